@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.21)
+project(afid VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+option(AFID_WERROR "Make warnings errors" OFF)
+option(AFID_SANITIZE "Build under AddressSanitizer and UBSan, except the preload library" OFF)
+
+add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -ffunction-sections $<$<BOOL:${AFID_WERROR}>:-Werror>)
+add_link_options(LINKER:--gc-sections,--as-needed)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2>=1.1)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp>=2.5)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+
+include(cmake/targets.cmake)
+
+# The wrapper must know afid's own commands from those that it wraps.
+set(AFID_COMMANDS checkout daemon help history list patch replay show status wait)
+
+add_subdirectory(lib)
+add_subdirectory(shims)
+#add_subdirectory(afidd)
+#add_subdirectory(cli)
+
+include(CTest)
+if(BUILD_TESTING)
+  #add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,50 @@
+# How afid's libraries and programs are declared. Each takes all C files of its folder.
+
+# The build tree has the layout of an installation, since the programs find each other by it.
+set(AFID_HELPER_DIR libexec/afid)
+
+function(afid_sources variable folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(afid_sanitize target)
+  if(AFID_SANITIZE)
+    set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_compile_options(${target} PRIVATE ${flags})
+    target_link_options(${target} PRIVATE ${flags})
+  endif()
+endfunction()
+
+# afid_library(NAME [USES...] [PRIVATE USES...]): a folder sees the headers of what it uses.
+function(afid_library name)
+  afid_sources(sources ${name})
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${name})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  afid_sanitize(${name})
+endfunction()
+
+# afid_program(NAME FOLDER DESTINATION USES...)
+function(afid_program name folder destination)
+  afid_sources(sources ${folder})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                           ${PROJECT_BINARY_DIR}/${destination})
+  install(TARGETS ${name} DESTINATION ${destination})
+  afid_sanitize(${name})
+endfunction()
+
+# afid_embed(TARGET SYMBOL FILE): the file's text as `const char SYMBOL[]`.
+function(afid_embed target symbol file)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(
+    OUTPUT ${generated}
+    COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DFROM=${CMAKE_CURRENT_SOURCE_DIR}/${file}
+            -DTO=${generated} -P ${script}
+    DEPENDS ${file} ${script}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${generated})
+endfunction()

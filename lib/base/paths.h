@@ -1,0 +1,27 @@
+/* What afid knows of a path by its spelling alone. Paths are absolute unless noted. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The last component of any path. */
+const char *path_name(const char *path);
+
+/* The last component's extension without the dot, or "". */
+const char *path_extension(const char *path);
+
+/* `extensions` is a word list (words.h). */
+bool path_has_extension(const char *path, const char *extensions);
+
+/* `path` relative to `folder` ("" for the folder itself), or NULL if it lies elsewhere. */
+const char *path_below(const char *path, const char *folder);
+
+/* Whether the path belongs to the operating system. Of /usr and /usr/local only the standard
+ * folders do, because containers keep projects in places like /usr/src/app. */
+bool path_is_system(const char *path);
+
+/* Whether any path looks like that of a key, a token or a password file. */
+bool path_is_secret(const char *path);
+
+/* Whether the name is that of something a compiler or linker makes, as opposed to source text. */
+bool path_is_binary(const char *path);

@@ -1,0 +1,80 @@
+#include "tools.h"
+
+#include "paths.h"
+#include "words.h"
+
+#include <string.h>
+
+/* The length of a name without a version: gcc-12, python3.11, x86_64-w64-mingw32-gcc-posix. */
+static size_t length_without_version(const char *name) {
+    size_t length = strlen(name);
+    if (words_end_with(name, "-posix") || words_end_with(name, "-win32"))
+        length -= strlen("-posix");
+    while (length > 0 && strchr("0123456789.-", name[length - 1]))
+        length--;
+    return length;
+}
+
+static ToolRole role_of_name(const char *name, size_t length, bool trusted) {
+    static const struct {
+        const char *names;
+        ToolRole role;
+        bool ambiguous;
+    } table[] = {
+        {"gcc g++ clang clang++ gfortran javac rustc ld.bfd ld.gold ld.lld ld.mold ", TOOL_COMPILER,
+         false},
+        {"cc c++ tcc as nasm yasm ld gold lld mold ", TOOL_COMPILER, true},
+        {"ccache ", TOOL_CACHE, false},
+        {"ar ranlib strip objcopy jar patchelf chrpath ", TOOL_PACKER, true},
+        {"cp install mv ln cmake ", TOOL_COPIER, true},
+    };
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
+        if ((trusted || !table[i].ambiguous) && words_contain(table[i].names, name, length))
+            return table[i].role;
+    return TOOL_NONE;
+}
+
+ToolRole tool_role(const char *executable) {
+    const char *name = path_name(executable);
+    const char *end = name + length_without_version(name);
+    const char *start = name;
+    int dashes = 0;
+    for (const char *at = name; at < end; at++)
+        if (*at == '-') {
+            start = at + 1;
+            dashes++;
+        }
+    bool has_target = dashes >= 2 && strstr(executable, "/bin/");
+    ToolRole role =
+        role_of_name(start, (size_t)(end - start), has_target || path_is_system(executable));
+    return role == TOOL_COPIER && dashes > 0 ? TOOL_NONE : role;
+}
+
+static const struct {
+    const char *interpreters;
+    const char *extensions;
+} languages[] = {
+    [LANGUAGE_NONE] = {"", ""},
+    [LANGUAGE_JAVA] = {"java ", "class jar java "},
+    [LANGUAGE_SHELL] = {"sh dash bash zsh ksh mksh ", "sh bash zsh "},
+    [LANGUAGE_PYTHON] = {"python pypy ", "py "},
+    [LANGUAGE_NODE] = {"node nodejs ", "js mjs cjs "},
+    [LANGUAGE_RUBY] = {"ruby ", "rb "},
+    [LANGUAGE_PERL] = {"perl ", "pl pm "},
+};
+
+Language tool_language(const char *executable) {
+    /* The developer's own build of a shell is a program like any other. */
+    bool system = path_is_system(executable);
+    if (!system && !strstr(executable, "/bin/"))
+        return LANGUAGE_NONE;
+    const char *name = path_name(executable);
+    for (size_t i = 0; i < sizeof languages / sizeof *languages; i++)
+        if (words_contain(languages[i].interpreters, name, length_without_version(name)))
+            return i == LANGUAGE_SHELL && !system ? LANGUAGE_NONE : (Language)i;
+    return LANGUAGE_NONE;
+}
+
+bool language_loads(Language language, const char *path) {
+    return path_has_extension(path, languages[language].extensions);
+}

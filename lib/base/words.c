@@ -1,0 +1,92 @@
+#include "words.h"
+
+#include <string.h>
+
+WordBuffer words_buffer(char *text, size_t size) {
+    text[0] = '\0';
+    return (WordBuffer){.text = text, .size = size};
+}
+
+void words_add_bytes(WordBuffer *buffer, const char *bytes, size_t length) {
+    size_t room = buffer->size - buffer->length - 1;
+    if (length > room) {
+        buffer->overflow = true;
+        length = room;
+    }
+    memcpy(buffer->text + buffer->length, bytes, length);
+    buffer->length += length;
+    buffer->text[buffer->length] = '\0';
+}
+
+void words_add(WordBuffer *buffer, const char *text) {
+    words_add_bytes(buffer, text, strlen(text));
+}
+
+void words_add_number(WordBuffer *buffer, uint64_t number, unsigned base) {
+    char digits[24];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = "0123456789abcdef"[number % base];
+        number /= base;
+    } while (number > 0);
+    words_add_bytes(buffer, digits + start, sizeof digits - start);
+}
+
+uint64_t words_take_number(const char **cursor, unsigned base) {
+    uint64_t number = 0;
+    const char *at = *cursor;
+    for (;; at++) {
+        if (*at >= '0' && *at <= '9')
+            number = number * base + (unsigned)(*at - '0');
+        else if (base == 16 && *at >= 'a' && *at <= 'f')
+            number = number * base + (unsigned)(*at - 'a' + 10);
+        else
+            break;
+    }
+    *cursor = *at ? at + 1 : at;
+    return number;
+}
+
+const char *words_after(const char *text, const char *prefix) {
+    for (; *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
+bool words_end_with(const char *text, const char *suffix) {
+    size_t length = strlen(text);
+    size_t suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool words_contain(const char *list, const char *word, size_t length) {
+    for (const char *end; (end = strchr(list, ' ')); list = end + 1)
+        if ((size_t)(end - list) == length && memcmp(list, word, length) == 0)
+            return true;
+    return false;
+}
+
+uint64_t words_hash(uint64_t seed, const void *bytes, size_t length) {
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    const unsigned char *at = bytes;
+    uint64_t hash = (seed ^ length) * odd;
+    for (; length >= 8; at += 8, length -= 8) {
+        uint64_t word;
+        __builtin_memcpy(&word, at, 8);
+        hash = (hash ^ word) * odd;
+        hash ^= hash >> 29;
+    }
+    for (; length > 0; at++, length--)
+        hash = (hash ^ *at) * odd;
+    return hash ^ (hash >> 32);
+}
+
+const char *words_variable(char *const *variables, const char *name) {
+    for (; variables && *variables; variables++) {
+        const char *rest = words_after(*variables, name);
+        if (rest && *rest == '=')
+            return rest + 1;
+    }
+    return NULL;
+}

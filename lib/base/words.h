@@ -1,0 +1,34 @@
+/* String handling that needs no malloc, locale or stdio, so it is safe in a signal handler. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Appends to a caller's array, which is terminated at all times. */
+typedef struct {
+    char *text;
+    size_t size;
+    size_t length;
+    bool overflow;
+} WordBuffer;
+
+WordBuffer words_buffer(char *text, size_t size);
+void words_add(WordBuffer *buffer, const char *text);
+void words_add_bytes(WordBuffer *buffer, const char *bytes, size_t length);
+void words_add_number(WordBuffer *buffer, uint64_t number, unsigned base);
+
+/* Reads digits at *cursor and moves it past them and one separator. */
+uint64_t words_take_number(const char **cursor, unsigned base);
+
+/* What follows `prefix` in `text`, or NULL. */
+const char *words_after(const char *text, const char *prefix);
+bool words_end_with(const char *text, const char *suffix);
+
+/* `list` holds words, each followed by one space: "gcc g++ ". */
+bool words_contain(const char *list, const char *word, size_t length);
+
+uint64_t words_hash(uint64_t seed, const void *bytes, size_t length);
+
+/* The value of `name` in an environ-style array, or NULL. */
+const char *words_variable(char *const *variables, const char *name);

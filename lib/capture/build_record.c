@@ -1,0 +1,264 @@
+/* Writes down a command's build: its calls, the sources that they read, and their outputs. */
+#include "capture.h"
+
+#include "class_source.h"
+#include "dataflow.h"
+#include "files.h"
+#include "paths.h"
+#include "program.h"
+#include "vcs.h"
+#include "words.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    MAX_SCRIPTS = 5000,
+    MAX_SCRIPT_SIZE = 4 << 20,
+    MAX_GENERATED = 20000,
+};
+
+typedef struct {
+    const Capture *capture;
+    Build *build;
+    GHashTable *indices;   /* by FlowFile: 1 + its index in the build's files */
+    GHashTable *calls;     /* by Process: 1 + its index in the build's calls */
+    GHashTable *variables; /* by their joined text: 1 + their index */
+    GHashTable *links;     /* paths that were searched for symlinks */
+} Recorder;
+
+static int64_t record_variables(Recorder *recorder, const Process *process) {
+    g_autofree char **vector = strings_as_vector(process->variables);
+    g_autofree char *key = g_strjoinv("\n", vector);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->variables, key));
+    if (number == 0) {
+        Variables *variables = variables_new();
+        variables_sort_out(process->variables, variables->variables, variables->withheld);
+        g_ptr_array_add(recorder->build->variables, variables);
+        number = recorder->build->variables->len;
+        g_hash_table_insert(recorder->variables, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+/* A cache that has the result starts no compiler, so that is looked up as the cache does. */
+static char *tool_behind_cache(const Process *cache) {
+    g_autofree char **arguments = strings_as_vector(cache->arguments);
+    g_autofree char **variables = strings_as_vector(cache->variables);
+    bool by_own_name = arguments[0] && strcmp(path_name(arguments[0]), "ccache") == 0;
+    const char *name = by_own_name ? arguments[1] : arguments[0] ? path_name(arguments[0]) : NULL;
+    const char *search = words_variable(variables, "PATH");
+    g_auto(GStrv) folders = g_strsplit(name && search ? search : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        char found[PATH_MAX];
+        g_autofree char *tool = program_find(name, *folder, found, sizeof found) && found[0] == '/'
+                                    ? path_resolve(found)
+                                    : NULL;
+        if (tool && tool_role(tool) != TOOL_CACHE)
+            return g_steal_pointer(&tool);
+    }
+    return g_strdup(cache->executable);
+}
+
+static int64_t record_call(Recorder *recorder, Process *process) {
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->calls, process));
+    if (number > 0)
+        return number;
+    Call *call = call_new();
+    FOR_EACH(const char, argument, process->arguments)
+        g_ptr_array_add(call->argv, g_strdup(argument));
+    call->cwd = g_canonicalize_filename(process->directory, "/");
+    call->tool = process->role == TOOL_CACHE ? tool_behind_cache(process)
+                                             : g_strdup(process_final(process)->executable);
+    call->variables = record_variables(recorder, process);
+    call->ok = process->status <= 0;
+    g_ptr_array_add(recorder->build->calls, call);
+    g_hash_table_insert(recorder->calls, process, GUINT_TO_POINTER(recorder->build->calls->len));
+    return recorder->build->calls->len;
+}
+
+static BuildFile *describe(const char *path, const Stamp *stamp) {
+    BuildFile *file = build_file_new();
+    file->path = g_strdup(path);
+    file->version = stamp->mode ? stamp_version(stamp) : NULL;
+    file->mode = stamp->mode & ALLPERMS;
+    return file;
+}
+
+/* A revision needs the symlinks through which a source was reached. */
+static void record_links(Recorder *recorder, const char *path) {
+    g_autofree char *prefix = g_strdup(path);
+    for (char *end = prefix + strlen(prefix); end && end > prefix; end = strrchr(prefix, '/')) {
+        *end = '\0';
+        g_autofree char *target = set_add(recorder->links, prefix) ? g_file_read_link(prefix, NULL) : NULL;
+        if (!target)
+            continue;
+        g_autofree char *link = path_resolve_parent(prefix);
+        g_autofree char *folder = g_path_get_dirname(link);
+        g_autofree char *next = target[0] == '/' ? g_strdup(target) : g_build_filename(folder, target, NULL);
+        BuildFile *file = describe(link, &(Stamp){0});
+        file->target = g_steal_pointer(&target);
+        g_ptr_array_add(recorder->build->files, file);
+        record_links(recorder, next);
+    }
+}
+
+static BuildFile *record_source(Recorder *recorder, const FlowFile *source) {
+    const Event *read = source->read;
+    BuildFile *file = describe(source->path, &read->stamp);
+    file->generated = source->generated;
+    Sighting sighting = {source->path, read->stamp, read->index, read->stash, false};
+    if (!source->torn && read->stamp.size <= recorder->capture->settings->max_size)
+        file->content = capture_keep(recorder->capture, &sighting);
+    if (strcmp(read->data, source->path) != 0)
+        record_links(recorder, read->data);
+    return file;
+}
+
+static bool is_executable_image(const char *path) {
+    Elf64_Ehdr header;
+    Stamp stamp;
+    g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &stamp);
+    return fd >= 0 && read(fd, &header, sizeof header) == sizeof header &&
+           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+           (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+}
+
+static int64_t record_file(Recorder *recorder, FlowFile *file);
+
+static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
+    Stamp stamp = output->removed ? (Stamp){0} : stamp_of_path(AT_FDCWD, output->path, 0);
+    BuildFile *file = describe(output->path, &stamp);
+    file->call = record_call(recorder, flow_file_call(output));
+    if (path_has_extension(output->path, "class ") && output->writer->role == TOOL_COMPILER)
+        class_keep_own_source(output);
+    FOR_EACH(FlowFile, input, output->inputs) {
+        int64_t index = record_file(recorder, input);
+        bool is_predecessor = strcmp(input->path, output->path) == 0 && !file->updated;
+        if (index >= 0)
+            g_array_insert_val(file->inputs, is_predecessor ? 0 : file->inputs->len, index);
+        file->updated |= index >= 0 && is_predecessor;
+    }
+    file->kind = path_has_extension(file->path, "class jar ") ? CODE_BYTECODE : CODE_BINARY;
+    file->runnable = S_ISREG(stamp.mode) && !path_has_extension(file->path, "o d ") &&
+                     (file->kind == CODE_BYTECODE || is_executable_image(file->path));
+    Sighting sighting = {.path = file->path, .stamp = stamp, .since = G_MAXUINT};
+    if (file->runnable)
+        file->content = capture_pin(recorder->capture, &sighting);
+    return file;
+}
+
+/* Its index, after those of its inputs; -1 if it is among its own inputs. */
+static int64_t record_file(Recorder *recorder, FlowFile *file) {
+    gpointer number = NULL;
+    if (g_hash_table_lookup_extended(recorder->indices, file, NULL, &number))
+        return (int64_t)GPOINTER_TO_UINT(number) - 1;
+    g_hash_table_insert(recorder->indices, file, NULL);
+    BuildFile *recorded = file->writer ? record_output(recorder, file) : record_source(recorder, file);
+    recorded->compiled = !file->writer;
+    g_ptr_array_add(recorder->build->files, recorded);
+    g_hash_table_insert(recorder->indices, file, GUINT_TO_POINTER(recorder->build->files->len));
+    return recorder->build->files->len - 1;
+}
+
+/* Build systems keep some of their probes of the compiler. */
+static bool is_probe_source(const FlowFile *file) {
+    return file->generated && (strstr(file->path, "/CompilerId") || strstr(file->path, "/CMakeTmp/") ||
+                               strstr(file->path, "/CMakeScratch/") ||
+                               strstr(file->path, "/meson-private/"));
+}
+
+static bool comes_from_project(const FlowFile *file, GHashTable *seen) {
+    if (!file->writer)
+        return !is_probe_source(file);
+    FOR_EACH(FlowFile, input, file->inputs)
+        if (g_hash_table_add(seen, input) && comes_from_project(input, seen))
+            return true;
+    return false;
+}
+
+static bool is_final_output(const FlowFile *file) {
+    if (!file->writer || file->removed || flow_file_call(file)->status > 0)
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return comes_from_project(file, seen) && S_ISREG(stamp_of_path(AT_FDCWD, file->path, 0).mode);
+}
+
+/* A compile error is a build too, unless the command was only trying the compiler out. */
+static void record_failed_calls(Recorder *recorder, const Dataflow *flow) {
+    FOR_EACH(Process, process, recorder->capture->trace->processes) {
+        const GPtrArray *reads = g_hash_table_lookup(flow->reads, process);
+        if (!reads || process->call->status <= 0)
+            continue;
+        FOR_EACH(FlowFile, file, reads)
+            if (!file->writer && !file->generated) {
+                record_call(recorder, process->call);
+                record_file(recorder, file);
+            }
+    }
+}
+
+static bool is_build_script(const FlowFile *file) {
+    const char *name = path_name(file->path);
+    return !file->generated && file->read->stamp.size <= MAX_SCRIPT_SIZE &&
+           !path_is_binary(name) && !path_has_extension(name, "d Po Plo Tpo log tmp ") &&
+           !g_str_has_prefix(name, ".ninja_") && !strstr(file->path, "/CMakeFiles/") &&
+           !strstr(file->path, "/.git/") && !is_executable_image(file->path);
+}
+
+static void record_scripts(Recorder *recorder, const Dataflow *flow) {
+    guint count = 0;
+    FOR_EACH(FlowFile, file, flow->scripts)
+        if (!g_hash_table_contains(recorder->indices, file) && is_build_script(file) &&
+            count++ < MAX_SCRIPTS)
+            g_ptr_array_add(recorder->build->files, record_source(recorder, file));
+}
+
+/* Later builds must know that these are no sources. */
+static void record_generated(Recorder *recorder, const Dataflow *flow) {
+    guint count = 0;
+    FOR_EACH(FlowFile, file, flow->files) {
+        bool left_behind = (file->generated || file->writer) && !file->read && !file->removed &&
+                           !g_hash_table_contains(recorder->indices, file);
+        Stamp stamp = left_behind ? stamp_of_path(AT_FDCWD, file->path, 0) : (Stamp){0};
+        if (!S_ISREG(stamp.mode) || count++ >= MAX_GENERATED)
+            continue;
+        BuildFile *recorded = describe(file->path, &stamp);
+        recorded->generated = true;
+        g_ptr_array_add(recorder->build->files, recorded);
+    }
+}
+
+static void note_head(Build *build, const char *directory) {
+    g_autofree char *folder = NULL;
+    FOR_EACH(const BuildFile, file, build->files)
+        if (!folder && file->compiled && !file->generated && !path_is_binary(file->path))
+            folder = g_path_get_dirname(file->path);
+    vcs_read_head(!folder || path_below(folder, directory) ? directory : folder, &build->branch,
+                  &build->head);
+    if (folder && !build->head && !build->branch)
+        vcs_read_head(folder, &build->branch, &build->head);
+}
+
+Build *capture_build(const Capture *capture) {
+    if (!(capture->trace->header->flags & LOG_SAW_TOOL))
+        return NULL;
+    g_autoptr(Dataflow) flow = dataflow_new(capture);
+    g_autoptr(Build) build = build_new();
+    g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) variables = table_new(NULL);
+    g_autoptr(GHashTable) links = table_new(NULL);
+    Recorder recorder = {capture, build, indices, calls, variables, links};
+    FOR_EACH(FlowFile, file, flow->files)
+        if (is_final_output(file))
+            record_file(&recorder, file);
+    record_failed_calls(&recorder, flow);
+    if (build->calls->len > 0) {
+        record_scripts(&recorder, flow);
+        note_head(build, capture->trace->command->directory);
+    }
+    record_generated(&recorder, flow);
+    return build->files->len > 0 ? g_steal_pointer(&build) : NULL;
+}

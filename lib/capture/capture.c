@@ -1,0 +1,25 @@
+#include "capture.h"
+
+#include "files.h"
+
+Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *writer,
+                     int stdin_fd) {
+    g_autofree char *named_home = g_strndup(trace->header->home, sizeof trace->header->home);
+    g_autofree char *home = path_resolve(named_home);
+    g_autoptr(GPtrArray) toolchains = capture_find_toolchains(trace);
+    g_autoptr(GHashTable) saved =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) renames = g_ptr_array_new();
+    Capture capture = {trace, settings, home, writer, stdin_fd, toolchains, saved, renames};
+    capture_index_content(&capture);
+
+    g_autoptr(Entry) entry = entry_new();
+    FOR_EACH(const char, argument, trace->command->arguments)
+        g_ptr_array_add(entry->argv, g_strdup(argument));
+    entry->cwd = g_canonicalize_filename(trace->command->directory, "/");
+    entry->started = trace->header->started;
+    entry->ok = trace->header->status == 0;
+    entry->build = capture_build(&capture);
+    capture_faults(&capture, entry);
+    return entry->build || entry->cases->len > 0 ? g_steal_pointer(&entry) : NULL;
+}

@@ -1,0 +1,186 @@
+/* Makes a case of one process and its children. */
+#include "capture.h"
+
+#include "files.h"
+#include "past_tree.h"
+#include "paths.h"
+#include "text.h"
+#include "words.h"
+
+#include <fcntl.h>
+
+/* Files that the run did not read are kept as well while that is cheap, since changed code may. */
+#define MAX_UNREAD_FILE (INT64_C(1) << 20)
+#define MAX_UNREAD_TOTAL (INT64_C(16) << 20)
+
+static void refuse(Case *test, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void refuse(Case *test, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!test->refusal)
+        test->refusal = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+static bool is_stored_file(const PastNode *node) {
+    return node->input->type == INPUT_FILE && !node->is_code && !node->denied &&
+           !path_is_secret(node->input->path);
+}
+
+static bool is_needed(const PastNode *node) {
+    return is_stored_file(node) && node->input->use == USE_READ;
+}
+
+/* Returns the bytes that the case cannot do without. */
+static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *test) {
+    const Input *largest = NULL;
+    int64_t total = test->stdin_size;
+    FOR_EACH(const PastNode, node, nodes) {
+        total += is_needed(node) ? node->input->size : 0;
+        if (is_needed(node) && (!largest || node->input->size > largest->size))
+            largest = node->input;
+    }
+    if (total <= capture->settings->max_size)
+        return total;
+    bool by_stdin = !largest || test->stdin_size > largest->size;
+    int64_t most = by_stdin ? test->stdin_size : largest->size;
+    g_autofree char *size = text_size(most);
+    g_autofree char *all = text_size(total);
+    g_autofree char *limit = text_size(capture->settings->max_size);
+    g_autofree char *others = most < total ? g_strdup_printf(" of %s in all", all) : g_strdup("");
+    refuse(test, "it needs %s (%s%s, over capture.max-size = %s)", by_stdin ? "stdin" : largest->path,
+           size, others, limit);
+    return total;
+}
+
+static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *test) {
+    int64_t room = capture->settings->max_size - check_size(capture, nodes, test);
+    int64_t spare = MIN(room, MAX_UNREAD_TOTAL);
+    FOR_EACH(PastNode, node, nodes) {
+        Input *input = node->input;
+        bool wanted = input->use == USE_CHANGED || node->named
+                          ? input->size <= room && (input->use == USE_CHANGED || input->size <= spare)
+                          : input->use == USE_PROBED && input->size <= MIN(spare, MAX_UNREAD_FILE);
+        if (test->refusal || !is_stored_file(node) || !(is_needed(node) || wanted))
+            continue;
+        input->content = capture_keep(capture, &node->sighting);
+        if (input->content && !is_needed(node)) {
+            room -= input->size;
+            spare -= input->size;
+        }
+        int cause = capture->trace->header->stash_error;
+        if (!input->content && is_needed(node))
+            refuse(test, "%s changed during the run, and its old content could not be kept%s%s",
+                   input->path, cause ? ": " : "", cause ? g_strerror(cause) : "");
+    }
+}
+
+static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test) {
+    FOR_EACH(PastNode, node, nodes) {
+        Code *code = code_new();
+        code->path = g_strdup(node->input->path);
+        code->kind = node->kind;
+        code->mode = node->input->mode;
+        code->version = stamp_version(&node->sighting.stamp);
+        code->modified = node->sighting.stamp.mtime;
+        code->content = node->kind == CODE_BINARY ? capture_pin(capture, &node->sighting)
+                                                  : capture_keep(capture, &node->sighting);
+        g_ptr_array_add(test->code, code);
+    }
+}
+
+static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t stdin_used) {
+    uint32_t latest = stdin_used;
+    test->last_input = stdin_used ? g_strdup(CASE_STDIN) : NULL;
+    FOR_EACH(PastNode, node, nodes) {
+        Input *input = node->input;
+        if (is_needed(node) && node->used > latest) {
+            latest = node->used;
+            string_replace(&test->last_input, g_strdup(input->path));
+        }
+        if (input->type == INPUT_SPECIAL && input->use == USE_READ)
+            g_ptr_array_add(test->gaps, g_strdup_printf("%s is a FIFO or a device", input->path));
+        /* The replay runs as the owner of its files, which the run need not have been. */
+        if (node->denied)
+            input->mode = 0;
+        else if (input->type == INPUT_FOLDER || input->use == USE_READ)
+            input->mode |= input->type == INPUT_FOLDER ? S_IRUSR | S_IXUSR : S_IRUSR;
+        if (!node->is_code)
+            g_ptr_array_add(test->inputs, g_steal_pointer(&node->input));
+    }
+}
+
+static void describe_command(const Process *process, Case *test) {
+    g_autofree char *given = process_path(process, process->given_path);
+    Stamp named = stamp_of_path(AT_FDCWD, given, 0);
+    /* The kernel has put a script's interpreter in front of the arguments. */
+    bool as_given = !process->parent || stamp_same_file(&named, &process->stamp);
+    test->program = g_strdup(as_given ? process->given_path : process->executable);
+    FOR_EACH(const char, argument, process->arguments)
+        g_ptr_array_add(test->argv, g_strdup(argument));
+    if (test->argv->len == 0)
+        g_ptr_array_add(test->argv, g_strdup(test->program));
+    variables_sort_out(process->variables, test->variables, test->withheld);
+    test->cwd = g_canonicalize_filename(process->directory, "/");
+    test->umask = process->start.umask & ACCESSPERMS;
+    for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
+        const struct rlimit *limit = &process->start.limits[resource];
+        int64_t values[] = {(int64_t)limit->rlim_cur, (int64_t)limit->rlim_max};
+        g_array_append_vals(test->limits, values, G_N_ELEMENTS(values));
+    }
+    test->duration = (int64_t)((uint64_t)process->end_time - (uint64_t)process->start.time);
+}
+
+static bool is_test_runner(const Process *process) {
+    const char *name = path_name(process->executable);
+    if (words_contain("ctest meson prove ", name, strlen(name)))
+        return true;
+    bool is_build_tool = words_contain("make gmake ninja ", name, strlen(name));
+    FOR_EACH(const char, argument, process->arguments)
+        if (is_build_tool && words_contain("check test tests ", argument, strlen(argument)))
+            return true;
+    return false;
+}
+
+static void note_gaps(const Capture *capture, const Process *process, Case *test) {
+    FOR_EACH(const Process, other, capture->trace->processes) {
+        g_autofree char *gap =
+            !other->watched && !other->successor && !other->call && process_within(other, process)
+                ? g_strdup_printf("%s ran unwatched, as it is static, setuid or not built for this "
+                                  "system's C library",
+                                  other->executable)
+                : NULL;
+        if (gap)
+            strings_add_once(test->gaps, gap);
+    }
+    FOR_EACH(const char, argument, process->arguments)
+        if (g_str_has_prefix(argument, "/dev/fd/"))
+            g_ptr_array_add(test->gaps, g_strdup_printf("%s was not recorded", argument));
+    if (capture->trace->header->flags & LOG_LOST_EVENTS)
+        strings_add_once(test->gaps, "some of its file accesses could not be noted");
+}
+
+Case *capture_case(const Capture *capture, Process *process, Failure *failure) {
+    g_autoptr(Case) test = case_new();
+    test->version = CASE_VERSION;
+    test->failure = failure;
+    g_autoptr(PastTree) tree = past_tree_new(capture, process);
+    if (past_tree_code(tree)->len == 0)
+        return NULL;
+    describe_command(process, test);
+    for (const Process *above = process; above; above = above->parent)
+        test->by_test_runner |= is_test_runner(above);
+    FOR_EACH(const char, toolchain, capture->toolchains)
+        g_ptr_array_add(test->toolchains, g_strdup(toolchain));
+    note_gaps(capture, process, test);
+    pin_code(capture, past_tree_code(tree), test);
+    uint32_t stdin_used = capture_stdin(capture, process, test);
+    keep_contents(capture, past_tree_nodes(tree), test);
+    take_inputs(past_tree_nodes(tree), test, stdin_used);
+    if (test->refusal) {
+        FOR_EACH(Input, input, test->inputs)
+            spool_drop(capture->writer, &input->content);
+        spool_drop(capture->writer, &test->stdin_content);
+    }
+    return g_steal_pointer(&test);
+}

@@ -1,0 +1,31 @@
+/* Which file was made from which, by the build tools of one command.
+ *
+ * A file depends on what its writer read, and what the tools above the writer read. So
+ * `gcc -c a.c b.c` makes a.o from a.c alone. What a tool read without writing a file went down a
+ * pipe, and counts for all of that call's outputs. */
+#pragma once
+
+#include "capture.h"
+
+typedef struct {
+    char *path;        /* where it is now, without symlinks */
+    Process *writer;   /* the build tool that made it, or NULL */
+    bool generated;    /* something else in this command wrote it */
+    bool removed;      /* or replaced, by the end of the command */
+    const Event *read; /* the first read of this version, unless a build tool made it */
+    bool torn;         /* it changed while it was read */
+    GPtrArray *inputs; /* of a tool's output: FlowFile, none of them made by the same call */
+} FlowFile;
+
+typedef struct {
+    GPtrArray *files;   /* FlowFile, in the order of their first mention */
+    GHashTable *reads;  /* by Process of a build tool: the FlowFiles that it read */
+    GPtrArray *scripts; /* the FlowFiles that other programs read before the last tool ended */
+} Dataflow;
+
+Dataflow *dataflow_new(const Capture *capture);
+void dataflow_free(Dataflow *flow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataflow, dataflow_free)
+
+/* The call that a file's writer belongs to. A copy is a call of its own. */
+Process *flow_file_call(const FlowFile *file);

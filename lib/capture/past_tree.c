@@ -1,0 +1,408 @@
+#include "past_tree.h"
+
+#include "files.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+enum {
+    MAX_SYMLINKS = 40,
+    MAX_NODES = 200000,
+};
+
+struct PastTree {
+    const Capture *capture;
+    Process *process;
+    GPtrArray *order;
+    GPtrArray *code;
+    GHashTable *nodes;   /* by first path */
+    GHashTable *origins; /* by present path: the first path of what is there, or "" if it is new */
+    GHashTable *changes; /* by path: the first event since the start that changed it */
+    GHashTable *listings; /* by "PROCESS DESCRIPTOR": the PastNode that is being listed */
+};
+
+static void node_free(PastNode *node) {
+    input_free(node->input);
+    g_free(node);
+}
+
+/* NULL if the run made what is at that path now. */
+static char *first_path(const PastTree *tree, const char *path) {
+    g_autofree char *prefix = g_strdup(path);
+    for (char *end = prefix + strlen(prefix); end && end > prefix; end = strrchr(prefix, '/')) {
+        *end = '\0';
+        const char *origin = g_hash_table_lookup(tree->origins, prefix);
+        if (origin)
+            return *origin ? g_strconcat(origin, path + strlen(prefix), NULL) : NULL;
+    }
+    return g_strdup(path);
+}
+
+static InputType type_of(unsigned mode) {
+    return mode == 0       ? INPUT_ABSENT
+           : S_ISREG(mode) ? INPUT_FILE
+           : S_ISDIR(mode) ? INPUT_FOLDER
+           : S_ISLNK(mode) ? INPUT_SYMLINK
+                           : INPUT_SPECIAL;
+}
+
+static PastNode *add_node(PastTree *tree, const char *path, const Stamp *stamp, guint since) {
+    PastNode *node = g_new0(PastNode, 1);
+    Input *input = node->input = input_new();
+    input->path = g_strdup(path);
+    input->type = type_of(stamp->mode);
+    input->mode = stamp->mode & ALLPERMS;
+    input->size = input->type == INPUT_FILE ? stamp->size : 0;
+    input->mtime = stamp->mtime;
+    node->sighting = (Sighting){.path = input->path, .stamp = *stamp, .since = since};
+    g_hash_table_insert(tree->nodes, input->path, node);
+    g_ptr_array_add(tree->order, node);
+    return node;
+}
+
+/* What was at a path that no event has spoken of yet: what the first later change found there, or
+ * else what is there now. `target` is set for a symlink. */
+static Stamp look_back(const PastTree *tree, const char *path, char **target) {
+    const Event *change = g_hash_table_lookup(tree->changes, path);
+    if (change && change->type == EVENT_TARGET)
+        *target = g_strdup(change->second);
+    if (change && change->type != EVENT_WRITE)
+        return change->stamp;
+    g_autofree char *final = capture_final_path(tree->capture, path, tree->process->first_event);
+    Stamp now = stamp_of_path(AT_FDCWD, final, AT_SYMLINK_NOFOLLOW);
+    if (S_ISLNK(now.mode))
+        *target = g_file_read_link(final, NULL);
+    if (S_ISLNK(now.mode) && !*target)
+        return (Stamp){0};
+    return change && !*target ? change->stamp : now;
+}
+
+typedef struct {
+    const Event *event;
+    bool follows;
+    bool exists; /* the event shows that the whole path was there */
+    bool knows;  /* the event's stamp is that of the last component */
+} Walk;
+
+static PastNode *visit(PastTree *tree, const char *path, const Walk *walk, bool is_last) {
+    PastNode *node = g_hash_table_lookup(tree->nodes, path);
+    if (node || tree->order->len >= MAX_NODES)
+        return node;
+    g_autofree char *target = NULL;
+    Stamp stamp = look_back(tree, path, &target);
+    if (is_last && walk->knows && !(target && walk->follows))
+        stamp = walk->event->stamp;
+    else if (!is_last && walk->exists && !target && !S_ISDIR(stamp.mode))
+        stamp = (Stamp){.mode = S_IFDIR | 0755};
+    if (S_ISLNK(stamp.mode) && !target)
+        return NULL;
+    node = add_node(tree, path, &stamp, walk->event->index);
+    node->input->target = S_ISLNK(stamp.mode) ? g_steal_pointer(&target) : NULL;
+    return node;
+}
+
+/* Walks the path as the kernel did, adding each folder and symlink on the way. Returns the node at
+ * which the walk ended, or NULL if that is the environment's or the run's own. `reached` is set
+ * to the present path of the last component, if the walk came that far. */
+static PastNode *walk_path(PastTree *tree, const char *path, const Walk *walk, char **reached) {
+    g_autofree char *rest = g_strdup(path);
+    g_autofree char *here = g_strdup("/");
+    int symlinks = 0;
+    for (const char *at = rest;;) {
+        at += strspn(at, "/");
+        g_autofree char *name = g_strndup(at, strcspn(at, "/"));
+        at += strlen(name);
+        bool is_last = at[strspn(at, "/")] == '\0';
+        g_autofree char *next = g_canonicalize_filename(name, here);
+        g_autofree char *first = first_path(tree, next);
+        bool ours = first && strlen(first) > 1 && !capture_is_environment(tree->capture, first);
+        PastNode *node = ours ? visit(tree, first, walk, is_last) : NULL;
+        if (node && node->input->target && (!is_last || walk->follows)) {
+            if (++symlinks > MAX_SYMLINKS)
+                return NULL;
+            node->input->use = MAX(node->input->use, USE_PROBED);
+            if (node->input->target[0] == '/')
+                string_replace(&here, g_strdup("/"));
+            string_replace(&rest, g_strconcat(node->input->target, at, NULL));
+            at = rest;
+            continue;
+        }
+        if (is_last && reached)
+            *reached = g_steal_pointer(&next);
+        if (is_last)
+            return node;
+        if (node && node->input->type != INPUT_FOLDER)
+            return node->input->type == INPUT_ABSENT ? node : NULL;
+        string_replace(&here, g_steal_pointer(&next));
+    }
+}
+
+static void mark_code(PastTree *tree, PastNode *node, CodeKind kind) {
+    if (!node || node->is_code || node->input->type != INPUT_FILE)
+        return;
+    node->is_code = true;
+    node->kind = kind;
+    g_ptr_array_add(tree->code, node);
+}
+
+static void set_origin(PastTree *tree, const char *path, const char *origin) {
+    if (path)
+        g_hash_table_replace(tree->origins, g_strdup(path), g_strdup(origin ? origin : ""));
+}
+
+static void follow_rename(PastTree *tree, const Event *event, const PastNode *node,
+                          const char *from) {
+    g_autofree char *to = NULL;
+    walk_path(tree, event->second, &(Walk){.event = event, .exists = true}, &to);
+    if (!from || !to)
+        return;
+    g_autoptr(GPtrArray) paths = S_ISDIR(event->stamp.mode) ? table_sorted_keys(tree->origins)
+                                                            : g_ptr_array_new();
+    g_autoptr(GHashTable) moved = table_new(g_free);
+    FOR_EACH(const char, path, paths)
+        if (path_below(path, from))
+            g_hash_table_replace(moved, g_build_filename(to, path_below(path, from), NULL),
+                                 g_strdup(g_hash_table_lookup(tree->origins, path)));
+    FOR_EACH_ENTRY(path, const char, origin, moved)
+        set_origin(tree, path, origin);
+    set_origin(tree, to, node ? node->input->path : NULL);
+    if (!(event->flags & EVENT_SECOND_NAME))
+        set_origin(tree, from, NULL);
+}
+
+static InputUse use_of(const Event *event) {
+    switch (event->type) {
+    case EVENT_PROBE:
+    case EVENT_TARGET:
+        return USE_PROBED;
+    case EVENT_MAKE:
+        return USE_NEARBY;
+    case EVENT_WRITE:
+        if (event->stamp.mode == 0 || (event->flags & EVENT_TRUNCATES))
+            return USE_NEARBY;
+        return event->flags & EVENT_READS_TOO ? USE_READ : USE_CHANGED;
+    case EVENT_REMOVE:
+    case EVENT_RENAME:
+        return USE_CHANGED;
+    default:
+        return USE_READ;
+    }
+}
+
+/* Whether an interpreter was told to run this file, as in `sh check`. */
+static bool is_main_script(const Event *event) {
+    const GPtrArray *arguments = event->process->arguments;
+    for (guint i = 1; i < arguments->len; i++) {
+        const char *argument = arguments->pdata[i];
+        if (strcmp(argument, "-c") == 0 || strcmp(argument, "-m") == 0)
+            return false;
+        if (argument[0] != '-') {
+            g_autofree char *path = process_path(event->process, argument);
+            return strcmp(path, event->data) == 0;
+        }
+    }
+    return false;
+}
+
+static void note_use(PastTree *tree, PastNode *node, const Event *event) {
+    Language language = event->process->language;
+    node->input->use = MAX(node->input->use, use_of(event));
+    node->used = MAX(node->used, event->used);
+    node->denied |= event->type == EVENT_READ && event->value == EACCES;
+    node->sighting.appended |= event->type == EVENT_WRITE && (event->flags & EVENT_APPENDS);
+    if (event->type == EVENT_READ && stamp_same_version(&event->stamp, &node->sighting.stamp))
+        node->sighting.stash = MAX(node->sighting.stash, event->stash);
+    if (event->type == EVENT_MAP)
+        mark_code(tree, node, CODE_BINARY);
+    else if (event->type != EVENT_READ || event->value != 0 || event->process->call)
+        return;
+    else if (language == LANGUAGE_JAVA && path_has_extension(event->data, "class jar "))
+        mark_code(tree, node, CODE_BYTECODE);
+    else if (language_loads(language, event->data) ||
+             (language != LANGUAGE_NONE && language != LANGUAGE_JAVA && is_main_script(event)))
+        mark_code(tree, node, CODE_SCRIPT);
+}
+
+static char *listing_key(const Event *event) {
+    return g_strdup_printf("%p %d", (void *)event->process, event->value);
+}
+
+static void follow_entry(PastTree *tree, const Event *event) {
+    g_autofree char *key = listing_key(event);
+    PastNode *folder = g_hash_table_lookup(tree->listings, key);
+    if (folder && *event->data && !strchr(event->data, '/'))
+        g_ptr_array_add(folder->input->entries, g_strdup(event->data));
+}
+
+static void follow_event(PastTree *tree, const Event *event) {
+    bool missing = event->value == ENOENT && event->type <= EVENT_READ;
+    Walk walk = {.event = event,
+                 .follows = !(event->flags & EVENT_NOFOLLOW),
+                 .exists = event->stamp.mode != 0 || event->type > EVENT_READ};
+    walk.knows = walk.exists || missing;
+    g_autofree char *reached = NULL;
+    PastNode *node = walk_path(tree, event->data, &walk, &reached);
+    if (node)
+        note_use(tree, node, event);
+    bool is_file = event->stamp.mode == 0 || S_ISREG(event->stamp.mode);
+    if (event->type == EVENT_RENAME) {
+        follow_rename(tree, event, node, reached);
+    } else if (event->type == EVENT_MAKE || event->type == EVENT_REMOVE ||
+               (event->type == EVENT_WRITE && is_file && use_of(event) == USE_NEARBY)) {
+        set_origin(tree, reached, NULL);
+    } else if (event->type == EVENT_LIST) {
+        bool is_folder = node && node->input->type == INPUT_FOLDER;
+        g_hash_table_replace(tree->listings, listing_key(event), is_folder ? node : NULL);
+        if (is_folder)
+            node->input->listed = true;
+    }
+}
+
+static PastNode *follow_name(PastTree *tree, const Process *process, const char *name,
+                             const Stamp *stamp) {
+    g_autofree char *path = process_path(process, name);
+    Event event = {.index = process->first_event, .stamp = stamp ? *stamp : (Stamp){0}};
+    Walk walk = {.event = &event, .follows = true, .exists = stamp != NULL, .knows = stamp != NULL};
+    return walk_path(tree, path, &walk, NULL);
+}
+
+static void follow_start(PastTree *tree, const Process *process) {
+    follow_name(tree, process, process->directory, NULL);
+    if (!process->parent && process->successor)
+        return; /* the command itself; its first program follows */
+    PastNode *executable = follow_name(tree, process, process->executable, &process->stamp);
+    PastNode *given = follow_name(tree, process, process->given_path, NULL);
+    if (process->call)
+        return;
+    mark_code(tree, executable, CODE_BINARY);
+    mark_code(tree, given, CODE_SCRIPT);
+    /* A shell opens the file for `< in.txt` before the program starts. */
+    PastNode *input = process != tree->process && process->input_path[0] == '/' &&
+                              !stamp_same_file(&process->start.input, &tree->process->start.input)
+                          ? follow_name(tree, process, process->input_path, &process->start.input)
+                          : NULL;
+    if (input)
+        input->input->use = USE_READ;
+}
+
+static void add_entry(PastTree *tree, const Input *folder, const char *name, GPtrArray *entries) {
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    bool is_dots = strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+    if (!is_dots && capture_is_environment(tree->capture, path))
+        return;
+    Event event = {.index = tree->process->first_event};
+    const PastNode *node = is_dots ? NULL : visit(tree, path, &(Walk){.event = &event}, true);
+    if (is_dots || (node && node->input->type != INPUT_ABSENT))
+        g_ptr_array_add(entries, g_strdup(name));
+}
+
+/* The run may have stopped listing early, and may have made and removed files. */
+static void complete_listing(PastTree *tree, Input *folder) {
+    g_autoptr(GPtrArray) names = folder->entries;
+    folder->entries = strings_new();
+    g_autofree char *final =
+        capture_final_path(tree->capture, folder->path, tree->process->first_event);
+    g_ptr_array_extend_and_steal(names, folder_names(AT_FDCWD, final));
+    FOR_EACH_ENTRY(path, const Event, change, tree->changes) {
+        const char *name = path_below(path, folder->path);
+        if (name && *name && !strchr(name, '/'))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    FOR_EACH(const char, name, names)
+        if (set_add(seen, name))
+            add_entry(tree, folder, name, folder->entries);
+}
+
+/* Code that gets further than the failing run will want the files that the command names. */
+static void add_named_files(PastTree *tree) {
+    FOR_EACH(const char, argument, tree->process->arguments) {
+        const char *name = argument[0] == '-' && strchr(argument, '=') ? strchr(argument, '=') + 1
+                                                                       : argument;
+        g_autofree char *path = process_path(tree->process, name);
+        if (argument_index == 0 || !S_ISREG(stamp_of_path(AT_FDCWD, path, 0).mode))
+            continue;
+        PastNode *node = follow_name(tree, tree->process, name, NULL);
+        if (node)
+            node->named = true;
+    }
+}
+
+static void note_change(PastTree *tree, const char *path, const Event *event) {
+    char *resolved = path_resolve_parent(path);
+    if (g_hash_table_contains(tree->changes, resolved))
+        g_free(resolved);
+    else
+        g_hash_table_insert(tree->changes, resolved, (Event *)event);
+}
+
+static void index_changes(PastTree *tree) {
+    static const Event nothing = {.type = EVENT_MAKE};
+    const GPtrArray *events = tree->capture->trace->events;
+    for (guint i = tree->process->first_event; i < events->len; i++) {
+        const Event *event = events->pdata[i];
+        if (event->type >= EVENT_WRITE)
+            note_change(tree, event->data, event);
+        if (event->type == EVENT_RENAME)
+            note_change(tree, event->second, &nothing);
+    }
+}
+
+static void follow_run(PastTree *tree) {
+    const Trace *trace = tree->capture->trace;
+    guint next = 0;
+    for (guint i = tree->process->first_event; i <= trace->events->len; i++) {
+        for (; next < trace->processes->len; next++) {
+            const Process *process = trace->processes->pdata[next];
+            if (process->first_event > i)
+                break;
+            if (process_within(process, tree->process))
+                follow_start(tree, process);
+        }
+        const Event *event = i < trace->events->len ? trace->events->pdata[i] : NULL;
+        if (!event || !process_within(event->process, tree->process))
+            continue;
+        if (event->type == EVENT_ENTRY)
+            follow_entry(tree, event);
+        else if (event->type >= EVENT_PROBE)
+            follow_event(tree, event);
+    }
+}
+
+PastTree *past_tree_new(const Capture *capture, Process *process) {
+    PastTree *tree = g_new0(PastTree, 1);
+    *tree = (PastTree){.capture = capture,
+                       .process = process,
+                       .order = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
+                       .code = g_ptr_array_new(),
+                       .nodes = g_hash_table_new(g_str_hash, g_str_equal),
+                       .origins = table_new(g_free),
+                       .changes = table_new(NULL),
+                       .listings = table_new(NULL)};
+    index_changes(tree);
+    follow_run(tree);
+    add_named_files(tree);
+    FOR_EACH(PastNode, node, tree->order)
+        if (node->input->listed)
+            complete_listing(tree, node->input);
+    return tree;
+}
+
+void past_tree_free(PastTree *tree) {
+    g_hash_table_unref(tree->nodes);
+    g_hash_table_unref(tree->origins);
+    g_hash_table_unref(tree->changes);
+    g_hash_table_unref(tree->listings);
+    g_ptr_array_unref(tree->code);
+    g_ptr_array_unref(tree->order);
+    g_free(tree);
+}
+
+const GPtrArray *past_tree_nodes(const PastTree *tree) {
+    return tree->order;
+}
+
+const GPtrArray *past_tree_code(const PastTree *tree) {
+    return tree->code;
+}

@@ -1,0 +1,81 @@
+/* Adds to a case what its process had on stdin. */
+#include "capture.h"
+
+#include "files.h"
+#include "paths.h"
+#include "text.h"
+
+
+static void refuse_size(const Capture *capture, Case *test, int64_t size) {
+    g_autofree char *found = text_size(size);
+    g_autofree char *limit = text_size(capture->settings->max_stdin);
+    test->refusal = g_strdup_printf("it needs stdin (%s, over capture.max-stdin = %s)", found, limit);
+}
+
+static void keep_file(const Capture *capture, const Process *process, Case *test, bool was_read) {
+    const Stamp *stamp = &process->start.input;
+    int64_t offset = CLAMP(process->start.input_offset, 0, MAX(stamp->size, 0));
+    int64_t size = stamp->size - offset;
+    test->stdin_kind = STDIN_FILE;
+    if (size > capture->settings->max_stdin || path_is_secret(process->input_path)) {
+        if (size <= capture->settings->max_stdin)
+            strings_add_once(test->gaps, "stdin was a file that looks secret");
+        else if (was_read)
+            refuse_size(capture, test, size);
+        return;
+    }
+    /* The descriptor outlasts the file's name, as with a here-document. */
+    Stamp held = stamp_of_fd(capture->stdin_fd);
+    Sighting sighting = {.path = process->input_path, .stamp = *stamp, .since = process->first_event};
+    if (stamp_same_version(&held, stamp)) {
+        test->stdin_content = spool_keep_range(capture->writer, capture->stdin_fd, offset, size);
+    } else {
+        char *whole = capture_keep(capture, &sighting);
+        test->stdin_content = whole ? spool_keep_rest(capture->writer, whole, offset) : NULL;
+        spool_drop(capture->writer, &whole);
+    }
+    test->stdin_size = test->stdin_content ? size : 0;
+    if (!test->stdin_content && was_read)
+        test->refusal = g_strdup("stdin changed during the run, and its old content could not be kept");
+}
+
+static void keep_stream(const Capture *capture, const Process *process, Case *test,
+                        const GByteArray *bytes) {
+    const LogHeader *header = capture->trace->header;
+    const Stamp *stream = &process->start.input;
+    int64_t taken = header->input_bytes[!stamp_same_file(stream, &header->input)];
+    if (taken > header->max_input || bytes->len > capture->settings->max_stdin) {
+        refuse_size(capture, test, MAX(taken, bytes->len));
+        return;
+    }
+    test->stdin_kind = S_ISCHR(stream->mode) ? STDIN_TERMINAL : STDIN_PIPE;
+    if (S_ISCHR(stream->mode) && bytes->len == 0)
+        test->stdin_kind = STDIN_EMPTY;
+    test->stdin_size = bytes->len;
+    if (bytes->len > 0)
+        test->stdin_content = spool_keep_bytes(capture->writer, bytes->data, bytes->len);
+    if (header->flags & LOG_INPUT_LOST)
+        strings_add_once(test->gaps, "stdin is missing, as it was read in a way that afid cannot see");
+    if (header->flags & LOG_INPUT_HIDDEN)
+        strings_add_once(test->gaps, "a password was typed, which is never stored");
+}
+
+uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test) {
+    const Stamp *stream = &process->start.input;
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    uint32_t used = 0;
+    FOR_EACH(const Event, event, capture->trace->events)
+        if (event->type == EVENT_INPUT && stamp_same_file(&event->stamp, stream) &&
+            process_within(event->process, process)) {
+            g_byte_array_append(bytes, (const guint8 *)event->data, (guint)event->length);
+            used = MAX(used, event->used);
+        }
+    if (stream->mode == 0)
+        test->stdin_kind = STDIN_CLOSED;
+    else if (S_ISREG(stream->mode))
+        keep_file(capture, process, test, used > 0);
+    else
+        keep_stream(capture, process, test, bytes);
+    /* Nobody can tell from outside whether an empty stdin was read. */
+    return test->stdin_size > 0 ? used : 0;
+}

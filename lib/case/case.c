@@ -1,0 +1,137 @@
+#include "case.h"
+
+#include "words.h"
+
+#include <inttypes.h>
+
+static const char *const input_type_names[] = {"absent", "file", "folder", "symlink", "special", NULL};
+static const char *const input_use_names[] = {"nearby", "probed", "changed", "read", NULL};
+const char *const code_kind_names[] = {"binary", "bytecode", "script", NULL};
+const char *const stdin_kind_names[] = {"empty", "closed", "file", "pipe", "terminal", NULL};
+
+DEFINE_RECORD(Input, input, FIELD(Input, path, PATH),
+              FIELD_OF(Input, type, CHOICE, input_type_names),
+              FIELD_OF(Input, use, CHOICE, input_use_names), FIELD(Input, mode, NUMBER),
+              FIELD(Input, size, NUMBER), FIELD(Input, mtime, NUMBER), FIELD(Input, content, TEXT),
+              FIELD(Input, target, TEXT), FIELD(Input, listed, FLAG), FIELD(Input, entries, TEXTS),
+              FIELD(Input, added, FLAG));
+
+DEFINE_RECORD(Code, code, FIELD(Code, path, PATH), FIELD_OF(Code, kind, CHOICE, code_kind_names),
+              FIELD(Code, mode, NUMBER), FIELD(Code, content, TEXT), FIELD(Code, version, TEXT),
+              FIELD(Code, modified, NUMBER), FIELD(Code, artifact, NUMBER), FIELD(Code, place, TEXT));
+
+DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAME),
+              FIELD(Case, argv, TEXTS), FIELD(Case, variables, TEXTS), FIELD(Case, withheld, TEXTS),
+              FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER), FIELD(Case, limits, NUMBERS),
+              FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names), FIELD(Case, stdin_content, TEXT),
+              FIELD(Case, stdin_size, NUMBER), FIELD_OF(Case, inputs, RECORDS, &input_schema),
+              FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
+              FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
+              FIELD(Case, by_test_runner, FLAG), FIELD(Case, duration, NUMBER),
+              FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
+              FIELD(Case, refusal, TEXT));
+
+bool case_check(const Case *test, GError **error) {
+    if (test->version > CASE_VERSION) {
+        error_set(error, AFID_ERROR_NEWER, 0,
+                  "the case has format version %" PRId64 ", and this afid reads up to %d",
+                  test->version, CASE_VERSION);
+        return false;
+    }
+    if (!test->failure || test->code->len == 0 || test->argv->len == 0)
+        return FAIL_DAMAGED(error, "the case has no command, code or failure");
+    FOR_EACH(const Input, input, test->inputs)
+        if (input->size < 0 || (input->type == INPUT_SYMLINK && !input->target))
+            return FAIL_DAMAGED(error, "the case's input %s is not valid", input->path);
+    return true;
+}
+
+const char *case_program(const Case *test) {
+    const Code *main = test->code->pdata[0];
+    return main->place ? main->place : main->path;
+}
+
+static void add_text(GChecksum *sum, const char *text) {
+    g_checksum_update(sum, (const guchar *)(text ? text : ""), text ? (gssize)strlen(text) + 1 : 1);
+}
+
+/* These differ from one terminal or one command to the next, and mean nothing to a program. */
+static bool is_volatile(const char *entry) {
+    static const char *const prefixes[] = {"SSH_", "TMUX", "XDG_SESSION", "GNOME_TERMINAL", "KONSOLE_",
+                                           "VSCODE_", "WINDOW", "KITTY_", "STARSHIP_", "ATUIN_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(entry, prefixes[i]))
+            return true;
+    return words_contain("_ OLDPWD SHLVL STY GPG_TTY MAKEFLAGS MFLAGS TERM_SESSION_ID ", entry,
+                         strcspn(entry, "="));
+}
+
+char *case_key(const Case *test) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    FOR_EACH(const char, argument, test->argv)
+        add_text(sum, argument);
+    add_text(sum, test->cwd);
+    add_text(sum, test->stdin_content);
+    add_text(sum, test->refusal ? "refused" : "");
+    g_checksum_update(sum, (const guchar *)&test->umask, sizeof test->umask);
+    g_checksum_update(sum, (const guchar *)test->limits->data,
+                      (gssize)(test->limits->len * sizeof(int64_t)));
+
+    g_autoptr(GHashTable) facts = table_new(NULL);
+    FOR_EACH(const char, entry, test->variables)
+        if (!is_volatile(entry))
+            set_add(facts, entry);
+    FOR_EACH(const Input, input, test->inputs) {
+        if (input->added || input->use == USE_NEARBY || input->use == USE_CHANGED)
+            continue;
+        g_hash_table_add(facts, g_strdup_printf("%s\n%d %s", input->path, input->type,
+                                                input->content  ? input->content
+                                                : input->target ? input->target
+                                                                : ""));
+        FOR_EACH(const char, name, input->entries)
+            g_hash_table_add(facts, g_build_filename(input->path, name, NULL));
+    }
+    g_autoptr(GPtrArray) sorted = table_sorted_keys(facts);
+    FOR_EACH(const char, fact, sorted)
+        add_text(sum, fact);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+int64_t case_size(const Case *test) {
+    int64_t size = test->stdin_size;
+    FOR_EACH(const Input, input, test->inputs)
+        size += input->content && input->use != USE_NEARBY ? input->size : 0;
+    return size;
+}
+
+static bool has_password_in_url(const char *value) {
+    const char *start = strstr(value, "://");
+    size_t authority = start ? strcspn(start + 3, "/ ") : 0;
+    const char *at = start ? memchr(start + 3, '@', authority) : NULL;
+    return at && memchr(start + 3, ':', (size_t)(at - start - 3));
+}
+
+static bool looks_secret(const char *name, const char *value) {
+    static const char *const parts[] = {"SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL", "APIKEY"};
+    g_autofree char *upper = g_ascii_strup(name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (strstr(upper, parts[i]))
+            return true;
+    g_auto(GStrv) words = g_strsplit_set(upper, "_-.", -1);
+    for (char **word = words; *word; word++)
+        if (g_str_has_suffix(*word, "TOKEN") ||
+            words_contain("KEY KEYS PASS AUTH COOKIE PAT JWT DSN ", *word, strlen(*word)))
+            return true;
+    return g_str_has_suffix(upper, "_PWD") || has_password_in_url(value) ||
+           strstr(value, "PRIVATE KEY-----");
+}
+
+void variables_sort_out(const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld) {
+    FOR_EACH(const char, entry, entries) {
+        g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
+        if (looks_secret(name, entry + strlen(name)))
+            g_ptr_array_add(withheld, g_steal_pointer(&name));
+        else
+            g_ptr_array_add(kept, g_strdup(entry));
+    }
+}

@@ -1,0 +1,113 @@
+/* A case: one failing run, with all that it takes to run it again. docs/formats.md has the JSON.
+ *
+ * In a spool entry, each `content` names a file of that entry. In the store it is the SHA-256 of
+ * a blob. */
+#pragma once
+
+#include "failure.h"
+#include "record.h"
+
+#define CASE_VERSION 1
+/* Case.last_input, if that was stdin. */
+#define CASE_STDIN "-"
+
+typedef enum {
+    INPUT_ABSENT,
+    INPUT_FILE,
+    INPUT_FOLDER,
+    INPUT_SYMLINK,
+    INPUT_SPECIAL, /* a FIFO, socket or device, which is not replayed */
+} InputType;
+
+/* How far the run went with a path. Each includes those before it. */
+typedef enum {
+    USE_NEARBY,  /* only in a listing, in an argument, on the way to a file, or overwritten unread */
+    USE_PROBED,
+    USE_CHANGED, /* appended to, renamed or removed */
+    USE_READ,    /* or listed, or tried to be */
+} InputUse;
+
+typedef struct {
+    char *path; /* without symlinks */
+    InputType type;
+    InputUse use;
+    int64_t mode;
+    int64_t size;
+    int64_t mtime;
+    char *content;      /* of a file; NULL if only its size is kept */
+    char *target;       /* of a symlink */
+    bool listed;        /* of a folder: it held nothing but `entries` */
+    GPtrArray *entries; /* names, in the order that the run got them */
+    bool added;         /* taken from the live tree when a replay asked for it */
+} Input;
+DECLARE_RECORD(Input, input)
+
+typedef enum {
+    CODE_BINARY,   /* an executable or a shared library */
+    CODE_BYTECODE, /* a class or a jar */
+    CODE_SCRIPT,   /* is its own source */
+} CodeKind;
+
+extern const char *const code_kind_names[];
+
+typedef struct {
+    char *path;
+    CodeKind kind;
+    int64_t mode;
+    char *content;
+    char *version;    /* stamp_version of the file that ran */
+    int64_t modified; /* its mtime */
+    int64_t artifact; /* in the store: which recorded output it is */
+    char *place;      /* in the store: where builds make it, if that is not `path` */
+} Code;
+DECLARE_RECORD(Code, code)
+
+typedef enum {
+    STDIN_EMPTY,
+    STDIN_CLOSED,
+    STDIN_FILE,
+    STDIN_PIPE,
+    STDIN_TERMINAL,
+} StdinKind;
+
+extern const char *const stdin_kind_names[];
+
+typedef struct {
+    int64_t version;
+    char *program; /* the path to execute */
+    GPtrArray *argv;
+    GPtrArray *variables;
+    GPtrArray *withheld; /* names of variables that looked secret */
+    char *cwd;
+    int64_t umask;
+    GArray *limits; /* soft and hard for each resource, by Linux's numbers; -1: none */
+    StdinKind stdin_kind;
+    char *stdin_content;
+    int64_t stdin_size;
+    GPtrArray *inputs; /* a folder comes before what is in it */
+    GPtrArray *code;   /* the main program first */
+    GPtrArray *toolchains; /* folders outside the system that count as environment */
+    char *last_input;      /* the path of the input that was read last, CASE_STDIN or NULL */
+    bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
+    bool by_test_runner;
+    int64_t duration; /* nanoseconds */
+    Failure *failure; /* as seen in the foreground */
+    GPtrArray *gaps;  /* what could not be recorded, in words */
+    char *refusal;    /* why it cannot be replayed at all */
+} Case;
+DECLARE_RECORD(Case, case)
+
+/* Refuses a newer version, and a case that lacks what every case has. */
+bool case_check(const Case *test, GError **error);
+
+/* The path of the main program's code. */
+const char *case_program(const Case *test);
+
+/* Equal for two runs of one command on the same data, whatever the code. Contents must be hashes. */
+char *case_key(const Case *test);
+
+/* The bytes of its inputs and stdin. */
+int64_t case_size(const Case *test);
+
+/* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */
+void variables_sort_out(const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld);

@@ -1,0 +1,158 @@
+#include "control.h"
+
+#include "files.h"
+#include "home.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LOCK_FILE "daemon.lock"
+#define SOCKET_FILE "daemon.socket"
+#define DAEMON "afidd"
+
+enum {
+    MAX_LOG_SIZE = 1 << 20,
+    START_TIMEOUT_MS = 60000,
+    START_ATTEMPTS = 3,
+    LOOK_AGAIN_MS = 10,
+};
+
+/* A classic lock, since that names its holder. Closing any descriptor of the file would drop it,
+ * so the daemon must never ask for its own process id. */
+int control_lock(int home) {
+    g_auto(Fd) fd = openat(home, LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct flock lock = {.l_type = F_WRLCK};
+    return fd >= 0 && fcntl(fd, F_SETLK, &lock) == 0 ? g_steal_fd(&fd) : -1;
+}
+
+int control_daemon_pid(int home) {
+    g_auto(Fd) fd = openat(home, LOCK_FILE, O_RDONLY | O_CLOEXEC);
+    struct flock lock = {.l_type = F_WRLCK};
+    if (fd < 0 || fcntl(fd, F_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
+        return 0;
+    return lock.l_pid > 0 ? lock.l_pid : -1; /* -1: in another container */
+}
+
+/* AFID_HOME may be longer than a socket's address can be. */
+static struct sockaddr_un address_in(int home, const char *name) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    g_snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", home, name);
+    return address;
+}
+
+int control_listen(int home, GError **error) {
+    struct sockaddr_un address = address_in(home, SOCKET_FILE);
+    g_auto(Fd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    unlinkat(home, SOCKET_FILE, 0);
+    if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+        fchmodat(home, SOCKET_FILE, 0600, 0) == 0 && listen(fd, SOMAXCONN) == 0)
+        return g_steal_fd(&fd);
+    error_set(error, AFID_ERROR_FAILED, errno, "cannot listen on %s", SOCKET_FILE);
+    return -1;
+}
+
+static GStrv daemon_variables(const char *home_path) {
+    static const char *const kept[] = {"HOME", "PATH", "AFID_ENGINE", "XDG_CONFIG_HOME"};
+    GStrv variables = g_environ_setenv(NULL, "AFID_HOME", home_path, TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (g_getenv(kept[i]))
+            variables = g_environ_setenv(variables, kept[i], g_getenv(kept[i]), TRUE);
+    return variables;
+}
+
+static int open_log(int home) {
+    bool is_full = stamp_of_path(home, CONTROL_LOG_FILE, 0).size > MAX_LOG_SIZE;
+    return openat(home, CONTROL_LOG_FILE,
+                  O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (is_full ? O_TRUNC : 0), 0600);
+}
+
+int control_start_daemon(int home, const char *home_path, GError **error) {
+    if (control_daemon_pid(home) != 0)
+        return 0;
+    g_auto(Fd) log = open_log(home);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (log >= 0)
+        posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
+    else
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    posix_spawn_file_actions_addchdir_np(&actions, "/");
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    char path[PATH_MAX] = DAEMON;
+    g_auto(GStrv) variables = daemon_variables(home_path);
+    pid_t pid = -1;
+    int cause = home_helper(DAEMON, path)
+                    ? posix_spawn(&pid, path, &actions, &attributes, (char *[]){DAEMON, NULL}, variables)
+                    : ENOENT;
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (cause)
+        error_set(error, AFID_ERROR_FAILED, cause, "cannot start %s", path);
+    return cause ? -1 : pid;
+}
+
+static int try_connect(int home) {
+    struct sockaddr_un address = address_in(home, SOCKET_FILE);
+    g_auto(Fd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0 ? g_steal_fd(&fd) : -1;
+}
+
+/* Between taking its lock and listening, a daemon gives no sign that could be waited for. `started`
+ * is a child of ours that may not even have the lock yet, or 0. */
+static int connect_when_ready(int home, pid_t started) {
+    for (int waited = 0; waited < START_TIMEOUT_MS; waited += LOOK_AGAIN_MS) {
+        int fd = try_connect(home);
+        if (started > 0 && waitpid(started, NULL, WNOHANG) != 0)
+            started = 0;
+        if (fd >= 0 || (started == 0 && control_daemon_pid(home) == 0))
+            return fd;
+        poll(NULL, 0, LOOK_AGAIN_MS);
+    }
+    return -1;
+}
+
+int control_connect_running(int home) {
+    return connect_when_ready(home, 0);
+}
+
+static char *last_log_line(int home) {
+    Stamp stamp;
+    g_autoptr(GBytes) bytes = file_read_steady(home, CONTROL_LOG_FILE, &stamp);
+    g_autofree char *log = bytes && stamp.size > 0
+                               ? g_strchomp(g_strndup(g_bytes_get_data(bytes, NULL), (gsize)stamp.size))
+                               : g_strdup("it left no message; is the disk full?");
+    const char *line = strrchr(log, '\n') ? strrchr(log, '\n') + 1 : log;
+    return g_strdup(strstr(line, "Z ") ? strstr(line, "Z ") + 2 : line);
+}
+
+int control_connect(int home, const char *home_path, GError **error) {
+    for (int attempt = 0; attempt < START_ATTEMPTS; attempt++) {
+        pid_t started = control_start_daemon(home, home_path, error);
+        int fd = started < 0 ? -1 : connect_when_ready(home, started);
+        if (fd >= 0 || started < 0)
+            return fd;
+    }
+    g_autofree char *cause = last_log_line(home);
+    error_set(error, AFID_ERROR_FAILED, 0, "the daemon does not start: %s", cause);
+    return -1;
+}

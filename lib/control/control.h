@@ -1,0 +1,30 @@
+/* Finding, starting and talking to the daemon of one AFID_HOME.
+ *
+ * The daemon holds a lock on a file for as long as it lives. A request is one line on a socket in
+ * AFID_HOME, and so is its answer: "ok", or "error" and a message. */
+#pragma once
+
+#include "util.h"
+
+#define CONTROL_WAIT "wait"
+#define CONTROL_WAIT_ALL "wait all"
+#define CONTROL_STOP "stop"
+#define CONTROL_PING "ping"
+#define CONTROL_LOG_FILE "daemon.log"
+
+/* For the daemon: returns a descriptor that holds the lock, or -1 if another daemon has it. */
+int control_lock(int home);
+int control_listen(int home, GError **error);
+
+/* The daemon's process id as this process sees it, or 0 if none runs. */
+int control_daemon_pid(int home);
+
+/* Starts the daemon unless one runs, without waiting for it. Returns its process id, 0 if there was
+ * nothing to do, or -1. The daemon inherits nothing but a few variables. */
+int control_start_daemon(int home, const char *home_path, GError **error);
+
+/* A connection to the daemon, which is started if need be. -1 on failure. */
+int control_connect(int home, const char *home_path, GError **error);
+
+/* A connection to a daemon that is running or starting. -1 if there is none. */
+int control_connect_running(int home);

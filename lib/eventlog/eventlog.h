@@ -1,0 +1,66 @@
+/* Writes to the event log (eventlog_format.h).
+ *
+ * Everything here may be called in a signal handler, after vfork and from any thread. Nothing
+ * allocates, locks, keeps a descriptor in the developer's process or changes errno. */
+#pragma once
+
+#include "eventlog_format.h"
+
+#include <stddef.h>
+
+/* How a process finds the log, and where it stands in the tree. */
+typedef struct {
+    int holder; /* the process that keeps the log open */
+    int fd;     /* its descriptor for the log */
+    uint64_t nonce;
+    EventId process; /* the writer; in a fresh process still the parent */
+    EventId call;    /* the outermost build tool above or at the writer, or 0 */
+} LogAddress;
+
+typedef struct {
+    LogAddress address;
+    LogHeader *header;
+    _Atomic(char *) segments[LOG_SEGMENTS];
+} EventLog;
+
+/* Makes a log that this process holds. Returns 0 or a negative errno. */
+int eventlog_create(EventLog *log, uint64_t nonce);
+
+/* Unmaps and closes a log that eventlog_create made. */
+void eventlog_destroy(EventLog *log);
+
+/* Joins the log at `address`; false if it is gone or closed. */
+bool eventlog_attach(EventLog *log, const LogAddress *address);
+
+static inline void eventlog_flag(EventLog *log, uint32_t flag) {
+    atomic_fetch_or(&log->header->flags, flag);
+}
+
+static inline bool eventlog_has(const EventLog *log, uint32_t flags) {
+    return atomic_load_explicit(&log->header->flags, memory_order_relaxed) & flags;
+}
+
+/* Reserves a zeroed event with `length` bytes of data; NULL if there is no room. Readers see it
+ * once it is published. `id` may be NULL. */
+LogEvent *eventlog_reserve(EventLog *log, size_t length, EventId *id);
+void eventlog_publish(LogEvent *event, EventType type);
+
+/* NULL if the event's segment cannot be mapped. */
+LogEvent *eventlog_event(EventLog *log, EventId id);
+
+/* The slot of a file, added if `add`. NULL if it has none, or the table is full. */
+LogFileSlot *eventlog_file(EventLog *log, const Stamp *stamp, bool add);
+
+typedef struct {
+    int pid;
+    const char *executable;
+    const char *given_path;
+    char *const *arguments;
+    char *const *variables;
+    unsigned role;
+    unsigned flags;
+} StartFacts;
+
+/* Notes a program's start, with this process's directory, stdin, umask and limits. */
+EventId eventlog_add_start(EventLog *log, const StartFacts *facts);
+void eventlog_add_exit(EventLog *log, int pid, int status);

@@ -1,0 +1,162 @@
+/* The event log: shared memory in which the processes of one command note what they do.
+ *
+ * It is a sparse memfd that begins with a LogHeader; events follow, each aligned to 8 bytes and
+ * within one segment. A writer reserves room by adding to `end`, stores the event's size, fills
+ * it in, and stores its type last. So a writer that dies leaves zeros or an event without a type,
+ * and a reader skips both. No lock is ever held. A crashing program can scribble anywhere in the
+ * log, so readers trust nothing in it.
+ *
+ * The log never outlives its command, and writers and readers come from one installation. */
+#pragma once
+
+#include "stamp.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+
+#define LOG_MAGIC UINT64_C(0x31676f6c64696661) /* "afidlog1" */
+
+enum {
+    LOG_SEGMENT_SIZE = 4 << 20,
+    LOG_SEGMENTS = 256,
+    LOG_TAIL_SIZE = 128 << 10,
+    LOG_MAX_TAILS = 1024,
+    LOG_FILE_SLOTS = 1 << 17,
+    LOG_ALIGNMENT = 8,
+    LOG_RUN_SIZE = 48,
+};
+
+/* Names an event: its offset in units of LOG_ALIGNMENT. A process is named by its EVENT_START. */
+typedef uint32_t EventId;
+
+typedef enum {
+    EVENT_UNFINISHED,
+    EVENT_START,  /* a program began; data: LogStart; stamp: of the executable */
+    EVENT_EXIT,   /* data: LogExit */
+    EVENT_REPORT, /* value: ReportKind; data: the text */
+    EVENT_INPUT, /* data: bytes read from the stdin that the stamp names; none if it is a file */
+    EVENT_ERRORS, /* data: LogTail of what this process wrote to descriptor 2 */
+    EVENT_SAVED,  /* `stash` holds the version of a file that the stamp names */
+    EVENT_TORN,   /* the source that the stamp names changed while a compiler had it open */
+    EVENT_ENTRY,  /* readdir gave a name; value: the descriptor; stamp.mode: its type */
+    /* In the rest, data is an absolute path and the stamp tells what was there before the call. */
+    EVENT_PROBE,  /* value: errno */
+    EVENT_READ,   /* value: errno; `stash` holds the content if a build tool read it */
+    EVENT_MAP,    /* loaded as code */
+    EVENT_LIST,   /* value: the descriptor */
+    EVENT_WRITE,  /* opened for writing, or truncated */
+    EVENT_MAKE,   /* a folder, link or FIFO was made */
+    EVENT_TARGET, /* a second string is the target of a symlink that is about to go */
+    EVENT_REMOVE,
+    EVENT_RENAME, /* a second string is the new path */
+    EVENT_TYPES,
+} EventType;
+
+enum {
+    EVENT_NOFOLLOW = 1 << 0,  /* the call acts on a final symlink itself */
+    EVENT_TRUNCATES = 1 << 1, /* the old content is gone */
+    EVENT_APPENDS = 1 << 2,
+    EVENT_READS_TOO = 1 << 3,
+    EVENT_SECOND_NAME = 1 << 4, /* EVENT_RENAME for link(): the old path stays */
+};
+
+typedef enum {
+    REPORT_ASSERTION, /* the expression */
+    REPORT_SANITIZER, /* as much of the report as the runtime hands over; may be empty */
+} ReportKind;
+
+typedef struct {
+    _Atomic uint32_t size; /* of the whole event */
+    _Atomic uint16_t type;
+    uint16_t flags;
+    EventId process;
+    int32_t value;
+    uint32_t stash;          /* number of a file in the run's stash, or 0 */
+    _Atomic uint32_t used;   /* LogHeader.uses when the file was last read */
+    _Atomic uint32_t length; /* of data */
+    uint32_t unused;
+    Stamp stamp;
+    char data[];
+} LogEvent;
+
+enum {
+    START_UNWATCHED = 1 << 0, /* noted by the parent, as the monitor is not inside */
+    START_IN_CALL = 1 << 1,   /* started by a build tool */
+};
+
+/* Followed by strings: the executable, the path given to exec, the directory, the path of stdin
+ * if that is a file, the arguments, and the variables. */
+typedef struct {
+    int32_t pid;
+    EventId parent;
+    uint32_t role; /* ToolRole */
+    uint32_t umask;
+    uint32_t argument_count;
+    uint32_t unused;
+    int64_t time; /* CLOCK_MONOTONIC */
+    Stamp input;  /* of stdin */
+    int64_t input_offset;
+    struct rlimit limits[RLIM_NLIMITS];
+    char strings[];
+} LogStart;
+
+typedef struct {
+    int32_t pid; /* 0: the shell that system() or popen() started */
+    int32_t status;
+    int64_t time;
+} LogExit;
+
+/* The last bytes written to a stream, as a ring. */
+typedef struct {
+    _Atomic uint64_t written;
+    char bytes[LOG_TAIL_SIZE];
+} LogTail;
+
+/* What the command has done to one file, by a hash of its device and inode. */
+typedef struct {
+    _Atomic uint64_t key;
+    _Atomic EventId owner;   /* the process or build call that last wrote it */
+    _Atomic uint16_t by_tool; /* the owner is a build call */
+    _Atomic uint16_t needed; /* its present content was read, so it is saved before a change */
+} LogFileSlot;
+
+enum {
+    LOG_CLOSED = 1 << 0,       /* the command has ended; stragglers note nothing */
+    LOG_LOST_EVENTS = 1 << 1,  /* the log was full, or a process could not map it */
+    LOG_SAW_TOOL = 1 << 2,     /* a build tool ran */
+    LOG_SAW_REPORT = 1 << 3,   /* there is an EVENT_REPORT */
+    LOG_HAS_STASH = 1 << 4,    /* the stash folder was made */
+    LOG_BROKEN_PIPE = 1 << 5,  /* the reader of stdout or stderr went away */
+    LOG_INPUT_LOST = 1 << 6,   /* stdin was read in a way that the tap cannot see */
+    LOG_INPUT_HIDDEN = 1 << 7, /* something was typed with echo off */
+    LOG_REPLAY = 1 << 8,       /* note processes and reports only */
+    LOG_NOTICES = 1 << 9, /* the developer is there to read a notice */
+};
+
+typedef struct {
+    uint64_t magic;
+    uint64_t capacity;
+    _Atomic uint64_t end;
+    _Atomic uint32_t flags;
+    _Atomic uint32_t uses;        /* counts reads of inputs, to order them */
+    _Atomic EventId last_input;   /* the newest EVENT_INPUT, which may still grow */
+    _Atomic uint32_t stash_files; /* the highest number given out */
+    _Atomic int32_t stash_error;  /* errno of the first copy that failed */
+    _Atomic int64_t saved_bytes[2]; /* copied to the stash: of older files, and of the run's own */
+    _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
+    int32_t status; /* of the command, as from wait */
+    uint64_t received; /* bit n - 1: signal n reached the wrapper from outside */
+    int64_t started; /* CLOCK_REALTIME */
+    int64_t max_size;
+    int64_t max_input;
+    _Atomic uint32_t tail_count; /* of EVENT_ERRORS */
+    Stamp input; /* the command's stdin, stdout and stderr */
+    Stamp output;
+    Stamp errors;
+    char home[PATH_MAX / 4];
+    char run[LOG_RUN_SIZE]; /* names the stash folder, and later the spool entry */
+    char library[PATH_MAX / 4];
+    LogTail error_tail; /* of the command's stderr, from all processes */
+    LogFileSlot files[LOG_FILE_SLOTS];
+} LogHeader;

@@ -1,0 +1,63 @@
+/* How a run failed: its kind, its stack, and the signature that says which runs failed alike. */
+#pragma once
+
+#include "record.h"
+#include "trace.h"
+
+/* In order of precedence. */
+typedef enum {
+    KIND_SANITIZER,
+    KIND_ASSERTION,
+    KIND_EXCEPTION,
+    KIND_HANG,
+    KIND_SIGNAL,
+    KIND_EXIT,
+    KIND_OUTPUT,
+} FailureKind;
+
+extern const char *const failure_kind_names[];
+
+typedef struct {
+    char *function; /* any of these may be unknown */
+    char *file;     /* relative to the project's root, once the frame is known as its own */
+    int64_t line;
+    char *module; /* the executable or library */
+    bool own;     /* of the project's code */
+} Frame;
+DECLARE_RECORD(Frame, frame)
+
+typedef struct {
+    FailureKind kind;
+    int64_t status; /* as from wait */
+    /* What stays the same between runs that fail alike: a sanitizer's finding, an assertion's
+     * expression, an exception's type, or a plain exit's last line of stderr. May be NULL. */
+    char *title;
+    char *detail;      /* what may vary: a message, an address */
+    GPtrArray *frames; /* innermost first */
+    bool overflow;     /* the stack ran out */
+    char *errors;      /* the end of stderr */
+    char *output;      /* the end of stdout */
+} Failure;
+DECLARE_RECORD(Failure, failure)
+
+/* NULL if the process passed. `errors` is the end of its stderr, as text. The process's own
+ * reports count even if it exits 0; those of its children never count. */
+Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors);
+
+bool failure_is_crash(const Failure *failure);
+
+/* Marks the project's own frames. `files` has the revision's paths as its keys. */
+void failure_locate(Failure *failure, const char *root, GHashTable *files);
+
+/* The innermost of the project's own frames, or NULL. */
+const Frame *failure_site(const Failure *failure);
+
+/* The name of a fault. It holds no line number, address or path. `program` names a plain exit,
+ * and `arguments` are masked in its message. */
+char *failure_signature(const Failure *failure, const char *program, const GPtrArray *arguments);
+
+/* Whether a replay failed as the foreground run did, of which less is known. */
+bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments);
+
+/* One line, such as "SIGSEGV in parse_row (table.c:41)". Not yet made printable. */
+char *failure_summary(const Failure *failure, const char *program);

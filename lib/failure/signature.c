@@ -1,0 +1,134 @@
+/* Names failures: for afid, by a signature, and for people, by a summary. */
+#include "failure.h"
+
+#include "paths.h"
+#include "text.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#define SIGNATURE_VERSION "1"
+
+enum {
+    /* One frame would join all who misuse a helper; more would split a bug by its callers. */
+    SIGNATURE_FRAMES = 2,
+    /* A function that is on an overflowed stack this often is part of the recursion. */
+    RECURRING = 3,
+};
+
+static char *mask(const char *text, const GPtrArray *arguments) {
+    static GRegex *varying;
+    g_autoptr(GString) masked = g_string_new(text);
+    for (guint i = 1; i < arguments->len; i++) {
+        const char *argument = arguments->pdata[i];
+        g_autofree char *valid = g_utf8_make_valid(argument, -1);
+        if (strchr(argument, '.') && strlen(argument) > 2)
+            g_string_replace(masked, valid, "/", 0);
+    }
+    return g_regex_replace_literal(
+        text_pattern(&varying, "[^\\s'\"`(]*/[^\\s'\"`):]*|0x[0-9a-fA-F]+|-?\\d+(?:\\.\\d+)?"), masked->str,
+        -1, 0, "#", 0, NULL);
+}
+
+static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
+    if (!failure->title)
+        return g_strdup("");
+    return failure->kind == KIND_ASSERTION ? g_strdup(failure->title) : mask(failure->title, arguments);
+}
+
+/* Without what compilers add to it: parameters, ".part.0", the number of a lambda. */
+static char *steady_name(const Frame *frame) {
+    if (!frame->function)
+        return g_strdup(frame->file ? path_name(frame->file) : "");
+    static GRegex *addition;
+    return g_regex_replace_literal(
+        text_pattern(&addition, "(?<=[\\w>])\\(.*$|\\.(?:part|isra|constprop|cold|lto_priv|llvm)\\b.*$|"
+                                "\\$\\d+|::h[0-9a-f]{16}$"),
+        frame->function, -1, 0, "", 0, NULL);
+}
+
+static void append_top_frames(GString *signature, const Failure *failure) {
+    g_autoptr(GPtrArray) names = strings_new();
+    FOR_EACH(const Frame, frame, failure->frames) {
+        g_autofree char *name = frame->own ? steady_name(frame) : NULL;
+        if (name && names->len < SIGNATURE_FRAMES)
+            strings_add_once(names, name);
+    }
+    FOR_EACH(const char, name, names)
+        g_string_append_printf(signature, "\n%s", name);
+}
+
+/* Where a stack runs out is chance, so the functions that recur are taken, in a fixed order. */
+static bool append_recursion(GString *signature, const Failure *failure) {
+    g_autoptr(GHashTable) counts = table_new(NULL);
+    FOR_EACH(const Frame, frame, failure->frames) {
+        if (!frame->own)
+            continue;
+        char *name = steady_name(frame);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, name));
+        g_hash_table_replace(counts, name, GINT_TO_POINTER(count + 1));
+    }
+    gsize before = signature->len;
+    g_autoptr(GPtrArray) names = table_sorted_keys(counts);
+    FOR_EACH(const char, name, names)
+        if (GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) >= RECURRING)
+            g_string_append_printf(signature, "\n%s", name);
+    return signature->len > before;
+}
+
+char *failure_signature(const Failure *failure, const char *program, const GPtrArray *arguments) {
+    GString *signature = g_string_new(SIGNATURE_VERSION);
+    g_autofree char *title = steady_title(failure, arguments);
+    bool by_status = failure->kind == KIND_SIGNAL || failure->kind == KIND_EXIT;
+    g_string_append_printf(signature, "\n%s\n%" PRId64 "\n%s", failure_kind_names[failure->kind],
+                           by_status ? failure->status : 0, title);
+    if (!failure_site(failure))
+        g_string_append_printf(signature, "\n%s", path_name(program));
+    else if (!failure->overflow || !append_recursion(signature, failure))
+        append_top_frames(signature, failure);
+    return g_string_free(signature, FALSE);
+}
+
+bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
+    if (foreground->status != replay->status)
+        return false;
+    /* In the foreground, afid cannot hear every sanitizer, nor a program that it is not inside. */
+    if (foreground->kind != replay->kind)
+        return replay->kind < foreground->kind &&
+               (replay->kind == KIND_SANITIZER || !foreground->errors);
+    g_autofree char *before = steady_title(foreground, arguments);
+    g_autofree char *now = steady_title(replay, arguments);
+    return !foreground->title || strcmp(before, now) == 0;
+}
+
+static void append_headline(GString *summary, const Failure *failure, const char *program) {
+    const char *title = failure->title;
+    if (failure->kind == KIND_SIGNAL) {
+        const char *name = sigabbrev_np(WTERMSIG(failure->status));
+        g_string_append_printf(summary, "SIG%s%s", name ? name : "RT",
+                               failure->overflow ? " (stack overflow)" : "");
+    } else if (failure->kind == KIND_EXIT) {
+        g_string_append_printf(summary, "%s exits %d%s%s", path_name(program),
+                               (int)WEXITSTATUS(failure->status), title ? ": " : "",
+                               title ? title : "");
+    } else if (failure->kind == KIND_ASSERTION && title && !strstr(title, "ssertion")) {
+        g_string_append_printf(summary, "assertion `%s' failed", title);
+    } else {
+        g_string_append(summary, title ? title : "sanitizer report");
+    }
+}
+
+char *failure_summary(const Failure *failure, const char *program) {
+    GString *summary = g_string_new(NULL);
+    append_headline(summary, failure, program);
+    const Frame *site = failure_site(failure);
+    if (site && site->function) {
+        g_autofree char *name = steady_name(site);
+        g_string_append_printf(summary, " in %s", name);
+    } else if (!site && failure->kind != KIND_EXIT) {
+        g_string_append_printf(summary, " in %s", path_name(program));
+    }
+    if (site && site->file)
+        g_string_append_printf(summary, " (%s:%" PRId64 ")", site->file, site->line);
+    return g_string_free(summary, FALSE);
+}

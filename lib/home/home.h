@@ -1,0 +1,38 @@
+/* Where afid's state and its own programs are. Uses libc alone, as the wrapper needs it.
+ *
+ * docs/formats.md describes each entry of AFID_HOME. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define HOME_SPOOL "spool"
+#define HOME_DAMAGED "damaged"
+#define HOME_SCRATCH "scratch"
+#define HOME_BLOBS "blobs"
+#define HOME_HISTORIES "histories"
+#define HOME_STORE "store.db"
+
+enum {
+    HOME_PATH_MAX = PATH_MAX / 4
+};
+
+/* Writes the absolute path of AFID_HOME. Returns 0 or an errno. */
+int home_find(char path[HOME_PATH_MAX]);
+
+/* Opens it, first making it and the folders that a wrapper writes to if they are missing.
+ * Returns a descriptor or a negative errno. */
+int home_open(const char *path);
+
+/* Writes the path of the user's settings file; false if no variable says where it is. */
+bool home_settings_file(char path[PATH_MAX]);
+
+/* Writes the path of one of afid's helpers, which is found relative to the running program. */
+bool home_helper(const char *name, char path[PATH_MAX]);
+
+/* Replaces a small file below `dir` by one rename. Returns 0 or an errno. */
+int home_write_file(int dir, const char *name, const void *bytes, size_t length);
+
+/* Reads up to size - 1 bytes of a file below `dir`, terminates them and returns their number. */
+size_t home_read_file(int dir, const char *name, char *bytes, size_t size);

@@ -1,0 +1,133 @@
+#include "settings.h"
+
+#include "capture_limits.h"
+#include "files.h"
+#include "home.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+
+#define MEGABYTE (INT64_C(1) << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static const struct {
+    const char *group;
+    const char *key;
+    size_t offset;
+    int64_t standard;
+} limits[] = {
+    {"capture", "max-size", offsetof(Settings, max_size), CAPTURE_DEFAULT_MAX_SIZE},
+    {"capture", "max-stdin", offsetof(Settings, max_stdin), CAPTURE_DEFAULT_MAX_INPUT},
+    {"replay", "max-memory", offsetof(Settings, max_memory), 4096 * MEGABYTE},
+    {"replay", "max-output", offsetof(Settings, max_output), 1024 * MEGABYTE},
+    {"replay", "max-disk", offsetof(Settings, max_disk), 1024 * MEGABYTE},
+    {"replay", "max-processes", offsetof(Settings, max_processes), 512},
+};
+
+typedef enum {
+    SCOPE_USER,
+    SCOPE_PROJECT,
+} Scope;
+
+bool settings_parse_size(const char *text, int64_t *size) {
+    static const char *const units[][3] = {
+        {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"},
+        {"g", "gb", "gib"}, {"t", "tb", "tib"},
+    };
+    char *end = NULL;
+    double value = g_ascii_strtod(text, &end);
+    g_autofree char *unit = g_strstrip(g_ascii_strdown(end, -1));
+    if (end == text || (size_t)(end - text) > strspn(text, " 0123456789."))
+        return false;
+    for (size_t power = 0; power < G_N_ELEMENTS(units); power++)
+        for (size_t i = 0; i < G_N_ELEMENTS(*units); i++)
+            if (strcmp(unit, units[power][i]) == 0) {
+                value *= (double)(INT64_C(1) << (10 * power));
+                *size = value < 0x1p60 ? (int64_t)value : 0;
+                return value < 0x1p60;
+            }
+    return false;
+}
+
+/* The value without a comment behind it, or NULL. */
+static char *value_of(GKeyFile *file, const char *group, const char *key) {
+    char *value = g_key_file_get_value(file, group, key, NULL);
+    if (value)
+        value[strcspn(value, "#")] = '\0';
+    return value ? g_strstrip(value) : NULL;
+}
+
+static void apply(Settings *settings, GKeyFile *file, const char *path, Scope scope) {
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        g_autofree char *text = value_of(file, limits[i].group, limits[i].key);
+        int64_t *slot = G_STRUCT_MEMBER_P(settings, limits[i].offset);
+        int64_t value = 0;
+        if (text && settings_parse_size(text, &value))
+            *slot = scope == SCOPE_PROJECT ? MIN(*slot, value) : value;
+        else if (text)
+            g_ptr_array_add(settings->problems,
+                            g_strdup_printf("%s: %s.%s is \"%s\", not a number such as 512 or 256MB",
+                                            path, limits[i].group, limits[i].key, text));
+    }
+    g_autofree char *paths = value_of(file, "tests", "paths");
+    if (paths) {
+        g_strfreev(settings->test_paths);
+        settings->test_paths = g_strsplit_set(paths, ";, \t", -1);
+    }
+}
+
+static void load_file(Settings *settings, const char *path, Scope scope) {
+    Stamp stamp;
+    g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &stamp);
+    if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autofree char *text = NULL;
+    if (fd < 0)
+        error_set(&error, AFID_ERROR_FAILED, errno, "cannot read it");
+    else if (stamp.size > MEGABYTE)
+        error_set(&error, AFID_ERROR_FAILED, 0, "it is larger than 1 MB");
+    else if (g_file_get_contents(path, &text, NULL, &error))
+        g_key_file_load_from_data(
+            file, g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text,
+            (gsize)-1, G_KEY_FILE_NONE, &error);
+    if (error)
+        g_ptr_array_add(settings->problems, g_strdup_printf("%s: %s", path, error->message));
+    apply(settings, file, path, scope);
+}
+
+Settings *settings_load(const char *root) {
+    Settings *settings = g_new0(Settings, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        G_STRUCT_MEMBER(int64_t, settings, limits[i].offset) = limits[i].standard;
+    settings->test_paths = g_strsplit("test/ tests/ test_* *_test.*", " ", -1);
+    settings->problems = strings_new();
+    char path[PATH_MAX];
+    if (home_settings_file(path))
+        load_file(settings, path, SCOPE_USER);
+    if (root) {
+        g_autofree char *project = g_build_filename(root, SETTINGS_PROJECT_FILE, NULL);
+        load_file(settings, project, SCOPE_PROJECT);
+    }
+    return settings;
+}
+
+void settings_free(Settings *settings) {
+    g_strfreev(settings->test_paths);
+    g_ptr_array_unref(settings->problems);
+    g_free(settings);
+}
+
+bool settings_is_test_path(const Settings *settings, const char *path) {
+    for (char **pattern = settings->test_paths; *pattern; pattern++) {
+        g_autofree char *full = g_strconcat(*pattern, g_str_has_suffix(*pattern, "/") ? "*" : "", NULL);
+        int flags = g_str_has_suffix(*pattern, "/") ? 0 : FNM_PATHNAME;
+        /* A pattern may match from any folder on. */
+        for (const char *rest = path; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL)
+            if (fnmatch(full, rest, flags) == 0)
+                return true;
+    }
+    return false;
+}

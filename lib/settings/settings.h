@@ -1,0 +1,28 @@
+/* Settings: the user's key file, then the project's, which can lower limits but not raise them. */
+#pragma once
+
+#include "util.h"
+
+#define SETTINGS_PROJECT_FILE ".afid.conf"
+
+typedef struct {
+    int64_t max_size;  /* capture.max-size */
+    int64_t max_stdin; /* capture.max-stdin */
+    int64_t max_memory; /* replay.max-memory */
+    int64_t max_output; /* replay.max-output */
+    int64_t max_disk;   /* replay.max-disk */
+    int64_t max_processes; /* replay.max-processes */
+    char **test_paths; /* tests.paths */
+    GPtrArray *problems; /* what could not be read, a message each; those values keep their defaults */
+} Settings;
+
+/* `root` may be NULL. Never fails. */
+Settings *settings_load(const char *root);
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* Reads a number with an optional unit, as in "256MB" or "1.5 GiB". Units are powers of 1024. */
+bool settings_parse_size(const char *text, int64_t *size);
+
+/* `path` is relative to the project's root. */
+bool settings_is_test_path(const Settings *settings, const char *path);

@@ -1,0 +1,53 @@
+/* The spool: the only way from a wrapper to the daemon.
+ *
+ * An entry is a folder with entry.json and the files that it names. It is put together in the
+ * run's stash and published by one rename, so it is there whole or not at all. Names sort by the
+ * time of publication. */
+#pragma once
+
+#include "entry.h"
+#include "stamp.h"
+
+typedef struct SpoolWriter SpoolWriter;
+
+SpoolWriter *spool_writer_new(int home, const char *run, GError **error);
+void spool_writer_free(SpoolWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpoolWriter, spool_writer_free)
+
+/* Each of these adds a file to the entry and returns its name, or NULL. If the disk is at fault,
+ * spool_publish fails. */
+char *spool_keep_range(SpoolWriter *writer, int fd, int64_t offset, int64_t size);
+char *spool_keep_bytes(SpoolWriter *writer, const void *bytes, size_t size);
+char *spool_keep_link(SpoolWriter *writer, const char *path, const Stamp *stamp);
+/* The first `size` bytes of a file of the stash, if that still is the version `stamp`. */
+char *spool_keep_stashed(SpoolWriter *writer, uint32_t number, const Stamp *stamp, int64_t size);
+/* A kept file from `offset` on. */
+char *spool_keep_rest(SpoolWriter *writer, const char *name, int64_t offset);
+
+/* Takes a file out of the entry again, and frees its name. */
+void spool_drop(SpoolWriter *writer, char **name);
+
+/* Fills in the entry's `files`. */
+bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error);
+
+typedef struct {
+    Entry *entry;
+    int folder;
+    GHashTable *files;
+} SpoolReader;
+
+/* The names of the waiting entries, oldest first. */
+GPtrArray *spool_list(int home);
+
+/* Fails with AFID_ERROR_DAMAGED or AFID_ERROR_NEWER if the entry is at fault. */
+SpoolReader *spool_open(int home, const char *name, GError **error);
+void spool_close(SpoolReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpoolReader, spool_close)
+
+/* The bytes of one of the entry's files, or NULL if it is void. `name` may be NULL. */
+GBytes *spool_content(const SpoolReader *reader, const char *name);
+
+void spool_remove(int home, const char *name);
+
+/* Moves a damaged entry out of the way, where a person can still look at it. */
+void spool_set_aside(int home, const char *name);

@@ -1,0 +1,38 @@
+/* File operations that GLib lacks. */
+#pragma once
+
+#include "stamp.h"
+#include "util.h"
+
+/* Opens a regular file for reading, without blocking on a FIFO. -1 with errno set otherwise. */
+int file_open_regular(int dir, const char *path, Stamp *stamp);
+
+/* Copies all of `from` to a new file. */
+bool file_copy(int from, int dir, const char *path, unsigned mode, GError **error);
+
+/* The bytes of a regular file that somebody may be writing to, and their stamp. NULL if it cannot
+ * be read, or changed meanwhile. */
+GBytes *file_read_steady(int dir, const char *path, Stamp *stamp);
+
+/* For a file that nobody will truncate. NULL if it cannot be mapped. */
+GBytes *file_map(int fd);
+
+bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* The names in a folder, in the order that readdir gives them. Empty if it cannot be read. */
+GPtrArray *folder_names(int dir, const char *path);
+
+/* Removes a file or a whole folder, whatever the permissions within, following no symlink. */
+void tree_remove(int dir, const char *path);
+
+/* The bytes on disk of a folder and all below it. */
+int64_t tree_size(int dir, const char *path);
+
+/* The path with its symlinks resolved, as far as it exists. */
+char *path_resolve(const char *path);
+
+/* The same, but a symlink at the end stays. */
+char *path_resolve_parent(const char *path);
+
+/* "DEVICE-INODE-SIZE-MTIME": names one version of one file. */
+char *stamp_version(const Stamp *stamp);

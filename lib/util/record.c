@@ -1,0 +1,184 @@
+#include "record.h"
+
+typedef union {
+    int64_t number;
+    bool flag;
+    int choice;
+    char *text;
+    GPtrArray *array;
+    GArray *numbers;
+    void *record;
+} __attribute__((packed, may_alias)) Slot;
+
+static Slot *slot_of(const void *record, const Field *field) {
+    return (Slot *)((char *)record + field->offset);
+}
+
+int choice_find(const char *const *names, const char *name) {
+    for (int i = 0; name && names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+void *record_new(const Schema *schema) {
+    void *record = g_malloc0(schema->size);
+    for (const Field *field = schema->fields; field->name; field++) {
+        Slot *slot = slot_of(record, field);
+        if (field->type == FIELD_TEXTS)
+            slot->array = strings_new();
+        else if (field->type == FIELD_RECORDS)
+            slot->array = g_ptr_array_new_with_free_func(((const Schema *)field->detail)->free);
+        else if (field->type == FIELD_NUMBERS)
+            slot->numbers = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    }
+    return record;
+}
+
+void record_free(const Schema *schema, void *record) {
+    for (const Field *field = schema->fields; record && field->name; field++) {
+        Slot *slot = slot_of(record, field);
+        if (field->type == FIELD_TEXT || field->type == FIELD_NAME || field->type == FIELD_PATH)
+            g_free(slot->text);
+        else if (field->type == FIELD_TEXTS || field->type == FIELD_RECORDS)
+            g_ptr_array_unref(slot->array);
+        else if (field->type == FIELD_NUMBERS)
+            g_array_unref(slot->numbers);
+        else if (field->type == FIELD_RECORD)
+            record_free(field->detail, slot->record);
+    }
+    g_free(record);
+}
+
+static json_t *encode_text(const char *bytes) {
+    g_autofree char *text =
+        g_uri_escape_string(bytes, " !\"#$&'()*+,/:;<=>?@[\\]^`{|}\n\t", TRUE);
+    return json_string(text);
+}
+
+static json_t *encode_array(const Field *field, const Slot *slot) {
+    guint length = field->type == FIELD_NUMBERS ? slot->numbers->len : slot->array->len;
+    json_t *array = length > 0 ? json_array() : NULL;
+    for (guint i = 0; i < length; i++)
+        json_array_append_new(array, field->type == FIELD_NUMBERS
+                                         ? json_integer(g_array_index(slot->numbers, int64_t, i))
+                                     : field->type == FIELD_TEXTS
+                                         ? encode_text(slot->array->pdata[i])
+                                         : record_to_json(field->detail, slot->array->pdata[i]));
+    return array;
+}
+
+static json_t *encode(const Field *field, const Slot *slot) {
+    switch (field->type) {
+    case FIELD_NUMBER:
+        return slot->number ? json_integer(slot->number) : NULL;
+    case FIELD_FLAG:
+        return slot->flag ? json_true() : NULL;
+    case FIELD_CHOICE:
+        return json_string(((const char *const *)field->detail)[slot->choice]);
+    case FIELD_TEXT:
+    case FIELD_NAME:
+    case FIELD_PATH:
+        return slot->text ? encode_text(slot->text) : NULL;
+    case FIELD_RECORD:
+        return slot->record ? record_to_json(field->detail, slot->record) : NULL;
+    default:
+        return encode_array(field, slot);
+    }
+}
+
+json_t *record_to_json(const Schema *schema, const void *record) {
+    json_t *object = json_object();
+    for (const Field *field = schema->fields; field->name; field++) {
+        json_t *value = encode(field, slot_of(record, field));
+        if (value)
+            json_object_set_new(object, field->name, value);
+    }
+    return object;
+}
+
+char *record_to_text(const Schema *schema, const void *record) {
+    g_autoptr(json_t) json = record_to_json(schema, record);
+    return json_dumps(json, JSON_COMPACT);
+}
+
+static char *decode_text(const json_t *json) {
+    return g_uri_unescape_string(json_string_value(json), NULL);
+}
+
+static bool is_plain_path(const char *path) {
+    g_autofree char *plain = path && path[0] == '/' ? g_canonicalize_filename(path, "/") : NULL;
+    return plain && strcmp(plain, path) == 0 && path[1] != '/';
+}
+
+static bool decode_array(const Field *field, const json_t *json, Slot *slot, GError **error) {
+    size_t index;
+    json_t *element;
+    json_array_foreach(json, index, element) {
+        if (field->type == FIELD_NUMBERS) {
+            int64_t number = json_integer_value(element);
+            g_array_append_val(slot->numbers, number);
+            if (!json_is_integer(element))
+                return false;
+            continue;
+        }
+        void *item = field->type == FIELD_TEXTS ? decode_text(element)
+                                                : record_from_json(field->detail, element, error);
+        if (!item)
+            return false;
+        g_ptr_array_add(slot->array, item);
+    }
+    return json_is_array(json);
+}
+
+static bool decode(const Field *field, const json_t *json, Slot *slot, GError **error) {
+    if (!json)
+        return field->type != FIELD_NAME && field->type != FIELD_PATH;
+    switch (field->type) {
+    case FIELD_NUMBER:
+        slot->number = json_integer_value(json);
+        return json_is_integer(json);
+    case FIELD_FLAG:
+        slot->flag = json_is_true(json);
+        return json_is_boolean(json);
+    case FIELD_CHOICE:
+        slot->choice = choice_find(field->detail, json_string_value(json));
+        return slot->choice >= 0;
+    case FIELD_TEXT:
+    case FIELD_NAME:
+    case FIELD_PATH:
+        slot->text = decode_text(json);
+        return field->type == FIELD_PATH ? is_plain_path(slot->text) : slot->text != NULL;
+    case FIELD_RECORD:
+        slot->record = record_from_json(field->detail, json, error);
+        return slot->record != NULL;
+    default:
+        return decode_array(field, json, slot, error);
+    }
+}
+
+void *record_from_json(const Schema *schema, const json_t *json, GError **error) {
+    if (!json_is_object(json)) {
+        error_set(error, AFID_ERROR_DAMAGED, 0, "a JSON object was expected");
+        return NULL;
+    }
+    void *record = record_new(schema);
+    for (const Field *field = schema->fields; field->name; field++)
+        if (!decode(field, json_object_get(json, field->name), slot_of(record, field), error)) {
+            error_set(error, AFID_ERROR_DAMAGED, 0, "the field \"%s\" is missing or not valid",
+                      field->name);
+            record_free(schema, record);
+            return NULL;
+        }
+    return record;
+}
+
+void *record_from_text(const Schema *schema, const char *text, GError **error) {
+    g_autoptr(json_t) json = json_loads(text, 0, NULL);
+    return record_from_json(schema, json, error);
+}
+
+void *record_copy(const Schema *schema, const void *record) {
+    g_autoptr(json_t) json = record ? record_to_json(schema, record) : NULL;
+    return json ? record_from_json(schema, json, NULL) : NULL;
+}

@@ -1,0 +1,101 @@
+#include "text.h"
+
+#include "stamp.h"
+
+#include <stdio.h>
+
+/* `special` lists the ASCII characters that get a backslash. */
+static void append_escaped(GString *text, const char *bytes, const char *special) {
+    while (*bytes) {
+        gunichar character = g_utf8_get_char_validated(bytes, -1);
+        bool valid = character < (gunichar)-2;
+        if (valid && g_unichar_isprint(character)) {
+            if (character < 0x80 && strchr(special, (int)character))
+                g_string_append_c(text, '\\');
+            g_string_append_unichar(text, character);
+            bytes = g_utf8_next_char(bytes);
+            continue;
+        }
+        if (*bytes == '\n' || *bytes == '\t')
+            g_string_append(text, *bytes == '\n' ? "\\n" : "\\t");
+        else
+            g_string_append_printf(text, "\\x%02x", (unsigned char)*bytes);
+        bytes++;
+    }
+}
+
+char *text_printable(const char *bytes) {
+    GString *text = g_string_new(NULL);
+    append_escaped(text, bytes, "");
+    return g_string_free(text, FALSE);
+}
+
+static void append_word(GString *line, const char *word) {
+    g_autofree char *printable = text_printable(word);
+    if (strcmp(printable, word) != 0) {
+        g_string_append(line, "$'");
+        append_escaped(line, word, "\\'");
+        g_string_append_c(line, '\'');
+    } else if (!*word || strpbrk(word, " !\"#$&'()*;<>?[\\]^`{|}~")) {
+        g_autofree char *quoted = g_shell_quote(word);
+        g_string_append(line, quoted);
+    } else {
+        g_string_append(line, word);
+    }
+}
+
+char *text_command(const GPtrArray *words) {
+    GString *line = g_string_new(NULL);
+    FOR_EACH(const char, word, words) {
+        if (line->len > 0)
+            g_string_append_c(line, ' ');
+        append_word(line, word);
+    }
+    return g_string_free(line, FALSE);
+}
+
+char *text_from_output(const char *bytes, size_t size) {
+    static GRegex *decoration;
+    g_autofree char *valid = g_utf8_make_valid(size ? bytes : "", (gssize)size);
+    return g_regex_replace_literal(text_pattern(&decoration, "\\e\\[[0-9;?]*[A-Za-z]|\\r"), valid,
+                                   -1, 0, "", 0, NULL);
+}
+
+char *text_size(int64_t bytes) {
+    static const char *const units[] = {"bytes", "KB", "MB", "GB", "TB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        value /= 1024;
+    bool whole = value >= 100 || value == (double)(int64_t)value;
+    return g_strdup_printf("%.*f %s", whole ? 0 : 1, value, bytes == 1 ? "byte" : units[unit]);
+}
+
+char *text_time(int64_t time) {
+    g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc(time / NS_PER_S);
+    return g_date_time_format(moment, "%FT%TZ");
+}
+
+const char *text_plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+void text_complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(message);
+    (void)fprintf(stderr, "afid: %s\n", printable);
+}
+
+GRegex *text_pattern(GRegex **slot, const char *pattern) {
+    GRegex *regex = g_atomic_pointer_get(slot);
+    if (regex)
+        return regex;
+    regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+    g_assert(regex);
+    if (!g_atomic_pointer_compare_and_exchange(slot, NULL, regex))
+        g_regex_unref(regex);
+    return g_atomic_pointer_get(slot);
+}

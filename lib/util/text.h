@@ -1,0 +1,27 @@
+/* Turns bytes that came from users and their programs into text for people. */
+#pragma once
+
+#include "util.h"
+
+/* Valid UTF-8 on one line, with control characters and stray bytes shown as escapes. */
+char *text_printable(const char *bytes);
+
+/* The words as one could type them in a shell. Printable. */
+char *text_command(const GPtrArray *words);
+
+/* Output as a terminal would leave it: valid UTF-8, no colour codes, no carriage returns. */
+char *text_from_output(const char *bytes, size_t size);
+
+char *text_size(int64_t bytes);
+
+/* RFC 3339 in UTC, from nanoseconds since the epoch. */
+char *text_time(int64_t time);
+
+/* "s" unless the count is 1. */
+const char *text_plural(int64_t count);
+
+/* Prints "afid: " and the message, printable, as one line on stderr. */
+void text_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Compiled on first use and kept in *slot. ^ and $ match at each line. */
+GRegex *text_pattern(GRegex **slot, const char *pattern);

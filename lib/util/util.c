@@ -1,0 +1,70 @@
+#include "util.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+G_DEFINE_QUARK(afid_error, afid_error)
+
+void error_set(GError **error, AfidError code, int cause, const char *format, ...) {
+    if (!error || *error)
+        return; /* the first cause is the one to report */
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_set_error(error, AFID_ERROR, (int)code, "%s%s%s", message, cause ? ": " : "",
+                cause ? g_strerror(cause) : "");
+}
+
+GHashTable *table_new(GDestroyNotify free_value) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+bool set_add(GHashTable *set, const char *text) {
+    return !g_hash_table_contains(set, text) && g_hash_table_add(set, g_strdup(text));
+}
+
+int strings_compare(gconstpointer a, gconstpointer b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *table_sorted_keys(GHashTable *table) {
+    GPtrArray *keys = g_ptr_array_new();
+    FOR_EACH_ENTRY(key, void, value, table)
+        g_ptr_array_add(keys, (char *)key);
+    g_ptr_array_sort(keys, strings_compare);
+    return keys;
+}
+
+GPtrArray *strings_new(void) {
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+bool strings_contain(const GPtrArray *strings, const char *text) {
+    return g_ptr_array_find_with_equal_func((GPtrArray *)strings, text, g_str_equal, NULL);
+}
+
+void strings_add_once(GPtrArray *strings, const char *text) {
+    if (!strings_contain(strings, text))
+        g_ptr_array_add(strings, g_strdup(text));
+}
+
+char **strings_as_vector(const GPtrArray *strings) {
+    char **vector = g_new0(char *, strings->len + 1);
+    for (guint i = 0; i < strings->len; i++)
+        vector[i] = strings->pdata[i];
+    return vector;
+}
+
+void string_replace(char **slot, char *text) {
+    g_free(*slot);
+    *slot = text;
+}
+
+void fd_clear(Fd *fd) {
+    int saved_errno = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved_errno;
+}

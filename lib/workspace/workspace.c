@@ -1,0 +1,72 @@
+#include "workspace.h"
+
+#include "files.h"
+#include "paths.h"
+#include "settings.h"
+#include "words.h"
+
+#include <unistd.h>
+
+bool workspace_is_wide(const char *folder) {
+    const char *home = g_getenv("HOME");
+    g_autofree char *resolved = home && home[0] == '/' ? path_resolve(home) : NULL;
+    return (resolved && path_below(resolved, folder)) ||
+           words_contain("/ /tmp /var /var/tmp /dev/shm /home /opt /srv /mnt /media /run /usr "
+                         "/usr/src /usr/local /usr/local/src ",
+                         folder, strlen(folder));
+}
+
+static bool has_entry(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return access(path, F_OK) == 0;
+}
+
+static bool is_under_version_control(const char *folder) {
+    return has_entry(folder, ".git") || has_entry(folder, ".hg") || has_entry(folder, ".svn");
+}
+
+static bool has_settings(const char *folder) {
+    return has_entry(folder, SETTINGS_PROJECT_FILE);
+}
+
+static char *nearest(const char *start, bool (*matches)(const char *)) {
+    g_autofree char *folder = g_strdup(start);
+    while (!matches(folder)) {
+        string_replace(&folder, g_path_get_dirname(folder));
+        if (workspace_is_wide(folder) || folder[0] != '/')
+            return NULL;
+    }
+    return g_steal_pointer(&folder);
+}
+
+char *workspace_marked_root(const char *folder) {
+    char *root = nearest(folder, has_settings);
+    return root ? root : nearest(folder, is_under_version_control);
+}
+
+char *workspace_common_folder(const char *a, const char *b) {
+    char *folder = g_strdup(a);
+    while (!path_below(b, folder) && strlen(folder) > 1)
+        string_replace(&folder, g_path_get_dirname(folder));
+    return folder;
+}
+
+bool workspace_in_build_tree(const char *root, const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (; path_below(folder, root) && strcmp(folder, root) != 0;
+         string_replace(&folder, g_path_get_dirname(folder)))
+        if (strcmp(path_name(folder), "CMakeFiles") == 0 || has_entry(folder, "CMakeCache.txt") ||
+            has_entry(folder, "CACHEDIR.TAG") || has_entry(folder, "meson-private") ||
+            (has_entry(folder, "config.status") && !has_entry(folder, "configure")))
+            return true;
+    return false;
+}
+
+bool workspace_is_noise(const char *path) {
+    return strstr(path, "/__pycache__") || path_has_extension(path, "pyc gcda profraw ") ||
+           g_str_has_prefix(path, "/tmp/hsperfdata_") || g_str_has_prefix(path, "/tmp/.java_pid");
+}
+
+bool workspace_is_source(const char *path) {
+    return path_has_extension(path, "c cc cpp cxx C h hh hpp hxx inc s S asm java rs go f f90 m ");
+}

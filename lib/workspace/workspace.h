@@ -1,0 +1,24 @@
+/* What afid reads from the developer's folders and version control. It writes to neither. */
+#pragma once
+
+#include "util.h"
+
+/* Whether the folder holds more than one project's worth, like $HOME, /tmp or /. Such a folder is
+ * never scanned, and owns only what was built right in it. */
+bool workspace_is_wide(const char *folder);
+
+/* The nearest folder at or above `folder` with .afid.conf, else the nearest root of version
+ * control, else NULL. A wide folder counts only for itself. */
+char *workspace_marked_root(const char *folder);
+
+/* The deepest folder that holds both paths. */
+char *workspace_common_folder(const char *a, const char *b);
+
+/* Whether the path lies in a build tool's own output tree below `root`. */
+bool workspace_in_build_tree(const char *root, const char *path);
+
+/* Whether the path is a cache or scratch file that no case should hold or ask for. */
+bool workspace_is_noise(const char *path);
+
+/* Whether the name is that of compiled source text or a header. */
+bool workspace_is_source(const char *path);

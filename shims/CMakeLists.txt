@@ -1,0 +1,18 @@
+afid_program(afid wrapper bin home)
+list(JOIN AFID_COMMANDS " " commands)
+target_compile_definitions(afid PRIVATE "AFID_COMMANDS=\"${commands} \"")
+
+afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home workspace)
+
+# The preload library has its own build of the code that it shares: never sanitized, always
+# optimised (see dlopen in wrap_open.c), and with no calls to libc that the compiler made up.
+afid_sources(own preload)
+afid_sources(base ../lib/base)
+afid_sources(eventlog ../lib/eventlog)
+add_library(afid-preload MODULE ${own} ${base} ${eventlog})
+target_include_directories(afid-preload PRIVATE ../lib/base ../lib/eventlog)
+target_compile_options(afid-preload PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
+target_link_options(afid-preload PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
+set_target_properties(afid-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                              ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
+install(TARGETS afid-preload DESTINATION ${AFID_HELPER_DIR})

@@ -1,0 +1,86 @@
+#include "reports.h"
+
+#include "interpose.h"
+#include "monitor.h"
+#include "words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FROM_SANITIZER(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
+
+void on_sanitizer_death(void (*callback)(void)) FROM_SANITIZER("__sanitizer_set_death_callback");
+void on_asan_report(void (*callback)(const char *))
+    FROM_SANITIZER("__asan_set_error_report_callback");
+void get_ubsan_report(const char **kind, const char **message, const char **file, unsigned *line,
+                      unsigned *column, char **address)
+    FROM_SANITIZER("__ubsan_get_current_report_data");
+
+enum {
+    MAX_REPORT = 64 << 10,
+    MAX_REPORTS = 16, /* per process; UndefinedBehaviorSanitizer goes on after each */
+};
+
+/* Joins the parts with `separator`. */
+static void add_report(ReportKind kind, const char *const *parts, char separator) {
+    static int count;
+    if (!monitor_is_on() || ++count > MAX_REPORTS)
+        return;
+    size_t size = 1;
+    for (const char *const *part = parts; *part; part++)
+        size += strlen(*part) + 1;
+    size = size < MAX_REPORT ? size : MAX_REPORT;
+    LogEvent *event = eventlog_reserve(&monitor.log, size, NULL);
+    if (!event)
+        return;
+    WordBuffer text = words_buffer(event->data, size);
+    for (; *parts; parts++) {
+        words_add(&text, *parts);
+        words_add_bytes(&text, &separator, 1);
+    }
+    event->value = (int32_t)kind;
+    eventlog_publish(event, EVENT_REPORT);
+    eventlog_flag(&monitor.log, LOG_SAW_REPORT);
+}
+
+static void note_asan_report(const char *text) {
+    add_report(REPORT_SANITIZER, (const char *[]){text, NULL}, '\n');
+}
+
+static void note_death(void) {
+    note_asan_report("");
+}
+
+void reports_listen(void) {
+    if (on_sanitizer_death)
+        on_sanitizer_death(note_death);
+    if (on_asan_report)
+        on_asan_report(note_asan_report);
+}
+
+/* gcc's UndefinedBehaviorSanitizer calls this for each finding. The text has the form of its own. */
+REPLACE(void, __ubsan_on_report, (void)) {
+    if (!get_ubsan_report)
+        return;
+    const char *kind = "";
+    const char *message = "";
+    const char *file = "";
+    unsigned line = 0;
+    unsigned column = 0;
+    char *address = NULL;
+    get_ubsan_report(&kind, &message, &file, &line, &column, &address);
+    char place[PATH_MAX / 4];
+    WordBuffer buffer = words_buffer(place, sizeof place);
+    words_add(&buffer, file);
+    words_add(&buffer, ":");
+    words_add_number(&buffer, line, 10);
+    words_add(&buffer, ":");
+    add_report(REPORT_SANITIZER, (const char *[]){place, "runtime error:", message, NULL}, ' ');
+}
+
+WRAP(void, __assert_fail, (const char *expression, const char *file, unsigned line,
+                           const char *function)) {
+    add_report(REPORT_ASSERTION, (const char *[]){expression, NULL}, '\0');
+    REAL(__assert_fail)(expression, file, line, function);
+    abort();
+}

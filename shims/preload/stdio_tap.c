@@ -1,0 +1,67 @@
+/* Replaces the read and write slots of glibc's tables of FILE operations.
+ *
+ * The tables are exported, but their layout is private, so the slots are found by their values. */
+#include "streams.h"
+
+#include "monitor.h"
+#include "sys.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+enum {
+    TABLE_SLOTS = 21
+};
+
+static ssize_t (*file_read)(FILE *, void *, ssize_t);
+static ssize_t (*file_write)(FILE *, const void *, ssize_t);
+
+static ssize_t tap_read(FILE *file, void *bytes, ssize_t size) {
+    ssize_t count = file_read(file, bytes, size);
+    streams_note_read(file->_fileno, &(struct iovec){bytes, (size_t)size}, count);
+    return count;
+}
+
+static ssize_t tap_write(FILE *file, const void *bytes, ssize_t size) {
+    ssize_t count = file_write(file, bytes, size);
+    /* This one returns 0 on failure. */
+    streams_note_write(file->_fileno, &(struct iovec){(void *)bytes, (size_t)size},
+                       count == 0 && size > 0 ? -1 : count);
+    return count;
+}
+
+/* Where libc was linked without RELRO, the page must stay writable. The table's first slot is
+ * unused, so the kernel is asked to put a number there, and says if it cannot. */
+static bool is_writable(void **table) {
+    return table[0] == NULL && sys_call(SYS_prctl, PR_GET_CHILD_SUBREAPER, table) == 0;
+}
+
+static int replace_slots(void **table) {
+    bool writable = is_writable(table);
+    uintptr_t start = (uintptr_t)table & ~(getauxval(AT_PAGESZ) - 1);
+    size_t size = (uintptr_t)(table + TABLE_SLOTS) - start;
+    if (!writable && sys_call(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) < 0)
+        return 0;
+    int replaced = 0;
+    for (void **slot = table; slot < table + TABLE_SLOTS; slot++)
+        if (*slot == (void *)file_read || *slot == (void *)file_write) {
+            *slot = *slot == (void *)file_read ? (void *)tap_read : (void *)tap_write;
+            replaced++;
+        }
+    if (!writable)
+        sys_call(SYS_mprotect, start, size, PROT_READ);
+    return replaced;
+}
+
+void streams_tap_stdio(void) {
+    file_read = dlsym(RTLD_NEXT, "_IO_file_read");
+    file_write = dlsym(RTLD_NEXT, "_IO_file_write");
+    void **narrow = dlsym(RTLD_NEXT, "_IO_file_jumps");
+    void **wide = dlsym(RTLD_NEXT, "_IO_wfile_jumps");
+    if (!file_read || !file_write || !narrow || !wide ||
+        replace_slots(narrow) + replace_slots(wide) != 4)
+        eventlog_flag(&monitor.log, LOG_INPUT_LOST);
+}

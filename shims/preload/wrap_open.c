@@ -1,0 +1,103 @@
+/* The calls that open and close files. libc calls itself directly, so each has its own wrapper. */
+#include "access.h"
+#include "change.h"
+#include "descriptors.h"
+#include "interpose.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define RETURN_OPENED(dir, flags, call)                                                            \
+    Change change = change_begin_open((Place){dir, path}, flags);                                  \
+    int fd = call;                                                                                 \
+    change_end_open(&change, flags, fd);                                                           \
+    return fd
+
+#define TAKE_MODE()                                                                                \
+    va_list rest;                                                                                  \
+    va_start(rest, flags);                                                                         \
+    mode_t mode = flags & (O_CREAT | O_TMPFILE) ? va_arg(rest, mode_t) : 0;                        \
+    va_end(rest)
+
+#define WRAP_OPENS(open, openat, open_2, openat_2, creat)                                          \
+    WRAP(int, open, (const char *path, int flags, ...)) {                                          \
+        TAKE_MODE();                                                                               \
+        RETURN_OPENED(AT_FDCWD, flags, REAL(open)(path, flags, mode));                             \
+    }                                                                                              \
+    WRAP(int, openat, (int dir, const char *path, int flags, ...)) {                               \
+        TAKE_MODE();                                                                               \
+        RETURN_OPENED(dir, flags, REAL(openat)(dir, path, flags, mode));                           \
+    }                                                                                              \
+    WRAP(int, open_2, (const char *path, int flags)) {                                             \
+        RETURN_OPENED(AT_FDCWD, flags, REAL(open_2)(path, flags));                                 \
+    }                                                                                              \
+    WRAP(int, openat_2, (int dir, const char *path, int flags)) {                                  \
+        RETURN_OPENED(dir, flags, REAL(openat_2)(dir, path, flags));                               \
+    }                                                                                              \
+    WRAP(int, creat, (const char *path, mode_t mode)) {                                            \
+        RETURN_OPENED(AT_FDCWD, O_WRONLY | O_CREAT | O_TRUNC, REAL(creat)(path, mode));            \
+    }
+
+WRAP_OPENS(open, openat, __open_2, __openat_2, creat)
+WRAP_OPENS(open64, openat64, __open64_2, __openat64_2, creat64)
+
+static int flags_of_mode(const char *mode) {
+    int access = strchr(mode, '+') ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
+    int creation = mode[0] == 'w' ? O_CREAT | O_TRUNC : mode[0] == 'a' ? O_CREAT | O_APPEND : 0;
+    return access | creation | (strchr(mode, 'x') ? O_EXCL : 0);
+}
+
+#define RETURN_STREAM(call)                                                                        \
+    int flags = flags_of_mode(mode);                                                               \
+    Change change = change_begin_open((Place){AT_FDCWD, path}, flags);                             \
+    FILE *opened = call;                                                                           \
+    change_end_open(&change, flags, opened ? opened->_fileno : -1);                                \
+    return opened
+
+#define WRAP_STREAM_OPENS(fopen, freopen)                                                          \
+    WRAP(FILE *, fopen, (const char *path, const char *mode)) {                                    \
+        RETURN_STREAM(REAL(fopen)(path, mode));                                                    \
+    }                                                                                              \
+    WRAP(FILE *, freopen, (const char *path, const char *mode, FILE *stream)) {                    \
+        RETURN_STREAM(REAL(freopen)(path, mode, stream));                                          \
+    }
+
+WRAP_STREAM_OPENS(fopen, freopen)
+WRAP_STREAM_OPENS(fopen64, freopen64)
+
+#define WRAP_TEMPORARY(name, parameters, arguments)                                                \
+    WRAP(int, name, parameters) {                                                                  \
+        int fd = REAL(name) arguments;                                                             \
+        change_note_new_file(path, fd);                                                            \
+        return fd;                                                                                 \
+    }
+
+WRAP_TEMPORARY(mkstemp, (char *path), (path))
+WRAP_TEMPORARY(mkstemp64, (char *path), (path))
+WRAP_TEMPORARY(mkostemp, (char *path, int flags), (path, flags))
+WRAP_TEMPORARY(mkostemp64, (char *path, int flags), (path, flags))
+WRAP_TEMPORARY(mkstemps, (char *path, int suffix), (path, suffix))
+WRAP_TEMPORARY(mkstemps64, (char *path, int suffix), (path, suffix))
+WRAP_TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, flags))
+WRAP_TEMPORARY(mkostemps64, (char *path, int suffix, int flags), (path, suffix, flags))
+
+WRAP(int, close, (int fd)) {
+    descriptor_closing(fd);
+    return REAL(close)(fd);
+}
+
+WRAP(int, fclose, (FILE * stream)) {
+    descriptor_closing(stream->_fileno);
+    return REAL(fclose)(stream);
+}
+
+/* dlopen searches by the run path of its caller, which it knows by the return address. So this
+ * must end in a jump, and the library is always built with optimisation. A library that is found
+ * by searching shows up in the confirming replay. */
+WRAP(void *, dlopen, (const char *path, int flags)) {
+    if (path && strchr(path, '/'))
+        access_note_code(path, path);
+    return REAL(dlopen)(path, flags);
+}

@@ -1,0 +1,66 @@
+/* The calls that read, write and duplicate descriptors. */
+#include "descriptors.h"
+#include "interpose.h"
+#include "streams.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+
+#define WRAP_TRANSFER(name, parameters, arguments, note, buffers)                                  \
+    WRAP(ssize_t, name, parameters) {                                                              \
+        ssize_t count = REAL(name) arguments;                                                      \
+        note(fd, buffers, count);                                                                  \
+        return count;                                                                              \
+    }
+#define ONE_BUFFER (&(struct iovec){(void *)bytes, size})
+
+WRAP_TRANSFER(read, (int fd, void *bytes, size_t size), (fd, bytes, size), streams_note_read,
+              ONE_BUFFER)
+WRAP_TRANSFER(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room),
+              streams_note_read, ONE_BUFFER)
+WRAP_TRANSFER(readv, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),
+              streams_note_read, buffers)
+WRAP_TRANSFER(write, (int fd, const void *bytes, size_t size), (fd, bytes, size),
+              streams_note_write, ONE_BUFFER)
+WRAP_TRANSFER(writev, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),
+              streams_note_write, buffers)
+
+WRAP(ssize_t, splice, (int from, void *from_at, int to, void *to_at, size_t size, unsigned flags)) {
+    ssize_t count = REAL(splice)(from, from_at, to, to_at, size, flags);
+    streams_note_bypass(from, count);
+    return count;
+}
+
+static int note_duplicate(int original, int copy) {
+    Descriptor descriptor = descriptor_get(original);
+    if (descriptor.kind == DESCRIPTOR_INPUT)
+        descriptor_set(copy, descriptor.kind, descriptor.event);
+    else
+        descriptor_set(copy, DESCRIPTOR_UNKNOWN, NULL);
+    return copy;
+}
+
+WRAP(int, dup, (int fd)) {
+    return note_duplicate(fd, REAL(dup)(fd));
+}
+
+WRAP(int, dup2, (int fd, int copy)) {
+    return note_duplicate(fd, REAL(dup2)(fd, copy));
+}
+
+WRAP(int, dup3, (int fd, int copy, int flags)) {
+    return note_duplicate(fd, REAL(dup3)(fd, copy, flags));
+}
+
+#define WRAP_FCNTL(name)                                                                           \
+    WRAP(int, name, (int fd, int command, ...)) {                                                  \
+        va_list rest;                                                                              \
+        va_start(rest, command);                                                                   \
+        int result = REAL(name)(fd, command, va_arg(rest, long));                                  \
+        va_end(rest);                                                                              \
+        bool duplicates = command == F_DUPFD || command == F_DUPFD_CLOEXEC;                        \
+        return duplicates ? note_duplicate(fd, result) : result;                                   \
+    }
+
+WRAP_FCNTL(fcntl)
+WRAP_FCNTL(fcntl64)

@@ -1,0 +1,61 @@
+/* syscall(), through which runtimes make the calls that their libc may be too old for. */
+#include "access.h"
+#include "change.h"
+#include "interpose.h"
+#include "streams.h"
+#include "sys.h"
+
+#include <stdarg.h>
+
+static long pass_on(long number, const long *argument);
+
+static long open_at(long number, const long *argument, Place place, int flags) {
+    Change change = change_begin_open(place, flags);
+    long fd = pass_on(number, argument);
+    change_end_open(&change, flags, (int)fd);
+    return fd;
+}
+
+static long rename_at(long number, const long *argument, Place from) {
+    Move move = change_begin_move(from, (Place){(int)argument[2], (char *)argument[3]}, 0);
+    long result = pass_on(number, argument);
+    change_end_move(&move, result);
+    return result;
+}
+
+static long observe(long number, const long *argument) {
+    Place place = {(int)argument[0], (char *)argument[1]};
+#ifdef SYS_open
+    if (number == SYS_open)
+        return open_at(number, argument, (Place){AT_FDCWD, (char *)argument[0]}, (int)argument[1]);
+#endif
+    if (number == SYS_openat)
+        return open_at(number, argument, place, (int)argument[2]);
+    if (number == SYS_renameat2)
+        return rename_at(number, argument, place);
+
+    long result = pass_on(number, argument);
+    struct iovec buffer = {(void *)argument[1], (size_t)argument[2]};
+    if (number == SYS_statx)
+        access_note_probe(place, (int)argument[2], result, NULL);
+    else if (number == SYS_read)
+        streams_note_read(place.dir, &buffer, result);
+    else if (number == SYS_write)
+        streams_note_write(place.dir, &buffer, result);
+    return result;
+}
+
+WRAP(long, syscall, (long number, ...)) {
+    long arguments[6];
+    va_list rest;
+    va_start(rest, number);
+    for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++)
+        arguments[i] = va_arg(rest, long);
+    va_end(rest);
+    return observe(number, arguments);
+}
+
+static long pass_on(long number, const long *argument) {
+    return REAL(syscall)(number, argument[0], argument[1], argument[2], argument[3], argument[4],
+                         argument[5]);
+}

@@ -1,0 +1,103 @@
+/* The calls through which a parent learns how a child ended, and those that run a shell. */
+#include "inject.h"
+#include "interpose.h"
+#include "monitor.h"
+#include "words.h"
+
+#include <alloca.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t note_end(pid_t pid, int status) {
+    if (pid >= 0 && (WIFEXITED(status) || WIFSIGNALED(status)) && monitor_is_on())
+        eventlog_add_exit(&monitor.log, pid, status);
+    return pid;
+}
+
+#define WRAP_WAIT(name, parameters, arguments)                                                     \
+    WRAP(pid_t, name, parameters) {                                                                \
+        int unasked = 0;                                                                           \
+        status = status ? status : &unasked;                                                       \
+        pid_t child = REAL(name) arguments;                                                        \
+        return child > 0 ? note_end(child, *status) : child;                                       \
+    }
+
+WRAP_WAIT(wait, (int *status), (status))
+WRAP_WAIT(waitpid, (pid_t pid, int *status, int flags), (pid, status, flags))
+WRAP_WAIT(wait3, (int *status, int flags, void *usage), (status, flags, usage))
+WRAP_WAIT(wait4, (pid_t pid, int *status, int flags, void *usage), (pid, status, flags, usage))
+
+WRAP(int, waitid, (idtype_t type, id_t id, siginfo_t *child, int flags)) {
+    int result = REAL(waitid)(type, id, child, flags);
+    if (result < 0 || !child || child->si_pid <= 0)
+        return result;
+    if (child->si_code == CLD_EXITED)
+        note_end(child->si_pid, W_EXITCODE(child->si_status, 0));
+    else if (child->si_code == CLD_KILLED || child->si_code == CLD_DUMPED)
+        note_end(child->si_pid, W_EXITCODE(0, child->si_status));
+    return result;
+}
+
+enum {
+    MAX_ARGUMENT = 128 << 10, /* the kernel's limit on one string */
+    QUOTED_QUOTE = sizeof "'\\''" - 1,
+};
+
+static void add_quoted(WordBuffer *line, const char *text) {
+    words_add(line, " '");
+    for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1) {
+        words_add_bytes(line, text, (size_t)(quote - text));
+        words_add(line, "'\\''");
+    }
+    words_add(line, text);
+    words_add(line, "'");
+}
+
+static size_t line_room(const char *command) {
+    size_t room = inject_room(environ) + 64;
+    for (; *command; command++)
+        room += *command == '\'' ? QUOTED_QUOTE : 1;
+    return room;
+}
+
+/* system and popen pass `environ` from inside libc, and changing that would race with other
+ * threads. So their shell is told to set our variables and to become a second, monitored shell. */
+static const char *monitored_line(const char *command, char *text, size_t room) {
+    WordBuffer line = words_buffer(text, room);
+    words_add(&line, "export");
+    for (char **entry = inject_add(&monitor.log, environ, alloca(inject_room(environ))); *entry;
+         entry++)
+        if (inject_owns(*entry))
+            add_quoted(&line, *entry);
+    words_add(&line, "; exec /bin/sh -c --");
+    add_quoted(&line, command);
+    words_add(&line, " sh");
+    return line.overflow || line.length >= MAX_ARGUMENT ? command : text;
+}
+
+#define MONITORED(command)                                                                         \
+    ((command) && monitor_is_on() && line_room(command) < MAX_ARGUMENT                             \
+         ? monitored_line(command, alloca(line_room(command)), line_room(command))                 \
+         : (command))
+
+WRAP(int, system, (const char *command)) {
+    const char *line = MONITORED(command);
+    int status = REAL(system)(line);
+    if (command && status != -1)
+        note_end(0, status);
+    return status;
+}
+
+WRAP(FILE *, popen, (const char *command, const char *mode)) {
+    const char *line = MONITORED(command);
+    return REAL(popen)(line, mode);
+}
+
+WRAP(int, pclose, (FILE * stream)) {
+    int status = REAL(pclose)(stream);
+    if (status != -1)
+        note_end(0, status);
+    return status;
+}

@@ -1,0 +1,103 @@
+/* `afid-record`: what the wrapper leaves to a program with GLib in it, so that a passing run need
+ * not load that.
+ *
+ *     afid-record record FD    spools the build or failure in the event log FD
+ *     afid-record limits FD    passes on the settings that the monitor needs
+ */
+#include "capture.h"
+#include "capture_limits.h"
+#include "control.h"
+#include "home.h"
+#include "paths.h"
+#include "text.h"
+#include "workspace.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static void save_limits(int home) {
+    g_autoptr(Settings) settings = settings_load(NULL);
+    capture_limits_save(home, &(CaptureLimits){settings->max_size, settings->max_stdin});
+}
+
+/* Only the daemon knows whose program it is. One that was found in PATH is seldom the project's. */
+static bool seems_own(const Entry *entry, const Case *test) {
+    const Code *main = test->code->pdata[0];
+    return main->kind == CODE_BYTECODE || strchr(test->argv->pdata[0], '/') ||
+           path_below(main->path, entry->cwd);
+}
+
+static void announce(const Entry *entry) {
+    const Case *first = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
+    if (!first || !seems_own(entry, first))
+        return;
+    g_autofree char *summary = failure_summary(first->failure, case_program(first));
+    if (entry->cases->len > 1)
+        text_complain("captured %u faults; see `afid list`", entry->cases->len);
+    else if (first->refusal)
+        text_complain("captured a fault that will not replay: %s", first->refusal);
+    else
+        text_complain("captured a fault: %s; see `afid show`", summary);
+}
+
+static bool record(int home, const char *home_path, int log_fd, GError **error) {
+    g_autoptr(Trace) trace = trace_read(log_fd, error);
+    if (!trace)
+        return false;
+    g_autofree char *root = workspace_marked_root(trace->command->directory);
+    g_autoptr(Settings) settings = settings_load(root);
+    g_autofree char *run = g_strndup(trace->header->run, sizeof trace->header->run);
+    g_autoptr(SpoolWriter) writer = spool_writer_new(home, run, error);
+    if (!writer)
+        return false;
+    g_autoptr(Entry) entry = capture_entry(trace, settings, writer, STDIN_FILENO);
+    if (!entry)
+        return true;
+    if ((trace->header->flags & LOG_LOST_EVENTS) && entry->build)
+        return FAIL(error, "not all of the build's file accesses could be noted");
+    if (!spool_publish(writer, entry, error))
+        return false;
+    if (trace->header->flags & LOG_NOTICES) {
+        FOR_EACH(const char, problem, settings->problems)
+            text_complain("%s", problem);
+        announce(entry);
+    }
+    g_autoptr(GError) daemon_error = NULL;
+    if (control_start_daemon(home, home_path, &daemon_error) < 0)
+        text_complain("%s", daemon_error->message);
+    return true;
+}
+
+/* The limits that the developer set are meant for the command. */
+static void lift_limits(void) {
+    static const int resources[] = {RLIMIT_AS,     RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
+                                    RLIMIT_NOFILE, RLIMIT_NPROC};
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
+        struct rlimit limit;
+        if (getrlimit(resources[i], &limit) == 0)
+            setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    }
+}
+
+int main(int count, char **arguments) {
+    if (count != 3) {
+        text_complain("afid-record is a helper of afid, and not meant to be run by hand");
+        return 2;
+    }
+    umask(077);
+    lift_limits();
+    char home_path[HOME_PATH_MAX];
+    int cause = home_find(home_path);
+    g_auto(Fd) home = cause ? -cause : home_open(home_path);
+    g_autoptr(GError) error = NULL;
+    if (home < 0)
+        error_set(&error, AFID_ERROR_FAILED, -home, "cannot write to AFID_HOME");
+    else if (strcmp(arguments[1], "limits") == 0)
+        save_limits(home);
+    else
+        record(home, home_path, (int)g_ascii_strtoll(arguments[2], NULL, 10), &error);
+    if (error)
+        text_complain("this command is not recorded: %s", error->message);
+    return error ? 1 : 0;
+}
