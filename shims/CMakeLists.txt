@@ -16,3 +16,7 @@ target_link_options(afid-preload PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
 set_target_properties(afid-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                               ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
 install(TARGETS afid-preload DESTINATION ${AFID_HELPER_DIR})
+
+# libstdc++ demangles the names of C++ and Rust functions.
+afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox PkgConfig::seccomp PkgConfig::dw
+             :libstdc++.so.6)

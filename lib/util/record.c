@@ -50,9 +50,12 @@ void record_free(const Schema *schema, void *record) {
     g_free(record);
 }
 
+char *record_escape(const char *bytes) {
+    return g_uri_escape_string(bytes, " !\"#$&'()*+,/:;<=>?@[\\]^`{|}\n\t", TRUE);
+}
+
 static json_t *encode_text(const char *bytes) {
-    g_autofree char *text =
-        g_uri_escape_string(bytes, " !\"#$&'()*+,/:;<=>?@[\\]^`{|}\n\t", TRUE);
+    g_autofree char *text = record_escape(bytes);
     return json_string(text);
 }
 

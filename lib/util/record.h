@@ -74,3 +74,6 @@ void *record_from_text(const Schema *schema, const char *text, GError **error);
 
 /* The index of `name` in a NULL-terminated array, or -1. */
 int choice_find(const char *const *names, const char *name);
+
+/* A string as it is stored. */
+char *record_escape(const char *bytes);

@@ -1,0 +1,10 @@
+/* File contents by their SHA-256, in $AFID_HOME/blobs. Any thread may add one. */
+#pragma once
+
+#include "util.h"
+
+/* Returns the hash, once the bytes are on disk. */
+char *blobs_put(int home, GBytes *bytes, GError **error);
+
+int blobs_open(int home, const char *hash, GError **error);
+GBytes *blobs_get(int home, const char *hash);

@@ -1,0 +1,52 @@
+/* A project's private git history: a bare repository in AFID_HOME.
+ *
+ * Blobs and trees are made from bytes in memory, so no attribute, filter or setting of the user's
+ * can change them. Each tree is committed once, on top of the commit that was made before it. */
+#pragma once
+
+#include "util.h"
+
+enum {
+    HISTORY_FILE = 0100644,
+    HISTORY_EXECUTABLE = 0100755,
+    HISTORY_SYMLINK = 0120000,
+    HISTORY_ID_SIZE = 41,
+};
+
+typedef struct {
+    char blob[HISTORY_ID_SIZE];
+    unsigned mode;
+} TreeFile;
+
+/* A Tree maps paths, relative to the project's root, to TreeFile. */
+typedef GHashTable Tree;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, g_hash_table_unref)
+Tree *tree_new(void);
+void tree_set(Tree *tree, const char *path, const char *blob, unsigned mode);
+
+typedef struct History History;
+
+typedef enum {
+    HISTORY_READ,
+    HISTORY_WRITE, /* makes the repository if need be; for the daemon alone */
+} HistoryAccess;
+
+History *history_open(const char *home_path, int64_t project, HistoryAccess access, GError **error);
+void history_close(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_close)
+
+char *history_add_blob(History *history, GBytes *bytes, GError **error);
+GBytes *history_blob(History *history, const char *blob, GError **error);
+
+/* Returns the revision: a new commit, or the one that already has this tree. A path that git
+ * refuses is left out. `time` is in nanoseconds. */
+char *history_commit(History *history, Tree *tree, const char *message, int64_t time, GError **error);
+
+/* `revision` may be NULL, for the empty tree. */
+Tree *history_tree(History *history, const char *revision, GError **error);
+
+/* The change from one revision to another, for `git apply`. */
+GString *history_patch(History *history, const char *from, const char *to, GError **error);
+
+/* Writes the revision's files into an empty folder. */
+bool history_checkout(History *history, const char *revision, const char *folder, GError **error);

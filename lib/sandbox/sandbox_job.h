@@ -1,0 +1,68 @@
+/* What passes between a replay and afid-init, the first process in its sandbox.
+ *
+ * afid-init gets the command's stdin, stdout and stderr as its own, and the descriptors below. */
+#pragma once
+
+#include "case.h"
+
+#define SANDBOX_HELPERS "/run/afid"
+
+enum {
+    SANDBOX_JOB_FD = 3, /* a SandboxJob, as JSON */
+    SANDBOX_REPORT_FD,  /* gets a SandboxReport, as JSON */
+    SANDBOX_LOG_FD,     /* the event log */
+    SANDBOX_SOCKET_FD,  /* gets the listener of the seccomp filter */
+    SANDBOX_FDS,
+};
+
+typedef struct {
+    Case *command; /* without inputs */
+    int64_t log_nonce;
+    int64_t time_bound; /* nanoseconds */
+    int64_t max_memory;
+    int64_t max_processes;
+    int64_t max_file_size;
+    bool takes_stack; /* under ptrace, which LeakSanitizer cannot bear */
+} SandboxJob;
+DECLARE_RECORD(SandboxJob, sandbox_job)
+
+typedef enum {
+    ENDING_NO_START,
+    ENDING_EXITED, /* by itself, in whatever way */
+    ENDING_TIME,
+    ENDING_BOUND,
+} Ending;
+
+typedef struct {
+    Ending ending;
+    char *detail; /* unless it exited */
+    int64_t status;
+    GPtrArray *frames; /* where a signal killed it */
+    bool overflow;
+    int64_t caught_signal; /* a fatal one that went to its own handler */
+} SandboxReport;
+DECLARE_RECORD(SandboxReport, sandbox_report)
+
+/* A system call that names a path. Both sides know the same table: one to build the filter, and
+ * one to answer it. */
+typedef enum {
+    TOUCH_PROBE,
+    TOUCH_PROBE_LINK, /* does not follow a final symlink */
+    TOUCH_OPEN,
+    TOUCH_EXECUTE,
+    TOUCH_MAKE,
+    TOUCH_REMOVE,
+    TOUCH_RENAME,
+    TOUCH_LIST,
+} Touch;
+
+typedef struct {
+    const char *name;
+    Touch touch;
+    int dir; /* the indices of its arguments; -1: it has no such one */
+    int path;
+    int flags; /* of open, or the AT_ ones */
+} PathCall;
+
+/* Ends with a NULL name. */
+extern const PathCall sandbox_path_calls[];

@@ -1,0 +1,113 @@
+/* The store's rows. An id of 0 is given a new one on saving, and as a reference means none. */
+#pragma once
+
+#include "case.h"
+#include "verdict.h"
+
+typedef struct {
+    int64_t id;
+    char *root;
+    int64_t faults; /* the highest fault number given out */
+} Project;
+DECLARE_RECORD(Project, project)
+
+typedef struct {
+    int64_t id;
+    int64_t project;
+    char *revision;
+    int64_t time;
+    GPtrArray *command;
+    char *cwd;
+    bool ok;
+    bool wrapped; /* false: afid only noticed that code had changed */
+    char *branch;
+    char *head;
+} BuildRow;
+DECLARE_RECORD(BuildRow, build_row)
+
+typedef struct {
+    int64_t id;
+    int64_t build;
+    GPtrArray *argv;
+    char *cwd;
+    char *variables; /* a blob */
+    char *tool;
+    char *tool_stamp;
+    char *tool_version;
+    GPtrArray *flags; /* those of argv that can change what the code does */
+    bool ok;
+} CallRow;
+DECLARE_RECORD(CallRow, call_row)
+
+/* One version of a build's output. With its edges and calls, it is a node of the recipe. */
+typedef struct {
+    int64_t id;
+    int64_t project;
+    int64_t build;
+    int64_t call; /* 0: afid did not see it made, and its sources are presumed */
+    char *place;
+    char *version;
+    char *content; /* a blob, if it is runnable and could be pinned */
+    int64_t mode;
+    bool runnable;
+    CodeKind kind;
+    GPtrArray *flags; /* of all the calls that went into it */
+} Artifact;
+DECLARE_RECORD(Artifact, artifact)
+
+typedef enum {
+    EDGE_SOURCE,   /* content: the git blob that was read; NULL if that is not known */
+    EDGE_PREBUILT, /* no source, and no recorded maker; content: a blob */
+    EDGE_ARTIFACT,
+    EDGE_LIBRARY, /* a shared one, which is loaded, and judged, by itself */
+} EdgeKind;
+
+typedef struct {
+    int64_t artifact;
+    EdgeKind kind;
+    char *path; /* of a source: relative to the project's root */
+    int64_t input;
+    char *content;
+} Edge;
+DECLARE_RECORD(Edge, edge)
+
+typedef struct {
+    int64_t id;
+    int64_t project;
+    int64_t number; /* what users call its ID; 0 for a moment, while it may yet join another */
+    char *signature;
+    FaultState state;
+    Failure *failure;
+    char *program;
+    char *reason;
+    int64_t occurrences;
+    int64_t first_seen;
+    int64_t last_seen;
+    int64_t found_build;
+    GPtrArray *triples;
+} Fault;
+DECLARE_RECORD(Fault, fault)
+
+typedef enum {
+    CASE_PENDING,
+    CASE_CONFIRMED,
+    CASE_UNREPRODUCED,
+    CASE_RESERVE, /* a whole command, tried only if no case of its run is confirmed */
+} CaseStatus;
+
+typedef struct {
+    int64_t id;
+    int64_t fault;
+    int64_t project;
+    CaseStatus status;
+    char *key;     /* case_key */
+    char *run_key; /* the same, with the code and the symptom of its latest failure */
+    int64_t size;
+    int64_t found_build;  /* the newest build that made any of its code */
+    int64_t seen_build;   /* the project's newest build when it failed */
+    int64_t judged_build; /* builds up to this one have been dealt with */
+    GPtrArray *places;    /* where the code that it runs is built */
+    char *run;            /* the spool entry that brought it */
+    Case *body;
+} CaseRow;
+DECLARE_RECORD(CaseRow, case_row)

@@ -1,0 +1,52 @@
+-- The store, version 1. Text is percent-encoded as in lib/util/record.h, lists and nested records
+-- are JSON, and NULL stands for zero, false or empty. lib/store/rows.h describes the columns.
+
+CREATE TABLE projects (id INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE, faults INTEGER);
+
+CREATE TABLE builds (
+    id INTEGER PRIMARY KEY, project INTEGER NOT NULL, revision TEXT NOT NULL, time INTEGER,
+    command TEXT, cwd TEXT, ok INTEGER, wrapped INTEGER, branch TEXT, head TEXT);
+CREATE INDEX builds_by_project ON builds (project, id);
+
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY, build INTEGER NOT NULL, argv TEXT, cwd TEXT, variables TEXT,
+    tool TEXT, tool_stamp TEXT, tool_version TEXT, flags TEXT, ok INTEGER);
+CREATE INDEX calls_by_tool ON calls (tool_stamp);
+
+CREATE TABLE artifacts (
+    id INTEGER PRIMARY KEY, project INTEGER NOT NULL, build INTEGER NOT NULL, call INTEGER,
+    place TEXT NOT NULL, version TEXT, content TEXT, mode INTEGER, runnable INTEGER, kind TEXT,
+    flags TEXT);
+CREATE INDEX artifacts_by_place ON artifacts (place, build);
+CREATE INDEX artifacts_by_version ON artifacts (version);
+CREATE INDEX artifacts_by_content ON artifacts (content);
+CREATE INDEX artifacts_by_project ON artifacts (project, runnable, build);
+
+CREATE TABLE edges (
+    artifact INTEGER NOT NULL, kind TEXT NOT NULL, path TEXT NOT NULL, input INTEGER, content TEXT);
+CREATE INDEX edges_by_artifact ON edges (artifact);
+
+CREATE TABLE generated (path TEXT PRIMARY KEY, version TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE faults (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, number INTEGER, signature TEXT,
+    state TEXT NOT NULL, failure TEXT, program TEXT, reason TEXT, occurrences INTEGER,
+    first_seen INTEGER, last_seen INTEGER, found_build INTEGER, triples TEXT,
+    UNIQUE (project, number));
+CREATE INDEX faults_by_signature ON faults (project, signature);
+
+CREATE TABLE cases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, fault INTEGER NOT NULL, project INTEGER NOT NULL,
+    status TEXT NOT NULL, key TEXT, run_key TEXT, size INTEGER, found_build INTEGER,
+    seen_build INTEGER, judged_build INTEGER, places TEXT, run TEXT, body TEXT NOT NULL);
+CREATE INDEX cases_by_fault ON cases (fault);
+CREATE INDEX cases_by_run_key ON cases (project, run_key);
+
+CREATE TABLE verdicts (
+    test INTEGER NOT NULL, build INTEGER NOT NULL, result TEXT NOT NULL, resolution TEXT,
+    stale INTEGER, retry INTEGER, detail TEXT, flags TEXT, code TEXT, PRIMARY KEY (test, build));
+
+-- The spool entries that are in the store, so that none is taken twice.
+CREATE TABLE ingested (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+PRAGMA user_version = 1;

@@ -1,0 +1,122 @@
+#include "sql.h"
+
+static bool check(Store *store, int result) {
+    return result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE ||
+           FAIL(&store->failure, "the store cannot be used: %s", sqlite3_errmsg(store->database));
+}
+
+void sql_script(Store *store, const char *sql) {
+    if (!store->failure)
+        check(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL));
+}
+
+static sqlite3_stmt *prepare(Store *store, const char *sql) {
+    sqlite3_stmt *statement = g_hash_table_lookup(store->statements, sql);
+    if (!store->failure && !statement &&
+        check(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL)))
+        g_hash_table_insert(store->statements, g_strdup(sql), statement);
+    return store->failure ? NULL : statement;
+}
+
+static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *types, va_list values) {
+    sqlite3_stmt *statement = prepare(store, sql);
+    for (int i = 0; statement && types[i]; i++) {
+        if (types[i] == 'i') {
+            sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
+            continue;
+        }
+        const char *text = va_arg(values, const char *);
+        sqlite3_bind_text(statement, i + 1, text ? record_escape(text) : NULL, -1, g_free);
+    }
+    return statement;
+}
+
+static bool step(Store *store, sqlite3_stmt *statement) {
+    int result = statement ? sqlite3_step(statement) : SQLITE_DONE;
+    return check(store, result) && result == SQLITE_ROW;
+}
+
+int64_t sql_number(Store *store, const char *sql, const char *types, ...) {
+    va_list values;
+    va_start(values, types);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    va_end(values);
+    int64_t number = step(store, statement) ? sqlite3_column_int64(statement, 0) : 0;
+    sqlite3_reset(statement);
+    return number;
+}
+
+static json_t *column_value(sqlite3_stmt *statement, int column, FieldType type) {
+    if (sqlite3_column_type(statement, column) == SQLITE_NULL)
+        return NULL;
+    if (type == FIELD_NUMBER)
+        return json_integer(sqlite3_column_int64(statement, column));
+    if (type == FIELD_FLAG)
+        return json_boolean(sqlite3_column_int(statement, column));
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    return type >= FIELD_TEXTS ? json_loads(text, 0, NULL) : json_string(text);
+}
+
+static void *read_row(Store *store, sqlite3_stmt *statement, const Schema *schema) {
+    g_autoptr(json_t) object = json_object();
+    for (int column = 0; column < sqlite3_column_count(statement); column++)
+        for (const Field *field = schema->fields; field->name; field++) {
+            json_t *value = strcmp(field->name, sqlite3_column_name(statement, column)) == 0
+                                ? column_value(statement, column, field->type)
+                                : NULL;
+            if (value)
+                json_object_set_new(object, field->name, value);
+        }
+    return record_from_json(schema, object, &store->failure);
+}
+
+GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const char *types, ...) {
+    va_list values;
+    va_start(values, types);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    va_end(values);
+    GPtrArray *rows = g_ptr_array_new_with_free_func(schema->free);
+    for (void *row; step(store, statement) && (row = read_row(store, statement, schema));)
+        g_ptr_array_add(rows, row);
+    sqlite3_reset(statement);
+    return rows;
+}
+
+void *sql_row(Store *store, const Schema *schema, const char *sql, const char *types, ...) {
+    va_list values;
+    va_start(values, types);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    va_end(values);
+    void *row = step(store, statement) ? read_row(store, statement, schema) : NULL;
+    sqlite3_reset(statement);
+    return row;
+}
+
+static void bind_value(sqlite3_stmt *statement, int index, const json_t *value) {
+    if (!value)
+        sqlite3_bind_null(statement, index);
+    else if (json_is_string(value))
+        sqlite3_bind_text(statement, index, g_strdup(json_string_value(value)), -1, g_free);
+    else if (json_is_array(value) || json_is_object(value))
+        sqlite3_bind_text(statement, index, json_dumps(value, JSON_COMPACT), -1, free);
+    else
+        sqlite3_bind_int64(statement, index, json_is_true(value) ? 1 : json_integer_value(value));
+}
+
+int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record) {
+    g_autoptr(GString) columns = g_string_new(NULL);
+    g_autoptr(GString) marks = g_string_new(NULL);
+    for (const Field *field = schema->fields; field->name; field++) {
+        g_string_append_printf(columns, ",%s", field->name);
+        g_string_append(marks, ",?");
+    }
+    g_autofree char *sql = g_strdup_printf("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", table,
+                                           columns->str + 1, marks->str + 1);
+    sqlite3_stmt *statement = prepare(store, sql);
+    g_autoptr(json_t) object = record_to_json(schema, record);
+    for (int i = 0; statement && schema->fields[i].name; i++)
+        bind_value(statement, i + 1, json_object_get(object, schema->fields[i].name));
+    step(store, statement);
+    sqlite3_reset(statement);
+    return sqlite3_last_insert_rowid(store->database);
+}

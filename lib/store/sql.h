@@ -1,0 +1,28 @@
+/* Runs SQL for the files of this folder, moving rows in and out of records (record.h).
+ *
+ * `types` has a letter per parameter: i for int64_t, s for a string. After a failure, calls do
+ * nothing and give empty results until store_check or store_commit reports it. */
+#pragma once
+
+#include "store.h"
+
+#include <sqlite3.h>
+
+struct Store {
+    sqlite3 *database;
+    GHashTable *statements;
+    GError *failure;
+};
+
+void sql_script(Store *store, const char *sql);
+
+/* The first column of the first row, or 0. Also for statements that give no row. */
+int64_t sql_number(Store *store, const char *sql, const char *types, ...);
+
+GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const char *types, ...);
+
+/* The first row, or NULL. */
+void *sql_row(Store *store, const Schema *schema, const char *sql, const char *types, ...);
+
+/* Inserts or replaces; returns the row's id. */
+int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record);

@@ -1,0 +1,90 @@
+/* The SQLite store of one AFID_HOME. The daemon is its only writer.
+ *
+ * Queries give NULL, 0 or an empty array when there is no such row, and also after a failure,
+ * which is kept until store_check or store_commit reports it. Results belong to the caller. */
+#pragma once
+
+#include "rows.h"
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ, /* sees one state for as long as it is open; a missing store reads as empty */
+    STORE_WRITE,
+} StoreAccess;
+
+Store *store_open(const char *home_path, StoreAccess access, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+bool store_check(Store *store, GError **error);
+void store_begin(Store *store);
+/* Rolls back instead if anything failed since store_begin, or if *error is set. */
+bool store_commit(Store *store, GError **error);
+
+/* False if the spool entry was noted before. */
+bool store_note_ingested(Store *store, const char *name);
+
+/* store_builds.c */
+void store_save_project(Store *store, Project *project);
+Project *store_project(Store *store, int64_t id);
+Project *store_project_at(Store *store, const char *root);
+/* The project that was last built from that folder. */
+Project *store_project_built_in(Store *store, const char *folder);
+
+void store_save_build(Store *store, BuildRow *build);
+BuildRow *store_build(Store *store, int64_t id);
+BuildRow *store_last_build(Store *store, int64_t project);
+GPtrArray *store_builds(Store *store, int64_t project);
+/* The first build of the project that has this revision, or 0. */
+int64_t store_first_build_of(Store *store, int64_t project, const char *revision);
+
+void store_save_call(Store *store, CallRow *call);
+CallRow *store_call_with_tool(Store *store, const char *tool_stamp);
+
+void store_save_artifact(Store *store, Artifact *artifact);
+Artifact *store_artifact(Store *store, int64_t id);
+/* The newest that is that very file or, if `content` is given, has those bytes. */
+Artifact *store_find_artifact(Store *store, const char *place, const char *version, const char *content);
+Artifact *store_artifact_at(Store *store, const char *place);
+/* The newest runnable artifact of each place, as of a build. */
+GPtrArray *store_code_as_of(Store *store, int64_t project, int64_t build);
+
+void store_save_edge(Store *store, const Edge *edge);
+GPtrArray *store_edges(Store *store, int64_t artifact);
+/* The sources and prebuilt files that an artifact was made from, through any objects. */
+GPtrArray *store_leaves(Store *store, int64_t artifact);
+
+void store_note_generated(Store *store, const char *path, const char *version);
+bool store_is_generated(Store *store, const char *path, const char *version);
+
+/* store_faults.c */
+void store_save_fault(Store *store, Fault *fault);
+void store_delete_fault(Store *store, int64_t id);
+Fault *store_fault(Store *store, int64_t id);
+/* With number 0: the newest. */
+Fault *store_fault_numbered(Store *store, int64_t project, int64_t number);
+Fault *store_fault_signed(Store *store, int64_t project, const char *signature);
+GPtrArray *store_faults(Store *store, int64_t project);
+GPtrArray *store_unnumbered_faults(Store *store);
+
+void store_save_case(Store *store, CaseRow *row);
+/* With its verdicts. */
+void store_delete_case(Store *store, int64_t id);
+CaseRow *store_case(Store *store, int64_t id);
+CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key);
+/* Smallest first. */
+GPtrArray *store_cases(Store *store, int64_t fault);
+GPtrArray *store_cases_of_run(Store *store, const char *run);
+/* These come without their bodies: cases to confirm, then those with builds to be tried on. */
+GPtrArray *store_waiting_cases(Store *store);
+GPtrArray *store_confirmed_cases(Store *store);
+/* The first build after its last verdict that remade the case's code, or 0. */
+int64_t store_next_build(Store *store, int64_t test);
+
+void store_save_verdict(Store *store, const Verdict *verdict);
+/* Both in the order of their builds. */
+GPtrArray *store_case_verdicts(Store *store, int64_t test);
+GPtrArray *store_fault_verdicts(Store *store, int64_t fault);
+/* Those that are to be tried again with a longer time bound. */
+GPtrArray *store_retries(Store *store);

@@ -1,0 +1,62 @@
+#include "verdict.h"
+
+const char *const state_names[] = {"pending", "open", "unreproduced", "fixed", "regressed", NULL};
+const char *const result_names[] = {"fail", "pass", "changed", "timeout", "inconclusive", NULL};
+const char *const resolution_names[] = {"none", "fixed", "handled", "reverted", NULL};
+
+DEFINE_RECORD(Verdict, verdict, FIELD(Verdict, test, NUMBER), FIELD(Verdict, build, NUMBER),
+              FIELD_OF(Verdict, result, CHOICE, result_names),
+              FIELD_OF(Verdict, resolution, CHOICE, resolution_names), FIELD(Verdict, stale, FLAG),
+              FIELD(Verdict, retry, FLAG), FIELD(Verdict, detail, TEXT), FIELD(Verdict, flags, TEXT),
+              FIELD(Verdict, code, NUMBERS));
+
+DEFINE_RECORD(Triple, triple, FIELD(Triple, test, NUMBER), FIELD(Triple, buggy, NUMBER),
+              FIELD(Triple, fixed, NUMBER), FIELD_OF(Triple, resolution, CHOICE, resolution_names));
+
+typedef struct {
+    bool fails;  /* some case fails, in any way */
+    bool blocks; /* or ran out of time */
+    bool passes; /* some case passes, and that counts */
+    Triple best; /* of the passing cases, the one that failed last */
+} Round;
+
+static void add_to_round(Round *round, const Verdict *verdict, GHashTable *last_failures) {
+    if (verdict->result == RESULT_FAIL)
+        g_hash_table_replace(last_failures, (gpointer)&verdict->test, (gpointer)verdict);
+    round->fails |= verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED;
+    round->blocks |= verdict->result == RESULT_TIMEOUT;
+    if (verdict->result != RESULT_PASS || verdict->resolution == RESOLUTION_NONE)
+        return;
+    round->passes = true;
+    const Verdict *failure = g_hash_table_lookup(last_failures, &verdict->test);
+    if (failure && failure->build > round->best.buggy)
+        round->best = (Triple){verdict->test, failure->build, verdict->build, verdict->resolution};
+}
+
+FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples) {
+    g_autoptr(GHashTable) last_failures = g_hash_table_new(g_int64_hash, g_int64_equal);
+    FaultState state = STATE_OPEN;
+    Round round = {0};
+    FOR_EACH(const Verdict, verdict, verdicts) {
+        if (verdict->build > horizon)
+            break;
+        if (!verdict->stale)
+            add_to_round(&round, verdict, last_failures);
+        const Verdict *next =
+            verdict_index + 1 < verdicts->len ? verdicts->pdata[verdict_index + 1] : NULL;
+        if (next && next->build == verdict->build)
+            continue;
+        if (round.fails) {
+            state = state == STATE_OPEN ? STATE_OPEN : STATE_REGRESSED;
+        } else if (!round.blocks && round.best.buggy > 0) {
+            state = STATE_FIXED;
+            g_ptr_array_add(triples, g_memdup2(&round.best, sizeof round.best));
+            g_hash_table_remove_all(last_failures);
+        } else if (!round.blocks && round.passes && state == STATE_REGRESSED &&
+                   g_hash_table_size(last_failures) == 0) {
+            state = STATE_FIXED; /* it had only failed another way, which makes no new triple */
+        }
+        round = (Round){0};
+    }
+    return state;
+}
