@@ -58,7 +58,8 @@ History *history_open(const char *home_path, int64_t project, HistoryAccess acce
     g_autoptr(History) history = g_new0(History, 1);
     int result = git_repository_open_bare(&history->repository, path);
     if (access == HISTORY_WRITE) {
-        git_repository_init_options options = GIT_REPOSITORY_INIT_OPTIONS_INIT;
+        git_repository_init_options options;
+        git_repository_init_options_init(&options, GIT_REPOSITORY_INIT_OPTIONS_VERSION);
         options.flags = GIT_REPOSITORY_INIT_BARE | GIT_REPOSITORY_INIT_MKPATH;
         options.initial_head = BRANCH;
         if (result < 0)
@@ -177,7 +178,8 @@ static int append_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
 GString *history_patch(History *history, const char *from, const char *to, GError **error) {
     g_autoptr(git_tree) before = tree_of(history, from, error);
     g_autoptr(git_tree) after = tree_of(history, to, error);
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+    git_diff_options options;
+    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = GIT_DIFF_SHOW_BINARY;
     options.id_abbrev = HISTORY_ID_SIZE - 1; /* git applies a binary patch only with whole ids */
     g_autoptr(git_diff) diff = NULL;

@@ -68,3 +68,14 @@ void fd_clear(Fd *fd) {
     *fd = -1;
     errno = saved_errno;
 }
+
+bool bytes_contain(GBytes *bytes, const char *text) {
+    gsize size = 0;
+    const void *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return data && memmem(data, size, text, strlen(text));
+}
+
+void strings_add_all(GPtrArray *strings, const GPtrArray *others) {
+    FOR_EACH(const char, text, others)
+        g_ptr_array_add(strings, g_strdup(text));
+}

@@ -69,3 +69,9 @@ void string_replace(char **slot, char *text);
 typedef int Fd;
 void fd_clear(Fd *fd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_clear)
+
+/* `bytes` may be NULL. */
+bool bytes_contain(GBytes *bytes, const char *text);
+
+/* Appends copies. */
+void strings_add_all(GPtrArray *strings, const GPtrArray *others);

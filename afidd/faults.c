@@ -1,0 +1,266 @@
+/* The life of faults: cases arrive, are confirmed, join by signature, and get verdicts. */
+#include "daemon.h"
+
+#include "notices.h"
+#include "text.h"
+
+#include <inttypes.h>
+
+enum {
+    KEPT_CASES = 5,
+    /* Most cases are confirmed at once, and those that join a fault should use up no number. */
+    NUMBER_GRACE_MS = 1000,
+};
+
+static void post_notice(const Daemon *daemon, const Fault *fault, const Project *project) {
+    const Triple *triple = fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+    if (fault->state != STATE_FIXED && fault->state != STATE_REGRESSED) {
+        notices_withdraw(daemon->court.home, fault->id);
+        return;
+    }
+    g_autofree char *summary = failure_summary(fault->failure, fault->program);
+    g_autofree char *news = g_strdup_printf(
+        fault->state == STATE_REGRESSED ? "fault %" PRId64 " is back%s: %s; see `afid show %" PRId64 "`"
+                                        : "fault %" PRId64 " is fixed%s: %s; see `afid patch %" PRId64 "`",
+        fault->number,
+        fault->state == STATE_FIXED && triple && triple->resolution == RESOLUTION_HANDLED ? " (handled)" : "",
+        summary, fault->number);
+    g_autofree char *inside = text_printable(news);
+    g_autofree char *root = text_printable(project->root);
+    g_autofree char *elsewhere = g_strdup_printf("%s in %s", inside, root);
+    notices_post(daemon->court.home, fault->id, project->root, inside, elsewhere);
+}
+
+static void give_number(Store *store, Fault *fault) {
+    g_autoptr(Project) project = fault->number ? NULL : store_project(store, fault->project);
+    if (!project)
+        return;
+    fault->number = ++project->faults;
+    store_save_project(store, project);
+    store_save_fault(store, fault);
+}
+
+bool faults_give_numbers(Daemon *daemon) {
+    g_autoptr(GPtrArray) faults = store_unnumbered_faults(daemon->court.store);
+    FOR_EACH(Fault, fault, faults) {
+        int64_t age = clock_now(CLOCK_REALTIME) - MAX(fault->last_seen, daemon->last_ingest);
+        if (fault->state == STATE_PENDING && age >= 0 && age < NUMBER_GRACE_MS * NS_PER_MS)
+            return true;
+        give_number(daemon->court.store, fault);
+    }
+    return false;
+}
+
+static void decide(Daemon *daemon, Fault *fault) {
+    Store *store = daemon->court.store;
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    int64_t horizon = INT64_MAX;
+    FOR_EACH(const CaseRow, row, cases) {
+        int64_t next = store_next_build(store, row->id);
+        horizon = next ? MIN(horizon, next - 1) : horizon;
+    }
+    FaultState before = fault->state;
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id);
+    g_autoptr(GPtrArray) triples = g_ptr_array_new_with_free_func((GDestroyNotify)triple_free);
+    FaultState state = verdict_decide(verdicts, horizon, triples);
+    /* A new case that is behind the others holds the horizon back, which undoes nothing. */
+    if (horizon == INT64_MAX || triples->len >= fault->triples->len || fault->state == STATE_PENDING) {
+        fault->state = state;
+        g_ptr_array_set_size(fault->triples, 0);
+        g_ptr_array_extend_and_steal(fault->triples, g_steal_pointer(&triples));
+    }
+    store_save_fault(store, fault);
+    g_autoptr(Project) project = store_project(store, fault->project);
+    if (fault->state == before || !project)
+        return;
+    if (fault->state == STATE_FIXED)
+        give_number(store, fault);
+    post_notice(daemon, fault, project);
+}
+
+static bool is_in_triple(const Fault *fault, int64_t test) {
+    FOR_EACH(const Triple, triple, fault->triples)
+        if (triple->test == test)
+            return true;
+    return false;
+}
+
+/* `evidence` is a case that has to stay, as it alone shows that a fixed fault is back. */
+static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    guint count = cases->len;
+    for (guint i = cases->len; i-- > 0 && count > KEPT_CASES;) {
+        const CaseRow *row = cases->pdata[i];
+        if (row->id != evidence && !is_in_triple(fault, row->id)) {
+            store_delete_case(store, row->id);
+            count--;
+        }
+    }
+}
+
+/* Moves a case, which has had a fault to itself, to the fault with its signature. Returns the fault
+ * that it is in now. If that holds the same case already, `row` takes that one's place. */
+static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature) {
+    Fault *fault = store_fault_signed(store, row->project, signature);
+    string_replace(&own->signature, signature);
+    if (!fault)
+        return own;
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    FOR_EACH(const CaseRow, same, cases)
+        if (g_strcmp0(same->key, row->key) == 0 && same->id != row->id) {
+            store_delete_case(store, row->id);
+            row->id = same->id;
+            row->found_build = MIN(row->found_build, same->found_build);
+            row->judged_build = same->judged_build;
+            FOR_EACH(const char, place, same->places)
+                strings_add_once(row->places, place);
+        }
+    row->fault = fault->id;
+    fault->occurrences += own->occurrences;
+    fault->first_seen = MIN(fault->first_seen, own->first_seen);
+    fault->last_seen = MAX(fault->last_seen, own->last_seen);
+    if (own->first_seen == fault->first_seen)
+        fault->found_build = own->found_build;
+    store_delete_fault(store, own->id);
+    fault_free(own);
+    return fault;
+}
+
+static void mark_unreproduced(Store *store, CaseRow *row, Fault *own, const char *reason) {
+    const Case *test = row->body;
+    g_autofree char *symptom = failure_signature(test->failure, case_program(test), test->argv);
+    own->state = STATE_UNREPRODUCED;
+    own->reason = g_strdup(reason);
+    g_autoptr(Fault) fault = join(store, row, own, g_strconcat("unreproduced ", symptom, "\n", reason, NULL));
+    row->status = CASE_UNREPRODUCED;
+    store_save_case(store, row);
+    store_save_fault(store, fault);
+    keep_smallest(store, fault, 0);
+}
+
+void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
+    Store *store = daemon->court.store;
+    daemon->last_ingest = clock_now(CLOCK_REALTIME);
+    if (row->status == CASE_RESERVE) {
+        row->fault = -1;
+        store_save_case(store, row);
+        return;
+    }
+    g_autoptr(CaseRow) same = store_case_of_run_key(store, row->project, row->run_key);
+    g_autoptr(Fault) fault = same ? store_fault(store, same->fault) : NULL;
+    if (!fault) {
+        fault = fault_new();
+        fault->project = row->project;
+        fault->failure = record_copy(&failure_schema, row->body->failure);
+        fault->program = g_strdup(case_program(row->body));
+        fault->first_seen = time;
+        fault->found_build = row->found_build;
+    }
+    fault->occurrences++;
+    fault->last_seen = time;
+    store_save_fault(store, fault);
+    if (same)
+        return;
+    row->fault = fault->id;
+    store_save_case(store, row);
+    if (row->body->refusal)
+        mark_unreproduced(store, row, g_steal_pointer(&fault), row->body->refusal);
+}
+
+void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
+    Store *store = daemon->court.store;
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run);
+    CaseRow *reserve = NULL;
+    bool all_failed = cases->len > 1;
+    FOR_EACH(CaseRow, row, cases) {
+        if (row->status == CASE_PENDING)
+            return;
+        reserve = row->status == CASE_RESERVE ? row : reserve;
+        all_failed &= row->status != CASE_CONFIRMED;
+    }
+    if (!reserve)
+        return;
+    store_delete_case(store, reserve->id);
+    if (!all_failed)
+        return;
+    FOR_EACH(const CaseRow, row, cases) {
+        g_autoptr(Fault) fault = store_fault(store, row->fault);
+        if (fault && fault->occurrences == 1) {
+            store_delete_case(store, row->id);
+            store_delete_fault(store, fault->id);
+        }
+    }
+    reserve->status = CASE_PENDING;
+    faults_add_case(daemon, reserve, time);
+}
+
+static void adopt_additions(CaseRow *row, ReplayOutcome *outcome) {
+    GPtrArray *inputs = row->body->inputs;
+    g_autoptr(GHashTable) indices = table_new(NULL);
+    FOR_EACH(const Input, input, inputs)
+        g_hash_table_replace(indices, g_strdup(input->path), GUINT_TO_POINTER(input_index + 1));
+    FOR_EACH(const Input, added, outcome->added) {
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(indices, added->path));
+        if (number == 0) {
+            g_ptr_array_add(inputs, NULL);
+            number = inputs->len;
+            g_hash_table_replace(indices, g_strdup(added->path), GUINT_TO_POINTER(number));
+        }
+        input_free(inputs->pdata[number - 1]);
+        inputs->pdata[number - 1] = record_copy(&input_schema, added);
+    }
+    FOR_EACH(const Code, code, outcome->code_used)
+        strings_add_once(row->places, code->place);
+}
+
+static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
+    Store *store = daemon->court.store;
+    CaseRow *row = trial->row;
+    Case *test = row->body;
+    g_autofree char *doubt = trial_doubt(trial);
+    if (doubt) {
+        mark_unreproduced(store, row, own, doubt);
+        return;
+    }
+    ReplayOutcome *outcome = trial->outcome;
+    g_autoptr(Verdict) verdict = trial_judge(trial, NULL);
+    adopt_additions(row, outcome);
+    test->last_input_consumed = outcome->consumed_last_input;
+    if (!outcome->opened_last_input)
+        string_replace(&test->last_input, g_strdup(outcome->last_opened));
+    failure_free(own->failure);
+    own->failure = record_copy(&failure_schema, outcome->failure);
+    own->found_build = row->found_build = row->judged_build = verdict->build;
+    g_autoptr(Fault) fault = join(store, row, own, failure_signature(outcome->failure, case_program(test), test->argv));
+    row->status = CASE_CONFIRMED;
+    verdict->test = row->id;
+    store_save_case(store, row);
+    store_save_verdict(store, verdict);
+    keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0);
+    decide(daemon, fault);
+}
+
+void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
+    Store *store = daemon->court.store;
+    /* The case may have been dropped, or have failed again, while the trial ran. */
+    CaseRow *row = store_case(store, trial->row->id);
+    g_autoptr(Fault) fault = row ? store_fault(store, row->fault) : NULL;
+    case_row_free(fault ? trial->row : row);
+    if (!fault)
+        return;
+    trial->row = row;
+    if (trial->build == 0) {
+        int64_t time = fault->last_seen;
+        confirm(daemon, trial, g_steal_pointer(&fault));
+        faults_settle_run(daemon, row->run, time);
+        return;
+    }
+    g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
+    verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry;
+    if (trial->outcome)
+        adopt_additions(row, trial->outcome);
+    row->judged_build = MAX(row->judged_build, trial->build);
+    store_save_case(store, row);
+    store_save_verdict(store, verdict);
+    decide(daemon, fault);
+}

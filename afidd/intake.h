@@ -1,0 +1,35 @@
+/* Taking one build, or code that afid did not see built, into the history and the store. */
+#pragma once
+
+#include "daemon.h"
+
+typedef struct {
+    Daemon *daemon;
+    Store *store;
+    const SpoolReader *reader; /* NULL for code that the watcher found */
+    Project *project;
+    History *history;
+    Tree *exact; /* the files whose bytes are known for sure */
+    GError **error;
+} Intake;
+
+/* Takes `root`, and makes its project if need be. */
+bool intake_open(Intake *intake, char *root);
+void intake_clear(Intake *intake);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)
+
+/* Adds a file to `exact`, and returns its entry there. */
+const TreeFile *intake_add_source(Intake *intake, const char *path, GBytes *bytes, int64_t mode);
+
+/* Commits the project's tree as it was at `build->time`, and saves the build with that revision.
+ * Returns the tree. `candidates` are paths to take in besides the tracked and earlier ones. */
+Tree *intake_commit(Intake *intake, BuildRow *build, GHashTable *candidates);
+
+/* intake_build.c */
+void intake_build(Intake *intake);
+
+/* intake_code.c: makes one build of code that no recorded call made, and sets its artifacts. */
+void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *command, int64_t time);
+
+/* intake_case.c */
+void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test, CaseStatus status, GError **error);

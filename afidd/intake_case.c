@@ -1,0 +1,130 @@
+/* A failing run: finds the project and the builds that its code came from, and stores its files. */
+#include "intake.h"
+
+#include "blobs.h"
+#include "paths.h"
+#include "projects.h"
+#include "workspace.h"
+
+/* Turns the name of a file of the entry into the hash of a blob. */
+static void store_content(Intake *intake, Case *test, char **content, const char *what) {
+    g_autoptr(GBytes) bytes = spool_content(intake->reader, *content);
+    if (*content && !bytes && !test->refusal && what)
+        test->refusal = g_strdup_printf("%s was changed before afid could store it", what);
+    string_replace(content, bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL);
+}
+
+static Artifact *artifact_of(Intake *intake, const Code *code) {
+    Store *store = intake->daemon->court.store;
+    g_autoptr(GBytes) bytes = spool_content(intake->reader, code->content);
+    g_autofree char *hash = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    g_autoptr(Artifact) found = code->kind == CODE_SCRIPT ? store_artifact_at(store, code->path)
+                                                          : store_find_artifact(store, code->path, code->version, hash);
+    if (!found || !found->runnable || (code->kind == CODE_SCRIPT && g_strcmp0(found->content, hash) != 0))
+        return NULL;
+    /* The same bytes in another project, at a place of this one, were built here without afid. */
+    g_autoptr(Artifact) local = strcmp(found->place, code->path) != 0 ? store_artifact_at(store, code->path) : NULL;
+    return local && local->project != found->project ? NULL : g_steal_pointer(&found);
+}
+
+/* The project that built the program; else the one that holds it, if the command ran in there. */
+static char *find_root(Intake *intake, const Case *test) {
+    Store *store = intake->daemon->court.store;
+    FOR_EACH(const Code, code, test->code) {
+        g_autoptr(Artifact) artifact = code->kind == CODE_SCRIPT ? NULL : artifact_of(intake, code);
+        artifact = artifact ? artifact : store_artifact_at(store, code->path);
+        g_autoptr(Project) project = artifact ? store_project(store, artifact->project) : NULL;
+        if (project)
+            return g_strdup(project->root);
+    }
+    const Code *main = test->code->pdata[0];
+    g_autofree char *folder = g_path_get_dirname(main->path);
+    g_autofree char *root = projects_root_of(store, folder);
+    g_autoptr(Project) known = root ? store_project_at(store, root) : NULL;
+    if (root && (known || path_below(test->cwd, root) || strchr(test->argv->pdata[0], '/')))
+        return g_steal_pointer(&root);
+    bool is_local = workspace_is_wide(test->cwd) ? strcmp(folder, test->cwd) == 0 : path_below(folder, test->cwd) != NULL;
+    return is_local ? g_strdup(test->cwd) : NULL;
+}
+
+/* Code from elsewhere, like a vendored library, stays as it was in every replay. */
+static void demote_to_input(Case *test, guint index) {
+    g_autoptr(Code) code = g_ptr_array_steal_index(test->code, index);
+    Input *input = input_new();
+    input->path = g_steal_pointer(&code->path);
+    input->type = INPUT_FILE;
+    input->use = USE_READ;
+    input->mode = code->mode;
+    input->mtime = code->modified;
+    input->content = g_steal_pointer(&code->content);
+    g_ptr_array_add(test->inputs, input);
+}
+
+static void identify_code(Intake *intake, Case *test) {
+    g_autoptr(GPtrArray) unseen = g_ptr_array_new();
+    bool any_built = false;
+    FOR_EACH(Code, code, test->code) {
+        g_autoptr(Artifact) artifact = artifact_of(intake, code);
+        store_content(intake, test, &code->content, NULL);
+        if (!artifact || artifact->project != intake->project->id)
+            continue;
+        if (!artifact->content && code->content) {
+            artifact->content = g_strdup(code->content);
+            store_save_artifact(intake->store, artifact);
+        }
+        code->artifact = artifact->id;
+        code->place = strcmp(artifact->place, code->path) != 0 ? g_strdup(artifact->place) : NULL;
+        any_built |= artifact->call != 0;
+    }
+    for (guint i = test->code->len; i-- > 0;) {
+        Code *code = test->code->pdata[i];
+        g_autoptr(Artifact) earlier = code->artifact ? NULL : store_artifact_at(intake->store, code->path);
+        bool is_own = earlier || test->code->len == 1 ||
+                      (path_below(code->path, intake->project->root) && (code->kind == CODE_SCRIPT || !any_built));
+        if (!code->artifact && is_own)
+            g_ptr_array_add(unseen, code);
+        else if (!code->artifact)
+            demote_to_input(test, i);
+    }
+    if (unseen->len > 0)
+        intake_unseen_code(intake, unseen, test->argv, intake->reader->entry->started);
+}
+
+static char *run_key_of(const CaseRow *row) {
+    const Case *test = row->body;
+    g_autoptr(GString) text = g_string_new(row->key);
+    g_autofree char *symptom = failure_signature(test->failure, case_program(test), test->argv);
+    g_string_append(text, symptom);
+    FOR_EACH(const Code, code, test->code)
+        g_string_append_printf(text, " %" G_GINT64_FORMAT, code->artifact);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+}
+
+void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test, CaseStatus status, GError **error) {
+    g_auto(Intake) intake = {.daemon = daemon, .reader = reader, .error = error};
+    char *root = find_root(&intake, test);
+    if (!root || !intake_open(&intake, root))
+        return;
+    FOR_EACH(Input, input, test->inputs)
+        store_content(&intake, test, &input->content, input->use == USE_READ ? input->path : NULL);
+    store_content(&intake, test, &test->stdin_content, "stdin");
+    identify_code(&intake, test);
+
+    g_autoptr(CaseRow) row = case_row_new();
+    g_autoptr(BuildRow) last = store_last_build(intake.store, intake.project->id);
+    FOR_EACH(const Code, code, test->code) {
+        g_autoptr(Artifact) artifact = store_artifact(intake.store, code->artifact);
+        row->found_build = MAX(row->found_build, artifact ? artifact->build : 0);
+        strings_add_once(row->places, code->place ? code->place : code->path);
+    }
+    row->project = intake.project->id;
+    row->status = status;
+    row->body = record_copy(&case_schema, test);
+    row->key = case_key(test);
+    row->run_key = run_key_of(row);
+    row->run = g_strdup(run);
+    row->size = case_size(test);
+    row->seen_build = last ? last->id : 0;
+    if (!*error)
+        faults_add_case(daemon, row, reader->entry->started);
+}

@@ -1,0 +1,110 @@
+/* `afidd`: the daemon of one AFID_HOME. It ingests the spool, replays cases and watches code. */
+#include "daemon.h"
+
+#include "control.h"
+#include "files.h"
+#include "home.h"
+#include "text.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    NUMBERING_MS = 250
+};
+
+void daemon_log(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(message);
+    g_autofree char *time = text_time(clock_now(CLOCK_REALTIME));
+    (void)fprintf(stderr, "%s %s\n", time, printable);
+}
+
+static gboolean on_later(gpointer data) {
+    ((Daemon *)data)->later = 0;
+    daemon_advance(data);
+    return G_SOURCE_REMOVE;
+}
+
+void daemon_advance_later(Daemon *daemon, unsigned milliseconds) {
+    if (!daemon->later)
+        daemon->later = g_timeout_add(milliseconds, on_later, daemon);
+}
+
+void daemon_advance(Daemon *daemon) {
+    Store *store = daemon->court.store;
+    g_autoptr(GError) error = NULL;
+    ingest_spool(daemon);
+    watcher_check(daemon);
+    store_begin(store);
+    if (faults_give_numbers(daemon))
+        daemon_advance_later(daemon, NUMBERING_MS);
+    if (store_commit(store, &error))
+        scheduler_start_trials(daemon);
+    if (!store_check(store, &error) || error)
+        string_replace(&daemon->trouble, g_strdup(error->message));
+    server_release_waiters(daemon);
+}
+
+static gboolean on_signal(gpointer loop) {
+    g_main_loop_quit(loop);
+    return G_SOURCE_CONTINUE;
+}
+
+/* Scratch roots are named after the process that uses them, which may be `afid replay`. */
+static void clear_scratch(int home) {
+    mkdirat(home, HOME_SCRATCH, 0700);
+    g_autoptr(GPtrArray) names = folder_names(home, HOME_SCRATCH);
+    FOR_EACH(const char, name, names) {
+        g_autofree char *path = g_build_filename(HOME_SCRATCH, name, NULL);
+        int owner = (int)g_ascii_strtoll(name, NULL, 10);
+        if (owner <= 0 || kill(owner, 0) < 0)
+            tree_remove(home, path);
+    }
+}
+
+static bool serve(int home, const char *home_path, GError **error) {
+    g_autoptr(Store) store = store_open(home_path, STORE_WRITE, error);
+    if (!store)
+        return false;
+    static Daemon daemon;
+    daemon = (Daemon){.court = {home, home_path, store}, .loop = g_main_loop_new(NULL, FALSE),
+                      .skipped = table_new(NULL), .known = table_new(g_free), .code_names = table_new(NULL),
+                      .waiters = g_ptr_array_new(), .running = g_ptr_array_new()};
+    clear_scratch(home);
+    watcher_start(&daemon);
+    g_unix_signal_add(SIGTERM, on_signal, daemon.loop);
+    g_unix_signal_add(SIGINT, on_signal, daemon.loop);
+    if (!server_start(&daemon, error))
+        return false;
+    daemon_advance_later(&daemon, 0);
+    g_main_loop_run(daemon.loop);
+    scheduler_stop(&daemon);
+    return true;
+}
+
+int main(void) {
+    umask(077);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    char named[HOME_PATH_MAX];
+    int cause = home_find(named);
+    int home = cause ? -cause : home_open(named);
+    if (home < 0) {
+        daemon_log("cannot use AFID_HOME: %s", g_strerror(-home));
+        return 2;
+    }
+    if (control_lock(home) < 0)
+        return 0; /* another daemon was faster */
+    g_autofree char *home_path = path_resolve(named);
+    g_autoptr(GError) error = NULL;
+    if (serve(home, home_path, &error))
+        return 0;
+    daemon_log("%s", error->message);
+    return 2;
+}

@@ -1,0 +1,113 @@
+/* Chooses the next trials, and runs each in a thread. The queue is the store itself, so it
+ * survives the daemon. Each case goes through its builds in order. */
+#include "daemon.h"
+
+#include "running.h"
+
+#include <sys/eventfd.h>
+
+enum {
+    MAX_TRIALS = 2, /* so that one that hangs holds up no other */
+    RETRY_FACTOR = 4,
+    /* A command that has run for longer is a server or the like, and is not waited for. */
+    YIELD_S = 5,
+    LOOK_AGAIN_MS = 100,
+    AFTER_FAILURE_MS = 5000,
+};
+
+typedef struct {
+    Daemon *daemon;
+    Trial *trial;
+    GThread *thread;
+    bool is_retry;
+    bool cancelled;
+} Job;
+
+static void job_free(Job *job) {
+    g_thread_join(job->thread);
+    fd_clear(&job->trial->request.cancel_fd);
+    trial_free(job->trial);
+    g_free(job);
+}
+
+static gboolean on_trial_done(gpointer data) {
+    Job *job = data;
+    Daemon *daemon = job->daemon;
+    g_ptr_array_remove(daemon->running, job);
+    g_autoptr(GError) error = NULL;
+    store_begin(daemon->court.store);
+    if (!job->cancelled)
+        faults_apply_trial(daemon, job->trial, job->is_retry);
+    job_free(job);
+    if (store_commit(daemon->court.store, &error)) {
+        daemon_advance(daemon);
+        return G_SOURCE_REMOVE;
+    }
+    daemon_log("%s", error->message);
+    string_replace(&daemon->trouble, g_strdup(error->message));
+    server_release_waiters(daemon);
+    daemon_advance_later(daemon, AFTER_FAILURE_MS);
+    return G_SOURCE_REMOVE;
+}
+
+static gpointer run_job(gpointer data) {
+    trial_run(((Job *)data)->trial);
+    g_idle_add(on_trial_done, data);
+    return NULL;
+}
+
+static void cancel(Job *job) {
+    job->cancelled = true;
+    eventfd_write(job->trial->request.cancel_fd, 1);
+}
+
+static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
+    FOR_EACH(const Job, job, daemon->running)
+        if (job->trial->row->id == test)
+            return;
+    Trial *trial = trial_new(&daemon->court, store_case(daemon->court.store, test), build);
+    if (!trial)
+        return;
+    trial_add_control(trial);
+    trial->request.keeps_additions = true;
+    trial->request.cancel_fd = eventfd(0, EFD_CLOEXEC);
+    trial->request.time_bound *= is_retry ? RETRY_FACTOR : 1;
+    Job *job = g_new0(Job, 1);
+    *job = (Job){.daemon = daemon, .trial = trial, .is_retry = is_retry};
+    g_ptr_array_add(daemon->running, job);
+    job->thread = g_thread_new("trial", run_job, job);
+}
+
+void scheduler_start_trials(Daemon *daemon) {
+    Store *store = daemon->court.store;
+    g_autoptr(GPtrArray) waiting = store_waiting_cases(store);
+    g_autoptr(GPtrArray) retries = store_retries(store);
+    FOR_EACH(Job, job, daemon->running)
+        if (job->is_retry && waiting->len > 0)
+            cancel(job);
+    if (waiting->len + retries->len > 0 && daemon->waiters->len == 0 &&
+        running_any(daemon->court.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0)) {
+        daemon_advance_later(daemon, LOOK_AGAIN_MS);
+        return;
+    }
+    FOR_EACH(const CaseRow, row, waiting)
+        if (daemon->running->len < MAX_TRIALS)
+            start(daemon, row->id, row->status == CASE_PENDING ? 0 : store_next_build(store, row->id), false);
+    FOR_EACH(const Verdict, verdict, retries)
+        if (daemon->running->len == 0)
+            start(daemon, verdict->test, verdict->build, true);
+}
+
+bool scheduler_has_work(Daemon *daemon, bool with_retries) {
+    g_autoptr(GPtrArray) waiting = store_waiting_cases(daemon->court.store);
+    g_autoptr(GPtrArray) retries = store_retries(daemon->court.store);
+    return waiting->len > 0 || (with_retries && retries->len > 0);
+}
+
+void scheduler_stop(Daemon *daemon) {
+    FOR_EACH(Job, job, daemon->running)
+        cancel(job);
+    FOR_EACH(Job, job, daemon->running)
+        job_free(job);
+    g_ptr_array_set_size(daemon->running, 0);
+}

@@ -1,0 +1,151 @@
+/* inotify: on the spool, and on the folders of the code that cases run. Events are only hints; stat
+ * decides what has changed. */
+#include "intake.h"
+
+#include "blobs.h"
+#include "files.h"
+#include "home.h"
+#include "running.h"
+#include "stash.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+enum {
+    SPOOL_WATCH = 1, /* the first that inotify gives out */
+    QUIET_MS = 300,  /* for a linker or an editor to finish */
+    POLL_MS = 1000,  /* without inotify */
+};
+
+static gboolean on_quiet(gpointer data) {
+    Daemon *daemon = data;
+    daemon->quiet = 0;
+    daemon->code_changed = true;
+    daemon_advance(daemon);
+    return G_SOURCE_REMOVE;
+}
+
+static void look_again(Daemon *daemon, unsigned milliseconds) {
+    if (daemon->quiet)
+        g_source_remove(daemon->quiet);
+    daemon->quiet = g_timeout_add(milliseconds, on_quiet, daemon);
+}
+
+static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
+    (void)condition;
+    Daemon *daemon = data;
+    _Alignas(struct inotify_event) char events[1 << 14];
+    bool spooled = false;
+    ssize_t size = read(fd, events, sizeof events);
+    for (ssize_t at = 0; at < size;) {
+        const struct inotify_event *event = (struct inotify_event *)(events + at);
+        at += (ssize_t)(sizeof *event + event->len);
+        if (event->wd == SPOOL_WATCH && (event->mask & (IN_DELETE_SELF | IN_IGNORED)))
+            g_main_loop_quit(daemon->loop); /* AFID_HOME is being deleted */
+        spooled |= event->wd <= SPOOL_WATCH;
+        if (event->wd != SPOOL_WATCH && (event->len == 0 || g_hash_table_contains(daemon->code_names, event->name)))
+            look_again(daemon, QUIET_MS);
+    }
+    if (spooled && g_main_loop_is_running(daemon->loop))
+        daemon_advance(daemon);
+    return G_SOURCE_CONTINUE;
+}
+
+void watcher_start(Daemon *daemon) {
+    g_autofree char *spool = g_build_filename(daemon->court.home_path, HOME_SPOOL, NULL);
+    daemon->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (inotify_add_watch(daemon->inotify, spool, IN_MOVED_TO | IN_DELETE_SELF) == SPOOL_WATCH)
+        g_unix_fd_add(daemon->inotify, G_IO_IN, on_events, daemon);
+    else
+        fd_clear(&daemon->inotify);
+}
+
+/* A wrapped build is changing code now, and its entry will say so exactly. Also clears away the
+ * stashes of wrappers that were killed. */
+static bool is_building(const Daemon *daemon) {
+    int home = daemon->court.home;
+    bool building = false;
+    g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
+    FOR_EACH(const char, run, runs) {
+        g_autofree char *stash = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
+        g_autofree char *mark = g_build_filename(stash, STASH_BUILD_MARK, NULL);
+        if (!running_any(home, g_ascii_strtoll(run, NULL, 10), 1))
+            tree_remove(home, stash);
+        building |= faccessat(home, mark, F_OK, 0) == 0;
+    }
+    g_autoptr(GPtrArray) entries = spool_list(home);
+    return building || entries->len > g_hash_table_size(daemon->skipped);
+}
+
+static Code *changed_code(Daemon *daemon, const char *place) {
+    g_autoptr(Artifact) known = store_artifact_at(daemon->court.store, place);
+    Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
+    g_autofree char *version = stamp_version(&stamp);
+    if (!known || stamp.size == 0 || g_strcmp0(version, known->version) == 0)
+        return NULL;
+    g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
+    g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, NULL) : NULL;
+    /* A linker makes its output executable when it is done. */
+    if (!hash || g_strcmp0(hash, known->content) == 0 || (known->mode & ~stamp.mode & S_IXUSR))
+        return NULL;
+    Code *code = code_new();
+    *code = (Code){.path = g_strdup(place), .kind = known->kind, .mode = stamp.mode & ACCESSPERMS,
+                   .content = g_steal_pointer(&hash), .version = stamp_version(&stamp), .modified = stamp.mtime};
+    return code;
+}
+
+static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
+    Store *store = daemon->court.store;
+    g_autoptr(GPtrArray) changed = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
+    FOR_EACH_ENTRY(place, void, value, places) {
+        Code *code = changed_code(daemon, place);
+        if (code)
+            g_ptr_array_add(changed, code);
+    }
+    g_autoptr(Project) project = changed->len > 0 ? store_project(store, id) : NULL;
+    if (!project)
+        return;
+    /* Asked after looking, so that no build can have begun in between. */
+    if (is_building(daemon)) {
+        daemon->code_changed = true;
+        look_again(daemon, QUIET_MS);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    g_auto(Intake) intake = {.daemon = daemon, .error = &error};
+    store_begin(store);
+    if (intake_open(&intake, g_strdup(project->root)))
+        intake_unseen_code(&intake, changed, NULL, clock_now(CLOCK_REALTIME));
+    if (!store_commit(store, &error))
+        daemon_log("%s: %s", project->root, error->message);
+}
+
+void watcher_check(Daemon *daemon) {
+    g_autoptr(GHashTable) projects = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GHashTable) folders = table_new(NULL);
+    g_autoptr(GPtrArray) cases = store_confirmed_cases(daemon->court.store);
+    FOR_EACH(const CaseRow, row, cases) {
+        GHashTable *places = g_hash_table_lookup(projects, GSIZE_TO_POINTER(row->project));
+        if (!places)
+            g_hash_table_insert(projects, GSIZE_TO_POINTER(row->project), places = table_new(NULL));
+        FOR_EACH(const char, place, row->places) {
+            g_autofree char *folder = g_path_get_dirname(place);
+            set_add(places, place);
+            daemon->code_changed |= set_add(daemon->code_names, strrchr(place, '/') + 1);
+            if (set_add(folders, folder))
+                inotify_add_watch(daemon->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB);
+        }
+    }
+    if (daemon->inotify < 0)
+        look_again(daemon, POLL_MS);
+    if (!daemon->code_changed)
+        return;
+    daemon->code_changed = false;
+    is_building(daemon);
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, projects);
+    for (gpointer id, places; g_hash_table_iter_next(&at, &id, &places);)
+        check_project(daemon, (int64_t)GPOINTER_TO_SIZE(id), places);
+}

@@ -1,0 +1,195 @@
+/* Turns what a trial showed into a verdict. docs/verdicts.md states these rules for users. */
+#include "trial.h"
+
+#include "paths.h"
+
+#include <sys/wait.h>
+
+typedef struct {
+    Trial *trial;
+    History *history;
+    BuildRow *build;
+    Tree *tree;
+    const Provenance *provenance;
+    Verdict *verdict;
+} Hearing;
+
+static void rule(Verdict *verdict, Result result, const char *format, ...) G_GNUC_PRINTF(3, 4);
+static void rule(Verdict *verdict, Result result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    verdict->result = result;
+    string_replace(&verdict->detail, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static bool has_signature(const Hearing *hearing, const ReplayOutcome *outcome, const char *signature) {
+    const Case *test = hearing->trial->row->body;
+    g_autofree char *own = outcome && outcome->failure ? failure_signature(outcome->failure, case_program(test), test->argv) : NULL;
+    return own && strcmp(own, signature) == 0;
+}
+
+/* The loader and the Java launcher give up with an exit status like any other. */
+static bool did_not_start(const Failure *failure) {
+    static const char *const signs[] = {"error while loading shared libraries", "symbol lookup error",
+                                        "Error: Could not find or load main class", "Error: Main method ",
+                                        "Error: LinkageError", "no main manifest attribute"};
+    for (size_t i = 0; failure->errors && i < G_N_ELEMENTS(signs); i++)
+        if (strstr(failure->errors, signs[i]))
+            return true;
+    return false;
+}
+
+static bool is_test_program(const Hearing *hearing) {
+    const Trial *trial = hearing->trial;
+    const Code *main = g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
+    g_autoptr(GPtrArray) leaves = store_leaves(trial->court->store, main ? main->artifact : 0);
+    FOR_EACH(const Edge, leaf, leaves)
+        if (leaf->kind == EDGE_SOURCE && !path_has_extension(leaf->path, "h hh hpp hxx inc ") &&
+            settings_is_test_path(trial->settings, leaf->path))
+            return true;
+    return trial->row->body->by_test_runner;
+}
+
+static bool is_orderly(const Hearing *hearing, const Failure *failure) {
+    const Failure *original = hearing->trial->row->body->failure;
+    int64_t caught = hearing->trial->outcome->report->caught_signal;
+    /* A handler that exits after the same crash has fixed nothing. */
+    return failure_is_crash(original) && failure->kind == KIND_EXIT && !is_test_program(hearing) &&
+           !(WIFSIGNALED(original->status) && caught == WTERMSIG(original->status));
+}
+
+static bool differs(GHashTable *now, GHashTable *before, bool (*counts)(const char *)) {
+    FOR_EACH_ENTRY(path, const char, content, now) {
+        const char *earlier = g_hash_table_lookup(before, path);
+        if (earlier && counts(path) && strcmp(earlier, content) != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_text(const char *path) {
+    return !path_is_binary(path);
+}
+
+/* Why the step from a failure to this pass is no edit of the sources, or NULL if it is one. */
+static const char *no_edit_since(const Hearing *hearing, const Verdict *failure) {
+    Store *store = hearing->trial->court->store;
+    g_autoptr(BuildRow) buggy = store_build(store, failure->build);
+    g_autoptr(Tree) tree = buggy ? history_tree(hearing->history, buggy->revision, NULL) : NULL;
+    g_autoptr(Provenance) before = provenance_new(store, failure->code);
+    if (!tree || strcmp(buggy->revision, hearing->build->revision) == 0)
+        return "no source changed";
+    if (g_hash_table_size(before->sources) + g_hash_table_size(before->prebuilt) == 0)
+        return "the sources of the failing program are not known";
+    if (differs(hearing->provenance->prebuilt, before->prebuilt, path_is_binary))
+        return "an object or library changed that was not built under afid";
+    if (provenance_stale_source(hearing->provenance, tree) ||
+        differs(hearing->provenance->prebuilt, before->prebuilt, is_text))
+        return NULL;
+    return "none of its sources changed";
+}
+
+/* The flags of a program that afid did not see built are known only as far as they show in it. */
+static bool flags_agree(const char *a, const char *b) {
+    if (!strstr(a, "unseen") && !strstr(b, "unseen"))
+        return strcmp(a, b) == 0;
+    return !strstr(a, "-fsanitize") == !strstr(b, "-fsanitize") && !strstr(a, "NDEBUG") == !strstr(b, "NDEBUG");
+}
+
+static const char *doubt_pass(const Hearing *hearing, const char *signature) {
+    const Trial *trial = hearing->trial;
+    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->court->store, trial->row->id);
+    const Verdict *last = NULL;
+    bool failed_under_flags = false;
+    FOR_EACH(const Verdict, verdict, verdicts)
+        if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < trial->build) {
+            last = verdict;
+            failed_under_flags |= flags_agree(verdict->flags ? verdict->flags : "", hearing->provenance->flags);
+        }
+    if (!last)
+        return "the code that failed was stale, so no revision is known to fail";
+    const char *doubt = no_edit_since(hearing, last);
+    if (!doubt && !failed_under_flags)
+        doubt = "the build flags are not those under which it failed";
+    if (!doubt && trial->control_code && !has_signature(hearing, trial->control, signature))
+        doubt = "the code that failed before does not fail now either";
+    return doubt;
+}
+
+static void judge_pass(const Hearing *hearing, const char *signature) {
+    const Trial *trial = hearing->trial;
+    const Failure *failure = trial->outcome->failure;
+    const char *doubt = doubt_pass(hearing, signature);
+    hearing->verdict->result = RESULT_PASS;
+    if (doubt) {
+        rule(hearing->verdict, RESULT_PASS, "no fix: %s", doubt);
+        return;
+    }
+    int64_t first = store_first_build_of(trial->court->store, trial->project->id, hearing->build->revision);
+    g_autoptr(Fault) fault = store_fault(trial->court->store, trial->row->fault);
+    bool is_old_tree = fault && first < fault->found_build;
+    hearing->verdict->resolution = is_old_tree ? RESOLUTION_REVERTED : failure ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
+    if (failure)
+        hearing->verdict->detail = failure_summary(failure, case_program(trial->row->body));
+}
+
+static void judge_outcome(const Hearing *hearing, const char *signature) {
+    const ReplayOutcome *outcome = hearing->trial->outcome;
+    const Case *test = hearing->trial->row->body;
+    const Failure *failure = outcome->failure;
+    Verdict *verdict = hearing->verdict;
+    g_autofree char *summary = failure ? failure_summary(failure, case_program(test)) : NULL;
+    bool reached = !test->last_input || (test->last_input_consumed ? outcome->consumed_last_input : outcome->opened_last_input);
+    if (!signature || has_signature(hearing, outcome, signature))
+        verdict->result = RESULT_FAIL;
+    else if (outcome->report->ending != ENDING_EXITED)
+        rule(verdict, outcome->report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE, "%s",
+             outcome->report->detail ? outcome->report->detail : "it did not start");
+    else if (outcome->spoiled || (failure && did_not_start(failure)))
+        rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
+    else if (!reached && !(failure && failure_is_crash(failure)))
+        rule(verdict, RESULT_INCONCLUSIVE, "it ended without reading %s",
+             strcmp(test->last_input, CASE_STDIN) == 0 ? "stdin" : test->last_input);
+    else if (failure && !is_orderly(hearing, failure))
+        rule(verdict, RESULT_CHANGED, "%s", summary);
+    else
+        judge_pass(hearing, signature);
+}
+
+Verdict *trial_judge(Trial *trial, const char *signature) {
+    Store *store = trial->court->store;
+    Verdict *verdict = verdict_new();
+    verdict->test = trial->row->id;
+    verdict->build = trial->build;
+    if (!trial->outcome) {
+        rule(verdict, RESULT_INCONCLUSIVE, "%s", trial->error->message);
+        return verdict;
+    }
+    FOR_EACH(const Code, code, trial->outcome->code_used)
+        g_array_append_val(verdict->code, code->artifact);
+    g_autoptr(Provenance) provenance = provenance_new(store, verdict->code);
+    verdict->flags = g_strdup(provenance->flags);
+    if (trial->build == 0)
+        verdict->build = MAX(provenance->newest_build, trial->row->found_build);
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(BuildRow) build = store_build(store, verdict->build);
+    g_autoptr(History) history = history_open(trial->court->home_path, trial->project->id, HISTORY_READ, &error);
+    g_autoptr(Tree) tree = history && build ? history_tree(history, build->revision, &error) : NULL;
+    if (!tree) {
+        rule(verdict, RESULT_INCONCLUSIVE, "%s", error ? error->message : "its build is not in the store");
+        return verdict;
+    }
+    const ReplayOutcome *outcomes[] = {trial->outcome, trial->control};
+    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
+        if (outcomes[i] && outcomes[i]->failure)
+            failure_locate(outcomes[i]->failure, trial->project->root, tree);
+    judge_outcome(&(Hearing){trial, history, build, tree, provenance, verdict}, signature);
+
+    const char *stale = provenance_stale_source(provenance, tree);
+    verdict->stale = stale != NULL;
+    if (stale)
+        string_replace(&verdict->detail, g_strdup_printf("the program was not built from this revision's %s", stale));
+    return verdict;
+}

@@ -1,0 +1,131 @@
+/* Chooses a trial's code and runs it. */
+#include "trial.h"
+
+#include "files.h"
+#include "passes.h"
+
+#include <sys/wait.h>
+
+enum {
+    MIN_TIME_BOUND_S = 10,
+    TIME_FACTOR = 3,
+    CONFIRM_ATTEMPTS = 3, /* memory errors depend on where things happen to lie */
+};
+
+static void offer(GHashTable *table, const char *path, const Artifact *artifact) {
+    Code *code = code_new();
+    *code = (Code){.path = g_strdup(path), .kind = artifact->kind, .mode = artifact->mode,
+                   .content = g_strdup(artifact->content), .artifact = artifact->id,
+                   .place = g_strdup(artifact->place)};
+    g_hash_table_replace(table, g_strdup(path), code);
+}
+
+/* `preferred` are artifacts that stand in for the build's own. */
+static GHashTable *code_as_of(const Trial *trial, int64_t build, const GArray *preferred) {
+    Store *store = trial->court->store;
+    GHashTable *table = table_new((GDestroyNotify)code_free);
+    g_autoptr(GPtrArray) artifacts = store_code_as_of(store, trial->project->id, build);
+    for (guint i = 0; preferred && i < preferred->len; i++) {
+        Artifact *artifact = store_artifact(store, g_array_index(preferred, int64_t, i));
+        if (artifact)
+            g_ptr_array_add(artifacts, artifact);
+    }
+    FOR_EACH(const Artifact, artifact, artifacts) {
+        offer(table, artifact->place, artifact);
+        /* The run may have used a copy, or an installed program. */
+        FOR_EACH(const Code, own, trial->row->body->code)
+            if (g_strcmp0(own->place, artifact->place) == 0)
+                offer(table, own->path, artifact);
+    }
+    return table;
+}
+
+static int64_t time_bound(const Trial *trial) {
+    const Case *test = trial->row->body;
+    g_autofree char *given = g_canonicalize_filename(test->program, test->cwd);
+    g_autofree char *program = path_resolve(given);
+    int64_t longest = MAX(test->duration, passes_longest(trial->court->home, program));
+    return MAX(MIN_TIME_BOUND_S * NS_PER_S, TIME_FACTOR * MIN(longest, NS_PER_S * 1000000));
+}
+
+Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
+    g_autoptr(Trial) trial = g_new0(Trial, 1);
+    *trial = (Trial){.court = court, .row = row, .build = build};
+    trial->project = row ? store_project(court->store, row->project) : NULL;
+    if (!trial->project || !row->body)
+        return NULL;
+    trial->settings = settings_load(trial->project->root);
+    g_autoptr(GArray) failing = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    FOR_EACH(const Code, own, row->body->code)
+        g_array_append_val(failing, own->artifact);
+    trial->request = (ReplayRequest){
+        .home = court->home, .home_path = court->home_path, .test = row->body, .settings = trial->settings,
+        .code = code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
+        .time_bound = time_bound(trial), .cancel_fd = -1};
+    return g_steal_pointer(&trial);
+}
+
+void trial_free(Trial *trial) {
+    g_clear_pointer(&trial->outcome, replay_outcome_free);
+    g_clear_pointer(&trial->control, replay_outcome_free);
+    g_clear_pointer(&trial->request.code, g_hash_table_unref);
+    g_clear_pointer(&trial->control_code, g_hash_table_unref);
+    g_clear_pointer(&trial->settings, settings_free);
+    g_clear_error(&trial->error);
+    case_row_free(trial->row);
+    project_free(trial->project);
+    g_free(trial);
+}
+
+void trial_add_control(Trial *trial) {
+    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->court->store, trial->row->id);
+    const Verdict *failure = NULL;
+    FOR_EACH(const Verdict, verdict, verdicts) {
+        if (verdict->build >= trial->build || verdict->stale)
+            continue;
+        if (verdict->result == RESULT_FAIL || verdict->resolution != RESOLUTION_NONE)
+            failure = verdict->result == RESULT_FAIL ? verdict : NULL;
+    }
+    if (failure)
+        trial->control_code = code_as_of(trial, failure->build, failure->code);
+}
+
+char *trial_doubt(const Trial *trial) {
+    const Case *test = trial->row->body;
+    const ReplayOutcome *outcome = trial->outcome;
+    if (!outcome)
+        return g_strdup(trial->error->message);
+    if (outcome->failure && failure_repeats(test->failure, outcome->failure, test->argv))
+        return NULL;
+    g_autofree char *summary = outcome->failure ? failure_summary(outcome->failure, case_program(test)) : NULL;
+    GString *doubt = g_string_new("in the sandbox ");
+    if (outcome->spoiled || outcome->report->detail)
+        g_string_append(doubt, outcome->spoiled ? outcome->spoiled : outcome->report->detail);
+    else
+        g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s", summary ? summary : "");
+    FOR_EACH(const char, gap, test->gaps)
+        g_string_append_printf(doubt, "; %s", gap);
+    return g_string_free(doubt, FALSE);
+}
+
+static bool is_worth_repeating(const Trial *trial) {
+    g_autofree char *doubt = trial->build == 0 ? trial_doubt(trial) : NULL;
+    return doubt && trial->outcome && trial->outcome->report->ending == ENDING_EXITED;
+}
+
+void trial_run(Trial *trial) {
+    int attempts = 0;
+    do {
+        g_clear_pointer(&trial->outcome, replay_outcome_free);
+        trial->outcome = replay_run(&trial->request, &trial->error);
+    } while (++attempts < CONFIRM_ATTEMPTS && is_worth_repeating(trial));
+
+    const ReplayOutcome *outcome = trial->outcome;
+    if (!trial->control_code || !outcome || outcome->report->ending != ENDING_EXITED ||
+        (outcome->failure && (failure_is_crash(outcome->failure) || !failure_is_crash(trial->row->body->failure))))
+        return;
+    ReplayRequest request = trial->request;
+    request.code = trial->control_code;
+    request.keeps_additions = false;
+    trial->control = replay_run(&request, NULL);
+}

@@ -1,0 +1,73 @@
+/* A file system lists a folder in an order of its own, which a copy does not share. So the entries
+ * are handed out from here, each with its rank as its offset. The offset of the program's
+ * descriptor serves as the cursor, which keeps rewinddir and seekdir working. */
+#include "supervisor.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+typedef struct {
+    int64_t rank;
+    struct dirent64 entry;
+} Ranked;
+
+static int by_rank(gconstpointer a, gconstpointer b) {
+    int64_t difference = ((const Ranked *)a)->rank - ((const Ranked *)b)->rank;
+    return (difference > 0) - (difference < 0);
+}
+
+static int borrow_descriptor(int thread, int fd) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", thread);
+    g_autofree char *status = NULL;
+    const char *group = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nTgid:") : NULL;
+    g_auto(Fd) process = group ? (int)syscall(SYS_pidfd_open, g_ascii_strtoll(group + strlen("\nTgid:"), NULL, 10), 0) : -1;
+    return (int)syscall(SYS_pidfd_getfd, process, fd, 0);
+}
+
+static GArray *read_ranked(int folder_fd, const GPtrArray *order) {
+    g_autoptr(GHashTable) ranks = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH(char, name, order)
+        g_hash_table_insert(ranks, name, GUINT_TO_POINTER(name_index + 1));
+    DIR *folder = fdopendir(openat(folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!folder)
+        return NULL;
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Ranked));
+    for (const struct dirent64 *entry; (entry = readdir64(folder));) {
+        Ranked ranked = {.rank = GPOINTER_TO_UINT(g_hash_table_lookup(ranks, entry->d_name))};
+        if (ranked.rank == 0) /* a rank that stays while other new files come and go */
+            ranked.rank = order->len + 1 + (g_str_hash(entry->d_name) >> 2);
+        memcpy(&ranked.entry, entry, MIN(entry->d_reclen, sizeof *entry));
+        ranked.entry.d_off = ranked.rank;
+        g_array_append_val(entries, ranked);
+    }
+    closedir(folder);
+    g_array_sort(entries, by_rank);
+    return entries;
+}
+
+long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtrArray *order) {
+    g_auto(Fd) folder = borrow_descriptor(thread, fd);
+    off_t cursor = folder < 0 ? -1 : lseek(folder, 0, SEEK_CUR);
+    g_autoptr(GArray) entries = cursor < 0 ? NULL : read_ranked(folder, order);
+    if (!entries)
+        return -1;
+    g_autoptr(GByteArray) answer = g_byte_array_new();
+    off_t last = cursor;
+    for (guint i = 0; i < entries->len; i++) {
+        const Ranked *ranked = &g_array_index(entries, Ranked, i);
+        if (ranked->rank <= cursor)
+            continue;
+        if (answer->len + ranked->entry.d_reclen > size)
+            break;
+        g_byte_array_append(answer, (const guint8 *)&ranked->entry, ranked->entry.d_reclen);
+        last = ranked->rank;
+    }
+    struct iovec bytes = {answer->data, answer->len};
+    if (process_vm_writev(thread, &bytes, 1, &(struct iovec){(void *)buffer, answer->len}, 1, 0) != (ssize_t)answer->len)
+        return -1;
+    lseek(folder, last, SEEK_SET);
+    return answer->len;
+}

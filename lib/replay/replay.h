@@ -1,0 +1,33 @@
+/* Runs a case in a sandbox, on the code that the caller chooses. It blocks, uses no store, and may
+ * run in any thread. SIGPIPE must be ignored. */
+#pragma once
+
+#include "sandbox_job.h"
+#include "settings.h"
+
+typedef struct {
+    int home;
+    const char *home_path;
+    const Case *test;
+    const Settings *settings;
+    GHashTable *code;     /* by path: the Code that the program finds there if it looks */
+    int64_t time_bound;   /* nanoseconds */
+    bool keeps_additions; /* live files that the program asks for go into the blobs */
+    int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
+} ReplayRequest;
+
+typedef struct {
+    SandboxReport *report;
+    Failure *failure;     /* NULL if it passed, or did not exit by itself */
+    GPtrArray *code_used; /* of the request's */
+    GPtrArray *added;     /* Inputs that the case lacked, or lacked the content of */
+    char *spoiled;        /* why a file that it asked for could not be had */
+    char *last_opened;    /* of the inputs */
+    bool opened_last_input;
+    bool consumed_last_input;
+} ReplayOutcome;
+
+/* NULL if afid or the machine is at fault, not the program. */
+ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);
+void replay_outcome_free(ReplayOutcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayOutcome, replay_outcome_free)

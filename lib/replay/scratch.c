@@ -1,0 +1,288 @@
+#include "scratch.h"
+
+#include "blobs.h"
+#include "files.h"
+#include "home.h"
+#include "paths.h"
+#include "text.h"
+#include "workspace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    MAX_SYMLINKS = 40,
+    MAX_ADDITIONS = 100000,
+};
+
+static int open_parent(const Scratch *scratch, const char *path) {
+    g_autofree char *parent = g_path_get_dirname(path);
+    struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
+    int fd = (int)syscall(SYS_openat2, scratch->root, parent, &how, sizeof how);
+    if (fd >= 0 || errno != ENOENT || strlen(parent) == 1)
+        return fd;
+    g_auto(Fd) above = open_parent(scratch, parent);
+    mkdirat(above, path_name(parent), 0755);
+    return (int)syscall(SYS_openat2, scratch->root, parent, &how, sizeof how);
+}
+
+/* An access time of zero shows later whether the file was read. */
+static void set_times(int dir, const char *name, int64_t mtime) {
+    const struct timespec times[] = {{0}, timespec_from_ns(mtime)};
+    utimensat(dir, name, times, AT_SYMLINK_NOFOLLOW);
+}
+
+/* `from` is -1 for a file that is to have only its size. */
+static bool put_file(Scratch *scratch, const Input *file, int from, GError **error) {
+    g_auto(Fd) dir = open_parent(scratch, file->path);
+    const char *name = path_name(file->path);
+    unsigned mode = (unsigned)file->mode & ACCESSPERMS;
+    unlinkat(dir, name, 0);
+    g_auto(Fd) hollow = from < 0 ? openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+    if (from < 0 ? hollow < 0 || ftruncate(hollow, file->size) < 0 || fchmod(hollow, mode) < 0
+                 : !file_copy(from, dir, name, mode, error))
+        return FAIL_ERRNO(error, "cannot put %s into the sandbox", file->path);
+    set_times(dir, name, file->mtime);
+    if (from < 0)
+        set_add(scratch->hollow, file->path);
+    else
+        g_hash_table_remove(scratch->hollow, file->path);
+    if (g_strcmp0(file->path, scratch->request->test->last_input) == 0) {
+        fd_clear(&scratch->last_input);
+        scratch->last_input = openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    }
+    return true;
+}
+
+static bool put_input(Scratch *scratch, const Input *input, GError **error) {
+    if (input->type == INPUT_FILE) {
+        g_auto(Fd) from = input->content ? blobs_open(scratch->request->home, input->content, error) : -1;
+        return (from >= 0 || !input->content) && put_file(scratch, input, from, error);
+    }
+    if (input->type != INPUT_FOLDER && input->type != INPUT_SYMLINK)
+        return true;
+    g_auto(Fd) dir = open_parent(scratch, input->path);
+    const char *name = path_name(input->path);
+    int result = input->type == INPUT_FOLDER ? mkdirat(dir, name, 0755) : symlinkat(input->target, dir, name);
+    return result == 0 || errno == EEXIST || FAIL_ERRNO(error, "cannot put %s into the sandbox", input->path);
+}
+
+static bool put_code(Scratch *scratch, const char *path, const Code *code, GError **error) {
+    if (!code->content)
+        return FAIL(error, "%s was changed before afid could keep it", path);
+    g_auto(Fd) from = blobs_open(scratch->request->home, code->content, error);
+    Input file = {.path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = clock_now(CLOCK_REALTIME)};
+    return from >= 0 && put_file(scratch, &file, from, error);
+}
+
+static bool populate(Scratch *scratch, GError **error) {
+    const Case *test = scratch->request->test;
+    static const Input temporary[] = {{.path = "/tmp", .type = INPUT_FOLDER},
+                                      {.path = "/dev/shm", .type = INPUT_FOLDER}};
+    for (size_t i = 0; i < G_N_ELEMENTS(temporary); i++) {
+        g_hash_table_replace(scratch->inputs, temporary[i].path, (Input *)&temporary[i]);
+        if (!put_input(scratch, &temporary[i], error))
+            return false;
+    }
+    FOR_EACH(Input, input, test->inputs) {
+        g_hash_table_replace(scratch->inputs, input->path, input);
+        if (!put_input(scratch, input, error))
+            return false;
+    }
+    /* The kernel opens a script's interpreter unseen, and a listing has to show the code too. */
+    FOR_EACH(const Code, own, test->code) {
+        const Code *code = g_hash_table_lookup(scratch->request->code, own->path);
+        if (code && code->content && !put_code(scratch, own->path, code, error))
+            return false;
+    }
+    for (guint i = test->inputs->len; i-- > 0;) {
+        const Input *input = test->inputs->pdata[i];
+        g_auto(Fd) dir = input->type == INPUT_FOLDER ? open_parent(scratch, input->path) : -1;
+        if (dir < 0 || !S_ISDIR(stamp_of_path(dir, path_name(input->path), AT_SYMLINK_NOFOLLOW).mode))
+            continue;
+        set_times(dir, path_name(input->path), input->mtime);
+        fchmodat(dir, path_name(input->path), (mode_t)input->mode & ALLPERMS, 0);
+    }
+    return true;
+}
+
+Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error) {
+    g_autoptr(Scratch) scratch = g_new0(Scratch, 1);
+    *scratch = (Scratch){.request = request,
+                         .outcome = outcome,
+                         .path = g_strdup_printf("%s/" HOME_SCRATCH "/%d-XXXXXX", request->home_path, getpid()),
+                         .inputs = g_hash_table_new(g_str_hash, g_str_equal),
+                         .settled = table_new(NULL),
+                         .hollow = table_new(NULL),
+                         .last_input = -1};
+    mkdirat(request->home, HOME_SCRATCH, 0700);
+    scratch->root = g_mkdtemp(scratch->path) ? open(scratch->path, O_PATH | O_CLOEXEC) : -1;
+    if (scratch->root < 0)
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot make %s", scratch->path);
+    return scratch->root >= 0 && populate(scratch, error) ? g_steal_pointer(&scratch) : NULL;
+}
+
+void scratch_free(Scratch *scratch) {
+    fd_clear(&scratch->root);
+    fd_clear(&scratch->last_input);
+    tree_remove(AT_FDCWD, scratch->path);
+    g_hash_table_unref(scratch->inputs);
+    g_hash_table_unref(scratch->settled);
+    g_hash_table_unref(scratch->hollow);
+    g_free(scratch->path);
+    g_free(scratch);
+}
+
+static bool is_off_limits(const Scratch *scratch, const char *path) {
+    FOR_EACH(const char, toolchain, scratch->request->test->toolchains)
+        if (path_below(path, toolchain))
+            return true;
+    return path_is_system(path) || workspace_is_noise(path) || path_below(path, SANDBOX_HELPERS) ||
+           path_below(path, scratch->request->home_path);
+}
+
+static Input *add_input(Scratch *scratch, const char *path, InputType type, const Stamp *stamp) {
+    Input *input = input_new();
+    input->path = g_strdup(path);
+    input->type = type;
+    input->mode = (stamp->mode & ACCESSPERMS) | S_IRUSR;
+    input->size = type == INPUT_FILE ? stamp->size : 0;
+    input->mtime = stamp->mtime;
+    input->added = true;
+    g_ptr_array_add(scratch->outcome->added, input);
+    g_hash_table_replace(scratch->inputs, input->path, input);
+    return input;
+}
+
+static bool add_live_entry(Scratch *scratch, const char *path, GError **error) {
+    Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+    g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
+    if (!target && !S_ISREG(stamp.mode) && !S_ISDIR(stamp.mode))
+        return true;
+    if (scratch->outcome->added->len >= MAX_ADDITIONS)
+        return FAIL(error, "it asks for more than %d files that its case lacks", MAX_ADDITIONS);
+    Input *input = add_input(scratch, path, target ? INPUT_SYMLINK : S_ISDIR(stamp.mode) ? INPUT_FOLDER : INPUT_FILE, &stamp);
+    input->target = g_steal_pointer(&target);
+    return put_input(scratch, input, error);
+}
+
+static bool add_live_content(Scratch *scratch, const char *path, GError **error) {
+    const ReplayRequest *request = scratch->request;
+    Stamp stamp;
+    g_auto(Fd) live = file_open_regular(AT_FDCWD, path, &stamp);
+    if (live < 0)
+        return errno == EACCES || FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
+    scratch->added_bytes += stamp.size;
+    g_autofree char *size = text_size(stamp.size);
+    if (scratch->added_bytes + case_size(request->test) > request->settings->max_size)
+        return FAIL(error, "it needs %s (%s, over capture.max-size)", path, size);
+    if (path_is_secret(path) || !request->keeps_additions)
+        return put_file(scratch, &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR, .mtime = stamp.mtime}, live, error);
+    g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
+    if (!bytes)
+        return FAIL(error, "it needs %s, which keeps changing", path);
+    Input *input = add_input(scratch, path, INPUT_FILE, &stamp);
+    input->use = USE_READ;
+    input->content = blobs_put(request->home, bytes, error);
+    return input->content && put_input(scratch, input, error);
+}
+
+/* A folder that the failing run listed held nothing else, and one that the replay made is its own. */
+static bool may_add_below(const Scratch *scratch, const char *path) {
+    g_autofree char *parent = g_path_get_dirname(path);
+    const Input *folder = g_hash_table_lookup(scratch->inputs, parent);
+    return strlen(parent) == 1 || (folder && folder->type == INPUT_FOLDER && !folder->listed);
+}
+
+static bool was_placed(const Scratch *scratch, const char *path, const Code *code) {
+    FOR_EACH(const Code, own, scratch->request->test->code)
+        if (strcmp(own->path, path) == 0)
+            return code->content != NULL;
+    return false;
+}
+
+static bool provide_one(Scratch *scratch, const char *path, Need need, GError **error) {
+    const Input *input = g_hash_table_lookup(scratch->inputs, path);
+    Code *code = input && input->type == INPUT_FILE && input->use == USE_READ
+                     ? NULL
+                     : g_hash_table_lookup(scratch->request->code, path);
+    bool is_first = set_add(scratch->settled, path);
+    if (need == NEED_NOTHING) {
+        g_hash_table_remove(scratch->hollow, path);
+        return true;
+    }
+    if (code) {
+        if (need == NEED_CONTENT && !g_ptr_array_find(scratch->outcome->code_used, code, NULL))
+            g_ptr_array_add(scratch->outcome->code_used, code);
+        return !is_first || was_placed(scratch, path, code) ||
+               put_code(scratch, path, code, error);
+    }
+    if (is_first && !input && may_add_below(scratch, path) && !add_live_entry(scratch, path, error))
+        return false;
+    input = g_hash_table_lookup(scratch->inputs, path);
+    if (need != NEED_CONTENT || !input || input->type != INPUT_FILE)
+        return true;
+    string_replace(&scratch->outcome->last_opened, g_strdup(path));
+    scratch->outcome->opened_last_input |= g_strcmp0(path, scratch->request->test->last_input) == 0;
+    return !g_hash_table_contains(scratch->hollow, path) || !(input->mode & S_IRUSR) ||
+           add_live_content(scratch, path, error);
+}
+
+static void provide(Scratch *scratch, const char *path, Need need) {
+    g_autoptr(GError) error = NULL;
+    if (!is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) && !scratch->outcome->spoiled)
+        scratch->outcome->spoiled = g_strdup(error->message);
+}
+
+static char *symlink_at(const Scratch *scratch, const char *path) {
+    const Input *input = g_hash_table_lookup(scratch->inputs, path);
+    return input && input->type == INPUT_SYMLINK ? g_strdup(input->target) : NULL;
+}
+
+void scratch_provide(Scratch *scratch, const char *path, Need need) {
+    g_autofree char *rest = g_strdup(path);
+    g_autofree char *here = g_strdup("/");
+    int symlinks = 0;
+    for (const char *at = rest + strspn(rest, "/"); *at && symlinks < MAX_SYMLINKS; at += strspn(at, "/")) {
+        g_autofree char *name = g_strndup(at, strcspn(at, "/"));
+        at += strlen(name);
+        bool is_last = at[strspn(at, "/")] == '\0';
+        g_autofree char *next = g_canonicalize_filename(name, here);
+        if (strlen(next) > 1)
+            provide(scratch, next, is_last ? need : NEED_TARGET);
+        g_autofree char *target = is_last && need == NEED_ENTRY ? NULL : symlink_at(scratch, next);
+        if (!target) {
+            string_replace(&here, g_steal_pointer(&next));
+            continue;
+        }
+        symlinks++;
+        if (target[0] == '/')
+            string_replace(&here, g_strdup("/"));
+        string_replace(&rest, g_strconcat(target, at, NULL));
+        at = rest;
+    }
+}
+
+const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
+    const Input *known = g_hash_table_lookup(scratch->inputs, path);
+    if (!known || known->type != INPUT_FOLDER || known->listed)
+        return known && known->listed ? known->entries : NULL;
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
+    FOR_EACH(const char, name, names) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        provide(scratch, child, NEED_ENTRY);
+    }
+    Input *folder = add_input(scratch, path, INPUT_FOLDER, &(Stamp){.mode = (uint32_t)known->mode | S_IXUSR, .mtime = known->mtime});
+    folder->listed = true;
+    g_ptr_array_extend_and_steal(folder->entries, g_steal_pointer(&names));
+    return folder->entries;
+}
+
+bool scratch_last_input_was_read(const Scratch *scratch) {
+    struct stat st;
+    return scratch->last_input >= 0 && fstat(scratch->last_input, &st) == 0 && st.st_atime != 0;
+}

@@ -1,0 +1,39 @@
+/* The scratch root: all that a replay sees besides the environment, and all that it can write.
+ *
+ * It starts with the case's inputs. Code, and files that the case lacks, are put there at the moment
+ * the program asks for them. The program can plant symlinks in it, so none is ever followed. */
+#pragma once
+
+#include "replay.h"
+
+typedef struct {
+    const ReplayRequest *request;
+    ReplayOutcome *outcome;
+    char *path;
+    int root;
+    GHashTable *inputs;  /* by path */
+    GHashTable *settled; /* paths that the program has touched, which are left alone from then on */
+    GHashTable *hollow;  /* paths of files that have only their size so far */
+    int last_input;      /* the file that stands at Case.last_input */
+    int64_t added_bytes;
+} Scratch;
+
+Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error);
+void scratch_free(Scratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
+
+typedef enum {
+    NEED_NOTHING, /* it is about to be made or overwritten */
+    NEED_ENTRY,   /* without following a final symlink */
+    NEED_TARGET,
+    NEED_CONTENT,
+} Need;
+
+/* Called while the program waits in a call on an absolute path. */
+void scratch_provide(Scratch *scratch, const char *path, Need need);
+
+/* The same for a listing. Returns the order to give, or NULL if any will do. */
+const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path);
+
+/* Whether bytes were taken from the case's last input. */
+bool scratch_last_input_was_read(const Scratch *scratch);

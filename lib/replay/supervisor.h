@@ -1,0 +1,13 @@
+/* Answers the seccomp notifications of a replay: puts what a call asks for into the scratch root,
+ * then lets the call go on. This sees raw system calls, the loader's and static programs' too. It is
+ * no boundary; the sandbox is. */
+#pragma once
+
+#include "scratch.h"
+
+/* Handles one notification, which must be waiting. */
+void supervisor_answer(Scratch *scratch, int listener);
+
+/* listing.c: answers getdents64 with the folder's entries in the given order, and any others after
+ * them. Returns the call's result, or -1 if the kernel has to answer. */
+long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtrArray *order);
