@@ -35,7 +35,7 @@ set(AFID_COMMANDS checkout daemon help history list patch replay show status wai
 add_subdirectory(lib)
 add_subdirectory(shims)
 add_subdirectory(afidd)
-#add_subdirectory(cli)
+add_subdirectory(cli)
 
 include(CTest)
 if(BUILD_TESTING)

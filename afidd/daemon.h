@@ -7,17 +7,17 @@
 typedef struct {
     Court court;
     GMainLoop *loop;
-    char *trouble;        /* why the spool cannot be ingested now, or NULL */
-    GHashTable *skipped;  /* spool entries of a newer afid */
-    GHashTable *known;    /* by path: the KnownFile that was last hashed there */
-    GPtrArray *waiters;   /* server.c */
-    GPtrArray *running;   /* scheduler.c */
-    int inotify;          /* watcher.c */
+    char *trouble;          /* why the spool cannot be ingested now, or NULL */
+    GHashTable *skipped;    /* spool entries of a newer afid */
+    GHashTable *known;      /* by path: the KnownFile that was last hashed there */
+    GPtrArray *waiters;     /* server.c */
+    GPtrArray *running;     /* scheduler.c */
+    int inotify;            /* watcher.c */
     GHashTable *code_names; /* of the watched files */
-    guint quiet;          /* the timer that waits for them to settle */
-    bool code_changed;    /* maybe */
-    int64_t last_ingest;  /* when a case last came in */
-    guint later;          /* a pending daemon_advance */
+    guint quiet;            /* the timer that waits for them to settle */
+    bool code_changed;      /* maybe */
+    int64_t last_ingest;    /* when a case last came in */
+    guint later;            /* a pending daemon_advance */
 } Daemon;
 
 void daemon_log(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -38,7 +38,8 @@ void scheduler_stop(Daemon *daemon);
 /* faults.c: these run within a transaction. */
 void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time);
 void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry);
-/* Once a run's inner cases are dealt with, drops its whole command, or lets that take their place. */
+/* Once a run's inner cases are dealt with, drops its whole command, or lets that take their place.
+ */
 void faults_settle_run(Daemon *daemon, const char *run, int64_t time);
 /* Gives out numbers to the faults that are sure to stay, or have been pending for long. Returns
  * whether some are left. */

@@ -13,17 +13,21 @@ enum {
 };
 
 static void post_notice(const Daemon *daemon, const Fault *fault, const Project *project) {
-    const Triple *triple = fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+    const Triple *triple =
+        fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
     if (fault->state != STATE_FIXED && fault->state != STATE_REGRESSED) {
         notices_withdraw(daemon->court.home, fault->id);
         return;
     }
     g_autofree char *summary = failure_summary(fault->failure, fault->program);
     g_autofree char *news = g_strdup_printf(
-        fault->state == STATE_REGRESSED ? "fault %" PRId64 " is back%s: %s; see `afid show %" PRId64 "`"
-                                        : "fault %" PRId64 " is fixed%s: %s; see `afid patch %" PRId64 "`",
+        fault->state == STATE_REGRESSED
+            ? "fault %" PRId64 " is back%s: %s; see `afid show %" PRId64 "`"
+            : "fault %" PRId64 " is fixed%s: %s; see `afid patch %" PRId64 "`",
         fault->number,
-        fault->state == STATE_FIXED && triple && triple->resolution == RESOLUTION_HANDLED ? " (handled)" : "",
+        fault->state == STATE_FIXED && triple && triple->resolution == RESOLUTION_HANDLED
+            ? " (handled)"
+            : "",
         summary, fault->number);
     g_autofree char *inside = text_printable(news);
     g_autofree char *root = text_printable(project->root);
@@ -42,7 +46,7 @@ static void give_number(Store *store, Fault *fault) {
 
 bool faults_give_numbers(Daemon *daemon) {
     g_autoptr(GPtrArray) faults = store_unnumbered_faults(daemon->court.store);
-    FOR_EACH(Fault, fault, faults) {
+    FOR_EACH (Fault, fault, faults) {
         int64_t age = clock_now(CLOCK_REALTIME) - MAX(fault->last_seen, daemon->last_ingest);
         if (fault->state == STATE_PENDING && age >= 0 && age < NUMBER_GRACE_MS * NS_PER_MS)
             return true;
@@ -55,7 +59,7 @@ static void decide(Daemon *daemon, Fault *fault) {
     Store *store = daemon->court.store;
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
     int64_t horizon = INT64_MAX;
-    FOR_EACH(const CaseRow, row, cases) {
+    FOR_EACH (const CaseRow, row, cases) {
         int64_t next = store_next_build(store, row->id);
         horizon = next ? MIN(horizon, next - 1) : horizon;
     }
@@ -64,7 +68,8 @@ static void decide(Daemon *daemon, Fault *fault) {
     g_autoptr(GPtrArray) triples = g_ptr_array_new_with_free_func((GDestroyNotify)triple_free);
     FaultState state = verdict_decide(verdicts, horizon, triples);
     /* A new case that is behind the others holds the horizon back, which undoes nothing. */
-    if (horizon == INT64_MAX || triples->len >= fault->triples->len || fault->state == STATE_PENDING) {
+    if (horizon == INT64_MAX || triples->len >= fault->triples->len ||
+        fault->state == STATE_PENDING) {
         fault->state = state;
         g_ptr_array_set_size(fault->triples, 0);
         g_ptr_array_extend_and_steal(fault->triples, g_steal_pointer(&triples));
@@ -79,7 +84,7 @@ static void decide(Daemon *daemon, Fault *fault) {
 }
 
 static bool is_in_triple(const Fault *fault, int64_t test) {
-    FOR_EACH(const Triple, triple, fault->triples)
+    FOR_EACH (const Triple, triple, fault->triples)
         if (triple->test == test)
             return true;
     return false;
@@ -106,13 +111,13 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature) {
     if (!fault)
         return own;
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
-    FOR_EACH(const CaseRow, same, cases)
+    FOR_EACH (const CaseRow, same, cases)
         if (g_strcmp0(same->key, row->key) == 0 && same->id != row->id) {
             store_delete_case(store, row->id);
             row->id = same->id;
             row->found_build = MIN(row->found_build, same->found_build);
             row->judged_build = same->judged_build;
-            FOR_EACH(const char, place, same->places)
+            FOR_EACH (const char, place, same->places)
                 strings_add_once(row->places, place);
         }
     row->fault = fault->id;
@@ -131,7 +136,8 @@ static void mark_unreproduced(Store *store, CaseRow *row, Fault *own, const char
     g_autofree char *symptom = failure_signature(test->failure, case_program(test), test->argv);
     own->state = STATE_UNREPRODUCED;
     own->reason = g_strdup(reason);
-    g_autoptr(Fault) fault = join(store, row, own, g_strconcat("unreproduced ", symptom, "\n", reason, NULL));
+    g_autoptr(Fault) fault =
+        join(store, row, own, g_strconcat("unreproduced ", symptom, "\n", reason, NULL));
     row->status = CASE_UNREPRODUCED;
     store_save_case(store, row);
     store_save_fault(store, fault);
@@ -172,7 +178,7 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
     g_autoptr(GPtrArray) cases = store_cases_of_run(store, run);
     CaseRow *reserve = NULL;
     bool all_failed = cases->len > 1;
-    FOR_EACH(CaseRow, row, cases) {
+    FOR_EACH (CaseRow, row, cases) {
         if (row->status == CASE_PENDING)
             return;
         reserve = row->status == CASE_RESERVE ? row : reserve;
@@ -183,7 +189,7 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
     store_delete_case(store, reserve->id);
     if (!all_failed)
         return;
-    FOR_EACH(const CaseRow, row, cases) {
+    FOR_EACH (const CaseRow, row, cases) {
         g_autoptr(Fault) fault = store_fault(store, row->fault);
         if (fault && fault->occurrences == 1) {
             store_delete_case(store, row->id);
@@ -197,9 +203,9 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
 static void adopt_additions(CaseRow *row, ReplayOutcome *outcome) {
     GPtrArray *inputs = row->body->inputs;
     g_autoptr(GHashTable) indices = table_new(NULL);
-    FOR_EACH(const Input, input, inputs)
+    FOR_EACH (const Input, input, inputs)
         g_hash_table_replace(indices, g_strdup(input->path), GUINT_TO_POINTER(input_index + 1));
-    FOR_EACH(const Input, added, outcome->added) {
+    FOR_EACH (const Input, added, outcome->added) {
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(indices, added->path));
         if (number == 0) {
             g_ptr_array_add(inputs, NULL);
@@ -209,7 +215,7 @@ static void adopt_additions(CaseRow *row, ReplayOutcome *outcome) {
         input_free(inputs->pdata[number - 1]);
         inputs->pdata[number - 1] = record_copy(&input_schema, added);
     }
-    FOR_EACH(const Code, code, outcome->code_used)
+    FOR_EACH (const Code, code, outcome->code_used)
         strings_add_once(row->places, code->place);
 }
 
@@ -230,8 +236,9 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
         string_replace(&test->last_input, g_strdup(outcome->last_opened));
     failure_free(own->failure);
     own->failure = record_copy(&failure_schema, outcome->failure);
-    own->found_build = row->found_build = row->judged_build = verdict->build;
-    g_autoptr(Fault) fault = join(store, row, own, failure_signature(outcome->failure, case_program(test), test->argv));
+    own->failure_build = own->found_build = row->found_build = row->judged_build = verdict->build;
+    g_autoptr(Fault) fault =
+        join(store, row, own, failure_signature(outcome->failure, case_program(test), test->argv));
     row->status = CASE_CONFIRMED;
     verdict->test = row->id;
     store_save_case(store, row);

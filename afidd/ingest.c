@@ -4,14 +4,15 @@ enum {
     RETRY_MS = 5000
 };
 
-static void take_entry(Daemon *daemon, const SpoolReader *reader, const char *name, GError **error) {
+static void take_entry(Daemon *daemon, const SpoolReader *reader, const char *name,
+                       GError **error) {
     const Entry *entry = reader->entry;
     g_auto(Intake) intake = {.daemon = daemon, .reader = reader, .error = error};
     if (entry->build)
         intake_build(&intake);
     if (entry->fallback)
         intake_case(daemon, reader, name, entry->fallback, CASE_RESERVE, error);
-    FOR_EACH(Case, test, entry->cases)
+    FOR_EACH (Case, test, entry->cases)
         intake_case(daemon, reader, name, test, CASE_PENDING, error);
     if (entry->fallback)
         faults_settle_run(daemon, name, entry->started);
@@ -31,7 +32,7 @@ static bool ingest_entry(Daemon *daemon, const char *name, GError **error) {
 void ingest_spool(Daemon *daemon) {
     g_autoptr(GPtrArray) names = spool_list(daemon->court.home);
     string_replace(&daemon->trouble, NULL);
-    FOR_EACH(const char, name, names) {
+    FOR_EACH (const char, name, names) {
         g_autoptr(GError) error = NULL;
         if (g_hash_table_contains(daemon->skipped, name))
             continue;

@@ -29,7 +29,9 @@ Tree *intake_commit(Intake *intake, BuildRow *build, GHashTable *candidates);
 void intake_build(Intake *intake);
 
 /* intake_code.c: makes one build of code that no recorded call made, and sets its artifacts. */
-void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *command, int64_t time);
+void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *command,
+                        int64_t time);
 
 /* intake_case.c */
-void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test, CaseStatus status, GError **error);
+void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test,
+                 CaseStatus status, GError **error);

@@ -17,7 +17,8 @@ static bool is_unit(const BuildFile *file) {
 
 /* The top of a source tree that was built from elsewhere. */
 static char *climb_build_files(char *folder) {
-    static const char *const names[] = {"CMakeLists.txt", "meson.build", "configure", "Makefile.am"};
+    static const char *const names[] = {"CMakeLists.txt", "meson.build", "configure",
+                                        "Makefile.am"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *parent = g_path_get_dirname(folder);
         g_autofree char *path = g_build_filename(parent, names[i], NULL);
@@ -34,8 +35,10 @@ static char *find_root(Store *store, const Entry *entry) {
     g_autofree char *first = NULL;
     g_autofree char *common = NULL;
     bool in_cwd = false;
-    FOR_EACH(const BuildFile, file, entry->build->files) {
-        g_autoptr(Artifact) made = file->compiled && !first ? store_find_artifact(store, file->path, file->version, NULL) : NULL;
+    FOR_EACH (const BuildFile, file, entry->build->files) {
+        g_autoptr(Artifact) made = file->compiled && !first
+                                       ? store_find_artifact(store, file->path, file->version, NULL)
+                                       : NULL;
         g_autoptr(Project) owner = made ? store_project(store, made->project) : NULL;
         if (owner && !here)
             here = g_strdup(owner->root); /* a link of objects alone */
@@ -54,7 +57,8 @@ static char *find_root(Store *store, const Entry *entry) {
     if (root)
         return root;
     if (!in_cwd)
-        return climb_build_files(workspace_is_wide(common) ? g_steal_pointer(&first) : g_steal_pointer(&common));
+        return climb_build_files(workspace_is_wide(common) ? g_steal_pointer(&first)
+                                                           : g_steal_pointer(&common));
     g_autofree char *both = workspace_common_folder(entry->cwd, common);
     return workspace_is_wide(both) ? g_strdup(entry->cwd) : g_steal_pointer(&both);
 }
@@ -62,9 +66,9 @@ static char *find_root(Store *store, const Entry *entry) {
 typedef struct {
     Intake *intake;
     const Build *build;
-    GPtrArray *edges;       /* per file: the Edge that leads to it */
-    GHashTable *needed;     /* sources that went in through older objects */
-    GHashTable *sources;    /* those that are known as such: tracked, or in the last revision */
+    GPtrArray *edges;    /* per file: the Edge that leads to it */
+    GHashTable *needed;  /* sources that went in through older objects */
+    GHashTable *sources; /* those that are known as such: tracked, or in the last revision */
     GHashTable *ignored;
 } Merger;
 
@@ -82,7 +86,8 @@ static bool is_source(const Merger *merger, const BuildFile *file, const char *r
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     Intake *intake = merger->intake;
     const char *relative = path_below(file->path, intake->project->root);
-    g_autoptr(Artifact) made = file->version ? store_find_artifact(intake->store, file->path, file->version, NULL) : NULL;
+    g_autoptr(Artifact) made =
+        file->version ? store_find_artifact(intake->store, file->path, file->version, NULL) : NULL;
     Edge *edge = edge_new();
     edge->kind = EDGE_PREBUILT;
     edge->path = g_strdup(file->path);
@@ -90,7 +95,7 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
         edge->kind = EDGE_ARTIFACT;
         edge->input = made->id;
         g_autoptr(GPtrArray) leaves = store_leaves(intake->store, made->id);
-        FOR_EACH(const Edge, leaf, leaves)
+        FOR_EACH (const Edge, leaf, leaves)
             if (leaf->kind == EDGE_SOURCE)
                 set_add(merger->needed, leaf->path);
         return edge;
@@ -98,7 +103,8 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     g_autoptr(GBytes) bytes = file->target ? g_bytes_new(file->target, strlen(file->target))
                                            : spool_content(intake->reader, file->content);
     if ((bytes || file->compiled) && is_source(merger, file, relative)) {
-        const TreeFile *stored = intake_add_source(intake, relative, bytes, file->target ? S_IFLNK : file->mode);
+        const TreeFile *stored =
+            intake_add_source(intake, relative, bytes, file->target ? S_IFLNK : file->mode);
         edge->kind = EDGE_SOURCE;
         edge->content = stored ? g_strdup(stored->blob) : NULL;
         string_replace(&edge->path, g_strdup(relative));
@@ -110,10 +116,12 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
 
 /* Those that can change what the code does. A quoted value, like a version, is taken not to. */
 static void add_flags(GPtrArray *flags, const GPtrArray *arguments) {
-    static const char *const prefixes[] = {"-D", "-U", "-O", "-f", "-m", "-std=", "-Copt", "-Cdebug-a", "-Coverflow", "--cfg"};
+    static const char *const prefixes[] = {"-D",    "-U",    "-O",        "-f",         "-m",
+                                           "-std=", "-Copt", "-Cdebug-a", "-Coverflow", "--cfg"};
     for (guint i = 1; i < arguments->len; i++) {
         const char *word = arguments->pdata[i];
-        bool is_split = strlen(word) == 2 && word[0] == '-' && strchr("DUC", word[1]) && i + 1 < arguments->len;
+        bool is_split =
+            strlen(word) == 2 && word[0] == '-' && strchr("DUC", word[1]) && i + 1 < arguments->len;
         g_autofree char *flag = g_strconcat(word, is_split ? arguments->pdata[++i] : NULL, NULL);
         flag[strcspn(flag, "\"")] = '\0';
         bool is_cosmetic = g_str_has_prefix(flag, "-fdiagnostics") || strstr(flag, "color") ||
@@ -124,7 +132,8 @@ static void add_flags(GPtrArray *flags, const GPtrArray *arguments) {
     }
 }
 
-/* Only a tool outside the project is run to ask: afid runs the project's code in a sandbox alone. */
+/* Only a tool outside the project is run to ask: afid runs the project's code in a sandbox alone.
+ */
 static void note_tool_version(Intake *intake, CallRow *row) {
     Stamp stamp = stamp_of_path(AT_FDCWD, row->tool, 0);
     row->tool_stamp = stamp_version(&stamp);
@@ -132,21 +141,23 @@ static void note_tool_version(Intake *intake, CallRow *row) {
     g_autofree char *output = NULL;
     if (known)
         row->tool_version = g_strdup(known->tool_version);
-    else if ((path_is_system(row->tool) || (strstr(row->tool, "/bin/") && !path_below(row->tool, intake->project->root))) &&
+    else if ((path_is_system(row->tool) ||
+              (strstr(row->tool, "/bin/") && !path_below(row->tool, intake->project->root))) &&
              g_spawn_sync("/", (char *[]){"timeout", "10", row->tool, "--version", NULL}, NULL,
-                          G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL, NULL, NULL))
+                          G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
+                          NULL, NULL, NULL))
         row->tool_version = g_strndup(output, strcspn(output, "\n"));
 }
 
 static GPtrArray *save_calls(Intake *intake, const Build *build, int64_t build_id) {
     g_autoptr(GPtrArray) variables = strings_new();
-    FOR_EACH(const Variables, set, build->variables) {
+    FOR_EACH (const Variables, set, build->variables) {
         g_autofree char *text = record_to_text(&variables_schema, set);
         g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
         g_ptr_array_add(variables, blobs_put(intake->daemon->court.home, bytes, intake->error));
     }
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)call_row_free);
-    FOR_EACH(const Call, call, build->calls) {
+    FOR_EACH (const Call, call, build->calls) {
         CallRow *row = call_row_new();
         row->build = build_id;
         strings_add_all(row->argv, call->argv);
@@ -174,8 +185,9 @@ static GPtrArray *edges_of(const Merger *merger, const BuildFile *file) {
     for (guint i = file->inputs->len; i-- > 0;) {
         const Edge *edge = merger->edges->pdata[g_array_index(file->inputs, int64_t, i)];
         bool is_predecessor = file->updated && i == 0;
-        g_autoptr(GPtrArray) inherited = is_predecessor ? store_edges(merger->intake->store, edge->input) : g_ptr_array_new();
-        FOR_EACH(const Edge, member, inherited)
+        g_autoptr(GPtrArray) inherited =
+            is_predecessor ? store_edges(merger->intake->store, edge->input) : g_ptr_array_new();
+        FOR_EACH (const Edge, member, inherited)
             if (!g_hash_table_contains(names, path_name(member->path)))
                 g_ptr_array_add(edges, record_copy(&edge_schema, member));
         if (is_predecessor && (edge->input || i + 1 < file->inputs->len))
@@ -204,13 +216,14 @@ static int64_t save_output(const Merger *merger, const BuildFile *file, const Ca
     artifact->kind = file->kind;
     strings_add_all(artifact->flags, call->flags);
     g_autoptr(GPtrArray) edges = edges_of(merger, file);
-    FOR_EACH(const Edge, edge, edges) {
-        g_autoptr(Artifact) part = edge->kind == EDGE_ARTIFACT ? store_artifact(intake->store, edge->input) : NULL;
+    FOR_EACH (const Edge, edge, edges) {
+        g_autoptr(Artifact) part =
+            edge->kind == EDGE_ARTIFACT ? store_artifact(intake->store, edge->input) : NULL;
         for (guint i = 0; part && i < part->flags->len; i++)
             strings_add_once(artifact->flags, part->flags->pdata[i]);
     }
     store_save_artifact(intake->store, artifact);
-    FOR_EACH(Edge, edge, edges) {
+    FOR_EACH (Edge, edge, edges) {
         edge->artifact = artifact->id;
         store_save_edge(intake->store, edge);
     }
@@ -222,24 +235,26 @@ static void find_known_sources(Merger *merger) {
     const char *root = intake->project->root;
     g_autoptr(GPtrArray) scripts = g_ptr_array_new();
     bool has_generated = false;
-    FOR_EACH(const BuildFile, file, merger->build->files) {
+    FOR_EACH (const BuildFile, file, merger->build->files) {
         if (file->content && !file->compiled && !file->call && path_below(file->path, root))
             g_ptr_array_add(scripts, (char *)path_below(file->path, root));
         has_generated |= file->compiled && file->generated;
     }
     merger->ignored = vcs_ignored_files(root, scripts);
-    merger->sources = has_generated && !workspace_is_wide(root) ? vcs_tracked_files(root) : table_new(NULL);
+    merger->sources =
+        has_generated && !workspace_is_wide(root) ? vcs_tracked_files(root) : table_new(NULL);
     g_autoptr(BuildRow) last = store_last_build(intake->store, intake->project->id);
-    g_autoptr(Tree) tree = history_tree(intake->history, last ? last->revision : NULL, intake->error);
+    g_autoptr(Tree) tree =
+        history_tree(intake->history, last ? last->revision : NULL, intake->error);
     if (tree)
-        FOR_EACH_ENTRY(path, void, file, tree)
+        FOR_EACH_ENTRY (path, void, file, tree)
             set_add(merger->sources, path);
 }
 
 static void merge(Merger *merger) {
     Intake *intake = merger->intake;
     const Entry *entry = intake->reader->entry;
-    FOR_EACH(const BuildFile, file, merger->build->files)
+    FOR_EACH (const BuildFile, file, merger->build->files)
         g_ptr_array_add(merger->edges, file->call ? edge_new() : take_leaf(merger, file));
     g_autoptr(BuildRow) row = build_row_new();
     strings_add_all(row->command, entry->argv);
@@ -253,17 +268,18 @@ static void merge(Merger *merger) {
     if (!tree)
         return;
     g_autoptr(GPtrArray) calls = save_calls(intake, merger->build, row->id);
-    FOR_EACH(const BuildFile, file, merger->build->files)
+    FOR_EACH (const BuildFile, file, merger->build->files)
         if (file->call)
             *(Edge *)merger->edges->pdata[file_index] =
-                (Edge){.kind = EDGE_ARTIFACT, .path = g_strdup(file->path),
+                (Edge){.kind = EDGE_ARTIFACT,
+                       .path = g_strdup(file->path),
                        .input = save_output(merger, file, calls->pdata[file->call - 1])};
 }
 
 void intake_build(Intake *intake) {
     const Entry *entry = intake->reader->entry;
     Store *store = intake->daemon->court.store;
-    FOR_EACH(const BuildFile, file, entry->build->files)
+    FOR_EACH (const BuildFile, file, entry->build->files)
         if (file->generated && file->version)
             store_note_generated(store, file->path, file->version);
     if (entry->build->calls->len == 0 || !intake_open(intake, find_root(store, entry)))

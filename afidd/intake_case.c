@@ -11,26 +11,30 @@ static void store_content(Intake *intake, Case *test, char **content, const char
     g_autoptr(GBytes) bytes = spool_content(intake->reader, *content);
     if (*content && !bytes && !test->refusal && what)
         test->refusal = g_strdup_printf("%s was changed before afid could store it", what);
-    string_replace(content, bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL);
+    string_replace(content,
+                   bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL);
 }
 
 static Artifact *artifact_of(Intake *intake, const Code *code) {
     Store *store = intake->daemon->court.store;
     g_autoptr(GBytes) bytes = spool_content(intake->reader, code->content);
     g_autofree char *hash = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
-    g_autoptr(Artifact) found = code->kind == CODE_SCRIPT ? store_artifact_at(store, code->path)
-                                                          : store_find_artifact(store, code->path, code->version, hash);
-    if (!found || !found->runnable || (code->kind == CODE_SCRIPT && g_strcmp0(found->content, hash) != 0))
+    g_autoptr(Artifact) found = code->kind == CODE_SCRIPT
+                                    ? store_artifact_at(store, code->path)
+                                    : store_find_artifact(store, code->path, code->version, hash);
+    if (!found || !found->runnable ||
+        (code->kind == CODE_SCRIPT && g_strcmp0(found->content, hash) != 0))
         return NULL;
     /* The same bytes in another project, at a place of this one, were built here without afid. */
-    g_autoptr(Artifact) local = strcmp(found->place, code->path) != 0 ? store_artifact_at(store, code->path) : NULL;
+    g_autoptr(Artifact) local =
+        strcmp(found->place, code->path) != 0 ? store_artifact_at(store, code->path) : NULL;
     return local && local->project != found->project ? NULL : g_steal_pointer(&found);
 }
 
 /* The project that built the program; else the one that holds it, if the command ran in there. */
 static char *find_root(Intake *intake, const Case *test) {
     Store *store = intake->daemon->court.store;
-    FOR_EACH(const Code, code, test->code) {
+    FOR_EACH (const Code, code, test->code) {
         g_autoptr(Artifact) artifact = code->kind == CODE_SCRIPT ? NULL : artifact_of(intake, code);
         artifact = artifact ? artifact : store_artifact_at(store, code->path);
         g_autoptr(Project) project = artifact ? store_project(store, artifact->project) : NULL;
@@ -43,7 +47,8 @@ static char *find_root(Intake *intake, const Case *test) {
     g_autoptr(Project) known = root ? store_project_at(store, root) : NULL;
     if (root && (known || path_below(test->cwd, root) || strchr(test->argv->pdata[0], '/')))
         return g_steal_pointer(&root);
-    bool is_local = workspace_is_wide(test->cwd) ? strcmp(folder, test->cwd) == 0 : path_below(folder, test->cwd) != NULL;
+    bool is_local = workspace_is_wide(test->cwd) ? strcmp(folder, test->cwd) == 0
+                                                 : path_below(folder, test->cwd) != NULL;
     return is_local ? g_strdup(test->cwd) : NULL;
 }
 
@@ -63,7 +68,7 @@ static void demote_to_input(Case *test, guint index) {
 static void identify_code(Intake *intake, Case *test) {
     g_autoptr(GPtrArray) unseen = g_ptr_array_new();
     bool any_built = false;
-    FOR_EACH(Code, code, test->code) {
+    FOR_EACH (Code, code, test->code) {
         g_autoptr(Artifact) artifact = artifact_of(intake, code);
         store_content(intake, test, &code->content, NULL);
         if (!artifact || artifact->project != intake->project->id)
@@ -78,9 +83,11 @@ static void identify_code(Intake *intake, Case *test) {
     }
     for (guint i = test->code->len; i-- > 0;) {
         Code *code = test->code->pdata[i];
-        g_autoptr(Artifact) earlier = code->artifact ? NULL : store_artifact_at(intake->store, code->path);
+        g_autoptr(Artifact) earlier =
+            code->artifact ? NULL : store_artifact_at(intake->store, code->path);
         bool is_own = earlier || test->code->len == 1 ||
-                      (path_below(code->path, intake->project->root) && (code->kind == CODE_SCRIPT || !any_built));
+                      (path_below(code->path, intake->project->root) &&
+                       (code->kind == CODE_SCRIPT || !any_built));
         if (!code->artifact && is_own)
             g_ptr_array_add(unseen, code);
         else if (!code->artifact)
@@ -95,24 +102,25 @@ static char *run_key_of(const CaseRow *row) {
     g_autoptr(GString) text = g_string_new(row->key);
     g_autofree char *symptom = failure_signature(test->failure, case_program(test), test->argv);
     g_string_append(text, symptom);
-    FOR_EACH(const Code, code, test->code)
+    FOR_EACH (const Code, code, test->code)
         g_string_append_printf(text, " %" G_GINT64_FORMAT, code->artifact);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
 }
 
-void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test, CaseStatus status, GError **error) {
+void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test,
+                 CaseStatus status, GError **error) {
     g_auto(Intake) intake = {.daemon = daemon, .reader = reader, .error = error};
     char *root = find_root(&intake, test);
     if (!root || !intake_open(&intake, root))
         return;
-    FOR_EACH(Input, input, test->inputs)
+    FOR_EACH (Input, input, test->inputs)
         store_content(&intake, test, &input->content, input->use == USE_READ ? input->path : NULL);
     store_content(&intake, test, &test->stdin_content, "stdin");
     identify_code(&intake, test);
 
     g_autoptr(CaseRow) row = case_row_new();
     g_autoptr(BuildRow) last = store_last_build(intake.store, intake.project->id);
-    FOR_EACH(const Code, code, test->code) {
+    FOR_EACH (const Code, code, test->code) {
         g_autoptr(Artifact) artifact = store_artifact(intake.store, code->artifact);
         row->found_build = MAX(row->found_build, artifact ? artifact->build : 0);
         strings_add_once(row->places, code->place ? code->place : code->path);

@@ -1,6 +1,6 @@
 /* Code that no recorded call made: a script, which is its own source, or a program that was built
- * without the wrapper. That one's sources are presumed: those of its last recorded build, or else all
- * source files of the project. One that is newer than the program makes it stale. */
+ * without the wrapper. That one's sources are presumed: those of its last recorded build, or else
+ * all source files of the project. One that is newer than the program makes it stale. */
 #include "intake.h"
 
 #include "blobs.h"
@@ -17,7 +17,7 @@ enum {
 
 static void scan_sources(const char *root, const char *folder, GHashTable *found, int *budget) {
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH(const char, name, names) {
+    FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (name[0] == '.' || --*budget < 0)
             continue;
@@ -32,7 +32,7 @@ static GHashTable *presume_sources(Intake *intake, const Code *code, const Artif
     const char *root = intake->project->root;
     GHashTable *sources = table_new(NULL);
     g_autoptr(GPtrArray) leaves = store_leaves(intake->store, earlier ? earlier->id : 0);
-    FOR_EACH(const Edge, leaf, leaves)
+    FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE)
             set_add(sources, leaf->path);
     int budget = MAX_SCANNED;
@@ -43,7 +43,8 @@ static GHashTable *presume_sources(Intake *intake, const Code *code, const Artif
     return sources;
 }
 
-static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree *tree, GHashTable *sources) {
+static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree *tree,
+                        GHashTable *sources) {
     g_autoptr(Artifact) artifact = artifact_new();
     artifact->project = intake->project->id;
     artifact->build = build->id;
@@ -53,38 +54,45 @@ static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree 
     artifact->mode = code->mode;
     artifact->runnable = true;
     artifact->kind = code->kind;
-    g_autoptr(GBytes) bytes = code->kind == CODE_BINARY ? blobs_get(intake->daemon->court.home, code->content) : NULL;
+    g_autoptr(GBytes) bytes =
+        code->kind == CODE_BINARY ? blobs_get(intake->daemon->court.home, code->content) : NULL;
     if (code->kind != CODE_SCRIPT)
         strings_add_once(artifact->flags, "unseen");
     if (bytes_contain(bytes, "san_init") || bytes_contain(bytes, "__ubsan_handle"))
         strings_add_once(artifact->flags, "-fsanitize");
     g_autoptr(Artifact) earlier = store_artifact_at(intake->store, code->path);
-    g_autoptr(GBytes) before = earlier && bytes ? blobs_get(intake->daemon->court.home, earlier->content) : NULL;
+    g_autoptr(GBytes) before =
+        earlier && bytes ? blobs_get(intake->daemon->court.home, earlier->content) : NULL;
     if (bytes && !bytes_contain(bytes, "__assert_fail") &&
-        (bytes_contain(before, "__assert_fail") || (earlier && strings_contain(earlier->flags, "-DNDEBUG"))))
+        (bytes_contain(before, "__assert_fail") ||
+         (earlier && strings_contain(earlier->flags, "-DNDEBUG"))))
         strings_add_once(artifact->flags, "-DNDEBUG");
     store_save_artifact(intake->store, artifact);
     code->artifact = artifact->id;
-    FOR_EACH_ENTRY(path, void, value, sources) {
+    FOR_EACH_ENTRY (path, void, value, sources) {
         g_autofree char *absolute = g_build_filename(intake->project->root, path, NULL);
         const TreeFile *file = g_hash_table_lookup(tree, path);
         Stamp stamp = stamp_of_path(AT_FDCWD, absolute, 0);
         bool fits = file && (code->kind == CODE_SCRIPT || stamp.mtime <= code->modified);
-        store_save_edge(intake->store, &(Edge){artifact->id, EDGE_SOURCE, (char *)path, 0, fits ? (char *)file->blob : NULL});
+        store_save_edge(intake->store, &(Edge){artifact->id, EDGE_SOURCE, (char *)path, 0,
+                                               fits ? (char *)file->blob : NULL});
     }
 }
 
-void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *command, int64_t time) {
+void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *command,
+                        int64_t time) {
     const char *root = intake->project->root;
-    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GPtrArray) sources =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) all = table_new(NULL);
-    FOR_EACH(const Code, one, code) {
+    FOR_EACH (const Code, one, code) {
         g_autoptr(Artifact) earlier = store_artifact_at(intake->store, one->path);
         GHashTable *own = presume_sources(intake, one, earlier);
         g_ptr_array_add(sources, own);
-        FOR_EACH_ENTRY(path, void, value, own)
+        FOR_EACH_ENTRY (path, void, value, own)
             set_add(all, path);
-        g_autoptr(GBytes) script = one->kind == CODE_SCRIPT ? blobs_get(intake->daemon->court.home, one->content) : NULL;
+        g_autoptr(GBytes) script =
+            one->kind == CODE_SCRIPT ? blobs_get(intake->daemon->court.home, one->content) : NULL;
         if (script && path_below(one->path, root))
             intake_add_source(intake, path_below(one->path, root), script, one->mode);
     }

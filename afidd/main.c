@@ -60,7 +60,7 @@ static gboolean on_signal(gpointer loop) {
 static void clear_scratch(int home) {
     mkdirat(home, HOME_SCRATCH, 0700);
     g_autoptr(GPtrArray) names = folder_names(home, HOME_SCRATCH);
-    FOR_EACH(const char, name, names) {
+    FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(HOME_SCRATCH, name, NULL);
         int owner = (int)g_ascii_strtoll(name, NULL, 10);
         if (owner <= 0 || kill(owner, 0) < 0)
@@ -73,9 +73,13 @@ static bool serve(int home, const char *home_path, GError **error) {
     if (!store)
         return false;
     static Daemon daemon;
-    daemon = (Daemon){.court = {home, home_path, store}, .loop = g_main_loop_new(NULL, FALSE),
-                      .skipped = table_new(NULL), .known = table_new(g_free), .code_names = table_new(NULL),
-                      .waiters = g_ptr_array_new(), .running = g_ptr_array_new()};
+    daemon = (Daemon){.court = {home, home_path, store},
+                      .loop = g_main_loop_new(NULL, FALSE),
+                      .skipped = table_new(NULL),
+                      .known = table_new(g_free),
+                      .code_names = table_new(NULL),
+                      .waiters = g_ptr_array_new(),
+                      .running = g_ptr_array_new()};
     clear_scratch(home);
     watcher_start(&daemon);
     g_unix_signal_add(SIGTERM, on_signal, daemon.loop);

@@ -62,7 +62,7 @@ static void cancel(Job *job) {
 }
 
 static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
-    FOR_EACH(const Job, job, daemon->running)
+    FOR_EACH (const Job, job, daemon->running)
         if (job->trial->row->id == test)
             return;
     Trial *trial = trial_new(&daemon->court, store_case(daemon->court.store, test), build);
@@ -82,7 +82,7 @@ void scheduler_start_trials(Daemon *daemon) {
     Store *store = daemon->court.store;
     g_autoptr(GPtrArray) waiting = store_waiting_cases(store);
     g_autoptr(GPtrArray) retries = store_retries(store);
-    FOR_EACH(Job, job, daemon->running)
+    FOR_EACH (Job, job, daemon->running)
         if (job->is_retry && waiting->len > 0)
             cancel(job);
     if (waiting->len + retries->len > 0 && daemon->waiters->len == 0 &&
@@ -90,10 +90,11 @@ void scheduler_start_trials(Daemon *daemon) {
         daemon_advance_later(daemon, LOOK_AGAIN_MS);
         return;
     }
-    FOR_EACH(const CaseRow, row, waiting)
+    FOR_EACH (const CaseRow, row, waiting)
         if (daemon->running->len < MAX_TRIALS)
-            start(daemon, row->id, row->status == CASE_PENDING ? 0 : store_next_build(store, row->id), false);
-    FOR_EACH(const Verdict, verdict, retries)
+            start(daemon, row->id,
+                  row->status == CASE_PENDING ? 0 : store_next_build(store, row->id), false);
+    FOR_EACH (const Verdict, verdict, retries)
         if (daemon->running->len == 0)
             start(daemon, verdict->test, verdict->build, true);
 }
@@ -105,9 +106,9 @@ bool scheduler_has_work(Daemon *daemon, bool with_retries) {
 }
 
 void scheduler_stop(Daemon *daemon) {
-    FOR_EACH(Job, job, daemon->running)
+    FOR_EACH (Job, job, daemon->running)
         cancel(job);
-    FOR_EACH(Job, job, daemon->running)
+    FOR_EACH (Job, job, daemon->running)
         job_free(job);
     g_ptr_array_set_size(daemon->running, 0);
 }

@@ -48,7 +48,7 @@ static gboolean on_request(int fd, GIOCondition condition, gpointer data) {
     } else if (strcmp(line, CONTROL_STOP) == 0) {
         g_main_loop_quit(daemon->loop);
     } else {
-        answer(client, strcmp(line, CONTROL_PING) == 0 ? NULL : "the daemon does not know this request");
+        answer(client, "the daemon does not know this request");
     }
     return G_SOURCE_CONTINUE;
 }
@@ -58,11 +58,13 @@ static gboolean on_connection(int listener, GIOCondition condition, gpointer dae
     g_auto(Fd) fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     struct ucred peer;
     socklen_t size = sizeof peer;
-    if (fd < 0 || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || (peer.uid != getuid() && peer.uid != 0))
+    if (fd < 0 || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 ||
+        (peer.uid != getuid() && peer.uid != 0))
         return G_SOURCE_CONTINUE;
     Client *client = g_new0(Client, 1);
     *client = (Client){.daemon = daemon, .fd = g_steal_fd(&fd)};
-    g_unix_fd_add_full(G_PRIORITY_DEFAULT, client->fd, G_IO_IN | G_IO_HUP, on_request, client, g_free);
+    g_unix_fd_add_full(G_PRIORITY_DEFAULT, client->fd, G_IO_IN | G_IO_HUP, on_request, client,
+                       g_free);
     return G_SOURCE_CONTINUE;
 }
 

@@ -45,7 +45,8 @@ static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
         if (event->wd == SPOOL_WATCH && (event->mask & (IN_DELETE_SELF | IN_IGNORED)))
             g_main_loop_quit(daemon->loop); /* AFID_HOME is being deleted */
         spooled |= event->wd <= SPOOL_WATCH;
-        if (event->wd != SPOOL_WATCH && (event->len == 0 || g_hash_table_contains(daemon->code_names, event->name)))
+        if (event->wd != SPOOL_WATCH &&
+            (event->len == 0 || g_hash_table_contains(daemon->code_names, event->name)))
             look_again(daemon, QUIET_MS);
     }
     if (spooled && g_main_loop_is_running(daemon->loop))
@@ -68,7 +69,7 @@ static bool is_building(const Daemon *daemon) {
     int home = daemon->court.home;
     bool building = false;
     g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
-    FOR_EACH(const char, run, runs) {
+    FOR_EACH (const char, run, runs) {
         g_autofree char *stash = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
         g_autofree char *mark = g_build_filename(stash, STASH_BUILD_MARK, NULL);
         if (!running_any(home, g_ascii_strtoll(run, NULL, 10), 1))
@@ -91,15 +92,19 @@ static Code *changed_code(Daemon *daemon, const char *place) {
     if (!hash || g_strcmp0(hash, known->content) == 0 || (known->mode & ~stamp.mode & S_IXUSR))
         return NULL;
     Code *code = code_new();
-    *code = (Code){.path = g_strdup(place), .kind = known->kind, .mode = stamp.mode & ACCESSPERMS,
-                   .content = g_steal_pointer(&hash), .version = stamp_version(&stamp), .modified = stamp.mtime};
+    *code = (Code){.path = g_strdup(place),
+                   .kind = known->kind,
+                   .mode = stamp.mode & ACCESSPERMS,
+                   .content = g_steal_pointer(&hash),
+                   .version = stamp_version(&stamp),
+                   .modified = stamp.mtime};
     return code;
 }
 
 static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
     Store *store = daemon->court.store;
     g_autoptr(GPtrArray) changed = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
-    FOR_EACH_ENTRY(place, void, value, places) {
+    FOR_EACH_ENTRY (place, void, value, places) {
         Code *code = changed_code(daemon, place);
         if (code)
             g_ptr_array_add(changed, code);
@@ -123,19 +128,21 @@ static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
 }
 
 void watcher_check(Daemon *daemon) {
-    g_autoptr(GHashTable) projects = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GHashTable) projects =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) folders = table_new(NULL);
     g_autoptr(GPtrArray) cases = store_confirmed_cases(daemon->court.store);
-    FOR_EACH(const CaseRow, row, cases) {
+    FOR_EACH (const CaseRow, row, cases) {
         GHashTable *places = g_hash_table_lookup(projects, GSIZE_TO_POINTER(row->project));
         if (!places)
             g_hash_table_insert(projects, GSIZE_TO_POINTER(row->project), places = table_new(NULL));
-        FOR_EACH(const char, place, row->places) {
+        FOR_EACH (const char, place, row->places) {
             g_autofree char *folder = g_path_get_dirname(place);
             set_add(places, place);
             daemon->code_changed |= set_add(daemon->code_names, strrchr(place, '/') + 1);
             if (set_add(folders, folder))
-                inotify_add_watch(daemon->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB);
+                inotify_add_watch(daemon->inotify, folder,
+                                  IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB);
         }
     }
     if (daemon->inotify < 0)

@@ -54,13 +54,14 @@ bool path_is_system(const char *path) {
         return is_standard_below_usr(rest);
     if (path_below(path, "/dev"))
         return !path_below(path, "/dev/shm");
-    return starts_with_one_of(path + 1, "lib etc proc sys bin sbin lib64 lib32 libx32 nix gnu snap ");
+    return starts_with_one_of(path + 1,
+                              "lib etc proc sys bin sbin lib64 lib32 libx32 nix gnu snap ");
 }
 
 bool path_is_secret(const char *path) {
     static const char *const places[] = {
-        "/.ssh/",  "/.gnupg/",          "/.aws/",      "/.azure/",         "/.kube/",
-        "/.docker/", "/.password-store/", "/keyrings/", "/.config/gcloud/", "/.config/gh/",
+        "/.ssh/",        "/.gnupg/",          "/.aws/",     "/.azure/",         "/.kube/",
+        "/.docker/",     "/.password-store/", "/keyrings/", "/.config/gcloud/", "/.config/gh/",
         "/run/secrets/",
     };
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)

@@ -69,7 +69,7 @@ ProgramKind program_kind(int dir, const char *path) {
         ProgramKind kind = PROGRAM_DYNAMIC;
         if (memcmp(head.text, ELFMAG, SELFMAG) == 0)
             kind = stamp_of_fd(fd).mode & (S_ISUID | S_ISGID) ? PROGRAM_SEALED
-                                                               : kind_of_elf(fd, &head.elf);
+                                                              : kind_of_elf(fd, &head.elf);
         sys_close(fd);
         if (!words_after(head.text, "#!"))
             return kind;

@@ -5,9 +5,9 @@
 #include <stddef.h>
 
 typedef enum {
-    PROGRAM_MISSING,  /* exec will fail */
-    PROGRAM_DYNAMIC,  /* loads this machine's glibc, so the preload library can enter it */
-    PROGRAM_SEALED,   /* static, setuid, or made for another C library or word size */
+    PROGRAM_MISSING, /* exec will fail */
+    PROGRAM_DYNAMIC, /* loads this machine's glibc, so the preload library can enter it */
+    PROGRAM_SEALED,  /* static, setuid, or made for another C library or word size */
 } ProgramKind;
 
 /* Follows `#!` lines. A file without a known format is left to the shell, which is dynamic. */

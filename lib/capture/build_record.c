@@ -66,7 +66,7 @@ static int64_t record_call(Recorder *recorder, Process *process) {
     if (number > 0)
         return number;
     Call *call = call_new();
-    FOR_EACH(const char, argument, process->arguments)
+    FOR_EACH (const char, argument, process->arguments)
         g_ptr_array_add(call->argv, g_strdup(argument));
     call->cwd = g_canonicalize_filename(process->directory, "/");
     call->tool = process->role == TOOL_CACHE ? tool_behind_cache(process)
@@ -91,12 +91,14 @@ static void record_links(Recorder *recorder, const char *path) {
     g_autofree char *prefix = g_strdup(path);
     for (char *end = prefix + strlen(prefix); end && end > prefix; end = strrchr(prefix, '/')) {
         *end = '\0';
-        g_autofree char *target = set_add(recorder->links, prefix) ? g_file_read_link(prefix, NULL) : NULL;
+        g_autofree char *target =
+            set_add(recorder->links, prefix) ? g_file_read_link(prefix, NULL) : NULL;
         if (!target)
             continue;
         g_autofree char *link = path_resolve_parent(prefix);
         g_autofree char *folder = g_path_get_dirname(link);
-        g_autofree char *next = target[0] == '/' ? g_strdup(target) : g_build_filename(folder, target, NULL);
+        g_autofree char *next =
+            target[0] == '/' ? g_strdup(target) : g_build_filename(folder, target, NULL);
         BuildFile *file = describe(link, &(Stamp){0});
         file->target = g_steal_pointer(&target);
         g_ptr_array_add(recorder->build->files, file);
@@ -133,7 +135,7 @@ static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
     file->call = record_call(recorder, flow_file_call(output));
     if (path_has_extension(output->path, "class ") && output->writer->role == TOOL_COMPILER)
         class_keep_own_source(output);
-    FOR_EACH(FlowFile, input, output->inputs) {
+    FOR_EACH (FlowFile, input, output->inputs) {
         int64_t index = record_file(recorder, input);
         bool is_predecessor = strcmp(input->path, output->path) == 0 && !file->updated;
         if (index >= 0)
@@ -155,7 +157,8 @@ static int64_t record_file(Recorder *recorder, FlowFile *file) {
     if (g_hash_table_lookup_extended(recorder->indices, file, NULL, &number))
         return (int64_t)GPOINTER_TO_UINT(number) - 1;
     g_hash_table_insert(recorder->indices, file, NULL);
-    BuildFile *recorded = file->writer ? record_output(recorder, file) : record_source(recorder, file);
+    BuildFile *recorded =
+        file->writer ? record_output(recorder, file) : record_source(recorder, file);
     recorded->compiled = !file->writer;
     g_ptr_array_add(recorder->build->files, recorded);
     g_hash_table_insert(recorder->indices, file, GUINT_TO_POINTER(recorder->build->files->len));
@@ -164,15 +167,15 @@ static int64_t record_file(Recorder *recorder, FlowFile *file) {
 
 /* Build systems keep some of their probes of the compiler. */
 static bool is_probe_source(const FlowFile *file) {
-    return file->generated && (strstr(file->path, "/CompilerId") || strstr(file->path, "/CMakeTmp/") ||
-                               strstr(file->path, "/CMakeScratch/") ||
-                               strstr(file->path, "/meson-private/"));
+    return file->generated &&
+           (strstr(file->path, "/CompilerId") || strstr(file->path, "/CMakeTmp/") ||
+            strstr(file->path, "/CMakeScratch/") || strstr(file->path, "/meson-private/"));
 }
 
 static bool comes_from_project(const FlowFile *file, GHashTable *seen) {
     if (!file->writer)
         return !is_probe_source(file);
-    FOR_EACH(FlowFile, input, file->inputs)
+    FOR_EACH (FlowFile, input, file->inputs)
         if (g_hash_table_add(seen, input) && comes_from_project(input, seen))
             return true;
     return false;
@@ -187,11 +190,11 @@ static bool is_final_output(const FlowFile *file) {
 
 /* A compile error is a build too, unless the command was only trying the compiler out. */
 static void record_failed_calls(Recorder *recorder, const Dataflow *flow) {
-    FOR_EACH(Process, process, recorder->capture->trace->processes) {
+    FOR_EACH (Process, process, recorder->capture->trace->processes) {
         const GPtrArray *reads = g_hash_table_lookup(flow->reads, process);
         if (!reads || process->call->status <= 0)
             continue;
-        FOR_EACH(FlowFile, file, reads)
+        FOR_EACH (FlowFile, file, reads)
             if (!file->writer && !file->generated) {
                 record_call(recorder, process->call);
                 record_file(recorder, file);
@@ -201,15 +204,15 @@ static void record_failed_calls(Recorder *recorder, const Dataflow *flow) {
 
 static bool is_build_script(const FlowFile *file) {
     const char *name = path_name(file->path);
-    return !file->generated && file->read->stamp.size <= MAX_SCRIPT_SIZE &&
-           !path_is_binary(name) && !path_has_extension(name, "d Po Plo Tpo log tmp ") &&
+    return !file->generated && file->read->stamp.size <= MAX_SCRIPT_SIZE && !path_is_binary(name) &&
+           !path_has_extension(name, "d Po Plo Tpo log tmp ") &&
            !g_str_has_prefix(name, ".ninja_") && !strstr(file->path, "/CMakeFiles/") &&
            !strstr(file->path, "/.git/") && !is_executable_image(file->path);
 }
 
 static void record_scripts(Recorder *recorder, const Dataflow *flow) {
     guint count = 0;
-    FOR_EACH(FlowFile, file, flow->scripts)
+    FOR_EACH (FlowFile, file, flow->scripts)
         if (!g_hash_table_contains(recorder->indices, file) && is_build_script(file) &&
             count++ < MAX_SCRIPTS)
             g_ptr_array_add(recorder->build->files, record_source(recorder, file));
@@ -218,7 +221,7 @@ static void record_scripts(Recorder *recorder, const Dataflow *flow) {
 /* Later builds must know that these are no sources. */
 static void record_generated(Recorder *recorder, const Dataflow *flow) {
     guint count = 0;
-    FOR_EACH(FlowFile, file, flow->files) {
+    FOR_EACH (FlowFile, file, flow->files) {
         bool left_behind = (file->generated || file->writer) && !file->read && !file->removed &&
                            !g_hash_table_contains(recorder->indices, file);
         Stamp stamp = left_behind ? stamp_of_path(AT_FDCWD, file->path, 0) : (Stamp){0};
@@ -232,7 +235,7 @@ static void record_generated(Recorder *recorder, const Dataflow *flow) {
 
 static void note_head(Build *build, const char *directory) {
     g_autofree char *folder = NULL;
-    FOR_EACH(const BuildFile, file, build->files)
+    FOR_EACH (const BuildFile, file, build->files)
         if (!folder && file->compiled && !file->generated && !path_is_binary(file->path))
             folder = g_path_get_dirname(file->path);
     vcs_read_head(!folder || path_below(folder, directory) ? directory : folder, &build->branch,
@@ -251,7 +254,7 @@ Build *capture_build(const Capture *capture) {
     g_autoptr(GHashTable) variables = table_new(NULL);
     g_autoptr(GHashTable) links = table_new(NULL);
     Recorder recorder = {capture, build, indices, calls, variables, links};
-    FOR_EACH(FlowFile, file, flow->files)
+    FOR_EACH (FlowFile, file, flow->files)
         if (is_final_output(file))
             record_file(&recorder, file);
     record_failed_calls(&recorder, flow);

@@ -35,7 +35,7 @@ static bool is_needed(const PastNode *node) {
 static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *test) {
     const Input *largest = NULL;
     int64_t total = test->stdin_size;
-    FOR_EACH(const PastNode, node, nodes) {
+    FOR_EACH (const PastNode, node, nodes) {
         total += is_needed(node) ? node->input->size : 0;
         if (is_needed(node) && (!largest || node->input->size > largest->size))
             largest = node->input;
@@ -48,19 +48,20 @@ static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *
     g_autofree char *all = text_size(total);
     g_autofree char *limit = text_size(capture->settings->max_size);
     g_autofree char *others = most < total ? g_strdup_printf(" of %s in all", all) : g_strdup("");
-    refuse(test, "it needs %s (%s%s, over capture.max-size = %s)", by_stdin ? "stdin" : largest->path,
-           size, others, limit);
+    refuse(test, "it needs %s (%s%s, over capture.max-size = %s)",
+           by_stdin ? "stdin" : largest->path, size, others, limit);
     return total;
 }
 
 static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *test) {
     int64_t room = capture->settings->max_size - check_size(capture, nodes, test);
     int64_t spare = MIN(room, MAX_UNREAD_TOTAL);
-    FOR_EACH(PastNode, node, nodes) {
+    FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
-        bool wanted = input->use == USE_CHANGED || node->named
-                          ? input->size <= room && (input->use == USE_CHANGED || input->size <= spare)
-                          : input->use == USE_PROBED && input->size <= MIN(spare, MAX_UNREAD_FILE);
+        bool wanted =
+            input->use == USE_CHANGED || node->named
+                ? input->size <= room && (input->use == USE_CHANGED || input->size <= spare)
+                : input->use == USE_PROBED && input->size <= MIN(spare, MAX_UNREAD_FILE);
         if (test->refusal || !is_stored_file(node) || !(is_needed(node) || wanted))
             continue;
         input->content = capture_keep(capture, &node->sighting);
@@ -76,7 +77,7 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
 }
 
 static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test) {
-    FOR_EACH(PastNode, node, nodes) {
+    FOR_EACH (PastNode, node, nodes) {
         Code *code = code_new();
         code->path = g_strdup(node->input->path);
         code->kind = node->kind;
@@ -92,7 +93,7 @@ static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test)
 static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t stdin_used) {
     uint32_t latest = stdin_used;
     test->last_input = stdin_used ? g_strdup(CASE_STDIN) : NULL;
-    FOR_EACH(PastNode, node, nodes) {
+    FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
         if (is_needed(node) && node->used > latest) {
             latest = node->used;
@@ -116,7 +117,7 @@ static void describe_command(const Process *process, Case *test) {
     /* The kernel has put a script's interpreter in front of the arguments. */
     bool as_given = !process->parent || stamp_same_file(&named, &process->stamp);
     test->program = g_strdup(as_given ? process->given_path : process->executable);
-    FOR_EACH(const char, argument, process->arguments)
+    FOR_EACH (const char, argument, process->arguments)
         g_ptr_array_add(test->argv, g_strdup(argument));
     if (test->argv->len == 0)
         g_ptr_array_add(test->argv, g_strdup(test->program));
@@ -136,14 +137,14 @@ static bool is_test_runner(const Process *process) {
     if (words_contain("ctest meson prove ", name, strlen(name)))
         return true;
     bool is_build_tool = words_contain("make gmake ninja ", name, strlen(name));
-    FOR_EACH(const char, argument, process->arguments)
+    FOR_EACH (const char, argument, process->arguments)
         if (is_build_tool && words_contain("check test tests ", argument, strlen(argument)))
             return true;
     return false;
 }
 
 static void note_gaps(const Capture *capture, const Process *process, Case *test) {
-    FOR_EACH(const Process, other, capture->trace->processes) {
+    FOR_EACH (const Process, other, capture->trace->processes) {
         g_autofree char *gap =
             !other->watched && !other->successor && !other->call && process_within(other, process)
                 ? g_strdup_printf("%s ran unwatched, as it is static, setuid or not built for this "
@@ -153,7 +154,7 @@ static void note_gaps(const Capture *capture, const Process *process, Case *test
         if (gap)
             strings_add_once(test->gaps, gap);
     }
-    FOR_EACH(const char, argument, process->arguments)
+    FOR_EACH (const char, argument, process->arguments)
         if (g_str_has_prefix(argument, "/dev/fd/"))
             g_ptr_array_add(test->gaps, g_strdup_printf("%s was not recorded", argument));
     if (capture->trace->header->flags & LOG_LOST_EVENTS)
@@ -170,7 +171,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure) {
     describe_command(process, test);
     for (const Process *above = process; above; above = above->parent)
         test->by_test_runner |= is_test_runner(above);
-    FOR_EACH(const char, toolchain, capture->toolchains)
+    FOR_EACH (const char, toolchain, capture->toolchains)
         g_ptr_array_add(test->toolchains, g_strdup(toolchain));
     note_gaps(capture, process, test);
     pin_code(capture, past_tree_code(tree), test);
@@ -178,7 +179,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure) {
     keep_contents(capture, past_tree_nodes(tree), test);
     take_inputs(past_tree_nodes(tree), test, stdin_used);
     if (test->refusal) {
-        FOR_EACH(Input, input, test->inputs)
+        FOR_EACH (Input, input, test->inputs)
             spool_drop(capture->writer, &input->content);
         spool_drop(capture->writer, &test->stdin_content);
     }

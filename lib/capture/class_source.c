@@ -29,7 +29,7 @@ static size_t shared_ending(const char *a, const char *b) {
 
 static FlowFile *best_source(const FlowFile *class_file, const char *name, GBytes *class_bytes) {
     FlowFile *best = NULL;
-    FOR_EACH(FlowFile, input, class_file->inputs) {
+    FOR_EACH (FlowFile, input, class_file->inputs) {
         bool matches = name ? strcmp(path_name(input->path), name) == 0
                             : path_has_extension(input->path, "java ") &&
                                   names_source(class_bytes, path_name(input->path));
@@ -42,7 +42,8 @@ static FlowFile *best_source(const FlowFile *class_file, const char *name, GByte
 
 void class_keep_own_source(FlowFile *class_file) {
     const char *class_name = path_name(class_file->path);
-    g_autofree char *name = g_strdup_printf("%.*s.java", (int)strcspn(class_name, "$."), class_name);
+    g_autofree char *name =
+        g_strdup_printf("%.*s.java", (int)strcspn(class_name, "$."), class_name);
     FlowFile *source = best_source(class_file, name, NULL);
     if (!source) {
         Stamp stamp;

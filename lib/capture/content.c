@@ -12,7 +12,7 @@
 #define MAX_COPIED_CODE (INT64_C(8) << 20)
 
 void capture_index_content(Capture *capture) {
-    FOR_EACH(Event, event, capture->trace->events) {
+    FOR_EACH (Event, event, capture->trace->events) {
         if (event->type == EVENT_RENAME && !(event->flags & EVENT_SECOND_NAME))
             g_ptr_array_add(capture->renames, event);
         if (event->type != EVENT_SAVED)
@@ -26,7 +26,7 @@ void capture_index_content(Capture *capture) {
 
 char *capture_final_path(const Capture *capture, const char *path, guint since) {
     char *final = g_strdup(path);
-    FOR_EACH(const Event, event, capture->renames) {
+    FOR_EACH (const Event, event, capture->renames) {
         if (event->index < since || !strstr(final, path_name(event->data)))
             continue;
         g_autofree char *from = path_resolve_parent(event->data);
@@ -86,8 +86,9 @@ char *capture_keep(const Capture *capture, const Sighting *sighting) {
 }
 
 char *capture_pin(const Capture *capture, const Sighting *sighting) {
-    char *name = sighting->stamp.size > MAX_COPIED_CODE && !path_has_extension(sighting->path, "jar ")
-                     ? spool_keep_link(capture->writer, sighting->path, &sighting->stamp)
-                     : NULL;
+    char *name =
+        sighting->stamp.size > MAX_COPIED_CODE && !path_has_extension(sighting->path, "jar ")
+            ? spool_keep_link(capture->writer, sighting->path, &sighting->stamp)
+            : NULL;
     return name ? name : capture_keep(capture, sighting);
 }

@@ -7,13 +7,13 @@
 typedef struct {
     const Capture *capture;
     Dataflow *flow;
-    GHashTable *present;  /* by path: the FlowFile that this command put there */
-    GHashTable *originals; /* by "PATH VERSION": FlowFile */
+    GHashTable *present;    /* by path: the FlowFile that this command put there */
+    GHashTable *originals;  /* by "PATH VERSION": FlowFile */
     GHashTable *read_paths; /* of all originals */
-    GHashTable *resolved; /* by an event's path */
-    GHashTable *writers;  /* the processes that wrote a file */
-    GHashTable *caches;   /* by call: the folders of its compiler cache */
-    GHashTable *copying;  /* by copier: the tool's output that it read last */
+    GHashTable *resolved;   /* by an event's path */
+    GHashTable *writers;    /* the processes that wrote a file */
+    GHashTable *caches;     /* by call: the folders of its compiler cache */
+    GHashTable *copying;    /* by copier: the tool's output that it read last */
     guint last_tool_event;
 } Follower;
 
@@ -47,9 +47,15 @@ static const char *resolve(Follower *follower, const char *path, unsigned flags)
 
 static GPtrArray *cache_folders(const Process *call) {
     static const char *const places[][2] = {
-        {"CCACHE_DIR", ""},           {"CCACHE_TEMPDIR", ""},        {"CCACHE_CONFIGPATH", ""},
-        {"XDG_CACHE_HOME", "ccache"}, {"XDG_CONFIG_HOME", "ccache"}, {"XDG_RUNTIME_DIR", "ccache-tmp"},
-        {"HOME", ".cache/ccache"},    {"HOME", ".config/ccache"},    {"HOME", ".ccache"},
+        {"CCACHE_DIR", ""},
+        {"CCACHE_TEMPDIR", ""},
+        {"CCACHE_CONFIGPATH", ""},
+        {"XDG_CACHE_HOME", "ccache"},
+        {"XDG_CONFIG_HOME", "ccache"},
+        {"XDG_RUNTIME_DIR", "ccache-tmp"},
+        {"HOME", ".cache/ccache"},
+        {"HOME", ".config/ccache"},
+        {"HOME", ".ccache"},
     };
     GPtrArray *folders = strings_new();
     g_autofree char **variables = strings_as_vector(call->variables);
@@ -70,7 +76,7 @@ static bool is_in_cache(Follower *follower, const Event *event, const char *path
     GPtrArray *folders = g_hash_table_lookup(follower->caches, call);
     if (!folders)
         g_hash_table_insert(follower->caches, call, folders = cache_folders(call));
-    FOR_EACH(const char, folder, folders)
+    FOR_EACH (const char, folder, folders)
         if (path_below(path, folder))
             return true;
     return strstr(path, "/ccache-tmp/") != NULL;
@@ -152,13 +158,13 @@ static void follow_rename(Follower *follower, const Event *event, const char *fr
     g_autoptr(GPtrArray) moved = g_ptr_array_new();
     FlowFile *single = g_hash_table_lookup(follower->present, from);
     if (S_ISDIR(event->stamp.mode)) {
-        FOR_EACH_ENTRY(path, FlowFile, file, follower->present)
+        FOR_EACH_ENTRY (path, FlowFile, file, follower->present)
             if (path_below(path, from))
                 g_ptr_array_add(moved, file);
     } else if (single) {
         g_ptr_array_add(moved, single);
     }
-    FOR_EACH(FlowFile, file, moved) {
+    FOR_EACH (FlowFile, file, moved) {
         g_autofree char *path = g_build_filename(to, path_below(file->path, from), NULL);
         if (event->flags & EVENT_SECOND_NAME) {
             FlowFile *twin = add_file(follower, path);
@@ -174,7 +180,7 @@ static void follow_rename(Follower *follower, const Event *event, const char *fr
 
 static void follow_event(Follower *follower, const Event *event) {
     if (event->type == EVENT_TORN) {
-        FOR_EACH(FlowFile, file, follower->flow->files)
+        FOR_EACH (FlowFile, file, follower->flow->files)
             file->torn |= file->read && stamp_same_version(&file->read->stamp, &event->stamp);
     }
     bool is_read = event->type == EVENT_READ && S_ISREG(event->stamp.mode);
@@ -207,7 +213,7 @@ static void gather_reads(Gatherer *gatherer, const Process *process) {
     const GPtrArray *reads = g_hash_table_lookup(gatherer->follower->flow->reads, process);
     if (!reads || !g_hash_table_add(gatherer->seen, (Process *)process))
         return;
-    FOR_EACH(FlowFile, file, reads) {
+    FOR_EACH (FlowFile, file, reads) {
         const FlowFile *now = g_hash_table_lookup(gatherer->follower->present, file->path);
         /* Only an archiver or the like builds on the file that it replaces. */
         bool replaced = now && now != file && flow_file_call(now) == process->call &&
@@ -229,7 +235,7 @@ static void gather_from_writer(Gatherer *gatherer, const Process *writer) {
 static void gather_from_pipes(Gatherer *gatherer, const Process *process) {
     if (!g_hash_table_contains(gatherer->follower->writers, process))
         gather_reads(gatherer, process);
-    FOR_EACH(const Process, child, process->children)
+    FOR_EACH (const Process, child, process->children)
         gather_from_pipes(gatherer, child);
 }
 
@@ -253,13 +259,14 @@ Dataflow *dataflow_new(const Capture *capture) {
     g_autoptr(GHashTable) caches =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) copying = g_hash_table_new(NULL, NULL);
-    Follower follower = {capture, flow, present, originals, read_paths, resolved, writers, caches, copying, 0};
-    FOR_EACH(const Event, event, capture->trace->events)
+    Follower follower = {capture,  flow,    present, originals, read_paths,
+                         resolved, writers, caches,  copying,   0};
+    FOR_EACH (const Event, event, capture->trace->events)
         if (event->process->call)
             follower.last_tool_event = event->index;
-    FOR_EACH(const Event, event, capture->trace->events)
+    FOR_EACH (const Event, event, capture->trace->events)
         follow_event(&follower, event);
-    FOR_EACH(FlowFile, file, flow->files)
+    FOR_EACH (FlowFile, file, flow->files)
         if (file->writer && file->writer->call)
             gather_inputs(&follower, file);
     return flow;

@@ -27,7 +27,8 @@ static char *package_of(const char *path) {
     const char *rest = path_below(path, "/opt");
     rest = rest ? rest : path_below(path, "/usr/local");
     const char *slash = rest ? strchr(rest, '/') : NULL;
-    return slash && !path_below(path, "/usr/local/src") ? g_strndup(path, (gsize)(slash - path)) : NULL;
+    return slash && !path_below(path, "/usr/local/src") ? g_strndup(path, (gsize)(slash - path))
+                                                        : NULL;
 }
 
 static void add_for_process(GPtrArray *toolchains, const Trace *trace, const Process *process) {
@@ -49,26 +50,27 @@ static void add_for_process(GPtrArray *toolchains, const Trace *trace, const Pro
 }
 
 GPtrArray *capture_find_toolchains(const Trace *trace) {
-    static const char *const managers[] = {".pyenv",  ".rustup", ".cargo", ".nvm",
-                                           ".rbenv",  ".sdkman", ".asdf",  ".m2/repository"};
+    static const char *const managers[] = {".pyenv", ".rustup", ".cargo", ".nvm",
+                                           ".rbenv", ".sdkman", ".asdf",  ".m2/repository"};
     GPtrArray *toolchains = strings_new();
     g_autofree char *variables_home = NULL;
-    FOR_EACH(const char, entry, trace->command->variables)
+    FOR_EACH (const char, entry, trace->command->variables)
         if (g_str_has_prefix(entry, "HOME=/"))
             string_replace(&variables_home, g_strdup(entry + strlen("HOME=")));
     for (size_t i = 0; variables_home && i < G_N_ELEMENTS(managers); i++) {
         g_autofree char *folder = g_build_filename(variables_home, managers[i], NULL);
         bool used = false;
-        FOR_EACH(const Process, process, trace->processes)
-            used |= path_below(process->executable, folder) || path_below(process->given_path, folder);
-        FOR_EACH(const Event, event, trace->events)
+        FOR_EACH (const Process, process, trace->processes)
+            used |=
+                path_below(process->executable, folder) || path_below(process->given_path, folder);
+        FOR_EACH (const Event, event, trace->events)
             used |= event->type == EVENT_READ && path_below(event->data, folder);
         if (used)
             add_toolchain(toolchains, trace, folder);
     }
-    FOR_EACH(const Process, process, trace->processes)
+    FOR_EACH (const Process, process, trace->processes)
         add_for_process(toolchains, trace, process);
-    FOR_EACH(const Event, event, trace->events) {
+    FOR_EACH (const Event, event, trace->events) {
         g_autofree char *package = event->type == EVENT_MAP ? package_of(event->data) : NULL;
         if (package && !path_below(event->process->executable, package))
             add_toolchain(toolchains, trace, package);
@@ -77,7 +79,7 @@ GPtrArray *capture_find_toolchains(const Trace *trace) {
 }
 
 bool capture_is_environment(const Capture *capture, const char *path) {
-    FOR_EACH(const char, toolchain, capture->toolchains)
+    FOR_EACH (const char, toolchain, capture->toolchains)
         if (path_below(path, toolchain))
             return true;
     return path_is_system(path) || path_below(path, capture->home) || workspace_is_noise(path);

@@ -48,13 +48,14 @@ static Failure *fault_of(const Capture *capture, Process *process) {
 /* The processes that run compiled code from outside the environment. */
 static GHashTable *find_programs(const Capture *capture) {
     GHashTable *programs = g_hash_table_new(NULL, NULL);
-    FOR_EACH(Process, process, capture->trace->processes)
+    FOR_EACH (Process, process, capture->trace->processes)
         if (!process->call && (process->parent || !process->successor) &&
             !capture_is_environment(capture, process->executable))
             g_hash_table_add(programs, process);
-    FOR_EACH(const Event, event, capture->trace->events)
+    FOR_EACH (const Event, event, capture->trace->events)
         if (event->type == EVENT_READ && event->value == 0 && !event->process->call &&
-            event->process->language == LANGUAGE_JAVA && language_loads(LANGUAGE_JAVA, event->data) &&
+            event->process->language == LANGUAGE_JAVA &&
+            language_loads(LANGUAGE_JAVA, event->data) &&
             !capture_is_environment(capture, event->data))
             g_hash_table_add(programs, event->process);
     return programs;
@@ -64,7 +65,7 @@ static GHashTable *find_programs(const Capture *capture) {
 static bool is_probe(const Capture *capture, const Process *process) {
     bool made = false;
     bool removed = false;
-    FOR_EACH(const Event, event, capture->trace->events) {
+    FOR_EACH (const Event, event, capture->trace->events) {
         made |= event->process->call && event->index < process->first_event;
         removed |= event->type == EVENT_REMOVE && stamp_same_file(&event->stamp, &process->stamp);
     }
@@ -72,7 +73,7 @@ static bool is_probe(const Capture *capture, const Process *process) {
 }
 
 static bool has_failed_call(const Capture *capture, const Process *process) {
-    FOR_EACH(const Process, other, capture->trace->processes)
+    FOR_EACH (const Process, other, capture->trace->processes)
         if (other->call == other && other->status != 0 && process_within(other, process))
             return true;
     return false;
@@ -88,9 +89,10 @@ static bool has_spread(GHashTable *programs, const Process *process, const Failu
             return false;
         if (parent->language != LANGUAGE_SHELL || failure_is_crash(failure))
             continue;
-        FOR_EACH(const Process, sibling, parent->children)
+        FOR_EACH (const Process, sibling, parent->children)
             if (sibling->first_event >= process->end_event && sibling != process &&
-                sibling->start.time > process->start.time && g_hash_table_contains(programs, sibling))
+                sibling->start.time > process->start.time &&
+                g_hash_table_contains(programs, sibling))
                 return false;
     }
     return true;
@@ -99,7 +101,7 @@ static bool has_spread(GHashTable *programs, const Process *process, const Failu
 static void add_inner_cases(const Capture *capture, Entry *entry, bool *covers_command) {
     Process *command = capture->trace->command;
     g_autoptr(GHashTable) programs = find_programs(capture);
-    FOR_EACH(Process, process, capture->trace->processes) {
+    FOR_EACH (Process, process, capture->trace->processes) {
         if (!g_hash_table_contains(programs, process) || entry->cases->len == MAX_CASES)
             continue;
         bool is_command = process == command || process == command->successor;
@@ -108,7 +110,8 @@ static void add_inner_cases(const Capture *capture, Entry *entry, bool *covers_c
         if (!failure || !has_spread(programs, process, failure) || is_probe(capture, process) ||
             (!failure_is_crash(failure) && has_failed_call(capture, process)))
             continue;
-        Case *test = capture_case(capture, is_command ? command : process, g_steal_pointer(&failure));
+        Case *test =
+            capture_case(capture, is_command ? command : process, g_steal_pointer(&failure));
         if (test)
             g_ptr_array_add(entry->cases, test);
     }

@@ -16,9 +16,9 @@ struct PastTree {
     Process *process;
     GPtrArray *order;
     GPtrArray *code;
-    GHashTable *nodes;   /* by first path */
-    GHashTable *origins; /* by present path: the first path of what is there, or "" if it is new */
-    GHashTable *changes; /* by path: the first event since the start that changed it */
+    GHashTable *nodes;    /* by first path */
+    GHashTable *origins;  /* by present path: the first path of what is there, or "" if it is new */
+    GHashTable *changes;  /* by path: the first event since the start that changed it */
     GHashTable *listings; /* by "PROCESS DESCRIPTOR": the PastNode that is being listed */
 };
 
@@ -157,14 +157,14 @@ static void follow_rename(PastTree *tree, const Event *event, const PastNode *no
     walk_path(tree, event->second, &(Walk){.event = event, .exists = true}, &to);
     if (!from || !to)
         return;
-    g_autoptr(GPtrArray) paths = S_ISDIR(event->stamp.mode) ? table_sorted_keys(tree->origins)
-                                                            : g_ptr_array_new();
+    g_autoptr(GPtrArray) paths =
+        S_ISDIR(event->stamp.mode) ? table_sorted_keys(tree->origins) : g_ptr_array_new();
     g_autoptr(GHashTable) moved = table_new(g_free);
-    FOR_EACH(const char, path, paths)
+    FOR_EACH (const char, path, paths)
         if (path_below(path, from))
             g_hash_table_replace(moved, g_build_filename(to, path_below(path, from), NULL),
                                  g_strdup(g_hash_table_lookup(tree->origins, path)));
-    FOR_EACH_ENTRY(path, const char, origin, moved)
+    FOR_EACH_ENTRY (path, const char, origin, moved)
         set_origin(tree, path, origin);
     set_origin(tree, to, node ? node->input->path : NULL);
     if (!(event->flags & EVENT_SECOND_NAME))
@@ -304,22 +304,22 @@ static void complete_listing(PastTree *tree, Input *folder) {
     g_autofree char *final =
         capture_final_path(tree->capture, folder->path, tree->process->first_event);
     g_ptr_array_extend_and_steal(names, folder_names(AT_FDCWD, final));
-    FOR_EACH_ENTRY(path, const Event, change, tree->changes) {
+    FOR_EACH_ENTRY (path, const Event, change, tree->changes) {
         const char *name = path_below(path, folder->path);
         if (name && *name && !strchr(name, '/'))
             g_ptr_array_add(names, g_strdup(name));
     }
     g_autoptr(GHashTable) seen = table_new(NULL);
-    FOR_EACH(const char, name, names)
+    FOR_EACH (const char, name, names)
         if (set_add(seen, name))
             add_entry(tree, folder, name, folder->entries);
 }
 
 /* Code that gets further than the failing run will want the files that the command names. */
 static void add_named_files(PastTree *tree) {
-    FOR_EACH(const char, argument, tree->process->arguments) {
-        const char *name = argument[0] == '-' && strchr(argument, '=') ? strchr(argument, '=') + 1
-                                                                       : argument;
+    FOR_EACH (const char, argument, tree->process->arguments) {
+        const char *name =
+            argument[0] == '-' && strchr(argument, '=') ? strchr(argument, '=') + 1 : argument;
         g_autofree char *path = process_path(tree->process, name);
         if (argument_index == 0 || !S_ISREG(stamp_of_path(AT_FDCWD, path, 0).mode))
             continue;
@@ -383,7 +383,7 @@ PastTree *past_tree_new(const Capture *capture, Process *process) {
     index_changes(tree);
     follow_run(tree);
     add_named_files(tree);
-    FOR_EACH(PastNode, node, tree->order)
+    FOR_EACH (PastNode, node, tree->order)
         if (node->input->listed)
             complete_listing(tree, node->input);
     return tree;

@@ -5,11 +5,11 @@
 #include "paths.h"
 #include "text.h"
 
-
 static void refuse_size(const Capture *capture, Case *test, int64_t size) {
     g_autofree char *found = text_size(size);
     g_autofree char *limit = text_size(capture->settings->max_stdin);
-    test->refusal = g_strdup_printf("it needs stdin (%s, over capture.max-stdin = %s)", found, limit);
+    test->refusal =
+        g_strdup_printf("it needs stdin (%s, over capture.max-stdin = %s)", found, limit);
 }
 
 static void keep_file(const Capture *capture, const Process *process, Case *test, bool was_read) {
@@ -26,7 +26,8 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
     }
     /* The descriptor outlasts the file's name, as with a here-document. */
     Stamp held = stamp_of_fd(capture->stdin_fd);
-    Sighting sighting = {.path = process->input_path, .stamp = *stamp, .since = process->first_event};
+    Sighting sighting = {
+        .path = process->input_path, .stamp = *stamp, .since = process->first_event};
     if (stamp_same_version(&held, stamp)) {
         test->stdin_content = spool_keep_range(capture->writer, capture->stdin_fd, offset, size);
     } else {
@@ -36,7 +37,8 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
     }
     test->stdin_size = test->stdin_content ? size : 0;
     if (!test->stdin_content && was_read)
-        test->refusal = g_strdup("stdin changed during the run, and its old content could not be kept");
+        test->refusal =
+            g_strdup("stdin changed during the run, and its old content could not be kept");
 }
 
 static void keep_stream(const Capture *capture, const Process *process, Case *test,
@@ -55,7 +57,8 @@ static void keep_stream(const Capture *capture, const Process *process, Case *te
     if (bytes->len > 0)
         test->stdin_content = spool_keep_bytes(capture->writer, bytes->data, bytes->len);
     if (header->flags & LOG_INPUT_LOST)
-        strings_add_once(test->gaps, "stdin is missing, as it was read in a way that afid cannot see");
+        strings_add_once(test->gaps,
+                         "stdin is missing, as it was read in a way that afid cannot see");
     if (header->flags & LOG_INPUT_HIDDEN)
         strings_add_once(test->gaps, "a password was typed, which is never stored");
 }
@@ -64,7 +67,7 @@ uint32_t capture_stdin(const Capture *capture, const Process *process, Case *tes
     const Stamp *stream = &process->start.input;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     uint32_t used = 0;
-    FOR_EACH(const Event, event, capture->trace->events)
+    FOR_EACH (const Event, event, capture->trace->events)
         if (event->type == EVENT_INPUT && stamp_same_file(&event->stamp, stream) &&
             process_within(event->process, process)) {
             g_byte_array_append(bytes, (const guint8 *)event->data, (guint)event->length);

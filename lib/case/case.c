@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 
-static const char *const input_type_names[] = {"absent", "file", "folder", "symlink", "special", NULL};
+static const char *const input_type_names[] = {"absent",  "file",    "folder",
+                                               "symlink", "special", NULL};
 static const char *const input_use_names[] = {"nearby", "probed", "changed", "read", NULL};
 const char *const code_kind_names[] = {"binary", "bytecode", "script", NULL};
 const char *const stdin_kind_names[] = {"empty", "closed", "file", "pipe", "terminal", NULL};
@@ -18,13 +19,15 @@ DEFINE_RECORD(Input, input, FIELD(Input, path, PATH),
 
 DEFINE_RECORD(Code, code, FIELD(Code, path, PATH), FIELD_OF(Code, kind, CHOICE, code_kind_names),
               FIELD(Code, mode, NUMBER), FIELD(Code, content, TEXT), FIELD(Code, version, TEXT),
-              FIELD(Code, modified, NUMBER), FIELD(Code, artifact, NUMBER), FIELD(Code, place, TEXT));
+              FIELD(Code, modified, NUMBER), FIELD(Code, artifact, NUMBER),
+              FIELD(Code, place, TEXT));
 
 DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAME),
               FIELD(Case, argv, TEXTS), FIELD(Case, variables, TEXTS), FIELD(Case, withheld, TEXTS),
               FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER), FIELD(Case, limits, NUMBERS),
-              FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names), FIELD(Case, stdin_content, TEXT),
-              FIELD(Case, stdin_size, NUMBER), FIELD_OF(Case, inputs, RECORDS, &input_schema),
+              FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
+              FIELD(Case, stdin_content, TEXT), FIELD(Case, stdin_size, NUMBER),
+              FIELD_OF(Case, inputs, RECORDS, &input_schema),
               FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
               FIELD(Case, by_test_runner, FLAG), FIELD(Case, duration, NUMBER),
@@ -40,7 +43,7 @@ bool case_check(const Case *test, GError **error) {
     }
     if (!test->failure || test->code->len == 0 || test->argv->len == 0)
         return FAIL_DAMAGED(error, "the case has no command, code or failure");
-    FOR_EACH(const Input, input, test->inputs)
+    FOR_EACH (const Input, input, test->inputs)
         if (input->size < 0 || (input->type == INPUT_SYMLINK && !input->target))
             return FAIL_DAMAGED(error, "the case's input %s is not valid", input->path);
     return true;
@@ -57,8 +60,9 @@ static void add_text(GChecksum *sum, const char *text) {
 
 /* These differ from one terminal or one command to the next, and mean nothing to a program. */
 static bool is_volatile(const char *entry) {
-    static const char *const prefixes[] = {"SSH_", "TMUX", "XDG_SESSION", "GNOME_TERMINAL", "KONSOLE_",
-                                           "VSCODE_", "WINDOW", "KITTY_", "STARSHIP_", "ATUIN_"};
+    static const char *const prefixes[] = {"SSH_",      "TMUX",    "XDG_SESSION", "GNOME_TERMINAL",
+                                           "KONSOLE_",  "VSCODE_", "WINDOW",      "KITTY_",
+                                           "STARSHIP_", "ATUIN_"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(entry, prefixes[i]))
             return true;
@@ -68,7 +72,7 @@ static bool is_volatile(const char *entry) {
 
 char *case_key(const Case *test) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    FOR_EACH(const char, argument, test->argv)
+    FOR_EACH (const char, argument, test->argv)
         add_text(sum, argument);
     add_text(sum, test->cwd);
     add_text(sum, test->stdin_content);
@@ -78,28 +82,28 @@ char *case_key(const Case *test) {
                       (gssize)(test->limits->len * sizeof(int64_t)));
 
     g_autoptr(GHashTable) facts = table_new(NULL);
-    FOR_EACH(const char, entry, test->variables)
+    FOR_EACH (const char, entry, test->variables)
         if (!is_volatile(entry))
             set_add(facts, entry);
-    FOR_EACH(const Input, input, test->inputs) {
+    FOR_EACH (const Input, input, test->inputs) {
         if (input->added || input->use == USE_NEARBY || input->use == USE_CHANGED)
             continue;
         g_hash_table_add(facts, g_strdup_printf("%s\n%d %s", input->path, input->type,
                                                 input->content  ? input->content
                                                 : input->target ? input->target
                                                                 : ""));
-        FOR_EACH(const char, name, input->entries)
+        FOR_EACH (const char, name, input->entries)
             g_hash_table_add(facts, g_build_filename(input->path, name, NULL));
     }
     g_autoptr(GPtrArray) sorted = table_sorted_keys(facts);
-    FOR_EACH(const char, fact, sorted)
+    FOR_EACH (const char, fact, sorted)
         add_text(sum, fact);
     return g_strdup(g_checksum_get_string(sum));
 }
 
 int64_t case_size(const Case *test) {
     int64_t size = test->stdin_size;
-    FOR_EACH(const Input, input, test->inputs)
+    FOR_EACH (const Input, input, test->inputs)
         size += input->content && input->use != USE_NEARBY ? input->size : 0;
     return size;
 }
@@ -127,7 +131,7 @@ static bool looks_secret(const char *name, const char *value) {
 }
 
 void variables_sort_out(const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld) {
-    FOR_EACH(const char, entry, entries) {
+    FOR_EACH (const char, entry, entries) {
         g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
         if (looks_secret(name, entry + strlen(name)))
             g_ptr_array_add(withheld, g_steal_pointer(&name));

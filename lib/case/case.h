@@ -21,7 +21,7 @@ typedef enum {
 
 /* How far the run went with a path. Each includes those before it. */
 typedef enum {
-    USE_NEARBY,  /* only in a listing, in an argument, on the way to a file, or overwritten unread */
+    USE_NEARBY, /* only in a listing, in an argument, on the way to a file, or overwritten unread */
     USE_PROBED,
     USE_CHANGED, /* appended to, renamed or removed */
     USE_READ,    /* or listed, or tried to be */
@@ -84,10 +84,10 @@ typedef struct {
     StdinKind stdin_kind;
     char *stdin_content;
     int64_t stdin_size;
-    GPtrArray *inputs; /* a folder comes before what is in it */
-    GPtrArray *code;   /* the main program first */
-    GPtrArray *toolchains; /* folders outside the system that count as environment */
-    char *last_input;      /* the path of the input that was read last, CASE_STDIN or NULL */
+    GPtrArray *inputs;        /* a folder comes before what is in it */
+    GPtrArray *code;          /* the main program first */
+    GPtrArray *toolchains;    /* folders outside the system that count as environment */
+    char *last_input;         /* the path of the input that was read last, CASE_STDIN or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
     int64_t duration; /* nanoseconds */
@@ -103,7 +103,8 @@ bool case_check(const Case *test, GError **error);
 /* The path of the main program's code. */
 const char *case_program(const Case *test);
 
-/* Equal for two runs of one command on the same data, whatever the code. Contents must be hashes. */
+/* Equal for two runs of one command on the same data, whatever the code. Contents must be hashes.
+ */
 char *case_key(const Case *test);
 
 /* The bytes of its inputs and stdin. */

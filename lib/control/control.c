@@ -101,9 +101,9 @@ int control_start_daemon(int home, const char *home_path, GError **error) {
     char path[PATH_MAX] = DAEMON;
     g_auto(GStrv) variables = daemon_variables(home_path);
     pid_t pid = -1;
-    int cause = home_helper(DAEMON, path)
-                    ? posix_spawn(&pid, path, &actions, &attributes, (char *[]){DAEMON, NULL}, variables)
-                    : ENOENT;
+    int cause = home_helper(DAEMON, path) ? posix_spawn(&pid, path, &actions, &attributes,
+                                                        (char *[]){DAEMON, NULL}, variables)
+                                          : ENOENT;
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (cause)
@@ -114,7 +114,9 @@ int control_start_daemon(int home, const char *home_path, GError **error) {
 static int try_connect(int home) {
     struct sockaddr_un address = address_in(home, SOCKET_FILE);
     g_auto(Fd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    return fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0 ? g_steal_fd(&fd) : -1;
+    return fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0
+               ? g_steal_fd(&fd)
+               : -1;
 }
 
 /* Between taking its lock and listening, a daemon gives no sign that could be waited for. `started`
@@ -138,9 +140,10 @@ int control_connect_running(int home) {
 static char *last_log_line(int home) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = file_read_steady(home, CONTROL_LOG_FILE, &stamp);
-    g_autofree char *log = bytes && stamp.size > 0
-                               ? g_strchomp(g_strndup(g_bytes_get_data(bytes, NULL), (gsize)stamp.size))
-                               : g_strdup("it left no message; is the disk full?");
+    g_autofree char *log =
+        bytes && stamp.size > 0
+            ? g_strchomp(g_strndup(g_bytes_get_data(bytes, NULL), (gsize)stamp.size))
+            : g_strdup("it left no message; is the disk full?");
     const char *line = strrchr(log, '\n') ? strrchr(log, '\n') + 1 : log;
     return g_strdup(strstr(line, "Z ") ? strstr(line, "Z ") + 2 : line);
 }

@@ -9,7 +9,6 @@
 #define CONTROL_WAIT "wait"
 #define CONTROL_WAIT_ALL "wait all"
 #define CONTROL_STOP "stop"
-#define CONTROL_PING "ping"
 #define CONTROL_LOG_FILE "daemon.log"
 
 /* For the daemon: returns a descriptor that holds the lock, or -1 if another daemon has it. */

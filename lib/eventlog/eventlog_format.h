@@ -35,7 +35,7 @@ typedef enum {
     EVENT_START,  /* a program began; data: LogStart; stamp: of the executable */
     EVENT_EXIT,   /* data: LogExit */
     EVENT_REPORT, /* value: ReportKind; data: the text */
-    EVENT_INPUT, /* data: bytes read from the stdin that the stamp names; none if it is a file */
+    EVENT_INPUT,  /* data: bytes read from the stdin that the stamp names; none if it is a file */
     EVENT_ERRORS, /* data: LogTail of what this process wrote to descriptor 2 */
     EVENT_SAVED,  /* `stash` holds the version of a file that the stamp names */
     EVENT_TORN,   /* the source that the stamp names changed while a compiler had it open */
@@ -116,9 +116,9 @@ typedef struct {
 /* What the command has done to one file, by a hash of its device and inode. */
 typedef struct {
     _Atomic uint64_t key;
-    _Atomic EventId owner;   /* the process or build call that last wrote it */
+    _Atomic EventId owner;    /* the process or build call that last wrote it */
     _Atomic uint16_t by_tool; /* the owner is a build call */
-    _Atomic uint16_t needed; /* its present content was read, so it is saved before a change */
+    _Atomic uint16_t needed;  /* its present content was read, so it is saved before a change */
 } LogFileSlot;
 
 enum {
@@ -131,7 +131,7 @@ enum {
     LOG_INPUT_LOST = 1 << 6,   /* stdin was read in a way that the tap cannot see */
     LOG_INPUT_HIDDEN = 1 << 7, /* something was typed with echo off */
     LOG_REPLAY = 1 << 8,       /* note processes and reports only */
-    LOG_NOTICES = 1 << 9, /* the developer is there to read a notice */
+    LOG_NOTICES = 1 << 9,      /* the developer is there to read a notice */
 };
 
 typedef struct {
@@ -139,19 +139,19 @@ typedef struct {
     uint64_t capacity;
     _Atomic uint64_t end;
     _Atomic uint32_t flags;
-    _Atomic uint32_t uses;        /* counts reads of inputs, to order them */
-    _Atomic EventId last_input;   /* the newest EVENT_INPUT, which may still grow */
-    _Atomic uint32_t stash_files; /* the highest number given out */
-    _Atomic int32_t stash_error;  /* errno of the first copy that failed */
+    _Atomic uint32_t uses;          /* counts reads of inputs, to order them */
+    _Atomic EventId last_input;     /* the newest EVENT_INPUT, which may still grow */
+    _Atomic uint32_t stash_files;   /* the highest number given out */
+    _Atomic int32_t stash_error;    /* errno of the first copy that failed */
     _Atomic int64_t saved_bytes[2]; /* copied to the stash: of older files, and of the run's own */
     _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
-    int32_t status; /* of the command, as from wait */
-    uint64_t received; /* bit n - 1: signal n reached the wrapper from outside */
-    int64_t started; /* CLOCK_REALTIME */
+    int32_t status;                 /* of the command, as from wait */
+    uint64_t received;              /* bit n - 1: signal n reached the wrapper from outside */
+    int64_t started;                /* CLOCK_REALTIME */
     int64_t max_size;
     int64_t max_input;
     _Atomic uint32_t tail_count; /* of EVENT_ERRORS */
-    Stamp input; /* the command's stdin, stdout and stderr */
+    Stamp input;                 /* the command's stdin, stdout and stderr */
     Stamp output;
     Stamp errors;
     char home[PATH_MAX / 4];

@@ -72,7 +72,8 @@ uint32_t stash_copy(EventLog *log, int fd, const Stamp *stamp) {
 uint32_t stash_link(EventLog *log, int dir, const char *path) {
     StashPath link;
     uint32_t number = next_file(log, &link);
-    return sys_call(SYS_linkat, dir, path, AT_FDCWD, link.text, AT_SYMLINK_FOLLOW) == 0 ? number : 0;
+    return sys_call(SYS_linkat, dir, path, AT_FDCWD, link.text, AT_SYMLINK_FOLLOW) == 0 ? number
+                                                                                        : 0;
 }
 
 uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp) {

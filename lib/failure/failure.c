@@ -25,7 +25,7 @@ DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_nam
 /* The reports of one kind from the process and what it became, or NULL if there is none. */
 static char *reports_of(const Trace *trace, Process *process, ReportKind kind) {
     GString *text = NULL;
-    FOR_EACH(const Event, event, trace->events) {
+    FOR_EACH (const Event, event, trace->events) {
         if (event->type != EVENT_REPORT || event->value != (int)kind ||
             process_final(event->process) != process_final(process))
             continue;
@@ -99,7 +99,7 @@ static char *find_own_file(const char *file, const char *root, GHashTable *files
         return g_strdup(file);
     g_autofree char *suffix = g_strconcat("/", file, NULL);
     const char *found = NULL;
-    FOR_EACH_ENTRY(path, void, value, files)
+    FOR_EACH_ENTRY (path, void, value, files)
         if (g_str_has_suffix(path, suffix) && (!found || strcmp(path, found) < 0))
             found = path;
     return g_strdup(found);
@@ -111,7 +111,7 @@ static bool is_runtime_function(const char *name) {
 
 void failure_locate(Failure *failure, const char *root, GHashTable *files) {
     g_autoptr(GHashTable) described = table_new(NULL); /* modules with line numbers */
-    FOR_EACH(Frame, frame, failure->frames) {
+    FOR_EACH (Frame, frame, failure->frames) {
         char *own = frame->file ? find_own_file(frame->file, root, files) : NULL;
         frame->own = own != NULL;
         if (own)
@@ -121,7 +121,7 @@ void failure_locate(Failure *failure, const char *root, GHashTable *files) {
     }
     bool located = failure_site(failure) != NULL;
     /* Without debugging information, all that is left to go by is the module. */
-    FOR_EACH(Frame, frame, failure->frames)
+    FOR_EACH (Frame, frame, failure->frames)
         if (!frame->own && frame->module && frame->module[0] == '/' && !(located && frame->file) &&
             !path_is_system(frame->module) && !g_hash_table_contains(described, frame->module) &&
             (!located || g_hash_table_size(described) > 0))
@@ -129,7 +129,7 @@ void failure_locate(Failure *failure, const char *root, GHashTable *files) {
 }
 
 const Frame *failure_site(const Failure *failure) {
-    FOR_EACH(const Frame, frame, failure->frames)
+    FOR_EACH (const Frame, frame, failure->frames)
         if (frame->own)
             return frame;
     return NULL;

@@ -6,7 +6,8 @@
 #include <sys/wait.h>
 
 /* `needle` must be in any match, and spares compiling the pattern while the developer waits. */
-static GMatchInfo *search(GRegex **slot, const char *needle, const char *pattern, const char *text) {
+static GMatchInfo *search(GRegex **slot, const char *needle, const char *pattern,
+                          const char *text) {
     GMatchInfo *match = NULL;
     if (strstr(text, needle) && g_regex_match(text_pattern(slot, pattern), text, 0, &match))
         return match;
@@ -44,12 +45,14 @@ static Frame *add_frame(Failure *failure, char *function, char *file, int64_t li
 /* The first stack in the text; a later one starts at #0 again. */
 static void parse_sanitizer_stack(const char *text, Failure *failure) {
     static GRegex *line;
-    g_autoptr(GMatchInfo) match = search(
-        &line, "#0 ",
-        "^ +#(\\d+) (?:0x[0-9a-f]+ +)?(?:in )?(?:([^\\s(/][^(\\n]*?(?:\\(.*?\\)[^ \\n]*)*(?: const)?) )??"
-        "(?:([/.][^:\\n]*|[^\\s:(]+):(\\d+)(?::\\d+)?|<null>|(?=\\()) ?(?:\\((.*)\\+0x[0-9a-f]+\\))?"
-        "(?: \\(BuildId: \\w+\\))?$",
-        text);
+    g_autoptr(GMatchInfo) match =
+        search(&line, "#0 ",
+               "^ +#(\\d+) (?:0x[0-9a-f]+ +)?(?:in )?(?:([^\\s(/][^(\\n]*?(?:\\(.*?\\)[^ "
+               "\\n]*)*(?: const)?) )??"
+               "(?:([/.][^:\\n]*|[^\\s:(]+):(\\d+)(?::\\d+)?|<null>|(?=\\()) "
+               "?(?:\\((.*)\\+0x[0-9a-f]+\\))?"
+               "(?: \\(BuildId: \\w+\\))?$",
+               text);
     for (int64_t last = -1; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
         if (number_group(match, 1) <= last || failure->frames->len == MAX_FRAMES)
             break;
@@ -61,8 +64,9 @@ static void parse_sanitizer_stack(const char *text, Failure *failure) {
 
 static bool parse_undefined_behaviour(const char *text, Failure *failure) {
     static GRegex *finding;
-    g_autoptr(GMatchInfo) match =
-        search(&finding, " runtime error: ", "^(.+?):(\\d+):(?:\\d+:)? runtime error: ((.)(.*?)(?::.*)?) ?$", text);
+    g_autoptr(GMatchInfo) match = search(
+        &finding,
+        " runtime error: ", "^(.+?):(\\d+):(?:\\d+:)? runtime error: ((.)(.*?)(?::.*)?) ?$", text);
     if (!match)
         return false;
     g_autofree char *first = group(match, 4);
@@ -79,11 +83,11 @@ static bool parse_undefined_behaviour(const char *text, Failure *failure) {
 
 bool parse_sanitizer_report(const char *text, Failure *failure) {
     static GRegex *headline;
-    g_autoptr(GMatchInfo) match =
-        search(&headline, "Sanitizer: ",
-               "(?:==\\d+== ?|^)(?:ERROR|WARNING): (\\w+Sanitizer: .+?)(?:(?: on | \\(|: | at ).*)?$"
-               "(?:\\n(?:==\\d+==)?((?:READ|WRITE|The signal is) .*?)(?: at 0x.*)?$)?",
-               text);
+    g_autoptr(GMatchInfo) match = search(
+        &headline, "Sanitizer: ",
+        "(?:==\\d+== ?|^)(?:ERROR|WARNING): (\\w+Sanitizer: .+?)(?:(?: on | \\(|: | at ).*)?$"
+        "(?:\\n(?:==\\d+==)?((?:READ|WRITE|The signal is) .*?)(?: at 0x.*)?$)?",
+        text);
     if (match) {
         failure->title = group(match, 1);
         failure->detail = group(match, 2);
@@ -122,7 +126,9 @@ static void parse_java_stack(const char *text, Failure *failure) {
                                : g_strdup("");
     g_autoptr(GMatchInfo) match = search(
         &line, "\tat ",
-        "^\\tat (?:\\S*/)?((?:([^\\s(/]*)\\.)?[^\\s.(/]+\\.[^\\s.(/]+)\\((?:([^:)]+):(\\d+)|.*)\\)$", own);
+        "^\\tat "
+        "(?:\\S*/)?((?:([^\\s(/]*)\\.)?[^\\s.(/]+\\.[^\\s.(/]+)\\((?:([^:)]+):(\\d+)|.*)\\)$",
+        own);
     for (; match && g_match_info_matches(match) && failure->frames->len < MAX_FRAMES;
          g_match_info_next(match, NULL)) {
         g_autofree char *package = group(match, 2);
@@ -139,14 +145,16 @@ bool parse_java_report(const char *text, Failure *failure) {
     const char *start = g_strrstr(text, "Exception in thread \"");
     const char *cause = start ? g_strrstr(start, "\nCaused by: ") : NULL;
     g_autoptr(GMatchInfo) match =
-        start ? search(&headline, "", "^(?:Exception in thread \".*?\"|Caused by:) ([\\w.$]+)(?:: (.*))?$",
+        start ? search(&headline, "",
+                       "^(?:Exception in thread \".*?\"|Caused by:) ([\\w.$]+)(?:: (.*))?$",
                        cause ? cause + 1 : start)
               : NULL;
     if (!match)
         return false;
     failure->title = group(match, 1);
     failure->detail = group(match, 2);
-    failure->kind = g_str_has_suffix(failure->title, ".AssertionError") ? KIND_ASSERTION : KIND_EXCEPTION;
+    failure->kind =
+        g_str_has_suffix(failure->title, ".AssertionError") ? KIND_ASSERTION : KIND_EXCEPTION;
     failure->overflow = strcmp(failure->title, "java.lang.StackOverflowError") == 0;
     parse_java_stack(after_match(match), failure);
     return true;
@@ -180,9 +188,10 @@ bool parse_python_report(const char *text, Failure *failure) {
 bool parse_rust_report(const char *text, Failure *failure) {
     static GRegex *headline;
     /* The message moved behind the place in Rust 1.73. */
-    g_autoptr(GMatchInfo) match =
-        search(&headline, " panicked at ",
-               "thread '.*'(?: \\(\\d+\\))? panicked at (?:'(.*)(?s:.*?)', )?(.+?):(\\d+):\\d+(?::\\n(.*))?$", text);
+    g_autoptr(GMatchInfo) match = search(&headline, " panicked at ",
+                                         "thread '.*'(?: \\(\\d+\\))? panicked at "
+                                         "(?:'(.*)(?s:.*?)', )?(.+?):(\\d+):\\d+(?::\\n(.*))?$",
+                                         text);
     if (!match)
         return false;
     g_autofree char *early = group(match, 1);

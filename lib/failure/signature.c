@@ -26,14 +26,15 @@ static char *mask(const char *text, const GPtrArray *arguments) {
             g_string_replace(masked, valid, "/", 0);
     }
     return g_regex_replace_literal(
-        text_pattern(&varying, "[^\\s'\"`(]*/[^\\s'\"`):]*|0x[0-9a-fA-F]+|-?\\d+(?:\\.\\d+)?"), masked->str,
-        -1, 0, "#", 0, NULL);
+        text_pattern(&varying, "[^\\s'\"`(]*/[^\\s'\"`):]*|0x[0-9a-fA-F]+|-?\\d+(?:\\.\\d+)?"),
+        masked->str, -1, 0, "#", 0, NULL);
 }
 
 static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
     if (!failure->title)
         return g_strdup("");
-    return failure->kind == KIND_ASSERTION ? g_strdup(failure->title) : mask(failure->title, arguments);
+    return failure->kind == KIND_ASSERTION ? g_strdup(failure->title)
+                                           : mask(failure->title, arguments);
 }
 
 /* Without what compilers add to it: parameters, ".part.0", the number of a lambda. */
@@ -42,26 +43,27 @@ static char *steady_name(const Frame *frame) {
         return g_strdup(frame->file ? path_name(frame->file) : "");
     static GRegex *addition;
     return g_regex_replace_literal(
-        text_pattern(&addition, "(?<=[\\w>])\\(.*$|\\.(?:part|isra|constprop|cold|lto_priv|llvm)\\b.*$|"
-                                "\\$\\d+|::h[0-9a-f]{16}$"),
+        text_pattern(&addition,
+                     "(?<=[\\w>])\\(.*$|\\.(?:part|isra|constprop|cold|lto_priv|llvm)\\b.*$|"
+                     "\\$\\d+|::h[0-9a-f]{16}$"),
         frame->function, -1, 0, "", 0, NULL);
 }
 
 static void append_top_frames(GString *signature, const Failure *failure) {
     g_autoptr(GPtrArray) names = strings_new();
-    FOR_EACH(const Frame, frame, failure->frames) {
+    FOR_EACH (const Frame, frame, failure->frames) {
         g_autofree char *name = frame->own ? steady_name(frame) : NULL;
         if (name && names->len < SIGNATURE_FRAMES)
             strings_add_once(names, name);
     }
-    FOR_EACH(const char, name, names)
+    FOR_EACH (const char, name, names)
         g_string_append_printf(signature, "\n%s", name);
 }
 
 /* Where a stack runs out is chance, so the functions that recur are taken, in a fixed order. */
 static bool append_recursion(GString *signature, const Failure *failure) {
     g_autoptr(GHashTable) counts = table_new(NULL);
-    FOR_EACH(const Frame, frame, failure->frames) {
+    FOR_EACH (const Frame, frame, failure->frames) {
         if (!frame->own)
             continue;
         char *name = steady_name(frame);
@@ -70,7 +72,7 @@ static bool append_recursion(GString *signature, const Failure *failure) {
     }
     gsize before = signature->len;
     g_autoptr(GPtrArray) names = table_sorted_keys(counts);
-    FOR_EACH(const char, name, names)
+    FOR_EACH (const char, name, names)
         if (GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) >= RECURRING)
             g_string_append_printf(signature, "\n%s", name);
     return signature->len > before;

@@ -27,8 +27,8 @@ struct History {
 
 static bool succeeds(int result, GError **error) {
     const git_error *cause = result < 0 ? git_error_last() : NULL;
-    return result >= 0 || FAIL(error, "the history cannot be used: %s",
-                               cause ? cause->message : "unknown cause");
+    return result >= 0 ||
+           FAIL(error, "the history cannot be used: %s", cause ? cause->message : "unknown cause");
 }
 
 Tree *tree_new(void) {
@@ -52,9 +52,11 @@ static void start_library(void) {
         git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
 }
 
-History *history_open(const char *home_path, int64_t project, HistoryAccess access, GError **error) {
+History *history_open(const char *home_path, int64_t project, HistoryAccess access,
+                      GError **error) {
     start_library();
-    g_autofree char *path = g_strdup_printf("%s/" HOME_HISTORIES "/%" PRId64 ".git", home_path, project);
+    g_autofree char *path =
+        g_strdup_printf("%s/" HOME_HISTORIES "/%" PRId64 ".git", home_path, project);
     g_autoptr(History) history = g_new0(History, 1);
     int result = git_repository_open_bare(&history->repository, path);
     if (access == HISTORY_WRITE) {
@@ -77,7 +79,8 @@ char *history_add_blob(History *history, GBytes *bytes, GError **error) {
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
     git_oid id;
-    return succeeds(git_blob_create_from_buffer(&id, history->repository, size ? data : "", size), error)
+    return succeeds(git_blob_create_from_buffer(&id, history->repository, size ? data : "", size),
+                    error)
                ? g_strdup(git_oid_tostr_s(&id))
                : NULL;
 }
@@ -96,7 +99,7 @@ static bool write_tree(History *history, Tree *tree, git_oid *id, GError **error
     if (!succeeds(git_index_new(&index), error))
         return false;
     g_autoptr(GPtrArray) paths = table_sorted_keys(tree);
-    FOR_EACH(const char, path, paths) {
+    FOR_EACH (const char, path, paths) {
         const TreeFile *file = g_hash_table_lookup(tree, path);
         git_index_entry entry = {.mode = file->mode, .path = path};
         if (git_oid_fromstr(&entry.id, file->blob) == 0)
@@ -107,13 +110,16 @@ static bool write_tree(History *history, Tree *tree, git_oid *id, GError **error
 
 static bool point(History *history, const char *name, const git_oid *id, GError **error) {
     /* There is one writer, so a lock can only be that of a daemon that was killed. */
-    g_autofree char *lock = g_strconcat(git_repository_path(history->repository), name, ".lock", NULL);
+    g_autofree char *lock =
+        g_strconcat(git_repository_path(history->repository), name, ".lock", NULL);
     unlink(lock);
     g_autoptr(git_reference) reference = NULL;
-    return succeeds(git_reference_create(&reference, history->repository, name, id, 1, NULL), error);
+    return succeeds(git_reference_create(&reference, history->repository, name, id, 1, NULL),
+                    error);
 }
 
-char *history_commit(History *history, Tree *tree, const char *message, int64_t time, GError **error) {
+char *history_commit(History *history, Tree *tree, const char *message, int64_t time,
+                     GError **error) {
     git_repository *repository = history->repository;
     git_oid tree_id;
     if (!write_tree(history, tree, &tree_id, error))
@@ -151,7 +157,8 @@ static git_tree *tree_of(History *history, const char *revision, GError **error)
 static int collect_file(const char *folder, const git_tree_entry *entry, void *tree) {
     g_autofree char *path = g_strconcat(folder, git_tree_entry_name(entry), NULL);
     if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
-        tree_set(tree, path, git_oid_tostr_s(git_tree_entry_id(entry)), git_tree_entry_filemode(entry));
+        tree_set(tree, path, git_oid_tostr_s(git_tree_entry_id(entry)),
+                 git_tree_entry_filemode(entry));
     return 0;
 }
 
@@ -184,10 +191,10 @@ GString *history_patch(History *history, const char *from, const char *to, GErro
     options.id_abbrev = HISTORY_ID_SIZE - 1; /* git applies a binary patch only with whole ids */
     g_autoptr(git_diff) diff = NULL;
     g_autoptr(GString) patch = g_string_new(NULL);
-    bool done =
-        before && after &&
-        succeeds(git_diff_tree_to_tree(&diff, history->repository, before, after, &options), error) &&
-        succeeds(git_diff_print(diff, GIT_DIFF_FORMAT_PATCH, append_line, patch), error);
+    bool done = before && after &&
+                succeeds(git_diff_tree_to_tree(&diff, history->repository, before, after, &options),
+                         error) &&
+                succeeds(git_diff_print(diff, GIT_DIFF_FORMAT_PATCH, append_line, patch), error);
     return done ? g_steal_pointer(&patch) : NULL;
 }
 
@@ -201,8 +208,8 @@ static bool write_file(const char *path, unsigned mode, GBytes *bytes) {
         g_autofree char *target = g_strndup(size ? data : "", size);
         return symlink(target, path) == 0;
     }
-    g_auto(Fd) fd =
-        open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode == HISTORY_EXECUTABLE ? 0777 : 0666);
+    g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                         mode == HISTORY_EXECUTABLE ? 0777 : 0666);
     return fd >= 0 && file_write_all(fd, data, size);
 }
 
@@ -210,7 +217,7 @@ bool history_checkout(History *history, const char *revision, const char *folder
     g_autoptr(Tree) tree = history_tree(history, revision, error);
     if (!tree)
         return false;
-    FOR_EACH_ENTRY(path, const TreeFile, file, tree) {
+    FOR_EACH_ENTRY (path, const TreeFile, file, tree) {
         g_autoptr(GBytes) bytes = history_blob(history, file->blob, error);
         g_autofree char *target = g_build_filename(folder, path, NULL);
         if (!bytes || !write_file(target, file->mode, bytes))

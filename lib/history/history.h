@@ -40,7 +40,8 @@ GBytes *history_blob(History *history, const char *blob, GError **error);
 
 /* Returns the revision: a new commit, or the one that already has this tree. A path that git
  * refuses is left out. `time` is in nanoseconds. */
-char *history_commit(History *history, Tree *tree, const char *message, int64_t time, GError **error);
+char *history_commit(History *history, Tree *tree, const char *message, int64_t time,
+                     GError **error);
 
 /* `revision` may be NULL, for the empty tree. */
 Tree *history_tree(History *history, const char *revision, GError **error);

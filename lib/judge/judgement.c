@@ -23,17 +23,23 @@ static void rule(Verdict *verdict, Result result, const char *format, ...) {
     va_end(arguments);
 }
 
-static bool has_signature(const Hearing *hearing, const ReplayOutcome *outcome, const char *signature) {
+static bool has_signature(const Hearing *hearing, const ReplayOutcome *outcome,
+                          const char *signature) {
     const Case *test = hearing->trial->row->body;
-    g_autofree char *own = outcome && outcome->failure ? failure_signature(outcome->failure, case_program(test), test->argv) : NULL;
+    g_autofree char *own = outcome && outcome->failure
+                               ? failure_signature(outcome->failure, case_program(test), test->argv)
+                               : NULL;
     return own && strcmp(own, signature) == 0;
 }
 
 /* The loader and the Java launcher give up with an exit status like any other. */
 static bool did_not_start(const Failure *failure) {
-    static const char *const signs[] = {"error while loading shared libraries", "symbol lookup error",
-                                        "Error: Could not find or load main class", "Error: Main method ",
-                                        "Error: LinkageError", "no main manifest attribute"};
+    static const char *const signs[] = {"error while loading shared libraries",
+                                        "symbol lookup error",
+                                        "Error: Could not find or load main class",
+                                        "Error: Main method ",
+                                        "Error: LinkageError",
+                                        "no main manifest attribute"};
     for (size_t i = 0; failure->errors && i < G_N_ELEMENTS(signs); i++)
         if (strstr(failure->errors, signs[i]))
             return true;
@@ -42,9 +48,10 @@ static bool did_not_start(const Failure *failure) {
 
 static bool is_test_program(const Hearing *hearing) {
     const Trial *trial = hearing->trial;
-    const Code *main = g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
+    const Code *main =
+        g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
     g_autoptr(GPtrArray) leaves = store_leaves(trial->court->store, main ? main->artifact : 0);
-    FOR_EACH(const Edge, leaf, leaves)
+    FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE && !path_has_extension(leaf->path, "h hh hpp hxx inc ") &&
             settings_is_test_path(trial->settings, leaf->path))
             return true;
@@ -60,7 +67,7 @@ static bool is_orderly(const Hearing *hearing, const Failure *failure) {
 }
 
 static bool differs(GHashTable *now, GHashTable *before, bool (*counts)(const char *)) {
-    FOR_EACH_ENTRY(path, const char, content, now) {
+    FOR_EACH_ENTRY (path, const char, content, now) {
         const char *earlier = g_hash_table_lookup(before, path);
         if (earlier && counts(path) && strcmp(earlier, content) != 0)
             return true;
@@ -94,7 +101,8 @@ static const char *no_edit_since(const Hearing *hearing, const Verdict *failure)
 static bool flags_agree(const char *a, const char *b) {
     if (!strstr(a, "unseen") && !strstr(b, "unseen"))
         return strcmp(a, b) == 0;
-    return !strstr(a, "-fsanitize") == !strstr(b, "-fsanitize") && !strstr(a, "NDEBUG") == !strstr(b, "NDEBUG");
+    return !strstr(a, "-fsanitize") == !strstr(b, "-fsanitize") &&
+           !strstr(a, "NDEBUG") == !strstr(b, "NDEBUG");
 }
 
 static const char *doubt_pass(const Hearing *hearing, const char *signature) {
@@ -102,10 +110,11 @@ static const char *doubt_pass(const Hearing *hearing, const char *signature) {
     g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->court->store, trial->row->id);
     const Verdict *last = NULL;
     bool failed_under_flags = false;
-    FOR_EACH(const Verdict, verdict, verdicts)
+    FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < trial->build) {
             last = verdict;
-            failed_under_flags |= flags_agree(verdict->flags ? verdict->flags : "", hearing->provenance->flags);
+            failed_under_flags |=
+                flags_agree(verdict->flags ? verdict->flags : "", hearing->provenance->flags);
         }
     if (!last)
         return "the code that failed was stale, so no revision is known to fail";
@@ -126,10 +135,13 @@ static void judge_pass(const Hearing *hearing, const char *signature) {
         rule(hearing->verdict, RESULT_PASS, "no fix: %s", doubt);
         return;
     }
-    int64_t first = store_first_build_of(trial->court->store, trial->project->id, hearing->build->revision);
+    int64_t first =
+        store_first_build_of(trial->court->store, trial->project->id, hearing->build->revision);
     g_autoptr(Fault) fault = store_fault(trial->court->store, trial->row->fault);
     bool is_old_tree = fault && first < fault->found_build;
-    hearing->verdict->resolution = is_old_tree ? RESOLUTION_REVERTED : failure ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
+    hearing->verdict->resolution = is_old_tree ? RESOLUTION_REVERTED
+                                   : failure   ? RESOLUTION_HANDLED
+                                               : RESOLUTION_FIXED;
     if (failure)
         hearing->verdict->detail = failure_summary(failure, case_program(trial->row->body));
 }
@@ -140,12 +152,13 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
     const Failure *failure = outcome->failure;
     Verdict *verdict = hearing->verdict;
     g_autofree char *summary = failure ? failure_summary(failure, case_program(test)) : NULL;
-    bool reached = !test->last_input || (test->last_input_consumed ? outcome->consumed_last_input : outcome->opened_last_input);
+    bool reached = !test->last_input || (test->last_input_consumed ? outcome->consumed_last_input
+                                                                   : outcome->opened_last_input);
     if (!signature || has_signature(hearing, outcome, signature))
         verdict->result = RESULT_FAIL;
     else if (outcome->report->ending != ENDING_EXITED)
-        rule(verdict, outcome->report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE, "%s",
-             outcome->report->detail ? outcome->report->detail : "it did not start");
+        rule(verdict, outcome->report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE,
+             "%s", outcome->report->detail ? outcome->report->detail : "it did not start");
     else if (outcome->spoiled || (failure && did_not_start(failure)))
         rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
     else if (!reached && !(failure && failure_is_crash(failure)))
@@ -166,7 +179,7 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
         rule(verdict, RESULT_INCONCLUSIVE, "%s", trial->error->message);
         return verdict;
     }
-    FOR_EACH(const Code, code, trial->outcome->code_used)
+    FOR_EACH (const Code, code, trial->outcome->code_used)
         g_array_append_val(verdict->code, code->artifact);
     g_autoptr(Provenance) provenance = provenance_new(store, verdict->code);
     verdict->flags = g_strdup(provenance->flags);
@@ -175,10 +188,12 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
 
     g_autoptr(GError) error = NULL;
     g_autoptr(BuildRow) build = store_build(store, verdict->build);
-    g_autoptr(History) history = history_open(trial->court->home_path, trial->project->id, HISTORY_READ, &error);
+    g_autoptr(History) history =
+        history_open(trial->court->home_path, trial->project->id, HISTORY_READ, &error);
     g_autoptr(Tree) tree = history && build ? history_tree(history, build->revision, &error) : NULL;
     if (!tree) {
-        rule(verdict, RESULT_INCONCLUSIVE, "%s", error ? error->message : "its build is not in the store");
+        rule(verdict, RESULT_INCONCLUSIVE, "%s",
+             error ? error->message : "its build is not in the store");
         return verdict;
     }
     const ReplayOutcome *outcomes[] = {trial->outcome, trial->control};
@@ -190,6 +205,7 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
     const char *stale = provenance_stale_source(provenance, tree);
     verdict->stale = stale != NULL;
     if (stale)
-        string_replace(&verdict->detail, g_strdup_printf("the program was not built from this revision's %s", stale));
+        string_replace(&verdict->detail,
+                       g_strdup_printf("the program was not built from this revision's %s", stale));
     return verdict;
 }

@@ -2,12 +2,13 @@
 
 static void add_leaves(Provenance *provenance, Store *store, int64_t artifact) {
     g_autoptr(GPtrArray) leaves = store_leaves(store, artifact);
-    FOR_EACH(const Edge, leaf, leaves) {
+    FOR_EACH (const Edge, leaf, leaves) {
         GHashTable *table = leaf->kind == EDGE_SOURCE ? provenance->sources : provenance->prebuilt;
         const char *content = leaf->content ? leaf->content : "";
         const char *other = g_hash_table_lookup(table, leaf->path);
         /* Two objects may have been made from two versions of one header. */
-        g_hash_table_replace(table, g_strdup(leaf->path), g_strdup(other && strcmp(other, content) != 0 ? "" : content));
+        g_hash_table_replace(table, g_strdup(leaf->path),
+                             g_strdup(other && strcmp(other, content) != 0 ? "" : content));
     }
 }
 
@@ -21,7 +22,7 @@ Provenance *provenance_new(Store *store, const GArray *artifacts) {
         if (!artifact)
             continue;
         provenance->newest_build = MAX(provenance->newest_build, artifact->build);
-        FOR_EACH(const char, flag, artifact->flags)
+        FOR_EACH (const char, flag, artifact->flags)
             set_add(flags, flag);
         add_leaves(provenance, store, artifact->id);
     }
@@ -39,7 +40,7 @@ void provenance_free(Provenance *provenance) {
 }
 
 const char *provenance_stale_source(const Provenance *provenance, Tree *tree) {
-    FOR_EACH_ENTRY(path, const char, blob, provenance->sources) {
+    FOR_EACH_ENTRY (path, const char, blob, provenance->sources) {
         const TreeFile *file = g_hash_table_lookup(tree, path);
         if (!file || strcmp(file->blob, blob) != 0)
             return path;

@@ -14,8 +14,11 @@ enum {
 
 static void offer(GHashTable *table, const char *path, const Artifact *artifact) {
     Code *code = code_new();
-    *code = (Code){.path = g_strdup(path), .kind = artifact->kind, .mode = artifact->mode,
-                   .content = g_strdup(artifact->content), .artifact = artifact->id,
+    *code = (Code){.path = g_strdup(path),
+                   .kind = artifact->kind,
+                   .mode = artifact->mode,
+                   .content = g_strdup(artifact->content),
+                   .artifact = artifact->id,
                    .place = g_strdup(artifact->place)};
     g_hash_table_replace(table, g_strdup(path), code);
 }
@@ -30,10 +33,10 @@ static GHashTable *code_as_of(const Trial *trial, int64_t build, const GArray *p
         if (artifact)
             g_ptr_array_add(artifacts, artifact);
     }
-    FOR_EACH(const Artifact, artifact, artifacts) {
+    FOR_EACH (const Artifact, artifact, artifacts) {
         offer(table, artifact->place, artifact);
         /* The run may have used a copy, or an installed program. */
-        FOR_EACH(const Code, own, trial->row->body->code)
+        FOR_EACH (const Code, own, trial->row->body->code)
             if (g_strcmp0(own->place, artifact->place) == 0)
                 offer(table, own->path, artifact);
     }
@@ -56,12 +59,16 @@ Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
         return NULL;
     trial->settings = settings_load(trial->project->root);
     g_autoptr(GArray) failing = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    FOR_EACH(const Code, own, row->body->code)
+    FOR_EACH (const Code, own, row->body->code)
         g_array_append_val(failing, own->artifact);
     trial->request = (ReplayRequest){
-        .home = court->home, .home_path = court->home_path, .test = row->body, .settings = trial->settings,
+        .home = court->home,
+        .home_path = court->home_path,
+        .test = row->body,
+        .settings = trial->settings,
         .code = code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
-        .time_bound = time_bound(trial), .cancel_fd = -1};
+        .time_bound = time_bound(trial),
+        .cancel_fd = -1};
     return g_steal_pointer(&trial);
 }
 
@@ -80,7 +87,7 @@ void trial_free(Trial *trial) {
 void trial_add_control(Trial *trial) {
     g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->court->store, trial->row->id);
     const Verdict *failure = NULL;
-    FOR_EACH(const Verdict, verdict, verdicts) {
+    FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->build >= trial->build || verdict->stale)
             continue;
         if (verdict->result == RESULT_FAIL || verdict->resolution != RESOLUTION_NONE)
@@ -97,13 +104,15 @@ char *trial_doubt(const Trial *trial) {
         return g_strdup(trial->error->message);
     if (outcome->failure && failure_repeats(test->failure, outcome->failure, test->argv))
         return NULL;
-    g_autofree char *summary = outcome->failure ? failure_summary(outcome->failure, case_program(test)) : NULL;
+    g_autofree char *summary =
+        outcome->failure ? failure_summary(outcome->failure, case_program(test)) : NULL;
     GString *doubt = g_string_new("in the sandbox ");
     if (outcome->spoiled || outcome->report->detail)
         g_string_append(doubt, outcome->spoiled ? outcome->spoiled : outcome->report->detail);
     else
-        g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s", summary ? summary : "");
-    FOR_EACH(const char, gap, test->gaps)
+        g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s",
+                               summary ? summary : "");
+    FOR_EACH (const char, gap, test->gaps)
         g_string_append_printf(doubt, "; %s", gap);
     return g_string_free(doubt, FALSE);
 }
@@ -122,7 +131,8 @@ void trial_run(Trial *trial) {
 
     const ReplayOutcome *outcome = trial->outcome;
     if (!trial->control_code || !outcome || outcome->report->ending != ENDING_EXITED ||
-        (outcome->failure && (failure_is_crash(outcome->failure) || !failure_is_crash(trial->row->body->failure))))
+        (outcome->failure &&
+         (failure_is_crash(outcome->failure) || !failure_is_crash(trial->row->body->failure))))
         return;
     ReplayRequest request = trial->request;
     request.code = trial->control_code;

@@ -2,7 +2,8 @@
 
 #include "workspace.h"
 
-static Project *nearest(Store *store, const char *start, Project *(*lookup)(Store *, const char *)) {
+static Project *nearest(Store *store, const char *start,
+                        Project *(*lookup)(Store *, const char *)) {
     g_autofree char *folder = g_strdup(start);
     Project *project = lookup(store, folder);
     while (!project) {

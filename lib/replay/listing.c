@@ -22,14 +22,18 @@ static int by_rank(gconstpointer a, gconstpointer b) {
 static int borrow_descriptor(int thread, int fd) {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", thread);
     g_autofree char *status = NULL;
-    const char *group = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nTgid:") : NULL;
-    g_auto(Fd) process = group ? (int)syscall(SYS_pidfd_open, g_ascii_strtoll(group + strlen("\nTgid:"), NULL, 10), 0) : -1;
+    const char *group =
+        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nTgid:") : NULL;
+    g_auto(Fd) process =
+        group
+            ? (int)syscall(SYS_pidfd_open, g_ascii_strtoll(group + strlen("\nTgid:"), NULL, 10), 0)
+            : -1;
     return (int)syscall(SYS_pidfd_getfd, process, fd, 0);
 }
 
 static GArray *read_ranked(int folder_fd, const GPtrArray *order) {
     g_autoptr(GHashTable) ranks = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH(char, name, order)
+    FOR_EACH (char, name, order)
         g_hash_table_insert(ranks, name, GUINT_TO_POINTER(name_index + 1));
     DIR *folder = fdopendir(openat(folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder)
@@ -66,7 +70,8 @@ long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtr
         last = ranked->rank;
     }
     struct iovec bytes = {answer->data, answer->len};
-    if (process_vm_writev(thread, &bytes, 1, &(struct iovec){(void *)buffer, answer->len}, 1, 0) != (ssize_t)answer->len)
+    if (process_vm_writev(thread, &bytes, 1, &(struct iovec){(void *)buffer, answer->len}, 1, 0) !=
+        (ssize_t)answer->len)
         return -1;
     lseek(folder, last, SEEK_SET);
     return answer->len;

@@ -63,7 +63,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
 static int memory_file(const void *bytes, size_t size) {
     g_auto(Fd) fd = memfd_create("afid-replay", MFD_CLOEXEC);
-    return fd >= 0 && file_write_all(fd, bytes, size) && lseek(fd, 0, SEEK_SET) == 0 ? g_steal_fd(&fd) : -1;
+    return fd >= 0 && file_write_all(fd, bytes, size) && lseek(fd, 0, SEEK_SET) == 0
+               ? g_steal_fd(&fd)
+               : -1;
 }
 
 static bool open_pipe(Run *run, int inside, PollSlot slot) {
@@ -77,14 +79,16 @@ static bool open_pipe(Run *run, int inside, PollSlot slot) {
 
 static bool open_stdin(Run *run) {
     const Case *test = run->request->test;
-    run->input = test->stdin_content ? blobs_get(run->request->home, test->stdin_content) : g_bytes_new("", 0);
+    run->input = test->stdin_content ? blobs_get(run->request->home, test->stdin_content)
+                                     : g_bytes_new("", 0);
     if (!run->input)
         return false;
     if (test->stdin_kind == STDIN_PIPE || test->stdin_kind == STDIN_TERMINAL)
         return open_pipe(run, STDIN_FILENO, POLL_FEED);
-    run->inside[STDIN_FILENO] = test->stdin_kind == STDIN_FILE
-                                    ? memory_file(g_bytes_get_data(run->input, NULL), g_bytes_get_size(run->input))
-                                    : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    run->inside[STDIN_FILENO] =
+        test->stdin_kind == STDIN_FILE
+            ? memory_file(g_bytes_get_data(run->input, NULL), g_bytes_get_size(run->input))
+            : open("/dev/null", O_RDONLY | O_CLOEXEC);
     return run->inside[STDIN_FILENO] >= 0;
 }
 
@@ -93,8 +97,13 @@ static int open_job(const Run *run, bool takes_stack) {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Case command = *request->test;
     command.inputs = none;
-    SandboxJob job = {&command, (int64_t)run->log.address.nonce, request->time_bound, request->settings->max_memory,
-                      request->settings->max_processes, request->settings->max_disk + 1, takes_stack};
+    SandboxJob job = {&command,
+                      (int64_t)run->log.address.nonce,
+                      request->time_bound,
+                      request->settings->max_memory,
+                      request->settings->max_processes,
+                      request->settings->max_disk + 1,
+                      takes_stack};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
     return memory_file(text, strlen(text) + 1);
 }
@@ -105,28 +114,32 @@ static bool open_descriptors(Run *run, bool takes_stack, GError **error) {
     if (errno || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
         return FAIL_ERRNO(error, "cannot prepare a replay");
     run->log.header->flags = LOG_REPLAY;
-    g_strlcpy(run->log.header->library, SANDBOX_HELPERS "/libafid-preload.so", sizeof run->log.header->library);
+    g_strlcpy(run->log.header->library, SANDBOX_HELPERS "/libafid-preload.so",
+              sizeof run->log.header->library);
     run->inside[SANDBOX_LOG_FD] = run->log.address.fd;
     run->inside[SANDBOX_SOCKET_FD] = sockets[0];
     run->outside[POLL_SOCKET].fd = sockets[1];
     run->inside[SANDBOX_JOB_FD] = open_job(run, takes_stack);
     run->inside[SANDBOX_REPORT_FD] = memory_file("", 0);
-    return (run->inside[SANDBOX_JOB_FD] >= 0 && run->inside[SANDBOX_REPORT_FD] >= 0 && open_stdin(run) &&
-            open_pipe(run, STDOUT_FILENO, POLL_OUTPUT) && open_pipe(run, STDERR_FILENO, POLL_ERRORS)) ||
+    return (run->inside[SANDBOX_JOB_FD] >= 0 && run->inside[SANDBOX_REPORT_FD] >= 0 &&
+            open_stdin(run) && open_pipe(run, STDOUT_FILENO, POLL_OUTPUT) &&
+            open_pipe(run, STDERR_FILENO, POLL_ERRORS)) ||
            FAIL_ERRNO(error, "cannot prepare a replay");
 }
 
 static void stop(Run *run, const char *setting, int64_t limit) {
     g_autofree char *size = text_size(limit);
     if (!run->stopped)
-        run->stopped = setting ? g_strdup_printf("it wrote more than %s = %s", setting, size) : g_strdup("it was cancelled");
+        run->stopped = setting ? g_strdup_printf("it wrote more than %s = %s", setting, size)
+                               : g_strdup("it was cancelled");
     kill(run->sandbox, SIGKILL);
 }
 
 static void feed(Run *run) {
     gsize size = 0;
     const char *bytes = g_bytes_get_data(run->input, &size);
-    ssize_t count = size > run->fed ? write(run->outside[POLL_FEED].fd, bytes + run->fed, size - run->fed) : 0;
+    ssize_t count =
+        size > run->fed ? write(run->outside[POLL_FEED].fd, bytes + run->fed, size - run->fed) : 0;
     run->fed += (size_t)MAX(count, 0);
     if (run->fed == size)
         fd_clear(&run->outside[POLL_FEED].fd);
@@ -154,9 +167,12 @@ static void receive_listener(Run *run) {
         char bytes[CMSG_SPACE(sizeof(int))];
     } control = {0};
     char byte = 0;
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1}, .msg_iovlen = 1,
-                             .msg_control = &control, .msg_controllen = sizeof control};
-    if (recvmsg(run->outside[POLL_SOCKET].fd, &message, MSG_CMSG_CLOEXEC) == 1 && control.header.cmsg_type == SCM_RIGHTS)
+    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    if (recvmsg(run->outside[POLL_SOCKET].fd, &message, MSG_CMSG_CLOEXEC) == 1 &&
+        control.header.cmsg_type == SCM_RIGHTS)
         memcpy(&run->outside[POLL_LISTENER].fd, CMSG_DATA(&control.header), sizeof(int));
     fd_clear(&run->outside[POLL_SOCKET].fd);
 }
@@ -205,7 +221,8 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
     g_autoptr(Trace) trace = trace_read(run->log.address.fd, NULL);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Failure *failure = outcome->failure =
-        failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL, (int)report->status, errors);
+        failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL,
+                         (int)report->status, errors);
     if (!failure)
         return;
     size_t kept = MIN(run->tails[0]->len, KEPT_OUTPUT);
@@ -221,8 +238,12 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
 static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     g_autofree char *errors = text_from_output(run->tails[1]->str, run->tails[1]->len);
     g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
-    g_autofree char *text = bytes && g_bytes_get_size(bytes) ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    outcome->report = run->stopped ? sandbox_report_new() : text ? record_from_text(&sandbox_report_schema, text, NULL) : NULL;
+    g_autofree char *text = bytes && g_bytes_get_size(bytes)
+                                ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
+                                : NULL;
+    outcome->report = run->stopped ? sandbox_report_new()
+                      : text       ? record_from_text(&sandbox_report_schema, text, NULL)
+                                   : NULL;
     if (!outcome->report)
         return FAIL(error, "the sandbox does not start: %.300s", g_strstrip(errors));
     SandboxReport *report = outcome->report;
@@ -230,12 +251,15 @@ static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
                           run->request->test->failure->status != SIGXFSZ;
     if (run->stopped || hit_file_limit) {
         report->ending = ENDING_BOUND;
-        string_replace(&report->detail, g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
+        string_replace(
+            &report->detail,
+            g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
     }
     if (report->ending == ENDING_EXITED)
         describe_failure(run, outcome, errors);
     bool by_stdin = g_strcmp0(run->request->test->last_input, CASE_STDIN) == 0;
-    outcome->consumed_last_input = by_stdin ? stdin_was_read(run) : scratch_last_input_was_read(run->scratch);
+    outcome->consumed_last_input =
+        by_stdin ? stdin_was_read(run) : scratch_last_input_was_read(run->scratch);
     outcome->opened_last_input |= outcome->consumed_last_input;
     return true;
 }
@@ -245,10 +269,12 @@ static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, G
     outcome->code_used = g_ptr_array_new();
     outcome->added = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     g_autoptr(Scratch) scratch = scratch_new(request, outcome, error);
-    g_auto(Run) run = {.request = request, .scratch = scratch, .tails = {g_string_new(NULL), g_string_new(NULL)}};
+    g_auto(Run) run = {
+        .request = request, .scratch = scratch, .tails = {g_string_new(NULL), g_string_new(NULL)}};
     memset(run.inside, -1, sizeof run.inside);
     for (PollSlot slot = 0; slot <= POLL_COUNT; slot++)
-        run.outside[slot] = (struct pollfd){slot == POLL_COUNT ? request->cancel_fd : -1, slot == POLL_FEED ? POLLOUT : POLLIN, 0};
+        run.outside[slot] = (struct pollfd){slot == POLL_COUNT ? request->cancel_fd : -1,
+                                            slot == POLL_FEED ? POLLOUT : POLLIN, 0};
     if (!scratch || !open_descriptors(&run, takes_stack, error) ||
         !(run.sandbox = engine_start_namespace(scratch, run.inside, error)))
         return NULL;
@@ -260,9 +286,10 @@ static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, G
 }
 
 static bool checks_for_leaks(const ReplayRequest *request) {
-    FOR_EACH(const Code, own, request->test->code) {
+    FOR_EACH (const Code, own, request->test->code) {
         const Code *code = g_hash_table_lookup(request->code, own->path);
-        g_autoptr(GBytes) bytes = code && code->kind == CODE_BINARY ? blobs_get(request->home, code->content) : NULL;
+        g_autoptr(GBytes) bytes =
+            code && code->kind == CODE_BINARY ? blobs_get(request->home, code->content) : NULL;
         if (bytes_contain(bytes, "__asan_init") || bytes_contain(bytes, "__lsan_init"))
             return true;
     }

@@ -42,7 +42,8 @@ static bool put_file(Scratch *scratch, const Input *file, int from, GError **err
     const char *name = path_name(file->path);
     unsigned mode = (unsigned)file->mode & ACCESSPERMS;
     unlinkat(dir, name, 0);
-    g_auto(Fd) hollow = from < 0 ? openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+    g_auto(Fd) hollow =
+        from < 0 ? openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
     if (from < 0 ? hollow < 0 || ftruncate(hollow, file->size) < 0 || fchmod(hollow, mode) < 0
                  : !file_copy(from, dir, name, mode, error))
         return FAIL_ERRNO(error, "cannot put %s into the sandbox", file->path);
@@ -60,22 +61,26 @@ static bool put_file(Scratch *scratch, const Input *file, int from, GError **err
 
 static bool put_input(Scratch *scratch, const Input *input, GError **error) {
     if (input->type == INPUT_FILE) {
-        g_auto(Fd) from = input->content ? blobs_open(scratch->request->home, input->content, error) : -1;
+        g_auto(Fd) from =
+            input->content ? blobs_open(scratch->request->home, input->content, error) : -1;
         return (from >= 0 || !input->content) && put_file(scratch, input, from, error);
     }
     if (input->type != INPUT_FOLDER && input->type != INPUT_SYMLINK)
         return true;
     g_auto(Fd) dir = open_parent(scratch, input->path);
     const char *name = path_name(input->path);
-    int result = input->type == INPUT_FOLDER ? mkdirat(dir, name, 0755) : symlinkat(input->target, dir, name);
-    return result == 0 || errno == EEXIST || FAIL_ERRNO(error, "cannot put %s into the sandbox", input->path);
+    int result = input->type == INPUT_FOLDER ? mkdirat(dir, name, 0755)
+                                             : symlinkat(input->target, dir, name);
+    return result == 0 || errno == EEXIST ||
+           FAIL_ERRNO(error, "cannot put %s into the sandbox", input->path);
 }
 
 static bool put_code(Scratch *scratch, const char *path, const Code *code, GError **error) {
     if (!code->content)
         return FAIL(error, "%s was changed before afid could keep it", path);
     g_auto(Fd) from = blobs_open(scratch->request->home, code->content, error);
-    Input file = {.path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = clock_now(CLOCK_REALTIME)};
+    Input file = {
+        .path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = clock_now(CLOCK_REALTIME)};
     return from >= 0 && put_file(scratch, &file, from, error);
 }
 
@@ -88,13 +93,13 @@ static bool populate(Scratch *scratch, GError **error) {
         if (!put_input(scratch, &temporary[i], error))
             return false;
     }
-    FOR_EACH(Input, input, test->inputs) {
+    FOR_EACH (Input, input, test->inputs) {
         g_hash_table_replace(scratch->inputs, input->path, input);
         if (!put_input(scratch, input, error))
             return false;
     }
     /* The kernel opens a script's interpreter unseen, and a listing has to show the code too. */
-    FOR_EACH(const Code, own, test->code) {
+    FOR_EACH (const Code, own, test->code) {
         const Code *code = g_hash_table_lookup(scratch->request->code, own->path);
         if (code && code->content && !put_code(scratch, own->path, code, error))
             return false;
@@ -102,7 +107,8 @@ static bool populate(Scratch *scratch, GError **error) {
     for (guint i = test->inputs->len; i-- > 0;) {
         const Input *input = test->inputs->pdata[i];
         g_auto(Fd) dir = input->type == INPUT_FOLDER ? open_parent(scratch, input->path) : -1;
-        if (dir < 0 || !S_ISDIR(stamp_of_path(dir, path_name(input->path), AT_SYMLINK_NOFOLLOW).mode))
+        if (dir < 0 ||
+            !S_ISDIR(stamp_of_path(dir, path_name(input->path), AT_SYMLINK_NOFOLLOW).mode))
             continue;
         set_times(dir, path_name(input->path), input->mtime);
         fchmodat(dir, path_name(input->path), (mode_t)input->mode & ALLPERMS, 0);
@@ -112,13 +118,14 @@ static bool populate(Scratch *scratch, GError **error) {
 
 Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error) {
     g_autoptr(Scratch) scratch = g_new0(Scratch, 1);
-    *scratch = (Scratch){.request = request,
-                         .outcome = outcome,
-                         .path = g_strdup_printf("%s/" HOME_SCRATCH "/%d-XXXXXX", request->home_path, getpid()),
-                         .inputs = g_hash_table_new(g_str_hash, g_str_equal),
-                         .settled = table_new(NULL),
-                         .hollow = table_new(NULL),
-                         .last_input = -1};
+    *scratch = (Scratch){
+        .request = request,
+        .outcome = outcome,
+        .path = g_strdup_printf("%s/" HOME_SCRATCH "/%d-XXXXXX", request->home_path, getpid()),
+        .inputs = g_hash_table_new(g_str_hash, g_str_equal),
+        .settled = table_new(NULL),
+        .hollow = table_new(NULL),
+        .last_input = -1};
     mkdirat(request->home, HOME_SCRATCH, 0700);
     scratch->root = g_mkdtemp(scratch->path) ? open(scratch->path, O_PATH | O_CLOEXEC) : -1;
     if (scratch->root < 0)
@@ -138,7 +145,7 @@ void scratch_free(Scratch *scratch) {
 }
 
 static bool is_off_limits(const Scratch *scratch, const char *path) {
-    FOR_EACH(const char, toolchain, scratch->request->test->toolchains)
+    FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
         if (path_below(path, toolchain))
             return true;
     return path_is_system(path) || workspace_is_noise(path) || path_below(path, SANDBOX_HELPERS) ||
@@ -165,7 +172,11 @@ static bool add_live_entry(Scratch *scratch, const char *path, GError **error) {
         return true;
     if (scratch->outcome->added->len >= MAX_ADDITIONS)
         return FAIL(error, "it asks for more than %d files that its case lacks", MAX_ADDITIONS);
-    Input *input = add_input(scratch, path, target ? INPUT_SYMLINK : S_ISDIR(stamp.mode) ? INPUT_FOLDER : INPUT_FILE, &stamp);
+    Input *input = add_input(scratch, path,
+                             target                ? INPUT_SYMLINK
+                             : S_ISDIR(stamp.mode) ? INPUT_FOLDER
+                                                   : INPUT_FILE,
+                             &stamp);
     input->target = g_steal_pointer(&target);
     return put_input(scratch, input, error);
 }
@@ -175,13 +186,17 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     Stamp stamp;
     g_auto(Fd) live = file_open_regular(AT_FDCWD, path, &stamp);
     if (live < 0)
-        return errno == EACCES || FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
+        return errno == EACCES ||
+               FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
     scratch->added_bytes += stamp.size;
     g_autofree char *size = text_size(stamp.size);
     if (scratch->added_bytes + case_size(request->test) > request->settings->max_size)
         return FAIL(error, "it needs %s (%s, over capture.max-size)", path, size);
     if (path_is_secret(path) || !request->keeps_additions)
-        return put_file(scratch, &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR, .mtime = stamp.mtime}, live, error);
+        return put_file(
+            scratch,
+            &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR, .mtime = stamp.mtime},
+            live, error);
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
     if (!bytes)
         return FAIL(error, "it needs %s, which keeps changing", path);
@@ -191,7 +206,8 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     return input->content && put_input(scratch, input, error);
 }
 
-/* A folder that the failing run listed held nothing else, and one that the replay made is its own. */
+/* A folder that the failing run listed held nothing else, and one that the replay made is its own.
+ */
 static bool may_add_below(const Scratch *scratch, const char *path) {
     g_autofree char *parent = g_path_get_dirname(path);
     const Input *folder = g_hash_table_lookup(scratch->inputs, parent);
@@ -199,7 +215,7 @@ static bool may_add_below(const Scratch *scratch, const char *path) {
 }
 
 static bool was_placed(const Scratch *scratch, const char *path, const Code *code) {
-    FOR_EACH(const Code, own, scratch->request->test->code)
+    FOR_EACH (const Code, own, scratch->request->test->code)
         if (strcmp(own->path, path) == 0)
             return code->content != NULL;
     return false;
@@ -218,8 +234,7 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
     if (code) {
         if (need == NEED_CONTENT && !g_ptr_array_find(scratch->outcome->code_used, code, NULL))
             g_ptr_array_add(scratch->outcome->code_used, code);
-        return !is_first || was_placed(scratch, path, code) ||
-               put_code(scratch, path, code, error);
+        return !is_first || was_placed(scratch, path, code) || put_code(scratch, path, code, error);
     }
     if (is_first && !input && may_add_below(scratch, path) && !add_live_entry(scratch, path, error))
         return false;
@@ -234,7 +249,8 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
 
 static void provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
-    if (!is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) && !scratch->outcome->spoiled)
+    if (!is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) &&
+        !scratch->outcome->spoiled)
         scratch->outcome->spoiled = g_strdup(error->message);
 }
 
@@ -247,7 +263,8 @@ void scratch_provide(Scratch *scratch, const char *path, Need need) {
     g_autofree char *rest = g_strdup(path);
     g_autofree char *here = g_strdup("/");
     int symlinks = 0;
-    for (const char *at = rest + strspn(rest, "/"); *at && symlinks < MAX_SYMLINKS; at += strspn(at, "/")) {
+    for (const char *at = rest + strspn(rest, "/"); *at && symlinks < MAX_SYMLINKS;
+         at += strspn(at, "/")) {
         g_autofree char *name = g_strndup(at, strcspn(at, "/"));
         at += strlen(name);
         bool is_last = at[strspn(at, "/")] == '\0';
@@ -272,11 +289,13 @@ const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
     if (!known || known->type != INPUT_FOLDER || known->listed)
         return known && known->listed ? known->entries : NULL;
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
-    FOR_EACH(const char, name, names) {
+    FOR_EACH (const char, name, names) {
         g_autofree char *child = g_build_filename(path, name, NULL);
         provide(scratch, child, NEED_ENTRY);
     }
-    Input *folder = add_input(scratch, path, INPUT_FOLDER, &(Stamp){.mode = (uint32_t)known->mode | S_IXUSR, .mtime = known->mtime});
+    Input *folder =
+        add_input(scratch, path, INPUT_FOLDER,
+                  &(Stamp){.mode = (uint32_t)known->mode | S_IXUSR, .mtime = known->mtime});
     folder->listed = true;
     g_ptr_array_extend_and_steal(folder->entries, g_steal_pointer(&names));
     return folder->entries;

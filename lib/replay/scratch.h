@@ -1,7 +1,8 @@
 /* The scratch root: all that a replay sees besides the environment, and all that it can write.
  *
- * It starts with the case's inputs. Code, and files that the case lacks, are put there at the moment
- * the program asks for them. The program can plant symlinks in it, so none is ever followed. */
+ * It starts with the case's inputs. Code, and files that the case lacks, are put there at the
+ * moment the program asks for them. The program can plant symlinks in it, so none is ever followed.
+ */
 #pragma once
 
 #include "replay.h"

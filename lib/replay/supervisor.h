@@ -1,6 +1,6 @@
 /* Answers the seccomp notifications of a replay: puts what a call asks for into the scratch root,
- * then lets the call go on. This sees raw system calls, the loader's and static programs' too. It is
- * no boundary; the sandbox is. */
+ * then lets the call go on. This sees raw system calls, the loader's and static programs' too. It
+ * is no boundary; the sandbox is. */
 #pragma once
 
 #include "scratch.h"

@@ -66,9 +66,10 @@ static void apply(Settings *settings, GKeyFile *file, const char *path, Scope sc
         if (text && settings_parse_size(text, &value))
             *slot = scope == SCOPE_PROJECT ? MIN(*slot, value) : value;
         else if (text)
-            g_ptr_array_add(settings->problems,
-                            g_strdup_printf("%s: %s.%s is \"%s\", not a number such as 512 or 256MB",
-                                            path, limits[i].group, limits[i].key, text));
+            g_ptr_array_add(
+                settings->problems,
+                g_strdup_printf("%s: %s.%s is \"%s\", not a number such as 512 or 256MB", path,
+                                limits[i].group, limits[i].key, text));
     }
     g_autofree char *paths = value_of(file, "tests", "paths");
     if (paths) {
@@ -122,7 +123,8 @@ void settings_free(Settings *settings) {
 
 bool settings_is_test_path(const Settings *settings, const char *path) {
     for (char **pattern = settings->test_paths; *pattern; pattern++) {
-        g_autofree char *full = g_strconcat(*pattern, g_str_has_suffix(*pattern, "/") ? "*" : "", NULL);
+        g_autofree char *full =
+            g_strconcat(*pattern, g_str_has_suffix(*pattern, "/") ? "*" : "", NULL);
         int flags = g_str_has_suffix(*pattern, "/") ? 0 : FNM_PATHNAME;
         /* A pattern may match from any folder on. */
         for (const char *rest = path; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL)

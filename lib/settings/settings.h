@@ -6,14 +6,15 @@
 #define SETTINGS_PROJECT_FILE ".afid.conf"
 
 typedef struct {
-    int64_t max_size;  /* capture.max-size */
-    int64_t max_stdin; /* capture.max-stdin */
-    int64_t max_memory; /* replay.max-memory */
-    int64_t max_output; /* replay.max-output */
-    int64_t max_disk;   /* replay.max-disk */
+    int64_t max_size;      /* capture.max-size */
+    int64_t max_stdin;     /* capture.max-stdin */
+    int64_t max_memory;    /* replay.max-memory */
+    int64_t max_output;    /* replay.max-output */
+    int64_t max_disk;      /* replay.max-disk */
     int64_t max_processes; /* replay.max-processes */
-    char **test_paths; /* tests.paths */
-    GPtrArray *problems; /* what could not be read, a message each; those values keep their defaults */
+    char **test_paths;     /* tests.paths */
+    GPtrArray
+        *problems; /* what could not be read, a message each; those values keep their defaults */
 } Settings;
 
 /* `root` may be NULL. Never fails. */

@@ -29,10 +29,10 @@ DEFINE_RECORD(Entry, entry, FIELD(Entry, version, NUMBER), FIELD(Entry, argv, TE
               FIELD_OF(Entry, files, RECORDS, &kept_file_schema));
 
 static bool check_build(const Build *build, GError **error) {
-    FOR_EACH(const Call, call, build->calls)
+    FOR_EACH (const Call, call, build->calls)
         if (call->variables < 0 || call->variables >= build->variables->len)
             return FAIL_DAMAGED(error, "a call names variables that are not there");
-    FOR_EACH(const BuildFile, file, build->files) {
+    FOR_EACH (const BuildFile, file, build->files) {
         bool sound = file->call >= 0 && file->call <= build->calls->len &&
                      (!file->updated || file->inputs->len > 0);
         for (guint i = 0; i < file->inputs->len; i++)
@@ -46,10 +46,10 @@ static bool check_build(const Build *build, GError **error) {
 bool entry_check(const Entry *entry, GError **error) {
     if (entry->version < 1)
         return FAIL_DAMAGED(error, "it has no format version");
-    FOR_EACH(const Case, test, entry->cases)
+    FOR_EACH (const Case, test, entry->cases)
         if (!case_check(test, error))
             return false;
-    FOR_EACH(const KeptFile, file, entry->files)
+    FOR_EACH (const KeptFile, file, entry->files)
         if (strchr(file->name, '/'))
             return FAIL_DAMAGED(error, "a file's name has a slash in it");
     return (!entry->fallback || case_check(entry->fallback, error)) &&

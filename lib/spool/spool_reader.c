@@ -53,7 +53,7 @@ SpoolReader *spool_open(int home, const char *name, GError **error) {
     reader->entry = record_from_json(&entry_schema, json, error);
     if (!reader->entry || !entry_check(reader->entry, error))
         return NULL;
-    FOR_EACH(KeptFile, file, reader->entry->files)
+    FOR_EACH (KeptFile, file, reader->entry->files)
         g_hash_table_insert(reader->files, file->name, file);
     return g_steal_pointer(&reader);
 }

@@ -125,7 +125,7 @@ void spool_drop(SpoolWriter *writer, char **name) {
 
 bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error) {
     g_autoptr(GPtrArray) names = folder_names(writer->folder, ".");
-    FOR_EACH(const char, name, names) {
+    FOR_EACH (const char, name, names) {
         const KeptFile *file = g_hash_table_lookup(writer->kept, name);
         if (file)
             g_ptr_array_add(entry->files, record_copy(&kept_file_schema, file));
@@ -135,8 +135,8 @@ bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error) {
     entry->version = ENTRY_VERSION;
     g_autofree char *text = record_to_text(&entry_schema, entry);
     g_auto(Fd) fd = create(writer, "entry.json");
-    g_autofree char *published = g_strdup_printf(HOME_SPOOL "/%020" PRId64 "-%d",
-                                                 clock_now(CLOCK_REALTIME), getpid());
+    g_autofree char *published =
+        g_strdup_printf(HOME_SPOOL "/%020" PRId64 "-%d", clock_now(CLOCK_REALTIME), getpid());
     errno = writer->failure;
     if (writer->failure || fd < 0 || !file_write_all(fd, text, strlen(text)) ||
         renameat(writer->home, writer->path, writer->home, published) < 0)

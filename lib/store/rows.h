@@ -78,6 +78,7 @@ typedef struct {
     char *signature;
     FaultState state;
     Failure *failure;
+    int64_t failure_build; /* whose line numbers that has */
     char *program;
     char *reason;
     int64_t occurrences;

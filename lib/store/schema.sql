@@ -30,8 +30,8 @@ CREATE TABLE generated (path TEXT PRIMARY KEY, version TEXT NOT NULL) WITHOUT RO
 
 CREATE TABLE faults (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, number INTEGER, signature TEXT,
-    state TEXT NOT NULL, failure TEXT, program TEXT, reason TEXT, occurrences INTEGER,
-    first_seen INTEGER, last_seen INTEGER, found_build INTEGER, triples TEXT,
+    state TEXT NOT NULL, failure TEXT, failure_build INTEGER, program TEXT, reason TEXT,
+    occurrences INTEGER, first_seen INTEGER, last_seen INTEGER, found_build INTEGER, triples TEXT,
     UNIQUE (project, number));
 CREATE INDEX faults_by_signature ON faults (project, signature);
 

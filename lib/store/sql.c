@@ -18,7 +18,8 @@ static sqlite3_stmt *prepare(Store *store, const char *sql) {
     return store->failure ? NULL : statement;
 }
 
-static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *types, va_list values) {
+static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *types,
+                                  va_list values) {
     sqlite3_stmt *statement = prepare(store, sql);
     for (int i = 0; statement && types[i]; i++) {
         if (types[i] == 'i') {

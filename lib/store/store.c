@@ -67,8 +67,8 @@ void store_close(Store *store) {
 bool store_check(Store *store, GError **error) {
     g_autoptr(GError) failure = g_steal_pointer(&store->failure);
     if (failure)
-        error_set(error, failure->code == AFID_ERROR_NEWER ? AFID_ERROR_NEWER : AFID_ERROR_FAILED, 0,
-                  "%s", failure->message);
+        error_set(error, failure->code == AFID_ERROR_NEWER ? AFID_ERROR_NEWER : AFID_ERROR_FAILED,
+                  0, "%s", failure->message);
     return !failure;
 }
 

@@ -45,7 +45,8 @@ CallRow *store_call_with_tool(Store *store, const char *tool_stamp);
 void store_save_artifact(Store *store, Artifact *artifact);
 Artifact *store_artifact(Store *store, int64_t id);
 /* The newest that is that very file or, if `content` is given, has those bytes. */
-Artifact *store_find_artifact(Store *store, const char *place, const char *version, const char *content);
+Artifact *store_find_artifact(Store *store, const char *place, const char *version,
+                              const char *content);
 Artifact *store_artifact_at(Store *store, const char *place);
 /* The newest runnable artifact of each place, as of a build. */
 GPtrArray *store_code_as_of(Store *store, int64_t project, int64_t build);

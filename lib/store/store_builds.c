@@ -15,7 +15,8 @@ Project *store_project_at(Store *store, const char *root) {
 
 Project *store_project_built_in(Store *store, const char *folder) {
     return store_project(
-        store, sql_number(store, "SELECT project FROM builds WHERE cwd = ? ORDER BY id DESC", "s", folder));
+        store, sql_number(store, "SELECT project FROM builds WHERE cwd = ? ORDER BY id DESC", "s",
+                          folder));
 }
 
 void store_save_build(Store *store, BuildRow *build) {
@@ -46,7 +47,8 @@ void store_save_call(Store *store, CallRow *call) {
 }
 
 CallRow *store_call_with_tool(Store *store, const char *tool_stamp) {
-    return sql_row(store, &call_row_schema, "SELECT * FROM calls WHERE tool_stamp = ?", "s", tool_stamp);
+    return sql_row(store, &call_row_schema, "SELECT * FROM calls WHERE tool_stamp = ?", "s",
+                   tool_stamp);
 }
 
 void store_save_artifact(Store *store, Artifact *artifact) {
@@ -57,7 +59,8 @@ Artifact *store_artifact(Store *store, int64_t id) {
     return sql_row(store, &artifact_schema, "SELECT * FROM artifacts WHERE id = ?", "i", id);
 }
 
-Artifact *store_find_artifact(Store *store, const char *place, const char *version, const char *content) {
+Artifact *store_find_artifact(Store *store, const char *place, const char *version,
+                              const char *content) {
     return sql_row(store, &artifact_schema,
                    "SELECT * FROM artifacts"
                    " WHERE content = ?3 OR (version = ?2 AND (?3 IS NULL OR content IS NULL))"
@@ -67,7 +70,8 @@ Artifact *store_find_artifact(Store *store, const char *place, const char *versi
 
 Artifact *store_artifact_at(Store *store, const char *place) {
     return sql_row(store, &artifact_schema,
-                   "SELECT * FROM artifacts WHERE place = ? ORDER BY build DESC, id DESC", "s", place);
+                   "SELECT * FROM artifacts WHERE place = ? ORDER BY build DESC, id DESC", "s",
+                   place);
 }
 
 GPtrArray *store_code_as_of(Store *store, int64_t project, int64_t build) {
@@ -86,13 +90,14 @@ GPtrArray *store_edges(Store *store, int64_t artifact) {
 }
 
 GPtrArray *store_leaves(Store *store, int64_t artifact) {
-    return sql_rows(store, &edge_schema,
-                    "WITH RECURSIVE parts (id) AS (VALUES (?) UNION"
-                    " SELECT input FROM parts JOIN edges ON artifact = parts.id"
-                    " WHERE kind = 'artifact')"
-                    " SELECT DISTINCT kind, path, content FROM parts JOIN edges ON artifact = parts.id"
-                    " WHERE input IS NULL",
-                    "i", artifact);
+    return sql_rows(
+        store, &edge_schema,
+        "WITH RECURSIVE parts (id) AS (VALUES (?) UNION"
+        " SELECT input FROM parts JOIN edges ON artifact = parts.id"
+        " WHERE kind = 'artifact')"
+        " SELECT DISTINCT kind, path, content FROM parts JOIN edges ON artifact = parts.id"
+        " WHERE input IS NULL",
+        "i", artifact);
 }
 
 void store_note_generated(Store *store, const char *path, const char *version) {
@@ -100,5 +105,6 @@ void store_note_generated(Store *store, const char *path, const char *version) {
 }
 
 bool store_is_generated(Store *store, const char *path, const char *version) {
-    return sql_number(store, "SELECT 1 FROM generated WHERE path = ? AND version = ?", "ss", path, version);
+    return sql_number(store, "SELECT 1 FROM generated WHERE path = ? AND version = ?", "ss", path,
+                      version);
 }

@@ -3,7 +3,7 @@
 
 #define CASE_HEAD "id, fault, project, status, judged_build, places"
 #define NEXT_BUILD                                                                                 \
-    "(SELECT min(build) FROM json_each(cases.places) JOIN artifacts ON place = value"             \
+    "(SELECT min(build) FROM json_each(cases.places) JOIN artifacts ON place = value"              \
     " WHERE artifacts.project = cases.project AND runnable = 1 AND build > judged_build)"
 
 void store_save_fault(Store *store, Fault *fault) {
@@ -32,11 +32,13 @@ Fault *store_fault_signed(Store *store, int64_t project, const char *signature) 
 
 GPtrArray *store_faults(Store *store, int64_t project) {
     return sql_rows(store, &fault_schema,
-                    "SELECT * FROM faults WHERE project = ? AND number > 0 ORDER BY number", "i", project);
+                    "SELECT * FROM faults WHERE project = ? AND number > 0 ORDER BY number", "i",
+                    project);
 }
 
 GPtrArray *store_unnumbered_faults(Store *store) {
-    return sql_rows(store, &fault_schema, "SELECT * FROM faults WHERE number IS NULL ORDER BY id", "");
+    return sql_rows(store, &fault_schema, "SELECT * FROM faults WHERE number IS NULL ORDER BY id",
+                    "");
 }
 
 void store_save_case(Store *store, CaseRow *row) {
@@ -59,12 +61,13 @@ CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_ke
 }
 
 GPtrArray *store_cases(Store *store, int64_t fault) {
-    return sql_rows(store, &case_row_schema, "SELECT * FROM cases WHERE fault = ? ORDER BY size, id",
-                    "i", fault);
+    return sql_rows(store, &case_row_schema,
+                    "SELECT * FROM cases WHERE fault = ? ORDER BY size, id", "i", fault);
 }
 
 GPtrArray *store_cases_of_run(Store *store, const char *run) {
-    return sql_rows(store, &case_row_schema, "SELECT * FROM cases WHERE run = ? ORDER BY id", "s", run);
+    return sql_rows(store, &case_row_schema, "SELECT * FROM cases WHERE run = ? ORDER BY id", "s",
+                    run);
 }
 
 GPtrArray *store_waiting_cases(Store *store) {

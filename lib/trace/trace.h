@@ -12,9 +12,9 @@ typedef struct Process Process;
 
 /* One program image. A fork that does not exec counts as its parent. */
 struct Process {
-    Process *parent;    /* NULL for the command itself */
-    Process *successor; /* the program that it became by exec */
-    Process *call;      /* the outermost build tool above or at it */
+    Process *parent;     /* NULL for the command itself */
+    Process *successor;  /* the program that it became by exec */
+    Process *call;       /* the outermost build tool above or at it */
     GPtrArray *children; /* includes the successor */
     LogStart start;
     bool watched;
@@ -51,7 +51,7 @@ typedef struct {
 typedef struct {
     const LogHeader *header;
     size_t size;
-    Process *command; /* stands for the command as it was typed */
+    Process *command;     /* stands for the command as it was typed */
     GPtrArray *processes; /* in the order of their start */
     GPtrArray *events;    /* other than starts, exits and tails */
 } Trace;

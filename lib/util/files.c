@@ -85,7 +85,7 @@ static bool empty_one_level(int top, const char *name, unsigned *moved) {
     fchmodat(top, name, 0700, 0);
     g_auto(Fd) folder = open_folder(top, name);
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH(char, child, names) {
+    FOR_EACH (char, child, names) {
         if (unlinkat(folder, child, 0) == 0 || errno != EISDIR)
             continue;
         g_autofree char *lifted = g_strdup_printf(".afid-lifted-%u", ++*moved);
@@ -104,7 +104,7 @@ void tree_remove(int dir, const char *path) {
     for (bool progress = top >= 0; progress;) {
         g_autoptr(GPtrArray) names = folder_names(top, ".");
         progress = false;
-        FOR_EACH(char, name, names)
+        FOR_EACH (char, name, names)
             progress |= empty_one_level(top, name, &moved);
     }
     unlinkat(dir, path, AT_REMOVEDIR);
@@ -119,7 +119,7 @@ static int64_t size_below(int dir, const char *path, int depth) {
         return size;
     g_auto(Fd) folder = open_folder(dir, path);
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH(char, name, names)
+    FOR_EACH (char, name, names)
         size += size_below(folder, name, depth + 1);
     return size;
 }
@@ -139,7 +139,8 @@ char *path_resolve_parent(const char *path) {
     for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/'; length--)
         whole[length - 1] = '\0';
     g_autofree char *parent = g_path_get_dirname(whole);
-    g_autofree char *resolved = strlen(parent) < strlen(whole) ? path_resolve(parent) : g_strdup("/");
+    g_autofree char *resolved =
+        strlen(parent) < strlen(whole) ? path_resolve(parent) : g_strdup("/");
     return g_canonicalize_filename(name, resolved);
 }
 

@@ -117,7 +117,7 @@ static bool is_plain_path(const char *path) {
 static bool decode_array(const Field *field, const json_t *json, Slot *slot, GError **error) {
     size_t index;
     json_t *element;
-    json_array_foreach(json, index, element) {
+    json_array_foreach (json, index, element) {
         if (field->type == FIELD_NUMBERS) {
             int64_t number = json_integer_value(element);
             g_array_append_val(slot->numbers, number);

@@ -38,7 +38,8 @@ struct Schema {
     const Field *fields; /* ends with an empty one */
 };
 
-#define FIELD_OF(Type, member, kind, detail) {#member, FIELD_##kind, offsetof(Type, member), detail}
+#define FIELD_OF(Type, member, kind, detail)                                                       \
+    { #member, FIELD_##kind, offsetof(Type, member), detail }
 #define FIELD(Type, member, kind) FIELD_OF(Type, member, kind, NULL)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */

@@ -46,7 +46,7 @@ static void append_word(GString *line, const char *word) {
 
 char *text_command(const GPtrArray *words) {
     GString *line = g_string_new(NULL);
-    FOR_EACH(const char, word, words) {
+    FOR_EACH (const char, word, words) {
         if (line->len > 0)
             g_string_append_c(line, ' ');
         append_word(line, word);

@@ -30,7 +30,7 @@ int strings_compare(gconstpointer a, gconstpointer b) {
 
 GPtrArray *table_sorted_keys(GHashTable *table) {
     GPtrArray *keys = g_ptr_array_new();
-    FOR_EACH_ENTRY(key, void, value, table)
+    FOR_EACH_ENTRY (key, void, value, table)
         g_ptr_array_add(keys, (char *)key);
     g_ptr_array_sort(keys, strings_compare);
     return keys;
@@ -76,6 +76,6 @@ bool bytes_contain(GBytes *bytes, const char *text) {
 }
 
 void strings_add_all(GPtrArray *strings, const GPtrArray *others) {
-    FOR_EACH(const char, text, others)
+    FOR_EACH (const char, text, others)
         g_ptr_array_add(strings, g_strdup(text));
 }

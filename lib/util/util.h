@@ -27,14 +27,14 @@ void error_set(GError **error, AfidError code, int cause, const char *format, ..
 
 /* Over a GPtrArray that holds no NULL. The array may grow meanwhile. */
 #define FOR_EACH(type, item, array)                                                                \
-    for (type *item, *item##_once = (type *)1; item##_once; item##_once = NULL)                    \
+    for (type * item, *item##_once = (type *)1; item##_once; item##_once = NULL)                   \
         for (guint item##_index = 0;                                                               \
              item##_index < (array)->len && (item = (array)->pdata[item##_index]); item##_index++)
 
 /* Over a GHashTable with string keys. */
 #define FOR_EACH_ENTRY(key, type, value, table)                                                    \
-    for (GHashTableIter key##_at, *key##_once = (g_hash_table_iter_init(&key##_at, table),        \
-                                                 &key##_at);                                       \
+    for (GHashTableIter key##_at,                                                                  \
+         *key##_once = (g_hash_table_iter_init(&key##_at, table), &key##_at);                      \
          key##_once; key##_once = NULL)                                                            \
         for (const char *key = ""; key; key = NULL)                                                \
             for (type *value = NULL;                                                               \

@@ -7,8 +7,8 @@ const char *const resolution_names[] = {"none", "fixed", "handled", "reverted", 
 DEFINE_RECORD(Verdict, verdict, FIELD(Verdict, test, NUMBER), FIELD(Verdict, build, NUMBER),
               FIELD_OF(Verdict, result, CHOICE, result_names),
               FIELD_OF(Verdict, resolution, CHOICE, resolution_names), FIELD(Verdict, stale, FLAG),
-              FIELD(Verdict, retry, FLAG), FIELD(Verdict, detail, TEXT), FIELD(Verdict, flags, TEXT),
-              FIELD(Verdict, code, NUMBERS));
+              FIELD(Verdict, retry, FLAG), FIELD(Verdict, detail, TEXT),
+              FIELD(Verdict, flags, TEXT), FIELD(Verdict, code, NUMBERS));
 
 DEFINE_RECORD(Triple, triple, FIELD(Triple, test, NUMBER), FIELD(Triple, buggy, NUMBER),
               FIELD(Triple, fixed, NUMBER), FIELD_OF(Triple, resolution, CHOICE, resolution_names));
@@ -37,7 +37,7 @@ FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray 
     g_autoptr(GHashTable) last_failures = g_hash_table_new(g_int64_hash, g_int64_equal);
     FaultState state = STATE_OPEN;
     Round round = {0};
-    FOR_EACH(const Verdict, verdict, verdicts) {
+    FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->build > horizon)
             break;
         if (!verdict->stale)

@@ -37,11 +37,11 @@ typedef struct {
     Result result;
     /* Of a pass. NONE: it proves no fix, as when no source changed. */
     Resolution resolution;
-    bool stale;    /* the code was not made from the build's revision, so this says nothing of it */
-    bool retry;    /* it met the time bound, and gets a longer one when the daemon is idle */
-    char *detail;  /* why, in words */
-    char *flags;   /* the build flags that can change what the code does */
-    GArray *code;  /* the artifacts that ran */
+    bool stale;   /* the code was not made from the build's revision, so this says nothing of it */
+    bool retry;   /* it met the time bound, and gets a longer one when the daemon is idle */
+    char *detail; /* why, in words */
+    char *flags;  /* the build flags that can change what the code does */
+    GArray *code; /* the artifacts that ran */
 } Verdict;
 DECLARE_RECORD(Verdict, verdict)
 

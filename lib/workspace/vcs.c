@@ -104,11 +104,12 @@ GHashTable *vcs_tracked_files(const char *root) {
 
 GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths) {
     g_autoptr(GString) input = g_string_new(NULL);
-    FOR_EACH(const char, path, paths)
+    FOR_EACH (const char, path, paths)
         g_string_append_len(input, path, (gssize)strlen(path) + 1);
     g_autoptr(GBytes) output =
-        paths->len == 0 ? NULL
-                        : ask_git(root, (const char *[]){"check-ignore", "-z", "--stdin", NULL}, input);
+        paths->len == 0
+            ? NULL
+            : ask_git(root, (const char *[]){"check-ignore", "-z", "--stdin", NULL}, input);
     return set_of_names(output);
 }
 

@@ -34,7 +34,8 @@ static uint32_t secure_source(Place place, int fd, const Stamp *stamp) {
     if ((slot && slot->by_tool) || stamp->size > monitor.log.header->max_size ||
         path_is_secret(place.path))
         return 0;
-    uint32_t link = path_is_binary(place.path) ? stash_link(&monitor.log, place.dir, place.path) : 0;
+    uint32_t link =
+        path_is_binary(place.path) ? stash_link(&monitor.log, place.dir, place.path) : 0;
     return link ? link : stash_source(&monitor.log, fd, stamp);
 }
 
@@ -128,9 +129,8 @@ void access_note_code(const char *file, const char *name) {
     if (!monitor_watches_files() || monitor_in_call() ||
         (name ? path_event_is_ignored(name) : !monitor.may_run_project_code))
         return;
-    PathEvent facts = {.type = EVENT_MAP,
-                       .place = {AT_FDCWD, name},
-                       .stamp = stamp_of_path(AT_FDCWD, file, 0)};
+    PathEvent facts = {
+        .type = EVENT_MAP, .place = {AT_FDCWD, name}, .stamp = stamp_of_path(AT_FDCWD, file, 0)};
     access_expect_read(&facts.stamp);
     if (name && S_ISREG(facts.stamp.mode))
         path_event_add(&facts);

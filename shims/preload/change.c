@@ -88,8 +88,8 @@ Change change_begin_open(Place place, int flags) {
     if (only_reads(flags) || (flags & O_TMPFILE) == O_TMPFILE)
         return (Change){.facts.place = place};
     bool reads = (flags & O_ACCMODE) != O_WRONLY;
-    unsigned how = (flags & O_TRUNC ? EVENT_TRUNCATES : 0) | (flags & O_APPEND ? EVENT_APPENDS : 0) |
-                   (reads ? EVENT_READS_TOO : 0);
+    unsigned how = (flags & O_TRUNC ? EVENT_TRUNCATES : 0) |
+                   (flags & O_APPEND ? EVENT_APPENDS : 0) | (reads ? EVENT_READS_TOO : 0);
     Change change = begin(EVENT_WRITE, place, how);
     if (!change.watched || (flags & O_EXCL))
         return change;

@@ -20,15 +20,17 @@ void interpose_resolve(void);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists */
 
-/* For a function that needs no next definition. The label keeps libc's prototypes out of the way. */
+/* For a function that needs no next definition. The label keeps libc's prototypes out of the way.
+ */
 #define REPLACE(type, name, parameters)                                                            \
     EXPORTED type wrap_##name parameters __asm__(#name);                                           \
     type wrap_##name parameters
 
 #define WRAP_VERSION(type, name, version, parameters)                                              \
     static type(*next_##name) parameters;                                                          \
-    __attribute__((used, section("afid_interposed"), aligned(8))) static Interposed                \
-        interposed_##name = {#name, version, (void **)&next_##name};                               \
+    __attribute__((used, section("afid_interposed"),                                               \
+                   aligned(8))) static Interposed interposed_##name = {#name, version,             \
+                                                                       (void **)&next_##name};     \
     REPLACE(type, name, parameters)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -58,7 +58,8 @@ void reports_listen(void) {
         on_asan_report(note_asan_report);
 }
 
-/* gcc's UndefinedBehaviorSanitizer calls this for each finding. The text has the form of its own. */
+/* gcc's UndefinedBehaviorSanitizer calls this for each finding. The text has the form of its own.
+ */
 REPLACE(void, __ubsan_on_report, (void)) {
     if (!get_ubsan_report)
         return;
@@ -78,8 +79,8 @@ REPLACE(void, __ubsan_on_report, (void)) {
     add_report(REPORT_SANITIZER, (const char *[]){place, "runtime error:", message, NULL}, ' ');
 }
 
-WRAP(void, __assert_fail, (const char *expression, const char *file, unsigned line,
-                           const char *function)) {
+WRAP(void, __assert_fail,
+     (const char *expression, const char *file, unsigned line, const char *function)) {
     add_report(REPORT_ASSERTION, (const char *[]){expression, NULL}, '\0');
     REAL(__assert_fail)(expression, file, line, function);
     abort();

@@ -130,7 +130,8 @@ REPLACE_EXEC_LIST(execle, wrap_execve, NULL)
         Launch launch = {{AT_FDCWD, path}, searches, arguments, variables, PROGRAM_MISSING};       \
         pid_t child = 0;                                                                           \
         variables = VARIABLES_FOR(launch, 0);                                                      \
-        int error = REAL(name)(pid ? pid : &child, path, actions, attributes, arguments, variables); \
+        int error =                                                                                \
+            REAL(name)(pid ? pid : &child, path, actions, attributes, arguments, variables);       \
         if (!error && launch.kind == PROGRAM_SEALED)                                               \
             examine(&launch, pid ? *pid : child);                                                  \
         return error;                                                                              \

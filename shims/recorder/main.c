@@ -59,7 +59,7 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
     if (!spool_publish(writer, entry, error))
         return false;
     if (trace->header->flags & LOG_NOTICES) {
-        FOR_EACH(const char, problem, settings->problems)
+        FOR_EACH (const char, problem, settings->problems)
             text_complain("%s", problem);
         announce(entry);
     }
@@ -71,8 +71,8 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
 
 /* The limits that the developer set are meant for the command. */
 static void lift_limits(void) {
-    static const int resources[] = {RLIMIT_AS,     RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
-                                    RLIMIT_NOFILE, RLIMIT_NPROC};
+    static const int resources[] = {RLIMIT_AS,    RLIMIT_CPU,    RLIMIT_DATA,
+                                    RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC};
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
         struct rlimit limit;
         if (getrlimit(resources[i], &limit) == 0)

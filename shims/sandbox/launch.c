@@ -22,10 +22,12 @@ static _Noreturn void give_up(int complaint_fd, const char *what, const char *th
 
 static void apply_limits(const SandboxJob *job) {
     const GArray *limits = job->command->limits;
-    for (guint resource = 0; resource < RLIM_NLIMITS && 2 * resource + 1 < limits->len; resource++) {
+    for (guint resource = 0; resource < RLIM_NLIMITS && 2 * resource + 1 < limits->len;
+         resource++) {
         struct rlimit limit = {0};
         getrlimit(resource, &limit);
-        limit.rlim_max = MIN(limit.rlim_max, (rlim_t)g_array_index(limits, int64_t, 2 * resource + 1));
+        limit.rlim_max =
+            MIN(limit.rlim_max, (rlim_t)g_array_index(limits, int64_t, 2 * resource + 1));
         if (resource == RLIMIT_CORE)
             limit.rlim_max = 1; /* the one value that also keeps a core from a pipe to systemd */
         if (resource == RLIMIT_FSIZE)
@@ -65,7 +67,7 @@ static bool install_filter(void) {
 static GStrv command_variables(const Case *command) {
     g_autofree char **recorded = strings_as_vector(command->variables);
     GStrv variables = g_strdupv(recorded);
-    FOR_EACH(const char, name, command->withheld)
+    FOR_EACH (const char, name, command->withheld)
         variables = g_environ_setenv(variables, name, STAND_IN, TRUE);
     if (command->failure && command->failure->kind == KIND_SANITIZER) {
         const char *own = g_environ_getenv(variables, "UBSAN_OPTIONS");
@@ -78,7 +80,8 @@ static GStrv command_variables(const Case *command) {
 void launch_command(const SandboxJob *job, int complaint_fd) {
     const Case *command = job->command;
     static EventLog log;
-    LogAddress address = {.holder = getppid(), .fd = SANDBOX_LOG_FD, .nonce = (uint64_t)job->log_nonce};
+    LogAddress address = {
+        .holder = getppid(), .fd = SANDBOX_LOG_FD, .nonce = (uint64_t)job->log_nonce};
     if (!eventlog_attach(&log, &address))
         give_up(complaint_fd, "cannot open the event log", "");
     if (chdir(command->cwd) < 0)
@@ -87,11 +90,13 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
         fcntl(STDIN_FILENO, F_SETFD, FD_CLOEXEC);
     char **arguments = strings_as_vector(command->argv);
     char **variables = command_variables(command);
-    log.address.process = eventlog_add_start(
-        &log, &(StartFacts){getpid(), command->program, command->program, arguments, NULL, 0, START_UNWATCHED});
+    log.address.process =
+        eventlog_add_start(&log, &(StartFacts){getpid(), command->program, command->program,
+                                               arguments, NULL, 0, START_UNWATCHED});
     if (program_kind(AT_FDCWD, command->program) == PROGRAM_DYNAMIC)
         variables = inject_add(&log, variables, g_malloc(inject_room(variables)));
-    g_autofree char *path = g_strconcat(strchr(command->program, '/') ? "" : "./", command->program, NULL);
+    g_autofree char *path =
+        g_strconcat(strchr(command->program, '/') ? "" : "./", command->program, NULL);
 
     sigset_t none;
     sigemptyset(&none);

@@ -66,15 +66,18 @@ static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *r
     if (usage.memory > job->max_memory) {
         report->detail = g_strdup_printf("it used more than replay.max-memory = %s", memory);
     } else if (usage.processes > job->max_processes) {
-        report->detail = g_strdup_printf("it had more than replay.max-processes = %d", (int)job->max_processes);
+        report->detail =
+            g_strdup_printf("it had more than replay.max-processes = %d", (int)job->max_processes);
     } else if (elapsed - starved > job->time_bound || elapsed / MAX_STRETCH > job->time_bound) {
         report->ending = ENDING_TIME;
-        report->detail = g_strdup_printf("it ran for more than %d s", (int)(job->time_bound / NS_PER_S));
+        report->detail =
+            g_strdup_printf("it ran for more than %d s", (int)(job->time_bound / NS_PER_S));
     }
     return report->detail != NULL;
 }
 
-static void follow(const SandboxJob *job, pid_t command, const sigset_t *children, SandboxReport *report) {
+static void follow(const SandboxJob *job, pid_t command, const sigset_t *children,
+                   SandboxReport *report) {
     int64_t started = clock_now(CLOCK_MONOTONIC); /* stands still while the machine is suspended */
     for (int64_t measured = started;;) {
         int status = 0;
@@ -97,7 +100,8 @@ static void follow(const SandboxJob *job, pid_t command, const sigset_t *childre
     }
 }
 
-/* A new session has its own scheduling group, which would compete with the developer's as an equal. */
+/* A new session has its own scheduling group, which would compete with the developer's as an equal.
+ */
 static void yield_to_others(void) {
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     syscall(SYS_ioprio_set, 1, 0, IDLE_IO_PRIORITY);
@@ -112,7 +116,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     sigprocmask(SIG_BLOCK, &children, NULL);
     int go[2];
     int complaint[2];
-    pid_t command = pipe2(go, O_CLOEXEC) < 0 || pipe2(complaint, O_CLOEXEC | O_NONBLOCK) < 0 ? -1 : fork();
+    pid_t command =
+        pipe2(go, O_CLOEXEC) < 0 || pipe2(complaint, O_CLOEXEC | O_NONBLOCK) < 0 ? -1 : fork();
     if (command < 0)
         return;
     char text[PATH_MAX];

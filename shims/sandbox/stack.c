@@ -23,7 +23,8 @@ static char *readable(const char *name) {
 
 static const char *name_of(Dwarf_Die *function) {
     Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+    const char *name =
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
     return name && g_str_has_prefix(name, "_Z") ? name : dwarf_diename(function);
 }
 
@@ -45,13 +46,15 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
     return unit;
 }
 
-static void add_frame(Unwinding *unwinding, Dwfl_Module *module, Dwarf_Die *unit, const char *function,
-                      const char *file, int line) {
+static void add_frame(Unwinding *unwinding, Dwfl_Module *module, Dwarf_Die *unit,
+                      const char *function, const char *file, int line) {
     Frame *frame = frame_new();
     Dwarf_Attribute attribute;
-    const char *folder = unit ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
+    const char *folder =
+        unit ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
     frame->function = readable(function);
-    frame->file = file && folder && folder[0] == '/' ? g_canonicalize_filename(file, folder) : g_strdup(file);
+    frame->file =
+        file && folder && folder[0] == '/' ? g_canonicalize_filename(file, folder) : g_strdup(file);
     frame->line = line;
     frame->module = g_strdup(dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL));
     g_ptr_array_add(unwinding->frames, frame);
@@ -94,14 +97,16 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
     Dwfl_Module *module = dwfl_addrmodule(unwinding->dwfl, address);
     if (module)
         describe(unwinding, module, address);
-    return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES ? DWARF_CB_OK
-                                                                                      : DWARF_CB_ABORT;
+    return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES
+               ? DWARF_CB_OK
+               : DWARF_CB_ABORT;
 }
 
 /* The system's separate debugging files are large, and say nothing of the project. */
 static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                              const char *file, const char *link, GElf_Word sum, char **found) {
-    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)sum, (void)found;
+    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)sum,
+        (void)found;
     return -1;
 }
 

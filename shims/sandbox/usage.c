@@ -24,14 +24,15 @@ uint64_t usage_status_field(int pid, const char *name, unsigned base) {
 Usage usage_measure(void) {
     Usage usage = {0};
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, "/proc");
-    FOR_EACH(const char, name, names) {
+    FOR_EACH (const char, name, names) {
         int pid = (int)g_ascii_strtoll(name, NULL, 10);
         if (pid <= 0 || pid == getpid())
             continue;
         g_autofree char *status = read_proc(pid, "status");
         usage.processes++;
-        usage.memory += 1024 * (int64_t)(field(status, "\nRssAnon:", 10) +
-                                         field(status, "\nRssShmem:", 10) + field(status, "\nVmSwap:", 10));
+        usage.memory +=
+            1024 * (int64_t)(field(status, "\nRssAnon:", 10) + field(status, "\nRssShmem:", 10) +
+                             field(status, "\nVmSwap:", 10));
         g_autofree char *times = read_proc(pid, "schedstat");
         usage.starved = MAX(usage.starved, (int64_t)field(times, " ", 10));
     }

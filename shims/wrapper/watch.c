@@ -32,7 +32,8 @@ static char **recorder_variables(void) {
     static const char *const kept[] = {"AFID_", "XDG_", "HOME=", "PATH=", "LANG=", "LC_"};
     static char *variables[64];
     size_t count = 0;
-    for (char **entry = environ; *entry && count + 1 < sizeof variables / sizeof *variables; entry++)
+    for (char **entry = environ; *entry && count + 1 < sizeof variables / sizeof *variables;
+         entry++)
         for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
             if (strncmp(*entry, kept[i], strlen(kept[i])) == 0)
                 variables[count++] = *entry;
@@ -109,7 +110,8 @@ bool watch_begin(Watch *watch) {
         return complain("no usable AFID_HOME or HOME", "", error);
     int64_t now = clock_now(CLOCK_REALTIME);
     watch->home = above_stdio(home_open(watch->home_path));
-    watch->running = watch->home < 0 ? watch->home : above_stdio(running_announce(watch->home, now));
+    watch->running =
+        watch->home < 0 ? watch->home : above_stdio(running_announce(watch->home, now));
     if (watch->running < 0)
         return complain("cannot write to ", watch->home_path, -watch->running);
     error = eventlog_create(&watch->log, (uint64_t)now);

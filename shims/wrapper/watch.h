@@ -14,8 +14,8 @@ typedef struct {
     char home_path[HOME_PATH_MAX];
     char run[LOG_RUN_SIZE];
     int home;
-    int running;    /* holds the lock of running.h */
-    int library_fd; /* -1, or the preload library, if its path cannot stand in LD_PRELOAD */
+    int running;     /* holds the lock of running.h */
+    int library_fd;  /* -1, or the preload library, if its path cannot stand in LD_PRELOAD */
     int64_t started; /* CLOCK_MONOTONIC */
     EventLog log;
     char **variables; /* for the command */

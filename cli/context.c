@@ -1,0 +1,79 @@
+#include "cli.h"
+
+#include "files.h"
+#include "projects.h"
+
+#include <fcntl.h>
+
+bool context_open(Context *context, Opening opening, GError **error) {
+    char named[HOME_PATH_MAX] = "";
+    int cause = home_find(named);
+    int home = cause ? -cause : opening == OPEN_HOME ? home_open(named) : 0;
+    if (home < 0) {
+        error_set(error, AFID_ERROR_FAILED, -home, "cannot use AFID_HOME %s", named);
+        return false;
+    }
+    context->home_path = path_resolve(named);
+    context->home = opening == OPEN_HOME ? home : open(named, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (opening == OPEN_HOME)
+        return true;
+    context->store = store_open(context->home_path, STORE_READ, error);
+    g_autofree char *folder = g_file_read_link("/proc/self/cwd", NULL);
+    context->project = context->store && folder ? projects_find(context->store, folder) : NULL;
+    return context->store && store_check(context->store, error);
+}
+
+void context_clear(Context *context) {
+    if (context->home_path)
+        fd_clear(&context->home);
+    g_clear_pointer(&context->store, store_close);
+    project_free(context->project);
+    g_free(context->home_path);
+}
+
+int64_t context_project(const Context *context) {
+    return context->project ? context->project->id : 0;
+}
+
+History *context_history(const Context *context, GError **error) {
+    return history_open(context->home_path, context_project(context), HISTORY_READ, error);
+}
+
+Fault *context_fault(const Context *context, const char *id, GError **error) {
+    gint64 number = 0;
+    if (id && !g_ascii_string_to_signed(id, 10, 1, G_MAXINT64, &number, NULL)) {
+        error_set(error, AFID_ERROR_FAILED, 0,
+                  "\"%s\" is not a fault's ID, which is a number from `afid list`", id);
+        return NULL;
+    }
+    Fault *fault = store_fault_numbered(context->store, context_project(context), number);
+    if (fault || !store_check(context->store, error))
+        return fault;
+    if (!context->project)
+        error_set(error, AFID_ERROR_FAILED, 0,
+                  "there are no faults here: this folder is in no project that afid has seen");
+    else if (id)
+        error_set(error, AFID_ERROR_FAILED, 0, "there is no fault %s; see `afid list`", id);
+    else
+        error_set(error, AFID_ERROR_FAILED, 0, "this project has no faults");
+    return NULL;
+}
+
+char *context_revision(const Context *context, int64_t build) {
+    g_autoptr(BuildRow) row = store_build(context->store, build);
+    return row ? g_steal_pointer(&row->revision) : NULL;
+}
+
+const Triple *fault_triple(const Fault *fault) {
+    return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+}
+
+int64_t fault_buggy_build(const Context *context, const Fault *fault) {
+    if (fault_triple(fault))
+        return fault_triple(fault)->buggy;
+    int64_t build = 0;
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(context->store, fault->id);
+    FOR_EACH (const Verdict, verdict, verdicts)
+        build = verdict->result == RESULT_FAIL && !verdict->stale ? verdict->build : build;
+    return build;
+}

@@ -1,0 +1,45 @@
+#include "cli.h"
+
+#include "control.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void stop(const Context *context) {
+    for (int fd; (fd = control_connect_running(context->home)) >= 0; close(fd)) {
+        g_auto(Fd) process = (int)syscall(SYS_pidfd_open, control_daemon_pid(context->home), 0);
+        send(fd, CONTROL_STOP "\n", sizeof CONTROL_STOP, MSG_NOSIGNAL);
+        poll(&(struct pollfd){process >= 0 ? process : fd, POLLIN, 0}, 1, -1);
+    }
+}
+
+static Exit run(char **arguments, GError **error) {
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
+    g_auto(Context) context = {0};
+    if (!cli_parse(&daemon_command, arguments, options, 1, error))
+        return EXIT_TROUBLE;
+    const char *verb = arguments[1] ? arguments[1] : "";
+    if (!g_strv_contains((const char *[]){"start", "stop", "status", NULL}, verb))
+        error_set(error, AFID_ERROR_FAILED, 0, "usage: afid daemon %s", daemon_command.usage);
+    if (*error || !context_open(&context, OPEN_HOME, error))
+        return EXIT_TROUBLE;
+    g_auto(Fd) connection =
+        strcmp(verb, "start") == 0 ? control_connect(context.home, context.home_path, error) : -1;
+    if (*error)
+        return EXIT_TROUBLE;
+    if (strcmp(verb, "stop") == 0)
+        stop(&context);
+    int pid = control_daemon_pid(context.home);
+    if (json)
+        output_json(json_pack("{sbso}", "running", pid != 0, "pid",
+                              pid > 0 ? json_integer(pid) : json_null()));
+    else if (strcmp(verb, "status") == 0)
+        output_line(pid ? "running, process %d" : "not running", pid);
+    return EXIT_DONE;
+}
+
+const Command daemon_command = {"daemon", "start|stop|status",
+                                "start or stop the daemon, or ask whether it runs", run};

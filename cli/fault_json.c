@@ -1,0 +1,107 @@
+/* A fault as `list --json` and `show --json` print it. */
+#include "cli.h"
+
+static json_t *resolution_json(const Triple *triple) {
+    return output_text(triple ? resolution_names[triple->resolution] : NULL);
+}
+
+json_t *fault_to_json(const Context *context, const Fault *fault) {
+    const Triple *newest = fault_triple(fault);
+    g_autofree char *summary = failure_summary(fault->failure, fault->program);
+    json_t *triples = json_array();
+    FOR_EACH (const Triple, triple, fault->triples)
+        json_array_append_new(triples,
+                              json_pack("{sosososn}", "buggy_revision",
+                                        output_revision(context, triple->buggy), "fixed_revision",
+                                        output_revision(context, triple->fixed), "resolution",
+                                        resolution_json(triple), "verified"));
+    return json_pack(
+        "{sI ss ss so sI so so so so so so sn so so}", "id", (json_int_t)fault->number, "state",
+        state_names[fault->state], "kind", failure_kind_names[fault->failure->kind], "summary",
+        output_text(summary), "occurrences", (json_int_t)fault->occurrences, "first_seen",
+        output_time(fault->first_seen), "last_seen", output_time(fault->last_seen),
+        "found_revision", output_revision(context, fault->found_build), "buggy_revision",
+        output_revision(context, fault_buggy_build(context, fault)), "fixed_revision",
+        output_revision(context, newest ? newest->fixed : 0), "resolution", resolution_json(newest),
+        "verified", "reason", output_text(fault->reason), "triples", triples);
+}
+
+static json_t *case_json(const Case *test) {
+    json_t *inputs = json_array();
+    json_t *absent = json_array();
+    json_t *symlinks = json_array();
+    json_t *folders = json_array();
+    FOR_EACH (const Input, input, test->inputs) {
+        if (input->type == INPUT_SYMLINK && (input->use != USE_NEARBY || input->added))
+            json_array_append_new(symlinks, json_pack("{soso}", "path", output_text(input->path),
+                                                      "target", output_text(input->target)));
+        else if (input->listed)
+            json_array_append_new(folders, json_pack("{soso}", "path", output_text(input->path),
+                                                     "entries", output_words(input->entries)));
+        else if (input->type == INPUT_ABSENT && input->use != USE_NEARBY)
+            json_array_append_new(absent, output_text(input->path));
+        else if (input->content && input->use != USE_NEARBY)
+            json_array_append_new(inputs,
+                                  json_pack("{sosIss}", "path", output_text(input->path), "size",
+                                            (json_int_t)input->size, "sha256", input->content));
+    }
+    json_t *code = json_array();
+    FOR_EACH (const Code, one, test->code)
+        json_array_append_new(code, output_text(one->path));
+    return json_pack("{so so ss sI so so so so so so so}", "argv", output_words(test->argv), "cwd",
+                     output_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind],
+                     "stdin_size", (json_int_t)test->stdin_size, "inputs", inputs, "absent", absent,
+                     "symlinks", symlinks, "folders", folders, "code", code, "withheld_variables",
+                     output_words(test->withheld), "gaps", output_words(test->gaps));
+}
+
+static int weight(const Verdict *verdict) {
+    static const int weights[] = {[RESULT_FAIL] = 5,
+                                  [RESULT_CHANGED] = 4,
+                                  [RESULT_TIMEOUT] = 3,
+                                  [RESULT_PASS] = 2,
+                                  [RESULT_INCONCLUSIVE] = 1};
+    return verdict->stale ? 0 : weights[verdict->result];
+}
+
+GPtrArray *fault_timeline(const Context *context, const Fault *fault) {
+    GPtrArray *verdicts = store_fault_verdicts(context->store, fault->id);
+    for (guint i = verdicts->len; i-- > 1;) {
+        const Verdict *later = verdicts->pdata[i];
+        const Verdict *earlier = verdicts->pdata[i - 1];
+        if (later->build == earlier->build)
+            g_ptr_array_remove_index(verdicts, weight(later) > weight(earlier) ? i - 1 : i);
+    }
+    return verdicts;
+}
+
+json_t *fault_to_detailed_json(const Context *context, const Fault *fault) {
+    json_t *frames = json_array();
+    json_t *stack = json_array();
+    FOR_EACH (const Frame, frame, fault->failure->frames) {
+        json_t *value = json_pack("{sososo}", "function", output_text(frame->function), "file",
+                                  output_text(frame->file), "line",
+                                  frame->line ? json_integer(frame->line) : json_null());
+        if (frame->own)
+            json_array_append(frames, value);
+        json_array_append_new(stack, value);
+    }
+    json_t *cases = json_array();
+    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    FOR_EACH (const CaseRow, row, rows)
+        json_array_append_new(cases, case_json(row->body));
+    json_t *verdicts = json_array();
+    json_t *stale = json_array();
+    g_autoptr(GPtrArray) timeline = fault_timeline(context, fault);
+    FOR_EACH (const Verdict, verdict, timeline)
+        json_array_append_new(
+            verdict->stale ? stale : verdicts,
+            json_pack("{sososo}", "revision", output_revision(context, verdict->build), "result",
+                      output_text(verdict->stale ? NULL : result_names[verdict->result]), "detail",
+                      output_text(verdict->detail)));
+    json_t *object = fault_to_json(context, fault);
+    json_object_update_new(object, json_pack("{sosososososo}", "frames", frames, "stack", stack,
+                                             "stderr", output_text(fault->failure->errors), "cases",
+                                             cases, "verdicts", verdicts, "stale", stale));
+    return object;
+}

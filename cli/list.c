@@ -1,0 +1,35 @@
+#include "cli.h"
+
+#include <inttypes.h>
+
+static Exit run(char **arguments, GError **error) {
+    gboolean json = FALSE;
+    gboolean all = FALSE;
+    const GOptionEntry options[] = {
+        CLI_JSON(&json), CLI_FLAG("all", &all, "Include dismissed faults"), {0}};
+    g_auto(Context) context = {0};
+    if (!cli_parse(&list_command, arguments, options, 0, error) ||
+        !context_open(&context, OPEN_PROJECT, error))
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) faults = store_faults(context.store, context_project(&context));
+    if (!store_check(context.store, error))
+        return EXIT_TROUBLE;
+    if (json) {
+        json_t *array = json_array();
+        FOR_EACH (const Fault, fault, faults)
+            json_array_append_new(array, fault_to_json(&context, fault));
+        output_json(array);
+        return EXIT_DONE;
+    }
+    if (faults->len > 0)
+        output_line("%4s  %-16s  %4s  %s", "ID", "STATE", "SEEN", "SUMMARY");
+    FOR_EACH (const Fault, fault, faults) {
+        g_autofree char *state = output_state(fault);
+        g_autofree char *summary = failure_summary(fault->failure, fault->program);
+        output_line("%4" PRId64 "  %-16s  %4" PRId64 "  %s", fault->number, state,
+                    fault->occurrences, summary);
+    }
+    return EXIT_DONE;
+}
+
+const Command list_command = {"list", "", "list the project's faults, oldest first", run};

@@ -1,0 +1,49 @@
+#include "cli.h"
+
+#include "text.h"
+
+#include <stdio.h>
+
+json_t *output_text(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
+json_t *output_words(const GPtrArray *words) {
+    json_t *array = json_array();
+    FOR_EACH (const char, word, words)
+        json_array_append_new(array, output_text(word));
+    return array;
+}
+
+json_t *output_time(int64_t time) {
+    g_autofree char *text = text_time(time);
+    return output_text(text);
+}
+
+json_t *output_revision(const Context *context, int64_t build) {
+    g_autofree char *revision = context_revision(context, build);
+    return output_text(revision);
+}
+
+void output_json(json_t *value) {
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    putchar('\n');
+    json_decref(value);
+}
+
+void output_line(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(line);
+    puts(g_strchomp(printable));
+}
+
+char *output_state(const Fault *fault) {
+    const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
+    return triple && triple->resolution != RESOLUTION_FIXED
+               ? g_strdup_printf("fixed (%s)", resolution_names[triple->resolution])
+               : g_strdup(state_names[fault->state]);
+}

@@ -1,0 +1,43 @@
+#include "cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Source text must not get to drive a terminal. Anywhere else, the bytes are exact. */
+static void print_patch(GString *patch) {
+    if (isatty(STDOUT_FILENO))
+        for (char *at = patch->str; at < patch->str + patch->len; at++)
+            if (g_ascii_iscntrl(*at) && !strchr("\n\t\r", *at))
+                *at = '?';
+    (void)fwrite(patch->str, 1, patch->len, stdout);
+}
+
+static Exit run(char **arguments, GError **error) {
+    gboolean full = FALSE;
+    const GOptionEntry options[] = {
+        CLI_FLAG("full", &full, "All that changed from the buggy to the fixed revision"), {0}};
+    g_auto(Context) context = {0};
+    if (!cli_parse(&patch_command, arguments, options, 1, error) ||
+        !context_open(&context, OPEN_PROJECT, error))
+        return EXIT_TROUBLE;
+    g_autoptr(Fault) fault = context_fault(&context, arguments[1], error);
+    if (!fault)
+        return EXIT_TROUBLE;
+    const Triple *triple = fault_triple(fault);
+    if (!triple) {
+        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " has no fix yet: it is %s",
+                  fault->number, state_names[fault->state]);
+        return EXIT_NO;
+    }
+    g_autofree char *buggy = context_revision(&context, triple->buggy);
+    g_autofree char *fixed = context_revision(&context, triple->fixed);
+    g_autoptr(History) history =
+        store_check(context.store, error) ? context_history(&context, error) : NULL;
+    g_autoptr(GString) patch = history ? history_patch(history, buggy, fixed, error) : NULL;
+    if (patch)
+        print_patch(patch);
+    return patch ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+const Command patch_command = {"patch", "[ID]", "print a fault's fix, for `git apply`", run};

@@ -1,0 +1,74 @@
+#include "cli.h"
+
+#include "control.h"
+#include "files.h"
+#include "settings.h"
+#include "spool.h"
+#include "text.h"
+
+static json_t *count_states(const Context *context) {
+    json_t *counts = json_object();
+    g_autoptr(GPtrArray) faults = store_faults(context->store, context_project(context));
+    for (FaultState state = 0; state_names[state]; state++) {
+        json_int_t count = 0;
+        FOR_EACH (const Fault, fault, faults)
+            count += fault->state == state;
+        json_object_set_new(counts, state_names[state], json_integer(count));
+    }
+    return counts;
+}
+
+static void print_counts(json_t *counts) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *state;
+    json_t *count;
+    json_object_foreach (counts, state, count)
+        if (json_integer_value(count) > 0)
+            g_string_append_printf(line, "%s%lld %s", line->len ? ", " : "",
+                                   json_integer_value(count), state);
+    output_line("faults   %s", line->len ? line->str : "none");
+}
+
+static Exit run(char **arguments, GError **error) {
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
+    g_auto(Context) context = {0};
+    if (!cli_parse(&status_command, arguments, options, 0, error) ||
+        !context_open(&context, OPEN_PROJECT, error))
+        return EXIT_TROUBLE;
+    const char *root = context.project ? context.project->root : NULL;
+    int pid = control_daemon_pid(context.home);
+    g_autoptr(GPtrArray) entries = spool_list(context.home);
+    g_autoptr(GPtrArray) damaged = folder_names(context.home, HOME_DAMAGED);
+    g_autoptr(GPtrArray) waiting = store_waiting_cases(context.store);
+    g_autoptr(json_t) counts = count_states(&context);
+    g_autoptr(Settings) settings = settings_load(root);
+    int64_t disk = tree_size(context.home, ".");
+    if (!store_check(context.store, error))
+        return EXIT_TROUBLE;
+    if (json) {
+        output_json(json_pack("{so so s{sbso} s{sisisi} sO sI so}", "project", output_text(root),
+                              "home", output_text(context.home_path), "daemon", "running", pid != 0,
+                              "pid", pid > 0 ? json_integer(pid) : json_null(), "queue", "spool",
+                              entries->len, "replays", waiting->len, "damaged", damaged->len,
+                              "faults", counts, "disk_bytes", (json_int_t)disk, "problems",
+                              output_words(settings->problems)));
+        return EXIT_DONE;
+    }
+    g_autofree char *size = text_size(disk);
+    output_line("project  %s",
+                root ? root : "none here yet; build with `afid gcc ...` or `afid make`");
+    print_counts(counts);
+    output_line(pid ? "daemon   running, process %d" : "daemon   not running", pid);
+    output_line("queue    %u to take in, %u to replay", entries->len, waiting->len);
+    output_line("disk     %s in %s", size, context.home_path);
+    if (damaged->len > 0)
+        output_line("problem  %u damaged spool entries were set aside; see " CONTROL_LOG_FILE
+                    " there",
+                    damaged->len);
+    FOR_EACH (const char, problem, settings->problems)
+        output_line("problem  %s", problem);
+    return EXIT_DONE;
+}
+
+const Command status_command = {"status", "", "show the project, the daemon and its queue", run};
