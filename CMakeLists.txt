@@ -39,5 +39,5 @@ add_subdirectory(cli)
 
 include(CTest)
 if(BUILD_TESTING)
-  #add_subdirectory(tests/unit)
+  add_subdirectory(tests/unit)
 endif()

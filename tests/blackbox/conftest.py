@@ -1,0 +1,120 @@
+"""Each test drives the installed afid at $AFID_PREFIX in a scratch HOME, with its own daemon."""
+
+import contextlib
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import pytest
+
+HEADERS = "".join(
+    f"#include <{name}.h>\n"
+    for name in "assert dirent dlfcn fcntl signal stdio stdlib string sys/stat unistd".split()
+)
+CRASH = "*(volatile int *)0 = 1;"
+# Reads the file that its argument names, and does BODY if that starts with x.
+READER = """int main(int c, char **v) {
+    FILE *f = fopen(v[1], "r");
+    if (!f) return 2;
+    if (fgetc(f) == 'x') { BODY }
+    return fclose(f);
+}
+"""
+
+
+class Project:
+    def __init__(self, base):
+        self.root = base / "project"
+        self.home = base / "state"
+        self.root.mkdir()
+        (base / "home").mkdir()
+        self.env = {
+            "PATH": f"{os.environ['AFID_PREFIX']}/bin:/usr/bin:/bin",
+            "HOME": str(base / "home"),
+            "AFID_HOME": str(self.home),
+            "LANG": "C.UTF-8",
+        }
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def sh(self, script, status=0, **options):
+        """Runs a bash script. A status of None accepts any."""
+        options.setdefault("input", b"")
+        done = subprocess.run(["bash", "-c", script], cwd=self.root, env=self.env,
+                              capture_output=True, timeout=180, **options)
+        assert status is None or done.returncode == status, done
+        assert b"/lib/capture/" not in done.stderr, done.stderr.decode()
+        return done
+
+    def json(self, command):
+        return json.loads(self.sh(f"afid wait --timeout 150 && afid {command} --json").stdout)
+
+    def build(self, source, flags="-g"):
+        self.write("prog.c", HEADERS + source)
+        self.sh(f"afid gcc -w {flags} -o prog prog.c")
+
+    def reader(self, body, flags="-g"):
+        self.build(READER.replace("BODY", body), flags)
+
+    def crash(self, body=CRASH, flags="-g"):
+        """Builds the reader, and has it fail on in.txt."""
+        self.reader(body, flags)
+        self.write("in.txt", "x\n")
+        self.sh("afid ./prog in.txt", status=None)
+
+    def fault(self):
+        """The only fault, in full."""
+        faults = self.json("list")
+        assert len(faults) == 1, faults
+        return self.json("show")
+
+    def outcome(self):
+        fault = self.fault()
+        return fault["state"], [verdict["result"] for verdict in fault["verdicts"]]
+
+    def patch(self):
+        """The lines that the fix adds and removes."""
+        lines = self.sh("afid wait && afid patch").stdout.decode().splitlines()
+        return [line for line in lines if line[:1] in "+-" and line[:3] not in ("+++", "---")]
+
+    def terminal(self, *command):
+        """What the command writes to a terminal on stderr."""
+        ours, theirs = pty.openpty()
+        subprocess.run(command, cwd=self.root, env=self.env, stderr=theirs, timeout=60)
+        os.close(theirs)
+        text = b""
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                text += chunk
+        os.close(ours)
+        return text.decode()
+
+    def settings(self, text):
+        folder = self.root.parent / "home/.config/afid"
+        folder.mkdir(parents=True)
+        (folder / "config").write_bytes(text.encode())
+
+    @contextlib.contextmanager
+    def daemon_paused(self):
+        pid = json.loads(self.sh("afid daemon start --json").stdout)["pid"]
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield pid
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path)
+    yield project
+    # A daemon that a wrapper has only just started is met by starting one, and then stopped.
+    project.sh("afid daemon start; afid daemon stop")
+    log = (project.home / "daemon.log").read_text()
+    assert not any(sign in log for sign in ("Sanitizer", "runtime error", "CRITICAL")), log

@@ -1,0 +1,153 @@
+"""From a crash to its fix, with each kind of build."""
+
+import pytest
+from conftest import CRASH, HEADERS, READER
+
+SLOTS = """import java.nio.file.*;
+public class Slots {
+    public static void main(String[] args) throws Exception {
+        String text = Files.readString(Path.of(args[0])).trim();
+        int[] slots = new int[10];
+        for (int at = 0; at < text.length();) {
+            switch (text.charAt(at++)) {
+            case 'W':
+                slots[text.charAt(at++) - '0'] = text.charAt(at++) - '0';
+                break;
+            case 'S':
+                System.out.println(java.util.Arrays.stream(slots).sum());
+            case 'R':
+                System.out.println(slots[text.charAt(at++) - '0']);
+                break;
+            }
+        }
+    }
+}
+"""
+MAKEFILE = "prog: main.o libpart.a\n\t$(CC) -o $@ $^\nlibpart.a: part.o\n\tar rcs $@ $^\n"
+CMAKE = """cmake_minimum_required(VERSION 3.16)
+project(p C)
+add_library(part SHARED part.c)
+add_executable(prog main.c)
+target_link_libraries(prog part)
+set_target_properties(part PROPERTIES VERSION 1.2 SOVERSION 1)
+"""
+
+
+def test_crash_to_fix(project):
+    project.crash()
+    fault = project.fault()
+    assert (fault["id"], fault["state"], fault["kind"]) == (1, "open", "signal")
+    assert fault["summary"] == "SIGSEGV in main (prog.c:14)"
+    project.sh("afid patch", status=1)
+    project.sh("afid replay 1", status=1)
+    project.reader("")
+    fault = project.fault()
+    history = project.json("history")
+    assert (fault["state"], fault["resolution"], fault["verified"]) == ("fixed", "fixed", None)
+    assert [fault["buggy_revision"], fault["fixed_revision"]] == [b["revision"] for b in history]
+    project.sh("afid checkout 1 --buggy ../old && afid patch >../fix && cd ../old"
+               " && git apply ../fix && cmp prog.c ../project/prog.c && test $(ls -A) = prog.c")
+    assert project.json("replay")[0]["result"] == "pass"
+    project.sh(f"afid replay --junit ../j.xml --rev {fault['buggy_revision'][:8]}", status=1)
+    assert 'failures="1"' in (project.root.parent / "j.xml").read_text()
+    assert ">   14 |" in project.sh("afid show").stdout.decode()
+    assert sorted(path.name for path in project.root.iterdir()) == ["in.txt", "prog", "prog.c"]
+
+
+def test_java_missing_break(project):
+    project.write("Slots.java", SLOTS)
+    project.write("in.txt", "W23SR2")
+    project.sh("afid javac Slots.java && ! afid java Slots in.txt")
+    project.write("Slots.java", SLOTS.replace("sum());\n", "sum());\n                break;\n"))
+    project.sh("afid javac Slots.java")
+    fault = project.fault()
+    assert (fault["state"], fault["kind"]) == ("fixed", "exception")
+    assert fault["frames"] == [{"function": "Slots.main", "file": "Slots.java", "line": 14}]
+    assert project.patch() == ["+                break;"]
+
+
+def test_java_fix_in_one_class_that_needs_a_new_one(project):
+    project.write("A.java", "class A { public static void main(String[] a) { B.run(); } }")
+    project.write("B.java", "class B { static void run() { throw new Error(); } }")
+    project.sh("afid javac -d out A.java B.java && ! afid java -cp out A")
+    project.write("B.java", "class B { static void run() { new C(); } } class C {}")
+    project.sh("afid javac -d out B.java")
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+
+
+def test_rust_panic(project):
+    source = "fn main() { let v: Vec<u8> = vec![0; SIZE]; v[std::env::args().count()]; }\n"
+    project.write("prog.rs", source.replace("SIZE", "1"))
+    project.sh("afid rustc -g prog.rs && ! afid ./prog")
+    project.write("prog.rs", source.replace("SIZE", "2"))
+    project.sh("afid rustc -g prog.rs")
+    fault = project.fault()
+    assert (fault["state"], fault["kind"]) == ("fixed", "exception")
+
+
+@pytest.mark.parametrize("setup, build, program", [
+    (":", "afid make -j8", "./prog"),
+    (":", "afid make CC='afid clang'", "./prog"),
+    (":", "afid make CC='ccache cc'", "./prog"),
+    ("make CC='ccache cc' && rm prog *.[oa]", "afid make CC='ccache cc'", "./prog"),
+    ("echo 'cc -pipe -o t *.c && cp t prog && rm t' >b.sh", "afid sh b.sh", "./prog"),
+    ("afid gcc -c main.c part.c", "afid gcc -c part.c && afid gcc -o prog *.o", "./prog"),
+    (":", "afid gcc -static -o prog *.c", "./prog"),
+    ("afid cmake -S . -B ../out", "afid cmake --build ../out", "../out/prog"),
+    ("git init -q && cmake -G Ninja -B out", "afid ninja -C out", "out/prog"),
+])
+def test_builds_are_recognised(project, setup, build, program):
+    project.write("main.c", HEADERS + "void part(void);\n" + READER.replace("BODY", "part();"))
+    project.write("part.c", f"void part(void) {{\n{CRASH}\n}}\n")
+    project.write("Makefile", MAKEFILE)
+    project.write("CMakeLists.txt", CMAKE)
+    project.write("in.txt", "x")
+    project.sh(f"{setup} && {build} && ! afid {program} in.txt && afid wait")
+    project.write("part.c", "void part(void) {\n}\n")
+    project.sh(build)
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+    assert project.patch() == [f"-{CRASH}"]
+
+
+def test_revisions_are_exact_while_the_daemon_lags(project):
+    project.write("notes", "one\n")
+    project.sh("git init -q && git add notes && git -c user.name=t -c user.email=t@t commit -qm t")
+    with project.daemon_paused():
+        project.crash()
+        project.reader(CRASH + " /* still */")
+        project.reader("/* fixed */")
+        project.write("notes", "two\n")
+        project.write("prog.c", "not C")
+        project.sh("rm in.txt; afid gcc -o prog prog.c", status=1)
+    assert project.outcome() == ("fixed", ["fail", "fail", "pass"])
+    assert [build["ok"] for build in project.json("history")] == [True, True, True, False]
+    assert [line[-13:] for line in project.patch()] == ["/* still */ }", "/* fixed */ }"]
+    assert project.sh("afid checkout 1 --fixed ../new && cat ../new/notes").stdout == b"one\n"
+
+
+def test_same_tree_makes_no_second_commit(project):
+    project.reader("")
+    project.reader("")
+    first, second = project.json("history")
+    assert first["revision"] == second["revision"]
+
+
+def test_program_rebuilt_without_the_wrapper(project):
+    project.crash()
+    project.write("prog.c", HEADERS + READER.replace("BODY", ""))
+    project.sh("afid wait && gcc -g -o prog prog.c")
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+    assert [build["wrapped"] for build in project.json("history")] == [True, False]
+
+
+def test_notices(project):
+    project.crash()
+    assert project.terminal("afid", "./prog", "in.txt").startswith("afid: captured a fault: SIGSEGV")
+    project.reader("")
+    project.sh("afid wait")
+    assert project.terminal("afid", "--quiet", "true") == ""
+    assert project.terminal("afid", "true").startswith("afid: fault 1 is fixed")
+    assert project.terminal("afid", "true") == ""
+    project.reader(CRASH)
+    project.sh("afid wait")
+    assert project.terminal("afid", "true").startswith("afid: fault 1 is back")

@@ -1,0 +1,90 @@
+"""The wrapped command behaves as it does bare, whatever state afid is in."""
+
+import os
+import signal
+
+import pytest
+from conftest import CRASH
+
+
+@pytest.mark.parametrize("script", [
+    "W sh -c 'echo out; echo err >&2; exit 7'",
+    "W sh -c 'kill -SEGV $$'",
+    "W env -i A=1 env",
+    "LD_PRELOAD=libm.so.6 W printenv LD_PRELOAD",
+    "printf 'a\\nb\\n' | { W sh -c 'read x; echo $x'; cat; }",
+    "W ls /proc/self/fd 5</dev/null <&-",
+    "W grep -E 'Sig(Blk|Ign)' /proc/self/status",
+    "echo 'echo plain' >s; chmod +x s; W ./s",
+])
+def test_same_as_bare(project, script):
+    if "LD_PRELOAD" in script and "sanitized" in os.environ["AFID_PREFIX"]:
+        project.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"
+    bare, wrapped = (project.sh(script.replace("W ", prefix), None) for prefix in ("", "afid "))
+    assert (wrapped.returncode, wrapped.stdout, wrapped.stderr) == (
+        bare.returncode, bare.stdout, bare.stderr)
+
+
+@pytest.mark.parametrize("command, status", [
+    ("no-such-command", 127), ("./missing", 127), ("./data", 126), ("./", 126), ("./junk", 126)])
+def test_commands_that_cannot_run(project, command, status):
+    project.sh(r"touch data; printf '\177ELF\0\0' >junk; chmod +x junk")
+    assert project.sh(f"afid {command}", status).stderr.startswith(f"afid: {command}: ".encode())
+
+
+@pytest.mark.parametrize("home", ["locked/state", "file"])
+def test_unusable_home(project, home):
+    project.sh("mkdir -m 500 locked; touch file")
+    done = project.sh(f"AFID_HOME={home} afid sh -c 'echo ran; exit 3'", 3)
+    assert done.stdout == b"ran\n"
+    assert done.stderr.startswith(b"afid: ") and done.stderr.count(b"\n") == 1
+
+
+def test_full_home(project):
+    project.write("prog.c", "int main(void) { return 5; }")
+    done = project.sh("mkdir ../small; bwrap --dev-bind / / --size 8192 --tmpfs $PWD/../small sh -c"
+                      " 'cat /dev/zero >../small/all 2>/dev/null;"
+                      "  AFID_HOME=../small/s afid gcc -o prog prog.c'")
+    assert b"No space left" in done.stderr and done.stderr.count(b"\n") == 1
+    project.sh("./prog", 5)
+
+
+def test_a_passing_run_opens_neither_git_nor_sqlite(project):
+    project.reader("")
+    project.sh("afid wait; afid daemon stop; strace -f -o ../calls afid ./prog prog.c")
+    calls = (project.root.parent / "calls").read_text()
+    assert "prog.c" in calls
+    assert not any(word in calls for word in ("sqlite", "store.db", "git2", "glib", "afidd"))
+
+
+def test_dead_daemon_and_damaged_entries(project):
+    with project.daemon_paused() as pid:
+        project.crash()
+        os.kill(pid, signal.SIGKILL)
+    project.sh("""cd "$AFID_HOME/spool"; mkdir 0a 0b 0c 0d; echo junk >0e
+        echo '{"version": 1, "cw' >0a/entry.json; echo '{"version": 99}' >0b/entry.json
+        echo '{"version": 1, "cwd": "/", "cases": [{}]}' >0c/entry.json""")
+    project.reader("")
+    assert project.fault()["state"] == "fixed"
+    assert os.listdir(project.home / "spool") == ["0b"]
+    assert project.json("status")["queue"]["damaged"] == 4
+
+
+def test_state_is_private(project):
+    project.crash(CRASH)
+    assert project.sh('afid wait; find "$AFID_HOME" -maxdepth 2 -perm /077').stdout == b""
+
+
+@pytest.mark.parametrize("command", ["show", "show x", "list extra", "list --nope", "--nope",
+                                     "daemon dance", "checkout 1", "wait --timeout -1"])
+def test_mistakes(project, command):
+    done = project.sh(f"afid {command}", 2)
+    assert done.stdout == b"" and done.stderr.startswith(b"afid: ")
+
+
+def test_outside_a_project(project):
+    assert project.json("list") == project.json("history") == project.json("replay") == []
+    assert project.sh("afid --version").stdout.startswith(b"afid 0.")
+    assert b"checkout" in project.sh("afid --help").stdout
+    project.sh("afid daemon stop")
+    assert b'"running": false' in project.sh("afid daemon status --json").stdout

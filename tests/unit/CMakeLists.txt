@@ -1,0 +1,8 @@
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source ${tests})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE case settings verdict)
+  afid_sanitize(${name})
+  add_test(NAME ${name} COMMAND ${name} --seed=R02S00000001000000020000000300000004)
+endforeach()
