@@ -26,9 +26,10 @@ static Exit run(char **arguments, GError **error) {
         error_set(error, AFID_ERROR_FAILED, 0, "usage: afid daemon %s", daemon_command.usage);
     if (*error || !context_open(&context, OPEN_HOME, error))
         return EXIT_TROUBLE;
-    g_auto(Fd) connection =
-        strcmp(verb, "start") == 0 ? control_connect(context.home, context.home_path, error) : -1;
-    if (*error)
+    g_auto(Fd) connection = strcmp(verb, "start") == 0
+                                ? control_connect(context.home, context.home_path, error)
+                                : control_connect_running(context.home);
+    if (connection < 0 && *error)
         return EXIT_TROUBLE;
     if (strcmp(verb, "stop") == 0)
         stop(&context);

@@ -169,7 +169,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure) {
     if (past_tree_code(tree)->len == 0)
         return NULL;
     describe_command(process, test);
-    for (const Process *above = process; above; above = above->parent)
+    for (const Process *above = process->parent; above; above = above->parent)
         test->by_test_runner |= is_test_runner(above);
     FOR_EACH (const char, toolchain, capture->toolchains)
         g_ptr_array_add(test->toolchains, g_strdup(toolchain));

@@ -10,14 +10,15 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define LOCK_FILE "daemon.lock"
+#define STARTING_FILE "daemon.starting"
 #define SOCKET_FILE "daemon.socket"
 #define DAEMON "afidd"
 
 enum {
+    STARTING_FD = 3, /* in the daemon */
     MAX_LOG_SIZE = 1 << 20,
     START_TIMEOUT_MS = 60000,
     START_ATTEMPTS = 3,
@@ -29,7 +30,20 @@ enum {
 int control_lock(int home) {
     g_auto(Fd) fd = openat(home, LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct flock lock = {.l_type = F_WRLCK};
-    return fd >= 0 && fcntl(fd, F_SETLK, &lock) == 0 ? g_steal_fd(&fd) : -1;
+    bool locked = fd >= 0 && fcntl(fd, F_SETLK, &lock) == 0;
+    Stamp inherited = stamp_of_fd(STARTING_FD);
+    Stamp starting = stamp_of_path(home, STARTING_FILE, 0);
+    if (starting.mode && stamp_same_file(&inherited, &starting))
+        close(STARTING_FD);
+    return locked ? g_steal_fd(&fd) : -1;
+}
+
+/* Whoever starts a daemon takes a second lock and hands it on, and the daemon lets go once it has
+ * its own. So there is no moment at which a daemon is on its way and nobody can tell. */
+static bool is_starting(int home) {
+    g_auto(Fd) fd = openat(home, STARTING_FILE, O_RDONLY | O_CLOEXEC);
+    struct flock lock = {.l_type = F_WRLCK};
+    return fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 int control_daemon_pid(int home) {
@@ -73,9 +87,12 @@ static int open_log(int home) {
                   O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (is_full ? O_TRUNC : 0), 0600);
 }
 
-int control_start_daemon(int home, const char *home_path, GError **error) {
+bool control_start_daemon(int home, const char *home_path, GError **error) {
     if (control_daemon_pid(home) != 0)
-        return 0;
+        return true;
+    g_auto(Fd) starting = openat(home, STARTING_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (starting >= 0 && fcntl(starting, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0)
+        return true;
     g_auto(Fd) log = open_log(home);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -85,7 +102,9 @@ int control_start_daemon(int home, const char *home_path, GError **error) {
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    posix_spawn_file_actions_adddup2(&actions, starting >= 0 ? starting : STDIN_FILENO,
+                                     STARTING_FD);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STARTING_FD + 1);
     posix_spawn_file_actions_addchdir_np(&actions, "/");
 
     posix_spawnattr_t attributes;
@@ -108,7 +127,7 @@ int control_start_daemon(int home, const char *home_path, GError **error) {
     posix_spawnattr_destroy(&attributes);
     if (cause)
         error_set(error, AFID_ERROR_FAILED, cause, "cannot start %s", path);
-    return cause ? -1 : pid;
+    return cause == 0;
 }
 
 static int try_connect(int home) {
@@ -119,22 +138,15 @@ static int try_connect(int home) {
                : -1;
 }
 
-/* Between taking its lock and listening, a daemon gives no sign that could be waited for. `started`
- * is a child of ours that may not even have the lock yet, or 0. */
-static int connect_when_ready(int home, pid_t started) {
+/* Between its start and listening, a daemon gives no sign that could be waited for. */
+int control_connect_running(int home) {
     for (int waited = 0; waited < START_TIMEOUT_MS; waited += LOOK_AGAIN_MS) {
         int fd = try_connect(home);
-        if (started > 0 && waitpid(started, NULL, WNOHANG) != 0)
-            started = 0;
-        if (fd >= 0 || (started == 0 && control_daemon_pid(home) == 0))
+        if (fd >= 0 || (!is_starting(home) && control_daemon_pid(home) == 0))
             return fd;
         poll(NULL, 0, LOOK_AGAIN_MS);
     }
     return -1;
-}
-
-int control_connect_running(int home) {
-    return connect_when_ready(home, 0);
 }
 
 static char *last_log_line(int home) {
@@ -150,9 +162,9 @@ static char *last_log_line(int home) {
 
 int control_connect(int home, const char *home_path, GError **error) {
     for (int attempt = 0; attempt < START_ATTEMPTS; attempt++) {
-        pid_t started = control_start_daemon(home, home_path, error);
-        int fd = started < 0 ? -1 : connect_when_ready(home, started);
-        if (fd >= 0 || started < 0)
+        bool started = control_start_daemon(home, home_path, error);
+        int fd = started ? control_connect_running(home) : -1;
+        if (fd >= 0 || !started)
             return fd;
     }
     g_autofree char *cause = last_log_line(home);

@@ -18,9 +18,8 @@ int control_listen(int home, GError **error);
 /* The daemon's process id as this process sees it, or 0 if none runs. */
 int control_daemon_pid(int home);
 
-/* Starts the daemon unless one runs, without waiting for it. Returns its process id, 0 if there was
- * nothing to do, or -1. The daemon inherits nothing but a few variables. */
-int control_start_daemon(int home, const char *home_path, GError **error);
+/* Starts the daemon unless one runs, without waiting for it. It inherits only a few variables. */
+bool control_start_daemon(int home, const char *home_path, GError **error);
 
 /* A connection to the daemon, which is started if need be. -1 on failure. */
 int control_connect(int home, const char *home_path, GError **error);

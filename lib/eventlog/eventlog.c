@@ -61,8 +61,8 @@ int eventlog_create(EventLog *log, uint64_t nonce) {
     struct rlimit file_size = {0};
     sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &file_size);
     uint64_t capacity = (uint64_t)LOG_SEGMENT_SIZE * LOG_SEGMENTS;
-    if (file_size.rlim_cur < capacity)
-        capacity = file_size.rlim_cur / LOG_SEGMENT_SIZE * LOG_SEGMENT_SIZE;
+    if (file_size.rlim_max < capacity)
+        capacity = file_size.rlim_max / LOG_SEGMENT_SIZE * LOG_SEGMENT_SIZE;
     if (capacity == 0)
         return -EFBIG;
 
@@ -72,7 +72,10 @@ int eventlog_create(EventLog *log, uint64_t nonce) {
     int fd = (int)sys_call(SYS_memfd_create, name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0)
         return fd;
+    const struct rlimit lifted = {file_size.rlim_max, file_size.rlim_max};
+    sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, &lifted);
     long result = sys_call(SYS_ftruncate, fd, capacity);
+    sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, &file_size);
     char *segment = result == 0 ? map_segment(fd, 0) : NULL;
     if (!segment) {
         sys_close(fd);

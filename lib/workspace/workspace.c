@@ -10,7 +10,7 @@
 bool workspace_is_wide(const char *folder) {
     const char *home = g_getenv("HOME");
     g_autofree char *resolved = home && home[0] == '/' ? path_resolve(home) : NULL;
-    return (resolved && path_below(resolved, folder)) ||
+    return g_strcmp0(resolved, folder) == 0 ||
            words_contain("/ /tmp /var /var/tmp /dev/shm /home /opt /srv /mnt /media /run /usr "
                          "/usr/src /usr/local /usr/local/src ",
                          folder, strlen(folder));

@@ -33,6 +33,9 @@ void interpose_resolve(void);
                                                                        (void **)&next_##name};     \
     REPLACE(type, name, parameters)
 
+/* `arguments` is a list in parentheses. */
+#define CALL_REAL(name, arguments) REAL(name) arguments
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define WRAP(type, name, parameters) WRAP_VERSION(type, name, NULL, parameters)

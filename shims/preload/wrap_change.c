@@ -8,7 +8,7 @@
 #define WRAP_CHANGE(name, parameters, arguments, begin, dir)                                       \
     WRAP(int, name, parameters) {                                                                  \
         Change change = begin((Place){dir, path});                                                 \
-        int result = REAL(name) arguments;                                                         \
+        int result = CALL_REAL(name, arguments);                                                   \
         change_end(&change, result);                                                               \
         return result;                                                                             \
     }
@@ -40,7 +40,7 @@ WRAP(int, ftruncate64, (int fd, off_t size)) {
 #define WRAP_MOVE(name, parameters, arguments, from_dir, to_dir, how)                              \
     WRAP(int, name, parameters) {                                                                  \
         Move move = change_begin_move((Place){from_dir, from}, (Place){to_dir, to}, how);          \
-        int result = REAL(name) arguments;                                                         \
+        int result = CALL_REAL(name, arguments);                                                   \
         change_end_move(&move, result);                                                            \
         return result;                                                                             \
     }
@@ -57,7 +57,7 @@ WRAP_MOVE(linkat, (int from_dir, const char *from, int to_dir, const char *to, i
 
 #define WRAP_MAKE(name, parameters, arguments, dir)                                                \
     WRAP(int, name, parameters) {                                                                  \
-        int result = REAL(name) arguments;                                                         \
+        int result = CALL_REAL(name, arguments);                                                   \
         change_note_made((Place){dir, path}, result);                                              \
         return result;                                                                             \
     }

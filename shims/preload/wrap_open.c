@@ -69,7 +69,7 @@ WRAP_STREAM_OPENS(fopen64, freopen64)
 
 #define WRAP_TEMPORARY(name, parameters, arguments)                                                \
     WRAP(int, name, parameters) {                                                                  \
-        int fd = REAL(name) arguments;                                                             \
+        int fd = CALL_REAL(name, arguments);                                                       \
         change_note_new_file(path, fd);                                                            \
         return fd;                                                                                 \
     }

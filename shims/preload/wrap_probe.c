@@ -10,7 +10,7 @@
 
 #define WRAP_PROBE(type, name, parameters, arguments, dir, flags, found)                           \
     WRAP(type, name, parameters) {                                                                 \
-        type result = REAL(name) arguments;                                                        \
+        type result = CALL_REAL(name, arguments);                                                  \
         access_note_probe((Place){dir, path}, flags, result, found);                               \
         return result;                                                                             \
     }

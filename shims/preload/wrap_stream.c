@@ -8,7 +8,7 @@
 
 #define WRAP_TRANSFER(name, parameters, arguments, note, buffers)                                  \
     WRAP(ssize_t, name, parameters) {                                                              \
-        ssize_t count = REAL(name) arguments;                                                      \
+        ssize_t count = CALL_REAL(name, arguments);                                                \
         note(fd, buffers, count);                                                                  \
         return count;                                                                              \
     }

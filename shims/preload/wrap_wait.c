@@ -20,7 +20,7 @@ static pid_t note_end(pid_t pid, int status) {
     WRAP(pid_t, name, parameters) {                                                                \
         int unasked = 0;                                                                           \
         status = status ? status : &unasked;                                                       \
-        pid_t child = REAL(name) arguments;                                                        \
+        pid_t child = CALL_REAL(name, arguments);                                                  \
         return child > 0 ? note_end(child, *status) : child;                                       \
     }
 

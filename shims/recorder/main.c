@@ -64,7 +64,7 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         announce(entry);
     }
     g_autoptr(GError) daemon_error = NULL;
-    if (control_start_daemon(home, home_path, &daemon_error) < 0)
+    if (!control_start_daemon(home, home_path, &daemon_error))
         text_complain("%s", daemon_error->message);
     return true;
 }

@@ -114,7 +114,6 @@ class Project:
 def project(tmp_path):
     project = Project(tmp_path)
     yield project
-    # A daemon that a wrapper has only just started is met by starting one, and then stopped.
-    project.sh("afid daemon start; afid daemon stop")
-    log = (project.home / "daemon.log").read_text()
+    project.sh("afid daemon stop")
+    log = "".join(path.read_text() for path in project.home.glob("daemon.log"))
     assert not any(sign in log for sign in ("Sanitizer", "runtime error", "CRITICAL")), log

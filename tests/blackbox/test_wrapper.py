@@ -18,8 +18,7 @@ from conftest import CRASH
     "echo 'echo plain' >s; chmod +x s; W ./s",
 ])
 def test_same_as_bare(project, script):
-    if "LD_PRELOAD" in script and "sanitized" in os.environ["AFID_PREFIX"]:
-        project.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"
+    project.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"  # for the sanitized wrapper
     bare, wrapped = (project.sh(script.replace("W ", prefix), None) for prefix in ("", "afid "))
     assert (wrapped.returncode, wrapped.stdout, wrapped.stderr) == (
         bare.returncode, bare.stdout, bare.stderr)
@@ -88,3 +87,9 @@ def test_outside_a_project(project):
     assert b"checkout" in project.sh("afid --help").stdout
     project.sh("afid daemon stop")
     assert b'"running": false' in project.sh("afid daemon status --json").stdout
+
+
+def test_stop_meets_a_daemon_that_is_still_starting(project):
+    project.reader("")
+    project.sh("""for i in 1 2 3 4 5; do afid gcc -o prog prog.c && afid daemon stop || exit 9
+        afid daemon status --json | grep '"running": false' || exit 8; done""")
