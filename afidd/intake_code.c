@@ -73,7 +73,7 @@ static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree 
         g_autofree char *absolute = g_build_filename(intake->project->root, path, NULL);
         const TreeFile *file = g_hash_table_lookup(tree, path);
         Stamp stamp = stamp_of_path(AT_FDCWD, absolute, 0);
-        bool fits = file && (code->kind == CODE_SCRIPT || stamp.mtime <= code->modified);
+        bool fits = file && (code->kind == CODE_SCRIPT || stamp.ctime < code->modified);
         store_save_edge(intake->store, &(Edge){artifact->id, EDGE_SOURCE, (char *)path, 0,
                                                fits ? (char *)file->blob : NULL});
     }

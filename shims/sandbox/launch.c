@@ -101,7 +101,8 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    (void)signal(SIGPIPE, SIG_DFL);
+    for (int number = 1; number < NSIG; number++)
+        (void)signal(number, SIG_DFL); /* the daemon ignores some */
     umask((mode_t)command->umask);
     if (!install_filter())
         give_up(complaint_fd, "cannot install a seccomp filter", "");

@@ -100,6 +100,22 @@ def test_variables_umask_and_limits(project):
     assert project.fault()["state"] == "open"
 
 
+def test_file_size_limit(project):
+    project.build('int main() { for (FILE *f = fopen("out", "w");;) fputs("y", f); }')
+    project.sh("ulimit -Sf 1; ! afid ./prog")
+    fault = project.fault()
+    assert (fault["state"], fault["summary"][:7]) == ("open", "SIGXFSZ")
+
+
+def test_what_the_monitor_misses_is_added_when_confirming(project):
+    project.write("tree/a/file", "x")
+    project.build("#include <ftw.h>\nint see(const char *p, const struct stat *s, int type) {"
+                  f"if (type == FTW_F) {CRASH} return 0; }}"
+                  'int main() { ftw("tree", see, 4); }')
+    project.sh("! afid ./prog && afid wait && rm -r tree")
+    assert project.json("replay")[0]["result"] == "fail"
+
+
 def test_secrets_are_never_stored(project):
     project.reader(CRASH)
     project.write(".env", "xyzzy-in-file")
@@ -115,7 +131,8 @@ def test_cases_are_counted_and_grouped(project):
     project.sh("for n in 9 8 7 6 5 4; do printf x%${n}s >in.txt; afid ./prog in.txt; done;"
                "afid ./prog in.txt more", status=None)
     assert [fault["occurrences"] for fault in project.json("list")] == [8, 1]
-    assert [case["inputs"][0]["size"] for case in project.json("show 1")["cases"]] == [2, 5, 6, 7, 8]
+    cases = project.json("show 1")["cases"]
+    assert [case["inputs"][0]["size"] for case in cases] == [2, 5, 6, 7, 8]
 
 
 def test_odd_paths(project):

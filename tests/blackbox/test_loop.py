@@ -125,6 +125,15 @@ def test_revisions_are_exact_while_the_daemon_lags(project):
     assert project.sh("afid checkout 1 --fixed ../new && cat ../new/notes").stdout == b"one\n"
 
 
+def test_fix_in_the_input_of_a_generator(project):
+    project.write("Makefile", "prog: made.c\n\tcc -o $@ $<\nmade.c: made.in\n\tcat $< >$@\n")
+    project.write("made.in", f"int main(void) {{\n{CRASH}\n}}\n")
+    project.sh("afid make && ! afid ./prog")
+    project.write("made.in", "int main(void) {\n}\n")
+    project.sh("afid make")
+    assert project.patch() == [f"-{CRASH}"]
+
+
 def test_same_tree_makes_no_second_commit(project):
     project.reader("")
     project.reader("")
@@ -142,7 +151,8 @@ def test_program_rebuilt_without_the_wrapper(project):
 
 def test_notices(project):
     project.crash()
-    assert project.terminal("afid", "./prog", "in.txt").startswith("afid: captured a fault: SIGSEGV")
+    notice = project.terminal("afid", "./prog", "in.txt")
+    assert notice.startswith("afid: captured a fault: SIGSEGV")
     project.reader("")
     project.sh("afid wait")
     assert project.terminal("afid", "--quiet", "true") == ""

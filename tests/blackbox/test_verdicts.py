@@ -127,8 +127,9 @@ def test_bounds(project, setting, body):
 
 def test_a_replay_changes_nothing_and_reaches_no_network(project):
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
         project.crash()
         project.reader(f"""unlink("in.txt"); creat("made", 0600); creat("../made", 0600);
-            if (!system("bash -c 'echo >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}'")) abort();""")
+            if (!system("bash -c 'echo >/dev/tcp/127.0.0.1/{port}'")) abort();""")
         assert project.fault()["state"] == "fixed"
     project.sh("test -e in.txt -a ! -e made -a ! -e ../made")

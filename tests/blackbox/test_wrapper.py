@@ -71,7 +71,7 @@ def test_dead_daemon_and_damaged_entries(project):
 
 def test_state_is_private(project):
     project.crash(CRASH)
-    assert project.sh('afid wait; find "$AFID_HOME" -maxdepth 2 -perm /077').stdout == b""
+    assert project.sh('afid wait; find "$AFID_HOME" -perm /077').stdout == b""
 
 
 @pytest.mark.parametrize("command", ["show", "show x", "list extra", "list --nope", "--nope",
