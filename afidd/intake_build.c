@@ -83,6 +83,11 @@ static bool is_source(const Merger *merger, const BuildFile *file, const char *r
            (file->compiled || !g_hash_table_contains(merger->ignored, relative));
 }
 
+/* An object that was compiled without afid, from sources and with flags that are not known. */
+static bool is_unseen_object(const Edge *edge) {
+    return edge->kind == EDGE_PREBUILT && path_has_extension(edge->path, "o ");
+}
+
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     Intake *intake = merger->intake;
     const char *relative = path_below(file->path, intake->project->root);
@@ -217,6 +222,8 @@ static int64_t save_output(const Merger *merger, const BuildFile *file, const Ca
     strings_add_all(artifact->flags, call->flags);
     g_autoptr(GPtrArray) edges = edges_of(merger, file);
     FOR_EACH (const Edge, edge, edges) {
+        if (is_unseen_object(edge))
+            strings_add_once(artifact->flags, ARTIFACT_UNSEEN);
         g_autoptr(Artifact) part =
             edge->kind == EDGE_ARTIFACT ? store_artifact(intake->store, edge->input) : NULL;
         for (guint i = 0; part && i < part->flags->len; i++)
@@ -256,6 +263,11 @@ static void merge(Merger *merger) {
     const Entry *entry = intake->reader->entry;
     FOR_EACH (const BuildFile, file, merger->build->files)
         g_ptr_array_add(merger->edges, file->call ? edge_new() : take_leaf(merger, file));
+    bool has_unseen_object = false;
+    FOR_EACH (const Edge, edge, merger->edges)
+        has_unseen_object |= is_unseen_object(edge);
+    if (has_unseen_object)
+        workspace_find_sources(intake->project->root, merger->needed);
     g_autoptr(BuildRow) row = build_row_new();
     strings_add_all(row->command, entry->argv);
     row->time = entry->started;

@@ -11,23 +11,6 @@
 
 #include <fcntl.h>
 
-enum {
-    MAX_SCANNED = 5000
-};
-
-static void scan_sources(const char *root, const char *folder, GHashTable *found, int *budget) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (name[0] == '.' || --*budget < 0)
-            continue;
-        if (S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
-            scan_sources(root, path, found, budget);
-        else if (workspace_is_source(path) && !workspace_in_build_tree(root, path))
-            set_add(found, path_below(path, root));
-    }
-}
-
 static GHashTable *presume_sources(Intake *intake, const Code *code, const Artifact *earlier) {
     const char *root = intake->project->root;
     GHashTable *sources = table_new(NULL);
@@ -35,11 +18,10 @@ static GHashTable *presume_sources(Intake *intake, const Code *code, const Artif
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE)
             set_add(sources, leaf->path);
-    int budget = MAX_SCANNED;
     if (code->kind == CODE_SCRIPT && path_below(code->path, root))
         set_add(sources, path_below(code->path, root));
-    else if (g_hash_table_size(sources) == 0 && !workspace_is_wide(root))
-        scan_sources(root, root, sources, &budget);
+    else if (g_hash_table_size(sources) == 0)
+        workspace_find_sources(root, sources);
     return sources;
 }
 
@@ -57,7 +39,7 @@ static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree 
     g_autoptr(GBytes) bytes =
         code->kind == CODE_BINARY ? blobs_get(intake->daemon->court.home, code->content) : NULL;
     if (code->kind != CODE_SCRIPT)
-        strings_add_once(artifact->flags, "unseen");
+        strings_add_once(artifact->flags, ARTIFACT_UNSEEN);
     if (bytes_contain(bytes, "san_init") || bytes_contain(bytes, "__ubsan_handle"))
         strings_add_once(artifact->flags, "-fsanitize");
     g_autoptr(Artifact) earlier = store_artifact_at(intake->store, code->path);

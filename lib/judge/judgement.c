@@ -79,6 +79,16 @@ static bool is_text(const char *path) {
     return !path_is_binary(path);
 }
 
+/* A source that the buggy revision lacks is new, unless it may have gone into an old object. */
+static bool has_edit(const Provenance *now, const Provenance *before, Tree *buggy) {
+    FOR_EACH_ENTRY (path, const char, blob, now->sources) {
+        const TreeFile *file = g_hash_table_lookup(buggy, path);
+        if (file ? strcmp(file->blob, blob) != 0 : !strstr(before->flags, ARTIFACT_UNSEEN))
+            return true;
+    }
+    return false;
+}
+
 /* Why the step from a failure to this pass is no edit of the sources, or NULL if it is one. */
 static const char *no_edit_since(const Hearing *hearing, const Verdict *failure) {
     Store *store = hearing->trial->court->store;
@@ -91,7 +101,7 @@ static const char *no_edit_since(const Hearing *hearing, const Verdict *failure)
         return "the sources of the failing program are not known";
     if (differs(hearing->provenance->prebuilt, before->prebuilt, path_is_binary))
         return "an object or library changed that was not built under afid";
-    if (provenance_stale_source(hearing->provenance, tree) ||
+    if (has_edit(hearing->provenance, before, tree) ||
         differs(hearing->provenance->prebuilt, before->prebuilt, is_text))
         return NULL;
     return "none of its sources changed";
@@ -99,7 +109,7 @@ static const char *no_edit_since(const Hearing *hearing, const Verdict *failure)
 
 /* The flags of a program that afid did not see built are known only as far as they show in it. */
 static bool flags_agree(const char *a, const char *b) {
-    if (!strstr(a, "unseen") && !strstr(b, "unseen"))
+    if (!strstr(a, ARTIFACT_UNSEEN) && !strstr(b, ARTIFACT_UNSEEN))
         return strcmp(a, b) == 0;
     return !strstr(a, "-fsanitize") == !strstr(b, "-fsanitize") &&
            !strstr(a, "NDEBUG") == !strstr(b, "NDEBUG");

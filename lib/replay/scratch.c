@@ -241,6 +241,13 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
     input = g_hash_table_lookup(scratch->inputs, path);
     if (need != NEED_CONTENT || !input || input->type != INPUT_FILE)
         return true;
+    if (input->content && input->use == USE_NEARBY) {
+        /* It was kept in case it would be wanted, and now it is. */
+        Input *wanted = record_copy(&input_schema, input);
+        wanted->use = USE_READ;
+        g_ptr_array_add(scratch->outcome->added, wanted);
+        g_hash_table_replace(scratch->inputs, wanted->path, wanted);
+    }
     string_replace(&scratch->outcome->last_opened, g_strdup(path));
     scratch->outcome->opened_last_input |= g_strcmp0(path, scratch->request->test->last_input) == 0;
     return !g_hash_table_contains(scratch->hollow, path) || !(input->mode & S_IRUSR) ||

@@ -39,6 +39,9 @@ typedef struct {
 } CallRow;
 DECLARE_RECORD(CallRow, call_row)
 
+/* Among an artifact's flags: afid did not see all of it compiled, so there may be others. */
+#define ARTIFACT_UNSEEN "unseen"
+
 /* One version of a build's output. With its edges and calls, it is a node of the recipe. */
 typedef struct {
     int64_t id;

@@ -5,7 +5,12 @@
 #include "settings.h"
 #include "words.h"
 
+#include <fcntl.h>
 #include <unistd.h>
+
+enum {
+    MAX_SCANNED = 5000
+};
 
 bool workspace_is_wide(const char *folder) {
     const char *home = g_getenv("HOME");
@@ -67,6 +72,25 @@ bool workspace_is_noise(const char *path) {
            g_str_has_prefix(path, "/tmp/hsperfdata_") || g_str_has_prefix(path, "/tmp/.java_pid");
 }
 
-bool workspace_is_source(const char *path) {
+static bool is_source(const char *path) {
     return path_has_extension(path, "c cc cpp cxx C h hh hpp hxx inc s S asm java rs go f f90 m ");
+}
+
+static void scan_sources(const char *root, const char *folder, GHashTable *found, int *budget) {
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (name[0] == '.' || --*budget < 0)
+            continue;
+        if (S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
+            scan_sources(root, path, found, budget);
+        else if (is_source(path) && !workspace_in_build_tree(root, path))
+            set_add(found, path_below(path, root));
+    }
+}
+
+void workspace_find_sources(const char *root, GHashTable *found) {
+    int budget = MAX_SCANNED;
+    if (!workspace_is_wide(root))
+        scan_sources(root, root, found, &budget);
 }

@@ -20,5 +20,6 @@ bool workspace_in_build_tree(const char *root, const char *path);
 /* Whether the path is a cache or scratch file that no case should hold or ask for. */
 bool workspace_is_noise(const char *path);
 
-/* Whether the name is that of compiled source text or a header. */
-bool workspace_is_source(const char *path);
+/* Adds to a set the files below `root` that are sources by their names, relative to it. This is
+ * for code that afid did not see compiled. */
+void workspace_find_sources(const char *root, GHashTable *found);

@@ -134,6 +134,24 @@ def test_fix_in_the_input_of_a_generator(project):
     assert project.patch() == [f"-{CRASH}"]
 
 
+def test_objects_from_before_afid(project):
+    project.write("main.c", "void part(void); int main(void) { part(); }\n")
+    project.write("part.c", f"void part(void) {{\n{CRASH}\n}}\n")
+    project.write("Makefile", "CFLAGS = -g -O1\nprog: main.o part.o\n\tcc -o $@ $^\n")
+    project.sh("make && rm prog && afid make && ! afid ./prog && afid wait")
+    project.write("part.c", "void part(void) {\n}\n")
+    project.sh("afid make")
+    assert project.patch() == [f"-{CRASH}"]
+
+
+def test_a_static_program_keeps_the_input_that_it_names(project):
+    with project.daemon_paused():
+        project.crash(flags="-g -static")
+        project.write("in.txt", "edited")
+    fault = project.fault()
+    assert (fault["state"], fault["cases"][0]["inputs"][0]["size"]) == ("open", 2)
+
+
 def test_same_tree_makes_no_second_commit(project):
     project.reader("")
     project.reader("")

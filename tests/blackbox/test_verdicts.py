@@ -64,6 +64,13 @@ def test_regression_keeps_the_triple(project):
     assert (fault["state"], len(fault["triples"])) == ("fixed", 2)
 
 
+def test_a_slow_fix_gets_a_longer_bound(project):
+    project.crash()
+    project.reader("sleep(11);")
+    project.sh("afid wait --all")
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+
+
 def test_going_back_is_a_revert(project):
     project.reader("")
     project.crash()

@@ -69,6 +69,12 @@ def test_dead_daemon_and_damaged_entries(project):
     assert project.json("status")["queue"]["damaged"] == 4
 
 
+def test_wrappers_race_to_start_the_daemon(project):
+    project.crash()
+    project.sh("afid daemon stop; for i in {1..16}; do afid ./prog in.txt & done; wait")
+    assert project.fault()["occurrences"] == 17
+
+
 def test_state_is_private(project):
     project.crash(CRASH)
     assert project.sh('afid wait; find "$AFID_HOME" -perm /077').stdout == b""
