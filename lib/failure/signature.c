@@ -49,7 +49,7 @@ static char *steady_name(const Frame *frame) {
         frame->function, -1, 0, "", 0, NULL);
 }
 
-static void append_top_frames(GString *signature, const Failure *failure) {
+static void append_top_frames(GString *signature, const Failure *failure, const char *program) {
     g_autoptr(GPtrArray) names = strings_new();
     FOR_EACH (const Frame, frame, failure->frames) {
         g_autofree char *name = frame->own ? steady_name(frame) : NULL;
@@ -58,6 +58,9 @@ static void append_top_frames(GString *signature, const Failure *failure) {
     }
     FOR_EACH (const char, name, names)
         g_string_append_printf(signature, "\n%s", name);
+    /* Each program has a main of its own. */
+    if (strings_contain(names, "main") || strings_contain(names, "<module>"))
+        g_string_append_printf(signature, "\n%s", path_name(program));
 }
 
 /* Where a stack runs out is chance, so the functions that recur are taken, in a fixed order. */
@@ -87,7 +90,7 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
     if (!failure_site(failure))
         g_string_append_printf(signature, "\n%s", path_name(program));
     else if (!failure->overflow || !append_recursion(signature, failure))
-        append_top_frames(signature, failure);
+        append_top_frames(signature, failure, program);
     return g_string_free(signature, FALSE);
 }
 

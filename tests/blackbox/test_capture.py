@@ -135,6 +135,21 @@ def test_cases_are_counted_and_grouped(project):
     assert [case["inputs"][0]["size"] for case in cases] == [2, 5, 6, 7, 8]
 
 
+def test_two_programs_that_crash_in_main_are_two_faults(project):
+    for name in "ab":
+        project.write(f"{name}.c", f"int main(void) {{ {CRASH} }}")
+        project.sh(f"afid gcc -o {name} {name}.c && ! afid ./{name}")
+    project.write("a.c", "int main(void) {}")
+    project.sh("afid gcc -o a a.c")
+    assert [fault["state"] for fault in project.json("list")] == ["fixed", "open"]
+
+
+def test_adding_debug_information_keeps_the_fault(project):
+    project.crash(flags="-O2")
+    project.reader(CRASH, "-g")
+    assert project.outcome() == ("open", ["fail", "fail"])
+
+
 def test_odd_paths(project):
     project.root = project.root / "a b\n\udcff%41"
     project.root.mkdir()
