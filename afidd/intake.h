@@ -25,6 +25,9 @@ const TreeFile *intake_add_source(Intake *intake, const char *path, GBytes *byte
  * Returns the tree. `candidates` are paths to take in besides the tracked and earlier ones. */
 Tree *intake_commit(Intake *intake, BuildRow *build, GHashTable *candidates);
 
+/* build_root.c */
+char *build_root_find(Store *store, const Entry *entry);
+
 /* intake_build.c */
 void intake_build(Intake *intake);
 

@@ -1,67 +1,13 @@
-/* A recorded build: finds its project, commits its revision, and merges it into the recipe. */
+/* A recorded build: commits its revision, and merges it into the recipe. */
 #include "intake.h"
 
 #include "blobs.h"
 #include "files.h"
 #include "paths.h"
-#include "projects.h"
 #include "vcs.h"
 #include "workspace.h"
 
 #include <fcntl.h>
-
-static bool is_unit(const BuildFile *file) {
-    return file->compiled && !file->generated && !path_is_binary(file->path) &&
-           !path_has_extension(file->path, "h hh hpp hxx inc ");
-}
-
-/* The top of a source tree that was built from elsewhere. */
-static char *climb_build_files(char *folder) {
-    static const char *const names[] = {"CMakeLists.txt", "meson.build", "configure",
-                                        "Makefile.am"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *parent = g_path_get_dirname(folder);
-        g_autofree char *path = g_build_filename(parent, names[i], NULL);
-        if (!workspace_is_wide(parent) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            g_free(folder);
-            return climb_build_files(g_steal_pointer(&parent));
-        }
-    }
-    return folder;
-}
-
-static char *find_root(Store *store, const Entry *entry) {
-    g_autofree char *here = projects_root_of(store, entry->cwd);
-    g_autofree char *first = NULL;
-    g_autofree char *common = NULL;
-    bool in_cwd = false;
-    FOR_EACH (const BuildFile, file, entry->build->files) {
-        g_autoptr(Artifact) made = file->compiled && !first
-                                       ? store_find_artifact(store, file->path, file->version, NULL)
-                                       : NULL;
-        g_autoptr(Project) owner = made ? store_project(store, made->project) : NULL;
-        if (owner && !here)
-            here = g_strdup(owner->root); /* a link of objects alone */
-        if (!is_unit(file))
-            continue;
-        if (here && path_below(file->path, here) && !workspace_is_wide(here))
-            return g_steal_pointer(&here);
-        g_autofree char *folder = g_path_get_dirname(file->path);
-        first = first ? first : g_strdup(folder);
-        string_replace(&common, workspace_common_folder(common ? common : folder, folder));
-        in_cwd |= path_below(folder, entry->cwd) != NULL;
-    }
-    if (!first)
-        return here ? g_steal_pointer(&here) : g_strdup(entry->cwd);
-    char *root = projects_root_of(store, first);
-    if (root)
-        return root;
-    if (!in_cwd)
-        return climb_build_files(workspace_is_wide(common) ? g_steal_pointer(&first)
-                                                           : g_steal_pointer(&common));
-    g_autofree char *both = workspace_common_folder(entry->cwd, common);
-    return workspace_is_wide(both) ? g_strdup(entry->cwd) : g_steal_pointer(&both);
-}
 
 typedef struct {
     Intake *intake;
@@ -294,7 +240,7 @@ void intake_build(Intake *intake) {
     FOR_EACH (const BuildFile, file, entry->build->files)
         if (file->generated && file->version)
             store_note_generated(store, file->path, file->version);
-    if (entry->build->calls->len == 0 || !intake_open(intake, find_root(store, entry)))
+    if (entry->build->calls->len == 0 || !intake_open(intake, build_root_find(store, entry)))
         return;
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func((GDestroyNotify)edge_free);
     g_autoptr(GHashTable) needed = table_new(NULL);

@@ -71,6 +71,11 @@ static GPtrArray *cache_folders(const Process *call) {
 
 static bool is_in_cache(Follower *follower, const Event *event, const char *path) {
     Process *call = event->process->call;
+    /* rustc reads all of a crate's sources, even for the objects that it takes from its cache. */
+    if (call && (g_str_has_suffix(path, ".rcgu.o") ||
+                 (strstr(path, "/incremental/") &&
+                  strcmp(path_name(event->process->executable), "rustc") == 0)))
+        return true;
     if (!call || call->role != TOOL_CACHE)
         return false;
     GPtrArray *folders = g_hash_table_lookup(follower->caches, call);

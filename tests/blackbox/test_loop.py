@@ -75,12 +75,13 @@ def test_java_fix_in_one_class_that_needs_a_new_one(project):
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
-def test_rust_panic(project):
+@pytest.mark.parametrize("flags", ["", "-C incremental=incremental"])
+def test_rust_panic(project, flags):
     source = "fn main() { let v: Vec<u8> = vec![0; SIZE]; v[std::env::args().count()]; }\n"
     project.write("prog.rs", source.replace("SIZE", "1"))
-    project.sh("afid rustc -g prog.rs && ! afid ./prog")
+    project.sh(f"afid rustc -g {flags} prog.rs && ! afid ./prog")
     project.write("prog.rs", source.replace("SIZE", "2"))
-    project.sh("afid rustc -g prog.rs")
+    project.sh(f"afid rustc -g {flags} prog.rs")
     fault = project.fault()
     assert (fault["state"], fault["kind"]) == ("fixed", "exception")
 
@@ -161,8 +162,11 @@ def test_same_tree_makes_no_second_commit(project):
 
 def test_program_rebuilt_without_the_wrapper(project):
     project.crash()
+    project.sh("afid wait")
     project.write("prog.c", HEADERS + READER.replace("BODY", ""))
-    project.sh("afid wait && gcc -g -o prog prog.c")
+    project.sh("gcc -g -o prog prog.c")
+    # Nobody asks the daemon to look, so only inotify can get it there.
+    project.sh("until afid list | grep fixed; do sleep 0.05; done")
     assert project.outcome() == ("fixed", ["fail", "pass"])
     assert [build["wrapped"] for build in project.json("history")] == [True, False]
 
