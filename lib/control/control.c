@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -30,10 +31,12 @@ enum {
 int control_lock(int home) {
     g_auto(Fd) fd = openat(home, LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct flock lock = {.l_type = F_WRLCK};
-    bool locked = fd >= 0 && fcntl(fd, F_SETLK, &lock) == 0;
     Stamp inherited = stamp_of_fd(STARTING_FD);
     Stamp starting = stamp_of_path(home, STARTING_FILE, 0);
-    if (starting.mode && stamp_same_file(&inherited, &starting))
+    /* Its starter has made sure that any other daemon is on its way out. */
+    bool is_next = starting.mode && stamp_same_file(&inherited, &starting);
+    bool locked = fd >= 0 && fcntl(fd, is_next ? F_SETLKW : F_SETLK, &lock) == 0;
+    if (is_next)
         close(STARTING_FD);
     return locked ? g_steal_fd(&fd) : -1;
 }
@@ -87,11 +90,29 @@ static int open_log(int home) {
                   O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (is_full ? O_TRUNC : 0), 0600);
 }
 
+/* A daemon that was started under `ulimit` can never raise its hard limits, nor can its replays.
+ * So it gives way to one from a process that is less confined. */
+static bool is_more_confined(pid_t daemon) {
+    static const int resources[] = {RLIMIT_AS,     RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
+                                    RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_STACK};
+    bool lower = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
+        struct rlimit ours;
+        struct rlimit theirs;
+        if (daemon < 0 || getrlimit(resources[i], &ours) < 0 ||
+            prlimit(daemon, resources[i], NULL, &theirs) < 0 || theirs.rlim_max > ours.rlim_max)
+            return false;
+        lower |= theirs.rlim_max < ours.rlim_max;
+    }
+    return lower;
+}
+
 bool control_start_daemon(int home, const char *home_path, GError **error) {
-    if (control_daemon_pid(home) != 0)
-        return true;
     g_auto(Fd) starting = openat(home, STARTING_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (starting >= 0 && fcntl(starting, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0)
+        return true;
+    pid_t running = control_daemon_pid(home);
+    if (running != 0 && (!is_more_confined(running) || kill(running, SIGTERM) < 0))
         return true;
     g_auto(Fd) log = open_log(home);
     posix_spawn_file_actions_t actions;

@@ -41,6 +41,12 @@ static void announce(const Entry *entry) {
         text_complain("captured a fault: %s; see `afid show`", summary);
 }
 
+static void start_daemon(int home, const char *home_path) {
+    g_autoptr(GError) error = NULL;
+    if (!control_start_daemon(home, home_path, &error))
+        text_complain("%s", error->message);
+}
+
 static bool record(int home, const char *home_path, int log_fd, GError **error) {
     g_autoptr(Trace) trace = trace_read(log_fd, error);
     if (!trace)
@@ -56,16 +62,19 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         return true;
     if ((trace->header->flags & LOG_LOST_EVENTS) && entry->build)
         return FAIL(error, "not all of the build's file accesses could be noted");
+    /* A daemon that has to give way must not get to see the entry. */
+    bool was_running = control_daemon_pid(home) != 0;
+    if (was_running)
+        start_daemon(home, home_path);
     if (!spool_publish(writer, entry, error))
         return false;
+    if (!was_running)
+        start_daemon(home, home_path);
     if (trace->header->flags & LOG_NOTICES) {
         FOR_EACH (const char, problem, settings->problems)
             text_complain("%s", problem);
         announce(entry);
     }
-    g_autoptr(GError) daemon_error = NULL;
-    if (!control_start_daemon(home, home_path, &daemon_error))
-        text_complain("%s", daemon_error->message);
     return true;
 }
 

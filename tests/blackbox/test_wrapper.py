@@ -75,6 +75,13 @@ def test_wrappers_race_to_start_the_daemon(project):
     assert project.fault()["occurrences"] == 17
 
 
+def test_a_daemon_started_under_ulimit_gives_way(project):
+    project.sh("ulimit -s 512 -n 64; afid daemon start")
+    project.build("int main(int c, char **v) { char b[1 << 21]; memset(b, c, sizeof b); abort(); }")
+    project.sh("! afid ./prog")
+    assert project.fault()["state"] == "open"
+
+
 def test_state_is_private(project):
     project.crash(CRASH)
     assert project.sh('afid wait; find "$AFID_HOME" -perm /077').stdout == b""
