@@ -87,6 +87,8 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
     bool by_status = failure->kind == KIND_SIGNAL || failure->kind == KIND_EXIT;
     g_string_append_printf(signature, "\n%s\n%" PRId64 "\n%s", failure_kind_names[failure->kind],
                            by_status ? failure->status : 0, title);
+    if (failure->overflow)
+        g_string_append(signature, "\noverflow");
     if (!failure_site(failure))
         g_string_append_printf(signature, "\n%s", path_name(program));
     else if (!failure->overflow || !append_recursion(signature, failure))

@@ -144,6 +144,12 @@ def test_two_programs_that_crash_in_main_are_two_faults(project):
     assert [fault["state"] for fault in project.json("list")] == ["fixed", "open"]
 
 
+def test_a_stack_overflow_is_its_own_fault(project):
+    project.crash(f"if (c > 2) *(volatile char *)alloca(1 << 28) = 1; else {CRASH}")
+    project.sh("! afid ./prog in.txt deep")
+    assert ["overflow" in fault["summary"] for fault in project.json("list")] == [False, True]
+
+
 def test_adding_debug_information_keeps_the_fault(project):
     project.crash(flags="-O2")
     project.reader(CRASH, "-g")
