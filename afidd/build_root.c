@@ -7,7 +7,7 @@
 
 static bool is_unit(const BuildFile *file) {
     return file->compiled && !file->generated && !path_is_binary(file->path) &&
-           !path_has_extension(file->path, "h hh hpp hxx inc ");
+           !path_is_header(file->path);
 }
 
 /* The top of a source tree that was built from elsewhere. */

@@ -13,8 +13,7 @@ enum {
 };
 
 static void post_notice(const Daemon *daemon, const Fault *fault, const Project *project) {
-    const Triple *triple =
-        fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+    const Triple *triple = fault_triple(fault);
     if (fault->state != STATE_FIXED && fault->state != STATE_REGRESSED) {
         notices_withdraw(daemon->court.home, fault->id);
         return;

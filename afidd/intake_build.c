@@ -125,10 +125,6 @@ static GPtrArray *save_calls(Intake *intake, const Build *build, int64_t build_i
     return rows;
 }
 
-static bool is_shared_library(const char *path) {
-    return path_has_extension(path, "so ") || strstr(path_name(path), ".so.");
-}
-
 /* An archive that was updated keeps the members that were not replaced. */
 static GPtrArray *edges_of(const Merger *merger, const BuildFile *file) {
     GPtrArray *edges = g_ptr_array_new_with_free_func((GDestroyNotify)edge_free);
@@ -144,7 +140,7 @@ static GPtrArray *edges_of(const Merger *merger, const BuildFile *file) {
         if (is_predecessor && (edge->input || i + 1 < file->inputs->len))
             continue;
         Edge *own = record_copy(&edge_schema, edge);
-        if (own->input && is_shared_library(own->path) && file->inputs->len > 1)
+        if (own->input && path_is_shared_library(own->path) && file->inputs->len > 1)
             own->kind = EDGE_LIBRARY;
         set_add(names, path_name(own->path));
         g_ptr_array_add(edges, own);

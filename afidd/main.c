@@ -18,9 +18,8 @@ enum {
 void daemon_log(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autofree char *printable = text_printable_format(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = text_printable(message);
     g_autofree char *time = text_time(clock_now(CLOCK_REALTIME));
     (void)fprintf(stderr, "%s %s\n", time, printable);
 }

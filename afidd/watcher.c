@@ -63,17 +63,23 @@ void watcher_start(Daemon *daemon) {
         fd_clear(&daemon->inotify);
 }
 
-/* A wrapped build is changing code now, and its entry will say so exactly. Also clears away the
- * stashes of wrappers that were killed. */
+/* Those of wrappers that were killed. */
+static void clear_dead_stashes(int home) {
+    g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
+    FOR_EACH (const char, run, runs) {
+        g_autofree char *stash = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
+        if (!running_any(home, g_ascii_strtoll(run, NULL, 10), 1))
+            tree_remove(home, stash);
+    }
+}
+
+/* A wrapped build is changing code now, and its entry will say so exactly. */
 static bool is_building(const Daemon *daemon) {
     int home = daemon->court.home;
     bool building = false;
     g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
     FOR_EACH (const char, run, runs) {
-        g_autofree char *stash = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
-        g_autofree char *mark = g_build_filename(stash, STASH_BUILD_MARK, NULL);
-        if (!running_any(home, g_ascii_strtoll(run, NULL, 10), 1))
-            tree_remove(home, stash);
+        g_autofree char *mark = g_build_filename(STASH_RUNS_FOLDER, run, STASH_BUILD_MARK, NULL);
         building |= faccessat(home, mark, F_OK, 0) == 0;
     }
     g_autoptr(GPtrArray) entries = spool_list(home);
@@ -150,7 +156,7 @@ void watcher_check(Daemon *daemon) {
     if (!daemon->code_changed)
         return;
     daemon->code_changed = false;
-    is_building(daemon);
+    clear_dead_stashes(daemon->court.home);
     GHashTableIter at;
     g_hash_table_iter_init(&at, projects);
     for (gpointer id, places; g_hash_table_iter_next(&at, &id, &places);)

@@ -55,9 +55,6 @@ Fault *context_fault(const Context *context, const char *id, GError **error);
 /* NULL for build 0. */
 char *context_revision(const Context *context, int64_t build);
 
-/* The newest triple, or NULL. */
-const Triple *fault_triple(const Fault *fault);
-
 /* The last build that is known to fail before the fix, or so far. */
 int64_t fault_buggy_build(const Context *context, const Fault *fault);
 

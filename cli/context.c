@@ -64,10 +64,6 @@ char *context_revision(const Context *context, int64_t build) {
     return row ? g_steal_pointer(&row->revision) : NULL;
 }
 
-const Triple *fault_triple(const Fault *fault) {
-    return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
-}
-
 int64_t fault_buggy_build(const Context *context, const Fault *fault) {
     if (fault_triple(fault))
         return fault_triple(fault)->buggy;

@@ -35,9 +35,8 @@ void output_json(json_t *value) {
 void output_line(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    g_autofree char *printable = text_printable_format(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = text_printable(line);
     puts(g_strchomp(printable));
 }
 

@@ -79,6 +79,14 @@ bool path_is_secret(const char *path) {
 }
 
 bool path_is_binary(const char *path) {
-    return path_has_extension(path, "o a so lo obj os rlib rmeta class jar gch pch pcm bc ") ||
-           strstr(path_name(path), ".so.");
+    return path_has_extension(path, "o a lo obj os rlib rmeta class jar gch pch pcm bc ") ||
+           path_is_shared_library(path);
+}
+
+bool path_is_shared_library(const char *path) {
+    return path_has_extension(path, "so ") || strstr(path_name(path), ".so.");
+}
+
+bool path_is_header(const char *path) {
+    return path_has_extension(path, "h hh hpp hxx inc ");
 }

@@ -25,3 +25,6 @@ bool path_is_secret(const char *path);
 
 /* Whether the name is that of something a compiler or linker makes, as opposed to source text. */
 bool path_is_binary(const char *path);
+
+bool path_is_shared_library(const char *path);
+bool path_is_header(const char *path);

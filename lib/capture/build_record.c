@@ -66,8 +66,7 @@ static int64_t record_call(Recorder *recorder, Process *process) {
     if (number > 0)
         return number;
     Call *call = call_new();
-    FOR_EACH (const char, argument, process->arguments)
-        g_ptr_array_add(call->argv, g_strdup(argument));
+    strings_add_all(call->argv, process->arguments);
     call->cwd = g_canonicalize_filename(process->directory, "/");
     call->tool = process->role == TOOL_CACHE ? tool_behind_cache(process)
                                              : g_strdup(process_final(process)->executable);

@@ -14,8 +14,7 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     capture_index_content(&capture);
 
     g_autoptr(Entry) entry = entry_new();
-    FOR_EACH (const char, argument, trace->command->arguments)
-        g_ptr_array_add(entry->argv, g_strdup(argument));
+    strings_add_all(entry->argv, trace->command->arguments);
     entry->cwd = g_canonicalize_filename(trace->command->directory, "/");
     entry->started = trace->header->started;
     entry->ok = trace->header->status == 0;

@@ -117,8 +117,7 @@ static void describe_command(const Process *process, Case *test) {
     /* The kernel has put a script's interpreter in front of the arguments. */
     bool as_given = !process->parent || stamp_same_file(&named, &process->stamp);
     test->program = g_strdup(as_given ? process->given_path : process->executable);
-    FOR_EACH (const char, argument, process->arguments)
-        g_ptr_array_add(test->argv, g_strdup(argument));
+    strings_add_all(test->argv, process->arguments);
     if (test->argv->len == 0)
         g_ptr_array_add(test->argv, g_strdup(test->program));
     variables_sort_out(process->variables, test->variables, test->withheld);
@@ -171,8 +170,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure) {
     describe_command(process, test);
     for (const Process *above = process->parent; above; above = above->parent)
         test->by_test_runner |= is_test_runner(above);
-    FOR_EACH (const char, toolchain, capture->toolchains)
-        g_ptr_array_add(test->toolchains, g_strdup(toolchain));
+    strings_add_all(test->toolchains, capture->toolchains);
     note_gaps(capture, process, test);
     pin_code(capture, past_tree_code(tree), test);
     uint32_t stdin_used = capture_stdin(capture, process, test);

@@ -52,7 +52,7 @@ static bool is_test_program(const Hearing *hearing) {
         g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
     g_autoptr(GPtrArray) leaves = store_leaves(trial->court->store, main ? main->artifact : 0);
     FOR_EACH (const Edge, leaf, leaves)
-        if (leaf->kind == EDGE_SOURCE && !path_has_extension(leaf->path, "h hh hpp hxx inc ") &&
+        if (leaf->kind == EDGE_SOURCE && !path_is_header(leaf->path) &&
             settings_is_test_path(trial->settings, leaf->path))
             return true;
     return trial->row->body->by_test_runner;

@@ -46,3 +46,7 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
               FIELD(CaseRow, seen_build, NUMBER), FIELD(CaseRow, judged_build, NUMBER),
               FIELD(CaseRow, places, TEXTS), FIELD(CaseRow, run, TEXT),
               FIELD_OF(CaseRow, body, RECORD, &case_schema));
+
+const Triple *fault_triple(const Fault *fault) {
+    return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+}

@@ -92,6 +92,9 @@ typedef struct {
 } Fault;
 DECLARE_RECORD(Fault, fault)
 
+/* The newest triple, or NULL. */
+const Triple *fault_triple(const Fault *fault);
+
 typedef enum {
     CASE_PENDING,
     CASE_CONFIRMED,

@@ -30,6 +30,11 @@ char *text_printable(const char *bytes) {
     return g_string_free(text, FALSE);
 }
 
+char *text_printable_format(const char *format, va_list arguments) {
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    return text_printable(message);
+}
+
 static void append_word(GString *line, const char *word) {
     g_autofree char *printable = text_printable(word);
     if (strcmp(printable, word) != 0) {
@@ -83,9 +88,8 @@ const char *text_plural(int64_t count) {
 void text_complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autofree char *printable = text_printable_format(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = text_printable(message);
     (void)fprintf(stderr, "afid: %s\n", printable);
 }
 

@@ -6,6 +6,9 @@
 /* Valid UTF-8 on one line, with control characters and stray bytes shown as escapes. */
 char *text_printable(const char *bytes);
 
+/* text_printable of a formatted message. */
+char *text_printable_format(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
+
 /* The words as one could type them in a shell. Printable. */
 char *text_command(const GPtrArray *words);
 

@@ -73,7 +73,8 @@ bool workspace_is_noise(const char *path) {
 }
 
 static bool is_source(const char *path) {
-    return path_has_extension(path, "c cc cpp cxx C h hh hpp hxx inc s S asm java rs go f f90 m ");
+    return path_is_header(path) ||
+           path_has_extension(path, "c cc cpp cxx C s S asm java rs go f f90 m ");
 }
 
 static void scan_sources(const char *root, const char *folder, GHashTable *found, int *budget) {
