@@ -1,5 +1,8 @@
 """From a crash to its fix, with each kind of build."""
 
+import json
+import sqlite3
+
 import pytest
 from conftest import CRASH, HEADERS, READER
 
@@ -151,6 +154,38 @@ def test_a_static_program_keeps_the_input_that_it_names(project):
         project.write("in.txt", "edited")
     fault = project.fault()
     assert (fault["state"], fault["cases"][0]["inputs"][0]["size"]) == ("open", 2)
+
+
+def test_a_revision_holds_what_the_compiler_read(project):
+    project.write("prog.c", f"int main(void) {{ {CRASH} }}")
+    project.sh("cp prog.c ../read.c; afid sh -c 'gcc -o prog prog.c; echo junk >prog.c'")
+    project.sh("! afid ./prog && afid wait && afid checkout --buggy ../old")
+    project.sh("cmp ../old/prog.c ../read.c")
+
+
+def test_calls_go_into_the_recipe(project):
+    project.write("a.c", "int main(void) {}")
+    project.sh("MODE=1 afid gcc -O1 -c a.c && afid gcc -o prog a.o && afid wait")
+    store = sqlite3.connect(f"file:{project.home}/store.db?mode=ro", uri=True)
+    calls = store.execute("SELECT argv, cwd, variables, tool_version FROM calls").fetchall()
+    edges = store.execute("SELECT kind, path FROM edges ORDER BY artifact").fetchall()
+    store.close()
+    assert [json.loads(call[0]) for call in calls] == [["gcc", "-O1", "-c", "a.c"],
+                                                       ["gcc", "-o", "prog", "a.o"]]
+    _, cwd, variables, version = calls[0]
+    assert cwd == str(project.root) and "gcc" in version
+    assert "MODE=1" in json.loads((project.home / "blobs" / variables).read_text())["variables"]
+    assert edges == [("source", "a.c"), ("artifact", str(project.root / "a.o"))]
+
+
+def test_the_whole_command_is_the_case_if_the_program_passes_alone(project):
+    source = "int main() { char c = 0; read(7, &c, 1); if (c == 'x') { BODY } }"
+    project.write("in.txt", "x")
+    project.build(source.replace("BODY", CRASH))
+    project.sh("! afid sh -c './prog 7<in.txt || exit 3'")
+    assert project.fault()["cases"][0]["argv"][0] == "sh"
+    project.build(source.replace("BODY", ""))
+    assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
 def test_same_tree_makes_no_second_commit(project):
