@@ -16,7 +16,7 @@ option(AFID_SANITIZE "Build under AddressSanitizer and UBSan, except the preload
 add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -ffunction-sections $<$<BOOL:${AFID_WERROR}>:-Werror>)
+                    -ffunction-sections -fdata-sections $<$<BOOL:${AFID_WERROR}>:-Werror>)
 add_link_options(LINKER:--gc-sections,--as-needed)
 
 find_package(PkgConfig REQUIRED)
@@ -24,7 +24,7 @@ pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2>=1.1)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
-pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp>=2.5)
+pkg_check_modules(seccomp REQUIRED libseccomp>=2.5)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 
 include(cmake/targets.cmake)

@@ -143,6 +143,17 @@ static void mark_unreproduced(Store *store, CaseRow *row, Fault *own, const char
     keep_smallest(store, fault, 0);
 }
 
+/* Takes `own`. */
+static void reject(Store *store, CaseRow *row, Fault *own, const char *reason) {
+    if (!row->tentative) {
+        mark_unreproduced(store, row, own, reason);
+        return;
+    }
+    store_delete_case(store, row->id);
+    store_delete_fault(store, own->id);
+    fault_free(own);
+}
+
 void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
     Store *store = daemon->court.store;
     daemon->last_ingest = clock_now(CLOCK_REALTIME);
@@ -169,7 +180,7 @@ void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
     row->fault = fault->id;
     store_save_case(store, row);
     if (row->body->refusal)
-        mark_unreproduced(store, row, g_steal_pointer(&fault), row->body->refusal);
+        reject(store, row, g_steal_pointer(&fault), row->body->refusal);
 }
 
 void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
@@ -188,18 +199,24 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
     store_delete_case(store, reserve->id);
     if (!all_failed)
         return;
+    reserve->status = CASE_PENDING;
+    faults_add_case(daemon, reserve, time);
+}
+
+/* The whole command has been confirmed, and takes the place of its programs that were not. */
+static void drop_inner_cases(Store *store, const char *run) {
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run);
     FOR_EACH (const CaseRow, row, cases) {
-        g_autoptr(Fault) fault = store_fault(store, row->fault);
+        g_autoptr(Fault) fault =
+            row->status == CASE_UNREPRODUCED ? store_fault(store, row->fault) : NULL;
         if (fault && fault->occurrences == 1) {
             store_delete_case(store, row->id);
             store_delete_fault(store, fault->id);
         }
     }
-    reserve->status = CASE_PENDING;
-    faults_add_case(daemon, reserve, time);
 }
 
-static void adopt_additions(CaseRow *row, ReplayOutcome *outcome) {
+static void adopt_additions(Daemon *daemon, CaseRow *row, ReplayOutcome *outcome) {
     GPtrArray *inputs = row->body->inputs;
     g_autoptr(GHashTable) indices = table_new(NULL);
     FOR_EACH (const Input, input, inputs)
@@ -216,6 +233,9 @@ static void adopt_additions(CaseRow *row, ReplayOutcome *outcome) {
     }
     FOR_EACH (const Code, code, outcome->code_used)
         strings_add_once(row->places, code->place);
+    FOR_EACH (const char, path, outcome->scripts)
+        strings_add_once(row->places, path);
+    daemon->code_changed |= outcome->scripts->len > 0;
 }
 
 static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
@@ -224,12 +244,14 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
     Case *test = row->body;
     g_autofree char *doubt = trial_doubt(trial);
     if (doubt) {
-        mark_unreproduced(store, row, own, doubt);
+        reject(store, row, own, doubt);
         return;
     }
+    if (row->tentative && test->failure->kind != KIND_HANG)
+        drop_inner_cases(store, row->run);
     ReplayOutcome *outcome = trial->outcome;
     g_autoptr(Verdict) verdict = trial_judge(trial, NULL);
-    adopt_additions(row, outcome);
+    adopt_additions(daemon, row, outcome);
     test->last_input_consumed = outcome->consumed_last_input;
     if (!outcome->opened_last_input)
         string_replace(&test->last_input, g_strdup(outcome->last_opened));
@@ -264,7 +286,7 @@ void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
     g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
     verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry;
     if (trial->outcome)
-        adopt_additions(row, trial->outcome);
+        adopt_additions(daemon, row, trial->outcome);
     row->judged_build = MAX(row->judged_build, trial->build);
     store_save_case(store, row);
     store_save_verdict(store, verdict);

@@ -5,6 +5,7 @@
 #include "files.h"
 #include "paths.h"
 #include "vcs.h"
+#include "words.h"
 #include "workspace.h"
 
 #include <fcntl.h>
@@ -83,6 +84,20 @@ static void add_flags(GPtrArray *flags, const GPtrArray *arguments) {
     }
 }
 
+/* The words behind a driver's own are those of the program that it runs. */
+static void add_driver_flags(GPtrArray *flags, const GPtrArray *arguments) {
+    FOR_EACH (const char, word, arguments) {
+        size_t length = strcspn(word, "=");
+        bool has_next = !word[length] && word_index + 1 < arguments->len;
+        bool takes_value = words_contain("-tags -gcflags ", word, length);
+        g_autofree char *flag = takes_value && has_next
+                                    ? g_strconcat(word, "=", arguments->pdata[word_index + 1], NULL)
+                                    : g_strdup(word);
+        if (takes_value || words_contain("-race -asan -msan ", word, length))
+            strings_add_once(flags, flag);
+    }
+}
+
 /* Only a tool outside the project is run to ask: afid runs the project's code in a sandbox alone.
  */
 static void note_tool_version(Intake *intake, CallRow *row) {
@@ -90,11 +105,12 @@ static void note_tool_version(Intake *intake, CallRow *row) {
     row->tool_stamp = stamp_version(&stamp);
     g_autoptr(CallRow) known = store_call_with_tool(intake->store, row->tool_stamp);
     g_autofree char *output = NULL;
+    char *question = tool_role(row->tool) == TOOL_DRIVER ? "version" : "--version";
     if (known)
         row->tool_version = g_strdup(known->tool_version);
     else if ((path_is_system(row->tool) ||
               (strstr(row->tool, "/bin/") && !path_below(row->tool, intake->project->root))) &&
-             g_spawn_sync("/", (char *[]){"timeout", "10", row->tool, "--version", NULL}, NULL,
+             g_spawn_sync("/", (char *[]){"timeout", "10", row->tool, question, NULL}, NULL,
                           G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
                           NULL, NULL, NULL))
         row->tool_version = g_strndup(output, strcspn(output, "\n"));
@@ -116,7 +132,10 @@ static GPtrArray *save_calls(Intake *intake, const Build *build, int64_t build_i
         row->variables = g_strdup(variables->pdata[call->variables]);
         row->tool = g_strdup(call->tool);
         row->ok = call->ok;
-        if (tool_role(call->tool) != TOOL_PACKER && tool_role(call->tool) != TOOL_COPIER)
+        ToolRole role = tool_role(call->tool);
+        if (role == TOOL_DRIVER)
+            add_driver_flags(row->flags, call->argv);
+        else if (role != TOOL_PACKER && role != TOOL_COPIER)
             add_flags(row->flags, call->argv);
         note_tool_version(intake, row);
         store_save_call(intake->store, row);

@@ -31,7 +31,27 @@ static Artifact *artifact_of(Intake *intake, const Code *code) {
     return local && local->project != found->project ? NULL : g_steal_pointer(&found);
 }
 
-/* The project that built the program; else the one that holds it, if the command ran in there. */
+static char *root_around(Store *store, const Case *test, const Code *code) {
+    g_autofree char *folder = g_path_get_dirname(code->path);
+    g_autofree char *root = projects_root_of(store, folder);
+    g_autoptr(Project) known = root ? store_project_at(store, root) : NULL;
+    bool was_named = strchr(test->argv->pdata[0], '/');
+    FOR_EACH (const char, argument, test->argv)
+        was_named |= code->kind != CODE_BINARY && argument_index > 0 &&
+                     strcmp(path_name(argument), path_name(code->path)) == 0;
+    if (root && (known || path_below(test->cwd, root) || was_named))
+        return g_steal_pointer(&root);
+    bool is_local = workspace_is_wide(test->cwd) ? strcmp(folder, test->cwd) == 0
+                                                 : path_below(folder, test->cwd) != NULL;
+    /* A run of a script is its first build. */
+    if (!is_local && was_named && code->kind == CODE_SCRIPT &&
+        strcmp(path_name(folder), "bin") != 0)
+        return g_steal_pointer(&folder);
+    return is_local ? g_strdup(test->cwd) : NULL;
+}
+
+/* The project that built the program; else the one that holds it, if the command ran in there. An
+ * installed script, such as a test runner, is passed over for those that it loads. */
 static char *find_root(Intake *intake, const Case *test) {
     Store *store = intake->daemon->court.store;
     FOR_EACH (const Code, code, test->code) {
@@ -41,15 +61,12 @@ static char *find_root(Intake *intake, const Case *test) {
         if (project)
             return g_strdup(project->root);
     }
-    const Code *main = test->code->pdata[0];
-    g_autofree char *folder = g_path_get_dirname(main->path);
-    g_autofree char *root = projects_root_of(store, folder);
-    g_autoptr(Project) known = root ? store_project_at(store, root) : NULL;
-    if (root && (known || path_below(test->cwd, root) || strchr(test->argv->pdata[0], '/')))
-        return g_steal_pointer(&root);
-    bool is_local = workspace_is_wide(test->cwd) ? strcmp(folder, test->cwd) == 0
-                                                 : path_below(folder, test->cwd) != NULL;
-    return is_local ? g_strdup(test->cwd) : NULL;
+    FOR_EACH (const Code, code, test->code) {
+        char *root = root_around(store, test, code);
+        if (root || code->kind != CODE_SCRIPT)
+            return root;
+    }
+    return NULL;
 }
 
 /* Code from elsewhere, like a vendored library, stays as it was in every replay. */
@@ -116,6 +133,8 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     FOR_EACH (Input, input, test->inputs)
         store_content(&intake, test, &input->content, input->use == USE_READ ? input->path : NULL);
     store_content(&intake, test, &test->stdin_content, "stdin");
+    store_content(&intake, test, &test->typed, "what was typed");
+    store_content(&intake, test, &test->expected, "the expected output");
     identify_code(&intake, test);
 
     g_autoptr(CaseRow) row = case_row_new();
@@ -127,6 +146,7 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     }
     row->project = intake.project->id;
     row->status = status;
+    row->tentative = test->tentative;
     row->body = record_copy(&case_schema, test);
     row->key = case_key(test);
     row->run_key = run_key_of(row);

@@ -90,12 +90,20 @@ static Code *changed_code(Daemon *daemon, const char *place) {
     g_autoptr(Artifact) known = store_artifact_at(daemon->court.store, place);
     Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
     g_autofree char *version = stamp_version(&stamp);
-    if (!known || stamp.size == 0 || g_strcmp0(version, known->version) == 0)
+    /* A script that a replay looked for has been written. */
+    if (!known && language_of_script(place) != LANGUAGE_NONE) {
+        known = artifact_new();
+        known->kind = CODE_SCRIPT;
+    }
+    /* An editor empties a file before it writes it, but a new script may be meant to be empty. */
+    if (!known || !S_ISREG(stamp.mode) || (stamp.size == 0 && known->id) ||
+        g_strcmp0(version, known->version) == 0)
         return NULL;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
     g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, NULL) : NULL;
     /* A linker makes its output executable when it is done. */
-    if (!hash || g_strcmp0(hash, known->content) == 0 || (known->mode & ~stamp.mode & S_IXUSR))
+    if (!hash || g_strcmp0(hash, known->content) == 0 ||
+        (known->kind == CODE_BINARY && (known->mode & ~stamp.mode & S_IXUSR)))
         return NULL;
     Code *code = code_new();
     *code = (Code){.path = g_strdup(place),

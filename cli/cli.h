@@ -49,6 +49,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Context, context_clear)
 int64_t context_project(const Context *context);
 History *context_history(const Context *context, GError **error);
 
+/* What was typed in each turn of the case's dialogue. */
+GPtrArray *context_answers(const Context *context, const Case *test);
+
 /* `id` is what the user typed, or NULL for the newest. */
 Fault *context_fault(const Context *context, const char *id, GError **error);
 

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "blobs.h"
 #include "files.h"
 #include "projects.h"
 
@@ -72,4 +73,16 @@ int64_t fault_buggy_build(const Context *context, const Fault *fault) {
     FOR_EACH (const Verdict, verdict, verdicts)
         build = verdict->result == RESULT_FAIL && !verdict->stale ? verdict->build : build;
     return build;
+}
+
+GPtrArray *context_answers(const Context *context, const Case *test) {
+    GPtrArray *answers = strings_new();
+    g_autoptr(GBytes) typed = test->typed ? blobs_get(context->home, test->typed) : NULL;
+    gsize offset = 0;
+    FOR_EACH (const Turn, turn, test->dialogue) {
+        const char *bytes = typed ? g_bytes_get_region(typed, 1, offset, (gsize)turn->size) : NULL;
+        g_ptr_array_add(answers, bytes ? g_strndup(bytes, (gsize)turn->size) : g_strdup(""));
+        offset += (gsize)turn->size;
+    }
+    return answers;
 }

@@ -137,6 +137,31 @@ static void print_content(const Context *context, const char *name, const char *
         output_line("      | %s", lines[i]);
 }
 
+static void print_dialogue(const Context *context, const Case *test) {
+    g_autoptr(GPtrArray) answers = context_answers(context, test);
+    g_autoptr(GString) line = g_string_new(NULL);
+    guint shown = 0;
+    FOR_EACH (const Turn, turn, test->dialogue) {
+        g_auto(GStrv) prompt = lines_of(turn->prompt, turn->prompt ? strlen(turn->prompt) : 0);
+        const char *answer = answers->pdata[turn_index];
+        if (line->len == 0 && *prompt)
+            g_string_append_printf(line, "%s ", prompt[g_strv_length(prompt) - 1]);
+        g_string_append(line, turn->hidden ? "(a password, not stored)"
+                              : *answer    ? answer
+                                           : "(Ctrl-D)");
+        if (turn->raw && !turn->hidden && !strpbrk(answer, "\r\n") &&
+            turn_index + 1 < test->dialogue->len)
+            continue;
+        if (shown++ == 0)
+            output_line("    typed:");
+        if (shown <= MAX_LINES)
+            output_line("      | %.*s", MAX_WIDTH, g_strchomp(line->str));
+        g_string_truncate(line, 0);
+    }
+    if (shown > MAX_LINES)
+        output_line("      ... and %u more lines", shown - MAX_LINES);
+}
+
 static void print_case(const Context *context, const Case *test, guint number, guint count) {
     g_autofree char *title =
         count > 1 ? g_strdup_printf("Case %u of %u", number, count) : g_strdup("Case");
@@ -146,6 +171,9 @@ static void print_case(const Context *context, const Case *test, guint number, g
     output_line("    in %s", test->cwd);
     if (test->stdin_size > 0)
         print_content(context, "stdin", test->stdin_content, test->stdin_size, "");
+    print_dialogue(context, test);
+    if (test->expected)
+        output_line("    stdout is to equal %s, as that was then", test->expected_name);
     guint shown = 0;
     FOR_EACH (const Input, input, test->inputs) {
         const char *path = shown_path(test, input->path);

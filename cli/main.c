@@ -21,7 +21,8 @@ static void print_help(FILE *to) {
                 "    afid ./prog input.txt\n\n"
                 "Options:\n"
                 "  --quiet                   print no notices\n"
-                "  --monitor auto|preload    how CMD is watched\n"
+                "  --expect FILE             stdout that differs from FILE is a fault\n"
+                "  --monitor NAME            auto (the default), preload or seccomp\n"
                 "  --                        CMD follows, even if it has a command's name\n"
                 "  --help, --version\n\n"
                 "Commands:\n",
@@ -73,7 +74,9 @@ static Exit dispatch(char **arguments, GError **error) {
     }
     if (g_str_has_prefix(word, "--monitor"))
         error_set(error, AFID_ERROR_FAILED, 0,
-                  "--monitor takes auto or preload, and then a command to run");
+                  "--monitor takes auto, preload or seccomp, and then a command to run");
+    else if (g_str_has_prefix(word, "--expect"))
+        error_set(error, AFID_ERROR_FAILED, 0, "--expect takes a file, and then a command to run");
     else if (strcmp(word, "--") == 0)
         error_set(error, AFID_ERROR_FAILED, 0, "a command to run must follow --");
     else

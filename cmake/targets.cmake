@@ -36,6 +36,13 @@ function(afid_program name folder destination)
   afid_sanitize(${name})
 endfunction()
 
+# For a program that stands between the developer and the command. Sanitizers need the loader.
+function(afid_link_statically target)
+  if(NOT AFID_SANITIZE)
+    target_link_options(${target} PRIVATE -static)
+  endif()
+endfunction()
+
 # afid_embed(TARGET SYMBOL FILE): the file's text as `const char SYMBOL[]`.
 function(afid_embed target symbol file)
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)

@@ -1,6 +1,10 @@
-afid_program(afid wrapper bin home)
+afid_program(afid wrapper bin become home supervisor)
+afid_link_statically(afid)
 list(JOIN AFID_COMMANDS " " commands)
 target_compile_definitions(afid PRIVATE "AFID_COMMANDS=\"${commands} \"")
+
+afid_program(afid-enter seccomp ${AFID_HELPER_DIR} become supervisor)
+afid_link_statically(afid-enter)
 
 afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home workspace)
 
@@ -9,8 +13,9 @@ afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home worksp
 afid_sources(own preload)
 afid_sources(base ../lib/base)
 afid_sources(eventlog ../lib/eventlog)
-add_library(afid-preload MODULE ${own} ${base} ${eventlog})
-target_include_directories(afid-preload PRIVATE ../lib/base ../lib/eventlog)
+afid_sources(observer ../lib/observer)
+add_library(afid-preload MODULE ${own} ${base} ${eventlog} ${observer})
+target_include_directories(afid-preload PRIVATE ../lib/base ../lib/eventlog ../lib/observer)
 target_compile_options(afid-preload PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
 target_link_options(afid-preload PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
 set_target_properties(afid-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY
@@ -18,5 +23,5 @@ set_target_properties(afid-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY
 install(TARGETS afid-preload DESTINATION ${AFID_HELPER_DIR})
 
 # libstdc++ demangles the names of C++ and Rust functions.
-afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox PkgConfig::seccomp PkgConfig::dw
+afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls observer PkgConfig::dw
              :libstdc++.so.6)

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    GO_CACHE_NAME_LENGTH = 66 /* a SHA-256 in hex, a dash and a letter */
+};
+
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -89,4 +93,12 @@ bool path_is_shared_library(const char *path) {
 
 bool path_is_header(const char *path) {
     return path_has_extension(path, "h hh hpp hxx inc ");
+}
+
+bool path_is_go_cache(const char *path) {
+    const char *name = path_name(path);
+    bool is_entry = strlen(name) == GO_CACHE_NAME_LENGTH &&
+                    (words_end_with(name, "-a") || words_end_with(name, "-d"));
+    return is_entry || strstr(path, "/go-build/") || strstr(path, "/pkg/mod/") ||
+           strstr(path, "/.config/go/");
 }

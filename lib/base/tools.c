@@ -25,6 +25,7 @@ static ToolRole role_of_name(const char *name, size_t length, bool trusted) {
          false},
         {"cc c++ tcc as nasm yasm ld gold lld mold ", TOOL_COMPILER, true},
         {"ccache ", TOOL_CACHE, false},
+        {"go ", TOOL_DRIVER, true},
         {"ar ranlib strip objcopy jar patchelf chrpath ", TOOL_PACKER, true},
         {"cp install mv ln cmake ", TOOL_COPIER, true},
     };
@@ -45,22 +46,24 @@ ToolRole tool_role(const char *executable) {
             dashes++;
         }
     bool has_target = dashes >= 2 && strstr(executable, "/bin/");
-    ToolRole role =
-        role_of_name(start, (size_t)(end - start), has_target || path_is_system(executable));
-    return role == TOOL_COPIER && dashes > 0 ? TOOL_NONE : role;
+    bool trusted =
+        has_target || path_is_system(executable) || words_end_with(executable, "/bin/go");
+    ToolRole role = role_of_name(start, (size_t)(end - start), trusted);
+    return (role == TOOL_COPIER || role == TOOL_DRIVER) && dashes > 0 ? TOOL_NONE : role;
 }
 
 static const struct {
     const char *interpreters;
     const char *extensions;
+    const char *options; /* those that take the next word as their value */
 } languages[] = {
-    [LANGUAGE_NONE] = {"", ""},
-    [LANGUAGE_JAVA] = {"java ", "class jar java "},
-    [LANGUAGE_SHELL] = {"sh dash bash zsh ksh mksh ", "sh bash zsh "},
-    [LANGUAGE_PYTHON] = {"python pypy ", "py "},
-    [LANGUAGE_NODE] = {"node nodejs ", "js mjs cjs "},
-    [LANGUAGE_RUBY] = {"ruby ", "rb "},
-    [LANGUAGE_PERL] = {"perl ", "pl pm "},
+    [LANGUAGE_NONE] = {"", "", ""},
+    [LANGUAGE_JAVA] = {"java ", "class jar java ", ""},
+    [LANGUAGE_SHELL] = {"sh dash bash zsh ksh mksh ", "sh bash zsh ", "-o -O "},
+    [LANGUAGE_PYTHON] = {"python pypy ", "py ", "-W -X "},
+    [LANGUAGE_NODE] = {"node nodejs ", "js mjs cjs ts mts cts ", "-r --require --import "},
+    [LANGUAGE_RUBY] = {"ruby ", "rb rake ", "-I -r "},
+    [LANGUAGE_PERL] = {"perl ", "pl pm ", "-I "},
 };
 
 Language tool_language(const char *executable) {
@@ -77,4 +80,42 @@ Language tool_language(const char *executable) {
 
 bool language_loads(Language language, const char *path) {
     return path_has_extension(path, languages[language].extensions);
+}
+
+const char *language_extensions(Language language) {
+    return languages[language].extensions;
+}
+
+Language language_of_script(const char *path) {
+    for (Language language = LANGUAGE_NONE; language < LANGUAGES; language++)
+        if (language_loads(language, path) && !path_is_binary(path))
+            return language;
+    return LANGUAGE_NONE;
+}
+
+static bool is_one_of(const char *list, const char *word) {
+    return words_contain(list, word, strlen(word));
+}
+
+const char *language_main_script(Language language, char *const *arguments) {
+    if (language == LANGUAGE_NONE || language == LANGUAGE_JAVA || !arguments[0])
+        return NULL;
+    for (char *const *word = arguments + 1; *word; word++) {
+        if ((*word)[0] != '-')
+            return *word;
+        bool is_inline = language == LANGUAGE_SHELL ? (*word)[1] != '-' && strchr(*word, 'c')
+                                                    : is_one_of("-c -m -e -E -p --eval ", *word);
+        if (is_inline || !(*word)[1])
+            return NULL;
+        if (word[1] && is_one_of(languages[language].options, *word))
+            word++;
+    }
+    return NULL;
+}
+
+bool tool_is_debugger(const char *path) {
+    const char *name = path_name(path);
+    return words_contain("gdb gdb-multiarch gdbserver lldb lldb-server rr dlv strace ltrace "
+                         "valgrind valgrind.bin ",
+                         name, length_without_version(name));
 }

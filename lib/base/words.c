@@ -90,3 +90,26 @@ const char *words_variable(char *const *variables, const char *name) {
     }
     return NULL;
 }
+
+static WordBuffer proc_path(ProcPath *path, int pid, const char *name) {
+    WordBuffer buffer = words_buffer(path->text, sizeof path->text);
+    words_add(&buffer, pid ? "/proc/" : "/proc/self");
+    if (pid)
+        words_add_number(&buffer, (uint64_t)pid, 10);
+    words_add(&buffer, "/");
+    words_add(&buffer, name);
+    return buffer;
+}
+
+ProcPath words_proc_path(int pid, const char *name) {
+    ProcPath path;
+    proc_path(&path, pid, name);
+    return path;
+}
+
+ProcPath words_descriptor_path(int pid, int fd) {
+    ProcPath path;
+    WordBuffer buffer = proc_path(&path, pid, "fd/");
+    words_add_number(&buffer, (uint64_t)fd, 10);
+    return path;
+}

@@ -32,3 +32,11 @@ uint64_t words_hash(uint64_t seed, const void *bytes, size_t length);
 
 /* The value of `name` in an environ-style array, or NULL. */
 const char *words_variable(char *const *variables, const char *name);
+
+typedef struct {
+    char text[64];
+} ProcPath;
+
+/* /proc/PID/NAME and /proc/PID/fd/FD. A `pid` of 0 is this process. */
+ProcPath words_proc_path(int pid, const char *name);
+ProcPath words_descriptor_path(int pid, int fd);

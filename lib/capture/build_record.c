@@ -6,6 +6,7 @@
 #include "files.h"
 #include "paths.h"
 #include "program.h"
+#include "temporary.h"
 #include "vcs.h"
 #include "words.h"
 
@@ -35,6 +36,7 @@ static int64_t record_variables(Recorder *recorder, const Process *process) {
     if (number == 0) {
         Variables *variables = variables_new();
         variables_sort_out(process->variables, variables->variables, variables->withheld);
+        capture_scrub_words(recorder->capture, variables->variables);
         g_ptr_array_add(recorder->build->variables, variables);
         number = recorder->build->variables->len;
         g_hash_table_insert(recorder->variables, g_steal_pointer(&key), GUINT_TO_POINTER(number));
@@ -67,6 +69,8 @@ static int64_t record_call(Recorder *recorder, Process *process) {
         return number;
     Call *call = call_new();
     strings_add_all(call->argv, process->arguments);
+    capture_scrub_words(recorder->capture, call->argv);
+    g_hash_table_add(recorder->capture->building, process);
     call->cwd = g_canonicalize_filename(process->directory, "/");
     call->tool = process->role == TOOL_CACHE ? tool_behind_cache(process)
                                              : g_strdup(process_final(process)->executable);
@@ -130,7 +134,8 @@ static int64_t record_file(Recorder *recorder, FlowFile *file);
 
 static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
     Stamp stamp = output->removed ? (Stamp){0} : stamp_of_path(AT_FDCWD, output->path, 0);
-    BuildFile *file = describe(output->path, &stamp);
+    const Process *run = temporary_run(output);
+    BuildFile *file = describe(output->path, run ? &run->stamp : &stamp);
     file->call = record_call(recorder, flow_file_call(output));
     if (path_has_extension(output->path, "class ") && output->writer->role == TOOL_COMPILER)
         class_keep_own_source(output);
@@ -145,6 +150,12 @@ static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
     file->runnable = S_ISREG(stamp.mode) && !path_has_extension(file->path, "o d ") &&
                      (file->kind == CODE_BYTECODE || is_executable_image(file->path));
     Sighting sighting = {.path = file->path, .stamp = stamp, .since = G_MAXUINT};
+    if (run) {
+        sighting =
+            (Sighting){.path = run->executable, .stamp = run->stamp, .since = run->first_event};
+        file->runnable = true;
+        string_replace(&file->path, temporary_place(recorder->capture, output));
+    }
     if (file->runnable)
         file->content = capture_pin(recorder->capture, &sighting);
     return file;
@@ -181,7 +192,11 @@ static bool comes_from_project(const FlowFile *file, GHashTable *seen) {
 }
 
 static bool is_final_output(const FlowFile *file) {
-    if (!file->writer || file->removed || flow_file_call(file)->status > 0)
+    if (!file->writer || file->removed)
+        return temporary_run(file) != NULL;
+    /* A driver also keeps files such as go.sum, and fails when a test does. */
+    const Process *call = flow_file_call(file);
+    if (call->role == TOOL_DRIVER ? !is_executable_image(file->path) : call->status > 0)
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     return comes_from_project(file, seen) && S_ISREG(stamp_of_path(AT_FDCWD, file->path, 0).mode);
@@ -221,7 +236,8 @@ static void record_scripts(Recorder *recorder, const Dataflow *flow) {
 static void record_generated(Recorder *recorder, const Dataflow *flow) {
     guint count = 0;
     FOR_EACH (FlowFile, file, flow->files) {
-        bool left_behind = (file->generated || file->writer) && !file->read && !file->removed &&
+        bool is_made = file->writer ? flow_file_call(file)->role != TOOL_DRIVER : file->generated;
+        bool left_behind = is_made && !file->read && !file->removed &&
                            !g_hash_table_contains(recorder->indices, file);
         Stamp stamp = left_behind ? stamp_of_path(AT_FDCWD, file->path, 0) : (Stamp){0};
         if (!S_ISREG(stamp.mode) || count++ >= MAX_GENERATED)
@@ -256,6 +272,7 @@ Build *capture_build(const Capture *capture) {
     FOR_EACH (FlowFile, file, flow->files)
         if (is_final_output(file))
             record_file(&recorder, file);
+    temporary_find_probes(flow, capture->probes);
     record_failed_calls(&recorder, flow);
     if (build->calls->len > 0) {
         record_scripts(&recorder, flow);

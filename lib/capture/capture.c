@@ -10,7 +10,11 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     g_autoptr(GHashTable) saved =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) renames = g_ptr_array_new();
-    Capture capture = {trace, settings, home, writer, stdin_fd, toolchains, saved, renames};
+    g_autoptr(GPtrArray) passwords = capture_find_passwords(trace);
+    g_autoptr(GHashTable) building = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
+    Capture capture = {trace, settings, home,      writer,   stdin_fd, toolchains,
+                       saved, renames,  passwords, building, probes};
     capture_index_content(&capture);
 
     g_autoptr(Entry) entry = entry_new();

@@ -15,6 +15,9 @@ typedef struct {
     GPtrArray *toolchains; /* folders outside the system that count as environment */
     GHashTable *saved;     /* by inode: its EVENT_SAVED events */
     GPtrArray *renames;    /* the EVENT_RENAME events */
+    GPtrArray *passwords;
+    GHashTable *building; /* the calls that made something of the project's sources */
+    GHashTable *probes;   /* the processes of programs that were only made to try something out */
 } Capture;
 
 /* NULL if the command neither built nor generated anything, and was no fault. */
@@ -43,14 +46,40 @@ char *capture_pin(const Capture *capture, const Sighting *sighting);
 /* Where the path that was seen at event `since` has been moved to. */
 char *capture_final_path(const Capture *capture, const char *path, guint since);
 
-/* build_record.c: NULL if no build tool ran. */
+/* build_record.c: NULL if no build tool ran. Fills in `building` and `probes`. */
 Build *capture_build(const Capture *capture);
 
 /* faults.c: fills in the entry's cases. */
 void capture_faults(const Capture *capture, Entry *entry);
 
-/* case_record.c: takes `failure`. NULL if the process and its children ran no project code. */
-Case *capture_case(const Capture *capture, Process *process, Failure *failure);
+/* ending.c: NULL if the process passed, was stopped from outside, or did not compile. */
+Failure *capture_failure(const Capture *capture, Process *process);
+/* NULL unless the command passed with other output than --expect asked for. */
+Failure *capture_wrong_output(const Capture *capture);
+int64_t capture_end_time(const Capture *capture, const Process *process);
+/* The data of all events of one type. */
+GBytes *capture_joined(const Capture *capture, EventType type);
+char *capture_expected_name(const Capture *capture);
 
-/* stdin_record.c: returns LogHeader.uses as of the last read, or 0. */
+/* The moment that a case's inputs are taken from. */
+typedef enum {
+    SINCE_START,
+    SINCE_BUILD, /* the end of its last build call, so that a replay finds nothing to build */
+} Since;
+
+/* case_record.c: takes `failure`. NULL if the process and its children ran no project code. */
+Case *capture_case(const Capture *capture, Process *process, Failure *failure, Since since);
+
+/* past_tree.c: whether the event makes its file code, and of which kind. */
+bool capture_loads_code(const Event *event, CodeKind *kind);
+
+/* stdin_record.c and dialogue_record.c: each returns LogHeader.uses as of the last read, or 0. */
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test);
+uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test);
+
+/* dialogue_record.c: a program may print a password or hand it on. These put CASE_STAND_IN there.
+ */
+GPtrArray *capture_find_passwords(const Trace *trace);
+void capture_scrub(const Capture *capture, char **text);
+void capture_scrub_bytes(const Capture *capture, GString *bytes);
+void capture_scrub_words(const Capture *capture, GPtrArray *words);

@@ -4,6 +4,7 @@
 #include "files.h"
 #include "past_tree.h"
 #include "paths.h"
+#include "program.h"
 #include "text.h"
 #include "words.h"
 
@@ -90,9 +91,10 @@ static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test)
     }
 }
 
-static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t stdin_used) {
-    uint32_t latest = stdin_used;
-    test->last_input = stdin_used ? g_strdup(CASE_STDIN) : NULL;
+static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t stdin_used,
+                        uint32_t typed_used) {
+    uint32_t latest = MAX(stdin_used, typed_used);
+    test->last_input = latest ? g_strdup(latest == stdin_used ? CASE_STDIN : CASE_TYPED) : NULL;
     FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
         if (is_needed(node) && node->used > latest) {
@@ -111,7 +113,7 @@ static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t stdin_used)
     }
 }
 
-static void describe_command(const Process *process, Case *test) {
+static void describe_command(const Capture *capture, const Process *process, Case *test) {
     g_autofree char *given = process_path(process, process->given_path);
     Stamp named = stamp_of_path(AT_FDCWD, given, 0);
     /* The kernel has put a script's interpreter in front of the arguments. */
@@ -121,35 +123,54 @@ static void describe_command(const Process *process, Case *test) {
     if (test->argv->len == 0)
         g_ptr_array_add(test->argv, g_strdup(test->program));
     variables_sort_out(process->variables, test->variables, test->withheld);
+    capture_scrub_words(capture, test->argv);
+    capture_scrub_words(capture, test->variables);
     test->cwd = g_canonicalize_filename(process->directory, "/");
-    test->umask = process->start.umask & ACCESSPERMS;
+    test->umask = process->start.heritage.umask & ACCESSPERMS;
     for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
-        const struct rlimit *limit = &process->start.limits[resource];
+        const struct rlimit *limit = &process->start.heritage.limits[resource];
         int64_t values[] = {(int64_t)limit->rlim_cur, (int64_t)limit->rlim_max};
         g_array_append_vals(test->limits, values, G_N_ELEMENTS(values));
     }
-    test->duration = (int64_t)((uint64_t)process->end_time - (uint64_t)process->start.time);
+    test->duration =
+        (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)process->start.time);
 }
 
 static bool is_test_runner(const Process *process) {
     const char *name = path_name(process->executable);
-    if (words_contain("ctest meson prove ", name, strlen(name)))
+    const char *script = process_script(process);
+    name = script ? path_name(script) : name;
+    if (words_contain("ctest prove pytest py.test rspec jest mocha ", name, strlen(name)))
         return true;
-    bool is_build_tool = words_contain("make gmake ninja ", name, strlen(name));
+    bool has_targets =
+        words_contain("make gmake ninja meson cargo go npm npm-cli.js rake ", name, strlen(name)) ||
+        (process->language == LANGUAGE_PYTHON && !script);
     FOR_EACH (const char, argument, process->arguments)
-        if (is_build_tool && words_contain("check test tests ", argument, strlen(argument)))
+        if (has_targets &&
+            words_contain("check test tests pytest unittest ", argument, strlen(argument)))
             return true;
     return false;
 }
 
+static const char *why_unwatched(const Capture *capture, const Process *process) {
+    if (process->flags & START_DENIED)
+        return "seccomp is denied here";
+    if (tool_is_debugger(process->given_path))
+        return "it is a debugger";
+    if (program_kind(AT_FDCWD, process->executable) == PROGRAM_CLOSED)
+        return "it is setuid, unreadable or for another processor";
+    return capture->trace->header->flags & LOG_NO_FILTER
+               ? "the preload library cannot enter it"
+               : "it is an installed program that the preload library cannot enter";
+}
+
 static void note_gaps(const Capture *capture, const Process *process, Case *test) {
     FOR_EACH (const Process, other, capture->trace->processes) {
-        g_autofree char *gap =
-            !other->watched && !other->successor && !other->call && process_within(other, process)
-                ? g_strdup_printf("%s ran unwatched, as it is static, setuid or not built for this "
-                                  "system's C library",
-                                  other->executable)
-                : NULL;
+        g_autofree char *gap = (other->flags & START_UNWATCHED) && !other->successor &&
+                                       !other->call && process_within(other, process)
+                                   ? g_strdup_printf("%s ran unwatched, as %s", other->executable,
+                                                     why_unwatched(capture, other))
+                                   : NULL;
         if (gap)
             strings_add_once(test->gaps, gap);
     }
@@ -160,22 +181,50 @@ static void note_gaps(const Capture *capture, const Process *process, Case *test
         strings_add_once(test->gaps, "some of its file accesses could not be noted");
 }
 
-Case *capture_case(const Capture *capture, Process *process, Failure *failure) {
+static void note_languages(const Capture *capture, const Process *process, Case *test) {
+    bool used[LANGUAGES] = {false};
+    FOR_EACH (const Process, other, capture->trace->processes)
+        used[other->language] |= !other->call && process_within(other, process);
+    GString *extensions = g_string_new(NULL);
+    for (Language language = LANGUAGE_NONE; language < LANGUAGES; language++)
+        g_string_append(extensions, used[language] ? language_extensions(language) : "");
+    test->script_extensions = g_string_free(extensions, extensions->len == 0);
+}
+
+/* What the command was to print is asked of its case, if that had the whole of stdout to itself. */
+static void keep_expected(const Capture *capture, Process *process, Case *test) {
+    const Trace *trace = capture->trace;
+    if (!(trace->header->flags & LOG_EXPECTS) ||
+        (test->failure->kind != KIND_OUTPUT &&
+         process_final(process) != process_final(trace->command)))
+        return;
+    g_autoptr(GBytes) bytes = capture_joined(capture, EVENT_EXPECTED);
+    test->expected =
+        spool_keep_bytes(capture->writer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    test->expected_name = capture_expected_name(capture);
+}
+
+Case *capture_case(const Capture *capture, Process *process, Failure *failure, Since since) {
     g_autoptr(Case) test = case_new();
     test->version = CASE_VERSION;
     test->failure = failure;
-    g_autoptr(PastTree) tree = past_tree_new(capture, process);
+    g_autoptr(PastTree) tree = past_tree_new(capture, process, since);
     if (past_tree_code(tree)->len == 0)
         return NULL;
-    describe_command(process, test);
-    for (const Process *above = process->parent; above; above = above->parent)
+    describe_command(capture, process, test);
+    test->follows_build = since == SINCE_BUILD;
+    note_languages(capture, process, test);
+    keep_expected(capture, process, test);
+    for (const Process *above = process->successor ? process->successor : process; above;
+         above = above->parent)
         test->by_test_runner |= is_test_runner(above);
     strings_add_all(test->toolchains, capture->toolchains);
     note_gaps(capture, process, test);
     pin_code(capture, past_tree_code(tree), test);
     uint32_t stdin_used = capture_stdin(capture, process, test);
+    uint32_t typed_used = capture_dialogue(capture, process, test);
     keep_contents(capture, past_tree_nodes(tree), test);
-    take_inputs(past_tree_nodes(tree), test, stdin_used);
+    take_inputs(past_tree_nodes(tree), test, stdin_used, typed_used);
     if (test->refusal) {
         FOR_EACH (Input, input, test->inputs)
             spool_drop(capture->writer, &input->content);

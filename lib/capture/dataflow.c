@@ -20,6 +20,7 @@ typedef struct {
 static void flow_file_free(FlowFile *file) {
     g_free(file->path);
     g_ptr_array_unref(file->inputs);
+    g_ptr_array_unref(file->runs);
     g_free(file);
 }
 
@@ -31,6 +32,7 @@ static FlowFile *add_file(Follower *follower, const char *path) {
     FlowFile *file = g_new0(FlowFile, 1);
     file->path = g_strdup(path);
     file->inputs = g_ptr_array_new();
+    file->runs = g_ptr_array_new();
     g_ptr_array_add(follower->flow->files, file);
     return file;
 }
@@ -76,6 +78,8 @@ static bool is_in_cache(Follower *follower, const Event *event, const char *path
                  (strstr(path, "/incremental/") &&
                   strcmp(path_name(event->process->executable), "rustc") == 0)))
         return true;
+    if (call && call->role == TOOL_DRIVER)
+        return path_is_go_cache(path) || strstr(path, "/.git/");
     if (!call || call->role != TOOL_CACHE)
         return false;
     GPtrArray *folders = g_hash_table_lookup(follower->caches, call);
@@ -206,6 +210,32 @@ static void follow_event(Follower *follower, const Event *event) {
         follow_rename(follower, event, path);
 }
 
+static void follow_start(Follower *follower, Process *process) {
+    if (process->call || !process->parent)
+        return;
+    FlowFile *file = g_hash_table_lookup(follower->present, process->executable);
+    /* Go may run a program straight from its cache, having checked it against the sources. */
+    if (!file && process->parent->role == TOOL_DRIVER && strstr(process->executable, "-d/")) {
+        file = add_file(follower, process->executable);
+        file->writer = process->parent;
+        file->removed = true;
+    }
+    if (file && file->writer)
+        g_ptr_array_add(file->runs, process);
+}
+
+static void follow_all(Follower *follower) {
+    const Trace *trace = follower->capture->trace;
+    guint next = 0;
+    FOR_EACH (Process, process, trace->processes) {
+        for (; next < process->first_event; next++)
+            follow_event(follower, trace->events->pdata[next]);
+        follow_start(follower, process);
+    }
+    for (; next < trace->events->len; next++)
+        follow_event(follower, trace->events->pdata[next]);
+}
+
 typedef struct {
     const Follower *follower;
     FlowFile *output;
@@ -233,7 +263,8 @@ static void gather_reads(Gatherer *gatherer, const Process *process) {
 }
 
 static void gather_from_writer(Gatherer *gatherer, const Process *writer) {
-    for (const Process *above = writer; above && above->call; above = above->parent)
+    for (const Process *above = writer; above && above->call && above->call == writer->call;
+         above = above->parent)
         gather_reads(gatherer, above);
 }
 
@@ -241,7 +272,8 @@ static void gather_from_pipes(Gatherer *gatherer, const Process *process) {
     if (!g_hash_table_contains(gatherer->follower->writers, process))
         gather_reads(gatherer, process);
     FOR_EACH (const Process, child, process->children)
-        gather_from_pipes(gatherer, child);
+        if (child->call == process->call)
+            gather_from_pipes(gatherer, child);
 }
 
 static void gather_inputs(const Follower *follower, FlowFile *output) {
@@ -269,8 +301,7 @@ Dataflow *dataflow_new(const Capture *capture) {
     FOR_EACH (const Event, event, capture->trace->events)
         if (event->process->call)
             follower.last_tool_event = event->index;
-    FOR_EACH (const Event, event, capture->trace->events)
-        follow_event(&follower, event);
+    follow_all(&follower);
     FOR_EACH (FlowFile, file, flow->files)
         if (file->writer && file->writer->call)
             gather_inputs(&follower, file);

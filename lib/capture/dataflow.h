@@ -14,6 +14,7 @@ typedef struct {
     bool removed;      /* or replaced, by the end of the command */
     const Event *read; /* the first read of this version, unless a build tool made it */
     bool torn;         /* it changed while it was read */
+    GPtrArray *runs;   /* of a tool's output: the processes that executed it */
     GPtrArray *inputs; /* of a tool's output: FlowFile, none of them made by the same call */
 } FlowFile;
 

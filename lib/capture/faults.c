@@ -1,135 +1,247 @@
-/* Decides which processes of a failed command are faults. */
+/* Decides which processes of a command are its cases. docs/verdicts.md states these rules for
+ * users.
+ *
+ * The tree is walked from the top. A compiled program of the project answers for all below it. A
+ * script answers for itself only if nothing below it does, and so, last of all, does the command.
+ */
 #include "capture.h"
 
+#include "intent.h"
 #include "paths.h"
 
-#include <signal.h>
-#include <sys/wait.h>
-
 enum {
-    MAX_CASES = 100,
-    SHELL_SIGNAL_BASE = 128,
+    MAX_CASES = 100
 };
 
-static uint64_t bit_of(int signal) {
-    return signal >= 1 && signal <= 64 ? UINT64_C(1) << (signal - 1) : 0;
+typedef enum {
+    RUNS_OTHER,
+    RUNS_SCRIPT,
+    RUNS_PROGRAM,
+} Runs;
+
+typedef struct {
+    const Capture *capture;
+    Entry *entry;
+    GHashTable *runs;    /* by Process */
+    bool covers_command; /* the command is a program or a script, and was looked at as that */
+} Selection;
+
+static Runs runs_of(const Selection *selection, const Process *process) {
+    return (Runs)GPOINTER_TO_INT(g_hash_table_lookup(selection->runs, process));
 }
 
-static uint64_t interruptions(void) {
-    return bit_of(SIGINT) | bit_of(SIGQUIT) | bit_of(SIGTERM) | bit_of(SIGHUP) | bit_of(SIGKILL);
-}
-
-/* Whether the process was ended by somebody else, or by a reader that went away. */
-static bool was_stopped(const LogHeader *header, const Failure *failure) {
-    uint64_t outside = interruptions() | bit_of(SIGPIPE) | header->received;
-    int status = (int)failure->status;
-    if (WIFSIGNALED(status))
-        return (bit_of(WTERMSIG(status)) & (outside | bit_of(SIGUSR1) | bit_of(SIGUSR2))) != 0;
-    if (failure->kind != KIND_EXIT && failure->kind != KIND_EXCEPTION)
-        return false;
-    return (header->received & interruptions()) || (header->flags & LOG_BROKEN_PIPE) ||
-           (bit_of(WEXITSTATUS(status) - SHELL_SIGNAL_BASE) & outside);
-}
-
-/* NULL if the process passed or was stopped. */
-static Failure *fault_of(const Capture *capture, Process *process) {
-    const LogHeader *header = capture->trace->header;
-    int status = process == capture->trace->command ? header->status : process->status;
-    /* All that went to the command's stderr is this process's, if it is the command. */
-    bool is_whole = process_final(process) == process_final(capture->trace->command) &&
-                    header->error_tail.written > 0;
-    g_autofree char *errors =
-        trace_tail_text(is_whole ? &header->error_tail : process_final(process)->errors);
-    g_autoptr(Failure) failure =
-        status < 0 ? NULL : failure_classify(capture->trace, process, status, errors);
-    return failure && !was_stopped(header, failure) ? g_steal_pointer(&failure) : NULL;
-}
-
-/* The processes that run compiled code from outside the environment. */
-static GHashTable *find_programs(const Capture *capture) {
-    GHashTable *programs = g_hash_table_new(NULL, NULL);
+static void find_project_code(Selection *selection) {
+    const Capture *capture = selection->capture;
+    FOR_EACH (const Event, event, capture->trace->events) {
+        CodeKind kind;
+        if (capture_loads_code(event, &kind) && kind != CODE_BINARY &&
+            runs_of(selection, event->process) != RUNS_PROGRAM &&
+            !capture_is_environment(capture, event->data))
+            g_hash_table_replace(selection->runs, event->process,
+                                 GINT_TO_POINTER(event->process->language == LANGUAGE_JAVA
+                                                     ? RUNS_PROGRAM
+                                                     : RUNS_SCRIPT));
+    }
     FOR_EACH (Process, process, capture->trace->processes)
         if (!process->call && (process->parent || !process->successor) &&
+            !(process->flags & (START_WRAPPER | START_DELEGATED)) &&
             !capture_is_environment(capture, process->executable))
-            g_hash_table_add(programs, process);
-    FOR_EACH (const Event, event, capture->trace->events)
-        if (event->type == EVENT_READ && event->value == 0 && !event->process->call &&
-            event->process->language == LANGUAGE_JAVA &&
-            language_loads(LANGUAGE_JAVA, event->data) &&
-            !capture_is_environment(capture, event->data))
-            g_hash_table_add(programs, event->process);
-    return programs;
+            g_hash_table_replace(selection->runs, process, GINT_TO_POINTER(RUNS_PROGRAM));
 }
 
-/* Compiled, run and deleted, as by configure. */
-static bool is_probe(const Capture *capture, const Process *process) {
-    bool made = false;
-    bool removed = false;
-    FOR_EACH (const Event, event, capture->trace->events) {
-        made |= event->process->call && event->index < process->first_event;
-        removed |= event->type == EVENT_REMOVE && stamp_same_file(&event->stamp, &process->stamp);
-    }
-    return made && removed;
+/* afid inside afid stands for a command of its own. */
+static bool is_command(const Process *process) {
+    return !process->parent || (process->flags & START_WRAPPER);
 }
 
-static bool has_failed_call(const Capture *capture, const Process *process) {
-    FOR_EACH (const Process, other, capture->trace->processes)
-        if (other->call == other && other->status != 0 && process_within(other, process))
+static bool went_on_after(const Selection *selection, const Process *child) {
+    FOR_EACH (const Process, sibling, child->parent->children)
+        if (sibling != child && sibling->start.time > child->end_time &&
+            runs_of(selection, process_final((Process *)sibling)) != RUNS_OTHER)
             return true;
     return false;
 }
 
-/* A failure counts if it made all above it fail, and no other program of the project is above it:
- * that one would be the case. A script that went on to run more had expected a plain exit. */
-static bool has_spread(GHashTable *programs, const Process *process, const Failure *failure) {
-    for (; process->parent; process = process->parent) {
-        const Process *parent = process->parent;
-        if (g_hash_table_contains(programs, parent) ||
-            (parent->successor != process && parent->status == 0))
-            return false;
-        if (parent->language != LANGUAGE_SHELL || failure_is_crash(failure))
-            continue;
-        FOR_EACH (const Process, sibling, parent->children)
-            if (sibling->first_event >= process->end_event && sibling != process &&
-                sibling->start.time > process->start.time &&
-                g_hash_table_contains(programs, sibling))
-                return false;
-    }
-    return true;
+/* A script that dies of an exception of its own after a child's plain exit has mishandled that. */
+static bool has_own_exception(const Selection *selection, Process *script) {
+    g_autoptr(Failure) failure = capture_failure(selection->capture, script);
+    return failure && failure->kind == KIND_EXCEPTION &&
+           !strstr(failure->errors, "CalledProcessError") &&
+           !strstr(failure->errors, "Command failed");
 }
 
-static void add_inner_cases(const Capture *capture, Entry *entry, bool *covers_command) {
-    Process *command = capture->trace->command;
-    g_autoptr(GHashTable) programs = find_programs(capture);
-    FOR_EACH (Process, process, capture->trace->processes) {
-        if (!g_hash_table_contains(programs, process) || entry->cases->len == MAX_CASES)
+/* Whether a child's plain exit is the cause of its parent's failure, when the parent has not said.
+ */
+static bool seems_to_matter(const Selection *selection, Process *child, Intent intent) {
+    Language language = child->parent->language;
+    if (language == LANGUAGE_NONE || (language == LANGUAGE_SHELL && intent != INTENT_UNCHECKED))
+        return true;
+    if (language != LANGUAGE_SHELL && has_own_exception(selection, child->parent))
+        return false;
+    return !went_on_after(selection, child) ||
+           (language != LANGUAGE_SHELL && strstr(path_name(child->given_path), "test"));
+}
+
+/* Whether the failure was not meant, and has made the command fail. */
+static bool has_spread(const Selection *selection, Process *process, const Failure *failure) {
+    const Capture *capture = selection->capture;
+    bool was_reported = false;
+    for (; !is_command(process); process = process->parent) {
+        if (process->parent->successor == process || was_reported)
             continue;
-        bool is_command = process == command || process == command->successor;
-        *covers_command |= is_command;
-        g_autoptr(Failure) failure = fault_of(capture, is_command ? command : process);
-        if (!failure || !has_spread(programs, process, failure) || is_probe(capture, process) ||
-            (!failure_is_crash(failure) && has_failed_call(capture, process)))
+        if (failure->kind == KIND_HANG)
             continue;
-        Case *test =
-            capture_case(capture, is_command ? command : process, g_steal_pointer(&failure));
-        if (test)
-            g_ptr_array_add(entry->cases, test);
+        Intent by_runner =
+            process->status > 0 ? intent_by_runner(capture, process) : INTENT_UNKNOWN;
+        Intent intent = by_runner || process->status <= 0 ? by_runner : intent_by_script(process);
+        Intent remark = intent == INTENT_UNKNOWN || intent == INTENT_UNCHECKED
+                            ? intent_by_remark(capture, process)
+                            : INTENT_UNKNOWN;
+        was_reported =
+            by_runner == INTENT_FAILS || (remark == INTENT_FAILS && process->parent->status == 0);
+        intent = remark ? remark : intent;
+        if (intent == INTENT_EXPECTED || (process->parent->status == 0 && !was_reported) ||
+            (intent != INTENT_FAILS && !failure_is_crash(failure) &&
+             !seems_to_matter(selection, process, intent)))
+            return false;
     }
+    return process->status != 0 || process_final(process)->status != 0 || failure->status == 0;
+}
+
+typedef struct {
+    bool builds;
+    bool has_call;
+    bool has_failed_call;
+    bool has_program;
+    bool was_delegated; /* another afid in it has recorded a failure */
+} Subtree;
+
+static Subtree survey(const Selection *selection, const Process *top) {
+    Subtree subtree = {0};
+    FOR_EACH (const Process, process, selection->capture->trace->processes) {
+        if (!process_within(process, top))
+            continue;
+        subtree.builds |= g_hash_table_contains(selection->capture->building, process);
+        subtree.has_call |= process->call != NULL;
+        subtree.has_failed_call |= process->call == process && process->status > 0;
+        subtree.has_program |= runs_of(selection, process) == RUNS_PROGRAM &&
+                               !g_hash_table_contains(selection->capture->probes, process);
+        subtree.was_delegated |= (process->flags & START_DELEGATED) && process->status != 0;
+    }
+    return subtree;
+}
+
+/* Takes `failure`. NULL if it is the build that has failed, or no project code ran. */
+static Case *make_case(const Selection *selection, Process *process, Failure *failure) {
+    g_autoptr(Failure) owned = failure;
+    Subtree subtree = survey(selection, process);
+    bool is_plain = !failure_is_crash(failure);
+    bool is_program =
+        runs_of(selection, process->parent ? process : process_final(process)) == RUNS_PROGRAM;
+    if (is_plain && (subtree.has_failed_call || subtree.was_delegated ||
+                     (subtree.has_call && !subtree.has_program)))
+        return NULL;
+    Case *test =
+        capture_case(selection->capture, process, g_steal_pointer(&owned),
+                     subtree.builds && is_plain && !is_program ? SINCE_BUILD : SINCE_START);
+    if (test)
+        test->tentative = test->follows_build || test->failure->kind == KIND_HANG;
+    return test;
+}
+
+static bool add_case(Selection *selection, Process *process) {
+    Process *command = selection->capture->trace->command;
+    bool is_whole = process == command || process == command->successor;
+    g_autoptr(Failure) failure =
+        selection->entry->cases->len < MAX_CASES
+            ? capture_failure(selection->capture, is_whole ? command : process)
+            : NULL;
+    selection->covers_command |= is_whole;
+    Case *test = failure && has_spread(selection, process, failure)
+                     ? make_case(selection, is_whole ? command : process, g_steal_pointer(&failure))
+                     : NULL;
+    if (test)
+        g_ptr_array_add(selection->entry->cases, test);
+    return test != NULL;
+}
+
+/* Whether it found a case at or below the process. */
+static bool select_cases(Selection *selection, Process *process) {
+    Runs runs = runs_of(selection, process);
+    if (runs == RUNS_PROGRAM)
+        return !g_hash_table_contains(selection->capture->probes, process) &&
+               add_case(selection, process);
+    bool found = false;
+    FOR_EACH (Process, child, process->children)
+        found |= select_cases(selection, child);
+    bool is_inner_command = process->parent && (process->parent->flags & START_WRAPPER);
+    return found || ((runs == RUNS_SCRIPT || is_inner_command) && !process->call &&
+                     add_case(selection, process));
+}
+
+/* These rebuild by hashes of their own, which no copy of the tree would satisfy. */
+static bool always_builds(const Process *command) {
+    for (; command; command = command->successor)
+        if (command->call || strcmp(path_name(command->executable), "cargo") == 0)
+            return true;
+    return false;
+}
+
+static void add_whole_command(Selection *selection, Failure *failure) {
+    Entry *entry = selection->entry;
+    Process *command = selection->capture->trace->command;
+    /* A command around a hang would only hang in it. */
+    bool is_wanted = !selection->covers_command && !always_builds(command) &&
+                     (entry->cases->len == 0 || failure->kind != KIND_HANG);
+    Case *whole = is_wanted ? make_case(selection, command, g_steal_pointer(&failure)) : NULL;
+    failure_free(failure);
+    if (whole && entry->cases->len > 0) {
+        whole->tentative = true;
+        entry->fallback = whole;
+    } else if (whole) {
+        g_ptr_array_add(entry->cases, whole);
+    }
+}
+
+/* The outermost of the project's programs and scripts that wrote all of the command's stdout, and
+ * not a word of it before it built. Else the command. */
+static Process *author_of_output(const Selection *selection) {
+    const Trace *trace = selection->capture->trace;
+    Process *author = NULL;
+    FOR_EACH (Process, process, trace->processes) {
+        bool fits = runs_of(selection, process) != RUNS_OTHER &&
+                    !survey(selection, process).builds &&
+                    !(author && process_within(process, author));
+        for (guint i = 0; fits && i < trace->events->len; i++) {
+            const Event *event = trace->events->pdata[i];
+            fits = event->type != EVENT_OUTPUT || process_within(event->process, process);
+        }
+        author = fits ? process : author;
+    }
+    return author && survey(selection, trace->command).builds + always_builds(trace->command) > 0
+               ? author
+               : trace->command;
+}
+
+static void add_wrong_output(Selection *selection, Failure *failure) {
+    const Trace *trace = selection->capture->trace;
+    Process *author = author_of_output(selection);
+    Case *test = make_case(selection, author, failure);
+    if (!test)
+        return;
+    /* Among several processes, the tap can miss a writer or mistake another stream for stdout. */
+    test->tentative |= (trace->header->flags & LOG_OUTPUT_UNSURE) || trace->processes->len != 2;
+    g_ptr_array_add(selection->entry->cases, test);
 }
 
 void capture_faults(const Capture *capture, Entry *entry) {
-    Process *command = capture->trace->command;
-    g_autoptr(Failure) failure = fault_of(capture, command);
-    if (!failure)
-        return;
-    bool covers_command = false;
-    add_inner_cases(capture, entry, &covers_command);
-    /* A command that builds would take its sources from the case, and could never be fixed. */
-    if (covers_command || (capture->trace->header->flags & LOG_SAW_TOOL))
-        return;
-    Case *whole = capture_case(capture, command, g_steal_pointer(&failure));
-    if (entry->cases->len > 0)
-        entry->fallback = whole;
-    else if (whole)
-        g_ptr_array_add(entry->cases, whole);
+    g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
+    Selection selection = {capture, entry, runs, false};
+    find_project_code(&selection);
+    select_cases(&selection, capture->trace->command);
+    Failure *failure = capture_failure(capture, capture->trace->command);
+    if (failure)
+        add_whole_command(&selection, failure);
+    else if (entry->cases->len == 0 && (failure = capture_wrong_output(capture)))
+        add_wrong_output(&selection, failure);
 }

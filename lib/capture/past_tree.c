@@ -9,11 +9,13 @@
 enum {
     MAX_SYMLINKS = 40,
     MAX_NODES = 200000,
+    MAX_PREPARED = 1000,
 };
 
 struct PastTree {
     const Capture *capture;
     Process *process;
+    guint since; /* the index of the event before which things are taken as they were */
     GPtrArray *order;
     GPtrArray *code;
     GHashTable *nodes;    /* by first path */
@@ -69,7 +71,7 @@ static Stamp look_back(const PastTree *tree, const char *path, char **target) {
         *target = g_strdup(change->second);
     if (change && change->type != EVENT_WRITE)
         return change->stamp;
-    g_autofree char *final = capture_final_path(tree->capture, path, tree->process->first_event);
+    g_autofree char *final = capture_final_path(tree->capture, path, tree->since);
     Stamp now = stamp_of_path(AT_FDCWD, final, AT_SYMLINK_NOFOLLOW);
     if (S_ISLNK(now.mode))
         *target = g_file_read_link(final, NULL);
@@ -192,36 +194,40 @@ static InputUse use_of(const Event *event) {
 
 /* Whether an interpreter was told to run this file, as in `sh check`. */
 static bool is_main_script(const Event *event) {
-    const GPtrArray *arguments = event->process->arguments;
-    for (guint i = 1; i < arguments->len; i++) {
-        const char *argument = arguments->pdata[i];
-        if (strcmp(argument, "-c") == 0 || strcmp(argument, "-m") == 0)
-            return false;
-        if (argument[0] != '-') {
-            g_autofree char *path = process_path(event->process, argument);
-            return strcmp(path, event->data) == 0;
-        }
-    }
-    return false;
+    const char *script = process_script(event->process);
+    if (!script || strcmp(path_name(script), path_name(event->data)) != 0)
+        return false;
+    g_autofree char *path = process_path(event->process, script);
+    g_autofree char *given = path_resolve(path);
+    g_autofree char *opened = path_resolve(event->data);
+    return strcmp(given, opened) == 0;
+}
+
+bool capture_loads_code(const Event *event, CodeKind *kind) {
+    Language language = event->process->language;
+    *kind = event->type == EVENT_MAP ? CODE_BINARY : CODE_SCRIPT;
+    if (event->type == EVENT_MAP)
+        return true;
+    /* Python only looks at the time of a module whose bytecode is in its cache. */
+    bool loads =
+        event->type == EVENT_READ || (event->type == EVENT_PROBE && language == LANGUAGE_PYTHON);
+    if (!loads || !S_ISREG(event->stamp.mode) || event->process->call || language == LANGUAGE_NONE)
+        return false;
+    if (language == LANGUAGE_JAVA && path_is_binary(event->data))
+        *kind = CODE_BYTECODE;
+    return language_loads(language, event->data) || is_main_script(event);
 }
 
 static void note_use(PastTree *tree, PastNode *node, const Event *event) {
-    Language language = event->process->language;
     node->input->use = MAX(node->input->use, use_of(event));
     node->used = MAX(node->used, event->used);
     node->denied |= event->type == EVENT_READ && event->value == EACCES;
     node->sighting.appended |= event->type == EVENT_WRITE && (event->flags & EVENT_APPENDS);
     if (event->type == EVENT_READ && stamp_same_version(&event->stamp, &node->sighting.stamp))
         node->sighting.stash = MAX(node->sighting.stash, event->stash);
-    if (event->type == EVENT_MAP)
-        mark_code(tree, node, CODE_BINARY);
-    else if (event->type != EVENT_READ || event->value != 0 || event->process->call)
-        return;
-    else if (language == LANGUAGE_JAVA && path_has_extension(event->data, "class jar "))
-        mark_code(tree, node, CODE_BYTECODE);
-    else if (language_loads(language, event->data) ||
-             (language != LANGUAGE_NONE && language != LANGUAGE_JAVA && is_main_script(event)))
-        mark_code(tree, node, CODE_SCRIPT);
+    CodeKind kind;
+    if (capture_loads_code(event, &kind))
+        mark_code(tree, node, kind);
 }
 
 static char *listing_key(const Event *event) {
@@ -241,6 +247,12 @@ static void follow_event(PastTree *tree, const Event *event) {
                  .follows = !(event->flags & EVENT_NOFOLLOW),
                  .exists = event->stamp.mode != 0 || event->type > EVENT_READ};
     walk.knows = walk.exists || missing;
+    /* What the build saw is no longer so, and what it did is part of the tree. */
+    if (event->index < tree->since) {
+        walk.exists = walk.knows = false;
+        if (event->process->call || event->type > EVENT_LIST)
+            return;
+    }
     g_autofree char *reached = NULL;
     PastNode *node = walk_path(tree, event->data, &walk, &reached);
     if (node)
@@ -271,6 +283,9 @@ static void follow_start(PastTree *tree, const Process *process) {
     follow_name(tree, process, process->directory, NULL);
     if (!process->parent && process->successor)
         return; /* the command itself; its first program follows */
+    if ((process->flags & (START_WRAPPER | START_DELEGATED)) ||
+        (process->call && process->first_event < tree->since))
+        return;
     PastNode *executable = follow_name(tree, process, process->executable, &process->stamp);
     PastNode *given = follow_name(tree, process, process->given_path, NULL);
     if (process->call)
@@ -278,10 +293,12 @@ static void follow_start(PastTree *tree, const Process *process) {
     mark_code(tree, executable, CODE_BINARY);
     mark_code(tree, given, CODE_SCRIPT);
     /* A shell opens the file for `< in.txt` before the program starts. */
-    PastNode *input = process != tree->process && process->input_path[0] == '/' &&
-                              !stamp_same_file(&process->start.input, &tree->process->start.input)
-                          ? follow_name(tree, process, process->input_path, &process->start.input)
-                          : NULL;
+    PastNode *input =
+        process != tree->process && process->input_path[0] == '/' &&
+                !stamp_same_file(&process->start.heritage.input,
+                                 &tree->process->start.heritage.input)
+            ? follow_name(tree, process, process->input_path, &process->start.heritage.input)
+            : NULL;
     if (input)
         input->input->use = USE_READ;
 }
@@ -291,7 +308,7 @@ static void add_entry(PastTree *tree, const Input *folder, const char *name, GPt
     bool is_dots = strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
     if (!is_dots && capture_is_environment(tree->capture, path))
         return;
-    Event event = {.index = tree->process->first_event};
+    Event event = {.index = tree->since};
     const PastNode *node = is_dots ? NULL : visit(tree, path, &(Walk){.event = &event}, true);
     if (is_dots || (node && node->input->type != INPUT_ABSENT))
         g_ptr_array_add(entries, g_strdup(name));
@@ -301,8 +318,7 @@ static void add_entry(PastTree *tree, const Input *folder, const char *name, GPt
 static void complete_listing(PastTree *tree, Input *folder) {
     g_autoptr(GPtrArray) names = folder->entries;
     folder->entries = strings_new();
-    g_autofree char *final =
-        capture_final_path(tree->capture, folder->path, tree->process->first_event);
+    g_autofree char *final = capture_final_path(tree->capture, folder->path, tree->since);
     g_ptr_array_extend_and_steal(names, folder_names(AT_FDCWD, final));
     FOR_EACH_ENTRY (path, const Event, change, tree->changes) {
         const char *name = path_below(path, folder->path);
@@ -321,9 +337,29 @@ static void add_named_files(PastTree *tree) {
         const char *name =
             argument[0] == '-' && strchr(argument, '=') ? strchr(argument, '=') + 1 : argument;
         g_autofree char *path = process_path(tree->process, name);
-        if (argument_index == 0 || !S_ISREG(stamp_of_path(AT_FDCWD, path, 0).mode))
+        g_autofree char *plain = g_canonicalize_filename(path, "/");
+        if (argument_index == 0 || (!S_ISREG(stamp_of_path(AT_FDCWD, path, 0).mode) &&
+                                    !g_hash_table_contains(tree->changes, plain)))
             continue;
         PastNode *node = follow_name(tree, tree->process, name, NULL);
+        if (node)
+            node->named = true;
+    }
+}
+
+/* It will also want what earlier steps of a test run have made for it, which may be gone by then.
+ */
+static void add_prepared_files(PastTree *tree) {
+    const GPtrArray *events = tree->capture->trace->events;
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    for (guint i = MIN(tree->process->first_event, events->len);
+         i-- > 0 && g_hash_table_size(seen) < MAX_PREPARED;) {
+        const Event *event = events->pdata[i];
+        const char *path = event->type == EVENT_RENAME ? event->second : event->data;
+        if ((event->type != EVENT_WRITE && event->type != EVENT_RENAME) || event->process->call ||
+            !set_add(seen, path))
+            continue;
+        PastNode *node = follow_name(tree, tree->process, path, NULL);
         if (node)
             node->named = true;
     }
@@ -340,7 +376,7 @@ static void note_change(PastTree *tree, const char *path, const Event *event) {
 static void index_changes(PastTree *tree) {
     static const Event nothing = {.type = EVENT_MAKE};
     const GPtrArray *events = tree->capture->trace->events;
-    for (guint i = tree->process->first_event; i < events->len; i++) {
+    for (guint i = tree->since; i < events->len; i++) {
         const Event *event = events->pdata[i];
         if (event->type >= EVENT_WRITE)
             note_change(tree, event->data, event);
@@ -370,10 +406,20 @@ static void follow_run(PastTree *tree) {
     }
 }
 
-PastTree *past_tree_new(const Capture *capture, Process *process) {
+static guint end_of_build(const Capture *capture, const Process *process) {
+    guint end = process->first_event;
+    FOR_EACH (const Process, call, capture->trace->processes)
+        if (g_hash_table_contains(capture->building, call) && process_within(call, process))
+            end = MAX(end, MIN(call->end_event, capture->trace->events->len));
+    return end;
+}
+
+PastTree *past_tree_new(const Capture *capture, Process *process, Since since) {
     PastTree *tree = g_new0(PastTree, 1);
     *tree = (PastTree){.capture = capture,
                        .process = process,
+                       .since = since == SINCE_BUILD ? end_of_build(capture, process)
+                                                     : process->first_event,
                        .order = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
                        .code = g_ptr_array_new(),
                        .nodes = g_hash_table_new(g_str_hash, g_str_equal),
@@ -383,6 +429,7 @@ PastTree *past_tree_new(const Capture *capture, Process *process) {
     index_changes(tree);
     follow_run(tree);
     add_named_files(tree);
+    add_prepared_files(tree);
     FOR_EACH (PastNode, node, tree->order)
         if (node->input->listed)
             complete_listing(tree, node->input);

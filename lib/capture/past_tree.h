@@ -12,14 +12,14 @@ typedef struct {
     Sighting sighting;
     uint32_t used; /* LogHeader.uses at the last read */
     bool denied;
-    bool named; /* by one of the arguments */
+    bool named; /* by one of the arguments, or made for it by an earlier step */
     bool is_code;
     CodeKind kind;
 } PastNode;
 
 typedef struct PastTree PastTree;
 
-PastTree *past_tree_new(const Capture *capture, Process *process);
+PastTree *past_tree_new(const Capture *capture, Process *process, Since since);
 void past_tree_free(PastTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PastTree, past_tree_free)
 

@@ -5,6 +5,8 @@
 #include "paths.h"
 #include "text.h"
 
+#include <unistd.h>
+
 static void refuse_size(const Capture *capture, Case *test, int64_t size) {
     g_autofree char *found = text_size(size);
     g_autofree char *limit = text_size(capture->settings->max_stdin);
@@ -13,8 +15,8 @@ static void refuse_size(const Capture *capture, Case *test, int64_t size) {
 }
 
 static void keep_file(const Capture *capture, const Process *process, Case *test, bool was_read) {
-    const Stamp *stamp = &process->start.input;
-    int64_t offset = CLAMP(process->start.input_offset, 0, MAX(stamp->size, 0));
+    const Stamp *stamp = &process->start.heritage.input;
+    int64_t offset = CLAMP(process->start.heritage.input_offset, 0, MAX(stamp->size, 0));
     int64_t size = stamp->size - offset;
     test->stdin_kind = STDIN_FILE;
     if (size > capture->settings->max_stdin || path_is_secret(process->input_path)) {
@@ -42,35 +44,34 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
 }
 
 static void keep_stream(const Capture *capture, const Process *process, Case *test,
-                        const GByteArray *bytes) {
+                        GString *bytes) {
     const LogHeader *header = capture->trace->header;
-    const Stamp *stream = &process->start.input;
+    const Stamp *stream = &process->start.heritage.input;
     int64_t taken = header->input_bytes[!stamp_same_file(stream, &header->input)];
-    if (taken > header->max_input || bytes->len > capture->settings->max_stdin) {
-        refuse_size(capture, test, MAX(taken, bytes->len));
+    if (taken > header->max_input || (int64_t)bytes->len > capture->settings->max_stdin) {
+        refuse_size(capture, test, MAX(taken, (int64_t)bytes->len));
         return;
     }
-    test->stdin_kind = S_ISCHR(stream->mode) ? STDIN_TERMINAL : STDIN_PIPE;
-    if (S_ISCHR(stream->mode) && bytes->len == 0)
-        test->stdin_kind = STDIN_EMPTY;
-    test->stdin_size = bytes->len;
+    test->stdin_kind = S_ISCHR(stream->mode) && bytes->len == 0 ? STDIN_EMPTY : STDIN_PIPE;
+    if (process->start.heritage.terminals & (1 << STDIN_FILENO))
+        test->stdin_kind = STDIN_TERMINAL;
+    capture_scrub_bytes(capture, bytes);
+    test->stdin_size = (int64_t)bytes->len;
     if (bytes->len > 0)
-        test->stdin_content = spool_keep_bytes(capture->writer, bytes->data, bytes->len);
+        test->stdin_content = spool_keep_bytes(capture->writer, bytes->str, bytes->len);
     if (header->flags & LOG_INPUT_LOST)
         strings_add_once(test->gaps,
                          "stdin is missing, as it was read in a way that afid cannot see");
-    if (header->flags & LOG_INPUT_HIDDEN)
-        strings_add_once(test->gaps, "a password was typed, which is never stored");
 }
 
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test) {
-    const Stamp *stream = &process->start.input;
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    const Stamp *stream = &process->start.heritage.input;
+    g_autoptr(GString) bytes = g_string_new(NULL);
     uint32_t used = 0;
     FOR_EACH (const Event, event, capture->trace->events)
         if (event->type == EVENT_INPUT && stamp_same_file(&event->stamp, stream) &&
             process_within(event->process, process)) {
-            g_byte_array_append(bytes, (const guint8 *)event->data, (guint)event->length);
+            g_string_append_len(bytes, event->data, (gssize)event->length);
             used = MAX(used, event->used);
         }
     if (stream->mode == 0)

@@ -22,11 +22,19 @@ DEFINE_RECORD(Code, code, FIELD(Code, path, PATH), FIELD_OF(Code, kind, CHOICE, 
               FIELD(Code, modified, NUMBER), FIELD(Code, artifact, NUMBER),
               FIELD(Code, place, TEXT));
 
+DEFINE_RECORD(Turn, turn, FIELD(Turn, prompt, TEXT), FIELD(Turn, size, NUMBER),
+              FIELD(Turn, raw, FLAG), FIELD(Turn, hidden, FLAG));
+
 DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAME),
               FIELD(Case, argv, TEXTS), FIELD(Case, variables, TEXTS), FIELD(Case, withheld, TEXTS),
               FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER), FIELD(Case, limits, NUMBERS),
               FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
               FIELD(Case, stdin_content, TEXT), FIELD(Case, stdin_size, NUMBER),
+              FIELD(Case, terminals, NUMBER), FIELD(Case, rows, NUMBER),
+              FIELD(Case, columns, NUMBER), FIELD_OF(Case, dialogue, RECORDS, &turn_schema),
+              FIELD(Case, typed, TEXT), FIELD(Case, expected, TEXT),
+              FIELD(Case, expected_name, TEXT), FIELD(Case, script_extensions, TEXT),
+              FIELD(Case, follows_build, FLAG), FIELD(Case, tentative, FLAG),
               FIELD_OF(Case, inputs, RECORDS, &input_schema),
               FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
@@ -46,6 +54,9 @@ bool case_check(const Case *test, GError **error) {
     FOR_EACH (const Input, input, test->inputs)
         if (input->size < 0 || (input->type == INPUT_SYMLINK && !input->target))
             return FAIL_DAMAGED(error, "the case's input %s is not valid", input->path);
+    FOR_EACH (const Turn, turn, test->dialogue)
+        if (turn->size < 0 || turn->size > G_MAXINT32)
+            return FAIL_DAMAGED(error, "the case's dialogue is not valid");
     return true;
 }
 
@@ -76,6 +87,8 @@ char *case_key(const Case *test) {
         add_text(sum, argument);
     add_text(sum, test->cwd);
     add_text(sum, test->stdin_content);
+    add_text(sum, test->typed);
+    add_text(sum, test->expected);
     add_text(sum, test->refusal ? "refused" : "");
     g_checksum_update(sum, (const guchar *)&test->umask, sizeof test->umask);
     g_checksum_update(sum, (const guchar *)test->limits->data,
@@ -101,8 +114,15 @@ char *case_key(const Case *test) {
     return g_strdup(g_checksum_get_string(sum));
 }
 
+int64_t case_typed_size(const Case *test) {
+    int64_t size = 0;
+    FOR_EACH (const Turn, turn, test->dialogue)
+        size += turn->size;
+    return size;
+}
+
 int64_t case_size(const Case *test) {
-    int64_t size = test->stdin_size;
+    int64_t size = test->stdin_size + case_typed_size(test);
     FOR_EACH (const Input, input, test->inputs)
         size += input->content && input->use != USE_NEARBY ? input->size : 0;
     return size;

@@ -8,8 +8,11 @@
 #include "record.h"
 
 #define CASE_VERSION 1
-/* Case.last_input, if that was stdin. */
+/* Case.last_input, if that was stdin or the terminal. */
 #define CASE_STDIN "-"
+#define CASE_TYPED "typed"
+/* What a replay gets in place of a password, or of a variable that was too secret to store. */
+#define CASE_STAND_IN "withheld-by-afid"
 
 typedef enum {
     INPUT_ABSENT,
@@ -72,6 +75,15 @@ typedef enum {
 
 extern const char *const stdin_kind_names[];
 
+/* One answer in a dialogue on the terminal: a line, or the keys of one read outside line mode. */
+typedef struct {
+    char *prompt; /* the end of what was shown since the last turn, as text */
+    int64_t size; /* its share of Case.typed; 0 for a password, and for Ctrl-D */
+    bool raw;
+    bool hidden; /* a password */
+} Turn;
+DECLARE_RECORD(Turn, turn)
+
 typedef struct {
     int64_t version;
     char *program; /* the path to execute */
@@ -84,16 +96,26 @@ typedef struct {
     StdinKind stdin_kind;
     char *stdin_content;
     int64_t stdin_size;
-    GPtrArray *inputs;        /* a folder comes before what is in it */
-    GPtrArray *code;          /* the main program first */
-    GPtrArray *toolchains;    /* folders outside the system that count as environment */
-    char *last_input;         /* the path of the input that was read last, CASE_STDIN or NULL */
+    int64_t terminals; /* bit n: descriptor n was a terminal */
+    int64_t rows;
+    int64_t columns;
+    GPtrArray *dialogue; /* of Turn */
+    char *typed;         /* a content: the answers, one after the other */
+    char *expected;      /* a content: what stdout is to be */
+    char *expected_name;
+    GPtrArray *inputs;       /* a folder comes before what is in it */
+    GPtrArray *code;         /* the main program first */
+    GPtrArray *toolchains;   /* folders outside the system that count as environment */
+    char *script_extensions; /* those that its interpreters load as code, each before a space */
+    char *last_input; /* the path of the input that was read last, CASE_STDIN, CASE_TYPED or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
-    int64_t duration; /* nanoseconds */
-    Failure *failure; /* as seen in the foreground */
-    GPtrArray *gaps;  /* what could not be recorded, in words */
-    char *refusal;    /* why it cannot be replayed at all */
+    bool follows_build; /* the command built first, and its inputs are as that left them */
+    bool tentative;     /* it is no fault at all unless it is confirmed */
+    int64_t duration;   /* nanoseconds */
+    Failure *failure;   /* as seen in the foreground */
+    GPtrArray *gaps;    /* what could not be recorded, in words */
+    char *refusal;      /* why it cannot be replayed at all */
 } Case;
 DECLARE_RECORD(Case, case)
 
@@ -107,7 +129,10 @@ const char *case_program(const Case *test);
  */
 char *case_key(const Case *test);
 
-/* The bytes of its inputs and stdin. */
+/* The bytes of all answers in its dialogue. */
+int64_t case_typed_size(const Case *test);
+
+/* The bytes of its inputs, stdin and answers. */
 int64_t case_size(const Case *test);
 
 /* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */

@@ -2,6 +2,7 @@
 
 #include "files.h"
 #include "home.h"
+#include "proc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,12 +91,14 @@ static int open_log(int home) {
                   O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (is_full ? O_TRUNC : 0), 0600);
 }
 
-/* A daemon that was started under `ulimit` can never raise its hard limits, nor can its replays.
- * So it gives way to one from a process that is less confined. */
+/* A daemon that was started under `ulimit` can never raise its hard limits, nor can its replays,
+ * and one below the seccomp monitor's filter cannot install that of a replay. So it gives way to
+ * one from a process that is less confined. */
 static bool is_more_confined(pid_t daemon) {
     static const int resources[] = {RLIMIT_AS,     RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
                                     RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_STACK};
-    bool lower = false;
+    bool lower = daemon > 0 && proc_status_field(daemon, "Seccomp_filters", 10) >
+                                   proc_status_field(0, "Seccomp_filters", 10);
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
         struct rlimit ours;
         struct rlimit theirs;

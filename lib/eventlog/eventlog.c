@@ -31,20 +31,14 @@ static void add_name(WordBuffer *buffer, uint64_t nonce) {
 /* Programs close descriptors that they do not know, so the log is opened anew for each mapping.
  * The holder's process id may have been reused: the name is checked before anything is opened. */
 static char *map_through_holder(const LogAddress *address, uint64_t index) {
-    char path[48];
-    WordBuffer buffer = words_buffer(path, sizeof path);
-    words_add(&buffer, "/proc/");
-    words_add_number(&buffer, (uint64_t)address->holder, 10);
-    words_add(&buffer, "/fd/");
-    words_add_number(&buffer, (uint64_t)address->fd, 10);
-
+    ProcPath path = words_descriptor_path(address->holder, address->fd);
     char expected[48];
-    buffer = words_buffer(expected, sizeof expected);
+    WordBuffer buffer = words_buffer(expected, sizeof expected);
     words_add(&buffer, "/memfd:");
     add_name(&buffer, address->nonce);
     char target[64];
-    sys_readlink(AT_FDCWD, path, target, sizeof target);
-    int fd = words_after(target, expected) ? sys_open(AT_FDCWD, path, O_RDWR) : -1;
+    sys_readlink(AT_FDCWD, path.text, target, sizeof target);
+    int fd = words_after(target, expected) ? sys_open(AT_FDCWD, path.text, O_RDWR) : -1;
     if (fd < 0)
         return NULL;
     char *segment = map_segment(fd, index);
@@ -154,6 +148,16 @@ LogEvent *eventlog_reserve(EventLog *log, size_t length, EventId *id) {
 
 void eventlog_publish(LogEvent *event, EventType type) {
     atomic_store_explicit(&event->type, (uint16_t)type, memory_order_release);
+}
+
+LogEvent *eventlog_add(EventLog *log, EventType type, int value, const void *bytes, size_t length) {
+    LogEvent *event = eventlog_reserve(log, length, NULL);
+    if (!event)
+        return NULL;
+    event->value = value;
+    memcpy(event->data, bytes, length);
+    eventlog_publish(event, type);
+    return event;
 }
 
 LogFileSlot *eventlog_file(EventLog *log, const Stamp *stamp, bool add) {

@@ -51,6 +51,22 @@ LogEvent *eventlog_event(EventLog *log, EventId id);
 /* The slot of a file, added if `add`. NULL if it has none, or the table is full. */
 LogFileSlot *eventlog_file(EventLog *log, const Stamp *stamp, bool add);
 
+/* Adds and publishes an event whose data is a copy of `bytes`. NULL if there is no room. */
+LogEvent *eventlog_add(EventLog *log, EventType type, int value, const void *bytes, size_t length);
+
+/* Where a program starts. */
+typedef struct {
+    char directory[PATH_MAX];
+    char input_path[PATH_MAX]; /* of stdin, if that is a file */
+    LogHeritage heritage;
+} Surroundings;
+
+/* Those of this process. Within a build tool, the directory is all that matters. */
+void surroundings_take(Surroundings *around, bool in_call);
+
+/* Notes what `fd` is, which the program has as descriptor `number`: 0, 1 or 2, in this order. */
+void surroundings_add_stream(Surroundings *around, int number, int fd);
+
 typedef struct {
     int pid;
     const char *executable;
@@ -59,8 +75,12 @@ typedef struct {
     char *const *variables;
     unsigned role;
     unsigned flags;
+    const Surroundings *around; /* NULL: those of this process */
 } StartFacts;
 
-/* Notes a program's start, with this process's directory, stdin, umask and limits. */
+/* Notes a program's start. Returns the name of the new process, or 0. */
 EventId eventlog_add_start(EventLog *log, const StartFacts *facts);
 void eventlog_add_exit(EventLog *log, int pid, int status);
+
+/* NULL if `id` names no start. */
+LogStart *eventlog_start(EventLog *log, EventId id);

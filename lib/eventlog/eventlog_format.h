@@ -12,10 +12,17 @@
 #include "stamp.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
 #define LOG_MAGIC UINT64_C(0x31676f6c64696661) /* "afidlog1" */
+
+#define LOG_SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+/* The signals by which a person or a time-out ends a command. */
+#define LOG_INTERRUPTIONS                                                                          \
+    (LOG_SIGNAL_BIT(SIGINT) | LOG_SIGNAL_BIT(SIGQUIT) | LOG_SIGNAL_BIT(SIGTERM) |                  \
+     LOG_SIGNAL_BIT(SIGHUP) | LOG_SIGNAL_BIT(SIGKILL))
 
 enum {
     LOG_SEGMENT_SIZE = 4 << 20,
@@ -25,6 +32,8 @@ enum {
     LOG_FILE_SLOTS = 1 << 17,
     LOG_ALIGNMENT = 8,
     LOG_RUN_SIZE = 48,
+    LOG_PROMPT_SIZE = 256,
+    LOG_MAX_EXPECTED = 64 << 20, /* bytes in the file of --expect */
 };
 
 /* Names an event: its offset in units of LOG_ALIGNMENT. A process is named by its EVENT_START. */
@@ -36,10 +45,16 @@ typedef enum {
     EVENT_EXIT,   /* data: LogExit */
     EVENT_REPORT, /* value: ReportKind; data: the text */
     EVENT_INPUT,  /* data: bytes read from the stdin that the stamp names; none if it is a file */
-    EVENT_ERRORS, /* data: LogTail of what this process wrote to descriptor 2 */
-    EVENT_SAVED,  /* `stash` holds the version of a file that the stamp names */
-    EVENT_TORN,   /* the source that the stamp names changed while a compiler had it open */
-    EVENT_ENTRY,  /* readdir gave a name; value: the descriptor; stamp.mode: its type */
+    EVENT_TYPED,  /* one read of the terminal in the stamp; data: `value` bytes of prompt, the rest
+                   */
+    EVENT_OUTPUT, /* data: bytes written to the command's stdout, under --expect */
+    EVENT_EXPECTED, /* data: the next part of the file of --expect */
+    EVENT_REMARK,   /* data: what a parent printed just after its child `value` had failed */
+    EVENT_BUSY,     /* data: LogBusy */
+    EVENT_ERRORS,   /* data: LogTail of what this process wrote to descriptor 2 */
+    EVENT_SAVED,    /* `stash` holds the version of a file that the stamp names */
+    EVENT_TORN,     /* the source that the stamp names changed while a compiler had it open */
+    EVENT_ENTRY,    /* readdir gave a name; value: the descriptor; stamp.mode: its type */
     /* In the rest, data is an absolute path and the stamp tells what was there before the call. */
     EVENT_PROBE,  /* value: errno */
     EVENT_READ,   /* value: errno; `stash` holds the content if a build tool read it */
@@ -59,6 +74,8 @@ enum {
     EVENT_APPENDS = 1 << 2,
     EVENT_READS_TOO = 1 << 3,
     EVENT_SECOND_NAME = 1 << 4, /* EVENT_RENAME for link(): the old path stays */
+    EVENT_RAW = 1 << 5,         /* EVENT_TYPED: the terminal was not in line mode */
+    EVENT_HIDDEN = 1 << 6,      /* EVENT_TYPED: it was typed with echo off at a line prompt */
 };
 
 typedef enum {
@@ -82,8 +99,22 @@ typedef struct {
 
 enum {
     START_UNWATCHED = 1 << 0, /* noted by the parent, as the monitor is not inside */
-    START_IN_CALL = 1 << 1,   /* started by a build tool */
+    START_IN_CALL = 1 << 1,   /* started by a build tool, as a part of its work */
+    START_DENIED = 1 << 2,    /* unwatched because no seccomp filter could be installed */
+    START_FILTERED = 1 << 3,  /* watched by the seccomp monitor */
+    START_WRAPPER = 1 << 4,   /* afid inside afid, which leaves its command to this log */
+    START_DELEGATED = 1 << 5, /* afid inside afid, with a log of its own */
 };
+
+/* What a program inherits, besides its arguments and variables. */
+typedef struct {
+    Stamp input; /* of stdin */
+    int64_t input_offset;
+    Stamp terminal;     /* the first of stdin, stdout and stderr that is one */
+    uint32_t terminals; /* bit n: descriptor n is a terminal */
+    uint32_t umask;
+    struct rlimit limits[RLIM_NLIMITS];
+} LogHeritage;
 
 /* Followed by strings: the executable, the path given to exec, the directory, the path of stdin
  * if that is a file, the arguments, and the variables. */
@@ -91,13 +122,9 @@ typedef struct {
     int32_t pid;
     EventId parent;
     uint32_t role; /* ToolRole */
-    uint32_t umask;
     uint32_t argument_count;
-    uint32_t unused;
     int64_t time; /* CLOCK_MONOTONIC */
-    Stamp input;  /* of stdin */
-    int64_t input_offset;
-    struct rlimit limits[RLIM_NLIMITS];
+    LogHeritage heritage;
     char strings[];
 } LogStart;
 
@@ -106,6 +133,12 @@ typedef struct {
     int32_t status;
     int64_t time;
 } LogExit;
+
+/* Since when a process and its children have kept a processor busy; 0: they no longer do. */
+typedef struct {
+    int32_t pid;
+    int64_t since; /* CLOCK_MONOTONIC */
+} LogBusy;
 
 /* The last bytes written to a stream, as a ring. */
 typedef struct {
@@ -122,16 +155,20 @@ typedef struct {
 } LogFileSlot;
 
 enum {
-    LOG_CLOSED = 1 << 0,       /* the command has ended; stragglers note nothing */
-    LOG_LOST_EVENTS = 1 << 1,  /* the log was full, or a process could not map it */
-    LOG_SAW_TOOL = 1 << 2,     /* a build tool ran */
-    LOG_SAW_REPORT = 1 << 3,   /* there is an EVENT_REPORT */
-    LOG_HAS_STASH = 1 << 4,    /* the stash folder was made */
-    LOG_BROKEN_PIPE = 1 << 5,  /* the reader of stdout or stderr went away */
-    LOG_INPUT_LOST = 1 << 6,   /* stdin was read in a way that the tap cannot see */
-    LOG_INPUT_HIDDEN = 1 << 7, /* something was typed with echo off */
-    LOG_REPLAY = 1 << 8,       /* note processes and reports only */
-    LOG_NOTICES = 1 << 9,      /* the developer is there to read a notice */
+    LOG_CLOSED = 1 << 0,         /* the command has ended; stragglers note nothing */
+    LOG_LOST_EVENTS = 1 << 1,    /* the log was full, or a process could not map it */
+    LOG_SAW_TOOL = 1 << 2,       /* a build tool ran */
+    LOG_SAW_REPORT = 1 << 3,     /* there is an EVENT_REPORT */
+    LOG_HAS_STASH = 1 << 4,      /* the stash folder was made */
+    LOG_BROKEN_PIPE = 1 << 5,    /* the reader of stdout or stderr went away */
+    LOG_INPUT_LOST = 1 << 6,     /* stdin was read in a way that the tap cannot see */
+    LOG_SAW_FAILURE = 1 << 7,    /* a child outside the build tools failed */
+    LOG_REPLAY = 1 << 8,         /* note processes and reports only */
+    LOG_NOTICES = 1 << 9,        /* the developer is there to read a notice */
+    LOG_NO_FILTER = 1 << 10,     /* sealed programs are to run unwatched */
+    LOG_SAW_WRAPPER = 1 << 11,   /* there is a START_WRAPPER */
+    LOG_EXPECTS = 1 << 12,       /* stdout is to be compared with a file */
+    LOG_OUTPUT_UNSURE = 1 << 13, /* stdout may have been written in a way that the tap cannot see */
 };
 
 typedef struct {
@@ -145,6 +182,7 @@ typedef struct {
     _Atomic int32_t stash_error;    /* errno of the first copy that failed */
     _Atomic int64_t saved_bytes[2]; /* copied to the stash: of older files, and of the run's own */
     _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
+    _Atomic int64_t output_room;    /* how much more of stdout is worth noting */
     int32_t status;                 /* of the command, as from wait */
     uint64_t received;              /* bit n - 1: signal n reached the wrapper from outside */
     int64_t started;                /* CLOCK_REALTIME */
@@ -154,9 +192,15 @@ typedef struct {
     Stamp input;                 /* the command's stdin, stdout and stderr */
     Stamp output;
     Stamp errors;
+    Stamp terminal;     /* the command's, or else the same as `any_terminal` */
+    Stamp any_terminal; /* of /dev/tty */
     char home[PATH_MAX / 4];
     char run[LOG_RUN_SIZE]; /* names the stash folder, and later the spool entry */
     char library[PATH_MAX / 4];
-    LogTail error_tail; /* of the command's stderr, from all processes */
+    char trampoline[PATH_MAX / 4];
+    char expected[PATH_MAX / 4];  /* the file of --expect, as it was named */
+    LogTail error_tail;           /* of the command's stderr, from all processes */
+    _Atomic uint64_t screen_seen; /* `screen.written` at the last read of a terminal */
+    LogTail screen;               /* what was written to terminals */
     LogFileSlot files[LOG_FILE_SLOTS];
 } LogHeader;

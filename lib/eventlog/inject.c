@@ -10,10 +10,6 @@
 /* gcc's AddressSanitizer refuses to start behind another preloaded library without this. */
 #define ANY_LINK_ORDER "verify_asan_link_order=0"
 
-enum {
-    ADDRESS_SIZE = 96
-};
-
 bool inject_owns(const char *entry) {
     return words_after(entry, PRELOAD) || words_after(entry, SANITIZER) ||
            words_after(entry, ADDRESS);
@@ -28,7 +24,7 @@ static size_t count_variables(char *const *variables) {
 
 static size_t text_room(char *const *variables) {
     size_t size = sizeof(((LogHeader *)NULL)->library) + sizeof PRELOAD + sizeof SANITIZER +
-                  sizeof ANY_LINK_ORDER + ADDRESS_SIZE;
+                  sizeof ANY_LINK_ORDER + sizeof ADDRESS + INJECT_ADDRESS_SIZE;
     for (; variables && *variables; variables++)
         if (inject_owns(*variables))
             size += strlen(*variables) + 1;
@@ -80,18 +76,18 @@ static void builder_set(Builder *builder, const char *prefix, const char *first,
     builder_keep(builder, entry);
 }
 
-static void format_address(const LogAddress *address, char *text, size_t size) {
+void inject_write_address(const LogAddress *address, char text[INJECT_ADDRESS_SIZE]) {
     const uint64_t fields[] = {(uint64_t)address->holder, (uint64_t)address->fd, address->nonce,
                                address->process, address->call};
-    WordBuffer buffer = words_buffer(text, size);
+    WordBuffer buffer = words_buffer(text, INJECT_ADDRESS_SIZE);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         words_add_number(&buffer, fields[i], 16);
         words_add(&buffer, ".");
     }
 }
 
-bool inject_read_address(char *const *variables, LogAddress *address) {
-    const char *cursor = words_variable(variables, INJECT_ADDRESS_VARIABLE);
+bool inject_read_address(const char *text, LogAddress *address) {
+    const char *cursor = text;
     if (!cursor)
         return false;
     address->holder = (int)words_take_number(&cursor, 16);
@@ -102,19 +98,30 @@ bool inject_read_address(char *const *variables, LogAddress *address) {
     return true;
 }
 
-char **inject_add(const EventLog *log, char *const *variables, void *room) {
+static Builder builder_with_address(const EventLog *log, char *const *variables, void *room,
+                                    const char *prefix) {
     Builder builder = builder_start(variables, room);
     for (char *const *entry = variables; entry && *entry; entry++)
         builder_keep(&builder, *entry);
+    char address[INJECT_ADDRESS_SIZE];
+    inject_write_address(&log->address, address);
+    builder_set(&builder, prefix, address, NULL);
+    return builder;
+}
+
+char **inject_add_outer(const EventLog *log, char *const *variables, void *room) {
+    return builder_with_address(log, variables, room, INJECT_OUTER_VARIABLE "=").variables;
+}
+
+char **inject_add(const EventLog *log, char *const *variables, void *room) {
+    Builder builder = builder_with_address(log, variables, room, ADDRESS);
     /* A runtime that reads its variables from the stack hands ours on by itself. */
     if (!words_variable(variables, INJECT_ADDRESS_VARIABLE)) {
         builder_set(&builder, PRELOAD, log->header->library,
                     words_variable(variables, "LD_PRELOAD"));
         builder_set(&builder, SANITIZER, ANY_LINK_ORDER, words_variable(variables, "ASAN_OPTIONS"));
     }
-    char address[ADDRESS_SIZE - sizeof ADDRESS];
-    format_address(&log->address, address, sizeof address);
-    builder_set(&builder, ADDRESS, address, NULL);
+
     return builder.variables;
 }
 

@@ -20,7 +20,8 @@ DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_nam
               FIELD(Failure, status, NUMBER), FIELD(Failure, title, TEXT),
               FIELD(Failure, detail, TEXT), FIELD_OF(Failure, frames, RECORDS, &frame_schema),
               FIELD(Failure, overflow, FLAG), FIELD(Failure, errors, TEXT),
-              FIELD(Failure, output, TEXT));
+              FIELD(Failure, output, TEXT), FIELD(Failure, expected, TEXT),
+              FIELD(Failure, from_output, FLAG));
 
 /* The reports of one kind from the process and what it became, or NULL if there is none. */
 static char *reports_of(const Trace *trace, Process *process, ReportKind kind) {
@@ -59,9 +60,8 @@ static void classify(Failure *failure, const char *errors, const char *sanitizer
         failure->kind = KIND_ASSERTION;
         failure->title = last_line(assertion);
     } else if (!parse_assertion_report(errors, failure) && !parse_cxx_report(errors, failure) &&
-               !parse_rust_report(errors, failure) &&
-               (signalled ||
-                (!parse_java_report(errors, failure) && !parse_python_report(errors, failure)))) {
+               !parse_rust_report(errors, failure) && !parse_go_report(errors, failure) &&
+               (signalled || !parse_interpreter_report(errors, failure))) {
         failure->kind = signalled ? KIND_SIGNAL : KIND_EXIT;
         failure->title = signalled ? NULL : last_line(errors);
     }
@@ -83,8 +83,20 @@ Failure *failure_classify(const Trace *trace, Process *process, int status, cons
     return failure;
 }
 
+void failure_read_output(Failure *failure, const char *output) {
+    if (failure->kind != KIND_EXIT || failure->title)
+        return;
+    failure->from_output = parse_rust_report(output, failure) || parse_test_report(output, failure);
+    shorten(&failure->title);
+    shorten(&failure->detail);
+}
+
 bool failure_is_crash(const Failure *failure) {
     return failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT && failure->kind != KIND_HANG;
+}
+
+bool failure_may_be_handled(const Failure *before, const Failure *now) {
+    return (failure_is_crash(before) || before->kind == KIND_HANG) && now->kind == KIND_EXIT;
 }
 
 /* A report may name a file relative to a build folder or a package. */

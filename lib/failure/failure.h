@@ -37,6 +37,8 @@ typedef struct {
     bool overflow;     /* the stack ran out */
     char *errors;      /* the end of stderr */
     char *output;      /* the end of stdout */
+    char *expected;    /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
+    bool from_output;  /* a test framework told of it on stdout, which only a replay reads */
 } Failure;
 DECLARE_RECORD(Failure, failure)
 
@@ -44,7 +46,20 @@ DECLARE_RECORD(Failure, failure)
  * reports count even if it exits 0; those of its children never count. */
 Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors);
 
+/* Fills in a plain exit without a message from what a test framework printed on stdout. */
+void failure_read_output(Failure *failure, const char *output);
+
+/* output.c: NULL if `actual` is `expected`, which came from the file `name`. `actual` may be cut
+ * off anywhere behind the end of `expected`. */
+Failure *failure_compare_output(const char *name, GBytes *expected, GBytes *actual);
+
 bool failure_is_crash(const Failure *failure);
+
+/* Whether a crash or a hang has become a plain exit. */
+bool failure_may_be_handled(const Failure *before, const Failure *now);
+
+/* Whether an interpreter refused the source, which is no more a fault than any compile error. */
+bool failure_is_compile_error(const Failure *failure);
 
 /* Marks the project's own frames. `files` has the revision's paths as its keys. */
 void failure_locate(Failure *failure, const char *root, GHashTable *files);

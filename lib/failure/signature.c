@@ -33,8 +33,9 @@ static char *mask(const char *text, const GPtrArray *arguments) {
 static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
     if (!failure->title)
         return g_strdup("");
-    return failure->kind == KIND_ASSERTION ? g_strdup(failure->title)
-                                           : mask(failure->title, arguments);
+    return failure->kind == KIND_ASSERTION || (failure->from_output && failure->kind == KIND_EXIT)
+               ? g_strdup(failure->title)
+               : mask(failure->title, arguments);
 }
 
 /* Without what compilers add to it: parameters, ".part.0", the number of a lambda. */
@@ -45,7 +46,7 @@ static char *steady_name(const Frame *frame) {
     return g_regex_replace_literal(
         text_pattern(&addition,
                      "(?<=[\\w>])\\(.*$|\\.(?:part|isra|constprop|cold|lto_priv|llvm)\\b.*$|"
-                     "\\$\\d+|::h[0-9a-f]{16}$"),
+                     "\\$\\d+|(?<=\\.func)\\d+|::h[0-9a-f]{16}$"),
         frame->function, -1, 0, "", 0, NULL);
 }
 
@@ -59,7 +60,12 @@ static void append_top_frames(GString *signature, const Failure *failure, const 
     FOR_EACH (const char, name, names)
         g_string_append_printf(signature, "\n%s", name);
     /* Each program has a main of its own. */
-    if (strings_contain(names, "main") || strings_contain(names, "<module>"))
+    static const char *const mains[] = {"main",      "<module>",           "<main>",
+                                        "main.main", "Object.<anonymous>", NULL};
+    bool has_main = false;
+    FOR_EACH (const char, name, names)
+        has_main |= g_strv_contains(mains, name);
+    if (has_main)
         g_string_append_printf(signature, "\n%s", path_name(program));
 }
 
@@ -89,6 +95,8 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
                            by_status ? failure->status : 0, title);
     if (failure->overflow)
         g_string_append(signature, "\noverflow");
+    if (failure->expected)
+        g_string_append_printf(signature, "\n%s", failure->expected);
     if (!failure_site(failure))
         g_string_append_printf(signature, "\n%s", path_name(program));
     else if (!failure->overflow || !append_recursion(signature, failure))
@@ -114,6 +122,10 @@ static void append_headline(GString *summary, const Failure *failure, const char
         const char *name = sigabbrev_np(WTERMSIG(failure->status));
         g_string_append_printf(summary, "SIG%s%s", name ? name : "RT",
                                failure->overflow ? " (stack overflow)" : "");
+    } else if (failure->kind == KIND_HANG) {
+        g_string_append(summary, "hang");
+    } else if (failure->kind == KIND_OUTPUT) {
+        g_string_append_printf(summary, "%s: %s", path_name(program), title);
     } else if (failure->kind == KIND_EXIT) {
         g_string_append_printf(summary, "%s exits %d%s%s", path_name(program),
                                (int)WEXITSTATUS(failure->status), title ? ": " : "",
@@ -132,7 +144,7 @@ char *failure_summary(const Failure *failure, const char *program) {
     if (site && site->function) {
         g_autofree char *name = steady_name(site);
         g_string_append_printf(summary, " in %s", name);
-    } else if (!site && failure->kind != KIND_EXIT) {
+    } else if (!site && failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT) {
         g_string_append_printf(summary, " in %s", path_name(program));
     }
     if (site && site->file)

@@ -26,6 +26,9 @@ static void rule(Verdict *verdict, Result result, const char *format, ...) {
 static bool has_signature(const Hearing *hearing, const ReplayOutcome *outcome,
                           const char *signature) {
     const Case *test = hearing->trial->row->body;
+    /* Where a loop is caught is chance, and only a hang's own case can hang. */
+    if (outcome && outcome->failure && outcome->failure->kind == KIND_HANG)
+        return true;
     g_autofree char *own = outcome && outcome->failure
                                ? failure_signature(outcome->failure, case_program(test), test->argv)
                                : NULL;
@@ -43,7 +46,7 @@ static bool did_not_start(const Failure *failure) {
     for (size_t i = 0; failure->errors && i < G_N_ELEMENTS(signs); i++)
         if (strstr(failure->errors, signs[i]))
             return true;
-    return false;
+    return failure_is_compile_error(failure);
 }
 
 static bool is_test_program(const Hearing *hearing) {
@@ -62,7 +65,8 @@ static bool is_orderly(const Hearing *hearing, const Failure *failure) {
     const Failure *original = hearing->trial->row->body->failure;
     int64_t caught = hearing->trial->outcome->report->caught_signal;
     /* A handler that exits after the same crash has fixed nothing. */
-    return failure_is_crash(original) && failure->kind == KIND_EXIT && !is_test_program(hearing) &&
+    return failure_may_be_handled(original, failure) && !is_test_program(hearing) &&
+           !hearing->trial->outcome->output_differs &&
            !(WIFSIGNALED(original->status) && caught == WTERMSIG(original->status));
 }
 
@@ -173,7 +177,9 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
         rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
     else if (!reached && !(failure && failure_is_crash(failure)))
         rule(verdict, RESULT_INCONCLUSIVE, "it ended without reading %s",
-             strcmp(test->last_input, CASE_STDIN) == 0 ? "stdin" : test->last_input);
+             strcmp(test->last_input, CASE_STDIN) == 0   ? "stdin"
+             : strcmp(test->last_input, CASE_TYPED) == 0 ? "all that was typed"
+                                                         : test->last_input);
     else if (failure && !is_orderly(hearing, failure))
         rule(verdict, RESULT_CHANGED, "%s", summary);
     else
@@ -212,7 +218,9 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
             failure_locate(outcomes[i]->failure, trial->project->root, tree);
     judge_outcome(&(Hearing){trial, history, build, tree, provenance, verdict}, signature);
 
-    const char *stale = provenance_stale_source(provenance, tree);
+    const char *unrecorded = trial->outcome->unrecorded;
+    const char *stale = unrecorded ? path_below(unrecorded, trial->project->root)
+                                   : provenance_stale_source(provenance, tree);
     verdict->stale = stale != NULL;
     if (stale)
         string_replace(&verdict->detail,

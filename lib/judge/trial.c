@@ -9,6 +9,7 @@
 enum {
     MIN_TIME_BOUND_S = 10,
     TIME_FACTOR = 3,
+    HANG_FACTOR = 10,     /* by which a hang must outlast its fix */
     CONFIRM_ATTEMPTS = 3, /* memory errors depend on where things happen to lie */
 };
 
@@ -47,7 +48,8 @@ static int64_t time_bound(const Trial *trial) {
     const Case *test = trial->row->body;
     g_autofree char *given = g_canonicalize_filename(test->program, test->cwd);
     g_autofree char *program = path_resolve(given);
-    int64_t longest = MAX(test->duration, passes_longest(trial->court->home, program));
+    g_autofree char **arguments = strings_as_vector(test->argv);
+    int64_t longest = MAX(test->duration, passes_longest(trial->court->home, program, arguments));
     return MAX(MIN_TIME_BOUND_S * NS_PER_S, TIME_FACTOR * MIN(longest, NS_PER_S * 1000000));
 }
 
@@ -64,6 +66,7 @@ Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
     trial->request = (ReplayRequest){
         .home = court->home,
         .home_path = court->home_path,
+        .root = trial->project->root,
         .test = row->body,
         .settings = trial->settings,
         .code = code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
@@ -102,6 +105,8 @@ char *trial_doubt(const Trial *trial) {
     const ReplayOutcome *outcome = trial->outcome;
     if (!outcome)
         return g_strdup(trial->error->message);
+    if (test->follows_build && outcome->remade_code)
+        return g_strdup("it builds its code anew, from the sources of the failing run");
     if (outcome->failure && failure_repeats(test->failure, outcome->failure, test->argv))
         return NULL;
     g_autofree char *summary =
@@ -119,7 +124,8 @@ char *trial_doubt(const Trial *trial) {
 
 static bool is_worth_repeating(const Trial *trial) {
     g_autofree char *doubt = trial->build == 0 ? trial_doubt(trial) : NULL;
-    return doubt && trial->outcome && trial->outcome->report->ending == ENDING_EXITED;
+    return doubt && trial->outcome && trial->outcome->report->ending == ENDING_EXITED &&
+           trial->row->body->failure->kind != KIND_HANG;
 }
 
 void trial_run(Trial *trial) {
@@ -131,11 +137,12 @@ void trial_run(Trial *trial) {
 
     const ReplayOutcome *outcome = trial->outcome;
     if (!trial->control_code || !outcome || outcome->report->ending != ENDING_EXITED ||
-        (outcome->failure &&
-         (failure_is_crash(outcome->failure) || !failure_is_crash(trial->row->body->failure))))
+        (outcome->failure && !failure_may_be_handled(trial->row->body->failure, outcome->failure)))
         return;
     ReplayRequest request = trial->request;
     request.code = trial->control_code;
     request.keeps_additions = false;
+    if (trial->row->body->failure->kind == KIND_HANG)
+        request.time_bound = MAX(NS_PER_S, HANG_FACTOR * outcome->report->duration);
     trial->control = replay_run(&request, NULL);
 }

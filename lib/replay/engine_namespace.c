@@ -47,7 +47,8 @@ GPid engine_start_namespace(const Scratch *scratch, const int fds[SANDBOX_FDS], 
                             "--chdir", "/", SANDBOX_HELPERS "/afid-init", NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
-    const int numbers[] = {SANDBOX_JOB_FD, SANDBOX_REPORT_FD, SANDBOX_LOG_FD, SANDBOX_SOCKET_FD};
+    const int numbers[] = {SANDBOX_JOB_FD, SANDBOX_REPORT_FD, SANDBOX_LOG_FD, SANDBOX_SOCKET_FD,
+                           SANDBOX_TERMINAL_FD};
     GPid pid = 0;
     g_autoptr(GError) cause = NULL;
     if (!g_spawn_async_with_pipes_and_fds(

@@ -1,11 +1,12 @@
 /* A file system lists a folder in an order of its own, which a copy does not share. So the entries
  * are handed out from here, each with its rank as its offset. The offset of the program's
  * descriptor serves as the cursor, which keeps rewinddir and seekdir working. */
-#include "supervisor.h"
+#include "path_calls.h"
+
+#include "proc.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -17,18 +18,6 @@ typedef struct {
 static int by_rank(gconstpointer a, gconstpointer b) {
     int64_t difference = ((const Ranked *)a)->rank - ((const Ranked *)b)->rank;
     return (difference > 0) - (difference < 0);
-}
-
-static int borrow_descriptor(int thread, int fd) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", thread);
-    g_autofree char *status = NULL;
-    const char *group =
-        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nTgid:") : NULL;
-    g_auto(Fd) process =
-        group
-            ? (int)syscall(SYS_pidfd_open, g_ascii_strtoll(group + strlen("\nTgid:"), NULL, 10), 0)
-            : -1;
-    return (int)syscall(SYS_pidfd_getfd, process, fd, 0);
 }
 
 static GArray *read_ranked(int folder_fd, const GPtrArray *order) {
@@ -53,7 +42,7 @@ static GArray *read_ranked(int folder_fd, const GPtrArray *order) {
 }
 
 long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtrArray *order) {
-    g_auto(Fd) folder = borrow_descriptor(thread, fd);
+    g_auto(Fd) folder = proc_borrow_descriptor((int)proc_status_field(thread, "Tgid", 10), fd);
     off_t cursor = folder < 0 ? -1 : lseek(folder, 0, SEEK_CUR);
     g_autoptr(GArray) entries = cursor < 0 ? NULL : read_ranked(folder, order);
     if (!entries)

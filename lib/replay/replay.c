@@ -1,10 +1,12 @@
 #include "replay.h"
 
 #include "blobs.h"
+#include "console.h"
 #include "engine.h"
 #include "eventlog.h"
 #include "files.h"
-#include "supervisor.h"
+#include "handover.h"
+#include "path_calls.h"
 #include "text.h"
 
 #include <errno.h>
@@ -19,7 +21,9 @@
 
 enum {
     DISK_CHECK_MS = 200,
+    CONSOLE_CHECK_MS = 20,
     KEPT_OUTPUT = 4 << 10,
+    SURPLUS_OUTPUT = 4 << 10, /* beyond the expected, to show where it differs */
 };
 
 typedef enum {
@@ -29,6 +33,9 @@ typedef enum {
     POLL_SOCKET,
     POLL_LISTENER,
     POLL_SANDBOX,
+    POLL_OWNED, /* the slots before this one are closed with the run */
+    POLL_CANCEL = POLL_OWNED,
+    POLL_CONSOLE,
     POLL_COUNT,
 } PollSlot;
 
@@ -36,12 +43,13 @@ typedef struct {
     const ReplayRequest *request;
     Scratch *scratch;
     int inside[SANDBOX_FDS];
-    struct pollfd outside[POLL_COUNT + 1]; /* the last is the caller's cancel_fd */
+    struct pollfd outside[POLL_COUNT];
     EventLog log;
     GBytes *input;
     size_t fed;
-    GString *tails[2];
-    int64_t output_size;
+    GBytes *expected; /* may be NULL */
+    Transcript transcript;
+    Console *console; /* may be NULL */
     GPid sandbox;
     char *stopped; /* why it was ended from here */
 } Run;
@@ -50,13 +58,14 @@ static void run_clear(Run *run) {
     run->inside[SANDBOX_LOG_FD] = -1;
     for (int i = 0; i < SANDBOX_FDS; i++)
         fd_clear(&run->inside[i]);
-    for (int i = 0; i < POLL_COUNT; i++)
+    for (int i = 0; i < POLL_OWNED; i++)
         fd_clear(&run->outside[i].fd);
     if (run->log.header)
         eventlog_destroy(&run->log);
     g_bytes_unref(run->input);
-    g_string_free(run->tails[0], TRUE);
-    g_string_free(run->tails[1], TRUE);
+    g_bytes_unref(run->expected);
+    g_clear_pointer(&run->console, console_free);
+    transcript_clear(&run->transcript);
     g_free(run->stopped);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -77,13 +86,24 @@ static bool open_pipe(Run *run, int inside, PollSlot slot) {
     return fcntl(run->outside[slot].fd, F_SETFL, O_NONBLOCK) == 0;
 }
 
+static GBytes *content_of(const Run *run, const char *content) {
+    return content ? blobs_get(run->request->home, content) : g_bytes_new("", 0);
+}
+
+static bool open_terminal(Run *run, int inside) {
+    run->inside[inside] = run->console ? fcntl(console_terminal(run->console), F_DUPFD_CLOEXEC, 0)
+                                       : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return run->inside[inside] >= 0;
+}
+
 static bool open_stdin(Run *run) {
     const Case *test = run->request->test;
-    run->input = test->stdin_content ? blobs_get(run->request->home, test->stdin_content)
-                                     : g_bytes_new("", 0);
+    run->input = content_of(run, test->stdin_content);
     if (!run->input)
         return false;
-    if (test->stdin_kind == STDIN_PIPE || test->stdin_kind == STDIN_TERMINAL)
+    if (test->stdin_kind == STDIN_TERMINAL)
+        return open_terminal(run, STDIN_FILENO);
+    if (test->stdin_kind == STDIN_PIPE)
         return open_pipe(run, STDIN_FILENO, POLL_FEED);
     run->inside[STDIN_FILENO] =
         test->stdin_kind == STDIN_FILE
@@ -92,14 +112,37 @@ static bool open_stdin(Run *run) {
     return run->inside[STDIN_FILENO] >= 0;
 }
 
+static bool open_output(Run *run, int inside, PollSlot slot) {
+    return run->request->test->terminals & (1 << inside) ? open_terminal(run, inside)
+                                                         : open_pipe(run, inside, slot);
+}
+
+static bool open_streams(Run *run) {
+    const Case *test = run->request->test;
+    if (test->expected && !(run->expected = content_of(run, test->expected)))
+        return false;
+    run->transcript.head_size =
+        run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0;
+    if (console_is_needed(test)) {
+        GBytes *typed = content_of(run, test->typed);
+        if (!typed || !(run->console = console_new(test, typed, &run->transcript)))
+            return false;
+        run->outside[POLL_CONSOLE].fd = console_master(run->console);
+    }
+    return open_terminal(run, SANDBOX_TERMINAL_FD) && open_stdin(run) &&
+           open_output(run, STDOUT_FILENO, POLL_OUTPUT) &&
+           open_output(run, STDERR_FILENO, POLL_ERRORS);
+}
+
 static int open_job(const Run *run, bool takes_stack) {
     const ReplayRequest *request = run->request;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Case command = *request->test;
-    command.inputs = none;
+    command.inputs = command.dialogue = none;
     SandboxJob job = {&command,
                       (int64_t)run->log.address.nonce,
-                      request->time_bound,
+                      request->time_bound +
+                          (int64_t)request->test->dialogue->len * CONSOLE_PATIENCE_MS * NS_PER_MS,
                       request->settings->max_memory,
                       request->settings->max_processes,
                       request->settings->max_disk + 1,
@@ -113,7 +156,7 @@ static bool open_descriptors(Run *run, bool takes_stack, GError **error) {
     errno = -eventlog_create(&run->log, g_random_int());
     if (errno || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
         return FAIL_ERRNO(error, "cannot prepare a replay");
-    run->log.header->flags = LOG_REPLAY;
+    run->log.header->flags = LOG_REPLAY | LOG_NO_FILTER;
     g_strlcpy(run->log.header->library, SANDBOX_HELPERS "/libafid-preload.so",
               sizeof run->log.header->library);
     run->inside[SANDBOX_LOG_FD] = run->log.address.fd;
@@ -122,17 +165,22 @@ static bool open_descriptors(Run *run, bool takes_stack, GError **error) {
     run->inside[SANDBOX_JOB_FD] = open_job(run, takes_stack);
     run->inside[SANDBOX_REPORT_FD] = memory_file("", 0);
     return (run->inside[SANDBOX_JOB_FD] >= 0 && run->inside[SANDBOX_REPORT_FD] >= 0 &&
-            open_stdin(run) && open_pipe(run, STDOUT_FILENO, POLL_OUTPUT) &&
-            open_pipe(run, STDERR_FILENO, POLL_ERRORS)) ||
+            open_streams(run)) ||
            FAIL_ERRNO(error, "cannot prepare a replay");
 }
 
-static void stop(Run *run, const char *setting, int64_t limit) {
-    g_autofree char *size = text_size(limit);
-    if (!run->stopped)
-        run->stopped = setting ? g_strdup_printf("it wrote more than %s = %s", setting, size)
-                               : g_strdup("it was cancelled");
+/* Takes `why`. */
+static void stop(Run *run, char *why) {
+    if (run->stopped)
+        g_free(why);
+    else
+        run->stopped = why;
     kill(run->sandbox, SIGKILL);
+}
+
+static void stop_for_size(Run *run, const char *setting, int64_t limit) {
+    g_autofree char *size = text_size(limit);
+    stop(run, g_strdup_printf("it wrote more than %s = %s", setting, size));
 }
 
 static void feed(Run *run) {
@@ -148,60 +196,72 @@ static void feed(Run *run) {
 /* Whether there may be more. */
 static bool drain(Run *run, PollSlot slot) {
     char bytes[1 << 16];
-    GString *tail = run->tails[slot == POLL_ERRORS];
     ssize_t count = read(run->outside[slot].fd, bytes, sizeof bytes);
-    if (count <= 0)
-        return false;
-    g_string_append_len(tail, bytes, count);
-    if (tail->len > (gsize)2 * LOG_TAIL_SIZE)
-        g_string_erase(tail, 0, (gssize)tail->len - LOG_TAIL_SIZE);
-    run->output_size += count;
-    if (run->output_size > run->request->settings->max_output)
-        stop(run, "replay.max-output", run->request->settings->max_output);
-    return !run->stopped;
+    if (count > 0)
+        transcript_add(&run->transcript, slot == POLL_ERRORS ? STDERR_FILENO : STDOUT_FILENO, bytes,
+                       (size_t)count);
+    return count > 0;
 }
 
 static void receive_listener(Run *run) {
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int))];
-    } control = {0};
     char byte = 0;
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
-    if (recvmsg(run->outside[POLL_SOCKET].fd, &message, MSG_CMSG_CLOEXEC) == 1 &&
-        control.header.cmsg_type == SCM_RIGHTS)
-        memcpy(&run->outside[POLL_LISTENER].fd, CMSG_DATA(&control.header), sizeof(int));
+    run->outside[POLL_LISTENER].fd = handover_receive(run->outside[POLL_SOCKET].fd, &byte, 1);
+    request_prepare_listener(run->outside[POLL_LISTENER].fd);
     fd_clear(&run->outside[POLL_SOCKET].fd);
 }
 
-static void serve(Run *run) {
+static void answer_call(Run *run) {
+    Request request;
+    if (!request_receive(run->outside[POLL_LISTENER].fd, &request))
+        return;
+    if (request.call->touch <= TOUCH_LIST) {
+        path_calls_answer(run->scratch, &request);
+        return;
+    }
+    if (run->console)
+        console_note_call(run->console, &request);
+    request_continue(&request);
+}
+
+static void serve_ready(Run *run) {
     struct pollfd *outside = run->outside;
+    if (outside[POLL_FEED].revents)
+        feed(run);
+    for (PollSlot slot = POLL_OUTPUT; slot <= POLL_ERRORS; slot++)
+        if (outside[slot].revents)
+            drain(run, slot);
+    if (outside[POLL_LISTENER].revents & POLLIN)
+        answer_call(run);
+    else if (outside[POLL_LISTENER].revents)
+        fd_clear(&outside[POLL_LISTENER].fd);
+    if (outside[POLL_SOCKET].revents)
+        receive_listener(run);
+    if (outside[POLL_CANCEL].revents)
+        stop(run, g_strdup("it was cancelled"));
+}
+
+static void serve(Run *run) {
     const Settings *settings = run->request->settings;
     int64_t allowed = settings->max_disk + tree_size(AT_FDCWD, run->scratch->path);
     int64_t checked = clock_now(CLOCK_MONOTONIC);
-    while (!run->stopped && !outside[POLL_SANDBOX].revents) {
-        if (poll(outside, POLL_COUNT + 1, DISK_CHECK_MS) < 0)
+    /* A loop that prints is still a hang, and only the end of its output is kept anyway. */
+    int64_t max_output =
+        run->request->test->failure->kind == KIND_HANG ? INT64_MAX : settings->max_output;
+    while (!run->stopped && !run->outside[POLL_SANDBOX].revents) {
+        int ready = poll(run->outside, POLL_COUNT, run->console ? CONSOLE_CHECK_MS : DISK_CHECK_MS);
+        if (ready < 0)
             continue;
-        if (outside[POLL_FEED].revents)
-            feed(run);
-        for (PollSlot slot = POLL_OUTPUT; slot <= POLL_ERRORS; slot++)
-            if (outside[slot].revents)
-                drain(run, slot);
-        if (outside[POLL_LISTENER].revents & POLLIN)
-            supervisor_answer(run->scratch, outside[POLL_LISTENER].fd);
-        else if (outside[POLL_LISTENER].revents)
-            fd_clear(&outside[POLL_LISTENER].fd);
-        if (outside[POLL_SOCKET].revents)
-            receive_listener(run);
-        if (outside[POLL_COUNT].revents)
-            stop(run, NULL, 0);
+        serve_ready(run);
+        if (run->console && (ready == 0 || run->outside[POLL_CONSOLE].revents))
+            console_attend(run->console);
+        if (run->console && console_state(run->console) != CONSOLE_GOES_ON)
+            stop(run, g_strdup("it asks for more than was typed"));
+        if (run->transcript.size > max_output)
+            stop_for_size(run, "replay.max-output", max_output);
         if (clock_now(CLOCK_MONOTONIC) - checked < DISK_CHECK_MS * NS_PER_MS)
             continue;
         if (tree_size(AT_FDCWD, run->scratch->path) > allowed + run->scratch->added_bytes)
-            stop(run, "replay.max-disk", settings->max_disk);
+            stop_for_size(run, "replay.max-disk", settings->max_disk);
         checked = clock_now(CLOCK_MONOTONIC);
     }
     TEMP_FAILURE_RETRY(waitpid(run->sandbox, NULL, 0));
@@ -216,19 +276,46 @@ static bool stdin_was_read(const Run *run) {
     return ioctl(run->inside[STDIN_FILENO], FIONREAD, &unread) == 0 && (size_t)unread < run->fed;
 }
 
-static void describe_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
-    SandboxReport *report = outcome->report;
+static bool last_input_was_read(const Run *run) {
+    const char *last = run->request->test->last_input;
+    if (g_strcmp0(last, CASE_TYPED) == 0)
+        return run->console && console_was_read(run->console);
+    return g_strcmp0(last, CASE_STDIN) == 0 ? stdin_was_read(run)
+                                            : scratch_last_input_was_read(run->scratch);
+}
+
+static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
     g_autoptr(Trace) trace = trace_read(run->log.address.fd, NULL);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    Failure *failure = outcome->failure =
+    Failure *failure =
         failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL,
-                         (int)report->status, errors);
+                         (int)outcome->report->status, errors);
+    g_autoptr(GBytes) head = g_bytes_new(run->transcript.head->str, run->transcript.head->len);
+    const char *name = run->request->test->expected_name;
+    g_autoptr(Failure) wrong =
+        run->expected ? failure_compare_output(name ? name : "", run->expected, head) : NULL;
+    outcome->output_differs = wrong != NULL;
+    if (!failure)
+        return g_steal_pointer(&wrong);
+    g_autofree char *output = transcript_tail(&run->transcript, STDOUT_FILENO, LOG_TAIL_SIZE);
+    failure_read_output(failure, output);
+    return failure;
+}
+
+static void describe_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
+    SandboxReport *report = outcome->report;
+    bool hangs = report->ending == ENDING_TIME && report->was_busy &&
+                 run->request->test->failure->kind == KIND_HANG;
+    Failure *failure = outcome->failure = hangs ? failure_new()
+                                          : report->ending == ENDING_EXITED
+                                              ? exit_failure(run, outcome, errors)
+                                              : NULL;
     if (!failure)
         return;
-    size_t kept = MIN(run->tails[0]->len, KEPT_OUTPUT);
-    if (kept > 0)
-        failure->output = text_from_output(run->tails[0]->str + run->tails[0]->len - kept, kept);
-    if (WIFSIGNALED(report->status) && failure->frames->len == 0) {
+    if (hangs)
+        failure->kind = KIND_HANG;
+    failure->output = transcript_tail(&run->transcript, STDOUT_FILENO, KEPT_OUTPUT);
+    if ((hangs || WIFSIGNALED(report->status)) && failure->frames->len == 0) {
         g_ptr_array_extend_and_steal(failure->frames, report->frames);
         report->frames = g_ptr_array_new();
         failure->overflow = report->overflow;
@@ -236,7 +323,7 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
 }
 
 static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
-    g_autofree char *errors = text_from_output(run->tails[1]->str, run->tails[1]->len);
+    g_autofree char *errors = transcript_tail(&run->transcript, STDERR_FILENO, SIZE_MAX);
     g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
     g_autofree char *text = bytes && g_bytes_get_size(bytes)
                                 ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
@@ -249,17 +336,17 @@ static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     SandboxReport *report = outcome->report;
     bool hit_file_limit = WIFSIGNALED(report->status) && WTERMSIG(report->status) == SIGXFSZ &&
                           run->request->test->failure->status != SIGXFSZ;
-    if (run->stopped || hit_file_limit) {
+    if (run->console && console_state(run->console) == CONSOLE_BACK_AT_PROMPT) {
+        report->ending = ENDING_EXITED; /* it has got past all that was typed, and will never end */
+    } else if (run->stopped || hit_file_limit) {
         report->ending = ENDING_BOUND;
         string_replace(
             &report->detail,
             g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
     }
-    if (report->ending == ENDING_EXITED)
-        describe_failure(run, outcome, errors);
-    bool by_stdin = g_strcmp0(run->request->test->last_input, CASE_STDIN) == 0;
-    outcome->consumed_last_input =
-        by_stdin ? stdin_was_read(run) : scratch_last_input_was_read(run->scratch);
+    describe_failure(run, outcome, errors);
+    scratch_note_missing_module(run->scratch, outcome->failure);
+    outcome->consumed_last_input = last_input_was_read(run);
     outcome->opened_last_input |= outcome->consumed_last_input;
     return true;
 }
@@ -267,20 +354,20 @@ static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
 static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, GError **error) {
     g_autoptr(ReplayOutcome) outcome = g_new0(ReplayOutcome, 1);
     outcome->code_used = g_ptr_array_new();
+    outcome->scripts = strings_new();
     outcome->added = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     g_autoptr(Scratch) scratch = scratch_new(request, outcome, error);
-    g_auto(Run) run = {
-        .request = request, .scratch = scratch, .tails = {g_string_new(NULL), g_string_new(NULL)}};
+    g_auto(Run) run = {.request = request, .scratch = scratch, .transcript = transcript_make(0)};
     memset(run.inside, -1, sizeof run.inside);
-    for (PollSlot slot = 0; slot <= POLL_COUNT; slot++)
-        run.outside[slot] = (struct pollfd){slot == POLL_COUNT ? request->cancel_fd : -1,
+    for (PollSlot slot = 0; slot < POLL_COUNT; slot++)
+        run.outside[slot] = (struct pollfd){slot == POLL_CANCEL ? request->cancel_fd : -1,
                                             slot == POLL_FEED ? POLLOUT : POLLIN, 0};
     if (!scratch || !open_descriptors(&run, takes_stack, error) ||
         !(run.sandbox = engine_start_namespace(scratch, run.inside, error)))
         return NULL;
     run.outside[POLL_SANDBOX].fd = (int)syscall(SYS_pidfd_open, run.sandbox, 0);
     if (run.outside[POLL_SANDBOX].fd < 0)
-        stop(&run, NULL, 0);
+        stop(&run, g_strdup("it cannot be waited for"));
     serve(&run);
     return conclude(&run, outcome, error) ? g_steal_pointer(&outcome) : NULL;
 }
@@ -311,6 +398,8 @@ void replay_outcome_free(ReplayOutcome *outcome) {
     failure_free(outcome->failure);
     g_ptr_array_unref(outcome->code_used);
     g_ptr_array_unref(outcome->added);
+    g_ptr_array_unref(outcome->scripts);
+    g_free(outcome->unrecorded);
     g_free(outcome->spoiled);
     g_free(outcome->last_opened);
     g_free(outcome);

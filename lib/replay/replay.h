@@ -8,6 +8,7 @@
 typedef struct {
     int home;
     const char *home_path;
+    const char *root; /* of the project */
     const Case *test;
     const Settings *settings;
     GHashTable *code;     /* by path: the Code that the program finds there if it looks */
@@ -18,11 +19,15 @@ typedef struct {
 
 typedef struct {
     SandboxReport *report;
-    Failure *failure;     /* NULL if it passed, or did not exit by itself */
+    Failure *failure;     /* NULL if it passed, or met a bound other than as a hang */
     GPtrArray *code_used; /* of the request's */
     GPtrArray *added;     /* Inputs that the case lacked, or lacked the content of */
-    char *spoiled;        /* why a file that it asked for could not be had */
-    char *last_opened;    /* of the inputs */
+    GPtrArray *scripts; /* paths of the project at which it looked for a script that `code` lacks */
+    char *unrecorded;   /* one of those, which it has run from the live tree */
+    bool remade_code;   /* it wrote over or removed code of its case */
+    bool output_differs; /* from the expected, however it ended */
+    char *spoiled;       /* why a file that it asked for could not be had */
+    char *last_opened;   /* of the inputs */
     bool opened_last_input;
     bool consumed_last_input;
 } ReplayOutcome;

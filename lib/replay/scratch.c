@@ -5,6 +5,7 @@
 #include "home.h"
 #include "paths.h"
 #include "text.h"
+#include "words.h"
 #include "workspace.h"
 
 #include <errno.h>
@@ -79,8 +80,7 @@ static bool put_code(Scratch *scratch, const char *path, const Code *code, GErro
     if (!code->content)
         return FAIL(error, "%s was changed before afid could keep it", path);
     g_auto(Fd) from = blobs_open(scratch->request->home, code->content, error);
-    Input file = {
-        .path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = clock_now(CLOCK_REALTIME)};
+    Input file = {.path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = scratch->code_time};
     return from >= 0 && put_file(scratch, &file, from, error);
 }
 
@@ -125,6 +125,8 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
         .inputs = g_hash_table_new(g_str_hash, g_str_equal),
         .settled = table_new(NULL),
         .hollow = table_new(NULL),
+        .live_scripts = table_new(NULL),
+        .code_time = clock_now(CLOCK_REALTIME),
         .last_input = -1};
     mkdirat(request->home, HOME_SCRATCH, 0700);
     scratch->root = g_mkdtemp(scratch->path) ? open(scratch->path, O_PATH | O_CLOEXEC) : -1;
@@ -140,6 +142,7 @@ void scratch_free(Scratch *scratch) {
     g_hash_table_unref(scratch->inputs);
     g_hash_table_unref(scratch->settled);
     g_hash_table_unref(scratch->hollow);
+    g_hash_table_unref(scratch->live_scripts);
     g_free(scratch->path);
     g_free(scratch);
 }
@@ -214,27 +217,58 @@ static bool may_add_below(const Scratch *scratch, const char *path) {
     return strlen(parent) == 1 || (folder && folder->type == INPUT_FOLDER && !folder->listed);
 }
 
-static bool was_placed(const Scratch *scratch, const char *path, const Code *code) {
+static bool is_code_of_case(const Scratch *scratch, const char *path) {
     FOR_EACH (const Code, own, scratch->request->test->code)
         if (strcmp(own->path, path) == 0)
-            return code->content != NULL;
+            return true;
     return false;
+}
+
+static bool is_script(const Scratch *scratch, const char *path) {
+    const char *extensions = scratch->request->test->script_extensions;
+    return extensions && path_has_extension(path, extensions) && !path_is_binary(path) &&
+           path_below(path, scratch->request->root);
+}
+
+/* A script is code even if no build has it yet, and must never be frozen into the case. The live
+ * one shows which others it leads to, and then they all make a build. */
+static bool provide_live_script(Scratch *scratch, const char *path, Need need, bool is_first,
+                                GError **error) {
+    Stamp stamp = {0};
+    g_auto(Fd) live = is_first ? file_open_regular(AT_FDCWD, path, &stamp) : -1;
+    if (live >= 0 && stamp.size <= scratch->request->settings->max_size) {
+        set_add(scratch->live_scripts, path);
+        if (!put_file(scratch, &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR}, live,
+                      error))
+            return false;
+    }
+    bool runs = need == NEED_CONTENT && g_hash_table_contains(scratch->live_scripts, path);
+    if (runs)
+        string_replace(&scratch->outcome->unrecorded, g_strdup(path));
+    if (runs || (is_first && live < 0))
+        strings_add_once(scratch->outcome->scripts, path);
+    return true;
 }
 
 static bool provide_one(Scratch *scratch, const char *path, Need need, GError **error) {
     const Input *input = g_hash_table_lookup(scratch->inputs, path);
-    Code *code = input && input->type == INPUT_FILE && input->use == USE_READ
-                     ? NULL
-                     : g_hash_table_lookup(scratch->request->code, path);
+    bool is_data = input && input->type == INPUT_FILE && input->use == USE_READ;
+    Code *code = is_data ? NULL : g_hash_table_lookup(scratch->request->code, path);
     bool is_first = set_add(scratch->settled, path);
     if (need == NEED_NOTHING) {
+        scratch->outcome->remade_code |= is_code_of_case(scratch, path);
         g_hash_table_remove(scratch->hollow, path);
+        g_hash_table_remove(scratch->live_scripts, path);
         return true;
     }
+    if (!code && !is_data && is_script(scratch, path) && (!input || input->type <= INPUT_FILE) &&
+        !S_ISDIR(stamp_of_path(AT_FDCWD, path, 0).mode))
+        return provide_live_script(scratch, path, need, is_first, error);
     if (code) {
         if (need == NEED_CONTENT && !g_ptr_array_find(scratch->outcome->code_used, code, NULL))
             g_ptr_array_add(scratch->outcome->code_used, code);
-        return !is_first || was_placed(scratch, path, code) || put_code(scratch, path, code, error);
+        return !is_first || (code->content && is_code_of_case(scratch, path)) ||
+               put_code(scratch, path, code, error);
     }
     if (is_first && !input && may_add_below(scratch, path) && !add_live_entry(scratch, path, error))
         return false;
@@ -291,8 +325,61 @@ void scratch_provide(Scratch *scratch, const char *path, Need need) {
     }
 }
 
+static bool holds_script(const Scratch *scratch, const char *folder) {
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (is_script(scratch, path))
+            return true;
+    }
+    return false;
+}
+
+/* A folder that modules are imported from shows those that were written since the failing run. */
+static void reveal_new_scripts(Scratch *scratch, const char *folder) {
+    bool is_searched = false;
+    FOR_EACH (const Code, own, scratch->request->test->code)
+        is_searched |= own->kind == CODE_SCRIPT && path_below(own->path, folder);
+    if (!is_searched)
+        return;
+    FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
+        if (is_script(scratch, path) && path_below(path, folder) &&
+            !g_hash_table_contains(scratch->inputs, path))
+            scratch_provide(scratch, path, NEED_ENTRY);
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_hash_table_contains(scratch->inputs, path) ||
+            g_hash_table_contains(scratch->settled, path) || is_off_limits(scratch, path))
+            continue;
+        if (is_script(scratch, path))
+            provide(scratch, path, NEED_ENTRY);
+        else if (holds_script(scratch, path))
+            add_live_entry(scratch, path, NULL);
+    }
+}
+
+void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
+    const char *quoted =
+        failure && failure->detail ? words_after(failure->detail, "No module named '") : NULL;
+    if (!quoted)
+        return;
+    g_autofree char *name = g_strdelimit(g_strndup(quoted, strcspn(quoted, "'")), ".", '/');
+    const Case *test = scratch->request->test;
+    g_autofree char *beside = g_path_get_dirname(((const Code *)test->code->pdata[0])->path);
+    const char *folders[] = {beside, test->cwd};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(folders); i++) {
+        g_autofree char *file = g_strconcat(name, i % 2 ? "/__init__.py" : ".py", NULL);
+        g_autofree char *path = g_canonicalize_filename(file, folders[i / 2]);
+        if (is_script(scratch, path))
+            strings_add_once(scratch->outcome->scripts, path);
+    }
+}
+
 const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
     const Input *known = g_hash_table_lookup(scratch->inputs, path);
+    if (known && known->listed)
+        reveal_new_scripts(scratch, path);
     if (!known || known->type != INPUT_FOLDER || known->listed)
         return known && known->listed ? known->entries : NULL;
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);

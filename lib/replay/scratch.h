@@ -15,7 +15,9 @@ typedef struct {
     GHashTable *inputs;  /* by path */
     GHashTable *settled; /* paths that the program has touched, which are left alone from then on */
     GHashTable *hollow;  /* paths of files that have only their size so far */
-    int last_input;      /* the file that stands at Case.last_input */
+    GHashTable *live_scripts; /* paths of scripts that no build has, taken from the live tree */
+    int64_t code_time;        /* the mtime of all code, so that make finds none of it out of date */
+    int last_input;           /* the file that stands at Case.last_input */
     int64_t added_bytes;
 } Scratch;
 
@@ -35,6 +37,9 @@ void scratch_provide(Scratch *scratch, const char *path, Need need);
 
 /* The same for a listing. Returns the order to give, or NULL if any will do. */
 const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path);
+
+/* Python finds no module that a listing lacks, so only its message tells which file it wanted. */
+void scratch_note_missing_module(Scratch *scratch, const Failure *failure);
 
 /* Whether bytes were taken from the case's last input. */
 bool scratch_last_input_was_read(const Scratch *scratch);

@@ -8,10 +8,11 @@
 #define SANDBOX_HELPERS "/run/afid"
 
 enum {
-    SANDBOX_JOB_FD = 3, /* a SandboxJob, as JSON */
-    SANDBOX_REPORT_FD,  /* gets a SandboxReport, as JSON */
-    SANDBOX_LOG_FD,     /* the event log */
-    SANDBOX_SOCKET_FD,  /* gets the listener of the seccomp filter */
+    SANDBOX_JOB_FD = 3,  /* a SandboxJob, as JSON */
+    SANDBOX_REPORT_FD,   /* gets a SandboxReport, as JSON */
+    SANDBOX_LOG_FD,      /* the event log */
+    SANDBOX_SOCKET_FD,   /* gets the listener of the seccomp filter */
+    SANDBOX_TERMINAL_FD, /* to become the controlling terminal, if it is one */
     SANDBOX_FDS,
 };
 
@@ -37,32 +38,10 @@ typedef struct {
     Ending ending;
     char *detail; /* unless it exited */
     int64_t status;
-    GPtrArray *frames; /* where a signal killed it */
+    int64_t duration;
+    bool was_busy;     /* when it met the time bound */
+    GPtrArray *frames; /* where a signal killed it, or what it never left while it was busy */
     bool overflow;
     int64_t caught_signal; /* a fatal one that went to its own handler */
 } SandboxReport;
 DECLARE_RECORD(SandboxReport, sandbox_report)
-
-/* A system call that names a path. Both sides know the same table: one to build the filter, and
- * one to answer it. */
-typedef enum {
-    TOUCH_PROBE,
-    TOUCH_PROBE_LINK, /* does not follow a final symlink */
-    TOUCH_OPEN,
-    TOUCH_EXECUTE,
-    TOUCH_MAKE,
-    TOUCH_REMOVE,
-    TOUCH_RENAME,
-    TOUCH_LIST,
-} Touch;
-
-typedef struct {
-    const char *name;
-    Touch touch;
-    int dir; /* the indices of its arguments; -1: it has no such one */
-    int path;
-    int flags; /* of open, or the AT_ ones */
-} PathCall;
-
-/* Ends with a NULL name. */
-extern const PathCall sandbox_path_calls[];

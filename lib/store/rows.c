@@ -41,11 +41,11 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
 
 DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, fault, NUMBER),
               FIELD(CaseRow, project, NUMBER), FIELD_OF(CaseRow, status, CHOICE, case_status_names),
-              FIELD(CaseRow, key, TEXT), FIELD(CaseRow, run_key, TEXT),
-              FIELD(CaseRow, size, NUMBER), FIELD(CaseRow, found_build, NUMBER),
-              FIELD(CaseRow, seen_build, NUMBER), FIELD(CaseRow, judged_build, NUMBER),
-              FIELD(CaseRow, places, TEXTS), FIELD(CaseRow, run, TEXT),
-              FIELD_OF(CaseRow, body, RECORD, &case_schema));
+              FIELD(CaseRow, tentative, FLAG), FIELD(CaseRow, key, TEXT),
+              FIELD(CaseRow, run_key, TEXT), FIELD(CaseRow, size, NUMBER),
+              FIELD(CaseRow, found_build, NUMBER), FIELD(CaseRow, seen_build, NUMBER),
+              FIELD(CaseRow, judged_build, NUMBER), FIELD(CaseRow, places, TEXTS),
+              FIELD(CaseRow, run, TEXT), FIELD_OF(CaseRow, body, RECORD, &case_schema));
 
 const Triple *fault_triple(const Fault *fault) {
     return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;

@@ -107,8 +107,9 @@ typedef struct {
     int64_t fault;
     int64_t project;
     CaseStatus status;
-    char *key;     /* case_key */
-    char *run_key; /* the same, with the code and the symptom of its latest failure */
+    bool tentative; /* as in its body */
+    char *key;      /* case_key */
+    char *run_key;  /* the same, with the code and the symptom of its latest failure */
     int64_t size;
     int64_t found_build;  /* the newest build that made any of its code */
     int64_t seen_build;   /* the project's newest build when it failed */

@@ -38,7 +38,8 @@ CREATE INDEX faults_by_signature ON faults (project, signature);
 CREATE TABLE cases (
     id INTEGER PRIMARY KEY AUTOINCREMENT, fault INTEGER NOT NULL, project INTEGER NOT NULL,
     status TEXT NOT NULL, key TEXT, run_key TEXT, size INTEGER, found_build INTEGER,
-    seen_build INTEGER, judged_build INTEGER, places TEXT, run TEXT, body TEXT NOT NULL);
+    seen_build INTEGER, judged_build INTEGER, places TEXT, run TEXT, tentative INTEGER,
+    body TEXT NOT NULL);
 CREATE INDEX cases_by_fault ON cases (fault);
 CREATE INDEX cases_by_run_key ON cases (project, run_key);
 

@@ -67,6 +67,7 @@ Fault *store_fault(Store *store, int64_t id);
 Fault *store_fault_numbered(Store *store, int64_t project, int64_t number);
 Fault *store_fault_signed(Store *store, int64_t project, const char *signature);
 GPtrArray *store_faults(Store *store, int64_t project);
+/* But for those that a tentative case, of their own or of their run, may yet do away with. */
 GPtrArray *store_unnumbered_faults(Store *store);
 
 void store_save_case(Store *store, CaseRow *row);

@@ -37,8 +37,12 @@ GPtrArray *store_faults(Store *store, int64_t project) {
 }
 
 GPtrArray *store_unnumbered_faults(Store *store) {
-    return sql_rows(store, &fault_schema, "SELECT * FROM faults WHERE number IS NULL ORDER BY id",
-                    "");
+    return sql_rows(
+        store, &fault_schema,
+        "SELECT * FROM faults WHERE number IS NULL AND id NOT IN (SELECT fault FROM cases"
+        " WHERE status <> 'confirmed' AND run IN"
+        " (SELECT run FROM cases WHERE status = 'pending' AND tentative = 1)) ORDER BY id",
+        "");
 }
 
 void store_save_case(Store *store, CaseRow *row) {

@@ -41,7 +41,7 @@ static void link_process(Reader *reader, Process *process, EventId id) {
         trace->command = process;
     if (process->parent) {
         g_ptr_array_add(process->parent->children, process);
-        process->call = process->parent->call;
+        process->call = process->flags & START_IN_CALL ? process->parent->call : NULL;
         if (process->parent->start.pid == process->start.pid)
             process->parent->successor = process;
     }
@@ -62,14 +62,14 @@ static void read_start(Reader *reader, const LogEvent *event, size_t length, Eve
             return;
     Process *process = g_new0(Process, 1);
     memcpy(&process->start, event->data, sizeof(LogStart));
-    process->watched = !(event->flags & START_UNWATCHED);
-    process->role = process->start.role <= TOOL_COPIER ? process->start.role : TOOL_NONE;
+    process->flags = event->flags;
+    process->role = process->start.role < TOOL_ROLES ? process->start.role : TOOL_NONE;
     process->stamp = event->stamp;
     process->given_path = paths[1];
     process->directory = paths[2][0] == '/' ? paths[2] : "/";
     process->input_path = paths[3];
     g_autofree char *executable = process_path(process, paths[0]);
-    process->executable = process->watched && paths[0][0] == '/'
+    process->executable = !(process->flags & START_UNWATCHED) && paths[0][0] == '/'
                               ? g_canonicalize_filename(executable, "/")
                               : path_resolve(executable);
     process->language = tool_language(process->executable);
@@ -110,6 +110,14 @@ static void read_exit(Reader *reader, const Process *waiter, const LogEvent *eve
     }
 }
 
+static void read_busy(const Reader *reader, const LogEvent *event) {
+    LogBusy busy;
+    memcpy(&busy, event->data, sizeof busy);
+    Process *process = g_hash_table_lookup(reader->by_pid, GINT_TO_POINTER(busy.pid));
+    if (process)
+        process->busy_since = busy.since;
+}
+
 static void read_other(Reader *reader, Process *process, const LogEvent *raw, size_t length) {
     Event event = {.type = raw->type,
                    .flags = raw->flags,
@@ -128,6 +136,7 @@ static void read_other(Reader *reader, Process *process, const LogEvent *raw, si
     event.second = has_path ? next_string(&strings) : NULL;
     if (!event.data || event.stamp.size < 0 || (has_path && event.data[0] != '/') ||
         (event.type == EVENT_TARGET && !event.second) ||
+        (event.type == EVENT_TYPED && (event.value < 0 || (size_t)event.value > length)) ||
         (event.type == EVENT_RENAME && (!event.second || event.second[0] != '/')))
         return;
     g_ptr_array_add(reader->trace->events, g_memdup2(&event, sizeof event));
@@ -144,6 +153,8 @@ static void read_event(Reader *reader, const LogEvent *event, size_t length, Eve
         read_exit(reader, process, event);
     else if (type == EVENT_ERRORS && length >= sizeof(LogTail))
         process->errors = (const LogTail *)event->data;
+    else if (type == EVENT_BUSY && length >= sizeof(LogBusy))
+        read_busy(reader, event);
     else if (type != EVENT_EXIT && type != EVENT_ERRORS)
         read_other(reader, process, event, length);
 }
@@ -211,6 +222,11 @@ Process *process_final(Process *process) {
     while (process->successor)
         process = process->successor;
     return process;
+}
+
+const char *process_script(const Process *process) {
+    g_autofree char **arguments = strings_as_vector(process->arguments);
+    return language_main_script(process->language, arguments);
 }
 
 char *process_path(const Process *process, const char *path) {

@@ -17,7 +17,7 @@ struct Process {
     Process *call;       /* the outermost build tool above or at it */
     GPtrArray *children; /* includes the successor */
     LogStart start;
-    bool watched;
+    unsigned flags; /* START_ ones */
     ToolRole role;
     Language language;
     Stamp stamp; /* of the executable */
@@ -31,6 +31,7 @@ struct Process {
     guint end_event;   /* likewise for the first one after its end */
     int status;        /* as from wait, or -1 if nobody noted it; an exec chain shares one */
     int64_t end_time;
+    int64_t busy_since;    /* up to its end, or the command's; 0: it was idle by then */
     const LogTail *errors; /* may be NULL */
 };
 
@@ -43,7 +44,7 @@ typedef struct {
     uint32_t stash;
     uint32_t used;
     Stamp stamp;
-    const char *data; /* a terminated string, except in EVENT_INPUT */
+    const char *data; /* a terminated string, except in the events about streams */
     size_t length;
     const char *second; /* of EVENT_TARGET and EVENT_RENAME */
 } Event;
@@ -65,6 +66,9 @@ bool process_within(const Process *process, const Process *ancestor);
 
 /* The last program of the exec chain. */
 Process *process_final(Process *process);
+
+/* The argument that names the script which the process interprets, or NULL. */
+const char *process_script(const Process *process);
 
 /* A path as the process would have resolved it, made absolute but not tidied. */
 char *process_path(const Process *process, const char *path);

@@ -4,8 +4,7 @@
  * in it allocates, locks or keeps a descriptor, and errno stays as the real call left it. */
 #pragma once
 
-#include "eventlog.h"
-#include "tools.h"
+#include "observer.h"
 
 typedef enum {
     MONITOR_UNSTARTED,
@@ -16,11 +15,7 @@ typedef enum {
 typedef struct {
     MonitorState state;
     EventLog log;
-    ToolRole role;
-    /* The executable is neither the system's nor a build tool, or it is an interpreter. */
-    bool may_run_project_code;
-    Stamp input;              /* stdin at start */
-    char toolchain[PATH_MAX]; /* where a build tool outside the system is installed, or "" */
+    Observer observer;
 } Monitor;
 
 extern Monitor monitor;
@@ -33,11 +28,10 @@ static inline bool monitor_is_on(void) {
     return monitor.state == MONITOR_ON && !eventlog_has(&monitor.log, LOG_CLOSED);
 }
 
-/* In a replay, files and streams are watched from outside the process. */
-static inline bool monitor_watches_files(void) {
-    return monitor_is_on() && !eventlog_has(&monitor.log, LOG_REPLAY);
+/* The observer of files and streams, or NULL. In a replay they are watched from outside. */
+static inline Observer *monitor_files(void) {
+    return monitor_is_on() && !eventlog_has(&monitor.log, LOG_REPLAY) ? &monitor.observer : NULL;
 }
 
-static inline bool monitor_in_call(void) {
-    return monitor.log.address.call != 0;
-}
+/* Whether this is a fork of the program, such as the child of a death test. */
+bool monitor_is_in_fork(void);

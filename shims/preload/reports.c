@@ -5,7 +5,6 @@
 #include "words.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define FROM_SANITIZER(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
 
@@ -17,30 +16,14 @@ void get_ubsan_report(const char **kind, const char **message, const char **file
     FROM_SANITIZER("__ubsan_get_current_report_data");
 
 enum {
-    MAX_REPORT = 64 << 10,
     MAX_REPORTS = 16, /* per process; UndefinedBehaviorSanitizer goes on after each */
 };
 
-/* Joins the parts with `separator`. */
+/* A fork that dies has not failed the program: its parent decides what that means. */
 static void add_report(ReportKind kind, const char *const *parts, char separator) {
     static int count;
-    if (!monitor_is_on() || ++count > MAX_REPORTS)
-        return;
-    size_t size = 1;
-    for (const char *const *part = parts; *part; part++)
-        size += strlen(*part) + 1;
-    size = size < MAX_REPORT ? size : MAX_REPORT;
-    LogEvent *event = eventlog_reserve(&monitor.log, size, NULL);
-    if (!event)
-        return;
-    WordBuffer text = words_buffer(event->data, size);
-    for (; *parts; parts++) {
-        words_add(&text, *parts);
-        words_add_bytes(&text, &separator, 1);
-    }
-    event->value = (int32_t)kind;
-    eventlog_publish(event, EVENT_REPORT);
-    eventlog_flag(&monitor.log, LOG_SAW_REPORT);
+    if (monitor_is_on() && !monitor_is_in_fork() && ++count <= MAX_REPORTS)
+        observer_note_report(&monitor.observer, kind, parts, separator);
 }
 
 static void note_asan_report(const char *text) {

@@ -1,7 +1,7 @@
 /* Replaces the read and write slots of glibc's tables of FILE operations.
  *
  * The tables are exported, but their layout is private, so the slots are found by their values. */
-#include "streams.h"
+#include "tap.h"
 
 #include "monitor.h"
 #include "sys.h"
@@ -19,17 +19,17 @@ enum {
 static ssize_t (*file_read)(FILE *, void *, ssize_t);
 static ssize_t (*file_write)(FILE *, const void *, ssize_t);
 
-static ssize_t tap_read(FILE *file, void *bytes, ssize_t size) {
+static ssize_t on_read(FILE *file, void *bytes, ssize_t size) {
     ssize_t count = file_read(file, bytes, size);
-    streams_note_read(file->_fileno, &(struct iovec){bytes, (size_t)size}, count);
+    tap_read(file->_fileno, &(struct iovec){bytes, (size_t)size}, count);
     return count;
 }
 
-static ssize_t tap_write(FILE *file, const void *bytes, ssize_t size) {
+static ssize_t on_write(FILE *file, const void *bytes, ssize_t size) {
     ssize_t count = file_write(file, bytes, size);
     /* This one returns 0 on failure. */
-    streams_note_write(file->_fileno, &(struct iovec){(void *)bytes, (size_t)size},
-                       count == 0 && size > 0 ? -1 : count);
+    tap_write(file->_fileno, &(struct iovec){(void *)bytes, (size_t)size},
+              count == 0 && size > 0 ? -1 : count);
     return count;
 }
 
@@ -48,7 +48,7 @@ static int replace_slots(void **table) {
     int replaced = 0;
     for (void **slot = table; slot < table + TABLE_SLOTS; slot++)
         if (*slot == (void *)file_read || *slot == (void *)file_write) {
-            *slot = *slot == (void *)file_read ? (void *)tap_read : (void *)tap_write;
+            *slot = *slot == (void *)file_read ? (void *)on_read : (void *)on_write;
             replaced++;
         }
     if (!writable)
@@ -56,7 +56,7 @@ static int replace_slots(void **table) {
     return replaced;
 }
 
-void streams_tap_stdio(void) {
+void tap_stdio(void) {
     file_read = dlsym(RTLD_NEXT, "_IO_file_read");
     file_write = dlsym(RTLD_NEXT, "_IO_file_write");
     void **narrow = dlsym(RTLD_NEXT, "_IO_file_jumps");

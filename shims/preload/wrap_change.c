@@ -1,13 +1,14 @@
 /* The calls that make, move, cut and remove files. */
 #include "change.h"
 #include "interpose.h"
+#include "monitor.h"
 
 #include <fcntl.h>
 #include <sys/types.h>
 
 #define WRAP_CHANGE(name, parameters, arguments, begin, dir)                                       \
     WRAP(int, name, parameters) {                                                                  \
-        Change change = begin((Place){dir, path});                                                 \
+        Change change = begin(monitor_files(), (Place){dir, path});                                \
         int result = CALL_REAL(name, arguments);                                                   \
         change_end(&change, result);                                                               \
         return result;                                                                             \
@@ -28,18 +29,19 @@ WRAP_CHANGE(utimensat, (int dir, const char *path, const void *times, int flags)
             (dir, path, times, flags), change_begin_edit, dir)
 
 WRAP(int, ftruncate, (int fd, off_t size)) {
-    change_save_open_file(fd);
+    change_save_open_file(monitor_files(), fd);
     return REAL(ftruncate)(fd, size);
 }
 
 WRAP(int, ftruncate64, (int fd, off_t size)) {
-    change_save_open_file(fd);
+    change_save_open_file(monitor_files(), fd);
     return REAL(ftruncate64)(fd, size);
 }
 
 #define WRAP_MOVE(name, parameters, arguments, from_dir, to_dir, how)                              \
     WRAP(int, name, parameters) {                                                                  \
-        Move move = change_begin_move((Place){from_dir, from}, (Place){to_dir, to}, how);          \
+        Move move =                                                                                \
+            change_begin_move(monitor_files(), (Place){from_dir, from}, (Place){to_dir, to}, how); \
         int result = CALL_REAL(name, arguments);                                                   \
         change_end_move(&move, result);                                                            \
         return result;                                                                             \
@@ -58,7 +60,7 @@ WRAP_MOVE(linkat, (int from_dir, const char *from, int to_dir, const char *to, i
 #define WRAP_MAKE(name, parameters, arguments, dir)                                                \
     WRAP(int, name, parameters) {                                                                  \
         int result = CALL_REAL(name, arguments);                                                   \
-        change_note_made((Place){dir, path}, result);                                              \
+        change_note_made(monitor_files(), (Place){dir, path}, result);                             \
         return result;                                                                             \
     }
 
@@ -71,6 +73,6 @@ WRAP_MAKE(symlinkat, (const char *target, int dir, const char *path), (target, d
 WRAP(char *, mkdtemp, (char *path)) {
     char *made = REAL(mkdtemp)(path);
     if (made)
-        change_note_made((Place){AT_FDCWD, made}, 0);
+        change_note_made(monitor_files(), (Place){AT_FDCWD, made}, 0);
     return made;
 }

@@ -1,8 +1,7 @@
-/* The calls that start programs: each hands the monitor on, or notes a program that it cannot
- * enter. Buffers are on the stack, since a vfork child that execs can free nothing. */
-#include "access.h"
-#include "inject.h"
+/* The calls that start programs: each hands the monitor on, or notes a program that runs unwatched.
+ * Buffers are on the stack, since a vfork child that execs can free nothing. */
 #include "interpose.h"
+#include "launch.h"
 #include "monitor.h"
 #include "program.h"
 #include "sys.h"
@@ -13,76 +12,69 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-typedef struct {
-    Place place;
-    bool searches; /* the path is looked up in PATH */
-    char *const *arguments;
-    char *const *variables;
-    ProgramKind kind;
-} Launch;
+/* `found` holds the path of a program that was searched for, and is NULL if it is not to be. */
+static Launch examine(const char *name, char *found, char *const *arguments,
+                      char *const *variables) {
+    Launch launch = {ROUTE_PLAIN, found ? found : name, arguments, variables};
+    if (!monitor_is_on() || !name)
+        return launch;
+    const char *search = words_variable(environ, "PATH");
+    launch.route = found && !program_find(name, search, found, PATH_MAX)
+                       ? ROUTE_PRELOAD
+                       : launch_route(&monitor.log, launch.path, search);
+    return launch;
+}
 
-/* Out of line, so that the path's buffer is gone before the real call. With `pid` 0, only finds
- * the kind. */
-__attribute__((noinline)) static void examine(Launch *launch, int pid) {
-    char found[PATH_MAX];
-    Place place = launch->place;
-    if (launch->searches) {
-        if (!program_find(place.path, words_variable(environ, "PATH"), found, sizeof found))
-            return;
-        place.path = found;
-    } else if (!place.path[0]) {
-        WordBuffer buffer = words_buffer(found, sizeof found);
-        words_add(&buffer, "/proc/self/fd/");
-        words_add_number(&buffer, (uint64_t)place.dir, 10);
-        place.path = found;
+static void note_if_unwatched(const Launch *launch, long pid) {
+    if (launch->route == ROUTE_UNWATCHED)
+        launch_note_unwatched(&monitor.log, launch, (int)pid, 0);
+}
+
+#define PREPARED(launch)                                                                           \
+    ((launch).route == ROUTE_PLAIN                                                                 \
+         ? (launch)                                                                                \
+         : launch_prepare(&monitor.log, &(launch), alloca(launch_room(&(launch)))))
+
+/* A search is left to libc, which knows what to do with a script that has no `#!` line. */
+#define WRAP_EXEC(name, found)                                                                     \
+    WRAP(int, name, (const char *path, char *const *arguments, char *const *variables)) {          \
+        Launch launch = examine(path, found, arguments, variables);                                \
+        Launch real = PREPARED(launch);                                                            \
+        note_if_unwatched(&launch, sys_call(SYS_getpid));                                          \
+        return REAL(name)(launch.route == ROUTE_FILTER ? real.path : path, real.arguments,         \
+                          real.variables);                                                         \
     }
-    launch->kind = program_kind(place.dir, place.path);
-    if (launch->kind != PROGRAM_SEALED || pid == 0)
-        return;
-    access_note_code(place.path, place.path);
-    StartFacts facts = {.pid = pid,
-                        .executable = place.path,
-                        .given_path = place.path,
-                        .arguments = launch->arguments,
-                        .variables = launch->variables,
-                        .role = monitor_in_call() ? tool_role(place.path) : TOOL_NONE,
-                        .flags = START_UNWATCHED | (monitor_in_call() ? START_IN_CALL : 0)};
-    eventlog_add_start(&monitor.log, &facts);
-}
 
-/* A program that looks missing may still be there after a spawn's change of directory. */
-static bool hands_on(Launch *launch, int pid) {
-    if (!monitor_is_on() || !launch->place.path)
-        return false;
-    examine(launch, pid);
-    return launch->kind != PROGRAM_SEALED;
-}
+WRAP_EXEC(execve, NULL)
+WRAP_EXEC(execvpe, alloca(PATH_MAX))
 
-#define VARIABLES_FOR(launch, pid)                                                                 \
-    (hands_on(&(launch), pid)                                                                      \
-         ? inject_add(&monitor.log, (launch).variables, alloca(inject_room((launch).variables)))   \
-         : (launch).variables)
-
-#define RETURN_EXEC(dir, path, searches, call)                                                     \
-    Launch launch = {{dir, path}, searches, arguments, variables, PROGRAM_MISSING};                \
-    variables = VARIABLES_FOR(launch, (int)sys_call(SYS_getpid));                                  \
-    return call
-
-WRAP(int, execve, (const char *path, char *const *arguments, char *const *variables)) {
-    RETURN_EXEC(AT_FDCWD, path, false, REAL(execve)(path, arguments, variables));
-}
-
-WRAP(int, execvpe, (const char *name, char *const *arguments, char *const *variables)) {
-    RETURN_EXEC(AT_FDCWD, name, true, REAL(execvpe)(name, arguments, variables));
+/* The descriptor may be closed by the time that the trampoline could use it. */
+static Launch examine_at(int dir, const char *path, char found[PATH_MAX], char *const *arguments,
+                         char *const *variables) {
+    WordBuffer buffer = words_buffer(found, PATH_MAX);
+    if (dir != AT_FDCWD && path[0] != '/') {
+        buffer.length =
+            (size_t)sys_readlink(AT_FDCWD, words_descriptor_path(0, dir).text, found, PATH_MAX);
+        words_add(&buffer, path[0] ? "/" : "");
+    }
+    words_add(&buffer, path);
+    Launch launch = examine(found, NULL, arguments, variables);
+    launch.route = launch.route == ROUTE_FILTER ? ROUTE_UNWATCHED : launch.route;
+    note_if_unwatched(&launch, sys_call(SYS_getpid));
+    return launch;
 }
 
 WRAP(int, fexecve, (int fd, char *const *arguments, char *const *variables)) {
-    RETURN_EXEC(fd, "", false, REAL(fexecve)(fd, arguments, variables));
+    Launch launch = examine_at(fd, "", alloca(PATH_MAX), arguments, variables);
+    Launch real = PREPARED(launch);
+    return REAL(fexecve)(fd, arguments, real.variables);
 }
 
 WRAP(int, execveat,
      (int dir, const char *path, char *const *arguments, char *const *variables, int flags)) {
-    RETURN_EXEC(dir, path, false, REAL(execveat)(dir, path, arguments, variables, flags));
+    Launch launch = examine_at(dir, path ? path : "", alloca(PATH_MAX), arguments, variables);
+    Launch real = PREPARED(launch);
+    return REAL(execveat)(dir, path, arguments, real.variables, flags);
 }
 
 REPLACE(int, execv, (const char *path, char *const *arguments)) {
@@ -123,19 +115,20 @@ REPLACE_EXEC_LIST(execl, wrap_execve, &environ)
 REPLACE_EXEC_LIST(execlp, wrap_execvpe, &environ)
 REPLACE_EXEC_LIST(execle, wrap_execve, NULL)
 
-#define WRAP_SPAWN(name, searches)                                                                 \
+#define WRAP_SPAWN(name, found)                                                                    \
     WRAP(int, name,                                                                                \
          (pid_t * pid, const char *path, const void *actions, const void *attributes,              \
           char *const *arguments, char *const *variables)) {                                       \
-        Launch launch = {{AT_FDCWD, path}, searches, arguments, variables, PROGRAM_MISSING};       \
+        Launch launch = examine(path, found, arguments, variables);                                \
+        Launch real = PREPARED(launch);                                                            \
         pid_t child = 0;                                                                           \
-        variables = VARIABLES_FOR(launch, 0);                                                      \
         int error =                                                                                \
-            REAL(name)(pid ? pid : &child, path, actions, attributes, arguments, variables);       \
-        if (!error && launch.kind == PROGRAM_SEALED)                                               \
-            examine(&launch, pid ? *pid : child);                                                  \
+            REAL(name)(pid ? pid : &child, launch.route == ROUTE_FILTER ? real.path : path,        \
+                       actions, attributes, real.arguments, real.variables);                       \
+        if (!error)                                                                                \
+            note_if_unwatched(&launch, pid ? *pid : child);                                        \
         return error;                                                                              \
     }
 
-WRAP_SPAWN(posix_spawn, false)
-WRAP_SPAWN(posix_spawnp, true)
+WRAP_SPAWN(posix_spawn, NULL)
+WRAP_SPAWN(posix_spawnp, alloca(PATH_MAX))

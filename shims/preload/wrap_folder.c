@@ -10,20 +10,20 @@
 
 WRAP(DIR *, opendir, (const char *path)) {
     DIR *folder = REAL(opendir)(path);
-    access_note_listing((Place){AT_FDCWD, path}, folder ? dirfd(folder) : -1);
+    access_note_listing(monitor_files(), (Place){AT_FDCWD, path}, folder ? dirfd(folder) : -1);
     return folder;
 }
 
 WRAP(DIR *, fdopendir, (int fd)) {
     DIR *folder = REAL(fdopendir)(fd);
     if (folder)
-        access_note_listing((Place){fd, ""}, fd);
+        access_note_listing(monitor_files(), (Place){fd, ""}, fd);
     return folder;
 }
 
 WRAP(int, closedir, (DIR * folder)) {
     if (folder)
-        descriptor_closing(dirfd(folder));
+        descriptor_closing(monitor_files(), dirfd(folder));
     return REAL(closedir)(folder);
 }
 
@@ -31,7 +31,7 @@ WRAP(int, closedir, (DIR * folder)) {
     WRAP(struct dirent *, name, (DIR * folder)) {                                                  \
         struct dirent *entry = REAL(name)(folder);                                                 \
         if (entry)                                                                                 \
-            access_note_entry(dirfd(folder), entry->d_name, entry->d_type);                        \
+            access_note_entry(monitor_files(), dirfd(folder), entry->d_name, entry->d_type);       \
         return entry;                                                                              \
     }
 
@@ -40,7 +40,7 @@ WRAP_READDIR(readdir64)
 
 /* scandir lists inside libc, so the folder is listed once more, in the open. */
 static void list_again(const char *path) {
-    DIR *folder = monitor_watches_files() ? wrap_opendir(path) : NULL;
+    DIR *folder = monitor_files() ? wrap_opendir(path) : NULL;
     if (!folder)
         return;
     while (wrap_readdir(folder)) {
@@ -54,7 +54,7 @@ static void list_again(const char *path) {
         if (count >= 0)                                                                            \
             list_again(path);                                                                      \
         else                                                                                       \
-            access_note_listing((Place){AT_FDCWD, path}, -1);                                      \
+            access_note_listing(monitor_files(), (Place){AT_FDCWD, path}, -1);                     \
         return count;                                                                              \
     }
 
@@ -63,7 +63,7 @@ WRAP_SCANDIR(scandir64)
 
 /* glob can be told which functions to use, and the public ones are the wrappers. */
 static int with_our_functions(glob_t *found, int flags) {
-    if ((flags & GLOB_ALTDIRFUNC) || !found || !monitor_watches_files())
+    if ((flags & GLOB_ALTDIRFUNC) || !found || !monitor_files())
         return 0;
     found->gl_opendir = (void *)wrap_opendir;
     found->gl_readdir = (void *)wrap_readdir;

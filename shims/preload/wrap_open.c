@@ -3,6 +3,7 @@
 #include "change.h"
 #include "descriptors.h"
 #include "interpose.h"
+#include "monitor.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -10,9 +11,9 @@
 #include <string.h>
 
 #define RETURN_OPENED(dir, flags, call)                                                            \
-    Change change = change_begin_open((Place){dir, path}, flags);                                  \
+    Change change = change_begin_open(monitor_files(), (Place){dir, path}, flags);                 \
     int fd = call;                                                                                 \
-    change_end_open(&change, flags, fd);                                                           \
+    change_end_open(monitor_files(), &change, flags, fd);                                          \
     return fd
 
 #define TAKE_MODE()                                                                                \
@@ -51,9 +52,9 @@ static int flags_of_mode(const char *mode) {
 
 #define RETURN_STREAM(call)                                                                        \
     int flags = flags_of_mode(mode);                                                               \
-    Change change = change_begin_open((Place){AT_FDCWD, path}, flags);                             \
+    Change change = change_begin_open(monitor_files(), (Place){AT_FDCWD, path}, flags);            \
     FILE *opened = call;                                                                           \
-    change_end_open(&change, flags, opened ? opened->_fileno : -1);                                \
+    change_end_open(monitor_files(), &change, flags, opened ? opened->_fileno : -1);               \
     return opened
 
 #define WRAP_STREAM_OPENS(fopen, freopen)                                                          \
@@ -70,7 +71,7 @@ WRAP_STREAM_OPENS(fopen64, freopen64)
 #define WRAP_TEMPORARY(name, parameters, arguments)                                                \
     WRAP(int, name, parameters) {                                                                  \
         int fd = CALL_REAL(name, arguments);                                                       \
-        change_note_new_file(path, fd);                                                            \
+        change_note_new_file(monitor_files(), path, fd);                                           \
         return fd;                                                                                 \
     }
 
@@ -84,12 +85,12 @@ WRAP_TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, fl
 WRAP_TEMPORARY(mkostemps64, (char *path, int suffix, int flags), (path, suffix, flags))
 
 WRAP(int, close, (int fd)) {
-    descriptor_closing(fd);
+    descriptor_closing(monitor_files(), fd);
     return REAL(close)(fd);
 }
 
 WRAP(int, fclose, (FILE * stream)) {
-    descriptor_closing(stream->_fileno);
+    descriptor_closing(monitor_files(), stream->_fileno);
     return REAL(fclose)(stream);
 }
 
@@ -98,6 +99,6 @@ WRAP(int, fclose, (FILE * stream)) {
  * by searching shows up in the confirming replay. */
 WRAP(void *, dlopen, (const char *path, int flags)) {
     if (path && strchr(path, '/'))
-        access_note_code(path, path);
+        access_note_code(monitor_files(), path, path);
     return REAL(dlopen)(path, flags);
 }

@@ -1,6 +1,7 @@
 /* The calls that ask about a path. */
 #include "access.h"
 #include "interpose.h"
+#include "monitor.h"
 #include "sys.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #define WRAP_PROBE(type, name, parameters, arguments, dir, flags, found)                           \
     WRAP(type, name, parameters) {                                                                 \
         type result = CALL_REAL(name, arguments);                                                  \
-        access_note_probe((Place){dir, path}, flags, result, found);                               \
+        access_note_probe(monitor_files(), (Place){dir, path}, flags, result, found);              \
         return result;                                                                             \
     }
 
@@ -25,7 +26,7 @@
     REPLACE(int, fxstatat, (int version, int dir, const char *path, struct stat *st, int flags)) { \
         (void)version;                                                                             \
         int result = REAL(fstatat)(dir, path, st, flags);                                          \
-        access_note_probe((Place){dir, path}, flags, result, st);                                  \
+        access_note_probe(monitor_files(), (Place){dir, path}, flags, result, st);                 \
         return result;                                                                             \
     }                                                                                              \
     REPLACE(int, xstat, (int version, const char *path, struct stat *st)) {                        \
@@ -58,7 +59,7 @@ static void note_as_it_is(int dir, const char *path) {
     struct stat st;
     int result = sys_stat(dir, path, &st, 0);
     errno = -result;
-    access_note_probe((Place){dir, path}, 0, result, &st);
+    access_note_probe(monitor_files(), (Place){dir, path}, 0, result, &st);
     errno = saved_errno;
 }
 
@@ -78,7 +79,7 @@ WRAP(int, fchmodat, (int dir, const char *path, mode_t mode, int flags)) {
 }
 
 static char *note_resolved(const char *path, char *resolved) {
-    access_note_probe((Place){AT_FDCWD, path}, 0, resolved ? 0 : -1, NULL);
+    access_note_probe(monitor_files(), (Place){AT_FDCWD, path}, 0, resolved ? 0 : -1, NULL);
     return resolved;
 }
 

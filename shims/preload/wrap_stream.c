@@ -1,7 +1,7 @@
 /* The calls that read, write and duplicate descriptors. */
 #include "descriptors.h"
 #include "interpose.h"
-#include "streams.h"
+#include "tap.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -14,22 +14,30 @@
     }
 #define ONE_BUFFER (&(struct iovec){(void *)bytes, size})
 
-WRAP_TRANSFER(read, (int fd, void *bytes, size_t size), (fd, bytes, size), streams_note_read,
-              ONE_BUFFER)
+WRAP_TRANSFER(read, (int fd, void *bytes, size_t size), (fd, bytes, size), tap_read, ONE_BUFFER)
 WRAP_TRANSFER(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room),
-              streams_note_read, ONE_BUFFER)
+              tap_read, ONE_BUFFER)
 WRAP_TRANSFER(readv, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),
-              streams_note_read, buffers)
-WRAP_TRANSFER(write, (int fd, const void *bytes, size_t size), (fd, bytes, size),
-              streams_note_write, ONE_BUFFER)
+              tap_read, buffers)
+WRAP_TRANSFER(write, (int fd, const void *bytes, size_t size), (fd, bytes, size), tap_write,
+              ONE_BUFFER)
 WRAP_TRANSFER(writev, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),
-              streams_note_write, buffers)
+              tap_write, buffers)
 
-WRAP(ssize_t, splice, (int from, void *from_at, int to, void *to_at, size_t size, unsigned flags)) {
-    ssize_t count = REAL(splice)(from, from_at, to, to_at, size, flags);
-    streams_note_bypass(from, count);
-    return count;
-}
+#define WRAP_BYPASS(name, parameters, arguments)                                                   \
+    WRAP(ssize_t, name, parameters) {                                                              \
+        ssize_t count = CALL_REAL(name, arguments);                                                \
+        tap_bypass(from, to, count);                                                               \
+        return count;                                                                              \
+    }
+
+WRAP_BYPASS(splice, (int from, void *from_at, int to, void *to_at, size_t size, unsigned flags),
+            (from, from_at, to, to_at, size, flags))
+WRAP_BYPASS(copy_file_range,
+            (int from, void *from_at, int to, void *to_at, size_t size, unsigned flags),
+            (from, from_at, to, to_at, size, flags))
+WRAP_BYPASS(sendfile, (int to, int from, void *from_at, size_t size), (to, from, from_at, size))
+WRAP_BYPASS(sendfile64, (int to, int from, void *from_at, size_t size), (to, from, from_at, size))
 
 static int note_duplicate(int original, int copy) {
     Descriptor descriptor = descriptor_get(original);

@@ -2,22 +2,24 @@
 #include "access.h"
 #include "change.h"
 #include "interpose.h"
-#include "streams.h"
+#include "monitor.h"
 #include "sys.h"
+#include "tap.h"
 
 #include <stdarg.h>
 
 static long pass_on(long number, const long *argument);
 
 static long open_at(long number, const long *argument, Place place, int flags) {
-    Change change = change_begin_open(place, flags);
+    Change change = change_begin_open(monitor_files(), place, flags);
     long fd = pass_on(number, argument);
-    change_end_open(&change, flags, (int)fd);
+    change_end_open(monitor_files(), &change, flags, (int)fd);
     return fd;
 }
 
 static long rename_at(long number, const long *argument, Place from) {
-    Move move = change_begin_move(from, (Place){(int)argument[2], (char *)argument[3]}, 0);
+    Move move =
+        change_begin_move(monitor_files(), from, (Place){(int)argument[2], (char *)argument[3]}, 0);
     long result = pass_on(number, argument);
     change_end_move(&move, result);
     return result;
@@ -37,11 +39,11 @@ static long observe(long number, const long *argument) {
     long result = pass_on(number, argument);
     struct iovec buffer = {(void *)argument[1], (size_t)argument[2]};
     if (number == SYS_statx)
-        access_note_probe(place, (int)argument[2], result, NULL);
+        access_note_probe(monitor_files(), place, (int)argument[2], result, NULL);
     else if (number == SYS_read)
-        streams_note_read(place.dir, &buffer, result);
+        tap_read(place.dir, &buffer, result);
     else if (number == SYS_write)
-        streams_note_write(place.dir, &buffer, result);
+        tap_write(place.dir, &buffer, result);
     return result;
 }
 

@@ -12,7 +12,7 @@
 
 static pid_t note_end(pid_t pid, int status) {
     if (pid >= 0 && (WIFEXITED(status) || WIFSIGNALED(status)) && monitor_is_on())
-        eventlog_add_exit(&monitor.log, pid, status);
+        observer_note_end(&monitor.observer, pid, status);
     return pid;
 }
 

@@ -24,7 +24,7 @@ static void save_limits(int home) {
 /* Only the daemon knows whose program it is. One that was found in PATH is seldom the project's. */
 static bool seems_own(const Entry *entry, const Case *test) {
     const Code *main = test->code->pdata[0];
-    return main->kind == CODE_BYTECODE || strchr(test->argv->pdata[0], '/') ||
+    return main->kind != CODE_BINARY || strchr(test->argv->pdata[0], '/') ||
            path_below(main->path, entry->cwd);
 }
 
@@ -33,7 +33,11 @@ static void announce(const Entry *entry) {
     if (!first || !seems_own(entry, first))
         return;
     g_autofree char *summary = failure_summary(first->failure, case_program(first));
-    if (entry->cases->len > 1)
+    if (first->tentative && first->failure->kind == KIND_HANG)
+        text_complain("possible %s; it is a fault if its replay does not end either", summary);
+    else if (first->tentative)
+        text_complain("possible fault, if its replay agrees: %s", summary);
+    else if (entry->cases->len > 1)
         text_complain("captured %u faults; see `afid list`", entry->cases->len);
     else if (first->refusal)
         text_complain("captured a fault that will not replay: %s", first->refusal);

@@ -17,5 +17,5 @@ typedef struct {
 } Usage;
 Usage usage_measure(void);
 
-/* A number in /proc/PID/status, or 0. */
-uint64_t usage_status_field(int pid, const char *name, unsigned base);
+/* hang.c: tells whether a command that has met the time bound is busy, and where. */
+void hang_examine(int command, SandboxReport *report);

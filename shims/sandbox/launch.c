@@ -1,19 +1,14 @@
 #include "init.h"
 
-#include "inject.h"
-#include "program.h"
-#include "words.h"
+#include "filter.h"
+#include "handover.h"
+#include "launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <unistd.h>
-
-/* For a variable that was too secret to store. */
-#define STAND_IN "withheld-by-afid"
 
 static _Noreturn void give_up(int complaint_fd, const char *what, const char *thing) {
     dprintf(complaint_fd, "%s%s: %s", what, thing, strerror(errno));
@@ -41,34 +36,24 @@ static void apply_limits(const SandboxJob *job) {
 }
 
 /* Every call that names a path waits for the replay to look at it, and maybe to put it there. */
-static bool install_filter(void) {
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
-    for (const PathCall *call = sandbox_path_calls; call->name; call++) {
-        int number = seccomp_syscall_resolve_name(call->name);
-        if (number >= 0)
-            seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
-    }
-    int result = seccomp_load(filter);
-    int listener = result < 0 ? result : seccomp_notify_fd(filter);
+static bool install_filter(unsigned scope) {
+    bool holds_calls = false;
+    int listener = filter_install(scope, &holds_calls);
     errno = -listener;
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int))];
-    } control = {.header = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS}};
-    memcpy(CMSG_DATA(&control.header), &listener, sizeof listener);
-    struct msghdr message = {.msg_iov = &(struct iovec){"", 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
-    return listener >= 0 && sendmsg(SANDBOX_SOCKET_FD, &message, 0) == 1;
+    return listener >= 0 && handover_send(SANDBOX_SOCKET_FD, listener, "", 1);
+}
+
+/* As a shell would start it. Signals are still blocked. */
+static void take_foreground(void) {
+    setpgid(0, 0);
+    tcsetpgrp(SANDBOX_TERMINAL_FD, getpid());
 }
 
 static GStrv command_variables(const Case *command) {
     g_autofree char **recorded = strings_as_vector(command->variables);
     GStrv variables = g_strdupv(recorded);
     FOR_EACH (const char, name, command->withheld)
-        variables = g_environ_setenv(variables, name, STAND_IN, TRUE);
+        variables = g_environ_setenv(variables, name, CASE_STAND_IN, TRUE);
     if (command->failure && command->failure->kind == KIND_SANITIZER) {
         const char *own = g_environ_getenv(variables, "UBSAN_OPTIONS");
         g_autofree char *options = g_strconcat(own ? own : "", ":print_stacktrace=1", NULL);
@@ -90,23 +75,31 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
         fcntl(STDIN_FILENO, F_SETFD, FD_CLOEXEC);
     char **arguments = strings_as_vector(command->argv);
     char **variables = command_variables(command);
-    log.address.process =
-        eventlog_add_start(&log, &(StartFacts){getpid(), command->program, command->program,
-                                               arguments, NULL, 0, START_UNWATCHED});
-    if (program_kind(AT_FDCWD, command->program) == PROGRAM_DYNAMIC)
-        variables = inject_add(&log, variables, g_malloc(inject_room(variables)));
+    log.address.process = eventlog_add_start(&log, &(StartFacts){.pid = getpid(),
+                                                                 .executable = command->program,
+                                                                 .given_path = command->program,
+                                                                 .arguments = arguments,
+                                                                 .flags = START_UNWATCHED});
+    Launch launch = {launch_route(&log, command->program, NULL), command->program, arguments,
+                     variables};
+    launch = launch_prepare(&log, &launch, g_malloc(launch_room(&launch)));
     g_autofree char *path =
         g_strconcat(strchr(command->program, '/') ? "" : "./", command->program, NULL);
 
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    bool has_terminal = isatty(SANDBOX_TERMINAL_FD);
+    if (has_terminal)
+        take_foreground();
+    sigemptyset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL); /* the daemon ignores some */
     umask((mode_t)command->umask);
-    if (!install_filter())
+    if (!install_filter(has_terminal ? FILTER_TERMINAL : 0))
         give_up(complaint_fd, "cannot install a seccomp filter", "");
     apply_limits(job);
-    execvpe(path, arguments, variables);
+    execvpe(path, arguments, launch.variables);
     give_up(complaint_fd, "cannot run ", command->program);
 }

@@ -3,12 +3,14 @@
 #include "init.h"
 
 #include "files.h"
+#include "proc.h"
 #include "text.h"
 
 #include <elf.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -46,7 +48,7 @@ static void resume(pid_t thread, int status, SandboxReport *report) {
     int signal = WSTOPSIG(status);
     bool is_event = status >> 16 != 0;
     if (!is_event && is_fatal(signal)) {
-        if (usage_status_field(thread, "\nSigCgt:", 16) >> (signal - 1) & 1) {
+        if (proc_status_field(thread, "SigCgt", 16) >> (signal - 1) & 1) {
             report->caught_signal = signal;
         } else {
             report->overflow = has_overflowed(thread);
@@ -87,6 +89,7 @@ static void follow(const SandboxJob *job, pid_t command, const sigset_t *childre
         } else if (pid == command) {
             report->ending = ENDING_EXITED;
             report->status = status;
+            report->duration = clock_now(CLOCK_MONOTONIC) - started;
             return;
         } else if (pid <= 0) {
             sigtimedwait(children, NULL, &(struct timespec){.tv_nsec = POLL_MS * NS_PER_MS});
@@ -132,6 +135,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
         ptrace(PTRACE_SEIZE, command, NULL, (long)PTRACE_O_TRACECLONE);
     close(go[1]);
     follow(job, command, &children, report);
+    if (report->ending == ENDING_TIME)
+        hang_examine(command, report);
     ssize_t length = read(complaint[0], text, sizeof text);
     if (length > 0) {
         report->ending = ENDING_NO_START;
@@ -149,6 +154,7 @@ int main(void) {
     }
     for (int fd = SANDBOX_JOB_FD; fd < SANDBOX_FDS; fd++)
         fcntl(fd, F_SETFD, FD_CLOEXEC);
+    ioctl(SANDBOX_TERMINAL_FD, TIOCSCTTY, 0);
     SandboxReport *report = sandbox_report_new();
     run(job, report);
     char *text = record_to_text(&sandbox_report_schema, report);

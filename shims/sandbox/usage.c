@@ -16,11 +16,6 @@ static uint64_t field(const char *status, const char *name, unsigned base) {
     return at ? g_ascii_strtoull(at + strlen(name), NULL, base) : 0;
 }
 
-uint64_t usage_status_field(int pid, const char *name, unsigned base) {
-    g_autofree char *status = read_proc(pid, "status");
-    return field(status, name, base);
-}
-
 Usage usage_measure(void) {
     Usage usage = {0};
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, "/proc");

@@ -1,64 +1,25 @@
 #include "child.h"
 
-#include "program.h"
+#include "eventlog_format.h"
+#include "proc.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-    EXIT_BY_SIGNAL = 128,
+    EXIT_BY_SIGNAL = 128
 };
-
-/* execvp hands any file that the kernel refuses to the shell; a shell keeps binaries back. */
-static bool is_foreign_binary(const char *path) {
-    char head[128];
-    FILE *file = fopen(path, "re");
-    size_t count = file ? fread(head, 1, sizeof head, file) : 0;
-    if (file)
-        (void)fclose(file);
-    const char *newline = memchr(head, '\n', count);
-    return memchr(head, '\0', newline ? (size_t)(newline - head) : count) != NULL;
-}
-
-void child_exec(char **command, char **variables) {
-    char path[PATH_MAX];
-    bool found = program_find(command[0], getenv("PATH"), path, sizeof path);
-    if (found)
-        execve(path, command, variables);
-    int error = errno;
-    if (!found || (error == ENOEXEC && !is_foreign_binary(path))) {
-        execvpe(command[0], command, variables);
-        error = errno;
-    }
-
-    bool searched = !strchr(command[0], '/');
-    struct stat st;
-    if (!searched && stat(command[0], &st) == 0 && S_ISDIR(st.st_mode))
-        error = EISDIR;
-    const char *cause = strerror(error);
-    if (error == ENOENT && found)
-        cause = "its interpreter does not exist";
-    else if (error == ENOENT && searched)
-        cause = "command not found";
-    dprintf(STDERR_FILENO, "afid: %s: %s\n", command[0], cause);
-    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-}
 
 void child_prepare(Child *child) {
     *child = (Child){0};
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &child->mask);
+    child->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     /* While SIGCHLD is ignored there is no status to wait for. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->on_child);
 }
@@ -68,19 +29,28 @@ void child_restore_signals(const Child *child) {
     sigprocmask(SIG_SETMASK, &child->mask, NULL);
 }
 
-int child_start(Child *child, char **command, char **variables, void (*before_exec)(void *),
-                void *context) {
+/* The child is held back until the witness is there, or an early signal would come to it twice. */
+int child_start(Child *child) {
     pid_t wrapper = getpid();
+    int gate[2];
+    if (child->signals < 0 || pipe2(gate, O_CLOEXEC) < 0)
+        return EMFILE;
     child->pid = fork();
-    if (child->pid != 0)
-        return child->pid < 0 ? errno : 0;
-    /* SIGKILL is the one signal that the wrapper cannot pass on. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != wrapper)
-        (void)raise(SIGKILL);
-    before_exec(context);
-    child_restore_signals(child);
-    child_exec(command, variables);
+    int error = child->pid < 0 ? errno : 0;
+    if (child->pid > 0)
+        witness_start(&child->witness);
+    if (child->pid == 0) {
+        /* SIGKILL is the one signal that ends the wrapper before it can be passed on. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        char byte;
+        if (getppid() != wrapper || read(gate[0], &byte, 1) != 1)
+            (void)raise(SIGKILL);
+    } else if (write(gate[1], "", 1) < 0) {
+        error = errno;
+    }
+    close(gate[0]);
+    close(gate[1]);
+    return error;
 }
 
 static void take_default_action(int signal) {
@@ -93,44 +63,65 @@ static void take_default_action(int signal) {
     sigprocmask(SIG_BLOCK, &one, NULL);
 }
 
-/* Whether the command has ended. */
-static bool follow_child(Child *child) {
-    while (waitpid(child->pid, &child->status, WNOHANG | WUNTRACED) == child->pid) {
-        if (!WIFSTOPPED(child->status))
-            return true;
-        /* Whoever sent SIGSTOP to the command alone will not know to continue the wrapper. */
-        if (WSTOPSIG(child->status) != SIGSTOP)
-            take_default_action(WSTOPSIG(child->status));
-    }
-    return false;
+/* Whether the command has left the wrapper's group for one that, bare, would have been the job. */
+static bool leads_the_job(const Child *child) {
+    return getpgrp() == getpid() && getpgid(child->pid) == child->pid;
 }
 
-static void pass_on(Child *child, const siginfo_t *signal) {
-    if (signal->si_pid == child->pid)
+static void return_terminal(const Child *child) {
+    int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (tcgetpgrp(terminal) == getpgrp())
+        tcsetpgrp(terminal, child->pid);
+    close(terminal);
+}
+
+static void pass_on(Child *child, const struct signalfd_siginfo *signal) {
+    int number = (int)signal->ssi_signo;
+    pid_t sender = (pid_t)signal->ssi_pid;
+    bool was_for_group = witness_saw(&child->witness, number);
+    if (sender == getpid() || (sender > 0 && sender == child->witness.pid))
         return;
-    child->received |= UINT64_C(1) << (signal->si_signo - 1);
-    /* The terminal signals the whole group, so the command has its own. A hang-up goes to the
-     * session's leader alone, and an alarm that was set before exec stays with this process. */
-    bool has_its_own = signal->si_code == SI_KERNEL && signal->si_signo != SIGALRM &&
-                       !(signal->si_signo == SIGHUP && getsid(0) == getpid());
-    if (signal->si_code == SI_QUEUE)
-        sigqueue(child->pid, signal->si_signo, signal->si_value);
-    else if (!has_its_own)
-        kill(child->pid, signal->si_signo);
+    if (sender == child->pid) {
+        if (!was_for_group)
+            kill(getppid(), number); /* it takes the wrapper for the program that started it */
+        return;
+    }
+    child->received |= LOG_SIGNAL_BIT(number);
+    if (number == SIGCONT && child->had_terminal)
+        return_terminal(child);
+    if (was_for_group && leads_the_job(child))
+        kill(-child->pid, number);
+    else if (signal->ssi_code == SI_QUEUE)
+        sigqueue(child->pid, number, (union sigval){.sival_ptr = (void *)signal->ssi_ptr});
+    else if (!was_for_group)
+        kill(child->pid, number);
 }
 
-void child_wait(Child *child) {
-    sigset_t all;
-    sigfillset(&all);
-    for (;;) {
-        siginfo_t signal;
-        if (sigwaitinfo(&all, &signal) < 0)
-            continue;
-        if (signal.si_signo != SIGCHLD)
+ChildState child_attend(Child *child) {
+    for (struct signalfd_siginfo signal; read(child->signals, &signal, sizeof signal) > 0;)
+        if (signal.ssi_signo != SIGCHLD)
             pass_on(child, &signal);
-        else if (follow_child(child))
-            return;
-    }
+    if (waitpid(child->pid, &child->status, WNOHANG | WUNTRACED) != child->pid)
+        return CHILD_RUNS;
+    if (WIFSTOPPED(child->status))
+        return CHILD_STOPPED;
+    /* Ctrl-C can end the command before its copy of the signal is read here. */
+    for (struct signalfd_siginfo signal; read(child->signals, &signal, sizeof signal) > 0;)
+        if (signal.ssi_signo != SIGCHLD && (pid_t)signal.ssi_pid != child->pid)
+            child->received |= LOG_SIGNAL_BIT(signal.ssi_signo);
+    witness_stop(&child->witness);
+    return CHILD_ENDED;
+}
+
+void child_stop_alike(Child *child) {
+    ProcStat command = proc_stat(child->pid);
+    if (command.state != 'T')
+        return;
+    child->had_terminal |= leads_the_job(child) && command.foreground == child->pid;
+    /* Whoever continues the command alone does not know of the wrapper. */
+    witness_wake_us_with(&child->witness, child->pid);
+    take_default_action(WSTOPSIG(child->status));
+    witness_wake_us_with(&child->witness, 0);
 }
 
 void child_end_alike(const Child *child) {

@@ -2,6 +2,8 @@
  * process group, and makes the wrapper stand in for it towards everybody else. */
 #pragma once
 
+#include "witness.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,12 +13,18 @@ typedef struct {
     pid_t pid;
     int status;        /* as from wait */
     uint64_t received; /* bit n - 1: signal n came from outside while the command ran */
+    int signals;       /* readable when child_attend has something to do */
     sigset_t mask;     /* what the wrapper was started with, and the command gets */
     struct sigaction on_child;
+    Witness witness;
+    bool had_terminal; /* in a process group of its own, when it stopped */
 } Child;
 
-/* Becomes the command, or ends with a shell's message and status. */
-_Noreturn void child_exec(char **command, char **variables);
+typedef enum {
+    CHILD_RUNS,
+    CHILD_STOPPED,
+    CHILD_ENDED,
+} ChildState;
 
 /* Blocks all signals, for good: they are only passed on from here on. */
 void child_prepare(Child *child);
@@ -24,12 +32,14 @@ void child_prepare(Child *child);
 /* Undoes child_prepare, for a process that is about to become the command. */
 void child_restore_signals(const Child *child);
 
-/* `before_exec` runs in the child. Returns 0 or an errno. */
-int child_start(Child *child, char **command, char **variables, void (*before_exec)(void *),
-                void *context);
+/* Forks. Returns 0 or an errno, in both processes; `pid` is 0 in the child. */
+int child_start(Child *child);
 
-/* Passes signals on and stops when the command stops, until it has ended. */
-void child_wait(Child *child);
+/* Passes on the signals that have come, and looks at the child. Does not block. */
+ChildState child_attend(Child *child);
+
+/* Stops the wrapper as the command stopped, and returns once it is continued. */
+void child_stop_alike(Child *child);
 
 /* Ends the wrapper as the command ended. */
 _Noreturn void child_end_alike(const Child *child);

@@ -1,7 +1,10 @@
-/* `afid`: runs a command under the monitor, or hands over to afid's own commands.
+/* `afid`: runs a command under a monitor, or hands over to afid's own commands.
  *
- * Every wrapped command pays for this program's start, so it links libc alone. */
-#include "options.h"
+ * It is static: every wrapped command pays for its start, and the developer's LD_PRELOAD and
+ * LD_LIBRARY_PATH are meant for the command alone. */
+#include "become.h"
+#include "nested.h"
+#include "program.h"
 #include "watch.h"
 
 #include <errno.h>
@@ -13,12 +16,16 @@
 
 #define COMMAND_LINE_PROGRAM "afid-cli"
 
+enum {
+    EXIT_TROUBLE = 2
+};
+
 static int run_own_command(char **arguments) {
     char path[PATH_MAX] = COMMAND_LINE_PROGRAM;
     if (home_helper(COMMAND_LINE_PROGRAM, path))
         execv(path, arguments);
     dprintf(STDERR_FILENO, "afid: cannot start %s: %s\n", path, strerror(errno));
-    return 2;
+    return EXIT_TROUBLE;
 }
 
 static bool is_disabled(void) {
@@ -26,40 +33,59 @@ static bool is_disabled(void) {
     return value && *value && strcmp(value, "0") != 0;
 }
 
-/* Defined only where the preload library is in this very process. */
-extern bool afid_is_monitored(void) __attribute__((weak, visibility("default")));
+static _Noreturn void become_launched(EventLog *log, const Launch *launch) {
+    void *room = malloc(launch_room(launch));
+    Launch real = room ? launch_prepare(log, launch, room) : *launch;
+    become_command(real.path, real.arguments, real.variables);
+}
 
-/* Inside another wrapped command, as in `afid make CC="afid gcc"`, the outer one sees it all. */
-static bool is_monitored(void) {
-    return afid_is_monitored && afid_is_monitored();
+static _Noreturn void run_in_outer_log(EventLog *outer, const Watch *watch) {
+    Launch launch = watch_launch(watch, outer);
+    if (launch.route == ROUTE_UNWATCHED)
+        launch_note_unwatched(outer, &launch, getpid(), 0);
+    become_launched(outer, &launch);
+}
+
+static _Noreturn void run_watched(Watch *watch) {
+    Child child;
+    watch_reserve_streams(watch);
+    child_prepare(&child);
+    bool is_watched = watch_begin(watch);
+    Launch launch = is_watched ? watch_launch(watch, &watch->log) : (Launch){0};
+    int error = is_watched ? child_start(&child) : 0;
+    if (error)
+        dprintf(STDERR_FILENO, "afid: this command is not recorded: %s\n", strerror(error));
+    if (!is_watched || error) {
+        child_restore_signals(&child);
+        become_command(watch->program, watch->options.command, environ);
+    }
+    if (child.pid == 0) {
+        watch_note_start(watch);
+        child_restore_signals(&child);
+        become_launched(&watch->log, &launch);
+    }
+    watch_follow(watch, &child);
+    watch_end(watch, &child);
+    child_end_alike(&child);
 }
 
 int main(int count, char **arguments) {
     (void)count;
-    Options options = options_parse(arguments);
-    if (!options.command)
+    static Watch watch;
+    EventLog *outer = nested_find_outer();
+    watch.options = options_parse(arguments);
+    char **command = watch.options.command;
+    if (!command)
         return run_own_command(arguments);
 
-    static Watch watch;
-    watch.command = options.command;
-    watch.notices = !options.quiet && isatty(STDERR_FILENO);
-    if (program_find(options.command[0], getenv("PATH"), watch.program, sizeof watch.program))
-        watch.kind = program_kind(AT_FDCWD, watch.program);
-    if (is_disabled() || watch.kind == PROGRAM_MISSING || is_monitored())
-        child_exec(options.command, environ);
-
-    Child child;
-    child_prepare(&child);
-    int error = 0;
-    if (!watch_begin(&watch) ||
-        (error = child_start(&child, options.command, watch.variables, watch_note_start, &watch))) {
-        if (error)
-            dprintf(STDERR_FILENO, "afid: this command is not recorded: %s\n", strerror(error));
-        child_restore_signals(&child);
-        child_exec(options.command, environ);
-    }
-    watch_release_descriptors(&watch);
-    child_wait(&child);
-    watch_end(&watch, &child);
-    child_end_alike(&child);
+    bool found = program_find(command[0], getenv("PATH"), watch.program, sizeof watch.program);
+    if (!found || program_kind(AT_FDCWD, watch.program) == PROGRAM_MISSING)
+        become_command(found ? watch.program : NULL, command, environ);
+    if (outer && nested_join(outer, &watch.options, is_disabled()))
+        run_in_outer_log(outer, &watch);
+    if (is_disabled() || (!watch.options.expect && supervisor_is_above()))
+        become_command(watch.program, command, environ);
+    if (watch.options.expect && !expected_load(&watch.expected, watch.options.expect))
+        return EXIT_TROUBLE;
+    run_watched(&watch);
 }

@@ -2,9 +2,17 @@
 
 #include <stdbool.h>
 
+typedef enum {
+    MONITOR_AUTO,
+    MONITOR_PRELOAD,
+    MONITOR_SECCOMP,
+} MonitorChoice;
+
 typedef struct {
     char **command; /* NULL: the words are one of afid's own commands, or a mistake */
     bool quiet;
+    MonitorChoice monitor;
+    const char *expect; /* the file that stdout is to equal, or NULL */
 } Options;
 
 /* Whatever is not plainly a command to wrap is left to the command-line program, which also

@@ -1,11 +1,13 @@
 #include "watch.h"
 
 #include "capture_limits.h"
-#include "inject.h"
 #include "notices.h"
 #include "passes.h"
+#include "program.h"
 #include "running.h"
 #include "stash.h"
+#include "sys.h"
+#include "tools.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -20,6 +22,7 @@
 
 #define RECORDER "afid-record"
 #define LIBRARY "libafid-preload.so"
+#define TRAMPOLINE "afid-enter"
 
 static bool complain(const char *what, const char *thing, int error) {
     dprintf(STDERR_FILENO, "afid: this command is not recorded: %s%s: %s\n", what, thing,
@@ -60,28 +63,26 @@ static void run_recorder(const char *mode, int log_fd) {
                 strsignal(WTERMSIG(status)));
 }
 
-/* A closed stdin, stdout or stderr must stay closed, for the command and for our messages. */
-static int above_stdio(int fd) {
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(fd);
-    return moved < 0 ? -EMFILE : moved;
+void watch_reserve_streams(Watch *watch) {
+    surroundings_take(&watch->around, false);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        watch->streams[fd] = stamp_of_fd(fd);
+        if (watch->streams[fd].mode == 0)
+            sys_open(AT_FDCWD, "/dev/null", O_RDWR);
+    }
+    watch->notices = !watch->options.quiet && (watch->around.heritage.terminals >> STDERR_FILENO);
 }
 
-static bool name_library(Watch *watch) {
-    LogHeader *header = watch->log.header;
+/* A path that cannot stand in LD_PRELOAD or in the header goes by one of the wrapper's descriptors.
+ */
+static bool name_helper(const char *name, char *text, size_t size) {
     char path[PATH_MAX];
-    if (!home_helper(LIBRARY, path) || access(path, R_OK) < 0)
-        return complain("cannot find ", LIBRARY, errno);
-    watch->library_fd = -1;
-    if (!strpbrk(path, " :$") && strlen(path) < sizeof header->library) {
-        memcpy(header->library, path, strlen(path) + 1);
-        return true;
-    }
-    watch->library_fd = above_stdio(open(path, O_RDONLY | O_CLOEXEC));
-    (void)snprintf(header->library, sizeof header->library, "/proc/%d/fd/%d", getpid(),
-                   watch->library_fd);
+    if (!home_helper(name, path) || access(path, R_OK) < 0)
+        return complain("cannot find ", name, errno);
+    if (!strpbrk(path, " :$") && strlen(path) < size)
+        memcpy(text, path, strlen(path) + 1);
+    else
+        (void)snprintf(text, size, "/proc/%d/fd/%d", getpid(), open(path, O_RDONLY | O_CLOEXEC));
     return true;
 }
 
@@ -91,14 +92,18 @@ static void describe_run(Watch *watch, int64_t now) {
         run_recorder("limits", -1);
         capture_limits_load(watch->home, &limits);
     }
+    const LogHeritage *heritage = &watch->around.heritage;
     LogHeader *header = watch->log.header;
     header->max_size = limits.max_size;
     header->max_input = limits.max_input;
-    header->input = stamp_of_fd(STDIN_FILENO);
-    header->output = stamp_of_fd(STDOUT_FILENO);
-    header->errors = stamp_of_fd(STDERR_FILENO);
+    header->input = watch->streams[STDIN_FILENO];
+    header->output = watch->streams[STDOUT_FILENO];
+    header->errors = watch->streams[STDERR_FILENO];
+    header->any_terminal = stamp_of_path(AT_FDCWD, "/dev/tty", 0);
+    header->terminal = heritage->terminals ? heritage->terminal : header->any_terminal;
     header->started = now;
-    header->flags = watch->notices ? LOG_NOTICES : 0;
+    header->flags = (watch->notices ? LOG_NOTICES : 0) |
+                    (watch->options.monitor == MONITOR_PRELOAD ? LOG_NO_FILTER : 0);
     memcpy(header->home, watch->home_path, strlen(watch->home_path) + 1);
     (void)snprintf(watch->run, sizeof watch->run, "%020" PRId64 "-%d", now, getpid());
     memcpy(header->run, watch->run, sizeof header->run);
@@ -109,59 +114,87 @@ bool watch_begin(Watch *watch) {
     if (error)
         return complain("no usable AFID_HOME or HOME", "", error);
     int64_t now = clock_now(CLOCK_REALTIME);
-    watch->home = above_stdio(home_open(watch->home_path));
-    watch->running =
-        watch->home < 0 ? watch->home : above_stdio(running_announce(watch->home, now));
-    if (watch->running < 0)
-        return complain("cannot write to ", watch->home_path, -watch->running);
+    watch->home = home_open(watch->home_path);
+    int lock = watch->home < 0 ? watch->home : running_announce(watch->home, now);
+    if (lock < 0)
+        return complain("cannot write to ", watch->home_path, -lock);
     error = eventlog_create(&watch->log, (uint64_t)now);
     if (error)
         return complain("cannot make the event log", "", -error);
-    watch->log.address.fd = above_stdio(watch->log.address.fd);
-    if (!name_library(watch))
+    LogHeader *header = watch->log.header;
+    if (!name_helper(LIBRARY, header->library, sizeof header->library) ||
+        !name_helper(TRAMPOLINE, header->trampoline, sizeof header->trampoline))
         return false;
     describe_run(watch, now);
 
     /* The first event stands for the command as a whole, and is the parent of its first program. */
     StartFacts facts = {.executable = watch->program,
                         .given_path = watch->program,
-                        .arguments = watch->command,
+                        .arguments = watch->options.command,
                         .variables = environ,
-                        .flags = START_UNWATCHED};
+                        .flags = START_UNWATCHED,
+                        .around = &watch->around};
     watch->log.address.process = eventlog_add_start(&watch->log, &facts);
-    void *room = watch->kind == PROGRAM_DYNAMIC ? malloc(inject_room(environ)) : NULL;
-    watch->variables = room ? inject_add(&watch->log, environ, room) : environ;
-    watch->started = clock_now(CLOCK_MONOTONIC);
+    if (watch->options.expect)
+        expected_hand_over(&watch->expected, &watch->log);
+    watch->supervisor = supervisor_new(&watch->log);
+    watch->started = watch->activity.sampled = clock_now(CLOCK_MONOTONIC);
     return true;
 }
 
-void watch_note_start(void *context) {
-    Watch *watch = context;
-    LogEvent *start = eventlog_event(&watch->log, watch->log.address.process);
-    if (start && start->type == EVENT_START)
-        ((LogStart *)start->data)->pid = getpid();
+Launch watch_launch(const Watch *watch, EventLog *log) {
+    Route route = launch_route(log, watch->program, getenv("PATH"));
+    if (watch->options.monitor == MONITOR_SECCOMP && !eventlog_has(log, LOG_NO_FILTER) &&
+        !tool_is_debugger(watch->program) &&
+        program_kind(AT_FDCWD, watch->program) != PROGRAM_CLOSED)
+        route = ROUTE_FILTER;
+    return (Launch){route, watch->program, watch->options.command, environ};
 }
 
-void watch_release_descriptors(const Watch *watch) {
+void watch_note_start(Watch *watch) {
+    LogStart *start = eventlog_start(&watch->log, watch->log.address.process);
+    if (start)
+        start->pid = getpid();
+}
+
+/* Lets go of what the command alone should hold open, such as the end of a pipe. Whatever is to be
+ * closed on exec is the wrapper's own. */
+static void release_descriptors(const Watch *watch) {
     DIR *folder = opendir("/proc/self/fd");
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
-        bool ours = fd == dirfd(folder) || fd == watch->home || fd == watch->running ||
-                    fd == watch->log.address.fd || fd == watch->library_fd;
-        if (entry->d_name[0] != '.' && fd > STDERR_FILENO && !ours)
+        if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
             close(fd);
     }
     closedir(folder);
     /* A file on stdin is kept, for the recorder to copy. */
-    int null = above_stdio(open("/dev/null", O_RDWR | O_CLOEXEC));
-    if (!S_ISREG(watch->log.header->input.mode))
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (!S_ISREG(watch->streams[STDIN_FILENO].mode))
         dup2(null, STDIN_FILENO);
     dup2(null, STDOUT_FILENO);
-    if (watch->log.header->errors.mode == 0)
+    if (watch->streams[STDERR_FILENO].mode == 0)
         dup2(null, STDERR_FILENO);
     close(null);
+}
+
+void watch_follow(Watch *watch, Child *child) {
+    release_descriptors(watch);
+    for (ChildState state = CHILD_RUNS; state != CHILD_ENDED;) {
+        supervisor_serve(watch->supervisor, child->signals, activity_due(&watch->activity));
+        state = child_attend(child);
+        if (state == CHILD_RUNS) {
+            activity_sample(&watch->activity, &watch->log, child->pid);
+        } else if (state == CHILD_STOPPED) {
+            supervisor_settle(watch->supervisor);
+            int64_t before = clock_now(CLOCK_MONOTONIC);
+            child_stop_alike(child);
+            watch->activity.sampled += clock_now(CLOCK_MONOTONIC) - before;
+        }
+    }
+    eventlog_add_exit(&watch->log, child->pid, child->status);
+    supervisor_free(watch->supervisor);
 }
 
 static void remove_stash(const Watch *watch) {
@@ -178,9 +211,15 @@ static void remove_stash(const Watch *watch) {
     unlinkat(watch->home, path, AT_REMOVEDIR);
 }
 
+static bool is_worth_recording(const Watch *watch, const Child *child) {
+    const EventLog *log = &watch->log;
+    return child->status != 0 || eventlog_has(log, LOG_SAW_TOOL | LOG_SAW_REPORT | LOG_EXPECTS) ||
+           (eventlog_has(log, LOG_SAW_WRAPPER) && eventlog_has(log, LOG_SAW_FAILURE)) ||
+           (watch->activity.saw_busy && (child->received & LOG_INTERRUPTIONS));
+}
+
 void watch_end(Watch *watch, const Child *child) {
     int64_t duration = clock_now(CLOCK_MONOTONIC) - watch->started;
-    eventlog_add_exit(&watch->log, child->pid, child->status);
     LogHeader *header = watch->log.header;
     /* The command may have scribbled over these. */
     header->status = child->status;
@@ -190,11 +229,12 @@ void watch_end(Watch *watch, const Child *child) {
     eventlog_flag(&watch->log, LOG_CLOSED);
 
     char program[PATH_MAX];
-    if (child->status == 0 && realpath(watch->program, program))
-        passes_add(watch->home, program, watch->command, duration);
+    if (child->status == 0 && !(child->received & LOG_INTERRUPTIONS) &&
+        realpath(watch->program, program))
+        passes_add(watch->home, program, watch->options.command, duration);
     if (watch->notices)
         notices_print(watch->home);
-    if (child->status != 0 || eventlog_has(&watch->log, LOG_SAW_TOOL | LOG_SAW_REPORT))
+    if (is_worth_recording(watch, child))
         run_recorder("record", watch->log.address.fd);
     if (eventlog_has(&watch->log, LOG_HAS_STASH))
         remove_stash(watch);

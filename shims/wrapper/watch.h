@@ -1,34 +1,45 @@
-/* The monitoring of one command, from the wrapper's side. */
+/* The monitoring of one command, from the wrapper's side. The calls come in this order. */
 #pragma once
 
+#include "activity.h"
 #include "child.h"
-#include "eventlog.h"
+#include "expected.h"
 #include "home.h"
-#include "program.h"
+#include "launch.h"
+#include "options.h"
+#include "supervisor.h"
 
 typedef struct {
-    char **command;
-    bool notices;
+    Options options;
+    Expected expected;
     char program[PATH_MAX];
-    ProgramKind kind;
+    Surroundings around;
+    Stamp streams[3]; /* stdin, stdout and stderr */
+    bool notices;
     char home_path[HOME_PATH_MAX];
     char run[LOG_RUN_SIZE];
     int home;
-    int running;     /* holds the lock of running.h */
-    int library_fd;  /* -1, or the preload library, if its path cannot stand in LD_PRELOAD */
     int64_t started; /* CLOCK_MONOTONIC */
     EventLog log;
-    char **variables; /* for the command */
+    Supervisor *supervisor;
+    Activity activity;
 } Watch;
+
+/* Notes what the command inherits. Where stdin, stdout or stderr is closed, keeps the wrapper's own
+ * descriptors from taking its number. */
+void watch_reserve_streams(Watch *watch);
 
 /* False, after a line on stderr, if the command has to run unrecorded. */
 bool watch_begin(Watch *watch);
 
-/* To be called in the child, just before exec. */
-void watch_note_start(void *watch);
+/* How the command is started so that `log` gets its events. */
+Launch watch_launch(const Watch *watch, EventLog *log);
 
-/* Lets go of what the command alone should hold open, such as the end of a pipe. */
-void watch_release_descriptors(const Watch *watch);
+/* To be called in the child, just before exec. */
+void watch_note_start(Watch *watch);
+
+/* Returns when the command has ended. */
+void watch_follow(Watch *watch, Child *child);
 
 /* Hands a build or a failure to the recorder, and waits until that has secured it. */
 void watch_end(Watch *watch, const Child *child);

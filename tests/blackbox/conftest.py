@@ -8,6 +8,7 @@ import signal
 import subprocess
 
 import pytest
+from shell import Shell
 
 HEADERS = "".join(
     f"#include <{name}.h>\n"
@@ -22,6 +23,8 @@ READER = """int main(int c, char **v) {
     return fclose(f);
 }
 """
+# Ways to build a C program, by the monitor that watches it.
+SEALED = ["gcc -static", "musl-gcc", "gcc -m32"]
 
 
 class Project:
@@ -36,6 +39,7 @@ class Project:
             "AFID_HOME": str(self.home),
             "LANG": "C.UTF-8",
         }
+        self.shells = []
 
     def write(self, name, text):
         path = self.root / name
@@ -54,9 +58,9 @@ class Project:
     def json(self, command):
         return json.loads(self.sh(f"afid wait --timeout 150 && afid {command} --json").stdout)
 
-    def build(self, source, flags="-g"):
+    def build(self, source, flags="-g", compiler="gcc"):
         self.write("prog.c", HEADERS + source)
-        self.sh(f"afid gcc -w {flags} -o prog prog.c")
+        self.sh(f"afid {compiler} -w {flags} -o prog prog.c")
 
     def reader(self, body, flags="-g"):
         self.build(READER.replace("BODY", body), flags)
@@ -94,6 +98,22 @@ class Project:
         os.close(ours)
         return text.decode()
 
+    def shell(self):
+        """An interactive bash on a terminal of its own."""
+        self.shells.append(Shell(self.root, self.env))
+        return self.shells[-1]
+
+    def summaries(self):
+        """Of all faults, which must be open."""
+        faults = self.json("list")
+        assert all(fault["state"] == "open" for fault in faults), faults
+        return sorted(fault["summary"] for fault in faults)
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
+
     def settings(self, text):
         folder = self.root.parent / "home/.config/afid"
         folder.mkdir(parents=True)
@@ -114,6 +134,8 @@ class Project:
 def project(tmp_path):
     project = Project(tmp_path)
     yield project
+    for shell in project.shells:
+        shell.close()
     project.sh("afid daemon stop")
     log = "".join(path.read_text() for path in project.home.glob("daemon.log"))
     assert not any(sign in log for sign in ("Sanitizer", "runtime error", "CRITICAL")), log

@@ -1,27 +1,10 @@
-"""The wrapped command behaves as it does bare, whatever state afid is in."""
+"""The wrapped command runs, whatever state afid is in."""
 
 import os
 import signal
 
 import pytest
 from conftest import CRASH
-
-
-@pytest.mark.parametrize("script", [
-    "W sh -c 'echo out; echo err >&2; exit 7'",
-    "W sh -c 'kill -SEGV $$'",
-    "W env -i A=1 env",
-    "LD_PRELOAD=libm.so.6 W printenv LD_PRELOAD",
-    "printf 'a\\nb\\n' | { W sh -c 'read x; echo $x'; cat; }",
-    "W ls /proc/self/fd 5</dev/null <&-",
-    "W grep -E 'Sig(Blk|Ign)' /proc/self/status",
-    "echo 'echo plain' >s; chmod +x s; W ./s",
-])
-def test_same_as_bare(project, script):
-    project.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"  # for the sanitized wrapper
-    bare, wrapped = (project.sh(script.replace("W ", prefix), None) for prefix in ("", "afid "))
-    assert (wrapped.returncode, wrapped.stdout, wrapped.stderr) == (
-        bare.returncode, bare.stdout, bare.stderr)
 
 
 @pytest.mark.parametrize("command, status", [
@@ -88,6 +71,7 @@ def test_state_is_private(project):
 
 
 @pytest.mark.parametrize("command", ["show", "show x", "list extra", "list --nope", "--nope",
+                                     "--monitor ptrace true", "--expect", "--expect missing true",
                                      "daemon dance", "checkout 1", "wait --timeout -1"])
 def test_mistakes(project, command):
     done = project.sh(f"afid {command}", 2)

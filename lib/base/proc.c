@@ -1,0 +1,72 @@
+#include "proc.h"
+
+#include "sys.h"
+#include "words.h"
+
+#include <string.h>
+
+/* Fields of /proc/PID/stat, numbered as in its manual. */
+enum {
+    FIELD_STATE = 3,
+    FIELD_PARENT = 4,
+    FIELD_GROUP = 5,
+    FIELD_FOREGROUND = 8,
+    FIELD_WAITED_USER = 16,
+    FIELD_WAITED_SYSTEM = 17,
+    FIELD_ARGUMENTS_START = 48,
+    FIELD_ARGUMENTS_END = 49,
+    FIELD_STATUS = 52,
+};
+
+bool proc_read(int pid, const char *name, char *text, size_t size) {
+    int fd = sys_open(AT_FDCWD, words_proc_path(pid, name).text, O_RDONLY);
+    long count = fd < 0 ? 0 : sys_call(SYS_read, fd, text, size - 1);
+    if (fd >= 0)
+        sys_close(fd);
+    text[count > 0 ? count : 0] = '\0';
+    return count > 0;
+}
+
+uint64_t proc_status_field(int pid, const char *name, unsigned base) {
+    char status[4096] = "";
+    proc_read(pid, "status", status, sizeof status);
+    for (const char *line = status; (line = strchr(line, '\n'));) {
+        const char *value = words_after(++line, name);
+        if (!value || *value != ':')
+            continue;
+        for (value++; *value == '\t' || *value == ' ';)
+            value++;
+        return words_take_number(&value, base);
+    }
+    return 0;
+}
+
+ProcStat proc_stat(int pid) {
+    char text[1024] = "";
+    const char *at = proc_read(pid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    int64_t fields[FIELD_STATUS + 1] = {0};
+    for (int field = FIELD_STATE; field <= FIELD_STATUS && at && (at = strchr(at, ' ')); field++) {
+        const char *number = ++at;
+        fields[field] = field == FIELD_STATE ? *at
+                        : *at == '-'         ? -1
+                                             : (int64_t)words_take_number(&number, 10);
+    }
+    return (ProcStat){.state = (char)fields[FIELD_STATE],
+                      .parent = (int)fields[FIELD_PARENT],
+                      .group = (int)fields[FIELD_GROUP],
+                      .foreground = (int)fields[FIELD_FOREGROUND],
+                      .waited_ticks =
+                          (uint64_t)(fields[FIELD_WAITED_USER] + fields[FIELD_WAITED_SYSTEM]),
+                      .arguments_start = (uintptr_t)fields[FIELD_ARGUMENTS_START],
+                      .arguments_end = (uintptr_t)fields[FIELD_ARGUMENTS_END],
+                      .status = (int)fields[FIELD_STATUS]};
+}
+
+int proc_borrow_descriptor(int pid, int fd) {
+    int process = (int)sys_call(SYS_pidfd_open, pid, 0);
+    if (process < 0)
+        return process;
+    int copy = (int)sys_call(SYS_pidfd_getfd, process, fd, 0);
+    sys_close(process);
+    return copy;
+}

@@ -1,0 +1,28 @@
+/* What /proc tells of another process or thread. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Reads up to size - 1 bytes of /proc/PID/NAME and terminates them. False if there are none. */
+bool proc_read(int pid, const char *name, char *text, size_t size);
+
+/* The number after "NAME:" in /proc/PID/status, or 0. */
+uint64_t proc_status_field(int pid, const char *name, unsigned base);
+
+typedef struct {
+    char state; /* 0 if it is gone */
+    int parent;
+    int group;
+    int foreground;            /* the group that has its terminal, or -1 */
+    uint64_t waited_ticks;     /* processor time of the children that it has waited for */
+    uintptr_t arguments_start; /* where its arguments lie */
+    uintptr_t arguments_end;
+    int status; /* of a zombie, as from wait */
+} ProcStat;
+
+ProcStat proc_stat(int pid);
+
+/* A copy of one of its descriptors, or a negative errno. */
+int proc_borrow_descriptor(int pid, int fd);

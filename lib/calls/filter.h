@@ -1,0 +1,18 @@
+/* Seccomp filters that stop the calls of calls.h until a listener answers. They cover this
+ * machine's 32-bit programs as well. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Every filter stops the calls that name a path or list a folder. These stop more. */
+enum {
+    /* Code that is mapped, files that are cut, exits, stderr, and stdin as descriptor 0. */
+    FILTER_MONITOR = 1 << 0,
+    FILTER_STDOUT = 1 << 1,
+    FILTER_TERMINAL = 1 << 2, /* reads, writes and polls of any descriptor */
+};
+
+/* Sets no_new_privs and installs the filter. Returns its listener, or a negative errno.
+ * `holds_calls` tells whether a call that the listener has received waits for its answer even if a
+ * signal arrives, which takes Linux 5.19. */
+int filter_install(unsigned scope, bool *holds_calls);

@@ -1,0 +1,111 @@
+/* How one process of the command ended: well, by a fault of its own, or by somebody else's hand. */
+#include "capture.h"
+
+#include "paths.h"
+
+#include <sys/wait.h>
+
+enum {
+    SHELL_SIGNAL_BASE = 128,
+    TIMEOUT_STATUS = 124,
+    /* 2 s, less what `timeout 2` loses on starting the program. */
+    MIN_BUSY_MS = 1900,
+};
+
+static uint64_t bit_of(int signal) {
+    return signal >= 1 && signal <= 64 ? LOG_SIGNAL_BIT(signal) : 0;
+}
+
+/* The signal that the process died of, or that a shell or a runtime reports by its status. */
+static uint64_t fatal_signal(int status) {
+    return status < 0 ? 0
+                      : bit_of(WIFSIGNALED(status) ? WTERMSIG(status)
+                                                   : WEXITSTATUS(status) - SHELL_SIGNAL_BASE);
+}
+
+static bool is_under_interruption(const Capture *capture, const Process *process) {
+    for (; process; process = process->parent)
+        if (process->status == W_EXITCODE(TIMEOUT_STATUS, 0) &&
+            strcmp(path_name(process->executable), "timeout") == 0)
+            return true;
+    return capture->trace->header->received & LOG_INTERRUPTIONS;
+}
+
+/* Whether the process was ended by somebody else, or by a reader that went away. */
+static bool was_stopped(const Capture *capture, const Process *process, const Failure *failure) {
+    const LogHeader *header = capture->trace->header;
+    uint64_t outside = LOG_INTERRUPTIONS | bit_of(SIGPIPE) | header->received;
+    int status = (int)failure->status;
+    if (WIFSIGNALED(status))
+        return fatal_signal(status) & (outside | bit_of(SIGUSR1) | bit_of(SIGUSR2));
+    if (failure->kind != KIND_EXIT && failure->kind != KIND_EXCEPTION)
+        return false;
+    return is_under_interruption(capture, process) || (header->flags & LOG_BROKEN_PIPE) ||
+           (fatal_signal(status) & outside);
+}
+
+int64_t capture_end_time(const Capture *capture, const Process *process) {
+    return process->status < 0 ? capture->trace->command->end_time : process->end_time;
+}
+
+static bool may_hang(const Capture *capture, Process *process, int status) {
+    int64_t since = process_final(process)->busy_since;
+    int64_t end = capture_end_time(capture, process);
+    return since > 0 && end > since && end - since >= MIN_BUSY_MS * NS_PER_MS &&
+           ((fatal_signal(status) & LOG_INTERRUPTIONS) || is_under_interruption(capture, process));
+}
+
+static Failure *own_failure(const Capture *capture, Process *process, int status) {
+    const LogHeader *header = capture->trace->header;
+    const Process *final = process_final(process);
+    /* All that went to the command's stderr is this process's, if it is the command. */
+    bool is_whole =
+        final == process_final(capture->trace->command) && header->error_tail.written > 0;
+    g_autofree char *errors = trace_tail_text(is_whole ? &header->error_tail : final->errors);
+    capture_scrub(capture, &errors);
+    Failure *failure =
+        status < 0 ? NULL : failure_classify(capture->trace, process, status, errors);
+    /* In a replay, one of its children may have the last word. */
+    if (failure && failure->kind == KIND_EXIT && !is_whole && final->children->len > 0)
+        string_replace(&failure->title, NULL);
+    return failure;
+}
+
+Failure *capture_failure(const Capture *capture, Process *process) {
+    int status = process->parent ? process->status : capture->trace->header->status;
+    g_autoptr(Failure) failure = own_failure(capture, process, status);
+    if (failure && !was_stopped(capture, process, failure))
+        return failure_is_compile_error(failure) ? NULL : g_steal_pointer(&failure);
+    if (!may_hang(capture, process, status))
+        return NULL;
+    Failure *hang = failure_new();
+    hang->kind = KIND_HANG;
+    return hang;
+}
+
+GBytes *capture_joined(const Capture *capture, EventType type) {
+    GByteArray *bytes = g_byte_array_new();
+    FOR_EACH (const Event, event, capture->trace->events)
+        if (event->type == type)
+            g_byte_array_append(bytes, (const guint8 *)event->data, (guint)event->length);
+    return g_byte_array_free_to_bytes(bytes);
+}
+
+char *capture_expected_name(const Capture *capture) {
+    const LogHeader *header = capture->trace->header;
+    return g_strndup(header->expected, sizeof header->expected);
+}
+
+Failure *capture_wrong_output(const Capture *capture) {
+    const LogHeader *header = capture->trace->header;
+    if (!(header->flags & LOG_EXPECTS) || header->status != 0 ||
+        (header->flags & LOG_BROKEN_PIPE) || (header->received & LOG_INTERRUPTIONS))
+        return NULL;
+    g_autoptr(GBytes) expected = capture_joined(capture, EVENT_EXPECTED);
+    g_autoptr(GBytes) actual = capture_joined(capture, EVENT_OUTPUT);
+    g_autofree char *name = capture_expected_name(capture);
+    Failure *failure = failure_compare_output(name, expected, actual);
+    if (failure)
+        capture_scrub(capture, &failure->detail);
+    return failure;
+}

@@ -1,0 +1,226 @@
+/* Finds the place in a shell script that started a program, and reads what the script does with its
+ * status. This knows the common idioms and is no parser: where it is in doubt, it says so. */
+#include "intent.h"
+
+#include "files.h"
+#include "paths.h"
+#include "text.h"
+#include "words.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#define STATEMENT "[^;&|\\n]*"
+#define THEN "[;\\s]*then\\b"
+
+enum {
+    MAX_SCRIPT_SIZE = 1 << 20,
+    LOOK_AHEAD = 400,
+    SHELL_SIGNAL_BASE = 128,
+};
+
+typedef struct {
+    bool is_negated;
+    bool is_condition;
+    const char *helper; /* a function or program that it is handed to, or NULL */
+    int score;          /* how many of its words are spelled out; -1: it is another call */
+} Invocation;
+
+static bool matches(GRegex **slot, const char *pattern, const char *text) {
+    return g_regex_match(text_pattern(slot, pattern), text, 0, NULL);
+}
+
+/* Whether the commands are those with which a script gives up or counts a failure. */
+static bool complains(const char *commands) {
+    static GRegex *sign;
+    return matches(
+        &sign,
+        "(?i)fail|err|unexpected|should|\\bdie\\b|not ok|\\bfalse\\b|\\b(?:exit|return) +[1-9]|"
+        "\\b(?:bad|rc|ret|status|result)=[1-9]",
+        commands);
+}
+
+/* The commands that run if the status, or the test before `rest`, is true. NULL if none depend on
+ * it. */
+static char *when_true(const char *rest) {
+    static GRegex *branch;
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(
+               text_pattern(&branch,
+                            "\\A(?|" THEN
+                            "((?s).*?)(?:\\b(?:else|elif|fi)\\b|\\z)|\\s*&&\\s*(\\{[^}]*|" STATEMENT
+                            "))"),
+               rest, 0, &match)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
+}
+
+/* `rest` follows a test that is true if the program passed, or else if it failed. */
+static Intent by_branch(const char *rest, bool is_true_on_pass) {
+    static GRegex *alternative;
+    g_autofree char *commands = when_true(rest);
+    if (commands && complains(commands))
+        return is_true_on_pass ? INTENT_EXPECTED : INTENT_FAILS;
+    if (!matches(&alternative,
+                 "\\A(?:" THEN "(?s:(?!\\bfi\\b).)*\\belse\\b|\\s*(?:&&" STATEMENT ")?\\|\\|)",
+                 rest))
+        return INTENT_UNKNOWN;
+    return is_true_on_pass ? INTENT_FAILS : INTENT_EXPECTED;
+}
+
+/* As in `prog; [ $? -eq 2 ]` and `prog || status=$?; test "$status" = 2`. */
+static Intent by_comparison(const char *rest, int status) {
+    static GRegex *comparison;
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(
+            text_pattern(&comparison,
+                         "\\A(?:[;\\s]|\\|\\|)*(?:(\\w+)=\\$\\?(?s:.*?)\\$\\{?\\1\\}?|" STATEMENT
+                         "\\$\\?)\"? +(-eq|-ne|-gt|-ge|==?|!=) +\"?(\\d+)\"? *\\]*"),
+            rest, 0, &match))
+        return INTENT_UNKNOWN;
+    g_autofree char *relation = g_match_info_fetch(match, 2);
+    g_autofree char *digits = g_match_info_fetch(match, 3);
+    int64_t number = g_ascii_strtoll(digits, NULL, 10);
+    int end = 0;
+    g_match_info_fetch_pos(match, 0, NULL, &end);
+    if (number != 0)
+        return number == status || (relation[1] == 'g' && status > number) ? INTENT_EXPECTED
+                                                                           : INTENT_FAILS;
+    bool is_true_on_pass = relation[0] == '=' || strcmp(relation, "-eq") == 0;
+    Intent intent = by_branch(rest + end, is_true_on_pass);
+    return intent != INTENT_UNKNOWN ? intent : is_true_on_pass ? INTENT_FAILS : INTENT_EXPECTED;
+}
+
+static Intent by_use(const Invocation *call, const char *rest, int status) {
+    static GRegex *for_failure;
+    static GRegex *shrugged;
+    static GRegex *followed;
+    if (call->helper)
+        return matches(&for_failure, "(?i)fail|death|dies|crash|^not$", call->helper)
+                   ? INTENT_EXPECTED
+                   : INTENT_UNKNOWN;
+    if (matches(&shrugged, "\\A\\s*\\|\\|\\s*(?:true\\b|:)", rest))
+        return INTENT_EXPECTED;
+    Intent intent = call->is_negated ? INTENT_UNKNOWN : by_comparison(rest, status);
+    intent = intent != INTENT_UNKNOWN ? intent : by_branch(rest, !call->is_negated);
+    if (intent != INTENT_UNKNOWN || call->is_condition)
+        return intent;
+    if (call->is_negated)
+        return INTENT_EXPECTED;
+    return matches(&followed, "\\A(?:\\s*[&|]|[;\\s]*" STATEMENT "\\$\\?)", rest)
+               ? INTENT_UNKNOWN
+               : INTENT_UNCHECKED;
+}
+
+static bool is_computed(const char *word) {
+    return strpbrk(word, "$`*?") != NULL;
+}
+
+/* How many of the words are the arguments spelled out, or -1 if they are other ones. */
+static int score_arguments(char **words, const GPtrArray *command) {
+    int score = 0;
+    guint next = 1;
+    bool is_open_ended = false;
+    for (; *words; words++) {
+        const char *operator= * words + strspn(*words, "0123456789&");
+        if (*operator== '<' || * operator== '>')
+            words += operator[strspn(operator, "<>&")] == '\0' && words[1];
+        else if (is_computed(*words))
+            is_open_ended = true;
+        else if (g_ptr_array_find_with_equal_func((GPtrArray *)command, *words, g_str_equal, NULL))
+            score++, next++;
+        else if (strcmp(*words, ")") != 0)
+            return -1;
+    }
+    return next == command->len || (is_open_ended && next < command->len) ? score : -1;
+}
+
+static Invocation read_invocation(char **words, const GPtrArray *command) {
+    Invocation call = {.score = -1};
+    for (; *words; words++) {
+        const char *word = *words + strspn(*words, "(");
+        bool is_named = strcmp(path_name(word), path_name(command->pdata[0])) == 0;
+        bool is_assignment = strchr(word, '=') && !strstr(word, "=$(");
+        if (strcmp(word, "!") == 0) {
+            call.is_negated = true;
+        } else if (words_contain("if elif while until ", word, strlen(word))) {
+            call.is_condition = true;
+        } else if (is_assignment ||
+                   words_contain("then else do { time exec env  ", word, strlen(word))) {
+            continue;
+        } else if (is_named || (is_computed(word) && !call.helper)) {
+            int score = score_arguments(words + 1, command);
+            call.score = score < 0 ? -1 : 2 * score + is_named;
+            return call;
+        } else if (!call.helper) {
+            call.helper = word;
+        }
+    }
+    return call;
+}
+
+static bool only_mentions(const char *helper) {
+    return helper &&
+           words_contain("echo printf rm cp mv chmod test [ [[ for cc gcc g++ clang make ", helper,
+                         strlen(helper));
+}
+
+Intent intent_by_script_text(const char *script, const GPtrArray *command, int shell_status) {
+    static GRegex *simple_command;
+    g_autoptr(GString) text = g_string_new(script);
+    g_string_replace(text, "\\\n", " ", 0);
+    g_autoptr(GMatchInfo) match = NULL;
+    Intent intent = INTENT_UNKNOWN;
+    int best = -1;
+    for (g_regex_match(
+             text_pattern(
+                 &simple_command,
+                 "(?:[^;&|\\n'\"#]|(?<=[<>])&|&(?=>)|(?<=\\S)#|'[^'\\n]*'|\"[^\"\\n]*\")++|#.*"),
+             text->str, 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *statement = g_match_info_fetch(match, 0);
+        g_auto(GStrv) words = NULL;
+        Invocation call = g_shell_parse_argv(statement, NULL, &words, NULL)
+                              ? read_invocation(words, command)
+                              : (Invocation){.score = -1};
+        if (call.score < 0 || call.score < best || only_mentions(call.helper))
+            continue;
+        int end = 0;
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+        g_autofree char *rest =
+            g_utf8_make_valid(text->str + end, (gssize)MIN(LOOK_AHEAD, text->len - (gsize)end));
+        Intent here = by_use(&call, rest, shell_status);
+        intent = call.score > best || here == intent ? here : INTENT_UNKNOWN;
+        best = call.score;
+    }
+    return intent;
+}
+
+static char *script_of(const Process *shell) {
+    const char *name = process_script(shell);
+    FOR_EACH (const char, argument, shell->arguments)
+        if (!name && argument_index > 0 && argument[0] != '-')
+            return g_utf8_make_valid(argument, -1);
+    g_autofree char *path = name ? process_path(shell, name) : NULL;
+    Stamp stamp = path ? stamp_of_path(AT_FDCWD, path, 0) : (Stamp){0};
+    g_autoptr(GBytes) bytes = stamp.size > 0 && stamp.size <= MAX_SCRIPT_SIZE
+                                  ? file_read_steady(AT_FDCWD, path, &stamp)
+                                  : NULL;
+    return bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+}
+
+Intent intent_by_script(const Process *child) {
+    g_autofree char *script =
+        child->parent->language == LANGUAGE_SHELL ? script_of(child->parent) : NULL;
+    /* The kernel has put a script's interpreter in front of the arguments. */
+    g_autoptr(GPtrArray) command = g_ptr_array_new();
+    FOR_EACH (char, argument, child->arguments)
+        if (command->len > 0 || strcmp(path_name(argument), path_name(child->given_path)) == 0)
+            g_ptr_array_add(command, argument);
+    if (!script || command->len == 0)
+        return INTENT_UNKNOWN;
+    return intent_by_script_text(script, command,
+                                 WIFSIGNALED(child->status)
+                                     ? SHELL_SIGNAL_BASE + WTERMSIG(child->status)
+                                     : WEXITSTATUS(child->status));
+}

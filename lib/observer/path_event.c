@@ -1,0 +1,71 @@
+#include "path_event.h"
+
+#include "paths.h"
+#include "sys.h"
+#include "words.h"
+
+#include <string.h>
+
+bool path_event_is_ignored(const Observer *observer, const char *path) {
+    return path_is_system(path) ||
+           (observer->toolchain[0] && path_below(path, observer->toolchain)) ||
+           (observer_in_call(observer) && path_is_go_cache(path));
+}
+
+static bool make_absolute(Place place, char path[PATH_MAX]) {
+    path[0] = '\0';
+    if (place.path[0] != '/' && place.dir == AT_FDCWD) {
+        sys_call(SYS_getcwd, path, PATH_MAX);
+    } else if (place.path[0] != '/' && place.dir >= 0) {
+        sys_readlink(AT_FDCWD, words_descriptor_path(0, place.dir).text, path, PATH_MAX);
+    }
+    WordBuffer buffer = {.text = path, .size = PATH_MAX, .length = strlen(path)};
+    if (buffer.length > 1 && place.path[0])
+        words_add(&buffer, "/");
+    words_add(&buffer, place.path);
+    return !buffer.overflow && path[0] == '/';
+}
+
+static LogEvent *write_event(Observer *observer, const PathEvent *facts, const char *path,
+                             const char *second) {
+    size_t size = strlen(path) + 1;
+    size_t second_size = second ? strlen(second) + 1 : 0;
+    LogEvent *event = eventlog_reserve(observer->log, size + second_size, NULL);
+    if (!event)
+        return NULL;
+    event->flags = (uint16_t)facts->flags;
+    event->value = facts->value;
+    event->stash = facts->stash;
+    event->stamp = facts->stamp;
+    memcpy(event->data, path, size);
+    if (second)
+        memcpy(event->data + size, second, second_size);
+    eventlog_publish(event, facts->type);
+    return event;
+}
+
+/* Out of line, so that the common calls need only one path's worth of stack. */
+__attribute__((noinline)) static LogEvent *write_rename(Observer *observer, const PathEvent *facts,
+                                                        const char *path) {
+    char second[PATH_MAX];
+    return make_absolute(facts->second, second) ? write_event(observer, facts, path, second) : NULL;
+}
+
+LogEvent *path_event_add(Observer *observer, const PathEvent *facts) {
+    char path[PATH_MAX];
+    if (!make_absolute(facts->place, path) || path_event_is_ignored(observer, path))
+        return NULL;
+    if (facts->type == EVENT_RENAME)
+        return write_rename(observer, facts, path);
+    if ((facts->type != EVENT_PROBE && facts->type != EVENT_READ) || facts->stash)
+        return write_event(observer, facts, path, facts->second.path);
+
+    uint64_t hash = words_hash(facts->type << 8 | facts->flags, path, strlen(path));
+    hash = words_hash(hash + (uint64_t)facts->value, &facts->stamp, sizeof facts->stamp);
+    size_t slot = hash % OBSERVER_REMEMBERED;
+    if (observer->recent[slot].hash != hash || !observer->recent[slot].event) {
+        observer->recent[slot].event = write_event(observer, facts, path, NULL);
+        observer->recent[slot].hash = hash;
+    }
+    return observer->recent[slot].event;
+}

@@ -1,0 +1,221 @@
+#include "console.h"
+
+#include "dialogue.h"
+#include "files.h"
+#include "proc.h"
+#include "words.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pty.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+enum {
+    NOTHING_OFFERED = -2,
+    MAX_WRITE = 4 << 20,
+    MAX_ENDS = 3,          /* Ctrl-Ds that a program may take and still ask again */
+    MAX_LATE_PROMPTS = 50, /* after one: stdio remembers the end, and asks without reading */
+    DEFAULT_ROWS = 24,
+    DEFAULT_COLUMNS = 80,
+};
+
+struct Console {
+    const Case *test;
+    Transcript *transcript;
+    Dialogue *dialogue;
+    GBytes *typed;
+    GArray *offsets; /* of each turn's answer in `typed` */
+    int master;
+    int terminal;
+    int offered;    /* typed, and not read yet */
+    int64_t polled; /* when the program first looked for input since it last had some, or 0 */
+    int ends;
+    int late_prompts;
+    bool ended_at_prompt;
+    char *buffer;
+};
+
+bool console_is_needed(const Case *test) {
+    return test->terminals != 0 || test->dialogue->len > 0;
+}
+
+Console *console_new(const Case *test, GBytes *typed, Transcript *transcript) {
+    Console *console = g_new0(Console, 1);
+    *console = (Console){.test = test,
+                         .transcript = transcript,
+                         .dialogue = dialogue_new(test->dialogue),
+                         .typed = typed,
+                         .offsets = g_array_new(FALSE, FALSE, sizeof(gsize)),
+                         .offered = NOTHING_OFFERED,
+                         .buffer = g_malloc(MAX_WRITE)};
+    gsize offset = 0;
+    FOR_EACH (const Turn, turn, test->dialogue) {
+        g_array_append_val(console->offsets, offset);
+        offset += (gsize)turn->size;
+    }
+    struct winsize size = {.ws_row = (unsigned short)(test->rows ? test->rows : DEFAULT_ROWS),
+                           .ws_col =
+                               (unsigned short)(test->columns ? test->columns : DEFAULT_COLUMNS)};
+    console->master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+    console->terminal = unlockpt(console->master) < 0
+                            ? -1
+                            : ioctl(console->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (console->terminal >= 0 && offset <= g_bytes_get_size(typed) &&
+        ioctl(console->master, TIOCSWINSZ, &size) == 0)
+        return console;
+    console_free(console);
+    return NULL;
+}
+
+void console_free(Console *console) {
+    dialogue_free(console->dialogue);
+    g_bytes_unref(console->typed);
+    g_array_unref(console->offsets);
+    fd_clear(&console->master);
+    fd_clear(&console->terminal);
+    g_free(console->buffer);
+    g_free(console);
+}
+
+int console_terminal(const Console *console) {
+    return console->terminal;
+}
+
+int console_master(const Console *console) {
+    return console->master;
+}
+
+static bool has_input(const Console *console) {
+    return poll(&(struct pollfd){console->terminal, POLLIN, 0}, 1, 0) > 0;
+}
+
+/* The answer is what the program read, so in line mode its control characters were quoted. */
+static void type(const Console *console, int index) {
+    struct termios mode = {0};
+    tcgetattr(console->terminal, &mode);
+    const Turn *turn = index == DIALOGUE_END ? &(Turn){0} : console->test->dialogue->pdata[index];
+    const char *answer = turn->size == 0 ? ""
+                                         : (const char *)g_bytes_get_data(console->typed, NULL) +
+                                               g_array_index(console->offsets, gsize, index);
+    g_autoptr(GString) keys = g_string_new(!turn->hidden ? ""
+                                           : turn->raw   ? CASE_STAND_IN "\r"
+                                                         : CASE_STAND_IN "\n");
+    for (int64_t i = 0; i < turn->size; i++) {
+        if (!turn->raw && (mode.c_lflag & ICANON) && g_ascii_iscntrl(answer[i]) &&
+            answer[i] != '\n')
+            g_string_append_c(keys, (char)mode.c_cc[VLNEXT]);
+        g_string_append_c(keys, answer[i]);
+    }
+    if (!turn->raw && (keys->len == 0 || keys->str[keys->len - 1] != '\n'))
+        g_string_append_c(keys, (char)mode.c_cc[VEOF]);
+    file_write_all(console->master, keys->str, keys->len);
+}
+
+static void take_offered(Console *console) {
+    if (console->offered == DIALOGUE_END && console->ends++ == 0)
+        console->ended_at_prompt = dialogue_is_prompted(console->dialogue, DIALOGUE_END);
+    if (console->offered != NOTHING_OFFERED)
+        dialogue_take(console->dialogue, console->offered);
+    console->offered = NOTHING_OFFERED;
+    console->polled = 0;
+}
+
+/* An answer that the program has flushed unread is offered again. */
+static void offer_if_due(Console *console) {
+    if (console->polled == 0 || has_input(console))
+        return;
+    int turn = dialogue_choose(console->dialogue);
+    /* The failing run may have gone on for a while after its last key. */
+    int64_t patience =
+        MAX(CONSOLE_PATIENCE_MS * NS_PER_MS,
+            turn == DIALOGUE_END && console->ends == 0 ? console->test->duration : 0);
+    if (dialogue_is_prompted(console->dialogue, turn) ||
+        clock_now(CLOCK_MONOTONIC) - console->polled > patience)
+        type(console, console->offered = turn);
+}
+
+static void note_poll(Console *console) {
+    if (console->polled == 0)
+        console->polled = clock_now(CLOCK_MONOTONIC);
+    offer_if_due(console);
+}
+
+static bool would_block(const Console *console, const Request *request) {
+    struct termios mode = {0};
+    tcgetattr(console->terminal, &mode);
+    g_auto(Fd) fd = proc_borrow_descriptor((int)proc_status_field(request->thread, "Tgid", 10),
+                                           request_descriptor(request));
+    return (fd < 0 || !(fcntl(fd, F_GETFL) & O_NONBLOCK)) &&
+           ((mode.c_lflag & ICANON) || mode.c_cc[VMIN] > 0);
+}
+
+static void note_read(Console *console, const Request *request) {
+    bool blocks = !has_input(console) && would_block(console, request);
+    if (!blocks)
+        note_poll(console);
+    /* Keys that were read one by one may now have to make up a line. */
+    for (int turn = 0; blocks && turn != DIALOGUE_END && !has_input(console); take_offered(console))
+        type(console, console->offered = turn = dialogue_choose(console->dialogue));
+    if (has_input(console))
+        take_offered(console);
+}
+
+/* Where stdout and stderr are one terminal, only the number tells them apart. */
+static void note_write(Console *console, const Request *request) {
+    size_t count = request_written(request, console->buffer, MAX_WRITE);
+    bool is_errors = request_descriptor(request) == STDERR_FILENO ||
+                     !(console->test->terminals & (1 << STDOUT_FILENO));
+    dialogue_hear(console->dialogue, console->buffer, count);
+    if (console->test->terminals & (1 << (is_errors ? STDERR_FILENO : STDOUT_FILENO)))
+        transcript_add(console->transcript, is_errors ? STDERR_FILENO : STDOUT_FILENO,
+                       console->buffer, count);
+    if (console->ends > 0 && console->late_prompts < MAX_LATE_PROMPTS &&
+        dialogue_is_prompted(console->dialogue, DIALOGUE_END)) {
+        console->late_prompts++;
+        dialogue_take(console->dialogue, DIALOGUE_END);
+    }
+}
+
+static bool is_on_terminal(const Console *console, const Request *request) {
+    struct stat ours;
+    struct stat theirs;
+    return stat(words_descriptor_path(request->thread, request_descriptor(request)).text,
+                &theirs) == 0 &&
+           S_ISCHR(theirs.st_mode) && fstat(console->terminal, &ours) == 0 &&
+           (theirs.st_rdev == makedev(5, 0) ||
+            (theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino));
+}
+
+void console_note_call(Console *console, const Request *request) {
+    Touch touch = request->call->touch;
+    if (touch == TOUCH_POLL)
+        note_poll(console);
+    else if (!is_on_terminal(console, request))
+        return;
+    else if (touch == TOUCH_READ || touch == TOUCH_READ_VECTOR)
+        note_read(console, request);
+    else
+        note_write(console, request);
+}
+
+void console_attend(Console *console) {
+    /* What comes out here has been heard already, but for the echo. */
+    while (read(console->master, console->buffer, MAX_WRITE) > 0) {
+    }
+    offer_if_due(console);
+}
+
+ConsoleState console_state(const Console *console) {
+    const GPtrArray *turns = console->test->dialogue;
+    const Turn *last = turns->len > 0 ? turns->pdata[turns->len - 1] : NULL;
+    /* If the failing run ended on Ctrl-D, what the program makes of that is the very question. */
+    if ((last && last->size == 0 && !last->hidden) ||
+        (console->ends <= MAX_ENDS && console->late_prompts < MAX_LATE_PROMPTS))
+        return CONSOLE_GOES_ON;
+    return console->ended_at_prompt ? CONSOLE_BACK_AT_PROMPT : CONSOLE_ASKS_FOR_MORE;
+}
+
+bool console_was_read(const Console *console) {
+    return dialogue_is_complete(console->dialogue);
+}

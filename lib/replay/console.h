@@ -1,0 +1,45 @@
+/* The pseudo-terminal of a replay, and the person at it.
+ *
+ * The filter stops each read, write and poll, so it is known exactly what the program has shown and
+ * when it waits. A read that would block gets its answer at once. A program that only polls gets it
+ * when the prompt has appeared, or failing that after a moment. When the answers have run out, the
+ * terminal gives Ctrl-D. */
+#pragma once
+
+#include "request.h"
+#include "transcript.h"
+
+enum {
+    CONSOLE_PATIENCE_MS = 300 /* that moment */
+};
+
+typedef struct Console Console;
+
+/* Whether the case had a terminal. */
+bool console_is_needed(const Case *test);
+
+/* Takes `typed`, the content of Case.typed. NULL with errno set. */
+Console *console_new(const Case *test, GBytes *typed, Transcript *transcript);
+void console_free(Console *console);
+
+/* The program's end, and ours. */
+int console_terminal(const Console *console);
+int console_master(const Console *console);
+
+/* Before a read, a write or a poll goes on. */
+void console_note_call(Console *console, const Request *request);
+
+/* To be called when the master is readable, and a few times a second. */
+void console_attend(Console *console);
+
+typedef enum {
+    CONSOLE_GOES_ON,
+    /* It has had all answers and Ctrl-D, and keeps asking: */
+    CONSOLE_BACK_AT_PROMPT, /* as it asked for one of those */
+    CONSOLE_ASKS_FOR_MORE,
+} ConsoleState;
+
+ConsoleState console_state(const Console *console);
+
+/* Whether the program has read the last answer. */
+bool console_was_read(const Console *console);

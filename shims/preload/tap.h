@@ -1,0 +1,15 @@
+/* Passes this process's reads and writes on to streams.h, after the real call. */
+#pragma once
+
+#include <sys/types.h>
+#include <sys/uio.h>
+
+/* `count` is the call's result. */
+void tap_read(int fd, const struct iovec *buffers, ssize_t count);
+void tap_write(int fd, const struct iovec *buffers, ssize_t count);
+
+/* The kernel moved bytes from one descriptor to another. */
+void tap_bypass(int from, int to, ssize_t count);
+
+/* stdio_tap.c: stdio calls read and write inside libc, where no wrapper can stand. */
+void tap_stdio(void);

@@ -1,0 +1,58 @@
+/* `afid-enter`: the trampoline of the seccomp monitor (supervisor.h).
+ *
+ *     afid-enter LOG-ADDRESS PROGRAM ARG0 [ARG...]
+ *
+ * Whatever fails here, it becomes PROGRAM, with the process id, descriptors, signals and variables
+ * that it was given. It is static, so that no LD_PRELOAD of the developer's runs in it. */
+#include "become.h"
+#include "filter.h"
+#include "handover.h"
+#include "inject.h"
+#include "launch.h"
+#include "supervisor.h"
+#include "sys.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* Stopping each write costs time, and only a dialogue or a comparison needs stdout. */
+static unsigned scope_of(const EventLog *log) {
+    bool needs_stdout = eventlog_has(log, LOG_EXPECTS) || isatty(STDOUT_FILENO);
+    return FILTER_MONITOR | (needs_stdout ? FILTER_STDOUT : 0);
+}
+
+static bool enter_filter(const EventLog *log) {
+    unsigned scope = scope_of(log);
+    struct sockaddr_un address = supervisor_address(&log->address);
+    int supervisor = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    char byte = 0;
+    int keeper = connect(supervisor, (struct sockaddr *)&address, sizeof address) == 0
+                     ? handover_receive(supervisor, &byte, 1)
+                     : -1;
+    bool holds_calls = false;
+    int listener = keeper < 0 ? -1 : filter_install(scope, &holds_calls);
+    if (listener >= 0) {
+        handover_send(keeper, listener, &byte, 1);
+        Greeting greeting = {log->address.process, log->address.call, holds_calls};
+        handover_send(supervisor, listener, &greeting, sizeof greeting);
+        sys_close(listener);
+    }
+    sys_close(keeper);
+    sys_close(supervisor);
+    return listener >= 0;
+}
+
+int main(int count, char **arguments) {
+    if (count < 3) {
+        dprintf(STDERR_FILENO,
+                "afid: afid-enter is a helper of afid, and not meant to be run by hand\n");
+        return 2;
+    }
+    static EventLog log;
+    LogAddress address;
+    Launch launch = {ROUTE_UNWATCHED, arguments[2], arguments + 3, environ};
+    if (inject_read_address(arguments[1], &address) && eventlog_attach(&log, &address) &&
+        !enter_filter(&log))
+        launch_note_unwatched(&log, &launch, getpid(), START_DENIED);
+    become_command(launch.path, launch.arguments, environ);
+}
