@@ -14,6 +14,8 @@
 static GHashTable *presume_sources(Intake *intake, const Code *code, const Artifact *earlier) {
     const char *root = intake->project->root;
     GHashTable *sources = table_new(NULL);
+    if (code_is_deleted(code))
+        return sources;
     g_autoptr(GPtrArray) leaves = store_leaves(intake->store, earlier ? earlier->id : 0);
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE)

@@ -90,13 +90,18 @@ static Code *changed_code(Daemon *daemon, const char *place) {
     g_autoptr(Artifact) known = store_artifact_at(daemon->court.store, place);
     Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
     g_autofree char *version = stamp_version(&stamp);
+    if (known && known->kind == CODE_SCRIPT && known->content && stamp.mode == 0) {
+        Code *deleted = code_new();
+        *deleted = (Code){.path = g_strdup(place), .kind = CODE_SCRIPT};
+        return deleted;
+    }
     /* A script that a replay looked for has been written. */
     if (!known && language_of_script(place) != LANGUAGE_NONE) {
         known = artifact_new();
         known->kind = CODE_SCRIPT;
     }
     /* An editor empties a file before it writes it, but a new script may be meant to be empty. */
-    if (!known || !S_ISREG(stamp.mode) || (stamp.size == 0 && known->id) ||
+    if (!known || !S_ISREG(stamp.mode) || (stamp.size == 0 && known->content) ||
         g_strcmp0(version, known->version) == 0)
         return NULL;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
@@ -156,7 +161,7 @@ void watcher_check(Daemon *daemon) {
             daemon->code_changed |= set_add(daemon->code_names, strrchr(place, '/') + 1);
             if (set_add(folders, folder))
                 inotify_add_watch(daemon->inotify, folder,
-                                  IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB);
+                                  IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_ATTRIB);
         }
     }
     if (daemon->inotify < 0)

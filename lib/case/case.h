@@ -65,6 +65,11 @@ typedef struct {
 } Code;
 DECLARE_RECORD(Code, code)
 
+/* Deleting a script is a build too. */
+static inline bool code_is_deleted(const Code *code) {
+    return code->kind == CODE_SCRIPT && !code->content && code->mode == 0;
+}
+
 typedef enum {
     STDIN_EMPTY,
     STDIN_CLOSED,

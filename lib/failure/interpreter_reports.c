@@ -151,7 +151,7 @@ bool failure_is_compile_error(const Failure *failure) {
          "compileSourceTextModule|\\w+Loader\\.moduleStrategy|ModuleJob\\.)"},
         {"syntax error", "^\\S.*:\\d+: syntax errors?(?:,| found)|^syntax error at .* line \\d+|"
                          ": line \\d+: syntax error(?: near|: unexpected end)"},
-        {"Syntax error: ", ": \\d+: Syntax error: "},
+        {"Syntax error: ", ": \\d+: (?:\\S+: )?Syntax error: "},
         {"compilation", "aborted due to compilation errors\\.$|^error: compilation failed$"},
     };
     static GRegex *patterns[G_N_ELEMENTS(signs)];

@@ -61,12 +61,22 @@ static bool is_test_program(const Hearing *hearing) {
     return trial->row->body->by_test_runner;
 }
 
+/* The first script of the case that the build has deleted, or NULL. */
+static const Code *deleted_script(const Trial *trial) {
+    FOR_EACH (const Code, own, trial->row->body->code) {
+        const Code *code = g_hash_table_lookup(trial->request.code, own->path);
+        if (code && code_is_deleted(code))
+            return own;
+    }
+    return NULL;
+}
+
 static bool is_orderly(const Hearing *hearing, const Failure *failure) {
     const Failure *original = hearing->trial->row->body->failure;
     int64_t caught = hearing->trial->outcome->report->caught_signal;
     /* A handler that exits after the same crash has fixed nothing. */
     return failure_may_be_handled(original, failure) && !is_test_program(hearing) &&
-           !hearing->trial->outcome->output_differs &&
+           !hearing->trial->outcome->output_differs && !deleted_script(hearing->trial) &&
            !(WIFSIGNALED(original->status) && caught == WTERMSIG(original->status));
 }
 
@@ -93,6 +103,13 @@ static bool has_edit(const Provenance *now, const Provenance *before, Tree *bugg
     return false;
 }
 
+static bool has_deletion(const Provenance *before, Tree *now) {
+    FOR_EACH_ENTRY (path, void, blob, before->sources)
+        if (language_of_script(path) != LANGUAGE_NONE && !g_hash_table_contains(now, path))
+            return true;
+    return false;
+}
+
 /* Why the step from a failure to this pass is no edit of the sources, or NULL if it is one. */
 static const char *no_edit_since(const Hearing *hearing, const Verdict *failure) {
     Store *store = hearing->trial->court->store;
@@ -105,7 +122,7 @@ static const char *no_edit_since(const Hearing *hearing, const Verdict *failure)
         return "the sources of the failing program are not known";
     if (differs(hearing->provenance->prebuilt, before->prebuilt, path_is_binary))
         return "an object or library changed that was not built under afid";
-    if (has_edit(hearing->provenance, before, tree) ||
+    if (has_edit(hearing->provenance, before, tree) || has_deletion(before, hearing->tree) ||
         differs(hearing->provenance->prebuilt, before->prebuilt, is_text))
         return NULL;
     return "none of its sources changed";
@@ -170,6 +187,8 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
                                                                    : outcome->opened_last_input);
     if (!signature || has_signature(hearing, outcome, signature))
         verdict->result = RESULT_FAIL;
+    else if (deleted_script(hearing->trial) == test->code->pdata[0])
+        rule(verdict, RESULT_INCONCLUSIVE, "%s is gone", case_program(test));
     else if (outcome->report->ending != ENDING_EXITED)
         rule(verdict, outcome->report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE,
              "%s", outcome->report->detail ? outcome->report->detail : "it did not start");

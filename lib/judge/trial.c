@@ -71,6 +71,7 @@ Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
         .settings = trial->settings,
         .code = code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
         .time_bound = time_bound(trial),
+        .is_later = build != 0,
         .cancel_fd = -1};
     return g_steal_pointer(&trial);
 }
@@ -96,8 +97,10 @@ void trial_add_control(Trial *trial) {
         if (verdict->result == RESULT_FAIL || verdict->resolution != RESOLUTION_NONE)
             failure = verdict->result == RESULT_FAIL ? verdict : NULL;
     }
-    if (failure)
-        trial->control_code = code_as_of(trial, failure->build, failure->code);
+    if (!failure)
+        return;
+    trial->control_build = failure->build;
+    trial->control_code = code_as_of(trial, failure->build, failure->code);
 }
 
 char *trial_doubt(const Trial *trial) {
@@ -142,6 +145,7 @@ void trial_run(Trial *trial) {
     ReplayRequest request = trial->request;
     request.code = trial->control_code;
     request.keeps_additions = false;
+    request.is_later = trial->control_build > trial->row->found_build;
     if (trial->row->body->failure->kind == KIND_HANG)
         request.time_bound = MAX(NS_PER_S, HANG_FACTOR * outcome->report->duration);
     trial->control = replay_run(&request, NULL);

@@ -22,6 +22,7 @@ typedef struct {
     int64_t build; /* 0: the code that failed in the foreground */
     ReplayRequest request;
     GHashTable *control_code; /* of the last failure, to be run again after a pass; or NULL */
+    int64_t control_build;
     ReplayOutcome *outcome;
     ReplayOutcome *control;
     GError *error; /* why there is no outcome */

@@ -11,8 +11,9 @@ typedef struct {
     const char *root; /* of the project */
     const Case *test;
     const Settings *settings;
-    GHashTable *code;     /* by path: the Code that the program finds there if it looks */
-    int64_t time_bound;   /* nanoseconds */
+    GHashTable *code;   /* by path: the Code that the program finds there if it looks */
+    int64_t time_bound; /* nanoseconds */
+    bool is_later; /* the code is newer than the case, and may have scripts that were absent then */
     bool keeps_additions; /* live files that the program asks for go into the blobs */
     int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
 } ReplayRequest;

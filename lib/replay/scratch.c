@@ -261,9 +261,19 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
         g_hash_table_remove(scratch->live_scripts, path);
         return true;
     }
-    if (!code && !is_data && is_script(scratch, path) && (!input || input->type <= INPUT_FILE) &&
-        !S_ISDIR(stamp_of_path(AT_FDCWD, path, 0).mode))
-        return provide_live_script(scratch, path, need, is_first, error);
+    if (code ? code->kind == CODE_SCRIPT : !is_data && is_script(scratch, path)) {
+        bool was_absent = input ? input->type == INPUT_ABSENT : !may_add_below(scratch, path);
+        bool is_hidden =
+            was_absent && !is_code_of_case(scratch, path) &&
+            !(scratch->request->is_later && (code || scratch->request->keeps_additions));
+        if (is_hidden || (code && code_is_deleted(code))) {
+            strings_add_once(scratch->outcome->scripts, path);
+            return true;
+        }
+        if (!code && (!input || input->type <= INPUT_FILE) &&
+            !S_ISDIR(stamp_of_path(AT_FDCWD, path, 0).mode))
+            return provide_live_script(scratch, path, need, is_first, error);
+    }
     if (code) {
         if (need == NEED_CONTENT && !g_ptr_array_find(scratch->outcome->code_used, code, NULL))
             g_ptr_array_add(scratch->outcome->code_used, code);
@@ -340,7 +350,7 @@ static void reveal_new_scripts(Scratch *scratch, const char *folder) {
     bool is_searched = false;
     FOR_EACH (const Code, own, scratch->request->test->code)
         is_searched |= own->kind == CODE_SCRIPT && path_below(own->path, folder);
-    if (!is_searched)
+    if (!is_searched || !scratch->request->is_later)
         return;
     FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
         if (is_script(scratch, path) && path_below(path, folder) &&
@@ -354,7 +364,7 @@ static void reveal_new_scripts(Scratch *scratch, const char *folder) {
             continue;
         if (is_script(scratch, path))
             provide(scratch, path, NEED_ENTRY);
-        else if (holds_script(scratch, path))
+        else if (scratch->request->keeps_additions && holds_script(scratch, path))
             add_live_entry(scratch, path, NULL);
     }
 }

@@ -30,16 +30,26 @@ static bool is_fatal(int signal) {
            signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
 }
 
+/* A 32-bit program has a shorter set of registers. */
+static uintptr_t stack_pointer(pid_t thread) {
+    union {
+        struct user_regs_struct wide;
+        uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)];
+    } registers = {0};
+    struct iovec filled = {&registers, sizeof registers};
+    ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &filled);
+    bool is_narrow = filled.iov_len < sizeof registers;
+#if defined(__x86_64__)
+    return is_narrow ? registers.narrow[15] : registers.wide.rsp;
+#else
+    return is_narrow ? registers.narrow[13] : registers.wide.sp;
+#endif
+}
+
 static bool has_overflowed(pid_t thread) {
     siginfo_t signal = {0};
-    struct user_regs_struct registers = {0};
     ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
-    ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &(struct iovec){&registers, sizeof registers});
-#if defined(__x86_64__)
-    uintptr_t top = registers.rsp;
-#else
-    uintptr_t top = registers.sp;
-#endif
+    uintptr_t top = stack_pointer(thread);
     return signal.si_signo == SIGSEGV && signal.si_code > 0 &&
            (uintptr_t)signal.si_addr - top + STACK_REACH < (uintptr_t)2 * STACK_REACH;
 }

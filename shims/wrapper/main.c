@@ -33,6 +33,14 @@ static bool is_disabled(void) {
     return value && *value && strcmp(value, "0") != 0;
 }
 
+/* A shell tells each program its own path in this variable. */
+static void correct_own_path(const char *program) {
+    Stamp named = stamp_of_path(AT_FDCWD, getenv("_") ? getenv("_") : "", 0);
+    Stamp wrapper = stamp_of_path(AT_FDCWD, "/proc/self/exe", 0);
+    if (named.mode && stamp_same_file(&named, &wrapper))
+        setenv("_", program, 1);
+}
+
 static _Noreturn void become_launched(EventLog *log, const Launch *launch) {
     void *room = malloc(launch_room(launch));
     Launch real = room ? launch_prepare(log, launch, room) : *launch;
@@ -81,6 +89,7 @@ int main(int count, char **arguments) {
     bool found = program_find(command[0], getenv("PATH"), watch.program, sizeof watch.program);
     if (!found || program_kind(AT_FDCWD, watch.program) == PROGRAM_MISSING)
         become_command(found ? watch.program : NULL, command, environ);
+    correct_own_path(watch.program);
     if (outer && nested_join(outer, &watch.options, is_disabled()))
         run_in_outer_log(outer, &watch);
     if (is_disabled() || (!watch.options.expect && supervisor_is_above()))

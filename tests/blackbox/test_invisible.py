@@ -19,7 +19,7 @@ static volatile int counts[NSIG];
 static void count(int s) { counts[s]++; }
 static void say(int s) { write(1, "signal\n", 7); }
 static void suspend(int s) { write(1, "leaving\n", 8); raise(SIGSTOP); write(1, "back\n", 5); }
-static void size(int s) { struct winsize w; ioctl(1, TIOCGWINSZ, &w);
+static void size(int s) { struct winsize w = {0}; ioctl(1, TIOCGWINSZ, &w);
                           dprintf(1, "%dx%d\n", w.ws_row, w.ws_col); }
 static void on(int s, void (*f)(int)) { sigaction(s, &(struct sigaction){.sa_handler = f}, 0); }
 int main(int c, char **v) {
@@ -46,7 +46,7 @@ int main(int c, char **v) {
     case 'y': for (;;) puts("y");
     case 'd': for (int fd = 0; fd < 64; fd++) if (fcntl(fd, F_GETFD) >= 0) dprintf(2, "%d ", fd);
         break;
-    case 'e': for (char **e = __environ; *e; e++) if (**e != '_') puts(*e); break;
+    case 'e': for (char **e = __environ; *e; e++) puts(*e); break;
     case 'b': if (fork()) break;
         read(open("go", O_RDONLY), b, 1);
         read(open("data", O_RDONLY), b, 63); printf("late %s", b); fflush(stdout);
