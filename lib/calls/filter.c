@@ -26,6 +26,12 @@ static void stop_for_descriptor(scmp_filter_ctx filter, int number, int fd) {
                      SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, (unsigned)fd));
 }
 
+static void stop_for_spares(scmp_filter_ctx filter, int number) {
+    seccomp_rule_add(
+        filter, SCMP_ACT_NOTIFY, number, 1,
+        SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX - (FILTER_SPARES - 1), FILTER_FIRST_SPARE));
+}
+
 static void add_monitor_rules(scmp_filter_ctx filter, const SystemCall *call, int number,
                               unsigned scope) {
     switch (call->touch) {
@@ -35,13 +41,17 @@ static void add_monitor_rules(scmp_filter_ctx filter, const SystemCall *call, in
                          SCMP_CMP((unsigned)call->flags, SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, 0));
         break;
     case TOUCH_DUPLICATE:
+        stop_for_descriptor(filter, number, STDIN_FILENO);
+        break;
     case TOUCH_READ:
     case TOUCH_READ_VECTOR:
         stop_for_descriptor(filter, number, STDIN_FILENO);
+        stop_for_spares(filter, number);
         break;
     case TOUCH_WRITE:
     case TOUCH_WRITE_VECTOR:
         stop_for_descriptor(filter, number, STDERR_FILENO);
+        stop_for_spares(filter, number);
         if (scope & FILTER_STDOUT)
             stop_for_descriptor(filter, number, STDOUT_FILENO);
         break;

@@ -12,6 +12,13 @@ enum {
     FILTER_TERMINAL = 1 << 2, /* reads, writes and polls of any descriptor */
 };
 
+/* A filter knows a descriptor only by its number, and stopping every read would slow all of them.
+ * So the monitor also stops these few, and puts a stdin or terminal that is opened anew on one. */
+enum {
+    FILTER_FIRST_SPARE = 240,
+    FILTER_SPARES = 8,
+};
+
 /* Sets no_new_privs and installs the filter. Returns its listener, or a negative errno.
  * `holds_calls` tells whether a call that the listener has received waits for its answer even if a
  * signal arrives, which takes Linux 5.19. */

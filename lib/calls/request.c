@@ -43,6 +43,15 @@ void request_answer(const Request *request, long result) {
     ioctl(request->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
+bool request_answer_with(const Request *request, int fd, int number, int flags) {
+    struct seccomp_notif_addfd gift = {.id = request->notification.id,
+                                       .flags = SECCOMP_ADDFD_FLAG_SETFD | SECCOMP_ADDFD_FLAG_SEND,
+                                       .srcfd = (uint32_t)fd,
+                                       .newfd = (uint32_t)number,
+                                       .newfd_flags = (uint32_t)flags & O_CLOEXEC};
+    return ioctl(request->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift) == number;
+}
+
 bool request_is_waiting(const Request *request) {
     return ioctl(request->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &request->notification.id) == 0;
 }

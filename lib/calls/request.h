@@ -33,6 +33,9 @@ void request_continue(const Request *request);
 /* Ends the call with a result, or a negative errno. */
 void request_answer(const Request *request, long result);
 
+/* Ends the call with a copy of `fd`, which the thread gets as descriptor `number`. */
+bool request_answer_with(const Request *request, int fd, int number, int flags);
+
 bool request_is_waiting(const Request *request);
 
 static inline uint64_t request_argument(const Request *request, int index) {

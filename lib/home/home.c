@@ -6,11 +6,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* `env -i` leaves no HOME. The wrapper is static, and so can ask no name service but this file. */
+static const char *own_folder(void) {
+    static char folder[HOME_PATH_MAX];
+    const char *named = getenv("HOME");
+    FILE *users = named || folder[0] ? NULL : fopen("/etc/passwd", "re");
+    for (const struct passwd *user; users && !folder[0] && (user = fgetpwent(users));)
+        if (user->pw_uid == geteuid())
+            (void)snprintf(folder, sizeof folder, "%s", user->pw_dir);
+    if (users)
+        (void)fclose(users);
+    return named ? named : folder;
+}
 
 /* An XDG base folder; the specification says to ignore a relative one. */
 static int xdg_path(char *path, size_t size, const char *variable, const char *fallback,
@@ -19,8 +33,8 @@ static int xdg_path(char *path, size_t size, const char *variable, const char *f
     if (base && base[0] == '/')
         fallback = "";
     else
-        base = getenv("HOME");
-    if (!base || base[0] != '/')
+        base = own_folder();
+    if (base[0] != '/')
         return ENOENT;
     return (size_t)snprintf(path, size, "%s%s/%s", base, fallback, name) < size ? 0 : ENAMETOOLONG;
 }

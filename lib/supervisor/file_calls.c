@@ -7,7 +7,6 @@
 #include "descriptors.h"
 #include "paths.h"
 #include "sys.h"
-#include "words.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -170,27 +169,21 @@ static void note_probe(Observer *observer, Place place, int at_flags) {
                       &found);
 }
 
-void file_calls_note(Supervisor *supervisor, Tracee *tracee, const Request *request) {
+static bool is_open(Touch touch) {
+    return touch == TOUCH_OPEN || touch == TOUCH_OPEN_HOW || touch == TOUCH_CREATE;
+}
+
+static void note_path_call(Supervisor *supervisor, Tracee *tracee, const Request *request,
+                           const char *path) {
     Observer *observer = tracee_observer(tracee);
     Touch touch = request->call->touch;
-    if (request->call->path < 0) {
-        note_descriptor_call(tracee, observer, request);
-        return;
-    }
-    char path[PATH_MAX];
-    if (!request_path(request, request->call, path))
-        return;
     Place place = {AT_FDCWD, path};
     int flags = request_flags(request);
-    bool opens = touch == TOUCH_OPEN || touch == TOUCH_OPEN_HOW || touch == TOUCH_CREATE;
-    if (opens &&
-        words_contain("/dev/stdin /dev/tty /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))
-        stream_calls_note_escape(tracee);
     if (path_event_is_ignored(observer, path) && touch != TOUCH_RENAME)
         return;
-    if (opens && change_only_reads(flags)) {
+    if (is_open(touch) && change_only_reads(flags)) {
         note_read(tracee, observer, place, flags);
-    } else if (opens) {
+    } else if (is_open(touch)) {
         note_write(supervisor, tracee, request, place, flags);
     } else if (touch == TOUCH_EDIT) {
         Change change = change_begin_edit(observer, place);
@@ -205,4 +198,16 @@ void file_calls_note(Supervisor *supervisor, Tracee *tracee, const Request *requ
     } else {
         note_probe(observer, place, touch == TOUCH_PROBE_LINK ? AT_SYMLINK_NOFOLLOW : flags);
     }
+}
+
+void file_calls_take(Supervisor *supervisor, Tracee *tracee, const Request *request) {
+    char path[PATH_MAX];
+    if (request->call->path < 0) {
+        note_descriptor_call(tracee, tracee_observer(tracee), request);
+    } else if (request_path(request, request->call, path)) {
+        if (is_open(request->call->touch) && stream_calls_reopen(tracee, request, path))
+            return;
+        note_path_call(supervisor, tracee, request, path);
+    }
+    request_continue(request);
 }

@@ -40,7 +40,7 @@ typedef struct Reading {
     struct Reading *next;
     Request request;
     Tracee *tracee;
-    int fd; /* a copy of its stdin */
+    int fd; /* a copy of the descriptor */
     int64_t began;
     int64_t deadline; /* of a terminal with a time-out, or 0 */
 } Reading;
@@ -94,8 +94,8 @@ void tracee_end(Supervisor *supervisor, Tracee *tracee);
 /* starts.c: a call to exec. */
 void starts_note(Supervisor *supervisor, Filter *filter, Tracee *tracee, const Request *request);
 
-/* file_calls.c: a call that acts on a file. */
-void file_calls_note(Supervisor *supervisor, Tracee *tracee, const Request *request);
+/* file_calls.c: a call that acts on a file. Answers it. */
+void file_calls_take(Supervisor *supervisor, Tracee *tracee, const Request *request);
 /* Looks at what earlier calls have come to, now that `thread` of the tracee is back. A `thread` of
  * 0 stands for all. */
 void file_calls_catch_up(Supervisor *supervisor, Tracee *tracee, int thread);
@@ -107,7 +107,7 @@ void stream_calls_take(Supervisor *supervisor, const Filter *filter, Tracee *tra
 int64_t stream_calls_attend(Supervisor *supervisor);
 /* Leaves the readings of one tracee, or of all if it is NULL, to the kernel. */
 void stream_calls_release(Supervisor *supervisor, const Tracee *tracee);
-/* The tracee may have got stdin on another descriptor, where it is not tapped. */
-void stream_calls_note_escape(Tracee *tracee);
+/* Answers an open if it is of stdin or the terminal, by a name like /dev/stdin. */
+bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *path);
 /* The tracee is about to fail, maybe for want of a reader. */
 void stream_calls_check_readers(Tracee *tracee);

@@ -5,9 +5,11 @@
  * only once there are some: so nothing is taken that the program would have left. */
 #include "parts.h"
 
+#include "filter.h"
 #include "proc.h"
 #include "streams.h"
 #include "sys.h"
+#include "words.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -54,10 +56,50 @@ static void note_write(const Tracee *tracee, const Request *request) {
     close(fd);
 }
 
-void stream_calls_note_escape(Tracee *tracee) {
+/* The tracee may get stdin on a descriptor where it is not tapped. */
+static void note_escape(Tracee *tracee) {
     Observer *observer = tracee_observer(tracee);
     if (observer->may_run_project_code && !S_ISREG(observer->input.mode))
         eventlog_flag(observer->log, LOG_INPUT_LOST);
+}
+
+static bool is_open_in(const Request *request, int number) {
+    return stamp_of_path(AT_FDCWD, words_descriptor_path(request->thread, number).text,
+                         AT_SYMLINK_NOFOLLOW)
+        .mode;
+}
+
+/* The wrapper's own descriptor for what the tracee names, or -1. */
+static int open_alike(const Tracee *tracee, const Request *request, bool is_terminal, int flags) {
+    ProcPath input = words_descriptor_path(request->thread, STDIN_FILENO);
+    /* With no descriptor 0, the program counts on getting that. */
+    if (!is_open_in(request, STDIN_FILENO) || (is_terminal && getsid(tracee->pid) != getsid(0)))
+        return -1;
+    int fd =
+        sys_open(AT_FDCWD, is_terminal ? "/dev/tty" : input.text, (flags & O_ACCMODE) | O_NONBLOCK);
+    sys_call(SYS_fcntl, fd, F_SETFL, flags);
+    return fd < 0 ? -1 : fd;
+}
+
+bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *path) {
+    Observer *observer = tracee_observer(tracee);
+    bool is_terminal = strcmp(path, "/dev/tty") == 0;
+    int flags = request_flags(request);
+    if (observer_in_call(observer) || (flags & (O_PATH | O_DIRECTORY)) ||
+        (!is_terminal &&
+         (S_ISREG(observer->input.mode) ||
+          !words_contain("/dev/stdin /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))))
+        return false;
+    int fd = open_alike(tracee, request, is_terminal, flags);
+    int spare = FILTER_FIRST_SPARE;
+    while (spare < FILTER_FIRST_SPARE + FILTER_SPARES && is_open_in(request, spare))
+        spare++;
+    bool is_given = fd >= 0 && spare < FILTER_FIRST_SPARE + FILTER_SPARES &&
+                    request_answer_with(request, fd, spare, flags);
+    if (!is_given && (fd >= 0 || !is_terminal))
+        note_escape(tracee);
+    close(fd);
+    return is_given;
 }
 
 void stream_calls_check_readers(Tracee *tracee) {
@@ -119,7 +161,7 @@ static bool perform(const Reading *reading) {
     }
     struct iovec bytes = {transfer, (size_t)count};
     Observer *observer = tracee_observer(reading->tracee);
-    Stream stream = streams_identify(observer, reading->fd, STDIN_FILENO);
+    Stream stream = streams_identify(observer, reading->fd, request_descriptor(request));
     streams_note_read(observer, &stream, &bytes, bytes.iov_len);
     if (count > 0 && process_vm_writev(request->thread, &bytes, 1, buffers, number, 0) != count)
         count = -EFAULT;
@@ -167,8 +209,8 @@ static int64_t deadline_of(int fd, int64_t now) {
 static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
                           const Request *request) {
     Observer *observer = tracee_observer(tracee);
-    int fd = borrow(tracee, STDIN_FILENO);
-    Stream stream = streams_identify(observer, fd, STDIN_FILENO);
+    int fd = borrow(tracee, request_descriptor(request));
+    Stream stream = streams_identify(observer, fd, request_descriptor(request));
     bool is_wanted = streams_wants_bytes(observer, &stream) && request_argument(request, 2) > 0 &&
                      (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY;
     Reading *reading = is_wanted && filter->holds_calls ? malloc(sizeof *reading) : NULL;
@@ -197,7 +239,7 @@ void stream_calls_take(Supervisor *supervisor, const Filter *filter, Tracee *tra
         return;
     }
     if (touch == TOUCH_DUPLICATE)
-        stream_calls_note_escape(tracee);
+        note_escape(tracee);
     else if (touch == TOUCH_WRITE || touch == TOUCH_WRITE_VECTOR)
         note_write(tracee, request);
     else if (begin_reading(supervisor, filter, tracee, request))

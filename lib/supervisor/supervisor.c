@@ -118,24 +118,22 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
         return;
     }
     file_calls_catch_up(supervisor, tracee, request->thread);
-    if (touch >= TOUCH_DUPLICATE && touch <= TOUCH_WRITE_VECTOR) {
-        stream_calls_take(supervisor, filter, tracee, request);
-        return;
-    }
     if (is_probe_for_us(request)) {
         request_answer(request, 0);
-        return;
-    }
-    int code = (int)(request_argument(request, 0) & 0xff);
-    if (touch == TOUCH_EXIT && code != 0)
-        stream_calls_check_readers(tracee);
-    if (touch == TOUCH_EXIT)
+    } else if (touch == TOUCH_EXIT) {
+        int code = (int)(request_argument(request, 0) & 0xff);
+        if (code != 0)
+            stream_calls_check_readers(tracee);
         tracee_note_exit(supervisor, tracee, W_EXITCODE(code, 0));
-    else if (touch == TOUCH_EXECUTE)
+        request_continue(request);
+    } else if (touch == TOUCH_EXECUTE) {
         starts_note(supervisor, filter, tracee, request);
-    else
-        file_calls_note(supervisor, tracee, request);
-    request_continue(request);
+        request_continue(request);
+    } else if (touch >= TOUCH_DUPLICATE) {
+        stream_calls_take(supervisor, filter, tracee, request);
+    } else {
+        file_calls_take(supervisor, tracee, request);
+    }
 }
 
 static void serve_filter(Supervisor *supervisor, Filter *filter, short events) {

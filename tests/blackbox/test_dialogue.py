@@ -106,6 +106,7 @@ def test_runtimes(project, command, script, bug, fix):
 
 @pytest.mark.parametrize("reading, compiler", [
     ('strcpy(word, getpass("Key: "));', "gcc"),
+    ('strcpy(word, getpass("Key: "));', "musl-gcc -static"),
     ('t.c_lflag &= ~ECHO; tcsetattr(0, 0, &t); dprintf(1, "Key: "); read(0, word, 98);',
      "gcc -static"),
     ('t.c_lflag &= ~(ECHO | ICANON); tcsetattr(0, 0, &t); dprintf(1, "Password Key: ");'

@@ -56,6 +56,13 @@ def test_go_with_stdin_and_stderr(project, build):
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
+def test_stdin_by_name(project):
+    project.reader(CRASH, "-static")
+    project.sh("echo x | afid ./prog /dev/stdin", 139)
+    fault = project.fault()
+    assert (fault["state"], fault["cases"][0]["stdin_size"]) == ("open", 2)
+
+
 @pytest.mark.parametrize("change", [
     'fputs("new", fopen("data", "w")); fflush(0);', 'truncate("data", 1);',
     'creat("t", 0600); rename("t", "data");', 'ftruncate(open("data", O_WRONLY | O_APPEND), 0);',

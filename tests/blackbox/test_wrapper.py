@@ -22,6 +22,14 @@ def test_unusable_home(project, home):
     assert done.stderr.startswith(b"afid: ") and done.stderr.count(b"\n") == 1
 
 
+def test_with_no_variables_at_all(project):
+    """The user's entry in /etc/passwd is all that there is to go by."""
+    done = project.sh('echo "u:x:$(id -u):0::$HOME:/bin/sh" >passwd; bwrap --dev-bind / / '
+                      '--bind passwd /etc/passwd env -i "$(command -v afid)" env')
+    assert done.stdout + done.stderr == b""
+    project.sh("ls ~/.local/state/afid/passes/*")
+
+
 def test_full_home(project):
     project.write("prog.c", "int main(void) { return 5; }")
     done = project.sh("mkdir ../small; bwrap --dev-bind / / --size 8192 --tmpfs $PWD/../small sh -c"
