@@ -1,9 +1,12 @@
 #include "proc.h"
 
+#include "stamp.h"
 #include "sys.h"
 #include "words.h"
 
+#include <dirent.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Fields of /proc/PID/stat, numbered as in its manual. */
 enum {
@@ -60,6 +63,31 @@ ProcStat proc_stat(int pid) {
                       .arguments_start = (uintptr_t)fields[FIELD_ARGUMENTS_START],
                       .arguments_end = (uintptr_t)fields[FIELD_ARGUMENTS_END],
                       .status = (int)fields[FIELD_STATUS]};
+}
+
+void proc_each_thread(int pid, void (*visit)(int thread, void *context), void *context) {
+    DIR *threads = opendir(words_proc_path(pid, "task").text);
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        const char *name = entry->d_name;
+        if (*name != '.')
+            visit((int)words_take_number(&name, 10), context);
+    }
+    if (threads)
+        closedir(threads);
+}
+
+static void add_time_spent(int thread, void *sum) {
+    char text[96] = "";
+    proc_read(thread, "schedstat", text, sizeof text);
+    const char *at = text;
+    *(int64_t *)sum += (int64_t)words_take_number(&at, 10);
+    *(int64_t *)sum += (int64_t)words_take_number(&at, 10);
+}
+
+int64_t proc_time_spent(int pid) {
+    int64_t spent = (int64_t)proc_stat(pid).waited_ticks * (NS_PER_S / sysconf(_SC_CLK_TCK));
+    proc_each_thread(pid, add_time_spent, &spent);
+    return spent;
 }
 
 int proc_borrow_descriptor(int pid, int fd) {

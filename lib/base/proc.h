@@ -24,5 +24,12 @@ typedef struct {
 
 ProcStat proc_stat(int pid);
 
+/* Calls `visit` for each of its threads. */
+void proc_each_thread(int pid, void (*visit)(int thread, void *context), void *context);
+
+/* Nanoseconds that its threads have run or waited for a processor, and its ended children have run.
+ */
+int64_t proc_time_spent(int pid);
+
 /* A copy of one of its descriptors, or a negative errno. */
 int proc_borrow_descriptor(int pid, int fd);

@@ -79,7 +79,8 @@ static bool is_in_cache(Follower *follower, const Event *event, const char *path
                   strcmp(path_name(event->process->executable), "rustc") == 0)))
         return true;
     if (call && call->role == TOOL_DRIVER)
-        return path_is_go_cache(path) || strstr(path, "/.git/");
+        return path_is_go_cache(path) || strstr(path, "/.git/") ||
+               (g_str_has_suffix(path, "_test.go") && !strings_contain(call->arguments, "test"));
     if (!call || call->role != TOOL_CACHE)
         return false;
     GPtrArray *folders = g_hash_table_lookup(follower->caches, call);
@@ -110,9 +111,17 @@ static FlowFile *file_read_by(Follower *follower, const Event *event, const char
     return original;
 }
 
+/* A driver is still at work while the programs that it has built read their inputs. */
+static bool is_run_by_driver(const Process *process) {
+    while (process && !process->call)
+        process = process->parent;
+    return process != NULL;
+}
+
 static void follow_read(Follower *follower, const Event *event, const char *path) {
     Process *process = event->process;
-    if (!process->call && process->role != TOOL_COPIER && event->index > follower->last_tool_event)
+    if (!process->call && process->role != TOOL_COPIER &&
+        (event->index > follower->last_tool_event || is_run_by_driver(process)))
         return;
     FlowFile *file = file_read_by(follower, event, path);
     if (!process->call) {

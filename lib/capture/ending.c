@@ -40,8 +40,12 @@ static bool was_stopped(const Capture *capture, const Process *process, const Fa
         return fatal_signal(status) & (outside | bit_of(SIGUSR1) | bit_of(SIGUSR2));
     if (failure->kind != KIND_EXIT && failure->kind != KIND_EXCEPTION)
         return false;
-    return is_under_interruption(capture, process) || (header->flags & LOG_BROKEN_PIPE) ||
-           (fatal_signal(status) & outside);
+    /* In `prog 2>&1 | head`, it may be the report of a real exception that the reader had no use
+     * for. */
+    bool blames_pipe = failure->kind == KIND_EXIT || strstr(failure->errors, "Broken pipe") ||
+                       strstr(failure->errors, "broken pipe") || strstr(failure->errors, "EPIPE");
+    return is_under_interruption(capture, process) ||
+           ((header->flags & LOG_BROKEN_PIPE) && blames_pipe) || (fatal_signal(status) & outside);
 }
 
 int64_t capture_end_time(const Capture *capture, const Process *process) {

@@ -70,24 +70,31 @@ static bool parse_python_report(const char *text, Failure *failure) {
     return true;
 }
 
+/* Only for an uncaught one does Node print the place and its line of source, and then its version.
+ */
 static bool parse_node_report(const char *text, Failure *failure) {
+    static GRegex *place;
     static GRegex *headline;
     static GRegex *line;
-    /* Only for an uncaught one does Node print the line of source, with a mark below it. */
-    g_autoptr(GMatchInfo) match = report_search(
-        &headline, "\n    at ",
-        "^\\s*\\^+\\n\\s*([\\w$.]+)(?: \\[(\\w+)\\])?(?:: (.*))?(?s:.*?)(?=\\n    at )", text);
-    if (!match)
+    g_autoptr(GMatchInfo) start = report_search(
+        &place, "\nNode.js v", "^(?:file://)?(\\S.*):(\\d+)\\n.*\\n\\s*\\^*\\n", text);
+    if (!start)
         return false;
-    failure->title = report_group(match, 1);
-    failure->detail = report_group(match, 3);
+    g_autoptr(GMatchInfo) match = report_search(
+        &headline, "",
+        "\\A\\s*\\[?(\\w*(?:Error|Exception)\\w*)(?: \\[\\w+\\])?(?:: (.*?)(?:\\] \\{)?$)?",
+        report_rest(start));
+    failure->title = match ? report_group(match, 1) : g_strdup("uncaught value");
+    failure->detail = match ? report_group(match, 2) : NULL;
     failure->kind = strcmp(failure->title, "AssertionError") == 0 ? KIND_ASSERTION : KIND_EXCEPTION;
     failure->overflow = g_strcmp0(failure->detail, "Maximum call stack size exceeded") == 0;
     g_autoptr(GMatchInfo) frames = report_search(
-        &line, "",
+        &line, "\n    at ",
         "^    at (?:async )?(?:(.+?) \\()?(?:file://)?([^()\\n]+?):(\\d+):\\d+\\)?(?: \\{)?$",
-        report_rest(match));
+        report_rest(start));
     report_add_frames(failure, frames, 1, 2, 3);
+    if (failure->frames->len == 0)
+        report_add_frame(failure, NULL, report_group(start, 1), report_number(start, 2));
     return true;
 }
 

@@ -80,6 +80,13 @@ bool parse_assertion_report(const char *text, Failure *failure) {
     return true;
 }
 
+/* What follows a colon is a value, which varies. */
+static char *panic_title(const char *message) {
+    const char *value = strstr(message, ": ");
+    return g_strdup_printf("panic: %.*s",
+                           (int)(value ? (size_t)(value - message) : strlen(message)), message);
+}
+
 bool parse_rust_report(const char *text, Failure *failure) {
     static GRegex *headline;
     /* The message moved behind the place in Rust 1.73. */
@@ -95,8 +102,7 @@ bool parse_rust_report(const char *text, Failure *failure) {
     const char *message = failure->detail ? failure->detail : "";
     bool asserted = g_str_has_prefix(message, "assertion ");
     failure->kind = asserted ? KIND_ASSERTION : KIND_EXCEPTION;
-    failure->title = asserted ? g_steal_pointer(&failure->detail)
-                              : g_strdup_printf("panic: %.*s", (int)strcspn(message, ":"), message);
+    failure->title = asserted ? g_steal_pointer(&failure->detail) : panic_title(message);
     report_add_frame(failure, NULL, report_group(match, 2), report_number(match, 3));
     return true;
 }
@@ -144,7 +150,7 @@ bool parse_go_report(const char *text, Failure *failure) {
     failure->detail = report_group(match, 2);
     const char *message = failure->detail ? g_strchug(failure->detail) : "";
     if (!failure->title)
-        failure->title = g_strdup_printf("panic: %.*s", (int)strcspn(message, ":"), message);
+        failure->title = panic_title(message);
     failure->overflow = strcmp(failure->title, "fatal error: stack overflow") == 0;
     parse_go_stack(report_rest(match), failure);
     return true;

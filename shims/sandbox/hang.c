@@ -2,50 +2,42 @@
  * the function that has the loop. */
 #include "init.h"
 
-#include "files.h"
 #include "proc.h"
-#include "words.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     SAMPLES = 24,
     PAUSE_MS = 5,
-    MIN_BUSY_SAMPLES = 2,
+    MAX_WAIT_MS = 200, /* for a thread to stop; one that sleeps deeply does not */
 };
 
-static int running_thread(int pid) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, words_proc_path(pid, "task").text);
-    FOR_EACH (const char, name, names) {
-        int thread = (int)g_ascii_strtoll(name, NULL, 10);
-        char state = proc_stat(thread).state;
-        if (state == 'R' || state == 'D')
-            return thread;
-    }
-    return 0;
-}
+typedef struct {
+    int thread;
+    uint64_t spent;
+} Busiest;
 
-static bool is_anything_running(void) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, "/proc");
-    FOR_EACH (const char, name, names) {
-        int pid = (int)g_ascii_strtoll(name, NULL, 10);
-        if (pid > 0 && pid != getpid() && running_thread(pid))
-            return true;
-    }
-    return false;
+static void compare_thread(int thread, void *context) {
+    Busiest *busiest = context;
+    char text[96] = "";
+    proc_read(thread, "schedstat", text, sizeof text);
+    uint64_t spent = g_ascii_strtoull(text, NULL, 10);
+    if (spent >= busiest->spent)
+        *busiest = (Busiest){thread, spent};
 }
 
 static GPtrArray *sample(int thread) {
     g_autoptr(SandboxReport) taken = sandbox_report_new();
     int status = 0;
-    if (ptrace(PTRACE_INTERRUPT, thread, NULL, NULL) == 0 &&
-        waitpid(thread, &status, __WALL) == thread && WIFSTOPPED(status)) {
+    int stopped = (int)ptrace(PTRACE_INTERRUPT, thread, NULL, NULL);
+    for (int waited = 0; stopped == 0 && waited < MAX_WAIT_MS; waited++)
+        if ((stopped = waitpid(thread, &status, WNOHANG | __WALL)) == 0)
+            poll(NULL, 0, 1);
+    if (stopped == thread && WIFSTOPPED(status)) {
         stack_take(thread, taken);
-        ptrace(PTRACE_CONT, thread, NULL, NULL);
+        ptrace(PTRACE_CONT, thread, NULL, (long)(status >> 16 ? 0 : WSTOPSIG(status)));
     }
     return g_ptr_array_ref(taken->frames);
 }
@@ -59,24 +51,15 @@ static void keep_shared(GPtrArray *frames, const GPtrArray *others) {
     g_ptr_array_remove_range(frames, 0, frames->len - shared);
 }
 
-void hang_examine(int command, SandboxReport *report) {
-    int busy = 0;
-    int thread = 0;
+void hang_locate(int command, SandboxReport *report) {
+    Busiest busiest = {command, 0};
+    proc_each_thread(command, compare_thread, &busiest);
     g_ptr_array_set_size(report->frames, 0);
-    for (int i = 0; i < SAMPLES; i++) {
-        /* Nobody else lets the threads go on that have stopped for a signal. */
-        int status = 0;
-        for (int stopped; (stopped = waitpid(-1, &status, WNOHANG | __WALL)) > 0;)
-            ptrace(PTRACE_CONT, stopped, NULL, NULL);
+    g_ptr_array_extend_and_steal(report->frames, sample(busiest.thread));
+    for (int i = 1; i < SAMPLES; i++) {
         poll(NULL, 0, PAUSE_MS);
-        busy += is_anything_running();
-        bool is_first = thread == 0;
-        thread = thread ? thread : running_thread(command);
-        g_autoptr(GPtrArray) frames = thread ? sample(thread) : g_ptr_array_new();
-        if (is_first)
-            g_ptr_array_extend_and_steal(report->frames, g_steal_pointer(&frames));
-        else if (frames->len > 0)
+        g_autoptr(GPtrArray) frames = sample(busiest.thread);
+        if (frames->len > 0)
             keep_shared(report->frames, frames);
     }
-    report->was_busy = busy >= MIN_BUSY_SAMPLES;
 }

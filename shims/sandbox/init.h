@@ -13,9 +13,10 @@ void stack_take(int thread, SandboxReport *report);
 typedef struct {
     int64_t memory;
     int64_t processes;
+    int64_t spent;   /* as of proc_time_spent */
     int64_t starved; /* the longest that one has waited for a CPU, in nanoseconds */
 } Usage;
 Usage usage_measure(void);
 
-/* hang.c: tells whether a command that has met the time bound is busy, and where. */
-void hang_examine(int command, SandboxReport *report);
+/* hang.c: adds to the report where a busy command is going round. */
+void hang_locate(int command, SandboxReport *report);

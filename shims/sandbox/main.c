@@ -20,6 +20,7 @@
 
 enum {
     POLL_MS = 50,
+    BUSY_SHARE = 20,         /* a loop of calls that the filter stops mostly waits */
     MAX_STRETCH = 10,        /* of the time bound, by waiting for a CPU */
     STACK_REACH = 256 << 10, /* a fault this near the stack pointer is the stack's end */
     IDLE_IO_PRIORITY = 3 << 13,
@@ -69,10 +70,25 @@ static void resume(pid_t thread, int status, SandboxReport *report) {
     ptrace(is_stopped ? PTRACE_LISTEN : PTRACE_CONT, thread, NULL, (long)(is_event ? 0 : signal));
 }
 
+/* Whether the processes have used a processor for a fair part of the last full second. */
+static bool is_busy(const Usage *usage, int64_t elapsed) {
+    static int64_t mark;
+    static int64_t spent;
+    static bool was_busy;
+    if (elapsed - mark >= NS_PER_S) {
+        /* The sum drops when a thread ends. */
+        was_busy = llabs(usage->spent - spent) * BUSY_SHARE >= elapsed - mark;
+        mark = elapsed;
+        spent = usage->spent;
+    }
+    return was_busy;
+}
+
 static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *report) {
     static int64_t starved;
     Usage usage = usage_measure();
     starved = MAX(starved, usage.starved);
+    report->was_busy = is_busy(&usage, elapsed);
     g_autofree char *memory = text_size(job->max_memory);
     report->ending = ENDING_BOUND;
     if (usage.memory > job->max_memory) {
@@ -145,8 +161,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
         ptrace(PTRACE_SEIZE, command, NULL, (long)PTRACE_O_TRACECLONE);
     close(go[1]);
     follow(job, command, &children, report);
-    if (report->ending == ENDING_TIME)
-        hang_examine(command, report);
+    if (report->ending == ENDING_TIME && job->command->failure->kind == KIND_HANG)
+        hang_locate(command, report);
     ssize_t length = read(complaint[0], text, sizeof text);
     if (length > 0) {
         report->ending = ENDING_NO_START;

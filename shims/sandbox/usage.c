@@ -1,6 +1,7 @@
 #include "init.h"
 
 #include "files.h"
+#include "proc.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ Usage usage_measure(void) {
             continue;
         g_autofree char *status = read_proc(pid, "status");
         usage.processes++;
+        usage.spent += proc_time_spent(pid);
         usage.memory +=
             1024 * (int64_t)(field(status, "\nRssAnon:", 10) + field(status, "\nRssShmem:", 10) +
                              field(status, "\nVmSwap:", 10));

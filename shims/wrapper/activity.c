@@ -3,9 +3,7 @@
 #include "proc.h"
 #include "words.h"
 
-#include <dirent.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     INTERVAL_MS = 500,
@@ -47,35 +45,31 @@ static void judge(const Sampling *sampling, int pid, int64_t spent) {
         after->workers[after->count++] = worker;
 }
 
+typedef struct {
+    const Sampling *sampling;
+    int depth;
+    int64_t spent;
+} Visit;
+
 static int64_t visit(const Sampling *sampling, int pid, int depth);
 
-static int64_t visit_thread(const Sampling *sampling, int pid, const char *thread, int depth) {
+static void visit_children(int thread, void *context) {
+    Visit *parent = context;
     char name[48];
     char text[1024];
-    (void)snprintf(name, sizeof name, "task/%.16s/schedstat", thread);
-    proc_read(pid, name, text, sizeof text);
+    (void)snprintf(name, sizeof name, "task/%d/children", thread);
+    proc_read(thread, name, text, sizeof text);
     const char *at = text;
-    int64_t spent = (int64_t)words_take_number(&at, 10);
-    spent += (int64_t)words_take_number(&at, 10);
-    (void)snprintf(name, sizeof name, "task/%.16s/children", thread);
-    proc_read(pid, name, text, sizeof text);
-    at = text;
-    for (int child; depth < MAX_DEPTH && (child = (int)words_take_number(&at, 10)) > 0;)
-        spent += visit(sampling, child, depth + 1);
-    return spent;
+    for (int child; (child = (int)words_take_number(&at, 10)) > 0;)
+        parent->spent += visit(parent->sampling, child, parent->depth + 1);
 }
 
 static int64_t visit(const Sampling *sampling, int pid, int depth) {
-    DIR *threads = opendir(words_proc_path(pid, "task").text);
-    if (!threads)
-        return 0;
-    int64_t spent = (int64_t)proc_stat(pid).waited_ticks * (NS_PER_S / sysconf(_SC_CLK_TCK));
-    for (const struct dirent *entry; (entry = readdir(threads));)
-        if (entry->d_name[0] != '.')
-            spent += visit_thread(sampling, pid, entry->d_name, depth);
-    closedir(threads);
-    judge(sampling, pid, spent);
-    return spent;
+    Visit tree = {sampling, depth, proc_time_spent(pid)};
+    if (depth < MAX_DEPTH)
+        proc_each_thread(pid, visit_children, &tree);
+    judge(sampling, pid, tree.spent);
+    return tree.spent;
 }
 
 void activity_sample(Activity *activity, EventLog *log, int root) {

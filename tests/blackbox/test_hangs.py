@@ -18,9 +18,11 @@ def test_ctrl_c_on_a_loop_and_its_fix(project):
 
 def test_timeout_around_and_within(project):
     project.write("loop.py", "while True: print('y')\n")
+    project.write("loop.sh", "while :; do x=$(true); done\n")
     project.build(f"int main() {{ {SPIN} }}", "-static")
-    project.sh("timeout 3 afid python3 loop.py >/dev/null & afid timeout 3 ./prog; wait")
-    assert project.summaries() == ["hang in loop.py", "hang in main"]
+    project.sh("timeout 3 afid python3 loop.py >/dev/null & afid timeout 3 ./prog &"
+               "timeout 3 afid sh loop.sh; wait")
+    assert project.summaries() == ["hang in loop.py", "hang in loop.sh", "hang in main"]
 
 
 def test_idle_short_and_slow_runs_are_no_faults(project):

@@ -203,7 +203,7 @@ def test_killing_the_wrapper_ends_the_command(actor, number):
     ("W ./actor l >/dev/null & wait $!; fg", [("Stopped(?s:.*)null\r\n(?s:.*)null", "one\n")], "0"),
     ("W ./actor t 4 >out & wait $! 2>/dev/null", [], "4"),
     ("W timeout 50 ./actor l", [(r"line\?", "one\n")], "got one"),
-    ("W timeout 50 ./actor l", [(r"line\?", "\x03")], "130"),
+    ("W timeout 50 sh -c './actor l; ./actor l'", [(r"line\?", "\n"), (r"line\?", "\x03")], "130"),
 ])
 def test_on_a_terminal(actor, command, steps, shown):
     assert shown in compare_on_terminal(actor, command, *steps)

@@ -186,6 +186,7 @@ def test_go(project, build, run):
     project.sh(f"{build} && {run}")
     assert project.outcome() == ("fixed", ["fail", "pass"])
     assert project.patch() == ["-\treturn v[len(v)]", "+\treturn v[len(v)-1]"]
+    project.sh("afid checkout 1 --fixed ../fixed && ! test -e ../fixed/in.txt")
 
 
 def test_a_go_test_that_fails_without_a_panic(project):
