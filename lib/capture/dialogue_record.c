@@ -14,6 +14,7 @@ enum {
 
 typedef struct {
     const Event *first;
+    int64_t time; /* of its last read */
     GByteArray *answer;
     bool hidden;
     bool is_complete;
@@ -46,9 +47,11 @@ static void add_read(GPtrArray *exchanges, const Event *event) {
     size_t size = event->length - (size_t)event->value;
     if (!last || last->is_complete || size == 0 || last->first->flags != event->flags) {
         last = g_new0(Exchange, 1);
-        *last = (Exchange){event, g_byte_array_new(), size > 0 && asks_for_password(event), false};
+        *last =
+            (Exchange){event, 0, g_byte_array_new(), size > 0 && asks_for_password(event), false};
         g_ptr_array_add(exchanges, last);
     }
+    last->time = event->stamp.mtime;
     const char *bytes = event->data + event->value;
     g_byte_array_append(last->answer, (const guint8 *)bytes, (guint)size);
     last->is_complete = size == 0 || bytes[size - 1] == '\n' ||
@@ -138,6 +141,8 @@ uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *
                        exchange->first->flags & EVENT_RAW, exchange->hidden};
         capture_scrub(capture, &turn->prompt);
         g_ptr_array_add(test->dialogue, turn);
+        test->aftermath =
+            (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)exchange->time);
         if (turn->hidden)
             strings_add_once(test->gaps, "a password was typed, which is never stored");
     }

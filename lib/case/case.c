@@ -32,7 +32,7 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, stdin_content, TEXT), FIELD(Case, stdin_size, NUMBER),
               FIELD(Case, terminals, NUMBER), FIELD(Case, rows, NUMBER),
               FIELD(Case, columns, NUMBER), FIELD_OF(Case, dialogue, RECORDS, &turn_schema),
-              FIELD(Case, typed, TEXT), FIELD(Case, expected, TEXT),
+              FIELD(Case, aftermath, NUMBER), FIELD(Case, typed, TEXT), FIELD(Case, expected, TEXT),
               FIELD(Case, expected_name, TEXT), FIELD(Case, script_extensions, TEXT),
               FIELD(Case, follows_build, FLAG), FIELD(Case, tentative, FLAG),
               FIELD_OF(Case, inputs, RECORDS, &input_schema),

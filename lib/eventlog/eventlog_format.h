@@ -41,13 +41,13 @@ typedef uint32_t EventId;
 
 typedef enum {
     EVENT_UNFINISHED,
-    EVENT_START,  /* a program began; data: LogStart; stamp: of the executable */
-    EVENT_EXIT,   /* data: LogExit */
-    EVENT_REPORT, /* value: ReportKind; data: the text */
-    EVENT_INPUT,  /* data: bytes read from the stdin that the stamp names; none if it is a file */
-    EVENT_TYPED,  /* one read of the terminal in the stamp; data: `value` bytes of prompt, the rest
-                   */
-    EVENT_OUTPUT, /* data: bytes written to the command's stdout, under --expect */
+    EVENT_START,    /* a program began; data: LogStart; stamp: of the executable */
+    EVENT_EXIT,     /* data: LogExit */
+    EVENT_REPORT,   /* value: ReportKind; data: the text */
+    EVENT_INPUT,    /* data: bytes read from the stdin that the stamp names; none if it is a file */
+    EVENT_TYPED,    /* a read of the stamp's terminal, at its mtime; data: `value` bytes of prompt,
+                       keys */
+    EVENT_OUTPUT,   /* data: bytes written to the command's stdout, under --expect */
     EVENT_EXPECTED, /* data: the next part of the file of --expect */
     EVENT_REMARK,   /* data: what a parent printed just after its child `value` had failed */
     EVENT_BUSY,     /* data: LogBusy */

@@ -121,10 +121,20 @@ static bool is_runtime_function(const char *name) {
     return !name || g_str_has_prefix(name, "__") || strcmp(name, "_start") == 0;
 }
 
-void failure_locate(Failure *failure, const char *root, GHashTable *files) {
+static bool is_foreign(const char *path, const GPtrArray *toolchains) {
+    FOR_EACH (const char, toolchain, toolchains)
+        if (path_below(path, toolchain))
+            return true;
+    return path_is_system(path);
+}
+
+void failure_locate(Failure *failure, const char *root, GHashTable *files,
+                    const GPtrArray *toolchains) {
     g_autoptr(GHashTable) described = table_new(NULL); /* modules with line numbers */
     FOR_EACH (Frame, frame, failure->frames) {
-        char *own = frame->file ? find_own_file(frame->file, root, files) : NULL;
+        char *own = frame->file && !is_foreign(frame->file, toolchains)
+                        ? find_own_file(frame->file, root, files)
+                        : NULL;
         frame->own = own != NULL;
         if (own)
             string_replace(&frame->file, own);
@@ -135,7 +145,8 @@ void failure_locate(Failure *failure, const char *root, GHashTable *files) {
     /* Without debugging information, all that is left to go by is the module. */
     FOR_EACH (Frame, frame, failure->frames)
         if (!frame->own && frame->module && frame->module[0] == '/' && !(located && frame->file) &&
-            !path_is_system(frame->module) && !g_hash_table_contains(described, frame->module) &&
+            !is_foreign(frame->module, toolchains) &&
+            !g_hash_table_contains(described, frame->module) &&
             (!located || g_hash_table_size(described) > 0))
             frame->own = !is_runtime_function(frame->function);
 }

@@ -61,8 +61,10 @@ bool failure_may_be_handled(const Failure *before, const Failure *now);
 /* Whether an interpreter refused the source, which is no more a fault than any compile error. */
 bool failure_is_compile_error(const Failure *failure);
 
-/* Marks the project's own frames. `files` has the revision's paths as its keys. */
-void failure_locate(Failure *failure, const char *root, GHashTable *files);
+/* Marks the project's own frames. `files` has the revision's paths as its keys, and nothing in
+ * `toolchains` is the project's. */
+void failure_locate(Failure *failure, const char *root, GHashTable *files,
+                    const GPtrArray *toolchains);
 
 /* The innermost of the project's own frames, or NULL. */
 const Frame *failure_site(const Failure *failure);

@@ -234,7 +234,8 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
     const ReplayOutcome *outcomes[] = {trial->outcome, trial->control};
     for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
         if (outcomes[i] && outcomes[i]->failure)
-            failure_locate(outcomes[i]->failure, trial->project->root, tree);
+            failure_locate(outcomes[i]->failure, trial->project->root, tree,
+                           trial->row->body->toolchains);
     judge_outcome(&(Hearing){trial, history, build, tree, provenance, verdict}, signature);
 
     const char *unrecorded = trial->outcome->unrecorded;

@@ -101,6 +101,7 @@ static void add_typed(Observer *observer, const Stream *stream, Cursor typed, un
     event->value = (int32_t)prompt;
     event->flags = (uint16_t)flags;
     event->stamp = is(stream, &header->any_terminal) ? observer->terminal : stream->stamp;
+    event->stamp.mtime = clock_now(CLOCK_MONOTONIC);
     event->used = ++header->uses;
     eventlog_publish(event, EVENT_TYPED);
 }

@@ -14,8 +14,9 @@
 enum {
     NOTHING_OFFERED = -2,
     MAX_WRITE = 4 << 20,
-    MAX_ENDS = 3,          /* Ctrl-Ds that a program may take and still ask again */
-    MAX_LATE_PROMPTS = 50, /* after one: stdio remembers the end, and asks without reading */
+    MAX_ENDS = 3, /* Ctrl-Ds that a program may take and still ask again */
+    GRACE_FACTOR = 3,
+    MIN_GRACE_MS = 50,
     DEFAULT_ROWS = 24,
     DEFAULT_COLUMNS = 80,
 };
@@ -28,11 +29,11 @@ struct Console {
     GArray *offsets; /* of each turn's answer in `typed` */
     int master;
     int terminal;
-    int offered;    /* typed, and not read yet */
-    int64_t polled; /* when the program first looked for input since it last had some, or 0 */
+    int offered;     /* typed, and not read yet */
+    int64_t polled;  /* when the program first looked for input since it last had some, or 0 */
+    bool is_reading; /* it waits in a read, for which there is no answer */
     int ends;
-    int late_prompts;
-    bool ended_at_prompt;
+    bool is_back_at_prompt;
     char *buffer;
 };
 
@@ -113,12 +114,26 @@ static void type(const Console *console, int index) {
 }
 
 static void take_offered(Console *console) {
-    if (console->offered == DIALOGUE_END && console->ends++ == 0)
-        console->ended_at_prompt = dialogue_is_prompted(console->dialogue, DIALOGUE_END);
+    console->ends += console->offered == DIALOGUE_END;
     if (console->offered != NOTHING_OFFERED)
         dialogue_take(console->dialogue, console->offered);
     console->offered = NOTHING_OFFERED;
     console->polled = 0;
+}
+
+/* The failing run may have gone on for a while after its last answer, as in another thread. */
+static void end_if_due(Console *console, int64_t waited) {
+    const Case *test = console->test;
+    int64_t aftermath = test->failure->kind == KIND_HANG ? 0 : MIN(test->aftermath, G_MAXINT64 / 4);
+    if (console->ends == 0 && waited < GRACE_FACTOR * aftermath + MIN_GRACE_MS * NS_PER_MS)
+        return;
+    console->is_back_at_prompt = console->ends == 0 && dialogue_is_complete(console->dialogue) &&
+                                 dialogue_is_prompted(console->dialogue, DIALOGUE_END);
+    if (!console->is_back_at_prompt)
+        type(console, console->offered = DIALOGUE_END);
+    if (console->is_reading)
+        take_offered(console);
+    console->is_reading = false;
 }
 
 /* An answer that the program has flushed unread is offered again. */
@@ -126,12 +141,11 @@ static void offer_if_due(Console *console) {
     if (console->polled == 0 || has_input(console))
         return;
     int turn = dialogue_choose(console->dialogue);
-    /* The failing run may have gone on for a while after its last key. */
-    int64_t patience =
-        MAX(CONSOLE_PATIENCE_MS * NS_PER_MS,
-            turn == DIALOGUE_END && console->ends == 0 ? console->test->duration : 0);
-    if (dialogue_is_prompted(console->dialogue, turn) ||
-        clock_now(CLOCK_MONOTONIC) - console->polled > patience)
+    int64_t waited = clock_now(CLOCK_MONOTONIC) - console->polled;
+    if (turn == DIALOGUE_END)
+        end_if_due(console, waited);
+    else if (dialogue_is_prompted(console->dialogue, turn) ||
+             waited > CONSOLE_PATIENCE_MS * NS_PER_MS)
         type(console, console->offered = turn);
 }
 
@@ -151,12 +165,15 @@ static bool would_block(const Console *console, const Request *request) {
 }
 
 static void note_read(Console *console, const Request *request) {
-    bool blocks = !has_input(console) && would_block(console, request);
-    if (!blocks)
-        note_poll(console);
+    console->is_reading = !has_input(console) && would_block(console, request);
     /* Keys that were read one by one may now have to make up a line. */
-    for (int turn = 0; blocks && turn != DIALOGUE_END && !has_input(console); take_offered(console))
-        type(console, console->offered = turn = dialogue_choose(console->dialogue));
+    for (int turn;
+         console->is_reading && (turn = dialogue_choose(console->dialogue)) != DIALOGUE_END;) {
+        type(console, console->offered = turn);
+        take_offered(console);
+        console->is_reading = !has_input(console);
+    }
+    note_poll(console);
     if (has_input(console))
         take_offered(console);
 }
@@ -170,11 +187,6 @@ static void note_write(Console *console, const Request *request) {
     if (console->test->terminals & (1 << (is_errors ? STDERR_FILENO : STDOUT_FILENO)))
         transcript_add(console->transcript, is_errors ? STDERR_FILENO : STDOUT_FILENO,
                        console->buffer, count);
-    if (console->ends > 0 && console->late_prompts < MAX_LATE_PROMPTS &&
-        dialogue_is_prompted(console->dialogue, DIALOGUE_END)) {
-        console->late_prompts++;
-        dialogue_take(console->dialogue, DIALOGUE_END);
-    }
 }
 
 static bool is_on_terminal(const Console *console, const Request *request) {
@@ -207,13 +219,9 @@ void console_attend(Console *console) {
 }
 
 ConsoleState console_state(const Console *console) {
-    const GPtrArray *turns = console->test->dialogue;
-    const Turn *last = turns->len > 0 ? turns->pdata[turns->len - 1] : NULL;
-    /* If the failing run ended on Ctrl-D, what the program makes of that is the very question. */
-    if ((last && last->size == 0 && !last->hidden) ||
-        (console->ends <= MAX_ENDS && console->late_prompts < MAX_LATE_PROMPTS))
-        return CONSOLE_GOES_ON;
-    return console->ended_at_prompt ? CONSOLE_BACK_AT_PROMPT : CONSOLE_ASKS_FOR_MORE;
+    if (console->is_back_at_prompt)
+        return CONSOLE_BACK_AT_PROMPT;
+    return console->ends > MAX_ENDS ? CONSOLE_ASKS_FOR_MORE : CONSOLE_GOES_ON;
 }
 
 bool console_was_read(const Console *console) {

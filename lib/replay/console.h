@@ -2,8 +2,8 @@
  *
  * The filter stops each read, write and poll, so it is known exactly what the program has shown and
  * when it waits. A read that would block gets its answer at once. A program that only polls gets it
- * when the prompt has appeared, or failing that after a moment. When the answers have run out, the
- * terminal gives Ctrl-D. */
+ * when the prompt has appeared, or failing that after a moment. When the answers have run out,
+ * a prompt that the dialogue knows ends the replay, and any other gets Ctrl-D. */
 #pragma once
 
 #include "request.h"
@@ -34,9 +34,8 @@ void console_attend(Console *console);
 
 typedef enum {
     CONSOLE_GOES_ON,
-    /* It has had all answers and Ctrl-D, and keeps asking: */
-    CONSOLE_BACK_AT_PROMPT, /* as it asked for one of those */
-    CONSOLE_ASKS_FOR_MORE,
+    CONSOLE_BACK_AT_PROMPT,
+    CONSOLE_ASKS_FOR_MORE, /* even after Ctrl-D */
 } ConsoleState;
 
 ConsoleState console_state(const Console *console);

@@ -337,7 +337,7 @@ static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     bool hit_file_limit = WIFSIGNALED(report->status) && WTERMSIG(report->status) == SIGXFSZ &&
                           run->request->test->failure->status != SIGXFSZ;
     if (run->console && console_state(run->console) == CONSOLE_BACK_AT_PROMPT) {
-        report->ending = ENDING_EXITED; /* it has got past all that was typed, and will never end */
+        report->ending = ENDING_EXITED; /* it has got past all that was typed */
     } else if (run->stopped || hit_file_limit) {
         report->ending = ENDING_BOUND;
         string_replace(

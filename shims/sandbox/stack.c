@@ -95,7 +95,8 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
         return DWARF_CB_ABORT;
     address -= is_exact ? 0 : 1; /* a return address lies behind its call */
     Dwfl_Module *module = dwfl_addrmodule(unwinding->dwfl, address);
-    if (module)
+    const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    if (module && !g_str_has_prefix(name, SANDBOX_HELPERS "/"))
         describe(unwinding, module, address);
     return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES
                ? DWARF_CB_OK

@@ -15,7 +15,7 @@ int main() { if (!isatty(0) || !isatty(1)) return 5;
     BODY }"""
 QUESTIONS = 'char *name = ask("Your name: "), *age = ask("Your age in years: ");'
 MENU = """int main() { for (int n = 0;; n = 0) { printf("Choice: "); fflush(stdout);
-    scanf("%d", &n); if (n == 7) { BODY } } }"""
+    scanf("%d", &n); while (getchar() != '\\n'); if (n == 7) { BODY } } }"""
 
 
 def asker(project, body, questions=QUESTIONS, compiler="gcc"):
@@ -68,6 +68,19 @@ def test_a_menu_that_never_ends(project):
     project.build(MENU.replace("BODY", 'for (;; getchar()) clearerr(stdin), puts("Are you sure?");'))
     project.build(MENU.replace("BODY", ""))
     assert project.outcome() == ("fixed", ["fail", "inconclusive", "pass"])
+
+
+def test_a_crash_that_comes_while_the_prompt_is_back(project):
+    project.build(MENU.replace("BODY", "signal(SIGALRM, abort); ualarm(300000, 0);"))
+    project.shell().talk("afid ./prog", ("Choice: ", "7\n"))
+    assert project.outcome() == ("open", ["fail"])
+
+
+def test_lines_with_no_prompt_up_to_ctrl_d(project):
+    project.write("s.py", "import sys\nprint('go')\nfor n in sys.stdin: print(6 // int(n))\n")
+    project.shell().talk("afid python3 s.py", ("go", "2\n"), ("3", "0\n"))
+    project.edit("s.py", "//", "*")
+    assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
 def test_keys_in_raw_mode(project):
