@@ -129,7 +129,7 @@ static int score_arguments(char **words, const GPtrArray *command) {
             is_open_ended = true;
         else if (g_ptr_array_find_with_equal_func((GPtrArray *)command, *words, g_str_equal, NULL))
             score++, next++;
-        else if (strcmp(*words, ")") != 0)
+        else
             return -1;
     }
     return next == command->len || (is_open_ended && next < command->len) ? score : -1;
@@ -138,15 +138,15 @@ static int score_arguments(char **words, const GPtrArray *command) {
 static Invocation read_invocation(char **words, const GPtrArray *command) {
     Invocation call = {.score = -1};
     for (; *words; words++) {
-        const char *word = *words + strspn(*words, "(");
+        const char *word = *words;
         bool is_named = strcmp(path_name(word), path_name(command->pdata[0])) == 0;
-        bool is_assignment = strchr(word, '=') && !strstr(word, "=$(");
+
         if (strcmp(word, "!") == 0) {
             call.is_negated = true;
         } else if (words_contain("if elif while until ", word, strlen(word))) {
             call.is_condition = true;
-        } else if (is_assignment ||
-                   words_contain("then else do { time exec env  ", word, strlen(word))) {
+        } else if (strchr(word, '=') ||
+                   words_contain("then else do { time exec env ", word, strlen(word))) {
             continue;
         } else if (is_named || (is_computed(word) && !call.helper)) {
             int score = score_arguments(words + 1, command);
@@ -167,6 +167,7 @@ static bool only_mentions(const char *helper) {
 
 Intent intent_by_script_text(const char *script, const GPtrArray *command, int shell_status) {
     static GRegex *simple_command;
+    static GRegex *subshell;
     g_autoptr(GString) text = g_string_new(script);
     g_string_replace(text, "\\\n", " ", 0);
     g_autoptr(GMatchInfo) match = NULL;
@@ -178,7 +179,10 @@ Intent intent_by_script_text(const char *script, const GPtrArray *command, int s
                  "(?:[^;&|\\n'\"#]|(?<=[<>])&|&(?=>)|(?<=\\S)#|'[^'\\n]*'|\"[^\"\\n]*\")++|#.*"),
              text->str, 0, &match);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *statement = g_match_info_fetch(match, 0);
+        g_autofree char *written = g_match_info_fetch(match, 0);
+        g_autofree char *statement =
+            g_regex_replace_literal(text_pattern(&subshell, "\\w+=\"?\\$\\(|(?<!\\$)\\(|\\)\"?"),
+                                    written, -1, 0, " ", 0, NULL);
         g_auto(GStrv) words = NULL;
         Invocation call = g_shell_parse_argv(statement, NULL, &words, NULL)
                               ? read_invocation(words, command)

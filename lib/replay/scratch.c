@@ -1,11 +1,10 @@
-#include "scratch.h"
+#include "scratch_parts.h"
 
 #include "blobs.h"
 #include "files.h"
 #include "home.h"
 #include "paths.h"
 #include "text.h"
-#include "words.h"
 #include "workspace.h"
 
 #include <errno.h>
@@ -37,8 +36,7 @@ static void set_times(int dir, const char *name, int64_t mtime) {
     utimensat(dir, name, times, AT_SYMLINK_NOFOLLOW);
 }
 
-/* `from` is -1 for a file that is to have only its size. */
-static bool put_file(Scratch *scratch, const Input *file, int from, GError **error) {
+bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **error) {
     g_auto(Fd) dir = open_parent(scratch, file->path);
     const char *name = path_name(file->path);
     unsigned mode = (unsigned)file->mode & ACCESSPERMS;
@@ -64,7 +62,7 @@ static bool put_input(Scratch *scratch, const Input *input, GError **error) {
     if (input->type == INPUT_FILE) {
         g_auto(Fd) from =
             input->content ? blobs_open(scratch->request->home, input->content, error) : -1;
-        return (from >= 0 || !input->content) && put_file(scratch, input, from, error);
+        return (from >= 0 || !input->content) && scratch_put_file(scratch, input, from, error);
     }
     if (input->type != INPUT_FOLDER && input->type != INPUT_SYMLINK)
         return true;
@@ -81,7 +79,7 @@ static bool put_code(Scratch *scratch, const char *path, const Code *code, GErro
         return FAIL(error, "%s was changed before afid could keep it", path);
     g_auto(Fd) from = blobs_open(scratch->request->home, code->content, error);
     Input file = {.path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = scratch->code_time};
-    return from >= 0 && put_file(scratch, &file, from, error);
+    return from >= 0 && scratch_put_file(scratch, &file, from, error);
 }
 
 static bool populate(Scratch *scratch, GError **error) {
@@ -147,7 +145,7 @@ void scratch_free(Scratch *scratch) {
     g_free(scratch);
 }
 
-static bool is_off_limits(const Scratch *scratch, const char *path) {
+bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
     FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
         if (path_below(path, toolchain))
             return true;
@@ -168,7 +166,7 @@ static Input *add_input(Scratch *scratch, const char *path, InputType type, cons
     return input;
 }
 
-static bool add_live_entry(Scratch *scratch, const char *path, GError **error) {
+bool scratch_add_live_entry(Scratch *scratch, const char *path, GError **error) {
     Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
     g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
     if (!target && !S_ISREG(stamp.mode) && !S_ISDIR(stamp.mode))
@@ -196,7 +194,7 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     if (scratch->added_bytes + case_size(request->test) > request->settings->max_size)
         return FAIL(error, "it needs %s (%s, over capture.max-size)", path, size);
     if (path_is_secret(path) || !request->keeps_additions)
-        return put_file(
+        return scratch_put_file(
             scratch,
             &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR, .mtime = stamp.mtime},
             live, error);
@@ -211,43 +209,17 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
 
 /* A folder that the failing run listed held nothing else, and one that the replay made is its own.
  */
-static bool may_add_below(const Scratch *scratch, const char *path) {
+bool scratch_may_add_below(const Scratch *scratch, const char *path) {
     g_autofree char *parent = g_path_get_dirname(path);
     const Input *folder = g_hash_table_lookup(scratch->inputs, parent);
     return strlen(parent) == 1 || (folder && folder->type == INPUT_FOLDER && !folder->listed);
 }
 
-static bool is_code_of_case(const Scratch *scratch, const char *path) {
+bool scratch_is_code_of_case(const Scratch *scratch, const char *path) {
     FOR_EACH (const Code, own, scratch->request->test->code)
         if (strcmp(own->path, path) == 0)
             return true;
     return false;
-}
-
-static bool is_script(const Scratch *scratch, const char *path) {
-    const char *extensions = scratch->request->test->script_extensions;
-    return extensions && path_has_extension(path, extensions) && !path_is_binary(path) &&
-           path_below(path, scratch->request->root);
-}
-
-/* A script is code even if no build has it yet, and must never be frozen into the case. The live
- * one shows which others it leads to, and then they all make a build. */
-static bool provide_live_script(Scratch *scratch, const char *path, Need need, bool is_first,
-                                GError **error) {
-    Stamp stamp = {0};
-    g_auto(Fd) live = is_first ? file_open_regular(AT_FDCWD, path, &stamp) : -1;
-    if (live >= 0 && stamp.size <= scratch->request->settings->max_size) {
-        set_add(scratch->live_scripts, path);
-        if (!put_file(scratch, &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR}, live,
-                      error))
-            return false;
-    }
-    bool runs = need == NEED_CONTENT && g_hash_table_contains(scratch->live_scripts, path);
-    if (runs)
-        string_replace(&scratch->outcome->unrecorded, g_strdup(path));
-    if (runs || (is_first && live < 0))
-        strings_add_once(scratch->outcome->scripts, path);
-    return true;
 }
 
 static bool provide_one(Scratch *scratch, const char *path, Need need, GError **error) {
@@ -256,31 +228,21 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
     Code *code = is_data ? NULL : g_hash_table_lookup(scratch->request->code, path);
     bool is_first = set_add(scratch->settled, path);
     if (need == NEED_NOTHING) {
-        scratch->outcome->remade_code |= is_code_of_case(scratch, path);
+        scratch->outcome->remade_code |= scratch_is_code_of_case(scratch, path);
         g_hash_table_remove(scratch->hollow, path);
         g_hash_table_remove(scratch->live_scripts, path);
         return true;
     }
-    if (code ? code->kind == CODE_SCRIPT : !is_data && is_script(scratch, path)) {
-        bool was_absent = input ? input->type == INPUT_ABSENT : !may_add_below(scratch, path);
-        bool is_hidden =
-            was_absent && !is_code_of_case(scratch, path) &&
-            !(scratch->request->is_later && (code || scratch->request->keeps_additions));
-        if (is_hidden || (code && code_is_deleted(code))) {
-            strings_add_once(scratch->outcome->scripts, path);
-            return true;
-        }
-        if (!code && (!input || input->type <= INPUT_FILE) &&
-            !S_ISDIR(stamp_of_path(AT_FDCWD, path, 0).mode))
-            return provide_live_script(scratch, path, need, is_first, error);
-    }
+    if (!is_data && scripts_provide(scratch, path, need, is_first, error))
+        return !*error;
     if (code) {
         if (need == NEED_CONTENT && !g_ptr_array_find(scratch->outcome->code_used, code, NULL))
             g_ptr_array_add(scratch->outcome->code_used, code);
-        return !is_first || (code->content && is_code_of_case(scratch, path)) ||
+        return !is_first || (code->content && scratch_is_code_of_case(scratch, path)) ||
                put_code(scratch, path, code, error);
     }
-    if (is_first && !input && may_add_below(scratch, path) && !add_live_entry(scratch, path, error))
+    if (is_first && !input && scratch_may_add_below(scratch, path) &&
+        !scratch_add_live_entry(scratch, path, error))
         return false;
     input = g_hash_table_lookup(scratch->inputs, path);
     if (need != NEED_CONTENT || !input || input->type != INPUT_FILE)
@@ -300,7 +262,7 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
 
 static void provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
-    if (!is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) &&
+    if (!scratch_is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) &&
         !scratch->outcome->spoiled)
         scratch->outcome->spoiled = g_strdup(error->message);
 }
@@ -335,61 +297,10 @@ void scratch_provide(Scratch *scratch, const char *path, Need need) {
     }
 }
 
-static bool holds_script(const Scratch *scratch, const char *folder) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (is_script(scratch, path))
-            return true;
-    }
-    return false;
-}
-
-/* A folder that modules are imported from shows those that were written since the failing run. */
-static void reveal_new_scripts(Scratch *scratch, const char *folder) {
-    bool is_searched = false;
-    FOR_EACH (const Code, own, scratch->request->test->code)
-        is_searched |= own->kind == CODE_SCRIPT && path_below(own->path, folder);
-    if (!is_searched || !scratch->request->is_later)
-        return;
-    FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
-        if (is_script(scratch, path) && path_below(path, folder) &&
-            !g_hash_table_contains(scratch->inputs, path))
-            scratch_provide(scratch, path, NEED_ENTRY);
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_hash_table_contains(scratch->inputs, path) ||
-            g_hash_table_contains(scratch->settled, path) || is_off_limits(scratch, path))
-            continue;
-        if (is_script(scratch, path))
-            provide(scratch, path, NEED_ENTRY);
-        else if (scratch->request->keeps_additions && holds_script(scratch, path))
-            add_live_entry(scratch, path, NULL);
-    }
-}
-
-void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
-    const char *quoted =
-        failure && failure->detail ? words_after(failure->detail, "No module named '") : NULL;
-    if (!quoted)
-        return;
-    g_autofree char *name = g_strdelimit(g_strndup(quoted, strcspn(quoted, "'")), ".", '/');
-    const Case *test = scratch->request->test;
-    g_autofree char *beside = g_path_get_dirname(((const Code *)test->code->pdata[0])->path);
-    const char *folders[] = {beside, test->cwd};
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(folders); i++) {
-        g_autofree char *file = g_strconcat(name, i % 2 ? "/__init__.py" : ".py", NULL);
-        g_autofree char *path = g_canonicalize_filename(file, folders[i / 2]);
-        if (is_script(scratch, path))
-            strings_add_once(scratch->outcome->scripts, path);
-    }
-}
-
 const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
     const Input *known = g_hash_table_lookup(scratch->inputs, path);
     if (known && known->listed)
-        reveal_new_scripts(scratch, path);
+        scripts_reveal(scratch, path);
     if (!known || known->type != INPUT_FOLDER || known->listed)
         return known && known->listed ? known->entries : NULL;
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);

@@ -1,0 +1,18 @@
+/* What scratch.c and scripts.c share. */
+#pragma once
+
+#include "scratch.h"
+
+/* `from` is -1 for a file that is to have only its size. */
+bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **error);
+bool scratch_add_live_entry(Scratch *scratch, const char *path, GError **error);
+bool scratch_is_off_limits(const Scratch *scratch, const char *path);
+bool scratch_may_add_below(const Scratch *scratch, const char *path);
+bool scratch_is_code_of_case(const Scratch *scratch, const char *path);
+
+/* Whether the path is that of a script which is absent, or which the request's code lacks, and has
+ * been dealt with. */
+bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_first, GError **error);
+
+/* A folder that modules are imported from shows those that were written since the failing run. */
+void scripts_reveal(Scratch *scratch, const char *folder);
