@@ -62,8 +62,8 @@ static json_t *case_json(const Context *context, const Case *test) {
     return json_pack(
         "{so so ss sI so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
         output_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
-        (json_int_t)(test->stdin_size +
-                     (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0)),
+        (json_int_t)test->stdin_size +
+            (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
         "dialogue", dialogue_json(context, test), "expected", output_text(test->expected_name),
         "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
         "withheld_variables", output_words(test->withheld), "gaps", output_words(test->gaps));

@@ -77,7 +77,7 @@ static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
         else if (scope & FILTER_MONITOR)
             add_monitor_rules(filter, call, number, scope);
     }
-    int ends[2];
+    int ends[2] = {-1, -1};
     long result = sys_call(SYS_pipe2, ends, O_CLOEXEC | O_NONBLOCK);
     if (result == 0) {
         result = seccomp_export_bpf(filter, ends[1]);

@@ -49,11 +49,6 @@ static void find_project_code(Selection *selection) {
             g_hash_table_replace(selection->runs, process, GINT_TO_POINTER(RUNS_PROGRAM));
 }
 
-/* afid inside afid stands for a command of its own. */
-static bool is_command(const Process *process) {
-    return !process->parent || (process->flags & START_WRAPPER);
-}
-
 static bool went_on_after(const Selection *selection, const Process *child) {
     FOR_EACH (const Process, sibling, child->parent->children)
         if (sibling != child && sibling->start.time > child->end_time &&
@@ -82,30 +77,33 @@ static bool seems_to_matter(const Selection *selection, Process *child, Intent i
            (language != LANGUAGE_SHELL && strstr(path_name(child->given_path), "test"));
 }
 
-/* Whether the failure was not meant, and has made the command fail. */
+static Intent intent_of_parent(const Capture *capture, const Process *child) {
+    Intent intent = child->status > 0 ? intent_by_script(child) : INTENT_UNKNOWN;
+    Intent remark = intent == INTENT_UNKNOWN || intent == INTENT_UNCHECKED
+                        ? intent_by_remark(capture, child)
+                        : INTENT_UNKNOWN;
+    return remark != INTENT_UNKNOWN ? remark : intent;
+}
+
+/* Whether the failure was not meant, and has made its command fail. afid inside afid stands for a
+ * command of its own. Once a failure is reported as such, those above may well exit 0. */
 static bool has_spread(const Selection *selection, Process *process, const Failure *failure) {
-    const Capture *capture = selection->capture;
-    bool was_reported = false;
-    for (; !is_command(process); process = process->parent) {
-        if (process->parent->successor == process || was_reported)
+    bool is_settled = failure->kind == KIND_HANG;
+    for (; process->parent && !(process->flags & START_WRAPPER); process = process->parent) {
+        if (is_settled || process->parent->successor == process)
             continue;
-        if (failure->kind == KIND_HANG)
-            continue;
-        Intent by_runner =
-            process->status > 0 ? intent_by_runner(capture, process) : INTENT_UNKNOWN;
-        Intent intent = by_runner || process->status <= 0 ? by_runner : intent_by_script(process);
-        Intent remark = intent == INTENT_UNKNOWN || intent == INTENT_UNCHECKED
-                            ? intent_by_remark(capture, process)
-                            : INTENT_UNKNOWN;
-        was_reported =
-            by_runner == INTENT_FAILS || (remark == INTENT_FAILS && process->parent->status == 0);
-        intent = remark ? remark : intent;
-        if (intent == INTENT_EXPECTED || (process->parent->status == 0 && !was_reported) ||
+        Intent intent =
+            process->status > 0 ? intent_by_runner(selection->capture, process) : INTENT_UNKNOWN;
+        is_settled = intent == INTENT_FAILS;
+        intent = intent != INTENT_UNKNOWN ? intent : intent_of_parent(selection->capture, process);
+        is_settled |= intent == INTENT_FAILS && process->parent->status == 0 &&
+                      intent_by_remark(selection->capture, process) == INTENT_FAILS;
+        if (intent == INTENT_EXPECTED || (process->parent->status == 0 && !is_settled) ||
             (intent != INTENT_FAILS && !failure_is_crash(failure) &&
              !seems_to_matter(selection, process, intent)))
             return false;
     }
-    return process->status != 0 || process_final(process)->status != 0 || failure->status == 0;
+    return process->status != 0 || failure->status == 0;
 }
 
 typedef struct {

@@ -109,7 +109,7 @@ void tracee_end(Supervisor *supervisor, Tracee *tracee) {
     if (status >= 0)
         tracee_note_exit(supervisor, tracee, status);
     Tracee **link = &supervisor->tracees;
-    while (*link != tracee)
+    while (*link && *link != tracee)
         link = &(*link)->next;
     *link = tracee->next;
     program_use(&tracee->program, NULL);

@@ -65,7 +65,7 @@ def test_leaving_before_the_last_answer_is_no_fix(project):
 def test_a_menu_that_never_ends(project):
     project.build(MENU.replace("BODY", CRASH))
     project.shell().talk("afid ./prog", ("Choice: ", "1\n"), ("Choice: ", "7\n"))
-    project.build(MENU.replace("BODY", 'for (;; getchar()) clearerr(stdin), puts("Are you sure?");'))
+    project.build(MENU.replace("BODY", 'for (;; getchar()) clearerr(stdin), puts("Sure?");'))
     project.build(MENU.replace("BODY", ""))
     assert project.outcome() == ("fixed", ["fail", "inconclusive", "pass"])
 
@@ -98,7 +98,8 @@ def test_keys_in_raw_mode(project):
 
 
 @pytest.mark.parametrize("command, script, bug, fix", [
-    ("python3 s.py", "import readline\nn = input('First? ')\nprint(int(n) / int(input('Second? ')))",
+    ("python3 s.py",
+     "import readline\nn = input('First? ')\nprint(int(n) / int(input('Second? ')))",
      " / ", " * "),
     ("node s.js", "const r = require('readline').createInterface(process.stdin, process.stdout);"
      "r.question('First? ', a => r.question('Second? ', b => { r.close(); b[5].x }))", "[5]", ""),

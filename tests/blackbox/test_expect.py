@@ -36,7 +36,8 @@ def test_on_a_terminal(project):
 
 
 @pytest.mark.parametrize("text, words", [
-    (r"a\r\nb\r\n", "only in its line endings"), (r"\xef\xbb\xbfa\nb\n", "only by a byte order mark"),
+    (r"a\r\nb\r\n", "only in its line endings"),
+    (r"\xef\xbb\xbfa\nb\n", "only by a byte order mark"),
     (r"a\nb", "only in the newline at the end"), (r"\xff\xfea\0", "saved as UTF-16")])
 def test_what_an_editor_may_have_done_is_named(project, text, words):
     project.build('int main() { puts("a\\nb"); }')

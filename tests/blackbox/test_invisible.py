@@ -124,7 +124,8 @@ def test_programs(actor, script, shown):
     ("W grep -E 'Sig(Blk|Ign)|NoNewPrivs|Seccomp:' /proc/self/status", "SigBlk"),
     ("trap '' INT CHLD; W grep SigIgn /proc/self/status", "SigIgn"),
     ("echo 'echo plain' >s; chmod +x s; W ./s", "plain"),
-    ("printf 'a:\\n\\t+@W make -s -f m b c\\nb c:\\n\\t@echo $(findstring jobserver,$(MAKEFLAGS))' >m;"
+    ("printf 'a:\\n\\t+@W make -s -f m b c\\n"
+     "b c:\\n\\t@echo $(findstring jobserver,$(MAKEFLAGS))' >m;"
      "W make -j2 -f m", "jobserver\njobserver\n"),
     ("W sudo -V", "Sudo version"),
     ("W sh -c 'sudo -V'", "Sudo version"),
@@ -156,7 +157,8 @@ def test_the_developers_own_preload(actor):
         extern char *program_invocation_short_name;
         int isatty(int fd) { return 7; }
         __attribute__((constructor)) void hello(void) {
-            if (!dlsym(0, "__asan_init")) dprintf(2, "in %s\\n", program_invocation_short_name); }""")
+            if (!dlsym(0, "__asan_init"))
+                dprintf(2, "in %s\\n", program_invocation_short_name); }""")
     actor.sh("gcc -w -shared -fPIC -o own.so own.c")
     shown = compare(actor, "LD_PRELOAD=$PWD/own.so W sh -c './actor t; ./actor e'")
     assert "in sh" in shown and "own.so" in shown

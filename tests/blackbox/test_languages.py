@@ -83,7 +83,8 @@ def test_a_module_that_the_fix_adds_is_code(project, language, use, name, text):
 
 
 @pytest.mark.parametrize("command, text, missing", [
-    ("python3 s.py", "import helper", "helper.py"), ("node s.js", "require('./helper')", "helper.js")])
+    ("python3 s.py", "import helper", "helper.py"),
+    ("node s.js", "require('./helper')", "helper.js")])
 def test_writing_a_missing_module_is_a_fix(project, command, text, missing):
     project.write(command.split()[1], text)
     project.sh(f"! afid {command} && afid wait")
@@ -203,8 +204,10 @@ def test_a_go_compile_error_is_no_fault(project):
 
 
 @pytest.mark.parametrize("set_up, library", [
-    ("python3 -m venv --without-pip ~/env; PATH=~/env/bin:$PATH", "~/env/lib/python3*/site-packages"),
-    ("python3 -m venv --without-pip .venv; . .venv/bin/activate", ".venv/lib/python3*/site-packages"),
+    ("python3 -m venv --without-pip ~/env; PATH=~/env/bin:$PATH",
+     "~/env/lib/python3*/site-packages"),
+    ("python3 -m venv --without-pip .venv; . .venv/bin/activate",
+     ".venv/lib/python3*/site-packages"),
     ("mkdir -p $(python3 -m site --user-site)", "~/.local/lib/python3*/site-packages"),
     ("p=~/.pyenv; mkdir -p $p/shims $p/versions/3/{bin,lib}; cp /usr/bin/python3 $p/versions/3/bin;"
      "printf '#!/bin/bash\\nPYTHONPATH=%s/lib exec %s/bin/python3 \"$@\"' $p/versions/3{,} "

@@ -33,7 +33,8 @@ RUNNERS = {
                               "endforeach\n"},
               "meson setup b", "afid meson test -C b"),
     "make": ({"Makefile": f"CFLAGS = -g -w\ncheck: {' '.join(TESTS)}\n\t./good\n\t! ./known\n"
-                          "\t-./skip\n\t@for t in death wrong crash; do ./$$t || f=1; done; exit $$f\n"},
+                          "\t-./skip\n\t@for t in death wrong crash; do ./$$t || f=1; done;"
+                          "exit $$f\n"},
              "true", "afid make check"),
     "script": ({"run.sh": "for t in *.c; do cc -g -w -o ${t%.c} $t; done\n"
                           "./wrong || failed=1\nif ./known; then failed=1; fi\n./skip\n"
@@ -138,10 +139,10 @@ def test_a_scripts_own_bug_after_a_programs_expected_exit(project):
     assert project.summaries() == ["IndexError in <module> (s.py:3)"]
 
 
-@pytest.mark.parametrize("run", ["afid afid ./prog", "afid sh -c 'afid ./prog; true'",
-                                 "afid sh -c 'afid ./prog; exit 1'",
-                                 "afid --monitor seccomp sh -c 'afid ./prog; true'",
-                                 "AFID_HOME=$PWD/../outer afid env AFID_HOME=$AFID_HOME afid ./prog"])
+@pytest.mark.parametrize("run", [
+    "afid afid ./prog", "afid sh -c 'afid ./prog; true'", "afid sh -c 'afid ./prog; exit 1'",
+    "afid --monitor seccomp sh -c 'afid ./prog; true'",
+    "AFID_HOME=$PWD/../outer afid env AFID_HOME=$AFID_HOME afid ./prog"])
 def test_afid_inside_afid_records_once(project, run):
     project.write("prog.c", f"int main(void) {{ {CRASH} }}")
     project.sh(f"afid make prog CC='afid gcc'; {run}", None)

@@ -139,7 +139,8 @@ ORACLES = {
                                   "Part.pm": "1;"}),
     "java": ("java Main.java", {"Main.java": """import java.nio.file.*; class Main {
         public static void main(String[] a) throws Exception { Files.readString(Path.of("data/a"));
-        new java.io.FileReader("data/b"); new java.util.zip.ZipFile("data.zip"); a[0] = ""; } }"""}),
+        new java.io.FileReader("data/b");
+        new java.util.zip.ZipFile("data.zip"); a[0] = ""; } }"""}),
     "tools": ("sh main.sh", {"main.sh": "tar cf /dev/zero data; grep -r x data; sort <base.db\n"
                                         "sed -f edit.sed data/a; awk -f x.awk data/b; exit 3",
                              "edit.sed": "p", "x.awk": "1"}),
