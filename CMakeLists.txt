@@ -30,7 +30,7 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
-set(AFID_COMMANDS checkout daemon help history list patch replay show status wait)
+set(AFID_COMMANDS checkout daemon doctor help history list patch replay show status wait)
 
 add_subdirectory(lib)
 add_subdirectory(shims)

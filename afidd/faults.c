@@ -243,6 +243,9 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
     CaseRow *row = trial->row;
     Case *test = row->body;
     g_autofree char *doubt = trial_doubt(trial);
+    /* Once the machine can replay, the same failure is worth another try. */
+    if (!trial->outcome)
+        string_replace(&row->run_key, NULL);
     if (doubt) {
         reject(store, row, own, doubt);
         return;

@@ -18,8 +18,8 @@ typedef struct {
     Exit (*run)(char **arguments, GError **error); /* arguments[0] is the command's name */
 } Command;
 
-extern const Command checkout_command, daemon_command, history_command, list_command, patch_command,
-    replay_command, show_command, status_command, wait_command;
+extern const Command checkout_command, daemon_command, doctor_command, history_command,
+    list_command, patch_command, replay_command, show_command, status_command, wait_command;
 
 /* Takes the options out of `arguments`, and refuses more than `most` other words. */
 bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,

@@ -213,7 +213,7 @@ static void print_timeline(const Context *context, const Fault *fault) {
         output_line("    %.10s  %s  %-7s %s%s", build->revision, time,
                     verdict->stale ? "stale" : result_names[verdict->result],
                     verdict->detail ? verdict->detail : "",
-                    build->wrapped ? "" : " (not built under afid)");
+                    build->wrapped ? "" : " (saved, or built without afid)");
     }
 }
 

@@ -24,7 +24,7 @@ static Exit run(char **arguments, GError **error) {
                                  "head", output_text(build->head)));
         else
             output_line("%.10s  %s  %-6s  %s", build->revision, time, build->ok ? "ok" : "failed",
-                        build->wrapped ? command : "(not built under afid)");
+                        build->wrapped ? command : "(saved, or built without afid)");
     }
     if (json)
         output_json(g_steal_pointer(&array));

@@ -9,7 +9,7 @@
 
 static const Command *const commands[] = {
     &list_command,    &show_command,   &patch_command, &checkout_command, &replay_command,
-    &history_command, &status_command, &wait_command,  &daemon_command,
+    &history_command, &status_command, &wait_command,  &daemon_command,   &doctor_command,
 };
 
 static void print_help(FILE *to) {

@@ -6,6 +6,9 @@ target_compile_definitions(afid PRIVATE "AFID_COMMANDS=\"${commands} \"")
 afid_program(afid-enter seccomp ${AFID_HELPER_DIR} become supervisor)
 afid_link_statically(afid-enter)
 
+afid_program(afid-script script ${AFID_HELPER_DIR} base)
+afid_link_statically(afid-script)
+
 afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home workspace)
 
 # The preload library has its own build of the code that it shares: never sanitized, always
@@ -23,5 +26,5 @@ set_target_properties(afid-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY
 install(TARGETS afid-preload DESTINATION ${AFID_HELPER_DIR})
 
 # libstdc++ demangles the names of C++ and Rust functions.
-afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls observer PkgConfig::dw
+afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls home observer PkgConfig::dw
              :libstdc++.so.6)

@@ -5,6 +5,8 @@
 #include "words.h"
 
 #include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -76,6 +78,52 @@ void proc_each_thread(int pid, void (*visit)(int thread, void *context), void *c
         closedir(threads);
 }
 
+typedef struct {
+    void (*visit)(int pid, void *context);
+    void *context;
+} Visitor;
+
+static void visit_children_of_thread(int thread, void *context) {
+    const Visitor *visitor = context;
+    char name[48];
+    (void)snprintf(name, sizeof name, "task/%d/children", thread);
+    FILE *file = fopen(words_proc_path(thread, name).text, "re");
+    char *text = NULL;
+    size_t size = 0;
+    const char *at = file && getline(&text, &size, file) > 0 ? text : "";
+    if (file)
+        (void)fclose(file);
+    for (int child; (child = (int)words_take_number(&at, 10)) > 0;)
+        visitor->visit(child, visitor->context);
+    free(text);
+}
+
+void proc_each_child(int pid, void (*visit)(int child, void *context), void *context) {
+    proc_each_thread(pid, visit_children_of_thread, &(Visitor){visit, context});
+}
+
+typedef struct {
+    int *pids;
+    size_t count;
+} Queue;
+
+static void enqueue(int pid, void *context) {
+    Queue *queue = context;
+    int *grown = reallocarray(queue->pids, queue->count + 1, sizeof pid);
+    if (grown)
+        (queue->pids = grown)[queue->count++] = pid;
+}
+
+void proc_each_descendant(int pid, void (*visit)(int descendant, void *context), void *context) {
+    Queue queue = {0};
+    proc_each_child(pid, enqueue, &queue);
+    for (size_t i = 0; i < queue.count; i++) {
+        proc_each_child(queue.pids[i], enqueue, &queue);
+        visit(queue.pids[i], context);
+    }
+    free(queue.pids);
+}
+
 static void add_time_spent(int thread, void *sum) {
     char text[96] = "";
     proc_read(thread, "schedstat", text, sizeof text);
@@ -97,4 +145,8 @@ int proc_borrow_descriptor(int pid, int fd) {
     int copy = (int)sys_call(SYS_pidfd_getfd, process, fd, 0);
     sys_close(process);
     return copy;
+}
+
+bool proc_is_supervised(void) {
+    return sys_call(SYS_faccessat, AT_FDCWD, PROC_SUPERVISOR_PROBE, F_OK) == 0;
 }

@@ -27,9 +27,19 @@ ProcStat proc_stat(int pid);
 /* Calls `visit` for each of its threads. */
 void proc_each_thread(int pid, void (*visit)(int thread, void *context), void *context);
 
+/* Calls `visit` for each of its children, or for all below it. */
+void proc_each_child(int pid, void (*visit)(int child, void *context), void *context);
+void proc_each_descendant(int pid, void (*visit)(int descendant, void *context), void *context);
+
 /* Nanoseconds that its threads have run or waited for a processor, and its ended children have run.
  */
 int64_t proc_time_spent(int pid);
 
 /* A copy of one of its descriptors, or a negative errno. */
 int proc_borrow_descriptor(int pid, int fd);
+
+/* A path that the seccomp monitor says is there, and nobody else does. */
+#define PROC_SUPERVISOR_PROBE "/proc/self/afid-supervisor"
+
+/* Whether this process runs below the filter of a seccomp monitor that is still at work. */
+bool proc_is_supervised(void);

@@ -28,7 +28,49 @@ typedef enum {
     TOUCH_WRITE_VECTOR,
     TOUCH_POLL,
     TOUCH_EXIT,
+    /* Only the redirect engine stops these. */
+    TOUCH_OTHER,      /* on a path, or else on the descriptor */
+    TOUCH_OTHER_LINK, /* does not follow a final symlink */
+    TOUCH_FENCED,
 } Touch;
+
+/* What the redirect engine does about a call. */
+typedef enum {
+    DEED_IN_THREAD, /* has the thread make it, with the real path */
+    DEED_OPEN,
+    DEED_STAT,
+    DEED_STATX,
+    DEED_ACCESS,
+    DEED_READ_LINK,
+    DEED_FIRST_CHANGE,
+    DEED_MAKE_FOLDER = DEED_FIRST_CHANGE,
+    DEED_MAKE_NODE,
+    DEED_SYMLINK,
+    DEED_REMOVE,
+    DEED_RENAME,
+    DEED_LINK,
+    DEED_TRUNCATE,
+    DEED_MODE,
+    DEED_OWNER,
+    DEED_SET_ATTRIBUTE,
+    DEED_REMOVE_ATTRIBUTE,
+    DEED_SECONDS, /* these four set a file's times */
+    DEED_MICROSECONDS,
+    DEED_TIMES,
+    DEED_TIMES_WIDE,
+    /* With TOUCH_FENCED: */
+    DEED_DIRECTORY,
+    DEED_SIGNAL,       /* the first argument is a target, as for kill */
+    DEED_PROCESS,      /* it is a process or a thread, or 0 */
+    DEED_PRIORITY,     /* the second one is, if the first equals `flags` */
+    DEED_SIGNAL_OWNER, /* fcntl */
+    DEED_CONTROL,      /* ioctl */
+    DEED_FORK,
+    DEED_SOCKET,
+    DEED_CONNECT, /* or a send that connects, by its `flags` */
+    DEED_DO_WITHOUT,
+    DEED_GIVE_UP,
+} Deed;
 
 typedef struct {
     const char *name;
@@ -36,6 +78,7 @@ typedef struct {
     int dir; /* the indices of its arguments; -1: it has no such one */
     int path;
     int flags; /* of open, rename or mmap, or the AT_ ones */
+    Deed deed;
 } SystemCall;
 
 /* Ends with a NULL name. */

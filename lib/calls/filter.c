@@ -5,9 +5,14 @@
 
 #include <errno.h>
 #include <linux/filter.h>
+#include <linux/fs.h>
+#include <linux/fsverity.h>
+#include <linux/sockios.h>
 #include <seccomp.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -19,6 +24,7 @@
 enum {
     WAIT_KILLABLE_RECV = 1 << 5, /* newer than some systems' headers */
     PROTECTION_ARGUMENT = 2,
+    LAST_KNOWN_CALL = 451, /* cachestat; the next is fchmodat2 */
 };
 
 static void stop_for_descriptor(scmp_filter_ctx filter, int number, int fd) {
@@ -64,21 +70,71 @@ static void add_monitor_rules(scmp_filter_ctx filter, const SystemCall *call, in
     }
 }
 
+static int stop_for_commands(scmp_filter_ctx filter, int number, const unsigned *commands) {
+    int result = 0;
+    for (; *commands && result == 0; commands++)
+        result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1,
+                                  SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, *commands));
+    return result;
+}
+
+/* Calls that are frequent and mostly harmless are told apart in the kernel. */
+static int add_fence_rules(scmp_filter_ctx filter, const SystemCall *call, int number) {
+    static const unsigned owners[] = {F_SETOWN, F_SETOWN_EX, 0};
+    static const unsigned controls[] = {FIOSETOWN,
+                                        SIOCSPGRP,
+                                        TIOCSTI,
+                                        TIOCLINUX,
+                                        FS_IOC_SETFLAGS,
+                                        FS_IOC32_SETFLAGS,
+                                        FS_IOC_FSSETXATTR,
+                                        FS_IOC_SETVERSION,
+                                        FS_IOC32_SETVERSION,
+                                        FS_IOC_ENABLE_VERITY,
+                                        FS_IOC_SET_ENCRYPTION_POLICY,
+                                        0};
+    if (call->deed == DEED_SIGNAL_OWNER || call->deed == DEED_CONTROL)
+        return stop_for_commands(filter, number, call->deed == DEED_CONTROL ? controls : owners);
+    if (call->deed == DEED_PROCESS)
+        return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1, SCMP_A0(SCMP_CMP_NE, 0));
+    if (call->deed == DEED_CONNECT && call->flags >= 0)
+        return seccomp_rule_add(
+            filter, SCMP_ACT_NOTIFY, number, 1,
+            SCMP_CMP((unsigned)call->flags, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN));
+    return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+}
+
+/* A fence must not let through what nobody has looked at: each new kernel brings ways to change a
+ * file. libseccomp cannot name such calls, but their numbers are the same on every architecture. */
+static long refuse_newer_calls(void) {
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN_CALL, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog program = {sizeof code / sizeof *code, code};
+    return sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+}
+
 /* libseccomp 2.5 cannot pass the flags that are needed, so its program is taken through a pipe. */
 static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
-    seccomp_arch_add(filter, NARROW_ARCHITECTURE);
-    for (const SystemCall *call = system_calls; call->name; call++) {
+    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
+                     scope & FILTER_FENCE ? SCMP_ACT_ERRNO(ENOSYS) : SCMP_ACT_ALLOW);
+    long result = seccomp_arch_add(filter, NARROW_ARCHITECTURE);
+    for (const SystemCall *call = system_calls; call->name && result == 0; call++) {
         int number = seccomp_syscall_resolve_name(call->name);
         bool is_for_terminal = call->touch >= TOUCH_READ && call->touch <= TOUCH_POLL;
         if (call->touch <= TOUCH_LIST || (is_for_terminal && (scope & FILTER_TERMINAL)))
-            seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+            result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+        else if (call->touch > TOUCH_EXIT && (scope & FILTER_FENCE))
+            result = add_fence_rules(filter, call, number);
         else if (scope & FILTER_MONITOR)
             add_monitor_rules(filter, call, number, scope);
     }
     int ends[2] = {-1, -1};
-    long result = sys_call(SYS_pipe2, ends, O_CLOEXEC | O_NONBLOCK);
+    result = result < 0 ? result : sys_call(SYS_pipe2, ends, O_CLOEXEC | O_NONBLOCK);
     if (result == 0) {
         result = seccomp_export_bpf(filter, ends[1]);
         if (result == 0)
@@ -108,6 +164,8 @@ int filter_install(unsigned scope, bool *holds_calls) {
     if (result != -EFAULT)
         return (int)result;
     sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
+    if ((scope & FILTER_FENCE) && (result = refuse_newer_calls()) < 0)
+        return (int)result;
     result = sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE_RECV, &program);
     *holds_calls = result >= 0;
     return (int)(result == -EINVAL ? sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program)

@@ -10,6 +10,9 @@ enum {
     FILTER_MONITOR = 1 << 0,
     FILTER_STDOUT = 1 << 1,
     FILTER_TERMINAL = 1 << 2, /* reads, writes and polls of any descriptor */
+    /* All else that could reach outside. Calls that are newer than calls.h fail as if they were not
+     * there. */
+    FILTER_FENCE = 1 << 3,
 };
 
 /* A filter knows a descriptor only by its number, and stopping every read would slow all of them.

@@ -3,6 +3,7 @@
 #include "sys.h"
 #include "words.h"
 
+#include <errno.h>
 #include <linux/audit.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,6 +13,7 @@
 enum {
     SYNC_WAKE_UP = 1,
     PAGE = 4096,
+    KERNEL_RESTART = 513, /* ERESTARTNOINTR, which never reaches a program */
 };
 
 void request_prepare_listener(int listener) {
@@ -26,7 +28,7 @@ bool request_receive(int listener, Request *request) {
     request->call =
         system_call_find(request->notification.data.arch, request->notification.data.nr);
     if (!request->call)
-        request_continue(request);
+        request_answer(request, -ENOSYS);
     return request->call != NULL;
 }
 
@@ -43,13 +45,18 @@ void request_answer(const Request *request, long result) {
     ioctl(request->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-bool request_answer_with(const Request *request, int fd, int number, int flags) {
+void request_restart(const Request *request) {
+    request_answer(request, -KERNEL_RESTART);
+}
+
+int request_answer_with(const Request *request, int fd, int number, int flags) {
     struct seccomp_notif_addfd gift = {.id = request->notification.id,
-                                       .flags = SECCOMP_ADDFD_FLAG_SETFD | SECCOMP_ADDFD_FLAG_SEND,
+                                       .flags = (number < 0 ? 0 : SECCOMP_ADDFD_FLAG_SETFD) |
+                                                SECCOMP_ADDFD_FLAG_SEND,
                                        .srcfd = (uint32_t)fd,
-                                       .newfd = (uint32_t)number,
+                                       .newfd = number < 0 ? 0 : (uint32_t)number,
                                        .newfd_flags = (uint32_t)flags & O_CLOEXEC};
-    return ioctl(request->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift) == number;
+    return (int)sys_call(SYS_ioctl, request->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
 }
 
 bool request_is_waiting(const Request *request) {
@@ -71,6 +78,11 @@ size_t request_read(const Request *request, uint64_t address, void *bytes, size_
     ssize_t count = process_vm_readv(request->thread, &(struct iovec){bytes, size}, 1,
                                      &(struct iovec){(void *)address, size}, 1, 0);
     return count > 0 ? (size_t)count : 0;
+}
+
+bool request_write(const Request *request, uint64_t address, const void *bytes, size_t size) {
+    return process_vm_writev(request->thread, &(struct iovec){(void *)bytes, size}, 1,
+                             &(struct iovec){(void *)address, size}, 1, 0) == (ssize_t)size;
 }
 
 bool request_string(const Request *request, uint64_t address, char *text, size_t size) {

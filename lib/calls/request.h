@@ -33,8 +33,12 @@ void request_continue(const Request *request);
 /* Ends the call with a result, or a negative errno. */
 void request_answer(const Request *request, long result);
 
-/* Ends the call with a copy of `fd`, which the thread gets as descriptor `number`. */
-bool request_answer_with(const Request *request, int fd, int number, int flags);
+/* Has the call made again. A tracer must have interrupted the thread. */
+void request_restart(const Request *request);
+
+/* Ends the call with a copy of `fd`, as descriptor `number`, or the lowest if that is -1. Returns
+ * that number, or a negative errno with the call still waiting. */
+int request_answer_with(const Request *request, int fd, int number, int flags);
 
 bool request_is_waiting(const Request *request);
 
@@ -51,7 +55,10 @@ int request_flags(const Request *request);
 /* Copies as much as can be read, and returns how much that was. */
 size_t request_read(const Request *request, uint64_t address, void *bytes, size_t size);
 
-/* False if there is no whole string of less than `size` bytes. */
+bool request_write(const Request *request, uint64_t address, const void *bytes, size_t size);
+
+/* False if there is no whole string of less than `size` bytes; if it cannot be read, errno says
+ * why. */
 bool request_string(const Request *request, uint64_t address, char *text, size_t size);
 
 /* Element `index` of an array of pointers or sizes; 0 if it cannot be read. */

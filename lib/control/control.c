@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -18,6 +19,7 @@
 #define STARTING_FILE "daemon.starting"
 #define SOCKET_FILE "daemon.socket"
 #define DAEMON "afidd"
+#define SUPERVISED_DAEMON "afidd-filtered"
 
 enum {
     STARTING_FD = 3, /* in the daemon */
@@ -30,6 +32,8 @@ enum {
 /* A classic lock, since that names its holder. Closing any descriptor of the file would drop it,
  * so the daemon must never ask for its own process id. */
 int control_lock(int home) {
+    if (proc_is_supervised())
+        prctl(PR_SET_NAME, SUPERVISED_DAEMON);
     g_auto(Fd) fd = openat(home, LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     struct flock lock = {.l_type = F_WRLCK};
     Stamp inherited = stamp_of_fd(STARTING_FD);
@@ -97,8 +101,9 @@ static int open_log(int home) {
 static bool is_more_confined(pid_t daemon) {
     static const int resources[] = {RLIMIT_AS,     RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
                                     RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_STACK};
-    bool lower = daemon > 0 && proc_status_field(daemon, "Seccomp_filters", 10) >
-                                   proc_status_field(0, "Seccomp_filters", 10);
+    char name[32] = "";
+    bool lower = daemon > 0 && proc_read(daemon, "comm", name, sizeof name) &&
+                 strcmp(name, SUPERVISED_DAEMON "\n") == 0 && !proc_is_supervised();
     for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
         struct rlimit ours;
         struct rlimit theirs;

@@ -185,7 +185,9 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
     g_autofree char *summary = failure ? failure_summary(failure, case_program(test)) : NULL;
     bool reached = !test->last_input || (test->last_input_consumed ? outcome->consumed_last_input
                                                                    : outcome->opened_last_input);
-    if (!signature || has_signature(hearing, outcome, signature))
+    if (outcome->unmapped)
+        rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unmapped);
+    else if (!signature || has_signature(hearing, outcome, signature))
         verdict->result = RESULT_FAIL;
     else if (deleted_script(hearing->trial) == test->code->pdata[0])
         rule(verdict, RESULT_INCONCLUSIVE, "%s is gone", case_program(test));
@@ -194,6 +196,8 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
              "%s", outcome->report->detail ? outcome->report->detail : "it did not start");
     else if (outcome->spoiled || (failure && did_not_start(failure)))
         rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
+    else if (failure && outcome->refused)
+        rule(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary, outcome->refused);
     else if (!reached && !(failure && failure_is_crash(failure)))
         rule(verdict, RESULT_INCONCLUSIVE, "it ended without reading %s",
              strcmp(test->last_input, CASE_STDIN) == 0   ? "stdin"

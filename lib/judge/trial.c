@@ -108,6 +108,8 @@ char *trial_doubt(const Trial *trial) {
     const ReplayOutcome *outcome = trial->outcome;
     if (!outcome)
         return g_strdup(trial->error->message);
+    if (outcome->unmapped)
+        return g_strdup(outcome->unmapped);
     if (test->follows_build && outcome->remade_code)
         return g_strdup("it builds its code anew, from the sources of the failing run");
     if (outcome->failure && failure_repeats(test->failure, outcome->failure, test->argv))
@@ -120,6 +122,8 @@ char *trial_doubt(const Trial *trial) {
     else
         g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s",
                                summary ? summary : "");
+    if (outcome->refused)
+        g_string_append_printf(doubt, "; %s", outcome->refused);
     FOR_EACH (const char, gap, test->gaps)
         g_string_append_printf(doubt, "; %s", gap);
     return g_string_free(doubt, FALSE);

@@ -1,8 +1,21 @@
+/* The two ways to give a program its scratch root. docs/security.md says what each keeps in.
+ *
+ * `namespace` mounts it as the root, by bubblewrap. `redirect` needs no namespaces: it answers each
+ * call on a path from the scratch root, and fences the rest off with Landlock and seccomp. */
 #pragma once
 
-#include "scratch.h"
+#include "util.h"
 
-/* Starts afid-init in new namespaces of every kind, with the scratch root as its root, the
- * environment read-only, and `fds` as its descriptors from 0 on. Returns a child to wait for;
- * killing it ends all in the sandbox. */
-GPid engine_start_namespace(const Scratch *scratch, const int fds[SANDBOX_FDS], GError **error);
+typedef enum {
+    ENGINE_NAMESPACE,
+    ENGINE_REDIRECT,
+    ENGINES,
+} EngineKind;
+
+extern const char *const engine_names[];
+
+/* Why the engine cannot work here, or NULL. It is tried once in the life of the process. */
+const char *engine_obstacle(EngineKind kind);
+
+/* The one that AFID_ENGINE names, or else the first that works. */
+bool engine_choose(EngineKind *kind, GError **error);

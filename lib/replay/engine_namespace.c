@@ -1,4 +1,4 @@
-#include "engine.h"
+#include "engine_parts.h"
 
 #include "files.h"
 #include "home.h"
@@ -30,31 +30,39 @@ static void add_exceptions(GStrvBuilder *command, const Scratch *scratch, const 
     }
 }
 
-GPid engine_start_namespace(const Scratch *scratch, const int fds[SANDBOX_FDS], GError **error) {
+static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
+    add_exceptions(command, scratch, "/usr");
+    add_exceptions(command, scratch, "/usr/local");
+    add_exceptions(command, scratch, "/dev");
+    FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
+        g_strv_builder_add_many(command, "--ro-bind-try", toolchain, toolchain, NULL);
+}
+
+GStrv namespace_command(const Scratch *scratch) {
     char helpers[PATH_MAX] = "";
     home_helper(".", helpers);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "bwrap", "--unshare-all", "--unshare-user",
                             "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL",
-                            "--bind", scratch->path, "/", "--proc", "/proc", "--dev", "/dev", NULL);
+                            NULL);
+    if (scratch)
+        g_strv_builder_add_many(builder, "--bind", scratch->path, "/", NULL);
+    g_strv_builder_add_many(builder, "--proc", "/proc", "--dev", "/dev", NULL);
     add_system(builder);
-    add_exceptions(builder, scratch, "/usr");
-    add_exceptions(builder, scratch, "/usr/local");
-    add_exceptions(builder, scratch, "/dev");
-    FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
-        g_strv_builder_add_many(builder, "--ro-bind-try", toolchain, toolchain, NULL);
+    if (scratch)
+        add_scratch(builder, scratch);
     g_strv_builder_add_many(builder, "--remount-ro", "/dev", "--ro-bind", helpers, SANDBOX_HELPERS,
-                            "--chdir", "/", SANDBOX_HELPERS "/afid-init", NULL);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
+                            "--chdir", "/", SANDBOX_HELPERS "/afid-init",
+                            scratch ? NULL : SANDBOX_TRY_START, NULL);
+    return g_strv_builder_end(builder);
+}
 
-    const int numbers[] = {SANDBOX_JOB_FD, SANDBOX_REPORT_FD, SANDBOX_LOG_FD, SANDBOX_SOCKET_FD,
-                           SANDBOX_TERMINAL_FD};
-    GPid pid = 0;
-    g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(
-            NULL, (const char *const *)command, (const char *[]){NULL},
-            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, fds[0], fds[1], fds[2],
-            fds + SANDBOX_JOB_FD, numbers, G_N_ELEMENTS(numbers), &pid, NULL, NULL, NULL, &cause))
-        error_set(error, AFID_ERROR_FAILED, 0, "replays need bubblewrap: %s", cause->message);
-    return pid;
+void namespace_answer(Scratch *scratch, const Request *request) {
+    g_auto(Places) places = {0};
+    if (request->call->touch == TOUCH_LIST) {
+        listing_answer(scratch, request, -1);
+        return;
+    }
+    path_calls_provide(scratch, request, 0, &places);
+    request_continue(request);
 }

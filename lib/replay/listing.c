@@ -7,7 +7,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 typedef struct {
@@ -41,8 +40,9 @@ static GArray *read_ranked(int folder_fd, const GPtrArray *order) {
     return entries;
 }
 
-long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtrArray *order) {
-    g_auto(Fd) folder = proc_borrow_descriptor((int)proc_status_field(thread, "Tgid", 10), fd);
+/* The call's result, or -1 if the kernel has to answer. */
+static long list_in_order(const Request *request, int folder, const GPtrArray *order) {
+    size_t size = (uint32_t)request_argument(request, 2);
     off_t cursor = folder < 0 ? -1 : lseek(folder, 0, SEEK_CUR);
     g_autoptr(GArray) entries = cursor < 0 ? NULL : read_ranked(folder, order);
     if (!entries)
@@ -58,10 +58,25 @@ long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtr
         g_byte_array_append(answer, (const guint8 *)&ranked->entry, ranked->entry.d_reclen);
         last = ranked->rank;
     }
-    struct iovec bytes = {answer->data, answer->len};
-    if (process_vm_writev(thread, &bytes, 1, &(struct iovec){(void *)buffer, answer->len}, 1, 0) !=
-        (ssize_t)answer->len)
+    if (!request_write(request, request_argument(request, 1), answer->data, answer->len))
         return -1;
     lseek(folder, last, SEEK_SET);
     return answer->len;
+}
+
+void listing_answer(Scratch *scratch, const Request *request, int folder) {
+    char real[PATH_MAX];
+    int number = request_descriptor(request);
+    g_autofree char *path =
+        request_descriptor_path(request, number, real) ? walk_seen_path(scratch, real) : NULL;
+    const GPtrArray *order = path ? scratch_provide_listing(scratch, path) : NULL;
+    g_auto(Fd) borrowed =
+        order && folder < 0
+            ? proc_borrow_descriptor((int)proc_status_field(request->thread, "Tgid", 10), number)
+            : -1;
+    long result = order ? list_in_order(request, MAX(folder, borrowed), order) : -1;
+    if (result < 0)
+        request_continue(request);
+    else
+        request_answer(request, result);
 }

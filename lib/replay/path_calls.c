@@ -2,62 +2,87 @@
 
 #include "paths.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
-static void provide_path(Scratch *scratch, const Request *request, const SystemCall *call,
-                         Need need) {
-    char path[PATH_MAX];
-    if (request_path(request, call, path) && (!path_is_system(path) || strstr(path, "/../")))
-        scratch_provide(scratch, path, need);
+void places_clear(Places *places) {
+    location_clear(&places->first);
+    location_clear(&places->second);
 }
 
-static Need need_of(const SystemCall *call, int flags) {
+static bool is_exclusive(int flags) {
+    return (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL);
+}
+
+static bool follows(const SystemCall *call, int flags) {
     switch (call->touch) {
     case TOUCH_OPEN:
     case TOUCH_OPEN_HOW:
     case TOUCH_CREATE:
-        if ((flags & O_TRUNC) || (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL))
-            return NEED_NOTHING;
-        return (flags & O_PATH) || (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND)
-                   ? NEED_TARGET
-                   : NEED_CONTENT;
-    case TOUCH_EDIT:
-        return g_str_has_prefix(call->name, "truncate") ? NEED_CONTENT : NEED_TARGET;
-    case TOUCH_EXECUTE:
-        return NEED_CONTENT;
+        return !(flags & O_NOFOLLOW) && !is_exclusive(flags);
     case TOUCH_PROBE:
-        return flags & AT_SYMLINK_NOFOLLOW ? NEED_ENTRY : NEED_TARGET;
-    case TOUCH_MAKE:
-        return NEED_NOTHING;
+    case TOUCH_EDIT:
+    case TOUCH_EXECUTE:
+    case TOUCH_OTHER:
+        return !(flags & AT_SYMLINK_NOFOLLOW);
+    case TOUCH_LINK:
+        return flags & AT_SYMLINK_FOLLOW;
     default:
-        return NEED_ENTRY;
+        return false;
     }
 }
 
-static long list(Scratch *scratch, const Request *request) {
-    char folder[PATH_MAX];
-    int fd = request_descriptor(request);
-    const GPtrArray *order = request_descriptor_path(request, fd, folder)
-                                 ? scratch_provide_listing(scratch, folder)
-                                 : NULL;
-    return order ? listing_answer(request->thread, fd, request_argument(request, 1),
-                                  (uint32_t)request_argument(request, 2), order)
-                 : -1;
+static Need need_of(const SystemCall *call, int flags) {
+    if (call->deed == DEED_OPEN && ((flags & O_TRUNC) || is_exclusive(flags)))
+        return NEED_NOTHING;
+    if (call->deed == DEED_OPEN)
+        return (flags & O_PATH) || (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND)
+                   ? NEED_ENTRY
+                   : NEED_CONTENT;
+    if (call->touch == TOUCH_EXECUTE || call->deed == DEED_TRUNCATE)
+        return NEED_CONTENT;
+    return call->touch == TOUCH_MAKE ? NEED_NOTHING : NEED_ENTRY;
 }
 
-void path_calls_answer(Scratch *scratch, const Request *request) {
+static bool walk_argument(Scratch *scratch, const Request *request, const SystemCall *call,
+                          Walk walk, char given[PATH_MAX], Location *location) {
+    char start[PATH_MAX] = "/";
+    uint64_t address = request_argument(request, call->path);
+    int dir = call->dir < 0 ? AT_FDCWD : (int)request_argument(request, call->dir);
+    given[0] = '\0';
+    errno = ENAMETOOLONG;
+    if (address && !request_string(request, address, given, PATH_MAX))
+        return false;
+    bool is_on_descriptor =
+        !given[0] && call->dir >= 0 &&
+        (address ? call->deed != DEED_OPEN && (request_flags(request) & AT_EMPTY_PATH)
+                 : dir != AT_FDCWD);
+    g_autofree char *link = !is_on_descriptor ? NULL
+                            : dir == AT_FDCWD ? g_strdup("/proc/thread-self/cwd")
+                                              : g_strdup_printf("/proc/thread-self/fd/%d", dir);
+    walk.path = link ? link : given;
+    walk.follows |= is_on_descriptor;
+    walk.start = start;
+    if (!walk.path[0])
+        location->error = address ? ENOENT : EFAULT;
+    else if (walk.path[0] != '/' && !request_descriptor_path(request, dir, start))
+        location->error = dir == AT_FDCWD ? EACCES : EBADF;
+    else if (walk.thread || !path_is_system(walk.path) || strstr(walk.path, "/../"))
+        *location = walk_path(scratch, &walk);
+    return true;
+}
+
+bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Places *places) {
     const SystemCall *call = request->call;
-    long result = call->touch == TOUCH_LIST ? list(scratch, request) : -1;
-    if (call->path >= 0)
-        provide_path(scratch, request, call, need_of(call, request_flags(request)));
+    int flags = request_flags(request);
+    Walk walk = {.need = need_of(call, flags), .follows = follows(call, flags), .thread = thread};
+    if (!walk_argument(scratch, request, call, walk, places->given, &places->first))
+        return false;
     /* What comes to stand at these paths from now on is the program's own. */
-    SystemCall second = system_call_second(call);
-    if (call->touch == TOUCH_RENAME || call->touch == TOUCH_LINK)
-        provide_path(scratch, request, &second, NEED_NOTHING);
-    else if (call->touch == TOUCH_REMOVE || call->touch == TOUCH_REMOVE_FOLDER)
-        provide_path(scratch, request, call, NEED_NOTHING);
-    if (result < 0)
-        request_continue(request);
-    else
-        request_answer(request, result);
+    bool has_second = call->touch == TOUCH_RENAME || call->touch == TOUCH_LINK;
+    SystemCall second = has_second ? system_call_second(call) : *call;
+    char given[PATH_MAX];
+    return (!has_second && call->deed != DEED_REMOVE) ||
+           walk_argument(scratch, request, &second, (Walk){.need = NEED_NOTHING, .thread = thread},
+                         given, &places->second);
 }

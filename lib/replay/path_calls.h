@@ -1,13 +1,23 @@
-/* Answers a replay's calls that name a path: puts what a call asks for into the scratch root, then
- * lets the call go on. This sees raw system calls, the loader's and static programs' too. It is no
- * boundary; the sandbox is. */
+/* Looks at a replay's calls that name a path, and puts what each asks for into the scratch root.
+ * This sees raw system calls, the loader's and static programs' too. */
 #pragma once
 
 #include "request.h"
-#include "scratch.h"
+#include "walk.h"
 
-void path_calls_answer(Scratch *scratch, const Request *request);
+typedef struct {
+    char given[PATH_MAX]; /* the first path, as the program spelled it */
+    Location first;
+    Location second; /* of a rename or a link */
+} Places;
 
-/* listing.c: answers getdents64 with the folder's entries in the given order, and any others after
- * them. Returns the call's result, or -1 if the kernel has to answer. */
-long listing_answer(int thread, int fd, uint64_t buffer, size_t size, const GPtrArray *order);
+void places_clear(Places *places);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Places, places_clear)
+
+/* Walks the call's paths; a call on a descriptor counts as one on its link in /proc. `thread` as in
+ * Walk. False, with errno set, if a path cannot be read from the program. */
+bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Places *places);
+
+/* listing.c: answers getdents64, with the entries in their recorded order and any others after
+ * them. `folder` is the program's own open file, or -1 to take that from it. */
+void listing_answer(Scratch *scratch, const Request *request, int folder);

@@ -2,11 +2,10 @@
 
 #include "blobs.h"
 #include "console.h"
-#include "engine.h"
+#include "engine_parts.h"
 #include "eventlog.h"
 #include "files.h"
 #include "handover.h"
-#include "path_calls.h"
 #include "text.h"
 
 #include <errno.h>
@@ -30,11 +29,11 @@ typedef enum {
     POLL_FEED,
     POLL_OUTPUT,
     POLL_ERRORS,
-    POLL_SOCKET,
     POLL_LISTENER,
     POLL_SANDBOX,
     POLL_OWNED, /* the slots before this one are closed with the run */
     POLL_CANCEL = POLL_OWNED,
+    POLL_SOCKET,
     POLL_CONSOLE,
     POLL_COUNT,
 } PollSlot;
@@ -49,7 +48,9 @@ typedef struct {
     size_t fed;
     GBytes *expected; /* may be NULL */
     Transcript transcript;
-    Console *console; /* may be NULL */
+    Console *console;   /* may be NULL */
+    Redirect *redirect; /* NULL under the namespace engine */
+    int socket;         /* to afid-init */
     GPid sandbox;
     char *stopped; /* why it was ended from here */
 } Run;
@@ -66,6 +67,8 @@ static void run_clear(Run *run) {
     g_bytes_unref(run->expected);
     g_clear_pointer(&run->console, console_free);
     transcript_clear(&run->transcript);
+    g_clear_pointer(&run->redirect, redirect_free);
+    fd_clear(&run->socket);
     g_free(run->stopped);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -140,6 +143,7 @@ static int open_job(const Run *run, bool takes_stack) {
     Case command = *request->test;
     command.inputs = command.dialogue = none;
     SandboxJob job = {&command,
+                      run->redirect ? run->scratch->path : NULL,
                       (int64_t)run->log.address.nonce,
                       request->time_bound +
                           (int64_t)request->test->dialogue->len * CONSOLE_PATIENCE_MS * NS_PER_MS,
@@ -151,17 +155,19 @@ static int open_job(const Run *run, bool takes_stack) {
     return memory_file(text, strlen(text) + 1);
 }
 
-static bool open_descriptors(Run *run, bool takes_stack, GError **error) {
+static bool open_descriptors(Run *run, EngineKind engine, bool takes_stack, GError **error) {
     int sockets[2];
     errno = -eventlog_create(&run->log, g_random_int());
-    if (errno || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
+    if (errno || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) < 0)
         return FAIL_ERRNO(error, "cannot prepare a replay");
     run->log.header->flags = LOG_REPLAY | LOG_NO_FILTER;
     g_strlcpy(run->log.header->library, SANDBOX_HELPERS "/libafid-preload.so",
               sizeof run->log.header->library);
     run->inside[SANDBOX_LOG_FD] = run->log.address.fd;
     run->inside[SANDBOX_SOCKET_FD] = sockets[0];
-    run->outside[POLL_SOCKET].fd = sockets[1];
+    run->socket = run->outside[POLL_SOCKET].fd = sockets[1];
+    if (engine == ENGINE_REDIRECT)
+        run->redirect = redirect_new(run->scratch, run->log.address.fd);
     run->inside[SANDBOX_JOB_FD] = open_job(run, takes_stack);
     run->inside[SANDBOX_REPORT_FD] = memory_file("", 0);
     return (run->inside[SANDBOX_JOB_FD] >= 0 && run->inside[SANDBOX_REPORT_FD] >= 0 &&
@@ -175,7 +181,9 @@ static void stop(Run *run, char *why) {
         g_free(why);
     else
         run->stopped = why;
-    kill(run->sandbox, SIGKILL);
+    /* With the listener gone nothing can fork any more, and afid-init ends what there is. */
+    fd_clear(&run->outside[POLL_LISTENER].fd);
+    shutdown(run->socket, SHUT_RDWR);
 }
 
 static void stop_for_size(Run *run, const char *setting, int64_t limit) {
@@ -207,20 +215,24 @@ static void receive_listener(Run *run) {
     char byte = 0;
     run->outside[POLL_LISTENER].fd = handover_receive(run->outside[POLL_SOCKET].fd, &byte, 1);
     request_prepare_listener(run->outside[POLL_LISTENER].fd);
-    fd_clear(&run->outside[POLL_SOCKET].fd);
+    /* From now on afid-init only answers, until it hangs up on having done. */
+    run->outside[POLL_SOCKET].events = POLLRDHUP;
 }
 
 static void answer_call(Run *run) {
     Request request;
     if (!request_receive(run->outside[POLL_LISTENER].fd, &request))
         return;
-    if (request.call->touch <= TOUCH_LIST) {
-        path_calls_answer(run->scratch, &request);
-        return;
+    Touch touch = request.call->touch;
+    if (touch > TOUCH_LIST && touch <= TOUCH_EXIT) {
+        if (run->console)
+            console_note_call(run->console, &request);
+        request_continue(&request);
+    } else if (run->redirect) {
+        redirect_answer(run->redirect, &request);
+    } else {
+        namespace_answer(run->scratch, &request);
     }
-    if (run->console)
-        console_note_call(run->console, &request);
-    request_continue(&request);
 }
 
 static void serve_ready(Run *run) {
@@ -234,8 +246,15 @@ static void serve_ready(Run *run) {
         answer_call(run);
     else if (outside[POLL_LISTENER].revents)
         fd_clear(&outside[POLL_LISTENER].fd);
-    if (outside[POLL_SOCKET].revents)
+    if (outside[POLL_SOCKET].revents & (POLLHUP | POLLRDHUP)) {
+        fd_clear(&outside[POLL_LISTENER].fd);
+        outside[POLL_SOCKET].fd = -1;
+    } else if (outside[POLL_SOCKET].revents) {
         receive_listener(run);
+    }
+    if (run->scratch->outcome->has_too_many_processes)
+        stop(run, g_strdup_printf("it had more than replay.max-processes = %d",
+                                  (int)run->request->settings->max_processes));
     if (outside[POLL_CANCEL].revents)
         stop(run, g_strdup("it was cancelled"));
 }
@@ -302,6 +321,15 @@ static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char 
     return failure;
 }
 
+/* With no namespaces, /proc/self/maps tells the truth. */
+static void hide_scratch(const Scratch *scratch, char **text) {
+    if (!*text)
+        return;
+    GString *plain = g_string_new(*text);
+    g_string_replace(plain, scratch->path, "", 0);
+    string_replace(text, g_string_free(plain, FALSE));
+}
+
 static void describe_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
     SandboxReport *report = outcome->report;
     bool hangs = report->ending == ENDING_TIME && report->was_busy &&
@@ -320,6 +348,9 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
         report->frames = g_ptr_array_new();
         failure->overflow = report->overflow;
     }
+    hide_scratch(run->scratch, &failure->errors);
+    FOR_EACH (Frame, frame, failure->frames)
+        hide_scratch(run->scratch, &frame->module);
 }
 
 static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
@@ -351,19 +382,34 @@ static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     return true;
 }
 
+static bool start(Run *run, GError **error) {
+    g_auto(GStrv) command =
+        run->redirect ? redirect_command(run->scratch) : namespace_command(run->scratch);
+    run->sandbox = engine_start(command, run->inside, error);
+    fd_clear(&run->inside[SANDBOX_SOCKET_FD]);
+    if (run->redirect) {
+        run->redirect->init = run->sandbox;
+        run->redirect->socket = run->socket;
+    }
+    return run->sandbox != 0;
+}
+
 static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, GError **error) {
+    EngineKind engine;
+    if (!engine_choose(&engine, error))
+        return NULL;
     g_autoptr(ReplayOutcome) outcome = g_new0(ReplayOutcome, 1);
     outcome->code_used = g_ptr_array_new();
     outcome->scripts = strings_new();
     outcome->added = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     g_autoptr(Scratch) scratch = scratch_new(request, outcome, error);
-    g_auto(Run) run = {.request = request, .scratch = scratch, .transcript = transcript_make(0)};
+    g_auto(Run) run = {
+        .request = request, .scratch = scratch, .transcript = transcript_make(0), .socket = -1};
     memset(run.inside, -1, sizeof run.inside);
     for (PollSlot slot = 0; slot < POLL_COUNT; slot++)
         run.outside[slot] = (struct pollfd){slot == POLL_CANCEL ? request->cancel_fd : -1,
                                             slot == POLL_FEED ? POLLOUT : POLLIN, 0};
-    if (!scratch || !open_descriptors(&run, takes_stack, error) ||
-        !(run.sandbox = engine_start_namespace(scratch, run.inside, error)))
+    if (!scratch || !open_descriptors(&run, engine, takes_stack, error) || !start(&run, error))
         return NULL;
     run.outside[POLL_SANDBOX].fd = (int)syscall(SYS_pidfd_open, run.sandbox, 0);
     if (run.outside[POLL_SANDBOX].fd < 0)
@@ -400,6 +446,8 @@ void replay_outcome_free(ReplayOutcome *outcome) {
     g_ptr_array_unref(outcome->added);
     g_ptr_array_unref(outcome->scripts);
     g_free(outcome->unrecorded);
+    g_free(outcome->unmapped);
+    g_free(outcome->refused);
     g_free(outcome->spoiled);
     g_free(outcome->last_opened);
     g_free(outcome);

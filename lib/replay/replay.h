@@ -27,8 +27,11 @@ typedef struct {
     char *unrecorded;   /* one of those, which it has run from the live tree */
     bool remade_code;   /* it wrote over or removed code of its case */
     bool output_differs; /* from the expected, however it ended */
-    char *spoiled;       /* why a file that it asked for could not be had */
-    char *last_opened;   /* of the inputs */
+    char *unmapped;      /* why the engine could not serve it, so that it shows nothing */
+    char *refused;       /* what it did not get, and may or may not have done without */
+    bool has_too_many_processes;
+    char *spoiled;     /* why a file that it asked for could not be had */
+    char *last_opened; /* of the inputs */
     bool opened_last_input;
     bool consumed_last_input;
 } ReplayOutcome;

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-    MAX_SYMLINKS = 40,
     MAX_ADDITIONS = 100000,
 };
 
@@ -126,6 +125,9 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
         .live_scripts = table_new(NULL),
         .code_time = clock_now(CLOCK_REALTIME),
         .last_input = -1};
+    char helpers[PATH_MAX] = "/";
+    home_helper(".", helpers);
+    scratch->helpers = g_canonicalize_filename(helpers, "/");
     mkdirat(request->home, HOME_SCRATCH, 0700);
     scratch->root = g_mkdtemp(scratch->path) ? open(scratch->path, O_PATH | O_CLOEXEC) : -1;
     if (scratch->root < 0)
@@ -141,16 +143,32 @@ void scratch_free(Scratch *scratch) {
     g_hash_table_unref(scratch->settled);
     g_hash_table_unref(scratch->hollow);
     g_hash_table_unref(scratch->live_scripts);
+    g_free(scratch->helpers);
     g_free(scratch->path);
     g_free(scratch);
 }
 
-bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
+bool scratch_is_environment(const Scratch *scratch, const char *path) {
     FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
         if (path_below(path, toolchain))
             return true;
-    return path_is_system(path) || workspace_is_noise(path) || path_below(path, SANDBOX_HELPERS) ||
-           path_below(path, scratch->request->home_path);
+    return path_is_system(path);
+}
+
+void scratch_add_mount_points(Scratch *scratch) {
+    g_autoptr(GPtrArray) paths = folder_names(AT_FDCWD, "/");
+    strings_add_all(paths, scratch->request->test->toolchains);
+    g_ptr_array_add(paths, g_strdup(SANDBOX_HELPERS));
+    FOR_EACH (const char, name, paths) {
+        g_autofree char *path = g_canonicalize_filename(name, "/");
+        if (name[0] == '/' || path_is_system(path))
+            put_input(scratch, &(Input){.path = path, .type = INPUT_FOLDER}, NULL);
+    }
+}
+
+bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
+    return scratch_is_environment(scratch, path) || workspace_is_noise(path) ||
+           path_below(path, SANDBOX_HELPERS) || path_below(path, scratch->request->home_path);
 }
 
 static Input *add_input(Scratch *scratch, const char *path, InputType type, const Stamp *stamp) {
@@ -215,6 +233,48 @@ bool scratch_may_add_below(const Scratch *scratch, const char *path) {
     return strlen(parent) == 1 || (folder && folder->type == INPUT_FOLDER && !folder->listed);
 }
 
+static bool is_near(const char *path, const char *folder) {
+    const char *rest = path_below(path, folder);
+    return (rest && (!workspace_is_wide(folder) || !strchr(rest, '/'))) || path_below(folder, path);
+}
+
+static bool is_beside(const char *path, const char *file) {
+    g_autofree char *folder = g_path_get_dirname(file);
+    return !workspace_is_wide(folder) && path_below(path, folder);
+}
+
+/* The home folder is closed, but for the project and the places that the failing run had to do
+ * with. Where that ran unwatched, nobody knows those places until it is confirmed. */
+static bool is_private(const Scratch *scratch, const char *path) {
+    const ReplayRequest *request = scratch->request;
+    const Case *test = request->test;
+    g_autofree char *home = path_resolve(g_get_home_dir());
+    if (!home[1] || !path_below(path, home) || (!request->is_later && test->gaps->len > 0) ||
+        is_near(path, request->root) || (!workspace_is_wide(test->cwd) && is_near(path, test->cwd)))
+        return false;
+    FOR_EACH (const Input, input, test->inputs)
+        if (input->type == INPUT_FILE && input->use == USE_READ
+                ? is_beside(path, input->path) || strcmp(path, input->path) == 0
+                : input->listed && !workspace_is_wide(input->path) && path_below(path, input->path))
+            return false;
+    FOR_EACH (const Code, code, test->code)
+        if (is_beside(path, code->path))
+            return false;
+    FOR_EACH (const char, argument, test->argv) {
+        g_autofree char *named = g_canonicalize_filename(argument, test->cwd);
+        if (!workspace_is_wide(named) && is_near(path, named))
+            return false;
+    }
+    return true;
+}
+
+static bool withholds(Scratch *scratch, const char *path) {
+    if (!stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode || !is_private(scratch, path))
+        return false;
+    string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
+    return true;
+}
+
 bool scratch_is_code_of_case(const Scratch *scratch, const char *path) {
     FOR_EACH (const Code, own, scratch->request->test->code)
         if (strcmp(own->path, path) == 0)
@@ -241,7 +301,7 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
         return !is_first || (code->content && scratch_is_code_of_case(scratch, path)) ||
                put_code(scratch, path, code, error);
     }
-    if (is_first && !input && scratch_may_add_below(scratch, path) &&
+    if (is_first && !input && scratch_may_add_below(scratch, path) && !withholds(scratch, path) &&
         !scratch_add_live_entry(scratch, path, error))
         return false;
     input = g_hash_table_lookup(scratch->inputs, path);
@@ -257,56 +317,27 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
     string_replace(&scratch->outcome->last_opened, g_strdup(path));
     scratch->outcome->opened_last_input |= g_strcmp0(path, scratch->request->test->last_input) == 0;
     return !g_hash_table_contains(scratch->hollow, path) || !(input->mode & S_IRUSR) ||
-           add_live_content(scratch, path, error);
+           withholds(scratch, path) || add_live_content(scratch, path, error);
 }
 
-static void provide(Scratch *scratch, const char *path, Need need) {
+void scratch_provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
     if (!scratch_is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) &&
         !scratch->outcome->spoiled)
         scratch->outcome->spoiled = g_strdup(error->message);
 }
 
-static char *symlink_at(const Scratch *scratch, const char *path) {
-    const Input *input = g_hash_table_lookup(scratch->inputs, path);
-    return input && input->type == INPUT_SYMLINK ? g_strdup(input->target) : NULL;
-}
-
-void scratch_provide(Scratch *scratch, const char *path, Need need) {
-    g_autofree char *rest = g_strdup(path);
-    g_autofree char *here = g_strdup("/");
-    int symlinks = 0;
-    for (const char *at = rest + strspn(rest, "/"); *at && symlinks < MAX_SYMLINKS;
-         at += strspn(at, "/")) {
-        g_autofree char *name = g_strndup(at, strcspn(at, "/"));
-        at += strlen(name);
-        bool is_last = at[strspn(at, "/")] == '\0';
-        g_autofree char *next = g_canonicalize_filename(name, here);
-        if (strlen(next) > 1)
-            provide(scratch, next, is_last ? need : NEED_TARGET);
-        g_autofree char *target = is_last && need == NEED_ENTRY ? NULL : symlink_at(scratch, next);
-        if (!target) {
-            string_replace(&here, g_steal_pointer(&next));
-            continue;
-        }
-        symlinks++;
-        if (target[0] == '/')
-            string_replace(&here, g_strdup("/"));
-        string_replace(&rest, g_strconcat(target, at, NULL));
-        at = rest;
-    }
-}
-
 const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
     const Input *known = g_hash_table_lookup(scratch->inputs, path);
     if (known && known->listed)
         scripts_reveal(scratch, path);
-    if (!known || known->type != INPUT_FOLDER || known->listed)
+    if (!known || known->type != INPUT_FOLDER || known->listed ||
+        (workspace_is_wide(path) && !path_below(path, scratch->request->root)))
         return known && known->listed ? known->entries : NULL;
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
     FOR_EACH (const char, name, names) {
         g_autofree char *child = g_build_filename(path, name, NULL);
-        provide(scratch, child, NEED_ENTRY);
+        scratch_provide(scratch, child, NEED_ENTRY);
     }
     Input *folder =
         add_input(scratch, path, INPUT_FOLDER,

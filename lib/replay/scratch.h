@@ -11,6 +11,7 @@ typedef struct {
     const ReplayRequest *request;
     ReplayOutcome *outcome;
     char *path;
+    char *helpers; /* where SANDBOX_HELPERS really is */
     int root;
     GHashTable *inputs;  /* by path */
     GHashTable *settled; /* paths that the program has touched, which are left alone from then on */
@@ -27,12 +28,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 
 typedef enum {
     NEED_NOTHING, /* it is about to be made or overwritten */
-    NEED_ENTRY,   /* without following a final symlink */
-    NEED_TARGET,
+    NEED_ENTRY,
     NEED_CONTENT,
 } Need;
 
-/* Called while the program waits in a call on an absolute path. */
+/* Whether a path is one of those that are read live. */
+bool scratch_is_environment(const Scratch *scratch, const char *path);
+
+/* Makes the empty folders that bubblewrap would, so that the way to the environment can be walked.
+ */
+void scratch_add_mount_points(Scratch *scratch);
+
+/* Called while the program waits in a call, for each step of its path (walk.h). */
 void scratch_provide(Scratch *scratch, const char *path, Need need);
 
 /* The same for a listing. Returns the order to give, or NULL if any will do. */

@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "paths.h"
+#include "walk.h"
 #include "words.h"
 
 #include <fcntl.h>
@@ -68,8 +69,10 @@ void scripts_reveal(Scratch *scratch, const char *folder) {
         return;
     FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
         if (is_script(scratch, path) && path_below(path, folder) &&
-            !g_hash_table_contains(scratch->inputs, path))
-            scratch_provide(scratch, path, NEED_ENTRY);
+            !g_hash_table_contains(scratch->inputs, path)) {
+            g_auto(Location) reached =
+                walk_path(scratch, &(Walk){.path = path, .need = NEED_ENTRY});
+        }
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
     FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -4,20 +4,26 @@
 #pragma once
 
 #include "case.h"
+#include "sandbox_paths.h"
 
-#define SANDBOX_HELPERS "/run/afid"
+/* With one of these as its argument, afid-init exits 0 if it could start, or could build the fence.
+ */
+#define SANDBOX_TRY_START "try-start"
+#define SANDBOX_TRY_FENCE "try-fence"
 
 enum {
-    SANDBOX_JOB_FD = 3,  /* a SandboxJob, as JSON */
-    SANDBOX_REPORT_FD,   /* gets a SandboxReport, as JSON */
-    SANDBOX_LOG_FD,      /* the event log */
-    SANDBOX_SOCKET_FD,   /* gets the listener of the seccomp filter */
+    SANDBOX_JOB_FD = 3, /* a SandboxJob, as JSON */
+    SANDBOX_REPORT_FD,  /* gets a SandboxReport, as JSON */
+    SANDBOX_LOG_FD,     /* the event log */
+    SANDBOX_SOCKET_FD, /* gets the filter's listener, and brings SandboxRewrites; its end means stop
+                        */
     SANDBOX_TERMINAL_FD, /* to become the controlling terminal, if it is one */
     SANDBOX_FDS,
 };
 
 typedef struct {
     Case *command; /* without inputs */
+    char *root;    /* the scratch root, under the redirect engine; else NULL */
     int64_t log_nonce;
     int64_t time_bound; /* nanoseconds */
     int64_t max_memory;
@@ -45,3 +51,14 @@ typedef struct {
     int64_t caught_signal; /* a fatal one that went to its own handler */
 } SandboxReport;
 DECLARE_RECORD(SandboxReport, sandbox_report)
+
+/* A call that `thread` waits in is to be made with another path. The answer is a bool: the thread
+ * has been interrupted for that. */
+typedef struct {
+    int thread;
+    int number;
+    int index; /* of the argument */
+    bool executes;
+    uint64_t argument;
+    char path[PATH_MAX];
+} SandboxRewrite;

@@ -7,9 +7,6 @@
 
 #include <poll.h>
 
-/* A path that the supervisor says is there, and nobody else does. */
-#define SUPERVISOR_PROBE "/proc/self/afid-supervisor"
-
 /* One program image, which its forks share. */
 typedef struct {
     Observer observer;

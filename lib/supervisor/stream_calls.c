@@ -95,7 +95,7 @@ bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *pat
     while (spare < FILTER_FIRST_SPARE + FILTER_SPARES && is_open_in(request, spare))
         spare++;
     bool is_given = fd >= 0 && spare < FILTER_FIRST_SPARE + FILTER_SPARES &&
-                    request_answer_with(request, fd, spare, flags);
+                    request_answer_with(request, fd, spare, flags) == spare;
     if (!is_given && (fd >= 0 || !is_terminal))
         note_escape(tracee);
     close(fd);

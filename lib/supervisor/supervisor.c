@@ -1,13 +1,13 @@
 #include "parts.h"
 
 #include "handover.h"
+#include "proc.h"
 #include "sys.h"
 #include "words.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,10 +24,6 @@ struct sockaddr_un supervisor_address(const LogAddress *log) {
     words_add(&name, "-");
     words_add_number(&name, (uint64_t)log->holder, 10);
     return address;
-}
-
-bool supervisor_is_above(void) {
-    return prctl(PR_GET_SECCOMP) == SECCOMP_MODE_FILTER && access(SUPERVISOR_PROBE, F_OK) == 0;
 }
 
 Supervisor *supervisor_new(EventLog *log) {
@@ -103,11 +99,11 @@ static void take_listener(Supervisor *supervisor, Filter *filter) {
 }
 
 static bool is_probe_for_us(const Request *request) {
-    char path[sizeof SUPERVISOR_PROBE];
+    char path[sizeof PROC_SUPERVISOR_PROBE];
     return request->call->touch == TOUCH_PROBE && strstr(request->call->name, "access") &&
            request_string(request, request_argument(request, request->call->path), path,
                           sizeof path) &&
-           strcmp(path, SUPERVISOR_PROBE) == 0;
+           strcmp(path, PROC_SUPERVISOR_PROBE) == 0;
 }
 
 static void dispatch(Supervisor *supervisor, Filter *filter, const Request *request) {

@@ -27,9 +27,6 @@ void supervisor_settle(Supervisor *supervisor);
 /* Leaves the programs that still run to the keeper. */
 void supervisor_free(Supervisor *supervisor);
 
-/* Whether this process runs below a filter of some supervisor that is still at work. */
-bool supervisor_is_above(void);
-
 /* The trampoline's side: connect to this address; receive one byte and the keeper's socket; send
  * the listener with one byte to the keeper, and with a Greeting to the supervisor. */
 struct sockaddr_un supervisor_address(const LogAddress *log);

@@ -6,10 +6,23 @@
 /* launch.c: in a child of init. Becomes the command, or writes why not to `complaint_fd`. */
 _Noreturn void launch_command(const SandboxJob *job, int complaint_fd);
 
+/* fence.c: gives up all privileges and enters Landlock. `job` is NULL for a trial. Sets errno. */
+bool fence_enter(const SandboxJob *job);
+
+/* rewrite.c: takes a SandboxRewrite from the socket; false at its end. */
+bool rewrite_begin(void);
+/* Whether what wait has told of a thread was part of a rewrite, and has been dealt with. */
+bool rewrite_attend(int thread, int status, bool stays_traced, SandboxReport *report);
+
+/* registers.c */
+uintptr_t registers_stack_pointer(int thread);
+/* Of a system call; `index` is 0 or 1. */
+bool registers_set_argument(int thread, int index, uint64_t value);
+
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);
 
-/* usage.c: of all other processes in the sandbox. */
+/* usage.c: of all processes below this one. */
 typedef struct {
     int64_t memory;
     int64_t processes;

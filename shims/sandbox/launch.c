@@ -3,11 +3,13 @@
 #include "filter.h"
 #include "handover.h"
 #include "launch.h"
+#include "paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static _Noreturn void give_up(int complaint_fd, const char *what, const char *thing) {
@@ -40,13 +42,22 @@ static bool install_filter(unsigned scope) {
     bool holds_calls = false;
     int listener = filter_install(scope, &holds_calls);
     errno = -listener;
-    return listener >= 0 && handover_send(SANDBOX_SOCKET_FD, listener, "", 1);
+    /* While a copy of the listener is open, calls would wait for an answer that nobody gives. */
+    return listener >= 0 && handover_send(SANDBOX_SOCKET_FD, listener, "", 1) &&
+           close(listener) == 0;
 }
 
-/* As a shell would start it. Signals are still blocked. */
+/* As a shell would start it. */
 static void take_foreground(void) {
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
     setpgid(0, 0);
     tcsetpgrp(SANDBOX_TERMINAL_FD, getpid());
+    sigemptyset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    for (int number = 1; number < NSIG; number++)
+        (void)signal(number, SIG_DFL); /* the daemon ignores some */
 }
 
 static GStrv command_variables(const Case *command) {
@@ -69,7 +80,9 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
         .holder = getppid(), .fd = SANDBOX_LOG_FD, .nonce = (uint64_t)job->log_nonce};
     if (!eventlog_attach(&log, &address))
         give_up(complaint_fd, "cannot open the event log", "");
-    if (chdir(command->cwd) < 0)
+    g_autofree char *directory = g_strconcat(
+        job->root && !path_is_system(command->cwd) ? job->root : "", command->cwd, NULL);
+    if (chdir(directory) < 0)
         give_up(complaint_fd, "cannot enter ", command->cwd);
     if (command->stdin_kind == STDIN_CLOSED)
         fcntl(STDIN_FILENO, F_SETFD, FD_CLOEXEC);
@@ -80,25 +93,19 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
                                                                  .given_path = command->program,
                                                                  .arguments = arguments,
                                                                  .flags = START_UNWATCHED});
-    Launch launch = {launch_route(&log, command->program, NULL), command->program, arguments,
-                     variables};
-    launch = launch_prepare(&log, &launch, g_malloc(launch_room(&launch)));
     g_autofree char *path =
         g_strconcat(strchr(command->program, '/') ? "" : "./", command->program, NULL);
 
-    sigset_t signals;
-    sigfillset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    bool has_terminal = isatty(SANDBOX_TERMINAL_FD);
-    if (has_terminal)
-        take_foreground();
-    sigemptyset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    for (int number = 1; number < NSIG; number++)
-        (void)signal(number, SIG_DFL); /* the daemon ignores some */
+    take_foreground();
     umask((mode_t)command->umask);
-    if (!install_filter(has_terminal ? FILTER_TERMINAL : 0))
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (job->root && !fence_enter(job))
+        give_up(complaint_fd, "cannot enter Landlock", "");
+    if (!install_filter((isatty(SANDBOX_TERMINAL_FD) ? FILTER_TERMINAL : 0) |
+                        (job->root ? FILTER_FENCE : 0)))
         give_up(complaint_fd, "cannot install a seccomp filter", "");
+    Launch launch = {launch_route(&log, path, NULL), path, arguments, variables};
+    launch = launch_prepare(&log, &launch, g_malloc(launch_room(&launch)));
     apply_limits(job);
     execvpe(path, arguments, launch.variables);
     give_up(complaint_fd, "cannot run ", command->program);

@@ -1,20 +1,25 @@
-/* `afid-init`: process 1 of a replay's sandbox. It starts the command, keeps it within its bounds,
- * takes its stack if a signal kills it, and reports. When it ends, the kernel ends all the rest. */
+/* `afid-init`: the first process of a replay's sandbox. It starts the command, keeps it within its
+ * bounds, takes its stack if a signal kills it, reports, and ends all that is left. */
 #include "init.h"
 
 #include "files.h"
+#include "filter.h"
 #include "proc.h"
 #include "text.h"
 
-#include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,26 +36,10 @@ static bool is_fatal(int signal) {
            signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
 }
 
-/* A 32-bit program has a shorter set of registers. */
-static uintptr_t stack_pointer(pid_t thread) {
-    union {
-        struct user_regs_struct wide;
-        uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)];
-    } registers = {0};
-    struct iovec filled = {&registers, sizeof registers};
-    ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &filled);
-    bool is_narrow = filled.iov_len < sizeof registers;
-#if defined(__x86_64__)
-    return is_narrow ? registers.narrow[15] : registers.wide.rsp;
-#else
-    return is_narrow ? registers.narrow[13] : registers.wide.sp;
-#endif
-}
-
 static bool has_overflowed(pid_t thread) {
     siginfo_t signal = {0};
     ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
-    uintptr_t top = stack_pointer(thread);
+    uintptr_t top = registers_stack_pointer(thread);
     return signal.si_signo == SIGSEGV && signal.si_code > 0 &&
            (uintptr_t)signal.si_addr - top + STACK_REACH < (uintptr_t)2 * STACK_REACH;
 }
@@ -104,12 +93,23 @@ static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *r
     return report->detail != NULL;
 }
 
-static void follow(const SandboxJob *job, pid_t command, const sigset_t *children,
-                   SandboxReport *report) {
+/* Whether the replay is to go on. */
+static bool wait_for_news(int children) {
+    struct pollfd sources[] = {{children, POLLIN, 0}, {SANDBOX_SOCKET_FD, POLLIN, 0}};
+    struct signalfd_siginfo signal;
+    poll(sources, G_N_ELEMENTS(sources), POLL_MS);
+    while (read(children, &signal, sizeof signal) > 0) {
+    }
+    return !sources[1].revents || rewrite_begin();
+}
+
+static void follow(const SandboxJob *job, pid_t command, int children, SandboxReport *report) {
     int64_t started = clock_now(CLOCK_MONOTONIC); /* stands still while the machine is suspended */
-    for (int64_t measured = started;;) {
+    for (int64_t measured = started; !report->detail;) {
         int status = 0;
         pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
+        if (pid > 0 && rewrite_attend(pid, status, pid == command && job->takes_stack, report))
+            continue;
         if (pid > 0 && WIFSTOPPED(status)) {
             resume(pid, status, report);
         } else if (pid == command) {
@@ -117,8 +117,8 @@ static void follow(const SandboxJob *job, pid_t command, const sigset_t *childre
             report->status = status;
             report->duration = clock_now(CLOCK_MONOTONIC) - started;
             return;
-        } else if (pid <= 0) {
-            sigtimedwait(children, NULL, &(struct timespec){.tv_nsec = POLL_MS * NS_PER_MS});
+        } else if (pid <= 0 && !wait_for_news(children)) {
+            return;
         }
         int64_t now = clock_now(CLOCK_MONOTONIC);
         if (now - measured < POLL_MS * NS_PER_MS)
@@ -127,6 +127,22 @@ static void follow(const SandboxJob *job, pid_t command, const sigset_t *childre
         if (meets_bound(job, now - started, report))
             return;
     }
+}
+
+static void kill_process(int pid, void *unused) {
+    (void)unused;
+    kill(pid, SIGKILL);
+}
+
+/* Hanging up makes the daemon close the listener, so that nothing can fork from then on. Orphans
+ * come to this process, and it has no children left only when the sandbox is empty. */
+static void end_all(void) {
+    shutdown(SANDBOX_SOCKET_FD, SHUT_RDWR);
+    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;)
+        if (pid == 0) {
+            proc_each_descendant(getpid(), kill_process, NULL);
+            poll(NULL, 0, 1);
+        }
 }
 
 /* A new session has its own scheduling group, which would compete with the developer's as an equal.
@@ -158,11 +174,12 @@ static void run(const SandboxJob *job, SandboxReport *report) {
         _exit(1);
     }
     if (job->takes_stack)
-        ptrace(PTRACE_SEIZE, command, NULL, (long)PTRACE_O_TRACECLONE);
+        ptrace(PTRACE_SEIZE, command, NULL, (long)(PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD));
     close(go[1]);
-    follow(job, command, &children, report);
+    follow(job, command, signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), report);
     if (report->ending == ENDING_TIME && job->command->failure->kind == KIND_HANG)
         hang_locate(command, report);
+    end_all();
     ssize_t length = read(complaint[0], text, sizeof text);
     if (length > 0) {
         report->ending = ENDING_NO_START;
@@ -170,16 +187,52 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     }
 }
 
-int main(void) {
-    g_autoptr(GBytes) bytes = getpid() == 1 ? file_map(SANDBOX_JOB_FD) : NULL;
+/* Names what a container's profile or an old kernel denies, if anything. */
+static const char *try_fence(void) {
+    pid_t child = fork();
+    if (child == 0)
+        _exit(pause());
+    char byte = 0;
+    bool can_trace =
+        child > 0 && ptrace(PTRACE_SEIZE, child, NULL, NULL) == 0 &&
+        process_vm_readv(child, &(struct iovec){&byte, 1}, 1, &(struct iovec){&byte, 1}, 1, 0) == 1;
+    int cause = errno;
+    if (child > 0 && kill(child, SIGKILL) == 0)
+        waitpid(child, NULL, __WALL);
+    errno = cause;
+    if (!can_trace)
+        return "ptrace";
+    if (access("/proc/thread-self/children", R_OK) < 0)
+        return "/proc/thread-self/children";
+    if (!fence_enter(NULL))
+        return "Landlock";
+    bool holds_calls = false;
+    errno = -filter_install(0, &holds_calls);
+    return errno > 0 ? "seccomp" : NULL;
+}
+
+int main(int count, char **arguments) {
+    if (count > 1 && strcmp(arguments[1], SANDBOX_TRY_START) == 0)
+        _exit(0);
+    if (count > 1 && strcmp(arguments[1], SANDBOX_TRY_FENCE) == 0) {
+        const char *denied = try_fence();
+        if (denied)
+            dprintf(STDERR_FILENO, "%s: %s\n", denied, strerror(errno));
+        _exit(denied != NULL);
+    }
+    g_autoptr(GBytes) bytes = file_map(SANDBOX_JOB_FD);
     SandboxJob *job =
-        bytes ? record_from_text(&sandbox_job_schema, g_bytes_get_data(bytes, NULL), NULL) : NULL;
+        bytes && g_bytes_get_size(bytes)
+            ? record_from_text(&sandbox_job_schema, g_bytes_get_data(bytes, NULL), NULL)
+            : NULL;
     if (!job || !job->command) {
         text_complain("afid-init is a helper of afid, and not meant to be run by hand");
         return 2;
     }
     for (int fd = SANDBOX_JOB_FD; fd < SANDBOX_FDS; fd++)
         fcntl(fd, F_SETFD, FD_CLOEXEC);
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     ioctl(SANDBOX_TERMINAL_FD, TIOCSCTTY, 0);
     SandboxReport *report = sandbox_report_new();
     run(job, report);

@@ -96,7 +96,7 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
     address -= is_exact ? 0 : 1; /* a return address lies behind its call */
     Dwfl_Module *module = dwfl_addrmodule(unwinding->dwfl, address);
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    if (module && !g_str_has_prefix(name, SANDBOX_HELPERS "/"))
+    if (module && !g_str_has_suffix(name, "/libafid-preload.so"))
         describe(unwinding, module, address);
     return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES
                ? DWARF_CB_OK

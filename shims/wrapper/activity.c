@@ -1,9 +1,6 @@
 #include "activity.h"
 
 #include "proc.h"
-#include "words.h"
-
-#include <stdio.h>
 
 enum {
     INTERVAL_MS = 500,
@@ -53,21 +50,15 @@ typedef struct {
 
 static int64_t visit(const Sampling *sampling, int pid, int depth);
 
-static void visit_children(int thread, void *context) {
+static void visit_child(int child, void *context) {
     Visit *parent = context;
-    char name[48];
-    char text[1024];
-    (void)snprintf(name, sizeof name, "task/%d/children", thread);
-    proc_read(thread, name, text, sizeof text);
-    const char *at = text;
-    for (int child; (child = (int)words_take_number(&at, 10)) > 0;)
-        parent->spent += visit(parent->sampling, child, parent->depth + 1);
+    parent->spent += visit(parent->sampling, child, parent->depth + 1);
 }
 
 static int64_t visit(const Sampling *sampling, int pid, int depth) {
     Visit tree = {sampling, depth, proc_time_spent(pid)};
     if (depth < MAX_DEPTH)
-        proc_each_thread(pid, visit_children, &tree);
+        proc_each_child(pid, visit_child, &tree);
     judge(sampling, pid, tree.spent);
     return tree.spent;
 }

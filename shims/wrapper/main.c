@@ -4,6 +4,7 @@
  * LD_LIBRARY_PATH are meant for the command alone. */
 #include "become.h"
 #include "nested.h"
+#include "proc.h"
 #include "program.h"
 #include "watch.h"
 
@@ -92,7 +93,7 @@ int main(int count, char **arguments) {
     correct_own_path(watch.program);
     if (outer && nested_join(outer, &watch.options, is_disabled()))
         run_in_outer_log(outer, &watch);
-    if (is_disabled() || (!watch.options.expect && supervisor_is_above()))
+    if (is_disabled() || (!watch.options.expect && proc_is_supervised()))
         become_command(watch.program, command, environ);
     if (watch.options.expect && !expected_load(&watch.expected, watch.options.expect))
         return EXIT_TROUBLE;

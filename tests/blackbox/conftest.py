@@ -130,6 +130,10 @@ class Project:
                 os.kill(pid, signal.SIGCONT)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "namespaces: sets its scene with bubblewrap")
+
+
 @pytest.fixture
 def project(tmp_path):
     project = Project(tmp_path)

@@ -22,6 +22,7 @@ def test_unusable_home(project, home):
     assert done.stderr.startswith(b"afid: ") and done.stderr.count(b"\n") == 1
 
 
+@pytest.mark.namespaces
 def test_with_no_variables_at_all(project):
     """The user's entry in /etc/passwd is all that there is to go by."""
     done = project.sh('echo "u:x:$(id -u):0::$HOME:/bin/sh" >passwd; bwrap --dev-bind / / '
@@ -30,6 +31,7 @@ def test_with_no_variables_at_all(project):
     project.sh("ls ~/.local/state/afid/passes/*")
 
 
+@pytest.mark.namespaces
 def test_full_home(project):
     project.write("prog.c", "int main(void) { return 5; }")
     done = project.sh("mkdir ../small; bwrap --dev-bind / / --size 8192 --tmpfs $PWD/../small sh -c"
@@ -70,6 +72,12 @@ def test_a_daemon_started_under_ulimit_gives_way(project):
     project.sh("ulimit -s 512 -n 64; afid daemon start")
     project.build("int main(int c, char **v) { char b[1 << 21]; memset(b, c, sizeof b); abort(); }")
     project.sh("! afid ./prog")
+    assert project.fault()["state"] == "open"
+
+
+def test_a_daemon_started_below_the_filter_gives_way(project):
+    project.sh("afid --monitor seccomp afid daemon start")
+    project.crash()
     assert project.fault()["state"] == "open"
 
 

@@ -1,0 +1,168 @@
+/* `afid doctor`: what this machine allows, found out by trying, and how to get the rest. */
+#include "cli.h"
+
+#include "engine.h"
+#include "files.h"
+#include "filter.h"
+#include "proc.h"
+#include "sys.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <linux/perf_event.h>
+#include <sys/statfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Takes `obstacle`, which is NULL if it works. */
+static json_t *finding(char *obstacle, const char *remedy) {
+    g_autofree char *owned = obstacle;
+    return json_pack("{sbsoso}", "available", !owned, "reason", output_text(owned), "remedy",
+                     output_text(owned ? remedy : NULL));
+}
+
+static json_t *check_preload(void) {
+    char path[PATH_MAX] = "";
+    home_helper("libafid-preload.so", path);
+    return finding(access(path, R_OK) < 0 ? g_strdup_printf("%s: %s", path, g_strerror(errno))
+                                          : NULL,
+                   "install afid again");
+}
+
+/* A filter cannot be taken off again, so a child tries it. */
+static json_t *check_seccomp(void) {
+    g_auto(Fd) own = proc_borrow_descriptor(getpid(), STDERR_FILENO);
+    if (own == -EPERM || own == -ENOSYS)
+        return finding(
+            g_strdup_printf("pidfd_getfd: %s", g_strerror(-own)),
+            "start the container with --cap-add SYS_PTRACE; outside one, use Linux 5.6 or later");
+    pid_t child = fork();
+    if (child == 0) {
+        bool holds_calls = false;
+        int listener = filter_install(0, &holds_calls);
+        sys_call(SYS_exit_group, listener < 0 ? -listener : 0);
+    }
+    int status = 0;
+    int cause = child < 0 || waitpid(child, &status, 0) < 0 ? errno
+                : WIFEXITED(status)                         ? WEXITSTATUS(status)
+                                                            : EPERM;
+    return finding(cause ? g_strdup_printf("seccomp: %s", g_strerror(cause)) : NULL,
+                   "allow the seccomp call in the container's or service's profile");
+}
+
+static int64_t setting(const char *path, int64_t absent) {
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10) : absent;
+}
+
+static bool is_in_container(void) {
+    return access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0 ||
+           g_getenv("container") || g_getenv("KUBERNETES_SERVICE_HOST");
+}
+
+static const char *namespace_remedy(void) {
+    g_autofree char *bwrap = g_find_program_in_path("bwrap");
+    if (!bwrap)
+        return "install bubblewrap";
+    if (is_in_container())
+        return "start the container with --security-opt seccomp=unconfined --security-opt "
+               "apparmor=unconfined --security-opt systempaths=unconfined";
+    if (setting("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 0) != 0)
+        return "give /usr/bin/bwrap an AppArmor profile that allows userns";
+    if (setting("/proc/sys/kernel/unprivileged_userns_clone", 1) == 0)
+        return "sysctl kernel.unprivileged_userns_clone=1";
+    return "allow user namespaces, as by sysctl user.max_user_namespaces=15000";
+}
+
+static json_t *check_counter(uint32_t type, uint64_t event) {
+    struct perf_event_attr wanted = {.type = type,
+                                     .size = sizeof wanted,
+                                     .config = event,
+                                     .disabled = 1,
+                                     .exclude_kernel = 1,
+                                     .exclude_hv = 1};
+    g_auto(Fd) fd = (int)sys_call(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    bool is_denied = fd == -EACCES || fd == -EPERM;
+    return finding(fd < 0 ? g_strdup_printf("perf_event_open: %s", g_strerror(-fd)) : NULL,
+                   !is_denied          ? "use a machine, or a virtual one, that has a PMU"
+                   : is_in_container() ? "start the container with --cap-add PERFMON"
+                                       : "sysctl kernel.perf_event_paranoid=2");
+}
+
+static uint64_t mount_of(const char *path) {
+    struct statx found = {0};
+    statx(AT_FDCWD, path, 0, STATX_MNT_ID, &found);
+    return found.stx_mnt_id;
+}
+
+static void add_home_warning(json_t *warnings, const char *home) {
+    g_autofree char *existing = g_strdup(home);
+    while (access(existing, F_OK) < 0 && existing[1])
+        string_replace(&existing, g_path_get_dirname(existing));
+    struct statfs system = {0};
+    bool is_in_memory = statfs(existing, &system) == 0 && system.f_type == TMPFS_MAGIC;
+    g_autofree char *warning =
+        is_in_container() && (is_in_memory || mount_of(existing) == mount_of("/"))
+            ? g_strdup_printf(
+                  "%s will not survive this container; set AFID_HOME to a folder on a volume", home)
+        : is_in_memory ? g_strdup_printf("%s is in memory, and will not survive a restart", home)
+                       : NULL;
+    if (warning)
+        json_array_append_new(warnings, output_text(warning));
+}
+
+static void print_group(const json_t *report, const char *key, const char *title) {
+    const char *name;
+    json_t *found;
+    json_object_foreach (json_object_get(report, key), name, found) {
+        const char *reason = json_string_value(json_object_get(found, "reason"));
+        bool is_chosen = g_strcmp0(name, json_string_value(json_object_get(report, "engine"))) == 0;
+        output_line("%-9s %-10s %s%s", title, name,
+                    reason      ? "no: "
+                    : is_chosen ? "yes, in use"
+                                : "yes",
+                    reason ? reason : "");
+        if (reason)
+            output_line("%-20s to get it: %s", "",
+                        json_string_value(json_object_get(found, "remedy")));
+    }
+}
+
+static Exit run(char **arguments, GError **error) {
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
+    if (!cli_parse(&doctor_command, arguments, options, 0, error))
+        return EXIT_TROUBLE;
+    json_t *warnings = json_array();
+    EngineKind engine = ENGINE_NAMESPACE;
+    g_autoptr(GError) problem = NULL;
+    if (!engine_choose(&engine, &problem))
+        json_array_append_new(warnings, output_text(problem->message));
+    char home[HOME_PATH_MAX];
+    if (home_find(home) == 0)
+        add_home_warning(warnings, home);
+    json_t *report = json_pack(
+        "{s{soso} s{soso} so s{soso} so}", "monitors", "preload", check_preload(), "seccomp",
+        check_seccomp(), "engines", "namespace",
+        finding(g_strdup(engine_obstacle(ENGINE_NAMESPACE)), namespace_remedy()), "redirect",
+        finding(g_strdup(engine_obstacle(ENGINE_REDIRECT)),
+                "use Linux 5.14 or later with landlock in its lsm= list, and allow the landlock, "
+                "seccomp and ptrace calls"),
+        "engine", output_text(problem ? NULL : engine_names[engine]), "counters", "hardware",
+        check_counter(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS), "software",
+        check_counter(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), "warnings", warnings);
+    if (json) {
+        output_json(report);
+        return problem ? EXIT_NO : EXIT_DONE;
+    }
+    print_group(report, "monitors", "monitor");
+    print_group(report, "engines", "engine");
+    print_group(report, "counters", "counters");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        output_line("warning   %s", json_string_value(json_array_get(warnings, i)));
+    json_decref(report);
+    return problem ? EXIT_NO : EXIT_DONE;
+}
+
+const Command doctor_command = {"doctor", "",
+                                "tell what this machine allows, and how to get the rest", run};

@@ -1,0 +1,50 @@
+/* The registers of a thread that is stopped under ptrace. A 32-bit program has a shorter set. */
+#include "init.h"
+
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+typedef struct {
+    union {
+        struct user_regs_struct wide;
+        uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)];
+    };
+    struct iovec filled;
+} Registers;
+
+static bool fetch(int thread, Registers *registers) {
+    *registers = (Registers){.filled = {&registers->wide, sizeof registers->wide}};
+    return ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &registers->filled) == 0;
+}
+
+static bool is_narrow(const Registers *registers) {
+    return registers->filled.iov_len < sizeof registers->wide;
+}
+
+uintptr_t registers_stack_pointer(int thread) {
+    Registers registers;
+    fetch(thread, &registers);
+#if defined(__x86_64__)
+    return is_narrow(&registers) ? registers.narrow[15] : registers.wide.rsp;
+#else
+    return is_narrow(&registers) ? registers.narrow[13] : registers.wide.sp;
+#endif
+}
+
+bool registers_set_argument(int thread, int index, uint64_t value) {
+    Registers registers;
+    if (!fetch(thread, &registers))
+        return false;
+#if defined(__x86_64__)
+    unsigned long long *wide[] = {&registers.wide.rdi, &registers.wide.rsi};
+#else
+    unsigned long long *wide[] = {&registers.wide.regs[0], &registers.wide.regs[1]};
+#endif
+    if (is_narrow(&registers))
+        registers.narrow[index] = (uint32_t)value;
+    else
+        *wide[index] = value;
+    return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled) == 0;
+}
