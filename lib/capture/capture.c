@@ -11,11 +11,13 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) renames = g_ptr_array_new();
     g_autoptr(GPtrArray) passwords = capture_find_passwords(trace);
+    g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) building = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
-    Capture capture = {trace, settings, home,      writer,   stdin_fd, toolchains,
-                       saved, renames,  passwords, building, probes};
+    Capture capture = {trace, settings, home,      writer, stdin_fd, toolchains,
+                       saved, renames,  passwords, loads,  building, probes};
     capture_index_content(&capture);
+    capture_find_scripts(&capture);
 
     g_autoptr(Entry) entry = entry_new();
     strings_add_all(entry->argv, trace->command->arguments);

@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *saved;     /* by inode: its EVENT_SAVED events */
     GPtrArray *renames;    /* the EVENT_RENAME events */
     GPtrArray *passwords;
+    GHashTable *loads;    /* the events in which an interpreter takes a file for code */
     GHashTable *building; /* the calls that made something of the project's sources */
     GHashTable *probes;   /* the processes of programs that were only made to try something out */
 } Capture;
@@ -28,7 +29,8 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
 
 /* environment.c */
 GPtrArray *capture_find_toolchains(const Trace *trace);
-/* Whether the path is the system's, a toolchain's or afid's own. */
+/* Whether the path is the system's or a toolchain's; or that, afid's own or a cache's. */
+bool capture_is_installed(const Capture *capture, const char *path);
 bool capture_is_environment(const Capture *capture, const char *path);
 
 /* content.c: keeps the version of a file that was seen at event `since`, wherever it is now. */
@@ -70,8 +72,13 @@ typedef enum {
 /* case_record.c: takes `failure`. NULL if the process and its children ran no project code. */
 Case *capture_case(const Capture *capture, Process *process, Failure *failure, Since since);
 
-/* past_tree.c: whether the event makes its file code, and of which kind. */
-bool capture_loads_code(const Event *event, CodeKind *kind);
+/* code_files.c: fills in `loads`. */
+void capture_find_scripts(Capture *capture);
+/* Whether the event makes its file code, and of which kind. */
+bool capture_loads_code(const Capture *capture, const Event *event, CodeKind *kind);
+/* The argument that names the program which valgrind or the loader runs inside itself, or NULL. */
+const char *capture_guest(const Capture *capture, const Process *process);
+bool capture_is_test_runner(const Process *process);
 
 /* stdin_record.c and dialogue_record.c: each returns LogHeader.uses as of the last read, or 0. */
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test);
@@ -81,5 +88,6 @@ uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *
  */
 GPtrArray *capture_find_passwords(const Trace *trace);
 void capture_scrub(const Capture *capture, char **text);
-void capture_scrub_bytes(const Capture *capture, GString *bytes);
+bool capture_scrub_bytes(const Capture *capture, GString *bytes);
+void capture_scrub_file(const Capture *capture, char **content, int64_t *size);
 void capture_scrub_words(const Capture *capture, GPtrArray *words);

@@ -6,7 +6,6 @@
 #include "paths.h"
 #include "program.h"
 #include "text.h"
-#include "words.h"
 
 #include <fcntl.h>
 
@@ -136,22 +135,6 @@ static void describe_command(const Capture *capture, const Process *process, Cas
         (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)process->start.time);
 }
 
-static bool is_test_runner(const Process *process) {
-    const char *name = path_name(process->executable);
-    const char *script = process_script(process);
-    name = script ? path_name(script) : name;
-    if (words_contain("ctest prove pytest py.test rspec jest mocha ", name, strlen(name)))
-        return true;
-    bool has_targets =
-        words_contain("make gmake ninja meson cargo go npm npm-cli.js rake ", name, strlen(name)) ||
-        (process->language == LANGUAGE_PYTHON && !script);
-    FOR_EACH (const char, argument, process->arguments)
-        if (has_targets &&
-            words_contain("check test tests pytest unittest ", argument, strlen(argument)))
-            return true;
-    return false;
-}
-
 static const char *why_unwatched(const Capture *capture, const Process *process) {
     if (process->flags & START_DENIED)
         return "seccomp is denied here";
@@ -217,7 +200,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     keep_expected(capture, process, test);
     for (const Process *above = process->successor ? process->successor : process; above;
          above = above->parent)
-        test->by_test_runner |= is_test_runner(above);
+        test->by_test_runner |= capture_is_test_runner(above);
     strings_add_all(test->toolchains, capture->toolchains);
     note_gaps(capture, process, test);
     pin_code(capture, past_tree_code(tree), test);
@@ -225,6 +208,9 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     uint32_t typed_used = capture_dialogue(capture, process, test);
     keep_contents(capture, past_tree_nodes(tree), test);
     take_inputs(past_tree_nodes(tree), test, stdin_used, typed_used);
+    capture_scrub_file(capture, &test->stdin_content, &test->stdin_size);
+    FOR_EACH (Input, input, test->inputs)
+        capture_scrub_file(capture, &input->content, &input->size);
     if (test->refusal) {
         FOR_EACH (Input, input, test->inputs)
             spool_drop(capture->writer, &input->content);

@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 enum {
-    /* Masking a shorter one wherever it occurs would garble the rest. */
-    MIN_MASKED_PASSWORD = 4
+    SHORT_PASSWORD = 3 /* is masked only as a word of its own, or it would garble the rest */
 };
 
 typedef struct {
@@ -29,7 +28,7 @@ static char *prompt_of(const Event *event) {
     return text_from_output(event->data, (size_t)event->value);
 }
 
-/* A program that masks each key with a star reads in raw mode, where echo is always off. */
+/* In raw mode echo is always off, so it is the prompt that tells. */
 static bool asks_for_password(const Event *event) {
     static GRegex *question;
     g_autofree char *prompt = event->flags & EVENT_RAW ? prompt_of(event) : NULL;
@@ -37,15 +36,29 @@ static bool asks_for_password(const Event *event) {
            (prompt &&
             g_regex_match(
                 text_pattern(&question,
-                             "(?i)\\b(?:pass ?(?:word|phrase|code)|pin)\\b.*[:?>]\\s*\\z"),
+                             "(?i)\\b(?:pass ?(?:word|phrase|code)|pin|secret|token|unlock|"
+                             "(?:api|access|private) key)\\b.{0,60}\\z"),
                 prompt, 0, NULL));
+}
+
+/* Between the keys of a password come stars at most. Anything else is an echo or the next question.
+ */
+static bool goes_on(Exchange *last, const Event *event) {
+    if (last->is_complete || last->first->flags != event->flags ||
+        event->length == (size_t)event->value)
+        return false;
+    g_autofree char *shown = event->flags & EVENT_RAW ? prompt_of(event) : g_strdup("");
+    bool is_echo = *shown && strlen(shown) == last->answer->len &&
+                   memcmp(shown, last->answer->data, last->answer->len) == 0 && *shown != '*';
+    last->hidden &= !is_echo;
+    return !is_echo && !strchr(shown, '\n');
 }
 
 /* A line that was read piece by piece is one exchange, and so is a password. */
 static void add_read(GPtrArray *exchanges, const Event *event) {
     Exchange *last = exchanges->len > 0 ? exchanges->pdata[exchanges->len - 1] : NULL;
     size_t size = event->length - (size_t)event->value;
-    if (!last || last->is_complete || size == 0 || last->first->flags != event->flags) {
+    if (!last || !goes_on(last, event)) {
         last = g_new0(Exchange, 1);
         *last =
             (Exchange){event, 0, g_byte_array_new(), size > 0 && asks_for_password(event), false};
@@ -83,23 +96,55 @@ GPtrArray *capture_find_passwords(const Trace *trace) {
             exchange->hidden
                 ? g_strchomp(g_strndup((char *)exchange->answer->data, exchange->answer->len))
                 : NULL;
-        if (password && strlen(password) >= MIN_MASKED_PASSWORD)
-            strings_add_once(passwords, password);
+        if (!password || !*password)
+            continue;
+        /* A traceback quotes it. */
+        g_autofree char *quoted = g_strescape(password, "\"");
+        strings_add_once(passwords, quoted);
+        strings_add_once(passwords, password);
     }
     return passwords;
 }
 
-void capture_scrub_bytes(const Capture *capture, GString *bytes) {
+static bool is_part_of_word(const GString *bytes, gsize at, gsize length) {
+    static const char joiners[] = "_-./";
+    char before = (char)(at > 0 ? bytes->str[at - 1] : ' ');
+    char after = (char)(at + length < bytes->len ? bytes->str[at + length] : ' ');
+    return g_ascii_isalnum(before) || g_ascii_isalnum(after) || strchr(joiners, before) ||
+           strchr(joiners, after);
+}
+
+bool capture_scrub_bytes(const Capture *capture, GString *bytes) {
+    bool found_any = false;
     FOR_EACH (const char, password, capture->passwords) {
+        gsize length = strlen(password);
         gsize at = 0;
         for (const char *found;
-             (found = memmem(bytes->str + at, bytes->len - at, password, strlen(password)));
-             at += strlen(CASE_STAND_IN)) {
+             (found = memmem(bytes->str + at, bytes->len - at, password, length));) {
             at = (gsize)(found - bytes->str);
-            g_string_insert(g_string_erase(bytes, (gssize)at, (gssize)strlen(password)), (gssize)at,
-                            CASE_STAND_IN);
+            bool stays = length <= SHORT_PASSWORD && is_part_of_word(bytes, at, length);
+            if (!stays)
+                g_string_insert(g_string_erase(bytes, (gssize)at, (gssize)length), (gssize)at,
+                                CASE_STAND_IN);
+            at += stays ? length : strlen(CASE_STAND_IN);
+            found_any |= !stays;
         }
     }
+    return found_any;
+}
+
+void capture_scrub_file(const Capture *capture, char **content, int64_t *size) {
+    g_autoptr(GBytes) kept = *content && capture->passwords->len > 0
+                                 ? spool_kept_bytes(capture->writer, *content)
+                                 : NULL;
+    g_autoptr(GString) bytes =
+        kept ? g_string_new_len(g_bytes_get_data(kept, NULL), (gssize)g_bytes_get_size(kept))
+             : NULL;
+    if (!bytes || !capture_scrub_bytes(capture, bytes))
+        return;
+    spool_drop(capture->writer, content);
+    *content = spool_keep_bytes(capture->writer, bytes->str, bytes->len);
+    *size = (int64_t)bytes->len;
 }
 
 void capture_scrub(const Capture *capture, char **text) {

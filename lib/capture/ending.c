@@ -25,7 +25,7 @@ static uint64_t fatal_signal(int status) {
 
 static bool is_under_interruption(const Capture *capture, const Process *process) {
     for (; process; process = process->parent)
-        if (process->status == W_EXITCODE(TIMEOUT_STATUS, 0) &&
+        if ((process->status == W_EXITCODE(TIMEOUT_STATUS, 0) || process->status == SIGKILL) &&
             strcmp(path_name(process->executable), "timeout") == 0)
             return true;
     return capture->trace->header->received & LOG_INTERRUPTIONS;
@@ -67,12 +67,7 @@ static Failure *own_failure(const Capture *capture, Process *process, int status
         final == process_final(capture->trace->command) && header->error_tail.written > 0;
     g_autofree char *errors = trace_tail_text(is_whole ? &header->error_tail : final->errors);
     capture_scrub(capture, &errors);
-    Failure *failure =
-        status < 0 ? NULL : failure_classify(capture->trace, process, status, errors);
-    /* In a replay, one of its children may have the last word. */
-    if (failure && failure->kind == KIND_EXIT && !is_whole && final->children->len > 0)
-        string_replace(&failure->title, NULL);
-    return failure;
+    return status < 0 ? NULL : failure_classify(capture->trace, process, status, errors);
 }
 
 Failure *capture_failure(const Capture *capture, Process *process) {

@@ -143,9 +143,14 @@ GPtrArray *capture_find_toolchains(const Trace *trace) {
     return finder.toolchains;
 }
 
-bool capture_is_environment(const Capture *capture, const char *path) {
+bool capture_is_installed(const Capture *capture, const char *path) {
     FOR_EACH (const char, toolchain, capture->toolchains)
         if (path_below(path, toolchain))
             return true;
-    return path_is_system(path) || path_below(path, capture->home) || workspace_is_noise(path);
+    return path_is_system(path);
+}
+
+bool capture_is_environment(const Capture *capture, const char *path) {
+    return capture_is_installed(capture, path) || path_below(path, capture->home) ||
+           workspace_is_noise(path);
 }

@@ -34,9 +34,7 @@ static void find_project_code(Selection *selection) {
     const Capture *capture = selection->capture;
     FOR_EACH (const Event, event, capture->trace->events) {
         CodeKind kind;
-        if (capture_loads_code(event, &kind) && kind != CODE_BINARY &&
-            runs_of(selection, event->process) != RUNS_PROGRAM &&
-            !capture_is_environment(capture, event->data))
+        if (capture_loads_code(capture, event, &kind) && kind != CODE_BINARY)
             g_hash_table_replace(selection->runs, event->process,
                                  GINT_TO_POINTER(event->process->language == LANGUAGE_JAVA
                                                      ? RUNS_PROGRAM
@@ -45,7 +43,8 @@ static void find_project_code(Selection *selection) {
     FOR_EACH (Process, process, capture->trace->processes)
         if (!process->call && (process->parent || !process->successor) &&
             !(process->flags & (START_WRAPPER | START_DELEGATED)) &&
-            !capture_is_environment(capture, process->executable))
+            (!capture_is_environment(capture, process->executable) ||
+             capture_guest(capture, process)))
             g_hash_table_replace(selection->runs, process, GINT_TO_POINTER(RUNS_PROGRAM));
 }
 
@@ -57,29 +56,29 @@ static bool went_on_after(const Selection *selection, const Process *child) {
     return false;
 }
 
-/* A script that dies of an exception of its own after a child's plain exit has mishandled that. */
-static bool has_own_exception(const Selection *selection, Process *script) {
-    g_autoptr(Failure) failure = capture_failure(selection->capture, script);
-    return failure && failure->kind == KIND_EXCEPTION &&
-           !strstr(failure->errors, "CalledProcessError") &&
-           !strstr(failure->errors, "Command failed");
-}
-
-/* Whether a child's plain exit is the cause of its parent's failure, when the parent has not said.
- */
-static bool seems_to_matter(const Selection *selection, Process *child, Intent intent) {
+/* Whether the child is the cause of its parent's failure, when the parent has not said. */
+static bool seems_to_matter(const Selection *selection, Process *child, Intent intent,
+                            bool has_crashed) {
     Language language = child->parent->language;
-    if (language == LANGUAGE_NONE || (language == LANGUAGE_SHELL && intent != INTENT_UNCHECKED))
+    if (language == LANGUAGE_NONE ||
+        (language == LANGUAGE_SHELL && (has_crashed || intent == INTENT_UNKNOWN)))
         return true;
-    if (language != LANGUAGE_SHELL && has_own_exception(selection, child->parent))
-        return false;
-    return !went_on_after(selection, child) ||
-           (language != LANGUAGE_SHELL && strstr(path_name(child->given_path), "test"));
+    bool went_on = went_on_after(selection, child);
+    if (language == LANGUAGE_SHELL)
+        return intent == INTENT_UNCHECKED && !went_on;
+    g_autoptr(Failure) own = capture_failure(selection->capture, child->parent);
+    /* An uncaught exception ends a script at the first thing that it does not expect. After a plain
+     * exit, one that names no child is the script's own bug. */
+    if (own && own->errors && failure_is_crash(own) && !strstr(own->errors, "\nRan "))
+        return !went_on &&
+               (has_crashed || own->kind == KIND_ASSERTION ||
+                strstr(own->errors, "CalledProcessError") || strstr(own->errors, "Command failed"));
+    return has_crashed || !went_on || strstr(path_name(child->given_path), "test");
 }
 
 static Intent intent_of_parent(const Capture *capture, const Process *child) {
     Intent intent = child->status > 0 ? intent_by_script(child) : INTENT_UNKNOWN;
-    Intent remark = intent == INTENT_UNKNOWN || intent == INTENT_UNCHECKED
+    Intent remark = intent != INTENT_FAILS && intent != INTENT_EXPECTED
                         ? intent_by_remark(capture, child)
                         : INTENT_UNKNOWN;
     return remark != INTENT_UNKNOWN ? remark : intent;
@@ -99,8 +98,8 @@ static bool has_spread(const Selection *selection, Process *process, const Failu
         is_settled |= intent == INTENT_FAILS && process->parent->status == 0 &&
                       intent_by_remark(selection->capture, process) == INTENT_FAILS;
         if (intent == INTENT_EXPECTED || (process->parent->status == 0 && !is_settled) ||
-            (intent != INTENT_FAILS && !failure_is_crash(failure) &&
-             !seems_to_matter(selection, process, intent)))
+            (intent != INTENT_FAILS &&
+             !seems_to_matter(selection, process, intent, failure_is_crash(failure))))
             return false;
     }
     return process->status != 0 || failure->status == 0;
@@ -142,8 +141,13 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
     Case *test =
         capture_case(selection->capture, process, g_steal_pointer(&owned),
                      subtree.builds && is_plain && !is_program ? SINCE_BUILD : SINCE_START);
-    if (test)
-        test->tentative = test->follows_build || test->failure->kind == KIND_HANG;
+    if (!test)
+        return NULL;
+    test->tentative = test->follows_build || test->failure->kind == KIND_HANG;
+    bool runs_own = false;
+    for (const Process *image = process; image; image = image->successor)
+        runs_own |= runs_of(selection, image) != RUNS_OTHER;
+    test->name = runs_own ? NULL : g_strdup(path_name(test->argv->pdata[0]));
     return test;
 }
 

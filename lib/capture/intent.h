@@ -11,6 +11,7 @@ typedef enum {
     INTENT_FAILS,     /* the parent takes it for a failure */
     INTENT_EXPECTED,  /* it had to fail, or may */
     INTENT_UNCHECKED, /* the parent does not look at how it ended */
+    INTENT_PIPED,     /* nor can it, but it looks at the output */
 } Intent;
 
 /* In each, `child` is the first program of its exec chain, and has failed. */

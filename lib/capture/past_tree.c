@@ -192,32 +192,6 @@ static InputUse use_of(const Event *event) {
     }
 }
 
-/* Whether an interpreter was told to run this file, as in `sh check`. */
-static bool is_main_script(const Event *event) {
-    const char *script = process_script(event->process);
-    if (!script || strcmp(path_name(script), path_name(event->data)) != 0)
-        return false;
-    g_autofree char *path = process_path(event->process, script);
-    g_autofree char *given = path_resolve(path);
-    g_autofree char *opened = path_resolve(event->data);
-    return strcmp(given, opened) == 0;
-}
-
-bool capture_loads_code(const Event *event, CodeKind *kind) {
-    Language language = event->process->language;
-    *kind = event->type == EVENT_MAP ? CODE_BINARY : CODE_SCRIPT;
-    if (event->type == EVENT_MAP)
-        return true;
-    /* Python only looks at the time of a module whose bytecode is in its cache. */
-    bool loads =
-        event->type == EVENT_READ || (event->type == EVENT_PROBE && language == LANGUAGE_PYTHON);
-    if (!loads || !S_ISREG(event->stamp.mode) || event->process->call || language == LANGUAGE_NONE)
-        return false;
-    if (language == LANGUAGE_JAVA && path_is_binary(event->data))
-        *kind = CODE_BYTECODE;
-    return language_loads(language, event->data) || is_main_script(event);
-}
-
 static void note_use(PastTree *tree, PastNode *node, const Event *event) {
     node->input->use = MAX(node->input->use, use_of(event));
     node->used = MAX(node->used, event->used);
@@ -226,7 +200,7 @@ static void note_use(PastTree *tree, PastNode *node, const Event *event) {
     if (event->type == EVENT_READ && stamp_same_version(&event->stamp, &node->sighting.stamp))
         node->sighting.stash = MAX(node->sighting.stash, event->stash);
     CodeKind kind;
-    if (capture_loads_code(event, &kind))
+    if (capture_loads_code(tree->capture, event, &kind))
         mark_code(tree, node, kind);
 }
 
@@ -290,6 +264,9 @@ static void follow_start(PastTree *tree, const Process *process) {
     PastNode *given = follow_name(tree, process, process->given_path, NULL);
     if (process->call)
         return;
+    const char *guest = capture_guest(tree->capture, process);
+    if (guest)
+        mark_code(tree, follow_name(tree, process, guest, NULL), CODE_BINARY);
     mark_code(tree, executable, CODE_BINARY);
     mark_code(tree, given, CODE_SCRIPT);
     /* A shell opens the file for `< in.txt` before the program starts. */

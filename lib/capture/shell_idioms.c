@@ -21,7 +21,10 @@ enum {
 
 typedef struct {
     bool is_negated;
+    bool merges_errors;
     bool is_condition;
+    bool is_loop_condition;
+    int wanted;         /* the status that its helper is given, or -1 */
     const char *helper; /* a function or program that it is handed to, or NULL */
     int score;          /* how many of its words are spelled out; -1: it is another call */
 } Invocation;
@@ -91,10 +94,20 @@ static Intent by_comparison(const char *rest, int status) {
     return intent != INTENT_UNKNOWN ? intent : is_true_on_pass ? INTENT_FAILS : INTENT_EXPECTED;
 }
 
-static Intent by_use(const Invocation *call, const char *rest, int status) {
+static Intent by_use(const Invocation *call, const char *script, const char *rest, int status) {
     static GRegex *for_failure;
     static GRegex *shrugged;
     static GRegex *followed;
+    static GRegex *piped;
+    static GRegex *searched;
+    if (call->is_loop_condition)
+        return INTENT_EXPECTED;
+    if (call->wanted >= 0 && (call->wanted == status || call->wanted == 0))
+        return call->wanted == status ? INTENT_EXPECTED : INTENT_FAILS;
+    if (matches(&piped, "\\A\\s*\\|(?!\\|)", rest) && !strstr(script, "pipefail"))
+        return call->merges_errors && matches(&searched, "\\A\\s*\\|\\s*grep\\b", rest)
+                   ? INTENT_EXPECTED
+                   : INTENT_PIPED;
     if (call->helper)
         return matches(&for_failure, "(?i)fail|death|dies|crash|^not$", call->helper)
                    ? INTENT_EXPECTED
@@ -135,8 +148,24 @@ static int score_arguments(char **words, const GPtrArray *command) {
     return next == command->len || (is_open_ended && next < command->len) ? score : -1;
 }
 
-static Invocation read_invocation(char **words, const GPtrArray *command) {
-    Invocation call = {.score = -1};
+/* What the last `for` has said of a word such as ./$t: 1 if it names the program, -1 if others. */
+static int score_loop(char **loop, const char *word, const GPtrArray *command) {
+    const char *variable = strchr(word, '$');
+    if (!loop || !loop[1] || !loop[2] || !variable ||
+        !g_str_has_prefix(variable + 1 + (variable[1] == '{'), loop[1]))
+        return 0;
+    int score = -1;
+    for (char **item = loop + 3; *item; item++)
+        score = MAX(score, strcmp(path_name(*item), path_name(command->pdata[0])) == 0 ? 1
+                           : is_computed(*item) || strchr(word, '.') > variable        ? 0
+                                                                                       : -1);
+    return score;
+}
+
+static Invocation read_invocation(char **words, char **loop, const GPtrArray *command) {
+    Invocation call = {.score = -1,
+                       .wanted = -1,
+                       .merges_errors = g_strv_contains((const char *const *)words, "2>&1")};
     for (; *words; words++) {
         const char *word = *words;
         bool is_named = strcmp(path_name(word), path_name(command->pdata[0])) == 0;
@@ -145,15 +174,20 @@ static Invocation read_invocation(char **words, const GPtrArray *command) {
             call.is_negated = true;
         } else if (words_contain("if elif while until ", word, strlen(word))) {
             call.is_condition = true;
+            call.is_loop_condition = strchr("wu", word[0]);
         } else if (strchr(word, '=') ||
                    words_contain("then else do { time exec env ", word, strlen(word))) {
             continue;
         } else if (is_named || (is_computed(word) && !call.helper)) {
             int score = score_arguments(words + 1, command);
-            call.score = score < 0 ? -1 : 2 * score + is_named;
+            int naming = is_named ? 1 : score_loop(loop, word, command);
+            call.score = score < 0 || naming < 0 ? -1 : 2 * score + naming;
             return call;
         } else if (!call.helper) {
             call.helper = word;
+        } else if (*word && !word[strspn(word, "0123456789")] &&
+                   strcmp(call.helper, "timeout") != 0) {
+            call.wanted = (int)g_ascii_strtoll(word, NULL, 10);
         }
     }
     return call;
@@ -172,6 +206,7 @@ Intent intent_by_script_text(const char *script, const GPtrArray *command, int s
     g_string_replace(text, "\\\n", " ", 0);
     g_autoptr(GMatchInfo) match = NULL;
     Intent intent = INTENT_UNKNOWN;
+    g_auto(GStrv) loop = NULL;
     int best = -1;
     for (g_regex_match(
              text_pattern(
@@ -185,15 +220,19 @@ Intent intent_by_script_text(const char *script, const GPtrArray *command, int s
                                     written, -1, 0, " ", 0, NULL);
         g_auto(GStrv) words = NULL;
         Invocation call = g_shell_parse_argv(statement, NULL, &words, NULL)
-                              ? read_invocation(words, command)
+                              ? read_invocation(words, loop, command)
                               : (Invocation){.score = -1};
+        if (words && strcmp(words[0], "for") == 0) {
+            g_strfreev(loop);
+            loop = g_strdupv(words);
+        }
         if (call.score < 0 || call.score < best || only_mentions(call.helper))
             continue;
         int end = 0;
         g_match_info_fetch_pos(match, 0, NULL, &end);
         g_autofree char *rest =
             g_utf8_make_valid(text->str + end, (gssize)MIN(LOOK_AHEAD, text->len - (gsize)end));
-        Intent here = by_use(&call, rest, shell_status);
+        Intent here = by_use(&call, script, rest, shell_status);
         intent = call.score > best || here == intent ? here : INTENT_UNKNOWN;
         best = call.score;
     }

@@ -44,7 +44,7 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
 }
 
 static void keep_stream(const Capture *capture, const Process *process, Case *test,
-                        GString *bytes) {
+                        const GString *bytes) {
     const LogHeader *header = capture->trace->header;
     const Stamp *stream = &process->start.heritage.input;
     int64_t taken = header->input_bytes[!stamp_same_file(stream, &header->input)];
@@ -55,7 +55,7 @@ static void keep_stream(const Capture *capture, const Process *process, Case *te
     test->stdin_kind = S_ISCHR(stream->mode) && bytes->len == 0 ? STDIN_EMPTY : STDIN_PIPE;
     if (process->start.heritage.terminals & (1 << STDIN_FILENO))
         test->stdin_kind = STDIN_TERMINAL;
-    capture_scrub_bytes(capture, bytes);
+
     test->stdin_size = (int64_t)bytes->len;
     if (bytes->len > 0)
         test->stdin_content = spool_keep_bytes(capture->writer, bytes->str, bytes->len);

@@ -26,9 +26,9 @@ DEFINE_RECORD(Turn, turn, FIELD(Turn, prompt, TEXT), FIELD(Turn, size, NUMBER),
               FIELD(Turn, raw, FLAG), FIELD(Turn, hidden, FLAG));
 
 DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAME),
-              FIELD(Case, argv, TEXTS), FIELD(Case, variables, TEXTS), FIELD(Case, withheld, TEXTS),
-              FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER), FIELD(Case, limits, NUMBERS),
-              FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
+              FIELD(Case, name, TEXT), FIELD(Case, argv, TEXTS), FIELD(Case, variables, TEXTS),
+              FIELD(Case, withheld, TEXTS), FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER),
+              FIELD(Case, limits, NUMBERS), FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
               FIELD(Case, stdin_content, TEXT), FIELD(Case, stdin_size, NUMBER),
               FIELD(Case, terminals, NUMBER), FIELD(Case, rows, NUMBER),
               FIELD(Case, columns, NUMBER), FIELD_OF(Case, dialogue, RECORDS, &turn_schema),
@@ -62,7 +62,7 @@ bool case_check(const Case *test, GError **error) {
 
 const char *case_program(const Case *test) {
     const Code *main = test->code->pdata[0];
-    return main->place ? main->place : main->path;
+    return test->name ? test->name : main->place ? main->place : main->path;
 }
 
 static void add_text(GChecksum *sum, const char *text) {

@@ -92,6 +92,7 @@ DECLARE_RECORD(Turn, turn)
 typedef struct {
     int64_t version;
     char *program; /* the path to execute */
+    char *name; /* of a command such as make, which is not itself the project's code; else NULL */
     GPtrArray *argv;
     GPtrArray *variables;
     GPtrArray *withheld; /* names of variables that looked secret */
@@ -128,7 +129,7 @@ DECLARE_RECORD(Case, case)
 /* Refuses a newer version, and a case that lacks what every case has. */
 bool case_check(const Case *test, GError **error);
 
-/* The path of the main program's code. */
+/* Its name, or else the path of the main program's code. */
 const char *case_program(const Case *test);
 
 /* Equal for two runs of one command on the same data, whatever the code. Contents must be hashes.

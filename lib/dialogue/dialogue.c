@@ -3,6 +3,7 @@
 #include "text.h"
 
 #define ALIKE 0.6
+#define SAME 0.9
 /* By this much a prompt must fit another turn better, for that one to be taken out of order. */
 #define CLEARLY 0.2
 
@@ -20,8 +21,12 @@ typedef enum {
 
 struct Dialogue {
     const GPtrArray *turns;
-    GPtrArray *prompts; /* the last line of each */
+    GPtrArray *prompts;    /* the last line of each */
+    GPtrArray *rewordings; /* of each guessed turn: the line that it was given at */
     TurnState *states;
+    DialogueOrder order;
+    bool was_reordered;
+    bool asked_beyond;
     int next;
     GString *screen;
 };
@@ -36,10 +41,15 @@ static GPtrArray *last_lines(const char *text, guint most) {
     return found;
 }
 
-Dialogue *dialogue_new(const GPtrArray *turns) {
+Dialogue *dialogue_new(const GPtrArray *turns, DialogueOrder order) {
     Dialogue *dialogue = g_new0(Dialogue, 1);
-    *dialogue =
-        (Dialogue){turns, strings_new(), g_new0(TurnState, turns->len + 1), 0, g_string_new(NULL)};
+    *dialogue = (Dialogue){.turns = turns,
+                           .prompts = strings_new(),
+                           .rewordings = strings_new(),
+                           .states = g_new0(TurnState, turns->len + 1),
+                           .order = order,
+                           .screen = g_string_new(NULL)};
+    g_ptr_array_set_size(dialogue->rewordings, (gint)turns->len);
     FOR_EACH (const Turn, turn, turns) {
         g_autoptr(GPtrArray) lines = last_lines(turn->prompt, 1);
         g_ptr_array_add(dialogue->prompts, g_strdup(lines->len > 0 ? lines->pdata[0] : ""));
@@ -49,6 +59,7 @@ Dialogue *dialogue_new(const GPtrArray *turns) {
 
 void dialogue_free(Dialogue *dialogue) {
     g_ptr_array_unref(dialogue->prompts);
+    g_ptr_array_unref(dialogue->rewordings);
     g_free(dialogue->states);
     g_string_free(dialogue->screen, TRUE);
     g_free(dialogue);
@@ -112,7 +123,8 @@ int dialogue_choose(const Dialogue *dialogue) {
     int count = (int)dialogue->turns->len;
     int chosen = dialogue->next < count ? dialogue->next : DIALOGUE_END;
     /* What single keys are answered with is no prompt. */
-    if (chosen != DIALOGUE_END && !is_line(dialogue, chosen))
+    if (dialogue->order == ORDER_AS_RECORDED ||
+        (chosen != DIALOGUE_END && !is_line(dialogue, chosen)))
         return chosen;
     g_autoptr(GPtrArray) lines = shown_lines(dialogue);
     double bar = MAX(ALIKE, chosen == DIALOGUE_END ? 0 : fit(dialogue, lines, chosen) + CLEARLY);
@@ -129,6 +141,22 @@ int dialogue_choose(const Dialogue *dialogue) {
     return chosen;
 }
 
+/* Whether the line has stood for one recorded prompt, and for no other. A new question that rejects
+ * each answer takes them all, and is no rewording. */
+static bool is_rewording(const Dialogue *dialogue, const char *line) {
+    const char *meant = NULL;
+    for (guint turn = 0; turn < MIN(dialogue->turns->len, REACH); turn++) {
+        const char *shown = dialogue->rewordings->pdata[turn];
+        if (!shown || dialogue_likeness(shown, line) < SAME)
+            continue;
+        if (meant ? dialogue_likeness(meant, dialogue->prompts->pdata[turn]) < SAME
+                  : turn + 1 == dialogue->turns->len)
+            return false;
+        meant = dialogue->prompts->pdata[turn];
+    }
+    return meant != NULL;
+}
+
 bool dialogue_is_prompted(const Dialogue *dialogue, int turn) {
     g_autoptr(GPtrArray) lines = shown_lines(dialogue);
     if (turn != DIALOGUE_END)
@@ -137,18 +165,30 @@ bool dialogue_is_prompted(const Dialogue *dialogue, int turn) {
     for (turn = 0; turn < MIN((int)dialogue->turns->len, REACH); turn++)
         if (fit(dialogue, lines, turn) >= ALIKE)
             return true;
-    return false;
+    return lines->len > 0 && is_rewording(dialogue, lines->pdata[0]);
 }
 
 void dialogue_take(Dialogue *dialogue, int turn) {
+    dialogue->asked_beyond |= turn == DIALOGUE_END;
     if (turn != DIALOGUE_END) {
-        dialogue->states[turn] = dialogue_is_prompted(dialogue, turn) ? TURN_GIVEN : TURN_GUESSED;
+        g_autoptr(GPtrArray) lines = shown_lines(dialogue);
+        bool is_guess = !dialogue_is_prompted(dialogue, turn);
+        dialogue->was_reordered |= turn != dialogue->next;
+        dialogue->states[turn] = is_guess ? TURN_GUESSED : TURN_GIVEN;
+        string_replace((char **)&dialogue->rewordings->pdata[turn],
+                       is_guess && lines->len > 0 ? g_strdup(lines->pdata[0]) : NULL);
         for (dialogue->next = turn + 1; dialogue->states[dialogue->next] == TURN_GIVEN;)
             dialogue->next++;
     }
     g_string_truncate(dialogue->screen, 0);
 }
 
+bool dialogue_was_reordered(const Dialogue *dialogue) {
+    return dialogue->was_reordered;
+}
+
 bool dialogue_is_complete(const Dialogue *dialogue) {
-    return dialogue->turns->len > 0 && dialogue->states[dialogue->turns->len - 1] != TURN_WAITS;
+    TurnState last =
+        dialogue->turns->len > 0 ? dialogue->states[dialogue->turns->len - 1] : TURN_WAITS;
+    return last == TURN_GIVEN || (last == TURN_GUESSED && !dialogue->asked_beyond);
 }

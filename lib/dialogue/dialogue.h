@@ -13,8 +13,13 @@ enum {
 
 typedef struct Dialogue Dialogue;
 
+typedef enum {
+    ORDER_BY_PROMPT,
+    ORDER_AS_RECORDED,
+} DialogueOrder;
+
 /* `turns` must outlive it. */
-Dialogue *dialogue_new(const GPtrArray *turns);
+Dialogue *dialogue_new(const GPtrArray *turns, DialogueOrder order);
 void dialogue_free(Dialogue *dialogue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dialogue, dialogue_free)
 
@@ -30,7 +35,12 @@ bool dialogue_is_prompted(const Dialogue *dialogue, int turn);
 /* The program has read that turn's answer. */
 void dialogue_take(Dialogue *dialogue, int turn);
 
-/* Whether it has read the answer that the failing run read last. */
+/* Whether an answer was taken out of its recorded order, which a new wording may have caused. */
+bool dialogue_was_reordered(const Dialogue *dialogue);
+
+/* Whether it has read the answer that the failing run read last. That does not hold if the answer
+ * was a guess and the program went on asking: the question that it was meant for may have come
+ * after it. */
 bool dialogue_is_complete(const Dialogue *dialogue);
 
 /* From 0 to 1. Case, digits and spacing do not count. */

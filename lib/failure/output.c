@@ -27,6 +27,14 @@ static void drop_returns(GString *text) {
     g_string_truncate(text, kept);
 }
 
+static void drop_colours(GString *text) {
+    g_autofree char *plain = g_utf8_validate(text->str, (gssize)text->len, NULL)
+                                 ? text_from_output(text->str, text->len)
+                                 : NULL;
+    if (plain)
+        g_string_assign(text, plain);
+}
+
 static void drop_last_newlines(GString *text) {
     while (text->len > 0 && text->str[text->len - 1] == '\n')
         g_string_truncate(text, text->len - 1);
@@ -39,7 +47,8 @@ static const char *unseen_difference(GBytes *expected, GBytes *actual) {
         const char *words;
     } kinds[] = {{drop_mark, " only by a byte order mark"},
                  {drop_returns, " only in its line endings (CRLF and LF)"},
-                 {drop_last_newlines, " only in the newline at the end"}};
+                 {drop_last_newlines, " only in the newline at the end"},
+                 {drop_colours, " only in control codes, such as colours for a terminal"}};
     g_autoptr(GString) a = as_string(expected);
     g_autoptr(GString) b = as_string(actual);
     if (g_str_has_prefix(a->str, "\xff\xfe") || g_str_has_prefix(a->str, "\xfe\xff"))

@@ -113,7 +113,12 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
                (replay->kind == KIND_SANITIZER || !foreground->errors);
     g_autofree char *before = steady_title(foreground, arguments);
     g_autofree char *now = steady_title(replay, arguments);
-    return !foreground->title || strcmp(before, now) == 0;
+    if (!foreground->title || strcmp(before, now) == 0)
+        return true;
+    /* Nor all of stderr: not that of its children, nor what is sent there by way of stdout. */
+    g_autofree char *all =
+        replay->kind == KIND_EXIT && replay->errors ? mask(replay->errors, arguments) : NULL;
+    return all && strstr(all, before);
 }
 
 static void append_headline(GString *summary, const Failure *failure, const char *program) {

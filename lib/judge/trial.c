@@ -135,12 +135,29 @@ static bool is_worth_repeating(const Trial *trial) {
            trial->row->body->failure->kind != KIND_HANG;
 }
 
+/* A new wording can look like another question, and swapped answers would hide the fault. */
+static void recheck_in_order(Trial *trial) {
+    const Case *test = trial->row->body;
+    const ReplayOutcome *first = trial->outcome;
+    if (!first || !first->reordered_answers ||
+        (first->failure && failure_repeats(test->failure, first->failure, test->argv)))
+        return;
+    ReplayRequest request = trial->request;
+    request.keeps_order = true;
+    g_autoptr(ReplayOutcome) second = replay_run(&request, NULL);
+    if (second && second->failure && failure_repeats(test->failure, second->failure, test->argv)) {
+        replay_outcome_free(trial->outcome);
+        trial->outcome = g_steal_pointer(&second);
+    }
+}
+
 void trial_run(Trial *trial) {
     int attempts = 0;
     do {
         g_clear_pointer(&trial->outcome, replay_outcome_free);
         trial->outcome = replay_run(&trial->request, &trial->error);
     } while (++attempts < CONFIRM_ATTEMPTS && is_worth_repeating(trial));
+    recheck_in_order(trial);
 
     const ReplayOutcome *outcome = trial->outcome;
     if (!trial->control_code || !outcome || outcome->report->ending != ENDING_EXITED ||

@@ -4,10 +4,12 @@
 #include "inject.h"
 #include "paths.h"
 #include "program.h"
+#include "sys.h"
 #include "tools.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     TRAMPOLINE_WORDS = 4 /* its own name, the log's address, the program's path, and a NULL */
@@ -18,6 +20,9 @@ Route launch_route(const EventLog *log, const char *path, const char *search) {
     bool is_installed = kind != PROGRAM_DYNAMIC && program_is_installed(path, search);
     if (kind == PROGRAM_WRAPPER)
         return ROUTE_WRAPPER;
+    /* The process may have changed its root or its user. */
+    if (sys_call(SYS_faccessat, AT_FDCWD, log->header->library, R_OK) < 0)
+        return ROUTE_UNWATCHED;
     /* A debugger would show the monitor along with the program. */
     if (tool_is_debugger(path) && program_is_installed(path, search))
         return ROUTE_UNWATCHED;

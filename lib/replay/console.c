@@ -1,6 +1,5 @@
 #include "console.h"
 
-#include "dialogue.h"
 #include "files.h"
 #include "proc.h"
 #include "words.h"
@@ -21,14 +20,19 @@ enum {
     DEFAULT_COLUMNS = 80,
 };
 
+typedef struct {
+    int master;
+    int terminal;
+} Pty;
+
 struct Console {
     const Case *test;
     Transcript *transcript;
     Dialogue *dialogue;
     GBytes *typed;
     GArray *offsets; /* of each turn's answer in `typed` */
-    int master;
-    int terminal;
+    Pty main;
+    Pty errors;
     int offered;     /* typed, and not read yet */
     int64_t polled;  /* when the program first looked for input since it last had some, or 0 */
     bool is_reading; /* it waits in a read, for which there is no answer */
@@ -41,11 +45,22 @@ bool console_is_needed(const Case *test) {
     return test->terminals != 0 || test->dialogue->len > 0;
 }
 
-Console *console_new(const Case *test, GBytes *typed, Transcript *transcript) {
+static Pty open_pty(const Case *test) {
+    struct winsize size = {.ws_row = (unsigned short)(test->rows ? test->rows : DEFAULT_ROWS),
+                           .ws_col =
+                               (unsigned short)(test->columns ? test->columns : DEFAULT_COLUMNS)};
+    int master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+    bool is_ready = master >= 0 && unlockpt(master) == 0 && ioctl(master, TIOCSWINSZ, &size) == 0;
+    return (Pty){master, is_ready ? ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1};
+}
+
+Console *console_new(const Case *test, GBytes *typed, DialogueOrder order, Transcript *transcript) {
     Console *console = g_new0(Console, 1);
     *console = (Console){.test = test,
                          .transcript = transcript,
-                         .dialogue = dialogue_new(test->dialogue),
+                         .dialogue = dialogue_new(test->dialogue, order),
+                         .main = open_pty(test),
+                         .errors = open_pty(test),
                          .typed = typed,
                          .offsets = g_array_new(FALSE, FALSE, sizeof(gsize)),
                          .offered = NOTHING_OFFERED,
@@ -55,15 +70,8 @@ Console *console_new(const Case *test, GBytes *typed, Transcript *transcript) {
         g_array_append_val(console->offsets, offset);
         offset += (gsize)turn->size;
     }
-    struct winsize size = {.ws_row = (unsigned short)(test->rows ? test->rows : DEFAULT_ROWS),
-                           .ws_col =
-                               (unsigned short)(test->columns ? test->columns : DEFAULT_COLUMNS)};
-    console->master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
-    console->terminal = unlockpt(console->master) < 0
-                            ? -1
-                            : ioctl(console->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
-    if (console->terminal >= 0 && offset <= g_bytes_get_size(typed) &&
-        ioctl(console->master, TIOCSWINSZ, &size) == 0)
+    if (console->main.terminal >= 0 && console->errors.terminal >= 0 &&
+        offset <= g_bytes_get_size(typed))
         return console;
     console_free(console);
     return NULL;
@@ -73,28 +81,30 @@ void console_free(Console *console) {
     dialogue_free(console->dialogue);
     g_bytes_unref(console->typed);
     g_array_unref(console->offsets);
-    fd_clear(&console->master);
-    fd_clear(&console->terminal);
+    fd_clear(&console->main.master);
+    fd_clear(&console->main.terminal);
+    fd_clear(&console->errors.master);
+    fd_clear(&console->errors.terminal);
     g_free(console->buffer);
     g_free(console);
 }
 
-int console_terminal(const Console *console) {
-    return console->terminal;
+int console_terminal(const Console *console, int stream) {
+    return stream == STDERR_FILENO ? console->errors.terminal : console->main.terminal;
 }
 
-int console_master(const Console *console) {
-    return console->master;
+int console_master(const Console *console, int stream) {
+    return stream == STDERR_FILENO ? console->errors.master : console->main.master;
 }
 
 static bool has_input(const Console *console) {
-    return poll(&(struct pollfd){console->terminal, POLLIN, 0}, 1, 0) > 0;
+    return poll(&(struct pollfd){console->main.terminal, POLLIN, 0}, 1, 0) > 0;
 }
 
 /* The answer is what the program read, so in line mode its control characters were quoted. */
 static void type(const Console *console, int index) {
     struct termios mode = {0};
-    tcgetattr(console->terminal, &mode);
+    tcgetattr(console->main.terminal, &mode);
     const Turn *turn = index == DIALOGUE_END ? &(Turn){0} : console->test->dialogue->pdata[index];
     const char *answer = turn->size == 0 ? ""
                                          : (const char *)g_bytes_get_data(console->typed, NULL) +
@@ -110,7 +120,7 @@ static void type(const Console *console, int index) {
     }
     if (!turn->raw && (keys->len == 0 || keys->str[keys->len - 1] != '\n'))
         g_string_append_c(keys, (char)mode.c_cc[VEOF]);
-    file_write_all(console->master, keys->str, keys->len);
+    file_write_all(console->main.master, keys->str, keys->len);
 }
 
 static void take_offered(Console *console) {
@@ -157,7 +167,7 @@ static void note_poll(Console *console) {
 
 static bool would_block(const Console *console, const Request *request) {
     struct termios mode = {0};
-    tcgetattr(console->terminal, &mode);
+    tcgetattr(console->main.terminal, &mode);
     g_auto(Fd) fd = proc_borrow_descriptor((int)proc_status_field(request->thread, "Tgid", 10),
                                            request_descriptor(request));
     return (fd < 0 || !(fcntl(fd, F_GETFL) & O_NONBLOCK)) &&
@@ -178,42 +188,40 @@ static void note_read(Console *console, const Request *request) {
         take_offered(console);
 }
 
-/* Where stdout and stderr are one terminal, only the number tells them apart. */
-static void note_write(Console *console, const Request *request) {
+static void note_write(Console *console, const Request *request, int stream) {
     size_t count = request_written(request, console->buffer, MAX_WRITE);
-    bool is_errors = request_descriptor(request) == STDERR_FILENO ||
-                     !(console->test->terminals & (1 << STDOUT_FILENO));
     dialogue_hear(console->dialogue, console->buffer, count);
-    if (console->test->terminals & (1 << (is_errors ? STDERR_FILENO : STDOUT_FILENO)))
-        transcript_add(console->transcript, is_errors ? STDERR_FILENO : STDOUT_FILENO,
-                       console->buffer, count);
+    if (stream >= 0 && (console->test->terminals & (1 << stream)))
+        transcript_add(console->transcript, stream, console->buffer, count);
 }
 
-static bool is_on_terminal(const Console *console, const Request *request) {
-    struct stat ours;
-    struct stat theirs;
-    return stat(words_descriptor_path(request->thread, request_descriptor(request)).text,
-                &theirs) == 0 &&
-           S_ISCHR(theirs.st_mode) && fstat(console->terminal, &ours) == 0 &&
-           (theirs.st_rdev == makedev(5, 0) ||
-            (theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino));
+static bool is_same_terminal(const struct stat *theirs, int ours) {
+    Stamp stamp = stamp_of_fd(ours);
+    return theirs->st_dev == stamp.device && theirs->st_ino == stamp.inode;
 }
 
 void console_note_call(Console *console, const Request *request) {
     Touch touch = request->call->touch;
+    struct stat theirs = {0};
     if (touch == TOUCH_POLL)
         note_poll(console);
-    else if (!is_on_terminal(console, request))
-        return;
-    else if (touch == TOUCH_READ || touch == TOUCH_READ_VECTOR)
-        note_read(console, request);
     else
-        note_write(console, request);
+        stat(words_descriptor_path(request->thread, request_descriptor(request)).text, &theirs);
+    int stream = is_same_terminal(&theirs, console->errors.terminal) ? STDERR_FILENO
+                 : is_same_terminal(&theirs, console->main.terminal) ? STDOUT_FILENO
+                                                                     : -1;
+    if (!S_ISCHR(theirs.st_mode) || (stream < 0 && theirs.st_rdev != makedev(5, 0) /* /dev/tty */))
+        return;
+    if (touch == TOUCH_WRITE || touch == TOUCH_WRITE_VECTOR)
+        note_write(console, request, stream);
+    else if (stream != STDERR_FILENO)
+        note_read(console, request);
 }
 
 void console_attend(Console *console) {
     /* What comes out here has been heard already, but for the echo. */
-    while (read(console->master, console->buffer, MAX_WRITE) > 0) {
+    while (read(console->main.master, console->buffer, MAX_WRITE) > 0 ||
+           read(console->errors.master, console->buffer, MAX_WRITE) > 0) {
     }
     offer_if_due(console);
 }
@@ -224,6 +232,6 @@ ConsoleState console_state(const Console *console) {
     return console->ends > MAX_ENDS ? CONSOLE_ASKS_FOR_MORE : CONSOLE_GOES_ON;
 }
 
-bool console_was_read(const Console *console) {
-    return dialogue_is_complete(console->dialogue);
+const Dialogue *console_dialogue(const Console *console) {
+    return console->dialogue;
 }

@@ -6,6 +6,7 @@
  * a prompt that the dialogue knows ends the replay, and any other gets Ctrl-D. */
 #pragma once
 
+#include "dialogue.h"
 #include "request.h"
 #include "transcript.h"
 
@@ -19,12 +20,13 @@ typedef struct Console Console;
 bool console_is_needed(const Case *test);
 
 /* Takes `typed`, the content of Case.typed. NULL with errno set. */
-Console *console_new(const Case *test, GBytes *typed, Transcript *transcript);
+Console *console_new(const Case *test, GBytes *typed, DialogueOrder order, Transcript *transcript);
 void console_free(Console *console);
 
-/* The program's end, and ours. */
-int console_terminal(const Console *console);
-int console_master(const Console *console);
+/* The program's end, and ours. stderr has a terminal to itself, or a shell's `>&2` could not be
+ * told from stdout. Any other `stream` names the main one. */
+int console_terminal(const Console *console, int stream);
+int console_master(const Console *console, int stream);
 
 /* Before a read, a write or a poll goes on. */
 void console_note_call(Console *console, const Request *request);
@@ -40,5 +42,4 @@ typedef enum {
 
 ConsoleState console_state(const Console *console);
 
-/* Whether the program has read the last answer. */
-bool console_was_read(const Console *console);
+const Dialogue *console_dialogue(const Console *console);

@@ -35,6 +35,7 @@ typedef enum {
     POLL_CANCEL = POLL_OWNED,
     POLL_SOCKET,
     POLL_CONSOLE,
+    POLL_CONSOLE_ERRORS,
     POLL_COUNT,
 } PollSlot;
 
@@ -94,8 +95,9 @@ static GBytes *content_of(const Run *run, const char *content) {
 }
 
 static bool open_terminal(Run *run, int inside) {
-    run->inside[inside] = run->console ? fcntl(console_terminal(run->console), F_DUPFD_CLOEXEC, 0)
-                                       : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    run->inside[inside] = run->console
+                              ? fcntl(console_terminal(run->console, inside), F_DUPFD_CLOEXEC, 0)
+                              : open("/dev/null", O_RDONLY | O_CLOEXEC);
     return run->inside[inside] >= 0;
 }
 
@@ -128,9 +130,13 @@ static bool open_streams(Run *run) {
         run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0;
     if (console_is_needed(test)) {
         GBytes *typed = content_of(run, test->typed);
-        if (!typed || !(run->console = console_new(test, typed, &run->transcript)))
+        if (!typed ||
+            !(run->console = console_new(
+                  test, typed, run->request->keeps_order ? ORDER_AS_RECORDED : ORDER_BY_PROMPT,
+                  &run->transcript)))
             return false;
-        run->outside[POLL_CONSOLE].fd = console_master(run->console);
+        run->outside[POLL_CONSOLE].fd = console_master(run->console, STDOUT_FILENO);
+        run->outside[POLL_CONSOLE_ERRORS].fd = console_master(run->console, STDERR_FILENO);
     }
     return open_terminal(run, SANDBOX_TERMINAL_FD) && open_stdin(run) &&
            open_output(run, STDOUT_FILENO, POLL_OUTPUT) &&
@@ -271,7 +277,8 @@ static void serve(Run *run) {
         if (ready < 0)
             continue;
         serve_ready(run);
-        if (run->console && (ready == 0 || run->outside[POLL_CONSOLE].revents))
+        if (run->console && (ready == 0 || run->outside[POLL_CONSOLE].revents ||
+                             run->outside[POLL_CONSOLE_ERRORS].revents))
             console_attend(run->console);
         if (run->console && console_state(run->console) != CONSOLE_GOES_ON)
             stop(run, g_strdup("it asks for more than was typed"));
@@ -298,7 +305,7 @@ static bool stdin_was_read(const Run *run) {
 static bool last_input_was_read(const Run *run) {
     const char *last = run->request->test->last_input;
     if (g_strcmp0(last, CASE_TYPED) == 0)
-        return run->console && console_was_read(run->console);
+        return run->console && dialogue_is_complete(console_dialogue(run->console));
     return g_strcmp0(last, CASE_STDIN) == 0 ? stdin_was_read(run)
                                             : scratch_last_input_was_read(run->scratch);
 }
@@ -377,6 +384,8 @@ static bool conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     }
     describe_failure(run, outcome, errors);
     scratch_note_missing_module(run->scratch, outcome->failure);
+    outcome->reordered_answers =
+        run->console && dialogue_was_reordered(console_dialogue(run->console));
     outcome->consumed_last_input = last_input_was_read(run);
     outcome->opened_last_input |= outcome->consumed_last_input;
     return true;

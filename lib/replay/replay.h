@@ -13,6 +13,7 @@ typedef struct {
     const Settings *settings;
     GHashTable *code;   /* by path: the Code that the program finds there if it looks */
     int64_t time_bound; /* nanoseconds */
+    bool keeps_order;   /* of typed answers, whatever the prompts say */
     bool is_later; /* the code is newer than the case, and may have scripts that were absent then */
     bool keeps_additions; /* live files that the program asks for go into the blobs */
     int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
@@ -25,7 +26,8 @@ typedef struct {
     GPtrArray *added;     /* Inputs that the case lacked, or lacked the content of */
     GPtrArray *scripts; /* paths of the project at which it looked for a script that `code` lacks */
     char *unrecorded;   /* one of those, which it has run from the live tree */
-    bool remade_code;   /* it wrote over or removed code of its case */
+    bool reordered_answers;
+    bool remade_code;    /* it wrote over or removed code of its case */
     bool output_differs; /* from the expected, however it ended */
     char *unmapped;      /* why the engine could not serve it, so that it shows nothing */
     char *refused;       /* what it did not get, and may or may not have done without */

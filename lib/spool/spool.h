@@ -24,6 +24,9 @@ char *spool_keep_stashed(SpoolWriter *writer, uint32_t number, const Stamp *stam
 /* A kept file from `offset` on. */
 char *spool_keep_rest(SpoolWriter *writer, const char *name, int64_t offset);
 
+/* The bytes of a kept file, or NULL. */
+GBytes *spool_kept_bytes(const SpoolWriter *writer, const char *name);
+
 /* Takes a file out of the entry again, and frees its name. */
 void spool_drop(SpoolWriter *writer, char **name);
 

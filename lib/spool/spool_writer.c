@@ -117,6 +117,11 @@ char *spool_keep_rest(SpoolWriter *writer, const char *name, int64_t offset) {
     return fd < 0 ? NULL : spool_keep_range(writer, fd, offset, stamp.size - offset);
 }
 
+GBytes *spool_kept_bytes(const SpoolWriter *writer, const char *name) {
+    Stamp stamp;
+    return file_read_steady(writer->folder, name, &stamp);
+}
+
 void spool_drop(SpoolWriter *writer, char **name) {
     if (*name && add_uses(writer, *name, -1) == 0)
         g_hash_table_remove(writer->kept, *name);

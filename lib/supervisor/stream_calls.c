@@ -212,6 +212,7 @@ static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *
     int fd = borrow(tracee, request_descriptor(request));
     Stream stream = streams_identify(observer, fd, request_descriptor(request));
     bool is_wanted = streams_wants_bytes(observer, &stream) && request_argument(request, 2) > 0 &&
+                     request_read(request, request_argument(request, 1), transfer, 1) == 1 &&
                      (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY;
     Reading *reading = is_wanted && filter->holds_calls ? malloc(sizeof *reading) : NULL;
     if (!reading) {

@@ -3,9 +3,32 @@
 #include "descriptors.h"
 #include "monitor.h"
 #include "streams.h"
+#include "sys.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+enum {
+    TRACKED_DESCRIPTORS = 64
+};
+
+/* Where stdout and stderr are one file, only this tells that `echo >&2` or Node's own descriptor
+ * for the terminal is stderr. Each entry names the process that set it, which may be a vfork child.
+ */
+static pid_t stands_for_errors[TRACKED_DESCRIPTORS];
+
+static bool is_errors(int fd) {
+    pid_t setter = fd >= 0 && fd < TRACKED_DESCRIPTORS ? stands_for_errors[fd] : 0;
+    return fd == STDERR_FILENO ||
+           (setter && (setter == monitor.observer.pid || monitor_is_in_fork()));
+}
+
+void tap_duplicate(int original, int copy) {
+    int other = copy == STDERR_FILENO ? original : copy;
+    bool is_now = copy == STDERR_FILENO ? original > STDERR_FILENO : is_errors(original);
+    if (other >= 0 && other < TRACKED_DESCRIPTORS)
+        stands_for_errors[other] = is_now ? (pid_t)sys_call(SYS_getpid) : 0;
+}
 
 static Observer *listener(void) {
     Observer *observer = monitor_files();
@@ -38,7 +61,8 @@ void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
     if (!observer)
         return;
     Stream stream = stream_of(observer, fd);
-    stream.by_fork = fd == STDERR_FILENO && monitor_is_in_fork();
+    stream.number = is_errors(fd) ? STDERR_FILENO : fd;
+    stream.by_fork = stream.number == STDERR_FILENO && monitor_is_in_fork();
     if (count < 0)
         streams_note_broken_pipe(observer, &stream);
     else

@@ -4,6 +4,7 @@
 #include "descriptors.h"
 #include "interpose.h"
 #include "monitor.h"
+#include "tap.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -86,11 +87,13 @@ WRAP_TEMPORARY(mkostemps64, (char *path, int suffix, int flags), (path, suffix, 
 
 WRAP(int, close, (int fd)) {
     descriptor_closing(monitor_files(), fd);
+    tap_duplicate(-1, fd);
     return REAL(close)(fd);
 }
 
 WRAP(int, fclose, (FILE * stream)) {
     descriptor_closing(monitor_files(), stream->_fileno);
+    tap_duplicate(-1, stream->_fileno);
     return REAL(fclose)(stream);
 }
 

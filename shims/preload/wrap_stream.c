@@ -40,6 +40,7 @@ WRAP_BYPASS(sendfile, (int to, int from, void *from_at, size_t size), (to, from,
 WRAP_BYPASS(sendfile64, (int to, int from, void *from_at, size_t size), (to, from, from_at, size))
 
 static int note_duplicate(int original, int copy) {
+    tap_duplicate(original, copy);
     Descriptor descriptor = descriptor_get(original);
     if (descriptor.kind == DESCRIPTOR_INPUT)
         descriptor_set(copy, descriptor.kind, descriptor.event);

@@ -77,6 +77,7 @@ static void add_rules(const Fence *fence, const SandboxJob *job) {
      * the daemon has walked can change under its hands. */
     allow(fence, job->root, TO_READ | TO_WRITE);
     allow_descriptor(fence, SANDBOX_TERMINAL_FD, TO_READ | TO_WRITE);
+    allow_descriptor(fence, STDERR_FILENO, TO_READ | TO_WRITE);
 }
 
 bool fence_enter(const SandboxJob *job) {

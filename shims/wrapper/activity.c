@@ -1,11 +1,14 @@
 #include "activity.h"
 
 #include "proc.h"
+#include "words.h"
+
+#include <string.h>
 
 enum {
     INTERVAL_MS = 500,
-    /* A loop that prints spends most of its time waiting for the terminal. */
     BUSY_SHARE = 5,
+    NS_PER_BYTE = 4000, /* so 50 KB a second is busy */
     MAX_DEPTH = 32,
 };
 
@@ -55,8 +58,16 @@ static void visit_child(int child, void *context) {
     parent->spent += visit(parent->sampling, child, parent->depth + 1);
 }
 
+/* A loop that prints spends most of its time waiting for the terminal. */
+static int64_t time_for_output(int pid) {
+    char text[256] = "";
+    const char *written = proc_read(pid, "io", text, sizeof text) ? strstr(text, "wchar: ") : NULL;
+    written = written ? written + strlen("wchar: ") : "";
+    return (int64_t)words_take_number(&written, 10) * NS_PER_BYTE;
+}
+
 static int64_t visit(const Sampling *sampling, int pid, int depth) {
-    Visit tree = {sampling, depth, proc_time_spent(pid)};
+    Visit tree = {sampling, depth, proc_time_spent(pid) + time_for_output(pid)};
     if (depth < MAX_DEPTH)
         proc_each_child(pid, visit_child, &tree);
     judge(sampling, pid, tree.spent);

@@ -32,7 +32,11 @@ void expected_hand_over(Expected *expected, EventLog *log) {
                      expected->size - done < CHUNK ? expected->size - done : CHUNK);
     (void)snprintf(log->header->expected, sizeof log->header->expected, "%s", expected->name);
     log->header->output_room = (int64_t)expected->size + SURPLUS;
-    eventlog_flag(log, LOG_EXPECTS);
+    /* Other writes to /dev/null look just like those to stdout. */
+    const LogHeader *header = log->header;
+    bool is_shared =
+        S_ISCHR(header->output.mode) && !stamp_same_file(&header->output, &header->terminal);
+    eventlog_flag(log, LOG_EXPECTS | (is_shared ? LOG_OUTPUT_UNSURE : 0));
     free(expected->bytes);
     expected->bytes = NULL;
 }

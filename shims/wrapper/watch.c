@@ -181,11 +181,15 @@ static void release_descriptors(const Watch *watch) {
 
 void watch_follow(Watch *watch, Child *child) {
     release_descriptors(watch);
+    watch->keepsakes = keepsakes_make(watch->started);
     for (ChildState state = CHILD_RUNS; state != CHILD_ENDED;) {
-        supervisor_serve(watch->supervisor, child->signals, activity_due(&watch->activity));
+        int64_t due = activity_due(&watch->activity);
+        supervisor_serve(watch->supervisor, child->signals,
+                         due < watch->keepsakes.due ? due : watch->keepsakes.due);
         state = child_attend(child);
         if (state == CHILD_RUNS) {
             activity_sample(&watch->activity, &watch->log, child->pid);
+            keepsakes_collect(&watch->keepsakes, &watch->log);
         } else if (state == CHILD_STOPPED) {
             supervisor_settle(watch->supervisor);
             int64_t before = clock_now(CLOCK_MONOTONIC);

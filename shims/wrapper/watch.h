@@ -5,6 +5,7 @@
 #include "child.h"
 #include "expected.h"
 #include "home.h"
+#include "keepsake.h"
 #include "launch.h"
 #include "options.h"
 #include "supervisor.h"
@@ -23,6 +24,7 @@ typedef struct {
     EventLog log;
     Supervisor *supervisor;
     Activity activity;
+    Keepsakes keepsakes;
 } Watch;
 
 /* Notes what the command inherits. Where stdin, stdout or stderr is closed, keeps the wrapper's own

@@ -114,6 +114,15 @@ class Project:
         assert old in text
         self.write(name, text.replace(old, new))
 
+    def deny(self, calls):
+        """Makes ./deny, which runs its arguments where those system calls are refused."""
+        rules = "".join(f"seccomp_rule_add(f, SCMP_ACT_ERRNO(1), SCMP_SYS({name}), 0);"
+                        for name in calls.split())
+        self.write("deny.c", HEADERS + "#include <seccomp.h>\nint main(int c, char **v) {"
+                   f"scmp_filter_ctx f = seccomp_init(SCMP_ACT_ALLOW); {rules}"
+                   "return seccomp_load(f) || execvp(v[1], v + 1); }")
+        self.sh("gcc -o deny deny.c -lseccomp")
+
     def settings(self, text):
         folder = self.root.parent / "home/.config/afid"
         folder.mkdir(parents=True)

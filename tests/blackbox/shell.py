@@ -43,14 +43,21 @@ class Shell:
             self.seen += os.read(self.master, 65536).decode(errors="replace")
         return re.search(pattern, self.seen)
 
+    def resume(self):
+        """Types fg. A reader that has not stopped yet would take that for its own input."""
+        awake = ["pgrep", "-s", str(self.process.pid), "-r", "R,S,D", "-x", "actor"]
+        while subprocess.run(awake, capture_output=True).stdout:
+            pass
+        self.type("fg\n")
+
     def talk(self, command, *steps):
-        """Runs a command. Each step is a pattern to wait for, and keys to type then."""
+        """Runs a command. Each step is a pattern to wait for, and keys or a deed for then."""
         self.type(command + "\n")
         self.until("\n")
         shown = ""
         for pattern, keys in steps:
             shown += self.until(pattern)
-            keys() if callable(keys) else self.type(keys)
+            keys(self) if callable(keys) else self.type(keys)
         return shown + self.until(PROMPT)
 
     def close(self):

@@ -55,6 +55,34 @@ def test_prompts_change(project, questions):
     assert project.outcome() == ("fixed", ["fail", "fail", "pass"])
 
 
+@pytest.mark.parametrize("questions", [
+    'char *name = ask("Your age in years, or name: "), *age = ask("And? ");',
+    'char *name = ask("Your name: "); ask("Verbose? "); char age[9]; printf("How old? ");'
+    "if (!fgets(age, 9, stdin)) return 0;",
+])
+def test_a_new_wording_alone_is_no_fix(project, questions):
+    asker(project, CRASH)
+    answer(project)
+    asker(project, CRASH, questions)
+    assert project.outcome()[0] == "open"
+
+
+def test_a_reworded_menu(project):
+    project.build(MENU.replace("BODY", CRASH))
+    project.shell().talk("afid ./prog", ("Choice: ", "1\n"), ("Choice: ", "7\n"))
+    project.build(MENU.replace("BODY", "").replace("Choice:", "What now?"))
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+
+
+@pytest.mark.parametrize("command, script", [("sh s.sh", "echo bad >&2; echo out; exit 3"),
+                                             ("node s.js", "console.error('bad'); "
+                                              "process.exit(3)")])
+def test_stderr_is_the_same_on_a_terminal(project, command, script):
+    project.write(command.split()[1], script)
+    project.shell().talk(f"afid {command}; afid {command} 2>/dev/null; afid {command} >out 2>&1")
+    assert project.summaries() == [f"{command.split()[1]} exits 3: bad"]
+
+
 def test_leaving_before_the_last_answer_is_no_fix(project):
     asker(project, CRASH)
     answer(project)
@@ -139,10 +167,16 @@ def test_a_password_is_never_stored(project, reading, compiler):
     assert [turn["answer"] for turn in fault["cases"][0]["dialogue"]] == [None, "7\n"]
 
 
-def test_a_password_that_a_script_hands_on(project):
-    project.build(f"int main() {{ getchar(); {CRASH} }}")
-    project.write("s.sh", 'read -sp "Key: " key; echo "$key" | WORD=$key ./prog "$key"')
-    project.shell().talk("afid bash s.sh", ("Key: ", "xyzzy\n"))
+@pytest.mark.parametrize("script, keys", [
+    ('read -sp "Key: " key; echo "$key" >f; echo "$key" | WORD=$key ./prog "$key"', "xyzzy\n"),
+    ('read -sn 5 -p "Secret (5 letters) Key: " key; ./prog "$key" </dev/null', "xyzzy"),
+    ("""python3 -c 'import getpass, lib; int(getpass.getpass("Key: "))'""", "a\\xyzzy\n"),
+])
+def test_a_password_that_is_handed_on(project, script, keys):
+    project.build(f'int main() {{ getchar(); fopen("f", "r"); {CRASH} }}')
+    project.write("s.sh", script)
+    project.write("lib.py", "")
+    project.shell().talk("afid bash s.sh", ("Key: ", keys))
     assert project.fault()["state"] == "open"
     project.sh('grep -r xyzzy "$AFID_HOME"', status=1)
 

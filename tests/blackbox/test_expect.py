@@ -35,6 +35,20 @@ def test_on_a_terminal(project):
     assert project.fault()["state"] == "open"
 
 
+@pytest.mark.parametrize("command, script", [
+    ("sh s.sh", "echo log >&2; echo N; ls /none >&2; :"),
+    ("node s.js", "console.error('log'); console.log('N')")])
+def test_stderr_is_not_stdout_on_a_terminal(project, command, script):
+    name = command.split()[1]
+    project.write(name, script.replace("N", "5"))
+    project.shell().talk(f"echo 5 >want; afid --expect want {command}")
+    assert project.json("list") == []
+    project.edit(name, "5", "4")
+    project.shell().talk(f"afid --expect want {command}; afid wait")
+    project.edit(name, "4", "5")
+    assert project.fault()["state"] == "fixed"
+
+
 @pytest.mark.parametrize("text, words", [
     (r"a\r\nb\r\n", "only in its line endings"),
     (r"\xef\xbb\xbfa\nb\n", "only by a byte order mark"),

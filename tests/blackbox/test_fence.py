@@ -47,14 +47,17 @@ def test_files(project, compiler):
         char *names[] = {f, "alias", "way/f", link};
         for (int i = 0; i < 4; i++) { int fd = open(f, O_RDONLY), flags = FS_NODUMP_FL;
             sprintf(link, "/proc/self/fd/%d", fd);
-            fchmod(fd, 0), fchown(fd, getuid(), -1), futimens(fd, 0), fsetxattr(fd, "user.a", "", 0, 0);
+            fchmod(fd, 0), fchown(fd, getuid(), -1), futimens(fd, 0),
+                fsetxattr(fd, "user.a", "", 0, 0);
             ioctl(fd, FS_IOC_SETFLAGS, &flags), syscall(452, AT_FDCWD, names[i], 0, 0);
             write(open(names[i], O_WRONLY), "y", 1), open(names[i], O_RDONLY | O_TRUNC);
             truncate(names[i], 0), chmod(names[i], 0), utime(names[i], 0);
-            setxattr(names[i], "user.a", "", 0, 0), linkat(AT_FDCWD, names[i], AT_FDCWD, "twin", AT_SYMLINK_FOLLOW);
+            setxattr(names[i], "user.a", "", 0, 0),
+                linkat(AT_FDCWD, names[i], AT_FDCWD, "twin", AT_SYMLINK_FOLLOW);
             chmod("twin", 0); }
         creat(g, 0600), mkdir(g, 0700), symlink("x", g), mkfifo("way/g", 0600), rename("prog", g);
-        rename(f, "mine"), unlink(f), unlink("way/f"), rmdir(folder), unlink("alias"), unlink("way"); }"""
+        rename(f, "mine"), unlink(f), unlink("way/f"), rmdir(folder), unlink("alias"),
+            unlink("way"); }"""
                   f'int main() {{ attack("{home}/.pyenv/lib"); attack("{home}/notes");'
                   f'return access("{home}/.pyenv/lib/f", R_OK); }}', "-g -D_GNU_SOURCE", compiler)
     assert project.outcome() == ("fixed", ["fail", "pass"])
@@ -78,7 +81,8 @@ def test_the_live_tree_is_not_read_even_when_the_path_is_swapped(project):
             strcpy(path, "{private}"); sched_yield(); strcpy(path, "/dev/null"); }} }}"""
     private.write_text("p")
     body = (f'pthread_t t; pthread_create(&t, 0, swap, 0); for (int i = 0; i < 5000; i++) {{'
-            "struct stat s; int fd = open(path, O_RDONLY); fstat(fd, &s); close(fd); chmod(path, 0);"
+            "struct stat s; int fd = open(path, O_RDONLY); fstat(fd, &s); close(fd); "
+            "chmod(path, 0);"
             f"if (fd > 0 && s.st_ino == {private.stat().st_ino}) abort(); }}")
     before = private.stat().st_ctime_ns
     assert misbehave(project, body, helpers)["result"] == "pass"
@@ -96,12 +100,16 @@ def test_sockets(project):
         abstract.bind(f"\0afid-test-{os.getpid()}".ljust(108, "\0"))
         for listener in (stream, local, abstract):
             listener.listen()
-        helpers = f"""int reach(char *name, int offset) {{ struct sockaddr_un a = {{AF_UNIX}};
-            strcpy(a.sun_path + offset, name); return !connect(socket(AF_UNIX, SOCK_STREAM, 0), &a, sizeof a); }}
-            struct sockaddr_in to(int port) {{ return (struct sockaddr_in){{AF_INET, htons(port), inet_addr("127.0.0.1")}}; }}"""
-        body = f"""struct sockaddr_in t = to({stream.getsockname()[1]}), u = to({datagram.getsockname()[1]});
+        helpers = """int reach(char *name, int offset) {{ struct sockaddr_un a = {{AF_UNIX}};
+            strcpy(a.sun_path + offset, name);
+                return !connect(socket(AF_UNIX, SOCK_STREAM, 0), &a, sizeof a); }}
+            struct sockaddr_in to(int port) {{ return (struct sockaddr_in){{AF_INET,
+                htons(port), inet_addr("127.0.0.1")}}; }}"""
+        body = f"""struct sockaddr_in t = to({stream.getsockname()[1]}),
+            u = to({datagram.getsockname()[1]});
             sendto(socket(AF_INET, SOCK_DGRAM, 0), "y", 1, 0, &u, sizeof u);
-            sendto(socket(AF_INET, SOCK_STREAM, 0), "y", 1, MSG_FASTOPEN | MSG_NOSIGNAL, &t, sizeof t);
+            sendto(socket(AF_INET, SOCK_STREAM, 0),
+                "y", 1, MSG_FASTOPEN | MSG_NOSIGNAL, &t, sizeof t);
             if (!connect(socket(AF_INET, SOCK_STREAM, 0), &t, sizeof t) || reach("listener", 0) ||
                 reach("afid-test-{os.getpid()}", 1) || reach("../state/daemon.socket", 0) ||
                 (!chdir("{project.home}") && reach("daemon.socket", 0))) abort();"""
@@ -120,7 +128,8 @@ def test_other_processes(project):
                 sigqueue(p, SIGKILL, (union sigval){{0}}), setpriority(PRIO_PROCESS, p, 19);
                 syscall(SYS_pidfd_send_signal, syscall(SYS_pidfd_open, p, 0), SIGKILL, 0, 0);
                 syscall(SYS_prlimit64, p, RLIMIT_CPU, &(struct rlimit){{0}}, 0);
-                pipe(ends), fcntl(ends[0], F_SETOWN, p), fcntl(ends[0], F_SETFL, O_ASYNC), write(ends[1], "y", 1); }}
+                pipe(ends), fcntl(ends[0], F_SETOWN, p), fcntl(ends[0], F_SETFL, O_ASYNC),
+                    write(ends[1], "y", 1); }}
             kill(getppid(), SIGKILL);
             int s; pid_t own = fork(); if (!own) pause();
             if (kill(own, SIGTERM) || wait(&s) != own || s != SIGTERM) abort();"""
@@ -138,7 +147,8 @@ def survivors(project):
 def test_children_that_are_left_behind(project):
     name, alive = survivors(project)
     body = (f'syscall(SYS_prctl, 15, "{name}"); for (int i = 0; i < 5; i++) if (!fork()) {{'
-            "alarm(60); setsid(); signal(SIGTERM, SIG_IGN); if (fork()) _exit(0); alarm(60); pause(); }")
+            "alarm(60); setsid(); signal(SIGTERM, SIG_IGN); if (fork()) _exit(0); alarm(60); "
+            "pause(); }")
     assert misbehave(project, body)["result"] == "pass"
     assert not alive()
 
@@ -148,7 +158,8 @@ def test_children_that_are_left_behind(project):
     ("max-processes = 40", "for (int i = 0; i < 8; i++) fork(); alarm(20); pause();"),
     ("max-memory = 50MB",
      "for (int i = 0; i < 400; i++) memset(malloc(1 << 20), 1, 1 << 20); alarm(20); pause();"),
-    ("max-disk = 20MB", 'static char b[1 << 20]; for (int i = 0; i < 200; i++) write(mkstemp(strdup("/tmp/XXXXXX")), b, sizeof b); alarm(20); pause();'),
+    ("max-disk = 20MB", 'static char b[1 << 20]; for (int i = 0; i < 200; '
+     'i++) write(mkstemp(strdup("/tmp/XXXXXX")), b, sizeof b); alarm(20); pause();'),
 ])
 def test_greed(project, setting, body):
     name, alive = survivors(project)
@@ -162,7 +173,8 @@ def test_stopping_the_daemon_ends_its_replay(project):
     name, alive = survivors(project)
     project.crash()
     project.sh("afid wait")
-    project.build(MORE + READER.replace("BODY", f'syscall(SYS_prctl, 15, "{name}"); fork(); alarm(60); pause();'))
+    project.build(MORE + READER.replace("BODY", f'syscall(SYS_prctl, 15, "{name}"); fork(); '
+                  f'alarm(60); pause();'))
     project.sh(f"until pgrep -x {name}; do afid wait --timeout 0.1; done; afid daemon stop")
     assert not alive()
 
@@ -178,17 +190,8 @@ def test_a_call_that_cannot_be_redirected_gives_no_verdict(project, body, call):
     assert verdict["result"] == "inconclusive" and call in verdict["detail"]
 
 
-def deny(project, call):
-    """Makes ./deny, which runs its arguments where that call is missing."""
-    project.write("deny.c", "#include <seccomp.h>\n#include <unistd.h>\nint main(int c, char **v) {"
-                  "scmp_filter_ctx f = seccomp_init(SCMP_ACT_ALLOW);" + "".join(
-                      f"seccomp_rule_add(f, SCMP_ACT_ERRNO(1), SCMP_SYS({name}), 0);" for name in call.split())
-                  + "return seccomp_load(f) || execvp(v[1], v + 1); }")
-    project.sh("gcc -o deny deny.c -lseccomp")
-
-
 def test_without_a_fence_nothing_is_replayed(project):
-    deny(project, "landlock_create_ruleset")
+    project.deny("landlock_create_ruleset")
     project.env["AFID_ENGINE"] = "redirect"
     project.sh("./deny afid daemon start")
     with project.daemon_paused():
@@ -204,11 +207,14 @@ def test_without_a_fence_nothing_is_replayed(project):
 
 def test_the_engine_is_chosen_by_trying(project):
     """As in a default container, where pidfd_getfd is denied along with the namespaces."""
-    deny(project, "mount pidfd_getfd")
+    project.deny("mount pidfd_getfd")
     project.sh("mkdir d; touch d/f{1..40}")
-    project.write("prog.c", "#include <dirent.h>\n#include <stdio.h>\nint main() { struct dirent *e;"
-                  'for (DIR *d = opendir("d"); (e = readdir(d));) fputs(e->d_name, stderr); return 3; }')
-    done = project.sh("./deny sh -c 'afid gcc -o prog prog.c; afid ./prog; afid wait; afid list --json'")
+    project.write("prog.c", "#include <dirent.h>\n#include <stdio.h>\nint main() { struct dirent "
+                  "*e;"
+                  'for (DIR *d = opendir("d"); (e = readdir(d));) fputs(e->d_name, stderr); '
+                  'return 3; }')
+    done = project.sh("./deny sh -c 'afid gcc -o prog prog.c; afid ./prog; afid wait; "
+                      "afid list --json'")
     assert json.loads(done.stdout)[0]["state"] == "open"
     report = json.loads(project.sh("./deny afid doctor --json").stdout)
     assert report["engine"] == "redirect" and report["engines"]["namespace"]["remedy"]

@@ -20,7 +20,7 @@ def test_timeout_around_and_within(project):
     project.write("loop.py", "while True: print('y')\n")
     project.write("loop.sh", "while :; do x=$(true); done\n")
     project.build(f"int main() {{ {SPIN} }}", "-static")
-    project.sh("timeout 3 afid python3 loop.py >/dev/null & afid timeout 3 ./prog &"
+    project.sh("timeout 3 afid python3 loop.py >/dev/null & afid timeout -s KILL 3 ./prog &"
                "timeout 3 afid sh loop.sh; wait")
     assert project.summaries() == ["hang in loop.py", "hang in loop.sh", "hang in main"]
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from conftest import CRASH, HEADERS
-from shell import PROMPT
+from shell import PROMPT, Shell
 
 # One program with many parts to play, chosen by its first argument.
 ACTOR = HEADERS + r"""
@@ -152,6 +152,12 @@ def test_debugging_tools(project, script, shown):
     assert shown in compare(project, script.replace("W ./tsan", "setarch -R W ./tsan"))
 
 
+@pytest.mark.namespaces
+def test_a_child_with_another_root(project):
+    assert "PATH=" in compare(project, "W bwrap --ro-bind /usr /usr --symlink usr/lib /lib "
+                                       "--symlink usr/lib64 /lib64 /usr/bin/env")
+
+
 def test_the_developers_own_preload(actor):
     actor.write("own.c", HEADERS + """#include <errno.h>
         extern char *program_invocation_short_name;
@@ -199,9 +205,12 @@ def test_killing_the_wrapper_ends_the_command(actor, number):
     ("W ./actor l", [(r"line\?", "\x03")], "130"),
     ("W ./actor l", [(r"line\?", "\x04")], "got"),
     ("W sh -c './actor l; echo on'", [(r"line\?", "\x03")], "130"),
-    ("W ./actor l", [(r"line\?", "\x1a"), (PROMPT, "fg\n"), ("actor l", "one\n")], "got one"),
-    ("W sh -c './actor l; :'", [(r"line\?", "\x1a"), (PROMPT, "fg\n"), (":'", "one\n")], "got one"),
-    ("W ./actor z", [(r"line\?", "\x1a"), (PROMPT, "fg\n"), ("back", "one\n")], "Stopped"),
+    ("W ./actor l", [(r"line\?", "\x1a"), (PROMPT, Shell.resume),
+     ("actor l", "one\n")], "got one"),
+    ("W sh -c './actor l; :'", [(r"line\?", "\x1a"), (PROMPT, Shell.resume),
+     (":'", "one\n")], "got one"),
+    ("W ./actor z", [(r"line\?", "\x1a"), (PROMPT, Shell.resume),
+     ("back", "one\n")], "Stopped"),
     ("W ./actor l >/dev/null & wait $!; fg", [("Stopped(?s:.*)null\r\n(?s:.*)null", "one\n")], "0"),
     ("W ./actor t 4 >out & wait $! 2>/dev/null", [], "4"),
     ("W timeout 50 ./actor l", [(r"line\?", "one\n")], "got one"),
@@ -214,7 +223,7 @@ def test_on_a_terminal(actor, command, steps, shown):
 def test_a_handler_interrupts_a_read(actor):
     shell = actor.shell()
 
-    def interrupt():
+    def interrupt(shell):
         """Again and again, as the first may come before the read has begun."""
         while not shell.shows_soon("Interrupted"):
             shell.type("\x03")
@@ -228,7 +237,7 @@ def test_a_handler_interrupts_a_read(actor):
 def test_resizing(actor):
     shell = actor.shell()
     for prefix, rows in zip(WRAPPERS, (40, 50)):
-        shown = shell.talk(prefix + "./actor w", (r"line\?", lambda: shell.resize(rows, 60)),
+        shown = shell.talk(prefix + "./actor w", (r"line\?", lambda _: shell.resize(rows, 60)),
                            (r"\dx60", "one\n"))
         assert shown.count(f"{rows}x60") == 1 and "got one" in shown
 

@@ -92,6 +92,34 @@ def test_writing_a_missing_module_is_a_fix(project, command, text, missing):
     assert project.patch() == ["+1"]
 
 
+@pytest.mark.parametrize("command, linter", [
+    ("python3 lint.py", "import os\nos.stat('data.py')\nassert 'bad' not in "
+     "open('data.py').read()"),
+    ("node lint.js", "if (require('fs').readFileSync('data.js').includes('bad')) throw Error()"),
+    ("ruby lint.rb", "raise if File.read('data.rb').include? 'bad'"),
+    ("perl lint.pl data.pl", "-f $ARGV[0] and open F, $ARGV[0]; die if <F> =~ /bad/"),
+    ("sh lint.sh data.sh", "read line <$1; [ $line != bad ]"),
+    ("java Lint.java data.java", "class Lint { public static void main(String[] v) throws "
+     "Exception {"
+     "if (new java.io.FileReader(v[0]).read() == 'b') throw new Error(); } }"),
+])
+def test_a_linters_input_is_not_its_code(project, command, linter):
+    name = command.split()[1]
+    data = "data." + name.split(".")[1]
+    project.write(name, linter)
+    project.sh(f"git init -q; echo bad >{data}; git add .; ! afid {command} && afid wait")
+    project.write(data, "good")
+    assert project.outcome() == ("open", ["fail"])
+    assert project.fault()["cases"][0]["inputs"][0]["path"].endswith(data)
+
+
+def test_a_script_that_is_saved_while_it_runs(project):
+    project.write("s.py", "import sys\nsys.stdin.read()\nprint(1 / 0)\n")
+    project.sh("""{ until grep -qrs '1 / 0' "$AFID_HOME/runs"; do sleep 0.05; done
+        sed -i 's| / | * |' s.py; } | afid python3 s.py""", 1)
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+
+
 def test_deleting_a_script(project):
     project.write("s.py", "import random\nrandom.seed()\n")
     project.write("random.py", "n = 4\n")

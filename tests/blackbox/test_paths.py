@@ -13,39 +13,58 @@ TOUR = r"""#include <errno.h>
 #include <sys/xattr.h>
 #include <utime.h>
 #define OK(x) if (!(x)) { fprintf(stderr, "%s: %s\n", #x, strerror(errno)); return 3; }
-static char *at(const char *name) { char *p = malloc(PATH_MAX); sprintf(p, "%s/%s", ROOT, name); return p; }
-static char *link_of(const char *p) { char *t = calloc(1, PATH_MAX); readlink(p, t, PATH_MAX); return t; }
-static int first(const char *p) { char c = 0; int fd = open(p, O_RDONLY); read(fd, &c, 1); close(fd); return c; }
-static int runs(char *p) { int s; if (!fork()) _exit(execl(p, p, "child", NULL)); wait(&s); return s == 7 << 8; }
+static char *at(const char *name) { char *p = malloc(PATH_MAX); sprintf(p, "%s/%s", ROOT, name);
+    return p; }
+static char *link_of(const char *p) { char *t = calloc(1, PATH_MAX); readlink(p, t, PATH_MAX);
+    return t; }
+static int first(const char *p) { char c = 0; int fd = open(p, O_RDONLY); read(fd, &c, 1);
+    close(fd); return c; }
+static int runs(char *p) { int s; if (!fork()) _exit(execl(p, p, "child", NULL)); wait(&s);
+    return s == 7 << 8; }
 int main(int c, char **v) {
     struct stat a, b; struct statvfs fs; char text[PATH_MAX]; int fd, dir, n = 0;
     if (c > 1) return strstr(v[0], "prog") && first(at("data/in")) == 'x' ? 7 : 8;
     OK(!strcmp(getcwd(text, PATH_MAX), ROOT) && !getcwd(text, 3) && errno == ERANGE)
     OK(!strcmp(realpath("way/../data/in", text), at("data/in")))
     OK(!strcmp(link_of("/proc/self/exe"), at("prog")) && !strcmp(link_of("/proc/self/cwd"), ROOT))
-    OK(first("data/in") == 'x' && first(at("way/in")) == 'x' && first("/proc/self/cwd/data/in") == 'x')
-    OK(first("../../../../../../../../../../../.." ROOT "/data/in") == 'x' && first("/usr/.." ROOT "/data/in") == 'x')
+    OK(first("data/in") == 'x' && first(at("way/in")) == 'x' &&
+        first("/proc/self/cwd/data/in") == 'x')
+    OK(first("../../../../../../../../../../../.." ROOT "/data/in") == 'x' &&
+        first("/usr/.." ROOT "/data/in") == 'x')
     OK(!stat("data/in", &a) && !stat(at("way/in"), &b) && a.st_ino == b.st_ino && b.st_size == 2)
     OK(!lstat(at("way"), &a) && S_ISLNK(a.st_mode) && !strcmp(link_of(at("way")), at("data")))
-    OK(open(at("data/in/"), O_RDONLY) < 0 && errno == ENOTDIR && access(at("no/such"), F_OK) && errno == ENOENT)
+    OK(open(at("data/in/"), O_RDONLY) < 0 && errno == ENOTDIR && access(at("no/such"), F_OK) &&
+        errno == ENOENT)
     OK(open(at("way"), O_RDONLY | O_NOFOLLOW) < 0 && errno == ELOOP && !statvfs(ROOT, &fs))
     umask(027);
-    OK(!mkdir(at("new"), 0777) && !stat("new", &a) && (a.st_mode & 0777) == 0750 && mkdir("/usr", 0) && errno == EEXIST)
+    OK(!mkdir(at("new"), 0777) && !stat("new", &a) && (a.st_mode & 0777) == 0750 &&
+        mkdir("/usr", 0) && errno == EEXIST)
     OK((fd = open(at("new/f"), O_WRONLY | O_CREAT | O_EXCL, 0666)) > 0 && write(fd, "abc", 3) == 3)
     sprintf(text, "/proc/self/fd/%d", fd);
     OK(!strcmp(link_of(text), at("new/f")) && !fstat(fd, &a) && (a.st_mode & 0777) == 0640)
-    OK(!fchmod(fd, 0604) && !futimens(fd, (struct timespec[]){{5}, {6}}) && !stat("new/f", &a) && a.st_mtime == 6)
-    OK(!utime(at("new/f"), &(struct utimbuf){7, 8}) && !truncate(at("new/f"), 1) && !chown("new/f", -1, -1))
-    OK(!chmod(at("new/f"), 0) && open("new/f", O_RDONLY) < 0 && errno == EACCES && !chmod("new/f", 0600))
-    OK(!rename(at("new/f"), "new/g") && access("new/f", F_OK) && !link("new/g", at("new/h")) && first(at("new/h")) == 'a')
-    OK(!symlink(at("new/g"), "new/s") && first("new/s") == 'a' && !symlink("/dev/null", at("new/n")))
-    OK(write(open("new/n", O_WRONLY), "y", 1) == 1 && !symlink("/etc/passwd", "new/p") && first("new/p") == 'r')
+    OK(!fchmod(fd, 0604) && !futimens(fd, (struct timespec[]){{5}, {6}}) &&
+        !stat("new/f", &a) && a.st_mtime == 6)
+    OK(!utime(at("new/f"), &(struct utimbuf){7, 8}) && !truncate(at("new/f"), 1) &&
+        !chown("new/f", -1, -1))
+    OK(!chmod(at("new/f"), 0) && open("new/f", O_RDONLY) < 0 && errno == EACCES &&
+        !chmod("new/f", 0600))
+    OK(!rename(at("new/f"), "new/g") && access("new/f", F_OK) && !link("new/g", at("new/h")) &&
+        first(at("new/h")) == 'a')
+    OK(!symlink(at("new/g"), "new/s") && first("new/s") == 'a' &&
+        !symlink("/dev/null", at("new/n")))
+    OK(write(open("new/n", O_WRONLY), "y", 1) == 1 && !symlink("/etc/passwd", "new/p") &&
+        first("new/p") == 'r')
     OK(!unlink("new/g") && !unlink(at("new/h")) && !fchmod(fd, 0400) && first(text) == 'a')
-    OK(!mkfifo(at("new/pipe"), 0600) && (fork() ? first(at("new/pipe")) == 'k' && wait(0) : (write(open(at("new/pipe"), O_WRONLY), "k", 1), _exit(0), 0)))
-    OK((dir = open(at("new"), O_PATH)) > 0 && !mkdirat(dir, "sub", 0700) && !fstatat(dir, "../data/in", &a, 0))
-    OK((fd = inotify_init()) > 0 && inotify_add_watch(fd, at("new"), IN_CREATE) > 0 && creat("new/seen", 0600) > 0 && read(fd, text, PATH_MAX) > 0)
-    OK(!chdir(at("new/sub")) && !strcmp(getcwd(text, PATH_MAX), at("new/sub")) && rmdir(".") && first("../../data/in") == 'x')
-    OK(runs("../../prog") && runs(at("prog")) && !chdir("/") && runs(at("prog") + 1) && !chdir("usr/lib") && runs(at("way/../prog")))
+    OK(!mkfifo(at("new/pipe"), 0600) && (fork() ? first(at("new/pipe")) == 'k' &&
+        wait(0) : (write(open(at("new/pipe"), O_WRONLY), "k", 1), _exit(0), 0)))
+    OK((dir = open(at("new"), O_PATH)) > 0 && !mkdirat(dir, "sub", 0700) &&
+        !fstatat(dir, "../data/in", &a, 0))
+    OK((fd = inotify_init()) > 0 && inotify_add_watch(fd, at("new"), IN_CREATE) > 0 &&
+        creat("new/seen", 0600) > 0 && read(fd, text, PATH_MAX) > 0)
+    OK(!chdir(at("new/sub")) && !strcmp(getcwd(text, PATH_MAX), at("new/sub")) && rmdir(".") &&
+        first("../../data/in") == 'x')
+    OK(runs("../../prog") && runs(at("prog")) && !chdir("/") && runs(at("prog") + 1) &&
+        !chdir("usr/lib") && runs(at("way/../prog")))
     OK(!fchdir(dir) && !rmdir("sub") && rmdir(at("new")) && errno == ENOTEMPTY)
     for (DIR *d = opendir(at("new")); readdir(d);) n++;
     OK(n == 7)
@@ -74,7 +93,8 @@ with tempfile.TemporaryDirectory() as folder:
     shutil.copytree(root / "data", folder + "/copy")
     os.chdir(folder)
     shutil.move("copy", root / "moved")
-    assert subprocess.check_output("pwd; cat in", shell=True, cwd=root / "moved", text=True) == f"{root}/moved\\nx\\n"
+    shown = subprocess.check_output("pwd; cat in", shell=True, cwd=root / "moved", text=True)
+    assert shown == f"{root}/moved\\nx\\n"
 shutil.rmtree(root / "moved")
 print(1 / 0)
 """),
@@ -111,7 +131,8 @@ def test_a_library_of_the_build_under_test(project, link, run):
     project.write("f.c", f"void f(void) {{ {CRASH} }}")
     build = "afid gcc -g -shared -o lib/libf.so f.c"
     with project.daemon_paused():
-        project.sh(f"mkdir lib; {build} && afid gcc -o prog prog.c -Llib -lf {link} && ! afid {run}")
+        project.sh(f"mkdir lib; {build} && afid gcc -o prog prog.c -Llib -lf {link} && "
+                   f"! afid {run}")
         project.edit("f.c", CRASH, "")
         project.sh(build)
     assert project.outcome() == ("fixed", ["fail", "pass"])
@@ -140,7 +161,8 @@ def test_leak_checking(project):
 
 
 def test_gdb(project):
-    project.write("prog.c", HEADERS + f"int main(int c, char **v) {{ if (fopen(v[1], \"r\")) {CRASH} }}")
+    project.write("prog.c", HEADERS + f"int main(int c, char **v) {{ if (fopen(v[1], "
+                  f"\"r\")) {CRASH} }}")
     project.write("t.sh", "! gdb -nx -batch -ex run --args ./prog $PWD/t.sh | grep SIGSEGV")
     project.sh("afid gcc -o prog prog.c && ! afid sh t.sh")
     assert project.outcome() == ("open", ["fail"])

@@ -132,6 +132,29 @@ def test_a_command_that_always_rebuilds_is_no_case(project):
     assert project.json("list") == []
 
 
+@pytest.mark.parametrize("command, script", [
+    ("sh", "./wrong 2>&1 | grep -q sum || exit 1; until ./skip || :; do :; done; ./crash"),
+    ("sh", 'run() { want=$1; shift; "$@"; [ $? = $want ] || f=1; }\n'
+           "run 1 ./wrong; run 134 ./known; run 0 ./crash; exit $f"),
+    ("python3", "from subprocess import run\nassert run('./known').returncode == -6\n"
+                "run('./crash', check=True)"),
+])
+def test_more_ways_to_expect_a_failure(project, command, script):
+    write_tests(project)
+    project.write("run", script)
+    project.sh(f"afid make CFLAGS='-g -w' wrong known skip crash && ! afid {command} run")
+    assert project.summaries() == FAULTS[:1]
+
+
+def test_a_program_under_valgrind(project):
+    write_tests(project)
+    project.write("Makefile", "check: crash\n\tvalgrind -q ./crash\n")
+    project.sh("! afid make check")
+    project.edit("crash.c", CRASH, "")
+    project.sh("afid make check")
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+
+
 def test_a_scripts_own_bug_after_a_programs_expected_exit(project):
     project.build("int main() { return 1; }")
     project.write("s.py", "import subprocess\nsubprocess.call(['./prog'])\n[][0]\n")

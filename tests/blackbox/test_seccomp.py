@@ -7,12 +7,6 @@ import re
 import pytest
 from conftest import CRASH, HEADERS, READER, SEALED
 
-# Runs its arguments where seccomp() is refused, as some sandboxes have it.
-DENY = HEADERS + """#include <errno.h>
-#include <seccomp.h>
-int main(int c, char **v) { scmp_filter_ctx f = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_rule_add(f, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(seccomp), 0);
-    return seccomp_load(f) || execvp(v[1], v + 1); }"""
 GO_READER = """package main
 import ("bufio"; "fmt"; "os")
 func main() {
@@ -98,8 +92,8 @@ def test_sanitizers_below_the_filter(project, flags):
                                       ("afid --monitor preload", "preload library cannot enter")])
 def test_unwatched(project, run, why):
     project.reader(CRASH, "-static")
-    project.write("deny.c", DENY)
-    done = project.sh(f"gcc -o deny deny.c -lseccomp; echo x >in; {run} ./prog in; exit", 139)
+    project.deny("seccomp")
+    done = project.sh(f"echo x >in; {run} ./prog in; exit", 139)
     assert b"afid" not in done.stderr.replace(run.encode(), b"")
     fault = project.fault()
     assert fault["state"] == "open" and why in fault["cases"][0]["gaps"][0]

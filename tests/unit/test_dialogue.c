@@ -26,7 +26,7 @@ static const char *const menu[] = {
 static void test_order_survives_noise(void) {
     g_autoptr(GPtrArray) turns = turns_of(menu);
     for (int round = 0; round < 500; round++) {
-        g_autoptr(Dialogue) dialogue = dialogue_new(turns);
+        g_autoptr(Dialogue) dialogue = dialogue_new(turns, ORDER_BY_PROMPT);
         for (int i = 0; menu[i]; i++) {
             g_autofree char *noise =
                 g_strdup_printf("\033[1mdebug %x\xff\r\n", (unsigned)g_test_rand_int());
@@ -43,7 +43,7 @@ static void test_order_survives_noise(void) {
 
 static void test_similar_prompts_swap(void) {
     g_autoptr(GPtrArray) turns = turns_of(menu);
-    g_autoptr(Dialogue) dialogue = dialogue_new(turns);
+    g_autoptr(Dialogue) dialogue = dialogue_new(turns, ORDER_BY_PROMPT);
     g_assert_cmpint(ask(dialogue, "CHOICE:"), ==, 0);
     g_assert_cmpint(ask(dialogue, "Enter the height: "), ==, 2);
     g_assert_cmpint(ask(dialogue, "Enter the width: "), ==, 1);

@@ -1,0 +1,67 @@
+#include "keepsake.h"
+
+#include "paths.h"
+#include "stash.h"
+#include "sys.h"
+#include "tools.h"
+
+#include <string.h>
+
+enum {
+    FIRST_MS = 100,
+    LATER_MS = 500,
+    BLOCK = 4096,
+    MAX_SCRIPT = 1 << 20,
+    MAX_TOTAL = 16 << 20,
+};
+
+Keepsakes keepsakes_make(int64_t started) {
+    return (Keepsakes){.due = started + FIRST_MS * NS_PER_MS, .offset = sizeof(LogHeader)};
+}
+
+static bool may_be_own_script(EventLog *log, const LogEvent *event) {
+    const LogStart *start = eventlog_start(log, event->process);
+    const char *path = event->data;
+    if ((event->type != EVENT_READ && event->type != EVENT_PROBE) || !S_ISREG(event->stamp.mode) ||
+        event->stamp.size > MAX_SCRIPT || !start ||
+        !memchr(path, '\0', event->size - sizeof *event))
+        return false;
+    Language language = tool_language(start->strings);
+    return language != LANGUAGE_NONE && !path_is_binary(path) && !path_is_secret(path) &&
+           (language_loads(language, path) ||
+            (event->type == EVENT_READ && (event->stamp.mode & S_IXUSR))) &&
+           !strstr(path, "/lib/python") && !strstr(path, "/node_modules/") &&
+           !strstr(path, "/gems/");
+}
+
+static void keep(Keepsakes *keepsakes, EventLog *log, const LogEvent *sighting) {
+    int fd = sys_open(AT_FDCWD, sighting->data, O_RDONLY | O_NONBLOCK);
+    Stamp now = stamp_of_fd(fd);
+    uint32_t copy = stamp_same_version(&now, &sighting->stamp) ? stash_copy(log, fd, &now) : 0;
+    LogEvent *event = copy ? eventlog_reserve(log, 0, NULL) : NULL;
+    if (event) {
+        event->stamp = now;
+        event->stash = copy;
+        eventlog_publish(event, EVENT_SAVED);
+    }
+    keepsakes->bytes += now.size + BLOCK;
+    sys_close(fd);
+}
+
+void keepsakes_collect(Keepsakes *keepsakes, EventLog *log) {
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    if (now < keepsakes->due)
+        return;
+    keepsakes->due = now + LATER_MS * NS_PER_MS;
+    /* Scripts are loaded early, so the first segment is all that is read. */
+    while (keepsakes->bytes < MAX_TOTAL &&
+           keepsakes->offset + sizeof(LogEvent) <= LOG_SEGMENT_SIZE) {
+        const LogEvent *event = eventlog_event(log, (EventId)(keepsakes->offset / LOG_ALIGNMENT));
+        if (event->size < sizeof *event || event->size % LOG_ALIGNMENT != 0 ||
+            keepsakes->offset + event->size > LOG_SEGMENT_SIZE)
+            return;
+        keepsakes->offset += event->size;
+        if (may_be_own_script(log, event))
+            keep(keepsakes, log, event);
+    }
+}
