@@ -246,7 +246,7 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
     /* Once the machine can replay, the same failure is worth another try. */
     if (!trial->outcome)
         string_replace(&row->run_key, NULL);
-    if (doubt) {
+    if (!trial->outcome || doubt) {
         reject(store, row, own, doubt);
         return;
     }

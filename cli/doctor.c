@@ -4,7 +4,6 @@
 #include "engine.h"
 #include "files.h"
 #include "filter.h"
-#include "proc.h"
 #include "sys.h"
 
 #include <errno.h>
@@ -31,11 +30,6 @@ static json_t *check_preload(void) {
 
 /* A filter cannot be taken off again, so a child tries it. */
 static json_t *check_seccomp(void) {
-    g_auto(Fd) own = proc_borrow_descriptor(getpid(), STDERR_FILENO);
-    if (own == -EPERM || own == -ENOSYS)
-        return finding(
-            g_strdup_printf("pidfd_getfd: %s", g_strerror(-own)),
-            "start the container with --cap-add SYS_PTRACE; outside one, use Linux 5.6 or later");
     pid_t child = fork();
     if (child == 0) {
         bool holds_calls = false;

@@ -70,8 +70,7 @@ void scripts_reveal(Scratch *scratch, const char *folder) {
     FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
         if (is_script(scratch, path) && path_below(path, folder) &&
             !g_hash_table_contains(scratch->inputs, path)) {
-            g_auto(Location) reached =
-                walk_path(scratch, &(Walk){.path = path, .need = NEED_ENTRY});
+            g_free(walk_path(scratch, &(Walk){.path = path, .need = NEED_ENTRY}).real);
         }
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
     FOR_EACH (const char, name, names) {

@@ -133,7 +133,7 @@ static void note_move(Observer *observer, Place from, const Request *request) {
 
 /* The folder gives us its entries in the order in which the program gets them. */
 static void note_listing(Tracee *tracee, Observer *observer, const Request *request) {
-    int theirs = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, request_descriptor(request), 0);
+    int theirs = tracee_borrow(tracee, request_descriptor(request));
     char path[PATH_MAX];
     bool is_first = lseek(theirs, 0, SEEK_CUR) == 0 && !observer_in_call(observer) &&
                     request_descriptor_path(request, request_descriptor(request), path) &&
@@ -154,7 +154,7 @@ static void note_descriptor_call(Tracee *tracee, Observer *observer, const Reque
     if (request->call->touch == TOUCH_LIST) {
         note_listing(tracee, observer, request);
     } else if (request->call->touch == TOUCH_CUT) {
-        int fd = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, request_descriptor(request), 0);
+        int fd = tracee_borrow(tracee, request_descriptor(request));
         change_save_open_file(observer, fd);
         close(fd);
     } else if (request_descriptor_path(request, request_descriptor(request), path)) {

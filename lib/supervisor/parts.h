@@ -84,6 +84,8 @@ void program_use(Program **slot, Program *program);
 Tracee *tracee_of(Supervisor *supervisor, Filter *filter, int thread);
 /* Also points the log's address at its program. */
 Observer *tracee_observer(const Tracee *tracee);
+/* A descriptor for what the tracee has as `number`, or a negative errno. */
+int tracee_borrow(const Tracee *tracee, int number);
 void tracee_note_exit(Supervisor *supervisor, Tracee *tracee, int status);
 /* Its pidfd is readable. Frees it. */
 void tracee_end(Supervisor *supervisor, Tracee *tracee);

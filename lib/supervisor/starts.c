@@ -41,7 +41,7 @@ static void take_surroundings(const Request *request, const Tracee *tracee, Surr
     *around = (Surroundings){0};
     request_descriptor_path(request, AT_FDCWD, around->directory);
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
-        int fd = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, number, 0);
+        int fd = tracee_borrow(tracee, number);
         surroundings_add_stream(around, number, fd);
         sys_close(fd);
     }

@@ -31,10 +31,6 @@ enum {
 
 static char transfer[MAX_TRANSFER + 1];
 
-static int borrow(const Tracee *tracee, int number) {
-    return (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, number, 0);
-}
-
 /* UndefinedBehaviorSanitizer's findings count even if the program then exits 0. */
 static void listen_for_report(Observer *observer, size_t count) {
     transfer[count] = '\0';
@@ -45,7 +41,7 @@ static void listen_for_report(Observer *observer, size_t count) {
 
 static void note_write(const Tracee *tracee, const Request *request) {
     Observer *observer = tracee_observer(tracee);
-    int fd = borrow(tracee, request_descriptor(request));
+    int fd = tracee_borrow(tracee, request_descriptor(request));
     Stream stream = streams_identify(observer, fd, request_descriptor(request));
     stream.by_fork = tracee->pid != observer->pid;
     size_t count = fd < 0 ? 0 : request_written(request, transfer, MAX_TRANSFER);
@@ -105,7 +101,7 @@ bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *pat
 void stream_calls_check_readers(Tracee *tracee) {
     Observer *observer = tracee_observer(tracee);
     for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
-        struct pollfd end = {.fd = borrow(tracee, number)};
+        struct pollfd end = {.fd = tracee_borrow(tracee, number)};
         Stream stream = streams_identify(observer, end.fd, number);
         if (poll(&end, 1, 0) > 0 && (end.revents & POLLERR))
             streams_note_broken_pipe(observer, &stream);
@@ -209,14 +205,14 @@ static int64_t deadline_of(int fd, int64_t now) {
 static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
                           const Request *request) {
     Observer *observer = tracee_observer(tracee);
-    int fd = borrow(tracee, request_descriptor(request));
+    int fd = tracee_borrow(tracee, request_descriptor(request));
     Stream stream = streams_identify(observer, fd, request_descriptor(request));
     bool is_wanted = streams_wants_bytes(observer, &stream) && request_argument(request, 2) > 0 &&
                      request_read(request, request_argument(request, 1), transfer, 1) == 1 &&
                      (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY;
     Reading *reading = is_wanted && filter->holds_calls ? malloc(sizeof *reading) : NULL;
     if (!reading) {
-        if (is_wanted)
+        if (is_wanted || fd == -EPERM || fd == -EACCES)
             eventlog_flag(supervisor->log, LOG_INPUT_LOST);
         else if (S_ISREG(stream.stamp.mode))
             streams_note_read(observer, &stream, NULL, 0);

@@ -54,7 +54,7 @@ static bool can_watch_peer(int connection) {
     char byte;
     long result = sys_call(SYS_process_vm_readv, peer.pid, (&(struct iovec){&byte, 1}), 1,
                            (&(struct iovec){NULL, 1}), 1, 0);
-    return result == -EFAULT && sys_call(SYS_pidfd_getfd, -1, 0, 0) == -EBADF;
+    return result == -EFAULT && sys_call(SYS_pidfd_open, 0, 0) == -EINVAL;
 }
 
 static void welcome(Supervisor *supervisor) {

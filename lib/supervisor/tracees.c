@@ -3,8 +3,12 @@
 
 #include "proc.h"
 #include "sys.h"
+#include "words.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -85,6 +89,38 @@ Observer *tracee_observer(const Tracee *tracee) {
     program->observer.log->address.process = program->process;
     program->observer.log->address.call = program->call;
     return &program->observer;
+}
+
+/* The same file, pipe or terminal, with the same flags and position. */
+static int open_again(int pid, int number) {
+    ProcPath link = words_descriptor_path(pid, number);
+    char target[PATH_MAX];
+    char name[32];
+    char facts[128] = "";
+    sys_readlink(AT_FDCWD, link.text, target, sizeof target);
+    (void)snprintf(name, sizeof name, "fdinfo/%d", number);
+    proc_read(pid, name, facts, sizeof facts);
+    const char *position = words_after(facts, "pos:\t");
+    const char *flags = strstr(facts, "flags:\t");
+    unsigned mode = stamp_of_path(AT_FDCWD, link.text, 0).mode;
+    /* Opening a FIFO or another device would be felt. */
+    if (!position || !flags ||
+        !(S_ISREG(mode) || S_ISDIR(mode) || words_after(target, "pipe:") ||
+          words_after(target, "/dev/pts/") ||
+          words_contain("/dev/tty /dev/null ", target, strlen(target))))
+        return -EPERM;
+    flags += strlen("flags:\t");
+    int how = (int)words_take_number(&flags, 8);
+    int fd = sys_open(AT_FDCWD, link.text, (how & O_ACCMODE) | O_NONBLOCK);
+    sys_call(SYS_fcntl, fd, F_SETFL, how);
+    sys_call(SYS_lseek, fd, words_take_number(&position, 10), SEEK_SET);
+    return fd;
+}
+
+/* A container's default profile denies taking a descriptor, but not opening it anew. */
+int tracee_borrow(const Tracee *tracee, int number) {
+    int fd = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, number, 0);
+    return fd == -EPERM || fd == -ENOSYS ? open_again(tracee->pid, number) : fd;
 }
 
 void tracee_note_exit(Supervisor *supervisor, Tracee *tracee, int status) {

@@ -22,12 +22,14 @@ def inputs(fault):
 
 
 @pytest.mark.parametrize("compiler", SEALED)
-@pytest.mark.parametrize("run", ["afid ./prog in.txt", "afid sh -c 'true; ./prog in.txt; exit'"])
+@pytest.mark.parametrize("run", ["afid ./prog in.txt", "afid sh -c 'true; ./prog in.txt; exit'",
+                                 "./deny afid ./prog in.txt"])
 def test_the_loop(project, compiler, run):
     """The input is gone before the daemon wakes, so only the monitor can have kept it."""
     body = 'if (getchar() == \'k\' && !unlink("in.txt")) { BODY }'
     project.build(READER.replace("BODY", body.replace("BODY", CRASH)), compiler=compiler)
     project.write("in.txt", "x")
+    project.deny("pidfd_getfd")  # as a container does
     project.sh(f"echo k | {run}", 139)
     fault = project.fault()
     assert (fault["state"], fault["summary"][:15]) == ("open", "SIGSEGV in main"), fault["reason"]
