@@ -61,13 +61,15 @@ static bool may_hang(const Capture *capture, Process *process, int status) {
 
 static Failure *own_failure(const Capture *capture, Process *process, int status) {
     const LogHeader *header = capture->trace->header;
+    if (status < 0 || (status == 0 && !(header->flags & LOG_SAW_REPORT)))
+        return NULL;
     const Process *final = process_final(process);
     /* All that went to the command's stderr is this process's, if it is the command. */
     bool is_whole =
         final == process_final(capture->trace->command) && header->error_tail.written > 0;
     g_autofree char *errors = trace_tail_text(is_whole ? &header->error_tail : final->errors);
     capture_scrub(capture, &errors);
-    return status < 0 ? NULL : failure_classify(capture->trace, process, status, errors);
+    return failure_classify(capture->trace, process, status, errors);
 }
 
 Failure *capture_failure(const Capture *capture, Process *process) {

@@ -1,9 +1,7 @@
-/* Decides which processes of a command are its cases. docs/verdicts.md states these rules for
- * users.
+/* Decides which processes of a command are its cases, by the rules in docs/verdicts.md.
  *
  * The tree is walked from the top. A compiled program of the project answers for all below it. A
- * script answers for itself only if nothing below it does, and so, last of all, does the command.
- */
+ * script answers for itself only if nothing below it does, and last of all so does the command. */
 #include "capture.h"
 
 #include "intent.h"
@@ -205,10 +203,12 @@ static void add_whole_command(Selection *selection, Failure *failure) {
     }
 }
 
-/* The outermost of the project's programs and scripts that wrote all of the command's stdout, and
- * not a word of it before it built. Else the command. */
+/* Of a command that builds: the last program or script of the project that wrote all of its stdout.
+ * Else the command. */
 static Process *author_of_output(const Selection *selection) {
     const Trace *trace = selection->capture->trace;
+    if (!survey(selection, trace->command).builds && !always_builds(trace->command))
+        return trace->command;
     Process *author = NULL;
     FOR_EACH (Process, process, trace->processes) {
         bool fits = runs_of(selection, process) != RUNS_OTHER &&
@@ -220,9 +220,7 @@ static Process *author_of_output(const Selection *selection) {
         }
         author = fits ? process : author;
     }
-    return author && survey(selection, trace->command).builds + always_builds(trace->command) > 0
-               ? author
-               : trace->command;
+    return author ? author : trace->command;
 }
 
 static void add_wrong_output(Selection *selection, Failure *failure) {

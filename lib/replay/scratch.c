@@ -233,48 +233,6 @@ bool scratch_may_add_below(const Scratch *scratch, const char *path) {
     return strlen(parent) == 1 || (folder && folder->type == INPUT_FOLDER && !folder->listed);
 }
 
-static bool is_near(const char *path, const char *folder) {
-    const char *rest = path_below(path, folder);
-    return (rest && (!workspace_is_wide(folder) || !strchr(rest, '/'))) || path_below(folder, path);
-}
-
-static bool is_beside(const char *path, const char *file) {
-    g_autofree char *folder = g_path_get_dirname(file);
-    return !workspace_is_wide(folder) && path_below(path, folder);
-}
-
-/* The home folder is closed, but for the project and the places that the failing run had to do
- * with. Where that ran unwatched, nobody knows those places until it is confirmed. */
-static bool is_private(const Scratch *scratch, const char *path) {
-    const ReplayRequest *request = scratch->request;
-    const Case *test = request->test;
-    g_autofree char *home = path_resolve(g_get_home_dir());
-    if (!home[1] || !path_below(path, home) || (!request->is_later && test->gaps->len > 0) ||
-        is_near(path, request->root) || (!workspace_is_wide(test->cwd) && is_near(path, test->cwd)))
-        return false;
-    FOR_EACH (const Input, input, test->inputs)
-        if (input->type == INPUT_FILE && input->use == USE_READ
-                ? is_beside(path, input->path) || strcmp(path, input->path) == 0
-                : input->listed && !workspace_is_wide(input->path) && path_below(path, input->path))
-            return false;
-    FOR_EACH (const Code, code, test->code)
-        if (is_beside(path, code->path))
-            return false;
-    FOR_EACH (const char, argument, test->argv) {
-        g_autofree char *named = g_canonicalize_filename(argument, test->cwd);
-        if (!workspace_is_wide(named) && is_near(path, named))
-            return false;
-    }
-    return true;
-}
-
-static bool withholds(Scratch *scratch, const char *path) {
-    if (!stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode || !is_private(scratch, path))
-        return false;
-    string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
-    return true;
-}
-
 bool scratch_is_code_of_case(const Scratch *scratch, const char *path) {
     FOR_EACH (const Code, own, scratch->request->test->code)
         if (strcmp(own->path, path) == 0)
@@ -301,8 +259,8 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
         return !is_first || (code->content && scratch_is_code_of_case(scratch, path)) ||
                put_code(scratch, path, code, error);
     }
-    if (is_first && !input && scratch_may_add_below(scratch, path) && !withholds(scratch, path) &&
-        !scratch_add_live_entry(scratch, path, error))
+    if (is_first && !input && scratch_may_add_below(scratch, path) &&
+        !privacy_withholds(scratch, path) && !scratch_add_live_entry(scratch, path, error))
         return false;
     input = g_hash_table_lookup(scratch->inputs, path);
     if (need != NEED_CONTENT || !input || input->type != INPUT_FILE)
@@ -317,7 +275,7 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
     string_replace(&scratch->outcome->last_opened, g_strdup(path));
     scratch->outcome->opened_last_input |= g_strcmp0(path, scratch->request->test->last_input) == 0;
     return !g_hash_table_contains(scratch->hollow, path) || !(input->mode & S_IRUSR) ||
-           withholds(scratch, path) || add_live_content(scratch, path, error);
+           privacy_withholds(scratch, path) || add_live_content(scratch, path, error);
 }
 
 void scratch_provide(Scratch *scratch, const char *path, Need need) {

@@ -1,4 +1,4 @@
-/* What scratch.c and scripts.c share. */
+/* What the files that fill the scratch root share. */
 #pragma once
 
 #include "scratch.h"
@@ -16,3 +16,6 @@ bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_firs
 
 /* A folder that modules are imported from shows those that were written since the failing run. */
 void scripts_reveal(Scratch *scratch, const char *folder);
+
+/* Whether a live file is there, and is to stay out of the replay. The outcome then says so. */
+bool privacy_withholds(Scratch *scratch, const char *path);

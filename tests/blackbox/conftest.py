@@ -120,6 +120,7 @@ class Project:
                         for name in calls.split())
         self.write("deny.c", HEADERS + "#include <seccomp.h>\nint main(int c, char **v) {"
                    f"scmp_filter_ctx f = seccomp_init(SCMP_ACT_ALLOW); {rules}"
+                   "seccomp_attr_set(f, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);"
                    "return seccomp_load(f) || execvp(v[1], v + 1); }")
         self.sh("gcc -o deny deny.c -lseccomp")
 

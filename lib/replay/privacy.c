@@ -1,0 +1,50 @@
+/* Which live files a replay may not ask for. */
+#include "scratch_parts.h"
+
+#include "files.h"
+#include "paths.h"
+#include "workspace.h"
+
+#include <fcntl.h>
+
+static bool is_near(const char *path, const char *folder) {
+    const char *rest = path_below(path, folder);
+    return (rest && (!workspace_is_wide(folder) || !strchr(rest, '/'))) || path_below(folder, path);
+}
+
+static bool is_beside(const char *path, const char *file) {
+    g_autofree char *folder = g_path_get_dirname(file);
+    return !workspace_is_wide(folder) && path_below(path, folder);
+}
+
+/* The home folder is closed, but for the project and the places that the failing run had to do
+ * with. Where that ran unwatched, nobody knows those places until it is confirmed. */
+static bool is_private(const Scratch *scratch, const char *path) {
+    const ReplayRequest *request = scratch->request;
+    const Case *test = request->test;
+    g_autofree char *home = path_resolve(g_get_home_dir());
+    if (!home[1] || !path_below(path, home) || (!request->is_later && test->gaps->len > 0) ||
+        is_near(path, request->root) || (!workspace_is_wide(test->cwd) && is_near(path, test->cwd)))
+        return false;
+    FOR_EACH (const Input, input, test->inputs)
+        if (input->type == INPUT_FILE && input->use == USE_READ
+                ? is_beside(path, input->path) || strcmp(path, input->path) == 0
+                : input->listed && !workspace_is_wide(input->path) && path_below(path, input->path))
+            return false;
+    FOR_EACH (const Code, code, test->code)
+        if (is_beside(path, code->path))
+            return false;
+    FOR_EACH (const char, argument, test->argv) {
+        g_autofree char *named = g_canonicalize_filename(argument, test->cwd);
+        if (!workspace_is_wide(named) && is_near(path, named))
+            return false;
+    }
+    return true;
+}
+
+bool privacy_withholds(Scratch *scratch, const char *path) {
+    if (!stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode || !is_private(scratch, path))
+        return false;
+    string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
+    return true;
+}
