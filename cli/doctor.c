@@ -96,7 +96,9 @@ static void add_home_warning(json_t *warnings, const char *home) {
     struct statfs system = {0};
     bool is_in_memory = statfs(existing, &system) == 0 && system.f_type == TMPFS_MAGIC;
     g_autofree char *warning =
-        is_in_container() && (is_in_memory || mount_of(existing) == mount_of("/"))
+        access(existing, W_OK) < 0
+            ? g_strdup_printf("%s cannot be written to: %s", home, g_strerror(errno))
+        : is_in_container() && (is_in_memory || mount_of(existing) == mount_of("/"))
             ? g_strdup_printf(
                   "%s will not survive this container; set AFID_HOME to a folder on a volume", home)
         : is_in_memory ? g_strdup_printf("%s is in memory, and will not survive a restart", home)

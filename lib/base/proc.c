@@ -16,6 +16,8 @@ enum {
     FIELD_PARENT = 4,
     FIELD_GROUP = 5,
     FIELD_FOREGROUND = 8,
+    FIELD_USER = 14,
+    FIELD_SYSTEM = 15,
     FIELD_WAITED_USER = 16,
     FIELD_WAITED_SYSTEM = 17,
     FIELD_ARGUMENTS_START = 48,
@@ -60,6 +62,7 @@ ProcStat proc_stat(int pid) {
                       .parent = (int)fields[FIELD_PARENT],
                       .group = (int)fields[FIELD_GROUP],
                       .foreground = (int)fields[FIELD_FOREGROUND],
+                      .ticks = (uint64_t)(fields[FIELD_USER] + fields[FIELD_SYSTEM]),
                       .waited_ticks =
                           (uint64_t)(fields[FIELD_WAITED_USER] + fields[FIELD_WAITED_SYSTEM]),
                       .arguments_start = (uintptr_t)fields[FIELD_ARGUMENTS_START],

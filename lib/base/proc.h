@@ -16,6 +16,7 @@ typedef struct {
     int parent;
     int group;
     int foreground;            /* the group that has its terminal, or -1 */
+    uint64_t ticks;            /* its processor time */
     uint64_t waited_ticks;     /* processor time of the children that it has waited for */
     uintptr_t arguments_start; /* where its arguments lie */
     uintptr_t arguments_end;

@@ -65,7 +65,7 @@ typedef enum {
     DEED_PRIORITY,     /* the second one is, if the first equals `flags` */
     DEED_SIGNAL_OWNER, /* fcntl */
     DEED_CONTROL,      /* ioctl */
-    DEED_FORK,
+    DEED_GROUP,        /* makes a process group, or joins the one in `flags` */
     DEED_SOCKET,
     DEED_CONNECT, /* or a send that connects, by its `flags` */
     DEED_DO_WITHOUT,

@@ -196,6 +196,8 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
              "%s", outcome->report->detail ? outcome->report->detail : "it did not start");
     else if (outcome->spoiled || (failure && did_not_start(failure)))
         rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
+    else if (failure && trial_sandbox_effect(failure))
+        rule(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary, trial_sandbox_effect(failure));
     else if (failure && outcome->refused)
         rule(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary, outcome->refused);
     else if (!reached && !(failure && failure_is_crash(failure)))

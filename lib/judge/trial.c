@@ -5,6 +5,7 @@
 #include "passes.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     MIN_TIME_BOUND_S = 10,
@@ -103,6 +104,15 @@ void trial_add_control(Trial *trial) {
     trial->control_code = code_as_of(trial, failure->build, failure->code);
 }
 
+const char *trial_sandbox_effect(const Failure *failure) {
+    const char *errors = failure->errors ? failure->errors : "";
+    if (strstr(errors, "Interrupted system call"))
+        return "in a replay, a signal can interrupt any call on a path";
+    bool was_denied =
+        strstr(errors, "Permission denied") || strstr(errors, "Operation not permitted");
+    return was_denied && geteuid() == 0 ? "a replay has none of root's privileges" : NULL;
+}
+
 char *trial_doubt(const Trial *trial) {
     const Case *test = trial->row->body;
     const ReplayOutcome *outcome = trial->outcome;
@@ -122,6 +132,8 @@ char *trial_doubt(const Trial *trial) {
     else
         g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s",
                                summary ? summary : "");
+    if (outcome->failure && trial_sandbox_effect(outcome->failure))
+        g_string_append_printf(doubt, "; %s", trial_sandbox_effect(outcome->failure));
     if (outcome->refused)
         g_string_append_printf(doubt, "; %s", outcome->refused);
     FOR_EACH (const char, gap, test->gaps)

@@ -38,6 +38,9 @@ void trial_add_control(Trial *trial);
 
 void trial_run(Trial *trial);
 
+/* How the sandbox itself may have caused the failure, or NULL. */
+const char *trial_sandbox_effect(const Failure *failure);
+
 /* Of a trial with build 0: NULL if the case failed as it did outside, else why not. */
 char *trial_doubt(const Trial *trial);
 

@@ -2,7 +2,6 @@
  * path, or the descriptor, in the same order in all forms of a call. */
 #include "engine_parts.h"
 
-#include "paths.h"
 #include "proc.h"
 #include "sys.h"
 #include "words.h"
@@ -33,9 +32,9 @@ static long give(const Task *task, long result, uint64_t address, const void *by
 
 /* The umask is the whole daemon's, so the mode is set afterwards. */
 static long set_new_mode(const Task *task, long result, const char *path, uint64_t mode) {
+    mode &= ALLPERMS & ~proc_status_field(task->request->thread, "Umask", 8);
     if (result >= 0)
-        chmod(path,
-              (mode_t)(mode & ALLPERMS & ~proc_status_field(task->request->thread, "Umask", 8)));
+        chmod(path, (mode_t)mode | (stamp_of_path(AT_FDCWD, path, 0).mode & S_ISGID));
     return result;
 }
 
@@ -48,7 +47,8 @@ static long open_file(const Task *task) {
         return -ENOSYS;
     bool is_new = (task->flags & O_TMPFILE) == O_TMPFILE ||
                   !stamp_of_path(AT_FDCWD, task->path, task->nofollow).mode;
-    int fd = sys_open(AT_FDCWD, task->path, task->flags | O_NOFOLLOW);
+    int fd = sys_open(AT_FDCWD, task->path, task->flags | O_NONBLOCK);
+    sys_call(SYS_fcntl, fd, F_SETFL, task->flags);
     return is_new ? set_new_mode(task, fd, words_descriptor_path(0, fd).text, how[1]) : fd;
 }
 
@@ -165,7 +165,7 @@ static void use_capabilities(bool all) {
 long deed_perform(const Request *request, const Places *places) {
     Deed deed = request->call->deed;
     /* The walk has made a proper name of these, under which they could be removed. */
-    const char *name = path_name(places->given);
+    g_autofree char *name = g_path_get_basename(places->given);
     if ((deed == DEED_REMOVE || deed == DEED_RENAME) &&
         (strcmp(name, ".") == 0 || strcmp(name, "..") == 0))
         return -EINVAL;

@@ -26,7 +26,7 @@ typedef struct {
     int socket; /* to afid-init */
     int log;
     GHashTable *scripts; /* by process id: what it last tried to execute */
-    unsigned forks;
+    unsigned aliases;
     /* Containers deny taking a descriptor back, which a listing needs, so the last few are kept. */
     struct {
         int pid;

@@ -20,6 +20,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum {
+    MAX_UNALIASED = 256
+};
+
 GStrv redirect_command(const Scratch *scratch) {
     char init[PATH_MAX] = "";
     home_helper("afid-init", init);
@@ -78,15 +82,26 @@ static bool shorten_in_place(const Request *request, const char *given, const ch
                          relative->len + 1);
 }
 
+/* The path goes below the thread's stack pointer, where a goroutine has little room. */
+static char *short_alias(Redirect *redirect, const char *real) {
+    g_autofree char *folder = g_path_get_dirname(real);
+    g_autofree char *link = g_strdup_printf("%s/.%u", redirect->scratch->path, ++redirect->aliases);
+    g_autofree char *name = g_path_get_basename(real);
+    return strlen(real) > MAX_UNALIASED && strcmp(folder, real) != 0 && symlink(folder, link) == 0
+               ? g_build_filename(link, g_str_has_suffix(real, "/") ? "." : name, NULL)
+               : g_strdup(real);
+}
+
 static void leave_to_thread(Redirect *redirect, const Request *request, const char *given,
                             const char *real) {
+    g_autofree char *alias = short_alias(redirect, real);
     SandboxRewrite rewrite = {.thread = request->thread,
                               .number = request->notification.data.nr,
                               .index = request->call->path,
                               .executes = request->call->touch == TOUCH_EXECUTE,
                               .argument = request_argument(request, request->call->path)};
     bool is_taken = false;
-    if (g_strlcpy(rewrite.path, real, sizeof rewrite.path) >= sizeof rewrite.path)
+    if (g_strlcpy(rewrite.path, alias, sizeof rewrite.path) >= sizeof rewrite.path)
         request_answer(request, -ENAMETOOLONG);
     else if (send(redirect->socket, &rewrite, sizeof rewrite, MSG_NOSIGNAL) > 0 &&
              TEMP_FAILURE_RETRY(recv(redirect->socket, &is_taken, sizeof is_taken, 0)) > 0 &&
@@ -129,7 +144,10 @@ static void hand_over(Redirect *redirect, const Request *request, int fd) {
     int number = fd < 0 ? fd : request_answer_with(request, fd, -1, request_flags(request));
     if (number < 0)
         request_answer(request, number);
-    if (number >= 0 && S_ISDIR(stamp_of_fd(fd).mode)) {
+    /* Only what opendir opens is kept: any other descriptor may be for a lock, which must go with
+     * it. */
+    int for_listing = O_DIRECTORY | O_NONBLOCK;
+    if (number >= 0 && (request_flags(request) & for_listing) == for_listing) {
         typeof(&redirect->folders[0]) kept =
             &redirect->folders[redirect->next_folder++ % KEPT_FOLDERS];
         fd_clear(&kept->fd);
@@ -160,6 +178,32 @@ static bool is_log(const Redirect *redirect, const Places *places) {
     return strcmp(places->given, words_descriptor_path(redirect->init, SANDBOX_LOG_FD).text) == 0;
 }
 
+/* Landlock cannot allow these folders without all that is below them. */
+static bool is_ours_to_open(const Location *file, int flags, unsigned mode) {
+    size_t length = strlen(file->real) - g_str_has_suffix(file->real, "/");
+    return !(flags & O_PATH) &&
+           (file->zone == ZONE_SCRATCH
+                ? !S_ISFIFO(mode)
+                : (flags & O_ACCMODE) == O_RDONLY &&
+                      words_contain("/usr /usr/local /dev ", file->real, length));
+}
+
+/* Those that a namespace would have. */
+static bool is_open_device(const char *path) {
+    return path_below(path, "/dev/pts") ||
+           words_contain("dev null zero full random urandom tty ptmx ", path_name(path),
+                         strlen(path_name(path)));
+}
+
+/* An open that has to wait, as for a lease, would hold up all other calls. */
+static void open_in_place(Redirect *redirect, const Request *request, const Places *places) {
+    int fd = (int)deed_perform(request, places);
+    if (fd == -EWOULDBLOCK)
+        pass(redirect, request, places);
+    else
+        hand_over(redirect, request, fd);
+}
+
 static void answer_open(Redirect *redirect, const Request *request, const Places *places) {
     const Location *file = &places->first;
     int flags = request_flags(request);
@@ -167,8 +211,10 @@ static void answer_open(Redirect *redirect, const Request *request, const Places
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
     if (is_log(redirect, places))
         hand_over(redirect, request, fcntl(redirect->log, F_DUPFD_CLOEXEC, 0));
-    else if (file->zone == ZONE_SCRATCH && !(flags & O_PATH) && !S_ISFIFO(mode))
-        hand_over(redirect, request, (int)deed_perform(request, places));
+    else if (is_ours_to_open(file, flags, mode))
+        open_in_place(redirect, request, places);
+    else if (path_below(file->real, "/dev") && !is_open_device(file->real))
+        request_answer(request, -ENOENT);
     else if (path_below(file->real, "/dev") && strcmp(path_name(file->real), "ptmx") == 0)
         redirect_give_up(redirect, request, " for a new terminal");
     /* Landlock stops truncation only from its third version on, and openat2's flags can be swapped.
@@ -177,7 +223,7 @@ static void answer_open(Redirect *redirect, const Request *request, const Places
         redirect_refuse(redirect, request, ENOSYS);
     else if (((flags & O_TRUNC) && !writes) || (file->zone == ZONE_ENVIRONMENT && !S_ISCHR(mode) &&
                                                 (writes || (!mode && (flags & O_CREAT)))))
-        request_answer(request, -EROFS);
+        redirect_refuse(redirect, request, EROFS);
     else
         pass(redirect, request, places);
 }
@@ -207,8 +253,7 @@ static bool answer_link(Redirect *redirect, const Request *request, const Places
 
 static void answer_directory(const Redirect *redirect, const Request *request) {
     char real[PATH_MAX];
-    bool exists =
-        request_descriptor_path(request, AT_FDCWD, real) && !g_str_has_suffix(real, " (deleted)");
+    bool exists = request_descriptor_path(request, AT_FDCWD, real) && !walk_is_deleted(real);
     g_autofree char *seen = walk_seen_path(redirect->scratch, real);
     size_t size = strlen(seen) + 1;
     request_answer(request, !exists                               ? -ENOENT
@@ -246,6 +291,14 @@ static long change(const Redirect *redirect, const Request *request, Places *pla
                                                : deed_perform(request, places);
 }
 
+static void answer_change(const Redirect *redirect, const Request *request, Places *places) {
+    long result = change(redirect, request, places);
+    if (result == -EROFS)
+        redirect_refuse(redirect, request, EROFS);
+    else
+        request_answer(request, result);
+}
+
 static void answer_path(Redirect *redirect, const Request *request, Places *places) {
     Deed deed = request->call->deed;
     const Location *first = &places->first;
@@ -258,7 +311,7 @@ static void answer_path(Redirect *redirect, const Request *request, Places *plac
     else if (request->call->touch == TOUCH_EXECUTE)
         answer_execute(redirect, request, places);
     else if (deed >= DEED_FIRST_CHANGE)
-        request_answer(request, change(redirect, request, places));
+        answer_change(redirect, request, places);
     else if (first->is_direct || first->zone != ZONE_SCRATCH || deed == DEED_IN_THREAD)
         pass(redirect, request, places);
     else

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    FORKS_PER_COUNT = 16,
+
     SOCKET_TYPE_MASK = 0xf,
 };
 
@@ -25,19 +25,19 @@ static bool is_inside(const Redirect *redirect, int pid) {
 typedef struct {
     int group;
     bool has_member;
-    int64_t processes;
+
 } Census;
 
-static void count_process(int pid, void *context) {
+static void look_at_process(int pid, void *context) {
     Census *census = context;
-    census->processes++;
-    census->has_member |= census->group && proc_stat(pid).group == census->group;
+
+    census->has_member |= proc_stat(pid).group == census->group;
 }
 
 /* The sandbox has sessions of its own, so a group with one member in it has no other outside. */
 static bool is_inner_group(const Redirect *redirect, int group) {
     Census census = {.group = group};
-    proc_each_descendant(redirect->init, count_process, &census);
+    proc_each_descendant(redirect->init, look_at_process, &census);
     return census.has_member && group != redirect->init;
 }
 
@@ -47,20 +47,6 @@ static bool is_inner_target(const Redirect *redirect, const Request *request, in
         return is_inside(redirect, target);
     return target != -1 && target != INT_MIN &&
            is_inner_group(redirect, target ? -target : proc_stat(request->thread).group);
-}
-
-/* Polling alone would let a fork bomb get far ahead. */
-static void answer_fork(Redirect *redirect, const Request *request) {
-    ReplayOutcome *outcome = redirect->scratch->outcome;
-    Census census = {0};
-    if (++redirect->forks % FORKS_PER_COUNT == 0)
-        proc_each_descendant(redirect->init, count_process, &census);
-    outcome->has_too_many_processes |=
-        census.processes > redirect->scratch->request->settings->max_processes;
-    if (outcome->has_too_many_processes)
-        request_answer(request, -EAGAIN);
-    else
-        request_continue(request);
 }
 
 /* A datagram names its receiver in memory, but a stream has to connect first. */
@@ -104,8 +90,9 @@ void fenced_calls_answer(Redirect *redirect, const Request *request) {
                  second == F_SETOWN && (third == 0 || is_inner_target(redirect, request, third)),
                  ESRCH);
         break;
-    case DEED_FORK:
-        answer_fork(redirect, request);
+    case DEED_GROUP:
+        /* afid-init ends the replay group by group, and must not be in one of them. */
+        allow_if(request, request_flags(request) != redirect->init, EPERM);
         break;
     case DEED_SOCKET:
         if (is_stream(request))

@@ -65,8 +65,9 @@ static bool walk_argument(Scratch *scratch, const Request *request, const System
     walk.start = start;
     if (!walk.path[0])
         location->error = address ? ENOENT : EFAULT;
-    else if (walk.path[0] != '/' && !request_descriptor_path(request, dir, start))
-        location->error = dir == AT_FDCWD ? EACCES : EBADF;
+    else if ((link || walk.path[0] != '/') && !request_descriptor_path(request, dir, start) &&
+             !(link && start[0]))
+        location->error = dir == AT_FDCWD ? EACCES : start[0] ? ENOTDIR : EBADF;
     else if (walk.thread || !path_is_system(walk.path) || strstr(walk.path, "/../"))
         *location = walk_path(scratch, &walk);
     return true;
@@ -75,7 +76,10 @@ static bool walk_argument(Scratch *scratch, const Request *request, const System
 bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Places *places) {
     const SystemCall *call = request->call;
     int flags = request_flags(request);
-    Walk walk = {.need = need_of(call, flags), .follows = follows(call, flags), .thread = thread};
+    Walk walk = {.need = need_of(call, flags),
+                 .follows = follows(call, flags),
+                 .is_entry = call->touch >= TOUCH_MAKE && call->touch <= TOUCH_RENAME,
+                 .thread = thread};
     if (!walk_argument(scratch, request, call, walk, places->given, &places->first))
         return false;
     /* What comes to stand at these paths from now on is the program's own. */
@@ -83,6 +87,7 @@ bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Pl
     SystemCall second = has_second ? system_call_second(call) : *call;
     char given[PATH_MAX];
     return (!has_second && call->deed != DEED_REMOVE) ||
-           walk_argument(scratch, request, &second, (Walk){.need = NEED_NOTHING, .thread = thread},
-                         given, &places->second);
+           walk_argument(scratch, request, &second,
+                         (Walk){.need = NEED_NOTHING, .is_entry = true, .thread = thread}, given,
+                         &places->second);
 }

@@ -47,7 +47,7 @@ static int open_job(const Run *run, bool takes_stack) {
                           (int64_t)request->test->dialogue->len * CONSOLE_PATIENCE_MS * NS_PER_MS,
                       request->settings->max_memory,
                       request->settings->max_processes,
-                      request->settings->max_disk + 1,
+                      request->settings->max_disk,
                       takes_stack};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
     return run_memory_file(text, strlen(text) + 1);
@@ -79,7 +79,7 @@ static void stop(Run *run, char *why) {
         g_free(why);
     else
         run->stopped = why;
-    /* With the listener gone nothing can fork any more, and afid-init ends what there is. */
+    /* afid-init takes this as the sign to end all that there is. */
     fd_clear(&run->outside[POLL_LISTENER].fd);
     shutdown(run->socket, SHUT_RDWR);
 }
@@ -130,9 +130,6 @@ static void serve_ready(Run *run) {
     } else if (outside[POLL_SOCKET].revents) {
         receive_listener(run);
     }
-    if (run->scratch->outcome->has_too_many_processes)
-        stop(run, g_strdup_printf("it had more than replay.max-processes = %d",
-                                  (int)run->request->settings->max_processes));
     if (outside[POLL_CANCEL].revents)
         stop(run, g_strdup("it was cancelled"));
 }

@@ -31,7 +31,7 @@ typedef struct {
     bool output_differs; /* from the expected, however it ended */
     char *unmapped;      /* why the engine could not serve it, so that it shows nothing */
     char *refused;       /* what it did not get, and may or may not have done without */
-    bool has_too_many_processes;
+
     char *spoiled;     /* why a file that it asked for could not be had */
     char *last_opened; /* of the inputs */
     bool opened_last_input;

@@ -33,6 +33,11 @@ char *walk_seen_path(const Scratch *scratch, const char *real) {
                     : g_strdup(real);
 }
 
+bool walk_is_deleted(const char *real) {
+    return g_str_has_suffix(real, " (deleted)") &&
+           !stamp_of_path(AT_FDCWD, real, AT_SYMLINK_NOFOLLOW).mode;
+}
+
 static void locate(Walker *walker, const char *path) {
     const Scratch *scratch = walker->scratch;
     const char *helper = path_below(path, SANDBOX_HELPERS);
@@ -79,7 +84,7 @@ static char *read_step(Walker *walker, const char *path, bool is_last) {
 static bool is_nameless(const char *link, const char *target) {
     return path_below(link, "/proc") &&
            (strstr(link, "/fd/") || strstr(link, "/ns/") || target[0] == '/') &&
-           (target[0] != '/' || g_str_has_suffix(target, " (deleted)"));
+           (target[0] != '/' || walk_is_deleted(target));
 }
 
 /* Whether there is more to walk. */
@@ -100,7 +105,8 @@ static bool step(Walker *walker) {
     if ((is_last && !walker->walk->follows && !*tail) ||
         (!walker->walk->thread && path_below(next, "/proc")))
         return false;
-    g_autofree char *target = read_step(walker, next, is_last);
+    g_autofree char *target =
+        is_last && walker->walk->is_entry ? NULL : read_step(walker, next, is_last);
     if (!target) {
         if (is_last && *tail)
             string_replace(&walker->end.real, g_strconcat(walker->end.real, "/", NULL));

@@ -26,11 +26,15 @@ typedef struct {
     const char *start; /* the folder that a relative path begins at, as /proc tells it */
     const char *path;
     Need need;
-    bool follows; /* a symlink at the end */
-    int thread;   /* that is meant by /proc/self; 0: the walk ends at /proc */
+    bool follows;  /* a symlink at the end */
+    bool is_entry; /* to be made, moved or removed: then not even a final slash follows one */
+    int thread;    /* that is meant by /proc/self; 0: the walk ends at /proc */
 } Walk;
 
 Location walk_path(Scratch *scratch, const Walk *walk);
 
 /* How the program is to see a path that /proc tells. */
 char *walk_seen_path(const Scratch *scratch, const char *real);
+
+/* Whether a path that /proc tells is that of something deleted. */
+bool walk_is_deleted(const char *real);

@@ -5,7 +5,7 @@ static const char *const ending_names[] = {"no-start", "exited", "time", "bound"
 DEFINE_RECORD(SandboxJob, sandbox_job, FIELD_OF(SandboxJob, command, RECORD, &case_schema),
               FIELD(SandboxJob, root, TEXT), FIELD(SandboxJob, log_nonce, NUMBER),
               FIELD(SandboxJob, time_bound, NUMBER), FIELD(SandboxJob, max_memory, NUMBER),
-              FIELD(SandboxJob, max_processes, NUMBER), FIELD(SandboxJob, max_file_size, NUMBER),
+              FIELD(SandboxJob, max_processes, NUMBER), FIELD(SandboxJob, max_disk, NUMBER),
               FIELD(SandboxJob, takes_stack, FLAG));
 
 DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHOICE, ending_names),

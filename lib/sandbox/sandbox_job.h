@@ -28,7 +28,7 @@ typedef struct {
     int64_t time_bound; /* nanoseconds */
     int64_t max_memory;
     int64_t max_processes;
-    int64_t max_file_size;
+    int64_t max_disk;
     bool takes_stack; /* under ptrace, which LeakSanitizer cannot bear */
 } SandboxJob;
 DECLARE_RECORD(SandboxJob, sandbox_job)

@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include "copy.h"
+#include "words.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -110,6 +111,16 @@ void tree_remove(int dir, const char *path) {
     unlinkat(dir, path, AT_REMOVEDIR);
 }
 
+/* A folder that can be written but not listed is made readable for as long as that takes. */
+static GPtrArray *names_by_force(int folder, mode_t mode) {
+    ProcPath handle = words_descriptor_path(0, folder);
+    bool is_forced = !(mode & S_IRUSR) && chmod(handle.text, (mode & ALLPERMS) | S_IRUSR) == 0;
+    GPtrArray *names = folder_names(folder, ".");
+    if (is_forced)
+        chmod(handle.text, mode & ALLPERMS);
+    return names;
+}
+
 static int64_t size_below(int dir, const char *path, int depth) {
     struct stat st;
     if (fstatat(dir, path, &st, AT_SYMLINK_NOFOLLOW) < 0)
@@ -117,8 +128,8 @@ static int64_t size_below(int dir, const char *path, int depth) {
     int64_t size = st.st_blocks * 512;
     if (!S_ISDIR(st.st_mode) || depth == MAX_DEPTH)
         return size;
-    g_auto(Fd) folder = open_folder(dir, path);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
+    g_auto(Fd) folder = openat(dir, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = names_by_force(folder, st.st_mode);
     FOR_EACH (char, name, names)
         size += size_below(folder, name, depth + 1);
     return size;

@@ -19,6 +19,10 @@ uintptr_t registers_stack_pointer(int thread);
 /* Of a system call; `index` is 0 or 1. */
 bool registers_set_argument(int thread, int index, uint64_t value);
 
+/* At a signal: a call that was only waiting for the filter's listener is made again, and does not
+ * fail with an EINTR that it never would have had outside. */
+void registers_spare_interruption(int thread);
+
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);
 
@@ -26,8 +30,10 @@ void stack_take(int thread, SandboxReport *report);
 typedef struct {
     int64_t memory;
     int64_t processes;
-    int64_t spent;   /* as of proc_time_spent */
-    int64_t starved; /* the longest that one has waited for a CPU, in nanoseconds */
+    int64_t spent;    /* as of proc_time_spent */
+    int64_t ran;      /* the same without waiting for a processor */
+    int64_t nameless; /* bytes in files that are open and deleted */
+    bool is_ready;    /* a thread runs, or waits to */
 } Usage;
 Usage usage_measure(void);
 

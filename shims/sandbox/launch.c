@@ -28,7 +28,7 @@ static void apply_limits(const SandboxJob *job) {
         if (resource == RLIMIT_CORE)
             limit.rlim_max = 1; /* the one value that also keeps a core from a pipe to systemd */
         if (resource == RLIMIT_FSIZE)
-            limit.rlim_max = MIN(limit.rlim_max, (rlim_t)job->max_file_size);
+            limit.rlim_max = MIN(limit.rlim_max, (rlim_t)job->max_disk + 1);
         limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)g_array_index(limits, int64_t, 2 * resource));
         if (resource == RLIMIT_CORE)
             limit.rlim_cur = 1;

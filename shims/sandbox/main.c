@@ -25,6 +25,7 @@
 
 enum {
     POLL_MS = 50,
+    MAX_TICK_MS = 10,
     BUSY_SHARE = 20,         /* a loop of calls that the filter stops mostly waits */
     MAX_STRETCH = 10,        /* of the time bound, by waiting for a CPU */
     STACK_REACH = 256 << 10, /* a fault this near the stack pointer is the stack's end */
@@ -55,6 +56,8 @@ static void resume(pid_t thread, int status, SandboxReport *report) {
             stack_take(thread, report);
         }
     }
+    if (!is_event)
+        registers_spare_interruption(thread);
     bool is_stopped = status >> 16 == PTRACE_EVENT_STOP && signal != SIGTRAP;
     ptrace(is_stopped ? PTRACE_LISTEN : PTRACE_CONT, thread, NULL, (long)(is_event ? 0 : signal));
 }
@@ -73,15 +76,31 @@ static bool is_busy(const Usage *usage, int64_t elapsed) {
     return was_busy;
 }
 
-static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *report) {
+/* How long, in all, something has been ready to run while nothing ran. */
+static int64_t time_starved(const Usage *usage, int64_t elapsed) {
+    static int64_t mark;
+    static int64_t ran;
     static int64_t starved;
+    /* Processor time is counted in ticks, so one round may have more than its share. */
+    if (usage->is_ready && usage->ran >= ran)
+        starved =
+            MAX(0, starved + MAX(elapsed - mark - (usage->ran - ran), -MAX_TICK_MS * NS_PER_MS));
+    mark = elapsed;
+    ran = usage->ran;
+    return starved;
+}
+
+static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *report) {
     Usage usage = usage_measure();
-    starved = MAX(starved, usage.starved);
+    int64_t starved = time_starved(&usage, elapsed);
     report->was_busy = is_busy(&usage, elapsed);
     g_autofree char *memory = text_size(job->max_memory);
     report->ending = ENDING_BOUND;
     if (usage.memory > job->max_memory) {
         report->detail = g_strdup_printf("it used more than replay.max-memory = %s", memory);
+    } else if (usage.nameless > job->max_disk) {
+        g_autofree char *disk = text_size(job->max_disk);
+        report->detail = g_strdup_printf("it wrote more than replay.max-disk = %s", disk);
     } else if (usage.processes > job->max_processes) {
         report->detail =
             g_strdup_printf("it had more than replay.max-processes = %d", (int)job->max_processes);
@@ -129,13 +148,15 @@ static void follow(const SandboxJob *job, pid_t command, int children, SandboxRe
     }
 }
 
+/* A signal to a group also reaches a child that is just being forked. */
 static void kill_process(int pid, void *unused) {
     (void)unused;
-    kill(pid, SIGKILL);
+    int group = proc_stat(pid).group;
+    kill(group > 1 && group != getpgrp() ? -group : pid, SIGKILL);
 }
 
-/* Hanging up makes the daemon close the listener, so that nothing can fork from then on. Orphans
- * come to this process, and it has no children left only when the sandbox is empty. */
+/* Hanging up makes the daemon close the listener, so that no new group can be made. Orphans come to
+ * this process, and it has no children left only when the sandbox is empty. */
 static void end_all(void) {
     shutdown(SANDBOX_SOCKET_FD, SHUT_RDWR);
     for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;)

@@ -1,7 +1,10 @@
 /* The registers of a thread that is stopped under ptrace. A 32-bit program has a shorter set. */
 #include "init.h"
 
+#include "calls.h"
+
 #include <elf.h>
+#include <linux/audit.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
@@ -47,4 +50,27 @@ bool registers_set_argument(int thread, int index, uint64_t value) {
     else
         *wide[index] = value;
     return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled) == 0;
+}
+
+void registers_spare_interruption(int thread) {
+#if defined(__x86_64__)
+    enum {
+        RESTART_IF_ASKED = -512,
+        RESTART_ALWAYS = -513
+    }; /* the kernel's own results */
+    Registers registers;
+    if (!fetch(thread, &registers) || is_narrow(&registers) ||
+        (long)registers.wide.rax != RESTART_IF_ASKED)
+        return;
+    const SystemCall *call = system_call_find(AUDIT_ARCH_X86_64, (int)registers.wide.orig_rax);
+    /* These wait for other things too. */
+    bool may_block = !call || (call->touch > TOUCH_LIST && call->touch <= TOUCH_EXIT) ||
+                     call->deed == DEED_SIGNAL_OWNER || call->deed == DEED_CONTROL ||
+                     call->deed == DEED_CONNECT;
+    registers.wide.rax = (unsigned long long)RESTART_ALWAYS;
+    if (!may_block)
+        ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
+#else
+    (void)thread;
+#endif
 }

@@ -1,23 +1,57 @@
 #include "init.h"
 
+#include "files.h"
 #include "proc.h"
+#include "words.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+typedef struct {
+    Usage usage;
+    GHashTable *counted; /* files, by stamp_version */
+} Meter;
+
+static void add_thread(int thread, void *usage) {
+    ((Usage *)usage)->is_ready |= proc_stat(thread).state == 'R';
+}
+
+/* Neither a walk of the scratch root nor a process's size shows these. */
+static void add_nameless_files(Meter *meter, int pid) {
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, words_proc_path(pid, "fd").text);
+    FOR_EACH (const char, name, names) {
+        int fd = (int)g_ascii_strtoll(name, NULL, 10);
+        ProcPath link = words_descriptor_path(pid, fd);
+        struct stat st;
+        if (stat(link.text, &st) < 0 || !S_ISREG(st.st_mode) || st.st_nlink > 0)
+            continue;
+        g_autofree char *target = g_file_read_link(link.text, NULL);
+        bool is_memory = target && g_str_has_prefix(target, "/memfd:");
+        if (g_hash_table_add(meter->counted,
+                             stamp_version(&(Stamp){.device = st.st_dev, .inode = st.st_ino})) &&
+            !(is_memory && g_str_has_prefix(target, "/memfd:afid-")))
+            *(is_memory ? &meter->usage.memory : &meter->usage.nameless) += st.st_blocks * 512;
+    }
+}
+
 static void add_process(int pid, void *context) {
-    Usage *usage = context;
+    Meter *meter = context;
+    Usage *usage = &meter->usage;
+    ProcStat facts = proc_stat(pid);
     usage->processes++;
     usage->spent += proc_time_spent(pid);
+    usage->ran += (int64_t)(facts.ticks + facts.waited_ticks) * (NS_PER_S / sysconf(_SC_CLK_TCK));
     usage->memory += 1024 * (int64_t)(proc_status_field(pid, "RssAnon", 10) +
                                       proc_status_field(pid, "RssShmem", 10) +
                                       proc_status_field(pid, "VmSwap", 10));
-    char times[96] = "";
-    proc_read(pid, "schedstat", times, sizeof times);
-    usage->starved = MAX(usage->starved, g_ascii_strtoll(times + strcspn(times, " "), NULL, 10));
+    if (!usage->is_ready)
+        proc_each_thread(pid, add_thread, usage);
+    add_nameless_files(meter, pid);
 }
 
 Usage usage_measure(void) {
-    Usage usage = {0};
-    proc_each_descendant(getpid(), add_process, &usage);
-    return usage;
+    g_autoptr(GHashTable) counted = table_new(NULL);
+    Meter meter = {.counted = counted};
+    proc_each_descendant(getpid(), add_process, &meter);
+    return meter.usage;
 }

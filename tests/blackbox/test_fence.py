@@ -160,6 +160,12 @@ def test_children_that_are_left_behind(project):
      "for (int i = 0; i < 400; i++) memset(malloc(1 << 20), 1, 1 << 20); alarm(20); pause();"),
     ("max-disk = 20MB", 'static char b[1 << 20]; for (int i = 0; i < 200; '
      'i++) write(mkstemp(strdup("/tmp/XXXXXX")), b, sizeof b); alarm(20); pause();'),
+    ("max-disk = 20MB", "static char b[1 << 20]; for (int i = 0; i < 200; i++)"
+     "write(fileno(tmpfile()), b, sizeof b); alarm(20); pause();"),
+    ("max-disk = 20MB", 'static char b[1 << 20]; mkdir("d", 0300); for (int i = 0; i < 200; i++)'
+     'write(mkstemp(strdup("d/XXXXXX")), b, sizeof b); alarm(20); pause();'),
+    ("max-memory = 50MB", "static char b[1 << 20]; for (int i = 0; i < 200; i++)"
+     'write(syscall(SYS_memfd_create, "m", 0), b, sizeof b); alarm(20); pause();'),
 ])
 def test_greed(project, setting, body):
     name, alive = survivors(project)
@@ -167,6 +173,15 @@ def test_greed(project, setting, body):
     verdict = misbehave(project, f'syscall(SYS_prctl, 15, "{name}"); {body}')
     assert verdict["result"] == "inconclusive" and setting.split()[0] in verdict["detail"]
     assert not alive() and not list(project.home.glob("scratch/*"))
+
+
+def test_a_process_that_keeps_forking_and_leaving(project):
+    """There are never more than a few, but each is gone before a kill by its number could come."""
+    name, alive = survivors(project)
+    body = (f'syscall(SYS_prctl, 15, "{name}"); time_t end = time(0) + 30;'
+            "if (!fork()) { while (time(0) < end && !fork()) setsid(); _exit(0); } usleep(100000);")
+    assert misbehave(project, body, "#include <time.h>\n")["result"] == "pass"
+    assert not alive()
 
 
 def test_stopping_the_daemon_ends_its_replay(project):

@@ -6,6 +6,7 @@ from conftest import CRASH, HEADERS, SEALED
 # Crashes only if each check holds, so an open fault means that they all did in the sandbox.
 TOUR = r"""#include <errno.h>
 #include <limits.h>
+#include <sys/file.h>
 #include <sys/inotify.h>
 #include <sys/statvfs.h>
 #include <sys/time.h>
@@ -65,6 +66,14 @@ int main(int c, char **v) {
         first("../../data/in") == 'x')
     OK(runs("../../prog") && runs(at("prog")) && !chdir("/") && runs(at("prog") + 1) &&
         !chdir("usr/lib") && runs(at("way/../prog")))
+    OK(rmdir(at("way/")) && errno == ENOTDIR && rmdir(at("new/sub/./")) && errno == EINVAL)
+    OK(fchmod(99, 0) && errno == EBADF && opendir("/usr") && opendir("/dev/"))
+    for (int i = 0; i < 2; i++, close(fd)) OK(!flock(fd = open(ROOT, 0), LOCK_EX | LOCK_NB))
+    memset(text, 'd', 600), text[200] = text[400] = '/', text[600] = 0;
+    OK(!chdir(ROOT) && !system("mkdir -p deep") && !chdir("deep"))
+    for (int i = 200; i <= 600; i += 200) { text[i] = 0; OK(!mkdir(text, 0700)) text[i] = '/'; }
+    text[600] = 0;
+    OK(!chdir(at("deep/../deep")) && !chdir(realpath(text, 0)) && strlen(getcwd(0, 0)) > 600)
     OK(!fchdir(dir) && !rmdir("sub") && rmdir(at("new")) && errno == ENOTEMPTY)
     for (DIR *d = opendir(at("new")); readdir(d);) n++;
     OK(n == 7)
@@ -78,7 +87,7 @@ def test_system_calls(project, compiler):
     flags = f"-g -D_GNU_SOURCE -DROOT='\"{project.root}\"'"
     project.build(TOUR.replace("BODY", CRASH), flags, compiler)
     with project.daemon_paused():
-        project.sh("afid ./prog; [ $? = 139 ] && rm -r data way new")
+        project.sh("afid ./prog; [ $? = 139 ] && rm -r data way new deep")
     assert project.fault()["state"] == "open", project.fault()["reason"]
     project.build(TOUR.replace("BODY", ""), flags, compiler)
     assert project.outcome() == ("fixed", ["fail", "pass"])
@@ -148,6 +157,17 @@ def test_scripts_know_their_path_and_may_have_the_projects_interpreter(project):
     project.sh("chmod +x inner outer; ! afid $PWD/outer $PWD")
     project.build(source.replace("WORD", "good"))
     assert project.outcome() == ("fixed", ["fail", "pass"])
+
+
+def test_a_signal_interrupts_no_call_that_it_would_not_outside(project):
+    project.build(f"""void ring(int s) {{}}
+        int main() {{ char b[999]; struct stat s;
+        sigaction(SIGALRM, &(struct sigaction){{ring}}, 0); ualarm(200, 200);
+        for (int i = 0; i < 3000; i++) if (!getcwd(b, 999) || stat(b, &s) || kill(getpid(), 0) ||
+            (i % 50 == 0 && (fork() ?: (_exit(0), 0)) < 0)) return 3;
+        {CRASH} }}""")
+    project.sh("afid ./prog; exit", 139)
+    assert project.outcome() == ("open", ["fail"])
 
 
 def test_leak_checking(project):
