@@ -1,6 +1,5 @@
 #include "run.h"
 
-#include "blobs.h"
 #include "files.h"
 #include "handover.h"
 #include "text.h"
@@ -203,8 +202,10 @@ static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, G
 static bool checks_for_leaks(const ReplayRequest *request) {
     FOR_EACH (const Code, own, request->test->code) {
         const Code *code = g_hash_table_lookup(request->code, own->path);
-        g_autoptr(GBytes) bytes =
-            code && code->kind == CODE_BINARY ? blobs_get(request->home, code->content) : NULL;
+        g_auto(Fd) fd = code && code->kind == CODE_BINARY && code->content
+                            ? replay_open_content(request, code->content, NULL)
+                            : -1;
+        g_autoptr(GBytes) bytes = file_map(fd);
         if (bytes_contain(bytes, "__asan_init") || bytes_contain(bytes, "__lsan_init"))
             return true;
     }
@@ -213,6 +214,8 @@ static bool checks_for_leaks(const ReplayRequest *request) {
 
 /* LeakSanitizer fails under ptrace, but never runs in a program that a signal kills. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
+    if (request->stage || request->terminal > 0)
+        return run_once(request, false, error);
     bool takes_stack = !checks_for_leaks(request);
     g_autoptr(ReplayOutcome) outcome = run_once(request, takes_stack, error);
     const Failure *failure = outcome ? outcome->failure : NULL;

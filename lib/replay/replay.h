@@ -17,6 +17,12 @@ typedef struct {
     bool is_later; /* the code is newer than the case, and may have scripts that were absent then */
     bool keeps_additions; /* live files that the program asks for go into the blobs */
     int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
+    int64_t schedule;     /* the seed by which threads are disturbed, or 0 */
+    /* A folder with files that stand in for blobs of the same name, and are not to be kept. */
+    const char *loose;
+    /* A scratch root that the caller has filled, and keeps. Nothing live is added to it. */
+    const char *stage;
+    int terminal; /* if positive, it is the program's stdin, stdout, stderr and terminal */
 } ReplayRequest;
 
 typedef struct {
@@ -27,6 +33,7 @@ typedef struct {
     GPtrArray *scripts; /* paths of the project at which it looked for a script that `code` lacks */
     char *unrecorded;   /* one of those, which it has run from the live tree */
     bool reordered_answers;
+    bool used_threads;
     bool remade_code;    /* it wrote over or removed code of its case */
     bool output_differs; /* from the expected, however it ended */
     char *unmapped;      /* why the engine could not serve it, so that it shows nothing */
@@ -37,6 +44,13 @@ typedef struct {
     bool opened_last_input;
     bool consumed_last_input;
 } ReplayOutcome;
+
+/* Makes a folder among the scratch roots, which a daemon removes if this process has left it
+ * behind. Its path is returned even if it cannot be made. */
+char *replay_new_folder(const char *home_path);
+
+/* Opens a blob, or its stand-in among the request's loose files. */
+int replay_open_content(const ReplayRequest *request, const char *content, GError **error);
 
 /* NULL if afid or the machine is at fault, not the program. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);

@@ -60,8 +60,18 @@ static bool open_output(Run *run, int inside, PollSlot slot) {
                                                          : open_pipe(run, inside, slot);
 }
 
+static bool use_callers_terminal(Run *run) {
+    static const int numbers[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, SANDBOX_TERMINAL_FD};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if ((run->inside[numbers[i]] = fcntl(run->request->terminal, F_DUPFD_CLOEXEC, 0)) < 0)
+            return false;
+    return true;
+}
+
 bool run_open_streams(Run *run) {
     const Case *test = run->request->test;
+    if (run->request->terminal > 0)
+        return use_callers_terminal(run);
     if (test->expected && !(run->expected = content_of(run, test->expected)))
         return false;
     run->transcript.head_size =

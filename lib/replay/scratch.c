@@ -57,10 +57,16 @@ bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **er
     return true;
 }
 
+int replay_open_content(const ReplayRequest *request, const char *content, GError **error) {
+    g_autofree char *path = request->loose ? g_build_filename(request->loose, content, NULL) : NULL;
+    int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return fd >= 0 ? fd : blobs_open(request->home, content, error);
+}
+
 static bool put_input(Scratch *scratch, const Input *input, GError **error) {
     if (input->type == INPUT_FILE) {
         g_auto(Fd) from =
-            input->content ? blobs_open(scratch->request->home, input->content, error) : -1;
+            input->content ? replay_open_content(scratch->request, input->content, error) : -1;
         return (from >= 0 || !input->content) && scratch_put_file(scratch, input, from, error);
     }
     if (input->type != INPUT_FOLDER && input->type != INPUT_SYMLINK)
@@ -76,7 +82,7 @@ static bool put_input(Scratch *scratch, const Input *input, GError **error) {
 static bool put_code(Scratch *scratch, const char *path, const Code *code, GError **error) {
     if (!code->content)
         return FAIL(error, "%s was changed before afid could keep it", path);
-    g_auto(Fd) from = blobs_open(scratch->request->home, code->content, error);
+    g_auto(Fd) from = replay_open_content(scratch->request, code->content, error);
     Input file = {.path = (char *)path, .mode = code->mode | S_IRUSR, .mtime = scratch->code_time};
     return from >= 0 && scratch_put_file(scratch, &file, from, error);
 }
@@ -113,23 +119,30 @@ static bool populate(Scratch *scratch, GError **error) {
     return true;
 }
 
+char *replay_new_folder(const char *home_path) {
+    g_autofree char *parent = g_build_filename(home_path, HOME_SCRATCH, NULL);
+    char *path = g_strdup_printf("%s/%d-XXXXXX", parent, getpid());
+    mkdir(parent, 0700);
+    g_mkdtemp(path);
+    return path;
+}
+
 Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error) {
     g_autoptr(Scratch) scratch = g_new0(Scratch, 1);
-    *scratch = (Scratch){
-        .request = request,
-        .outcome = outcome,
-        .path = g_strdup_printf("%s/" HOME_SCRATCH "/%d-XXXXXX", request->home_path, getpid()),
-        .inputs = g_hash_table_new(g_str_hash, g_str_equal),
-        .settled = table_new(NULL),
-        .hollow = table_new(NULL),
-        .live_scripts = table_new(NULL),
-        .code_time = clock_now(CLOCK_REALTIME),
-        .last_input = -1};
+    *scratch = (Scratch){.request = request,
+                         .outcome = outcome,
+                         .path = request->stage ? g_strdup(request->stage)
+                                                : replay_new_folder(request->home_path),
+                         .inputs = g_hash_table_new(g_str_hash, g_str_equal),
+                         .settled = table_new(NULL),
+                         .hollow = table_new(NULL),
+                         .live_scripts = table_new(NULL),
+                         .code_time = clock_now(CLOCK_REALTIME),
+                         .last_input = -1};
     char helpers[PATH_MAX] = "/";
     home_helper(".", helpers);
     scratch->helpers = g_canonicalize_filename(helpers, "/");
-    mkdirat(request->home, HOME_SCRATCH, 0700);
-    scratch->root = g_mkdtemp(scratch->path) ? open(scratch->path, O_PATH | O_CLOEXEC) : -1;
+    scratch->root = open(scratch->path, O_PATH | O_CLOEXEC);
     if (scratch->root < 0)
         error_set(error, AFID_ERROR_FAILED, errno, "cannot make %s", scratch->path);
     return scratch->root >= 0 && populate(scratch, error) ? g_steal_pointer(&scratch) : NULL;
@@ -138,7 +151,8 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
 void scratch_free(Scratch *scratch) {
     fd_clear(&scratch->root);
     fd_clear(&scratch->last_input);
-    tree_remove(AT_FDCWD, scratch->path);
+    if (!scratch->request->stage)
+        tree_remove(AT_FDCWD, scratch->path);
     g_hash_table_unref(scratch->inputs);
     g_hash_table_unref(scratch->settled);
     g_hash_table_unref(scratch->hollow);
@@ -280,8 +294,8 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
 
 void scratch_provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
-    if (!scratch_is_off_limits(scratch, path) && !provide_one(scratch, path, need, &error) &&
-        !scratch->outcome->spoiled)
+    if (!scratch->request->stage && !scratch_is_off_limits(scratch, path) &&
+        !provide_one(scratch, path, need, &error) && !scratch->outcome->spoiled)
         scratch->outcome->spoiled = g_strdup(error->message);
 }
 
@@ -289,7 +303,7 @@ const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
     const Input *known = g_hash_table_lookup(scratch->inputs, path);
     if (known && known->listed)
         scripts_reveal(scratch, path);
-    if (!known || known->type != INPUT_FOLDER || known->listed ||
+    if (!known || known->type != INPUT_FOLDER || known->listed || scratch->request->stage ||
         (workspace_is_wide(path) && !path_below(path, scratch->request->root)))
         return known && known->listed ? known->entries : NULL;
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
