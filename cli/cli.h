@@ -70,8 +70,20 @@ json_t *output_revision(const Context *context, int64_t build);
 void output_json(json_t *value);
 /* Prints one line, in which the arguments are made printable. */
 void output_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* A blank line, and the text. */
+void output_heading(const char *text);
+/* Any bytes as lines to show, without tabs. */
+GStrv output_lines(const char *bytes, size_t size);
+enum {
+    OUTPUT_MAX_LINES = 12, /* of one part of a report */
+    OUTPUT_MAX_WIDTH = 160,
+};
 /* "fixed", or "fixed (handled)" and the like. */
 char *output_state(const Fault *fault);
+
+/* case_json.c and case_report.c */
+json_t *case_to_json(const Context *context, const Case *test);
+void case_print_report(const Context *context, const Case *test, guint number, guint count);
 
 /* fault_json.c */
 json_t *fault_to_json(const Context *context, const Fault *fault);

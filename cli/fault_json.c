@@ -26,49 +26,6 @@ json_t *fault_to_json(const Context *context, const Fault *fault) {
         "verified", "reason", output_text(fault->reason), "triples", triples);
 }
 
-static json_t *dialogue_json(const Context *context, const Case *test) {
-    json_t *turns = json_array();
-    g_autoptr(GPtrArray) answers = context_answers(context, test);
-    FOR_EACH (const Turn, turn, test->dialogue)
-        json_array_append_new(
-            turns,
-            json_pack("{soso}", "prompt", output_text(turn->prompt ? turn->prompt : ""), "answer",
-                      output_text(turn->hidden ? NULL : answers->pdata[turn_index])));
-    return turns;
-}
-
-static json_t *case_json(const Context *context, const Case *test) {
-    json_t *inputs = json_array();
-    json_t *absent = json_array();
-    json_t *symlinks = json_array();
-    json_t *folders = json_array();
-    FOR_EACH (const Input, input, test->inputs) {
-        if (input->type == INPUT_SYMLINK && (input->use != USE_NEARBY || input->added))
-            json_array_append_new(symlinks, json_pack("{soso}", "path", output_text(input->path),
-                                                      "target", output_text(input->target)));
-        else if (input->listed)
-            json_array_append_new(folders, json_pack("{soso}", "path", output_text(input->path),
-                                                     "entries", output_words(input->entries)));
-        else if (input->type == INPUT_ABSENT && input->use != USE_NEARBY)
-            json_array_append_new(absent, output_text(input->path));
-        else if (input->content && input->use != USE_NEARBY)
-            json_array_append_new(inputs,
-                                  json_pack("{sosIss}", "path", output_text(input->path), "size",
-                                            (json_int_t)input->size, "sha256", input->content));
-    }
-    json_t *code = json_array();
-    FOR_EACH (const Code, one, test->code)
-        json_array_append_new(code, output_text(one->path));
-    return json_pack(
-        "{so so ss sI so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
-        output_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
-        (json_int_t)test->stdin_size +
-            (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
-        "dialogue", dialogue_json(context, test), "expected", output_text(test->expected_name),
-        "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
-        "withheld_variables", output_words(test->withheld), "gaps", output_words(test->gaps));
-}
-
 static int weight(const Verdict *verdict) {
     static const int weights[] = {[RESULT_FAIL] = 5,
                                   [RESULT_CHANGED] = 4,
@@ -103,7 +60,7 @@ json_t *fault_to_detailed_json(const Context *context, const Fault *fault) {
     json_t *cases = json_array();
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows)
-        json_array_append_new(cases, case_json(context, row->body));
+        json_array_append_new(cases, case_to_json(context, row->body));
     json_t *verdicts = json_array();
     json_t *stale = json_array();
     g_autoptr(GPtrArray) timeline = fault_timeline(context, fault);

@@ -1,34 +1,16 @@
 /* A fault as `afid show` prints it: what happened, where, on what, and what became of it. */
 #include "cli.h"
 
-#include "blobs.h"
 #include "paths.h"
 #include "text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum {
     SOURCE_CONTEXT = 3,
     MAX_FRAMES = 16,
-    MAX_LINES = 12,
-    MAX_INPUTS = 12,
     MAX_PATCH_LINES = 60,
-    MAX_PREVIEW = 240,
-    MAX_WIDTH = 160,
 };
-
-static void heading(const char *text) {
-    putchar('\n');
-    output_line("%s", text);
-}
-
-static GStrv lines_of(const char *bytes, size_t size) {
-    g_autofree char *text = text_from_output(bytes, size);
-    g_autoptr(GString) plain = g_string_new(g_strchomp(text));
-    g_string_replace(plain, "\t", "    ", 0);
-    return g_strsplit(plain->str, "\n", -1);
-}
 
 static void print_source(const Context *context, const Fault *fault, History *history) {
     const Frame *site = failure_site(fault->failure);
@@ -39,13 +21,13 @@ static void print_source(const Context *context, const Fault *fault, History *hi
     g_autoptr(GBytes) bytes = file ? history_blob(history, file->blob, NULL) : NULL;
     if (!bytes)
         return;
-    g_auto(GStrv) lines = lines_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_auto(GStrv) lines = output_lines(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     g_autofree char *title = g_strdup_printf("%s at %.10s", site->file, revision);
-    heading(title);
+    output_heading(title);
     for (int64_t line = MAX(site->line - SOURCE_CONTEXT, 1);
          line <= MIN(site->line + SOURCE_CONTEXT, g_strv_length(lines)); line++)
-        output_line("  %c %4" PRId64 " | %.*s", line == site->line ? '>' : ' ', line, MAX_WIDTH,
-                    lines[line - 1]);
+        output_line("  %c %4" PRId64 " | %.*s", line == site->line ? '>' : ' ', line,
+                    OUTPUT_MAX_WIDTH, lines[line - 1]);
 }
 
 static bool is_same_frame(const Frame *a, const Frame *b) {
@@ -81,7 +63,7 @@ static void print_stack(const Failure *failure) {
     while (failure_site(failure) && !((Frame *)failure->frames->pdata[end - 1])->own)
         end--; /* the runtime's start-up */
     if (end > 0)
-        heading("Stack, innermost first (* the project's own)");
+        output_heading("Stack, innermost first (* the project's own)");
     guint next = 0;
     for (guint shown = 0; next < end && shown < MAX_FRAMES;) {
         guint repeats = 0;
@@ -106,108 +88,28 @@ static void print_stack(const Failure *failure) {
 static void print_output(const char *title, const char *text, FailureKind kind) {
     const char *report = text && kind == KIND_SANITIZER ? strstr(text, "==ERROR: ") : NULL;
     text = report ? report + strlen("==") : text;
-    g_auto(GStrv) lines = lines_of(text, text ? strlen(text) : 0);
+    g_auto(GStrv) lines = output_lines(text, text ? strlen(text) : 0);
     guint count = g_strv_length(lines);
-    guint first = report || count <= MAX_LINES ? 0 : count - MAX_LINES;
+    guint first = report || count <= OUTPUT_MAX_LINES ? 0 : count - OUTPUT_MAX_LINES;
     if (count > 0)
-        heading(title);
-    for (guint i = first; i < count && i < first + (report ? 3 * MAX_LINES : MAX_LINES); i++) {
+        output_heading(title);
+    for (guint i = first;
+         i < count && i < first + (report ? 3 * OUTPUT_MAX_LINES : OUTPUT_MAX_LINES); i++) {
         if (report && g_str_has_prefix(lines[i], "SUMMARY: "))
             break;
-        output_line("    %.*s", MAX_WIDTH, lines[i]);
+        output_line("    %.*s", OUTPUT_MAX_WIDTH, lines[i]);
     }
-}
-
-static const char *shown_path(const Case *test, const char *path) {
-    const char *below = path_below(path, test->cwd);
-    return !below ? path : *below ? below : ".";
-}
-
-static void print_content(const Context *context, const char *name, const char *hash, int64_t size,
-                          const char *note) {
-    g_autofree char *amount = text_size(size);
-    output_line("    %s (%s%s)", name, amount, note);
-    g_autoptr(GBytes) bytes =
-        size > 0 && size <= MAX_PREVIEW ? blobs_get(context->home, hash) : NULL;
-    const char *data = bytes ? g_bytes_get_data(bytes, NULL) : NULL;
-    if (!data || !g_utf8_validate(data, (gssize)g_bytes_get_size(bytes), NULL))
-        return;
-    g_auto(GStrv) lines = lines_of(data, g_bytes_get_size(bytes));
-    for (guint i = 0; lines[i] && i < MAX_LINES; i++)
-        output_line("      | %s", lines[i]);
-}
-
-static void print_dialogue(const Context *context, const Case *test) {
-    g_autoptr(GPtrArray) answers = context_answers(context, test);
-    g_autoptr(GString) line = g_string_new(NULL);
-    guint shown = 0;
-    FOR_EACH (const Turn, turn, test->dialogue) {
-        g_auto(GStrv) prompt = lines_of(turn->prompt, turn->prompt ? strlen(turn->prompt) : 0);
-        const char *answer = answers->pdata[turn_index];
-        if (line->len == 0 && *prompt)
-            g_string_append_printf(line, "%s ", prompt[g_strv_length(prompt) - 1]);
-        g_string_append(line, turn->hidden ? "(a password, not stored)"
-                              : *answer    ? answer
-                                           : "(Ctrl-D)");
-        if (turn->raw && !turn->hidden && !strpbrk(answer, "\r\n") &&
-            turn_index + 1 < test->dialogue->len)
-            continue;
-        if (shown++ == 0)
-            output_line("    typed:");
-        if (shown <= MAX_LINES)
-            output_line("      | %.*s", MAX_WIDTH, g_strchomp(line->str));
-        g_string_truncate(line, 0);
-    }
-    if (shown > MAX_LINES)
-        output_line("      ... and %u more lines", shown - MAX_LINES);
-}
-
-static void print_case(const Context *context, const Case *test, guint number, guint count) {
-    g_autofree char *title =
-        count > 1 ? g_strdup_printf("Case %u of %u", number, count) : g_strdup("Case");
-    g_autofree char *command = text_command(test->argv);
-    heading(title);
-    output_line("    $ %s", command);
-    output_line("    in %s", test->cwd);
-    if (test->stdin_size > 0)
-        print_content(context, "stdin", test->stdin_content, test->stdin_size, "");
-    print_dialogue(context, test);
-    if (test->expected)
-        output_line("    stdout is to equal %s, as that was then", test->expected_name);
-    guint shown = 0;
-    FOR_EACH (const Input, input, test->inputs) {
-        const char *path = shown_path(test, input->path);
-        bool matters = input->use >= USE_CHANGED || (input->target && input->use == USE_PROBED);
-        if (!matters || (input->type == INPUT_FOLDER && !input->listed) || shown++ >= MAX_INPUTS)
-            continue;
-        if (input->type == INPUT_FILE)
-            print_content(context, path, input->content, input->size,
-                          input->added     ? ", added by a replay"
-                          : input->content ? ""
-                                           : ", not stored");
-        else if (input->target)
-            output_line("    %s -> %s", path, input->target);
-        else
-            output_line("    %s (%s)", path,
-                        input->listed                 ? "listed"
-                        : input->type == INPUT_ABSENT ? "absent"
-                                                      : "special");
-    }
-    if (shown > MAX_INPUTS)
-        output_line("    ... and %u more; see `afid show --json`", shown - MAX_INPUTS);
-    FOR_EACH (const char, gap, test->gaps)
-        output_line("    note: %s", gap);
 }
 
 static void print_timeline(const Context *context, const Fault *fault) {
     g_autoptr(GPtrArray) timeline = fault_timeline(context, fault);
     if (timeline->len > 0)
-        heading("Verdicts");
+        output_heading("Verdicts");
     FOR_EACH (const Verdict, verdict, timeline) {
         g_autoptr(BuildRow) build = store_build(context->store, verdict->build);
-        if (verdict_index == 1 && timeline->len > MAX_LINES)
+        if (verdict_index == 1 && timeline->len > OUTPUT_MAX_LINES)
             output_line("    ...");
-        if (!build || (verdict_index > 0 && verdict_index + MAX_LINES <= timeline->len))
+        if (!build || (verdict_index > 0 && verdict_index + OUTPUT_MAX_LINES <= timeline->len))
             continue;
         g_autofree char *time = text_time(build->time);
         output_line("    %.10s  %s  %-7s %s%s", build->revision, time,
@@ -227,11 +129,11 @@ static void print_fix(const Context *context, const Fault *fault, History *histo
         return;
     g_autofree char *title = g_strdup_printf(
         "%s, %.10s..%.10s", fault->state == STATE_FIXED ? "Fix" : "Earlier fix", buggy, fixed);
-    heading(title);
-    g_auto(GStrv) lines = lines_of(patch->str, patch->len);
+    output_heading(title);
+    g_auto(GStrv) lines = output_lines(patch->str, patch->len);
     for (guint i = 0; lines[i] && i < MAX_PATCH_LINES; i++)
         if (!g_str_has_prefix(lines[i], "diff --git ") && !g_str_has_prefix(lines[i], "index "))
-            output_line("    %.*s", MAX_WIDTH, lines[i]);
+            output_line("    %.*s", OUTPUT_MAX_WIDTH, lines[i]);
     if (g_strv_length(lines) > MAX_PATCH_LINES)
         output_line("    ... see `afid patch %" PRId64 "`", fault->number);
 }
@@ -255,7 +157,7 @@ void fault_print_report(const Context *context, const Fault *fault) {
     print_output("Stderr", failure->errors, failure->kind);
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows)
-        print_case(context, row->body, row_index + 1, rows->len);
+        case_print_report(context, row->body, row_index + 1, rows->len);
     print_timeline(context, fault);
     print_fix(context, fault, history);
 }

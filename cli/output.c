@@ -46,3 +46,15 @@ char *output_state(const Fault *fault) {
                ? g_strdup_printf("fixed (%s)", resolution_names[triple->resolution])
                : g_strdup(state_names[fault->state]);
 }
+
+void output_heading(const char *text) {
+    putchar('\n');
+    output_line("%s", text);
+}
+
+GStrv output_lines(const char *bytes, size_t size) {
+    g_autofree char *text = text_from_output(bytes, size);
+    g_autoptr(GString) plain = g_string_new(g_strchomp(text));
+    g_string_replace(plain, "\t", "    ", 0);
+    return g_strsplit(plain->str, "\n", -1);
+}
