@@ -8,6 +8,7 @@
 enum {
     MAX_TITLE = 400,
     MAX_KEPT_ERRORS = 16 << 10,
+    RUST_PANIC_STATUS = 101,
 };
 
 const char *const failure_kind_names[] = {"sanitizer", "assertion", "exception", "hang",
@@ -93,6 +94,11 @@ void failure_read_output(Failure *failure, const char *output) {
 
 bool failure_is_crash(const Failure *failure) {
     return failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT && failure->kind != KIND_HANG;
+}
+
+bool failure_may_be_panic(const Failure *failure) {
+    return failure->kind == KIND_EXCEPTION || failure->kind == KIND_ASSERTION ||
+           failure->status == W_EXITCODE(RUST_PANIC_STATUS, 0);
 }
 
 bool failure_may_be_handled(const Failure *before, const Failure *now) {

@@ -55,6 +55,9 @@ Failure *failure_compare_output(const char *name, GBytes *expected, GBytes *actu
 
 bool failure_is_crash(const Failure *failure);
 
+/* Whether this may be a Rust panic, of which a test harness shows no more than the status. */
+bool failure_may_be_panic(const Failure *failure);
+
 /* Whether a crash or a hang has become a plain exit. */
 bool failure_may_be_handled(const Failure *before, const Failure *now);
 

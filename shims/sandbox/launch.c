@@ -70,6 +70,9 @@ static GStrv command_variables(const Case *command) {
         g_autofree char *options = g_strconcat(own ? own : "", ":print_stacktrace=1", NULL);
         variables = g_environ_setenv(variables, "UBSAN_OPTIONS", options, TRUE);
     }
+    /* Only when asked does a Rust panic name the functions that led to it. */
+    if (command->failure && failure_may_be_panic(command->failure))
+        variables = g_environ_setenv(variables, "RUST_BACKTRACE", "1", TRUE);
     return variables;
 }
 
