@@ -11,19 +11,26 @@ afid_link_statically(afid-script)
 
 afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home workspace)
 
-# The preload library has its own build of the code that it shares: never sanitized, always
-# optimised (see dlopen in wrap_open.c), and with no calls to libc that the compiler made up.
-afid_sources(own preload)
-afid_sources(base ../lib/base)
-afid_sources(eventlog ../lib/eventlog)
-afid_sources(observer ../lib/observer)
-add_library(afid-preload MODULE ${own} ${base} ${eventlog} ${observer})
-target_include_directories(afid-preload PRIVATE ../lib/base ../lib/eventlog ../lib/observer)
-target_compile_options(afid-preload PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
-target_link_options(afid-preload PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
-set_target_properties(afid-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY
-                                              ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
-install(TARGETS afid-preload DESTINATION ${AFID_HELPER_DIR})
+# afid_inner_library(TARGET FOLDER DESTINATION): a library that is preloaded. It has its own build
+# of the code that it shares: never sanitized, always optimised (see dlopen in wrap_open.c), and
+# with no calls to libc that the compiler made up.
+function(afid_inner_library target folder destination)
+  set(folders ${folder} inside ../lib/base ../lib/eventlog ../lib/observer)
+  add_library(${target} MODULE)
+  foreach(part IN LISTS folders)
+    afid_sources(sources ${part})
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${folders})
+  target_compile_options(${target} PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
+  target_link_options(${target} PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME afid-preload LIBRARY_OUTPUT_DIRECTORY
+                                             ${PROJECT_BINARY_DIR}/${destination})
+  install(TARGETS ${target} DESTINATION ${destination})
+endfunction()
+
+afid_inner_library(afid-preload preload ${AFID_HELPER_DIR})
+afid_inner_library(afid-playback playback ${AFID_HELPER_DIR}/playback)
 
 # libstdc++ demangles the names of C++ and Rust functions.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls home observer PkgConfig::dw

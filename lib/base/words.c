@@ -82,6 +82,18 @@ uint64_t words_hash(uint64_t seed, const void *bytes, size_t length) {
     return hash ^ (hash >> 32);
 }
 
+static uint64_t scramble(uint64_t value) {
+    for (int round = 0; round < 3; round++) {
+        value = (value + 1) * UINT64_C(0x9e3779b97f4a7c15);
+        value ^= value >> 32;
+    }
+    return value;
+}
+
+uint64_t words_mix(uint64_t first, uint64_t second) {
+    return scramble(scramble(first) ^ second);
+}
+
 const char *words_variable(char *const *variables, const char *name) {
     for (; variables && *variables; variables++) {
         const char *rest = words_after(*variables, name);

@@ -169,7 +169,14 @@ enum {
     LOG_SAW_WRAPPER = 1 << 11,   /* there is a START_WRAPPER */
     LOG_EXPECTS = 1 << 12,       /* stdout is to be compared with a file */
     LOG_OUTPUT_UNSURE = 1 << 13, /* stdout may have been written in a way that the tap cannot see */
+    LOG_SAW_THREAD = 1 << 14,    /* a program of the replay made a thread */
 };
+
+/* What a replay shares with the library inside its programs. */
+typedef struct {
+    int64_t schedule;        /* the seed for schedule.h */
+    _Atomic int64_t delayed; /* nanoseconds of its budget that are spent */
+} LogPlayback;
 
 typedef struct {
     uint64_t magic;
@@ -189,7 +196,8 @@ typedef struct {
     int64_t max_size;
     int64_t max_input;
     _Atomic uint32_t tail_count; /* of EVENT_ERRORS */
-    Stamp input;                 /* the command's stdin, stdout and stderr */
+    LogPlayback playback;
+    Stamp input; /* the command's stdin, stdout and stderr */
     Stamp output;
     Stamp errors;
     Stamp terminal;     /* the command's, or else the same as `any_terminal` */

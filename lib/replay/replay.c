@@ -58,8 +58,8 @@ static bool open_descriptors(Run *run, EngineKind engine, bool takes_stack, GErr
     if (errno || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) < 0)
         return FAIL_ERRNO(error, "cannot prepare a replay");
     run->log.header->flags = LOG_REPLAY | LOG_NO_FILTER;
-    g_strlcpy(run->log.header->library, SANDBOX_HELPERS "/libafid-preload.so",
-              sizeof run->log.header->library);
+    run->log.header->playback.schedule = run->request->schedule;
+    g_strlcpy(run->log.header->library, SANDBOX_LIBRARY, sizeof run->log.header->library);
     run->inside[SANDBOX_LOG_FD] = run->log.address.fd;
     run->inside[SANDBOX_SOCKET_FD] = sockets[0];
     run->socket = run->outside[POLL_SOCKET].fd = sockets[1];

@@ -12,4 +12,5 @@ DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHO
               FIELD(SandboxReport, detail, TEXT), FIELD(SandboxReport, status, NUMBER),
               FIELD(SandboxReport, duration, NUMBER), FIELD(SandboxReport, was_busy, FLAG),
               FIELD_OF(SandboxReport, frames, RECORDS, &frame_schema),
-              FIELD(SandboxReport, overflow, FLAG), FIELD(SandboxReport, caught_signal, NUMBER));
+              FIELD(SandboxReport, overflow, FLAG), FIELD(SandboxReport, caught_signal, NUMBER),
+              FIELD(SandboxReport, saw_thread, FLAG));

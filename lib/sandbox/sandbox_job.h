@@ -49,6 +49,7 @@ typedef struct {
     GPtrArray *frames; /* where a signal killed it, or what it never left while it was busy */
     bool overflow;
     int64_t caught_signal; /* a fatal one that went to its own handler */
+    bool saw_thread;       /* besides a first one, by ptrace or by looking now and then */
 } SandboxReport;
 DECLARE_RECORD(SandboxReport, sandbox_report)
 

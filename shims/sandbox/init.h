@@ -34,6 +34,7 @@ typedef struct {
     int64_t ran;      /* the same without waiting for a processor */
     int64_t nameless; /* bytes in files that are open and deleted */
     bool is_ready;    /* a thread runs, or waits to */
+    bool has_threads; /* some process has more than one */
 } Usage;
 Usage usage_measure(void);
 

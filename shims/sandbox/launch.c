@@ -4,9 +4,11 @@
 #include "handover.h"
 #include "launch.h"
 #include "paths.h"
+#include "schedule.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -60,6 +62,16 @@ static void take_foreground(void) {
         (void)signal(number, SIG_DFL); /* the daemon ignores some */
 }
 
+/* The last of those that it may use, as the first tends to take the machine's interrupts. */
+static void keep_to_one_processor(void) {
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (size_t number = 0; number < CPU_SETSIZE && CPU_COUNT(&allowed) > 1; number++)
+        CPU_CLR(number, &allowed);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static GStrv command_variables(const Case *command) {
     g_autofree char **recorded = strings_as_vector(command->variables);
     GStrv variables = g_strdupv(recorded);
@@ -100,6 +112,8 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
         g_strconcat(strchr(command->program, '/') ? "" : "./", command->program, NULL);
 
     take_foreground();
+    if (schedule_of(log.header->playback.schedule).has_one_processor)
+        keep_to_one_processor();
     umask((mode_t)command->umask);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (job->root && !fence_enter(job))

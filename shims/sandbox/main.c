@@ -48,6 +48,7 @@ static bool has_overflowed(pid_t thread) {
 static void resume(pid_t thread, int status, SandboxReport *report) {
     int signal = WSTOPSIG(status);
     bool is_event = status >> 16 != 0;
+    report->saw_thread |= status >> 16 == PTRACE_EVENT_CLONE;
     if (!is_event && is_fatal(signal)) {
         if (proc_status_field(thread, "SigCgt", 16) >> (signal - 1) & 1) {
             report->caught_signal = signal;
@@ -93,6 +94,7 @@ static int64_t time_starved(const Usage *usage, int64_t elapsed) {
 static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *report) {
     Usage usage = usage_measure();
     int64_t starved = time_starved(&usage, elapsed);
+    report->saw_thread |= usage.has_threads;
     report->was_busy = is_busy(&usage, elapsed);
     g_autofree char *memory = text_size(job->max_memory);
     report->ending = ENDING_BOUND;

@@ -44,6 +44,7 @@ static void add_process(int pid, void *context) {
     usage->memory += 1024 * (int64_t)(proc_status_field(pid, "RssAnon", 10) +
                                       proc_status_field(pid, "RssShmem", 10) +
                                       proc_status_field(pid, "VmSwap", 10));
+    usage->has_threads |= proc_status_field(pid, "Threads", 10) > 1;
     if (!usage->is_ready)
         proc_each_thread(pid, add_thread, usage);
     add_nameless_files(meter, pid);

@@ -28,9 +28,9 @@ static inline bool monitor_is_on(void) {
     return monitor.state == MONITOR_ON && !eventlog_has(&monitor.log, LOG_CLOSED);
 }
 
-/* The observer of files and streams, or NULL. In a replay they are watched from outside. */
+/* The observer of files and streams, or NULL. */
 static inline Observer *monitor_files(void) {
-    return monitor_is_on() && !eventlog_has(&monitor.log, LOG_REPLAY) ? &monitor.observer : NULL;
+    return monitor_is_on() ? &monitor.observer : NULL;
 }
 
 /* Whether this is a fork of the program, such as the child of a death test. */

@@ -1,17 +1,14 @@
 #include "monitor.h"
 
-#include "access.h"
 #include "inject.h"
 #include "interpose.h"
+#include "library.h"
 #include "reports.h"
 #include "sys.h"
-#include "tap.h"
 #include "words.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <link.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -43,16 +40,6 @@ static void announce_process(void) {
                                 .variables = environ});
 }
 
-/* The loader opened these before any wrapper was in place. */
-static void note_loaded_code(void) {
-    access_note_code(monitor_files(), "/proc/self/exe", NULL);
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
-        if (map->l_name && strchr(map->l_name, '/') &&
-            strcmp(map->l_name, monitor.log.header->library) != 0)
-            access_note_code(monitor_files(), map->l_name, map->l_name);
-    access_expect_read(&monitor.log, &monitor.observer.input);
-}
-
 __attribute__((constructor)) void monitor_start(void) {
     if (monitor.state != MONITOR_UNSTARTED || !environ)
         return;
@@ -67,10 +54,7 @@ __attribute__((constructor)) void monitor_start(void) {
         announce_process();
         monitor.state = MONITOR_ON;
         reports_listen();
-        if (monitor_files() && !observer_in_call(&monitor.observer)) {
-            note_loaded_code();
-            tap_stdio();
-        }
+        library_start();
     }
     errno = saved_errno;
 }

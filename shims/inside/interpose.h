@@ -2,8 +2,9 @@
  *
  *     WRAP(int, close, (int fd)) { return REAL(close)(fd); }
  *
- * All next definitions are looked up at once, at start-up or on the first call, because dlsym
- * takes a lock and must not run later in a signal handler or beside another thread's dlopen. */
+ * All next definitions are looked up at start-up, because dlsym takes a lock and must not run later
+ * in a signal handler or beside another thread's dlopen. A call before that looks up only its own:
+ * it may come from an allocator, and a look-up that fails allocates. */
 #pragma once
 
 #include <stddef.h>
@@ -17,6 +18,14 @@ typedef struct {
 } Interposed;
 
 void interpose_resolve(void);
+void interpose_resolve_one(const Interposed *entry);
+
+/* Of the calls on condition variables. */
+#if defined(__x86_64__)
+#define CONDITION_VERSION "GLIBC_2.3.2"
+#else
+#define CONDITION_VERSION NULL
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists */
 
@@ -40,4 +49,5 @@ void interpose_resolve(void);
 
 #define WRAP(type, name, parameters) WRAP_VERSION(type, name, NULL, parameters)
 
-#define REAL(name) (next_##name ? next_##name : (interpose_resolve(), next_##name))
+#define REAL(name)                                                                                 \
+    (next_##name ? next_##name : (interpose_resolve_one(&interposed_##name), next_##name))

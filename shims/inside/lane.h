@@ -1,0 +1,20 @@
+/* Names each thread by its descent: the nth that such a thread made. The name is the same in every
+ * run, whichever thread gets going first. */
+#pragma once
+
+#include <stdint.h>
+
+/* The library is loaded with the program, so its variables lie beside the thread pointer. */
+#define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+
+typedef struct {
+    void *(*routine)(void *);
+    void *argument;
+} ThreadStart;
+
+/* 0 for the first thread of a program. */
+uint64_t lane_name(void);
+
+/* What to give pthread_create so that the new thread knows its name, and calls `greet` first unless
+ * that is NULL. While 1,024 threads have yet to start, a further one goes without. */
+ThreadStart lane_prepare(ThreadStart start, void (*greet)(void));

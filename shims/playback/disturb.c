@@ -1,0 +1,58 @@
+#include "disturb.h"
+
+#include "lane.h"
+#include "monitor.h"
+#include "sys.h"
+#include "words.h"
+
+enum {
+    /* A thread's first calls at a point are all delayed, and the nth with a chance of this in n. */
+    SURE_DELAYS = 4,
+    BUDGET_SHARE = 4, /* no delay takes more of what is left, so that late calls get some too */
+    MIN_SLEEP_NS = 20000,
+    YIELD_ONE_IN = 16,
+    MAX_YIELDS = 1000, /* per thread and point */
+};
+
+static Schedule schedule;
+static _Atomic bool is_active;
+static PER_THREAD uint32_t visits[SCHEDULE_POINTS];
+
+void disturb_start(void) {
+    schedule = schedule_of(monitor.log.header->playback.schedule);
+}
+
+void disturb_note_thread(void) {
+    if (!monitor_is_on())
+        return;
+    eventlog_flag(&monitor.log, LOG_SAW_THREAD);
+    is_active = schedule.points != 0;
+}
+
+bool disturb_is_active(void) {
+    return is_active;
+}
+
+static void pause_for(int64_t wanted) {
+    _Atomic int64_t *spent = &monitor.log.header->playback.delayed;
+    int64_t most = (SCHEDULE_BUDGET - *spent) / BUDGET_SHARE;
+    struct timespec length = timespec_from_ns(wanted < most ? wanted : most);
+    if (timespec_to_ns(length) < MIN_SLEEP_NS) {
+        sys_call(SYS_sched_yield);
+        return;
+    }
+    *spent += timespec_to_ns(length);
+    sys_call(SYS_nanosleep, &length, NULL);
+}
+
+void disturb(SchedulePoint point) {
+    if (!is_active || !(schedule.points & 1U << point))
+        return;
+    uint64_t visit = ++visits[point];
+    uint64_t dice = words_mix(words_mix(schedule.seed, lane_name()), visit << 8 | point);
+    uint64_t size = words_mix(dice, 1) % 8 + 1;
+    if (visit > 0 && dice % visit < SURE_DELAYS && (!schedule.is_sparse || words_mix(dice, 2) % 2))
+        pause_for(schedule.longest * (int64_t)size / 8);
+    else if (visit < (uint64_t)YIELD_ONE_IN * MAX_YIELDS && words_mix(dice, 3) % YIELD_ONE_IN == 0)
+        sys_call(SYS_sched_yield);
+}

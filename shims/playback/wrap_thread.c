@@ -1,0 +1,76 @@
+/* The calls that make threads, and take and release locks. */
+#include "disturb.h"
+#include "interpose.h"
+#include "lane.h"
+
+static void greet_thread(void) {
+    disturb(POINT_STARTED);
+}
+
+static ThreadStart prepare(void *(*routine)(void *), void *argument) {
+    disturb_note_thread();
+    return lane_prepare((ThreadStart){routine, argument}, greet_thread);
+}
+
+WRAP(int, pthread_create,
+     (void *thread, const void *attributes, void *(*routine)(void *), void *argument)) {
+    ThreadStart start = prepare(routine, argument);
+    /* A sanitizer notes the stack of this call, which shows no frame of ours after a jump. */
+    if (!disturb_is_active())
+        return REAL(pthread_create)(thread, attributes, start.routine, start.argument);
+    int result = REAL(pthread_create)(thread, attributes, start.routine, start.argument);
+    disturb(POINT_CREATED);
+    return result;
+}
+
+WRAP(int, thrd_create, (void *thread, void *(*routine)(void *), void *argument)) {
+    ThreadStart start = prepare(routine, argument);
+    int result = REAL(thrd_create)(thread, start.routine, start.argument);
+    disturb(POINT_CREATED);
+    return result;
+}
+
+#define WRAP_BETWEEN(name, version, before, after)                                                 \
+    WRAP_VERSION(int, name, version, (void *object)) {                                             \
+        if (!disturb_is_active())                                                                  \
+            return REAL(name)(object);                                                             \
+        disturb(before);                                                                           \
+        int result = REAL(name)(object);                                                           \
+        disturb(after);                                                                            \
+        return result;                                                                             \
+    }
+
+#define WRAP_ACQUIRE(name) WRAP_BETWEEN(name, NULL, POINT_ACQUIRING, POINT_ACQUIRED)
+#define WRAP_RELEASE(name, version) WRAP_BETWEEN(name, version, POINT_RELEASING, POINT_RELEASED)
+
+WRAP_ACQUIRE(pthread_mutex_lock)
+WRAP_ACQUIRE(pthread_mutex_trylock)
+WRAP_ACQUIRE(pthread_rwlock_rdlock)
+WRAP_ACQUIRE(pthread_rwlock_wrlock)
+WRAP_ACQUIRE(pthread_spin_lock)
+WRAP_ACQUIRE(pthread_barrier_wait)
+WRAP_ACQUIRE(sem_wait)
+WRAP_ACQUIRE(mtx_lock)
+
+WRAP_RELEASE(pthread_mutex_unlock, NULL)
+WRAP_RELEASE(pthread_rwlock_unlock, NULL)
+WRAP_RELEASE(pthread_spin_unlock, NULL)
+WRAP_RELEASE(pthread_cond_signal, CONDITION_VERSION)
+WRAP_RELEASE(pthread_cond_broadcast, CONDITION_VERSION)
+WRAP_RELEASE(sem_post, NULL)
+WRAP_RELEASE(mtx_unlock, NULL)
+WRAP_RELEASE(cnd_signal, NULL)
+WRAP_RELEASE(cnd_broadcast, NULL)
+
+#define WRAP_CONDITION_WAIT(name, version)                                                         \
+    WRAP_VERSION(int, name, version, (void *condition, void *mutex)) {                             \
+        if (!disturb_is_active())                                                                  \
+            return REAL(name)(condition, mutex);                                                   \
+        disturb(POINT_ACQUIRING);                                                                  \
+        int result = REAL(name)(condition, mutex);                                                 \
+        disturb(POINT_ACQUIRED);                                                                   \
+        return result;                                                                             \
+    }
+
+WRAP_CONDITION_WAIT(pthread_cond_wait, CONDITION_VERSION)
+WRAP_CONDITION_WAIT(cnd_wait, NULL)
