@@ -1,0 +1,1 @@
+"""Edit histories, by language. They and their answers are model-written."""
