@@ -1,5 +1,6 @@
 #include "failure.h"
 
+#include "function_names.h"
 #include "paths.h"
 #include "report_parsers.h"
 
@@ -123,10 +124,6 @@ static char *find_own_file(const char *file, const char *root, GHashTable *files
     return g_strdup(found);
 }
 
-static bool is_runtime_function(const char *name) {
-    return !name || g_str_has_prefix(name, "__") || strcmp(name, "_start") == 0;
-}
-
 static bool is_foreign(const char *path, const GPtrArray *toolchains) {
     FOR_EACH (const char, toolchain, toolchains)
         if (path_below(path, toolchain))
@@ -154,7 +151,7 @@ void failure_locate(Failure *failure, const char *root, GHashTable *files,
             !is_foreign(frame->module, toolchains) &&
             !g_hash_table_contains(described, frame->module) &&
             (!located || g_hash_table_size(described) > 0))
-            frame->own = !is_runtime_function(frame->function);
+            frame->own = !function_is_runtime(frame);
 }
 
 const Frame *failure_site(const Failure *failure) {

@@ -1,73 +1,23 @@
-/* The reports of the JVM and of interpreters. */
+/* The reports of Node, Ruby and Perl, and any interpreter's refusal of a source. */
 #include "report_parsers.h"
 
-static void parse_java_stack(const char *text, Failure *failure) {
-    static GRegex *line;
-    const char *first = strstr(text, "\n\tat ");
-    const char *cause = strstr(text, "\nCaused by: ");
-    g_autofree char *own = first && (!cause || first < cause)
-                               ? g_strndup(first, cause ? (gsize)(cause - first) : strlen(first))
-                               : g_strdup("");
+/* Node quotes the call of `assert` or `assert.ok` if that has no message of its own. */
+static void name_node_assertion(const char *text, Failure *failure) {
+    static GRegex *call;
     g_autoptr(GMatchInfo) match = report_search(
-        &line, "\tat ",
-        "^\\tat "
-        "(?:\\S*/)?((?:([^\\s(/]*)\\.)?[^\\s.(/]+\\.[^\\s.(/]+)\\((?:([^:)]+):(\\d+)|.*)\\)$",
-        own);
-    for (; match && g_match_info_matches(match) && failure->frames->len < MAX_FRAMES;
-         g_match_info_next(match, NULL)) {
-        g_autofree char *package = report_group(match, 2);
-        g_autofree char *file = report_group(match, 3);
-        char *path = file && package ? g_build_filename(g_strdelimit(package, ".", '/'), file, NULL)
-                                     : g_strdup(file);
-        report_add_frame(failure, report_group(match, 1), path, report_number(match, 4));
-    }
+        &call, "falsy value:", "falsy value:\\n\\n +(?|[\\w.]+\\((.*)\\)|(.+))$", text);
+    if (match && g_match_info_get_match_count(match) > 1)
+        string_replace(&failure->title, g_match_info_fetch(match, 1));
 }
 
-/* The fault lies with the deepest cause of the last uncaught exception. */
-static bool parse_java_report(const char *text, Failure *failure) {
-    static GRegex *headline;
-    const char *start = g_strrstr(text, "Exception in thread \"");
-    const char *cause = start ? g_strrstr(start, "\nCaused by: ") : NULL;
-    g_autoptr(GMatchInfo) match =
-        start ? report_search(&headline, "",
-                              "^(?:Exception in thread \".*?\"|Caused by:) ([\\w.$]+)(?:: (.*))?$",
-                              cause ? cause + 1 : start)
-              : NULL;
-    if (!match)
-        return false;
-    failure->title = report_group(match, 1);
-    failure->detail = report_group(match, 2);
-    failure->kind =
-        g_str_has_suffix(failure->title, ".AssertionError") ? KIND_ASSERTION : KIND_EXCEPTION;
-    failure->overflow = strcmp(failure->title, "java.lang.StackOverflowError") == 0;
-    parse_java_stack(report_rest(match), failure);
-    return true;
-}
-
-static bool parse_python_report(const char *text, Failure *failure) {
-    static GRegex *headline;
-    static GRegex *line;
-    const char *start = g_strrstr(text, "Traceback (most recent call last):\n");
-    g_autoptr(GMatchInfo) match =
-        start ? report_search(&headline, "", "^([A-Za-z_][\\w.]*)(?:: (.*))?$", start) : NULL;
-    if (!match)
-        return false;
-    failure->title = report_group(match, 1);
-    failure->detail = report_group(match, 2);
-    failure->kind = strcmp(failure->title, "AssertionError") == 0 ? KIND_ASSERTION : KIND_EXCEPTION;
-    failure->overflow = strcmp(failure->title, "RecursionError") == 0;
-    g_autoptr(GMatchInfo) frames =
-        report_search(&line, "  File ", "^  File \"(.*)\", line (\\d+)(?:, in (.*))?$", start);
-    for (; frames && g_match_info_matches(frames); g_match_info_next(frames, NULL)) {
-        report_add_frame(failure, report_group(frames, 3), report_group(frames, 1),
-                         report_number(frames, 2));
-        /* Python prints the innermost last. */
-        g_ptr_array_insert(failure->frames, 0,
-                           g_ptr_array_steal_index(failure->frames, failure->frames->len - 1));
+/* The frames of an ES module name it by a URL. */
+static void decode_urls(const char *text, Failure *failure) {
+    FOR_EACH (Frame, frame, failure->frames) {
+        g_autofree char *url = g_strconcat("file://", frame->file, NULL);
+        g_autofree char *path = strstr(text, url) ? g_uri_unescape_string(frame->file, NULL) : NULL;
+        if (path)
+            string_replace(&frame->file, g_utf8_make_valid(path, -1));
     }
-    if (failure->frames->len > MAX_FRAMES)
-        g_ptr_array_set_size(failure->frames, MAX_FRAMES);
-    return true;
 }
 
 /* Only for an uncaught one does Node print the place and its line of source, and then its version.
@@ -82,7 +32,8 @@ static bool parse_node_report(const char *text, Failure *failure) {
         return false;
     g_autoptr(GMatchInfo) match = report_search(
         &headline, "",
-        "\\A\\s*\\[?(\\w*(?:Error|Exception)\\w*)(?: \\[\\w+\\])?(?:: (.*?)(?:\\] \\{)?$)?",
+        "\\A\\s*\\[?(\\w*(?:Error|Exception)\\w*|[A-Z]\\w*(?=(?: \\[\\w+\\])?(?:: .*)?\\n    at ))"
+        "(?: \\[\\w+\\])?(?:: (.*?)(?:\\] \\{)?$)?",
         report_rest(start));
     failure->title = match ? report_group(match, 1) : g_strdup("uncaught value");
     failure->detail = match ? report_group(match, 2) : NULL;
@@ -95,6 +46,9 @@ static bool parse_node_report(const char *text, Failure *failure) {
     report_add_frames(failure, frames, 1, 2, 3);
     if (failure->frames->len == 0)
         report_add_frame(failure, NULL, report_group(start, 1), report_number(start, 2));
+    decode_urls(text, failure);
+    if (failure->kind == KIND_ASSERTION)
+        name_node_assertion(report_rest(start), failure);
     return true;
 }
 

@@ -1,67 +1,9 @@
 /* The reports of compiled programs. */
+#include "function_names.h"
 #include "report_parsers.h"
 
 #include <signal.h>
 #include <sys/wait.h>
-
-/* The first stack in the text; a later one starts at #0 again. */
-static void parse_sanitizer_stack(const char *text, Failure *failure) {
-    static GRegex *line;
-    g_autoptr(GMatchInfo) match =
-        report_search(&line, "#0 ",
-                      "^ +#(\\d+) (?:0x[0-9a-f]+ +)?(?:in )?(?:([^\\s(/][^(\\n]*?(?:\\(.*?\\)[^ "
-                      "\\n]*)*(?: const)?) )??"
-                      "(?:([/.][^:\\n]*|[^\\s:(]+):(\\d+)(?::\\d+)?|<null>|(?=\\()) "
-                      "?(?:\\((.*)\\+0x[0-9a-f]+\\))?"
-                      "(?: \\(BuildId: \\w+\\))?$",
-                      text);
-    for (int64_t last = -1; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        if (report_number(match, 1) <= last || failure->frames->len == MAX_FRAMES)
-            break;
-        last = report_number(match, 1);
-        report_add_frame(failure, report_group(match, 2), report_group(match, 3),
-                         report_number(match, 4))
-            ->module = report_group(match, 5);
-    }
-}
-
-static bool parse_undefined_behaviour(const char *text, Failure *failure) {
-    static GRegex *finding;
-    g_autoptr(GMatchInfo) match = report_search(
-        &finding,
-        " runtime error: ", "^(.+?):(\\d+):(?:\\d+:)? runtime error: ((.)(.*?)(?::.*)?) ?$", text);
-    if (!match)
-        return false;
-    g_autofree char *first = report_group(match, 4);
-    g_autofree char *rest = report_group(match, 5);
-    g_autofree char *initial = g_ascii_strdown(first, -1);
-    failure->title = g_strconcat("UndefinedBehaviorSanitizer: ", initial, rest, NULL);
-    failure->detail = report_group(match, 3);
-    if (g_str_has_prefix(report_rest(match), "\n    #0 ") || strstr(report_rest(match), "^"))
-        parse_sanitizer_stack(report_rest(match), failure);
-    if (failure->frames->len == 0)
-        report_add_frame(failure, NULL, report_group(match, 1), report_number(match, 2));
-    return true;
-}
-
-bool parse_sanitizer_report(const char *text, Failure *failure) {
-    static GRegex *headline;
-    g_autoptr(GMatchInfo) match = report_search(
-        &headline, "Sanitizer: ",
-        "(?:==\\d+== ?|^)(?:ERROR|WARNING): (\\w+Sanitizer: .+?)(?:(?: on | \\(|: | at ).*)?$"
-        "(?:\\n(?:==\\d+==)?((?:READ|WRITE|The signal is) .*?)(?: at 0x.*)?$)?",
-        text);
-    if (match) {
-        failure->title = report_group(match, 1);
-        failure->detail = report_group(match, 2);
-        failure->overflow = g_str_has_suffix(failure->title, ": stack-overflow");
-        parse_sanitizer_stack(report_rest(match), failure);
-    } else if (!parse_undefined_behaviour(text, failure)) {
-        return false;
-    }
-    failure->kind = KIND_SANITIZER;
-    return true;
-}
 
 static bool has_aborted(const Failure *failure) {
     return WIFSIGNALED(failure->status) && WTERMSIG(failure->status) == SIGABRT;
@@ -82,9 +24,44 @@ bool parse_assertion_report(const char *text, Failure *failure) {
 
 /* What follows a colon is a value, which varies. */
 static char *panic_title(const char *message) {
-    const char *value = strstr(message, ": ");
-    return g_strdup_printf("panic: %.*s",
-                           (int)(value ? (size_t)(value - message) : strlen(message)), message);
+    g_autofree char *steady = report_until(message, ": ");
+    return g_strconcat("panic: ", steady, NULL);
+}
+
+/* The panic's own place is known even without a stack or debugging information, and is spelled from
+ * the workspace, where the stack's files are spelled from the current folder. */
+static void parse_rust_stack(const char *text, Failure *failure, char *file, int64_t line) {
+    static GRegex *entry;
+    g_autofree char *own = report_until(text, "' panicked at ");
+    const char *start = strstr(own, "\nstack backtrace:\n");
+    g_autoptr(GMatchInfo) match =
+        start ? report_search(&entry, "",
+                              "^ +\\d+: (?: *0x[0-9a-f]+ - )?(.+)"
+                              "(?:\\n +at (?:\\./)?(.+?):(\\d+)(?::\\d+)?$)?",
+                              start)
+              : NULL;
+    report_add_frames(failure, match, 1, 2, 3);
+    FOR_EACH (Frame, frame, failure->frames) {
+        if (frame->file ? frame->line == line && g_str_has_suffix(file, frame->file)
+                        : !function_is_runtime(frame)) {
+            string_replace(&frame->file, file);
+            frame->line = line;
+            return;
+        }
+    }
+    if (failure->frames->len == 0)
+        report_add_frame(failure, NULL, file, line);
+    else
+        g_free(file);
+}
+
+/* The runtime catches the signal, says this and aborts. */
+static bool parse_rust_overflow(const char *text, Failure *failure) {
+    if (!has_aborted(failure) || !strstr(text, "\nfatal runtime error: stack overflow"))
+        return false;
+    failure->kind = KIND_EXCEPTION;
+    failure->title = g_strdup(STACK_OVERFLOW_TITLE);
+    return true;
 }
 
 bool parse_rust_report(const char *text, Failure *failure) {
@@ -93,17 +70,20 @@ bool parse_rust_report(const char *text, Failure *failure) {
     g_autoptr(GMatchInfo) match =
         report_search(&headline, " panicked at ",
                       "thread '.*'(?: \\(\\d+\\))? panicked at "
-                      "(?:'(.*)(?s:.*?)', )?(.+?):(\\d+):\\d+(?::\\n(.*))?$",
+                      "(?:'(.*?)(?:\\n(?s:.*?)){0,1}?', )?((?:(?!', ).)+?):(\\d+):\\d+(?::\\n(.*))?$",
                       text);
     if (!match)
-        return false;
+        return parse_rust_overflow(text, failure);
     g_autofree char *early = report_group(match, 1);
     failure->detail = early ? g_steal_pointer(&early) : report_group(match, 4);
     const char *message = failure->detail ? failure->detail : "";
     bool asserted = g_str_has_prefix(message, "assertion ");
     failure->kind = asserted ? KIND_ASSERTION : KIND_EXCEPTION;
-    failure->title = asserted ? g_steal_pointer(&failure->detail) : panic_title(message);
-    report_add_frame(failure, NULL, report_group(match, 2), report_number(match, 3));
+    /* What follows the comparison of an assert_eq! is the program's own message. */
+    failure->title = !asserted                                  ? panic_title(message)
+                     : g_str_has_prefix(message, "assertion `") ? report_until(message, ": ")
+                                                                : g_steal_pointer(&failure->detail);
+    parse_rust_stack(report_rest(match), failure, report_group(match, 2), report_number(match, 3));
     return true;
 }
 
@@ -125,10 +105,7 @@ bool parse_cxx_report(const char *text, Failure *failure) {
 static void parse_go_stack(const char *text, Failure *failure) {
     static GRegex *line;
     const char *start = strstr(text, "\ngoroutine ");
-    const char *end = start ? strstr(start, "\n\n") : NULL;
-    g_autofree char *first = !start ? NULL
-                             : end  ? g_strndup(start, (gsize)(end - start))
-                                    : g_strdup(start);
+    g_autofree char *first = start ? report_until(start, "\n\n") : NULL;
     g_autoptr(GMatchInfo) match =
         first ? report_search(&line, "\n\t", "^(\\S+)\\([^()\\n]*\\)\\n\\t(.+?):(\\d+)(?: .*)?$",
                               first)

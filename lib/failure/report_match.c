@@ -30,6 +30,11 @@ const char *report_rest(const GMatchInfo *match) {
     return g_match_info_get_string(match) + end;
 }
 
+char *report_until(const char *text, const char *end) {
+    const char *found = strstr(text, end);
+    return found ? g_strndup(text, (gsize)(found - text)) : g_strdup(text);
+}
+
 Frame *report_add_frame(Failure *failure, char *function, char *file, int64_t line) {
     Frame *frame = frame_new();
     *frame = (Frame){.function = function, .file = file, .line = line};

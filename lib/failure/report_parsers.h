@@ -8,11 +8,16 @@ enum {
     MAX_FRAMES = 256
 };
 
+/* Of an overflow whose stack is not in its report. */
+#define STACK_OVERFLOW_TITLE "stack overflow"
+
 bool parse_sanitizer_report(const char *text, Failure *failure);
 bool parse_assertion_report(const char *text, Failure *failure);
 bool parse_rust_report(const char *text, Failure *failure);
 bool parse_cxx_report(const char *text, Failure *failure);
 bool parse_go_report(const char *text, Failure *failure);
+bool parse_java_report(const char *text, Failure *failure);
+bool parse_python_report(const char *text, Failure *failure);
 bool parse_test_report(const char *text, Failure *failure);
 
 /* An uncaught exception of Java, Python, Node, Ruby or Perl. */
@@ -30,6 +35,9 @@ int64_t report_number(const GMatchInfo *match, int number);
 
 /* The text behind the match. */
 const char *report_rest(const GMatchInfo *match);
+
+/* A copy of the text before the first `end`, or of all of it. */
+char *report_until(const char *text, const char *end);
 
 /* Takes the strings. */
 Frame *report_add_frame(Failure *failure, char *function, char *file, int64_t line);

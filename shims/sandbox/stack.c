@@ -1,91 +1,30 @@
+/* Unwinds a stopped thread. */
 #include "init.h"
+#include "symbols.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <stdlib.h>
+#include <elf.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
 
 enum {
     MAX_FRAMES = 256
 };
 
-char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
-
 typedef struct {
     Dwfl *dwfl;
+    Symbols *symbols;
     GPtrArray *frames;
     int steps;
+    bool skips_handler; /* the program is ending itself, after it has caught a crash */
+    bool was_exact;
 } Unwinding;
 
-static char *readable(const char *name) {
-    char *plain = name && g_str_has_prefix(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
-    return plain ? plain : g_strdup(name);
-}
-
-static const char *name_of(Dwarf_Die *function) {
-    Dwarf_Attribute attribute;
-    const char *name =
-        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-    return name && g_str_has_prefix(name, "_Z") ? name : dwarf_diename(function);
-}
-
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
-    return number;
-}
-
-/* clang writes no table of address ranges, so the units are searched. */
-static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias) {
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
-    if (unit && dwarf_haspc(unit, address - *bias) > 0)
-        return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
-        if (dwarf_haspc(unit, address - *bias) > 0)
-            break;
-    return unit;
-}
-
-static void add_frame(Unwinding *unwinding, Dwfl_Module *module, Dwarf_Die *unit,
-                      const char *function, const char *file, int line) {
-    Frame *frame = frame_new();
-    Dwarf_Attribute attribute;
-    const char *folder =
-        unit ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
-    frame->function = readable(function);
-    frame->file =
-        file && folder && folder[0] == '/' ? g_canonicalize_filename(file, folder) : g_strdup(file);
-    frame->line = line;
-    frame->module = g_strdup(dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL));
-    g_ptr_array_add(unwinding->frames, frame);
-}
-
-/* One frame for the function at the address, and one more for each that was inlined there. */
-static void describe(Unwinding *unwinding, Dwfl_Module *module, Dwarf_Addr address) {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = unit_at(module, address, &bias);
-    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
-    int line = 0;
-    if (row)
-        dwarf_lineno(row, &line);
-    g_autofree Dwarf_Die *innermost = NULL;
-    g_autofree Dwarf_Die *scopes = NULL;
-    int count = unit && dwarf_getscopes(unit, address - bias, &innermost) > 0
-                    ? dwarf_getscopes_die(innermost, &scopes)
-                    : 0;
-    for (int i = 0; i < count; i++) {
-        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
-            continue;
-        add_frame(unwinding, module, unit, name_of(&scopes[i]), file, line);
-        Dwarf_Files *files = NULL;
-        file = dwarf_getsrcfiles(unit, &files, NULL) == 0
-                   ? dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL)
-                   : NULL;
-        line = (int)number_of(&scopes[i], DW_AT_call_line);
-    }
-    add_frame(unwinding, module, unit, dwfl_module_addrname(module, address), file, line);
-}
+typedef union {
+    struct user_regs_struct wide;
+    uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)]; /* of a 32-bit program */
+} RegisterSet;
 
 static int on_frame(Dwfl_Frame *frame, void *context) {
     Unwinding *unwinding = context;
@@ -93,14 +32,70 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
     bool is_exact = false;
     if (!dwfl_frame_pc(frame, &address, &is_exact))
         return DWARF_CB_ABORT;
+    /* Past the first frame, only a signal's trampoline and what it interrupted are exact. */
+    if (unwinding->skips_handler && is_exact && unwinding->was_exact) {
+        g_ptr_array_set_size(unwinding->frames, 0);
+        unwinding->skips_handler = false;
+    }
+    unwinding->was_exact = is_exact && unwinding->steps > 0;
     address -= is_exact ? 0 : 1; /* a return address lies behind its call */
     Dwfl_Module *module = dwfl_addrmodule(unwinding->dwfl, address);
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     if (module && !g_str_has_suffix(name, "/libafid-preload.so"))
-        describe(unwinding, module, address);
+        symbols_describe(unwinding->symbols, module, address, unwinding->frames);
     return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES
                ? DWARF_CB_OK
                : DWARF_CB_ABORT;
+}
+
+/* If the thread is at `target`, changes the registers to what they were within the call that led
+ * there, and returns that address. Otherwise 0. */
+static uint64_t undo_call(int thread, RegisterSet *set, bool is_narrow, uint64_t target) {
+#if defined(__x86_64__)
+    enum {
+        EIP = 12,
+        ESP = 15
+    };
+    if (target != (is_narrow ? set->narrow[EIP] : set->wide.rip))
+        return 0;
+    uint64_t back =
+        (uint64_t)ptrace(PTRACE_PEEKDATA, thread, registers_stack_pointer(thread), NULL);
+    if (is_narrow) {
+        set->narrow[ESP] += sizeof(uint32_t);
+        return set->narrow[EIP] = (uint32_t)back - 1;
+    }
+    set->wide.rsp += sizeof(uint64_t);
+    return set->wide.rip = back - 1;
+#else
+    enum {
+        LINK_REGISTER = 30,
+        INSTRUCTION_SIZE = 4
+    };
+    (void)thread;
+    if (is_narrow || target != set->wide.pc)
+        return 0;
+    return set->wide.pc = set->wide.regs[LINK_REGISTER] - INSTRUCTION_SIZE;
+#endif
+}
+
+/* A call through a bad pointer ends where no table says how to unwind, and the caller would be
+ * lost. So the thread is put back into the caller for as long as it is looked at. */
+static void unwind(int thread, const siginfo_t *signal, Unwinding *unwinding) {
+    RegisterSet real = {0};
+    struct iovec filled = {&real, sizeof real};
+    bool is_moved = false;
+    if (signal->si_signo == SIGSEGV && signal->si_code > 0 &&
+        ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &filled) == 0) {
+        RegisterSet moved = real;
+        uint64_t caller =
+            undo_call(thread, &moved, filled.iov_len < sizeof real, (uintptr_t)signal->si_addr);
+        is_moved = caller && dwfl_addrmodule(unwinding->dwfl, caller) &&
+                   ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS,
+                          &(struct iovec){&moved, filled.iov_len}) == 0;
+    }
+    dwfl_getthread_frames(unwinding->dwfl, thread, on_frame, unwinding);
+    if (is_moved)
+        ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &filled);
 }
 
 /* The system's separate debugging files are large, and say nothing of the project. */
@@ -114,11 +109,17 @@ static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name,
 void stack_take(int thread, SandboxReport *report) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                              .find_debuginfo = find_no_debuginfo};
-    Unwinding unwinding = {.dwfl = dwfl_begin(&callbacks), .frames = report->frames};
+    siginfo_t signal = {0};
+    ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
+    Unwinding unwinding = {.dwfl = dwfl_begin(&callbacks),
+                           .symbols = symbols_new(),
+                           .frames = report->frames,
+                           .skips_handler = report->caught_signal && signal.si_code <= 0};
     g_ptr_array_set_size(report->frames, 0);
     if (dwfl_linux_proc_report(unwinding.dwfl, thread) == 0 &&
         dwfl_report_end(unwinding.dwfl, NULL, NULL) == 0 &&
         dwfl_linux_proc_attach(unwinding.dwfl, thread, true) == 0)
-        dwfl_getthread_frames(unwinding.dwfl, thread, on_frame, &unwinding);
+        unwind(thread, &signal, &unwinding);
+    symbols_free(unwinding.symbols);
     dwfl_end(unwinding.dwfl);
 }

@@ -141,7 +141,7 @@ def test_a_module_that_was_absent_stays_so_when_confirming(project):
 def test_a_script_with_no_extension(project, run):
     project.write("tool", "#!/usr/bin/env python3\nassert 1 == 2\n")
     project.sh(f"git init -q; chmod +x tool; {run}", 1)
-    assert project.summaries() == ["AssertionError in <module> (tool:2)"]
+    assert project.summaries() == ["assertion `1 == 2' failed in <module> (tool:2)"]
     project.edit("tool", "1", "2")
     assert project.fault()["state"] == "fixed"
 
@@ -172,18 +172,15 @@ def test_java(project, build, run):
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
-@pytest.mark.parametrize("command, summary", [
-    ("cargo run -q -- in.txt", "panic: index out of bounds (src/main.rs:1)"),
-    ("cargo test -q", "panic: index out of bounds (src/main.rs:1)"),
-])
-def test_cargo(project, command, summary):
+@pytest.mark.parametrize("command", ["cargo run -q -- in.txt", "cargo test -q"])
+def test_cargo(project, command):
     project.write("Cargo.toml", '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n')
     project.write("src/main.rs", "fn last(v: &[u8]) -> u8 { v[v.len()] }\n"
                   'fn main() { last(&std::fs::read("in.txt").unwrap()); }\n'
                   "#[test] fn works() { main() }\n"
                   "#[test] #[should_panic] fn dies() { last(&[]); }\n")
     project.sh(f"echo x >in.txt; ! afid {command}")
-    assert project.summaries() == [summary]
+    assert project.summaries() == ["panic: index out of bounds in app::last (src/main.rs:1)"]
     assert "target/debug" in project.fault()["cases"][0]["argv"][0]
     project.edit("src/main.rs", "len()", "len() - 1")
     project.sh(f"afid {command}")

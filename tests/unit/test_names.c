@@ -1,4 +1,5 @@
 /* What afid reads from names and settings. */
+#include "function_names.h"
 #include "paths.h"
 #include "settings.h"
 #include "text.h"
@@ -48,11 +49,61 @@ static void test_printable(void) {
     g_assert_cmpstr(text, ==, "\\x1b[2J\\n\\xff\xc3\xa9");
 }
 
+static void test_functions(void) {
+    static const struct {
+        char *file;
+        char *function;
+        const char *plain;
+        const char *steady; /* if it differs */
+    } table[] = {
+        {"a.c", "parse.part.0.isra.0", "parse", NULL},
+        {"a.c", "parse.cold", "parse", NULL},
+        {"a.cc", "f(int) [clone .constprop.0]", "f", NULL},
+        {"a.cc", "std::vector<int, A<int> > ns::(anonymous namespace)::top<int>(int)", "ns::top",
+         NULL},
+        {"a.cc", "Row::name[abi:cxx11]() const &", "Row::name", NULL},
+        {"a.cc", "Table<((3)>(2)), void (*)(int)>::~Table()", "Table::~Table", NULL},
+        {"a.cc", "decltype ({parm#1}+(1)) next<int>(int)", "next", NULL},
+        {"a.cc", "Out& operator<< <int>(Out&, Box<int> const&)", "operator<<", NULL},
+        {"a.cc", "Box::operator<(Box const&) const", "Box::operator<", NULL},
+        {"a.cc", "Box::operator bool() const", "Box::operator bool", NULL},
+        {"a.cc", "Box::operator()(int)", "Box::operator()", NULL},
+        {"a.cc", "my_operator(int)", "my_operator", NULL},
+        {"a.cc", "f(int)::{lambda(int)#2}::operator()(int) const", "f::{lambda}", NULL},
+        {"a.cc", "auto f(int)::$_11::operator()<int>(int) const", "f::{lambda}", NULL},
+        {"a.cc", "A::f() const::'lambda0'(int)::operator()(int) const", "A::f::{lambda}", NULL},
+        {"a.cc", "f::{lambda}::operator()<int>", "f::{lambda}", NULL},
+        {"a.rs", "app::util::Box<T>::at", "app::util::Box::at", "Box::at"},
+        {"a.rs", "app::run::{{closure}}", "app::run::{{closure}}", "run::{{closure}}"},
+        {NULL, "app::run::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef", "app::run::{{closure}}",
+         "run::{{closure}}"},
+        {NULL, "_$LT$app..Row$u20$as$u20$core..fmt..Debug$GT$::fmt::h0123456789abcdef",
+         "<app::Row as core::fmt::Debug>::fmt", "<Row as Debug>::fmt"},
+        {"a.go", "app/text.(*Row).Each.func2.1", "app/text.(*Row).Each.func", NULL},
+        {"a.go", "main.At[...]", "main.At", NULL},
+        {"A.java", "app.Main$Row.lambda$sum$3", "app.Main$Row.lambda$sum", "Row.lambda$sum"},
+        {"A.java", "app.Main$2.<init>", "app.Main.<init>", "Main.<init>"},
+        {"A.java", "app.Main.main", "app.Main.main", NULL},
+        {"a.js", "Object.share [as split]", "share", NULL},
+        {"a.js", "new Row", "new Row", NULL},
+        {"a.js", "Object.<anonymous>", "Object.<anonymous>", NULL},
+        {"a.py", "<listcomp>", "<listcomp>", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        Frame frame = {.function = table[i].function, .file = table[i].file};
+        g_autofree char *plain = function_plain_name(&frame);
+        g_autofree char *steady = function_steady_name(&frame);
+        g_assert_cmpstr(plain, ==, table[i].plain);
+        g_assert_cmpstr(steady, ==, table[i].steady ? table[i].steady : table[i].plain);
+    }
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/names/tools", test_tools);
     g_test_add_func("/names/paths", test_paths);
     g_test_add_func("/names/sizes", test_sizes);
     g_test_add_func("/names/printable", test_printable);
+    g_test_add_func("/names/functions", test_functions);
     return g_test_run();
 }

@@ -1,0 +1,15 @@
+/* Turns addresses into frames, by a module's DWARF or else its symbol table. */
+#pragma once
+
+#include "failure.h"
+
+#include <elfutils/libdwfl.h>
+
+/* Remembers the units that it has read, so it must not outlive their Dwfl. */
+typedef struct Symbols Symbols;
+Symbols *symbols_new(void);
+void symbols_free(Symbols *symbols);
+
+/* Adds a frame for each function that was inlined at the address, innermost first, and one for the
+ * function that holds them. */
+void symbols_describe(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address, GPtrArray *frames);
