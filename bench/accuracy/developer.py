@@ -97,7 +97,10 @@ class Developer:
         self._note_build()
 
     def fix(self, *bugs: Bug, chores: int = 2) -> None:
-        """Fixes the bugs and makes unrelated edits, all in one build."""
+        """Fixes the bugs and makes unrelated edits, all in one build.
+
+        The build before it must have remade the failing program, or it is no verdict on the bug.
+        """
         buggy = self.builds[-1]
         self.edit(*(bug.fix for bug in bugs))
         self.tidy(chores)
@@ -108,12 +111,12 @@ class Developer:
             if self.machine.bare:
                 self._see_fix(bug)
 
-    def debug(self, bug: Bug) -> None:
+    def debug(self, bug: Bug, builds: int = 1, chores: int = 2) -> None:
         """The usual course: builds before the failure, before the fix, and after it."""
         self.build()
         self.meet(bug)
-        self.work()
-        self.fix(bug)
+        self.work(builds)
+        self.fix(bug, chores=chores)
         self.work()
 
     def be_fooled(self, bug: Bug, run: str | None = None, status: int = 0) -> None:

@@ -78,7 +78,7 @@ _SALE = ('    long number = sold + 1;\n    fprintf(log, "ticket %ld\\n", number)
          "    sold = number;\n")
 LOST_UPDATE = Bug(TALLY, Edit("tally.c", _SALE, f"    pthread_mutex_lock(&lock);\n{_SALE}"
                               "    pthread_mutex_unlock(&lock);\n"),
-                  "Assertion", "20000", sometimes=True)
+                  "Assertion", "4000", sometimes=True)
 
 PRIMES = Program(sources("primes"), "gcc -g -o primes primes.c", "./primes", (
     Edit("primes.c", '"%u\\n"', '"%u primes\\n"'),

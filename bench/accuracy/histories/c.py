@@ -138,7 +138,7 @@ def c_expected_output(dev: Developer) -> None:
 @history
 def c_make_check(dev: Developer) -> None:
     dev.start(c.RIGHT_TO_LEFT_IN_TEST, run="make check")
-    dev.debug(c.RIGHT_TO_LEFT_IN_TEST)
+    dev.debug(c.RIGHT_TO_LEFT_IN_TEST, builds=2)
 
 
 @history

@@ -40,7 +40,7 @@ def cxx_undefined_behaviour(dev: Developer) -> None:
 def cxx_ctest(dev: Developer) -> None:
     dev.start(cxx.DELIVERY_OVERWRITES, run=CTEST)
     dev.build(CONFIGURE)
-    dev.debug(cxx.DELIVERY_OVERWRITES)
+    dev.debug(cxx.DELIVERY_OVERWRITES, builds=3, chores=1)
 
 
 @history
