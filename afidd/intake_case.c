@@ -135,6 +135,10 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     store_content(&intake, test, &test->stdin_content, "stdin");
     store_content(&intake, test, &test->typed, "what was typed");
     store_content(&intake, test, &test->expected, "the expected output");
+    if (test->ambient) {
+        store_content(&intake, test, &test->ambient->values, "its recorded values");
+        store_content(&intake, test, &test->ambient->zone, "its time zone");
+    }
     identify_code(&intake, test);
 
     g_autoptr(CaseRow) row = case_row_new();

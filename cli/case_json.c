@@ -12,6 +12,17 @@ static json_t *dialogue_json(const Context *context, const Case *test) {
     return turns;
 }
 
+static json_t *ambient_json(const Ambient *ambient) {
+    if (!ambient)
+        return json_null();
+    g_autofree char *zone = ambient_zone_name(ambient);
+    return json_pack("{so sI sI so so so}", "started", output_time(ambient_started(ambient)),
+                     "clock_readings", (json_int_t)ambient->readings, "random_size",
+                     (json_int_t)ambient->random_size, "pid",
+                     ambient->pid ? json_integer(ambient->pid) : json_null(), "host",
+                     output_text(ambient->host), "time_zone", output_text(zone));
+}
+
 json_t *case_to_json(const Context *context, const Case *test) {
     json_t *inputs = json_array();
     json_t *absent = json_array();
@@ -35,11 +46,12 @@ json_t *case_to_json(const Context *context, const Case *test) {
     FOR_EACH (const Code, one, test->code)
         json_array_append_new(code, output_text(one->path));
     return json_pack(
-        "{so so ss sI so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
+        "{so so ss sI so so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
         output_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
         (json_int_t)test->stdin_size +
             (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
         "dialogue", dialogue_json(context, test), "expected", output_text(test->expected_name),
         "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
-        "withheld_variables", output_words(test->withheld), "gaps", output_words(test->gaps));
+        "ambient", ambient_json(test->ambient), "withheld_variables", output_words(test->withheld),
+        "gaps", output_words(test->gaps));
 }

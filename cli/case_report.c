@@ -5,6 +5,8 @@
 #include "paths.h"
 #include "text.h"
 
+#include <inttypes.h>
+
 enum {
     MAX_INPUTS = 12,
     MAX_PREVIEW = 240,
@@ -54,6 +56,22 @@ static void print_dialogue(const Context *context, const Case *test) {
         output_line("      ... and %u more lines", shown - OUTPUT_MAX_LINES);
 }
 
+static void print_ambient(const Ambient *ambient) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autofree char *random = text_size(ambient->random_size);
+    if (ambient->readings > 0)
+        g_string_append_printf(line, ", %" PRId64 " clock reading%s", ambient->readings,
+                               text_plural(ambient->readings));
+    if (ambient->random_size > 0)
+        g_string_append_printf(line, ", %s of randomness", random);
+    if (ambient->pid)
+        g_string_append_printf(line, ", process id %" PRId64, ambient->pid);
+    if (line->len == 0)
+        return;
+    g_autofree char *started = text_time(ambient_started(ambient));
+    output_line("    as at %s%s", started, line->str);
+}
+
 void case_print_report(const Context *context, const Case *test, guint number, guint count) {
     g_autofree char *title =
         count > 1 ? g_strdup_printf("Case %u of %u", number, count) : g_strdup("Case");
@@ -61,6 +79,8 @@ void case_print_report(const Context *context, const Case *test, guint number, g
     output_heading(title);
     output_line("    $ %s", command);
     output_line("    in %s", test->cwd);
+    if (test->ambient)
+        print_ambient(test->ambient);
     if (test->stdin_size > 0)
         print_content(context, "stdin", test->stdin_content, test->stdin_size, "");
     print_dialogue(context, test);

@@ -9,6 +9,9 @@ afid_link_statically(afid-enter)
 afid_program(afid-script script ${AFID_HELPER_DIR} base)
 afid_link_statically(afid-script)
 
+afid_program(afid-rewind rewind ${AFID_HELPER_DIR} observer)
+afid_link_statically(afid-rewind)
+
 afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home workspace)
 
 # afid_inner_library(TARGET FOLDER DESTINATION): a library that is preloaded. It has its own build

@@ -7,5 +7,8 @@
 /* What a replay has in place of the monitor's library. */
 #define SANDBOX_LIBRARY SANDBOX_HELPERS "/playback/libafid-preload.so"
 
+/* A debugger that is the command of a replay finds the path of afid-rewind in this variable. */
+#define SANDBOX_REWIND_VARIABLE "AFID_REWIND"
+
 /* Under the redirect engine: a symlink to the script that this process last tried to execute. */
 #define SANDBOX_SCRIPT SANDBOX_HELPERS "/script"

@@ -69,6 +69,7 @@ const SystemCall system_calls[] = {
     {"pselect6", TOUCH_POLL, -1, -1, -1, DEED_IN_THREAD},
     {"epoll_wait", TOUCH_POLL, -1, -1, -1, DEED_IN_THREAD},
     {"epoll_pwait", TOUCH_POLL, -1, -1, -1, DEED_IN_THREAD},
+    {"getrandom", TOUCH_RANDOM, -1, -1, -1, DEED_IN_THREAD},
     {"exit_group", TOUCH_EXIT, -1, -1, -1, DEED_IN_THREAD},
     {"statfs", TOUCH_OTHER, -1, 0, -1, DEED_IN_THREAD},
     {"statfs64", TOUCH_OTHER, -1, 0, -1, DEED_IN_THREAD},

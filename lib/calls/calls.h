@@ -27,6 +27,7 @@ typedef enum {
     TOUCH_WRITE,
     TOUCH_WRITE_VECTOR,
     TOUCH_POLL,
+    TOUCH_RANDOM,
     TOUCH_EXIT,
     /* Only the redirect engine stops these. */
     TOUCH_OTHER,      /* on a path, or else on the descriptor */

@@ -62,12 +62,20 @@ static void add_monitor_rules(scmp_filter_ctx filter, const SystemCall *call, in
             stop_for_descriptor(filter, number, STDOUT_FILENO);
         break;
     case TOUCH_CUT:
+    case TOUCH_RANDOM:
     case TOUCH_EXIT:
         seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
         break;
     default:
         break;
     }
+}
+
+static void add_random_rules(scmp_filter_ctx filter, const SystemCall *call, int number) {
+    if (call->touch == TOUCH_RANDOM)
+        seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+    else if (call->touch == TOUCH_READ || call->touch == TOUCH_READ_VECTOR)
+        stop_for_spares(filter, number);
 }
 
 static int stop_for_commands(scmp_filter_ctx filter, int number, const unsigned *commands) {
@@ -132,6 +140,8 @@ static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
             result = add_fence_rules(filter, call, number);
         else if (scope & FILTER_MONITOR)
             add_monitor_rules(filter, call, number, scope);
+        else if (scope & FILTER_RANDOM)
+            add_random_rules(filter, call, number);
     }
     int ends[2] = {-1, -1};
     result = result < 0 ? result : sys_call(SYS_pipe2, ends, O_CLOEXEC | O_NONBLOCK);

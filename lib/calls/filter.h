@@ -13,10 +13,13 @@ enum {
     /* All else that could reach outside. Calls that are newer than calls.h fail as if they were not
      * there. */
     FILTER_FENCE = 1 << 3,
+    FILTER_RANDOM =
+        1 << 4, /* getrandom, and reads of the spare descriptors; the monitor has them too */
 };
 
 /* A filter knows a descriptor only by its number, and stopping every read would slow all of them.
- * So the monitor also stops these few, and puts a stdin or terminal that is opened anew on one. */
+ * So the monitor also stops these few, and puts on one a random device, or a stdin or terminal that
+ * is opened anew. */
 enum {
     FILTER_FIRST_SPARE = 240,
     FILTER_SPARES = 8,

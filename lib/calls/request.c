@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "filter.h"
 #include "sys.h"
 #include "words.h"
 
@@ -57,6 +58,19 @@ int request_answer_with(const Request *request, int fd, int number, int flags) {
                                        .newfd = number < 0 ? 0 : (uint32_t)number,
                                        .newfd_flags = (uint32_t)flags & O_CLOEXEC};
     return (int)sys_call(SYS_ioctl, request->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+}
+
+bool request_has_descriptor(const Request *request, int number) {
+    struct stat link;
+    return sys_stat(AT_FDCWD, words_descriptor_path(request->thread, number).text, &link,
+                    AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool request_answer_with_spare(const Request *request, int fd, int first, int flags) {
+    for (int spare = first; spare < FILTER_FIRST_SPARE + FILTER_SPARES; spare++)
+        if (!request_has_descriptor(request, spare))
+            return request_answer_with(request, fd, spare, flags) == spare;
+    return false;
 }
 
 bool request_is_waiting(const Request *request) {
@@ -128,9 +142,11 @@ bool request_path(const Request *request, const SystemCall *call, char path[PATH
 }
 
 size_t request_buffers(const Request *request, struct iovec buffers[REQUEST_MAX_BUFFERS]) {
-    uint64_t address = request_argument(request, 1);
-    uint64_t count = request_argument(request, 2);
-    if (request->call->touch == TOUCH_READ || request->call->touch == TOUCH_WRITE) {
+    Touch touch = request->call->touch;
+    int first = touch == TOUCH_RANDOM ? 0 : 1;
+    uint64_t address = request_argument(request, first);
+    uint64_t count = request_argument(request, first + 1);
+    if (touch == TOUCH_READ || touch == TOUCH_WRITE || touch == TOUCH_RANDOM) {
         buffers[0] = (struct iovec){(void *)address, count};
         return 1;
     }

@@ -40,6 +40,11 @@ void request_restart(const Request *request);
  * that number, or a negative errno with the call still waiting. */
 int request_answer_with(const Request *request, int fd, int number, int flags);
 
+/* The same with the lowest spare descriptor (filter.h) from `first` on. False if none is free. */
+bool request_answer_with_spare(const Request *request, int fd, int first, int flags);
+
+bool request_has_descriptor(const Request *request, int number);
+
 bool request_is_waiting(const Request *request);
 
 static inline uint64_t request_argument(const Request *request, int index) {
@@ -70,7 +75,7 @@ bool request_path(const Request *request, const SystemCall *call, char path[PATH
 /* The path of one of the thread's descriptors, or of its directory for AT_FDCWD. */
 bool request_descriptor_path(const Request *request, int fd, char path[PATH_MAX]);
 
-/* The buffers of a read or a write, as addresses in the thread. Returns their number. */
+/* The buffers of a read, a write or getrandom, as addresses in the thread. Returns their number. */
 size_t request_buffers(const Request *request, struct iovec buffers[REQUEST_MAX_BUFFERS]);
 
 /* What a write is about to send, up to `size` bytes. Returns their number. */

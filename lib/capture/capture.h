@@ -84,6 +84,9 @@ bool capture_is_test_runner(const Process *process);
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test);
 uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test);
 
+/* ambient_record.c */
+void capture_ambient(const Capture *capture, const Process *process, Case *test);
+
 /* dialogue_record.c: a program may print a password or hand it on. These put CASE_STAND_IN there.
  */
 GPtrArray *capture_find_passwords(const Trace *trace);

@@ -215,6 +215,8 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
         FOR_EACH (Input, input, test->inputs)
             spool_drop(capture->writer, &input->content);
         spool_drop(capture->writer, &test->stdin_content);
+    } else {
+        capture_ambient(capture, process, test);
     }
     return g_steal_pointer(&test);
 }

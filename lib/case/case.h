@@ -4,6 +4,7 @@
  * a blob. */
 #pragma once
 
+#include "ambient.h"
 #include "failure.h"
 #include "record.h"
 
@@ -110,6 +111,7 @@ typedef struct {
     char *typed;         /* a content: the answers, one after the other */
     char *expected;      /* a content: what stdout is to be */
     char *expected_name;
+    Ambient *ambient;        /* NULL: a replay gets the real time, randomness and identity */
     GPtrArray *inputs;       /* a folder comes before what is in it */
     GPtrArray *code;         /* the main program first */
     GPtrArray *toolchains;   /* folders outside the system that count as environment */
@@ -132,7 +134,8 @@ bool case_check(const Case *test, GError **error);
 /* Its name, or else the path of the main program's code. */
 const char *case_program(const Case *test);
 
-/* Equal for two runs of one command on the same data, whatever the code. Contents must be hashes.
+/* Equal for two runs of one command on the same data, whatever the code and the ambient values.
+ * Contents must be hashes.
  */
 char *case_key(const Case *test);
 

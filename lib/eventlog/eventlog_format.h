@@ -9,6 +9,7 @@
  * The log never outlives its command, and writers and readers come from one installation. */
 #pragma once
 
+#include "sources.h"
 #include "stamp.h"
 
 #include <limits.h>
@@ -33,6 +34,7 @@ enum {
     LOG_ALIGNMENT = 8,
     LOG_RUN_SIZE = 48,
     LOG_PROMPT_SIZE = 256,
+    LOG_MAX_PIDS = 1024,
     LOG_MAX_EXPECTED = 64 << 20, /* bytes in the file of --expect */
 };
 
@@ -55,6 +57,7 @@ typedef enum {
     EVENT_SAVED,    /* `stash` holds the version of a file that the stamp names */
     EVENT_TORN,     /* the source that the stamp names changed while a compiler had it open */
     EVENT_ENTRY,    /* readdir gave a name; value: the descriptor; stamp.mode: its type */
+    EVENT_VALUES,   /* value: Source; data: LogValues, and the values */
     /* In the rest, data is an absolute path and the stamp tells what was there before the call. */
     EVENT_PROBE,  /* value: errno */
     EVENT_READ,   /* value: errno; `stash` holds the content if a build tool read it */
@@ -140,6 +143,11 @@ typedef struct {
     int64_t since; /* CLOCK_MONOTONIC */
 } LogBusy;
 
+typedef struct {
+    uint64_t lane;
+    uint64_t size; /* of each value */
+} LogValues;
+
 /* The last bytes written to a stream, as a ring. */
 typedef struct {
     _Atomic uint64_t written;
@@ -170,12 +178,38 @@ enum {
     LOG_EXPECTS = 1 << 12,       /* stdout is to be compared with a file */
     LOG_OUTPUT_UNSURE = 1 << 13, /* stdout may have been written in a way that the tap cannot see */
     LOG_SAW_THREAD = 1 << 14,    /* a program of the replay made a thread */
+    LOG_RANDOM_LOST = 1 << 15,   /* a process took more than SOURCE_MAX_RANDOM */
 };
+
+typedef struct {
+    _Atomic int32_t real; /* 0 until the process is there */
+    int32_t seen;
+} LogPid;
 
 /* What a replay shares with the library inside its programs. */
 typedef struct {
     int64_t schedule;        /* the seed for schedule.h */
     _Atomic int64_t delayed; /* nanoseconds of its budget that are spent */
+    _Atomic uint32_t round;  /* counts how often a debugger has started the program */
+    uint32_t has_values;     /* else all that follows is unused */
+    int64_t seed;
+    EventId programs; /* its data is an array of TapeProgram */
+    uint32_t program_count;
+    _Atomic uint32_t strangers; /* programs that have started, and are none of those */
+    EventId streams;            /* its data is a table of TapeStream */
+    uint32_t stream_slots;
+    int64_t clock_starts[SOURCE_CLOCKS];
+    _Atomic int64_t clock_offsets[SOURCE_CLOCKS]; /* from the real clocks */
+    int64_t files_since; /* a file's time from this one on was given in the replay */
+    int64_t file_offset; /* and is shown with this added */
+    char host[HOST_NAME_MAX + 1];
+    int32_t pid; /* as recorded, or 0 */
+    int32_t parent;
+    _Atomic uint32_t has_begun; /* the next two are set */
+    int32_t first_process;
+    int32_t real_parent;
+    _Atomic uint32_t pid_count;
+    LogPid pids[LOG_MAX_PIDS];
 } LogPlayback;
 
 typedef struct {
@@ -190,14 +224,14 @@ typedef struct {
     _Atomic int64_t saved_bytes[2]; /* copied to the stash: of older files, and of the run's own */
     _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
     _Atomic int64_t output_room;    /* how much more of stdout is worth noting */
+    _Atomic int64_t value_bytes;    /* in EVENT_VALUES */
     int32_t status;                 /* of the command, as from wait */
     uint64_t received;              /* bit n - 1: signal n reached the wrapper from outside */
     int64_t started;                /* CLOCK_REALTIME */
     int64_t max_size;
     int64_t max_input;
     _Atomic uint32_t tail_count; /* of EVENT_ERRORS */
-    LogPlayback playback;
-    Stamp input; /* the command's stdin, stdout and stderr */
+    Stamp input;                 /* the command's stdin, stdout and stderr */
     Stamp output;
     Stamp errors;
     Stamp terminal;     /* the command's, or else the same as `any_terminal` */
@@ -210,5 +244,6 @@ typedef struct {
     LogTail error_tail;           /* of the command's stderr, from all processes */
     _Atomic uint64_t screen_seen; /* `screen.written` at the last read of a terminal */
     LogTail screen;               /* what was written to terminals */
+    LogPlayback playback;
     LogFileSlot files[LOG_FILE_SLOTS];
 } LogHeader;

@@ -19,12 +19,14 @@ typedef struct {
     ToolRole role;
     /* The executable is neither the system's nor a build tool, or it interprets a script. */
     bool may_run_project_code;
-    Stamp input;              /* stdin at start */
-    Stamp terminal;           /* its own, or else the command's */
-    char toolchain[PATH_MAX]; /* where a build tool outside the system is installed, or "" */
-    LogEvent *errors;         /* its EVENT_ERRORS */
-    int failed_child;         /* the last one that it waited for, if that failed */
-    int remarks;              /* how many more of its writes may be about that child */
+    Stamp input;                /* stdin at start */
+    Stamp terminal;             /* its own, or else the command's */
+    char toolchain[PATH_MAX];   /* where a build tool outside the system is installed, or "" */
+    LogEvent *errors;           /* its EVENT_ERRORS */
+    int failed_child;           /* the last one that it waited for, if that failed */
+    int remarks;                /* how many more of its writes may be about that child */
+    _Atomic size_t clock_bytes; /* noted by values.h */
+    _Atomic size_t random_bytes;
     /* Keeps a program that polls a file from filling the log. */
     struct {
         uint64_t hash;

@@ -1,5 +1,6 @@
 #include "streams.h"
 
+#include "buffers.h"
 #include "sys.h"
 
 #include <string.h>
@@ -13,28 +14,6 @@ enum {
     MAX_REMARK = 200,
 };
 
-/* Walks over the first `left` bytes of some buffers. */
-typedef struct {
-    const struct iovec *buffer;
-    size_t offset;
-    size_t left;
-} Cursor;
-
-/* The next run of at most `most` bytes; empty at the end. */
-static struct iovec take(Cursor *cursor, size_t most) {
-    if (cursor->left == 0)
-        return (struct iovec){0};
-    for (; cursor->offset == cursor->buffer->iov_len; cursor->offset = 0)
-        cursor->buffer++;
-    size_t size = cursor->buffer->iov_len - cursor->offset;
-    size = size < most ? size : most;
-    size = size < cursor->left ? size : cursor->left;
-    struct iovec run = {(char *)cursor->buffer->iov_base + cursor->offset, size};
-    cursor->offset += size;
-    cursor->left -= size;
-    return run;
-}
-
 static bool is(const Stream *stream, const Stamp *stamp) {
     return stream->stamp.mode != 0 && stamp_same_file(&stream->stamp, stamp);
 }
@@ -46,8 +25,12 @@ static bool is_terminal(const Observer *observer, const Stream *stream) {
 }
 
 Stream streams_identify(const Observer *observer, int fd, int number) {
+    return streams_identify_by(observer, fd, number, stamp_of_fd(fd));
+}
+
+Stream streams_identify_by(const Observer *observer, int fd, int number, Stamp stamp) {
     const LogHeader *header = observer->log->header;
-    Stream stream = {.fd = fd, .number = number, .stamp = stamp_of_fd(fd)};
+    Stream stream = {.fd = fd, .number = number, .stamp = stamp};
     if (!is(&stream, &header->input) && !is(&stream, &observer->input) &&
         !is(&stream, &header->output) && !is(&stream, &header->errors) &&
         !is_terminal(observer, &stream))
@@ -85,7 +68,8 @@ static void add_input(EventLog *log, const Stamp *stream, struct iovec run) {
     log->header->last_input = id;
 }
 
-static void add_typed(Observer *observer, const Stream *stream, Cursor typed, unsigned flags) {
+static void add_typed(Observer *observer, const Stream *stream, BufferCursor typed,
+                      unsigned flags) {
     LogHeader *header = observer->log->header;
     uint64_t end = header->screen.written;
     uint64_t fresh = end - atomic_exchange(&header->screen_seen, end);
@@ -95,9 +79,7 @@ static void add_typed(Observer *observer, const Stream *stream, Cursor typed, un
         return;
     for (size_t i = 0; i < prompt; i++)
         event->data[i] = header->screen.bytes[(end - prompt + i) % LOG_TAIL_SIZE];
-    char *at = event->data + prompt;
-    for (struct iovec run; (run = take(&typed, MAX_CHUNK)).iov_len; at += run.iov_len)
-        memcpy(at, run.iov_base, run.iov_len);
+    buffers_gather(&typed, event->data + prompt, typed.left);
     event->value = (int32_t)prompt;
     event->flags = (uint16_t)flags;
     event->stamp = is(stream, &header->any_terminal) ? observer->terminal : stream->stamp;
@@ -140,10 +122,10 @@ void streams_note_read(Observer *observer, const Stream *stream, const struct io
                        size_t count) {
     if (!takes_input(observer, stream, count))
         return;
-    Cursor cursor = {buffers, 0, count};
+    BufferCursor cursor = {buffers, 0, count};
     struct termios mode = {0};
     if (!is_terminal(observer, stream)) {
-        for (struct iovec run; (run = take(&cursor, MAX_CHUNK)).iov_len;)
+        for (struct iovec run; (run = buffers_take(&cursor, MAX_CHUNK)).iov_len;)
             add_input(observer->log, &stream->stamp, run);
     } else if (sys_call(SYS_ioctl, stream->fd, TCGETS, &mode) == 0 &&
                (count > 0 || (mode.c_lflag & ICANON))) {
@@ -168,16 +150,17 @@ void streams_note_broken_pipe(Observer *observer, const Stream *stream) {
         eventlog_flag(observer->log, LOG_BROKEN_PIPE);
 }
 
-static void add_to_tail(LogTail *tail, Cursor cursor) {
+static void add_to_tail(LogTail *tail, BufferCursor cursor) {
     uint64_t position = atomic_fetch_add(&tail->written, cursor.left);
-    for (struct iovec run; (run = take(&cursor, LOG_TAIL_SIZE - position % LOG_TAIL_SIZE)).iov_len;
+    for (struct iovec run;
+         (run = buffers_take(&cursor, LOG_TAIL_SIZE - position % LOG_TAIL_SIZE)).iov_len;
          position += run.iov_len)
         if (cursor.left < LOG_TAIL_SIZE)
             memcpy(tail->bytes + position % LOG_TAIL_SIZE, run.iov_base, run.iov_len);
 }
 
 /* A program's own stderr tells how it failed, wherever a test runner or script has sent it. */
-static void add_own_errors(Observer *observer, Cursor cursor) {
+static void add_own_errors(Observer *observer, BufferCursor cursor) {
     LogHeader *header = observer->log->header;
     if (!observer->errors && header->tail_count < LOG_MAX_TAILS) {
         header->tail_count++;
@@ -189,9 +172,9 @@ static void add_own_errors(Observer *observer, Cursor cursor) {
         add_to_tail((LogTail *)observer->errors->data, cursor);
 }
 
-static void add_output(EventLog *log, Cursor cursor) {
+static void add_output(EventLog *log, BufferCursor cursor) {
     for (struct iovec run;
-         log->header->output_room > 0 && (run = take(&cursor, MAX_CHUNK)).iov_len;) {
+         log->header->output_room > 0 && (run = buffers_take(&cursor, MAX_CHUNK)).iov_len;) {
         log->header->output_room -= (int64_t)run.iov_len;
         eventlog_add(log, EVENT_OUTPUT, 0, run.iov_base, run.iov_len);
     }
@@ -200,9 +183,9 @@ static void add_output(EventLog *log, Cursor cursor) {
 void streams_note_write(Observer *observer, const Stream *stream, const struct iovec *buffers,
                         size_t count) {
     LogHeader *header = observer->log->header;
-    Cursor cursor = {buffers, 0, count};
+    BufferCursor cursor = {buffers, 0, count};
     if (observer->remarks > 0 && (stream->number <= STDERR_FILENO || stream->stamp.mode != 0)) {
-        struct iovec run = take(&(Cursor){buffers, 0, count}, MAX_REMARK);
+        struct iovec run = buffers_take(&(BufferCursor){buffers, 0, count}, MAX_REMARK);
         observer->remarks--;
         eventlog_add(observer->log, EVENT_REMARK, observer->failed_child, run.iov_base,
                      run.iov_len);

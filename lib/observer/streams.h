@@ -16,6 +16,7 @@ typedef struct {
 /* Streams are known by device and inode, since programs move them to other descriptors and put
  * other things on 0, 1 and 2. */
 Stream streams_identify(const Observer *observer, int fd, int number);
+Stream streams_identify_by(const Observer *observer, int fd, int number, Stamp stamp);
 
 /* `count` is the call's result: how many bytes of the buffers were filled or sent. */
 void streams_note_read(Observer *observer, const Stream *stream, const struct iovec *buffers,

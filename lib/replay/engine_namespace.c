@@ -31,6 +31,9 @@ static void add_exceptions(GStrvBuilder *command, const Scratch *scratch, const 
 }
 
 static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
+    const Ambient *ambient = scratch->request->test->ambient;
+    if (ambient && ambient->host && strlen(ambient->host) <= HOST_NAME_MAX)
+        g_strv_builder_add_many(command, "--hostname", ambient->host, NULL);
     add_exceptions(command, scratch, "/usr");
     add_exceptions(command, scratch, "/usr/local");
     add_exceptions(command, scratch, "/dev");

@@ -16,7 +16,16 @@ enum {
     CONSOLE_CHECK_MS = 20,
 };
 
+/* What differs between the runs for one request. */
+typedef struct {
+    bool takes_stack;
+    const GArray *drift; /* these two as for playback_new */
+    int alignment;
+} Attempt;
+
 static void run_clear(Run *run) {
+    g_clear_pointer(&run->playback, playback_free);
+    time_zone_clear(&run->zone);
     run->inside[SANDBOX_LOG_FD] = -1;
     for (int i = 0; i < SANDBOX_FDS; i++)
         fd_clear(&run->inside[i]);
@@ -47,12 +56,13 @@ static int open_job(const Run *run, bool takes_stack) {
                       request->settings->max_memory,
                       request->settings->max_processes,
                       request->settings->max_disk,
+                      playback_filter_scope(run->playback),
                       takes_stack};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
     return run_memory_file(text, strlen(text) + 1);
 }
 
-static bool open_descriptors(Run *run, EngineKind engine, bool takes_stack, GError **error) {
+static bool open_descriptors(Run *run, EngineKind engine, const Attempt *attempt, GError **error) {
     int sockets[2];
     errno = -eventlog_create(&run->log, g_random_int());
     if (errno || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) < 0)
@@ -65,7 +75,11 @@ static bool open_descriptors(Run *run, EngineKind engine, bool takes_stack, GErr
     run->socket = run->outside[POLL_SOCKET].fd = sockets[1];
     if (engine == ENGINE_REDIRECT)
         run->redirect = redirect_new(run->scratch, run->log.address.fd);
-    run->inside[SANDBOX_JOB_FD] = open_job(run, takes_stack);
+    run->playback = playback_new(run->request, &run->log, run->scratch->code_time, attempt->drift,
+                                 attempt->alignment, error);
+    if (!run->playback || !time_zone_init(&run->zone, run->request, error))
+        return false;
+    run->inside[SANDBOX_JOB_FD] = open_job(run, attempt->takes_stack);
     run->inside[SANDBOX_REPORT_FD] = run_memory_file("", 0);
     return (run->inside[SANDBOX_JOB_FD] >= 0 && run->inside[SANDBOX_REPORT_FD] >= 0 &&
             run_open_streams(run)) ||
@@ -101,8 +115,10 @@ static void answer_call(Run *run) {
     if (!request_receive(run->outside[POLL_LISTENER].fd, &request))
         return;
     Touch touch = request.call->touch;
+    if (playback_answer(run->playback, &request) || time_zone_answer(&run->zone, &request))
+        return;
     if (touch > TOUCH_LIST && touch <= TOUCH_EXIT) {
-        if (run->console)
+        if (run->console && touch != TOUCH_RANDOM)
             console_note_call(run->console, &request);
         request_continue(&request);
     } else if (run->redirect) {
@@ -175,7 +191,8 @@ static bool start(Run *run, GError **error) {
     return run->sandbox != 0;
 }
 
-static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, GError **error) {
+static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *attempt,
+                               GError **error) {
     EngineKind engine;
     if (!engine_choose(&engine, error))
         return NULL;
@@ -190,7 +207,7 @@ static ReplayOutcome *run_once(const ReplayRequest *request, bool takes_stack, G
     for (PollSlot slot = 0; slot < POLL_COUNT; slot++)
         run.outside[slot] = (struct pollfd){slot == POLL_CANCEL ? request->cancel_fd : -1,
                                             slot == POLL_FEED ? POLLOUT : POLLIN, 0};
-    if (!scratch || !open_descriptors(&run, engine, takes_stack, error) || !start(&run, error))
+    if (!scratch || !open_descriptors(&run, engine, attempt, error) || !start(&run, error))
         return NULL;
     run.outside[POLL_SANDBOX].fd = (int)syscall(SYS_pidfd_open, run.sandbox, 0);
     if (run.outside[POLL_SANDBOX].fd < 0)
@@ -213,15 +230,38 @@ static bool checks_for_leaks(const ReplayRequest *request) {
 }
 
 /* LeakSanitizer fails under ptrace, but never runs in a program that a signal kills. */
+static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attempt, GError **error) {
+    g_autoptr(ReplayOutcome) outcome = run_once(request, &attempt, error);
+    const Failure *failure = outcome ? outcome->failure : NULL;
+    if (attempt.takes_stack || !failure || !WIFSIGNALED(failure->status) ||
+        failure->frames->len > 0)
+        return g_steal_pointer(&outcome);
+    attempt.takes_stack = true;
+    return run_once(request, &attempt, error);
+}
+
+static bool fails_as_before(const Case *test, const ReplayOutcome *outcome) {
+    return outcome && outcome->failure &&
+           failure_repeats(test->failure, outcome->failure, test->argv);
+}
+
+/* An added debug line may have taken the clock reading or the random bytes that the fault needs. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     if (request->stage || request->terminal > 0)
-        return run_once(request, false, error);
-    bool takes_stack = !checks_for_leaks(request);
-    g_autoptr(ReplayOutcome) outcome = run_once(request, takes_stack, error);
-    const Failure *failure = outcome ? outcome->failure : NULL;
-    if (takes_stack || !failure || !WIFSIGNALED(failure->status) || failure->frames->len > 0)
-        return g_steal_pointer(&outcome);
-    return run_once(request, true, error);
+        return run_once(request, &(Attempt){0}, error);
+    Attempt attempt = {.takes_stack = !checks_for_leaks(request)};
+    g_autoptr(ReplayOutcome) first = run_for_stack(request, attempt, error);
+    if (!first || !request->is_later || first->report->ending != ENDING_EXITED ||
+        fails_as_before(request->test, first))
+        return g_steal_pointer(&first);
+    attempt.drift = first->drift;
+    while (++attempt.alignment <= PLAYBACK_ALIGNMENTS &&
+           playback_is_new_alignment(attempt.drift, attempt.alignment)) {
+        g_autoptr(ReplayOutcome) other = run_for_stack(request, attempt, NULL);
+        if (fails_as_before(request->test, other))
+            return g_steal_pointer(&other);
+    }
+    return g_steal_pointer(&first);
 }
 
 void replay_outcome_free(ReplayOutcome *outcome) {
@@ -230,6 +270,7 @@ void replay_outcome_free(ReplayOutcome *outcome) {
     g_ptr_array_unref(outcome->code_used);
     g_ptr_array_unref(outcome->added);
     g_ptr_array_unref(outcome->scripts);
+    g_clear_pointer(&outcome->drift, g_array_unref);
     g_free(outcome->unrecorded);
     g_free(outcome->unmapped);
     g_free(outcome->refused);

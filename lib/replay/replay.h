@@ -43,6 +43,7 @@ typedef struct {
     char *last_opened; /* of the inputs */
     bool opened_last_input;
     bool consumed_last_input;
+    GArray *drift; /* playback.h */
 } ReplayOutcome;
 
 /* Makes a folder among the scratch roots, which a daemon removes if this process has left it
@@ -51,6 +52,9 @@ char *replay_new_folder(const char *home_path);
 
 /* Opens a blob, or its stand-in among the request's loose files. */
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error);
+
+/* The same as bytes, which are none if `content` is NULL. */
+GBytes *replay_read_content(const ReplayRequest *request, const char *content, GError **error);
 
 /* NULL if afid or the machine is at fault, not the program. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);

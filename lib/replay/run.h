@@ -4,6 +4,8 @@
 #include "console.h"
 #include "engine_parts.h"
 #include "eventlog.h"
+#include "playback.h"
+#include "time_zone.h"
 
 #include <poll.h>
 
@@ -31,6 +33,8 @@ typedef struct {
     size_t fed;
     GBytes *expected; /* may be NULL */
     Transcript transcript;
+    Playback *playback;
+    TimeZone zone;
     Console *console;   /* may be NULL */
     Redirect *redirect; /* NULL under the namespace engine */
     int socket;         /* to afid-init */

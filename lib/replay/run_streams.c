@@ -1,6 +1,5 @@
 #include "run.h"
 
-#include "blobs.h"
 #include "files.h"
 
 #include <fcntl.h>
@@ -29,7 +28,7 @@ static bool open_pipe(Run *run, int inside, PollSlot slot) {
 }
 
 static GBytes *content_of(const Run *run, const char *content) {
-    return content ? blobs_get(run->request->home, content) : g_bytes_new("", 0);
+    return replay_read_content(run->request, content, NULL);
 }
 
 static bool open_terminal(Run *run, int inside) {

@@ -63,6 +63,16 @@ int replay_open_content(const ReplayRequest *request, const char *content, GErro
     return fd >= 0 ? fd : blobs_open(request->home, content, error);
 }
 
+GBytes *replay_read_content(const ReplayRequest *request, const char *content, GError **error) {
+    if (!content)
+        return g_bytes_new("", 0);
+    g_auto(Fd) fd = replay_open_content(request, content, error);
+    GBytes *bytes = fd >= 0 ? file_map(fd) : NULL;
+    if (fd >= 0 && !bytes)
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot read blob %s", content);
+    return bytes;
+}
+
 static bool put_input(Scratch *scratch, const Input *input, GError **error) {
     if (input->type == INPUT_FILE) {
         g_auto(Fd) from =

@@ -6,7 +6,7 @@ DEFINE_RECORD(SandboxJob, sandbox_job, FIELD_OF(SandboxJob, command, RECORD, &ca
               FIELD(SandboxJob, root, TEXT), FIELD(SandboxJob, log_nonce, NUMBER),
               FIELD(SandboxJob, time_bound, NUMBER), FIELD(SandboxJob, max_memory, NUMBER),
               FIELD(SandboxJob, max_processes, NUMBER), FIELD(SandboxJob, max_disk, NUMBER),
-              FIELD(SandboxJob, takes_stack, FLAG));
+              FIELD(SandboxJob, filter_scope, NUMBER), FIELD(SandboxJob, takes_stack, FLAG));
 
 DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHOICE, ending_names),
               FIELD(SandboxReport, detail, TEXT), FIELD(SandboxReport, status, NUMBER),

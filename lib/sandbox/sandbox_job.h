@@ -29,7 +29,8 @@ typedef struct {
     int64_t max_memory;
     int64_t max_processes;
     int64_t max_disk;
-    bool takes_stack; /* under ptrace, which LeakSanitizer cannot bear */
+    int64_t filter_scope; /* filter.h: what is to be stopped for the case's recordings */
+    bool takes_stack;     /* under ptrace, which LeakSanitizer cannot bear */
 } SandboxJob;
 DECLARE_RECORD(SandboxJob, sandbox_job)
 

@@ -6,6 +6,7 @@
 #include "change.h"
 #include "descriptors.h"
 #include "paths.h"
+#include "random_request.h"
 #include "sys.h"
 
 #include <dirent.h>
@@ -206,6 +207,8 @@ void file_calls_take(Supervisor *supervisor, Tracee *tracee, const Request *requ
         note_descriptor_call(tracee, tracee_observer(tracee), request);
     } else if (request_path(request, request->call, path)) {
         if (is_open(request->call->touch) && stream_calls_reopen(tracee, request, path))
+            return;
+        if (!observer_in_call(tracee_observer(tracee)) && random_request_open(request, path))
             return;
         note_path_call(supervisor, tracee, request, path);
     }

@@ -99,6 +99,9 @@ void file_calls_take(Supervisor *supervisor, Tracee *tracee, const Request *requ
  * 0 stands for all. */
 void file_calls_catch_up(Supervisor *supervisor, Tracee *tracee, int thread);
 
+/* random_calls.c: whether the call takes random bytes, and has been answered. */
+bool random_calls_take(Tracee *tracee, const Request *request);
+
 /* stream_calls.c: a call on stdin, stdout or stderr. Answers it, now or in stream_calls_attend. */
 void stream_calls_take(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
                        const Request *request);

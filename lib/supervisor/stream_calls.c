@@ -59,17 +59,12 @@ static void note_escape(Tracee *tracee) {
         eventlog_flag(observer->log, LOG_INPUT_LOST);
 }
 
-static bool is_open_in(const Request *request, int number) {
-    return stamp_of_path(AT_FDCWD, words_descriptor_path(request->thread, number).text,
-                         AT_SYMLINK_NOFOLLOW)
-        .mode;
-}
-
 /* The wrapper's own descriptor for what the tracee names, or -1. */
 static int open_alike(const Tracee *tracee, const Request *request, bool is_terminal, int flags) {
     ProcPath input = words_descriptor_path(request->thread, STDIN_FILENO);
     /* With no descriptor 0, the program counts on getting that. */
-    if (!is_open_in(request, STDIN_FILENO) || (is_terminal && getsid(tracee->pid) != getsid(0)))
+    if (!request_has_descriptor(request, STDIN_FILENO) ||
+        (is_terminal && getsid(tracee->pid) != getsid(0)))
         return -1;
     int fd =
         sys_open(AT_FDCWD, is_terminal ? "/dev/tty" : input.text, (flags & O_ACCMODE) | O_NONBLOCK);
@@ -87,11 +82,7 @@ bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *pat
           !words_contain("/dev/stdin /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))))
         return false;
     int fd = open_alike(tracee, request, is_terminal, flags);
-    int spare = FILTER_FIRST_SPARE;
-    while (spare < FILTER_FIRST_SPARE + FILTER_SPARES && is_open_in(request, spare))
-        spare++;
-    bool is_given = fd >= 0 && spare < FILTER_FIRST_SPARE + FILTER_SPARES &&
-                    request_answer_with(request, fd, spare, flags) == spare;
+    bool is_given = fd >= 0 && request_answer_with_spare(request, fd, FILTER_FIRST_SPARE, flags);
     if (!is_given && (fd >= 0 || !is_terminal))
         note_escape(tracee);
     close(fd);

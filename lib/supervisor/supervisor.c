@@ -126,7 +126,8 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
         starts_note(supervisor, filter, tracee, request);
         request_continue(request);
     } else if (touch >= TOUCH_DUPLICATE) {
-        stream_calls_take(supervisor, filter, tracee, request);
+        if (!random_calls_take(tracee, request))
+            stream_calls_take(supervisor, filter, tracee, request);
     } else {
         file_calls_take(supervisor, tracee, request);
     }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <sys/types.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -1,7 +1,10 @@
 #include "lane.h"
 
+#include "library.h"
+#include "sys.h"
 #include "words.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum {
@@ -17,9 +20,40 @@ typedef struct {
 
 static PER_THREAD uint64_t name;
 static PER_THREAD uint64_t offspring;
+static int process;
+static uint64_t process_name;
+
+static void count_fork(void) {
+    offspring++;
+}
+
+static void begin_fork(void) {
+    process = (int)sys_call(SYS_getpid);
+    process_name = name = words_mix(name, offspring);
+    offspring = 0;
+    library_forked();
+}
+
+/* libc has room for its first few dozen handlers without allocating. */
+void lane_start(int pid) {
+    process = pid;
+    pthread_atfork(count_fork, NULL, begin_fork);
+}
 
 uint64_t lane_name(void) {
     return name;
+}
+
+uint64_t lane_next_name(void) {
+    return words_mix(name, offspring + 1);
+}
+
+int lane_process(void) {
+    return process;
+}
+
+uint64_t lane_process_name(void) {
+    return process_name;
 }
 
 /* It ends in a jump, so that no stack shows it. */

@@ -1,5 +1,5 @@
-/* Names each thread by its descent: the nth that such a thread made. The name is the same in every
- * run, whichever thread gets going first. */
+/* Names each thread by its descent: the nth thread or fork that such a thread made. The name is the
+ * same in every run, whichever thread gets going first. */
 #pragma once
 
 #include <stdint.h>
@@ -12,8 +12,18 @@ typedef struct {
     void *argument;
 } ThreadStart;
 
+void lane_start(int pid);
+
 /* 0 for the first thread of a program. */
 uint64_t lane_name(void);
+
+/* Of the thread or fork that this thread is going to make next. */
+uint64_t lane_next_name(void);
+
+/* The real id of this process, and the name of its first thread. A child of vfork has its parent's.
+ */
+int lane_process(void);
+uint64_t lane_process_name(void);
 
 /* What to give pthread_create so that the new thread knows its name, and calls `greet` first unless
  * that is NULL. While 1,024 threads have yet to start, a further one goes without. */

@@ -2,5 +2,25 @@
  * and shims/playback, which takes its place in a replay. Each of them defines what is below. */
 #pragma once
 
+#include "sources.h"
+
+#include <sys/types.h>
+#include <sys/uio.h>
+
 /* The process has joined the event log. */
-void library_start(void);
+void library_start(const char *executable, char *const *arguments);
+
+/* In a new child of fork, whose lane has its new name. */
+void library_forked(void);
+
+/* Each is told what a real call has given, and notes it or puts the recorded value in its place. */
+int64_t library_clock(Source source, int64_t time);
+void library_random(Source source, const struct iovec *buffers, size_t size);
+
+/* A real process id as the program knows it, and the other way round. A negative one is a group. */
+pid_t library_seen_pid(pid_t real);
+pid_t library_real_pid(pid_t seen);
+
+/* After a read or a write that stdio has made. `count` is the call's result. */
+void library_stdio_read(int fd, const struct iovec *buffer, ssize_t count);
+void library_stdio_write(int fd, const struct iovec *buffer, ssize_t count);

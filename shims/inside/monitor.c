@@ -2,6 +2,7 @@
 
 #include "inject.h"
 #include "interpose.h"
+#include "lane.h"
 #include "library.h"
 #include "reports.h"
 #include "sys.h"
@@ -27,35 +28,41 @@ static void hide_our_variables(void) {
         environ = inject_remove(environ, (void *)room);
 }
 
-static void announce_process(void) {
-    char executable[PATH_MAX];
-    sys_readlink(AT_FDCWD, "/proc/self/exe", executable, sizeof executable);
+static void announce_process(const char *executable, char **arguments) {
     const char *given_path = (const char *)getauxval(AT_EXECFN);
     monitor.observer.log = &monitor.log;
     observer_start(&monitor.observer,
                    (StartFacts){.pid = (int)sys_call(SYS_getpid),
                                 .executable = executable,
                                 .given_path = given_path ? given_path : executable,
-                                .arguments = (char **)(initial_stack + 1),
+                                .arguments = arguments,
                                 .variables = environ});
+}
+
+static void join(const LogAddress *address) {
+    hide_our_variables();
+    if (!eventlog_attach(&monitor.log, address))
+        return;
+    char executable[PATH_MAX];
+    sys_readlink(AT_FDCWD, "/proc/self/exe", executable, sizeof executable);
+    char **arguments = (char **)(initial_stack + 1);
+    announce_process(executable, arguments);
+    lane_start(monitor.observer.pid);
+    monitor.state = MONITOR_ON;
+    reports_listen();
+    library_start(executable, arguments);
 }
 
 __attribute__((constructor)) void monitor_start(void) {
     if (monitor.state != MONITOR_UNSTARTED || !environ)
         return;
-    monitor.state = MONITOR_OFF;
+    monitor.state = MONITOR_STARTING;
+    int saved_errno = errno;
     interpose_resolve();
     LogAddress address;
-    if (!inject_read_address(words_variable(environ, INJECT_ADDRESS_VARIABLE), &address))
-        return;
-    int saved_errno = errno;
-    hide_our_variables();
-    if (eventlog_attach(&monitor.log, &address)) {
-        announce_process();
-        monitor.state = MONITOR_ON;
-        reports_listen();
-        library_start();
-    }
+    if (inject_read_address(words_variable(environ, INJECT_ADDRESS_VARIABLE), &address))
+        join(&address);
+    monitor.state = monitor.state == MONITOR_ON ? MONITOR_ON : MONITOR_OFF;
     errno = saved_errno;
 }
 

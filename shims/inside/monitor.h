@@ -8,6 +8,7 @@
 
 typedef enum {
     MONITOR_UNSTARTED,
+    MONITOR_STARTING,
     MONITOR_OFF,
     MONITOR_ON,
 } MonitorState;
@@ -31,6 +32,11 @@ static inline bool monitor_is_on(void) {
 /* The observer of files and streams, or NULL. */
 static inline Observer *monitor_files(void) {
     return monitor_is_on() ? &monitor.observer : NULL;
+}
+
+/* The same, but also NULL within a build tool, of which only the files matter. */
+static inline Observer *monitor_program(void) {
+    return monitor_is_on() && !observer_in_call(&monitor.observer) ? &monitor.observer : NULL;
 }
 
 /* Whether this is a fork of the program, such as the child of a death test. */

@@ -1,6 +1,7 @@
 /* The calls through which a parent learns how a child ended, and those that run a shell. */
 #include "inject.h"
 #include "interpose.h"
+#include "library.h"
 #include "monitor.h"
 #include "words.h"
 
@@ -21,22 +22,25 @@ static pid_t note_end(pid_t pid, int status) {
         int unasked = 0;                                                                           \
         status = status ? status : &unasked;                                                       \
         pid_t child = CALL_REAL(name, arguments);                                                  \
-        return child > 0 ? note_end(child, *status) : child;                                       \
+        return child > 0 ? library_seen_pid(note_end(child, *status)) : child;                     \
     }
 
 WRAP_WAIT(wait, (int *status), (status))
-WRAP_WAIT(waitpid, (pid_t pid, int *status, int flags), (pid, status, flags))
+WRAP_WAIT(waitpid, (pid_t pid, int *status, int flags), (library_real_pid(pid), status, flags))
 WRAP_WAIT(wait3, (int *status, int flags, void *usage), (status, flags, usage))
-WRAP_WAIT(wait4, (pid_t pid, int *status, int flags, void *usage), (pid, status, flags, usage))
+WRAP_WAIT(wait4, (pid_t pid, int *status, int flags, void *usage),
+          (library_real_pid(pid), status, flags, usage))
 
 WRAP(int, waitid, (idtype_t type, id_t id, siginfo_t *child, int flags)) {
-    int result = REAL(waitid)(type, id, child, flags);
+    bool is_pid = type == P_PID || type == P_PGID;
+    int result = REAL(waitid)(type, is_pid ? (id_t)library_real_pid((pid_t)id) : id, child, flags);
     if (result < 0 || !child || child->si_pid <= 0)
         return result;
     if (child->si_code == CLD_EXITED)
         note_end(child->si_pid, W_EXITCODE(child->si_status, 0));
     else if (child->si_code == CLD_KILLED || child->si_code == CLD_DUMPED)
         note_end(child->si_pid, W_EXITCODE(0, child->si_status));
+    child->si_pid = library_seen_pid(child->si_pid);
     return result;
 }
 

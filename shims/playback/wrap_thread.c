@@ -1,7 +1,7 @@
 /* The calls that make threads, and take and release locks. */
 #include "disturb.h"
 #include "interpose.h"
-#include "lane.h"
+#include "wrap_values.h"
 
 static void greet_thread(void) {
     disturb(POINT_STARTED);
@@ -9,6 +9,7 @@ static void greet_thread(void) {
 
 static ThreadStart prepare(void *(*routine)(void *), void *argument) {
     disturb_note_thread();
+    random_reach_into_v8();
     return lane_prepare((ThreadStart){routine, argument}, greet_thread);
 }
 

@@ -3,10 +3,15 @@
 
 #include "access.h"
 #include "monitor.h"
+#include "stdio_tap.h"
 #include "tap.h"
+#include "values.h"
+#include "wrap_values.h"
 
 #include <link.h>
 #include <string.h>
+
+static PER_THREAD Readings readings[SOURCE_FIRST_RANDOM];
 
 /* The loader opened these before any wrapper was in place. */
 static void note_loaded_code(void) {
@@ -18,9 +23,48 @@ static void note_loaded_code(void) {
     access_expect_read(&monitor.log, &monitor.observer.input);
 }
 
-void library_start(void) {
+void library_start(const char *executable, char *const *arguments) {
+    (void)executable;
+    (void)arguments;
     if (observer_in_call(&monitor.observer))
         return;
     note_loaded_code();
-    tap_stdio();
+    stdio_tap_start();
+}
+
+void library_forked(void) {
+    memset(readings, 0, sizeof readings);
+    clocks_unwatched = 0;
+    monitor.observer.clock_bytes = 0;
+    monitor.observer.random_bytes = 0;
+}
+
+int64_t library_clock(Source source, int64_t time) {
+    Observer *observer = monitor_program();
+    if (observer ? !values_note_reading(observer, &readings[source], lane_name(), source, time)
+                 : monitor.state > MONITOR_STARTING)
+        clocks_unwatched |= 1U << source;
+    return time;
+}
+
+void library_random(Source source, const struct iovec *buffers, size_t size) {
+    Observer *observer = monitor_program();
+    if (observer)
+        values_note(observer, lane_name(), source, buffers, size);
+}
+
+pid_t library_seen_pid(pid_t real) {
+    return real;
+}
+
+pid_t library_real_pid(pid_t seen) {
+    return seen;
+}
+
+void library_stdio_read(int fd, const struct iovec *buffer, ssize_t count) {
+    tap_read(fd, buffer, count);
+}
+
+void library_stdio_write(int fd, const struct iovec *buffer, ssize_t count) {
+    tap_write(fd, buffer, count);
 }

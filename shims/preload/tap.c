@@ -1,6 +1,7 @@
 #include "tap.h"
 
 #include "descriptors.h"
+#include "library.h"
 #include "monitor.h"
 #include "streams.h"
 #include "sys.h"
@@ -30,34 +31,45 @@ void tap_duplicate(int original, int copy) {
         stands_for_errors[other] = is_now ? (pid_t)sys_call(SYS_getpid) : 0;
 }
 
-static Observer *listener(void) {
-    Observer *observer = monitor_files();
-    return observer && !observer_in_call(observer) ? observer : NULL;
-}
+/* What a descriptor is, as far as its reads and writes matter. */
+typedef struct {
+    Stream stream;
+    bool is_random;
+} Tapped;
 
 /* What is on 0, 1 and 2 changes in too many ways to be remembered. */
-static Stream stream_of(const Observer *observer, int fd) {
+static Tapped identify(const Observer *observer, int fd) {
     if (fd > STDERR_FILENO && descriptor_get(fd).kind != DESCRIPTOR_UNKNOWN)
-        return (Stream){.fd = fd, .number = fd};
-    Stream stream = streams_identify(observer, fd, fd);
-    if (fd > STDERR_FILENO && stream.stamp.mode == 0)
+        return (Tapped){.stream = {.fd = fd, .number = fd}};
+    struct stat file;
+    sys_fstat(fd, &file);
+    Tapped tapped = {streams_identify_by(observer, fd, fd, stamp_from_stat(&file)),
+                     source_is_device(&file)};
+    if (fd > STDERR_FILENO && tapped.stream.stamp.mode == 0 && !tapped.is_random)
         descriptor_set(fd, DESCRIPTOR_PLAIN, NULL);
-    return stream;
+    return tapped;
+}
+
+static Stream stream_of(const Observer *observer, int fd) {
+    return identify(observer, fd).stream;
 }
 
 void tap_read(int fd, const struct iovec *buffers, ssize_t count) {
-    Observer *observer = count < 0 ? NULL : listener();
+    Observer *observer = count < 0 ? NULL : monitor_program();
     if (!observer)
         return;
     Descriptor descriptor = descriptor_get(fd);
     if (descriptor.kind == DESCRIPTOR_INPUT && descriptor.event)
         descriptor.event->used = ++monitor.log.header->uses;
-    Stream stream = stream_of(observer, fd);
-    streams_note_read(observer, &stream, buffers, (size_t)count);
+    Tapped tapped = identify(observer, fd);
+    /* As the command's stdin, a random device is an input like any other. */
+    if (tapped.is_random && tapped.stream.stamp.mode == 0)
+        library_random(SOURCE_DEVICE, buffers, (size_t)count);
+    streams_note_read(observer, &tapped.stream, buffers, (size_t)count);
 }
 
 void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
-    Observer *observer = count > 0 || (count < 0 && errno == EPIPE) ? listener() : NULL;
+    Observer *observer = count > 0 || (count < 0 && errno == EPIPE) ? monitor_program() : NULL;
     if (!observer)
         return;
     Stream stream = stream_of(observer, fd);
@@ -70,7 +82,7 @@ void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
 }
 
 void tap_bypass(int from, int to, ssize_t count) {
-    Observer *observer = count > 0 ? listener() : NULL;
+    Observer *observer = count > 0 ? monitor_program() : NULL;
     if (!observer)
         return;
     Stream source = stream_of(observer, from);

@@ -13,6 +13,3 @@ void tap_duplicate(int original, int copy);
 
 /* The kernel moved bytes from one descriptor to another. */
 void tap_bypass(int from, int to, ssize_t count);
-
-/* stdio_tap.c: stdio calls read and write inside libc, where no wrapper can stand. */
-void tap_stdio(void);

@@ -5,6 +5,7 @@
 #include "monitor.h"
 #include "sys.h"
 #include "tap.h"
+#include "wrap_values.h"
 
 #include <stdarg.h>
 
@@ -44,6 +45,8 @@ static long observe(long number, const long *argument) {
         tap_read(place.dir, &buffer, result);
     else if (number == SYS_write)
         tap_write(place.dir, &buffer, result);
+    clocks_after_syscall(number, argument, result);
+    random_after_syscall(number, argument, result);
     return result;
 }
 

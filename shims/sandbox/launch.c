@@ -2,9 +2,12 @@
 
 #include "filter.h"
 #include "handover.h"
+#include "home.h"
+#include "inject.h"
 #include "launch.h"
 #include "paths.h"
 #include "schedule.h"
+#include "tools.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,6 +91,15 @@ static GStrv command_variables(const Case *command) {
     return variables;
 }
 
+/* A debugger runs unwatched, and is told how to start its program with the recorded values. The
+ * path is the real one, which the redirect engine need not rewrite in a traced thread. */
+static char **debugger_variables(const EventLog *log, char **variables) {
+    char rewind[PATH_MAX] = "";
+    home_helper("afid-rewind", rewind);
+    variables = g_environ_setenv(variables, SANDBOX_REWIND_VARIABLE, rewind, TRUE);
+    return inject_add_outer(log, variables, g_malloc(inject_room(variables)));
+}
+
 void launch_command(const SandboxJob *job, int complaint_fd) {
     const Case *command = job->command;
     static EventLog log;
@@ -110,6 +122,8 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
                                                                  .flags = START_UNWATCHED});
     g_autofree char *path =
         g_strconcat(strchr(command->program, '/') ? "" : "./", command->program, NULL);
+    if (tool_is_debugger(path))
+        variables = debugger_variables(&log, variables);
 
     take_foreground();
     if (schedule_of(log.header->playback.schedule).has_one_processor)
@@ -119,7 +133,7 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
     if (job->root && !fence_enter(job))
         give_up(complaint_fd, "cannot enter Landlock", "");
     if (!install_filter((isatty(SANDBOX_TERMINAL_FD) ? FILTER_TERMINAL : 0) |
-                        (job->root ? FILTER_FENCE : 0)))
+                        (job->root ? FILTER_FENCE : 0) | (unsigned)job->filter_scope))
         give_up(complaint_fd, "cannot install a seccomp filter", "");
     Launch launch = {launch_route(&log, path, NULL), path, arguments, variables};
     launch = launch_prepare(&log, &launch, g_malloc(launch_room(&launch)));

@@ -1,8 +1,9 @@
 /* Replaces the read and write slots of glibc's tables of FILE operations.
  *
  * The tables are exported, but their layout is private, so the slots are found by their values. */
-#include "tap.h"
+#include "stdio_tap.h"
 
+#include "library.h"
 #include "monitor.h"
 #include "sys.h"
 
@@ -21,15 +22,15 @@ static ssize_t (*file_write)(FILE *, const void *, ssize_t);
 
 static ssize_t on_read(FILE *file, void *bytes, ssize_t size) {
     ssize_t count = file_read(file, bytes, size);
-    tap_read(file->_fileno, &(struct iovec){bytes, (size_t)size}, count);
+    library_stdio_read(file->_fileno, &(struct iovec){bytes, (size_t)size}, count);
     return count;
 }
 
 static ssize_t on_write(FILE *file, const void *bytes, ssize_t size) {
     ssize_t count = file_write(file, bytes, size);
     /* This one returns 0 on failure. */
-    tap_write(file->_fileno, &(struct iovec){(void *)bytes, (size_t)size},
-              count == 0 && size > 0 ? -1 : count);
+    library_stdio_write(file->_fileno, &(struct iovec){(void *)bytes, (size_t)size},
+                        count == 0 && size > 0 ? -1 : count);
     return count;
 }
 
@@ -56,7 +57,7 @@ static int replace_slots(void **table) {
     return replaced;
 }
 
-void tap_stdio(void) {
+void stdio_tap_start(void) {
     file_read = dlsym(RTLD_NEXT, "_IO_file_read");
     file_write = dlsym(RTLD_NEXT, "_IO_file_write");
     void **narrow = dlsym(RTLD_NEXT, "_IO_file_jumps");

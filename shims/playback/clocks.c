@@ -1,0 +1,151 @@
+#include "clocks.h"
+
+#include "lane.h"
+#include "library.h"
+#include "playback.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In seconds. What lies beyond stands for "never", and would not fit as nanoseconds. */
+#define FAR_FUTURE (INT64_C(1) << 32)
+
+enum {
+    FRESH_READING_MS = 10
+};
+
+/* A thread's place in one stream. */
+typedef struct {
+    bool is_known;
+    TapeStream *stream;
+    int64_t last;  /* the reading that it got last, or 0 */
+    int64_t slept; /* the thread's, at that moment */
+} Track;
+
+/* A thread's last reading of one clock, by whichever call. */
+typedef struct {
+    int64_t seen;
+    int64_t real; /* 0 if it has made none */
+    int64_t slept;
+} Anchor;
+
+static PER_THREAD Track tracks[SOURCE_FIRST_RANDOM];
+static PER_THREAD Anchor anchors[SOURCE_CLOCKS];
+static PER_THREAD int64_t slept;
+static int (*libc_clock_gettime)(clockid_t, struct timespec *);
+
+/* Asking for the version passes over a library of the developer's that fakes the time. */
+void clocks_start(void) {
+    libc_clock_gettime = dlvsym(RTLD_NEXT, "clock_gettime", "GLIBC_2.17");
+}
+
+void clocks_forked(void) {
+    for (Track *track = tracks; track < tracks + SOURCE_FIRST_RANDOM; track++)
+        track->is_known = false;
+    memset(&anchors[CLOCK_PROCESS_CPUTIME_ID], 0, sizeof *anchors);
+    memset(&anchors[CLOCK_THREAD_CPUTIME_ID], 0, sizeof *anchors);
+    tracks[CLOCK_PROCESS_CPUTIME_ID].last = tracks[CLOCK_THREAD_CPUTIME_ID].last = 0;
+    tracks[SOURCE_PROCESSOR_TIME].last = 0;
+}
+
+static int64_t real_now(clockid_t clock) {
+    struct timespec now = {0};
+    return libc_clock_gettime && libc_clock_gettime(clock, &now) == 0 ? timespec_to_ns(now)
+                                                                      : clock_now(clock);
+}
+
+/* Calls that count as new get the first reading, as does the one that had it. */
+static const int64_t *next_recorded(Track *track, Source source) {
+    if (!track->is_known)
+        track->stream =
+            tape_find(&monitor.log, playback_key(lane_name(), source, sizeof(int64_t)), false);
+    track->is_known = true;
+    TapeStream *stream = track->stream;
+    if (!stream || stream->taken > 2 * SOURCE_MAX_READINGS)
+        return NULL;
+    int64_t index = (int64_t)stream->taken++ - stream->shift;
+    return tape_value(&monitor.log, stream, index < 0 ? 0 : index, sizeof(int64_t));
+}
+
+static void raise_offset(_Atomic int64_t *offset, int64_t least) {
+    for (int64_t now = *offset; now < least && !atomic_compare_exchange_weak(offset, &now, least);)
+        ;
+}
+
+int64_t library_clock(Source source, int64_t time) {
+    LogPlayback *shared = playback_of_clocks();
+    if (!shared)
+        return time;
+    clockid_t clock = source_clock(source);
+    bool passes = source_clock_passes(clock);
+    Track *track = &tracks[source];
+    Anchor *anchor = &anchors[clock];
+    int64_t real = passes ? real_now(clock) : time;
+    const int64_t *recorded = next_recorded(track, source);
+    int64_t seen = recorded ? *recorded
+                   : passes ? real + shared->clock_offsets[clock]
+                            : real + anchor->seen - anchor->real;
+    int64_t least = track->last + (passes ? slept - track->slept : 0);
+    seen = track->last && seen < least ? least : seen;
+    if (passes && recorded)
+        raise_offset(&shared->clock_offsets[clock], seen - real);
+    track->last = seen;
+    track->slept = slept;
+    *anchor = (Anchor){seen, real, slept};
+    return seen;
+}
+
+/* The calendar and the time since booting lie decades apart. */
+static clockid_t nearest_clock(const LogPlayback *shared, int64_t time) {
+    return llabs(time - shared->clock_starts[CLOCK_REALTIME]) <
+                   llabs(time - shared->clock_starts[CLOCK_MONOTONIC])
+               ? CLOCK_REALTIME
+               : CLOCK_MONOTONIC;
+}
+
+static bool is_plain(const struct timespec *time) {
+    return time->tv_sec > 0 && time->tv_sec < FAR_FUTURE && time->tv_nsec >= 0 &&
+           time->tv_nsec < NS_PER_S;
+}
+
+/* A deadline is as far from the thread's last reading as the program has put it. */
+Deadline clocks_deadline(clockid_t clock, const struct timespec *given) {
+    const LogPlayback *shared = playback_of_clocks();
+    Deadline deadline = {.given = given};
+    if (!shared || !given || !is_plain(given) || clock < CLOCK_UNNAMED || clock >= SOURCE_CLOCKS)
+        return deadline;
+    int64_t seen = timespec_to_ns(*given);
+    clock = clock == CLOCK_UNNAMED ? nearest_clock(shared, seen) : source_clock((Source)clock);
+    const Anchor *anchor = &anchors[clock];
+    int64_t real =
+        seen - (anchor->real ? anchor->seen - anchor->real : shared->clock_offsets[clock]);
+    int64_t now = real_now(clock);
+    bool is_fresh = now - anchor->real < FRESH_READING_MS * NS_PER_MS && anchor->slept == slept;
+    deadline.is_moved = true;
+    deadline.moved = timespec_from_ns(real > 0 ? real : 1);
+    deadline.wait = real - (is_fresh ? anchor->real : now);
+    return deadline;
+}
+
+void clocks_note_sleep(int64_t length) {
+    slept += length > 0 ? length : 0;
+}
+
+static struct timespec move_file_time(struct timespec time, int64_t from, int64_t by) {
+    return is_plain(&time) && timespec_to_ns(time) >= from
+               ? timespec_from_ns(timespec_to_ns(time) + by)
+               : time;
+}
+
+struct timespec clocks_seen_file_time(struct timespec real) {
+    const LogPlayback *shared = playback_of_clocks();
+    return shared ? move_file_time(real, shared->files_since, shared->file_offset) : real;
+}
+
+struct timespec clocks_real_file_time(struct timespec seen) {
+    const LogPlayback *shared = playback_of_clocks();
+    return shared ? move_file_time(seen, shared->files_since + shared->file_offset,
+                                   -shared->file_offset)
+                  : seen;
+}

@@ -1,0 +1,131 @@
+#include "pids.h"
+
+#include "interpose.h"
+#include "lane.h"
+#include "library.h"
+#include "playback.h"
+#include "sys.h"
+#include "words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum {
+    ROOM_FOR_IDS = 32
+};
+
+static uint32_t count_pids(void) {
+    const LogPlayback *shared = playback();
+    uint32_t count = shared ? shared->pid_count : 0;
+    return count < LOG_MAX_PIDS ? count : LOG_MAX_PIDS;
+}
+
+static LogPid *add_pid(pid_t seen) {
+    LogPlayback *shared = playback();
+    uint32_t index =
+        seen > 0 && shared->pid_count < LOG_MAX_PIDS ? shared->pid_count++ : UINT32_MAX;
+    if (index >= LOG_MAX_PIDS)
+        return NULL;
+    shared->pids[index].real = 0;
+    shared->pids[index].seen = seen;
+    return &shared->pids[index];
+}
+
+void pids_start(void) {
+    LogPlayback *shared = playback();
+    if (atomic_exchange(&shared->has_begun, true))
+        return;
+    shared->first_process = (pid_t)sys_call(SYS_getpid);
+    shared->real_parent = (pid_t)sys_call(SYS_getppid);
+    LogPid *own = add_pid(shared->pid);
+    if (own)
+        own->real = shared->first_process;
+}
+
+pid_t library_seen_pid(pid_t real) {
+    for (uint32_t i = real < -1 || real > 0 ? count_pids() : 0; i-- > 0;) {
+        const LogPid *pid = &playback()->pids[i];
+        if (pid->real == real || -pid->real == real)
+            return real < 0 ? -pid->seen : pid->seen;
+    }
+    return real;
+}
+
+/* Ids in a container are as low as those in a replay, so a real one may equal a recorded one. */
+static bool is_unmapped_child(pid_t pid) {
+    siginfo_t child;
+    return library_seen_pid(pid) == pid &&
+           sys_call(SYS_waitid, P_PID, pid, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+pid_t library_real_pid(pid_t seen) {
+    const LogPlayback *shared = playback();
+    if (!shared || (seen >= -1 && seen <= 0))
+        return seen;
+    for (uint32_t i = count_pids(); i-- > 0;) {
+        const LogPid *pid = &shared->pids[i];
+        if ((pid->seen == seen || -pid->seen == seen) && pid->real && !is_unmapped_child(pid->seen))
+            return seen < 0 ? -pid->real : pid->real;
+    }
+    return seen == shared->parent && !is_unmapped_child(seen) ? shared->real_parent : seen;
+}
+
+WRAP(pid_t, getppid, (void)) {
+    pid_t real = REAL(getppid)();
+    const LogPlayback *shared = playback();
+    return shared && shared->parent && sys_call(SYS_getpid) == shared->first_process
+               ? shared->parent
+               : library_seen_pid(real);
+}
+
+/* Both sides fill in the real id, as either may be the first to need it. */
+WRAP(pid_t, fork, (void)) {
+    const TapeStream *stream =
+        playback() ? tape_find(&monitor.log,
+                               playback_key(lane_next_name(), SOURCE_PID, sizeof(pid_t)), false)
+                   : NULL;
+    const pid_t *recorded = tape_value(&monitor.log, stream, 0, sizeof(pid_t));
+    LogPid *pid = recorded ? add_pid(*recorded) : NULL;
+    pid_t child = REAL(fork)();
+    if (!pid || child < 0)
+        return child;
+    pid->real = child ? child : (pid_t)sys_call(SYS_getpid);
+    return child ? pid->seen : 0;
+}
+
+size_t pids_path_room(const char *path) {
+    const LogPlayback *shared = playback();
+    return shared && (shared->pid_count > 0 || shared->parent) && path &&
+                   words_after(path, "/proc/")
+               ? strlen(path) + ROOM_FOR_IDS
+               : 0;
+}
+
+/* Copies one part of the path, and returns what follows it. */
+static const char *add_part(WordBuffer *real, const char *part) {
+    size_t length = 0;
+    uint64_t number = 0;
+    for (; part[length] >= '0' && part[length] <= '9' && number <= INT_MAX / 10 - 1; length++)
+        number = 10 * number + (uint64_t)(part[length] - '0');
+    if (number > 0 && (part[length] == '/' || !part[length])) {
+        words_add_number(real, (uint64_t)library_real_pid((pid_t)number), 10);
+        return part + length;
+    }
+    while (part[length] && part[length] != '/')
+        length++;
+    words_add_bytes(real, part, length);
+    return part + length;
+}
+
+const char *pids_real_path(const char *path, char *room, size_t size) {
+    WordBuffer real = words_buffer(room, size);
+    words_add(&real, "/proc/");
+    const char *rest = add_part(&real, path + strlen("/proc/"));
+    if (words_after(rest, "/task/")) {
+        words_add(&real, "/task/");
+        rest = add_part(&real, rest + strlen("/task/"));
+    }
+    words_add(&real, rest);
+    return room;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <sys/stat.h>
+
+/* Turns the times that statx has given into the program's. */
+void path_show_statx(struct statx *st);

@@ -1,0 +1,117 @@
+/* The calls that take or give a process id (pids.h), and those that name the host. */
+#include "interpose.h"
+#include "library.h"
+#include "playback.h"
+#include "sys.h"
+#include "words.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#define IN(pid) library_real_pid(pid)
+
+#define WRAP_GIVING(name, parameters, arguments)                                                   \
+    WRAP(pid_t, name, parameters) {                                                                \
+        return library_seen_pid(CALL_REAL(name, arguments));                                       \
+    }
+
+WRAP_GIVING(getpid, (void), ())
+WRAP_GIVING(gettid, (void), ())
+WRAP_GIVING(getpgrp, (void), ())
+WRAP_GIVING(setsid, (void), ())
+WRAP_GIVING(getpgid, (pid_t pid), (IN(pid)))
+WRAP_GIVING(getsid, (pid_t pid), (IN(pid)))
+WRAP_GIVING(tcgetpgrp, (int fd), (fd))
+WRAP_GIVING(tcgetsid, (int fd), (fd))
+
+#define WRAP_TAKING(name, version, parameters, arguments)                                          \
+    WRAP_VERSION(int, name, version, parameters) {                                                 \
+        return CALL_REAL(name, arguments);                                                         \
+    }
+
+#if defined(__x86_64__)
+#define AFFINITY_VERSION "GLIBC_2.3.4"
+#else
+#define AFFINITY_VERSION NULL
+#endif
+
+/* The id of a user is no process's. */
+static int priority_target(int kind, int id) {
+    return kind == PRIO_USER ? id : IN(id);
+}
+
+WRAP_TAKING(kill, NULL, (pid_t pid, int signal), (IN(pid), signal))
+WRAP_TAKING(killpg, NULL, (pid_t group, int signal), (IN(group), signal))
+WRAP_TAKING(tgkill, NULL, (pid_t pid, pid_t thread, int signal), (IN(pid), IN(thread), signal))
+WRAP_TAKING(sigqueue, NULL, (pid_t pid, int signal, union sigval value), (IN(pid), signal, value))
+WRAP_TAKING(setpgid, NULL, (pid_t pid, pid_t group), (IN(pid), IN(group)))
+WRAP_TAKING(tcsetpgrp, NULL, (int fd, pid_t group), (fd, IN(group)))
+WRAP_TAKING(getpriority, NULL, (int kind, int id), (kind, priority_target(kind, id)))
+WRAP_TAKING(setpriority, NULL, (int kind, int id, int level),
+            (kind, priority_target(kind, id), level))
+WRAP_TAKING(prlimit, NULL, (pid_t pid, int resource, void *limit, void *old),
+            (IN(pid), resource, limit, old))
+WRAP_TAKING(prlimit64, NULL, (pid_t pid, int resource, void *limit, void *old),
+            (IN(pid), resource, limit, old))
+WRAP_TAKING(sched_getaffinity, AFFINITY_VERSION, (pid_t pid, size_t size, void *set),
+            (IN(pid), size, set))
+WRAP_TAKING(sched_setaffinity, AFFINITY_VERSION, (pid_t pid, size_t size, void *set),
+            (IN(pid), size, set))
+WRAP_TAKING(sched_getscheduler, NULL, (pid_t pid), (IN(pid)))
+WRAP_TAKING(sched_setscheduler, NULL, (pid_t pid, int policy, void *values),
+            (IN(pid), policy, values))
+WRAP_TAKING(sched_getparam, NULL, (pid_t pid, void *values), (IN(pid), values))
+WRAP_TAKING(sched_setparam, NULL, (pid_t pid, void *values), (IN(pid), values))
+WRAP_TAKING(clock_getcpuclockid, NULL, (pid_t pid, void *clock), (IN(pid), clock))
+
+WRAP(long, ptrace, (int request, pid_t pid, void *address, void *data)) {
+    return REAL(ptrace)(request, IN(pid), address, data);
+}
+
+REPLACE(int, pidfd_open, (pid_t pid, unsigned flags)) {
+    int fd = (int)sys_call(SYS_pidfd_open, IN(pid), flags);
+    errno = fd < 0 ? -fd : errno;
+    return fd < 0 ? -1 : fd;
+}
+
+#define WRAP_FCNTL(name)                                                                           \
+    WRAP(int, name, (int fd, int command, ...)) {                                                  \
+        va_list rest;                                                                              \
+        va_start(rest, command);                                                                   \
+        long argument = va_arg(rest, long);                                                        \
+        va_end(rest);                                                                              \
+        int result = REAL(name)(fd, command, command == F_SETOWN ? IN((int)argument) : argument);  \
+        return command == F_GETOWN ? library_seen_pid(result) : result;                            \
+    }
+
+WRAP_FCNTL(fcntl)
+WRAP_FCNTL(fcntl64)
+
+/* The developer's host, or NULL. */
+static const char *recorded_host(void) {
+    const LogPlayback *shared = playback();
+    return shared && shared->host[0] ? shared->host : NULL;
+}
+
+WRAP(int, uname, (struct utsname * names)) {
+    int result = REAL(uname)(names);
+    if (result == 0 && recorded_host())
+        memcpy(names->nodename, recorded_host(), sizeof names->nodename);
+    return result;
+}
+
+WRAP(int, gethostname, (char *name, size_t size)) {
+    if (!recorded_host())
+        return REAL(gethostname)(name, size);
+    size_t needed = strlen(recorded_host()) + 1;
+    memcpy(name, recorded_host(), needed < size ? needed : size);
+    errno = needed > size ? ENAMETOOLONG : errno;
+    return needed > size ? -1 : 0;
+}
+
+WRAP(int, __gethostname_chk, (char *name, size_t size, size_t room)) {
+    return size > room ? REAL(__gethostname_chk)(name, size, room) : wrap_gethostname(name, size);
+}

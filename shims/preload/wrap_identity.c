@@ -1,0 +1,57 @@
+/* The calls by which a process learns its id, its parent's and the name of its host. */
+#include "interpose.h"
+#include "lane.h"
+#include "monitor.h"
+#include "sys.h"
+#include "values.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+
+/* A child of vfork runs in its parent's memory, and has no lane of its own. */
+static Observer *first_to_ask(Source source) {
+    static pid_t askers[SOURCES - SOURCE_FIRST_FACT];
+    Observer *observer = monitor_program();
+    pid_t *asker = &askers[source - SOURCE_FIRST_FACT];
+    if (!observer || *asker == lane_process() || sys_call(SYS_getpid) != lane_process())
+        return NULL;
+    *asker = lane_process();
+    return observer;
+}
+
+static pid_t note_pid(Source source, pid_t pid) {
+    Observer *observer = first_to_ask(source);
+    if (observer)
+        values_note(observer, lane_process_name(), source, &(struct iovec){&pid, sizeof pid},
+                    sizeof pid);
+    return pid;
+}
+
+WRAP(pid_t, getpid, (void)) {
+    return note_pid(SOURCE_PID, REAL(getpid)());
+}
+
+WRAP(pid_t, getppid, (void)) {
+    return note_pid(SOURCE_PARENT_PID, REAL(getppid)());
+}
+
+static int note_host(const char *name, int result) {
+    Observer *observer = result == 0 ? first_to_ask(SOURCE_HOST) : NULL;
+    if (observer)
+        values_note(observer, lane_process_name(), SOURCE_HOST,
+                    &(struct iovec){(void *)name, strlen(name)}, strlen(name));
+    return result;
+}
+
+WRAP(int, uname, (struct utsname * names)) {
+    int result = REAL(uname)(names);
+    return result == 0 ? note_host(names->nodename, result) : result;
+}
+
+WRAP(int, gethostname, (char *name, size_t size)) {
+    return note_host(name, REAL(gethostname)(name, size));
+}
+
+WRAP(int, __gethostname_chk, (char *name, size_t size, size_t room)) {
+    return note_host(name, REAL(__gethostname_chk)(name, size, room));
+}

@@ -1,0 +1,21 @@
+/* The calls that make threads, so that each records its values in a lane of its own. Both end in a
+ * jump, which keeps them out of the stacks that sanitizers note. */
+#include "interpose.h"
+#include "monitor.h"
+#include "wrap_values.h"
+
+static ThreadStart prepare(ThreadStart start) {
+    random_reach_into_v8();
+    return monitor_program() ? lane_prepare(start, NULL) : start;
+}
+
+WRAP(int, pthread_create,
+     (void *thread, const void *attributes, void *(*routine)(void *), void *argument)) {
+    ThreadStart start = prepare((ThreadStart){routine, argument});
+    return REAL(pthread_create)(thread, attributes, start.routine, start.argument);
+}
+
+WRAP(int, thrd_create, (void *thread, void *(*routine)(void *), void *argument)) {
+    ThreadStart start = prepare((ThreadStart){routine, argument});
+    return REAL(thrd_create)(thread, start.routine, start.argument);
+}

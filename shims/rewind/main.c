@@ -1,0 +1,39 @@
+/* `afid-rewind PROGRAM [ARG...]`: a debugger's exec-wrapper in a replay.
+ *
+ * A debugger runs unwatched, and so would the program that it starts. This sets the case's recorded
+ * values and connections back to their beginning, and becomes the program with the replay's library
+ * inside. */
+#include "inject.h"
+#include "launch.h"
+#include "sandbox_paths.h"
+#include "tape.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    EXIT_CANNOT_RUN = 126
+};
+
+int main(int count, char **arguments) {
+    static EventLog log;
+    LogAddress address;
+    if (count < 2 || !inject_read_address(getenv(INJECT_OUTER_VARIABLE), &address) ||
+        !eventlog_attach(&log, &address) || !eventlog_has(&log, LOG_REPLAY)) {
+        dprintf(STDERR_FILENO,
+                "afid: afid-rewind is a helper of afid, and not meant to be run by hand\n");
+        return 2;
+    }
+    unsetenv(INJECT_OUTER_VARIABLE);
+    unsetenv(SANDBOX_REWIND_VARIABLE);
+    tape_rewind(&log);
+    Launch launch = {launch_route(&log, arguments[1], NULL), arguments[1], arguments + 1, environ};
+    void *room = malloc(launch_room(&launch));
+    if (room)
+        execve(launch.path, launch.arguments, launch_prepare(&log, &launch, room).variables);
+    dprintf(STDERR_FILENO, "afid: cannot run %s: %s\n", arguments[1], strerror(errno));
+    _exit(EXIT_CANNOT_RUN);
+}
