@@ -139,6 +139,10 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
         store_content(&intake, test, &test->ambient->values, "its recorded values");
         store_content(&intake, test, &test->ambient->zone, "its time zone");
     }
+    if (test->network) {
+        store_content(&intake, test, &test->network->received, "its network input");
+        store_content(&intake, test, &test->network->steps, "its network input");
+    }
     identify_code(&intake, test);
 
     g_autoptr(CaseRow) row = case_row_new();

@@ -23,6 +23,27 @@ static json_t *ambient_json(const Ambient *ambient) {
                      output_text(ambient->host), "time_zone", output_text(zone));
 }
 
+static json_t *network_json(const Network *network) {
+    if (!network)
+        return json_null();
+    json_t *connections = json_array();
+    FOR_EACH (const Connection, connection, network->connections)
+        json_array_append_new(
+            connections,
+            json_pack(
+                "{ss so so sI so}", "role", connection->listener ? "server" : "client", "peer",
+                output_text(connection->peer), "local", output_text(connection->local), "size",
+                (json_int_t)connection->size, "error",
+                output_text(connection->error ? strerrorname_np((int)connection->error) : NULL)));
+    json_t *lookups = json_array();
+    FOR_EACH (const Lookup, lookup, network->lookups)
+        json_array_append_new(lookups, json_pack("{so so so}", "name", output_text(lookup->name),
+                                                 "canonical", output_text(lookup->canonical),
+                                                 "addresses", output_words(lookup->addresses)));
+    return json_pack("{so so so}", "connections", connections, "sha256",
+                     output_text(network->received), "lookups", lookups);
+}
+
 json_t *case_to_json(const Context *context, const Case *test) {
     json_t *inputs = json_array();
     json_t *absent = json_array();
@@ -46,12 +67,12 @@ json_t *case_to_json(const Context *context, const Case *test) {
     FOR_EACH (const Code, one, test->code)
         json_array_append_new(code, output_text(one->path));
     return json_pack(
-        "{so so ss sI so so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
+        "{so so ss sI so so so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
         output_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
         (json_int_t)test->stdin_size +
             (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
         "dialogue", dialogue_json(context, test), "expected", output_text(test->expected_name),
         "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
-        "ambient", ambient_json(test->ambient), "withheld_variables", output_words(test->withheld),
-        "gaps", output_words(test->gaps));
+        "ambient", ambient_json(test->ambient), "network", network_json(test->network),
+        "withheld_variables", output_words(test->withheld), "gaps", output_words(test->gaps));
 }

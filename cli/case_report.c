@@ -9,6 +9,7 @@
 
 enum {
     MAX_INPUTS = 12,
+    MAX_CONNECTIONS = 4,
     MAX_PREVIEW = 240,
 };
 
@@ -17,18 +18,61 @@ static const char *shown_path(const Case *test, const char *path) {
     return !below ? path : *below ? below : ".";
 }
 
+static void print_preview(const char *data, size_t size) {
+    if (size == 0 || size > MAX_PREVIEW || !g_utf8_validate(data, (gssize)size, NULL))
+        return;
+    g_autofree char *text = text_from_output(data, size);
+    g_auto(GStrv) lines = output_lines(text, strlen(text));
+    for (guint i = 0; lines[i] && i < OUTPUT_MAX_LINES; i++)
+        output_line("      | %s", lines[i]);
+}
+
 static void print_content(const Context *context, const char *name, const char *hash, int64_t size,
                           const char *note) {
     g_autofree char *amount = text_size(size);
     output_line("    %s (%s%s)", name, amount, note);
     g_autoptr(GBytes) bytes =
         size > 0 && size <= MAX_PREVIEW ? blobs_get(context->home, hash) : NULL;
-    const char *data = bytes ? g_bytes_get_data(bytes, NULL) : NULL;
-    if (!data || !g_utf8_validate(data, (gssize)g_bytes_get_size(bytes), NULL))
-        return;
-    g_auto(GStrv) lines = output_lines(data, g_bytes_get_size(bytes));
-    for (guint i = 0; lines[i] && i < OUTPUT_MAX_LINES; i++)
-        output_line("      | %s", lines[i]);
+    if (bytes)
+        print_preview(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+static void print_lookups(const GPtrArray *lookups) {
+    g_autoptr(GHashTable) shown = table_new(NULL);
+    FOR_EACH (const Lookup, lookup, lookups) {
+        const char *answer = lookup->reverse              ? lookup->canonical
+                             : lookup->addresses->len > 0 ? lookup->addresses->pdata[0]
+                                                          : NULL;
+        if (g_hash_table_size(shown) < MAX_CONNECTIONS && set_add(shown, lookup->name))
+            output_line("    looked up %s: %s", lookup->name, answer ? answer : "not found");
+    }
+}
+
+/* The last connections, as the fault came after them. */
+static void print_network(const Context *context, const Network *network) {
+    g_autoptr(GBytes) received = blobs_get(context->home, network->received);
+    guint count = network->connections->len;
+    size_t end = 0;
+    print_lookups(network->lookups);
+    if (count > MAX_CONNECTIONS)
+        output_line("    %u earlier connection%s; see `afid show --json`", count - MAX_CONNECTIONS,
+                    text_plural(count - MAX_CONNECTIONS));
+    FOR_EACH (const Connection, connection, network->connections) {
+        size_t size = (size_t)connection->size;
+        g_autofree char *amount = text_size(connection->size);
+        end += size;
+        if (connection_index + MAX_CONNECTIONS < count)
+            continue;
+        if (connection->error)
+            output_line("    could not connect to %s: %s", connection->peer,
+                        g_strerror((int)connection->error));
+        else if (connection->listener)
+            output_line("    a client of %s sent %s", connection->local, amount);
+        else
+            output_line("    %s sent %s", connection->peer, amount);
+        if (received && end <= g_bytes_get_size(received))
+            print_preview((const char *)g_bytes_get_data(received, NULL) + end - size, size);
+    }
 }
 
 static void print_dialogue(const Context *context, const Case *test) {
@@ -84,6 +128,8 @@ void case_print_report(const Context *context, const Case *test, guint number, g
     if (test->stdin_size > 0)
         print_content(context, "stdin", test->stdin_content, test->stdin_size, "");
     print_dialogue(context, test);
+    if (test->network)
+        print_network(context, test->network);
     if (test->expected)
         output_line("    stdout is to equal %s, as that was then", test->expected_name);
     guint shown = 0;

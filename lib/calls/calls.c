@@ -115,21 +115,21 @@ const SystemCall system_calls[] = {
     {"setsid", TOUCH_FENCED, -1, -1, -1, DEED_GROUP},
     {"setpgid", TOUCH_FENCED, -1, -1, 1, DEED_GROUP},
     {"socket", TOUCH_FENCED, -1, -1, -1, DEED_SOCKET},
-    {"socketpair", TOUCH_FENCED, -1, -1, -1, DEED_SOCKET},
+    {"socketpair", TOUCH_FENCED, -1, -1, -1, DEED_SOCKET_PAIR},
     {"connect", TOUCH_FENCED, -1, -1, -1, DEED_CONNECT},
-    {"sendto", TOUCH_FENCED, -1, -1, 3, DEED_CONNECT},
-    {"sendmmsg", TOUCH_FENCED, -1, -1, 3, DEED_CONNECT},
-    {"sendmsg", TOUCH_FENCED, -1, -1, 2, DEED_CONNECT},
-    {"io_uring_setup", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
+    {"sendto", TOUCH_FENCED, -1, -1, 3, DEED_FAST_OPEN},
+    {"sendmmsg", TOUCH_FENCED, -1, -1, 3, DEED_FAST_OPEN},
+    {"sendmsg", TOUCH_FENCED, -1, -1, 2, DEED_FAST_OPEN},
+    {"io_uring_setup", TOUCH_FENCED, -1, -1, -1, DEED_BYPASS},
     {"pidfd_send_signal", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
-    {"socketcall", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
+    {"socketcall", TOUCH_FENCED, -1, -1, -1, DEED_BYPASS},
     {"name_to_handle_at", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
     {"fanotify_init", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
     {"add_key", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
     {"request_key", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
     {"keyctl", TOUCH_FENCED, -1, -1, -1, DEED_DO_WITHOUT},
-    {"bind", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
-    {"listen", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
+    {"bind", TOUCH_FENCED, -1, -1, -1, DEED_BIND},
+    {"listen", TOUCH_FENCED, -1, -1, -1, DEED_LISTEN},
     {"chroot", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
     {"ipc", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
     {"shmget", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
@@ -146,6 +146,12 @@ const SystemCall system_calls[] = {
     {"msgctl", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
     {"mq_open", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
     {"mq_unlink", TOUCH_FENCED, -1, -1, -1, DEED_GIVE_UP},
+    {"accept", TOUCH_SOCKET, -1, -1, -1, DEED_ACCEPT},
+    {"accept4", TOUCH_SOCKET, -1, -1, 3, DEED_ACCEPT},
+    {"getsockname", TOUCH_SOCKET, -1, -1, -1, DEED_OWN_NAME},
+    {"getpeername", TOUCH_SOCKET, -1, -1, -1, DEED_PEER_NAME},
+    {"setsockopt", TOUCH_SOCKET, -1, -1, -1, DEED_SET_OPTION},
+    {"getsockopt", TOUCH_SOCKET, -1, -1, -1, DEED_GET_OPTION},
     {0},
 };
 
@@ -160,6 +166,10 @@ const SystemCall *system_call_find(uint32_t architecture, int number) {
             *slot = call;
     free(name);
     return *slot;
+}
+
+const SystemCall *system_call_find_native(int number) {
+    return system_call_find(seccomp_arch_native(), number);
 }
 
 SystemCall system_call_second(const SystemCall *call) {

@@ -2,6 +2,7 @@
  * their filters from this one table, and answer them by it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -33,6 +34,8 @@ typedef enum {
     TOUCH_OTHER,      /* on a path, or else on the descriptor */
     TOUCH_OTHER_LINK, /* does not follow a final symlink */
     TOUCH_FENCED,
+    /* Only a replay with network input stops these. */
+    TOUCH_SOCKET,
 } Touch;
 
 /* What the redirect engine does about a call. */
@@ -67,10 +70,22 @@ typedef enum {
     DEED_SIGNAL_OWNER, /* fcntl */
     DEED_CONTROL,      /* ioctl */
     DEED_GROUP,        /* makes a process group, or joins the one in `flags` */
-    DEED_SOCKET,
-    DEED_CONNECT, /* or a send that connects, by its `flags` */
+    DEED_SOCKET_PAIR,
+    DEED_FAST_OPEN, /* a send that connects, by its `flags` */
     DEED_DO_WITHOUT,
     DEED_GIVE_UP,
+    DEED_FIRST_NETWORK,
+    DEED_SOCKET = DEED_FIRST_NETWORK,
+    DEED_CONNECT,
+    DEED_BIND,
+    DEED_LISTEN,
+    DEED_BYPASS, /* another way to make such calls */
+    /* With TOUCH_SOCKET: */
+    DEED_ACCEPT,
+    DEED_OWN_NAME,
+    DEED_PEER_NAME,
+    DEED_SET_OPTION,
+    DEED_GET_OPTION,
 } Deed;
 
 typedef struct {
@@ -87,6 +102,11 @@ extern const SystemCall system_calls[];
 
 /* By the architecture and number in a notification; NULL if it is not in the table. */
 const SystemCall *system_call_find(uint32_t architecture, int number);
+const SystemCall *system_call_find_native(int number);
+
+static inline bool system_call_is_for_network(const SystemCall *call) {
+    return call->deed >= DEED_FIRST_NETWORK;
+}
 
 /* The same call with `dir` and `path` set to its second path, as of a rename or a link. */
 SystemCall system_call_second(const SystemCall *call);

@@ -67,6 +67,8 @@ static void add_monitor_rules(scmp_filter_ctx filter, const SystemCall *call, in
         seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
         break;
     default:
+        if (call->deed == DEED_CONNECT || call->deed == DEED_LISTEN)
+            seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
         break;
     }
 }
@@ -105,7 +107,7 @@ static int add_fence_rules(scmp_filter_ctx filter, const SystemCall *call, int n
         return stop_for_commands(filter, number, call->deed == DEED_CONTROL ? controls : owners);
     if (call->deed == DEED_PROCESS)
         return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1, SCMP_A0(SCMP_CMP_NE, 0));
-    if (call->deed == DEED_CONNECT && call->flags >= 0)
+    if (call->deed == DEED_FAST_OPEN)
         return seccomp_rule_add(
             filter, SCMP_ACT_NOTIFY, number, 1,
             SCMP_CMP((unsigned)call->flags, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN));
@@ -129,14 +131,16 @@ static long refuse_newer_calls(void) {
 static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
-                     scope & FILTER_FENCE ? SCMP_ACT_ERRNO(ENOSYS) : SCMP_ACT_ALLOW);
+                     scope & (FILTER_FENCE | FILTER_NETWORK) ? SCMP_ACT_ERRNO(ENOSYS)
+                                                             : SCMP_ACT_ALLOW);
     long result = seccomp_arch_add(filter, NARROW_ARCHITECTURE);
     for (const SystemCall *call = system_calls; call->name && result == 0; call++) {
         int number = seccomp_syscall_resolve_name(call->name);
         bool is_for_terminal = call->touch >= TOUCH_READ && call->touch <= TOUCH_POLL;
-        if (call->touch <= TOUCH_LIST || (is_for_terminal && (scope & FILTER_TERMINAL)))
+        if (call->touch <= TOUCH_LIST || (is_for_terminal && (scope & FILTER_TERMINAL)) ||
+            (system_call_is_for_network(call) && (scope & FILTER_NETWORK)))
             result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
-        else if (call->touch > TOUCH_EXIT && (scope & FILTER_FENCE))
+        else if (call->touch > TOUCH_EXIT && call->touch <= TOUCH_FENCED && (scope & FILTER_FENCE))
             result = add_fence_rules(filter, call, number);
         else if (scope & FILTER_MONITOR)
             add_monitor_rules(filter, call, number, scope);

@@ -6,7 +6,8 @@
 
 /* Every filter stops the calls that name a path or list a folder. These stop more. */
 enum {
-    /* Code that is mapped, files that are cut, exits, stderr, and stdin as descriptor 0. */
+    /* Code that is mapped, files that are cut, exits, stderr, stdin as descriptor 0, and the first
+     * step towards a connection. */
     FILTER_MONITOR = 1 << 0,
     FILTER_STDOUT = 1 << 1,
     FILTER_TERMINAL = 1 << 2, /* reads, writes and polls of any descriptor */
@@ -15,6 +16,7 @@ enum {
     FILTER_FENCE = 1 << 3,
     FILTER_RANDOM =
         1 << 4, /* getrandom, and reads of the spare descriptors; the monitor has them too */
+    FILTER_NETWORK = 1 << 5, /* all that gives a socket an address, or asks for one */
 };
 
 /* A filter knows a descriptor only by its number, and stopping every read would slow all of them.

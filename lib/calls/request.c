@@ -14,7 +14,8 @@
 enum {
     SYNC_WAKE_UP = 1,
     PAGE = 4096,
-    KERNEL_RESTART = 513, /* ERESTARTNOINTR, which never reaches a program */
+    KERNEL_INTERRUPTED = 512, /* ERESTARTSYS: EINTR or a restart, as the handler has it */
+    KERNEL_RESTART = 513,     /* ERESTARTNOINTR, which never reaches a program */
 };
 
 void request_prepare_listener(int listener) {
@@ -48,6 +49,10 @@ void request_answer(const Request *request, long result) {
 
 void request_restart(const Request *request) {
     request_answer(request, -KERNEL_RESTART);
+}
+
+void request_interrupt(const Request *request) {
+    request_answer(request, -KERNEL_INTERRUPTED);
 }
 
 int request_answer_with(const Request *request, int fd, int number, int flags) {

@@ -36,6 +36,9 @@ void request_answer(const Request *request, long result);
 /* Has the call made again. A tracer must have interrupted the thread. */
 void request_restart(const Request *request);
 
+/* Ends the call as the signal that is pending for its thread would have. */
+void request_interrupt(const Request *request);
+
 /* Ends the call with a copy of `fd`, as descriptor `number`, or the lowest if that is -1. Returns
  * that number, or a negative errno with the call still waiting. */
 int request_answer_with(const Request *request, int fd, int number, int flags);

@@ -80,9 +80,14 @@ bool capture_loads_code(const Capture *capture, const Event *event, CodeKind *ki
 const char *capture_guest(const Capture *capture, const Process *process);
 bool capture_is_test_runner(const Process *process);
 
-/* stdin_record.c and dialogue_record.c: each returns LogHeader.uses as of the last read, or 0. */
+/* stdin_record.c, dialogue_record.c and network_record.c: each returns LogHeader.uses as of the
+ * last read, or 0. */
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test);
 uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test);
+uint32_t capture_network(const Capture *capture, const Process *process, Case *test);
+
+/* lookup_record.c */
+void capture_lookups(const Capture *capture, const Process *process, Network *network);
 
 /* ambient_record.c */
 void capture_ambient(const Capture *capture, const Process *process, Case *test);

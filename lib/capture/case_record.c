@@ -90,10 +90,24 @@ static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test)
     }
 }
 
-static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t stdin_used,
-                        uint32_t typed_used) {
-    uint32_t latest = MAX(stdin_used, typed_used);
-    test->last_input = latest ? g_strdup(latest == stdin_used ? CASE_STDIN : CASE_TYPED) : NULL;
+/* Returns LogHeader.uses as of the last read of any of them. */
+static uint32_t take_streams(const Capture *capture, const Process *process, Case *test) {
+    static const char *const names[] = {CASE_STDIN, CASE_TYPED, CASE_NETWORK};
+    uint32_t uses[G_N_ELEMENTS(names)];
+    uses[0] = capture_stdin(capture, process, test);
+    uses[1] = capture_dialogue(capture, process, test);
+    uses[2] = capture_network(capture, process, test);
+    uint32_t latest = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (uses[i] > latest) {
+            latest = uses[i];
+            string_replace(&test->last_input, g_strdup(names[i]));
+        }
+    return latest;
+}
+
+/* `latest` is what take_streams has returned. */
+static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t latest) {
     FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
         if (is_needed(node) && node->used > latest) {
@@ -204,10 +218,9 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     strings_add_all(test->toolchains, capture->toolchains);
     note_gaps(capture, process, test);
     pin_code(capture, past_tree_code(tree), test);
-    uint32_t stdin_used = capture_stdin(capture, process, test);
-    uint32_t typed_used = capture_dialogue(capture, process, test);
+    uint32_t streams_used = take_streams(capture, process, test);
     keep_contents(capture, past_tree_nodes(tree), test);
-    take_inputs(past_tree_nodes(tree), test, stdin_used, typed_used);
+    take_inputs(past_tree_nodes(tree), test, streams_used);
     capture_scrub_file(capture, &test->stdin_content, &test->stdin_size);
     FOR_EACH (Input, input, test->inputs)
         capture_scrub_file(capture, &input->content, &input->size);

@@ -40,7 +40,8 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
               FIELD(Case, by_test_runner, FLAG), FIELD(Case, duration, NUMBER),
               FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
-              FIELD_OF(Case, ambient, RECORD, &ambient_schema), FIELD(Case, refusal, TEXT));
+              FIELD_OF(Case, ambient, RECORD, &ambient_schema),
+              FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT));
 
 bool case_check(const Case *test, GError **error) {
     if (test->version > CASE_VERSION) {
@@ -57,6 +58,8 @@ bool case_check(const Case *test, GError **error) {
     FOR_EACH (const Turn, turn, test->dialogue)
         if (turn->size < 0 || turn->size > G_MAXINT32)
             return FAIL_DAMAGED(error, "the case's dialogue is not valid");
+    if (test->network && !network_is_valid(test->network))
+        return FAIL_DAMAGED(error, "the case's network input is not valid");
     return true;
 }
 
@@ -79,6 +82,19 @@ static bool is_volatile(const char *entry) {
             return true;
     return words_contain("_ OLDPWD SHLVL STY GPG_TTY MAKEFLAGS MFLAGS TERM_SESSION_ID ", entry,
                          strcspn(entry, "="));
+}
+
+/* Ports, and how the bytes were split up, differ from run to run. */
+static void add_network(GHashTable *facts, const Network *network) {
+    if (network->received)
+        g_hash_table_add(facts, g_strconcat("\nreceived ", network->received, NULL));
+    FOR_EACH (const Connection, connection, network->connections)
+        g_hash_table_add(facts, g_strdup_printf("\nconnection %u %" PRId64 " %" PRId64,
+                                                connection->size ? connection_index : 0,
+                                                connection->size, connection->error));
+    FOR_EACH (const Lookup, lookup, network->lookups)
+        if (lookup->error)
+            g_hash_table_add(facts, g_strconcat("\nunknown ", lookup->name, NULL));
 }
 
 char *case_key(const Case *test) {
@@ -108,6 +124,8 @@ char *case_key(const Case *test) {
         FOR_EACH (const char, name, input->entries)
             g_hash_table_add(facts, g_build_filename(input->path, name, NULL));
     }
+    if (test->network)
+        add_network(facts, test->network);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(facts);
     FOR_EACH (const char, fact, sorted)
         add_text(sum, fact);
@@ -122,7 +140,7 @@ int64_t case_typed_size(const Case *test) {
 }
 
 int64_t case_size(const Case *test) {
-    int64_t size = test->stdin_size + case_typed_size(test);
+    int64_t size = test->stdin_size + case_typed_size(test) + network_size(test->network);
     FOR_EACH (const Input, input, test->inputs)
         size += input->content && input->use != USE_NEARBY ? input->size : 0;
     return size;

@@ -6,12 +6,14 @@
 
 #include "ambient.h"
 #include "failure.h"
+#include "network.h"
 #include "record.h"
 
 #define CASE_VERSION 1
-/* Case.last_input, if that was stdin or the terminal. */
+/* Case.last_input, if that was stdin, the terminal or a socket. */
 #define CASE_STDIN "-"
 #define CASE_TYPED "typed"
+#define CASE_NETWORK "network input"
 /* What a replay gets in place of a password, or of a variable that was too secret to store. */
 #define CASE_STAND_IN "withheld-by-afid"
 
@@ -111,12 +113,15 @@ typedef struct {
     char *typed;         /* a content: the answers, one after the other */
     char *expected;      /* a content: what stdout is to be */
     char *expected_name;
-    Ambient *ambient;        /* NULL: a replay gets the real time, randomness and identity */
+    Ambient *ambient; /* NULL: a replay gets the real time, randomness and identity */
+    Network *
+        network; /* NULL if it neither had connections from or to outside, listened nor looked up */
     GPtrArray *inputs;       /* a folder comes before what is in it */
     GPtrArray *code;         /* the main program first */
     GPtrArray *toolchains;   /* folders outside the system that count as environment */
     char *script_extensions; /* those that its interpreters load as code, each before a space */
-    char *last_input; /* the path of the input that was read last, CASE_STDIN, CASE_TYPED or NULL */
+    char
+        *last_input; /* the path of the input that was read last, one of the three above, or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
     bool follows_build; /* the command built first, and its inputs are as that left them */
@@ -142,7 +147,7 @@ char *case_key(const Case *test);
 /* The bytes of all answers in its dialogue. */
 int64_t case_typed_size(const Case *test);
 
-/* The bytes of its inputs, stdin and answers. */
+/* The bytes of its inputs, stdin, answers and network input. */
 int64_t case_size(const Case *test);
 
 /* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */

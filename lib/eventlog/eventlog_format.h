@@ -16,6 +16,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #define LOG_MAGIC UINT64_C(0x31676f6c64696661) /* "afidlog1" */
 
@@ -35,6 +36,12 @@ enum {
     LOG_RUN_SIZE = 48,
     LOG_PROMPT_SIZE = 256,
     LOG_MAX_PIDS = 1024,
+    LOG_MAX_SOCKETS = 4096,      /* connections and listeners in one command */
+    LOG_MAX_RECEIVED = 16 << 20, /* bytes on them */
+    LOG_MAX_RECEIVED_EVENTS = 1 << 16,
+    LOG_MAX_LOOKUPS = 1024,
+    LOG_MAX_HOSTS = 16, /* addresses of one name */
+    LOG_NAME_SIZE = 256,
     LOG_MAX_EXPECTED = 64 << 20, /* bytes in the file of --expect */
 };
 
@@ -58,6 +65,11 @@ typedef enum {
     EVENT_TORN,     /* the source that the stamp names changed while a compiler had it open */
     EVENT_ENTRY,    /* readdir gave a name; value: the descriptor; stamp.mode: its type */
     EVENT_VALUES,   /* value: Source; data: LogValues, and the values */
+    EVENT_SOCKET,   /* value: SocketRole; data: LogSocket; the stamp names it, and its mtime is the
+                       time */
+    EVENT_RECEIVED, /* data: bytes; with none, `value` is errno, or 0 at the end. The stamp is as
+                       above, and its size what had been sent */
+    EVENT_LOOKUP,   /* data: LogLookup */
     /* In the rest, data is an absolute path and the stamp tells what was there before the call. */
     EVENT_PROBE,  /* value: errno */
     EVENT_READ,   /* value: errno; `stash` holds the content if a build tool read it */
@@ -79,6 +91,8 @@ enum {
     EVENT_SECOND_NAME = 1 << 4, /* EVENT_RENAME for link(): the old path stays */
     EVENT_RAW = 1 << 5,         /* EVENT_TYPED: the terminal was not in line mode */
     EVENT_HIDDEN = 1 << 6,      /* EVENT_TYPED: it was typed with echo off at a line prompt */
+    EVENT_FILLED = 1 << 7, /* EVENT_RECEIVED: there was no room for more, had more been there */
+    EVENT_PEEKED = 1 << 8, /* EVENT_RECEIVED: the bytes were left to be read again */
 };
 
 typedef enum {
@@ -148,6 +162,54 @@ typedef struct {
     uint64_t size; /* of each value */
 } LogValues;
 
+typedef enum {
+    SOCKET_CONNECTED, /* or tried to */
+    SOCKET_ACCEPTED,
+    SOCKET_LISTENING, /* or could not bind */
+    SOCKET_UNSEEN,    /* a program below the seccomp monitor uses the network */
+} SocketRole;
+
+typedef enum {
+    LOSS_OVER_LIMIT = 1 << 0,
+    LOSS_OF_BYTES = 1 << 1, /* they did not pass through the program's memory */
+    LOSS_OF_DESCRIPTORS = 1 << 2,
+} SocketLoss;
+
+typedef struct {
+    struct sockaddr_storage raw;
+    uint32_t size;
+} LogSocketAddress;
+
+typedef struct {
+    LogSocketAddress local;
+    LogSocketAddress peer;
+    uint64_t listener; /* the inode of the socket that accepted it */
+    int32_t pid;
+    int32_t peer_pid;             /* of a Unix socket */
+    uint32_t was_delayed;         /* connect returned before the outcome was known */
+    _Atomic int32_t error;        /* of connect or bind */
+    _Atomic uint32_t has_carried; /* bytes, either way */
+    _Atomic uint32_t endings;     /* which of them have been noted */
+    _Atomic uint32_t losses;      /* SocketLoss */
+    _Atomic int64_t sent;
+} LogSocket;
+
+typedef struct {
+    int32_t family;
+    unsigned char bytes[16];
+} LogHost;
+
+typedef struct {
+    uint32_t is_reverse; /* the name of `hosts[0]` was asked for */
+    int32_t family;      /* that was asked for */
+    int32_t error;       /* as of getaddrinfo */
+    uint32_t count;
+    _Atomic uint32_t is_taken; /* in a replay */
+    char name[LOG_NAME_SIZE];
+    char canonical[LOG_NAME_SIZE];
+    LogHost hosts[LOG_MAX_HOSTS];
+} LogLookup;
+
 /* The last bytes written to a stream, as a ring. */
 typedef struct {
     _Atomic uint64_t written;
@@ -179,6 +241,7 @@ enum {
     LOG_OUTPUT_UNSURE = 1 << 13, /* stdout may have been written in a way that the tap cannot see */
     LOG_SAW_THREAD = 1 << 14,    /* a program of the replay made a thread */
     LOG_RANDOM_LOST = 1 << 15,   /* a process took more than SOURCE_MAX_RANDOM */
+    LOG_SOCKETS_LOST = 1 << 16,  /* there were more than LOG_MAX_SOCKETS */
 };
 
 typedef struct {
@@ -191,7 +254,11 @@ typedef struct {
     int64_t schedule;        /* the seed for schedule.h */
     _Atomic int64_t delayed; /* nanoseconds of its budget that are spent */
     _Atomic uint32_t round;  /* counts how often a debugger has started the program */
-    uint32_t has_values;     /* else all that follows is unused */
+    EventId lookups;         /* its data is an array of LogLookup */
+    uint32_t lookup_count;
+    _Atomic uint64_t awaited_socket; /* the inode of the one that has the last network input */
+    _Atomic uint32_t awaited_was_read;
+    uint32_t has_values; /* else all that follows is unused */
     int64_t seed;
     EventId programs; /* its data is an array of TapeProgram */
     uint32_t program_count;
@@ -225,9 +292,14 @@ typedef struct {
     _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
     _Atomic int64_t output_room;    /* how much more of stdout is worth noting */
     _Atomic int64_t value_bytes;    /* in EVENT_VALUES */
-    int32_t status;                 /* of the command, as from wait */
-    uint64_t received;              /* bit n - 1: signal n reached the wrapper from outside */
-    int64_t started;                /* CLOCK_REALTIME */
+    _Atomic int64_t received_bytes; /* in EVENT_RECEIVED */
+    _Atomic uint32_t received_events;
+    _Atomic EventId last_received; /* which may still grow */
+    _Atomic uint32_t sockets;      /* of EVENT_SOCKET */
+    _Atomic uint32_t lookups;
+    int32_t status;    /* of the command, as from wait */
+    uint64_t received; /* bit n - 1: signal n reached the wrapper from outside */
+    int64_t started;   /* CLOCK_REALTIME */
     int64_t max_size;
     int64_t max_input;
     _Atomic uint32_t tail_count; /* of EVENT_ERRORS */

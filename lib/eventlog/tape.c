@@ -79,6 +79,31 @@ void tape_invent(int64_t seed, uint64_t key, uint64_t index, void *bytes, size_t
     }
 }
 
+static bool answers(const LogLookup *lookup, const LogLookup *question) {
+    return lookup->is_reverse == question->is_reverse &&
+           (question->is_reverse ? memcmp(lookup->hosts, question->hosts, sizeof(LogHost)) == 0
+                                 : strcmp(lookup->name, question->name) == 0);
+}
+
+const LogLookup *tape_look_up(EventLog *log, const LogLookup *question) {
+    const LogPlayback *playback = &log->header->playback;
+    LogLookup *lookups = data_of(log, playback->lookups);
+    const LogLookup *last = NULL;
+    const LogLookup *other = NULL;
+    for (uint32_t i = 0; lookups && i < playback->lookup_count; i++) {
+        LogLookup *lookup = &lookups[i];
+        if (!answers(lookup, question))
+            continue;
+        if (lookup->family != question->family)
+            other = other && !other->error ? other : lookup;
+        else if (!atomic_exchange(&lookup->is_taken, true))
+            return lookup;
+        else
+            last = lookup;
+    }
+    return last ? last : other;
+}
+
 void tape_start_clocks(EventLog *log) {
     LogPlayback *playback = &log->header->playback;
     for (clockid_t clock = 0; clock < SOURCE_CLOCKS; clock++)
@@ -94,6 +119,9 @@ void tape_rewind(EventLog *log) {
         programs[i].is_claimed = false;
     for (uint32_t i = 0; streams && i < playback->stream_slots; i++)
         streams[i].taken = 0;
+    LogLookup *lookups = data_of(log, playback->lookups);
+    for (uint32_t i = 0; lookups && i < playback->lookup_count; i++)
+        lookups[i].is_taken = false;
     playback->strangers = 0;
     playback->pid_count = 0;
     playback->has_begun = false;

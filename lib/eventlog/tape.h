@@ -40,6 +40,10 @@ const void *tape_value(EventLog *log, const TapeStream *stream, int64_t index, s
 /* The bytes for call `index` of a stream that has no recorded value for it. */
 void tape_invent(int64_t seed, uint64_t key, uint64_t index, void *bytes, size_t size);
 
+/* The next recorded answer to the question, or the last again. One for any family will do for want
+ * of one for that asked for. NULL if there is none. */
+const LogLookup *tape_look_up(EventLog *log, const LogLookup *question);
+
 /* Sets the clocks to the recorded start. */
 void tape_start_clocks(EventLog *log);
 

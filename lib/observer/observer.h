@@ -25,6 +25,7 @@ typedef struct {
     LogEvent *errors;           /* its EVENT_ERRORS */
     int failed_child;           /* the last one that it waited for, if that failed */
     int remarks;                /* how many more of its writes may be about that child */
+    bool uses_sockets;          /* below the seccomp monitor, and that has been noted */
     _Atomic size_t clock_bytes; /* noted by values.h */
     _Atomic size_t random_bytes;
     /* Keeps a program that polls a file from filling the log. */

@@ -4,6 +4,7 @@
 #include "home.h"
 #include "paths.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 static void add_system(GStrvBuilder *command) {
@@ -66,6 +67,12 @@ void namespace_answer(Scratch *scratch, const Request *request) {
         listing_answer(scratch, request, -1);
         return;
     }
-    path_calls_provide(scratch, request, 0, &places);
+    /* It would get round exchange.h. */
+    if (request->call->deed == DEED_BYPASS) {
+        request_answer(request, -ENOSYS);
+        return;
+    }
+    if (request->call->path >= 0)
+        path_calls_provide(scratch, request, 0, &places);
     request_continue(request);
 }

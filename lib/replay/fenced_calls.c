@@ -95,14 +95,17 @@ void fenced_calls_answer(Redirect *redirect, const Request *request) {
         allow_if(request, request_flags(request) != redirect->init, EPERM);
         break;
     case DEED_SOCKET:
+    case DEED_SOCKET_PAIR:
         if (is_stream(request))
             request_continue(request);
         else
             redirect_refuse(redirect, request, EACCES);
         break;
     case DEED_CONNECT:
+    case DEED_FAST_OPEN:
         request_answer(request, -ECONNREFUSED);
         break;
+    case DEED_BYPASS:
     case DEED_DO_WITHOUT:
         redirect_refuse(redirect, request, ENOSYS);
         break;

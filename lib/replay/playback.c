@@ -7,6 +7,7 @@
 #include "tape.h"
 #include "words.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 
 enum {
@@ -131,6 +132,31 @@ static void share_facts(const Ambient *ambient, EventLog *log, int64_t since) {
         shared->clock_starts[CLOCK_REALTIME] ? shared->clock_starts[CLOCK_REALTIME] - since : 0;
 }
 
+static void add_host(LogLookup *laid, const char *text) {
+    LogHost host = {.family = strchr(text, ':') ? AF_INET6 : AF_INET};
+    if (laid->count < LOG_MAX_HOSTS && inet_pton(host.family, text, host.bytes) == 1)
+        laid->hosts[laid->count++] = host;
+}
+
+static void lay_out_lookups(const GPtrArray *lookups, EventLog *log) {
+    LogPlayback *shared = &log->header->playback;
+    shared->lookup_count = MIN(lookups->len, LOG_MAX_LOOKUPS);
+    LogLookup *laid = reserve(log, shared->lookup_count * sizeof *laid, &shared->lookups);
+    for (guint i = 0; laid && i < shared->lookup_count; i++, laid++) {
+        const Lookup *lookup = lookups->pdata[i];
+        laid->is_reverse = lookup->reverse;
+        laid->family = (int32_t)lookup->family;
+        laid->error = (int32_t)lookup->error;
+        g_strlcpy(laid->name, lookup->name, sizeof laid->name);
+        g_strlcpy(laid->canonical, lookup->canonical ? lookup->canonical : "",
+                  sizeof laid->canonical);
+        if (lookup->reverse)
+            add_host(laid, lookup->name);
+        FOR_EACH (const char, address, lookup->addresses)
+            add_host(laid, address);
+    }
+}
+
 Playback *playback_new(const ReplayRequest *request, EventLog *log, int64_t since,
                        const GArray *drift, int alignment, GError **error) {
     const Ambient *ambient = request->test->ambient;
@@ -140,6 +166,8 @@ Playback *playback_new(const ReplayRequest *request, EventLog *log, int64_t sinc
                    .shared = &log->header->playback,
                    .streams = g_ptr_array_new_with_free_func(g_free),
                    .sealed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    if (request->test->network)
+        lay_out_lookups(request->test->network->lookups, log);
     if (!ambient)
         return playback;
     playback->values = replay_read_content(request, ambient->values, error);

@@ -1,4 +1,4 @@
-/* Gives a replay the recorded values of its case (ambient.h).
+/* Gives a replay the recorded values of its case (ambient.h), and its host look-ups.
  *
  * Most of them go into the event log, for the library inside the programs. Programs that it cannot
  * enter get their random bytes from the listener. The program can write to the log, so nothing is

@@ -1,7 +1,9 @@
 #include "run.h"
 
 #include "files.h"
+#include "filter.h"
 #include "handover.h"
+#include "proc.h"
 #include "text.h"
 
 #include <errno.h>
@@ -24,6 +26,7 @@ typedef struct {
 } Attempt;
 
 static void run_clear(Run *run) {
+    g_clear_pointer(&run->exchange, exchange_free);
     g_clear_pointer(&run->playback, playback_free);
     time_zone_clear(&run->zone);
     run->inside[SANDBOX_LOG_FD] = -1;
@@ -56,10 +59,23 @@ static int open_job(const Run *run, bool takes_stack) {
                       request->settings->max_memory,
                       request->settings->max_processes,
                       request->settings->max_disk,
-                      playback_filter_scope(run->playback),
+                      playback_filter_scope(run->playback) | (run->exchange ? FILTER_NETWORK : 0),
                       takes_stack};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
     return run_memory_file(text, strlen(text) + 1);
+}
+
+static bool open_recordings(Run *run, const Attempt *attempt, GError **error) {
+    run->playback = playback_new(run->request, &run->log, run->scratch->code_time, attempt->drift,
+                                 attempt->alignment, error);
+    if (!run->playback || !time_zone_init(&run->zone, run->request, error))
+        return false;
+    if (!exchange_is_needed(run->request->test, !run->redirect))
+        return true;
+    run->exchange = exchange_new(run->scratch, &run->log.header->playback, error);
+    if (run->exchange)
+        run->outside[POLL_EXCHANGE].fd = exchange_descriptor(run->exchange);
+    return run->exchange != NULL;
 }
 
 static bool open_descriptors(Run *run, EngineKind engine, const Attempt *attempt, GError **error) {
@@ -75,9 +91,7 @@ static bool open_descriptors(Run *run, EngineKind engine, const Attempt *attempt
     run->socket = run->outside[POLL_SOCKET].fd = sockets[1];
     if (engine == ENGINE_REDIRECT)
         run->redirect = redirect_new(run->scratch, run->log.address.fd);
-    run->playback = playback_new(run->request, &run->log, run->scratch->code_time, attempt->drift,
-                                 attempt->alignment, error);
-    if (!run->playback || !time_zone_init(&run->zone, run->request, error))
+    if (!open_recordings(run, attempt, error))
         return false;
     run->inside[SANDBOX_JOB_FD] = open_job(run, attempt->takes_stack);
     run->inside[SANDBOX_REPORT_FD] = run_memory_file("", 0);
@@ -102,7 +116,21 @@ static void stop_for_size(Run *run, const char *setting, int64_t limit) {
     stop(run, g_strdup_printf("it wrote more than %s = %s", setting, size));
 }
 
+static void take_pid(int pid, void *slot) {
+    *(int *)slot = pid;
+}
+
+/* Under the namespace engine, afid-init is bubblewrap's only child. */
+static int find_init(const Run *run) {
+    int init = run->sandbox;
+    if (!run->redirect)
+        proc_each_child(run->sandbox, take_pid, &init);
+    return init;
+}
+
 static void receive_listener(Run *run) {
+    if (run->exchange)
+        exchange_begin(run->exchange, find_init(run));
     char byte = 0;
     run->outside[POLL_LISTENER].fd = handover_receive(run->outside[POLL_SOCKET].fd, &byte, 1);
     request_prepare_listener(run->outside[POLL_LISTENER].fd);
@@ -115,7 +143,8 @@ static void answer_call(Run *run) {
     if (!request_receive(run->outside[POLL_LISTENER].fd, &request))
         return;
     Touch touch = request.call->touch;
-    if (playback_answer(run->playback, &request) || time_zone_answer(&run->zone, &request))
+    if (playback_answer(run->playback, &request) || time_zone_answer(&run->zone, &request) ||
+        (run->exchange && exchange_answer(run->exchange, &request)))
         return;
     if (touch > TOUCH_LIST && touch <= TOUCH_EXIT) {
         if (run->console && touch != TOUCH_RANDOM)
@@ -157,7 +186,10 @@ static void serve(Run *run) {
     int64_t max_output =
         run->request->test->failure->kind == KIND_HANG ? INT64_MAX : settings->max_output;
     while (!run->stopped && !run->outside[POLL_SANDBOX].revents) {
-        int ready = poll(run->outside, POLL_COUNT, run->console ? CONSOLE_CHECK_MS : DISK_CHECK_MS);
+        int ready = poll(run->outside, POLL_COUNT,
+                         run->exchange  ? EXCHANGE_CHECK_MS
+                         : run->console ? CONSOLE_CHECK_MS
+                                        : DISK_CHECK_MS);
         if (ready < 0)
             continue;
         serve_ready(run);
@@ -166,6 +198,10 @@ static void serve(Run *run) {
             console_attend(run->console);
         if (run->console && console_state(run->console) != CONSOLE_GOES_ON)
             stop(run, g_strdup("it asks for more than was typed"));
+        if (run->exchange && !run->stopped)
+            exchange_attend(run->exchange);
+        if (run->exchange && exchange_is_over(run->exchange))
+            stop(run, g_strdup("it waits for a new client without having read its network input"));
         if (run->transcript.size > max_output)
             stop_for_size(run, "replay.max-output", max_output);
         if (clock_now(CLOCK_MONOTONIC) - checked < DISK_CHECK_MS * NS_PER_MS)

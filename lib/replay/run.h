@@ -4,6 +4,7 @@
 #include "console.h"
 #include "engine_parts.h"
 #include "eventlog.h"
+#include "exchange.h"
 #include "playback.h"
 #include "time_zone.h"
 
@@ -20,6 +21,7 @@ typedef enum {
     POLL_SOCKET,
     POLL_CONSOLE,
     POLL_CONSOLE_ERRORS,
+    POLL_EXCHANGE,
     POLL_COUNT,
 } PollSlot;
 
@@ -35,6 +37,7 @@ typedef struct {
     Transcript transcript;
     Playback *playback;
     TimeZone zone;
+    Exchange *exchange; /* may be NULL */
     Console *console;   /* may be NULL */
     Redirect *redirect; /* NULL under the namespace engine */
     int socket;         /* to afid-init */

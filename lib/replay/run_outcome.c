@@ -59,6 +59,13 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
         hide_scratch(run->scratch, &frame->module);
 }
 
+/* Whether it has got past all that was typed, or past all of its clients. */
+static bool waits_for_more(const Run *run) {
+    return (run->console && console_state(run->console) == CONSOLE_BACK_AT_PROMPT) ||
+           (run->exchange && exchange_is_over(run->exchange) &&
+            exchange_last_was_taken(run->exchange));
+}
+
 bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     g_autofree char *errors = transcript_tail(&run->transcript, STDERR_FILENO, SIZE_MAX);
     g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
@@ -73,8 +80,8 @@ bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     SandboxReport *report = outcome->report;
     bool hit_file_limit = WIFSIGNALED(report->status) && WTERMSIG(report->status) == SIGXFSZ &&
                           run->request->test->failure->status != SIGXFSZ;
-    if (run->console && console_state(run->console) == CONSOLE_BACK_AT_PROMPT) {
-        report->ending = ENDING_EXITED; /* it has got past all that was typed */
+    if (waits_for_more(run)) {
+        report->ending = ENDING_EXITED;
     } else if (run->stopped || hit_file_limit) {
         report->ending = ENDING_BOUND;
         string_replace(

@@ -118,6 +118,8 @@ static bool stdin_was_read(const Run *run) {
 
 bool run_last_input_was_read(const Run *run) {
     const char *last = run->request->test->last_input;
+    if (g_strcmp0(last, CASE_NETWORK) == 0)
+        return run->exchange && exchange_last_was_taken(run->exchange);
     if (g_strcmp0(last, CASE_TYPED) == 0)
         return run->console && dialogue_is_complete(console_dialogue(run->console));
     return g_strcmp0(last, CASE_STDIN) == 0 ? stdin_was_read(run)

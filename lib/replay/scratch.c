@@ -57,6 +57,17 @@ bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **er
     return true;
 }
 
+int scratch_put_socket(Scratch *scratch, const char *path) {
+    if (scratch_is_environment(scratch, path))
+        return EROFS;
+    g_auto(Fd) dir = open_parent(scratch, path);
+    set_add(scratch->settled, path);
+    /* Behind a symlink, which is not followed, the program does without the file. */
+    if (dir < 0)
+        return errno == ELOOP ? 0 : errno;
+    return mknodat(dir, path_name(path), S_IFSOCK | S_IRWXU, 0) < 0 ? errno : 0;
+}
+
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error) {
     g_autofree char *path = request->loose ? g_build_filename(request->loose, content, NULL) : NULL;
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -5,6 +5,8 @@
 
 /* `from` is -1 for a file that is to have only its size. */
 bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **error);
+/* Makes the file of a Unix socket, which leads nowhere. Returns 0 or an errno. */
+int scratch_put_socket(Scratch *scratch, const char *path);
 bool scratch_add_live_entry(Scratch *scratch, const char *path, GError **error);
 bool scratch_is_off_limits(const Scratch *scratch, const char *path);
 bool scratch_may_add_below(const Scratch *scratch, const char *path);

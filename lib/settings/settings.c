@@ -20,6 +20,7 @@ static const struct {
     {"capture", "max-size", offsetof(Settings, max_size), CAPTURE_DEFAULT_MAX_SIZE},
     {"capture", "max-stdin", offsetof(Settings, max_stdin), CAPTURE_DEFAULT_MAX_INPUT},
     {"capture", "max-random", offsetof(Settings, max_random), 4 * MEGABYTE},
+    {"capture", "max-network", offsetof(Settings, max_network), 16 * MEGABYTE},
     {"replay", "max-memory", offsetof(Settings, max_memory), 4096 * MEGABYTE},
     {"replay", "max-output", offsetof(Settings, max_output), 1024 * MEGABYTE},
     {"replay", "max-disk", offsetof(Settings, max_disk), 1024 * MEGABYTE},

@@ -9,6 +9,7 @@ typedef struct {
     int64_t max_size;      /* capture.max-size */
     int64_t max_stdin;     /* capture.max-stdin */
     int64_t max_random;    /* capture.max-random */
+    int64_t max_network;   /* capture.max-network */
     int64_t max_memory;    /* replay.max-memory */
     int64_t max_output;    /* replay.max-output */
     int64_t max_disk;      /* replay.max-disk */

@@ -2,6 +2,7 @@
 
 #include "handover.h"
 #include "proc.h"
+#include "sockets.h"
 #include "sys.h"
 #include "words.h"
 
@@ -106,6 +107,17 @@ static bool is_probe_for_us(const Request *request) {
            strcmp(path, PROC_SUPERVISOR_PROBE) == 0;
 }
 
+/* libc asks for nscd by itself, and does without. */
+static void note_socket_call(Tracee *tracee, const Request *request) {
+    Observer *observer = tracee_observer(tracee);
+    struct sockaddr_un address = {0};
+    if (request->call->deed == DEED_CONNECT)
+        request_read(request, request_argument(request, 1), &address, sizeof address - 1);
+    if (!observer_in_call(observer) &&
+        !(address.sun_family == AF_UNIX && strstr(address.sun_path, "/nscd/")))
+        sockets_note_unseen(observer);
+}
+
 static void dispatch(Supervisor *supervisor, Filter *filter, const Request *request) {
     Tracee *tracee = tracee_of(supervisor, filter, request->thread);
     Touch touch = request->call->touch;
@@ -124,6 +136,9 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
         request_continue(request);
     } else if (touch == TOUCH_EXECUTE) {
         starts_note(supervisor, filter, tracee, request);
+        request_continue(request);
+    } else if (system_call_is_for_network(request->call)) {
+        note_socket_call(tracee, request);
         request_continue(request);
     } else if (touch >= TOUCH_DUPLICATE) {
         if (!random_calls_take(tracee, request))

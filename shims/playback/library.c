@@ -19,6 +19,7 @@ static bool sees_real_time;
 
 void library_start(const char *executable, char *const *arguments) {
     disturb_start();
+    stdio_tap_start();
     if (!playback())
         return;
     program = tape_claim(&monitor.log, executable, arguments, &is_sealed);
@@ -28,7 +29,6 @@ void library_start(const char *executable, char *const *arguments) {
         path_is_system(executable) && words_contain("make gmake ninja ", name, strlen(name));
     clocks_start();
     pids_start();
-    stdio_tap_start();
 }
 
 void library_forked(void) {

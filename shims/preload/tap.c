@@ -3,6 +3,7 @@
 #include "descriptors.h"
 #include "library.h"
 #include "monitor.h"
+#include "sockets.h"
 #include "streams.h"
 #include "sys.h"
 
@@ -35,33 +36,40 @@ void tap_duplicate(int original, int copy) {
 typedef struct {
     Stream stream;
     bool is_random;
+    LogEvent *connection;
 } Tapped;
 
 /* What is on 0, 1 and 2 changes in too many ways to be remembered. */
-static Tapped identify(const Observer *observer, int fd) {
+static Tapped identify(Observer *observer, int fd) {
     if (fd > STDERR_FILENO && descriptor_get(fd).kind != DESCRIPTOR_UNKNOWN)
         return (Tapped){.stream = {.fd = fd, .number = fd}};
     struct stat file;
     sys_fstat(fd, &file);
-    Tapped tapped = {streams_identify_by(observer, fd, fd, stamp_from_stat(&file)),
-                     source_is_device(&file)};
-    if (fd > STDERR_FILENO && tapped.stream.stamp.mode == 0 && !tapped.is_random)
+    Stamp stamp = stamp_from_stat(&file);
+    Tapped tapped = {streams_identify_by(observer, fd, fd, stamp), source_is_device(&file),
+                     sockets_find(observer, &stamp)};
+    if (fd > STDERR_FILENO && tapped.stream.stamp.mode == 0 && !tapped.is_random &&
+        !tapped.connection)
         descriptor_set(fd, DESCRIPTOR_PLAIN, NULL);
     return tapped;
 }
 
-static Stream stream_of(const Observer *observer, int fd) {
-    return identify(observer, fd).stream;
+static bool has_news(ssize_t count) {
+    return count >= 0 || (errno != EAGAIN && errno != EINTR && errno != EBADF);
 }
 
 void tap_read(int fd, const struct iovec *buffers, ssize_t count) {
-    Observer *observer = count < 0 ? NULL : monitor_program();
+    Observer *observer = has_news(count) ? monitor_program() : NULL;
     if (!observer)
+        return;
+    Tapped tapped = identify(observer, fd);
+    if (tapped.connection)
+        sockets_note_receive(observer, tapped.connection, buffers, count, 0, errno);
+    if (count < 0)
         return;
     Descriptor descriptor = descriptor_get(fd);
     if (descriptor.kind == DESCRIPTOR_INPUT && descriptor.event)
         descriptor.event->used = ++monitor.log.header->uses;
-    Tapped tapped = identify(observer, fd);
     /* As the command's stdin, a random device is an input like any other. */
     if (tapped.is_random && tapped.stream.stamp.mode == 0)
         library_random(SOURCE_DEVICE, buffers, (size_t)count);
@@ -69,23 +77,30 @@ void tap_read(int fd, const struct iovec *buffers, ssize_t count) {
 }
 
 void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
-    Observer *observer = count > 0 || (count < 0 && errno == EPIPE) ? monitor_program() : NULL;
+    Observer *observer = count != 0 && has_news(count) ? monitor_program() : NULL;
     if (!observer)
         return;
-    Stream stream = stream_of(observer, fd);
-    stream.number = is_errors(fd) ? STDERR_FILENO : fd;
-    stream.by_fork = stream.number == STDERR_FILENO && monitor_is_in_fork();
-    if (count < 0)
-        streams_note_broken_pipe(observer, &stream);
-    else
-        streams_note_write(observer, &stream, buffers, (size_t)count);
+    Tapped tapped = identify(observer, fd);
+    Stream *stream = &tapped.stream;
+    if (tapped.connection)
+        sockets_note_send(observer, tapped.connection, count, errno);
+    stream->number = is_errors(fd) ? STDERR_FILENO : fd;
+    stream->by_fork = stream->number == STDERR_FILENO && monitor_is_in_fork();
+    if (count > 0)
+        streams_note_write(observer, stream, buffers, (size_t)count);
+    else if (errno == EPIPE)
+        streams_note_broken_pipe(observer, stream);
 }
 
 void tap_bypass(int from, int to, ssize_t count) {
     Observer *observer = count > 0 ? monitor_program() : NULL;
     if (!observer)
         return;
-    Stream source = stream_of(observer, from);
-    Stream target = stream_of(observer, to);
-    streams_note_bypass(observer, &source, &target, (size_t)count);
+    Tapped source = identify(observer, from);
+    Tapped target = identify(observer, to);
+    if (source.connection)
+        sockets_note_loss(source.connection, LOSS_OF_BYTES);
+    if (target.connection)
+        sockets_note_send(observer, target.connection, count, 0);
+    streams_note_bypass(observer, &source.stream, &target.stream, (size_t)count);
 }

@@ -1,4 +1,4 @@
-/* Passes this process's reads and writes on to streams.h, after the real call. */
+/* Passes this process's reads and writes on to streams.h and sockets.h, after the real call. */
 #pragma once
 
 #include <sys/types.h>

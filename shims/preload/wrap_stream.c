@@ -18,7 +18,7 @@ WRAP_TRANSFER(read, (int fd, void *bytes, size_t size), (fd, bytes, size), tap_r
 WRAP_TRANSFER(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room),
               tap_read, ONE_BUFFER)
 WRAP_TRANSFER(readv, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),
-              tap_read, buffers)
+              tap_read, number > 0 ? buffers : NULL)
 WRAP_TRANSFER(write, (int fd, const void *bytes, size_t size), (fd, bytes, size), tap_write,
               ONE_BUFFER)
 WRAP_TRANSFER(writev, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),

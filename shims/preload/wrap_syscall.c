@@ -3,6 +3,7 @@
 #include "change.h"
 #include "interpose.h"
 #include "monitor.h"
+#include "sockets.h"
 #include "sys.h"
 #include "tap.h"
 #include "wrap_values.h"
@@ -45,6 +46,8 @@ static long observe(long number, const long *argument) {
         tap_read(place.dir, &buffer, result);
     else if (number == SYS_write)
         tap_write(place.dir, &buffer, result);
+    else if (number == SYS_accept4 && result >= 0 && monitor_program())
+        sockets_note_accept(&monitor.observer, place.dir, (int)result);
     clocks_after_syscall(number, argument, result);
     random_after_syscall(number, argument, result);
     return result;

@@ -66,7 +66,8 @@ void registers_spare_interruption(int thread) {
     /* These wait for other things too. */
     bool may_block = !call || (call->touch > TOUCH_LIST && call->touch <= TOUCH_EXIT) ||
                      call->deed == DEED_SIGNAL_OWNER || call->deed == DEED_CONTROL ||
-                     call->deed == DEED_CONNECT;
+                     call->deed == DEED_CONNECT || call->deed == DEED_FAST_OPEN ||
+                     call->deed == DEED_ACCEPT;
     registers.wide.rax = (unsigned long long)RESTART_ALWAYS;
     if (!may_block)
         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);

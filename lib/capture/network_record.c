@@ -1,0 +1,301 @@
+/* Adds to a case what its programs received from processes outside it. */
+#include "capture.h"
+
+#include "address.h"
+#include "paths.h"
+#include "text.h"
+
+enum {
+    FIRST_DISPLAY_PORT = 6000,
+    DISPLAYS = 64,
+    TLS_HANDSHAKE = 22,
+    TLS_MAJOR_VERSION = 3,
+};
+
+typedef struct {
+    const Event *event;
+    LogSocket facts;
+    Address local;
+    Address peer;
+    guint number; /* among the case's listeners or connections, from 1; 0 if it is left out */
+    GString *bytes;
+    size_t ahead;  /* of those, how many it has only peeked at */
+    guint growing; /* the number of its last step, from 1, if more bytes may belong to that */
+} Socket;
+
+typedef struct {
+    const Capture *capture;
+    const Process *top;
+    Case *test;
+    Network *network;
+    GPtrArray *sockets;
+    GHashTable *by_event;
+    GArray *steps;
+    uint32_t used;
+    int64_t time;
+} Assembly;
+
+static void socket_free(Socket *socket) {
+    g_string_free(socket->bytes, TRUE);
+    g_free(socket);
+}
+
+static void add_gap(Case *test, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void add_gap(Case *test, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *gap = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    strings_add_once(test->gaps, gap);
+}
+
+static void find_sockets(Assembly *assembly) {
+    FOR_EACH (const Event, event, assembly->capture->trace->events) {
+        if (event->type != EVENT_SOCKET || event->length != sizeof(LogSocket) ||
+            !process_within(event->process, assembly->top) ||
+            assembly->sockets->len >= LOG_MAX_SOCKETS)
+            continue;
+        if (event->value == SOCKET_UNSEEN) {
+            add_gap(assembly->test,
+                    "what %s received from the network is missing, as the preload library cannot "
+                    "enter it",
+                    path_name(event->process->executable));
+            continue;
+        }
+        Socket *socket = g_new0(Socket, 1);
+        memcpy(&socket->facts, event->data, sizeof socket->facts);
+        socket->event = event;
+        socket->local = address_from_socket(&socket->facts.local.raw, socket->facts.local.size);
+        socket->peer = address_from_socket(&socket->facts.peer.raw, socket->facts.peer.size);
+        socket->bytes = g_string_new(NULL);
+        g_ptr_array_add(assembly->sockets, socket);
+        g_hash_table_insert(assembly->by_event, (Event *)event, socket);
+    }
+}
+
+static bool is_on_this_machine(const Socket *socket) {
+    const Address *peer = &socket->peer;
+    return peer->family == AF_UNIX || address_is_loopback(peer) || address_is_any(peer) ||
+           (peer->size == socket->local.size &&
+            memcmp(peer->bytes, socket->local.bytes, peer->size) == 0);
+}
+
+static bool is_other_end(const Socket *socket, const Socket *other) {
+    bool is_its_process = socket->facts.peer_pid > 0 && socket->facts.peer_pid == other->facts.pid;
+    if (socket->event->value == SOCKET_CONNECTED)
+        return other->event->value == SOCKET_LISTENING && other->facts.error == 0 &&
+               (is_its_process ||
+                (is_on_this_machine(socket) && address_reaches(&socket->peer, &other->local)));
+    return other->event->value == SOCKET_CONNECTED &&
+           (is_its_process ||
+            (address_is_internet(&socket->peer) && address_equal(&socket->peer, &other->local)));
+}
+
+static bool is_inner(const Assembly *assembly, const Socket *socket) {
+    FOR_EACH (const Socket, other, assembly->sockets)
+        if (is_other_end(socket, other))
+            return true;
+    return false;
+}
+
+static bool holds_keys(const Address *address) {
+    const char *path = address_path(address);
+    return path &&
+           (path_is_secret(path) || strstr(path, "/ssh-") || strstr(path, "gpg-agent") ||
+            strstr(path, "/keyring") || strstr(path, "ssh-agent") || strstr(path, "openssh_agent"));
+}
+
+static bool is_display(const Address *address, const char *text) {
+    return address->family == AF_UNIX
+               ? strstr(text, ".X11-unix/") || strstr(text, "/wayland-")
+               : address_is_loopback(address) && address->port >= FIRST_DISPLAY_PORT &&
+                     address->port < FIRST_DISPLAY_PORT + DISPLAYS;
+}
+
+static void list_listeners(const Assembly *assembly) {
+    GHashTable *numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
+    FOR_EACH (Socket, socket, assembly->sockets) {
+        /* A file that is in the way of a Unix socket is an input like any other. */
+        if (socket->event->value != SOCKET_LISTENING || socket->local.family == AF_UNSPEC ||
+            (socket->facts.error == 0 &&
+             !g_hash_table_add(numbers, (void *)&socket->event->stamp.inode)))
+            continue;
+        Listener *listener = listener_new();
+        *listener = (Listener){address_to_text(&socket->local), socket->facts.error};
+        g_ptr_array_add(assembly->network->listeners, listener);
+        socket->number = assembly->network->listeners->len;
+    }
+    g_hash_table_unref(numbers);
+}
+
+/* 0 if the socket was handed to the case, already listening. */
+static guint listener_of(const Assembly *assembly, const Socket *accepted) {
+    FOR_EACH (const Socket, socket, assembly->sockets)
+        if (socket->event->value == SOCKET_LISTENING && socket->facts.error == 0 &&
+            socket->event->stamp.inode == accepted->facts.listener)
+            return socket->number;
+    return 0;
+}
+
+static void list_connection(const Assembly *assembly, Socket *socket) {
+    bool was_accepted = socket->event->value == SOCKET_ACCEPTED;
+    guint listener = was_accepted ? listener_of(assembly, socket) : 0;
+    /* A peer that has gone by the time of accept has no address any more. */
+    Address peer = socket->peer.family == AF_UNSPEC && was_accepted ? socket->local : socket->peer;
+    g_autofree char *text = address_to_text(&peer);
+    if (was_accepted && listener == 0) {
+        add_gap(assembly->test, "it accepted connections on a socket that it had inherited");
+    } else if (holds_keys(&peer) && socket->facts.error == 0) {
+        add_gap(assembly->test, "it talked to %s, whose answers look secret and are not stored",
+                text);
+    } else if (text) {
+        Connection *connection = connection_new();
+        *connection =
+            (Connection){g_steal_pointer(&text), address_to_text(&socket->local), listener,
+                         socket->facts.error,    socket->facts.was_delayed != 0,  0};
+        g_ptr_array_add(assembly->network->connections, connection);
+        socket->number = assembly->network->connections->len;
+    }
+}
+
+static void list_connections(const Assembly *assembly) {
+    FOR_EACH (Socket, socket, assembly->sockets) {
+        if (socket->event->value != SOCKET_CONNECTED && socket->event->value != SOCKET_ACCEPTED)
+            continue;
+        if (is_inner(assembly, socket))
+            assembly->network->has_inner = true;
+        else
+            list_connection(assembly, socket);
+    }
+}
+
+static void add_step(Assembly *assembly, Socket *socket, const Event *event, StepKind kind,
+                     size_t size) {
+    NetworkStep step = {socket->number - 1, kind, size,
+                        kind == STEP_OPEN ? 0 : (uint64_t)event->stamp.size};
+    NetworkStep *last = kind == STEP_DATA && socket->growing
+                            ? &g_array_index(assembly->steps, NetworkStep, socket->growing - 1)
+                            : NULL;
+    if (last && last->sent == step.sent && socket->growing == assembly->steps->len)
+        last->size += size;
+    else
+        g_array_append_val(assembly->steps, step);
+    socket->growing = kind == STEP_DATA && (event->flags & EVENT_FILLED) ? assembly->steps->len : 0;
+    assembly->time = MAX(assembly->time, event->stamp.mtime);
+    if (kind == STEP_OPEN || kind == STEP_DATA)
+        assembly->used = MAX(assembly->used, event->used);
+}
+
+static void add_received(Assembly *assembly, Socket *socket, const Event *event) {
+    if (event->length == 0) {
+        add_step(assembly, socket, event, event->value ? STEP_RESET : STEP_END, 0);
+        return;
+    }
+    size_t known = MIN(socket->ahead, event->length);
+    socket->ahead =
+        event->flags & EVENT_PEEKED ? MAX(socket->ahead, event->length) : socket->ahead - known;
+    g_autoptr(GString) fresh =
+        g_string_new_len(event->data + known, (gssize)(event->length - known));
+    capture_scrub_bytes(assembly->capture, fresh);
+    g_string_append_len(socket->bytes, fresh->str, (gssize)fresh->len);
+    if (fresh->len > 0)
+        add_step(assembly, socket, event, STEP_DATA, fresh->len);
+}
+
+/* A socket whose connection was refused may be used again, so the newest of an inode counts. */
+static void list_steps(Assembly *assembly) {
+    g_autoptr(GHashTable) by_inode = g_hash_table_new(g_int64_hash, g_int64_equal);
+    FOR_EACH (const Event, event, assembly->capture->trace->events) {
+        Socket *socket =
+            event->type == EVENT_SOCKET     ? g_hash_table_lookup(assembly->by_event, event)
+            : event->type == EVENT_RECEIVED ? g_hash_table_lookup(by_inode, &event->stamp.inode)
+                                            : NULL;
+        if (socket && event->value == SOCKET_LISTENING && event->type == EVENT_SOCKET) {
+            assembly->time = MAX(assembly->time, event->stamp.mtime);
+        } else if (socket && event->type == EVENT_SOCKET && socket->number) {
+            g_hash_table_insert(by_inode, (void *)&event->stamp.inode, socket);
+            add_step(assembly, socket, event, STEP_OPEN, 0);
+        } else if (socket && event->type == EVENT_RECEIVED && socket->facts.error == 0) {
+            add_received(assembly, socket, event);
+        }
+    }
+}
+
+static void note_obstacles(Case *test, const Socket *socket, const Connection *connection,
+                           const char *name) {
+    const char *bytes = socket->bytes->str;
+    if (socket->bytes->len >= 2 && bytes[0] == TLS_HANDSHAKE && bytes[1] == TLS_MAJOR_VERSION)
+        add_gap(test,
+                "the connection with %s cannot be served: it uses TLS, whose keys are fresh in "
+                "each run",
+                name);
+    else if (!connection->listener && !connection->error &&
+             is_display(&socket->peer, connection->peer))
+        add_gap(test,
+                "the connection with %s cannot be served: it is a display server, whose answers "
+                "depend on each request",
+                name);
+    else if (socket->facts.losses & LOSS_OF_DESCRIPTORS)
+        add_gap(test, "the descriptors that %s passed to it are missing", name);
+    else if (socket->facts.losses & LOSS_OF_BYTES)
+        add_gap(test, "bytes from %s are missing, as they were taken in a way that afid cannot see",
+                name);
+}
+
+/* Half a conversation would mislead, so past a limit none is kept. */
+static bool keep_bytes(const Assembly *assembly) {
+    const Capture *capture = assembly->capture;
+    Network *network = assembly->network;
+    g_autoptr(GString) all = g_string_new(NULL);
+    bool is_cut = capture->trace->header->flags & LOG_SOCKETS_LOST;
+    FOR_EACH (const Socket, socket, assembly->sockets) {
+        if (socket->event->value == SOCKET_LISTENING || !socket->number)
+            continue;
+        Connection *connection = network->connections->pdata[socket->number - 1];
+        g_autofree char *local =
+            connection->listener ? g_strconcat("a client of ", connection->local, NULL) : NULL;
+        note_obstacles(assembly->test, socket, connection, local ? local : connection->peer);
+        connection->size = (int64_t)socket->bytes->len;
+        g_string_append_len(all, socket->bytes->str, (gssize)socket->bytes->len);
+        is_cut |= socket->facts.losses & LOSS_OVER_LIMIT;
+    }
+    int64_t limit = MIN(capture->settings->max_network, LOG_MAX_RECEIVED);
+    g_autofree char *size = text_size(limit);
+    if (is_cut || (int64_t)all->len > limit) {
+        add_gap(assembly->test,
+                "what it received from the network is missing, as that was over "
+                "capture.max-network = %s, %d connections or %d reads",
+                size, LOG_MAX_SOCKETS, LOG_MAX_RECEIVED_EVENTS);
+        return false;
+    }
+    if (all->len > 0)
+        network->received = spool_keep_bytes(capture->writer, all->str, all->len);
+    network->steps = spool_keep_bytes(capture->writer, assembly->steps->data,
+                                      assembly->steps->len * sizeof(NetworkStep));
+    return true;
+}
+
+uint32_t capture_network(const Capture *capture, const Process *process, Case *test) {
+    g_autoptr(Network) network = network_new();
+    g_autoptr(GPtrArray) sockets = g_ptr_array_new_with_free_func((GDestroyNotify)socket_free);
+    g_autoptr(GHashTable) by_event = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(NetworkStep));
+    Assembly assembly = {capture, process, test, network, sockets, by_event, steps, 0, 0};
+    find_sockets(&assembly);
+    list_listeners(&assembly);
+    list_connections(&assembly);
+    list_steps(&assembly);
+    if (network->connections->len > 0 && !keep_bytes(&assembly)) {
+        g_ptr_array_set_size(network->connections, 0);
+        g_ptr_array_set_size(network->listeners, 0);
+        assembly.used = 0;
+    }
+    capture_lookups(capture, process, network);
+    int64_t after =
+        (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)assembly.time);
+    network->aftermath = assembly.time > 0 ? MAX(after, 0) : 0;
+    if (network->connections->len + network->listeners->len + network->lookups->len > 0 &&
+        network_is_valid(network))
+        test->network = g_steal_pointer(&network);
+    return test->network ? assembly.used : 0;
+}
