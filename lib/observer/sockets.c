@@ -154,8 +154,9 @@ void sockets_note_loss(LogEvent *connection, SocketLoss loss) {
 static bool has_room(EventLog *log, LogEvent *connection, size_t size, uint32_t events) {
     LogHeader *header = log->header;
     if (!(facts_of(connection)->losses & LOSS_OVER_LIMIT) &&
-        (header->received_bytes += (int64_t)size) <= LOG_MAX_RECEIVED &&
-        (header->received_events += events) <= LOG_MAX_RECEIVED_EVENTS)
+        atomic_fetch_add(&header->received_bytes, (int64_t)size) + (int64_t)size <=
+            LOG_MAX_RECEIVED &&
+        atomic_fetch_add(&header->received_events, events) + events <= LOG_MAX_RECEIVED_EVENTS)
         return true;
     sockets_note_loss(connection, LOSS_OVER_LIMIT);
     return false;

@@ -96,16 +96,17 @@ static int write_address(const Request *request, const Socket *socket, const Add
 
 static bool try_accept(Exchange *exchange, const Request *request, Socket *listener) {
     Socket *socket = socket_accept(exchange, listener);
-    if (!socket && errno == EAGAIN)
-        return false;
-    int result = !socket                        ? -errno
-                 : request_argument(request, 1) ? write_address(request, socket, &socket->peer)
-                                                : 0;
+    if (!socket) {
+        bool is_empty = errno == EAGAIN;
+        if (!is_empty)
+            request_answer(request, -errno);
+        return !is_empty;
+    }
+    int result = request_argument(request, 1) ? write_address(request, socket, &socket->peer) : 0;
     result = result < 0 ? result : hand_over(request, socket, request_flags(request));
     if (result < 0)
         request_answer(request, result);
-    if (socket)
-        fd_clear(&socket->fd);
+    fd_clear(&socket->fd);
     exchange_note_move(exchange);
     return true;
 }
