@@ -1,18 +1,26 @@
-/* afidd's parts. All run in the main loop; only a trial's run is handed to another thread. */
+/* afidd's parts. All run in the main loop; only trials and proofs are handed to other threads. */
 #pragma once
 
+#include "prove.h"
 #include "spool.h"
 #include "trial.h"
+
+typedef struct Prover Prover;
 
 typedef struct {
     Court court;
     GMainLoop *loop;
-    char *trouble;          /* why the spool cannot be ingested now, or NULL */
-    GHashTable *skipped;    /* spool entries of a newer afid */
-    GHashTable *known;      /* by path: the KnownFile that was last hashed there */
-    GPtrArray *waiters;     /* server.c */
-    GPtrArray *running;     /* scheduler.c */
-    int inotify;            /* watcher.c */
+    char *trouble;       /* why the spool cannot be ingested now, or NULL */
+    GHashTable *skipped; /* spool entries of a newer afid */
+    GHashTable *known;   /* by path: the KnownFile that was last hashed there */
+    GPtrArray *waiters;  /* server.c */
+    GPtrArray *running;  /* scheduler.c */
+    Prover *prover;      /* prover.c */
+    int64_t last_busy;   /* when there last was a case to replay */
+    int inotify;         /* watcher.c */
+    int passes_watch;
+    int64_t reviewed; /* obsolete.c: the time of the last passing run that it has seen */
+
     GHashTable *code_names; /* of the watched files */
     guint quiet;            /* the timer that waits for them to settle */
     bool code_changed;      /* maybe */
@@ -41,15 +49,38 @@ void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry);
 /* Once a run's inner cases are dealt with, drops its whole command, or lets that take their place.
  */
 void faults_settle_run(Daemon *daemon, const char *run, int64_t time);
+
+/* states.c: these run within a transaction too. */
+/* Works out the fault's state from its verdicts, saves it, and tells the developer of a change. */
+void states_decide(Daemon *daemon, Fault *fault);
+/* An obsolete fault has failed again, in the case `test`. */
+void states_revive(Daemon *daemon, Fault *fault, int64_t test);
 /* Gives out numbers to the faults that are sure to stay, or have been pending for long. Returns
  * whether some are left. */
-bool faults_give_numbers(Daemon *daemon);
+bool states_give_numbers(Daemon *daemon);
+
+/* obsolete.c: dismisses the faults whose inputs were at fault. Returns whether others could be. */
+bool obsolete_check(Daemon *daemon);
+
+/* amendments.c: in a transaction of its own. */
+bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error);
+
+/* prover.c: verifies and isolates one triple at a time, once there is nothing else to do. */
+void prover_start_if_idle(Daemon *daemon);
+bool prover_has_work(Daemon *daemon);
+void prover_stop(Daemon *daemon);
+/* The newest triple of the fault that is yet to be verified or isolated, or NULL. */
+const Triple *prover_next_triple(Store *store, const Fault *fault);
 
 /* watcher.c */
 void watcher_start(Daemon *daemon);
 /* Watches the folders of all cases' code, and notes code that changed without the wrapper. */
 void watcher_check(Daemon *daemon);
 
+/* Whether a passing run is to wake the daemon. */
+void watcher_watch_passes(Daemon *daemon, bool is_wanted);
+
 /* server.c */
 bool server_start(Daemon *daemon, GError **error);
 void server_release_waiters(Daemon *daemon);
+bool server_has_waiter_for_all(const Daemon *daemon);

@@ -1,93 +1,9 @@
 /* The life of faults: cases arrive, are confirmed, join by signature, and get verdicts. */
 #include "daemon.h"
 
-#include "notices.h"
-#include "text.h"
-
-#include <inttypes.h>
-
 enum {
     KEPT_CASES = 5,
-    /* Most cases are confirmed at once, and those that join a fault should use up no number. */
-    NUMBER_GRACE_MS = 1000,
 };
-
-static void post_notice(const Daemon *daemon, const Fault *fault, const Project *project) {
-    const Triple *triple = fault_triple(fault);
-    if (fault->state != STATE_FIXED && fault->state != STATE_REGRESSED) {
-        notices_withdraw(daemon->court.home, fault->id);
-        return;
-    }
-    g_autofree char *summary = failure_summary(fault->failure, fault->program);
-    g_autofree char *news = g_strdup_printf(
-        fault->state == STATE_REGRESSED
-            ? "fault %" PRId64 " is back%s: %s; see `afid show %" PRId64 "`"
-            : "fault %" PRId64 " is fixed%s: %s; see `afid patch %" PRId64 "`",
-        fault->number,
-        fault->state == STATE_FIXED && triple && triple->resolution == RESOLUTION_HANDLED
-            ? " (handled)"
-            : "",
-        summary, fault->number);
-    g_autofree char *inside = text_printable(news);
-    g_autofree char *root = text_printable(project->root);
-    g_autofree char *elsewhere = g_strdup_printf("%s in %s", inside, root);
-    notices_post(daemon->court.home, fault->id, project->root, inside, elsewhere);
-}
-
-static void give_number(Store *store, Fault *fault) {
-    g_autoptr(Project) project = fault->number ? NULL : store_project(store, fault->project);
-    if (!project)
-        return;
-    fault->number = ++project->faults;
-    store_save_project(store, project);
-    store_save_fault(store, fault);
-}
-
-bool faults_give_numbers(Daemon *daemon) {
-    g_autoptr(GPtrArray) faults = store_unnumbered_faults(daemon->court.store);
-    FOR_EACH (Fault, fault, faults) {
-        int64_t age = clock_now(CLOCK_REALTIME) - MAX(fault->last_seen, daemon->last_ingest);
-        if (fault->state == STATE_PENDING && age >= 0 && age < NUMBER_GRACE_MS * NS_PER_MS)
-            return true;
-        give_number(daemon->court.store, fault);
-    }
-    return false;
-}
-
-static void decide(Daemon *daemon, Fault *fault) {
-    Store *store = daemon->court.store;
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
-    int64_t horizon = INT64_MAX;
-    FOR_EACH (const CaseRow, row, cases) {
-        int64_t next = store_next_build(store, row->id);
-        horizon = next ? MIN(horizon, next - 1) : horizon;
-    }
-    FaultState before = fault->state;
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id);
-    g_autoptr(GPtrArray) triples = g_ptr_array_new_with_free_func((GDestroyNotify)triple_free);
-    FaultState state = verdict_decide(verdicts, horizon, triples);
-    /* A new case that is behind the others holds the horizon back, which undoes nothing. */
-    if (horizon == INT64_MAX || triples->len >= fault->triples->len ||
-        fault->state == STATE_PENDING) {
-        fault->state = state;
-        g_ptr_array_set_size(fault->triples, 0);
-        g_ptr_array_extend_and_steal(fault->triples, g_steal_pointer(&triples));
-    }
-    store_save_fault(store, fault);
-    g_autoptr(Project) project = store_project(store, fault->project);
-    if (fault->state == before || !project)
-        return;
-    if (fault->state == STATE_FIXED)
-        give_number(store, fault);
-    post_notice(daemon, fault, project);
-}
-
-static bool is_in_triple(const Fault *fault, int64_t test) {
-    FOR_EACH (const Triple, triple, fault->triples)
-        if (triple->test == test)
-            return true;
-    return false;
-}
 
 /* `evidence` is a case that has to stay, as it alone shows that a fixed fault is back. */
 static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
@@ -95,7 +11,7 @@ static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
     guint count = cases->len;
     for (guint i = cases->len; i-- > 0 && count > KEPT_CASES;) {
         const CaseRow *row = cases->pdata[i];
-        if (row->id != evidence && !is_in_triple(fault, row->id)) {
+        if (row->id != evidence && !fault_has_triple_of(fault, row->id)) {
             store_delete_case(store, row->id);
             count--;
         }
@@ -175,6 +91,8 @@ void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
     fault->occurrences++;
     fault->last_seen = time;
     store_save_fault(store, fault);
+    if (same && fault->obsolete)
+        states_revive(daemon, fault, same->id);
     if (same)
         return;
     row->fault = fault->id;
@@ -238,6 +156,14 @@ static void adopt_additions(Daemon *daemon, CaseRow *row, ReplayOutcome *outcome
     daemon->code_changed |= outcome->scripts->len > 0;
 }
 
+static void note_steadiness(const Trial *trial) {
+    CaseRow *row = trial->row;
+    if (row->steadiness && !steadiness_is_flaky(&trial->steadiness))
+        return;
+    steadiness_free(row->steadiness);
+    row->steadiness = record_copy(&steadiness_schema, &trial->steadiness);
+}
+
 static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
     Store *store = daemon->court.store;
     CaseRow *row = trial->row;
@@ -265,10 +191,15 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
         join(store, row, own, failure_signature(outcome->failure, case_program(test), test->argv));
     row->status = CASE_CONFIRMED;
     verdict->test = row->id;
+    note_steadiness(trial);
+    lineage_check(trial, fault, verdict);
     store_save_case(store, row);
     store_save_verdict(store, verdict);
     keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0);
-    decide(daemon, fault);
+    if (fault->obsolete)
+        states_revive(daemon, fault, row->id);
+    else
+        states_decide(daemon, fault);
 }
 
 void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
@@ -287,11 +218,13 @@ void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
         return;
     }
     g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
-    verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry;
+    lineage_check(trial, fault, verdict);
+    verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry && !verdict->stale;
+    note_steadiness(trial);
     if (trial->outcome)
         adopt_additions(daemon, row, trial->outcome);
     row->judged_build = MAX(row->judged_build, trial->build);
     store_save_case(store, row);
     store_save_verdict(store, verdict);
-    decide(daemon, fault);
+    states_decide(daemon, fault);
 }

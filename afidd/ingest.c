@@ -1,5 +1,7 @@
 #include "intake.h"
 
+#include "passes.h"
+
 enum {
     RETRY_MS = 5000
 };
@@ -14,6 +16,8 @@ static void take_entry(Daemon *daemon, const SpoolReader *reader, const char *na
         intake_case(daemon, reader, name, entry->fallback, CASE_RESERVE, error);
     FOR_EACH (Case, test, entry->cases)
         intake_case(daemon, reader, name, test, CASE_PENDING, error);
+    g_autofree char **words = strings_as_vector(entry->argv);
+    store_note_command(daemon->court.store, name, (int64_t)passes_command_key(entry->cwd, words));
     if (entry->fallback)
         faults_settle_run(daemon, name, entry->started);
 }

@@ -35,6 +35,12 @@ static bool is_unseen_object(const Edge *edge) {
     return edge->kind == EDGE_PREBUILT && path_has_extension(edge->path, "o ");
 }
 
+static bool is_unseen_library(const Intake *intake, const Edge *edge) {
+    return edge->kind == EDGE_PREBUILT && edge->content &&
+           path_below(edge->path, intake->project->root) &&
+           (path_has_extension(edge->path, "a ") || path_is_shared_library(edge->path));
+}
+
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     Intake *intake = merger->intake;
     const char *relative = path_below(file->path, intake->project->root);
@@ -116,13 +122,19 @@ static void note_tool_version(Intake *intake, CallRow *row) {
         row->tool_version = g_strndup(output, strcspn(output, "\n"));
 }
 
-static GPtrArray *save_calls(Intake *intake, const Build *build, int64_t build_id) {
-    g_autoptr(GPtrArray) variables = strings_new();
+/* A blob for each set. */
+static GPtrArray *save_variables(Intake *intake, const Build *build) {
+    GPtrArray *variables = strings_new();
     FOR_EACH (const Variables, set, build->variables) {
         g_autofree char *text = record_to_text(&variables_schema, set);
         g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
         g_ptr_array_add(variables, blobs_put(intake->daemon->court.home, bytes, intake->error));
     }
+    return variables;
+}
+
+static GPtrArray *save_calls(Intake *intake, const Build *build, int64_t build_id,
+                             const GPtrArray *variables) {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)call_row_free);
     FOR_EACH (const Call, call, build->calls) {
         CallRow *row = call_row_new();
@@ -180,6 +192,10 @@ static int64_t save_output(const Merger *merger, const BuildFile *file, const Ca
     artifact->mode = file->mode;
     artifact->runnable = file->runnable;
     artifact->kind = file->kind;
+    artifact->written_as = g_strdup(file->written_as);
+    if (file->updated)
+        artifact->previous =
+            ((const Edge *)merger->edges->pdata[g_array_index(file->inputs, int64_t, 0)])->input;
     strings_add_all(artifact->flags, call->flags);
     g_autoptr(GPtrArray) edges = edges_of(merger, file);
     FOR_EACH (const Edge, edge, edges) {
@@ -219,6 +235,13 @@ static void find_known_sources(Merger *merger) {
             set_add(merger->sources, path);
 }
 
+static void note_links(const Merger *merger, BuildRow *row) {
+    FOR_EACH (const BuildFile, file, merger->build->files)
+        if (file->target && ((const Edge *)merger->edges->pdata[file_index])->kind != EDGE_SOURCE)
+            g_ptr_array_add(row->links,
+                            record_copy(&link_schema, &(Link){file->path, file->target}));
+}
+
 static void merge(Merger *merger) {
     Intake *intake = merger->intake;
     const Entry *entry = intake->reader->entry;
@@ -226,7 +249,7 @@ static void merge(Merger *merger) {
         g_ptr_array_add(merger->edges, file->call ? edge_new() : take_leaf(merger, file));
     bool has_unseen_object = false;
     FOR_EACH (const Edge, edge, merger->edges)
-        has_unseen_object |= is_unseen_object(edge);
+        has_unseen_object |= is_unseen_object(edge) || is_unseen_library(intake, edge);
     if (has_unseen_object)
         workspace_find_sources(intake->project->root, merger->needed);
     g_autoptr(BuildRow) row = build_row_new();
@@ -237,10 +260,14 @@ static void merge(Merger *merger) {
     row->wrapped = true;
     row->branch = g_strdup(merger->build->branch);
     row->head = g_strdup(merger->build->head);
+    g_autoptr(GPtrArray) variables = save_variables(intake, merger->build);
+    row->variables = g_strdup(variables->pdata[merger->build->own_variables]);
+    strings_add_all(row->toolchains, merger->build->toolchains);
+    note_links(merger, row);
     g_autoptr(Tree) tree = intake_commit(intake, row, merger->needed);
     if (!tree)
         return;
-    g_autoptr(GPtrArray) calls = save_calls(intake, merger->build, row->id);
+    g_autoptr(GPtrArray) calls = save_calls(intake, merger->build, row->id, variables);
     FOR_EACH (const BuildFile, file, merger->build->files)
         if (file->call)
             *(Edge *)merger->edges->pdata[file_index] =

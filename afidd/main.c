@@ -31,8 +31,13 @@ static gboolean on_later(gpointer data) {
 }
 
 void daemon_advance_later(Daemon *daemon, unsigned milliseconds) {
-    if (!daemon->later)
-        daemon->later = g_timeout_add(milliseconds, on_later, daemon);
+    GSource *pending = daemon->later ? g_main_context_find_source_by_id(NULL, daemon->later) : NULL;
+    if (pending && g_source_get_ready_time(pending) <=
+                       g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND)
+        return;
+    if (pending)
+        g_source_destroy(pending);
+    daemon->later = g_timeout_add(milliseconds, on_later, daemon);
 }
 
 void daemon_advance(Daemon *daemon) {
@@ -41,10 +46,13 @@ void daemon_advance(Daemon *daemon) {
     ingest_spool(daemon);
     watcher_check(daemon);
     store_begin(store);
-    if (faults_give_numbers(daemon))
+    watcher_watch_passes(daemon, obsolete_check(daemon));
+    if (states_give_numbers(daemon))
         daemon_advance_later(daemon, NUMBERING_MS);
-    if (store_commit(store, &error))
+    if (store_commit(store, &error)) {
         scheduler_start_trials(daemon);
+        prover_start_if_idle(daemon);
+    }
     if (!store_check(store, &error) || error)
         string_replace(&daemon->trouble, g_strdup(error->message));
     server_release_waiters(daemon);
@@ -77,6 +85,7 @@ static bool serve(int home, const char *home_path, GError **error) {
                       .skipped = table_new(NULL),
                       .known = table_new(g_free),
                       .code_names = table_new(NULL),
+                      .last_busy = clock_now(CLOCK_MONOTONIC),
                       .waiters = g_ptr_array_new(),
                       .running = g_ptr_array_new()};
     clear_scratch(home);
@@ -87,6 +96,7 @@ static bool serve(int home, const char *home_path, GError **error) {
         return false;
     daemon_advance_later(&daemon, 0);
     g_main_loop_run(daemon.loop);
+    prover_stop(&daemon);
     scheduler_stop(&daemon);
     return true;
 }

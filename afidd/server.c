@@ -12,7 +12,13 @@ typedef struct {
     Daemon *daemon;
     int fd;
     bool wants_all;
+    GString *request;
 } Client;
+
+static void client_free(Client *client) {
+    g_string_free(client->request, TRUE);
+    g_free(client);
+}
 
 static void answer(const Client *client, const char *problem) {
     g_autofree char *line = problem ? g_strconcat("error ", problem, "\n", NULL) : g_strdup("ok\n");
@@ -22,33 +28,60 @@ static void answer(const Client *client, const char *problem) {
 void server_release_waiters(Daemon *daemon) {
     for (guint i = daemon->waiters->len; i-- > 0;) {
         const Client *client = daemon->waiters->pdata[i];
-        if (!daemon->trouble && scheduler_has_work(daemon, client->wants_all))
+        if (!daemon->trouble && (scheduler_has_work(daemon, client->wants_all) ||
+                                 (client->wants_all && prover_has_work(daemon))))
             continue;
         answer(client, daemon->trouble);
         g_ptr_array_remove_index(daemon->waiters, i);
     }
 }
 
-static gboolean on_request(int fd, GIOCondition condition, gpointer data) {
-    (void)condition;
-    Client *client = data;
+bool server_has_waiter_for_all(const Daemon *daemon) {
+    FOR_EACH (const Client, client, daemon->waiters)
+        if (client->wants_all)
+            return true;
+    return false;
+}
+
+static void amend(const Client *client, const char *text) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Amendment) amendment = record_from_text(&amendment_schema, text, &error);
+    if (amendment)
+        amendment_apply(client->daemon, amendment, &error);
+    answer(client, error ? error->message : NULL);
+    daemon_advance(client->daemon);
+}
+
+static void serve(Client *client, const char *line) {
     Daemon *daemon = client->daemon;
-    char line[64] = "";
-    if (read(fd, line, sizeof line - 1) <= 0) {
-        g_ptr_array_remove(daemon->waiters, client);
-        close(fd);
-        return G_SOURCE_REMOVE;
-    }
-    g_strchomp(line);
     client->wants_all = strcmp(line, CONTROL_WAIT_ALL) == 0;
     if (client->wants_all || strcmp(line, CONTROL_WAIT) == 0) {
         g_ptr_array_add(daemon->waiters, client);
         daemon->code_changed = true;
         daemon_advance(daemon);
+    } else if (g_str_has_prefix(line, CONTROL_AMEND)) {
+        amend(client, line + strlen(CONTROL_AMEND));
     } else if (strcmp(line, CONTROL_STOP) == 0) {
         g_main_loop_quit(daemon->loop);
     } else {
         answer(client, "the daemon does not know this request");
+    }
+}
+
+static gboolean on_request(int fd, GIOCondition condition, gpointer data) {
+    (void)condition;
+    Client *client = data;
+    char bytes[1 << 14];
+    ssize_t count = read(fd, bytes, sizeof bytes);
+    if (count <= 0 || client->request->len > CONTROL_MAX_REQUEST) {
+        g_ptr_array_remove(client->daemon->waiters, client);
+        close(fd);
+        return G_SOURCE_REMOVE;
+    }
+    g_string_append_len(client->request, bytes, count);
+    if (bytes[count - 1] == '\n') {
+        serve(client, g_strchomp(client->request->str));
+        g_string_truncate(client->request, 0);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -62,9 +95,9 @@ static gboolean on_connection(int listener, GIOCondition condition, gpointer dae
         (peer.uid != getuid() && peer.uid != 0))
         return G_SOURCE_CONTINUE;
     Client *client = g_new0(Client, 1);
-    *client = (Client){.daemon = daemon, .fd = g_steal_fd(&fd)};
+    *client = (Client){.daemon = daemon, .fd = g_steal_fd(&fd), .request = g_string_new(NULL)};
     g_unix_fd_add_full(G_PRIORITY_DEFAULT, client->fd, G_IO_IN | G_IO_HUP, on_request, client,
-                       g_free);
+                       (GDestroyNotify)client_free);
     return G_SOURCE_CONTINUE;
 }
 

@@ -5,6 +5,7 @@
 #include "blobs.h"
 #include "files.h"
 #include "home.h"
+#include "passes.h"
 #include "running.h"
 #include "stash.h"
 
@@ -45,8 +46,8 @@ static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
         if (event->wd == SPOOL_WATCH && (event->mask & (IN_DELETE_SELF | IN_IGNORED)))
             g_main_loop_quit(daemon->loop); /* AFID_HOME is being deleted */
         spooled |= event->wd <= SPOOL_WATCH;
-        if (event->wd != SPOOL_WATCH &&
-            (event->len == 0 || g_hash_table_contains(daemon->code_names, event->name)))
+        if (event->wd != SPOOL_WATCH && (event->len == 0 || event->wd == daemon->passes_watch ||
+                                         g_hash_table_contains(daemon->code_names, event->name)))
             look_again(daemon, QUIET_MS);
     }
     if (spooled && g_main_loop_is_running(daemon->loop))
@@ -61,6 +62,16 @@ void watcher_start(Daemon *daemon) {
         g_unix_fd_add(daemon->inotify, G_IO_IN, on_events, daemon);
     else
         fd_clear(&daemon->inotify);
+}
+
+void watcher_watch_passes(Daemon *daemon, bool is_wanted) {
+    g_autofree char *passes = g_build_filename(daemon->court.home_path, PASSES_FOLDER, NULL);
+    if (is_wanted && daemon->passes_watch <= 0) {
+        daemon->passes_watch = inotify_add_watch(daemon->inotify, passes, IN_CLOSE_WRITE);
+    } else if (!is_wanted && daemon->passes_watch > 0) {
+        inotify_rm_watch(daemon->inotify, daemon->passes_watch);
+        daemon->passes_watch = 0;
+    }
 }
 
 /* Those of wrappers that were killed. */

@@ -1,2 +1,2 @@
-afid_program(afid-cli . ${AFID_HELPER_DIR} blobs calls control home judge projects spool)
+afid_program(afid-cli . ${AFID_HELPER_DIR} blobs calls control home projects prove spool workspace)
 target_compile_definitions(afid-cli PRIVATE AFID_VERSION="${PROJECT_VERSION}")

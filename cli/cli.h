@@ -3,7 +3,8 @@
 
 #include "history.h"
 #include "home.h"
-#include "store.h"
+#include "prove.h"
+#include "replay.h"
 
 typedef enum {
     EXIT_DONE,
@@ -18,8 +19,14 @@ typedef struct {
     Exit (*run)(char **arguments, GError **error); /* arguments[0] is the command's name */
 } Command;
 
-extern const Command checkout_command, daemon_command, doctor_command, history_command,
-    list_command, patch_command, replay_command, show_command, status_command, wait_command;
+extern const Command blame_command, checkout_command, daemon_command, debug_command,
+    dismiss_command, doctor_command, forget_command, history_command, isolate_command, list_command,
+    note_command, patch_command, reject_command, replay_command, show_command, status_command,
+    verify_command, wait_command;
+
+enum {
+    CLI_MAX_TIMEOUT_S = 1000000
+};
 
 /* Takes the options out of `arguments`, and refuses more than `most` other words. */
 bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,
@@ -61,6 +68,51 @@ char *context_revision(const Context *context, int64_t build);
 /* The last build that is known to fail before the fix, or so far. */
 int64_t fault_buggy_build(const Context *context, const Fault *fault);
 
+/* The proof of the fault's newest triple, or NULL. */
+Proof *fault_proof(const Context *context, const Fault *fault);
+
+/* The newest triple's patch: the isolated one, if that is known and not `full`. */
+GString *fault_patch(const Context *context, const Fault *fault, bool full, GError **error);
+
+/* The other faults that the same edit fixed. */
+GPtrArray *fault_siblings(const Context *context, const Fault *fault);
+
+/* ask.c. `deadline` is 0 for none. */
+Exit ask_daemon(const Context *context, const char *request, int64_t deadline, GError **error);
+bool ask_to_amend(const Amendment *amendment, GError **error);
+/* `id` is as for context_fault, and `text` may be NULL. */
+Exit ask_about_fault(const char *id, AmendmentKind kind, const char *text, GError **error);
+
+/* labour.c: work on one fault that takes long. It shows its progress on a terminal, and stops at an
+ * interruption or when its time is up. */
+typedef struct {
+    Context context;
+    Fault *fault;
+    int64_t deadline;
+} Labour;
+#define LABOUR_TIMEOUT(variable)                                                                   \
+    { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, variable, "Stop after S seconds (default 1800)", "S" }
+
+/* Waits for the daemon to catch up first. */
+bool labour_begin(Labour *labour, const char *id, double seconds, GError **error);
+Inquiry *labour_inquire(const Labour *labour, GError **error);
+/* Has the daemon store it, and reads the fault anew. */
+bool labour_submit(Labour *labour, const Amendment *amendment, GError **error);
+/* Clears the line of progress. */
+void labour_pause(void);
+void labour_end(Labour *labour);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Labour, labour_end)
+/* If a signal has interrupted the work, dies by it. */
+void labour_yield_to_signal(void);
+
+/* relay.c: runs a replay on a terminal that is joined to this process's stdin and stdout. */
+ReplayOutcome *relay_run(const ReplayRequest *request, GError **error);
+bool relay_is_interactive(void);
+
+/* verify.c: verifies the fault's fix, and the next one if that is refuted. NULL if one is verified;
+ * else why not, unless the error is set. */
+char *verify_fault(Labour *labour, GError **error);
+
 /* output.c: `text` may be NULL, and need not be UTF-8. */
 json_t *output_text(const char *text);
 json_t *output_words(const GPtrArray *words);
@@ -86,6 +138,8 @@ json_t *case_to_json(const Context *context, const Case *test);
 void case_print_report(const Context *context, const Case *test, guint number, guint count);
 
 /* fault_json.c */
+/* `isolation` may be NULL. */
+json_t *isolation_to_json(const Isolation *isolation);
 json_t *fault_to_json(const Context *context, const Fault *fault);
 json_t *fault_to_detailed_json(const Context *context, const Fault *fault);
 /* One verdict for each build on which the fault was judged: the one that decides. */

@@ -86,3 +86,30 @@ GPtrArray *context_answers(const Context *context, const Case *test) {
     }
     return answers;
 }
+
+Proof *fault_proof(const Context *context, const Fault *fault) {
+    const Triple *triple = fault_triple(fault);
+    return triple && resolution_is_fix(triple->resolution) ? store_proof(context->store, triple)
+                                                           : NULL;
+}
+
+GString *fault_patch(const Context *context, const Fault *fault, bool full, GError **error) {
+    g_autoptr(Proof) proof = full ? NULL : fault_proof(context, fault);
+    g_autoptr(GBytes) isolated =
+        proof && proof->isolation ? blobs_get(context->home, proof->isolation->patch) : NULL;
+    if (isolated)
+        return g_string_new_len(g_bytes_get_data(isolated, NULL),
+                                (gssize)g_bytes_get_size(isolated));
+    g_autofree char *buggy = context_revision(context, fault_triple(fault)->buggy);
+    g_autofree char *fixed = context_revision(context, fault_triple(fault)->fixed);
+    g_autoptr(History) history = store_check(context->store, error) && buggy && fixed
+                                     ? context_history(context, error)
+                                     : NULL;
+    return history ? history_patch(history, buggy, fixed, error) : NULL;
+}
+
+GPtrArray *fault_siblings(const Context *context, const Fault *fault) {
+    const Triple *own = fault_triple(fault);
+    return store_faults_fixed_by(context->store,
+                                 own && resolution_is_fix(own->resolution) ? own->fixed : 0, fault);
+}

@@ -113,29 +113,80 @@ static void print_timeline(const Context *context, const Fault *fault) {
             continue;
         g_autofree char *time = text_time(build->time);
         output_line("    %.10s  %s  %-7s %s%s", build->revision, time,
-                    verdict->stale ? "stale" : result_names[verdict->result],
+                    verdict->stale ? "none" : result_names[verdict->result],
                     verdict->detail ? verdict->detail : "",
                     build->wrapped ? "" : " (saved, or built without afid)");
     }
 }
 
-static void print_fix(const Context *context, const Fault *fault, History *history) {
+static void print_proof(const Context *context, const Fault *fault) {
+    g_autoptr(Proof) proof = fault_proof(context, fault);
+    const Isolation *isolation = proof ? proof->isolation : NULL;
+    if (!resolution_is_fix(fault_triple(fault)->resolution))
+        output_line("    This makes no triple: %s.",
+                    fault_triple(fault)->resolution == RESOLUTION_REVERTED
+                        ? "it goes back to older sources"
+                        : "only its tests changed");
+    else if (!proof)
+        output_line("    Provisional, until `afid verify` or the daemon has rebuilt both sides.");
+    else if (proof->status != PROOF_VERIFIED)
+        output_line("    It cannot be verified: %s", proof->reason);
+    else
+        output_line("    Verified by rebuilding both sides%s%s.", proof->reason ? "; " : "",
+                    proof->reason ? proof->reason : "");
+    for (guint i = 0; proof && i < proof->skipped->len; i++)
+        output_line("    %.10s lies between them, and does not build.",
+                    (const char *)proof->skipped->pdata[i]);
+    if (isolation && isolation->kept < isolation->hunks)
+        output_line("    %s %" PRId64 " of its %" PRId64 " hunks; `afid patch %" PRId64
+                    " --full` has all.",
+                    isolation->complete ? "It needs" : "It needs at most", isolation->kept,
+                    isolation->hunks, fault->number);
+    g_autoptr(GPtrArray) siblings = fault_siblings(context, fault);
+    FOR_EACH (const Fault, sibling, siblings)
+        output_line("    The same edit fixed fault %" PRId64 ".", sibling->number);
+}
+
+static void print_fix(const Context *context, const Fault *fault) {
     const Triple *triple = fault_triple(fault);
-    g_autofree char *buggy = context_revision(context, triple ? triple->buggy : 0);
-    g_autofree char *fixed = context_revision(context, triple ? triple->fixed : 0);
-    g_autoptr(GString) patch =
-        buggy && fixed && history ? history_patch(history, buggy, fixed, NULL) : NULL;
+    g_autoptr(GString) patch = triple ? fault_patch(context, fault, false, NULL) : NULL;
     if (!patch)
         return;
+    g_autofree char *buggy = context_revision(context, triple->buggy);
+    g_autofree char *fixed = context_revision(context, triple->fixed);
     g_autofree char *title = g_strdup_printf(
         "%s, %.10s..%.10s", fault->state == STATE_FIXED ? "Fix" : "Earlier fix", buggy, fixed);
     output_heading(title);
+    print_proof(context, fault);
+    output_line(" ");
     g_auto(GStrv) lines = output_lines(patch->str, patch->len);
     for (guint i = 0; lines[i] && i < MAX_PATCH_LINES; i++)
         if (!g_str_has_prefix(lines[i], "diff --git ") && !g_str_has_prefix(lines[i], "index "))
             output_line("    %.*s", OUTPUT_MAX_WIDTH, lines[i]);
     if (g_strv_length(lines) > MAX_PATCH_LINES)
         output_line("    ... see `afid patch %" PRId64 "`", fault->number);
+}
+
+static void print_standing(const Fault *fault) {
+    const Steadiness *steadiness = fault->steadiness;
+    if (fault->reason)
+        output_line(g_str_has_prefix(fault->signature ? fault->signature : "", "unreproduced")
+                        ? "    It does not replay: %s"
+                        : "    %s",
+                    fault->reason);
+    if (steadiness_is_flaky(steadiness))
+        output_line("    It failed in %" PRId64 " of %" PRId64
+                    " replays%s; a fix takes %d passes in a row.",
+                    steadiness->failures, steadiness->runs,
+                    steadiness->schedule ? " with its threads disturbed" : "",
+                    steadiness_streak(steadiness));
+    if (fault->introduced)
+        output_line("    It began to fail with %.10s.", fault->introduced);
+    FOR_EACH (const char, note, fault->notes) {
+        g_auto(GStrv) lines = output_lines(note, strlen(note));
+        for (guint i = 0; lines[i]; i++)
+            output_line("    %-5s %s", i ? "" : "Note:", lines[i]);
+    }
 }
 
 void fault_print_report(const Context *context, const Fault *fault) {
@@ -148,8 +199,7 @@ void fault_print_report(const Context *context, const Fault *fault) {
         output_line("    %s", failure->detail);
     output_line("    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
                 text_plural(fault->occurrences), last);
-    if (fault->reason)
-        output_line("    It does not replay: %s", fault->reason);
+    print_standing(fault);
     g_autoptr(History) history = context_history(context, NULL);
     print_source(context, fault, history);
     print_stack(failure);
@@ -159,5 +209,5 @@ void fault_print_report(const Context *context, const Fault *fault) {
     FOR_EACH (const CaseRow, row, rows)
         case_print_report(context, row->body, row_index + 1, rows->len);
     print_timeline(context, fault);
-    print_fix(context, fault, history);
+    print_fix(context, fault);
 }

@@ -14,6 +14,9 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(GPtrArray) faults = store_faults(context.store, context_project(&context));
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
+    for (guint i = faults->len; i-- > 0 && !all;)
+        if (((const Fault *)faults->pdata[i])->state == STATE_DISMISSED)
+            g_ptr_array_remove_index(faults, i);
     if (json) {
         json_t *array = json_array();
         FOR_EACH (const Fault, fault, faults)
@@ -22,11 +25,11 @@ static Exit run(char **arguments, GError **error) {
         return EXIT_DONE;
     }
     if (faults->len > 0)
-        output_line("%4s  %-16s  %4s  %s", "ID", "STATE", "SEEN", "SUMMARY");
+        output_line("%4s  %-20s  %4s  %s", "ID", "STATE", "SEEN", "SUMMARY");
     FOR_EACH (const Fault, fault, faults) {
         g_autofree char *state = output_state(fault);
         g_autofree char *summary = failure_summary(fault->failure, fault->program);
-        output_line("%4" PRId64 "  %-16s  %4" PRId64 "  %s", fault->number, state,
+        output_line("%4" PRId64 "  %-20s  %4" PRId64 "  %s", fault->number, state,
                     fault->occurrences, summary);
     }
     return EXIT_DONE;

@@ -8,8 +8,10 @@
 #include <stdio.h>
 
 static const Command *const commands[] = {
-    &list_command,    &show_command,   &patch_command, &checkout_command, &replay_command,
-    &history_command, &status_command, &wait_command,  &daemon_command,   &doctor_command,
+    &list_command,   &show_command,    &patch_command,   &checkout_command, &replay_command,
+    &debug_command,  &verify_command,  &isolate_command, &blame_command,    &note_command,
+    &reject_command, &dismiss_command, &forget_command,  &history_command,  &status_command,
+    &wait_command,   &daemon_command,  &doctor_command,
 };
 
 static void print_help(FILE *to) {
@@ -94,5 +96,6 @@ int main(int count, char **arguments) {
     }
     if (error)
         text_complain("%s", error->message);
+    labour_yield_to_signal();
     return (int)result;
 }

@@ -27,7 +27,7 @@ json_t *output_revision(const Context *context, int64_t build) {
 }
 
 void output_json(json_t *value) {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(3) | JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(value);
 }
@@ -42,6 +42,8 @@ void output_line(const char *format, ...) {
 
 char *output_state(const Fault *fault) {
     const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
+    if (fault->obsolete)
+        return g_strdup("dismissed (obsolete)");
     return triple && triple->resolution != RESOLUTION_FIXED
                ? g_strdup_printf("fixed (%s)", resolution_names[triple->resolution])
                : g_strdup(state_names[fault->state]);

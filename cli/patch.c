@@ -30,14 +30,11 @@ static Exit run(char **arguments, GError **error) {
                   fault->number, state_names[fault->state]);
         return EXIT_NO;
     }
-    g_autofree char *buggy = context_revision(&context, triple->buggy);
-    g_autofree char *fixed = context_revision(&context, triple->fixed);
-    g_autoptr(History) history =
-        store_check(context.store, error) ? context_history(&context, error) : NULL;
-    g_autoptr(GString) patch = history ? history_patch(history, buggy, fixed, error) : NULL;
+    g_autoptr(GString) patch = fault_patch(&context, fault, full, error);
     if (patch)
         print_patch(patch);
     return patch ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-const Command patch_command = {"patch", "[ID]", "print a fault's fix, for `git apply`", run};
+const Command patch_command = {"patch", "[ID] [--full]", "print a fault's fix, for `git apply`",
+                               run};

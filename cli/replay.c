@@ -114,6 +114,9 @@ static bool write_junit(const char *path, const GPtrArray *faults, const GPtrArr
 
 static GPtrArray *choose_faults(const Context *context, char **ids, GError **error) {
     g_autoptr(GPtrArray) faults = store_faults(context->store, *ids ? 0 : context_project(context));
+    for (guint i = faults->len; i-- > 0;)
+        if (((const Fault *)faults->pdata[i])->state == STATE_DISMISSED)
+            g_ptr_array_remove_index(faults, i);
     for (; *ids; ids++) {
         Fault *fault = context_fault(context, *ids, error);
         if (!fault)

@@ -27,6 +27,11 @@ char *blobs_put(int home, GBytes *bytes, GError **error) {
     return NULL;
 }
 
+void blobs_remove(int home, const char *hash) {
+    g_autofree char *path = g_strconcat(HOME_BLOBS "/", hash, NULL);
+    unlinkat(home, path, 0);
+}
+
 int blobs_open(int home, const char *hash, GError **error) {
     g_autofree char *path = g_strconcat(HOME_BLOBS "/", hash, NULL);
     Stamp stamp;

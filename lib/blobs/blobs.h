@@ -6,5 +6,7 @@
 /* Returns the hash, once the bytes are on disk. */
 char *blobs_put(int home, GBytes *bytes, GError **error);
 
+void blobs_remove(int home, const char *hash);
+
 int blobs_open(int home, const char *hash, GError **error);
 GBytes *blobs_get(int home, const char *hash);

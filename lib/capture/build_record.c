@@ -89,8 +89,10 @@ static BuildFile *describe(const char *path, const Stamp *stamp) {
     return file;
 }
 
-/* A revision needs the symlinks through which a source was reached. */
-static void record_links(Recorder *recorder, const char *path) {
+/* A revision needs the symlinks through which a source was reached, and a recipe those to an
+ * output.
+ */
+static void record_links(Recorder *recorder, const char *path, const FlowFile *reached) {
     g_autofree char *prefix = g_strdup(path);
     for (char *end = prefix + strlen(prefix); end && end > prefix; end = strrchr(prefix, '/')) {
         *end = '\0';
@@ -104,8 +106,9 @@ static void record_links(Recorder *recorder, const char *path) {
             target[0] == '/' ? g_strdup(target) : g_build_filename(folder, target, NULL);
         BuildFile *file = describe(link, &(Stamp){0});
         file->target = g_steal_pointer(&target);
+        file->generated = reached->writer != NULL;
         g_ptr_array_add(recorder->build->files, file);
-        record_links(recorder, next);
+        record_links(recorder, next, reached);
     }
 }
 
@@ -117,7 +120,7 @@ static BuildFile *record_source(Recorder *recorder, const FlowFile *source) {
     if (!source->torn && read->stamp.size <= recorder->capture->settings->max_size)
         file->content = capture_keep(recorder->capture, &sighting);
     if (strcmp(read->data, source->path) != 0)
-        record_links(recorder, read->data);
+        record_links(recorder, read->data, source);
     return file;
 }
 
@@ -156,6 +159,8 @@ static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
         file->runnable = true;
         string_replace(&file->path, temporary_place(recorder->capture, output));
     }
+    if (strcmp(output->written_as, file->path) != 0)
+        file->written_as = g_strdup(output->written_as);
     if (file->runnable)
         file->content = capture_pin(recorder->capture, &sighting);
     return file;
@@ -170,6 +175,8 @@ static int64_t record_file(Recorder *recorder, FlowFile *file) {
     BuildFile *recorded =
         file->writer ? record_output(recorder, file) : record_source(recorder, file);
     recorded->compiled = !file->writer;
+    FOR_EACH (const char, alias, file->aliases)
+        record_links(recorder, alias, file);
     g_ptr_array_add(recorder->build->files, recorded);
     g_hash_table_insert(recorder->indices, file, GUINT_TO_POINTER(recorder->build->files->len));
     return recorder->build->files->len - 1;
@@ -276,6 +283,8 @@ Build *capture_build(const Capture *capture) {
     record_failed_calls(&recorder, flow);
     if (build->calls->len > 0) {
         record_scripts(&recorder, flow);
+        build->own_variables = record_variables(&recorder, capture->trace->command);
+        strings_add_all(build->toolchains, capture->toolchains);
         note_head(build, capture->trace->command->directory);
     }
     record_generated(&recorder, flow);

@@ -19,8 +19,10 @@ typedef struct {
 
 static void flow_file_free(FlowFile *file) {
     g_free(file->path);
+    g_free(file->written_as);
     g_ptr_array_unref(file->inputs);
     g_ptr_array_unref(file->runs);
+    g_ptr_array_unref(file->aliases);
     g_free(file);
 }
 
@@ -31,8 +33,10 @@ Process *flow_file_call(const FlowFile *file) {
 static FlowFile *add_file(Follower *follower, const char *path) {
     FlowFile *file = g_new0(FlowFile, 1);
     file->path = g_strdup(path);
+    file->written_as = g_strdup(path);
     file->inputs = g_ptr_array_new();
     file->runs = g_ptr_array_new();
+    file->aliases = g_ptr_array_new();
     g_ptr_array_add(follower->flow->files, file);
     return file;
 }
@@ -131,6 +135,8 @@ static void follow_read(Follower *follower, const Event *event, const char *path
             g_ptr_array_add(follower->flow->scripts, file);
         return;
     }
+    if (strcmp(event->data, path) != 0)
+        g_ptr_array_add(file->aliases, (char *)event->data);
     GPtrArray *reads = g_hash_table_lookup(follower->flow->reads, process);
     if (!reads)
         g_hash_table_insert(follower->flow->reads, process, reads = g_ptr_array_new());
@@ -187,6 +193,7 @@ static void follow_rename(Follower *follower, const Event *event, const char *fr
         if (event->flags & EVENT_SECOND_NAME) {
             FlowFile *twin = add_file(follower, path);
             twin->writer = file->writer;
+            string_replace(&twin->written_as, g_strdup(file->written_as));
             g_ptr_array_extend(twin->inputs, file->inputs, NULL, NULL);
             file = twin;
         } else {

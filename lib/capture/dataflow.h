@@ -8,14 +8,16 @@
 #include "capture.h"
 
 typedef struct {
-    char *path;        /* where it is now, without symlinks */
-    Process *writer;   /* the build tool that made it, or NULL */
-    bool generated;    /* something else in this command wrote it */
-    bool removed;      /* or replaced, by the end of the command */
-    const Event *read; /* the first read of this version, unless a build tool made it */
-    bool torn;         /* it changed while it was read */
-    GPtrArray *runs;   /* of a tool's output: the processes that executed it */
-    GPtrArray *inputs; /* of a tool's output: FlowFile, none of them made by the same call */
+    char *path;         /* where it is now, without symlinks */
+    char *written_as;   /* where it was first */
+    GPtrArray *aliases; /* other paths by which tools read it */
+    Process *writer;    /* the build tool that made it, or NULL */
+    bool generated;     /* something else in this command wrote it */
+    bool removed;       /* or replaced, by the end of the command */
+    const Event *read;  /* the first read of this version, unless a build tool made it */
+    bool torn;          /* it changed while it was read */
+    GPtrArray *runs;    /* of a tool's output: the processes that executed it */
+    GPtrArray *inputs;  /* of a tool's output: FlowFile, none of them made by the same call */
 } FlowFile;
 
 typedef struct {

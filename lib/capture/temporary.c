@@ -3,9 +3,6 @@
 #include "paths.h"
 #include "words.h"
 
-/* Stands in the place's path, where no file is. */
-#define TEMPORARY_FOLDER ".temporary"
-
 static const FlowFile *first_source(const FlowFile *file, GHashTable *seen) {
     if (!file->writer)
         return file->generated || path_is_header(file->path) ? NULL : file;

@@ -9,6 +9,8 @@
 #define CONTROL_WAIT "wait"
 #define CONTROL_WAIT_ALL "wait all"
 #define CONTROL_STOP "stop"
+#define CONTROL_AMEND "amend " /* and an Amendment, as JSON */
+#define CONTROL_MAX_REQUEST (16 << 20)
 #define CONTROL_LOG_FILE "daemon.log"
 
 /* For the daemon: returns a descriptor that holds the lock, or -1 if another daemon has it. */

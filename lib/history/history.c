@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <git2.h>
+#include <git2/sys/mempack.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_index, git_index_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb, git_odb_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
@@ -31,25 +33,25 @@ static bool succeeds(int result, GError **error) {
            FAIL(error, "the history cannot be used: %s", cause ? cause->message : "unknown cause");
 }
 
-Tree *tree_new(void) {
-    return table_new(g_free);
-}
-
-void tree_set(Tree *tree, const char *path, const char *blob, unsigned mode) {
-    TreeFile *file = g_new0(TreeFile, 1);
-    g_strlcpy(file->blob, blob, sizeof file->blob);
-    file->mode = mode;
-    g_hash_table_replace(tree, g_strdup(path), file);
-}
-
 static void start_library(void) {
-    static bool started;
-    if (started)
+    static gsize started;
+    if (!g_once_init_enter(&started))
         return;
-    started = true;
     git_libgit2_init();
     for (int level = GIT_CONFIG_LEVEL_SYSTEM; level <= GIT_CONFIG_LEVEL_GLOBAL; level++)
         git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
+    g_once_init_leave(&started, 1);
+}
+
+static int keep_writes_in_memory(git_repository *repository) {
+    enum {
+        ABOVE_ALL = 1000
+    };
+    g_autoptr(git_odb) objects = NULL;
+    git_odb_backend *memory = NULL;
+    int result = git_repository_odb(&objects, repository);
+    result = result < 0 ? result : git_mempack_new(&memory);
+    return result < 0 ? result : git_odb_add_backend(objects, memory, ABOVE_ALL);
 }
 
 History *history_open(const char *home_path, int64_t project, HistoryAccess access,
@@ -66,6 +68,8 @@ History *history_open(const char *home_path, int64_t project, HistoryAccess acce
         options.initial_head = BRANCH;
         if (result < 0)
             result = git_repository_init_ext(&history->repository, path, &options);
+    } else if (result == 0) {
+        result = keep_writes_in_memory(history->repository);
     }
     return succeeds(result, error) ? g_steal_pointer(&history) : NULL;
 }
@@ -83,6 +87,13 @@ char *history_add_blob(History *history, GBytes *bytes, GError **error) {
                     error)
                ? g_strdup(git_oid_tostr_s(&id))
                : NULL;
+}
+
+bool history_has_blob(History *history, const char *blob) {
+    git_oid id;
+    g_autoptr(git_odb) objects = NULL;
+    return strlen(blob) == HISTORY_ID_SIZE - 1 && git_oid_fromstr(&id, blob) == 0 &&
+           git_repository_odb(&objects, history->repository) == 0 && git_odb_exists(objects, &id);
 }
 
 GBytes *history_blob(History *history, const char *blob, GError **error) {
@@ -182,9 +193,7 @@ static int append_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
     return 0;
 }
 
-GString *history_patch(History *history, const char *from, const char *to, GError **error) {
-    g_autoptr(git_tree) before = tree_of(history, from, error);
-    g_autoptr(git_tree) after = tree_of(history, to, error);
+static GString *patch_between(History *history, git_tree *before, git_tree *after, GError **error) {
     git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = GIT_DIFF_SHOW_BINARY;
@@ -196,6 +205,26 @@ GString *history_patch(History *history, const char *from, const char *to, GErro
                          error) &&
                 succeeds(git_diff_print(diff, GIT_DIFF_FORMAT_PATCH, append_line, patch), error);
     return done ? g_steal_pointer(&patch) : NULL;
+}
+
+GString *history_patch(History *history, const char *from, const char *to, GError **error) {
+    g_autoptr(git_tree) before = tree_of(history, from, error);
+    g_autoptr(git_tree) after = tree_of(history, to, error);
+    return patch_between(history, before, after, error);
+}
+
+static git_tree *tree_written(History *history, Tree *tree, GError **error) {
+    git_oid id;
+    git_tree *written = NULL;
+    if (write_tree(history, tree, &id, error))
+        succeeds(git_tree_lookup(&written, history->repository, &id), error);
+    return written;
+}
+
+GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **error) {
+    g_autoptr(git_tree) before = tree_written(history, from, error);
+    g_autoptr(git_tree) after = tree_written(history, to, error);
+    return patch_between(history, before, after, error);
 }
 
 static bool write_file(const char *path, unsigned mode, GBytes *bytes) {

@@ -24,10 +24,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, g_hash_table_unref)
 Tree *tree_new(void);
 void tree_set(Tree *tree, const char *path, const char *blob, unsigned mode);
 
+Tree *tree_copy(Tree *tree);
+/* Makes the path what it is in `from`, which may lack it. */
+void tree_take(Tree *tree, Tree *from, const char *path);
+bool tree_differs_at(Tree *a, Tree *b, const char *path);
+/* The paths at which they differ, in order. */
+GPtrArray *tree_changes(Tree *a, Tree *b);
+
 typedef struct History History;
 
 typedef enum {
-    HISTORY_READ,
+    HISTORY_READ,  /* blobs that are added stay in memory, until it is closed */
     HISTORY_WRITE, /* makes the repository if need be; for the daemon alone */
 } HistoryAccess;
 
@@ -36,6 +43,7 @@ void history_close(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_close)
 
 char *history_add_blob(History *history, GBytes *bytes, GError **error);
+bool history_has_blob(History *history, const char *blob);
 GBytes *history_blob(History *history, const char *blob, GError **error);
 
 /* Returns the revision: a new commit, or the one that already has this tree. A path that git
@@ -46,8 +54,9 @@ char *history_commit(History *history, Tree *tree, const char *message, int64_t 
 /* `revision` may be NULL, for the empty tree. */
 Tree *history_tree(History *history, const char *revision, GError **error);
 
-/* The change from one revision to another, for `git apply`. */
+/* The change from one revision or tree to another, for `git apply`. */
 GString *history_patch(History *history, const char *from, const char *to, GError **error);
+GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **error);
 
 /* Writes the revision's files into an empty folder. */
 bool history_checkout(History *history, const char *revision, const char *folder, GError **error);

@@ -5,6 +5,7 @@
 #include "tools.h"
 #include "words.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,11 +28,25 @@ static uint64_t key_of(const char *program, char *const *arguments) {
     return script ? words_hash(key, script, strlen(script)) : key;
 }
 
+uint64_t passes_command_key(const char *directory, char *const *arguments) {
+    uint64_t key = words_hash(0, directory, strlen(directory) + 1);
+    for (; *arguments; arguments++)
+        key = words_hash(key, *arguments, strlen(*arguments) + 1);
+    return key >> 1;
+}
+
 void passes_add(int home, const char *program, char *const *arguments, int64_t duration) {
     uint64_t key = key_of(program, arguments);
     char record[MAX_RECORD];
     WordBuffer buffer = words_buffer(record, sizeof record);
+    char directory[PATH_MAX];
     words_add_number(&buffer, (uint64_t)duration, 10);
+    words_add(&buffer, ".");
+    words_add_number(&buffer, (uint64_t)clock_now(CLOCK_REALTIME), 10);
+    words_add(&buffer, ".");
+    words_add_number(
+        &buffer,
+        passes_command_key(getcwd(directory, sizeof directory) ? directory : "", arguments), 10);
     words_add_bytes(&buffer, "", 1);
     for (; *arguments && buffer.length + strlen(*arguments) + 2 < sizeof record; arguments++)
         if (**arguments)
@@ -50,24 +65,46 @@ void passes_add(int home, const char *program, char *const *arguments, int64_t d
     close(fd);
 }
 
-static int64_t longest_in(int home, uint64_t key, const char *suffix) {
-    char name[NAME_SIZE];
-    file_name(name, key, suffix);
+typedef struct {
+    uint64_t command; /* whose latest pass is asked for */
+    int64_t latest;
+    int64_t longest;
+} Survey;
+
+static void survey_file(int home, const char *name, Survey *survey) {
     char records[2 * MAX_FILE];
     const char *end = records + home_read_file(home, name, records, sizeof records);
-    int64_t longest = 0;
     for (const char *at = records; at < end; at++) {
         const char *number = at;
         int64_t duration = (int64_t)words_take_number(&number, 10);
-        longest = duration > longest ? duration : longest;
+        int64_t time = (int64_t)words_take_number(&number, 10);
+        survey->longest = duration > survey->longest ? duration : survey->longest;
+        if (words_take_number(&number, 10) == survey->command && time > survey->latest)
+            survey->latest = time;
         while (at < end && *at)
             at += strlen(at) + 1;
     }
-    return longest;
 }
 
 int64_t passes_longest(int home, const char *program, char *const *arguments) {
-    int64_t recent = longest_in(home, key_of(program, arguments), "");
-    int64_t older = longest_in(home, key_of(program, arguments), ".old");
-    return recent > older ? recent : older;
+    Survey survey = {0};
+    char name[NAME_SIZE];
+    file_name(name, key_of(program, arguments), "");
+    survey_file(home, name, &survey);
+    file_name(name, key_of(program, arguments), ".old");
+    survey_file(home, name, &survey);
+    return survey.longest;
+}
+
+int64_t passes_latest(int home, uint64_t command) {
+    Survey survey = {.command = command};
+    int fd = openat(home, PASSES_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    if (!folder)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            survey_file(fd, entry->d_name, &survey);
+    closedir(folder);
+    return survey.latest;
 }

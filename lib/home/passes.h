@@ -1,8 +1,9 @@
-/* All that a passing run leaves behind: its command and duration, which bound later replays.
+/* All that a passing run leaves behind: its command, time and duration. They bound later replays,
+ * and tell when an input was at fault.
  *
- * Each program or script has one file of records. A record is the duration in nanoseconds as
- * decimal text, the arguments and an empty string, each ended by NUL. A full file replaces the one
- * before it. */
+ * Each program or script has one file of records. A record is three decimal numbers with dots
+ * between (duration and end in nanoseconds, and the command's key), the arguments and an empty
+ * string, each ended by NUL. A full file replaces the one before it. */
 #pragma once
 
 #include <stdint.h>
@@ -14,3 +15,9 @@ void passes_add(int home, const char *program, char *const *arguments, int64_t d
 
 /* The longest duration among the program's recent passing runs, or 0. */
 int64_t passes_longest(int home, const char *program, char *const *arguments);
+
+/* Names one command in one folder. It is below 2^63. */
+uint64_t passes_command_key(const char *directory, char *const *arguments);
+
+/* When that command last passed, or 0. */
+int64_t passes_latest(int home, uint64_t command);

@@ -7,10 +7,7 @@
 
 typedef struct {
     Trial *trial;
-    History *history;
-    BuildRow *build;
-    Tree *tree;
-    const Provenance *provenance;
+
     Verdict *verdict;
 } Hearing;
 
@@ -23,9 +20,8 @@ static void rule(Verdict *verdict, Result result, const char *format, ...) {
     va_end(arguments);
 }
 
-static bool has_signature(const Hearing *hearing, const ReplayOutcome *outcome,
-                          const char *signature) {
-    const Case *test = hearing->trial->row->body;
+static bool has_signature(const Trial *trial, const ReplayOutcome *outcome, const char *signature) {
+    const Case *test = trial->row->body;
     /* Where a loop is caught is chance, and only a hang's own case can hang. */
     if (outcome && outcome->failure && outcome->failure->kind == KIND_HANG)
         return true;
@@ -36,7 +32,7 @@ static bool has_signature(const Hearing *hearing, const ReplayOutcome *outcome,
 }
 
 /* The loader and the Java launcher give up with an exit status like any other. */
-static bool did_not_start(const Failure *failure) {
+bool trial_did_not_start(const Failure *failure) {
     static const char *const signs[] = {"error while loading shared libraries",
                                         "symbol lookup error",
                                         "Error: Could not find or load main class",
@@ -80,101 +76,10 @@ static bool is_orderly(const Hearing *hearing, const Failure *failure) {
            !(WIFSIGNALED(original->status) && caught == WTERMSIG(original->status));
 }
 
-static bool differs(GHashTable *now, GHashTable *before, bool (*counts)(const char *)) {
-    FOR_EACH_ENTRY (path, const char, content, now) {
-        const char *earlier = g_hash_table_lookup(before, path);
-        if (earlier && counts(path) && strcmp(earlier, content) != 0)
-            return true;
-    }
-    return false;
-}
-
-static bool is_text(const char *path) {
-    return !path_is_binary(path);
-}
-
-/* A source that the buggy revision lacks is new, unless it may have gone into an old object. */
-static bool has_edit(const Provenance *now, const Provenance *before, Tree *buggy) {
-    FOR_EACH_ENTRY (path, const char, blob, now->sources) {
-        const TreeFile *file = g_hash_table_lookup(buggy, path);
-        if (file ? strcmp(file->blob, blob) != 0 : !strstr(before->flags, ARTIFACT_UNSEEN))
-            return true;
-    }
-    return false;
-}
-
-static bool has_deletion(const Provenance *before, Tree *now) {
-    FOR_EACH_ENTRY (path, void, blob, before->sources)
-        if (language_of_script(path) != LANGUAGE_NONE && !g_hash_table_contains(now, path))
-            return true;
-    return false;
-}
-
-/* Why the step from a failure to this pass is no edit of the sources, or NULL if it is one. */
-static const char *no_edit_since(const Hearing *hearing, const Verdict *failure) {
-    Store *store = hearing->trial->court->store;
-    g_autoptr(BuildRow) buggy = store_build(store, failure->build);
-    g_autoptr(Tree) tree = buggy ? history_tree(hearing->history, buggy->revision, NULL) : NULL;
-    g_autoptr(Provenance) before = provenance_new(store, failure->code);
-    if (!tree || strcmp(buggy->revision, hearing->build->revision) == 0)
-        return "no source changed";
-    if (g_hash_table_size(before->sources) + g_hash_table_size(before->prebuilt) == 0)
-        return "the sources of the failing program are not known";
-    if (differs(hearing->provenance->prebuilt, before->prebuilt, path_is_binary))
-        return "an object or library changed that was not built under afid";
-    if (has_edit(hearing->provenance, before, tree) || has_deletion(before, hearing->tree) ||
-        differs(hearing->provenance->prebuilt, before->prebuilt, is_text))
-        return NULL;
-    return "none of its sources changed";
-}
-
-/* The flags of a program that afid did not see built are known only as far as they show in it. */
-static bool flags_agree(const char *a, const char *b) {
-    if (!strstr(a, ARTIFACT_UNSEEN) && !strstr(b, ARTIFACT_UNSEEN))
-        return strcmp(a, b) == 0;
-    return !strstr(a, "-fsanitize") == !strstr(b, "-fsanitize") &&
-           !strstr(a, "NDEBUG") == !strstr(b, "NDEBUG");
-}
-
-static const char *doubt_pass(const Hearing *hearing, const char *signature) {
-    const Trial *trial = hearing->trial;
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->court->store, trial->row->id);
-    const Verdict *last = NULL;
-    bool failed_under_flags = false;
-    FOR_EACH (const Verdict, verdict, verdicts)
-        if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < trial->build) {
-            last = verdict;
-            failed_under_flags |=
-                flags_agree(verdict->flags ? verdict->flags : "", hearing->provenance->flags);
-        }
-    if (!last)
-        return "the code that failed was stale, so no revision is known to fail";
-    const char *doubt = no_edit_since(hearing, last);
-    if (!doubt && !failed_under_flags)
-        doubt = "the build flags are not those under which it failed";
-    if (!doubt && trial->control_code && !has_signature(hearing, trial->control, signature))
-        doubt = "the code that failed before does not fail now either";
-    return doubt;
-}
-
-static void judge_pass(const Hearing *hearing, const char *signature) {
-    const Trial *trial = hearing->trial;
-    const Failure *failure = trial->outcome->failure;
-    const char *doubt = doubt_pass(hearing, signature);
-    hearing->verdict->result = RESULT_PASS;
-    if (doubt) {
-        rule(hearing->verdict, RESULT_PASS, "no fix: %s", doubt);
-        return;
-    }
-    int64_t first =
-        store_first_build_of(trial->court->store, trial->project->id, hearing->build->revision);
-    g_autoptr(Fault) fault = store_fault(trial->court->store, trial->row->fault);
-    bool is_old_tree = fault && first < fault->found_build;
-    hearing->verdict->resolution = is_old_tree ? RESOLUTION_REVERTED
-                                   : failure   ? RESOLUTION_HANDLED
-                                               : RESOLUTION_FIXED;
-    if (failure)
-        hearing->verdict->detail = failure_summary(failure, case_program(trial->row->body));
+static void judge_pass(Verdict *verdict, const char *orderly_exit) {
+    verdict->result = RESULT_PASS;
+    verdict->resolution = orderly_exit ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
+    verdict->detail = g_strdup(orderly_exit);
 }
 
 static void judge_outcome(const Hearing *hearing, const char *signature) {
@@ -187,14 +92,14 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
                                                                    : outcome->opened_last_input);
     if (outcome->unmapped)
         rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unmapped);
-    else if (!signature || has_signature(hearing, outcome, signature))
+    else if (!signature || has_signature(hearing->trial, outcome, signature))
         verdict->result = RESULT_FAIL;
     else if (deleted_script(hearing->trial) == test->code->pdata[0])
         rule(verdict, RESULT_INCONCLUSIVE, "%s is gone", case_program(test));
     else if (outcome->report->ending != ENDING_EXITED)
         rule(verdict, outcome->report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE,
              "%s", outcome->report->detail ? outcome->report->detail : "it did not start");
-    else if (outcome->spoiled || (failure && did_not_start(failure)))
+    else if (outcome->spoiled || (failure && trial_did_not_start(failure)))
         rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
     else if (failure && trial_sandbox_effect(failure))
         rule(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary, trial_sandbox_effect(failure));
@@ -208,18 +113,39 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
     else if (failure && !is_orderly(hearing, failure))
         rule(verdict, RESULT_CHANGED, "%s", summary);
     else
-        judge_pass(hearing, signature);
+        judge_pass(verdict, failure ? summary : NULL);
+}
+
+static Verdict *verdict_of(const Trial *trial) {
+    Verdict *verdict = verdict_new();
+    verdict->test = trial->row->id;
+    verdict->build = trial->build;
+    if (!trial->outcome)
+        rule(verdict, RESULT_INCONCLUSIVE, "%s", trial->error->message);
+    return verdict;
+}
+
+static void hear(Trial *trial, Tree *tree, const char *signature, Verdict *verdict) {
+    const ReplayOutcome *outcomes[] = {trial->outcome, trial->control};
+    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
+        if (outcomes[i] && outcomes[i]->failure)
+            failure_locate(outcomes[i]->failure, trial->project->root, tree,
+                           trial->row->body->toolchains);
+    judge_outcome(&(Hearing){trial, verdict}, signature);
+}
+
+Verdict *trial_result(Trial *trial, Tree *tree, const char *signature) {
+    Verdict *verdict = verdict_of(trial);
+    if (trial->outcome)
+        hear(trial, tree, signature, verdict);
+    return verdict;
 }
 
 Verdict *trial_judge(Trial *trial, const char *signature) {
     Store *store = trial->court->store;
-    Verdict *verdict = verdict_new();
-    verdict->test = trial->row->id;
-    verdict->build = trial->build;
-    if (!trial->outcome) {
-        rule(verdict, RESULT_INCONCLUSIVE, "%s", trial->error->message);
+    Verdict *verdict = verdict_of(trial);
+    if (!trial->outcome)
         return verdict;
-    }
     FOR_EACH (const Code, code, trial->outcome->code_used)
         g_array_append_val(verdict->code, code->artifact);
     g_autoptr(Provenance) provenance = provenance_new(store, verdict->code);
@@ -237,12 +163,12 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
              error ? error->message : "its build is not in the store");
         return verdict;
     }
-    const ReplayOutcome *outcomes[] = {trial->outcome, trial->control};
-    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
-        if (outcomes[i] && outcomes[i]->failure)
-            failure_locate(outcomes[i]->failure, trial->project->root, tree,
-                           trial->row->body->toolchains);
-    judge_outcome(&(Hearing){trial, history, build, tree, provenance, verdict}, signature);
+    hear(trial, tree, signature, verdict);
+    if (verdict->result == RESULT_PASS)
+        credit_pass(trial, history, tree, verdict);
+    if (verdict->resolution != RESOLUTION_NONE && trial->control_code &&
+        !has_signature(trial, trial->control, signature))
+        verdict_discredit(verdict, "the code that failed before does not fail now either");
 
     const char *unrecorded = trial->outcome->unrecorded;
     const char *stale = unrecorded ? path_below(unrecorded, trial->project->root)

@@ -1,4 +1,4 @@
-/* Chooses a trial's code and runs it. */
+/* Chooses a trial's code, and tells whether it confirms its case. */
 #include "trial.h"
 
 #include "files.h"
@@ -10,8 +10,6 @@
 enum {
     MIN_TIME_BOUND_S = 10,
     TIME_FACTOR = 3,
-    HANG_FACTOR = 10,     /* by which a hang must outlast its fix */
-    CONFIRM_ATTEMPTS = 3, /* memory errors depend on where things happen to lie */
 };
 
 static void offer(GHashTable *table, const char *path, const Artifact *artifact) {
@@ -60,6 +58,8 @@ Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
     trial->project = row ? store_project(court->store, row->project) : NULL;
     if (!trial->project || !row->body)
         return NULL;
+    if (row->steadiness)
+        trial->steadiness = *row->steadiness;
     trial->settings = settings_load(trial->project->root);
     g_autoptr(GArray) failing = g_array_new(FALSE, FALSE, sizeof(int64_t));
     FOR_EACH (const Code, own, row->body->code)
@@ -73,6 +73,7 @@ Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
         .code = code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
         .time_bound = time_bound(trial),
         .is_later = build != 0,
+        .schedule = row->steadiness ? row->steadiness->schedule : 0,
         .cancel_fd = -1};
     return g_steal_pointer(&trial);
 }
@@ -100,6 +101,7 @@ void trial_add_control(Trial *trial) {
     }
     if (!failure)
         return;
+    trial->decides = true;
     trial->control_build = failure->build;
     trial->control_code = code_as_of(trial, failure->build, failure->code);
 }
@@ -139,47 +141,4 @@ char *trial_doubt(const Trial *trial) {
     FOR_EACH (const char, gap, test->gaps)
         g_string_append_printf(doubt, "; %s", gap);
     return g_string_free(doubt, FALSE);
-}
-
-static bool is_worth_repeating(const Trial *trial) {
-    g_autofree char *doubt = trial->build == 0 ? trial_doubt(trial) : NULL;
-    return doubt && trial->outcome && trial->outcome->report->ending == ENDING_EXITED &&
-           trial->row->body->failure->kind != KIND_HANG;
-}
-
-/* A new wording can look like another question, and swapped answers would hide the fault. */
-static void recheck_in_order(Trial *trial) {
-    const Case *test = trial->row->body;
-    const ReplayOutcome *first = trial->outcome;
-    if (!first || !first->reordered_answers ||
-        (first->failure && failure_repeats(test->failure, first->failure, test->argv)))
-        return;
-    ReplayRequest request = trial->request;
-    request.keeps_order = true;
-    g_autoptr(ReplayOutcome) second = replay_run(&request, NULL);
-    if (second && second->failure && failure_repeats(test->failure, second->failure, test->argv)) {
-        replay_outcome_free(trial->outcome);
-        trial->outcome = g_steal_pointer(&second);
-    }
-}
-
-void trial_run(Trial *trial) {
-    int attempts = 0;
-    do {
-        g_clear_pointer(&trial->outcome, replay_outcome_free);
-        trial->outcome = replay_run(&trial->request, &trial->error);
-    } while (++attempts < CONFIRM_ATTEMPTS && is_worth_repeating(trial));
-    recheck_in_order(trial);
-
-    const ReplayOutcome *outcome = trial->outcome;
-    if (!trial->control_code || !outcome || outcome->report->ending != ENDING_EXITED ||
-        (outcome->failure && !failure_may_be_handled(trial->row->body->failure, outcome->failure)))
-        return;
-    ReplayRequest request = trial->request;
-    request.code = trial->control_code;
-    request.keeps_additions = false;
-    request.is_later = trial->control_build > trial->row->found_build;
-    if (trial->row->body->failure->kind == KIND_HANG)
-        request.time_bound = MAX(NS_PER_S, HANG_FACTOR * outcome->report->duration);
-    trial->control = replay_run(&request, NULL);
 }

@@ -23,7 +23,9 @@ typedef struct {
     ReplayRequest request;
     GHashTable *control_code; /* of the last failure, to be run again after a pass; or NULL */
     int64_t control_build;
-    ReplayOutcome *outcome;
+    bool decides;           /* a pass could make a triple, so it is repeated */
+    Steadiness steadiness;  /* the case's, or what this trial has measured */
+    ReplayOutcome *outcome; /* of several runs, the one that tells most */
     ReplayOutcome *control;
     GError *error; /* why there is no outcome */
 } Trial;
@@ -36,7 +38,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 /* Has a pass checked against the case's last failure, which must then fail again. */
 void trial_add_control(Trial *trial);
 
+/* series.c: runs it as often as it takes to be sure. With build 0, that measures its steadiness. */
 void trial_run(Trial *trial);
+/* The same for code that is expected to fail. */
+void trial_run_to_fail(Trial *trial);
+
+/* The time that a hang must outlast, given how long its fix takes. */
+int64_t trial_hang_bound(int64_t fixed_duration);
+
+/* Whether the case failed as it did outside, as far as can be told without its stack. */
+bool trial_repeats(const Trial *trial, const ReplayOutcome *outcome);
 
 /* How the sandbox itself may have caused the failure, or NULL. */
 const char *trial_sandbox_effect(const Failure *failure);
@@ -47,6 +58,15 @@ char *trial_doubt(const Trial *trial);
 /* `signature` is the fault's, or NULL for a trial with build 0 that was not doubted. Marks the
  * project's own frames in the outcome. */
 Verdict *trial_judge(Trial *trial, const char *signature);
+
+/* Only what the run itself shows, on code from that tree: a pass is credited without question. */
+Verdict *trial_result(Trial *trial, Tree *tree, const char *signature);
+
+/* Whether the loader, the Java launcher or an interpreter refused the code. */
+bool trial_did_not_start(const Failure *failure);
+
+/* lineage.c: makes the verdict stale if its build is of another line of the developer's history. */
+void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict);
 
 /* provenance.c: what the artifacts of a replay were made from. */
 typedef struct {
@@ -62,3 +82,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provenance, provenance_free)
 
 /* A source that the tree has in another version, or NULL. */
 const char *provenance_stale_source(const Provenance *provenance, Tree *tree);
+
+/* test_sources.c: the set of those sources of a case's `code` (artifacts) that are there only to
+ * test the others. */
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code);
+
+/* credit.c: lowers the resolution of a pass that is no fix. `tree` is its build's. */
+void credit_pass(const Trial *trial, History *history, Tree *tree, Verdict *verdict);

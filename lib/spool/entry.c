@@ -4,8 +4,9 @@ DEFINE_RECORD(BuildFile, build_file, FIELD(BuildFile, path, PATH), FIELD(BuildFi
               FIELD(BuildFile, mode, NUMBER), FIELD(BuildFile, content, TEXT),
               FIELD(BuildFile, target, TEXT), FIELD(BuildFile, generated, FLAG),
               FIELD(BuildFile, compiled, FLAG), FIELD(BuildFile, call, NUMBER),
-              FIELD(BuildFile, inputs, NUMBERS), FIELD(BuildFile, updated, FLAG),
-              FIELD(BuildFile, runnable, FLAG), FIELD_OF(BuildFile, kind, CHOICE, code_kind_names));
+              FIELD(BuildFile, inputs, NUMBERS), FIELD(BuildFile, written_as, TEXT),
+              FIELD(BuildFile, updated, FLAG), FIELD(BuildFile, runnable, FLAG),
+              FIELD_OF(BuildFile, kind, CHOICE, code_kind_names));
 
 DEFINE_RECORD(Variables, variables, FIELD(Variables, variables, TEXTS),
               FIELD(Variables, withheld, TEXTS));
@@ -15,8 +16,9 @@ DEFINE_RECORD(Call, call, FIELD(Call, argv, TEXTS), FIELD(Call, cwd, PATH), FIEL
 
 DEFINE_RECORD(Build, build, FIELD_OF(Build, calls, RECORDS, &call_schema),
               FIELD_OF(Build, variables, RECORDS, &variables_schema),
-              FIELD_OF(Build, files, RECORDS, &build_file_schema), FIELD(Build, branch, TEXT),
-              FIELD(Build, head, TEXT));
+              FIELD_OF(Build, files, RECORDS, &build_file_schema),
+              FIELD(Build, own_variables, NUMBER), FIELD(Build, toolchains, TEXTS),
+              FIELD(Build, branch, TEXT), FIELD(Build, head, TEXT));
 
 DEFINE_RECORD(KeptFile, kept_file, FIELD(KeptFile, name, NAME), FIELD(KeptFile, size, NUMBER),
               FIELD(KeptFile, mtime, NUMBER));
@@ -29,6 +31,8 @@ DEFINE_RECORD(Entry, entry, FIELD(Entry, version, NUMBER), FIELD(Entry, argv, TE
               FIELD_OF(Entry, files, RECORDS, &kept_file_schema));
 
 static bool check_build(const Build *build, GError **error) {
+    if (build->calls->len > 0 && (uint64_t)build->own_variables >= build->variables->len)
+        return FAIL_DAMAGED(error, "the command names variables that are not there");
     FOR_EACH (const Call, call, build->calls)
         if (call->variables < 0 || call->variables >= build->variables->len)
             return FAIL_DAMAGED(error, "a call names variables that are not there");

@@ -6,6 +6,8 @@
 #include "case.h"
 
 #define ENTRY_VERSION 1
+/* Stands in the path of a program that was built, run and deleted, where no file is. */
+#define TEMPORARY_FOLDER ".temporary"
 
 /* A file that a build read or made. */
 typedef struct {
@@ -18,8 +20,9 @@ typedef struct {
     bool compiled;  /* a build tool read it, as opposed to make or a generator */
     int64_t call;   /* 1 + the index of the call that made it, or 0 */
     GArray *inputs; /* of an output: the indices of the files that it was made from, all earlier */
-    bool updated;   /* of an output: its first input is its own earlier version */
-    bool runnable;  /* of an output: it is pinned, and is code of this kind: */
+    char *written_as; /* of an output: where its call wrote it, if that was elsewhere */
+    bool updated;     /* of an output: its first input is its own earlier version */
+    bool runnable;    /* of an output: it is pinned, and is code of this kind: */
     CodeKind kind;
 } BuildFile;
 DECLARE_RECORD(BuildFile, build_file)
@@ -44,6 +47,8 @@ typedef struct {
     GPtrArray *calls; /* none: the command was no build, and only tells what it generated */
     GPtrArray *variables;
     GPtrArray *files;
+    int64_t own_variables; /* of the command itself: an index into those */
+    GPtrArray *toolchains;
     char *branch; /* of the developer's repository */
     char *head;
 } Build;

@@ -1,17 +1,22 @@
 #include "rows.h"
 
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
+static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", NULL};
 static const char *const case_status_names[] = {"pending", "confirmed", "unreproduced", "reserve",
                                                 NULL};
 
 DEFINE_RECORD(Project, project, FIELD(Project, id, NUMBER), FIELD(Project, root, PATH),
               FIELD(Project, faults, NUMBER));
 
+DEFINE_RECORD(Link, link, FIELD(Link, path, PATH), FIELD(Link, target, NAME));
+
 DEFINE_RECORD(BuildRow, build_row, FIELD(BuildRow, id, NUMBER), FIELD(BuildRow, project, NUMBER),
               FIELD(BuildRow, revision, NAME), FIELD(BuildRow, time, NUMBER),
               FIELD(BuildRow, command, TEXTS), FIELD(BuildRow, cwd, TEXT),
               FIELD(BuildRow, ok, FLAG), FIELD(BuildRow, wrapped, FLAG),
-              FIELD(BuildRow, branch, TEXT), FIELD(BuildRow, head, TEXT));
+              FIELD(BuildRow, branch, TEXT), FIELD(BuildRow, head, TEXT),
+              FIELD(BuildRow, variables, TEXT), FIELD(BuildRow, toolchains, TEXTS),
+              FIELD_OF(BuildRow, links, RECORDS, &link_schema));
 
 DEFINE_RECORD(CallRow, call_row, FIELD(CallRow, id, NUMBER), FIELD(CallRow, build, NUMBER),
               FIELD(CallRow, argv, TEXTS), FIELD(CallRow, cwd, TEXT),
@@ -21,7 +26,8 @@ DEFINE_RECORD(CallRow, call_row, FIELD(CallRow, id, NUMBER), FIELD(CallRow, buil
 
 DEFINE_RECORD(Artifact, artifact, FIELD(Artifact, id, NUMBER), FIELD(Artifact, project, NUMBER),
               FIELD(Artifact, build, NUMBER), FIELD(Artifact, call, NUMBER),
-              FIELD(Artifact, place, PATH), FIELD(Artifact, version, TEXT),
+              FIELD(Artifact, previous, NUMBER), FIELD(Artifact, place, PATH),
+              FIELD(Artifact, written_as, TEXT), FIELD(Artifact, version, TEXT),
               FIELD(Artifact, content, TEXT), FIELD(Artifact, mode, NUMBER),
               FIELD(Artifact, runnable, FLAG), FIELD_OF(Artifact, kind, CHOICE, code_kind_names),
               FIELD(Artifact, flags, TEXTS));
@@ -37,7 +43,11 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
               FIELD(Fault, failure_build, NUMBER), FIELD(Fault, program, NAME),
               FIELD(Fault, reason, TEXT), FIELD(Fault, occurrences, NUMBER),
               FIELD(Fault, first_seen, NUMBER), FIELD(Fault, last_seen, NUMBER),
-              FIELD(Fault, found_build, NUMBER), FIELD_OF(Fault, triples, RECORDS, &triple_schema));
+              FIELD(Fault, found_build, NUMBER), FIELD_OF(Fault, triples, RECORDS, &triple_schema),
+              FIELD_OF(Fault, rejected, RECORDS, &triple_schema),
+              FIELD_OF(Fault, steadiness, RECORD, &steadiness_schema),
+              FIELD(Fault, awaits_proof, FLAG), FIELD(Fault, obsolete, FLAG),
+              FIELD(Fault, introduced, TEXT), FIELD(Fault, notes, TEXTS));
 
 DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, fault, NUMBER),
               FIELD(CaseRow, project, NUMBER), FIELD_OF(CaseRow, status, CHOICE, case_status_names),
@@ -45,8 +55,27 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
               FIELD(CaseRow, run_key, TEXT), FIELD(CaseRow, size, NUMBER),
               FIELD(CaseRow, found_build, NUMBER), FIELD(CaseRow, seen_build, NUMBER),
               FIELD(CaseRow, judged_build, NUMBER), FIELD(CaseRow, places, TEXTS),
-              FIELD(CaseRow, run, TEXT), FIELD_OF(CaseRow, body, RECORD, &case_schema));
+              FIELD(CaseRow, run, TEXT), FIELD(CaseRow, command, NUMBER),
+              FIELD_OF(CaseRow, steadiness, RECORD, &steadiness_schema),
+              FIELD_OF(CaseRow, body, RECORD, &case_schema));
+
+DEFINE_RECORD(Isolation, isolation, FIELD(Isolation, patch, TEXT), FIELD(Isolation, hunks, NUMBER),
+              FIELD(Isolation, kept, NUMBER), FIELD(Isolation, rebuilds, NUMBER),
+              FIELD(Isolation, complete, FLAG));
+
+DEFINE_RECORD(Proof, proof, FIELD(Proof, test, NUMBER), FIELD(Proof, buggy, NUMBER),
+              FIELD(Proof, fixed, NUMBER), FIELD_OF(Proof, status, CHOICE, proof_status_names),
+              FIELD(Proof, reason, TEXT), FIELD(Proof, by_command, FLAG),
+              FIELD(Proof, sanitized, FLAG), FIELD(Proof, duration, NUMBER),
+              FIELD(Proof, skipped, TEXTS), FIELD_OF(Proof, isolation, RECORD, &isolation_schema));
 
 const Triple *fault_triple(const Fault *fault) {
     return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+}
+
+bool fault_has_triple_of(const Fault *fault, int64_t test) {
+    FOR_EACH (const Triple, triple, fault->triples)
+        if (triple->test == test)
+            return true;
+    return false;
 }

@@ -12,6 +12,12 @@ typedef struct {
 DECLARE_RECORD(Project, project)
 
 typedef struct {
+    char *path;
+    char *target;
+} Link;
+DECLARE_RECORD(Link, link)
+
+typedef struct {
     int64_t id;
     int64_t project;
     char *revision;
@@ -22,6 +28,9 @@ typedef struct {
     bool wrapped; /* false: afid only noticed that code had changed */
     char *branch;
     char *head;
+    char *variables; /* a blob */
+    GPtrArray *toolchains;
+    GPtrArray *links; /* the symlinks that its calls went through, and the revision lacks */
 } BuildRow;
 DECLARE_RECORD(BuildRow, build_row)
 
@@ -47,8 +56,10 @@ typedef struct {
     int64_t id;
     int64_t project;
     int64_t build;
-    int64_t call; /* 0: afid did not see it made, and its sources are presumed */
+    int64_t call;     /* 0: afid did not see it made, and its sources are presumed */
+    int64_t previous; /* the version that its call reworked, as ar and strip do */
     char *place;
+    char *written_as; /* where its call wrote it, if that was elsewhere */
     char *version;
     char *content; /* a blob, if it is runnable and could be pinned */
     int64_t mode;
@@ -89,11 +100,18 @@ typedef struct {
     int64_t last_seen;
     int64_t found_build;
     GPtrArray *triples;
+    Steadiness *steadiness; /* of its steadiest case */
+    GPtrArray *rejected;    /* triples that the developer has said are none */
+    bool awaits_proof;      /* a triple is yet to be verified, or isolated */
+    bool obsolete;          /* that is why it is dismissed */
+    char *introduced;       /* the revision or commit that `afid blame` found */
+    GPtrArray *notes;
 } Fault;
 DECLARE_RECORD(Fault, fault)
 
-/* The newest triple, or NULL. */
+/* The newest triple, or NULL. Its resolution may be one that is no fix. */
 const Triple *fault_triple(const Fault *fault);
+bool fault_has_triple_of(const Fault *fault, int64_t test);
 
 typedef enum {
     CASE_PENDING,
@@ -111,11 +129,43 @@ typedef struct {
     char *key;      /* case_key */
     char *run_key;  /* the same, with the code and the symptom of its latest failure */
     int64_t size;
-    int64_t found_build;  /* the newest build that made any of its code */
-    int64_t seen_build;   /* the project's newest build when it failed */
-    int64_t judged_build; /* builds up to this one have been dealt with */
-    GPtrArray *places;    /* where the code that it runs is built */
-    char *run;            /* the spool entry that brought it */
+    int64_t found_build;    /* the newest build that made any of its code */
+    int64_t seen_build;     /* the project's newest build when it failed */
+    int64_t judged_build;   /* builds up to this one have been dealt with */
+    GPtrArray *places;      /* where the code that it runs is built */
+    char *run;              /* the spool entry that brought it */
+    int64_t command;        /* passes_command_key of the wrapped command that it was part of */
+    Steadiness *steadiness; /* once it is confirmed */
     Case *body;
 } CaseRow;
 DECLARE_RECORD(CaseRow, case_row)
+
+typedef enum {
+    PROOF_VERIFIED,
+    PROOF_REFUTED, /* it was no fix, and so is no triple any more */
+    PROOF_UNVERIFIABLE,
+} ProofStatus;
+
+typedef struct {
+    char *patch; /* a blob; NULL if the fix could not be made smaller for certain */
+    int64_t hunks;
+    int64_t kept;
+    int64_t rebuilds;
+    bool complete; /* no hunk can be dropped */
+} Isolation;
+DECLARE_RECORD(Isolation, isolation)
+
+/* What rebuilding has shown of one triple. */
+typedef struct {
+    int64_t test;
+    int64_t buggy;
+    int64_t fixed;
+    ProofStatus status;
+    char *reason;
+    bool by_command;  /* it takes the top-level command to build, and not only the recorded calls */
+    bool sanitized;   /* AddressSanitizer reports the buggy side, and not the fixed one */
+    int64_t duration; /* of the fixed side's run */
+    GPtrArray *skipped;   /* revisions between the two that do not build */
+    Isolation *isolation; /* NULL until it has been tried */
+} Proof;
+DECLARE_RECORD(Proof, proof)

@@ -5,7 +5,8 @@ CREATE TABLE projects (id INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE, faults
 
 CREATE TABLE builds (
     id INTEGER PRIMARY KEY, project INTEGER NOT NULL, revision TEXT NOT NULL, time INTEGER,
-    command TEXT, cwd TEXT, ok INTEGER, wrapped INTEGER, branch TEXT, head TEXT);
+    command TEXT, cwd TEXT, ok INTEGER, wrapped INTEGER, branch TEXT, head TEXT, variables TEXT,
+    toolchains TEXT, links TEXT);
 CREATE INDEX builds_by_project ON builds (project, id);
 
 CREATE TABLE calls (
@@ -16,7 +17,8 @@ CREATE INDEX calls_by_tool ON calls (tool_stamp);
 CREATE TABLE artifacts (
     id INTEGER PRIMARY KEY, project INTEGER NOT NULL, build INTEGER NOT NULL, call INTEGER,
     place TEXT NOT NULL, version TEXT, content TEXT, mode INTEGER, runnable INTEGER, kind TEXT,
-    flags TEXT);
+    flags TEXT, previous INTEGER, written_as TEXT);
+CREATE INDEX artifacts_by_call ON artifacts (call);
 CREATE INDEX artifacts_by_place ON artifacts (place, build);
 CREATE INDEX artifacts_by_version ON artifacts (version);
 CREATE INDEX artifacts_by_content ON artifacts (content);
@@ -32,6 +34,8 @@ CREATE TABLE faults (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, number INTEGER, signature TEXT,
     state TEXT NOT NULL, failure TEXT, failure_build INTEGER, program TEXT, reason TEXT,
     occurrences INTEGER, first_seen INTEGER, last_seen INTEGER, found_build INTEGER, triples TEXT,
+    steadiness TEXT, rejected TEXT, awaits_proof INTEGER, obsolete INTEGER, introduced TEXT,
+    notes TEXT,
     UNIQUE (project, number));
 CREATE INDEX faults_by_signature ON faults (project, signature);
 
@@ -39,13 +43,19 @@ CREATE TABLE cases (
     id INTEGER PRIMARY KEY AUTOINCREMENT, fault INTEGER NOT NULL, project INTEGER NOT NULL,
     status TEXT NOT NULL, key TEXT, run_key TEXT, size INTEGER, found_build INTEGER,
     seen_build INTEGER, judged_build INTEGER, places TEXT, run TEXT, tentative INTEGER,
-    body TEXT NOT NULL);
+    command INTEGER, steadiness TEXT, body TEXT NOT NULL);
 CREATE INDEX cases_by_fault ON cases (fault);
 CREATE INDEX cases_by_run_key ON cases (project, run_key);
 
 CREATE TABLE verdicts (
     test INTEGER NOT NULL, build INTEGER NOT NULL, result TEXT NOT NULL, resolution TEXT,
-    stale INTEGER, retry INTEGER, detail TEXT, flags TEXT, code TEXT, PRIMARY KEY (test, build));
+    stale INTEGER, retry INTEGER, detail TEXT, flags TEXT, code TEXT, settled INTEGER,
+    PRIMARY KEY (test, build));
+
+CREATE TABLE proofs (
+    test INTEGER NOT NULL, buggy INTEGER NOT NULL, fixed INTEGER NOT NULL, status TEXT NOT NULL,
+    reason TEXT, by_command INTEGER, sanitized INTEGER, duration INTEGER, skipped TEXT,
+    isolation TEXT, PRIMARY KEY (test, buggy, fixed));
 
 -- The spool entries that are in the store, so that none is taken twice.
 CREATE TABLE ingested (name TEXT PRIMARY KEY) WITHOUT ROWID;

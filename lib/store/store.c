@@ -44,7 +44,9 @@ Store *store_open(const char *home_path, StoreAccess access, GError **error) {
         store = connect_to(":memory:", SQLITE_OPEN_READWRITE);
     }
     if (writes)
-        sql_script(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+        sql_script(
+            store,
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
     if (version == 0) {
         sql_script(store, "BEGIN");
         sql_script(store, store_schema);
@@ -87,4 +89,22 @@ bool store_commit(Store *store, GError **error) {
 
 bool store_note_ingested(Store *store, const char *name) {
     return sql_number(store, "INSERT OR IGNORE INTO ingested VALUES (?) RETURNING 1", "s", name);
+}
+
+bool store_refers_to_blob(Store *store, const char *hash) {
+    return sql_number(store,
+                      "SELECT 1 FROM cases WHERE instr(body, ?1)"
+                      " UNION ALL SELECT 1 FROM artifacts WHERE content = ?1"
+                      " UNION ALL SELECT 1 FROM edges WHERE content = ?1"
+                      " UNION ALL SELECT 1 FROM calls WHERE variables = ?1"
+                      " UNION ALL SELECT 1 FROM builds WHERE variables = ?1"
+                      " UNION ALL SELECT 1 FROM proofs WHERE instr(isolation, ?1)",
+                      "s", hash);
+}
+
+void store_purge(Store *store) {
+    /* A reader can hold the log back, and is not worth waiting for. */
+    sqlite3_busy_timeout(store->database, 0);
+    sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)");
+    sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
 }

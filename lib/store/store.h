@@ -40,6 +40,7 @@ GPtrArray *store_builds(Store *store, int64_t project);
 int64_t store_first_build_of(Store *store, int64_t project, const char *revision);
 
 void store_save_call(Store *store, CallRow *call);
+CallRow *store_call(Store *store, int64_t id);
 CallRow *store_call_with_tool(Store *store, const char *tool_stamp);
 
 void store_save_artifact(Store *store, Artifact *artifact);
@@ -48,6 +49,9 @@ Artifact *store_artifact(Store *store, int64_t id);
 Artifact *store_find_artifact(Store *store, const char *place, const char *version,
                               const char *content);
 Artifact *store_artifact_at(Store *store, const char *place);
+/* The last one at that place, up to artifact `id`, that afid saw made; else the first after it. */
+Artifact *store_recorded_artifact(Store *store, const char *place, int64_t id);
+GPtrArray *store_outputs(Store *store, int64_t call);
 /* The newest runnable artifact of each place, as of a build. */
 GPtrArray *store_code_as_of(Store *store, int64_t project, int64_t build);
 
@@ -70,15 +74,23 @@ GPtrArray *store_faults(Store *store, int64_t project);
 /* But for those that a tentative case, of their own or of their run, may yet do away with. */
 GPtrArray *store_unnumbered_faults(Store *store);
 
+/* Those of its project, other than `fault`, of which that build is a fix. */
+GPtrArray *store_faults_fixed_by(Store *store, int64_t build, const Fault *fault);
+/* Of all projects. Both leave out dismissed ones. */
+GPtrArray *store_unproven_faults(Store *store);
+GPtrArray *store_faults_that_may_be_obsolete(Store *store);
+
 void store_save_case(Store *store, CaseRow *row);
-/* With its verdicts. */
+/* With its verdicts and proofs. */
 void store_delete_case(Store *store, int64_t id);
 CaseRow *store_case(Store *store, int64_t id);
 CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key);
 /* Smallest first. */
 GPtrArray *store_cases(Store *store, int64_t fault);
 GPtrArray *store_cases_of_run(Store *store, const char *run);
-/* These come without their bodies: cases to confirm, then those with builds to be tried on. */
+void store_note_command(Store *store, const char *run, int64_t command);
+/* These come without their bodies, and not of dismissed faults: cases to confirm, then those with
+ * builds to be tried on. */
 GPtrArray *store_waiting_cases(Store *store);
 GPtrArray *store_confirmed_cases(Store *store);
 /* The first build after its last verdict that remade the case's code, or 0. */
@@ -90,3 +102,10 @@ GPtrArray *store_case_verdicts(Store *store, int64_t test);
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault);
 /* Those that are to be tried again with a longer time bound. */
 GPtrArray *store_retries(Store *store);
+
+void store_save_proof(Store *store, const Proof *proof);
+Proof *store_proof(Store *store, const Triple *triple);
+
+bool store_refers_to_blob(Store *store, const char *hash);
+/* Outside a transaction: leaves no trace of deleted rows in the store's files. */
+void store_purge(Store *store);

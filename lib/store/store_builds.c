@@ -46,6 +46,10 @@ void store_save_call(Store *store, CallRow *call) {
     call->id = sql_save(store, "calls", &call_row_schema, call);
 }
 
+CallRow *store_call(Store *store, int64_t id) {
+    return sql_row(store, &call_row_schema, "SELECT * FROM calls WHERE id = ?", "i", id);
+}
+
 CallRow *store_call_with_tool(Store *store, const char *tool_stamp) {
     return sql_row(store, &call_row_schema, "SELECT * FROM calls WHERE tool_stamp = ?", "s",
                    tool_stamp);
@@ -72,6 +76,18 @@ Artifact *store_artifact_at(Store *store, const char *place) {
     return sql_row(store, &artifact_schema,
                    "SELECT * FROM artifacts WHERE place = ? ORDER BY build DESC, id DESC", "s",
                    place);
+}
+
+Artifact *store_recorded_artifact(Store *store, const char *place, int64_t id) {
+    return sql_row(store, &artifact_schema,
+                   "SELECT * FROM artifacts WHERE place = ?1 AND call > 0"
+                   " ORDER BY id > ?2, abs(id - ?2)",
+                   "si", place, id);
+}
+
+GPtrArray *store_outputs(Store *store, int64_t call) {
+    return sql_rows(store, &artifact_schema, "SELECT * FROM artifacts WHERE call = ? ORDER BY id",
+                    "i", call);
 }
 
 GPtrArray *store_code_as_of(Store *store, int64_t project, int64_t build) {

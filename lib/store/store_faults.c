@@ -2,6 +2,7 @@
 #include "sql.h"
 
 #define CASE_HEAD "id, fault, project, status, judged_build, places"
+#define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
 #define NEXT_BUILD                                                                                 \
     "(SELECT min(build) FROM json_each(cases.places) JOIN artifacts ON place = value"              \
     " WHERE artifacts.project = cases.project AND runnable = 1 AND build > judged_build)"
@@ -45,12 +46,35 @@ GPtrArray *store_unnumbered_faults(Store *store) {
         "");
 }
 
+GPtrArray *store_faults_fixed_by(Store *store, int64_t build, const Fault *fault) {
+    return sql_rows(
+        store, &fault_schema,
+        "SELECT * FROM faults WHERE ?1 > 0 AND project = ?2 AND id <> ?3 AND EXISTS"
+        " (SELECT 1 FROM json_each(triples) WHERE json_extract(value, '$.fixed') = ?1"
+        " AND json_extract(value, '$.resolution') IN ('fixed', 'handled')) ORDER BY number",
+        "iii", build, fault->project, fault->id);
+}
+
+GPtrArray *store_unproven_faults(Store *store) {
+    return sql_rows(
+        store, &fault_schema,
+        "SELECT * FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed' ORDER BY id", "");
+}
+
+GPtrArray *store_faults_that_may_be_obsolete(Store *store) {
+    return sql_rows(store, &fault_schema,
+                    "SELECT * FROM faults WHERE state IN ('open', 'regressed')"
+                    " AND json_extract(failure, '$.kind') IN ('exit', 'output')",
+                    "");
+}
+
 void store_save_case(Store *store, CaseRow *row) {
     row->id = sql_save(store, "cases", &case_row_schema, row);
 }
 
 void store_delete_case(Store *store, int64_t id) {
     sql_number(store, "DELETE FROM verdicts WHERE test = ?", "i", id);
+    sql_number(store, "DELETE FROM proofs WHERE test = ?", "i", id);
     sql_number(store, "DELETE FROM cases WHERE id = ?", "i", id);
 }
 
@@ -74,17 +98,22 @@ GPtrArray *store_cases_of_run(Store *store, const char *run) {
                     run);
 }
 
+void store_note_command(Store *store, const char *run, int64_t command) {
+    sql_number(store, "UPDATE cases SET command = ? WHERE run = ?", "is", command, run);
+}
+
 GPtrArray *store_waiting_cases(Store *store) {
     return sql_rows(store, &case_row_schema,
                     "SELECT " CASE_HEAD " FROM cases WHERE status = 'pending'"
-                    " OR (status = 'confirmed' AND " NEXT_BUILD ")"
+                    " OR (status = 'confirmed' AND " IS_WANTED " AND " NEXT_BUILD ")"
                     " ORDER BY status <> 'pending', iif(status = 'pending', 0, judged_build), id",
                     "");
 }
 
 GPtrArray *store_confirmed_cases(Store *store) {
     return sql_rows(store, &case_row_schema,
-                    "SELECT " CASE_HEAD " FROM cases WHERE status = 'confirmed'", "");
+                    "SELECT " CASE_HEAD " FROM cases WHERE status = 'confirmed' AND " IS_WANTED,
+                    "");
 }
 
 int64_t store_next_build(Store *store, int64_t test) {
@@ -110,6 +139,16 @@ GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
 GPtrArray *store_retries(Store *store) {
     return sql_rows(store, &verdict_schema,
                     "SELECT verdicts.* FROM verdicts JOIN cases ON test = cases.id"
-                    " WHERE retry = 1 AND build = judged_build",
+                    " WHERE retry = 1 AND build = judged_build AND " IS_WANTED,
                     "");
+}
+
+void store_save_proof(Store *store, const Proof *proof) {
+    sql_save(store, "proofs", &proof_schema, proof);
+}
+
+Proof *store_proof(Store *store, const Triple *triple) {
+    return sql_row(store, &proof_schema,
+                   "SELECT * FROM proofs WHERE test = ? AND buggy = ? AND fixed = ?", "iii",
+                   triple->test, triple->buggy, triple->fixed);
 }

@@ -1,13 +1,16 @@
 #include "files.h"
 
 #include "copy.h"
+#include "paths.h"
 #include "words.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -72,6 +75,18 @@ GPtrArray *folder_names(int dir, const char *path) {
             g_ptr_array_add(names, g_strdup(entry->d_name));
     closedir(folder);
     return names;
+}
+
+int folder_open_parent(int root, const char *path) {
+    g_autofree char *parent = g_path_get_dirname(path);
+    struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
+    int fd = (int)syscall(SYS_openat2, root, parent, &how, sizeof how);
+    if (fd >= 0 || errno != ENOENT || strlen(parent) == 1)
+        return fd;
+    g_auto(Fd) above = folder_open_parent(root, parent);
+    mkdirat(above, path_name(parent), 0755);
+    return (int)syscall(SYS_openat2, root, parent, &how, sizeof how);
 }
 
 static int open_folder(int dir, const char *path) {

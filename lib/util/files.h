@@ -22,6 +22,9 @@ bool file_write_all(int fd, const void *bytes, size_t size);
 /* The names in a folder, in the order that readdir gives them. Empty if it cannot be read. */
 GPtrArray *folder_names(int dir, const char *path);
 
+/* Opens the folder that holds `path` below `root`, making it if need be. No symlink is followed. */
+int folder_open_parent(int root, const char *path);
+
 /* Removes a file or a whole folder, whatever the permissions within, following no symlink. */
 void tree_remove(int dir, const char *path);
 

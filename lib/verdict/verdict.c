@@ -1,17 +1,33 @@
 #include "verdict.h"
 
-const char *const state_names[] = {"pending", "open", "unreproduced", "fixed", "regressed", NULL};
+const char *const state_names[] = {"pending", "open",      "flaky",     "unreproduced",
+                                   "fixed",   "regressed", "dismissed", NULL};
 const char *const result_names[] = {"fail", "pass", "changed", "timeout", "inconclusive", NULL};
-const char *const resolution_names[] = {"none", "fixed", "handled", "reverted", NULL};
+const char *const resolution_names[] = {"none",     "fixed",        "handled",
+                                        "reverted", "test-changed", NULL};
 
 DEFINE_RECORD(Verdict, verdict, FIELD(Verdict, test, NUMBER), FIELD(Verdict, build, NUMBER),
               FIELD_OF(Verdict, result, CHOICE, result_names),
               FIELD_OF(Verdict, resolution, CHOICE, resolution_names), FIELD(Verdict, stale, FLAG),
-              FIELD(Verdict, retry, FLAG), FIELD(Verdict, detail, TEXT),
-              FIELD(Verdict, flags, TEXT), FIELD(Verdict, code, NUMBERS));
+              FIELD(Verdict, settled, FLAG), FIELD(Verdict, retry, FLAG),
+              FIELD(Verdict, detail, TEXT), FIELD(Verdict, flags, TEXT),
+              FIELD(Verdict, code, NUMBERS));
 
 DEFINE_RECORD(Triple, triple, FIELD(Triple, test, NUMBER), FIELD(Triple, buggy, NUMBER),
               FIELD(Triple, fixed, NUMBER), FIELD_OF(Triple, resolution, CHOICE, resolution_names));
+
+DEFINE_RECORD(Steadiness, steadiness, FIELD(Steadiness, runs, NUMBER),
+              FIELD(Steadiness, failures, NUMBER), FIELD(Steadiness, schedule, NUMBER));
+
+enum {
+    MIN_STREAK = 10, /* a rate from a few dozen runs may be much too high */
+    MAX_STREAK = 1000,
+};
+
+void verdict_discredit(Verdict *verdict, const char *why) {
+    verdict->resolution = RESOLUTION_NONE;
+    string_replace(&verdict->detail, g_strconcat("no fix: ", why, NULL));
+}
 
 typedef struct {
     bool fails;  /* some case fails, in any way */
@@ -59,4 +75,20 @@ FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray 
         round = (Round){0};
     }
     return state;
+}
+
+bool steadiness_is_flaky(const Steadiness *steadiness) {
+    return steadiness && (steadiness->failures < steadiness->runs || steadiness->schedule != 0);
+}
+
+int steadiness_streak(const Steadiness *steadiness) {
+    if (!steadiness_is_flaky(steadiness))
+        return 1;
+    /* Two passes are added to those that were seen, to err on the long side. */
+    double passing = 1 - (double)steadiness->failures / (double)(steadiness->runs + 2);
+    double chance = 1;
+    int streak = 0;
+    for (; streak < MIN_STREAK || (chance >= 0.01 && streak < MAX_STREAK); streak++)
+        chance *= passing;
+    return streak;
 }

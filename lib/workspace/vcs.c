@@ -1,5 +1,5 @@
 /* The git program is asked, not libgit2, which cannot open every repository that git can. */
-#include "vcs.h"
+#include "vcs_parts.h"
 
 #include "files.h"
 #include "words.h"
@@ -45,7 +45,7 @@ static char *resolve_reference(const char *git_folder, const char *name) {
     return NULL;
 }
 
-static bool is_commit_id(const char *text) {
+bool vcs_is_commit_id(const char *text) {
     return text && strlen(text) >= 40 && strspn(text, "0123456789abcdef") == strlen(text);
 }
 
@@ -55,12 +55,11 @@ void vcs_read_head(const char *folder, char **branch, char **commit) {
     const char *reference = head ? words_after(head, "ref: ") : NULL;
     *branch = reference ? g_strdup(words_after(reference, "refs/heads/")) : NULL;
     *commit = reference ? resolve_reference(git_folder, reference) : g_strdup(head);
-    if (!is_commit_id(*commit))
+    if (!vcs_is_commit_id(*commit))
         string_replace(commit, NULL);
 }
 
-/* What git printed, or NULL if it failed. `input` may be NULL. */
-static GBytes *ask_git(const char *root, const char *const *arguments, const GString *input) {
+GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *input) {
     g_autofree char *git_folder = find_git_folder(root);
     if (!git_folder)
         return NULL;
@@ -98,7 +97,7 @@ static GHashTable *set_of_names(GBytes *output) {
 
 GHashTable *vcs_tracked_files(const char *root) {
     g_autoptr(GBytes) output =
-        ask_git(root, (const char *[]){"ls-files", "-z", "--recurse-submodules", NULL}, NULL);
+        vcs_ask(root, (const char *[]){"ls-files", "-z", "--recurse-submodules", NULL}, NULL);
     return set_of_names(output);
 }
 
@@ -109,13 +108,13 @@ GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths) {
     g_autoptr(GBytes) output =
         paths->len == 0
             ? NULL
-            : ask_git(root, (const char *[]){"check-ignore", "-z", "--stdin", NULL}, input);
+            : vcs_ask(root, (const char *[]){"check-ignore", "-z", "--stdin", NULL}, input);
     return set_of_names(output);
 }
 
 GBytes *vcs_committed_file(const char *root, const char *commit, const char *path) {
-    if (!is_commit_id(commit))
+    if (!vcs_is_commit_id(commit))
         return NULL;
     g_autofree char *name = g_strdup_printf("%s:./%s", commit, path);
-    return ask_git(root, (const char *[]){"cat-file", "blob", name, NULL}, NULL);
+    return vcs_ask(root, (const char *[]){"cat-file", "blob", name, NULL}, NULL);
 }

@@ -15,3 +15,38 @@ GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths);
 
 /* A regular file's content in a commit, or NULL. */
 GBytes *vcs_committed_file(const char *root, const char *commit, const char *path);
+
+/* vcs_commits.c */
+typedef struct {
+    unsigned mode;
+    char id[];
+} VcsFile;
+
+/* By path, relative to `root`: the VcsFile of each file and symlink in a commit. */
+GHashTable *vcs_commit_files(const char *root, const char *commit);
+
+/* The GBytes of each of those ids, in order. NULL if one cannot be had. */
+GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids);
+
+/* The commit and its first parents that changed anything below `root`, newest first. */
+GPtrArray *vcs_first_parents(const char *root, const char *commit, int most);
+
+/* Its date and subject, or NULL. */
+char *vcs_describe(const char *root, const char *commit);
+
+/* When it was committed, in seconds; 0 if that is not known. */
+int64_t vcs_commit_time(const char *root, const char *commit);
+
+/* What a build's checkout was. Either may be NULL. */
+typedef struct {
+    const char *branch;
+    const char *head;
+} Checkout;
+
+/* Whether `later` is at `earlier`'s commit, descends from it, or is its amend or rebase. Without
+ * commits, everything does. */
+bool vcs_continues(const char *root, Checkout earlier, Checkout later);
+
+/* Whether `later` should hold an edit that was in the working tree at `earlier`: it is further on
+ * that branch, or has that branch's next commit. */
+bool vcs_carries_edits(const char *root, Checkout earlier, Checkout later);

@@ -56,13 +56,21 @@ char *workspace_common_folder(const char *a, const char *b) {
     return folder;
 }
 
+static bool is_build_tree(const char *folder) {
+    return has_entry(folder, "CMakeCache.txt") || has_entry(folder, "CACHEDIR.TAG") ||
+           has_entry(folder, "meson-private") ||
+           (has_entry(folder, "config.status") && !has_entry(folder, "configure"));
+}
+
+char *workspace_build_tree_of(const char *folder) {
+    return nearest(folder, is_build_tree);
+}
+
 bool workspace_in_build_tree(const char *root, const char *path) {
     g_autofree char *folder = g_path_get_dirname(path);
     for (; path_below(folder, root) && strcmp(folder, root) != 0;
          string_replace(&folder, g_path_get_dirname(folder)))
-        if (strcmp(path_name(folder), "CMakeFiles") == 0 || has_entry(folder, "CMakeCache.txt") ||
-            has_entry(folder, "CACHEDIR.TAG") || has_entry(folder, "meson-private") ||
-            (has_entry(folder, "config.status") && !has_entry(folder, "configure")))
+        if (strcmp(path_name(folder), "CMakeFiles") == 0 || is_build_tree(folder))
             return true;
     return false;
 }
@@ -72,7 +80,7 @@ bool workspace_is_noise(const char *path) {
            g_str_has_prefix(path, "/tmp/hsperfdata_") || g_str_has_prefix(path, "/tmp/.java_pid");
 }
 
-static bool is_source(const char *path) {
+bool workspace_is_source(const char *path) {
     return path_is_header(path) ||
            path_has_extension(path, "c cc cpp cxx C s S asm java rs go f f90 m ");
 }
@@ -85,7 +93,7 @@ static void scan_sources(const char *root, const char *folder, GHashTable *found
             continue;
         if (S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
             scan_sources(root, path, found, budget);
-        else if (is_source(path) && !workspace_in_build_tree(root, path))
+        else if (workspace_is_source(path) && !workspace_in_build_tree(root, path))
             set_add(found, path_below(path, root));
     }
 }

@@ -77,13 +77,28 @@ class Project:
         assert len(faults) == 1, faults
         return self.json("show")
 
+    def proven(self, number=""):
+        """A fault in full, once the daemon has verified and isolated all that it can."""
+        self.sh("afid wait --all --timeout 150")
+        return self.json(f"show {number}") if number else self.fault()
+
+    def revisions(self):
+        return [build["revision"] for build in self.json("history")]
+
+    def commit(self, message="edit"):
+        """Commits all sources, in a new repository if need be. Returns the commit."""
+        return self.sh("[ -d .git ] || { git init -qb main && git config user.name a &&"
+                       " git config user.email a@localhost && printf 'prog\\n*.[oa]\\n' >.gitignore; }"
+                       f" && git add -A && git commit -qm '{message}' --allow-empty"
+                       " && git rev-parse HEAD").stdout.decode().strip()
+
     def outcome(self):
         fault = self.fault()
         return fault["state"], [verdict["result"] for verdict in fault["verdicts"]]
 
-    def patch(self):
+    def patch(self, words=""):
         """The lines that the fix adds and removes."""
-        lines = self.sh("afid wait && afid patch").stdout.decode().splitlines()
+        lines = self.sh(f"afid wait && afid patch {words}").stdout.decode().splitlines()
         return [line for line in lines if line[:1] in "+-" and line[:3] not in ("+++", "---")]
 
     def terminal(self, *command):

@@ -1,0 +1,158 @@
+/* Stores what an inquiry has found, or the developer has said. */
+#include "daemon.h"
+
+#include "blobs.h"
+#include "notices.h"
+#include "text.h"
+
+enum {
+    MAX_NOTES = 1000
+};
+
+static bool has_triple(const Fault *fault, const Triple *wanted) {
+    FOR_EACH (const Triple, triple, fault->triples)
+        if (wanted && triple->test == wanted->test && triple->buggy == wanted->buggy &&
+            triple->fixed == wanted->fixed)
+            return true;
+    return false;
+}
+
+/* Not being able to tell now takes nothing away from what was shown before. */
+static void save_proof(Store *store, const Proof *found) {
+    g_autoptr(Proof) proof = record_copy(&proof_schema, found);
+    g_autoptr(Proof) known =
+        store_proof(store, &(Triple){proof->test, proof->buggy, proof->fixed, RESOLUTION_NONE});
+    if (known && known->status == PROOF_VERIFIED && proof->status == PROOF_UNVERIFIABLE)
+        return;
+    const Isolation *earlier = known ? known->isolation : NULL;
+    const Isolation *later = proof->isolation;
+    if (earlier && earlier->patch &&
+        (!later || !later->patch ||
+         (!later->complete && (earlier->complete || earlier->kept < later->kept)))) {
+        isolation_free(proof->isolation);
+        proof->isolation = g_steal_pointer(&known->isolation);
+    }
+    store_save_proof(store, proof);
+}
+
+/* Verdicts have been taken back, so fewer triples than before is no reason for doubt. */
+static void decide_afresh(Daemon *daemon, Fault *fault) {
+    if (fault->state != STATE_DISMISSED)
+        g_ptr_array_set_size(fault->triples, 0);
+    states_decide(daemon, fault);
+}
+
+static void take_proof(Daemon *daemon, Fault *fault, const Amendment *amendment) {
+    Store *store = daemon->court.store;
+    const Proof *proof = amendment->proof;
+    if (!proof || !has_triple(fault, amendment->basis)) {
+        states_decide(daemon, fault);
+        return;
+    }
+    FOR_EACH (const Verdict, verdict, amendment->verdicts)
+        store_save_verdict(store, verdict);
+    save_proof(store, proof);
+    if (proof->status == PROOF_REFUTED)
+        string_replace(&fault->reason,
+                       g_strconcat("what looked like its fix is none: ", proof->reason, NULL));
+    if (amendment->verdicts->len > 0)
+        decide_afresh(daemon, fault);
+    else
+        states_decide(daemon, fault);
+}
+
+static bool reject(Daemon *daemon, Fault *fault, const Triple *triple, GError **error) {
+    Store *store = daemon->court.store;
+    if (!has_triple(fault, triple))
+        return FAIL(error, "the fault's fix has just changed; see `afid show`");
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id);
+    FOR_EACH (Verdict, verdict, verdicts)
+        if (verdict->build > triple->buggy && verdict->result == RESULT_PASS && !verdict->stale) {
+            verdict_discredit(verdict, "rejected");
+            verdict->settled = true;
+            store_save_verdict(store, verdict);
+        }
+    g_ptr_array_add(fault->rejected, record_copy(&triple_schema, triple));
+    string_replace(&fault->reason, g_strdup("its fix was rejected"));
+    decide_afresh(daemon, fault);
+    return true;
+}
+
+static void dismiss(Daemon *daemon, Fault *fault) {
+    fault->state = STATE_DISMISSED;
+    fault->obsolete = false;
+    store_save_fault(daemon->court.store, fault);
+}
+
+static void note_hashes(const Schema *schema, const void *record, GHashTable *hashes) {
+    static GRegex *hash;
+    g_autofree char *text = record ? record_to_text(schema, record) : g_strdup("");
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(text_pattern(&hash, "(?<=\")[0-9a-f]{64}(?=\")"), text, 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL))
+        g_hash_table_add(hashes, g_match_info_fetch(match, 0));
+}
+
+/* Adds to `orphans` the blobs that it referred to. */
+static void forget(Store *store, const Fault *fault, GHashTable *orphans) {
+    FOR_EACH (const Triple, triple, fault->triples) {
+        g_autoptr(Proof) proof = store_proof(store, triple);
+        note_hashes(&proof_schema, proof, orphans);
+    }
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    FOR_EACH (const CaseRow, row, cases) {
+        note_hashes(&case_schema, row->body, orphans);
+        store_delete_case(store, row->id);
+    }
+    store_delete_fault(store, fault->id);
+}
+
+static void amend(Daemon *daemon, Fault *fault, const Amendment *amendment, GHashTable *orphans,
+                  GError **error) {
+    Store *store = daemon->court.store;
+    switch (amendment->kind) {
+    case AMEND_PROOF:
+        take_proof(daemon, fault, amendment);
+        return;
+    case AMEND_INTRODUCED:
+        string_replace(&fault->introduced, g_strdup(amendment->text));
+        store_save_fault(store, fault);
+        return;
+    case AMEND_NOTE:
+        if (fault->notes->len >= MAX_NOTES)
+            error_set(error, AFID_ERROR_FAILED, 0, "a fault can have at most %d notes", MAX_NOTES);
+        g_ptr_array_add(fault->notes, g_strdup(amendment->text ? amendment->text : ""));
+        store_save_fault(store, fault);
+        return;
+    case AMEND_REJECT:
+        reject(daemon, fault, amendment->basis, error);
+        break;
+    case AMEND_DISMISS:
+        dismiss(daemon, fault);
+        break;
+    case AMEND_FORGET:
+        forget(store, fault, orphans);
+        break;
+    }
+    /* The developer knows. */
+    notices_withdraw(daemon->court.home, fault->id);
+}
+
+bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error) {
+    Store *store = daemon->court.store;
+    g_autoptr(GHashTable) orphans = table_new(NULL);
+    store_begin(store);
+    g_autoptr(Fault) fault = store_fault(store, amendment->fault);
+    if (fault)
+        amend(daemon, fault, amendment, orphans, error);
+    else if (store_check(store, error))
+        error_set(error, AFID_ERROR_DAMAGED, 0, "that fault is no longer there");
+    if (!store_commit(store, error))
+        return false;
+    FOR_EACH_ENTRY (hash, void, value, orphans)
+        if (!store_refers_to_blob(store, hash) && store_check(store, error))
+            blobs_remove(daemon->court.home, hash);
+    if (amendment->kind == AMEND_FORGET)
+        store_purge(store);
+    return store_check(store, error) && !*error;
+}

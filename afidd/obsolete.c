@@ -1,0 +1,96 @@
+/* A wrong exit or wrong output may be the input's fault. It was if the developer edited a tracked
+ * input, and the same command then passed, while the case goes on failing. */
+#include "daemon.h"
+
+#include "files.h"
+#include "passes.h"
+#include "paths.h"
+#include "vcs.h"
+
+#include <fcntl.h>
+
+typedef struct {
+    const char *root;
+    int64_t passed; /* when the case's command last did */
+} Review;
+
+static bool is_edited(const Review *review, const char *path, const char *content) {
+    Stamp stamp = stamp_of_path(AT_FDCWD, path, 0);
+    if (!content || !path_below(path, review->root) || !S_ISREG(stamp.mode) ||
+        stamp.ctime > review->passed)
+        return false;
+    g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
+    g_autofree char *hash = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    if (!hash || strcmp(hash, content) == 0)
+        return false;
+    g_autoptr(GHashTable) tracked = vcs_tracked_files(review->root);
+    return g_hash_table_contains(tracked, path_below(path, review->root));
+}
+
+static char *edited_input(const Review *review, const Case *test) {
+    g_autofree char *expected =
+        test->expected_name ? g_canonicalize_filename(test->expected_name, test->cwd) : NULL;
+    if (expected && is_edited(review, expected, test->expected))
+        return g_steal_pointer(&expected);
+    FOR_EACH (const Input, input, test->inputs)
+        if (input->use == USE_READ && is_edited(review, input->path, input->content))
+            return g_strdup(input->path);
+    return NULL;
+}
+
+static void review_fault(Daemon *daemon, Fault *fault) {
+    Store *store = daemon->court.store;
+    g_autoptr(Project) project = store_project(store, fault->project);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
+    g_autofree char *reason = NULL;
+    FOR_EACH (CaseRow, row, cases) {
+        if (!project || store_next_build(store, row->id))
+            return; /* the code may have been fixed as well */
+        Review review = {project->root, passes_latest(daemon->court.home, (uint64_t)row->command)};
+        g_autofree char *input =
+            review.passed > fault->last_seen ? edited_input(&review, row->body) : NULL;
+        if (!input)
+            continue;
+        g_ptr_array_add(obsolete, row);
+        string_replace(&reason, g_strdup_printf("%s was edited, and then the same command passed",
+                                                path_below(input, project->root)));
+    }
+    if (obsolete->len == 0)
+        return;
+    if (obsolete->len == cases->len) {
+        fault->state = STATE_DISMISSED;
+        fault->obsolete = true;
+        string_replace(&fault->reason, g_steal_pointer(&reason));
+    }
+    FOR_EACH (const CaseRow, row, obsolete)
+        if (!fault->obsolete && !fault_has_triple_of(fault, row->id))
+            store_delete_case(store, row->id);
+    states_decide(daemon, fault);
+}
+
+static Stamp last_pass(int home) {
+    Stamp last = {0};
+    g_auto(Fd) folder = openat(home, PASSES_FOLDER, O_PATH | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = folder_names(folder, ".");
+    FOR_EACH (const char, name, names) {
+        Stamp stamp = stamp_of_path(folder, name, 0);
+        last = stamp.mtime > last.mtime ? stamp : last;
+    }
+    return last;
+}
+
+bool obsolete_check(Daemon *daemon) {
+    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(daemon->court.store);
+    if (faults->len == 0 || scheduler_has_work(daemon, false)) {
+        daemon->reviewed = 0;
+        return faults->len > 0;
+    }
+    Stamp last = last_pass(daemon->court.home);
+    if (last.mtime == daemon->reviewed)
+        return true;
+    daemon->reviewed = stamp_is_racy(&last) ? 0 : last.mtime;
+    FOR_EACH (Fault, fault, faults)
+        review_fault(daemon, fault);
+    return true;
+}

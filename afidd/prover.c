@@ -1,0 +1,117 @@
+/* Once begun, a proof goes on beside any replays: it would never end if each build cancelled it. */
+#include "daemon.h"
+
+#include "running.h"
+
+#include <sys/eventfd.h>
+
+enum {
+    IDLE_MS = 3000,
+    AFTER_FAILURE_MS = 5000,
+    /* A command that has run for longer is a server or the like, and is not waited for. */
+    YIELD_S = 60,
+};
+
+struct Prover {
+    Daemon *daemon;
+    GThread *thread;
+    int cancel_fd;
+    int64_t fault;
+    Triple triple;
+    bool is_verified;
+    Amendment *amendment;
+    GError *error;
+};
+
+const Triple *prover_next_triple(Store *store, const Fault *fault) {
+    for (guint i = fault->triples->len; i-- > 0;) {
+        const Triple *triple = fault->triples->pdata[i];
+        g_autoptr(Proof) proof = store_proof(store, triple);
+        if (resolution_is_fix(triple->resolution) &&
+            (!proof || (proof->status == PROOF_VERIFIED && !proof->isolation)))
+            return triple;
+    }
+    return NULL;
+}
+
+static void prover_free(Prover *prover) {
+    g_thread_join(prover->thread);
+    fd_clear(&prover->cancel_fd);
+    amendment_free(prover->amendment);
+    g_clear_error(&prover->error);
+    g_free(prover);
+}
+
+static gboolean on_done(gpointer data) {
+    Prover *prover = data;
+    Daemon *daemon = prover->daemon;
+    if (prover->amendment)
+        amendment_apply(daemon, prover->amendment, &prover->error);
+    g_autoptr(GError) error = g_steal_pointer(&prover->error);
+    g_clear_pointer(&daemon->prover, prover_free);
+    /* The fault may have been forgotten meanwhile. */
+    if (!error || error->code == AFID_ERROR_DAMAGED) {
+        daemon_advance(daemon);
+        return G_SOURCE_REMOVE;
+    }
+    daemon_log("%s", error->message);
+    string_replace(&daemon->trouble, g_strdup(error->message));
+    server_release_waiters(daemon);
+    daemon_advance_later(daemon, AFTER_FAILURE_MS);
+    return G_SOURCE_REMOVE;
+}
+
+static gpointer work(gpointer data) {
+    Prover *prover = data;
+    const Court *court = &prover->daemon->court;
+    Effort effort = {prover->cancel_fd, PROVE_BUDGET_S * NS_PER_S, NULL};
+    Inquiry *inquiry =
+        inquiry_new(court->home, court->home_path, prover->fault, effort, &prover->error);
+    if (inquiry) {
+        prover->amendment =
+            (prover->is_verified ? prove_isolate : prove_verify)(inquiry, &prover->triple);
+        inquiry_free(inquiry);
+    }
+    g_idle_add(on_done, prover);
+    return NULL;
+}
+
+static bool is_idle(Daemon *daemon) {
+    return server_has_waiter_for_all(daemon) ||
+           (clock_now(CLOCK_MONOTONIC) - daemon->last_busy >= IDLE_MS * NS_PER_MS &&
+            !running_any(daemon->court.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0));
+}
+
+void prover_start_if_idle(Daemon *daemon) {
+    Store *store = daemon->court.store;
+    if (scheduler_has_work(daemon, true)) {
+        daemon->last_busy = clock_now(CLOCK_MONOTONIC);
+        return;
+    }
+    g_autoptr(GPtrArray) faults = daemon->prover ? NULL : store_unproven_faults(store);
+    const Fault *fault = faults && faults->len > 0 ? faults->pdata[0] : NULL;
+    const Triple *triple = fault ? prover_next_triple(store, fault) : NULL;
+    if (triple && !is_idle(daemon))
+        daemon_advance_later(daemon, IDLE_MS);
+    if (!triple || !is_idle(daemon))
+        return;
+    g_autoptr(Proof) proof = store_proof(store, triple);
+    Prover *prover = daemon->prover = g_new0(Prover, 1);
+    *prover = (Prover){.daemon = daemon,
+                       .cancel_fd = eventfd(0, EFD_CLOEXEC),
+                       .fault = fault->id,
+                       .triple = *triple,
+                       .is_verified = proof != NULL};
+    prover->thread = g_thread_new("prover", work, prover);
+}
+
+bool prover_has_work(Daemon *daemon) {
+    g_autoptr(GPtrArray) faults = store_unproven_faults(daemon->court.store);
+    return faults->len > 0;
+}
+
+void prover_stop(Daemon *daemon) {
+    if (daemon->prover)
+        eventfd_write(daemon->prover->cancel_fd, 1);
+    g_clear_pointer(&daemon->prover, prover_free);
+}

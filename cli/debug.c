@@ -1,0 +1,229 @@
+/* Replays a copy of the case whose command is gdb, and which holds the failing revision's sources.
+ */
+#include "cli.h"
+
+#include "files.h"
+#include "paths.h"
+#include "sandbox_paths.h"
+#include "trial.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#define HANG_SECONDS "2"
+#define SCRIPT "/tmp/.afid/gdb"
+#define STDIN_PATH "/tmp/.afid/stdin"
+
+enum {
+    MAX_SESSION_S = 30 * 24 * 3600,
+};
+
+static void add_input(Case *test, const char *path, const char *content) {
+    FOR_EACH (const Input, input, test->inputs)
+        if (strcmp(input->path, path) == 0 && input->content && input->use == USE_READ)
+            return;
+    Input *input = input_new();
+    input->path = g_strdup(path);
+    input->type = INPUT_FILE;
+    input->use = USE_READ;
+    input->mode = 0644;
+    input->mtime = NS_PER_S; /* gdb warns of a source that is newer than its program */
+    input->content = g_strdup(content);
+    g_ptr_array_add(test->inputs, input);
+}
+
+static bool add_loose(const ReplayRequest *request, Case *test, const char *path, GBytes *bytes,
+                      GError **error) {
+    g_autofree char *name = g_strdup_printf("%u", test->inputs->len);
+    g_autofree char *file = g_build_filename(request->loose, name, NULL);
+    gsize size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    add_input(test, path, name);
+    return g_file_set_contents_full(file, size ? data : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                                    0600, error);
+}
+
+/* As the compiler read them, whatever has become of them since. */
+static bool add_sources(const Context *context, const Trial *trial, const GArray *code,
+                        GError **error) {
+    g_autoptr(History) history = context_history(context, error);
+    g_autoptr(Provenance) provenance = provenance_new(context->store, code);
+    FOR_EACH_ENTRY (relative, const char, blob, provenance->sources) {
+        g_autofree char *path = g_build_filename(trial->project->root, relative, NULL);
+        g_autoptr(GBytes) bytes = history && *blob ? history_blob(history, blob, NULL) : NULL;
+        if (bytes && !g_hash_table_contains(trial->request.code, path) &&
+            !add_loose(&trial->request, trial->row->body, path, bytes, error))
+            return false;
+    }
+    FOR_EACH_ENTRY (path, const char, content, provenance->prebuilt)
+        if (*content && !path_is_binary(path))
+            add_input(trial->row->body, path, content);
+    return history != NULL;
+}
+
+/* Behind its own options, which it then overrides. */
+static void add_options(Case *test, const char *name, const char *options) {
+    g_autofree char **recorded = strings_as_vector(test->variables);
+    const char *own = g_environ_getenv(recorded, name);
+    char *entry = g_strconcat(name, "=", own ? own : "", ":", options, NULL);
+    for (guint i = test->variables->len; i-- > 0;)
+        if (strncmp(test->variables->pdata[i], entry, strlen(name) + 1) == 0)
+            g_ptr_array_remove_index(test->variables, i);
+    g_ptr_array_add(test->variables, entry);
+}
+
+static void add_stops(GString *script, const Failure *failure) {
+    if (failure_may_be_panic(failure) && WIFEXITED(failure->status))
+        g_string_append(
+            script, "set breakpoint pending on\nbreak rust_panic\nset breakpoint pending auto\n");
+    if (WIFEXITED(failure->status) && failure->kind != KIND_HANG)
+        g_string_append(script, "catch syscall exit_group\n");
+}
+
+static char *script_for(const Trial *trial, const Failure *failure) {
+    GString *script = g_string_new(
+        "handle SIGPIPE SIGUSR1 SIGUSR2 nostop noprint pass\n"
+        "set disable-randomization off\nunset environment LINES\nunset environment COLUMNS\n");
+    if (!relay_is_interactive())
+        g_string_append(
+            script,
+            "set editing off\nset height 0\nset width 0\nset confirm off\nset style enabled off\n");
+    /* The shell that reads this line becomes the program. */
+    g_string_append_printf(
+        script, "set exec-wrapper %s <" STDIN_PATH " \"$" SANDBOX_REWIND_VARIABLE "\"\n",
+        failure->kind == KIND_HANG ? "$( (sleep " HANG_SECONDS "; kill -INT $$) >/dev/null 2>&1 & )"
+                                   : "");
+    add_stops(script, failure);
+    g_string_append(script, "run\n");
+    if (steadiness_is_flaky(&trial->steadiness))
+        g_string_append_printf(
+            script, "set $tries = 1\nwhile !$_isvoid($_exitcode) && $tries++ < %d\nrun\nend\n",
+            2 * steadiness_streak(&trial->steadiness));
+    return g_string_free(script, FALSE);
+}
+
+/* A crash may be deep in a library. */
+static char *command_to_find_site(const Failure *failure) {
+    const Frame *site = failure_site(failure);
+    bool is_plain =
+        site && site->function && site != failure->frames->pdata[0] && failure->kind != KIND_HANG &&
+        !site->function[strspn(site->function, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:")];
+    return is_plain ? g_strconcat("frame function ", site->function, NULL) : NULL;
+}
+
+/* What was typed is given as a file too, since gdb has the terminal. */
+static bool add_stdin(const Trial *trial, GError **error) {
+    Case *test = trial->row->body;
+    const char *content = test->stdin_kind == STDIN_TERMINAL ? test->typed : test->stdin_content;
+    if (content)
+        add_input(test, STDIN_PATH, content);
+    return content || add_loose(&trial->request, test, STDIN_PATH, NULL, error);
+}
+
+static bool turn_into_gdb(Trial *trial, const Failure *failure, char **gdb_arguments,
+                          GError **error) {
+    static const char *const sanitizers[] = {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS",
+                                             "MSAN_OPTIONS"};
+    Case *test = trial->row->body;
+    g_autofree char *gdb = g_find_program_in_path("gdb");
+    if (!gdb || !path_is_system(gdb))
+        return FAIL(
+            error,
+            "gdb is not installed in the system's folders, which are all that the sandbox has");
+    g_autofree char *script = script_for(trial, failure);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
+    if (!add_stdin(trial, error) || !add_loose(&trial->request, test, SCRIPT, bytes, error))
+        return false;
+    /* LeakSanitizer cannot work under a debugger. */
+    for (size_t i = 0; i < G_N_ELEMENTS(sanitizers) && failure->kind == KIND_SANITIZER; i++)
+        add_options(test, sanitizers[i], "abort_on_error=1:halt_on_error=1:detect_leaks=0");
+
+    g_autofree char *find_site = command_to_find_site(failure);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "gdb", "-q", "-x", SCRIPT, find_site ? "-ex" : NULL, find_site,
+                            NULL);
+    g_strv_builder_addv(builder, (const char **)gdb_arguments);
+    g_strv_builder_add_many(builder, "--args", test->program, NULL);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_ptr_array_remove_index(test->argv, 0);
+    for (int i = 0; words[i]; i++)
+        g_ptr_array_insert(test->argv, i, g_strdup(words[i]));
+    string_replace(&test->program, g_steal_pointer(&gdb));
+    test->stdin_kind = STDIN_TERMINAL;
+    g_ptr_array_set_size(test->dialogue, 0);
+    return true;
+}
+
+/* On the last build that it failed on; or as it failed outside, if it never has in the sandbox. */
+static Trial *choose_trial(const Court *court, const Context *context, const Fault *fault,
+                           GArray *code) {
+    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    int64_t build = fault_buggy_build(context, fault);
+    FOR_EACH (const CaseRow, row, rows) {
+        g_autoptr(GPtrArray) verdicts = store_case_verdicts(context->store, row->id);
+        FOR_EACH (const Verdict, verdict, verdicts)
+            if (verdict->build == build && verdict->result == RESULT_FAIL) {
+                g_array_append_vals(code, verdict->code->data, verdict->code->len);
+                return trial_new(court, record_copy(&case_row_schema, row),
+                                 build == row->found_build ? 0 : build);
+            }
+    }
+    const CaseRow *first = rows->len > 0 ? rows->pdata[0] : NULL;
+    for (guint i = 0; first && i < first->body->code->len; i++)
+        g_array_append_val(code, ((const Code *)first->body->code->pdata[i])->artifact);
+    return trial_new(court, record_copy(&case_row_schema, first), 0);
+}
+
+static bool suits_gdb(const Fault *fault, const Trial *trial, GError **error) {
+    if (!trial || trial->row->body->refusal)
+        return FAIL(error, "fault %" PRId64 " does not replay: %s", fault->number,
+                    trial ? trial->row->body->refusal : "it has no case");
+    FOR_EACH (const Code, code, trial->row->body->code)
+        if (code->kind == CODE_BINARY)
+            return true;
+    return fault->failure->kind == KIND_SIGNAL ||
+           FAIL(error,
+                "fault %" PRId64
+                " is in a script or in Java, which gdb cannot show; see `afid show %" PRId64 "`",
+                fault->number, fault->number);
+}
+
+static Exit debug(const Context *context, const Fault *fault, char **gdb_arguments,
+                  GError **error) {
+    Court court = {context->home, context->home_path, context->store};
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(Trial) trial = choose_trial(&court, context, fault, code);
+    if (!suits_gdb(fault, trial, error))
+        return EXIT_TROUBLE;
+    g_autofree char *loose = replay_new_folder(context->home_path);
+    trial->request.loose = loose;
+    trial->request.time_bound = MAX_SESSION_S * NS_PER_S;
+    g_autoptr(ReplayOutcome) outcome =
+        add_sources(context, trial, code, error) &&
+                turn_into_gdb(trial, fault->failure, gdb_arguments, error)
+            ? relay_run(&trial->request, error)
+            : NULL;
+    tree_remove(AT_FDCWD, loose);
+    if (outcome && (outcome->unmapped || outcome->report->detail))
+        error_set(error, AFID_ERROR_FAILED, 0, "the sandbox could not go on: %s",
+                  outcome->unmapped ? outcome->unmapped : outcome->report->detail);
+    return *error ? EXIT_TROUBLE : outcome->report->status == 0 ? EXIT_DONE : EXIT_NO;
+}
+
+static Exit run(char **arguments, GError **error) {
+    char **gdb_arguments = arguments;
+    while (*gdb_arguments && strcmp(*gdb_arguments, "--") != 0)
+        gdb_arguments++;
+    if (*gdb_arguments)
+        *gdb_arguments++ = NULL;
+    g_auto(Context) context = {0};
+    if (!cli_parse(&debug_command, arguments, (const GOptionEntry[]){{0}}, 1, error) ||
+        !context_open(&context, OPEN_PROJECT, error))
+        return EXIT_TROUBLE;
+    g_autoptr(Fault) fault = context_fault(&context, arguments[1], error);
+    return fault ? debug(&context, fault, gdb_arguments, error) : EXIT_TROUBLE;
+}
+
+const Command debug_command = {"debug", "[ID] [-- GDB-ARG...]",
+                               "run gdb up to the failure, in the case's sandbox", run};

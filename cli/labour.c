@@ -1,0 +1,91 @@
+#include "cli.h"
+
+#include "control.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define CLEAR_LINE "\r\033[K"
+
+static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
+static volatile sig_atomic_t interruption;
+static int cancel_fd = -1;
+static int64_t started;
+static bool has_progress;
+
+static void on_signal(int number) {
+    interruption = number;
+    eventfd_write(cancel_fd, 1); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is one write */
+}
+
+static void show_progress(const char *step) {
+    struct winsize size = {0};
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0)
+        return;
+    g_autofree char *line = g_strdup_printf(
+        "[%d s] %s", (int)((clock_now(CLOCK_MONOTONIC) - started) / NS_PER_S), step);
+    (void)fprintf(stderr, CLEAR_LINE "%.*s", size.ws_col > 1 ? size.ws_col - 1 : OUTPUT_MAX_WIDTH,
+                  line);
+    has_progress = true;
+}
+
+void labour_pause(void) {
+    if (has_progress)
+        (void)fputs(CLEAR_LINE, stderr);
+    has_progress = false;
+}
+
+static bool catch_up(const Labour *labour, GError **error) {
+    g_auto(Context) context = {0};
+    show_progress("waiting for the daemon to catch up");
+    return context_open(&context, OPEN_HOME, error) &&
+           ask_daemon(&context, CONTROL_WAIT "\n", MAX(labour->deadline, started + NS_PER_S),
+                      error) == EXIT_DONE;
+}
+
+bool labour_begin(Labour *labour, const char *id, double seconds, GError **error) {
+    if (!(seconds > 0 && seconds <= CLI_MAX_TIMEOUT_S))
+        return FAIL(error, "--timeout takes a number of seconds above 0 and up to %d",
+                    CLI_MAX_TIMEOUT_S);
+    started = clock_now(CLOCK_MONOTONIC);
+    labour->deadline = started + (int64_t)(seconds * (double)NS_PER_S);
+    if (!catch_up(labour, error) || !context_open(&labour->context, OPEN_PROJECT, error) ||
+        !(labour->fault = context_fault(&labour->context, id, error)))
+        return false;
+    cancel_fd = eventfd(0, EFD_CLOEXEC);
+    (void)signal(SIGPIPE, SIG_IGN);
+    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
+        if (signal(interruptions[i], on_signal) == SIG_IGN)
+            (void)signal(interruptions[i], SIG_IGN);
+    return true;
+}
+
+Inquiry *labour_inquire(const Labour *labour, GError **error) {
+    Effort effort = {cancel_fd, labour->deadline - clock_now(CLOCK_MONOTONIC), show_progress};
+    return inquiry_new(labour->context.home, labour->context.home_path, labour->fault->id, effort,
+                       error);
+}
+
+bool labour_submit(Labour *labour, const Amendment *amendment, GError **error) {
+    g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, labour->fault->number);
+    labour_end(labour);
+    return ask_to_amend(amendment, error) && context_open(&labour->context, OPEN_PROJECT, error) &&
+           (labour->fault = context_fault(&labour->context, id, error));
+}
+
+void labour_end(Labour *labour) {
+    labour_pause();
+    g_clear_pointer(&labour->fault, fault_free);
+    context_clear(&labour->context);
+    labour->context = (Context){0};
+}
+
+void labour_yield_to_signal(void) {
+    if (interruption) {
+        (void)signal(interruption, SIG_DFL);
+        (void)raise(interruption);
+    }
+}

@@ -1,0 +1,30 @@
+/* `reject`, `dismiss` and `forget`. Each needs its ID, as none can be undone. */
+#include "cli.h"
+
+static Exit rule(const Command *command, AmendmentKind kind, char **arguments, GError **error) {
+    if (!cli_parse(command, arguments, (const GOptionEntry[]){{0}}, 1, error))
+        return EXIT_TROUBLE;
+    if (arguments[1])
+        return ask_about_fault(arguments[1], kind, NULL, error);
+    error_set(error, AFID_ERROR_FAILED, 0, "usage: afid %s ID; see `afid list`", command->name);
+    return EXIT_TROUBLE;
+}
+
+static Exit reject(char **arguments, GError **error) {
+    return rule(&reject_command, AMEND_REJECT, arguments, error);
+}
+
+static Exit dismiss(char **arguments, GError **error) {
+    return rule(&dismiss_command, AMEND_DISMISS, arguments, error);
+}
+
+static Exit forget(char **arguments, GError **error) {
+    return rule(&forget_command, AMEND_FORGET, arguments, error);
+}
+
+const Command reject_command = {"reject", "ID",
+                                "say that an edit was not the fix, and reopen the fault", reject};
+const Command dismiss_command = {"dismiss", "ID",
+                                 "stop replaying a fault, and leave it out of the list", dismiss};
+const Command forget_command = {"forget", "ID", "erase a fault with its cases and their inputs",
+                                forget};

@@ -1,0 +1,66 @@
+#include "cli.h"
+
+#include <inttypes.h>
+
+static char *why_no_fix(const Fault *fault) {
+    const Triple *triple = fault_triple(fault);
+    if (triple && triple->resolution == RESOLUTION_REVERTED)
+        return g_strdup("it was not fixed, but reverted: the sources went back to older ones");
+    if (triple)
+        return g_strdup("it passes only because its tests changed");
+    return g_strdup_printf("it has no fix: it is %s%s%s", state_names[fault->state],
+                           fault->reason ? "; " : "", fault->reason ? fault->reason : "");
+}
+
+char *verify_fault(Labour *labour, GError **error) {
+    const Triple *triple = fault_triple(labour->fault);
+    if (!triple || !resolution_is_fix(triple->resolution))
+        return why_no_fix(labour->fault);
+    int64_t fixed = triple->fixed;
+    g_autoptr(Inquiry) inquiry = labour_inquire(labour, error);
+    g_autoptr(Amendment) amendment = inquiry ? prove_verify(inquiry, triple) : NULL;
+    if (!amendment || inquiry_interruption(inquiry)) {
+        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not verified: %s",
+                  labour->fault->number, inquiry ? inquiry_interruption(inquiry) : "");
+        return NULL;
+    }
+    if (!labour_submit(labour, amendment, error) || amendment->proof->status == PROOF_VERIFIED)
+        return NULL;
+    triple = fault_triple(labour->fault);
+    bool has_next = amendment->proof->status == PROOF_REFUTED && triple && triple->fixed >= fixed &&
+                    triple->fixed > amendment->proof->fixed;
+    return has_next ? verify_fault(labour, error) : g_strdup(amendment->proof->reason);
+}
+
+static Exit run(char **arguments, GError **error) {
+    gboolean json = FALSE;
+    double timeout = PROVE_BUDGET_S;
+    const GOptionEntry options[] = {CLI_JSON(&json), LABOUR_TIMEOUT(&timeout), {0}};
+    g_auto(Labour) labour = {0};
+    if (!cli_parse(&verify_command, arguments, options, 1, error) ||
+        !labour_begin(&labour, arguments[1], timeout, error))
+        return EXIT_TROUBLE;
+    g_autofree char *doubt = verify_fault(&labour, error);
+    labour_pause();
+    if (*error)
+        return EXIT_TROUBLE;
+    const Triple *triple = doubt ? NULL : fault_triple(labour.fault);
+    g_autoptr(Proof) proof = triple ? fault_proof(&labour.context, labour.fault) : NULL;
+    g_autofree char *buggy = context_revision(&labour.context, triple ? triple->buggy : 0);
+    g_autofree char *fixed = context_revision(&labour.context, triple ? triple->fixed : 0);
+    const char *reason = proof ? proof->reason : doubt;
+    if (json)
+        output_json(json_pack("{sbsososo}", "verified", triple != NULL, "reason",
+                              output_text(reason), "buggy_revision", output_text(buggy),
+                              "fixed_revision", output_text(fixed)));
+    else if (triple)
+        output_line("fault %" PRId64 " is verified: %.10s fails and %.10s passes%s%s",
+                    labour.fault->number, buggy, fixed, reason ? "; " : "", reason ? reason : "");
+    else
+        output_line("fault %" PRId64 " is not verified: %s", labour.fault->number,
+                    reason ? reason : "its fix has been rejected");
+    return triple ? EXIT_DONE : EXIT_NO;
+}
+
+const Command verify_command = {"verify", "[ID]",
+                                "rebuild both sides of a fix, and run the case on each", run};

@@ -1,0 +1,155 @@
+#include "hunks.h"
+
+#include <git2.h>
+
+typedef struct {
+    GPtrArray *hunks;
+    const char *path;
+} Collector;
+
+static void add_hunk(GPtrArray *hunks, const char *path, Hunk facts) {
+    Hunk *hunk = g_malloc(sizeof *hunk + strlen(path) + 1);
+    *hunk = facts;
+    memcpy(hunk->path, path, strlen(path) + 1);
+    g_ptr_array_add(hunks, hunk);
+}
+
+/* git counts from 1, but names an empty range by the line before it. */
+static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *context) {
+    (void)delta;
+    const Collector *collector = context;
+    add_hunk(collector->hunks, collector->path,
+             (Hunk){HUNK_LINES, hunk->old_start - (hunk->old_lines > 0), hunk->old_lines,
+                    hunk->new_start - (hunk->new_lines > 0), hunk->new_lines});
+    return 0;
+}
+
+static bool add_edits(History *history, const TreeFile *from, const TreeFile *to,
+                      Collector *collector, GError **error) {
+    g_autoptr(GBytes) before = history_blob(history, from->blob, error);
+    g_autoptr(GBytes) after = history_blob(history, to->blob, error);
+    if (!before || !after)
+        return false;
+    git_diff_options options;
+    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+    options.context_lines = 0;
+    options.flags = GIT_DIFF_INDENT_HEURISTIC;
+    guint count = collector->hunks->len;
+    git_diff_buffers(g_bytes_get_data(before, NULL), g_bytes_get_size(before), NULL,
+                     g_bytes_get_data(after, NULL), g_bytes_get_size(after), NULL, &options, NULL,
+                     NULL, on_hunk, NULL, collector);
+    if (collector->hunks->len == count && !g_bytes_equal(before, after))
+        add_hunk(collector->hunks, collector->path, (Hunk){.kind = HUNK_FILE});
+    else if (from->mode != to->mode)
+        add_hunk(collector->hunks, collector->path, (Hunk){.kind = HUNK_MODE});
+    return true;
+}
+
+GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
+    g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = tree_changes(from, to);
+    FOR_EACH (const char, path, paths) {
+        const TreeFile *before = g_hash_table_lookup(from, path);
+        const TreeFile *after = g_hash_table_lookup(to, path);
+        if (!before || !after || before->mode == HISTORY_SYMLINK || after->mode == HISTORY_SYMLINK)
+            add_hunk(hunks, path, (Hunk){.kind = HUNK_FILE});
+        else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
+            return NULL;
+    }
+    return g_steal_pointer(&hunks);
+}
+
+/* Walks down a text. */
+typedef struct {
+    const char *at;
+    const char *end;
+    int line;
+} Lines;
+
+static Lines lines_of(GBytes *bytes) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    data = size ? data : "";
+    return (Lines){data, data + size, 0};
+}
+
+/* Goes on to the start of a line. `kept` may be NULL. */
+static void pass_lines(Lines *lines, int up_to, GString *kept) {
+    const char *start = lines->at;
+    for (; lines->line < up_to && lines->at < lines->end; lines->line++) {
+        const char *newline = memchr(lines->at, '\n', (size_t)(lines->end - lines->at));
+        lines->at = newline ? newline + 1 : lines->end;
+    }
+    if (kept)
+        g_string_append_len(kept, start, lines->at - start);
+}
+
+static GBytes *content_at(History *history, Tree *tree, const char *path, GError **error) {
+    const TreeFile *file = g_hash_table_lookup(tree, path);
+    return file ? history_blob(history, file->blob, error) : NULL;
+}
+
+/* Applies the `count` hunks of one file that start at `hunks`. */
+static bool apply_to_file(History *history, Tree *tree, Tree *to, Hunk *const *hunks, guint count,
+                          GError **error) {
+    const char *path = hunks[0]->path;
+    g_autoptr(GBytes) before = content_at(history, tree, path, error);
+    g_autoptr(GBytes) after = content_at(history, to, path, error);
+    if (!before || !after)
+        return false;
+    Lines old = lines_of(before);
+    Lines new = lines_of(after);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < count && hunks[i]->kind == HUNK_LINES; i++) {
+        pass_lines(&old, hunks[i]->old_start, text);
+        pass_lines(&old, hunks[i]->old_start + hunks[i]->old_lines, NULL);
+        pass_lines(&new, hunks[i]->new_start, NULL);
+        pass_lines(&new, hunks[i]->new_start + hunks[i]->new_lines, text);
+    }
+    pass_lines(&old, G_MAXINT, text);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
+    g_autofree char *blob = history_add_blob(history, bytes, error);
+    const TreeFile *file =
+        g_hash_table_lookup(hunks[count - 1]->kind == HUNK_MODE ? to : tree, path);
+    if (blob)
+        tree_set(tree, path, blob, file->mode);
+    return blob != NULL;
+}
+
+Tree *hunks_apply(History *history, Tree *from, Tree *to, const GPtrArray *hunks, GError **error) {
+    g_autoptr(Tree) tree = tree_copy(from);
+    Hunk *const *all = (Hunk *const *)hunks->pdata;
+    for (guint first = 0, end = 0; first < hunks->len; first = end) {
+        while (end < hunks->len && strcmp(all[end]->path, all[first]->path) == 0)
+            end++;
+        if (all[first]->kind == HUNK_FILE)
+            tree_take(tree, to, all[first]->path);
+        else if (!apply_to_file(history, tree, to, all + first, end - first, error))
+            return NULL;
+    }
+    return g_steal_pointer(&tree);
+}
+
+bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, int64_t new_line) {
+    int64_t shift = 0;
+    FOR_EACH (const Hunk, hunk, hunks) {
+        if (strcmp(hunk->path, path) != 0 || hunk->kind != HUNK_LINES ||
+            old_line <= hunk->old_start)
+            continue;
+        if (old_line <= hunk->old_start + hunk->old_lines)
+            return new_line > hunk->new_start && new_line <= hunk->new_start + hunk->new_lines;
+        shift += hunk->new_lines - hunk->old_lines;
+    }
+    return new_line == old_line + shift;
+}
+
+GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk) {
+    g_autoptr(GBytes) bytes = content_at(history, to, hunk->path, NULL);
+    if (!bytes || hunk->kind != HUNK_LINES)
+        return g_steal_pointer(&bytes);
+    Lines lines = lines_of(bytes);
+    GString *text = g_string_new(NULL);
+    pass_lines(&lines, hunk->new_start, NULL);
+    pass_lines(&lines, hunk->new_start + hunk->new_lines, text);
+    return g_string_free_to_bytes(text);
+}

@@ -1,0 +1,10 @@
+#include "prove.h"
+
+static const char *const amendment_kind_names[] = {"proof",   "introduced", "note", "reject",
+                                                   "dismiss", "forget",     NULL};
+
+DEFINE_RECORD(Amendment, amendment, FIELD_OF(Amendment, kind, CHOICE, amendment_kind_names),
+              FIELD(Amendment, fault, NUMBER), FIELD(Amendment, text, TEXT),
+              FIELD_OF(Amendment, basis, RECORD, &triple_schema),
+              FIELD_OF(Amendment, proof, RECORD, &proof_schema),
+              FIELD_OF(Amendment, verdicts, RECORDS, &verdict_schema));

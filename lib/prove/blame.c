@@ -1,0 +1,194 @@
+/* Searches afid's revisions, and then the developer's commits, for where a case began to fail. */
+#include "inquiry.h"
+
+#include "search.h"
+#include "vcs.h"
+
+enum {
+    MAX_COMMITS = 100000
+};
+
+DEFINE_RECORD(Blame, blame, FIELD(Blame, introduced, TEXT), FIELD(Blame, before, TEXT),
+              FIELD(Blame, is_commit, FLAG), FIELD(Blame, is_exact, FLAG),
+              FIELD(Blame, skipped, TEXTS), FIELD(Blame, rebuilds, NUMBER));
+
+typedef struct {
+    Inquiry *inquiry;
+    Blame *blame;
+    Verdict *failure;  /* the first of this spell of failing */
+    int64_t last_pass; /* the build before that on which it passed, or 0 */
+    Tree *failing;
+    GPtrArray *builds;   /* BuildRow, from the failing one back */
+    GPtrArray *commits;  /* from before the oldest of those back */
+    GHashTable *tracked; /* the files of the newest commit */
+    GHashTable *blobs;   /* by an id of the developer's repository: that in the history */
+} Hunt;
+
+static void hunt_clear(Hunt *hunt) {
+    verdict_free(hunt->failure);
+    g_clear_pointer(&hunt->failing, g_hash_table_unref);
+    g_clear_pointer(&hunt->builds, g_ptr_array_unref);
+    g_clear_pointer(&hunt->commits, g_ptr_array_unref);
+    g_clear_pointer(&hunt->tracked, g_hash_table_unref);
+    g_clear_pointer(&hunt->blobs, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hunt, hunt_clear)
+
+static void find_first_failure(Hunt *hunt) {
+    const Fault *fault = hunt->inquiry->fault;
+    guint ended = fault->triples->len - (fault->state == STATE_FIXED && fault->triples->len > 0);
+    int64_t since = ended > 0 ? ((const Triple *)fault->triples->pdata[ended - 1])->fixed : 0;
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(hunt->inquiry->court.store, fault->id);
+    FOR_EACH (const Verdict, verdict, verdicts) {
+        if (verdict->stale || verdict->build < since || hunt->failure)
+            continue;
+        if (verdict->result == RESULT_FAIL)
+            hunt->failure = record_copy(&verdict_schema, verdict);
+        else if (since && verdict->result == RESULT_PASS && verdict->resolution != RESOLUTION_NONE)
+            hunt->last_pass = verdict->build;
+    }
+}
+
+/* Of several builds in a row with one revision, the first stands for all. */
+static void find_candidates(Hunt *hunt) {
+    const Project *project = hunt->inquiry->project;
+    hunt->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
+    g_autoptr(GPtrArray) all = store_builds(hunt->inquiry->court.store, project->id);
+    const BuildRow *later = NULL;
+    for (guint i = all->len; i-- > 0;) {
+        const BuildRow *build = all->pdata[i];
+        if (build->id > hunt->failure->build || build->id < hunt->last_pass ||
+            (later && !vcs_continues(project->root, (Checkout){build->branch, build->head},
+                                     (Checkout){later->branch, later->head})))
+            continue;
+        if (!later || strcmp(later->revision, build->revision) != 0)
+            g_ptr_array_add(hunt->builds, record_copy(&build_row_schema, build));
+        later = build;
+    }
+    const char *head = later && !hunt->last_pass ? later->head : NULL;
+    hunt->commits = vcs_first_parents(project->root, head, MAX_COMMITS);
+    hunt->tracked = vcs_commit_files(project->root, head);
+}
+
+static bool fetch_blobs(Hunt *hunt, GHashTable *files) {
+    Inquiry *inquiry = hunt->inquiry;
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
+    FOR_EACH_ENTRY (path, VcsFile, file, files) {
+        if (g_hash_table_contains(hunt->blobs, file->id))
+            continue;
+        if (history_has_blob(inquiry->site.history, file->id))
+            g_hash_table_insert(hunt->blobs, g_strdup(file->id), g_strdup(file->id));
+        else
+            g_ptr_array_add(lacking, file->id);
+    }
+    g_autoptr(GPtrArray) contents = vcs_blobs(inquiry->project->root, lacking);
+    for (guint i = 0; contents && i < contents->len; i++)
+        g_hash_table_replace(
+            hunt->blobs, g_strdup(lacking->pdata[i]),
+            history_add_blob(inquiry->site.history, contents->pdata[i], &inquiry->error));
+    return contents && !inquiry->error;
+}
+
+/* Sources that git does not track are taken to have been there all along. */
+static Tree *tree_of_commit(Hunt *hunt, const char *commit) {
+    g_autoptr(GHashTable) files = vcs_commit_files(hunt->inquiry->project->root, commit);
+    if (!fetch_blobs(hunt, files))
+        return NULL;
+    Tree *tree = tree_new();
+    FOR_EACH_ENTRY (path, void, file, hunt->failing)
+        if (!g_hash_table_contains(hunt->tracked, path))
+            tree_take(tree, hunt->failing, path);
+    FOR_EACH_ENTRY (path, const VcsFile, file, files)
+        tree_set(tree, path, g_hash_table_lookup(hunt->blobs, file->id), file->mode);
+    return tree;
+}
+
+/* The recipe by which the case's code was made as of that build, if it was. */
+static Recipe *recipe_as_of(const Hunt *hunt, int64_t build) {
+    const Inquiry *inquiry = hunt->inquiry;
+    const CaseRow *row = inquiry->cases->pdata[0];
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GPtrArray) artifacts = store_code_as_of(inquiry->court.store, row->project, build);
+    FOR_EACH (const Artifact, artifact, artifacts)
+        if (strings_contain(row->places, artifact->place))
+            g_array_append_val(ids, artifact->id);
+    return inquiry_recipe(inquiry, ids);
+}
+
+/* The failing build's flags come first, as it may take a sanitizer to show the fault. */
+static Workshops *workshops_for(const Hunt *hunt, Tree *tree, const BuildRow *build) {
+    const Inquiry *inquiry = hunt->inquiry;
+    Workshops *workshops = workshops_new();
+    g_autoptr(Recipe) calls = inquiry_recipe(inquiry, hunt->failure->code);
+    g_autoptr(Recipe) command = inquiry_recipe(inquiry, hunt->failure->code);
+    g_autoptr(Recipe) own = recipe_as_of(hunt, build ? build->id : 0);
+    g_autoptr(GPtrArray) changes = tree_changes(tree, hunt->failing);
+    g_autoptr(GHashTable) fed = table_new(NULL);
+    recipe_find_fed_leaves(calls, changes, fed);
+    recipe_withhold(command, fed);
+    recipe_take_leaves(calls, own, NULL);
+    bool has_own = own->steps->len > 0;
+    bool has_other = has_own && !recipe_has_same_calls(calls, own);
+    if (has_own || g_hash_table_size(fed) == 0)
+        workshops_add(workshops, inquiry, g_steal_pointer(&calls), WAY_CALLS);
+    if (has_other)
+        workshops_add(workshops, inquiry, g_steal_pointer(&own), WAY_CALLS);
+    if (command->build)
+        workshops_add(workshops, inquiry, g_steal_pointer(&command), WAY_COMMAND);
+    return workshops;
+}
+
+static const char *name_at(const Hunt *hunt, guint index) {
+    return index < hunt->builds->len ? ((const BuildRow *)hunt->builds->pdata[index])->revision
+                                     : hunt->commits->pdata[index - hunt->builds->len];
+}
+
+static Answer fails_already(guint index, void *context) {
+    Hunt *hunt = context;
+    Inquiry *inquiry = hunt->inquiry;
+    const BuildRow *build = index < hunt->builds->len ? hunt->builds->pdata[index] : NULL;
+    if (build && build->id == hunt->last_pass)
+        return ANSWER_NO;
+    inquiry_report(inquiry, "rebuilding %s %.10s, %u back", build ? "revision" : "commit",
+                   name_at(hunt, index), index);
+    g_autoptr(Tree) tree =
+        build ? inquiry_tree(inquiry, build->id) : tree_of_commit(hunt, name_at(hunt, index));
+    g_autoptr(GPtrArray) workshops = tree ? workshops_for(hunt, tree, build) : NULL;
+    g_autoptr(Finding) finding = tree ? inquiry_try(inquiry, workshops, tree, EXPECT_EITHER) : NULL;
+    if (inquiry_has_stopped(inquiry))
+        return ANSWER_STOP;
+    if (finding && (finding->repeats || (finding->was_served && !finding->complaint)))
+        return finding->repeats ? ANSWER_YES : ANSWER_NO;
+    g_autofree char *what = finding ? finding_describe(finding) : g_strdup("cannot be read");
+    g_ptr_array_add(hunt->blame->skipped, g_strconcat(name_at(hunt, index), " ", what, NULL));
+    return ANSWER_UNKNOWN;
+}
+
+Blame *prove_blame(Inquiry *inquiry, GError **error) {
+    g_autoptr(Blame) blame = blame_new();
+    g_auto(Hunt) hunt = {.inquiry = inquiry, .blame = blame, .blobs = table_new(g_free)};
+    find_first_failure(&hunt);
+    CaseRow *row = hunt.failure ? store_case(inquiry->court.store, hunt.failure->test) : NULL;
+    if (!row) {
+        error_set(error, AFID_ERROR_FAILED, 0, "no revision is known on which it fails%s%s",
+                  inquiry->fault->reason ? ": " : "",
+                  inquiry->fault->reason ? inquiry->fault->reason : "");
+        return NULL;
+    }
+    g_ptr_array_add(inquiry->cases, row);
+    inquiry->build = hunt.failure->build;
+    hunt.failing = inquiry_tree(inquiry, inquiry->build);
+    find_candidates(&hunt);
+    if (hunt.builds->len == 0) {
+        error_set(error, AFID_ERROR_DAMAGED, 0, "its build is missing from the store");
+        return NULL;
+    }
+    guint count = hunt.builds->len + hunt.commits->len;
+    Boundary boundary = search_boundary(count, fails_already, &hunt);
+    blame->introduced = g_strdup(name_at(&hunt, boundary.last_yes));
+    blame->before = boundary.first_no < count ? g_strdup(name_at(&hunt, boundary.first_no)) : NULL;
+    blame->is_commit = boundary.last_yes >= hunt.builds->len;
+    blame->is_exact = boundary.last_yes + 1 == boundary.first_no;
+    blame->rebuilds = inquiry->rebuilds;
+    return g_steal_pointer(&blame);
+}

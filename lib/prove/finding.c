@@ -1,0 +1,141 @@
+/* Rebuilds one tree, and runs the inquiry's cases on it. */
+#include "inquiry.h"
+
+Workshops *workshops_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)workshop_free);
+}
+
+void workshops_add(Workshops *workshops, const Inquiry *inquiry, Recipe *recipe, Way way) {
+    g_ptr_array_add(workshops, workshop_new(&inquiry->site, recipe, way));
+}
+
+void finding_free(Finding *finding) {
+    g_free(finding->complaint);
+    verdict_free(finding->verdict);
+    failure_free(finding->failure);
+    g_free(finding);
+}
+
+char *finding_describe(const Finding *finding) {
+    static const char *const words[] = {[RESULT_FAIL] = "fails",
+                                        [RESULT_PASS] = "passes",
+                                        [RESULT_CHANGED] = "fails another way",
+                                        [RESULT_TIMEOUT] = "does not end",
+                                        [RESULT_INCONCLUSIVE] = "shows nothing"};
+    if (finding->complaint)
+        return g_strconcat("does not build: ", finding->complaint, NULL);
+    const char *detail = finding->verdict->detail;
+    return g_strconcat(words[finding->verdict->result], detail ? ": " : NULL, detail, NULL);
+}
+
+/* Leaks are not what is asked here, and one report must not hide the next. */
+static void set_sanitizer_options(Case *test) {
+    for (guint i = test->variables->len; i-- > 0;)
+        if (g_str_has_prefix(test->variables->pdata[i], "ASAN_OPTIONS="))
+            g_ptr_array_remove_index(test->variables, i);
+    g_ptr_array_add(
+        test->variables,
+        g_strdup("ASAN_OPTIONS=halt_on_error=0:detect_leaks=0:allocator_may_return_null=1"));
+}
+
+static void doubt_foreign_code(const ReplayOutcome *outcome, Finding *finding) {
+    const char *foreign = outcome->unrecorded;
+    FOR_EACH (const Code, code, outcome->code_used)
+        foreign = code->kind == CODE_SCRIPT || workshop_made(code) ? foreign : code->path;
+    if (!foreign)
+        return;
+    finding->verdict->result = RESULT_INCONCLUSIVE;
+    string_replace(&finding->verdict->detail,
+                   g_strdup_printf("it runs %s, which the recipe does not make", foreign));
+    finding->repeats = finding->was_served = false;
+}
+
+static Finding *finding_of(Trial *trial, Tree *tree, const char *signature) {
+    const ReplayOutcome *outcome = trial->outcome;
+    Finding *finding = g_new0(Finding, 1);
+    finding->verdict = trial_result(trial, tree, signature);
+    if (!outcome)
+        return finding;
+    finding->failure = record_copy(&failure_schema, outcome->failure);
+    finding->repeats = finding_is(finding, RESULT_FAIL) || trial_repeats(trial, outcome);
+    finding->was_served =
+        outcome->report->ending == ENDING_EXITED && !outcome->unmapped && !outcome->spoiled;
+    finding->duration = outcome->report->duration;
+    /* A script is compiled when it is run. */
+    if (!finding->repeats && outcome->failure && failure_is_compile_error(outcome->failure)) {
+        finding->complaint =
+            g_strdup(finding->verdict->detail ? finding->verdict->detail : "a syntax error");
+        g_clear_pointer(&finding->verdict, verdict_free);
+    } else {
+        doubt_foreign_code(outcome, finding);
+    }
+    return finding;
+}
+
+static Finding *run_case(Inquiry *inquiry, const Workshop *workshop, CaseRow *row, Tree *tree,
+                         Expectation expectation) {
+    g_autoptr(Trial) trial =
+        trial_new(&inquiry->court, record_copy(&case_row_schema, row), inquiry->build);
+    if (!trial) {
+        error_set(&inquiry->error, AFID_ERROR_DAMAGED, 0, "the case cannot be read");
+        return NULL;
+    }
+    workshop_offer(workshop, &trial->request);
+    trial->request.cancel_fd = inquiry->site.cancel_fd;
+    trial->request.time_bound =
+        inquiry->time_bound ? inquiry->time_bound : trial->request.time_bound;
+    trial->decides = expectation == EXPECT_PASS;
+    bool is_sanitized = workshop_way(workshop) == WAY_SANITIZED;
+    if (is_sanitized)
+        set_sanitizer_options(trial->row->body);
+    if (expectation == EXPECT_FAILURE)
+        trial_run_to_fail(trial);
+    else
+        trial_run(trial);
+    if (trial->error)
+        error_set(&inquiry->error, AFID_ERROR_FAILED, 0, "%s", trial->error->message);
+    /* It may turn out to be flaky only now, and then a pass needs its streak. */
+    if (steadiness_is_flaky(&trial->steadiness) && !is_sanitized) {
+        steadiness_free(row->steadiness);
+        row->steadiness = record_copy(&steadiness_schema, &trial->steadiness);
+    }
+    return finding_of(trial, tree, inquiry->fault->signature);
+}
+
+static Finding *run_cases(Inquiry *inquiry, const Workshop *workshop, Tree *tree,
+                          Expectation expectation) {
+    g_autoptr(Finding) first = NULL;
+    FOR_EACH (CaseRow, row, inquiry->cases) {
+        g_autoptr(Finding) finding = run_case(inquiry, workshop, row, tree, expectation);
+        if (!finding || !finding_is(finding, RESULT_PASS) || expectation == EXPECT_FAILURE)
+            return g_steal_pointer(&finding);
+        if (first)
+            first->duration = MAX(first->duration, finding->duration);
+        else
+            first = g_steal_pointer(&finding);
+    }
+    return g_steal_pointer(&first);
+}
+
+Finding *inquiry_try(Inquiry *inquiry, const Workshops *workshops, Tree *tree,
+                     Expectation expectation) {
+    g_autoptr(Finding) finding = NULL;
+    g_autofree char *first_complaint = NULL;
+    FOR_EACH (Workshop, workshop, workshops) {
+        g_autofree char *complaint = NULL;
+        if (finding || inquiry_has_stopped(inquiry))
+            break;
+        inquiry->rebuilds++;
+        if (workshop_build(workshop, tree, &complaint, &inquiry->error))
+            finding = run_cases(inquiry, workshop, tree, expectation);
+        if (!first_complaint)
+            first_complaint = g_steal_pointer(&complaint);
+    }
+    if (!inquiry_has_stopped(inquiry) && finding)
+        return g_steal_pointer(&finding);
+    Finding *none = g_new0(Finding, 1);
+    none->complaint = g_strdup(inquiry->error    ? inquiry->error->message
+                               : first_complaint ? first_complaint
+                                                 : "it has no case");
+    return none;
+}

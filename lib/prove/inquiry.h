@@ -1,0 +1,103 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "prove.h"
+#include "trial.h"
+#include "workshop.h"
+
+struct Inquiry {
+    Court court;
+    Site site;
+    Effort effort;
+    int timer;
+    Fault *fault;
+    Project *project;
+    GPtrArray *cases;   /* the CaseRows to run, all of which must pass for a pass */
+    int64_t build;      /* whose code is replaced with what is rebuilt */
+    int64_t time_bound; /* in place of a case's own, or 0 */
+    int64_t rebuilds;
+    GError *error;
+};
+
+/* What came of one tree. */
+typedef struct {
+    char *complaint;  /* why it does not build. If this is NULL, the rest are set */
+    Verdict *verdict; /* of the first case that did not pass, or else of the first */
+    Failure *failure; /* of that run, or NULL */
+    bool repeats;    /* it failed much as it did at first, if maybe in a function of another name */
+    bool was_served; /* the run met no bound, and got all that it asked for */
+    int64_t duration;
+} Finding;
+
+void finding_free(Finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+
+static inline bool finding_is(const Finding *finding, Result result) {
+    return finding->verdict && finding->verdict->result == result;
+}
+
+/* "fails", "does not build: ..." and the like. */
+char *finding_describe(const Finding *finding);
+
+typedef enum {
+    EXPECT_PASS,    /* so a pass is repeated */
+    EXPECT_FAILURE, /* so steadiness is measured; only the first case is run */
+    EXPECT_EITHER,
+} Expectation;
+
+/* Ways to build a tree, to be tried in order. */
+typedef GPtrArray Workshops;
+Workshops *workshops_new(void);
+/* Takes `recipe`. */
+void workshops_add(Workshops *workshops, const Inquiry *inquiry, Recipe *recipe, Way way);
+
+/* Builds the tree in the first workshop that can, and runs the cases. Once the inquiry has stopped,
+ * no tree builds. */
+Finding *inquiry_try(Inquiry *inquiry, const Workshops *workshops, Tree *tree,
+                     Expectation expectation);
+
+/* Whether it has been cancelled, is out of time, or has met trouble. */
+bool inquiry_has_stopped(Inquiry *inquiry);
+
+void inquiry_report(const Inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An empty tree, with the inquiry stopped, if it cannot be read. */
+Tree *inquiry_tree(Inquiry *inquiry, int64_t build);
+
+Recipe *inquiry_recipe(const Inquiry *inquiry, const GArray *artifacts);
+
+/* claim.c: a triple, as it is examined. */
+typedef struct {
+    Inquiry *inquiry;
+    Triple triple;
+    Tree *buggy;
+    Tree *fixed;
+    Verdict *failure;
+    GPtrArray *passes; /* the credited Verdict of each of the inquiry's cases */
+    GArray *code;      /* the artifacts that those ran */
+} Claim;
+
+/* Makes the cases that pass on the fixed build those of the inquiry. False if that stopped it. */
+bool claim_open(Claim *claim, Inquiry *inquiry, const Triple *triple);
+void claim_clear(Claim *claim);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
+
+/* The prebuilt leaves that differ between the two sides; those that an edited file feeds. */
+GHashTable *claim_changed_leaves(const Claim *claim);
+GHashTable *claim_fed_leaves(const Claim *claim);
+
+/* Any tree is built as the fixed one was, or if that fails, as the buggy one was. The calls always
+ * get the buggy side's prebuilt leaves, so that nothing differs but the sources. */
+Workshops *claim_workshops(const Claim *claim, Way way);
+
+/* The test sources that differ between the two sides. */
+GPtrArray *claim_edited_tests(const Claim *claim);
+
+Amendment *claim_amendment(const Claim *claim);
+
+/* skipped.c: moves the claim to the first revision that passes, among those that got no verdict. */
+void claim_narrow(Claim *claim, Way way, Amendment *amendment);
+
+/* masking.c: why the fix only hides a memory error, or NULL. Notes what else it finds in the proof.
+ */
+char *claim_check_masking(const Claim *claim, Proof *proof);

@@ -1,0 +1,63 @@
+/* What is learnt of a fault by rebuilding: whether its fix is one, which hunks that needs, and
+ * which revision brought the fault in. docs/proofs.md states the rules for users.
+ *
+ * An inquiry reads the store and writes nothing, so the daemon and the commands can both make one.
+ * What it finds is an Amendment, for the daemon to store. It blocks, and may run in any thread. */
+#pragma once
+
+#include "store.h"
+
+typedef enum {
+    AMEND_PROOF,
+    AMEND_INTRODUCED,
+    AMEND_NOTE,
+    AMEND_REJECT,
+    AMEND_DISMISS,
+    AMEND_FORGET,
+} AmendmentKind;
+
+typedef struct {
+    AmendmentKind kind;
+    int64_t fault;
+    char *text;
+    Triple *basis; /* it is void unless the fault still has this triple */
+    Proof *proof;
+    GPtrArray *verdicts; /* new ones, or in place of those that there are */
+} Amendment;
+DECLARE_RECORD(Amendment, amendment)
+
+enum {
+    PROVE_BUDGET_S = 1800
+};
+
+typedef struct {
+    int cancel_fd;                    /* becomes readable if the work is to end now */
+    int64_t budget;                   /* nanoseconds */
+    void (*report)(const char *step); /* tells of progress; may be NULL */
+} Effort;
+
+typedef struct Inquiry Inquiry;
+
+Inquiry *inquiry_new(int home, const char *home_path, int64_t fault, Effort effort, GError **error);
+void inquiry_free(Inquiry *inquiry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_free)
+
+/* Why it stopped short: it was cancelled, time ran out, or afid met trouble. NULL if it did not. */
+const char *inquiry_interruption(const Inquiry *inquiry);
+
+/* Both always give a proof. `triple` is a fix of the inquiry's fault; for isolating, a verified
+ * one. */
+Amendment *prove_verify(Inquiry *inquiry, const Triple *triple);
+Amendment *prove_isolate(Inquiry *inquiry, const Triple *triple);
+
+typedef struct {
+    char *introduced;   /* the oldest that is known to fail */
+    char *before;       /* the newest before it that is known not to, or NULL */
+    bool is_commit;     /* of the developer's repository, and not a revision of afid's */
+    bool is_exact;      /* there is no other that it could be */
+    GPtrArray *skipped; /* of those that tell nothing: the revision, a space, and why */
+    int64_t rebuilds;
+} Blame;
+DECLARE_RECORD(Blame, blame)
+
+Blame *prove_blame(Inquiry *inquiry, GError **error);

@@ -1,0 +1,188 @@
+#include "workshop_parts.h"
+
+#include "blobs.h"
+#include "entry.h"
+#include "files.h"
+#include "paths.h"
+#include "words.h"
+
+/* `go run` and `go test` hand what they built to this, in the folder where it would have run. */
+#define GO_KEEPER "sh -c 'mkdir -p " TEMPORARY_FOLDER " && cp \"$0\" " TEMPORARY_FOLDER "'"
+
+typedef struct {
+    const Workshop *workshop;
+    GString *text;
+    GHashTable *functions; /* the blobs of variables that have one */
+    GHashTable *present;   /* the absolute paths that a step can count on */
+    bool remakes_all;
+} Writer;
+
+static void add_word(GString *text, const char *word) {
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(text, " %s", quoted);
+}
+
+/* These name things of a make that has ended, or of the machine outside the sandbox. */
+static bool is_left_behind(const char *entry) {
+    return words_contain("MAKEFLAGS MFLAGS CARGO_MAKEFLAGS TMPDIR LD_PRELOAD ", entry,
+                         strcspn(entry, "="));
+}
+
+/* A function for each set of variables, named after its blob, runs a command with them. */
+static void define_function(Writer *writer, const char *blob) {
+    if (!set_add(writer->functions, blob))
+        return;
+    g_autoptr(GBytes) bytes = blobs_get(writer->workshop->site->home, blob);
+    g_autofree char *json =
+        bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+    g_autoptr(Variables) set = json ? record_from_text(&variables_schema, json, NULL) : NULL;
+    g_string_append_printf(writer->text, "with_%s() { env -i", blob);
+    for (guint i = 0; set && i < set->variables->len; i++)
+        if (strchr(set->variables->pdata[i], '=') && !is_left_behind(set->variables->pdata[i]))
+            add_word(writer->text, set->variables->pdata[i]);
+    g_string_append(writer->text, " CCACHE_DISABLE=1 \"$@\"; }\n");
+}
+
+static void add_command(Writer *writer, const char *cwd, const char *variables,
+                        const GPtrArray *words) {
+    g_autofree char *inside = g_build_filename(cwd, "any", NULL);
+    g_auto(Fd) made = folder_open_parent(writer->workshop->stage, inside);
+    define_function(writer, variables ? variables : "");
+    g_string_append(writer->text, "cd");
+    add_word(writer->text, cwd);
+    g_string_append_printf(writer->text, "\nwith_%s", variables ? variables : "");
+    FOR_EACH (const char, word, words)
+        add_word(writer->text, word);
+    g_string_append_c(writer->text, '\n');
+}
+
+static void add_copy(Writer *writer, const char *from, const char *to) {
+    stage_remove(writer->workshop, to);
+    g_string_append(writer->text, "copy");
+    add_word(writer->text, from);
+    add_word(writer->text, to);
+    g_string_append_c(writer->text, '\n');
+}
+
+static bool compiles_c(const Step *step) {
+    return step_uses(step, "gcc g++ clang clang++ ");
+}
+
+bool workshop_can_sanitize(const Recipe *recipe) {
+    bool has_c = false;
+    FOR_EACH (const Step, step, recipe->steps) {
+        has_c |= compiles_c(step);
+        FOR_EACH (const char, word, step->call->argv)
+            if (g_str_has_prefix(word, "-fsanitize=") &&
+                (strstr(word, "address") || strstr(word, "thread") || strstr(word, "memory")))
+                return false;
+    }
+    return has_c;
+}
+
+static void adapt_words(const Writer *writer, const Step *step, GPtrArray *words) {
+    static char *const sanitizing[] = {"-fsanitize=address", "-fsanitize-recover=address", "-g",
+                                       "-w"};
+    if (writer->workshop->way == WAY_SANITIZED && compiles_c(step)) {
+        for (guint i = words->len; i-- > 0;)
+            if (strcmp(words->pdata[i], "-static") == 0 || strcmp(words->pdata[i], "-s") == 0)
+                g_ptr_array_remove_index(words, i);
+        for (size_t i = 0; i < G_N_ELEMENTS(sanitizing); i++)
+            g_ptr_array_add(words, sanitizing[i]);
+    }
+    if (step_uses(step, "go ") && words->len > 1 &&
+        (strcmp(words->pdata[1], "run") == 0 || strcmp(words->pdata[1], "test") == 0))
+        g_ptr_array_insert(words, 2, "-exec=" GO_KEEPER);
+}
+
+/* A file that this tree lacks is left out. NULL if that leaves the step nothing to do. */
+static GPtrArray *words_of(const Writer *writer, const Step *step) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    bool has_input = false;
+    FOR_EACH (char, word, step->call->argv) {
+        g_autofree char *path = step_path(step, word);
+        bool is_input = g_hash_table_contains(step->inputs, path) && !path_is_header(path);
+        bool is_present = g_hash_table_contains(writer->present, path) ||
+                          g_hash_table_contains(writer->workshop->recipe->prebuilt, path);
+        has_input |= is_input && is_present;
+        if (!is_input || is_present)
+            g_ptr_array_add(words, word);
+    }
+    if (!has_input && words->len < step->call->argv->len)
+        return NULL;
+    adapt_words(writer, step, words);
+    return g_steal_pointer(&words);
+}
+
+static bool is_affected(const Writer *writer, const Step *step) {
+    GHashTable *dirty = writer->workshop->dirty;
+    FOR_EACH_ENTRY (path, void, value, step->inputs)
+        if (g_hash_table_contains(dirty, path))
+            return true;
+    FOR_EACH (const Link, link, step->moved)
+        if (g_hash_table_contains(dirty, link->target))
+            return true;
+    FOR_EACH (const Artifact, output, step->outputs)
+        if (g_hash_table_contains(dirty, output->place))
+            return true;
+    return writer->remakes_all;
+}
+
+static void clear_outputs(const Writer *writer, const Step *step) {
+    const Workshop *workshop = writer->workshop;
+    FOR_EACH (const Artifact, output, step->outputs) {
+        set_add(workshop->dirty, output->place);
+        if (!step->reworks && !g_hash_table_contains(writer->present, output->place))
+            stage_remove(workshop, output->place);
+        if (output->written_as && !path_is_system(output->written_as))
+            stage_remove(workshop, output->written_as);
+    }
+}
+
+static void add_step(Writer *writer, const Step *step) {
+    FOR_EACH (const Link, link, step->moved)
+        if (g_hash_table_contains(writer->present, link->target))
+            set_add(writer->present, link->path);
+    g_autoptr(GPtrArray) words = words_of(writer, step);
+    bool runs = is_affected(writer, step);
+    if (runs)
+        clear_outputs(writer, step);
+    for (guint i = 0; words && i < step->outputs->len; i++)
+        set_add(writer->present, ((const Artifact *)step->outputs->pdata[i])->place);
+    if (!runs || !words)
+        return;
+    FOR_EACH (const Link, link, step->moved)
+        add_copy(writer, link->target, link->path);
+    add_command(writer, step->call->cwd, step->call->variables, words);
+    FOR_EACH (const Artifact, output, step->outputs)
+        if (output->written_as)
+            add_copy(writer, output->written_as, output->place);
+}
+
+/* The recorded inputs tell whom an edit affects only if it is in a file that nothing includes. */
+static bool may_affect_all(const Workshop *workshop) {
+    FOR_EACH_ENTRY (path, void, value, workshop->dirty)
+        if (!path_has_extension(path, "c cc cpp cxx o d "))
+            return true;
+    return false;
+}
+
+char *script_write(const Workshop *workshop) {
+    const Recipe *recipe = workshop->recipe;
+    g_autoptr(GHashTable) functions = table_new(NULL);
+    g_autoptr(GHashTable) present = table_new(NULL);
+    Writer writer = {workshop,
+                     g_string_new("set -e\ncopy() { [ ! -e \"$1\" ] || cp -f \"$1\" \"$2\"; }\n"),
+                     functions, present, may_affect_all(workshop)};
+    if (workshop->way == WAY_COMMAND) {
+        FOR_EACH (const char, place, recipe->wanted)
+            stage_remove(workshop, place); /* git may track it */
+        add_command(&writer, recipe->build->cwd, recipe->build->variables, recipe->build->command);
+        return g_string_free(writer.text, FALSE);
+    }
+    FOR_EACH_ENTRY (path, void, file, workshop->tree)
+        g_hash_table_add(present, g_build_filename(recipe->root, path, NULL));
+    FOR_EACH (const Step, step, recipe->steps)
+        add_step(&writer, step);
+    return g_string_free(writer.text, FALSE);
+}

@@ -1,0 +1,109 @@
+#include "workshop_parts.h"
+
+#include "blobs.h"
+#include "files.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static bool write_bytes(int dir, const char *name, GBytes *bytes, unsigned mode) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (mode == HISTORY_SYMLINK) {
+        g_autofree char *target = g_strndup(size ? data : "", size);
+        return symlinkat(target, dir, name) == 0;
+    }
+    g_auto(Fd) fd =
+        openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & S_IXUSR ? 0700 : 0600);
+    return fd >= 0 && file_write_all(fd, data, size);
+}
+
+bool stage_put(const Workshop *workshop, const char *path, GBytes *bytes, unsigned mode,
+               int64_t mtime, GError **error) {
+    g_auto(Fd) dir = folder_open_parent(workshop->stage, path);
+    tree_remove(dir, path_name(path));
+    if (!write_bytes(dir, path_name(path), bytes, mode))
+        return FAIL_ERRNO(error, "cannot put %s into the sandbox", path);
+    const struct timespec times[] = {timespec_from_ns(mtime), timespec_from_ns(mtime)};
+    if (mtime)
+        utimensat(dir, path_name(path), times, AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+void stage_remove(const Workshop *workshop, const char *path) {
+    g_auto(Fd) dir = folder_open_parent(workshop->stage, path);
+    unlinkat(dir, path_name(path), 0);
+}
+
+unsigned stage_file_mode(const Workshop *workshop, const char *path) {
+    g_auto(Fd) dir = folder_open_parent(workshop->stage, path);
+    Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
+    return S_ISREG(stamp.mode) ? stamp.mode : 0;
+}
+
+/* With new times all round, make would start automake and the like for nothing. */
+static int64_t time_for(const Workshop *workshop, const char *path, GBytes *bytes) {
+    Stamp stamp = workshop->way == WAY_COMMAND ? stamp_of_path(AT_FDCWD, path, 0) : (Stamp){0};
+    g_autoptr(GBytes) live = stamp.mode && stamp.size == (int64_t)g_bytes_get_size(bytes)
+                                 ? file_read_steady(AT_FDCWD, path, &stamp)
+                                 : NULL;
+    return live && g_bytes_equal(live, bytes) ? stamp.mtime : 0;
+}
+
+bool stage_update(Workshop *workshop, Tree *tree, GError **error) {
+    g_autoptr(GPtrArray) changes = tree_changes(workshop->tree, tree);
+    /* All that goes is removed first, as a file may give way to a folder. */
+    FOR_EACH (const char, relative, changes) {
+        char *path = g_build_filename(workshop->recipe->root, relative, NULL);
+        if (g_hash_table_contains(workshop->tree, relative))
+            stage_remove(workshop, path);
+        g_hash_table_add(workshop->dirty, path);
+    }
+    FOR_EACH (const char, relative, changes) {
+        g_autofree char *path = g_build_filename(workshop->recipe->root, relative, NULL);
+        const TreeFile *file = g_hash_table_lookup(tree, relative);
+        g_autoptr(GBytes) bytes =
+            file ? history_blob(workshop->site->history, file->blob, error) : NULL;
+        if (file && (!bytes || !stage_put(workshop, path, bytes, file->mode,
+                                          time_for(workshop, path, bytes), error)))
+            return false;
+        tree_take(workshop->tree, tree, relative);
+    }
+    return true;
+}
+
+static void put_leaves(const Workshop *workshop) {
+    const Recipe *recipe = workshop->recipe;
+    /* If one is missing, the build says so better than anything could here. */
+    FOR_EACH_ENTRY (path, const char, content, recipe->prebuilt) {
+        g_autoptr(GBytes) bytes = *content ? blobs_get(workshop->site->home, content) : NULL;
+        if (bytes)
+            stage_put(workshop, path, bytes, 0, time_for(workshop, path, bytes), NULL);
+    }
+    FOR_EACH (const Link, link, recipe->links) {
+        g_autoptr(GBytes) target = g_bytes_new(link->target, strlen(link->target));
+        if (!path_is_system(link->path))
+            stage_put(workshop, link->path, target, HISTORY_SYMLINK, 0, NULL);
+    }
+}
+
+bool stage_set(Workshop *workshop, Tree *tree, GError **error) {
+    g_autofree char *path = g_build_filename(workshop->folder, WORKSHOP_STAGE, NULL);
+    fd_clear(&workshop->stage);
+    tree_remove(AT_FDCWD, path);
+    mkdir(path, 0700);
+    workshop->stage = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (workshop->stage < 0)
+        return FAIL_ERRNO(error, "cannot make %s", path);
+    g_clear_pointer(&workshop->tree, g_hash_table_unref);
+    workshop->tree = tree_new();
+    set_add(workshop->dirty, "/");
+    put_leaves(workshop);
+    if (!stage_update(workshop, tree, error))
+        return false;
+    if (workshop->way == WAY_COMMAND)
+        leftovers_add(workshop);
+    return true;
+}

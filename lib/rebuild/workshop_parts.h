@@ -1,0 +1,37 @@
+/* What the files of a workshop share. */
+#pragma once
+
+#include "workshop.h"
+
+#define WORKSHOP_STAGE "root"
+#define WORKSHOP_SCRIPT "/tmp/.afid/recipe"
+
+struct Workshop {
+    const Site *site;
+    Recipe *recipe;
+    Way way;
+    char *folder; /* holds the stage, which is the sandbox's root */
+    int stage;
+    Tree *tree;        /* what is on the stage; NULL before the first build */
+    GHashTable *dirty; /* paths that have changed since the last build that succeeded */
+};
+
+/* stage.c. A build can plant symlinks on the stage, so none is ever followed. */
+
+/* Starts afresh, with the tree and all else that the recipe needs. */
+bool stage_set(Workshop *workshop, Tree *tree, GError **error);
+bool stage_update(Workshop *workshop, Tree *tree, GError **error);
+/* `mtime` may be 0, for now. */
+bool stage_put(const Workshop *workshop, const char *path, GBytes *bytes, unsigned mode,
+               int64_t mtime, GError **error);
+void stage_remove(const Workshop *workshop, const char *path);
+/* The mode of a regular file, or 0. */
+unsigned stage_file_mode(const Workshop *workshop, const char *path);
+
+/* leftovers.c: adds the live files that the top-level command may need, and that no build remakes.
+ */
+void leftovers_add(const Workshop *workshop);
+
+/* script.c: the shell script that builds what is on the stage. Removes the outputs that it remakes.
+ */
+char *script_write(const Workshop *workshop);

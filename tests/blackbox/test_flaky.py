@@ -1,0 +1,62 @@
+"""Cases that fail only sometimes."""
+
+from conftest import CRASH
+
+# The kernel gives each program random bytes that no library call reads.
+CHANCE = "#include <sys/auxv.h>\nint main() { if (*(unsigned char *)getauxval(AT_RANDOM) < N) BODY }"
+# The main thread is all but sure to get there first.
+RACE = """#include <pthread.h>
+pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+int value, *volatile shared;
+void *use(void *unused) {
+    usleep(500);
+    pthread_mutex_lock(&lock);
+    *shared = 1;
+    return (void *)(long)pthread_mutex_unlock(&lock);
+}
+int main(int c, char **v) {
+    pthread_t thread;
+    /* EARLY */
+    pthread_create(&thread, 0, use, 0);
+    if (!access("/proc/self/fd/9", F_OK)) pause();
+    pthread_mutex_lock(&lock);
+    shared = &value;
+    pthread_mutex_unlock(&lock);
+    return pthread_join(thread, 0);
+}
+"""
+
+
+def test_the_streak_rule(project):
+    def build(body):
+        project.build(CHANCE.replace("< N", "< 80").replace("BODY", body))
+
+    build(CRASH)
+    project.sh("while afid ./prog; do :; done")
+    for number in range(4):
+        build(f"{CRASH} /* {number} */")
+    fault = project.proven()
+    assert (fault["state"], fault["triples"]) == ("flaky", [])
+    assert 0 < fault["failure_rate"] < 1
+    assert (1 - fault["failure_rate"]) ** fault["flakiness"]["streak"] < 0.01
+    build(";")
+    fault = project.proven()
+    assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[-1])
+
+
+def test_a_race_is_found_by_disturbing_the_threads(project):
+    project.build(RACE)
+    project.sh("! afid ./prog 9</dev/null")
+    fault = project.fault()
+    assert (fault["state"], fault["summary"][:14]) == ("flaky", "SIGSEGV in use")
+    assert b" replays" in project.sh("afid show").stdout
+    project.build(RACE + "/* edited */")
+    assert project.outcome() == ("flaky", ["fail", "fail"])
+    project.build(RACE.replace("/* EARLY */", "shared = &value;"))
+    assert project.fault()["state"] == "fixed"
+
+
+def test_a_steady_case_is_not_flaky(project):
+    project.crash()
+    fault = project.fault()
+    assert (fault["failure_rate"], fault["flakiness"]) == (1, None)
