@@ -178,6 +178,11 @@ static bool is_log(const Redirect *redirect, const Places *places) {
     return strcmp(places->given, words_descriptor_path(redirect->init, SANDBOX_LOG_FD).text) == 0;
 }
 
+/* Each program loads afid's library, also under a debugger, where no path can be rewritten. */
+static bool is_helper(const Redirect *redirect, const Location *file) {
+    return path_below(file->real, redirect->scratch->helpers);
+}
+
 /* Landlock cannot allow these folders without all that is below them. */
 static bool is_ours_to_open(const Location *file, int flags, unsigned mode) {
     size_t length = strlen(file->real) - g_str_has_suffix(file->real, "/");
@@ -211,7 +216,8 @@ static void answer_open(Redirect *redirect, const Request *request, const Places
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
     if (is_log(redirect, places))
         hand_over(redirect, request, fcntl(redirect->log, F_DUPFD_CLOEXEC, 0));
-    else if (is_ours_to_open(file, flags, mode))
+    else if (is_ours_to_open(file, flags, mode) ||
+             (is_helper(redirect, file) && (flags & ~O_CLOEXEC) == O_RDONLY))
         open_in_place(redirect, request, places);
     else if (path_below(file->real, "/dev") && !is_open_device(file->real))
         request_answer(request, -ENOENT);
@@ -312,7 +318,8 @@ static void answer_path(Redirect *redirect, const Request *request, Places *plac
         answer_execute(redirect, request, places);
     else if (deed >= DEED_FIRST_CHANGE)
         answer_change(redirect, request, places);
-    else if (first->is_direct || first->zone != ZONE_SCRATCH || deed == DEED_IN_THREAD)
+    else if (first->is_direct || (first->zone != ZONE_SCRATCH && !is_helper(redirect, first)) ||
+             deed == DEED_IN_THREAD)
         pass(redirect, request, places);
     else
         request_answer(request, deed_perform(request, places));

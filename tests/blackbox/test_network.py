@@ -95,7 +95,8 @@ def test_a_client(project):
     cases = project.fault()["cases"]
     assert [case["network"]["connections"][0]["size"] for case in cases] == [14, 16]
     assert cases[0]["network"]["lookups"][0]["addresses"] == ["127.0.0.1"]
-    assert f"127.0.0.1:{port} sent 14 bytes\n      | hello\n" in project.sh("afid show").stdout.decode()
+    shown = project.sh("afid show").stdout.decode()
+    assert f"127.0.0.1:{port} sent 14 bytes\n      | hello\n" in shown
     version(CRASH, request='"?", 1')
     version("", early="return 0;")
     version("")
@@ -193,6 +194,15 @@ def test_a_signal_reaches_a_server_in_accept(project):
         sigaction(SIGALRM, &(struct sigaction){woken}, 0); ualarm(1000, 1000);
         if (accept(s, 0, 0) < 0 && errno == EINTR) """ + CRASH))
     assert results(project) == ["fail", "fail"]
+
+
+def test_each_run_under_gdb_gets_the_recordings_anew(project):
+    build(project, r"""int main() { char b[9] = ""; read(accept(serve(), 0, 0), b, 8);
+        fprintf(stderr, "<%s %u %d>\n", b, arc4random(), getpid()); """ + CRASH + "}")
+    visit(project, "./prog", b"x")
+    seen = project.fault()["stderr"].strip()
+    shown = project.sh("afid debug 1 -- -ex run -ex quit").stdout.decode()
+    assert seen.startswith("<x ") and shown.count(seen) == 2, shown
 
 
 SERVERS = {
@@ -300,7 +310,8 @@ def test_show_says_what_cannot_be_served(project):
 
 
 def test_a_sealed_program_says_that_its_network_input_is_missing(project):
-    build(project, 'int main(int c, char **v) { char b = 0; read(dial("127.0.0.1", v[1], 0), &b, 1);'
+    build(project, "int main(int c, char **v) { char b = 0;"
+                   'read(dial("127.0.0.1", v[1], 0), &b, 1);'
                    f"if (b) {CRASH} return 0; }}", "musl-gcc")
     with peer(lambda client: client.sendall(b"x")) as port:
         project.sh(f"! afid ./prog {port}")
