@@ -180,6 +180,20 @@ static bool edits_only_tests(const Claim *claim, const GArray *code) {
     return claim->edits->len > 0 && !has_uncompiled_edit(claim);
 }
 
+/* A case may have no input for it to fall short of. */
+static void doubt_early_exit(const Claim *claim, Verdict *verdict) {
+    FOR_EACH (const char, path, claim->edits)
+        if (early_exit_was_added(claim->history, path,
+                                 g_hash_table_lookup(claim->before->tree, path),
+                                 g_hash_table_lookup(claim->now->tree, path))) {
+            verdict->result = RESULT_INCONCLUSIVE;
+            verdict->resolution = RESOLUTION_NONE;
+            verdict->settled = true;
+            string_replace(&verdict->detail,
+                           g_strdup_printf("an early return in %s cuts code off", path));
+        }
+}
+
 static void credit_edit(const Claim *claim, bool has_failed_under_flags, Verdict *verdict) {
     const char *doubt = why_no_edit(claim);
     if (doubt)
@@ -192,6 +206,8 @@ static void credit_edit(const Claim *claim, bool has_failed_under_flags, Verdict
         verdict->resolution = RESOLUTION_REVERTED;
     else if (edits_only_tests(claim, verdict->code))
         verdict->resolution = RESOLUTION_TEST_CHANGED;
+    else
+        doubt_early_exit(claim, verdict);
 }
 
 void credit_pass(const Trial *trial, History *history, Tree *tree, Verdict *verdict) {

@@ -87,5 +87,10 @@ const char *provenance_stale_source(const Provenance *provenance, Tree *tree);
  * test the others. */
 GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code);
 
+/* early_exit.c: whether the newer file has more statements that are cut off by a return or an exit.
+ */
+bool early_exit_was_added(History *history, const char *path, const TreeFile *before,
+                          const TreeFile *now);
+
 /* credit.c: lowers the resolution of a pass that is no fix. `tree` is its build's. */
 void credit_pass(const Trial *trial, History *history, Tree *tree, Verdict *verdict);

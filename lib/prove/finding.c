@@ -1,6 +1,14 @@
 /* Rebuilds one tree, and runs the inquiry's cases on it. */
 #include "inquiry.h"
 
+enum {
+    /* If all of the first fail, the failure is likely enough for the few to find it again. */
+    DRAWS_OF_BUGGY = 2,
+    FEW_DRAWS = 8,
+    MANY_DRAWS = 200,
+    MS_PER_DRAW = 150, /* a slower case gets fewer */
+};
+
 Workshops *workshops_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)workshop_free);
 }
@@ -38,6 +46,22 @@ static void set_sanitizer_options(Case *test) {
         g_strdup("ASAN_OPTIONS=halt_on_error=0:detect_leaks=0:allocator_may_return_null=1"));
 }
 
+static bool takes_values(const Case *test) {
+    return test->ambient &&
+           (test->ambient->readings || test->ambient->random_size || test->ambient->pid);
+}
+
+/* As if it had been started a little later. */
+static void draw_anew(Ambient *ambient, int draw) {
+    const int64_t step = 1037000191; /* nanoseconds: no digit stays as it was */
+    string_replace(&ambient->values, NULL);
+    ambient->seed ^= draw;
+    ambient->pid += ambient->pid ? draw : 0;
+    for (guint i = 0; i < ambient->clocks->len; i++)
+        if (g_array_index(ambient->clocks, int64_t, i))
+            g_array_index(ambient->clocks, int64_t, i) += draw * step;
+}
+
 static void doubt_foreign_code(const ReplayOutcome *outcome, Finding *finding) {
     const char *foreign = outcome->unrecorded;
     FOR_EACH (const Code, code, outcome->code_used)
@@ -72,22 +96,36 @@ static Finding *finding_of(Trial *trial, Tree *tree, const char *signature) {
     return finding;
 }
 
-static Finding *run_case(Inquiry *inquiry, const Workshop *workshop, CaseRow *row, Tree *tree,
-                         Expectation expectation) {
+/* One case on what one workshop has built. */
+typedef struct {
+    Inquiry *inquiry;
+    const Workshop *workshop;
+    Tree *tree;
+    CaseRow *row;
+} Subject;
+
+/* `draw` is 0 for the recorded clock readings and random bytes. */
+static Finding *run_trial(const Subject *subject, Expectation expectation, int draw) {
+    Inquiry *inquiry = subject->inquiry;
+    CaseRow *row = subject->row;
     g_autoptr(Trial) trial =
         trial_new(&inquiry->court, record_copy(&case_row_schema, row), inquiry->build);
     if (!trial) {
         error_set(&inquiry->error, AFID_ERROR_DAMAGED, 0, "the case cannot be read");
         return NULL;
     }
-    workshop_offer(workshop, &trial->request);
+    workshop_offer(subject->workshop, &trial->request);
     trial->request.cancel_fd = inquiry->site.cancel_fd;
     trial->request.time_bound =
         inquiry->time_bound ? inquiry->time_bound : trial->request.time_bound;
     trial->decides = expectation == EXPECT_PASS;
-    bool is_sanitized = workshop_way(workshop) == WAY_SANITIZED;
+    bool is_sanitized = workshop_way(subject->workshop) == WAY_SANITIZED;
     if (is_sanitized)
         set_sanitizer_options(trial->row->body);
+    if (draw) {
+        draw_anew(trial->row->body->ambient, draw);
+        trial->steadiness = (Steadiness){0};
+    }
     if (expectation == EXPECT_FAILURE)
         trial_run_to_fail(trial);
     else
@@ -99,14 +137,49 @@ static Finding *run_case(Inquiry *inquiry, const Workshop *workshop, CaseRow *ro
         steadiness_free(row->steadiness);
         row->steadiness = record_copy(&steadiness_schema, &trial->steadiness);
     }
-    return finding_of(trial, tree, inquiry->fault->signature);
+    return finding_of(trial, subject->tree, inquiry->fault->signature);
+}
+
+/* The first draw that has the result, or NULL. */
+static Finding *find_draw(const Subject *subject, Result result, int most) {
+    int64_t end = clock_now(CLOCK_MONOTONIC) + (int64_t)most * MS_PER_DRAW * NS_PER_MS;
+    for (int draw = 1;
+         draw <= most && takes_values(subject->row->body) && !inquiry_has_stopped(subject->inquiry);
+         draw++) {
+        g_autoptr(Finding) finding = run_trial(subject, EXPECT_EITHER, draw);
+        if (finding && finding_is(finding, result))
+            return g_steal_pointer(&finding);
+        if (clock_now(CLOCK_MONOTONIC) > end)
+            break;
+    }
+    return NULL;
+}
+
+/* An edit that only uses up a random number can step around the recorded one that did the harm. */
+static Finding *run_case(const Subject *subject, Expectation expectation) {
+    Inquiry *inquiry = subject->inquiry;
+    g_autoptr(Finding) finding = run_trial(subject, expectation, 0);
+    if (finding && expectation == EXPECT_FAILURE && finding_is(finding, RESULT_FAIL) &&
+        inquiry->fault->failure->kind != KIND_HANG) {
+        g_autoptr(Finding) lucky = find_draw(subject, RESULT_PASS, DRAWS_OF_BUGGY);
+        inquiry->by_chance |= lucky != NULL;
+    }
+    Finding *unlucky =
+        finding && expectation == EXPECT_PASS && finding_is(finding, RESULT_PASS)
+            ? find_draw(subject, RESULT_FAIL, inquiry->by_chance ? MANY_DRAWS : FEW_DRAWS)
+            : NULL;
+    if (unlucky)
+        string_replace(&unlucky->verdict->detail,
+                       g_strdup("not with the recorded times and random bytes, but with others"));
+    return unlucky ? unlucky : g_steal_pointer(&finding);
 }
 
 static Finding *run_cases(Inquiry *inquiry, const Workshop *workshop, Tree *tree,
                           Expectation expectation) {
     g_autoptr(Finding) first = NULL;
     FOR_EACH (CaseRow, row, inquiry->cases) {
-        g_autoptr(Finding) finding = run_case(inquiry, workshop, row, tree, expectation);
+        g_autoptr(Finding) finding =
+            run_case(&(Subject){inquiry, workshop, tree, row}, expectation);
         if (!finding || !finding_is(finding, RESULT_PASS) || expectation == EXPECT_FAILURE)
             return g_steal_pointer(&finding);
         if (first)

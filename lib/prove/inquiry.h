@@ -15,6 +15,7 @@ struct Inquiry {
     GPtrArray *cases;   /* the CaseRows to run, all of which must pass for a pass */
     int64_t build;      /* whose code is replaced with what is rebuilt */
     int64_t time_bound; /* in place of a case's own, or 0 */
+    bool by_chance;     /* as in a Proof */
     int64_t rebuilds;
     GError *error;
 };

@@ -160,6 +160,7 @@ static void isolate(const Claim *claim, const Proof *proof, Isolation *isolation
         return;
     if (inquiry->fault->failure->kind == KIND_HANG)
         inquiry->time_bound = trial_hang_bound(proof->duration);
+    inquiry->by_chance = proof->by_chance;
     Sifting sifting = {.claim = claim, .hunks = hunks, .suspects = suspects};
     g_autofree bool *kept = g_new0(bool, suspects->len);
     bool is_complete = sift(&sifting, proof, kept);

@@ -54,7 +54,10 @@ static void try_sides(const Claim *claim, Proof *proof, Sides *sides) {
         inquiry->fault->failure->kind == KIND_HANG ? trial_hang_bound(proof->duration) : 0;
     sides->buggy = try_clean(claim, proof, claim->buggy, "the buggy revision", EXPECT_FAILURE);
     inquiry->time_bound = 0;
-    if (!was_flaky && steadiness_is_flaky(row->steadiness))
+    bool needs_more_runs =
+        was_flaky != steadiness_is_flaky(row->steadiness) || proof->by_chance != inquiry->by_chance;
+    proof->by_chance = inquiry->by_chance;
+    if (needs_more_runs)
         try_sides(claim, proof, sides);
 }
 

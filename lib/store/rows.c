@@ -66,8 +66,9 @@ DEFINE_RECORD(Isolation, isolation, FIELD(Isolation, patch, TEXT), FIELD(Isolati
 DEFINE_RECORD(Proof, proof, FIELD(Proof, test, NUMBER), FIELD(Proof, buggy, NUMBER),
               FIELD(Proof, fixed, NUMBER), FIELD_OF(Proof, status, CHOICE, proof_status_names),
               FIELD(Proof, reason, TEXT), FIELD(Proof, by_command, FLAG),
-              FIELD(Proof, sanitized, FLAG), FIELD(Proof, duration, NUMBER),
-              FIELD(Proof, skipped, TEXTS), FIELD_OF(Proof, isolation, RECORD, &isolation_schema));
+              FIELD(Proof, sanitized, FLAG), FIELD(Proof, by_chance, FLAG),
+              FIELD(Proof, duration, NUMBER), FIELD(Proof, skipped, TEXTS),
+              FIELD_OF(Proof, isolation, RECORD, &isolation_schema));
 
 const Triple *fault_triple(const Fault *fault) {
     return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;

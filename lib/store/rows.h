@@ -164,6 +164,7 @@ typedef struct {
     char *reason;
     bool by_command;  /* it takes the top-level command to build, and not only the recorded calls */
     bool sanitized;   /* AddressSanitizer reports the buggy side, and not the fixed one */
+    bool by_chance;   /* with other times or random bytes, the buggy side can pass */
     int64_t duration; /* of the fixed side's run */
     GPtrArray *skipped;   /* revisions between the two that do not build */
     Isolation *isolation; /* NULL until it has been tried */

@@ -54,8 +54,8 @@ CREATE TABLE verdicts (
 
 CREATE TABLE proofs (
     test INTEGER NOT NULL, buggy INTEGER NOT NULL, fixed INTEGER NOT NULL, status TEXT NOT NULL,
-    reason TEXT, by_command INTEGER, sanitized INTEGER, duration INTEGER, skipped TEXT,
-    isolation TEXT, PRIMARY KEY (test, buggy, fixed));
+    reason TEXT, by_command INTEGER, sanitized INTEGER, by_chance INTEGER, duration INTEGER,
+    skipped TEXT, isolation TEXT, PRIMARY KEY (test, buggy, fixed));
 
 -- The spool entries that are in the store, so that none is taken twice.
 CREATE TABLE ingested (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -212,3 +212,36 @@ def test_expected_output_that_was_wrong(project):
     assert [fault["state"] for fault in project.json("list")] == ["open", "open"]
     project.sh("echo 4 >want && afid --expect want ./prog")
     assert [fault["resolution"] for fault in project.json("list --all")] == ["obsolete"] * 2
+
+
+@pytest.mark.parametrize("name, source, edit, state", [
+    ("prog.c", "int main(int c) {\nEDIT\nreturn c / (c - 1); }", "return 0;", "open"),
+    ("prog.c", "int main(int c) {\nEDIT\nreturn c / (c - 1); }", "if (c < 2)\nreturn 0;", "fixed"),
+    ("s.py", "def f():\n    EDIT\n    1 / 0\nf()", "return  # for now\n", "open"),
+    ("s.py", "def f():\n    EDIT\n    1 / 0\nf()", "if f:\n        return", "fixed"),
+])
+def test_an_early_return_where_there_is_no_input(project, name, source, edit, state):
+    build, run = ("afid gcc -w -o prog prog.c", "./prog") if name == "prog.c" else (":", "python3 s.py")
+    project.write(name, source.replace("EDIT", ""))
+    project.sh(f"{build} && ! afid {run} && afid wait")
+    project.write(name, source.replace("EDIT", edit))
+    project.sh(build)
+    assert project.fault()["state"] == state
+
+
+def test_a_lucky_draw(project):
+    def build(skipped, body):
+        project.build(f"""#include <sys/random.h>
+            int main() {{ unsigned char draws[40]; getrandom(draws, 40, 0);
+            for (int i = 0; i < 40; i++) putchar('0' + draws[i] % 3);
+            fflush(0);
+            if (draws[{skipped}] % 3 == 0) {body} }}""")
+
+    build(0, CRASH)
+    draws = project.sh("while afid ./prog >draws; do :; done; cat draws").stdout
+    build(draws.index(b"1"), CRASH)
+    fault = project.proven()
+    assert summary(fault) == ("open", None, 0)
+    assert "with others" in fault["reason"]
+    build(0, ";")
+    assert project.proven()["verified"] is True
