@@ -115,7 +115,6 @@ static bool is_display(const Address *address, const char *text) {
 static void list_listeners(const Assembly *assembly) {
     GHashTable *numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
     FOR_EACH (Socket, socket, assembly->sockets) {
-        /* A file that is in the way of a Unix socket is an input like any other. */
         if (socket->event->value != SOCKET_LISTENING || socket->local.family == AF_UNSPEC ||
             (socket->facts.error == 0 &&
              !g_hash_table_add(numbers, (void *)&socket->event->stamp.inode)))

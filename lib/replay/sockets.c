@@ -38,9 +38,14 @@ static int listen_as(const Exchange *exchange, int fd, uint64_t inode) {
                : 0;
 }
 
+/* The machine may allow shorter queues than BACKLOG. */
 static int connect_to(const Exchange *exchange, int fd, uint64_t inode) {
     struct sockaddr_un name = real_name(exchange, inode);
-    return connect(fd, (struct sockaddr *)&name, sizeof name) < 0 ? -errno : 0;
+    int flags = fcntl(fd, F_GETFL);
+    fcntl(fd, F_SETFL, flags | O_NONBLOCK);
+    int result = connect(fd, (struct sockaddr *)&name, sizeof name) < 0 ? -errno : 0;
+    fcntl(fd, F_SETFL, flags);
+    return result;
 }
 
 bool sockets_open_door(Exchange *exchange) {
@@ -242,6 +247,9 @@ static int connect_to_peer(Exchange *exchange, Socket *socket, const Address *ad
         peers_open(exchange->peers, peer, -1, -1);
         return (int)-connection->error;
     }
+    /* One is left there if we ran out of descriptors. */
+    for (int stale; (stale = accept4(exchange->door, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+        close(stale);
     int result = connect_to(exchange, socket->fd, DOOR);
     int ours = result < 0 ? -1 : accept4(exchange->door, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (ours < 0)
