@@ -208,7 +208,7 @@ static Exit debug(const Context *context, const Fault *fault, char **gdb_argumen
     if (outcome && (outcome->unmapped || outcome->report->detail))
         error_set(error, AFID_ERROR_FAILED, 0, "the sandbox could not go on: %s",
                   outcome->unmapped ? outcome->unmapped : outcome->report->detail);
-    return *error ? EXIT_TROUBLE : outcome->report->status == 0 ? EXIT_DONE : EXIT_NO;
+    return !outcome || *error ? EXIT_TROUBLE : outcome->report->status == 0 ? EXIT_DONE : EXIT_NO;
 }
 
 static Exit run(char **arguments, GError **error) {

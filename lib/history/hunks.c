@@ -2,6 +2,10 @@
 
 #include <git2.h>
 
+enum {
+    MAX_FOR_MOVES = 2000 /* hunks, each of which is compared with all */
+};
+
 typedef struct {
     GPtrArray *hunks;
     const char *path;
@@ -10,6 +14,7 @@ typedef struct {
 static void add_hunk(GPtrArray *hunks, const char *path, Hunk facts) {
     Hunk *hunk = g_malloc(sizeof *hunk + strlen(path) + 1);
     *hunk = facts;
+    hunk->leader = hunks->len;
     memcpy(hunk->path, path, strlen(path) + 1);
     g_ptr_array_add(hunks, hunk);
 }
@@ -20,7 +25,7 @@ static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void 
     const Collector *collector = context;
     add_hunk(collector->hunks, collector->path,
              (Hunk){HUNK_LINES, hunk->old_start - (hunk->old_lines > 0), hunk->old_lines,
-                    hunk->new_start - (hunk->new_lines > 0), hunk->new_lines});
+                    hunk->new_start - (hunk->new_lines > 0), hunk->new_lines, 0});
     return 0;
 }
 
@@ -45,6 +50,8 @@ static bool add_edits(History *history, const TreeFile *from, const TreeFile *to
     return true;
 }
 
+static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks);
+
 GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
     g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) paths = tree_changes(from, to);
@@ -56,6 +63,7 @@ GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error)
         else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
             return NULL;
     }
+    tie_moves(history, from, to, hunks);
     return g_steal_pointer(&hunks);
 }
 
@@ -143,13 +151,64 @@ bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, 
     return new_line == old_line + shift;
 }
 
-GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk) {
-    g_autoptr(GBytes) bytes = content_at(history, to, hunk->path, NULL);
+static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start, int count) {
+    g_autoptr(GBytes) bytes = content_at(history, tree, hunk->path, NULL);
     if (!bytes || hunk->kind != HUNK_LINES)
         return g_steal_pointer(&bytes);
     Lines lines = lines_of(bytes);
     GString *text = g_string_new(NULL);
-    pass_lines(&lines, hunk->new_start, NULL);
-    pass_lines(&lines, hunk->new_start + hunk->new_lines, text);
+    pass_lines(&lines, start, NULL);
+    pass_lines(&lines, start + count, text);
     return g_string_free_to_bytes(text);
+}
+
+GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk) {
+    return text_of(history, to, hunk, hunk->new_start, hunk->new_lines);
+}
+
+/* Takes `bytes`. Without white space, as what is moved may be indented anew; "" for mere brackets.
+ */
+static char *gist_of(GBytes *bytes) {
+    GString *gist = g_string_new(NULL);
+    bool has_word = false;
+    for (Lines text = bytes ? lines_of(bytes) : (Lines){0}; text.at < text.end; text.at++) {
+        has_word |= g_ascii_isalnum(*text.at);
+        if (*text.at && !g_ascii_isspace(*text.at))
+            g_string_append_c(gist, *text.at);
+    }
+    g_bytes_unref(bytes);
+    return g_string_free(g_string_truncate(gist, has_word ? gist->len : 0), FALSE);
+}
+
+static void tie(GPtrArray *hunks, const Hunk *a, const Hunk *b) {
+    guint first = MIN(a->leader, b->leader);
+    guint second = MAX(a->leader, b->leader);
+    FOR_EACH (Hunk, hunk, hunks)
+        hunk->leader = hunk->leader == second ? first : hunk->leader;
+}
+
+/* Half a move is a deletion, which ends many a failure and is no fix of it. */
+static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) {
+    g_autoptr(GPtrArray) removed = strings_new();
+    g_autoptr(GPtrArray) added = strings_new();
+    FOR_EACH (const Hunk, hunk, hunks) {
+        bool counts = hunk->kind == HUNK_LINES && hunks->len <= MAX_FOR_MOVES;
+        g_ptr_array_add(
+            removed, gist_of(counts ? text_of(history, from, hunk, hunk->old_start, hunk->old_lines)
+                                    : NULL));
+        g_ptr_array_add(added, gist_of(counts ? hunk_new_text(history, to, hunk) : NULL));
+    }
+    FOR_EACH (const char, gone, removed) {
+        const Hunk *source = hunks->pdata[gone_index];
+        for (guint i = 0; *gone && i < hunks->len; i++) {
+            const Hunk *target = hunks->pdata[i];
+            const char *come = added->pdata[i];
+            bool is_same = (source->new_lines == 0 && strstr(come, gone)) ||
+                           (target->old_lines == 0 && *come && strstr(gone, come));
+            if (is_same && source != target && strcmp(source->path, target->path) == 0) {
+                tie(hunks, source, target);
+                break;
+            }
+        }
+    }
 }

@@ -15,6 +15,8 @@ typedef struct {
     int old_lines;
     int new_start;
     int new_lines;
+    guint leader; /* the index of the first of the hunks that together move some lines; else its own
+                   */
     char path[];
 } Hunk;
 

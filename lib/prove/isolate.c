@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     const Hunk *hunk;
-    guint index; /* in the diff */
+    guint index; /* in the diff. It stands for all that it leads */
     int64_t distance;
 } Suspect;
 
@@ -51,7 +51,7 @@ static GArray *find_suspects(const Claim *claim, const GPtrArray *hunks) {
     FOR_EACH (const Hunk, hunk, hunks) {
         Suspect suspect = {hunk, hunk_index,
                            distance_of(hunk, claim->inquiry->fault->failure, recipe)};
-        if (!strings_contain(tests, hunk->path))
+        if (hunk->leader == hunk_index && !strings_contain(tests, hunk->path))
             g_array_append_val(suspects, suspect);
     }
     g_array_sort(suspects, by_distance);
@@ -65,7 +65,7 @@ static GPtrArray *hunks_of(const Sifting *sifting, const bool *chosen) {
         marks[g_array_index(sifting->suspects, Suspect, i).index] = chosen[i];
     GPtrArray *hunks = g_ptr_array_new();
     FOR_EACH (Hunk, hunk, sifting->hunks)
-        if (marks[hunk_index])
+        if (marks[hunk->leader])
             g_ptr_array_add(hunks, hunk);
     return hunks;
 }
@@ -126,20 +126,19 @@ static void keep_build_scripts(const Sifting *sifting, bool *kept) {
 static bool search_by(Sifting *sifting, Way way, bool *kept) {
     g_clear_pointer(&sifting->workshops, g_ptr_array_unref);
     sifting->workshops = claim_workshops(sifting->claim, way);
-    sifting->smallest = sifting->suspects->len;
+    sifting->smallest = sifting->hunks->len;
     return search_smallest(sifting->suspects->len, kept, fixes, sifting);
 }
 
 /* Where AddressSanitizer tells the two sides apart it is the judge, or a hunk that only moves the
  * heap could pass for the fix. What it finds must hold without it too. */
 static bool sift(Sifting *sifting, const Proof *proof, bool *kept) {
-    guint count = sifting->suspects->len;
     bool is_complete = search_by(sifting,
                                  proof->by_command  ? WAY_COMMAND
                                  : proof->sanitized ? WAY_SANITIZED
                                                     : WAY_CALLS,
                                  kept);
-    if (proof->sanitized && is_complete && sifting->smallest < count) {
+    if (proof->sanitized && is_complete && memchr(kept, false, sifting->suspects->len)) {
         g_autoptr(GPtrArray) plain = claim_workshops(sifting->claim, WAY_CALLS);
         Answer answer = fixes_in(sifting, plain, kept);
         is_complete =

@@ -48,8 +48,7 @@ static void add_file(Search *search, const char *path, Stamp stamp) {
 
 static void add_folder(Search *search, const char *folder) {
     const Workshop *workshop = search->workshop;
-    g_autofree char *inside = g_build_filename(folder, "any", NULL);
-    g_auto(Fd) made = folder_open_parent(workshop->stage, inside);
+    stage_make_folder(workshop, folder);
     if (workspace_is_wide(folder) || path_below(folder, workshop->site->home_path) ||
         strings_contain(workshop->recipe->toolchains, folder))
         return;

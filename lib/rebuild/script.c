@@ -45,8 +45,7 @@ static void define_function(Writer *writer, const char *blob) {
 
 static void add_command(Writer *writer, const char *cwd, const char *variables,
                         const GPtrArray *words) {
-    g_autofree char *inside = g_build_filename(cwd, "any", NULL);
-    g_auto(Fd) made = folder_open_parent(writer->workshop->stage, inside);
+    stage_make_folder(writer->workshop, cwd);
     define_function(writer, variables ? variables : "");
     g_string_append(writer->text, "cd");
     add_word(writer->text, cwd);

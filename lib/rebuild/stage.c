@@ -32,6 +32,11 @@ bool stage_put(const Workshop *workshop, const char *path, GBytes *bytes, unsign
     return true;
 }
 
+void stage_make_folder(const Workshop *workshop, const char *path) {
+    g_auto(Fd) dir = folder_open_parent(workshop->stage, path);
+    mkdirat(dir, path_name(path), 0755);
+}
+
 void stage_remove(const Workshop *workshop, const char *path) {
     g_auto(Fd) dir = folder_open_parent(workshop->stage, path);
     unlinkat(dir, path_name(path), 0);

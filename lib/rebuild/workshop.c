@@ -74,8 +74,10 @@ static ReplayOutcome *run_script(const Workshop *workshop, GError **error) {
 /* The first line that tells of an error, or else the last. */
 static char *complaint_of(const ReplayOutcome *outcome) {
     static GRegex *sign;
-    if (outcome->unmapped || outcome->report->detail)
-        return g_strdup(outcome->unmapped ? outcome->unmapped : outcome->report->detail);
+    if (outcome->unmapped || outcome->report->detail || !outcome->failure)
+        return g_strdup(outcome->unmapped         ? outcome->unmapped
+                        : outcome->report->detail ? outcome->report->detail
+                                                  : "it did not start");
     g_autoptr(GMatchInfo) match = NULL;
     const Failure *failure = outcome->failure;
     if (failure->errors &&

@@ -24,6 +24,7 @@ bool stage_update(Workshop *workshop, Tree *tree, GError **error);
 /* `mtime` may be 0, for now. */
 bool stage_put(const Workshop *workshop, const char *path, GBytes *bytes, unsigned mode,
                int64_t mtime, GError **error);
+void stage_make_folder(const Workshop *workshop, const char *path);
 void stage_remove(const Workshop *workshop, const char *path);
 /* The mode of a regular file, or 0. */
 unsigned stage_file_mode(const Workshop *workshop, const char *path);

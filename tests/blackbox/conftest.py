@@ -88,7 +88,8 @@ class Project:
     def commit(self, message="edit"):
         """Commits all sources, in a new repository if need be. Returns the commit."""
         return self.sh("[ -d .git ] || { git init -qb main && git config user.name a &&"
-                       " git config user.email a@localhost && printf 'prog\\n*.[oa]\\n' >.gitignore; }"
+                       " git config user.email a@localhost &&"
+                       " printf 'prog\\n*.[oa]\\n' >.gitignore; }"
                        f" && git add -A && git commit -qm '{message}' --allow-empty"
                        " && git rev-parse HEAD").stdout.decode().strip()
 

@@ -3,7 +3,8 @@
 from conftest import CRASH
 
 # The kernel gives each program random bytes that no library call reads.
-CHANCE = "#include <sys/auxv.h>\nint main() { if (*(unsigned char *)getauxval(AT_RANDOM) < N) BODY }"
+CHANCE = """#include <sys/auxv.h>
+int main() { if (*(unsigned char *)getauxval(AT_RANDOM) < 80) BODY }"""
 # The main thread is all but sure to get there first.
 RACE = """#include <pthread.h>
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,7 +30,7 @@ int main(int c, char **v) {
 
 def test_the_streak_rule(project):
     def build(body):
-        project.build(CHANCE.replace("< N", "< 80").replace("BODY", body))
+        project.build(CHANCE.replace("BODY", body))
 
     build(CRASH)
     project.sh("while afid ./prog; do :; done")

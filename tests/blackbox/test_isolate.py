@@ -85,3 +85,12 @@ def test_a_script_with_windows_line_ends_and_no_last_one(project):
 def test_nothing_to_isolate(project):
     project.crash()
     assert b"it has no fix" in project.sh("afid isolate", 1).stderr
+
+
+def test_a_moved_line_is_not_taken_apart(project):
+    source = "int main() {\nint *p = 0, n;\nA\nputs(\"\");\np = &n;\nB\nreturn 0;\n}"
+    project.build(source.replace("A\n", "*p = 1;\n").replace("B\n", ""))
+    project.sh("! afid ./prog")
+    project.build(source.replace("A\n", "").replace("B\n", "*p = 1;\n") + "\n/* edited */")
+    project.proven()
+    assert project.patch() == ["-*p = 1;", "+*p = 1;"]

@@ -221,7 +221,7 @@ def test_expected_output_that_was_wrong(project):
     ("s.py", "def f():\n    EDIT\n    1 / 0\nf()", "if f:\n        return", "fixed"),
 ])
 def test_an_early_return_where_there_is_no_input(project, name, source, edit, state):
-    build, run = ("afid gcc -w -o prog prog.c", "./prog") if name == "prog.c" else (":", "python3 s.py")
+    build, run = ("afid gcc -o prog prog.c", "./prog") if ".c" in name else (":", "python3 s.py")
     project.write(name, source.replace("EDIT", ""))
     project.sh(f"{build} && ! afid {run} && afid wait")
     project.write(name, source.replace("EDIT", edit))

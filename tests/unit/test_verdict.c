@@ -47,9 +47,16 @@ static void test_several_cases(void) {
     check("f- p- pf", 9, "regressed 1..2");
 }
 
+static void test_streak(void) {
+    g_assert_cmpint(steadiness_streak(&(Steadiness){5, 5, 0}), ==, 1);
+    g_assert_cmpint(steadiness_streak(&(Steadiness){20, 20, 3}), ==, 10);
+    g_assert_cmpint(steadiness_streak(&(Steadiness){20, 2, 0}), ==, 49);
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/verdict/one-case", test_one_case);
     g_test_add_func("/verdict/several-cases", test_several_cases);
+    g_test_add_func("/verdict/streak", test_streak);
     return g_test_run();
 }
