@@ -17,7 +17,10 @@ static void take_entry(Daemon *daemon, const SpoolReader *reader, const char *na
     FOR_EACH (Case, test, entry->cases)
         intake_case(daemon, reader, name, test, CASE_PENDING, error);
     g_autofree char **words = strings_as_vector(entry->argv);
-    store_note_command(daemon->court.store, name, (int64_t)passes_command_key(entry->cwd, words));
+    const Case *first = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
+    const char *expected = first && first->expected_name ? first->expected_name : "";
+    store_note_command(daemon->court.store, name,
+                       (int64_t)passes_command_key(entry->cwd, words, expected));
     if (entry->fallback)
         faults_settle_run(daemon, name, entry->started);
 }

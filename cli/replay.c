@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 
 typedef struct {
     int64_t id;
@@ -80,6 +81,37 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
     return outcome;
 }
 
+/* Whether each case's code was last made from exactly that build's revision. */
+static bool has_code_of(const Context *context, const Fault *fault, int64_t build) {
+    g_autofree char *wanted = context_revision(context, build);
+    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    FOR_EACH (const CaseRow, row, rows) {
+        g_autofree char *made = context_revision(context, build_for(context, row, build));
+        if (row->status == CASE_CONFIRMED && g_strcmp0(made, wanted) != 0)
+            return false;
+    }
+    return true;
+}
+
+static Outcome *replay_rebuilt(const Context *context, const Fault *fault, int64_t build,
+                               GError **error) {
+    g_auto(Fd) never = eventfd(0, EFD_CLOEXEC);
+    g_autoptr(Inquiry) inquiry =
+        inquiry_new(context->home, context->home_path, fault->id,
+                    (Effort){never, PROVE_BUDGET_S * NS_PER_S, NULL}, error);
+    g_autoptr(Verdict) verdict = inquiry ? prove_replay(inquiry, build) : NULL;
+    if (!verdict) {
+        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not replayed: %s",
+                  fault->number,
+                  inquiry && inquiry_interruption(inquiry) ? inquiry_interruption(inquiry)
+                                                           : "it has no recipe");
+        return NULL;
+    }
+    return g_memdup2(
+        &(Outcome){fault->number, verdict->result, g_steal_pointer(&verdict->detail), false},
+        sizeof(Outcome));
+}
+
 static char *xml_text(const char *text) {
     g_autofree char *printable = text_printable(text ? text : "");
     return g_markup_escape_text(printable, -1);
@@ -132,7 +164,7 @@ static Exit run(char **arguments, GError **error) {
     g_autofree char *junit = NULL;
     const GOptionEntry options[] = {
         CLI_JSON(&json),
-        {"rev", 0, 0, G_OPTION_ARG_FILENAME, &revision, "Replay on this revision's build", "REV"},
+        {"rev", 0, 0, G_OPTION_ARG_FILENAME, &revision, "Replay on this revision", "REV"},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit, "Write a JUnit report", "FILE"},
         {0}};
     g_auto(Context) context = {0};
@@ -148,7 +180,9 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)outcome_free);
     g_autoptr(json_t) array = json_array();
     FOR_EACH (const Fault, fault, faults) {
-        Outcome *outcome = replay_fault(&context, fault, latest, error);
+        bool rebuilds = revision && !has_code_of(&context, fault, latest);
+        Outcome *outcome =
+            (rebuilds ? replay_rebuilt : replay_fault)(&context, fault, latest, error);
         if (!outcome)
             return EXIT_TROUBLE;
         g_ptr_array_add(outcomes, outcome);

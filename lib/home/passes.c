@@ -28,25 +28,25 @@ static uint64_t key_of(const char *program, char *const *arguments) {
     return script ? words_hash(key, script, strlen(script)) : key;
 }
 
-uint64_t passes_command_key(const char *directory, char *const *arguments) {
-    uint64_t key = words_hash(0, directory, strlen(directory) + 1);
+uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected) {
+    uint64_t key =
+        words_hash(words_hash(0, directory, strlen(directory) + 1), expected, strlen(expected) + 1);
     for (; *arguments; arguments++)
         key = words_hash(key, *arguments, strlen(*arguments) + 1);
     return key >> 1;
 }
 
-void passes_add(int home, const char *program, char *const *arguments, int64_t duration) {
+void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
+                uint64_t command) {
     uint64_t key = key_of(program, arguments);
     char record[MAX_RECORD];
     WordBuffer buffer = words_buffer(record, sizeof record);
-    char directory[PATH_MAX];
+
     words_add_number(&buffer, (uint64_t)duration, 10);
     words_add(&buffer, ".");
     words_add_number(&buffer, (uint64_t)clock_now(CLOCK_REALTIME), 10);
     words_add(&buffer, ".");
-    words_add_number(
-        &buffer,
-        passes_command_key(getcwd(directory, sizeof directory) ? directory : "", arguments), 10);
+    words_add_number(&buffer, command, 10);
     words_add_bytes(&buffer, "", 1);
     for (; *arguments && buffer.length + strlen(*arguments) + 2 < sizeof record; arguments++)
         if (**arguments)

@@ -10,14 +10,16 @@
 
 #define PASSES_FOLDER "passes"
 
-/* `program` is the resolved path of the executable. */
-void passes_add(int home, const char *program, char *const *arguments, int64_t duration);
+/* `program` is the resolved path of the executable. `command` is its key, or 0 while its output has
+ * not been compared. */
+void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
+                uint64_t command);
 
 /* The longest duration among the program's recent passing runs, or 0. */
 int64_t passes_longest(int home, const char *program, char *const *arguments);
 
-/* Names one command in one folder. It is below 2^63. */
-uint64_t passes_command_key(const char *directory, char *const *arguments);
+/* Names one command in one folder, with its file of --expect or "". It is below 2^63. */
+uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected);
 
 /* When that command last passed, or 0. */
 int64_t passes_latest(int home, uint64_t command);

@@ -50,6 +50,10 @@ const char *inquiry_interruption(const Inquiry *inquiry);
 Amendment *prove_verify(Inquiry *inquiry, const Triple *triple);
 Amendment *prove_isolate(Inquiry *inquiry, const Triple *triple);
 
+/* Rebuilds that build's revision, and gives the verdict of the first confirmed case that does not
+ * pass on it, or else a pass. NULL if the fault has no such case, or the inquiry was stopped. */
+Verdict *prove_replay(Inquiry *inquiry, int64_t build);
+
 typedef struct {
     char *introduced;   /* the oldest that is known to fail */
     char *before;       /* the newest before it that is known not to, or NULL */

@@ -9,25 +9,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
     MAX_ADDITIONS = 100000,
 };
-
-static int open_parent(const Scratch *scratch, const char *path) {
-    g_autofree char *parent = g_path_get_dirname(path);
-    struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
-                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
-    int fd = (int)syscall(SYS_openat2, scratch->root, parent, &how, sizeof how);
-    if (fd >= 0 || errno != ENOENT || strlen(parent) == 1)
-        return fd;
-    g_auto(Fd) above = open_parent(scratch, parent);
-    mkdirat(above, path_name(parent), 0755);
-    return (int)syscall(SYS_openat2, scratch->root, parent, &how, sizeof how);
-}
 
 /* An access time of zero shows later whether the file was read. */
 static void set_times(int dir, const char *name, int64_t mtime) {
@@ -36,7 +22,7 @@ static void set_times(int dir, const char *name, int64_t mtime) {
 }
 
 bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **error) {
-    g_auto(Fd) dir = open_parent(scratch, file->path);
+    g_auto(Fd) dir = folder_open_parent(scratch->root, file->path);
     const char *name = path_name(file->path);
     unsigned mode = (unsigned)file->mode & ACCESSPERMS;
     unlinkat(dir, name, 0);
@@ -60,7 +46,7 @@ bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **er
 int scratch_put_socket(Scratch *scratch, const char *path) {
     if (scratch_is_environment(scratch, path))
         return EROFS;
-    g_auto(Fd) dir = open_parent(scratch, path);
+    g_auto(Fd) dir = folder_open_parent(scratch->root, path);
     set_add(scratch->settled, path);
     /* Behind a symlink, which is not followed, the program does without the file. */
     if (dir < 0)
@@ -92,7 +78,7 @@ static bool put_input(Scratch *scratch, const Input *input, GError **error) {
     }
     if (input->type != INPUT_FOLDER && input->type != INPUT_SYMLINK)
         return true;
-    g_auto(Fd) dir = open_parent(scratch, input->path);
+    g_auto(Fd) dir = folder_open_parent(scratch->root, input->path);
     const char *name = path_name(input->path);
     int result = input->type == INPUT_FOLDER ? mkdirat(dir, name, 0755)
                                              : symlinkat(input->target, dir, name);
@@ -130,7 +116,8 @@ static bool populate(Scratch *scratch, GError **error) {
     }
     for (guint i = test->inputs->len; i-- > 0;) {
         const Input *input = test->inputs->pdata[i];
-        g_auto(Fd) dir = input->type == INPUT_FOLDER ? open_parent(scratch, input->path) : -1;
+        g_auto(Fd) dir =
+            input->type == INPUT_FOLDER ? folder_open_parent(scratch->root, input->path) : -1;
         if (dir < 0 ||
             !S_ISDIR(stamp_of_path(dir, path_name(input->path), AT_SYMLINK_NOFOLLOW).mode))
             continue;

@@ -8,6 +8,7 @@
 #include "capture_limits.h"
 #include "control.h"
 #include "home.h"
+#include "passes.h"
 #include "paths.h"
 #include "text.h"
 #include "workspace.h"
@@ -51,6 +52,14 @@ static void start_daemon(int home, const char *home_path) {
         text_complain("%s", error->message);
 }
 
+static void note_right_output(int home, const Trace *trace) {
+    const Process *command = trace->command;
+    g_autofree char **arguments = strings_as_vector(command->arguments);
+    g_autofree char *expected = g_strndup(trace->header->expected, sizeof trace->header->expected);
+    passes_add(home, command->executable, arguments, 0,
+               passes_command_key(command->directory, arguments, expected));
+}
+
 static bool record(int home, const char *home_path, int log_fd, GError **error) {
     g_autoptr(Trace) trace = trace_read(log_fd, error);
     if (!trace)
@@ -62,6 +71,9 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
     if (!writer)
         return false;
     g_autoptr(Entry) entry = capture_entry(trace, settings, writer, STDIN_FILENO);
+    if ((trace->header->flags & LOG_EXPECTS) && trace->header->status == 0 &&
+        (!entry || entry->cases->len == 0))
+        note_right_output(home, trace);
     if (!entry)
         return true;
     if ((trace->header->flags & LOG_LOST_EVENTS) && entry->build)

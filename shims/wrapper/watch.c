@@ -235,7 +235,10 @@ void watch_end(Watch *watch, const Child *child) {
     char program[PATH_MAX];
     if (child->status == 0 && !(child->received & LOG_INTERRUPTIONS) &&
         realpath(watch->program, program))
-        passes_add(watch->home, program, watch->options.command, duration);
+        passes_add(watch->home, program, watch->options.command, duration,
+                   eventlog_has(&watch->log, LOG_EXPECTS)
+                       ? 0
+                       : passes_command_key(watch->around.directory, watch->options.command, ""));
     if (watch->notices)
         notices_print(watch->home);
     if (is_worth_recording(watch, child))

@@ -118,6 +118,9 @@ def test_builds_without_a_verdict_are_rebuilt(project):
     revisions = project.revisions()
     assert (fault["buggy_revision"], fault["fixed_revision"]) == (revisions[4], revisions[5])
     assert fault["verified"] is True
+    results = [json.loads(project.sh(f"afid replay --json --rev {revisions[i]}", None).stdout)
+               for i in (2, 3, 5)]
+    assert [result[0]["result"] for result in results] == ["fail", "inconclusive", "pass"]
 
 
 def test_java_compiled_by_turns(project):
