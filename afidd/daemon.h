@@ -33,6 +33,8 @@ void daemon_log(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* main.c: does whatever has become possible. */
 void daemon_advance(Daemon *daemon);
 void daemon_advance_later(Daemon *daemon, unsigned milliseconds);
+/* A result cannot be stored: tells those who wait, and tries again after a while. */
+void daemon_meet_trouble(Daemon *daemon, const GError *error);
 
 /* ingest.c: takes all waiting entries into the store. */
 void ingest_spool(Daemon *daemon);

@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    NUMBERING_MS = 250
+    NUMBERING_MS = 250,
+    AFTER_TROUBLE_MS = 5000,
 };
 
 void daemon_log(const char *format, ...) {
@@ -38,6 +39,13 @@ void daemon_advance_later(Daemon *daemon, unsigned milliseconds) {
     if (pending)
         g_source_destroy(pending);
     daemon->later = g_timeout_add(milliseconds, on_later, daemon);
+}
+
+void daemon_meet_trouble(Daemon *daemon, const GError *error) {
+    daemon_log("%s", error->message);
+    string_replace(&daemon->trouble, g_strdup(error->message));
+    server_release_waiters(daemon);
+    daemon_advance_later(daemon, AFTER_TROUBLE_MS);
 }
 
 void daemon_advance(Daemon *daemon) {

@@ -7,7 +7,7 @@
 
 enum {
     IDLE_MS = 3000,
-    AFTER_FAILURE_MS = 5000,
+
     /* A command that has run for longer is a server or the like, and is not waited for. */
     YIELD_S = 60,
 };
@@ -54,10 +54,7 @@ static gboolean on_done(gpointer data) {
         daemon_advance(daemon);
         return G_SOURCE_REMOVE;
     }
-    daemon_log("%s", error->message);
-    string_replace(&daemon->trouble, g_strdup(error->message));
-    server_release_waiters(daemon);
-    daemon_advance_later(daemon, AFTER_FAILURE_MS);
+    daemon_meet_trouble(daemon, error);
     return G_SOURCE_REMOVE;
 }
 

@@ -12,7 +12,6 @@ enum {
     /* A command that has run for longer is a server or the like, and is not waited for. */
     YIELD_S = 5,
     LOOK_AGAIN_MS = 100,
-    AFTER_FAILURE_MS = 5000,
 };
 
 typedef struct {
@@ -43,10 +42,7 @@ static gboolean on_trial_done(gpointer data) {
         daemon_advance(daemon);
         return G_SOURCE_REMOVE;
     }
-    daemon_log("%s", error->message);
-    string_replace(&daemon->trouble, g_strdup(error->message));
-    server_release_waiters(daemon);
-    daemon_advance_later(daemon, AFTER_FAILURE_MS);
+    daemon_meet_trouble(daemon, error);
     return G_SOURCE_REMOVE;
 }
 

@@ -67,11 +67,11 @@ static bool parse_rust_overflow(const char *text, Failure *failure) {
 bool parse_rust_report(const char *text, Failure *failure) {
     static GRegex *headline;
     /* The message moved behind the place in Rust 1.73. */
-    g_autoptr(GMatchInfo) match =
-        report_search(&headline, " panicked at ",
-                      "thread '.*'(?: \\(\\d+\\))? panicked at "
-                      "(?:'(.*?)(?:\\n(?s:.*?)){0,1}?', )?((?:(?!', ).)+?):(\\d+):\\d+(?::\\n(.*))?$",
-                      text);
+    g_autoptr(GMatchInfo) match = report_search(
+        &headline, " panicked at ",
+        "thread '.*'(?: \\(\\d+\\))? panicked at "
+        "(?:'(.*?)(?:\\n(?s:.*?)){0,1}?', )?((?:(?!', ).)+?):(\\d+):\\d+(?::\\n(.*))?$",
+        text);
     if (!match)
         return parse_rust_overflow(text, failure);
     g_autofree char *early = report_group(match, 1);

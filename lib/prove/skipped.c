@@ -14,8 +14,8 @@ typedef struct {
 } Narrowing;
 
 static bool is_ruled_on(const Verdict *verdict) {
-    return verdict->settled || (!verdict->stale && (verdict->result == RESULT_CHANGED ||
-                                                    verdict->result == RESULT_TIMEOUT));
+    return verdict->settled || (!verdict->stale && verdict->result != RESULT_PASS &&
+                                verdict->result != RESULT_INCONCLUSIVE);
 }
 
 static GPtrArray *find_builds(const Claim *claim) {
@@ -71,6 +71,7 @@ static Answer passes_already(guint index, void *context) {
 /* It is as if the code that the verdict names had been made by that build. */
 static void move_verdict(Verdict *verdict, int64_t build, Amendment *amendment) {
     verdict->build = build;
+    verdict->settled = true;
     string_replace(&verdict->detail, g_strdup("rebuilt by afid"));
     g_ptr_array_add(amendment->verdicts, record_copy(&verdict_schema, verdict));
 }

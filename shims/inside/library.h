@@ -24,3 +24,7 @@ pid_t library_real_pid(pid_t seen);
 /* After a read or a write that stdio has made. `count` is the call's result. */
 void library_stdio_read(int fd, const struct iovec *buffer, ssize_t count);
 void library_stdio_write(int fd, const struct iovec *buffer, ssize_t count);
+
+/* Stands for syscall(), with its six arguments. The real one is syscall_pass_on. */
+long library_syscall(long number, long *argument);
+long syscall_pass_on(long number, const long *argument);

@@ -1,6 +1,5 @@
 /* syscall(), through which runtimes make the calls that their libc may be too old for. */
 #include "clocks.h"
-#include "interpose.h"
 #include "library.h"
 #include "pids.h"
 #include "playback.h"
@@ -10,9 +9,6 @@
 
 #include <errno.h>
 #include <linux/futex.h>
-#include <stdarg.h>
-
-static long pass_on(long number, const long *argument);
 
 /* Rust and C++ wait for deadlines in this way. */
 static long wait_on_futex(long *argument) {
@@ -23,7 +19,7 @@ static long wait_on_futex(long *argument) {
         deadline = clocks_deadline(
             argument[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
     argument[3] = (long)deadline_real(&deadline);
-    long result = pass_on(SYS_futex, argument);
+    long result = syscall_pass_on(SYS_futex, argument);
     if (result < 0 && errno == ETIMEDOUT)
         clocks_note_sleep(operation == FUTEX_WAIT && time ? timespec_to_ns(*time) : deadline.wait);
     return result;
@@ -50,14 +46,14 @@ static int count_pids(long number) {
     }
 }
 
-static long translate(long number, long *argument) {
+long library_syscall(long number, long *argument) {
     if (number == SYS_futex)
         return wait_on_futex(argument);
     for (int i = 0; i < count_pids(number); i++)
         argument[i] = library_real_pid((pid_t)argument[i]);
     if (number == SYS_openat || number == SYS_statx)
         argument[1] = (long)REAL_PATH((const char *)argument[1]);
-    long result = pass_on(number, argument);
+    long result = syscall_pass_on(number, argument);
     if (number == SYS_statx && result == 0)
         path_show_statx((struct statx *)argument[4]);
     if (number == SYS_read)
@@ -66,19 +62,4 @@ static long translate(long number, long *argument) {
     clocks_after_syscall(number, argument, result);
     random_after_syscall(number, argument, result);
     return number == SYS_getpid || number == SYS_gettid ? library_seen_pid((pid_t)result) : result;
-}
-
-WRAP(long, syscall, (long number, ...)) {
-    long arguments[6];
-    va_list rest;
-    va_start(rest, number);
-    for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++)
-        arguments[i] = va_arg(rest, long);
-    va_end(rest);
-    return translate(number, arguments);
-}
-
-static long pass_on(long number, const long *argument) {
-    return REAL(syscall)(number, argument[0], argument[1], argument[2], argument[3], argument[4],
-                         argument[5]);
 }

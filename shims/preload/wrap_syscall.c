@@ -1,20 +1,16 @@
 /* syscall(), through which runtimes make the calls that their libc may be too old for. */
 #include "access.h"
 #include "change.h"
-#include "interpose.h"
+#include "library.h"
 #include "monitor.h"
 #include "sockets.h"
 #include "sys.h"
 #include "tap.h"
 #include "wrap_values.h"
 
-#include <stdarg.h>
-
-static long pass_on(long number, const long *argument);
-
 static long open_at(long number, const long *argument, Place place, int flags) {
     Change change = change_begin_open(monitor_files(), place, flags);
-    long fd = pass_on(number, argument);
+    long fd = syscall_pass_on(number, argument);
     change_end_open(monitor_files(), &change, flags, (int)fd);
     return fd;
 }
@@ -22,12 +18,12 @@ static long open_at(long number, const long *argument, Place place, int flags) {
 static long rename_at(long number, const long *argument, Place from) {
     Move move =
         change_begin_move(monitor_files(), from, (Place){(int)argument[2], (char *)argument[3]}, 0);
-    long result = pass_on(number, argument);
+    long result = syscall_pass_on(number, argument);
     change_end_move(&move, result);
     return result;
 }
 
-static long observe(long number, const long *argument) {
+long library_syscall(long number, long *argument) {
     Place place = {(int)argument[0], (char *)argument[1]};
 #ifdef SYS_open
     if (number == SYS_open)
@@ -38,7 +34,7 @@ static long observe(long number, const long *argument) {
     if (number == SYS_renameat2)
         return rename_at(number, argument, place);
 
-    long result = pass_on(number, argument);
+    long result = syscall_pass_on(number, argument);
     struct iovec buffer = {(void *)argument[1], (size_t)argument[2]};
     if (number == SYS_statx)
         access_note_probe(monitor_files(), place, (int)argument[2], result, NULL);
@@ -51,19 +47,4 @@ static long observe(long number, const long *argument) {
     clocks_after_syscall(number, argument, result);
     random_after_syscall(number, argument, result);
     return result;
-}
-
-WRAP(long, syscall, (long number, ...)) {
-    long arguments[6];
-    va_list rest;
-    va_start(rest, number);
-    for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++)
-        arguments[i] = va_arg(rest, long);
-    va_end(rest);
-    return observe(number, arguments);
-}
-
-static long pass_on(long number, const long *argument) {
-    return REAL(syscall)(number, argument[0], argument[1], argument[2], argument[3], argument[4],
-                         argument[5]);
 }

@@ -1,7 +1,10 @@
 /* Integer expressions. */
 #pragma once
 
-enum { END, NUMBER = 256 };
+enum {
+    END,
+    NUMBER = 256
+};
 
 struct lexer {
     const char *next;

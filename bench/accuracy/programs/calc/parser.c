@@ -4,9 +4,15 @@
 
 static long binary(struct lexer *lexer, int lowest);
 
-static long add(long a, long b) { return a + b; }
-static long subtract(long a, long b) { return a - b; }
-static long multiply(long a, long b) { return a * b; }
+static long add(long a, long b) {
+    return a + b;
+}
+static long subtract(long a, long b) {
+    return a - b;
+}
+static long multiply(long a, long b) {
+    return a * b;
+}
 
 static long divide(long a, long b) {
     if (b == 0)
@@ -14,12 +20,15 @@ static long divide(long a, long b) {
     return a / b;
 }
 
-static long modulo(long a, long b) { return a - divide(a, b) * b; }
+static long modulo(long a, long b) {
+    return a - divide(a, b) * b;
+}
 
-static const struct operator {
+static const struct operator{
     int precedence;
     long (*apply)(long, long);
-} operators[NUMBER + 1] = {
+}
+operators[NUMBER + 1] = {
 #include "operators.inc"
 };
 
@@ -44,7 +53,7 @@ static long operand(struct lexer *lexer) {
 static long binary(struct lexer *lexer, int lowest) {
     long left = operand(lexer);
     while (operators[lexer->token].precedence >= lowest) {
-        const struct operator *operator = &operators[lexer->token];
+        const struct operator* operator= & operators[lexer->token];
         advance(lexer);
         left = operator->apply(left, binary(lexer, operator->precedence + 1));
     }

@@ -12,15 +12,17 @@ struct Item {
 };
 
 class Stock {
-public:
+  public:
     void add(const std::string &name, int count);
     int take(const std::string &name, int wanted);
     void split(const std::string &name, const std::string &half);
-    const std::vector<Item> &items() const { return items_; }
+    const std::vector<Item> &items() const {
+        return items_;
+    }
 
-private:
+  private:
     size_t place(const std::string &name) const;
     std::vector<Item> items_;
 };
 
-}
+} // namespace shop
