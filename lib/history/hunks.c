@@ -200,12 +200,13 @@ static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) 
     }
     FOR_EACH (const char, gone, removed) {
         const Hunk *source = hunks->pdata[gone_index];
-        for (guint i = 0; *gone && i < hunks->len; i++) {
-            const Hunk *target = hunks->pdata[i];
-            const char *come = added->pdata[i];
+        if (!*gone)
+            continue;
+        FOR_EACH (const char, come, added) {
+            const Hunk *target = hunks->pdata[come_index];
             bool is_same = (source->new_lines == 0 && strstr(come, gone)) ||
                            (target->old_lines == 0 && *come && strstr(gone, come));
-            if (is_same && source != target && strcmp(source->path, target->path) == 0) {
+            if (is_same && source != target && g_strcmp0(source->path, target->path) == 0) {
                 tie(hunks, source, target);
                 break;
             }
