@@ -30,8 +30,8 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
-set(AFID_COMMANDS blame checkout daemon debug dismiss doctor forget help history isolate list note
-                  patch reject replay show status verify wait)
+set(AFID_COMMANDS blame checkout daemon debug dismiss doctor forget gc help history isolate list
+                  note patch reject replay show status verify wait)
 
 add_subdirectory(lib)
 add_subdirectory(shims)

@@ -8,24 +8,34 @@
 typedef struct Prover Prover;
 
 typedef struct {
-    Court court;
-    GMainLoop *loop;
-    char *trouble;       /* why the spool cannot be ingested now, or NULL */
-    GHashTable *skipped; /* spool entries of a newer afid */
-    GHashTable *known;   /* by path: the KnownFile that was last hashed there */
-    GPtrArray *waiters;  /* server.c */
-    GPtrArray *running;  /* scheduler.c */
-    Prover *prover;      /* prover.c */
-    int64_t last_busy;   /* when there last was a case to replay */
-    int inotify;         /* watcher.c */
+    int inotify;
     int passes_watch;
-    int64_t reviewed; /* obsolete.c: the time of the last passing run that it has seen */
-
     GHashTable *code_names; /* of the watched files */
     guint quiet;            /* the timer that waits for them to settle */
-    bool code_changed;      /* maybe */
-    int64_t last_ingest;    /* when a case last came in */
-    guint later;            /* a pending daemon_advance */
+} Watcher;
+
+typedef struct {
+    GHashTable *due; /* the set of projects whose histories are to be packed */
+    GPid pid;
+    char *trouble; /* why one could not be, or NULL */
+} Packer;
+
+typedef struct {
+    Court court;
+    GMainLoop *loop;
+    guint later;         /* a pending daemon_advance */
+    char *trouble;       /* why the spool cannot be ingested now, or NULL */
+    GHashTable *skipped; /* spool entries of a newer afid */
+    GPtrArray *waiters;  /* server.c */
+    GPtrArray *running;  /* scheduler.c */
+    Prover *prover;
+    Packer packer;
+    Watcher watcher;
+    bool places_changed; /* maybe: where the code of cases lies */
+    bool code_changed;   /* maybe: what lies there */
+    int64_t last_busy;   /* when there last was something to take in or replay */
+    int64_t last_ingest; /* when a case last came in */
+    int64_t reviewed;    /* obsolete.c: the time of the last passing run that it has seen */
 } Daemon;
 
 void daemon_log(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -41,9 +51,15 @@ void ingest_spool(Daemon *daemon);
 
 /* scheduler.c */
 void scheduler_start_trials(Daemon *daemon);
-/* Whether a case waits to be confirmed, or to be tried on a build. */
+/* Whether a case is to be confirmed now, or to be tried on a build. */
 bool scheduler_has_work(Daemon *daemon, bool with_retries);
 void scheduler_stop(Daemon *daemon);
+
+/* backoff.c: the build to try a waiting case on. */
+int64_t backoff_next_build(Store *store, const CaseRow *row);
+/* Sets the row's `repeats` and `due`. False if the verdict is to be dropped, as earlier builds have
+ * to be tried first. */
+bool backoff_take(Store *store, CaseRow *row, const Verdict *verdict);
 
 /* faults.c: these run within a transaction. */
 void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time);
@@ -67,12 +83,22 @@ bool obsolete_check(Daemon *daemon);
 /* amendments.c: in a transaction of its own. */
 bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error);
 
-/* prover.c: verifies and isolates one triple at a time, once there is nothing else to do. */
-void prover_start_if_idle(Daemon *daemon);
-bool prover_has_work(Daemon *daemon);
+/* prover.c: verifies and isolates one triple at a time. */
+void prover_start(Daemon *daemon);
 void prover_stop(Daemon *daemon);
 /* The newest triple of the fault that is yet to be verified or isolated, or NULL. */
 const Triple *prover_next_triple(Store *store, const Fault *fault);
+
+/* packer.c */
+void packer_consider(Daemon *daemon, int64_t project, History *history);
+/* Outside a transaction: empties the caches, and has all histories packed. */
+void packer_collect_all(Daemon *daemon);
+void packer_start(Daemon *daemon);
+bool packer_has_work(const Daemon *daemon);
+void packer_stop(const Daemon *daemon);
+
+/* idle.c: starts proofs and packing once there is nothing else to do. */
+void idle_start_work(Daemon *daemon);
 
 /* watcher.c */
 void watcher_start(Daemon *daemon);
@@ -85,4 +111,9 @@ void watcher_watch_passes(Daemon *daemon, bool is_wanted);
 /* server.c */
 bool server_start(Daemon *daemon, GError **error);
 void server_release_waiters(Daemon *daemon);
-bool server_has_waiter_for_all(const Daemon *daemon);
+typedef enum {
+    WAIT_FOR_REPLAYS = 1,
+    WAIT_FOR_PROOFS = 2, /* and for retries */
+    WAIT_FOR_PACKING = 4,
+} Waiting;
+bool server_has_waiter(const Daemon *daemon, Waiting what);

@@ -30,8 +30,12 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature) {
         if (g_strcmp0(same->key, row->key) == 0 && same->id != row->id) {
             store_delete_case(store, row->id);
             row->id = same->id;
-            row->found_build = MIN(row->found_build, same->found_build);
-            row->judged_build = same->judged_build;
+            /* The later failure may have been confirmed first, and knows nothing of the builds in
+             * between. */
+            if (row->found_build >= same->found_build) {
+                row->found_build = same->found_build;
+                row->judged_build = same->judged_build;
+            }
             FOR_EACH (const char, place, same->places)
                 strings_add_once(row->places, place);
         }
@@ -91,6 +95,7 @@ void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
     fault->occurrences++;
     fault->last_seen = time;
     store_save_fault(store, fault);
+    store_hasten(store, fault->id);
     if (same && fault->obsolete)
         states_revive(daemon, fault, same->id);
     if (same)
@@ -149,11 +154,12 @@ static void adopt_additions(Daemon *daemon, CaseRow *row, ReplayOutcome *outcome
         input_free(inputs->pdata[number - 1]);
         inputs->pdata[number - 1] = record_copy(&input_schema, added);
     }
+    guint places = row->places->len;
     FOR_EACH (const Code, code, outcome->code_used)
         strings_add_once(row->places, code->place);
     FOR_EACH (const char, path, outcome->scripts)
         strings_add_once(row->places, path);
-    daemon->code_changed |= outcome->scripts->len > 0;
+    daemon->code_changed |= outcome->scripts->len > 0 || row->places->len > places;
 }
 
 static void note_steadiness(const Trial *trial) {
@@ -162,6 +168,12 @@ static void note_steadiness(const Trial *trial) {
         return;
     steadiness_free(row->steadiness);
     row->steadiness = record_copy(&steadiness_schema, &trial->steadiness);
+}
+
+static void save_unless_settled(Store *store, const Verdict *verdict) {
+    g_autoptr(Verdict) known = store_verdict_before(store, verdict->test, verdict->build + 1);
+    if (!known || known->build != verdict->build || !known->settled)
+        store_save_verdict(store, verdict);
 }
 
 static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
@@ -194,7 +206,9 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
     note_steadiness(trial);
     lineage_check(trial, fault, verdict);
     store_save_case(store, row);
-    store_save_verdict(store, verdict);
+    store_hasten(store, fault->id);
+    daemon->code_changed = true; /* since the case failed, while nothing watched its places */
+    save_unless_settled(store, verdict);
     keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0);
     if (fault->obsolete)
         states_revive(daemon, fault, row->id);
@@ -219,12 +233,14 @@ void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
     }
     g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
     lineage_check(trial, fault, verdict);
+    if (!is_retry && !backoff_take(store, row, verdict))
+        return;
     verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry && !verdict->stale;
     note_steadiness(trial);
     if (trial->outcome)
         adopt_additions(daemon, row, trial->outcome);
     row->judged_build = MAX(row->judged_build, trial->build);
     store_save_case(store, row);
-    store_save_verdict(store, verdict);
+    save_unless_settled(store, verdict);
     states_decide(daemon, fault);
 }

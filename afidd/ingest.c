@@ -45,10 +45,11 @@ void ingest_spool(Daemon *daemon) {
             continue;
         if (ingest_entry(daemon, name, &error)) {
             spool_remove(daemon->court.home, name);
+            daemon->last_busy = clock_now(CLOCK_MONOTONIC);
+            daemon->places_changed = true; /* a build may have made their folders anew */
             continue;
         }
         daemon_log("spool entry %s: %s", name, error->message);
-        g_hash_table_remove_all(daemon->known);
         if (error->code == AFID_ERROR_DAMAGED)
             spool_set_aside(daemon->court.home, name);
         if (error->code != AFID_ERROR_FAILED) {

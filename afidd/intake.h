@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon.h"
+#include "ledger.h"
 
 typedef struct {
     Daemon *daemon;
@@ -9,7 +10,8 @@ typedef struct {
     const SpoolReader *reader; /* NULL for code that the watcher found */
     Project *project;
     History *history;
-    Tree *exact; /* the files whose bytes are known for sure */
+    Ledger *ledger; /* intake_ledger */
+    Tree *exact;    /* the files whose bytes are known for sure */
     GError **error;
 } Intake;
 
@@ -18,12 +20,16 @@ bool intake_open(Intake *intake, char *root);
 void intake_clear(Intake *intake);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)
 
-/* Adds a file to `exact`, and returns its entry there. */
-const TreeFile *intake_add_source(Intake *intake, const char *path, GBytes *bytes, int64_t mode);
+/* Adds a file to the history and the tree, and returns its entry there. NULL if `bytes` is. */
+const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GBytes *bytes,
+                                int64_t mode);
 
-/* Commits the project's tree as it was at `build->time`, and saves the build with that revision.
- * Returns the tree. `candidates` are paths to take in besides the tracked and earlier ones. */
-Tree *intake_commit(Intake *intake, BuildRow *build, GHashTable *candidates);
+/* Of the project's newest revision. NULL after an error. */
+Ledger *intake_ledger(Intake *intake);
+
+/* snapshot.c: commits the project's tree as it was at `build->time`, and saves the build with that
+ * revision. `candidates` are paths to take in besides the tracked and earlier ones. */
+bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates);
 
 /* build_root.c */
 char *build_root_find(Store *store, const Entry *entry);

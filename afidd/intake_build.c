@@ -15,7 +15,7 @@ typedef struct {
     const Build *build;
     GPtrArray *edges;    /* per file: the Edge that leads to it */
     GHashTable *needed;  /* sources that went in through older objects */
-    GHashTable *sources; /* those that are known as such: tracked, or in the last revision */
+    GHashTable *tracked; /* only where that could overrule a file's being generated */
     GHashTable *ignored;
 } Merger;
 
@@ -23,7 +23,7 @@ static bool is_source(const Merger *merger, const BuildFile *file, const char *r
     const Intake *intake = merger->intake;
     if (!relative || path_is_secret(file->path) || (file->compiled && path_is_binary(file->path)))
         return false;
-    if (g_hash_table_contains(merger->sources, relative))
+    if (ledger_has(intake->ledger, relative) || g_hash_table_contains(merger->tracked, relative))
         return true;
     return !file->generated && !store_is_generated(intake->store, file->path, file->version) &&
            !workspace_in_build_tree(intake->project->root, file->path) &&
@@ -61,8 +61,8 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     g_autoptr(GBytes) bytes = file->target ? g_bytes_new(file->target, strlen(file->target))
                                            : spool_content(intake->reader, file->content);
     if ((bytes || file->compiled) && is_source(merger, file, relative)) {
-        const TreeFile *stored =
-            intake_add_source(intake, relative, bytes, file->target ? S_IFLNK : file->mode);
+        const TreeFile *stored = intake_add_file(intake, intake->exact, relative, bytes,
+                                                 file->target ? S_IFLNK : file->mode);
         edge->kind = EDGE_SOURCE;
         edge->content = stored ? g_strdup(stored->blob) : NULL;
         string_replace(&edge->path, g_strdup(relative));
@@ -225,14 +225,8 @@ static void find_known_sources(Merger *merger) {
         has_generated |= file->compiled && file->generated;
     }
     merger->ignored = vcs_ignored_files(root, scripts);
-    merger->sources =
+    merger->tracked =
         has_generated && !workspace_is_wide(root) ? vcs_tracked_files(root) : table_new(NULL);
-    g_autoptr(BuildRow) last = store_last_build(intake->store, intake->project->id);
-    g_autoptr(Tree) tree =
-        history_tree(intake->history, last ? last->revision : NULL, intake->error);
-    if (tree)
-        FOR_EACH_ENTRY (path, void, file, tree)
-            set_add(merger->sources, path);
 }
 
 static void note_links(const Merger *merger, BuildRow *row) {
@@ -264,8 +258,7 @@ static void merge(Merger *merger) {
     row->variables = g_strdup(variables->pdata[merger->build->own_variables]);
     strings_add_all(row->toolchains, merger->build->toolchains);
     note_links(merger, row);
-    g_autoptr(Tree) tree = intake_commit(intake, row, merger->needed);
-    if (!tree)
+    if (!snapshot_commit(intake, row, merger->needed))
         return;
     g_autoptr(GPtrArray) calls = save_calls(intake, merger->build, row->id, variables);
     FOR_EACH (const BuildFile, file, merger->build->files)
@@ -282,13 +275,14 @@ void intake_build(Intake *intake) {
     FOR_EACH (const BuildFile, file, entry->build->files)
         if (file->generated && file->version)
             store_note_generated(store, file->path, file->version);
-    if (entry->build->calls->len == 0 || !intake_open(intake, build_root_find(store, entry)))
+    if (entry->build->calls->len == 0 || !intake_open(intake, build_root_find(store, entry)) ||
+        !intake_ledger(intake))
         return;
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func((GDestroyNotify)edge_free);
     g_autoptr(GHashTable) needed = table_new(NULL);
     Merger merger = {.intake = intake, .build = entry->build, .edges = edges, .needed = needed};
     find_known_sources(&merger);
     merge(&merger);
-    g_hash_table_unref(merger.sources);
+    g_hash_table_unref(merger.tracked);
     g_hash_table_unref(merger.ignored);
 }

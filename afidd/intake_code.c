@@ -78,7 +78,7 @@ void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *
         g_autoptr(GBytes) script =
             one->kind == CODE_SCRIPT ? blobs_get(intake->daemon->court.home, one->content) : NULL;
         if (script && path_below(one->path, root))
-            intake_add_source(intake, path_below(one->path, root), script, one->mode);
+            intake_add_file(intake, intake->exact, path_below(one->path, root), script, one->mode);
     }
     g_autoptr(BuildRow) build = build_row_new();
     if (command)
@@ -86,7 +86,10 @@ void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *
     build->time = time;
     build->ok = true;
     vcs_read_head(root, &build->branch, &build->head);
-    g_autoptr(Tree) tree = intake_commit(intake, build, all);
+    g_autoptr(Tree) tree =
+        snapshot_commit(intake, build, all)
+            ? history_excerpt(intake->history, build->revision, all, intake->error)
+            : NULL;
     for (guint i = 0; tree && i < code->len; i++)
         save_unseen(intake, code->pdata[i], build, tree, sources->pdata[i]);
 }

@@ -59,7 +59,7 @@ void daemon_advance(Daemon *daemon) {
         daemon_advance_later(daemon, NUMBERING_MS);
     if (store_commit(store, &error)) {
         scheduler_start_trials(daemon);
-        prover_start_if_idle(daemon);
+        idle_start_work(daemon);
     }
     if (!store_check(store, &error) || error)
         string_replace(&daemon->trouble, g_strdup(error->message));
@@ -91,8 +91,8 @@ static bool serve(int home, const char *home_path, GError **error) {
     daemon = (Daemon){.court = {home, home_path, store},
                       .loop = g_main_loop_new(NULL, FALSE),
                       .skipped = table_new(NULL),
-                      .known = table_new(g_free),
-                      .code_names = table_new(NULL),
+                      .packer.due = g_hash_table_new(NULL, NULL),
+                      .code_changed = true,
                       .last_busy = clock_now(CLOCK_MONOTONIC),
                       .waiters = g_ptr_array_new(),
                       .running = g_ptr_array_new()};
@@ -104,6 +104,7 @@ static bool serve(int home, const char *home_path, GError **error) {
         return false;
     daemon_advance_later(&daemon, 0);
     g_main_loop_run(daemon.loop);
+    packer_stop(&daemon);
     prover_stop(&daemon);
     scheduler_stop(&daemon);
     return true;

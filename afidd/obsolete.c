@@ -45,9 +45,13 @@ static void review_fault(Daemon *daemon, Fault *fault) {
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     g_autofree char *reason = NULL;
     FOR_EACH (CaseRow, row, cases) {
-        if (!project || store_next_build(store, row->id))
-            return; /* the code may have been fixed as well */
+        if (!project)
+            return;
         Review review = {project->root, passes_latest(daemon->court.home, (uint64_t)row->command)};
+        if (review.passed > fault->last_seen && store_next_build(store, row->id))
+            store_hasten(store, fault->id);
+        if (store_next_build(store, row->id))
+            return; /* the code may have been fixed as well */
         g_autofree char *input =
             review.passed > fault->last_seen ? edited_input(&review, row->body) : NULL;
         if (!input)
@@ -81,15 +85,16 @@ static Stamp last_pass(int home) {
 }
 
 bool obsolete_check(Daemon *daemon) {
-    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(daemon->court.store);
-    if (faults->len == 0 || scheduler_has_work(daemon, false)) {
+    bool may_be = store_may_have_obsolete_fault(daemon->court.store);
+    if (!may_be || scheduler_has_work(daemon, false)) {
         daemon->reviewed = 0;
-        return faults->len > 0;
+        return may_be;
     }
     Stamp last = last_pass(daemon->court.home);
     if (last.mtime == daemon->reviewed)
         return true;
     daemon->reviewed = stamp_is_racy(&last) ? 0 : last.mtime;
+    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(daemon->court.store);
     FOR_EACH (Fault, fault, faults)
         review_fault(daemon, fault);
     return true;

@@ -1,16 +1,6 @@
-/* Once begun, a proof goes on beside any replays: it would never end if each build cancelled it. */
 #include "daemon.h"
 
-#include "running.h"
-
 #include <sys/eventfd.h>
-
-enum {
-    IDLE_MS = 3000,
-
-    /* A command that has run for longer is a server or the like, and is not waited for. */
-    YIELD_S = 60,
-};
 
 struct Prover {
     Daemon *daemon;
@@ -73,24 +63,11 @@ static gpointer work(gpointer data) {
     return NULL;
 }
 
-static bool is_idle(Daemon *daemon) {
-    return server_has_waiter_for_all(daemon) ||
-           (clock_now(CLOCK_MONOTONIC) - daemon->last_busy >= IDLE_MS * NS_PER_MS &&
-            !running_any(daemon->court.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0));
-}
-
-void prover_start_if_idle(Daemon *daemon) {
+void prover_start(Daemon *daemon) {
     Store *store = daemon->court.store;
-    if (scheduler_has_work(daemon, true)) {
-        daemon->last_busy = clock_now(CLOCK_MONOTONIC);
-        return;
-    }
-    g_autoptr(GPtrArray) faults = daemon->prover ? NULL : store_unproven_faults(store);
-    const Fault *fault = faults && faults->len > 0 ? faults->pdata[0] : NULL;
+    g_autoptr(Fault) fault = daemon->prover ? NULL : store_unproven_fault(store);
     const Triple *triple = fault ? prover_next_triple(store, fault) : NULL;
-    if (triple && !is_idle(daemon))
-        daemon_advance_later(daemon, IDLE_MS);
-    if (!triple || !is_idle(daemon))
+    if (!triple)
         return;
     g_autoptr(Proof) proof = store_proof(store, triple);
     Prover *prover = daemon->prover = g_new0(Prover, 1);
@@ -100,11 +77,6 @@ void prover_start_if_idle(Daemon *daemon) {
                        .triple = *triple,
                        .is_verified = proof != NULL};
     prover->thread = g_thread_new("prover", work, prover);
-}
-
-bool prover_has_work(Daemon *daemon) {
-    g_autoptr(GPtrArray) faults = store_unproven_faults(daemon->court.store);
-    return faults->len > 0;
 }
 
 void prover_stop(Daemon *daemon) {

@@ -64,7 +64,10 @@ static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
     Trial *trial = trial_new(&daemon->court, store_case(daemon->court.store, test), build);
     if (!trial)
         return;
-    trial_add_control(trial);
+    if (build && !is_retry)
+        trial_find_precedent(trial);
+    if (!trial->precedent)
+        trial_add_control(trial);
     trial->request.keeps_additions = true;
     trial->request.cancel_fd = eventfd(0, EFD_CLOEXEC);
     trial->request.time_bound *= is_retry ? RETRY_FACTOR : 1;
@@ -74,29 +77,45 @@ static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
     job->thread = g_thread_new("trial", run_job, job);
 }
 
+/* Whoever waits for the daemon ends all back-off. */
+static GPtrArray *due_cases(const Daemon *daemon, int64_t most) {
+    bool is_awaited = server_has_waiter(daemon, WAIT_FOR_REPLAYS);
+    return store_waiting_cases(daemon->court.store,
+                               is_awaited ? INT64_MAX : clock_now(CLOCK_REALTIME), most);
+}
+
+static void wake_when_due(Daemon *daemon) {
+    int64_t due = store_next_due(daemon->court.store);
+    if (due)
+        daemon_advance_later(daemon, (unsigned)CLAMP((due - clock_now(CLOCK_REALTIME)) / NS_PER_MS,
+                                                     LOOK_AGAIN_MS, G_MAXINT));
+}
+
 void scheduler_start_trials(Daemon *daemon) {
     Store *store = daemon->court.store;
-    g_autoptr(GPtrArray) waiting = store_waiting_cases(store);
+    g_autoptr(GPtrArray) waiting = due_cases(daemon, MAX_TRIALS);
+    if (waiting->len == 0)
+        wake_when_due(daemon);
     g_autoptr(GPtrArray) retries = store_retries(store);
     FOR_EACH (Job, job, daemon->running)
         if (job->is_retry && waiting->len > 0)
             cancel(job);
-    if (waiting->len + retries->len > 0 && daemon->waiters->len == 0 &&
+    if (waiting->len + retries->len > 0 && !server_has_waiter(daemon, WAIT_FOR_REPLAYS) &&
         running_any(daemon->court.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0)) {
         daemon_advance_later(daemon, LOOK_AGAIN_MS);
         return;
     }
     FOR_EACH (const CaseRow, row, waiting)
         if (daemon->running->len < MAX_TRIALS)
-            start(daemon, row->id,
-                  row->status == CASE_PENDING ? 0 : store_next_build(store, row->id), false);
+            start(daemon, row->id, row->status == CASE_PENDING ? 0 : backoff_next_build(store, row),
+                  false);
     FOR_EACH (const Verdict, verdict, retries)
         if (daemon->running->len == 0)
             start(daemon, verdict->test, verdict->build, true);
 }
 
 bool scheduler_has_work(Daemon *daemon, bool with_retries) {
-    g_autoptr(GPtrArray) waiting = store_waiting_cases(daemon->court.store);
+    g_autoptr(GPtrArray) waiting = due_cases(daemon, 1);
     g_autoptr(GPtrArray) retries = store_retries(daemon->court.store);
     return waiting->len > 0 || (with_retries && retries->len > 0);
 }

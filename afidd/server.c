@@ -11,7 +11,7 @@
 typedef struct {
     Daemon *daemon;
     int fd;
-    bool wants_all;
+    Waiting waiting; /* a set */
     GString *request;
 } Client;
 
@@ -25,22 +25,37 @@ static void answer(const Client *client, const char *problem) {
     file_write_all(client->fd, line, strlen(line));
 }
 
+static bool must_wait(Daemon *daemon, Waiting waiting) {
+    return ((waiting & WAIT_FOR_REPLAYS) &&
+            scheduler_has_work(daemon, waiting & WAIT_FOR_PROOFS)) ||
+           ((waiting & WAIT_FOR_PROOFS) && store_count_unproven(daemon->court.store) > 0) ||
+           ((waiting & WAIT_FOR_PACKING) && packer_has_work(daemon));
+}
+
 void server_release_waiters(Daemon *daemon) {
     for (guint i = daemon->waiters->len; i-- > 0;) {
         const Client *client = daemon->waiters->pdata[i];
-        if (!daemon->trouble && (scheduler_has_work(daemon, client->wants_all) ||
-                                 (client->wants_all && prover_has_work(daemon))))
+        /* Packing may be the very way out of a full disk. */
+        bool only_packs = client->waiting == WAIT_FOR_PACKING;
+        if ((only_packs || !daemon->trouble) && must_wait(daemon, client->waiting))
             continue;
-        answer(client, daemon->trouble);
+        answer(client, only_packs ? daemon->packer.trouble : daemon->trouble);
         g_ptr_array_remove_index(daemon->waiters, i);
     }
 }
 
-bool server_has_waiter_for_all(const Daemon *daemon) {
+bool server_has_waiter(const Daemon *daemon, Waiting what) {
     FOR_EACH (const Client, client, daemon->waiters)
-        if (client->wants_all)
+        if (client->waiting & what)
             return true;
     return false;
+}
+
+static void hold(Client *client, Waiting waiting) {
+    client->waiting = waiting;
+    g_ptr_array_add(client->daemon->waiters, client);
+    client->daemon->code_changed = true;
+    daemon_advance(client->daemon);
 }
 
 static void amend(const Client *client, const char *text) {
@@ -54,11 +69,14 @@ static void amend(const Client *client, const char *text) {
 
 static void serve(Client *client, const char *line) {
     Daemon *daemon = client->daemon;
-    client->wants_all = strcmp(line, CONTROL_WAIT_ALL) == 0;
-    if (client->wants_all || strcmp(line, CONTROL_WAIT) == 0) {
-        g_ptr_array_add(daemon->waiters, client);
-        daemon->code_changed = true;
-        daemon_advance(daemon);
+    if (strcmp(line, CONTROL_WAIT) == 0) {
+        hold(client, WAIT_FOR_REPLAYS);
+    } else if (strcmp(line, CONTROL_WAIT_ALL) == 0) {
+        hold(client, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
+    } else if (strcmp(line, CONTROL_GC) == 0) {
+        ingest_spool(daemon);
+        packer_collect_all(daemon);
+        hold(client, WAIT_FOR_PACKING);
     } else if (g_str_has_prefix(line, CONTROL_AMEND)) {
         amend(client, line + strlen(CONTROL_AMEND));
     } else if (strcmp(line, CONTROL_STOP) == 0) {

@@ -14,7 +14,6 @@ enum {
 /* NULL if the change is no news. */
 static char *news_of(const Fault *fault, FaultState before) {
     const Triple *triple = fault_triple(fault);
-    g_autofree char *summary = failure_summary(fault->failure, fault->program);
     g_autofree char *how =
         fault->state == STATE_FIXED && triple && triple->resolution != RESOLUTION_FIXED
             ? g_strdup_printf("fixed (%s)", resolution_names[triple->resolution])
@@ -25,7 +24,7 @@ static char *news_of(const Fault *fault, FaultState before) {
                        : fault->state == STATE_REGRESSED ? "back"
                                                          : NULL;
     return what ? g_strdup_printf("fault %" PRId64 " is %s: %s; see `afid %s %" PRId64 "`",
-                                  fault->number, what, summary,
+                                  fault->number, what, fault->summary,
                                   fault->state == STATE_FIXED ? "patch" : "show", fault->number)
                 : NULL;
 }
@@ -82,6 +81,10 @@ static void weigh_verdicts(Store *store, Fault *fault) {
     }
     take_steadiest(fault, cases);
     g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id);
+    fault->failing_build = 0;
+    FOR_EACH (const Verdict, verdict, verdicts)
+        if (verdict->result == RESULT_FAIL && !verdict->stale)
+            fault->failing_build = verdict->build;
     g_autoptr(GPtrArray) triples = g_ptr_array_new_with_free_func((GDestroyNotify)triple_free);
     FaultState state = verdict_decide(verdicts, horizon, triples);
     /* A new case that is behind the others holds the horizon back, which undoes nothing. */
@@ -117,6 +120,7 @@ void states_revive(Daemon *daemon, Fault *fault, int64_t test) {
             store_delete_case(daemon->court.store, row->id);
     fault->state = STATE_PENDING;
     fault->obsolete = false;
+    daemon->code_changed = true;
     string_replace(&fault->reason, NULL);
     states_decide(daemon, fault);
 }

@@ -22,16 +22,16 @@ enum {
 
 static gboolean on_quiet(gpointer data) {
     Daemon *daemon = data;
-    daemon->quiet = 0;
+    daemon->watcher.quiet = 0;
     daemon->code_changed = true;
     daemon_advance(daemon);
     return G_SOURCE_REMOVE;
 }
 
 static void look_again(Daemon *daemon, unsigned milliseconds) {
-    if (daemon->quiet)
-        g_source_remove(daemon->quiet);
-    daemon->quiet = g_timeout_add(milliseconds, on_quiet, daemon);
+    if (daemon->watcher.quiet)
+        g_source_remove(daemon->watcher.quiet);
+    daemon->watcher.quiet = g_timeout_add(milliseconds, on_quiet, daemon);
 }
 
 static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
@@ -46,8 +46,9 @@ static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
         if (event->wd == SPOOL_WATCH && (event->mask & (IN_DELETE_SELF | IN_IGNORED)))
             g_main_loop_quit(daemon->loop); /* AFID_HOME is being deleted */
         spooled |= event->wd <= SPOOL_WATCH;
-        if (event->wd != SPOOL_WATCH && (event->len == 0 || event->wd == daemon->passes_watch ||
-                                         g_hash_table_contains(daemon->code_names, event->name)))
+        if (event->wd != SPOOL_WATCH &&
+            (event->len == 0 || event->wd == daemon->watcher.passes_watch ||
+             g_hash_table_contains(daemon->watcher.code_names, event->name)))
             look_again(daemon, QUIET_MS);
     }
     if (spooled && g_main_loop_is_running(daemon->loop))
@@ -56,21 +57,24 @@ static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
 }
 
 void watcher_start(Daemon *daemon) {
+    daemon->watcher.code_names = table_new(NULL);
     g_autofree char *spool = g_build_filename(daemon->court.home_path, HOME_SPOOL, NULL);
-    daemon->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    if (inotify_add_watch(daemon->inotify, spool, IN_MOVED_TO | IN_DELETE_SELF) == SPOOL_WATCH)
-        g_unix_fd_add(daemon->inotify, G_IO_IN, on_events, daemon);
+    daemon->watcher.inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (inotify_add_watch(daemon->watcher.inotify, spool, IN_MOVED_TO | IN_DELETE_SELF) ==
+        SPOOL_WATCH)
+        g_unix_fd_add(daemon->watcher.inotify, G_IO_IN, on_events, daemon);
     else
-        fd_clear(&daemon->inotify);
+        fd_clear(&daemon->watcher.inotify);
 }
 
 void watcher_watch_passes(Daemon *daemon, bool is_wanted) {
     g_autofree char *passes = g_build_filename(daemon->court.home_path, PASSES_FOLDER, NULL);
-    if (is_wanted && daemon->passes_watch <= 0) {
-        daemon->passes_watch = inotify_add_watch(daemon->inotify, passes, IN_CLOSE_WRITE);
-    } else if (!is_wanted && daemon->passes_watch > 0) {
-        inotify_rm_watch(daemon->inotify, daemon->passes_watch);
-        daemon->passes_watch = 0;
+    if (is_wanted && daemon->watcher.passes_watch <= 0) {
+        daemon->watcher.passes_watch =
+            inotify_add_watch(daemon->watcher.inotify, passes, IN_CLOSE_WRITE);
+    } else if (!is_wanted && daemon->watcher.passes_watch > 0) {
+        inotify_rm_watch(daemon->watcher.inotify, daemon->watcher.passes_watch);
+        daemon->watcher.passes_watch = 0;
     }
 }
 
@@ -157,26 +161,33 @@ static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
         daemon_log("%s: %s", project->root, error->message);
 }
 
-void watcher_check(Daemon *daemon) {
-    g_autoptr(GHashTable) projects =
+/* By project: the set of its places. */
+static GHashTable *watch_places(Daemon *daemon) {
+    GHashTable *projects =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) folders = table_new(NULL);
-    g_autoptr(GPtrArray) cases = store_confirmed_cases(daemon->court.store);
-    FOR_EACH (const CaseRow, row, cases) {
-        GHashTable *places = g_hash_table_lookup(projects, GSIZE_TO_POINTER(row->project));
+    g_autoptr(GPtrArray) wanted = store_wanted_places(daemon->court.store);
+    FOR_EACH (const Artifact, code, wanted) {
+        GHashTable *places = g_hash_table_lookup(projects, GSIZE_TO_POINTER(code->project));
         if (!places)
-            g_hash_table_insert(projects, GSIZE_TO_POINTER(row->project), places = table_new(NULL));
-        FOR_EACH (const char, place, row->places) {
-            g_autofree char *folder = g_path_get_dirname(place);
-            set_add(places, place);
-            daemon->code_changed |= set_add(daemon->code_names, strrchr(place, '/') + 1);
-            if (set_add(folders, folder))
-                inotify_add_watch(daemon->inotify, folder,
-                                  IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_ATTRIB);
-        }
+            g_hash_table_insert(projects, GSIZE_TO_POINTER(code->project),
+                                places = table_new(NULL));
+        g_autofree char *folder = g_path_get_dirname(code->place);
+        set_add(places, code->place);
+        set_add(daemon->watcher.code_names, strrchr(code->place, '/') + 1);
+        if (set_add(folders, folder))
+            inotify_add_watch(daemon->watcher.inotify, folder,
+                              IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_ATTRIB);
     }
-    if (daemon->inotify < 0)
+    return projects;
+}
+
+void watcher_check(Daemon *daemon) {
+    if (daemon->watcher.inotify < 0)
         look_again(daemon, POLL_MS);
+    g_autoptr(GHashTable) projects =
+        daemon->places_changed || daemon->code_changed ? watch_places(daemon) : NULL;
+    daemon->places_changed = false;
     if (!daemon->code_changed)
         return;
     daemon->code_changed = false;

@@ -30,8 +30,8 @@ Exit ask_daemon(const Context *context, const char *request, int64_t deadline, G
         const char *problem = words_after(g_strchomp(answer), "error ");
         if (problem)
             error_set(error, AFID_ERROR_FAILED, 0,
-                      g_str_has_prefix(request, CONTROL_AMEND) ? "%s"
-                                                               : "the daemon cannot go on: %s",
+                      g_str_has_prefix(request, CONTROL_WAIT) ? "the daemon cannot go on: %s"
+                                                              : "%s",
                       problem);
         return problem ? EXIT_TROUBLE : EXIT_DONE;
     }

@@ -37,7 +37,7 @@ static Exit run(char **arguments, GError **error) {
         error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " has no fix yet", fault->number);
         return EXIT_NO;
     }
-    int64_t build = fixed ? fault_triple(fault)->fixed : fault_buggy_build(&context, fault);
+    int64_t build = fixed ? fault_triple(fault)->fixed : fault_buggy_build(fault);
     g_autofree char *revision = context_revision(&context, build ? build : fault->found_build);
     g_autoptr(History) history = context_history(&context, error);
     return history && make_empty_folder(folder, error) &&

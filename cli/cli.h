@@ -20,9 +20,9 @@ typedef struct {
 } Command;
 
 extern const Command blame_command, checkout_command, daemon_command, debug_command,
-    dismiss_command, doctor_command, forget_command, history_command, isolate_command, list_command,
-    note_command, patch_command, reject_command, replay_command, show_command, status_command,
-    verify_command, wait_command;
+    dismiss_command, doctor_command, forget_command, gc_command, history_command, isolate_command,
+    list_command, note_command, patch_command, reject_command, replay_command, show_command,
+    status_command, verify_command, wait_command;
 
 enum {
     CLI_MAX_TIMEOUT_S = 1000000
@@ -64,9 +64,6 @@ Fault *context_fault(const Context *context, const char *id, GError **error);
 
 /* NULL for build 0. */
 char *context_revision(const Context *context, int64_t build);
-
-/* The last build that is known to fail before the fix, or so far. */
-int64_t fault_buggy_build(const Context *context, const Fault *fault);
 
 /* The proof of the fault's newest triple, or NULL. */
 Proof *fault_proof(const Context *context, const Fault *fault);

@@ -6,6 +6,10 @@
 
 #include <fcntl.h>
 
+enum {
+    MAX_SIBLINGS = 100
+};
+
 bool context_open(Context *context, Opening opening, GError **error) {
     char named[HOME_PATH_MAX] = "";
     int cause = home_find(named);
@@ -65,16 +69,6 @@ char *context_revision(const Context *context, int64_t build) {
     return row ? g_steal_pointer(&row->revision) : NULL;
 }
 
-int64_t fault_buggy_build(const Context *context, const Fault *fault) {
-    if (fault_triple(fault))
-        return fault_triple(fault)->buggy;
-    int64_t build = 0;
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(context->store, fault->id);
-    FOR_EACH (const Verdict, verdict, verdicts)
-        build = verdict->result == RESULT_FAIL && !verdict->stale ? verdict->build : build;
-    return build;
-}
-
 GPtrArray *context_answers(const Context *context, const Case *test) {
     GPtrArray *answers = strings_new();
     g_autoptr(GBytes) typed = test->typed ? blobs_get(context->home, test->typed) : NULL;
@@ -110,6 +104,13 @@ GString *fault_patch(const Context *context, const Fault *fault, bool full, GErr
 
 GPtrArray *fault_siblings(const Context *context, const Fault *fault) {
     const Triple *own = fault_triple(fault);
-    return store_faults_fixed_by(context->store,
-                                 own && resolution_is_fix(own->resolution) ? own->fixed : 0, fault);
+    if (!own || !resolution_is_fix(own->resolution))
+        return g_ptr_array_new();
+    GPtrArray *faults = store_faults_fixed_by(context->store, own->fixed, MAX_SIBLINGS + 1);
+    guint index = 0;
+    while (index + 1 < faults->len && ((const Fault *)faults->pdata[index])->id != fault->id)
+        index++;
+    if (faults->len > 0)
+        g_ptr_array_remove_index(faults, index);
+    return faults;
 }

@@ -159,7 +159,7 @@ static bool turn_into_gdb(Trial *trial, const Failure *failure, char **gdb_argum
 static Trial *choose_trial(const Court *court, const Context *context, const Fault *fault,
                            GArray *code) {
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
-    int64_t build = fault_buggy_build(context, fault);
+    int64_t build = fault_buggy_build(fault);
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(GPtrArray) verdicts = store_case_verdicts(context->store, row->id);
         FOR_EACH (const Verdict, verdict, verdicts)

@@ -34,7 +34,7 @@ static json_t *fix_json(const Context *context, const Fault *fault) {
     FOR_EACH (const Fault, sibling, siblings)
         json_array_append_new(linked, json_integer(sibling->number));
     return json_pack("{so so so so so so so so}", "buggy_revision",
-                     output_revision(context, fault_buggy_build(context, fault)), "fixed_revision",
+                     output_revision(context, fault_buggy_build(fault)), "fixed_revision",
                      output_revision(context, newest ? newest->fixed : 0), "resolution",
                      output_text(fault->obsolete ? "obsolete"
                                  : newest        ? resolution_names[newest->resolution]
@@ -46,11 +46,10 @@ static json_t *fix_json(const Context *context, const Fault *fault) {
 }
 
 json_t *fault_to_json(const Context *context, const Fault *fault) {
-    g_autofree char *summary = failure_summary(fault->failure, fault->program);
     json_t *object = json_pack(
         "{sI ss ss so sI so so so so so}", "id", (json_int_t)fault->number, "state",
-        state_names[fault->state], "kind", failure_kind_names[fault->failure->kind], "summary",
-        output_text(summary), "occurrences", (json_int_t)fault->occurrences, "first_seen",
+        state_names[fault->state], "kind", failure_kind_names[fault->kind], "summary",
+        output_text(fault->summary), "occurrences", (json_int_t)fault->occurrences, "first_seen",
         output_time(fault->first_seen), "last_seen", output_time(fault->last_seen), "notes",
         output_words(fault->notes), "introduced_revision", output_text(fault->introduced),
         "found_revision", output_revision(context, fault->found_build));

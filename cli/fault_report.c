@@ -15,8 +15,11 @@ enum {
 static void print_source(const Context *context, const Fault *fault, History *history) {
     const Frame *site = failure_site(fault->failure);
     g_autofree char *revision = context_revision(context, fault->failure_build);
-    g_autoptr(Tree) tree =
-        site && site->file && history ? history_tree(history, revision, NULL) : NULL;
+    if (!site || !site->file || !history || !revision)
+        return;
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    set_add(paths, site->file);
+    g_autoptr(Tree) tree = history_excerpt(history, revision, paths, NULL);
     const TreeFile *file = tree ? g_hash_table_lookup(tree, site->file) : NULL;
     g_autoptr(GBytes) bytes = file ? history_blob(history, file->blob, NULL) : NULL;
     if (!bytes)

@@ -11,12 +11,13 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&list_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_PROJECT, error))
         return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) faults = store_faults(context.store, context_project(&context));
+    g_autoptr(GPtrArray) stored = store_faults(context.store, context_project(&context));
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
-    for (guint i = faults->len; i-- > 0 && !all;)
-        if (((const Fault *)faults->pdata[i])->state == STATE_DISMISSED)
-            g_ptr_array_remove_index(faults, i);
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    FOR_EACH (Fault, fault, stored)
+        if (all || fault->state != STATE_DISMISSED)
+            g_ptr_array_add(faults, fault);
     if (json) {
         json_t *array = json_array();
         FOR_EACH (const Fault, fault, faults)
@@ -28,9 +29,8 @@ static Exit run(char **arguments, GError **error) {
         output_line("%4s  %-20s  %4s  %s", "ID", "STATE", "SEEN", "SUMMARY");
     FOR_EACH (const Fault, fault, faults) {
         g_autofree char *state = output_state(fault);
-        g_autofree char *summary = failure_summary(fault->failure, fault->program);
         output_line("%4" PRId64 "  %-20s  %4" PRId64 "  %s", fault->number, state,
-                    fault->occurrences, summary);
+                    fault->occurrences, fault->summary);
     }
     return EXIT_DONE;
 }

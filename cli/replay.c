@@ -123,8 +123,7 @@ static bool write_junit(const char *path, const GPtrArray *faults, const GPtrArr
     guint counts[2] = {0}; /* skipped, failed */
     FOR_EACH (const Outcome, outcome, outcomes) {
         const Fault *fault = faults->pdata[outcome_index];
-        g_autofree char *summary = failure_summary(fault->failure, fault->program);
-        g_autofree char *name = xml_text(summary);
+        g_autofree char *name = xml_text(fault->summary);
         g_autofree char *detail = xml_text(outcome->detail);
         g_string_append_printf(cases,
                                "  <testcase classname=\"afid\" name=\"fault %" PRId64 ": %s\">",
@@ -145,10 +144,11 @@ static bool write_junit(const char *path, const GPtrArray *faults, const GPtrArr
 }
 
 static GPtrArray *choose_faults(const Context *context, char **ids, GError **error) {
-    g_autoptr(GPtrArray) faults = store_faults(context->store, *ids ? 0 : context_project(context));
-    for (guint i = faults->len; i-- > 0;)
-        if (((const Fault *)faults->pdata[i])->state == STATE_DISMISSED)
-            g_ptr_array_remove_index(faults, i);
+    g_autoptr(GPtrArray) listed = store_faults(context->store, *ids ? 0 : context_project(context));
+    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func((GDestroyNotify)fault_free);
+    FOR_EACH (const Fault, fault, listed)
+        if (fault->state != STATE_DISMISSED)
+            g_ptr_array_add(faults, store_fault(context->store, fault->id));
     for (; *ids; ids++) {
         Fault *fault = context_fault(context, *ids, error);
         if (!fault)

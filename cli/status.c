@@ -40,8 +40,8 @@ static Exit run(char **arguments, GError **error) {
     int pid = control_daemon_pid(context.home);
     g_autoptr(GPtrArray) entries = spool_list(context.home);
     g_autoptr(GPtrArray) damaged = folder_names(context.home, HOME_DAMAGED);
-    g_autoptr(GPtrArray) waiting = store_waiting_cases(context.store);
-    g_autoptr(GPtrArray) unproven = store_unproven_faults(context.store);
+    int waiting = (int)store_count_waiting(context.store);
+    int unproven = (int)store_count_unproven(context.store);
     g_autoptr(json_t) counts = count_states(&context);
     g_autoptr(Settings) settings = settings_load(root);
     int64_t disk = tree_size(context.home, ".");
@@ -51,9 +51,9 @@ static Exit run(char **arguments, GError **error) {
         output_json(json_pack("{so so s{sbso} s{sisisisi} sO sI so}", "project", output_text(root),
                               "home", output_text(context.home_path), "daemon", "running", pid != 0,
                               "pid", pid > 0 ? json_integer(pid) : json_null(), "queue", "spool",
-                              entries->len, "replays", waiting->len, "proofs", unproven->len,
-                              "damaged", damaged->len, "faults", counts, "disk_bytes",
-                              (json_int_t)disk, "problems", output_words(settings->problems)));
+                              entries->len, "replays", waiting, "proofs", unproven, "damaged",
+                              damaged->len, "faults", counts, "disk_bytes", (json_int_t)disk,
+                              "problems", output_words(settings->problems)));
         return EXIT_DONE;
     }
     g_autofree char *size = text_size(disk);
@@ -61,8 +61,8 @@ static Exit run(char **arguments, GError **error) {
                 root ? root : "none here yet; build with `afid gcc ...` or `afid make`");
     print_counts(counts);
     output_line(pid ? "daemon   running, process %d" : "daemon   not running", pid);
-    output_line("queue    %u to take in, %u to replay, %u to verify or isolate", entries->len,
-                waiting->len, unproven->len);
+    output_line("queue    %u to take in, %d to replay, %d to verify or isolate", entries->len,
+                waiting, unproven);
     output_line("disk     %s in %s", size, context.home_path);
     if (damaged->len > 0)
         output_line("problem  %u damaged spool entries were set aside; see " CONTROL_LOG_FILE

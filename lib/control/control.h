@@ -8,6 +8,7 @@
 
 #define CONTROL_WAIT "wait"
 #define CONTROL_WAIT_ALL "wait all"
+#define CONTROL_GC "gc"
 #define CONTROL_STOP "stop"
 #define CONTROL_AMEND "amend " /* and an Amendment, as JSON */
 #define CONTROL_MAX_REQUEST (16 << 20)

@@ -131,6 +131,13 @@ static bool is_foreign(const char *path, const GPtrArray *toolchains) {
     return path_is_system(path);
 }
 
+bool failure_has_partial_path(const Failure *failure) {
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->file && frame->file[0] != '/')
+            return true;
+    return false;
+}
+
 void failure_locate(Failure *failure, const char *root, GHashTable *files,
                     const GPtrArray *toolchains) {
     g_autoptr(GHashTable) described = table_new(NULL); /* modules with line numbers */

@@ -81,3 +81,6 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
 
 /* One line, such as "SIGSEGV in parse_row (table.c:41)". Not yet made printable. */
 char *failure_summary(const Failure *failure, const char *program);
+
+/* If not, failure_locate does not look at its `files`. */
+bool failure_has_partial_path(const Failure *failure);

@@ -1,33 +1,15 @@
-#include "history.h"
+#include "history_parts.h"
 
 #include "files.h"
 #include "home.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <git2.h>
 #include <git2/sys/mempack.h>
 #include <inttypes.h>
 #include <unistd.h>
 
-#define BRANCH "refs/heads/main"
-/* A reference per tree finds the commit that has it. */
-#define TREE_REFERENCES "refs/trees/"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_index, git_index_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb, git_odb_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
-
-struct History {
-    git_repository *repository;
-};
-
-static bool succeeds(int result, GError **error) {
+bool history_succeeds(int result, GError **error) {
     const git_error *cause = result < 0 ? git_error_last() : NULL;
     return result >= 0 ||
            FAIL(error, "the history cannot be used: %s", cause ? cause->message : "unknown cause");
@@ -40,6 +22,8 @@ static void start_library(void) {
     git_libgit2_init();
     for (int level = GIT_CONFIG_LEVEL_SYSTEM; level <= GIT_CONFIG_LEVEL_GLOBAL; level++)
         git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
+    /* By default a folder of more than a hundred files is read anew for each look-up. */
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, SIZE_MAX);
     g_once_init_leave(&started, 1);
 }
 
@@ -65,13 +49,13 @@ History *history_open(const char *home_path, int64_t project, HistoryAccess acce
         git_repository_init_options options;
         git_repository_init_options_init(&options, GIT_REPOSITORY_INIT_OPTIONS_VERSION);
         options.flags = GIT_REPOSITORY_INIT_BARE | GIT_REPOSITORY_INIT_MKPATH;
-        options.initial_head = BRANCH;
+        options.initial_head = HISTORY_BRANCH;
         if (result < 0)
             result = git_repository_init_ext(&history->repository, path, &options);
     } else if (result == 0) {
         result = keep_writes_in_memory(history->repository);
     }
-    return succeeds(result, error) ? g_steal_pointer(&history) : NULL;
+    return history_succeeds(result, error) ? g_steal_pointer(&history) : NULL;
 }
 
 void history_close(History *history) {
@@ -83,8 +67,8 @@ char *history_add_blob(History *history, GBytes *bytes, GError **error) {
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
     git_oid id;
-    return succeeds(git_blob_create_from_buffer(&id, history->repository, size ? data : "", size),
-                    error)
+    return history_succeeds(
+               git_blob_create_from_buffer(&id, history->repository, size ? data : "", size), error)
                ? g_strdup(git_oid_tostr_s(&id))
                : NULL;
 }
@@ -99,86 +83,57 @@ bool history_has_blob(History *history, const char *blob) {
 GBytes *history_blob(History *history, const char *blob, GError **error) {
     git_oid id;
     g_autoptr(git_blob) found = NULL;
-    if (!succeeds(git_oid_fromstr(&id, blob), error) ||
-        !succeeds(git_blob_lookup(&found, history->repository, &id), error))
+    if (!history_succeeds(git_oid_fromstr(&id, blob), error) ||
+        !history_succeeds(git_blob_lookup(&found, history->repository, &id), error))
         return NULL;
     return g_bytes_new(git_blob_rawcontent(found), git_blob_rawsize(found));
 }
 
-static bool write_tree(History *history, Tree *tree, git_oid *id, GError **error) {
-    g_autoptr(git_index) index = NULL;
-    if (!succeeds(git_index_new(&index), error))
-        return false;
-    g_autoptr(GPtrArray) paths = table_sorted_keys(tree);
-    FOR_EACH (const char, path, paths) {
-        const TreeFile *file = g_hash_table_lookup(tree, path);
-        git_index_entry entry = {.mode = file->mode, .path = path};
-        if (git_oid_fromstr(&entry.id, file->blob) == 0)
-            git_index_add(index, &entry);
-    }
-    return succeeds(git_index_write_tree_to(id, index, history->repository), error);
-}
-
-static bool point(History *history, const char *name, const git_oid *id, GError **error) {
-    /* There is one writer, so a lock can only be that of a daemon that was killed. */
-    g_autofree char *lock =
-        g_strconcat(git_repository_path(history->repository), name, ".lock", NULL);
-    unlink(lock);
-    g_autoptr(git_reference) reference = NULL;
-    return succeeds(git_reference_create(&reference, history->repository, name, id, 1, NULL),
-                    error);
-}
-
-char *history_commit(History *history, Tree *tree, const char *message, int64_t time,
-                     GError **error) {
-    git_repository *repository = history->repository;
-    git_oid tree_id;
-    if (!write_tree(history, tree, &tree_id, error))
-        return NULL;
-    g_autofree char *by_tree = g_strconcat(TREE_REFERENCES, git_oid_tostr_s(&tree_id), NULL);
-    git_oid id;
-    if (git_reference_name_to_id(&id, repository, by_tree) == 0)
-        return g_strdup(git_oid_tostr_s(&id));
-
-    g_autoptr(git_commit) parent = NULL;
-    g_autoptr(git_tree) written = NULL;
-    g_autoptr(git_signature) author = NULL;
-    if (git_reference_name_to_id(&id, repository, BRANCH) == 0)
-        git_commit_lookup(&parent, repository, &id);
-    bool done =
-        succeeds(git_tree_lookup(&written, repository, &tree_id), error) &&
-        succeeds(git_signature_new(&author, "afid", "afid@localhost", time / NS_PER_S, 0), error) &&
-        succeeds(git_commit_create_v(&id, repository, NULL, author, author, NULL, message, written,
-                                     parent ? 1 : 0, parent),
-                 error) &&
-        point(history, BRANCH, &id, error) && point(history, by_tree, &id, error);
-    return done ? g_strdup(git_oid_tostr_s(&id)) : NULL;
-}
-
-static git_tree *tree_of(History *history, const char *revision, GError **error) {
+git_tree *history_root(History *history, const char *revision, GError **error) {
     git_oid id;
     g_autoptr(git_commit) commit = NULL;
     git_tree *tree = NULL;
-    if (succeeds(git_oid_fromstr(&id, revision), error) &&
-        succeeds(git_commit_lookup(&commit, history->repository, &id), error))
-        succeeds(git_commit_tree(&tree, commit), error);
+    if (history_succeeds(git_oid_fromstr(&id, revision), error) &&
+        history_succeeds(git_commit_lookup(&commit, history->repository, &id), error))
+        history_succeeds(git_commit_tree(&tree, commit), error);
     return tree;
+}
+
+static void take_entry(Tree *tree, const char *path, const git_tree_entry *entry) {
+    if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
+        tree_set(tree, path, git_oid_tostr_s(git_tree_entry_id(entry)),
+                 git_tree_entry_filemode(entry));
 }
 
 static int collect_file(const char *folder, const git_tree_entry *entry, void *tree) {
     g_autofree char *path = g_strconcat(folder, git_tree_entry_name(entry), NULL);
-    if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
-        tree_set(tree, path, git_oid_tostr_s(git_tree_entry_id(entry)),
-                 git_tree_entry_filemode(entry));
+    take_entry(tree, path, entry);
     return 0;
 }
 
 Tree *history_tree(History *history, const char *revision, GError **error) {
     g_autoptr(Tree) tree = tree_new();
-    g_autoptr(git_tree) stored = revision ? tree_of(history, revision, error) : NULL;
+    g_autoptr(git_tree) stored = revision ? history_root(history, revision, error) : NULL;
     if (revision &&
-        (!stored || !succeeds(git_tree_walk(stored, GIT_TREEWALK_PRE, collect_file, tree), error)))
+        (!stored ||
+         !history_succeeds(git_tree_walk(stored, GIT_TREEWALK_PRE, collect_file, tree), error)))
         return NULL;
+    return g_steal_pointer(&tree);
+}
+
+Tree *history_excerpt(History *history, const char *revision, GHashTable *paths, GError **error) {
+    g_autoptr(git_tree) root = history_root(history, revision, error);
+    g_autoptr(Tree) tree = root ? tree_new() : NULL;
+    if (!tree)
+        return NULL;
+    FOR_EACH_ENTRY (path, void, value, paths) {
+        g_autoptr(git_tree_entry) entry = NULL;
+        int result = git_tree_entry_bypath(&entry, root, path);
+        if (result != GIT_ENOTFOUND && !history_succeeds(result, error))
+            return NULL;
+        if (entry)
+            take_entry(tree, path, entry);
+    }
     return g_steal_pointer(&tree);
 }
 
@@ -200,30 +155,23 @@ static GString *patch_between(History *history, git_tree *before, git_tree *afte
     options.id_abbrev = HISTORY_ID_SIZE - 1; /* git applies a binary patch only with whole ids */
     g_autoptr(git_diff) diff = NULL;
     g_autoptr(GString) patch = g_string_new(NULL);
-    bool done = before && after &&
-                succeeds(git_diff_tree_to_tree(&diff, history->repository, before, after, &options),
+    bool done =
+        before && after &&
+        history_succeeds(git_diff_tree_to_tree(&diff, history->repository, before, after, &options),
                          error) &&
-                succeeds(git_diff_print(diff, GIT_DIFF_FORMAT_PATCH, append_line, patch), error);
+        history_succeeds(git_diff_print(diff, GIT_DIFF_FORMAT_PATCH, append_line, patch), error);
     return done ? g_steal_pointer(&patch) : NULL;
 }
 
 GString *history_patch(History *history, const char *from, const char *to, GError **error) {
-    g_autoptr(git_tree) before = tree_of(history, from, error);
-    g_autoptr(git_tree) after = tree_of(history, to, error);
+    g_autoptr(git_tree) before = history_root(history, from, error);
+    g_autoptr(git_tree) after = history_root(history, to, error);
     return patch_between(history, before, after, error);
 }
 
-static git_tree *tree_written(History *history, Tree *tree, GError **error) {
-    git_oid id;
-    git_tree *written = NULL;
-    if (write_tree(history, tree, &id, error))
-        succeeds(git_tree_lookup(&written, history->repository, &id), error);
-    return written;
-}
-
 GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **error) {
-    g_autoptr(git_tree) before = tree_written(history, from, error);
-    g_autoptr(git_tree) after = tree_written(history, to, error);
+    g_autoptr(git_tree) before = history_write_root(history, NULL, from, error);
+    g_autoptr(git_tree) after = history_write_root(history, NULL, to, error);
     return patch_between(history, before, after, error);
 }
 

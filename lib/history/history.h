@@ -7,6 +7,7 @@
 #include "util.h"
 
 enum {
+    HISTORY_REMOVED = 0, /* only among the changes for history_commit */
     HISTORY_FILE = 0100644,
     HISTORY_EXECUTABLE = 0100755,
     HISTORY_SYMLINK = 0120000,
@@ -46,13 +47,16 @@ char *history_add_blob(History *history, GBytes *bytes, GError **error);
 bool history_has_blob(History *history, const char *blob);
 GBytes *history_blob(History *history, const char *blob, GError **error);
 
-/* Returns the revision: a new commit, or the one that already has this tree. A path that git
- * refuses is left out. `time` is in nanoseconds. */
-char *history_commit(History *history, Tree *tree, const char *message, int64_t time,
-                     GError **error);
+/* Returns the revision that is `base`, which may be NULL, with the changes: a new commit, or the
+ * one that already has this tree. A path that git refuses is left out. `time` is in nanoseconds. */
+char *history_commit(History *history, const char *base, Tree *changes, const char *message,
+                     int64_t time, GError **error);
 
 /* `revision` may be NULL, for the empty tree. */
 Tree *history_tree(History *history, const char *revision, GError **error);
+
+/* Only those of its files whose paths are keys of `paths`, for much less in a large tree. */
+Tree *history_excerpt(History *history, const char *revision, GHashTable *paths, GError **error);
 
 /* The change from one revision or tree to another, for `git apply`. */
 GString *history_patch(History *history, const char *from, const char *to, GError **error);
@@ -60,3 +64,9 @@ GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **er
 
 /* Writes the revision's files into an empty folder. */
 bool history_checkout(History *history, const char *revision, const char *folder, GError **error);
+
+/* pack.c: whether so much has been written that packing is worth it. */
+bool history_is_loose(History *history);
+/* Returns a child for the caller to wait for, or 0. The history stays usable meanwhile. One at a
+ * time. */
+GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError **error);

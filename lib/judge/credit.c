@@ -9,7 +9,7 @@
 /* One build's side of the step from a failure to a pass. */
 typedef struct {
     BuildRow *build;
-    Tree *tree;
+    Tree *tree; /* only the sources of either side's code */
     Provenance *provenance;
 } Side;
 
@@ -57,10 +57,17 @@ static GPtrArray *find_edits(const Side *before, const Side *now) {
     return edits;
 }
 
+static Tree *whole_tree(const Claim *claim, int64_t id) {
+    g_autoptr(BuildRow) build = store_build(claim->trial->court->store, id);
+    Tree *tree = build ? history_tree(claim->history, build->revision, NULL) : NULL;
+    return tree ? tree : tree_new();
+}
+
 static bool has_uncompiled_edit(const Claim *claim) {
-    FOR_EACH_ENTRY (path, void, file, claim->before->tree)
-        if (workspace_is_source(path) &&
-            tree_differs_at(claim->before->tree, claim->now->tree, path) &&
+    g_autoptr(Tree) before = whole_tree(claim, claim->before->build->id);
+    g_autoptr(Tree) now = whole_tree(claim, claim->now->build->id);
+    FOR_EACH_ENTRY (path, void, file, before)
+        if (workspace_is_source(path) && tree_differs_at(before, now, path) &&
             !g_hash_table_contains(claim->now->provenance->sources, path))
             return true;
     return false;
@@ -91,18 +98,14 @@ static bool flags_agree(const char *a, const char *b) {
            !strstr(a, "NDEBUG") == !strstr(b, "NDEBUG");
 }
 
-static Tree *tree_of_build(const Trial *trial, History *history, int64_t id) {
-    g_autoptr(BuildRow) build = store_build(trial->court->store, id);
-    return build ? history_tree(history, build->revision, NULL) : NULL;
-}
-
 /* A hunk grows with each edit of a line beside it. */
-static bool is_within(const Claim *claim, const Hunk *a, Tree *with_a, const Hunk *b) {
+static bool is_within(const Claim *claim, const Hunk *a, Tree *with_a, const Hunk *b,
+                      Tree *with_b) {
     if (strcmp(a->path, b->path) != 0 || a->old_start < b->old_start ||
         a->old_start + a->old_lines > b->old_start + b->old_lines)
         return false;
     g_autoptr(GBytes) part = hunk_new_text(claim->history, with_a, a);
-    g_autoptr(GBytes) whole = hunk_new_text(claim->history, claim->now->tree, b);
+    g_autoptr(GBytes) whole = hunk_new_text(claim->history, with_b, b);
     return !part || g_bytes_get_size(part) == 0 ||
            (whole && g_bytes_get_size(whole) > 0 &&
             memmem(g_bytes_get_data(whole, NULL), g_bytes_get_size(whole),
@@ -112,19 +115,19 @@ static bool is_within(const Claim *claim, const Hunk *a, Tree *with_a, const Hun
 /* While a rejected edit is there, the case passes whether it has been fixed or not. */
 static bool holds_rejected_edit(const Claim *claim) {
     FOR_EACH (const Triple, triple, claim->fault->rejected) {
-        g_autoptr(Tree) tree = triple->buggy == claim->before->build->id
-                                   ? tree_of_build(claim->trial, claim->history, triple->fixed)
-                                   : NULL;
-        g_autoptr(GPtrArray) then =
-            tree ? hunks_between(claim->history, claim->before->tree, tree, NULL) : NULL;
+        if (triple->buggy != claim->before->build->id)
+            continue;
+        g_autoptr(Tree) before = whole_tree(claim, triple->buggy);
+        g_autoptr(Tree) tree = whole_tree(claim, triple->fixed);
+        g_autoptr(Tree) latest = whole_tree(claim, claim->now->build->id);
+        g_autoptr(GPtrArray) then = hunks_between(claim->history, before, tree, NULL);
         g_autoptr(GPtrArray) now =
-            then ? hunks_between(claim->history, claim->before->tree, claim->now->tree, NULL)
-                 : NULL;
+            then ? hunks_between(claim->history, before, latest, NULL) : NULL;
         if (!now)
             continue;
         FOR_EACH (const Hunk, rejected, then)
             FOR_EACH (const Hunk, hunk, now)
-                if (is_within(claim, rejected, tree, hunk))
+                if (is_within(claim, rejected, tree, hunk, latest))
                     return true;
     }
     return false;
@@ -210,7 +213,17 @@ static void credit_edit(const Claim *claim, bool has_failed_under_flags, Verdict
         doubt_early_exit(claim, verdict);
 }
 
-void credit_pass(const Trial *trial, History *history, Tree *tree, Verdict *verdict) {
+static bool read_sources(History *history, Side *side, const Side *other) {
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    FOR_EACH_ENTRY (path, void, blob, side->provenance->sources)
+        set_add(paths, path);
+    FOR_EACH_ENTRY (path, void, blob, other->provenance->sources)
+        set_add(paths, path);
+    side->tree = side->build ? history_excerpt(history, side->build->revision, paths, NULL) : NULL;
+    return side->tree != NULL;
+}
+
+void credit_pass(const Trial *trial, History *history, Verdict *verdict) {
     Store *store = trial->court->store;
     g_autoptr(Fault) fault = store_fault(store, trial->row->fault);
     g_autoptr(GPtrArray) verdicts = store_case_verdicts(store, trial->row->id);
@@ -227,12 +240,11 @@ void credit_pass(const Trial *trial, History *history, Tree *tree, Verdict *verd
                           "the code that failed was stale, so no revision is known to fail");
         return;
     }
-    g_auto(Side) before = {store_build(store, last->build),
-                           tree_of_build(trial, history, last->build),
+    g_auto(Side) before = {store_build(store, last->build), NULL,
                            provenance_new(store, last->code)};
-    g_auto(Side) now = {store_build(store, verdict->build), g_hash_table_ref(tree),
+    g_auto(Side) now = {store_build(store, verdict->build), NULL,
                         provenance_new(store, verdict->code)};
-    if (!before.tree || !now.build) {
+    if (!read_sources(history, &before, &now) || !read_sources(history, &now, &before)) {
         verdict_discredit(verdict, "the revision that failed cannot be read");
         return;
     }

@@ -7,7 +7,6 @@
 
 typedef struct {
     Trial *trial;
-
     Verdict *verdict;
 } Hearing;
 
@@ -16,6 +15,7 @@ static void rule(Verdict *verdict, Result result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     verdict->result = result;
+    verdict->resolution = RESOLUTION_NONE;
     string_replace(&verdict->detail, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
@@ -141,15 +141,39 @@ Verdict *trial_result(Trial *trial, Tree *tree, const char *signature) {
     return verdict;
 }
 
+static bool must_search(const ReplayOutcome *outcome) {
+    return outcome && outcome->failure && failure_has_partial_path(outcome->failure);
+}
+
+/* As much of the revision as the verdict depends on. */
+static Tree *tree_to_judge(const Trial *trial, History *history, const BuildRow *build,
+                           const Provenance *provenance, GError **error) {
+    return must_search(trial->outcome) || must_search(trial->control)
+               ? history_tree(history, build->revision, error)
+               : history_excerpt(history, build->revision, provenance->sources, error);
+}
+
+static void weigh_run(Trial *trial, History *history, Tree *tree, const char *signature,
+                      Verdict *verdict) {
+    hear(trial, tree, signature, verdict);
+    if (verdict->result == RESULT_PASS)
+        credit_pass(trial, history, verdict);
+    if (verdict->resolution != RESOLUTION_NONE && trial->control_code &&
+        !has_signature(trial, trial->control, signature))
+        verdict_discredit(verdict, "the code that failed before does not fail now either");
+}
+
 Verdict *trial_judge(Trial *trial, const char *signature) {
     Store *store = trial->court->store;
-    Verdict *verdict = verdict_of(trial);
-    if (!trial->outcome)
+    Verdict *verdict =
+        trial->precedent ? record_copy(&verdict_schema, trial->precedent) : verdict_of(trial);
+    if (!trial->outcome && !trial->precedent)
         return verdict;
-    FOR_EACH (const Code, code, trial->outcome->code_used)
-        g_array_append_val(verdict->code, code->artifact);
+    if (trial->outcome)
+        FOR_EACH (const Code, code, trial->outcome->code_used)
+            g_array_append_val(verdict->code, code->artifact);
     g_autoptr(Provenance) provenance = provenance_new(store, verdict->code);
-    verdict->flags = g_strdup(provenance->flags);
+    string_replace(&verdict->flags, g_strdup(provenance->flags));
     if (trial->build == 0)
         verdict->build = MAX(provenance->newest_build, trial->row->found_build);
 
@@ -157,20 +181,17 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
     g_autoptr(BuildRow) build = store_build(store, verdict->build);
     g_autoptr(History) history =
         history_open(trial->court->home_path, trial->project->id, HISTORY_READ, &error);
-    g_autoptr(Tree) tree = history && build ? history_tree(history, build->revision, &error) : NULL;
+    g_autoptr(Tree) tree =
+        history && build ? tree_to_judge(trial, history, build, provenance, &error) : NULL;
     if (!tree) {
         rule(verdict, RESULT_INCONCLUSIVE, "%s",
              error ? error->message : "its build is not in the store");
         return verdict;
     }
-    hear(trial, tree, signature, verdict);
-    if (verdict->result == RESULT_PASS)
-        credit_pass(trial, history, tree, verdict);
-    if (verdict->resolution != RESOLUTION_NONE && trial->control_code &&
-        !has_signature(trial, trial->control, signature))
-        verdict_discredit(verdict, "the code that failed before does not fail now either");
+    if (trial->outcome)
+        weigh_run(trial, history, tree, signature, verdict);
 
-    const char *unrecorded = trial->outcome->unrecorded;
+    const char *unrecorded = trial->outcome ? trial->outcome->unrecorded : NULL;
     const char *stale = unrecorded ? path_below(unrecorded, trial->project->root)
                                    : provenance_stale_source(provenance, tree);
     verdict->stale = stale != NULL;

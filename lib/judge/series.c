@@ -194,6 +194,8 @@ static void run_streak(Series *series) {
 }
 
 void trial_run(Trial *trial) {
+    if (trial->precedent)
+        return;
     if (trial->build == 0) {
         trial_run_to_fail(trial);
         return;

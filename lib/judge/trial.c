@@ -23,8 +23,7 @@ static void offer(GHashTable *table, const char *path, const Artifact *artifact)
     g_hash_table_replace(table, g_strdup(path), code);
 }
 
-/* `preferred` are artifacts that stand in for the build's own. */
-static GHashTable *code_as_of(const Trial *trial, int64_t build, const GArray *preferred) {
+GHashTable *trial_code_as_of(const Trial *trial, int64_t build, const GArray *preferred) {
     Store *store = trial->court->store;
     GHashTable *table = table_new((GDestroyNotify)code_free);
     g_autoptr(GPtrArray) artifacts = store_code_as_of(store, trial->project->id, build);
@@ -70,7 +69,7 @@ Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
         .root = trial->project->root,
         .test = row->body,
         .settings = trial->settings,
-        .code = code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
+        .code = trial_code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
         .time_bound = time_bound(trial),
         .is_later = build != 0,
         .schedule = row->steadiness ? row->steadiness->schedule : 0,
@@ -85,6 +84,7 @@ void trial_free(Trial *trial) {
     g_clear_pointer(&trial->control_code, g_hash_table_unref);
     g_clear_pointer(&trial->settings, settings_free);
     g_clear_error(&trial->error);
+    verdict_free(trial->precedent);
     case_row_free(trial->row);
     project_free(trial->project);
     g_free(trial);
@@ -103,7 +103,7 @@ void trial_add_control(Trial *trial) {
         return;
     trial->decides = true;
     trial->control_build = failure->build;
-    trial->control_code = code_as_of(trial, failure->build, failure->code);
+    trial->control_code = trial_code_as_of(trial, failure->build, failure->code);
 }
 
 const char *trial_sandbox_effect(const Failure *failure) {

@@ -23,6 +23,7 @@ typedef struct {
     ReplayRequest request;
     GHashTable *control_code; /* of the last failure, to be run again after a pass; or NULL */
     int64_t control_build;
+    Verdict *precedent;     /* if set, the trial needs no run */
     bool decides;           /* a pass could make a triple, so it is repeated */
     Steadiness steadiness;  /* the case's, or what this trial has measured */
     ReplayOutcome *outcome; /* of several runs, the one that tells most */
@@ -34,6 +35,12 @@ typedef struct {
 Trial *trial_new(const Court *court, CaseRow *row, int64_t build);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* By path: the Code of a build. `preferred`, if given, are artifacts that stand in for its own. */
+GHashTable *trial_code_as_of(const Trial *trial, int64_t build, const GArray *preferred);
+
+/* precedent.c: lets the case's last verdict stand, if its code has the same bytes in this build. */
+void trial_find_precedent(Trial *trial);
 
 /* Has a pass checked against the case's last failure, which must then fail again. */
 void trial_add_control(Trial *trial);
@@ -92,5 +99,5 @@ GHashTable *test_sources_find(const Trial *trial, History *history, const GArray
 bool early_exit_was_added(History *history, const char *path, const TreeFile *before,
                           const TreeFile *now);
 
-/* credit.c: lowers the resolution of a pass that is no fix. `tree` is its build's. */
-void credit_pass(const Trial *trial, History *history, Tree *tree, Verdict *verdict);
+/* credit.c: lowers the resolution of a pass that is no fix. */
+void credit_pass(const Trial *trial, History *history, Verdict *verdict);

@@ -40,7 +40,9 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
               FIELD(Fault, number, NUMBER), FIELD(Fault, signature, TEXT),
               FIELD_OF(Fault, state, CHOICE, state_names),
               FIELD_OF(Fault, failure, RECORD, &failure_schema),
-              FIELD(Fault, failure_build, NUMBER), FIELD(Fault, program, NAME),
+              FIELD(Fault, failure_build, NUMBER),
+              FIELD_OF(Fault, kind, CHOICE, failure_kind_names), FIELD(Fault, summary, NAME),
+              FIELD(Fault, failing_build, NUMBER), FIELD(Fault, program, NAME),
               FIELD(Fault, reason, TEXT), FIELD(Fault, occurrences, NUMBER),
               FIELD(Fault, first_seen, NUMBER), FIELD(Fault, last_seen, NUMBER),
               FIELD(Fault, found_build, NUMBER), FIELD_OF(Fault, triples, RECORDS, &triple_schema),
@@ -54,8 +56,9 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
               FIELD(CaseRow, tentative, FLAG), FIELD(CaseRow, key, TEXT),
               FIELD(CaseRow, run_key, TEXT), FIELD(CaseRow, size, NUMBER),
               FIELD(CaseRow, found_build, NUMBER), FIELD(CaseRow, seen_build, NUMBER),
-              FIELD(CaseRow, judged_build, NUMBER), FIELD(CaseRow, places, TEXTS),
-              FIELD(CaseRow, run, TEXT), FIELD(CaseRow, command, NUMBER),
+              FIELD(CaseRow, judged_build, NUMBER), FIELD(CaseRow, repeats, NUMBER),
+              FIELD(CaseRow, due, NUMBER), FIELD(CaseRow, places, TEXTS), FIELD(CaseRow, run, TEXT),
+              FIELD(CaseRow, command, NUMBER),
               FIELD_OF(CaseRow, steadiness, RECORD, &steadiness_schema),
               FIELD_OF(CaseRow, body, RECORD, &case_schema));
 
@@ -72,6 +75,10 @@ DEFINE_RECORD(Proof, proof, FIELD(Proof, test, NUMBER), FIELD(Proof, buggy, NUMB
 
 const Triple *fault_triple(const Fault *fault) {
     return fault->triples->len > 0 ? fault->triples->pdata[fault->triples->len - 1] : NULL;
+}
+
+int64_t fault_buggy_build(const Fault *fault) {
+    return fault_triple(fault) ? fault_triple(fault)->buggy : fault->failing_build;
 }
 
 bool fault_has_triple_of(const Fault *fault, int64_t test) {

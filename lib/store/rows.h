@@ -93,12 +93,15 @@ typedef struct {
     FaultState state;
     Failure *failure;
     int64_t failure_build; /* whose line numbers that has */
+    FailureKind kind;      /* these two are set from `failure` on saving */
+    char *summary;
     char *program;
     char *reason;
     int64_t occurrences;
     int64_t first_seen;
     int64_t last_seen;
     int64_t found_build;
+    int64_t failing_build; /* the last on which a case failed as it first did */
     GPtrArray *triples;
     Steadiness *steadiness; /* of its steadiest case */
     GPtrArray *rejected;    /* triples that the developer has said are none */
@@ -111,6 +114,8 @@ DECLARE_RECORD(Fault, fault)
 
 /* The newest triple, or NULL. Its resolution may be one that is no fix. */
 const Triple *fault_triple(const Fault *fault);
+/* The last build that is known to fail before the fix, or so far. */
+int64_t fault_buggy_build(const Fault *fault);
 bool fault_has_triple_of(const Fault *fault, int64_t test);
 
 typedef enum {
@@ -132,6 +137,8 @@ typedef struct {
     int64_t found_build;    /* the newest build that made any of its code */
     int64_t seen_build;     /* the project's newest build when it failed */
     int64_t judged_build;   /* builds up to this one have been dealt with */
+    int64_t repeats;        /* verdicts in a row that were like the one before, and no pass */
+    int64_t due;            /* no build is tried before this time, unless somebody waits */
     GPtrArray *places;      /* where the code that it runs is built */
     char *run;              /* the spool entry that brought it */
     int64_t command;        /* passes_command_key of the wrapped command that it was part of */

@@ -8,6 +8,8 @@ CREATE TABLE builds (
     command TEXT, cwd TEXT, ok INTEGER, wrapped INTEGER, branch TEXT, head TEXT, variables TEXT,
     toolchains TEXT, links TEXT);
 CREATE INDEX builds_by_project ON builds (project, id);
+CREATE INDEX builds_by_revision ON builds (project, revision);
+CREATE INDEX builds_by_folder ON builds (cwd);
 
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY, build INTEGER NOT NULL, argv TEXT, cwd TEXT, variables TEXT,
@@ -30,27 +32,45 @@ CREATE INDEX edges_by_artifact ON edges (artifact);
 
 CREATE TABLE generated (path TEXT PRIMARY KEY, version TEXT NOT NULL) WITHOUT ROWID;
 
+-- Large columns come last, where a query that does not ask for them need not read past them.
 CREATE TABLE faults (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, number INTEGER, signature TEXT,
-    state TEXT NOT NULL, failure TEXT, failure_build INTEGER, program TEXT, reason TEXT,
-    occurrences INTEGER, first_seen INTEGER, last_seen INTEGER, found_build INTEGER, triples TEXT,
-    steadiness TEXT, rejected TEXT, awaits_proof INTEGER, obsolete INTEGER, introduced TEXT,
-    notes TEXT,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, number INTEGER,
+    state TEXT NOT NULL, kind TEXT, summary TEXT, program TEXT, reason TEXT, occurrences INTEGER,
+    first_seen INTEGER, last_seen INTEGER, found_build INTEGER, failing_build INTEGER,
+    failure_build INTEGER, triples TEXT, steadiness TEXT, rejected TEXT, awaits_proof INTEGER,
+    obsolete INTEGER, introduced TEXT, notes TEXT, signature TEXT, failure TEXT,
     UNIQUE (project, number));
 CREATE INDEX faults_by_signature ON faults (project, signature);
+CREATE INDEX faults_unnumbered ON faults (id) WHERE number IS NULL;
+CREATE INDEX faults_unproven ON faults (id) WHERE awaits_proof = 1;
+CREATE INDEX faults_by_kind ON faults (kind, state);
+
+-- The builds that are fixes in a fault's `triples`.
+CREATE TABLE fixes (build INTEGER, fault INTEGER, PRIMARY KEY (build, fault)) WITHOUT ROWID;
+CREATE INDEX fixes_by_fault ON fixes (fault);
 
 CREATE TABLE cases (
     id INTEGER PRIMARY KEY AUTOINCREMENT, fault INTEGER NOT NULL, project INTEGER NOT NULL,
     status TEXT NOT NULL, key TEXT, run_key TEXT, size INTEGER, found_build INTEGER,
-    seen_build INTEGER, judged_build INTEGER, places TEXT, run TEXT, tentative INTEGER,
-    command INTEGER, steadiness TEXT, body TEXT NOT NULL);
+    seen_build INTEGER, judged_build INTEGER, repeats INTEGER, due INTEGER, run TEXT,
+    tentative INTEGER, command INTEGER, steadiness TEXT, places TEXT, body TEXT NOT NULL);
 CREATE INDEX cases_by_fault ON cases (fault);
+CREATE INDEX cases_by_run ON cases (run);
 CREATE INDEX cases_by_run_key ON cases (project, run_key);
+
+-- The `places` of each confirmed case.
+CREATE TABLE places (place TEXT, test INTEGER, PRIMARY KEY (place, test)) WITHOUT ROWID;
+CREATE INDEX places_by_case ON places (test);
+
+-- Each case that waits, with the first build that it is yet to be tried on, or 0 to be confirmed.
+CREATE TABLE queue (test INTEGER PRIMARY KEY, build INTEGER NOT NULL);
+CREATE INDEX queue_by_build ON queue (build);
 
 CREATE TABLE verdicts (
     test INTEGER NOT NULL, build INTEGER NOT NULL, result TEXT NOT NULL, resolution TEXT,
     stale INTEGER, retry INTEGER, detail TEXT, flags TEXT, code TEXT, settled INTEGER,
     PRIMARY KEY (test, build));
+CREATE INDEX verdicts_to_retry ON verdicts (test) WHERE retry = 1;
 
 CREATE TABLE proofs (
     test INTEGER NOT NULL, buggy INTEGER NOT NULL, fixed INTEGER NOT NULL, status TEXT NOT NULL,

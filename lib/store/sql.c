@@ -58,17 +58,24 @@ static json_t *column_value(sqlite3_stmt *statement, int column, FieldType type)
     return type >= FIELD_TEXTS ? json_loads(text, 0, NULL) : json_string(text);
 }
 
-static void *read_row(Store *store, sqlite3_stmt *statement, const Schema *schema) {
-    g_autoptr(json_t) object = json_object();
+/* The field of each column, or NULL where the record has none. */
+static const Field **match_columns(sqlite3_stmt *statement, const Schema *schema) {
+    const Field **fields = g_new0(const Field *, sqlite3_column_count(statement));
     for (int column = 0; column < sqlite3_column_count(statement); column++)
-        for (const Field *field = schema->fields; field->name; field++) {
-            json_t *value = strcmp(field->name, sqlite3_column_name(statement, column)) == 0
-                                ? column_value(statement, column, field->type)
-                                : NULL;
-            if (value)
-                json_object_set_new(object, field->name, value);
-        }
-    return record_from_json(schema, object, &store->failure);
+        fields[column] = record_field(schema, sqlite3_column_name(statement, column));
+    return fields;
+}
+
+static void *next_row(Store *store, sqlite3_stmt *statement, const Schema *schema,
+                      const Field **fields) {
+    void *record = step(store, statement) ? record_new(schema) : NULL;
+    for (int column = 0; record && column < sqlite3_column_count(statement); column++) {
+        const Field *field = fields[column];
+        g_autoptr(json_t) value = field ? column_value(statement, column, field->type) : NULL;
+        if (field && !record_set(record, field, value, &store->failure))
+            record_free(schema, g_steal_pointer(&record));
+    }
+    return record;
 }
 
 GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const char *types, ...) {
@@ -77,7 +84,8 @@ GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const c
     sqlite3_stmt *statement = prepare_with(store, sql, types, values);
     va_end(values);
     GPtrArray *rows = g_ptr_array_new_with_free_func(schema->free);
-    for (void *row; step(store, statement) && (row = read_row(store, statement, schema));)
+    g_autofree const Field **fields = match_columns(statement, schema);
+    for (void *row; (row = next_row(store, statement, schema, fields));)
         g_ptr_array_add(rows, row);
     sqlite3_reset(statement);
     return rows;
@@ -88,7 +96,8 @@ void *sql_row(Store *store, const Schema *schema, const char *sql, const char *t
     va_start(values, types);
     sqlite3_stmt *statement = prepare_with(store, sql, types, values);
     va_end(values);
-    void *row = step(store, statement) ? read_row(store, statement, schema) : NULL;
+    g_autofree const Field **fields = match_columns(statement, schema);
+    void *row = next_row(store, statement, schema, fields);
     sqlite3_reset(statement);
     return row;
 }

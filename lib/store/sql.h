@@ -26,3 +26,7 @@ void *sql_row(Store *store, const Schema *schema, const char *sql, const char *t
 
 /* Inserts or replaces; returns the row's id. */
 int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record);
+
+/* store_queue.c: after a case has been saved or deleted, or an artifact saved. */
+void queue_note_case(Store *store, int64_t test);
+void queue_note_artifact(Store *store, const Artifact *artifact);

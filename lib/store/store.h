@@ -28,6 +28,7 @@ bool store_note_ingested(Store *store, const char *name);
 /* store_builds.c */
 void store_save_project(Store *store, Project *project);
 Project *store_project(Store *store, int64_t id);
+GPtrArray *store_projects(Store *store);
 Project *store_project_at(Store *store, const char *root);
 /* The project that was last built from that folder. */
 Project *store_project_built_in(Store *store, const char *folder);
@@ -70,14 +71,17 @@ Fault *store_fault(Store *store, int64_t id);
 /* With number 0: the newest. */
 Fault *store_fault_numbered(Store *store, int64_t project, int64_t number);
 Fault *store_fault_signed(Store *store, int64_t project, const char *signature);
+/* In order, and with only what a list shows: no `failure`. They cannot be saved. */
 GPtrArray *store_faults(Store *store, int64_t project);
 /* But for those that a tentative case, of their own or of their run, may yet do away with. */
 GPtrArray *store_unnumbered_faults(Store *store);
 
-/* Those of its project, other than `fault`, of which that build is a fix. */
-GPtrArray *store_faults_fixed_by(Store *store, int64_t build, const Fault *fault);
-/* Of all projects. Both leave out dismissed ones. */
-GPtrArray *store_unproven_faults(Store *store);
+/* The `id` and `number` of those of which that build is a fix, in order. */
+GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most);
+/* These go over all projects, and leave out dismissed ones. */
+Fault *store_unproven_fault(Store *store);
+int64_t store_count_unproven(Store *store);
+bool store_may_have_obsolete_fault(Store *store);
 GPtrArray *store_faults_that_may_be_obsolete(Store *store);
 
 void store_save_case(Store *store, CaseRow *row);
@@ -89,22 +93,33 @@ CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_ke
 GPtrArray *store_cases(Store *store, int64_t fault);
 GPtrArray *store_cases_of_run(Store *store, const char *run);
 void store_note_command(Store *store, const char *run, int64_t command);
-/* These come without their bodies, and not of dismissed faults: cases to confirm, then those with
- * builds to be tried on. */
-GPtrArray *store_waiting_cases(Store *store);
-GPtrArray *store_confirmed_cases(Store *store);
-/* The first build after its last verdict that remade the case's code, or 0. */
-int64_t store_next_build(Store *store, int64_t test);
 
 void store_save_verdict(Store *store, const Verdict *verdict);
 /* Both in the order of their builds. */
 GPtrArray *store_case_verdicts(Store *store, int64_t test);
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault);
-/* Those that are to be tried again with a longer time bound. */
-GPtrArray *store_retries(Store *store);
+Verdict *store_verdict_before(Store *store, int64_t test, int64_t build);
 
 void store_save_proof(Store *store, const Proof *proof);
 Proof *store_proof(Store *store, const Triple *triple);
+
+/* store_queue.c: the first and the last build after its last verdict that remade the case's code,
+ * or 0. */
+int64_t store_next_build(Store *store, int64_t test);
+int64_t store_newest_build(Store *store, int64_t test);
+/* Makes the fault's cases due, as if they were new. */
+void store_hasten(Store *store, int64_t fault);
+
+/* The rest leave out dismissed faults. The `id`, `status` and `repeats` of cases to confirm, and
+ * then of those that are due at `time` to be tried on a build. */
+GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most);
+int64_t store_count_waiting(Store *store);
+/* The earliest `due` among those that wait, or 0. */
+int64_t store_next_due(Store *store);
+/* The verdicts that are to be tried again with a longer time bound. */
+GPtrArray *store_retries(Store *store);
+/* An Artifact with only `project` and `place`, for each place of a confirmed case. */
+GPtrArray *store_wanted_places(Store *store);
 
 bool store_refers_to_blob(Store *store, const char *hash);
 /* Outside a transaction: leaves no trace of deleted rows in the store's files. */

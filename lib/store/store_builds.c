@@ -9,6 +9,10 @@ Project *store_project(Store *store, int64_t id) {
     return sql_row(store, &project_schema, "SELECT * FROM projects WHERE id = ?", "i", id);
 }
 
+GPtrArray *store_projects(Store *store) {
+    return sql_rows(store, &project_schema, "SELECT * FROM projects", "");
+}
+
 Project *store_project_at(Store *store, const char *root) {
     return sql_row(store, &project_schema, "SELECT * FROM projects WHERE root = ?", "s", root);
 }
@@ -57,6 +61,7 @@ CallRow *store_call_with_tool(Store *store, const char *tool_stamp) {
 
 void store_save_artifact(Store *store, Artifact *artifact) {
     artifact->id = sql_save(store, "artifacts", &artifact_schema, artifact);
+    queue_note_artifact(store, artifact);
 }
 
 Artifact *store_artifact(Store *store, int64_t id) {

@@ -1,17 +1,26 @@
 /* Faults, their cases, and the verdicts on those. */
 #include "sql.h"
 
-#define CASE_HEAD "id, fault, project, status, judged_build, places"
-#define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
-#define NEXT_BUILD                                                                                 \
-    "(SELECT min(build) FROM json_each(cases.places) JOIN artifacts ON place = value"              \
-    " WHERE artifacts.project = cases.project AND runnable = 1 AND build > judged_build)"
+#define FAULT_HEAD                                                                                 \
+    "id, project, number, state, kind, summary, program, reason, occurrences, first_seen, "        \
+    "last_seen, found_build, failing_build, triples, steadiness, obsolete, introduced, notes"
+#define UNPROVEN "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed'"
+#define MAY_BE_OBSOLETE                                                                            \
+    "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
 
 void store_save_fault(Store *store, Fault *fault) {
+    fault->kind = fault->failure->kind;
+    string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
     fault->id = sql_save(store, "faults", &fault_schema, fault);
+    sql_number(store, "DELETE FROM fixes WHERE fault = ?", "i", fault->id);
+    FOR_EACH (const Triple, triple, fault->triples)
+        if (resolution_is_fix(triple->resolution))
+            sql_number(store, "INSERT OR IGNORE INTO fixes VALUES (?, ?)", "ii", triple->fixed,
+                       fault->id);
 }
 
 void store_delete_fault(Store *store, int64_t id) {
+    sql_number(store, "DELETE FROM fixes WHERE fault = ?", "i", id);
     sql_number(store, "DELETE FROM faults WHERE id = ?", "i", id);
 }
 
@@ -33,8 +42,9 @@ Fault *store_fault_signed(Store *store, int64_t project, const char *signature) 
 
 GPtrArray *store_faults(Store *store, int64_t project) {
     return sql_rows(store, &fault_schema,
-                    "SELECT * FROM faults WHERE project = ? AND number > 0 ORDER BY number", "i",
-                    project);
+                    "SELECT " FAULT_HEAD
+                    " FROM faults WHERE project = ? AND number > 0 ORDER BY number",
+                    "i", project);
 }
 
 GPtrArray *store_unnumbered_faults(Store *store) {
@@ -42,40 +52,44 @@ GPtrArray *store_unnumbered_faults(Store *store) {
         store, &fault_schema,
         "SELECT * FROM faults WHERE number IS NULL AND id NOT IN (SELECT fault FROM cases"
         " WHERE status <> 'confirmed' AND run IN"
-        " (SELECT run FROM cases WHERE status = 'pending' AND tentative = 1)) ORDER BY id",
+        " (SELECT run FROM queue CROSS JOIN cases ON id = test WHERE build = 0 AND tentative = 1)) "
+        "ORDER BY id",
         "");
 }
 
-GPtrArray *store_faults_fixed_by(Store *store, int64_t build, const Fault *fault) {
-    return sql_rows(
-        store, &fault_schema,
-        "SELECT * FROM faults WHERE ?1 > 0 AND project = ?2 AND id <> ?3 AND EXISTS"
-        " (SELECT 1 FROM json_each(triples) WHERE json_extract(value, '$.fixed') = ?1"
-        " AND json_extract(value, '$.resolution') IN ('fixed', 'handled')) ORDER BY number",
-        "iii", build, fault->project, fault->id);
+GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most) {
+    return sql_rows(store, &fault_schema,
+                    "SELECT id, number FROM fixes CROSS JOIN faults ON id = fault WHERE build = ? "
+                    "ORDER BY number LIMIT ?",
+                    "ii", build, most);
 }
 
-GPtrArray *store_unproven_faults(Store *store) {
-    return sql_rows(
-        store, &fault_schema,
-        "SELECT * FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed' ORDER BY id", "");
+Fault *store_unproven_fault(Store *store) {
+    return sql_row(store, &fault_schema, "SELECT * " UNPROVEN " ORDER BY id", "");
+}
+
+int64_t store_count_unproven(Store *store) {
+    return sql_number(store, "SELECT count(*) " UNPROVEN, "");
+}
+
+bool store_may_have_obsolete_fault(Store *store) {
+    return sql_number(store, "SELECT 1 " MAY_BE_OBSOLETE, "");
 }
 
 GPtrArray *store_faults_that_may_be_obsolete(Store *store) {
-    return sql_rows(store, &fault_schema,
-                    "SELECT * FROM faults WHERE state IN ('open', 'regressed')"
-                    " AND json_extract(failure, '$.kind') IN ('exit', 'output')",
-                    "");
+    return sql_rows(store, &fault_schema, "SELECT * " MAY_BE_OBSOLETE, "");
 }
 
 void store_save_case(Store *store, CaseRow *row) {
     row->id = sql_save(store, "cases", &case_row_schema, row);
+    queue_note_case(store, row->id);
 }
 
 void store_delete_case(Store *store, int64_t id) {
     sql_number(store, "DELETE FROM verdicts WHERE test = ?", "i", id);
     sql_number(store, "DELETE FROM proofs WHERE test = ?", "i", id);
     sql_number(store, "DELETE FROM cases WHERE id = ?", "i", id);
+    queue_note_case(store, id);
 }
 
 CaseRow *store_case(Store *store, int64_t id) {
@@ -102,24 +116,6 @@ void store_note_command(Store *store, const char *run, int64_t command) {
     sql_number(store, "UPDATE cases SET command = ? WHERE run = ?", "is", command, run);
 }
 
-GPtrArray *store_waiting_cases(Store *store) {
-    return sql_rows(store, &case_row_schema,
-                    "SELECT " CASE_HEAD " FROM cases WHERE status = 'pending'"
-                    " OR (status = 'confirmed' AND " IS_WANTED " AND " NEXT_BUILD ")"
-                    " ORDER BY status <> 'pending', iif(status = 'pending', 0, judged_build), id",
-                    "");
-}
-
-GPtrArray *store_confirmed_cases(Store *store) {
-    return sql_rows(store, &case_row_schema,
-                    "SELECT " CASE_HEAD " FROM cases WHERE status = 'confirmed' AND " IS_WANTED,
-                    "");
-}
-
-int64_t store_next_build(Store *store, int64_t test) {
-    return sql_number(store, "SELECT " NEXT_BUILD " FROM cases WHERE id = ?", "i", test);
-}
-
 void store_save_verdict(Store *store, const Verdict *verdict) {
     sql_save(store, "verdicts", &verdict_schema, verdict);
 }
@@ -136,11 +132,10 @@ GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
                     "i", fault);
 }
 
-GPtrArray *store_retries(Store *store) {
-    return sql_rows(store, &verdict_schema,
-                    "SELECT verdicts.* FROM verdicts JOIN cases ON test = cases.id"
-                    " WHERE retry = 1 AND build = judged_build AND " IS_WANTED,
-                    "");
+Verdict *store_verdict_before(Store *store, int64_t test, int64_t build) {
+    return sql_row(store, &verdict_schema,
+                   "SELECT * FROM verdicts WHERE test = ? AND build < ? ORDER BY build DESC", "ii",
+                   test, build);
 }
 
 void store_save_proof(Store *store, const Proof *proof) {

@@ -160,6 +160,18 @@ static bool decode(const Field *field, const json_t *json, Slot *slot, GError **
     }
 }
 
+const Field *record_field(const Schema *schema, const char *name) {
+    for (const Field *field = schema->fields; field->name; field++)
+        if (strcmp(field->name, name) == 0)
+            return field;
+    return NULL;
+}
+
+bool record_set(void *record, const Field *field, const json_t *json, GError **error) {
+    return decode(field, json, slot_of(record, field), error) ||
+           FAIL_DAMAGED(error, "the field \"%s\" is missing or not valid", field->name);
+}
+
 void *record_from_json(const Schema *schema, const json_t *json, GError **error) {
     if (!json_is_object(json)) {
         error_set(error, AFID_ERROR_DAMAGED, 0, "a JSON object was expected");
@@ -167,9 +179,7 @@ void *record_from_json(const Schema *schema, const json_t *json, GError **error)
     }
     void *record = record_new(schema);
     for (const Field *field = schema->fields; field->name; field++)
-        if (!decode(field, json_object_get(json, field->name), slot_of(record, field), error)) {
-            error_set(error, AFID_ERROR_DAMAGED, 0, "the field \"%s\" is missing or not valid",
-                      field->name);
+        if (!record_set(record, field, json_object_get(json, field->name), error)) {
             record_free(schema, record);
             return NULL;
         }

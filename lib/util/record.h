@@ -73,6 +73,11 @@ char *record_to_text(const Schema *schema, const void *record);
 void *record_from_json(const Schema *schema, const json_t *json, GError **error);
 void *record_from_text(const Schema *schema, const char *text, GError **error);
 
+/* NULL if there is none of that name. */
+const Field *record_field(const Schema *schema, const char *name);
+/* One field of a new record. `json` may be NULL. */
+bool record_set(void *record, const Field *field, const json_t *json, GError **error);
+
 /* The index of `name` in a NULL-terminated array, or -1. */
 int choice_find(const char *const *names, const char *name);
 

@@ -84,21 +84,29 @@ GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *i
     return file_map(out);
 }
 
-static GHashTable *set_of_names(GBytes *output) {
-    GHashTable *names = table_new(NULL);
+static void each_name(GBytes *output, VcsVisit visit, void *context) {
     gsize size = 0;
     const char *at = output ? g_bytes_get_data(output, &size) : NULL;
     for (const char *end; size > 0 && (end = memchr(at, '\0', size)); at = end + 1) {
-        set_add(names, at);
+        visit(context, at);
         size -= (gsize)(end + 1 - at);
     }
-    return names;
+}
+
+static void add_name(void *names, const char *name) {
+    set_add(names, name);
+}
+
+void vcs_each_tracked_file(const char *root, VcsVisit visit, void *context) {
+    g_autoptr(GBytes) output =
+        vcs_ask(root, (const char *[]){"ls-files", "-z", "--recurse-submodules", NULL}, NULL);
+    each_name(output, visit, context);
 }
 
 GHashTable *vcs_tracked_files(const char *root) {
-    g_autoptr(GBytes) output =
-        vcs_ask(root, (const char *[]){"ls-files", "-z", "--recurse-submodules", NULL}, NULL);
-    return set_of_names(output);
+    GHashTable *names = table_new(NULL);
+    vcs_each_tracked_file(root, add_name, names);
+    return names;
 }
 
 GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths) {
@@ -109,7 +117,9 @@ GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths) {
         paths->len == 0
             ? NULL
             : vcs_ask(root, (const char *[]){"check-ignore", "-z", "--stdin", NULL}, input);
-    return set_of_names(output);
+    GHashTable *names = table_new(NULL);
+    each_name(output, add_name, names);
+    return names;
 }
 
 GBytes *vcs_committed_file(const char *root, const char *commit, const char *path) {

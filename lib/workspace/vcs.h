@@ -9,6 +9,9 @@ void vcs_read_head(const char *folder, char **branch, char **commit);
 
 /* The set of tracked paths, relative to `root`. */
 GHashTable *vcs_tracked_files(const char *root);
+/* The same, one by one and in order. */
+typedef void (*VcsVisit)(void *context, const char *path);
+void vcs_each_tracked_file(const char *root, VcsVisit visit, void *context);
 
 /* The set of those `paths` (relative to `root`) that git ignores. */
 GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths);

@@ -4,13 +4,13 @@
 
 #include "files.h"
 #include "filter.h"
+#include "priority.h"
 #include "proc.h"
 #include "text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -18,7 +18,6 @@
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,7 +28,6 @@ enum {
     BUSY_SHARE = 20,         /* a loop of calls that the filter stops mostly waits */
     MAX_STRETCH = 10,        /* of the time bound, by waiting for a CPU */
     STACK_REACH = 256 << 10, /* a fault this near the stack pointer is the stack's end */
-    IDLE_IO_PRIORITY = 3 << 13,
 };
 
 static bool is_fatal(int signal) {
@@ -168,15 +166,6 @@ static void end_all(void) {
         }
 }
 
-/* A new session has its own scheduling group, which would compete with the developer's as an equal.
- */
-static void yield_to_others(void) {
-    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
-    syscall(SYS_ioprio_set, 1, 0, IDLE_IO_PRIORITY);
-    g_auto(Fd) group = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC);
-    file_write_all(group, "19", 2);
-}
-
 static void run(const SandboxJob *job, SandboxReport *report) {
     sigset_t children;
     sigemptyset(&children);
@@ -191,7 +180,7 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     char text[PATH_MAX];
     if (command == 0) {
         close(go[1]);
-        yield_to_others();
+        priority_yield_to_others();
         if (read(go[0], text, 1) == 0)
             launch_command(job, complaint[1]);
         _exit(1);

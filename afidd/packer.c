@@ -1,0 +1,78 @@
+/* Packs one history at a time, in a process of its own and at idle priority. */
+#include "daemon.h"
+
+#include "files.h"
+#include "priority.h"
+#include "stash.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void packer_consider(Daemon *daemon, int64_t project, History *history) {
+    if (history_is_loose(history))
+        g_hash_table_add(daemon->packer.due, GSIZE_TO_POINTER(project));
+}
+
+void packer_collect_all(Daemon *daemon) {
+    g_autoptr(GPtrArray) projects = store_projects(daemon->court.store);
+    FOR_EACH (const Project, project, projects)
+        g_hash_table_add(daemon->packer.due, GSIZE_TO_POINTER(project->id));
+    string_replace(&daemon->packer.trouble, NULL);
+    g_auto(Fd) sources =
+        openat(daemon->court.home, STASH_SOURCES_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = folder_names(sources, ".");
+    FOR_EACH (const char, name, names)
+        unlinkat(sources, name, 0);
+    store_purge(daemon->court.store);
+}
+
+/* Takes `why`. A history that is not packed is still whole, so nothing else is held up. */
+static void give_up(Packer *packer, char *why) {
+    daemon_log("%s", why);
+    string_replace(&packer->trouble, why);
+}
+
+static void on_packed(GPid pid, int status, gpointer data) {
+    (void)pid;
+    Daemon *daemon = data;
+    daemon->packer.pid = 0;
+    if (status != 0)
+        give_up(&daemon->packer, g_strdup_printf("git cannot pack a history; see %s/daemon.log",
+                                                 daemon->court.home_path));
+    daemon_advance(daemon);
+}
+
+static void step_back(gpointer unused) {
+    (void)unused;
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    priority_yield_to_others();
+}
+
+void packer_start(Daemon *daemon) {
+    Packer *packer = &daemon->packer;
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, packer->due);
+    for (gpointer project; !packer->pid && g_hash_table_iter_next(&at, &project, NULL);) {
+        g_hash_table_iter_remove(&at);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(History) history = history_open(
+            daemon->court.home_path, (int64_t)GPOINTER_TO_SIZE(project), HISTORY_WRITE, &error);
+        packer->pid = history ? history_start_packing(history, step_back, &error) : 0;
+        if (packer->pid)
+            g_child_watch_add(packer->pid, on_packed, daemon);
+        else
+            give_up(packer, g_strdup(error->message));
+    }
+}
+
+bool packer_has_work(const Daemon *daemon) {
+    return daemon->packer.pid || g_hash_table_size(daemon->packer.due) > 0;
+}
+
+void packer_stop(const Daemon *daemon) {
+    if (daemon->packer.pid && kill(-daemon->packer.pid, SIGKILL) == 0)
+        waitpid(daemon->packer.pid, NULL, 0);
+}

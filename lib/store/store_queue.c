@@ -1,0 +1,73 @@
+/* The cases that wait to be confirmed or replayed. The tables `places` and `queue` follow from the
+ * cases and the artifacts, and are kept so that no question here has to look at all of those. */
+#include "sql.h"
+
+#define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
+#define QUEUED "queue CROSS JOIN cases ON id = test WHERE " IS_WANTED
+#define LATER_BUILDS                                                                               \
+    "places JOIN cases ON cases.id = test CROSS JOIN artifacts INDEXED BY artifacts_by_place"      \
+    " USING (place, project) WHERE test = ?1 AND runnable = 1 AND build > judged_build"
+
+void queue_note_case(Store *store, int64_t test) {
+    sql_number(store, "DELETE FROM places WHERE test = ?", "i", test);
+    sql_number(store, "DELETE FROM queue WHERE test = ?", "i", test);
+    sql_number(
+        store,
+        "INSERT OR IGNORE INTO places SELECT value, cases.id FROM cases, json_each(cases.places)"
+        " WHERE cases.id = ? AND status = 'confirmed'",
+        "i", test);
+    sql_number(store,
+               "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
+               " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
+               "i", test);
+}
+
+void queue_note_artifact(Store *store, const Artifact *artifact) {
+    if (artifact->runnable)
+        sql_number(store,
+                   "INSERT OR IGNORE INTO queue SELECT test, ?3 FROM places JOIN cases ON id = test"
+                   " WHERE place = ?1 AND project = ?2 AND judged_build < ?3",
+                   "sii", artifact->place, artifact->project, artifact->build);
+}
+
+GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most) {
+    return sql_rows(store, &case_row_schema,
+                    "SELECT id, status, repeats FROM " QUEUED
+                    " AND ifnull(due, 0) <= ? ORDER BY build, test LIMIT ?",
+                    "ii", time, most);
+}
+
+int64_t store_count_waiting(Store *store) {
+    return sql_number(store, "SELECT count(*) FROM " QUEUED, "");
+}
+
+int64_t store_next_due(Store *store) {
+    return sql_number(store, "SELECT min(due) FROM " QUEUED, "");
+}
+
+void store_hasten(Store *store, int64_t fault) {
+    sql_number(store, "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0",
+               "i", fault);
+}
+
+int64_t store_next_build(Store *store, int64_t test) {
+    return sql_number(store, "SELECT build FROM queue WHERE test = ?", "i", test);
+}
+
+int64_t store_newest_build(Store *store, int64_t test) {
+    return sql_number(store, "SELECT max(build) FROM " LATER_BUILDS, "i", test);
+}
+
+GPtrArray *store_retries(Store *store) {
+    return sql_rows(store, &verdict_schema,
+                    "SELECT verdicts.* FROM verdicts CROSS JOIN cases ON test = cases.id"
+                    " WHERE retry = 1 AND build = judged_build AND " IS_WANTED,
+                    "");
+}
+
+GPtrArray *store_wanted_places(Store *store) {
+    return sql_rows(store, &artifact_schema,
+                    "SELECT DISTINCT project, place FROM places CROSS JOIN cases ON id = test"
+                    " WHERE " IS_WANTED,
+                    "");
+}
