@@ -26,12 +26,13 @@ pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2>=1.1)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(seccomp REQUIRED libseccomp>=2.5)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 
 include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
 set(AFID_COMMANDS blame checkout daemon debug dismiss doctor forget gc help history isolate list
-                  note patch reject replay show status verify wait)
+                  note overhead patch reject replay show status verify wait)
 
 add_subdirectory(lib)
 add_subdirectory(shims)

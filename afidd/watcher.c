@@ -119,6 +119,9 @@ static Code *changed_code(Daemon *daemon, const char *place) {
     if (!known || !S_ISREG(stamp.mode) || (stamp.size == 0 && known->content) ||
         g_strcmp0(version, known->version) == 0)
         return NULL;
+    g_autofree char *measured = g_build_filename(HOME_MEASURED, version, NULL);
+    if (faccessat(daemon->court.home, measured, F_OK, 0) == 0)
+        return NULL;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
     g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, NULL) : NULL;
     /* A linker makes its output executable when it is done. */

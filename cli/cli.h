@@ -21,8 +21,8 @@ typedef struct {
 
 extern const Command blame_command, checkout_command, daemon_command, debug_command,
     dismiss_command, doctor_command, forget_command, gc_command, history_command, isolate_command,
-    list_command, note_command, patch_command, reject_command, replay_command, show_command,
-    status_command, verify_command, wait_command;
+    list_command, note_command, overhead_command, patch_command, reject_command, replay_command,
+    show_command, status_command, verify_command, wait_command;
 
 enum {
     CLI_MAX_TIMEOUT_S = 1000000
@@ -95,6 +95,9 @@ bool labour_begin(Labour *labour, const char *id, double seconds, GError **error
 Inquiry *labour_inquire(const Labour *labour, GError **error);
 /* Has the daemon store it, and reads the fault anew. */
 bool labour_submit(Labour *labour, const Amendment *amendment, GError **error);
+/* For long work of any kind. Returns a descriptor that an interruption makes readable. */
+int labour_catch_signals(void);
+void labour_show_progress(const char *step);
 /* Clears the line of progress. */
 void labour_pause(void);
 void labour_end(Labour *labour);
@@ -117,6 +120,8 @@ json_t *output_time(int64_t time);
 json_t *output_revision(const Context *context, int64_t build);
 /* Takes `value`. */
 void output_json(json_t *value);
+/* The same, where a real number needs more than three significant digits. */
+void output_json_to_digits(json_t *value, int digits);
 /* Prints one line, in which the arguments are made printable. */
 void output_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* A blank line, and the text. */

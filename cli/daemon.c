@@ -2,19 +2,6 @@
 
 #include "control.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-static void stop(const Context *context) {
-    for (int fd; (fd = control_connect_running(context->home)) >= 0; close(fd)) {
-        g_auto(Fd) process = (int)syscall(SYS_pidfd_open, control_daemon_pid(context->home), 0);
-        send(fd, CONTROL_STOP "\n", sizeof CONTROL_STOP, MSG_NOSIGNAL);
-        poll(&(struct pollfd){process >= 0 ? process : fd, POLLIN, 0}, 1, -1);
-    }
-}
-
 static Exit run(char **arguments, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry options[] = {CLI_JSON(&json), {0}};
@@ -32,7 +19,7 @@ static Exit run(char **arguments, GError **error) {
     if (connection < 0 && *error)
         return EXIT_TROUBLE;
     if (strcmp(verb, "stop") == 0)
-        stop(&context);
+        control_stop_daemon(context.home);
     int pid = control_daemon_pid(context.home);
     if (json)
         output_json(json_pack("{sbso}", "running", pid != 0, "pid",

@@ -1,6 +1,7 @@
 /* `afid doctor`: what this machine allows, found out by trying, and how to get the rest. */
 #include "cli.h"
 
+#include "counters.h"
 #include "engine.h"
 #include "files.h"
 #include "filter.h"
@@ -8,7 +9,6 @@
 
 #include <errno.h>
 #include <linux/magic.h>
-#include <linux/perf_event.h>
 #include <sys/statfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,19 +68,12 @@ static const char *namespace_remedy(void) {
     return "allow user namespaces, as by sysctl user.max_user_namespaces=15000";
 }
 
-static json_t *check_counter(uint32_t type, uint64_t event) {
-    struct perf_event_attr wanted = {.type = type,
-                                     .size = sizeof wanted,
-                                     .config = event,
-                                     .disabled = 1,
-                                     .exclude_kernel = 1,
-                                     .exclude_hv = 1};
-    g_auto(Fd) fd = (int)sys_call(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    bool is_denied = fd == -EACCES || fd == -EPERM;
-    return finding(fd < 0 ? g_strdup_printf("perf_event_open: %s", g_strerror(-fd)) : NULL,
-                   !is_denied          ? "use a machine, or a virtual one, that has a PMU"
-                   : is_in_container() ? "start the container with --cap-add PERFMON"
-                                       : "sysctl kernel.perf_event_paranoid=2");
+static json_t *check_counter(CounterKind kind) {
+    Counter counter = counter_probe(kind);
+    return finding(counter.obstacle ? counter_explain(&counter) : NULL,
+                   !counter_is_denied(&counter) ? "use a machine, or a virtual one, that has a PMU"
+                   : is_in_container()          ? "start the container with --cap-add PERFMON"
+                                                : "sysctl kernel.perf_event_paranoid=2");
 }
 
 static uint64_t mount_of(const char *path) {
@@ -145,8 +138,8 @@ static Exit run(char **arguments, GError **error) {
                 "use Linux 5.14 or later with landlock in its lsm= list, and allow the landlock, "
                 "seccomp and ptrace calls"),
         "engine", output_text(problem ? NULL : engine_names[engine]), "counters", "hardware",
-        check_counter(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS), "software",
-        check_counter(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), "warnings", warnings);
+        check_counter(COUNTER_INSTRUCTIONS), "software", check_counter(COUNTER_TASK_CLOCK),
+        "warnings", warnings);
     if (json) {
         output_json(report);
         return problem ? EXIT_NO : EXIT_DONE;

@@ -10,7 +10,7 @@
 
 #define CLEAR_LINE "\r\033[K"
 
-static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
+static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t interruption;
 static int cancel_fd = -1;
 static int64_t started;
@@ -21,7 +21,16 @@ static void on_signal(int number) {
     eventfd_write(cancel_fd, 1); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is one write */
 }
 
-static void show_progress(const char *step) {
+int labour_catch_signals(void) {
+    started = started ? started : clock_now(CLOCK_MONOTONIC);
+    cancel_fd = eventfd(0, EFD_CLOEXEC);
+    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
+        if (signal(interruptions[i], on_signal) == SIG_IGN)
+            (void)signal(interruptions[i], SIG_IGN);
+    return cancel_fd;
+}
+
+void labour_show_progress(const char *step) {
     struct winsize size = {0};
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0)
         return;
@@ -40,7 +49,7 @@ void labour_pause(void) {
 
 static bool catch_up(const Labour *labour, GError **error) {
     g_auto(Context) context = {0};
-    show_progress("waiting for the daemon to catch up");
+    labour_show_progress("waiting for the daemon to catch up");
     return context_open(&context, OPEN_HOME, error) &&
            ask_daemon(&context, CONTROL_WAIT "\n", MAX(labour->deadline, started + NS_PER_S),
                       error) == EXIT_DONE;
@@ -55,16 +64,14 @@ bool labour_begin(Labour *labour, const char *id, double seconds, GError **error
     if (!catch_up(labour, error) || !context_open(&labour->context, OPEN_PROJECT, error) ||
         !(labour->fault = context_fault(&labour->context, id, error)))
         return false;
-    cancel_fd = eventfd(0, EFD_CLOEXEC);
     (void)signal(SIGPIPE, SIG_IGN);
-    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
-        if (signal(interruptions[i], on_signal) == SIG_IGN)
-            (void)signal(interruptions[i], SIG_IGN);
+    labour_catch_signals();
     return true;
 }
 
 Inquiry *labour_inquire(const Labour *labour, GError **error) {
-    Effort effort = {cancel_fd, labour->deadline - clock_now(CLOCK_MONOTONIC), show_progress};
+    Effort effort = {cancel_fd, labour->deadline - clock_now(CLOCK_MONOTONIC),
+                     labour_show_progress};
     return inquiry_new(labour->context.home, labour->context.home_path, labour->fault->id, effort,
                        error);
 }

@@ -11,7 +11,7 @@ static const Command *const commands[] = {
     &list_command,   &show_command,    &patch_command,   &checkout_command, &replay_command,
     &debug_command,  &verify_command,  &isolate_command, &blame_command,    &note_command,
     &reject_command, &dismiss_command, &forget_command,  &history_command,  &status_command,
-    &wait_command,   &daemon_command,  &doctor_command,  &gc_command,
+    &wait_command,   &daemon_command,  &doctor_command,  &gc_command,       &overhead_command,
 };
 
 static void print_help(FILE *to) {

@@ -27,7 +27,11 @@ json_t *output_revision(const Context *context, int64_t build) {
 }
 
 void output_json(json_t *value) {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(3) | JSON_ENSURE_ASCII);
+    output_json_to_digits(value, 3);
+}
+
+void output_json_to_digits(json_t *value, int digits) {
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(digits) | JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(value);
 }

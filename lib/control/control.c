@@ -12,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -199,4 +200,12 @@ int control_connect(int home, const char *home_path, GError **error) {
     g_autofree char *cause = last_log_line(home);
     error_set(error, AFID_ERROR_FAILED, 0, "the daemon does not start: %s", cause);
     return -1;
+}
+
+void control_stop_daemon(int home) {
+    for (int fd; (fd = control_connect_running(home)) >= 0; close(fd)) {
+        g_auto(Fd) process = (int)syscall(SYS_pidfd_open, control_daemon_pid(home), 0);
+        send(fd, CONTROL_STOP "\n", sizeof CONTROL_STOP, MSG_NOSIGNAL);
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){process >= 0 ? process : fd, POLLIN, 0}, 1, -1));
+    }
 }

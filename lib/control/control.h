@@ -29,3 +29,6 @@ int control_connect(int home, const char *home_path, GError **error);
 
 /* A connection to a daemon that is running or starting. -1 if there is none. */
 int control_connect_running(int home);
+
+/* Returns when no daemon runs any more. */
+void control_stop_daemon(int home);

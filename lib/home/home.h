@@ -13,6 +13,8 @@
 #define HOME_BLOBS "blobs"
 #define HOME_HISTORIES "histories"
 #define HOME_STORE "store.db"
+/* An empty file for each version of a program that `afid overhead` has built. */
+#define HOME_MEASURED "measured"
 
 enum {
     HOME_PATH_MAX = PATH_MAX / 4
