@@ -16,7 +16,7 @@ afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home worksp
 
 # afid_inner_library(TARGET FOLDER DESTINATION): a library that is preloaded. It has its own build
 # of the code that it shares: never sanitized, always optimised (see dlopen in wrap_open.c), and
-# with no calls to libc that the compiler made up.
+# with no calls to libc that the compiler made up. Each of its segments costs every process time.
 function(afid_inner_library target folder destination)
   set(folders ${folder} inside ../lib/base ../lib/eventlog ../lib/observer)
   add_library(${target} MODULE)
@@ -26,7 +26,7 @@ function(afid_inner_library target folder destination)
   endforeach()
   target_include_directories(${target} PRIVATE ${folders})
   target_compile_options(${target} PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
-  target_link_options(${target} PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
+  target_link_options(${target} PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,-z,noseparate-code)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME afid-preload LIBRARY_OUTPUT_DIRECTORY
                                              ${PROJECT_BINARY_DIR}/${destination})
   install(TARGETS ${target} DESTINATION ${destination})

@@ -20,8 +20,6 @@ enum {
     FIELD_SYSTEM = 15,
     FIELD_WAITED_USER = 16,
     FIELD_WAITED_SYSTEM = 17,
-    FIELD_ARGUMENTS_START = 48,
-    FIELD_ARGUMENTS_END = 49,
     FIELD_STATUS = 52,
 };
 
@@ -65,8 +63,6 @@ ProcStat proc_stat(int pid) {
                       .ticks = (uint64_t)(fields[FIELD_USER] + fields[FIELD_SYSTEM]),
                       .waited_ticks =
                           (uint64_t)(fields[FIELD_WAITED_USER] + fields[FIELD_WAITED_SYSTEM]),
-                      .arguments_start = (uintptr_t)fields[FIELD_ARGUMENTS_START],
-                      .arguments_end = (uintptr_t)fields[FIELD_ARGUMENTS_END],
                       .status = (int)fields[FIELD_STATUS]};
 }
 

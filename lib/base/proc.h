@@ -15,12 +15,10 @@ typedef struct {
     char state; /* 0 if it is gone */
     int parent;
     int group;
-    int foreground;            /* the group that has its terminal, or -1 */
-    uint64_t ticks;            /* its processor time */
-    uint64_t waited_ticks;     /* processor time of the children that it has waited for */
-    uintptr_t arguments_start; /* where its arguments lie */
-    uintptr_t arguments_end;
-    int status; /* of a zombie, as from wait */
+    int foreground;        /* the group that has its terminal, or -1 */
+    uint64_t ticks;        /* its processor time */
+    uint64_t waited_ticks; /* processor time of the children that it has waited for */
+    int status;            /* of a zombie, as from wait */
 } ProcStat;
 
 ProcStat proc_stat(int pid);

@@ -61,9 +61,13 @@ bool words_end_with(const char *text, const char *suffix) {
 }
 
 bool words_contain(const char *list, const char *word, size_t length) {
-    for (const char *end; (end = strchr(list, ' ')); list = end + 1)
-        if ((size_t)(end - list) == length && memcmp(list, word, length) == 0)
+    for (const char *start = list; *list; list++) {
+        if (*list != ' ')
+            continue;
+        if ((size_t)(list - start) == length && memcmp(start, word, length) == 0)
             return true;
+        start = list + 1;
+    }
     return false;
 }
 

@@ -10,7 +10,9 @@
 _Static_assert(sizeof(LogHeader) < LOG_SEGMENT_SIZE, "the header lies in the first segment");
 
 enum {
-    MAX_PROBES = 64
+    MAX_PROBES = 64,
+    BATCH_SIZE = 64 << 10,
+    POPULATE_WRITE = 23, /* for madvise, since Linux 5.14 */
 };
 
 static char *map_segment(int fd, uint64_t index) {
@@ -124,6 +126,14 @@ LogEvent *eventlog_event(EventLog *log, EventId id) {
     return (LogEvent *)(segment + offset % LOG_SEGMENT_SIZE);
 }
 
+/* A log that grows gets its pages in batches, which costs less than a fault for each. */
+static void populate(LogEvent *event, uint64_t offset, uint64_t size) {
+    uint64_t first = (offset + BATCH_SIZE - 1) / BATCH_SIZE * BATCH_SIZE;
+    uint64_t end = (offset + size + BATCH_SIZE - 1) / BATCH_SIZE * BATCH_SIZE;
+    if (first < end && offset > sizeof(LogHeader) + 4 * BATCH_SIZE)
+        sys_call(SYS_madvise, (char *)event + (first - offset), end - first, POPULATE_WRITE);
+}
+
 LogEvent *eventlog_reserve(EventLog *log, size_t length, EventId *id) {
     uint64_t size = (sizeof(LogEvent) + length + LOG_ALIGNMENT - 1) / LOG_ALIGNMENT * LOG_ALIGNMENT;
     while (size <= LOG_SEGMENT_SIZE) {
@@ -135,6 +145,7 @@ LogEvent *eventlog_reserve(EventLog *log, size_t length, EventId *id) {
         LogEvent *event = eventlog_event(log, (EventId)(offset / LOG_ALIGNMENT));
         if (!event)
             break;
+        populate(event, offset, size);
         event->size = (uint32_t)size;
         atomic_store_explicit(&event->length, (uint32_t)length, memory_order_relaxed);
         event->process = log->address.process;

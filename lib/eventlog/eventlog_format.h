@@ -285,6 +285,7 @@ typedef struct {
     _Atomic uint64_t end;
     _Atomic uint32_t flags;
     _Atomic uint32_t uses;          /* counts reads of inputs, to order them */
+    _Atomic uint32_t moves;         /* counts what may have changed a current directory */
     _Atomic EventId last_input;     /* the newest EVENT_INPUT, which may still grow */
     _Atomic uint32_t stash_files;   /* the highest number given out */
     _Atomic int32_t stash_error;    /* errno of the first copy that failed */

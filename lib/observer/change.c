@@ -203,6 +203,8 @@ void change_end_move(const Move *move, long result) {
     Change from = move->from;
     from.facts.second = moved ? from.facts.second : (Place){0};
     note_outcome(&from, result);
+    if (moved && from.observer && S_ISDIR(from.facts.stamp.mode))
+        directory_note_move(from.observer->log);
 }
 
 void change_note_new_file(Observer *observer, const char *path, int fd) {

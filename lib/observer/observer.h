@@ -6,6 +6,7 @@
  * eventlog.h. Where an observer may be NULL, that stands for "note nothing". */
 #pragma once
 
+#include "directory.h"
 #include "eventlog.h"
 #include "tools.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     bool uses_sockets;          /* below the seccomp monitor, and that has been noted */
     _Atomic size_t clock_bytes; /* noted by values.h */
     _Atomic size_t random_bytes;
+    Directory directory;
     /* Keeps a program that polls a file from filling the log. */
     struct {
         uint64_t hash;

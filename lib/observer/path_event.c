@@ -12,23 +12,24 @@ bool path_event_is_ignored(const Observer *observer, const char *path) {
            (observer_in_call(observer) && path_is_go_cache(path));
 }
 
-static bool make_absolute(Place place, char path[PATH_MAX]) {
-    path[0] = '\0';
-    if (place.path[0] != '/' && place.dir == AT_FDCWD) {
-        sys_call(SYS_getcwd, path, PATH_MAX);
-    } else if (place.path[0] != '/' && place.dir >= 0) {
-        sys_readlink(AT_FDCWD, words_descriptor_path(0, place.dir).text, path, PATH_MAX);
-    }
-    WordBuffer buffer = {.text = path, .size = PATH_MAX, .length = strlen(path)};
+/* Returns its length, or 0. */
+static size_t make_absolute(Observer *observer, Place place, char path[PATH_MAX]) {
+    WordBuffer buffer = words_buffer(path, PATH_MAX);
+    if (place.path[0] != '/' && place.dir == AT_FDCWD)
+        buffer.length = directory_get(&observer->directory, observer->log, path);
+    else if (place.path[0] != '/' && place.dir >= 0)
+        buffer.length = (size_t)sys_readlink(AT_FDCWD, words_descriptor_path(0, place.dir).text,
+                                             path, PATH_MAX);
     if (buffer.length > 1 && place.path[0])
-        words_add(&buffer, "/");
+        path[buffer.length++] = '/';
+    if (buffer.length == PATH_MAX)
+        return 0;
     words_add(&buffer, place.path);
-    return !buffer.overflow && path[0] == '/';
+    return !buffer.overflow && path[0] == '/' ? buffer.length : 0;
 }
 
 static LogEvent *write_event(Observer *observer, const PathEvent *facts, const char *path,
-                             const char *second) {
-    size_t size = strlen(path) + 1;
+                             size_t size, const char *second) {
     size_t second_size = second ? strlen(second) + 1 : 0;
     LogEvent *event = eventlog_reserve(observer->log, size + second_size, NULL);
     if (!event)
@@ -46,25 +47,28 @@ static LogEvent *write_event(Observer *observer, const PathEvent *facts, const c
 
 /* Out of line, so that the common calls need only one path's worth of stack. */
 __attribute__((noinline)) static LogEvent *write_rename(Observer *observer, const PathEvent *facts,
-                                                        const char *path) {
+                                                        const char *path, size_t size) {
     char second[PATH_MAX];
-    return make_absolute(facts->second, second) ? write_event(observer, facts, path, second) : NULL;
+    return make_absolute(observer, facts->second, second)
+               ? write_event(observer, facts, path, size, second)
+               : NULL;
 }
 
 LogEvent *path_event_add(Observer *observer, const PathEvent *facts) {
     char path[PATH_MAX];
-    if (!make_absolute(facts->place, path) || path_event_is_ignored(observer, path))
+    size_t size = make_absolute(observer, facts->place, path) + 1;
+    if (size == 1 || path_event_is_ignored(observer, path))
         return NULL;
     if (facts->type == EVENT_RENAME)
-        return write_rename(observer, facts, path);
+        return write_rename(observer, facts, path, size);
     if ((facts->type != EVENT_PROBE && facts->type != EVENT_READ) || facts->stash)
-        return write_event(observer, facts, path, facts->second.path);
+        return write_event(observer, facts, path, size, facts->second.path);
 
-    uint64_t hash = words_hash(facts->type << 8 | facts->flags, path, strlen(path));
+    uint64_t hash = words_hash(facts->type << 8 | facts->flags, path, size);
     hash = words_hash(hash + (uint64_t)facts->value, &facts->stamp, sizeof facts->stamp);
     size_t slot = hash % OBSERVER_REMEMBERED;
     if (observer->recent[slot].hash != hash || !observer->recent[slot].event) {
-        observer->recent[slot].event = write_event(observer, facts, path, NULL);
+        observer->recent[slot].event = write_event(observer, facts, path, size, NULL);
         observer->recent[slot].hash = hash;
     }
     return observer->recent[slot].event;

@@ -1,11 +1,19 @@
 #include "detach.h"
 
-#include "proc.h"
 #include "sys.h"
 
+#include <stdbool.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+static char *arguments_start;
+static size_t arguments_size; /* without the last NUL */
+
+__attribute__((constructor)) static void find_arguments(int count, char **arguments) {
+    arguments_start = arguments[0];
+    arguments_size = count > 0 ? (size_t)(strchr(arguments[count - 1], '\0') - arguments[0]) : 0;
+}
 
 static void close_all_but(const int *kept, size_t count) {
     unsigned highest = 0;
@@ -25,8 +33,5 @@ void detach_helper(const char *name, const int *kept, size_t count) {
     close_all_but(kept, count);
     sys_call(SYS_chdir, "/");
     prctl(PR_SET_NAME, name);
-
-    ProcStat self = proc_stat(0);
-    if (self.arguments_end > self.arguments_start)
-        strncpy((char *)self.arguments_start, name, self.arguments_end - self.arguments_start - 1);
+    strncpy(arguments_start, name, arguments_size);
 }

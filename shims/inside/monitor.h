@@ -39,5 +39,10 @@ static inline Observer *monitor_program(void) {
     return monitor_is_on() && !observer_in_call(&monitor.observer) ? &monitor.observer : NULL;
 }
 
+static inline void monitor_note_move(void) {
+    if (monitor_is_on())
+        directory_note_move(&monitor.log);
+}
+
 /* Whether this is a fork of the program, such as the child of a death test. */
 bool monitor_is_in_fork(void);

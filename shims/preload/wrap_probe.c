@@ -65,7 +65,9 @@ static void note_as_it_is(int dir, const char *path) {
 
 WRAP(int, chdir, (const char *path)) {
     note_as_it_is(AT_FDCWD, path);
-    return REAL(chdir)(path);
+    int result = REAL(chdir)(path);
+    monitor_note_move();
+    return result;
 }
 
 WRAP(int, chmod, (const char *path, mode_t mode)) {

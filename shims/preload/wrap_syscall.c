@@ -38,6 +38,8 @@ long library_syscall(long number, long *argument) {
     struct iovec buffer = {(void *)argument[1], (size_t)argument[2]};
     if (number == SYS_statx)
         access_note_probe(monitor_files(), place, (int)argument[2], result, NULL);
+    else if (number == SYS_chdir || number == SYS_fchdir)
+        monitor_note_move();
     else if (number == SYS_read)
         tap_read(place.dir, &buffer, result);
     else if (number == SYS_write)

@@ -1,8 +1,9 @@
 /* `afid-record`: what the wrapper leaves to a program with GLib in it, so that a passing run need
  * not load that.
  *
- *     afid-record record FD    spools the build or failure in the event log FD
- *     afid-record limits FD    passes on the settings that the monitor needs
+ *     afid-record record FD GATE   spools the build or failure in the event log FD, once a byte has
+ *                                  come on GATE, unless that is -1
+ *     afid-record limits -1 -1     passes on the settings that the monitor needs
  */
 #include "capture.h"
 #include "capture_limits.h"
@@ -106,12 +107,15 @@ static void lift_limits(void) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 3) {
+    if (count != 4) {
         text_complain("afid-record is a helper of afid, and not meant to be run by hand");
         return 2;
     }
     umask(077);
     lift_limits();
+    g_auto(Fd) gate = (int)g_ascii_strtoll(arguments[3], NULL, 10);
+    if (gate >= 0 && read(gate, &(char){0}, 1) != 1)
+        return 0; /* the wrapper was killed */
     char home_path[HOME_PATH_MAX];
     int cause = home_find(home_path);
     g_auto(Fd) home = cause ? -cause : home_open(home_path);

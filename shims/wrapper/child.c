@@ -125,6 +125,7 @@ void child_stop_alike(Child *child) {
 }
 
 void child_end_alike(const Child *child) {
+    witness_reap(&child->witness);
     if (WIFEXITED(child->status))
         _exit(WEXITSTATUS(child->status));
     /* The command's core is the one that is wanted. */

@@ -13,54 +13,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define RECORDER "afid-record"
 #define LIBRARY "libafid-preload.so"
 #define TRAMPOLINE "afid-enter"
+
+enum {
+    MAX_OWN_DESCRIPTORS = 20
+};
 
 static bool complain(const char *what, const char *thing, int error) {
     dprintf(STDERR_FILENO, "afid: this command is not recorded: %s%s: %s\n", what, thing,
             strerror(error));
     return false;
-}
-
-/* The recorder gets none of the variables that would change how a program of ours runs. */
-static char **recorder_variables(void) {
-    static const char *const kept[] = {"AFID_", "XDG_", "HOME=", "PATH=", "LANG=", "LC_"};
-    static char *variables[64];
-    size_t count = 0;
-    for (char **entry = environ; *entry && count + 1 < sizeof variables / sizeof *variables;
-         entry++)
-        for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
-            if (strncmp(*entry, kept[i], strlen(kept[i])) == 0)
-                variables[count++] = *entry;
-    return variables;
-}
-
-/* Signals stay blocked in the recorder, so a second Ctrl-C does not cut it short. */
-static void run_recorder(const char *mode, int log_fd) {
-    char path[PATH_MAX];
-    char fd_text[16];
-    (void)snprintf(fd_text, sizeof fd_text, "%d", log_fd);
-    char *arguments[] = {RECORDER, (char *)mode, fd_text, NULL};
-    if (log_fd >= 0)
-        fcntl(log_fd, F_SETFD, 0);
-    pid_t pid = 0;
-    int error = home_helper(RECORDER, path)
-                    ? posix_spawn(&pid, path, NULL, NULL, arguments, recorder_variables())
-                    : ENOENT;
-    int status = 0;
-    if (error)
-        complain("cannot start ", RECORDER, error);
-    else if (waitpid(pid, &status, 0) == pid && WIFSIGNALED(status))
-        dprintf(STDERR_FILENO, "afid: this command is not recorded: %s: %s\n", RECORDER,
-                strsignal(WTERMSIG(status)));
 }
 
 void watch_reserve_streams(Watch *watch) {
@@ -89,7 +57,7 @@ static bool name_helper(const char *name, char *text, size_t size) {
 static void describe_run(Watch *watch, int64_t now) {
     CaptureLimits limits;
     if (!capture_limits_load(watch->home, &limits)) {
-        run_recorder("limits", -1);
+        recorder_save_limits();
         capture_limits_load(watch->home, &limits);
     }
     const LogHeritage *heritage = &watch->around.heritage;
@@ -160,15 +128,14 @@ void watch_note_start(Watch *watch) {
 /* Lets go of what the command alone should hold open, such as the end of a pipe. Whatever is to be
  * closed on exec is the wrapper's own. */
 static void release_descriptors(const Watch *watch) {
-    DIR *folder = opendir("/proc/self/fd");
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
+    /* Each of those took the lowest free number. */
+    int fd = STDERR_FILENO + 1;
+    for (int free_or_own = 0; free_or_own < MAX_OWN_DESCRIPTORS; fd++)
+        if (fcntl(fd, F_GETFD) == 0)
             close(fd);
-    }
-    closedir(folder);
+        else
+            free_or_own++;
+    closefrom(fd);
     /* A file on stdin is kept, for the recorder to copy. */
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (!S_ISREG(watch->streams[STDIN_FILENO].mode))
@@ -181,6 +148,9 @@ static void release_descriptors(const Watch *watch) {
 
 void watch_follow(Watch *watch, Child *child) {
     release_descriptors(watch);
+    ToolRole role = tool_role(watch->program);
+    if (role != TOOL_NONE && role != TOOL_COPIER)
+        recorder_prepare(&watch->recorder, watch->log.address.fd);
     watch->keepsakes = keepsakes_make(watch->started);
     for (ChildState state = CHILD_RUNS; state != CHILD_ENDED;) {
         int64_t due = activity_due(&watch->activity);
@@ -242,7 +212,8 @@ void watch_end(Watch *watch, const Child *child) {
     if (watch->notices)
         notices_print(watch->home);
     if (is_worth_recording(watch, child))
-        run_recorder("record", watch->log.address.fd);
+        recorder_record(&watch->recorder, watch->log.address.fd);
+    recorder_dismiss(&watch->recorder);
     if (eventlog_has(&watch->log, LOG_HAS_STASH))
         remove_stash(watch);
 }

@@ -8,6 +8,7 @@
 #include "keepsake.h"
 #include "launch.h"
 #include "options.h"
+#include "recorder.h"
 #include "supervisor.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     Supervisor *supervisor;
     Activity activity;
     Keepsakes keepsakes;
+    Recorder recorder;
 } Watch;
 
 /* Notes what the command inherits. Where stdin, stdout or stderr is closed, keeps the wrapper's own

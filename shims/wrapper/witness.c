@@ -70,6 +70,11 @@ void witness_wake_us_with(const Witness *witness, pid_t child) {
 }
 
 void witness_stop(const Witness *witness) {
-    if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0)
+    if (witness->pid > 0)
+        kill(witness->pid, SIGKILL);
+}
+
+void witness_reap(const Witness *witness) {
+    if (witness->pid > 0)
         waitpid(witness->pid, NULL, 0);
 }

@@ -20,4 +20,6 @@ bool witness_saw(const Witness *witness, int signal);
 /* Has it continue the wrapper once `child` runs again, until it is asked something else. */
 void witness_wake_us_with(const Witness *witness, pid_t child);
 
+/* It takes a while to die, in which the wrapper can do other things. */
 void witness_stop(const Witness *witness);
+void witness_reap(const Witness *witness);
