@@ -41,17 +41,23 @@ static bool is_writable(void **table) {
 }
 
 static int replace_slots(void **table) {
-    bool writable = is_writable(table);
-    uintptr_t start = (uintptr_t)table & ~(getauxval(AT_PAGESZ) - 1);
-    size_t size = (uintptr_t)(table + TABLE_SLOTS) - start;
-    if (!writable && sys_call(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) < 0)
-        return 0;
     int replaced = 0;
     for (void **slot = table; slot < table + TABLE_SLOTS; slot++)
         if (*slot == (void *)file_read || *slot == (void *)file_write) {
             *slot = *slot == (void *)file_read ? (void *)on_read : (void *)on_write;
             replaced++;
         }
+    return replaced;
+}
+
+/* The two lie in one section. */
+static int patch_tables(void **first, void **last) {
+    bool writable = is_writable(first);
+    uintptr_t start = (uintptr_t)first & ~(getauxval(AT_PAGESZ) - 1);
+    size_t size = (uintptr_t)(last + TABLE_SLOTS) - start;
+    if (!writable && sys_call(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) < 0)
+        return 0;
+    int replaced = replace_slots(first) + replace_slots(last);
     if (!writable)
         sys_call(SYS_mprotect, start, size, PROT_READ);
     return replaced;
@@ -63,6 +69,6 @@ void stdio_tap_start(void) {
     void **narrow = dlsym(RTLD_NEXT, "_IO_file_jumps");
     void **wide = dlsym(RTLD_NEXT, "_IO_wfile_jumps");
     if (!file_read || !file_write || !narrow || !wide ||
-        replace_slots(narrow) + replace_slots(wide) != 4)
+        (narrow < wide ? patch_tables(narrow, wide) : patch_tables(wide, narrow)) != 4)
         eventlog_flag(&monitor.log, LOG_INPUT_LOST);
 }

@@ -29,27 +29,53 @@ void child_restore_signals(const Child *child) {
     sigprocmask(SIG_SETMASK, &child->mask, NULL);
 }
 
-/* The child is held back until the witness is there, or an early signal would come to it twice. */
-int child_start(Child *child) {
-    pid_t wrapper = getpid();
-    int gate[2];
-    if (child->signals < 0 || pipe2(gate, O_CLOEXEC) < 0)
+static volatile sig_atomic_t deferred_stop;
+
+static void defer_stop(int signal) {
+    deferred_stop = signal;
+}
+
+/* A child that stopped before its exec would hold the wrapper in vfork, where it cannot stop alike.
+ * The exec takes the handlers away again. */
+static void defer_stops(void) {
+    static const int stops[] = {SIGTSTP, SIGTTIN, SIGTTOU};
+    for (size_t i = 0; i < sizeof stops / sizeof *stops; i++)
+        if (signal(stops[i], defer_stop) == SIG_IGN)
+            (void)signal(stops[i], SIG_IGN);
+}
+
+static _Noreturn void run_child(const Child *child, pid_t wrapper, ChildBody body, void *context) {
+    /* SIGKILL is the one signal that ends the wrapper before it can be passed on. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != wrapper)
+        kill(getpid(), SIGKILL);
+    defer_stops();
+    child_restore_signals(child);
+    body(context);
+    _exit(EXIT_BY_SIGNAL);
+}
+
+/* vfork saves a tenth of what a short command costs under afid. The wrapper has one thread, so the
+ * child may allocate. */
+int child_start(Child *child, ChildBody body, void *context) {
+    if (child->signals < 0)
         return EMFILE;
-    child->pid = fork();
-    int error = child->pid < 0 ? errno : 0;
-    if (child->pid > 0)
-        witness_start(&child->witness);
-    if (child->pid == 0) {
-        /* SIGKILL is the one signal that ends the wrapper before it can be passed on. */
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        char byte;
-        if (getppid() != wrapper || read(gate[0], &byte, 1) != 1)
-            (void)raise(SIGKILL);
-    } else if (write(gate[1], "", 1) < 0) {
-        error = errno;
+    pid_t wrapper = getpid();
+    witness_start(&child->witness);
+    sigpending(&child->early);
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t pid = vfork();
+    if (pid == 0)
+        run_child(child, wrapper, body, context);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    int error = pid < 0 ? errno : 0;
+    child->pid = pid;
+    if (error) {
+        witness_stop(&child->witness);
+        witness_reap(&child->witness);
+    } else if (deferred_stop) {
+        kill(pid, deferred_stop);
     }
-    close(gate[0]);
-    close(gate[1]);
     return error;
 }
 
@@ -78,7 +104,9 @@ static void return_terminal(const Child *child) {
 static void pass_on(Child *child, const struct signalfd_siginfo *signal) {
     int number = (int)signal->ssi_signo;
     pid_t sender = (pid_t)signal->ssi_pid;
-    bool was_for_group = witness_saw(&child->witness, number);
+    bool was_for_group =
+        witness_saw(&child->witness, number) && !sigismember(&child->early, number);
+    sigdelset(&child->early, number);
     if (sender == getpid() || (sender > 0 && sender == child->witness.pid))
         return;
     if (sender == child->pid) {

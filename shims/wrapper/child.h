@@ -15,6 +15,7 @@ typedef struct {
     uint64_t received; /* bit n - 1: signal n came from outside while the command ran */
     int signals;       /* readable when child_attend has something to do */
     sigset_t mask;     /* what the wrapper was started with, and the command gets */
+    sigset_t early;    /* came before the command was there, so it has not had them */
     struct sigaction on_child;
     Witness witness;
     bool had_terminal; /* in a process group of its own, when it stopped */
@@ -32,8 +33,11 @@ void child_prepare(Child *child);
 /* Undoes child_prepare, for a process that is about to become the command. */
 void child_restore_signals(const Child *child);
 
-/* Forks. Returns 0 or an errno, in both processes; `pid` is 0 in the child. */
-int child_start(Child *child);
+/* Runs in the child, on the wrapper's own memory, and ends in exec or _exit. */
+typedef void (*ChildBody)(void *context);
+
+/* Returns 0 or an errno. */
+int child_start(Child *child, ChildBody body, void *context);
 
 /* Passes on the signals that have come, and looks at the child. Does not block. */
 ChildState child_attend(Child *child);

@@ -55,23 +55,24 @@ static _Noreturn void run_in_outer_log(EventLog *outer, const Watch *watch) {
     become_launched(outer, &launch);
 }
 
+static void become_watched(void *context) {
+    Watch *watch = context;
+    Launch launch = watch_launch(watch, &watch->log);
+    watch_note_start(watch);
+    become_launched(&watch->log, &launch);
+}
+
 static _Noreturn void run_watched(Watch *watch) {
     Child child;
     watch_reserve_streams(watch);
     child_prepare(&child);
     bool is_watched = watch_begin(watch);
-    Launch launch = is_watched ? watch_launch(watch, &watch->log) : (Launch){0};
-    int error = is_watched ? child_start(&child) : 0;
+    int error = is_watched ? child_start(&child, become_watched, watch) : 0;
     if (error)
         dprintf(STDERR_FILENO, "afid: this command is not recorded: %s\n", strerror(error));
     if (!is_watched || error) {
         child_restore_signals(&child);
         become_command(watch->program, watch->options.command, environ);
-    }
-    if (child.pid == 0) {
-        watch_note_start(watch);
-        child_restore_signals(&child);
-        become_launched(&watch->log, &launch);
     }
     watch_follow(watch, &child);
     watch_end(watch, &child);
