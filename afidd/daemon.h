@@ -1,6 +1,7 @@
 /* afidd's parts. All run in the main loop; only trials and proofs are handed to other threads. */
 #pragma once
 
+#include "listing.h"
 #include "prove.h"
 #include "spool.h"
 #include "trial.h"

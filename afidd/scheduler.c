@@ -12,6 +12,7 @@ enum {
     /* A command that has run for longer is a server or the like, and is not waited for. */
     YIELD_S = 5,
     LOOK_AGAIN_MS = 100,
+    LISTINGS_PER_TRIAL = 4, /* these cost no write of their own */
 };
 
 typedef struct {
@@ -38,6 +39,7 @@ static gboolean on_trial_done(gpointer data) {
     if (!job->cancelled)
         faults_apply_trial(daemon, job->trial, job->is_retry);
     job_free(job);
+    listing_refresh(daemon->court.store, LISTINGS_PER_TRIAL);
     if (store_commit(daemon->court.store, &error)) {
         daemon_advance(daemon);
         return G_SOURCE_REMOVE;

@@ -1,5 +1,5 @@
-afid_program(afid-cli . ${AFID_HELPER_DIR} blobs calls control home overhead projects prove spool
-             workspace)
+afid_program(afid-cli . ${AFID_HELPER_DIR} blobs calls control home listing overhead projects
+             prove spool workspace)
 target_compile_definitions(afid-cli PRIVATE AFID_VERSION="${PROJECT_VERSION}")
 
 afid_program(afid-stopwatch stopwatch ${AFID_HELPER_DIR} base become)

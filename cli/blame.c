@@ -10,11 +10,11 @@ static json_t *blame_json(const Blame *blame) {
     FOR_EACH (const char, line, blame->skipped) {
         size_t length = strcspn(line, " ");
         json_array_append_new(skipped, json_pack("{ss%so}", "revision", line, length, "reason",
-                                                 output_text(line + length + 1)));
+                                                 shown_text(line + length + 1)));
     }
     return json_pack("{ss ss so sb so sI}", "introduced_revision", blame->introduced, "source",
                      blame->is_commit ? "git" : "afid", "previous_revision",
-                     output_text(blame->before), "exact", blame->is_exact, "skipped", skipped,
+                     shown_text(blame->before), "exact", blame->is_exact, "skipped", skipped,
                      "rebuilds", (json_int_t)blame->rebuilds);
 }
 

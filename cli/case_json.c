@@ -7,8 +7,8 @@ static json_t *dialogue_json(const Context *context, const Case *test) {
     FOR_EACH (const Turn, turn, test->dialogue)
         json_array_append_new(
             turns,
-            json_pack("{soso}", "prompt", output_text(turn->prompt ? turn->prompt : ""), "answer",
-                      output_text(turn->hidden ? NULL : answers->pdata[turn_index])));
+            json_pack("{soso}", "prompt", shown_text(turn->prompt ? turn->prompt : ""), "answer",
+                      shown_text(turn->hidden ? NULL : answers->pdata[turn_index])));
     return turns;
 }
 
@@ -16,11 +16,11 @@ static json_t *ambient_json(const Ambient *ambient) {
     if (!ambient)
         return json_null();
     g_autofree char *zone = ambient_zone_name(ambient);
-    return json_pack("{so sI sI so so so}", "started", output_time(ambient_started(ambient)),
+    return json_pack("{so sI sI so so so}", "started", shown_time(ambient_started(ambient)),
                      "clock_readings", (json_int_t)ambient->readings, "random_size",
                      (json_int_t)ambient->random_size, "pid",
                      ambient->pid ? json_integer(ambient->pid) : json_null(), "host",
-                     output_text(ambient->host), "time_zone", output_text(zone));
+                     shown_text(ambient->host), "time_zone", shown_text(zone));
 }
 
 static json_t *network_json(const Network *network) {
@@ -32,16 +32,16 @@ static json_t *network_json(const Network *network) {
             connections,
             json_pack(
                 "{ss so so sI so}", "role", connection->listener ? "server" : "client", "peer",
-                output_text(connection->peer), "local", output_text(connection->local), "size",
+                shown_text(connection->peer), "local", shown_text(connection->local), "size",
                 (json_int_t)connection->size, "error",
-                output_text(connection->error ? strerrorname_np((int)connection->error) : NULL)));
+                shown_text(connection->error ? strerrorname_np((int)connection->error) : NULL)));
     json_t *lookups = json_array();
     FOR_EACH (const Lookup, lookup, network->lookups)
-        json_array_append_new(lookups, json_pack("{so so so}", "name", output_text(lookup->name),
-                                                 "canonical", output_text(lookup->canonical),
-                                                 "addresses", output_words(lookup->addresses)));
+        json_array_append_new(lookups, json_pack("{so so so}", "name", shown_text(lookup->name),
+                                                 "canonical", shown_text(lookup->canonical),
+                                                 "addresses", shown_words(lookup->addresses)));
     return json_pack("{so so so}", "connections", connections, "sha256",
-                     output_text(network->received), "lookups", lookups);
+                     shown_text(network->received), "lookups", lookups);
 }
 
 json_t *case_to_json(const Context *context, const Case *test) {
@@ -51,28 +51,28 @@ json_t *case_to_json(const Context *context, const Case *test) {
     json_t *folders = json_array();
     FOR_EACH (const Input, input, test->inputs) {
         if (input->type == INPUT_SYMLINK && (input->use != USE_NEARBY || input->added))
-            json_array_append_new(symlinks, json_pack("{soso}", "path", output_text(input->path),
-                                                      "target", output_text(input->target)));
+            json_array_append_new(symlinks, json_pack("{soso}", "path", shown_text(input->path),
+                                                      "target", shown_text(input->target)));
         else if (input->listed)
-            json_array_append_new(folders, json_pack("{soso}", "path", output_text(input->path),
-                                                     "entries", output_words(input->entries)));
+            json_array_append_new(folders, json_pack("{soso}", "path", shown_text(input->path),
+                                                     "entries", shown_words(input->entries)));
         else if (input->type == INPUT_ABSENT && input->use != USE_NEARBY)
-            json_array_append_new(absent, output_text(input->path));
+            json_array_append_new(absent, shown_text(input->path));
         else if (input->content && input->use != USE_NEARBY)
             json_array_append_new(inputs,
-                                  json_pack("{sosIss}", "path", output_text(input->path), "size",
+                                  json_pack("{sosIss}", "path", shown_text(input->path), "size",
                                             (json_int_t)input->size, "sha256", input->content));
     }
     json_t *code = json_array();
     FOR_EACH (const Code, one, test->code)
-        json_array_append_new(code, output_text(one->path));
+        json_array_append_new(code, shown_text(one->path));
     return json_pack(
-        "{so so ss sI so so so so so so so so so so so}", "argv", output_words(test->argv), "cwd",
-        output_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
+        "{so so ss sI so so so so so so so so so so so}", "argv", shown_words(test->argv), "cwd",
+        shown_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
         (json_int_t)test->stdin_size +
             (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
-        "dialogue", dialogue_json(context, test), "expected", output_text(test->expected_name),
+        "dialogue", dialogue_json(context, test), "expected", shown_text(test->expected_name),
         "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
         "ambient", ambient_json(test->ambient), "network", network_json(test->network),
-        "withheld_variables", output_words(test->withheld), "gaps", output_words(test->gaps));
+        "withheld_variables", shown_words(test->withheld), "gaps", shown_words(test->gaps));
 }

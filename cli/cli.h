@@ -3,8 +3,10 @@
 
 #include "history.h"
 #include "home.h"
+#include "listing.h"
 #include "prove.h"
 #include "replay.h"
+#include "shown.h"
 
 typedef enum {
     EXIT_DONE,
@@ -65,14 +67,8 @@ Fault *context_fault(const Context *context, const char *id, GError **error);
 /* NULL for build 0. */
 char *context_revision(const Context *context, int64_t build);
 
-/* The proof of the fault's newest triple, or NULL. */
-Proof *fault_proof(const Context *context, const Fault *fault);
-
 /* The newest triple's patch: the isolated one, if that is known and not `full`. */
 GString *fault_patch(const Context *context, const Fault *fault, bool full, GError **error);
-
-/* The other faults that the same edit fixed. */
-GPtrArray *fault_siblings(const Context *context, const Fault *fault);
 
 /* ask.c. `deadline` is 0 for none. */
 Exit ask_daemon(const Context *context, const char *request, int64_t deadline, GError **error);
@@ -113,12 +109,7 @@ bool relay_is_interactive(void);
  * else why not, unless the error is set. */
 char *verify_fault(Labour *labour, GError **error);
 
-/* output.c: `text` may be NULL, and need not be UTF-8. */
-json_t *output_text(const char *text);
-json_t *output_words(const GPtrArray *words);
-json_t *output_time(int64_t time);
-json_t *output_revision(const Context *context, int64_t build);
-/* Takes `value`. */
+/* output.c: takes `value`. */
 void output_json(json_t *value);
 /* The same, where a real number needs more than three significant digits. */
 void output_json_to_digits(json_t *value, int digits);
@@ -140,9 +131,6 @@ json_t *case_to_json(const Context *context, const Case *test);
 void case_print_report(const Context *context, const Case *test, guint number, guint count);
 
 /* fault_json.c */
-/* `isolation` may be NULL. */
-json_t *isolation_to_json(const Isolation *isolation);
-json_t *fault_to_json(const Context *context, const Fault *fault);
 json_t *fault_to_detailed_json(const Context *context, const Fault *fault);
 /* One verdict for each build on which the fault was judged: the one that decides. */
 GPtrArray *fault_timeline(const Context *context, const Fault *fault);

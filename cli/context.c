@@ -6,10 +6,6 @@
 
 #include <fcntl.h>
 
-enum {
-    MAX_SIBLINGS = 100
-};
-
 bool context_open(Context *context, Opening opening, GError **error) {
     char named[HOME_PATH_MAX] = "";
     int cause = home_find(named);
@@ -81,14 +77,8 @@ GPtrArray *context_answers(const Context *context, const Case *test) {
     return answers;
 }
 
-Proof *fault_proof(const Context *context, const Fault *fault) {
-    const Triple *triple = fault_triple(fault);
-    return triple && resolution_is_fix(triple->resolution) ? store_proof(context->store, triple)
-                                                           : NULL;
-}
-
 GString *fault_patch(const Context *context, const Fault *fault, bool full, GError **error) {
-    g_autoptr(Proof) proof = full ? NULL : fault_proof(context, fault);
+    g_autoptr(Proof) proof = full ? NULL : listing_proof(context->store, fault);
     g_autoptr(GBytes) isolated =
         proof && proof->isolation ? blobs_get(context->home, proof->isolation->patch) : NULL;
     if (isolated)
@@ -100,17 +90,4 @@ GString *fault_patch(const Context *context, const Fault *fault, bool full, GErr
                                      ? context_history(context, error)
                                      : NULL;
     return history ? history_patch(history, buggy, fixed, error) : NULL;
-}
-
-GPtrArray *fault_siblings(const Context *context, const Fault *fault) {
-    const Triple *own = fault_triple(fault);
-    if (!own || !resolution_is_fix(own->resolution))
-        return g_ptr_array_new();
-    GPtrArray *faults = store_faults_fixed_by(context->store, own->fixed, MAX_SIBLINGS + 1);
-    guint index = 0;
-    while (index + 1 < faults->len && ((const Fault *)faults->pdata[index])->id != fault->id)
-        index++;
-    if (faults->len > 0)
-        g_ptr_array_remove_index(faults, index);
-    return faults;
 }

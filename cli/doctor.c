@@ -16,8 +16,8 @@
 /* Takes `obstacle`, which is NULL if it works. */
 static json_t *finding(char *obstacle, const char *remedy) {
     g_autofree char *owned = obstacle;
-    return json_pack("{sbsoso}", "available", !owned, "reason", output_text(owned), "remedy",
-                     output_text(owned ? remedy : NULL));
+    return json_pack("{sbsoso}", "available", !owned, "reason", shown_text(owned), "remedy",
+                     shown_text(owned ? remedy : NULL));
 }
 
 static json_t *check_preload(void) {
@@ -97,7 +97,7 @@ static void add_home_warning(json_t *warnings, const char *home) {
         : is_in_memory ? g_strdup_printf("%s is in memory, and will not survive a restart", home)
                        : NULL;
     if (warning)
-        json_array_append_new(warnings, output_text(warning));
+        json_array_append_new(warnings, shown_text(warning));
 }
 
 static void print_group(const json_t *report, const char *key, const char *title) {
@@ -126,7 +126,7 @@ static Exit run(char **arguments, GError **error) {
     EngineKind engine = ENGINE_NAMESPACE;
     g_autoptr(GError) problem = NULL;
     if (!engine_choose(&engine, &problem))
-        json_array_append_new(warnings, output_text(problem->message));
+        json_array_append_new(warnings, shown_text(problem->message));
     char home[HOME_PATH_MAX];
     if (home_find(home) == 0)
         add_home_warning(warnings, home);
@@ -137,7 +137,7 @@ static Exit run(char **arguments, GError **error) {
         finding(g_strdup(engine_obstacle(ENGINE_REDIRECT)),
                 "use Linux 5.14 or later with landlock in its lsm= list, and allow the landlock, "
                 "seccomp and ptrace calls"),
-        "engine", output_text(problem ? NULL : engine_names[engine]), "counters", "hardware",
+        "engine", shown_text(problem ? NULL : engine_names[engine]), "counters", "hardware",
         check_counter(COUNTER_INSTRUCTIONS), "software", check_counter(COUNTER_TASK_CLOCK),
         "warnings", warnings);
     if (json) {

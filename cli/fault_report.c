@@ -123,7 +123,7 @@ static void print_timeline(const Context *context, const Fault *fault) {
 }
 
 static void print_proof(const Context *context, const Fault *fault) {
-    g_autoptr(Proof) proof = fault_proof(context, fault);
+    g_autoptr(Proof) proof = listing_proof(context->store, fault);
     const Isolation *isolation = proof ? proof->isolation : NULL;
     if (!resolution_is_fix(fault_triple(fault)->resolution))
         output_line("    This makes no triple: %s.",
@@ -145,7 +145,7 @@ static void print_proof(const Context *context, const Fault *fault) {
                     " --full` has all.",
                     isolation->complete ? "It needs" : "It needs at most", isolation->kept,
                     isolation->hunks, fault->number);
-    g_autoptr(GPtrArray) siblings = fault_siblings(context, fault);
+    g_autoptr(GPtrArray) siblings = listing_siblings(context->store, fault);
     FOR_EACH (const Fault, sibling, siblings)
         output_line("    The same edit fixed fault %" PRId64 ".", sibling->number);
 }

@@ -19,9 +19,9 @@ static Exit run(char **arguments, GError **error) {
         if (json)
             json_array_append_new(
                 array, json_pack("{ss ss so sb sb so so}", "revision", build->revision, "time",
-                                 time, "command", output_words(build->command), "ok", build->ok,
-                                 "wrapped", build->wrapped, "branch", output_text(build->branch),
-                                 "head", output_text(build->head)));
+                                 time, "command", shown_words(build->command), "ok", build->ok,
+                                 "wrapped", build->wrapped, "branch", shown_text(build->branch),
+                                 "head", shown_text(build->head)));
         else
             output_line("%.10s  %s  %-6s  %s", build->revision, time, build->ok ? "ok" : "failed",
                         build->wrapped ? command : "(saved, or built without afid)");

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 static bool is_verified(const Labour *labour) {
-    g_autoptr(Proof) proof = fault_proof(&labour->context, labour->fault);
+    g_autoptr(Proof) proof = listing_proof(labour->context.store, labour->fault);
     return proof && proof->status == PROOF_VERIFIED;
 }
 
@@ -39,7 +39,7 @@ static Exit run(char **arguments, GError **error) {
     }
     labour_pause();
     if (json)
-        output_json(isolation_to_json(isolation));
+        output_json(listing_of_isolation(isolation));
     else
         output_line("fault %" PRId64 " needs %s%" PRId64 " of %" PRId64 " hunk%s, found in %" PRId64
                     " rebuild%s; see `afid patch %" PRId64 "`",

@@ -11,6 +11,10 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&list_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_PROJECT, error))
         return EXIT_TROUBLE;
+    if (json) {
+        listing_print_all(context.store, context_project(&context), all, stdout);
+        return store_check(context.store, error) ? EXIT_DONE : EXIT_TROUBLE;
+    }
     g_autoptr(GPtrArray) stored = store_faults(context.store, context_project(&context));
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
@@ -18,13 +22,6 @@ static Exit run(char **arguments, GError **error) {
     FOR_EACH (Fault, fault, stored)
         if (all || fault->state != STATE_DISMISSED)
             g_ptr_array_add(faults, fault);
-    if (json) {
-        json_t *array = json_array();
-        FOR_EACH (const Fault, fault, faults)
-            json_array_append_new(array, fault_to_json(&context, fault));
-        output_json(array);
-        return EXIT_DONE;
-    }
     if (faults->len > 0)
         output_line("%4s  %-20s  %4s  %s", "ID", "STATE", "SEEN", "SUMMARY");
     FOR_EACH (const Fault, fault, faults) {

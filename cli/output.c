@@ -4,34 +4,12 @@
 
 #include <stdio.h>
 
-json_t *output_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
-json_t *output_words(const GPtrArray *words) {
-    json_t *array = json_array();
-    FOR_EACH (const char, word, words)
-        json_array_append_new(array, output_text(word));
-    return array;
-}
-
-json_t *output_time(int64_t time) {
-    g_autofree char *text = text_time(time);
-    return output_text(text);
-}
-
-json_t *output_revision(const Context *context, int64_t build) {
-    g_autofree char *revision = context_revision(context, build);
-    return output_text(revision);
-}
-
 void output_json(json_t *value) {
-    output_json_to_digits(value, 3);
+    output_json_to_digits(value, SHOWN_DIGITS);
 }
 
 void output_json_to_digits(json_t *value, int digits) {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(digits) | JSON_ENSURE_ASCII);
+    json_dumpf(value, stdout, SHOWN_FORMAT(digits));
     putchar('\n');
     json_decref(value);
 }

@@ -42,9 +42,8 @@ static json_t *metric_to_json(const Gauge *gauge, const Comparison *found) {
         amount(found->difference.value, unit), "difference_interval",
         interval(amount(found->difference.low, unit), amount(found->difference.high, unit)),
         "within_noise", within_noise(found), "unit", unit_names[unit], "source",
-        output_text(metric_source_names[gauge->source]), "user_mode_only",
-        gauge_counts(gauge) && counter_is_partial(&gauge->counter), "reason",
-        output_text(obstacle));
+        shown_text(metric_source_names[gauge->source]), "user_mode_only",
+        gauge_counts(gauge) && counter_is_partial(&gauge->counter), "reason", shown_text(obstacle));
 }
 
 static json_t *endings_to_json(const GArray *endings) {
@@ -66,10 +65,10 @@ static json_t *functions_to_json(const GArray *spots) {
     json_t *all = json_array();
     for (guint i = 0; i < MIN(spots->len, MAX_FUNCTIONS); i++) {
         const HotSpot *spot = &g_array_index(spots, HotSpot, i);
-        json_array_append_new(
-            all, json_pack("{so so ss sI}", "function", output_text(spot->function), "file",
-                           output_text(spot->file), "part", part_names[spot->part], "samples",
-                           (json_int_t)spot->samples));
+        json_array_append_new(all, json_pack("{so so ss sI}", "function",
+                                             shown_text(spot->function), "file",
+                                             shown_text(spot->file), "part", part_names[spot->part],
+                                             "samples", (json_int_t)spot->samples));
     }
     return all;
 }
@@ -102,12 +101,12 @@ json_t *overhead_to_json(const Overhead *overhead, const GPtrArray *command) {
     json_t *endings = json_object();
     for (Side side = 0; side < SIDE_COUNT; side++)
         json_object_set_new(endings, side_names[side], endings_to_json(overhead->endings[side]));
-    return json_pack("{so ss si sf so so so so s{so so} so}", "command", output_words(command),
+    return json_pack("{so ss si sf so so so so s{so so} so}", "command", shown_words(command),
                      "source", metric_source_names[overhead->source], "runs", overhead->runs,
                      "confidence", STATISTICS_CONFIDENCE / 100.0, "metrics", metrics, "endings",
                      endings, "profile", profile_to_json(overhead), "profile_reason",
-                     output_text(overhead->sampling.obstacle), "daemon", "cpu",
+                     shown_text(overhead->sampling.obstacle), "daemon", "cpu",
                      amount(overhead->daemon_time, UNIT_NANOSECONDS), "first_cpu",
                      amount(overhead->daemon_first_time, UNIT_NANOSECONDS), "warnings",
-                     output_words(overhead->warnings));
+                     shown_words(overhead->warnings));
 }

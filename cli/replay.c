@@ -190,7 +190,7 @@ static Exit run(char **arguments, GError **error) {
         result = outcome->must_pass && outcome->result != RESULT_PASS ? EXIT_NO : result;
         json_array_append_new(array, json_pack("{sIssso}", "id", (json_int_t)outcome->id, "result",
                                                result_names[outcome->result], "detail",
-                                               output_text(outcome->detail)));
+                                               shown_text(outcome->detail)));
         if (!json)
             output_line("%4" PRId64 "  %-12s  %s", outcome->id, result_names[outcome->result],
                         outcome->detail ? outcome->detail : "");

@@ -48,12 +48,12 @@ static Exit run(char **arguments, GError **error) {
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     if (json) {
-        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sI so}", "project", output_text(root),
-                              "home", output_text(context.home_path), "daemon", "running", pid != 0,
+        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sI so}", "project", shown_text(root),
+                              "home", shown_text(context.home_path), "daemon", "running", pid != 0,
                               "pid", pid > 0 ? json_integer(pid) : json_null(), "queue", "spool",
                               entries->len, "replays", waiting, "proofs", unproven, "damaged",
                               damaged->len, "faults", counts, "disk_bytes", (json_int_t)disk,
-                              "problems", output_words(settings->problems)));
+                              "problems", shown_words(settings->problems)));
         return EXIT_DONE;
     }
     g_autofree char *size = text_size(disk);

@@ -45,14 +45,14 @@ static Exit run(char **arguments, GError **error) {
     if (*error)
         return EXIT_TROUBLE;
     const Triple *triple = doubt ? NULL : fault_triple(labour.fault);
-    g_autoptr(Proof) proof = triple ? fault_proof(&labour.context, labour.fault) : NULL;
+    g_autoptr(Proof) proof = triple ? listing_proof(labour.context.store, labour.fault) : NULL;
     g_autofree char *buggy = context_revision(&labour.context, triple ? triple->buggy : 0);
     g_autofree char *fixed = context_revision(&labour.context, triple ? triple->fixed : 0);
     const char *reason = proof ? proof->reason : doubt;
     if (json)
         output_json(json_pack("{sbsososo}", "verified", triple != NULL, "reason",
-                              output_text(reason), "buggy_revision", output_text(buggy),
-                              "fixed_revision", output_text(fixed)));
+                              shown_text(reason), "buggy_revision", shown_text(buggy),
+                              "fixed_revision", shown_text(fixed)));
     else if (triple)
         output_line("fault %" PRId64 " is verified: %.10s fails and %.10s passes%s%s",
                     labour.fault->number, buggy, fixed, reason ? "; " : "", reason ? reason : "");

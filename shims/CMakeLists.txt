@@ -35,6 +35,6 @@ endfunction()
 afid_inner_library(afid-preload preload ${AFID_HELPER_DIR})
 afid_inner_library(afid-playback playback ${AFID_HELPER_DIR}/playback)
 
-# libstdc++ demangles the names of C++ and Rust functions.
+# libstdc++ demangles the names of C++ and Rust functions. Loading it would slow each replay.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls home observer PkgConfig::dw
-             :libstdc++.so.6)
+             :libstdc++.a)

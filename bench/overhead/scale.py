@@ -176,21 +176,26 @@ def multiply(store: sqlite3.Connection, table: str, changes: dict[str, str], cop
 
 
 def listing(place: Place, size: float) -> Iterator[Figure]:
-    """Ten faults are real, and the rest are copies of their rows."""
+    """Ten faults are real, eight of them fixed, and the rest are copies of their rows."""
     count = round(10000 * size)
     open_cases(place, 10)
-    time_to_verdicts(place, programs.faulty(10).replace(
-        "part0(volatile int *p) { return *p;", "part0(volatile int *p) { return p && *p;"))
+    time_to_verdicts(place, programs.faulty(10).replace("return *p;", "return p && *p;", 8))
     place.sh("afid wait --all && afid daemon stop")
     with contextlib.closing(sqlite3.connect(place.home / "store.db")) as store, store:
         copies = count // 10 - 1
         multiply(store, "faults", {"id": "id + 10 * n", "number": "number + 10 * n",
                                    "signature": "signature || n"}, copies)
         multiply(store, "cases", {"id": "id + 10 * n", "fault": "fault + 10 * n"}, copies)
-        multiply(store, "fixes", {"fault": "fault + 10 * n"}, copies)
+        multiply(store, "fixes", {"fault": "fault + 10 * n", "number": "number + 10 * n"}, copies)
+        multiply(store, "listings", {"fault": "fault + 10 * n", "version": "0"}, copies)
         for table in "verdicts", "proofs", "places":
             multiply(store, table, {"test": "test + 10 * n"}, copies)
-    expect(len(place.ask("list")) == count, "faults are missing")
+    pid = place.ask("daemon start")["pid"]
+    spent = -1.0
+    while spent != (spent := processor_ms(pid)):
+        time.sleep(0.5)
+    expect([fault["id"] for fault in place.ask("list")] == list(range(1, count + 1)),
+           "faults are missing")
     for command in ["afid", "list"], ["afid", "list", "--json"]:
         yield Figure(f"{' '.join(command)} over {count:,} faults",
                      median(place.time(command) for _ in range(11)) * 1000, "ms", 100)

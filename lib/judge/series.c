@@ -16,7 +16,9 @@ typedef struct {
 } Quota;
 
 static const Quota once = {1, 1, 0};
-static const Quota for_steadiness = {1, 5, 400};
+static const Quota for_steadiness = {1, 8, 400};
+static const Quota for_news = {1, 2, 400}; /* of a fix, which verifying then tries more often */
+static const Quota for_proof = {1, 3, 400};
 static const Quota for_threads = {2, 8, 1200};
 static const Quota for_another_try = {3, 3, 0}; /* memory errors depend on where things lie */
 static const Quota for_luck = {3, 30, 1500};
@@ -179,7 +181,11 @@ static void run_control(Trial *trial) {
     series.request.is_later = trial->control_build > trial->row->found_build;
     if (trial->row->body->failure->kind == KIND_HANG)
         series.request.time_bound = trial_hang_bound(trial->outcome->report->duration);
-    measure(&series);
+    /* One failure shows that the machine has not changed. Verifying measures the rest. */
+    if (!steadiness_is_flaky(&trial->steadiness))
+        run_one(&series);
+    if (!trial_repeats(trial, trial->control) || used_threads(&series))
+        measure(&series);
 }
 
 /* An edit can move the delays of one seed away from a race that is still there, so all are tried.
@@ -204,7 +210,8 @@ void trial_run(Trial *trial) {
     int64_t started = clock_now(CLOCK_MONOTONIC);
     run_one(&series);
     if (trial->decides && !steadiness_is_flaky(&trial->steadiness))
-        run_many(&series, (Quota){1, 3, for_steadiness.milliseconds}, UNTIL_FAILURE, started);
+        run_many(&series, trial->control_code && !used_threads(&series) ? for_news : for_proof,
+                 UNTIL_FAILURE, started);
     if (series.tally.runs > 1 && !series.stopped && trial_repeats(trial, trial->outcome))
         measure_rate(&series);
     if (!passes(trial, trial->outcome))

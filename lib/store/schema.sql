@@ -46,8 +46,14 @@ CREATE INDEX faults_unproven ON faults (id) WHERE awaits_proof = 1;
 CREATE INDEX faults_by_kind ON faults (kind, state);
 
 -- The builds that are fixes in a fault's `triples`.
-CREATE TABLE fixes (build INTEGER, fault INTEGER, PRIMARY KEY (build, fault)) WITHOUT ROWID;
+CREATE TABLE fixes (
+    build INTEGER, number INTEGER, fault INTEGER NOT NULL, PRIMARY KEY (build, number))
+    WITHOUT ROWID;
 CREATE INDEX fixes_by_fault ON fixes (fault);
+
+-- A cache: each fault as lib/listing prints it, not percent-encoded. Version 0 is out of date.
+CREATE TABLE listings (fault INTEGER PRIMARY KEY, version INTEGER NOT NULL, text TEXT);
+CREATE INDEX listings_by_version ON listings (version);
 
 CREATE TABLE cases (
     id INTEGER PRIMARY KEY AUTOINCREMENT, fault INTEGER NOT NULL, project INTEGER NOT NULL,

@@ -27,7 +27,9 @@ static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *typ
             continue;
         }
         const char *text = va_arg(values, const char *);
-        sqlite3_bind_text(statement, i + 1, text ? record_escape(text) : NULL, -1, g_free);
+        sqlite3_bind_text(statement, i + 1,
+                          text && types[i] == 's' ? record_escape(text) : g_strdup(text), -1,
+                          g_free);
     }
     return statement;
 }
@@ -45,6 +47,18 @@ int64_t sql_number(Store *store, const char *sql, const char *types, ...) {
     int64_t number = step(store, statement) ? sqlite3_column_int64(statement, 0) : 0;
     sqlite3_reset(statement);
     return number;
+}
+
+void sql_each(Store *store, StoreVisit visit, void *context, const char *sql, const char *types,
+              ...) {
+    va_list values;
+    va_start(values, types);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    va_end(values);
+    while (step(store, statement))
+        visit(context, sqlite3_column_int64(statement, 0),
+              (const char *)sqlite3_column_text(statement, 1));
+    sqlite3_reset(statement);
 }
 
 static json_t *column_value(sqlite3_stmt *statement, int column, FieldType type) {

@@ -1,7 +1,8 @@
 /* Runs SQL for the files of this folder, moving rows in and out of records (record.h).
  *
- * `types` has a letter per parameter: i for int64_t, s for a string. After a failure, calls do
- * nothing and give empty results until store_check or store_commit reports it. */
+ * `types` has a letter per parameter: i for int64_t, s for a string, r for one that is not to be
+ * encoded. After a failure, calls do nothing and give empty results until store_check or
+ * store_commit reports it. */
 #pragma once
 
 #include "store.h"
@@ -24,9 +25,17 @@ GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const c
 /* The first row, or NULL. */
 void *sql_row(Store *store, const Schema *schema, const char *sql, const char *types, ...);
 
+/* For rows of a number and a text. */
+void sql_each(Store *store, StoreVisit visit, void *context, const char *sql, const char *types,
+              ...);
+
 /* Inserts or replaces; returns the row's id. */
 int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record);
 
 /* store_queue.c: after a case has been saved or deleted, or an artifact saved. */
 void queue_note_case(Store *store, int64_t test);
 void queue_note_artifact(Store *store, const Artifact *artifact);
+
+/* store_listings.c: the same for a fault. */
+void listings_note_fault(Store *store, const Fault *fault);
+void listings_drop_fault(Store *store, int64_t fault);

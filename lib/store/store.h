@@ -71,13 +71,11 @@ Fault *store_fault(Store *store, int64_t id);
 /* With number 0: the newest. */
 Fault *store_fault_numbered(Store *store, int64_t project, int64_t number);
 Fault *store_fault_signed(Store *store, int64_t project, const char *signature);
-/* In order, and with only what a list shows: no `failure`. They cannot be saved. */
+/* In order, and with only what `afid list` shows in its table. They cannot be saved. */
 GPtrArray *store_faults(Store *store, int64_t project);
 /* But for those that a tentative case, of their own or of their run, may yet do away with. */
 GPtrArray *store_unnumbered_faults(Store *store);
 
-/* The `id` and `number` of those of which that build is a fix, in order. */
-GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most);
 /* These go over all projects, and leave out dismissed ones. */
 Fault *store_unproven_fault(Store *store);
 int64_t store_count_unproven(Store *store);
@@ -120,6 +118,16 @@ int64_t store_next_due(Store *store);
 GPtrArray *store_retries(Store *store);
 /* An Artifact with only `project` and `place`, for each place of a confirmed case. */
 GPtrArray *store_wanted_places(Store *store);
+
+/* store_listings.c: the `id` and `number` of those of which that build is a fix, in order. */
+GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most);
+/* A fault whose listing is older than that version, or 0. */
+int64_t store_unlisted_fault(Store *store, int64_t version);
+void store_save_listing(Store *store, int64_t fault, int64_t version, const char *text);
+/* The project's faults in order. `text` is NULL unless it is of that version. */
+typedef void (*StoreVisit)(void *context, int64_t id, const char *text);
+void store_each_listing(Store *store, int64_t project, bool with_dismissed, int64_t version,
+                        StoreVisit visit, void *context);
 
 bool store_refers_to_blob(Store *store, const char *hash);
 /* Outside a transaction: leaves no trace of deleted rows in the store's files. */

@@ -1,9 +1,6 @@
 /* Faults, their cases, and the verdicts on those. */
 #include "sql.h"
 
-#define FAULT_HEAD                                                                                 \
-    "id, project, number, state, kind, summary, program, reason, occurrences, first_seen, "        \
-    "last_seen, found_build, failing_build, triples, steadiness, obsolete, introduced, notes"
 #define UNPROVEN "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed'"
 #define MAY_BE_OBSOLETE                                                                            \
     "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
@@ -12,15 +9,11 @@ void store_save_fault(Store *store, Fault *fault) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
     fault->id = sql_save(store, "faults", &fault_schema, fault);
-    sql_number(store, "DELETE FROM fixes WHERE fault = ?", "i", fault->id);
-    FOR_EACH (const Triple, triple, fault->triples)
-        if (resolution_is_fix(triple->resolution))
-            sql_number(store, "INSERT OR IGNORE INTO fixes VALUES (?, ?)", "ii", triple->fixed,
-                       fault->id);
+    listings_note_fault(store, fault);
 }
 
 void store_delete_fault(Store *store, int64_t id) {
-    sql_number(store, "DELETE FROM fixes WHERE fault = ?", "i", id);
+    listings_drop_fault(store, id);
     sql_number(store, "DELETE FROM faults WHERE id = ?", "i", id);
 }
 
@@ -42,7 +35,7 @@ Fault *store_fault_signed(Store *store, int64_t project, const char *signature) 
 
 GPtrArray *store_faults(Store *store, int64_t project) {
     return sql_rows(store, &fault_schema,
-                    "SELECT " FAULT_HEAD
+                    "SELECT id, number, state, summary, occurrences, triples, obsolete"
                     " FROM faults WHERE project = ? AND number > 0 ORDER BY number",
                     "i", project);
 }
@@ -55,13 +48,6 @@ GPtrArray *store_unnumbered_faults(Store *store) {
         " (SELECT run FROM queue CROSS JOIN cases ON id = test WHERE build = 0 AND tentative = 1)) "
         "ORDER BY id",
         "");
-}
-
-GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most) {
-    return sql_rows(store, &fault_schema,
-                    "SELECT id, number FROM fixes CROSS JOIN faults ON id = fault WHERE build = ? "
-                    "ORDER BY number LIMIT ?",
-                    "ii", build, most);
 }
 
 Fault *store_unproven_fault(Store *store) {

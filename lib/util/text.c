@@ -7,6 +7,10 @@
 /* `special` lists the ASCII characters that get a backslash. */
 static void append_escaped(GString *text, const char *bytes, const char *special) {
     while (*bytes) {
+        if (g_ascii_isprint(*bytes) && !*special) {
+            g_string_append_c(text, *bytes++);
+            continue;
+        }
         gunichar character = g_utf8_get_char_validated(bytes, -1);
         bool valid = character < (gunichar)-2;
         if (valid && g_unichar_isprint(character)) {
