@@ -153,7 +153,7 @@ def measure(place: Place, name: str, effort: float, with_peers: bool) -> Iterato
     place.track()
     place.settle()
     peers = peers_in(place) if with_peers else {}
-    monitors = {"bare": [], "afid": ["afid"], **peers}
+    monitors: dict[str, list[str]] = {"bare": [], "afid": ["afid"], **peers}
     times: dict[str, list[float]] = {monitor: [] for monitor in monitors}
     for monitor in list(times):
         try:

@@ -82,7 +82,11 @@ char *capture_keep(const Capture *capture, const Sighting *sighting) {
     if (name)
         return name;
     g_autofree char *moved = capture_final_path(capture, sighting->path, sighting->since);
-    return keep_live(capture, sighting, moved);
+    name = keep_live(capture, sighting, moved);
+    /* An input goes by the path that it had at the start, though its folder may have moved before
+     * it was seen. */
+    string_replace(&moved, name ? NULL : capture_final_path(capture, sighting->path, 0));
+    return name ? name : keep_live(capture, sighting, moved);
 }
 
 char *capture_pin(const Capture *capture, const Sighting *sighting) {

@@ -11,9 +11,9 @@ typedef struct {
     const char *path;
 } Collector;
 
-static void add_hunk(GPtrArray *hunks, const char *path, Hunk facts) {
+static void add_hunk(GPtrArray *hunks, const char *path, const Hunk *facts) {
     Hunk *hunk = g_malloc(sizeof *hunk + strlen(path) + 1);
-    *hunk = facts;
+    *hunk = *facts;
     hunk->leader = hunks->len;
     memcpy(hunk->path, path, strlen(path) + 1);
     g_ptr_array_add(hunks, hunk);
@@ -24,8 +24,8 @@ static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void 
     (void)delta;
     const Collector *collector = context;
     add_hunk(collector->hunks, collector->path,
-             (Hunk){HUNK_LINES, hunk->old_start - (hunk->old_lines > 0), hunk->old_lines,
-                    hunk->new_start - (hunk->new_lines > 0), hunk->new_lines, 0});
+             &(Hunk){HUNK_LINES, hunk->old_start - (hunk->old_lines > 0), hunk->old_lines,
+                     hunk->new_start - (hunk->new_lines > 0), hunk->new_lines, 0});
     return 0;
 }
 
@@ -44,9 +44,9 @@ static bool add_edits(History *history, const TreeFile *from, const TreeFile *to
                      g_bytes_get_data(after, NULL), g_bytes_get_size(after), NULL, &options, NULL,
                      NULL, on_hunk, NULL, collector);
     if (collector->hunks->len == count && !g_bytes_equal(before, after))
-        add_hunk(collector->hunks, collector->path, (Hunk){.kind = HUNK_FILE});
+        add_hunk(collector->hunks, collector->path, &(Hunk){.kind = HUNK_FILE});
     else if (from->mode != to->mode)
-        add_hunk(collector->hunks, collector->path, (Hunk){.kind = HUNK_MODE});
+        add_hunk(collector->hunks, collector->path, &(Hunk){.kind = HUNK_MODE});
     return true;
 }
 
@@ -59,7 +59,7 @@ GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error)
         const TreeFile *before = g_hash_table_lookup(from, path);
         const TreeFile *after = g_hash_table_lookup(to, path);
         if (!before || !after || before->mode == HISTORY_SYMLINK || after->mode == HISTORY_SYMLINK)
-            add_hunk(hunks, path, (Hunk){.kind = HUNK_FILE});
+            add_hunk(hunks, path, &(Hunk){.kind = HUNK_FILE});
         else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
             return NULL;
     }

@@ -8,6 +8,7 @@
 enum {
     INTERVAL_MS = 500,
     BUSY_SHARE = 5,
+    CROWDED_SHARE = 50,
     NS_PER_BYTE = 4000, /* so 50 KB a second is busy */
     MAX_DEPTH = 32,
 };
@@ -22,7 +23,14 @@ int64_t activity_due(const Activity *activity) {
     return activity->sampled + INTERVAL_MS * NS_PER_MS;
 }
 
-static void judge(const Sampling *sampling, int pid, int64_t spent) {
+/* Of a process and all below it. */
+typedef struct {
+    int64_t spent;
+    bool
+        is_ready; /* to run: on a crowded machine, short-lived children wait more than they count */
+} Load;
+
+static void judge(const Sampling *sampling, int pid, Load load) {
     Worker worker = {.pid = pid};
     for (size_t i = 0; i < sampling->before->count; i++)
         if (sampling->before->workers[i].pid == pid)
@@ -30,17 +38,18 @@ static void judge(const Sampling *sampling, int pid, int64_t spent) {
     Activity *after = sampling->after;
     int64_t interval = after->sampled - sampling->before->sampled;
     /* The sum drops when a thread ends, which says nothing either way. */
-    int64_t gained = spent - worker.spent;
-    if (gained >= 0 && gained * BUSY_SHARE < interval)
+    int64_t gained = load.spent - worker.spent;
+    if (gained >= 0 && gained * (load.is_ready ? CROWDED_SHARE : BUSY_SHARE) < interval)
         worker.busy_since = 0;
     else if (gained >= 0 && worker.busy_since == 0)
-        worker.busy_since = after->sampled - (gained < interval ? gained : interval);
+        worker.busy_since =
+            after->sampled - (gained < interval && !load.is_ready ? gained : interval);
     bool is_worth_noting = worker.busy_since && after->sampled - worker.busy_since > NS_PER_S;
     if (is_worth_noting != worker.is_noted)
         eventlog_add(sampling->log, EVENT_BUSY, 0, &(LogBusy){pid, worker.busy_since},
                      sizeof(LogBusy));
     after->saw_busy |= worker.is_noted = is_worth_noting;
-    worker.spent = spent;
+    worker.spent = load.spent;
     if (after->count < ACTIVITY_MAX_PROCESSES)
         after->workers[after->count++] = worker;
 }
@@ -48,14 +57,16 @@ static void judge(const Sampling *sampling, int pid, int64_t spent) {
 typedef struct {
     const Sampling *sampling;
     int depth;
-    int64_t spent;
+    Load load;
 } Visit;
 
-static int64_t visit(const Sampling *sampling, int pid, int depth);
+static Load visit(const Sampling *sampling, int pid, int depth);
 
 static void visit_child(int child, void *context) {
     Visit *parent = context;
-    parent->spent += visit(parent->sampling, child, parent->depth + 1);
+    Load load = visit(parent->sampling, child, parent->depth + 1);
+    parent->load.spent += load.spent;
+    parent->load.is_ready |= load.is_ready;
 }
 
 /* A loop that prints spends most of its time waiting for the terminal. */
@@ -66,12 +77,14 @@ static int64_t time_for_output(int pid) {
     return (int64_t)words_take_number(&written, 10) * NS_PER_BYTE;
 }
 
-static int64_t visit(const Sampling *sampling, int pid, int depth) {
-    Visit tree = {sampling, depth, proc_time_spent(pid) + time_for_output(pid)};
+static Load visit(const Sampling *sampling, int pid, int depth) {
+    Visit tree = {sampling,
+                  depth,
+                  {proc_time_spent(pid) + time_for_output(pid), proc_stat(pid).state == 'R'}};
     if (depth < MAX_DEPTH)
         proc_each_child(pid, visit_child, &tree);
-    judge(sampling, pid, tree.spent);
-    return tree.spent;
+    judge(sampling, pid, tree.load);
+    return tree.load;
 }
 
 void activity_sample(Activity *activity, EventLog *log, int root) {

@@ -1,4 +1,7 @@
-"""Each test drives the installed afid at $AFID_PREFIX in a scratch HOME, with its own daemon."""
+"""Each test drives the installed afid at $AFID_PREFIX in a scratch HOME, with its own daemon.
+
+If $AFID_SANITIZED_PREFIX is set, one test in $AFID_SANITIZED_SHARE drives that afid instead.
+"""
 
 import contextlib
 import json
@@ -6,6 +9,7 @@ import os
 import pty
 import signal
 import subprocess
+import zlib
 
 import pytest
 from shell import Shell
@@ -158,6 +162,23 @@ class Project:
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "namespaces: sets its scene with bubblewrap")
+    config.addinivalue_line("markers", "slow: waits for long, and the engine plays no part in it")
+
+
+def pytest_collection_modifyitems(items):
+    """Started last, the long ones would leave a processor idle."""
+    long = [item for item in items if item.get_closest_marker("slow") or "hangs" in item.nodeid]
+    for place, item in enumerate(long):
+        items.remove(item)
+        items.insert(place * len(items) // (2 * len(long)), item)
+
+
+@pytest.fixture(autouse=True)
+def choose_build(request, monkeypatch):
+    # The wrapper is static, and so invisible, only where it is not sanitized.
+    if "AFID_SANITIZED_PREFIX" in os.environ and request.module.__name__ != "test_invisible":
+        if zlib.crc32(request.node.name.encode()) % int(os.environ["AFID_SANITIZED_SHARE"]) == 0:
+            monkeypatch.setenv("AFID_PREFIX", os.environ["AFID_SANITIZED_PREFIX"])
 
 
 @pytest.fixture

@@ -181,6 +181,7 @@ def test_the_product_under_a_test_runner_is_no_test(project):
     assert summary(project.fault()) == ("fixed", "fixed", 1)
 
 
+@pytest.mark.slow
 def test_a_slow_job_that_is_made_a_little_faster(project):
     source = ("#include <time.h>\nint main() { while (clock() < N * CLOCKS_PER_SEC) {} }")
     project.build(source.replace("N *", "12 *"))

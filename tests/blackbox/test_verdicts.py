@@ -64,6 +64,7 @@ def test_regression_keeps_the_triple(project):
     assert (fault["state"], len(fault["triples"])) == ("fixed", 2)
 
 
+@pytest.mark.slow
 def test_a_slow_fix_gets_a_longer_bound(project):
     project.crash()
     project.reader("sleep(11);")
