@@ -106,6 +106,9 @@ void watcher_start(Daemon *daemon);
 /* Watches the folders of all cases' code, and notes code that changed without the wrapper. */
 void watcher_check(Daemon *daemon);
 
+/* Whether a wrapped command that began at `since` or later is building. */
+bool watcher_sees_build(const Daemon *daemon, int64_t since);
+
 /* Whether a passing run is to wake the daemon. */
 void watcher_watch_passes(Daemon *daemon, bool is_wanted);
 

@@ -11,6 +11,9 @@ enum {
     RETRY_FACTOR = 4,
     /* A command that has run for longer is a server or the like, and is not waited for. */
     YIELD_S = 5,
+    /* A sandbox is set up at normal priority, which only a build that is longer than this does not
+     * feel. */
+    YIELD_TO_BUILD_S = 120,
     LOOK_AGAIN_MS = 100,
     LISTINGS_PER_TRIAL = 4, /* these cost no write of their own */
 };
@@ -93,6 +96,12 @@ static void wake_when_due(Daemon *daemon) {
                                                      LOOK_AGAIN_MS, G_MAXINT));
 }
 
+static bool must_yield(const Daemon *daemon) {
+    int64_t now = clock_now(CLOCK_REALTIME);
+    return running_any(daemon->court.home, now - YIELD_S * NS_PER_S, 0) ||
+           watcher_sees_build(daemon, now - YIELD_TO_BUILD_S * NS_PER_S);
+}
+
 void scheduler_start_trials(Daemon *daemon) {
     Store *store = daemon->court.store;
     g_autoptr(GPtrArray) waiting = due_cases(daemon, MAX_TRIALS);
@@ -103,7 +112,7 @@ void scheduler_start_trials(Daemon *daemon) {
         if (job->is_retry && waiting->len > 0)
             cancel(job);
     if (waiting->len + retries->len > 0 && !server_has_waiter(daemon, WAIT_FOR_REPLAYS) &&
-        running_any(daemon->court.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0)) {
+        must_yield(daemon)) {
         daemon_advance_later(daemon, LOOK_AGAIN_MS);
         return;
     }

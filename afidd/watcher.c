@@ -88,16 +88,23 @@ static void clear_dead_stashes(int home) {
     }
 }
 
-/* A wrapped build is changing code now, and its entry will say so exactly. */
-static bool is_building(const Daemon *daemon) {
+bool watcher_sees_build(const Daemon *daemon, int64_t since) {
     int home = daemon->court.home;
-    bool building = false;
     g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
     FOR_EACH (const char, run, runs) {
         g_autofree char *mark = g_build_filename(STASH_RUNS_FOLDER, run, STASH_BUILD_MARK, NULL);
-        building |= faccessat(home, mark, F_OK, 0) == 0;
+        int64_t started = g_ascii_strtoll(run, NULL, 10);
+        if (started >= since && faccessat(home, mark, F_OK, 0) == 0 &&
+            running_any(home, started, 1))
+            return true;
     }
-    g_autoptr(GPtrArray) entries = spool_list(home);
+    return false;
+}
+
+/* A wrapped build is changing code now, and its entry will say so exactly. */
+static bool is_building(const Daemon *daemon) {
+    bool building = watcher_sees_build(daemon, 0);
+    g_autoptr(GPtrArray) entries = spool_list(daemon->court.home);
     return building || entries->len > g_hash_table_size(daemon->skipped);
 }
 

@@ -117,16 +117,16 @@ def long_open(place: Place, size: float) -> Iterator[Figure]:
 
 
 def busy_daemon(place: Place, size: float) -> Iterator[Figure]:
-    count, rounds = round(20 * size), 10**8
+    count, rounds = round(20 * size), 5 * 10**7
     open_cases(place, count, rounds)
-    for workload, runs in (workloads.compile_one(place), 20), (workloads.make(place), 10):
+    for workload, runs in (workloads.compile_one(place), 100), (workloads.make(place), 20):
         bare, wrapped = [], []
         for _ in range(runs):
             bare.append(workloads.time_once(place, workload, []))
             workload.prepare()
             place.edit("faulty.c", programs.faulty(count, rounds=rounds))
             place.time(BUILD)
-            time.sleep(0.1)  # for the replays to get going
+            time.sleep(0.05)  # for the replays to get going
             wrapped.append(place.time(["afid", *workload.command]))
             place.settle()
         yield against_bare(f"{count} slow replays waiting: {' '.join(workload.command)}", bare,
