@@ -41,19 +41,16 @@ def added_ms(bare: float, other: float) -> float:
     return (other - bare) * 1000
 
 
-def interval(bare: Sequence[float], other: Sequence[float], compare: Comparison) -> str:
-    """The 95% interval of the comparison of medians, by resampling the rounds."""
+def interval(values: Sequence[float]) -> str:
+    """The 95% interval of their median, by resampling."""
     draw = random.Random(1)
-    values = []
-    for _ in range(RESAMPLES):
-        rounds = draw.choices(range(len(bare)), k=len(bare))
-        values.append(compare(median(bare[i] for i in rounds), median(other[i] for i in rounds)))
-    values.sort()
-    return f"{values[RESAMPLES // 40]:.3f} to {values[-RESAMPLES // 40]:.3f}"
+    medians = sorted(median(draw.choices(values, k=len(values))) for _ in range(RESAMPLES))
+    return f"{medians[RESAMPLES // 40]:.3f} to {medians[-RESAMPLES // 40]:.3f}"
 
 
 def against_bare(what: str, bare: Sequence[float], wrapped: Sequence[float], compare: Comparison,
                  bound: float | None, remark: str = "") -> Figure:
-    return Figure(what, compare(median(bare), median(wrapped)), "" if compare is ratio else "ms",
-                  bound, f"({interval(bare, wrapped, compare)}); bare "
-                  f"{median(bare) * 1000:.1f} ms{remark}")
+    """Each run is compared with the bare one next to it, since a machine's speed drifts."""
+    values = list(map(compare, bare, wrapped))
+    return Figure(what, median(values), "" if compare is ratio else "ms", bound,
+                  f"({interval(values)}); bare {median(bare) * 1000:.1f} ms{remark}")

@@ -52,7 +52,7 @@ def make(place: Place) -> Workload:
         place.sh("rm -f whole part*.o")
 
     prepare()
-    return Workload("make -j2 of 60 small files", ["make", "-j2"], ratio, 1.08, 30, prepare,
+    return Workload("make -j2 of 60 small files", ["make", "-j2"], ratio, 1.08, 50, prepare,
                     builds=True)
 
 
@@ -163,14 +163,15 @@ def measure(place: Place, name: str, effort: float, with_peers: bool) -> Iterato
                 raise
             del times[monitor]
     rounds = max(3, round(workload.rounds * effort))
+    stride = math.ceil(rounds / PEER_ROUNDS)
     for number in range(rounds):
-        has_peers = number % math.ceil(rounds / PEER_ROUNDS) == 0
         for monitor in list(times)[::-1 if number % 2 else 1]:
-            if has_peers or monitor not in peers:
+            if number % stride == 0 or monitor not in peers:
                 times[monitor].append(time_once(place, workload, monitors[monitor]))
     check_recorded(place, workload, rounds + 1)
-    remark = "".join(
-        f"; {peer} {workload.compare(median(times['bare']), median(times[peer])):.2f}"
-        if peer in times else f"; {peer} does not work" for peer in peers)
+    remark, unit = "", "" if workload.compare is ratio else " ms"
+    for peer in peers:
+        values = list(map(workload.compare, times["bare"][::stride], times.get(peer, [])))
+        remark += f"; {peer} {median(values):.2f}{unit}" if values else f"; {peer} does not work"
     yield against_bare(workload.what, times["bare"], times["afid"], workload.compare,
                        workload.bound, remark)
