@@ -3,13 +3,17 @@
 import contextlib
 import json
 import os
+import select
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+PATIENCE = 120  # seconds for one command; ReproZip can hang on a parallel make
 
 
 class Broken(Exception):
@@ -62,9 +66,18 @@ class Place:
         program = shutil.which(command[0]) or command[0]
         quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
         started = time.perf_counter()
-        pid = os.posix_spawn(program, list(command), self.variables, file_actions=quiet)
+        pid = os.posix_spawn(program, list(command), self.variables, file_actions=quiet,
+                             setpgroup=0)
+        with open(os.pidfd_open(pid)) as process:
+            ended = False
+            try:
+                ended = bool(select.select([process], [], [], PATIENCE)[0])
+                seconds = time.perf_counter() - started
+            finally:
+                if not ended:
+                    os.killpg(pid, signal.SIGKILL)
         ending = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        seconds = time.perf_counter() - started
+        expect(ended, f"{' '.join(command)} does not end within {PATIENCE} s")
         expect(status in (None, ending), f"{' '.join(command)} ends with {ending}")
         return seconds
 

@@ -155,19 +155,25 @@ def measure(place: Place, name: str, effort: float, with_peers: bool) -> Iterato
     peers = peers_in(place) if with_peers else {}
     monitors: dict[str, list[str]] = {"bare": [], "afid": ["afid"], **peers}
     times: dict[str, list[float]] = {monitor: [] for monitor in monitors}
-    for monitor in list(times):
+
+    def run(monitor: str) -> None:
         try:
-            time_once(place, workload, monitors[monitor])
+            times[monitor].append(time_once(place, workload, monitors[monitor]))
         except (Broken, FileNotFoundError):
             if monitor not in peers:
                 raise
             del times[monitor]
+
+    for monitor in list(times):
+        run(monitor)
+    for warm_up in times.values():
+        warm_up.clear()
     rounds = max(3, round(workload.rounds * effort))
     stride = math.ceil(rounds / PEER_ROUNDS)
     for number in range(rounds):
         for monitor in list(times)[::-1 if number % 2 else 1]:
             if number % stride == 0 or monitor not in peers:
-                times[monitor].append(time_once(place, workload, monitors[monitor]))
+                run(monitor)
     check_recorded(place, workload, rounds + 1)
     remark, unit = "", "" if workload.compare is ratio else " ms"
     for peer in peers:
