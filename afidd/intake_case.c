@@ -6,13 +6,25 @@
 #include "projects.h"
 #include "workspace.h"
 
-/* Turns the name of a file of the entry into the hash of a blob. */
-static void store_content(Intake *intake, Case *test, char **content, const char *what) {
+/* Turns the name of a file of the entry into the hash of a blob. False if it is void. */
+static bool store_content(Intake *intake, char **content) {
     g_autoptr(GBytes) bytes = spool_content(intake->reader, *content);
-    if (*content && !bytes && !test->refusal && what)
-        test->refusal = g_strdup_printf("%s was changed before afid could store it", what);
     string_replace(content,
                    bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL);
+    return bytes != NULL;
+}
+
+typedef struct {
+    Intake *intake;
+    Case *test;
+} Arrival;
+
+static void store_case_content(const Content *content, void *context) {
+    const Arrival *arrival = context;
+    bool is_needed = !content->input || content->input->use == USE_READ;
+    if (!store_content(arrival->intake, content->slot) && is_needed && !arrival->test->refusal)
+        arrival->test->refusal =
+            g_strdup_printf("%s was changed before afid could store it", content->what);
 }
 
 static Artifact *artifact_of(Intake *intake, const Code *code) {
@@ -87,7 +99,7 @@ static void identify_code(Intake *intake, Case *test) {
     bool any_built = false;
     FOR_EACH (Code, code, test->code) {
         g_autoptr(Artifact) artifact = artifact_of(intake, code);
-        store_content(intake, test, &code->content, NULL);
+        store_content(intake, &code->content);
         if (!artifact || artifact->project != intake->project->id)
             continue;
         if (!artifact->content && code->content) {
@@ -130,19 +142,7 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     char *root = find_root(&intake, test);
     if (!root || !intake_open(&intake, root))
         return;
-    FOR_EACH (Input, input, test->inputs)
-        store_content(&intake, test, &input->content, input->use == USE_READ ? input->path : NULL);
-    store_content(&intake, test, &test->stdin_content, "stdin");
-    store_content(&intake, test, &test->typed, "what was typed");
-    store_content(&intake, test, &test->expected, "the expected output");
-    if (test->ambient) {
-        store_content(&intake, test, &test->ambient->values, "its recorded values");
-        store_content(&intake, test, &test->ambient->zone, "its time zone");
-    }
-    if (test->network) {
-        store_content(&intake, test, &test->network->received, "its network input");
-        store_content(&intake, test, &test->network->steps, "its network input");
-    }
+    case_each_content(test, store_case_content, &(Arrival){&intake, test});
     identify_code(&intake, test);
 
     g_autoptr(CaseRow) row = case_row_new();

@@ -132,6 +132,26 @@ char *case_key(const Case *test) {
     return g_strdup(g_checksum_get_string(sum));
 }
 
+void case_each_content(Case *test, ContentVisit visit, void *context) {
+    const Content others[] = {
+        {&test->stdin_content, "its stdin", &test->stdin_size, false, NULL},
+        {&test->typed, "what was typed", NULL, true, NULL},
+        {&test->expected, "its expected output", NULL, false, NULL},
+        {test->ambient ? &test->ambient->values : NULL, "its times and random bytes", NULL, true,
+         NULL},
+        {test->ambient ? &test->ambient->zone : NULL, "its time zone", NULL, true, NULL},
+        {test->network ? &test->network->received : NULL, "its network input", NULL, true, NULL},
+        {test->network ? &test->network->steps : NULL, "the order of its network input", NULL, true,
+         NULL},
+    };
+    FOR_EACH (Input, input, test->inputs)
+        if (input->content)
+            visit(&(Content){&input->content, input->path, &input->size, false, input}, context);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (others[i].slot && *others[i].slot)
+            visit(&others[i], context);
+}
+
 int64_t case_typed_size(const Case *test) {
     int64_t size = 0;
     FOR_EACH (const Turn, turn, test->dialogue)

@@ -144,6 +144,19 @@ const char *case_program(const Case *test);
  */
 char *case_key(const Case *test);
 
+/* Where a record names a blob. */
+typedef struct {
+    char **slot;
+    const char *what; /* a path, or words such as "its stdin" */
+    int64_t *size;    /* the field that has its size, or NULL */
+    bool is_rigid;    /* other fields count on its length or its layout */
+    Input *input;     /* whose content it is, or NULL */
+} Content;
+typedef void (*ContentVisit)(const Content *content, void *context);
+
+/* Visits each content that is set, but for those of its code. */
+void case_each_content(Case *test, ContentVisit visit, void *context);
+
 /* The bytes of all answers in its dialogue. */
 int64_t case_typed_size(const Case *test);
 

@@ -98,6 +98,30 @@ static bool point(History *history, const char *name, const git_oid *id, GError 
         git_reference_create(&reference, history->repository, name, id, 1, NULL), error);
 }
 
+/* `parent_id` may be NULL. */
+static bool write_commit(History *history, const git_oid *parent_id, const git_tree *root,
+                         const char *message, int64_t time, git_oid *id, GError **error) {
+    g_autoptr(git_commit) parent = NULL;
+    g_autoptr(git_signature) author = NULL;
+    if (parent_id)
+        git_commit_lookup(&parent, history->repository, parent_id);
+    int result = git_signature_new(&author, "afid", "afid@localhost", time / NS_PER_S, 0);
+    result = result < 0 ? result
+                        : git_commit_create_v(id, history->repository, NULL, author, author, NULL,
+                                              message, root, parent ? 1 : 0, parent);
+    return history_succeeds(result, error);
+}
+
+char *history_commit_after(History *history, const char *parent, Tree *tree, const char *message,
+                           int64_t time, GError **error) {
+    g_autoptr(git_tree) root = history_write_root(history, NULL, tree, error);
+    git_oid id;
+    bool has_parent = parent && git_oid_fromstr(&id, parent) == 0;
+    return root && write_commit(history, has_parent ? &id : NULL, root, message, time, &id, error)
+               ? g_strdup(git_oid_tostr_s(&id))
+               : NULL;
+}
+
 char *history_commit(History *history, const char *base, Tree *changes, const char *message,
                      int64_t time, GError **error) {
     git_repository *repository = history->repository;
@@ -112,15 +136,8 @@ char *history_commit(History *history, const char *base, Tree *changes, const ch
     if (git_reference_name_to_id(&id, repository, by_tree) == 0)
         return g_strdup(git_oid_tostr_s(&id));
 
-    g_autoptr(git_commit) parent = NULL;
-    g_autoptr(git_signature) author = NULL;
-    if (git_reference_name_to_id(&id, repository, HISTORY_BRANCH) == 0)
-        git_commit_lookup(&parent, repository, &id);
-    int result = git_signature_new(&author, "afid", "afid@localhost", time / NS_PER_S, 0);
-    result = result < 0 ? result
-                        : git_commit_create_v(&id, repository, NULL, author, author, NULL, message,
-                                              root, parent ? 1 : 0, parent);
-    bool done = history_succeeds(result, error) && point(history, HISTORY_BRANCH, &id, error) &&
-                point(history, by_tree, &id, error);
+    bool has_parent = git_reference_name_to_id(&id, repository, HISTORY_BRANCH) == 0;
+    bool done = write_commit(history, has_parent ? &id : NULL, root, message, time, &id, error) &&
+                point(history, HISTORY_BRANCH, &id, error) && point(history, by_tree, &id, error);
     return done ? g_strdup(git_oid_tostr_s(&id)) : NULL;
 }

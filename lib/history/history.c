@@ -99,6 +99,12 @@ git_tree *history_root(History *history, const char *revision, GError **error) {
     return tree;
 }
 
+bool history_has_revision(History *history, const char *revision) {
+    g_autoptr(git_tree) root =
+        strlen(revision) == HISTORY_ID_SIZE - 1 ? history_root(history, revision, NULL) : NULL;
+    return root != NULL;
+}
+
 static void take_entry(Tree *tree, const char *path, const git_tree_entry *entry) {
     if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
         tree_set(tree, path, git_oid_tostr_s(git_tree_entry_id(entry)),

@@ -12,6 +12,8 @@ enum {
     HISTORY_EXECUTABLE = 0100755,
     HISTORY_SYMLINK = 0120000,
     HISTORY_ID_SIZE = 41,
+    HISTORY_MAX_OBJECT = 32 << 20, /* these two of what is imported */
+    HISTORY_MAX_OBJECTS = 200000,
 };
 
 typedef struct {
@@ -52,6 +54,12 @@ GBytes *history_blob(History *history, const char *blob, GError **error);
 char *history_commit(History *history, const char *base, Tree *changes, const char *message,
                      int64_t time, GError **error);
 
+/* A commit of just that tree on top of `parent`, which may be NULL. No branch gets it. */
+char *history_commit_after(History *history, const char *parent, Tree *tree, const char *message,
+                           int64_t time, GError **error);
+
+bool history_has_revision(History *history, const char *revision);
+
 /* `revision` may be NULL, for the empty tree. */
 Tree *history_tree(History *history, const char *revision, GError **error);
 
@@ -64,6 +72,18 @@ GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **er
 
 /* Writes the revision's files into an empty folder. */
 bool history_checkout(History *history, const char *revision, const char *folder, GError **error);
+
+/* export.c: writes a git bundle with a branch at each revision. Both lists end with NULL, and the
+ * first branch is HEAD. */
+bool history_export(History *history, int fd, const char *const *branches,
+                    const char *const *revisions, GError **error);
+
+/* import.c: makes a history that can be opened, and has nothing. Sets errno. */
+bool history_make_empty(int home, int64_t project);
+/* Adds the objects of a file that history_export could have written, once they are found sound,
+ * safe to check out, and no more than `most` bytes. The errors are as for bundle_unpack. */
+bool history_import(History *history, int fd, const char *const *branches,
+                    const char *const *revisions, int64_t most, GError **error);
 
 /* pack.c: whether so much has been written that packing is worth it. */
 bool history_is_loose(History *history);

@@ -109,7 +109,7 @@ static char *decode_text(const json_t *json) {
     return g_uri_unescape_string(json_string_value(json), NULL);
 }
 
-static bool is_plain_path(const char *path) {
+bool record_is_plain_path(const char *path) {
     g_autofree char *plain = path && path[0] == '/' ? g_canonicalize_filename(path, "/") : NULL;
     return plain && strcmp(plain, path) == 0 && path[1] != '/';
 }
@@ -151,7 +151,7 @@ static bool decode(const Field *field, const json_t *json, Slot *slot, GError **
     case FIELD_NAME:
     case FIELD_PATH:
         slot->text = decode_text(json);
-        return field->type == FIELD_PATH ? is_plain_path(slot->text) : slot->text != NULL;
+        return field->type == FIELD_PATH ? record_is_plain_path(slot->text) : slot->text != NULL;
     case FIELD_RECORD:
         slot->record = record_from_json(field->detail, json, error);
         return slot->record != NULL;

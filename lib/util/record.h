@@ -81,5 +81,8 @@ bool record_set(void *record, const Field *field, const json_t *json, GError **e
 /* The index of `name` in a NULL-terminated array, or -1. */
 int choice_find(const char *const *names, const char *name);
 
+/* Whether it could be a FIELD_PATH. */
+bool record_is_plain_path(const char *path);
+
 /* A string as it is stored. */
 char *record_escape(const char *bytes);

@@ -13,6 +13,7 @@ typedef enum {
     AFID_ERROR_FAILED,
     AFID_ERROR_DAMAGED, /* stored data makes no sense; trying again will not help */
     AFID_ERROR_NEWER,   /* stored by a later version of afid; to be left untouched */
+    AFID_ERROR_TOO_LARGE,
 } AfidError;
 
 void error_set(GError **error, AfidError code, int cause, const char *format, ...)
