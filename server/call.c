@@ -1,0 +1,54 @@
+#include "commands.h"
+
+#include "text.h"
+
+enum {
+    MAX_NAME = 100
+};
+
+static bool parse_options(Call *call, const GOptionEntry *options) {
+    Location *location = &call->location;
+    const GOptionEntry common[] = {
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &location->data, "The server's folder", "DIR"},
+        {"database", 0, 0, G_OPTION_ARG_FILENAME, &location->database,
+         "PostgreSQL in place of SQLite", "URL"},
+        {"blobs", 0, 0, G_OPTION_ARG_FILENAME, &location->blobs,
+         "s3://BUCKET/PREFIX or a folder, for the bundles", "URL"},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(call->command->operand);
+    g_option_context_set_summary(context, call->command->summary);
+    g_option_context_add_main_entries(context, common, NULL);
+    if (options)
+        g_option_context_add_main_entries(context, options, NULL);
+    int count = (int)g_strv_length(call->arguments);
+    g_autoptr(GError) mistake = NULL;
+    if (!g_option_context_parse(context, &count, &call->arguments, &mistake))
+        return FAIL(&call->error, "%s; see `%s --help`", mistake->message, g_get_prgname());
+    call->arguments[count] = NULL;
+    return true;
+}
+
+bool call_parse(Call *call, const GOptionEntry *options) {
+    const char *operand = call->command->operand;
+    g_autofree char *name = g_strconcat("afid-server ", call->command->name, NULL);
+    g_set_prgname(name);
+    if (!parse_options(call, options))
+        return false;
+    return (call->location.data && *call->location.data &&
+            g_strv_length(call->arguments) == (operand ? 2 : 1)) ||
+           FAIL(&call->error, "usage: %s%s%s --data DIR [OPTION...]", name, operand ? " " : "",
+                operand ? operand : "");
+}
+
+const char *call_name(Call *call) {
+    const char *name = call->arguments[1];
+    g_autofree char *printable = text_printable(name);
+    if (strcmp(printable, name) == 0 && g_utf8_strlen(name, -1) <= MAX_NAME && *name &&
+        !strchr("=+-@ ", *name) && !strchr(name, '/'))
+        return name;
+    error_set(&call->error, AFID_ERROR_FAILED, 0,
+              "a name has 1 to %d printable characters, no slash, and none of \"=+-@ \" first",
+              MAX_NAME);
+    return NULL;
+}

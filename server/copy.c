@@ -1,0 +1,53 @@
+/* `migrate` and `backup`, which both copy one repository into another. */
+#include "commands.h"
+
+#include "files.h"
+#include "text.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+static Exit copy(const Location *source, const Location *target, GError **error) {
+    g_autoptr(Repository) from = repository_open_existing(source, error);
+    g_autoptr(Repository) to = from ? repository_open(target, error) : NULL;
+    int64_t count = to ? repository_copy(from, to, error) : -1;
+    if (count < 0)
+        return EXIT_TROUBLE;
+    printf("copied %" PRId64 " fault%s\n", count, text_plural(count));
+    return EXIT_DONE;
+}
+
+static Exit migrate(Call *call) {
+    g_autofree char *blobs = NULL;
+    const GOptionEntry options[] = {
+        {"from-blobs", 0, 0, G_OPTION_ARG_FILENAME, &blobs,
+         "Where the bundles are now, if not in DIR", "URL"},
+        {0},
+    };
+    if (!call_parse(call, options))
+        return EXIT_TROUBLE;
+    if (!call->location.database) {
+        error_set(&call->error, AFID_ERROR_FAILED, 0, "migrate needs --database postgresql://...");
+        return EXIT_TROUBLE;
+    }
+    return copy(&(Location){call->location.data, NULL, blobs}, &call->location, &call->error);
+}
+
+static Exit backup(Call *call) {
+    if (!call_parse(call, NULL))
+        return EXIT_TROUBLE;
+    char *folder = call->arguments[1];
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    if (names->len > 0 || !*folder) {
+        error_set(&call->error, AFID_ERROR_FAILED, 0,
+                  "a backup goes into a new or empty folder, and \"%s\" is neither", folder);
+        return EXIT_TROUBLE;
+    }
+    return copy(&call->location, &(Location){.data = folder}, &call->error);
+}
+
+const Command migrate_command = {
+    "migrate", NULL, "Copies the SQLite repository in DIR to --database and --blobs", migrate};
+const Command backup_command = {"backup", "FOLDER",
+                                "Copies a repository, even a live one, into a new folder", backup};

@@ -1,0 +1,251 @@
+-- The statements that both systems share. Times are seconds since the epoch.
+
+-- name: schema
+CREATE TABLE format (version BIGINT NOT NULL);
+
+-- All other tables know a participant by the pseudonym alone.
+CREATE TABLE participants (pseudonym TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+
+CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY, -- SHA-256
+    owner TEXT NOT NULL REFERENCES participants ON DELETE CASCADE,
+    role TEXT NOT NULL,
+    created BIGINT NOT NULL,
+    revoked BIGINT NOT NULL -- when, or 0
+);
+CREATE INDEX tokens_by_owner ON tokens (owner);
+
+CREATE TABLE sessions (
+    hash TEXT PRIMARY KEY,
+    token TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE,
+    expires BIGINT NOT NULL
+);
+CREATE INDEX sessions_by_token ON sessions (token, expires);
+
+CREATE TABLE faults (
+    id {serial},
+    uid TEXT NOT NULL UNIQUE,
+    stem TEXT NOT NULL, -- of the names of its files on the shelf
+    owner TEXT NOT NULL REFERENCES participants,
+    created BIGINT NOT NULL,
+    size BIGINT NOT NULL,
+    project TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    language TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    resolution TEXT NOT NULL,
+    lines_added BIGINT NOT NULL,
+    lines_removed BIGINT NOT NULL,
+    builds_to_fix BIGINT NOT NULL,
+    seconds_to_fix BIGINT NOT NULL,
+    patch_size BIGINT NOT NULL,
+    reproductions BIGINT NOT NULL DEFAULT 0, -- verifiers who report it as verified
+    holder TEXT, -- of the lease
+    leased_until BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX faults_by_owner ON faults (owner, reproductions);
+CREATE INDEX faults_unverified ON faults (id) WHERE reproductions = 0;
+
+CREATE TABLE details (
+    fault {row_key} REFERENCES faults ON DELETE CASCADE,
+    terms TEXT NOT NULL, -- by which it is found, between spaces
+    record TEXT NOT NULL, -- JSON
+    patch TEXT -- NULL if it is on the shelf
+);
+{search_schema}
+
+CREATE TABLE verifications (
+    fault BIGINT NOT NULL REFERENCES faults ON DELETE CASCADE,
+    verifier TEXT NOT NULL REFERENCES participants,
+    result TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    system TEXT NOT NULL,
+    created BIGINT NOT NULL,
+    PRIMARY KEY (fault, verifier)
+);
+CREATE INDEX verifications_by_time ON verifications (created);
+
+-- How many faults of an owner, or with '' of all, have each label.
+CREATE TABLE tallies (
+    owner TEXT NOT NULL,
+    facet TEXT NOT NULL,
+    label TEXT NOT NULL,
+    total BIGINT NOT NULL,
+    PRIMARY KEY (owner, facet, label)
+);
+
+-- name: commit
+COMMIT
+
+-- name: rollback
+ROLLBACK
+
+-- name: get_format
+SELECT version FROM format
+
+-- name: set_format
+INSERT INTO format VALUES ($version)
+
+-- Participants and tokens
+
+-- name: add_participant
+INSERT INTO participants VALUES ($pseudonym, $name) ON CONFLICT DO NOTHING
+
+-- name: find_participant
+SELECT pseudonym, name FROM participants WHERE name = $name OR pseudonym = $name
+
+-- name: all_participants
+SELECT pseudonym, name FROM participants
+
+-- name: remove_participant
+DELETE FROM participants WHERE pseudonym = $owner
+
+-- name: add_token
+INSERT INTO tokens VALUES ($hash, $owner, $role, $created, $revoked)
+
+-- name: all_tokens
+SELECT hash, owner, role, created, revoked, name,
+    coalesce((SELECT total FROM tallies WHERE tallies.owner = tokens.owner AND facet = 'all'), 0)
+        AS faults
+FROM tokens JOIN participants ON pseudonym = owner ORDER BY name, created, hash
+
+-- name: revoke_tokens
+UPDATE tokens SET revoked = $now
+WHERE revoked = 0 AND (owner = $owner OR substr(hash, 1, 12) = $id) RETURNING hash
+
+-- name: callers
+SELECT hash, name, pseudonym, role FROM tokens JOIN participants ON pseudonym = owner
+WHERE revoked = 0
+
+-- name: token_caller
+{callers} AND hash = $hash
+
+-- name: session_caller
+{callers} AND hash = (SELECT token FROM sessions WHERE sessions.hash = $hash AND expires > $now)
+
+-- name: add_session
+INSERT INTO sessions VALUES ($hash, $token, $expires)
+
+-- name: trim_sessions
+DELETE FROM sessions WHERE token = $token AND hash NOT IN (
+    SELECT hash FROM sessions WHERE token = $token ORDER BY expires DESC LIMIT $kept)
+
+-- name: remove_session
+DELETE FROM sessions WHERE hash = $hash
+
+-- Faults. An owner of '' stands for any.
+
+-- name: columns
+id, uid, project, kind, language, summary, resolution, size, created, owner, lines_added,
+lines_removed, builds_to_fix, seconds_to_fix, reproductions
+
+-- name: add_fault
+INSERT INTO faults (uid, stem, owner, created, size, project, kind, language, summary, resolution,
+    lines_added, lines_removed, builds_to_fix, seconds_to_fix, patch_size)
+VALUES ($uid, $stem, $owner, $created, $size, $project, $kind, $language, $summary, $resolution,
+    $lines_added, $lines_removed, $builds_to_fix, $seconds_to_fix, $patch_size)
+ON CONFLICT DO NOTHING RETURNING id
+
+-- name: add_details
+INSERT INTO details (fault, terms, record, patch) VALUES ($id, $terms, $record, $patch)
+
+-- name: find_fault
+SELECT id, stem, size FROM faults WHERE uid = $uid AND $owner IN ('', owner)
+
+-- name: get_fault
+SELECT {columns}, patch_size, record, patch FROM faults JOIN details ON fault = id
+WHERE uid = $uid AND $owner IN ('', owner)
+
+-- name: get_patch
+SELECT stem, patch_size AS size, patch FROM faults JOIN details ON fault = id
+WHERE uid = $uid AND $owner IN ('', owner)
+
+-- name: list_faults
+SELECT {columns} FROM faults WHERE id < $before ORDER BY id DESC LIMIT $limit
+
+-- name: search_faults
+SELECT {columns} FROM faults WHERE id IN ({matching_ids}) ORDER BY id DESC
+
+-- name: newest_stems
+SELECT stem FROM faults ORDER BY id DESC LIMIT 3
+
+-- name: faults_of_owner
+SELECT id, stem FROM faults WHERE owner = $owner LIMIT $limit
+
+-- name: faults_in_full
+SELECT {columns}, stem, patch_size, terms, record, patch FROM faults JOIN details ON fault = id
+WHERE id > $after AND fault > $after ORDER BY id LIMIT $limit
+
+-- name: remove_fault
+DELETE FROM faults WHERE id = $id RETURNING {columns}
+
+-- Statistics
+
+-- name: tally
+-- The order keeps two transactions from waiting for each other.
+INSERT INTO tallies
+SELECT owner, facet, label, $step
+FROM (SELECT '' AS owner UNION ALL SELECT $owner) AS owners, (
+    SELECT 'all' AS facet, '' AS label
+    UNION ALL SELECT 'kind', $kind
+    UNION ALL SELECT 'language', $language
+    UNION ALL SELECT 'project', $project
+    UNION ALL SELECT 'lines', $lines
+    UNION ALL SELECT 'builds', $builds
+    UNION ALL SELECT 'time', $time) AS labels
+WHERE true ORDER BY owner, facet
+ON CONFLICT (owner, facet, label) DO UPDATE SET total = tallies.total + excluded.total
+
+-- name: trim_tallies
+DELETE FROM tallies WHERE owner IN ('', $owner) AND total = 0
+
+-- name: get_tallies
+SELECT label, total FROM tallies WHERE owner = $owner AND facet = $facet
+ORDER BY total DESC, label LIMIT $limit
+
+-- name: count_labels
+SELECT count(*) AS total FROM tallies WHERE owner = $owner AND facet = $facet
+
+-- name: count_reproduced
+SELECT count(*) AS total FROM faults WHERE reproductions > 0 AND $owner IN ('', owner)
+
+-- Verifications
+
+-- name: lease
+UPDATE faults SET holder = $verifier, leased_until = $until
+WHERE id = (
+    SELECT id FROM faults
+    WHERE reproductions = 0 AND leased_until <= $now AND NOT EXISTS (
+        SELECT 1 FROM verifications WHERE fault = id AND verifier = $verifier)
+    ORDER BY id LIMIT 1 {skip_locked})
+RETURNING uid
+
+-- name: release
+-- It also locks the row, so that two reports are counted one after the other.
+UPDATE faults SET leased_until = CASE WHEN holder = $verifier THEN 0 ELSE leased_until END,
+    holder = nullif(holder, $verifier)
+WHERE uid = $uid RETURNING id
+
+-- name: add_verification
+INSERT INTO verifications VALUES ($id, $verifier, $result, $reason, $system, $created)
+ON CONFLICT (fault, verifier) DO UPDATE SET result = excluded.result, reason = excluded.reason,
+    system = excluded.system, created = excluded.created
+
+-- name: recount
+UPDATE faults SET reproductions = (
+    SELECT count(*) FROM verifications WHERE fault = id AND result = 'verified')
+WHERE id = $id
+
+-- name: get_verifications
+SELECT verifier, name, result, reason, system, created
+FROM verifications JOIN participants ON pseudonym = verifier
+WHERE fault = $id ORDER BY created DESC, name
+
+-- name: latest_verifications
+SELECT name AS verifier, result, verifications.created AS created, uid, summary
+FROM verifications CROSS JOIN faults CROSS JOIN participants
+WHERE id = fault AND pseudonym = verifier AND $owner IN ('', owner)
+ORDER BY verifications.created DESC LIMIT $limit
+
+-- name: remove_verifications
+DELETE FROM verifications WHERE verifier = $owner RETURNING fault AS id

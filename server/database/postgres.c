@@ -1,0 +1,118 @@
+#include "driver.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+extern const char postgres_sql[];
+
+enum {
+    MAX_PARAMETERS = 32,
+    TYPE_BIGINT = 20,
+    TYPE_INTEGER = 23,
+    TYPE_TEXT = 25,
+};
+
+static bool fail(PGconn *connection, GError **error) {
+    const char *message = PQerrorMessage(connection);
+    return FAIL(error, "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+static bool succeeds(PGconn *connection, const PGresult *result, GError **error) {
+    ExecStatusType status = PQresultStatus(result);
+    return status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_EMPTY_QUERY ||
+           fail(connection, error);
+}
+
+static void disconnect(void *connection) {
+    PQfinish(connection);
+}
+
+/* What the URL says overrides the settings before it. */
+static void *connect_to(const char *url, GError **error) {
+    const char *const names[] = {"connect_timeout", "tcp_user_timeout", "application_name",
+                                 "dbname",          "client_encoding",  NULL};
+    const char *const settings[] = {"10", "30000", "afid-server", url, "UTF8", NULL};
+    PGconn *connection = PQconnectdbParams(names, settings, 1);
+    if (PQstatus(connection) == CONNECTION_OK)
+        return connection;
+    fail(connection, error);
+    PQfinish(connection);
+    return NULL;
+}
+
+/* An idle connection has something to read only if the other side has ended it. */
+static bool is_ready(void *connection) {
+    return PQtransactionStatus(connection) == PQTRANS_IDLE &&
+           poll(&(struct pollfd){PQsocket(connection), POLLIN, 0}, 1, 0) == 0;
+}
+
+static bool script(void *connection, const char *text, GError **error) {
+    g_autoptr(PGresult) result = PQexec(connection, text);
+    return succeeds(connection, result, error);
+}
+
+typedef struct {
+    int count;
+    Oid types[MAX_PARAMETERS];
+    const char *texts[MAX_PARAMETERS];
+    char digits[MAX_PARAMETERS][24];
+} Parameters;
+
+static int add_parameter(Parameters *parameters, const json_t *value) {
+    int i = parameters->count++;
+    g_assert(i < MAX_PARAMETERS);
+    g_snprintf(parameters->digits[i], sizeof parameters->digits[i], "%" JSON_INTEGER_FORMAT,
+               json_integer_value(value));
+    parameters->types[i] = json_is_integer(value) ? TYPE_BIGINT : TYPE_TEXT;
+    parameters->texts[i] =
+        json_is_integer(value) ? parameters->digits[i] : json_string_value(value);
+    return parameters->count;
+}
+
+/* The text with a number in place of each parameter's name. */
+static char *number_parameters(const char *text, const json_t *values, Parameters *parameters,
+                               GError **error) {
+    g_autoptr(GString) numbered = g_string_new(NULL);
+    for (const char *mark; (mark = strchr(text, '$'));) {
+        g_autofree char *name = g_strndup(mark + 1, strspn(mark + 1, G_CSET_a_2_z "_"));
+        const json_t *value = json_object_get(values, name);
+        if (!value) {
+            error_set(error, AFID_ERROR_FAILED, 0, "a statement lacks its %s", name);
+            return NULL;
+        }
+        g_string_append_printf(numbered, "%.*s$%d", (int)(mark - text), text,
+                               add_parameter(parameters, value));
+        text = mark + 1 + strlen(name);
+    }
+    return g_strconcat(numbered->str, text, NULL);
+}
+
+static json_t *read_row(const PGresult *result, int index) {
+    json_t *row = json_object();
+    for (int i = 0; i < PQnfields(result); i++) {
+        const char *text = PQgetvalue(result, index, i);
+        bool is_number = PQftype(result, i) == TYPE_BIGINT || PQftype(result, i) == TYPE_INTEGER;
+        json_object_set_new_nocheck(row, PQfname(result, i),
+                                    PQgetisnull(result, index, i) ? json_null()
+                                    : is_number ? json_integer(g_ascii_strtoll(text, NULL, 10))
+                                                : json_string(text));
+    }
+    return row;
+}
+
+static bool query(void *connection, const char *text, const json_t *values, json_t *rows,
+                  GError **error) {
+    Parameters parameters = {0};
+    g_autofree char *numbered = number_parameters(text, values, &parameters, error);
+    if (!numbered)
+        return false;
+    g_autoptr(PGresult) result = PQexecParams(connection, numbered, parameters.count,
+                                              parameters.types, parameters.texts, NULL, NULL, 0);
+    for (int i = 0; i < PQntuples(result); i++)
+        json_array_append_new(rows, read_row(result, i));
+    return succeeds(connection, result, error);
+}
+
+const Driver postgres_driver = {postgres_sql, connect_to, disconnect, is_ready, script, query};

@@ -1,0 +1,61 @@
+-- What SQLite does in its own way. postgres.sql has the same names.
+
+-- name: settings
+PRAGMA busy_timeout = 10000;
+PRAGMA synchronous = FULL;
+PRAGMA foreign_keys = ON;
+PRAGMA secure_delete = ON;
+PRAGMA journal_size_limit = 16777216;
+
+-- name: begin_write
+BEGIN IMMEDIATE
+
+-- name: begin_snapshot
+BEGIN
+
+-- name: begin_setup
+-- The writer's lock keeps other processes out already.
+
+-- name: end_setup
+
+-- name: has_format
+SELECT 1 FROM sqlite_master WHERE name = 'format'
+
+-- name: prepare_storage
+PRAGMA journal_mode = WAL
+
+-- name: serial
+INTEGER PRIMARY KEY AUTOINCREMENT
+
+-- name: row_key
+INTEGER PRIMARY KEY
+
+-- name: search_schema
+CREATE VIRTUAL TABLE words USING fts5 (
+    terms, content = details, content_rowid = fault, detail = none, columnsize = 0,
+    tokenize = "ascii tokenchars '_:'"
+);
+CREATE TRIGGER details_added AFTER INSERT ON details BEGIN
+    INSERT INTO words (rowid, terms) VALUES (new.fault, new.terms);
+END;
+CREATE TRIGGER details_removed AFTER DELETE ON details BEGIN
+    INSERT INTO words (words, rowid, terms) VALUES ('delete', old.fault, old.terms);
+END;
+
+-- name: matching_ids
+SELECT rowid FROM words
+WHERE words MATCH '"' || replace($terms, ' ', '" "') || '"' AND rowid < $before
+ORDER BY rowid DESC LIMIT $limit
+
+-- name: skip_locked
+-- There is one writer.
+
+-- name: await_writers
+
+-- name: purge
+-- Drops what the index and the log still hold of deleted rows.
+INSERT INTO words (words) VALUES ('optimize');
+PRAGMA wal_checkpoint(TRUNCATE);
+
+-- name: after_copy
+{purge}

@@ -1,0 +1,172 @@
+#include "digest_parts.h"
+
+#include "shown.h"
+#include "stamp.h"
+#include "text.h"
+
+#include <sys/wait.h>
+
+enum {
+    MAX_FRAMES = 64,
+    MAX_MOMENTS = 100,
+    MAX_NOTES = 20,
+    MAX_PACKAGES = 100,
+    MAX_SEARCHED_PATCH = 1 << 16,
+};
+
+static json_t *frames_of(const Failure *failure) {
+    json_t *frames = json_array();
+    for (guint i = 0; i < MIN(failure->frames->len, MAX_FRAMES); i++) {
+        const Frame *frame = failure->frames->pdata[i];
+        json_array_append_new(
+            frames, json_pack("{sosososb}", "function", clip_start(frame->function, MAX_LINE),
+                              "file", clip_start(frame->file, MAX_LINE), "line",
+                              frame->line > 0 ? json_integer(frame->line) : json_null(), "own",
+                              frame->own));
+    }
+    return frames;
+}
+
+static json_t *ending_of(const Failure *failure) {
+    int status = (int)(failure->status & 0xffff);
+    if (failure->kind == KIND_HANG)
+        return json_string("did not end");
+    if (!WIFSIGNALED(status))
+        return json_sprintf("exit status %d", WEXITSTATUS(status));
+    const char *name = sigabbrev_np(WTERMSIG(status));
+    return name ? json_sprintf("killed by SIG%s", name)
+                : json_sprintf("killed by signal %d", WTERMSIG(status));
+}
+
+static json_t *failure_of(const Failure *failure) {
+    return json_pack("{sososososo}", "ending", ending_of(failure), "title",
+                     clip_start(failure->title, MAX_LINE), "detail",
+                     clip_start(failure->detail, MAX_PASSAGE), "stderr",
+                     clip_end(failure->errors, 2 * MAX_PASSAGE), "stdout",
+                     clip_end(failure->output, MAX_PASSAGE));
+}
+
+/* Of a long one, the first build and the last ones. */
+static json_t *timeline_of(const GPtrArray *moments) {
+    json_t *timeline = json_array();
+    FOR_EACH (const Moment, moment, moments)
+        if (moment_index == 0 || moments->len - moment_index < MAX_MOMENTS)
+            json_array_append_new(timeline, json_pack("{sisoss}", "build", (int)moment_index + 1,
+                                                      "time", shown_time(moment->time), "result",
+                                                      result_names[moment->result]));
+    return timeline;
+}
+
+static json_t *environment_of(const Environment *environment) {
+    json_t *packages = json_array();
+    FOR_EACH (const Package, package, environment->packages)
+        if (package->name && json_array_size(packages) < MAX_PACKAGES)
+            json_array_append_new(packages,
+                                  json_pack("{soso}", "name", clip_start(package->name, MAX_LINE),
+                                            "version", clip_start(package->version, MAX_LINE)));
+    return json_pack("{sosososo}", "system", clip_start(environment->system, MAX_LINE), "release",
+                     clip_start(environment->release, MAX_LINE), "architecture",
+                     clip_start(environment->architecture, MAX_LINE), "packages", packages);
+}
+
+static json_t *flakiness_of(const Steadiness *steadiness) {
+    return steadiness_is_flaky(steadiness)
+               ? json_pack("{sIsI}", "runs", (json_int_t)steadiness->runs, "failures",
+                           (json_int_t)steadiness->failures)
+               : json_null();
+}
+
+static json_t *record_of(const Bundle *bundle, GError **error) {
+    const Manifest *manifest = bundle->manifest;
+    g_autoptr(json_t) frames = frames_of(manifest->failure);
+    json_t *sources = digest_sources(bundle, frames, error);
+    if (!sources)
+        return NULL;
+    return json_pack(
+        "{so so sO so ss ss so so so so so so so so}", "signature",
+        clip_start(manifest->signature, MAX_LINE), "failure", failure_of(manifest->failure),
+        "frames", frames, "sources", sources, "buggy_revision", manifest->buggy, "fixed_revision",
+        manifest->fixed, "cases", digest_cases(bundle), "failing",
+        digest_commands(bundle->suite->cases), "guards", digest_commands(bundle->suite->guards),
+        "flaky", flakiness_of(manifest->steadiness), "timeline", timeline_of(manifest->timeline),
+        "notes", clip_list(manifest->notes, MAX_NOTES), "licence",
+        clip_start(manifest->licence, MAX_LINE), "environment",
+        environment_of(manifest->environment));
+}
+
+/* The lines within hunks that start with `mark`. */
+static json_int_t count_lines(const char *patch, size_t size, char mark) {
+    json_int_t count = 0;
+    bool is_in_hunk = false;
+    for (size_t at = 0; at < size;) {
+        is_in_hunk = patch[at] == '@' || (is_in_hunk && patch[at] != 'd');
+        count += is_in_hunk && patch[at] == mark;
+        const char *end = memchr(patch + at, '\n', size - at);
+        at = end ? (size_t)(end - patch) + 1 : size;
+    }
+    return count;
+}
+
+static json_t *patch_columns(const char *patch, size_t size) {
+    bool is_text = size <= DIGEST_MAX_PATCH && g_utf8_validate_len(patch, size, NULL);
+    return json_pack("{sosIsIsI}", "patch", is_text ? json_stringn(patch, size) : json_null(),
+                     "patch_size", (json_int_t)size, "lines_added", count_lines(patch, size, '+'),
+                     "lines_removed", count_lines(patch, size, '-'));
+}
+
+static json_t *line_of(const char *bytes) {
+    g_autofree char *start = g_strndup(bytes, 2 * MAX_LINE);
+    g_autofree char *printable = text_printable(start);
+    return clip_start(printable, MAX_LINE);
+}
+
+static json_t *manifest_columns(const Manifest *manifest) {
+    const GPtrArray *timeline = manifest->timeline;
+    const Moment *first = timeline->len ? timeline->pdata[0] : NULL;
+    const Moment *last = timeline->len ? timeline->pdata[timeline->len - 1] : NULL;
+    json_int_t seconds = first ? MAX(last->time - first->time, 0) / NS_PER_S : 0;
+    return json_pack("{so ss ss so ss sI sI}", "project", line_of(manifest->project), "kind",
+                     failure_kind_names[manifest->failure->kind], "language", manifest->language,
+                     "summary", line_of(manifest->summary), "resolution",
+                     resolution_names[manifest->resolution], "builds_to_fix",
+                     (json_int_t)MAX(timeline->len, 2) - 1, "seconds_to_fix", seconds);
+}
+
+/* What matters most comes first, since the count of terms is bounded. */
+static json_t *terms_of(const json_t *fault, const json_t *record, const json_t *patch) {
+    static const char *const facets[] = {"project", "kind", "language", "owner"};
+    static const char *const columns[] = {"uid", "summary", "project", "kind", "language"};
+    static const char *const fields[] = {"frames", "notes", "failing", "failure"};
+    g_autoptr(Terms) terms = table_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        terms_add_json(terms, json_object_get(fault, columns[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        terms_add_json(terms, json_object_get(record, fields[i]));
+    terms_add_json(terms, patch);
+    for (size_t i = 0; i < G_N_ELEMENTS(facets); i++)
+        terms_add_label(terms, facets[i], field_text(fault, facets[i]));
+    g_autofree char *joined = terms_join(terms);
+    return json_string(joined);
+}
+
+json_t *digest_bundle(const Bundle *bundle, const char *owner, GError **error) {
+    g_autoptr(json_t) record = record_of(bundle, error);
+    g_autoptr(GBytes) fix = record ? bundle_member(bundle, BUNDLE_FIX) : NULL;
+    if (!fix) {
+        error_set(error, AFID_ERROR_FAILED, 0, "cannot read the unpacked bundle");
+        return NULL;
+    }
+    size_t size = g_bytes_get_size(fix);
+    const char *patch = size ? g_bytes_get_data(fix, NULL) : "";
+    g_autoptr(json_t) patch_start = clip_bytes(patch, size, MAX_SEARCHED_PATCH);
+    json_t *fault = json_pack("{ssss}", "uid", bundle->uid, "owner", owner);
+    json_object_update_new(fault, manifest_columns(bundle->manifest));
+    json_object_update_new(fault, patch_columns(patch, size));
+    json_object_set_new(fault, "terms", terms_of(fault, record, patch_start));
+    /* A page shows the start even of a patch that is on the shelf. */
+    if (json_is_null(json_object_get(fault, "patch")))
+        json_object_set(record, "patch_start", patch_start);
+    g_autofree char *text = json_dumps(record, JSON_COMPACT);
+    json_object_set_new(fault, "record", json_string(text));
+    return fault;
+}

@@ -1,0 +1,23 @@
+/* Short ways to the members of a JSON object, which is what rows, records and pages are made of.
+ * The object may be NULL. */
+#pragma once
+
+#include "record.h"
+
+/* NULL unless it is a string. */
+const char *field_text(const json_t *object, const char *name);
+/* 0 unless it is an integer. */
+json_int_t field_number(const json_t *object, const char *name);
+
+/* `text` is UTF-8, or NULL for null. */
+void field_set_text(json_t *object, const char *name, const char *text);
+void field_set_number(json_t *object, const char *name, int64_t number);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name */
+
+/* Over an array, which may be NULL. */
+#define FOR_EACH_JSON(item, array)                                                                 \
+    for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
+        for (json_t * item; (item = json_array_get(array, item##_index)); item##_index++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,0 +1,92 @@
+/* libmicrohttpd calls once with the head, once for each piece of the body, and once more. A reply
+ * on the first call closes the connection, and none is possible in mid-body. */
+#include "httpd_parts.h"
+
+#include "files.h"
+
+#include <errno.h>
+
+enum {
+    MIN_BYTES_PER_SECOND = 4096, /* of a body, on average */
+    GRACE_SECONDS = 5,           /* for the rest of a body that is refused already */
+};
+
+static bool has_body(const Request *request) {
+    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING) ||
+           (length && g_ascii_strtoull(length, NULL, 10) > 0);
+}
+
+static enum MHD_Result send_reply(Request *request) {
+    return MHD_queue_response(request->connection, request->status, request->response);
+}
+
+static enum MHD_Result begin(Request *request) {
+    const HttpdOptions *options = &request->httpd->options;
+    request->link->deadline = NO_DEADLINE;
+    request->state = options->begin(request, options->context);
+    if (!request->response)
+        link_allow(request->link, options->timeout);
+    request->is_body_unread = request->response && has_body(request);
+    return request->is_body_unread ? send_reply(request) : MHD_YES;
+}
+
+static void take_piece(Request *request, const char *bytes, size_t size) {
+    if (request->body_error)
+        return;
+    request->received += (int64_t)size;
+    request->link->deadline += (int64_t)size * G_USEC_PER_SEC / MIN_BYTES_PER_SECOND;
+    if (!body_fits((uint64_t)request->received, request->order.most, &request->body_error))
+        link_allow(request->link, GRACE_SECONDS);
+    else if (request->text)
+        g_string_append_len(request->text, bytes, (gssize)size);
+    else if (!file_write_all(request->order.file, bytes, size))
+        error_set(&request->body_error, AFID_ERROR_FAILED, errno, "cannot store an upload");
+}
+
+/* The time that a handler takes is not the client's. */
+static enum MHD_Result finish(Request *request) {
+    request->link->deadline = NO_DEADLINE;
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
+    if (!request->response)
+        request->order.then(request->state, request->text, request->body_error);
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                              (unsigned)request->httpd->options.timeout);
+    return send_reply(request);
+}
+
+enum MHD_Result exchange_step(void *httpd, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *bytes,
+                              size_t *size, void **slot) {
+    (void)version;
+    Request *request = *slot;
+    if (!request) {
+        Link *link =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+        *slot =
+            g_memdup2(&(Request){httpd, connection, link, method, .path = path}, sizeof(Request));
+        return begin(*slot);
+    }
+    if (*size == 0)
+        return finish(request);
+    take_piece(request, bytes, *size);
+    *size = 0;
+    return MHD_YES;
+}
+
+void exchange_end(void *context, struct MHD_Connection *connection, void **slot,
+                  enum MHD_RequestTerminationCode code) {
+    (void)connection;
+    const HttpdOptions *options = &((Httpd *)context)->options;
+    g_autofree Request *request = g_steal_pointer(slot);
+    if (!request)
+        return;
+    options->end(request->state, request->status);
+    if (request->is_body_unread && code == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        link_linger(request->link, options->timeout);
+    link_allow(request->link, options->timeout);
+    g_clear_pointer(&request->response, MHD_destroy_response);
+    g_clear_error(&request->body_error);
+    if (request->text)
+        g_string_free(request->text, TRUE);
+}

@@ -1,0 +1,121 @@
+/* One rough lexer for all languages: a wrong guess costs no more than a colour. */
+#include "highlight.h"
+
+#include "paths.h"
+
+enum {
+    MAX_SPANS = 64, /* of one line; the rest has no colour */
+    MAX_KEYWORD = 15,
+};
+
+/* In the order of strcmp. */
+static const char keywords[][MAX_KEYWORD + 1] = {
+    "False",   "NULL",       "None",      "True",     "and",      "as",        "assert",
+    "async",   "auto",       "await",     "begin",    "bool",     "boolean",   "break",
+    "case",    "catch",      "char",      "class",    "const",    "constexpr", "continue",
+    "def",     "default",    "defer",     "delete",   "do",       "done",      "double",
+    "elif",    "else",       "elsif",     "end",      "enum",     "esac",      "except",
+    "extends", "extern",     "false",     "fi",       "final",    "finally",   "float",
+    "fn",      "for",        "from",      "func",     "function", "goto",      "if",
+    "impl",    "implements", "import",    "in",       "inline",   "int",       "interface",
+    "lambda",  "let",        "long",      "match",    "mut",      "my",        "namespace",
+    "new",     "nil",        "not",       "null",     "nullptr",  "or",        "package",
+    "pass",    "private",    "protected", "pub",      "public",   "raise",     "rescue",
+    "return",  "self",       "short",     "signed",   "sizeof",   "static",    "struct",
+    "sub",     "switch",     "template",  "then",     "this",     "throw",     "throws",
+    "true",    "try",        "typedef",   "typename", "union",    "unless",    "unsigned",
+    "use",     "using",      "var",       "virtual",  "void",     "volatile",  "while",
+    "with",    "yield"};
+
+Highlighter highlighter_for(const char *path) {
+    return (Highlighter){.has_hash_comments = !*path_extension(path) ||
+                                              path_has_extension(path, "py rb pl pm sh bash awk ")};
+}
+
+static int compare(const void *word, const void *keyword) {
+    return strcmp(word, keyword);
+}
+
+static bool is_keyword(const char *start, size_t length) {
+    char word[MAX_KEYWORD + 1] = "";
+    return length <= MAX_KEYWORD && bsearch(memcpy(word, start, length), keywords,
+                                            G_N_ELEMENTS(keywords), sizeof *keywords, compare);
+}
+
+static const char *behind_word(const char *at) {
+    while (g_ascii_isalnum(*at) || *at == '_' || *at & 0x80)
+        at++;
+    return at;
+}
+
+/* NULL if the quote is not closed on this line, as that of a lifetime in Rust. */
+static const char *behind_string(const char *start) {
+    for (const char *at = start + 1; *at; at += *at == '\\' && at[1] ? 2 : 1)
+        if (*at == *start)
+            return at + 1;
+    return NULL;
+}
+
+/* Of what can go on over several lines. */
+static const char *closer_of(const Highlighter *highlighter, const char *at) {
+    if (at[0] == '/' && at[1] == '*' && !highlighter->has_hash_comments)
+        return "*/";
+    if ((*at != '"' && *at != '\'') || at[1] != *at || at[2] != *at)
+        return NULL;
+    return *at == '"' ? "\"\"\"" : "'''";
+}
+
+static const char *take_passage(Highlighter *highlighter, const char **at) {
+    const char *closer = highlighter->closer;
+    const char *end = strstr(*at, closer);
+    *at = end ? end + strlen(closer) : *at + strlen(*at);
+    highlighter->closer = end ? NULL : closer;
+    return *closer == '*' ? "comment" : "string";
+}
+
+/* Moves past one token, and returns its style or NULL. */
+static const char *take_token(Highlighter *highlighter, const char **at) {
+    const char *start = *at;
+    if (!highlighter->closer && (highlighter->closer = closer_of(highlighter, start)))
+        *at += strlen(highlighter->closer);
+    if (highlighter->closer)
+        return take_passage(highlighter, at);
+    if (highlighter->has_hash_comments ? *start == '#' : start[0] == '/' && start[1] == '/') {
+        *at += strlen(start);
+        return "comment";
+    }
+    if ((*start == '"' || *start == '\'') && (*at = behind_string(start)))
+        return "string";
+    *at = MAX(behind_word(start + (*start == '#')), start + 1);
+    if (g_ascii_isdigit(*start))
+        return "number";
+    return *start == '#' || (g_ascii_isalpha(*start) && is_keyword(start, (size_t)(*at - start)))
+               ? "keyword"
+               : NULL;
+}
+
+static void add_span(json_t *spans, const char *start, const char *end, const char *style) {
+    if (start == end)
+        return;
+    json_t *span = json_object();
+    json_object_set_new_nocheck(span, "text", json_stringn(start, (size_t)(end - start)));
+    if (style)
+        json_object_set_new_nocheck(span, "colour", json_string_nocheck(style));
+    json_array_append_new(spans, span);
+}
+
+json_t *highlight_line(Highlighter *highlighter, const char *line) {
+    json_t *spans = json_array();
+    const char *plain = line;
+    for (const char *at = line; *at && json_array_size(spans) < MAX_SPANS;) {
+        const char *start = at;
+        const char *style = take_token(highlighter, &at);
+        if (!style)
+            continue;
+        add_span(spans, plain, start, NULL);
+        add_span(spans, start, at, style);
+        plain = at;
+    }
+    add_span(spans, plain, plain + strlen(plain), NULL);
+    return spans;
+}

@@ -1,0 +1,75 @@
+/* Removes a fault, or all of a participant. */
+#include "repository_parts.h"
+
+enum {
+    BATCH = 100
+};
+
+/* Each has an `id` and a `stem`. Returns how many were still there, or -1. */
+static int64_t remove_faults(Repository *repository, const json_t *faults, GError **error) {
+    g_autoptr(Desk) desk = desk_new(repository, error);
+    FOR_EACH_JSON (fault, faults)
+        if (!desk || !desk_doubt(desk, field_text(fault, "stem"), error))
+            return -1;
+    int64_t count = 0;
+    FOR_EACH_JSON (fault, faults) {
+        Sql *sql = sql_begin(repository->database, SQL_WRITE);
+        g_autoptr(json_t) row = sql_first(sql, "remove_fault", json_incref(fault));
+        if (row)
+            tally_fault(sql, row, -1);
+        if (!sql_end(sql, error))
+            return -1;
+        count += row != NULL;
+    }
+    return desk && desk_clear(desk, error) ? count : -1;
+}
+
+bool repository_remove(Repository *repository, const char *uid, const char *owner, GError **error) {
+    g_autoptr(json_t) faults = database_ask(repository->database, SQL_READ, "find_fault",
+                                            json_pack("{ssss}", "uid", uid, "owner", owner), error);
+    return json_array_size(faults) > 0 && remove_faults(repository, faults, error) > 0;
+}
+
+static int64_t remove_faults_of(Repository *repository, const char *owner, GError **error) {
+    for (int64_t total = 0;;) {
+        g_autoptr(json_t) faults =
+            database_ask(repository->database, SQL_READ, "faults_of_owner",
+                         json_pack("{sssi}", "owner", owner, "limit", BATCH), error);
+        if (json_array_size(faults) == 0)
+            return faults ? total : -1;
+        int64_t count = remove_faults(repository, faults, error);
+        if (count < 0)
+            return -1;
+        total += count;
+    }
+}
+
+static bool remove_participant(Repository *repository, const char *owner, GError **error) {
+    Sql *sql = sql_begin(repository->database, SQL_WRITE);
+    g_autoptr(json_t) tried =
+        sql_all(sql, "remove_verifications", json_pack("{ss}", "owner", owner));
+    FOR_EACH_JSON (fault, tried)
+        sql_run(sql, "recount", json_incref(fault));
+    sql_run(sql, "remove_participant", json_pack("{ss}", "owner", owner));
+    return sql_end(sql, error);
+}
+
+static bool purge(Repository *repository, GError **error) {
+    Sql *sql = sql_begin(repository->database, SQL_UPKEEP);
+    sql_script(sql, "purge");
+    return sql_end(sql, error);
+}
+
+int64_t repository_erase(Repository *repository, const char *who, GError **error) {
+    g_autoptr(json_t) participant =
+        repository_find(repository, "find_participant", json_pack("{ss}", "name", who), error);
+    const char *owner = field_text(participant, "pseudonym");
+    if (!owner || !repository_has_its_shelf(repository, error) ||
+        repository_revoke(repository, owner, error) < 0)
+        return -1;
+    int64_t count = remove_faults_of(repository, owner, error);
+    return count >= 0 && repository_sweep(repository, error) &&
+                   remove_participant(repository, owner, error) && purge(repository, error)
+               ? count
+               : -1;
+}

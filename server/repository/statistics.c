@@ -1,0 +1,92 @@
+/* Faults are counted as they come and go, so no page has to go through them all. */
+#include "repository_parts.h"
+
+enum {
+    MINUTE = 60,
+    HOUR = 60 * MINUTE,
+    DAY = 24 * HOUR,
+    TOP_LABELS = 10,
+    LATEST_REPORTS = 10,
+};
+
+/* The labels are stored: other bins need another DATABASE_VERSION. */
+typedef struct {
+    int64_t most;
+    const char *label;
+} Bin;
+
+static const Bin line_bins[] = {{1, "1"},           {2, "2"},           {5, "3\u20135"},
+                                {10, "6\u201310"},  {20, "11\u201320"}, {100, "21\u2013100"},
+                                {INT64_MAX, "more"}};
+static const Bin build_bins[] = {{1, "1"},           {2, "2"},          {3, "3"},
+                                 {5, "4\u20135"},    {10, "6\u201310"}, {20, "11\u201320"},
+                                 {INT64_MAX, "more"}};
+static const Bin time_bins[] = {{MINUTE, "1 min"},  {5 * MINUTE, "5 min"}, {15 * MINUTE, "15 min"},
+                                {HOUR, "1 hour"},   {DAY, "1 day"},        {7 * DAY, "1 week"},
+                                {INT64_MAX, "more"}};
+
+static const char *label_of(const Bin *bin, int64_t value) {
+    while (value > bin->most)
+        bin++;
+    return bin->label;
+}
+
+void tally_fault(Sql *sql, const json_t *fault, int step) {
+    json_t *values = json_pack("{si ss ss ss}", "step", step, "lines",
+                               label_of(line_bins, field_number(fault, "lines_added") +
+                                                       field_number(fault, "lines_removed")),
+                               "builds", label_of(build_bins, field_number(fault, "builds_to_fix")),
+                               "time", label_of(time_bins, field_number(fault, "seconds_to_fix")));
+    json_object_update(values, (json_t *)fault);
+    sql_run(sql, "tally", values);
+    if (step < 0)
+        sql_run(sql, "trim_tallies", json_incref((json_t *)fault));
+}
+
+static json_t *question(const char *owner, const char *facet, int limit) {
+    return json_pack("{sssssi}", "owner", owner, "facet", facet, "limit", limit);
+}
+
+json_t *repository_tallies(Repository *repository, const char *owner, const char *facet, int limit,
+                           GError **error) {
+    return database_ask(repository->database, SQL_READ, "get_tallies",
+                        question(owner, facet, limit), error);
+}
+
+static json_int_t total_of(const json_t *tallies, const char *label) {
+    FOR_EACH_JSON (tally, tallies)
+        if (strcmp(field_text(tally, "label"), label) == 0)
+            return field_number(tally, "total");
+    return 0;
+}
+
+static json_t *histogram(Sql *sql, const char *owner, const char *facet, const Bin *bin) {
+    g_autoptr(json_t) tallies = sql_all(sql, "get_tallies", question(owner, facet, TOP_LABELS));
+    json_t *columns = json_array();
+    do
+        json_array_append_new(columns, json_pack("{sssI}", "label", bin->label, "total",
+                                                 total_of(tallies, bin->label)));
+    while (bin++->most < INT64_MAX);
+    return columns;
+}
+
+static json_int_t count(Sql *sql, const char *statement, const char *owner, const char *facet) {
+    g_autoptr(json_t) row = sql_first(sql, statement, question(owner, facet, 1));
+    return field_number(row, "total");
+}
+
+json_t *repository_statistics(Repository *repository, const char *owner, GError **error) {
+    Sql *sql = sql_begin(repository->database, SQL_SNAPSHOT);
+    g_autoptr(json_t) statistics = json_pack(
+        "{sI sI sI so so so so so so so}", "faults", count(sql, "get_tallies", owner, "all"),
+        "project_count", count(sql, "count_labels", owner, "project"), "reproduced",
+        count(sql, "count_reproduced", owner, ""), "kind",
+        sql_all(sql, "get_tallies", question(owner, "kind", TOP_LABELS)), "language",
+        sql_all(sql, "get_tallies", question(owner, "language", TOP_LABELS)), "project",
+        sql_all(sql, "get_tallies", question(owner, "project", TOP_LABELS)), "lines",
+        histogram(sql, owner, "lines", line_bins), "builds",
+        histogram(sql, owner, "builds", build_bins), "time",
+        histogram(sql, owner, "time", time_bins), "reports",
+        sql_all(sql, "latest_verifications", question(owner, "", LATEST_REPORTS)));
+    return sql_end(sql, error) ? g_steal_pointer(&statistics) : NULL;
+}

@@ -1,0 +1,144 @@
+#include "commands.h"
+
+#include "bundle.h"
+#include "site.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+enum {
+    MEGABYTE = 1 << 20,
+    MAX_OPTION = 1000000,
+    CULL_NANOSECONDS = 250000000,
+    SWEEP_SECONDS = 60,
+    ARENAS = 4,
+};
+
+typedef struct {
+    char *listen;
+    char *certificate;
+    char *key;
+    gboolean is_public;
+    gboolean is_behind_proxy;
+    int max_upload;
+    int max_unpacked;
+    int rate;
+    int timeout;
+    int lease;
+} Options;
+
+static void options_clear(Options *options) {
+    g_free(options->listen);
+    g_free(options->certificate);
+    g_free(options->key);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static bool check_numbers(const GOptionEntry *entries, const Options *options, GError **error) {
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        int least = entry->arg_data != &options->rate;
+        const int *number = entry->arg == G_OPTION_ARG_INT ? entry->arg_data : NULL;
+        if (number && (*number < least || *number > MAX_OPTION))
+            return FAIL(error, "--%s takes a number from %d to %d", entry->long_name, least,
+                        MAX_OPTION);
+    }
+    return true;
+}
+
+static bool read_options(Call *call, Options *options) {
+    const GOptionEntry entries[] = {
+        {"listen", 0, 0, G_OPTION_ARG_FILENAME, &options->listen,
+         "The address (127.0.0.1:8340); port 0 takes a free one", "HOST:PORT"},
+        {"public", 0, 0, G_OPTION_ARG_NONE, &options->is_public, "Reading needs no token", NULL},
+        {"tls-cert", 0, 0, G_OPTION_ARG_FILENAME, &options->certificate,
+         "Serve HTTPS with this chain of certificates, in PEM", "FILE"},
+        {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &options->key, "Its key, in PEM", "FILE"},
+        {"behind-proxy", 0, 0, G_OPTION_ARG_NONE, &options->is_behind_proxy,
+         "Believe X-Forwarded-For and X-Forwarded-Proto", NULL},
+        {"max-upload", 0, 0, G_OPTION_ARG_INT, &options->max_upload, "Of one bundle (512)", "MB"},
+        {"max-unpacked", 0, 0, G_OPTION_ARG_INT, &options->max_unpacked,
+         "Of one bundle when it is unpacked (2048)", "MB"},
+        {"rate", 0, 0, G_OPTION_ARG_INT, &options->rate,
+         "Requests a second of one participant or address (1000); 0 for no limit", "N"},
+        {"timeout", 0, 0, G_OPTION_ARG_INT, &options->timeout, "For a slow client (30)", "SECONDS"},
+        {"lease", 0, 0, G_OPTION_ARG_INT, &options->lease,
+         "For which a verifier holds a fault (1800)", "SECONDS"},
+        {0},
+    };
+    return call_parse(call, entries) && check_numbers(entries, options, &call->error) &&
+           (!options->certificate == !options->key ||
+            FAIL(&call->error, "--tls-cert and --tls-key go together"));
+}
+
+static void prepare_process(sigset_t *endings) {
+    /* Large buffers go back to the system, and a thousand threads do not each keep a heap. */
+    mallopt(M_MMAP_THRESHOLD, MEGABYTE);
+    mallopt(M_TRIM_THRESHOLD, 4 * MEGABYTE);
+    mallopt(M_ARENA_MAX, ARENAS);
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    sigemptyset(endings);
+    sigaddset(endings, SIGINT);
+    sigaddset(endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, endings, NULL);
+}
+
+static void sweep(void *repository, void *unused) {
+    (void)unused;
+    g_autoptr(GError) error = NULL;
+    if (!repository_has_its_shelf(repository, &error) || !repository_sweep(repository, &error))
+        site_log(error->message);
+}
+
+/* Sweeping has a thread of its own, since the storage may keep it waiting. */
+static void run_until(const sigset_t *endings, Httpd *httpd, Repository *repository) {
+    GThreadPool *sweeper = g_thread_pool_new(sweep, NULL, 1, TRUE, NULL);
+    g_autoptr(GTimer) since_sweep = g_timer_new();
+    while (sigtimedwait(endings, NULL, &(struct timespec){.tv_nsec = CULL_NANOSECONDS}) < 0) {
+        httpd_cull(httpd);
+        if (g_timer_elapsed(since_sweep, NULL) < SWEEP_SECONDS ||
+            g_thread_pool_unprocessed(sweeper))
+            continue;
+        g_thread_pool_push(sweeper, repository, NULL);
+        g_timer_start(since_sweep);
+    }
+    g_thread_pool_free(sweeper, TRUE, TRUE);
+}
+
+static Exit run(Call *call) {
+    g_auto(Options) options = {.max_upload = 512,
+                               .max_unpacked = BUNDLE_MAX_UNPACKED / MEGABYTE,
+                               .rate = 1000,
+                               .timeout = 30,
+                               .lease = 1800};
+    if (!read_options(call, &options))
+        return EXIT_TROUBLE;
+    sigset_t endings;
+    prepare_process(&endings);
+    g_autoptr(Repository) repository = repository_open(&call->location, &call->error);
+    if (!repository)
+        return EXIT_TROUBLE;
+    sweep(repository, NULL);
+    g_autoptr(Site) site = site_new(
+        repository,
+        &(SiteOptions){options.is_public, (int64_t)options.max_upload * MEGABYTE,
+                       (int64_t)options.max_unpacked * MEGABYTE, options.rate, options.lease});
+    g_autoptr(Httpd) httpd =
+        httpd_start(&(HttpdOptions){options.listen ? options.listen : "127.0.0.1:8340",
+                                    options.certificate, options.key, options.timeout,
+                                    options.is_behind_proxy, site_begin, site_end, site},
+                    &call->error);
+    if (!httpd)
+        return EXIT_TROUBLE;
+    printf("listening on %s\n", httpd_url(httpd));
+    (void)fflush(stdout);
+    run_until(&endings, httpd, repository);
+    return EXIT_DONE;
+}
+
+const Command serve_command = {"serve", NULL, "Serves the API and the pages", run};

@@ -1,0 +1,82 @@
+#include "site_parts.h"
+
+#include "text.h"
+
+enum {
+    MAX_TEXT_BODY = 64 << 10,
+    RETRY_SECONDS = 10,
+};
+
+static int append(const char *bytes, size_t size, void *text) {
+    g_string_append_len(text, bytes, (gssize)size);
+    return 0;
+}
+
+void answer_json(Visit *visit, Status status, json_t *values) {
+    GString *text = g_string_new(NULL);
+    json_dump_callback(values, append, text, JSON_ENSURE_ASCII);
+    json_decref(values);
+    reply_text(visit->request, status, "application/json", g_string_append_c(text, '\n'));
+}
+
+void answer_page(Visit *visit, Status status, Page page, json_t *values) {
+    const Caller *caller = visit->caller;
+    if (caller)
+        json_object_set_new(
+            values, "caller",
+            json_pack("{ssss}", "name", caller->name, "role", role_names[caller->role]));
+    json_object_set_new(values, "only_own", json_boolean(*access_owner(visit)));
+    reply_text(visit->request, status, "text/html; charset=utf-8",
+               template_fill(visit->site->pages[page], values));
+    json_decref(values);
+}
+
+void answer_redirect(Visit *visit, const char *path) {
+    reply_text(visit->request, HTTP_SEE_OTHER, NULL, NULL);
+    reply_header(visit->request, "Location", "%s", path);
+}
+
+static bool wants_page(const Visit *visit) {
+    const char *accepted = request_header(visit->request, "Accept");
+    return visit->route ? visit->route->is_page
+                        : accepted && strstr(accepted, "text/html") &&
+                              !g_str_has_prefix(request_path(visit->request), "/api/");
+}
+
+void refuse(Visit *visit, Status status, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = text_printable_format(format, values);
+    va_end(values);
+    if (!wants_page(visit))
+        answer_json(visit, status, json_pack("{ss}", "error", message));
+    else if (status == HTTP_UNAUTHORIZED)
+        page_ask_for_token(visit, status, message);
+    else
+        answer_page(visit, status, PAGE_ERROR,
+                    json_pack("{sssiss}", "title", "Error", "status", status, "message", message));
+    if (status == HTTP_UNAUTHORIZED)
+        reply_header(visit->request, "WWW-Authenticate", "Bearer");
+    if (status == HTTP_UNAVAILABLE)
+        reply_header(visit->request, "Retry-After", "%d", RETRY_SECONDS);
+}
+
+void refuse_for(Visit *visit, const GError *error) {
+    if (!error) {
+        refuse(visit, HTTP_NOT_FOUND, "there is no such fault");
+    } else if (error->code == AFID_ERROR_FAILED) {
+        site_log(error->message);
+        refuse(visit, HTTP_UNAVAILABLE, "the server cannot use its storage; its log has the cause");
+    } else {
+        refuse(visit, error->code == AFID_ERROR_TOO_LARGE ? HTTP_TOO_LARGE : HTTP_BAD_REQUEST, "%s",
+               error->message);
+    }
+}
+
+void await_text(Visit *visit, void (*then)(void *visit, const GString *text, const GError *error)) {
+    g_autoptr(GError) error = NULL;
+    if (request_fits(visit->request, MAX_TEXT_BODY, &error))
+        request_take_body(visit->request, &(BodyOrder){MAX_TEXT_BODY, -1, then});
+    else
+        refuse_for(visit, error);
+}

@@ -1,0 +1,97 @@
+/* Downloads, which can be resumed. */
+#include "site_parts.h"
+
+#include "bundle.h"
+#include "text.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    int64_t start;
+    int64_t end; /* behind the last byte */
+    bool is_part;
+} Range;
+
+/* -1 if the group is empty. */
+static int64_t number_in(const GMatchInfo *match, int group) {
+    g_autofree char *digits = g_match_info_fetch(match, group);
+    return digits && *digits ? (int64_t)MIN(g_ascii_strtoull(digits, NULL, 10), INT64_MAX - 1) : -1;
+}
+
+/* As HTTP has it, a header that is not understood asks for the whole. So do several ranges. */
+static Range range_of(const Request *request, const char *tag, int64_t size) {
+    static GRegex *pattern;
+    const char *header = request_header(request, "Range");
+    const char *condition = request_header(request, "If-Range");
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!header || !g_str_is_ascii(header) || (condition && strcmp(condition, tag) != 0) ||
+        !g_regex_match(text_pattern(&pattern, "^bytes=(\\d*)-(\\d*)$"), header, 0, &match))
+        return (Range){0, size, false};
+    int64_t first = number_in(match, 1);
+    int64_t last = number_in(match, 2);
+    if (first < 0 && last >= 0)
+        return (Range){MAX(size - last, 0), size, true};
+    if (first < 0 || (last >= 0 && last < first))
+        return (Range){0, size, false};
+    return (Range){first, last < 0 ? size : MIN(last + 1, size), true};
+}
+
+static ssize_t take(void *reader, char *bytes, size_t size) {
+    g_autoptr(GError) error = NULL;
+    ssize_t count = shelf_reader_take(reader, bytes, size, &error);
+    if (error)
+        site_log(error->message);
+    return count;
+}
+
+static bool send_range(Visit *visit, const StoredFile *file, const char *type, Range range) {
+    Status status = range.is_part ? HTTP_PARTIAL : HTTP_OK;
+    int64_t size = range.end - range.start;
+    if (file->text) {
+        reply_text(visit->request, status, type, g_string_new_len(file->text + range.start, size));
+        return true;
+    }
+    g_autoptr(GError) error = NULL;
+    ShelfReader *reader = repository_read(visit->site->repository, file, range.start, &error);
+    if (reader)
+        reply_stream(visit->request, status, type,
+                     &(Stream){size, take, reader, (GDestroyNotify)shelf_reader_free});
+    else
+        refuse_for(visit, error);
+    return reader != NULL;
+}
+
+static bool send_file(Visit *visit, FaultFile which, const char *type) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(StoredFile) file = repository_file(visit->site->repository, visit->subject,
+                                                 access_owner(visit), which, &error);
+    if (!file) {
+        refuse_for(visit, error);
+        return false;
+    }
+    g_autofree char *tag = g_strdup_printf("\"%s\"", file->name);
+    Range range = range_of(visit->request, tag, file->size);
+    if (range.is_part && range.start >= range.end) {
+        refuse(visit, HTTP_BAD_RANGE, "the file has only %" PRId64 " bytes", file->size);
+        reply_header(visit->request, "Content-Range", "bytes */%" PRId64, file->size);
+        return false;
+    }
+    if (!send_range(visit, file, type, range))
+        return false;
+    reply_header(visit->request, "ETag", "%s", tag);
+    reply_header(visit->request, "Accept-Ranges", "bytes");
+    if (range.is_part)
+        reply_header(visit->request, "Content-Range", "bytes %" PRId64 "-%" PRId64 "/%" PRId64,
+                     range.start, range.end - 1, file->size);
+    return true;
+}
+
+void api_bundle(Visit *visit) {
+    if (send_file(visit, FILE_BUNDLE, "application/zstd"))
+        reply_header(visit->request, "Content-Disposition",
+                     "attachment; filename=\"%s" BUNDLE_EXTENSION "\"", visit->subject);
+}
+
+void api_patch(Visit *visit) {
+    send_file(visit, FILE_PATCH, "text/plain; charset=utf-8");
+}

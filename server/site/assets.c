@@ -1,0 +1,28 @@
+/* The files of pages/, which the build embeds. */
+#include "site_parts.h"
+
+extern const char frame_html[], error_html[], fault_html[], faults_html[], sign_in_html[],
+    statistics_html[], style_css[], icon_svg[];
+
+void pages_load(Template *pages[PAGES]) {
+    const char *const bodies[PAGES] = {[PAGE_ERROR] = error_html,
+                                       [PAGE_FAULT] = fault_html,
+                                       [PAGE_FAULTS] = faults_html,
+                                       [PAGE_SIGN_IN] = sign_in_html,
+                                       [PAGE_STATISTICS] = statistics_html};
+    for (int page = 0; page < PAGES; page++)
+        pages[page] = template_new(frame_html, bodies[page]);
+}
+
+static void send_asset(Visit *visit, const char *type, const char *text) {
+    reply_text(visit->request, HTTP_OK, type, g_string_new(text));
+    reply_header(visit->request, "Cache-Control", "max-age=600");
+}
+
+void asset_style(Visit *visit) {
+    send_asset(visit, "text/css; charset=utf-8", style_css);
+}
+
+void asset_icon(Visit *visit) {
+    send_asset(visit, "image/svg+xml", icon_svg);
+}

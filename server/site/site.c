@@ -1,0 +1,116 @@
+/* Finds the route of a request. */
+#include "site_parts.h"
+
+#include "text.h"
+
+#include <stdio.h>
+
+enum {
+    BURST_SECONDS = 10,
+    BAD_TOKENS_PER_SECOND = 1,
+    BAD_TOKEN_BURST_SECONDS = 60,
+};
+
+static const Route routes[] = {
+    {"GET", "/api/v1/faults", FOR_READERS, false, api_list},
+    {"POST", "/api/v1/faults", FOR_UPLOADERS, false, api_upload},
+    {"GET", "/api/v1/faults/*", FOR_READERS, false, api_fault},
+    {"DELETE", "/api/v1/faults/*", FOR_UPLOADERS, false, api_delete},
+    {"GET", "/api/v1/faults/*/bundle", FOR_READERS, false, api_bundle},
+    {"GET", "/api/v1/faults/*/patch", FOR_READERS, false, api_patch},
+    {"POST", "/api/v1/faults/*/verifications", FOR_VERIFIERS, false, api_report},
+    {"POST", "/api/v1/leases", FOR_VERIFIERS, false, api_lease},
+    {"GET", "/api/v1/export.jsonl", FOR_READERS, false, api_export},
+    {"GET", "/api/v1/stats", FOR_READERS, false, api_statistics},
+    {"GET", "/api/v1/whoami", FOR_TOKENS, false, api_whoami},
+    {"DELETE", "/api/v1/participants/*", FOR_ADMINS, false, api_erase},
+    {"GET", "/healthz", FOR_ANYONE, false, api_health},
+    {"GET", "/metrics", FOR_ANYONE, false, api_metrics},
+    {"GET", "/", FOR_READERS, true, page_faults},
+    {"GET", "/faults/*", FOR_READERS, true, page_fault},
+    {"GET", "/stats", FOR_READERS, true, page_statistics},
+    {"GET", "/sign-in", FOR_ANYONE, true, page_sign_in_form},
+    {"POST", "/sign-in", FOR_ANYONE, true, page_sign_in},
+    {"POST", "/sign-out", FOR_ANYONE, true, page_sign_out},
+    {"GET", "/style.css", FOR_ANYONE, false, asset_style},
+    {"GET", "/icon.svg", FOR_ANYONE, false, asset_icon},
+};
+
+Site *site_new(Repository *repository, const SiteOptions *options) {
+    Site *site = g_new0(Site, 1);
+    site->repository = repository;
+    site->options = *options;
+    site->requests = throttle_new(options->rate, BURST_SECONDS);
+    site->bad_tokens = throttle_new(BAD_TOKENS_PER_SECOND, BAD_TOKEN_BURST_SECONDS);
+    site->metrics = metrics_new();
+    pages_load(site->pages);
+    return site;
+}
+
+void site_free(Site *site) {
+    for (int page = 0; page < PAGES; page++)
+        template_free(site->pages[page]);
+    throttle_free(site->requests);
+    throttle_free(site->bad_tokens);
+    metrics_free(site->metrics);
+    g_free(site);
+}
+
+void site_log(const char *message) {
+    g_autofree char *printable = text_printable(message);
+    (void)fprintf(stderr, "afid-server: %s\n", printable);
+}
+
+static bool matches(const char *pattern, const char *path, char **subject) {
+    const char *star = strchr(pattern, '*');
+    if (!star)
+        return strcmp(pattern, path) == 0;
+    size_t start = (size_t)(star - pattern);
+    size_t length = strncmp(pattern, path, start) == 0 ? strcspn(path + start, "/") : 0;
+    if (length == 0 || strcmp(star + 1, path + start + length) != 0)
+        return false;
+    *subject = g_strndup(path + start, length);
+    return true;
+}
+
+/* Returns the other methods that the path has. */
+static GString *find_route(Visit *visit) {
+    const char *method = request_method(visit->request);
+    GString *others = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(routes) && !visit->route; i++) {
+        g_clear_pointer(&visit->subject, g_free);
+        if (!matches(routes[i].path, request_path(visit->request), &visit->subject))
+            continue;
+        if (strcmp(routes[i].method, strcmp(method, "HEAD") == 0 ? "GET" : method) == 0)
+            visit->route = &routes[i];
+        else
+            g_string_append_printf(others, "%s%s", others->len ? ", " : "", routes[i].method);
+    }
+    return others;
+}
+
+void *site_begin(Request *request, void *site) {
+    Visit *visit = g_new0(Visit, 1);
+    *visit = (Visit){site, request, .started = g_get_monotonic_time()};
+    g_autoptr(GString) others = find_route(visit);
+    if (!request_is_text(request)) {
+        refuse(visit, HTTP_BAD_REQUEST, "the address is not UTF-8 text");
+    } else if (!visit->route && others->len == 0) {
+        refuse(visit, HTTP_NOT_FOUND, "there is nothing at this address");
+    } else if (!visit->route) {
+        refuse(visit, HTTP_BAD_METHOD, "this address takes only %s", others->str);
+        reply_header(request, "Allow", "%s", others->str);
+    } else if (access_admit(visit)) {
+        visit->route->answer(visit);
+    }
+    return visit;
+}
+
+void site_end(void *state, unsigned status) {
+    g_autofree Visit *visit = state;
+    metrics_count(visit->site->metrics, visit->route, status,
+                  g_get_monotonic_time() - visit->started);
+    api_upload_end(visit);
+    g_clear_pointer(&visit->caller, caller_free);
+    g_free(visit->subject);
+}

@@ -1,0 +1,26 @@
+/* What the server answers: the API and the pages. docs/server.md describes both. */
+#pragma once
+
+#include "httpd.h"
+#include "repository.h"
+
+typedef struct {
+    bool is_public;
+    int64_t max_upload;   /* bytes */
+    int64_t max_unpacked; /* bytes */
+    int rate;             /* requests a second of one participant or address; 0 for no limit */
+    int lease;            /* seconds */
+} SiteOptions;
+
+typedef struct Site Site;
+
+Site *site_new(Repository *repository, const SiteOptions *options);
+void site_free(Site *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
+
+/* For HttpdOptions, whose context is the site. */
+void *site_begin(Request *request, void *site);
+void site_end(void *visit, unsigned status);
+
+/* One printable line on stderr. */
+void site_log(const char *message);

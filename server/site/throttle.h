@@ -1,0 +1,14 @@
+/* A rate limit for each of many clients: a bucket that fills steadily, and from which each request
+ * takes one. For any number of threads. */
+#pragma once
+
+#include "util.h"
+
+typedef struct Throttle Throttle;
+
+/* A rate of 0 lets all through. */
+Throttle *throttle_new(int per_second, int burst_seconds);
+void throttle_free(Throttle *throttle);
+
+/* 0, or the seconds after which the client may try again. */
+int throttle_take(Throttle *throttle, const char *client);
