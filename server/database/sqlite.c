@@ -25,7 +25,17 @@ static void disconnect(void *pointer) {
     g_free(connection);
 }
 
+/* Counting its memory would take one lock of all threads for each allocation. */
+static void start_library(void) {
+    static gsize started;
+    if (!g_once_init_enter(&started))
+        return;
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    g_once_init_leave(&started, 1);
+}
+
 static void *connect_to(const char *path, GError **error) {
+    start_library();
     Connection *connection = g_new0(Connection, 1);
     connection->prepared = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;

@@ -93,16 +93,15 @@ static void append_special(GString *html, gunichar character) {
         g_string_append_unichar(html, character);
 }
 
-void html_append(GString *html, const char *text) {
-    while (*text) {
+void html_append(GString *html, const char *text, size_t size) {
+    for (const char *end = text + size; text < end; text = g_utf8_next_char(text)) {
         const char *start = text;
-        while (is_plain(*text))
+        while (text < end && is_plain(*text))
             text++;
         g_string_append_len(html, start, text - start);
-        if (!*text)
+        if (text == end)
             break;
         if (!g_str_has_prefix(text, "\r\n"))
             append_special(html, g_utf8_get_char(text));
-        text = g_utf8_next_char(text);
     }
 }

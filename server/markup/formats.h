@@ -10,4 +10,4 @@ Format format_find(const char *name);
 
 /* Safe between tags and within a quoted attribute. Control characters, and those that reorder what
  * follows them, are spelled out. */
-void html_append(GString *html, const char *text);
+void html_append(GString *html, const char *text, size_t size);

@@ -4,7 +4,7 @@
 #include "paths.h"
 
 enum {
-    MAX_SPANS = 64, /* of one line; the rest has no colour */
+    MAX_COLOURED = 32, /* tokens of one line */
     MAX_KEYWORD = 15,
 };
 
@@ -65,16 +65,16 @@ static const char *closer_of(const Highlighter *highlighter, const char *at) {
     return *at == '"' ? "\"\"\"" : "'''";
 }
 
-static const char *take_passage(Highlighter *highlighter, const char **at) {
+static char take_passage(Highlighter *highlighter, const char **at) {
     const char *closer = highlighter->closer;
     const char *end = strstr(*at, closer);
     *at = end ? end + strlen(closer) : *at + strlen(*at);
     highlighter->closer = end ? NULL : closer;
-    return *closer == '*' ? "comment" : "string";
+    return *closer == '*' ? 'c' : 's';
 }
 
-/* Moves past one token, and returns its style or NULL. */
-static const char *take_token(Highlighter *highlighter, const char **at) {
+/* Moves past one token, and returns its colour. */
+static char take_token(Highlighter *highlighter, const char **at) {
     const char *start = *at;
     if (!highlighter->closer && (highlighter->closer = closer_of(highlighter, start)))
         *at += strlen(highlighter->closer);
@@ -82,40 +82,26 @@ static const char *take_token(Highlighter *highlighter, const char **at) {
         return take_passage(highlighter, at);
     if (highlighter->has_hash_comments ? *start == '#' : start[0] == '/' && start[1] == '/') {
         *at += strlen(start);
-        return "comment";
+        return 'c';
     }
     if ((*start == '"' || *start == '\'') && (*at = behind_string(start)))
-        return "string";
+        return 's';
     *at = MAX(behind_word(start + (*start == '#')), start + 1);
     if (g_ascii_isdigit(*start))
-        return "number";
+        return 'n';
     return *start == '#' || (g_ascii_isalpha(*start) && is_keyword(start, (size_t)(*at - start)))
-               ? "keyword"
-               : NULL;
-}
-
-static void add_span(json_t *spans, const char *start, const char *end, const char *style) {
-    if (start == end)
-        return;
-    json_t *span = json_object();
-    json_object_set_new_nocheck(span, "text", json_stringn(start, (size_t)(end - start)));
-    if (style)
-        json_object_set_new_nocheck(span, "colour", json_string_nocheck(style));
-    json_array_append_new(spans, span);
+               ? 'k'
+               : ' ';
 }
 
 json_t *highlight_line(Highlighter *highlighter, const char *line) {
-    json_t *spans = json_array();
-    const char *plain = line;
-    for (const char *at = line; *at && json_array_size(spans) < MAX_SPANS;) {
+    g_autofree char *colours = g_strnfill(strlen(line), ' ');
+    int coloured = 0;
+    for (const char *at = line; *at && coloured < MAX_COLOURED;) {
         const char *start = at;
-        const char *style = take_token(highlighter, &at);
-        if (!style)
-            continue;
-        add_span(spans, plain, start, NULL);
-        add_span(spans, start, at, style);
-        plain = at;
+        char colour = take_token(highlighter, &at);
+        memset(colours + (start - line), colour, (size_t)(at - start));
+        coloured += colour != ' ';
     }
-    add_span(spans, plain, plain + strlen(plain), NULL);
-    return spans;
+    return json_pack("[ss]", line, colours);
 }

@@ -11,9 +11,10 @@ typedef struct {
 
 Highlighter highlighter_for(const char *path);
 
-/* [{text, colour}], where the colour is "comment", "string", "number", "keyword", or absent. */
+/* [text, colours]. The second has a letter for each byte of the first: c in a comment, s in a
+ * string, n in a number, k in a keyword, and else a space. */
 json_t *highlight_line(Highlighter *highlighter, const char *line);
 
-/* [{name, rows: [{style, before, after, sign, spans}]}], with a style of "hunk", "added", "removed"
- * or "kept". `is_cut` tells whether there were more than `most` rows. */
+/* [{name, rows}]. A row is {style, before, after, sign, code} with a style of "added", "removed" or
+ * "kept", or {style: "hunk", note}. `is_cut` tells whether there were more than `most` rows. */
 json_t *highlight_patch(const char *patch, int most, bool *is_cut);

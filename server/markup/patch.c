@@ -29,7 +29,7 @@ static void start_file(Reader *reader, const char *names) {
 }
 
 static json_t *note_row(const char *line) {
-    return json_pack("{sss[{ss}]}", "style", "hunk", "spans", "text", line);
+    return json_pack("{ssss}", "style", "hunk", "note", line);
 }
 
 static json_int_t number_after(const char *line, char sign) {
@@ -47,7 +47,7 @@ static json_t *start_hunk(Reader *reader, const char *line) {
 
 static json_t *source_row(Reader *reader, const char *line) {
     const char *style = *line == '+' ? "added" : *line == '-' ? "removed" : "kept";
-    json_t *row = json_pack("{ssss#so}", "style", style, "sign", line, 1, "spans",
+    json_t *row = json_pack("{ssss#so}", "style", style, "sign", line, 1, "code",
                             highlight_line(&reader->highlighter, line + 1));
     if (*line != '+')
         field_set_number(row, "before", reader->before++);

@@ -6,7 +6,7 @@
 typedef struct {
     const char *text;
     size_t length;
-    char sign;   /* the tag's first character if that is one of "#?^>"; else 0 */
+    char sign;   /* the tag's first character if that is one of "~#?^>"; else 0 */
     char **path; /* of the value; NULL if there is no tag */
     Format format;
     Template *inner;
@@ -30,12 +30,12 @@ void template_free(Template *template) {
 static Template *parse(const char **at, const char *section, const char *body);
 
 static void parse_tag(Piece *piece, const char *tag, const char **at, const char *body) {
-    if (strchr("#?^>", *tag))
+    if (strchr("~#?^>", *tag))
         piece->sign = *tag++;
     g_auto(GStrv) parts = g_strsplit(tag, "|", 2);
     piece->path = g_strsplit(strcmp(parts[0], ".") == 0 ? "" : parts[0], ".", -1);
     piece->format = parts[1] ? format_find(parts[1]) : NULL;
-    if (piece->sign)
+    if (piece->sign && piece->sign != '~')
         piece->inner = piece->sign == '>' ? parse(&body, NULL, "") : parse(at, tag, body);
 }
 
@@ -85,10 +85,26 @@ static bool is_set(const json_t *value) {
 
 static void append_value(GString *html, const json_t *value, Format format) {
     g_autofree char *formatted = format ? format(value) : NULL;
-    if (formatted || json_is_string(value))
-        html_append(html, formatted ? formatted : json_string_value(value));
+    const char *text = formatted ? formatted : json_string_value(value);
+    if (text)
+        html_append(html, text, strlen(text));
     else if (json_is_integer(value))
         g_string_append_printf(html, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+}
+
+static void append_coloured(GString *html, const json_t *line) {
+    const char *text = json_string_value(json_array_get(line, 0));
+    const char *colours = json_string_value(json_array_get(line, 1));
+    for (size_t at = 0, length = 0; text && text[at]; at += length) {
+        const char colour[] = {colours[at], '\0'};
+        length = strspn(colours + at, colour);
+        if (*colour != ' ')
+            g_string_append(g_string_append(g_string_append(html, "<span class=\""), colour),
+                            "\">");
+        html_append(html, text + at, length);
+        if (*colour != ' ')
+            g_string_append(html, "</span>");
+    }
 }
 
 static void fill(GString *html, const Template *template, const Scope *scope);
@@ -97,6 +113,8 @@ static void fill_tag(GString *html, const Piece *piece, const Scope *scope) {
     const json_t *value = look_up(scope, piece->path);
     if (!piece->sign) {
         append_value(html, value, piece->format);
+    } else if (piece->sign == '~') {
+        append_coloured(html, value);
     } else if (piece->sign == '#' && json_is_array(value)) {
         FOR_EACH_JSON (element, value)
             fill(html, piece->inner, &(Scope){element, scope});

@@ -2,6 +2,7 @@
  *
  *   {{name}}               a string or a number; `.` is the current value, `a.b` a member of one
  *   {{name|format}}        the same as `url`, `count`, `size`, `date`, `span`, `plural` or `short`
+ *   {{~name}}              a line of highlight.h, with each colour as the class of a span
  *   {{#name}}..{{/name}}   once for each element of an array, or once if the value is set
  *   {{?name}}..{{/name}}   once if it is set, also if it is an array
  *   {{^name}}..{{/name}}   once if it is not: absent, null, false, 0, or empty

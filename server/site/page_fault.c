@@ -30,7 +30,7 @@ static void prepare_sources(json_t *fault) {
         json_t *rows = json_array();
         FOR_EACH_JSON (line, json_object_get(excerpt, "lines"))
             json_array_append_new(rows,
-                                  json_pack("{sIso}", "number", number++, "spans",
+                                  json_pack("{sIso}", "number", number++, "code",
                                             highlight_line(&highlighter, json_string_value(line))));
         link_frames(json_object_get(fault, "frames"), excerpt, excerpt_index, rows);
         json_object_set_new(excerpt, "rows", rows);

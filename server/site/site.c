@@ -42,6 +42,7 @@ Site *site_new(Repository *repository, const SiteOptions *options) {
     site->options = *options;
     site->requests = throttle_new(options->rate, BURST_SECONDS);
     site->bad_tokens = throttle_new(BAD_TOKENS_PER_SECOND, BAD_TOKEN_BURST_SECONDS);
+    site->readers = turnstile_new(2 * g_get_num_processors());
     site->metrics = metrics_new();
     pages_load(site->pages);
     return site;
@@ -52,6 +53,7 @@ void site_free(Site *site) {
         template_free(site->pages[page]);
     throttle_free(site->requests);
     throttle_free(site->bad_tokens);
+    turnstile_free(site->readers);
     metrics_free(site->metrics);
     g_free(site);
 }
@@ -89,6 +91,21 @@ static GString *find_route(Visit *visit) {
     return others;
 }
 
+/* A download is left out, since it may wait long for the shelf. */
+static bool takes_turns(const Route *route) {
+    return route->audience == FOR_READERS && route->answer != api_bundle &&
+           route->answer != api_patch;
+}
+
+static void answer(Visit *visit) {
+    if (takes_turns(visit->route))
+        turnstile_enter(visit->site->readers);
+    if (access_admit(visit))
+        visit->route->answer(visit);
+    if (takes_turns(visit->route))
+        turnstile_leave(visit->site->readers);
+}
+
 void *site_begin(Request *request, void *site) {
     Visit *visit = g_new0(Visit, 1);
     *visit = (Visit){site, request, .started = g_get_monotonic_time()};
@@ -100,8 +117,8 @@ void *site_begin(Request *request, void *site) {
     } else if (!visit->route) {
         refuse(visit, HTTP_BAD_METHOD, "this address takes only %s", others->str);
         reply_header(request, "Allow", "%s", others->str);
-    } else if (access_admit(visit)) {
-        visit->route->answer(visit);
+    } else {
+        answer(visit);
     }
     return visit;
 }

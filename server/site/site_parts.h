@@ -4,6 +4,7 @@
 #include "site.h"
 #include "template.h"
 #include "throttle.h"
+#include "turnstile.h"
 
 #include <stdatomic.h>
 
@@ -42,6 +43,7 @@ struct Site {
     SiteOptions options;
     Throttle *requests;
     Throttle *bad_tokens;
+    Turnstile *readers;
     Metrics *metrics;
     Template *pages[PAGES];
     atomic_int uploads; /* under way */

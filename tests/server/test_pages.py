@@ -81,8 +81,8 @@ def test_the_page_of_a_fault(browser, site):
     assert browser.texts(".stack code") == ["strtol", "parse_row", "main"]
     browser.follow(".stack a", "Page.navigatedWithinDocument")
     assert browser.texts(":target th, :target td") == ["8", OLD_LINE]
-    assert browser.texts(":target .keyword, :target .number") == ["return", "1"]
-    assert browser.texts("#source .comment") == ["/* The number behind", " * the comma. */"]
+    assert browser.texts(":target .k, :target .n") == ["return", "1"]
+    assert browser.texts("#source .c") == ["/* The number behind", " * the comma. */"]
     assert browser.texts(".removed > *") == ["8", "", "-", OLD_LINE]
     assert browser.texts(".added > *") == ["", "8", "+", NEW_LINE]
     assert len(set(browser.each("#fix tr", "getComputedStyle(e).backgroundColor"))) == 3
