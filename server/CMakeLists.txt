@@ -21,7 +21,5 @@ afid_embed(site icon_svg site/pages/icon.svg)
 afid_program(afid-server . bin bundle site)
 target_compile_definitions(afid-server PRIVATE AFID_VERSION="${PROJECT_VERSION}")
 
-option(AFID_FUZZ "Build the fuzzer; tests/fuzz/run sets the compiler and its flags" OFF)
-if(AFID_FUZZ)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz fuzz)
-endif()
+# Only tests/fuzz/run builds it, with clang. It is declared in each build for the linters.
+add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz fuzz EXCLUDE_FROM_ALL)

@@ -20,7 +20,7 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
 G_GNUC_PRINTF(2, 0) static void note_complaint(void *context, const char *format, va_list values) {
     Httpd *httpd = context;
     g_autofree char *message = g_strdup_vprintf(format, values);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&httpd->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&httpd->lock);
     error_set(&httpd->complaint, AFID_ERROR_FAILED, 0, "%s", g_strchomp(message));
 }
 

@@ -14,7 +14,7 @@ void link_allow(Link *link, int seconds) {
 void link_notify(void *context, struct MHD_Connection *connection, void **slot,
                  enum MHD_ConnectionNotificationCode code) {
     Httpd *httpd = context;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&httpd->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&httpd->lock);
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         g_hash_table_remove(httpd->links, *slot);
         return;
@@ -34,7 +34,7 @@ static void cull(void *key, void *value, void *now) {
 }
 
 void httpd_cull(Httpd *httpd) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&httpd->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&httpd->lock);
     g_hash_table_foreach(httpd->links, cull, &(int64_t){g_get_monotonic_time()});
 }
 

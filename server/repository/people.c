@@ -97,7 +97,7 @@ char *repository_add_session(Repository *repository, const Caller *caller, GErro
             json_pack("{sssi}", "token", caller->hash, "kept", MAX_SESSIONS - 1));
     sql_run(sql, "add_session",
             json_pack("{sosssI}", "hash", hash_of(session), "token", caller->hash, "expires",
-                      (json_int_t)(seconds_now() + SESSION_SECONDS)));
+                      (json_int_t)seconds_now() + SESSION_SECONDS));
     return sql_end(sql, error) ? g_steal_pointer(&session) : NULL;
 }
 

@@ -5,7 +5,26 @@
 enum {
     MAX_TEXT_BODY = 64 << 10,
     RETRY_SECONDS = 10,
+    SMALL_ANSWER = 128 << 10,
+    MAX_RESERVED = 256 << 20,
 };
+
+bool answer_reserve(Visit *visit, size_t size) {
+    visit->reserved += size;
+    if (atomic_fetch_add(&visit->site->reserved, size) + size <= MAX_RESERVED)
+        return true;
+    refuse(visit, HTTP_UNAVAILABLE, "too many large answers are under way; try again later");
+    return false;
+}
+
+bool answer_text(Visit *visit, Status status, const char *type, GString *text) {
+    bool has_room = text->len <= SMALL_ANSWER || answer_reserve(visit, text->len);
+    if (has_room)
+        reply_text(visit->request, status, type, text);
+    else
+        g_string_free(text, TRUE);
+    return has_room;
+}
 
 static int append(const char *bytes, size_t size, void *text) {
     g_string_append_len(text, bytes, (gssize)size);
@@ -16,7 +35,7 @@ void answer_json(Visit *visit, Status status, json_t *values) {
     GString *text = g_string_new(NULL);
     json_dump_callback(values, append, text, JSON_ENSURE_ASCII);
     json_decref(values);
-    reply_text(visit->request, status, "application/json", g_string_append_c(text, '\n'));
+    answer_text(visit, status, "application/json", g_string_append_c(text, '\n'));
 }
 
 void answer_page(Visit *visit, Status status, Page page, json_t *values) {
@@ -26,8 +45,8 @@ void answer_page(Visit *visit, Status status, Page page, json_t *values) {
             values, "caller",
             json_pack("{ssss}", "name", caller->name, "role", role_names[caller->role]));
     json_object_set_new(values, "only_own", json_boolean(*access_owner(visit)));
-    reply_text(visit->request, status, "text/html; charset=utf-8",
-               template_fill(visit->site->pages[page], values));
+    answer_text(visit, status, "text/html; charset=utf-8",
+                template_fill(visit->site->pages[page], values));
     json_decref(values);
 }
 

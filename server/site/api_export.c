@@ -5,6 +5,7 @@
 enum {
     BATCH = 200,
     INSTANCE_UID_LENGTH = 16,
+    MAX_LINE = 8 << 20, /* a patch and a record with each byte escaped */
 };
 
 typedef struct {
@@ -133,7 +134,7 @@ static void keep_strings(Export *export) {
 
 void api_export(Visit *visit) {
     Filter filter = {.limit = G_MAXINT};
-    if (!records_read_filter(visit, &filter))
+    if (!records_read_filter(visit, &filter) || !answer_reserve(visit, MAX_LINE))
         return;
     int wanted = filter.limit;
     filter.limit = BATCH;

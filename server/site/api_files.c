@@ -47,10 +47,8 @@ static ssize_t take(void *reader, char *bytes, size_t size) {
 static bool send_range(Visit *visit, const StoredFile *file, const char *type, Range range) {
     Status status = range.is_part ? HTTP_PARTIAL : HTTP_OK;
     int64_t size = range.end - range.start;
-    if (file->text) {
-        reply_text(visit->request, status, type, g_string_new_len(file->text + range.start, size));
-        return true;
-    }
+    if (file->text)
+        return answer_text(visit, status, type, g_string_new_len(file->text + range.start, size));
     g_autoptr(GError) error = NULL;
     ShelfReader *reader = repository_read(visit->site->repository, file, range.start, &error);
     if (reader)

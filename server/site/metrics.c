@@ -29,7 +29,7 @@ void metrics_free(Metrics *metrics) {
 void metrics_count(Metrics *metrics, const Route *route, unsigned status, int64_t microseconds) {
     char *labels = g_strdup_printf("method=\"%s\",route=\"%s\",status=\"%u\"",
                                    route ? route->method : "", route ? route->path : "", status);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&metrics->lock);
     gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(metrics->requests, labels));
     g_hash_table_insert(metrics->requests, labels, GSIZE_TO_POINTER(count + 1));
     for (size_t i = 0; i < G_N_ELEMENTS(bounds_ms); i++)
@@ -48,7 +48,7 @@ static void append_gauge(GString *text, const char *name, const char *help, int6
 }
 
 static void append_requests(GString *text, Metrics *metrics) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&metrics->lock);
     describe(text, "afid_requests_total", "counter", "Requests; status 0 was broken off.");
     FOR_EACH_ENTRY (labels, void, count, metrics->requests)
         g_string_append_printf(text, "afid_requests_total{%s} %zu\n", labels,

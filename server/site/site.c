@@ -128,6 +128,7 @@ void site_end(void *state, unsigned status) {
     metrics_count(visit->site->metrics, visit->route, status,
                   g_get_monotonic_time() - visit->started);
     api_upload_end(visit);
+    visit->site->reserved -= visit->reserved;
     g_clear_pointer(&visit->caller, caller_free);
     g_free(visit->subject);
 }

@@ -46,7 +46,8 @@ struct Site {
     Turnstile *readers;
     Metrics *metrics;
     Template *pages[PAGES];
-    atomic_int uploads; /* under way */
+    atomic_int uploads;     /* under way */
+    atomic_size_t reserved; /* bytes of the large answers that are being sent */
 };
 
 typedef struct Visit Visit;
@@ -77,6 +78,7 @@ struct Visit {
     char *subject;
     Caller *caller; /* NULL without a token */
     Upload *upload;
+    size_t reserved;
     int64_t started;
 };
 
@@ -95,6 +97,10 @@ const char *access_owner(const Visit *visit);
 
 void answer_json(Visit *visit, Status status, json_t *values);
 void answer_page(Visit *visit, Status status, Page page, json_t *values);
+/* Takes over the text. False if it has refused the request instead, as answer_reserve does. */
+bool answer_text(Visit *visit, Status status, const char *type, GString *text);
+/* For memory that stays taken until the client has read the answer. May refuse the request. */
+bool answer_reserve(Visit *visit, size_t size);
 void answer_redirect(Visit *visit, const char *path);
 /* A page or JSON, as the route has it. */
 void refuse(Visit *visit, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);

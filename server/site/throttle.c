@@ -46,7 +46,7 @@ static int64_t *bucket_of(Throttle *throttle, const char *client) {
 }
 
 int throttle_take(Throttle *throttle, const char *client) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&throttle->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&throttle->lock);
     int64_t now = g_get_monotonic_time();
     int64_t *full_at = bucket_of(throttle, client);
     int64_t next = MAX(*full_at, now) + throttle->interval;

@@ -86,9 +86,12 @@ class Client:
                         json.dumps({"result": result, **fields}))
 
     def begin_upload(self, size):
-        """A socket on which the head of an upload has been sent."""
+        return self.begin("POST", FAULTS, size)
+
+    def begin(self, method, path, size=0):
+        """A socket on which the head of a request has been sent."""
         link = self.server.socket()
-        link.sendall(f"POST {FAULTS} HTTP/1.1\r\nHost: here\r\nContent-Length: {size}\r\n"
+        link.sendall(f"{method} {path} HTTP/1.1\r\nHost: here\r\nContent-Length: {size}\r\n"
                      f"Authorization: Bearer {self.token}\r\n\r\n".encode())
         return link
 
@@ -100,12 +103,12 @@ def read_answer(link):
 
 
 class Server:
-    def __init__(self, place, options, **popen):
+    def __init__(self, place, options, below):
         self.place = place
         self.tls = None
         self.process = subprocess.Popen(
-            [PROGRAM, "serve", "--listen", "127.0.0.1:0", *place.options(), *options],
-            stdout=subprocess.PIPE, text=True, env=place.environment, **popen)
+            [*below, PROGRAM, "serve", "--listen", "127.0.0.1:0", *place.options(), *options],
+            stdout=subprocess.PIPE, text=True, env=place.environment)
         line = self.process.stdout.readline()
         found = re.fullmatch(r"listening on (https?://127\.0\.0\.1:(\d+))\n", line)
         assert found, line
@@ -168,8 +171,8 @@ class Place:
         assert done.returncode == status, done
         return done
 
-    def serve(self, *options, **popen):
-        self.servers.append(Server(self, options, **popen))
+    def serve(self, *options, below=()):
+        self.servers.append(Server(self, options, below))
         return self.servers[-1]
 
     def shelved(self):

@@ -94,6 +94,18 @@ def test_uploads_under_way_are_bounded(local):
     alice.add(Draft())
 
 
+def test_clients_that_do_not_read_take_bounded_memory(local):
+    alice, path = local.serve().client("alice"), "/api/v1/export.jsonl"
+    uid, *_ = [alice.add(Draft(f"f{i}", new_line=" " * 1_000_000)) for i in range(12)]
+    with contextlib.ExitStack() as stack:
+        for _ in range(32):
+            assert stack.enter_context(alice.begin("GET", path)).recv(12) == b"HTTP/1.1 200"
+        assert alice.get(path).refuses(503, "large answers")
+        assert alice.get(f"{FAULTS}/{uid}/patch").refuses(503, "large answers")
+        assert len(alice.uids()) == 12
+    until(lambda: alice.get(path).status == 200)
+
+
 def test_tls_from_certificate_files(local, tmp_path):
     certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test",

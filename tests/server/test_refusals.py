@@ -4,8 +4,8 @@ import random
 import tarfile
 
 import pytest
-from bundles import Draft, pack_entry, tar, zstd
-from harness import Place
+from bundles import Draft, Pack, pack_entry, tar, zstd
+from harness import Place, read_answer
 
 MB = 1 << 20
 
@@ -154,6 +154,22 @@ def test_a_bad_bundle_is_refused_with_its_cause(alice, name):
     assert answer.refuses(400 if name in DAMAGED else 413)
     assert any(cause in answer.json["error"] for cause in causes.split("|")), answer.body
     assert (alice.uids(), place.shelved()) == before and place.desks() == []
+
+
+@pytest.mark.thorough
+def test_a_chain_of_deltas_is_given_up(local):
+    """Each link copies its base, which is too large for libgit2 to keep, and changes the end."""
+    draft, size = Draft(), 0x110000
+    body, sizes = bytes(size - 4), b"\x80\x80\x44" * 2
+    base = draft.pack.add("blob", body + b"base")
+    for end in (i.to_bytes(4, "big") for i in range(1800)):
+        delta = sizes + b"\xf0" + len(body).to_bytes(3, "little") + b"\4" + end
+        draft.pack.entries[end] = pack_entry(7, delta, bytes.fromhex(base))
+        base = Pack().add("blob", body + end)
+    with local.serve().client("alice").begin_upload(len(draft.packed())) as link:
+        link.settimeout(None)
+        link.sendall(draft.packed())
+        assert read_answer(link).refuses(413, "60 s")
 
 
 def test_odd_but_sound_bundles_are_shown(alice):

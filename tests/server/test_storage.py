@@ -5,13 +5,14 @@ import http.client
 import itertools
 import queue
 import random
+import re
 import resource
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bundles import Draft
-from harness import FAULTS, Client, Place
+from harness import FAULTS, Client, Place, until
 
 KILLS = 50
 UPLOADERS = 3
@@ -62,6 +63,18 @@ def test_kill_loses_no_acknowledged_fault_and_leaves_no_half_one(place):
         assert alice.uids(q=sent[uid].function) == [uid]
     assert alice.get("/api/v1/stats").json["faults"] == len(listed)
     assert [name[:64] for name in place.shelved()] == listed and place.desks() == []
+
+
+def test_an_upload_is_on_the_disk_before_it_is_acknowledged(local, tmp_path):
+    """No kill shows this, since the kernel keeps what was written."""
+    trace = tmp_path / "trace"
+    server = local.serve(below=["strace", "-Dfy", "--seccomp-bpf", "-o", trace, "-e",
+                                "trace=fsync,fdatasync,%network"])
+    server.client("alice").add(Draft())
+    until(lambda: "HTTP/1.1 201" in trace.read_text())
+    server.kill()
+    assert re.search(r"sync\(.*\.tar\.zst>.*sync\(\S*/bundles>.*sync\(\S*-wal>.*HTTP/1.1 201",
+                     trace.read_text(), re.DOTALL)
 
 
 def test_an_upload_that_cannot_be_written_is_not_acknowledged(local):
