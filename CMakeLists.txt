@@ -35,8 +35,9 @@ pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.81)
 include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
-set(AFID_COMMANDS blame checkout daemon debug dismiss doctor forget gc help history isolate list
-                  note overhead patch reject replay show status verify wait)
+set(AFID_COMMANDS blame checkout daemon debug dismiss doctor export forget gc help history isolate
+                  list login note overhead patch pull push reject replay search show status try
+                  verify wait)
 
 add_subdirectory(lib)
 add_subdirectory(shims)

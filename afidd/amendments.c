@@ -11,8 +11,7 @@ enum {
 
 static bool has_triple(const Fault *fault, const Triple *wanted) {
     FOR_EACH (const Triple, triple, fault->triples)
-        if (wanted && triple->test == wanted->test && triple->buggy == wanted->buggy &&
-            triple->fixed == wanted->fixed)
+        if (triple_is(triple, wanted))
             return true;
     return false;
 }
@@ -82,6 +81,7 @@ static void dismiss(Daemon *daemon, Fault *fault) {
     fault->state = STATE_DISMISSED;
     fault->obsolete = false;
     store_save_fault(daemon->court.store, fault);
+    uploads_review(daemon, fault);
 }
 
 static void note_hashes(const Schema *schema, const void *record, GHashTable *hashes) {
@@ -131,8 +131,11 @@ static void amend(Daemon *daemon, Fault *fault, const Amendment *amendment, GHas
         dismiss(daemon, fault);
         break;
     case AMEND_FORGET:
+        dismiss(daemon, fault);
         forget(store, fault, orphans);
         break;
+    case AMEND_UPLOAD:
+        return;
     }
     /* The developer knows. */
     notices_withdraw(daemon->court.home, fault->id);
@@ -143,7 +146,9 @@ bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error)
     g_autoptr(GHashTable) orphans = table_new(NULL);
     store_begin(store);
     g_autoptr(Fault) fault = store_fault(store, amendment->fault);
-    if (fault)
+    if (amendment->upload)
+        uploads_take(daemon, amendment->upload);
+    else if (fault)
         amend(daemon, fault, amendment, orphans, error);
     else if (store_check(store, error))
         error_set(error, AFID_ERROR_DAMAGED, 0, "that fault is no longer there");

@@ -22,6 +22,12 @@ typedef struct {
 } Packer;
 
 typedef struct {
+    GPid pid;
+    int report; /* what it prints */
+    int64_t upload;
+} Courier;
+
+typedef struct {
     Court court;
     GMainLoop *loop;
     guint later;         /* a pending daemon_advance */
@@ -31,6 +37,7 @@ typedef struct {
     GPtrArray *running;  /* scheduler.c */
     Prover *prover;
     Packer packer;
+    Courier courier;
     Watcher watcher;
     bool places_changed; /* maybe: where the code of cases lies */
     bool code_changed;   /* maybe: what lies there */
@@ -98,7 +105,21 @@ void packer_start(Daemon *daemon);
 bool packer_has_work(const Daemon *daemon);
 void packer_stop(const Daemon *daemon);
 
-/* idle.c: starts proofs and packing once there is nothing else to do. */
+/* uploads.c: these run within a transaction. */
+/* Queues a fault's verified fix, drops what is no longer that, and withdraws what was none. */
+void uploads_review(Daemon *daemon, const Fault *fault);
+/* What has become of one. */
+void uploads_take(Daemon *daemon, const Upload *news);
+
+/* courier.c: has one upload or withdrawal at a time delivered. */
+void courier_start(Daemon *daemon);
+/* Whether one is under way or due. Has the daemon woken for the next. */
+bool courier_has_work(Daemon *daemon);
+void courier_stop(const Daemon *daemon);
+
+/* idle.c: for a child that is to yield to all others, and to end with the daemon. */
+void idle_step_back(gpointer unused);
+/* Starts proofs, packing and uploads once there is nothing else to do. */
 void idle_start_work(Daemon *daemon);
 
 /* watcher.c */
@@ -117,7 +138,7 @@ bool server_start(Daemon *daemon, GError **error);
 void server_release_waiters(Daemon *daemon);
 typedef enum {
     WAIT_FOR_REPLAYS = 1,
-    WAIT_FOR_PROOFS = 2, /* and for retries */
+    WAIT_FOR_PROOFS = 2, /* and for retries and uploads */
     WAIT_FOR_PACKING = 4,
 } Waiting;
 bool server_has_waiter(const Daemon *daemon, Waiting what);

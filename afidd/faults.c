@@ -140,20 +140,7 @@ static void drop_inner_cases(Store *store, const char *run) {
 }
 
 static void adopt_additions(Daemon *daemon, CaseRow *row, ReplayOutcome *outcome) {
-    GPtrArray *inputs = row->body->inputs;
-    g_autoptr(GHashTable) indices = table_new(NULL);
-    FOR_EACH (const Input, input, inputs)
-        g_hash_table_replace(indices, g_strdup(input->path), GUINT_TO_POINTER(input_index + 1));
-    FOR_EACH (const Input, added, outcome->added) {
-        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(indices, added->path));
-        if (number == 0) {
-            g_ptr_array_add(inputs, NULL);
-            number = inputs->len;
-            g_hash_table_replace(indices, g_strdup(added->path), GUINT_TO_POINTER(number));
-        }
-        input_free(inputs->pdata[number - 1]);
-        inputs->pdata[number - 1] = record_copy(&input_schema, added);
-    }
+    case_add_inputs(row->body, outcome->added);
     guint places = row->places->len;
     FOR_EACH (const Code, code, outcome->code_used)
         strings_add_once(row->places, code->place);

@@ -110,6 +110,7 @@ static bool serve(int home, const char *home_path, GError **error) {
     daemon_advance_later(&daemon, 0);
     g_main_loop_run(daemon.loop);
     packer_stop(&daemon);
+    courier_stop(&daemon);
     prover_stop(&daemon);
     scheduler_stop(&daemon);
     return true;

@@ -2,11 +2,10 @@
 #include "daemon.h"
 
 #include "files.h"
-#include "priority.h"
+#include "home.h"
 #include "stash.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +24,8 @@ void packer_collect_all(Daemon *daemon) {
     g_autoptr(GPtrArray) names = folder_names(sources, ".");
     FOR_EACH (const char, name, names)
         unlinkat(sources, name, 0);
+    g_autofree char *built = g_build_filename(daemon->court.home_path, HOME_BUILT, NULL);
+    replay_discard(daemon->court.home_path, built);
     store_purge(daemon->court.store);
 }
 
@@ -44,13 +45,6 @@ static void on_packed(GPid pid, int status, gpointer data) {
     daemon_advance(daemon);
 }
 
-static void step_back(gpointer unused) {
-    (void)unused;
-    setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    priority_yield_to_others();
-}
-
 void packer_start(Daemon *daemon) {
     Packer *packer = &daemon->packer;
     GHashTableIter at;
@@ -60,7 +54,7 @@ void packer_start(Daemon *daemon) {
         g_autoptr(GError) error = NULL;
         g_autoptr(History) history = history_open(
             daemon->court.home_path, (int64_t)GPOINTER_TO_SIZE(project), HISTORY_WRITE, &error);
-        packer->pid = history ? history_start_packing(history, step_back, &error) : 0;
+        packer->pid = history ? history_start_packing(history, idle_step_back, &error) : 0;
         if (packer->pid)
             g_child_watch_add(packer->pid, on_packed, daemon);
         else

@@ -28,7 +28,8 @@ static void answer(const Client *client, const char *problem) {
 static bool must_wait(Daemon *daemon, Waiting waiting) {
     return ((waiting & WAIT_FOR_REPLAYS) &&
             scheduler_has_work(daemon, waiting & WAIT_FOR_PROOFS)) ||
-           ((waiting & WAIT_FOR_PROOFS) && store_count_unproven(daemon->court.store) > 0) ||
+           ((waiting & WAIT_FOR_PROOFS) &&
+            (store_count_unproven(daemon->court.store) > 0 || courier_has_work(daemon))) ||
            ((waiting & WAIT_FOR_PACKING) && packer_has_work(daemon));
 }
 
@@ -72,6 +73,7 @@ static void serve(Client *client, const char *line) {
     if (strcmp(line, CONTROL_WAIT) == 0) {
         hold(client, WAIT_FOR_REPLAYS);
     } else if (strcmp(line, CONTROL_WAIT_ALL) == 0) {
+        store_hasten_uploads(daemon->court.store);
         hold(client, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
     } else if (strcmp(line, CONTROL_GC) == 0) {
         ingest_spool(daemon);

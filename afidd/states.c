@@ -105,6 +105,7 @@ void states_decide(Daemon *daemon, Fault *fault) {
         string_replace(&fault->reason, NULL);
     fault->awaits_proof = prover_next_triple(store, fault) != NULL;
     store_save_fault(store, fault);
+    uploads_review(daemon, fault);
     g_autoptr(Project) project = store_project(store, fault->project);
     if (fault->state == before || !project)
         return;

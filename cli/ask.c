@@ -48,6 +48,13 @@ bool ask_to_amend(const Amendment *amendment, GError **error) {
            ask_daemon(&context, request, 0, error) == EXIT_DONE;
 }
 
+bool ask_to_note(const Upload *upload, GError **error) {
+    g_autoptr(Amendment) amendment = amendment_new();
+    amendment->kind = AMEND_UPLOAD;
+    amendment->upload = record_copy(&upload_schema, upload);
+    return ask_to_amend(amendment, error);
+}
+
 Exit ask_about_fault(const char *id, AmendmentKind kind, const char *text, GError **error) {
     g_autoptr(Amendment) amendment = amendment_new();
     {

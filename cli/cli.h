@@ -24,17 +24,27 @@ typedef struct {
 extern const Command blame_command, checkout_command, daemon_command, debug_command,
     dismiss_command, doctor_command, forget_command, gc_command, history_command, isolate_command,
     list_command, note_command, overhead_command, patch_command, reject_command, replay_command,
-    show_command, status_command, verify_command, wait_command;
+    show_command, status_command, verify_command, wait_command, deliver_command, export_command,
+    login_command, pull_command, push_command, search_command, try_command;
 
 enum {
     CLI_MAX_TIMEOUT_S = 1000000
 };
+
+/* command.c: runs it, reports its error, and returns the exit status. */
+int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments);
+/* `commands` ends with NULL. */
+const Command *cli_find(const Command *const *commands, const char *name);
+/* Sets the error to its usage. */
+Exit cli_misuse(const Command *command, GError **error);
 
 /* Takes the options out of `arguments`, and refuses more than `most` other words. */
 bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,
                GError **error);
 #define CLI_FLAG(name, variable, help)                                                             \
     { name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL }
+#define CLI_TEXT(name, letter, variable, help, word)                                               \
+    { name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, word }
 #define CLI_JSON(variable) CLI_FLAG("json", variable, "Print one JSON value")
 
 /* AFID_HOME, and the project of the current directory. */
@@ -42,7 +52,8 @@ typedef struct {
     char *home_path;
     int home; /* -1 if it does not exist yet */
     Store *store;
-    Project *project; /* NULL outside one */
+    Project *project;   /* NULL outside one */
+    const char *bundle; /* the file that all this is of, in place of AFID_HOME; or NULL */
 } Context;
 
 typedef enum {
@@ -64,6 +75,9 @@ GPtrArray *context_answers(const Context *context, const Case *test);
 /* `id` is what the user typed, or NULL for the newest. */
 Fault *context_fault(const Context *context, const char *id, GError **error);
 
+/* What a command calls it: its ID, or the file of its bundle. */
+char *context_name(const Context *context, const Fault *fault);
+
 /* NULL for build 0. */
 char *context_revision(const Context *context, int64_t build);
 
@@ -73,6 +87,7 @@ GString *fault_patch(const Context *context, const Fault *fault, bool full, GErr
 /* ask.c. `deadline` is 0 for none. */
 Exit ask_daemon(const Context *context, const char *request, int64_t deadline, GError **error);
 bool ask_to_amend(const Amendment *amendment, GError **error);
+bool ask_to_note(const Upload *upload, GError **error);
 /* `id` is as for context_fault, and `text` may be NULL. */
 Exit ask_about_fault(const char *id, AmendmentKind kind, const char *text, GError **error);
 
@@ -81,6 +96,7 @@ Exit ask_about_fault(const char *id, AmendmentKind kind, const char *text, GErro
 typedef struct {
     Context context;
     Fault *fault;
+    int64_t budget;
     int64_t deadline;
 } Labour;
 #define LABOUR_TIMEOUT(variable)                                                                   \
@@ -88,11 +104,20 @@ typedef struct {
 
 /* Waits for the daemon to catch up first. */
 bool labour_begin(Labour *labour, const char *id, double seconds, GError **error);
+/* The same in two steps, of which the second may be repeated and gives it its time anew. */
+bool labour_open(Labour *labour, double seconds, GError **error);
+bool labour_choose(Labour *labour, const char *id, GError **error);
+/* For work that needs neither daemon nor project. */
+bool labour_start(Labour *labour, double seconds, GError **error);
+Effort labour_effort(const Labour *labour);
+bool labour_was_interrupted(void);
 Inquiry *labour_inquire(const Labour *labour, GError **error);
 /* Has the daemon store it, and reads the fault anew. */
 bool labour_submit(Labour *labour, const Amendment *amendment, GError **error);
 /* For long work of any kind. Returns a descriptor that an interruption makes readable. */
 int labour_catch_signals(void);
+/* From now on an interruption ends the process at once again. */
+void labour_release_signals(void);
 void labour_show_progress(const char *step);
 /* Clears the line of progress. */
 void labour_pause(void);
@@ -134,6 +159,13 @@ void case_print_report(const Context *context, const Case *test, guint number, g
 json_t *fault_to_detailed_json(const Context *context, const Fault *fault);
 /* One verdict for each build on which the fault was judged: the one that decides. */
 GPtrArray *fault_timeline(const Context *context, const Fault *fault);
+
+/* uploads.c: those that have left, or that the settings let leave. The `due` of one that waits is
+ * the time of its next attempt. */
+GPtrArray *fault_uploads(const Context *context, const Fault *fault);
+/* "is at URL" and the like. */
+char *upload_describe(const Upload *upload);
+json_t *upload_to_json(const Upload *upload);
 
 /* fault_report.c */
 void fault_print_report(const Context *context, const Fault *fault);

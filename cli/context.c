@@ -60,6 +60,11 @@ Fault *context_fault(const Context *context, const char *id, GError **error) {
     return NULL;
 }
 
+char *context_name(const Context *context, const Fault *fault) {
+    return context->bundle ? g_strdup(context->bundle)
+                           : g_strdup_printf("%" G_GINT64_FORMAT, fault->number);
+}
+
 char *context_revision(const Context *context, int64_t build) {
     g_autoptr(BuildRow) row = store_build(context->store, build);
     return row ? g_steal_pointer(&row->revision) : NULL;

@@ -10,8 +10,8 @@ static Exit run(char **arguments, GError **error) {
         return EXIT_TROUBLE;
     const char *verb = arguments[1] ? arguments[1] : "";
     if (!g_strv_contains((const char *[]){"start", "stop", "status", NULL}, verb))
-        error_set(error, AFID_ERROR_FAILED, 0, "usage: afid daemon %s", daemon_command.usage);
-    if (*error || !context_open(&context, OPEN_HOME, error))
+        return cli_misuse(&daemon_command, error);
+    if (!context_open(&context, OPEN_HOME, error))
         return EXIT_TROUBLE;
     g_auto(Fd) connection = strcmp(verb, "start") == 0
                                 ? control_connect(context.home, context.home_path, error)

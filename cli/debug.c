@@ -1,6 +1,6 @@
 /* Replays a copy of the case whose command is gdb, and which holds the failing revision's sources.
  */
-#include "cli.h"
+#include "sharing.h"
 
 #include "files.h"
 #include "paths.h"
@@ -8,7 +8,6 @@
 #include "trial.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/wait.h>
 
 #define HANG_SECONDS "2"
@@ -175,40 +174,82 @@ static Trial *choose_trial(const Court *court, const Context *context, const Fau
     return trial_new(court, record_copy(&case_row_schema, first), 0);
 }
 
-static bool suits_gdb(const Fault *fault, const Trial *trial, GError **error) {
-    if (!trial || trial->row->body->refusal)
-        return FAIL(error, "fault %" PRId64 " does not replay: %s", fault->number,
-                    trial ? trial->row->body->refusal : "it has no case");
-    FOR_EACH (const Code, code, trial->row->body->code)
+static bool suits_gdb(const char *name, const Failure *failure, const Case *test, GError **error) {
+    if (!test || test->refusal)
+        return FAIL(error, "fault %s does not replay: %s", name,
+                    test ? test->refusal : "it has no case");
+    FOR_EACH (const Code, code, test->code)
         if (code->kind == CODE_BINARY)
             return true;
-    return fault->failure->kind == KIND_SIGNAL ||
+    return failure->kind == KIND_SIGNAL ||
            FAIL(error,
-                "fault %" PRId64
-                " is in a script or in Java, which gdb cannot show; see `afid show %" PRId64 "`",
-                fault->number, fault->number);
+                "fault %s is in a script or in Java, which gdb cannot show; see `afid show %s`",
+                name, name);
 }
 
-static Exit debug(const Context *context, const Fault *fault, char **gdb_arguments,
-                  GError **error) {
-    Court court = {context->home, context->home_path, context->store};
-    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(Trial) trial = choose_trial(&court, context, fault, code);
-    if (!suits_gdb(fault, trial, error))
-        return EXIT_TROUBLE;
-    g_autofree char *loose = replay_new_folder(context->home_path);
-    trial->request.loose = loose;
+static Exit run_gdb(Trial *trial, const Failure *failure, char **gdb_arguments, GError **error) {
     trial->request.time_bound = MAX_SESSION_S * NS_PER_S;
-    g_autoptr(ReplayOutcome) outcome =
-        add_sources(context, trial, code, error) &&
-                turn_into_gdb(trial, fault->failure, gdb_arguments, error)
-            ? relay_run(&trial->request, error)
-            : NULL;
-    tree_remove(AT_FDCWD, loose);
+    g_autoptr(ReplayOutcome) outcome = turn_into_gdb(trial, failure, gdb_arguments, error)
+                                           ? relay_run(&trial->request, error)
+                                           : NULL;
     if (outcome && (outcome->unmapped || outcome->report->detail))
         error_set(error, AFID_ERROR_FAILED, 0, "the sandbox could not go on: %s",
                   outcome->unmapped ? outcome->unmapped : outcome->report->detail);
     return !outcome || *error ? EXIT_TROUBLE : outcome->report->status == 0 ? EXIT_DONE : EXIT_NO;
+}
+
+static Exit debug_own(const char *id, char **gdb_arguments, GError **error) {
+    g_auto(Subject) subject = {0};
+    if (!subject_open(&subject, id, error))
+        return EXIT_TROUBLE;
+    const Context *context = &subject.context;
+    Court court = {context->home, context->home_path, context->store};
+    g_autofree char *name = context_name(context, subject.fault);
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(Trial) trial = choose_trial(&court, context, subject.fault, code);
+    if (!suits_gdb(name, subject.fault->failure, trial ? trial->row->body : NULL, error))
+        return EXIT_TROUBLE;
+    g_autofree char *loose = replay_new_folder(context->home_path);
+    trial->request.loose = loose;
+    Exit result = add_sources(context, trial, code, error)
+                      ? run_gdb(trial, subject.fault->failure, gdb_arguments, error)
+                      : EXIT_TROUBLE;
+    tree_remove(AT_FDCWD, loose);
+    return result;
+}
+
+static bool add_tree(const Lab *lab, const Trial *trial, GError **error) {
+    FOR_EACH_ENTRY (relative, const TreeFile, file, lab->trees[SIDE_BUGGY]) {
+        g_autofree char *path = g_build_filename(trial->project->root, relative, NULL);
+        g_autoptr(GBytes) bytes = history_blob(lab->history, file->blob, NULL);
+        if (bytes && file->mode != HISTORY_SYMLINK &&
+            !g_hash_table_contains(trial->request.code, path) &&
+            !add_loose(&trial->request, trial->row->body, path, bytes, error))
+            return false;
+    }
+    return true;
+}
+
+static Exit debug_bundle(const char *file, bool no_sandbox, char **gdb_arguments, GError **error) {
+    g_auto(Labour) labour = {0};
+    g_auto(Visit) visit = {0};
+    if (!labour_start(&labour, PROVE_BUDGET_S, error) || !visit_is_safe(no_sandbox, error) ||
+        !visit_begin(&visit, &labour, file, LEND_ALL, error))
+        return EXIT_TROUBLE;
+    Lab *lab = visit.lab;
+    const Failure *failure = visit.crate->manifest->failure;
+    g_autoptr(Report) report =
+        suits_gdb(file, failure, lab_first_case(lab), error) ? lab_prepare(lab, error) : NULL;
+    if (!report || report->ruling != RULING_PASS)
+        error_set(error, AFID_ERROR_FAILED, 0, "%s", report ? report->reason : "");
+    if (*error || !lab_build_side(lab, SIDE_BUGGY, error) ||
+        !(lab->sides[SIDE_BUGGY] || FAIL(error, "the buggy side does not build")))
+        return EXIT_TROUBLE;
+    labour_release_signals();
+    g_autoptr(Trial) trial = assembly_trial(lab->sides[SIDE_BUGGY], lab_first_case(lab));
+    trial->request.cancel_fd = -1;
+    return add_tree(lab, trial, error) ? run_gdb(trial, failure, gdb_arguments, error)
+                                       : EXIT_TROUBLE;
 }
 
 static Exit run(char **arguments, GError **error) {
@@ -217,13 +258,14 @@ static Exit run(char **arguments, GError **error) {
         gdb_arguments++;
     if (*gdb_arguments)
         *gdb_arguments++ = NULL;
-    g_auto(Context) context = {0};
-    if (!cli_parse(&debug_command, arguments, (const GOptionEntry[]){{0}}, 1, error) ||
-        !context_open(&context, OPEN_PROJECT, error))
+    gboolean no_sandbox = FALSE;
+    const GOptionEntry options[] = {VISIT_NO_SANDBOX(&no_sandbox), {0}};
+    if (!cli_parse(&debug_command, arguments, options, 1, error))
         return EXIT_TROUBLE;
-    g_autoptr(Fault) fault = context_fault(&context, arguments[1], error);
-    return fault ? debug(&context, fault, gdb_arguments, error) : EXIT_TROUBLE;
+    return subject_is_bundle(arguments[1])
+               ? debug_bundle(arguments[1], no_sandbox, gdb_arguments, error)
+               : debug_own(arguments[1], gdb_arguments, error);
 }
 
-const Command debug_command = {"debug", "[ID] [-- GDB-ARG...]",
+const Command debug_command = {"debug", "[ID|BUNDLE] [-- GDB-ARG...]",
                                "run gdb up to the failure, in the case's sandbox", run};

@@ -49,5 +49,10 @@ json_t *fault_to_detailed_json(const Context *context, const Fault *fault) {
     json_object_update_new(object, json_pack("{sosososososo}", "frames", frames, "stack", stack,
                                              "stderr", shown_text(fault->failure->errors), "cases",
                                              cases, "verdicts", verdicts, "stale", stale));
+    json_t *shown = json_array();
+    g_autoptr(GPtrArray) uploads = fault_uploads(context, fault);
+    FOR_EACH (const Upload, upload, uploads)
+        json_array_append_new(shown, upload_to_json(upload));
+    json_object_set_new(object, "uploads", shown);
     return object;
 }

@@ -125,6 +125,7 @@ static void print_timeline(const Context *context, const Fault *fault) {
 static void print_proof(const Context *context, const Fault *fault) {
     g_autoptr(Proof) proof = listing_proof(context->store, fault);
     const Isolation *isolation = proof ? proof->isolation : NULL;
+    g_autofree char *name = context_name(context, fault);
     if (!resolution_is_fix(fault_triple(fault)->resolution))
         output_line("    This makes no triple: %s.",
                     fault_triple(fault)->resolution == RESOLUTION_REVERTED
@@ -141,10 +142,9 @@ static void print_proof(const Context *context, const Fault *fault) {
         output_line("    %.10s lies between them, and does not build.",
                     (const char *)proof->skipped->pdata[i]);
     if (isolation && isolation->kept < isolation->hunks)
-        output_line("    %s %" PRId64 " of its %" PRId64 " hunks; `afid patch %" PRId64
-                    " --full` has all.",
+        output_line("    %s %" PRId64 " of its %" PRId64 " hunks; `afid patch %s --full` has all.",
                     isolation->complete ? "It needs" : "It needs at most", isolation->kept,
-                    isolation->hunks, fault->number);
+                    isolation->hunks, name);
     g_autoptr(GPtrArray) siblings = listing_siblings(context->store, fault);
     FOR_EACH (const Fault, sibling, siblings)
         output_line("    The same edit fixed fault %" PRId64 ".", sibling->number);
@@ -166,8 +166,9 @@ static void print_fix(const Context *context, const Fault *fault) {
     for (guint i = 0; lines[i] && i < MAX_PATCH_LINES; i++)
         if (!g_str_has_prefix(lines[i], "diff --git ") && !g_str_has_prefix(lines[i], "index "))
             output_line("    %.*s", OUTPUT_MAX_WIDTH, lines[i]);
+    g_autofree char *name = context_name(context, fault);
     if (g_strv_length(lines) > MAX_PATCH_LINES)
-        output_line("    ... see `afid patch %" PRId64 "`", fault->number);
+        output_line("    ... see `afid patch %s`", name);
 }
 
 static void print_standing(const Fault *fault) {
@@ -197,12 +198,18 @@ void fault_print_report(const Context *context, const Fault *fault) {
     g_autofree char *summary = failure_summary(failure, fault->program);
     g_autofree char *state = output_state(fault);
     g_autofree char *last = text_time(fault->last_seen);
-    output_line("Fault %" PRId64 ": %s", fault->number, summary);
+    g_autofree char *name = context_name(context, fault);
+    output_line("Fault %s: %s", name, summary);
     if (failure->detail)
         output_line("    %s", failure->detail);
     output_line("    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
                 text_plural(fault->occurrences), last);
     print_standing(fault);
+    g_autoptr(GPtrArray) uploads = fault_uploads(context, fault);
+    FOR_EACH (const Upload, upload, uploads) {
+        g_autofree char *standing = upload_describe(upload);
+        output_line("    Its upload %s", standing);
+    }
     g_autoptr(History) history = context_history(context, NULL);
     print_source(context, fault, history);
     print_stack(failure);

@@ -23,11 +23,18 @@ static void on_signal(int number) {
 
 int labour_catch_signals(void) {
     started = started ? started : clock_now(CLOCK_MONOTONIC);
-    cancel_fd = eventfd(0, EFD_CLOEXEC);
+    cancel_fd = cancel_fd < 0 ? eventfd(0, EFD_CLOEXEC) : cancel_fd;
     for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
         if (signal(interruptions[i], on_signal) == SIG_IGN)
             (void)signal(interruptions[i], SIG_IGN);
     return cancel_fd;
+}
+
+void labour_release_signals(void) {
+    labour_pause();
+    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
+        if (signal(interruptions[i], SIG_DFL) == SIG_IGN)
+            (void)signal(interruptions[i], SIG_IGN);
 }
 
 void labour_show_progress(const char *step) {
@@ -55,25 +62,55 @@ static bool catch_up(const Labour *labour, GError **error) {
                       error) == EXIT_DONE;
 }
 
-bool labour_begin(Labour *labour, const char *id, double seconds, GError **error) {
+static bool set_budget(Labour *labour, double seconds, GError **error) {
     if (!(seconds > 0 && seconds <= CLI_MAX_TIMEOUT_S))
         return FAIL(error, "--timeout takes a number of seconds above 0 and up to %d",
                     CLI_MAX_TIMEOUT_S);
     started = clock_now(CLOCK_MONOTONIC);
-    labour->deadline = started + (int64_t)(seconds * (double)NS_PER_S);
-    if (!catch_up(labour, error) || !context_open(&labour->context, OPEN_PROJECT, error) ||
-        !(labour->fault = context_fault(&labour->context, id, error)))
-        return false;
-    (void)signal(SIGPIPE, SIG_IGN);
-    labour_catch_signals();
+    labour->budget = (int64_t)(seconds * (double)NS_PER_S);
+    labour->deadline = started + labour->budget;
     return true;
 }
 
+static void take_signals(void) {
+    (void)signal(SIGPIPE, SIG_IGN);
+    labour_catch_signals();
+}
+
+bool labour_start(Labour *labour, double seconds, GError **error) {
+    take_signals();
+    return set_budget(labour, seconds, error) && context_open(&labour->context, OPEN_HOME, error);
+}
+
+bool labour_open(Labour *labour, double seconds, GError **error) {
+    if (!set_budget(labour, seconds, error) || !catch_up(labour, error))
+        return false;
+    take_signals();
+    return context_open(&labour->context, OPEN_PROJECT, error);
+}
+
+bool labour_choose(Labour *labour, const char *id, GError **error) {
+    if (labour->fault)
+        labour->deadline = clock_now(CLOCK_MONOTONIC) + labour->budget;
+    fault_free(labour->fault);
+    return (labour->fault = context_fault(&labour->context, id, error)) != NULL;
+}
+
+bool labour_begin(Labour *labour, const char *id, double seconds, GError **error) {
+    return labour_open(labour, seconds, error) && labour_choose(labour, id, error);
+}
+
+Effort labour_effort(const Labour *labour) {
+    return (Effort){cancel_fd, labour->deadline - clock_now(CLOCK_MONOTONIC), labour_show_progress};
+}
+
+bool labour_was_interrupted(void) {
+    return interruption != 0;
+}
+
 Inquiry *labour_inquire(const Labour *labour, GError **error) {
-    Effort effort = {cancel_fd, labour->deadline - clock_now(CLOCK_MONOTONIC),
-                     labour_show_progress};
-    return inquiry_new(labour->context.home, labour->context.home_path, labour->fault->id, effort,
-                       error);
+    return inquiry_new(labour->context.home, labour->context.home_path, labour->fault->id,
+                       labour_effort(labour), error);
 }
 
 bool labour_submit(Labour *labour, const Amendment *amendment, GError **error) {

@@ -100,7 +100,8 @@ json_t *overhead_to_json(const Overhead *overhead, const GPtrArray *command) {
                             metric_to_json(&overhead->gauges[i], &overhead->comparisons[i]));
     json_t *endings = json_object();
     for (Side side = 0; side < SIDE_COUNT; side++)
-        json_object_set_new(endings, side_names[side], endings_to_json(overhead->endings[side]));
+        json_object_set_new(endings, overhead_side_names[side],
+                            endings_to_json(overhead->endings[side]));
     return json_pack("{so ss si sf so so so so s{so so} so}", "command", shown_words(command),
                      "source", metric_source_names[overhead->source], "runs", overhead->runs,
                      "confidence", STATISTICS_CONFIDENCE / 100.0, "metrics", metrics, "endings",

@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "sharing.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,24 +17,22 @@ static Exit run(char **arguments, GError **error) {
     gboolean full = FALSE;
     const GOptionEntry options[] = {
         CLI_FLAG("full", &full, "All that changed from the buggy to the fixed revision"), {0}};
-    g_auto(Context) context = {0};
+    g_auto(Subject) subject = {0};
     if (!cli_parse(&patch_command, arguments, options, 1, error) ||
-        !context_open(&context, OPEN_PROJECT, error))
+        !subject_open(&subject, arguments[1], error))
         return EXIT_TROUBLE;
-    g_autoptr(Fault) fault = context_fault(&context, arguments[1], error);
-    if (!fault)
-        return EXIT_TROUBLE;
+    const Fault *fault = subject.fault;
     const Triple *triple = fault_triple(fault);
     if (!triple) {
         error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " has no fix yet: it is %s",
                   fault->number, state_names[fault->state]);
         return EXIT_NO;
     }
-    g_autoptr(GString) patch = fault_patch(&context, fault, full, error);
+    g_autoptr(GString) patch = fault_patch(&subject.context, fault, full, error);
     if (patch)
         print_patch(patch);
     return patch ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-const Command patch_command = {"patch", "[ID] [--full]", "print a fault's fix, for `git apply`",
-                               run};
+const Command patch_command = {"patch", "[ID|BUNDLE] [--full]",
+                               "print a fault's fix, for `git apply`", run};

@@ -1,5 +1,5 @@
 /* `reject`, `dismiss` and `forget`. Each needs its ID, as none can be undone. */
-#include "cli.h"
+#include "sharing.h"
 
 static Exit rule(const Command *command, AmendmentKind kind, char **arguments, GError **error) {
     if (!cli_parse(command, arguments, (const GOptionEntry[]){{0}}, 1, error))
@@ -11,7 +11,10 @@ static Exit rule(const Command *command, AmendmentKind kind, char **arguments, G
 }
 
 static Exit reject(char **arguments, GError **error) {
-    return rule(&reject_command, AMEND_REJECT, arguments, error);
+    Exit result = rule(&reject_command, AMEND_REJECT, arguments, error);
+    if (result == EXIT_DONE)
+        transfer_withdraw_all();
+    return result;
 }
 
 static Exit dismiss(char **arguments, GError **error) {
@@ -22,8 +25,9 @@ static Exit forget(char **arguments, GError **error) {
     return rule(&forget_command, AMEND_FORGET, arguments, error);
 }
 
-const Command reject_command = {"reject", "ID",
-                                "say that an edit was not the fix, and reopen the fault", reject};
+const Command reject_command = {
+    "reject", "ID", "say that an edit was not the fix: reopen the fault, withdraw its upload",
+    reject};
 const Command dismiss_command = {"dismiss", "ID",
                                  "stop replaying a fault, and leave it out of the list", dismiss};
 const Command forget_command = {"forget", "ID", "erase a fault with its cases and their inputs",

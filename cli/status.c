@@ -18,7 +18,19 @@ static json_t *count_states(const Context *context) {
     return counts;
 }
 
-static void print_counts(json_t *counts) {
+/* Those that wait or are held count only if the settings let them leave. */
+static json_t *count_uploads(const Context *context, const Settings *settings) {
+    json_t *counts = json_object();
+    for (UploadState state = 0; state < UPLOAD_WITHDRAWN; state++)
+        json_object_set_new(
+            counts, upload_state_names[state],
+            json_integer(state >= UPLOAD_SENT || settings->uploads
+                             ? store_count_uploads(context->store, context_project(context), state)
+                             : 0));
+    return counts;
+}
+
+static void print_counts(const char *label, json_t *counts, const char *remark) {
     g_autoptr(GString) line = g_string_new(NULL);
     const char *state;
     json_t *count;
@@ -26,7 +38,7 @@ static void print_counts(json_t *counts) {
         if (json_integer_value(count) > 0)
             g_string_append_printf(line, "%s%lld %s", line->len ? ", " : "",
                                    json_integer_value(count), state);
-    output_line("faults   %s", line->len ? line->str : "none");
+    output_line("%-8s %s%s", label, line->len ? line->str : "none", remark);
 }
 
 static Exit run(char **arguments, GError **error) {
@@ -44,22 +56,25 @@ static Exit run(char **arguments, GError **error) {
     int unproven = (int)store_count_unproven(context.store);
     g_autoptr(json_t) counts = count_states(&context);
     g_autoptr(Settings) settings = settings_load(root);
+    g_autoptr(json_t) uploads = count_uploads(&context, settings);
     int64_t disk = tree_size(context.home, ".");
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     if (json) {
-        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sI so}", "project", shown_text(root),
-                              "home", shown_text(context.home_path), "daemon", "running", pid != 0,
-                              "pid", pid > 0 ? json_integer(pid) : json_null(), "queue", "spool",
-                              entries->len, "replays", waiting, "proofs", unproven, "damaged",
-                              damaged->len, "faults", counts, "disk_bytes", (json_int_t)disk,
-                              "problems", shown_words(settings->problems)));
+        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sO sb sI so}", "project",
+                              shown_text(root), "home", shown_text(context.home_path), "daemon",
+                              "running", pid != 0, "pid", pid > 0 ? json_integer(pid) : json_null(),
+                              "queue", "spool", entries->len, "replays", waiting, "proofs",
+                              unproven, "damaged", damaged->len, "faults", counts, "uploads",
+                              uploads, "uploads_automatically", settings->uploads, "disk_bytes",
+                              (json_int_t)disk, "problems", shown_words(settings->problems)));
         return EXIT_DONE;
     }
     g_autofree char *size = text_size(disk);
     output_line("project  %s",
                 root ? root : "none here yet; build with `afid gcc ...` or `afid make`");
-    print_counts(counts);
+    print_counts("faults", counts, "");
+    print_counts("uploads", uploads, settings->uploads ? "; automatic" : "; only by `afid push`");
     output_line(pid ? "daemon   running, process %d" : "daemon   not running", pid);
     output_line("queue    %u to take in, %d to replay, %d to verify or isolate", entries->len,
                 waiting, unproven);

@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "sharing.h"
 
 #include <inttypes.h>
 
@@ -32,13 +32,9 @@ char *verify_fault(Labour *labour, GError **error) {
     return has_next ? verify_fault(labour, error) : g_strdup(amendment->proof->reason);
 }
 
-static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {CLI_JSON(&json), LABOUR_TIMEOUT(&timeout), {0}};
+static Exit verify_own(const char *id, double timeout, bool json, GError **error) {
     g_auto(Labour) labour = {0};
-    if (!cli_parse(&verify_command, arguments, options, 1, error) ||
-        !labour_begin(&labour, arguments[1], timeout, error))
+    if (!labour_begin(&labour, id, timeout, error))
         return EXIT_TROUBLE;
     g_autofree char *doubt = verify_fault(&labour, error);
     labour_pause();
@@ -62,5 +58,53 @@ static Exit run(char **arguments, GError **error) {
     return triple ? EXIT_DONE : EXIT_NO;
 }
 
-const Command verify_command = {"verify", "[ID]",
+static Exit verify_bundle(const Labour *labour, const char *file, bool json, GError **error) {
+    g_auto(Visit) visit = {0};
+    g_autoptr(Report) report =
+        visit_begin(&visit, labour, file, LEND_ALL, error) ? lab_verify(visit.lab, error) : NULL;
+    labour_pause();
+    if (!report)
+        return EXIT_TROUBLE;
+    const Manifest *manifest = visit.crate->manifest;
+    bool is_verified = report->ruling == RULING_PASS;
+    if (json) {
+        json_t *object =
+            json_pack("{sbssssss}", "verified", is_verified, "uid", visit.crate->uid,
+                      "buggy_revision", manifest->buggy, "fixed_revision", manifest->fixed);
+        json_object_update_new(object, report_to_json(report));
+        output_json(object);
+    } else {
+        report_print_lines(report);
+        output_line("%s is %sverified%s%s", file, is_verified ? "" : "not ",
+                    !report->reason ? ""
+                    : is_verified   ? ", "
+                                    : ": ",
+                    report->reason ? report->reason : "");
+    }
+    return is_verified ? EXIT_DONE : EXIT_NO;
+}
+
+static Exit run(char **arguments, GError **error) {
+    gboolean json = FALSE;
+    gboolean queue = FALSE;
+    gboolean no_sandbox = FALSE;
+    double timeout = PROVE_BUDGET_S;
+    const GOptionEntry options[] = {
+        CLI_JSON(&json),
+        CLI_FLAG("queue", &queue, "Verify the server's faults, and report to it"),
+        VISIT_NO_SANDBOX(&no_sandbox),
+        LABOUR_TIMEOUT(&timeout),
+        {0}};
+    if (!cli_parse(&verify_command, arguments, options, 1, error) || (queue && arguments[1]))
+        return cli_misuse(&verify_command, error);
+    if (!queue && !subject_is_bundle(arguments[1]))
+        return verify_own(arguments[1], timeout, json, error);
+    g_auto(Labour) labour = {0};
+    if (!labour_start(&labour, timeout, error) || !visit_is_safe(no_sandbox, error))
+        return EXIT_TROUBLE;
+    return queue ? verify_queue(&labour, json, error)
+                 : verify_bundle(&labour, arguments[1], json, error);
+}
+
+const Command verify_command = {"verify", "[ID|BUNDLE|--queue]",
                                 "rebuild both sides of a fix, and run the case on each", run};

@@ -6,7 +6,7 @@ static Exit run(char **arguments, GError **error) {
     gboolean all = FALSE;
     double timeout = CLI_MAX_TIMEOUT_S + 1;
     const GOptionEntry options[] = {
-        CLI_FLAG("all", &all, "Also wait for verifying, isolating and other idle work"),
+        CLI_FLAG("all", &all, "Also wait for verifying, isolating, uploading and other idle work"),
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &timeout, "Give up after S seconds, with status 1",
          "S"},
         {0}};

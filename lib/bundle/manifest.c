@@ -16,8 +16,9 @@ DEFINE_RECORD(Environment, environment, FIELD(Environment, system, NAME),
               FIELD_OF(Environment, packages, RECORDS, &package_schema));
 
 DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manifest, project, NAME),
-              FIELD(Manifest, folder, PATH), FIELD(Manifest, language, NAME),
-              FIELD(Manifest, summary, NAME), FIELD(Manifest, signature, NAME),
+              FIELD(Manifest, folder, PATH), FIELD(Manifest, home, TEXT),
+              FIELD(Manifest, language, NAME), FIELD(Manifest, summary, NAME),
+              FIELD(Manifest, signature, NAME),
               FIELD_OF(Manifest, resolution, CHOICE, resolution_names),
               FIELD_OF(Manifest, failure, RECORD, &failure_schema),
               FIELD_OF(Manifest, steadiness, RECORD, &steadiness_schema),
@@ -31,7 +32,7 @@ DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manife
 
 DEFINE_RECORD(Response, response, FIELD_OF(Response, side, CHOICE, side_names),
               FIELD(Response, status, NUMBER), FIELD(Response, output, TEXT),
-              FIELD(Response, errors, TEXT));
+              FIELD(Response, errors, TEXT), FIELD_OF(Response, files, RECORDS, &member_schema));
 
 DEFINE_RECORD(Specimen, specimen, FIELD_OF(Specimen, run, RECORD, &case_schema),
               FIELD_OF(Specimen, responses, RECORDS, &response_schema));

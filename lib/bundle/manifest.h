@@ -44,6 +44,7 @@ typedef struct {
     int64_t version;
     char *project;  /* its name */
     char *folder;   /* where its sources are in a replay */
+    char *home;     /* what stands for the developer's home folder; may be NULL */
     char *language; /* in lower case: "c", "c++", "java", "python" and so on */
     char *summary;
     char *signature;
@@ -78,9 +79,10 @@ extern const char *const side_names[];
 /* How one side ends a case or a guard. */
 typedef struct {
     Side side;
-    int64_t status; /* of exit */
-    char *output;   /* a content: the start of stdout. NULL if that differs from run to run */
-    char *errors;   /* the end of stderr, as text, which is never compared */
+    int64_t status;   /* of exit */
+    char *output;     /* a content: the start of stdout. NULL if that differs from run to run */
+    char *errors;     /* the end of stderr, as text, which is never compared */
+    GPtrArray *files; /* Member, named by its path: what it leaves behind, the same in each run */
 } Response;
 DECLARE_RECORD(Response, response)
 

@@ -5,6 +5,7 @@
 #include "paths.h"
 #include "text.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 static void refuse_size(const Capture *capture, Case *test, int64_t size) {
@@ -38,6 +39,8 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
         spool_drop(capture->writer, &whole);
     }
     test->stdin_size = test->stdin_content ? size : 0;
+    if (stamp_of_path(AT_FDCWD, process->input_path, 0).mode)
+        test->stdin_path = g_strdup(process->input_path);
     if (!test->stdin_content && was_read)
         test->refusal =
             g_strdup("stdin changed during the run, and its old content could not be kept");

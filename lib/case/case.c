@@ -30,9 +30,10 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, withheld, TEXTS), FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER),
               FIELD(Case, limits, NUMBERS), FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
               FIELD(Case, stdin_content, TEXT), FIELD(Case, stdin_size, NUMBER),
-              FIELD(Case, terminals, NUMBER), FIELD(Case, rows, NUMBER),
-              FIELD(Case, columns, NUMBER), FIELD_OF(Case, dialogue, RECORDS, &turn_schema),
-              FIELD(Case, aftermath, NUMBER), FIELD(Case, typed, TEXT), FIELD(Case, expected, TEXT),
+              FIELD(Case, stdin_path, TEXT), FIELD(Case, terminals, NUMBER),
+              FIELD(Case, rows, NUMBER), FIELD(Case, columns, NUMBER),
+              FIELD_OF(Case, dialogue, RECORDS, &turn_schema), FIELD(Case, aftermath, NUMBER),
+              FIELD(Case, typed, TEXT), FIELD(Case, expected, TEXT),
               FIELD(Case, expected_name, TEXT), FIELD(Case, script_extensions, TEXT),
               FIELD(Case, follows_build, FLAG), FIELD(Case, tentative, FLAG),
               FIELD_OF(Case, inputs, RECORDS, &input_schema),
@@ -150,6 +151,22 @@ void case_each_content(Case *test, ContentVisit visit, void *context) {
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         if (others[i].slot && *others[i].slot)
             visit(&others[i], context);
+}
+
+void case_add_inputs(Case *test, const GPtrArray *inputs) {
+    g_autoptr(GHashTable) numbers = table_new(NULL);
+    FOR_EACH (const Input, input, test->inputs)
+        g_hash_table_replace(numbers, g_strdup(input->path), GUINT_TO_POINTER(input_index + 1));
+    FOR_EACH (const Input, input, inputs) {
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, input->path));
+        if (number == 0) {
+            g_ptr_array_add(test->inputs, NULL);
+            number = test->inputs->len;
+            g_hash_table_replace(numbers, g_strdup(input->path), GUINT_TO_POINTER(number));
+        }
+        input_free(test->inputs->pdata[number - 1]);
+        test->inputs->pdata[number - 1] = record_copy(&input_schema, input);
+    }
 }
 
 int64_t case_typed_size(const Case *test) {

@@ -105,6 +105,7 @@ typedef struct {
     StdinKind stdin_kind;
     char *stdin_content;
     int64_t stdin_size;
+    char *stdin_path;  /* of a file, as far as that is known */
     int64_t terminals; /* bit n: descriptor n was a terminal */
     int64_t rows;
     int64_t columns;
@@ -156,6 +157,9 @@ typedef void (*ContentVisit)(const Content *content, void *context);
 
 /* Visits each content that is set, but for those of its code. */
 void case_each_content(Case *test, ContentVisit visit, void *context);
+
+/* Copies these into its inputs, each in place of any that has its path. */
+void case_add_inputs(Case *test, const GPtrArray *inputs);
 
 /* The bytes of all answers in its dialogue. */
 int64_t case_typed_size(const Case *test);

@@ -198,8 +198,10 @@ static bool write_file(const char *path, unsigned mode, GBytes *bytes) {
 
 bool history_checkout(History *history, const char *revision, const char *folder, GError **error) {
     g_autoptr(Tree) tree = history_tree(history, revision, error);
-    if (!tree)
-        return false;
+    return tree && history_checkout_tree(history, tree, folder, error);
+}
+
+bool history_checkout_tree(History *history, Tree *tree, const char *folder, GError **error) {
     FOR_EACH_ENTRY (path, const TreeFile, file, tree) {
         g_autoptr(GBytes) bytes = history_blob(history, file->blob, error);
         g_autofree char *target = g_build_filename(folder, path, NULL);

@@ -72,6 +72,7 @@ GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **er
 
 /* Writes the revision's files into an empty folder. */
 bool history_checkout(History *history, const char *revision, const char *folder, GError **error);
+bool history_checkout_tree(History *history, Tree *tree, const char *folder, GError **error);
 
 /* export.c: writes a git bundle with a branch at each revision. Both lists end with NULL, and the
  * first branch is HEAD. */

@@ -13,6 +13,10 @@
 #define HOME_BLOBS "blobs"
 #define HOME_HISTORIES "histories"
 #define HOME_STORE "store.db"
+#define HOME_BUILT "built"
+#define HOME_OUTBOX "outbox"
+/* The helper that has all commands. */
+#define HOME_FULL_PROGRAM "afid-full"
 /* An empty file for each version of a program that `afid overhead` has built. */
 #define HOME_MEASURED "measured"
 

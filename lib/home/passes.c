@@ -65,34 +65,47 @@ void passes_add(int home, const char *program, char *const *arguments, int64_t d
     close(fd);
 }
 
+static void visit_file(int home, const char *name, PassVisit visit, void *context) {
+    char records[2 * MAX_FILE] = "";
+    const char *end = records + home_read_file(home, name, records, sizeof records - 2);
+    for (const char *at = records; at < end; at++) {
+        const char *number = at;
+        Pass pass = {.arguments = at + strlen(at) + 1};
+        pass.duration = (int64_t)words_take_number(&number, 10);
+        pass.time = (int64_t)words_take_number(&number, 10);
+        pass.command = words_take_number(&number, 10);
+        visit(&pass, context);
+        while (at < end && *at)
+            at += strlen(at) + 1;
+    }
+}
+
+void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
+                 void *context) {
+    char name[NAME_SIZE];
+    file_name(name, key_of(program, arguments), ".old");
+    visit_file(home, name, visit, context);
+    file_name(name, key_of(program, arguments), "");
+    visit_file(home, name, visit, context);
+}
+
 typedef struct {
     uint64_t command; /* whose latest pass is asked for */
     int64_t latest;
     int64_t longest;
 } Survey;
 
-static void survey_file(int home, const char *name, Survey *survey) {
-    char records[2 * MAX_FILE];
-    const char *end = records + home_read_file(home, name, records, sizeof records);
-    for (const char *at = records; at < end; at++) {
-        const char *number = at;
-        int64_t duration = (int64_t)words_take_number(&number, 10);
-        int64_t time = (int64_t)words_take_number(&number, 10);
-        survey->longest = duration > survey->longest ? duration : survey->longest;
-        if (words_take_number(&number, 10) == survey->command && time > survey->latest)
-            survey->latest = time;
-        while (at < end && *at)
-            at += strlen(at) + 1;
-    }
+static void survey_pass(const Pass *pass, void *context) {
+    Survey *survey = context;
+    if (pass->duration > survey->longest)
+        survey->longest = pass->duration;
+    if (pass->command == survey->command && pass->time > survey->latest)
+        survey->latest = pass->time;
 }
 
 int64_t passes_longest(int home, const char *program, char *const *arguments) {
     Survey survey = {0};
-    char name[NAME_SIZE];
-    file_name(name, key_of(program, arguments), "");
-    survey_file(home, name, &survey);
-    file_name(name, key_of(program, arguments), ".old");
-    survey_file(home, name, &survey);
+    passes_each(home, program, arguments, survey_pass, &survey);
     return survey.longest;
 }
 
@@ -104,7 +117,7 @@ int64_t passes_latest(int home, uint64_t command) {
         return 0;
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_name[0] != '.')
-            survey_file(fd, entry->d_name, &survey);
+            visit_file(fd, entry->d_name, survey_pass, &survey);
     closedir(folder);
     return survey.latest;
 }

@@ -15,6 +15,18 @@
 void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
                 uint64_t command);
 
+typedef struct {
+    int64_t duration;
+    int64_t time;
+    uint64_t command;
+    const char *arguments; /* each ended by NUL, up to an empty one; long ones are left out */
+} Pass;
+typedef void (*PassVisit)(const Pass *pass, void *context);
+
+/* The program's recent passing runs, oldest first. */
+void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
+                 void *context);
+
 /* The longest duration among the program's recent passing runs, or 0. */
 int64_t passes_longest(int home, const char *program, char *const *arguments);
 

@@ -52,9 +52,12 @@ static int64_t time_bound(const Trial *trial) {
 }
 
 Trial *trial_new(const Court *court, CaseRow *row, int64_t build) {
+    return trial_new_in(court, row ? store_project(court->store, row->project) : NULL, row, build);
+}
+
+Trial *trial_new_in(const Court *court, Project *project, CaseRow *row, int64_t build) {
     g_autoptr(Trial) trial = g_new0(Trial, 1);
-    *trial = (Trial){.court = court, .row = row, .build = build};
-    trial->project = row ? store_project(court->store, row->project) : NULL;
+    *trial = (Trial){.court = court, .row = row, .project = project, .build = build};
     if (!trial->project || !row->body)
         return NULL;
     if (row->steadiness)

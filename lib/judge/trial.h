@@ -33,6 +33,8 @@ typedef struct {
 
 /* Takes `row`. */
 Trial *trial_new(const Court *court, CaseRow *row, int64_t build);
+/* The same, for a project that need not be in the store. Takes that too. */
+Trial *trial_new_in(const Court *court, Project *project, CaseRow *row, int64_t build);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 

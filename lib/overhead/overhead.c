@@ -19,7 +19,7 @@ enum {
     LONGEST_INTERVAL_NS = 1000000,
 };
 
-const char *const side_names[] = {"bare", "wrapped"};
+const char *const overhead_side_names[] = {"bare", "wrapped"};
 
 static Overhead *overhead_new(void) {
     Overhead *result = g_new0(Overhead, 1);
@@ -86,9 +86,9 @@ static bool time_pairs(Series *series, GError **error) {
             Side side = (result->runs + turn) % SIDE_COUNT;
             if (series->request->runs > 0)
                 series_progress(series, "run %u of %u, %s", result->runs + 1, series->request->runs,
-                                side_names[side]);
+                                overhead_side_names[side]);
             else
-                series_progress(series, "run %u, %s", result->runs + 1, side_names[side]);
+                series_progress(series, "run %u, %s", result->runs + 1, overhead_side_names[side]);
             if (!series_time(series, side, &pair[side], error))
                 return false;
             count_ending(result->endings[side], pair[side].status);

@@ -20,7 +20,7 @@ typedef enum {
     SIDE_COUNT,
 } Side;
 
-extern const char *const side_names[];
+extern const char *const overhead_side_names[];
 
 typedef struct {
     char *const *command;

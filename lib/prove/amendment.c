@@ -1,10 +1,11 @@
 #include "prove.h"
 
-static const char *const amendment_kind_names[] = {"proof",   "introduced", "note", "reject",
-                                                   "dismiss", "forget",     NULL};
+static const char *const amendment_kind_names[] = {"proof",   "introduced", "note",   "reject",
+                                                   "dismiss", "forget",     "upload", NULL};
 
 DEFINE_RECORD(Amendment, amendment, FIELD_OF(Amendment, kind, CHOICE, amendment_kind_names),
               FIELD(Amendment, fault, NUMBER), FIELD(Amendment, text, TEXT),
               FIELD_OF(Amendment, basis, RECORD, &triple_schema),
+              FIELD_OF(Amendment, upload, RECORD, &upload_schema),
               FIELD_OF(Amendment, proof, RECORD, &proof_schema),
               FIELD_OF(Amendment, verdicts, RECORDS, &verdict_schema));

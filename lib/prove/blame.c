@@ -149,8 +149,8 @@ static Answer fails_already(guint index, void *context) {
     const BuildRow *build = index < hunt->builds->len ? hunt->builds->pdata[index] : NULL;
     if (build && build->id == hunt->last_pass)
         return ANSWER_NO;
-    inquiry_report(inquiry, "rebuilding %s %.10s, %u back", build ? "revision" : "commit",
-                   name_at(hunt, index), index);
+    allowance_report(inquiry->allowance, "rebuilding %s %.10s, %u back",
+                     build ? "revision" : "commit", name_at(hunt, index), index);
     g_autoptr(Tree) tree =
         build ? inquiry_tree(inquiry, build->id) : tree_of_commit(hunt, name_at(hunt, index));
     g_autoptr(GPtrArray) workshops = tree ? workshops_for(hunt, tree, build) : NULL;

@@ -1,6 +1,6 @@
 #include "inquiry.h"
 
-static Verdict *verdict_on(Store *store, int64_t test, int64_t build) {
+Verdict *verdict_on(Store *store, int64_t test, int64_t build) {
     g_autoptr(GPtrArray) verdicts = store_case_verdicts(store, test);
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->build == build)
@@ -71,9 +71,9 @@ GHashTable *claim_fed_leaves(const Claim *claim) {
     return fed;
 }
 
-Workshops *claim_workshops(const Claim *claim, Way way) {
+GPtrArray *claim_recipes(const Claim *claim, Way way) {
     const Inquiry *inquiry = claim->inquiry;
-    Workshops *workshops = workshops_new();
+    GPtrArray *recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
     g_autoptr(Recipe) before = inquiry_recipe(inquiry, claim->failure->code);
     Recipe *now = inquiry_recipe(inquiry, claim->code);
     g_autoptr(GHashTable) remade = claim_fed_leaves(claim);
@@ -82,20 +82,29 @@ Workshops *claim_workshops(const Claim *claim, Way way) {
         recipe_withhold(now, remade);
         recipe_withhold(before, remade);
     }
-    bool has_alternative = !before->obstacle && !recipe_has_same_calls(now, before);
-    workshops_add(workshops, inquiry, now, way);
-    if (has_alternative)
-        workshops_add(workshops, inquiry, g_steal_pointer(&before), way);
+    g_ptr_array_add(recipes, now);
+    if (!before->obstacle && !recipe_has_same_calls(now, before))
+        g_ptr_array_add(recipes, g_steal_pointer(&before));
+    return recipes;
+}
+
+Workshops *claim_workshops(const Claim *claim, Way way) {
+    Workshops *workshops = workshops_new();
+    g_autoptr(GPtrArray) recipes = claim_recipes(claim, way);
+    FOR_EACH (Recipe, recipe, recipes)
+        workshops_add(workshops, claim->inquiry, recipe_ref(recipe), way);
     return workshops;
 }
 
-GPtrArray *claim_edited_tests(const Claim *claim) {
-    const Inquiry *inquiry = claim->inquiry;
-    GPtrArray *edited = strings_new();
+GHashTable *inquiry_tests(const Inquiry *inquiry, const GArray *code) {
     g_autoptr(Trial) trial = trial_new(
         &inquiry->court, record_copy(&case_row_schema, inquiry->cases->pdata[0]), inquiry->build);
-    g_autoptr(GHashTable) tests =
-        trial ? test_sources_find(trial, inquiry->site.history, claim->code) : table_new(NULL);
+    return trial ? test_sources_find(trial, inquiry->site.history, code) : table_new(NULL);
+}
+
+GPtrArray *claim_edited_tests(const Claim *claim) {
+    GPtrArray *edited = strings_new();
+    g_autoptr(GHashTable) tests = inquiry_tests(claim->inquiry, claim->code);
     FOR_EACH_ENTRY (path, void, value, tests)
         if (tree_differs_at(claim->buggy, claim->fixed, path))
             g_ptr_array_add(edited, g_strdup(path));

@@ -25,15 +25,8 @@ void finding_free(Finding *finding) {
 }
 
 char *finding_describe(const Finding *finding) {
-    static const char *const words[] = {[RESULT_FAIL] = "fails",
-                                        [RESULT_PASS] = "passes",
-                                        [RESULT_CHANGED] = "fails another way",
-                                        [RESULT_TIMEOUT] = "does not end",
-                                        [RESULT_INCONCLUSIVE] = "shows nothing"};
-    if (finding->complaint)
-        return g_strconcat("does not build: ", finding->complaint, NULL);
-    const char *detail = finding->verdict->detail;
-    return g_strconcat(words[finding->verdict->result], detail ? ": " : NULL, detail, NULL);
+    return finding->complaint ? g_strconcat("does not build: ", finding->complaint, NULL)
+                              : verdict_describe(finding->verdict);
 }
 
 /* Leaks are not what is asked here, and one report must not hide the next. */

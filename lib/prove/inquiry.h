@@ -8,8 +8,7 @@
 struct Inquiry {
     Court court;
     Site site;
-    Effort effort;
-    int timer;
+    Allowance *allowance;
     Fault *fault;
     Project *project;
     GPtrArray *cases;   /* the CaseRows to run, all of which must pass for a pass */
@@ -60,8 +59,6 @@ Finding *inquiry_try(Inquiry *inquiry, const Workshops *workshops, Tree *tree,
 /* Whether it has been cancelled, is out of time, or has met trouble. */
 bool inquiry_has_stopped(Inquiry *inquiry);
 
-void inquiry_report(const Inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* An empty tree, with the inquiry stopped, if it cannot be read. */
 Tree *inquiry_tree(Inquiry *inquiry, int64_t build);
 
@@ -89,7 +86,14 @@ GHashTable *claim_fed_leaves(const Claim *claim);
 
 /* Any tree is built as the fixed one was, or if that fails, as the buggy one was. The calls always
  * get the buggy side's prebuilt leaves, so that nothing differs but the sources. */
+GPtrArray *claim_recipes(const Claim *claim, Way way);
 Workshops *claim_workshops(const Claim *claim, Way way);
+
+/* NULL if there is none. */
+Verdict *verdict_on(Store *store, int64_t test, int64_t build);
+
+/* The set of test sources of its first case, which runs those artifacts. */
+GHashTable *inquiry_tests(const Inquiry *inquiry, const GArray *code);
 
 /* The test sources that differ between the two sides. */
 GPtrArray *claim_edited_tests(const Claim *claim);

@@ -92,8 +92,9 @@ static Answer fixes_in(const Sifting *sifting, const Workshops *workshops, const
 static Answer fixes(const bool *chosen, void *context) {
     Sifting *sifting = context;
     g_autoptr(GPtrArray) hunks = hunks_of(sifting, chosen);
-    inquiry_report(sifting->claim->inquiry, "trying %u of %u hunks; %u are enough so far",
-                   hunks->len, sifting->hunks->len, sifting->smallest);
+    allowance_report(sifting->claim->inquiry->allowance,
+                     "trying %u of %u hunks; %u are enough so far", hunks->len, sifting->hunks->len,
+                     sifting->smallest);
     Answer answer = fixes_in(sifting, sifting->workshops, chosen);
     if (answer == ANSWER_YES)
         sifting->smallest = MIN(sifting->smallest, hunks->len);

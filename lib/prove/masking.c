@@ -59,7 +59,8 @@ static Finding *try_sanitized(const Claim *claim, const Proof *proof, Tree *tree
                       inquiry_recipe(claim->inquiry,
                                      tree == claim->fixed ? claim->code : claim->failure->code),
                       WAY_SANITIZED);
-    inquiry_report(claim->inquiry, "rebuilding the %s revision under AddressSanitizer", side);
+    allowance_report(claim->inquiry->allowance, "rebuilding the %s revision under AddressSanitizer",
+                     side);
     return inquiry_try(claim->inquiry, workshops, tree, EXPECT_EITHER);
 }
 

@@ -5,6 +5,7 @@
  * What it finds is an Amendment, for the daemon to store. It blocks, and may run in any thread. */
 #pragma once
 
+#include "effort.h"
 #include "store.h"
 
 typedef enum {
@@ -14,6 +15,7 @@ typedef enum {
     AMEND_REJECT,
     AMEND_DISMISS,
     AMEND_FORGET,
+    AMEND_UPLOAD,
 } AmendmentKind;
 
 typedef struct {
@@ -23,18 +25,13 @@ typedef struct {
     Triple *basis; /* it is void unless the fault still has this triple */
     Proof *proof;
     GPtrArray *verdicts; /* new ones, or in place of those that there are */
+    Upload *upload;
 } Amendment;
 DECLARE_RECORD(Amendment, amendment)
 
 enum {
     PROVE_BUDGET_S = 1800
 };
-
-typedef struct {
-    int cancel_fd;                    /* becomes readable if the work is to end now */
-    int64_t budget;                   /* nanoseconds */
-    void (*report)(const char *step); /* tells of progress; may be NULL */
-} Effort;
 
 typedef struct Inquiry Inquiry;
 

@@ -51,7 +51,7 @@ static Answer passes_already(guint index, void *context) {
     Narrowing *narrowing = context;
     Inquiry *inquiry = narrowing->claim->inquiry;
     const BuildRow *build = narrowing->builds->pdata[index];
-    inquiry_report(inquiry, "rebuilding %.10s, which got no verdict", build->revision);
+    allowance_report(inquiry->allowance, "rebuilding %.10s, which got no verdict", build->revision);
     g_autoptr(Tree) tree = inquiry_tree(inquiry, build->id);
     g_autoptr(Finding) finding = inquiry_try(inquiry, narrowing->workshops, tree, EXPECT_PASS);
     if (inquiry_has_stopped(inquiry))

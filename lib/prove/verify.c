@@ -30,8 +30,8 @@ static Way way_of(const Proof *proof) {
 static Finding *try_clean(const Claim *claim, const Proof *proof, Tree *tree, const char *what,
                           Expectation expectation) {
     g_autoptr(GPtrArray) workshops = claim_workshops(claim, way_of(proof));
-    inquiry_report(claim->inquiry, "rebuilding %s%s", what,
-                   proof->by_command ? " by its top-level command" : "");
+    allowance_report(claim->inquiry->allowance, "rebuilding %s%s", what,
+                     proof->by_command ? " by its top-level command" : "");
     g_autoptr(Finding) finding = inquiry_try(claim->inquiry, workshops, tree, expectation);
     if (expectation != EXPECT_FAILURE || !finding_is(finding, RESULT_CHANGED) || workshops->len < 2)
         return g_steal_pointer(&finding);

@@ -41,14 +41,17 @@ static void add_file(Search *search, const char *path, Stamp stamp) {
     g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
     g_autoptr(GBytes) bytes =
         target ? g_bytes_new(target, strlen(target)) : file_read_steady(AT_FDCWD, path, &stamp);
-    if (bytes &&
-        stage_put(workshop, path, bytes, target ? HISTORY_SYMLINK : stamp.mode, stamp.mtime, NULL))
-        search->bytes += stamp.size;
+    if (!bytes ||
+        !stage_put(workshop, path, bytes, target ? HISTORY_SYMLINK : stamp.mode, stamp.mtime, NULL))
+        return;
+    search->bytes += stamp.size;
+    set_add(workshop->leftovers, path);
 }
 
 static void add_folder(Search *search, const char *folder) {
     const Workshop *workshop = search->workshop;
     stage_make_folder(workshop, folder);
+    set_add(workshop->leftovers, folder);
     if (workspace_is_wide(folder) || path_below(folder, workshop->site->home_path) ||
         strings_contain(workshop->recipe->toolchains, folder))
         return;

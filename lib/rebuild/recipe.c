@@ -1,5 +1,6 @@
 #include "recipe.h"
 
+#include "blobs.h"
 #include "paths.h"
 #include "text.h"
 #include "words.h"
@@ -14,6 +15,15 @@ typedef struct {
     GHashTable *repeats;   /* by command: its Step, if nothing new has been run since */
     GHashTable *leaf_ages; /* by path: the newest artifact that read it */
 } Cook;
+
+Step *step_new(CallRow *call) {
+    Step *step = g_new0(Step, 1);
+    *step = (Step){.call = call,
+                   .outputs = g_ptr_array_new_with_free_func((GDestroyNotify)artifact_free),
+                   .inputs = table_new(NULL),
+                   .moved = g_ptr_array_new_with_free_func((GDestroyNotify)link_free)};
+    return step;
+}
 
 static void step_free(Step *step) {
     call_row_free(step->call);
@@ -82,11 +92,7 @@ static Step *merge_java(Cook *cook, const Step *step) {
 /* Takes `call`. All steps run on one tree, so the same command again would do the same. */
 static Step *step_for(Cook *cook, CallRow *call) {
     g_autofree char *command = command_of(call);
-    Step *step = g_new0(Step, 1);
-    *step = (Step){.call = call,
-                   .outputs = g_ptr_array_new_with_free_func((GDestroyNotify)artifact_free),
-                   .inputs = table_new(NULL),
-                   .moved = g_ptr_array_new_with_free_func((GDestroyNotify)link_free)};
+    Step *step = step_new(call);
     Step *same = g_hash_table_lookup(cook->repeats, command);
     same = same ? same : merge_java(cook, step);
     if (same) {
@@ -189,16 +195,23 @@ static void take_artifact(Cook *cook, int64_t id) {
         recipe->obstacle = g_strdup_printf("%s was never built under afid", artifact->place);
 }
 
-Recipe *recipe_new(Store *store, const char *root, const GArray *artifacts) {
-    Recipe *recipe = g_new0(Recipe, 1);
+Recipe *recipe_empty(const char *root) {
+    Recipe *recipe = g_rc_box_new(Recipe);
     *recipe = (Recipe){.root = g_strdup(root),
                        .steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free),
                        .sources = table_new(NULL),
                        .prebuilt = table_new(g_free),
                        .withheld = table_new(NULL),
+                       .runnable = table_new(NULL),
+                       .folders = strings_new(),
                        .wanted = strings_new(),
                        .links = g_ptr_array_new_with_free_func((GDestroyNotify)link_free),
                        .toolchains = strings_new()};
+    return recipe;
+}
+
+Recipe *recipe_new(Store *store, const char *root, const GArray *artifacts) {
+    Recipe *recipe = recipe_empty(root);
     g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) builds = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) commands = table_new(NULL);
@@ -216,7 +229,13 @@ Recipe *recipe_new(Store *store, const char *root, const GArray *artifacts) {
     return recipe;
 }
 
-void recipe_free(Recipe *recipe) {
+Recipe *recipe_ref(Recipe *recipe) {
+    return g_rc_box_acquire(recipe);
+}
+
+static void recipe_clear(Recipe *recipe) {
+    g_hash_table_unref(recipe->runnable);
+    g_ptr_array_unref(recipe->folders);
     g_free(recipe->root);
     g_ptr_array_unref(recipe->steps);
     g_hash_table_unref(recipe->sources);
@@ -227,7 +246,10 @@ void recipe_free(Recipe *recipe) {
     g_ptr_array_unref(recipe->toolchains);
     build_row_free(recipe->build);
     g_free(recipe->obstacle);
-    g_free(recipe);
+}
+
+void recipe_free(Recipe *recipe) {
+    g_rc_box_release_full(recipe, (GDestroyNotify)recipe_clear);
 }
 
 bool recipe_has_same_calls(const Recipe *a, const Recipe *b) {
@@ -275,4 +297,12 @@ void recipe_withhold(Recipe *recipe, GHashTable *leaves) {
         set_add(recipe->withheld, path);
         g_hash_table_remove(recipe->prebuilt, path);
     }
+}
+
+Variables *recipe_read_variables(int home, const char *blob) {
+    g_autoptr(GBytes) bytes = blobs_get(home, blob);
+    g_autofree char *json =
+        bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+    Variables *set = json ? record_from_text(&variables_schema, json, NULL) : NULL;
+    return set ? set : variables_new();
 }

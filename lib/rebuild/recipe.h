@@ -2,6 +2,7 @@
  * they can be made again. They may come from many builds. */
 #pragma once
 
+#include "entry.h"
 #include "store.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     GHashTable *sources;  /* paths relative to the root */
     GHashTable *prebuilt; /* by absolute path: a blob, or "" if it could not be kept */
     GHashTable *withheld; /* prebuilt leaves that the top-level command is to make anew */
+    GHashTable *runnable; /* prebuilt leaves that can be executed */
+    GPtrArray *folders;   /* that the top-level command expects to be there */
     GPtrArray *wanted;    /* the places of the code that it is for */
     GPtrArray *links;
     GPtrArray *toolchains;
@@ -28,6 +31,9 @@ typedef struct {
 /* For code that was built without the wrapper, the nearest recorded build of it stands in. Scripts
  * need no steps. */
 Recipe *recipe_new(Store *store, const char *root, const GArray *artifacts);
+Recipe *recipe_empty(const char *root);
+/* It is freed along with its last reference. */
+Recipe *recipe_ref(Recipe *recipe);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 
@@ -41,6 +47,12 @@ void recipe_take_leaves(Recipe *recipe, const Recipe *other, GHashTable *changed
 void recipe_find_fed_leaves(const Recipe *recipe, const GPtrArray *paths, GHashTable *fed);
 
 void recipe_withhold(Recipe *recipe, GHashTable *leaves);
+
+/* The variables of a call or a build; none if that blob cannot be read. */
+Variables *recipe_read_variables(int home, const char *blob);
+
+/* Takes `call`. */
+Step *step_new(CallRow *call);
 
 /* Whether its tool is in a word list (words.h), leaving aside a target and a version. */
 bool step_uses(const Step *step, const char *tools);

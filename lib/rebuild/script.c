@@ -1,7 +1,5 @@
 #include "workshop_parts.h"
 
-#include "blobs.h"
-#include "entry.h"
 #include "files.h"
 #include "paths.h"
 #include "words.h"
@@ -32,12 +30,9 @@ static bool is_left_behind(const char *entry) {
 static void define_function(Writer *writer, const char *blob) {
     if (!set_add(writer->functions, blob))
         return;
-    g_autoptr(GBytes) bytes = blobs_get(writer->workshop->site->home, blob);
-    g_autofree char *json =
-        bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    g_autoptr(Variables) set = json ? record_from_text(&variables_schema, json, NULL) : NULL;
+    g_autoptr(Variables) set = recipe_read_variables(writer->workshop->site->home, blob);
     g_string_append_printf(writer->text, "with_%s() { env -i", blob);
-    for (guint i = 0; set && i < set->variables->len; i++)
+    for (guint i = 0; i < set->variables->len; i++)
         if (strchr(set->variables->pdata[i], '=') && !is_left_behind(set->variables->pdata[i]))
             add_word(writer->text, set->variables->pdata[i]);
     g_string_append(writer->text, " CCACHE_DISABLE=1 \"$@\"; }\n");

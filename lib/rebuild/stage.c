@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static bool write_bytes(int dir, const char *name, GBytes *bytes, unsigned mode) {
@@ -49,7 +50,13 @@ unsigned stage_file_mode(const Workshop *workshop, const char *path) {
 }
 
 /* With new times all round, make would start automake and the like for nothing. */
-static int64_t time_for(const Workshop *workshop, const char *path, GBytes *bytes) {
+static int64_t time_for(const Workshop *workshop, const char *path, GBytes *bytes, Tree *tree) {
+    const int64_t long_ago = NS_PER_S * NS_PER_S;
+    Tree *sealed = workshop->site->sealed;
+    if (sealed && workshop->way == WAY_COMMAND)
+        return tree && tree_differs_at(tree, sealed, path_below(path, workshop->recipe->root))
+                   ? 0
+                   : long_ago;
     Stamp stamp = workshop->way == WAY_COMMAND ? stamp_of_path(AT_FDCWD, path, 0) : (Stamp){0};
     g_autoptr(GBytes) live = stamp.mode && stamp.size == (int64_t)g_bytes_get_size(bytes)
                                  ? file_read_steady(AT_FDCWD, path, &stamp)
@@ -72,7 +79,7 @@ bool stage_update(Workshop *workshop, Tree *tree, GError **error) {
         g_autoptr(GBytes) bytes =
             file ? history_blob(workshop->site->history, file->blob, error) : NULL;
         if (file && (!bytes || !stage_put(workshop, path, bytes, file->mode,
-                                          time_for(workshop, path, bytes), error)))
+                                          time_for(workshop, path, bytes, tree), error)))
             return false;
         tree_take(workshop->tree, tree, relative);
     }
@@ -85,8 +92,12 @@ static void put_leaves(const Workshop *workshop) {
     FOR_EACH_ENTRY (path, const char, content, recipe->prebuilt) {
         g_autoptr(GBytes) bytes = *content ? blobs_get(workshop->site->home, content) : NULL;
         if (bytes)
-            stage_put(workshop, path, bytes, 0, time_for(workshop, path, bytes), NULL);
+            stage_put(workshop, path, bytes,
+                      g_hash_table_contains(recipe->runnable, path) ? S_IXUSR : 0,
+                      time_for(workshop, path, bytes, NULL), NULL);
     }
+    FOR_EACH (const char, folder, recipe->folders)
+        stage_make_folder(workshop, folder);
     FOR_EACH (const Link, link, recipe->links) {
         g_autoptr(GBytes) target = g_bytes_new(link->target, strlen(link->target));
         if (!path_is_system(link->path))
@@ -108,7 +119,30 @@ bool stage_set(Workshop *workshop, Tree *tree, GError **error) {
     put_leaves(workshop);
     if (!stage_update(workshop, tree, error))
         return false;
-    if (workshop->way == WAY_COMMAND)
+    if (workshop->way == WAY_COMMAND && !workshop->site->sealed)
         leftovers_add(workshop);
     return true;
+}
+
+static bool copy_folder(const char *from, const char *to) {
+    int status = -1;
+    char *command[] = {"cp", "-aT", "--", (char *)from, (char *)to, NULL};
+    return g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                        NULL, NULL, NULL, &status, NULL) &&
+           status == 0;
+}
+
+bool workshop_load(Workshop *workshop, Tree *tree, const char *path) {
+    g_autofree char *stage = g_build_filename(workshop->folder, WORKSHOP_STAGE, NULL);
+    if (!copy_folder(path, stage) || !g_file_test(path, G_FILE_TEST_IS_DIR))
+        return false;
+    workshop->stage = open(stage, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    workshop->tree = tree_copy(tree);
+    return true;
+}
+
+bool workshop_save(const Workshop *workshop, const char *path) {
+    g_autofree char *stage = g_build_filename(workshop->folder, WORKSHOP_STAGE, NULL);
+    g_autofree char *copy = g_build_filename(workshop->folder, "copy", NULL);
+    return copy_folder(stage, copy) && rename(copy, path) == 0;
 }

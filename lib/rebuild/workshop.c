@@ -18,7 +18,9 @@ Workshop *workshop_new(const Site *site, Recipe *recipe, Way way) {
                            .way = recipe->build ? way : WAY_CALLS,
                            .folder = replay_new_folder(site->home_path),
                            .stage = -1,
-                           .dirty = table_new(NULL)};
+                           .dirty = table_new(NULL),
+                           .touched = table_new(NULL),
+                           .leftovers = table_new(NULL)};
     return workshop;
 }
 
@@ -27,6 +29,8 @@ void workshop_free(Workshop *workshop) {
     tree_remove(AT_FDCWD, workshop->folder);
     g_clear_pointer(&workshop->tree, g_hash_table_unref);
     g_hash_table_unref(workshop->dirty);
+    g_hash_table_unref(workshop->touched);
+    g_hash_table_unref(workshop->leftovers);
     recipe_free(workshop->recipe);
     g_free(workshop->folder);
     g_free(workshop);
@@ -34,6 +38,14 @@ void workshop_free(Workshop *workshop) {
 
 Way workshop_way(const Workshop *workshop) {
     return workshop->way;
+}
+
+GHashTable *workshop_touched(const Workshop *workshop) {
+    return workshop->touched;
+}
+
+GHashTable *workshop_leftovers(const Workshop *workshop) {
+    return workshop->leftovers;
 }
 
 static Case *case_of_script(const Recipe *recipe) {
@@ -66,7 +78,8 @@ static ReplayOutcome *run_script(const Workshop *workshop, GError **error) {
                              .code = code,
                              .time_bound = MAX_BUILD_S * NS_PER_S,
                              .cancel_fd = site->cancel_fd,
-                             .stage = stage};
+                             .stage = stage,
+                             .observes = site->observes};
     return stage_put(workshop, WORKSHOP_SCRIPT, bytes, 0, 0, error) ? replay_run(&request, error)
                                                                     : NULL;
 }
@@ -111,6 +124,8 @@ bool workshop_build(Workshop *workshop, Tree *tree, char **complaint, GError **e
     g_autoptr(ReplayOutcome) outcome = run_script(workshop, error);
     if (!outcome)
         return false;
+    if (outcome->conduct)
+        conduct_merge_paths(workshop->touched, outcome->conduct->touched);
     const char *missing = missing_output(workshop);
     /* The top-level command may go on to run tests, which are not what is asked here. */
     bool has_failed = outcome->failure && (missing || workshop->way != WAY_COMMAND);

@@ -15,6 +15,9 @@ typedef struct {
     const Settings *settings;
     GHashTable *revised; /* paths that are in some revision, and so are never taken live */
     int cancel_fd;
+    /* If set, nothing is taken from the live tree, and the leaves are as new as these files. */
+    Tree *sealed;
+    bool observes; /* which paths a build touches */
 } Site;
 
 typedef enum {
@@ -39,6 +42,17 @@ bool workshop_can_sanitize(const Recipe *recipe);
 /* On false, either `complaint` says why the tree does not build, or `error` why afid cannot tell.
  */
 bool workshop_build(Workshop *workshop, Tree *tree, char **complaint, GError **error);
+
+/* Starts from a copy of a stage on which the same recipe has built the tree. False if there is
+ * none at `path`, or it has gone meanwhile. */
+bool workshop_load(Workshop *workshop, Tree *tree, const char *path);
+/* Copies the stage there, for that. */
+bool workshop_save(const Workshop *workshop, const char *path);
+
+/* As Conduct.touched, of all builds so far, if the site observes. */
+GHashTable *workshop_touched(const Workshop *workshop);
+/* The set of paths that were taken from the live tree. */
+GHashTable *workshop_leftovers(const Workshop *workshop);
 
 /* Puts what was last built, scripts included, in place of the request's code. */
 void workshop_offer(const Workshop *workshop, ReplayRequest *request);

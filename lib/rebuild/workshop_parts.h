@@ -14,6 +14,8 @@ struct Workshop {
     int stage;
     Tree *tree;        /* what is on the stage; NULL before the first build */
     GHashTable *dirty; /* paths that have changed since the last build that succeeded */
+    GHashTable *touched;
+    GHashTable *leftovers;
 };
 
 /* stage.c. A build can plant symlinks on the stage, so none is ever followed. */

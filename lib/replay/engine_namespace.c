@@ -7,9 +7,10 @@
 #include <errno.h>
 #include <fcntl.h>
 
+static const char *const folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
+                                      "/lib64", "/libx32", "/sys", "/nix",  "/gnu", "/snap"};
+
 static void add_system(GStrvBuilder *command) {
-    static const char *const folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
-                                          "/lib64", "/libx32", "/sys", "/nix",  "/gnu", "/snap"};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *target = g_file_read_link(folders[i], NULL);
         if (target)
@@ -40,6 +41,26 @@ static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
     add_exceptions(command, scratch, "/dev");
     FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
         g_strv_builder_add_many(command, "--ro-bind-try", toolchain, toolchain, NULL);
+}
+
+static bool is_mount_point_sound(const Scratch *scratch, const char *path, GError **error) {
+    g_auto(Fd) dir = folder_open_parent(scratch->root, path);
+    bool is_link = dir < 0 ? errno == ELOOP
+                           : S_ISLNK(stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW).mode);
+    return !is_link || FAIL(error, "the sandbox has a symlink in the way of %s", path);
+}
+
+bool namespace_check(const Scratch *scratch, GError **error) {
+    static const char *const others[] = {"/proc", "/dev", "/usr/local", SANDBOX_HELPERS};
+    bool is_sound = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        is_sound &= !S_ISDIR(stamp_of_path(AT_FDCWD, folders[i], AT_SYMLINK_NOFOLLOW).mode) ||
+                    is_mount_point_sound(scratch, folders[i], error);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        is_sound &= is_mount_point_sound(scratch, others[i], error);
+    FOR_EACH (const char, toolchain, scratch->request->test->toolchains)
+        is_sound &= is_mount_point_sound(scratch, toolchain, error);
+    return is_sound;
 }
 
 GStrv namespace_command(const Scratch *scratch) {

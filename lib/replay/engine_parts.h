@@ -13,6 +13,8 @@ GStrv redirect_command(const Scratch *scratch);
 GPid engine_start(GStrv command, const int fds[SANDBOX_FDS], GError **error);
 
 /* engine_namespace.c: puts there what a call asks for, and lets it go on. */
+/* bubblewrap would follow a symlink at a mount point, out of the scratch root. */
+bool namespace_check(const Scratch *scratch, GError **error);
 void namespace_answer(Scratch *scratch, const Request *request);
 
 enum {

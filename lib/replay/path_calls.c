@@ -1,5 +1,6 @@
 #include "path_calls.h"
 
+#include "conduct.h"
 #include "paths.h"
 
 #include <errno.h>
@@ -70,6 +71,8 @@ static bool walk_argument(Scratch *scratch, const Request *request, const System
         location->error = dir == AT_FDCWD ? EACCES : start[0] ? ENOTDIR : EBADF;
     else if (walk.thread || !path_is_system(walk.path) || strstr(walk.path, "/../"))
         *location = walk_path(scratch, &walk);
+    else
+        conduct_note_path(scratch, walk.path, walk.need);
     return true;
 }
 

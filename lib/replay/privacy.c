@@ -43,7 +43,8 @@ static bool is_private(const Scratch *scratch, const char *path) {
 }
 
 bool privacy_withholds(Scratch *scratch, const char *path) {
-    if (!stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode || !is_private(scratch, path))
+    if (scratch->request->is_sealed || !stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode ||
+        !is_private(scratch, path))
         return false;
     string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
     return true;

@@ -216,6 +216,8 @@ static void serve(Run *run) {
 }
 
 static bool start(Run *run, GError **error) {
+    if (!run->redirect && !namespace_check(run->scratch, error))
+        return false;
     g_auto(GStrv) command =
         run->redirect ? redirect_command(run->scratch) : namespace_command(run->scratch);
     run->sandbox = engine_start(command, run->inside, error);
@@ -235,6 +237,7 @@ static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *atte
     g_autoptr(ReplayOutcome) outcome = g_new0(ReplayOutcome, 1);
     outcome->code_used = g_ptr_array_new();
     outcome->scripts = strings_new();
+    outcome->conduct = request->observes ? conduct_new() : NULL;
     outcome->added = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     g_autoptr(Scratch) scratch = scratch_new(request, outcome, error);
     g_auto(Run) run = {
@@ -307,6 +310,7 @@ void replay_outcome_free(ReplayOutcome *outcome) {
     g_ptr_array_unref(outcome->added);
     g_ptr_array_unref(outcome->scripts);
     g_clear_pointer(&outcome->drift, g_array_unref);
+    g_clear_pointer(&outcome->conduct, conduct_free);
     g_free(outcome->unrecorded);
     g_free(outcome->unmapped);
     g_free(outcome->refused);

@@ -22,8 +22,35 @@ typedef struct {
     const char *loose;
     /* A scratch root that the caller has filled, and keeps. Nothing live is added to it. */
     const char *stage;
-    int terminal; /* if positive, it is the program's stdin, stdout, stderr and terminal */
+    int terminal;   /* if positive, it is the program's stdin, stdout, stderr and terminal */
+    bool is_sealed; /* it is shown nothing of this machine but the environment */
+    bool observes;  /* the outcome is to have a Conduct */
 } ReplayRequest;
+
+typedef enum {
+    NEED_NOTHING, /* it is about to be made or overwritten */
+    NEED_ENTRY,
+    NEED_CONTENT,
+} Need;
+
+enum {
+    CONDUCT_MAX_OUTPUT = 1 << 20,
+    CONDUCT_MAX_FILES = 64,
+    CONDUCT_MAX_FILE = 64 << 20,
+};
+
+/* All that a program was seen to do. */
+typedef struct {
+    GBytes *output;      /* the start of stdout */
+    char *errors;        /* the end of stderr */
+    GHashTable *touched; /* by each path that it named, or went through: its greatest Need */
+    GHashTable *written; /* by path: the GBytes of the first files that it made or changed */
+} Conduct;
+
+/* Adds one `touched` to another. */
+void conduct_merge_paths(GHashTable *into, GHashTable *from);
+/* NEED_NOTHING also for a path that is not there. */
+Need conduct_need(GHashTable *touched, const char *path);
 
 typedef struct {
     SandboxReport *report;
@@ -44,11 +71,15 @@ typedef struct {
     bool opened_last_input;
     bool consumed_last_input;
     GArray *drift; /* playback.h */
+    Conduct *conduct;
 } ReplayOutcome;
 
 /* Makes a folder among the scratch roots, which a daemon removes if this process has left it
  * behind. Its path is returned even if it cannot be made. */
 char *replay_new_folder(const char *home_path);
+
+/* Removes a folder of AFID_HOME so that nobody finds a part of it. */
+void replay_discard(const char *home_path, const char *path);
 
 /* Opens a blob, or its stand-in among the request's loose files. */
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error);

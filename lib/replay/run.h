@@ -1,6 +1,7 @@
 /* One start of a sandbox. replay.c sets it up and serves it. */
 #pragma once
 
+#include "conduct.h"
 #include "console.h"
 #include "engine_parts.h"
 #include "eventlog.h"

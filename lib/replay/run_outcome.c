@@ -89,6 +89,7 @@ bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
             g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
     }
     describe_failure(run, outcome, errors);
+    conduct_conclude(run->scratch, &run->transcript, errors);
     scratch_note_missing_module(run->scratch, outcome->failure);
     outcome->reordered_answers =
         run->console && dialogue_was_reordered(console_dialogue(run->console));

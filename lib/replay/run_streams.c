@@ -74,7 +74,8 @@ bool run_open_streams(Run *run) {
     if (test->expected && !(run->expected = content_of(run, test->expected)))
         return false;
     run->transcript.head_size =
-        run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0;
+        MAX(run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0,
+            run->request->observes ? CONDUCT_MAX_OUTPUT : 0);
     if (console_is_needed(test)) {
         GBytes *typed = content_of(run, test->typed);
         if (!typed ||

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -135,6 +136,12 @@ char *replay_new_folder(const char *home_path) {
     return path;
 }
 
+void replay_discard(const char *home_path, const char *path) {
+    g_autofree char *bin = replay_new_folder(home_path);
+    (void)rename(path, bin);
+    tree_remove(AT_FDCWD, bin);
+}
+
 Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error) {
     g_autoptr(Scratch) scratch = g_new0(Scratch, 1);
     *scratch = (Scratch){.request = request,
@@ -207,7 +214,7 @@ static Input *add_input(Scratch *scratch, const char *path, InputType type, cons
 }
 
 bool scratch_add_live_entry(Scratch *scratch, const char *path, GError **error) {
-    Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+    Stamp stamp = outside_stamp(scratch, path, AT_SYMLINK_NOFOLLOW);
     g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
     if (!target && !S_ISREG(stamp.mode) && !S_ISDIR(stamp.mode))
         return true;
@@ -225,7 +232,7 @@ bool scratch_add_live_entry(Scratch *scratch, const char *path, GError **error) 
 static bool add_live_content(Scratch *scratch, const char *path, GError **error) {
     const ReplayRequest *request = scratch->request;
     Stamp stamp;
-    g_auto(Fd) live = file_open_regular(AT_FDCWD, path, &stamp);
+    g_auto(Fd) live = outside_open(scratch, path, &stamp);
     if (live < 0)
         return errno == EACCES ||
                FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
@@ -314,7 +321,7 @@ const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {
     if (!known || known->type != INPUT_FOLDER || known->listed || scratch->request->stage ||
         (workspace_is_wide(path) && !path_below(path, scratch->request->root)))
         return known && known->listed ? known->entries : NULL;
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
+    g_autoptr(GPtrArray) names = outside_names(scratch, path);
     FOR_EACH (const char, name, names) {
         g_autofree char *child = g_build_filename(path, name, NULL);
         scratch_provide(scratch, child, NEED_ENTRY);

@@ -26,12 +26,6 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
 void scratch_free(Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 
-typedef enum {
-    NEED_NOTHING, /* it is about to be made or overwritten */
-    NEED_ENTRY,
-    NEED_CONTENT,
-} Need;
-
 /* Whether a path is one of those that are read live. */
 bool scratch_is_environment(const Scratch *scratch, const char *path);
 

@@ -2,6 +2,12 @@
 #pragma once
 
 #include "scratch.h"
+#include "stamp.h"
+
+/* outside.c: as folder_names, stamp_of_path and file_open_regular. */
+GPtrArray *outside_names(const Scratch *scratch, const char *folder);
+Stamp outside_stamp(const Scratch *scratch, const char *path, int flags);
+int outside_open(const Scratch *scratch, const char *path, Stamp *stamp);
 
 /* `from` is -1 for a file that is to have only its size. */
 bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **error);

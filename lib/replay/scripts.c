@@ -1,12 +1,9 @@
 /* Scripts are code even where no build has them yet, and must never be frozen into a case. */
 #include "scratch_parts.h"
 
-#include "files.h"
 #include "paths.h"
 #include "walk.h"
 #include "words.h"
-
-#include <fcntl.h>
 
 static bool is_script(const Scratch *scratch, const char *path) {
     const char *extensions = scratch->request->test->script_extensions;
@@ -18,7 +15,7 @@ static bool is_script(const Scratch *scratch, const char *path) {
 static void provide_live_script(Scratch *scratch, const char *path, Need need, bool is_first,
                                 GError **error) {
     Stamp stamp = {0};
-    g_auto(Fd) live = is_first ? file_open_regular(AT_FDCWD, path, &stamp) : -1;
+    g_auto(Fd) live = is_first ? outside_open(scratch, path, &stamp) : -1;
     if (live >= 0 && stamp.size <= scratch->request->settings->max_size) {
         set_add(scratch->live_scripts, path);
         scratch_put_file(scratch, &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR},
@@ -45,14 +42,14 @@ bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_firs
         return true;
     }
     if (code || (input && input->type > INPUT_FILE) ||
-        S_ISDIR(stamp_of_path(AT_FDCWD, path, 0).mode))
+        S_ISDIR(outside_stamp(scratch, path, 0).mode))
         return false;
     provide_live_script(scratch, path, need, is_first, error);
     return true;
 }
 
 static bool holds_script(const Scratch *scratch, const char *folder) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    g_autoptr(GPtrArray) names = outside_names(scratch, folder);
     FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (is_script(scratch, path))
@@ -72,7 +69,7 @@ void scripts_reveal(Scratch *scratch, const char *folder) {
             !g_hash_table_contains(scratch->inputs, path)) {
             g_free(walk_path(scratch, &(Walk){.path = path, .need = NEED_ENTRY}).real);
         }
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    g_autoptr(GPtrArray) names = outside_names(scratch, folder);
     FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_hash_table_contains(scratch->inputs, path) ||

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "conduct.h"
 #include "paths.h"
 #include "proc.h"
 #include "sandbox_paths.h"
@@ -99,8 +100,10 @@ static bool step(Walker *walker) {
         walker->end.is_direct &= !(walker->in_scratch && !walker->here[1]);
     }
     g_autofree char *next = g_canonicalize_filename(name, walker->here);
+    Need need = is_last ? walker->walk->need : NEED_ENTRY;
+    conduct_note_path(walker->scratch, next, need);
     if (next[1])
-        scratch_provide(walker->scratch, next, is_last ? walker->walk->need : NEED_ENTRY);
+        scratch_provide(walker->scratch, next, need);
     locate(walker, next);
     if ((is_last && !walker->walk->follows && !*tail) ||
         (!walker->walk->thread && path_below(next, "/proc")))

@@ -87,3 +87,13 @@ bool fault_has_triple_of(const Fault *fault, int64_t test) {
             return true;
     return false;
 }
+
+const char *const upload_state_names[] = {"waiting",     "held",      "sent",
+                                          "withdrawing", "withdrawn", NULL};
+
+DEFINE_RECORD(Upload, upload, FIELD(Upload, id, NUMBER), FIELD(Upload, project, NUMBER),
+              FIELD(Upload, fault, NUMBER), FIELD_OF(Upload, triple, RECORD, &triple_schema),
+              FIELD_OF(Upload, state, CHOICE, upload_state_names), FIELD(Upload, since, NUMBER),
+              FIELD(Upload, server, TEXT), FIELD(Upload, uid, TEXT), FIELD(Upload, reason, TEXT),
+              FIELD(Upload, attempts, NUMBER), FIELD(Upload, due, NUMBER),
+              FIELD(Upload, is_told, FLAG));

@@ -177,3 +177,30 @@ typedef struct {
     Isolation *isolation; /* NULL until it has been tried */
 } Proof;
 DECLARE_RECORD(Proof, proof)
+
+typedef enum {
+    UPLOAD_WAITING, /* it leaves once its time has come, if the settings then say so */
+    UPLOAD_HELD,    /* only `afid push` sends it */
+    UPLOAD_SENT,
+    UPLOAD_WITHDRAWING,
+    UPLOAD_WITHDRAWN,
+} UploadState;
+
+extern const char *const upload_state_names[];
+
+/* One triple's way to a server. */
+typedef struct {
+    int64_t id;
+    int64_t project;
+    int64_t fault;
+    Triple *triple;
+    UploadState state;
+    int64_t since; /* the time of the fix */
+    char *server;  /* once it is sent */
+    char *uid;     /* once there is a bundle */
+    char *reason;  /* why it is held, or the last attempt failed */
+    int64_t attempts;
+    int64_t due;  /* of the next */
+    bool is_told; /* that is the server's wish */
+} Upload;
+DECLARE_RECORD(Upload, upload)

@@ -83,6 +83,14 @@ CREATE TABLE proofs (
     reason TEXT, by_command INTEGER, sanitized INTEGER, by_chance INTEGER, duration INTEGER,
     skipped TEXT, isolation TEXT, PRIMARY KEY (test, buggy, fixed));
 
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, fault INTEGER NOT NULL,
+    triple TEXT NOT NULL, state TEXT NOT NULL, since INTEGER, server TEXT, uid TEXT, reason TEXT,
+    attempts INTEGER, due INTEGER, is_told INTEGER);
+CREATE INDEX uploads_by_fault ON uploads (fault);
+CREATE INDEX uploads_by_state ON uploads (state, project, since);
+CREATE INDEX uploads_due ON uploads (state, due) WHERE due > 0;
+
 -- The spool entries that are in the store, so that none is taken twice.
 CREATE TABLE ingested (name TEXT PRIMARY KEY) WITHOUT ROWID;
 

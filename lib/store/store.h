@@ -129,6 +129,20 @@ typedef void (*StoreVisit)(void *context, int64_t id, const char *text);
 void store_each_listing(Store *store, int64_t project, bool with_dismissed, int64_t version,
                         StoreVisit visit, void *context);
 
+/* store_uploads.c */
+void store_save_upload(Store *store, Upload *upload);
+void store_delete_upload(Store *store, int64_t id);
+Upload *store_upload(Store *store, int64_t id);
+GPtrArray *store_uploads(Store *store, int64_t fault);
+GPtrArray *store_uploads_in(Store *store, UploadState state);
+int64_t store_count_uploads(Store *store, int64_t project, UploadState state);
+/* The one that has waited longest, of each project. */
+GPtrArray *store_next_uploads(Store *store);
+/* The latest `due` among those that wait: what holds one back holds all. */
+int64_t store_upload_pause(Store *store);
+/* Makes all due, but for those that the server has put off. */
+void store_hasten_uploads(Store *store);
+
 bool store_refers_to_blob(Store *store, const char *hash);
 /* Outside a transaction: leaves no trace of deleted rows in the store's files. */
 void store_purge(Store *store);

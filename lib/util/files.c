@@ -53,6 +53,26 @@ GBytes *file_map(int fd) {
     return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
+bool file_save(const char *path, GBytes *bytes, int mode, GError **error) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    Stamp stamp = stamp_of_path(AT_FDCWD, path, 0);
+    if (stamp.mode && !S_ISREG(stamp.mode)) {
+        g_auto(Fd) fd = open(path, O_WRONLY | O_CLOEXEC);
+        return (fd >= 0 && file_write_all(fd, data, size)) ||
+               FAIL_ERRNO(error, "cannot write %s", path);
+    }
+    g_autofree char *real = path_resolve(path);
+    g_autofree char *temporary = g_strconcat(real, ".XXXXXX", NULL);
+    g_auto(Fd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
+    if (fd >= 0 && file_write_all(fd, data, size) && fsync(fd) == 0 && rename(temporary, real) == 0)
+        return true;
+    error_set(error, AFID_ERROR_FAILED, errno, "cannot write %s", path);
+    if (fd >= 0)
+        unlink(temporary);
+    return false;
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size) {
     for (const char *at = bytes; size > 0;) {
         ssize_t count = write(fd, at, size);

@@ -17,6 +17,9 @@ GBytes *file_read_steady(int dir, const char *path, Stamp *stamp);
 /* For a file that nobody will truncate. NULL if it cannot be mapped. */
 GBytes *file_map(int fd);
 
+/* For a file that the user has named: by one rename, unless it is a device or a pipe. */
+bool file_save(const char *path, GBytes *bytes, int mode, GError **error);
+
 bool file_write_all(int fd, const void *bytes, size_t size);
 
 /* The names in a folder, in the order that readdir gives them. Empty if it cannot be read. */

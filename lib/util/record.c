@@ -195,3 +195,18 @@ void *record_copy(const Schema *schema, const void *record) {
     g_autoptr(json_t) json = record ? record_to_json(schema, record) : NULL;
     return json ? record_from_json(schema, json, NULL) : NULL;
 }
+
+void record_each_text(const Schema *schema, void *record, TextVisit visit, void *context) {
+    for (const Field *field = schema->fields; record && field->name; field++) {
+        Slot *slot = slot_of(record, field);
+        bool is_text = field->type >= FIELD_TEXT && field->type <= FIELD_PATH;
+        if (is_text && slot->text)
+            visit(G_STRUCT_MEMBER_P(record, field->offset), context);
+        if (field->type == FIELD_RECORD)
+            record_each_text(field->detail, slot->record, visit, context);
+        for (guint i = 0; field->type == FIELD_TEXTS && i < slot->array->len; i++)
+            visit((char **)&slot->array->pdata[i], context);
+        for (guint i = 0; field->type == FIELD_RECORDS && i < slot->array->len; i++)
+            record_each_text(field->detail, slot->array->pdata[i], visit, context);
+    }
+}

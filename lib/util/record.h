@@ -73,6 +73,10 @@ char *record_to_text(const Schema *schema, const void *record);
 void *record_from_json(const Schema *schema, const json_t *json, GError **error);
 void *record_from_text(const Schema *schema, const char *text, GError **error);
 
+/* Visits each string that is set, at any depth. */
+typedef void (*TextVisit)(char **slot, void *context);
+void record_each_text(const Schema *schema, void *record, TextVisit visit, void *context);
+
 /* NULL if there is none of that name. */
 const Field *record_field(const Schema *schema, const char *name);
 /* One field of a new record. `json` may be NULL. */

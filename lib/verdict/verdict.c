@@ -92,3 +92,13 @@ int steadiness_streak(const Steadiness *steadiness) {
         chance *= passing;
     return streak;
 }
+
+char *verdict_describe(const Verdict *verdict) {
+    static const char *const words[] = {[RESULT_FAIL] = "fails",
+                                        [RESULT_PASS] = "passes",
+                                        [RESULT_CHANGED] = "fails another way",
+                                        [RESULT_TIMEOUT] = "does not end",
+                                        [RESULT_INCONCLUSIVE] = "shows nothing"};
+    return g_strconcat(words[verdict->result], verdict->detail ? ": " : NULL, verdict->detail,
+                       NULL);
+}

@@ -54,6 +54,9 @@ typedef struct {
 } Verdict;
 DECLARE_RECORD(Verdict, verdict)
 
+/* "passes", "fails another way: ..." and the like. */
+char *verdict_describe(const Verdict *verdict);
+
 /* Makes it a pass that proves no fix. */
 void verdict_discredit(Verdict *verdict, const char *why);
 
@@ -64,6 +67,11 @@ typedef struct {
     Resolution resolution;
 } Triple;
 DECLARE_RECORD(Triple, triple)
+
+/* Either may be NULL. */
+static inline bool triple_is(const Triple *a, const Triple *b) {
+    return a && b && a->test == b->test && a->buggy == b->buggy && a->fixed == b->fixed;
+}
 
 /* `verdicts` are those of one confirmed fault's cases, ordered by build. Builds after `horizon`
  * are left out, since not every case has been tried on them. Adds to `triples`, oldest first. */

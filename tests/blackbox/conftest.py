@@ -12,6 +12,7 @@ import subprocess
 import zlib
 
 import pytest
+from researcher import Bundle
 from shell import Shell
 
 HEADERS = "".join(
@@ -133,6 +134,11 @@ class Project:
         text = (self.root / name).read_text()
         assert old in text
         self.write(name, text.replace(old, new))
+
+    def export(self, options=""):
+        """The newest fault as a bundle beside the project."""
+        self.sh(f"afid export -o ../fault.tar.zst {options}")
+        return Bundle(self.root.parent / "fault.tar.zst")
 
     def deny(self, calls):
         """Makes ./deny, which runs its arguments where those system calls are refused."""

@@ -1,17 +1,16 @@
-/* `afid-cli`: afid's own commands, which the wrapper hands over. */
+/* `afid-full`: all of afid's own commands. */
 #include "cli.h"
 
-#include "text.h"
-
-#include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 
 static const Command *const commands[] = {
-    &list_command,   &show_command,    &patch_command,   &checkout_command, &replay_command,
-    &debug_command,  &verify_command,  &isolate_command, &blame_command,    &note_command,
-    &reject_command, &dismiss_command, &forget_command,  &history_command,  &status_command,
-    &wait_command,   &daemon_command,  &doctor_command,  &gc_command,       &overhead_command,
+    &list_command,   &show_command,     &patch_command,   &checkout_command,
+    &replay_command, &debug_command,    &verify_command,  &isolate_command,
+    &blame_command,  &note_command,     &reject_command,  &dismiss_command,
+    &forget_command, &export_command,   &try_command,     &login_command,
+    &push_command,   &search_command,   &pull_command,    &history_command,
+    &status_command, &wait_command,     &daemon_command,  &doctor_command,
+    &gc_command,     &overhead_command, &deliver_command, NULL,
 };
 
 static void print_help(FILE *to) {
@@ -29,32 +28,9 @@ static void print_help(FILE *to) {
                 "  --help, --version\n\n"
                 "Commands:\n",
                 to);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; commands[i] != &deliver_command; i++)
         (void)fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     (void)fputs("\n`afid COMMAND --help` tells more.\n", to);
-}
-
-bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,
-               GError **error) {
-    g_autofree char *name = g_strconcat("afid ", command->name, NULL);
-    g_set_prgname(name);
-    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_add_main_entries(context, options, NULL);
-    int count = (int)g_strv_length(arguments);
-    g_autoptr(GError) mistake = NULL;
-    if (!g_option_context_parse(context, &count, &arguments, &mistake))
-        return FAIL(error, "%s; see `%s --help`", mistake->message, name);
-    arguments[count] = NULL;
-    return (guint)count - 1 <= most ||
-           FAIL(error, "too many arguments; usage: %s %s", name, command->usage);
-}
-
-static const Command *find_command(const char *name) {
-    for (size_t i = 0; name && i < G_N_ELEMENTS(commands); i++)
-        if (strcmp(commands[i]->name, name) == 0)
-            return commands[i];
-    return NULL;
 }
 
 static Exit dispatch(char **arguments, GError **error) {
@@ -62,7 +38,7 @@ static Exit dispatch(char **arguments, GError **error) {
         arguments++;
     const char *word = *arguments;
     bool asks_help = word && g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, word);
-    const Command *command = find_command(asks_help ? arguments[1] : word);
+    const Command *command = cli_find(commands, asks_help ? arguments[1] : word);
     if (command)
         return command->run(asks_help ? (char *[]){arguments[1], "--help", NULL} : arguments,
                             error);
@@ -87,15 +63,5 @@ static Exit dispatch(char **arguments, GError **error) {
 }
 
 int main(int count, char **arguments) {
-    (void)setlocale(LC_CTYPE, "");
-    g_autoptr(GError) error = NULL;
-    Exit result = dispatch(arguments + (count > 0), &error);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        error_set(&error, AFID_ERROR_FAILED, errno, "cannot write the output");
-        result = EXIT_TROUBLE;
-    }
-    if (error)
-        text_complain("%s", error->message);
-    labour_yield_to_signal();
-    return (int)result;
+    return cli_run(dispatch, arguments + (count > 0));
 }

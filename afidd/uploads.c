@@ -1,0 +1,82 @@
+/* The queue of uploads. Each verified fix is in it, whatever the settings say: they are asked only
+ * when its time has come. */
+#include "daemon.h"
+
+#include "home.h"
+
+#include <unistd.h>
+
+static void empty_outbox(const Daemon *daemon, const Upload *upload) {
+    g_autofree char *path = g_strdup_printf(HOME_OUTBOX "/%" G_GINT64_FORMAT, upload->id);
+    unlinkat(daemon->court.home, path, 0);
+}
+
+static void drop(const Daemon *daemon, const Upload *upload) {
+    store_delete_upload(daemon->court.store, upload->id);
+    empty_outbox(daemon, upload);
+}
+
+static bool was_no_fix(Store *store, const Fault *fault, const Triple *triple) {
+    g_autoptr(Proof) proof = store_proof(store, triple);
+    FOR_EACH (const Triple, rejected, fault->rejected)
+        if (triple_is(rejected, triple))
+            return true;
+    return proof && proof->status == PROOF_REFUTED;
+}
+
+static void queue(Store *store, const Fault *fault, const Triple *triple) {
+    g_autoptr(Proof) proof = store_proof(store, triple);
+    g_autoptr(BuildRow) build = proof ? store_build(store, triple->fixed) : NULL;
+    if (!build || proof->status != PROOF_VERIFIED || !proof->isolation)
+        return;
+    bool is_handled = triple->resolution == RESOLUTION_HANDLED;
+    store_save_upload(store,
+                      &(Upload){.project = fault->project,
+                                .fault = fault->id,
+                                .triple = (Triple *)triple,
+                                .state = is_handled ? UPLOAD_HELD : UPLOAD_WAITING,
+                                .since = build->time,
+                                .reason = is_handled ? "it still ends with an error" : NULL});
+}
+
+void uploads_review(Daemon *daemon, const Fault *fault) {
+    Store *store = daemon->court.store;
+    const Triple *standing = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
+    bool is_known = false;
+    g_autoptr(GPtrArray) uploads = store_uploads(store, fault->id);
+    FOR_EACH (Upload, upload, uploads) {
+        is_known |= triple_is(upload->triple, standing);
+        if (upload->state < UPLOAD_SENT && !triple_is(upload->triple, standing))
+            drop(daemon, upload);
+        if (upload->state == UPLOAD_SENT && was_no_fix(store, fault, upload->triple)) {
+            upload->state = UPLOAD_WITHDRAWING;
+            store_save_upload(store, upload);
+        }
+    }
+    if (standing && !is_known)
+        queue(store, fault, standing);
+}
+
+void uploads_take(Daemon *daemon, const Upload *news) {
+    Store *store = daemon->court.store;
+    g_autoptr(Upload) upload = record_copy(&upload_schema, news);
+    g_autoptr(Upload) before = store_upload(store, upload->id);
+    bool is_outdated = !before || before->state > upload->state;
+    if (!upload->triple || (is_outdated && upload->state != UPLOAD_SENT)) {
+        if (!before)
+            empty_outbox(daemon, upload);
+        return;
+    }
+    g_autoptr(GPtrArray) others = store_uploads(store, upload->fault);
+    FOR_EACH (const Upload, other, others)
+        if (upload->state == UPLOAD_SENT && triple_is(other->triple, upload->triple) &&
+            (other->state < UPLOAD_SENT || (g_strcmp0(other->server, upload->server) == 0 &&
+                                            g_strcmp0(other->uid, upload->uid) == 0)))
+            drop(daemon, other);
+    store_save_upload(store, upload);
+    if (upload->state != UPLOAD_WAITING)
+        empty_outbox(daemon, upload);
+    g_autoptr(Fault) fault = store_fault(store, upload->fault);
+    if (fault)
+        uploads_review(daemon, fault);
+}

@@ -1,0 +1,46 @@
+#include "sharing.h"
+
+#include "text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    MAX_TEXT = 8192
+};
+
+static char *read_token(const Remote *remote) {
+    if (isatty(STDIN_FILENO)) {
+        g_autofree char *prompt = g_strdup_printf("Token for %s: ", remote->url);
+        const char *typed = getpass(prompt);
+        return g_strdup(typed ? typed : "");
+    }
+    char text[MAX_TEXT];
+    return g_strndup(text, fread(text, 1, sizeof text, stdin));
+}
+
+static Exit run(char **arguments, GError **error) {
+    if (!cli_parse(&login_command, arguments, (const GOptionEntry[]){{0}}, 1, error) ||
+        !arguments[1])
+        return cli_misuse(&login_command, error);
+    g_autoptr(Remote) remote = remote_new(arguments[1], error);
+    g_autofree char *token = remote ? read_token(remote) : NULL;
+    if (!remote || !remote_set_token(remote, token, error))
+        return EXIT_TROUBLE;
+    g_autoptr(GError) doubt = NULL;
+    g_autoptr(json_t) account = remote_ask(remote, "GET", "/api/v1/whoami", NULL, &doubt);
+    if (remote->status == 401 || remote->status == 403)
+        error_set(error, AFID_ERROR_FAILED, 0, "the token is not saved: %s", doubt->message);
+    if (*error || !remote_save(remote, error))
+        return EXIT_TROUBLE;
+    const char *role = json_string_value(json_object_get(account, "role"));
+    if (role)
+        output_line("logged in to %s as %s", remote->url, role);
+    else
+        text_complain("the token is saved, but could not be checked: %s",
+                      doubt ? doubt->message : "that is no fault repository");
+    return EXIT_DONE;
+}
+
+const Command login_command = {"login", "URL",
+                               "choose a server, and save the token that is on stdin", run};

@@ -1,0 +1,74 @@
+#include "sharing.h"
+
+#include "text.h"
+
+#include <errno.h>
+
+static char *file_in(const char *folder, const char *uid) {
+    g_autofree char *name = g_strconcat(uid, BUNDLE_EXTENSION, NULL);
+    return g_build_filename(folder, name, NULL);
+}
+
+/* One that is damaged or gone holds up no other. */
+static Exit pull_all(Remote *remote, const Context *context, const Query *query, const char *folder,
+                     GError **error) {
+    g_autoptr(json_t) faults = remote_search(remote, query, error);
+    if (!faults ||
+        !(g_mkdir_with_parents(folder, 0777) == 0 || FAIL_ERRNO(error, "cannot make %s", folder)))
+        return EXIT_TROUBLE;
+    int64_t failures = 0;
+    size_t index;
+    json_t *fault;
+    json_array_foreach (faults, index, fault) {
+        const char *uid = json_string_value(json_object_get(fault, "uid"));
+        g_autofree char *file = file_in(folder, uid);
+        g_autofree char *step = g_strdup_printf("%zu of %zu", index + 1, json_array_size(faults));
+        labour_show_progress(step);
+        if (labour_was_interrupted())
+            return EXIT_TROUBLE;
+        if (transfer_pull(remote, context->home_path, uid, file, error))
+            continue;
+        if ((*error)->code == AFID_ERROR_FAILED && remote->status != 404)
+            return EXIT_TROUBLE;
+        labour_pause();
+        text_complain("%s", (*error)->message);
+        g_clear_error(error);
+        failures++;
+    }
+    labour_pause();
+    int64_t count = (int64_t)json_array_size(faults) - failures;
+    output_line("%" G_GINT64_FORMAT " bundle%s in %s", count, text_plural(count), folder);
+    return failures ? EXIT_TROUBLE : EXIT_DONE;
+}
+
+static Exit run(char **arguments, GError **error) {
+    g_auto(Query) query = {0};
+    g_autofree char *target = NULL;
+    const GOptionEntry options[] = {
+        CLI_TEXT("output", 'o', &target, "The file, or with --query the folder", "PATH"),
+        CLI_TEXT("query", 0, &query.text, "All that `afid search TEXT` finds; \"\" for all",
+                 "TEXT"),
+        QUERY_OPTIONS(query),
+        {0}};
+    if (!cli_parse(&pull_command, arguments, options, 1, error))
+        return EXIT_TROUBLE;
+    const char *uid = arguments[1];
+    if (!target || !uid == !(query.text || query.project || query.kind || query.language))
+        return cli_misuse(&pull_command, error);
+    if (uid && !bundle_is_uid(uid))
+        error_set(error, AFID_ERROR_FAILED, 0,
+                  "\"%s\" is no uid, which has %d hexadecimal digits; see `afid search`", uid,
+                  BUNDLE_UID_LENGTH);
+    g_auto(Context) context = {0};
+    g_autoptr(Remote) remote = *error ? NULL : transfer_connect(error);
+    if (!remote || !context_open(&context, OPEN_HOME, error))
+        return EXIT_TROUBLE;
+    if (!uid)
+        return pull_all(remote, &context, &query, target, error);
+    g_autofree char *file =
+        g_file_test(target, G_FILE_TEST_IS_DIR) ? file_in(target, uid) : g_strdup(target);
+    return transfer_pull(remote, context.home_path, uid, file, error) ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+const Command pull_command = {"pull", "UID -o FILE | --query TEXT -o DIR",
+                              "download bundles from the server", run};

@@ -1,0 +1,32 @@
+#include "sharing.h"
+
+static const char *text_of(const json_t *fault, const char *name) {
+    const char *text = json_string_value(json_object_get(fault, name));
+    return text ? text : "";
+}
+
+static Exit run(char **arguments, GError **error) {
+    g_auto(Query) query = {0};
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {QUERY_OPTIONS(query), CLI_JSON(&json), {0}};
+    if (!cli_parse(&search_command, arguments, options, G_MAXUINT, error))
+        return EXIT_TROUBLE;
+    query.text = g_strjoinv(" ", arguments + 1 + (g_strcmp0(arguments[1], "--") == 0));
+    g_autoptr(Remote) remote = transfer_connect(error);
+    g_autoptr(json_t) faults = remote ? remote_search(remote, &query, error) : NULL;
+    if (!faults)
+        return EXIT_TROUBLE;
+    if (json) {
+        output_json_to_digits(g_steal_pointer(&faults), 17);
+        return EXIT_DONE;
+    }
+    size_t index;
+    json_t *fault;
+    json_array_foreach (faults, index, fault)
+        output_line("%s  %-12s  %-6s  %s", text_of(fault, "uid"), text_of(fault, "project"),
+                    text_of(fault, "language"), text_of(fault, "summary"));
+    return EXIT_DONE;
+}
+
+const Command search_command = {"search", "[TEXT]", "list the faults on the server that match",
+                                run};

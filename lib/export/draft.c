@@ -1,0 +1,148 @@
+#include "export_parts.h"
+
+#include "blobs.h"
+#include "home.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool draft_take_blob(const Draft *draft, const char *content, GError **error) {
+    g_autofree char *path = g_build_filename(HOME_BLOBS, content, NULL);
+    return linkat(draft->dossier->site->home, path, draft->crate->folder, path, 0) == 0 ||
+           errno == EEXIST || FAIL_ERRNO(error, "cannot read the stored file %s", path);
+}
+
+typedef struct {
+    const Draft *draft;
+    GError **error;
+} Taker;
+
+static void take_content(const Content *content, void *context) {
+    const Taker *taker = context;
+    draft_take_blob(taker->draft, *content->slot, taker->error);
+}
+
+/* A script outside the project has no revisions. */
+static void make_input_of(Case *run, const Code *code) {
+    Input *input = input_new();
+    input->path = g_strdup(code->path);
+    input->type = INPUT_FILE;
+    input->use = USE_READ;
+    input->mode = code->mode;
+    input->content = g_strdup(code->content);
+    g_ptr_array_add(run->inputs, input);
+}
+
+Case *draft_take_case(const Draft *draft, const Case *original, GError **error) {
+    g_autoptr(Case) run = record_copy(&case_schema, original);
+    FOR_EACH (Code, code, run->code) {
+        if (code->kind == CODE_SCRIPT && code->content &&
+            !path_below(code->path, draft->dossier->project->root))
+            make_input_of(run, code);
+        string_replace(&code->content, NULL);
+        string_replace(&code->version, NULL);
+        code->modified = code->artifact = 0;
+    }
+    run->tentative = false;
+    case_each_content(run, take_content, &(Taker){draft, error});
+    return *error ? NULL : g_steal_pointer(&run);
+}
+
+static void fill_manifest(const Dossier *dossier, Manifest *manifest) {
+    const CaseRow *first = dossier->cases->pdata[0];
+    g_autoptr(GPtrArray) tests = table_sorted_keys(dossier->tests);
+    manifest->folder = g_strdup(dossier->project->root);
+    manifest->signature = g_strdup(dossier->fault->signature);
+    manifest->resolution = dossier->triple.resolution;
+    manifest->failure = record_copy(&failure_schema, dossier->fault->failure);
+    if (steadiness_is_flaky(first->steadiness))
+        manifest->steadiness = record_copy(&steadiness_schema, first->steadiness);
+    strings_add_all(manifest->notes, dossier->fault->notes);
+    strings_add_all(manifest->tests, tests);
+}
+
+static bool fill_crate(const Draft *draft, GError **error) {
+    const Dossier *dossier = draft->dossier;
+    const Crate *crate = draft->crate;
+    fill_manifest(dossier, crate->manifest);
+    FOR_EACH (const CaseRow, row, dossier->cases) {
+        /* One rate of failure stands for all cases. */
+        if (row_index > 0 && (crate->manifest->steadiness || steadiness_is_flaky(row->steadiness)))
+            continue;
+        Specimen *specimen = specimen_new();
+        g_ptr_array_add(crate->suite->cases, specimen);
+        if (!(specimen->run = draft_take_case(draft, row->body, error)))
+            return false;
+    }
+    FOR_EACH (const Recipe, recipe, dossier->recipes)
+        g_ptr_array_add(crate->cookbook->ways,
+                        procedure_of_recipe(recipe, dossier->way, dossier->site->home));
+    cookbook_each_content(crate->cookbook, take_content, &(Taker){draft, error});
+    return !*error;
+}
+
+/* NULL if there is no smaller fix. */
+static Tree *isolated_tree(const Draft *draft, GError **error) {
+    const Dossier *dossier = draft->dossier;
+    const Isolation *isolation = dossier->proof ? dossier->proof->isolation : NULL;
+    g_autoptr(GBytes) patch = isolation && isolation->kept < isolation->hunks
+                                  ? blobs_get(dossier->site->home, isolation->patch)
+                                  : NULL;
+    if (!patch)
+        return NULL;
+    g_autoptr(GPtrArray) changes = tree_changes(dossier->buggy, dossier->fixed);
+    g_autoptr(Tree) before = tree_new();
+    FOR_EACH (const char, path, changes)
+        tree_take(before, dossier->buggy, path);
+    g_autoptr(Tree) after = candidate_of_patch(draft->lab, before, patch, error);
+    Tree *tree = after ? tree_copy(dossier->buggy) : NULL;
+    for (guint i = 0; tree && i < changes->len; i++)
+        tree_take(tree, after, changes->pdata[i]);
+    return tree;
+}
+
+static bool open_lab(Draft *draft, GError **error) {
+    const Dossier *dossier = draft->dossier;
+    Lab *lab = draft->lab =
+        lab_new(draft->crate, dossier->site->home_path, dossier->allowance, error);
+    if (!lab)
+        return false;
+    lab->site = *dossier->site;
+    lab->site.observes = lab->adds_live = true;
+    lab->way = dossier->way;
+    FOR_EACH (Recipe, recipe, dossier->recipes)
+        g_ptr_array_add(lab->recipes, recipe_ref(recipe));
+    lab->trees[SIDE_BUGGY] = g_hash_table_ref(dossier->buggy);
+    if (dossier_has_fix(dossier)) {
+        lab->trees[SIDE_FIXED] = g_hash_table_ref(dossier->fixed);
+        lab->trees[SIDE_ISOLATED] = isolated_tree(draft, error);
+        lab->fixed_duration = dossier->proof ? dossier->proof->duration : 0;
+    }
+    return !*error;
+}
+
+Draft *draft_new(Inquiry *inquiry, GError **error) {
+    g_autoptr(Draft) draft = g_new0(Draft, 1);
+    *draft = (Draft){dossier_new(inquiry, error), .touched = table_new(NULL),
+                     .sources = table_new(NULL), .scripts = table_new(NULL)};
+    return draft->dossier && (draft->crate = crate_new(draft->dossier->site->home_path, error)) &&
+                   fill_crate(draft, error) && open_lab(draft, error)
+               ? g_steal_pointer(&draft)
+               : NULL;
+}
+
+void draft_free(Draft *draft) {
+    g_clear_pointer(&draft->lab, lab_free);
+    g_clear_pointer(&draft->crate, crate_free);
+    g_clear_pointer(&draft->dossier, dossier_free);
+    g_hash_table_unref(draft->touched);
+    g_hash_table_unref(draft->sources);
+    g_hash_table_unref(draft->scripts);
+    g_free(draft);
+}
+
+Lab *draft_lab(const Draft *draft) {
+    return draft->lab;
+}

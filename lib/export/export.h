@@ -1,0 +1,69 @@
+/* Makes a bundle of a fault in the store. docs/sharing.md tells users what goes in and what stays
+ * out.
+ *
+ * A draft is first run where the fault was found, to learn what it needs. All else is then taken
+ * out, the rest is disguised, and what remains has to prove itself with nothing live. */
+#pragma once
+
+#include "dossier.h"
+#include "lab.h"
+
+/* The fault as it is on this machine, in a lab. It is neither trimmed nor disguised. */
+typedef struct Draft Draft;
+
+Draft *draft_new(Inquiry *inquiry, GError **error);
+void draft_free(Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
+
+Lab *draft_lab(const Draft *draft);
+
+/* Builds the sides, finds guards and records responses, so that it can judge a candidate. */
+bool draft_complete(Draft *draft, GError **error);
+/* In place of that. The result is the draft's. */
+const Environment *draft_environment(Draft *draft, GError **error);
+
+/* One file, or what stands for one, that would leave the machine. */
+typedef struct {
+    char *role; /* "source", "input" and the like */
+    char *name; /* relative to the project if it lies there */
+    int64_t size;
+} Item;
+DECLARE_RECORD(Item, item)
+
+/* A place at which there is something that should not leave. */
+typedef struct {
+    char *name; /* of an Item */
+    int64_t line;
+    char *what;
+} Flaw;
+DECLARE_RECORD(Flaw, flaw)
+
+typedef struct {
+    GPtrArray *items;
+    GPtrArray *commands;  /* printable */
+    GPtrArray *variables; /* NAME=VALUE */
+    GPtrArray *secrets;   /* Flaw: keys and tokens */
+    GPtrArray
+        *mentions; /* Flaw: the user's or host's name, where it is a word of the program too */
+    GPtrArray *concerns; /* why somebody should look before it leaves, in words */
+} Inventory;
+DECLARE_RECORD(Inventory, inventory)
+
+typedef struct {
+    bool has_history;
+    char *const
+        *allowed;      /* files whose keys and tokens may leave, as the user names them; or NULL */
+    const char *token; /* one that is known to be secret, or NULL */
+} Order;
+
+typedef struct {
+    char *uid;
+    Triple triple;
+    GBytes *bytes; /* mapped */
+    Inventory *inventory;
+} Parcel;
+
+/* Of the newest fix of the inquiry's fault, which must be verified. */
+Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error);
+void parcel_free(Parcel *parcel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parcel, parcel_free)

@@ -1,0 +1,227 @@
+/* Finds runs that pass before and after the fix, and so tell a repair from a mutilation: commands
+ * that the developer has run, and near misses of the failing case. */
+#include "export_parts.h"
+
+#include "blobs.h"
+#include "files.h"
+#include "passes.h"
+#include "paths.h"
+#include "secrets.h"
+#include "text.h"
+
+enum {
+    MAX_RECORDED = 3,
+    MAX_GUARDS = 5,
+    MAX_TRIES = 8, /* of recorded commands */
+    MAX_SIZE = 1 << 20,
+    MAX_RUN_S = 3,
+    MAX_SEARCH_S = 20,
+};
+
+typedef struct {
+    Draft *draft;
+    const Case *first;
+    GHashTable *seen; /* what the guards do, and what the candidates were */
+    int64_t deadline;
+    GError **error;
+} Hunt;
+
+static Case *blank_guard(const Hunt *hunt) {
+    Case *guard = record_copy(&case_schema, hunt->first);
+    failure_free(guard->failure);
+    guard->failure = failure_new();
+    guard->failure->kind = KIND_EXIT;
+    string_replace(&guard->expected, NULL);
+    string_replace(&guard->expected_name, NULL);
+    string_replace(&guard->last_input, NULL);
+    guard->last_input_consumed = false;
+    guard->duration = 0;
+    return guard;
+}
+
+/* The developer has not chosen these to be shared, so they get no benefit of the doubt. */
+static bool may_leave(const Hunt *hunt, const Case *guard, const GPtrArray *added) {
+    g_autofree char *command = text_command(guard->argv);
+    g_autoptr(GBytes) words = g_bytes_new_static(command, strlen(command));
+    int64_t size = 0;
+    FOR_EACH (const Input, input, added) {
+        g_autoptr(GBytes) bytes = bundle_blob(hunt->draft->crate, input->content);
+        size += bytes ? input->size : 0;
+        if (bytes && (!path_below(input->path, hunt->draft->dossier->project->root) ||
+                      size > MAX_SIZE || secrets_are_in(bytes)))
+            return false;
+    }
+    return !secrets_are_in(words);
+}
+
+static bool does_something_new(const Hunt *hunt, const Conduct *conduct) {
+    g_autoptr(GString) sums = g_string_new("does");
+    g_autoptr(GPtrArray) paths = table_sorted_keys(conduct->written);
+    g_string_append_printf(sums, " %u", g_bytes_hash(conduct->output));
+    FOR_EACH (const char, path, paths)
+        g_string_append_printf(sums, " %u",
+                               g_bytes_hash(g_hash_table_lookup(conduct->written, path)));
+    return set_add(hunt->seen, sums->str);
+}
+
+/* Takes `candidate`. */
+static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
+    g_autoptr(Case) guard = candidate;
+    Lab *lab = hunt->draft->lab;
+    GPtrArray *guards = hunt->draft->crate->suite->guards;
+    if (*hunt->error || guards->len == MAX_GUARDS || clock_now(CLOCK_MONOTONIC) > hunt->deadline ||
+        !g_hash_table_add(hunt->seen, case_key(guard)))
+        return;
+    bool was_live = lab->adds_live;
+    lab->adds_live = adds_live;
+    lab->time_bound = hunt->first->failure->kind == KIND_HANG
+                          ? trial_hang_bound(lab->fixed_duration)
+                          : MAX_RUN_S * NS_PER_S;
+    g_autoptr(Take) take = assembly_run(lab->sides[SIDE_BUGGY], guard, AIM_ONCE, hunt->error);
+    lab->adds_live = was_live;
+    lab->time_bound = 0;
+    if (!take_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded ||
+        !may_leave(hunt, guard, take->outcome->added) ||
+        !does_something_new(hunt, take->outcome->conduct))
+        return;
+    case_add_inputs(guard, take->outcome->added);
+    slim_guard(guard, take->outcome->conduct->touched);
+    Specimen *specimen = specimen_new();
+    specimen->run = g_steal_pointer(&guard);
+    g_ptr_array_add(guards, specimen);
+}
+
+/* Of a passing run only the command is known, so it gets the files that are there now. */
+static Case *guard_of_command(const Hunt *hunt, const GPtrArray *argv) {
+    Case *guard = blank_guard(hunt);
+    g_ptr_array_set_size(guard->argv, 0);
+    strings_add_all(guard->argv, argv);
+    g_ptr_array_set_size(guard->dialogue, 0);
+    g_clear_pointer(&guard->network, network_free);
+    string_replace(&guard->typed, NULL);
+    string_replace(&guard->stdin_content, NULL);
+    string_replace(&guard->stdin_path, NULL);
+    guard->stdin_kind = STDIN_EMPTY;
+    guard->stdin_size = guard->aftermath = 0;
+    for (guint i = guard->inputs->len; i-- > 0;) {
+        Input *input = guard->inputs->pdata[i];
+        input->listed = false;
+        g_ptr_array_set_size(input->entries, 0);
+        if (input->type != INPUT_FOLDER && !input->added)
+            g_ptr_array_remove_index(guard->inputs, i);
+    }
+    return guard;
+}
+
+typedef struct {
+    const Case *first;
+    GPtrArray *commands; /* the newest first */
+} Recall;
+
+/* Scripts of one name share their passes, whatever their project. */
+static void recall_pass(const Pass *pass, void *context) {
+    const Recall *recall = context;
+    g_autoptr(GPtrArray) argv = strings_new();
+    for (const char *word = pass->arguments; *word; word += strlen(word) + 1)
+        g_ptr_array_add(argv, g_strdup(word));
+    g_autofree char **words = strings_as_vector(argv);
+    bool is_ours = ((const Code *)recall->first->code->pdata[0])->kind == CODE_BINARY ||
+                   pass->command == passes_command_key(recall->first->cwd, words, "");
+    if (!is_ours || argv->len == 0 || pass->duration > MAX_RUN_S * NS_PER_S)
+        return;
+    string_replace((char **)&argv->pdata[0], g_strdup(recall->first->argv->pdata[0]));
+    g_ptr_array_insert(recall->commands, 0, g_steal_pointer(&argv));
+}
+
+static void consider_recorded(const Hunt *hunt) {
+    const Case *first = hunt->first;
+    g_autoptr(GPtrArray) commands =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autofree char *given = g_canonicalize_filename(first->program, first->cwd);
+    g_autofree char *program = path_resolve(given);
+    g_autofree char **arguments = strings_as_vector(first->argv);
+    passes_each(hunt->draft->dossier->site->home, program, arguments, recall_pass,
+                &(Recall){first, commands});
+    FOR_EACH (const GPtrArray, argv, commands)
+        if (hunt->draft->crate->suite->guards->len < MAX_RECORDED &&
+            g_hash_table_size(hunt->seen) < MAX_TRIES + MAX_RECORDED)
+            consider(hunt, guard_of_command(hunt, argv), true);
+}
+
+typedef enum {
+    VARY_LAST_LINE, /* these three name the part that is left out */
+    VARY_SECOND_HALF,
+    VARY_FIRST_HALF,
+    VARY_DIGITS,
+    VARY_LETTERS,
+    VARY_TO_NOTHING,
+    VARIATIONS,
+} Variation;
+
+static gsize line_start(const char *data, gsize at) {
+    const char *newline = at ? memrchr(data, '\n', at) : NULL;
+    return newline ? (gsize)(newline + 1 - data) : at / 2;
+}
+
+static GBytes *vary(GBytes *original, Variation variation) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(original, &size);
+    gsize middle = line_start(data, size / 2 + (size > 0));
+    if (variation == VARY_FIRST_HALF)
+        return g_bytes_new_from_bytes(original, middle, size - middle);
+    if (variation != VARY_DIGITS && variation != VARY_LETTERS)
+        return g_bytes_new_from_bytes(original, 0,
+                                      variation == VARY_SECOND_HALF ? middle
+                                      : variation == VARY_LAST_LINE
+                                          ? line_start(data, size - (size > 0))
+                                          : 0);
+    char *bytes = g_memdup2(data, size);
+    for (gsize i = 0; i < size; i++)
+        if (variation == VARY_DIGITS ? g_ascii_isdigit(bytes[i]) : g_ascii_isalpha(bytes[i]))
+            bytes[i] = (char)(strchr("9zZ", bytes[i]) ? bytes[i] - 8 : bytes[i] + 1);
+    return g_bytes_new_take(bytes, size);
+}
+
+static Content content_to_vary(Case *guard, const char *last_input) {
+    FOR_EACH (Input, input, guard->inputs)
+        if (input->content && !input->added && g_strcmp0(input->path, last_input) == 0)
+            return (Content){.slot = &input->content, .size = &input->size};
+    return (Content){.slot = &guard->stdin_content, .size = &guard->stdin_size};
+}
+
+static void consider_near_miss(const Hunt *hunt, Variation variation) {
+    Case *guard = blank_guard(hunt);
+    const Crate *crate = hunt->draft->crate;
+    Content content = content_to_vary(guard, hunt->first->last_input);
+    char **argument = (char **)&guard->argv->pdata[guard->argv->len - 1];
+    bool varies_content = *content.slot && *content.size > 0;
+    g_autoptr(GBytes) original = varies_content ? bundle_blob(crate, *content.slot)
+                                                : g_bytes_new(*argument, strlen(*argument));
+    g_autoptr(GBytes) bytes = vary(original, variation);
+    gsize size = g_bytes_get_size(bytes);
+    if (g_bytes_equal(bytes, original) || size > MAX_SIZE ||
+        (!varies_content && guard->argv->len == 1)) {
+        case_free(guard);
+        return;
+    }
+    if (varies_content) {
+        string_replace(content.slot, blobs_put(crate->folder, bytes, hunt->error));
+        *content.size = (int64_t)size;
+    } else if (size > 0) {
+        string_replace(argument, g_strndup(g_bytes_get_data(bytes, NULL), size));
+    } else {
+        g_ptr_array_remove_index(guard->argv, guard->argv->len - 1);
+    }
+    consider(hunt, guard, false);
+}
+
+bool guards_find(Draft *draft, GError **error) {
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    Hunt hunt = {draft, lab_first_case(draft->lab), seen,
+                 clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S, error};
+    allowance_report(draft->lab->allowance, "looking for passing runs");
+    consider_recorded(&hunt);
+    for (Variation variation = 0; variation < VARIATIONS; variation++)
+        consider_near_miss(&hunt, variation);
+    return !*error;
+}

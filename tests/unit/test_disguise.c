@@ -1,0 +1,68 @@
+#include "disguise.h"
+
+static Disguise *disguise_of(const char *user, const char *home, const char *root, Fit fit) {
+    g_autoptr(Case) run = case_new();
+    run->cwd = g_strdup(root);
+    g_ptr_array_add(run->variables, g_strconcat("USER=", user, NULL));
+    g_ptr_array_add(run->variables, g_strconcat("HOME=", home, NULL));
+    return disguise_new(run, root, fit);
+}
+
+static void check(const Disguise *disguise, const char *text, const char *expected) {
+    g_autofree char *found = disguise_text(disguise, text);
+    g_assert_cmpstr(found, ==, expected);
+}
+
+static void test_names(void) {
+    g_autoptr(Disguise) disguise =
+        disguise_of("quentin", "/people/quentin", "/x/of-quentin/p", FIT_FREELY);
+    check(disguise, "-I/people/quentin/a:/people/quentin", "-I/home/user/a:/home/user");
+    check(disguise, "/people/quentinx quentins", "/people/quentinx quentins");
+    check(disguise, "/x/of-quentin/p/quentin_1.txt", "/x/of-user/p/user_1.txt");
+    check(disguise, "\"by\\nquentin\"", "\"by\\nuser\"");
+    g_autoptr(GBytes) binary = g_bytes_new_static("\0/people/quentin/a\0quentin", 26);
+    g_autoptr(GBytes) disguised = disguise_bytes(disguise, binary, false);
+    g_assert_cmpmem(g_bytes_get_data(disguised, NULL), g_bytes_get_size(disguised),
+                    "\0/home/user//////a\0userxxx", 26);
+}
+
+static void test_words(void) {
+    g_autoptr(Disguise) root = disguise_of("root", "/root", "/root/p", FIT_FREELY);
+    check(root, "-L/root/p /root a/root </root> root",
+          "-L/home/user/p /home/user a/root </root> root");
+    check(root, "USER=root", "USER=user");
+    g_autoptr(Disguise) max = disguise_of("max", "/people/max", "/work/max/p", FIT_FREELY);
+    g_autoptr(GBytes) prose = g_bytes_new_static("f(\"max\"); // by max", 19);
+    g_autoptr(GBytes) code = g_bytes_new_static("sum/max", 7);
+    disguise_learn_code(max, prose);
+    check(max, "max", "user");
+    disguise_learn_code(max, code);
+    check(max, "/work/max/p sum/max", "/work/user/p sum/max");
+    g_assert_cmpint(disguise_find_name(max, code), ==, 4);
+}
+
+static void test_lengths(void) {
+    static const char *const pieces[] = {"quentin", "/people/quentin", "/", " ",
+                                         "x",       "/x/quentin",      "al"};
+    const char *const homes[] = {"/people/quentin", "/h/quentin", "/q/al", "/q/abc"};
+    for (int round = 0; round < 200; round++) {
+        g_autoptr(Disguise) disguise =
+            disguise_of("quentin", homes[round % 4], "/x/quentin/p", FIT_LENGTH);
+        g_autoptr(GString) text = g_string_new(homes[round % 4]);
+        for (int i = g_test_rand_int_range(0, 8); i > 0; i--)
+            g_string_append_printf(text, " %s",
+                                   pieces[g_test_rand_int_range(0, G_N_ELEMENTS(pieces))]);
+        g_autofree char *disguised = disguise_text(disguise, text->str);
+        g_assert_cmpuint(strlen(disguised), ==, text->len);
+        g_assert_null(strstr(disguised, "quentin"));
+        g_assert_true(record_is_plain_path(disguise_home(disguise)));
+    }
+}
+
+int main(int count, char **arguments) {
+    g_test_init(&count, &arguments, NULL);
+    g_test_add_func("/disguise/names", test_names);
+    g_test_add_func("/disguise/words", test_words);
+    g_test_add_func("/disguise/lengths", test_lengths);
+    return g_test_run();
+}
