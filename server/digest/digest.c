@@ -1,5 +1,6 @@
 #include "digest_parts.h"
 
+#include "paths.h"
 #include "shown.h"
 #include "stamp.h"
 #include "text.h"
@@ -14,16 +15,18 @@ enum {
     MAX_SEARCHED_PATCH = 1 << 16,
 };
 
+static json_t *frame_of(const Frame *frame) {
+    return json_pack("{so so so so sb}", "function", clip_start(frame->function, MAX_LINE), "file",
+                     clip_start(frame->file, MAX_LINE), "line",
+                     frame->line > 0 ? json_integer(frame->line) : json_null(), "module",
+                     clip_start(frame->module ? path_name(frame->module) : NULL, MAX_LINE), "own",
+                     frame->own);
+}
+
 static json_t *frames_of(const Failure *failure) {
     json_t *frames = json_array();
-    for (guint i = 0; i < MIN(failure->frames->len, MAX_FRAMES); i++) {
-        const Frame *frame = failure->frames->pdata[i];
-        json_array_append_new(
-            frames, json_pack("{sosososb}", "function", clip_start(frame->function, MAX_LINE),
-                              "file", clip_start(frame->file, MAX_LINE), "line",
-                              frame->line > 0 ? json_integer(frame->line) : json_null(), "own",
-                              frame->own));
-    }
+    for (guint i = 0; i < MIN(failure->frames->len, MAX_FRAMES); i++)
+        json_array_append_new(frames, frame_of(failure->frames->pdata[i]));
     return frames;
 }
 

@@ -26,7 +26,8 @@ def test_an_upload_comes_back_as_it_was_sent(server):
     record = alice.get(path).json
     assert record.items() >= listed.items()
     assert record["failure"]["stderr"] == "bad row\n"
-    assert record["frames"][1] == dict(function="parse_row", file="table.c", line=8, own=True)
+    assert record["frames"][1] == {"function": "parse_row", "file": "table.c", "line": 8,
+                                   "module": None, "own": True}
     assert record["cases"][0]["inputs"][0]["text"] == "apples,3\npears\n"
     assert server.place.desks() == []
 
