@@ -196,6 +196,12 @@ FROM (SELECT '' AS owner UNION ALL SELECT $owner) AS owners, (
 WHERE true ORDER BY owner, facet
 ON CONFLICT (owner, facet, label) DO UPDATE SET total = tallies.total + excluded.total
 
+-- name: all_tallies
+SELECT owner, facet, label, total FROM tallies
+
+-- name: add_tally
+INSERT INTO tallies VALUES ($owner, $facet, $label, $total)
+
 -- name: trim_tallies
 DELETE FROM tallies WHERE owner IN ('', $owner) AND total = 0
 

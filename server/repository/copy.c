@@ -56,12 +56,16 @@ static bool was_removed_meanwhile(Copy *copy, const json_t *fault) {
            g_strcmp0(field_text(json_array_get(rows, 0), "stem"), field_text(fault, "stem")) != 0;
 }
 
+static bool leave_out(Copy *copy, const json_t *fault, GError **error) {
+    tally_fault(copy->writing, fault, -1);
+    return desk_doubt(copy->desk, field_text(fault, "stem"), error);
+}
+
 static bool copy_fault(Copy *copy, json_t *fault, GError **error) {
     g_autoptr(GError) cause = NULL;
     if (!copy_files(copy, fault, &cause))
-        return was_removed_meanwhile(copy, fault)
-                   ? desk_doubt(copy->desk, field_text(fault, "stem"), error)
-                   : FAIL(error, "%s", cause->message);
+        return was_removed_meanwhile(copy, fault) ? leave_out(copy, fault, error)
+                                                  : FAIL(error, "%s", cause->message);
     g_autoptr(json_t) reports = sql_all(copy->reading, "get_verifications", json_incref(fault));
     copy->count += fault_insert(copy->writing, fault);
     FOR_EACH_JSON (report, reports) {
@@ -99,6 +103,8 @@ static bool copy_all(Copy *copy, GError **error) {
         return FAIL(error, "the repository to copy into is not empty");
     copy_rows(copy, "all_participants", "add_participant");
     copy_rows(copy, "all_tokens", "add_token");
+    /* Not counted anew: in one transaction, each update of a row is slower than the last. */
+    copy_rows(copy, "all_tallies", "add_tally");
     return copy_faults(copy, error);
 }
 

@@ -43,7 +43,7 @@ bool desk_clear(Desk *desk, GError **error);
 void desk_free(Desk *desk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Desk, desk_free)
 
-/* upload.c: writes the rows of a fault and sets its id. False if the uid is taken. */
+/* upload.c: writes a fault's rows, not its tallies, and sets its id. False if the uid is taken. */
 bool fault_insert(Sql *sql, json_t *fault);
 
 /* statistics.c: `step` is 1 or -1. */

@@ -67,7 +67,6 @@ bool fault_insert(Sql *sql, json_t *fault) {
         return false;
     json_object_update(fault, row);
     sql_run(sql, "add_details", json_incref(fault));
-    tally_fault(sql, fault, 1);
     return true;
 }
 
@@ -80,6 +79,8 @@ static bool store(Upload *upload, json_t *fault, bool *is_new, GError **error) {
     Sql *sql = sql_begin(upload->desk->repository->database, SQL_WRITE);
     field_set_number(fault, "created", seconds_now());
     *is_new = fault_insert(sql, fault);
+    if (*is_new)
+        tally_fault(sql, fault, 1);
     if (!sql_end(sql, error))
         return false;
     if (*is_new)

@@ -181,7 +181,9 @@ def test_a_backup_is_whole_while_faults_come_and_go(server, tmp_path):
             passing.append(alice.add(Draft(f"passing{i}")))
         backup.result()
     with Place(tmp_path / "copy") as copy:
-        uids = Client(copy.serve(), alice.token).uids()
+        there = Client(copy.serve(), alice.token)
+        uids = there.uids()
+        assert there.get("/api/v1/stats").json["faults"] == len(uids)
         assert set(uids) >= set(steady) and [name[:64] for name in copy.shelved()] == sorted(uids)
 
 
