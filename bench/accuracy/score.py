@@ -8,6 +8,7 @@ from typing import Any
 
 from developer import Answer, Developer
 from model import Bug, Tree
+from travel import Journey, travel
 
 Json = dict[str, Any]
 
@@ -22,6 +23,7 @@ class Score:
     false: int = 0
     patches: int = 0  # looked at: that of each fault whose newest triple was found
     exact_patches: int = 0
+    journeys: list[Journey] = field(default_factory=list)
     is_sound: bool = True  # the history ran through, and met its targets besides the counts
     notes: list[str] = field(default_factory=list)
 
@@ -31,7 +33,8 @@ class Score:
 
 
 class Scorer:
-    def __init__(self, developer: Developer) -> None:
+    def __init__(self, developer: Developer, with_bundles: bool) -> None:
+        self.with_bundles = with_bundles
         self.developer = developer
         self.machine = developer.machine
         self.score = Score(known=len(developer.answers))
@@ -71,6 +74,10 @@ class Scorer:
             self.found.append(answer)
             if is_newest:
                 self._judge_patch(fault, answer)
+            if is_newest and self.with_bundles:
+                self.score.journeys.append(travel(self.machine, fault["id"]))
+                if self.score.journeys[-1].trouble:
+                    self.score.flaw(self.score.journeys[-1].trouble)
 
     def _is_of(self, fault: Json, bug: Bug) -> bool:
         """The bugs of one history differ in their arguments."""
