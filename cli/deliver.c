@@ -29,7 +29,7 @@ static bool make_bundle(const Labour *labour, const Remote *remote, Upload *uplo
     if (labour_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
         return false;
     char *reason = parcel ? reason_to_hold(parcel->inventory) : g_strdup((*error)->message);
-    if (reason) {
+    if (!parcel || reason) {
         hold(upload, reason);
         g_clear_error(error);
         return false;

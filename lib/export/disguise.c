@@ -41,8 +41,9 @@ static void swap_free(Swap *swap) {
 
 static char *fitted(const char *stand_in, size_t length, char filler) {
     char *text = g_strnfill(length, filler);
-    memcpy(text, stand_in, MIN(length, strlen(stand_in)));
-    if (length <= strlen(stand_in) && text[length - 1] == '/')
+    size_t kept = strnlen(stand_in, length);
+    memcpy(text, stand_in, kept);
+    if (kept == length && text[length - 1] == '/')
         text[length - 1] = '_';
     return text;
 }

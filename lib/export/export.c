@@ -182,9 +182,11 @@ static Parcel *finish(const Draft *draft, const Order *order, Fit fit, char **fl
 Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error) {
     g_autoptr(Draft) draft = draft_new(inquiry, error);
     const Proof *proof = draft ? draft->dossier->proof : NULL;
-    if (!proof || proof->status != PROOF_VERIFIED)
+    if (!proof || proof->status != PROOF_VERIFIED) {
         error_set(error, AFID_ERROR_FAILED, 0, "it has no verified fix");
-    if (*error || !survey_run(draft, FOR_ELSEWHERE, error) || !survey_environment(draft, error))
+        return NULL;
+    }
+    if (!survey_run(draft, FOR_ELSEWHERE, error) || !survey_environment(draft, error))
         return NULL;
     g_autofree char *flaw = NULL;
     g_autofree char *other_flaw = NULL;

@@ -52,7 +52,7 @@ static void drop_oldest(const Lab *lab, const char *parent) {
             string_replace(&oldest, g_steal_pointer(&path));
         used = MIN(used, mtime);
     }
-    if (names->len > MAX_BUILDS && strcmp(oldest, lab->cache) != 0)
+    if (names->len > MAX_BUILDS && oldest && strcmp(oldest, lab->cache) != 0)
         replay_discard(lab->court.home_path, oldest);
 }
 

@@ -19,8 +19,9 @@ bool remote_upload(Remote *remote, GBytes *bundle, GError **error) {
 
 bool remote_withdraw(Remote *remote, const char *uid, GError **error) {
     g_autofree char *route = g_strconcat(FAULTS "/", uid, NULL);
-    g_autoptr(json_t) answer =
-        remote_needs_token(remote, error) ? remote_ask(remote, "DELETE", route, NULL, error) : NULL;
+    if (!remote_needs_token(remote, error))
+        return false;
+    json_decref(remote_ask(remote, "DELETE", route, NULL, error));
     if (remote->status == 404)
         g_clear_error(error);
     return !*error;

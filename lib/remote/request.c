@@ -129,7 +129,8 @@ static json_t *conclude(const Exchange *exchange, CURLcode result, const char *c
 
 static json_t *perform(Exchange *exchange) {
     g_autoptr(CURL) curl = exchange->curl = curl_easy_init();
-    g_autoptr(GString) answer = exchange->answer = g_string_new(NULL);
+    g_autoptr(GString) answer = g_string_new(NULL);
+    exchange->answer = answer;
     g_autoptr(Headers) headers = headers_of(exchange);
     g_autofree char *url = g_strconcat(exchange->remote->url, exchange->route, NULL);
     char cause[CURL_ERROR_SIZE] = "";
@@ -168,8 +169,7 @@ json_t *remote_post_bytes(Remote *remote, const char *route, GBytes *bytes, GErr
 }
 
 bool remote_fetch(Remote *remote, const char *route, int fd, int64_t most, GError **error) {
-    g_autoptr(json_t) json =
-        persist((Exchange){remote, "GET", route, NULL, NULL, fd, most, .error = error});
+    json_decref(persist((Exchange){remote, "GET", route, NULL, NULL, fd, most, .error = error}));
     /* There is nothing beyond what the file has. */
     if (remote->status == 416)
         g_clear_error(error);

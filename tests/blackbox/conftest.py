@@ -1,15 +1,16 @@
 """Each test drives the installed afid at $AFID_PREFIX in a scratch HOME, with its own daemon.
 
 If $AFID_SANITIZED_PREFIX is set, one test in $AFID_SANITIZED_SHARE drives that afid instead.
+If $AFID_TEST_SHARE is set, only one test in so many runs, besides those of ENGINE_MODULES.
 """
 
 import contextlib
+import hashlib
 import json
 import os
 import pty
 import signal
 import subprocess
-import zlib
 
 import pytest
 from researcher import Bundle
@@ -30,6 +31,7 @@ READER = """int main(int c, char **v) {
 """
 # Ways to build a C program, by the monitor that watches it.
 SEALED = ["gcc -static", "musl-gcc", "gcc -m32"]
+ENGINE_MODULES = {"test_debug", "test_fence", "test_loop", "test_paths"}
 
 
 class Project:
@@ -171,8 +173,16 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: waits for long, and the engine plays no part in it")
 
 
+def is_in_share(item, variable):
+    """The same tests each time, and other ones for each variable."""
+    draw = hashlib.sha256(f"{variable} {item.name}".encode()).hexdigest()
+    return int(draw, 16) % int(os.environ.get(variable, "1")) == 0
+
+
 def pytest_collection_modifyitems(items):
-    """Started last, the long ones would leave a processor idle."""
+    items[:] = [item for item in items
+                if item.module.__name__ in ENGINE_MODULES or is_in_share(item, "AFID_TEST_SHARE")]
+    # Started last, the long ones would leave a processor idle.
     long = [item for item in items if item.get_closest_marker("slow") or "hangs" in item.nodeid]
     for place, item in enumerate(long):
         items.remove(item)
@@ -183,7 +193,7 @@ def pytest_collection_modifyitems(items):
 def choose_build(request, monkeypatch):
     # The wrapper is static, and so invisible, only where it is not sanitized.
     if "AFID_SANITIZED_PREFIX" in os.environ and request.module.__name__ != "test_invisible":
-        if zlib.crc32(request.node.name.encode()) % int(os.environ["AFID_SANITIZED_SHARE"]) == 0:
+        if is_in_share(request.node, "AFID_SANITIZED_SHARE"):
             monkeypatch.setenv("AFID_PREFIX", os.environ["AFID_SANITIZED_PREFIX"])
 
 

@@ -149,8 +149,9 @@ def test_a_generated_source_is_remade_by_the_top_level_command(project):
                   "body.h: body.in\n\t./generate <$< >$@\n")
     project.write(".gitignore", "prog\nbody.h\nflags.mk\ngenerate\nunused.log\n")
     project.commit()
-    project.sh("echo F=-g >flags.mk && echo private >unused.log && printf '#!/bin/sh\\ncat' >generate"
-               " && chmod +x generate && afid make && ! afid ./prog && echo >body.in && afid make")
+    project.sh("echo F=-g >flags.mk && echo private >unused.log"
+               " && printf '#!/bin/sh\\ncat' >generate && chmod +x generate"
+               " && afid make && ! afid ./prog && echo >body.in && afid make")
     bundle = project.export()
     project.sh("rm -rf ./*")
     assert bundle.recipe["ways"][0]["command"]["argv"] == ["make"]

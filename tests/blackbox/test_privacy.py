@@ -41,7 +41,8 @@ def test_names_and_needless_variables_stay_behind(at_home: Project):
     assert bundle.suite["cases"][0]["run"]["variables"] == ["MODE=strict"]
     bundle.verify()
     listed = at_home.sh("afid push --dry-run").stdout.decode()
-    for line in "prog.c", "in.txt", "LICENSE", "MODE=strict", "outside the project: /home/user/data":
+    for line in ("prog.c", "in.txt", "LICENSE", "MODE=strict",
+                 "outside the project: /home/user/data"):
         assert f" {line}\n" in listed
 
 

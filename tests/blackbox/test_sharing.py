@@ -100,7 +100,8 @@ def test_a_fault_is_pushed_found_pulled_verified_and_withdrawn(project, reposito
 
     assert b"SIGSEGV in main" in repository.visit("afid search SIGSEGV --language c")
     assert repository.visit("afid search 'no&such=words'") == b""
-    repository.visit(f"afid pull {uid} -o one && mkdir all && head -c 500 one >all/{uid}.tar.zst.part"
+    repository.visit(f"afid pull {uid} -o one && mkdir all"
+                     f" && head -c 500 one >all/{uid}.tar.zst.part"
                      f" && afid pull --query SIGSEGV -o all && cmp one all/* &&"
                      f" echo junk >two.part && afid pull {uid} -o two && cmp one two")
     repository.visit(f"afid pull {'0' * 64} -o none", status=2)
