@@ -110,6 +110,15 @@ static bool read_members(Bundle *bundle, GHashTable *members, GError **error) {
            check_bundle(bundle, members, error);
 }
 
+/* A tree of JSON can take a hundred times the size of its text, so threads take turns. */
+static bool read_members_alone(Bundle *bundle, GHashTable *members, GError **error) {
+    static GMutex turn;
+    g_mutex_lock(&turn);
+    bool is_read = read_members(bundle, members, error);
+    g_mutex_unlock(&turn);
+    return is_read;
+}
+
 static bool read_sources(const Bundle *bundle, int64_t most, GError **error) {
     g_auto(Fd) fd = openat(bundle->folder, BUNDLE_SOURCES, O_RDONLY | O_CLOEXEC);
     g_autoptr(History) history = bundle_history(bundle, HISTORY_READ, error);
@@ -126,7 +135,8 @@ Bundle *bundle_unpack(int fd, const char *path, int64_t most, GError **error) {
     g_autoptr(Bundle) bundle = bundle_new(path, error);
     g_autoptr(GHashTable) members =
         bundle ? extract_members(fd, bundle->folder, most, error) : NULL;
-    if (!members || !read_members(bundle, members, error) || !read_sources(bundle, most, error))
+    if (!members || !read_members_alone(bundle, members, error) ||
+        !read_sources(bundle, most, error))
         return NULL;
     const Member *manifest = g_hash_table_lookup(members, BUNDLE_MANIFEST);
     bundle->uid = g_strdup(manifest->sha256);

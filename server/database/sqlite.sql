@@ -35,6 +35,8 @@ CREATE VIRTUAL TABLE words USING fts5 (
     terms, content = details, content_rowid = fault, detail = none, columnsize = 0,
     tokenize = "ascii tokenchars '_:'"
 );
+-- A search for the newest decodes a whole page of each segment: keep them few, and the pages small.
+INSERT INTO words (words, rank) VALUES ('automerge', 2), ('pgsz', 1000);
 CREATE TRIGGER details_added AFTER INSERT ON details BEGIN
     INSERT INTO words (rowid, terms) VALUES (new.fault, new.terms);
 END;

@@ -54,18 +54,27 @@ static json_t *instance_id_of(const json_t *fault) {
     return json_sprintf("%s__%.*s", name, INSTANCE_UID_LENGTH, field_text(fault, "uid"));
 }
 
+/* The commands alone are no names: tests may differ only in their inputs. */
+static json_t *test_names(const char *sort, const json_t *commands) {
+    json_t *names = json_array();
+    FOR_EACH_JSON (command, commands)
+        json_array_append_new(
+            names, json_sprintf("%s %zu: %s", sort, command_index + 1, json_string_value(command)));
+    return names;
+}
+
 static json_t *instance_of(const json_t *fault) {
     static const char *const renamed[][2] = {{"repo", "project"},
-                                             {"base_commit", "buggy_revision"},
-                                             {"FAIL_TO_PASS", "failing"},
-                                             {"PASS_TO_PASS", "guards"}};
+                                             {"base_commit", "buggy_revision"}};
     static const char *const kept[] = {
         "patch",         "created_at",     "uid",     "project",     "kind",
         "language",      "summary",        "size",    "resolution",  "uploader",
         "verified",      "fixed_revision", "frames",  "lines_added", "lines_removed",
         "builds_to_fix", "seconds_to_fix", "licence", "environment"};
-    json_t *instance = json_pack("{soso}", "instance_id", instance_id_of(fault),
-                                 "problem_statement", statement_of(fault));
+    json_t *instance = json_pack(
+        "{sosososo}", "instance_id", instance_id_of(fault), "problem_statement",
+        statement_of(fault), "FAIL_TO_PASS", test_names("case", json_object_get(fault, "failing")),
+        "PASS_TO_PASS", test_names("guard", json_object_get(fault, "guards")));
     for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
         json_object_set(instance, renamed[i][0], json_object_get(fault, renamed[i][1]));
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)

@@ -123,8 +123,8 @@ def test_the_export_has_the_names_of_swe_bench(server):
     line, = export(alice, kind="signal")
     assert line.items() >= {
         "instance_id": f"table__{uid[:16]}", "repo": "table", "patch": draft.patch().decode(),
-        "base_commit": draft.manifest["buggy"], "FAIL_TO_PASS": ["./table prices.csv"],
-        "PASS_TO_PASS": ["./table good.csv"],
+        "base_commit": draft.manifest["buggy"], "FAIL_TO_PASS": ["case 1: ./table prices.csv"],
+        "PASS_TO_PASS": ["guard 1: ./table good.csv"],
         "created_at": alice.get(f"{FAULTS}/{uid}").json["created_at"]}.items()
     for part in "./table prices.csv", "SIGSEGV", "parse_row at table.c:8", "bad row":
         assert part in line["problem_statement"]
