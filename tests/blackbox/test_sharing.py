@@ -10,6 +10,7 @@ import threading
 import time
 
 import pytest
+import test_network as network
 from conftest import CRASH
 
 
@@ -138,21 +139,38 @@ def test_only_the_users_own_settings_upload_and_only_after_the_delay(project, re
     assert [upload["uid"] for upload in uploads(project)] == repository.uids() != []
 
 
-@pytest.mark.parametrize("run, body, reason", [
-    ("./prog ../outside", "", "outside the project"),
-    ("./prog /dev/stdin <../outside", "", "outside the project"),
-    ("./prog in.txt", "exit(3);", "still ends with an error")])
-def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
+def upload_at_once(project, stand_in):
     stand_in.start()
     project.settings(f"[server]\nurl = {stand_in.url}\n[upload]\ndelay = 0s\n"
                      f"[upload {project.root}]\nmode = auto\n")
     (project.root.parent / "home/.config/afid/tokens.json").write_text(
         json.dumps({stand_in.url: "token"}))
+
+
+@pytest.mark.parametrize("run, body, reason", [
+    ("./prog ../outside", "", "outside the project"),
+    ("./prog /dev/stdin <../outside", "", "outside the project"),
+    ("./prog in.txt", "exit(3);", "still ends with an error")])
+def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
+    upload_at_once(project, stand_in)
     project.reader(CRASH)
     project.sh(f"echo x | tee in.txt >../outside && ! afid {run}")
     project.reader(body)
     upload, = uploads(project)
     assert upload["state"] == "held" and reason in upload["reason"] and stand_in.requests.empty()
+
+
+def test_network_data_is_held_for_review_and_its_bundle_needs_no_peer(project, stand_in):
+    upload_at_once(project, stand_in)
+    client = """int main(int c, char **v) { char b[9] = "";
+        read(dial("127.0.0.1", v[1], 0), b, 8); if (*b == 'x') { BODY } puts(b); }"""
+    network.build(project, client.replace("BODY", CRASH))
+    with network.peer(lambda link: link.sendall(b"xyz")) as port:
+        project.sh(f"! afid ./prog {port}")
+    network.build(project, client.replace("BODY", ""))
+    upload, = uploads(project)
+    assert upload["state"] == "held" and "network" in upload["reason"] and stand_in.requests.empty()
+    project.export().verify()
 
 
 @pytest.mark.slow
