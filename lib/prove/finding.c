@@ -1,12 +1,16 @@
 /* Rebuilds one tree, and runs the inquiry's cases on it. */
 #include "inquiry.h"
 
+#include "words.h"
+
 enum {
-    /* If all of the first fail, the failure is likely enough for the few to find it again. */
-    DRAWS_OF_BUGGY = 2,
-    FEW_DRAWS = 8,
+    /* If all of the first fail, the failure is likely enough for the few to find it again:
+     * whatever its rate, both miss it less than once in 20,000. */
+    DRAWS_OF_BUGGY = 4,
+    FEW_DRAWS = 16,
     MANY_DRAWS = 200,
     MS_PER_DRAW = 150, /* a slower case gets fewer */
+    MAX_PID_STEP = 4096,
 };
 
 Workshops *workshops_new(void) {
@@ -44,12 +48,14 @@ static bool takes_values(const Case *test) {
            (test->ambient->readings || test->ambient->random_size || test->ambient->pid);
 }
 
-/* As if it had been started a little later. */
+/* As if it had been started a little later. The process id does not keep step with the clock,
+ * or a seed such as `time(0) ^ getpid()` would repeat. */
 static void draw_anew(Ambient *ambient, int draw) {
     const int64_t step = 1037000191; /* nanoseconds: no digit stays as it was */
     string_replace(&ambient->values, NULL);
     ambient->seed ^= draw;
-    ambient->pid += ambient->pid ? draw : 0;
+    if (ambient->pid)
+        ambient->pid += 1 + (int)(words_mix((uint64_t)ambient->pid, (uint64_t)draw) % MAX_PID_STEP);
     for (guint i = 0; i < ambient->clocks->len; i++)
         if (g_array_index(ambient->clocks, int64_t, i))
             g_array_index(ambient->clocks, int64_t, i) += draw * step;

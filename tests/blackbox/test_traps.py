@@ -230,10 +230,14 @@ def test_an_early_return_where_there_is_no_input(project, name, source, edit, st
     assert project.fault()["state"] == state
 
 
-def test_a_lucky_draw(project):
+@pytest.mark.parametrize("fill", [
+    "getrandom(draws, 40, 0)",
+    "srand(time(0) - getpid()); for (int i = 0; i < 40; i++) draws[i] = rand()"])
+def test_a_lucky_draw(project, fill):
     def build(skipped, body):
         project.build(f"""#include <sys/random.h>
-            int main() {{ unsigned char draws[40]; getrandom(draws, 40, 0);
+            #include <time.h>
+            int main() {{ unsigned char draws[40]; {fill};
             for (int i = 0; i < 40; i++) putchar('0' + draws[i] % 3);
             fflush(0);
             if (draws[{skipped}] % 3 == 0) {body} }}""")
