@@ -231,10 +231,16 @@ static bool is_build_script(const FlowFile *file) {
            !strstr(file->path, "/.git/") && !is_executable_image(file->path);
 }
 
+/* A build may read a source and then rewrite it. The version that was compiled is what counts. */
 static void record_scripts(Recorder *recorder, const Dataflow *flow) {
+    g_autoptr(GHashTable) compiled = table_new(NULL);
+    FOR_EACH (const BuildFile, file, recorder->build->files)
+        if (file->compiled)
+            set_add(compiled, file->path);
     guint count = 0;
     FOR_EACH (FlowFile, file, flow->scripts)
-        if (!g_hash_table_contains(recorder->indices, file) && is_build_script(file) &&
+        if (!g_hash_table_contains(recorder->indices, file) &&
+            !g_hash_table_contains(compiled, file->path) && is_build_script(file) &&
             count++ < MAX_SCRIPTS)
             g_ptr_array_add(recorder->build->files, record_source(recorder, file));
 }

@@ -138,6 +138,18 @@ def test_fix_in_the_input_of_a_generator(project):
     assert project.patch() == [f"-{CRASH}"]
 
 
+@pytest.mark.parametrize("rewrite", [
+    "echo '#define A 2' >new; cmp -s new config.h || mv new config.h", "sed -i s/1/2/ config.h"])
+def test_a_source_that_the_build_rewrites_before_compiling_it(project, rewrite):
+    project.write("Makefile", f"prog: prog.c\n\t{rewrite}\n\tcc -o $@ $<\n")
+    project.write("config.h", "#define A 1\n")
+    project.write("prog.c", f'#include "config.h"\nint main(void) {{\n{CRASH}\n}}\n')
+    project.sh("afid make && ! afid ./prog")
+    project.edit("prog.c", CRASH + "\n", "")
+    project.sh("afid make")
+    assert project.proven()["verified"] is True and project.patch("--full") == [f"-{CRASH}"]
+
+
 def test_objects_from_before_afid(project):
     project.write("main.c", "void part(void); int main(void) { part(); }\n")
     project.write("part.c", f"void part(void) {{\n{CRASH}\n}}\n")
