@@ -17,9 +17,8 @@ enum {
 static int64_t time_of_upload(Store *store, const Upload *upload) {
     g_autoptr(Project) project = store_project(store, upload->project);
     g_autoptr(Settings) settings = project ? settings_load(project->root) : NULL;
-    return settings && settings->uploads
-               ? MAX(upload->since + settings->upload_delay, store_upload_pause(store))
-               : INT64_MAX;
+    return settings && settings->uploads ? store_upload_time(store, upload, settings->upload_delay)
+                                         : INT64_MAX;
 }
 
 /* The id of one that is due, or 0. */
@@ -52,8 +51,7 @@ static void put_off(Upload *upload) {
 
 static Upload *read_report(Daemon *daemon) {
     g_autoptr(GBytes) bytes = file_map(daemon->courier.report);
-    gsize size = bytes ? g_bytes_get_size(bytes) : 0;
-    g_autofree char *text = size ? g_strndup(g_bytes_get_data(bytes, NULL), size) : NULL;
+    g_autofree char *text = bytes_as_string(bytes);
     Upload *upload = text ? record_from_text(&upload_schema, text, NULL) : NULL;
     if (!upload && (upload = store_upload(daemon->court.store, daemon->courier.upload)))
         string_replace(&upload->reason, g_strdup("the delivery broke off; see daemon.log"));

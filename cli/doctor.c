@@ -3,6 +3,7 @@
 
 #include "counters.h"
 #include "engine.h"
+#include "fields.h"
 #include "files.h"
 #include "filter.h"
 #include "sys.h"
@@ -104,16 +105,15 @@ static void print_group(const json_t *report, const char *key, const char *title
     const char *name;
     json_t *found;
     json_object_foreach (json_object_get(report, key), name, found) {
-        const char *reason = json_string_value(json_object_get(found, "reason"));
-        bool is_chosen = g_strcmp0(name, json_string_value(json_object_get(report, "engine"))) == 0;
+        const char *reason = field_text(found, "reason");
+        bool is_chosen = g_strcmp0(name, field_text(report, "engine")) == 0;
         output_line("%-9s %-10s %s%s", title, name,
                     reason      ? "no: "
                     : is_chosen ? "yes, in use"
                                 : "yes",
                     reason ? reason : "");
         if (reason)
-            output_line("%-20s to get it: %s", "",
-                        json_string_value(json_object_get(found, "remedy")));
+            output_line("%-20s to get it: %s", "", field_text(found, "remedy"));
     }
 }
 

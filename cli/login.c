@@ -1,5 +1,6 @@
 #include "sharing.h"
 
+#include "fields.h"
 #include "text.h"
 
 #include <stdio.h>
@@ -33,7 +34,7 @@ static Exit run(char **arguments, GError **error) {
         error_set(error, AFID_ERROR_FAILED, 0, "the token is not saved: %s", doubt->message);
     if (*error || !remote_save(remote, error))
         return EXIT_TROUBLE;
-    const char *role = json_string_value(json_object_get(account, "role"));
+    const char *role = field_text(account, "role");
     if (role)
         output_line("logged in to %s as %s", remote->url, role);
     else

@@ -1,5 +1,6 @@
 #include "sharing.h"
 
+#include "fields.h"
 #include "text.h"
 
 #include <errno.h>
@@ -17,12 +18,11 @@ static Exit pull_all(Remote *remote, const Context *context, const Query *query,
         !(g_mkdir_with_parents(folder, 0777) == 0 || FAIL_ERRNO(error, "cannot make %s", folder)))
         return EXIT_TROUBLE;
     int64_t failures = 0;
-    size_t index;
-    json_t *fault;
-    json_array_foreach (faults, index, fault) {
-        const char *uid = json_string_value(json_object_get(fault, "uid"));
+    FOR_EACH_JSON(fault, faults) {
+        const char *uid = field_text(fault, "uid");
         g_autofree char *file = file_in(folder, uid);
-        g_autofree char *step = g_strdup_printf("%zu of %zu", index + 1, json_array_size(faults));
+        g_autofree char *step =
+            g_strdup_printf("%zu of %zu", fault_index + 1, json_array_size(faults));
         labour_show_progress(step);
         if (labour_was_interrupted())
             return EXIT_TROUBLE;

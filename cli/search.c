@@ -1,7 +1,9 @@
 #include "sharing.h"
 
+#include "fields.h"
+
 static const char *text_of(const json_t *fault, const char *name) {
-    const char *text = json_string_value(json_object_get(fault, name));
+    const char *text = field_text(fault, name);
     return text ? text : "";
 }
 
@@ -20,11 +22,9 @@ static Exit run(char **arguments, GError **error) {
         output_json_to_digits(g_steal_pointer(&faults), 17);
         return EXIT_DONE;
     }
-    size_t index;
-    json_t *fault;
-    json_array_foreach (faults, index, fault)
-        output_line("%s  %-12s  %-6s  %s", text_of(fault, "uid"), text_of(fault, "project"),
-                    text_of(fault, "language"), text_of(fault, "summary"));
+    FOR_EACH_JSON(fault, faults)
+    output_line("%s  %-12s  %-6s  %s", text_of(fault, "uid"), text_of(fault, "project"),
+                text_of(fault, "language"), text_of(fault, "summary"));
     return EXIT_DONE;
 }
 

@@ -9,8 +9,7 @@ GPtrArray *fault_uploads(const Context *context, const Fault *fault) {
     for (guint i = uploads->len; i-- > 0;) {
         Upload *upload = uploads->pdata[i];
         if (upload->state == UPLOAD_WAITING)
-            upload->due =
-                MAX(upload->since + settings->upload_delay, store_upload_pause(context->store));
+            upload->due = store_upload_time(context->store, upload, settings->upload_delay);
         if (upload->state < UPLOAD_SENT && !settings->uploads)
             g_ptr_array_remove_index(uploads, i);
     }

@@ -1,6 +1,7 @@
 /* `afid verify --queue`: reproduces what the server hands out, and tells it what came of that. */
 #include "sharing.h"
 
+#include "fields.h"
 #include "files.h"
 
 #include <fcntl.h>
@@ -59,10 +60,9 @@ static json_t *verify_one(Labour *labour, Remote *remote, const char *uid, GErro
 }
 
 static void print_line(const json_t *done) {
-    const char *reason = json_string_value(json_object_get(done, "reason"));
-    output_line("%s  %s%s%s", json_string_value(json_object_get(done, "uid")),
-                json_string_value(json_object_get(done, "result")), reason ? ": " : "",
-                reason ? reason : "");
+    const char *reason = field_text(done, "reason");
+    output_line("%s  %s%s%s", field_text(done, "uid"), field_text(done, "result"),
+                reason ? ": " : "", reason ? reason : "");
     (void)fflush(stdout);
 }
 
@@ -73,7 +73,7 @@ Exit verify_queue(Labour *labour, bool json, GError **error) {
     g_autoptr(GHashTable) seen = table_new(NULL);
     while (remote && remote_needs_token(remote, error) && !*error) {
         g_autoptr(json_t) lease = remote_ask(remote, "POST", "/api/v1/leases", nothing, error);
-        const char *uid = json_string_value(json_object_get(lease, "uid"));
+        const char *uid = field_text(lease, "uid");
         if (!uid || !bundle_is_uid(uid) || !set_add(seen, uid))
             break;
         json_t *done = verify_one(labour, remote, uid, error);

@@ -16,8 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
 #define BUNDLE_COMMITS(manifest)                                                                   \
     ((const char *const[]){(manifest)->fixed, (manifest)->isolated, (manifest)->buggy, NULL})
 
-/* extract.c: writes the archive's members into the folder. Returns a Member by each name. */
-GHashTable *extract_members(int fd, int folder, int64_t most, GError **error);
+/* extract.c: writes the archive's members into the folder. Returns a Member by each name.
+ * `manifest` gets the archive's, if that has one. */
+GHashTable *extract_members(int fd, int folder, int64_t most, Manifest **manifest, GError **error);
 
 /* unpack.c: the manifest in the folder, unless that is of a newer version. */
 Manifest *unpack_manifest(int folder, GError **error);

@@ -106,6 +106,7 @@ typedef struct {
     Inflow *inflow;
     int folder;
     GHashTable *members;
+    Manifest **manifest;
     int64_t size;
 } Extraction;
 
@@ -155,9 +156,8 @@ static bool take_entry(Extraction *extraction, struct archive_entry *entry, GErr
     if (!copy_member(extraction, member, error))
         return false;
     /* A newer format is to be refused as that, and not for members that are new to us. */
-    g_autoptr(Manifest) manifest = NULL;
     return strcmp(name, BUNDLE_MANIFEST) != 0 ||
-           (manifest = unpack_manifest(extraction->folder, error)) != NULL;
+           (*extraction->manifest = unpack_manifest(extraction->folder, error)) != NULL;
 }
 
 static bool take_entries(Extraction *extraction, GError **error) {
@@ -175,7 +175,7 @@ static bool take_entries(Extraction *extraction, GError **error) {
     return false;
 }
 
-GHashTable *extract_members(int fd, int folder, int64_t most, GError **error) {
+GHashTable *extract_members(int fd, int folder, int64_t most, Manifest **manifest, GError **error) {
     g_autoptr(Inflow) inflow = g_new0(Inflow, 1);
     inflow->fd = fd;
     inflow->most = most;
@@ -184,9 +184,10 @@ GHashTable *extract_members(int fd, int folder, int64_t most, GError **error) {
     g_autoptr(Archive) archive = archive_read_new();
     archive_read_support_format_tar(archive);
     g_autoptr(GHashTable) members = table_new((GDestroyNotify)member_free);
-    bool is_read = (archive_read_open(archive, inflow, NULL, decode, NULL) == ARCHIVE_OK ||
-                    fail_to_read(archive, inflow, error)) &&
-                   take_entries(&(Extraction){archive, inflow, folder, members, 0}, error);
+    bool is_read =
+        (archive_read_open(archive, inflow, NULL, decode, NULL) == ARCHIVE_OK ||
+         fail_to_read(archive, inflow, error)) &&
+        take_entries(&(Extraction){archive, inflow, folder, members, manifest, 0}, error);
     for (const void *rest; is_read && decode(archive, inflow, &rest) > 0;) {
     }
     return is_read && (!inflow->error || fail_to_read(archive, inflow, error))

@@ -1,5 +1,6 @@
 #include "bundle_parts.h"
 
+#include "fields.h"
 #include "files.h"
 #include "words.h"
 
@@ -60,7 +61,7 @@ static void *read_record(int folder, const Schema *schema, const char *name, GEr
 
 Manifest *unpack_manifest(int folder, GError **error) {
     g_autoptr(json_t) json = read_json(folder, BUNDLE_MANIFEST, error);
-    int64_t version = json_integer_value(json_object_get(json, "version"));
+    int64_t version = field_number(json, "version");
     if (version > BUNDLE_VERSION)
         error_set(error, AFID_ERROR_NEWER, 0,
                   "it has the newer format version %" PRId64
@@ -99,10 +100,10 @@ static bool check_members(const Manifest *manifest, GHashTable *members, GError 
 }
 
 static bool read_members(Bundle *bundle, GHashTable *members, GError **error) {
-    g_clear_pointer(&bundle->manifest, manifest_free);
     g_clear_pointer(&bundle->suite, suite_free);
     g_clear_pointer(&bundle->cookbook, cookbook_free);
-    return (bundle->manifest = unpack_manifest(bundle->folder, error)) &&
+    return (bundle->manifest ||
+            FAIL_DAMAGED(error, "it is no bundle: it has no " BUNDLE_MANIFEST)) &&
            check_members(bundle->manifest, members, error) &&
            (bundle->suite = read_record(bundle->folder, &suite_schema, BUNDLE_CASES, error)) &&
            (bundle->cookbook =
@@ -110,7 +111,8 @@ static bool read_members(Bundle *bundle, GHashTable *members, GError **error) {
            check_bundle(bundle, members, error);
 }
 
-/* A tree of JSON can take a hundred times the size of its text, so threads take turns. */
+/* A tree of JSON can take a hundred times the size of its text, so threads take turns at the
+ * cases and the recipe. */
 static bool read_members_alone(Bundle *bundle, GHashTable *members, GError **error) {
     static GMutex turn;
     g_mutex_lock(&turn);
@@ -133,8 +135,11 @@ static bool read_sources(const Bundle *bundle, int64_t most, GError **error) {
 
 Bundle *bundle_unpack(int fd, const char *path, int64_t most, GError **error) {
     g_autoptr(Bundle) bundle = bundle_new(path, error);
+    if (!bundle)
+        return NULL;
+    g_clear_pointer(&bundle->manifest, manifest_free);
     g_autoptr(GHashTable) members =
-        bundle ? extract_members(fd, bundle->folder, most, error) : NULL;
+        extract_members(fd, bundle->folder, most, &bundle->manifest, error);
     if (!members || !read_members_alone(bundle, members, error) ||
         !read_sources(bundle, most, error))
         return NULL;

@@ -1,6 +1,7 @@
 /* What test runners write down and print about their tests. */
 #include "intent.h"
 
+#include "fields.h"
 #include "paths.h"
 #include "text.h"
 
@@ -88,7 +89,7 @@ static Intent by_meson(const Capture *capture, const Process *child) {
     for (char **line = lines; *line; line++) {
         g_autoptr(json_t) test = json_loads(*line, 0, NULL);
         const json_t *command = json_object_get(test, "command");
-        const char *result = json_string_value(json_object_get(test, "result"));
+        const char *result = field_text(test, "result");
         g_autofree char **words = g_new0(char *, json_array_size(command) + 1);
         for (size_t i = 0; i < json_array_size(command); i++)
             words[i] = (char *)json_string_value(json_array_get(command, i));

@@ -182,10 +182,9 @@ int control_connect_running(int home) {
 static char *last_log_line(int home) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = file_read_steady(home, CONTROL_LOG_FILE, &stamp);
-    g_autofree char *log =
-        bytes && stamp.size > 0
-            ? g_strchomp(g_strndup(g_bytes_get_data(bytes, NULL), (gsize)stamp.size))
-            : g_strdup("it left no message; is the disk full?");
+    g_autofree char *log = bytes && stamp.size > 0
+                               ? g_strchomp(bytes_as_string(bytes))
+                               : g_strdup("it left no message; is the disk full?");
     const char *line = strrchr(log, '\n') ? strrchr(log, '\n') + 1 : log;
     return g_strdup(strstr(line, "Z ") ? strstr(line, "Z ") + 2 : line);
 }

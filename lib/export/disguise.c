@@ -117,8 +117,7 @@ static GBytes *make_swaps(const Disguise *disguise, GBytes *original, Reach reac
 static char *swapped_text(const Disguise *disguise, const char *text, Reach reach) {
     g_autoptr(GBytes) original = g_bytes_new_static(text, strlen(text));
     g_autoptr(GBytes) bytes = make_swaps(disguise, original, reach, false);
-    gsize size = g_bytes_get_size(bytes);
-    return g_strndup(size ? g_bytes_get_data(bytes, NULL) : "", size);
+    return bytes_as_string(bytes);
 }
 
 static Swap *add_swap(GPtrArray *swaps, const char *from, const char *to, Fit fit) {

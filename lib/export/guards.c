@@ -208,7 +208,7 @@ static void consider_near_miss(const Hunt *hunt, Variation variation) {
         string_replace(content.slot, blobs_put(crate->folder, bytes, hunt->error));
         *content.size = (int64_t)size;
     } else if (size > 0) {
-        string_replace(argument, g_strndup(g_bytes_get_data(bytes, NULL), size));
+        string_replace(argument, bytes_as_string(bytes));
     } else {
         g_ptr_array_remove_index(guard->argv, guard->argv->len - 1);
     }

@@ -4,8 +4,6 @@
 #include "paths.h"
 #include "text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
     SHOWN = 60 /* bytes of a line, on either side of the difference */
 };

@@ -3,13 +3,12 @@
 
 #include "files.h"
 #include "paths.h"
+#include "text.h"
 #include "workspace.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     MAX_ENTRIES = 500000

@@ -301,8 +301,7 @@ void recipe_withhold(Recipe *recipe, GHashTable *leaves) {
 
 Variables *recipe_read_variables(int home, const char *blob) {
     g_autoptr(GBytes) bytes = blobs_get(home, blob);
-    g_autofree char *json =
-        bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+    g_autofree char *json = bytes_as_string(bytes);
     Variables *set = json ? record_from_text(&variables_schema, json, NULL) : NULL;
     return set ? set : variables_new();
 }

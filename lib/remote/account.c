@@ -1,16 +1,17 @@
 /* Which server, and with what token. Saved tokens are in a file beside the user's settings. */
 #include "remote.h"
 
+#include "fields.h"
 #include "files.h"
 #include "home.h"
 #include "settings.h"
+#include "text.h"
 #include "words.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
 
 #define TOKENS_FILE "tokens.json"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     MAX_TOKEN = 4096
@@ -86,7 +87,7 @@ static bool find_token(Remote *remote, const char *usual_url, GError **error) {
         return remote_set_token(remote, variable("AFID_TOKEN"), error);
     g_autofree char *path = tokens_path();
     g_autoptr(json_t) tokens = read_tokens(path, error);
-    const char *token = json_string_value(json_object_get(tokens, remote->url));
+    const char *token = field_text(tokens, remote->url);
     return tokens && (!token || remote_set_token(remote, token, error));
 }
 

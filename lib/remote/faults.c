@@ -1,6 +1,7 @@
 #include "remote.h"
 
 #include "bundle.h"
+#include "fields.h"
 
 #define FAULTS "/api/v1/faults"
 
@@ -52,10 +53,8 @@ static json_t *ask_for_page(Remote *remote, const Query *query, const char *afte
     g_autoptr(json_t) page = remote_ask(remote, "GET", route->str, NULL, error);
     json_t *faults = json_object_get(page, "faults");
     bool is_valid = json_is_array(faults);
-    size_t index;
-    json_t *fault;
-    json_array_foreach (faults, index, fault) {
-        const char *uid = json_string_value(json_object_get(fault, "uid"));
+    FOR_EACH_JSON(fault, faults) {
+        const char *uid = field_text(fault, "uid");
         is_valid &= uid && bundle_is_uid(uid);
     }
     if (!is_valid)
@@ -78,7 +77,7 @@ json_t *remote_search(Remote *remote, const Query *query, GError **error) {
         if (!page)
             return NULL;
         json_array_extend(found, json_object_get(page, "faults"));
-        string_replace(&after, g_strdup(json_string_value(json_object_get(page, "next"))));
+        string_replace(&after, g_strdup(field_text(page, "next")));
     } while (after && set_add(cursors, after) && json_array_size(found) < most);
     while (json_array_size(found) > most)
         json_array_remove(found, most);

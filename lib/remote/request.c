@@ -1,5 +1,6 @@
 #include "remote.h"
 
+#include "fields.h"
 #include "files.h"
 
 #include <curl/curl.h>
@@ -113,7 +114,7 @@ static json_t *conclude(const Exchange *exchange, CURLcode result, const char *c
     remote->retry_after = CLAMP(wait, 0, MAX_RETRY_AFTER_S);
     remote->status = status_of(exchange->curl);
     g_autoptr(json_t) json = json_loadb(exchange->answer->str, exchange->answer->len, 0, NULL);
-    const char *said = json_string_value(json_object_get(json, "error"));
+    const char *said = field_text(json, "error");
     if (remote->status >= 300)
         error_set(exchange->error, AFID_ERROR_FAILED, 0, "%s answers %d%s%.300s", remote->url,
                   remote->status, said ? ": " : "", said ? said : "");

@@ -69,9 +69,7 @@ static bool waits_for_more(const Run *run) {
 bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     g_autofree char *errors = transcript_tail(&run->transcript, STDERR_FILENO, SIZE_MAX);
     g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
-    g_autofree char *text = bytes && g_bytes_get_size(bytes)
-                                ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
-                                : NULL;
+    g_autofree char *text = bytes_as_string(bytes);
     outcome->report = run->stopped ? sandbox_report_new()
                       : text       ? record_from_text(&sandbox_report_schema, text, NULL)
                                    : NULL;

@@ -3,13 +3,13 @@
 #include "capture_limits.h"
 #include "files.h"
 #include "home.h"
+#include "text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 
 #define MEGABYTE (INT64_C(1) << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const struct {
     const char *group;

@@ -1,5 +1,6 @@
 #include "spool.h"
 
+#include "fields.h"
 #include "files.h"
 #include "home.h"
 
@@ -43,7 +44,7 @@ SpoolReader *spool_open(int home, const char *name, GError **error) {
     g_autoptr(json_t) json = load_json(reader->folder, error);
     if (!json)
         return NULL;
-    json_int_t version = json_integer_value(json_object_get(json, "version"));
+    json_int_t version = field_number(json, "version");
     if (version > ENTRY_VERSION) {
         error_set(error, AFID_ERROR_NEWER, 0,
                   "it has format version %lld, and this afid reads up to %d", version,

@@ -138,8 +138,8 @@ GPtrArray *store_uploads_in(Store *store, UploadState state);
 int64_t store_count_uploads(Store *store, int64_t project, UploadState state);
 /* The one that has waited longest, of each project. */
 GPtrArray *store_next_uploads(Store *store);
-/* The latest `due` among those that wait: what holds one back holds all. */
-int64_t store_upload_pause(Store *store);
+/* When one that waits may leave: `delay` after its fix, and once no other is put off. */
+int64_t store_upload_time(Store *store, const Upload *upload, int64_t delay);
 /* Makes all due, but for those that the server has put off. */
 void store_hasten_uploads(Store *store);
 

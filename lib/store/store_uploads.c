@@ -35,9 +35,10 @@ GPtrArray *store_next_uploads(Store *store) {
                     "");
 }
 
-int64_t store_upload_pause(Store *store) {
-    return sql_number(store, "SELECT max(due) FROM uploads WHERE state = 'waiting' AND due > 0",
-                      "");
+int64_t store_upload_time(Store *store, const Upload *upload, int64_t delay) {
+    int64_t pause =
+        sql_number(store, "SELECT max(due) FROM uploads WHERE state = 'waiting' AND due > 0", "");
+    return MAX(upload->since + delay, pause);
 }
 
 void store_hasten_uploads(Store *store) {

@@ -3,6 +3,8 @@
 
 #include "util.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Valid UTF-8 on one line, with control characters and stray bytes shown as escapes. */
 char *text_printable(const char *bytes);
 

@@ -69,6 +69,12 @@ void fd_clear(Fd *fd) {
     errno = saved_errno;
 }
 
+char *bytes_as_string(GBytes *bytes) {
+    gsize size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return bytes ? g_strndup(size ? data : "", size) : NULL;
+}
+
 bool bytes_contain(GBytes *bytes, const char *text) {
     gsize size = 0;
     const void *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;

@@ -74,5 +74,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_clear)
 /* `bytes` may be NULL. */
 bool bytes_contain(GBytes *bytes, const char *text);
 
+/* A copy up to the first NUL, which may be empty. NULL only if `bytes` is. */
+char *bytes_as_string(GBytes *bytes);
+
 /* Appends copies. */
 void strings_add_all(GPtrArray *strings, const GPtrArray *others);

@@ -1,5 +1,4 @@
-/* Short ways to the members of a JSON object, which is what rows, records and pages are made of.
- * The object may be NULL. */
+/* Short ways to the members of a JSON object, which may be NULL. */
 #pragma once
 
 #include "record.h"
