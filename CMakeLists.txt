@@ -35,15 +35,17 @@ pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.81)
 include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
-set(AFID_COMMANDS blame checkout daemon debug dismiss doctor export forget gc help history isolate
-                  list login note overhead patch pull push reject replay search show status try
-                  verify wait)
+set(AFID_COMMANDS blame checkout config daemon debug dismiss doctor export forget fsck gc help
+                  history hooks isolate list login note overhead patch pull push reject replay
+                  search show status try verify wait)
 
 add_subdirectory(lib)
 add_subdirectory(shims)
 add_subdirectory(afidd)
 add_subdirectory(cli)
 add_subdirectory(server)
+add_subdirectory(hooks)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,9 +1,7 @@
 /* Stores what an inquiry has found, or the developer has said. */
 #include "daemon.h"
 
-#include "blobs.h"
 #include "notices.h"
-#include "text.h"
 
 enum {
     MAX_NOTES = 1000
@@ -51,6 +49,8 @@ static void take_proof(Daemon *daemon, Fault *fault, const Amendment *amendment)
     FOR_EACH (const Verdict, verdict, amendment->verdicts)
         store_save_verdict(store, verdict);
     save_proof(store, proof);
+    if (proof->isolation)
+        commits_link(daemon, fault);
     if (proof->status == PROOF_REFUTED)
         string_replace(&fault->reason,
                        g_strconcat("what looked like its fix is none: ", proof->reason, NULL));
@@ -84,31 +84,7 @@ static void dismiss(Daemon *daemon, Fault *fault) {
     uploads_review(daemon, fault);
 }
 
-static void note_hashes(const Schema *schema, const void *record, GHashTable *hashes) {
-    static GRegex *hash;
-    g_autofree char *text = record ? record_to_text(schema, record) : g_strdup("");
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(text_pattern(&hash, "(?<=\")[0-9a-f]{64}(?=\")"), text, 0, &match);
-         g_match_info_matches(match); g_match_info_next(match, NULL))
-        g_hash_table_add(hashes, g_match_info_fetch(match, 0));
-}
-
-/* Adds to `orphans` the blobs that it referred to. */
-static void forget(Store *store, const Fault *fault, GHashTable *orphans) {
-    FOR_EACH (const Triple, triple, fault->triples) {
-        g_autoptr(Proof) proof = store_proof(store, triple);
-        note_hashes(&proof_schema, proof, orphans);
-    }
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
-    FOR_EACH (const CaseRow, row, cases) {
-        note_hashes(&case_schema, row->body, orphans);
-        store_delete_case(store, row->id);
-    }
-    store_delete_fault(store, fault->id);
-}
-
-static void amend(Daemon *daemon, Fault *fault, const Amendment *amendment, GHashTable *orphans,
-                  GError **error) {
+static void amend(Daemon *daemon, Fault *fault, const Amendment *amendment, GError **error) {
     Store *store = daemon->court.store;
     switch (amendment->kind) {
     case AMEND_PROOF:
@@ -132,32 +108,41 @@ static void amend(Daemon *daemon, Fault *fault, const Amendment *amendment, GHas
         break;
     case AMEND_FORGET:
         dismiss(daemon, fault);
-        forget(store, fault, orphans);
+        forget_fault(daemon, fault);
         break;
-    case AMEND_UPLOAD:
+    default:
         return;
     }
     /* The developer knows. */
     notices_withdraw(daemon->court.home, fault->id);
 }
 
-bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error) {
+static bool amend_rows(Daemon *daemon, const Amendment *amendment, GError **error) {
     Store *store = daemon->court.store;
-    g_autoptr(GHashTable) orphans = table_new(NULL);
     store_begin(store);
     g_autoptr(Fault) fault = store_fault(store, amendment->fault);
     if (amendment->upload)
         uploads_take(daemon, amendment->upload);
     else if (fault)
-        amend(daemon, fault, amendment, orphans, error);
-    else if (store_check(store, error))
+        amend(daemon, fault, amendment, error);
+    else if (amendment->kind != AMEND_FORGET && store_check(store, error))
         error_set(error, AFID_ERROR_DAMAGED, 0, "that fault is no longer there");
-    if (!store_commit(store, error))
-        return false;
-    FOR_EACH_ENTRY (hash, void, value, orphans)
-        if (!store_refers_to_blob(store, hash) && store_check(store, error))
-            blobs_remove(daemon->court.home, hash);
-    if (amendment->kind == AMEND_FORGET)
-        store_purge(store);
-    return store_check(store, error) && !*error;
+    return store_commit(store, error);
+}
+
+bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error) {
+    const char *folder = amendment->text ? amendment->text : "";
+    daemon->space.has_changed = true;
+    if (amendment->kind == AMEND_MOVE)
+        return moves_follow(daemon, folder, error);
+    if (amendment->kind != AMEND_FORGET && amendment->kind != AMEND_FORGET_PROJECT)
+        return amend_rows(daemon, amendment, error);
+    /* They have copies of what is to go. */
+    scheduler_stop(daemon);
+    prover_stop(daemon);
+    if (amendment->kind == AMEND_FORGET ? amend_rows(daemon, amendment, error)
+                                        : forget_project(daemon, folder, error))
+        space_sweep(daemon, error);
+    daemon->places_changed = true;
+    return !*error;
 }

@@ -11,6 +11,8 @@ typedef struct Prover Prover;
 typedef struct {
     int inotify;
     int passes_watch;
+    bool is_blind; /* a folder could not be watched */
+    bool has_places;
     GHashTable *code_names; /* of the watched files */
     guint quiet;            /* the timer that waits for them to settle */
 } Watcher;
@@ -18,6 +20,7 @@ typedef struct {
 typedef struct {
     GHashTable *due; /* the set of projects whose histories are to be packed */
     GPid pid;
+    guint watch;
     char *trouble; /* why one could not be, or NULL */
 } Packer;
 
@@ -28,17 +31,42 @@ typedef struct {
 } Courier;
 
 typedef struct {
+    bool has_changed; /* maybe, since it was measured */
+    int64_t next_measure;
+    int64_t floor;   /* what was left after making room */
+    int64_t refused; /* as in the Tally that room was last made for */
+    bool must_purge;
+} Space;
+
+typedef enum {
+    LEAVING_NOT,
+    LEAVING_IDLE,
+    LEAVING_UPGRADED,
+} Leaving;
+
+typedef struct {
+    bool stays; /* even when idle */
+    guint timer;
+    int64_t last_request;
+    Leaving leaving;
+} Lifetime;
+
+typedef struct {
     Court court;
     GMainLoop *loop;
-    guint later;         /* a pending daemon_advance */
-    char *trouble;       /* why the spool cannot be ingested now, or NULL */
-    GHashTable *skipped; /* spool entries of a newer afid */
-    GPtrArray *waiters;  /* server.c */
-    GPtrArray *running;  /* scheduler.c */
+    guint later;           /* a pending daemon_advance */
+    char *trouble;         /* why the spool cannot be ingested now, or NULL */
+    GHashTable *skipped;   /* spool entries of a newer afid */
+    GPtrArray *gatherings; /* gather.c */
+    GPtrArray *waiters;    /* server.c */
+    GPtrArray *running;    /* scheduler.c */
     Prover *prover;
     Packer packer;
     Courier courier;
     Watcher watcher;
+    Space space;
+    Lifetime lifetime;
+    int mishaps;         /* scheduler.c: results in a row that a failing disk has spoiled */
     bool places_changed; /* maybe: where the code of cases lies */
     bool code_changed;   /* maybe: what lies there */
     int64_t last_busy;   /* when there last was something to take in or replay */
@@ -54,14 +82,45 @@ void daemon_advance_later(Daemon *daemon, unsigned milliseconds);
 /* A result cannot be stored: tells those who wait, and tries again after a while. */
 void daemon_meet_trouble(Daemon *daemon, const GError *error);
 
-/* ingest.c: takes all waiting entries into the store. */
+/* lifetime.c: has the loop end once the daemon has been idle for long, or afid is upgraded. */
+void lifetime_review(Daemon *daemon);
+void lifetime_check_program(Daemon *daemon);
+/* After the loop has ended: takes `lock`, and returns the exit status. */
+int lifetime_end(const Daemon *daemon, int lock);
+
+/* ingest.c: takes the waiting entries into the store, but for the parts of builds that go on. */
 void ingest_spool(Daemon *daemon);
+/* The same, with those of the build that this process belongs to. */
+void ingest_for(Daemon *daemon, int pid);
+
+/* moves.c: if a project has moved to or above the folder, follows it there. */
+bool moves_follow(Daemon *daemon, const char *folder, GError **error);
+
+/* commits.c: these run within a transaction. */
+void commits_take(Daemon *daemon, const char *folder, const char *commit);
+/* Sets the `fixed_commit` of a fault that is yet to be saved. */
+void commits_link(const Daemon *daemon, Fault *fault);
+
+/* space.c: keeps AFID_HOME within its quota. These run outside a transaction. */
+void space_check(Daemon *daemon);
+/* Gives back all the space that can be had without loss, and has the histories packed. */
+void space_collect(Daemon *daemon, GError **error);
+/* Removes what is left in files of the rows that have been deleted. */
+void space_sweep(Daemon *daemon, GError **error);
+
+/* forget.c: within a transaction, with nothing running for it. */
+void forget_fault(Daemon *daemon, const Fault *fault);
+/* In a transaction of its own. */
+bool forget_project(Daemon *daemon, const char *root, GError **error);
 
 /* scheduler.c */
 void scheduler_start_trials(Daemon *daemon);
 /* Whether a case is to be confirmed now, or to be tried on a build. */
 bool scheduler_has_work(Daemon *daemon, bool with_retries);
+/* Ends all trials at once. They stay in the queue. */
 void scheduler_stop(Daemon *daemon);
+/* Whether a result has to be dropped and sought again, as the disk may have spoiled it. */
+bool scheduler_distrusts(Daemon *daemon, bool met_disk_trouble);
 
 /* backoff.c: the build to try a waiting case on. */
 int64_t backoff_next_build(Store *store, const CaseRow *row);
@@ -99,11 +158,10 @@ const Triple *prover_next_triple(Store *store, const Fault *fault);
 
 /* packer.c */
 void packer_consider(Daemon *daemon, int64_t project, History *history);
-/* Outside a transaction: empties the caches, and has all histories packed. */
-void packer_collect_all(Daemon *daemon);
+void packer_consider_all(Daemon *daemon);
 void packer_start(Daemon *daemon);
 bool packer_has_work(const Daemon *daemon);
-void packer_stop(const Daemon *daemon);
+void packer_stop(Daemon *daemon);
 
 /* uploads.c: these run within a transaction. */
 /* Queues a fault's verified fix, drops what is no longer that, and withdraws what was none. */

@@ -9,6 +9,7 @@ bool intake_open(Intake *intake, char *root) {
         intake->project->root = g_strdup(root);
         store_save_project(intake->store, intake->project);
     }
+    intake->settings = settings_load(root);
     g_free(root);
     if (store_check(intake->store, intake->error))
         intake->history = history_open(intake->daemon->court.home_path, intake->project->id,
@@ -20,6 +21,7 @@ void intake_clear(Intake *intake) {
     g_clear_pointer(&intake->ledger, ledger_free);
     g_clear_pointer(&intake->history, history_close);
     g_clear_pointer(&intake->exact, g_hash_table_unref);
+    g_clear_pointer(&intake->settings, settings_free);
     project_free(intake->project);
 }
 
@@ -35,11 +37,17 @@ const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GB
     return g_hash_table_lookup(tree, path);
 }
 
+char *intake_base(const Intake *intake) {
+    g_autoptr(BuildRow) last = store_last_build(intake->store, intake->project->id);
+    return last && !last->lost && history_has_revision(intake->history, last->revision)
+               ? g_steal_pointer(&last->revision)
+               : NULL;
+}
+
 Ledger *intake_ledger(Intake *intake) {
-    g_autoptr(BuildRow) last =
-        intake->ledger ? NULL : store_last_build(intake->store, intake->project->id);
+    g_autofree char *base = intake->ledger ? NULL : intake_base(intake);
     if (!intake->ledger && !*intake->error)
         intake->ledger = ledger_open(intake->daemon->court.home, intake->project->id,
-                                     intake->history, last ? last->revision : NULL, intake->error);
+                                     intake->history, base, intake->error);
     return intake->ledger;
 }

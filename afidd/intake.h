@@ -9,6 +9,7 @@ typedef struct {
     Store *store;
     const SpoolReader *reader; /* NULL for code that the watcher found */
     Project *project;
+    Settings *settings;
     History *history;
     Ledger *ledger; /* intake_ledger */
     Tree *exact;    /* the files whose bytes are known for sure */
@@ -24,7 +25,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)
 const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GBytes *bytes,
                                 int64_t mode);
 
-/* Of the project's newest revision. NULL after an error. */
+/* The project's newest revision, or NULL if there is none that a new one could start from. */
+char *intake_base(const Intake *intake);
+
+/* Of that revision. NULL after an error. */
 Ledger *intake_ledger(Intake *intake);
 
 /* snapshot.c: commits the project's tree as it was at `build->time`, and saves the build with that

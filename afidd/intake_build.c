@@ -9,6 +9,7 @@
 #include "workspace.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 typedef struct {
     Intake *intake;
@@ -21,13 +22,15 @@ typedef struct {
 
 static bool is_source(const Merger *merger, const BuildFile *file, const char *relative) {
     const Intake *intake = merger->intake;
-    if (!relative || path_is_secret(file->path) || (file->compiled && path_is_binary(file->path)))
+    if (!relative || settings_excludes(intake->settings, file->path) ||
+        (file->compiled && path_is_binary(file->path)))
         return false;
     if (ledger_has(intake->ledger, relative) || g_hash_table_contains(merger->tracked, relative))
         return true;
     return !file->generated && !store_is_generated(intake->store, file->path, file->version) &&
            !workspace_in_build_tree(intake->project->root, file->path) &&
-           (file->compiled || !g_hash_table_contains(merger->ignored, relative));
+           (file->compiled ||
+            !(intake->settings->doubt || g_hash_table_contains(merger->ignored, relative)));
 }
 
 /* An object that was compiled without afid, from sources and with flags that are not known. */
@@ -66,7 +69,7 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
         edge->kind = EDGE_SOURCE;
         edge->content = stored ? g_strdup(stored->blob) : NULL;
         string_replace(&edge->path, g_strdup(relative));
-    } else if (bytes && file->compiled) {
+    } else if (bytes && file->compiled && !settings_excludes(intake->settings, file->path)) {
         edge->content = blobs_put(intake->daemon->court.home, bytes, intake->error);
     }
     return edge;
@@ -236,6 +239,20 @@ static void note_links(const Merger *merger, BuildRow *row) {
                             record_copy(&link_schema, &(Link){file->path, file->target}));
 }
 
+/* Nothing saw an unwrapped make read it. */
+static void add_makefile(const Merger *merger, const char *folder) {
+    static const char *const names[] = {"GNUmakefile", "makefile", "Makefile"};
+    const char *root = merger->intake->project->root;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+        g_autofree char *pattern = g_strconcat(path, ".in", NULL);
+        g_autofree char *cache = g_build_filename(folder, "CMakeCache.txt", NULL);
+        if (path_below(path, root) && access(path, F_OK) == 0 && access(pattern, F_OK) < 0 &&
+            access(cache, F_OK) < 0 && !workspace_in_build_tree(root, path))
+            set_add(merger->needed, path_below(path, root));
+    }
+}
+
 static void merge(Merger *merger) {
     Intake *intake = merger->intake;
     const Entry *entry = intake->reader->entry;
@@ -246,6 +263,8 @@ static void merge(Merger *merger) {
         has_unseen_object |= is_unseen_object(edge) || is_unseen_library(intake, edge);
     if (has_unseen_object)
         workspace_find_sources(intake->project->root, merger->needed);
+    if (entry->system)
+        add_makefile(merger, entry->system->cwd);
     g_autoptr(BuildRow) row = build_row_new();
     strings_add_all(row->command, entry->argv);
     row->time = entry->started;

@@ -22,9 +22,32 @@ typedef struct {
 static void store_case_content(const Content *content, void *context) {
     const Arrival *arrival = context;
     bool is_needed = !content->input || content->input->use == USE_READ;
+    /* A command that ran outside the project was captured without the project's settings. */
+    const Settings *settings = arrival->intake->settings;
+    if (content->input ? !settings_stores_input(settings, content->input->path)
+                       : arrival->test->refusal != NULL) {
+        string_replace(content->slot, NULL);
+        return;
+    }
     if (!store_content(arrival->intake, content->slot) && is_needed && !arrival->test->refusal)
         arrival->test->refusal =
             g_strdup_printf("%s was changed before afid could store it", content->what);
+}
+
+/* Whether the program has been copied along with its sources, and so is another project's. */
+static bool is_in_copy_of_project(Store *store, const Artifact *original, const char *path) {
+    g_autoptr(Project) project = store_project(store, original->project);
+    const char *relative = project ? path_below(original->place, project->root) : NULL;
+    if (!relative || path_below(path, project->root) || !g_str_has_suffix(path, relative))
+        return false;
+    g_autofree char *copy = g_strndup(path, strlen(path) - strlen(relative));
+    g_autoptr(GPtrArray) leaves = store_leaves(store, original->id);
+    FOR_EACH (const Edge, leaf, leaves) {
+        g_autofree char *source = g_strconcat(copy, leaf->path, NULL);
+        if (leaf->kind == EDGE_SOURCE && !path_is_header(source))
+            return g_file_test(source, G_FILE_TEST_EXISTS);
+    }
+    return false;
 }
 
 static Artifact *artifact_of(Intake *intake, const Code *code) {
@@ -34,7 +57,7 @@ static Artifact *artifact_of(Intake *intake, const Code *code) {
     g_autoptr(Artifact) found = code->kind == CODE_SCRIPT
                                     ? store_artifact_at(store, code->path)
                                     : store_find_artifact(store, code->path, code->version, hash);
-    if (!found || !found->runnable ||
+    if (!found || !found->runnable || is_in_copy_of_project(store, found, code->path) ||
         (code->kind == CODE_SCRIPT && g_strcmp0(found->content, hash) != 0))
         return NULL;
     /* The same bytes in another project, at a place of this one, were built here without afid. */
@@ -142,6 +165,9 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     char *root = find_root(&intake, test);
     if (!root || !intake_open(&intake, root))
         return;
+    case_refuse_streams(test, intake.settings->doubt);
+    if (test->stdin_path && !test->refusal && settings_excludes(intake.settings, test->stdin_path))
+        test->refusal = g_strdup_printf("its stdin was %s, which is excluded", test->stdin_path);
     case_each_content(test, store_case_content, &(Arrival){&intake, test});
     identify_code(&intake, test);
 

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <stdio.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 enum {
@@ -53,6 +54,7 @@ void daemon_advance(Daemon *daemon) {
     Store *store = daemon->court.store;
     g_autoptr(GError) error = NULL;
     ingest_spool(daemon);
+    space_check(daemon);
     watcher_check(daemon);
     store_begin(store);
     watcher_watch_passes(daemon, obsolete_check(daemon));
@@ -67,8 +69,9 @@ void daemon_advance(Daemon *daemon) {
         idle_start_work(daemon);
     }
     if (!store_check(store, &error) || error)
-        string_replace(&daemon->trouble, g_strdup(error->message));
+        daemon_meet_trouble(daemon, error);
     server_release_waiters(daemon);
+    lifetime_review(daemon);
 }
 
 static gboolean on_signal(gpointer loop) {
@@ -88,35 +91,28 @@ static void clear_scratch(int home) {
     }
 }
 
-static bool serve(int home, const char *home_path, GError **error) {
-    g_autoptr(Store) store = store_open(home_path, STORE_WRITE, error);
+static bool serve(Daemon *daemon, GError **error) {
+    g_autoptr(Store) store = daemon->court.store =
+        store_open(daemon->court.home_path, STORE_WRITE, error);
     if (!store)
         return false;
-    static Daemon daemon;
-    daemon = (Daemon){.court = {home, home_path, store},
-                      .loop = g_main_loop_new(NULL, FALSE),
-                      .skipped = table_new(NULL),
-                      .packer.due = g_hash_table_new(NULL, NULL),
-                      .code_changed = true,
-                      .last_busy = clock_now(CLOCK_MONOTONIC),
-                      .waiters = g_ptr_array_new(),
-                      .running = g_ptr_array_new()};
-    clear_scratch(home);
-    watcher_start(&daemon);
-    g_unix_signal_add(SIGTERM, on_signal, daemon.loop);
-    g_unix_signal_add(SIGINT, on_signal, daemon.loop);
-    if (!server_start(&daemon, error))
+    clear_scratch(daemon->court.home);
+    unlinkat(daemon->court.home, HOME_ASLEEP, 0);
+    watcher_start(daemon);
+    g_unix_signal_add(SIGTERM, on_signal, daemon->loop);
+    g_unix_signal_add(SIGINT, on_signal, daemon->loop);
+    if (!server_start(daemon, error))
         return false;
-    daemon_advance_later(&daemon, 0);
-    g_main_loop_run(daemon.loop);
-    packer_stop(&daemon);
-    courier_stop(&daemon);
-    prover_stop(&daemon);
-    scheduler_stop(&daemon);
+    daemon_advance_later(daemon, 0);
+    g_main_loop_run(daemon->loop);
+    packer_stop(daemon);
+    courier_stop(daemon);
+    prover_stop(daemon);
+    scheduler_stop(daemon);
     return true;
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     umask(077);
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
@@ -127,12 +123,25 @@ int main(void) {
         daemon_log("cannot use AFID_HOME: %s", g_strerror(-home));
         return 2;
     }
-    if (control_lock(home) < 0)
-        return 0; /* another daemon was faster */
-    g_autofree char *home_path = path_resolve(named);
+    bool stays = count > 1 && strcmp(arguments[1], CONTROL_STAY) == 0;
+    int lock = control_lock(home);
+    if (lock < 0)
+        return stays ? EX_TEMPFAIL : 0; /* another daemon was faster */
+    static Daemon daemon;
+    daemon = (Daemon){.court = {home, path_resolve(named), NULL},
+                      .loop = g_main_loop_new(NULL, FALSE),
+                      .skipped = table_new(NULL),
+                      .gatherings = g_ptr_array_new(),
+                      .packer.due = g_hash_table_new(NULL, NULL),
+                      .space.has_changed = true,
+                      .lifetime.stays = stays,
+                      .code_changed = true,
+                      .last_busy = clock_now(CLOCK_MONOTONIC),
+                      .waiters = g_ptr_array_new(),
+                      .running = g_ptr_array_new()};
     g_autoptr(GError) error = NULL;
-    if (serve(home, home_path, &error))
-        return 0;
+    if (serve(&daemon, &error))
+        return lifetime_end(&daemon, lock);
     daemon_log("%s", error->message);
     return 2;
 }

@@ -1,11 +1,8 @@
 /* Packs one history at a time, in a process of its own and at idle priority. */
 #include "daemon.h"
 
-#include "files.h"
-#include "home.h"
-#include "stash.h"
+#include "room.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,19 +11,11 @@ void packer_consider(Daemon *daemon, int64_t project, History *history) {
         g_hash_table_add(daemon->packer.due, GSIZE_TO_POINTER(project));
 }
 
-void packer_collect_all(Daemon *daemon) {
+void packer_consider_all(Daemon *daemon) {
     g_autoptr(GPtrArray) projects = store_projects(daemon->court.store);
     FOR_EACH (const Project, project, projects)
         g_hash_table_add(daemon->packer.due, GSIZE_TO_POINTER(project->id));
     string_replace(&daemon->packer.trouble, NULL);
-    g_auto(Fd) sources =
-        openat(daemon->court.home, STASH_SOURCES_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(sources, ".");
-    FOR_EACH (const char, name, names)
-        unlinkat(sources, name, 0);
-    g_autofree char *built = g_build_filename(daemon->court.home_path, HOME_BUILT, NULL);
-    replay_discard(daemon->court.home_path, built);
-    store_purge(daemon->court.store);
 }
 
 /* Takes `why`. A history that is not packed is still whole, so nothing else is held up. */
@@ -39,6 +28,7 @@ static void on_packed(GPid pid, int status, gpointer data) {
     (void)pid;
     Daemon *daemon = data;
     daemon->packer.pid = 0;
+    room_take_stock(daemon->court.home);
     if (status != 0)
         give_up(&daemon->packer, g_strdup_printf("git cannot pack a history; see %s/daemon.log",
                                                  daemon->court.home_path));
@@ -56,7 +46,7 @@ void packer_start(Daemon *daemon) {
             daemon->court.home_path, (int64_t)GPOINTER_TO_SIZE(project), HISTORY_WRITE, &error);
         packer->pid = history ? history_start_packing(history, idle_step_back, &error) : 0;
         if (packer->pid)
-            g_child_watch_add(packer->pid, on_packed, daemon);
+            packer->watch = g_child_watch_add(packer->pid, on_packed, daemon);
         else
             give_up(packer, g_strdup(error->message));
     }
@@ -66,7 +56,12 @@ bool packer_has_work(const Daemon *daemon) {
     return daemon->packer.pid || g_hash_table_size(daemon->packer.due) > 0;
 }
 
-void packer_stop(const Daemon *daemon) {
-    if (daemon->packer.pid && kill(-daemon->packer.pid, SIGKILL) == 0)
-        waitpid(daemon->packer.pid, NULL, 0);
+void packer_stop(Daemon *daemon) {
+    Packer *packer = &daemon->packer;
+    if (!packer->pid)
+        return;
+    g_source_remove(packer->watch);
+    if (kill(-packer->pid, SIGKILL) == 0)
+        waitpid(packer->pid, NULL, 0);
+    packer->pid = 0;
 }

@@ -1,11 +1,15 @@
 #include "daemon.h"
 
+#include "blobs.h"
+
 #include <sys/eventfd.h>
 
 struct Prover {
     Daemon *daemon;
     GThread *thread;
     int cancel_fd;
+    int hold;
+    bool met_disk_trouble;
     int64_t fault;
     Triple triple;
     bool is_verified;
@@ -26,6 +30,8 @@ const Triple *prover_next_triple(Store *store, const Fault *fault) {
 
 static void prover_free(Prover *prover) {
     g_thread_join(prover->thread);
+    g_idle_remove_by_data(prover);
+    fd_clear(&prover->hold);
     fd_clear(&prover->cancel_fd);
     amendment_free(prover->amendment);
     g_clear_error(&prover->error);
@@ -35,6 +41,10 @@ static void prover_free(Prover *prover) {
 static gboolean on_done(gpointer data) {
     Prover *prover = data;
     Daemon *daemon = prover->daemon;
+    if (scheduler_distrusts(daemon, prover->met_disk_trouble)) {
+        g_clear_pointer(&daemon->prover, prover_free);
+        return G_SOURCE_REMOVE;
+    }
     if (prover->amendment)
         amendment_apply(daemon, prover->amendment, &prover->error);
     g_autoptr(GError) error = g_steal_pointer(&prover->error);
@@ -59,6 +69,7 @@ static gpointer work(gpointer data) {
             (prover->is_verified ? prove_isolate : prove_verify)(inquiry, &prover->triple);
         inquiry_free(inquiry);
     }
+    prover->met_disk_trouble = error_take_disk_trouble();
     g_idle_add(on_done, prover);
     return NULL;
 }
@@ -73,6 +84,7 @@ void prover_start(Daemon *daemon) {
     Prover *prover = daemon->prover = g_new0(Prover, 1);
     *prover = (Prover){.daemon = daemon,
                        .cancel_fd = eventfd(0, EFD_CLOEXEC),
+                       .hold = blobs_hold(daemon->court.home),
                        .fault = fault->id,
                        .triple = *triple,
                        .is_verified = proof != NULL};

@@ -2,12 +2,20 @@
  * survives the daemon. Each case goes through its builds in order. */
 #include "daemon.h"
 
+#include "blobs.h"
+#include "room.h"
 #include "running.h"
 
+#include <errno.h>
 #include <sys/eventfd.h>
 
 enum {
-    MAX_TRIALS = 2, /* so that one that hangs holds up no other */
+    MAX_TRIALS = 2,
+    /* One that is overdue may hang, and does not count among those. */
+    MAX_WITH_OVERDUE = 8,
+    OVERDUE_S = 2,
+    OVERDUE_FACTOR = 3, /* of the case's own time, on top of that */
+    MAX_MISHAPS = 3,
     RETRY_FACTOR = 4,
     /* A command that has run for longer is a server or the like, and is not waited for. */
     YIELD_S = 5,
@@ -24,23 +32,48 @@ typedef struct {
     GThread *thread;
     bool is_retry;
     bool cancelled;
+    bool met_disk_trouble;
+    int hold;
+    int64_t due; /* when it is overdue */
 } Job;
 
 static void job_free(Job *job) {
     g_thread_join(job->thread);
+    g_idle_remove_by_data(job);
+    fd_clear(&job->hold);
     fd_clear(&job->trial->request.cancel_fd);
     trial_free(job->trial);
     g_free(job);
+}
+
+bool scheduler_distrusts(Daemon *daemon, bool met_disk_trouble) {
+    g_autoptr(GError) error = NULL;
+    daemon->mishaps = met_disk_trouble ? daemon->mishaps + 1 : 0;
+    if (room_is_exhausted(daemon->court.home)) {
+        error_set(&error, AFID_ERROR_FAILED, ENOSPC, "cannot replay in %s",
+                  daemon->court.home_path);
+        daemon_meet_trouble(daemon, error);
+        return true;
+    }
+    bool tries_again = met_disk_trouble && daemon->mishaps <= MAX_MISHAPS;
+    if (tries_again)
+        daemon_advance_later(daemon, 0);
+    return tries_again;
 }
 
 static gboolean on_trial_done(gpointer data) {
     Job *job = data;
     Daemon *daemon = job->daemon;
     g_ptr_array_remove(daemon->running, job);
+    if (scheduler_distrusts(daemon, job->met_disk_trouble)) {
+        job_free(job);
+        return G_SOURCE_REMOVE;
+    }
     g_autoptr(GError) error = NULL;
     store_begin(daemon->court.store);
     if (!job->cancelled)
         faults_apply_trial(daemon, job->trial, job->is_retry);
+    daemon->space.has_changed |= job->trial->outcome && job->trial->outcome->added->len > 0;
     job_free(job);
     listing_refresh(daemon->court.store, LISTINGS_PER_TRIAL);
     if (store_commit(daemon->court.store, &error)) {
@@ -52,8 +85,10 @@ static gboolean on_trial_done(gpointer data) {
 }
 
 static gpointer run_job(gpointer data) {
-    trial_run(((Job *)data)->trial);
-    g_idle_add(on_trial_done, data);
+    Job *job = data;
+    trial_run(job->trial);
+    job->met_disk_trouble = error_take_disk_trouble();
+    g_idle_add(on_trial_done, job);
     return NULL;
 }
 
@@ -77,7 +112,14 @@ static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
     trial->request.cancel_fd = eventfd(0, EFD_CLOEXEC);
     trial->request.time_bound *= is_retry ? RETRY_FACTOR : 1;
     Job *job = g_new0(Job, 1);
-    *job = (Job){.daemon = daemon, .trial = trial, .is_retry = is_retry};
+    const Case *body = trial->row->body;
+    int64_t usual =
+        body->failure->kind == KIND_HANG ? 0 : CLAMP(body->duration, 0, trial->request.time_bound);
+    *job = (Job){.daemon = daemon,
+                 .trial = trial,
+                 .is_retry = is_retry,
+                 .hold = blobs_hold(daemon->court.home),
+                 .due = clock_now(CLOCK_MONOTONIC) + OVERDUE_S * NS_PER_S + OVERDUE_FACTOR * usual};
     g_ptr_array_add(daemon->running, job);
     job->thread = g_thread_new("trial", run_job, job);
 }
@@ -98,13 +140,28 @@ static void wake_when_due(Daemon *daemon) {
 
 static bool must_yield(const Daemon *daemon) {
     int64_t now = clock_now(CLOCK_REALTIME);
-    return running_any(daemon->court.home, now - YIELD_S * NS_PER_S, 0) ||
+    return daemon->gatherings->len > 0 ||
+           running_any(daemon->court.home, now - YIELD_S * NS_PER_S, 0) ||
            watcher_sees_build(daemon, now - YIELD_TO_BUILD_S * NS_PER_S);
+}
+
+/* If not, the daemon is woken when there may be. */
+static bool has_free_slot(Daemon *daemon) {
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    int64_t next = INT64_MAX;
+    int count = 0;
+    FOR_EACH (const Job, job, daemon->running) {
+        count += job->due > now;
+        next = job->due > now ? MIN(next, job->due) : next;
+    }
+    if (count >= MAX_TRIALS)
+        daemon_advance_later(daemon, (unsigned)MIN((next - now) / NS_PER_MS + 1, G_MAXINT));
+    return count < MAX_TRIALS && daemon->running->len < MAX_WITH_OVERDUE;
 }
 
 void scheduler_start_trials(Daemon *daemon) {
     Store *store = daemon->court.store;
-    g_autoptr(GPtrArray) waiting = due_cases(daemon, MAX_TRIALS);
+    g_autoptr(GPtrArray) waiting = due_cases(daemon, daemon->running->len + MAX_TRIALS + 1);
     if (waiting->len == 0)
         wake_when_due(daemon);
     g_autoptr(GPtrArray) retries = store_retries(store);
@@ -117,7 +174,7 @@ void scheduler_start_trials(Daemon *daemon) {
         return;
     }
     FOR_EACH (const CaseRow, row, waiting)
-        if (daemon->running->len < MAX_TRIALS)
+        if (has_free_slot(daemon))
             start(daemon, row->id, row->status == CASE_PENDING ? 0 : backoff_next_build(store, row),
                   false);
     FOR_EACH (const Verdict, verdict, retries)

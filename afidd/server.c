@@ -11,6 +11,7 @@
 typedef struct {
     Daemon *daemon;
     int fd;
+    int pid;
     Waiting waiting; /* a set */
     GString *request;
 } Client;
@@ -56,6 +57,12 @@ static void hold(Client *client, Waiting waiting) {
     client->waiting = waiting;
     g_ptr_array_add(client->daemon->waiters, client);
     client->daemon->code_changed = true;
+    /* Scripts may have been saved in a project that was moved there. */
+    g_autofree char *link = g_strdup_printf("/proc/%d/cwd", client->pid);
+    g_autofree char *folder = g_file_read_link(link, NULL);
+    g_autoptr(GError) error = NULL;
+    if (folder && !moves_follow(client->daemon, folder, &error))
+        daemon_log("%s", error->message);
     daemon_advance(client->daemon);
 }
 
@@ -68,21 +75,36 @@ static void amend(const Client *client, const char *text) {
     daemon_advance(client->daemon);
 }
 
+static void collect(Client *client) {
+    g_autoptr(GError) error = NULL;
+    space_collect(client->daemon, &error);
+    if (error)
+        answer(client, error->message);
+    else
+        hold(client, WAIT_FOR_PACKING);
+}
+
 static void serve(Client *client, const char *line) {
     Daemon *daemon = client->daemon;
+    daemon->lifetime.last_request = clock_now(CLOCK_MONOTONIC);
+    if (strcmp(line, CONTROL_STOP) == 0) {
+        g_main_loop_quit(daemon->loop);
+        return;
+    }
+    ingest_for(daemon, client->pid);
     if (strcmp(line, CONTROL_WAIT) == 0) {
         hold(client, WAIT_FOR_REPLAYS);
     } else if (strcmp(line, CONTROL_WAIT_ALL) == 0) {
         store_hasten_uploads(daemon->court.store);
         hold(client, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
     } else if (strcmp(line, CONTROL_GC) == 0) {
-        ingest_spool(daemon);
-        packer_collect_all(daemon);
-        hold(client, WAIT_FOR_PACKING);
+        collect(client);
     } else if (g_str_has_prefix(line, CONTROL_AMEND)) {
         amend(client, line + strlen(CONTROL_AMEND));
-    } else if (strcmp(line, CONTROL_STOP) == 0) {
-        g_main_loop_quit(daemon->loop);
+    } else if (strcmp(line, CONTROL_INGEST) == 0) {
+        daemon->space.has_changed = true;
+        daemon_advance(daemon);
+        answer(client, NULL);
     } else {
         answer(client, "the daemon does not know this request");
     }
@@ -94,7 +116,8 @@ static gboolean on_request(int fd, GIOCondition condition, gpointer data) {
     char bytes[1 << 14];
     ssize_t count = read(fd, bytes, sizeof bytes);
     if (count <= 0 || client->request->len > CONTROL_MAX_REQUEST) {
-        g_ptr_array_remove(client->daemon->waiters, client);
+        if (g_ptr_array_remove(client->daemon->waiters, client))
+            lifetime_review(client->daemon);
         close(fd);
         return G_SOURCE_REMOVE;
     }
@@ -115,7 +138,8 @@ static gboolean on_connection(int listener, GIOCondition condition, gpointer dae
         (peer.uid != getuid() && peer.uid != 0))
         return G_SOURCE_CONTINUE;
     Client *client = g_new0(Client, 1);
-    *client = (Client){.daemon = daemon, .fd = g_steal_fd(&fd), .request = g_string_new(NULL)};
+    *client = (Client){
+        .daemon = daemon, .fd = g_steal_fd(&fd), .pid = peer.pid, .request = g_string_new(NULL)};
     g_unix_fd_add_full(G_PRIORITY_DEFAULT, client->fd, G_IO_IN | G_IO_HUP, on_request, client,
                        (GDestroyNotify)client_free);
     return G_SOURCE_CONTINUE;

@@ -6,19 +6,24 @@
 
 #include "files.h"
 #include "paths.h"
+#include "projects.h"
 #include "text.h"
 #include "vcs.h"
 #include "workspace.h"
 
 #include <fcntl.h>
 
+enum {
+    SAMPLE_SIZE = 32
+};
+
 typedef struct {
     Intake *intake;
     const BuildRow *build;
     GHashTable *candidates;
-    int64_t max_size;
     Tree *changes;
     char *real_root;
+    bool is_gone;      /* the project has been moved or deleted since */
     char *folder_name; /* of the last file, up to its slash */
     Fd folder;
 } Snapshot;
@@ -60,19 +65,27 @@ static bool take_live(Snapshot *snapshot, LedgerLine *line, const char *absolute
     return true;
 }
 
+static bool is_candidate(const Snapshot *snapshot, const LedgerLine *line) {
+    return g_hash_table_contains(snapshot->candidates, line->path);
+}
+
 /* Whether the revision gets the file. */
 static bool fill_in(Snapshot *snapshot, LedgerLine *line) {
     const char *root = snapshot->intake->project->root;
+    const Settings *settings = snapshot->intake->settings;
+    if (snapshot->is_gone ||
+        (settings->doubt && !workspace_is_source(line->path) && !is_candidate(snapshot, line)))
+        return line->is_in;
     enter_folder_of(snapshot, line->path);
     Stamp stamp = stamp_of_path(snapshot->folder, path_name(line->path), AT_SYMLINK_NOFOLLOW);
-    bool fits = (S_ISREG(stamp.mode) || S_ISLNK(stamp.mode)) && stamp.size <= snapshot->max_size;
+    bool fits = (S_ISREG(stamp.mode) || S_ISLNK(stamp.mode)) && stamp.size <= settings->max_size;
     if (fits && line->is_in && line->mark == ledger_mark(&stamp))
         return true;
     line->mark = 0;
     g_autofree char *absolute = g_build_filename(root, line->path, NULL);
     /* What went into the build through an older object has to be there, even if it is gone now. */
-    if (!fits || path_is_secret(absolute))
-        return line->is_in && g_hash_table_contains(snapshot->candidates, line->path);
+    if (!fits || settings_excludes(settings, absolute))
+        return line->is_in && is_candidate(snapshot, line);
     if (stamp.ctime <= snapshot->build->time && take_live(snapshot, line, absolute, &stamp))
         return true;
     /* It has changed since the build began, so it is taken as it was last known. */
@@ -107,18 +120,26 @@ static void add_paths(Ledger *ledger, const Intake *intake, GHashTable *candidat
         ledger_add(ledger, path);
 }
 
+static void note_features(const Intake *intake, const GArray *lines) {
+    g_autoptr(GPtrArray) sample = g_ptr_array_new();
+    for (guint i = 0; i < lines->len; i += lines->len / SAMPLE_SIZE + 1)
+        if (g_array_index(lines, LedgerLine, i).is_in)
+            g_ptr_array_add(sample, (char *)g_array_index(lines, LedgerLine, i).path);
+    projects_note_features(intake->project, sample);
+    store_save_project(intake->store, intake->project);
+}
+
 bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates) {
     Ledger *ledger = intake_ledger(intake);
     if (!ledger)
         return false;
     add_paths(ledger, intake, candidates);
-    g_autoptr(Settings) settings = settings_load(intake->project->root);
     g_auto(Snapshot) snapshot = {.intake = intake,
                                  .build = build,
                                  .candidates = candidates,
-                                 .max_size = settings->max_size,
                                  .changes = tree_new(),
                                  .real_root = path_resolve(intake->project->root),
+                                 .is_gone = !g_file_test(intake->project->root, G_FILE_TEST_IS_DIR),
                                  .folder = -1};
     GArray *lines = ledger_lines(ledger);
     for (guint i = 0; i < lines->len && !*intake->error; i++)
@@ -126,16 +147,16 @@ bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates) {
 
     g_autofree char *message =
         build->wrapped ? text_command(build->command) : g_strdup("Changed outside afid");
-    g_autoptr(BuildRow) last = store_last_build(intake->store, intake->project->id);
+    g_autofree char *base = intake_base(intake);
     build->project = intake->project->id;
-    build->revision = *intake->error
-                          ? NULL
-                          : history_commit(intake->history, last ? last->revision : NULL,
-                                           snapshot.changes, message, build->time, intake->error);
+    build->revision = *intake->error ? NULL
+                                     : history_commit(intake->history, base, snapshot.changes,
+                                                      message, build->time, intake->error);
     if (!build->revision)
         return false;
     ledger_save(ledger, build->revision);
     store_save_build(intake->store, build);
+    note_features(intake, lines);
     packer_consider(intake->daemon, build->project, intake->history);
     return true;
 }

@@ -103,6 +103,11 @@ void states_decide(Daemon *daemon, Fault *fault) {
         weigh_verdicts(store, fault);
     if (fault->state == STATE_FIXED)
         string_replace(&fault->reason, NULL);
+    const Triple *triple = fault_triple(fault);
+    if (fault->fixed_commit && (!triple || triple->fixed != fault->fixed_commit->build))
+        g_clear_pointer(&fault->fixed_commit, fixed_commit_free);
+    if (fault->state == STATE_FIXED && before != STATE_FIXED)
+        commits_link(daemon, fault);
     fault->awaits_proof = prover_next_triple(store, fault) != NULL;
     store_save_fault(store, fault);
     uploads_review(daemon, fault);

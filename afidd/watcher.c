@@ -6,9 +6,13 @@
 #include "files.h"
 #include "home.h"
 #include "passes.h"
+#include "paths.h"
+#include "room.h"
 #include "running.h"
 #include "stash.h"
+#include "workspace.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <sys/inotify.h>
@@ -17,14 +21,18 @@
 enum {
     SPOOL_WATCH = 1, /* the first that inotify gives out */
     QUIET_MS = 300,  /* for a linker or an editor to finish */
-    POLL_MS = 1000,  /* without inotify */
+    POLL_MS = 1000,  /* without inotify, or with no watches left */
 };
 
 static gboolean on_quiet(gpointer data) {
     Daemon *daemon = data;
     daemon->watcher.quiet = 0;
     daemon->code_changed = true;
-    daemon_advance(daemon);
+    lifetime_check_program(daemon);
+    if (faccessat(daemon->court.home, HOME_SPOOL, F_OK, 0) < 0)
+        g_main_loop_quit(daemon->loop);
+    if (g_main_loop_is_running(daemon->loop))
+        daemon_advance(daemon);
     return G_SOURCE_REMOVE;
 }
 
@@ -65,6 +73,7 @@ void watcher_start(Daemon *daemon) {
         g_unix_fd_add(daemon->watcher.inotify, G_IO_IN, on_events, daemon);
     else
         fd_clear(&daemon->watcher.inotify);
+    inotify_add_watch(daemon->watcher.inotify, "/proc/self/exe", IN_ATTRIB | IN_MOVE_SELF);
 }
 
 void watcher_watch_passes(Daemon *daemon, bool is_wanted) {
@@ -108,7 +117,8 @@ static bool is_building(const Daemon *daemon) {
     return building || entries->len > g_hash_table_size(daemon->skipped);
 }
 
-static Code *changed_code(Daemon *daemon, const char *place) {
+static Code *changed_code(Daemon *daemon, const Settings *settings, const char *place,
+                          GError **error) {
     g_autoptr(Artifact) known = store_artifact_at(daemon->court.store, place);
     Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
     g_autofree char *version = stamp_version(&stamp);
@@ -127,10 +137,11 @@ static Code *changed_code(Daemon *daemon, const char *place) {
         g_strcmp0(version, known->version) == 0)
         return NULL;
     g_autofree char *measured = g_build_filename(HOME_MEASURED, version, NULL);
-    if (faccessat(daemon->court.home, measured, F_OK, 0) == 0)
+    if (faccessat(daemon->court.home, measured, F_OK, 0) == 0 ||
+        (known->kind == CODE_SCRIPT && settings_excludes(settings, place)))
         return NULL;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
-    g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, NULL) : NULL;
+    g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, error) : NULL;
     /* A linker makes its output executable when it is done. */
     if (!hash || g_strcmp0(hash, known->content) == 0 ||
         (known->kind == CODE_BINARY && (known->mode & ~stamp.mode & S_IXUSR)))
@@ -148,13 +159,22 @@ static Code *changed_code(Daemon *daemon, const char *place) {
 static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
     Store *store = daemon->court.store;
     g_autoptr(GPtrArray) changed = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
+    g_autoptr(Project) project = store_project(store, id);
+    if (!project)
+        return;
+    g_autoptr(Settings) settings = settings_load(project->root);
+    g_autofree char *shortage = room_shortage(daemon->court.home, settings,
+                                              (Tally){room_tally(daemon->court.home).used, 0});
+    if (shortage)
+        return;
+    g_autoptr(GError) error = NULL;
     FOR_EACH_ENTRY (place, void, value, places) {
-        Code *code = changed_code(daemon, place);
+        Code *code = changed_code(daemon, settings, place, &error);
         if (code)
             g_ptr_array_add(changed, code);
     }
-    g_autoptr(Project) project = changed->len > 0 ? store_project(store, id) : NULL;
-    if (!project)
+    /* A project that is gone may only have been moved. */
+    if ((changed->len == 0 && !error) || !g_file_test(project->root, G_FILE_TEST_IS_DIR))
         return;
     /* Asked after looking, so that no build can have begun in between. */
     if (is_building(daemon)) {
@@ -162,13 +182,31 @@ static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
         look_again(daemon, QUIET_MS);
         return;
     }
-    g_autoptr(GError) error = NULL;
     g_auto(Intake) intake = {.daemon = daemon, .error = &error};
     store_begin(store);
-    if (intake_open(&intake, g_strdup(project->root)))
+    if (!error && intake_open(&intake, g_strdup(project->root)))
         intake_unseen_code(&intake, changed, NULL, clock_now(CLOCK_REALTIME));
-    if (!store_commit(store, &error))
-        daemon_log("%s: %s", project->root, error->message);
+    daemon->space.has_changed = true;
+    daemon->last_busy = clock_now(CLOCK_MONOTONIC);
+    if (store_commit(store, &error))
+        return;
+    daemon->code_changed = true;
+    daemon_meet_trouble(daemon, error);
+}
+
+/* Of a folder that is gone, the nearest one above tells when it is back. */
+static void watch_folder(Watcher *watcher, const char *folder) {
+    enum {
+        EVENTS = IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_CREATE | IN_ATTRIB | IN_MOVE_SELF
+    };
+    if (inotify_add_watch(watcher->inotify, folder, EVENTS | IN_MASK_ADD) >= 0)
+        return;
+    watcher->is_blind |= errno == ENOSPC || errno == ENOMEM;
+    g_autofree char *parent = errno == ENOENT ? g_path_get_dirname(folder) : NULL;
+    if (!parent || workspace_is_wide(parent))
+        return;
+    set_add(watcher->code_names, path_name(folder));
+    watch_folder(watcher, parent);
 }
 
 /* By project: the set of its places. */
@@ -177,6 +215,8 @@ static GHashTable *watch_places(Daemon *daemon) {
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) folders = table_new(NULL);
     g_autoptr(GPtrArray) wanted = store_wanted_places(daemon->court.store);
+    daemon->watcher.is_blind = false;
+    daemon->watcher.has_places = wanted->len > 0;
     FOR_EACH (const Artifact, code, wanted) {
         GHashTable *places = g_hash_table_lookup(projects, GSIZE_TO_POINTER(code->project));
         if (!places)
@@ -186,18 +226,17 @@ static GHashTable *watch_places(Daemon *daemon) {
         set_add(places, code->place);
         set_add(daemon->watcher.code_names, strrchr(code->place, '/') + 1);
         if (set_add(folders, folder))
-            inotify_add_watch(daemon->watcher.inotify, folder,
-                              IN_CLOSE_WRITE | IN_MOVE | IN_DELETE | IN_ATTRIB);
+            watch_folder(&daemon->watcher, folder);
     }
     return projects;
 }
 
 void watcher_check(Daemon *daemon) {
-    if (daemon->watcher.inotify < 0)
-        look_again(daemon, POLL_MS);
     g_autoptr(GHashTable) projects =
         daemon->places_changed || daemon->code_changed ? watch_places(daemon) : NULL;
     daemon->places_changed = false;
+    if ((daemon->watcher.inotify < 0 || daemon->watcher.is_blind) && !daemon->watcher.quiet)
+        look_again(daemon, POLL_MS);
     if (!daemon->code_changed)
         return;
     daemon->code_changed = false;

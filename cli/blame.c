@@ -71,4 +71,4 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command blame_command = {"blame", "[ID]", "find the revision on which a case began to fail",
-                               run};
+                               "afid blame 3", run};

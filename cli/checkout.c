@@ -77,4 +77,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command checkout_command = {"checkout", "[ID|BUNDLE] --buggy|--fixed DIR [--dockerfile]",
-                                  "write a fault's buggy or fixed sources into a new folder", run};
+                                  "write a fault's buggy or fixed sources into a new folder",
+                                  "afid checkout 3 --buggy ../buggy", run};

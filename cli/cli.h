@@ -4,6 +4,7 @@
 #include "history.h"
 #include "home.h"
 #include "listing.h"
+#include "output.h"
 #include "prove.h"
 #include "replay.h"
 #include "shown.h"
@@ -16,8 +17,9 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *usage;
+    const char *usage; /* completion goes by it */
     const char *summary;
+    const char *example;
     Exit (*run)(char **arguments, GError **error); /* arguments[0] is the command's name */
 } Command;
 
@@ -25,7 +27,8 @@ extern const Command blame_command, checkout_command, daemon_command, debug_comm
     dismiss_command, doctor_command, forget_command, gc_command, history_command, isolate_command,
     list_command, note_command, overhead_command, patch_command, reject_command, replay_command,
     show_command, status_command, verify_command, wait_command, deliver_command, export_command,
-    login_command, pull_command, push_command, search_command, try_command;
+    login_command, pull_command, push_command, search_command, try_command, config_command,
+    fsck_command, hooks_command;
 
 enum {
     CLI_MAX_TIMEOUT_S = 1000000
@@ -41,6 +44,10 @@ Exit cli_misuse(const Command *command, GError **error);
 /* Takes the options out of `arguments`, and refuses more than `most` other words. */
 bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,
                GError **error);
+/* Shows `visit` the command's options, and runs nothing. Each command has to parse first. */
+typedef void (*OptionVisit)(const GOptionEntry *option, void *context);
+void cli_each_option(const Command *command, OptionVisit visit, void *context);
+
 #define CLI_FLAG(name, variable, help)                                                             \
     { name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL }
 #define CLI_TEXT(name, letter, variable, help, word)                                               \
@@ -64,6 +71,11 @@ typedef enum {
 bool context_open(Context *context, Opening opening, GError **error);
 void context_clear(Context *context);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Context, context_clear)
+
+/* The current directory. */
+char *context_folder(void);
+/* The root that the project here has, or would have after a build. NULL in a folder like $HOME. */
+char *context_likely_root(void);
 
 /* The project's id, or 0. */
 int64_t context_project(const Context *context);
@@ -119,6 +131,8 @@ int labour_catch_signals(void);
 /* From now on an interruption ends the process at once again. */
 void labour_release_signals(void);
 void labour_show_progress(const char *step);
+/* Asks on the terminal. An interruption is a no. */
+bool labour_confirm(const char *question);
 /* Clears the line of progress. */
 void labour_pause(void);
 void labour_end(Labour *labour);
@@ -133,23 +147,6 @@ bool relay_is_interactive(void);
 /* verify.c: verifies the fault's fix, and the next one if that is refuted. NULL if one is verified;
  * else why not, unless the error is set. */
 char *verify_fault(Labour *labour, GError **error);
-
-/* output.c: takes `value`. */
-void output_json(json_t *value);
-/* The same, where a real number needs more than three significant digits. */
-void output_json_to_digits(json_t *value, int digits);
-/* Prints one line, in which the arguments are made printable. */
-void output_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* A blank line, and the text. */
-void output_heading(const char *text);
-/* Any bytes as lines to show, without tabs. */
-GStrv output_lines(const char *bytes, size_t size);
-enum {
-    OUTPUT_MAX_LINES = 12, /* of one part of a report */
-    OUTPUT_MAX_WIDTH = 160,
-};
-/* "fixed", or "fixed (handled)" and the like. */
-char *output_state(const Fault *fault);
 
 /* case_json.c and case_report.c */
 json_t *case_to_json(const Context *context, const Case *test);

@@ -3,8 +3,20 @@
 #include "blobs.h"
 #include "files.h"
 #include "projects.h"
+#include "workspace.h"
 
 #include <fcntl.h>
+
+/* Has the daemon follow a project that was moved here first. */
+static bool open_store(Context *context, const char *folder, GError **error) {
+    context->store = store_open(context->home_path, STORE_READ, error);
+    g_autoptr(Move) move = context->store ? projects_find_move(context->store, folder) : NULL;
+    if (!move)
+        return context->store != NULL;
+    g_clear_pointer(&context->store, store_close);
+    return ask_to_amend(&(Amendment){.kind = AMEND_MOVE, .text = (char *)folder}, error) &&
+           (context->store = store_open(context->home_path, STORE_READ, error));
+}
 
 bool context_open(Context *context, Opening opening, GError **error) {
     char named[HOME_PATH_MAX] = "";
@@ -18,10 +30,25 @@ bool context_open(Context *context, Opening opening, GError **error) {
     context->home = opening == OPEN_HOME ? home : open(named, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (opening == OPEN_HOME)
         return true;
-    context->store = store_open(context->home_path, STORE_READ, error);
-    g_autofree char *folder = g_file_read_link("/proc/self/cwd", NULL);
-    context->project = context->store && folder ? projects_find(context->store, folder) : NULL;
-    return context->store && store_check(context->store, error);
+    g_autofree char *folder = context_folder();
+    if (!open_store(context, folder, error))
+        return false;
+    context->project = projects_find(context->store, folder);
+    return store_check(context->store, error);
+}
+
+char *context_folder(void) {
+    char *folder = g_file_read_link("/proc/self/cwd", NULL);
+    return folder ? folder : g_strdup("/");
+}
+
+char *context_likely_root(void) {
+    g_auto(Context) context = {0};
+    g_autofree char *folder = context_folder();
+    char *root = workspace_marked_root(folder);
+    if (!root && context_open(&context, OPEN_PROJECT, NULL) && context.project)
+        return g_strdup(context.project->root);
+    return root || workspace_is_wide(folder) ? root : g_steal_pointer(&folder);
 }
 
 void context_clear(Context *context) {

@@ -2,6 +2,20 @@
 
 #include "control.h"
 
+#include <errno.h>
+#include <unistd.h>
+
+/* For a service manager. */
+static Exit become_daemon(const Context *context, GError **error) {
+    char path[PATH_MAX] = CONTROL_DAEMON;
+    control_stop_daemon(context->home);
+    if (home_helper(CONTROL_DAEMON, path) && setenv("AFID_HOME", context->home_path, 1) == 0 &&
+        chdir("/") == 0)
+        execv(path, (char *[]){CONTROL_DAEMON, CONTROL_STAY, NULL});
+    error_set(error, AFID_ERROR_FAILED, errno, "cannot start %s", path);
+    return EXIT_TROUBLE;
+}
+
 static Exit run(char **arguments, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry options[] = {CLI_JSON(&json), {0}};
@@ -9,10 +23,12 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&daemon_command, arguments, options, 1, error))
         return EXIT_TROUBLE;
     const char *verb = arguments[1] ? arguments[1] : "";
-    if (!g_strv_contains((const char *[]){"start", "stop", "status", NULL}, verb))
+    if (!g_strv_contains((const char *[]){"start", "stop", "status", "run", NULL}, verb))
         return cli_misuse(&daemon_command, error);
     if (!context_open(&context, OPEN_HOME, error))
         return EXIT_TROUBLE;
+    if (strcmp(verb, "run") == 0)
+        return become_daemon(&context, error);
     g_auto(Fd) connection = strcmp(verb, "start") == 0
                                 ? control_connect(context.home, context.home_path, error)
                                 : control_connect_running(context.home);
@@ -29,5 +45,6 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_DONE;
 }
 
-const Command daemon_command = {"daemon", "start|stop|status",
-                                "start or stop the daemon, or ask whether it runs", run};
+const Command daemon_command = {"daemon", "start|stop|status|run",
+                                "start or stop the daemon, or ask whether it runs",
+                                "afid daemon status", run};

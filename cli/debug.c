@@ -268,4 +268,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command debug_command = {"debug", "[ID|BUNDLE] [-- GDB-ARG...]",
-                               "run gdb up to the failure, in the case's sandbox", run};
+                               "run gdb up to the failure, in the case's sandbox",
+                               "afid debug 3 -- -batch -ex bt", run};

@@ -99,4 +99,4 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_DONE;
 }
 
-const Command deliver_command = {"deliver", "UPLOAD", "", run};
+const Command deliver_command = {"deliver", "UPLOAD", "", "", run};

@@ -153,5 +153,5 @@ static Exit run(char **arguments, GError **error) {
     return problem ? EXIT_NO : EXIT_DONE;
 }
 
-const Command doctor_command = {"doctor", "",
-                                "tell what this machine allows, and how to get the rest", run};
+const Command doctor_command = {
+    "doctor", "", "tell what this machine allows, and how to get the rest", "afid doctor", run};

@@ -47,4 +47,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command export_command = {"export", "[ID] -o FILE [--history]",
-                                "write a fixed fault as a bundle that runs anywhere", run};
+                                "write a fixed fault as a bundle that runs anywhere",
+                                "afid export 3 -o fault.tar.zst", run};

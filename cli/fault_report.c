@@ -29,8 +29,8 @@ static void print_source(const Context *context, const Fault *fault, History *hi
     output_heading(title);
     for (int64_t line = MAX(site->line - SOURCE_CONTEXT, 1);
          line <= MIN(site->line + SOURCE_CONTEXT, g_strv_length(lines)); line++)
-        output_line("  %c %4" PRId64 " | %.*s", line == site->line ? '>' : ' ', line,
-                    OUTPUT_MAX_WIDTH, lines[line - 1]);
+        output_styled(line == site->line ? STYLE_BAD : STYLE_PLAIN, "  %c %4" PRId64 " | %.*s",
+                      line == site->line ? '>' : ' ', line, OUTPUT_MAX_WIDTH, lines[line - 1]);
 }
 
 static bool is_same_frame(const Frame *a, const Frame *b) {
@@ -160,12 +160,16 @@ static void print_fix(const Context *context, const Fault *fault) {
     g_autofree char *title = g_strdup_printf(
         "%s, %.10s..%.10s", fault->state == STATE_FIXED ? "Fix" : "Earlier fix", buggy, fixed);
     output_heading(title);
+    if (fault->fixed_commit)
+        output_line("    Your commit %.10s has it: %s", fault->fixed_commit->id,
+                    fault->fixed_commit->subject);
     print_proof(context, fault);
     output_line(" ");
     g_auto(GStrv) lines = output_lines(patch->str, patch->len);
     for (guint i = 0; lines[i] && i < MAX_PATCH_LINES; i++)
         if (!g_str_has_prefix(lines[i], "diff --git ") && !g_str_has_prefix(lines[i], "index "))
-            output_line("    %.*s", OUTPUT_MAX_WIDTH, lines[i]);
+            output_styled(output_style_of_patch_line(lines[i]), "    %.*s", OUTPUT_MAX_WIDTH,
+                          lines[i]);
     g_autofree char *name = context_name(context, fault);
     if (g_strv_length(lines) > MAX_PATCH_LINES)
         output_line("    ... see `afid patch %s`", name);
@@ -199,11 +203,13 @@ void fault_print_report(const Context *context, const Fault *fault) {
     g_autofree char *state = output_state(fault);
     g_autofree char *last = text_time(fault->last_seen);
     g_autofree char *name = context_name(context, fault);
-    output_line("Fault %s: %s", name, summary);
+    screen_hold();
+    output_styled(STYLE_STRONG, "Fault %s: %s", name, summary);
     if (failure->detail)
         output_line("    %s", failure->detail);
-    output_line("    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
-                text_plural(fault->occurrences), last);
+    output_styled(output_style_of_state(fault->state),
+                  "    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
+                  text_plural(fault->occurrences), last);
     print_standing(fault);
     g_autoptr(GPtrArray) uploads = fault_uploads(context, fault);
     FOR_EACH (const Upload, upload, uploads) {

@@ -1,8 +1,19 @@
 #include "cli.h"
 
 #include "control.h"
-#include "files.h"
+#include "room.h"
 #include "text.h"
+
+/* They may only have been moved, or be on a disk that is not mounted, so the user has to say. */
+static GPtrArray *find_gone_projects(const Context *context) {
+    GPtrArray *roots = strings_new();
+    g_autoptr(Store) store = store_open(context->home_path, STORE_READ, NULL);
+    g_autoptr(GPtrArray) projects = store ? store_projects(store) : g_ptr_array_new();
+    FOR_EACH (const Project, project, projects)
+        if (!g_file_test(project->root, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(roots, g_strdup(project->root));
+    return roots;
+}
 
 static Exit run(char **arguments, GError **error) {
     gboolean json = FALSE;
@@ -11,18 +22,23 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&gc_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_HOME, error))
         return EXIT_TROUBLE;
-    json_int_t before = tree_size(context.home, ".");
+    json_int_t before = room_measure(context.home);
     if (ask_daemon(&context, CONTROL_GC "\n", 0, error) != EXIT_DONE)
         return EXIT_TROUBLE;
-    json_int_t after = tree_size(context.home, ".");
+    json_int_t after = room_measure(context.home);
     g_autofree char *was = text_size(before);
     g_autofree char *is = text_size(after);
-    if (json)
-        output_json(json_pack("{sIsI}", "disk_bytes_before", before, "disk_bytes", after));
-    else
-        output_line("%s takes %s, and took %s", context.home_path, is, was);
+    g_autoptr(GPtrArray) gone = find_gone_projects(&context);
+    if (json) {
+        output_json(json_pack("{sIsIso}", "disk_bytes_before", before, "disk_bytes", after,
+                              "gone_projects", shown_words(gone)));
+        return EXIT_DONE;
+    }
+    output_line("%s takes %s, and took %s", context.home_path, is, was);
+    FOR_EACH (const char, root, gone)
+        output_line("%s is gone; `afid forget --project DIR` erases what afid has of it", root);
     return EXIT_DONE;
 }
 
-const Command gc_command = {"gc", "", "pack the histories and empty the caches, losing nothing",
-                            run};
+const Command gc_command = {
+    "gc", "", "pack the histories, and drop what can be rebuilt or has expired", "afid gc", run};

@@ -54,4 +54,5 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_NO;
 }
 
-const Command isolate_command = {"isolate", "[ID]", "shrink a fix to the hunks that it needs", run};
+const Command isolate_command = {"isolate", "[ID]", "shrink a fix to the hunks that it needs",
+                                 "afid isolate 3", run};

@@ -1,7 +1,10 @@
 #include "cli.h"
 
+#include "blobs.h"
 #include "control.h"
+#include "text.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
@@ -86,7 +89,10 @@ bool labour_open(Labour *labour, double seconds, GError **error) {
     if (!set_budget(labour, seconds, error) || !catch_up(labour, error))
         return false;
     take_signals();
-    return context_open(&labour->context, OPEN_PROJECT, error);
+    if (!context_open(&labour->context, OPEN_PROJECT, error))
+        return false;
+    blobs_hold(labour->context.home); /* until the process ends */
+    return true;
 }
 
 bool labour_choose(Labour *labour, const char *id, GError **error) {
@@ -132,4 +138,18 @@ void labour_yield_to_signal(void) {
         (void)signal(interruption, SIG_DFL);
         (void)raise(interruption);
     }
+}
+
+bool labour_confirm(const char *question) {
+    labour_pause();
+    (void)fflush(stdout);
+    g_autofree char *printable = text_printable(question);
+    (void)fprintf(stderr, "%s [y/N] ", printable);
+    char answer[256] = "";
+    struct pollfd ready[] = {{STDIN_FILENO, POLLIN, 0}, {cancel_fd, POLLIN, 0}};
+    if (poll(ready, 2, -1) <= 0 || ready[1].revents ||
+        read(STDIN_FILENO, answer, sizeof answer - 1) <= 0)
+        (void)fputc('\n', stderr);
+    g_strstrip(answer);
+    return g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
 }

@@ -22,14 +22,18 @@ static Exit run(char **arguments, GError **error) {
     FOR_EACH (Fault, fault, stored)
         if (all || fault->state != STATE_DISMISSED)
             g_ptr_array_add(faults, fault);
-    if (faults->len > 0)
-        output_line("%4s  %-20s  %4s  %s", "ID", "STATE", "SEEN", "SUMMARY");
+    screen_hold();
+    Table *table = table_begin("rlrc", "ID STATE SEEN SUMMARY");
     FOR_EACH (const Fault, fault, faults) {
         g_autofree char *state = output_state(fault);
-        output_line("%4" PRId64 "  %-20s  %4" PRId64 "  %s", fault->number, state,
-                    fault->occurrences, fault->summary);
+        table_add(table, STYLE_PLAIN, "%" PRId64, fault->number);
+        table_add(table, output_style_of_state(fault->state), "%s", state);
+        table_add(table, STYLE_PLAIN, "%" PRId64, fault->occurrences);
+        table_add(table, STYLE_PLAIN, "%s", fault->summary);
     }
+    table_end(table);
     return EXIT_DONE;
 }
 
-const Command list_command = {"list", "", "list the project's faults, oldest first", run};
+const Command list_command = {"list", "", "list the project's faults, oldest first",
+                              "afid list --all", run};

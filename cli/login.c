@@ -44,4 +44,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command login_command = {"login", "URL",
-                               "choose a server, and save the token that is on stdin", run};
+                               "choose a server, and save the token that is on stdin",
+                               "afid login https://faults.example.org <token", run};

@@ -18,4 +18,5 @@ static Exit run(char **arguments, GError **error) {
     return *error ? EXIT_TROUBLE : ask_about_fault(head[1], AMEND_NOTE, text, error);
 }
 
-const Command note_command = {"note", "ID TEXT", "add a note to a fault", run};
+const Command note_command = {"note", "ID TEXT", "add a note to a fault",
+                              "afid note 3 'only with an empty last line'", run};

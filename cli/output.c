@@ -1,5 +1,6 @@
-#include "cli.h"
+#include "output.h"
 
+#include "shown.h"
 #include "text.h"
 
 #include <stdio.h>
@@ -22,6 +23,47 @@ void output_line(const char *format, ...) {
     puts(g_strchomp(printable));
 }
 
+void output_put(Style style, const char *text) {
+    static const char *const codes[] = {[STYLE_STRONG] = "1",
+                                        [STYLE_FAINT] = "2",
+                                        [STYLE_GOOD] = "32",
+                                        [STYLE_BAD] = "31",
+                                        [STYLE_DOUBTFUL] = "33"};
+    if (style != STYLE_PLAIN && *text && screen_get()->has_colour)
+        printf("\033[%sm%s\033[m", codes[style], text);
+    else
+        (void)fputs(text, stdout);
+}
+
+void output_styled(Style style, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *printable = text_printable_format(format, arguments);
+    va_end(arguments);
+    output_put(style, g_strchomp(printable));
+    putchar('\n');
+}
+
+Style output_style_of_state(FaultState state) {
+    return state == STATE_FIXED                              ? STYLE_GOOD
+           : state == STATE_OPEN || state == STATE_REGRESSED ? STYLE_BAD
+           : state == STATE_DISMISSED                        ? STYLE_FAINT
+                                                             : STYLE_DOUBTFUL;
+}
+
+Style output_style_of_result(Result result) {
+    return result == RESULT_PASS ? STYLE_GOOD : result == RESULT_FAIL ? STYLE_BAD : STYLE_DOUBTFUL;
+}
+
+Style output_style_of_patch_line(const char *line) {
+    if (g_str_has_prefix(line, "+++ ") || g_str_has_prefix(line, "--- "))
+        return STYLE_STRONG;
+    return *line == '+'   ? STYLE_GOOD
+           : *line == '-' ? STYLE_BAD
+           : *line == '@' ? STYLE_FAINT
+                          : STYLE_PLAIN;
+}
+
 char *output_state(const Fault *fault) {
     const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
     if (fault->obsolete)
@@ -33,7 +75,7 @@ char *output_state(const Fault *fault) {
 
 void output_heading(const char *text) {
     putchar('\n');
-    output_line("%s", text);
+    output_styled(STYLE_STRONG, "%s", text);
 }
 
 GStrv output_lines(const char *bytes, size_t size) {

@@ -76,7 +76,7 @@ static bool check_wrapper_options(const Choices *choices, GError **error) {
                 choices->expect);
 }
 
-static GStrv wrapper_options(const Choices *choices) {
+static GStrv options_for_wrapper(const Choices *choices) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (choices->monitor)
         g_strv_builder_add_many(builder, "--monitor", choices->monitor, NULL);
@@ -99,7 +99,7 @@ static Exit run(char **arguments, GError **error) {
         !check_wrapper_options(&choices, error))
         return EXIT_TROUBLE;
     fill_closed_streams();
-    g_auto(GStrv) options = wrapper_options(&choices);
+    g_auto(GStrv) options = options_for_wrapper(&choices);
     request.wrapper_options = options;
     request.prepare = choices.prepare;
     request.shows_output = choices.shows_output;
@@ -121,4 +121,4 @@ static Exit run(char **arguments, GError **error) {
 
 const Command overhead_command = {"overhead", "[--] CMD [ARG...]",
                                   "measure what afid costs a command, by running it many times",
-                                  run};
+                                  "afid overhead --runs 20 -- ./prog input.txt", run};

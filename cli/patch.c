@@ -2,15 +2,22 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 /* Source text must not get to drive a terminal. Anywhere else, the bytes are exact. */
 static void print_patch(GString *patch) {
-    if (isatty(STDOUT_FILENO))
-        for (char *at = patch->str; at < patch->str + patch->len; at++)
-            if (g_ascii_iscntrl(*at) && !strchr("\n\t\r", *at))
-                *at = '?';
-    (void)fwrite(patch->str, 1, patch->len, stdout);
+    if (!screen_get()->is_terminal) {
+        (void)fwrite(patch->str, 1, patch->len, stdout);
+        return;
+    }
+    for (char *at = patch->str; at < patch->str + patch->len; at++)
+        if (g_ascii_iscntrl(*at) && !strchr("\n\t\r", *at ? *at : '?'))
+            *at = '?';
+    screen_hold();
+    g_auto(GStrv) lines = g_strsplit(patch->str, "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        output_put(output_style_of_patch_line(*line), *line);
+        putchar('\n');
+    }
 }
 
 static Exit run(char **arguments, GError **error) {
@@ -35,4 +42,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command patch_command = {"patch", "[ID|BUNDLE] [--full]",
-                               "print a fault's fix, for `git apply`", run};
+                               "print a fault's fix, for `git apply`", "afid patch 3 >fix.patch",
+                               run};

@@ -71,4 +71,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command pull_command = {"pull", "UID -o FILE | --query TEXT -o DIR",
-                              "download bundles from the server", run};
+                              "download bundles from the server",
+                              "afid pull --query SIGSEGV -o faults", run};

@@ -3,7 +3,6 @@
 #include "text.h"
 
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -67,15 +66,8 @@ static Exit ask(const Push *push, GError **error) {
                   "nothing is sent, as there is no terminal to ask on; --yes agrees to the above");
         return EXIT_TROUBLE;
     }
-    (void)fflush(stdout);
-    (void)fprintf(stderr, "Send this to %s? [y/N] ", push->remote->url);
-    char answer[256] = "";
-    struct pollfd ready[] = {{STDIN_FILENO, POLLIN, 0}, {push->remote->cancel_fd, POLLIN, 0}};
-    if (poll(ready, 2, -1) <= 0 || ready[1].revents ||
-        read(STDIN_FILENO, answer, sizeof answer - 1) <= 0)
-        (void)fputc('\n', stderr);
-    g_strstrip(answer);
-    if (g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0)
+    g_autofree char *question = g_strdup_printf("Send this to %s?", push->remote->url);
+    if (labour_confirm(question))
         return EXIT_DONE;
     output_line("fault %" PRId64 " stays here", push->labour.fault->number);
     return EXIT_NO;
@@ -189,4 +181,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command push_command = {"push", "[ID...] [--dry-run] [--yes] [--history] [--allow PATH]",
-                              "upload fixed faults, after showing all that would leave", run};
+                              "upload fixed faults, after showing all that would leave",
+                              "afid push --dry-run", run};

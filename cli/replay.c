@@ -81,13 +81,23 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
     return outcome;
 }
 
-/* Whether each case's code was last made from exactly that build's revision. */
+static bool is_pinned(const Context *context, const CaseRow *row, int64_t build) {
+    g_autoptr(GPtrArray) artifacts = store_code_as_of(context->store, row->project, build);
+    FOR_EACH (const Artifact, artifact, artifacts)
+        if (!artifact->content && artifact->kind != CODE_SCRIPT &&
+            strings_contain(row->places, artifact->place))
+            return false;
+    return true;
+}
+
+/* Whether each case's code is still there, and was last made from exactly that build's revision. */
 static bool has_code_of(const Context *context, const Fault *fault, int64_t build) {
     g_autofree char *wanted = context_revision(context, build);
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows) {
         g_autofree char *made = context_revision(context, build_for(context, row, build));
-        if (row->status == CASE_CONFIRMED && g_strcmp0(made, wanted) != 0)
+        if (row->status == CASE_CONFIRMED &&
+            (g_strcmp0(made, wanted) != 0 || !is_pinned(context, row, build)))
             return false;
     }
     return true;
@@ -192,8 +202,9 @@ static Exit run(char **arguments, GError **error) {
                                                result_names[outcome->result], "detail",
                                                shown_text(outcome->detail)));
         if (!json)
-            output_line("%4" PRId64 "  %-12s  %s", outcome->id, result_names[outcome->result],
-                        outcome->detail ? outcome->detail : "");
+            output_styled(output_style_of_result(outcome->result), "%4" PRId64 "  %-12s  %s",
+                          outcome->id, result_names[outcome->result],
+                          outcome->detail ? outcome->detail : "");
     }
     if (!store_check(context.store, error) ||
         (junit && !write_junit(junit, faults, outcomes, error)))
@@ -203,4 +214,5 @@ static Exit run(char **arguments, GError **error) {
     return result;
 }
 
-const Command replay_command = {"replay", "[ID...]", "replay cases now, and change nothing", run};
+const Command replay_command = {"replay", "[ID...]", "replay cases now, and change nothing",
+                                "afid replay --junit report.xml", run};

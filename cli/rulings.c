@@ -1,4 +1,4 @@
-/* `reject`, `dismiss` and `forget`. Each needs its ID, as none can be undone. */
+/* `reject` and `dismiss`. Each needs its ID, as neither can be undone. */
 #include "sharing.h"
 
 static Exit rule(const Command *command, AmendmentKind kind, char **arguments, GError **error) {
@@ -21,14 +21,9 @@ static Exit dismiss(char **arguments, GError **error) {
     return rule(&dismiss_command, AMEND_DISMISS, arguments, error);
 }
 
-static Exit forget(char **arguments, GError **error) {
-    return rule(&forget_command, AMEND_FORGET, arguments, error);
-}
-
 const Command reject_command = {
     "reject", "ID", "say that an edit was not the fix: reopen the fault, withdraw its upload",
-    reject};
+    "afid reject 3", reject};
 const Command dismiss_command = {"dismiss", "ID",
-                                 "stop replaying a fault, and leave it out of the list", dismiss};
-const Command forget_command = {"forget", "ID", "erase a fault with its cases and their inputs",
-                                forget};
+                                 "stop replaying a fault, and leave it out of the list",
+                                 "afid dismiss 3", dismiss};

@@ -22,11 +22,16 @@ static Exit run(char **arguments, GError **error) {
         output_json_to_digits(g_steal_pointer(&faults), 17);
         return EXIT_DONE;
     }
-    FOR_EACH_JSON(fault, faults)
-    output_line("%s  %-12s  %-6s  %s", text_of(fault, "uid"), text_of(fault, "project"),
-                text_of(fault, "language"), text_of(fault, "summary"));
+    screen_hold();
+    Table *table = table_begin("lccc", NULL);
+    static const char *const columns[] = {"uid", "project", "language", "summary"};
+    FOR_EACH_JSON(fault, faults) {
+        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+            table_add(table, STYLE_PLAIN, "%s", text_of(fault, columns[i]));
+    }
+    table_end(table);
     return EXIT_DONE;
 }
 
 const Command search_command = {"search", "[TEXT]", "list the faults on the server that match",
-                                run};
+                                "afid search 'heap overflow' --language c", run};

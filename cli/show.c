@@ -18,4 +18,4 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command show_command = {"show", "[ID|BUNDLE]",
-                              "show a fault: stack, inputs, verdicts and fix", run};
+                              "show a fault: stack, inputs, verdicts and fix", "afid show 3", run};

@@ -2,7 +2,7 @@
 
 #include "control.h"
 #include "files.h"
-#include "settings.h"
+#include "room.h"
 #include "spool.h"
 #include "text.h"
 
@@ -57,17 +57,20 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(json_t) counts = count_states(&context);
     g_autoptr(Settings) settings = settings_load(root);
     g_autoptr(json_t) uploads = count_uploads(&context, settings);
-    int64_t disk = tree_size(context.home, ".");
+    int64_t disk = room_measure(context.home);
+    g_autofree char *shortage =
+        room_shortage(context.home, settings, (Tally){disk, room_tally(context.home).refused});
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     if (json) {
-        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sO sb sI so}", "project",
-                              shown_text(root), "home", shown_text(context.home_path), "daemon",
-                              "running", pid != 0, "pid", pid > 0 ? json_integer(pid) : json_null(),
-                              "queue", "spool", entries->len, "replays", waiting, "proofs",
-                              unproven, "damaged", damaged->len, "faults", counts, "uploads",
-                              uploads, "uploads_automatically", settings->uploads, "disk_bytes",
-                              (json_int_t)disk, "problems", shown_words(settings->problems)));
+        output_json(json_pack(
+            "{so so s{sbso} s{sisisisi} sO sO sb sI sI so so}", "project", shown_text(root), "home",
+            shown_text(context.home_path), "daemon", "running", pid != 0, "pid",
+            pid > 0 ? json_integer(pid) : json_null(), "queue", "spool", entries->len, "replays",
+            waiting, "proofs", unproven, "damaged", damaged->len, "faults", counts, "uploads",
+            uploads, "uploads_automatically", settings->uploads, "disk_bytes", (json_int_t)disk,
+            "quota_bytes", (json_int_t)settings->quota, "paused", shown_text(shortage), "problems",
+            shown_words(settings->problems)));
         return EXIT_DONE;
     }
     g_autofree char *size = text_size(disk);
@@ -78,7 +81,10 @@ static Exit run(char **arguments, GError **error) {
     output_line(pid ? "daemon   running, process %d" : "daemon   not running", pid);
     output_line("queue    %u to take in, %d to replay, %d to verify or isolate", entries->len,
                 waiting, unproven);
-    output_line("disk     %s in %s", size, context.home_path);
+    g_autofree char *quota = text_size(settings->quota);
+    output_line("disk     %s of %s in %s", size, quota, context.home_path);
+    if (shortage)
+        output_styled(STYLE_BAD, "problem  capture is paused: %s", shortage);
     if (damaged->len > 0)
         output_line("problem  %u damaged spool entries were set aside; see " CONTROL_LOG_FILE
                     " there",
@@ -88,4 +94,5 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_DONE;
 }
 
-const Command status_command = {"status", "", "show the project, the daemon and its queue", run};
+const Command status_command = {"status", "", "show the project, the daemon and its queue",
+                                "afid status", run};

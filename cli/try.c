@@ -101,4 +101,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command try_command = {"try", "[ID|BUNDLE] --patch FILE|--tree DIR",
-                             "judge a candidate fix by a fault's cases and guards", run};
+                             "judge a candidate fix by a fault's cases and guards",
+                             "afid try 3 --patch candidate.patch", run};

@@ -107,4 +107,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command verify_command = {"verify", "[ID|BUNDLE|--queue]",
-                                "rebuild both sides of a fix, and run the case on each", run};
+                                "rebuild both sides of a fix, and run the case on each",
+                                "afid verify 3", run};

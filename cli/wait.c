@@ -25,4 +25,5 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command wait_command = {"wait", "",
-                              "wait until all that was recorded is taken in and replayed", run};
+                              "wait until all that was recorded is taken in and replayed",
+                              "afid wait --all --timeout 60", run};

@@ -12,7 +12,7 @@ afid_link_statically(afid-script)
 afid_program(afid-rewind rewind ${AFID_HELPER_DIR} observer)
 afid_link_statically(afid-rewind)
 
-afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home workspace)
+afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home room workspace)
 
 # afid_inner_library(TARGET FOLDER DESTINATION): a library that is preloaded. It has its own build
 # of the code that it shares: never sanitized, always optimised (see dlopen in wrap_open.c), and
@@ -34,6 +34,16 @@ endfunction()
 
 afid_inner_library(afid-preload preload ${AFID_HELPER_DIR})
 afid_inner_library(afid-playback playback ${AFID_HELPER_DIR}/playback)
+
+afid_sources(sources shell)
+add_library(afid-shell MODULE ${sources} ../lib/home/home.c ../lib/home/opt_in.c)
+afid_sources(sources ../lib/base)
+target_sources(afid-shell PRIVATE ${sources})
+target_include_directories(afid-shell PRIVATE ../lib/base ../lib/eventlog ../lib/home)
+target_link_options(afid-shell PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
+set_target_properties(afid-shell PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                            ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
+install(TARGETS afid-shell DESTINATION ${AFID_HELPER_DIR})
 
 # libstdc++ demangles the names of C++ and Rust functions. Loading it would slow each replay.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls home observer PkgConfig::dw

@@ -1,16 +1,27 @@
 /* `afid-full`: all of afid's own commands. */
-#include "cli.h"
+#include "full.h"
+
+#include "words.h"
 
 #include <stdio.h>
 
 static const Command *const commands[] = {
-    &list_command,   &show_command,     &patch_command,   &checkout_command,
-    &replay_command, &debug_command,    &verify_command,  &isolate_command,
-    &blame_command,  &note_command,     &reject_command,  &dismiss_command,
-    &forget_command, &export_command,   &try_command,     &login_command,
-    &push_command,   &search_command,   &pull_command,    &history_command,
-    &status_command, &wait_command,     &daemon_command,  &doctor_command,
-    &gc_command,     &overhead_command, &deliver_command, NULL,
+    &list_command,   &show_command,    &patch_command,   &checkout_command, &replay_command,
+    &debug_command,  &verify_command,  &isolate_command, &blame_command,    &note_command,
+    &reject_command, &dismiss_command, &forget_command,  &export_command,   &try_command,
+    &login_command,  &push_command,    &search_command,  &pull_command,     &history_command,
+    &status_command, &wait_command,    &daemon_command,  &doctor_command,   &gc_command,
+    &fsck_command,   &hooks_command,   &config_command,  &overhead_command, NULL,
+};
+
+const WrapperOption wrapper_options[] = {
+    {"--quiet", "", "print no notices"},
+    {"--expect", "FILE", "stdout that differs from FILE is a fault"},
+    {"--monitor", "NAME", "auto (the default), preload or seccomp"},
+    {"--", "", "CMD follows, even if it has a command's name"},
+    {"--help", "", "show help"},
+    {"--version", "", "show the version"},
+    {0},
 };
 
 static void print_help(FILE *to) {
@@ -20,36 +31,23 @@ static void print_help(FILE *to) {
                 "replayed after each build, until afid can name the edit that fixed it.\n\n"
                 "    afid gcc -g -o prog prog.c\n"
                 "    afid ./prog input.txt\n\n"
-                "Options:\n"
-                "  --quiet                   print no notices\n"
-                "  --expect FILE             stdout that differs from FILE is a fault\n"
-                "  --monitor NAME            auto (the default), preload or seccomp\n"
-                "  --                        CMD follows, even if it has a command's name\n"
-                "  --help, --version\n\n"
-                "Commands:\n",
+                "Options:\n",
                 to);
-    for (size_t i = 0; commands[i] != &deliver_command; i++)
+    for (const WrapperOption *option = wrapper_options; option->name; option++)
+        (void)fprintf(to, "  %-9s %-5s %s\n", option->name, option->value, option->summary);
+    (void)fputs("\nCommands:\n", to);
+    for (size_t i = 0; commands[i]; i++)
         (void)fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-    (void)fputs("\n`afid COMMAND --help` tells more.\n", to);
+    (void)fputs(
+        "\n`afid COMMAND --help` and `man afid` tell more. `afid hooks install shell` does away\n"
+        "with the prefix.\n",
+        to);
 }
 
-static Exit dispatch(char **arguments, GError **error) {
-    while (g_strcmp0(*arguments, "--quiet") == 0)
-        arguments++;
-    const char *word = *arguments;
-    bool asks_help = word && g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, word);
-    const Command *command = cli_find(commands, asks_help ? arguments[1] : word);
-    if (command)
-        return command->run(asks_help ? (char *[]){arguments[1], "--help", NULL} : arguments,
-                            error);
-    if (!word || asks_help) {
-        print_help(word ? stdout : stderr);
-        return word ? EXIT_DONE : EXIT_TROUBLE;
-    }
-    if (strcmp(word, "--version") == 0) {
-        puts("afid " AFID_VERSION);
-        return EXIT_DONE;
-    }
+static void explain_mistake(const char *word, GError **error) {
+    const WrapperOption *meant = wrapper_options;
+    while (meant->name && (strlen(meant->name) == 2 || !words_likeness(word, meant->name)))
+        meant++;
     if (g_str_has_prefix(word, "--monitor"))
         error_set(error, AFID_ERROR_FAILED, 0,
                   "--monitor takes auto, preload or seccomp, and then a command to run");
@@ -57,9 +55,55 @@ static Exit dispatch(char **arguments, GError **error) {
         error_set(error, AFID_ERROR_FAILED, 0, "--expect takes a file, and then a command to run");
     else if (strcmp(word, "--") == 0)
         error_set(error, AFID_ERROR_FAILED, 0, "a command to run must follow --");
+    else if (meant->name)
+        error_set(error, AFID_ERROR_FAILED, 0, "unknown option %s; did you mean %s?", word,
+                  meant->name);
     else
         error_set(error, AFID_ERROR_FAILED, 0, "unknown option %s; see `afid --help`", word);
+}
+
+/* `topic` may be NULL. */
+static Exit help(char *topic, GError **error) {
+    const Command *command = cli_find(commands, topic);
+    if (command)
+        return command->run((char *[]){topic, "--help", NULL}, error);
+    if (!topic || strcmp(topic, "help") == 0 || *topic == '-') {
+        screen_hold();
+        print_help(stdout);
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; commands[i]; i++)
+        if (words_likeness(topic, commands[i]->name))
+            error_set(error, AFID_ERROR_FAILED, 0,
+                      "there is no command %s; did you mean `afid help %s`?", topic,
+                      commands[i]->name);
+    error_set(error, AFID_ERROR_FAILED, 0, "there is no command %s; see `afid --help`", topic);
     return EXIT_TROUBLE;
+}
+
+static Exit dispatch(char **arguments, GError **error) {
+    while (g_strcmp0(*arguments, "--quiet") == 0)
+        arguments++;
+    const char *word = *arguments;
+    if (!word) {
+        print_help(stderr);
+        return EXIT_TROUBLE;
+    }
+    const Command *command =
+        strcmp(word, "deliver") == 0 ? &deliver_command : cli_find(commands, word);
+    if (command)
+        return command->run(arguments, error);
+    if (words_contain("help --help -h ", word, strlen(word)))
+        return help(arguments[1], error);
+    if (strcmp(word, "--version") == 0)
+        puts("afid " AFID_VERSION);
+    else if (strcmp(word, "--complete") == 0)
+        complete_print(commands, arguments + 1);
+    else if (strcmp(word, "--write-manual") == 0 && arguments[1])
+        manual_write(commands, arguments[1], error);
+    else
+        explain_mistake(word, error);
+    return *error ? EXIT_TROUBLE : EXIT_DONE;
 }
 
 int main(int count, char **arguments) {

@@ -2,6 +2,7 @@
 
 #include "stamp.h"
 #include "sys.h"
+#include "tools.h"
 #include "words.h"
 
 #include <dirent.h>
@@ -20,6 +21,7 @@ enum {
     FIELD_SYSTEM = 15,
     FIELD_WAITED_USER = 16,
     FIELD_WAITED_SYSTEM = 17,
+    FIELD_STARTED = 22,
     FIELD_STATUS = 52,
 };
 
@@ -63,6 +65,7 @@ ProcStat proc_stat(int pid) {
                       .ticks = (uint64_t)(fields[FIELD_USER] + fields[FIELD_SYSTEM]),
                       .waited_ticks =
                           (uint64_t)(fields[FIELD_WAITED_USER] + fields[FIELD_WAITED_SYSTEM]),
+                      .started = (uint64_t)fields[FIELD_STARTED],
                       .status = (int)fields[FIELD_STATUS]};
 }
 
@@ -148,4 +151,17 @@ int proc_borrow_descriptor(int pid, int fd) {
 
 bool proc_is_supervised(void) {
     return sys_call(SYS_faccessat, AT_FDCWD, PROC_SUPERVISOR_PROBE, F_OK) == 0;
+}
+
+int proc_find_build_system(int pid) {
+    int found = 0;
+    for (char name[32];
+         (pid = proc_stat(pid).parent) > 0 && proc_read(pid, "comm", name, sizeof name);) {
+        name[strlen(name) - 1] = '\0';
+        if (tool_is_build_system(name))
+            found = pid;
+        else if (!words_contain("afid sh dash bash ccache libtool ", name, strlen(name)))
+            break;
+    }
+    return found;
 }

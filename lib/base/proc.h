@@ -18,6 +18,7 @@ typedef struct {
     int foreground;        /* the group that has its terminal, or -1 */
     uint64_t ticks;        /* its processor time */
     uint64_t waited_ticks; /* processor time of the children that it has waited for */
+    uint64_t started;      /* with its id, this names a process for good */
     int status;            /* of a zombie, as from wait */
 } ProcStat;
 
@@ -33,6 +34,10 @@ void proc_each_descendant(int pid, void (*visit)(int descendant, void *context),
 /* Nanoseconds that its threads have run or waited for a processor, and its ended children have run.
  */
 int64_t proc_time_spent(int pid);
+
+/* The make, ninja or the like that `pid` works for: the outermost above it, with nothing in between
+ * but others and shells. 0 if there is none. */
+int proc_find_build_system(int pid);
 
 /* A copy of one of its descriptors, or a negative errno. */
 int proc_borrow_descriptor(int pid, int fd);

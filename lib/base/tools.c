@@ -119,3 +119,7 @@ bool tool_is_debugger(const char *path) {
                          "valgrind valgrind.bin ",
                          name, length_without_version(name));
 }
+
+bool tool_is_build_system(const char *path) {
+    return is_one_of("make gmake bmake ninja samu cmake ctest meson scons cargo ", path_name(path));
+}

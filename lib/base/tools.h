@@ -47,3 +47,6 @@ const char *language_main_script(Language language, char *const *arguments);
 
 /* Whether the program runs another one in order to show all that happens inside it. */
 bool tool_is_debugger(const char *path);
+
+/* make, ninja, ctest and the like. */
+bool tool_is_build_system(const char *path);

@@ -129,3 +129,25 @@ ProcPath words_descriptor_path(int pid, int fd) {
     words_add_number(&buffer, (uint64_t)fd, 10);
     return path;
 }
+
+static bool is_within_slips(const char *a, const char *b, int slips) {
+    for (; *a && *a == *b; b++)
+        a++;
+    if ((!*a && !*b) || slips == 0)
+        return !*a && !*b;
+    return (*a && is_within_slips(a + 1, b, slips - 1)) ||
+           (*b && is_within_slips(a, b + 1, slips - 1)) ||
+           (*a && *b && is_within_slips(a + 1, b + 1, slips - 1)) ||
+           (*a && *b && a[0] == b[1] && a[1] == b[0] && is_within_slips(a + 2, b + 2, slips - 1));
+}
+
+int words_likeness(const char *typed, const char *meant) {
+    enum {
+        MOST_SLIPS = 2,
+        LONG_WORD = 6
+    };
+    for (int slips = 0; slips <= (strlen(meant) >= LONG_WORD ? MOST_SLIPS : 1); slips++)
+        if (is_within_slips(typed, meant, slips))
+            return MOST_SLIPS + 1 - slips;
+    return 0;
+}

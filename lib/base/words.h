@@ -43,3 +43,7 @@ typedef struct {
 /* /proc/PID/NAME and /proc/PID/fd/FD. A `pid` of 0 is this process. */
 ProcPath words_proc_path(int pid, const char *name);
 ProcPath words_descriptor_path(int pid, int fd);
+
+/* Whether `typed` is `meant` but for a slip: a letter is wrong, missing, added or swapped with the
+ * next, or two are in a long word. Returns 0 if not, and else more for a nearer miss. */
+int words_likeness(const char *typed, const char *meant);

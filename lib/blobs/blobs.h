@@ -10,3 +10,10 @@ void blobs_remove(int home, const char *hash);
 
 int blobs_open(int home, const char *hash, GError **error);
 GBytes *blobs_get(int home, const char *hash);
+
+/* Until the descriptor is closed, no sweep takes a blob that is put from now on. For work that puts
+ * blobs some time before the store names them. */
+int blobs_hold(int home);
+
+/* Removes those that are not in the set. */
+void blobs_sweep(int home, GHashTable *wanted);

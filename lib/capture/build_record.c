@@ -182,16 +182,29 @@ static int64_t record_file(Recorder *recorder, FlowFile *file) {
     return recorder->build->files->len - 1;
 }
 
-/* Build systems keep some of their probes of the compiler. */
-static bool is_probe_source(const FlowFile *file) {
-    return file->generated &&
-           (strstr(file->path, "/CompilerId") || strstr(file->path, "/CMakeTmp/") ||
-            strstr(file->path, "/CMakeScratch/") || strstr(file->path, "/meson-private/"));
+/* A build system may keep its probes of the compiler, or have that wrapped and not be so itself. */
+static bool is_probe(const char *path) {
+    g_autofree char *beside = g_str_has_prefix(path_name(path), "conftest.")
+                                  ? g_canonicalize_filename("../confdefs.h", path)
+                                  : NULL;
+    return (strstr(path, "/CMakeFiles/") && strstr(path, "/CompilerId")) ||
+           strstr(path, "/CMakeTmp/") || strstr(path, "/CMakeScratch/") ||
+           strstr(path, "/meson-private/") || (beside && access(beside, F_OK) == 0);
+}
+
+static bool is_probing(const Process *call) {
+    g_autofree char *folder = g_strconcat(call->directory, "/", NULL);
+    FOR_EACH (const char, word, call->arguments) {
+        g_autofree char *path = g_canonicalize_filename(word, folder);
+        if (word_index > 0 && is_probe(path))
+            return true;
+    }
+    return is_probe(folder);
 }
 
 static bool comes_from_project(const FlowFile *file, GHashTable *seen) {
     if (!file->writer)
-        return !is_probe_source(file);
+        return !is_probe(file->path);
     FOR_EACH (FlowFile, input, file->inputs)
         if (g_hash_table_add(seen, input) && comes_from_project(input, seen))
             return true;
@@ -206,14 +219,15 @@ static bool is_final_output(const FlowFile *file) {
     if (call->role == TOOL_DRIVER ? !is_executable_image(file->path) : call->status > 0)
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return comes_from_project(file, seen) && S_ISREG(stamp_of_path(AT_FDCWD, file->path, 0).mode);
+    return !is_probing(call) && comes_from_project(file, seen) &&
+           S_ISREG(stamp_of_path(AT_FDCWD, file->path, 0).mode);
 }
 
 /* A compile error is a build too, unless the command was only trying the compiler out. */
 static void record_failed_calls(Recorder *recorder, const Dataflow *flow) {
     FOR_EACH (Process, process, recorder->capture->trace->processes) {
         const GPtrArray *reads = g_hash_table_lookup(flow->reads, process);
-        if (!reads || process->call->status <= 0)
+        if (!reads || process->call->status <= 0 || is_probing(process->call))
             continue;
         FOR_EACH (FlowFile, file, reads)
             if (!file->writer && !file->generated) {

@@ -17,6 +17,7 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     Capture capture = {trace, settings, home,      writer, stdin_fd, toolchains,
                        saved, renames,  passwords, loads,  building, probes};
     capture_index_content(&capture);
+    capture_uncache_excluded(&capture);
     capture_find_scripts(&capture);
 
     g_autoptr(Entry) entry = entry_new();
@@ -26,5 +27,9 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     entry->ok = trace->header->status == 0;
     entry->build = capture_build(&capture);
     capture_faults(&capture, entry);
+    if (entry->build && entry->build->calls->len > 0 && entry->cases->len == 0 && !entry->fallback)
+        entry->system = capture_build_system();
+    if (entry->system)
+        capture_scrub_words(&capture, entry->system->argv);
     return entry->build || entry->cases->len > 0 ? g_steal_pointer(&entry) : NULL;
 }

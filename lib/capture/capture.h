@@ -43,13 +43,19 @@ typedef struct {
 } Sighting;
 void capture_index_content(Capture *capture);
 char *capture_keep(const Capture *capture, const Sighting *sighting);
-/* The same for code, which is linked and not copied if it is large and a linker's. */
+void capture_uncache_excluded(const Capture *capture);
+/* The same as capture_keep for a linker's output, which no pattern excludes, and which is linked
+ * and not copied if it is large. */
 char *capture_pin(const Capture *capture, const Sighting *sighting);
 /* Where the path that was seen at event `since` has been moved to. */
 char *capture_final_path(const Capture *capture, const char *path, guint since);
 
 /* build_record.c: NULL if no build tool ran. Fills in `building` and `probes`. */
 Build *capture_build(const Capture *capture);
+
+/* build_system.c: the one that this process works for, or NULL. */
+BuildSystem *capture_build_system(void);
+bool capture_is_below_test_runner(void);
 
 /* faults.c: fills in the entry's cases. */
 void capture_faults(const Capture *capture, Entry *entry);

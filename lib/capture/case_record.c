@@ -22,13 +22,13 @@ static void refuse(Case *test, const char *format, ...) {
     va_end(arguments);
 }
 
-static bool is_stored_file(const PastNode *node) {
+static bool is_stored_file(const Capture *capture, const PastNode *node) {
     return node->input->type == INPUT_FILE && !node->is_code && !node->denied &&
-           !path_is_secret(node->input->path);
+           settings_stores_input(capture->settings, node->input->path);
 }
 
-static bool is_needed(const PastNode *node) {
-    return is_stored_file(node) && node->input->use == USE_READ;
+static bool is_needed(const Capture *capture, const PastNode *node) {
+    return node->input->use == USE_READ && is_stored_file(capture, node);
 }
 
 /* Returns the bytes that the case cannot do without. */
@@ -36,8 +36,8 @@ static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *
     const Input *largest = NULL;
     int64_t total = test->stdin_size;
     FOR_EACH (const PastNode, node, nodes) {
-        total += is_needed(node) ? node->input->size : 0;
-        if (is_needed(node) && (!largest || node->input->size > largest->size))
+        total += is_needed(capture, node) ? node->input->size : 0;
+        if (is_needed(capture, node) && (!largest || node->input->size > largest->size))
             largest = node->input;
     }
     if (total <= capture->settings->max_size)
@@ -62,15 +62,16 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
             input->use == USE_CHANGED || node->named
                 ? input->size <= room && (input->use == USE_CHANGED || input->size <= spare)
                 : input->use == USE_PROBED && input->size <= MIN(spare, MAX_UNREAD_FILE);
-        if (test->refusal || !is_stored_file(node) || !(is_needed(node) || wanted))
+        if (test->refusal || !is_stored_file(capture, node) ||
+            !(is_needed(capture, node) || wanted))
             continue;
         input->content = capture_keep(capture, &node->sighting);
-        if (input->content && !is_needed(node)) {
+        if (input->content && !is_needed(capture, node)) {
             room -= input->size;
             spare -= input->size;
         }
         int cause = capture->trace->header->stash_error;
-        if (!input->content && is_needed(node))
+        if (!input->content && is_needed(capture, node))
             refuse(test, "%s changed during the run, and its old content could not be kept%s%s",
                    input->path, cause ? ": " : "", cause ? g_strerror(cause) : "");
     }
@@ -110,7 +111,8 @@ static uint32_t take_streams(const Capture *capture, const Process *process, Cas
 static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t latest) {
     FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
-        if (is_needed(node) && node->used > latest) {
+        if (input->use == USE_READ && input->type == INPUT_FILE && !node->is_code &&
+            !node->denied && !path_is_secret(input->path) && node->used > latest) {
             latest = node->used;
             string_replace(&test->last_input, g_strdup(input->path));
         }
@@ -201,6 +203,10 @@ static void keep_expected(const Capture *capture, Process *process, Case *test) 
     test->expected_name = capture_expected_name(capture);
 }
 
+static void drop_content(const Content *content, void *writer) {
+    spool_drop(writer, content->slot);
+}
+
 Case *capture_case(const Capture *capture, Process *process, Failure *failure, Since since) {
     g_autoptr(Case) test = case_new();
     test->version = CASE_VERSION;
@@ -212,6 +218,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     test->follows_build = since == SINCE_BUILD;
     note_languages(capture, process, test);
     keep_expected(capture, process, test);
+    test->by_test_runner = capture_is_below_test_runner();
     for (const Process *above = process->successor ? process->successor : process; above;
          above = above->parent)
         test->by_test_runner |= capture_is_test_runner(above);
@@ -224,10 +231,9 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     capture_scrub_file(capture, &test->stdin_content, &test->stdin_size);
     FOR_EACH (Input, input, test->inputs)
         capture_scrub_file(capture, &input->content, &input->size);
+    case_refuse_streams(test, capture->settings->doubt);
     if (test->refusal) {
-        FOR_EACH (Input, input, test->inputs)
-            spool_drop(capture->writer, &input->content);
-        spool_drop(capture->writer, &test->stdin_content);
+        case_each_content(test, drop_content, capture->writer);
     } else {
         capture_ambient(capture, process, test);
     }

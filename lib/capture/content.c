@@ -4,6 +4,7 @@
 
 #include "files.h"
 #include "paths.h"
+#include "stash.h"
 
 #include <fcntl.h>
 
@@ -72,9 +73,7 @@ static char *keep_live(const Capture *capture, const Sighting *sighting, const c
     return name;
 }
 
-char *capture_keep(const Capture *capture, const Sighting *sighting) {
-    if (path_is_secret(sighting->path))
-        return NULL;
+static char *keep(const Capture *capture, const Sighting *sighting) {
     if (sighting->stamp.size == 0)
         return spool_keep_bytes(capture->writer, "", 0);
     char *name = keep_saved(capture, sighting);
@@ -89,10 +88,26 @@ char *capture_keep(const Capture *capture, const Sighting *sighting) {
     return name ? name : keep_live(capture, sighting, moved);
 }
 
+char *capture_keep(const Capture *capture, const Sighting *sighting) {
+    return settings_excludes(capture->settings, sighting->path) ? NULL : keep(capture, sighting);
+}
+
 char *capture_pin(const Capture *capture, const Sighting *sighting) {
     char *name =
         sighting->stamp.size > MAX_COPIED_CODE && !path_has_extension(sighting->path, "jar ")
             ? spool_keep_link(capture->writer, sighting->path, &sighting->stamp)
             : NULL;
-    return name ? name : capture_keep(capture, sighting);
+    return name || path_is_secret(sighting->path) ? name : keep(capture, sighting);
+}
+
+/* The monitor knows no patterns. */
+void capture_uncache_excluded(const Capture *capture) {
+    FOR_EACH (const Event, event, capture->trace->events) {
+        g_autofree char *path =
+            capture->settings->exclude->len > 0 && event->type == EVENT_READ && event->stash
+                ? path_resolve(event->data)
+                : NULL;
+        if (path && settings_excludes(capture->settings, path))
+            stash_drop_source(capture->home, &event->stamp);
+    }
 }

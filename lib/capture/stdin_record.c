@@ -2,7 +2,6 @@
 #include "capture.h"
 
 #include "files.h"
-#include "paths.h"
 #include "text.h"
 
 #include <fcntl.h>
@@ -20,9 +19,10 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
     int64_t offset = CLAMP(process->start.heritage.input_offset, 0, MAX(stamp->size, 0));
     int64_t size = stamp->size - offset;
     test->stdin_kind = STDIN_FILE;
-    if (size > capture->settings->max_stdin || path_is_secret(process->input_path)) {
+    if (size > capture->settings->max_stdin ||
+        settings_excludes(capture->settings, process->input_path)) {
         if (size <= capture->settings->max_stdin)
-            strings_add_once(test->gaps, "stdin was a file that looks secret");
+            strings_add_once(test->gaps, "stdin was a file that is excluded, or looks secret");
         else if (was_read)
             refuse_size(capture, test, size);
         return;

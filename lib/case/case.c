@@ -153,6 +153,12 @@ void case_each_content(Case *test, ContentVisit visit, void *context) {
             visit(&others[i], context);
 }
 
+void case_refuse_streams(Case *test, const char *doubt) {
+    bool has_stream = test->stdin_size + case_typed_size(test) + network_size(test->network) > 0;
+    if (doubt && has_stream && !test->refusal)
+        test->refusal = g_strconcat("its input was not stored, because of ", doubt, NULL);
+}
+
 void case_add_inputs(Case *test, const GPtrArray *inputs) {
     g_autoptr(GHashTable) numbers = table_new(NULL);
     FOR_EACH (const Input, input, test->inputs)

@@ -158,6 +158,10 @@ typedef void (*ContentVisit)(const Content *content, void *context);
 /* Visits each content that is set, but for those of its code. */
 void case_each_content(Case *test, ContentVisit visit, void *context);
 
+/* Refuses a case that needs what only a copy could give a replay, if a mistake in the settings
+ * forbids that copy. `doubt` is as in Settings. */
+void case_refuse_streams(Case *test, const char *doubt);
+
 /* Copies these into its inputs, each in place of any that has its path. */
 void case_add_inputs(Case *test, const GPtrArray *inputs);
 

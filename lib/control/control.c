@@ -19,8 +19,7 @@
 #define LOCK_FILE "daemon.lock"
 #define STARTING_FILE "daemon.starting"
 #define SOCKET_FILE "daemon.socket"
-#define DAEMON "afidd"
-#define SUPERVISED_DAEMON "afidd-filtered"
+#define SUPERVISED_DAEMON CONTROL_DAEMON "-filtered"
 
 enum {
     STARTING_FD = 3, /* in the daemon */
@@ -116,12 +115,27 @@ static bool is_more_confined(pid_t daemon) {
     return lower;
 }
 
+/* Its program has been replaced, or ours was installed later, elsewhere. */
+static bool is_outdated(pid_t daemon) {
+    char name[32] = "";
+    char path[PATH_MAX];
+    if (daemon < 0 || !proc_read(daemon, "comm", name, sizeof name) ||
+        !g_str_has_prefix(name, CONTROL_DAEMON) || !home_helper(CONTROL_DAEMON, path))
+        return false;
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", daemon);
+    struct stat theirs;
+    Stamp ours = stamp_of_path(AT_FDCWD, path, 0);
+    return ours.mode && stat(link, &theirs) == 0 &&
+           (theirs.st_nlink == 0 || timespec_to_ns(theirs.st_ctim) < ours.ctime);
+}
+
 bool control_start_daemon(int home, const char *home_path, GError **error) {
     g_auto(Fd) starting = openat(home, STARTING_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (starting >= 0 && fcntl(starting, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0)
         return true;
     pid_t running = control_daemon_pid(home);
-    if (running != 0 && (!is_more_confined(running) || kill(running, SIGTERM) < 0))
+    if (running != 0 &&
+        (!(is_more_confined(running) || is_outdated(running)) || kill(running, SIGTERM) < 0))
         return true;
     g_auto(Fd) log = open_log(home);
     posix_spawn_file_actions_t actions;
@@ -147,12 +161,13 @@ bool control_start_daemon(int home, const char *home_path, GError **error) {
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    char path[PATH_MAX] = DAEMON;
+    char path[PATH_MAX] = CONTROL_DAEMON;
     g_auto(GStrv) variables = daemon_variables(home_path);
     pid_t pid = -1;
-    int cause = home_helper(DAEMON, path) ? posix_spawn(&pid, path, &actions, &attributes,
-                                                        (char *[]){DAEMON, NULL}, variables)
-                                          : ENOENT;
+    int cause = home_helper(CONTROL_DAEMON, path)
+                    ? posix_spawn(&pid, path, &actions, &attributes,
+                                  (char *[]){CONTROL_DAEMON, NULL}, variables)
+                    : ENOENT;
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (cause)
@@ -168,10 +183,18 @@ static int try_connect(int home) {
                : -1;
 }
 
+void control_nudge_daemon(int home, const char *home_path) {
+    g_auto(Fd) fd = try_connect(home);
+    if (fd < 0)
+        control_start_daemon(home, home_path, NULL);
+    else
+        send(fd, CONTROL_INGEST "\n", sizeof CONTROL_INGEST, MSG_NOSIGNAL);
+}
+
 /* Between its start and listening, a daemon gives no sign that could be waited for. */
 int control_connect_running(int home) {
     for (int waited = 0; waited < START_TIMEOUT_MS; waited += LOOK_AGAIN_MS) {
-        int fd = try_connect(home);
+        int fd = is_starting(home) ? -1 : try_connect(home);
         if (fd >= 0 || (!is_starting(home) && control_daemon_pid(home) == 0))
             return fd;
         poll(NULL, 0, LOOK_AGAIN_MS);
@@ -207,4 +230,5 @@ void control_stop_daemon(int home) {
         send(fd, CONTROL_STOP "\n", sizeof CONTROL_STOP, MSG_NOSIGNAL);
         TEMP_FAILURE_RETRY(poll(&(struct pollfd){process >= 0 ? process : fd, POLLIN, 0}, 1, -1));
     }
+    unlinkat(home, HOME_ASLEEP, 0);
 }

@@ -6,9 +6,14 @@
 
 #include "util.h"
 
+#define CONTROL_DAEMON "afidd"
+/* With this argument, it does not leave when idle. */
+#define CONTROL_STAY "stay"
+
 #define CONTROL_WAIT "wait"
 #define CONTROL_WAIT_ALL "wait all"
 #define CONTROL_GC "gc"
+#define CONTROL_INGEST "ingest" /* and look at the space that is taken */
 #define CONTROL_STOP "stop"
 #define CONTROL_AMEND "amend " /* and an Amendment, as JSON */
 #define CONTROL_MAX_REQUEST (16 << 20)
@@ -23,6 +28,9 @@ int control_daemon_pid(int home);
 
 /* Starts the daemon unless one runs, without waiting for it. It inherits only a few variables. */
 bool control_start_daemon(int home, const char *home_path, GError **error);
+
+/* Has it look for work that no spool entry tells of. Does not wait either. */
+void control_nudge_daemon(int home, const char *home_path);
 
 /* A connection to the daemon, which is started if need be. -1 on failure. */
 int control_connect(int home, const char *home_path, GError **error);

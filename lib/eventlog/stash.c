@@ -10,16 +10,16 @@ typedef struct {
     char text[sizeof(((LogHeader *)NULL)->home) + 96];
 } StashPath;
 
-static WordBuffer path_in_home(const EventLog *log, StashPath *path, const char *folder) {
+static WordBuffer path_in_home(const char *home, StashPath *path, const char *folder) {
     WordBuffer buffer = words_buffer(path->text, sizeof path->text);
-    words_add(&buffer, log->header->home);
+    words_add(&buffer, home);
     words_add(&buffer, folder);
     return buffer;
 }
 
 /* Makes the stash if need be, and gives its path with a final slash. */
 static WordBuffer path_of_stash(EventLog *log, StashPath *path) {
-    WordBuffer buffer = path_in_home(log, path, "/" STASH_RUNS_FOLDER "/");
+    WordBuffer buffer = path_in_home(log->header->home, path, "/" STASH_RUNS_FOLDER "/");
     words_add(&buffer, log->header->run);
     words_add(&buffer, "/");
     if (!eventlog_has(log, LOG_HAS_STASH)) {
@@ -76,17 +76,27 @@ uint32_t stash_link(EventLog *log, int dir, const char *path) {
                                                                                         : 0;
 }
 
-uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp) {
-    if (stamp_is_racy(stamp))
-        return stash_copy(log, fd, stamp);
-    StashPath known;
-    WordBuffer buffer = path_in_home(log, &known, "/" STASH_SOURCES_FOLDER "/");
+static StashPath path_of_source(const char *home, const Stamp *stamp) {
+    StashPath path;
+    WordBuffer buffer = path_in_home(home, &path, "/" STASH_SOURCES_FOLDER "/");
     const uint64_t fields[] = {stamp->device, stamp->inode, (uint64_t)stamp->size,
                                (uint64_t)stamp->ctime};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         words_add(&buffer, i > 0 ? "-" : "");
         words_add_number(&buffer, fields[i], 16);
     }
+    return path;
+}
+
+void stash_drop_source(const char *home, const Stamp *stamp) {
+    StashPath path = path_of_source(home, stamp);
+    sys_call(SYS_unlinkat, AT_FDCWD, path.text);
+}
+
+uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp) {
+    if (stamp_is_racy(stamp))
+        return stash_copy(log, fd, stamp);
+    StashPath known = path_of_source(log->header->home, stamp);
     StashPath path;
     uint32_t number = next_file(log, &path);
     if (sys_call(SYS_linkat, AT_FDCWD, known.text, AT_FDCWD, path.text) == 0)

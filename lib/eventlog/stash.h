@@ -24,5 +24,6 @@ uint32_t stash_link(EventLog *log, int dir, const char *path);
 
 /* Like stash_copy, but reuses an earlier run's copy of the same version. */
 uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp);
+void stash_drop_source(const char *home, const Stamp *stamp);
 
 void stash_mark_build(EventLog *log);

@@ -122,6 +122,11 @@ char *history_commit_after(History *history, const char *parent, Tree *tree, con
                : NULL;
 }
 
+static bool is_readable(History *history, const git_oid *id) {
+    g_autoptr(git_commit) commit = NULL;
+    return git_commit_lookup(&commit, history->repository, id) == 0;
+}
+
 char *history_commit(History *history, const char *base, Tree *changes, const char *message,
                      int64_t time, GError **error) {
     git_repository *repository = history->repository;
@@ -133,7 +138,7 @@ char *history_commit(History *history, const char *base, Tree *changes, const ch
     g_autofree char *by_tree =
         g_strconcat(TREE_REFERENCES, git_oid_tostr_s(git_tree_id(root)), NULL);
     git_oid id;
-    if (git_reference_name_to_id(&id, repository, by_tree) == 0)
+    if (git_reference_name_to_id(&id, repository, by_tree) == 0 && is_readable(history, &id))
         return g_strdup(git_oid_tostr_s(&id));
 
     bool has_parent = git_reference_name_to_id(&id, repository, HISTORY_BRANCH) == 0;

@@ -86,6 +86,24 @@ bool history_make_empty(int home, int64_t project);
 bool history_import(History *history, int fd, const char *const *branches,
                     const char *const *revisions, int64_t most, GError **error);
 
+/* check.c: offered each file whose blob is missing or damaged, a HistoryRescue returns bytes that
+ * may be the right ones, or NULL. `attempt` counts from 0. */
+typedef GBytes *(*HistoryRescue)(void *context, const char *path, const char *blob, int attempt);
+enum {
+    HISTORY_RESCUE_ATTEMPTS = 2
+};
+
+typedef enum {
+    HISTORY_SOUND,
+    HISTORY_REPAIRED,
+    HISTORY_DAMAGED,
+} HistoryHealth;
+
+/* Reads all of a revision, but for the objects in the set `sound`, to which it adds. With `rescue`,
+ * damaged objects are removed, and replaced if that can be done. */
+HistoryHealth history_examine(History *history, const char *revision, GHashTable *sound,
+                              HistoryRescue rescue, void *context);
+
 /* pack.c: whether so much has been written that packing is worth it. */
 bool history_is_loose(History *history);
 /* Returns a child for the caller to wait for, or 0. The history stays usable meanwhile. One at a

@@ -51,7 +51,15 @@ int home_find(char path[HOME_PATH_MAX]) {
 }
 
 bool home_settings_file(char path[PATH_MAX]) {
-    return xdg_path(path, PATH_MAX, "XDG_CONFIG_HOME", "/.config", "afid/config") == 0;
+    return home_config_path("afid/config", path);
+}
+
+bool home_config_path(const char *name, char path[PATH_MAX]) {
+    return xdg_path(path, PATH_MAX, "XDG_CONFIG_HOME", "/.config", name) == 0;
+}
+
+bool home_data_path(const char *name, char path[PATH_MAX]) {
+    return xdg_path(path, PATH_MAX, "XDG_DATA_HOME", "/.local/share", name) == 0;
 }
 
 static int make_folders(const char *path) {

@@ -15,6 +15,8 @@
 #define HOME_STORE "store.db"
 #define HOME_BUILT "built"
 #define HOME_OUTBOX "outbox"
+/* Left by a daemon that went for being idle, so that even a passing run starts the next. */
+#define HOME_ASLEEP "daemon.asleep"
 /* The helper that has all commands. */
 #define HOME_FULL_PROGRAM "afid-full"
 /* An empty file for each version of a program that `afid overhead` has built. */
@@ -33,6 +35,10 @@ int home_open(const char *path);
 
 /* Writes the path of the user's settings file; false if no variable says where it is. */
 bool home_settings_file(char path[PATH_MAX]);
+
+/* The same for any path below the user's folder of settings, or of data. */
+bool home_config_path(const char *name, char path[PATH_MAX]);
+bool home_data_path(const char *name, char path[PATH_MAX]);
 
 /* Writes the path of one of afid's helpers, which is found relative to the running program. */
 bool home_helper(const char *name, char path[PATH_MAX]);

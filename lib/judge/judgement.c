@@ -125,12 +125,25 @@ static Verdict *verdict_of(const Trial *trial) {
     return verdict;
 }
 
+/* A program names its sources by where they were when it was built. */
+static void follow_moves(const Project *project, Failure *failure) {
+    FOR_EACH (Frame, frame, failure->frames)
+        FOR_EACH (const char, former, project->former_roots)
+            if (frame->file && path_below(frame->file, former) &&
+                !path_below(frame->file, project->root))
+                string_replace(
+                    &frame->file,
+                    g_build_filename(project->root, path_below(frame->file, former), NULL));
+}
+
 static void hear(Trial *trial, Tree *tree, const char *signature, Verdict *verdict) {
     const ReplayOutcome *outcomes[] = {trial->outcome, trial->control};
     for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
-        if (outcomes[i] && outcomes[i]->failure)
+        if (outcomes[i] && outcomes[i]->failure) {
+            follow_moves(trial->project, outcomes[i]->failure);
             failure_locate(outcomes[i]->failure, trial->project->root, tree,
                            trial->row->body->toolchains);
+        }
     judge_outcome(&(Hearing){trial, verdict}, signature);
 }
 

@@ -105,6 +105,12 @@ void trial_add_control(Trial *trial) {
     if (!failure)
         return;
     trial->decides = true;
+    for (guint i = 0; i < failure->code->len; i++) {
+        g_autoptr(Artifact) artifact =
+            store_artifact(trial->court->store, g_array_index(failure->code, int64_t, i));
+        if (artifact && !artifact->content && artifact->kind != CODE_SCRIPT)
+            return; /* it is lost, so only verifying can tell */
+    }
     trial->control_build = failure->build;
     trial->control_code = trial_code_as_of(trial, failure->build, failure->code);
 }

@@ -91,7 +91,8 @@ bool crate_shelve(const Crate *crate, GError **error) {
     g_autoptr(Fault) fault = fault_of(crate);
     Shelf shelf = {store, crate->manifest, fault, {.resolution = crate->manifest->resolution}};
     store_begin(store);
-    store_save_project(store, &(Project){BUNDLE_PROJECT, crate->manifest->folder, 1});
+    store_save_project(
+        store, &(Project){.id = BUNDLE_PROJECT, .root = crate->manifest->folder, .faults = 1});
     store_save_fault(store, fault);
     add_cases(&shelf, crate->suite);
     add_builds(&shelf);

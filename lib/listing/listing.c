@@ -78,6 +78,8 @@ json_t *listing_of(Store *store, const Fault *fault) {
         shown_words(fault->notes), "introduced_revision", shown_text(fault->introduced),
         "found_revision", listing_of_revision(store, fault->found_build));
     json_object_update_new(object, fix_json(store, fault));
+    json_object_set_new(object, "fixed_commit",
+                        shown_text(fault->fixed_commit ? fault->fixed_commit->id : NULL));
     const Steadiness *steadiness = fault->steadiness;
     json_object_set_new(object, "failure_rate",
                         steadiness && steadiness->runs

@@ -1,5 +1,6 @@
 #include "projects.h"
 
+#include "paths.h"
 #include "workspace.h"
 
 static Project *nearest(Store *store, const char *start,
@@ -26,5 +27,7 @@ Project *projects_find(Store *store, const char *folder) {
     Project *project = root ? store_project_at(store, root) : NULL;
     /* `git init` above a project must not hide what was harvested before the next build. */
     project = project ? project : nearest(store, folder, store_project_at);
+    if (project && root && !path_below(project->root, root) && workspace_is_checkout(root))
+        g_clear_pointer(&project, project_free);
     return project || root ? project : nearest(store, folder, store_project_built_in);
 }

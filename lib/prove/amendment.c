@@ -1,7 +1,8 @@
 #include "prove.h"
 
-static const char *const amendment_kind_names[] = {"proof",   "introduced", "note",   "reject",
-                                                   "dismiss", "forget",     "upload", NULL};
+static const char *const amendment_kind_names[] = {
+    "proof",  "introduced", "note", "reject",         "dismiss",
+    "forget", "upload",     "move", "forget-project", NULL};
 
 DEFINE_RECORD(Amendment, amendment, FIELD_OF(Amendment, kind, CHOICE, amendment_kind_names),
               FIELD(Amendment, fault, NUMBER), FIELD(Amendment, text, TEXT),

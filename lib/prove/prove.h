@@ -16,6 +16,8 @@ typedef enum {
     AMEND_DISMISS,
     AMEND_FORGET,
     AMEND_UPLOAD,
+    AMEND_MOVE,           /* `text` is a folder, to which a project has moved */
+    AMEND_FORGET_PROJECT, /* `text` is its root */
 } AmendmentKind;
 
 typedef struct {

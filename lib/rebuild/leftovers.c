@@ -36,7 +36,8 @@ static bool is_on_stage(const Workshop *workshop, const char *path) {
 static void add_file(Search *search, const char *path, Stamp stamp) {
     const Workshop *workshop = search->workshop;
     if (stamp.size > MAX_FILE_SIZE || search->bytes > workshop->site->settings->max_size ||
-        path_is_secret(path) || is_on_stage(workshop, path) || is_remade(workshop, path))
+        settings_excludes(workshop->site->settings, path) || is_on_stage(workshop, path) ||
+        is_remade(workshop, path))
         return;
     g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
     g_autoptr(GBytes) bytes =

@@ -1,11 +1,13 @@
 #include "workshop_parts.h"
 
 #include "files.h"
+#include "home.h"
 #include "paths.h"
 #include "words.h"
 
 /* `go run` and `go test` hand what they built to this, in the folder where it would have run. */
 #define GO_KEEPER "sh -c 'mkdir -p " TEMPORARY_FOLDER " && cp \"$0\" " TEMPORARY_FOLDER "'"
+#define STAND_IN_FOLDER "/tmp/.afid/bin"
 
 typedef struct {
     const Workshop *workshop;
@@ -22,7 +24,7 @@ static void add_word(GString *text, const char *word) {
 
 /* These name things of a make that has ended, or of the machine outside the sandbox. */
 static bool is_left_behind(const char *entry) {
-    return words_contain("MAKEFLAGS MFLAGS CARGO_MAKEFLAGS TMPDIR LD_PRELOAD ", entry,
+    return words_contain("MAKEFLAGS MFLAGS CARGO_MAKEFLAGS TMPDIR LD_PRELOAD PWD ", entry,
                          strcspn(entry, "="));
 }
 
@@ -32,10 +34,13 @@ static void define_function(Writer *writer, const char *blob) {
         return;
     g_autoptr(Variables) set = recipe_read_variables(writer->workshop->site->home, blob);
     g_string_append_printf(writer->text, "with_%s() { env -i", blob);
-    for (guint i = 0; i < set->variables->len; i++)
-        if (strchr(set->variables->pdata[i], '=') && !is_left_behind(set->variables->pdata[i]))
-            add_word(writer->text, set->variables->pdata[i]);
-    g_string_append(writer->text, " CCACHE_DISABLE=1 \"$@\"; }\n");
+    FOR_EACH (const char, entry, set->variables) {
+        if (strchr(entry, '=') && !is_left_behind(entry))
+            add_word(writer->text, entry);
+        if (g_str_has_prefix(entry, "PATH=") && writer->workshop->way == WAY_COMMAND)
+            g_string_append(writer->text, ":" STAND_IN_FOLDER);
+    }
+    g_string_append(writer->text, " PWD=\"$PWD\" CCACHE_DISABLE=1 \"$@\"; }\n");
 }
 
 static void add_command(Writer *writer, const char *cwd, const char *variables,
@@ -161,6 +166,21 @@ static bool may_affect_all(const Workshop *workshop) {
     return false;
 }
 
+/* The top-level command may put afid in front of its compilers, by name or by path. */
+static void put_stand_in(const Workshop *workshop) {
+    static const char script[] =
+        "#!/bin/sh\n"
+        "while :; do case $1 in --) shift; break;; --monitor|--expect) shift 2;;"
+        " -*) shift;; *) break;; esac; done\nexec \"$@\"\n";
+    g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
+    stage_put(workshop, STAND_IN_FOLDER "/afid", bytes, S_IXUSR, 0, NULL);
+    char helper[PATH_MAX];
+    g_autofree char *installed =
+        home_helper("../../bin/afid", helper) ? g_canonicalize_filename(helper, "/") : NULL;
+    if (installed && !workshop->site->sealed && !path_is_system(installed))
+        stage_put(workshop, installed, bytes, S_IXUSR, 0, NULL);
+}
+
 char *script_write(const Workshop *workshop) {
     const Recipe *recipe = workshop->recipe;
     g_autoptr(GHashTable) functions = table_new(NULL);
@@ -169,6 +189,7 @@ char *script_write(const Workshop *workshop) {
                      g_string_new("set -e\ncopy() { [ ! -e \"$1\" ] || cp -f \"$1\" \"$2\"; }\n"),
                      functions, present, may_affect_all(workshop)};
     if (workshop->way == WAY_COMMAND) {
+        put_stand_in(workshop);
         FOR_EACH (const char, place, recipe->wanted)
             stage_remove(workshop, place); /* git may track it */
         add_command(&writer, recipe->build->cwd, recipe->build->variables, recipe->build->command);

@@ -139,7 +139,8 @@ bool remote_needs_token(const Remote *remote, GError **error) {
 bool remote_save(const Remote *remote, GError **error) {
     g_autofree char *path = tokens_path();
     g_autoptr(json_t) tokens = read_tokens(path, error);
-    if (!tokens || !settings_save("server", "url", remote->url, error))
+    if (!tokens || !settings_save(SETTINGS_OF_USER, NULL, setting_find("server.url", NULL),
+                                  remote->url, error))
         return false;
     json_object_set_new(tokens, remote->url, json_string(remote->token));
     char *text = json_dumps(tokens, JSON_INDENT(2));

@@ -236,11 +236,14 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     if (live < 0)
         return errno == EACCES ||
                FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
+    bool is_stored = settings_stores_input(request->settings, path);
     scratch->added_bytes += stamp.size;
     g_autofree char *size = text_size(stamp.size);
-    if (scratch->added_bytes + case_size(request->test) > request->settings->max_size)
+    if (is_stored && scratch->added_bytes + case_size(request->test) > request->settings->max_size)
         return FAIL(error, "it needs %s (%s, over capture.max-size)", path, size);
-    if (path_is_secret(path) || !request->keeps_additions)
+    if (scratch->added_bytes > MAX(request->settings->max_disk, request->settings->max_size))
+        return FAIL(error, "it needs %s (%s, over replay.max-disk)", path, size);
+    if (!is_stored || !request->keeps_additions)
         return scratch_put_file(
             scratch,
             &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR, .mtime = stamp.mtime},

@@ -1,167 +1,197 @@
+/* Applies the two files to the defaults. */
 #include "settings_parts.h"
 
-#include "capture_limits.h"
-#include "files.h"
 #include "home.h"
-#include "text.h"
+#include "paths.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
-
-#define MEGABYTE (INT64_C(1) << 20)
-
-static const struct {
-    const char *group;
-    const char *key;
-    size_t offset;
-    int64_t standard;
-} limits[] = {
-    {"capture", "max-size", offsetof(Settings, max_size), CAPTURE_DEFAULT_MAX_SIZE},
-    {"capture", "max-stdin", offsetof(Settings, max_stdin), CAPTURE_DEFAULT_MAX_INPUT},
-    {"capture", "max-random", offsetof(Settings, max_random), 4 * MEGABYTE},
-    {"capture", "max-network", offsetof(Settings, max_network), 16 * MEGABYTE},
-    {"replay", "max-memory", offsetof(Settings, max_memory), 4096 * MEGABYTE},
-    {"replay", "max-output", offsetof(Settings, max_output), 1024 * MEGABYTE},
-    {"replay", "max-disk", offsetof(Settings, max_disk), 1024 * MEGABYTE},
-    {"replay", "max-processes", offsetof(Settings, max_processes), 512},
+enum {
+    MAX_PROBLEMS = 20
 };
 
-typedef enum {
-    SCOPE_USER,
-    SCOPE_PROJECT,
-} Scope;
+typedef struct {
+    Settings *settings;
+    SettingsFile which;
+    const char *path;
+    guint number;     /* of the line */
+    size_t deepest;   /* the length of the folder that has set the upload mode */
+    GHashTable *seen; /* the set of keys that this file has set */
+} Reader;
 
-bool settings_parse_size(const char *text, int64_t *size) {
-    static const char *const units[][3] = {
-        {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"},
-        {"g", "gb", "gib"}, {"t", "tb", "tib"},
-    };
-    char *end = NULL;
-    double value = g_ascii_strtod(text, &end);
-    g_autofree char *unit = g_strstrip(g_ascii_strdown(end, -1));
-    if (end == text || (size_t)(end - text) > strspn(text, " 0123456789."))
-        return false;
-    for (size_t power = 0; power < G_N_ELEMENTS(units); power++)
-        for (size_t i = 0; i < G_N_ELEMENTS(*units); i++)
-            if (strcmp(unit, units[power][i]) == 0) {
-                value *= (double)(INT64_C(1) << (10 * power));
-                *size = value < 0x1p60 ? (int64_t)value : 0;
-                return value < 0x1p60;
-            }
+static bool starts_known_group(const char *group) {
+    for (const SettingKey *key = setting_keys; key->name; key++)
+        if (setting_is_in(key, group))
+            return true;
     return false;
 }
 
-char *settings_value(GKeyFile *file, const char *group, const char *key) {
-    char *value = g_key_file_get_value(file, group, key, NULL);
-    if (value)
-        value[strcspn(value, "#")] = '\0';
-    return value ? g_strstrip(value) : NULL;
-}
-
-static void apply(Settings *settings, GKeyFile *file, const char *path, Scope scope) {
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        g_autofree char *text = settings_value(file, limits[i].group, limits[i].key);
-        int64_t *slot = G_STRUCT_MEMBER_P(settings, limits[i].offset);
-        int64_t value = 0;
-        if (text && settings_parse_size(text, &value))
-            *slot = scope == SCOPE_PROJECT ? MIN(*slot, value) : value;
-        else if (text)
-            g_ptr_array_add(
-                settings->problems,
-                g_strdup_printf("%s: %s.%s is \"%s\", not a number such as 512 or 256MB", path,
-                                limits[i].group, limits[i].key, text));
-    }
-    g_autofree char *paths = settings_value(file, "tests", "paths");
-    if (paths) {
-        g_strfreev(settings->test_paths);
-        settings->test_paths = g_strsplit_set(paths, ";, \t", -1);
-    }
-}
-
-/* One that is not there is empty. */
-static bool read_file(GKeyFile *file, const char *path, GError **error) {
-    Stamp stamp;
-    g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &stamp);
-    g_autofree char *text = NULL;
-    if (fd < 0)
-        return errno == ENOENT || errno == ENOTDIR || FAIL_ERRNO(error, "cannot read it");
-    if (stamp.size > MEGABYTE)
-        return FAIL(error, "it is larger than 1 MB");
-    return g_file_get_contents(path, &text, NULL, error) &&
-           g_key_file_load_from_data(
-               file,
-               g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text,
-               (gsize)-1, G_KEY_FILE_KEEP_COMMENTS, error);
-}
-
-static void load_file(Settings *settings, const char *path, Scope scope, const char *root) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!read_file(file, path, &error))
-        g_ptr_array_add(settings->problems, g_strdup_printf("%s: %s", path, error->message));
-    apply(settings, file, path, scope);
-    if (scope == SCOPE_USER)
-        sharing_apply(settings, file, path, error ? NULL : root);
+/* Takes `problem`. `group` is the one that the mistake concerns, or NULL if that could be any. */
+static void note_problem(const Reader *reader, const char *group, char *problem) {
+    Settings *settings = reader->settings;
+    bool narrows = !settings->doubt && (!group || strcmp(group, "capture") == 0);
+    settings->doubt = narrows ? problem : settings->doubt;
+    if (narrows || settings->problems->len < MAX_PROBLEMS)
+        g_ptr_array_add(settings->problems, problem);
     else
-        sharing_refuse(settings, file, path);
+        g_free(problem);
+    for (const SettingKey *key = setting_keys; key->name; key++)
+        if ((!group || setting_is_in(key, group)) &&
+            (reader->which == SETTINGS_OF_USER || key->say != PROJECT_HAS_NO_SAY))
+            set_add(settings->spoiled, key->name);
 }
 
-bool settings_save(const char *group, const char *key, const char *value, GError **error) {
-    char path[PATH_MAX];
-    if (!home_settings_file(path))
-        return FAIL(error, "neither HOME nor XDG_CONFIG_HOME says where the settings are");
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!read_file(file, path, error)) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
+static void complain(const Reader *reader, const char *group, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+static void complain(const Reader *reader, const char *group, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    note_problem(reader, group, g_strdup_printf("%s:%u: %s", reader->path, reader->number, cause));
+}
+
+static char *group_of(const SettingKey *key) {
+    return g_strndup(key->name, strcspn(key->name, "."));
+}
+
+static void store_value(Settings *settings, const SettingKey *key, Value *value) {
+    void *slot = G_STRUCT_MEMBER_P(settings, key->offset);
+    if (key->type == SETTING_PATTERNS) {
+        g_clear_pointer((GPtrArray **)slot, g_ptr_array_unref);
+        *(GPtrArray **)slot = g_steal_pointer(&value->patterns);
+    } else if (key->type == SETTING_TEXT || key->type == SETTING_FILE) {
+        string_replace(slot, g_steal_pointer(&value->text));
+    } else if (key->type == SETTING_MODE) {
+        *(bool *)slot = value->number;
+    } else {
+        *(int64_t *)slot = value->number;
     }
-    g_autofree char *old = settings_value(file, group, key);
-    if (g_strcmp0(old, value) == 0)
-        return true;
-    g_key_file_set_value(file, group, key, value);
-    gsize size = 0;
-    char *text = g_key_file_to_data(file, &size, NULL);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(text, size);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_mkdir_with_parents(folder, 0700);
-    return file_save(path, bytes, 0600, error);
+}
+
+/* Patterns add up, and a project's number counts only if it is lower. */
+static void take_value(const Reader *reader, const SettingKey *key, Value *value) {
+    Settings *settings = reader->settings;
+    void *slot = G_STRUCT_MEMBER_P(settings, key->offset);
+    bool narrows = reader->which == SETTINGS_OF_PROJECT && key->say == PROJECT_NARROWS;
+    bool is_first = set_add(reader->seen, key->name);
+    bool adds = key->type == SETTING_PATTERNS && (narrows || !is_first);
+    if (adds)
+        strings_add_all(narrows && slot == &settings->include ? settings->project_include
+                                                              : *(GPtrArray **)slot,
+                        value->patterns);
+    else if (narrows && value->number > *(int64_t *)slot)
+        return;
+    else
+        store_value(settings, key, value);
+    const char *earlier = adds ? g_hash_table_lookup(settings->origins, key->name) : NULL;
+    g_hash_table_replace(settings->origins, g_strdup(key->name),
+                         g_strdup_printf("%s%s%s:%u", earlier ? earlier : "", earlier ? ", " : "",
+                                         reader->path, reader->number));
+}
+
+/* The deepest folder around the project decides. */
+static void take_mode(Reader *reader, const Line *line, const SettingKey *key, Value *value) {
+    g_autofree char *folder = line->folder ? value_resolve_path(line->folder) : NULL;
+    const char *root = reader->settings->root;
+    if (!folder) {
+        complain(reader, UPLOAD_GROUP, "[upload] needs a folder for a mode, as in [upload ~/code]");
+    } else if (root && path_below(root, folder) && strlen(folder) >= reader->deepest) {
+        reader->deepest = strlen(folder);
+        take_value(reader, key, value);
+    }
+}
+
+static void take_assignment(Reader *reader, const Line *line) {
+    g_autofree char *name = line_name(line);
+    g_autoptr(GError) error = NULL;
+    const SettingKey *key = setting_find(name, &error);
+    const SettingKey *meant = key ? key : setting_nearest(name);
+    g_autofree char *group = meant ? group_of(meant) : NULL;
+    g_auto(Value) value = {0};
+    if (!key)
+        complain(reader,
+                 !starts_known_group(line->group)            ? group
+                 : !group || strcmp(group, line->group) == 0 ? line->group
+                                                             : NULL,
+                 "%s", error->message);
+    else if (reader->which == SETTINGS_OF_PROJECT && key->say == PROJECT_HAS_NO_SAY)
+        complain(reader, group, "%s is ignored, as only your own settings decide on that",
+                 key->name);
+    else if (!value_parse(key, line->value, &value, &error))
+        complain(reader, group, "%s %s", key->name, error->message);
+    else if (key->type == SETTING_MODE)
+        take_mode(reader, line, key, &value);
+    else if (line->folder)
+        complain(reader, group, "%s holds for all folders, and belongs below [%s]", key->name,
+                 group);
+    else
+        take_value(reader, key, &value);
+}
+
+/* One that says nothing may have been meant to exempt its folder. */
+static void check_header(const Reader *reader, const GPtrArray *lines) {
+    const Line *header = lines->pdata[reader->number - 1];
+    guint next = reader->number;
+    while (next < lines->len && !((Line *)lines->pdata[next])->key &&
+           !((Line *)lines->pdata[next])->is_header)
+        next++;
+    if (header->folder && strcmp(header->group, UPLOAD_GROUP) == 0 &&
+        (next == lines->len || ((Line *)lines->pdata[next])->is_header))
+        complain(reader, UPLOAD_GROUP, "[upload %s] needs mode = auto or mode = ask",
+                 header->folder);
+}
+
+static void load_file(Settings *settings, SettingsFile which, const char *path) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    g_autoptr(GPtrArray) lines = lines_read(path, &error);
+    Reader reader = {settings, which, path, .seen = seen};
+    if (!lines) {
+        note_problem(&reader, NULL, g_strdup(error->message));
+        return;
+    }
+    FOR_EACH (const Line, line, lines) {
+        reader.number = line_index + 1;
+        if (line->mistake)
+            complain(&reader, NULL, "%s", line->mistake);
+        else if (line->is_header)
+            check_header(&reader, lines);
+        else if (line->key)
+            take_assignment(&reader, line);
+    }
 }
 
 Settings *settings_load(const char *root) {
     Settings *settings = g_new0(Settings, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
-        G_STRUCT_MEMBER(int64_t, settings, limits[i].offset) = limits[i].standard;
-    settings->test_paths = g_strsplit("test/ tests/ test_* *_test.*", " ", -1);
-    settings->upload_delay = NS_PER_S * 24 * 3600;
-    settings->problems = strings_new();
+    *settings = (Settings){.root = g_strdup(root),
+                           .project_include = strings_new(),
+                           .origins = table_new(g_free),
+                           .spoiled = table_new(NULL),
+                           .problems = strings_new()};
+    for (const SettingKey *key = setting_keys; key->name; key++) {
+        g_auto(Value) value = {0};
+        value_parse(key, key->standard, &value, NULL);
+        store_value(settings, key, &value);
+    }
     char path[PATH_MAX];
     if (home_settings_file(path))
-        load_file(settings, path, SCOPE_USER, root);
-    if (root) {
-        g_autofree char *project = g_build_filename(root, SETTINGS_PROJECT_FILE, NULL);
-        load_file(settings, project, SCOPE_PROJECT, root);
-    }
+        load_file(settings, SETTINGS_OF_USER, path);
+    g_autofree char *project = root ? g_build_filename(root, SETTINGS_PROJECT_FILE, NULL) : NULL;
+    if (project)
+        load_file(settings, SETTINGS_OF_PROJECT, project);
+    settings->exclude_targets = patterns_find_targets(settings->exclude, root);
+    settings->uploads &= !g_hash_table_contains(settings->spoiled, "upload.mode");
+    settings->keeps_all = g_hash_table_contains(settings->spoiled, "storage.keep-unreproduced");
     return settings;
 }
 
 void settings_free(Settings *settings) {
-    g_strfreev(settings->test_paths);
-    g_free(settings->server);
-    g_free(settings->ca_file);
+    for (const SettingKey *key = setting_keys; key->name; key++)
+        store_value(settings, key, &(Value){0});
+    g_ptr_array_unref(settings->project_include);
+    g_ptr_array_unref(settings->exclude_targets);
+    g_hash_table_unref(settings->origins);
+    g_hash_table_unref(settings->spoiled);
     g_ptr_array_unref(settings->problems);
+    g_free(settings->root);
     g_free(settings);
-}
-
-bool settings_is_test_path(const Settings *settings, const char *path) {
-    for (char **pattern = settings->test_paths; *pattern; pattern++) {
-        g_autofree char *full =
-            g_strconcat(*pattern, g_str_has_suffix(*pattern, "/") ? "*" : "", NULL);
-        int flags = g_str_has_suffix(*pattern, "/") ? 0 : FNM_PATHNAME;
-        /* A pattern may match from any folder on. */
-        for (const char *rest = path; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL)
-            if (fnmatch(full, rest, flags) == 0)
-                return true;
-    }
-    return false;
 }

@@ -23,9 +23,14 @@ DEFINE_RECORD(Build, build, FIELD_OF(Build, calls, RECORDS, &call_schema),
 DEFINE_RECORD(KeptFile, kept_file, FIELD(KeptFile, name, NAME), FIELD(KeptFile, size, NUMBER),
               FIELD(KeptFile, mtime, NUMBER));
 
+DEFINE_RECORD(BuildSystem, build_system, FIELD(BuildSystem, pid, NUMBER),
+              FIELD(BuildSystem, started, NUMBER), FIELD(BuildSystem, argv, TEXTS),
+              FIELD(BuildSystem, cwd, PATH));
+
 DEFINE_RECORD(Entry, entry, FIELD(Entry, version, NUMBER), FIELD(Entry, argv, TEXTS),
               FIELD(Entry, cwd, PATH), FIELD(Entry, started, NUMBER), FIELD(Entry, ok, FLAG),
               FIELD_OF(Entry, build, RECORD, &build_schema),
+              FIELD_OF(Entry, system, RECORD, &build_system_schema), FIELD(Entry, commit, TEXT),
               FIELD_OF(Entry, cases, RECORDS, &case_schema),
               FIELD_OF(Entry, fallback, RECORD, &case_schema),
               FIELD_OF(Entry, files, RECORDS, &kept_file_schema));
@@ -50,6 +55,8 @@ static bool check_build(const Build *build, GError **error) {
 bool entry_check(const Entry *entry, GError **error) {
     if (entry->version < 1)
         return FAIL_DAMAGED(error, "it has no format version");
+    if (entry->system && (!entry->build || entry->build->calls->len == 0 || entry->cases->len > 0))
+        return FAIL_DAMAGED(error, "it names a build system, and is no part of a build");
     FOR_EACH (const Case, test, entry->cases)
         if (!case_check(test, error))
             return false;

@@ -62,6 +62,15 @@ typedef struct {
 } KeptFile;
 DECLARE_RECORD(KeptFile, kept_file)
 
+/* The make or ninja that started a wrapped compiler, and is not wrapped itself. */
+typedef struct {
+    int64_t pid;
+    int64_t started; /* as in a ProcStat */
+    GPtrArray *argv;
+    char *cwd;
+} BuildSystem;
+DECLARE_RECORD(BuildSystem, build_system)
+
 typedef struct {
     int64_t version;
     GPtrArray *argv;
@@ -69,6 +78,8 @@ typedef struct {
     int64_t started; /* nanoseconds since the epoch */
     bool ok;
     Build *build;
+    BuildSystem *system; /* only if the entry is nothing but a part of that one's build */
+    char *commit;        /* the developer has just made it in `cwd` */
     GPtrArray *cases;
     Case *fallback; /* the whole command, in case none of `cases` fails on its own */
     GPtrArray *files;

@@ -2,7 +2,7 @@
  *
  * An entry is a folder with entry.json and the files that it names. It is put together in the
  * run's stash and published by one rename, so it is there whole or not at all. Names sort by the
- * time of publication. */
+ * time of publication, and end with "+PID-START" if the entry has a build system. */
 #pragma once
 
 #include "entry.h"
@@ -30,6 +30,9 @@ GBytes *spool_kept_bytes(const SpoolWriter *writer, const char *name);
 /* Takes a file out of the entry again, and frees its name. */
 void spool_drop(SpoolWriter *writer, char **name);
 
+/* The bytes that storing the kept files could take. */
+int64_t spool_kept_size(const SpoolWriter *writer);
+
 /* Fills in the entry's `files`. */
 bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error);
 
@@ -42,6 +45,10 @@ typedef struct {
 /* The names of the waiting entries, oldest first. */
 GPtrArray *spool_list(int home);
 
+/* The end of the name that stands for its build system, or NULL. */
+const char *spool_system_of(const char *name);
+bool spool_system_runs(const char *system);
+
 /* Fails with AFID_ERROR_DAMAGED or AFID_ERROR_NEWER if the entry is at fault. */
 SpoolReader *spool_open(int home, const char *name, GError **error);
 void spool_close(SpoolReader *reader);
@@ -53,4 +60,23 @@ GBytes *spool_content(const SpoolReader *reader, const char *name);
 void spool_remove(int home, const char *name);
 
 /* Moves a damaged entry out of the way, where a person can still look at it. */
-void spool_set_aside(int home, const char *name);
+bool spool_set_aside(int home, const char *name);
+
+/* spool_join.c: the parts of one build, as if its build system had been wrapped. */
+typedef struct {
+    SpoolReader *reader;
+    GPtrArray *names;      /* of the parts */
+    GHashTable *by_path;   /* 1 + the index of the newest file of the build that has it */
+    GHashTable *outputs;   /* the set of their versions */
+    GHashTable *variables; /* by their JSON: 1 + their index */
+} SpoolJoin;
+
+SpoolJoin *spool_join_new(int home, const BuildSystem *system);
+void spool_join_free(SpoolJoin *join);
+
+/* Whether the entry has another version of one of its files, and so belongs to a later build. */
+bool spool_join_is_outdated_by(const SpoolJoin *join, const Entry *entry);
+/* Whether the entry reads or runs one of its outputs. */
+bool spool_join_feeds(const SpoolJoin *join, const Entry *entry);
+/* Takes what it needs out of `part`, which has a build system. */
+void spool_join_add(SpoolJoin *join, const char *name, Entry *part);

@@ -3,6 +3,7 @@
 #include "fields.h"
 #include "files.h"
 #include "home.h"
+#include "proc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,17 @@ GPtrArray *spool_list(int home) {
     GPtrArray *names = folder_names(home, HOME_SPOOL);
     g_ptr_array_sort(names, strings_compare);
     return names;
+}
+
+const char *spool_system_of(const char *name) {
+    return strchr(name, '+') ? strchr(name, '+') + 1 : NULL;
+}
+
+bool spool_system_runs(const char *system) {
+    char *rest = NULL;
+    int pid = (int)g_ascii_strtoll(system, &rest, 10);
+    ProcStat stat = pid > 0 && *rest ? proc_stat(pid) : (ProcStat){0};
+    return stat.state && stat.state != 'Z' && stat.started == g_ascii_strtoull(rest + 1, NULL, 10);
 }
 
 static json_t *load_json(int folder, GError **error) {
@@ -79,10 +91,10 @@ void spool_remove(int home, const char *name) {
     tree_remove(home, path);
 }
 
-void spool_set_aside(int home, const char *name) {
+bool spool_set_aside(int home, const char *name) {
     g_autofree char *from = g_build_filename(HOME_SPOOL, name, NULL);
     g_autofree char *to = g_build_filename(HOME_DAMAGED, name, NULL);
     mkdirat(home, HOME_DAMAGED, 0700);
     tree_remove(home, to);
-    (void)renameat(home, from, home, to);
+    return renameat(home, from, home, to) == 0;
 }

@@ -128,6 +128,13 @@ void spool_drop(SpoolWriter *writer, char **name) {
     string_replace(name, NULL);
 }
 
+int64_t spool_kept_size(const SpoolWriter *writer) {
+    int64_t size = 0;
+    FOR_EACH_ENTRY (name, const KeptFile, file, writer->kept)
+        size += file->size;
+    return size;
+}
+
 bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error) {
     g_autoptr(GPtrArray) names = folder_names(writer->folder, ".");
     FOR_EACH (const char, name, names) {
@@ -140,8 +147,12 @@ bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error) {
     entry->version = ENTRY_VERSION;
     g_autofree char *text = record_to_text(&entry_schema, entry);
     g_auto(Fd) fd = create(writer, "entry.json");
-    g_autofree char *published =
-        g_strdup_printf(HOME_SPOOL "/%020" PRId64 "-%d", clock_now(CLOCK_REALTIME), getpid());
+    g_autofree char *system =
+        entry->system
+            ? g_strdup_printf("+%" PRId64 "-%" PRId64, entry->system->pid, entry->system->started)
+            : g_strdup("");
+    g_autofree char *published = g_strdup_printf(HOME_SPOOL "/%020" PRId64 "-%d%s",
+                                                 clock_now(CLOCK_REALTIME), getpid(), system);
     errno = writer->failure;
     if (writer->failure || fd < 0 || !file_write_all(fd, text, strlen(text)) ||
         renameat(writer->home, writer->path, writer->home, published) < 0)

@@ -5,8 +5,13 @@ static const char *const proof_status_names[] = {"verified", "refuted", "unverif
 static const char *const case_status_names[] = {"pending", "confirmed", "unreproduced", "reserve",
                                                 NULL};
 
+DEFINE_RECORD(Witness, witness, FIELD(Witness, path, NAME), FIELD(Witness, size, NUMBER),
+              FIELD(Witness, mtime, NUMBER));
+
 DEFINE_RECORD(Project, project, FIELD(Project, id, NUMBER), FIELD(Project, root, PATH),
-              FIELD(Project, faults, NUMBER));
+              FIELD(Project, faults, NUMBER), FIELD(Project, identity, TEXT),
+              FIELD_OF(Project, witnesses, RECORDS, &witness_schema),
+              FIELD(Project, former_roots, TEXTS), FIELD(Project, last_commit, TEXT));
 
 DEFINE_RECORD(Link, link, FIELD(Link, path, PATH), FIELD(Link, target, NAME));
 
@@ -14,9 +19,9 @@ DEFINE_RECORD(BuildRow, build_row, FIELD(BuildRow, id, NUMBER), FIELD(BuildRow, 
               FIELD(BuildRow, revision, NAME), FIELD(BuildRow, time, NUMBER),
               FIELD(BuildRow, command, TEXTS), FIELD(BuildRow, cwd, TEXT),
               FIELD(BuildRow, ok, FLAG), FIELD(BuildRow, wrapped, FLAG),
-              FIELD(BuildRow, branch, TEXT), FIELD(BuildRow, head, TEXT),
-              FIELD(BuildRow, variables, TEXT), FIELD(BuildRow, toolchains, TEXTS),
-              FIELD_OF(BuildRow, links, RECORDS, &link_schema));
+              FIELD(BuildRow, lost, FLAG), FIELD(BuildRow, branch, TEXT),
+              FIELD(BuildRow, head, TEXT), FIELD(BuildRow, variables, TEXT),
+              FIELD(BuildRow, toolchains, TEXTS), FIELD_OF(BuildRow, links, RECORDS, &link_schema));
 
 DEFINE_RECORD(CallRow, call_row, FIELD(CallRow, id, NUMBER), FIELD(CallRow, build, NUMBER),
               FIELD(CallRow, argv, TEXTS), FIELD(CallRow, cwd, TEXT),
@@ -36,6 +41,9 @@ DEFINE_RECORD(Edge, edge, FIELD(Edge, artifact, NUMBER),
               FIELD_OF(Edge, kind, CHOICE, edge_kind_names), FIELD(Edge, path, NAME),
               FIELD(Edge, input, NUMBER), FIELD(Edge, content, TEXT));
 
+DEFINE_RECORD(FixedCommit, fixed_commit, FIELD(FixedCommit, build, NUMBER),
+              FIELD(FixedCommit, id, NAME), FIELD(FixedCommit, subject, NAME));
+
 DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMBER),
               FIELD(Fault, number, NUMBER), FIELD(Fault, signature, TEXT),
               FIELD_OF(Fault, state, CHOICE, state_names),
@@ -49,7 +57,8 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
               FIELD_OF(Fault, rejected, RECORDS, &triple_schema),
               FIELD_OF(Fault, steadiness, RECORD, &steadiness_schema),
               FIELD(Fault, awaits_proof, FLAG), FIELD(Fault, obsolete, FLAG),
-              FIELD(Fault, introduced, TEXT), FIELD(Fault, notes, TEXTS));
+              FIELD(Fault, introduced, TEXT), FIELD(Fault, notes, TEXTS),
+              FIELD_OF(Fault, fixed_commit, RECORD, &fixed_commit_schema));
 
 DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, fault, NUMBER),
               FIELD(CaseRow, project, NUMBER), FIELD_OF(CaseRow, status, CHOICE, case_status_names),

@@ -4,10 +4,22 @@
 #include "case.h"
 #include "verdict.h"
 
+/* A file by which a project is known again after a move to another disk. */
+typedef struct {
+    char *path; /* relative to the root */
+    int64_t size;
+    int64_t mtime;
+} Witness;
+DECLARE_RECORD(Witness, witness)
+
 typedef struct {
     int64_t id;
     char *root;
     int64_t faults; /* the highest fault number given out */
+    char *identity; /* of the root's folder, which a rename keeps; or NULL */
+    GPtrArray *witnesses;
+    GPtrArray *former_roots;
+    char *last_commit; /* the developer's, as told by the git hook */
 } Project;
 DECLARE_RECORD(Project, project)
 
@@ -26,6 +38,7 @@ typedef struct {
     char *cwd;
     bool ok;
     bool wrapped; /* false: afid only noticed that code had changed */
+    bool lost;    /* `afid fsck` could not repair its revision */
     char *branch;
     char *head;
     char *variables; /* a blob */
@@ -85,6 +98,14 @@ typedef struct {
 } Edge;
 DECLARE_RECORD(Edge, edge)
 
+/* The developer's first commit that has a fix. */
+typedef struct {
+    int64_t build; /* the fixed one */
+    char *id;
+    char *subject;
+} FixedCommit;
+DECLARE_RECORD(FixedCommit, fixed_commit)
+
 typedef struct {
     int64_t id;
     int64_t project;
@@ -109,6 +130,7 @@ typedef struct {
     bool obsolete;          /* that is why it is dismissed */
     char *introduced;       /* the revision or commit that `afid blame` found */
     GPtrArray *notes;
+    FixedCommit *fixed_commit; /* of the newest triple */
 } Fault;
 DECLARE_RECORD(Fault, fault)
 

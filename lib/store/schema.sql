@@ -1,12 +1,15 @@
 -- The store, version 1. Text is percent-encoded as in lib/util/record.h, lists and nested records
 -- are JSON, and NULL stands for zero, false or empty. lib/store/rows.h describes the columns.
 
-CREATE TABLE projects (id INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE, faults INTEGER);
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, root TEXT NOT NULL UNIQUE, faults INTEGER, identity TEXT,
+    witnesses TEXT, former_roots TEXT, last_commit TEXT);
+CREATE INDEX projects_by_identity ON projects (identity);
 
 CREATE TABLE builds (
     id INTEGER PRIMARY KEY, project INTEGER NOT NULL, revision TEXT NOT NULL, time INTEGER,
     command TEXT, cwd TEXT, ok INTEGER, wrapped INTEGER, branch TEXT, head TEXT, variables TEXT,
-    toolchains TEXT, links TEXT);
+    toolchains TEXT, links TEXT, lost INTEGER);
 CREATE INDEX builds_by_project ON builds (project, id);
 CREATE INDEX builds_by_revision ON builds (project, revision);
 CREATE INDEX builds_by_folder ON builds (cwd);
@@ -38,7 +41,7 @@ CREATE TABLE faults (
     state TEXT NOT NULL, kind TEXT, summary TEXT, program TEXT, reason TEXT, occurrences INTEGER,
     first_seen INTEGER, last_seen INTEGER, found_build INTEGER, failing_build INTEGER,
     failure_build INTEGER, triples TEXT, steadiness TEXT, rejected TEXT, awaits_proof INTEGER,
-    obsolete INTEGER, introduced TEXT, notes TEXT, signature TEXT, failure TEXT,
+    obsolete INTEGER, introduced TEXT, notes TEXT, fixed_commit TEXT, signature TEXT, failure TEXT,
     UNIQUE (project, number));
 CREATE INDEX faults_by_signature ON faults (project, signature);
 CREATE INDEX faults_unnumbered ON faults (id) WHERE number IS NULL;

@@ -9,6 +9,10 @@
 
 #include <sqlite3.h>
 
+enum {
+    SQL_BUSY_TIMEOUT_MS = 30000
+};
+
 struct Store {
     sqlite3 *database;
     GHashTable *statements;
@@ -31,6 +35,9 @@ void sql_each(Store *store, StoreVisit visit, void *context, const char *sql, co
 
 /* Inserts or replaces; returns the row's id. */
 int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record);
+
+/* Whether the column is the folder in parameter `n`, or a path below it. */
+#define SQL_IS_BELOW(column, n) "substr(" column " || '/', 1, length(?" #n ") + 1) = ?" #n " || '/'"
 
 /* store_queue.c: after a case has been saved or deleted, or an artifact saved. */
 void queue_note_case(Store *store, int64_t test);

@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 enum {
-    STORE_VERSION = 1,
-    BUSY_TIMEOUT_MS = 30000,
+    STORE_VERSION = 1
 };
 
 extern const char store_schema[];
@@ -24,7 +23,7 @@ static Store *connect_to(const char *path, int flags) {
     if (sqlite3_open_v2(path, &store->database, flags, NULL) != SQLITE_OK)
         error_set(&store->failure, AFID_ERROR_FAILED, sqlite3_system_errno(store->database),
                   "cannot open %s", path);
-    sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
+    sqlite3_busy_timeout(store->database, SQL_BUSY_TIMEOUT_MS);
     return store;
 }
 
@@ -87,24 +86,10 @@ bool store_commit(Store *store, GError **error) {
     return false;
 }
 
-bool store_note_ingested(Store *store, const char *name) {
-    return sql_number(store, "INSERT OR IGNORE INTO ingested VALUES (?) RETURNING 1", "s", name);
+void store_note_ingested(Store *store, const char *name) {
+    sql_number(store, "INSERT OR IGNORE INTO ingested VALUES (?)", "s", name);
 }
 
-bool store_refers_to_blob(Store *store, const char *hash) {
-    return sql_number(store,
-                      "SELECT 1 FROM cases WHERE instr(body, ?1)"
-                      " UNION ALL SELECT 1 FROM artifacts WHERE content = ?1"
-                      " UNION ALL SELECT 1 FROM edges WHERE content = ?1"
-                      " UNION ALL SELECT 1 FROM calls WHERE variables = ?1"
-                      " UNION ALL SELECT 1 FROM builds WHERE variables = ?1"
-                      " UNION ALL SELECT 1 FROM proofs WHERE instr(isolation, ?1)",
-                      "s", hash);
-}
-
-void store_purge(Store *store) {
-    /* A reader can hold the log back, and is not worth waiting for. */
-    sqlite3_busy_timeout(store->database, 0);
-    sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)");
-    sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
+bool store_was_ingested(Store *store, const char *name) {
+    return sql_number(store, "SELECT 1 FROM ingested WHERE name = ?", "s", name);
 }

@@ -22,14 +22,15 @@ void store_begin(Store *store);
 /* Rolls back instead if anything failed since store_begin, or if *error is set. */
 bool store_commit(Store *store, GError **error);
 
-/* False if the spool entry was noted before. */
-bool store_note_ingested(Store *store, const char *name);
+void store_note_ingested(Store *store, const char *name);
+bool store_was_ingested(Store *store, const char *name);
 
 /* store_builds.c */
 void store_save_project(Store *store, Project *project);
 Project *store_project(Store *store, int64_t id);
 GPtrArray *store_projects(Store *store);
 Project *store_project_at(Store *store, const char *root);
+Project *store_project_known_as(Store *store, const char *identity);
 /* The project that was last built from that folder. */
 Project *store_project_built_in(Store *store, const char *folder);
 
@@ -73,6 +74,8 @@ Fault *store_fault_numbered(Store *store, int64_t project, int64_t number);
 Fault *store_fault_signed(Store *store, int64_t project, const char *signature);
 /* In order, and with only what `afid list` shows in its table. They cannot be saved. */
 GPtrArray *store_faults(Store *store, int64_t project);
+/* The newest of those that are fixed, in full. */
+GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most);
 /* But for those that a tentative case, of their own or of their run, may yet do away with. */
 GPtrArray *store_unnumbered_faults(Store *store);
 
@@ -143,6 +146,40 @@ int64_t store_upload_time(Store *store, const Upload *upload, int64_t delay);
 /* Makes all due, but for those that the server has put off. */
 void store_hasten_uploads(Store *store);
 
-bool store_refers_to_blob(Store *store, const char *hash);
-/* Outside a transaction: leaves no trace of deleted rows in the store's files. */
-void store_purge(Store *store);
+/* store_moves.c: has `visit` rewrite each text of the project's builds and their recipe, in which
+ * paths below `from` are to be below `to`. */
+void store_move_builds(Store *store, int64_t project, const char *from, const char *to,
+                       TextVisit visit, void *context);
+GPtrArray *store_project_cases(Store *store, int64_t project);
+
+/* store_space.c: the set of the blobs that any row names. */
+GHashTable *store_named_blobs(Store *store);
+/* Unreproduced faults that were last seen before that time, and have no note or triple. */
+GPtrArray *store_expired_faults(Store *store, int64_t time);
+void store_forget_ingested_before(Store *store, int64_t time);
+
+typedef enum {
+    PINS_OLD,       /* programs that have been built anew since */
+    PINS_OF_NO_CASE /* and those at a place that no case runs */
+} Pins;
+/* Lets go of their bytes, unless a case has yet to run them or a verdict rests on them. */
+void store_drop_pins(Store *store, Pins which);
+
+/* Erases the case's words from the build that its run stood for, and the reserve of that run. */
+void store_erase_run(Store *store, const CaseRow *row);
+void store_delete_project(Store *store, const Project *project);
+
+/* Outside a transaction: leaves no trace of deleted rows in the store's files, and gives back their
+ * space. False if a reader prevents that for now. */
+bool store_purge(Store *store);
+
+/* store_check.c: tells `visit` of each kind of damage to the store itself, and whether a store that
+ * is open for writing could be rid of it. */
+typedef void (*StoreDamage)(void *context, const char *what, bool is_repaired);
+/* False if its file is too damaged to look further. */
+bool store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context);
+
+/* The paths at which a blob's bytes were built or read by a compiler. */
+GPtrArray *store_places_of_blob(Store *store, const char *hash);
+/* Makes all rows but cases do without it. */
+void store_unname_blob(Store *store, const char *hash);

@@ -17,6 +17,11 @@ Project *store_project_at(Store *store, const char *root) {
     return sql_row(store, &project_schema, "SELECT * FROM projects WHERE root = ?", "s", root);
 }
 
+Project *store_project_known_as(Store *store, const char *identity) {
+    return sql_row(store, &project_schema, "SELECT * FROM projects WHERE identity = ?", "s",
+                   identity);
+}
+
 Project *store_project_built_in(Store *store, const char *folder) {
     return store_project(
         store, sql_number(store, "SELECT project FROM builds WHERE cwd = ? ORDER BY id DESC", "s",

@@ -40,6 +40,13 @@ GPtrArray *store_faults(Store *store, int64_t project) {
                     "i", project);
 }
 
+GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most) {
+    return sql_rows(store, &fault_schema,
+                    "SELECT * FROM faults WHERE project = ? AND state = 'fixed' ORDER BY last_seen "
+                    "DESC LIMIT ?",
+                    "ii", project, most);
+}
+
 GPtrArray *store_unnumbered_faults(Store *store) {
     return sql_rows(
         store, &fault_schema,

@@ -73,6 +73,18 @@ bool file_save(const char *path, GBytes *bytes, int mode, GError **error) {
     return false;
 }
 
+bool file_rewrite(const char *path, GBytes *bytes, int mode, GError **error) {
+    Stamp stamp;
+    g_autoptr(GBytes) old = file_read_steady(AT_FDCWD, path, &stamp);
+    if (old && g_bytes_equal(old, bytes))
+        return true;
+    if (old && access(path, W_OK) < 0)
+        return FAIL_ERRNO(error, "cannot write %s", path);
+    return file_save(path, bytes, old ? 0600 : mode, error) &&
+           (!old || chmod(path, stamp.mode & ALLPERMS) == 0 ||
+            FAIL_ERRNO(error, "cannot write %s", path));
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size) {
     for (const char *at = bytes; size > 0;) {
         ssize_t count = write(fd, at, size);
@@ -146,6 +158,13 @@ void tree_remove(int dir, const char *path) {
     unlinkat(dir, path, AT_REMOVEDIR);
 }
 
+void folder_empty(int dir, const char *path) {
+    g_auto(Fd) folder = open_folder(dir, path);
+    g_autoptr(GPtrArray) names = folder_names(folder, ".");
+    FOR_EACH (const char, name, names)
+        tree_remove(folder, name);
+}
+
 /* A folder that can be written but not listed is made readable for as long as that takes. */
 static GPtrArray *names_by_force(int folder, mode_t mode) {
     ProcPath handle = words_descriptor_path(0, folder);
@@ -162,7 +181,7 @@ static int64_t size_below(int dir, const char *path, int depth) {
         return 0;
     int64_t size = st.st_blocks * 512;
     if (!S_ISDIR(st.st_mode) || depth == MAX_DEPTH)
-        return size;
+        return size / (int64_t)MAX(st.st_nlink, 1);
     g_auto(Fd) folder = openat(dir, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     g_autoptr(GPtrArray) names = names_by_force(folder, st.st_mode);
     FOR_EACH (char, name, names)

@@ -20,6 +20,10 @@ GBytes *file_map(int fd);
 /* For a file that the user has named: by one rename, unless it is a device or a pipe. */
 bool file_save(const char *path, GBytes *bytes, int mode, GError **error);
 
+/* The same for a file that keeps its mode, if it is there. One that has those bytes is left alone.
+ */
+bool file_rewrite(const char *path, GBytes *bytes, int mode, GError **error);
+
 bool file_write_all(int fd, const void *bytes, size_t size);
 
 /* The names in a folder, in the order that readdir gives them. Empty if it cannot be read. */
@@ -31,7 +35,10 @@ int folder_open_parent(int root, const char *path);
 /* Removes a file or a whole folder, whatever the permissions within, following no symlink. */
 void tree_remove(int dir, const char *path);
 
-/* The bytes on disk of a folder and all below it. */
+/* Removes all that is in it. */
+void folder_empty(int dir, const char *path);
+
+/* The bytes on disk of a folder and all below it. A file with hard links counts for its share. */
 int64_t tree_size(int dir, const char *path);
 
 /* The path with its symlinks resolved, as far as it exists. */

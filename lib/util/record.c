@@ -60,7 +60,9 @@ static json_t *encode_text(const char *bytes) {
 }
 
 static json_t *encode_array(const Field *field, const Slot *slot) {
-    guint length = field->type == FIELD_NUMBERS ? slot->numbers->len : slot->array->len;
+    guint length = !slot->array                   ? 0
+                   : field->type == FIELD_NUMBERS ? slot->numbers->len
+                                                  : slot->array->len;
     json_t *array = length > 0 ? json_array() : NULL;
     for (guint i = 0; i < length; i++)
         json_array_append_new(array, field->type == FIELD_NUMBERS

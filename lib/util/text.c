@@ -107,3 +107,25 @@ GRegex *text_pattern(GRegex **slot, const char *pattern) {
         g_regex_unref(regex);
     return g_atomic_pointer_get(slot);
 }
+
+static bool is_in_name(char letter) {
+    return g_ascii_isalnum(letter) || (letter && strchr("._-+~", letter)) || (guchar)letter >= 0x80;
+}
+
+/* Also behind an option's letters, as in -I/folder. */
+static bool starts_path(const char *text, const char *at) {
+    const char *word = at;
+    while (word > text && is_in_name(word[-1]))
+        word--;
+    return (word == at || *word == '-') && (word == text || word[-1] != '/');
+}
+
+char *text_with_moved_paths(const char *text, const char *from, const char *to) {
+    GString *moved = g_string_new(NULL);
+    const char *rest = text;
+    for (const char *at; (at = strstr(rest, from)); rest = at + strlen(from)) {
+        g_string_append_len(moved, rest, at - rest);
+        g_string_append(moved, starts_path(text, at) && !is_in_name(at[strlen(from)]) ? to : from);
+    }
+    return g_string_free(g_string_append(moved, rest), FALSE);
+}

@@ -17,6 +17,9 @@ char *text_command(const GPtrArray *words);
 /* Output as a terminal would leave it: valid UTF-8, no colour codes, no carriage returns. */
 char *text_from_output(const char *bytes, size_t size);
 
+/* With `to` wherever a path in the text starts with the folder `from`. */
+char *text_with_moved_paths(const char *text, const char *from, const char *to);
+
 char *text_size(int64_t bytes);
 
 /* RFC 3339 in UTC, from nanoseconds since the epoch. */

@@ -5,7 +5,16 @@
 
 G_DEFINE_QUARK(afid_error, afid_error)
 
+static _Thread_local bool met_disk_trouble;
+
+bool error_take_disk_trouble(void) {
+    bool met = met_disk_trouble;
+    met_disk_trouble = false;
+    return met;
+}
+
 void error_set(GError **error, AfidError code, int cause, const char *format, ...) {
+    met_disk_trouble |= cause == ENOSPC || cause == EDQUOT || cause == EIO;
     if (!error || *error)
         return; /* the first cause is the one to report */
     va_list arguments;

@@ -19,6 +19,10 @@ typedef enum {
 void error_set(GError **error, AfidError code, int cause, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Whether a full or failing disk has caused an error in this thread since the last call, even one
+ * that was taken for a mere result. */
+bool error_take_disk_trouble(void);
+
 /* Each sets `error` and gives false. FAIL_ERRNO adds the text of errno. */
 #define FAIL(error, ...) (error_set(error, AFID_ERROR_FAILED, 0, __VA_ARGS__), false)
 #define FAIL_ERRNO(error, ...) (error_set(error, AFID_ERROR_FAILED, errno, __VA_ARGS__), false)

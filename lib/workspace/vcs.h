@@ -19,7 +19,11 @@ GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths);
 /* A regular file's content in a commit, or NULL. */
 GBytes *vcs_committed_file(const char *root, const char *commit, const char *path);
 
-/* vcs_commits.c */
+/* vcs_commits.c: where git looks for hooks, and the top of the checkout that holds `folder`; or
+ * NULL. */
+char *vcs_hooks_folder(const char *folder);
+char *vcs_top_folder(const char *folder);
+
 typedef struct {
     unsigned mode;
     char id[];

@@ -14,6 +14,16 @@ static GStrv ask_lines(const char *root, const char *const *arguments) {
     return g_strsplit(text ? text : "", "\n", -1);
 }
 
+char *vcs_hooks_folder(const char *folder) {
+    g_autofree char *path =
+        ask_text(folder, (const char *[]){"rev-parse", "--git-path", "hooks", NULL});
+    return path ? g_canonicalize_filename(path, folder) : NULL;
+}
+
+char *vcs_top_folder(const char *folder) {
+    return ask_text(folder, (const char *[]){"rev-parse", "--show-toplevel", NULL});
+}
+
 GHashTable *vcs_commit_files(const char *root, const char *commit) {
     GHashTable *files = table_new(g_free);
     g_autoptr(GBytes) output =

@@ -44,8 +44,23 @@ static char *nearest(const char *start, bool (*matches)(const char *)) {
     return g_steal_pointer(&folder);
 }
 
+static bool is_linked_worktree(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, ".git", NULL);
+    g_autoptr(GBytes) link = file_read_steady(AT_FDCWD, path, &(Stamp){0});
+    return bytes_contain(link, "/worktrees/") && !bytes_contain(link, "/modules/");
+}
+
+bool workspace_is_checkout(const char *folder) {
+    return has_entry(folder, ".git/HEAD") || is_linked_worktree(folder);
+}
+
+/* A worktree may lie inside the checkout that it was made from. */
+static bool stands_alone(const char *folder) {
+    return has_settings(folder) || is_linked_worktree(folder);
+}
+
 char *workspace_marked_root(const char *folder) {
-    char *root = nearest(folder, has_settings);
+    char *root = nearest(folder, stands_alone);
     return root ? root : nearest(folder, is_under_version_control);
 }
 

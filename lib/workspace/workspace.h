@@ -7,9 +7,12 @@
  * never scanned, and owns only what was built right in it. */
 bool workspace_is_wide(const char *folder);
 
-/* The nearest folder at or above `folder` with .afid.conf, else the nearest root of version
- * control, else NULL. A wide folder counts only for itself. */
+/* The nearest folder at or above `folder` with .afid.conf or of a linked worktree, else the nearest
+ * root of version control, else NULL. A wide folder counts only for itself. */
 char *workspace_marked_root(const char *folder);
+
+/* Whether it is the top of a clone or a worktree, as opposed to a submodule. */
+bool workspace_is_checkout(const char *folder);
 
 /* The deepest folder that holds both paths. */
 char *workspace_common_folder(const char *a, const char *b);

@@ -4,6 +4,7 @@
  *     afid-record record FD GATE   spools the build or failure in the event log FD, once a byte has
  *                                  come on GATE, unless that is -1
  *     afid-record limits -1 -1     passes on the settings that the monitor needs
+ *     afid-record wake -1 -1       starts a daemon in place of one that has left for being idle
  */
 #include "capture.h"
 #include "capture_limits.h"
@@ -11,6 +12,8 @@
 #include "home.h"
 #include "passes.h"
 #include "paths.h"
+#include "proc.h"
+#include "room.h"
 #include "text.h"
 #include "workspace.h"
 
@@ -53,6 +56,11 @@ static void start_daemon(int home, const char *home_path) {
         text_complain("%s", error->message);
 }
 
+static void wake_daemon(int home, const char *home_path) {
+    if (unlinkat(home, HOME_ASLEEP, 0) == 0)
+        start_daemon(home, home_path);
+}
+
 static void note_right_output(int home, const Trace *trace) {
     const Process *command = trace->command;
     g_autofree char **arguments = strings_as_vector(command->arguments);
@@ -79,17 +87,24 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         return true;
     if ((trace->header->flags & LOG_LOST_EVENTS) && entry->build)
         return FAIL(error, "not all of the build's file accesses could be noted");
-    /* A daemon that has to give way must not get to see the entry. */
-    bool was_running = control_daemon_pid(home) != 0;
-    if (was_running)
-        start_daemon(home, home_path);
+    if (!room_claim(home, settings, spool_kept_size(writer), proc_find_build_system(getpid()),
+                    error)) {
+        room_drop_sources(home);
+        control_nudge_daemon(home, home_path);
+        return false;
+    }
+    /* A daemon that has to give way must not get to see the entry; one that is leaving may not. */
+    if (control_daemon_pid(home) != 0)
+        control_start_daemon(home, home_path, NULL);
     if (!spool_publish(writer, entry, error))
         return false;
-    if (!was_running)
-        start_daemon(home, home_path);
+    start_daemon(home, home_path);
+    if (settings->doubt && entry->cases->len > 0)
+        text_complain("no input is stored until this is mended: %s", settings->doubt);
     if (trace->header->flags & LOG_NOTICES) {
         FOR_EACH (const char, problem, settings->problems)
-            text_complain("%s", problem);
+            if (problem != settings->doubt || entry->cases->len == 0)
+                text_complain("%s", problem);
         announce(entry);
     }
     return true;
@@ -124,6 +139,8 @@ int main(int count, char **arguments) {
         error_set(&error, AFID_ERROR_FAILED, -home, "cannot write to AFID_HOME");
     else if (strcmp(arguments[1], "limits") == 0)
         save_limits(home);
+    else if (strcmp(arguments[1], "wake") == 0)
+        wake_daemon(home, home_path);
     else
         record(home, home_path, (int)g_ascii_strtoll(arguments[2], NULL, 10), &error);
     if (error)

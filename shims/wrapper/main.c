@@ -4,6 +4,7 @@
  * LD_LIBRARY_PATH are meant for the command alone. */
 #include "become.h"
 #include "nested.h"
+#include "opt_in.h"
 #include "proc.h"
 #include "program.h"
 #include "watch.h"
@@ -18,7 +19,8 @@
 #define COMMAND_LINE_PROGRAM "afid-cli"
 
 enum {
-    EXIT_TROUBLE = 2
+    EXIT_TROUBLE = 2,
+    EXIT_NOT_FOUND = 127,
 };
 
 static int run_own_command(char **arguments) {
@@ -27,11 +29,6 @@ static int run_own_command(char **arguments) {
         execv(path, arguments);
     dprintf(STDERR_FILENO, "afid: cannot start %s: %s\n", path, strerror(errno));
     return EXIT_TROUBLE;
-}
-
-static bool is_disabled(void) {
-    const char *value = getenv("AFID_DISABLE");
-    return value && *value && strcmp(value, "0") != 0;
 }
 
 /* A shell tells each program its own path in this variable. */
@@ -79,6 +76,16 @@ static _Noreturn void run_watched(Watch *watch) {
     child_end_alike(&child);
 }
 
+static bool find_program(Watch *watch) {
+    const Options *options = &watch->options;
+    /* Below a wrapper they would add nothing, and a build folder would remember them. */
+    if (getenv("PATH"))
+        opt_in_drop_shims(getenv("PATH"));
+    return program_find(options->program ? options->program : options->command[0],
+                        options->program ? "" : getenv("PATH"), watch->program,
+                        sizeof watch->program);
+}
+
 int main(int count, char **arguments) {
     (void)count;
     static Watch watch;
@@ -88,13 +95,21 @@ int main(int count, char **arguments) {
     if (!command)
         return run_own_command(arguments);
 
-    bool found = program_find(command[0], getenv("PATH"), watch.program, sizeof watch.program);
+    bool found = find_program(&watch);
+    const char *meant = !found && command == arguments + 1 && !strchr(command[0], '/')
+                            ? options_meant_command(command[0])
+                            : NULL;
+    if (meant) {
+        dprintf(STDERR_FILENO, "afid: %s: command not found; did you mean `afid %s`?\n", command[0],
+                meant);
+        return EXIT_NOT_FOUND;
+    }
     if (!found || program_kind(AT_FDCWD, watch.program) == PROGRAM_MISSING)
         become_command(found ? watch.program : NULL, command, environ);
     correct_own_path(watch.program);
-    if (outer && nested_join(outer, &watch.options, is_disabled()))
+    if (outer && nested_join(outer, &watch.options))
         run_in_outer_log(outer, &watch);
-    if (is_disabled() || (!watch.options.expect && proc_is_supervised()))
+    if (watch.options.is_disabled || (!watch.options.expect && proc_is_supervised()))
         become_command(watch.program, command, environ);
     if (watch.options.expect && !expected_load(&watch.expected, watch.options.expect))
         return EXIT_TROUBLE;

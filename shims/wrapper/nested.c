@@ -30,8 +30,8 @@ static bool shares_home(const EventLog *outer) {
     return home_find(home) != 0 || strncmp(home, outer->header->home, sizeof home) == 0;
 }
 
-bool nested_join(EventLog *outer, const Options *options, bool is_disabled) {
-    if (is_disabled || eventlog_has(outer, LOG_REPLAY))
+bool nested_join(EventLog *outer, const Options *options) {
+    if (options->is_disabled || eventlog_has(outer, LOG_REPLAY))
         return true;
     bool is_typed = proc_stat(0).foreground == getpid();
     bool joins = shares_home(outer) && !options->expect && !is_typed;

@@ -12,4 +12,4 @@
 EventLog *nested_find_outer(void);
 
 /* Notes this wrapper in the outer log, and tells whether its command belongs there too. */
-bool nested_join(EventLog *outer, const Options *options, bool is_disabled);
+bool nested_join(EventLog *outer, const Options *options);

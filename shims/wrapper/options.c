@@ -1,8 +1,12 @@
 #include "options.h"
 
+#include "opt_in.h"
+#include "paths.h"
 #include "words.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* The value of `--name VALUE` or `--name=VALUE`, or NULL. Moves *word to the last word used. */
 static const char *take_value(char ***word, const char *name) {
@@ -22,8 +26,24 @@ static bool choose_monitor(Options *options, const char *name) {
     return false;
 }
 
+/* An IDE may build outside the project, and then names its sources in full. */
+static bool is_opted_in(char **arguments) {
+    bool is_in = opt_in_covers(".");
+    for (char **word = arguments + 1; *word && !is_in; word++)
+        is_in = **word != '-' && strchr(*word, '/') && opt_in_covers(*word);
+    return is_in;
+}
+
 Options options_parse(char **arguments) {
-    Options options = {0};
+    const char *disable = getenv("AFID_DISABLE");
+    const char *own_path = (const char *)getauxval(AT_EXECFN);
+    Options options = {.is_disabled = disable && *disable && strcmp(disable, "0") != 0};
+    if (own_path && arguments[0] && opt_in_is_shim(own_path)) {
+        arguments[0] = (char *)path_name(own_path);
+        options.command = arguments;
+        options.is_disabled |= !is_opted_in(arguments);
+        return options;
+    }
     char **word = arguments[0] ? arguments + 1 : arguments;
     for (; *word && (*word)[0] == '-'; word++) {
         if (strcmp(*word, "--") == 0) {
@@ -31,8 +51,11 @@ Options options_parse(char **arguments) {
             return options;
         }
         const char *expect = take_value(&word, "--expect");
+        const char *program = expect ? NULL : take_value(&word, "--program");
         if (expect)
             options.expect = expect;
+        else if (program)
+            options.program = program;
         else if (strcmp(*word, "--quiet") == 0)
             options.quiet = true;
         else if (!choose_monitor(&options, take_value(&word, "--monitor")))
@@ -41,4 +64,19 @@ Options options_parse(char **arguments) {
     if (*word && !words_contain(AFID_COMMANDS, *word, strlen(*word)))
         options.command = word;
     return options;
+}
+
+const char *options_meant_command(const char *word) {
+    static char commands[] = AFID_COMMANDS;
+    const char *meant = NULL;
+    int best = 0;
+    char *rest = commands;
+    for (const char *command; (command = strsep(&rest, " ")) && *command;) {
+        int likeness = words_likeness(word, command);
+        if (!likeness && strlen(word) > 2 && words_after(command, word))
+            likeness = 1;
+        meant = likeness > best ? command : meant;
+        best = likeness > best ? likeness : best;
+    }
+    return meant;
 }

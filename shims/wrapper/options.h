@@ -9,7 +9,9 @@ typedef enum {
 } MonitorChoice;
 
 typedef struct {
-    char **command; /* NULL: the words are one of afid's own commands, or a mistake */
+    char **command;      /* NULL: the words are one of afid's own commands, or a mistake */
+    const char *program; /* the file to run, if a shell has found that already */
+    bool is_disabled;
     bool quiet;
     MonitorChoice monitor;
     const char *expect; /* the file that stdout is to equal, or NULL */
@@ -18,3 +20,6 @@ typedef struct {
 /* Whatever is not plainly a command to wrap is left to the command-line program, which also
  * explains mistakes. */
 Options options_parse(char **arguments);
+
+/* The command that a mistyped word was meant to be, or NULL. */
+const char *options_meant_command(const char *word);

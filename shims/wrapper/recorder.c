@@ -79,8 +79,16 @@ void recorder_dismiss(Recorder *recorder) {
     recorder->pid = 0;
 }
 
-void recorder_save_limits(void) {
+static void run_errand(const char *mode) {
     pid_t pid = 0;
-    int error = spawn(&pid, "limits", -1, -1);
+    int error = spawn(&pid, mode, -1, -1);
     await(pid, error);
+}
+
+void recorder_save_limits(void) {
+    run_errand("limits");
+}
+
+void recorder_wake_daemon(void) {
+    run_errand("wake");
 }

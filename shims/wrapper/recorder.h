@@ -20,3 +20,4 @@ void recorder_dismiss(Recorder *recorder);
 
 /* Has it pass on the settings (capture_limits.h). */
 void recorder_save_limits(void);
+void recorder_wake_daemon(void);

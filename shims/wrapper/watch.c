@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define LIBRARY "libafid-preload.so"
@@ -187,6 +188,10 @@ static void remove_stash(const Watch *watch) {
 
 static bool is_worth_recording(const Watch *watch, const Child *child) {
     const EventLog *log = &watch->log;
+    const char *skipping = getenv("AFID_SKIP_STATUS");
+    if (skipping && WIFEXITED(child->status) &&
+        WEXITSTATUS(child->status) == strtol(skipping, NULL, 10) && child->status != 0)
+        return eventlog_has(log, LOG_SAW_REPORT);
     return child->status != 0 || eventlog_has(log, LOG_SAW_TOOL | LOG_SAW_REPORT | LOG_EXPECTS) ||
            (eventlog_has(log, LOG_SAW_WRAPPER) && eventlog_has(log, LOG_SAW_FAILURE)) ||
            (watch->activity.saw_busy && (child->received & LOG_INTERRUPTIONS));
@@ -213,6 +218,8 @@ void watch_end(Watch *watch, const Child *child) {
         notices_print(watch->home);
     if (is_worth_recording(watch, child))
         recorder_record(&watch->recorder, watch->log.address.fd);
+    else if (faccessat(watch->home, HOME_ASLEEP, F_OK, 0) == 0)
+        recorder_wake_daemon();
     recorder_dismiss(&watch->recorder);
     if (eventlog_has(&watch->log, LOG_HAS_STASH))
         remove_stash(watch);

@@ -45,6 +45,7 @@ class Project:
             "HOME": str(base / "home"),
             "AFID_HOME": str(self.home),
             "LANG": "C.UTF-8",
+            "PAGER": "cat",
         }
         self.shells = []
 

@@ -1,0 +1,66 @@
+/* When the daemon leaves of its own accord, and how the next one gets started. */
+#include "daemon.h"
+
+#include "control.h"
+#include "home.h"
+
+#include <fcntl.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+static void leave(Daemon *daemon, Leaving why) {
+    daemon->lifetime.leaving = why;
+    g_main_loop_quit(daemon->loop);
+}
+
+/* Whatever has to be done later has a timer. */
+static bool has_duties(const Daemon *daemon) {
+    return daemon->later || daemon->trouble || daemon->waiters->len > 0 ||
+           daemon->running->len > 0 || daemon->gatherings->len > 0 || daemon->prover ||
+           packer_has_work(daemon) || daemon->courier.pid;
+}
+
+static gboolean on_timer(gpointer data) {
+    ((Daemon *)data)->lifetime.timer = 0;
+    lifetime_review(data);
+    return G_SOURCE_REMOVE;
+}
+
+void lifetime_review(Daemon *daemon) {
+    Lifetime *lifetime = &daemon->lifetime;
+    g_clear_handle_id(&lifetime->timer, g_source_remove);
+    if (lifetime->stays || has_duties(daemon))
+        return;
+    g_autoptr(Settings) settings = settings_load(NULL);
+    int64_t idle = clock_now(CLOCK_MONOTONIC) - MAX(daemon->last_busy, lifetime->last_request);
+    int64_t left = MAX(settings->idle_time, NS_PER_S) - idle;
+    if (left <= 0)
+        leave(daemon, LEAVING_IDLE);
+    else
+        lifetime->timer =
+            g_timeout_add((guint)MIN(left / NS_PER_MS + 1, G_MAXINT), on_timer, daemon);
+}
+
+void lifetime_check_program(Daemon *daemon) {
+    char path[PATH_MAX] = "";
+    Stamp own = stamp_of_path(AT_FDCWD, "/proc/self/exe", 0);
+    Stamp installed = home_helper(CONTROL_DAEMON, path) ? stamp_of_path(AT_FDCWD, path, 0) : own;
+    if (!stamp_same_file(&own, &installed))
+        leave(daemon, LEAVING_UPGRADED);
+}
+
+int lifetime_end(const Daemon *daemon, int lock) {
+    int home = daemon->court.home;
+    Leaving why = daemon->lifetime.leaving;
+    /* Saved scripts go unseen from now on, and an upgrade may have cut work short. */
+    if (why == LEAVING_UPGRADED || (why == LEAVING_IDLE && daemon->watcher.has_places))
+        home_write_file(home, HOME_ASLEEP, "", 0);
+    if (why == LEAVING_IDLE) {
+        /* A recorder that has just seen the lock counts on its holder. */
+        close(lock);
+        g_autoptr(GPtrArray) entries = spool_list(home);
+        if (entries->len > g_hash_table_size(daemon->skipped))
+            control_start_daemon(home, daemon->court.home_path, NULL);
+    }
+    return why == LEAVING_UPGRADED ? EX_TEMPFAIL : 0;
+}

@@ -1,0 +1,104 @@
+/* Room is made well before the quota is reached, so that capture need not pause for it. */
+#include "daemon.h"
+
+#include "blobs.h"
+#include "files.h"
+#include "home.h"
+#include "room.h"
+
+enum {
+    REST_FACTOR = 20, /* measuring takes at most that share of the time */
+    DAY_S = 24 * 3600,
+    PURGE_AGAIN_MS = 5000,
+};
+
+void space_sweep(Daemon *daemon, GError **error) {
+    Store *store = daemon->court.store;
+    g_autoptr(GHashTable) named = store_named_blobs(store);
+    if (store_check(store, error))
+        blobs_sweep(daemon->court.home, named);
+    room_drop_sources(daemon->court.home);
+    g_autofree char *built = g_build_filename(daemon->court.home_path, HOME_BUILT, NULL);
+    replay_discard(daemon->court.home_path, built);
+    daemon->space.must_purge = !store_purge(store);
+    store_check(store, error);
+    room_take_stock(daemon->court.home);
+    daemon->space.has_changed = true;
+}
+
+/* Returns whether a fault has gone. */
+static bool expire(Daemon *daemon, const Settings *settings, GError **error) {
+    Store *store = daemon->court.store;
+    int64_t now = clock_now(CLOCK_REALTIME);
+    int64_t limit = settings->keeps_all ? 0 : now - settings->keep_unreproduced;
+    g_autoptr(GPtrArray) faults = store_expired_faults(store, limit);
+    store_begin(store);
+    FOR_EACH (const Fault, fault, faults)
+        forget_fault(daemon, fault);
+    if (!daemon->trouble)
+        store_forget_ingested_before(store, now - DAY_S * NS_PER_S);
+    g_autoptr(GPtrArray) damaged = folder_names(daemon->court.home, HOME_DAMAGED);
+    FOR_EACH (const char, name, damaged) {
+        g_autofree char *path = g_build_filename(HOME_DAMAGED, name, NULL);
+        if (stamp_of_path(daemon->court.home, path, 0).ctime < limit)
+            tree_remove(daemon->court.home, path);
+    }
+    return store_commit(store, error) && faults->len > 0;
+}
+
+static void drop_pins(Daemon *daemon, Pins which, GError **error) {
+    store_begin(daemon->court.store);
+    store_drop_pins(daemon->court.store, which);
+    if (store_commit(daemon->court.store, error))
+        space_sweep(daemon, error);
+}
+
+static void make_room(Daemon *daemon, const Settings *settings, GError **error) {
+    int home = daemon->court.home;
+    drop_pins(daemon, PINS_OLD, error);
+    Tally tally = room_tally(home);
+    if (tally.used + tally.refused > settings->quota / 4 * 3)
+        drop_pins(daemon, PINS_OF_NO_CASE, error);
+    daemon->space.floor = room_tally(home).used;
+    daemon->space.refused = tally.refused;
+    packer_consider_all(daemon);
+}
+
+void space_collect(Daemon *daemon, GError **error) {
+    g_autoptr(Settings) settings = settings_load(NULL);
+    expire(daemon, settings, error);
+    make_room(daemon, settings, error);
+}
+
+/* Half of the way from what could not be given back last time to the quota. */
+static bool is_crowded(const Space *space, const Settings *settings, Tally tally) {
+    int64_t floor = MAX(space->floor, settings->quota / 2);
+    return tally.used - floor > MAX((settings->quota - floor) / 2, settings->quota / 64) ||
+           (tally.refused && tally.refused != space->refused);
+}
+
+void space_check(Daemon *daemon) {
+    Space *space = &daemon->space;
+    int home = daemon->court.home;
+    if (space->must_purge && (space->must_purge = !store_purge(daemon->court.store)))
+        daemon_advance_later(daemon, PURGE_AGAIN_MS);
+    if (!space->has_changed)
+        return;
+    g_autoptr(Settings) settings = settings_load(NULL);
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    if (now < space->next_measure && !is_crowded(space, settings, room_tally(home))) {
+        daemon_advance_later(daemon, (unsigned)((space->next_measure - now) / NS_PER_MS) + 1);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    if (expire(daemon, settings, &error))
+        space_sweep(daemon, &error);
+    Tally tally = room_take_stock(home);
+    space->next_measure = now + MAX(REST_FACTOR * (clock_now(CLOCK_MONOTONIC) - now), NS_PER_S);
+    space->floor = MIN(space->floor, tally.used);
+    if (is_crowded(space, settings, tally))
+        make_room(daemon, settings, &error);
+    space->has_changed = false;
+    if (error)
+        daemon_log("%s", error->message);
+}

@@ -1,0 +1,41 @@
+# Read by CTest, for Afid.cmake. Here each test is a plain command, however the project declared it.
+if(COMMAND _afid_quote_arguments)
+  return()
+endif()
+cmake_policy(VERSION 3.19)
+
+# Code that passes the caller's arguments on as they are, even empty ones or those with a semicolon.
+function(_afid_quote_arguments first count)
+  set(words "")
+  while(first LESS count)
+    string(APPEND words " \"\${ARGV${first}}\"")
+    math(EXPR first "${first} + 1")
+  endwhile()
+  set(words "${words}" PARENT_SCOPE)
+endfunction()
+
+function(add_test name program)
+  # CTest looks for a bare name in the test's folder first.
+  file(GLOB beside LIST_DIRECTORIES false "${CMAKE_CURRENT_LIST_DIR}/${program}")
+  if(beside AND NOT IS_ABSOLUTE "${program}")
+    set(program "${beside}")
+  endif()
+  set(launcher "${AFID_PROGRAM}" --)
+  # CTest reports a missing program as such.
+  if(program MATCHES "NOT_AVAILABLE|_NOT_BUILT" OR (IS_ABSOLUTE "${program}" AND NOT EXISTS "${program}"))
+    set(launcher "")
+  endif()
+  _afid_quote_arguments(2 ${ARGC})
+  cmake_language(EVAL CODE "_add_test(\"\${name}\" \${launcher} \"\${program}\" ${words})")
+endfunction()
+
+# Where the exit status is not the test's verdict, it is no fault either.
+function(set_tests_properties)
+  _afid_quote_arguments(0 ${ARGC})
+  cmake_language(EVAL CODE "_set_tests_properties(${words})")
+  if(ARGV MATCHES ";WILL_FAIL;([^;]*)" AND CMAKE_MATCH_1 OR ARGV MATCHES ";PASS_REGULAR_EXPRESSION;")
+    _set_tests_properties("${ARGV0}" PROPERTIES ENVIRONMENT AFID_DISABLE=1)
+  elseif(ARGV MATCHES ";SKIP_RETURN_CODE;([0-9]+)")
+    _set_tests_properties("${ARGV0}" PROPERTIES ENVIRONMENT AFID_SKIP_STATUS=${CMAKE_MATCH_1})
+  endif()
+endfunction()

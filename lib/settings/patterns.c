@@ -1,0 +1,81 @@
+/* Which files the settings' patterns name. */
+#include "settings_parts.h"
+
+#include "files.h"
+#include "paths.h"
+#include "words.h"
+
+#include <fnmatch.h>
+
+/* Whether it names the path, or a folder on the way there. */
+static bool matches_start(const char *pattern, const char *path) {
+    size_t length = strcspn(pattern, "/");
+    size_t name_length = strcspn(path, "/");
+    const char *next = pattern + length + (pattern[length] == '/');
+    if (!*pattern)
+        return true;
+    if (length == 2 && g_str_has_prefix(pattern, "**"))
+        return matches_start(next, path) ||
+               (path[name_length] && matches_start(pattern, path + name_length + 1));
+    g_autofree char *part = g_strndup(pattern, length);
+    g_autofree char *name = g_strndup(path, name_length);
+    return fnmatch(part, name, 0) == 0 &&
+           (path[name_length] ? matches_start(next, path + name_length + 1) : !pattern[length]);
+}
+
+/* `relative` is NULL for a file outside the project, and `absolute` if that is not known. */
+static bool matches(const char *pattern, const char *relative, const char *absolute) {
+    const char *anchored = pattern[0] == '/' ? pattern + 1 : words_after(pattern, "./");
+    if (anchored)
+        return (relative && matches_start(anchored, relative)) ||
+               (absolute && pattern[0] == '/' && matches_start(anchored, absolute + 1));
+    g_autofree char *anywhere = g_strconcat("**/", pattern, NULL);
+    return matches_start(anywhere, relative ? relative : absolute + 1);
+}
+
+static bool any_matches(const Settings *settings, const GPtrArray *patterns, const char *path) {
+    const char *relative = settings->root ? path_below(path, settings->root) : NULL;
+    FOR_EACH (const char, pattern, patterns)
+        if (path[0] == '/' && matches(pattern, relative, path))
+            return true;
+    return false;
+}
+
+bool settings_is_test_path(const Settings *settings, const char *path) {
+    FOR_EACH (const char, pattern, settings->test_paths)
+        /* A folder named test_tube holds no tests. */
+        if (matches(pattern, strchr(pattern, '/') ? path : path_name(path), NULL))
+            return true;
+    return false;
+}
+
+bool settings_excludes(const Settings *settings, const char *path) {
+    return path_is_secret(path) || any_matches(settings, settings->exclude, path) ||
+           any_matches(settings, settings->exclude_targets, path);
+}
+
+bool settings_stores_input(const Settings *settings, const char *path) {
+    const GPtrArray *lists[] = {settings->include, settings->project_include};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        if (lists[i]->len > 0 && !any_matches(settings, lists[i], path))
+            return false;
+    return !settings->doubt && !settings_excludes(settings, path);
+}
+
+static void add_target(GPtrArray *targets, const char *folder, const char *pattern) {
+    g_autofree char *named = g_canonicalize_filename(pattern, folder);
+    g_autofree char *real = path_resolve(named);
+    if (strcmp(named, real) != 0 || g_str_has_prefix(pattern, "../"))
+        strings_add_once(targets, real);
+}
+
+GPtrArray *patterns_find_targets(const GPtrArray *patterns, const char *root) {
+    GPtrArray *targets = strings_new();
+    FOR_EACH (const char, pattern, patterns) {
+        if (pattern[0] == '/')
+            add_target(targets, "/", pattern);
+        if (root)
+            add_target(targets, root, pattern + (pattern[0] == '/'));
+    }
+    return targets;
+}

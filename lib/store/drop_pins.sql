@@ -1,0 +1,19 @@
+-- For store_drop_pins. ?1: whether the newest program at each place stays, even if no case runs it.
+WITH deciding (test, build) AS (
+    SELECT test, max(build) FROM verdicts GROUP BY test
+    UNION SELECT test, max(build) FROM verdicts WHERE result = 'fail' AND stale IS NULL GROUP BY test
+    UNION SELECT cases.id, json_extract(triple.value, side.column1)
+        FROM faults, json_each(triples) AS triple, (VALUES ('$.buggy'), ('$.fixed')) AS side
+        JOIN cases ON fault = faults.id),
+needed (id) AS (
+    SELECT value FROM deciding JOIN verdicts USING (test, build), json_each(code)
+    UNION SELECT ifnull(json_extract(value, '$.artifact'), 0) FROM cases, json_each(body, '$.code')
+    UNION SELECT artifacts.id FROM queue JOIN places USING (test) JOIN artifacts USING (place)
+        WHERE artifacts.build >= queue.build AND test NOT IN
+            (SELECT cases.id FROM cases JOIN faults ON faults.id = fault WHERE state = 'dismissed')
+    -- A case that is yet to be confirmed has no places, and may be tried on any later build.
+    UNION SELECT artifacts.id FROM cases JOIN artifacts USING (project)
+        WHERE status IN ('pending', 'reserve') AND runnable = 1 AND build >= ifnull(found_build, 0)
+    UNION SELECT max(id) FROM artifacts WHERE runnable = 1
+        AND (?1 OR place IN (SELECT place FROM places)) GROUP BY project, place)
+UPDATE artifacts SET content = NULL WHERE content IS NOT NULL AND kind <> 'script' AND id NOT IN needed

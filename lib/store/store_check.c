@@ -1,0 +1,126 @@
+/* What `afid fsck` asks of the store. */
+#include "sql.h"
+
+#include <inttypes.h>
+
+#define LACKS(column, table) column " NOT IN (SELECT id FROM " table ")"
+
+/* In an order in which a repair leaves only what later rules look for. */
+static const struct {
+    const char *what;
+    const char *table;
+    const char *condition;
+    const char *change; /* NULL: those rows go */
+} rules[] = {
+    {"faults that cannot be read", "faults",
+     "NOT json_valid(failure) OR NOT json_valid(ifnull(triples, '[]'))", NULL},
+    {"faults of no project", "faults", LACKS("project", "projects"), NULL},
+    {"cases that cannot be read", "cases", "NOT json_valid(body)", NULL},
+    {"cases of no fault", "cases", "status <> 'reserve' AND " LACKS("fault", "faults"), NULL},
+    {"faults that have lost all their cases", "faults",
+     "state NOT IN ('unreproduced', 'dismissed') AND id NOT IN (SELECT fault FROM cases)",
+     "state = 'unreproduced', reason = 'its cases are lost', signature = NULL, awaits_proof = "
+     "NULL"},
+    {"builds of no project", "builds", LACKS("project", "projects"), NULL},
+    {"compiler calls of no build", "calls", LACKS("build", "builds"), NULL},
+    {"outputs of no build", "artifacts", LACKS("build", "builds"), NULL},
+    {"outputs of no compiler call", "artifacts", "call > 0 AND " LACKS("call", "calls"),
+     "call = NULL"},
+    {"inputs of no output", "edges", LACKS("artifact", "artifacts"), NULL},
+    {"verdicts on no case or build", "verdicts",
+     LACKS("test", "cases") " OR " LACKS("build", "builds"), NULL},
+    {"proofs of no case", "proofs", LACKS("test", "cases"), NULL},
+    {"places of no case", "places", LACKS("test", "cases"), NULL},
+    {"replays of no case or build", "queue",
+     LACKS("test", "cases") " OR (build > 0 AND " LACKS("build", "builds") ")", NULL},
+    {"fixes of no fault", "fixes", LACKS("fault", "faults"), NULL},
+    {"listings of no fault", "listings", LACKS("fault", "faults"), NULL},
+    {"projects that would give out a fault's ID twice", "projects",
+     "ifnull(faults, 0) < (SELECT max(number) FROM faults WHERE project = projects.id)",
+     "faults = (SELECT max(number) FROM faults WHERE project = projects.id)"},
+};
+
+#define UNQUEUED                                                                                   \
+    "SELECT id FROM cases WHERE (status = 'pending' AND id NOT IN (SELECT test FROM queue))"       \
+    " OR (status = 'confirmed' AND id NOT IN (SELECT test FROM places))"
+
+static void take_text(void *slot, int64_t unused, const char *text) {
+    (void)unused;
+    string_replace(slot, g_strdup(text));
+}
+
+/* NULL if there is nothing wrong with it. */
+static char *flaw_of_file(Store *store) {
+    g_autofree char *answer = NULL;
+    g_autoptr(GError) error = NULL;
+    sql_each(store, take_text, &answer, "SELECT 0, * FROM pragma_integrity_check(1)", "");
+    if (!store_check(store, &error))
+        return g_strdup(error->message);
+    return g_strcmp0(answer, "ok") == 0
+               ? NULL
+               : g_strconcat("the store is damaged: ", g_strdelimit(answer, "\n", ' '), NULL);
+}
+
+static bool examine_file(Store *store, bool repairs, StoreDamage visit, void *context) {
+    g_autofree char *flaw = flaw_of_file(store);
+    if (!flaw)
+        return true;
+    if (repairs)
+        sqlite3_exec(store->database, "REINDEX; VACUUM", NULL, NULL, NULL);
+    g_autofree char *rest = flaw_of_file(store);
+    visit(context, flaw, !rest);
+    return !rest;
+}
+
+bool store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context) {
+    bool repairs = access == STORE_WRITE;
+    if (!examine_file(store, repairs, visit, context))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        g_autofree char *query =
+            g_strdup_printf("SELECT count(*) FROM %s WHERE %s", rules[i].table, rules[i].condition);
+        g_autofree char *repair =
+            rules[i].change
+                ? g_strdup_printf("UPDATE %s SET %s WHERE %s", rules[i].table, rules[i].change,
+                                  rules[i].condition)
+                : g_strdup_printf("DELETE FROM %s WHERE %s", rules[i].table, rules[i].condition);
+        int64_t count = sql_number(store, query, "");
+        if (count == 0)
+            continue;
+        if (repairs) {
+            sql_script(store, repair);
+            sql_script(store, "UPDATE listings SET version = 0, text = NULL");
+        }
+        g_autofree char *what = g_strdup_printf("%s: %" PRId64, rules[i].what, count);
+        visit(context, what, repairs);
+    }
+    g_autoptr(GPtrArray) unqueued = sql_rows(store, &case_row_schema, UNQUEUED, "");
+    for (guint i = 0; repairs && i < unqueued->len; i++)
+        queue_note_case(store, ((const CaseRow *)unqueued->pdata[i])->id);
+    if (unqueued->len > 0)
+        visit(context, "cases that would never be replayed", repairs);
+    return true;
+}
+
+GPtrArray *store_places_of_blob(Store *store, const char *hash) {
+    g_autoptr(GPtrArray) rows = sql_rows(store, &artifact_schema,
+                                         "SELECT place FROM artifacts WHERE content = ?1 UNION "
+                                         "SELECT path FROM edges WHERE content = ?1",
+                                         "s", hash);
+    GPtrArray *places = strings_new();
+    FOR_EACH (Artifact, row, rows)
+        g_ptr_array_add(places, g_steal_pointer(&row->place));
+    return places;
+}
+
+void store_unname_blob(Store *store, const char *hash) {
+    static const char *const changes[] = {
+        "UPDATE artifacts SET content = NULL WHERE content = ?",
+        "UPDATE edges SET content = NULL WHERE content = ?",
+        "UPDATE calls SET variables = NULL WHERE variables = ?",
+        "UPDATE builds SET variables = NULL WHERE variables = ?",
+        "UPDATE proofs SET isolation = NULL WHERE instr(isolation, ?)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
+        sql_number(store, changes[i], "s", hash);
+}

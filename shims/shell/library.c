@@ -1,0 +1,87 @@
+#include "shell.h"
+
+#include "opt_in.h"
+#include "paths.h"
+#include "tools.h"
+#include "words.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char wrapper[PATH_MAX];
+
+static size_t count_words(char *const *words) {
+    size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+/* Returns only if that fails. */
+static void become_wrapper(const char *path, char *const *arguments, char *const *variables) {
+    char *const head[] = {"afid", "--program", (char *)path, "--"};
+    size_t size = (count_words(arguments) + 1) * sizeof *arguments;
+    char *words = malloc(sizeof head + size);
+    if (!words)
+        return;
+    memcpy(words, head, sizeof head);
+    memcpy(words + sizeof head, arguments, size);
+    execve(wrapper, (char *const *)words, variables);
+    free(words);
+}
+
+static int execute(const char *path, char *const *arguments, char *const *variables) {
+    if (!arguments[0] || !variables)
+        return execve(path, arguments, variables);
+    if (choice_wants(path, arguments))
+        become_wrapper(path, arguments, variables);
+    /* A build folder would remember the shims, and miss them once the hook is removed. */
+    char *search = (char *)words_variable(variables, "PATH");
+    if (search && (tool_is_build_system(path) || strcmp(path_name(path), "configure") == 0))
+        opt_in_drop_shims(search);
+    return execve(path, arguments, variables);
+}
+
+__attribute__((constructor)) static void start(void) {
+    Dl_info self;
+    char named[PATH_MAX];
+    if (!dladdr(wrapper, &self))
+        return;
+    (void)snprintf(named, sizeof named, "%.*s../../bin/afid",
+                   (int)(path_name(self.dli_fname) - self.dli_fname), self.dli_fname);
+    if (realpath(named, wrapper))
+        imports_redirect("execve", (void *)execute);
+}
+
+static int do_nothing(void *ignored) {
+    (void)ignored;
+    return 0;
+}
+
+/* bash loads a library only for a builtin in it. */
+EXPORTED struct {
+    const char *name;
+    int (*run)(void *words);
+    int flags;
+    const char *const *help;
+    const char *usage;
+    void *handle;
+} afid_hook_struct = {"afid_hook", do_nothing, 0, (const char *const[]){"", NULL},
+                      "afid_hook", NULL};
+
+/* zsh asks these of a module. */
+EXPORTED int setup_(void *module) __attribute__((alias("do_nothing")));
+EXPORTED int boot_(void *module) __attribute__((alias("do_nothing")));
+EXPORTED int cleanup_(void *module) __attribute__((alias("do_nothing")));
+EXPORTED int finish_(void *module) __attribute__((alias("do_nothing")));
+
+/* 1 says that it has none. */
+EXPORTED int features_(void *module, void *features);
+int features_(void *module, void *features) {
+    (void)module, (void)features;
+    return 1;
+}
