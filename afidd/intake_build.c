@@ -4,6 +4,7 @@
 #include "blobs.h"
 #include "files.h"
 #include "paths.h"
+#include "projects.h"
 #include "vcs.h"
 #include "words.h"
 #include "workspace.h"
@@ -66,6 +67,7 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     if ((bytes || file->compiled) && is_source(merger, file, relative)) {
         const TreeFile *stored = intake_add_file(intake, intake->exact, relative, bytes,
                                                  file->target ? S_IFLNK : file->mode);
+        projects_note_sighting(intake->project, file->path, file->version);
         edge->kind = EDGE_SOURCE;
         edge->content = stored ? g_strdup(stored->blob) : NULL;
         string_replace(&edge->path, g_strdup(relative));

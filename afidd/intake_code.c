@@ -6,6 +6,7 @@
 #include "blobs.h"
 #include "files.h"
 #include "paths.h"
+#include "projects.h"
 #include "vcs.h"
 #include "workspace.h"
 
@@ -73,6 +74,7 @@ void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *
         g_autoptr(Artifact) earlier = store_artifact_at(intake->store, one->path);
         GHashTable *own = presume_sources(intake, one, earlier);
         g_ptr_array_add(sources, own);
+        projects_note_sighting(intake->project, one->path, one->version);
         FOR_EACH_ENTRY (path, void, value, own)
             set_add(all, path);
         g_autoptr(GBytes) script =

@@ -41,7 +41,8 @@ afid_sources(sources ../lib/base)
 target_sources(afid-shell PRIVATE ${sources})
 target_include_directories(afid-shell PRIVATE ../lib/base ../lib/eventlog ../lib/home)
 target_link_options(afid-shell PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
-set_target_properties(afid-shell PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+# zsh allows no dash in the name of a module.
+set_target_properties(afid-shell PROPERTIES OUTPUT_NAME afid_shell LIBRARY_OUTPUT_DIRECTORY
                                             ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
 install(TARGETS afid-shell DESTINATION ${AFID_HELPER_DIR})
 

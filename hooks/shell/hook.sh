@@ -4,10 +4,10 @@
 
 if [ -n "${ZSH_VERSION-}" ]; then
     module_path+=("$1/libexec/afid")
-    zmodload -s libafid-shell
+    zmodload -s libafid_shell
     eval 'module_path[-1]=()'
 else
-    enable -f "$1/libexec/afid/libafid-shell.so" afid_hook 2>/dev/null && enable -n afid_hook
+    enable -f "$1/libexec/afid/libafid_shell.so" afid_hook 2>/dev/null && enable -n afid_hook
 fi
 
 case :$PATH: in

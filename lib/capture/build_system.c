@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 BuildSystem *capture_build_system(void) {
-    int pid = proc_find_build_system(getpid());
+    int pid = proc_find_build_system(getppid());
     g_autofree char *arguments_path = g_strdup_printf("/proc/%d/cmdline", pid);
     g_autofree char *cwd_path = g_strdup_printf("/proc/%d/cwd", pid);
     g_autofree char *words = NULL;

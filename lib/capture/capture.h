@@ -53,7 +53,7 @@ char *capture_final_path(const Capture *capture, const char *path, guint since);
 /* build_record.c: NULL if no build tool ran. Fills in `building` and `probes`. */
 Build *capture_build(const Capture *capture);
 
-/* build_system.c: the one that this process works for, or NULL. */
+/* build_system.c: the one that the wrapper works for, or NULL. */
 BuildSystem *capture_build_system(void);
 bool capture_is_below_test_runner(void);
 

@@ -3,6 +3,7 @@
 #include "projects.h"
 
 #include "files.h"
+#include "paths.h"
 #include "workspace.h"
 
 #include <fcntl.h>
@@ -48,6 +49,17 @@ void projects_note_features(Project *project, const GPtrArray *paths) {
         add_witness(project->witnesses, root, path);
     g_ptr_array_sort(project->witnesses, compare_ages);
     g_ptr_array_set_size(project->witnesses, (gint)MIN(project->witnesses->len, MAX_WITNESSES));
+}
+
+void projects_note_sighting(Project *project, const char *path, const char *version) {
+    g_auto(GStrv) parts = g_strsplit(version ? version : "", "-", 4);
+    if (g_strv_length(parts) != 4 || !path_below(path, project->root) ||
+        project->witnesses->len >= MAX_WITNESSES)
+        return;
+    Witness witness = {(char *)path_below(path, project->root), g_ascii_strtoll(parts[2], NULL, 10),
+                       g_ascii_strtoll(parts[3], NULL, 10)};
+    if (witness.mtime % NS_PER_MS != 0)
+        g_ptr_array_add(project->witnesses, record_copy(&witness_schema, &witness));
 }
 
 /* Unless a symlink leads there now, or there is nothing. */

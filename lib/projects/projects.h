@@ -22,3 +22,6 @@ Move *projects_find_move(Store *store, const char *folder);
 
 /* Notes what the project would be known by elsewhere. `paths` are some of its files. */
 void projects_note_features(Project *project, const GPtrArray *paths);
+/* For a folder that had moved before afid could look: a file as it was seen, by its stamp_version.
+ */
+void projects_note_sighting(Project *project, const char *path, const char *version);

@@ -87,7 +87,7 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         return true;
     if ((trace->header->flags & LOG_LOST_EVENTS) && entry->build)
         return FAIL(error, "not all of the build's file accesses could be noted");
-    if (!room_claim(home, settings, spool_kept_size(writer), proc_find_build_system(getpid()),
+    if (!room_claim(home, settings, spool_kept_size(writer), proc_find_build_system(getppid()),
                     error)) {
         room_drop_sources(home);
         control_nudge_daemon(home, home_path);

@@ -9,8 +9,10 @@ import hashlib
 import json
 import os
 import pty
+import select
 import signal
 import subprocess
+import time
 
 import pytest
 from researcher import Bundle
@@ -32,6 +34,21 @@ READER = """int main(int c, char **v) {
 # Ways to build a C program, by the monitor that watches it.
 SEALED = ["gcc -static", "musl-gcc", "gcc -m32"]
 ENGINE_MODULES = {"test_debug", "test_fence", "test_loop", "test_paths"}
+
+
+def await_end(pid):
+    with contextlib.suppress(ProcessLookupError):
+        process = os.pidfd_open(pid)
+        assert select.select([process], [], [], 60)[0]
+        os.close(process)
+
+
+def await_truth(question):
+    """For what gives no sign, and must come about without `afid wait`."""
+    deadline = time.monotonic() + 60
+    while not question():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Project:
@@ -122,9 +139,9 @@ class Project:
         os.close(ours)
         return text.decode()
 
-    def shell(self):
-        """An interactive bash on a terminal of its own."""
-        self.shells.append(Shell(self.root, self.env))
+    def shell(self, *command):
+        """An interactive shell, by default a bare bash, on a terminal of its own."""
+        self.shells.append(Shell(self.root, self.env, command))
         return self.shells[-1]
 
     def summaries(self):
@@ -155,8 +172,18 @@ class Project:
 
     def settings(self, text):
         folder = self.root.parent / "home/.config/afid"
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (folder / "config").write_bytes(text.encode())
+
+    def stored_bytes(self):
+        """All that AFID_HOME holds, with git's objects unpacked."""
+        data = b"".join(path.read_bytes() for path in self.home.rglob("*") if path.is_file())
+        return data + b"".join(
+            self.sh(f"git -C {path} cat-file --batch --batch-all-objects").stdout
+            for path in self.home.glob("histories/*.git"))
+
+    def daemon_pid(self):
+        return json.loads(self.sh("afid daemon status --json").stdout)["pid"]
 
     @contextlib.contextmanager
     def daemon_paused(self):

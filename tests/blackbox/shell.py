@@ -13,13 +13,14 @@ PROMPT = "<ready>"
 
 
 class Shell:
-    def __init__(self, folder, env):
+    def __init__(self, folder, env, command=()):
         self.master, slave = pty.openpty()
         self.resize(31, 97)
         self.seen = ""
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", "bash", "--norc", "--noediting", "-i"], cwd=folder, stdin=slave,
-            stdout=slave, stderr=slave, env={**env, "PS1": PROMPT, "TERM": "xterm", "HISTFILE": ""})
+            ["setsid", "--ctty", *(command or ["bash", "--norc", "--noediting"]), "-i"], cwd=folder,
+            stdin=slave, stdout=slave, stderr=slave,
+            env={**env, "PS1": PROMPT, "TERM": "xterm", "HISTFILE": ""})
         os.close(slave)
         self.until(PROMPT)
 

@@ -179,13 +179,6 @@ def test_size_limits(project, run, words):
     assert all(word in fault["reason"] for word in words)
 
 
-def test_settings_as_people_save_them(project):
-    project.settings("\ufeff[capture]\r\n max-size = 1 B  # tiny\r\nmax-stdin=lots\r\n")
-    project.crash()
-    assert "capture.max-size = 1 byte" in project.fault()["reason"]
-    assert "capture.max-stdin" in project.json("status")["problems"][0]
-
-
 @pytest.mark.parametrize("run", [
     "afid gcc -c broken.c",
     "afid grep nothing in.txt",

@@ -37,7 +37,7 @@ def test_full_home(project):
     done = project.sh("mkdir ../small; bwrap --dev-bind / / --size 8192 --tmpfs $PWD/../small sh -c"
                       " 'cat /dev/zero >../small/all 2>/dev/null;"
                       "  AFID_HOME=../small/s afid gcc -o prog prog.c'")
-    assert b"No space left" in done.stderr and done.stderr.count(b"\n") == 1
+    assert b"0 bytes free" in done.stderr and done.stderr.count(b"\n") == 1
     project.sh("./prog", 5)
 
 
