@@ -61,7 +61,7 @@ class Developer:
 
     def edit(self, *edits: Edit) -> None:
         for edit in edits:
-            self._write({edit.path: edit.apply(self._tree())[edit.path]})
+            self._write({edit.path: edit.apply(self.tree())[edit.path]})
 
     def tidy(self, count: int = 1) -> None:
         """Makes the next of the program's unrelated edits."""
@@ -88,6 +88,17 @@ class Developer:
             if self.machine.bare:
                 for bug in self._open:
                     self._see_failure(bug)
+
+    def run_samples(self, spoiled_by: Bug | None = None) -> None:
+        """Runs the program's ordinary commands. They pass, unless a bug fails every run."""
+        for arguments, files in self.program.samples.items():
+            self._write({name: content for name, content in files.items()
+                         if not (self.machine.root / name).exists()})
+            command = "exec " + self.machine.wrap(f"{self.program.run} {arguments}")
+            if not spoiled_by:
+                self.machine.run(command)
+            elif not self._shows(spoiled_by, self.machine.attempt(command)):
+                raise BrokenHistory(f"`{command}` shows no {spoiled_by.symptom}")
 
     def meet(self, bug: Bug) -> None:
         """Runs into the bug."""
@@ -136,7 +147,7 @@ class Developer:
             yield
         self._waits = True
 
-    def _tree(self) -> Tree:
+    def tree(self) -> Tree:
         return {path: (self.machine.root / path).read_bytes() for path in self.program.sources}
 
     def _let_the_clock_tick(self) -> None:
@@ -155,7 +166,7 @@ class Developer:
         if self._waits and not self.machine.bare:
             self.machine.settle()
             rows = self.machine.ask("history")
-        self.builds.append(Build(self._tree(), rows[-1]["revision"] if rows else None))
+        self.builds.append(Build(self.tree(), rows[-1]["revision"] if rows else None))
 
     def _try(self, bug: Bug, run: str | None = None, patient: bool = False) -> Ending:
         with serving(bug.reply) as port:

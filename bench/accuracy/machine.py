@@ -93,6 +93,10 @@ class Machine:
         if not self.bare:
             self.run("afid daemon stop")
 
+    def erase(self) -> None:
+        subprocess.run(["chmod", "-R", "u+rwX", self.base], check=True)
+        shutil.rmtree(self.base)
+
 
 @contextlib.contextmanager
 def serving(reply: bytes) -> Iterator[int]:

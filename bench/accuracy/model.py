@@ -37,6 +37,8 @@ class Program:
     build: str  # empty for a script
     run: str
     chores: tuple[Edit, ...] = ()  # edits that neither cause nor fix a bug, in any order
+    # Ordinary commands that pass with and without each bug: their arguments, and the files named.
+    samples: Mapping[str, Tree] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ TABLE = Program(sources("table"), "gcc -g -o table table.c", "./table", (
     Edit("table.c", "struct row {", "/* One line of the file. */\nstruct row {"),
     Edit("table.c", "    return 0;", "    return EXIT_SUCCESS;"),
     Edit("table.c", "Sums up a file", "Summarises a file"),
-))
+), {"march.csv": {"march.csv": b"March\nrent,900\nfood,310\nbus,40\n"},
+    "april.csv": {"april.csv": b"April\nfood,280\nrent,900\nbooks,35\nbus,45\n"}})
 SHORT_ROW = Bug(TABLE, Edit("table.c", "= atoi(amount);", "= amount ? atoi(amount) : 0;"),
                 "SIGSEGV", "short.csv", {"short.csv": b"May\nrent,900\nfood\nbus,40\n"})
 NO_ROWS = Bug(TABLE, Edit("table.c", "return sum / table->count;",

@@ -6,7 +6,9 @@ STOCK = Program(sources("stock"), "cmake --build build", "build/stock", (
     Edit("stock.cc", "size_t Stock::place(", "// The end, if none.\nsize_t Stock::place("),
     Edit("main.cc", '"%s: %d\\n"', '"%-12s %d\\n"'),
     Edit("stock.h", "on its shelves", "in store"),
-))
+), {"monday.txt": {"monday.txt": b"add nails 50\nadd screws 20\ntake nails 12\n"},
+    "friday.txt": {"friday.txt": b"add bolts 8\nadd nuts 30\nadd hooks 4\nsplit nuts spares\n"
+                                 b"take bolts 8\n"}})
 UNKNOWN_ITEM = Bug(STOCK, Edit("stock.cc", "int wanted) {\n    Item", "int wanted) {\n"
                                "    if (place(name) == items_.size())\n        return 0;\n"
                                "    Item"),
@@ -34,7 +36,8 @@ ROUTES = Program(sources("routes"), "g++ -g -o routes routes.cc", "./routes", (
     Edit("routes.cc", "struct Road {", "// Roads are one-way.\nstruct Road {"),
     Edit("routes.cc", "tells what town 0", "says what town 0"),
     Edit("routes.cc", "length: %lld", "metres of road: %lld"),
-))
+), {"valley.txt": {"valley.txt": b"Valley\n0 1 1200\n1 2 800\n1 3 2500\n"},
+    "hills.txt": {"hills.txt": b"Hills\n0 1 400\n0 2 950\n3 4 700\n"}})
 RING_ROAD = Bug(ROUTES, Edit("routes.cc", "town) {\n        seen", "town) {\n"
                              "        if (seen[town])\n            return;\n        seen"),
                 "SIGSEGV", "ring.txt", {"ring.txt": b"Ring\n0 1 5\n1 2 5\n2 0 5\n"})

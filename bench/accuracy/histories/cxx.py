@@ -6,6 +6,7 @@ from model import Edit
 CONFIGURE = "cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug"
 ONE_CALL = "g++ -g -o stock main.cc stock.cc"
 CTEST = "ctest --test-dir build"
+WITH_UBSAN = "clang++ -g -fsanitize=undefined -fno-sanitize-recover -o routes routes.cc"
 
 
 @history
@@ -31,8 +32,7 @@ def cxx_use_after_free(dev: Developer) -> None:
 
 @history
 def cxx_undefined_behaviour(dev: Developer) -> None:
-    dev.start(cxx.NARROW_TOTAL, git=False,
-              build="clang++ -g -fsanitize=undefined -fno-sanitize-recover -o routes routes.cc")
+    dev.start(cxx.NARROW_TOTAL, git=False, build=WITH_UBSAN)
     dev.debug(cxx.NARROW_TOTAL)
 
 
