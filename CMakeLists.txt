@@ -36,8 +36,8 @@ include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
 set(AFID_COMMANDS blame checkout config daemon debug dismiss doctor export forget fsck gc help
-                  history hooks isolate list login note overhead patch pull push reject replay
-                  search show status try verify wait)
+                  history hooks isolate list locate login minimize note overhead patch pull push
+                  reject replay search show status try verify wait)
 
 add_subdirectory(lib)
 add_subdirectory(shims)

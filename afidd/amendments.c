@@ -77,6 +77,36 @@ static bool reject(Daemon *daemon, Fault *fault, const Triple *triple, GError **
     return true;
 }
 
+static bool take_minimized(Daemon *daemon, Fault *fault, const Amendment *amendment,
+                           GError **error) {
+    Store *store = daemon->court.store;
+    const CaseRow *found = amendment->minimized;
+    g_autoptr(CaseRow) origin = found && found->body ? store_case(store, found->origin) : NULL;
+    if (!origin || origin->fault != fault->id || !case_check(found->body, error))
+        return FAIL(error, "the case has just been dropped");
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    FOR_EACH (const CaseRow, earlier, cases)
+        if (earlier->origin && !fault_has_triple_of(fault, earlier->id))
+            store_delete_case(store, earlier->id);
+    g_autoptr(CaseRow) row = record_copy(&case_row_schema, found);
+    row->fault = fault->id;
+    row->project = fault->project;
+    row->status = CASE_CONFIRMED;
+    row->key = case_key(row->body);
+    row->size = case_size(row->body);
+    row->seen_build = row->found_build;
+    row->judged_build = origin->judged_build;
+    row->steadiness = record_copy(&steadiness_schema, origin->steadiness);
+    strings_add_all(row->places, origin->places);
+    store_save_case(store, row);
+    FOR_EACH (Verdict, verdict, amendment->verdicts) {
+        verdict->test = row->id;
+        store_save_verdict(store, verdict);
+    }
+    states_decide(daemon, fault);
+    return true;
+}
+
 static void dismiss(Daemon *daemon, Fault *fault) {
     fault->state = STATE_DISMISSED;
     fault->obsolete = false;
@@ -92,6 +122,14 @@ static void amend(Daemon *daemon, Fault *fault, const Amendment *amendment, GErr
         return;
     case AMEND_INTRODUCED:
         string_replace(&fault->introduced, g_strdup(amendment->text));
+        store_save_fault(store, fault);
+        return;
+    case AMEND_MINIMIZED:
+        take_minimized(daemon, fault, amendment, error);
+        return;
+    case AMEND_RANKING:
+        ranking_free(fault->ranking);
+        fault->ranking = record_copy(&ranking_schema, amendment->ranking);
         store_save_fault(store, fault);
         return;
     case AMEND_NOTE:

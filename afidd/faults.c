@@ -5,13 +5,23 @@ enum {
     KEPT_CASES = 5,
 };
 
+static bool is_or_has_minimized(const GPtrArray *cases, const CaseRow *row) {
+    FOR_EACH (const CaseRow, other, cases)
+        if (other->origin == row->id)
+            return true;
+    return row->origin != 0;
+}
+
 /* `evidence` is a case that has to stay, as it alone shows that a fixed fault is back. */
 static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
-    guint count = cases->len;
+    guint count = 0;
+    FOR_EACH (const CaseRow, row, cases)
+        count += !row->origin;
     for (guint i = cases->len; i-- > 0 && count > KEPT_CASES;) {
         const CaseRow *row = cases->pdata[i];
-        if (row->id != evidence && !fault_has_triple_of(fault, row->id)) {
+        if (row->id != evidence && !fault_has_triple_of(fault, row->id) &&
+            !is_or_has_minimized(cases, row)) {
             store_delete_case(store, row->id);
             count--;
         }
@@ -158,8 +168,8 @@ static void note_steadiness(const Trial *trial) {
 }
 
 static void save_unless_settled(Store *store, const Verdict *verdict) {
-    g_autoptr(Verdict) known = store_verdict_before(store, verdict->test, verdict->build + 1);
-    if (!known || known->build != verdict->build || !known->settled)
+    g_autoptr(Verdict) known = store_verdict_on(store, verdict->test, verdict->build);
+    if (!known || !known->settled)
         store_save_verdict(store, verdict);
 }
 

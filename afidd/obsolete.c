@@ -52,11 +52,14 @@ static void review_fault(Daemon *daemon, Fault *fault) {
             store_hasten(store, fault->id);
         if (store_next_build(store, row->id))
             return; /* the code may have been fixed as well */
-        g_autofree char *input =
-            review.passed > fault->last_seen ? edited_input(&review, row->body) : NULL;
+        g_autofree char *input = review.passed > fault->last_seen && !row->origin
+                                     ? edited_input(&review, row->body)
+                                     : NULL;
         if (!input)
             continue;
-        g_ptr_array_add(obsolete, row);
+        FOR_EACH (CaseRow, other, cases)
+            if (other == row || other->origin == row->id)
+                g_ptr_array_add(obsolete, other);
         string_replace(&reason, g_strdup_printf("%s was edited, and then the same command passed",
                                                 path_below(input, project->root)));
     }

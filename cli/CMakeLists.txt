@@ -1,8 +1,8 @@
 afid_sources(sources .)
 add_library(commands STATIC ${sources})
 target_include_directories(commands PUBLIC .)
-target_link_libraries(commands PUBLIC blobs calls control export fsck home hooks listing overhead
-                                      projects remote room spool workspace)
+target_link_libraries(commands PUBLIC blobs calls control export fsck home hooks listing locate
+                                      overhead plain projects remote room spool workspace)
 afid_sanitize(commands)
 
 afid_program(afid-cli quick ${AFID_HELPER_DIR} commands)

@@ -44,7 +44,8 @@ static json_t *network_json(const Network *network) {
                      shown_text(network->received), "lookups", lookups);
 }
 
-json_t *case_to_json(const Context *context, const Case *test) {
+json_t *case_to_json(const Context *context, const CaseRow *row) {
+    const Case *test = row->body;
     json_t *inputs = json_array();
     json_t *absent = json_array();
     json_t *symlinks = json_array();
@@ -67,12 +68,13 @@ json_t *case_to_json(const Context *context, const Case *test) {
     FOR_EACH (const Code, one, test->code)
         json_array_append_new(code, shown_text(one->path));
     return json_pack(
-        "{so so ss sI so so so so so so so so so so so}", "argv", shown_words(test->argv), "cwd",
+        "{so so ss sI so so so so so so so so so so so sb}", "argv", shown_words(test->argv), "cwd",
         shown_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
         (json_int_t)test->stdin_size +
             (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
         "dialogue", dialogue_json(context, test), "expected", shown_text(test->expected_name),
         "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
         "ambient", ambient_json(test->ambient), "network", network_json(test->network),
-        "withheld_variables", shown_words(test->withheld), "gaps", shown_words(test->gaps));
+        "withheld_variables", shown_words(test->withheld), "gaps", shown_words(test->gaps),
+        "minimized", row->origin != 0);
 }

@@ -116,9 +116,11 @@ static void print_ambient(const Ambient *ambient) {
     output_line("    as at %s%s", started, line->str);
 }
 
-void case_print_report(const Context *context, const Case *test, guint number, guint count) {
-    g_autofree char *title =
-        count > 1 ? g_strdup_printf("Case %u of %u", number, count) : g_strdup("Case");
+void case_print_report(const Context *context, const CaseRow *row, guint number, guint count) {
+    const Case *test = row->body;
+    g_autofree char *title = count > 1 ? g_strdup_printf("Case %u of %u%s", number, count,
+                                                         row->origin ? ", minimized" : "")
+                                       : g_strdup("Case");
     g_autofree char *command = text_command(test->argv);
     output_heading(title);
     output_line("    $ %s", command);

@@ -6,13 +6,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-static bool make_empty_folder(const char *folder, GError **error) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    if (names->len > 0)
-        return FAIL(error, "%s is not empty; name a new folder", folder);
-    return g_mkdir_with_parents(folder, 0777) == 0 || FAIL_ERRNO(error, "cannot make %s", folder);
-}
-
 static char *describe_own(const Subject *subject, const BuildRow *build, GError **error) {
     g_autofree char *id = context_name(&subject->context, subject->fault);
     g_auto(Labour) labour = {0};
@@ -38,7 +31,7 @@ static bool check_out(const Subject *subject, int64_t id, const char *folder, bo
                       GError **error) {
     g_autoptr(BuildRow) build = store_build(subject->context.store, id);
     g_autoptr(History) history = context_history(&subject->context, error);
-    if (!build || !history || !make_empty_folder(folder, error))
+    if (!build || !history || !folder_make_empty(folder, error))
         return FAIL(error, "its build is not in the store");
     g_autofree char *dockerfile =
         !with_dockerfile ? NULL

@@ -28,7 +28,7 @@ extern const Command blame_command, checkout_command, daemon_command, debug_comm
     list_command, note_command, overhead_command, patch_command, reject_command, replay_command,
     show_command, status_command, verify_command, wait_command, deliver_command, export_command,
     login_command, pull_command, push_command, search_command, try_command, config_command,
-    fsck_command, hooks_command;
+    fsck_command, hooks_command, minimize_command, locate_command;
 
 enum {
     CLI_MAX_TIMEOUT_S = 1000000
@@ -90,6 +90,9 @@ Fault *context_fault(const Context *context, const char *id, GError **error);
 /* What a command calls it: its ID, or the file of its bundle. */
 char *context_name(const Context *context, const Fault *fault);
 
+/* The lines of a file of that revision, as output_lines gives them; or NULL. */
+GStrv context_source(const Context *context, const char *revision, const char *path);
+
 /* NULL for build 0. */
 char *context_revision(const Context *context, int64_t build);
 
@@ -124,6 +127,12 @@ bool labour_start(Labour *labour, double seconds, GError **error);
 Effort labour_effort(const Labour *labour);
 bool labour_was_interrupted(void);
 Inquiry *labour_inquire(const Labour *labour, GError **error);
+/* The same for work on variants of its case. `what` ends "fault 3 cannot be". The result is EXIT_NO
+ * if it is flaky or unreproduced. */
+Exit labour_inquire_steady(const Labour *labour, const char *what, Inquiry **inquiry,
+                           GError **error);
+/* Starts the error's message so. */
+void labour_blame(const Labour *labour, const char *what, GError **error);
 /* Has the daemon store it, and reads the fault anew. */
 bool labour_submit(Labour *labour, const Amendment *amendment, GError **error);
 /* For long work of any kind. Returns a descriptor that an interruption makes readable. */
@@ -149,8 +158,8 @@ bool relay_is_interactive(void);
 char *verify_fault(Labour *labour, GError **error);
 
 /* case_json.c and case_report.c */
-json_t *case_to_json(const Context *context, const Case *test);
-void case_print_report(const Context *context, const Case *test, guint number, guint count);
+json_t *case_to_json(const Context *context, const CaseRow *row);
+void case_print_report(const Context *context, const CaseRow *row, guint number, guint count);
 
 /* fault_json.c */
 json_t *fault_to_detailed_json(const Context *context, const Fault *fault);

@@ -123,3 +123,13 @@ GString *fault_patch(const Context *context, const Fault *fault, bool full, GErr
                                      : NULL;
     return history ? history_patch(history, buggy, fixed, error) : NULL;
 }
+
+GStrv context_source(const Context *context, const char *revision, const char *path) {
+    g_autoptr(History) history = context_history(context, NULL);
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    set_add(paths, path);
+    g_autoptr(Tree) tree = history ? history_excerpt(history, revision, paths, NULL) : NULL;
+    const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
+    g_autoptr(GBytes) bytes = file ? history_blob(history, file->blob, NULL) : NULL;
+    return bytes ? output_lines(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+}

@@ -24,8 +24,9 @@ static bool make_bundle(const Labour *labour, const Remote *remote, Upload *uplo
     const Context *context = &labour->context;
     g_autoptr(Inquiry) inquiry =
         inquiry_new(context->home, context->home_path, upload->fault, labour_effort(labour), error);
-    g_autoptr(Parcel) parcel =
-        inquiry ? export_fault(inquiry, &(Order){.token = remote->token}, error) : NULL;
+    g_autoptr(Settings) settings = settings_load(NULL);
+    Order order = {.token = remote->token, .anonymizes = settings->anonymizes};
+    g_autoptr(Parcel) parcel = inquiry ? export_fault(inquiry, &order, error) : NULL;
     if (labour_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
         return false;
     char *reason = parcel ? reason_to_hold(parcel->inventory) : g_strdup((*error)->message);

@@ -1,32 +1,40 @@
 #include "sharing.h"
 
 #include "files.h"
+#include "plain.h"
 #include "text.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 
-static Exit run(char **arguments, GError **error) {
-    g_autofree char *file = NULL;
-    gboolean history = FALSE;
-    gboolean json = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {
-        CLI_TEXT("output", 'o', &file, "Write the bundle there", "FILE"),
-        CLI_FLAG("history", &history, "Add each revision from the first failure to the fix"),
-        CLI_JSON(&json),
-        LABOUR_TIMEOUT(&timeout),
-        {0}};
-    g_auto(Labour) labour = {0};
-    if (!cli_parse(&export_command, arguments, options, 1, error) || !file)
-        return cli_misuse(&export_command, error);
-    g_autofree char *folder = g_path_get_dirname(file);
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || g_file_test(file, G_FILE_TEST_IS_DIR))
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "cannot write %s: -o takes a file in a folder that exists", file);
-    if (*error || !labour_begin(&labour, arguments[1], timeout, error))
+static Exit export_test(const Labour *labour, const char *folder, bool json, GError **error) {
+    static const char what[] = "made a plain test";
+    g_autoptr(Inquiry) inquiry = NULL;
+    Exit result = labour_inquire_steady(labour, what, &inquiry, error);
+    g_autoptr(GPtrArray) warnings = strings_new();
+    if (result != EXIT_DONE)
+        return result;
+    if (!plain_write_test(inquiry, folder, warnings, error)) {
+        labour_blame(labour, what, error);
         return EXIT_TROUBLE;
+    }
+    labour_pause();
+    FOR_EACH (const char, warning, warnings)
+        text_complain("take care: %s", warning);
+    g_autofree char *script = g_build_filename(folder, "run.sh", NULL);
+    if (json)
+        output_json(
+            json_pack("{soso}", "script", shown_text(script), "warnings", shown_words(warnings)));
+    else
+        output_line("%s tests for fault %" PRId64 "%s", script, labour->fault->number,
+                    labour->fault->state == STATE_FIXED ? "" : ", and fails until that is fixed");
+    return EXIT_DONE;
+}
+
+static Exit export_bundle(Labour *labour, const Order *order, const char *file, bool json,
+                          GError **error) {
     g_autoptr(Parcel) parcel = NULL;
-    Exit result = parcel_make(&labour, &(Order){.has_history = history}, &parcel, error);
+    Exit result = parcel_make(labour, order, &parcel, error);
     if (result != EXIT_DONE)
         return result;
     if (!file_save(file, parcel->bytes, 0666, error))
@@ -37,15 +45,53 @@ static Exit run(char **arguments, GError **error) {
     }
     json_int_t bytes = (json_int_t)g_bytes_get_size(parcel->bytes);
     g_autofree char *size = text_size(bytes);
-    if (json)
-        output_json(
-            json_pack("{sssosI}", "uid", parcel->uid, "file", shown_text(file), "size", bytes));
-    else if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
-        output_line("fault %" PRId64 " is in %s (%s), as %s", labour.fault->number, file, size,
+    if (json) {
+        output_json(json_pack("{sssosIso}", "uid", parcel->uid, "file", shown_text(file), "size",
+                              bytes, "anonymized", anonymity_to_json(parcel->anonymity)));
+    } else if (g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
+        output_line("fault %" PRId64 " is in %s (%s), as %s", labour->fault->number, file, size,
                     parcel->uid);
+        anonymity_print(parcel->anonymity);
+    }
     return EXIT_DONE;
 }
 
-const Command export_command = {"export", "[ID] -o FILE [--history]",
-                                "write a fixed fault as a bundle that runs anywhere",
+/* Before any long work. */
+static bool check_target(const char *file, const char *test, GError **error) {
+    g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
+    g_autoptr(GPtrArray) names = test ? folder_names(AT_FDCWD, test) : NULL;
+    if (test)
+        return names->len == 0 || folder_make_empty(test, error);
+    return (g_file_test(folder, G_FILE_TEST_IS_DIR) && !g_file_test(file, G_FILE_TEST_IS_DIR)) ||
+           FAIL(error, "cannot write %s: -o takes a file in a folder that exists", file);
+}
+
+static Exit run(char **arguments, GError **error) {
+    g_autofree char *file = NULL;
+    g_autofree char *test = NULL;
+    gboolean history = FALSE;
+    gboolean anonymize = FALSE;
+    gboolean json = FALSE;
+    double timeout = PROVE_BUDGET_S;
+    const GOptionEntry options[] = {
+        CLI_TEXT("output", 'o', &file, "Write the bundle there", "FILE"),
+        CLI_FLAG("history", &history, "Add each revision from the first failure to the fix"),
+        SHARING_ANONYMIZE(&anonymize),
+        CLI_TEXT("test", 0, &test, "Write a test that needs no afid, in place of a bundle", "DIR"),
+        CLI_JSON(&json),
+        LABOUR_TIMEOUT(&timeout),
+        {0}};
+    g_auto(Labour) labour = {0};
+    if (!cli_parse(&export_command, arguments, options, 1, error) || !file == !test ||
+        (test && (history || anonymize)))
+        return cli_misuse(&export_command, error);
+    if (!check_target(file, test, error) || !labour_begin(&labour, arguments[1], timeout, error))
+        return EXIT_TROUBLE;
+    return test ? export_test(&labour, test, json, error)
+                : export_bundle(&labour, &(Order){.has_history = history, .anonymizes = anonymize},
+                                file, json, error);
+}
+
+const Command export_command = {"export", "[ID] -o FILE [--history] [--anonymize] | --test DIR",
+                                "write a fault as a bundle that runs anywhere, or as a plain test",
                                 "afid export 3 -o fault.tar.zst", run};

@@ -35,7 +35,7 @@ json_t *fault_to_detailed_json(const Context *context, const Fault *fault) {
     json_t *cases = json_array();
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows)
-        json_array_append_new(cases, case_to_json(context, row->body));
+        json_array_append_new(cases, case_to_json(context, row));
     json_t *verdicts = json_array();
     json_t *stale = json_array();
     g_autoptr(GPtrArray) timeline = fault_timeline(context, fault);

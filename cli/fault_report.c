@@ -12,19 +12,13 @@ enum {
     MAX_PATCH_LINES = 60,
 };
 
-static void print_source(const Context *context, const Fault *fault, History *history) {
+static void print_source(const Context *context, const Fault *fault) {
     const Frame *site = failure_site(fault->failure);
     g_autofree char *revision = context_revision(context, fault->failure_build);
-    if (!site || !site->file || !history || !revision)
+    g_auto(GStrv) lines =
+        site && site->file && revision ? context_source(context, revision, site->file) : NULL;
+    if (!lines)
         return;
-    g_autoptr(GHashTable) paths = table_new(NULL);
-    set_add(paths, site->file);
-    g_autoptr(Tree) tree = history_excerpt(history, revision, paths, NULL);
-    const TreeFile *file = tree ? g_hash_table_lookup(tree, site->file) : NULL;
-    g_autoptr(GBytes) bytes = file ? history_blob(history, file->blob, NULL) : NULL;
-    if (!bytes)
-        return;
-    g_auto(GStrv) lines = output_lines(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     g_autofree char *title = g_strdup_printf("%s at %.10s", site->file, revision);
     output_heading(title);
     for (int64_t line = MAX(site->line - SOURCE_CONTEXT, 1);
@@ -216,14 +210,13 @@ void fault_print_report(const Context *context, const Fault *fault) {
         g_autofree char *standing = upload_describe(upload);
         output_line("    Its upload %s", standing);
     }
-    g_autoptr(History) history = context_history(context, NULL);
-    print_source(context, fault, history);
+    print_source(context, fault);
     print_stack(failure);
     print_output("Stdout", failure->output, KIND_EXIT);
     print_output("Stderr", failure->errors, failure->kind);
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows)
-        case_print_report(context, row->body, row_index + 1, rows->len);
+        case_print_report(context, row, row_index + 1, rows->len);
     print_timeline(context, fault);
     print_fix(context, fault);
 }

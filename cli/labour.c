@@ -2,6 +2,7 @@
 
 #include "blobs.h"
 #include "control.h"
+#include "reducer.h"
 #include "text.h"
 
 #include <poll.h>
@@ -117,6 +118,19 @@ bool labour_was_interrupted(void) {
 Inquiry *labour_inquire(const Labour *labour, GError **error) {
     return inquiry_new(labour->context.home, labour->context.home_path, labour->fault->id,
                        labour_effort(labour), error);
+}
+
+void labour_blame(const Labour *labour, const char *what, GError **error) {
+    g_prefix_error(error, "fault %" G_GINT64_FORMAT " cannot be %s: ", labour->fault->number, what);
+}
+
+Exit labour_inquire_steady(const Labour *labour, const char *what, Inquiry **inquiry,
+                           GError **error) {
+    if (!fault_is_steady(labour->fault, error)) {
+        labour_blame(labour, what, error);
+        return EXIT_NO;
+    }
+    return (*inquiry = labour_inquire(labour, error)) ? EXIT_DONE : EXIT_TROUBLE;
 }
 
 bool labour_submit(Labour *labour, const Amendment *amendment, GError **error) {

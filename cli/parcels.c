@@ -4,6 +4,10 @@
 
 #include <inttypes.h>
 
+enum {
+    MAX_REMNANTS = 200
+};
+
 static bool isolate_if_need_be(Labour *labour, GError **error) {
     g_autoptr(Proof) proof = listing_proof(labour->context.store, labour->fault);
     if (!proof || proof->isolation)
@@ -18,6 +22,10 @@ static bool isolate_if_need_be(Labour *labour, GError **error) {
 
 Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error) {
     int64_t number = labour->fault->number;
+    if (order->anonymizes && !fault_is_steady(labour->fault, error)) {
+        labour_blame(labour, "anonymized", error);
+        return EXIT_NO;
+    }
     g_autoptr(Proof) proof = listing_proof(labour->context.store, labour->fault);
     g_autofree char *doubt =
         proof && proof->status == PROOF_VERIFIED ? NULL : verify_fault(labour, error);
@@ -44,6 +52,39 @@ static void print_list(const char *title, const GPtrArray *lines) {
         output_line("    %s", line);
 }
 
+void anonymity_print(const Anonymity *anonymity) {
+    if (!anonymity)
+        return;
+    output_line("  Anonymized: %" PRId64 " of %" PRId64 " original byte%s remain%s%s",
+                anonymity->remaining, anonymity->original_size,
+                text_plural(anonymity->original_size), anonymity->remaining == 1 ? "s" : "",
+                anonymity->remaining ? ":" : ".");
+    FOR_EACH (const Remnant, remnant, anonymity->remnants)
+        if (remnant_index < MAX_REMNANTS)
+            output_line("    %s, from byte %" PRId64 ": \"%s\"", remnant->input,
+                        remnant->offset + 1, remnant->text);
+    if (anonymity->remnants->len > MAX_REMNANTS)
+        output_line("    ... and in %u more places; `afid export --anonymize --json` lists all",
+                    anonymity->remnants->len - MAX_REMNANTS);
+    FOR_EACH (const char, path, anonymity->blanked)
+        output_line("  A copy of the input is blanked in %s.", path);
+}
+
+json_t *anonymity_to_json(const Anonymity *anonymity) {
+    if (!anonymity)
+        return json_null();
+    json_t *remnants = json_array();
+    FOR_EACH (const Remnant, remnant, anonymity->remnants)
+        json_array_append_new(remnants, json_pack("{sosIsIso}", "input", shown_text(remnant->input),
+                                                  "offset", (json_int_t)remnant->offset, "size",
+                                                  (json_int_t)remnant->size, "text",
+                                                  shown_text(remnant->text)));
+    return json_pack("{sIsIsIsoso}", "original_bytes", (json_int_t)anonymity->original_size, "size",
+                     (json_int_t)anonymity->size, "remaining_bytes",
+                     (json_int_t)anonymity->remaining, "remaining", remnants, "blanked",
+                     shown_words(anonymity->blanked));
+}
+
 void parcel_print(const Parcel *parcel) {
     const Inventory *inventory = parcel->inventory;
     output_line("  Files:");
@@ -53,6 +94,7 @@ void parcel_print(const Parcel *parcel) {
     }
     print_list("Commands", inventory->commands);
     print_list("Variables", inventory->variables);
+    anonymity_print(parcel->anonymity);
     g_autoptr(GPtrArray) warnings = strings_new();
     strings_add_all(warnings, inventory->concerns);
     FOR_EACH (const Flaw, mention, inventory->mentions)

@@ -116,8 +116,8 @@ static Exit push_one(Push *push, const char *id, GError **error) {
         return result;
     g_autofree char *size = text_size((int64_t)g_bytes_get_size(parcel->bytes));
     output_line("Fault %" PRId64 ": %s", push->labour.fault->number, push->labour.fault->summary);
-    output_line("  Its bundle %.12s has %s; `afid export %s -o FILE` writes it for you to read.",
-                parcel->uid, size, id);
+    output_line("  Its bundle %.12s has %s; `afid export %s -o FILE%s` writes it for you to read.",
+                parcel->uid, size, id, push->order.anonymizes ? " --anonymize" : "");
     parcel_print(parcel);
     if (parcel->inventory->secrets->len > 0)
         return stop_at_secrets(push, parcel->inventory, error);
@@ -150,11 +150,13 @@ static Exit run(char **arguments, GError **error) {
     g_auto(Push) push = {0};
     g_auto(GStrv) allowed = NULL;
     gboolean history = FALSE;
+    gboolean anonymize = FALSE;
     double timeout = PROVE_BUDGET_S;
     const GOptionEntry options[] = {
         CLI_FLAG("dry-run", &push.is_dry, "Only list what would leave"),
         {"yes", 'y', 0, G_OPTION_ARG_NONE, &push.is_agreed, "Do not ask", NULL},
         CLI_FLAG("history", &history, "Add each revision from the first failure to the fix"),
+        SHARING_ANONYMIZE(&anonymize),
         {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &allowed,
          "Let a file leave that seems to hold a key or token", "PATH"},
         LABOUR_TIMEOUT(&timeout),
@@ -170,7 +172,9 @@ static Exit run(char **arguments, GError **error) {
         return EXIT_TROUBLE;
     else
         transfer_withdraw_all();
-    push.order = (Order){history, allowed, push.remote ? push.remote->token : NULL};
+    g_autoptr(Settings) settings = settings_load(NULL);
+    push.order = (Order){history, allowed, push.remote ? push.remote->token : NULL,
+                         anonymize || settings->anonymizes};
     g_autoptr(GPtrArray) ids = arguments[1] ? strings_new() : unsent_faults(&push);
     for (char **id = arguments + 1; *id; id++) {
         if (!labour_choose(&push.labour, *id, error))
@@ -180,6 +184,6 @@ static Exit run(char **arguments, GError **error) {
     return push_all(&push, ids);
 }
 
-const Command push_command = {"push", "[ID...] [--dry-run] [--yes] [--history] [--allow PATH]",
-                              "upload fixed faults, after showing all that would leave",
-                              "afid push --dry-run", run};
+const Command push_command = {
+    "push", "[ID...] [--dry-run] [--yes] [--history] [--anonymize] [--allow PATH]",
+    "upload fixed faults, after showing all that would leave", "afid push --dry-run", run};

@@ -65,7 +65,9 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
             g_propagate_error(error, g_steal_pointer(&trial->error));
             return NULL;
         }
-        g_ptr_array_add(verdicts, trial_judge(trial, fault->signature));
+        g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
+        if (!row->origin || verdict->result == RESULT_FAIL)
+            g_ptr_array_add(verdicts, g_steal_pointer(&verdict));
     }
     Outcome *outcome = g_new0(Outcome, 1);
     *outcome = (Outcome){

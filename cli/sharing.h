@@ -44,6 +44,12 @@ json_t *report_to_json(const Report *report);
  * is EXIT_NO if it has no verified fix. */
 Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error);
 void parcel_print(const Parcel *parcel);
+/* Both take NULL. */
+void anonymity_print(const Anonymity *anonymity);
+json_t *anonymity_to_json(const Anonymity *anonymity);
+#define SHARING_ANONYMIZE(variable)                                                                \
+    CLI_FLAG("anonymize", variable,                                                                \
+             "Minimize the case, and make the bytes that it can spare neutral")
 /* "prog.c:12 has an AWS key" */
 char *flaw_describe(const Flaw *flaw);
 

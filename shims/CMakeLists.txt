@@ -49,3 +49,13 @@ install(TARGETS afid-shell DESTINATION ${AFID_HELPER_DIR})
 # libstdc++ demangles the names of C++ and Rust functions. Loading it would slow each replay.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls home observer PkgConfig::dw
              :libstdc++.a)
+
+# A plain object, for any compiler to link into any executable or library.
+add_library(afid-coverage OBJECT coverage/counter.c)
+target_include_directories(afid-coverage PRIVATE ../lib/base ../lib/locate)
+target_compile_options(afid-coverage PRIVATE -O2 -g0 -fno-lto -fno-stack-protector -fno-builtin)
+set(counter ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR}/afid-coverage.o)
+add_custom_command(OUTPUT ${counter} DEPENDS afid-coverage $<TARGET_OBJECTS:afid-coverage>
+                   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:afid-coverage> ${counter})
+add_custom_target(afid-counter ALL DEPENDS ${counter})
+install(FILES ${counter} DESTINATION ${AFID_HELPER_DIR})

@@ -6,12 +6,14 @@
 #include <stdio.h>
 
 static const Command *const commands[] = {
-    &list_command,   &show_command,    &patch_command,   &checkout_command, &replay_command,
-    &debug_command,  &verify_command,  &isolate_command, &blame_command,    &note_command,
-    &reject_command, &dismiss_command, &forget_command,  &export_command,   &try_command,
-    &login_command,  &push_command,    &search_command,  &pull_command,     &history_command,
-    &status_command, &wait_command,    &daemon_command,  &doctor_command,   &gc_command,
-    &fsck_command,   &hooks_command,   &config_command,  &overhead_command, NULL,
+    &list_command,   &show_command,     &patch_command,    &checkout_command,
+    &replay_command, &debug_command,    &verify_command,   &isolate_command,
+    &blame_command,  &minimize_command, &locate_command,   &note_command,
+    &reject_command, &dismiss_command,  &forget_command,   &export_command,
+    &try_command,    &login_command,    &push_command,     &search_command,
+    &pull_command,   &history_command,  &status_command,   &wait_command,
+    &daemon_command, &doctor_command,   &gc_command,       &fsck_command,
+    &hooks_command,  &config_command,   &overhead_command, NULL,
 };
 
 const WrapperOption wrapper_options[] = {

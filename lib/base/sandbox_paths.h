@@ -7,6 +7,9 @@
 /* What a replay has in place of the monitor's library. */
 #define SANDBOX_LIBRARY SANDBOX_HELPERS "/playback/libafid-preload.so"
 
+/* What counts the basic blocks of a program that is rebuilt with coverage. */
+#define SANDBOX_COUNTER SANDBOX_HELPERS "/afid-coverage.o"
+
 /* A debugger that is the command of a replay finds the path of afid-rewind in this variable. */
 #define SANDBOX_REWIND_VARIABLE "AFID_REWIND"
 

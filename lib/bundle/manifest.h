@@ -4,6 +4,7 @@
 #pragma once
 
 #include "case.h"
+#include "ranking.h"
 #include "verdict.h"
 
 #define BUNDLE_VERSION 1
@@ -52,7 +53,9 @@ typedef struct {
     Failure *failure;       /* on the buggy revision */
     Steadiness *steadiness; /* NULL unless it is flaky */
     GPtrArray *notes;
-    char *buggy; /* commits in sources.bundle */
+    bool anonymized;
+    Ranking *ranking; /* of the lines of `buggy`; or NULL */
+    char *buggy;      /* commits in sources.bundle */
     char *fixed;
     char *isolated; /* `buggy` with fix.patch; the same as `fixed` if that needs all hunks */
     int64_t hunks;  /* of full.patch */

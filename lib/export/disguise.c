@@ -31,6 +31,7 @@ struct Disguise {
     GPtrArray *names;
     char *home;
     Fit fit;
+    const Veil *veil;
 };
 
 static void swap_free(Swap *swap) {
@@ -171,7 +172,7 @@ static void add_folders_above(Disguise *disguise, const char *path) {
 Disguise *disguise_new(const Case *run, const char *root, Fit fit) {
     Disguise *disguise = g_new0(Disguise, 1);
     *disguise = (Disguise){g_ptr_array_new_with_free_func((GDestroyNotify)swap_free),
-                           g_ptr_array_new_with_free_func((GDestroyNotify)swap_free), NULL, fit};
+                           g_ptr_array_new_with_free_func((GDestroyNotify)swap_free), .fit = fit};
     g_autofree char **variables = strings_as_vector(run->variables);
     const struct passwd *account = getpwuid(getuid());
     const char *const users[] = {account ? account->pw_name : NULL, g_getenv("USER"),
@@ -200,18 +201,6 @@ void disguise_free(Disguise *disguise) {
     g_free(disguise);
 }
 
-/* In a comment or a string, as far as its own line shows. */
-static bool is_in_prose(const char *data, size_t at) {
-    const char *newline = memrchr(data, '\n', at);
-    const char *start = newline ? newline + 1 : data;
-    g_autofree char *before = g_strchug(g_strndup(start, (gsize)(data + at - start)));
-    int quotes = 0;
-    for (const char *byte = before; *byte; byte++)
-        quotes += *byte == '"';
-    return (quotes % 2 == 1 && !g_str_has_prefix(before, "#include")) || strstr(before, "//") ||
-           strstr(before, "/*") || strstr(before, "# ") || g_str_has_prefix(before, "* ");
-}
-
 void disguise_learn_code(Disguise *disguise, GBytes *source) {
     g_autoptr(GBytes) bytes = make_swaps(disguise, source, SWAP_PATHS, false);
     gsize size = 0;
@@ -219,12 +208,16 @@ void disguise_learn_code(Disguise *disguise, GBytes *source) {
     FOR_EACH (Swap, swap, disguise->names)
         for (gssize at = -1; !swap->is_word && !swap->is_common &&
                              (at = find(swap, data, size, (size_t)(at + 1))) >= 0;)
-            swap->is_word = !is_in_prose(data, (size_t)at);
+            swap->is_word = !source_is_prose_at(data, (size_t)at);
 }
 
 void disguise_learn_path(Disguise *disguise, const char *path) {
     FOR_EACH (Swap, swap, disguise->names)
         swap->is_word |= find(swap, path, strlen(path), 0) >= 0;
+}
+
+void disguise_add_veil(Disguise *disguise, const Veil *veil) {
+    disguise->veil = veil;
 }
 
 char *disguise_text(const Disguise *disguise, const char *text) {
@@ -237,7 +230,9 @@ char *disguise_text(const Disguise *disguise, const char *text) {
 GBytes *disguise_bytes(const Disguise *disguise, GBytes *bytes, bool is_rigid) {
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
-    return make_swaps(disguise, bytes, SWAP_SAFELY, is_rigid || (size && memchr(data, 0, size)));
+    g_autoptr(GBytes) covered =
+        disguise->veil ? veil_cover(disguise->veil, bytes) : g_bytes_ref(bytes);
+    return make_swaps(disguise, covered, SWAP_SAFELY, is_rigid || (size && memchr(data, 0, size)));
 }
 
 const char *disguise_home(const Disguise *disguise) {

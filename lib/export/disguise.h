@@ -6,6 +6,7 @@
 #pragma once
 
 #include "case.h"
+#include "veil.h"
 
 typedef struct Disguise Disguise;
 
@@ -22,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Disguise, disguise_free)
 /* Before all else: shows it source code, or a path that has to stay as it is. */
 void disguise_learn_code(Disguise *disguise, GBytes *source);
 void disguise_learn_path(Disguise *disguise, const char *path);
+
+/* From now on, bytes go through that first. It may be NULL, and must outlive the disguise. */
+void disguise_add_veil(Disguise *disguise, const Veil *veil);
 
 char *disguise_text(const Disguise *disguise, const char *text);
 /* Bytes that are rigid or binary keep their length. */

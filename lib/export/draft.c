@@ -125,7 +125,7 @@ static bool open_lab(Draft *draft, GError **error) {
 
 Draft *draft_new(Inquiry *inquiry, GError **error) {
     g_autoptr(Draft) draft = g_new0(Draft, 1);
-    *draft = (Draft){dossier_new(inquiry, error), .touched = table_new(NULL),
+    *draft = (Draft){dossier_new(inquiry, DOSSIER_OF_FIX, error), .touched = table_new(NULL),
                      .sources = table_new(NULL), .scripts = table_new(NULL)};
     return draft->dossier && (draft->crate = crate_new(draft->dossier->site->home_path, error)) &&
                    fill_crate(draft, error) && open_lab(draft, error)
@@ -140,6 +140,8 @@ void draft_free(Draft *draft) {
     g_hash_table_unref(draft->touched);
     g_hash_table_unref(draft->sources);
     g_hash_table_unref(draft->scripts);
+    anonymity_free(draft->anonymity);
+    g_clear_pointer(&draft->veil, veil_free);
     g_free(draft);
 }
 

@@ -90,6 +90,7 @@ static void dress_manifest(Dresser *dresser, Manifest *manifest) {
     manifest->summary = failure_summary(original->failure, dresser->draft->dossier->fault->program);
     manifest->signature = g_strdup(original->signature);
     manifest->resolution = original->resolution;
+    manifest->anonymized = dresser->draft->anonymity != NULL;
     manifest->failure = record_copy(&failure_schema, original->failure);
     manifest->steadiness = record_copy(&steadiness_schema, original->steadiness);
     strings_add_all(manifest->notes, original->notes);
@@ -162,7 +163,8 @@ static Parcel *pack(const Draft *draft, Crate *crate, const Disguise *disguise, 
     if (!inventory)
         return NULL;
     Parcel *parcel = g_new0(Parcel, 1);
-    *parcel = (Parcel){g_strdup(copy->uid), draft->dossier->triple, file_map(fd), inventory};
+    *parcel = (Parcel){g_strdup(copy->uid), draft->dossier->triple, file_map(fd), inventory,
+                       record_copy(&anonymity_schema, draft->anonymity)};
     return parcel;
 }
 
@@ -172,6 +174,7 @@ static Parcel *finish(const Draft *draft, const Order *order, Fit fit, char **fl
     g_autoptr(Disguise) disguise = disguise_new(row->body, draft->dossier->project->root, fit);
     g_autoptr(Crate) crate = crate_new(draft->lab->court.home_path, error);
     sources_teach(draft, disguise);
+    disguise_add_veil(disguise, draft->veil);
     if (!crate || !dress(draft, disguise, crate, error) ||
         !sources_write(draft, disguise, crate, order->has_history, error))
         return NULL;
@@ -186,10 +189,19 @@ Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error) {
         error_set(error, AFID_ERROR_FAILED, 0, "it has no verified fix");
         return NULL;
     }
+    if (order->anonymizes) {
+        draft->anonymity = anonymity_new();
+        g_ptr_array_set_size(draft->crate->suite->cases, 1);
+    }
     if (!survey_run(draft, FOR_ELSEWHERE, error) || !survey_environment(draft, error))
         return NULL;
+    if (draft->anonymity)
+        anonymize_find_copies(draft);
     g_autofree char *flaw = NULL;
     g_autofree char *other_flaw = NULL;
+    const char *blanked = draft->anonymity && draft->anonymity->blanked->len
+                              ? draft->anonymity->blanked->pdata[0]
+                              : NULL;
     Parcel *parcel = finish(draft, order, FIT_FREELY, &flaw, error);
     /* A buffer may overflow by the length of a path. */
     if (!parcel && !*error)
@@ -197,8 +209,9 @@ Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error) {
     if (!parcel && !*error)
         error_set(error, AFID_ERROR_FAILED, 0,
                   "without your user name, host name and home path, and with only the files and "
-                  "variables that it seemed to need, %s",
-                  flaw);
+                  "variables that it seemed to need, %s%s%s",
+                  flaw, blanked ? "; a copy of its input had to be blanked in " : "",
+                  blanked ? blanked : "");
     return parcel;
 }
 
@@ -206,5 +219,6 @@ void parcel_free(Parcel *parcel) {
     g_free(parcel->uid);
     g_bytes_unref(parcel->bytes);
     inventory_free(parcel->inventory);
+    anonymity_free(parcel->anonymity);
     g_free(parcel);
 }

@@ -7,6 +7,7 @@
 
 #include "dossier.h"
 #include "lab.h"
+#include "reducer.h"
 
 /* The fault as it is on this machine, in a lab. It is neither trimmed nor disguised. */
 typedef struct Draft Draft;
@@ -49,11 +50,22 @@ typedef struct {
 } Inventory;
 DECLARE_RECORD(Inventory, inventory)
 
+/* What anonymizing has left of a case. Sizes are as case_data_size counts. */
+typedef struct {
+    int64_t original_size;
+    int64_t size;
+    int64_t remaining; /* the bytes of all remnants */
+    GPtrArray *remnants;
+    GPtrArray *blanked; /* the files in which a copy of the input was found */
+} Anonymity;
+DECLARE_RECORD(Anonymity, anonymity)
+
 typedef struct {
     bool has_history;
     char *const
         *allowed;      /* files whose keys and tokens may leave, as the user names them; or NULL */
     const char *token; /* one that is known to be secret, or NULL */
+    bool anonymizes;
 } Order;
 
 typedef struct {
@@ -61,6 +73,7 @@ typedef struct {
     Triple triple;
     GBytes *bytes; /* mapped */
     Inventory *inventory;
+    Anonymity *anonymity; /* NULL unless that was ordered */
 } Parcel;
 
 /* Of the newest fix of the inquiry's fault, which must be verified. */

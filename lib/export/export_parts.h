@@ -10,8 +10,10 @@ struct Draft {
     Lab *lab;
     GHashTable
         *touched; /* as in a Conduct: by the runs that are left, and then by the builds too */
-    GHashTable *sources; /* the set of paths, relative to the root, that those need */
-    GHashTable *scripts; /* the set of absolute paths of the code that was run */
+    GHashTable *sources;  /* the set of paths, relative to the root, that those need */
+    GHashTable *scripts;  /* the set of absolute paths of the code that was run */
+    Anonymity *anonymity; /* if set, the first case is to be anonymized, and the others left out */
+    Veil *veil;           /* once it has been */
 };
 
 /* draft.c: a copy whose contents are in the crate, and whose code has none. */
@@ -38,6 +40,11 @@ bool survey_environment(Draft *draft, GError **error);
 char *slim_case(Draft *draft, Specimen *specimen, GHashTable *touched, GError **error);
 /* Without asking whether it still does the same. */
 void slim_guard(Case *guard, GHashTable *touched);
+
+/* anonymize.c: also rewrites what the manifest says of the failure. */
+bool anonymize_case(Draft *draft, Specimen *specimen, GError **error);
+/* Once the sources are known. */
+void anonymize_find_copies(const Draft *draft);
 
 /* vendor.c: makes inputs of the files that the case reads from folders of installed libraries. */
 void vendor_libraries(const Draft *draft, Case *run, GHashTable *touched);

@@ -3,8 +3,6 @@
 #include "export_parts.h"
 
 #include "blobs.h"
-#include "files.h"
-#include "passes.h"
 #include "paths.h"
 #include "secrets.h"
 #include "text.h"
@@ -12,9 +10,7 @@
 enum {
     MAX_RECORDED = 3,
     MAX_GUARDS = 5,
-    MAX_TRIES = 8, /* of recorded commands */
     MAX_SIZE = 1 << 20,
-    MAX_RUN_S = 3,
     MAX_SEARCH_S = 20,
 };
 
@@ -25,19 +21,6 @@ typedef struct {
     int64_t deadline;
     GError **error;
 } Hunt;
-
-static Case *blank_guard(const Hunt *hunt) {
-    Case *guard = record_copy(&case_schema, hunt->first);
-    failure_free(guard->failure);
-    guard->failure = failure_new();
-    guard->failure->kind = KIND_EXIT;
-    string_replace(&guard->expected, NULL);
-    string_replace(&guard->expected_name, NULL);
-    string_replace(&guard->last_input, NULL);
-    guard->last_input_consumed = false;
-    guard->duration = 0;
-    return guard;
-}
 
 /* The developer has not chosen these to be shared, so they get no benefit of the doubt. */
 static bool may_leave(const Hunt *hunt, const Case *guard, const GPtrArray *added) {
@@ -76,7 +59,7 @@ static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
     lab->adds_live = adds_live;
     lab->time_bound = hunt->first->failure->kind == KIND_HANG
                           ? trial_hang_bound(lab->fixed_duration)
-                          : MAX_RUN_S * NS_PER_S;
+                          : RECALL_MAX_RUN_S * NS_PER_S;
     g_autoptr(Take) take = assembly_run(lab->sides[SIDE_BUGGY], guard, AIM_ONCE, hunt->error);
     lab->adds_live = was_live;
     lab->time_bound = 0;
@@ -91,61 +74,11 @@ static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
     g_ptr_array_add(guards, specimen);
 }
 
-/* Of a passing run only the command is known, so it gets the files that are there now. */
-static Case *guard_of_command(const Hunt *hunt, const GPtrArray *argv) {
-    Case *guard = blank_guard(hunt);
-    g_ptr_array_set_size(guard->argv, 0);
-    strings_add_all(guard->argv, argv);
-    g_ptr_array_set_size(guard->dialogue, 0);
-    g_clear_pointer(&guard->network, network_free);
-    string_replace(&guard->typed, NULL);
-    string_replace(&guard->stdin_content, NULL);
-    string_replace(&guard->stdin_path, NULL);
-    guard->stdin_kind = STDIN_EMPTY;
-    guard->stdin_size = guard->aftermath = 0;
-    for (guint i = guard->inputs->len; i-- > 0;) {
-        Input *input = guard->inputs->pdata[i];
-        input->listed = false;
-        g_ptr_array_set_size(input->entries, 0);
-        if (input->type != INPUT_FOLDER && !input->added)
-            g_ptr_array_remove_index(guard->inputs, i);
-    }
-    return guard;
-}
-
-typedef struct {
-    const Case *first;
-    GPtrArray *commands; /* the newest first */
-} Recall;
-
-/* Scripts of one name share their passes, whatever their project. */
-static void recall_pass(const Pass *pass, void *context) {
-    const Recall *recall = context;
-    g_autoptr(GPtrArray) argv = strings_new();
-    for (const char *word = pass->arguments; *word; word += strlen(word) + 1)
-        g_ptr_array_add(argv, g_strdup(word));
-    g_autofree char **words = strings_as_vector(argv);
-    bool is_ours = ((const Code *)recall->first->code->pdata[0])->kind == CODE_BINARY ||
-                   pass->command == passes_command_key(recall->first->cwd, words, "");
-    if (!is_ours || argv->len == 0 || pass->duration > MAX_RUN_S * NS_PER_S)
-        return;
-    string_replace((char **)&argv->pdata[0], g_strdup(recall->first->argv->pdata[0]));
-    g_ptr_array_insert(recall->commands, 0, g_steal_pointer(&argv));
-}
-
 static void consider_recorded(const Hunt *hunt) {
-    const Case *first = hunt->first;
-    g_autoptr(GPtrArray) commands =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autofree char *given = g_canonicalize_filename(first->program, first->cwd);
-    g_autofree char *program = path_resolve(given);
-    g_autofree char **arguments = strings_as_vector(first->argv);
-    passes_each(hunt->draft->dossier->site->home, program, arguments, recall_pass,
-                &(Recall){first, commands});
-    FOR_EACH (const GPtrArray, argv, commands)
-        if (hunt->draft->crate->suite->guards->len < MAX_RECORDED &&
-            g_hash_table_size(hunt->seen) < MAX_TRIES + MAX_RECORDED)
-            consider(hunt, guard_of_command(hunt, argv), true);
+    g_autoptr(GPtrArray) runs = recall_passes(hunt->draft->dossier->site->home, hunt->first);
+    FOR_EACH (const Case, run, runs)
+        if (hunt->draft->crate->suite->guards->len < MAX_RECORDED)
+            consider(hunt, record_copy(&case_schema, run), true);
 }
 
 typedef enum {
@@ -190,7 +123,7 @@ static Content content_to_vary(Case *guard, const char *last_input) {
 }
 
 static void consider_near_miss(const Hunt *hunt, Variation variation) {
-    Case *guard = blank_guard(hunt);
+    Case *guard = case_blank(hunt->first);
     const Crate *crate = hunt->draft->crate;
     Content content = content_to_vary(guard, hunt->first->last_input);
     char **argument = (char **)&guard->argv->pdata[guard->argv->len - 1];
@@ -220,7 +153,8 @@ bool guards_find(Draft *draft, GError **error) {
     Hunt hunt = {draft, lab_first_case(draft->lab), seen,
                  clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S, error};
     allowance_report(draft->lab->allowance, "looking for passing runs");
-    consider_recorded(&hunt);
+    if (!draft->anonymity)
+        consider_recorded(&hunt);
     for (Variation variation = 0; variation < VARIATIONS; variation++)
         consider_near_miss(&hunt, variation);
     return !*error;

@@ -2,7 +2,6 @@
  * should, with nothing live. */
 #include "export_parts.h"
 
-#include "paths.h"
 #include "search.h"
 
 typedef struct {
@@ -43,46 +42,6 @@ static bool adopt_if_it_holds(const Slimming *slimming, Case *run) {
     case_free(is_as_good ? *own : run);
     *own = is_as_good ? run : *own;
     return is_as_good;
-}
-
-static bool is_on_the_way(const Case *run, const char *folder) {
-    FOR_EACH (const Code, code, run->code)
-        if (path_below(code->path, folder))
-            return true;
-    return path_below(run->cwd, folder);
-}
-
-static void drop_unread_contents(Case *run, GHashTable *touched) {
-    FOR_EACH (Input, input, run->inputs) {
-        if (input->use < USE_CHANGED && conduct_need(touched, input->path) < NEED_CONTENT)
-            string_replace(&input->content, NULL);
-        /* That of /tmp, say, would make each export another bundle. */
-        if (input->type == INPUT_FOLDER && (input->use == USE_NEARBY || input->added))
-            input->mtime = 0;
-    }
-}
-
-/* Python lists the folder of its script, and so comes by names that are none of the fault's. */
-static void drop_untouched(Case *run, GHashTable *touched, bool from_listings) {
-    g_autoptr(GHashTable) listed = table_new(NULL);
-    g_autoptr(GPtrArray) all = g_steal_pointer(&run->inputs);
-    run->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
-    FOR_EACH (const Input, input, all) {
-        g_autofree char *parent = g_path_get_dirname(input->path);
-        if (input->listed)
-            set_add(listed, input->path);
-        if (input->use > USE_NEARBY || g_hash_table_contains(touched, input->path) ||
-            is_on_the_way(run, input->path) ||
-            (!from_listings &&
-             (input->type == INPUT_SYMLINK || g_hash_table_contains(listed, parent))))
-            g_ptr_array_add(run->inputs, record_copy(&input_schema, input));
-    }
-    FOR_EACH (Input, folder, run->inputs)
-        for (guint i = folder->entries->len; from_listings && i-- > 0;) {
-            g_autofree char *path = g_build_filename(folder->path, folder->entries->pdata[i], NULL);
-            if (!g_hash_table_contains(touched, path) && !is_on_the_way(run, path))
-                g_ptr_array_remove_index(folder->entries, i);
-        }
 }
 
 static void drop_time_zone(Case *run) {
@@ -129,10 +88,10 @@ static void drop_variables(Slimming *slimming) {
 
 static void drop_inputs(const Slimming *slimming) {
     Case *run = copy_of(slimming);
-    drop_unread_contents(run, slimming->touched);
+    case_drop_unread_contents(run, slimming->touched);
     adopt_if_it_holds(slimming, run);
     for (int from_listings = 1; from_listings >= 0; from_listings--) {
-        drop_untouched(run = copy_of(slimming), slimming->touched, from_listings);
+        case_drop_untouched(run = copy_of(slimming), slimming->touched, from_listings);
         if (adopt_if_it_holds(slimming, run))
             return;
     }
@@ -154,6 +113,6 @@ char *slim_case(Draft *draft, Specimen *specimen, GHashTable *touched, GError **
 }
 
 void slim_guard(Case *guard, GHashTable *touched) {
-    drop_unread_contents(guard, touched);
-    drop_untouched(guard, touched, true);
+    case_drop_unread_contents(guard, touched);
+    case_drop_untouched(guard, touched, true);
 }

@@ -166,6 +166,27 @@ static void write_licence(const Writer *writer) {
     write_member(writer, BUNDLE_LICENCE, disguised);
 }
 
+/* It may have been made on an earlier revision. */
+static void write_ranking(const Writer *writer) {
+    const Dossier *dossier = writer->draft->dossier;
+    g_autoptr(Ranking) ranking = record_copy(&ranking_schema, dossier->fault->ranking);
+    History *history = dossier->site->history;
+    g_autoptr(Tree) ranked = ranking ? history_tree(history, ranking->revision, NULL) : NULL;
+    g_autoptr(GPtrArray) hunks =
+        ranked ? hunks_between(history, ranked, dossier->buggy, NULL) : NULL;
+    if (!hunks)
+        return;
+    for (guint i = ranking->suspects->len; i-- > 0;) {
+        Suspect *suspect = ranking->suspects->pdata[i];
+        suspect->line = hunks_follow_line(hunks, suspect->file, suspect->line);
+        if (!suspect->line || !g_hash_table_contains(writer->draft->sources, suspect->file))
+            g_ptr_array_remove_index(ranking->suspects, i);
+    }
+    string_replace(&ranking->revision, g_strdup(writer->bundle->manifest->buggy));
+    if (ranking->suspects->len > 0)
+        writer->bundle->manifest->ranking = g_steal_pointer(&ranking);
+}
+
 bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *bundle,
                    bool has_history, GError **error) {
     g_autoptr(History) history = bundle_history(bundle, HISTORY_WRITE, error);
@@ -177,5 +198,6 @@ bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *b
         return false;
     write_fixes(&writer);
     write_licence(&writer);
+    write_ranking(&writer);
     return !*error;
 }

@@ -37,6 +37,11 @@ static bool settle_cases(Draft *draft, Purpose purpose, GError **error) {
         if (!gather(lab, specimen->run, touched, error) || purpose == FOR_HERE)
             continue;
         lab->adds_live = false;
+        if (draft->anonymity)
+            g_hash_table_remove_all(touched);
+        if (draft->anonymity &&
+            !(anonymize_case(draft, specimen, error) && gather(lab, specimen->run, touched, error)))
+            return false;
         g_autofree char *flaw = slim_case(draft, specimen, touched, error);
         if (flaw && i == 0)
             return FAIL(error, "with only the files that afid has stored, %s", flaw);

@@ -54,6 +54,7 @@ void failure_read_output(Failure *failure, const char *output);
 Failure *failure_compare_output(const char *name, GBytes *expected, GBytes *actual);
 
 bool failure_is_crash(const Failure *failure);
+bool failure_ran_out_of_stack(const Failure *failure);
 
 /* Whether this may be a Rust panic, of which a test harness shows no more than the status. */
 bool failure_may_be_panic(const Failure *failure);

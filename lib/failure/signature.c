@@ -126,11 +126,15 @@ static bool append_recursion(GString *signature, const Failure *failure) {
     return signature->len > before;
 }
 
+bool failure_ran_out_of_stack(const Failure *failure) {
+    return failure->overflow || g_strcmp0(failure->title, STACK_OVERFLOW_TITLE) == 0;
+}
+
 char *failure_signature(const Failure *failure, const char *program, const GPtrArray *arguments) {
     GString *signature = g_string_new(SIGNATURE_VERSION);
     g_autofree char *title =
         is_worded_freely(failure) ? g_strdup("panic") : steady_title(failure, arguments);
-    bool overflow = failure->overflow || g_strcmp0(failure->title, STACK_OVERFLOW_TITLE) == 0;
+    bool overflow = failure_ran_out_of_stack(failure);
     bool by_status = failure->kind == KIND_SIGNAL || failure->kind == KIND_EXIT;
     g_string_append_printf(signature, "\n%s\n%" PRId64 "\n%s", failure_kind_names[failure->kind],
                            by_status ? failure->status : 0, title);

@@ -213,3 +213,18 @@ static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) 
         }
     }
 }
+
+int64_t hunks_follow_line(const GPtrArray *hunks, const char *path, int64_t line) {
+    int64_t shift = 0;
+    FOR_EACH (const Hunk, hunk, hunks) {
+        if (strcmp(hunk->path, path) != 0 || hunk->kind == HUNK_MODE ||
+            (hunk->kind == HUNK_LINES && line <= hunk->old_start))
+            continue;
+        if (hunk->kind == HUNK_FILE || line <= hunk->old_start + hunk->old_lines)
+            return hunk->kind == HUNK_LINES && hunk->new_lines > 0
+                       ? hunk->new_start + MIN(line - hunk->old_start, hunk->new_lines)
+                       : 0;
+        shift += hunk->new_lines - hunk->old_lines;
+    }
+    return line + shift;
+}

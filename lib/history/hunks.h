@@ -29,5 +29,8 @@ Tree *hunks_apply(History *history, Tree *from, Tree *to, const GPtrArray *hunks
 /* Whether a line of the old file has become, or was edited into, a line of the new one. */
 bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, int64_t new_line);
 
+/* What a line of the old file has become: one of an edit that it is in, or 0 if it has gone. */
+int64_t hunks_follow_line(const GPtrArray *hunks, const char *path, int64_t line);
+
 /* The lines that a hunk puts in, or NULL. */
 GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk);

@@ -143,6 +143,12 @@ static const char *name_at(const Hunt *hunt, guint index) {
                                      : hunt->commits->pdata[index - hunt->builds->len];
 }
 
+static Tree *tree_at(Hunt *hunt, guint index) {
+    return index < hunt->builds->len
+               ? inquiry_tree(hunt->inquiry, ((const BuildRow *)hunt->builds->pdata[index])->id)
+               : tree_of_commit(hunt, name_at(hunt, index));
+}
+
 static Answer fails_already(guint index, void *context) {
     Hunt *hunt = context;
     Inquiry *inquiry = hunt->inquiry;
@@ -151,8 +157,7 @@ static Answer fails_already(guint index, void *context) {
         return ANSWER_NO;
     allowance_report(inquiry->allowance, "rebuilding %s %.10s, %u back",
                      build ? "revision" : "commit", name_at(hunt, index), index);
-    g_autoptr(Tree) tree =
-        build ? inquiry_tree(inquiry, build->id) : tree_of_commit(hunt, name_at(hunt, index));
+    g_autoptr(Tree) tree = tree_at(hunt, index);
     g_autoptr(GPtrArray) workshops = tree ? workshops_for(hunt, tree, build) : NULL;
     g_autoptr(Finding) finding = tree ? inquiry_try(inquiry, workshops, tree, EXPECT_EITHER) : NULL;
     if (inquiry_has_stopped(inquiry))
@@ -164,7 +169,8 @@ static Answer fails_already(guint index, void *context) {
     return ANSWER_UNKNOWN;
 }
 
-Blame *prove_blame(Inquiry *inquiry, GError **error) {
+/* `before` may be NULL. */
+static Blame *hunt_down(Inquiry *inquiry, Tree **before, GError **error) {
     g_autoptr(Blame) blame = blame_new();
     g_auto(Hunt) hunt = {.inquiry = inquiry, .blame = blame, .blobs = table_new(g_free)};
     find_first_failure(&hunt);
@@ -190,5 +196,26 @@ Blame *prove_blame(Inquiry *inquiry, GError **error) {
     blame->is_commit = boundary.last_yes >= hunt.builds->len;
     blame->is_exact = boundary.last_yes + 1 == boundary.first_no;
     blame->rebuilds = inquiry->rebuilds;
+    if (before && blame->before) {
+        g_clear_error(&inquiry->error);
+        *before = tree_at(&hunt, boundary.first_no);
+    }
     return g_steal_pointer(&blame);
+}
+
+Blame *prove_blame(Inquiry *inquiry, GError **error) {
+    return hunt_down(inquiry, NULL, error);
+}
+
+Tree *prove_last_passing(const Inquiry *inquiry, const Allowance *allowance) {
+    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_row_free);
+    Inquiry own = {inquiry->court, inquiry->site,    (Allowance *)allowance,
+                   inquiry->fault, inquiry->project, .cases = cases};
+    own.site.cancel_fd = allowance->over_fd;
+    /* It only breaks ties, which is not worth waiting for. */
+    own.time_bound = inquiry->fault->failure->kind == KIND_HANG ? trial_hang_bound(0) : 0;
+    Tree *before = NULL;
+    blame_free(hunt_down(&own, &before, NULL));
+    g_clear_error(&own.error);
+    return before;
 }

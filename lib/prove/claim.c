@@ -1,16 +1,8 @@
 #include "inquiry.h"
 
-Verdict *verdict_on(Store *store, int64_t test, int64_t build) {
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(store, test);
-    FOR_EACH (const Verdict, verdict, verdicts)
-        if (verdict->build == build)
-            return g_ptr_array_steal_index(verdicts, verdict_index);
-    return NULL;
-}
-
 static void add_case(Claim *claim, const CaseRow *row) {
     Inquiry *inquiry = claim->inquiry;
-    g_autoptr(Verdict) pass = verdict_on(inquiry->court.store, row->id, claim->triple.fixed);
+    g_autoptr(Verdict) pass = store_verdict_on(inquiry->court.store, row->id, claim->triple.fixed);
     if (!pass || pass->result != RESULT_PASS || pass->stale || !resolution_is_fix(pass->resolution))
         return;
     /* Those of another program, or of a second build folder, have another recipe. */
@@ -31,7 +23,7 @@ bool claim_open(Claim *claim, Inquiry *inquiry, const Triple *triple) {
                      .triple = *triple,
                      .buggy = inquiry_tree(inquiry, triple->buggy),
                      .fixed = inquiry_tree(inquiry, triple->fixed),
-                     .failure = verdict_on(store, triple->test, triple->buggy),
+                     .failure = store_verdict_on(store, triple->test, triple->buggy),
                      .passes = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free),
                      .code = g_array_new(FALSE, FALSE, sizeof(int64_t))};
     inquiry->build = triple->fixed;

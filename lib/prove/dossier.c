@@ -19,7 +19,7 @@ static void take_failure(Dossier *dossier, Inquiry *inquiry) {
     g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(GPtrArray) rows = store_cases(store, inquiry->fault->id);
     FOR_EACH (const CaseRow, row, rows) {
-        g_autoptr(Verdict) verdict = verdict_on(store, row->id, build);
+        g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build);
         if (!verdict || verdict->result != RESULT_FAIL || verdict->stale)
             continue;
         g_array_append_vals(code, verdict->code->data, verdict->code->len);
@@ -35,18 +35,34 @@ static void take_failure(Dossier *dossier, Inquiry *inquiry) {
     dossier->tests = inquiry_tests(inquiry, code);
 }
 
-Dossier *dossier_new(Inquiry *inquiry, GError **error) {
+static void prefer_minimized(const Dossier *dossier, Inquiry *inquiry) {
+    FOR_EACH (const CaseRow, row, inquiry->cases) {
+        g_autoptr(Verdict) verdict =
+            row->origin ? store_verdict_on(inquiry->court.store, row->id, dossier->triple.buggy)
+                        : NULL;
+        if (verdict && verdict->result == RESULT_FAIL) {
+            g_ptr_array_insert(inquiry->cases, 0,
+                               g_ptr_array_steal_index(inquiry->cases, row_index));
+            return;
+        }
+    }
+}
+
+Dossier *dossier_new(Inquiry *inquiry, DossierKind kind, GError **error) {
     g_autoptr(Dossier) dossier = g_new0(Dossier, 1);
-    *dossier = (Dossier){.site = &inquiry->site,
+    *dossier = (Dossier){.court = &inquiry->court,
+                         .site = &inquiry->site,
                          .allowance = inquiry->allowance,
                          .project = inquiry->project,
                          .fault = inquiry->fault,
                          .cases = inquiry->cases};
     const Triple *triple = fault_triple(inquiry->fault);
-    if (triple && resolution_is_fix(triple->resolution))
+    if (triple && resolution_is_fix(triple->resolution) &&
+        (kind == DOSSIER_OF_FIX || inquiry->fault->failing_build < triple->fixed))
         take_fix(dossier, inquiry, triple);
     else
         take_failure(dossier, inquiry);
+    prefer_minimized(dossier, inquiry);
     dossier->buggy = inquiry_tree(inquiry, dossier->triple.buggy);
     dossier->fixed = inquiry_tree(inquiry, dossier->triple.fixed);
     if (!inquiry_has_stopped(inquiry))

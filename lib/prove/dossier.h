@@ -2,15 +2,17 @@
 #pragma once
 
 #include "prove.h"
+#include "trial.h"
 #include "workshop.h"
 
 typedef struct {
     /* These are the inquiry's. */
+    const Court *court;
     const Site *site;
     const Allowance *allowance;
     const Project *project;
     const Fault *fault;
-    const GPtrArray *cases; /* CaseRow, that of the triple first */
+    const GPtrArray *cases; /* CaseRow: first a minimized one, or else that of the triple */
 
     Triple triple; /* for a fault without a fix, both builds are the last that fails */
     Proof *proof;  /* may be NULL */
@@ -21,8 +23,12 @@ typedef struct {
     GHashTable *tests;  /* the set of sources that are there only to test the others */
 } Dossier;
 
-/* Of the fault's newest fix, or if it has none, of its last failure. */
-Dossier *dossier_new(Inquiry *inquiry, GError **error);
+typedef enum {
+    DOSSIER_OF_FIX,     /* the newest, or if there is none, of the last failure */
+    DOSSIER_OF_PRESENT, /* the same, but of the last failure if it is back */
+} DossierKind;
+
+Dossier *dossier_new(Inquiry *inquiry, DossierKind kind, GError **error);
 void dossier_free(Dossier *dossier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
 

@@ -89,9 +89,6 @@ GHashTable *claim_fed_leaves(const Claim *claim);
 GPtrArray *claim_recipes(const Claim *claim, Way way);
 Workshops *claim_workshops(const Claim *claim, Way way);
 
-/* NULL if there is none. */
-Verdict *verdict_on(Store *store, int64_t test, int64_t build);
-
 /* The set of test sources of its first case, which runs those artifacts. */
 GHashTable *inquiry_tests(const Inquiry *inquiry, const GArray *code);
 

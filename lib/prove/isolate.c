@@ -16,7 +16,7 @@ typedef struct {
     const Hunk *hunk;
     guint index; /* in the diff. It stands for all that it leads */
     int64_t distance;
-} Suspect;
+} SuspectHunk;
 
 typedef struct {
     const Claim *claim;
@@ -39,18 +39,18 @@ static int64_t distance_of(const Hunk *hunk, const Failure *failure, const Recip
 }
 
 static int by_distance(const void *a, const void *b) {
-    int64_t difference = ((const Suspect *)a)->distance - ((const Suspect *)b)->distance;
+    int64_t difference = ((const SuspectHunk *)a)->distance - ((const SuspectHunk *)b)->distance;
     return (difference > 0) - (difference < 0);
 }
 
 /* Verifying has shown that the old tests pass on the new code, so edits of tests are none. */
 static GArray *find_suspects(const Claim *claim, const GPtrArray *hunks) {
-    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
+    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(SuspectHunk));
     g_autoptr(Recipe) recipe = inquiry_recipe(claim->inquiry, claim->code);
     g_autoptr(GPtrArray) tests = claim_edited_tests(claim);
     FOR_EACH (const Hunk, hunk, hunks) {
-        Suspect suspect = {hunk, hunk_index,
-                           distance_of(hunk, claim->inquiry->fault->failure, recipe)};
+        SuspectHunk suspect = {hunk, hunk_index,
+                               distance_of(hunk, claim->inquiry->fault->failure, recipe)};
         if (hunk->leader == hunk_index && !strings_contain(tests, hunk->path))
             g_array_append_val(suspects, suspect);
     }
@@ -62,7 +62,7 @@ static GArray *find_suspects(const Claim *claim, const GPtrArray *hunks) {
 static GPtrArray *hunks_of(const Sifting *sifting, const bool *chosen) {
     g_autofree bool *marks = g_new0(bool, sifting->hunks->len + 1);
     for (guint i = 0; i < sifting->suspects->len; i++)
-        marks[g_array_index(sifting->suspects, Suspect, i).index] = chosen[i];
+        marks[g_array_index(sifting->suspects, SuspectHunk, i).index] = chosen[i];
     GPtrArray *hunks = g_ptr_array_new();
     FOR_EACH (Hunk, hunk, sifting->hunks)
         if (marks[hunk->leader])
@@ -114,7 +114,8 @@ static void keep_build_scripts(const Sifting *sifting, bool *kept) {
     const Claim *claim = sifting->claim;
     g_autofree bool *with_scripts = g_memdup2(kept, sifting->suspects->len);
     for (guint i = 0; i < sifting->suspects->len; i++)
-        with_scripts[i] |= is_build_script(g_array_index(sifting->suspects, Suspect, i).hunk->path);
+        with_scripts[i] |=
+            is_build_script(g_array_index(sifting->suspects, SuspectHunk, i).hunk->path);
     if (sifting->workshops->len < 2 || memcmp(with_scripts, kept, sifting->suspects->len) == 0)
         return;
     g_autoptr(GPtrArray) as_before = workshops_new();

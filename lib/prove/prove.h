@@ -18,6 +18,8 @@ typedef enum {
     AMEND_UPLOAD,
     AMEND_MOVE,           /* `text` is a folder, to which a project has moved */
     AMEND_FORGET_PROJECT, /* `text` is its root */
+    AMEND_MINIMIZED,
+    AMEND_RANKING,
 } AmendmentKind;
 
 typedef struct {
@@ -28,6 +30,8 @@ typedef struct {
     Proof *proof;
     GPtrArray *verdicts; /* new ones, or in place of those that there are */
     Upload *upload;
+    CaseRow *minimized; /* with only `origin`, `found_build` and `body`. The verdicts are its own */
+    Ranking *ranking;
 } Amendment;
 DECLARE_RECORD(Amendment, amendment)
 
@@ -64,3 +68,7 @@ typedef struct {
 DECLARE_RECORD(Blame, blame)
 
 Blame *prove_blame(Inquiry *inquiry, GError **error);
+
+/* The Tree of Blame.before, as far as that is found in the time; or NULL. It leaves the inquiry as
+ * it was. */
+GHashTable *prove_last_passing(const Inquiry *inquiry, const Allowance *allowance);

@@ -38,7 +38,7 @@ Verdict *prove_replay(Inquiry *inquiry, int64_t build) {
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Verdict) verdict =
             !worst || worst->result == RESULT_PASS ? replay_case(inquiry, row, tree, build) : NULL;
-        if (verdict) {
+        if (verdict && (!row->origin || verdict->result == RESULT_FAIL)) {
             verdict_free(worst);
             worst = g_steal_pointer(&verdict);
         }

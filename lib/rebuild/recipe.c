@@ -106,6 +106,13 @@ static Step *step_for(Cook *cook, CallRow *call) {
     return step;
 }
 
+static bool makes(const Step *step, const char *place) {
+    FOR_EACH (const Artifact, output, step->outputs)
+        if (strcmp(output->place, place) == 0)
+            return true;
+    return false;
+}
+
 static void note_inputs(Cook *cook, Step *step, const Artifact *output) {
     g_autoptr(GPtrArray) edges = store_edges(cook->store, output->id);
     FOR_EACH (const Edge, edge, edges) {
@@ -114,7 +121,8 @@ static void note_inputs(Cook *cook, Step *step, const Artifact *output) {
         if (set_add(step->inputs, path) && input && strcmp(input->place, path) != 0)
             g_ptr_array_add(step->moved, record_copy(&link_schema, &(Link){path, input->place}));
     }
-    if (output->previous) {
+    /* A step that stands for several runs of `ar` makes the archive that the later ones updated. */
+    if (output->previous && !makes(step, output->place)) {
         step->reworks = true;
         set_add(step->inputs, output->place);
     }

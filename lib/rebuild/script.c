@@ -5,8 +5,6 @@
 #include "paths.h"
 #include "words.h"
 
-/* `go run` and `go test` hand what they built to this, in the folder where it would have run. */
-#define GO_KEEPER "sh -c 'mkdir -p " TEMPORARY_FOLDER " && cp \"$0\" " TEMPORARY_FOLDER "'"
 #define STAND_IN_FOLDER "/tmp/.afid/bin"
 
 typedef struct {
@@ -63,37 +61,6 @@ static void add_copy(Writer *writer, const char *from, const char *to) {
     g_string_append_c(writer->text, '\n');
 }
 
-static bool compiles_c(const Step *step) {
-    return step_uses(step, "gcc g++ clang clang++ ");
-}
-
-bool workshop_can_sanitize(const Recipe *recipe) {
-    bool has_c = false;
-    FOR_EACH (const Step, step, recipe->steps) {
-        has_c |= compiles_c(step);
-        FOR_EACH (const char, word, step->call->argv)
-            if (g_str_has_prefix(word, "-fsanitize=") &&
-                (strstr(word, "address") || strstr(word, "thread") || strstr(word, "memory")))
-                return false;
-    }
-    return has_c;
-}
-
-static void adapt_words(const Writer *writer, const Step *step, GPtrArray *words) {
-    static char *const sanitizing[] = {"-fsanitize=address", "-fsanitize-recover=address", "-g",
-                                       "-w"};
-    if (writer->workshop->way == WAY_SANITIZED && compiles_c(step)) {
-        for (guint i = words->len; i-- > 0;)
-            if (strcmp(words->pdata[i], "-static") == 0 || strcmp(words->pdata[i], "-s") == 0)
-                g_ptr_array_remove_index(words, i);
-        for (size_t i = 0; i < G_N_ELEMENTS(sanitizing); i++)
-            g_ptr_array_add(words, sanitizing[i]);
-    }
-    if (step_uses(step, "go ") && words->len > 1 &&
-        (strcmp(words->pdata[1], "run") == 0 || strcmp(words->pdata[1], "test") == 0))
-        g_ptr_array_insert(words, 2, "-exec=" GO_KEEPER);
-}
-
 /* A file that this tree lacks is left out. NULL if that leaves the step nothing to do. */
 static GPtrArray *words_of(const Writer *writer, const Step *step) {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
@@ -109,7 +76,7 @@ static GPtrArray *words_of(const Writer *writer, const Step *step) {
     }
     if (!has_input && words->len < step->call->argv->len)
         return NULL;
-    adapt_words(writer, step, words);
+    flags_adapt(writer->workshop->way, step, words);
     return g_steal_pointer(&words);
 }
 

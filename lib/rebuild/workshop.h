@@ -22,8 +22,10 @@ typedef struct {
 
 typedef enum {
     WAY_CALLS,
-    WAY_SANITIZED, /* the calls, under AddressSanitizer */
-    WAY_COMMAND,   /* the top-level command, with what configuring has left in the live tree */
+    WAY_SANITIZED,        /* the calls, under AddressSanitizer */
+    WAY_COVERED,          /* the calls, with lines and counters of basic blocks, and unoptimised */
+    WAY_COVERED_AS_BUILT, /* the same, as optimised as they were */
+    WAY_COMMAND, /* the top-level command, with what configuring has left in the live tree */
 } Way;
 
 typedef struct Workshop Workshop;
@@ -38,6 +40,9 @@ Way workshop_way(const Workshop *workshop);
 /* Whether WAY_SANITIZED would add anything: the recipe compiles C or C++, and not with a sanitizer
  * of memory or threads. */
 bool workshop_can_sanitize(const Recipe *recipe);
+
+/* Whether it compiles C or C++. */
+bool workshop_can_cover(const Recipe *recipe);
 
 /* On false, either `complaint` says why the tree does not build, or `error` why afid cannot tell.
  */

@@ -35,6 +35,9 @@ unsigned stage_file_mode(const Workshop *workshop, const char *path);
  */
 void leftovers_add(const Workshop *workshop);
 
+/* flags.c: the array owns none of its words. */
+void flags_adapt(Way way, const Step *step, GPtrArray *words);
+
 /* script.c: the shell script that builds what is on the stage. Removes the outputs that it remakes.
  */
 char *script_write(const Workshop *workshop);

@@ -62,7 +62,7 @@ static int open_job(const Run *run, bool takes_stack) {
                       playback_filter_scope(run->playback) | (run->exchange ? FILTER_NETWORK : 0),
                       takes_stack};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
-    return run_memory_file(text, strlen(text) + 1);
+    return file_in_memory(text, strlen(text) + 1);
 }
 
 static bool open_recordings(Run *run, const Attempt *attempt, GError **error) {
@@ -94,7 +94,7 @@ static bool open_descriptors(Run *run, EngineKind engine, const Attempt *attempt
     if (!open_recordings(run, attempt, error))
         return false;
     run->inside[SANDBOX_JOB_FD] = open_job(run, attempt->takes_stack);
-    run->inside[SANDBOX_REPORT_FD] = run_memory_file("", 0);
+    run->inside[SANDBOX_REPORT_FD] = file_in_memory("", 0);
     return (run->inside[SANDBOX_JOB_FD] >= 0 && run->inside[SANDBOX_REPORT_FD] >= 0 &&
             run_open_streams(run)) ||
            FAIL_ERRNO(error, "cannot prepare a replay");

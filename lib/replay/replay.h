@@ -20,6 +20,7 @@ typedef struct {
     int64_t schedule;     /* the seed by which threads are disturbed, or 0 */
     /* A folder with files that stand in for blobs of the same name, and are not to be kept. */
     const char *loose;
+    GHashTable *contents; /* by hash: the GBytes of others that do; or NULL */
     /* A scratch root that the caller has filled, and keeps. Nothing live is added to it. */
     const char *stage;
     int terminal;   /* if positive, it is the program's stdin, stdout, stderr and terminal */
@@ -81,7 +82,7 @@ char *replay_new_folder(const char *home_path);
 /* Removes a folder of AFID_HOME so that nobody finds a part of it. */
 void replay_discard(const char *home_path, const char *path);
 
-/* Opens a blob, or its stand-in among the request's loose files. */
+/* Opens a blob, or what stands in for it. */
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error);
 
 /* The same as bytes, which are none if `content` is NULL. */

@@ -48,7 +48,6 @@ typedef struct {
 
 /* run_streams.c: the program's stdin, stdout, stderr and terminal. Sets errno. */
 bool run_open_streams(Run *run);
-int run_memory_file(const void *bytes, size_t size);
 void run_feed(Run *run);
 /* Whether there may be more. */
 bool run_drain(Run *run, PollSlot slot);

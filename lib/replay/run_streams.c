@@ -4,19 +4,11 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     SURPLUS_OUTPUT = 4 << 10 /* beyond the expected, to show where it differs */
 };
-
-int run_memory_file(const void *bytes, size_t size) {
-    g_auto(Fd) fd = memfd_create("afid-replay", MFD_CLOEXEC);
-    return fd >= 0 && file_write_all(fd, bytes, size) && lseek(fd, 0, SEEK_SET) == 0
-               ? g_steal_fd(&fd)
-               : -1;
-}
 
 static bool open_pipe(Run *run, int inside, PollSlot slot) {
     int ends[2];
@@ -49,7 +41,7 @@ static bool open_stdin(Run *run) {
         return open_pipe(run, STDIN_FILENO, POLL_FEED);
     run->inside[STDIN_FILENO] =
         test->stdin_kind == STDIN_FILE
-            ? run_memory_file(g_bytes_get_data(run->input, NULL), g_bytes_get_size(run->input))
+            ? file_in_memory(g_bytes_get_data(run->input, NULL), g_bytes_get_size(run->input))
             : open("/dev/null", O_RDONLY | O_CLOEXEC);
     return run->inside[STDIN_FILENO] >= 0;
 }

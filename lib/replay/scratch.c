@@ -56,6 +56,13 @@ int scratch_put_socket(Scratch *scratch, const char *path) {
 }
 
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error) {
+    GBytes *bytes = request->contents ? g_hash_table_lookup(request->contents, content) : NULL;
+    if (bytes) {
+        int copy = file_in_memory(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        if (copy < 0)
+            error_set(error, AFID_ERROR_FAILED, errno, "cannot hold an input in memory");
+        return copy;
+    }
     g_autofree char *path = request->loose ? g_build_filename(request->loose, content, NULL) : NULL;
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     return fd >= 0 ? fd : blobs_open(request->home, content, error);

@@ -1,6 +1,6 @@
 #include "time_zone.h"
 
-#include "run.h"
+#include "files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ void time_zone_clear(TimeZone *zone) {
 
 static void answer_open(const Request *request, GBytes *bytes) {
     g_auto(Fd) fd =
-        bytes ? run_memory_file(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : -1;
+        bytes ? file_in_memory(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : -1;
     int number = fd < 0 ? -ENOENT : request_answer_with(request, fd, -1, request_flags(request));
     if (number < 0)
         request_answer(request, number);

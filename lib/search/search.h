@@ -1,4 +1,4 @@
-/* Searches in which each question is dear, as it takes a rebuild. None is asked twice. */
+/* Searches in which each question is dear, as it takes a rebuild or a replay. */
 #pragma once
 
 #include "util.h"
@@ -24,3 +24,17 @@ Boundary search_boundary(guint count, Answer (*ask)(guint index, void *context),
  * dropped. The likeliest items should come first. */
 bool search_smallest(guint count, bool *kept, Answer (*ask)(const bool *chosen, void *context),
                      void *context);
+
+typedef struct {
+    guint width;    /* how many questions can be answered at once */
+    guint patience; /* after so many noes in a row, a sweep goes on in growing strides */
+    bool has_pairs; /* neighbours may need each other, as brackets do */
+    /* Answers each choice, which is an array of flags. The first yes is what is kept from then on.
+     */
+    void (*ask)(const GPtrArray *choices, Answer *answers, void *context);
+    void *context;
+} Thinning;
+
+/* Delta debugging of very many items, with several questions at a time: clears as many of the
+ * `count` flags as it can. False if it was stopped. A question may come twice. */
+bool search_thin(guint count, bool *kept, const Thinning *thinning);

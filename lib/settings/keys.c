@@ -30,6 +30,8 @@ const SettingKey setting_keys[] = {
     KEY("upload.mode", MODE, HAS_NO_SAY, uploads, "ask",
         "with auto, this project's fixes leave unasked"),
     KEY("upload.delay", TIME, HAS_NO_SAY, upload_delay, "1d", "how long after the fix they leave"),
+    KEY("upload.anonymize", FLAG, HAS_NO_SAY, anonymizes, "false",
+        "each upload is minimized and made neutral"),
     {0},
 };
 

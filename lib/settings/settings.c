@@ -60,7 +60,7 @@ static void store_value(Settings *settings, const SettingKey *key, Value *value)
         *(GPtrArray **)slot = g_steal_pointer(&value->patterns);
     } else if (key->type == SETTING_TEXT || key->type == SETTING_FILE) {
         string_replace(slot, g_steal_pointer(&value->text));
-    } else if (key->type == SETTING_MODE) {
+    } else if (key->type == SETTING_MODE || key->type == SETTING_FLAG) {
         *(bool *)slot = value->number;
     } else {
         *(int64_t *)slot = value->number;
@@ -180,6 +180,7 @@ Settings *settings_load(const char *root) {
         load_file(settings, SETTINGS_OF_PROJECT, project);
     settings->exclude_targets = patterns_find_targets(settings->exclude, root);
     settings->uploads &= !g_hash_table_contains(settings->spoiled, "upload.mode");
+    settings->anonymizes |= g_hash_table_contains(settings->spoiled, "upload.anonymize");
     settings->keeps_all = g_hash_table_contains(settings->spoiled, "storage.keep-unreproduced");
     return settings;
 }

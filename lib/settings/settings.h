@@ -31,6 +31,7 @@ typedef struct {
     char *ca_file;
     int64_t upload_delay;
     bool uploads; /* the mode of the project's folder is `auto` */
+    bool anonymizes;
 
     GHashTable *origins; /* by key: "FILE:LINE", unless it has its default */
     GHashTable *spoiled; /* the set of keys that a mistake may have been meant for */
@@ -60,6 +61,7 @@ typedef enum {
     SETTING_TEXT,
     SETTING_FILE,
     SETTING_MODE,
+    SETTING_FLAG,
 } SettingType;
 
 typedef enum {

@@ -108,12 +108,18 @@ static char *show_patterns(const GPtrArray *patterns) {
     return g_string_free(text, FALSE);
 }
 
+static bool is_among(const char *words, const char *text) {
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    return words_contain(words, lower, strlen(lower));
+}
+
 bool value_parse(const SettingKey *key, const char *text, Value *value, GError **error) {
     static const char *const wanted[] = {[SETTING_SIZE] = "a size such as 256MB or 1.5 GiB",
                                          [SETTING_COUNT] = "a number such as 512",
                                          [SETTING_TIME] = "a time such as 90m or 14d",
                                          [SETTING_FILE] = "an absolute path",
-                                         [SETTING_MODE] = "auto or ask"};
+                                         [SETTING_MODE] = "auto or ask",
+                                         [SETTING_FLAG] = "true or false"};
     g_autofree char *plain = unquote(text);
     bool is_valid = true;
     switch (key->type) {
@@ -128,6 +134,10 @@ bool value_parse(const SettingKey *key, const char *text, Value *value, GError *
     case SETTING_MODE:
         value->number = g_ascii_strcasecmp(plain, "auto") == 0;
         is_valid = value->number || g_ascii_strcasecmp(plain, "ask") == 0;
+        break;
+    case SETTING_FLAG:
+        value->number = is_among("true yes on 1 ", plain);
+        is_valid = value->number || is_among("false no off 0 ", plain);
         break;
     default:
         is_valid = parse_amount(plain, units_of(key->type), &value->number);
@@ -157,6 +167,8 @@ char *settings_show(const Settings *settings, const SettingKey *key) {
         return g_strdup(*(char *const *)slot ? *(char *const *)slot : "");
     case SETTING_MODE:
         return g_strdup(*(const bool *)slot ? "auto" : "ask");
+    case SETTING_FLAG:
+        return g_strdup(*(const bool *)slot ? "true" : "false");
     default:
         return show_amount(*(const int64_t *)slot, units_of(key->type));
     }

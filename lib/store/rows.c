@@ -58,7 +58,8 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
               FIELD_OF(Fault, steadiness, RECORD, &steadiness_schema),
               FIELD(Fault, awaits_proof, FLAG), FIELD(Fault, obsolete, FLAG),
               FIELD(Fault, introduced, TEXT), FIELD(Fault, notes, TEXTS),
-              FIELD_OF(Fault, fixed_commit, RECORD, &fixed_commit_schema));
+              FIELD_OF(Fault, fixed_commit, RECORD, &fixed_commit_schema),
+              FIELD_OF(Fault, ranking, RECORD, &ranking_schema));
 
 DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, fault, NUMBER),
               FIELD(CaseRow, project, NUMBER), FIELD_OF(CaseRow, status, CHOICE, case_status_names),
@@ -67,7 +68,7 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
               FIELD(CaseRow, found_build, NUMBER), FIELD(CaseRow, seen_build, NUMBER),
               FIELD(CaseRow, judged_build, NUMBER), FIELD(CaseRow, repeats, NUMBER),
               FIELD(CaseRow, due, NUMBER), FIELD(CaseRow, places, TEXTS), FIELD(CaseRow, run, TEXT),
-              FIELD(CaseRow, command, NUMBER),
+              FIELD(CaseRow, command, NUMBER), FIELD(CaseRow, origin, NUMBER),
               FIELD_OF(CaseRow, steadiness, RECORD, &steadiness_schema),
               FIELD_OF(CaseRow, body, RECORD, &case_schema));
 

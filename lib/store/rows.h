@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case.h"
+#include "ranking.h"
 #include "verdict.h"
 
 /* A file by which a project is known again after a move to another disk. */
@@ -131,6 +132,7 @@ typedef struct {
     char *introduced;       /* the revision or commit that `afid blame` found */
     GPtrArray *notes;
     FixedCommit *fixed_commit; /* of the newest triple */
+    Ranking *ranking;          /* the last that `afid locate` made, or NULL */
 } Fault;
 DECLARE_RECORD(Fault, fault)
 
@@ -164,6 +166,7 @@ typedef struct {
     GPtrArray *places;      /* where the code that it runs is built */
     char *run;              /* the spool entry that brought it */
     int64_t command;        /* passes_command_key of the wrapped command that it was part of */
+    int64_t origin;         /* of a minimized case: the one that it was made from */
     Steadiness *steadiness; /* once it is confirmed */
     Case *body;
 } CaseRow;

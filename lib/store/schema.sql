@@ -41,8 +41,8 @@ CREATE TABLE faults (
     state TEXT NOT NULL, kind TEXT, summary TEXT, program TEXT, reason TEXT, occurrences INTEGER,
     first_seen INTEGER, last_seen INTEGER, found_build INTEGER, failing_build INTEGER,
     failure_build INTEGER, triples TEXT, steadiness TEXT, rejected TEXT, awaits_proof INTEGER,
-    obsolete INTEGER, introduced TEXT, notes TEXT, fixed_commit TEXT, signature TEXT, failure TEXT,
-    UNIQUE (project, number));
+    obsolete INTEGER, introduced TEXT, notes TEXT, fixed_commit TEXT, signature TEXT, ranking TEXT,
+    failure TEXT, UNIQUE (project, number));
 CREATE INDEX faults_by_signature ON faults (project, signature);
 CREATE INDEX faults_unnumbered ON faults (id) WHERE number IS NULL;
 CREATE INDEX faults_unproven ON faults (id) WHERE awaits_proof = 1;
@@ -62,7 +62,8 @@ CREATE TABLE cases (
     id INTEGER PRIMARY KEY AUTOINCREMENT, fault INTEGER NOT NULL, project INTEGER NOT NULL,
     status TEXT NOT NULL, key TEXT, run_key TEXT, size INTEGER, found_build INTEGER,
     seen_build INTEGER, judged_build INTEGER, repeats INTEGER, due INTEGER, run TEXT,
-    tentative INTEGER, command INTEGER, steadiness TEXT, places TEXT, body TEXT NOT NULL);
+    tentative INTEGER, command INTEGER, origin INTEGER, steadiness TEXT, places TEXT,
+    body TEXT NOT NULL);
 CREATE INDEX cases_by_fault ON cases (fault);
 CREATE INDEX cases_by_run ON cases (run);
 CREATE INDEX cases_by_run_key ON cases (project, run_key);

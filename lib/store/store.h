@@ -90,14 +90,17 @@ void store_save_case(Store *store, CaseRow *row);
 void store_delete_case(Store *store, int64_t id);
 CaseRow *store_case(Store *store, int64_t id);
 CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key);
-/* Smallest first. */
+/* Minimized ones, and then the smallest first. */
 GPtrArray *store_cases(Store *store, int64_t fault);
 GPtrArray *store_cases_of_run(Store *store, const char *run);
 void store_note_command(Store *store, const char *run, int64_t command);
 
 void store_save_verdict(Store *store, const Verdict *verdict);
+Verdict *store_verdict_on(Store *store, int64_t test, int64_t build);
 /* Both in the order of their builds. */
 GPtrArray *store_case_verdicts(Store *store, int64_t test);
+/* A fix may well refuse an input that minimizing has mangled, and an edit that is none may. So of a
+ * minimized case only failures count, and passes beside one of a case that the developer ran. */
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault);
 Verdict *store_verdict_before(Store *store, int64_t test, int64_t build);
 

@@ -1,6 +1,8 @@
 /* Faults, their cases, and the verdicts on those. */
 #include "sql.h"
 
+#define VERDICT_COLUMNS                                                                            \
+    "test, build, result, resolution, stale, retry, detail, flags, code, settled"
 #define UNPROVEN "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed'"
 #define MAY_BE_OBSOLETE                                                                            \
     "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
@@ -97,7 +99,8 @@ CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_ke
 
 GPtrArray *store_cases(Store *store, int64_t fault) {
     return sql_rows(store, &case_row_schema,
-                    "SELECT * FROM cases WHERE fault = ? ORDER BY size, id", "i", fault);
+                    "SELECT * FROM cases WHERE fault = ? ORDER BY origin IS NULL, size, id", "i",
+                    fault);
 }
 
 GPtrArray *store_cases_of_run(Store *store, const char *run) {
@@ -120,9 +123,18 @@ GPtrArray *store_case_verdicts(Store *store, int64_t test) {
 
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
     return sql_rows(store, &verdict_schema,
-                    "SELECT verdicts.* FROM cases JOIN verdicts ON test = cases.id WHERE fault = ?"
-                    " ORDER BY build, test",
+                    "WITH judged AS (SELECT verdicts.*, origin FROM cases"
+                    " JOIN verdicts ON test = cases.id WHERE fault = ?)"
+                    " SELECT " VERDICT_COLUMNS " FROM judged"
+                    " WHERE origin IS NULL OR result = 'fail' OR result = 'pass' AND build IN"
+                    " (SELECT build FROM judged WHERE origin IS NULL AND result = 'pass'"
+                    " AND resolution <> 'none' AND stale IS NULL) ORDER BY build, test",
                     "i", fault);
+}
+
+Verdict *store_verdict_on(Store *store, int64_t test, int64_t build) {
+    return sql_row(store, &verdict_schema, "SELECT * FROM verdicts WHERE test = ? AND build = ?",
+                   "ii", test, build);
 }
 
 Verdict *store_verdict_before(Store *store, int64_t test, int64_t build) {

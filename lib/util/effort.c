@@ -22,6 +22,14 @@ Allowance *allowance_start(Effort effort, GError **error) {
     return is_started ? g_steal_pointer(&allowance) : NULL;
 }
 
+Allowance *allowance_share(const Allowance *whole, int parts, int64_t most, GError **error) {
+    struct itimerspec timer = {0};
+    timerfd_gettime(whole->timer, &timer);
+    int64_t left = timer.it_value.tv_sec * NS_PER_S + timer.it_value.tv_nsec;
+    return allowance_start((Effort){whole->over_fd, MIN(left / parts, most), whole->effort.report},
+                           error);
+}
+
 void allowance_free(Allowance *allowance) {
     fd_clear(&allowance->over_fd);
     fd_clear(&allowance->timer);

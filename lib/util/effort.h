@@ -17,6 +17,8 @@ typedef struct {
 } Allowance;
 
 Allowance *allowance_start(Effort effort, GError **error);
+/* For a step that may take one in `parts` of the time that is left, and `most` nanoseconds. */
+Allowance *allowance_share(const Allowance *whole, int parts, int64_t most, GError **error);
 void allowance_free(Allowance *allowance);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Allowance, allowance_free)
 

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -212,4 +213,18 @@ char *path_resolve_parent(const char *path) {
 char *stamp_version(const Stamp *stamp) {
     return g_strdup_printf("%" PRIx64 "-%" PRIx64 "-%" PRId64 "-%" PRId64, stamp->device,
                            stamp->inode, stamp->size, stamp->mtime);
+}
+
+int file_in_memory(const void *bytes, size_t size) {
+    g_auto(Fd) fd = memfd_create("afid-replay", MFD_CLOEXEC);
+    return fd >= 0 && file_write_all(fd, bytes, size) && lseek(fd, 0, SEEK_SET) == 0
+               ? g_steal_fd(&fd)
+               : -1;
+}
+
+bool folder_make_empty(const char *path, GError **error) {
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
+    if (names->len > 0)
+        return FAIL(error, "%s is not empty; name a new folder", path);
+    return g_mkdir_with_parents(path, 0777) == 0 || FAIL_ERRNO(error, "cannot make %s", path);
 }

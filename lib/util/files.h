@@ -26,6 +26,12 @@ bool file_rewrite(const char *path, GBytes *bytes, int mode, GError **error);
 
 bool file_write_all(int fd, const void *bytes, size_t size);
 
+/* A descriptor from which those bytes can be read, or -1 with errno set. */
+int file_in_memory(const void *bytes, size_t size);
+
+/* Makes a folder that the user has named, unless it is there and empty. */
+bool folder_make_empty(const char *path, GError **error);
+
 /* The names in a folder, in the order that readdir gives them. Empty if it cannot be read. */
 GPtrArray *folder_names(int dir, const char *path);
 

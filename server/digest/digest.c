@@ -86,7 +86,7 @@ static json_t *record_of(const Bundle *bundle, GError **error) {
     if (!sources)
         return NULL;
     return json_pack(
-        "{so so sO so ss ss so so so so so so so so}", "signature",
+        "{so so sO so ss ss so so so so so so so so so sb}", "signature",
         clip_start(manifest->signature, MAX_LINE), "failure", failure_of(manifest->failure),
         "frames", frames, "sources", sources, "buggy_revision", manifest->buggy, "fixed_revision",
         manifest->fixed, "cases", digest_cases(bundle), "failing",
@@ -94,7 +94,8 @@ static json_t *record_of(const Bundle *bundle, GError **error) {
         "flaky", flakiness_of(manifest->steadiness), "timeline", timeline_of(manifest->timeline),
         "notes", clip_list(manifest->notes, MAX_NOTES), "licence",
         clip_start(manifest->licence, MAX_LINE), "environment",
-        environment_of(manifest->environment));
+        environment_of(manifest->environment), "ranking", digest_ranking(bundle), "anonymized",
+        manifest->anonymized);
 }
 
 /* The lines within hunks that start with `mark`. */

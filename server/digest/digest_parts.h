@@ -22,5 +22,8 @@ json_t *digest_commands(const GPtrArray *specimens);
 /* sources.c: the buggy source around the frames. */
 json_t *digest_sources(const Bundle *bundle, const json_t *frames, GError **error);
 
+/* The ranking with the text of its lines, or null. */
+json_t *digest_ranking(const Bundle *bundle);
+
 /* terms.c: adds the words of all strings within `json`, and their parts, while there is room. */
 void terms_add_json(Terms *terms, const json_t *json);

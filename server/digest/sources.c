@@ -1,4 +1,5 @@
-/* Excerpts of the buggy revision: the lines around each of the project's own frames. */
+/* Excerpts of the buggy revision: the lines around the project's own frames, and the ranked ones.
+ */
 #include "digest_parts.h"
 
 enum {
@@ -6,6 +7,7 @@ enum {
     MAX_LINES = 300, /* of all excerpts together */
     BEFORE = 15,
     AFTER = 10,
+    MAX_SUSPECTS = 10,
 };
 
 /* The lines at which `frames` are in the file, innermost first, while there is room. */
@@ -88,4 +90,42 @@ json_t *digest_sources(const Bundle *bundle, const json_t *frames, GError **erro
         add_excerpts(excerpts, path, source, lines);
     }
     return g_steal_pointer(&excerpts);
+}
+
+static json_t *line_of(History *history, Tree *tree, const Suspect *suspect) {
+    const TreeFile *file = g_hash_table_lookup(tree, suspect->file);
+    g_autoptr(GBytes) source = file ? history_blob(history, file->blob, NULL) : NULL;
+    gsize size = 0;
+    const char *text = source ? g_bytes_get_data(source, &size) : NULL;
+    size_t at = 0;
+    for (int64_t line = 1; at < size && line < suspect->line; at++)
+        line += text[at] == '\n';
+    if (at == size || suspect->line < 1)
+        return NULL;
+    g_autofree char *line = g_strndup(text + at, MIN(size - at, 2 * MAX_LINE));
+    line[strcspn(line, "\r\n")] = '\0';
+    return clip_start(g_strstrip(line), MAX_LINE);
+}
+
+json_t *digest_ranking(const Bundle *bundle) {
+    const Ranking *ranking = bundle->manifest->ranking;
+    g_autoptr(History) history = ranking ? bundle_history(bundle, HISTORY_READ, NULL) : NULL;
+    g_autoptr(Tree) tree = history ? history_tree(history, bundle->manifest->buggy, NULL) : NULL;
+    if (!tree)
+        return json_null();
+    json_t *lines = json_array();
+    FOR_EACH (const Suspect, suspect, ranking->suspects) {
+        json_t *text = suspect_index < MAX_SUSPECTS ? line_of(history, tree, suspect) : NULL;
+        if (text)
+            json_array_append_new(
+                lines,
+                json_pack("{so sI sf so sb sb}", "file", clip_start(suspect->file, MAX_LINE),
+                          "line", (json_int_t)suspect->line, "score",
+                          (double)CLAMP(suspect->score, 0, RANKING_FULL_SCORE) / RANKING_FULL_SCORE,
+                          "text", text, "on_stack", suspect->frame > 0, "changed",
+                          suspect->changed));
+    }
+    return json_pack("{ss sI sI so}", "method", ranking_method_names[ranking->method],
+                     "failing_runs", (json_int_t)MAX(ranking->failing, 0), "passing_runs",
+                     (json_int_t)MAX(ranking->passing, 0), "lines", lines);
 }

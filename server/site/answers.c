@@ -2,6 +2,8 @@
 
 #include "text.h"
 
+#include <float.h>
+
 enum {
     MAX_TEXT_BODY = 64 << 10,
     RETRY_SECONDS = 10,
@@ -33,7 +35,7 @@ static int append(const char *bytes, size_t size, void *text) {
 
 void answer_json(Visit *visit, Status status, json_t *values) {
     GString *text = g_string_new(NULL);
-    json_dump_callback(values, append, text, JSON_ENSURE_ASCII);
+    json_dump_callback(values, append, text, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DBL_DIG));
     json_decref(values);
     answer_text(visit, status, "application/json", g_string_append_c(text, '\n'));
 }

@@ -37,6 +37,17 @@ static void prepare_sources(json_t *fault) {
     }
 }
 
+static void prepare_ranking(json_t *ranking) {
+    json_object_set_new(ranking, "by_coverage",
+                        json_boolean(g_strcmp0(field_text(ranking, "method"), "coverage") == 0));
+    FOR_EACH_JSON (line, json_object_get(ranking, "lines")) {
+        Highlighter highlighter = highlighter_for(field_text(line, "file"));
+        json_object_set_new(line, "code", highlight_line(&highlighter, field_text(line, "text")));
+        json_object_set_new(
+            line, "score", json_sprintf("%.2f", json_number_value(json_object_get(line, "score"))));
+    }
+}
+
 static void prepare_patch(json_t *fault) {
     const char *whole = field_text(fault, "patch");
     const char *start = field_text(fault, "patch_start");
@@ -76,6 +87,7 @@ void page_fault(Visit *visit) {
     if (!fault)
         return;
     prepare_sources(fault);
+    prepare_ranking(json_object_get(fault, "ranking"));
     prepare_patch(fault);
     prepare_cases(fault);
     json_object_set(fault, "title", json_object_get(fault, "summary"));

@@ -1,0 +1,272 @@
+/* A block reaches from one call of the counter to the next, or to the end of its function. */
+#include "atlas.h"
+
+#include "coverage_format.h"
+#include "paths.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+typedef struct {
+    uint64_t start; /* of its call */
+    uint64_t end;
+    guint cell;
+    GArray *places; /* their indices, in the order of their addresses; or NULL */
+} Block;
+
+typedef struct {
+    uint64_t start;
+    uint64_t end;
+} Function;
+
+typedef struct {
+    Atlas *atlas;
+    Elf *elf;
+    uint64_t base;    /* the address of the ELF header */
+    uint64_t counter; /* 0 if it has none */
+    GArray *functions;
+    GArray *blocks;
+} Module;
+
+static void block_clear(Block *block) {
+    g_clear_pointer(&block->places, g_array_unref);
+}
+
+Atlas *atlas_new(const char *root, Tree *tree) {
+    Atlas *atlas = g_new0(Atlas, 1);
+    *atlas = (Atlas){root, tree, g_array_new(FALSE, FALSE, sizeof(Place)), table_new(NULL),
+                     table_new((GDestroyNotify)g_array_unref)};
+    return atlas;
+}
+
+void atlas_free(Atlas *atlas) {
+    g_array_unref(atlas->places);
+    g_hash_table_unref(atlas->numbers);
+    g_hash_table_unref(atlas->modules);
+    g_free(atlas);
+}
+
+/* Of a Block or a Function. */
+static int by_start(gconstpointer a, gconstpointer b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* How many of them start at the address or before. */
+static guint count_up_to(GArray *sorted, uint64_t address) {
+    guint size = g_array_get_element_size(sorted);
+    guint low = 0;
+    for (guint high = sorted->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (by_start(sorted->data + (gsize)middle * size, &address) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const Function *function_at(const Module *module, uint64_t address) {
+    guint count = count_up_to(module->functions, address);
+    const Function *function =
+        count ? &g_array_index(module->functions, Function, count - 1) : NULL;
+    return function && address < function->end ? function : NULL;
+}
+
+static void read_symbols(Module *module, Elf_Scn *section, const GElf_Shdr *header) {
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0)
+            continue;
+        g_array_append_vals(module->functions,
+                            &(Function){symbol.st_value, symbol.st_value + symbol.st_size}, 1);
+        if (g_strcmp0(elf_strptr(module->elf, header->sh_link, symbol.st_name), COVERAGE_COUNTER) ==
+            0)
+            module->counter = symbol.st_value;
+    }
+    g_array_sort(module->functions, by_start);
+}
+
+#if defined(__x86_64__)
+enum {
+    CALL_SIZE = 5,
+    CALL_ALIGNMENT = 1,
+};
+
+/* Where a direct call at that address would lead, or 0. */
+static uint64_t call_target(const guint8 *code, uint64_t address) {
+    int32_t distance;
+    memcpy(&distance, code + 1, sizeof distance);
+    return code[0] == 0xe8 ? address + CALL_SIZE + (uint64_t)(int64_t)distance : 0;
+}
+#else
+enum {
+    CALL_SIZE = 4,
+    CALL_ALIGNMENT = 4,
+};
+
+static uint64_t call_target(const guint8 *code, uint64_t address) {
+    uint32_t word;
+    memcpy(&word, code, sizeof word);
+    return word >> 26 == 0x25 ? address + (uint64_t)((int64_t)(int32_t)(word << 6) / 16) : 0;
+}
+#endif
+
+static void find_blocks(const Module *module, Elf_Scn *section, const GElf_Shdr *header) {
+    const Elf_Data *data = elf_getdata(section, NULL);
+    for (size_t at = 0; data && data->d_buf && at + CALL_SIZE <= data->d_size;
+         at += CALL_ALIGNMENT) {
+        uint64_t address = header->sh_addr + at;
+        uint64_t cell = (address + CALL_SIZE - module->base) / COVERAGE_SPACING;
+        const Function *function =
+            call_target((const guint8 *)data->d_buf + at, address) == module->counter
+                ? function_at(module, address)
+                : NULL;
+        if (function && cell < COVERAGE_CELLS)
+            g_array_append_vals(module->blocks, &(Block){address, function->end, (guint)cell, NULL},
+                                1);
+    }
+}
+
+static void read_sections(Module *module) {
+    GElf_Phdr segment;
+    GElf_Shdr header;
+    for (int i = 0; gelf_getphdr(module->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && segment.p_offset == 0)
+            module->base = segment.p_vaddr;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(module->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            read_symbols(module, section, &header);
+    for (Elf_Scn *section = NULL; module->counter && (section = elf_nextscn(module->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+            find_blocks(module, section, &header);
+    g_array_sort(module->blocks, by_start);
+}
+
+/* 1 + its index, or 0. */
+static guint number_of(const Atlas *atlas, const char *file, int64_t line) {
+    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(atlas->numbers, key));
+}
+
+static guint add_place(const Atlas *atlas, const char *file, int line) {
+    if (!number_of(atlas, file, line)) {
+        g_array_append_vals(atlas->places, &(Place){file, line, false}, 1);
+        g_hash_table_insert(atlas->numbers, g_strdup_printf("%d %s", line, file),
+                            GUINT_TO_POINTER(atlas->places->len));
+    }
+    return number_of(atlas, file, line) - 1;
+}
+
+/* A row of the line table: the instructions from `start` up to `end` are of that place. */
+static void add_row(const Module *module, uint64_t start, uint64_t end, guint place) {
+    const Function *function = function_at(module, start);
+    if (function && function->start == start)
+        g_array_index(module->atlas->places, Place, place).opens_function = true;
+    for (guint i = MAX(count_up_to(module->blocks, start), 1) - 1;
+         function && i < module->blocks->len; i++) {
+        Block *block = &g_array_index(module->blocks, Block, i);
+        if (block->start >= end)
+            break;
+        if (block->end <= start)
+            continue;
+        if (!block->places)
+            block->places = g_array_new(FALSE, FALSE, sizeof(guint));
+        g_array_append_val(block->places, place);
+    }
+}
+
+/* The tree's own string for it, or NULL. */
+static const char *own_file(const Atlas *atlas, const char *name, const char *folder,
+                            GHashTable *known) {
+    gpointer own = NULL;
+    if (!name || g_hash_table_lookup_extended(known, name, NULL, &own))
+        return own;
+    g_autofree char *path =
+        g_canonicalize_filename(name, folder && *folder == '/' ? folder : atlas->root);
+    if (path_below(path, atlas->root))
+        g_hash_table_lookup_extended(atlas->tree, path_below(path, atlas->root), &own, NULL);
+    g_hash_table_insert(known, (char *)name, own);
+    return own;
+}
+
+static void read_unit(const Module *module, Dwarf_Die *unit) {
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    Dwarf_Lines *rows = NULL;
+    size_t count = 0;
+    if (dwarf_getsrclines(unit, &rows, &count) != 0)
+        return;
+    for (size_t i = 0; i + 1 < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr start = 0;
+        Dwarf_Addr end = 0;
+        int line = 0;
+        bool is_last = true;
+        dwarf_lineaddr(row, &start);
+        dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
+        dwarf_lineno(row, &line);
+        dwarf_lineendsequence(row, &is_last);
+        const char *file = own_file(module->atlas, dwarf_linesrc(row, NULL, NULL), folder, known);
+        if (file && line > 0 && !is_last)
+            add_row(module, start, MAX(end, start + 1), add_place(module->atlas, file, line));
+    }
+}
+
+void atlas_add_module(Atlas *atlas, int fd) {
+    elf_version(EV_CURRENT);
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Function));
+    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+    g_array_set_clear_func(blocks, (GDestroyNotify)block_clear);
+    Module module = {atlas, elf_begin(fd, ELF_C_READ_MMAP, NULL), 0, 0, functions, blocks};
+    Dwarf *dwarf = module.elf ? dwarf_begin_elf(module.elf, DWARF_C_READ, NULL) : NULL;
+    size_t size = 0;
+    const char *head = dwarf ? elf_rawfile(module.elf, &size) : NULL;
+    if (head && size >= COVERAGE_HEAD) {
+        char path[COVERAGE_PATH_SIZE];
+        coverage_path((const unsigned char *)head, path);
+        read_sections(&module);
+        Dwarf_Die unit;
+        for (Dwarf_CU *at = NULL;
+             blocks->len > 0 && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
+            read_unit(&module, &unit);
+        g_hash_table_replace(atlas->modules, g_strdup(path), g_array_ref(blocks));
+    }
+    dwarf_end(dwarf);
+    elf_end(module.elf);
+}
+
+/* A block that ran once, and in which the stack stands, got no further than that. */
+static guint length_run(const Block *block, CoverageCount count, GHashTable *on_stack) {
+    for (guint i = block->places->len; count == 1 && i > 0; i--)
+        if (g_hash_table_contains(on_stack,
+                                  GUINT_TO_POINTER(g_array_index(block->places, guint, i - 1) + 1)))
+            return i;
+    return count ? block->places->len : 0;
+}
+
+GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome) {
+    g_autoptr(GHashTable) on_stack = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; outcome->failure && i < outcome->failure->frames->len; i++) {
+        const Frame *frame = outcome->failure->frames->pdata[i];
+        if (frame->own && frame->file)
+            g_hash_table_add(on_stack,
+                             GUINT_TO_POINTER(number_of(atlas, frame->file, frame->line)));
+    }
+    guint8 *spectrum = g_malloc0(atlas->places->len + 1);
+    FOR_EACH_ENTRY (path, const GArray, blocks, atlas->modules) {
+        GBytes *file = g_hash_table_lookup(outcome->conduct->written, path);
+        const CoverageCount *counts =
+            file && g_bytes_get_size(file) == COVERAGE_SIZE ? g_bytes_get_data(file, NULL) : NULL;
+        for (guint i = 0; counts && i < blocks->len; i++) {
+            const Block *block = &g_array_index(blocks, Block, i);
+            for (guint k = block->places ? length_run(block, counts[block->cell], on_stack) : 0;
+                 k > 0; k--)
+                spectrum[g_array_index(block->places, guint, k - 1)] = true;
+        }
+    }
+    return g_bytes_new_take(spectrum, atlas->places->len);
+}

@@ -1,0 +1,156 @@
+#include "evidence.h"
+
+#include "hunks.h"
+
+#include <math.h>
+
+enum {
+    /* Without coverage, the innermost frame alone outweighs a change alone. */
+    STACK_WEIGHT = 600,
+    CHANGE_WEIGHT = 400,
+    SMALL_CHANGE = 10, /* lines. Each of a larger one weighs less */
+    MAX_CHANGED = 2000,
+};
+
+typedef struct {
+    const Evidence *evidence;
+    GHashTable *sources;  /* by path: its lines, as a GPtrArray */
+    GHashTable *suspects; /* by "LINE FILE" */
+} Ranker;
+
+static const char *text_of(const Ranker *ranker, const char *path, int64_t line) {
+    const Dossier *dossier = ranker->evidence->dossier;
+    GPtrArray *lines = g_hash_table_lookup(ranker->sources, path);
+    if (!lines) {
+        const TreeFile *file = g_hash_table_lookup(dossier->buggy, path);
+        g_autoptr(GBytes) bytes =
+            file ? history_blob(dossier->site->history, file->blob, NULL) : NULL;
+        g_autofree char *text = bytes_as_string(bytes);
+        g_autofree char **parts = g_strsplit(text ? text : "", "\n", -1);
+        g_hash_table_insert(ranker->sources, g_strdup(path), lines = strings_new());
+        for (char **part = parts; *part; part++)
+            g_ptr_array_add(lines, g_strstrip(*part));
+    }
+    return line >= 1 && line <= lines->len ? lines->pdata[line - 1] : NULL;
+}
+
+static bool holds_code(const char *text) {
+    static const char *const comments[] = {"//", "/*", "* ", "# "};
+    for (size_t i = 0; text && i < G_N_ELEMENTS(comments); i++)
+        if (g_str_has_prefix(text, comments[i]) && !strchr(text, ';'))
+            return false;
+    return text && strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
+}
+
+static Suspect *suspect_at(const Ranker *ranker, const char *file, int64_t line) {
+    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
+    Suspect *suspect = g_hash_table_lookup(ranker->suspects, key);
+    if (!suspect) {
+        suspect = record_copy(&suspect_schema, &(Suspect){.file = (char *)file, .line = line});
+        g_hash_table_insert(ranker->suspects, g_steal_pointer(&key), suspect);
+    }
+    return suspect;
+}
+
+static int64_t count_runs(GHashTable *spectra, guint place) {
+    GHashTableIter at;
+    int64_t count = 0;
+    g_hash_table_iter_init(&at, spectra);
+    for (gpointer spectrum; g_hash_table_iter_next(&at, &spectrum, NULL);)
+        count += ((const guint8 *)g_bytes_get_data(spectrum, NULL))[place];
+    return count;
+}
+
+/* Ochiai's coefficient, as Abreu, Zoeteweij and van Gemund applied it to faults in 2006. */
+static void score_by_coverage(const Ranker *ranker) {
+    const Evidence *evidence = ranker->evidence;
+    for (guint i = 0; i < evidence->atlas->places->len; i++) {
+        const Place *place = &g_array_index(evidence->atlas->places, Place, i);
+        int64_t failing = count_runs(evidence->failing, i);
+        const char *text = failing ? text_of(ranker, place->file, place->line) : NULL;
+        if (!holds_code(text) || (place->opens_function && !strchr(text, ';')))
+            continue;
+        Suspect *suspect = suspect_at(ranker, place->file, place->line);
+        suspect->failing = failing;
+        suspect->passing = count_runs(evidence->passing, i);
+        suspect->score = llround(
+            RANKING_FULL_SCORE * (double)failing /
+            sqrt((double)(g_hash_table_size(evidence->failing) * (failing + suspect->passing))));
+    }
+}
+
+static void mark_stack(const Ranker *ranker) {
+    int64_t depth = 0;
+    FOR_EACH (const Frame, frame, ranker->evidence->failure->frames) {
+        Suspect *suspect = frame->own && frame->file && text_of(ranker, frame->file, frame->line)
+                               ? suspect_at(ranker, frame->file, frame->line)
+                               : NULL;
+        if (suspect && !suspect->frame)
+            suspect->frame = ++depth;
+    }
+}
+
+/* Where lines were only taken out, those around the gap stand for them. Returns the count. */
+static int mark_hunk(const Ranker *ranker, const Hunk *hunk) {
+    int count = 0;
+    bool is_gap = hunk->kind == HUNK_LINES && hunk->new_lines == 0;
+    int first = hunk->kind == HUNK_FILE ? 1 : MAX(hunk->new_start + !is_gap, 1);
+    int last = hunk->kind == HUNK_FILE ? MAX_CHANGED : hunk->new_start + MAX(hunk->new_lines, 1);
+    for (int line = first; line <= last && text_of(ranker, hunk->path, line); line++)
+        if (holds_code(text_of(ranker, hunk->path, line))) {
+            suspect_at(ranker, hunk->path, line)->changed = true;
+            count++;
+        }
+    return count;
+}
+
+static int mark_changes(const Ranker *ranker) {
+    const Evidence *evidence = ranker->evidence;
+    int count = 0;
+    for (guint i = 0; evidence->hunks && i < evidence->hunks->len; i++)
+        count += mark_hunk(ranker, evidence->hunks->pdata[i]);
+    return count;
+}
+
+static int by_suspicion(gconstpointer first, gconstpointer second) {
+    const Suspect *a = *(Suspect *const *)first;
+    const Suspect *b = *(Suspect *const *)second;
+    const int64_t differences[] = {
+        b->score - a->score,
+        b->changed - a->changed,
+        (a->frame ? a->frame : G_MAXINT) - (b->frame ? b->frame : G_MAXINT),
+        strcmp(a->file, b->file),
+        a->line - b->line,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+        if (differences[i])
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+Ranking *evidence_rank(const Evidence *evidence) {
+    g_autoptr(GHashTable) sources = table_new((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) suspects = table_new((GDestroyNotify)suspect_free);
+    Ranker ranker = {evidence, sources, suspects};
+    Ranking *ranking = ranking_new();
+    ranking->method = evidence->atlas ? RANKED_BY_COVERAGE : RANKED_BY_STACK;
+    ranking->failing = g_hash_table_size(evidence->failing);
+    ranking->passing = g_hash_table_size(evidence->passing);
+    if (evidence->atlas)
+        score_by_coverage(&ranker);
+    mark_stack(&ranker);
+    int changed = mark_changes(&ranker);
+    FOR_EACH_ENTRY (key, Suspect, suspect, suspects) {
+        if (!evidence->atlas)
+            suspect->score =
+                (suspect->frame ? STACK_WEIGHT / suspect->frame : 0) +
+                (suspect->changed
+                     ? MAX(CHANGE_WEIGHT * SMALL_CHANGE / MAX(changed, SMALL_CHANGE), 1)
+                     : 0);
+        if (suspect->score > 0)
+            g_ptr_array_add(ranking->suspects, record_copy(&suspect_schema, suspect));
+    }
+    g_ptr_array_sort(ranking->suspects, by_suspicion);
+    g_ptr_array_set_size(ranking->suspects, (int)MIN(ranking->suspects->len, RANKING_MAX_SUSPECTS));
+    return ranking;
+}

@@ -1,0 +1,18 @@
+/* `afid minimize`, but for what it prints. */
+#pragma once
+
+#include "prove.h"
+
+typedef struct {
+    int64_t size_before; /* of the case that the developer ran, as case_data_size counts */
+    int64_t size_after;
+    int64_t variables_before;
+    int64_t variables_after;
+    int64_t replays;
+    char *shortfall;      /* why it stopped before the end, or NULL */
+    Amendment *amendment; /* NULL if nothing could go. Its contents have been made blobs */
+} Minimum;
+DECLARE_RECORD(Minimum, minimum)
+
+/* Goes on from the fault's minimized case, if it has one. */
+Minimum *minimize_fault(Inquiry *inquiry, GError **error);
