@@ -49,12 +49,20 @@ static bool is_still_due(const char *home_path, int64_t id) {
     return settings && settings->uploads && upload->state == UPLOAD_WAITING;
 }
 
+/* The setting may have been made since. */
+static bool is_in_outbox(const char *home_path, const Upload *upload, const char *path) {
+    g_autoptr(Settings) settings = settings_load(NULL);
+    g_autoptr(Crate) crate =
+        upload->uid && settings->anonymizes ? crate_open(home_path, path, NULL) : NULL;
+    return upload->uid && g_file_test(path, G_FILE_TEST_EXISTS) &&
+           (!settings->anonymizes || (crate && crate->manifest->anonymized));
+}
+
 static void send_bundle(const Labour *labour, Remote *remote, Upload *upload, GError **error) {
     const char *home_path = labour->context.home_path;
     g_autofree char *path =
         g_strdup_printf("%s/" HOME_OUTBOX "/%" G_GINT64_FORMAT, home_path, upload->id);
-    if (!(upload->uid && g_file_test(path, G_FILE_TEST_EXISTS)) &&
-        !make_bundle(labour, remote, upload, path, error))
+    if (!is_in_outbox(home_path, upload, path) && !make_bundle(labour, remote, upload, path, error))
         return;
     g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(GBytes) bytes = file_map(fd);

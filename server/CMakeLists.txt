@@ -20,5 +20,5 @@ afid_embed(site icon_svg site/pages/icon.svg)
 afid_program(afid-server . bin bundle site)
 target_compile_definitions(afid-server PRIVATE AFID_VERSION="${PROJECT_VERSION}")
 
-# Only tests/fuzz/run builds it, with clang. It is declared in each build for the linters.
+# Only tests/fuzz/run builds these, with clang. They are declared in each build for the linters.
 add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz fuzz EXCLUDE_FROM_ALL)

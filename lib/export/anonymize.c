@@ -88,6 +88,7 @@ static bool go_on(Reducer *reducer, const Allowance *allowance, const Allowance 
 
 static bool search(const Draft *draft, Reducer *reducer, GError **error) {
     const Allowance *whole = draft->lab->allowance;
+    reducer->is_lenient = reducer->best->run->failure->kind == KIND_OUTPUT;
     if (!reducer_edit(reducer, drop_traces))
         return allowance_remains(whole, error) &&
                FAIL(error,
@@ -95,7 +96,6 @@ static bool search(const Draft *draft, Reducer *reducer, GError **error) {
     g_autoptr(Allowance) first = allowance_share(whole, 3, INT64_MAX, error);
     if (!go_on(reducer, first, whole, error))
         return false;
-    reducer->is_lenient = reducer->best->run->failure->kind == KIND_OUTPUT;
     reducer_shrink(reducer);
     g_autoptr(Allowance) second = allowance_share(whole, 2, INT64_MAX, error);
     if (!go_on(reducer, second, whole, error))

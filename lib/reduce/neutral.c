@@ -98,17 +98,20 @@ typedef enum {
     BY_PROBING,
 } Manner;
 
-static bool is_in_word(const Sheet *sheet, gsize at) {
-    guint8 byte = sheet->bytes->data[at];
-    return sheet->is_original[at] && (g_ascii_isalnum(byte) || byte >= 0x80);
+/* A number is a word of its own. */
+static bool is_in_word(const Sheet *sheet, gsize start, gsize at) {
+    const guint8 *data = sheet->bytes->data;
+    return sheet->is_original[at] && (g_ascii_isalnum(data[at]) || data[at] >= 0x80) &&
+           g_ascii_isdigit(data[at]) == g_ascii_isdigit(data[start]);
 }
 
 static void add_words(Pass *pass, guint slot, Palette palette, GHashTable *numbers) {
     const Sheet *sheet = pass->sheet;
     const guint8 *data = sheet->bytes->data;
-    for (gsize start = start_of(sheet, slot), end; start < end_of(sheet, slot); start = end + 1) {
+    for (gsize start = start_of(sheet, slot), end; start < end_of(sheet, slot);
+         start = MAX(end, start + 1)) {
         bool differs = false;
-        for (end = start; end < end_of(sheet, slot) && is_in_word(sheet, end); end++)
+        for (end = start; end < end_of(sheet, slot) && is_in_word(sheet, start, end); end++)
             differs |= palette == PALETTE_OWN || neutral_of(data[end], palette, 0) != data[end];
         if (!differs || end - start < 1 + (palette == PALETTE_OWN))
             continue;

@@ -1,4 +1,12 @@
-add_executable(fuzz-bundle fuzz_bundle.c)
-target_link_libraries(fuzz-bundle PRIVATE digest markup PkgConfig::archive)
-target_link_options(fuzz-bundle PRIVATE -fsanitize=fuzzer)
-set_target_properties(fuzz-bundle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+function(afid_fuzzer name)
+  add_executable(fuzz-${name} fuzz_${name}.c)
+  target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+afid_fuzzer(bundle digest markup PkgConfig::archive)
+afid_fuzzer(capture capture home)
+
+# The black-box tests compile it for themselves.
+add_library(mishap OBJECT ../blackbox/mishap.c)

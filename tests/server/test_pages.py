@@ -33,7 +33,10 @@ def hostile_draft():
                   source=f"/* </td>{MARKUP}{LONG} */\n{BUGGY}", new_line=f"</table>{MARKUP}",
                   errors=f"</pre>{MARKUP}\x1b[31m\u202e{LONG}", data=f"</pre>{MARKUP}".encode())
     draft.manifest["failure"].update(title=MARKUP, detail=MARKUP, output=MARKUP)
-    draft.manifest.update(notes=[MARKUP + LONG], licence=MARKUP)
+    draft.manifest.update(notes=[MARKUP + LONG], licence=MARKUP, anonymized=True, ranking={
+        "method": "coverage", "revision": MARKUP, "failing": 2, "passing": 1, "suspects": [
+            {"file": MARKUP + ".c", "line": line, "score": 816, "changed": True}
+            for line in (1, -1, 1 << 40)] + [{"file": "../absent", "line": 1}]})
     draft.members["LICENSE"] = MARKUP.encode()
     for specimen in draft.suite["cases"] + draft.suite["guards"]:
         specimen["run"]["argv"].append("<script>" + LONG)

@@ -59,10 +59,35 @@ static void test_lengths(void) {
     }
 }
 
+static void assert_covered(const Veil *veil, const char *text, const char *wanted) {
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    g_autoptr(GBytes) covered = veil_cover(veil, bytes);
+    g_autofree char *found = bytes_as_string(covered);
+    g_assert_cmpstr(found, ==, wanted ? wanted : text);
+}
+
+static void test_veil(void) {
+    static const char input[] =
+        "name,debt\r\nAda Byron,42\r\nBob,7\r\n  return total;\r\ncheckout\r\n";
+    g_autoptr(GBytes) bytes = g_bytes_new_static(input, strlen(input));
+    g_autoptr(GBytes) header = g_bytes_new_static(input, strlen("name,debt"));
+    Veil *veil = veil_new();
+    veil_add(veil, bytes);
+    veil_spare(veil, header);
+    assert_covered(veil, "name,debt\nAda Byron,42\nBob,7\n", "name,debt\nXxx Xxxxx,00\nXxx,0\n");
+    assert_covered(veil, "check(parse('Ada Byron,42'), 1, 2, 3)",
+                   "check(parse('Xxx Xxxxx,00'), 1, 2, 3)");
+    assert_covered(veil, "if (is(command, \"checkout\") && !is_locked(account)) return total;",
+                   NULL);
+    assert_covered(veil, "", NULL);
+    veil_free(veil);
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/disguise/names", test_names);
     g_test_add_func("/disguise/words", test_words);
     g_test_add_func("/disguise/lengths", test_lengths);
+    g_test_add_func("/disguise/veil", test_veil);
     return g_test_run();
 }

@@ -1,6 +1,11 @@
 /* Seeded property tests of what is stored and read back. */
 #include "case.h"
 #include "eventlog.h"
+#include "files.h"
+#include "home.h"
+#include "spool.h"
+
+#include <fcntl.h>
 
 static void test_any_bytes_survive_json(void) {
     for (int round = 0; round < 2000; round++) {
@@ -45,10 +50,52 @@ static void test_scribbled_log(void) {
     }
 }
 
+static char *publish_random_entry(int home, GBytes *bytes) {
+    g_autoptr(SpoolWriter) writer = spool_writer_new(home, "1-1", NULL);
+    g_autoptr(Entry) entry = entry_new();
+    entry->cwd = g_strdup("/");
+    entry->commit =
+        spool_keep_bytes(writer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    for (int i = g_test_rand_int_range(0, 9); i > 0; i--)
+        g_ptr_array_add(entry->argv, g_strdup_printf("%c%%%c", g_test_rand_int_range(1, 256),
+                                                     g_test_rand_int_range(1, 256)));
+    g_assert_true(spool_publish(writer, entry, NULL));
+    return record_to_text(&entry_schema, entry);
+}
+
+/* An entry comes back whole, or is refused as damaged; a kept file that was cut is void. */
+static void test_spool_entries(void) {
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_auto(Fd) home = home_open(folder);
+    for (int round = 0; round < 30; round++) {
+        g_autoptr(GBytes) bytes = g_bytes_new(&(guint32){g_test_rand_int()}, sizeof(guint32));
+        g_autofree char *written = publish_random_entry(home, bytes);
+        g_autoptr(GPtrArray) names = spool_list(home);
+        g_assert_cmpuint(names->len, ==, 1);
+        g_autoptr(SpoolReader) reader = spool_open(home, names->pdata[0], NULL);
+        g_autofree char *read = record_to_text(&entry_schema, reader->entry);
+        g_autoptr(GBytes) content = spool_content(reader, reader->entry->commit);
+        g_assert_cmpstr(read, ==, written);
+        g_assert_true(g_bytes_equal(content, bytes));
+
+        g_auto(Fd) kept = openat(reader->folder, reader->entry->commit, O_WRONLY | O_CLOEXEC);
+        g_auto(Fd) json = openat(reader->folder, "entry.json", O_WRONLY | O_CLOEXEC);
+        g_assert_no_errno(ftruncate(kept, g_test_rand_int_range(0, sizeof(guint32))));
+        g_assert_no_errno(ftruncate(json, g_test_rand_int_range(0, (int)strlen(written))));
+        g_autoptr(GError) error = NULL;
+        g_assert_null(spool_content(reader, reader->entry->commit));
+        g_assert_null(spool_open(home, names->pdata[0], &error));
+        g_assert_error(error, AFID_ERROR, AFID_ERROR_DAMAGED);
+        spool_remove(home, names->pdata[0]);
+    }
+    tree_remove(AT_FDCWD, folder);
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/formats/any-bytes", test_any_bytes_survive_json);
     g_test_add_func("/formats/escaping-path", test_escaping_path_is_refused);
     g_test_add_func("/formats/scribbled-log", test_scribbled_log);
+    g_test_add_func("/formats/spool", test_spool_entries);
     return g_test_run();
 }

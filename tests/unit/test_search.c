@@ -90,10 +90,56 @@ static void test_boundary(void) {
     }
 }
 
+typedef struct {
+    guint count;
+    const bool *needed;
+    guint questions;
+} Haystack;
+
+static void ask_haystack(const GPtrArray *choices, Answer *answers, void *context) {
+    Haystack *haystack = context;
+    FOR_EACH (const bool, chosen, choices) {
+        haystack->questions++;
+        answers[chosen_index] = ANSWER_YES;
+        for (guint i = 0; i < haystack->count; i++)
+            if (haystack->needed[i] && !chosen[i])
+                answers[chosen_index] = ANSWER_NO;
+    }
+}
+
+static void test_thinning_finds_just_the_needles(void) {
+    for (int round = 0; round < ROUNDS; round++) {
+        guint count = (guint)g_test_rand_int_range(1, round % 50 ? MAX_COUNT : 20000);
+        g_autofree bool *needed = g_new0(bool, count);
+        g_autofree bool *kept = memset(g_malloc(count), true, count);
+        guint needles = (guint)g_test_rand_int_range(0, 5);
+        for (guint i = 0; i < needles; i++)
+            needed[g_test_rand_int_range(0, (int)count)] = true;
+        Haystack haystack = {count, needed, 0};
+        g_assert_true(
+            search_thin(count, kept,
+                        &(Thinning){1 + (guint)round % 4, 64, round % 3, ask_haystack, &haystack}));
+        g_assert_cmpmem(kept, count, needed, count);
+        g_assert_cmpuint(haystack.questions, <=, 1 + 8 * needles * g_bit_storage(count));
+    }
+}
+
+static void test_thinning_gives_up_on_what_is_all_needed(void) {
+    const guint count = 5000;
+    g_autofree bool *needed = memset(g_malloc(count), true, count);
+    g_autofree bool *kept = g_memdup2(needed, count);
+    Haystack haystack = {count, needed, 0};
+    search_thin(count, kept, &(Thinning){2, 64, true, ask_haystack, &haystack});
+    g_assert_cmpmem(kept, count, needed, count);
+    g_assert_cmpuint(haystack.questions, <, count / 5);
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/search/nothing-can-be-dropped", test_nothing_can_be_dropped);
     g_test_add_func("/search/boundary", test_boundary);
     g_test_add_func("/search/one-among-twenty", test_one_among_twenty);
+    g_test_add_func("/search/needles", test_thinning_finds_just_the_needles);
+    g_test_add_func("/search/all-needed", test_thinning_gives_up_on_what_is_all_needed);
     return g_test_run();
 }

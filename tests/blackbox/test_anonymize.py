@@ -1,0 +1,95 @@
+"""afid export --anonymize, and the setting that does it for each upload."""
+
+import json
+
+import ledger
+import pytest
+import test_sharing
+from conftest import CRASH
+from researcher import Bundle
+
+repository = test_sharing.repository
+
+
+def anonymized(project, secrets, options=""):
+    report = json.loads(project.sh(f"afid export --anonymize -o ../b --json {options}").stdout)
+    bundle = Bundle(project.root.parent / "b")
+    everything = bundle.everything()
+    assert [secret for secret in secrets if secret in everything] == []
+    assert bundle.verify() and bundle.manifest["anonymized"]
+    return report["anonymized"], bundle
+
+
+def test_nothing_rides_along(project):
+    quote = "/* Seen with END of Zebediah Quixote, overdrawn */\n"
+    makefile = "prog: prog.c\n\tgcc -g -w -include copy.h -o prog prog.c\n"
+    project.write("Makefile", makefile)
+    project.write("Quixote.txt", ledger.entries(2000))
+    project.write("copy.h", f"#if 0\n{ledger.entries(2000)}#endif\n")
+    project.build(ledger.SOURCE)
+    project.commit()
+    project.sh("afid make -B && head -1 Quixote.txt >ok && afid ./prog ok &&"
+               " { WHO=Zebediah afid ./prog Quixote.txt; afid ./prog <Quixote.txt; afid wait; }"
+               " && afid note 1 'Quixote found it'")
+    project.edit("prog.c", "account = NULL;", f'{quote}account = "none";')
+    project.sh("afid make")
+    report, bundle = anonymized(project, ledger.SECRETS, "--history")
+    assert [part["text"] for part in report["remaining"]] == ["END\\nPAY "]
+    assert report["remaining_bytes"] == 8 and report["original_bytes"] > 1900
+    assert report["blanked"] == ["copy.h", "prog.c"] and len(bundle.suite["cases"]) == 1
+
+
+def test_bytes_that_are_needed_become_neutral_ones_of_their_class(project):
+    source = """int main(int c, char **v) { char a[40], b[40]; int n;
+        if (fscanf(fopen(v[1], "r"), "%s %d %s", a, &n, b) == 3 && strlen(a) > 6 && n > 999 &&
+            !strcmp(a, b) && isupper(*a)) { BODY } }"""
+    project.build(source.replace("BODY", CRASH))
+    project.sh("mkdir ../Smith && echo Quixote 4711 Quixote >../Smith/Jones.csv;"
+               " afid ./prog ../Smith/Jones.csv; afid wait")
+    project.build(source.replace("BODY", ""))
+    _, bundle = anonymized(project, ["uixote", "4711", "Smith", "Jones"])
+    assert "Xxxxxxx 1" in bundle.sh("cat in/blobs/*")
+
+
+@pytest.mark.parametrize("fault, fix, options", [
+    ("raise KeyError(name)", "pass", ""),
+    ("sys.exit('no such customer ' + name)", "pass", ""),
+    ("print('Dear', name[1:])", "print('Dear', name)", "--expect letter.txt"),
+], ids=["exception", "exit", "output"])
+def test_messages_and_expected_output(project, fault, fix, options):
+    script = "import sys\nname = sys.stdin.read().strip()\nif len(name) > 6:\n    {}\n"
+    project.write("job.py", script.format(fault))
+    project.write("letter.txt", "Dear Quixote\n")
+    project.sh(f"echo Quixote | afid {options} python3 -IS job.py; afid wait")
+    project.write("job.py", script.format(fix))
+    report, _ = anonymized(project, ["uixote"])
+    assert report["remaining_bytes"] == 0
+
+
+def test_it_is_refused_if_the_program_needs_its_copy(project):
+    source = ('int main() { char a[99] = "", *b = "Zebediah Quixote 4711"; read(0, a, 98);'
+              " if (b[0] == 90 && *a) { BODY } }")
+    project.build(source.replace("BODY", CRASH))
+    project.sh("echo Zebediah Quixote 4711 | afid ./prog; afid wait")
+    project.build(source.replace("BODY", ""))
+    assert b"blanked in prog.c" in project.sh("afid export --anonymize -o b", status=2).stderr
+    assert not (project.root / "b").exists()
+
+
+def test_the_setting_holds_for_each_upload(project, repository):
+    project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url} &&"
+               " afid config set upload.anonymize yes")
+    ledger.fail(project)
+    project.sh("afid locate")
+    project.build("\n" + ledger.SOURCE)
+    project.build("\n" + ledger.FIXED)
+    shown = project.sh("afid push", status=2).stdout.decode()
+    assert "8 of 2" in shown and '"END\\nPAY "' in shown and repository.uids() == []
+    project.sh("afid config set upload.mode auto && afid config set upload.delay 0 &&"
+               " afid wait --all")
+    repository.visit(f"afid pull {repository.uids()[0]} -o b")
+    bundle = Bundle(project.root.parent / "lab/b")
+    assert not any(secret in bundle.everything() for secret in ledger.SECRETS)
+    source = (project.root / "prog.c").read_text().splitlines()
+    assert any("the bug" in source[suspect["line"] - 1]
+               for suspect in bundle.manifest["ranking"]["suspects"][:3])

@@ -1,0 +1,70 @@
+"""afid locate."""
+
+import json
+
+import ledger
+import pytest
+from conftest import CRASH
+
+
+def ranked(project):
+    """The text of each line, best first, and what afid says of it."""
+    suspects = project.json("locate")
+    scores = [suspect["score"] for suspect in suspects]
+    assert scores == sorted(scores, reverse=True) and 0 < scores[-1] <= scores[0] <= 1
+    return [((project.root / suspect["file"]).read_text().splitlines()[suspect["line"] - 1].strip(),
+             suspect) for suspect in suspects]
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", "-O2 -s"), ("clang", "-g -fsanitize=address"), ("g++", "-g -fpermissive -static")])
+def test_a_cause_that_is_not_on_the_stack(project, compiler, flags):
+    ledger.fail(project, flags=flags, compiler=compiler)
+    before = project.sh("cksum prog; ls").stdout
+    lines = ranked(project)
+    assert any("the bug" in text and not suspect["frame"] for text, suspect in lines[:5]), lines
+    assert not any("printf" in text for text, _ in lines)
+    assert {suspect["method"] for _, suspect in lines} == {"coverage"}
+    assert project.sh("cksum prog; ls").stdout == before
+
+
+def test_passing_commands_and_a_shared_library(project):
+    project.write("lib.c", "char *name(int n) {\n if (n == 7)\n return 0;\n return \"a\";\n}\n")
+    project.write("main.c", "char *name(int);\nint main(int c, char **v) {\n"
+                  " return *name(atoi(v[1])) == 0;\n}\n")
+    project.sh("afid sh -c 'gcc -g -shared -fPIC -o libx.so lib.c && gcc -w -g -o prog main.c -L."
+               " -lx -Wl,-rpath,$PWD' && afid ./prog 3; afid ./prog 7; :")
+    text, suspect = ranked(project)[0]
+    assert (text, suspect["score"], suspect["passing"]) == ("return 0;", 1, 0)
+    shown = project.sh("afid locate").stdout.decode()
+    assert "Ochiai" in shown and "#1  1.000     3 |  return 0;" in shown
+
+
+def test_ties_go_to_what_has_changed_and_then_to_the_stack(project):
+    source = ("int a, b = 1;\nint main() {\n" + "".join(f"a += {n};\n" for n in range(9))
+              + "b = 2;\nreturn a / b;\n}\n")
+    project.build(source)
+    project.commit()
+    project.sh("afid forget --project --yes")
+    project.build(source.replace("b = 2", "b = 0"))
+    project.sh("afid ./prog", status=None)
+    assert [text for text, _ in ranked(project)[:2]] == ["b = 0;", "return a / b;"]
+
+
+def test_other_languages_go_by_stack_and_change(project):
+    script = "def count():\n    return 2\ndef mean(n):\n    return 6 / n\nmean(count())\n"
+    project.write("job.py", script)
+    project.commit()
+    project.edit("job.py", "return 2", "return 0")
+    project.sh("afid python3 job.py", status=1)
+    assert [text for text, _ in ranked(project)] == ["return 6 / n", "return 0", "mean(count())"]
+    assert b"stack and recent change: coverage is for C" in project.sh("afid locate").stdout
+
+
+def test_out_of_time_it_ranks_what_it_has(project):
+    project.write("slow", '#!/bin/sh\ncase "$*" in *coverage*) sleep 60;; esac\nexec "$@"\n')
+    project.sh("chmod +x slow")
+    project.build(f"int main() {{\n{CRASH}\n}}", "-g -wrapper /bin/sh,./slow")
+    project.sh("afid ./prog; afid wait")
+    done = project.sh("afid locate --timeout 2 --json", status=1)
+    assert b"time budget" in done.stderr and json.loads(done.stdout)[0]["frame"] == 1

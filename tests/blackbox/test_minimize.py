@@ -1,0 +1,103 @@
+"""afid minimize."""
+
+import json
+
+import ledger
+import pytest
+import test_dialogue as dialogue
+from conftest import CRASH
+from test_flaky import CHANCE
+
+
+def first_input(project):
+    """The bytes of the first case's only file."""
+    digest, = [file["sha256"] for file in project.fault()["cases"][0]["inputs"]]
+    return next(project.home.glob(f"blobs/**/*{digest[-32:]}")).read_bytes()
+
+
+def test_a_megabyte_comes_down_to_its_two_lines(project):
+    ledger.fail(project, 1 << 20, "SPARE=1 afid ./prog -v --more Quixote.txt")
+    report = project.json("minimize")
+    assert report["size_before"] > 1 << 20 and report["replays"] <= 500 and report["complete"]
+    small, original = project.fault()["cases"]
+    assert (small["argv"], small["minimized"]) == (["./prog", "Quixote.txt"], True)
+    assert original["inputs"][0]["size"] > 1 << 20 and not original["minimized"]
+    assert first_input(project) == b"END\nPAY "
+    assert report["variables_after"] == 0
+    project.build(ledger.FIXED)
+    fault = project.proven()
+    assert (fault["state"], fault["verified"], len(fault["cases"])) == ("fixed", True, 2)
+    project.sh("afid replay && afid fsck && afid gc && afid minimize && afid replay")
+    assert len(project.fault()["cases"]) == 2
+
+
+def test_the_result_passes_on_the_fix(project):
+    # With no title, the fixed program crashes in the same place for another reason.
+    source = """int main() { char title[99] = "", line[99] = "";
+        gets(title); gets(line);
+        return *(char *)(!*title || BAD ? NULL : line) == 1; }"""
+    project.build(source.replace("BAD", "strchr(line, '?')"))
+    project.sh("printf 'title\\nwhy?\\n' | afid ./prog; afid wait")
+    project.build(source.replace("BAD", "0"))
+    assert project.json("minimize")["size_after"] == len("t\n?")
+    project.sh("afid replay && afid verify")
+
+
+def test_files_arguments_and_variables(project):
+    project.build("""int main(int c, char **v) { int n = 0;
+        for (int i = 1; i < c; i++) n += v[i][0] == '-' && strchr(v[i], 'q');
+        DIR *d = opendir("in");
+        for (struct dirent *e; (e = readdir(d));) { char path[300], text[99] = "";
+            sprintf(path, "in/%s", e->d_name); read(open(path, 0), text, 98);
+            n += 2 * !!strstr(text, "7"); }
+        if (n == 3 && getenv("MODE") && strchr(getenv("MODE"), 's')) """ + CRASH + "}")
+    project.sh("mkdir in && for i in $(seq 9); do echo file $i here >in/$i; done;"
+               " MODE=fast afid ./prog -a -xqy word; afid wait")
+    assert project.json("minimize")["variables_after"] == 1
+    case = project.fault()["cases"][0]
+    assert case["argv"] == ["./prog", "-q"] and case["folders"][0]["entries"] == ["7"]
+    assert first_input(project) == b"7"
+
+
+def test_typed_answers(project):
+    project.build(dialogue.MENU.replace("BODY", CRASH))
+    project.shell().talk("afid ./prog", *[("Choice: ", f"{n} please\n") for n in (1, 2, 7)])
+    project.json("minimize")
+    assert [turn["answer"] for turn in project.fault()["cases"][0]["dialogue"]] == ["7\n"]
+
+
+def test_a_mangled_case_that_the_fix_refuses_holds_nothing_up(project):
+    ledger.fail(project)
+    project.sh("afid minimize")
+    project.build(ledger.FIXED.replace("fputs(line", "assert(strchr(line, 10)); fputs(line"))
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+    project.sh("afid replay")
+
+
+@pytest.mark.slow
+def test_an_interruption_keeps_the_best_so_far(project):
+    project.build(ledger.SOURCE.replace("char line[200];", "char line[200]; for (volatile int i = 0;"
+                                        " i < 40000000; i++);"))
+    project.write("in.txt", ledger.entries(400000))
+    project.sh("afid ./prog in.txt 2>/dev/null; afid wait")
+    shown = project.shell().talk("afid minimize; :", (r"lines of in.txt: \d\d\.\d", "\x03"))
+    assert "it was interrupted" in shown
+    first = len(first_input(project))
+    assert first < 110000
+    done = project.sh("afid minimize --timeout 1 --json", status=1)
+    assert b"time budget" in done.stderr and not json.loads(done.stdout)["complete"]
+    assert len(first_input(project)) <= first and len(project.fault()["cases"]) == 2
+    assert list(project.home.glob("scratch/*")) == []
+    project.sh("afid fsck")
+
+
+@pytest.mark.parametrize("body, reason", [
+    (CHANCE.replace("BODY", CRASH), b"it is flaky: it failed in"),
+    ('int main() { if (!access("/proc/self/fd/9", 0)) ' + CRASH + "}", b"it is unreproduced: in the"),
+], ids=["flaky", "unreproduced"])
+def test_an_unsteady_case_is_refused(project, body, reason):
+    project.build(body)
+    project.sh("while afid ./prog 9<prog.c; do :; done")
+    for command in "minimize", "locate", "export --anonymize -o out", "export --test out":
+        assert reason in project.sh(f"afid {command}", status=1).stderr
+    assert not (project.root / "out").exists()
