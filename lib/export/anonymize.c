@@ -86,6 +86,12 @@ static bool go_on(Reducer *reducer, const Allowance *allowance, const Allowance 
     return allowance && allowance_remains(whole, error);
 }
 
+static void neutralize(Reducer *reducer, void *remnants) {
+    g_autoptr(GPtrArray) names = reducer_rename(reducer);
+    g_ptr_array_set_size(remnants, 0);
+    g_ptr_array_extend_and_steal(remnants, reducer_neutralize(reducer, names));
+}
+
 static bool search(const Draft *draft, Reducer *reducer, GError **error) {
     const Allowance *whole = draft->lab->allowance;
     reducer->is_lenient = reducer->best->run->failure->kind == KIND_OUTPUT;
@@ -96,15 +102,13 @@ static bool search(const Draft *draft, Reducer *reducer, GError **error) {
     g_autoptr(Allowance) first = allowance_share(whole, 3, INT64_MAX, error);
     if (!go_on(reducer, first, whole, error))
         return false;
-    reducer_shrink(reducer);
+    reducer_steadily(reducer, reducer_shrink, NULL);
     g_autoptr(Allowance) second = allowance_share(whole, 2, INT64_MAX, error);
     if (!go_on(reducer, second, whole, error))
         return false;
-    reducer_settle(reducer);
     reducer->is_lenient = true;
     drop_absent(reducer->best);
-    g_autoptr(GPtrArray) names = reducer_rename(reducer);
-    g_ptr_array_extend_and_steal(draft->anonymity->remnants, reducer_neutralize(reducer, names));
+    reducer_steadily(reducer, neutralize, draft->anonymity->remnants);
     return go_on(reducer, whole, whole, error);
 }
 

@@ -58,7 +58,7 @@ static void show_near_misses(Reducer *reducer, GError **error) {
         return;
     reducer->allowance = share;
     reducer->max_replays = reducer->replays + MAX_SHRINKING;
-    reducer_shrink(reducer);
+    reducer_shrink(reducer, NULL);
     g_clear_error(&reducer->error);
     reducer->max_replays = reducer->replays + MAX_MUTATING;
     g_autoptr(GPtrArray) names = strings_new();

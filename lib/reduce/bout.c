@@ -2,10 +2,10 @@
 
 #include <sys/wait.h>
 
-Bout *bout_new(const Reducer *reducer, Variant *variant, int64_t time_bound) {
+Bout *bout_new(const Reducer *reducer, Variant *variant, int stands, int64_t time_bound) {
     Bout *bout = g_new0(Bout, 1);
     *bout = (Bout){reducer, variant, {NULL}, 0};
-    for (int i = 0; i < REDUCER_STANDS && reducer->stands[i].open; i++) {
+    for (int i = 0; i < stands && reducer->stands[i].open; i++) {
         const Stand *stand = &reducer->stands[i];
         ReplayRequest *request =
             &(bout->trials[i] = stand->open(stand->source, variant->run))->request;
@@ -55,7 +55,8 @@ static bool ask_the_fix(Bout *bout) {
 static gpointer bout_run(gpointer data) {
     Bout *bout = data;
     const Failure *wanted = bout->variant->run->failure;
-    if (bout->reducer->is_lenient && wanted->kind == KIND_OUTPUT && !ask_the_fix(bout))
+    if (bout->reducer->is_lenient && wanted->kind == KIND_OUTPUT && bout->trials[1] &&
+        !ask_the_fix(bout))
         return NULL;
     const ReplayOutcome *outcome = run_on(bout, 0);
     bool may_be_same =
@@ -83,12 +84,17 @@ const GError *bout_trouble(const Bout *bout) {
     return NULL;
 }
 
+static bool is_inside_library(const Failure *failure) {
+    return failure->frames->len > 0 && failure->frames->pdata[0] != failure_site(failure);
+}
+
 static bool is_same_site(const Failure *a, const Failure *b) {
     const Frame *one = failure_site(a);
     const Frame *other = failure_site(b);
     /* Where a loop is caught, or a stack runs out, is chance. */
     return a->kind == KIND_HANG || failure_ran_out_of_stack(a) ||
-           (one && other ? one->line == other->line : one == other);
+           (one && other ? one->line == other->line && is_inside_library(a) == is_inside_library(b)
+                         : one == other);
 }
 
 static bool is_same_failure(const Bout *bout, const Verdict *verdict) {
@@ -103,7 +109,7 @@ static bool is_same_failure(const Bout *bout, const Verdict *verdict) {
         return failure->status == wanted->status && !trial_did_not_start(failure);
     /* With no fix to ask, nobody knows what is right for another output. */
     return verdict->result == RESULT_FAIL &&
-           (wanted->kind != KIND_OUTPUT || bout->trials[1] ||
+           (wanted->kind != KIND_OUTPUT || reducer->stands[1].open ||
             g_bytes_equal(outcome->conduct->output, reducer->output));
 }
 

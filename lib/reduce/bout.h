@@ -11,7 +11,7 @@ typedef struct {
 } Bout;
 
 /* Takes `variant`. `time_bound` is for the buggy stand, or 0. */
-Bout *bout_new(const Reducer *reducer, Variant *variant, int64_t time_bound);
+Bout *bout_new(const Reducer *reducer, Variant *variant, int stands, int64_t time_bound);
 void bout_free(Bout *bout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bout, bout_free)
 

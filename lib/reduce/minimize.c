@@ -52,8 +52,7 @@ Minimum *minimize_fault(Inquiry *inquiry, GError **error) {
     if (!row || !pinned_set(&pins, dossier, row, &reducer, error) ||
         !reducer_start(&reducer, variant_new(row->body, dossier->court->home), error))
         return NULL;
-    reducer_shrink(&reducer);
-    reducer_settle(&reducer);
+    reducer_steadily(&reducer, reducer_shrink, NULL);
     if (!variant_store(reducer.best, error))
         return NULL;
     g_autoptr(CaseRow) origin = store_case(dossier->court->store, row->origin);

@@ -12,10 +12,14 @@ enum {
     PATIENCE = 64,
     MIN_TIME_BOUND_S = 2,
     TIME_FACTOR = 5,
-    SETTLING_RUNS = 4,
-    SETTLING_S = 2, /* a slower case is tried once */
-    MAX_MILESTONES = 16,
+    CONFIRMING_RUNS = 4,
+    CONFIRMING_CRASHES = 16, /* which may depend on where memory happens to lie */
+    CONFIRMING_S = 2,        /* after which no more of those are started */
 };
+
+static guint width(void) {
+    return MIN(g_get_num_processors(), MAX_WIDTH);
+}
 
 static GPtrArray *bouts_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)bout_free);
@@ -60,6 +64,27 @@ static bool holds(const Reducer *reducer, const Bout *bout) {
     return fate == FATE_SAME && !flaw;
 }
 
+/* Of the best. With no fix to be slower than, a hang has to outlast the case's own bound. */
+static bool fails_each_time(Reducer *reducer) {
+    const Failure *failure = reducer->best->run->failure;
+    int64_t bound = failure->kind == KIND_HANG && reducer->stands[1].open ? reducer->time_bound : 0;
+    int64_t end = g_get_monotonic_time() + CONFIRMING_S * G_TIME_SPAN_SECOND;
+    guint runs = failure->kind == KIND_HANG  ? 1
+                 : failure_is_crash(failure) ? CONFIRMING_CRASHES
+                                             : CONFIRMING_RUNS;
+    for (guint done = 0; done < runs && g_get_monotonic_time() < end;) {
+        g_autoptr(GPtrArray) bouts = bouts_new();
+        for (; done < runs && bouts->len < width(); done++)
+            g_ptr_array_add(bouts, bout_new(reducer, variant_copy(reducer->best), 1, bound));
+        if (!run_all(reducer, bouts))
+            return false;
+        FOR_EACH (const Bout, bout, bouts)
+            if (!holds(reducer, bout))
+                return false;
+    }
+    return true;
+}
+
 static int fixed_status_of(const Bout *bout) {
     const ReplayOutcome *outcome = bout->trials[1] ? bout->trials[1]->outcome : NULL;
     return outcome ? WEXITSTATUS(outcome->report->status) : 0;
@@ -96,6 +121,17 @@ static void adopt(Reducer *reducer, const Variant *variant, const Reply *reply) 
         g_hash_table_replace(reducer->best->contents, g_strdup(hash), g_bytes_ref(bytes));
 }
 
+/* A reply that was luck becomes a no. */
+static void adopt_if_steady(Reducer *reducer, const Variant *variant, Reply *reply) {
+    g_autoptr(Variant) before = variant_copy(reducer->best);
+    const Reply earlier = {before, reducer->fixed_status};
+    adopt(reducer, variant, reply);
+    if (!reducer->is_careful || fails_each_time(reducer))
+        return;
+    adopt(reducer, before, &earlier);
+    g_clear_pointer(&reply->variant, variant_free);
+}
+
 /* Of all that decides what comes of it. */
 static char *hash_of(const Reducer *reducer, const Variant *variant) {
     Case run = *variant->run;
@@ -119,8 +155,8 @@ static void ask(Reducer *reducer, const GPtrArray *variants, Answer *answers) {
         if (!reply) {
             g_hash_table_insert(reducer->answers, g_steal_pointer(&hash), reply = g_new0(Reply, 1));
             g_ptr_array_add(awaited, reply);
-            g_ptr_array_add(
-                bouts, bout_new(reducer, variant_copy(variants->pdata[i]), reducer->time_bound));
+            g_ptr_array_add(bouts, bout_new(reducer, variant_copy(variants->pdata[i]),
+                                            REDUCER_STANDS, reducer->time_bound));
         }
         g_ptr_array_add(replies, reply);
     }
@@ -129,10 +165,10 @@ static void ask(Reducer *reducer, const GPtrArray *variants, Answer *answers) {
         note_reply(reducer, bouts->pdata[i], awaited->pdata[i]);
     bool has_adopted = false;
     FOR_EACH (const Variant, variant, variants) {
-        const Reply *reply = is_sound ? replies->pdata[variant_index] : NULL;
-        answers[variant_index] = !reply ? ANSWER_STOP : reply->variant ? ANSWER_YES : ANSWER_NO;
+        Reply *reply = is_sound ? replies->pdata[variant_index] : NULL;
         if (reply && reply->variant && !has_adopted)
-            adopt(reducer, variant, reply);
+            adopt_if_steady(reducer, variant, reply);
+        answers[variant_index] = !reply ? ANSWER_STOP : reply->variant ? ANSWER_YES : ANSWER_NO;
         has_adopted |= answers[variant_index] == ANSWER_YES;
     }
 }
@@ -141,19 +177,11 @@ static GPtrArray *variants_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);
 }
 
-static void mark_milestone(const Reducer *reducer) {
-    if (reducer->milestones->len == MAX_MILESTONES)
-        g_ptr_array_remove_index(reducer->milestones, 1);
-    g_ptr_array_add(reducer->milestones, variant_copy(reducer->best));
-}
-
 bool reducer_try(Reducer *reducer, Variant *variant) {
     g_autoptr(GPtrArray) variants = variants_new();
     Answer answer = ANSWER_NO;
     g_ptr_array_add(variants, variant);
     ask(reducer, variants, &answer);
-    if (answer == ANSWER_YES)
-        mark_milestone(reducer);
     return answer == ANSWER_YES;
 }
 
@@ -167,8 +195,8 @@ void reducer_show(Reducer *reducer, const Case *run) {
     g_autoptr(GPtrArray) bouts = bouts_new();
     if (has_stopped(reducer))
         return;
-    g_ptr_array_add(bouts,
-                    bout_new(reducer, variant_new(run, reducer->best->home), reducer->time_bound));
+    g_ptr_array_add(
+        bouts, bout_new(reducer, variant_new(run, reducer->best->home), 1, reducer->time_bound));
     if (run_all(reducer, bouts))
         observe(reducer, bouts->pdata[0]);
 }
@@ -200,12 +228,9 @@ bool reducer_thin(Reducer *reducer, const Items *items, bool *kept) {
     Pass pass = {reducer, items, base, false};
     reducer->step = items->name;
     search_thin(items->count, kept ? kept : all,
-                &(Thinning){MIN(g_get_num_processors(), MAX_WIDTH),
-                            items->patience ? items->patience : PATIENCE, items->has_pairs,
+                &(Thinning){width(), items->patience ? items->patience : PATIENCE, items->has_pairs,
                             ask_about_choices, &pass});
     reducer->step = FIRST_STEP;
-    if (pass.has_progress)
-        mark_milestone(reducer);
     return pass.has_progress;
 }
 
@@ -239,7 +264,6 @@ static void take_first_run(Reducer *reducer, Bout *bout) {
     Reply reply = {bout_take_variant(bout), fixed_status_of(bout)};
     adopt(reducer, reply.variant, &reply);
     variant_free(reply.variant);
-    mark_milestone(reducer);
     if (reducer->observe)
         reducer->observe(outcome, FATE_SAME, reducer->context);
 }
@@ -248,12 +272,11 @@ bool reducer_start(Reducer *reducer, Variant *variant, GError **error) {
     g_autoptr(GPtrArray) bouts = bouts_new();
     reducer->best = variant;
     reducer->touched = table_new(NULL);
-    reducer->milestones = variants_new();
     reducer->answers = table_new((GDestroyNotify)reply_free);
     reducer->live = table_new(NULL);
     reducer->step = FIRST_STEP;
     g_ptr_array_add(bouts,
-                    bout_new(reducer, variant_copy(variant),
+                    bout_new(reducer, variant_copy(variant), REDUCER_STANDS,
                              variant->run->failure->kind == KIND_HANG ? trial_hang_bound(0) : 0));
     if (!run_all(reducer, bouts))
         return FAIL(error, "%s", reducer->error->message);
@@ -266,7 +289,6 @@ bool reducer_start(Reducer *reducer, Variant *variant, GError **error) {
 void reducer_clear(Reducer *reducer) {
     g_clear_pointer(&reducer->best, variant_free);
     g_clear_pointer(&reducer->touched, g_hash_table_unref);
-    g_clear_pointer(&reducer->milestones, g_ptr_array_unref);
     g_clear_pointer(&reducer->answers, g_hash_table_unref);
     g_clear_pointer(&reducer->live, g_hash_table_unref);
     g_clear_pointer(&reducer->output, g_bytes_unref);
@@ -274,26 +296,14 @@ void reducer_clear(Reducer *reducer) {
     g_clear_error(&reducer->error);
 }
 
-/* With no fix to be slower than, a hang has to outlast the case's own bound. */
-static bool fails_each_time(Reducer *reducer) {
-    g_autoptr(GPtrArray) bouts = bouts_new();
-    bool is_hang = reducer->best->run->failure->kind == KIND_HANG;
-    bool is_slow = is_hang || reducer->time_bound > TIME_FACTOR * SETTLING_S * NS_PER_S;
-    for (int i = 0; i < (is_slow ? 1 : SETTLING_RUNS); i++)
-        g_ptr_array_add(bouts,
-                        bout_new(reducer, variant_copy(reducer->best),
-                                 is_hang && reducer->stands[1].open ? reducer->time_bound : 0));
-    bool does = true;
-    for (guint i = run_all(reducer, bouts) ? 0 : bouts->len; i < bouts->len; i++)
-        does &= holds(reducer, bouts->pdata[i]);
-    return does;
-}
-
-void reducer_settle(Reducer *reducer) {
-    GPtrArray *milestones = reducer->milestones;
-    while (milestones->len > 1 && !has_stopped(reducer) && !fails_each_time(reducer)) {
-        g_ptr_array_remove_index(milestones, milestones->len - 1);
-        variant_free(reducer->best);
-        reducer->best = variant_copy(milestones->pdata[milestones->len - 1]);
-    }
+void reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
+                      void *context) {
+    g_autoptr(Variant) start = variant_copy(reducer->best);
+    const Reply first = {start, reducer->fixed_status};
+    search(reducer, context);
+    if (reducer->is_careful || has_stopped(reducer) || fails_each_time(reducer) || reducer->error)
+        return;
+    reducer->is_careful = true;
+    adopt(reducer, start, &first);
+    search(reducer, context);
 }

@@ -43,13 +43,13 @@ typedef struct {
     GError *error;       /* why it has stopped */
 
     /* These are its own. */
-    GPtrArray *milestones; /* Variant: earlier bests, to step back to */
-    GHashTable *answers;   /* by a variant's hash: what came of it */
-    GHashTable *live;      /* the set of files that the case does not hold, and may still read */
-    GBytes *output;        /* of the case */
+    GHashTable *answers; /* by a variant's hash: what came of it */
+    GHashTable *live;    /* the set of files that the case does not hold, and may still read */
+    GBytes *output;      /* of the case */
     char *own_signature;
     int64_t time_bound;
     bool is_handled; /* the case ends with an error on the fix */
+    bool is_careful; /* a variant has failed by luck */
     const char *step;
 } Reducer;
 
@@ -80,16 +80,19 @@ typedef struct {
  * Whether any went. */
 bool reducer_thin(Reducer *reducer, const Items *items, bool *kept);
 
-/* A variant may have failed by luck. This goes back to the newest best that fails each time. */
-void reducer_settle(Reducer *reducer);
+/* A variant may fail by luck, as one does that overruns a buffer by little. So the result of the
+ * search is run several times. If it does not fail each time, the search is made again, and from
+ * then on only variants that do are taken. */
+void reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
+                      void *context);
 
 /* untouched.c: what the case's runs have had no use for. */
 void case_drop_unread_contents(Case *run, GHashTable *touched);
 void case_drop_untouched(Case *run, GHashTable *touched, bool from_listings);
 
 /* shrink.c */
-void reducer_drop_unused(Reducer *reducer); /* files and variables */
-void reducer_shrink(Reducer *reducer);      /* those, and then all else */
+void reducer_drop_unused(Reducer *reducer);           /* files and variables */
+void reducer_shrink(Reducer *reducer, void *context); /* those, and then all else */
 
 /* Original bytes in a row, which the failure depends on. */
 typedef struct {

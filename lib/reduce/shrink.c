@@ -160,7 +160,8 @@ static bool thin_slot(Reducer *reducer, Slot slot, Grain grain) {
                         NULL);
 }
 
-void reducer_shrink(Reducer *reducer) {
+void reducer_shrink(Reducer *reducer, void *context) {
+    (void)context;
     reducer_drop_unused(reducer);
     for (bool has_progress = true; has_progress;) {
         has_progress = thin_wholes(reducer);

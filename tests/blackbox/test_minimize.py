@@ -59,6 +59,14 @@ def test_files_arguments_and_variables(project):
     assert first_input(project) == b"7"
 
 
+def test_a_candidate_that_fails_by_luck_is_not_the_result(project):
+    # One x crashes it in half of all layouts, and two in each.
+    project.build("""int main() { int n = 0; for (int c; (c = getchar()) != EOF;) n += c == 'x';
+        if (n + ((long)&n >> 20 & 1) > 1) """ + CRASH + "}")
+    project.sh("echo xxxxxxxxxxxxxxxx | afid ./prog; afid wait")
+    assert project.json("minimize")["size_after"] == 2
+
+
 def test_typed_answers(project):
     project.build(dialogue.MENU.replace("BODY", CRASH))
     project.shell().talk("afid ./prog", *[("Choice: ", f"{n} please\n") for n in (1, 2, 7)])

@@ -125,7 +125,7 @@ def test_what_came_from_a_bundle_stays_text(browser, site):
     assert MARKUP in browser.value("document.title")
     for part in ("h1", ".facts", ".stack", "#failure pre", "#fix figcaption", "#fix table",
                  "#source table", "#inputs summary", "#inputs pre", "#reproductions b", "#notes",
-                 "#origin"):
+                 "#origin", "#ranking"):
         assert MARKUP in browser.texts(part)[0], part
     assert "\\x1b[31m\\u202e" in browser.texts("#failure pre")[0]
     browser.follow(".facts a[href*=project]")
