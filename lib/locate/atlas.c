@@ -13,6 +13,10 @@ typedef struct {
     uint64_t end;
     guint cell;
     GArray *places; /* their indices, in the order of their addresses; or NULL */
+    /* If it ends with a condition: the cell that it may jump to instead of going on to the next
+     * block, and the first of the two places that stand for its outcomes. */
+    guint other_cell;
+    guint outcomes;
 } Block;
 
 typedef struct {
@@ -101,6 +105,15 @@ static uint64_t call_target(const guint8 *code, uint64_t address) {
     memcpy(&distance, code + 1, sizeof distance);
     return code[0] == 0xe8 ? address + CALL_SIZE + (uint64_t)(int64_t)distance : 0;
 }
+
+/* Where a conditional jump that ends at that address would lead, or 0. */
+static uint64_t branch_target(const guint8 *end, uint64_t address) {
+    int32_t distance;
+    memcpy(&distance, end - sizeof distance, sizeof distance);
+    if (end[-6] == 0x0f && end[-5] >> 4 == 0x8)
+        return address + (uint64_t)(int64_t)distance;
+    return end[-2] >> 4 == 0x7 ? address + (uint64_t)(int64_t)(int8_t)end[-1] : 0;
+}
 #else
 enum {
     CALL_SIZE = 4,
@@ -111,6 +124,16 @@ static uint64_t call_target(const guint8 *code, uint64_t address) {
     uint32_t word;
     memcpy(&word, code, sizeof word);
     return word >> 26 == 0x25 ? address + (uint64_t)((int64_t)(int32_t)(word << 6) / 16) : 0;
+}
+
+static uint64_t branch_target(const guint8 *end, uint64_t address) {
+    uint32_t word;
+    memcpy(&word, end - sizeof word, sizeof word);
+    int bits = word >> 24 == 0x54 || (word >> 25 & 0x3f) == 0x1a ? 19 /* b.cond, cbz */
+               : (word >> 25 & 0x3f) == 0x1b                     ? 14 /* tbz */
+                                                                 : 0;
+    int64_t distance = bits ? (int32_t)(word >> 5 << (32 - bits)) / (1 << (30 - bits)) : 0;
+    return bits ? address - sizeof word + (uint64_t)distance : 0;
 }
 #endif
 
@@ -125,8 +148,24 @@ static void find_blocks(const Module *module, Elf_Scn *section, const GElf_Shdr 
                 ? function_at(module, address)
                 : NULL;
         if (function && cell < COVERAGE_CELLS)
-            g_array_append_vals(module->blocks, &(Block){address, function->end, (guint)cell, NULL},
-                                1);
+            g_array_append_vals(module->blocks,
+                                &(Block){address, function->end, .cell = (guint)cell}, 1);
+    }
+}
+
+/* Bytes that merely look like a jump do not lead to the start of a block. */
+static void find_branches(const Module *module, Elf_Scn *section, const GElf_Shdr *header) {
+    const Elf_Data *data = elf_getdata(section, NULL);
+    Block *blocks = (Block *)module->blocks->data;
+    for (guint i = 0; data && data->d_buf && i + 1 < module->blocks->len; i++) {
+        uint64_t next = blocks[i + 1].start;
+        uint64_t at = next - header->sh_addr;
+        if (next >= blocks[i].end || at <= CALL_SIZE || at >= data->d_size)
+            continue;
+        uint64_t target = branch_target((const guint8 *)data->d_buf + at, next);
+        guint count = count_up_to(module->blocks, target);
+        if (count && blocks[count - 1].start == target)
+            blocks[i].other_cell = blocks[count - 1].cell;
     }
 }
 
@@ -143,6 +182,9 @@ static void read_sections(Module *module) {
         if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
             find_blocks(module, section, &header);
     g_array_sort(module->blocks, by_start);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(module->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+            find_branches(module, section, &header);
 }
 
 /* 1 + its index, or 0. */
@@ -170,7 +212,8 @@ static void add_row(const Module *module, uint64_t start, uint64_t end, guint pl
         Block *block = &g_array_index(module->blocks, Block, i);
         if (block->start >= end)
             break;
-        if (block->end <= start)
+        /* A call of the counter that has no row of its own is not of the line before it. */
+        if (block->end <= start || (start < block->start && end <= block->start + CALL_SIZE))
             continue;
         if (!block->places)
             block->places = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -216,6 +259,19 @@ static void read_unit(const Module *module, Dwarf_Die *unit) {
     }
 }
 
+static void add_outcomes(const Module *module) {
+    GArray *places = module->atlas->places;
+    for (guint i = 0; i < module->blocks->len; i++) {
+        Block *block = &g_array_index(module->blocks, Block, i);
+        if (!block->other_cell || !block->places)
+            continue;
+        Place last = g_array_index(places, Place,
+                                   g_array_index(block->places, guint, block->places->len - 1));
+        block->outcomes = places->len;
+        g_array_append_vals(places, (Place[]){last, last}, 2);
+    }
+}
+
 void atlas_add_module(Atlas *atlas, int fd) {
     elf_version(EV_CURRENT);
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Function));
@@ -233,19 +289,36 @@ void atlas_add_module(Atlas *atlas, int fd) {
         for (Dwarf_CU *at = NULL;
              blocks->len > 0 && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
             read_unit(&module, &unit);
+        add_outcomes(&module);
         g_hash_table_replace(atlas->modules, g_strdup(path), g_array_ref(blocks));
     }
     dwarf_end(dwarf);
     elf_end(module.elf);
 }
 
-/* A block that ran once, and in which the stack stands, got no further than that. */
-static guint length_run(const Block *block, CoverageCount count, GHashTable *on_stack) {
-    for (guint i = block->places->len; count == 1 && i > 0; i--)
-        if (g_hash_table_contains(on_stack,
-                                  GUINT_TO_POINTER(g_array_index(block->places, guint, i - 1) + 1)))
-            return i;
-    return count ? block->places->len : 0;
+/* How many of its places lead up to the last one that the stack stands in, or 0. */
+static guint length_to_stack(const Block *block, GHashTable *on_stack) {
+    guint length = block->places->len;
+    while (length > 0 &&
+           !g_hash_table_contains(
+               on_stack, GUINT_TO_POINTER(g_array_index(block->places, guint, length - 1) + 1)))
+        length--;
+    return length;
+}
+
+/* The run has got no further than its stack in its last time through a block. */
+static void mark_block(const Block *block, const CoverageCount *counts, GHashTable *on_stack,
+                       guint8 *spectrum) {
+    guint count = block->places ? counts[block->cell] : 0;
+    guint cut = count ? length_to_stack(block, on_stack) : 0;
+    guint whole = count - (cut > 0);
+    for (guint i = 0; i < (whole ? block->places->len : cut); i++)
+        spectrum[g_array_index(block->places, guint, i)] = true;
+    if (!whole || !block->other_cell)
+        return;
+    spectrum[block->outcomes] = counts[block[1].cell] > 0;
+    spectrum[block->outcomes + 1] =
+        counts[block->other_cell] && (whole > counts[block[1].cell] || count == COVERAGE_MAX_COUNT);
 }
 
 GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome) {
@@ -261,12 +334,8 @@ GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome) {
         GBytes *file = g_hash_table_lookup(outcome->conduct->written, path);
         const CoverageCount *counts =
             file && g_bytes_get_size(file) == COVERAGE_SIZE ? g_bytes_get_data(file, NULL) : NULL;
-        for (guint i = 0; counts && i < blocks->len; i++) {
-            const Block *block = &g_array_index(blocks, Block, i);
-            for (guint k = block->places ? length_run(block, counts[block->cell], on_stack) : 0;
-                 k > 0; k--)
-                spectrum[g_array_index(block->places, guint, k - 1)] = true;
-        }
+        for (guint i = 0; counts && i < blocks->len; i++)
+            mark_block(&g_array_index(blocks, Block, i), counts, on_stack, spectrum);
     }
     return g_bytes_new_take(spectrum, atlas->places->len);
 }

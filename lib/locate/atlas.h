@@ -5,6 +5,7 @@
 #include "history.h"
 #include "replay.h"
 
+/* A line, or one outcome of a condition in it. */
 typedef struct {
     const char *file; /* relative to the project's root */
     int line;

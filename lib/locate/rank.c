@@ -61,7 +61,8 @@ static int64_t count_runs(GHashTable *spectra, guint place) {
     return count;
 }
 
-/* Ochiai's coefficient, as Abreu, Zoeteweij and van Gemund applied it to faults in 2006. */
+/* Ochiai's coefficient, as Abreu, Zoeteweij and van Gemund applied it to faults in 2006. A line has
+ * the best score of its places. */
 static void score_by_coverage(const Ranker *ranker) {
     const Evidence *evidence = ranker->evidence;
     for (guint i = 0; i < evidence->atlas->places->len; i++) {
@@ -71,11 +72,15 @@ static void score_by_coverage(const Ranker *ranker) {
         if (!holds_code(text) || (place->opens_function && !strchr(text, ';')))
             continue;
         Suspect *suspect = suspect_at(ranker, place->file, place->line);
+        int64_t passing = count_runs(evidence->passing, i);
+        int64_t score =
+            llround(RANKING_FULL_SCORE * (double)failing /
+                    sqrt((double)(g_hash_table_size(evidence->failing) * (failing + passing))));
+        if (score <= suspect->score)
+            continue;
         suspect->failing = failing;
-        suspect->passing = count_runs(evidence->passing, i);
-        suspect->score = llround(
-            RANKING_FULL_SCORE * (double)failing /
-            sqrt((double)(g_hash_table_size(evidence->failing) * (failing + suspect->passing))));
+        suspect->passing = passing;
+        suspect->score = score;
     }
 }
 

@@ -6,8 +6,9 @@
 
 #include <string.h>
 
+/* Whatever prints a stack reads each module of the process, and so afid's library. */
 bool path_event_is_ignored(const Observer *observer, const char *path) {
-    return path_is_system(path) ||
+    return path_is_system(path) || strcmp(path, observer->log->header->library) == 0 ||
            (observer->toolchain[0] && path_below(path, observer->toolchain)) ||
            (observer_in_call(observer) && path_is_go_cache(path));
 }

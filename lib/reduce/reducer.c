@@ -10,7 +10,7 @@
 enum {
     MAX_WIDTH = 4, /* more would mostly be guesses that an earlier yes makes void */
     PATIENCE = 64,
-    MIN_TIME_BOUND_S = 2,
+    MIN_TIME_BOUND_S = 1,
     TIME_FACTOR = 5,
     CONFIRMING_RUNS = 4,
     CONFIRMING_CRASHES = 16, /* which may depend on where memory happens to lie */

@@ -32,7 +32,7 @@ def test_it_opens_whole(project, fixture):
     new = project.json("show 1")
     assert new["verdicts"].pop()["result"] == "pass"
     for case in new["cases"]:
-        assert case["links"].pop() == {"path": "/tmp/afid-fixture", "target": str(base)}
+        assert case["symlinks"].pop() == {"path": "/tmp/afid-fixture", "target": str(base)}
     assert_within(old, new)
     assert project.sh("afid patch 1").stdout == (base / "1.patch").read_bytes()
     assert project.proven(2)["verified"]  # by the build that was still in the spool

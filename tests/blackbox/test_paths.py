@@ -176,6 +176,7 @@ def test_leak_checking(project):
     project.sh("! afid $PWD/prog $PWD")
     assert project.summaries() == ["LeakSanitizer: detected memory leaks in main (prog.c:11)"]
     assert "scratch" not in project.fault()["stderr"]
+    assert project.fault()["cases"][0]["inputs"] == []  # the report has read afid's own library
     project.build(source.replace("FREE", "free(v[1]);"), "-g -fsanitize=address")
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
