@@ -4,12 +4,16 @@
 
 #include <math.h>
 
+/* The name that gets a value, unless it is a mere letter. */
+#define ASSIGNMENT "(\\w\\w+)(?:\\[[^]]*\\])*\\s*(?:[-+*/%&|^]?=(?!=)|\\+\\+|--)"
+
 enum {
     /* Without coverage, the innermost frame alone outweighs a change alone. */
     STACK_WEIGHT = 600,
     CHANGE_WEIGHT = 400,
     SMALL_CHANGE = 10, /* lines. Each of a larger one weighs less */
     MAX_CHANGED = 2000,
+    FAR_AWAY = 1 << 24, /* lines: as another file is */
 };
 
 typedef struct {
@@ -117,13 +121,45 @@ static int mark_changes(const Ranker *ranker) {
     return count;
 }
 
-static int by_suspicion(gconstpointer first, gconstpointer second) {
+static bool assigns_to_name_in(const GRegex *assignment, const char *text, const char *user) {
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(assignment, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *word = g_strconcat("\\b", name, "\\b", NULL);
+        if (g_regex_match_simple(word, user, G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}
+
+/* By Suspect: how little it has to do with the line that fails. One that gives a value to a name
+ * of that line has the most, and then the nearest. */
+static GHashTable *measure_remoteness(const Ranker *ranker, const GPtrArray *suspects) {
+    GHashTable *remoteness = g_hash_table_new(NULL, NULL);
+    g_autoptr(GRegex) assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
+    const Frame *site = failure_site(ranker->evidence->failure);
+    const char *user = site && site->file ? text_of(ranker, site->file, site->line) : NULL;
+    for (guint i = 0; user && i < suspects->len; i++) {
+        Suspect *suspect = suspects->pdata[i];
+        int64_t distance =
+            strcmp(suspect->file, site->file) == 0 ? ABS(suspect->line - site->line) : FAR_AWAY;
+        if (!assigns_to_name_in(assignment, text_of(ranker, suspect->file, suspect->line), user))
+            distance += 2 * FAR_AWAY;
+        g_hash_table_insert(remoteness, suspect, GINT_TO_POINTER(distance));
+    }
+    return remoteness;
+}
+
+static int by_suspicion(gconstpointer first, gconstpointer second, gpointer remoteness) {
     const Suspect *a = *(Suspect *const *)first;
     const Suspect *b = *(Suspect *const *)second;
     const int64_t differences[] = {
         b->score - a->score,
         b->changed - a->changed,
         (a->frame ? a->frame : G_MAXINT) - (b->frame ? b->frame : G_MAXINT),
+        GPOINTER_TO_INT(g_hash_table_lookup(remoteness, a)) -
+            GPOINTER_TO_INT(g_hash_table_lookup(remoteness, b)),
         strcmp(a->file, b->file),
         a->line - b->line,
     };
@@ -155,7 +191,8 @@ Ranking *evidence_rank(const Evidence *evidence) {
         if (suspect->score > 0)
             g_ptr_array_add(ranking->suspects, record_copy(&suspect_schema, suspect));
     }
-    g_ptr_array_sort(ranking->suspects, by_suspicion);
+    g_autoptr(GHashTable) remoteness = measure_remoteness(&ranker, ranking->suspects);
+    g_ptr_array_sort_with_data(ranking->suspects, by_suspicion, remoteness);
     g_ptr_array_set_size(ranking->suspects, (int)MIN(ranking->suspects->len, RANKING_MAX_SUSPECTS));
     return ranking;
 }

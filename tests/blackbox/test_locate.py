@@ -34,21 +34,35 @@ def test_passing_commands_and_a_shared_library(project):
                   " return *name(atoi(v[1])) == 0;\n}\n")
     project.sh("afid sh -c 'gcc -g -shared -fPIC -o libx.so lib.c && gcc -w -g -o prog main.c -L."
                " -lx -Wl,-rpath,$PWD' && afid ./prog 3; afid ./prog 7; :")
-    text, suspect = ranked(project)[0]
-    assert (text, suspect["score"], suspect["passing"]) == ("return 0;", 1, 0)
+    assert [(text, suspect["score"], suspect["passing"]) for text, suspect in ranked(project)[:2]
+            ] == [("if (n == 7)", 1, 0), ("return 0;", 1, 0)]
     shown = project.sh("afid locate").stdout.decode()
-    assert "Ochiai" in shown and "#1  1.000     3 |  return 0;" in shown
+    assert "Ochiai" in shown and "#2  1.000     3 |  return 0;" in shown
 
 
-def test_ties_go_to_what_has_changed_and_then_to_the_stack(project):
-    source = ("int a, b = 1;\nint main() {\n" + "".join(f"a += {n};\n" for n in range(9))
-              + "b = 2;\nreturn a / b;\n}\n")
+def test_ties_go_to_the_change_the_stack_and_then_to_what_feeds_the_failure(project):
+    source = ("int a, b = 1, sum;\nint main() {\nsum++;\n"
+              + "".join(f"a += {n};\n" for n in range(9)) + "b = 2;\nreturn sum / b;\n}\n")
     project.build(source)
     project.commit()
     project.sh("afid forget --project --yes")
     project.build(source.replace("b = 2", "b = 0"))
     project.sh("afid ./prog", status=None)
-    assert [text for text, _ in ranked(project)[:2]] == ["b = 0;", "return a / b;"]
+    assert [text for text, _ in ranked(project)[:4]] == ["b = 0;", "return sum / b;", "sum++;",
+                                                         "a += 8;"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_condition_that_wrongly_skips_a_line(project, compiler):
+    project.build("""char *name;
+        int main() { int c = getchar();
+            if (c < 'z') /* the bug */
+                name = "letter";
+            c++;
+            return *name == 0; }""", compiler=compiler)
+    project.sh("echo z | afid ./prog", status=None)
+    text, suspect = ranked(project)[0]
+    assert "the bug" in text and suspect["score"] == 1
 
 
 def test_other_languages_go_by_stack_and_change(project):
