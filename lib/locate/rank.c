@@ -73,7 +73,7 @@ static void score_by_coverage(const Ranker *ranker) {
         const Place *place = &g_array_index(evidence->atlas->places, Place, i);
         int64_t failing = count_runs(evidence->failing, i);
         const char *text = failing ? text_of(ranker, place->file, place->line) : NULL;
-        if (!holds_code(text) || (place->opens_function && !strchr(text, ';')))
+        if (!text || !holds_code(text) || (place->opens_function && !strchr(text, ';')))
             continue;
         Suspect *suspect = suspect_at(ranker, place->file, place->line);
         int64_t passing = count_runs(evidence->passing, i);

@@ -2,6 +2,7 @@
 
 If $AFID_SANITIZED_PREFIX is set, one test in $AFID_SANITIZED_SHARE drives that afid instead.
 If $AFID_TEST_SHARE is set, only one test in so many runs, besides those of ENGINE_MODULES.
+Unless $AFID_THOROUGH is set, a test that is marked as costly runs with its first parameters alone.
 """
 
 import contextlib
@@ -198,6 +199,7 @@ class Project:
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "namespaces: sets its scene with bubblewrap")
+    config.addinivalue_line("markers", "costly: takes seconds for each of its parameters")
     config.addinivalue_line("markers", "slow: waits for long, and the engine plays no part in it")
 
 
@@ -207,7 +209,13 @@ def is_in_share(item, variable):
     return int(draw, 16) % int(os.environ.get(variable, "1")) == 0
 
 
+def is_for_thorough_runs(item):
+    return item.get_closest_marker("costly") and any(item.callspec.indices.values())
+
+
 def pytest_collection_modifyitems(items):
+    if "AFID_THOROUGH" not in os.environ:
+        items[:] = [item for item in items if not is_for_thorough_runs(item)]
     items[:] = [item for item in items
                 if item.module.__name__ in ENGINE_MODULES or is_in_share(item, "AFID_TEST_SHARE")]
     # Started last, the long ones would leave a processor idle.

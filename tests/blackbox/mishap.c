@@ -2,7 +2,6 @@
  *
  * The file $AFID_MISHAP holds an int, which each such call counts down. SQLite writes a
  * transaction in many pieces, which count as one unless $AFID_THOROUGH is set. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>

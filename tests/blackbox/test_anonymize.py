@@ -56,6 +56,7 @@ def test_bytes_that_are_needed_become_neutral_ones_of_their_class(project):
     ("sys.exit('no such customer ' + name)", "pass", ""),
     ("print('Dear', name[1:])", "print('Dear', name)", "--expect letter.txt"),
 ], ids=["exception", "exit", "output"])
+@pytest.mark.costly
 def test_messages_and_expected_output(project, fault, fix, options):
     script = "import sys\nname = sys.stdin.read().strip()\nif len(name) > 6:\n    {}\n"
     project.write("job.py", script.format(fault))

@@ -87,6 +87,7 @@ def test_a_failed_parallel_build_gets_no_verdict(project):
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.costly
 def test_cmake(project, generator):
     write_parts(project)
     project.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.19)

@@ -16,6 +16,7 @@ def applies(project, check):
 
 
 @pytest.mark.parametrize("place", [0, 13])
+@pytest.mark.costly
 def test_one_hunk_among_twenty(project, place):
     """The crash is in another file, so the stack gives no hint."""
     def write(tail, value):

@@ -18,6 +18,7 @@ def ranked(project):
 
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-O2 -s"), ("clang", "-g -fsanitize=address"), ("g++", "-g -fpermissive -static")])
+@pytest.mark.costly
 def test_a_cause_that_is_not_on_the_stack(project, compiler, flags):
     ledger.fail(project, flags=flags, compiler=compiler)
     before = project.sh("cksum prog; ls").stdout

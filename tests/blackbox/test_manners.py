@@ -46,8 +46,9 @@ def test_completion_in_fish(project):
     project.crash()
     project.fault()
     source = f"source {os.environ['AFID_PREFIX']}/share/fish/vendor_completions.d/afid.fish"
-    offers = project.sh(f"fish -N -c '{source}; complete -C \"afid sho\"; complete -C \"afid show \""
-                        "; complete -C \"afid hooks install sh\"'").stdout.decode()
+    offers = project.sh(f"fish -N -c '{source}; complete -C \"afid sho\";"
+                        " complete -C \"afid show \"; complete -C \"afid hooks install sh\"'"
+                        ).stdout.decode()
     assert re.search(r"^show\t.*^1\tSIGSEGV.*^shell", offers, re.M | re.S), offers
 
 

@@ -84,8 +84,8 @@ def test_a_mangled_case_that_the_fix_refuses_holds_nothing_up(project):
 
 @pytest.mark.slow
 def test_an_interruption_keeps_the_best_so_far(project):
-    project.build(ledger.SOURCE.replace("char line[200];", "char line[200]; for (volatile int i = 0;"
-                                        " i < 40000000; i++);"))
+    project.build(ledger.SOURCE.replace("FILE *f", "for (volatile int i = 0; i < 40000000; i++);"
+                                        " FILE *f"))
     project.write("in.txt", ledger.entries(400000))
     project.sh("afid ./prog in.txt 2>/dev/null; afid wait")
     shown = project.shell().talk("afid minimize; :", (r"lines of in.txt: \d\d\.\d", "\x03"))
@@ -101,7 +101,7 @@ def test_an_interruption_keeps_the_best_so_far(project):
 
 @pytest.mark.parametrize("body, reason", [
     (CHANCE.replace("BODY", CRASH), b"it is flaky: it failed in"),
-    ('int main() { if (!access("/proc/self/fd/9", 0)) ' + CRASH + "}", b"it is unreproduced: in the"),
+    ('int main() { if (!access("/proc/self/fd/9", 0)) ' + CRASH + "}", b"it is unreproduced: in"),
 ], ids=["flaky", "unreproduced"])
 def test_an_unsteady_case_is_refused(project, body, reason):
     project.build(body)

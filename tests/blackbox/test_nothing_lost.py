@@ -99,9 +99,9 @@ class Mishaps:
     def __init__(self, project):
         self.counter = project.root.parent / "countdown"
         self.library = project.root.parent / "mishap.so"
-        project.sh(f"gcc -shared -fPIC -o {self.library} {HERE}/mishap.c")
-        self.env = {**project.env, "AFID_MISHAP": str(self.counter), "LD_PRELOAD": str(self.library),
-                    "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        project.sh(f"gcc -D_GNU_SOURCE -shared -fPIC -o {self.library} {HERE}/mishap.c")
+        self.env = {**project.env, "AFID_MISHAP": str(self.counter),
+                    "LD_PRELOAD": str(self.library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
         if "AFID_THOROUGH" in os.environ:
             self.env["AFID_THOROUGH"] = "1"
 
@@ -195,8 +195,8 @@ def test_a_disk_fills_up_and_is_freed(project):
 
 def test_32_wrappers_race_to_start_the_daemon(project):
     write_program(project, 4, 0)
-    project.sh("afid gcc -g -o prog prog.c; for p in a b c; do mkdir ../$p; cp prog.c ../$p; cd ../$p;"
-               " afid gcc -g -o prog prog.c; done; afid wait; afid daemon stop")
+    project.sh("afid gcc -g -o prog prog.c; for p in a b c; do mkdir ../$p; cp prog.c ../$p;"
+               " cd ../$p; afid gcc -g -o prog prog.c; done; afid wait; afid daemon stop")
     done = project.sh("for p in project a b c; do for n in 0 1 2 3 0 1 2 3; do"
                       " (cd ../$p; exec afid ./prog $n) & done; done; wait")
     assert b"afid:" not in done.stderr

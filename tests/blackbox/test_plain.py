@@ -14,8 +14,9 @@ def test_it_fails_and_passes_in_a_clone(project):
     project.build(source.replace("BODY", CRASH))
     project.commit()
     project.write("it's here/a @ROOT@", "a")
-    project.sh("mkdir out && printf 'b\\r\\n' >../b && echo d | SPARE=private MODE='x y' afid ./prog"
-               " \"$PWD/it's here/a @ROOT@\" --in=../b '$(touch hurt)'; rm -r out it* ../b")
+    project.sh("mkdir out && printf 'b\\r\\n' >../b && echo d | SPARE=private MODE='x y'"
+               " afid ./prog \"$PWD/it's here/a @ROOT@\" --in=../b '$(touch hurt)';"
+               " rm -r out it* ../b")
     project.sh("afid export --test tests/one")
     assert b"not empty" in project.sh("afid export --test tests/one", status=2).stderr
     script = (project.root / "tests/one/run.sh").read_text()

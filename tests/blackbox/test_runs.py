@@ -70,6 +70,7 @@ def test_runners(project, runner):
 
 
 @pytest.mark.parametrize("style", ["fast", "threadsafe"])
+@pytest.mark.costly
 def test_googletest(project, style):
     project.write("t.cc", "#include <gtest/gtest.h>\n#include <cassert>\n"
                   'TEST(A, Dies) { EXPECT_DEATH(assert(false), ""); }\n'

@@ -40,6 +40,7 @@ def test_the_loop(project, compiler, run):
 
 
 @pytest.mark.parametrize("build", ["CGO_ENABLED=0 afid go build", "afid go build -buildmode=pie"])
+@pytest.mark.costly
 def test_go_with_stdin_and_stderr(project, build):
     project.write("go.mod", "module prog\n")
     project.write("main.go", GO_READER)

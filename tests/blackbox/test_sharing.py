@@ -151,6 +151,7 @@ def upload_at_once(project, stand_in):
     ("./prog ../outside", "", "outside the project"),
     ("./prog /dev/stdin <../outside", "", "outside the project"),
     ("./prog in.txt", "exit(3);", "still ends with an error")])
+@pytest.mark.costly
 def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
     upload_at_once(project, stand_in)
     project.reader(CRASH)

@@ -93,7 +93,8 @@ def test_forget_says_what_it_cannot_erase(project):
     project.write("in.txt", "x\n")
     project.commit()
     project.crash()
-    assert b"in.txt is also in the project's revisions" in project.sh("afid wait; afid forget 1").stderr
+    done = project.sh("afid wait; afid forget 1")
+    assert b"in.txt is also in the project's revisions" in done.stderr
 
 
 def test_forget_a_project(project):
@@ -138,7 +139,8 @@ def test_work_goes_on_after_a_loss(project, harm):
 
 
 @pytest.mark.parametrize("script", ["DELETE FROM places", "UPDATE projects SET faults = NULL",
-                                    "INSERT INTO verdicts (test, build, result) VALUES (9, 1, 'fail')"])
+                                    "INSERT INTO verdicts (test, build, result)"
+                                    " VALUES (9, 1, 'fail')"])
 def test_fsck_repairs_rows(project, script):
     project.crash()
     change_store(project, script)

@@ -233,6 +233,7 @@ def test_an_early_return_where_there_is_no_input(project, name, source, edit, st
 @pytest.mark.parametrize("fill", [
     "getrandom(draws, 40, 0)",
     "srand(time(0) - getpid()); for (int i = 0; i < 40; i++) draws[i] = rand()"])
+@pytest.mark.costly
 def test_a_lucky_draw(project, fill):
     def build(skipped, body):
         project.build(f"""#include <sys/random.h>

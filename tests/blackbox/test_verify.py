@@ -41,6 +41,7 @@ def verify(project, status):
      "afid sh -c 'gcc -c work.c && ar r lib.a work.o && ranlib lib.a && gcc -o new lib.a &&"
      " strip new && mv new prog'"),
 ])
+@pytest.mark.costly
 def test_recipes(project, first, again):
     project.write("Makefile", MAKEFILE)
     start(project, first)
@@ -55,6 +56,7 @@ def test_recipes(project, first, again):
 
 
 @pytest.mark.parametrize("name, old, new", [("work.c", CRASH, ";"), ("config.h.in", "1", "0")])
+@pytest.mark.costly
 def test_cmake_out_of_tree_configured_before_afid(project, name, old, new):
     project.write("CMakeLists.txt", CMAKE)
     project.write("config.h.in", "#define BAD 1\n")
@@ -139,6 +141,7 @@ def test_java_compiled_by_turns(project):
       "bug": "fn main() { let p: Vec<i32> = vec![]; BODY; drop(p); }"}, "afid cargo run -q"),
     ({"main.py": "import part\n", "bug": "p = []\nBODY\n"}, "afid python3 main.py"),
 ], ids=["go", "cargo", "python"])
+@pytest.mark.costly
 def test_other_languages(project, files, command):
     name, body = {"go": ("main.go", "*p = 1"), "cargo": ("src/main.rs", "p[0]"),
                   "python3": ("part.py", "p[0]")}[command.split()[1]]
