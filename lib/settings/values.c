@@ -92,7 +92,8 @@ static bool parse_patterns(const char *text, GPtrArray *patterns, GError **error
         } else if (word->str[0] == '!' || strpbrk(word->str, "\\{}")) {
             return FAIL(error, "has %s, but a pattern takes no !, \\ or braces", word->str);
         } else if (word->len > 0) {
-            g_ptr_array_add(patterns, expand_home(word->str));
+            g_autofree char *pattern = expand_home(word->str);
+            strings_add_once(patterns, pattern);
             g_string_truncate(word, 0);
         }
         if (!*at)
@@ -124,7 +125,10 @@ bool value_parse(const SettingKey *key, const char *text, Value *value, GError *
     bool is_valid = true;
     switch (key->type) {
     case SETTING_PATTERNS:
-        return parse_patterns(text, value->patterns = strings_new(), error);
+        /* Quotes around all of it may be meant for one pattern, or for a list. */
+        return parse_patterns(text, value->patterns = strings_new(), error) &&
+               (strcmp(plain, text) == 0 || strpbrk(plain, "\"'!") ||
+                parse_patterns(plain, value->patterns, error));
     case SETTING_TEXT:
         value->text = *plain ? g_strdup(plain) : NULL;
         break;

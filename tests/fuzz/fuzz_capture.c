@@ -74,6 +74,7 @@ static void add_streams(EventLog *log) {
 static void write_log(EventLog *log) {
     g_autofree char *program = path_of("prog");
     g_assert(eventlog_create(log, 1) == 0);
+    log->header->flags |= LOG_SAW_TOOL;
     log->header->status = SIGABRT;
     log->header->input = (Stamp){.mode = S_IFIFO, .inode = 5};
     log->header->max_size = log->header->max_input = 1 << 20;
