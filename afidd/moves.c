@@ -1,6 +1,7 @@
 /* All paths in the store are those of today, so a move rewrites them. */
 #include "daemon.h"
 
+#include "hooks.h"
 #include "paths.h"
 #include "projects.h"
 #include "text.h"
@@ -89,6 +90,9 @@ static bool follow(Daemon *daemon, const Move *move, GError **error) {
         g_autoptr(GPtrArray) paths = strings_new();
         FOR_EACH (const Witness, witness, project->witnesses)
             g_ptr_array_add(paths, g_strdup(witness->path));
+        g_autoptr(GError) trouble = NULL;
+        if (!shell_follow_move(project->root, move->root, &trouble))
+            daemon_log("%s", trouble->message);
         move_project(store, project, move->root);
         projects_note_features(project, paths);
         store_save_project(store, project);

@@ -97,6 +97,8 @@ static void serve(Client *client, const char *line) {
     } else if (strcmp(line, CONTROL_WAIT_ALL) == 0) {
         store_hasten_uploads(daemon->court.store);
         hold(client, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
+    } else if (strcmp(line, CONTROL_CATCH_UP) == 0) {
+        hold(client, 0);
     } else if (strcmp(line, CONTROL_GC) == 0) {
         collect(client);
     } else if (g_str_has_prefix(line, CONTROL_AMEND)) {

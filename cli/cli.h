@@ -40,6 +40,9 @@ int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments);
 const Command *cli_find(const Command *const *commands, const char *name);
 /* Sets the error to its usage. */
 Exit cli_misuse(const Command *command, GError **error);
+/* Whether it is one of the verbs, which end with NULL. */
+bool cli_knows_verb(const Command *command, const char *typed, const char *const *verbs,
+                    GError **error);
 
 /* Takes the options out of `arguments`, and refuses more than `most` other words. */
 bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,

@@ -74,6 +74,18 @@ Exit cli_misuse(const Command *command, GError **error) {
     return EXIT_TROUBLE;
 }
 
+bool cli_knows_verb(const Command *command, const char *typed, const char *const *verbs,
+                    GError **error) {
+    if (g_strv_contains(verbs, typed))
+        return true;
+    for (; *verbs; verbs++)
+        if (words_likeness(typed, *verbs))
+            return FAIL(error, "there is no `afid %s %s`; did you mean `afid %s %s`?",
+                        command->name, typed, command->name, *verbs);
+    cli_misuse(command, error);
+    return false;
+}
+
 int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments) {
     (void)setlocale(LC_CTYPE, "");
     g_autoptr(GError) error = NULL;

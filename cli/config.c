@@ -29,7 +29,7 @@ static json_t *json_of(const Settings *settings, const SettingKey *key) {
 }
 
 static void print_table(const Settings *settings) {
-    Table *table = table_begin("lcc", "KEY VALUE FROM");
+    Table *table = table_begin("ccc", "KEY VALUE FROM");
     for (const SettingKey *key = setting_keys; key->name; key++) {
         Shown shown = show(settings, key);
         g_autofree char *value = shown.value;
@@ -100,12 +100,15 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&config_command, arguments, options, G_MAXUINT, error))
         return EXIT_TROUBLE;
     const char *verb = arguments[1] ? arguments[1] : "list";
+    static const char *const verbs[] = {"list", "get", "set", "unset", NULL};
+    if (!cli_knows_verb(&config_command, verb, verbs, error))
+        return EXIT_TROUBLE;
     guint count = g_strv_length(arguments);
     g_autofree char *root = context_likely_root();
     if (strcmp(verb, "list") == 0 && count <= 2)
         return list(root, json);
     bool sets = strcmp(verb, "set") == 0;
-    if (sets ? count < 4 : count != 3 || (strcmp(verb, "get") != 0 && strcmp(verb, "unset") != 0))
+    if (sets ? count < 4 : count != 3 || strcmp(verb, "list") == 0)
         return cli_misuse(&config_command, error);
     const SettingKey *key = setting_find(arguments[2], error);
     if (!key)

@@ -23,9 +23,9 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&daemon_command, arguments, options, 1, error))
         return EXIT_TROUBLE;
     const char *verb = arguments[1] ? arguments[1] : "";
-    if (!g_strv_contains((const char *[]){"start", "stop", "status", "run", NULL}, verb))
-        return cli_misuse(&daemon_command, error);
-    if (!context_open(&context, OPEN_HOME, error))
+    static const char *const verbs[] = {"start", "stop", "status", "run", NULL};
+    if (!cli_knows_verb(&daemon_command, verb, verbs, error) ||
+        !context_open(&context, OPEN_HOME, error))
         return EXIT_TROUBLE;
     if (strcmp(verb, "run") == 0)
         return become_daemon(&context, error);

@@ -38,8 +38,7 @@ static void print_status(const HookRequest *request, bool json) {
         if (object)
             json_object_set_new(object, hooks[i]->name, json_boolean(is_active));
         else
-            output_line("%-8s %s", hooks[i]->name,
-                        is_active ? "at work here" : "not installed for this folder");
+            output_line("%-8s %s", hooks[i]->name, is_active ? "at work here" : "not in use here");
     }
     if (object)
         output_json(object);
@@ -71,6 +70,9 @@ static Exit run(char **arguments, GError **error) {
     g_autofree char *folder = context_folder();
     if (strcmp(verb, "announce") == 0)
         return announce_commit(folder, error);
+    static const char *const verbs[] = {"install", "remove", "status", NULL};
+    if (!cli_knows_verb(&hooks_command, verb, verbs, error))
+        return EXIT_TROUBLE;
     g_autofree char *root = context_likely_root();
     g_autoptr(GPtrArray) remarks = strings_new();
     HookRequest request = {folder, root, replays, here, remarks};
@@ -79,7 +81,7 @@ static Exit run(char **arguments, GError **error) {
         return EXIT_DONE;
     }
     bool installs = strcmp(verb, "install") == 0;
-    if (!(installs || strcmp(verb, "remove") == 0) || !arguments[2])
+    if (!arguments[2])
         return cli_misuse(&hooks_command, error);
     const Hook *hook = find_hook(arguments[2], error);
     bool is_done = hook && (installs ? hook->install : hook->remove)(&request, error);

@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "control.h"
+#include "files.h"
 #include "text.h"
 #include "trial.h"
 
@@ -152,7 +154,7 @@ static bool write_junit(const char *path, const GPtrArray *faults, const GPtrArr
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<testsuite name=\"afid\" tests=\"%u\" failures=\"%u\" skipped=\"%u\">\n%s</testsuite>\n",
         outcomes->len, counts[1], counts[0], cases->str);
-    return g_file_set_contents_full(path, xml, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return file_save_text(path, xml, 0666, error);
 }
 
 static GPtrArray *choose_faults(const Context *context, char **ids, GError **error) {
@@ -179,14 +181,20 @@ static Exit run(char **arguments, GError **error) {
         {"rev", 0, 0, G_OPTION_ARG_FILENAME, &revision, "Replay on this revision", "REV"},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit, "Write a JUnit report", "FILE"},
         {0}};
+    g_auto(Context) own = {0};
     g_auto(Context) context = {0};
+    /* The build that has just ended may still be in the spool. */
     if (!cli_parse(&replay_command, arguments, options, G_MAXUINT, error) ||
+        !context_open(&own, OPEN_HOME, error) ||
+        ask_daemon(&own, CONTROL_CATCH_UP "\n", 0, error) != EXIT_DONE ||
         !context_open(&context, OPEN_PROJECT, error))
         return EXIT_TROUBLE;
     int64_t latest = find_build(&context, revision, error);
     g_autoptr(GPtrArray) faults = *error ? NULL : choose_faults(&context, arguments + 1, error);
     if (!faults)
         return EXIT_TROUBLE;
+    if (junit && faults->len == 0)
+        text_complain("the report is empty: %s has no faults of this folder", context.home_path);
     (void)signal(SIGPIPE, SIG_IGN);
     Exit result = EXIT_DONE;
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)outcome_free);

@@ -1,6 +1,8 @@
 /* The man pages are made of what --help knows, so the two cannot differ. */
 #include "full.h"
 
+#include "files.h"
+
 extern const char afid_page[], settings_page[];
 
 static void add_text(GString *page, const char *text) {
@@ -37,7 +39,7 @@ static bool save(const char *folder, const char *name, GString *page, GError **e
     g_autofree char *parent = g_path_get_dirname(path);
     g_mkdir_with_parents(parent, 0777);
     g_string_replace(page, "@VERSION@", AFID_VERSION, 0);
-    return g_file_set_contents_full(path, page->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return file_save_text(path, page->str, 0666, error);
 }
 
 static bool write_command(const Command *command, const char *folder, GError **error) {
@@ -53,7 +55,8 @@ static bool write_command(const Command *command, const char *folder, GError **e
     add_item(page, "-h, --help", NULL, "Show help");
     g_string_append(page, ".SH EXAMPLE\n.EX\n");
     add_line(page, command->example);
-    g_string_append(page, ".EE\n.SH SEE ALSO\n.BR afid (1),\n.BR afid.conf (5)\n");
+    g_string_append(page, ".EE\n.SH SEE ALSO\n.BR afid (1),\n.BR afid.conf (5),\n"
+                          "and commands.md in share/doc/afid of the installation.\n");
     g_autofree char *name = g_strconcat("man1/afid-", command->name, ".1", NULL);
     return save(folder, name, page, error);
 }

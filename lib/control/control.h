@@ -13,7 +13,8 @@
 #define CONTROL_WAIT "wait"
 #define CONTROL_WAIT_ALL "wait all"
 #define CONTROL_GC "gc"
-#define CONTROL_INGEST "ingest" /* and look at the space that is taken */
+#define CONTROL_INGEST "ingest"     /* and look at the space that is taken */
+#define CONTROL_CATCH_UP "catch up" /* with builds and saved scripts, but not with replays */
 #define CONTROL_STOP "stop"
 #define CONTROL_AMEND "amend " /* and an Amendment, as JSON */
 #define CONTROL_MAX_REQUEST (16 << 20)

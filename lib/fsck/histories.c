@@ -37,4 +37,7 @@ void audit_history(const Audit *audit, const Project *project) {
         if (build->lost && audit->repairs)
             store_save_build(audit->store, build);
     }
+    g_autoptr(GError) error = NULL;
+    if (history && audit->repairs && !history_cut_off_damage(history, sound, &error))
+        audit_report(audit, DAMAGE_REMAINS, "%s: %s", project->root, error->message);
 }

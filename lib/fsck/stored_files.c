@@ -41,7 +41,8 @@ static void look_for_content(const Content *content, void *context) {
     Case *test = search->row->body;
     const char *path = content->input                          ? content->input->path
                        : content->slot == &test->stdin_content ? test->stdin_path
-                                                               : NULL;
+                       : test->ambient && content->slot == &test->ambient->zone ? AMBIENT_ZONE_FILE
+                                                                                : NULL;
     if (!is_lost(search, *content->slot, path))
         return;
     string_replace(content->slot, NULL);

@@ -1,6 +1,8 @@
 /* libgit2 checks the hash of each object that it reads. */
 #include "history_parts.h"
 
+#include "files.h"
+
 #include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb_object, git_odb_object_free)
@@ -79,4 +81,43 @@ HistoryHealth history_examine(History *history, const char *revision, GHashTable
     return git_commit_lookup(&commit, history->repository, &id) < 0
                ? discard(&examiner, &id)
                : examine_tree(&examiner, git_commit_tree_id(commit), "");
+}
+
+static bool is_sound(History *history, const git_oid *id, GHashTable *sound) {
+    g_autofree char *revision = g_strdup(git_oid_tostr_s(id));
+    return history_examine(history, revision, sound, NULL, NULL) == HISTORY_SOUND;
+}
+
+/* Walks back from a sound commit, and lists the one whose parent is not. */
+static void find_edge(History *history, git_oid id, GHashTable *sound, GString *edges) {
+    while (set_add(sound, git_oid_tostr_s(&id))) {
+        g_autoptr(git_commit) commit = NULL;
+        if (git_commit_lookup(&commit, history->repository, &id) < 0 ||
+            git_commit_parentcount(commit) == 0)
+            return;
+        if (is_sound(history, git_commit_parent_id(commit, 0), sound))
+            id = *git_commit_parent_id(commit, 0);
+        else
+            g_string_append_printf(edges, "%s\n", git_oid_tostr_s(&id));
+    }
+}
+
+bool history_cut_off_damage(History *history, GHashTable *sound, GError **error) {
+    git_strarray names = {0};
+    g_autoptr(GString) edges = g_string_new(NULL);
+    int result = git_reference_list(&names, history->repository);
+    for (size_t i = 0; result >= 0 && i < names.count; i++) {
+        git_oid id;
+        if (git_reference_name_to_id(&id, history->repository, names.strings[i]) == 0 &&
+            is_sound(history, &id, sound))
+            find_edge(history, id, sound, edges);
+        else
+            result = git_reference_remove(history->repository, names.strings[i]);
+    }
+    git_strarray_dispose(&names);
+    g_autofree char *path = g_strconcat(git_repository_path(history->repository), "shallow", NULL);
+    if (edges->len == 0)
+        unlink(path);
+    return history_succeeds(result, error) &&
+           (edges->len == 0 || file_save_text(path, edges->str, 0600, error));
 }

@@ -103,6 +103,8 @@ typedef enum {
  * damaged objects are removed, and replaced if that can be done. */
 HistoryHealth history_examine(History *history, const char *revision, GHashTable *sound,
                               HistoryRescue rescue, void *context);
+/* Makes damaged commits unreachable, as git packs no history that leads to one. */
+bool history_cut_off_damage(History *history, GHashTable *sound, GError **error);
 
 /* pack.c: whether so much has been written that packing is worth it. */
 bool history_is_loose(History *history);

@@ -36,6 +36,13 @@ static bool is_shell_script(const char *path) {
     return words_contain("sh bash dash ksh zsh ", name, strlen(name));
 }
 
+static bool is_in_working_tree(const HookRequest *request, const char *path) {
+    g_autofree char *top = vcs_top_folder(request->folder);
+    g_autofree char *plain = g_canonicalize_filename(path, request->folder);
+    const char *relative = top ? path_below(plain, top) : NULL;
+    return relative && !path_below(relative, ".git");
+}
+
 static bool install_one(const HookRequest *request, const char *folder, const char *name,
                         GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -55,6 +62,8 @@ static bool install_one(const HookRequest *request, const char *folder, const ch
         return false;
     hook_remark(request, "%s calls afid%s%s", path, moves ? ", and then the hook that is now " : "",
                 moves ? earlier : "");
+    if (is_in_working_tree(request, path))
+        hook_remark(request, "%s is in your working tree: keep that change out of commits", path);
     return true;
 }
 
@@ -73,9 +82,10 @@ static bool remove_one(const char *folder, const char *name, GError **error) {
 
 static bool install(const HookRequest *request, GError **error) {
     g_autofree char *folder = find_folder(request, error);
+    g_autofree char *pushing = folder ? g_build_filename(folder, "pre-push", NULL) : NULL;
     return folder && install_one(request, folder, "post-commit", error) &&
-           (request->replays ? install_one(request, folder, "pre-push", error)
-                             : remove_one(folder, "pre-push", error));
+           (!(request->replays || mark_is_in(pushing)) ||
+            install_one(request, folder, "pre-push", error));
 }
 
 static bool uninstall(const HookRequest *request, GError **error) {

@@ -21,3 +21,6 @@ typedef struct {
 } Hook;
 
 extern const Hook git_hook, shell_hook, systemd_hook;
+
+/* A project that was opted in stays so in its new place. */
+bool shell_follow_move(const char *from, const char *to, GError **error);

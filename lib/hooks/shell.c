@@ -33,11 +33,16 @@ static bool find_places(Places *places, GError **error) {
     return true;
 }
 
-static bool list_project(const Places *places, const char *root, bool is_in, GError **error) {
+static GStrv read_list(const Places *places) {
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(places->list, &text, NULL, NULL))
+    return g_file_get_contents(places->list, &text, NULL, NULL) ? g_strsplit_set(text, "\r\n", -1)
+                                                                : NULL;
+}
+
+static bool list_project(const Places *places, const char *root, bool is_in, GError **error) {
+    g_auto(GStrv) lines = read_list(places);
+    if (!lines)
         return !is_in || FAIL_ERRNO(error, "cannot read %s", places->list);
-    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
     GString *kept = g_string_new(NULL);
     for (char **line = lines; *line; line++)
         if (**line && strcmp(*line, root) != 0)
@@ -46,6 +51,13 @@ static bool list_project(const Places *places, const char *root, bool is_in, GEr
         g_string_append_printf(kept, "%s\n", root);
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(kept);
     return file_rewrite(places->list, bytes, 0600, error);
+}
+
+bool shell_follow_move(const char *from, const char *to, GError **error) {
+    Places places;
+    g_auto(GStrv) lines = find_places(&places, NULL) ? read_list(&places) : NULL;
+    return !lines || !g_strv_contains((const char *const *)lines, from) || strpbrk(to, "\r\n") ||
+           (list_project(&places, to, true, error) && list_project(&places, from, false, error));
 }
 
 static void remove_shims(const Places *places) {
@@ -140,6 +152,9 @@ static bool uninstall(const HookRequest *request, GError **error) {
                             error) &&
                (!opt_in_covers(".") ||
                 FAIL(error, "a folder above this one is opted in; see %s", places.list));
+    if (access(places.note, F_OK) == 0)
+        hook_remark(request, "open a new shell, and configure anew each build folder that names %s",
+                    places.shims);
     remove_shims(&places);
     return mark_remove(places.zsh, "", error) && mark_remove(places.bash, "", error) &&
            mark_remove(places.note, NULL, error) && mark_remove(places.list, NULL, error);

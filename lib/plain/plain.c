@@ -91,9 +91,16 @@ static bool write_file(const char *folder, const char *name, GBytes *bytes, int 
            file_save(path, own, mode, error);
 }
 
+/* Or git may change the ends of lines, and leave out an input that the project ignores. */
+static bool write_git_rules(const char *folder, GError **error) {
+    g_autofree char *attributes = g_build_filename(folder, ".gitattributes", NULL);
+    g_autofree char *ignored = g_build_filename(folder, ".gitignore", NULL);
+    return file_save_text(attributes, "* -text\n", 0666, error) &&
+           file_save_text(ignored, "!*\n", 0666, error);
+}
+
 static bool write_files(const Layout *layout, const Variant *variant, const char *folder,
                         GError **error) {
-    static const char attributes[] = "* -text\n"; /* or git may change the ends of lines */
     const Case *run = variant->run;
     FOR_EACH (const Input, input, run->inputs) {
         g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
@@ -107,8 +114,7 @@ static bool write_files(const Layout *layout, const Variant *variant, const char
                                      0666, error)) &&
            (!run->expected ||
             write_file(folder, "expected", variant_content(variant, run->expected), 0666, error)) &&
-           write_file(folder, ".gitattributes", g_bytes_new_static(attributes, strlen(attributes)),
-                      0666, error);
+           write_git_rules(folder, error);
 }
 
 bool plain_write_test(Inquiry *inquiry, const char *folder, GPtrArray *warnings, GError **error) {

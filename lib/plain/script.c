@@ -109,8 +109,29 @@ static void add_input(GString *text, const Layout *layout, const Input *input) {
     g_string_append_c(text, '\n');
 }
 
+static void add_need(GString *text, const char *folder, const char *name) {
+    g_autofree char *relative = g_strconcat(folder, name, NULL);
+    add_below(g_string_append(text, "need "), "here", relative);
+    g_string_append_c(text, '\n');
+}
+
+/* Without one of its files the test may well pass. */
+static void add_needs(GString *text, const Layout *layout) {
+    const Case *run = layout->run;
+    FOR_EACH (const Input, input, run->inputs) {
+        g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
+        if (place)
+            add_need(text, "files/", place);
+    }
+    if (run->stdin_kind == STDIN_FILE || run->stdin_kind == STDIN_PIPE)
+        add_need(text, "", "stdin");
+    if (run->expected)
+        add_need(text, "", "expected");
+}
+
 static char *setup_of(const Layout *layout) {
     GString *text = g_string_new(NULL);
+    add_needs(text, layout);
     add_code(text, layout);
     add_in_work(g_string_append(text, "mkdir -p"), layout, layout->run->cwd);
     FOR_EACH (const char, path, layout->outside)

@@ -101,6 +101,24 @@ static bool parse_patterns(const char *text, GPtrArray *patterns, GError **error
     }
 }
 
+/* As other formats write a list. In `[abc].txt` and `[abc]`, the brackets are a pattern's. */
+static bool is_bracketed(const char *text) {
+    const char *first = text + 1 + (*text ? strspn(text + 1, " ") : 0);
+    return *text == '[' && g_str_has_suffix(text, "]") &&
+           (strchr("\"']", *first) || (!strchr(text, ']')[1] && strpbrk(text, "*./, ")));
+}
+
+static bool parse_list(const char *text, GPtrArray *patterns, GError **error) {
+    g_autofree char *plain =
+        is_bracketed(text) ? g_strndup(text + 1, strlen(text) - 2) : unquote(text);
+    if (is_bracketed(text))
+        return parse_patterns(plain, patterns, error);
+    /* Quotes around all of it may be meant for one pattern, or for a list. */
+    return parse_patterns(text, patterns, error) &&
+           (strcmp(plain, text) == 0 || strpbrk(plain, "\"'!") ||
+            parse_patterns(plain, patterns, error));
+}
+
 static char *show_patterns(const GPtrArray *patterns) {
     GString *text = g_string_new(NULL);
     FOR_EACH (const char, pattern, patterns)
@@ -125,10 +143,7 @@ bool value_parse(const SettingKey *key, const char *text, Value *value, GError *
     bool is_valid = true;
     switch (key->type) {
     case SETTING_PATTERNS:
-        /* Quotes around all of it may be meant for one pattern, or for a list. */
-        return parse_patterns(text, value->patterns = strings_new(), error) &&
-               (strcmp(plain, text) == 0 || strpbrk(plain, "\"'!") ||
-                parse_patterns(plain, value->patterns, error));
+        return parse_list(text, value->patterns = strings_new(), error);
     case SETTING_TEXT:
         value->text = *plain ? g_strdup(plain) : NULL;
         break;

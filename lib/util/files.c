@@ -74,6 +74,11 @@ bool file_save(const char *path, GBytes *bytes, int mode, GError **error) {
     return false;
 }
 
+bool file_save_text(const char *path, const char *text, int mode, GError **error) {
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    return file_save(path, bytes, mode, error);
+}
+
 bool file_rewrite(const char *path, GBytes *bytes, int mode, GError **error) {
     Stamp stamp;
     g_autoptr(GBytes) old = file_read_steady(AT_FDCWD, path, &stamp);

@@ -19,6 +19,7 @@ GBytes *file_map(int fd);
 
 /* For a file that the user has named: by one rename, unless it is a device or a pipe. */
 bool file_save(const char *path, GBytes *bytes, int mode, GError **error);
+bool file_save_text(const char *path, const char *text, int mode, GError **error);
 
 /* The same for a file that keeps its mode, if it is there. One that has those bytes is left alone.
  */

@@ -72,9 +72,9 @@ const char *options_meant_command(const char *word) {
     int best = 0;
     char *rest = commands;
     for (const char *command; (command = strsep(&rest, " ")) && *command;) {
-        int likeness = words_likeness(word, command);
-        if (!likeness && strlen(word) > 2 && words_after(command, word))
-            likeness = 1;
+        /* A word that is cut short counts for a little more than one slip. */
+        int likeness =
+            strlen(word) > 2 && words_after(command, word) ? 5 : 2 * words_likeness(word, command);
         meant = likeness > best ? command : meant;
         best = likeness > best ? likeness : best;
     }

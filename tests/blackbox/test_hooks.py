@@ -1,6 +1,7 @@
 """Working without the prefix, and the hooks for git and systemd."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -99,10 +100,14 @@ def test_cmake(project, generator):
         target_link_libraries(prog x)
         add_test(NAME crash COMMAND prog "a;b" "")
         add_test(NAME wanted COMMAND sh -c "$<TARGET_FILE:prog> other || exit 1")
-        set_tests_properties(wanted PROPERTIES WILL_FAIL ON)""")
-    project.sh(f"cmake -G '{generator}' -B ../out -DCMAKE_BUILD_TYPE=Debug &&"
-               " cmake --build ../out -j4 && ! ctest --test-dir ../out")
-    assert project.fault()["cases"][0]["argv"][1:] == ["a;b", ""]
+        set_tests_properties(wanted PROPERTIES WILL_FAIL ON)
+        add_test(NAME missing COMMAND no-such-program)
+        add_test(NAME skipped COMMAND sh -c "echo no device; $<TARGET_FILE:prog> third")
+        set_tests_properties(skipped PROPERTIES SKIP_REGULAR_EXPRESSION "no device")""")
+    run = project.sh(f"cmake -G '{generator}' -B ../out -DCMAKE_BUILD_TYPE=Debug &&"
+                     " cmake --build ../out -j4 && ! ctest --test-dir ../out")
+    assert b"missing (Not Run)" in run.stdout and b"skipped (Skipped)" in run.stdout
+    assert [case["argv"][1:] for case in project.fault()["cases"]] == [["a;b", ""]]
     project.edit("lib.c", CRASH, "")
     project.sh("cmake --build ../out -j4")
     assert_one_round(project)
@@ -127,7 +132,9 @@ def test_git(project, folder, hook):
     project.write(f"{folder}/post-commit", hook)
     project.sh(f"chmod +x {folder}/post-commit && git config core.hooksPath {folder}")
     before = files_below(project.root / folder)
-    project.sh("afid hooks install git --pre-push && git init -q --bare ../far")
+    said = project.sh("afid hooks install git --pre-push && afid hooks install git").stdout
+    assert b"working tree" not in said
+    project.sh("git init -q --bare ../far")
     project.reader('puts("fine");')
     project.sh("afid wait && touch notes && git add notes && git commit -qm other")
     assert (project.root.parent / "ran").exists()
@@ -149,11 +156,23 @@ def test_git(project, folder, hook):
 def test_a_commit_before_its_build_is_linked(project):
     project.crash()
     project.commit()
-    project.sh("afid hooks install git")
+    project.sh("git config core.hooksPath .githooks")
+    assert b"in your working tree" in project.sh("afid hooks install git").stdout
     project.edit("prog.c", CRASH, "")
     commit = project.commit()
     project.sh("afid gcc -w -g -o prog prog.c")
     assert project.fault()["fixed_commit"] == commit
+
+
+def test_a_replay_judges_the_build_just_before_it(project):
+    project.crash()
+    project.reader("")
+    project.sh("afid wait")
+    project.edit("prog.c", "int main", "int main() { " + CRASH + " }\nint unused")
+    with project.daemon_paused() as daemon:
+        project.sh("afid gcc -w -g -o prog prog.c")
+        os.kill(daemon, signal.SIGKILL)
+    project.sh("afid replay", status=1)
 
 
 def test_systemd(project):

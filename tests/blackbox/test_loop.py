@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from xml.etree import ElementTree
 
 import pytest
 from conftest import CRASH, HEADERS, READER
@@ -53,6 +54,8 @@ def test_crash_to_fix(project):
     assert project.json("replay")[0]["result"] == "pass"
     project.sh(f"afid replay --junit ../j.xml --rev {fault['buggy_revision'][:8]}", status=1)
     assert 'failures="1"' in (project.root.parent / "j.xml").read_text()
+    project.sh("afid replay --junit ../j.xml")
+    assert ElementTree.parse(project.root.parent / "j.xml").getroot().get("failures") == "0"
     assert ">   14 |" in project.sh("afid show").stdout.decode()
     assert sorted(path.name for path in project.root.iterdir()) == ["in.txt", "prog", "prog.c"]
 

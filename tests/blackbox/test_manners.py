@@ -25,7 +25,8 @@ def test_each_command_has_an_example_and_a_page(project):
 
 @pytest.mark.parametrize("typed, status, meant", [
     ("lsit", 127, "`afid list`"), ("help shw", 2, "`afid help show`"), ("list --jsno", 2, "--json"),
-    ("--quite true", 2, "--quiet"),
+    ("--quite true", 2, "--quiet"), ("hist", 127, "`afid history`"),
+    ("hooks instal git", 2, "`afid hooks install`"),
 ])
 def test_suggestions(project, typed, status, meant):
     assert f"did you mean {meant}" in project.sh(f"afid {typed}", status=status).stderr.decode()

@@ -42,6 +42,16 @@ def test_moved_before_the_daemon_has_looked_and_back(project):
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
+def test_it_stays_opted_in(project):
+    project.crash()
+    project.sh("afid hooks install shell && afid wait && mv ../project ../new && mkdir ../project")
+    go(project, "../new")
+    project.sh("afid list")
+    assert project.json("hooks status")["shell"]
+    go(project, "../project")
+    assert not project.json("hooks status")["shell"]
+
+
 def test_a_script_is_watched_in_its_new_place(project):
     project.write("job.py", "print(1 / 0)\n")
     project.sh("afid python3 job.py; afid wait && mv ../project ../new")

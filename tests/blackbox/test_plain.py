@@ -21,6 +21,7 @@ def test_it_fails_and_passes_in_a_clone(project):
     assert b"not empty" in project.sh("afid export --test tests/one", status=2).stderr
     script = (project.root / "tests/one/run.sh").read_text()
     assert "private" not in script and str(project.root.parent) not in script
+    project.sh("echo stdin >>.git/info/exclude")
     project.commit()
     project.sh("shellcheck tests/one/run.sh && git -c core.autocrlf=input clone -q . '../a clone'")
     run = f"cd / && {BARE} '{project.root.parent}/a clone/tests/one/run.sh'"
@@ -30,6 +31,7 @@ def test_it_fails_and_passes_in_a_clone(project):
     project.build(source.replace("BODY", ""))
     project.sh(f"cp prog '../a clone' && {run}")
     assert project.sh("git -C '../a clone' status --short").stdout == b""
+    assert b"stdin is missing" in project.sh(f"rm ../a*/tests/one/stdin; {run}", status=2).stderr
 
 
 def test_a_handled_fault_keeps_its_status(project):

@@ -64,6 +64,8 @@ def test_a_project_only_narrows(project):
 @pytest.mark.parametrize("setting, is_stored", [
     ("exclude = *.txt", False), ("exclude = data/", False), ("exclude = /in.txt", True),
     ("include = *.csv", False), ("include = data/*", True), ('exclude = "*.db *.txt"', False),
+    ('exclude = ["*.db", "*.txt"]', False), ("exclude = [*.txt]", False),
+    ("exclude = [hi]n.tx[t]", False),
 ])
 def test_patterns(project, setting, is_stored):
     project.write(".afid.conf", f"[capture]\n{setting}\n")

@@ -136,6 +136,19 @@ def test_work_goes_on_after_a_loss(project, harm):
     project.crash(CRASH + ";")
     project.reader("")
     assert project.proven(project.json("list")[-1]["id"])["verified"] and fsck(project, 0) == []
+    project.sh("afid gc")
+
+
+def test_a_history_with_a_gap_is_still_packed(project):
+    project.reader("exit(1);")
+    project.reader("exit(2);")
+    lost = project.sh("git hash-object prog.c").stdout.decode().strip()
+    project.crash()
+    project.sh(f"afid wait --all && rm -f $AFID_HOME/histories/1.git/objects/{lost[:2]}/{lost[2:]}")
+    assert (fsck(project, 1), fsck(project, 0)) == (["lost"], [])
+    project.sh("afid gc && afid gc")
+    project.reader("")
+    assert project.proven()["verified"] and fsck(project, 0) == []
 
 
 @pytest.mark.parametrize("script", ["DELETE FROM places", "UPDATE projects SET faults = NULL",
