@@ -13,8 +13,9 @@ enum {
     MIN_TIME_BOUND_S = 1,
     TIME_FACTOR = 5,
     CONFIRMING_RUNS = 4,
-    CONFIRMING_CRASHES = 16, /* which may depend on where memory happens to lie */
-    CONFIRMING_S = 2,        /* after which no more of those are started */
+    /* These may depend on where memory happens to lie. One byte too many misses once in 16. */
+    CONFIRMING_SIGNALS = 80,
+    CONFIRMING_S = 4, /* after which no more of those are started */
 };
 
 static guint width(void) {
@@ -69,9 +70,9 @@ static bool fails_each_time(Reducer *reducer) {
     const Failure *failure = reducer->best->run->failure;
     int64_t bound = failure->kind == KIND_HANG && reducer->stands[1].open ? reducer->time_bound : 0;
     int64_t end = g_get_monotonic_time() + CONFIRMING_S * G_TIME_SPAN_SECOND;
-    guint runs = failure->kind == KIND_HANG  ? 1
-                 : failure_is_crash(failure) ? CONFIRMING_CRASHES
-                                             : CONFIRMING_RUNS;
+    guint runs = failure->kind == KIND_HANG     ? 1
+                 : failure->kind == KIND_SIGNAL ? CONFIRMING_SIGNALS
+                                                : CONFIRMING_RUNS;
     for (guint done = 0; done < runs && g_get_monotonic_time() < end;) {
         g_autoptr(GPtrArray) bouts = bouts_new();
         for (; done < runs && bouts->len < width(); done++)

@@ -60,9 +60,9 @@ def test_files_arguments_and_variables(project):
 
 
 def test_a_candidate_that_fails_by_luck_is_not_the_result(project):
-    # One x crashes it in half of all layouts, and two in each.
+    # One x crashes it in three of four layouts, and two in each.
     project.build("""int main() { int n = 0; for (int c; (c = getchar()) != EOF;) n += c == 'x';
-        if (n + ((long)&n >> 20 & 1) > 1) """ + CRASH + "}")
+        if (n + !!((long)&n >> 20 & 3) > 1) """ + CRASH + "}")
     project.sh("echo xxxxxxxxxxxxxxxx | afid ./prog; afid wait")
     assert project.json("minimize")["size_after"] == 2
 
