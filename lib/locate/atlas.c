@@ -187,28 +187,32 @@ static void read_sections(Module *module) {
             find_branches(module, section, &header);
 }
 
-/* 1 + its index, or 0. */
-static guint number_of(const Atlas *atlas, const char *file, int64_t line) {
+guint atlas_number_of(const Atlas *atlas, const char *file, int64_t line) {
     g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
     return GPOINTER_TO_UINT(g_hash_table_lookup(atlas->numbers, key));
 }
 
 static guint add_place(const Atlas *atlas, const char *file, int line) {
-    if (!number_of(atlas, file, line)) {
+    if (!atlas_number_of(atlas, file, line)) {
         g_array_append_vals(atlas->places, &(Place){file, line, false}, 1);
         g_hash_table_insert(atlas->numbers, g_strdup_printf("%d %s", line, file),
                             GUINT_TO_POINTER(atlas->places->len));
     }
-    return number_of(atlas, file, line) - 1;
+    return atlas_number_of(atlas, file, line) - 1;
 }
 
 /* A row of the line table: the instructions from `start` up to `end` are of that place. */
 static void add_row(const Module *module, uint64_t start, uint64_t end, guint place) {
     const Function *function = function_at(module, start);
-    if (function && function->start == start)
+    guint next = count_up_to(module->blocks, start);
+    if (function && function->start == start) {
         g_array_index(module->atlas->places, Place, place).opens_function = true;
-    for (guint i = MAX(count_up_to(module->blocks, start), 1) - 1;
-         function && i < module->blocks->len; i++) {
+        /* The prologue comes before the first count, and goes with it. */
+        const Block *first = &g_array_index(module->blocks, Block, next);
+        if (next < module->blocks->len && first->start < function->end)
+            end = MAX(end, first->start + CALL_SIZE + 1);
+    }
+    for (guint i = MAX(next, 1) - 1; function && i < module->blocks->len; i++) {
         Block *block = &g_array_index(module->blocks, Block, i);
         if (block->start >= end)
             break;
@@ -327,7 +331,7 @@ GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome) {
         const Frame *frame = outcome->failure->frames->pdata[i];
         if (frame->own && frame->file)
             g_hash_table_add(on_stack,
-                             GUINT_TO_POINTER(number_of(atlas, frame->file, frame->line)));
+                             GUINT_TO_POINTER(atlas_number_of(atlas, frame->file, frame->line)));
     }
     guint8 *spectrum = g_malloc0(atlas->places->len + 1);
     FOR_EACH_ENTRY (path, const GArray, blocks, atlas->modules) {

@@ -28,5 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Atlas, atlas_free)
 /* A file that is no ELF file with counters and lines adds nothing. */
 void atlas_add_module(Atlas *atlas, int fd);
 
+/* 1 + the index of the line's place, or 0 if it has no code. */
+guint atlas_number_of(const Atlas *atlas, const char *file, int64_t line);
+
 /* One byte for each place: whether the run went through it. */
 GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome);

@@ -1,11 +1,9 @@
 #include "evidence.h"
 
 #include "hunks.h"
+#include "reading.h"
 
 #include <math.h>
-
-/* The name that gets a value, unless it is a mere letter. */
-#define ASSIGNMENT "(\\w\\w+)(?:\\[[^]]*\\])*\\s*(?:[-+*/%&|^]?=(?!=)|\\+\\+|--)"
 
 enum {
     /* Without coverage, the innermost frame alone outweighs a change alone. */
@@ -13,7 +11,8 @@ enum {
     CHANGE_WEIGHT = 400,
     SMALL_CHANGE = 10, /* lines. Each of a larger one weighs less */
     MAX_CHANGED = 2000,
-    FAR_AWAY = 1 << 24, /* lines: as another file is */
+    MAX_STATEMENT = 500, /* lines, as of a table */
+    FAR_AWAY = 1 << 24,  /* lines: as another file is */
 };
 
 typedef struct {
@@ -38,20 +37,20 @@ static const char *text_of(const Ranker *ranker, const char *path, int64_t line)
     return line >= 1 && line <= lines->len ? lines->pdata[line - 1] : NULL;
 }
 
-static bool holds_code(const char *text) {
-    static const char *const comments[] = {"//", "/*", "* ", "# "};
-    for (size_t i = 0; text && i < G_N_ELEMENTS(comments); i++)
-        if (g_str_has_prefix(text, comments[i]) && !strchr(text, ';'))
-            return false;
-    return text && strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
+static char *key_of(const char *file, int64_t line) {
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
+}
+
+static Suspect *find_suspect(const Ranker *ranker, const char *file, int64_t line) {
+    g_autofree char *key = key_of(file, line);
+    return g_hash_table_lookup(ranker->suspects, key);
 }
 
 static Suspect *suspect_at(const Ranker *ranker, const char *file, int64_t line) {
-    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
-    Suspect *suspect = g_hash_table_lookup(ranker->suspects, key);
+    Suspect *suspect = find_suspect(ranker, file, line);
     if (!suspect) {
         suspect = record_copy(&suspect_schema, &(Suspect){.file = (char *)file, .line = line});
-        g_hash_table_insert(ranker->suspects, g_steal_pointer(&key), suspect);
+        g_hash_table_insert(ranker->suspects, key_of(file, line), suspect);
     }
     return suspect;
 }
@@ -65,26 +64,35 @@ static int64_t count_runs(GHashTable *spectra, guint place) {
     return count;
 }
 
-/* Ochiai's coefficient, as Abreu, Zoeteweij and van Gemund applied it to faults in 2006. A line has
- * the best score of its places. */
+static void borrow_score(Suspect *suspect, const Suspect *lender) {
+    if (!lender || lender->score <= suspect->score)
+        return;
+    suspect->failing = lender->failing;
+    suspect->passing = lender->passing;
+    suspect->score = lender->score;
+}
+
+/* Ochiai's coefficient, as Abreu, Zoeteweij and van Gemund applied it to faults in 2006. */
+static void score_by_runs(const Ranker *ranker, Suspect *suspect, int64_t failing,
+                          int64_t passing) {
+    int64_t all = g_hash_table_size(ranker->evidence->failing);
+    int64_t score =
+        llround(RANKING_FULL_SCORE * (double)failing / sqrt((double)(all * (failing + passing))));
+    borrow_score(suspect, &(Suspect){.failing = failing, .passing = passing, .score = score});
+}
+
+/* A line has the best score of its places. A function's head counts only if it has changed. */
 static void score_by_coverage(const Ranker *ranker) {
     const Evidence *evidence = ranker->evidence;
     for (guint i = 0; i < evidence->atlas->places->len; i++) {
         const Place *place = &g_array_index(evidence->atlas->places, Place, i);
         int64_t failing = count_runs(evidence->failing, i);
         const char *text = failing ? text_of(ranker, place->file, place->line) : NULL;
-        if (!text || !holds_code(text) || (place->opens_function && !strchr(text, ';')))
+        if (!text || !line_holds_code(text))
             continue;
         Suspect *suspect = suspect_at(ranker, place->file, place->line);
-        int64_t passing = count_runs(evidence->passing, i);
-        int64_t score =
-            llround(RANKING_FULL_SCORE * (double)failing /
-                    sqrt((double)(g_hash_table_size(evidence->failing) * (failing + passing))));
-        if (score <= suspect->score)
-            continue;
-        suspect->failing = failing;
-        suspect->passing = passing;
-        suspect->score = score;
+        if (!place->opens_function || strchr(text, ';') || suspect->changed)
+            score_by_runs(ranker, suspect, failing, count_runs(evidence->passing, i));
     }
 }
 
@@ -106,7 +114,7 @@ static int mark_hunk(const Ranker *ranker, const Hunk *hunk) {
     int first = hunk->kind == HUNK_FILE ? 1 : MAX(hunk->new_start + !is_gap, 1);
     int last = hunk->kind == HUNK_FILE ? MAX_CHANGED : hunk->new_start + MAX(hunk->new_lines, 1);
     for (int line = first; line <= last && text_of(ranker, hunk->path, line); line++)
-        if (holds_code(text_of(ranker, hunk->path, line))) {
+        if (line_holds_code(text_of(ranker, hunk->path, line))) {
             suspect_at(ranker, hunk->path, line)->changed = true;
             count++;
         }
@@ -121,30 +129,69 @@ static int mark_changes(const Ranker *ranker) {
     return count;
 }
 
-static bool assigns_to_name_in(const GRegex *assignment, const char *text, const char *user) {
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(assignment, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        g_autofree char *word = g_strconcat("\\b", name, "\\b", NULL);
-        if (g_regex_match_simple(word, user, G_REGEX_RAW, 0))
-            return true;
+static bool has_counter(const Ranker *ranker, const char *file, int64_t line) {
+    return atlas_number_of(ranker->evidence->atlas, file, line) > 0;
+}
+
+/* Also from the users of what is declared with the name, as an array is with its size. */
+static void borrow_from_users(const Ranker *ranker, Suspect *suspect, const char *name, int depth) {
+    FOR_EACH_ENTRY (file, GPtrArray, lines, ranker->sources)
+        FOR_EACH (const char, text, lines) {
+            if (!line_mentions(text, name))
+                continue;
+            if (has_counter(ranker, file, text_index + 1)) {
+                borrow_score(suspect, find_suspect(ranker, file, text_index + 1));
+                continue;
+            }
+            g_autofree char *other = depth > 0 ? line_declares(text) : NULL;
+            if (other && strcmp(other, name) != 0)
+                borrow_from_users(ranker, suspect, other, depth - 1);
+        }
+}
+
+/* A macro, a declaration or a row of a table acts through other lines. Where none is found, it
+ * holds for every run. */
+static void score_inert_line(const Ranker *ranker, Suspect *suspect) {
+    for (int64_t line = suspect->line; line >= MAX(suspect->line - MAX_STATEMENT, 1); line--) {
+        const char *text = text_of(ranker, suspect->file, line);
+        if (line < suspect->line && line_is_complete(text))
+            break;
+        if (has_counter(ranker, suspect->file, line)) {
+            borrow_score(suspect, find_suspect(ranker, suspect->file, line));
+            return;
+        }
+        g_autofree char *name = line_declares(text);
+        if (name) {
+            borrow_from_users(ranker, suspect, name, 1);
+            break;
+        }
     }
-    return false;
+    if (!suspect->score)
+        score_by_runs(ranker, suspect, g_hash_table_size(ranker->evidence->failing),
+                      g_hash_table_size(ranker->evidence->passing));
+}
+
+/* Those that have changed, unless they are so many that they would crowd out the code. */
+static void score_inert_lines(const Ranker *ranker) {
+    g_autoptr(GPtrArray) inert = g_ptr_array_new();
+    FOR_EACH_ENTRY (key, Suspect, suspect, ranker->suspects)
+        if (suspect->changed && !has_counter(ranker, suspect->file, suspect->line))
+            g_ptr_array_add(inert, suspect);
+    for (guint i = 0; inert->len <= SMALL_CHANGE && i < inert->len; i++)
+        score_inert_line(ranker, inert->pdata[i]);
 }
 
 /* By Suspect: how little it has to do with the line that fails. One that gives a value to a name
  * of that line has the most, and then the nearest. */
 static GHashTable *measure_remoteness(const Ranker *ranker, const GPtrArray *suspects) {
     GHashTable *remoteness = g_hash_table_new(NULL, NULL);
-    g_autoptr(GRegex) assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
     const Frame *site = failure_site(ranker->evidence->failure);
     const char *user = site && site->file ? text_of(ranker, site->file, site->line) : NULL;
     for (guint i = 0; user && i < suspects->len; i++) {
         Suspect *suspect = suspects->pdata[i];
         int64_t distance =
             strcmp(suspect->file, site->file) == 0 ? ABS(suspect->line - site->line) : FAR_AWAY;
-        if (!assigns_to_name_in(assignment, text_of(ranker, suspect->file, suspect->line), user))
+        if (!line_feeds(text_of(ranker, suspect->file, suspect->line), user))
             distance += 2 * FAR_AWAY;
         g_hash_table_insert(remoteness, suspect, GINT_TO_POINTER(distance));
     }
@@ -177,10 +224,12 @@ Ranking *evidence_rank(const Evidence *evidence) {
     ranking->method = evidence->atlas ? RANKED_BY_COVERAGE : RANKED_BY_STACK;
     ranking->failing = g_hash_table_size(evidence->failing);
     ranking->passing = g_hash_table_size(evidence->passing);
-    if (evidence->atlas)
-        score_by_coverage(&ranker);
     mark_stack(&ranker);
     int changed = mark_changes(&ranker);
+    if (evidence->atlas) {
+        score_by_coverage(&ranker);
+        score_inert_lines(&ranker);
+    }
     FOR_EACH_ENTRY (key, Suspect, suspect, suspects) {
         if (!evidence->atlas)
             suspect->score =

@@ -53,6 +53,36 @@ def test_ties_go_to_the_change_the_stack_and_then_to_what_feeds_the_failure(proj
                                                          "a += 8;"]
 
 
+@pytest.mark.parametrize("right, wrong", [
+    ("#define ROOM 3", "#define ROOM 2"), ('{"b", 2},', '{"b", 0},'),
+    ("static int unit(long wide) {", "static int unit(char wide) {")], ids=["macro", "row", "head"])
+@pytest.mark.costly
+def test_a_changed_line_with_no_code_of_its_own(project, right, wrong):
+    source = """#define ROOM 3
+        #define SPARE 1
+        char slots[ROOM];
+        struct { char *name; int size; } kinds[] = {
+            {"a", 1},
+            {"b", 2},
+        };
+        static int unit(long wide) {
+            return wide != 0;
+        }
+        int main() {
+            if (getchar() != 'b')
+                return SPARE - SPARE;
+            int left = (sizeof slots - 2) * kinds[1].size * unit(256);
+            return 6 / left == 0;
+        }"""
+    project.build(source)
+    project.commit()
+    project.build(source.replace(right, wrong).replace("SPARE 1", "SPARE 2"))
+    project.sh("echo b | afid ./prog", status=None)
+    lines = ranked(project)
+    assert (lines[0][0], lines[0][1]["score"]) == (wrong, 1), lines
+    assert all(suspect["score"] < 1 for text, suspect in lines if "SPARE" in text)
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_a_condition_that_wrongly_skips_a_line(project, compiler):
     project.build("""char *name;
