@@ -84,9 +84,10 @@ static void find_secrets(const Clerk *clerk, const char *name, GBytes *bytes) {
     }
 }
 
+/* The versions of a source are one item. Inputs of one name are not: each is data of its own. */
 static void add_item(const Clerk *clerk, const char *role, const char *name, GBytes *bytes) {
     Item item = {(char *)role, (char *)name, (int64_t)g_bytes_get_size(bytes)};
-    if (g_hash_table_add(clerk->seen, g_strconcat(role, "\n", name, NULL)))
+    if (clerk->run || g_hash_table_add(clerk->seen, g_strconcat(role, "\n", name, NULL)))
         g_ptr_array_add(clerk->inventory->items, record_copy(&item_schema, &item));
     find_secrets(clerk, name, bytes);
     int64_t offset = disguise_find_name(clerk->disguise, bytes);
@@ -203,6 +204,7 @@ Inventory *inventory_take(const Bundle *bundle, const Disguise *disguise, const 
     FOR_EACH (const Operation, operation, operations)
         FOR_EACH (const char, entry, operation->variables)
             strings_add_once(inventory->variables, entry);
+    clerk.run = NULL;
     add_member(&clerk, "record", BUNDLE_MANIFEST, BUNDLE_MANIFEST);
     add_member(&clerk, "record", BUNDLE_CASES, BUNDLE_CASES);
     add_member(&clerk, "record", BUNDLE_RECIPE, BUNDLE_RECIPE);

@@ -90,6 +90,7 @@ void page_fault(Visit *visit) {
     prepare_ranking(json_object_get(fault, "ranking"));
     prepare_patch(fault);
     prepare_cases(fault);
+    json_object_set(fault, "first_case", json_array_get(json_object_get(fault, "cases"), 0));
     json_object_set(fault, "title", json_object_get(fault, "summary"));
     json_object_set_new(fault, "origin", origin_of(visit->request));
     json_object_set_new(fault, "is_public", json_boolean(visit->site->options.is_public));

@@ -1,6 +1,7 @@
 """afid export --anonymize, and the setting that does it for each upload."""
 
 import json
+import re
 
 import ledger
 import pytest
@@ -75,6 +76,15 @@ def test_it_is_refused_if_the_program_needs_its_copy(project):
     project.build(source.replace("BODY", ""))
     assert b"blanked in prog.c" in project.sh("afid export --anonymize -o b", status=2).stderr
     assert not (project.root / "b").exists()
+
+
+def test_without_it_the_original_is_shown_beside_the_minimized_input(project, repository):
+    ledger.fail(project)
+    project.sh("afid minimize")
+    project.build(ledger.FIXED)
+    shown = project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url} &&"
+                       " afid push --dry-run").stdout.decode()
+    assert re.findall(r"input +[\d.]+ (\w+) +Quixote.txt", shown) == ["bytes", "KB"]
 
 
 def test_the_setting_holds_for_each_upload(project, repository):

@@ -82,6 +82,7 @@ def test_the_page_of_a_fault(browser, site):
     browser.follow(".summary")
     assert browser.texts("h1") == ["SIGSEGV in parse_row (table.c:8)"]
     assert browser.texts(".stack code") == ["strtol", "parse_row", "main"]
+    assert browser.texts("#failure dt")[:2] == ["Command", "Result"]
     browser.follow(".stack a", "Page.navigatedWithinDocument")
     assert browser.texts(":target th, :target td") == ["8", OLD_LINE]
     assert browser.texts(":target .k, :target .n") == ["return", "1"]
