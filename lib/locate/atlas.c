@@ -187,15 +187,19 @@ static void read_sections(Module *module) {
             find_branches(module, section, &header);
 }
 
+char *place_key(const char *file, int64_t line) {
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
+}
+
 guint atlas_number_of(const Atlas *atlas, const char *file, int64_t line) {
-    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
+    g_autofree char *key = place_key(file, line);
     return GPOINTER_TO_UINT(g_hash_table_lookup(atlas->numbers, key));
 }
 
 static guint add_place(const Atlas *atlas, const char *file, int line) {
     if (!atlas_number_of(atlas, file, line)) {
         g_array_append_vals(atlas->places, &(Place){file, line, false}, 1);
-        g_hash_table_insert(atlas->numbers, g_strdup_printf("%d %s", line, file),
+        g_hash_table_insert(atlas->numbers, place_key(file, line),
                             GUINT_TO_POINTER(atlas->places->len));
     }
     return atlas_number_of(atlas, file, line) - 1;

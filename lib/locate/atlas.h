@@ -12,6 +12,9 @@ typedef struct {
     bool opens_function;
 } Place;
 
+/* "LINE FILE" */
+char *place_key(const char *file, int64_t line);
+
 typedef struct {
     const char *root;
     Tree *tree;

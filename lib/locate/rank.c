@@ -37,12 +37,8 @@ static const char *text_of(const Ranker *ranker, const char *path, int64_t line)
     return line >= 1 && line <= lines->len ? lines->pdata[line - 1] : NULL;
 }
 
-static char *key_of(const char *file, int64_t line) {
-    return g_strdup_printf("%" G_GINT64_FORMAT " %s", line, file);
-}
-
 static Suspect *find_suspect(const Ranker *ranker, const char *file, int64_t line) {
-    g_autofree char *key = key_of(file, line);
+    g_autofree char *key = place_key(file, line);
     return g_hash_table_lookup(ranker->suspects, key);
 }
 
@@ -50,7 +46,7 @@ static Suspect *suspect_at(const Ranker *ranker, const char *file, int64_t line)
     Suspect *suspect = find_suspect(ranker, file, line);
     if (!suspect) {
         suspect = record_copy(&suspect_schema, &(Suspect){.file = (char *)file, .line = line});
-        g_hash_table_insert(ranker->suspects, key_of(file, line), suspect);
+        g_hash_table_insert(ranker->suspects, place_key(file, line), suspect);
     }
     return suspect;
 }

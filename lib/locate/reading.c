@@ -4,6 +4,13 @@
 #define ASSIGNMENT "(\\w\\w+)(?:\\[[^]]*\\])*\\s*(?:[-+*/%&|^]?=(?!=)|\\+\\+|--)"
 #define DECLARATION "^(?|#\\s*define\\s+(\\w\\w+)|[^\"(.=]*?(\\w\\w+)\\s*(?:[[=]|;[^;]*$))"
 
+/* As text_pattern, but of bytes: a source need not be UTF-8. */
+static GRegex *raw_pattern(GRegex **slot, const char *pattern) {
+    if (!*slot)
+        *slot = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return *slot;
+}
+
 bool line_holds_code(const char *text) {
     static const char *const comments[] = {"//", "/*", "* ", "# "};
     for (size_t i = 0; text && i < G_N_ELEMENTS(comments); i++)
@@ -24,10 +31,10 @@ bool line_mentions(const char *text, const char *name) {
 }
 
 bool line_feeds(const char *text, const char *user) {
-    g_autoptr(GRegex) assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW, 0, NULL);
+    static GRegex *assignment;
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(assignment, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    for (g_regex_match(raw_pattern(&assignment, ASSIGNMENT), text, 0, &match);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (line_mentions(user, name))
             return true;
@@ -36,9 +43,11 @@ bool line_feeds(const char *text, const char *user) {
 }
 
 char *line_declares(const char *text) {
-    g_autoptr(GRegex) declaration = g_regex_new(DECLARATION, G_REGEX_RAW, 0, NULL);
+    static GRegex *declaration;
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(declaration, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return g_regex_match(raw_pattern(&declaration, DECLARATION), text, 0, &match)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
 }
 
 bool line_is_complete(const char *text) {

@@ -38,6 +38,7 @@ def hostile_draft():
             {"file": MARKUP + ".c", "line": line, "score": 816, "changed": True}
             for line in (1, -1, 1 << 40)] + [{"file": "../absent", "line": 1}]})
     draft.members["LICENSE"] = MARKUP.encode()
+    draft.suite["cases"].append(draft.specimen("prices.csv", draft.data))
     for specimen in draft.suite["cases"] + draft.suite["guards"]:
         specimen["run"]["argv"].append("<script>" + LONG)
         specimen["run"]["inputs"][0]["path"] += MARKUP
@@ -124,6 +125,7 @@ def test_what_came_from_a_bundle_stays_text(browser, site):
     assert browser.each("[name=q], [name=language]", "e.value") == ['"><img src=x>', '"><script>']
     browser.open(f"{site.url}/faults/{site.hostile}")
     assert MARKUP in browser.value("document.title")
+    assert browser.texts("#failure dt").count("Command") == 1, "of its two cases"
     for part in ("h1", ".facts", ".stack", "#failure pre", "#fix figcaption", "#fix table",
                  "#source table", "#inputs summary", "#inputs pre", "#reproductions b", "#notes",
                  "#origin", "#ranking"):
