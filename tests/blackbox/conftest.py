@@ -24,6 +24,8 @@ HEADERS = "".join(
     for name in "assert dirent dlfcn fcntl signal stdio stdlib string sys/stat unistd".split()
 )
 CRASH = "*(volatile int *)0 = 1;"
+# Many blocks: LeakSanitizer takes any stale word for a pointer, and so can overlook a single one.
+LEAK = "for (int i = 0; i < 20; i++) { void *volatile block = malloc(5); }"
 # Reads the file that its argument names, and does BODY if that starts with x.
 READER = """int main(int c, char **v) {
     FILE *f = fopen(v[1], "r");

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from conftest import CRASH, HEADERS
+from conftest import CRASH, HEADERS, LEAK
 from shell import PROMPT, Shell
 
 # One program with many parts to play, chosen by its first argument.
@@ -140,13 +140,13 @@ def test_tools(project, script, shown):
     ("W valgrind -q --leak-check=full --error-exitcode=9 ./prog prog.c 2>&1 | cut -d= -f5",
      "definitely lost"),
     ("W strace ./prog prog.c 2>&1 | cut -d'(' -f1", "exit_group"),
-    ("W ./asan prog.c 2>&1 | grep SUMMARY; echo ${PIPESTATUS[0]}", "5 byte(s) leaked"),
+    ("W ./asan prog.c 2>&1 | grep -o 'ERROR.*'; echo ${PIPESTATUS[0]}", "detected memory leaks"),
     ("W ./asan; echo $?", "0"),
     ("W ./tsan; echo $?", "0"),
 ])
 def test_debugging_tools(project, script, shown):
     project.write("prog.c", HEADERS + f"int main(int c, char **v) {{ if (c > 2) {CRASH}"
-                  "if (c > 1) v[1] = malloc(5); v[1] = 0; }")
+                  f"if (c > 1) {LEAK} }}")
     project.sh("gcc -g -o prog prog.c; gcc -fsanitize=address -o asan prog.c;"
                "gcc -fsanitize=thread -o tsan prog.c")
     assert shown in compare(project, script.replace("W ./tsan", "setarch -R W ./tsan"))

@@ -1,7 +1,7 @@
 """In a replay, every way to name a file agrees that it is where it always was."""
 
 import pytest
-from conftest import CRASH, HEADERS, SEALED
+from conftest import CRASH, HEADERS, LEAK, SEALED
 
 # Crashes only if each check holds, so an open fault means that they all did in the sandbox.
 TOUR = r"""#include <errno.h>
@@ -171,13 +171,13 @@ def test_a_signal_interrupts_no_call_that_it_would_not_outside(project):
 
 
 def test_leak_checking(project):
-    source = 'int main(int c, char **v) { chdir(v[1]); v[1] = malloc(5); FREE v[1] = 0; }'
-    project.build(source.replace("FREE", ""), "-g -fsanitize=address")
+    source = f"int main(int c, char **v) {{ chdir(v[1]); {LEAK} }}"
+    project.build(source, "-g -fsanitize=address")
     project.sh("! afid $PWD/prog $PWD")
     assert project.summaries() == ["LeakSanitizer: detected memory leaks in main (prog.c:11)"]
     assert "scratch" not in project.fault()["stderr"]
     assert project.fault()["cases"][0]["inputs"] == []  # the report has read afid's own library
-    project.build(source.replace("FREE", "free(v[1]);"), "-g -fsanitize=address")
+    project.build(source.replace("malloc(5);", "malloc(5); free(block);"), "-g -fsanitize=address")
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 

@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from conftest import CRASH, HEADERS, READER, SEALED
+from conftest import CRASH, HEADERS, LEAK, READER, SEALED
 
 GO_READER = """package main
 import ("bufio"; "fmt"; "os")
@@ -85,8 +85,7 @@ def test_a_build_and_its_tests_below_the_filter(project):
 
 @pytest.mark.parametrize("flags", ["-fsanitize=address", "-fsanitize=undefined"])
 def test_sanitizers_below_the_filter(project, flags):
-    project.build("int main(int c, char **v) { v[1] = malloc(5); v[1] = 0; c += 2147483647; }",
-                  f"-g {flags}")
+    project.build(f"int main(int c, char **v) {{ {LEAK} c += 2147483647; }}", f"-g {flags}")
     project.sh("afid --monitor seccomp ./prog", None)
     assert (project.fault()["state"], project.fault()["kind"]) == ("open", "sanitizer")
 
