@@ -1,8 +1,16 @@
 #include "engine_parts.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 const char *const engine_names[] = {"namespace", "redirect", NULL};
+
+/* Out of the reach of Ctrl-C and other signals to our group: if bubblewrap dies before it has
+ * released its child, that child waits for ever, and holds our pipes open. */
+static void leave_group(gpointer unused) {
+    (void)unused;
+    setsid();
+}
 
 /* Ubuntu lets unshare succeed and denies the uid map, so nothing short of a start will tell. */
 static char *try_engine(EngineKind kind) {
@@ -12,7 +20,7 @@ static char *try_engine(EngineKind kind) {
     g_autofree char *complaint = NULL;
     int status = 0;
     if (!g_spawn_sync("/", command, (char *[]){NULL},
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, leave_group, NULL, NULL,
                       &complaint, &status, &error))
         return g_strdup(error->message);
     if (status == 0)
@@ -55,10 +63,11 @@ GPid engine_start(GStrv command, const int fds[SANDBOX_FDS], GError **error) {
         numbers[i] = SANDBOX_JOB_FD + (int)i;
     GPid pid = 0;
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(
-            "/", (const char *const *)command, (const char *[]){NULL},
-            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, fds[0], fds[1], fds[2],
-            fds + SANDBOX_JOB_FD, numbers, G_N_ELEMENTS(numbers), &pid, NULL, NULL, NULL, &cause))
+    if (!g_spawn_async_with_pipes_and_fds("/", (const char *const *)command, (const char *[]){NULL},
+                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                                          leave_group, NULL, fds[0], fds[1], fds[2],
+                                          fds + SANDBOX_JOB_FD, numbers, G_N_ELEMENTS(numbers),
+                                          &pid, NULL, NULL, NULL, &cause))
         error_set(error, AFID_ERROR_FAILED, 0, "the sandbox does not start: %s", cause->message);
     return pid;
 }

@@ -1,6 +1,7 @@
 """Rebuilding both sides of a fix from its recipe."""
 
 import json
+import signal
 
 import pytest
 from conftest import CRASH, HEADERS, READER
@@ -180,3 +181,22 @@ def test_progress_and_interruption(project):
     shell.until("status 130")
     project.sh("afid daemon stop")
     assert not list((project.home / "scratch").iterdir())
+
+
+@pytest.mark.namespaces
+@pytest.mark.parametrize("start", [1, 2], ids=["trial of the engine", "first build"])
+def test_ctrl_c_spares_a_sandbox_that_is_starting(project, start):
+    """If bubblewrap dies before it has released its child, that child waits for ever."""
+    project.crash()
+    project.reader(";")
+    project.sh("afid wait")
+    base = project.root.parent
+    project.write("../bin/bwrap", f"""#!/bin/bash
+        echo >>{base}/starts
+        if (($(wc -l <{base}/starts) == {start})); then kill -INT -$PPID; touch {base}/spared; fi
+        exec /usr/bin/bwrap "$@"
+        """)
+    done = project.sh(f"chmod +x ../bin/bwrap; PATH={base}/bin:$PATH exec afid verify",
+                      -signal.SIGINT, start_new_session=True)
+    assert (base / "spared").exists()
+    assert b"it was interrupted" in done.stderr
