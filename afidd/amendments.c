@@ -86,7 +86,7 @@ static bool take_minimized(Daemon *daemon, Fault *fault, const Amendment *amendm
         return FAIL(error, "the case has just been dropped");
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
     FOR_EACH (const CaseRow, earlier, cases)
-        if (earlier->origin && !fault_has_triple_of(fault, earlier->id))
+        if (earlier->origin)
             store_delete_case(store, earlier->id);
     g_autoptr(CaseRow) row = record_copy(&case_row_schema, found);
     row->fault = fault->id;

@@ -191,6 +191,13 @@ static void print_standing(const Fault *fault) {
     }
 }
 
+static bool fails_on_fix(const Context *context, const Fault *fault, const CaseRow *row) {
+    const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
+    g_autoptr(Verdict) verdict =
+        triple ? store_verdict_on(context->store, row->id, triple->fixed) : NULL;
+    return verdict && verdict->result == RESULT_FAIL;
+}
+
 void fault_print_report(const Context *context, const Fault *fault) {
     const Failure *failure = fault->failure;
     g_autofree char *summary = failure_summary(failure, fault->program);
@@ -215,8 +222,13 @@ void fault_print_report(const Context *context, const Fault *fault) {
     print_output("Stdout", failure->output, KIND_EXIT);
     print_output("Stderr", failure->errors, failure->kind);
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
-    FOR_EACH (const CaseRow, row, rows)
+    FOR_EACH (const CaseRow, row, rows) {
         case_print_report(context, row, row_index + 1, rows->len);
+        if (row->origin && fails_on_fix(context, fault, row))
+            output_line(
+                "    It still fails on the fix: either that is incomplete, or minimizing has "
+                "made the input invalid.");
+    }
     print_timeline(context, fault);
     print_fix(context, fault);
 }

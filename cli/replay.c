@@ -54,7 +54,7 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
                                         RESULT_INCONCLUSIVE, RESULT_PASS};
     Court court = {context->home, context->home_path, context->store};
     g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
-    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows = store_own_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Trial) trial = row->status == CASE_CONFIRMED
                                      ? trial_new(&court, record_copy(&case_row_schema, row),
@@ -67,9 +67,7 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
             g_propagate_error(error, g_steal_pointer(&trial->error));
             return NULL;
         }
-        g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
-        if (!row->origin || verdict->result == RESULT_FAIL)
-            g_ptr_array_add(verdicts, g_steal_pointer(&verdict));
+        g_ptr_array_add(verdicts, trial_judge(trial, fault->signature));
     }
     Outcome *outcome = g_new0(Outcome, 1);
     *outcome = (Outcome){
@@ -97,7 +95,7 @@ static bool is_pinned(const Context *context, const CaseRow *row, int64_t build)
 /* Whether each case's code is still there, and was last made from exactly that build's revision. */
 static bool has_code_of(const Context *context, const Fault *fault, int64_t build) {
     g_autofree char *wanted = context_revision(context, build);
-    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows = store_own_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows) {
         g_autofree char *made = context_revision(context, build_for(context, row, build));
         if (row->status == CASE_CONFIRMED &&

@@ -33,12 +33,12 @@ static Verdict *replay_case(Inquiry *inquiry, const CaseRow *row, Tree *tree, in
 
 Verdict *prove_replay(Inquiry *inquiry, int64_t build) {
     g_autoptr(Tree) tree = inquiry_tree(inquiry, build);
-    g_autoptr(GPtrArray) rows = store_cases(inquiry->court.store, inquiry->fault->id);
+    g_autoptr(GPtrArray) rows = store_own_cases(inquiry->court.store, inquiry->fault->id);
     g_autoptr(Verdict) worst = NULL;
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Verdict) verdict =
             !worst || worst->result == RESULT_PASS ? replay_case(inquiry, row, tree, build) : NULL;
-        if (verdict && (!row->origin || verdict->result == RESULT_FAIL)) {
+        if (verdict) {
             verdict_free(worst);
             worst = g_steal_pointer(&verdict);
         }

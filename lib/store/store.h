@@ -92,6 +92,9 @@ CaseRow *store_case(Store *store, int64_t id);
 CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key);
 /* Minimized ones, and then the smallest first. */
 GPtrArray *store_cases(Store *store, int64_t fault);
+/* Those that the developer ran, which alone decide the fault's state: a right fix may well fail on
+ * an input that minimizing has mangled, and an edit that is none may pass on it. */
+GPtrArray *store_own_cases(Store *store, int64_t fault);
 GPtrArray *store_cases_of_run(Store *store, const char *run);
 void store_note_command(Store *store, const char *run, int64_t command);
 
@@ -99,8 +102,7 @@ void store_save_verdict(Store *store, const Verdict *verdict);
 Verdict *store_verdict_on(Store *store, int64_t test, int64_t build);
 /* Both in the order of their builds. */
 GPtrArray *store_case_verdicts(Store *store, int64_t test);
-/* A fix may well refuse an input that minimizing has mangled, and an edit that is none may. So of a
- * minimized case only failures count, and passes beside one of a case that the developer ran. */
+/* Of its own cases. */
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault);
 Verdict *store_verdict_before(Store *store, int64_t test, int64_t build);
 

@@ -103,6 +103,12 @@ GPtrArray *store_cases(Store *store, int64_t fault) {
                     fault);
 }
 
+GPtrArray *store_own_cases(Store *store, int64_t fault) {
+    return sql_rows(store, &case_row_schema,
+                    "SELECT * FROM cases WHERE fault = ? AND origin IS NULL ORDER BY size, id", "i",
+                    fault);
+}
+
 GPtrArray *store_cases_of_run(Store *store, const char *run) {
     return sql_rows(store, &case_row_schema, "SELECT * FROM cases WHERE run = ? ORDER BY id", "s",
                     run);
@@ -123,12 +129,8 @@ GPtrArray *store_case_verdicts(Store *store, int64_t test) {
 
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
     return sql_rows(store, &verdict_schema,
-                    "WITH judged AS (SELECT verdicts.*, origin FROM cases"
-                    " JOIN verdicts ON test = cases.id WHERE fault = ?)"
-                    " SELECT " VERDICT_COLUMNS " FROM judged"
-                    " WHERE origin IS NULL OR result = 'fail' OR result = 'pass' AND build IN"
-                    " (SELECT build FROM judged WHERE origin IS NULL AND result = 'pass'"
-                    " AND resolution <> 'none' AND stale IS NULL) ORDER BY build, test",
+                    "SELECT " VERDICT_COLUMNS " FROM cases JOIN verdicts ON test = cases.id"
+                    " WHERE fault = ? AND origin IS NULL ORDER BY build, test",
                     "i", fault);
 }
 
