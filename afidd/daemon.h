@@ -107,6 +107,8 @@ void space_check(Daemon *daemon);
 void space_collect(Daemon *daemon, GError **error);
 /* Removes what is left in files of the rows that have been deleted. */
 void space_sweep(Daemon *daemon, GError **error);
+/* What killed commands have left. */
+void space_clear_scratch(const Daemon *daemon, bool is_starting);
 
 /* forget.c: within a transaction, with nothing running for it. */
 void forget_fault(Daemon *daemon, const Fault *fault);

@@ -79,24 +79,13 @@ static gboolean on_signal(gpointer loop) {
     return G_SOURCE_CONTINUE;
 }
 
-/* Scratch roots are named after the process that uses them, which may be `afid replay`. */
-static void clear_scratch(int home) {
-    mkdirat(home, HOME_SCRATCH, 0700);
-    g_autoptr(GPtrArray) names = folder_names(home, HOME_SCRATCH);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(HOME_SCRATCH, name, NULL);
-        int owner = (int)g_ascii_strtoll(name, NULL, 10);
-        if (owner <= 0 || kill(owner, 0) < 0)
-            tree_remove(home, path);
-    }
-}
-
 static bool serve(Daemon *daemon, GError **error) {
     g_autoptr(Store) store = daemon->court.store =
         store_open(daemon->court.home_path, STORE_WRITE, error);
     if (!store)
         return false;
-    clear_scratch(daemon->court.home);
+    mkdirat(daemon->court.home, HOME_SCRATCH, 0700);
+    space_clear_scratch(daemon, true);
     unlinkat(daemon->court.home, HOME_ASLEEP, 0);
     watcher_start(daemon);
     g_unix_signal_add(SIGTERM, on_signal, daemon->loop);

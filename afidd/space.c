@@ -6,13 +6,27 @@
 #include "home.h"
 #include "room.h"
 
+#include <signal.h>
+
 enum {
     REST_FACTOR = 20, /* measuring takes at most that share of the time */
     DAY_S = 24 * 3600,
     PURGE_AGAIN_MS = 5000,
 };
 
+/* Scratch roots are named after the process that uses them, which may be `afid replay`. */
+void space_clear_scratch(const Daemon *daemon, bool is_starting) {
+    g_autoptr(GPtrArray) names = folder_names(daemon->court.home, HOME_SCRATCH);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(HOME_SCRATCH, name, NULL);
+        int owner = (int)g_ascii_strtoll(name, NULL, 10);
+        if (owner > 0 ? kill(owner, 0) < 0 : is_starting)
+            tree_remove(daemon->court.home, path);
+    }
+}
+
 void space_sweep(Daemon *daemon, GError **error) {
+    space_clear_scratch(daemon, false);
     Store *store = daemon->court.store;
     g_autoptr(GHashTable) named = store_named_blobs(store);
     if (store_check(store, error))

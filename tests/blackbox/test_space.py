@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 
 import pytest
@@ -170,3 +171,11 @@ def test_fsck_leaves_a_ruined_store_as_it_is(project):
     store.write_bytes(ruin)
     assert fsck(project, 1) == ["remains"] and store.read_bytes() == ruin
     await_truth(lambda: project.daemon_pid() is None)
+
+
+def test_gc_clears_what_a_killed_command_has_left(project):
+    project.crash()
+    project.sh("afid wait; mkdir -p $AFID_HOME/scratch/{$(sh -c 'echo $$'),$PPID}-ABCDEF/root")
+    project.sh("afid gc")
+    left, = project.home.glob("scratch/*-ABCDEF")
+    assert left.name == f"{os.getpid()}-ABCDEF"
