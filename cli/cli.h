@@ -129,6 +129,8 @@ bool labour_choose(Labour *labour, const char *id, GError **error);
 bool labour_start(Labour *labour, double seconds, GError **error);
 Effort labour_effort(const Labour *labour);
 bool labour_was_interrupted(void);
+/* For work that has come to nothing: a no if its time is up, and else trouble. */
+Exit labour_failure(const Labour *labour);
 Inquiry *labour_inquire(const Labour *labour, GError **error);
 /* The same for work on variants of its case. `what` ends "fault 3 cannot be". The result is EXIT_NO
  * if it is flaky or unreproduced. */

@@ -31,6 +31,13 @@ static Exit export_test(const Labour *labour, const char *folder, bool json, GEr
     return EXIT_DONE;
 }
 
+static void warn_of(const GPtrArray *flaws) {
+    FOR_EACH (const Flaw, flaw, flaws) {
+        g_autofree char *where = flaw_describe(flaw);
+        text_complain("take care: %s", where);
+    }
+}
+
 static Exit export_bundle(Labour *labour, const Order *order, const char *file, bool json,
                           GError **error) {
     g_autoptr(Parcel) parcel = NULL;
@@ -39,10 +46,8 @@ static Exit export_bundle(Labour *labour, const Order *order, const char *file, 
         return result;
     if (!file_save(file, parcel->bytes, 0666, error))
         return EXIT_TROUBLE;
-    FOR_EACH (const Flaw, secret, parcel->inventory->secrets) {
-        g_autofree char *where = flaw_describe(secret);
-        text_complain("take care: %s", where);
-    }
+    warn_of(parcel->inventory->secrets);
+    warn_of(parcel->inventory->mentions);
     json_int_t bytes = (json_int_t)g_bytes_get_size(parcel->bytes);
     g_autofree char *size = text_size(bytes);
     if (json) {

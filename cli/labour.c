@@ -120,6 +120,10 @@ Inquiry *labour_inquire(const Labour *labour, GError **error) {
                        labour_effort(labour), error);
 }
 
+Exit labour_failure(const Labour *labour) {
+    return clock_now(CLOCK_MONOTONIC) >= labour->deadline ? EXIT_NO : EXIT_TROUBLE;
+}
+
 void labour_blame(const Labour *labour, const char *what, GError **error) {
     g_prefix_error(error, "fault %" G_GINT64_FORMAT " cannot be %s: ", labour->fault->number, what);
 }

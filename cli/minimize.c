@@ -32,7 +32,9 @@ static Exit run(char **arguments, GError **error) {
         return result;
     g_autoptr(Minimum) minimum = minimize_fault(inquiry, error);
     labour_blame(&labour, "minimized", error);
-    if (!minimum || (minimum->amendment && !labour_submit(&labour, minimum->amendment, error)))
+    if (!minimum)
+        return labour_failure(&labour);
+    if (minimum->amendment && !labour_submit(&labour, minimum->amendment, error))
         return EXIT_TROUBLE;
     labour_pause();
     if (json)

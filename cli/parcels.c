@@ -39,7 +39,7 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
     *parcel = inquiry ? export_fault(inquiry, order, error) : NULL;
     labour_pause();
     g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", number);
-    return *parcel ? EXIT_DONE : EXIT_TROUBLE;
+    return *parcel ? EXIT_DONE : labour_failure(labour);
 }
 
 char *flaw_describe(const Flaw *flaw) {
@@ -66,6 +66,8 @@ void anonymity_print(const Anonymity *anonymity) {
     if (anonymity->remnants->len > MAX_REMNANTS)
         output_line("    ... and in %u more places; `afid export --anonymize --json` lists all",
                     anonymity->remnants->len - MAX_REMNANTS);
+    if (anonymity->names->len > 0)
+        print_list("Names of files and folders that remain", anonymity->names);
     FOR_EACH (const char, path, anonymity->blanked)
         output_line("  A copy of the input is blanked in %s.", path);
 }
@@ -79,10 +81,10 @@ json_t *anonymity_to_json(const Anonymity *anonymity) {
                                                   "offset", (json_int_t)remnant->offset, "size",
                                                   (json_int_t)remnant->size, "text",
                                                   shown_text(remnant->text)));
-    return json_pack("{sIsIsIsoso}", "original_bytes", (json_int_t)anonymity->original_size, "size",
-                     (json_int_t)anonymity->size, "remaining_bytes",
-                     (json_int_t)anonymity->remaining, "remaining", remnants, "blanked",
-                     shown_words(anonymity->blanked));
+    return json_pack("{sIsIsIsososo}", "original_bytes", (json_int_t)anonymity->original_size,
+                     "size", (json_int_t)anonymity->size, "remaining_bytes",
+                     (json_int_t)anonymity->remaining, "remaining", remnants, "names",
+                     shown_words(anonymity->names), "blanked", shown_words(anonymity->blanked));
 }
 
 void parcel_print(const Parcel *parcel) {

@@ -6,7 +6,7 @@
 DEFINE_RECORD(Anonymity, anonymity, FIELD(Anonymity, original_size, NUMBER),
               FIELD(Anonymity, size, NUMBER), FIELD(Anonymity, remaining, NUMBER),
               FIELD_OF(Anonymity, remnants, RECORDS, &remnant_schema),
-              FIELD(Anonymity, blanked, TEXTS));
+              FIELD(Anonymity, names, TEXTS), FIELD(Anonymity, blanked, TEXTS));
 
 static Trial *open_assembly(const void *assembly, const Case *run) {
     return assembly_trial(assembly, run);
@@ -39,8 +39,8 @@ static void drop_absent(const Variant *variant) {
             g_ptr_array_remove_index(inputs, i);
 }
 
-static void show_slots(Veil *veil, const Variant *variant,
-                       void (*show)(Veil *veil, GBytes *bytes)) {
+static void show_slots(Veil *veil, const Variant *variant, void (*show)(Veil *veil, GBytes *bytes),
+                       void (*show_output)(Veil *veil, GBytes *bytes)) {
     g_autoptr(GArray) slots = variant_slots(variant);
     for (guint i = 0; i < slots->len; i++) {
         Slot slot = g_array_index(slots, Slot, i);
@@ -49,7 +49,7 @@ static void show_slots(Veil *veil, const Variant *variant,
             show(veil, bytes);
     }
     g_autoptr(GBytes) expected = variant_content(variant, variant->run->expected);
-    show(veil, expected);
+    show_output(veil, expected);
 }
 
 static void weave_veil(Draft *draft, const Variant *result) {
@@ -59,11 +59,11 @@ static void weave_veil(Draft *draft, const Variant *result) {
     g_autoptr(GPtrArray) rows = store_cases(dossier->court->store, dossier->fault->id);
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Variant) original = variant_new(row->body, dossier->court->home);
-        show_slots(draft->veil, original, veil_add);
+        show_slots(draft->veil, original, veil_add, veil_add_output);
         if (row->id == first->id || row->id == first->origin)
             draft->anonymity->original_size = case_data_size(row->body);
     }
-    show_slots(draft->veil, result, veil_spare);
+    show_slots(draft->veil, result, veil_spare, veil_spare);
     FOR_EACH_ENTRY (path, void, file, dossier->fixed) {
         g_autoptr(GBytes) name = g_bytes_new_static(path, strlen(path));
         veil_spare(draft->veil, name);
@@ -86,10 +86,15 @@ static bool go_on(Reducer *reducer, const Allowance *allowance, const Allowance 
     return allowance && allowance_remains(whole, error);
 }
 
-static void neutralize(Reducer *reducer, void *remnants) {
-    g_autoptr(GPtrArray) names = reducer_rename(reducer);
-    g_ptr_array_set_size(remnants, 0);
-    g_ptr_array_extend_and_steal(remnants, reducer_neutralize(reducer, names));
+static void neutralize(Reducer *reducer, void *context) {
+    const Draft *draft = context;
+    Anonymity *anonymity = draft->anonymity;
+    g_ptr_array_set_size(anonymity->names, 0);
+    g_ptr_array_set_size(anonymity->remnants, 0);
+    g_autoptr(Variant) original = variant_copy(reducer->best);
+    g_autoptr(GPtrArray) names =
+        reducer_rename(reducer, draft->dossier->project->root, anonymity->names);
+    g_ptr_array_extend_and_steal(anonymity->remnants, reducer_neutralize(reducer, original, names));
 }
 
 static bool search(const Draft *draft, Reducer *reducer, GError **error) {
@@ -108,7 +113,7 @@ static bool search(const Draft *draft, Reducer *reducer, GError **error) {
         return false;
     reducer->is_lenient = true;
     drop_absent(reducer->best);
-    reducer_steadily(reducer, neutralize, draft->anonymity->remnants);
+    reducer_steadily(reducer, neutralize, (void *)draft);
     return go_on(reducer, whole, whole, error);
 }
 

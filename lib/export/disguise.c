@@ -3,6 +3,7 @@
 #include "bundle.h"
 #include "files.h"
 #include "paths.h"
+#include "prose.h"
 #include "words.h"
 
 #include <pwd.h>
@@ -205,10 +206,11 @@ void disguise_learn_code(Disguise *disguise, GBytes *source) {
     g_autoptr(GBytes) bytes = make_swaps(disguise, source, SWAP_PATHS, false);
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
+    g_autofree bool *is_prose = prose_find(bytes);
     FOR_EACH (Swap, swap, disguise->names)
         for (gssize at = -1; !swap->is_word && !swap->is_common &&
                              (at = find(swap, data, size, (size_t)(at + 1))) >= 0;)
-            swap->is_word = !source_is_prose_at(data, (size_t)at);
+            swap->is_word = !is_prose[at];
 }
 
 void disguise_learn_path(Disguise *disguise, const char *path) {

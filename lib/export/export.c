@@ -159,7 +159,7 @@ static Parcel *pack(const Draft *draft, Crate *crate, const Disguise *disguise, 
     allowance_report(draft->lab->allowance, "packing");
     g_autoptr(Crate) copy =
         bundle_pack(crate, fd, error) ? crate_open(draft->lab->court.home_path, path, error) : NULL;
-    Inventory *inventory = copy ? inventory_take(copy, disguise, order, error) : NULL;
+    Inventory *inventory = copy ? inventory_take(copy, disguise, draft->veil, order, error) : NULL;
     if (!inventory)
         return NULL;
     Parcel *parcel = g_new0(Parcel, 1);

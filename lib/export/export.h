@@ -44,8 +44,8 @@ typedef struct {
     GPtrArray *commands;  /* printable */
     GPtrArray *variables; /* NAME=VALUE */
     GPtrArray *secrets;   /* Flaw: keys and tokens */
-    GPtrArray
-        *mentions; /* Flaw: the user's or host's name, where it is a word of the program too */
+    /* Flaw: the user's or host's name, or a line of an input that was to go, where it is code */
+    GPtrArray *mentions;
     GPtrArray *concerns; /* why somebody should look before it leaves, in words */
 } Inventory;
 DECLARE_RECORD(Inventory, inventory)
@@ -56,6 +56,7 @@ typedef struct {
     int64_t size;
     int64_t remaining; /* the bytes of all remnants */
     GPtrArray *remnants;
+    GPtrArray *names;   /* of its files and folders: those that are not neutral */
     GPtrArray *blanked; /* the files in which a copy of the input was found */
 } Anonymity;
 DECLARE_RECORD(Anonymity, anonymity)

@@ -73,5 +73,5 @@ bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *b
                    bool has_history, GError **error);
 
 /* inventory.c */
-Inventory *inventory_take(const Bundle *bundle, const Disguise *disguise, const Order *order,
-                          GError **error);
+Inventory *inventory_take(const Bundle *bundle, const Disguise *disguise, const Veil *veil,
+                          const Order *order, GError **error);

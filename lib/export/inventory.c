@@ -22,6 +22,7 @@ DEFINE_RECORD(Inventory, inventory, FIELD_OF(Inventory, items, RECORDS, &item_sc
 typedef struct {
     const Bundle *bundle;
     const Disguise *disguise;
+    const Veil *veil; /* or NULL */
     const Order *order;
     Inventory *inventory;
     GHashTable *seen;    /* of contents, items and flaws */
@@ -84,16 +85,25 @@ static void find_secrets(const Clerk *clerk, const char *name, GBytes *bytes) {
     }
 }
 
+/* Only the first of its kind in each file. */
+static void add_mention(const Clerk *clerk, const char *name, GBytes *bytes, int64_t offset,
+                        const char *what) {
+    if (offset >= 0 && g_hash_table_add(clerk->seen, g_strconcat(what, "\n", name, NULL)))
+        add_flaw(clerk, clerk->inventory->mentions,
+                 (Flaw){(char *)name, line_at(bytes, offset), (char *)what});
+}
+
 /* The versions of a source are one item. Inputs of one name are not: each is data of its own. */
 static void add_item(const Clerk *clerk, const char *role, const char *name, GBytes *bytes) {
     Item item = {(char *)role, (char *)name, (int64_t)g_bytes_get_size(bytes)};
     if (clerk->run || g_hash_table_add(clerk->seen, g_strconcat(role, "\n", name, NULL)))
         g_ptr_array_add(clerk->inventory->items, record_copy(&item_schema, &item));
     find_secrets(clerk, name, bytes);
-    int64_t offset = disguise_find_name(clerk->disguise, bytes);
-    if (offset >= 0 && g_hash_table_add(clerk->seen, g_strconcat("mention\n", name, NULL)))
-        add_flaw(clerk, clerk->inventory->mentions,
-                 (Flaw){(char *)name, line_at(bytes, offset), "your user or host name"});
+    add_mention(clerk, name, bytes, disguise_find_name(clerk->disguise, bytes),
+                "your user or host name");
+    if (clerk->veil)
+        add_mention(clerk, name, bytes, veil_find(clerk->veil, bytes),
+                    "a line of the original input");
 }
 
 static bool add_revision(const Clerk *clerk, History *history, const char *revision,
@@ -185,13 +195,14 @@ static void drop_excused(const Clerk *clerk) {
             g_ptr_array_remove_index(clerk->inventory->secrets, i);
 }
 
-Inventory *inventory_take(const Bundle *bundle, const Disguise *disguise, const Order *order,
-                          GError **error) {
+Inventory *inventory_take(const Bundle *bundle, const Disguise *disguise, const Veil *veil,
+                          const Order *order, GError **error) {
     g_autoptr(Inventory) inventory = inventory_new();
     g_autoptr(GHashTable) seen = table_new(NULL);
     g_autoptr(GPtrArray) values = strings_new();
     g_autoptr(GHashTable) excused = table_new(NULL);
-    Clerk clerk = {bundle, disguise, order, inventory, seen, values, excused, NULL, "prebuilt"};
+    Clerk clerk = {bundle, disguise, veil,    order, inventory,
+                   seen,   values,   excused, NULL,  "prebuilt"};
     add_sources(&clerk, error);
     add_member(&clerk, "licence", BUNDLE_LICENCE, bundle->manifest->licence);
     cookbook_each_content(bundle->cookbook, add_content, &clerk);

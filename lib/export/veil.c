@@ -1,29 +1,38 @@
 #include "veil.h"
 
+#include "prose.h"
 #include "reducer.h"
 
 enum {
     MIN_LINE = sizeof(guint32), /* by whose first bytes it is looked up */
     MIN_QUOTE = 8,
+    MIN_WORD = 4,
     MAX_LINE = 256, /* a longer one is taken in parts */
 };
 
 struct Veil {
     GHashTable *lines;   /* a set of GBytes */
+    GHashTable *printed; /* the set of those that are lines of an output */
     GHashTable *lengths; /* by their first bytes: a flag for each length that such a line has */
+    GPtrArray *inputs;   /* GBytes */
 };
+
+static GHashTable *lines_new(void) {
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
 
 Veil *veil_new(void) {
     Veil *veil = g_new0(Veil, 1);
-    *veil = (Veil){
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
-        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *veil = (Veil){lines_new(), lines_new(), g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     return veil;
 }
 
 void veil_free(Veil *veil) {
     g_hash_table_unref(veil->lines);
+    g_hash_table_unref(veil->printed);
     g_hash_table_unref(veil->lengths);
+    g_ptr_array_unref(veil->inputs);
     g_free(veil);
 }
 
@@ -33,8 +42,8 @@ static gpointer key_at(const char *data) {
     return GUINT_TO_POINTER(key);
 }
 
-static void add_line(Veil *veil, GBytes *input, gsize start, gsize end) {
-    const char *data = g_bytes_get_data(input, NULL);
+static void add_line(Veil *veil, GBytes *text, gsize start, gsize end, bool is_output) {
+    const char *data = g_bytes_get_data(text, NULL);
     while (start < end && g_ascii_isspace(data[start]))
         start++;
     while (start < end && g_ascii_isspace(data[end - 1]))
@@ -46,18 +55,51 @@ static void add_line(Veil *veil, GBytes *input, gsize start, gsize end) {
         g_hash_table_insert(veil->lengths, key_at(data + start),
                             flags = g_malloc0(MAX_LINE / CHAR_BIT + 1));
     flags[(end - start) / CHAR_BIT] |= 1U << (end - start) % CHAR_BIT;
-    g_hash_table_add(veil->lines, g_bytes_new_from_bytes(input, start, end - start));
+    GBytes *line = g_bytes_new_from_bytes(text, start, end - start);
+    if (g_hash_table_add(veil->lines, line) && is_output)
+        g_hash_table_add(veil->printed, g_bytes_ref(line));
+    else if (!is_output)
+        g_hash_table_remove(veil->printed, line);
 }
 
-void veil_add(Veil *veil, GBytes *input) {
+static void add_lines(Veil *veil, GBytes *text, bool is_output) {
     gsize size = 0;
-    const char *data = g_bytes_get_data(input, &size);
+    const char *data = g_bytes_get_data(text, &size);
     for (gsize start = 0, end = 0; start < size; start = end + (end - start < MAX_LINE)) {
         for (end = start; end < size && end - start < MAX_LINE && data[end] && data[end] != '\n';
              end++) {
         }
-        add_line(veil, input, start, end);
+        add_line(veil, text, start, end, is_output);
     }
+}
+
+/* Each of its lines as it would be between double quotes. */
+static GBytes *escaped(GBytes *text) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(text, &size);
+    GString *spelt = g_string_sized_new(size);
+    for (gsize at = 0; at < size; at++) {
+        if (data[at] && strchr("\"\\\t", data[at]))
+            g_string_append_c(spelt, '\\');
+        g_string_append_c(spelt, data[at] == '\t' ? 't' : data[at]);
+    }
+    return g_string_free_to_bytes(spelt);
+}
+
+static void add_spellings(Veil *veil, GBytes *text, bool is_output) {
+    g_autoptr(GBytes) other = escaped(text);
+    add_lines(veil, text, is_output);
+    if (!g_bytes_equal(text, other))
+        add_lines(veil, other, is_output);
+}
+
+void veil_add(Veil *veil, GBytes *input) {
+    g_ptr_array_add(veil->inputs, g_bytes_ref(input));
+    add_spellings(veil, input, false);
+}
+
+void veil_add_output(Veil *veil, GBytes *output) {
+    add_spellings(veil, output, true);
 }
 
 /* The longest that the bytes start with, or NULL. It is the veil's. */
@@ -74,7 +116,7 @@ static GBytes *line_at(const Veil *veil, const char *data, gsize size) {
     return line;
 }
 
-void veil_spare(Veil *veil, GBytes *bytes) {
+static void spare_lines(Veil *veil, GBytes *bytes) {
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     for (gsize at = 0; at < size; at++)
@@ -82,41 +124,58 @@ void veil_spare(Veil *veil, GBytes *bytes) {
             g_hash_table_remove(veil->lines, line);
 }
 
-bool source_is_prose_at(const char *data, size_t at) {
-    const char *newline = memrchr(data, '\n', at);
-    const char *start = newline ? newline + 1 : data;
-    g_autofree char *before = g_strchug(g_strndup(start, (gsize)(data + at - start)));
-    int quotes = 0;
-    for (const char *byte = before; *byte; byte++)
-        quotes += *byte == '"';
-    return (quotes % 2 == 1 && !g_str_has_prefix(before, "#include")) || strstr(before, "//") ||
-           strstr(before, "/*") || strstr(before, "# ") || g_str_has_prefix(before, "* ");
+void veil_spare(Veil *veil, GBytes *bytes) {
+    g_autoptr(GBytes) other = escaped(bytes);
+    spare_lines(veil, bytes);
+    spare_lines(veil, other);
+}
+
+static bool has_word_of_input(const Veil *veil, const char *data, gsize size) {
+    for (gsize start = 0, end; start < size; start = end + 1) {
+        for (end = start; end < size && byte_is_in_word(data[end]); end++) {
+        }
+        g_autofree char *word = g_strndup(data + start, end - start);
+        FOR_EACH (GBytes, input, veil->inputs)
+            if (end - start >= MIN_WORD && bytes_contain(input, word))
+                return true;
+    }
+    return false;
 }
 
 /* A plain word or an option may be one that the program knows. */
-static bool is_quoted(const char *data, gsize at, gsize length) {
-    gsize plain = 0;
-    while (plain < length && (g_ascii_islower(data[at + plain]) || data[at + plain] == '_' ||
-                              data[at + plain] == '-'))
-        plain++;
-    return length >= MIN_QUOTE && plain < length &&
-           (source_is_prose_at(data, at) || (at > 0 && data[at - 1] == '\'') ||
-            (at > 1 && data[at - 2] == '\\' && data[at - 1] == 'n'));
+static bool is_telling(const Veil *veil, GBytes *line) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(line, &size);
+    bool is_plain = true;
+    bool is_blank = true;
+    for (gsize at = 0; at < size; at++) {
+        is_plain &= g_ascii_islower(data[at]) || data[at] == '_' || data[at] == '-';
+        is_blank &= !byte_is_in_word(data[at]) || neutral_byte(data[at]) == data[at];
+    }
+    return size >= MIN_QUOTE && !is_plain && !is_blank &&
+           (!g_hash_table_contains(veil->printed, line) || has_word_of_input(veil, data, size));
+}
+
+/* What follows a backslash stays, or a string would not compile. */
+static void blank(char *data, gsize size) {
+    for (gsize at = 0; at < size; at += 1 + (data[at] == '\\'))
+        if (byte_is_in_word(data[at]))
+            data[at] = neutral_byte(data[at]);
 }
 
 /* Returns how many bytes are in lines of the input. */
 static gsize cover(const Veil *veil, GBytes *bytes, bool is_copy, char *covered) {
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
+    g_autofree bool *is_prose = NULL;
     gsize found = 0;
     for (gsize at = 0, length; at < size; at += MAX(length, 1), found += length) {
         GBytes *line = line_at(veil, data + at, size - at);
         length = line ? g_bytes_get_size(line) : 0;
-        if (!line || !(is_copy || is_quoted(data, at, length)))
-            continue;
-        for (gsize i = at; i < at + length; i++)
-            if (g_ascii_isalnum(data[i]) || (guchar)data[i] >= 0x80)
-                covered[i] = neutral_byte(data[i]);
+        if (line && !is_prose)
+            is_prose = prose_find(bytes);
+        if (line && (is_copy || (is_prose[at] && is_telling(veil, line))))
+            blank(covered + at, length);
     }
     return found;
 }
@@ -127,4 +186,15 @@ GBytes *veil_cover(const Veil *veil, GBytes *bytes) {
     if (2 * cover(veil, bytes, false, covered) > size)
         cover(veil, bytes, true, covered);
     return g_bytes_new_take(covered, size);
+}
+
+int64_t veil_find(const Veil *veil, GBytes *bytes) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    for (gsize at = 0; at < size; at++) {
+        GBytes *line = line_at(veil, data + at, size - at);
+        if (line && is_telling(veil, line))
+            return (int64_t)at;
+    }
+    return -1;
 }

@@ -8,8 +8,10 @@ typedef struct Veil Veil;
 Veil *veil_new(void);
 void veil_free(Veil *veil);
 
-/* Its lines are to be looked for. */
+/* Its lines are to be looked for, also as a string in a source would spell them. */
 void veil_add(Veil *veil, GBytes *input);
+/* Likewise, but a line that has no word of any input is the program's own text. */
+void veil_add_output(Veil *veil, GBytes *output);
 /* But for those that are in these bytes, which leave anyway. */
 void veil_spare(Veil *veil, GBytes *bytes);
 
@@ -17,5 +19,5 @@ void veil_spare(Veil *veil, GBytes *bytes);
  * mostly a copy, and else those in comments and strings, since code may look like any input. */
 GBytes *veil_cover(const Veil *veil, GBytes *bytes);
 
-/* In a comment or a string, as far as its own line shows. */
-bool source_is_prose_at(const char *data, size_t at);
+/* The offset of a line that would have been blanked in a comment, or -1. */
+int64_t veil_find(const Veil *veil, GBytes *bytes);

@@ -62,7 +62,7 @@ static void show_near_misses(Reducer *reducer, GError **error) {
     g_clear_error(&reducer->error);
     reducer->max_replays = reducer->replays + MAX_MUTATING;
     g_autoptr(GPtrArray) names = strings_new();
-    g_ptr_array_unref(reducer_neutralize(reducer, names));
+    g_ptr_array_unref(reducer_neutralize(reducer, reducer->best, names));
     reducer->allowance = whole;
 }
 
@@ -103,7 +103,10 @@ char *evidence_gather(Evidence *evidence, const Pin *pin, Stand stand, GError **
                        workshop_build(workshop, dossier->buggy, &complaint, error)
                            ? gather_in(evidence, &covered, stand, error)
                            : g_strconcat("it does not build with coverage: ", complaint, NULL));
-        if (!obstacle || !allowance_remains(dossier->allowance, NULL))
+        g_autoptr(GError) stop = NULL;
+        if (obstacle && !allowance_remains(dossier->allowance, &stop))
+            string_replace(&obstacle, g_strconcat("before it had coverage, ", stop->message, NULL));
+        if (!obstacle || stop)
             break;
     }
     if (obstacle)

@@ -28,6 +28,7 @@ typedef struct {
     GArray *ends;
     GByteArray *bytes;
     bool *is_original;
+    bool *is_alike; /* it was replaced along with its word, but by itself */
 } Sheet;
 
 /* One attempt on the bytes that are original. */
@@ -101,7 +102,7 @@ typedef enum {
 /* A number is a word of its own. */
 static bool is_in_word(const Sheet *sheet, gsize start, gsize at) {
     const guint8 *data = sheet->bytes->data;
-    return sheet->is_original[at] && (g_ascii_isalnum(data[at]) || data[at] >= 0x80) &&
+    return sheet->is_original[at] && byte_is_in_word((char)data[at]) &&
            g_ascii_isdigit(data[at]) == g_ascii_isdigit(data[start]);
 }
 
@@ -132,7 +133,9 @@ static void add_bytes(Pass *pass, guint slot, Palette palette, Manner manner) {
     for (gsize at = start_of(sheet, slot); at < end_of(sheet, slot); at++) {
         guint8 byte = sheet->bytes->data[at];
         pass->neutral[at] = neutral_of(byte, palette, 0);
-        bool is_neutral = neutral_of(byte, PALETTE_FIRST, 0) == byte;
+        if (sheet->is_alike[at] && pass->neutral[at] == byte)
+            pass->neutral[at] = neutral_of(byte, PALETTE_FIRST, 0);
+        bool is_neutral = sheet->is_alike[at] || neutral_of(byte, PALETTE_FIRST, 0) == byte;
         if (sheet->is_original[at] && pass->neutral[at] != byte &&
             is_neutral == (manner == BY_PROBING) && (pass->neutral[at] || !ends_at_nul))
             pass->items[at] = pass->count++;
@@ -158,13 +161,31 @@ static void run_pass(const Sheet *sheet, Manner manner, Palette palette) {
                           PATIENCE, keep_items, &pass},
                  kept);
     for (gsize at = 0; at < size; at++) {
-        sheet->is_original[at] &= !is_replaced(&pass, kept, at);
-        if (is_replaced(&pass, kept, at) && manner != BY_PROBING)
+        if (!is_replaced(&pass, kept, at))
+            continue;
+        sheet->is_original[at] = false;
+        sheet->is_alike[at] = sheet->bytes->data[at] == neutral[at];
+        if (manner != BY_PROBING)
             sheet->bytes->data[at] = neutral[at];
     }
     if (manner == BY_PROBING) {
         variant_free(reducer->best);
         reducer->best = g_steal_pointer(&before);
+    }
+}
+
+/* Renaming has changed whole words, and no length. */
+static void exempt_renamed(const Sheet *sheet, guint slot, const Variant *original) {
+    g_autoptr(GBytes) bytes = variant_read(original, g_array_index(sheet->slots, Slot, slot));
+    gsize size = 0;
+    const char *before = g_bytes_get_data(bytes, &size);
+    gsize first = start_of(sheet, slot);
+    for (gsize start = 0, end; start < size; start = end) {
+        for (end = start + 1;
+             end < size && byte_is_in_word(before[start]) && byte_is_in_word(before[end]); end++) {
+        }
+        if (memcmp(before + start, sheet->bytes->data + first + start, end - start) != 0)
+            memset(sheet->is_original + first + start, false, end - start);
     }
 }
 
@@ -206,7 +227,7 @@ static void add_remnants(const Sheet *sheet, guint slot, GPtrArray *remnants) {
     }
 }
 
-GPtrArray *reducer_neutralize(Reducer *reducer, const GPtrArray *names) {
+GPtrArray *reducer_neutralize(Reducer *reducer, const Variant *original, const GPtrArray *names) {
     g_autoptr(GArray) slots = variant_slots(reducer->best);
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(gsize));
     g_autoptr(GByteArray) bytes = g_byte_array_sized_new(1);
@@ -216,14 +237,20 @@ GPtrArray *reducer_neutralize(Reducer *reducer, const GPtrArray *names) {
         g_array_append_vals(ends, &(gsize){bytes->len}, 1);
     }
     g_autofree bool *is_original = memset(g_malloc(bytes->len + 1), true, bytes->len);
-    Sheet sheet = {reducer, slots, ends, bytes, is_original};
+    g_autofree bool *is_alike = g_new0(bool, bytes->len + 1);
+    Sheet sheet = {reducer, slots, ends, bytes, is_original, is_alike};
+    for (guint slot = 0; slot < slots->len; slot++)
+        exempt_renamed(&sheet, slot, original);
+    /* A word may be one of those names by chance. */
+    run_pass(&sheet, BY_WORDS, PALETTE_FIRST);
     for (guint slot = 0; slot < slots->len; slot++)
         exempt_names(&sheet, slot, names);
-    run_pass(&sheet, BY_WORDS, PALETTE_FIRST);
     run_pass(&sheet, BY_WORDS, PALETTE_SECOND);
     run_pass(&sheet, BY_WORDS, PALETTE_OWN);
     for (Palette palette = PALETTE_FIRST; palette <= PALETTE_LAST; palette++)
         run_pass(&sheet, BY_BYTES, palette);
+    for (gsize at = 0; at < bytes->len; at++)
+        is_original[at] |= is_alike[at];
     run_pass(&sheet, BY_PROBING, PALETTE_SECOND);
     GPtrArray *remnants = g_ptr_array_new_with_free_func((GDestroyNotify)remnant_free);
     for (guint slot = 0; slot < slots->len; slot++)

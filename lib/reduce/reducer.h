@@ -104,15 +104,19 @@ typedef struct {
 DECLARE_RECORD(Remnant, remnant)
 
 /* neutral.c: puts neutral bytes wherever it can, and returns the Remnant of each other place. The
- * `names` are no data of the user's. */
-GPtrArray *reducer_neutralize(Reducer *reducer, const GPtrArray *names);
+ * `names` are no data of the user's, where the case needs them. Nor is what differs from
+ * `original`, which is the best as it was before its renaming. */
+GPtrArray *reducer_neutralize(Reducer *reducer, const Variant *original, const GPtrArray *names);
 /* The first that is tried for a byte. */
 char neutral_byte(char byte);
 
-/* names.c: gives the inputs neutral names. Returns those, and the names on the way to the code. */
-GPtrArray *reducer_rename(Reducer *reducer);
+/* names.c: gives the inputs and the directory neutral names. Returns those, and the names on the
+ * way to the project's root and the code. Any other that is left is added to `telling`. */
+GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *telling);
 /* The next place from `start` on at which it is a whole name, or -1. */
 gssize name_find(const char *data, gsize size, gsize start, const char *name);
+/* A letter, a digit, or a byte beyond ASCII. */
+bool byte_is_in_word(char byte);
 
 /* pinned.c: stands of the code that afid has kept of a fault's builds. */
 typedef struct {

@@ -104,3 +104,32 @@ def test_the_setting_holds_for_each_upload(project, repository):
     source = (project.root / "prog.c").read_text().splitlines()
     assert any("the bug" in source[suspect["line"] - 1]
                for suspect in bundle.manifest["ranking"]["suspects"][:3])
+
+
+def test_names_go_word_by_word_and_the_rest_is_reported(project):
+    source = """#include <glob.h>
+        int main(int c, char **v) { glob_t g; char name[99];
+        sprintf(name, "../users/%s.txt", c > 1 ? v[1] : "");
+        if (!glob("../users/patient_*", 0, 0, &g) && fopen(*g.gl_pathv, "r") && fopen(name, "r"))
+            { BODY } }"""
+    project.build(source.replace("BODY", CRASH))
+    project.sh("mkdir users Acme && touch users/{Hildegard.txt,patient_Quixote_1961-03.Jane} &&"
+               " cd Acme && afid ../prog Hildegard; afid wait")
+    project.build(source.replace("BODY", ""))
+    report, _ = anonymized(project, ["ildegard", "uixote", '1961-', "Jane", "Acme"])
+    assert sorted(report["names"]) == ["patient_Xxxxxxx_0000-00.Xxxx", "users"]
+    assert report["remaining_bytes"] == 0
+
+
+def test_what_stays_by_chance_or_in_code_is_reported(project):
+    # The first word to get a letter of its own gets the b. "project" is the name of the root.
+    source = """int main(int c, char **v) { char a[99] = ""; read(0, a, 98);
+        if (c > 1 && strlen(v[1]) > 6 && *a == 'B' && strlen(a) > 2) { BODY }
+        return 4711 - 4711; }"""
+    project.build(source.replace("BODY", CRASH))
+    project.sh("printf 'Bob\\nreturn 4711 - 4711;' | afid ./prog project; afid wait")
+    project.build(source.replace("BODY", ""))
+    done = project.sh("afid export --anonymize -o ../b --json")
+    assert [part["text"] for part in json.loads(done.stdout)["anonymized"]["remaining"]] == ["B"]
+    assert Bundle(project.root.parent / "b").suite["cases"][0]["run"]["argv"][1] == "xxxxxxx"
+    assert b"prog.c:13 has a line of the original input" in done.stderr

@@ -74,12 +74,29 @@ def test_typed_answers(project):
     assert [turn["answer"] for turn in project.fault()["cases"][0]["dialogue"]] == ["7\n"]
 
 
-def test_a_mangled_case_that_the_fix_refuses_holds_nothing_up(project):
-    ledger.fail(project)
-    project.sh("afid minimize")
-    project.build(ledger.FIXED.replace("fputs(line", "assert(strchr(line, 10)); fputs(line"))
-    assert project.outcome() == ("fixed", ["fail", "pass"])
+@pytest.mark.parametrize("source, fix, options, fails_still", [
+    ("int(text.strip() or 0)", "int(text.replace('1,', '1').strip() or 0)", "", True),
+    ("int(text.strip() or 0)", "assert text[0] == '1'", "", False),
+    ("print(0)", "print(text.strip())", "--expect in.txt", True),
+], ids=["the same failure", "another", "output"])
+@pytest.mark.costly
+def test_a_mangled_case_holds_no_fix_up(project, source, fix, options, fails_still):
+    project.write("in.txt", "1,000\n")
+    project.write("job.py", f"text = open('in.txt').read()\n{source}\n")
+    project.sh(f"afid {options} python3 -IS job.py; afid minimize")
+    project.edit("job.py", source, fix)
+    fault = project.proven()
+    assert (fault["state"], fault["verified"], len(fault["cases"])) == ("fixed", True, 2)
+    assert (b"still fails on the fix" in project.sh("afid show").stdout) == fails_still
     project.sh("afid replay")
+
+
+def test_no_time_at_all(project):
+    project.crash()
+    project.reader(";")
+    project.sh("afid wait")
+    for command in "minimize", "locate", "export --anonymize -o out":
+        assert b"time budget" in project.sh(f"afid {command} --timeout 0.001", status=1).stderr
 
 
 @pytest.mark.slow

@@ -83,11 +83,45 @@ static void test_veil(void) {
     veil_free(veil);
 }
 
+static void test_veil_in_prose(void) {
+    static const char *const frames[][2] = {
+        {"/* Seen with\n   ", "\n*/"},
+        {"s = \"\"\"\n", "\n\"\"\""},
+        {"f() #", "\n"},
+        {"auto s = R\"(\n", "\n)\";"},
+        {"s = `\n", "`"},
+        {"f('\"', \"\\\"", "\")"},
+    };
+    static const char input[] = "Ada Byron,42\n{\"Ada\":\t42}\n";
+    static const char output[] = "Dear Byron\nWarning: many rows\n";
+    static const char rest[] = "int main(void) { return run(first, second, third); }\n";
+    g_autoptr(GBytes) in = g_bytes_new_static(input, strlen(input));
+    g_autoptr(GBytes) out = g_bytes_new_static(output, strlen(output));
+    Veil *veil = veil_new();
+    veil_add(veil, in);
+    veil_add_output(veil, out);
+    for (size_t i = 0; i < G_N_ELEMENTS(frames); i++) {
+        g_autofree char *text =
+            g_strconcat(rest, frames[i][0], "Ada Byron,42", frames[i][1], " Ada Byron,42", NULL);
+        g_autofree char *wanted =
+            g_strconcat(rest, frames[i][0], "Xxx Xxxxx,00", frames[i][1], " Ada Byron,42", NULL);
+        assert_covered(veil, text, wanted);
+        g_autoptr(GBytes) left = g_bytes_new_static(wanted, strlen(wanted));
+        g_assert_cmpint(veil_find(veil, left), ==, strlen(wanted) - strlen("Ada Byron,42"));
+    }
+    assert_covered(veil, "static const char *sample = \"{\\\"Ada\\\":\\t42}\";",
+                   "static const char *sample = \"{\\\"Xxx\\\":\\t00}\";");
+    assert_covered(veil, "if (count > most_rows) puts(\"Warning: many rows\"); /* Dear Byron */",
+                   "if (count > most_rows) puts(\"Warning: many rows\"); /* Xxxx Xxxxx */");
+    veil_free(veil);
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/disguise/names", test_names);
     g_test_add_func("/disguise/words", test_words);
     g_test_add_func("/disguise/lengths", test_lengths);
     g_test_add_func("/disguise/veil", test_veil);
+    g_test_add_func("/disguise/veil-in-prose", test_veil_in_prose);
     return g_test_run();
 }
