@@ -2,7 +2,8 @@
 
 If $AFID_SANITIZED_PREFIX is set, one test in $AFID_SANITIZED_SHARE drives that afid instead.
 If $AFID_TEST_SHARE is set, only one test in so many runs, besides those of ENGINE_MODULES.
-Unless $AFID_THOROUGH is set, a test that is marked as costly runs with its first parameters alone.
+Unless $AFID_THOROUGH is set, a test that is marked as costly runs with its first parameters alone,
+and what is marked as thorough does not run.
 """
 
 import contextlib
@@ -24,6 +25,8 @@ HEADERS = "".join(
     for name in "assert dirent dlfcn fcntl signal stdio stdlib string sys/stat unistd".split()
 )
 CRASH = "*(volatile int *)0 = 1;"
+# For minimizing, which confirms this in 4 replays and a crash in 80.
+FAILURE = "assert(0);"
 # Many blocks: LeakSanitizer takes any stale word for a pointer, and so can overlook a single one.
 LEAK = "for (int i = 0; i < 20; i++) { void *volatile block = malloc(5); }"
 # Reads the file that its argument names, and does BODY if that starts with x.
@@ -202,6 +205,8 @@ class Project:
 def pytest_configure(config):
     config.addinivalue_line("markers", "namespaces: sets its scene with bubblewrap")
     config.addinivalue_line("markers", "costly: takes seconds for each of its parameters")
+    config.addinivalue_line("markers", "thorough(word): too long for each run; with a word, only "
+                            "the variants that have it in their names are")
     config.addinivalue_line("markers", "slow: waits for long, and the engine plays no part in it")
 
 
@@ -212,7 +217,9 @@ def is_in_share(item, variable):
 
 
 def is_for_thorough_runs(item):
-    return item.get_closest_marker("costly") and any(item.callspec.indices.values())
+    thorough = item.get_closest_marker("thorough")
+    return (thorough and all(word in item.name for word in thorough.args)
+            or item.get_closest_marker("costly") and any(item.callspec.indices.values()))
 
 
 def pytest_collection_modifyitems(items):

@@ -6,7 +6,7 @@ import re
 import ledger
 import pytest
 import test_sharing
-from conftest import CRASH
+from conftest import FAILURE
 from researcher import Bundle
 
 repository = test_sharing.repository
@@ -44,7 +44,7 @@ def test_bytes_that_are_needed_become_neutral_ones_of_their_class(project):
     source = """int main(int c, char **v) { char a[40], b[40]; int n;
         if (fscanf(fopen(v[1], "r"), "%s %d %s", a, &n, b) == 3 && strlen(a) > 6 && n > 999 &&
             !strcmp(a, b) && isupper(*a)) { BODY } }"""
-    project.build(source.replace("BODY", CRASH))
+    project.build(source.replace("BODY", FAILURE))
     project.sh("mkdir ../Smith && echo Quixote 4711 Quixote >../Smith/Jones.csv;"
                " afid ./prog ../Smith/Jones.csv; afid wait")
     project.build(source.replace("BODY", ""))
@@ -71,13 +71,14 @@ def test_messages_and_expected_output(project, fault, fix, options):
 def test_it_is_refused_if_the_program_needs_its_copy(project):
     source = ('int main() { char a[99] = "", *b = "Zebediah Quixote 4711"; read(0, a, 98);'
               " if (b[0] == 90 && *a) { BODY } }")
-    project.build(source.replace("BODY", CRASH))
+    project.build(source.replace("BODY", FAILURE))
     project.sh("echo Zebediah Quixote 4711 | afid ./prog; afid wait")
     project.build(source.replace("BODY", ""))
     assert b"blanked in prog.c" in project.sh("afid export --anonymize -o b", status=2).stderr
     assert not (project.root / "b").exists()
 
 
+@pytest.mark.thorough
 def test_without_it_the_original_is_shown_beside_the_minimized_input(project, repository):
     ledger.fail(project)
     project.sh("afid minimize")
@@ -112,7 +113,7 @@ def test_names_go_word_by_word_and_the_rest_is_reported(project):
         sprintf(name, "../users/%s.txt", c > 1 ? v[1] : "");
         if (!glob("../users/patient_*", 0, 0, &g) && fopen(*g.gl_pathv, "r") && fopen(name, "r"))
             { BODY } }"""
-    project.build(source.replace("BODY", CRASH))
+    project.build(source.replace("BODY", FAILURE))
     project.sh("mkdir users Acme && touch users/{Hildegard.txt,patient_Quixote_1961-03.Jane} &&"
                " cd Acme && afid ../prog Hildegard; afid wait")
     project.build(source.replace("BODY", ""))
@@ -126,7 +127,7 @@ def test_what_stays_by_chance_or_in_code_is_reported(project):
     source = """int main(int c, char **v) { char a[99] = ""; read(0, a, 98);
         if (c > 1 && strlen(v[1]) > 6 && *a == 'B' && strlen(a) > 2) { BODY }
         return 4711 - 4711; }"""
-    project.build(source.replace("BODY", CRASH))
+    project.build(source.replace("BODY", FAILURE))
     project.sh("printf 'Bob\\nreturn 4711 - 4711;' | afid ./prog project; afid wait")
     project.build(source.replace("BODY", ""))
     done = project.sh("afid export --anonymize -o ../b --json")

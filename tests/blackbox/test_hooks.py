@@ -61,6 +61,7 @@ def test_shell(project, shell, start):
 
 @pytest.mark.parametrize("make", ["make CC='afid gcc' AR='afid ar'",
                                   "PATH=~/.local/share/afid/shims:$PATH make"])
+@pytest.mark.costly
 def test_a_parallel_build_is_one_revision(project, make):
     write_parts(project)
     write_makefile(project)

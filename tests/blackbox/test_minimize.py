@@ -5,7 +5,7 @@ import json
 import ledger
 import pytest
 import test_dialogue as dialogue
-from conftest import CRASH
+from conftest import CRASH, FAILURE
 from test_flaky import CHANCE
 
 
@@ -50,7 +50,7 @@ def test_files_arguments_and_variables(project):
         for (struct dirent *e; (e = readdir(d));) { char path[300], text[99] = "";
             sprintf(path, "in/%s", e->d_name); read(open(path, 0), text, 98);
             n += 2 * !!strstr(text, "7"); }
-        if (n == 3 && getenv("MODE") && strchr(getenv("MODE"), 's')) """ + CRASH + "}")
+        if (n == 3 && getenv("MODE") && strchr(getenv("MODE"), 's')) """ + FAILURE + "}")
     project.sh("mkdir in && for i in $(seq 9); do echo file $i here >in/$i; done;"
                " MODE=fast afid ./prog -a -xqy word; afid wait")
     assert project.json("minimize")["variables_after"] == 1
@@ -59,6 +59,7 @@ def test_files_arguments_and_variables(project):
     assert first_input(project) == b"7"
 
 
+@pytest.mark.thorough
 def test_a_candidate_that_fails_by_luck_is_not_the_result(project):
     # One x crashes it in three of four layouts, and two in each.
     project.build("""int main() { int n = 0; for (int c; (c = getchar()) != EOF;) n += c == 'x';
@@ -68,7 +69,7 @@ def test_a_candidate_that_fails_by_luck_is_not_the_result(project):
 
 
 def test_typed_answers(project):
-    project.build(dialogue.MENU.replace("BODY", CRASH))
+    project.build(dialogue.MENU.replace("BODY", FAILURE))
     project.shell().talk("afid ./prog", *[("Choice: ", f"{n} please\n") for n in (1, 2, 7)])
     project.json("minimize")
     assert [turn["answer"] for turn in project.fault()["cases"][0]["dialogue"]] == ["7\n"]

@@ -46,6 +46,7 @@ def test_names_and_needless_variables_stay_behind(at_home: Project):
         assert f" {line}\n" in listed
 
 
+@pytest.mark.thorough
 def test_a_name_that_the_program_uses_is_pointed_out_and_a_length_is_kept(at_home: Project):
     at_home.env["USER"] = "mark"
     source = """int main(void) {

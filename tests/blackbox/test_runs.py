@@ -56,6 +56,7 @@ def write_tests(project, **changes):
 
 
 @pytest.mark.parametrize("runner", RUNNERS)
+@pytest.mark.thorough("automake")
 def test_runners(project, runner):
     files, set_up, run = RUNNERS[runner]
     write_tests(project)

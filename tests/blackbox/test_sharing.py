@@ -161,6 +161,7 @@ def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
     assert upload["state"] == "held" and reason in upload["reason"] and stand_in.requests.empty()
 
 
+@pytest.mark.thorough
 def test_network_data_is_held_for_review_and_its_bundle_needs_no_peer(project, stand_in):
     upload_at_once(project, stand_in)
     client = """int main(int c, char **v) { char b[9] = "";

@@ -115,6 +115,7 @@ def test_forget_a_project(project):
 
 
 @pytest.mark.parametrize("harm", ["rm -f {}", "chmod u+w {0}; echo y >{0}"])
+@pytest.mark.costly
 def test_fsck_restores_files(project, harm):
     project.crash()
     project.commit()
@@ -130,6 +131,7 @@ def test_fsck_restores_files(project, harm):
 
 @pytest.mark.parametrize("harm", ["rm -r $AFID_HOME/blobs", "rm -r $AFID_HOME/histories/1.git",
                                   "find $AFID_HOME/histories -path '*/objects/*' -type f -delete"])
+@pytest.mark.costly
 def test_work_goes_on_after_a_loss(project, harm):
     project.crash()
     project.sh(f"afid wait --all && rm in.txt prog prog.c && {harm}")

@@ -182,6 +182,7 @@ def test_the_product_under_a_test_runner_is_no_test(project):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_a_slow_job_that_is_made_a_little_faster(project):
     source = ("#include <time.h>\nint main() { while (clock() < N * CLOCKS_PER_SEC) {} }")
     project.build(source.replace("N *", "12 *"))

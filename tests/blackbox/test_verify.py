@@ -126,6 +126,7 @@ def test_builds_without_a_verdict_are_rebuilt(project):
     assert [result[0]["result"] for result in results] == ["fail", "inconclusive", "pass"]
 
 
+@pytest.mark.thorough
 def test_java_compiled_by_turns(project):
     project.write("A.java", "class A { public static void main(String[] a) { B.f(); } }")
     project.write("B.java", "class B { static void f() { int[] x = {}; x[0]++; } }")
