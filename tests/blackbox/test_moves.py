@@ -26,8 +26,8 @@ def test_moved(project, move):
     fault = project.proven()
     assert (fault["state"], fault["verified"], fault["occurrences"]) == ("fixed", True, 2)
     assert {case["cwd"] for case in fault["cases"]} == {str(project.root)}
-    project.export()
-    project.sh("afid verify ../fault.tar.zst && afid fsck")
+    project.export().verify()
+    project.sh("afid fsck")
 
 
 def test_moved_before_the_daemon_has_looked_and_back(project):
