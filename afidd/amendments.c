@@ -51,7 +51,7 @@ static void take_proof(Daemon *daemon, Fault *fault, const Amendment *amendment)
     save_proof(store, proof);
     if (proof->isolation)
         commits_link(daemon, fault);
-    if (proof->status == PROOF_REFUTED)
+    if (proof_ends_triple(proof))
         string_replace(&fault->reason,
                        g_strconcat("what looked like its fix is none: ", proof->reason, NULL));
     if (amendment->verdicts->len > 0)

@@ -21,7 +21,7 @@ static bool was_no_fix(Store *store, const Fault *fault, const Triple *triple) {
     FOR_EACH (const Triple, rejected, fault->rejected)
         if (triple_is(rejected, triple))
             return true;
-    return proof && proof->status == PROOF_REFUTED;
+    return proof && proof_ends_triple(proof);
 }
 
 static void queue(Store *store, const Fault *fault, const Triple *triple) {

@@ -27,7 +27,7 @@ char *verify_fault(Labour *labour, GError **error) {
     if (!labour_submit(labour, amendment, error) || amendment->proof->status == PROOF_VERIFIED)
         return NULL;
     triple = fault_triple(labour->fault);
-    bool has_next = amendment->proof->status == PROOF_REFUTED && triple && triple->fixed >= fixed &&
+    bool has_next = proof_ends_triple(amendment->proof) && triple && triple->fixed >= fixed &&
                     triple->fixed > amendment->proof->fixed;
     return has_next ? verify_fault(labour, error) : g_strdup(amendment->proof->reason);
 }

@@ -6,6 +6,7 @@ enum {
     SCHEDULES = 24,       /* seeds to try */
     RUNS_OF_SCHEDULE = 5, /* of one that has failed */
     LOW_RATE = 3,         /* under one failure in so many runs, a better schedule is looked for */
+    FAILURES_FOR_RATE = 5,
 };
 
 /* At least `least` runs, and then more up to `most` while there is time. */
@@ -23,6 +24,7 @@ static const Quota for_threads = {2, 8, 1200};
 static const Quota for_another_try = {3, 3, 0}; /* memory errors depend on where things lie */
 static const Quota for_luck = {3, 30, 1500};
 static const Quota for_rate = {5, 20, 10000};
+static const Quota for_rare_failures = {0, 200, 10000};
 static const Quota for_schedules = {3, SCHEDULES, 20000};
 
 typedef struct {
@@ -37,6 +39,7 @@ typedef enum {
     UNTIL_QUOTA,
     UNTIL_FAILURE, /* of any kind */
     UNTIL_REPEAT,
+    UNTIL_RATE, /* has repeated, and failed often enough to tell how often */
 } Until;
 
 int64_t trial_hang_bound(int64_t fixed_duration) {
@@ -92,9 +95,10 @@ static bool has_time(Quota quota, int done, int64_t started) {
 }
 
 static bool has_reached(const Series *series, Until until) {
-    return series->stopped ||
-           (until == UNTIL_REPEAT ? trial_repeats(series->trial, *series->kept)
-                                  : until == UNTIL_FAILURE && series->tally.failures > 0);
+    bool repeats = trial_repeats(series->trial, *series->kept);
+    return series->stopped || (until == UNTIL_FAILURE && series->tally.failures > 0) ||
+           (until == UNTIL_REPEAT && repeats) ||
+           (until == UNTIL_RATE && repeats && series->tally.failures >= FAILURES_FOR_RATE);
 }
 
 /* The runs that are in the tally already count towards the quota. */
@@ -149,13 +153,23 @@ static void measure_rate(Series *series) {
     steadiness->failures = MAX(steadiness->failures, 1);
 }
 
+/* How often a race is lost depends on the machine's load, so the rate may have fallen since. */
+static void measure_again(Series *series) {
+    Steadiness *steadiness = &series->trial->steadiness;
+    Quota quota = for_rare_failures;
+    quota.least = 2 * steadiness_streak(steadiness);
+    run_afresh(series, steadiness->schedule, quota, UNTIL_RATE);
+    if (trial_repeats(series->trial, *series->kept) &&
+        steadiness_streak(&series->tally) > steadiness_streak(steadiness))
+        *steadiness = series->tally;
+}
+
 /* On code that has the fault. */
 static void measure(Series *series) {
     Trial *trial = series->trial;
     int64_t started = clock_now(CLOCK_MONOTONIC);
     if (steadiness_is_flaky(&trial->steadiness)) {
-        run_many(series, (Quota){2 * steadiness_streak(&trial->steadiness), 0, 0}, UNTIL_REPEAT,
-                 started);
+        measure_again(series);
         return;
     }
     run_many(series, once, UNTIL_QUOTA, started);

@@ -80,6 +80,9 @@ Take *assembly_run(const Assembly *assembly, const Case *run, Aim aim, GError **
     else if (run->failure->kind == KIND_HANG && assembly->tree == lab->trees[SIDE_BUGGY])
         trial->request.time_bound = trial_hang_bound(lab->fixed_duration);
     (aim == AIM_FAILURE ? trial_run_to_fail : trial_run)(trial);
+    /* It may be rarer on this machine, or after a cut, and then a pass needs a longer streak. */
+    if (aim == AIM_FAILURE && lab->bundle->manifest->steadiness)
+        *lab->bundle->manifest->steadiness = trial->steadiness;
     if (trial->error)
         error_set(error, AFID_ERROR_FAILED, 0, "%s", trial->error->message);
     if (!allowance_remains(lab->allowance, error) || trial->error)

@@ -47,6 +47,13 @@ void claim_clear(Claim *claim) {
     g_array_unref(claim->code);
 }
 
+bool claim_was_moot(const Claim *claim, int64_t build) {
+    Triple earlier = claim->triple;
+    earlier.fixed = build;
+    g_autoptr(Proof) proof = store_proof(claim->inquiry->court.store, &earlier);
+    return proof && proof->status == PROOF_MOOT;
+}
+
 GHashTable *claim_changed_leaves(const Claim *claim) {
     GHashTable *changed = table_new(NULL);
     g_autoptr(Recipe) before = inquiry_recipe(claim->inquiry, claim->failure->code);

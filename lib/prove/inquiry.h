@@ -80,6 +80,9 @@ bool claim_open(Claim *claim, Inquiry *inquiry, const Triple *triple);
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
 
+/* Whether its buggy side passed when that build was verified: the fault may only have hidden. */
+bool claim_was_moot(const Claim *claim, int64_t build);
+
 /* The prebuilt leaves that differ between the two sides; those that an edited file feeds. */
 GHashTable *claim_changed_leaves(const Claim *claim);
 GHashTable *claim_fed_leaves(const Claim *claim);

@@ -13,9 +13,11 @@ typedef struct {
     int64_t last_failure; /* build */
 } Narrowing;
 
-static bool is_ruled_on(const Verdict *verdict) {
-    return verdict->settled || (!verdict->stale && verdict->result != RESULT_PASS &&
-                                verdict->result != RESULT_INCONCLUSIVE);
+static bool is_ruled_on(const Claim *claim, const Verdict *verdict) {
+    if (verdict->settled)
+        return !claim_was_moot(claim, verdict->build);
+    return !verdict->stale && verdict->result != RESULT_PASS &&
+           verdict->result != RESULT_INCONCLUSIVE;
 }
 
 static GPtrArray *find_builds(const Claim *claim) {
@@ -24,7 +26,7 @@ static GPtrArray *find_builds(const Claim *claim) {
     int64_t after = claim->triple.buggy;
     g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, inquiry->fault->id);
     FOR_EACH (const Verdict, verdict, verdicts)
-        if (verdict->build < claim->triple.fixed && is_ruled_on(verdict))
+        if (verdict->build < claim->triple.fixed && is_ruled_on(claim, verdict))
             after = MAX(after, verdict->build);
     GPtrArray *builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
     g_autoptr(GPtrArray) all = store_builds(store, inquiry->project->id);

@@ -49,13 +49,13 @@ static void try_sides(const Claim *claim, Proof *proof, Sides *sides) {
     if (!finding_is(sides->fixed, RESULT_PASS))
         return;
     proof->duration = sides->fixed->duration;
-    bool was_flaky = steadiness_is_flaky(row->steadiness);
+    int streak = steadiness_streak(row->steadiness);
     inquiry->time_bound =
         inquiry->fault->failure->kind == KIND_HANG ? trial_hang_bound(proof->duration) : 0;
     sides->buggy = try_clean(claim, proof, claim->buggy, "the buggy revision", EXPECT_FAILURE);
     inquiry->time_bound = 0;
     bool needs_more_runs =
-        was_flaky != steadiness_is_flaky(row->steadiness) || proof->by_chance != inquiry->by_chance;
+        steadiness_streak(row->steadiness) > streak || proof->by_chance != inquiry->by_chance;
     proof->by_chance = inquiry->by_chance;
     if (needs_more_runs)
         try_sides(claim, proof, sides);
@@ -77,7 +77,7 @@ static void conclude_from(const Sides *sides, Proof *proof) {
         conclude(proof, shows_failure(sides->fixed) ? PROOF_REFUTED : PROOF_UNVERIFIABLE,
                  "rebuilt from clean, the fixed revision %s", what);
     else if (finding_is(sides->buggy, RESULT_PASS))
-        conclude(proof, PROOF_REFUTED,
+        conclude(proof, PROOF_MOOT,
                  "the buggy revision passes too when it is built as the fixed one was");
     else
         conclude(proof, PROOF_UNVERIFIABLE, "rebuilt from clean, the buggy revision %s", what);
@@ -186,7 +186,10 @@ static void examine(Claim *claim, Amendment *amendment) {
         proof->status == PROOF_VERIFIED ? claim_check_masking(claim, proof) : NULL;
     if (masking)
         conclude(proof, PROOF_REFUTED, "%s", masking);
-    if (proof->status == PROOF_REFUTED)
+    /* A build gets one more chance, or a later pass would lead back to it for ever. */
+    if (proof->status == PROOF_MOOT && claim_was_moot(claim, claim->triple.fixed))
+        proof->status = PROOF_REFUTED;
+    if (proof_ends_triple(proof))
         revise_passes(claim, amendment, is_test_change);
 }
 

@@ -1,7 +1,8 @@
 #include "rows.h"
 
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
-static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", NULL};
+static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", "moot",
+                                                 NULL};
 static const char *const case_status_names[] = {"pending", "confirmed", "unreproduced", "reserve",
                                                 NULL};
 

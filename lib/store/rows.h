@@ -176,6 +176,7 @@ typedef enum {
     PROOF_VERIFIED,
     PROOF_REFUTED, /* it was no fix, and so is no triple any more */
     PROOF_UNVERIFIABLE,
+    PROOF_MOOT, /* no triple either, as the buggy side passed; but the edit may yet be the fix */
 } ProofStatus;
 
 typedef struct {
@@ -202,6 +203,10 @@ typedef struct {
     Isolation *isolation; /* NULL until it has been tried */
 } Proof;
 DECLARE_RECORD(Proof, proof)
+
+static inline bool proof_ends_triple(const Proof *proof) {
+    return proof->status == PROOF_REFUTED || proof->status == PROOF_MOOT;
+}
 
 typedef enum {
     UPLOAD_WAITING, /* it leaves once its time has come, if the settings then say so */

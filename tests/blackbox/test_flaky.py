@@ -1,10 +1,15 @@
 """Cases that fail only sometimes."""
 
+import pytest
 from conftest import CRASH
 
 # The kernel gives each program random bytes that no library call reads.
 CHANCE = """#include <sys/auxv.h>
 int main() { if (*(unsigned char *)getauxval(AT_RANDOM) < 80) BODY }"""
+# Each replay reads .env live, so it stands for the load on the machine.
+WEATHER = """#include <sys/auxv.h>
+int main() { int odds; fscanf(fopen(".env", "r"), "%d", &odds);
+    if (*(unsigned char *)getauxval(AT_RANDOM) < odds) BODY }"""
 # The main thread is all but sure to get there first.
 RACE = """#include <pthread.h>
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,6 +48,44 @@ def test_the_streak_rule(project):
     build(";")
     fault = project.proven()
     assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[-1])
+
+
+def test_a_fix_is_found_at_its_revision_though_the_fault_hid_for_a_while(project):
+    project.write(".env", "256")
+    project.build(WEATHER.replace("BODY", CRASH))
+    project.sh("! afid ./prog && afid wait")
+    project.build(WEATHER.replace("BODY", ";"))
+    assert project.fault()["state"] == "fixed"
+    project.write(".env", "0")
+    project.sh("afid verify", status=1)
+    assert "the buggy revision passes too" in project.fault()["reason"]
+    project.write(".env", "256")
+    project.build(WEATHER.replace("BODY", "; /* edited */"))
+    fault = project.proven()
+    assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[1])
+
+
+@pytest.mark.thorough
+def test_the_streak_grows_when_the_fault_becomes_rarer(project):
+    project.write(".env", "150")
+    project.build(WEATHER.replace("BODY", CRASH))
+    project.sh("while afid ./prog; do :; done; afid wait")
+    project.write(".env", "20")
+    project.build(WEATHER.replace("BODY", ";"))
+    fault = project.proven()
+    assert fault["verified"] and fault["flakiness"]["streak"] > 20
+
+
+@pytest.mark.thorough
+def test_a_flaky_fault_travels(project):
+    project.build(CHANCE.replace("BODY", CRASH))
+    project.sh("while afid ./prog; do :; done; afid wait")
+    project.build(CHANCE.replace("BODY", ";"))
+    assert project.proven()["verified"]
+    bundle = project.export()
+    steadiness = bundle.manifest["steadiness"]
+    assert 0 < steadiness["failures"] < steadiness["runs"]
+    assert bundle.verify()
 
 
 def test_a_race_is_found_by_disturbing_the_threads(project):
