@@ -128,6 +128,8 @@ bool labour_choose(Labour *labour, const char *id, GError **error);
 /* For work that needs neither daemon nor project. */
 bool labour_start(Labour *labour, double seconds, GError **error);
 Effort labour_effort(const Labour *labour);
+/* For saving what can be saved, after a signal or the end of the budget. Another signal ends it. */
+Effort labour_last_effort(int seconds);
 bool labour_was_interrupted(void);
 /* For work that has come to nothing: a no if its time is up, and else trouble. */
 Exit labour_failure(const Labour *labour);

@@ -7,12 +7,20 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+enum {
+    MAX_UNSEEN_BYTES = 64 /* enough for the keywords and punctuation of a format */
+};
+
 static void hold(Upload *upload, char *reason) {
     upload->state = UPLOAD_HELD;
     string_replace(&upload->reason, reason);
 }
 
-static char *reason_to_hold(const Inventory *inventory) {
+static char *reason_to_hold(const Parcel *parcel) {
+    const Inventory *inventory = parcel->inventory;
+    if (parcel->anonymity && parcel->anonymity->remaining > MAX_UNSEEN_BYTES)
+        return g_strdup_printf("%" G_GINT64_FORMAT " original bytes remain in its anonymized input",
+                               parcel->anonymity->remaining);
     const GPtrArray *flaws = inventory->secrets->len ? inventory->secrets : inventory->mentions;
     return flaws->len                 ? flaw_describe(flaws->pdata[0])
            : inventory->concerns->len ? g_strdup(inventory->concerns->pdata[0])
@@ -26,10 +34,10 @@ static bool make_bundle(const Labour *labour, const Remote *remote, Upload *uplo
         inquiry_new(context->home, context->home_path, upload->fault, labour_effort(labour), error);
     g_autoptr(Settings) settings = settings_load(NULL);
     Order order = {.token = remote->token, .anonymizes = settings->anonymizes};
-    g_autoptr(Parcel) parcel = inquiry ? export_fault(inquiry, &order, error) : NULL;
+    g_autoptr(Parcel) parcel = inquiry ? export_fault(inquiry, &order, NULL, error) : NULL;
     if (labour_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
         return false;
-    char *reason = parcel ? reason_to_hold(parcel->inventory) : g_strdup((*error)->message);
+    char *reason = parcel ? reason_to_hold(parcel) : g_strdup((*error)->message);
     if (!parcel || reason) {
         hold(upload, reason);
         g_clear_error(error);

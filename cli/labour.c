@@ -111,6 +111,13 @@ Effort labour_effort(const Labour *labour) {
     return (Effort){cancel_fd, labour->deadline - clock_now(CLOCK_MONOTONIC), labour_show_progress};
 }
 
+Effort labour_last_effort(int seconds) {
+    struct pollfd cancelled = {cancel_fd, POLLIN, 0};
+    if (poll(&cancelled, 1, 0) > 0)
+        eventfd_read(cancel_fd, &(eventfd_t){0});
+    return (Effort){cancel_fd, seconds * NS_PER_S, labour_show_progress};
+}
+
 bool labour_was_interrupted(void) {
     return interruption != 0;
 }

@@ -1,11 +1,13 @@
 #include "sharing.h"
 
+#include "minimize.h"
 #include "text.h"
 
 #include <inttypes.h>
 
 enum {
-    MAX_REMNANTS = 200
+    MAX_REMNANTS = 200,
+    KEEPING_S = 10,
 };
 
 static bool isolate_if_need_be(Labour *labour, GError **error) {
@@ -18,6 +20,21 @@ static bool isolate_if_need_be(Labour *labour, GError **error) {
     if (inquiry && inquiry_interruption(inquiry))
         return FAIL(error, "%s", inquiry_interruption(inquiry));
     return amendment && labour_submit(labour, amendment, error);
+}
+
+/* It was found on rebuilt code with no live files, so it is first run as the fault's cases are. */
+static void keep_smallest(Labour *labour, const Case *smallest) {
+    const Context *context = &labour->context;
+    int64_t number = labour->fault->number;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Inquiry) inquiry = inquiry_new(context->home, context->home_path, labour->fault->id,
+                                             labour_last_effort(KEEPING_S), &error);
+    g_autoptr(Minimum) minimum = inquiry ? minimize_fault_to(inquiry, smallest, &error) : NULL;
+    if (!minimum || !minimum->amendment || !labour_submit(labour, minimum->amendment, &error))
+        return;
+    g_autofree char *size = text_size(minimum->size_after);
+    text_complain("fault %" PRId64 " keeps a minimized case of %s, from which the next try goes on",
+                  number, size);
 }
 
 Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error) {
@@ -36,7 +53,10 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
     }
     g_autoptr(Inquiry) inquiry =
         !*error && isolate_if_need_be(labour, error) ? labour_inquire(labour, error) : NULL;
-    *parcel = inquiry ? export_fault(inquiry, order, error) : NULL;
+    g_autoptr(Case) smallest = NULL;
+    *parcel = inquiry ? export_fault(inquiry, order, &smallest, error) : NULL;
+    if (smallest)
+        keep_smallest(labour, smallest);
     labour_pause();
     g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", number);
     return *parcel ? EXIT_DONE : labour_failure(labour);

@@ -97,7 +97,7 @@ static void neutralize(Reducer *reducer, void *context) {
     g_ptr_array_extend_and_steal(anonymity->remnants, reducer_neutralize(reducer, original, names));
 }
 
-static bool search(const Draft *draft, Reducer *reducer, GError **error) {
+static bool search(Draft *draft, Reducer *reducer, GError **error) {
     const Allowance *whole = draft->lab->allowance;
     reducer->is_lenient = reducer->best->run->failure->kind == KIND_OUTPUT;
     if (!reducer_edit(reducer, drop_traces))
@@ -108,12 +108,13 @@ static bool search(const Draft *draft, Reducer *reducer, GError **error) {
     if (!go_on(reducer, first, whole, error))
         return false;
     reducer_steadily(reducer, reducer_shrink, NULL);
+    draft->smallest = variant_copy(reducer->best);
     g_autoptr(Allowance) second = allowance_share(whole, 2, INT64_MAX, error);
     if (!go_on(reducer, second, whole, error))
         return false;
     reducer->is_lenient = true;
     drop_absent(reducer->best);
-    reducer_steadily(reducer, neutralize, (void *)draft);
+    reducer_steadily(reducer, neutralize, draft);
     return go_on(reducer, whole, whole, error);
 }
 

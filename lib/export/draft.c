@@ -25,6 +25,11 @@ static void take_content(const Content *content, void *context) {
 }
 
 /* A script outside the project has no revisions. */
+static bool becomes_input(const Draft *draft, const Code *code) {
+    return code->kind == CODE_SCRIPT && code->content &&
+           !path_below(code->path, draft->dossier->project->root);
+}
+
 static void make_input_of(Case *run, const Code *code) {
     Input *input = input_new();
     input->path = g_strdup(code->path);
@@ -38,8 +43,7 @@ static void make_input_of(Case *run, const Code *code) {
 Case *draft_take_case(const Draft *draft, const Case *original, GError **error) {
     g_autoptr(Case) run = record_copy(&case_schema, original);
     FOR_EACH (Code, code, run->code) {
-        if (code->kind == CODE_SCRIPT && code->content &&
-            !path_below(code->path, draft->dossier->project->root))
+        if (becomes_input(draft, code))
             make_input_of(run, code);
         string_replace(&code->content, NULL);
         string_replace(&code->version, NULL);
@@ -47,6 +51,32 @@ Case *draft_take_case(const Draft *draft, const Case *original, GError **error) 
     }
     run->tentative = false;
     case_each_content(run, take_content, &(Taker){draft, error});
+    return *error ? NULL : g_steal_pointer(&run);
+}
+
+typedef struct {
+    const Variant *variant;
+    int home;
+    GError **error;
+} Returner;
+
+static void return_content(const Content *content, void *context) {
+    const Returner *returner = context;
+    g_autoptr(GBytes) bytes = variant_content(returner->variant, *content->slot);
+    g_free(blobs_put(returner->home, bytes, returner->error));
+}
+
+Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error) {
+    const CaseRow *first = draft->dossier->cases->pdata[0];
+    g_autoptr(Case) run = record_copy(&case_schema, variant->run);
+    g_ptr_array_set_size(run->code, 0);
+    case_each_content(run, return_content, &(Returner){variant, draft->dossier->site->home, error});
+    FOR_EACH (const Code, code, first->body->code) {
+        g_ptr_array_add(run->code, record_copy(&code_schema, code));
+        for (guint i = run->inputs->len; becomes_input(draft, code) && i-- > 0;)
+            if (strcmp(((const Input *)run->inputs->pdata[i])->path, code->path) == 0)
+                g_ptr_array_remove_index(run->inputs, i);
+    }
     return *error ? NULL : g_steal_pointer(&run);
 }
 
@@ -142,6 +172,7 @@ void draft_free(Draft *draft) {
     g_hash_table_unref(draft->scripts);
     anonymity_free(draft->anonymity);
     g_clear_pointer(&draft->veil, veil_free);
+    g_clear_pointer(&draft->smallest, variant_free);
     g_free(draft);
 }
 

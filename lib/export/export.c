@@ -182,9 +182,8 @@ static Parcel *finish(const Draft *draft, const Order *order, Fit fit, char **fl
     return *flaw || *error ? NULL : pack(draft, crate, disguise, order, error);
 }
 
-Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error) {
-    g_autoptr(Draft) draft = draft_new(inquiry, error);
-    const Proof *proof = draft ? draft->dossier->proof : NULL;
+static Parcel *export_draft(Draft *draft, const Order *order, GError **error) {
+    const Proof *proof = draft->dossier->proof;
     if (!proof || proof->status != PROOF_VERIFIED) {
         error_set(error, AFID_ERROR_FAILED, 0, "it has no verified fix");
         return NULL;
@@ -212,6 +211,16 @@ Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error) {
                   "variables that it seemed to need, %s%s%s",
                   flaw, blanked ? "; a copy of its input had to be blanked in " : "",
                   blanked ? blanked : "");
+    return parcel;
+}
+
+Parcel *export_fault(Inquiry *inquiry, const Order *order, Case **smallest, GError **error) {
+    g_autoptr(Draft) draft = draft_new(inquiry, error);
+    Parcel *parcel = draft ? export_draft(draft, order, error) : NULL;
+    g_autoptr(GError) trouble = NULL;
+    if (smallest && !parcel && draft && draft->smallest &&
+        !allowance_remains(draft->lab->allowance, NULL))
+        *smallest = draft_return_case(draft, draft->smallest, &trouble);
     return parcel;
 }
 

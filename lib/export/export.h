@@ -77,7 +77,8 @@ typedef struct {
     Anonymity *anonymity; /* NULL unless that was ordered */
 } Parcel;
 
-/* Of the newest fix of the inquiry's fault, which must be verified. */
-Parcel *export_fault(Inquiry *inquiry, const Order *order, GError **error);
+/* Of the newest fix of the inquiry's fault, which must be verified. If anonymizing is cancelled or
+ * runs out of time, `smallest` gets the case as far as it was minimized. It may be NULL. */
+Parcel *export_fault(Inquiry *inquiry, const Order *order, Case **smallest, GError **error);
 void parcel_free(Parcel *parcel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parcel, parcel_free)

@@ -14,10 +14,13 @@ struct Draft {
     GHashTable *scripts;  /* the set of absolute paths of the code that was run */
     Anonymity *anonymity; /* if set, the first case is to be anonymized, and the others left out */
     Veil *veil;           /* once it has been */
+    Variant *smallest;    /* as far as it has been minimized for that, or NULL */
 };
 
 /* draft.c: a copy whose contents are in the crate, and whose code has none. */
 Case *draft_take_case(const Draft *draft, const Case *original, GError **error);
+/* The other way, for a variant of the first case. */
+Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error);
 /* Gives the crate a blob of the store's. */
 bool draft_take_blob(const Draft *draft, const char *content, GError **error);
 

@@ -44,15 +44,17 @@ static Amendment *amendment_of(const Pinned *pins, const Variant *best) {
     return amendment;
 }
 
-Minimum *minimize_fault(Inquiry *inquiry, GError **error) {
+static Minimum *minimize(Inquiry *inquiry, const Case *found, GError **error) {
     g_autoptr(Dossier) dossier = dossier_new(inquiry, DOSSIER_OF_PRESENT, error);
     const CaseRow *row = dossier ? dossier->cases->pdata[0] : NULL;
     g_auto(Pinned) pins = {0};
     g_auto(Reducer) reducer = {0};
     if (!row || !pinned_set(&pins, dossier, row, &reducer, error) ||
-        !reducer_start(&reducer, variant_new(row->body, dossier->court->home), error))
+        !reducer_start(&reducer, variant_new(found ? found : row->body, dossier->court->home),
+                       error))
         return NULL;
-    reducer_steadily(&reducer, reducer_shrink, NULL);
+    if (!found)
+        reducer_steadily(&reducer, reducer_shrink, NULL);
     if (!variant_store(reducer.best, error))
         return NULL;
     g_autoptr(CaseRow) origin = store_case(dossier->court->store, row->origin);
@@ -67,4 +69,12 @@ Minimum *minimize_fault(Inquiry *inquiry, GError **error) {
                   reducer.error ? g_strdup(reducer.error->message) : NULL,
                   is_smaller(reducer.best, row->body) ? amendment_of(&pins, reducer.best) : NULL};
     return minimum;
+}
+
+Minimum *minimize_fault(Inquiry *inquiry, GError **error) {
+    return minimize(inquiry, NULL, error);
+}
+
+Minimum *minimize_fault_to(Inquiry *inquiry, const Case *found, GError **error) {
+    return minimize(inquiry, found, error);
 }

@@ -16,3 +16,6 @@ DECLARE_RECORD(Minimum, minimum)
 
 /* Goes on from the fault's minimized case, if it has one. */
 Minimum *minimize_fault(Inquiry *inquiry, GError **error);
+
+/* The same with one candidate, which another search has found. Its contents must be blobs. */
+Minimum *minimize_fault_to(Inquiry *inquiry, const Case *found, GError **error);

@@ -107,6 +107,35 @@ def test_the_setting_holds_for_each_upload(project, repository):
                for suspect in bundle.manifest["ranking"]["suspects"][:3])
 
 
+def test_an_upload_with_much_left_waits_to_be_seen(project, repository):
+    source = ('int main() { char a[99] = ""; read(0, a, 98);'
+              " if (strspn(a, \"#\") > 64) { BODY } }")
+    project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url} &&"
+               " for key in 'anonymize yes' 'mode auto' 'delay 0'; do afid config set upload.$key;"
+               " done")
+    project.build(source.replace("BODY", FAILURE))
+    project.sh(f"echo '{'#' * 70}' | afid ./prog; afid wait")
+    project.build(source.replace("BODY", ""))
+    upload, = test_sharing.uploads(project)
+    assert upload["state"] == "held" and "65 original bytes remain" in upload["reason"]
+    assert repository.uids() == []
+
+
+@pytest.mark.slow
+def test_an_interruption_keeps_the_smallest_input_and_writes_no_bundle(project):
+    slowness = ("FILE *f", "for (volatile int i = 0; i < 40000000; i++); FILE *f")
+    project.build(ledger.SOURCE.replace(*slowness))
+    project.write("in.txt", ledger.entries(400000))
+    project.sh("afid ./prog in.txt 2>/dev/null; afid wait")
+    project.build(ledger.FIXED.replace(*slowness))
+    shown = project.shell().talk("afid export --anonymize -o b; :",
+                                 (r"lines of in.txt: \d\d\.\d", "\x03"))
+    assert "keeps a minimized case" in shown and "it was interrupted" in shown
+    small, original = project.fault()["cases"]
+    assert small["minimized"] and small["inputs"][0]["size"] < original["inputs"][0]["size"] / 3
+    project.sh("[ ! -e b ] && afid gc && afid replay && afid fsck")
+
+
 def test_names_go_word_by_word_and_the_rest_is_reported(project):
     source = """#include <glob.h>
         int main(int c, char **v) { glob_t g; char name[99];

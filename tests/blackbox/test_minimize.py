@@ -1,11 +1,13 @@
 """afid minimize."""
 
 import json
+import os
+import subprocess
 
 import ledger
 import pytest
 import test_dialogue as dialogue
-from conftest import CRASH, FAILURE
+from conftest import CRASH, FAILURE, await_truth
 from test_flaky import CHANCE
 
 
@@ -66,6 +68,28 @@ def test_a_candidate_that_fails_by_luck_is_not_the_result(project):
         if (n + !!((long)&n >> 20 & 3) > 1) """ + CRASH + "}")
     project.sh("echo xxxxxxxxxxxxxxxx | afid ./prog; afid wait")
     assert project.json("minimize")["size_after"] == 2
+
+
+def test_no_candidate_is_run_twice(project):
+    # Whichever one of the bytes goes, the rest are the same.
+    project.build("int main() { char a[99]; if (read(0, a, 99) == 64) " + FAILURE + "}")
+    project.sh(f"printf {'x' * 64} | afid ./prog; afid wait")
+    report = project.json("minimize")
+    assert report["size_after"] == 64 and report["replays"] < 32
+
+
+def test_candidates_run_side_by_side(project):
+    name = f"twin{os.getpid()}"
+    project.build("#include <sys/prctl.h>\nint main() { char a[999]; if (read(0, a, 999) > 290) "
+                  + FAILURE + f' prctl(PR_SET_NAME, "{name}"); pause(); }}')
+    project.sh("seq 100 | afid ./prog; afid wait")
+    search = subprocess.Popen(["afid", "minimize"], cwd=project.root, env=project.env)
+    try:
+        await_truth(lambda: int(project.sh(f"pgrep -cx {name}", status=None).stdout)
+                    >= min(2, len(os.sched_getaffinity(0))))
+    finally:
+        search.terminate()
+        search.wait()
 
 
 def test_typed_answers(project):
