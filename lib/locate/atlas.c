@@ -2,6 +2,7 @@
 #include "atlas.h"
 
 #include "coverage_format.h"
+#include "jumps.h"
 #include "paths.h"
 
 #include <dwarf.h>
@@ -20,6 +21,18 @@ typedef struct {
 } Block;
 
 typedef struct {
+    uint64_t start; /* of its call */
+    guint cell;
+    guint line;  /* 1 + the index of its line's place, or 0 */
+    guint edges; /* the first of the places that stand for its edges */
+} Comparison;
+
+typedef struct {
+    GArray *blocks;
+    GArray *comparisons;
+} Probes;
+
+typedef struct {
     uint64_t start;
     uint64_t end;
 } Function;
@@ -27,11 +40,19 @@ typedef struct {
 typedef struct {
     Atlas *atlas;
     Elf *elf;
-    uint64_t base;    /* the address of the ELF header */
-    uint64_t counter; /* 0 if it has none */
+    uint64_t base;     /* the address of the ELF header */
+    uint64_t counter;  /* 0 if it has none */
+    GArray *comparers; /* their addresses, in order */
     GArray *functions;
     GArray *blocks;
+    GArray *comparisons;
 } Module;
+
+static void probes_free(Probes *probes) {
+    g_array_unref(probes->blocks);
+    g_array_unref(probes->comparisons);
+    g_free(probes);
+}
 
 static void block_clear(Block *block) {
     g_clear_pointer(&block->places, g_array_unref);
@@ -40,7 +61,7 @@ static void block_clear(Block *block) {
 Atlas *atlas_new(const char *root, Tree *tree) {
     Atlas *atlas = g_new0(Atlas, 1);
     *atlas = (Atlas){root, tree, g_array_new(FALSE, FALSE, sizeof(Place)), table_new(NULL),
-                     table_new((GDestroyNotify)g_array_unref)};
+                     table_new((GDestroyNotify)probes_free)};
     return atlas;
 }
 
@@ -51,7 +72,7 @@ void atlas_free(Atlas *atlas) {
     g_free(atlas);
 }
 
-/* Of a Block or a Function. */
+/* Of an address, or of what starts with one. */
 static int by_start(gconstpointer a, gconstpointer b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
            (*(const uint64_t *)a < *(const uint64_t *)b);
@@ -86,70 +107,31 @@ static void read_symbols(Module *module, Elf_Scn *section, const GElf_Shdr *head
             continue;
         g_array_append_vals(module->functions,
                             &(Function){symbol.st_value, symbol.st_value + symbol.st_size}, 1);
-        if (g_strcmp0(elf_strptr(module->elf, header->sh_link, symbol.st_name), COVERAGE_COUNTER) ==
-            0)
+        const char *name = elf_strptr(module->elf, header->sh_link, symbol.st_name);
+        if (g_strcmp0(name, COVERAGE_COUNTER) == 0)
             module->counter = symbol.st_value;
+        if (name && g_str_has_prefix(name, COVERAGE_COMPARERS))
+            g_array_append_val(module->comparers, symbol.st_value);
     }
+    g_array_sort(module->comparers, by_start);
     g_array_sort(module->functions, by_start);
 }
 
-#if defined(__x86_64__)
-enum {
-    CALL_SIZE = 5,
-    CALL_ALIGNMENT = 1,
-};
-
-/* Where a direct call at that address would lead, or 0. */
-static uint64_t call_target(const guint8 *code, uint64_t address) {
-    int32_t distance;
-    memcpy(&distance, code + 1, sizeof distance);
-    return code[0] == 0xe8 ? address + CALL_SIZE + (uint64_t)(int64_t)distance : 0;
-}
-
-/* Where a conditional jump that ends at that address would lead, or 0. */
-static uint64_t branch_target(const guint8 *end, uint64_t address) {
-    int32_t distance;
-    memcpy(&distance, end - sizeof distance, sizeof distance);
-    if (end[-6] == 0x0f && end[-5] >> 4 == 0x8)
-        return address + (uint64_t)(int64_t)distance;
-    return end[-2] >> 4 == 0x7 ? address + (uint64_t)(int64_t)(int8_t)end[-1] : 0;
-}
-#else
-enum {
-    CALL_SIZE = 4,
-    CALL_ALIGNMENT = 4,
-};
-
-static uint64_t call_target(const guint8 *code, uint64_t address) {
-    uint32_t word;
-    memcpy(&word, code, sizeof word);
-    return word >> 26 == 0x25 ? address + (uint64_t)((int64_t)(int32_t)(word << 6) / 16) : 0;
-}
-
-static uint64_t branch_target(const guint8 *end, uint64_t address) {
-    uint32_t word;
-    memcpy(&word, end - sizeof word, sizeof word);
-    int bits = word >> 24 == 0x54 || (word >> 25 & 0x3f) == 0x1a ? 19 /* b.cond, cbz */
-               : (word >> 25 & 0x3f) == 0x1b                     ? 14 /* tbz */
-                                                                 : 0;
-    int64_t distance = bits ? (int32_t)(word >> 5 << (32 - bits)) / (1 << (30 - bits)) : 0;
-    return bits ? address - sizeof word + (uint64_t)distance : 0;
-}
-#endif
-
-static void find_blocks(const Module *module, Elf_Scn *section, const GElf_Shdr *header) {
+static void find_probes(const Module *module, Elf_Scn *section, const GElf_Shdr *header) {
     const Elf_Data *data = elf_getdata(section, NULL);
     for (size_t at = 0; data && data->d_buf && at + CALL_SIZE <= data->d_size;
          at += CALL_ALIGNMENT) {
         uint64_t address = header->sh_addr + at;
         uint64_t cell = (address + CALL_SIZE - module->base) / COVERAGE_SPACING;
+        uint64_t target = call_target((const guint8 *)data->d_buf + at, address);
         const Function *function =
-            call_target((const guint8 *)data->d_buf + at, address) == module->counter
-                ? function_at(module, address)
-                : NULL;
-        if (function && cell < COVERAGE_CELLS)
+            target && cell < COVERAGE_CELLS ? function_at(module, address) : NULL;
+        if (function && target == module->counter)
             g_array_append_vals(module->blocks,
                                 &(Block){address, function->end, .cell = (guint)cell}, 1);
+        if (function && g_array_binary_search(module->comparers, &target, by_start, NULL))
+            g_array_append_vals(module->comparisons, &(Comparison){address, .cell = (guint)cell},
+                                1);
     }
 }
 
@@ -180,8 +162,9 @@ static void read_sections(Module *module) {
             read_symbols(module, section, &header);
     for (Elf_Scn *section = NULL; module->counter && (section = elf_nextscn(module->elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
-            find_blocks(module, section, &header);
+            find_probes(module, section, &header);
     g_array_sort(module->blocks, by_start);
+    g_array_sort(module->comparisons, by_start);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(module->elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
             find_branches(module, section, &header);
@@ -198,7 +181,7 @@ guint atlas_number_of(const Atlas *atlas, const char *file, int64_t line) {
 
 static guint add_place(const Atlas *atlas, const char *file, int line) {
     if (!atlas_number_of(atlas, file, line)) {
-        g_array_append_vals(atlas->places, &(Place){file, line, false}, 1);
+        g_array_append_vals(atlas->places, &(Place){.file = file, .line = line}, 1);
         g_hash_table_insert(atlas->numbers, place_key(file, line),
                             GUINT_TO_POINTER(atlas->places->len));
     }
@@ -227,6 +210,13 @@ static void add_row(const Module *module, uint64_t start, uint64_t end, guint pl
             block->places = g_array_new(FALSE, FALSE, sizeof(guint));
         g_array_append_val(block->places, place);
     }
+}
+
+static void place_comparisons(const Module *module, uint64_t start, uint64_t end, guint place) {
+    Comparison *comparisons = (Comparison *)module->comparisons->data;
+    for (guint i = count_up_to(module->comparisons, end - 1);
+         i-- > 0 && comparisons[i].start >= start;)
+        comparisons[i].line = place + 1;
 }
 
 /* The tree's own string for it, or NULL. */
@@ -262,21 +252,35 @@ static void read_unit(const Module *module, Dwarf_Die *unit) {
         dwarf_lineno(row, &line);
         dwarf_lineendsequence(row, &is_last);
         const char *file = own_file(module->atlas, dwarf_linesrc(row, NULL, NULL), folder, known);
-        if (file && line > 0 && !is_last)
-            add_row(module, start, MAX(end, start + 1), add_place(module->atlas, file, line));
+        if (!file || line <= 0 || is_last)
+            continue;
+        guint place = add_place(module->atlas, file, line);
+        add_row(module, start, MAX(end, start + 1), place);
+        place_comparisons(module, start, MAX(end, start + 1), place);
     }
+}
+
+/* More places in the same line. Returns the index of the first. */
+static guint repeat_place(GArray *places, guint index, guint count) {
+    Place place = g_array_index(places, Place, index);
+    place.is_detail = true;
+    for (guint i = 0; i < count; i++)
+        g_array_append_val(places, place);
+    return places->len - count;
 }
 
 static void add_outcomes(const Module *module) {
     GArray *places = module->atlas->places;
     for (guint i = 0; i < module->blocks->len; i++) {
         Block *block = &g_array_index(module->blocks, Block, i);
-        if (!block->other_cell || !block->places)
-            continue;
-        Place last = g_array_index(places, Place,
-                                   g_array_index(block->places, guint, block->places->len - 1));
-        block->outcomes = places->len;
-        g_array_append_vals(places, (Place[]){last, last}, 2);
+        if (block->other_cell && block->places)
+            block->outcomes = repeat_place(
+                places, g_array_index(block->places, guint, block->places->len - 1), 2);
+    }
+    for (guint i = 0; i < module->comparisons->len; i++) {
+        Comparison *comparison = &g_array_index(module->comparisons, Comparison, i);
+        if (comparison->line)
+            comparison->edges = repeat_place(places, comparison->line - 1, COVERAGE_EDGES);
     }
 }
 
@@ -284,8 +288,11 @@ void atlas_add_module(Atlas *atlas, int fd) {
     elf_version(EV_CURRENT);
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Function));
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+    g_autoptr(GArray) comparers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
     g_array_set_clear_func(blocks, (GDestroyNotify)block_clear);
-    Module module = {atlas, elf_begin(fd, ELF_C_READ_MMAP, NULL), 0, 0, functions, blocks};
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    Module module = {atlas, elf, 0, 0, comparers, functions, blocks, comparisons};
     Dwarf *dwarf = module.elf ? dwarf_begin_elf(module.elf, DWARF_C_READ, NULL) : NULL;
     size_t size = 0;
     const char *head = dwarf ? elf_rawfile(module.elf, &size) : NULL;
@@ -298,7 +305,9 @@ void atlas_add_module(Atlas *atlas, int fd) {
              blocks->len > 0 && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
             read_unit(&module, &unit);
         add_outcomes(&module);
-        g_hash_table_replace(atlas->modules, g_strdup(path), g_array_ref(blocks));
+        Probes *probes = g_new0(Probes, 1);
+        *probes = (Probes){g_array_ref(blocks), g_array_ref(comparisons)};
+        g_hash_table_replace(atlas->modules, g_strdup(path), probes);
     }
     dwarf_end(dwarf);
     elf_end(module.elf);
@@ -329,6 +338,12 @@ static void mark_block(const Block *block, const CoverageCount *counts, GHashTab
         counts[block->other_cell] && (whole > counts[block[1].cell] || count == COVERAGE_MAX_COUNT);
 }
 
+static void mark_comparison(const Comparison *comparison, const CoverageCount *counts,
+                            guint8 *spectrum) {
+    for (guint i = 0; comparison->line && i < COVERAGE_EDGES; i++)
+        spectrum[comparison->edges + i] = counts[comparison->cell] >> i & 1;
+}
+
 GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome) {
     g_autoptr(GHashTable) on_stack = g_hash_table_new(NULL, NULL);
     for (guint i = 0; outcome->failure && i < outcome->failure->frames->len; i++) {
@@ -338,12 +353,30 @@ GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome) {
                              GUINT_TO_POINTER(atlas_number_of(atlas, frame->file, frame->line)));
     }
     guint8 *spectrum = g_malloc0(atlas->places->len + 1);
-    FOR_EACH_ENTRY (path, const GArray, blocks, atlas->modules) {
+    FOR_EACH_ENTRY (path, const Probes, probes, atlas->modules) {
         GBytes *file = g_hash_table_lookup(outcome->conduct->written, path);
         const CoverageCount *counts =
             file && g_bytes_get_size(file) == COVERAGE_SIZE ? g_bytes_get_data(file, NULL) : NULL;
-        for (guint i = 0; counts && i < blocks->len; i++)
-            mark_block(&g_array_index(blocks, Block, i), counts, on_stack, spectrum);
+        for (guint i = 0; counts && i < probes->blocks->len; i++)
+            mark_block(&g_array_index(probes->blocks, Block, i), counts, on_stack, spectrum);
+        for (guint i = 0; counts && i < probes->comparisons->len; i++)
+            mark_comparison(&g_array_index(probes->comparisons, Comparison, i), counts, spectrum);
     }
     return g_bytes_new_take(spectrum, atlas->places->len);
+}
+
+bool atlas_goes_beyond(const Atlas *atlas, GBytes *first, GBytes *second) {
+    const guint8 *longer = g_bytes_get_data(first, NULL);
+    const guint8 *shorter = g_bytes_get_data(second, NULL);
+    bool has_common = false;
+    bool has_more = false;
+    for (guint i = 0; i < atlas->places->len; i++) {
+        if (g_array_index(atlas->places, Place, i).is_detail)
+            continue;
+        if (shorter[i] > longer[i])
+            return false;
+        has_common |= shorter[i];
+        has_more |= longer[i] > shorter[i];
+    }
+    return has_common && has_more;
 }

@@ -5,11 +5,12 @@
 #include "history.h"
 #include "replay.h"
 
-/* A line, or one outcome of a condition in it. */
+/* A line, one outcome of a condition in it, or one edge of a comparison. */
 typedef struct {
     const char *file; /* relative to the project's root */
     int line;
     bool opens_function;
+    bool is_detail; /* an outcome or an edge */
 } Place;
 
 /* "LINE FILE" */
@@ -36,3 +37,6 @@ guint atlas_number_of(const Atlas *atlas, const char *file, int64_t line);
 
 /* One byte for each place: whether the run went through it. */
 GBytes *atlas_spectrum(const Atlas *atlas, const ReplayOutcome *outcome);
+
+/* Whether the first run went through all lines of the second, which has some, and through more. */
+bool atlas_goes_beyond(const Atlas *atlas, GBytes *first, GBytes *second);

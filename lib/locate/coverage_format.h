@@ -1,13 +1,17 @@
 /* The file in which a rebuilt executable or library counts how often each of its basic blocks ran.
  *
  * A block's cell is the offset, from the ELF header, of the address behind its call of the counter,
- * divided by COVERAGE_SPACING. The file is sparse. */
+ * divided by COVERAGE_SPACING. The file is sparse.
+ *
+ * A comparison of integers has a cell in the same way, with one bit for each edge that it has met:
+ * the first was one less than the second, equal to it, or one more. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 #define COVERAGE_COUNTER "__sanitizer_cov_trace_pc"
+#define COVERAGE_COMPARERS "__wrap___sanitizer_cov_trace_" /* how their names start */
 #define COVERAGE_PREFIX "/dev/shm/.afid-coverage-"
 
 typedef uint8_t CoverageCount;
@@ -17,6 +21,7 @@ enum {
     COVERAGE_CELLS = 48 << 20,
     COVERAGE_SIZE = COVERAGE_CELLS * sizeof(CoverageCount),
     COVERAGE_MAX_COUNT = UINT8_MAX,
+    COVERAGE_EDGES = 3,
     COVERAGE_HEAD = 1024, /* the bytes that name a module, among which is its build ID */
     COVERAGE_DIGITS = 16,
     COVERAGE_PATH_SIZE = sizeof COVERAGE_PREFIX + COVERAGE_DIGITS,

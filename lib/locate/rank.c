@@ -178,7 +178,7 @@ static void score_inert_lines(const Ranker *ranker) {
 }
 
 /* By Suspect: how little it has to do with the line that fails. One that gives a value to a name
- * of that line has the most, and then the nearest. */
+ * of that line has the most, then one that assigns or decides, and then the nearest. */
 static GHashTable *measure_remoteness(const Ranker *ranker, const GPtrArray *suspects) {
     GHashTable *remoteness = g_hash_table_new(NULL, NULL);
     const Frame *site = failure_site(ranker->evidence->failure);
@@ -187,8 +187,8 @@ static GHashTable *measure_remoteness(const Ranker *ranker, const GPtrArray *sus
         Suspect *suspect = suspects->pdata[i];
         int64_t distance =
             strcmp(suspect->file, site->file) == 0 ? ABS(suspect->line - site->line) : FAR_AWAY;
-        if (!line_feeds(text_of(ranker, suspect->file, suspect->line), user))
-            distance += 2 * FAR_AWAY;
+        const char *text = text_of(ranker, suspect->file, suspect->line);
+        distance += (line_feeds(text, user) ? 0 : line_acts(text) ? 2 : 4) * (int64_t)FAR_AWAY;
         g_hash_table_insert(remoteness, suspect, GINT_TO_POINTER(distance));
     }
     return remoteness;

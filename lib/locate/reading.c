@@ -2,6 +2,7 @@
 
 /* A mere letter is no name here: it stands for too many things. */
 #define ASSIGNMENT "(\\w\\w+)(?:\\[[^]]*\\])*\\s*(?:[-+*/%&|^]?=(?!=)|\\+\\+|--)"
+#define ACTION "(?<![=!<>])=(?!=)|\\+\\+|--|\\b(if|while|for)\\b"
 #define DECLARATION "^(?|#\\s*define\\s+(\\w\\w+)|[^\"(.=]*?(\\w\\w+)\\s*(?:[[=]|;[^;]*$))"
 
 /* As text_pattern, but of bytes: a source need not be UTF-8. */
@@ -40,6 +41,11 @@ bool line_feeds(const char *text, const char *user) {
             return true;
     }
     return false;
+}
+
+bool line_acts(const char *text) {
+    static GRegex *action;
+    return g_regex_match(raw_pattern(&action, ACTION), text, 0, NULL);
 }
 
 char *line_declares(const char *text) {

@@ -66,6 +66,21 @@ static void show_near_misses(Reducer *reducer, GError **error) {
     reducer->allowance = whole;
 }
 
+/* What a failing run went through beyond another, the failure does without. */
+static void drop_roundabout_failures(const Evidence *evidence) {
+    g_autoptr(GList) spectra = g_hash_table_get_keys(evidence->failing);
+    g_autoptr(GPtrArray) roundabout = g_ptr_array_new();
+    for (const GList *one = spectra; one; one = one->next) {
+        const GList *other = spectra;
+        while (other && !atlas_goes_beyond(evidence->atlas, one->data, other->data))
+            other = other->next;
+        if (other)
+            g_ptr_array_add(roundabout, one->data);
+    }
+    FOR_EACH (GBytes, spectrum, roundabout)
+        g_hash_table_remove(evidence->failing, spectrum);
+}
+
 static char *gather_in(Evidence *evidence, const Pin *pin, Stand stand, GError **error) {
     const Dossier *dossier = evidence->dossier;
     g_clear_pointer(&evidence->atlas, atlas_free);
@@ -81,6 +96,7 @@ static char *gather_in(Evidence *evidence, const Pin *pin, Stand stand, GError *
     evidence->failure = record_copy(&failure_schema, reducer.best->run->failure);
     show_known_runs(&reducer, pin);
     show_near_misses(&reducer, error);
+    drop_roundabout_failures(evidence);
     return NULL;
 }
 

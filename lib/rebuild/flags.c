@@ -8,6 +8,11 @@
 /* `go run` and `go test` hand what they built to this, in the folder where it would have run. */
 #define GO_KEEPER "sh -c 'mkdir -p " TEMPORARY_FOLDER " && cp \"$0\" " TEMPORARY_FOLDER "'"
 
+#define WRAP(hook) ",--wrap=__sanitizer_cov_trace_" #hook
+#define WRAP_SIZES(hook) WRAP(hook##1) WRAP(hook##2) WRAP(hook##4) WRAP(hook##8)
+#define WRAP_COMPARERS                                                                             \
+    "-Wl" WRAP_SIZES(cmp) WRAP_SIZES(const_cmp) WRAP(cmpf) WRAP(cmpd) WRAP(switch)
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static bool compiles_c(const Step *step) {
@@ -55,13 +60,16 @@ static void add_coverage(Way way, const Step *step, GPtrArray *words) {
     take_out(words, WORDS("-s", "-Wl,-s", "-Wl,--strip-*", "-f*-prefix-map=*", "-flto*"));
     put_in(words, WORDS("-g", "-w", "-Wl,--build-id," SANDBOX_COUNTER));
     /* By the usual flag, clang would link a runtime of its own, which catches signals. */
-    put_in(words,
-           step_uses(step, "clang clang++ ")
-               ? WORDS("-Qunused-arguments", "-Xclang", "-fsanitize-coverage-type=2", "-Xclang",
-                       "-fsanitize-coverage-trace-pc", "-Xclang", "-fsanitize-coverage-no-prune")
-               : WORDS("-fsanitize-coverage=trace-pc"));
-    if (way == WAY_COVERED)
-        put_in(words, WORDS("-O0"));
+    bool is_clang = step_uses(step, "clang clang++ ");
+    put_in(words, is_clang ? WORDS("-Qunused-arguments", "-Xclang", "-fsanitize-coverage-type=2",
+                                   "-Xclang", "-fsanitize-coverage-trace-pc", "-Xclang",
+                                   "-fsanitize-coverage-no-prune")
+                           : WORDS("-fsanitize-coverage=trace-pc"));
+    if (way != WAY_COVERED)
+        return;
+    put_in(words, WORDS("-O0", WRAP_COMPARERS));
+    put_in(words, is_clang ? WORDS("-Xclang", "-fsanitize-coverage-trace-cmp")
+                           : WORDS("-fsanitize-coverage=trace-cmp"));
 }
 
 void flags_adapt(Way way, const Step *step, GPtrArray *words) {

@@ -22,9 +22,9 @@ typedef struct {
 
 typedef enum {
     WAY_CALLS,
-    WAY_SANITIZED,        /* the calls, under AddressSanitizer */
-    WAY_COVERED,          /* the calls, with lines and counters of basic blocks, and unoptimised */
-    WAY_COVERED_AS_BUILT, /* the same, as optimised as they were */
+    WAY_SANITIZED, /* the calls, under AddressSanitizer */
+    WAY_COVERED,   /* the calls, unoptimised, with lines and counters of blocks and comparisons */
+    WAY_COVERED_AS_BUILT, /* as optimised as they were, and with counters of blocks alone */
     WAY_COMMAND, /* the top-level command, with what configuring has left in the live tree */
 } Way;
 

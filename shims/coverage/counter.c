@@ -1,4 +1,5 @@
-/* Linked into what `afid locate` rebuilds. The compiler calls it at the start of each basic block.
+/* Linked into what `afid locate` rebuilds. The compiler calls it at the start of each basic block,
+ * and before each comparison.
  *
  * The counts are in a shared mapping of a file, so none is lost however the program ends. It needs
  * no libc, and each executable and library has a copy and a file of its own. */
@@ -27,12 +28,41 @@ static void map_counts(void) {
         counts = (CoverageCount *)address;
 }
 
-void __sanitizer_cov_trace_pc(void) {
-    uintptr_t cell =
-        ((uintptr_t)__builtin_return_address(0) - (uintptr_t)__ehdr_start) / COVERAGE_SPACING;
+static CoverageCount *cell_of(const void *caller) {
+    uintptr_t cell = ((uintptr_t)caller - (uintptr_t)__ehdr_start) / COVERAGE_SPACING;
     if (!counts)
         map_counts();
-    if (counts && cell < COVERAGE_CELLS && counts[cell] < COVERAGE_MAX_COUNT)
-        counts[cell]++;
+    return counts && cell < COVERAGE_CELLS ? &counts[cell] : NULL;
 }
+
+void __sanitizer_cov_trace_pc(void) {
+    CoverageCount *cell = cell_of(__builtin_return_address(0));
+    if (cell && *cell < COVERAGE_MAX_COUNT)
+        ++*cell;
+}
+
+/* A sanitizer's runtime has the plain names too, so the linker is told to wrap them. */
+#define HOOK(name, target)                                                                         \
+    OWN __attribute__((weak, alias(#target))) __typeof__(target) __wrap___sanitizer_cov_trace_##name
+
+#define COMPARER(bytes, Type)                                                                      \
+    static void compare_##bytes(Type first, Type second) {                                         \
+        Type edge = (Type)(first - second + 1);                                                    \
+        CoverageCount *cell = edge < COVERAGE_EDGES ? cell_of(__builtin_return_address(0)) : NULL; \
+        if (cell)                                                                                  \
+            *cell |= (CoverageCount)(1U << edge);                                                  \
+    }                                                                                              \
+    HOOK(cmp##bytes, compare_##bytes);                                                             \
+    HOOK(const_cmp##bytes, compare_##bytes)
+
+COMPARER(1, uint8_t);
+COMPARER(2, uint16_t);
+COMPARER(4, uint32_t);
+COMPARER(8, uint64_t);
+
+static void ignore(void) {
+}
+HOOK(cmpf, ignore);
+HOOK(cmpd, ignore);
+HOOK(switch, ignore);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

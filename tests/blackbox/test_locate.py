@@ -43,7 +43,7 @@ def test_passing_commands_and_a_shared_library(project):
 
 def test_ties_go_to_the_change_the_stack_and_then_to_what_feeds_the_failure(project):
     source = ("int a, b = 1, sum;\nint main() {\nsum++;\n"
-              + "".join(f"a += {n};\n" for n in range(9)) + "b = 2;\nreturn sum / b;\n}\n")
+              + "".join(f"a += {n};\n" for n in range(9)) + "b = 2;\nsrand(a);\nreturn sum / b;\n}\n")
     project.build(source)
     project.commit()
     project.sh("afid forget --project --yes")
@@ -94,6 +94,38 @@ def test_a_condition_that_wrongly_skips_a_line(project, compiler):
     project.sh("echo z | afid ./prog", status=None)
     text, suspect = ranked(project)[0]
     assert "the bug" in text and suspect["score"] == 1
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", "-g"), ("clang", "-g -fsanitize=address"), ("gcc", "-g -Wl,-x,--gc-sections")])
+@pytest.mark.costly
+def test_a_comparison_at_its_edge(project, compiler, flags):
+    # Other letters go through the same lines and branches.
+    project.build("""int kinds[256];
+        int main() { int c = getchar(), a = 0, b = 0;
+            a += c >= 'q'; /* the bug */
+            a += c * 0.5 > 1000;
+            switch (c / 999) { case 1: a++; case 2: a++; case 3: a++; case 4: a++; case 5: a++; }
+            b += c / 'r';
+            b += (255 - c) / (256 - 'q');
+            return 6 / (1 - a + b) == 0; }""", flags, compiler)
+    project.sh("printf q | afid ./prog", status=None)
+    lines = ranked(project)
+    assert "the bug" in lines[0][0] and lines[0][1]["score"] > lines[1][1]["score"], lines
+
+
+def test_what_a_failing_run_does_without_is_not_blamed(project):
+    project.build("""int main() { char *name = "a";
+        for (int c; (c = getchar()) != EOF;) {
+            if (c == 'v')
+                puts("verbose");
+            if (c == 'x')
+                name = NULL;
+        }
+        return *name == 0; }""")
+    project.sh("printf vvvxvvv | afid ./prog", status=None)
+    lines = [text for text, _ in ranked(project)]
+    assert "name = NULL;" in lines[:2] and 'puts("verbose");' not in lines
 
 
 def test_other_languages_go_by_stack_and_change(project):
