@@ -121,7 +121,8 @@ class Scene:
 
 def play(subject: Subject, bare: bool, keep: bool) -> Findings:
     findings = Findings(subject)
-    for name, script in [("cold", Scene.cold), ("warm", Scene.warm)]:
+    scenes = [("cold", Scene.cold), ("warm", Scene.warm)]
+    for name, script in scenes if subject.bug.program.chores else scenes[:1]:
         base = Path(tempfile.mkdtemp(prefix=f"afid-{subject.name}-{name}.")).resolve()
         machine = Machine(base, bare)
         try:

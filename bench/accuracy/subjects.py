@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bugs import c, cxx, far
+from bugs import c, cxx, far, unseen
 from histories.c import WITH_ASAN
 from histories.cxx import CONFIGURE, CTEST, WITH_UBSAN
 from model import Bug
@@ -12,15 +12,15 @@ from model import Bug
 class Subject:
     name: str
     bug: Bug
-    is_far: bool
+    group: str  # "far", "others" or "unseen"
     configure: str = ""  # before the first build
     build: str | None = None  # in place of the program's
     run: str | None = None  # for the failing run
     spoils_samples: bool = False  # it fails on any ordinary input
 
 
-def _subject(name: str, bug: Bug, is_far: bool) -> Subject:
-    usual = Subject(name, bug, is_far, CONFIGURE if bug.program is cxx.STOCK else "")
+def _subject(name: str, bug: Bug, group: str) -> Subject:
+    usual = Subject(name, bug, group, CONFIGURE if bug.program is cxx.STOCK else "")
     for special in [
             replace(usual, bug=c.NO_ROOM_FOR_NUL, build=WITH_ASAN, spoils_samples=True),
             replace(usual, bug=c.RIGHT_TO_LEFT_IN_TEST, run="make check"),
@@ -36,7 +36,8 @@ def _subject(name: str, bug: Bug, is_far: bool) -> Subject:
 def gather() -> tuple[dict[str, Subject], dict[str, str]]:
     """By name: the subjects, and why each other bug is left out."""
     subjects, left_out = {}, {}
-    for prefix, module in [("c", c), ("cxx", cxx), ("far", far)]:
+    for prefix, module, group in [("c", c, "others"), ("cxx", cxx, "others"), ("far", far, "far"),
+                                  ("unseen", unseen, "unseen")]:
         for variable, bug in vars(module).items():
             if not isinstance(bug, Bug):
                 continue
@@ -46,5 +47,5 @@ def gather() -> tuple[dict[str, Subject], dict[str, str]]:
             elif bug is c.TRIAL_DIVISION:
                 left_out[name] = "no bug, only a slow job"
             else:
-                subjects[name] = _subject(name, bug, module is far)
+                subjects[name] = _subject(name, bug, group)
     return subjects, left_out
