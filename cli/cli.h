@@ -131,8 +131,8 @@ Effort labour_effort(const Labour *labour);
 /* For saving what can be saved, after a signal or the end of the budget. Another signal ends it. */
 Effort labour_last_effort(int seconds);
 bool labour_was_interrupted(void);
-/* For work that has come to nothing: a no if its time is up, and else trouble. */
-Exit labour_failure(const Labour *labour);
+/* For work that has come to nothing: a no if its time is up or its case flaky, and else trouble. */
+Exit labour_failure(const Labour *labour, const GError *error);
 Inquiry *labour_inquire(const Labour *labour, GError **error);
 /* The same for work on variants of its case. `what` ends "fault 3 cannot be". The result is EXIT_NO
  * if it is flaky or unreproduced. */

@@ -127,8 +127,9 @@ Inquiry *labour_inquire(const Labour *labour, GError **error) {
                        labour_effort(labour), error);
 }
 
-Exit labour_failure(const Labour *labour) {
-    return clock_now(CLOCK_MONOTONIC) >= labour->deadline ? EXIT_NO : EXIT_TROUBLE;
+Exit labour_failure(const Labour *labour, const GError *error) {
+    bool is_late = clock_now(CLOCK_MONOTONIC) >= labour->deadline;
+    return is_late || g_error_matches(error, AFID_ERROR, AFID_ERROR_FLAKY) ? EXIT_NO : EXIT_TROUBLE;
 }
 
 void labour_blame(const Labour *labour, const char *what, GError **error) {

@@ -126,7 +126,7 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(Location) location = locate_fault(inquiry, error);
     labour_blame(&labour, "located", error);
     if (!location)
-        return labour_failure(&labour);
+        return labour_failure(&labour, *error);
     g_autoptr(Amendment) amendment = amendment_new();
     amendment->kind = AMEND_RANKING;
     amendment->fault = labour.fault->id;

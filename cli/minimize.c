@@ -33,7 +33,7 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(Minimum) minimum = minimize_fault(inquiry, error);
     labour_blame(&labour, "minimized", error);
     if (!minimum)
-        return labour_failure(&labour);
+        return labour_failure(&labour, *error);
     if (minimum->amendment && !labour_submit(&labour, minimum->amendment, error))
         return EXIT_TROUBLE;
     labour_pause();

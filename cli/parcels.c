@@ -59,7 +59,7 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
         keep_smallest(labour, smallest);
     labour_pause();
     g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", number);
-    return *parcel ? EXIT_DONE : labour_failure(labour);
+    return *parcel ? EXIT_DONE : labour_failure(labour, *error);
 }
 
 char *flaw_describe(const Flaw *flaw) {

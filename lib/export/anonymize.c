@@ -105,17 +105,17 @@ static bool search(Draft *draft, Reducer *reducer, GError **error) {
                FAIL(error,
                     "its case fails only with the prompts and arguments of the original run");
     g_autoptr(Allowance) first = allowance_share(whole, 3, INT64_MAX, error);
-    if (!go_on(reducer, first, whole, error))
+    if (!go_on(reducer, first, whole, error) ||
+        !reducer_steadily(reducer, reducer_shrink, NULL, error))
         return false;
-    reducer_steadily(reducer, reducer_shrink, NULL);
     draft->smallest = variant_copy(reducer->best);
     g_autoptr(Allowance) second = allowance_share(whole, 2, INT64_MAX, error);
     if (!go_on(reducer, second, whole, error))
         return false;
     reducer->is_lenient = true;
     drop_absent(reducer->best);
-    reducer_steadily(reducer, neutralize, draft);
-    return go_on(reducer, whole, whole, error);
+    return reducer_steadily(reducer, neutralize, draft, error) &&
+           go_on(reducer, whole, whole, error);
 }
 
 bool anonymize_case(Draft *draft, Specimen *specimen, GError **error) {

@@ -21,7 +21,8 @@ static const Quota for_steadiness = {1, 8, 400};
 static const Quota for_news = {1, 2, 400}; /* of a fix, which verifying then tries more often */
 static const Quota for_proof = {1, 3, 400};
 static const Quota for_threads = {2, 8, 1200};
-static const Quota for_another_try = {3, 3, 0}; /* memory errors depend on where things lie */
+static const Quota for_another_try = {3, 3, 0};
+static const Quota for_another_crash = {1, 30, 1500};
 static const Quota for_luck = {3, 30, 1500};
 static const Quota for_rate = {5, 20, 10000};
 static const Quota for_rare_failures = {0, 200, 10000};
@@ -50,6 +51,11 @@ bool trial_repeats(const Trial *trial, const ReplayOutcome *outcome) {
     const Case *test = trial->row->body;
     return outcome && outcome->failure &&
            failure_repeats(test->failure, outcome->failure, test->argv);
+}
+
+bool trial_crashes_otherwise(const Trial *trial, const ReplayOutcome *outcome) {
+    return outcome && outcome->failure && failure_is_crash(outcome->failure) &&
+           failure_is_crash(trial->row->body->failure) && !trial_repeats(trial, outcome);
 }
 
 static bool passes(const Trial *trial, const ReplayOutcome *outcome) {
@@ -164,6 +170,11 @@ static void measure_again(Series *series) {
         *steadiness = series->tally;
 }
 
+static void look_past_other_crashes(Series *series, int64_t started) {
+    if (trial_crashes_otherwise(series->trial, *series->kept))
+        run_many(series, for_another_crash, UNTIL_REPEAT, started);
+}
+
 /* On code that has the fault. */
 static void measure(Series *series) {
     Trial *trial = series->trial;
@@ -178,6 +189,7 @@ static void measure(Series *series) {
     else
         run_many(series, series->tally.failures ? for_another_try : for_luck, UNTIL_REPEAT,
                  started);
+    look_past_other_crashes(series, started);
     if (series->stopped || series->tally.failures == series->tally.runs)
         trial->steadiness = (Steadiness){series->tally.failures, series->tally.failures, 0};
     else
@@ -228,6 +240,7 @@ void trial_run(Trial *trial) {
                  UNTIL_FAILURE, started);
     if (series.tally.runs > 1 && !series.stopped && trial_repeats(trial, trial->outcome))
         measure_rate(&series);
+    look_past_other_crashes(&series, started);
     if (!passes(trial, trial->outcome))
         return;
     if (trial->control_code)

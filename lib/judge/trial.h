@@ -57,6 +57,8 @@ int64_t trial_hang_bound(int64_t fixed_duration);
 
 /* Whether the case failed as it did outside, as far as can be told without its stack. */
 bool trial_repeats(const Trial *trial, const ReplayOutcome *outcome);
+/* That is worth another run: how a memory error ends depends on where things happen to lie. */
+bool trial_crashes_otherwise(const Trial *trial, const ReplayOutcome *outcome);
 
 /* How the sandbox itself may have caused the failure, or NULL. */
 const char *trial_sandbox_effect(const Failure *failure);

@@ -53,9 +53,8 @@ static Minimum *minimize(Inquiry *inquiry, const Case *found, GError **error) {
         !reducer_start(&reducer, variant_new(found ? found : row->body, dossier->court->home),
                        error))
         return NULL;
-    if (!found)
-        reducer_steadily(&reducer, reducer_shrink, NULL);
-    if (!variant_store(reducer.best, error))
+    if ((!found && !reducer_steadily(&reducer, reducer_shrink, NULL, error)) ||
+        !variant_store(reducer.best, error))
         return NULL;
     g_autoptr(CaseRow) origin = store_case(dossier->court->store, row->origin);
     Case *first = origin ? origin->body : row->body;

@@ -16,6 +16,7 @@ enum {
     /* These may depend on where memory happens to lie. One byte too many misses once in 16. */
     CONFIRMING_SIGNALS = 80,
     CONFIRMING_S = 4, /* after which no more of those are started */
+    FIRST_RUNS = 30,  /* in the same time, of a case that crashes in another way */
 };
 
 static guint width(void) {
@@ -269,6 +270,22 @@ static void take_first_run(Reducer *reducer, Bout *bout) {
         reducer->observe(outcome, FATE_SAME, reducer->context);
 }
 
+/* Leaves the last as the only one of `bouts`. */
+static bool run_first(Reducer *reducer, GPtrArray *bouts) {
+    int64_t bound = reducer->best->run->failure->kind == KIND_HANG ? trial_hang_bound(0) : 0;
+    int64_t end = g_get_monotonic_time() + CONFIRMING_S * G_TIME_SPAN_SECOND;
+    for (int runs = 1;; runs++) {
+        Bout *bout = bout_new(reducer, variant_copy(reducer->best), REDUCER_STANDS, bound);
+        g_ptr_array_set_size(bouts, 0);
+        g_ptr_array_add(bouts, bout);
+        if (!run_all(reducer, bouts))
+            return false;
+        if (runs == FIRST_RUNS || g_get_monotonic_time() >= end ||
+            !trial_crashes_otherwise(bout->trials[0], bout->trials[0]->outcome))
+            return true;
+    }
+}
+
 bool reducer_start(Reducer *reducer, Variant *variant, GError **error) {
     g_autoptr(GPtrArray) bouts = bouts_new();
     reducer->best = variant;
@@ -276,10 +293,7 @@ bool reducer_start(Reducer *reducer, Variant *variant, GError **error) {
     reducer->answers = table_new((GDestroyNotify)reply_free);
     reducer->live = table_new(NULL);
     reducer->step = FIRST_STEP;
-    g_ptr_array_add(bouts,
-                    bout_new(reducer, variant_copy(variant), REDUCER_STANDS,
-                             variant->run->failure->kind == KIND_HANG ? trial_hang_bound(0) : 0));
-    if (!run_all(reducer, bouts))
+    if (!run_first(reducer, bouts))
         return FAIL(error, "%s", reducer->error->message);
     if (!check_first_run(reducer, bouts->pdata[0], error))
         return false;
@@ -297,14 +311,20 @@ void reducer_clear(Reducer *reducer) {
     g_clear_error(&reducer->error);
 }
 
-void reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
-                      void *context) {
+bool reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
+                      void *context, GError **error) {
     g_autoptr(Variant) start = variant_copy(reducer->best);
     const Reply first = {start, reducer->fixed_status};
     search(reducer, context);
     if (reducer->is_careful || has_stopped(reducer) || fails_each_time(reducer) || reducer->error)
-        return;
+        return true;
     reducer->is_careful = true;
     adopt(reducer, start, &first);
+    if (!fails_each_time(reducer) && !reducer->error) {
+        error_set(error, AFID_ERROR_FLAKY, 0,
+                  "it is flaky: its case does not fail in the same way each time");
+        return false;
+    }
     search(reducer, context);
+    return true;
 }

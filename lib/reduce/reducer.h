@@ -82,9 +82,9 @@ bool reducer_thin(Reducer *reducer, const Items *items, bool *kept);
 
 /* A variant may fail by luck, as one does that overruns a buffer by little. So the result of the
  * search is run several times. If it does not fail each time, the search is made again, and from
- * then on only variants that do are taken. */
-void reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
-                      void *context);
+ * then on only variants that do are taken. False if not even the one that it began with does. */
+bool reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
+                      void *context, GError **error);
 
 /* untouched.c: what the case's runs have had no use for. */
 void case_drop_unread_contents(Case *run, GHashTable *touched);

@@ -14,6 +14,7 @@ typedef enum {
     AFID_ERROR_DAMAGED, /* stored data makes no sense; trying again will not help */
     AFID_ERROR_NEWER,   /* stored by a later version of afid; to be left untouched */
     AFID_ERROR_TOO_LARGE,
+    AFID_ERROR_FLAKY, /* a case has turned out to be */
 } AfidError;
 
 void error_set(GError **error, AfidError code, int cause, const char *format, ...)

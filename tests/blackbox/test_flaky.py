@@ -50,6 +50,26 @@ def test_the_streak_rule(project):
     assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[-1])
 
 
+@pytest.mark.thorough
+def test_a_crash_that_often_takes_another_form(project):
+    # As a use after free does, with what happens to lie there. A replay has no descriptor 9.
+    source = """#include <sys/auxv.h>
+        int main() {
+            if (fcntl(9, F_GETFD) >= 0 || *(unsigned char *)getauxval(AT_RANDOM) < 128) CRASH
+            abort(); }""".replace("CRASH", CRASH)
+    project.build(source)
+    project.sh("! afid ./prog 9</dev/null && afid wait")
+    for number in range(8):
+        project.build(source + f"int spare{number};")
+        project.sh("afid wait")
+    assert project.outcome() == ("open", ["fail"] * 9)
+    project.sh("for i in 1 2 3 4; do afid locate --json | grep -q coverage || exit; done")
+    assert b"in the same way each time" in project.sh("afid minimize", status=1).stderr
+    project.build("int main() {}")
+    fault = project.proven()
+    assert (fault["verified"], fault["buggy_revision"]) == (True, project.revisions()[-2])
+
+
 def test_a_fix_is_found_at_its_revision_though_the_fault_hid_for_a_while(project):
     project.write(".env", "256")
     project.build(WEATHER.replace("BODY", CRASH))
