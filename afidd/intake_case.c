@@ -105,9 +105,12 @@ static char *find_root(Intake *intake, const Case *test) {
 }
 
 /* Code from elsewhere, like a vendored library, stays as it was in every replay. */
-static void demote_to_input(Case *test, guint index) {
+static void demote_to_input(const Intake *intake, Case *test, guint index) {
     g_autoptr(Code) code = g_ptr_array_steal_index(test->code, index);
+    g_autoptr(GBytes) bytes =
+        code->content ? blobs_get(intake->daemon->court.home, code->content) : NULL;
     Input *input = input_new();
+    input->size = bytes ? (int64_t)g_bytes_get_size(bytes) : 0;
     input->path = g_steal_pointer(&code->path);
     input->type = INPUT_FILE;
     input->use = USE_READ;
@@ -143,7 +146,7 @@ static void identify_code(Intake *intake, Case *test) {
         if (!code->artifact && is_own)
             g_ptr_array_add(unseen, code);
         else if (!code->artifact)
-            demote_to_input(test, i);
+            demote_to_input(intake, test, i);
     }
     if (unseen->len > 0)
         intake_unseen_code(intake, unseen, test->argv, intake->reader->entry->started);

@@ -196,3 +196,10 @@ def test_no_fault(project, run):
         if (!fork()) return kill(getppid(), SIGTERM); pause(); }}""")
     project.sh(run, status=None)
     assert project.json("list") == []
+
+
+def test_a_script_from_outside_the_project_is_an_input(project):
+    project.write("../tools/helper", "#!/bin/sh\n")
+    project.write("job", "#!/bin/sh\n../tools/helper\nexit 3\n")
+    project.sh("chmod +x job ../tools/helper && afid ./job", status=3)
+    assert [file["size"] for file in project.fault()["cases"][0]["inputs"]] == [10]
