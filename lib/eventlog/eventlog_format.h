@@ -267,8 +267,9 @@ typedef struct {
     uint32_t stream_slots;
     int64_t clock_starts[SOURCE_CLOCKS];
     _Atomic int64_t clock_offsets[SOURCE_CLOCKS]; /* from the real clocks */
-    int64_t files_since; /* a file's time from this one on was given in the replay */
-    int64_t file_offset; /* and is shown with this added */
+    _Atomic uint32_t made_up_time; /* a reading of the calendar was none that was recorded */
+    int64_t files_since;           /* a file's time from this one on was given in the replay */
+    int64_t file_offset;           /* and is shown with this added */
     char host[HOST_NAME_MAX + 1];
     int32_t pid; /* as recorded, or 0 */
     int32_t parent;

@@ -10,6 +10,8 @@
 enum {
     KEPT_ERRORS = 2000,
     MAX_QUOTE = 60,
+    MAX_TIMED_RUNS = 16,
+    TIMED_RUNS_S = 2,
 };
 
 static int status_of(const Take *take) {
@@ -62,13 +64,21 @@ static Take *observe(const Constants *constants, Side side, Aim aim, GError **er
     return take;
 }
 
+/* A few runs can agree by chance on something that the clock picks. */
+static int64_t count_runs(const Recording *recording, const ReplayOutcome *first) {
+    int64_t affordable = TIMED_RUNS_S * NS_PER_S / MAX(first->report->duration, 1);
+    return recording->runs > 1 && first->made_up_time
+               ? CLAMP(affordable, recording->runs, MAX_TIMED_RUNS)
+               : recording->runs;
+}
+
 static bool find_constants(Constants *constants, Side side, const Take *first, GError **error) {
     const Conduct *conduct = first->outcome->conduct;
     constants->has_output = true;
     constants->files = table_new(NULL);
     FOR_EACH_ENTRY (path, void, bytes, conduct->written)
         set_add(constants->files, path);
-    for (int i = 1; i < constants->recording->runs; i++) {
+    for (int64_t left = count_runs(constants->recording, first->outcome) - 1; left > 0; left--) {
         g_autoptr(Take) take = observe(constants, side, AIM_ONCE, error);
         if (!take_is(take, RESULT_PASS) || status_of(take) != status_of(first))
             return false;

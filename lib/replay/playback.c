@@ -275,3 +275,7 @@ GArray *playback_drift(const Playback *playback) {
     }
     return drift;
 }
+
+bool playback_made_up_time(const Playback *playback) {
+    return playback->shared->made_up_time != 0;
+}

@@ -33,5 +33,8 @@ bool playback_answer(Playback *playback, const Request *request);
 /* After the replay: for each stream, by how many calls it has differed from the recorded ones. */
 GArray *playback_drift(const Playback *playback);
 
+/* After the replay: whether it has asked for a time of day that the case does not hold. */
+bool playback_made_up_time(const Playback *playback);
+
 /* Whether the alignment would give other values than all before it. */
 bool playback_is_new_alignment(const GArray *drift, int alignment);

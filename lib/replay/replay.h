@@ -62,6 +62,7 @@ typedef struct {
     char *unrecorded;   /* one of those, which it has run from the live tree */
     bool reordered_answers;
     bool used_threads;
+    bool made_up_time;   /* playback.h */
     bool remade_code;    /* it wrote over or removed code of its case */
     bool output_differs; /* from the expected, however it ended */
     char *unmapped;      /* why the engine could not serve it, so that it shows nothing */

@@ -92,6 +92,7 @@ bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
     outcome->reordered_answers =
         run->console && dialogue_was_reordered(console_dialogue(run->console));
     outcome->drift = playback_drift(run->playback);
+    outcome->made_up_time = playback_made_up_time(run->playback);
     outcome->used_threads = report->saw_thread || eventlog_has(&run->log, LOG_SAW_THREAD);
     outcome->consumed_last_input = run_last_input_was_read(run);
     outcome->opened_last_input |= outcome->consumed_last_input;

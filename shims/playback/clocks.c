@@ -88,6 +88,8 @@ int64_t library_clock(Source source, int64_t time) {
                             : real + anchor->seen - anchor->real;
     int64_t least = track->last + (passes ? slept - track->slept : 0);
     seen = track->last && seen < least ? least : seen;
+    if (!recorded && clock == CLOCK_REALTIME)
+        shared->made_up_time = true;
     if (passes && recorded)
         raise_offset(&shared->clock_offsets[clock], seen - real);
     track->last = seen;

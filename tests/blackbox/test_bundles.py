@@ -113,6 +113,21 @@ def test_a_candidate_is_held_to_the_output_and_the_guards(project):
     assert "none of the fault's sources" in bundle.sh("afid try $B --no-sandbox --tree in", 2)
 
 
+def test_output_that_the_clock_picks_is_not_compared(project):
+    source = """#include <time.h>
+        int main() { char a[99] = ""; struct timespec now; read(0, a, 98);
+        if (strstr(a, "bad")) { BODY }
+        clock_gettime(CLOCK_REALTIME, &now);
+        printf("%s%ld", a, now.tv_nsec / 1000 % 2); }"""
+    project.build(source.replace("BODY", CRASH))
+    project.sh("printf 'one 1\\ntwo 2\\nbad 3\\n' | afid ./prog; afid wait")
+    project.build(source.replace("BODY", ""))
+    suite = project.export().suite
+    outputs = [response.get("output") for run in suite["cases"] + suite.get("guards", [])
+               for response in run["responses"]]
+    assert set(outputs) == {None}
+
+
 @pytest.mark.thorough
 def test_a_fault_of_ones_own_judges_candidates_before_and_after_its_fix(project):
     project.crash(f'FILE *o = fopen("out.txt", "w"); {CRASH} fputs("done", o); fclose(o);')
