@@ -43,7 +43,8 @@ def test_passing_commands_and_a_shared_library(project):
 
 def test_ties_go_to_the_change_the_stack_and_then_to_what_feeds_the_failure(project):
     source = ("int a, b = 1, sum;\nint main() {\nsum++;\n"
-              + "".join(f"a += {n};\n" for n in range(9)) + "b = 2;\nsrand(a);\nreturn sum / b;\n}\n")
+              + "".join(f"a += {n};\n" for n in range(9))
+              + "b = 2;\nsrand(a);\nreturn sum / b;\n}\n")
     project.build(source)
     project.commit()
     project.sh("afid forget --project --yes")
