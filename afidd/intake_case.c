@@ -109,14 +109,9 @@ static void demote_to_input(const Intake *intake, Case *test, guint index) {
     g_autoptr(Code) code = g_ptr_array_steal_index(test->code, index);
     g_autoptr(GBytes) bytes =
         code->content ? blobs_get(intake->daemon->court.home, code->content) : NULL;
-    Input *input = input_new();
+    Input *input = code_as_input(code);
     input->size = bytes ? (int64_t)g_bytes_get_size(bytes) : 0;
-    input->path = g_steal_pointer(&code->path);
-    input->type = INPUT_FILE;
-    input->use = USE_READ;
-    input->mode = code->mode;
     input->mtime = code->modified;
-    input->content = g_steal_pointer(&code->content);
     g_ptr_array_add(test->inputs, input);
 }
 

@@ -30,7 +30,7 @@ static Exit run(char **arguments, GError **error) {
     Exit result = labour_inquire_steady(&labour, "minimized", &inquiry, error);
     if (result != EXIT_DONE)
         return result;
-    g_autoptr(Minimum) minimum = minimize_fault(inquiry, error);
+    g_autoptr(Minimum) minimum = minimize_fault(inquiry, NULL, error);
     labour_blame(&labour, "minimized", error);
     if (!minimum)
         return labour_failure(&labour, *error);

@@ -29,7 +29,7 @@ static void keep_smallest(Labour *labour, const Case *smallest) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Inquiry) inquiry = inquiry_new(context->home, context->home_path, labour->fault->id,
                                              labour_last_effort(KEEPING_S), &error);
-    g_autoptr(Minimum) minimum = inquiry ? minimize_fault_to(inquiry, smallest, &error) : NULL;
+    g_autoptr(Minimum) minimum = inquiry ? minimize_fault(inquiry, smallest, &error) : NULL;
     if (!minimum || !minimum->amendment || !labour_submit(labour, minimum->amendment, &error))
         return;
     g_autofree char *size = text_size(minimum->size_after);

@@ -121,12 +121,12 @@ class Scene:
 
 def play(subject: Subject, bare: bool, keep: bool) -> Findings:
     findings = Findings(subject)
-    scenes = [("cold", Scene.cold), ("warm", Scene.warm)]
-    for name, script in scenes if subject.bug.program.chores else scenes[:1]:
+    scripts = {"cold": Scene.cold, "warm": Scene.warm}
+    for name in subject.scenes:
         base = Path(tempfile.mkdtemp(prefix=f"afid-{subject.name}-{name}.")).resolve()
         machine = Machine(base, bare)
         try:
-            script(Scene(name, machine, findings))
+            scripts[name](Scene(name, machine, findings))
         except BrokenHistory as error:
             findings.flaw(f"{name}: broken: {error}")
         except (json.JSONDecodeError, KeyError, TypeError) as error:

@@ -18,6 +18,10 @@ class Subject:
     run: str | None = None  # for the failing run
     spoils_samples: bool = False  # it fails on any ordinary input
 
+    @property
+    def scenes(self) -> list[str]:
+        return ["cold"] if self.group == "unseen" else ["cold", "warm"]
+
 
 def _subject(name: str, bug: Bug, group: str) -> Subject:
     usual = Subject(name, bug, group, CONFIGURE if bug.program is cxx.STOCK else "")

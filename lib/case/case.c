@@ -220,3 +220,13 @@ void variables_sort_out(const GPtrArray *entries, GPtrArray *kept, GPtrArray *wi
             g_ptr_array_add(kept, g_strdup(entry));
     }
 }
+
+Input *code_as_input(const Code *code) {
+    Input *input = input_new();
+    input->path = g_strdup(code->path);
+    input->type = INPUT_FILE;
+    input->use = USE_READ;
+    input->mode = code->mode;
+    input->content = g_strdup(code->content);
+    return input;
+}

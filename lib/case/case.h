@@ -68,6 +68,9 @@ typedef struct {
 } Code;
 DECLARE_RECORD(Code, code)
 
+/* As a file that was read, but without its size and time. */
+Input *code_as_input(const Code *code);
+
 /* Deleting a script is a build too. */
 static inline bool code_is_deleted(const Code *code) {
     return code->kind == CODE_SCRIPT && !code->content && code->mode == 0;

@@ -30,21 +30,11 @@ static bool becomes_input(const Draft *draft, const Code *code) {
            !path_below(code->path, draft->dossier->project->root);
 }
 
-static void make_input_of(Case *run, const Code *code) {
-    Input *input = input_new();
-    input->path = g_strdup(code->path);
-    input->type = INPUT_FILE;
-    input->use = USE_READ;
-    input->mode = code->mode;
-    input->content = g_strdup(code->content);
-    g_ptr_array_add(run->inputs, input);
-}
-
 Case *draft_take_case(const Draft *draft, const Case *original, GError **error) {
     g_autoptr(Case) run = record_copy(&case_schema, original);
     FOR_EACH (Code, code, run->code) {
         if (becomes_input(draft, code))
-            make_input_of(run, code);
+            g_ptr_array_add(run->inputs, code_as_input(code));
         string_replace(&code->content, NULL);
         string_replace(&code->version, NULL);
         code->modified = code->artifact = 0;

@@ -44,7 +44,7 @@ static Amendment *amendment_of(const Pinned *pins, const Variant *best) {
     return amendment;
 }
 
-static Minimum *minimize(Inquiry *inquiry, const Case *found, GError **error) {
+Minimum *minimize_fault(Inquiry *inquiry, const Case *found, GError **error) {
     g_autoptr(Dossier) dossier = dossier_new(inquiry, DOSSIER_OF_PRESENT, error);
     const CaseRow *row = dossier ? dossier->cases->pdata[0] : NULL;
     g_auto(Pinned) pins = {0};
@@ -68,12 +68,4 @@ static Minimum *minimize(Inquiry *inquiry, const Case *found, GError **error) {
                   reducer.error ? g_strdup(reducer.error->message) : NULL,
                   is_smaller(reducer.best, row->body) ? amendment_of(&pins, reducer.best) : NULL};
     return minimum;
-}
-
-Minimum *minimize_fault(Inquiry *inquiry, GError **error) {
-    return minimize(inquiry, NULL, error);
-}
-
-Minimum *minimize_fault_to(Inquiry *inquiry, const Case *found, GError **error) {
-    return minimize(inquiry, found, error);
 }

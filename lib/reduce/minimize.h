@@ -14,8 +14,6 @@ typedef struct {
 } Minimum;
 DECLARE_RECORD(Minimum, minimum)
 
-/* Goes on from the fault's minimized case, if it has one. */
-Minimum *minimize_fault(Inquiry *inquiry, GError **error);
-
-/* The same with one candidate, which another search has found. Its contents must be blobs. */
-Minimum *minimize_fault_to(Inquiry *inquiry, const Case *found, GError **error);
+/* Goes on from the fault's minimized case, if it has one. If another search has `found` a
+ * candidate, whose contents must be blobs, only that is tried. */
+Minimum *minimize_fault(Inquiry *inquiry, const Case *found, GError **error);
