@@ -25,7 +25,9 @@ int main(int c, char **v) {
 }
 """
 FIXED = SOURCE.replace("account = NULL;", 'account = "none";')
-SECRETS = ["Quixote", "Zebediah", "4711", "overdrawn", "remark"]
+# Nine digits: the hashes and clock values of a bundle hold any four by chance once in a hundred.
+AMOUNT = "471108153"
+SECRETS = ["Quixote", "Zebediah", AMOUNT, "overdrawn", "remark"]
 
 
 def entries(size):
@@ -33,7 +35,7 @@ def entries(size):
     lines = [f"remark {chance.getrandbits(100)} on Zebediah\n" for _ in range(size // 50)]
     lines.insert(len(lines) // 9, "PAY 12 to Quixote\n")
     lines.insert(len(lines) // 5, "END of Zebediah Quixote, overdrawn\n")
-    lines.insert(len(lines) * 4 // 5, "PAY 4711 to Quixote\n")
+    lines.insert(len(lines) * 4 // 5, f"PAY {AMOUNT} to Quixote\n")
     return "".join(lines)
 
 

@@ -42,14 +42,15 @@ def test_nothing_rides_along(project):
 
 def test_bytes_that_are_needed_become_neutral_ones_of_their_class(project):
     source = """int main(int c, char **v) { char a[40], b[40]; int n;
-        if (fscanf(fopen(v[1], "r"), "%s %d %s", a, &n, b) == 3 && strlen(a) > 6 && n > 999 &&
-            !strcmp(a, b) && isupper(*a)) { BODY } }"""
+        if (fscanf(fopen(v[1], "r"), "%s %d %s", a, &n, b) == 3 && strlen(a) > 6 &&
+            n > 99999999 && !strcmp(a, b) && isupper(*a)) { BODY } }"""
     project.build(source.replace("BODY", FAILURE))
-    project.sh("mkdir ../Smith && echo Quixote 4711 Quixote >../Smith/Jones.csv;"
+    project.sh(f"mkdir ../Smith && echo Quixote {ledger.AMOUNT} Quixote >../Smith/Jones.csv;"
                " afid ./prog ../Smith/Jones.csv; afid wait")
     project.build(source.replace("BODY", ""))
-    _, bundle = anonymized(project, ["uixote", "4711", "Smith", "Jones"])
-    assert "Xxxxxxx 1" in bundle.sh("cat in/blobs/*")
+    _, bundle = anonymized(project, ["uixote", ledger.AMOUNT, "Smith", "Jones"])
+    failing_input = bundle.suite["cases"][0]["run"]["inputs"][-1]["content"]
+    assert bundle.sh(f"cat in/blobs/{failing_input}") == "Xxxxxxx 111111111Xxxxxxx"
 
 
 @pytest.mark.parametrize("fault, fix, options", [
