@@ -129,6 +129,16 @@ def test_fsck_restores_files(project, harm):
     project.sh("afid verify 1")
 
 
+@pytest.mark.thorough
+def test_fsck_restores_the_time_zone(project):
+    project.build("#include <time.h>\nint main() { time_t t = 0; localtime(&t); BODY }"
+                  .replace("BODY", CRASH))
+    project.sh("! afid ./prog && afid wait --all &&"
+               " rm $AFID_HOME/blobs/$(sha256sum </etc/localtime | cut -c-64)")
+    assert (fsck(project, 1), fsck(project, 0)) == (["repaired"], [])
+    assert project.fault()["state"] == "open"
+
+
 @pytest.mark.parametrize("harm", ["rm -r $AFID_HOME/blobs", "rm -r $AFID_HOME/histories/1.git",
                                   "find $AFID_HOME/histories -path '*/objects/*' -type f -delete"])
 @pytest.mark.costly
