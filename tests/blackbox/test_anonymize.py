@@ -49,8 +49,9 @@ def test_bytes_that_are_needed_become_neutral_ones_of_their_class(project):
                " afid ./prog ../Smith/Jones.csv; afid wait")
     project.build(source.replace("BODY", ""))
     _, bundle = anonymized(project, ["uixote", ledger.AMOUNT, "Smith", "Jones"])
-    failing_input = bundle.suite["cases"][0]["run"]["inputs"][-1]["content"]
-    assert bundle.sh(f"cat in/blobs/{failing_input}") == "Xxxxxxx 111111111Xxxxxxx"
+    table, = (file for file in bundle.suite["cases"][0]["run"]["inputs"]
+              if file["path"].endswith(".csv"))
+    assert bundle.sh(f"cat in/blobs/{table['content']}") == "Xxxxxxx 111111111Xxxxxxx"
 
 
 @pytest.mark.parametrize("fault, fix, options", [
