@@ -62,26 +62,6 @@ bool path_is_system(const char *path) {
                               "lib etc proc sys bin sbin lib64 lib32 libx32 nix gnu snap ");
 }
 
-bool path_is_secret(const char *path) {
-    static const char *const places[] = {
-        "/.ssh/",        "/.gnupg/",          "/.aws/",     "/.azure/",         "/.kube/",
-        "/.docker/",     "/.password-store/", "/keyrings/", "/.config/gcloud/", "/.config/gh/",
-        "/run/secrets/",
-    };
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        if (strstr(path, places[i]))
-            return true;
-    const char *name = path_name(path);
-    if (words_after(name, ".env."))
-        return !path_has_extension(name, "example sample template dist ");
-    return path_has_extension(name, "env pem key p12 pfx jks keystore kdbx token secret ") ||
-           words_contain(".envrc .netrc .pgpass .npmrc .pypirc .git-credentials .htpasswd "
-                         ".Xauthority id_rsa id_dsa id_ecdsa id_ed25519 credentials "
-                         "credentials.json credentials.toml secrets.json secrets.yaml secrets.yml "
-                         "secrets.toml ",
-                         name, strlen(name));
-}
-
 bool path_is_binary(const char *path) {
     return path_has_extension(path, "o a lo obj os rlib rmeta class jar gch pch pcm bc ") ||
            path_is_shared_library(path);

@@ -20,8 +20,13 @@ const char *path_below(const char *path, const char *folder);
  * folders do, because containers keep projects in places like /usr/src/app. */
 bool path_is_system(const char *path);
 
-/* Whether any path looks like that of a key, a token or a password file. */
+/* secret_paths.c: whether any path looks like that of a key, a token or a password file, or lies in
+ * a folder such as .ssh. Letter case does not matter, and a backup of such a file is one too. */
 bool path_is_secret(const char *path);
+
+/* The same, but also true of a file in a folder with such a name, like secrets/db.txt. Source code
+ * is exempt from that, and so are the folders that hold `root`, which may be NULL. */
+bool path_is_secret_below(const char *path, const char *root);
 
 /* Whether the name is that of something a compiler or linker makes, as opposed to source text. */
 bool path_is_binary(const char *path);

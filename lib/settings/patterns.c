@@ -5,7 +5,12 @@
 #include "paths.h"
 #include "words.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
+
+enum {
+    MAX_ROOT_ENTRIES = 1000 /* that are searched for symlinks with secret names */
+};
 
 /* Whether it names the path, or a folder on the way there. */
 static bool matches_start(const char *pattern, const char *path) {
@@ -49,8 +54,37 @@ bool settings_is_test_path(const Settings *settings, const char *path) {
     return false;
 }
 
+static char *in_lower_case(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_utf8_strdown(valid, -1);
+}
+
+/* Whoever excludes *.csv means EXPORT.CSV too. */
+static bool any_matches_in_any_case(const Settings *settings, const GPtrArray *patterns,
+                                    const char *path) {
+    if (patterns->len == 0 || path[0] != '/')
+        return false;
+    g_autofree char *lower = in_lower_case(path);
+    const char *below = settings->root ? path_below(path, settings->root) : NULL;
+    g_autofree char *relative = below ? in_lower_case(below) : NULL;
+    FOR_EACH (const char, pattern, patterns) {
+        g_autofree char *lower_pattern = in_lower_case(pattern);
+        if (matches(pattern, below, path) || matches(lower_pattern, relative, lower))
+            return true;
+    }
+    return false;
+}
+
+bool settings_calls_secret(const Settings *settings, const char *path) {
+    FOR_EACH (const char, target, settings->secret_targets)
+        if (path_below(path, target))
+            return true;
+    return path_is_secret_below(path, settings->root);
+}
+
 bool settings_excludes(const Settings *settings, const char *path) {
-    return path_is_secret(path) || any_matches(settings, settings->exclude, path) ||
+    return settings_calls_secret(settings, path) ||
+           any_matches_in_any_case(settings, settings->exclude, path) ||
            any_matches(settings, settings->exclude_targets, path);
 }
 
@@ -77,5 +111,23 @@ GPtrArray *patterns_find_targets(const GPtrArray *patterns, const char *root) {
         if (root)
             add_target(targets, root, pattern + (pattern[0] == '/'));
     }
+    return targets;
+}
+
+GPtrArray *patterns_find_secret_targets(const char *root) {
+    GPtrArray *targets = strings_new();
+    DIR *folder = root ? opendir(root) : NULL;
+    const struct dirent *entry = NULL;
+    for (int i = 0; folder && i < MAX_ROOT_ENTRIES && (entry = readdir(folder)); i++) {
+        bool may_be_link = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
+        g_autofree char *link = may_be_link && path_is_secret(entry->d_name)
+                                    ? g_build_filename(root, entry->d_name, NULL)
+                                    : NULL;
+        /* A folder of such a name may be a virtualenv. What is read through it is told apart. */
+        if (link && g_file_test(link, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(targets, path_resolve(link));
+    }
+    if (folder)
+        closedir(folder);
     return targets;
 }

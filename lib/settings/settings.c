@@ -179,6 +179,7 @@ Settings *settings_load(const char *root) {
     if (project)
         load_file(settings, SETTINGS_OF_PROJECT, project);
     settings->exclude_targets = patterns_find_targets(settings->exclude, root);
+    settings->secret_targets = patterns_find_secret_targets(root);
     settings->uploads &= !g_hash_table_contains(settings->spoiled, "upload.mode");
     settings->anonymizes |= g_hash_table_contains(settings->spoiled, "upload.anonymize");
     settings->keeps_all = g_hash_table_contains(settings->spoiled, "storage.keep-unreproduced");
@@ -190,6 +191,7 @@ void settings_free(Settings *settings) {
         store_value(settings, key, &(Value){0});
     g_ptr_array_unref(settings->project_include);
     g_ptr_array_unref(settings->exclude_targets);
+    g_ptr_array_unref(settings->secret_targets);
     g_hash_table_unref(settings->origins);
     g_hash_table_unref(settings->spoiled);
     g_ptr_array_unref(settings->problems);

@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *project_include; /* an input has to match both */
     GPtrArray *exclude;
     GPtrArray *exclude_targets; /* where those lead through symlinks */
+    GPtrArray *secret_targets;  /* the files that symlinks such as .env in the root lead to */
     int64_t max_memory;
     int64_t max_output;
     int64_t max_disk;
@@ -49,6 +50,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 /* patterns.c: `path` is relative to the project's root. */
 bool settings_is_test_path(const Settings *settings, const char *path);
 /* `path` is absolute. An excluded or secret file is never stored, whatever it was read as. */
+bool settings_calls_secret(const Settings *settings, const char *path);
 bool settings_excludes(const Settings *settings, const char *path);
 bool settings_stores_input(const Settings *settings, const char *path);
 

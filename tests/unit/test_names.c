@@ -28,8 +28,6 @@ static void test_paths(void) {
     g_assert_false(path_is_system("/usr/src/app/x.c"));
     g_assert_false(path_is_system("/library/x.c"));
     g_assert_false(path_is_system("/dev/shm/x"));
-    g_assert_true(path_is_secret("/p/.env.local"));
-    g_assert_false(path_is_secret("/p/token.h"));
     g_assert_null(path_below("/ab/c", "/a"));
 }
 

@@ -1,56 +1,86 @@
-/* Keys are put together from parts, so that this file has none. */
-#include "secrets.h"
+/* Which files, arguments and variables count as secret. */
+#include "credentials.h"
+#include "paths.h"
+#include "util.h"
 
-static const char *kind_in(const char *first, const char *second) {
-    g_autofree char *text = g_strconcat("\xff before\n", first, second, "\nafter", NULL);
-    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
-    g_autoptr(GArray) secrets = secrets_find(bytes);
-    g_assert_cmpuint(secrets->len, <=, 1);
-    return secrets->len ? g_array_index(secrets, Secret, 0).what : NULL;
+static void assert_each(const char *list, bool (*holds)(const char *), bool expected) {
+    g_auto(GStrv) items = g_strsplit(list, "|", -1);
+    for (char **item = items; *item; item++)
+        if (holds(*item) != expected)
+            g_test_fail_printf("%s: expected %d", *item, expected);
 }
 
-static void test_found(void) {
+static bool is_secret_in_project(const char *name) {
+    g_autofree char *path = g_build_filename("/home/me/secrets/app", name, NULL);
+    return path_is_secret_below(path, "/home/me/secrets/app");
+}
+
+static void test_secret_files(void) {
+    assert_each(
+        ".env|.ENV|.env.local|.env-production|.env_test|.env~|.env.~2~|#.env#|.env.swp|"
+        ".env (copy)|prod.env|prod.env.bak|SERVER.PEM|server.pem.old|.server.key.swp|"
+        "server.key.20240131|id_rsa|ID_RSA.orig|id_ed25519_work|.netrc~|.SSH/config|"
+        "Credentials.json|secrets.yaml.bak|secrets/db.txt|.env.d/db|.config/afid/tokens.json",
+        is_secret_in_project, true);
+    assert_each("token.h|tokens.json|key.c|keys.txt|.env.example|.env-sample|id_rsa.pub|env|"
+                "environment.py|secrets.py|secrets/vault.c|.env/lib/python3/site-packages/x.txt|"
+                "data.txt|monkey|pem",
+                is_secret_in_project, false);
+}
+
+static void collect(const Credential *found, void *text) {
+    g_string_append_len(text, found->start, (gssize)found->length);
+}
+
+static void test_arguments(void) {
     static const char *const table[][3] = {
-        {"-----BEGIN ", "RSA PRIVATE KEY-----", "a private key"},
-        {"id=AKIA", "Q7Z2M4X9W1P5R8T3", "an AWS key"},
-        {"token = \"ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8\"", "a GitHub token"},
-        {"xoxb-", "1234567890-abcdefghij", "a Slack token"},
-        {"sk-", "proj-Zx81Lm2Qw9Er4Ty7Ui0Op3As6Df5Gh8Jk", "an API key"},
-        {"eyJhbGciOiJIUzI1NiJ9.", "eyJzdWIiOiIxMjM0In0.c2lnbmF0dXJl", "a JSON web token"},
-        {"postgres://app:", "hunter22@db/main", "a password in a URL"},
-        {"Authorization: Bearer ", "9f8e7d6c5b4a39281706f5e4", "a token"},
-        {"#define API_KEY ", "\"k3J9x7Qm2Zp5Lw8R\"", "a key or password"},
-        {"static const char password[] = ", "\"Tr0ub4dor&3horse\";", "a key or password"},
-        {"aws_secret_access_key = ", "wJ4lrXUtnF9MI/K7MDENG/bPxRfiCY2zQ8mK", "a key or password"},
-        {"{\\\"token\\\": ", "\\\"5f2b8c1d9e7a4036b1c2\\\"}", "a key or password"},
-        {"\"--token\",\n     ", "\"5f2b8c1d9e7a4036b1c2\"", "a key or password"},
+        /* the argument before, the argument, and its credential */
+        {"prog", "--password=hunter2", "hunter2"},
+        {"--password", "correct horse", "correct horse"},
+        {"--db-pass", "s3cr3t-value", "s3cr3t-value"},
+        {"--token", "Zq81xLm02PfW", "Zq81xLm02PfW"},
+        {"-u", "ann:open-sesame", "open-sesame"},
+        {"gcc", "-DDB_PASSWORD=\"hunter2\"", "hunter2"},
+        {"-D", "API_KEY=\\\"k3y-0f-mine\\\"", "k3y-0f-mine"},
+        {"cmake", "-DapiToken:STRING=Zq81xLm02PfW", "Zq81xLm02PfW"},
+        {"-c", "prog --secret 'two words' -v", "two words"},
+        {"prog", "host=db password=hunter2 user=ann", "hunter2"},
+        {"prog", "postgres://ann:p@ss-word@db/x", "p@ss-word"},
+        {"-H", "Authorization: Bearer Zq81xLm02PfW77abQ", "Zq81xLm02PfW77abQ"},
+        {"prog", "{\"password\": \"hunter2\"}", "hunter2"},
+        {"prog", "--password-file=pw", ""},
+        {"--password", "--verbose", ""},
+        {"--key", "name", ""},
+        {"--token", "IDENTIFIER", ""},
+        {"gcc", "-DMAX_TOKEN=4096", ""},
+        {"gcc", "-DHAVE_GETPASS=1", ""},
+        {"gcc", "-DUSE_PASSWORD=ON", ""},
+        {"-p", "8080", ""},
+        {"token.c", "parser-main.c", ""},
+        {"-k", "test_password", ""},
+        {"prog", "--secret=$SECRET", ""},
+        {"prog", "--password=" CREDENTIAL_STAND_IN, ""},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        g_assert_cmpstr(kind_in(table[i][0], table[i][1]), ==, table[i][2]);
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        g_autoptr(GString) found = g_string_new(NULL);
+        credentials_in_argument(table[i][0], table[i][1], collect, found);
+        if (strcmp(found->str, table[i][2]) != 0)
+            g_test_fail_printf("%s %s: found \"%s\"", table[i][0], table[i][1], found->str);
+    }
 }
 
-static void test_harmless(void) {
-    static const char *const table[] = {
-        "Token *token = read_next_token_utf8(lexer);",
-        "token = self.tokens_by_line2.first",
-        "TOKEN_MASK = 0x0000000000000001",
-        "case TOKEN_INT: return \"integer_literal\";",
-        "password = \"your-password-here\"",
-        "enum TokenKind TOKEN_FLOAT64_LITERAL",
-        "error(token, \"UnexpectedEndOfFile\");",
-        "-----BEGIN PUBLIC KEY-----",
-        "postgres://user:${PASSWORD}@db http://localhost:8080/a@b",
-        "sha256 724290005e9716f0d110034f4cf848d2d73de388712491dbd46a425e7d9db24a",
-        "the task-scheduler-and-dispatcher-of-all-the-work",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        if (kind_in(table[i], ""))
-            g_test_fail_printf("%s", table[i]);
+static void test_variables(void) {
+    assert_each("API_TOKEN=x|db_password=x|AWS_SECRET_ACCESS_KEY=x|MYSQL_PWD=x|apiKey=x|"
+                "DB=postgres://ann:pw@db/x",
+                credential_withholds_variable, true);
+    assert_each("PWD=/x|OLDPWD=/x|MONKEY=x|AUTHOR=x|TOKENIZER=x|URL=http://db:80/a@b",
+                credential_withholds_variable, false);
 }
 
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
-    g_test_add_func("/secrets/found", test_found);
-    g_test_add_func("/secrets/harmless", test_harmless);
+    g_test_add_func("/secrets/files", test_secret_files);
+    g_test_add_func("/secrets/arguments", test_arguments);
+    g_test_add_func("/secrets/variables", test_variables);
     return g_test_run();
 }

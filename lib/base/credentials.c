@@ -1,0 +1,317 @@
+/* Credentials that their name gives away. */
+#include "credentials.h"
+
+#include "words.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_NAME = 128,
+    MIN_WORD = 4,
+    MIN_MIXED = 6, /* of letters and digits, to be distinct */
+    MIN_DISTINCT = 8,
+    MIN_RANDOM = 16,
+};
+
+/* The ends of names, in lower case and without separators. */
+#define SURE_ENDS                                                                                  \
+    "password passwd passphrase passcode secret credential credentials apikey accesskey "          \
+    "secretkey privatekey authkey masterkey licensekey licencekey encryptionkey signingkey "       \
+    "apitoken accesstoken authtoken bearertoken refreshtoken "
+#define SECRET_PARTS "secret passw passphrase credential apikey "
+/* Whole words of names. */
+#define KEY_WORDS "key keys pass auth cookie pat jwt dsn "
+#define DESCRIBING_FIRST_WORDS "have has use with without no enable disable max min num show ask "
+#define DESCRIBING_LAST_WORDS                                                                      \
+    "file files path dir folder url uri host port sock socket len length size bits count limit "   \
+    "max min type kind format mode method name user username prompt stdin fd env var field "       \
+    "header prefix timeout ttl policy store command cmd h "
+
+#define PLACEHOLDERS                                                                               \
+    "true false none null auto default test testing password passwd pass secret admin root user "  \
+    "guest postgres mysql example changeme dummy local stdin prompt " CREDENTIAL_STAND_IN " "
+#define FILE_EXTENSIONS                                                                            \
+    "txt json pem key yaml yml toml ini conf cfg env bin dat crt der csv xml db "
+
+/* What a name says of its value. Each asks less of the value than the one before. */
+typedef enum {
+    NAME_OTHER,
+    NAME_DESCRIBES, /* AUTH_URL, --password-file */
+    NAME_KEY,       /* --key: a key to sort by as often as a secret one */
+    NAME_TOKEN,     /* --token, DB_PASS */
+    NAME_PASSWORD,
+} NameKind;
+
+typedef struct {
+    char joined[MAX_NAME];     /* "dbpassword" */
+    char spaced[2 * MAX_NAME]; /* "db password ", which is a word list */
+} Name;
+
+static Name name_of(const char *text, size_t length) {
+    Name name;
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t joined = 0;
+    size_t spaced = 0;
+    for (size_t i = length < MAX_NAME ? 0 : length - MAX_NAME + 1; i < length; i++) {
+        if (!isalpha(bytes[i]))
+            continue;
+        name.joined[joined++] = name.spaced[spaced++] = (char)tolower(bytes[i]);
+        if (i + 1 == length || !isalpha(bytes[i + 1]) ||
+            (islower(bytes[i]) && isupper(bytes[i + 1])))
+            name.spaced[spaced++] = ' ';
+    }
+    name.joined[joined] = name.spaced[spaced] = '\0';
+    return name;
+}
+
+static bool holds_one_of(const char *text, const char *list, bool at_end) {
+    size_t size = strlen(text);
+    for (size_t length; (length = strcspn(list, " ")); list += length + 1)
+        if (length <= size && (at_end ? memcmp(text + size - length, list, length) == 0
+                                      : memmem(text, size, list, length) != NULL))
+            return true;
+    return false;
+}
+
+static bool mentions_credential(const Name *name) {
+    for (const char *word = name->spaced; *word; word += strcspn(word, " ") + 1)
+        if (words_contain(KEY_WORDS, word, strcspn(word, " ")))
+            return true;
+    return strstr(name->spaced, "token ") || words_end_with(name->spaced, " pwd ") ||
+           holds_one_of(name->joined, SECRET_PARTS, false);
+}
+
+static NameKind kind_of_name(const char *text, size_t length) {
+    Name name = name_of(text, length);
+    size_t size = strlen(name.spaced);
+    const char *space = size ? memrchr(name.spaced, ' ', size - 1) : NULL;
+    const char *last = space ? space + 1 : name.spaced;
+    size_t last_length = strcspn(last, " ");
+    bool is_short_form = words_contain("pw pwd psk ", last, last_length);
+    if (!is_short_form && !mentions_credential(&name) &&
+        !holds_one_of(name.joined, SURE_ENDS, true))
+        return strcmp(last, "pin ") == 0 ? NAME_KEY : NAME_OTHER;
+    if (words_contain(DESCRIBING_FIRST_WORDS, name.spaced, strcspn(name.spaced, " ")) ||
+        words_contain(DESCRIBING_LAST_WORDS, last, last_length))
+        return NAME_DESCRIBES;
+    if (is_short_form || holds_one_of(name.joined, SURE_ENDS, true))
+        return NAME_PASSWORD;
+    return words_end_with(last, "token ") || strcmp(last, "pass ") == 0 ||
+                   holds_one_of(name.joined, SECRET_PARTS, false)
+               ? NAME_TOKEN
+               : NAME_KEY;
+}
+
+typedef struct {
+    size_t letters; /* and underscores */
+    size_t digits;
+    size_t spaces;
+} Census;
+
+static Census census_of(const char *value, size_t length) {
+    Census census = {0};
+    for (size_t i = 0; i < length; i++) {
+        census.letters += isalpha((unsigned char)value[i]) || value[i] == '_';
+        census.digits += isdigit((unsigned char)value[i]) != 0;
+        census.spaces += value[i] == ' ';
+    }
+    return census;
+}
+
+/* It tells where a credential is, and is none. */
+static bool is_reference(const char *value, size_t length) {
+    char text[PATH_MAX];
+    WordBuffer buffer = words_buffer(text, sizeof text);
+    words_add_bytes(&buffer, value, length);
+    const char *dot = strrchr(text, '.');
+    bool is_variable =
+        text[0] == '$' && (text[1] == '{' || text[1] == '(' ||
+                           !text[1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")]);
+    return is_variable || words_after(text, "./") || words_after(text, "../") ||
+           words_after(text, "~/") || (text[0] == '/' && access(text, F_OK) == 0) ||
+           (dot && words_contain(FILE_EXTENSIONS, dot + 1, strlen(dot + 1)));
+}
+
+static bool is_placeholder(const char *value, size_t length) {
+    char lower[sizeof CREDENTIAL_STAND_IN];
+    for (size_t i = 0; i < length && i < sizeof lower; i++)
+        lower[i] = (char)tolower((unsigned char)value[i]);
+    return length < sizeof lower && words_contain(PLACEHOLDERS "on off yes no ", lower, length);
+}
+
+ValueKind credential_value_kind(const char *value, size_t length) {
+    Census census = census_of(value, length);
+    if (length < MIN_WORD || is_placeholder(value, length) || is_reference(value, length))
+        return VALUE_COMMON;
+    if (length >= MIN_RANDOM && census.spaces == 0 && credential_looks_random(value, length))
+        return VALUE_RANDOM;
+    if (census.letters == length)
+        return length < MIN_RANDOM ? VALUE_WORD : VALUE_DISTINCT;
+    return length >= (census.letters && census.digits ? MIN_MIXED : MIN_DISTINCT) ? VALUE_DISTINCT
+                                                                                  : VALUE_WORD;
+}
+
+static bool is_credential(NameKind name, const char *value, size_t length) {
+    if (name < NAME_KEY || length == 0)
+        return false;
+    ValueKind kind = credential_value_kind(value, length);
+    Census census = census_of(value, length);
+    if (name == NAME_PASSWORD)
+        return kind > VALUE_COMMON || (length < MIN_WORD && length > 1 && census.digits < length &&
+                                       !is_placeholder(value, length));
+    if (kind < VALUE_DISTINCT || census.spaces > 0)
+        return false;
+    return name == NAME_TOKEN || kind == VALUE_RANDOM ||
+           (census.letters > 0 && census.digits > 0 && length >= MIN_DISTINCT);
+}
+
+typedef struct {
+    CredentialVisit visit;
+    void *context;
+    bool is_setting; /* in a file of settings, where spaces may surround = and : */
+} Search;
+
+static bool offer(const Search *search, NameKind kind, Credential found) {
+    /* The quotes of -DPASSWORD="x" are the compiler's, and may have backslashes before them. */
+    size_t slash = found.length > 0 && found.start[0] == '\\';
+    while (found.length >= 2 * (slash + 1) && strchr("\"'", found.start[slash]) &&
+           found.start[found.length - 1] == found.start[slash]) {
+        found.start += slash + 1;
+        found.length -= 2 * (slash + 1);
+        slash = found.length > 0 && found.start[0] == '\\';
+    }
+    bool is_one = is_credential(kind, found.start, found.length);
+    if (is_one)
+        search->visit(&found, search->context);
+    return is_one;
+}
+
+static size_t name_length(const char *at) {
+    size_t length = 0;
+    while (isalnum((unsigned char)at[length]) || (at[length] && strchr("_.-", at[length])))
+        length++;
+    return length;
+}
+
+/* The D of -DNO_PASSWORD is no part of the macro's name. */
+static NameKind kind_of_option(const char *name, size_t length) {
+    size_t skipped = words_after(name, "-D") ? 2 : 0;
+    return kind_of_name(name + skipped, length - skipped);
+}
+
+/* Of a value that ends with the text, or before the next NAME= of a connection string. */
+static size_t length_of_rest(const char *value) {
+    size_t length = 0;
+    for (; value[length]; length++)
+        if (strchr("; &", value[length]) && name_length(value + length + 1) > 0 &&
+            value[length + 1 + name_length(value + length + 1)] == '=')
+            break;
+    return length;
+}
+
+/* Of a value among other words. Code such as `token=next()` has none. */
+static size_t length_of_word(const char *value) {
+    size_t slash = value[0] == '\\';
+    if (value[slash] && strchr("\"'", value[slash])) {
+        const char *closing = strchr(value + slash + 1, value[slash]);
+        return closing ? (size_t)(closing + 1 - value) : 0;
+    }
+    size_t length = strcspn(value, " \t\r\n;&,\"'()");
+    return value[length] == '(' ? 0 : length;
+}
+
+/* The value that follows a name: after = or :, or after a space if the name is an option's. */
+static Credential value_after(const Search *search, const char *text, const char *name) {
+    size_t length = name_length(name);
+    const char *sign = name + length + strspn(name + length, "\\\"'");
+    bool is_quoted = sign > name + length;
+    if (words_after(name, "-D") && *sign == ':') /* -DNAME:STRING=x, for CMake */
+        sign += 1 + name_length(sign + 1);
+    const char *spaced = sign + strspn(sign, " \t");
+    sign = search->is_setting && *spaced && strchr("=:", *spaced) ? spaced : sign;
+    bool is_first = name == text;
+    bool has_value = *sign == '=' ||
+                     (*sign == ':' && (is_first || is_quoted || search->is_setting)) ||
+                     (*sign == ' ' && !is_quoted && (name[0] == '-' || search->is_setting));
+    if (!has_value)
+        return (Credential){0};
+    const char *value = sign + 1;
+    value += *sign != '=' || search->is_setting ? strspn(value, " \t") : 0;
+    bool is_quote = strchr("\"'", value[value[0] == '\\']);
+    bool takes_rest = is_first && *sign != ' ' && !(search->is_setting && is_quote);
+    return (Credential){value, takes_rest ? length_of_rest(value) : length_of_word(value), NULL,
+                        name, length};
+}
+
+static void search_text(const Search *search, const char *text) {
+    for (const char *at = text; *at;) {
+        size_t length = name_length(at);
+        Credential found = length ? value_after(search, text, at) : (Credential){0};
+        bool is_one = found.length > 0 && !(found.start[0] == '-' && found.start[-1] == ' ') &&
+                      offer(search, kind_of_option(at, length), found);
+        at = is_one ? found.start + found.length : at + length + !length;
+    }
+    credentials_by_shape(text, strlen(text), search->visit, search->context);
+}
+
+/* Whether the whole argument is a credential by the one before it. */
+static bool offer_operand(const Search *search, const char *previous, const char *argument) {
+    size_t length = strlen(previous);
+    Credential found = {argument, strlen(argument), NULL, previous, length};
+    const char *colon = strchr(argument, ':');
+    if (name_length(previous) != length || argument[0] == '-')
+        return false;
+    if (colon && words_contain("-u --user --auth --login ", previous, length))
+        return offer(search, NAME_PASSWORD,
+                     (Credential){colon + 1, strlen(colon + 1), NULL, previous, length});
+    /* As often a port or a prefix, so it has to look like a password that somebody chose. */
+    if (words_contain("-p -P ", previous, length))
+        return strpbrk(argument, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#") && !strpbrk(argument, "/.") &&
+               offer(search, NAME_KEY, found);
+    NameKind kind = kind_of_option(previous, length);
+    if (previous[0] == '-')
+        return !words_after(previous, "-D") && offer(search, kind, found);
+    /* Without a dash it may be a file or a subcommand. */
+    return kind >= NAME_TOKEN && !strchr(previous, '.') && !strpbrk(argument, "/.") &&
+           offer(search, NAME_KEY, found);
+}
+
+void credentials_in_argument(const char *previous, const char *argument, CredentialVisit visit,
+                             void *context) {
+    Search search = {visit, context, false};
+    if (!previous || !offer_operand(&search, previous, argument))
+        search_text(&search, argument);
+}
+
+void credentials_in_setting(const char *line, CredentialVisit visit, void *context) {
+    search_text(&(Search){visit, context, true}, line + strspn(line, " \t"));
+}
+
+void credentials_in_variable(const char *entry, CredentialVisit visit, void *context) {
+    Search search = {visit, context, false};
+    size_t length = strcspn(entry, "=");
+    const char *value = entry + length + (entry[length] == '=');
+    NameKind kind = words_after(entry, "PWD=") ? NAME_OTHER : kind_of_name(entry, length);
+    /* Unlike an option, a variable that is called a key nearly always is one. */
+    if (!offer(&search, kind == NAME_KEY ? NAME_TOKEN : kind,
+               (Credential){value, strlen(value), NULL, entry, length}) &&
+        (strlen(value) >= MIN_RANDOM || strchr(value, '=')))
+        search_text(&search, value);
+}
+
+static bool has_password_in_url(const char *value) {
+    const char *start = strstr(value, "://");
+    size_t authority = start ? strcspn(start + 3, "/ ") : 0;
+    const char *at = start ? memchr(start + 3, '@', authority) : NULL;
+    return at && memchr(start + 3, ':', (size_t)(at - start - 3));
+}
+
+bool credential_withholds_variable(const char *entry) {
+    size_t length = strcspn(entry, "=");
+    Name name = name_of(entry, length);
+    return mentions_credential(&name) || has_password_in_url(entry + length) ||
+           strstr(entry + length, "PRIVATE KEY-----");
+}

@@ -1,0 +1,54 @@
+/* Finds passwords, keys and tokens by their looks: in a command's arguments, in a variable, or in
+ * any bytes. It allocates nothing, so the wrapper can use it too.
+ *
+ * A value counts as a credential if it has a well-known shape (a GitHub token, a password in a URL)
+ * or if it goes by a name such as `--password` or `-DAPI_KEY`. Names that only describe a
+ * credential, such as `--password-file` and `MAX_TOKEN`, do not count, and neither do values that
+ * are switches, files or well-known placeholders. mask.h replaces what is found here. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What afid stores, and what a replay gets, in place of a credential. */
+#define CREDENTIAL_STAND_IN "withheld-by-afid"
+
+typedef struct {
+    const char *start;
+    size_t length;
+    const char *what; /* "a GitHub token" and the like; NULL if only its name gives it away */
+    const char *name; /* the option, macro or variable, if there is one; not terminated */
+    size_t name_length;
+} Credential;
+
+typedef void (*CredentialVisit)(const Credential *found, void *context);
+
+/* credential_shapes.c: visits those that have a well-known shape, in order. */
+void credentials_by_shape(const char *bytes, size_t size, CredentialVisit visit, void *context);
+
+/* Visits those in one argument. `previous` is the argument before it, or NULL. */
+void credentials_in_argument(const char *previous, const char *argument, CredentialVisit visit,
+                             void *context);
+
+/* Visits those in NAME=VALUE: the whole value, or parts such as the -D in CFLAGS. */
+void credentials_in_variable(const char *entry, CredentialVisit visit, void *context);
+
+/* Visits those in one line of a file of settings, such as `password: x` or `export TOKEN="x"`. */
+void credentials_in_setting(const char *line, CredentialVisit visit, void *context);
+
+/* Whether only the name of this NAME=VALUE may be stored. This errs on the careful side, so it is
+ * true of more variables than hold a credential. */
+bool credential_withholds_variable(const char *entry);
+
+/* How likely a value is to turn up by chance, as a word of a program or of its data. */
+typedef enum {
+    VALUE_COMMON,   /* a switch, a placeholder, a file's name, or under 4 bytes */
+    VALUE_WORD,     /* "sunshine", "4711" */
+    VALUE_DISTINCT, /* "hunter22", "made-up-words" */
+    VALUE_RANDOM,   /* long, and with no pattern */
+} ValueKind;
+
+ValueKind credential_value_kind(const char *value, size_t length);
+
+/* As opposed to a name, a number or a placeholder. */
+bool credential_looks_random(const char *value, size_t length);
