@@ -14,13 +14,13 @@ enum {
 
 Exit ask_daemon(const Context *context, const char *request, int64_t deadline, GError **error) {
     for (int deaths = 0; deaths < MAX_DAEMON_DEATHS; deaths++) {
-        g_auto(Fd) fd = control_connect(context->home, context->home_path, error);
+        g_auto(Fd) fd = control_connect(context->home, context->home_path, deadline, error);
         if (fd < 0)
-            return EXIT_TROUBLE;
+            return deadline && (*error)->code == AFID_ERROR_TIMED_OUT ? EXIT_NO : EXIT_TROUBLE;
         send(fd, request, strlen(request), MSG_NOSIGNAL);
         int left = deadline ? (int)MAX((deadline - clock_now(CLOCK_MONOTONIC)) / NS_PER_MS, 0) : -1;
         if (TEMP_FAILURE_RETRY(poll(&(struct pollfd){fd, POLLIN, 0}, 1, left)) == 0) {
-            error_set(error, AFID_ERROR_FAILED, 0,
+            error_set(error, AFID_ERROR_TIMED_OUT, 0,
                       "the daemon is still at work; see `afid status`");
             return EXIT_NO;
         }
@@ -40,12 +40,16 @@ Exit ask_daemon(const Context *context, const char *request, int64_t deadline, G
     return EXIT_TROUBLE;
 }
 
-bool ask_to_amend(const Amendment *amendment, GError **error) {
+Exit ask_to_amend_until(const Amendment *amendment, int64_t deadline, GError **error) {
     g_auto(Context) context = {0};
     g_autofree char *text = record_to_text(&amendment_schema, amendment);
     g_autofree char *request = g_strconcat(CONTROL_AMEND, text, "\n", NULL);
-    return context_open(&context, OPEN_HOME, error) &&
-           ask_daemon(&context, request, 0, error) == EXIT_DONE;
+    return context_open(&context, OPEN_HOME, error) ? ask_daemon(&context, request, deadline, error)
+                                                    : EXIT_TROUBLE;
+}
+
+bool ask_to_amend(const Amendment *amendment, GError **error) {
+    return ask_to_amend_until(amendment, 0, error) == EXIT_DONE;
 }
 
 bool ask_to_note(const Upload *upload, GError **error) {

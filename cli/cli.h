@@ -64,6 +64,8 @@ typedef struct {
     Store *store;
     Project *project;   /* NULL outside one */
     const char *bundle; /* the file that all this is of, in place of AFID_HOME; or NULL */
+    /* If set before context_open: when to stop waiting for the daemon to follow a moved project. */
+    int64_t deadline;
 } Context;
 
 typedef enum {
@@ -104,6 +106,7 @@ GString *fault_patch(const Context *context, const Fault *fault, bool full, GErr
 
 /* ask.c. `deadline` is 0 for none. */
 Exit ask_daemon(const Context *context, const char *request, int64_t deadline, GError **error);
+Exit ask_to_amend_until(const Amendment *amendment, int64_t deadline, GError **error);
 bool ask_to_amend(const Amendment *amendment, GError **error);
 bool ask_to_note(const Upload *upload, GError **error);
 /* `id` is as for context_fault, and `text` may be NULL. */

@@ -14,7 +14,11 @@ static bool open_store(Context *context, const char *folder, GError **error) {
     if (!move)
         return context->store != NULL;
     g_clear_pointer(&context->store, store_close);
-    return ask_to_amend(&(Amendment){.kind = AMEND_MOVE, .text = (char *)folder}, error) &&
+    Exit result = ask_to_amend_until(&(Amendment){.kind = AMEND_MOVE, .text = (char *)folder},
+                                     context->deadline, error);
+    if (result == EXIT_NO)
+        g_clear_error(error);
+    return result != EXIT_TROUBLE &&
            (context->store = store_open(context->home_path, STORE_READ, error));
 }
 

@@ -13,7 +13,8 @@ enum {
 static GPtrArray *repair(const Context *context, GError **error) {
     int lock = -1;
     for (int attempt = 0; lock < 0 && attempt < LOCK_ATTEMPTS; attempt++) {
-        control_stop_daemon(context->home);
+        if (!control_stop_daemon(context->home_path, error))
+            return NULL;
         lock = control_lock(context->home);
     }
     if (lock < 0) {

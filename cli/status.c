@@ -6,6 +6,10 @@
 #include "spool.h"
 #include "text.h"
 
+enum {
+    PATIENCE_S = 2 /* with the daemon, if the project has just been moved */
+};
+
 static json_t *count_states(const Context *context) {
     json_t *counts = json_object();
     g_autoptr(GPtrArray) faults = store_faults(context->store, context_project(context));
@@ -44,7 +48,7 @@ static void print_counts(const char *label, json_t *counts, const char *remark) 
 static Exit run(char **arguments, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry options[] = {CLI_JSON(&json), {0}};
-    g_auto(Context) context = {0};
+    g_auto(Context) context = {.deadline = clock_now(CLOCK_MONOTONIC) + PATIENCE_S * NS_PER_S};
     if (!cli_parse(&status_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_PROJECT, error))
         return EXIT_TROUBLE;

@@ -1,4 +1,4 @@
-#include "control.h"
+#include "control_parts.h"
 
 #include "files.h"
 #include "home.h"
@@ -12,7 +12,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -24,7 +23,7 @@
 enum {
     STARTING_FD = 3, /* in the daemon */
     MAX_LOG_SIZE = 1 << 20,
-    START_TIMEOUT_MS = 60000,
+    START_TIMEOUT_S = 60,
     START_ATTEMPTS = 3,
     LOOK_AGAIN_MS = 10,
 };
@@ -48,7 +47,7 @@ int control_lock(int home) {
 
 /* Whoever starts a daemon takes a second lock and hands it on, and the daemon lets go once it has
  * its own. So there is no moment at which a daemon is on its way and nobody can tell. */
-static bool is_starting(int home) {
+bool control_is_starting(int home) {
     g_auto(Fd) fd = openat(home, STARTING_FILE, O_RDONLY | O_CLOEXEC);
     struct flock lock = {.l_type = F_WRLCK};
     return fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
@@ -115,12 +114,16 @@ static bool is_more_confined(pid_t daemon) {
     return lower;
 }
 
+bool control_is_daemon(int pid) {
+    char name[32] = "";
+    return pid > 0 && proc_read(pid, "comm", name, sizeof name) &&
+           g_str_has_prefix(name, CONTROL_DAEMON);
+}
+
 /* Its program has been replaced, or ours was installed later, elsewhere. */
 static bool is_outdated(pid_t daemon) {
-    char name[32] = "";
     char path[PATH_MAX];
-    if (daemon < 0 || !proc_read(daemon, "comm", name, sizeof name) ||
-        !g_str_has_prefix(name, CONTROL_DAEMON) || !home_helper(CONTROL_DAEMON, path))
+    if (!control_is_daemon(daemon) || !home_helper(CONTROL_DAEMON, path))
         return false;
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", daemon);
     struct stat theirs;
@@ -175,16 +178,18 @@ bool control_start_daemon(int home, const char *home_path, GError **error) {
     return cause == 0;
 }
 
-static int try_connect(int home) {
+int control_try_connect(int home) {
     struct sockaddr_un address = address_in(home, SOCKET_FILE);
-    g_auto(Fd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    return fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0
+    /* A blocking call would wait for ever once a stuck daemon's backlog is full. */
+    g_auto(Fd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    return fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+                   fcntl(fd, F_SETFL, 0) == 0
                ? g_steal_fd(&fd)
                : -1;
 }
 
 void control_nudge_daemon(int home, const char *home_path) {
-    g_auto(Fd) fd = try_connect(home);
+    g_auto(Fd) fd = control_try_connect(home);
     if (fd < 0)
         control_start_daemon(home, home_path, NULL);
     else
@@ -192,14 +197,24 @@ void control_nudge_daemon(int home, const char *home_path) {
 }
 
 /* Between its start and listening, a daemon gives no sign that could be waited for. */
-int control_connect_running(int home) {
-    for (int waited = 0; waited < START_TIMEOUT_MS; waited += LOOK_AGAIN_MS) {
-        int fd = is_starting(home) ? -1 : try_connect(home);
-        if (fd >= 0 || (!is_starting(home) && control_daemon_pid(home) == 0))
+int control_connect_running(int home, int64_t deadline, GError **error) {
+    for (;; poll(NULL, 0, LOOK_AGAIN_MS)) {
+        bool is_starting = control_is_starting(home);
+        int fd = is_starting ? -1 : control_try_connect(home);
+        int cause = is_starting ? 0 : errno;
+        if (fd >= 0 || (!control_is_starting(home) && control_daemon_pid(home) == 0))
             return fd;
-        poll(NULL, 0, LOOK_AGAIN_MS);
+        if (cause == EACCES || cause == EROFS) {
+            error_set(error, AFID_ERROR_FAILED, cause,
+                      "cannot reach the daemon through " SOCKET_FILE " in AFID_HOME");
+            return -1;
+        }
+        if (clock_now(CLOCK_MONOTONIC) >= deadline) {
+            error_set(error, AFID_ERROR_TIMED_OUT, 0,
+                      "the daemon does not answer; `afid daemon stop` ends it");
+            return -1;
+        }
     }
-    return -1;
 }
 
 static char *last_log_line(int home) {
@@ -212,23 +227,20 @@ static char *last_log_line(int home) {
     return g_strdup(strstr(line, "Z ") ? strstr(line, "Z ") + 2 : line);
 }
 
-int control_connect(int home, const char *home_path, GError **error) {
+int control_connect(int home, const char *home_path, int64_t deadline, GError **error) {
+    int64_t limit = deadline ? deadline : clock_now(CLOCK_MONOTONIC) + START_TIMEOUT_S * NS_PER_S;
     for (int attempt = 0; attempt < START_ATTEMPTS; attempt++) {
-        bool started = control_start_daemon(home, home_path, error);
-        int fd = started ? control_connect_running(home) : -1;
-        if (fd >= 0 || !started)
+        int fd = control_start_daemon(home, home_path, error)
+                     ? control_connect_running(home, limit, error)
+                     : -1;
+        if (fd >= 0 || *error)
             return fd;
+    }
+    if (faccessat(home, ".", W_OK, 0) < 0) {
+        error_set(error, AFID_ERROR_FAILED, errno, "the daemon cannot write to %s", home_path);
+        return -1;
     }
     g_autofree char *cause = last_log_line(home);
     error_set(error, AFID_ERROR_FAILED, 0, "the daemon does not start: %s", cause);
     return -1;
-}
-
-void control_stop_daemon(int home) {
-    for (int fd; (fd = control_connect_running(home)) >= 0; close(fd)) {
-        g_auto(Fd) process = (int)syscall(SYS_pidfd_open, control_daemon_pid(home), 0);
-        send(fd, CONTROL_STOP "\n", sizeof CONTROL_STOP, MSG_NOSIGNAL);
-        TEMP_FAILURE_RETRY(poll(&(struct pollfd){process >= 0 ? process : fd, POLLIN, 0}, 1, -1));
-    }
-    unlinkat(home, HOME_ASLEEP, 0);
 }

@@ -33,11 +33,13 @@ bool control_start_daemon(int home, const char *home_path, GError **error);
 /* Has it look for work that no spool entry tells of. Does not wait either. */
 void control_nudge_daemon(int home, const char *home_path);
 
-/* A connection to the daemon, which is started if need be. -1 on failure. */
-int control_connect(int home, const char *home_path, GError **error);
+/* A connection to the daemon, which is started if need be; -1 on failure. `deadline` is a time of
+ * CLOCK_MONOTONIC, or 0 for a minute from now. Past it, the error is AFID_ERROR_TIMED_OUT. */
+int control_connect(int home, const char *home_path, int64_t deadline, GError **error);
 
-/* A connection to a daemon that is running or starting. -1 if there is none. */
-int control_connect_running(int home);
+/* The same for a daemon that is running or starting. If there is none, -1 without an error. */
+int control_connect_running(int home, int64_t deadline, GError **error);
 
-/* Returns when no daemon runs any more. */
-void control_stop_daemon(int home);
+/* stop.c: returns within seconds, either once no daemon runs any more or with the reason why one
+ * does. AFID_HOME need not be writable, or be there. */
+bool control_stop_daemon(const char *home_path, GError **error);

@@ -40,7 +40,7 @@ static int64_t own_time(int pid) {
 }
 
 static bool await_daemon(Rig *rig, int cancel_fd, GError **error) {
-    g_auto(Fd) fd = control_connect(rig->home, rig->path, error);
+    g_auto(Fd) fd = control_connect(rig->home, rig->path, 0, error);
     if (fd < 0)
         return false;
     send(fd, CONTROL_WAIT "\n", sizeof CONTROL_WAIT, MSG_NOSIGNAL);
@@ -66,7 +66,7 @@ bool rig_open(Rig *rig, const char *user_home, GError **error) {
     *rig = (Rig){.path = path, .home = home_open(path)};
     if (rig->home < 0)
         return FAIL(error, "cannot use %s: %s", path, g_strerror(-rig->home));
-    g_auto(Fd) connection = control_connect(rig->home, path, error);
+    g_auto(Fd) connection = control_connect(rig->home, path, 0, error);
     rig->daemon = control_daemon_pid(rig->home);
     return connection >= 0;
 }
@@ -89,7 +89,7 @@ double rig_daemon_time(const Rig *rig) {
 void rig_clear(Rig *rig) {
     if (!rig->path)
         return;
-    control_stop_daemon(rig->home);
+    control_stop_daemon(rig->path, NULL);
     if (rig->daemon > 0)
         waitpid(rig->daemon, NULL, WNOHANG);
     fd_clear(&rig->home);

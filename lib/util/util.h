@@ -15,6 +15,7 @@ typedef enum {
     AFID_ERROR_NEWER,   /* stored by a later version of afid; to be left untouched */
     AFID_ERROR_TOO_LARGE,
     AFID_ERROR_FLAKY, /* a case has turned out to be */
+    AFID_ERROR_TIMED_OUT,
 } AfidError;
 
 void error_set(GError **error, AfidError code, int cause, const char *format, ...)
