@@ -2,8 +2,10 @@
 #include "vcs_parts.h"
 
 #include "files.h"
+#include "git.h"
 #include "words.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,15 +18,25 @@ static char *read_line(const char *folder, const char *name) {
     return g_strstrip(text);
 }
 
-static char *find_git_folder(const char *start) {
+char *vcs_git_folder_in(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, ".git", NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, path);
+        bool is_empty = names->len == 0 && access(path, R_OK) == 0;
+        return is_empty ? NULL : g_steal_pointer(&path);
+    }
+    g_autofree char *link = read_line(folder, ".git");
+    return link && words_after(link, "gitdir: ")
+               ? g_canonicalize_filename(words_after(link, "gitdir: "), folder)
+               : NULL;
+}
+
+char *vcs_find_checkout(const char *start) {
     g_autofree char *folder = g_strdup(start);
     for (; strlen(folder) > 1; string_replace(&folder, g_path_get_dirname(folder))) {
-        g_autofree char *path = g_build_filename(folder, ".git", NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            return g_steal_pointer(&path);
-        g_autofree char *link = read_line(folder, ".git");
-        if (link && words_after(link, "gitdir: "))
-            return g_canonicalize_filename(words_after(link, "gitdir: "), folder);
+        g_autofree char *git_folder = vcs_git_folder_in(folder);
+        if (git_folder)
+            return g_steal_pointer(&folder);
     }
     return NULL;
 }
@@ -50,7 +62,8 @@ bool vcs_is_commit_id(const char *text) {
 }
 
 void vcs_read_head(const char *folder, char **branch, char **commit) {
-    g_autofree char *git_folder = find_git_folder(folder);
+    g_autofree char *top = vcs_find_checkout(folder);
+    g_autofree char *git_folder = top ? vcs_git_folder_in(top) : NULL;
     g_autofree char *head = git_folder ? read_line(git_folder, "HEAD") : NULL;
     const char *reference = head ? words_after(head, "ref: ") : NULL;
     *branch = reference ? g_strdup(words_after(reference, "refs/heads/")) : NULL;
@@ -59,67 +72,46 @@ void vcs_read_head(const char *folder, char **branch, char **commit) {
         string_replace(commit, NULL);
 }
 
-GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *input) {
-    g_autofree char *git_folder = find_git_folder(root);
-    if (!git_folder)
-        return NULL;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    /* A repository's settings must not get to start a program of their choice. */
-    g_strv_builder_add_many(builder, "git", "--no-optional-locks", "-c", "core.fsmonitor=false",
-                            NULL);
-    g_strv_builder_addv(builder, (const char **)arguments);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
+GBytes *vcs_run(const char *root, const char *const *arguments, const GString *input,
+                int highest_status) {
+    g_auto(GStrv) command = git_command(arguments);
+    g_auto(GStrv) variables = git_variables();
     g_auto(Fd) in = memfd_create("git-input", MFD_CLOEXEC);
     g_auto(Fd) out = memfd_create("git-output", MFD_CLOEXEC);
     if (input && (!file_write_all(in, input->str, input->len) || lseek(in, 0, SEEK_SET) < 0))
         return NULL;
     GPid pid = 0;
     int status = 0;
-    if (!g_spawn_async_with_fds(root, command, NULL,
+    if (!g_spawn_async_with_fds(root, command, variables,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                                     G_SPAWN_STDERR_TO_DEV_NULL,
                                 NULL, NULL, &pid, in, out, -1, NULL) ||
-        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || status != 0)
+        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || !WIFEXITED(status) ||
+        WEXITSTATUS(status) > highest_status)
         return NULL;
     return file_map(out);
 }
 
-static void each_name(GBytes *output, VcsVisit visit, void *context) {
+GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *input) {
+    g_autofree char *top = vcs_find_checkout(root);
+    return top ? vcs_run(root, arguments, input, 0) : NULL;
+}
+
+char *vcs_author(const char *root) {
+    const char *arguments[] = {"-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", NULL};
+    g_autoptr(GBytes) output = vcs_run(root, arguments, NULL, 0);
+    g_autofree char *text = bytes_as_string(output);
+    const char *end = text ? strrchr(text, '>') : NULL; /* the time follows */
+    return end ? g_strndup(text, (gsize)(end + 1 - text)) : NULL;
+}
+
+void vcs_each_entry(GBytes *output, VcsVisit visit, void *context) {
     gsize size = 0;
     const char *at = output ? g_bytes_get_data(output, &size) : NULL;
     for (const char *end; size > 0 && (end = memchr(at, '\0', size)); at = end + 1) {
         visit(context, at);
         size -= (gsize)(end + 1 - at);
     }
-}
-
-static void add_name(void *names, const char *name) {
-    set_add(names, name);
-}
-
-void vcs_each_tracked_file(const char *root, VcsVisit visit, void *context) {
-    g_autoptr(GBytes) output =
-        vcs_ask(root, (const char *[]){"ls-files", "-z", "--recurse-submodules", NULL}, NULL);
-    each_name(output, visit, context);
-}
-
-GHashTable *vcs_tracked_files(const char *root) {
-    GHashTable *names = table_new(NULL);
-    vcs_each_tracked_file(root, add_name, names);
-    return names;
-}
-
-GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths) {
-    g_autoptr(GString) input = g_string_new(NULL);
-    FOR_EACH (const char, path, paths)
-        g_string_append_len(input, path, (gssize)strlen(path) + 1);
-    g_autoptr(GBytes) output =
-        paths->len == 0
-            ? NULL
-            : vcs_ask(root, (const char *[]){"check-ignore", "-z", "--stdin", NULL}, input);
-    GHashTable *names = table_new(NULL);
-    each_name(output, add_name, names);
-    return names;
 }
 
 GBytes *vcs_committed_file(const char *root, const char *commit, const char *path) {

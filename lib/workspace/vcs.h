@@ -1,4 +1,6 @@
-/* The developer's git repository, if there is one. Where it cannot be read, all is empty. */
+/* The developer's git repository, if there is one. Where it cannot be read, nothing is
+ * tracked and there are no commits. Nothing here uses the network, so a partial clone can lack
+ * files and folders of a commit. */
 #pragma once
 
 #include "util.h"
@@ -7,13 +9,20 @@
  * this happens while the developer waits. Either may come back NULL. */
 void vcs_read_head(const char *folder, char **branch, char **commit);
 
-/* The set of tracked paths, relative to `root`. */
+/* "Name <address>" as git would put it into a commit made in `root`, which need not be in a
+ * repository. NULL unless the user has set both. */
+char *vcs_author(const char *root);
+
+/* vcs_files.c: the set of tracked paths, relative to `root`. It has the files of each submodule
+ * that is checked out, but not those of other repositories below `root`. */
 GHashTable *vcs_tracked_files(const char *root);
 /* The same, one by one and in order. */
 typedef void (*VcsVisit)(void *context, const char *path);
 void vcs_each_tracked_file(const char *root, VcsVisit visit, void *context);
 
-/* The set of those `paths` (relative to `root`) that git ignores. */
+/* The set of those `paths` (relative to `root`) that git ignores. A file counts as ignored if a
+ * repository on the way to it, a submodule too, ignores it under its given name or under the name
+ * that its symlinks lead to. So does any untracked file about which git gives no answer. */
 GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths);
 
 /* A regular file's content in a commit, or NULL. */
@@ -29,13 +38,18 @@ typedef struct {
     char id[];
 } VcsFile;
 
-/* By path, relative to `root`: the VcsFile of each file and symlink in a commit. */
+/* By path, relative to `root`: the VcsFile of each file and symlink in a commit. It is empty if
+ * the commit cannot be listed. */
 GHashTable *vcs_commit_files(const char *root, const char *commit);
+
+/* The set of ids of a commit's files and folders that the repository lacks. */
+GHashTable *vcs_absent_objects(const char *root, const char *commit);
 
 /* The GBytes of each of those ids, in order. NULL if one cannot be had. */
 GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids);
 
-/* The commit and its first parents that changed anything below `root`, newest first. */
+/* The commit and its first parents that changed anything below `root`, newest first. Where a
+ * partial clone lacks the folders to tell that, all first parents. */
 GPtrArray *vcs_first_parents(const char *root, const char *commit, int most);
 
 /* Its date and subject, or NULL. */

@@ -24,29 +24,41 @@ char *vcs_top_folder(const char *folder) {
     return ask_text(folder, (const char *[]){"rev-parse", "--show-toplevel", NULL});
 }
 
+/* An entry is "MODE blob ID", a tab, and the path. */
+static void add_commit_file(void *files, const char *entry) {
+    char *rest = NULL;
+    unsigned mode = (unsigned)g_ascii_strtoull(entry, &rest, 8);
+    const char *tab = strchr(rest, '\t');
+    if (!tab || !g_str_has_prefix(rest, " blob "))
+        return;
+    const char *id = rest + strlen(" blob ");
+    VcsFile *file = g_malloc0(sizeof *file + (size_t)(tab - id) + 1);
+    file->mode = mode;
+    memcpy(file->id, id, (size_t)(tab - id));
+    g_hash_table_replace(files, g_strdup(tab + 1), file);
+}
+
 GHashTable *vcs_commit_files(const char *root, const char *commit) {
     GHashTable *files = table_new(g_free);
     g_autoptr(GBytes) output =
         vcs_is_commit_id(commit)
             ? vcs_ask(root, (const char *[]){"ls-tree", "-r", "-z", commit, NULL}, NULL)
             : NULL;
-    gsize size = 0;
-    const char *at = output ? g_bytes_get_data(output, &size) : NULL;
-    for (const char *end; size > 0 && (end = memchr(at, '\0', size)); at = end + 1) {
-        size -= (gsize)(end + 1 - at);
-        /* MODE blob ID, a tab, and the path */
-        char *rest = NULL;
-        unsigned mode = (unsigned)g_ascii_strtoull(at, &rest, 8);
-        const char *tab = strchr(rest, '\t');
-        if (!tab || !g_str_has_prefix(rest, " blob "))
-            continue;
-        const char *id = rest + strlen(" blob ");
-        VcsFile *file = g_malloc0(sizeof *file + (size_t)(tab - id) + 1);
-        file->mode = mode;
-        memcpy(file->id, id, (size_t)(tab - id));
-        g_hash_table_replace(files, g_strdup(tab + 1), file);
-    }
+    vcs_each_entry(output, add_commit_file, files);
     return files;
+}
+
+GHashTable *vcs_absent_objects(const char *root, const char *commit) {
+    GHashTable *ids = table_new(NULL);
+    if (!vcs_is_commit_id(commit))
+        return ids;
+    g_auto(GStrv) lines =
+        ask_lines(root, (const char *[]){"rev-list", "--objects", "--missing=print", "--quiet",
+                                         "--no-walk", commit, "--", NULL});
+    for (char **line = lines; *line; line++)
+        if (**line == '?')
+            set_add(ids, *line + 1);
+    return ids;
 }
 
 GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids) {
@@ -75,8 +87,11 @@ GPtrArray *vcs_first_parents(const char *root, const char *commit, int most) {
     if (!vcs_is_commit_id(commit))
         return commits;
     g_autofree char *limit = g_strdup_printf("--max-count=%d", most);
-    g_auto(GStrv) lines = ask_lines(
+    g_autofree char *text = ask_text(
         root, (const char *[]){"rev-list", "--first-parent", limit, commit, "--", ".", NULL});
+    g_auto(GStrv) lines = text ? g_strsplit(text, "\n", -1)
+                               : ask_lines(root, (const char *[]){"rev-list", "--first-parent",
+                                                                  limit, commit, "--", NULL});
     for (char **line = lines; *line; line++)
         g_ptr_array_add(commits, g_strdup(*line));
     return commits;
