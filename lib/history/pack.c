@@ -3,6 +3,7 @@
 #include "history_parts.h"
 
 #include "files.h"
+#include "git.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -41,11 +42,10 @@ GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError 
     if (!history_succeeds(result < 0 ? result : git_refdb_compress(references), error))
         return 0;
     /* A blob that no commit has may be one that the next is about to have. */
-    g_auto(GStrv) command = g_strsplit("git -c repack.writeBitmaps=false repack -a -d -n -q "
-                                       "--keep-unreachable --threads=1 --window-memory=256m",
-                                       " ", -1);
-    g_autofree char *search = g_strconcat("PATH=", g_getenv("PATH"), NULL);
-    char *variables[] = {search, "GIT_DIR=.", "GIT_CONFIG_NOSYSTEM=1", NULL};
+    g_auto(GStrv) command = git_command(
+        (const char *[]){"-c", "repack.writeBitmaps=false", "repack", "-a", "-d", "-n", "-q",
+                         "--keep-unreachable", "--threads=1", "--window-memory=256m", NULL});
+    g_auto(GStrv) variables = git_variables_for(".");
     GPid pid = 0;
     g_autoptr(GError) cause = NULL;
     if (!g_spawn_async(git_repository_path(history->repository), command, variables,

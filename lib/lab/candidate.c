@@ -2,6 +2,7 @@
 #include "lab.h"
 
 #include "files.h"
+#include "git.h"
 #include "paths.h"
 #include "text.h"
 #include "workspace.h"
@@ -90,11 +91,12 @@ static bool apply(const char *work, const GString *patch, char *const *options, 
     g_autofree char *folder = g_build_filename(work, "tree", NULL);
     g_autofree char *file = g_build_filename(work, "patch", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "git", "apply", "--whitespace=nowarn", NULL);
+    g_strv_builder_add_many(builder, "apply", "--whitespace=nowarn", NULL);
     g_strv_builder_addv(builder, (const char **)options);
     g_strv_builder_add(builder, "../patch");
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    char *variables[] = {"GIT_DIR=/dev/null", "GIT_CONFIG_NOSYSTEM=1", NULL};
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) command = git_command((const char *const *)arguments);
+    g_auto(GStrv) variables = git_variables_for("/dev/null");
     g_autofree char *errors = NULL;
     g_autoptr(GError) error = NULL;
     int status = -1;

@@ -1,8 +1,10 @@
 /* Searches afid's revisions, and then the developer's commits, for where a case began to fail. */
 #include "inquiry.h"
 
+#include "paths.h"
 #include "search.h"
 #include "vcs.h"
+#include "workspace.h"
 
 enum {
     MAX_COMMITS = 100000
@@ -22,6 +24,7 @@ typedef struct {
     GPtrArray *commits;  /* from before the oldest of those back */
     GHashTable *tracked; /* the files of the newest commit */
     GHashTable *blobs;   /* by an id of the developer's repository: that in the history */
+    char *absent;        /* what a partial clone lacks of the commit that was read last, or NULL */
 } Hunt;
 
 static void hunt_clear(Hunt *hunt) {
@@ -31,6 +34,7 @@ static void hunt_clear(Hunt *hunt) {
     g_clear_pointer(&hunt->commits, g_ptr_array_unref);
     g_clear_pointer(&hunt->tracked, g_hash_table_unref);
     g_clear_pointer(&hunt->blobs, g_hash_table_unref);
+    g_free(hunt->absent);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hunt, hunt_clear)
 
@@ -70,7 +74,29 @@ static void find_candidates(Hunt *hunt) {
     hunt->tracked = vcs_commit_files(project->root, head);
 }
 
-static bool fetch_blobs(Hunt *hunt, GHashTable *files) {
+/* A partial clone lacks old versions of files, and nothing is downloaded. A commit is tried without
+ * those that are not code, such as documents. Returns the name of any other that it lacks, or NULL.
+ */
+static char *drop_absent_files(const Hunt *hunt, const char *commit, GHashTable *files) {
+    const Inquiry *inquiry = hunt->inquiry;
+    const char *scripts = ((const CaseRow *)inquiry->cases->pdata[0])->body->script_extensions;
+    g_autoptr(GHashTable) absent = vcs_absent_objects(inquiry->project->root, commit);
+    if (g_hash_table_size(files) == 0 && g_hash_table_size(absent) > 0)
+        return g_strdup("its folders");
+    g_autoptr(GPtrArray) paths = table_sorted_keys(files);
+    FOR_EACH (const char, path, paths) {
+        const VcsFile *file = g_hash_table_lookup(files, path);
+        if (!g_hash_table_contains(absent, file->id) ||
+            history_has_blob(inquiry->site.history, file->id))
+            continue;
+        if (workspace_is_source(path) || (scripts && path_has_extension(path, scripts)))
+            return g_strdup(path);
+        g_hash_table_remove(files, path);
+    }
+    return NULL;
+}
+
+static bool copy_blobs(Hunt *hunt, GHashTable *files) {
     Inquiry *inquiry = hunt->inquiry;
     g_autoptr(GPtrArray) lacking = g_ptr_array_new();
     FOR_EACH_ENTRY (path, VcsFile, file, files) {
@@ -92,7 +118,8 @@ static bool fetch_blobs(Hunt *hunt, GHashTable *files) {
 /* Sources that git does not track are taken to have been there all along. */
 static Tree *tree_of_commit(Hunt *hunt, const char *commit) {
     g_autoptr(GHashTable) files = vcs_commit_files(hunt->inquiry->project->root, commit);
-    if (!fetch_blobs(hunt, files))
+    string_replace(&hunt->absent, drop_absent_files(hunt, commit, files));
+    if (hunt->absent || !copy_blobs(hunt, files))
         return NULL;
     Tree *tree = tree_new();
     FOR_EACH_ENTRY (path, void, file, hunt->failing)
@@ -164,7 +191,10 @@ static Answer fails_already(guint index, void *context) {
         return ANSWER_STOP;
     if (finding && (finding->repeats || (finding->was_served && !finding->complaint)))
         return finding->repeats ? ANSWER_YES : ANSWER_NO;
-    g_autofree char *what = finding ? finding_describe(finding) : g_strdup("cannot be read");
+    g_autofree char *what = finding ? finding_describe(finding)
+                            : hunt->absent
+                                ? g_strdup_printf("lacks %s in this partial clone", hunt->absent)
+                                : g_strdup("cannot be read");
     g_ptr_array_add(hunt->blame->skipped, g_strconcat(name_at(hunt, index), " ", what, NULL));
     return ANSWER_UNKNOWN;
 }
