@@ -57,7 +57,7 @@ int main(int count, char **arguments) {
         result = EXIT_TROUBLE;
     }
     if (call.error)
-        site_log(call.error->message);
+        log_failure(call.error->message);
     g_clear_error(&call.error);
     g_free(call.location.data);
     g_free(call.location.database);

@@ -14,6 +14,7 @@ enum {
     CULL_NANOSECONDS = 250000000,
     SWEEP_SECONDS = 60,
     ARENAS = 4,
+    QUOTA_NOT_GIVEN = G_MININT,
 };
 
 typedef struct {
@@ -22,6 +23,8 @@ typedef struct {
     char *key;
     gboolean is_public;
     gboolean is_behind_proxy;
+    gboolean logs_requests;
+    int quota;
     int max_upload;
     int max_unpacked;
     int rate;
@@ -38,9 +41,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static bool check_numbers(const GOptionEntry *entries, const Options *options, GError **error) {
     for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
-        int least = entry->arg_data != &options->rate;
+        int least = entry->arg_data != &options->rate && entry->arg_data != &options->quota;
         const int *number = entry->arg == G_OPTION_ARG_INT ? entry->arg_data : NULL;
-        if (number && (*number < least || *number > MAX_OPTION))
+        if (number && (number != &options->quota || *number != QUOTA_NOT_GIVEN) &&
+            (*number < least || *number > MAX_OPTION))
             return FAIL(error, "--%s takes a number from %d to %d", entry->long_name, least,
                         MAX_OPTION);
     }
@@ -57,6 +61,11 @@ static bool read_options(Call *call, Options *options) {
         {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &options->key, "Its key, in PEM", "FILE"},
         {"behind-proxy", 0, 0, G_OPTION_ARG_NONE, &options->is_behind_proxy,
          "Believe X-Forwarded-For and X-Forwarded-Proto", NULL},
+        {"no-request-log", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->logs_requests,
+         "Do not write a line to stderr for each request", NULL},
+        {"quota", 0, 0, G_OPTION_ARG_INT, &options->quota,
+         "For all faults of one token's name (1024, or less on a small disk); 0 for no limit",
+         "MB"},
         {"max-upload", 0, 0, G_OPTION_ARG_INT, &options->max_upload, "Of one bundle (512)", "MB"},
         {"max-unpacked", 0, 0, G_OPTION_ARG_INT, &options->max_unpacked,
          "Of one bundle when it is unpacked (2048)", "MB"},
@@ -92,7 +101,8 @@ static void sweep(void *repository, void *unused) {
     (void)unused;
     g_autoptr(GError) error = NULL;
     if (!repository_has_its_shelf(repository, &error) || !repository_sweep(repository, &error))
-        site_log(error->message);
+        log_failure(error->message);
+    repository_keep_reserve(repository);
 }
 
 /* Sweeping has a thread of its own, since the storage may keep it waiting. */
@@ -110,8 +120,20 @@ static void run_until(const sigset_t *endings, Httpd *httpd, Repository *reposit
     g_thread_pool_free(sweeper, TRUE, TRUE);
 }
 
+static Site *make_site(Repository *repository, const Options *options) {
+    int64_t quota = options->quota == QUOTA_NOT_GIVEN ? repository_default_quota(repository)
+                    : options->quota == 0             ? NO_QUOTA
+                                                      : (int64_t)options->quota * MEGABYTE;
+    return site_new(repository,
+                    &(SiteOptions){options->is_public, (int64_t)options->max_upload * MEGABYTE,
+                                   (int64_t)options->max_unpacked * MEGABYTE, quota, options->rate,
+                                   options->lease, options->logs_requests});
+}
+
 static Exit run(Call *call) {
-    g_auto(Options) options = {.max_upload = 512,
+    g_auto(Options) options = {.logs_requests = TRUE,
+                               .quota = QUOTA_NOT_GIVEN,
+                               .max_upload = 512,
                                .max_unpacked = BUNDLE_MAX_UNPACKED / MEGABYTE,
                                .rate = 1000,
                                .timeout = 30,
@@ -124,10 +146,7 @@ static Exit run(Call *call) {
     if (!repository)
         return EXIT_TROUBLE;
     sweep(repository, NULL);
-    g_autoptr(Site) site = site_new(
-        repository,
-        &(SiteOptions){options.is_public, (int64_t)options.max_upload * MEGABYTE,
-                       (int64_t)options.max_unpacked * MEGABYTE, options.rate, options.lease});
+    g_autoptr(Site) site = make_site(repository, &options);
     g_autoptr(Httpd) httpd =
         httpd_start(&(HttpdOptions){options.listen ? options.listen : "127.0.0.1:8340",
                                     options.certificate, options.key, options.timeout,
@@ -135,9 +154,12 @@ static Exit run(Call *call) {
                     &call->error);
     if (!httpd)
         return EXIT_TROUBLE;
+    log_start();
     printf("listening on %s\n", httpd_url(httpd));
     (void)fflush(stdout);
     run_until(&endings, httpd, repository);
+    g_clear_pointer(&httpd, httpd_stop);
+    log_stop();
     return EXIT_DONE;
 }
 

@@ -63,9 +63,10 @@ static Exit add(Call *call) {
 
 static json_t *shown_token(const json_t *row) {
     int64_t revoked = field_number(row, "revoked");
-    return json_pack("{ss# ss ss ss sI so so}", "id", field_text(row, "hash"), TOKEN_ID_LENGTH,
+    return json_pack("{ss# ss ss ss sI sI so so}", "id", field_text(row, "hash"), TOKEN_ID_LENGTH,
                      "name", field_text(row, "name"), "pseudonym", field_text(row, "owner"), "role",
-                     field_text(row, "role"), "faults", field_number(row, "faults"), "created_at",
+                     field_text(row, "role"), "faults", field_number(row, "faults"), "bytes",
+                     field_number(row, "bytes"), "created_at",
                      shown_time(field_number(row, "created") * NS_PER_S), "revoked_at",
                      revoked ? shown_time(revoked * NS_PER_S) : json_null());
 }

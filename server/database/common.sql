@@ -1,6 +1,6 @@
 -- The statements that both systems share. Times are seconds since the epoch.
 
--- name: schema
+-- name: to_version_1
 CREATE TABLE format (version BIGINT NOT NULL);
 
 -- All other tables know a participant by the pseudonym alone.
@@ -74,6 +74,17 @@ CREATE TABLE tallies (
     PRIMARY KEY (owner, facet, label)
 );
 
+-- name: to_version_2
+-- The facet 'bytes' is what faults take of a quota, as fault_bytes in statistics.c counts it.
+INSERT INTO tallies
+SELECT owner, 'bytes', '', sum(size + patch_size + {details_bytes})
+FROM faults JOIN details ON fault = id GROUP BY owner;
+INSERT INTO tallies SELECT '', facet, label, sum(total) FROM tallies WHERE facet = 'bytes'
+GROUP BY facet, label;
+
+-- Has a row only while the health check tries whether the database can be written.
+CREATE TABLE trials (filler TEXT NOT NULL);
+
 -- name: commit
 COMMIT
 
@@ -83,8 +94,17 @@ ROLLBACK
 -- name: get_format
 SELECT version FROM format
 
+-- name: clear_format
+DELETE FROM format
+
 -- name: set_format
 INSERT INTO format VALUES ($version)
+
+-- name: add_trial
+INSERT INTO trials VALUES ($filler)
+
+-- name: remove_trials
+DELETE FROM trials
 
 -- Participants and tokens
 
@@ -106,7 +126,9 @@ INSERT INTO tokens VALUES ($hash, $owner, $role, $created, $revoked)
 -- name: all_tokens
 SELECT hash, owner, role, created, revoked, name,
     coalesce((SELECT total FROM tallies WHERE tallies.owner = tokens.owner AND facet = 'all'), 0)
-        AS faults
+        AS faults,
+    coalesce((SELECT total FROM tallies WHERE tallies.owner = tokens.owner AND facet = 'bytes'), 0)
+        AS bytes
 FROM tokens JOIN participants ON pseudonym = owner ORDER BY name, created, hash
 
 -- name: revoke_tokens
@@ -176,17 +198,21 @@ SELECT id, stem FROM faults WHERE owner = $owner LIMIT $limit
 SELECT {columns}, stem, patch_size, terms, record, patch FROM faults JOIN details ON fault = id
 WHERE id > $after AND fault > $after ORDER BY id LIMIT $limit
 
+-- name: get_details
+SELECT terms, record FROM details WHERE fault = $id
+
 -- name: remove_fault
-DELETE FROM faults WHERE id = $id RETURNING {columns}
+DELETE FROM faults WHERE id = $id RETURNING {columns}, patch_size
 
 -- Statistics
 
 -- name: tally
 -- The order keeps two transactions from waiting for each other.
 INSERT INTO tallies
-SELECT owner, facet, label, $step
+SELECT owner, facet, label, $step * CASE facet WHEN 'bytes' THEN $bytes ELSE 1 END
 FROM (SELECT '' AS owner UNION ALL SELECT $owner) AS owners, (
     SELECT 'all' AS facet, '' AS label
+    UNION ALL SELECT 'bytes', ''
     UNION ALL SELECT 'kind', $kind
     UNION ALL SELECT 'language', $language
     UNION ALL SELECT 'project', $project
@@ -195,6 +221,7 @@ FROM (SELECT '' AS owner UNION ALL SELECT $owner) AS owners, (
     UNION ALL SELECT 'time', $time) AS labels
 WHERE true ORDER BY owner, facet
 ON CONFLICT (owner, facet, label) DO UPDATE SET total = tallies.total + excluded.total
+RETURNING owner, facet, total
 
 -- name: all_tallies
 SELECT owner, facet, label, total FROM tallies

@@ -1,5 +1,7 @@
 #include "driver.h"
 
+#include "stamp.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -134,6 +136,12 @@ json_t *database_ask(Database *database, SqlMode mode, const char *name, json_t 
     return sql_end(sql, error) ? g_steal_pointer(&rows) : NULL;
 }
 
+bool database_upkeep(Database *database, const char *name, GError **error) {
+    Sql *sql = sql_begin(database, SQL_UPKEEP);
+    sql_script(sql, name);
+    return sql_end(sql, error);
+}
+
 /* 0 if there are no tables. */
 static int64_t read_version(Sql *sql) {
     g_autoptr(json_t) row =
@@ -141,17 +149,26 @@ static int64_t read_version(Sql *sql) {
     return field_number(row, "version");
 }
 
+/* One transaction, so a failure leaves the earlier version. A new database takes all steps too. */
+static void upgrade(Sql *sql, int64_t version) {
+    sql_script(sql, "begin_write");
+    for (int64_t next = MAX(version, 0) + 1; next <= DATABASE_VERSION; next++) {
+        g_autofree char *step = g_strdup_printf("to_version_%" PRId64, next);
+        sql_script(sql, step);
+    }
+    sql_script(sql, "clear_format");
+    sql_run(sql, "set_format", json_pack("{si}", "version", DATABASE_VERSION));
+    sql_script(sql, "commit");
+}
+
 static bool set_up(Database *database, GError **error) {
     Sql *sql = sql_begin(database, SQL_UPKEEP);
     sql_script(sql, "begin_setup");
     int64_t version = read_version(sql);
-    if (version == 0) {
+    if (version == 0)
         sql_script(sql, "prepare_storage");
-        sql_script(sql, "begin_write");
-        sql_script(sql, "schema");
-        sql_run(sql, "set_format", json_pack("{si}", "version", DATABASE_VERSION));
-        sql_script(sql, "commit");
-    }
+    if (version < DATABASE_VERSION)
+        upgrade(sql, version);
     sql_script(sql, "end_setup");
     if (!sql_end(sql, error))
         return false;
@@ -166,6 +183,11 @@ static bool set_up(Database *database, GError **error) {
 bool database_is_in(const char *folder) {
     g_autofree char *path = g_build_filename(folder, SQLITE_FILE, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+int64_t database_size_in(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, SQLITE_FILE, NULL);
+    return stamp_of_path(AT_FDCWD, path, 0).size;
 }
 
 Database *database_open(const char *folder, const char *url, GError **error) {

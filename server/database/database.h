@@ -6,17 +6,20 @@
 
 #include "fields.h"
 
-#define DATABASE_VERSION 1
+#define DATABASE_VERSION 2
 
 typedef struct Database Database;
 
-/* `url` is postgresql://..., or NULL for SQLite in `folder`. Makes the tables if there are none. */
+/* `url` is postgresql://..., or NULL for SQLite in `folder`. Makes the tables if there are none,
+ * and upgrades those of an earlier version. */
 Database *database_open(const char *folder, const char *url, GError **error);
 void database_close(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 
 /* Whether `folder` has a SQLite database. */
 bool database_is_in(const char *folder);
+/* The size of its file, or 0. */
+int64_t database_size_in(const char *folder);
 
 typedef enum {
     SQL_READ,     /* each statement sees the newest state */
@@ -40,6 +43,9 @@ bool sql_run(Sql *sql, const char *name, json_t *values);      /* whether there 
 
 /* Several statements without parameters. */
 void sql_script(Sql *sql, const char *name);
+
+/* sql_script, outside of a transaction. */
+bool database_upkeep(Database *database, const char *name, GError **error);
 
 /* sql_all between sql_begin and sql_end. NULL on failure. */
 json_t *database_ask(Database *database, SqlMode mode, const char *name, json_t *values,

@@ -28,6 +28,9 @@ BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY
 -- name: row_key
 BIGINT PRIMARY KEY
 
+-- name: details_bytes
+octet_length(terms) + octet_length(record)
+
 -- name: search_schema
 ALTER TABLE details ADD words tsvector
     GENERATED ALWAYS AS (array_to_tsvector(string_to_array(terms, ' '))) STORED;
@@ -44,6 +47,10 @@ FOR UPDATE SKIP LOCKED
 
 -- name: await_writers
 LOCK TABLE faults IN SHARE MODE
+
+-- name: purge_index
+
+-- name: shrink
 
 -- name: purge
 VACUUM participants, faults, details, verifications, tallies

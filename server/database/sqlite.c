@@ -1,8 +1,15 @@
 #include "driver.h"
 
 #include <sqlite3.h>
+#include <sys/statvfs.h>
 
 extern const char sqlite_sql[];
+
+enum {
+    PAGE_SIZE = 4096,
+    MAX_LOG = 4 << 20,
+    LOG_SHARE_OF_DISK = 32,
+};
 
 typedef struct {
     sqlite3 *handle;
@@ -34,12 +41,26 @@ static void start_library(void) {
     g_once_init_leave(&started, 1);
 }
 
+/* The write-ahead log is moved into the database at MAX_LOG, or earlier on a small disk. Both have
+ * to fit while that happens. */
+static int limit_log(sqlite3 *handle, const char *path) {
+    struct statvfs disk;
+    uint64_t share =
+        statvfs(path, &disk) == 0 ? disk.f_blocks * disk.f_frsize / LOG_SHARE_OF_DISK : 0;
+    int bytes = share > 0 && share < MAX_LOG ? (int)share : MAX_LOG;
+    g_autofree char *pragmas =
+        g_strdup_printf("PRAGMA wal_autocheckpoint = %d; PRAGMA journal_size_limit = %d",
+                        bytes / PAGE_SIZE, 2 * bytes);
+    return sqlite3_exec(handle, pragmas, NULL, NULL, NULL);
+}
+
 static void *connect_to(const char *path, GError **error) {
     start_library();
     Connection *connection = g_new0(Connection, 1);
     connection->prepared = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (!succeeds(connection, sqlite3_open_v2(path, &connection->handle, flags, NULL), error))
+    if (!succeeds(connection, sqlite3_open_v2(path, &connection->handle, flags, NULL), error) ||
+        !succeeds(connection, limit_log(connection->handle, path), error))
         g_clear_pointer(&connection, disconnect);
     return connection;
 }

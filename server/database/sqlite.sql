@@ -5,7 +5,6 @@ PRAGMA busy_timeout = 10000;
 PRAGMA synchronous = FULL;
 PRAGMA foreign_keys = ON;
 PRAGMA secure_delete = ON;
-PRAGMA journal_size_limit = 16777216;
 
 -- name: begin_write
 BEGIN IMMEDIATE
@@ -22,13 +21,18 @@ BEGIN
 SELECT 1 FROM sqlite_master WHERE name = 'format'
 
 -- name: prepare_storage
-PRAGMA journal_mode = WAL
+-- With auto_vacuum, the file gives the pages of deleted rows back to the disk.
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
 
 -- name: serial
 INTEGER PRIMARY KEY AUTOINCREMENT
 
 -- name: row_key
 INTEGER PRIMARY KEY
+
+-- name: details_bytes
+length(CAST(terms AS BLOB)) + length(CAST(record AS BLOB))
 
 -- name: search_schema
 CREATE VIRTUAL TABLE words USING fts5 (
@@ -54,10 +58,16 @@ ORDER BY rowid DESC LIMIT $limit
 
 -- name: await_writers
 
--- name: purge
--- Drops what the index and the log still hold of deleted rows.
+-- name: purge_index
+-- Drops what the search index still holds of deleted rows.
 INSERT INTO words (words) VALUES ('optimize');
+
+-- name: shrink
 PRAGMA wal_checkpoint(TRUNCATE);
 
+-- name: purge
+-- Drops what the log still holds of them.
+{shrink}
+
 -- name: after_copy
-{purge}
+{purge_index} {shrink}

@@ -2,19 +2,14 @@
  * on the first call closes the connection, and none is possible in mid-body. */
 #include "httpd_parts.h"
 
-#include "files.h"
-
-#include <errno.h>
-
 enum {
-    MIN_BYTES_PER_SECOND = 4096, /* of a body, on average */
+    MIN_BYTES_PER_SECOND = 4096, /* of a body */
     GRACE_SECONDS = 5,           /* for the rest of a body that is refused already */
 };
 
 static bool has_body(const Request *request) {
-    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     return request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING) ||
-           (length && g_ascii_strtoull(length, NULL, 10) > 0);
+           request_announced_size(request) > 0;
 }
 
 static enum MHD_Result send_reply(Request *request) {
@@ -31,17 +26,27 @@ static enum MHD_Result begin(Request *request) {
     return request->is_body_unread ? send_reply(request) : MHD_YES;
 }
 
+/* Each byte earns time, but no more than the timeout can be saved up. So a body that starts fast
+ * cannot trickle for hours afterwards. */
+static void extend_deadline(Request *request, size_t size) {
+    int64_t earned =
+        request->link->deadline + (int64_t)size * G_USEC_PER_SEC / MIN_BYTES_PER_SECOND;
+    int64_t latest =
+        g_get_monotonic_time() + (int64_t)request->httpd->options.timeout * G_USEC_PER_SEC;
+    request->link->deadline = MIN(earned, latest);
+}
+
 static void take_piece(Request *request, const char *bytes, size_t size) {
+    const BodyOrder *order = &request->order;
+    request->received += (int64_t)size;
     if (request->body_error)
         return;
-    request->received += (int64_t)size;
-    request->link->deadline += (int64_t)size * G_USEC_PER_SEC / MIN_BYTES_PER_SECOND;
-    if (!body_fits((uint64_t)request->received, request->order.most, &request->body_error))
+    extend_deadline(request, size);
+    if (!body_fits(request->received, order->most, &request->body_error) ||
+        (order->take && !order->take(request->state, bytes, size, &request->body_error)))
         link_allow(request->link, GRACE_SECONDS);
     else if (request->text)
         g_string_append_len(request->text, bytes, (gssize)size);
-    else if (!file_write_all(request->order.file, bytes, size))
-        error_set(&request->body_error, AFID_ERROR_FAILED, errno, "cannot store an upload");
 }
 
 /* The time that a handler takes is not the client's. */
@@ -83,7 +88,7 @@ void exchange_end(void *context, struct MHD_Connection *connection, void **slot,
         return;
     options->end(request->state, request->status);
     if (request->is_body_unread && code == MHD_REQUEST_TERMINATED_COMPLETED_OK)
-        link_linger(request->link, options->timeout);
+        link_linger(request->httpd, request->link);
     link_allow(request->link, options->timeout);
     g_clear_pointer(&request->response, MHD_destroy_response);
     g_clear_error(&request->body_error);

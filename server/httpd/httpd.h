@@ -48,11 +48,17 @@ bool request_is_secure(const Request *request);
 
 typedef struct {
     int64_t most;
-    int file; /* where it goes; -1 to keep it in memory */
-    /* `text` is NULL unless it was kept in memory. `error` is AFID_ERROR_TOO_LARGE past `most`. */
+    /* Gets each piece, until it fails. NULL to keep the body in memory. */
+    bool (*take)(void *state, const char *bytes, size_t size, GError **error);
+    /* `text` is NULL unless it was kept in memory. `error` is that of `take`, or
+     * AFID_ERROR_TOO_LARGE past `most`. */
     void (*then)(void *state, const GString *text, const GError *error);
 } BodyOrder;
 
+/* Its Content-Length, or 0. */
+int64_t request_announced_size(const Request *request);
+/* The bytes of its body that have come. It may be asked in `end` too. */
+int64_t request_received(const Request *request);
 /* False, with the error that BodyOrder would get, if it announces more than `most` bytes. */
 bool request_fits(const Request *request, int64_t most, GError **error);
 void request_take_body(Request *request, const BodyOrder *order);

@@ -15,8 +15,9 @@ struct Httpd {
     char *certificate;
     char *key;
     GMutex lock;
-    GHashTable *links; /* a set, under the lock */
-    GError *complaint; /* libmicrohttpd's first; under the lock */
+    GHashTable *links;    /* a set, under the lock */
+    atomic_int lingering; /* connections in link_linger */
+    GError *complaint;    /* libmicrohttpd's first; under the lock */
 };
 
 /* One connection. libmicrohttpd ends one that is silent, but not one that drips. */
@@ -47,7 +48,7 @@ void link_notify(void *httpd, struct MHD_Connection *connection, void **link,
 void link_allow(Link *link, int seconds);
 /* Reads what the client still sends, and drops it. To close on unread bytes would reset the
  * connection, and the client would lose the reply that tells it the cause. */
-void link_linger(const Link *link, int seconds);
+void link_linger(Httpd *httpd, const Link *link);
 
 /* exchange.c: libmicrohttpd's calls for one request. */
 enum MHD_Result exchange_step(void *httpd, struct MHD_Connection *connection, const char *path,
@@ -57,7 +58,7 @@ void exchange_end(void *httpd, struct MHD_Connection *connection, void **request
                   enum MHD_RequestTerminationCode code);
 
 /* request.c */
-bool body_fits(uint64_t size, int64_t most, GError **error);
+bool body_fits(int64_t size, int64_t most, GError **error);
 
 /* address.c: a listening socket, or -1. `name` gets HOST:PORT. */
 int address_listen(const char *address, char **name, GError **error);

@@ -3,7 +3,8 @@
 #include <poll.h>
 
 enum {
-    LINGER_SILENCE_MS = 1000
+    LINGER_SILENCE_MS = 1000,
+    MAX_LINGERING = 64, /* or refused uploads that go on trickling would take all connections */
 };
 
 void link_allow(Link *link, int seconds) {
@@ -38,7 +39,8 @@ void httpd_cull(Httpd *httpd) {
     g_hash_table_foreach(httpd->links, cull, &(int64_t){g_get_monotonic_time()});
 }
 
-void link_linger(const Link *link, int seconds) {
+void link_linger(Httpd *httpd, const Link *link) {
+    int seconds = ++httpd->lingering <= MAX_LINGERING ? httpd->options.timeout : 0;
     int64_t end = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
     shutdown(link->socket, SHUT_WR);
     char dropped[1 << 14];
@@ -46,4 +48,5 @@ void link_linger(const Link *link, int seconds) {
            poll(&(struct pollfd){link->socket, POLLIN, 0}, 1, LINGER_SILENCE_MS) > 0 &&
            recv(link->socket, dropped, sizeof dropped, MSG_DONTWAIT) > 0) {
     }
+    httpd->lingering--;
 }

@@ -93,19 +93,27 @@ bool request_is_secure(const Request *request) {
     return request->httpd->key || g_strcmp0(scheme, "https") == 0;
 }
 
-bool body_fits(uint64_t size, int64_t most, GError **error) {
-    g_autofree char *limit = size > (uint64_t)most ? text_size(most) : NULL;
+bool body_fits(int64_t size, int64_t most, GError **error) {
+    g_autofree char *limit = size > most ? text_size(most) : NULL;
     if (limit)
         error_set(error, AFID_ERROR_TOO_LARGE, 0, "the body is too large: the limit is %s", limit);
     return !limit;
 }
 
-bool request_fits(const Request *request, int64_t most, GError **error) {
+int64_t request_announced_size(const Request *request) {
     const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    return !length || body_fits(g_ascii_strtoull(length, NULL, 10), most, error);
+    return length ? (int64_t)MIN(g_ascii_strtoull(length, NULL, 10), INT64_MAX) : 0;
+}
+
+int64_t request_received(const Request *request) {
+    return request->received;
+}
+
+bool request_fits(const Request *request, int64_t most, GError **error) {
+    return body_fits(request_announced_size(request), most, error);
 }
 
 void request_take_body(Request *request, const BodyOrder *order) {
     request->order = *order;
-    request->text = order->file < 0 ? g_string_new(NULL) : NULL;
+    request->text = order->take ? NULL : g_string_new(NULL);
 }

@@ -119,9 +119,7 @@ int64_t repository_copy(Repository *from, Repository *to, GError **error) {
         sql_cancel(copy.writing);
         return -1;
     }
-    if (!sql_end(copy.writing, error))
-        return -1;
-    Sql *sql = sql_begin(to->database, SQL_UPKEEP);
-    sql_script(sql, "after_copy");
-    return sql_end(sql, error) ? copy.count : -1;
+    return sql_end(copy.writing, error) && database_upkeep(to->database, "after_copy", error)
+               ? copy.count
+               : -1;
 }

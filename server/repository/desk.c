@@ -11,16 +11,16 @@
 
 #define NOTE_PREFIX "doubt."
 
-static int open_locked(const char *path, int how) {
+int folder_open_locked(const char *path, int how) {
     g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, how)) == 0 ? g_steal_fd(&fd) : -1;
 }
 
 Desk *desk_new(Repository *repository, GError **error) {
     /* A sweep must not find the folder between its making and its locking. */
-    g_auto(Fd) incoming = open_locked(repository->incoming, LOCK_SH);
+    g_auto(Fd) incoming = folder_open_locked(repository->incoming, LOCK_SH);
     g_autofree char *path = g_build_filename(repository->incoming, "XXXXXX", NULL);
-    int folder = incoming >= 0 && g_mkdtemp(path) ? open_locked(path, LOCK_EX) : -1;
+    int folder = incoming >= 0 && g_mkdtemp(path) ? folder_open_locked(path, LOCK_EX) : -1;
     if (folder >= 0)
         return g_memdup2(&(Desk){repository, g_steal_pointer(&path), folder}, sizeof(Desk));
     error_set(error, AFID_ERROR_FAILED, errno, "cannot write into %s", repository->incoming);
@@ -73,9 +73,9 @@ void desk_free(Desk *desk) {
 
 /* NULL if it is in use. */
 static Desk *take_over(Repository *repository, const char *name) {
-    g_auto(Fd) incoming = open_locked(repository->incoming, LOCK_EX);
+    g_auto(Fd) incoming = folder_open_locked(repository->incoming, LOCK_EX);
     g_autofree char *path = g_build_filename(repository->incoming, name, NULL);
-    int folder = incoming >= 0 ? open_locked(path, LOCK_EX | LOCK_NB) : -1;
+    int folder = incoming >= 0 ? folder_open_locked(path, LOCK_EX | LOCK_NB) : -1;
     return folder < 0
                ? NULL
                : g_memdup2(&(Desk){repository, g_steal_pointer(&path), folder}, sizeof(Desk));

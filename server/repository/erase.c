@@ -1,10 +1,6 @@
 /* Removes a fault, or all of a participant. */
 #include "repository_parts.h"
 
-enum {
-    BATCH = 100
-};
-
 /* Each has an `id` and a `stem`. Returns how many were still there, or -1. */
 static int64_t remove_faults(Repository *repository, const json_t *faults, GError **error) {
     g_autoptr(Desk) desk = desk_new(repository, error);
@@ -14,8 +10,9 @@ static int64_t remove_faults(Repository *repository, const json_t *faults, GErro
     int64_t count = 0;
     FOR_EACH_JSON (fault, faults) {
         Sql *sql = sql_begin(repository->database, SQL_WRITE);
+        g_autoptr(json_t) details = sql_first(sql, "get_details", json_incref(fault));
         g_autoptr(json_t) row = sql_first(sql, "remove_fault", json_incref(fault));
-        if (row)
+        if (row && json_object_update(row, details) == 0)
             tally_fault(sql, row, -1);
         if (!sql_end(sql, error))
             return -1;
@@ -27,14 +24,17 @@ static int64_t remove_faults(Repository *repository, const json_t *faults, GErro
 bool repository_remove(Repository *repository, const char *uid, const char *owner, GError **error) {
     g_autoptr(json_t) faults = database_ask(repository->database, SQL_READ, "find_fault",
                                             json_pack("{ssss}", "uid", uid, "owner", owner), error);
-    return json_array_size(faults) > 0 && remove_faults(repository, faults, error) > 0;
+    if (json_array_size(faults) == 0)
+        return false;
+    g_auto(ReserveUse) use G_GNUC_UNUSED = reserve_begin_use(repository);
+    return remove_faults(repository, faults, error) > 0;
 }
 
 static int64_t remove_faults_of(Repository *repository, const char *owner, GError **error) {
     for (int64_t total = 0;;) {
         g_autoptr(json_t) faults =
             database_ask(repository->database, SQL_READ, "faults_of_owner",
-                         json_pack("{sssi}", "owner", owner, "limit", BATCH), error);
+                         json_pack("{sssi}", "owner", owner, "limit", DELETION_BATCH), error);
         if (json_array_size(faults) == 0)
             return faults ? total : -1;
         int64_t count = remove_faults(repository, faults, error);
@@ -54,13 +54,8 @@ static bool remove_participant(Repository *repository, const char *owner, GError
     return sql_end(sql, error);
 }
 
-static bool purge(Repository *repository, GError **error) {
-    Sql *sql = sql_begin(repository->database, SQL_UPKEEP);
-    sql_script(sql, "purge");
-    return sql_end(sql, error);
-}
-
 int64_t repository_erase(Repository *repository, const char *who, GError **error) {
+    g_auto(ReserveUse) use G_GNUC_UNUSED = reserve_begin_use(repository);
     g_autoptr(json_t) participant =
         repository_find(repository, "find_participant", json_pack("{ss}", "name", who), error);
     const char *owner = field_text(participant, "pseudonym");
@@ -68,8 +63,11 @@ int64_t repository_erase(Repository *repository, const char *who, GError **error
         repository_revoke(repository, owner, error) < 0)
         return -1;
     int64_t count = remove_faults_of(repository, owner, error);
+    /* The name goes after the steps that take most space, so a failed erasure can be repeated. */
     return count >= 0 && repository_sweep(repository, error) &&
-                   remove_participant(repository, owner, error) && purge(repository, error)
+                   database_upkeep(repository->database, "purge_index", error) &&
+                   remove_participant(repository, owner, error) &&
+                   database_upkeep(repository->database, "purge", error)
                ? count
                : -1;
 }

@@ -2,8 +2,6 @@
  * random bits, which no slower hash would make harder to guess. */
 #include "repository_parts.h"
 
-#define TOKEN_PREFIX "afid_"
-
 const char *const role_names[] = {"reader", "uploader", "verifier", "admin", NULL};
 
 enum {
@@ -38,6 +36,7 @@ static json_t *enrol(Sql *sql, const char *name) {
 
 GPtrArray *repository_add_tokens(Repository *repository, const GPtrArray *names, Role role,
                                  GError **error) {
+    g_auto(ReserveUse) use G_GNUC_UNUSED = reserve_begin_use(repository);
     g_autoptr(GPtrArray) tokens = strings_new();
     Sql *sql = sql_begin(repository->database, SQL_WRITE);
     FOR_EACH (const char, name, names) {
@@ -58,6 +57,7 @@ json_t *repository_tokens(Repository *repository, GError **error) {
 }
 
 int64_t repository_revoke(Repository *repository, const char *who, GError **error) {
+    g_auto(ReserveUse) use G_GNUC_UNUSED = reserve_begin_use(repository);
     Sql *sql = sql_begin(repository->database, SQL_WRITE);
     g_autoptr(json_t) participant =
         sql_first(sql, "find_participant", json_pack("{ss}", "name", who));

@@ -5,9 +5,7 @@
 #include <errno.h>
 #include <sys/random.h>
 
-enum {
-    CHECKS_AT_ONCE = 4
-};
+G_DEFINE_QUARK(repository_error, repository_error)
 
 int64_t seconds_now(void) {
     return g_get_real_time() / G_USEC_PER_SEC;
@@ -36,7 +34,12 @@ Repository *repository_open(const Location *location, GError **error) {
     g_autoptr(Repository) repository = g_new0(Repository, 1);
     g_autofree char *bundles = g_build_filename(location->data, "bundles", NULL);
     repository->incoming = g_build_filename(location->data, "incoming", NULL);
-    sem_init(&repository->checks, 0, CHECKS_AT_ONCE);
+    repository->reserve = g_build_filename(location->data, "reserve", NULL);
+    repository->folder = g_strdup(location->data);
+    repository->uploaders = uploaders_new();
+    g_mutex_init(&repository->trial_lock);
+    /* SQLite makes files even to read. */
+    g_auto(ReserveUse) use G_GNUC_UNUSED = reserve_begin_use(repository);
     bool is_open =
         (g_mkdir_with_parents(repository->incoming, 0700) == 0 ||
          FAIL_ERRNO(error, "cannot use the folder %s", location->data)) &&
@@ -55,14 +58,12 @@ Repository *repository_open_existing(const Location *location, GError **error) {
 void repository_close(Repository *repository) {
     g_clear_pointer(&repository->database, database_close);
     g_clear_pointer(&repository->shelf, shelf_close);
-    sem_destroy(&repository->checks);
+    uploaders_free(repository->uploaders);
+    g_mutex_clear(&repository->trial_lock);
+    g_free(repository->folder);
+    g_free(repository->reserve);
     g_free(repository->incoming);
     g_free(repository);
-}
-
-bool repository_check(Repository *repository, GError **error) {
-    g_autoptr(json_t) format = repository_find(repository, "get_format", NULL, error);
-    return format && shelf_check(repository->shelf, error);
 }
 
 bool repository_has_its_shelf(Repository *repository, GError **error) {

@@ -13,6 +13,18 @@
 #include "shelf.h"
 
 #define ANY_OWNER ""
+#define TOKEN_PREFIX "afid_"
+#define NO_QUOTA INT64_MAX
+
+/* Why a sound upload is refused. All other errors are AFID_ERROR. */
+#define REPOSITORY_ERROR repository_error_quark()
+GQuark repository_error_quark(void);
+
+typedef enum {
+    REPOSITORY_ERROR_QUOTA,
+    REPOSITORY_ERROR_BUSY, /* the participant has too much under way */
+    REPOSITORY_ERROR_FULL, /* the disk */
+} RepositoryError;
 
 typedef struct {
     char *data;     /* a folder: for uploads under way, and for what the next two leave to it */
@@ -29,11 +41,19 @@ Repository *repository_open_existing(const Location *location, GError **error);
 void repository_close(Repository *repository);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_close)
 
-/* Whether the database and the shelf can be reached. */
-bool repository_check(Repository *repository, GError **error);
-
 /* Whether the shelf is the one that goes with the database, as far as its newest faults tell. */
 bool repository_has_its_shelf(Repository *repository, GError **error);
+
+/* health.c: whether there is room for an upload, and the database and the shelf can be written. */
+bool repository_takes_uploads(Repository *repository, GError **error);
+
+/* disk.c: sets disk space aside, as far as there is any, for deleting faults on a full disk. */
+void repository_keep_reserve(const Repository *repository);
+/* In bytes. It is smaller on a small disk, which one participant would fill otherwise. */
+int64_t repository_default_quota(const Repository *repository);
+
+/* uploaders.c: in this process. */
+int repository_uploads_under_way(Repository *repository);
 
 /* desk.c: clears up after uploads and deletions that were cut short. */
 bool repository_sweep(Repository *repository, GError **error);
@@ -92,15 +112,21 @@ int64_t repository_erase(Repository *repository, const char *who, GError **error
 
 typedef struct Upload Upload;
 
-Upload *upload_new(Repository *repository, GError **error);
-/* For the caller to write the bundle to. */
-int upload_file(const Upload *upload);
+typedef struct {
+    const char *owner;
+    int64_t announced; /* the size of the bundle, or 0 if that is not known */
+    int64_t quota;     /* for all of the owner's faults */
+    int64_t max_unpacked;
+} UploadOrder;
+
+/* Each of these three steps may refuse the upload with a REPOSITORY_ERROR. */
+Upload *upload_new(Repository *repository, const UploadOrder *order, GError **error);
+bool upload_write(Upload *upload, const char *bytes, size_t size, GError **error);
+/* Checks the bundle and returns its uid once it is durable. Fails as bundle_unpack does, too. */
+char *upload_finish(Upload *upload, bool *is_new, GError **error);
+
 void upload_free(Upload *upload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Upload, upload_free)
-
-/* Checks the bundle and returns its uid once it is durable. `most` and the errors are as for
- * bundle_unpack. */
-char *upload_finish(Upload *upload, const char *owner, int64_t most, bool *is_new, GError **error);
 
 /* faults.c */
 
@@ -159,6 +185,9 @@ json_t *repository_reports(Repository *repository, const json_t *fault, GError *
 
 /* statistics.c */
 
+/* What an owner's faults take of the quota: their files, and their rows in the database. -1 on
+ * failure. */
+int64_t repository_stored_bytes(Repository *repository, const char *owner, GError **error);
 /* {label, total} for the commonest values of "all", "kind", "language" or "project". */
 json_t *repository_tallies(Repository *repository, const char *owner, const char *facet, int limit,
                            GError **error);

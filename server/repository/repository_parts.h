@@ -4,13 +4,23 @@
 #include "database.h"
 #include "repository.h"
 
-#include <semaphore.h>
+#include <stdatomic.h>
+
+enum {
+    DELETION_BATCH = 16 /* faults that share a desk */
+};
+
+typedef struct Uploaders Uploaders;
 
 struct Repository {
+    char *folder;
     char *incoming; /* the folder of the desks */
+    char *reserve;  /* that of disk.c */
     Database *database;
     Shelf *shelf;
-    sem_t checks; /* how many more bundles may be checked at this moment */
+    Uploaders *uploaders;
+    GMutex trial_lock;              /* these two are health.c's */
+    _Atomic int64_t writable_until; /* by g_get_monotonic_time */
 };
 
 int64_t seconds_now(void);
@@ -25,7 +35,10 @@ json_t *repository_find(Repository *repository, const char *name, json_t *values
  * or an upload and a deletion, never meet on the shelf. */
 char *file_name(const char *stem, FaultFile which);
 
-/* desk.c: a scratch folder for one upload or deletion, locked for as long as that is under way. */
+/* desk.c: `how` is as for flock. Returns a descriptor that holds the lock, or -1. */
+int folder_open_locked(const char *path, int how);
+
+/* A scratch folder for one upload or deletion, locked for as long as that is under way. */
 typedef struct {
     Repository *repository;
     char *path;
@@ -46,5 +59,44 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Desk, desk_free)
 /* upload.c: writes a fault's rows, not its tallies, and sets its id. False if the uid is taken. */
 bool fault_insert(Sql *sql, json_t *fault);
 
-/* statistics.c: `step` is 1 or -1. */
-void tally_fault(Sql *sql, const json_t *fault, int step);
+/* statistics.c: what a fault, with its `terms` and `record`, takes of its owner's quota. */
+int64_t fault_bytes(const json_t *fault);
+/* Counts such a fault: `step` is 1 or -1. Returns the bytes of all of its owner's faults
+ * afterwards, which no other transaction can change until this one ends. */
+int64_t tally_fault(Sql *sql, const json_t *fault, int step);
+
+/* health.c: tells it whether an upload could be written. */
+void health_note_write(Repository *repository, bool has_succeeded);
+
+/* disk.c: the free bytes in the data folder, beside the reserve. */
+int64_t disk_free(const Repository *repository);
+/* Whether a bundle of that size can be taken. The error is REPOSITORY_ERROR_FULL. */
+bool disk_has_room(const Repository *repository, int64_t bytes, GError **error);
+/* Takes what the reserve lacks, if there is a reserve. Cheap if it is whole. */
+void reserve_top_up(const Repository *repository);
+
+/* Lets the writes of one scope use the reserve, if the disk is nearly full. Scopes may nest. */
+typedef struct {
+    Repository *repository;
+    int lock;
+    bool is_short;
+} ReserveUse;
+
+ReserveUse reserve_begin_use(Repository *repository);
+void reserve_end_use(ReserveUse *use);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReserveUse, reserve_end_use)
+
+/* uploaders.c: a participant who has uploads under way. Errors are REPOSITORY_ERROR_BUSY. */
+typedef struct Uploader Uploader;
+
+Uploaders *uploaders_new(void);
+void uploaders_free(Uploaders *all);
+/* Once for each upload. */
+Uploader *uploader_enter(Uploaders *all, const char *pseudonym, GError **error);
+/* `claimed` is the sum of what that upload has claimed. */
+void uploader_leave(Uploader *uploader, int64_t claimed);
+/* Adds to the bytes that the participant has under way, unless they would pass `most`. */
+bool uploader_claim(Uploader *uploader, int64_t bytes, int64_t most, GError **error);
+/* Waits until a bundle of the participant's may be checked. */
+void uploader_begin_check(Uploader *uploader);
+void uploader_end_check(Uploader *uploader);

@@ -31,16 +31,27 @@ static const char *label_of(const Bin *bin, int64_t value) {
     return bin->label;
 }
 
-void tally_fault(Sql *sql, const json_t *fault, int step) {
+int64_t fault_bytes(const json_t *fault) {
+    return field_number(fault, "size") + field_number(fault, "patch_size") +
+           (int64_t)json_string_length(json_object_get(fault, "terms")) +
+           (int64_t)json_string_length(json_object_get(fault, "record"));
+}
+
+int64_t tally_fault(Sql *sql, const json_t *fault, int step) {
     json_t *values = json_pack("{si ss ss ss}", "step", step, "lines",
                                label_of(line_bins, field_number(fault, "lines_added") +
                                                        field_number(fault, "lines_removed")),
                                "builds", label_of(build_bins, field_number(fault, "builds_to_fix")),
                                "time", label_of(time_bins, field_number(fault, "seconds_to_fix")));
     json_object_update(values, (json_t *)fault);
-    sql_run(sql, "tally", values);
+    field_set_number(values, "bytes", fault_bytes(fault));
+    g_autoptr(json_t) tallies = sql_all(sql, "tally", values);
     if (step < 0)
         sql_run(sql, "trim_tallies", json_incref((json_t *)fault));
+    FOR_EACH_JSON (tally, tallies)
+        if (*field_text(tally, "owner") && strcmp(field_text(tally, "facet"), "bytes") == 0)
+            return field_number(tally, "total");
+    return 0;
 }
 
 static json_t *question(const char *owner, const char *facet, int limit) {
@@ -51,6 +62,11 @@ json_t *repository_tallies(Repository *repository, const char *owner, const char
                            GError **error) {
     return database_ask(repository->database, SQL_READ, "get_tallies",
                         question(owner, facet, limit), error);
+}
+
+int64_t repository_stored_bytes(Repository *repository, const char *owner, GError **error) {
+    g_autoptr(json_t) tallies = repository_tallies(repository, owner, "bytes", 1, error);
+    return tallies ? field_number(json_array_get(tallies, 0), "total") : -1;
 }
 
 static json_int_t total_of(const json_t *tallies, const char *label) {

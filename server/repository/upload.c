@@ -1,54 +1,126 @@
+/* Takes one bundle in: receives it within the quota and the room on the disk, checks it, and
+ * stores it. */
 #include "repository_parts.h"
 
 #include "digest.h"
 #include "files.h"
+#include "text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 enum {
-    STEM_RANDOM_BYTES = 6
+    STEM_RANDOM_BYTES = 6,
+    /* So much is received even past the quota. It may be a bundle that is stored already, and that
+     * is sent again because the answer was lost. */
+    ALWAYS_RECEIVED = 1 << 20,
+    UNCHECKED_BYTES = 64 << 10, /* upload_new has made sure that there is room for these */
+    UNPACKED_SHARE_OF_FREE = 3,
+    ARCHIVE_OVERHEAD = 128 << 10,
 };
 
 struct Upload {
+    Repository *repository;
+    char *owner;
+    int64_t quota;
+    int64_t max_unpacked;
+    Uploader *uploader;
+    int64_t stored;  /* what the owner's faults took at the start */
+    int64_t claimed; /* with uploader_claim */
+    int64_t size;    /* so far */
     Desk *desk;
     int file;
 };
 
-Upload *upload_new(Repository *repository, GError **error) {
-    g_autoptr(Desk) desk = desk_new(repository, error);
-    int file = desk ? openat(desk->folder, "upload", O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    if (file >= 0)
-        return g_memdup2(&(Upload){g_steal_pointer(&desk), file}, sizeof(Upload));
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot write into %s", repository->incoming);
-    return NULL;
+static bool fail_for_quota(const Upload *upload, int64_t stored, int64_t needed, GError **error) {
+    g_autofree char *quota = text_size(upload->quota);
+    g_autofree char *taken = text_size(stored);
+    g_autofree char *wanted = text_size(needed);
+    g_set_error(error, REPOSITORY_ERROR, REPOSITORY_ERROR_QUOTA,
+                "this upload would pass your quota of %s: it needs %s, and your faults here take "
+                "%s; delete some of them, or ask the server's operator for a larger quota",
+                quota, wanted, taken);
+    return false;
 }
 
-int upload_file(const Upload *upload) {
-    return upload->file;
+/* Whether the bundle may have `size` bytes, beside its owner's other uploads under way. */
+static bool claim(Upload *upload, int64_t size, GError **error) {
+    int64_t most = MAX(upload->quota - upload->stored, ALWAYS_RECEIVED);
+    if (size <= upload->claimed)
+        return true;
+    if (size > most)
+        return fail_for_quota(upload, upload->stored, size, error);
+    if (!uploader_claim(upload->uploader, size - upload->claimed, most, error))
+        return false;
+    upload->claimed = size;
+    return true;
+}
+
+static bool fail_to_write(const Upload *upload, GError **error) {
+    health_note_write(upload->repository, false);
+    return FAIL_ERRNO(error, "cannot write an upload into %s", upload->repository->incoming);
+}
+
+static bool open_file(Upload *upload, GError **error) {
+    upload->desk = desk_new(upload->repository, error);
+    if (upload->desk)
+        upload->file = openat(upload->desk->folder, "upload", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    return upload->file >= 0 || fail_to_write(upload, error);
+}
+
+Upload *upload_new(Repository *repository, const UploadOrder *order, GError **error) {
+    g_autoptr(Upload) upload = g_new(Upload, 1);
+    *upload =
+        (Upload){repository, g_strdup(order->owner), order->quota, order->max_unpacked, .file = -1};
+    reserve_top_up(repository);
+    bool is_open =
+        (upload->uploader = uploader_enter(repository->uploaders, upload->owner, error)) &&
+        (upload->stored = repository_stored_bytes(repository, upload->owner, error)) >= 0 &&
+        claim(upload, order->announced, error) &&
+        disk_has_room(repository, order->announced, error) && open_file(upload, error);
+    return is_open ? g_steal_pointer(&upload) : NULL;
+}
+
+/* Disk space is not set aside for what is announced, since a stalled upload would keep it. */
+bool upload_write(Upload *upload, const char *bytes, size_t size, GError **error) {
+    upload->size += (int64_t)size;
+    return claim(upload, upload->size, error) &&
+           (upload->size < UNCHECKED_BYTES || disk_has_room(upload->repository, 0, error)) &&
+           (file_write_all(upload->file, bytes, size) || fail_to_write(upload, error));
 }
 
 void upload_free(Upload *upload) {
-    close(upload->file);
-    desk_free(upload->desk);
+    fd_clear(&upload->file);
+    g_clear_pointer(&upload->desk, desk_free);
+    if (upload->uploader)
+        uploader_leave(upload->uploader, upload->claimed);
+    g_free(upload->owner);
     g_free(upload);
 }
 
-/* Checking is what takes memory, so only a few uploads do it at a time. */
-static json_t *examine(Upload *upload, const char *owner, int64_t most, GError **error) {
-    sem_t *checks = &upload->desk->repository->checks;
-    TEMP_FAILURE_RETRY(sem_wait(checks));
+/* A small bundle can unpack to gigabytes, so it gets only a share of the free space. */
+static json_t *examine(Upload *upload, GError **error) {
+    uploader_begin_check(upload->uploader);
+    int64_t room = MAX(disk_free(upload->repository) / UNPACKED_SHARE_OF_FREE,
+                       upload->size + ARCHIVE_OVERHEAD);
     lseek(upload->file, 0, SEEK_SET);
-    Bundle *bundle = bundle_unpack(upload->file, upload->desk->path, most, error);
-    json_t *fault = bundle ? digest_bundle(bundle, owner, error) : NULL;
+    Bundle *bundle =
+        bundle_unpack(upload->file, upload->desk->path, MIN(upload->max_unpacked, room), error);
+    json_t *fault = bundle ? digest_bundle(bundle, upload->owner, error) : NULL;
     g_clear_pointer(&bundle, bundle_free);
-    sem_post(checks);
+    uploader_end_check(upload->uploader);
+    if (room < upload->max_unpacked && g_error_matches(*error, AFID_ERROR, AFID_ERROR_TOO_LARGE)) {
+        g_autofree char *most = text_size(room);
+        string_replace(&(*error)->message,
+                       g_strdup_printf("%s (the server's disk has room to unpack %s)",
+                                       (*error)->message, most));
+    }
     return fault;
 }
 
 static bool shelve(Upload *upload, const json_t *fault, GError **error) {
-    Shelf *shelf = upload->desk->repository->shelf;
+    Shelf *shelf = upload->repository->shelf;
     const char *stem = field_text(fault, "stem");
     g_autofree char *bundle = file_name(stem, FILE_BUNDLE);
     if (!desk_doubt(upload->desk, stem, error) || !shelf_put(shelf, bundle, upload->file, error))
@@ -70,33 +142,51 @@ bool fault_insert(Sql *sql, json_t *fault) {
     return true;
 }
 
+/* Spares the shelf a fault that insert_rows would refuse. */
+static bool may_fit_quota(const Upload *upload, int64_t needed, GError **error) {
+    if (needed <= upload->quota - upload->stored)
+        return true;
+    int64_t stored = repository_stored_bytes(upload->repository, upload->owner, error);
+    return stored >= 0 &&
+           (needed <= upload->quota - stored || fail_for_quota(upload, stored, needed, error));
+}
+
+/* The quota is checked in the transaction, so that uploads at once cannot pass it together. */
+static bool insert_rows(const Upload *upload, json_t *fault, bool *is_new, GError **error) {
+    Sql *sql = sql_begin(upload->repository->database, SQL_WRITE);
+    field_set_number(fault, "created", seconds_now());
+    *is_new = fault_insert(sql, fault);
+    int64_t total = *is_new ? tally_fault(sql, fault, 1) : 0;
+    if (total <= upload->quota)
+        return sql_end(sql, error);
+    sql_cancel(sql);
+    return fail_for_quota(upload, total - fault_bytes(fault), fault_bytes(fault), error);
+}
+
 static bool store(Upload *upload, json_t *fault, bool *is_new, GError **error) {
     g_autofree char *random = random_hex(STEM_RANDOM_BYTES);
     json_object_set_new(fault, "stem", json_sprintf("%s-%s", field_text(fault, "uid"), random));
-    field_set_number(fault, "size", stamp_of_fd(upload->file).size);
-    if (!shelve(upload, fault, error))
-        return false;
-    Sql *sql = sql_begin(upload->desk->repository->database, SQL_WRITE);
-    field_set_number(fault, "created", seconds_now());
-    *is_new = fault_insert(sql, fault);
-    if (*is_new)
-        tally_fault(sql, fault, 1);
-    if (!sql_end(sql, error))
+    field_set_number(fault, "size", upload->size);
+    if (!may_fit_quota(upload, fault_bytes(fault), error) || !shelve(upload, fault, error) ||
+        !insert_rows(upload, fault, is_new, error))
         return false;
     if (*is_new)
         desk_confirm(upload->desk, field_text(fault, "stem"));
+    health_note_write(upload->repository, true);
     return true;
 }
 
-char *upload_finish(Upload *upload, const char *owner, int64_t most, bool *is_new, GError **error) {
+char *upload_finish(Upload *upload, bool *is_new, GError **error) {
     *is_new = false;
-    g_autoptr(json_t) fault = examine(upload, owner, most, error);
+    g_autoptr(json_t) fault = examine(upload, error);
     const char *uid = field_text(fault, "uid");
     g_autoptr(json_t) twins =
-        fault ? database_ask(upload->desk->repository->database, SQL_READ, "find_fault",
+        fault ? database_ask(upload->repository->database, SQL_READ, "find_fault",
                              json_pack("{ssss}", "uid", uid, "owner", ANY_OWNER), error)
               : NULL;
-    return twins && (json_array_size(twins) > 0 || store(upload, fault, is_new, error))
-               ? g_strdup(uid)
-               : NULL;
+    if (twins && (json_array_size(twins) > 0 || store(upload, fault, is_new, error)))
+        return g_strdup(uid);
+    if (g_error_matches(*error, AFID_ERROR, AFID_ERROR_FAILED))
+        health_note_write(upload->repository, false);
+    return NULL;
 }

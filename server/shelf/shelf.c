@@ -27,6 +27,10 @@ bool shelf_is_same(const Shelf *one, const Shelf *other) {
     return strcmp(one->place, other->place) == 0;
 }
 
+const char *shelf_folder(const Shelf *shelf) {
+    return shelf->place[0] == '/' ? shelf->place : NULL;
+}
+
 bool shelf_check(Shelf *shelf, GError **error) {
     return shelf->check(shelf, error);
 }

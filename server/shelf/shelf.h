@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shelf, shelf_close)
 
 bool shelf_is_same(const Shelf *one, const Shelf *other);
 
+/* Its path, or NULL for a bucket. */
+const char *shelf_folder(const Shelf *shelf);
+
 /* Whether it can be reached now. */
 bool shelf_check(Shelf *shelf, GError **error);
 

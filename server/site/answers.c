@@ -7,6 +7,7 @@
 enum {
     MAX_TEXT_BODY = 64 << 10,
     RETRY_SECONDS = 10,
+    FULL_RETRY_SECONDS = 600, /* a full disk waits for its operator */
     SMALL_ANSWER = 128 << 10,
     MAX_RESERVED = 256 << 20,
 };
@@ -78,15 +79,22 @@ void refuse(Visit *visit, Status status, const char *format, ...) {
                     json_pack("{sssiss}", "title", "Error", "status", status, "message", message));
     if (status == HTTP_UNAUTHORIZED)
         reply_header(visit->request, "WWW-Authenticate", "Bearer");
-    if (status == HTTP_UNAVAILABLE)
+    if (status == HTTP_UNAVAILABLE || status == HTTP_TOO_MANY)
         reply_header(visit->request, "Retry-After", "%d", RETRY_SECONDS);
 }
 
 void refuse_for(Visit *visit, const GError *error) {
     if (!error) {
         refuse(visit, HTTP_NOT_FOUND, "there is no such fault");
+    } else if (g_error_matches(error, REPOSITORY_ERROR, REPOSITORY_ERROR_FULL)) {
+        log_failure(error->message);
+        refuse(visit, HTTP_UNAVAILABLE, "%s", error->message);
+        reply_header(visit->request, "Retry-After", "%d", FULL_RETRY_SECONDS);
+    } else if (error->domain == REPOSITORY_ERROR) {
+        refuse(visit, error->code == REPOSITORY_ERROR_QUOTA ? HTTP_TOO_LARGE : HTTP_TOO_MANY, "%s",
+               error->message);
     } else if (error->code == AFID_ERROR_FAILED) {
-        site_log(error->message);
+        log_failure(error->message);
         refuse(visit, HTTP_UNAVAILABLE, "the server cannot use its storage; its log has the cause");
     } else {
         refuse(visit, error->code == AFID_ERROR_TOO_LARGE ? HTTP_TOO_LARGE : HTTP_BAD_REQUEST, "%s",
@@ -97,7 +105,7 @@ void refuse_for(Visit *visit, const GError *error) {
 void await_text(Visit *visit, void (*then)(void *visit, const GString *text, const GError *error)) {
     g_autoptr(GError) error = NULL;
     if (request_fits(visit->request, MAX_TEXT_BODY, &error))
-        request_take_body(visit->request, &(BodyOrder){MAX_TEXT_BODY, -1, then});
+        request_take_body(visit->request, &(BodyOrder){MAX_TEXT_BODY, NULL, then});
     else
         refuse_for(visit, error);
 }

@@ -122,7 +122,7 @@ static ssize_t take(void *source, char *bytes, size_t size) {
         done += count;
     }
     if (error)
-        site_log(error->message);
+        log_failure(error->message);
     return error ? -1 : (ssize_t)done;
 }
 

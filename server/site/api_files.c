@@ -40,7 +40,7 @@ static ssize_t take(void *reader, char *bytes, size_t size) {
     g_autoptr(GError) error = NULL;
     ssize_t count = shelf_reader_take(reader, bytes, size, &error);
     if (error)
-        site_log(error->message);
+        log_failure(error->message);
     return count;
 }
 

@@ -73,14 +73,15 @@ void api_metrics(Visit *visit) {
     if (all)
         append_gauge(text, "afid_faults", "Faults in the repository.",
                      field_number(json_array_get(all, 0), "total"));
-    append_gauge(text, "afid_uploads_under_way", "In this process.", site->uploads);
+    append_gauge(text, "afid_uploads_under_way", "In this process.",
+                 repository_uploads_under_way(site->repository));
     append_requests(text, site->metrics);
     reply_text(visit->request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text);
 }
 
 void api_health(Visit *visit) {
     g_autoptr(GError) error = NULL;
-    if (repository_check(visit->site->repository, &error))
+    if (repository_takes_uploads(visit->site->repository, &error))
         answer_json(visit, HTTP_OK, json_pack("{ss}", "status", "ok"));
     else
         refuse_for(visit, error);

@@ -1,10 +1,6 @@
 /* Finds the route of a request. */
 #include "site_parts.h"
 
-#include "text.h"
-
-#include <stdio.h>
-
 enum {
     BURST_SECONDS = 10,
     BAD_TOKENS_PER_SECOND = 1,
@@ -23,7 +19,7 @@ static const Route routes[] = {
     {"GET", "/api/v1/export.jsonl", FOR_READERS, false, api_export},
     {"GET", "/api/v1/stats", FOR_READERS, false, api_statistics},
     {"GET", "/api/v1/whoami", FOR_TOKENS, false, api_whoami},
-    {"DELETE", "/api/v1/participants/*", FOR_ADMINS, false, api_erase},
+    {"DELETE", PARTICIPANTS_PATH "*", FOR_ADMINS, false, api_erase},
     {"GET", "/healthz", FOR_ANYONE, false, api_health},
     {"GET", "/metrics", FOR_ANYONE, false, api_metrics},
     {"GET", "/", FOR_READERS, true, page_faults},
@@ -56,11 +52,6 @@ void site_free(Site *site) {
     turnstile_free(site->readers);
     metrics_free(site->metrics);
     g_free(site);
-}
-
-void site_log(const char *message) {
-    g_autofree char *printable = text_printable(message);
-    (void)fprintf(stderr, "afid-server: %s\n", printable);
 }
 
 static bool matches(const char *pattern, const char *path, char **subject) {
@@ -109,6 +100,7 @@ static void answer(Visit *visit) {
 void *site_begin(Request *request, void *site) {
     Visit *visit = g_new0(Visit, 1);
     *visit = (Visit){site, request, .started = g_get_monotonic_time()};
+    visit->description = visit->site->options.logs_requests ? log_describe(visit) : NULL;
     g_autoptr(GString) others = find_route(visit);
     if (!request_is_text(request)) {
         refuse(visit, HTTP_BAD_REQUEST, "the address is not UTF-8 text");
@@ -125,10 +117,13 @@ void *site_begin(Request *request, void *site) {
 
 void site_end(void *state, unsigned status) {
     g_autofree Visit *visit = state;
-    metrics_count(visit->site->metrics, visit->route, status,
-                  g_get_monotonic_time() - visit->started);
-    api_upload_end(visit);
+    int64_t microseconds = g_get_monotonic_time() - visit->started;
+    metrics_count(visit->site->metrics, visit->route, status, microseconds);
+    if (visit->description)
+        log_request(visit, status, microseconds);
+    g_clear_pointer(&visit->upload, upload_free);
     visit->site->reserved -= visit->reserved;
     g_clear_pointer(&visit->caller, caller_free);
     g_free(visit->subject);
+    g_free(visit->description);
 }

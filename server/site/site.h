@@ -8,8 +8,10 @@ typedef struct {
     bool is_public;
     int64_t max_upload;   /* bytes */
     int64_t max_unpacked; /* bytes */
+    int64_t quota;        /* bytes of one participant, or NO_QUOTA */
     int rate;             /* requests a second of one participant or address; 0 for no limit */
     int lease;            /* seconds */
+    bool logs_requests;
 } SiteOptions;
 
 typedef struct Site Site;
@@ -22,5 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 void *site_begin(Request *request, void *site);
 void site_end(void *visit, unsigned status);
 
-/* One printable line on stderr. */
-void site_log(const char *message);
+/* log.c: one printable line on stderr. */
+void log_failure(const char *message);
+/* Between these two, no caller waits for stderr. */
+void log_start(void);
+void log_stop(void);

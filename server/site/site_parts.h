@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #define SESSION_COOKIE "afid_session"
+#define PARTICIPANTS_PATH "/api/v1/participants/"
 
 typedef enum {
     HTTP_OK = 200,
@@ -46,7 +47,6 @@ struct Site {
     Turnstile *readers;
     Metrics *metrics;
     Template *pages[PAGES];
-    atomic_int uploads;     /* under way */
     atomic_size_t reserved; /* bytes of the large answers that are being sent */
 };
 
@@ -80,6 +80,7 @@ struct Visit {
     Upload *upload;
     size_t reserved;
     int64_t started;
+    char *description; /* for the request log; NULL if there is none */
 };
 
 /* access.c */
@@ -125,6 +126,12 @@ json_t *records_statistics(Visit *visit);
 /* What records_fault gives; otherwise as repository_fault. */
 json_t *records_load(Repository *repository, const char *uid, const char *owner, GError **error);
 
+/* log.c */
+
+/* The client, method and path. Of the query, the headers and the body nothing is logged. */
+char *log_describe(const Visit *visit);
+void log_request(const Visit *visit, unsigned status, int64_t microseconds);
+
 /* metrics.c */
 
 Metrics *metrics_new(void);
@@ -161,9 +168,6 @@ void pages_load(Template *pages[PAGES]);
 
 /* page_sign_in.c: the form, which leads back to the page that was asked for. */
 void page_ask_for_token(Visit *visit, Status status, const char *message);
-
-/* api_upload.c: drops what the visit has received, if anything. */
-void api_upload_end(Visit *visit);
 
 /* page_faults.c: the filters of the request, as a query without the question mark. */
 char *page_search_query(const Visit *visit);

@@ -103,12 +103,12 @@ def read_answer(link):
 
 
 class Server:
-    def __init__(self, place, options, below):
+    def __init__(self, place, options, below, stderr):
         self.place = place
         self.tls = None
         self.process = subprocess.Popen(
-            [*below, PROGRAM, "serve", "--listen", "127.0.0.1:0", *place.options(), *options],
-            stdout=subprocess.PIPE, text=True, env=place.environment)
+            [*place.below, *below, PROGRAM, "serve", "--listen", "127.0.0.1:0", *place.options(),
+             *options], stdout=subprocess.PIPE, stderr=stderr, text=True, env=place.environment)
         line = self.process.stdout.readline()
         found = re.fullmatch(r"listening on (https?://127\.0\.0\.1:(\d+))\n", line)
         assert found, line
@@ -145,8 +145,9 @@ class Server:
 class Place:
     """One repository, and the servers that run on it."""
 
-    def __init__(self, data, database=None, bucket=None):
+    def __init__(self, data, database=None, bucket=None, below=()):
         self.data = data
+        self.below = below
         self.database = database
         self.bucket = bucket
         self.blobs = bucket and bucket.url
@@ -166,13 +167,13 @@ class Place:
                 *(["--blobs", self.blobs] if self.blobs else [])]
 
     def run(self, *arguments, status=0):
-        done = subprocess.run([PROGRAM, *arguments, *self.options()], capture_output=True,
-                              text=True, env=self.environment, timeout=PATIENCE)
+        done = subprocess.run([*self.below, PROGRAM, *arguments, *self.options()], text=True,
+                              capture_output=True, env=self.environment, timeout=PATIENCE)
         assert done.returncode == status, done
         return done
 
-    def serve(self, *options, below=()):
-        self.servers.append(Server(self, options, below))
+    def serve(self, *options, below=(), stderr=None):
+        self.servers.append(Server(self, options, below, stderr))
         return self.servers[-1]
 
     def shelved(self):
@@ -187,8 +188,37 @@ class Place:
         return b"".join(path.read_bytes() for path in self.data.rglob("*") if path.is_file())
 
 
+class SmallDisk:
+    """A tmpfs on `folder`. Only commands that are run behind the words of `below` see it."""
+
+    def __init__(self, folder, options):
+        self.folder = folder
+        folder.mkdir()
+        self.holder = subprocess.Popen(
+            ["unshare", "--map-current-user", "--keep-caps", "--mount", "python3", "-c",
+             "import ctypes, sys\n"
+             f"print(ctypes.CDLL(None).mount(b'none', {bytes(folder)}, b'tmpfs', 0,"
+             f" b'{options}'), flush=True)\n"
+             "sys.stdin.read()"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.holder.stdout.readline() == b"0\n"
+        self.below = ["nsenter", f"--target={self.holder.pid}", "--user", "--mount",
+                      "--preserve-credentials"]
+
+    def close(self):
+        self.holder.communicate()
+
+    def sh(self, script):
+        return subprocess.run([*self.below, "sh", "-c", f"cd '{self.folder}' && {script}"],
+                              check=True, text=True, stdout=subprocess.PIPE).stdout
+
+    def fill(self):
+        """To the last block, as another program would."""
+        self.sh("! cat /dev/zero >>filler 2>/dev/null")
+
+
 class Postgres:
-    def __init__(self, folder):
+    def __init__(self, folder, below=()):
+        self.below = below
         self.tools = max(glob.glob("/usr/lib/postgresql/*/bin"))
         self.folder = folder
         self.port, = free_ports(1)
@@ -198,8 +228,8 @@ class Postgres:
         self.control("start")
 
     def tool(self, name, *arguments):
-        return subprocess.run([f"{self.tools}/{name}", *arguments], check=True, text=True,
-                              stdout=subprocess.PIPE).stdout
+        return subprocess.run([*self.below, f"{self.tools}/{name}", *arguments], check=True,
+                              text=True, stdout=subprocess.PIPE).stdout
 
     def control(self, action):
         self.tool("pg_ctl", action, "-D", self.folder, "-l", self.folder / "log", "-o",
@@ -214,6 +244,14 @@ class Postgres:
         url = f"postgresql://afid@127.0.0.1:{self.port}/postgres"
         self.sql(url, f"CREATE SCHEMA s{self.count}")
         return f"{url}?options=-csearch_path%3Ds{self.count}"
+
+    def load_dump(self, path):
+        """Returns the URL of a new database with what pg_dump wrote."""
+        self.count += 1
+        cluster = f"postgresql://afid@127.0.0.1:{self.port}"
+        self.sql(f"{cluster}/postgres", f"CREATE DATABASE d{self.count}")
+        self.tool("psql", "-X", "--set=ON_ERROR_STOP=1", "-f", path, f"{cluster}/d{self.count}")
+        return f"{cluster}/d{self.count}"
 
 
 class Seaweed:

@@ -82,16 +82,44 @@ def test_slow_clients_are_dropped_and_hold_nobody_up(local):
     until(lambda: local.desks() == [])
 
 
-def test_uploads_under_way_are_bounded(local):
-    alice = local.serve().client("alice")
+def test_a_body_that_starts_fast_cannot_trickle_afterwards(local):
+    link = local.serve("--timeout", "1").client("alice").begin_upload(8 << 20)
+    link.sendall(bytes(4 << 20))
+    assert drip_until_closed([link])
+
+
+def stall(stack, client, count):
+    links = [stack.enter_context(client.begin_upload(1000)) for _ in range(count)]
+    for link in links:
+        link.sendall(b"x")
+    return links
+
+
+def test_stalled_uploads_hold_up_only_their_sender(server):
+    alice, bob, desks = server.client("alice"), server.client("bob"), server.place.desks
     with contextlib.ExitStack() as stack:
-        for _ in range(256):
-            stack.enter_context(alice.begin_upload(100))
-        until(lambda: len(local.desks()) == 256)
-        answer = alice.upload(Draft().packed())
-        assert answer.refuses(503, "256 uploads") and answer.headers["Retry-After"]
-    until(lambda: local.desks() == [])
+        stall(stack, alice, 32)
+        until(lambda: len(desks()) == 32)
+        for link in stall(stack, alice, 300):
+            answer = read_answer(link)
+            assert answer.refuses(429, "32 of them yours") and answer.headers["Retry-After"]
+        bob.add(Draft("his"))
+        assert bob.get("/healthz").status == 200 and len(desks()) == 32
+    until(lambda: desks() == [])
     alice.add(Draft())
+
+
+def test_uploads_under_way_are_bounded_but_each_participant_gets_one(local):
+    server = local.serve()
+    clients = [server.client(f"user{i}") for i in range(9)]
+    with contextlib.ExitStack() as stack:
+        for client in clients[:8]:
+            stall(stack, client, 32)
+        until(lambda: len(local.desks()) == 256)
+        clients[8].add(Draft())
+        stall(stack, clients[8], 1)
+        until(lambda: len(local.desks()) == 257)
+        assert clients[8].upload(Draft("next").packed()).refuses(429, "257 uploads")
 
 
 def test_clients_that_do_not_read_take_bounded_memory(local):
@@ -129,6 +157,7 @@ def test_a_mistake_on_the_command_line_is_named(local):
     for arguments, cause in [
             (["serve", "--listen", taken], "in use"), (["serve", "--listen", "8340"], "HOST:PORT"),
             (["serve", "--timeout", "0"], "--timeout"), (["serve", "--odd"], "--odd"),
+            (["serve", "--quota", "-1"], "--quota"), (["serve", "--quota", "1GB"], "--quota"),
             (["serve", "--tls-key", "key.pem"], "--tls-cert"), (["dance"], "dance"),
             (["serve", "--database", "mysql://"], "postgresql://"),
             (["serve", "--blobs", "ftp://"], "s3://"), (["serve", "--blobs", "s3://b"], "AWS_"),

@@ -1,0 +1,62 @@
+/* Tells whether an upload could be taken now.
+ *
+ * Only writing shows that a database has become read-only, or that a bucket refuses files. Anybody
+ * may ask about health, so a trial write is made only if no recent write has succeeded. */
+#include "repository_parts.h"
+
+#include "bundle.h"
+#include "files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+enum {
+    TRUSTED_SECONDS = 10, /* after a write that succeeded */
+    TRIAL_BYTES = 64 << 10,
+};
+
+void health_note_write(Repository *repository, bool has_succeeded) {
+    repository->writable_until =
+        has_succeeded ? g_get_monotonic_time() + (int64_t)TRUSTED_SECONDS * G_USEC_PER_SEC : 0;
+}
+
+/* No row names the file, so clearing the desk removes it again. */
+static bool try_shelf(Repository *repository, const char *filler, GError **error) {
+    g_autoptr(Desk) desk = desk_new(repository, error);
+    if (!desk)
+        return false;
+    g_autofree char *stem = random_hex(BUNDLE_UID_LENGTH / 2);
+    g_autofree char *name = file_name(stem, FILE_BUNDLE);
+    g_auto(Fd) fd = openat(desk->folder, "trial", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0 || !file_write_all(fd, filler, TRIAL_BYTES))
+        return FAIL_ERRNO(error, "cannot write into %s", desk->path);
+    return desk_doubt(desk, stem, error) && shelf_put(repository->shelf, name, fd, error) &&
+           desk_clear(desk, error);
+}
+
+static bool try_database(Database *database, const char *filler, GError **error) {
+    g_autoptr(json_t) added =
+        database_ask(database, SQL_WRITE, "add_trial", json_pack("{ss}", "filler", filler), error);
+    g_autoptr(json_t) removed =
+        added ? database_ask(database, SQL_WRITE, "remove_trials", NULL, error) : NULL;
+    return removed != NULL;
+}
+
+static bool is_writable(Repository *repository, GError **error) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&repository->trial_lock);
+    if (g_get_monotonic_time() < repository->writable_until)
+        return true;
+    g_autofree char *filler = g_strnfill(TRIAL_BYTES, '.');
+    bool has_succeeded =
+        try_database(repository->database, filler, error) && try_shelf(repository, filler, error);
+    health_note_write(repository, has_succeeded);
+    return has_succeeded;
+}
+
+bool repository_takes_uploads(Repository *repository, GError **error) {
+    reserve_top_up(repository);
+    if (!disk_has_room(repository, 0, error))
+        return false;
+    g_autoptr(json_t) format = repository_find(repository, "get_format", NULL, error);
+    return format && shelf_check(repository->shelf, error) && is_writable(repository, error);
+}
