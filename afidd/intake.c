@@ -1,5 +1,16 @@
 #include "intake.h"
 
+#include "recipe.h"
+
+Mask *intake_load_mask(const Daemon *daemon, int64_t project) {
+    g_autoptr(BuildRow) last = store_last_wrapped_build(daemon->court.store, project);
+    g_autoptr(Variables) set =
+        recipe_read_variables(daemon->court.home, last ? last->variables : NULL);
+    Mask *mask = mask_new();
+    mask_learn_fingerprints(mask, set->fingerprints);
+    return mask;
+}
+
 bool intake_open(Intake *intake, char *root) {
     intake->store = intake->daemon->court.store;
     intake->exact = tree_new();
@@ -10,6 +21,7 @@ bool intake_open(Intake *intake, char *root) {
         store_save_project(intake->store, intake->project);
     }
     intake->settings = settings_load(root);
+    intake->mask = intake_load_mask(intake->daemon, intake->project->id);
     g_free(root);
     if (store_check(intake->store, intake->error))
         intake->history = history_open(intake->daemon->court.home_path, intake->project->id,
@@ -22,6 +34,7 @@ void intake_clear(Intake *intake) {
     g_clear_pointer(&intake->history, history_close);
     g_clear_pointer(&intake->exact, g_hash_table_unref);
     g_clear_pointer(&intake->settings, settings_free);
+    g_clear_pointer(&intake->mask, mask_free);
     project_free(intake->project);
 }
 

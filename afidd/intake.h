@@ -11,6 +11,7 @@ typedef struct {
     Project *project;
     Settings *settings;
     History *history;
+    Mask *mask;     /* of the secret values that its builds were given */
     Ledger *ledger; /* intake_ledger */
     Tree *exact;    /* the files whose bytes are known for sure */
     GError **error;
@@ -20,6 +21,9 @@ typedef struct {
 bool intake_open(Intake *intake, char *root);
 void intake_clear(Intake *intake);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)
+
+/* The mask for what the project's builds make. */
+Mask *intake_load_mask(const Daemon *daemon, int64_t project);
 
 /* Adds a file to the history and the tree, and returns its entry there. NULL if `bytes` is. */
 const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GBytes *bytes,

@@ -5,6 +5,7 @@
 #include "files.h"
 #include "paths.h"
 #include "projects.h"
+#include "stash.h"
 #include "vcs.h"
 #include "words.h"
 #include "workspace.h"
@@ -23,7 +24,7 @@ typedef struct {
 
 static bool is_source(const Merger *merger, const BuildFile *file, const char *relative) {
     const Intake *intake = merger->intake;
-    if (!relative || settings_excludes(intake->settings, file->path) ||
+    if (!relative || file->secret || settings_excludes(intake->settings, file->path) ||
         (file->compiled && path_is_binary(file->path)))
         return false;
     if (ledger_has(intake->ledger, relative) || g_hash_table_contains(merger->tracked, relative))
@@ -43,6 +44,11 @@ static bool is_unseen_library(const Intake *intake, const Edge *edge) {
     return edge->kind == EDGE_PREBUILT && edge->content &&
            path_below(edge->path, intake->project->root) &&
            (path_has_extension(edge->path, "a ") || path_is_shared_library(edge->path));
+}
+
+static void drop_cached_source(const Intake *intake, const BuildFile *file) {
+    Stamp stamp = stamp_of_path(AT_FDCWD, file->path, 0);
+    stash_drop_source(intake->daemon->court.home_path, &stamp);
 }
 
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
@@ -72,6 +78,8 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
         edge->content = stored ? g_strdup(stored->blob) : NULL;
         string_replace(&edge->path, g_strdup(relative));
     } else if (bytes && file->compiled && !settings_excludes(intake->settings, file->path)) {
+        if (mask_bytes(intake->mask, MASK_INPUT, &bytes))
+            drop_cached_source(intake, file);
         edge->content = blobs_put(intake->daemon->court.home, bytes, intake->error);
     }
     return edge;
@@ -131,6 +139,8 @@ static void note_tool_version(Intake *intake, CallRow *row) {
 static GPtrArray *save_variables(Intake *intake, const Build *build) {
     GPtrArray *variables = strings_new();
     FOR_EACH (const Variables, set, build->variables) {
+        if (set_index == build->own_variables)
+            mask_add_fingerprints(intake->mask, set->fingerprints);
         g_autofree char *text = record_to_text(&variables_schema, set);
         g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
         g_ptr_array_add(variables, blobs_put(intake->daemon->court.home, bytes, intake->error));
@@ -188,6 +198,7 @@ static int64_t save_output(const Merger *merger, const BuildFile *file, const Ca
     Intake *intake = merger->intake;
     g_autoptr(Artifact) artifact = artifact_new();
     g_autoptr(GBytes) bytes = spool_content(intake->reader, file->content);
+    mask_bytes(intake->mask, MASK_INPUT, &bytes);
     artifact->project = intake->project->id;
     artifact->build = call->build;
     artifact->call = call->id;
@@ -302,6 +313,7 @@ void intake_build(Intake *intake) {
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func((GDestroyNotify)edge_free);
     g_autoptr(GHashTable) needed = table_new(NULL);
     Merger merger = {.intake = intake, .build = entry->build, .edges = edges, .needed = needed};
+    mask_learn_fingerprints(intake->mask, entry->build->fingerprints);
     find_known_sources(&merger);
     merge(&merger);
     g_hash_table_unref(merger.tracked);

@@ -6,9 +6,12 @@
 #include "projects.h"
 #include "workspace.h"
 
-/* Turns the name of a file of the entry into the hash of a blob. False if it is void. */
-static bool store_content(Intake *intake, char **content) {
+/* Turns the name of a file of the entry into the hash of a blob. False if it is void. `size` may
+ * be NULL. */
+static bool store_content(Intake *intake, char **content, bool masks, int64_t *size) {
     g_autoptr(GBytes) bytes = spool_content(intake->reader, *content);
+    if (masks && mask_bytes(intake->mask, MASK_INPUT, &bytes) && size)
+        *size = (int64_t)g_bytes_get_size(bytes);
     string_replace(content,
                    bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL);
     return bytes != NULL;
@@ -29,7 +32,8 @@ static void store_case_content(const Content *content, void *context) {
         string_replace(content->slot, NULL);
         return;
     }
-    if (!store_content(arrival->intake, content->slot) && is_needed && !arrival->test->refusal)
+    if (!store_content(arrival->intake, content->slot, content->size != NULL, content->size) &&
+        is_needed && !arrival->test->refusal)
         arrival->test->refusal =
             g_strdup_printf("%s was changed before afid could store it", content->what);
 }
@@ -120,7 +124,7 @@ static void identify_code(Intake *intake, Case *test) {
     bool any_built = false;
     FOR_EACH (Code, code, test->code) {
         g_autoptr(Artifact) artifact = artifact_of(intake, code);
-        store_content(intake, &code->content);
+        store_content(intake, &code->content, code->kind != CODE_SCRIPT, NULL);
         if (!artifact || artifact->project != intake->project->id)
             continue;
         if (!artifact->content && code->content) {
@@ -167,6 +171,9 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     if (test->stdin_path && !test->refusal && settings_excludes(intake.settings, test->stdin_path))
         test->refusal = g_strdup_printf("its stdin was %s, which is excluded", test->stdin_path);
     case_each_content(test, store_case_content, &(Arrival){&intake, test});
+    /* The run did not know the values that were compiled into its program. */
+    case_mask(test, intake.mask);
+    mask_add_fingerprints(intake.mask, test->fingerprints);
     identify_code(&intake, test);
 
     g_autoptr(CaseRow) row = case_row_new();

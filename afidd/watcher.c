@@ -141,6 +141,10 @@ static Code *changed_code(Daemon *daemon, const Settings *settings, const char *
         (known->kind == CODE_SCRIPT && settings_excludes(settings, place)))
         return NULL;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
+    g_autoptr(Mask) mask =
+        known->kind != CODE_SCRIPT ? intake_load_mask(daemon, known->project) : NULL;
+    if (mask)
+        mask_bytes(mask, MASK_INPUT, &bytes);
     g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, error) : NULL;
     /* A linker makes its output executable when it is done. */
     if (!hash || g_strcmp0(hash, known->content) == 0 ||

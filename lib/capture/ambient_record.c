@@ -29,7 +29,7 @@ static void stream_free(Stream *stream) {
     g_free(stream);
 }
 
-static guint add_program(Ambient *ambient, const Process *process) {
+static guint add_program(const Capture *capture, Ambient *ambient, const Process *process) {
     bool is_sealed = process->flags & START_FILTERED;
     const char *name = path_name(process->executable);
     for (guint i = 0; is_sealed && i < ambient->programs->len; i++) {
@@ -39,7 +39,8 @@ static guint add_program(Ambient *ambient, const Process *process) {
     }
     if (ambient->programs->len >= AMBIENT_MAX_PROGRAMS)
         return 0;
-    g_autofree char **arguments = strings_as_vector(process->arguments);
+    g_autoptr(GPtrArray) masked = capture_masked_arguments(capture, process);
+    g_autofree char **arguments = strings_as_vector(masked);
     AmbientProgram *program = ambient_program_new();
     *program = (AmbientProgram){g_strdup(name), tape_hash_arguments(arguments), is_sealed};
     g_ptr_array_add(ambient->programs, program);
@@ -54,8 +55,9 @@ static void list_programs(Collector *collector, const GPtrArray *events) {
         bool is_sealed = (process->flags & START_FILTERED) && !process->call &&
                          process_within(process, collector->top);
         if (is_sealed || g_hash_table_contains(takers, process))
-            g_hash_table_insert(collector->numbers, process,
-                                GUINT_TO_POINTER(add_program(collector->ambient, process)));
+            g_hash_table_insert(
+                collector->numbers, process,
+                GUINT_TO_POINTER(add_program(collector->capture, collector->ambient, process)));
     }
 }
 

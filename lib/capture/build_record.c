@@ -35,8 +35,8 @@ static int64_t record_variables(Recorder *recorder, const Process *process) {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->variables, key));
     if (number == 0) {
         Variables *variables = variables_new();
-        variables_sort_out(process->variables, variables->variables, variables->withheld);
-        capture_scrub_words(recorder->capture, variables->variables);
+        mask_variables(recorder->capture->mask, process->variables, variables->variables,
+                       variables->withheld);
         g_ptr_array_add(recorder->build->variables, variables);
         number = recorder->build->variables->len;
         g_hash_table_insert(recorder->variables, g_steal_pointer(&key), GUINT_TO_POINTER(number));
@@ -69,7 +69,7 @@ static int64_t record_call(Recorder *recorder, Process *process) {
         return number;
     Call *call = call_new();
     strings_add_all(call->argv, process->arguments);
-    capture_scrub_words(recorder->capture, call->argv);
+    mask_arguments(recorder->capture->mask, call->argv);
     g_hash_table_add(recorder->capture->building, process);
     call->cwd = g_canonicalize_filename(process->directory, "/");
     call->tool = process->role == TOOL_CACHE ? tool_behind_cache(process)
@@ -116,6 +116,7 @@ static BuildFile *record_source(Recorder *recorder, const FlowFile *source) {
     const Event *read = source->read;
     BuildFile *file = describe(source->path, &read->stamp);
     file->generated = source->generated;
+    file->secret = capture_is_secret_file(recorder->capture, &read->stamp);
     Sighting sighting = {source->path, read->stamp, read->index, read->stash, false};
     if (!source->torn && read->stamp.size <= recorder->capture->settings->max_size)
         file->content = capture_keep(recorder->capture, &sighting);
@@ -304,6 +305,7 @@ Build *capture_build(const Capture *capture) {
     if (build->calls->len > 0) {
         record_scripts(&recorder, flow);
         build->own_variables = record_variables(&recorder, capture->trace->command);
+        mask_add_fingerprints(capture->mask, build->fingerprints);
         strings_add_all(build->toolchains, capture->toolchains);
         note_head(build, capture->trace->command->directory);
     }

@@ -10,18 +10,21 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     g_autoptr(GHashTable) saved =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) renames = g_ptr_array_new();
-    g_autoptr(GPtrArray) passwords = capture_find_passwords(trace);
+    g_autoptr(Mask) mask = mask_new();
+    g_autoptr(GHashTable) secret_files = table_new(NULL);
     g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) building = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
-    Capture capture = {trace, settings, home,      writer, stdin_fd, toolchains,
-                       saved, renames,  passwords, loads,  building, probes};
+    Capture capture = {trace,   settings, home,         writer, stdin_fd, toolchains, saved,
+                       renames, mask,     secret_files, loads,  building, probes};
     capture_index_content(&capture);
-    capture_uncache_excluded(&capture);
     capture_find_scripts(&capture);
+    capture_find_secrets(&capture);
+    capture_uncache_excluded(&capture);
 
     g_autoptr(Entry) entry = entry_new();
     strings_add_all(entry->argv, trace->command->arguments);
+    mask_arguments(mask, entry->argv);
     entry->cwd = g_canonicalize_filename(trace->command->directory, "/");
     entry->started = trace->header->started;
     entry->ok = trace->header->status == 0;
@@ -30,6 +33,6 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     if (entry->build && entry->build->calls->len > 0 && entry->cases->len == 0 && !entry->fallback)
         entry->system = capture_build_system();
     if (entry->system)
-        capture_scrub_words(&capture, entry->system->argv);
+        mask_arguments(mask, entry->system->argv);
     return entry->build || entry->cases->len > 0 ? g_steal_pointer(&entry) : NULL;
 }

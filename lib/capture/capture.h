@@ -15,10 +15,11 @@ typedef struct {
     GPtrArray *toolchains; /* folders outside the system that count as environment */
     GHashTable *saved;     /* by inode: its EVENT_SAVED events */
     GPtrArray *renames;    /* the EVENT_RENAME events */
-    GPtrArray *passwords;
-    GHashTable *loads;    /* the events in which an interpreter takes a file for code */
-    GHashTable *building; /* the calls that made something of the project's sources */
-    GHashTable *probes;   /* the processes of programs that were only made to try something out */
+    Mask *mask;
+    GHashTable *secret_files; /* a set of their stamp_version */
+    GHashTable *loads;        /* the events in which an interpreter takes a file for code */
+    GHashTable *building;     /* the calls that made something of the project's sources */
+    GHashTable *probes; /* the processes of programs that were only made to try something out */
 } Capture;
 
 /* NULL if the command neither built nor generated anything, and was no fault. */
@@ -98,10 +99,12 @@ void capture_lookups(const Capture *capture, const Process *process, Network *ne
 /* ambient_record.c */
 void capture_ambient(const Capture *capture, const Process *process, Case *test);
 
-/* dialogue_record.c: a program may print a password or hand it on. These put CASE_STAND_IN there.
- */
-GPtrArray *capture_find_passwords(const Trace *trace);
-void capture_scrub(const Capture *capture, char **text);
-bool capture_scrub_bytes(const Capture *capture, GString *bytes);
-void capture_scrub_file(const Capture *capture, char **content, int64_t *size);
-void capture_scrub_words(const Capture *capture, GPtrArray *words);
+/* dialogue_record.c: adds those that were typed to the mask. */
+void capture_learn_passwords(const Capture *capture);
+
+/* secrets.c: fills in `mask` and `secret_files`. */
+void capture_find_secrets(const Capture *capture);
+bool capture_is_secret_file(const Capture *capture, const Stamp *stamp);
+/* Masks a file of the entry, as an input. */
+void capture_mask_kept(const Capture *capture, char **content, int64_t *size);
+GPtrArray *capture_masked_arguments(const Capture *capture, const Process *process);

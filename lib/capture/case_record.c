@@ -24,7 +24,7 @@ static void refuse(Case *test, const char *format, ...) {
 
 static bool is_stored_file(const Capture *capture, const PastNode *node) {
     return node->input->type == INPUT_FILE && !node->is_code && !node->denied &&
-           settings_stores_input(capture->settings, node->input->path);
+           !node->input->secret && settings_stores_input(capture->settings, node->input->path);
 }
 
 static bool is_needed(const Capture *capture, const PastNode *node) {
@@ -112,7 +112,7 @@ static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t latest) {
     FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
         if (input->use == USE_READ && input->type == INPUT_FILE && !node->is_code &&
-            !node->denied && !path_is_secret(input->path) && node->used > latest) {
+            !node->denied && !input->secret && node->used > latest) {
             latest = node->used;
             string_replace(&test->last_input, g_strdup(input->path));
         }
@@ -137,9 +137,7 @@ static void describe_command(const Capture *capture, const Process *process, Cas
     strings_add_all(test->argv, process->arguments);
     if (test->argv->len == 0)
         g_ptr_array_add(test->argv, g_strdup(test->program));
-    variables_sort_out(process->variables, test->variables, test->withheld);
-    capture_scrub_words(capture, test->argv);
-    capture_scrub_words(capture, test->variables);
+    strings_add_all(test->variables, process->variables);
     test->cwd = g_canonicalize_filename(process->directory, "/");
     test->umask = process->start.heritage.umask & ACCESSPERMS;
     for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
@@ -198,9 +196,18 @@ static void keep_expected(const Capture *capture, Process *process, Case *test) 
          process_final(process) != process_final(trace->command)))
         return;
     g_autoptr(GBytes) bytes = capture_joined(capture, EVENT_EXPECTED);
+    mask_bytes(capture->mask, MASK_OUTPUT, &bytes);
     test->expected =
         spool_keep_bytes(capture->writer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     test->expected_name = capture_expected_name(capture);
+}
+
+static void keep_secrets_out(const Capture *capture, Case *test) {
+    capture_mask_kept(capture, &test->stdin_content, &test->stdin_size);
+    FOR_EACH (Input, input, test->inputs)
+        capture_mask_kept(capture, &input->content, &input->size);
+    case_mask(test, capture->mask);
+    mask_add_fingerprints(capture->mask, test->fingerprints);
 }
 
 static void drop_content(const Content *content, void *writer) {
@@ -228,9 +235,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     uint32_t streams_used = take_streams(capture, process, test);
     keep_contents(capture, past_tree_nodes(tree), test);
     take_inputs(past_tree_nodes(tree), test, streams_used);
-    capture_scrub_file(capture, &test->stdin_content, &test->stdin_size);
-    FOR_EACH (Input, input, test->inputs)
-        capture_scrub_file(capture, &input->content, &input->size);
+    keep_secrets_out(capture, test);
     case_refuse_streams(test, capture->settings->doubt);
     if (test->refusal) {
         case_each_content(test, drop_content, capture->writer);

@@ -89,7 +89,10 @@ static char *keep(const Capture *capture, const Sighting *sighting) {
 }
 
 char *capture_keep(const Capture *capture, const Sighting *sighting) {
-    return settings_excludes(capture->settings, sighting->path) ? NULL : keep(capture, sighting);
+    return settings_excludes(capture->settings, sighting->path) ||
+                   capture_is_secret_file(capture, &sighting->stamp)
+               ? NULL
+               : keep(capture, sighting);
 }
 
 char *capture_pin(const Capture *capture, const Sighting *sighting) {
@@ -100,14 +103,15 @@ char *capture_pin(const Capture *capture, const Sighting *sighting) {
     return name || path_is_secret(sighting->path) ? name : keep(capture, sighting);
 }
 
-/* The monitor knows no patterns. */
+/* The monitor knows no patterns, and only one name of each file. */
 void capture_uncache_excluded(const Capture *capture) {
     FOR_EACH (const Event, event, capture->trace->events) {
+        if (event->type != EVENT_READ || !event->stash)
+            continue;
         g_autofree char *path =
-            capture->settings->exclude->len > 0 && event->type == EVENT_READ && event->stash
-                ? path_resolve(event->data)
-                : NULL;
-        if (path && settings_excludes(capture->settings, path))
+            capture->settings->exclude->len > 0 ? path_resolve(event->data) : NULL;
+        if (capture_is_secret_file(capture, &event->stamp) ||
+            (path && settings_excludes(capture->settings, path)))
             stash_drop_source(capture->home, &event->stamp);
     }
 }

@@ -1,4 +1,4 @@
-/* Adds to a case what was typed on its terminal, and keeps passwords out of everything. */
+/* Adds to a case what was typed on its terminal, except for passwords. */
 #include "capture.h"
 
 #include "text.h"
@@ -6,10 +6,6 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-enum {
-    SHORT_PASSWORD = 3 /* is masked only as a word of its own, or it would garble the rest */
-};
 
 typedef struct {
     const Event *first;
@@ -87,77 +83,31 @@ static GPtrArray *exchanges_of(const Trace *trace, const Process *process, uint3
     return exchanges;
 }
 
-GPtrArray *capture_find_passwords(const Trace *trace) {
-    GPtrArray *passwords = strings_new();
+void capture_learn_passwords(const Capture *capture) {
     uint32_t used = 0;
-    g_autoptr(GPtrArray) exchanges = exchanges_of(trace, NULL, &used);
+    g_autoptr(GPtrArray) exchanges = exchanges_of(capture->trace, NULL, &used);
     FOR_EACH (const Exchange, exchange, exchanges) {
         g_autofree char *password =
-            exchange->hidden
-                ? g_strchomp(g_strndup((char *)exchange->answer->data, exchange->answer->len))
-                : NULL;
-        if (!password || !*password)
-            continue;
-        /* A traceback quotes it. */
-        g_autofree char *quoted = g_strescape(password, "\"");
-        strings_add_once(passwords, quoted);
-        strings_add_once(passwords, password);
+            exchange->hidden ? g_strndup((char *)exchange->answer->data, exchange->answer->len)
+                             : NULL;
+        if (password)
+            mask_learn_password(capture->mask, g_strchomp(password));
     }
-    return passwords;
 }
 
-static bool is_part_of_word(const GString *bytes, gsize at, gsize length) {
-    static const char joiners[] = "_-./";
-    char before = (char)(at > 0 ? bytes->str[at - 1] : ' ');
-    char after = (char)(at + length < bytes->len ? bytes->str[at + length] : ' ');
-    return g_ascii_isalnum(before) || g_ascii_isalnum(after) || strchr(joiners, before) ||
-           strchr(joiners, after);
-}
-
-bool capture_scrub_bytes(const Capture *capture, GString *bytes) {
-    bool found_any = false;
-    FOR_EACH (const char, password, capture->passwords) {
-        gsize length = strlen(password);
-        gsize at = 0;
-        for (const char *found;
-             (found = memmem(bytes->str + at, bytes->len - at, password, length));) {
-            at = (gsize)(found - bytes->str);
-            bool stays = length <= SHORT_PASSWORD && is_part_of_word(bytes, at, length);
-            if (!stays)
-                g_string_insert(g_string_erase(bytes, (gssize)at, (gssize)length), (gssize)at,
-                                CASE_STAND_IN);
-            at += stays ? length : strlen(CASE_STAND_IN);
-            found_any |= !stays;
-        }
+/* In raw mode a value is spread over many turns, and its echo over the prompts that follow. */
+static void mask_across_turns(const Capture *capture, const GPtrArray *dialogue, GString *typed) {
+    g_autofree char *before = g_memdup2(typed->str, typed->len + 1);
+    if (!mask_in_place(capture->mask, typed))
+        return;
+    size_t at = 0;
+    bool follows_change = false;
+    FOR_EACH (Turn, turn, dialogue) {
+        if (follows_change)
+            string_replace(&turn->prompt, g_strdup(""));
+        follows_change = memcmp(before + at, typed->str + at, (size_t)turn->size) != 0;
+        at += (size_t)turn->size;
     }
-    return found_any;
-}
-
-void capture_scrub_file(const Capture *capture, char **content, int64_t *size) {
-    g_autoptr(GBytes) kept = *content && capture->passwords->len > 0
-                                 ? spool_kept_bytes(capture->writer, *content)
-                                 : NULL;
-    g_autoptr(GString) bytes =
-        kept ? g_string_new_len(g_bytes_get_data(kept, NULL), (gssize)g_bytes_get_size(kept))
-             : NULL;
-    if (!bytes || !capture_scrub_bytes(capture, bytes))
-        return;
-    spool_drop(capture->writer, content);
-    *content = spool_keep_bytes(capture->writer, bytes->str, bytes->len);
-    *size = (int64_t)bytes->len;
-}
-
-void capture_scrub(const Capture *capture, char **text) {
-    if (!*text || capture->passwords->len == 0)
-        return;
-    GString *bytes = g_string_new(*text);
-    capture_scrub_bytes(capture, bytes);
-    string_replace(text, g_string_free(bytes, FALSE));
-}
-
-void capture_scrub_words(const Capture *capture, GPtrArray *words) {
-    for (guint i = 0; i < words->len; i++)
-        capture_scrub(capture, (char **)&words->pdata[i]);
 }
 
 static void note_terminal(const Process *process, Case *test) {
@@ -179,18 +129,18 @@ uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *
     FOR_EACH (const Exchange, exchange, exchanges) {
         g_autoptr(GString) answer = g_string_new_len((const char *)exchange->answer->data,
                                                      exchange->hidden ? 0 : exchange->answer->len);
-        capture_scrub_bytes(capture, answer);
+        mask_string(capture->mask, MASK_INPUT, answer);
         g_string_append_len(typed, answer->str, (gssize)answer->len);
         Turn *turn = turn_new();
         *turn = (Turn){prompt_of(exchange->first), (int64_t)answer->len,
                        exchange->first->flags & EVENT_RAW, exchange->hidden};
-        capture_scrub(capture, &turn->prompt);
         g_ptr_array_add(test->dialogue, turn);
         test->aftermath =
             (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)exchange->time);
         if (turn->hidden)
             strings_add_once(test->gaps, "a password was typed, which is never stored");
     }
+    mask_across_turns(capture, test->dialogue, typed);
     if (typed->len > 0)
         test->typed = spool_keep_bytes(capture->writer, typed->str, typed->len);
     note_terminal(process, test);

@@ -68,7 +68,7 @@ static Failure *own_failure(const Capture *capture, Process *process, int status
     bool is_whole =
         final == process_final(capture->trace->command) && header->error_tail.written > 0;
     g_autofree char *errors = trace_tail_text(is_whole ? &header->error_tail : final->errors);
-    capture_scrub(capture, &errors);
+    mask_text(capture->mask, MASK_OUTPUT, &errors);
     return failure_classify(capture->trace, process, status, errors);
 }
 
@@ -105,8 +105,9 @@ Failure *capture_wrong_output(const Capture *capture) {
     g_autoptr(GBytes) expected = capture_joined(capture, EVENT_EXPECTED);
     g_autoptr(GBytes) actual = capture_joined(capture, EVENT_OUTPUT);
     g_autofree char *name = capture_expected_name(capture);
-    Failure *failure = failure_compare_output(name, expected, actual);
-    if (failure)
-        capture_scrub(capture, &failure->detail);
-    return failure;
+    if (g_bytes_equal(expected, actual))
+        return NULL;
+    mask_bytes(capture->mask, MASK_OUTPUT, &expected);
+    mask_bytes(capture->mask, MASK_OUTPUT, &actual);
+    return failure_compare_output(name, expected, actual);
 }

@@ -193,12 +193,10 @@ static void add_received(Assembly *assembly, Socket *socket, const Event *event)
     size_t known = MIN(socket->ahead, event->length);
     socket->ahead =
         event->flags & EVENT_PEEKED ? MAX(socket->ahead, event->length) : socket->ahead - known;
-    g_autoptr(GString) fresh =
-        g_string_new_len(event->data + known, (gssize)(event->length - known));
-    capture_scrub_bytes(assembly->capture, fresh);
-    g_string_append_len(socket->bytes, fresh->str, (gssize)fresh->len);
-    if (fresh->len > 0)
-        add_step(assembly, socket, event, STEP_DATA, fresh->len);
+    size_t fresh = event->length - known;
+    g_string_append_len(socket->bytes, event->data + known, (gssize)fresh);
+    if (fresh > 0)
+        add_step(assembly, socket, event, STEP_DATA, fresh);
 }
 
 /* A socket whose connection was refused may be used again, so the newest of an inode counts. */
@@ -254,6 +252,7 @@ static bool keep_bytes(const Assembly *assembly) {
         g_autofree char *local =
             connection->listener ? g_strconcat("a client of ", connection->local, NULL) : NULL;
         note_obstacles(assembly->test, socket, connection, local ? local : connection->peer);
+        mask_in_place(capture->mask, socket->bytes);
         connection->size = (int64_t)socket->bytes->len;
         g_string_append_len(all, socket->bytes->str, (gssize)socket->bytes->len);
         is_cut |= socket->facts.losses & LOSS_OVER_LIMIT;

@@ -57,6 +57,9 @@ static PastNode *add_node(PastTree *tree, const char *path, const Stamp *stamp, 
     input->mode = stamp->mode & ALLPERMS;
     input->size = input->type == INPUT_FILE ? stamp->size : 0;
     input->mtime = stamp->mtime;
+    input->secret =
+        input->type == INPUT_FILE && (capture_is_secret_file(tree->capture, stamp) ||
+                                      settings_calls_secret(tree->capture->settings, path));
     node->sighting = (Sighting){.path = input->path, .stamp = *stamp, .since = since};
     g_hash_table_insert(tree->nodes, input->path, node);
     g_ptr_array_add(tree->order, node);

@@ -19,7 +19,7 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
     int64_t offset = CLAMP(process->start.heritage.input_offset, 0, MAX(stamp->size, 0));
     int64_t size = stamp->size - offset;
     test->stdin_kind = STDIN_FILE;
-    if (size > capture->settings->max_stdin ||
+    if (size > capture->settings->max_stdin || capture_is_secret_file(capture, stamp) ||
         settings_excludes(capture->settings, process->input_path)) {
         if (size <= capture->settings->max_stdin)
             strings_add_once(test->gaps, "stdin was a file that is excluded, or looks secret");

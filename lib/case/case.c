@@ -15,7 +15,7 @@ DEFINE_RECORD(Input, input, FIELD(Input, path, PATH),
               FIELD_OF(Input, use, CHOICE, input_use_names), FIELD(Input, mode, NUMBER),
               FIELD(Input, size, NUMBER), FIELD(Input, mtime, NUMBER), FIELD(Input, content, TEXT),
               FIELD(Input, target, TEXT), FIELD(Input, listed, FLAG), FIELD(Input, entries, TEXTS),
-              FIELD(Input, added, FLAG));
+              FIELD(Input, added, FLAG), FIELD(Input, secret, FLAG));
 
 DEFINE_RECORD(Code, code, FIELD(Code, path, PATH), FIELD_OF(Code, kind, CHOICE, code_kind_names),
               FIELD(Code, mode, NUMBER), FIELD(Code, content, TEXT), FIELD(Code, version, TEXT),
@@ -27,8 +27,9 @@ DEFINE_RECORD(Turn, turn, FIELD(Turn, prompt, TEXT), FIELD(Turn, size, NUMBER),
 
 DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAME),
               FIELD(Case, name, TEXT), FIELD(Case, argv, TEXTS), FIELD(Case, variables, TEXTS),
-              FIELD(Case, withheld, TEXTS), FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER),
-              FIELD(Case, limits, NUMBERS), FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
+              FIELD(Case, withheld, TEXTS), FIELD(Case, fingerprints, TEXTS),
+              FIELD(Case, cwd, PATH), FIELD(Case, umask, NUMBER), FIELD(Case, limits, NUMBERS),
+              FIELD_OF(Case, stdin_kind, CHOICE, stdin_kind_names),
               FIELD(Case, stdin_content, TEXT), FIELD(Case, stdin_size, NUMBER),
               FIELD(Case, stdin_path, TEXT), FIELD(Case, terminals, NUMBER),
               FIELD(Case, rows, NUMBER), FIELD(Case, columns, NUMBER),
@@ -187,38 +188,6 @@ int64_t case_size(const Case *test) {
     FOR_EACH (const Input, input, test->inputs)
         size += input->content && input->use != USE_NEARBY ? input->size : 0;
     return size;
-}
-
-static bool has_password_in_url(const char *value) {
-    const char *start = strstr(value, "://");
-    size_t authority = start ? strcspn(start + 3, "/ ") : 0;
-    const char *at = start ? memchr(start + 3, '@', authority) : NULL;
-    return at && memchr(start + 3, ':', (size_t)(at - start - 3));
-}
-
-static bool looks_secret(const char *name, const char *value) {
-    static const char *const parts[] = {"SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL", "APIKEY"};
-    g_autofree char *upper = g_ascii_strup(name, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (strstr(upper, parts[i]))
-            return true;
-    g_auto(GStrv) words = g_strsplit_set(upper, "_-.", -1);
-    for (char **word = words; *word; word++)
-        if (g_str_has_suffix(*word, "TOKEN") ||
-            words_contain("KEY KEYS PASS AUTH COOKIE PAT JWT DSN ", *word, strlen(*word)))
-            return true;
-    return g_str_has_suffix(upper, "_PWD") || has_password_in_url(value) ||
-           strstr(value, "PRIVATE KEY-----");
-}
-
-void variables_sort_out(const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld) {
-    FOR_EACH (const char, entry, entries) {
-        g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
-        if (looks_secret(name, entry + strlen(name)))
-            g_ptr_array_add(withheld, g_steal_pointer(&name));
-        else
-            g_ptr_array_add(kept, g_strdup(entry));
-    }
 }
 
 Input *code_as_input(const Code *code) {

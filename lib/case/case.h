@@ -6,6 +6,7 @@
 
 #include "ambient.h"
 #include "failure.h"
+#include "mask.h"
 #include "network.h"
 #include "record.h"
 
@@ -14,8 +15,8 @@
 #define CASE_STDIN "-"
 #define CASE_TYPED "typed"
 #define CASE_NETWORK "network input"
-/* What a replay gets in place of a password, or of a variable that was too secret to store. */
-#define CASE_STAND_IN "withheld-by-afid"
+/* One of Case.gaps. */
+#define CASE_GAP_ARGUMENT "an argument held a credential, and has a stand-in for it"
 
 typedef enum {
     INPUT_ABSENT,
@@ -45,6 +46,7 @@ typedef struct {
     bool listed;        /* of a folder: it held nothing but `entries` */
     GPtrArray *entries; /* names, in the order that the run got them */
     bool added;         /* taken from the live tree when a replay asked for it */
+    bool secret;        /* by its own name, or by that of a symlink which led to it */
 } Input;
 DECLARE_RECORD(Input, input)
 
@@ -101,7 +103,8 @@ typedef struct {
     char *name; /* of a command such as make, which is not itself the project's code; else NULL */
     GPtrArray *argv;
     GPtrArray *variables;
-    GPtrArray *withheld; /* names of variables that looked secret */
+    GPtrArray *withheld;     /* names of variables that looked secret */
+    GPtrArray *fingerprints; /* of the values that are masked in it (mask.h) */
     char *cwd;
     int64_t umask;
     GArray *limits; /* soft and hard for each resource, by Linux's numbers; -1: none */
@@ -174,5 +177,7 @@ int64_t case_typed_size(const Case *test);
 /* The bytes of its inputs, stdin, answers and network input. */
 int64_t case_size(const Case *test);
 
-/* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */
-void variables_sort_out(const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld);
+/* case_mask.c: puts stand-ins into all its texts, but for the paths of its code. `failure` may be
+ * NULL. */
+void case_mask(Case *test, Mask *mask);
+void case_mask_failure(Failure *failure, Mask *mask);

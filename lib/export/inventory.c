@@ -175,7 +175,7 @@ static void add_specimen(Clerk *clerk, const Specimen *specimen) {
     FOR_EACH (const char, entry, run->variables)
         strings_add_once(clerk->inventory->variables, entry);
     FOR_EACH (const char, name, run->withheld) {
-        g_autofree char *entry = g_strconcat(name, "=" CASE_STAND_IN, NULL);
+        g_autofree char *entry = g_strconcat(name, "=" CREDENTIAL_STAND_IN, NULL);
         strings_add_once(clerk->inventory->variables, entry);
     }
     if (run->network && run->network->connections->len + run->network->lookups->len > 0)

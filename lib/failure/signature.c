@@ -1,6 +1,7 @@
 /* Names failures: for afid, by a signature, and for people, by a summary. */
 #include "failure.h"
 
+#include "credentials.h"
 #include "function_names.h"
 #include "paths.h"
 #include "report_parsers.h"
@@ -149,6 +150,18 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
     return g_string_free(signature, FALSE);
 }
 
+/* Where a secret value was masked, a replay prints whatever it has made of the stand-in. */
+static bool differs_by_secret(const Failure *foreground, const Failure *replay,
+                              const GPtrArray *arguments) {
+    if (!replay->title || !strstr(foreground->title, CREDENTIAL_STAND_IN))
+        return false;
+    g_auto(GStrv) parts = g_strsplit(foreground->title, CREDENTIAL_STAND_IN, -1);
+    g_autofree char *start = mask(parts[0], arguments);
+    g_autofree char *end = mask(parts[g_strv_length(parts) - 1], arguments);
+    g_autofree char *now = mask(replay->title, arguments);
+    return g_str_has_prefix(now, start) && g_str_has_suffix(now, end);
+}
+
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
     if (foreground->status != replay->status)
         return false;
@@ -158,7 +171,8 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
                (replay->kind == KIND_SANITIZER || !foreground->errors);
     g_autofree char *before = steady_title(foreground, arguments);
     g_autofree char *now = steady_title(replay, arguments);
-    if (!foreground->title || strcmp(before, now) == 0)
+    if (!foreground->title || strcmp(before, now) == 0 ||
+        differs_by_secret(foreground, replay, arguments))
         return true;
     /* Nor all of stderr: not that of its children, nor what is sent there by way of stdout. */
     g_autofree char *all =

@@ -1,5 +1,6 @@
 #include "passes.h"
 
+#include "credentials.h"
 #include "home.h"
 #include "stamp.h"
 #include "tools.h"
@@ -28,11 +29,49 @@ static uint64_t key_of(const char *program, char *const *arguments) {
     return script ? words_hash(key, script, strlen(script)) : key;
 }
 
+enum {
+    MIN_VALUE = 4 /* of a secret variable, to be looked for in an argument */
+};
+
+static void note_start(const Credential *found, void *context) {
+    const char **first = context;
+    if (found->start < *first)
+        *first = found->start;
+}
+
+/* The length of what comes before the first credential in an argument, or before a stand-in. */
+static size_t plain_length(char *const *arguments, size_t index) {
+    const char *argument = arguments[index];
+    const char *first = strstr(argument, CREDENTIAL_STAND_IN);
+    first = first ? first : argument + strlen(argument);
+    if (index == 0 || strlen(argument) < 2)
+        return (size_t)(first - argument);
+    credentials_in_argument(index > 1 ? arguments[index - 1] : NULL, argument, note_start, &first);
+    for (char **entry = environ; *entry; entry++) {
+        const char *value = strchrnul(*entry, '=');
+        const char *found =
+            strnlen(value, MIN_VALUE + 1) > MIN_VALUE ? strstr(argument, ++value) : NULL;
+        if (found && found < first && credential_withholds_variable(*entry) &&
+            credential_value_kind(value, strlen(value)) != VALUE_COMMON)
+            first = found;
+    }
+    return (size_t)(first - argument);
+}
+
+static bool holds_credential(char *const *arguments) {
+    for (size_t i = 0; arguments[i]; i++)
+        if (arguments[i][plain_length(arguments, i)])
+            return true;
+    return false;
+}
+
 uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected) {
     uint64_t key =
         words_hash(words_hash(0, directory, strlen(directory) + 1), expected, strlen(expected) + 1);
-    for (; *arguments; arguments++)
-        key = words_hash(key, *arguments, strlen(*arguments) + 1);
+    for (size_t i = 0; arguments[i]; i++) {
+        size_t length = plain_length(arguments, i);
+        key = words_hash(key, arguments[i], length + !arguments[i][length]);
+    }
     return key >> 1;
 }
 
@@ -48,7 +87,9 @@ void passes_add(int home, const char *program, char *const *arguments, int64_t d
     words_add(&buffer, ".");
     words_add_number(&buffer, command, 10);
     words_add_bytes(&buffer, "", 1);
-    for (; *arguments && buffer.length + strlen(*arguments) + 2 < sizeof record; arguments++)
+    bool is_private = holds_credential(arguments);
+    for (; !is_private && *arguments && buffer.length + strlen(*arguments) + 2 < sizeof record;
+         arguments++)
         if (**arguments)
             words_add_bytes(&buffer, *arguments, strlen(*arguments) + 1);
 

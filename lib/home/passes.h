@@ -3,7 +3,8 @@
  *
  * Each program or script has one file of records. A record is three decimal numbers with dots
  * between (duration and end in nanoseconds, and the command's key), the arguments and an empty
- * string, each ended by NUL. A full file replaces the one before it. */
+ * string, each ended by NUL. If one holds a credential, all arguments are left out. A full file
+ * replaces the one before it. */
 #pragma once
 
 #include <stdint.h>

@@ -193,7 +193,7 @@ static char *command_of(const Layout *layout) {
         if (!g_str_has_prefix(entry, "PATH="))
             add_word(text, layout, entry);
     FOR_EACH (const char, name, run->withheld) {
-        g_autofree char *entry = g_strconcat(name, "=" CASE_STAND_IN, NULL);
+        g_autofree char *entry = g_strconcat(name, "=" CREDENTIAL_STAND_IN, NULL);
         add_word(text, layout, entry);
     }
     add_program(text, layout);

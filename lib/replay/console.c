@@ -110,8 +110,8 @@ static void type(const Console *console, int index) {
                                          : (const char *)g_bytes_get_data(console->typed, NULL) +
                                                g_array_index(console->offsets, gsize, index);
     g_autoptr(GString) keys = g_string_new(!turn->hidden ? ""
-                                           : turn->raw   ? CASE_STAND_IN "\r"
-                                                         : CASE_STAND_IN "\n");
+                                           : turn->raw   ? CREDENTIAL_STAND_IN "\r"
+                                                         : CREDENTIAL_STAND_IN "\n");
     for (int64_t i = 0; i < turn->size; i++) {
         if (!turn->raw && (mode.c_lflag & ICANON) && g_ascii_iscntrl(answer[i]) &&
             answer[i] != '\n')

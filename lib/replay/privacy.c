@@ -1,4 +1,4 @@
-/* Which live files a replay may not ask for. */
+/* Which live files a replay may not ask for, and which of them are secret. */
 #include "scratch_parts.h"
 
 #include "files.h"
@@ -48,4 +48,24 @@ bool privacy_withholds(Scratch *scratch, const char *path) {
         return false;
     string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
     return true;
+}
+
+bool privacy_is_secret(const Scratch *scratch, const char *path) {
+    const Input *input = g_hash_table_lookup(scratch->inputs, path);
+    return (input && input->secret) || g_hash_table_contains(scratch->secrets, path) ||
+           settings_calls_secret(scratch->request->settings, path);
+}
+
+void privacy_learn_secret(Scratch *scratch, int *fd) {
+    mask_learn_file(scratch->mask, *fd);
+    FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
+        mask_spare_path(scratch->mask, path);
+    g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", *fd);
+    Stamp stamp = stamp_of_fd(*fd);
+    g_autoptr(GBytes) bytes =
+        stamp.size <= MASK_MAX_FILE ? file_read_steady(AT_FDCWD, name, &stamp) : NULL;
+    if (!mask_bytes(scratch->mask, MASK_SECRET_FILE, &bytes))
+        return;
+    fd_clear(fd);
+    *fd = file_in_memory(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }

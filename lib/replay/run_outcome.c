@@ -9,6 +9,14 @@ enum {
     KEPT_OUTPUT = 4 << 10
 };
 
+/* Masked before it is cut, so that no part of a value is left at its start. */
+static char *masked_tail(const Run *run, int stream, size_t most) {
+    g_autofree char *text = transcript_tail(&run->transcript, stream);
+    mask_text(run->scratch->mask, MASK_OUTPUT, &text);
+    size_t length = strlen(text);
+    return g_utf8_make_valid(text + length - MIN(length, most), -1);
+}
+
 static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
     g_autoptr(Trace) trace = trace_read(run->log.address.fd, NULL);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
@@ -16,13 +24,15 @@ static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char 
         failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL,
                          (int)outcome->report->status, errors);
     g_autoptr(GBytes) head = g_bytes_new(run->transcript.head->str, run->transcript.head->len);
+    if (run->expected)
+        mask_bytes(run->scratch->mask, MASK_OUTPUT, &head);
     const char *name = run->request->test->expected_name;
     g_autoptr(Failure) wrong =
         run->expected ? failure_compare_output(name ? name : "", run->expected, head) : NULL;
     outcome->output_differs = wrong != NULL;
     if (!failure)
         return g_steal_pointer(&wrong);
-    g_autofree char *output = transcript_tail(&run->transcript, STDOUT_FILENO, LOG_TAIL_SIZE);
+    g_autofree char *output = masked_tail(run, STDOUT_FILENO, LOG_TAIL_SIZE);
     failure_read_output(failure, output);
     return failure;
 }
@@ -48,12 +58,13 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
         return;
     if (hangs)
         failure->kind = KIND_HANG;
-    failure->output = transcript_tail(&run->transcript, STDOUT_FILENO, KEPT_OUTPUT);
+    failure->output = masked_tail(run, STDOUT_FILENO, KEPT_OUTPUT);
     if ((hangs || WIFSIGNALED(report->status)) && failure->frames->len == 0) {
         g_ptr_array_extend_and_steal(failure->frames, report->frames);
         report->frames = g_ptr_array_new();
         failure->overflow = report->overflow;
     }
+    case_mask_failure(failure, run->scratch->mask);
     hide_scratch(run->scratch, &failure->errors);
     FOR_EACH (Frame, frame, failure->frames)
         hide_scratch(run->scratch, &frame->module);
@@ -67,7 +78,7 @@ static bool waits_for_more(const Run *run) {
 }
 
 bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
-    g_autofree char *errors = transcript_tail(&run->transcript, STDERR_FILENO, SIZE_MAX);
+    g_autofree char *errors = masked_tail(run, STDERR_FILENO, SIZE_MAX);
     g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
     g_autofree char *text = bytes_as_string(bytes);
     outcome->report = run->stopped ? sandbox_report_new()

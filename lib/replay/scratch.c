@@ -159,8 +159,11 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
                          .settled = table_new(NULL),
                          .hollow = table_new(NULL),
                          .live_scripts = table_new(NULL),
+                         .secrets = table_new(NULL),
+                         .mask = mask_new(),
                          .code_time = clock_now(CLOCK_REALTIME),
                          .last_input = -1};
+    mask_learn_fingerprints(scratch->mask, request->test->fingerprints);
     char helpers[PATH_MAX] = "/";
     home_helper(".", helpers);
     scratch->helpers = g_canonicalize_filename(helpers, "/");
@@ -179,6 +182,8 @@ void scratch_free(Scratch *scratch) {
     g_hash_table_unref(scratch->settled);
     g_hash_table_unref(scratch->hollow);
     g_hash_table_unref(scratch->live_scripts);
+    g_hash_table_unref(scratch->secrets);
+    mask_free(scratch->mask);
     g_free(scratch->helpers);
     g_free(scratch->path);
     g_free(scratch);
@@ -243,13 +248,16 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     if (live < 0)
         return errno == EACCES ||
                FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
-    bool is_stored = settings_stores_input(request->settings, path);
+    bool is_secret = privacy_is_secret(scratch, path);
+    bool is_stored = !is_secret && settings_stores_input(request->settings, path);
     scratch->added_bytes += stamp.size;
     g_autofree char *size = text_size(stamp.size);
     if (is_stored && scratch->added_bytes + case_size(request->test) > request->settings->max_size)
         return FAIL(error, "it needs %s (%s, over capture.max-size)", path, size);
     if (scratch->added_bytes > MAX(request->settings->max_disk, request->settings->max_size))
         return FAIL(error, "it needs %s (%s, over replay.max-disk)", path, size);
+    if (is_secret)
+        privacy_learn_secret(scratch, &live);
     if (!is_stored || !request->keeps_additions)
         return scratch_put_file(
             scratch,
@@ -258,6 +266,8 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
     if (!bytes)
         return FAIL(error, "it needs %s, which keeps changing", path);
+    mask_bytes(scratch->mask, MASK_INPUT, &bytes);
+    stamp.size = (int64_t)g_bytes_get_size(bytes);
     Input *input = add_input(scratch, path, INPUT_FILE, &stamp);
     input->use = USE_READ;
     input->content = blobs_put(request->home, bytes, error);

@@ -17,6 +17,8 @@ typedef struct {
     GHashTable *settled; /* paths that the program has touched, which are left alone from then on */
     GHashTable *hollow;  /* paths of files that have only their size so far */
     GHashTable *live_scripts; /* paths of scripts that no build has, taken from the live tree */
+    GHashTable *secrets;      /* paths of files that a symlink with a secret name has led to */
+    Mask *mask;               /* of the case, and of the secret files that the program has read */
     int64_t code_time;        /* the mtime of all code, so that make finds none of it out of date */
     int last_input;           /* the file that stands at Case.last_input */
     int64_t added_bytes;

@@ -27,3 +27,9 @@ void scripts_reveal(Scratch *scratch, const char *folder);
 
 /* Whether a live file is there, and is to stay out of the replay. The outcome then says so. */
 bool privacy_withholds(Scratch *scratch, const char *path);
+
+bool privacy_is_secret(const Scratch *scratch, const char *path);
+
+/* Adds the values in a secret file to the mask. `fd` then is that of what the program is to read.
+ */
+void privacy_learn_secret(Scratch *scratch, int *fd);

@@ -25,8 +25,7 @@ void transcript_add(Transcript *transcript, int stream, const char *bytes, size_
     transcript->size += (int64_t)count;
 }
 
-char *transcript_tail(const Transcript *transcript, int stream, size_t most) {
+char *transcript_tail(const Transcript *transcript, int stream) {
     const GString *tail = transcript->tails[stream == STDERR_FILENO];
-    size_t kept = MIN(tail->len, most);
-    return text_from_output(tail->str + tail->len - kept, kept);
+    return text_from_output(tail->str, tail->len);
 }

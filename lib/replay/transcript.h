@@ -16,5 +16,5 @@ void transcript_clear(Transcript *transcript);
 /* `stream` is STDOUT_FILENO or STDERR_FILENO. */
 void transcript_add(Transcript *transcript, int stream, const char *bytes, size_t count);
 
-/* Up to `most` of a stream's last bytes, as text. */
-char *transcript_tail(const Transcript *transcript, int stream, size_t most);
+/* A stream's last bytes, as text. */
+char *transcript_tail(const Transcript *transcript, int stream);

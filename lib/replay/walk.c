@@ -19,6 +19,7 @@ typedef struct {
     char *rest;
     bool in_scratch; /* where the kernel would be, on the program's own way */
     int symlinks;
+    bool has_secret_name; /* by one of those */
     Location end;
 } Walker;
 
@@ -102,6 +103,8 @@ static bool step(Walker *walker) {
     g_autofree char *next = g_canonicalize_filename(name, walker->here);
     Need need = is_last ? walker->walk->need : NEED_ENTRY;
     conduct_note_path(walker->scratch, next, need);
+    if (is_last && walker->has_secret_name)
+        set_add(walker->scratch->secrets, next);
     if (next[1])
         scratch_provide(walker->scratch, next, need);
     locate(walker, next);
@@ -124,6 +127,8 @@ static bool step(Walker *walker) {
         return false;
     }
     walker->end.error = ++walker->symlinks > MAX_SYMLINKS ? ELOOP : 0;
+    g_autofree char *whole = g_canonicalize_filename(tail + strspn(tail, "/"), next);
+    walker->has_secret_name |= settings_excludes(walker->scratch->request->settings, whole);
     restart(walker, target, tail);
     return !walker->end.error;
 }

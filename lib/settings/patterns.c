@@ -7,8 +7,10 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 enum {
+    MAX_SYMLINKS = 40,
     MAX_ROOT_ENTRIES = 1000 /* that are searched for symlinks with secret names */
 };
 
@@ -86,6 +88,33 @@ bool settings_excludes(const Settings *settings, const char *path) {
     return settings_calls_secret(settings, path) ||
            any_matches_in_any_case(settings, settings->exclude, path) ||
            any_matches(settings, settings->exclude_targets, path);
+}
+
+bool settings_calls_any_name_secret(const Settings *settings, const char *path) {
+    g_autofree char *rest = g_strdup(path);
+    g_autofree char *here = g_strdup("/");
+    int symlinks = 0;
+    for (const char *at = rest; *(at += strspn(at, "/"));) {
+        g_autofree char *name = g_strndup(at, strcspn(at, "/"));
+        at += strlen(name);
+        g_autofree char *next = g_canonicalize_filename(name, here);
+        char target[PATH_MAX];
+        ssize_t length = symlinks < MAX_SYMLINKS ? readlink(next, target, sizeof target - 1) : -1;
+        if (length < 0) {
+            string_replace(&here, g_steal_pointer(&next));
+            continue;
+        }
+        symlinks++;
+        target[length] = '\0';
+        g_autofree char *whole = g_canonicalize_filename(at + strspn(at, "/"), next);
+        if (settings_excludes(settings, whole))
+            return true;
+        if (target[0] == '/')
+            string_replace(&here, g_strdup("/"));
+        string_replace(&rest, g_strconcat(target, at, NULL));
+        at = rest;
+    }
+    return settings_calls_secret(settings, here);
 }
 
 bool settings_stores_input(const Settings *settings, const char *path) {

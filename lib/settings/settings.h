@@ -51,6 +51,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 bool settings_is_test_path(const Settings *settings, const char *path);
 /* `path` is absolute. An excluded or secret file is never stored, whatever it was read as. */
 bool settings_calls_secret(const Settings *settings, const char *path);
+/* Whether the path is secret, or any name that its symlinks give it. An excluded name of a symlink
+ * counts too. */
+bool settings_calls_any_name_secret(const Settings *settings, const char *path);
 bool settings_excludes(const Settings *settings, const char *path);
 bool settings_stores_input(const Settings *settings, const char *path);
 

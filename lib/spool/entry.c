@@ -3,13 +3,13 @@
 DEFINE_RECORD(BuildFile, build_file, FIELD(BuildFile, path, PATH), FIELD(BuildFile, version, TEXT),
               FIELD(BuildFile, mode, NUMBER), FIELD(BuildFile, content, TEXT),
               FIELD(BuildFile, target, TEXT), FIELD(BuildFile, generated, FLAG),
-              FIELD(BuildFile, compiled, FLAG), FIELD(BuildFile, call, NUMBER),
-              FIELD(BuildFile, inputs, NUMBERS), FIELD(BuildFile, written_as, TEXT),
-              FIELD(BuildFile, updated, FLAG), FIELD(BuildFile, runnable, FLAG),
-              FIELD_OF(BuildFile, kind, CHOICE, code_kind_names));
+              FIELD(BuildFile, compiled, FLAG), FIELD(BuildFile, secret, FLAG),
+              FIELD(BuildFile, call, NUMBER), FIELD(BuildFile, inputs, NUMBERS),
+              FIELD(BuildFile, written_as, TEXT), FIELD(BuildFile, updated, FLAG),
+              FIELD(BuildFile, runnable, FLAG), FIELD_OF(BuildFile, kind, CHOICE, code_kind_names));
 
 DEFINE_RECORD(Variables, variables, FIELD(Variables, variables, TEXTS),
-              FIELD(Variables, withheld, TEXTS));
+              FIELD(Variables, withheld, TEXTS), FIELD(Variables, fingerprints, TEXTS));
 
 DEFINE_RECORD(Call, call, FIELD(Call, argv, TEXTS), FIELD(Call, cwd, PATH), FIELD(Call, tool, PATH),
               FIELD(Call, variables, NUMBER), FIELD(Call, ok, FLAG));
@@ -17,8 +17,9 @@ DEFINE_RECORD(Call, call, FIELD(Call, argv, TEXTS), FIELD(Call, cwd, PATH), FIEL
 DEFINE_RECORD(Build, build, FIELD_OF(Build, calls, RECORDS, &call_schema),
               FIELD_OF(Build, variables, RECORDS, &variables_schema),
               FIELD_OF(Build, files, RECORDS, &build_file_schema),
-              FIELD(Build, own_variables, NUMBER), FIELD(Build, toolchains, TEXTS),
-              FIELD(Build, branch, TEXT), FIELD(Build, head, TEXT));
+              FIELD(Build, own_variables, NUMBER), FIELD(Build, fingerprints, TEXTS),
+              FIELD(Build, toolchains, TEXTS), FIELD(Build, branch, TEXT),
+              FIELD(Build, head, TEXT));
 
 DEFINE_RECORD(KeptFile, kept_file, FIELD(KeptFile, name, NAME), FIELD(KeptFile, size, NUMBER),
               FIELD(KeptFile, mtime, NUMBER));

@@ -18,6 +18,7 @@ typedef struct {
     char *target;   /* of a symlink on the way to a source */
     bool generated; /* this command wrote it, but not with a build tool */
     bool compiled;  /* a build tool read it, as opposed to make or a generator */
+    bool secret;    /* as in an Input */
     int64_t call;   /* 1 + the index of the call that made it, or 0 */
     GArray *inputs; /* of an output: the indices of the files that it was made from, all earlier */
     char *written_as; /* of an output: where its call wrote it, if that was elsewhere */
@@ -30,6 +31,7 @@ DECLARE_RECORD(BuildFile, build_file)
 typedef struct {
     GPtrArray *variables;
     GPtrArray *withheld;
+    GPtrArray *fingerprints; /* in the store, of a build's own: those of all builds so far */
 } Variables;
 DECLARE_RECORD(Variables, variables)
 
@@ -47,7 +49,8 @@ typedef struct {
     GPtrArray *calls; /* none: the command was no build, and only tells what it generated */
     GPtrArray *variables;
     GPtrArray *files;
-    int64_t own_variables; /* of the command itself: an index into those */
+    int64_t own_variables;   /* of the command itself: an index into those */
+    GPtrArray *fingerprints; /* of its secret values, which its outputs may hold (mask.h) */
     GPtrArray *toolchains;
     char *branch; /* of the developer's repository */
     char *head;

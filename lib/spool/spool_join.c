@@ -100,6 +100,8 @@ static void add_calls(SpoolJoin *join, Build *part) {
     }
     FOR_EACH (const char, toolchain, part->toolchains)
         strings_add_once(build->toolchains, toolchain);
+    FOR_EACH (const char, fingerprint, part->fingerprints)
+        strings_add_once(build->fingerprints, fingerprint);
     FOR_EACH (Call, call, part->calls) {
         call->variables = add_variables(join, part->variables->pdata[call->variables]);
         g_ptr_array_add(build->calls, record_copy(&call_schema, call));

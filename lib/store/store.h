@@ -37,6 +37,7 @@ Project *store_project_built_in(Store *store, const char *folder);
 void store_save_build(Store *store, BuildRow *build);
 BuildRow *store_build(Store *store, int64_t id);
 BuildRow *store_last_build(Store *store, int64_t project);
+BuildRow *store_last_wrapped_build(Store *store, int64_t project);
 GPtrArray *store_builds(Store *store, int64_t project);
 /* The first build of the project that has this revision, or 0. */
 int64_t store_first_build_of(Store *store, int64_t project, const char *revision);

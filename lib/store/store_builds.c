@@ -41,6 +41,12 @@ BuildRow *store_last_build(Store *store, int64_t project) {
                    "SELECT * FROM builds WHERE project = ? ORDER BY id DESC", "i", project);
 }
 
+BuildRow *store_last_wrapped_build(Store *store, int64_t project) {
+    return sql_row(store, &build_row_schema,
+                   "SELECT * FROM builds WHERE project = ? AND wrapped = 1 ORDER BY id DESC", "i",
+                   project);
+}
+
 GPtrArray *store_builds(Store *store, int64_t project) {
     return sql_rows(store, &build_row_schema, "SELECT * FROM builds WHERE project = ? ORDER BY id",
                     "i", project);

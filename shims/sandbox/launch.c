@@ -79,7 +79,7 @@ static GStrv command_variables(const Case *command) {
     g_autofree char **recorded = strings_as_vector(command->variables);
     GStrv variables = g_strdupv(recorded);
     FOR_EACH (const char, name, command->withheld)
-        variables = g_environ_setenv(variables, name, CASE_STAND_IN, TRUE);
+        variables = g_environ_setenv(variables, name, CREDENTIAL_STAND_IN, TRUE);
     if (command->failure && command->failure->kind == KIND_SANITIZER) {
         const char *own = g_environ_getenv(variables, "UBSAN_OPTIONS");
         g_autofree char *options = g_strconcat(own ? own : "", ":print_stacktrace=1", NULL);

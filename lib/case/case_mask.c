@@ -1,0 +1,44 @@
+/* Masks the texts of a case. Its contents are left to whoever holds them. */
+#include "case.h"
+
+static void mask_input_text(char **text, void *mask) {
+    mask_text(mask, MASK_INPUT, text);
+}
+
+static void mask_output_text(char **text, void *mask) {
+    mask_text(mask, MASK_OUTPUT, text);
+}
+
+void case_mask_failure(Failure *failure, Mask *mask) {
+    if (!failure)
+        return;
+    char **texts[] = {&failure->title, &failure->detail, &failure->errors, &failure->output};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        mask_text(mask, MASK_OUTPUT, texts[i]);
+    FOR_EACH (Frame, frame, failure->frames)
+        record_each_text(&frame_schema, frame, mask_input_text, mask);
+}
+
+void case_mask(Case *test, Mask *mask) {
+    if (mask_arguments(mask, test->argv))
+        strings_add_once(test->gaps, CASE_GAP_ARGUMENT);
+    g_autoptr(GPtrArray) given = g_steal_pointer(&test->variables);
+    test->variables = strings_new();
+    mask_variables(mask, given, test->variables, test->withheld);
+    FOR_EACH (Input, input, test->inputs) {
+        mask_input_text(&input->path, mask);
+        mask_input_text(&input->target, mask);
+        for (guint i = 0; i < input->entries->len; i++)
+            mask_input_text((char **)&input->entries->pdata[i], mask);
+    }
+    char **names[] = {&test->stdin_path, &test->last_input, &test->expected_name, &test->refusal};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        mask_input_text(names[i], mask);
+    for (guint i = 0; i < test->gaps->len; i++)
+        mask_input_text((char **)&test->gaps->pdata[i], mask);
+    FOR_EACH (Turn, turn, test->dialogue)
+        mask_output_text(&turn->prompt, mask);
+    for (guint i = 0; test->network && i < test->network->lookups->len; i++)
+        mask_input_text(&((Lookup *)test->network->lookups->pdata[i])->name, mask);
+    case_mask_failure(test->failure, mask);
+}
