@@ -2,31 +2,15 @@
  *
  *     WRAP(int, close, (int fd)) { return REAL(close)(fd); }
  *
- * All next definitions are looked up at start-up, because dlsym takes a lock and must not run later
- * in a signal handler or beside another thread's dlopen. A call before that looks up only its own:
- * it may come from an allocator, and a look-up that fails allocates. */
+ * The next definition is looked up at the first call, which is safe anywhere (find_symbol.h). */
 #pragma once
+
+#include "find_symbol.h"
 
 #include <stddef.h>
 #include <sys/types.h>
 
 #define EXPORTED __attribute__((visibility("default")))
-
-typedef struct {
-    const char *name;
-    const char *version; /* to ask for by name, where dlsym may give an obsolete one */
-    void **next;
-} Interposed;
-
-void interpose_resolve(void);
-void interpose_resolve_one(const Interposed *entry);
-
-/* Of the calls on condition variables. */
-#if defined(__x86_64__)
-#define CONDITION_VERSION "GLIBC_2.3.2"
-#else
-#define CONDITION_VERSION NULL
-#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists */
 
@@ -36,11 +20,8 @@ void interpose_resolve_one(const Interposed *entry);
     EXPORTED type wrap_##name parameters __asm__(#name);                                           \
     type wrap_##name parameters
 
-#define WRAP_VERSION(type, name, version, parameters)                                              \
-    static type(*next_##name) parameters;                                                          \
-    __attribute__((used, section("afid_interposed"),                                               \
-                   aligned(8))) static Interposed interposed_##name = {#name, version,             \
-                                                                       (void **)&next_##name};     \
+#define WRAP(type, name, parameters)                                                               \
+    static void *next_##name;                                                                      \
     REPLACE(type, name, parameters)
 
 /* `arguments` is a list in parentheses. */
@@ -48,7 +29,10 @@ void interpose_resolve_one(const Interposed *entry);
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define WRAP(type, name, parameters) WRAP_VERSION(type, name, NULL, parameters)
+static inline void *interpose_next(void **known, const char *name) {
+    if (!*known)
+        *known = find_next_symbol(name);
+    return *known;
+}
 
-#define REAL(name)                                                                                 \
-    (next_##name ? next_##name : (interpose_resolve_one(&interposed_##name), next_##name))
+#define REAL(name) ((typeof(&wrap_##name))interpose_next(&next_##name, #name))

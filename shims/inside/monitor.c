@@ -1,7 +1,6 @@
 #include "monitor.h"
 
 #include "inject.h"
-#include "interpose.h"
 #include "lane.h"
 #include "library.h"
 #include "reports.h"
@@ -58,7 +57,6 @@ __attribute__((constructor)) void monitor_start(void) {
         return;
     monitor.state = MONITOR_STARTING;
     int saved_errno = errno;
-    interpose_resolve();
     LogAddress address;
     if (inject_read_address(words_variable(environ, INJECT_ADDRESS_VARIABLE), &address))
         join(&address);

@@ -1,10 +1,12 @@
 #include "reports.h"
 
+#include "hook.h"
 #include "interpose.h"
 #include "monitor.h"
 #include "words.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FROM_SANITIZER(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
 
@@ -14,6 +16,8 @@ void on_asan_report(void (*callback)(const char *))
 void get_ubsan_report(const char **kind, const char **message, const char **file, unsigned *line,
                       unsigned *column, char **address)
     FROM_SANITIZER("__ubsan_get_current_report_data");
+void on_sanitizer_print(const char *text) FROM_SANITIZER("__sanitizer_on_print");
+void start_type_sanitizer(void) FROM_SANITIZER("__tysan_init");
 
 enum {
     MAX_REPORTS = 16, /* per process; UndefinedBehaviorSanitizer goes on after each */
@@ -26,24 +30,22 @@ static void add_report(ReportKind kind, const char *const *parts, char separator
         observer_note_report(&monitor.observer, kind, parts, separator);
 }
 
-static void note_asan_report(const char *text) {
+static void note_sanitizer_text(const char *text) {
     add_report(REPORT_SANITIZER, (const char *[]){text, NULL}, '\n');
 }
 
 static void note_death(void) {
-    note_asan_report("");
+    note_sanitizer_text("");
 }
 
-void reports_listen(void) {
-    if (on_sanitizer_death)
-        on_sanitizer_death(note_death);
-    if (on_asan_report)
-        on_asan_report(note_asan_report);
+/* TypeSanitizer goes on after a finding, and has no callback for it. */
+static void note_printed(const char *text) {
+    if (strstr(text, "ERROR: TypeSanitizer: "))
+        note_sanitizer_text(text);
 }
 
-/* gcc's UndefinedBehaviorSanitizer calls this for each finding. The text has the form of its own.
- */
-REPLACE(void, __ubsan_on_report, (void)) {
+/* The text has the form of UndefinedBehaviorSanitizer's own. */
+static void note_ubsan_report(void) {
     if (!get_ubsan_report)
         return;
     const char *kind = "";
@@ -60,6 +62,22 @@ REPLACE(void, __ubsan_on_report, (void)) {
     words_add_number(&buffer, line, 10);
     words_add(&buffer, ":");
     add_report(REPORT_SANITIZER, (const char *[]){place, "runtime error:", message, NULL}, ' ');
+}
+
+REPLACE(void, __ubsan_on_report, (void)) {
+    note_ubsan_report();
+}
+
+void reports_listen(void) {
+    if (on_sanitizer_death)
+        on_sanitizer_death(note_death);
+    if (on_asan_report)
+        on_asan_report(note_sanitizer_text);
+    /* The loader has bound this name to the executable's function, if that has one. */
+    if (get_ubsan_report)
+        hook_empty_function(wrap___ubsan_on_report, note_ubsan_report);
+    if (start_type_sanitizer)
+        hook_empty_function(on_sanitizer_print, note_printed);
 }
 
 WRAP(void, __assert_fail,

@@ -3,11 +3,11 @@
  * The tables are exported, but their layout is private, so the slots are found by their values. */
 #include "stdio_tap.h"
 
+#include "find_symbol.h"
 #include "library.h"
 #include "monitor.h"
 #include "sys.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -64,10 +64,10 @@ static int patch_tables(void **first, void **last) {
 }
 
 void stdio_tap_start(void) {
-    file_read = dlsym(RTLD_NEXT, "_IO_file_read");
-    file_write = dlsym(RTLD_NEXT, "_IO_file_write");
-    void **narrow = dlsym(RTLD_NEXT, "_IO_file_jumps");
-    void **wide = dlsym(RTLD_NEXT, "_IO_wfile_jumps");
+    file_read = find_next_symbol("_IO_file_read");
+    file_write = find_next_symbol("_IO_file_write");
+    void **narrow = find_next_symbol("_IO_file_jumps");
+    void **wide = find_next_symbol("_IO_wfile_jumps");
     if (!file_read || !file_write || !narrow || !wide ||
         (narrow < wide ? patch_tables(narrow, wide) : patch_tables(wide, narrow)) != 4)
         eventlog_flag(&monitor.log, LOG_INPUT_LOST);

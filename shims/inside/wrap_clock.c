@@ -31,7 +31,7 @@ WRAP(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
     if ((unsigned)clock < SOURCE_CLOCKS && __builtin_expect(is_watched((unsigned)clock), false))
         return read_watched(clock, time);
     return __builtin_expect(!next_clock_gettime, false) ? read_watched(clock, time)
-                                                        : next_clock_gettime(clock, time);
+                                                        : REAL(clock_gettime)(clock, time);
 }
 
 __attribute__((noinline)) static int read_watched(clockid_t clock, struct timespec *time) {

@@ -1,10 +1,10 @@
 #include "clocks.h"
 
+#include "find_symbol.h"
 #include "lane.h"
 #include "library.h"
 #include "playback.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,9 +35,9 @@ static PER_THREAD Anchor anchors[SOURCE_CLOCKS];
 static PER_THREAD int64_t slept;
 static int (*libc_clock_gettime)(clockid_t, struct timespec *);
 
-/* Asking for the version passes over a library of the developer's that fakes the time. */
+/* This passes over a library of the developer's that fakes the time. */
 void clocks_start(void) {
-    libc_clock_gettime = dlvsym(RTLD_NEXT, "clock_gettime", "GLIBC_2.17");
+    libc_clock_gettime = find_libc_symbol("clock_gettime");
 }
 
 void clocks_forked(void) {

@@ -27,45 +27,35 @@ WRAP_GIVING(getsid, (pid_t pid), (IN(pid)))
 WRAP_GIVING(tcgetpgrp, (int fd), (fd))
 WRAP_GIVING(tcgetsid, (int fd), (fd))
 
-#define WRAP_TAKING(name, version, parameters, arguments)                                          \
-    WRAP_VERSION(int, name, version, parameters) {                                                 \
+#define WRAP_TAKING(name, parameters, arguments)                                                   \
+    WRAP(int, name, parameters) {                                                                  \
         return CALL_REAL(name, arguments);                                                         \
     }
-
-#if defined(__x86_64__)
-#define AFFINITY_VERSION "GLIBC_2.3.4"
-#else
-#define AFFINITY_VERSION NULL
-#endif
 
 /* The id of a user is no process's. */
 static int priority_target(int kind, int id) {
     return kind == PRIO_USER ? id : IN(id);
 }
 
-WRAP_TAKING(kill, NULL, (pid_t pid, int signal), (IN(pid), signal))
-WRAP_TAKING(killpg, NULL, (pid_t group, int signal), (IN(group), signal))
-WRAP_TAKING(tgkill, NULL, (pid_t pid, pid_t thread, int signal), (IN(pid), IN(thread), signal))
-WRAP_TAKING(sigqueue, NULL, (pid_t pid, int signal, union sigval value), (IN(pid), signal, value))
-WRAP_TAKING(setpgid, NULL, (pid_t pid, pid_t group), (IN(pid), IN(group)))
-WRAP_TAKING(tcsetpgrp, NULL, (int fd, pid_t group), (fd, IN(group)))
-WRAP_TAKING(getpriority, NULL, (int kind, int id), (kind, priority_target(kind, id)))
-WRAP_TAKING(setpriority, NULL, (int kind, int id, int level),
-            (kind, priority_target(kind, id), level))
-WRAP_TAKING(prlimit, NULL, (pid_t pid, int resource, void *limit, void *old),
+WRAP_TAKING(kill, (pid_t pid, int signal), (IN(pid), signal))
+WRAP_TAKING(killpg, (pid_t group, int signal), (IN(group), signal))
+WRAP_TAKING(tgkill, (pid_t pid, pid_t thread, int signal), (IN(pid), IN(thread), signal))
+WRAP_TAKING(sigqueue, (pid_t pid, int signal, union sigval value), (IN(pid), signal, value))
+WRAP_TAKING(setpgid, (pid_t pid, pid_t group), (IN(pid), IN(group)))
+WRAP_TAKING(tcsetpgrp, (int fd, pid_t group), (fd, IN(group)))
+WRAP_TAKING(getpriority, (int kind, int id), (kind, priority_target(kind, id)))
+WRAP_TAKING(setpriority, (int kind, int id, int level), (kind, priority_target(kind, id), level))
+WRAP_TAKING(prlimit, (pid_t pid, int resource, void *limit, void *old),
             (IN(pid), resource, limit, old))
-WRAP_TAKING(prlimit64, NULL, (pid_t pid, int resource, void *limit, void *old),
+WRAP_TAKING(prlimit64, (pid_t pid, int resource, void *limit, void *old),
             (IN(pid), resource, limit, old))
-WRAP_TAKING(sched_getaffinity, AFFINITY_VERSION, (pid_t pid, size_t size, void *set),
-            (IN(pid), size, set))
-WRAP_TAKING(sched_setaffinity, AFFINITY_VERSION, (pid_t pid, size_t size, void *set),
-            (IN(pid), size, set))
-WRAP_TAKING(sched_getscheduler, NULL, (pid_t pid), (IN(pid)))
-WRAP_TAKING(sched_setscheduler, NULL, (pid_t pid, int policy, void *values),
-            (IN(pid), policy, values))
-WRAP_TAKING(sched_getparam, NULL, (pid_t pid, void *values), (IN(pid), values))
-WRAP_TAKING(sched_setparam, NULL, (pid_t pid, void *values), (IN(pid), values))
-WRAP_TAKING(clock_getcpuclockid, NULL, (pid_t pid, void *clock), (IN(pid), clock))
+WRAP_TAKING(sched_getaffinity, (pid_t pid, size_t size, void *set), (IN(pid), size, set))
+WRAP_TAKING(sched_setaffinity, (pid_t pid, size_t size, void *set), (IN(pid), size, set))
+WRAP_TAKING(sched_getscheduler, (pid_t pid), (IN(pid)))
+WRAP_TAKING(sched_setscheduler, (pid_t pid, int policy, void *values), (IN(pid), policy, values))
+WRAP_TAKING(sched_getparam, (pid_t pid, void *values), (IN(pid), values))
+WRAP_TAKING(sched_setparam, (pid_t pid, void *values), (IN(pid), values))
+WRAP_TAKING(clock_getcpuclockid, (pid_t pid, void *clock), (IN(pid), clock))
 
 WRAP(long, ptrace, (int request, pid_t pid, void *address, void *data)) {
     return REAL(ptrace)(request, IN(pid), address, data);

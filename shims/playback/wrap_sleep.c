@@ -65,8 +65,8 @@ WRAP(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *t
 }
 
 /* `arguments` pass `until` in place of `time`. */
-#define WRAP_UNTIL(type, name, version, parameters, arguments, clock, is_late)                     \
-    WRAP_VERSION(type, name, version, parameters) {                                                \
+#define WRAP_UNTIL(type, name, parameters, arguments, clock, is_late)                              \
+    WRAP(type, name, parameters) {                                                                 \
         disturb(POINT_ACQUIRING);                                                                  \
         Deadline deadline = clocks_deadline(clock, time);                                          \
         const struct timespec *until = deadline_real(&deadline);                                   \
@@ -83,16 +83,16 @@ WRAP(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *t
 #define BY_C11 (result == thrd_timedout)
 
 #define WRAP_TIMED(name, is_late)                                                                  \
-    WRAP_UNTIL(int, name, NULL, (void *object, const struct timespec *time), (object, until),      \
+    WRAP_UNTIL(int, name, (void *object, const struct timespec *time), (object, until),            \
                CLOCK_REALTIME, is_late)
 #define WRAP_CLOCKED(name, is_late)                                                                \
-    WRAP_UNTIL(int, name, NULL, (void *object, clockid_t clock, const struct timespec *time),      \
+    WRAP_UNTIL(int, name, (void *object, clockid_t clock, const struct timespec *time),            \
                (object, clock, until), clock, is_late)
-#define WRAP_TIMED_PAIR(name, version, clock, is_late)                                             \
-    WRAP_UNTIL(int, name, version, (void *object, void *other, const struct timespec *time),       \
+#define WRAP_TIMED_PAIR(name, clock, is_late)                                                      \
+    WRAP_UNTIL(int, name, (void *object, void *other, const struct timespec *time),                \
                (object, other, until), clock, is_late)
 #define WRAP_CLOCKED_PAIR(name)                                                                    \
-    WRAP_UNTIL(int, name, NULL,                                                                    \
+    WRAP_UNTIL(int, name,                                                                          \
                (void *object, void *other, clockid_t clock, const struct timespec *time),          \
                (object, other, clock, until), clock, BY_RESULT)
 
@@ -105,22 +105,21 @@ WRAP_CLOCKED(pthread_mutex_clocklock, BY_RESULT)
 WRAP_CLOCKED(pthread_rwlock_clockrdlock, BY_RESULT)
 WRAP_CLOCKED(pthread_rwlock_clockwrlock, BY_RESULT)
 WRAP_CLOCKED(sem_clockwait, BY_ERRNO)
-WRAP_TIMED_PAIR(pthread_cond_timedwait, CONDITION_VERSION, CLOCK_UNNAMED, BY_RESULT)
-WRAP_TIMED_PAIR(pthread_timedjoin_np, NULL, CLOCK_REALTIME, BY_RESULT)
-WRAP_TIMED_PAIR(cnd_timedwait, NULL, CLOCK_REALTIME, BY_C11)
+WRAP_TIMED_PAIR(pthread_cond_timedwait, CLOCK_UNNAMED, BY_RESULT)
+WRAP_TIMED_PAIR(pthread_timedjoin_np, CLOCK_REALTIME, BY_RESULT)
+WRAP_TIMED_PAIR(cnd_timedwait, CLOCK_REALTIME, BY_C11)
 WRAP_CLOCKED_PAIR(pthread_cond_clockwait)
 WRAP_CLOCKED_PAIR(pthread_clockjoin_np)
-WRAP_UNTIL(ssize_t, mq_timedreceive, NULL,
+WRAP_UNTIL(ssize_t, mq_timedreceive,
            (int queue, void *bytes, size_t size, void *priority, const struct timespec *time),
            (queue, bytes, size, priority, until), CLOCK_REALTIME, BY_ERRNO)
-WRAP_UNTIL(int, mq_timedsend, NULL,
+WRAP_UNTIL(int, mq_timedsend,
            (int queue, void *bytes, size_t size, unsigned priority, const struct timespec *time),
            (queue, bytes, size, priority, until), CLOCK_REALTIME, BY_ERRNO)
 
 /* timerfd's flag has the value of TIMER_ABSTIME. */
-#define WRAP_TIMER(name, version, Timer)                                                           \
-    WRAP_VERSION(int, name, version,                                                               \
-                 (Timer timer, int flags, const struct itimerspec *setting, void *old)) {          \
+#define WRAP_TIMER(name, Timer)                                                                    \
+    WRAP(int, name, (Timer timer, int flags, const struct itimerspec *setting, void *old)) {       \
         if (!setting || !(flags & TIMER_ABSTIME))                                                  \
             return REAL(name)(timer, flags, setting, old);                                         \
         Deadline first = clocks_deadline(CLOCK_UNNAMED, &setting->it_value);                       \
@@ -129,5 +128,5 @@ WRAP_UNTIL(int, mq_timedsend, NULL,
                           old);                                                                    \
     }
 
-WRAP_TIMER(timerfd_settime, NULL, int)
-WRAP_TIMER(timer_settime, "GLIBC_2.34", timer_t)
+WRAP_TIMER(timerfd_settime, int)
+WRAP_TIMER(timer_settime, timer_t)

@@ -31,8 +31,8 @@ WRAP(int, thrd_create, (void *thread, void *(*routine)(void *), void *argument))
     return result;
 }
 
-#define WRAP_BETWEEN(name, version, before, after)                                                 \
-    WRAP_VERSION(int, name, version, (void *object)) {                                             \
+#define WRAP_BETWEEN(name, before, after)                                                          \
+    WRAP(int, name, (void *object)) {                                                              \
         if (!disturb_is_active())                                                                  \
             return REAL(name)(object);                                                             \
         disturb(before);                                                                           \
@@ -41,8 +41,8 @@ WRAP(int, thrd_create, (void *thread, void *(*routine)(void *), void *argument))
         return result;                                                                             \
     }
 
-#define WRAP_ACQUIRE(name) WRAP_BETWEEN(name, NULL, POINT_ACQUIRING, POINT_ACQUIRED)
-#define WRAP_RELEASE(name, version) WRAP_BETWEEN(name, version, POINT_RELEASING, POINT_RELEASED)
+#define WRAP_ACQUIRE(name) WRAP_BETWEEN(name, POINT_ACQUIRING, POINT_ACQUIRED)
+#define WRAP_RELEASE(name) WRAP_BETWEEN(name, POINT_RELEASING, POINT_RELEASED)
 
 WRAP_ACQUIRE(pthread_mutex_lock)
 WRAP_ACQUIRE(pthread_mutex_trylock)
@@ -53,18 +53,18 @@ WRAP_ACQUIRE(pthread_barrier_wait)
 WRAP_ACQUIRE(sem_wait)
 WRAP_ACQUIRE(mtx_lock)
 
-WRAP_RELEASE(pthread_mutex_unlock, NULL)
-WRAP_RELEASE(pthread_rwlock_unlock, NULL)
-WRAP_RELEASE(pthread_spin_unlock, NULL)
-WRAP_RELEASE(pthread_cond_signal, CONDITION_VERSION)
-WRAP_RELEASE(pthread_cond_broadcast, CONDITION_VERSION)
-WRAP_RELEASE(sem_post, NULL)
-WRAP_RELEASE(mtx_unlock, NULL)
-WRAP_RELEASE(cnd_signal, NULL)
-WRAP_RELEASE(cnd_broadcast, NULL)
+WRAP_RELEASE(pthread_mutex_unlock)
+WRAP_RELEASE(pthread_rwlock_unlock)
+WRAP_RELEASE(pthread_spin_unlock)
+WRAP_RELEASE(pthread_cond_signal)
+WRAP_RELEASE(pthread_cond_broadcast)
+WRAP_RELEASE(sem_post)
+WRAP_RELEASE(mtx_unlock)
+WRAP_RELEASE(cnd_signal)
+WRAP_RELEASE(cnd_broadcast)
 
-#define WRAP_CONDITION_WAIT(name, version)                                                         \
-    WRAP_VERSION(int, name, version, (void *condition, void *mutex)) {                             \
+#define WRAP_CONDITION_WAIT(name)                                                                  \
+    WRAP(int, name, (void *condition, void *mutex)) {                                              \
         if (!disturb_is_active())                                                                  \
             return REAL(name)(condition, mutex);                                                   \
         disturb(POINT_ACQUIRING);                                                                  \
@@ -73,5 +73,5 @@ WRAP_RELEASE(cnd_broadcast, NULL)
         return result;                                                                             \
     }
 
-WRAP_CONDITION_WAIT(pthread_cond_wait, CONDITION_VERSION)
-WRAP_CONDITION_WAIT(cnd_wait, NULL)
+WRAP_CONDITION_WAIT(pthread_cond_wait)
+WRAP_CONDITION_WAIT(cnd_wait)

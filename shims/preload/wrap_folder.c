@@ -74,8 +74,7 @@ static int with_our_functions(glob_t *found, int flags) {
 }
 
 #define WRAP_GLOB(name)                                                                            \
-    WRAP_VERSION(int, name, "GLIBC_2.27",                                                          \
-                 (const char *pattern, int flags, void *on_error, glob_t *found)) {                \
+    WRAP(int, name, (const char *pattern, int flags, void *on_error, glob_t *found)) {             \
         int added = with_our_functions(found, flags);                                              \
         int result = REAL(name)(pattern, flags | added, on_error, found);                          \
         if (added)                                                                                 \

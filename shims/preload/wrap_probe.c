@@ -89,13 +89,7 @@ WRAP(char *, __realpath_chk, (const char *path, char *resolved, size_t room)) {
     return note_resolved(path, REAL(__realpath_chk)(path, resolved, room));
 }
 
-#if defined(__x86_64__)
-#define REALPATH_VERSION "GLIBC_2.3"
-#else
-#define REALPATH_VERSION NULL
-#endif
-
-WRAP_VERSION(char *, realpath, REALPATH_VERSION, (const char *path, char *resolved)) {
+WRAP(char *, realpath, (const char *path, char *resolved)) {
     return note_resolved(path, REAL(realpath)(path, resolved));
 }
 

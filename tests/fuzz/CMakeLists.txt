@@ -8,5 +8,6 @@ endfunction()
 afid_fuzzer(bundle digest markup PkgConfig::archive)
 afid_fuzzer(capture capture home)
 
-# The black-box tests compile it for themselves.
+# The black-box tests compile these for themselves.
 add_library(mishap OBJECT ../blackbox/mishap.c)
+add_library(sanitized OBJECT EXCLUDE_FROM_ALL ../blackbox/sanitized.c)

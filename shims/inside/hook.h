@@ -1,0 +1,7 @@
+/* A sanitizer calls empty functions that a program may define instead. Where its runtime is linked
+ * into the executable, those calls never reach a preloaded library. */
+#pragma once
+
+/* Turns such an empty function into a jump to `target`, in this process's memory. Does nothing if
+ * `function` is NULL, has a body, or cannot be written to. */
+void hook_empty_function(void *function, const void *target);
