@@ -17,14 +17,14 @@ from conftest import CRASH
 class Repository:
     """The real server."""
 
-    def __init__(self, project):
+    def __init__(self, project, options=()):
         self.project = project
         self.data = project.root.parent / "repository"
         self.tokens = {role: project.sh(f"afid-server token add {role} --role {role}"
                                         f" --data {self.data}").stdout.decode().strip()
                        for role in ("uploader", "verifier")}
         self.process = subprocess.Popen(
-            ["afid-server", "serve", "--data", self.data, "--listen", "127.0.0.1:0"],
+            ["afid-server", "serve", "--data", self.data, "--listen", "127.0.0.1:0", *options],
             env=project.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         self.url = re.search(r"http://[\d.:]+", self.process.stdout.readline())[0]
 
@@ -39,8 +39,8 @@ class Repository:
 
 
 @pytest.fixture
-def repository(project):
-    repository = Repository(project)
+def repository(project, request):
+    repository = Repository(project, getattr(request, "param", []))
     yield repository
     repository.process.terminate()
     repository.process.communicate()
