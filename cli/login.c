@@ -1,23 +1,24 @@
+/* `afid login`: checks a token with its server, and saves both. */
 #include "sharing.h"
 
+#include "access_token.h"
 #include "fields.h"
 #include "text.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-enum {
-    MAX_TEXT = 8192
-};
-
-static char *read_token(const Remote *remote) {
+static char *read_text(const Remote *remote, GError **error) {
     if (isatty(STDIN_FILENO)) {
         g_autofree char *prompt = g_strdup_printf("Token for %s: ", remote->url);
         const char *typed = getpass(prompt);
         return g_strdup(typed ? typed : "");
     }
-    char text[MAX_TEXT];
-    return g_strndup(text, fread(text, 1, sizeof text, stdin));
+    char content[TOKEN_MAX_TEXT + sizeof BYTE_ORDER_MARK];
+    g_autoptr(GBytes) bytes = g_bytes_new(content, fread(content, 1, sizeof content, stdin));
+    char *text = text_from_file(bytes, error);
+    g_prefix_error(error, "stdin: ");
+    return text;
 }
 
 static Exit run(char **arguments, GError **error) {
@@ -25,8 +26,8 @@ static Exit run(char **arguments, GError **error) {
         !arguments[1])
         return cli_misuse(&login_command, error);
     g_autoptr(Remote) remote = remote_new(arguments[1], error);
-    g_autofree char *token = remote ? read_token(remote) : NULL;
-    if (!remote || !remote_set_token(remote, token, error))
+    g_autofree char *text = remote ? read_text(remote, error) : NULL;
+    if (!text || !remote_set_token(remote, text, "stdin", error))
         return EXIT_TROUBLE;
     g_autoptr(GError) doubt = NULL;
     g_autoptr(json_t) account = remote_ask(remote, "GET", "/api/v1/whoami", NULL, &doubt);

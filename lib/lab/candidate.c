@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "git.h"
+#include "patch_text.h"
 #include "paths.h"
 #include "text.h"
 #include "workspace.h"
@@ -87,7 +88,7 @@ Tree *candidate_of_folder(const Lab *lab, const char *folder, GError **error) {
 }
 
 /* git applies all of a patch or nothing. Keeps its first complaint. */
-static bool apply(const char *work, const GString *patch, char *const *options, char **complaint) {
+static bool apply(const char *work, GBytes *patch, char *const *options, char **complaint) {
     g_autofree char *folder = g_build_filename(work, "tree", NULL);
     g_autofree char *file = g_build_filename(work, "patch", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -100,8 +101,9 @@ static bool apply(const char *work, const GString *patch, char *const *options, 
     g_autofree char *errors = NULL;
     g_autoptr(GError) error = NULL;
     int status = -1;
-    if (g_file_set_contents_full(file, patch->str, (gssize)patch->len, G_FILE_SET_CONTENTS_NONE,
-                                 0600, &error))
+    if (g_file_set_contents_full(file, g_bytes_get_data(patch, NULL),
+                                 (gssize)g_bytes_get_size(patch), G_FILE_SET_CONTENTS_NONE, 0600,
+                                 &error))
         g_spawn_sync(folder, command, variables, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                      NULL, NULL, NULL, &errors, &status, &error);
     if (status != 0 && !*complaint)
@@ -109,32 +111,38 @@ static bool apply(const char *work, const GString *patch, char *const *options, 
     return status == 0;
 }
 
-/* As it is, and then as it was before an editor, a mail or a model got at it. */
-static bool apply_in_any_form(const char *work, GBytes *bytes, GError **error) {
+/* Takes `readings`. Counting comes first: by a header whose counts are too low, git would apply the
+ * start of a hunk and pass over the rest. */
+static bool apply_any(const char *work, GPtrArray *readings, char **complaint) {
     static char *const ways[][5] = {
+        {"--recount", NULL},
+        {"--recount", "-p0", NULL},
         {NULL},
         {"-p0", NULL},
-        {"--recount", "--ignore-whitespace", "--unidiff-zero", NULL},
-        {"--recount", "--ignore-whitespace", "--unidiff-zero", "-p0", NULL},
+        {"--recount", "--unidiff-zero", "--ignore-whitespace", NULL},
+        {"--recount", "--unidiff-zero", "--ignore-whitespace", "-p0", NULL},
+        /* Only this one overlooks blanks at the ends of lines. */
+        {"--recount", "--unidiff-zero", "--whitespace=fix", NULL},
+        {"--recount", "--unidiff-zero", "--whitespace=fix", "-p0", NULL},
     };
-    g_autoptr(GString) patch =
-        g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-    if (g_str_has_prefix(patch->str, BYTE_ORDER_MARK))
-        g_string_erase(patch, 0, strlen(BYTE_ORDER_MARK));
-    if (strspn(patch->str, " \r\n") == patch->len)
-        return true;
-    if (patch->str[patch->len - 1] != '\n')
-        g_string_append(patch, strstr(patch->str, "\r\n") ? "\r\n" : "\n");
-    g_autoptr(GString) plain = g_string_new_len(patch->str, (gssize)patch->len);
-    g_string_replace(plain, "\r\n", "\n", 0);
-    g_autofree char *complaint = NULL;
-    /* If even its first line ends in CR, they need not be the source's. */
-    bool is_converted = patch->str[strcspn(patch->str, "\r\n")] == '\r';
+    g_autoptr(GPtrArray) patches = readings;
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
-        if ((is_converted && apply(work, plain, ways[i], &complaint)) ||
-            apply(work, patch, ways[i], &complaint))
-            return true;
-    return FAIL(error, "the patch does not apply to the buggy side: %.400s", complaint);
+        FOR_EACH (GBytes, patch, patches)
+            if (apply(work, patch, ways[i], complaint))
+                return true;
+    return false;
+}
+
+static bool apply_in_any_form(const char *work, GBytes *patch, GError **error) {
+    g_autofree char *text = text_from_file(patch, NULL);
+    g_autofree char *complaint = NULL;
+    if ((text && !*g_strstrip(text)) || apply_any(work, patch_exact_readings(patch), &complaint) ||
+        apply_any(work, patch_loose_readings(patch), &complaint))
+        return true;
+    if (patch_check_format(patch, error))
+        return FAIL(error, "the patch does not apply to the buggy side: %.400s", complaint);
+    g_prefix_error(error, "the patch cannot be read: ");
+    return false;
 }
 
 Tree *candidate_of_patch(const Lab *lab, Tree *base, GBytes *patch, GError **error) {

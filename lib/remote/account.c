@@ -1,6 +1,7 @@
 /* Which server, and with what token. Saved tokens are in a file beside the user's settings. */
 #include "remote.h"
 
+#include "access_token.h"
 #include "fields.h"
 #include "files.h"
 #include "home.h"
@@ -12,10 +13,6 @@
 #include <curl/curl.h>
 
 #define TOKENS_FILE "tokens.json"
-
-enum {
-    MAX_TOKEN = 4096
-};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
 
@@ -62,15 +59,21 @@ static char *tokens_path(void) {
 }
 
 static json_t *read_tokens(const char *path, GError **error) {
-    json_error_t mistake = {.text = "it is no object"};
     if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
         return json_object();
-    g_autoptr(json_t) tokens = json_load_file(path, 0, &mistake);
+    g_autofree char *text = text_load(path, error);
+    if (!text)
+        return NULL;
+    json_error_t mistake;
+    g_autoptr(json_t) tokens =
+        text[strspn(text, " \t\r\n")] ? json_loads(text, 0, &mistake) : json_object();
     if (json_is_object(tokens))
         return g_steal_pointer(&tokens);
+    /* Behind this word, jansson quotes the text, which may be a token. */
+    g_auto(GStrv) cause = g_strsplit(tokens ? "'{' expected" : mistake.text, " near ", 2);
     error_set(error, AFID_ERROR_FAILED, 0,
-              "%s cannot be read, at line %d; remove it, and log in again", path,
-              MAX(mistake.line, 1));
+              "%s:%d: this is no JSON object (%s); correct it, or remove the file and log in again",
+              path, tokens ? 1 : mistake.line, cause[0]);
     return NULL;
 }
 
@@ -84,11 +87,11 @@ static bool find_token(Remote *remote, const char *usual_url, GError **error) {
     g_autoptr(Remote) usual = g_new0(Remote, 1);
     if (variable("AFID_TOKEN") && usual_url && set_url(usual, usual_url, NULL) &&
         strcmp(usual->url, remote->url) == 0)
-        return remote_set_token(remote, variable("AFID_TOKEN"), error);
+        return remote_set_token(remote, variable("AFID_TOKEN"), "AFID_TOKEN", error);
     g_autofree char *path = tokens_path();
     g_autoptr(json_t) tokens = read_tokens(path, error);
     const char *token = field_text(tokens, remote->url);
-    return tokens && (!token || remote_set_token(remote, token, error));
+    return tokens && (!token || remote_set_token(remote, token, path, error));
 }
 
 Remote *remote_new(const char *url, GError **error) {
@@ -115,14 +118,12 @@ void remote_free(Remote *remote) {
     g_free(remote);
 }
 
-bool remote_set_token(Remote *remote, const char *text, GError **error) {
-    const char *unmarked = words_after(text, BYTE_ORDER_MARK);
-    g_autofree char *token = g_strstrip(g_strdup(unmarked ? unmarked : text));
-    bool is_valid = *token && strlen(token) <= MAX_TOKEN;
-    for (const char *at = token; *at; at++)
-        is_valid &= g_ascii_isgraph(*at);
-    if (!is_valid)
-        return FAIL(error, "a token is one word of up to %d letters, digits and signs", MAX_TOKEN);
+bool remote_set_token(Remote *remote, const char *text, const char *source, GError **error) {
+    g_autofree char *token = access_token_read(text, error);
+    if (!token) {
+        g_prefix_error(error, "%s: ", source);
+        return false;
+    }
     if (!remote->is_private)
         return FAIL(error,
                     "a token goes over plain HTTP only to this machine, and not to %s; use https",

@@ -25,8 +25,8 @@ Remote *remote_new(const char *url, GError **error);
 void remote_free(Remote *remote);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Remote, remote_free)
 
-/* `text` may have white space around it. */
-bool remote_set_token(Remote *remote, const char *text, GError **error);
+/* `text` is as for access_token_read. An error names `source` as where it came from. */
+bool remote_set_token(Remote *remote, const char *text, const char *source, GError **error);
 bool remote_needs_token(const Remote *remote, GError **error);
 /* Makes it the user's server, with its token. */
 bool remote_save(const Remote *remote, GError **error);

@@ -21,16 +21,6 @@ static void line_free(Line *line) {
     g_free(line);
 }
 
-/* What editors and web pages put in place of plain spaces and quotes. */
-static char *plain_text(const char *raw) {
-    static const char *const pairs[][2] = {{BYTE_ORDER_MARK, ""}, {"\u00a0", " "},  {"\u202f", " "},
-                                           {"\u201c", "\""},      {"\u201d", "\""}, {"\t", " "}};
-    GString *text = g_string_new(raw);
-    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
-        g_string_replace(text, pairs[i][0], pairs[i][1], 0);
-    return g_strstrip(g_string_free(text, FALSE));
-}
-
 static char *fetch(const GMatchInfo *match, int part) {
     char *text = g_match_info_fetch(match, part);
     return text ? text : g_strdup("");
@@ -74,10 +64,11 @@ static Line *parse_line(char *raw, const Line *before) {
     *line = (Line){.raw = raw,
                    .group = before ? g_strdup(before->group) : NULL,
                    .folder = before ? g_strdup(before->folder) : NULL};
-    g_autofree char *text = plain_text(raw);
+    g_autofree char *valid = g_utf8_make_valid(raw, -1);
+    g_autofree char *text = g_strstrip(text_without_typography(valid));
     if (!*text || strchr("#;", *text))
         return line;
-    if (!g_utf8_validate(text, -1, NULL))
+    if (!g_utf8_validate(raw, -1, NULL))
         line->mistake = "it is not UTF-8";
     else
         (*text == '[' ? parse_header : parse_assignment)(line, text);
@@ -98,16 +89,13 @@ GPtrArray *lines_parse(const char *text) {
 static bool read_text(const char *path, char **text, GError **error) {
     Stamp stamp;
     g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &stamp);
-    gsize size = 0;
     if (fd < 0 && errno == EINVAL)
         return FAIL(error, "%s: it is no plain file", path);
     if (fd < 0)
         return errno == ENOENT || errno == ENOTDIR || FAIL_ERRNO(error, "%s: cannot read it", path);
     if (stamp.size > MAX_FILE_SIZE)
         return FAIL(error, "%s: it is larger than 1 MB", path);
-    return g_file_get_contents(path, text, &size, error) &&
-           (strlen(*text) == size ||
-            FAIL(error, "%s:1: it has NUL bytes, as UTF-16 does; save it as UTF-8", path));
+    return (*text = text_load(path, error)) != NULL;
 }
 
 GPtrArray *lines_read(const char *path, GError **error) {

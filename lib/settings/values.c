@@ -64,7 +64,7 @@ static char *show_amount(int64_t amount, const Unit *units) {
 static char *unquote(const char *text) {
     size_t length = strlen(text);
     bool is_quoted =
-        length > 1 && strchr("\"'", text[0]) && strchr(text + 1, text[0]) == text + length - 1;
+        length > 1 && strchr("\"'`", text[0]) && strchr(text + 1, text[0]) == text + length - 1;
     return g_strndup(text + is_quoted, length - 2 * (size_t)is_quoted);
 }
 
@@ -85,7 +85,7 @@ static bool parse_patterns(const char *text, GPtrArray *patterns, GError **error
     for (const char *at = text;; at++) {
         if (!*at && quote)
             return FAIL(error, "has a quote that is not closed");
-        if (quote ? *at == quote : *at == '"' || (*at == '\'' && word->len == 0)) {
+        if (quote ? *at == quote : *at == '"' || ((*at == '\'' || *at == '`') && word->len == 0)) {
             quote = (char)(quote ? 0 : *at);
         } else if (quote || (*at && !strchr(" ,;", *at))) {
             g_string_append_c(word, *at);
@@ -115,7 +115,7 @@ static bool parse_list(const char *text, GPtrArray *patterns, GError **error) {
         return parse_patterns(plain, patterns, error);
     /* Quotes around all of it may be meant for one pattern, or for a list. */
     return parse_patterns(text, patterns, error) &&
-           (strcmp(plain, text) == 0 || strpbrk(plain, "\"'!") ||
+           (strcmp(plain, text) == 0 || strpbrk(plain, "\"'`!") ||
             parse_patterns(plain, patterns, error));
 }
 

@@ -1,8 +1,46 @@
 #include "text.h"
 
 #include "stamp.h"
+#include "words.h"
 
 #include <stdio.h>
+
+char *text_from_file(GBytes *content, GError **error) {
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(content, &size);
+    g_autofree char *text = g_strndup(size ? bytes : "", size);
+    if (strlen(text) == size)
+        return g_strdup(words_after(text, BYTE_ORDER_MARK) ?: text);
+    error_set(error, AFID_ERROR_FAILED, 0, "it has NUL bytes, as UTF-16 does; save it as UTF-8");
+    return NULL;
+}
+
+char *text_load(const char *path, GError **error) {
+    char *bytes = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(path, &bytes, &size, error))
+        return NULL;
+    g_autoptr(GBytes) content = g_bytes_new_take(bytes, size);
+    char *text = text_from_file(content, error);
+    if (!text)
+        g_prefix_error(error, "%s:1: ", path);
+    return text;
+}
+
+char *text_without_typography(const char *text) {
+    static const char *const pairs[][2] = {
+        {BYTE_ORDER_MARK, ""}, {"\u200b", ""},   {"\u00a0", " "},  {"\u202f", " "},
+        {"\t", " "},           {"\u201c", "\""}, {"\u201d", "\""}, {"\u201e", "\""},
+        {"\u00ab", "\""},      {"\u00bb", "\""}};
+    GString *plain = g_string_new(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        g_string_replace(plain, pairs[i][0], pairs[i][1], 0);
+    /* Only in pairs: the closing one is also the apostrophe, which a file's name may have. */
+    static GRegex *quoted;
+    g_autofree char *rest = g_string_free(plain, FALSE);
+    return g_regex_replace(text_pattern(&quoted, "\u2018([^\u2018\u2019]*+)\u2019"), rest, -1, 0,
+                           "'\\1'", 0, NULL);
+}
 
 /* `special` lists the ASCII characters that get a backslash. */
 static void append_escaped(GString *text, const char *bytes, const char *special) {

@@ -5,6 +5,17 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* The content of a text file as a string, without a byte order mark. Fails if it has NUL bytes, as
+ * a file in UTF-16 does; the caller puts the file's name before the message. */
+char *text_from_file(GBytes *content, GError **error);
+
+/* text_from_file of the file at `path`, which an error names. */
+char *text_load(const char *path, GError **error);
+
+/* `text`, which is valid UTF-8, with plain spaces and quotes in place of those that word processors
+ * and web pages put in, and without their invisible characters. */
+char *text_without_typography(const char *text);
+
 /* Valid UTF-8 on one line, with control characters and stray bytes shown as escapes. */
 char *text_printable(const char *bytes);
 

@@ -1,5 +1,7 @@
 #include "httpd_parts.h"
 
+#include "text.h"
+
 enum {
     MAX_CONNECTIONS = 2048,
     MAX_CONNECTIONS_OF_ONE = 512,
@@ -50,14 +52,31 @@ static struct MHD_Daemon *start_daemon(Httpd *httpd, int socket) {
                             httpd->key ? MHD_OPTION_ARRAY : MHD_OPTION_END, tls, MHD_OPTION_END);
 }
 
+/* GnuTLS would not tell which file is wrong. */
+static char *read_pem(const char *path, const char *label, GError **error) {
+    g_autofree char *text = text_load(path, error);
+    if (!text) {
+        g_prefix_error(error, "TLS needs text files in PEM format: ");
+        return NULL;
+    }
+    g_autofree char *header_end = g_strconcat(label, "-----", NULL);
+    if (strstr(text, header_end))
+        return g_steal_pointer(&text);
+    error_set(
+        error, AFID_ERROR_FAILED, 0,
+        "TLS needs a certificate and a key in PEM format, but %s has no line \"-----BEGIN %s\"",
+        path, header_end);
+    return NULL;
+}
+
 Httpd *httpd_start(const HttpdOptions *options, GError **error) {
     g_autoptr(Httpd) httpd = g_new0(Httpd, 1);
     httpd->options = *options;
     httpd->links = g_hash_table_new_full(NULL, NULL, g_free, NULL);
     g_mutex_init(&httpd->lock);
     if (options->key &&
-        (!g_file_get_contents(options->certificate, &httpd->certificate, NULL, error) ||
-         !g_file_get_contents(options->key, &httpd->key, NULL, error)))
+        (!(httpd->certificate = read_pem(options->certificate, "CERTIFICATE", error)) ||
+         !(httpd->key = read_pem(options->key, "PRIVATE KEY", error))))
         return NULL;
     g_autofree char *name = NULL;
     int socket = address_listen(options->listen, &name, error);

@@ -2,10 +2,12 @@
  * random bits, which no slower hash would make harder to guess. */
 #include "repository_parts.h"
 
+#include "access_token.h"
+
 const char *const role_names[] = {"reader", "uploader", "verifier", "admin", NULL};
 
 enum {
-    SECRET_BYTES = 32,
+    SECRET_BYTES = TOKEN_DIGITS / 2,
     PSEUDONYM_BYTES = 5,
     MAX_SESSIONS = 100, /* of one token; the oldest ends */
 };

@@ -13,7 +13,6 @@
 #include "shelf.h"
 
 #define ANY_OWNER ""
-#define TOKEN_PREFIX "afid_"
 #define NO_QUOTA INT64_MAX
 
 /* Why a sound upload is refused. All other errors are AFID_ERROR. */

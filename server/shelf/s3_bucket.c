@@ -17,9 +17,25 @@ static char *endpoint_of(const char *region) {
     return given ? g_strdup(given) : g_strdup_printf("https://s3.%s.amazonaws.com", region);
 }
 
+/* A file of variables may leave quotes or a CR in a value. S3 would only answer 403. */
+static bool check_variables(GError **error) {
+    static const char *const names[] = {
+        "AWS_ACCESS_KEY_ID",  "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",  "AWS_REGION",
+        "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL",      "AWS_ENDPOINT_URL_S3"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *value = variable(names[i], "");
+        if (g_regex_match_simple("[\\r\\n]|^[\\s\"']|\\s$", value, G_REGEX_RAW, 0))
+            return FAIL(error, "the value of %s has quotes, spaces or a line ending around it",
+                        names[i]);
+    }
+    return true;
+}
+
 bool bucket_init(Bucket *bucket, const char *url, GError **error) {
     if (!g_regex_match_simple("^s3://[\\w.-]+(/[\\w-][\\w.-]*)*/?\\z", url, G_REGEX_RAW, 0))
         return FAIL(error, "%s is not s3://BUCKET/PREFIX in letters, digits and \"._-\"", url);
+    if (!check_variables(error))
+        return false;
     const char *key = variable("AWS_ACCESS_KEY_ID", NULL);
     const char *secret = variable("AWS_SECRET_ACCESS_KEY", NULL);
     if (!key || !secret)

@@ -1,6 +1,8 @@
 /* Who is asking, whether they may, and whether they ask too often. */
 #include "site_parts.h"
 
+#include "access_token.h"
+
 #define BEARER "Bearer "
 
 const char *access_token(const Visit *visit) {
@@ -35,7 +37,12 @@ bool access_take_token(Visit *visit, const char *token) {
     if (error)
         refuse_for(visit, error);
     else if (!visit->caller && is_within_rate(visit, visit->site->bad_tokens))
-        refuse(visit, HTTP_UNAUTHORIZED, "the token is not valid, or was revoked");
+        refuse(visit, HTTP_UNAUTHORIZED, "the token is not valid%s",
+               access_token_is_well_formed(token)
+                   ? ", or was revoked"
+                   : ": it must be " TOKEN_PREFIX
+                     " and " G_STRINGIFY(TOKEN_DIGITS) " hex digits in lower case, with no quotes "
+                                                       "or other text around it");
     return visit->caller != NULL;
 }
 

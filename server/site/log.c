@@ -4,6 +4,7 @@
  * that is paused, holds up no request: lines are dropped then, and their count is logged later. */
 #include "site_parts.h"
 
+#include "access_token.h"
 #include "files.h"
 #include "text.h"
 

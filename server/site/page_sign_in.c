@@ -1,5 +1,7 @@
 #include "site_parts.h"
 
+#include "access_token.h"
+
 /* Only a page of this site, and nothing that could leave the header. */
 static const char *safe_target(const char *path) {
     return path && g_regex_match_simple("^/(stats|faults/[0-9a-f]+)?(\\?[\\w%&=.~-]*)?\\z", path,
@@ -47,10 +49,14 @@ static void start_session(Visit *visit) {
 static void finish(void *visit, const GString *text, const GError *error) {
     g_autoptr(GHashTable) form =
         g_uri_parse_params(text->str, (gssize)text->len, "&", G_URI_PARAMS_WWW_FORM, NULL);
-    char *token = form ? g_hash_table_lookup(form, "token") : NULL;
+    const char *pasted = form ? g_hash_table_lookup(form, "token") : NULL;
+    g_autoptr(GError) mistake = NULL;
+    g_autofree char *token = access_token_read(pasted ? pasted : "", &mistake);
     if (error)
         refuse_for(visit, error);
-    else if (access_take_token(visit, token ? g_strstrip(token) : ""))
+    else if (!token)
+        refuse(visit, HTTP_UNAUTHORIZED, "%s", mistake->message);
+    else if (access_take_token(visit, token))
         start_session(visit);
 }
 

@@ -65,7 +65,8 @@ def test_a_project_only_narrows(project):
     ("exclude = *.txt", False), ("exclude = data/", False), ("exclude = /in.txt", True),
     ("include = *.csv", False), ("include = data/*", True), ('exclude = "*.db *.txt"', False),
     ('exclude = ["*.db", "*.txt"]', False), ("exclude = [*.txt]", False),
-    ("exclude = [hi]n.tx[t]", False),
+    ("exclude = [hi]n.tx[t]", False), ("exclude = \u2018*.db\u2019, \u2018*.txt\u2019", False),
+    ("exclude = `*.txt`\u200b", False),
 ])
 def test_patterns(project, setting, is_stored):
     project.write(".afid.conf", f"[capture]\n{setting}\n")

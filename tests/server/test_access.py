@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 from bundles import Draft
 from harness import FAULTS, Client, read_answer, until
@@ -52,6 +53,20 @@ def test_a_public_site_is_read_by_all_and_written_by_tokens(local):
     assert server.anyone.ask("DELETE", f"{FAULTS}/{uid}").refuses(401)
     assert bob.ask("DELETE", f"{FAULTS}/{uid}").refuses(404, "your uploads")
     assert Client(server, "wrong").get(FAULTS).refuses(401, "not valid")
+
+
+def test_a_pasted_token_signs_in_and_a_header_gets_the_cause(local):
+    server = local.serve()
+    token, other = server.client("alice").token, server.client("bob").token
+
+    def sign_in(text):
+        return server.anyone.ask("POST", "/sign-in", urlencode({"token": text}))
+    for text in f"\u201c{token}\u201d\u00a0", f"Bearer {token}", f"alice\t{token}":
+        assert "afid_session=" in sign_in(text).headers["Set-Cookie"]
+    for text, cause in (f"{token} {other}", b"2 tokens"), ("", b"empty"), (token[:-1], b"64 hex"):
+        answer = sign_in(text)
+        assert answer.status == 401 and cause in answer.body
+    assert Client(server, f'"{token}"').get(FAULTS).refuses(401, "no quotes")
 
 
 def test_tokens_are_made_in_batches_listed_and_revoked(server):

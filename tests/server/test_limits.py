@@ -148,7 +148,21 @@ def test_tls_from_certificate_files(local, tmp_path):
     assert "; Secure" in signed_in.headers["Set-Cookie"]
     swapped = local.run("serve", "--listen", "127.0.0.1:0", "--tls-cert", key, "--tls-key",
                         certificate, status=2)
-    assert "certificate" in swapped.stderr
+    assert "key.pem has no line" in swapped.stderr and "certificate" in swapped.stderr
+    text = key.read_text()
+    key.write_text("\ufeffFor the server:\r\n" + text.replace("\n", " \r\n  "))
+    local.serve("--tls-cert", certificate, "--tls-key", key)
+    key.write_text(text, encoding="utf-16")
+    assert "key.pem:1: it has NUL bytes, as UTF-16" in local.run(
+        "serve", "--tls-cert", certificate, "--tls-key", key, status=2).stderr
+
+
+@pytest.mark.parametrize("value", ['"secret"', "secret\r", "secret "])
+def test_a_variable_that_kept_its_quotes_or_line_ending_is_named(local, value):
+    local.environment.update(AWS_ACCESS_KEY_ID="key", AWS_SECRET_ACCESS_KEY=value,
+                             AWS_ENDPOINT_URL=local.serve().url)
+    told = local.run("token", "list", "--blobs", "s3://bucket", status=2).stderr
+    assert "AWS_SECRET_ACCESS_KEY has quotes, spaces or a line ending" in told
 
 
 def test_a_mistake_on_the_command_line_is_named(local):
