@@ -25,6 +25,7 @@ function(afid_inner_library target folder destination)
     target_sources(${target} PRIVATE ${sources})
   endforeach()
   target_include_directories(${target} PRIVATE ${folders})
+  target_compile_definitions(${target} PRIVATE SYS_GUARDED)
   target_compile_options(${target} PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
   target_link_options(${target} PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,-z,noseparate-code)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME afid-preload LIBRARY_OUTPUT_DIRECTORY

@@ -5,6 +5,7 @@
  * returns the kernel's result: a negative errno on failure. */
 #pragma once
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/stat.h>
@@ -38,8 +39,18 @@ static inline long sys_call6(long number, long a, long b, long c, long d, long e
 #endif
 }
 
+/* A library that is preloaded is built with SYS_GUARDED, and defines this function. It gives
+ * SYS_WITHHELD for a call that a seccomp filter of the program's own might punish. */
+long sys_guarded_call6(long number, long a, long b, long c, long d, long e, long f);
+#define SYS_WITHHELD (-ENOSYS)
+#ifdef SYS_GUARDED
+#define SYS_CALL6 sys_guarded_call6
+#else
+#define SYS_CALL6 sys_call6
+#endif
+
 #define SYS_PAD(number, a, b, c, d, e, f, ...)                                                     \
-    sys_call6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+    SYS_CALL6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 /* sys_call(SYS_name, up to six arguments) */
 #define sys_call(...) SYS_PAD(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 

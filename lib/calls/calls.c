@@ -152,6 +152,8 @@ const SystemCall system_calls[] = {
     {"getpeername", TOUCH_SOCKET, -1, -1, -1, DEED_PEER_NAME},
     {"setsockopt", TOUCH_SOCKET, -1, -1, -1, DEED_SET_OPTION},
     {"getsockopt", TOUCH_SOCKET, -1, -1, -1, DEED_GET_OPTION},
+    {"prctl", TOUCH_STRICT_MODE, -1, -1, -1, DEED_IN_THREAD},
+    {"seccomp", TOUCH_STRICT_MODE, -1, -1, -1, DEED_IN_THREAD},
     {0},
 };
 

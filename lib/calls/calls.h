@@ -36,6 +36,7 @@ typedef enum {
     TOUCH_FENCED,
     /* Only a replay with network input stops these. */
     TOUCH_SOCKET,
+    TOUCH_STRICT_MODE, /* stopped only if it asks for seccomp's strict mode */
 } Touch;
 
 /* What the redirect engine does about a call. */

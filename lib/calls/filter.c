@@ -4,11 +4,11 @@
 #include "sys.h"
 
 #include <errno.h>
-#include <linux/filter.h>
 #include <linux/fs.h>
 #include <linux/fsverity.h>
 #include <linux/sockios.h>
 #include <seccomp.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -80,6 +80,18 @@ static void add_random_rules(scmp_filter_ctx filter, const SystemCall *call, int
         stop_for_spares(filter, number);
 }
 
+/* The kernel refuses strict mode below a filter. The monitor installs another filter in its place.
+ * In a replay, which is in a sandbox anyway, the call does nothing and succeeds. */
+static int add_strict_mode_rule(scmp_filter_ctx filter, const SystemCall *call, int number,
+                                unsigned scope) {
+    bool is_prctl = strcmp(call->name, "prctl") == 0;
+    return seccomp_rule_add(
+        filter, scope & FILTER_MONITOR ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO(0), number, 2,
+        SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX,
+                is_prctl ? PR_SET_SECCOMP : SECCOMP_SET_MODE_STRICT),
+        SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, is_prctl ? SECCOMP_MODE_STRICT : 0));
+}
+
 static int stop_for_commands(scmp_filter_ctx filter, int number, const unsigned *commands) {
     int result = 0;
     for (; *commands && result == 0; commands++)
@@ -140,6 +152,8 @@ static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
         if (call->touch <= TOUCH_LIST || (is_for_terminal && (scope & FILTER_TERMINAL)) ||
             (system_call_is_for_network(call) && (scope & FILTER_NETWORK)))
             result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+        else if (call->touch == TOUCH_STRICT_MODE)
+            result = add_strict_mode_rule(filter, call, number, scope);
         else if (call->touch > TOUCH_EXIT && call->touch <= TOUCH_FENCED && (scope & FILTER_FENCE))
             result = add_fence_rules(filter, call, number);
         else if (scope & FILTER_MONITOR)
@@ -184,4 +198,22 @@ int filter_install(unsigned scope, bool *holds_calls) {
     *holds_calls = result >= 0;
     return (int)(result == -EINVAL ? sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program)
                                    : result);
+}
+
+void filter_write_strict(uint32_t architecture, struct sock_filter code[FILTER_STRICT_LENGTH]) {
+#define ALLOW(name, distance)                                                                      \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K,                                                            \
+             (uint32_t)seccomp_syscall_resolve_name_arch(architecture, name), distance, 0)
+    const struct sock_filter strict[FILTER_STRICT_LENGTH] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, architecture, 0, 5),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        ALLOW("read", 4),
+        ALLOW("write", 3),
+        ALLOW("exit", 2),
+        ALLOW(architecture == NARROW_ARCHITECTURE ? "sigreturn" : "rt_sigreturn", 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_THREAD),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    memcpy(code, strict, sizeof strict);
 }

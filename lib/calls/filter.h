@@ -2,7 +2,9 @@
  * machine's 32-bit programs as well. */
 #pragma once
 
+#include <linux/filter.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Every filter stops the calls that name a path or list a folder. These stop more. */
 enum {
@@ -31,3 +33,15 @@ enum {
  * `holds_calls` tells whether a call that the listener has received waits for its answer even if a
  * signal arrives, which takes Linux 5.19. */
 int filter_install(unsigned scope, bool *holds_calls);
+
+/* How many of the kernel's filters filter_install makes. */
+static inline unsigned filter_count(unsigned scope) {
+    return scope & FILTER_FENCE ? 2 : 1;
+}
+
+enum {
+    FILTER_STRICT_LENGTH = 9
+};
+
+/* Writes a filter that allows what strict mode does to programs of one AUDIT_ARCH_ value. */
+void filter_write_strict(uint32_t architecture, struct sock_filter code[FILTER_STRICT_LENGTH]);

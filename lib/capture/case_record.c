@@ -152,6 +152,8 @@ static void describe_command(const Capture *capture, const Process *process, Cas
 static const char *why_unwatched(const Capture *capture, const Process *process) {
     if (process->flags & START_DENIED)
         return "seccomp is denied here";
+    if (process->flags & START_OWN_FILTER)
+        return "it inherited a seccomp filter";
     if (tool_is_debugger(process->given_path))
         return "it is a debugger";
     if (program_kind(AT_FDCWD, process->executable) == PROGRAM_CLOSED)
@@ -168,6 +170,11 @@ static void note_gaps(const Capture *capture, const Process *process, Case *test
                                    ? g_strdup_printf("%s ran unwatched, as %s", other->executable,
                                                      why_unwatched(capture, other))
                                    : NULL;
+        if ((other->flags & (START_OWN_FILTER | START_UNWATCHED)) == START_OWN_FILTER &&
+            process_within(other, process))
+            gap = g_strdup_printf(
+                "%s installed a seccomp filter, so files were not watched from then on",
+                other->executable);
         if (gap)
             strings_add_once(test->gaps, gap);
     }

@@ -56,10 +56,11 @@ static void find_sockets(Assembly *assembly) {
             assembly->sockets->len >= LOG_MAX_SOCKETS)
             continue;
         if (event->value == SOCKET_UNSEEN) {
-            add_gap(assembly->test,
-                    "what %s received from the network is missing, as the preload library cannot "
-                    "enter it",
-                    path_name(event->process->executable));
+            add_gap(assembly->test, "what %s received from the network is missing, as %s",
+                    path_name(event->process->executable),
+                    event->process->flags & START_OWN_FILTER
+                        ? "it installed a seccomp filter"
+                        : "the preload library cannot enter it");
             continue;
         }
         Socket *socket = g_new0(Socket, 1);

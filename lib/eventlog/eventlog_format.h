@@ -121,6 +121,9 @@ enum {
     START_FILTERED = 1 << 3,  /* watched by the seccomp monitor */
     START_WRAPPER = 1 << 4,   /* afid inside afid, which leaves its command to this log */
     START_DELEGATED = 1 << 5, /* afid inside afid, with a log of its own */
+    /* It has installed a seccomp filter. With START_UNWATCHED it has inherited one, and its parent
+     * could look up neither the executable's stamp nor a name in PATH. */
+    START_OWN_FILTER = 1 << 6,
 };
 
 /* What a program inherits, besides its arguments and variables. */
@@ -166,7 +169,7 @@ typedef enum {
     SOCKET_CONNECTED, /* or tried to */
     SOCKET_ACCEPTED,
     SOCKET_LISTENING, /* or could not bind */
-    SOCKET_UNSEEN,    /* a program below the seccomp monitor uses the network */
+    SOCKET_UNSEEN,    /* a program uses the network below the seccomp monitor, or its own filter */
 } SocketRole;
 
 typedef enum {

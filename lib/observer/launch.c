@@ -6,6 +6,7 @@
 #include "program.h"
 #include "sys.h"
 #include "tools.h"
+#include "words.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -70,6 +71,10 @@ Launch launch_prepare(const EventLog *log, const Launch *launch, void *room) {
         prepared.variables = inject_add(log, launch->variables, room);
     } else if (launch->route == ROUTE_WRAPPER) {
         prepared.variables = inject_add_outer(log, launch->variables, room);
+    } else if (launch->route == ROUTE_BARE) {
+        /* A runtime that reads its variables from the stack has ours among them. */
+        if (words_variable(launch->variables, INJECT_ADDRESS_VARIABLE))
+            prepared.variables = inject_remove(launch->variables, room);
     } else if (launch->route == ROUTE_FILTER) {
         prepared.path = log->header->trampoline;
         prepared.arguments = trampoline_arguments(log, launch, room);
@@ -77,17 +82,19 @@ Launch launch_prepare(const EventLog *log, const Launch *launch, void *room) {
     return prepared;
 }
 
-void launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags) {
+EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
+                              const Surroundings *around) {
     bool in_call = log->address.call != 0;
     Stamp stamp = stamp_of_path(AT_FDCWD, launch->path, 0);
     if (!in_call && !path_is_system(launch->path))
         access_expect_read(log, &stamp);
-    eventlog_add_start(
+    return eventlog_add_start(
         log, &(StartFacts){.pid = pid,
                            .executable = launch->path,
                            .given_path = launch->path,
                            .arguments = launch->arguments,
                            .variables = launch->variables,
                            .role = in_call ? tool_role(launch->path) : TOOL_NONE,
+                           .around = around,
                            .flags = flags | START_UNWATCHED | (in_call ? START_IN_CALL : 0)});
 }

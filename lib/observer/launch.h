@@ -9,6 +9,7 @@ typedef enum {
     ROUTE_PRELOAD,   /* with the variables of inject.h */
     ROUTE_FILTER,    /* through the trampoline */
     ROUTE_WRAPPER,   /* it is afid, and is told of this log */
+    ROUTE_BARE, /* without the variables of inject.h, as it inherits the program's own filter */
 } Route;
 
 typedef struct {
@@ -29,5 +30,7 @@ size_t launch_room(const Launch *launch);
 /* What is to be passed to exec in place of `launch`, built in `room`. */
 Launch launch_prepare(const EventLog *log, const Launch *launch, void *room);
 
-/* Notes the start of a program that will not do so itself. `flags` as for StartFacts. */
-void launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags);
+/* Notes the start of a program that will not do so itself. `flags` and `around` as for StartFacts.
+ */
+EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
+                              const Surroundings *around);

@@ -75,6 +75,15 @@ void observer_note_end(Observer *observer, int pid, int status) {
     observer->remarks = status != 0 ? MAX_REMARKS : 0;
 }
 
+void observer_note_own_filter(Observer *observer) {
+    EventLog *log = observer->log;
+    LogEvent *start = log->address.process ? eventlog_event(log, log->address.process) : NULL;
+    if (start)
+        start->flags |= START_OWN_FILTER;
+    /* No replay can tell afterwards what a build tool has read. */
+    eventlog_flag(log, observer_in_call(observer) ? LOG_LOST_EVENTS : LOG_OUTPUT_UNSURE);
+}
+
 void observer_note_report(Observer *observer, ReportKind kind, const char *const *parts,
                           char separator) {
     size_t size = 1;

@@ -26,7 +26,7 @@ typedef struct {
     LogEvent *errors;           /* its EVENT_ERRORS */
     int failed_child;           /* the last one that it waited for, if that failed */
     int remarks;                /* how many more of its writes may be about that child */
-    bool uses_sockets;          /* below the seccomp monitor, and that has been noted */
+    bool uses_sockets;          /* that cannot be watched, and that has been noted */
     _Atomic size_t clock_bytes; /* noted by values.h */
     _Atomic size_t random_bytes;
     Directory directory;
@@ -43,6 +43,9 @@ void observer_start(Observer *observer, StartFacts facts);
 
 /* A child of the program has ended. `pid` as in LogExit. */
 void observer_note_end(Observer *observer, int pid, int status);
+
+/* The program has installed a seccomp filter, so its files are no longer seen. */
+void observer_note_own_filter(Observer *observer);
 
 /* Joins the parts, which end with NULL, by `separator`. */
 void observer_note_report(Observer *observer, ReportKind kind, const char *const *parts,

@@ -12,15 +12,16 @@ enum {
     MAX_CHUNK = 1 << 20,
 };
 
+/* A negative errno if it cannot be had. */
 static int get_option(int fd, int name) {
     int value = 0;
     socklen_t size = sizeof value;
-    sys_call(SYS_getsockopt, fd, SOL_SOCKET, name, &value, &size);
-    return value;
+    long result = sys_call(SYS_getsockopt, fd, SOL_SOCKET, name, &value, &size);
+    return result < 0 ? (int)result : value;
 }
 
-static bool is_stream(int fd) {
-    int family = get_option(fd, SO_TYPE) == SOCK_STREAM ? get_option(fd, SO_DOMAIN) : AF_UNSPEC;
+static bool is_stream(int fd, int type) {
+    int family = type == SOCK_STREAM ? get_option(fd, SO_DOMAIN) : AF_UNSPEC;
     return family == AF_INET || family == AF_INET6 || family == AF_UNIX;
 }
 
@@ -42,7 +43,10 @@ static LogSocket *facts_of(LogEvent *event) {
 /* The event is still to be published. */
 static LogEvent *add_socket(Observer *observer, int fd, SocketRole role, EventId *id) {
     EventLog *log = observer->log;
-    if (!is_stream(fd))
+    int type = get_option(fd, SO_TYPE);
+    if (type == SYS_WITHHELD)
+        sockets_note_unseen(observer);
+    if (!is_stream(fd, type))
         return NULL;
     if (log->header->sockets >= LOG_MAX_SOCKETS) {
         eventlog_flag(log, LOG_SOCKETS_LOST);

@@ -58,8 +58,10 @@ static void add_input(EventLog *log, const Stamp *stream, struct iovec run) {
         return;
     EventId id = 0;
     LogEvent *event = eventlog_reserve(log, run.iov_len < MIN_CHUNK ? MIN_CHUNK : run.iov_len, &id);
-    if (!event)
+    if (!event) {
+        eventlog_flag(log, LOG_INPUT_LOST);
         return;
+    }
     event->length = (uint32_t)run.iov_len;
     event->stamp = *stream;
     event->used = ++log->header->uses;
@@ -127,8 +129,10 @@ void streams_note_read(Observer *observer, const Stream *stream, const struct io
     if (!is_terminal(observer, stream)) {
         for (struct iovec run; (run = buffers_take(&cursor, MAX_CHUNK)).iov_len;)
             add_input(observer->log, &stream->stamp, run);
-    } else if (sys_call(SYS_ioctl, stream->fd, TCGETS, &mode) == 0 &&
-               (count > 0 || (mode.c_lflag & ICANON))) {
+    } else if (sys_call(SYS_ioctl, stream->fd, TCGETS, &mode) < 0) {
+        /* Without the terminal's mode, a password cannot be told from other keys. */
+        eventlog_flag(observer->log, count > 0 ? LOG_INPUT_LOST : 0);
+    } else if (count > 0 || (mode.c_lflag & ICANON)) {
         /* Out of line mode, an empty read is a time-out and not Ctrl-D. */
         add_typed(observer, stream, cursor,
                   !(mode.c_lflag & ICANON) ? EVENT_RAW

@@ -99,6 +99,9 @@ void file_calls_take(Supervisor *supervisor, Tracee *tracee, const Request *requ
  * 0 stands for all. */
 void file_calls_catch_up(Supervisor *supervisor, Tracee *tracee, int thread);
 
+/* strict_mode.c: a call that asks for seccomp's strict mode. Answers it. */
+void strict_mode_enter(const Tracee *tracee, const Request *request);
+
 /* random_calls.c: whether the call takes random bytes, and has been answered. */
 bool random_calls_take(Tracee *tracee, const Request *request);
 

@@ -134,6 +134,8 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
             stream_calls_check_readers(tracee);
         tracee_note_exit(supervisor, tracee, W_EXITCODE(code, 0));
         request_continue(request);
+    } else if (touch == TOUCH_STRICT_MODE) {
+        strict_mode_enter(tracee, request);
     } else if (touch == TOUCH_EXECUTE) {
         starts_note(supervisor, filter, tracee, request);
         request_continue(request);

@@ -1,9 +1,11 @@
 #include "trace.h"
 
 #include "files.h"
+#include "program.h"
 #include "text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -52,6 +54,16 @@ static void link_process(Reader *reader, Process *process, EventId id) {
     g_hash_table_insert(reader->by_pid, GINT_TO_POINTER(process->start.pid), process);
 }
 
+/* Does what the parent could not do below its own seccomp filter. */
+static void look_up_executable(Process *process) {
+    g_autofree char **variables = strings_as_vector(process->variables);
+    char found[PATH_MAX];
+    if (!strchr(process->given_path, '/') &&
+        program_find(process->given_path, g_environ_getenv(variables, "PATH"), found, sizeof found))
+        string_replace(&process->executable, path_resolve(found));
+    process->stamp = stamp_of_path(AT_FDCWD, process->executable, 0);
+}
+
 static void read_start(Reader *reader, const LogEvent *event, size_t length, EventId id) {
     if (length < sizeof(LogStart))
         return;
@@ -72,7 +84,6 @@ static void read_start(Reader *reader, const LogEvent *event, size_t length, Eve
     process->executable = !(process->flags & START_UNWATCHED) && paths[0][0] == '/'
                               ? g_canonicalize_filename(executable, "/")
                               : path_resolve(executable);
-    process->language = tool_language(process->executable);
     process->children = g_ptr_array_new();
     process->arguments = g_ptr_array_new();
     process->variables = g_ptr_array_new();
@@ -81,6 +92,9 @@ static void read_start(Reader *reader, const LogEvent *event, size_t length, Eve
                             ? process->arguments
                             : process->variables,
                         (char *)text);
+    if ((process->flags & START_UNWATCHED) && (process->flags & START_OWN_FILTER))
+        look_up_executable(process);
+    process->language = tool_language(process->executable);
     process->first_event = reader->trace->events->len;
     process->end_event = G_MAXUINT;
     process->status = -1;

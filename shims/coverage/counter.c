@@ -28,6 +28,12 @@ static void map_counts(void) {
         counts = (CoverageCount *)address;
 }
 
+/* A library's first block may run after the program has installed a seccomp filter. */
+__attribute__((constructor)) static void map_counts_early(void) {
+    if (!counts)
+        map_counts();
+}
+
 static CoverageCount *cell_of(const void *caller) {
     uintptr_t cell = ((uintptr_t)caller - (uintptr_t)__ehdr_start) / COVERAGE_SPACING;
     if (!counts)

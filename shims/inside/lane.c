@@ -1,6 +1,7 @@
 #include "lane.h"
 
 #include "library.h"
+#include "own_filter.h"
 #include "sys.h"
 #include "words.h"
 
@@ -28,6 +29,7 @@ static void count_fork(void) {
 }
 
 static void begin_fork(void) {
+    own_filter_forked();
     process = (int)sys_call(SYS_getpid);
     process_name = name = words_mix(name, offspring);
     offspring = 0;

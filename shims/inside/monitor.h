@@ -5,6 +5,7 @@
 #pragma once
 
 #include "observer.h"
+#include "own_filter.h"
 
 typedef enum {
     MONITOR_UNSTARTED,
@@ -29,12 +30,12 @@ static inline bool monitor_is_on(void) {
     return monitor.state == MONITOR_ON && !eventlog_has(&monitor.log, LOG_CLOSED);
 }
 
-/* The observer of files and streams, or NULL. */
+/* The observer of files, or NULL. */
 static inline Observer *monitor_files(void) {
-    return monitor_is_on() ? &monitor.observer : NULL;
+    return monitor_is_on() && !own_filter_is_installed() ? &monitor.observer : NULL;
 }
 
-/* The same, but also NULL within a build tool, of which only the files matter. */
+/* The observer of all else. It is NULL within a build tool, of which only the files matter. */
 static inline Observer *monitor_program(void) {
     return monitor_is_on() && !observer_in_call(&monitor.observer) ? &monitor.observer : NULL;
 }

@@ -1,6 +1,9 @@
 /* The calls that start programs: each hands the monitor on, or notes a program that runs unwatched.
  * Buffers are on the stack, since a vfork child that execs can free nothing. */
+#include "wrap_exec.h"
+
 #include "interpose.h"
+#include "lane.h"
 #include "launch.h"
 #include "monitor.h"
 #include "program.h"
@@ -15,6 +18,8 @@
 /* `found` holds the path of a program that was searched for, and is NULL if it is not to be. */
 static Launch examine(const char *name, char *found, char *const *arguments,
                       char *const *variables) {
+    if (own_filter_is_installed())
+        return (Launch){ROUTE_BARE, name, arguments, variables};
     Launch launch = {ROUTE_PLAIN, found ? found : name, arguments, variables};
     if (!monitor_is_on() || !name)
         return launch;
@@ -25,9 +30,36 @@ static Launch examine(const char *name, char *found, char *const *arguments,
     return launch;
 }
 
-static void note_if_unwatched(const Launch *launch, long pid) {
+/* Returns the event, or 0. */
+static EventId note_if_unwatched(const Launch *launch, long pid) {
     if (launch->route == ROUTE_UNWATCHED)
-        launch_note_unwatched(&monitor.log, launch, (int)pid, 0);
+        return launch_note_unwatched(&monitor.log, launch, (int)pid, 0, NULL);
+    return launch->route == ROUTE_BARE && launch->path && launch->path[0] && monitor_is_on()
+               ? launch_note_unwatched(&monitor.log, launch, (int)pid, START_OWN_FILTER,
+                                       own_filter_surroundings())
+               : 0;
+}
+
+/* Below the program's own filter, nothing tells beforehand whether exec will succeed, or whether
+ * this is a child of vfork, whose id is unknown. In both cases this memory lives on. */
+static PER_THREAD EventId unsure_start;
+
+void exec_withdraw_unsure_start(void) {
+    LogEvent *start = unsure_start ? eventlog_event(&monitor.log, unsure_start) : NULL;
+    if (start)
+        eventlog_publish(start, EVENT_UNFINISHED);
+    unsure_start = 0;
+}
+
+static void note_before_exec(const Launch *launch) {
+    exec_withdraw_unsure_start();
+    EventId start = note_if_unwatched(launch, sys_call(SYS_getpid));
+    unsure_start = launch->route == ROUTE_BARE ? start : 0;
+}
+
+static int note_failed_exec(int result) {
+    exec_withdraw_unsure_start();
+    return result;
 }
 
 #define PREPARED(launch)                                                                           \
@@ -40,9 +72,9 @@ static void note_if_unwatched(const Launch *launch, long pid) {
     WRAP(int, name, (const char *path, char *const *arguments, char *const *variables)) {          \
         Launch launch = examine(path, found, arguments, variables);                                \
         Launch real = PREPARED(launch);                                                            \
-        note_if_unwatched(&launch, sys_call(SYS_getpid));                                          \
-        return REAL(name)(launch.route == ROUTE_FILTER ? real.path : path, real.arguments,         \
-                          real.variables);                                                         \
+        note_before_exec(&launch);                                                                 \
+        return note_failed_exec(REAL(name)(launch.route == ROUTE_FILTER ? real.path : path,        \
+                                           real.arguments, real.variables));                       \
     }
 
 WRAP_EXEC(execve, NULL)
@@ -58,23 +90,26 @@ static Launch examine_at(int dir, const char *path, char found[PATH_MAX], char *
         words_add(&buffer, path[0] ? "/" : "");
     }
     words_add(&buffer, path);
+    /* A path from a folder that cannot be named is not noted. */
+    if (own_filter_is_installed() && dir != AT_FDCWD && path[0] != '/')
+        found[0] = '\0';
     Launch launch = examine(found, NULL, arguments, variables);
     launch.route = launch.route == ROUTE_FILTER ? ROUTE_UNWATCHED : launch.route;
-    note_if_unwatched(&launch, sys_call(SYS_getpid));
+    note_before_exec(&launch);
     return launch;
 }
 
 WRAP(int, fexecve, (int fd, char *const *arguments, char *const *variables)) {
     Launch launch = examine_at(fd, "", alloca(PATH_MAX), arguments, variables);
     Launch real = PREPARED(launch);
-    return REAL(fexecve)(fd, arguments, real.variables);
+    return note_failed_exec(REAL(fexecve)(fd, arguments, real.variables));
 }
 
 WRAP(int, execveat,
      (int dir, const char *path, char *const *arguments, char *const *variables, int flags)) {
     Launch launch = examine_at(dir, path ? path : "", alloca(PATH_MAX), arguments, variables);
     Launch real = PREPARED(launch);
-    return REAL(execveat)(dir, path, arguments, real.variables, flags);
+    return note_failed_exec(REAL(execveat)(dir, path, arguments, real.variables, flags));
 }
 
 REPLACE(int, execv, (const char *path, char *const *arguments)) {

@@ -13,6 +13,9 @@ typedef bool EntropySource(unsigned char *bytes, size_t size);
 void v8_set_entropy_source(EntropySource *source) __asm__("_ZN2v82V816SetEntropySourceEPFbPhmE")
     __attribute__((weak, visibility("default")));
 
+int openssl_random_bytes(unsigned char *bytes, int size) __asm__("RAND_bytes")
+    __attribute__((weak, visibility("default")));
+
 static void pass_through(Source source, void *bytes, ssize_t count) {
     if (count > 0)
         library_random(source, &(struct iovec){bytes, (size_t)count}, (size_t)count);
@@ -35,9 +38,7 @@ void random_after_syscall(long number, const long *arguments, long result) {
         pass_through(SOURCE_GETRANDOM, (void *)arguments[0], result);
 }
 
-/* The next definitions of what follows may be in a library that is loaded later and in private,
- * where they cannot be looked up. All that they do is hand out the kernel's randomness. */
-static void draw(Source source, void *bytes, size_t size) {
+static void ask_kernel(void *bytes, size_t size) {
     int device = -1;
     for (size_t done = 0; done < size;) {
         long count = device < 0 ? sys_call(SYS_getrandom, (char *)bytes + done, size - done, 0)
@@ -49,6 +50,25 @@ static void draw(Source source, void *bytes, size_t size) {
     }
     if (device >= 0)
         sys_close(device);
+}
+
+/* A program's own filter allows the calls of the function that we stand in for, and maybe no
+ * others.
+ */
+static void ask_original(Source source, void *bytes, size_t size) {
+    if (source == SOURCE_V8 && openssl_random_bytes)
+        openssl_random_bytes(bytes, (int)size);
+    else
+        ((void (*)(void *, size_t))find_next_symbol("arc4random_buf"))(bytes, size);
+}
+
+/* The next definitions of what follows may be in a library that is unloaded again. All that they do
+ * is hand out the kernel's randomness. */
+static void draw(Source source, void *bytes, size_t size) {
+    if (own_filter_is_installed())
+        ask_original(source, bytes, size);
+    else
+        ask_kernel(bytes, size);
     pass_through(source, bytes, (ssize_t)size);
 }
 
@@ -79,8 +99,13 @@ REPLACE(uint32_t, arc4random_uniform, (uint32_t bound)) {
 }
 
 /* std::random_device::_M_getval, which would ask the processor. */
-REPLACE(unsigned, _ZNSt13random_device9_M_getvalEv, (void)) {
-    return draw_number(SOURCE_RANDOM_DEVICE);
+REPLACE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *device)) {
+    if (!own_filter_is_installed())
+        return draw_number(SOURCE_RANDOM_DEVICE);
+    unsigned (*original)(void *) = find_next_symbol("_ZNSt13random_device9_M_getvalEv");
+    unsigned number = original(device);
+    pass_through(SOURCE_RANDOM_DEVICE, &number, sizeof number);
+    return number;
 }
 
 static bool draw_for_v8(unsigned char *bytes, size_t size) {

@@ -1,16 +1,55 @@
+/* syscall(), and the calls that install a seccomp filter (own_filter.h). */
 #include "interpose.h"
 #include "library.h"
+#include "own_filter.h"
 
+#include <linux/seccomp.h>
 #include <stdarg.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#define TAKE_ARGUMENTS(arguments, first)                                                           \
+    va_list rest;                                                                                  \
+    va_start(rest, first);                                                                         \
+    for (size_t i = 0; i < sizeof(arguments) / sizeof *(arguments); i++)                           \
+        (arguments)[i] = va_arg(rest, long);                                                       \
+    va_end(rest)
+
+/* libseccomp asks what the kernel can do by calls that must fail. */
+static bool may_install_filter(long number, const long *argument) {
+    if (number == SYS_prctl)
+        return (int)argument[0] == PR_SET_SECCOMP;
+    return number == SYS_seccomp &&
+           ((unsigned)argument[0] == SECCOMP_SET_MODE_STRICT
+                ? (unsigned)argument[1] == 0
+                : (unsigned)argument[0] == SECCOMP_SET_MODE_FILTER && argument[2] != 0);
+}
+
+static long install_filter(long number, const long *argument) {
+    unsigned long flags = number == SYS_seccomp ? (unsigned)argument[1] : 0;
+    own_filter_begin(flags & SECCOMP_FILTER_FLAG_TSYNC);
+    long result = syscall_pass_on(number, argument);
+    /* Any other positive result names a thread for which TSYNC has failed. */
+    own_filter_end(flags & SECCOMP_FILTER_FLAG_NEW_LISTENER ? result >= 0 : result == 0);
+    return result;
+}
 
 WRAP(long, syscall, (long number, ...)) {
     long arguments[6];
-    va_list rest;
-    va_start(rest, number);
-    for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++)
-        arguments[i] = va_arg(rest, long);
-    va_end(rest);
-    return library_syscall(number, arguments);
+    TAKE_ARGUMENTS(arguments, number);
+    return may_install_filter(number, arguments) ? install_filter(number, arguments)
+                                                 : library_syscall(number, arguments);
+}
+
+WRAP(int, prctl, (int option, ...)) {
+    long argument[4];
+    TAKE_ARGUMENTS(argument, option);
+    if (option == PR_SET_SECCOMP)
+        own_filter_begin(false);
+    int result = REAL(prctl)(option, argument[0], argument[1], argument[2], argument[3]);
+    if (option == PR_SET_SECCOMP)
+        own_filter_end(result == 0);
+    return result;
 }
 
 long syscall_pass_on(long number, const long *argument) {

@@ -4,6 +4,7 @@
 #include "library.h"
 #include "monitor.h"
 #include "words.h"
+#include "wrap_exec.h"
 
 #include <alloca.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 static pid_t note_end(pid_t pid, int status) {
+    exec_withdraw_unsure_start();
     if (pid >= 0 && (WIFEXITED(status) || WIFSIGNALED(status)) && monitor_is_on())
         observer_note_end(&monitor.observer, pid, status);
     return pid;
@@ -82,7 +84,7 @@ static const char *monitored_line(const char *command, char *text, size_t room) 
 }
 
 #define MONITORED(command)                                                                         \
-    ((command) && monitor_is_on() && line_room(command) < MAX_ARGUMENT                             \
+    ((command) && monitor_files() && line_room(command) < MAX_ARGUMENT                             \
          ? monitored_line(command, alloca(line_room(command)), line_room(command))                 \
          : (command))
 

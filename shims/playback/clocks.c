@@ -51,8 +51,9 @@ void clocks_forked(void) {
 
 static int64_t real_now(clockid_t clock) {
     struct timespec now = {0};
-    return libc_clock_gettime && libc_clock_gettime(clock, &now) == 0 ? timespec_to_ns(now)
-                                                                      : clock_now(clock);
+    return libc_clock_gettime && !own_filter_is_installed() && libc_clock_gettime(clock, &now) == 0
+               ? timespec_to_ns(now)
+               : clock_now(clock);
 }
 
 /* Calls that count as new get the first reading, as does the one that had it. */
@@ -81,7 +82,7 @@ int64_t library_clock(Source source, int64_t time) {
     bool passes = source_clock_passes(clock);
     Track *track = &tracks[source];
     Anchor *anchor = &anchors[clock];
-    int64_t real = passes ? real_now(clock) : time;
+    int64_t real = passes && !own_filter_is_installed() ? real_now(clock) : time;
     const int64_t *recorded = next_recorded(track, source);
     int64_t seen = recorded ? *recorded
                    : passes ? real + shared->clock_offsets[clock]

@@ -62,9 +62,7 @@ WRAP(long, ptrace, (int request, pid_t pid, void *address, void *data)) {
 }
 
 REPLACE(int, pidfd_open, (pid_t pid, unsigned flags)) {
-    int fd = (int)sys_call(SYS_pidfd_open, IN(pid), flags);
-    errno = fd < 0 ? -fd : errno;
-    return fd < 0 ? -1 : fd;
+    return (int)syscall_pass_on(SYS_pidfd_open, (long[6]){IN(pid), flags});
 }
 
 #define WRAP_FCNTL(name)                                                                           \

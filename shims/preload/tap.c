@@ -26,6 +26,7 @@ static bool is_errors(int fd) {
 }
 
 void tap_duplicate(int original, int copy) {
+    own_filter_note_descriptor(original, copy);
     int other = copy == STDERR_FILENO ? original : copy;
     bool is_now = copy == STDERR_FILENO ? original > STDERR_FILENO : is_errors(original);
     if (other >= 0 && other < TRACKED_DESCRIPTORS)

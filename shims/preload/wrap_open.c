@@ -14,6 +14,7 @@
 #define RETURN_OPENED(dir, flags, call)                                                            \
     Change change = change_begin_open(monitor_files(), (Place){dir, path}, flags);                 \
     int fd = call;                                                                                 \
+    own_filter_note_descriptor(-1, fd);                                                            \
     change_end_open(monitor_files(), &change, flags, fd);                                          \
     return fd
 
@@ -55,7 +56,9 @@ static int flags_of_mode(const char *mode) {
     int flags = flags_of_mode(mode);                                                               \
     Change change = change_begin_open(monitor_files(), (Place){AT_FDCWD, path}, flags);            \
     FILE *opened = call;                                                                           \
-    change_end_open(monitor_files(), &change, flags, opened ? opened->_fileno : -1);               \
+    int fd = opened ? opened->_fileno : -1;                                                        \
+    own_filter_note_descriptor(-1, fd);                                                            \
+    change_end_open(monitor_files(), &change, flags, fd);                                          \
     return opened
 
 #define WRAP_STREAM_OPENS(fopen, freopen)                                                          \

@@ -1,6 +1,7 @@
 /* The parts of afid-init. */
 #pragma once
 
+#include "registers.h"
 #include "sandbox_job.h"
 
 /* launch.c: in a child of init. Becomes the command, or writes why not to `complaint_fd`. */
@@ -13,15 +14,6 @@ bool fence_enter(const SandboxJob *job);
 bool rewrite_begin(void);
 /* Whether what wait has told of a thread was part of a rewrite, and has been dealt with. */
 bool rewrite_attend(int thread, int status, bool stays_traced, SandboxReport *report);
-
-/* registers.c */
-uintptr_t registers_stack_pointer(int thread);
-/* Of a system call; `index` is 0 or 1. */
-bool registers_set_argument(int thread, int index, uint64_t value);
-
-/* At a signal: a call that was only waiting for the filter's listener is made again, and does not
- * fail with an EINTR that it never would have had outside. */
-void registers_spare_interruption(int thread);
 
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);

@@ -43,7 +43,13 @@ static bool has_overflowed(pid_t thread) {
            (uintptr_t)signal.si_addr - top + STACK_REACH < (uintptr_t)2 * STACK_REACH;
 }
 
-static void resume(pid_t thread, int status, SandboxReport *report) {
+static bool has_own_filter(const SandboxJob *job, pid_t thread) {
+    return proc_status_field(thread, "Seccomp_filters", 10) >
+           proc_status_field(getpid(), "Seccomp_filters", 10) +
+               filter_count(job->root ? FILTER_FENCE : 0);
+}
+
+static void resume(const SandboxJob *job, pid_t thread, int status, SandboxReport *report) {
     int signal = WSTOPSIG(status);
     bool is_event = status >> 16 != 0;
     report->saw_thread |= status >> 16 == PTRACE_EVENT_CLONE;
@@ -57,6 +63,9 @@ static void resume(pid_t thread, int status, SandboxReport *report) {
     }
     if (!is_event)
         registers_spare_interruption(thread);
+    /* Under ptrace, even a signal that is ignored interrupts a sleep. */
+    if (!is_event && has_own_filter(job, thread))
+        registers_repeat_sleep(thread);
     bool is_stopped = status >> 16 == PTRACE_EVENT_STOP && signal != SIGTRAP;
     ptrace(is_stopped ? PTRACE_LISTEN : PTRACE_CONT, thread, NULL, (long)(is_event ? 0 : signal));
 }
@@ -130,7 +139,7 @@ static void follow(const SandboxJob *job, pid_t command, int children, SandboxRe
         if (pid > 0 && rewrite_attend(pid, status, pid == command && job->takes_stack, report))
             continue;
         if (pid > 0 && WIFSTOPPED(status)) {
-            resume(pid, status, report);
+            resume(job, pid, status, report);
         } else if (pid == command) {
             report->ending = ENDING_EXITED;
             report->status = status;

@@ -12,11 +12,6 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 
-enum {
-    RED_ZONE = 128, /* below the stack pointer, and in use all the same */
-    SYSTEM_CALL_STOP = SIGTRAP | 0x80,
-};
-
 typedef struct {
     SandboxRewrite wanted;
     bool was_traced; /* and stays so */
@@ -46,7 +41,7 @@ bool rewrite_begin(void) {
 
 static bool swap_path(const SandboxRewrite *wanted) {
     size_t size = strlen(wanted->path) + 1;
-    uintptr_t address = registers_stack_pointer(wanted->thread) - RED_ZONE - size;
+    uintptr_t address = registers_stack_pointer(wanted->thread) - REGISTERS_RED_ZONE - size;
     return process_vm_writev(wanted->thread, &(struct iovec){(char *)wanted->path, size}, 1,
                              &(struct iovec){(void *)address, size}, 1, 0) == (ssize_t)size &&
            registers_set_argument(wanted->thread, wanted->index, address);
@@ -59,21 +54,16 @@ static bool is_entering(const SandboxRewrite *wanted, const struct __ptrace_sysc
 
 static void finish(Rewrite *rewrite, const struct __ptrace_syscall_info *call) {
     const SandboxRewrite *wanted = &rewrite->wanted;
-    /* After an exec the registers are the new program's. On ARM, the first one holds the result. */
-#if defined(__x86_64__)
-    bool is_argument = true;
-#else
-    bool is_argument = wanted->index > 0;
-#endif
-    if (is_argument && !(wanted->executes && !call->exit.is_error))
-        registers_set_argument(wanted->thread, wanted->index, wanted->argument);
+    /* After an exec the registers are the new program's. */
+    if (!(wanted->executes && !call->exit.is_error))
+        registers_restore_argument(wanted->thread, wanted->index, wanted->argument);
     ptrace(rewrite->was_traced ? PTRACE_CONT : PTRACE_DETACH, wanted->thread, NULL, NULL);
     g_hash_table_remove(rewrites, GINT_TO_POINTER(wanted->thread));
 }
 
 bool rewrite_attend(int thread, int status, bool stays_traced, SandboxReport *report) {
     Rewrite *rewrite = rewrites ? g_hash_table_lookup(rewrites, GINT_TO_POINTER(thread)) : NULL;
-    bool is_at_call = WIFSTOPPED(status) && WSTOPSIG(status) == SYSTEM_CALL_STOP;
+    bool is_at_call = WIFSTOPPED(status) && WSTOPSIG(status) == REGISTERS_CALL_STOP;
     if (rewrite && !WIFSTOPPED(status))
         g_hash_table_remove(rewrites, GINT_TO_POINTER(thread));
     /* A thread that execs comes back under the number of its process. */

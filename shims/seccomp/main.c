@@ -53,6 +53,6 @@ int main(int count, char **arguments) {
     Launch launch = {ROUTE_UNWATCHED, arguments[2], arguments + 3, environ};
     if (inject_read_address(arguments[1], &address) && eventlog_attach(&log, &address) &&
         !enter_filter(&log))
-        launch_note_unwatched(&log, &launch, getpid(), START_DENIED);
+        launch_note_unwatched(&log, &launch, getpid(), START_DENIED, NULL);
     become_command(launch.path, launch.arguments, environ);
 }

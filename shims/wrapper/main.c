@@ -48,7 +48,7 @@ static _Noreturn void become_launched(EventLog *log, const Launch *launch) {
 static _Noreturn void run_in_outer_log(EventLog *outer, const Watch *watch) {
     Launch launch = watch_launch(watch, outer);
     if (launch.route == ROUTE_UNWATCHED)
-        launch_note_unwatched(outer, &launch, getpid(), 0);
+        launch_note_unwatched(outer, &launch, getpid(), 0, NULL);
     become_launched(outer, &launch);
 }
 

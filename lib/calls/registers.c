@@ -1,13 +1,21 @@
-/* The registers of a thread that is stopped under ptrace. A 32-bit program has a shorter set. */
-#include "init.h"
+#include "registers.h"
 
 #include "calls.h"
 
 #include <elf.h>
 #include <linux/audit.h>
+#include <stddef.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
+
+/* The kernel's own results of a call that a signal has interrupted. */
+enum {
+    RESTART_IF_ASKED = -512,
+    RESTART_ALWAYS = -513,
+    RESTART_IF_UNHANDLED = -514,
+    RESTART_WITH_REST = -516,
+};
 
 typedef struct {
     union {
@@ -41,9 +49,10 @@ bool registers_set_argument(int thread, int index, uint64_t value) {
     if (!fetch(thread, &registers))
         return false;
 #if defined(__x86_64__)
-    unsigned long long *wide[] = {&registers.wide.rdi, &registers.wide.rsi};
+    unsigned long long *wide[] = {&registers.wide.rdi, &registers.wide.rsi, &registers.wide.rdx};
 #else
-    unsigned long long *wide[] = {&registers.wide.regs[0], &registers.wide.regs[1]};
+    unsigned long long *wide[] = {&registers.wide.regs[0], &registers.wide.regs[1],
+                                  &registers.wide.regs[2]};
 #endif
     if (is_narrow(&registers))
         registers.narrow[index] = (uint32_t)value;
@@ -52,12 +61,16 @@ bool registers_set_argument(int thread, int index, uint64_t value) {
     return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled) == 0;
 }
 
+void registers_restore_argument(int thread, int index, uint64_t value) {
+#if !defined(__x86_64__)
+    if (index == 0)
+        return;
+#endif
+    registers_set_argument(thread, index, value);
+}
+
 void registers_spare_interruption(int thread) {
 #if defined(__x86_64__)
-    enum {
-        RESTART_IF_ASKED = -512,
-        RESTART_ALWAYS = -513
-    }; /* the kernel's own results */
     Registers registers;
     if (!fetch(thread, &registers) || is_narrow(&registers) ||
         (long)registers.wide.rax != RESTART_IF_ASKED)
@@ -71,6 +84,19 @@ void registers_spare_interruption(int thread) {
     registers.wide.rax = (unsigned long long)RESTART_ALWAYS;
     if (!may_block)
         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
+#else
+    (void)thread;
+#endif
+}
+
+void registers_repeat_sleep(int thread) {
+#if defined(__x86_64__)
+    Registers registers;
+    if (!fetch(thread, &registers) || is_narrow(&registers) ||
+        (long)registers.wide.rax != RESTART_WITH_REST || (long)registers.wide.orig_rax < 0)
+        return;
+    registers.wide.rax = (unsigned long long)RESTART_IF_UNHANDLED;
+    ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
 #else
     (void)thread;
 #endif

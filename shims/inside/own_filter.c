@@ -1,0 +1,122 @@
+#include "own_filter.h"
+
+#include "find_symbol.h"
+#include "monitor.h"
+#include "sys.h"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+
+enum {
+    KNOWN_DESCRIPTORS = 64,
+    SEGMENTS_AHEAD = 5,  /* of the log: room for the default of capture.max-stdin */
+    MAX_SPINS = 1 << 30, /* about half a second */
+    CLOCK_KIND_BITS = 3, /* in the id of a thread's processor clock */
+};
+
+_Atomic int own_filter_count;
+static _Atomic int calls_under_way;
+
+/* What was found out just before the first filter. */
+static struct {
+    int pid;
+    int64_t time; /* CLOCK_MONOTONIC */
+    int (*read_vdso_clock)(clockid_t, struct timespec *);
+    struct stat descriptors[KNOWN_DESCRIPTORS]; /* a mode of 0: unknown */
+    Surroundings around;
+} known;
+
+static bool is_known(long fd) {
+    return fd >= 0 && fd < KNOWN_DESCRIPTORS && known.descriptors[fd].st_mode != 0;
+}
+
+/* The coarse clocks never enter the kernel, nor read the cycle counter, which strict mode forbids.
+ */
+static long read_coarse_clock(clockid_t clock, struct timespec *time) {
+    if (clock != CLOCK_MONOTONIC && clock != CLOCK_REALTIME)
+        return SYS_WITHHELD;
+    if (known.read_vdso_clock)
+        known.read_vdso_clock(
+            clock == CLOCK_REALTIME ? CLOCK_REALTIME_COARSE : CLOCK_MONOTONIC_COARSE, time);
+    if (clock == CLOCK_MONOTONIC && timespec_to_ns(*time) < known.time)
+        *time = timespec_from_ns(known.time);
+    return 0;
+}
+
+static long answer_from_memory(long number, long first, void *second) {
+    if (number == SYS_getpid)
+        return known.pid;
+    if (number == SYS_clock_gettime)
+        return read_coarse_clock((clockid_t)first, second);
+    if (number != SYS_fstat || !is_known(first))
+        return SYS_WITHHELD;
+    *(struct stat *)second = known.descriptors[first];
+    return 0;
+}
+
+long sys_guarded_call6(long number, long a, long b, long c, long d, long e, long f) {
+    calls_under_way++;
+    long result = own_filter_is_installed() ? answer_from_memory(number, a, (void *)b)
+                                            : sys_call6(number, a, b, c, d, e, f);
+    calls_under_way--;
+    return result;
+}
+
+/* A replay's recorded values lie at the start of the log. A program that has limited its address
+ * space keeps what is left of that for itself. */
+static void map_log_ahead(EventLog *log) {
+    bool is_limited = known.around.heritage.limits[RLIMIT_AS].rlim_cur != RLIM_INFINITY;
+    uint64_t current = log->header->end / LOG_SEGMENT_SIZE;
+    uint64_t last = current + (is_limited ? 0 : SEGMENTS_AHEAD);
+    for (uint64_t index = eventlog_has(log, LOG_REPLAY) ? 0 : current;
+         index <= last && index < LOG_SEGMENTS; index++)
+        eventlog_event(log, (EventId)(index * (LOG_SEGMENT_SIZE / LOG_ALIGNMENT)));
+}
+
+static void find_out(void) {
+    known.pid = (int)sys_call(SYS_getpid);
+    known.time = clock_now(CLOCK_MONOTONIC);
+    known.read_vdso_clock = getauxval(AT_SYSINFO_EHDR) ? find_libc_symbol("clock_gettime") : NULL;
+    for (int fd = 0; fd < KNOWN_DESCRIPTORS; fd++) {
+        struct stat file;
+        sys_fstat(fd, &file);
+        known.descriptors[fd] = file;
+    }
+    surroundings_take(&known.around, false);
+    map_log_ahead(&monitor.log);
+}
+
+void own_filter_begin(bool binds_all_threads) {
+    if (monitor_is_on() && !own_filter_is_installed())
+        find_out();
+    own_filter_count++;
+    /* Another thread may have passed the guard a moment ago. The wait is limited, as a signal
+     * handler can leave a call for good. */
+    for (int spins = 0; binds_all_threads && calls_under_way > 0 && spins < MAX_SPINS; spins++) {
+    }
+}
+
+void own_filter_end(bool is_installed) {
+    if (!is_installed)
+        own_filter_count--;
+    else if (monitor_is_on())
+        observer_note_own_filter(&monitor.observer);
+}
+
+/* libc knows the new thread's id, which is that of the process, and puts it into its clock's id. */
+void own_filter_forked(void) {
+    clockid_t clock = 0;
+    calls_under_way = 0;
+    if (own_filter_is_installed() && pthread_getcpuclockid(pthread_self(), &clock) == 0)
+        known.pid = ~(clock >> CLOCK_KIND_BITS);
+}
+
+void own_filter_note_descriptor(int original, int copy) {
+    if (own_filter_is_installed() && copy >= 0 && copy < KNOWN_DESCRIPTORS)
+        known.descriptors[copy] =
+            is_known(original) ? known.descriptors[original] : (struct stat){0};
+}
+
+const Surroundings *own_filter_surroundings(void) {
+    return &known.around;
+}

@@ -1,0 +1,32 @@
+/* A program that installs a seccomp filter of its own may be killed for any system call that it
+ * would not have made bare. So from that moment this library makes none in it.
+ *
+ * Each of the library's sys_call goes through own_filter.c, which then answers a few from what it
+ * found out just before, and fails the rest with SYS_WITHHELD. What needs only memory goes on:
+ * streams and connections that were open already, clocks, random bytes and reports. Files are left
+ * to the confirming replay, and programs that inherit the filter run unwatched.
+ *
+ * A filter of one thread is taken to be that of all. */
+#pragma once
+
+#include "eventlog.h"
+
+/* Counts the filters that are installed, or about to be. */
+extern _Atomic int own_filter_count;
+
+static inline bool own_filter_is_installed(void) {
+    return own_filter_count > 0;
+}
+
+/* Call these around each attempt to install one. `binds_all_threads` stands for TSYNC. */
+void own_filter_begin(bool binds_all_threads);
+void own_filter_end(bool is_installed);
+
+/* To be called first in a new child of fork. */
+void own_filter_forked(void);
+
+/* `copy` has been made a duplicate of `original`. If that is -1, it was closed or opened anew. */
+void own_filter_note_descriptor(int original, int copy);
+
+/* As they were just before the first filter. */
+const Surroundings *own_filter_surroundings(void);

@@ -1,0 +1,26 @@
+/* The calls after which a descriptor is no longer what own_filter.h has found it to be. */
+#include "interpose.h"
+#include "own_filter.h"
+
+#include <stdio.h>
+
+WRAP(int, close, (int fd)) {
+    own_filter_note_descriptor(-1, fd);
+    return REAL(close)(fd);
+}
+
+WRAP(int, fclose, (FILE * stream)) {
+    own_filter_note_descriptor(-1, stream->_fileno);
+    return REAL(fclose)(stream);
+}
+
+#define WRAP_DUPLICATE(name, parameters, arguments)                                                \
+    WRAP(int, name, parameters) {                                                                  \
+        int copy = CALL_REAL(name, arguments);                                                     \
+        own_filter_note_descriptor(fd, copy);                                                      \
+        return copy;                                                                               \
+    }
+
+WRAP_DUPLICATE(dup, (int fd), (fd))
+WRAP_DUPLICATE(dup2, (int fd, int number), (fd, number))
+WRAP_DUPLICATE(dup3, (int fd, int number, int flags), (fd, number, flags))
