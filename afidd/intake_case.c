@@ -6,15 +6,16 @@
 #include "projects.h"
 #include "workspace.h"
 
-/* Turns the name of a file of the entry into the hash of a blob. False if it is void. `size` may
- * be NULL. */
-static bool store_content(Intake *intake, char **content, bool masks, int64_t *size) {
+/* Turns the name of a file of the entry into the hash of a blob, or NULL if it is void. Returns
+ * whether `mask`, which may be NULL, has changed the bytes. `size` may be NULL too. */
+static bool store_content(Intake *intake, char **content, Mask *mask, int64_t *size) {
     g_autoptr(GBytes) bytes = spool_content(intake->reader, *content);
-    if (masks && mask_bytes(intake->mask, MASK_INPUT, &bytes) && size)
+    bool is_masked = mask && mask_bytes(mask, MASK_INPUT, &bytes);
+    if (is_masked && size)
         *size = (int64_t)g_bytes_get_size(bytes);
     string_replace(content,
                    bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL);
-    return bytes != NULL;
+    return is_masked;
 }
 
 typedef struct {
@@ -32,8 +33,9 @@ static void store_case_content(const Content *content, void *context) {
         string_replace(content->slot, NULL);
         return;
     }
-    if (!store_content(arrival->intake, content->slot, content->size != NULL, content->size) &&
-        is_needed && !arrival->test->refusal)
+    store_content(arrival->intake, content->slot, content->size ? arrival->intake->mask : NULL,
+                  content->size);
+    if (!*content->slot && is_needed && !arrival->test->refusal)
         arrival->test->refusal =
             g_strdup_printf("%s was changed before afid could store it", content->what);
 }
@@ -124,7 +126,9 @@ static void identify_code(Intake *intake, Case *test) {
     bool any_built = false;
     FOR_EACH (Code, code, test->code) {
         g_autoptr(Artifact) artifact = artifact_of(intake, code);
-        store_content(intake, &code->content, code->kind != CODE_SCRIPT, NULL);
+        if (store_content(intake, &code->content, code->kind == CODE_SCRIPT ? NULL : intake->mask,
+                          NULL))
+            strings_add_once(test->gaps, CASE_GAP_PROGRAM);
         if (!artifact || artifact->project != intake->project->id)
             continue;
         if (!artifact->content && code->content) {

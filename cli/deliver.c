@@ -57,13 +57,12 @@ static bool is_still_due(const char *home_path, int64_t id) {
     return settings && settings->uploads && upload->state == UPLOAD_WAITING;
 }
 
-/* The setting may have been made since. */
+/* It may have been damaged, or been made before a setting or by the first release. */
 static bool is_in_outbox(const char *home_path, const Upload *upload, const char *path) {
     g_autoptr(Settings) settings = settings_load(NULL);
-    g_autoptr(Crate) crate =
-        upload->uid && settings->anonymizes ? crate_open(home_path, path, NULL) : NULL;
-    return upload->uid && g_file_test(path, G_FILE_TEST_EXISTS) &&
-           (!settings->anonymizes || (crate && crate->manifest->anonymized));
+    g_autoptr(Crate) crate = upload->uid ? crate_open(home_path, path, NULL) : NULL;
+    return crate && strcmp(crate->uid, upload->uid) == 0 && crate->manifest->masked &&
+           (!settings->anonymizes || crate->manifest->anonymized);
 }
 
 static void send_bundle(const Labour *labour, Remote *remote, Upload *upload, GError **error) {

@@ -48,6 +48,7 @@ static Exit export_bundle(Labour *labour, const Order *order, const char *file, 
         return EXIT_TROUBLE;
     warn_of(parcel->inventory->secrets);
     warn_of(parcel->inventory->mentions);
+    warn_of(parcel->inventory->remarks);
     json_int_t bytes = (json_int_t)g_bytes_get_size(parcel->bytes);
     g_autofree char *size = text_size(bytes);
     if (json) {
@@ -76,27 +77,32 @@ static Exit run(char **arguments, GError **error) {
     g_autofree char *test = NULL;
     gboolean history = FALSE;
     gboolean anonymize = FALSE;
+    gboolean plain = FALSE;
     gboolean json = FALSE;
     double timeout = PROVE_BUDGET_S;
     const GOptionEntry options[] = {
         CLI_TEXT("output", 'o', &file, "Write the bundle there", "FILE"),
         CLI_FLAG("history", &history, "Add each revision from the first failure to the fix"),
         SHARING_ANONYMIZE(&anonymize),
+        CLI_FLAG("no-anonymize", &plain, "Keep the case as it is, whatever upload.anonymize says"),
         CLI_TEXT("test", 0, &test, "Write a test that needs no afid, in place of a bundle", "DIR"),
         CLI_JSON(&json),
         LABOUR_TIMEOUT(&timeout),
         {0}};
     g_auto(Labour) labour = {0};
     if (!cli_parse(&export_command, arguments, options, 1, error) || !file == !test ||
-        (test && (history || anonymize)))
+        (test && (history || anonymize)) || (anonymize && plain))
         return cli_misuse(&export_command, error);
     if (!check_target(file, test, error) || !labour_begin(&labour, arguments[1], timeout, error))
         return EXIT_TROUBLE;
+    g_autoptr(Settings) settings = settings_load(NULL);
+    Order order = {.has_history = history,
+                   .anonymizes = anonymize || (settings->anonymizes && !plain)};
     return test ? export_test(&labour, test, json, error)
-                : export_bundle(&labour, &(Order){.has_history = history, .anonymizes = anonymize},
-                                file, json, error);
+                : export_bundle(&labour, &order, file, json, error);
 }
 
-const Command export_command = {"export", "[ID] -o FILE [--history] [--anonymize] | --test DIR",
+const Command export_command = {"export",
+                                "[ID] -o FILE [--history] [--[no-]anonymize] | --test DIR",
                                 "write a fault as a bundle that runs anywhere, or as a plain test",
                                 "afid export 3 -o fault.tar.zst", run};

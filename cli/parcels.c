@@ -1,3 +1,4 @@
+/* Makes the bundle of a fault for a command, and tells what anonymizing has left of it. */
 #include "sharing.h"
 
 #include "minimize.h"
@@ -37,6 +38,23 @@ static void keep_smallest(Labour *labour, const Case *smallest) {
                   number, size);
 }
 
+static bool has_stand_in(Store *store, const Fault *fault) {
+    g_autoptr(GPtrArray) rows = store_cases(store, fault->id);
+    FOR_EACH (const CaseRow, row, rows)
+        if (strings_contain(row->body->gaps, CASE_GAP_ARGUMENT) ||
+            strings_contain(row->body->gaps, CASE_GAP_PROGRAM))
+            return true;
+    g_autoptr(CallRow) call = store_call_with_text(store, fault->project, CREDENTIAL_STAND_IN);
+    return call != NULL;
+}
+
+const char *parcel_stand_in_remark(Store *store, const Fault *fault) {
+    return has_stand_in(store, fault)
+               ? "; a credential in its command or its build has a stand-in, and the fault may "
+                 "depend on the real value"
+               : "";
+}
+
 Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error) {
     int64_t number = labour->fault->number;
     if (order->anonymizes && !fault_is_steady(labour->fault, error)) {
@@ -47,8 +65,8 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
     g_autofree char *doubt =
         proof && proof->status == PROOF_VERIFIED ? NULL : verify_fault(labour, error);
     if (doubt) {
-        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " is not verified: %s", number,
-                  doubt);
+        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " is not verified: %s%s", number,
+                  doubt, parcel_stand_in_remark(labour->context.store, labour->fault));
         return EXIT_NO;
     }
     g_autoptr(Inquiry) inquiry =
@@ -58,18 +76,13 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
     if (smallest)
         keep_smallest(labour, smallest);
     labour_pause();
+    if (*error && !labour_was_interrupted())
+        string_replace(&(*error)->message,
+                       g_strconcat((*error)->message,
+                                   parcel_stand_in_remark(labour->context.store, labour->fault),
+                                   NULL));
     g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", number);
     return *parcel ? EXIT_DONE : labour_failure(labour, *error);
-}
-
-char *flaw_describe(const Flaw *flaw) {
-    return g_strdup_printf("%s:%" PRId64 " has %s", flaw->name, flaw->line, flaw->what);
-}
-
-static void print_list(const char *title, const GPtrArray *lines) {
-    output_line("  %s:%s", title, lines->len ? "" : " none");
-    FOR_EACH (const char, line, lines)
-        output_line("    %s", line);
 }
 
 void anonymity_print(const Anonymity *anonymity) {
@@ -87,7 +100,7 @@ void anonymity_print(const Anonymity *anonymity) {
         output_line("    ... and in %u more places; `afid export --anonymize --json` lists all",
                     anonymity->remnants->len - MAX_REMNANTS);
     if (anonymity->names->len > 0)
-        print_list("Names of files and folders that remain", anonymity->names);
+        preview_list("Names of files and folders that remain", anonymity->names);
     FOR_EACH (const char, path, anonymity->blanked)
         output_line("  A copy of the input is blanked in %s.", path);
 }
@@ -105,22 +118,4 @@ json_t *anonymity_to_json(const Anonymity *anonymity) {
                      "size", (json_int_t)anonymity->size, "remaining_bytes",
                      (json_int_t)anonymity->remaining, "remaining", remnants, "names",
                      shown_words(anonymity->names), "blanked", shown_words(anonymity->blanked));
-}
-
-void parcel_print(const Parcel *parcel) {
-    const Inventory *inventory = parcel->inventory;
-    output_line("  Files:");
-    FOR_EACH (const Item, item, inventory->items) {
-        g_autofree char *size = text_size(item->size);
-        output_line("    %-9s %9s  %s", item->role, size, item->name);
-    }
-    print_list("Commands", inventory->commands);
-    print_list("Variables", inventory->variables);
-    anonymity_print(parcel->anonymity);
-    g_autoptr(GPtrArray) warnings = strings_new();
-    strings_add_all(warnings, inventory->concerns);
-    FOR_EACH (const Flaw, mention, inventory->mentions)
-        g_ptr_array_add(warnings, flaw_describe(mention));
-    if (warnings->len > 0)
-        print_list("Take care", warnings);
 }

@@ -35,13 +35,19 @@ static GPtrArray *unsent_faults(const Push *push) {
     GPtrArray *ids = strings_new();
     g_autoptr(GPtrArray) faults = store_faults(context->store, context_project(context));
     FOR_EACH (const Fault, fault, faults) {
+        const char *remark =
+            fault->state == STATE_UNREPRODUCED ? parcel_stand_in_remark(context->store, fault) : "";
+        if (*remark)
+            output_line("fault %" PRId64 " stays here, as it does not replay%s", fault->number,
+                        remark);
         if (fault->state != STATE_FIXED || !resolution_is_fix(fault_triple(fault)->resolution))
             continue;
         g_autofree char *uid = sent_as(push, fault);
         g_autoptr(Proof) proof = listing_proof(context->store, fault);
         if (proof && proof->status != PROOF_VERIFIED)
-            output_line("fault %" PRId64 " stays here, as it cannot be verified: %s", fault->number,
-                        proof->reason);
+            output_line("fault %" PRId64 " stays here, as it cannot be verified: %s%s",
+                        fault->number, proof->reason,
+                        parcel_stand_in_remark(context->store, fault));
         else if (!uid)
             g_ptr_array_add(ids, context_name(context, fault));
     }
@@ -118,7 +124,7 @@ static Exit push_one(Push *push, const char *id, GError **error) {
     output_line("Fault %" PRId64 ": %s", push->labour.fault->number, push->labour.fault->summary);
     output_line("  Its bundle %.12s has %s; `afid export %s -o FILE%s` writes it for you to read.",
                 parcel->uid, size, id, push->order.anonymizes ? " --anonymize" : "");
-    parcel_print(parcel);
+    preview_print(parcel);
     if (parcel->inventory->secrets->len > 0)
         return stop_at_secrets(push, parcel->inventory, error);
     if (push->is_dry)

@@ -23,11 +23,11 @@ DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manife
               FIELD_OF(Manifest, failure, RECORD, &failure_schema),
               FIELD_OF(Manifest, steadiness, RECORD, &steadiness_schema),
               FIELD(Manifest, notes, TEXTS), FIELD(Manifest, anonymized, FLAG),
-              FIELD_OF(Manifest, ranking, RECORD, &ranking_schema), FIELD(Manifest, buggy, NAME),
-              FIELD(Manifest, fixed, NAME), FIELD(Manifest, isolated, NAME),
-              FIELD(Manifest, hunks, NUMBER), FIELD(Manifest, kept, NUMBER),
-              FIELD_OF(Manifest, timeline, RECORDS, &moment_schema), FIELD(Manifest, tests, TEXTS),
-              FIELD(Manifest, licence, TEXT),
+              FIELD(Manifest, masked, FLAG), FIELD_OF(Manifest, ranking, RECORD, &ranking_schema),
+              FIELD(Manifest, buggy, NAME), FIELD(Manifest, fixed, NAME),
+              FIELD(Manifest, isolated, NAME), FIELD(Manifest, hunks, NUMBER),
+              FIELD(Manifest, kept, NUMBER), FIELD_OF(Manifest, timeline, RECORDS, &moment_schema),
+              FIELD(Manifest, tests, TEXTS), FIELD(Manifest, licence, TEXT),
               FIELD_OF(Manifest, environment, RECORD, &environment_schema),
               FIELD_OF(Manifest, files, RECORDS, &member_schema));
 

@@ -54,6 +54,7 @@ typedef struct {
     Steadiness *steadiness; /* NULL unless it is flaky */
     GPtrArray *notes;
     bool anonymized;
+    bool masked;      /* credentials have stand-ins in it. Not so in those of the first release */
     Ranking *ranking; /* of the lines of `buggy`; or NULL */
     char *buggy;      /* commits in sources.bundle */
     char *fixed;

@@ -15,7 +15,8 @@
 #define CASE_STDIN "-"
 #define CASE_TYPED "typed"
 #define CASE_NETWORK "network input"
-/* One of Case.gaps. */
+/* Two of Case.gaps. */
+#define CASE_GAP_PROGRAM "its program was built with a credential, and has a stand-in for it"
 #define CASE_GAP_ARGUMENT "an argument held a credential, and has a stand-in for it"
 
 typedef enum {

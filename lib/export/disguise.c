@@ -23,6 +23,7 @@ typedef struct {
     char *from;
     char *to;
     bool is_path;
+    bool is_home;
     bool is_common;
     bool is_word; /* of the program, so that it stays */
 } Swap;
@@ -153,10 +154,11 @@ static void add_home(Disguise *disguise, const char *home) {
         strcmp(plain, "/home") == 0 || strcmp(plain, "/nonexistent") == 0)
         return;
     g_autofree char *resolved = path_resolve(plain);
-    const Swap *swap = add_swap(disguise->paths, resolved, BUNDLE_HOME, disguise->fit);
+    Swap *swap = add_swap(disguise->paths, resolved, BUNDLE_HOME, disguise->fit);
+    swap->is_home = true;
     if (!disguise->home)
         disguise->home = g_strdup(swap->to);
-    add_swap(disguise->paths, plain, swap->to, FIT_FREELY);
+    add_swap(disguise->paths, plain, swap->to, FIT_FREELY)->is_home = true;
 }
 
 /* Each folder on the way whose name has one of the names in it. */
@@ -170,7 +172,23 @@ static void add_folders_above(Disguise *disguise, const char *path) {
     }
 }
 
-Disguise *disguise_new(const Case *run, const char *root, Fit fit) {
+/* Its stand-in is no longer than its name, so that it also fits into binary data. */
+static void add_neutral_folder(Disguise *disguise, const char *folder, guint number) {
+    FOR_EACH (const Swap, swap, disguise->paths)
+        if (swap->is_home && path_below(swap->from, folder))
+            return;
+    g_autofree char *from = swapped_text(disguise, folder, SWAP_PATHS);
+    g_autofree char *parent = g_path_get_dirname(from);
+    size_t length = strlen(path_name(from));
+    g_autofree char *name = g_strdup_printf(length > strlen("dir9") ? "dir%u" : "d%u", number);
+    if (disguise->fit == FIT_LENGTH)
+        string_replace(&name, fitted(name, length, 'x'));
+    g_autofree char *to = g_build_filename(parent, name, NULL);
+    if (strcmp(from, to) != 0)
+        add_swap(disguise->paths, from, to, FIT_FREELY);
+}
+
+Disguise *disguise_new(const Case *run, const char *root, const GPtrArray *folders, Fit fit) {
     Disguise *disguise = g_new0(Disguise, 1);
     *disguise = (Disguise){g_ptr_array_new_with_free_func((GDestroyNotify)swap_free),
                            g_ptr_array_new_with_free_func((GDestroyNotify)swap_free), .fit = fit};
@@ -190,6 +208,8 @@ Disguise *disguise_new(const Case *run, const char *root, Fit fit) {
         add_home(disguise, homes[i]);
     g_ptr_array_sort(disguise->names, by_length);
     g_ptr_array_sort(disguise->paths, by_length);
+    FOR_EACH (const char, folder, folders)
+        add_neutral_folder(disguise, folder, folder_index + 1);
     add_folders_above(disguise, root);
     add_folders_above(disguise, run->cwd);
     return disguise;

@@ -1,4 +1,5 @@
-/* Puts stand-ins in place of the developer's home folder, user name and host name.
+/* Puts stand-ins in place of the developer's home folder, user name and host name, and of the
+ * folders above the project.
  *
  * A name that the program itself uses as a word, like `max`, cannot be told from that word. It is
  * replaced only in the paths that lead to the home folder and the project, and as a variable's
@@ -15,8 +16,9 @@ typedef enum {
     FIT_LENGTH, /* each stand-in is as long as what it stands for */
 } Fit;
 
-/* The names are those of this process and of the case. */
-Disguise *disguise_new(const Case *run, const char *root, Fit fit);
+/* The names are those of this process and of the case. `folders` get neutral names; one comes after
+ * any that holds it. */
+Disguise *disguise_new(const Case *run, const char *root, const GPtrArray *folders, Fit fit);
 void disguise_free(Disguise *disguise);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Disguise, disguise_free)
 

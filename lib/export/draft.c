@@ -1,6 +1,7 @@
 #include "export_parts.h"
 
 #include "blobs.h"
+#include "files.h"
 #include "home.h"
 #include "paths.h"
 
@@ -30,6 +31,22 @@ static bool becomes_input(const Draft *draft, const Code *code) {
            !path_below(code->path, draft->dossier->project->root);
 }
 
+/* The settings may have changed since the case was stored, and so may what counts as secret. */
+static void withhold_secret_inputs(const Settings *settings, Case *run) {
+    g_autoptr(GHashTable) targets = table_new(NULL);
+    FOR_EACH (const Input, link, run->inputs)
+        if (link->type == INPUT_SYMLINK && settings_excludes(settings, link->path)) {
+            g_autofree char *folder = g_path_get_dirname(link->path);
+            g_hash_table_add(targets, g_canonicalize_filename(link->target, folder));
+            g_hash_table_add(targets, path_resolve(link->path));
+        }
+    FOR_EACH (Input, input, run->inputs) {
+        input->secret |= g_hash_table_contains(targets, input->path);
+        if (input->secret || settings_excludes(settings, input->path))
+            string_replace(&input->content, NULL);
+    }
+}
+
 Case *draft_take_case(const Draft *draft, const Case *original, GError **error) {
     g_autoptr(Case) run = record_copy(&case_schema, original);
     FOR_EACH (Code, code, run->code) {
@@ -40,6 +57,7 @@ Case *draft_take_case(const Draft *draft, const Case *original, GError **error) 
         code->modified = code->artifact = 0;
     }
     run->tentative = false;
+    withhold_secret_inputs(draft->dossier->site->settings, run);
     case_each_content(run, take_content, &(Taker){draft, error});
     return *error ? NULL : g_steal_pointer(&run);
 }
@@ -145,8 +163,9 @@ static bool open_lab(Draft *draft, GError **error) {
 
 Draft *draft_new(Inquiry *inquiry, GError **error) {
     g_autoptr(Draft) draft = g_new0(Draft, 1);
-    *draft = (Draft){dossier_new(inquiry, DOSSIER_OF_FIX, error), .touched = table_new(NULL),
-                     .sources = table_new(NULL), .scripts = table_new(NULL)};
+    *draft =
+        (Draft){dossier_new(inquiry, DOSSIER_OF_FIX, error), .touched = table_new(NULL),
+                .sources = table_new(NULL), .unread = table_new(NULL), .scripts = table_new(NULL)};
     return draft->dossier && (draft->crate = crate_new(draft->dossier->site->home_path, error)) &&
                    fill_crate(draft, error) && open_lab(draft, error)
                ? g_steal_pointer(&draft)
@@ -159,6 +178,7 @@ void draft_free(Draft *draft) {
     g_clear_pointer(&draft->dossier, dossier_free);
     g_hash_table_unref(draft->touched);
     g_hash_table_unref(draft->sources);
+    g_hash_table_unref(draft->unread);
     g_hash_table_unref(draft->scripts);
     anonymity_free(draft->anonymity);
     g_clear_pointer(&draft->veil, veil_free);

@@ -31,6 +31,13 @@ typedef struct {
 } Item;
 DECLARE_RECORD(Item, item)
 
+/* Text that went into a run or came out of it, and is in no file of the user's. */
+typedef struct {
+    char *title;
+    char *text;
+} Excerpt;
+DECLARE_RECORD(Excerpt, excerpt)
+
 /* A place at which there is something that should not leave. */
 typedef struct {
     char *name; /* of an Item */
@@ -39,13 +46,19 @@ typedef struct {
 } Flaw;
 DECLARE_RECORD(Flaw, flaw)
 
+/* All that is in a bundle. Each text of its records is in one of these lists, or is a hash. */
 typedef struct {
     GPtrArray *items;
-    GPtrArray *commands;  /* printable */
+    GPtrArray *builds;    /* commands, printable */
+    GPtrArray *commands;  /* of cases and guards, likewise */
     GPtrArray *variables; /* NAME=VALUE */
-    GPtrArray *secrets;   /* Flaw: keys and tokens */
+    GPtrArray *excerpts;
+    GPtrArray *paths;   /* that are only named */
+    GPtrArray *words;   /* all other texts */
+    GPtrArray *secrets; /* Flaw: keys and tokens */
     /* Flaw: the user's or host's name, or a line of an input that was to go, where it is code */
     GPtrArray *mentions;
+    GPtrArray *remarks;  /* Flaw: the user's git name or address, which holds nothing up */
     GPtrArray *concerns; /* why somebody should look before it leaves, in words */
 } Inventory;
 DECLARE_RECORD(Inventory, inventory)

@@ -11,6 +11,7 @@ struct Draft {
     GHashTable
         *touched; /* as in a Conduct: by the runs that are left, and then by the builds too */
     GHashTable *sources;  /* the set of paths, relative to the root, that those need */
+    GHashTable *unread;   /* those of them that were only probed, and leave empty */
     GHashTable *scripts;  /* the set of absolute paths of the code that was run */
     Anonymity *anonymity; /* if set, the first case is to be anonymized, and the others left out */
     Veil *veil;           /* once it has been */
@@ -38,11 +39,30 @@ bool survey_run(Draft *draft, Purpose purpose, GError **error);
 /* After that. */
 bool survey_environment(Draft *draft, GError **error);
 
-/* slim.c. `touched` is of the case's runs on all sides. Returns why it is of no use without
- * the live files, or NULL. */
-char *slim_case(Draft *draft, Specimen *specimen, GHashTable *touched, GError **error);
-/* Without asking whether it still does the same. */
-void slim_guard(Case *guard, GHashTable *touched);
+/* What a case was seen to do on all sides. Both are as in a Conduct. */
+typedef struct {
+    GHashTable *touched;
+    GHashTable *read;
+} Usage;
+
+/* slim.c: returns why the case is of no use without the live files, or NULL. */
+char *slim_case(Draft *draft, Specimen *specimen, const Usage *usage, GError **error);
+
+/* unread.c: the paths of the files whose content it holds and did not read. CASE_STDIN is one. */
+GPtrArray *unread_files(const Case *run, const Usage *usage);
+/* Each of the set becomes empty, or gets as many zeros. */
+void unread_empty(const Draft *draft, Case *run, const Usage *usage, GHashTable *paths,
+                  bool keeps_sizes);
+/* The inputs outside the project that are not on the way to it, to code or to a file that was read.
+ */
+GPtrArray *unread_foreign_paths(const Case *run, const Usage *usage, const char *root);
+/* A folder stays if something in it does. */
+void unread_remove(Case *run, GHashTable *paths);
+void paths_add_with_folders(GHashTable *set, const char *path);
+
+/* printed.c: both keep only the lines that a later run has printed too. */
+void printed_keep_in_failure(Failure *stored, const Failure *replayed);
+void printed_keep_in_prompts(Case *run, const Conduct *conduct);
 
 /* anonymize.c: also rewrites what the manifest says of the failure. */
 bool anonymize_case(Draft *draft, Specimen *specimen, GError **error);
@@ -53,7 +73,14 @@ void anonymize_find_copies(const Draft *draft);
 void vendor_libraries(const Draft *draft, Case *run, GHashTable *touched);
 
 /* guards.c */
-bool guards_find(Draft *draft, GError **error);
+bool guards_find(Draft *draft, Purpose purpose, GError **error);
+
+/* guard_rules.c: what a guard from another run may hold, if it is to leave. */
+typedef struct GuardRules GuardRules;
+GuardRules *guard_rules_new(const Draft *draft);
+void guard_rules_free(GuardRules *rules);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardRules, guard_rules_free)
+bool guard_rules_allow(const GuardRules *rules, const Case *guard);
 
 /* needs.c: finds the sources that the sides need, and trims the cookbook to what they do. */
 bool needs_find(Draft *draft, GError **error);
@@ -75,6 +102,15 @@ void sources_teach(const Draft *draft, Disguise *disguise);
 bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *bundle,
                    bool has_history, GError **error);
 
+/* folders.c: those whose names may tell something, each after any that holds it. */
+GPtrArray *folders_above_project(const Draft *draft);
+
+/* dress.c: fills an empty crate with the draft's cases, recipe and manifest, in disguise. */
+bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GError **error);
+
+/* known_secrets.c: the credentials that this machine and the fault are known to have. */
+Mask *known_secrets_find(const Draft *draft, const Order *order);
+
 /* inventory.c */
-Inventory *inventory_take(const Bundle *bundle, const Disguise *disguise, const Veil *veil,
+Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
                           const Order *order, GError **error);

@@ -3,9 +3,6 @@
 #include "export_parts.h"
 
 #include "blobs.h"
-#include "paths.h"
-#include "secrets.h"
-#include "text.h"
 
 enum {
     MAX_RECORDED = 3,
@@ -17,25 +14,11 @@ enum {
 typedef struct {
     Draft *draft;
     const Case *first;
-    GHashTable *seen; /* what the guards do, and what the candidates were */
+    const GuardRules *rules; /* NULL if the guards stay here */
+    GHashTable *seen;        /* what the guards do, and what the candidates were */
     int64_t deadline;
     GError **error;
 } Hunt;
-
-/* The developer has not chosen these to be shared, so they get no benefit of the doubt. */
-static bool may_leave(const Hunt *hunt, const Case *guard, const GPtrArray *added) {
-    g_autofree char *command = text_command(guard->argv);
-    g_autoptr(GBytes) words = g_bytes_new_static(command, strlen(command));
-    int64_t size = 0;
-    FOR_EACH (const Input, input, added) {
-        g_autoptr(GBytes) bytes = bundle_blob(hunt->draft->crate, input->content);
-        size += bytes ? input->size : 0;
-        if (bytes && (!path_below(input->path, hunt->draft->dossier->project->root) ||
-                      size > MAX_SIZE || secrets_are_in(bytes)))
-            return false;
-    }
-    return !secrets_are_in(words);
-}
 
 static bool does_something_new(const Hunt *hunt, const Conduct *conduct) {
     g_autoptr(GString) sums = g_string_new("does");
@@ -63,12 +46,15 @@ static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
     g_autoptr(Take) take = assembly_run(lab->sides[SIDE_BUGGY], guard, AIM_ONCE, hunt->error);
     lab->adds_live = was_live;
     lab->time_bound = 0;
-    if (!take_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded ||
-        !may_leave(hunt, guard, take->outcome->added) ||
-        !does_something_new(hunt, take->outcome->conduct))
+    if (!take_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded)
         return;
+    const Conduct *conduct = take->outcome->conduct;
     case_add_inputs(guard, take->outcome->added);
-    slim_guard(guard, take->outcome->conduct->touched);
+    case_drop_unread_contents(guard, conduct->touched);
+    case_drop_untouched(guard, conduct->touched, true);
+    if ((adds_live && hunt->rules && !guard_rules_allow(hunt->rules, guard)) ||
+        !does_something_new(hunt, conduct))
+        return;
     Specimen *specimen = specimen_new();
     specimen->run = g_steal_pointer(&guard);
     g_ptr_array_add(guards, specimen);
@@ -148,10 +134,15 @@ static void consider_near_miss(const Hunt *hunt, Variation variation) {
     consider(hunt, guard, false);
 }
 
-bool guards_find(Draft *draft, GError **error) {
+bool guards_find(Draft *draft, Purpose purpose, GError **error) {
     g_autoptr(GHashTable) seen = table_new(NULL);
-    Hunt hunt = {draft, lab_first_case(draft->lab), seen,
-                 clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S, error};
+    g_autoptr(GuardRules) rules = purpose == FOR_ELSEWHERE ? guard_rules_new(draft) : NULL;
+    Hunt hunt = {draft,
+                 lab_first_case(draft->lab),
+                 rules,
+                 seen,
+                 clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S,
+                 error};
     allowance_report(draft->lab->allowance, "looking for passing runs");
     if (!draft->anonymity)
         consider_recorded(&hunt);

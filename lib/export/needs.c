@@ -25,6 +25,19 @@ static void find_sources(const Draft *draft, GHashTable *built) {
             set_add(draft->sources, relative);
 }
 
+/* make looks at many files that nothing reads. */
+static void find_unread_sources(const Draft *draft, GHashTable *built) {
+    FOR_EACH_ENTRY (relative, void, value, draft->sources) {
+        g_autofree char *path = g_build_filename(draft->dossier->project->root, relative, NULL);
+        bool is_read = conduct_need(built, path) == NEED_CONTENT ||
+                       g_hash_table_contains(draft->scripts, path);
+        FOR_EACH (const Recipe, recipe, draft->lab->recipes)
+            is_read |= g_hash_table_contains(recipe->sources, relative);
+        if (!is_read)
+            set_add(draft->unread, relative);
+    }
+}
+
 /* Those of the tree too, since the files that they are there for may stay behind. */
 static GHashTable *find_folders(const Draft *draft, GHashTable *built) {
     GHashTable *folders = table_new(NULL);
@@ -40,11 +53,13 @@ static GHashTable *find_folders(const Draft *draft, GHashTable *built) {
     return folders;
 }
 
-static void add_leftover(const Draft *draft, const char *path, GHashTable *folders,
+static void add_leftover(const Draft *draft, const char *path, Need need, GHashTable *folders,
                          GError **error) {
     Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
     g_autofree char *target = g_file_read_link(path, NULL);
-    g_autoptr(GBytes) bytes = S_ISREG(stamp.mode) ? file_read_steady(AT_FDCWD, path, &stamp) : NULL;
+    g_autoptr(GBytes) bytes = !S_ISREG(stamp.mode)   ? NULL
+                              : need == NEED_CONTENT ? file_read_steady(AT_FDCWD, path, &stamp)
+                                                     : g_bytes_new("", 0);
     g_autofree char *content = bytes ? blobs_put(draft->crate->folder, bytes, error) : NULL;
     if (S_ISDIR(stamp.mode))
         set_add(folders, path);
@@ -79,11 +94,12 @@ bool needs_find(Draft *draft, GError **error) {
     }
     conduct_merge_paths(draft->touched, built);
     find_sources(draft, built);
+    find_unread_sources(draft, built);
     g_autoptr(GHashTable) folders = find_folders(draft, built);
     g_autoptr(GPtrArray) paths = table_sorted_keys(leftovers);
     FOR_EACH (const char, path, paths)
         if (conduct_need(built, path) > NEED_NOTHING)
-            add_leftover(draft, path, folders, error);
+            add_leftover(draft, path, conduct_need(built, path), folders, error);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(folders);
     FOR_EACH (Procedure, way, draft->crate->cookbook->ways) {
         trim_links(way->links, built);

@@ -15,6 +15,7 @@ typedef struct {
     const Bundle *bundle;
     History *history;   /* the bundle's */
     GHashTable *copies; /* by a blob of the project's: that of the bundle */
+    const char *empty;  /* a blob of the bundle */
     GError **error;
 } Writer;
 
@@ -50,7 +51,9 @@ static Tree *copy_tree(const Writer *writer, Tree *original) {
     Tree *tree = tree_new();
     FOR_EACH_ENTRY (path, void, value, writer->draft->sources) {
         const TreeFile *file = original ? g_hash_table_lookup(original, path) : NULL;
-        const char *blob = file ? copy_blob(writer, file->blob) : NULL;
+        bool is_unread = file && file->mode != HISTORY_SYMLINK &&
+                         g_hash_table_contains(writer->draft->unread, path);
+        const char *blob = is_unread ? writer->empty : file ? copy_blob(writer, file->blob) : NULL;
         if (blob)
             tree_set(tree, path, blob, file->mode);
     }
@@ -191,8 +194,10 @@ bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *b
                    bool has_history, GError **error) {
     g_autoptr(History) history = bundle_history(bundle, HISTORY_WRITE, error);
     g_autoptr(GHashTable) copies = table_new(g_free);
-    Writer writer = {draft, disguise, bundle, history, copies, error};
-    if (history)
+    g_autoptr(GBytes) nothing = g_bytes_new("", 0);
+    g_autofree char *empty = history ? history_add_blob(history, nothing, error) : NULL;
+    Writer writer = {draft, disguise, bundle, history, copies, empty, error};
+    if (empty)
         write_timeline(&writer, has_history);
     if (*error || !store_check(draft->dossier->site->store, error))
         return false;

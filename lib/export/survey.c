@@ -14,13 +14,15 @@ static bool build_sides(Lab *lab, GError **error) {
 }
 
 /* The fixed side may ask for files that the failing run did not. */
-static bool gather(const Lab *lab, Case *run, GHashTable *touched, GError **error) {
+static bool gather(const Lab *lab, Case *run, const Usage *usage, GError **error) {
     for (Side side = 0; side < SIDES && !*error; side++) {
         g_autoptr(Take) take =
             lab->sides[side] ? assembly_run(lab->sides[side], run, AIM_ONCE, error) : NULL;
         if (take) {
             case_add_inputs(run, take->outcome->added);
-            conduct_merge_paths(touched, take->outcome->conduct->touched);
+            conduct_merge_paths(usage->touched, take->outcome->conduct->touched);
+            FOR_EACH_ENTRY (path, void, value, take->outcome->conduct->read)
+                set_add(usage->read, path);
         }
     }
     return !*error;
@@ -32,17 +34,21 @@ static bool settle_cases(Draft *draft, Purpose purpose, GError **error) {
     for (guint i = cases->len; i-- > 0 && !*error;) {
         Specimen *specimen = cases->pdata[i];
         g_autoptr(GHashTable) touched = table_new(NULL);
+        g_autoptr(GHashTable) read = table_new(NULL);
+        Usage usage = {touched, read};
         allowance_report(lab->allowance, "finding what case %u needs", i + 1);
         lab->adds_live = true;
-        if (!gather(lab, specimen->run, touched, error) || purpose == FOR_HERE)
+        if (!gather(lab, specimen->run, &usage, error) || purpose == FOR_HERE)
             continue;
         lab->adds_live = false;
-        if (draft->anonymity)
+        if (draft->anonymity) {
             g_hash_table_remove_all(touched);
-        if (draft->anonymity &&
-            !(anonymize_case(draft, specimen, error) && gather(lab, specimen->run, touched, error)))
-            return false;
-        g_autofree char *flaw = slim_case(draft, specimen, touched, error);
+            g_hash_table_remove_all(read);
+            if (!anonymize_case(draft, specimen, error) ||
+                !gather(lab, specimen->run, &usage, error))
+                return false;
+        }
+        g_autofree char *flaw = slim_case(draft, specimen, &usage, error);
         if (flaw && i == 0)
             return FAIL(error, "with only the files that afid has stored, %s", flaw);
         if (flaw)
@@ -69,7 +75,8 @@ bool survey_run(Draft *draft, Purpose purpose, GError **error) {
                            .touched = draft->touched,
                            .code = draft->scripts};
     return build_sides(draft->lab, error) && settle_cases(draft, purpose, error) &&
-           guards_find(draft, error) && lab_record_responses(draft->lab, &recording, error);
+           guards_find(draft, purpose, error) &&
+           lab_record_responses(draft->lab, &recording, error);
 }
 
 bool survey_environment(Draft *draft, GError **error) {

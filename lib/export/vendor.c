@@ -20,23 +20,26 @@ static bool holds_libraries(const char *toolchain) {
            g_file_test(mark, G_FILE_TEST_EXISTS);
 }
 
-static Input *input_at(const Draft *draft, const char *path, Stamp stamp) {
+static Input *input_at(const Draft *draft, const char *path, Stamp stamp, Need need) {
     g_autoptr(Input) input = input_new();
-    g_autoptr(GBytes) bytes = S_ISREG(stamp.mode) ? file_read_steady(AT_FDCWD, path, &stamp) : NULL;
+    g_autoptr(GBytes) bytes = S_ISREG(stamp.mode) && need == NEED_CONTENT
+                                  ? file_read_steady(AT_FDCWD, path, &stamp)
+                                  : NULL;
     input->path = g_strdup(path);
     input->mode = stamp.mode & ACCESSPERMS;
-    input->mtime = bytes ? stamp.mtime : 0;
+    input->mtime = S_ISREG(stamp.mode) ? stamp.mtime : 0;
     input->added = true;
     input->target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
     input->content = bytes ? blobs_put(draft->crate->folder, bytes, NULL) : NULL;
-    input->size = bytes ? stamp.size : 0;
+    input->size = S_ISREG(stamp.mode) ? stamp.size : 0;
     input->use = bytes ? USE_READ : USE_PROBED;
-    input->type = input->target ? INPUT_SYMLINK : input->content ? INPUT_FILE : INPUT_FOLDER;
+    input->type = input->target ? INPUT_SYMLINK : S_ISREG(stamp.mode) ? INPUT_FILE : INPUT_FOLDER;
     return input->type != INPUT_FOLDER || S_ISDIR(stamp.mode) ? g_steal_pointer(&input) : NULL;
 }
 
 /* NULL if they are too much. */
-static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const GPtrArray *paths) {
+static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const GPtrArray *paths,
+                               GHashTable *touched) {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     int64_t bytes = 0;
     FOR_EACH (const char, path, paths) {
@@ -45,7 +48,7 @@ static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const 
         Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
         if ((bytes += stamp.size) > MAX_BYTES)
             return NULL;
-        Input *input = input_at(draft, path, stamp);
+        Input *input = input_at(draft, path, stamp, conduct_need(touched, path));
         if (input)
             g_ptr_array_add(inputs, input);
     }
@@ -57,7 +60,7 @@ void vendor_libraries(const Draft *draft, Case *run, GHashTable *touched) {
     for (guint i = run->toolchains->len; i-- > 0;) {
         const char *toolchain = run->toolchains->pdata[i];
         g_autoptr(GPtrArray) inputs =
-            holds_libraries(toolchain) ? inputs_below(draft, toolchain, paths) : NULL;
+            holds_libraries(toolchain) ? inputs_below(draft, toolchain, paths, touched) : NULL;
         if (inputs)
             case_add_inputs(run, inputs);
         if (inputs || !g_hash_table_contains(touched, toolchain))

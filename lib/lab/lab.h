@@ -106,6 +106,8 @@ typedef struct {
     GHashTable *touched; /* these two gather from all runs, and may be NULL */
     GHashTable *code;    /* a set of paths */
     bool (*is_local)(GBytes *bytes, void *context); /* true of what is not to be kept; or NULL */
+    /* Is shown how each case fails on the buggy side; or NULL. */
+    void (*saw_failure)(Case *run, const Failure *failure, void *context);
     void *context;
 } Recording;
 

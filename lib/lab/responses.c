@@ -155,6 +155,8 @@ static char *record_specimen(Lab *lab, const Recording *recording, Specimen *spe
                      : record_side(&constants, specimen, side, is_guard && side == (int)fix, error);
         if (flaw)
             return g_strdup_printf("on the %s side its case %s", side_names[side], flaw);
+        if (failure && recording->saw_failure)
+            recording->saw_failure(specimen->run, failure->outcome->failure, recording->context);
     }
     return NULL;
 }

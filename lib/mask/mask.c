@@ -152,11 +152,13 @@ void mask_spare_path(Mask *mask, const char *path) {
     }
 }
 
-const char *mask_find(Mask *mask, const char *bytes, size_t size) {
+void mask_find(const Mask *mask, const char *bytes, size_t size, CredentialVisit visit,
+               void *context) {
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
     mask_search(mask, MASK_INPUT, bytes, size, spans);
-    for (guint i = 0; i < spans->len; i++)
-        if (!g_array_index(spans, Span, i).secret->is_word)
-            return bytes + g_array_index(spans, Span, i).start;
-    return NULL;
+    for (guint i = 0; i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        if (!span->secret->is_word)
+            visit(&(Credential){.start = bytes + span->start, .length = span->length}, context);
+    }
 }

@@ -63,7 +63,9 @@ bool mask_arguments(Mask *mask, GPtrArray *arguments);
 /* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */
 void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld);
 
-/* The first credential that the mask has learned in those bytes, or NULL. */
-const char *mask_find(Mask *mask, const char *bytes, size_t size);
+/* mask.c: visits each learned credential in the bytes, but for words that may be there by chance.
+ */
+void mask_find(const Mask *mask, const char *bytes, size_t size, CredentialVisit visit,
+               void *context);
 
 bool mask_is_empty(const Mask *mask);

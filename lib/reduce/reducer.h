@@ -87,6 +87,7 @@ bool reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *c
                       void *context, GError **error);
 
 /* untouched.c: what the case's runs have had no use for. */
+void case_drop_folder_times(Case *run);
 void case_drop_unread_contents(Case *run, GHashTable *touched);
 void case_drop_untouched(Case *run, GHashTable *touched, bool from_listings);
 

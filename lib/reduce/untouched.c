@@ -1,13 +1,17 @@
 #include "reducer.h"
 
-void case_drop_unread_contents(Case *run, GHashTable *touched) {
-    FOR_EACH (Input, input, run->inputs) {
-        if (input->use < USE_CHANGED && conduct_need(touched, input->path) < NEED_CONTENT)
-            string_replace(&input->content, NULL);
-        /* That of /tmp, say, would make each export another bundle. */
+/* That of /tmp, say, would make each export another bundle. */
+void case_drop_folder_times(Case *run) {
+    FOR_EACH (Input, input, run->inputs)
         if (input->type == INPUT_FOLDER && (input->use == USE_NEARBY || input->added))
             input->mtime = 0;
-    }
+}
+
+void case_drop_unread_contents(Case *run, GHashTable *touched) {
+    FOR_EACH (Input, input, run->inputs)
+        if (input->use < USE_CHANGED && conduct_need(touched, input->path) < NEED_CONTENT)
+            string_replace(&input->content, NULL);
+    case_drop_folder_times(run);
 }
 
 /* Python lists the folder of its script, and so comes by names that are none of the fault's. */

@@ -4,10 +4,12 @@
 #include "paths.h"
 
 #include <fcntl.h>
+#include <sys/statvfs.h>
 
 Conduct *conduct_new(void) {
     Conduct *conduct = g_new0(Conduct, 1);
     conduct->touched = table_new(NULL);
+    conduct->read = table_new(NULL);
     conduct->written = table_new((GDestroyNotify)g_bytes_unref);
     return conduct;
 }
@@ -15,6 +17,7 @@ Conduct *conduct_new(void) {
 void conduct_free(Conduct *conduct) {
     g_bytes_unref(conduct->output);
     g_hash_table_unref(conduct->touched);
+    g_hash_table_unref(conduct->read);
     g_hash_table_unref(conduct->written);
     g_free(conduct->errors);
     g_free(conduct);
@@ -52,6 +55,22 @@ static GBytes *written_file(const Scratch *scratch, const char *path) {
     return file_map(fd);
 }
 
+/* An input starts with an access time of zero. Where that tells nothing, because the file is gone
+ * or the file system keeps no such times, opening it counts as reading it. */
+static void find_read_inputs(const Scratch *scratch, Conduct *conduct) {
+    struct statvfs disk;
+    bool keeps_times = fstatvfs(scratch->root, &disk) == 0 && !(disk.f_flag & ST_NOATIME);
+    FOR_EACH_ENTRY (path, const Input, input, scratch->inputs) {
+        g_auto(Fd) dir = input->content ? folder_open_parent(scratch->root, path) : -1;
+        struct stat st;
+        bool tells = keeps_times && fstatat(dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+                     timespec_to_ns(st.st_mtim) == input->mtime;
+        if (input->content &&
+            (tells ? st.st_atime != 0 : conduct_need(conduct->touched, path) == NEED_CONTENT))
+            set_add(conduct->read, path);
+    }
+}
+
 void conduct_conclude(const Scratch *scratch, const Transcript *transcript, const char *errors) {
     Conduct *conduct = scratch->outcome->conduct;
     if (!conduct)
@@ -59,6 +78,7 @@ void conduct_conclude(const Scratch *scratch, const Transcript *transcript, cons
     conduct->output =
         g_bytes_new(transcript->head->str, MIN(transcript->head->len, CONDUCT_MAX_OUTPUT));
     conduct->errors = g_strdup(errors);
+    find_read_inputs(scratch, conduct);
     g_autoptr(GPtrArray) paths = table_sorted_keys(scratch->settled);
     FOR_EACH (const char, path, paths) {
         GBytes *bytes = g_hash_table_size(conduct->written) < CONDUCT_MAX_FILES

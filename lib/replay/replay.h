@@ -45,6 +45,7 @@ typedef struct {
     GBytes *output;      /* the start of stdout */
     char *errors;        /* the end of stderr */
     GHashTable *touched; /* by each path that it named, or went through: its greatest Need */
+    GHashTable *read;    /* the set of inputs that it took bytes from, CASE_STDIN among them */
     GHashTable *written; /* by path: the GBytes of the first files that it made or changed */
 } Conduct;
 

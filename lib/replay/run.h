@@ -51,6 +51,7 @@ bool run_open_streams(Run *run);
 void run_feed(Run *run);
 /* Whether there may be more. */
 bool run_drain(Run *run, PollSlot slot);
+bool run_stdin_was_read(const Run *run);
 bool run_last_input_was_read(const Run *run);
 
 /* run_outcome.c: once the sandbox is gone. False if it never started. */

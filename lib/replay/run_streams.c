@@ -102,7 +102,7 @@ bool run_drain(Run *run, PollSlot slot) {
     return count > 0;
 }
 
-static bool stdin_was_read(const Run *run) {
+bool run_stdin_was_read(const Run *run) {
     int unread = 0;
     if (run->request->test->stdin_kind == STDIN_FILE)
         return lseek(run->inside[STDIN_FILENO], 0, SEEK_CUR) > 0;
@@ -115,6 +115,6 @@ bool run_last_input_was_read(const Run *run) {
         return run->exchange && exchange_last_was_taken(run->exchange);
     if (g_strcmp0(last, CASE_TYPED) == 0)
         return run->console && dialogue_is_complete(console_dialogue(run->console));
-    return g_strcmp0(last, CASE_STDIN) == 0 ? stdin_was_read(run)
+    return g_strcmp0(last, CASE_STDIN) == 0 ? run_stdin_was_read(run)
                                             : scratch_last_input_was_read(run->scratch);
 }

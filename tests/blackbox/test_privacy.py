@@ -1,7 +1,9 @@
 """What a bundle leaves out."""
 
+import re
+
 import pytest
-from conftest import CRASH, HEADERS, Project
+from conftest import CRASH, FAILURE, HEADERS, READER, Project
 
 # In parts, so that this file has none.
 KEYS = ["AKIA" + "Q7Z2M4X9W1P5R8T3", "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8",
@@ -82,3 +84,138 @@ def test_a_key_stops_a_push_until_its_file_is_allowed(project):
     done = project.sh(f"mkdir a && cd a && afid push --dry-run --allow {project.root}/in.txt", 1)
     assert done.stderr.startswith(b"afid: prog.c:15 has a GitHub token\nafid: fault 1 stays here")
     assert b"good.txt" not in done.stdout and KEYS[1].encode() not in done.stdout + done.stderr
+
+
+def test_the_last_check_looks_inside_compressed_files(project):
+    project.build(READER.replace("== 'x'", "!= EOF").replace("BODY", CRASH))
+    project.write("a/keys.txt", f"\nkey {KEYS[1]}\n")
+    (project.root / "a/wide.txt").write_bytes(KEYS[0].encode("utf-16"))
+    project.write("a/.ENV", "A=1\n")
+    project.sh("gzip -k a/keys.txt && python3 -m zipfile -c in.zip a/keys.txt.gz a/wide.txt a/.ENV"
+               " && tar cJf in.tar.xz in.zip && ! afid ./prog in.tar.xz")
+    project.build(READER.replace("BODY", ""))
+    told = project.sh("afid push --dry-run", status=1).stderr.decode()
+    for finding in ("2 has a GitHub token, in keys.txt.gz", "1 has an AWS key, in wide.txt",
+                    "1 has a secret file, in .ENV"):
+        assert f"in.tar.xz:{finding}\n" in told
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("make, status, words", [
+    ("seq 99999 | gzip | head -c 9999", 0, b"damaged or encrypted"),
+    ("head -c 600M /dev/zero | gzip -1", 1, b"more compressed data than afid searches"),
+    ("echo x" + " | gzip" * 9, 1, b"more compressed data than afid searches")])
+def test_what_the_last_check_cannot_read_is_named(project, make, status, words):
+    project.build(READER.replace("== 'x'", "!= EOF").replace("BODY", CRASH))
+    project.sh(f"{make} >in.gz; ! afid ./prog in.gz")
+    project.build(READER.replace("BODY", ""))
+    done = project.sh("afid push --dry-run", status)
+    assert words in done.stdout + done.stderr
+
+
+def test_the_preview_shows_all_text_of_the_bundle(project):
+    project.commit()
+    project.sh("git config user.name 'Quentin Quill' && git config user.email qq@example.org")
+    source = """/* By Quentin Quill <qq@example.org> */
+        int main(void) { char line[99]; fprintf(stderr, "got %s", fgets(line, 99, stdin));
+        access("looked-for.txt", F_OK); if (*line == 120) { BODY } puts("all done"); }"""
+    project.build(source.replace("BODY", CRASH), "-g -DFLAVOUR=mint")
+    project.sh("echo xylophone | afid ./prog", status=None)
+    project.build(source.replace("BODY", ""), "-g -DFLAVOUR=mint")
+    listed = project.sh("afid push --dry-run").stdout.decode()
+    for line in ("gcc -w -g -DFLAVOUR=mint -o prog prog.c", "| xylophone", "| got xylophone",
+                 "| all done", "prog.c:11 has your git name", "prog.c:11 has your git address"):
+        assert f" {line}\n" in listed
+    bundle = project.export()
+    folder = bundle.manifest["folder"] + "/"
+    enumerations = "file folder absent read probed nearby binary pipe signal pass fail isolated buggy"
+    for text in texts_in([bundle.manifest, bundle.suite, bundle.recipe]):
+        is_hash = re.fullmatch("(blobs/)?[0-9a-f]{40,64}", text)
+        assert is_hash or text in enumerations or all(
+            line.replace(folder, "") in listed for line in text.splitlines()), text
+
+
+def texts_in(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (list, dict)):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(part)
+
+
+@pytest.mark.parametrize("flags, arguments", [
+    ("-DDB_PASSWORD='\"correct-horse-77\"'", ""), ("-DDB_PASSWORD=v[2]", "--password correct-horse-77")])
+@pytest.mark.costly
+def test_a_fault_that_needs_a_credential_stays_and_says_why(project, flags, arguments):
+    source = "int main(int c, char **v) { if (DB_PASSWORD[c - c] == 'c') { BODY } }"
+    project.build(source.replace("BODY", CRASH), flags)
+    project.sh(f"! afid ./prog {arguments}")
+    project.build(source.replace("BODY", ""), flags)
+    project.sh("afid wait --all")
+    assert b"has a stand-in" in project.sh("afid push --dry-run", None).stdout
+    assert b"has a stand-in" in project.sh("afid export 1 -o ../a", 1).stderr
+    assert b"correct-horse" not in project.stored_bytes()
+
+
+@pytest.mark.thorough
+def test_only_a_folder_that_the_fault_depends_on_keeps_its_name(project):
+    project.root = project.root / "acme-merger/with space/tool"
+    project.root.mkdir(parents=True)
+    source = "int main(void) { if (strchr(getcwd(0, 0), ' ')) { BODY } }"
+    project.build(source.replace("BODY", CRASH))
+    project.sh("! afid ./prog")
+    project.build(source.replace("BODY", ""))
+    bundle = project.export()
+    assert bundle.manifest["folder"].endswith("/with space/tool")
+    assert "acme" not in bundle.everything()
+    assert b"above the project: with space\n" in project.sh("afid push --dry-run").stdout
+
+
+@pytest.mark.thorough
+def test_files_that_pytest_prunes_stay_behind(project):
+    project.env["TMPDIR"] = str(project.root.with_name("tmp"))
+    project.write("../other/test_other.py",
+                  "def test_clients(tmp_path):\n    (tmp_path / 'acme.csv').write_text('debts')\n")
+    project.sh("mkdir $TMPDIR && cd ../other && for i in 1 2 3; do python3 -m pytest -q; done")
+    project.write("calc.py", "FACTOR = 3\n")
+    project.write("test_calc.py", "import calc\ndef test_it(tmp_path):\n    assert calc.FACTOR == 2\n")
+    project.sh("! afid python3 -m pytest -q && afid wait")
+    project.write("calc.py", "FACTOR = 2\n")
+    project.sh("afid wait --all")
+    everything = project.export().everything()
+    assert not any(word in everything for word in ("debts", "acme", "test_clients"))
+
+
+@pytest.mark.thorough
+def test_a_file_that_make_only_looks_at_leaves_empty(project):
+    project.write("Makefile", "prog: prog.c plans.txt\n\tsed s/TOP/main/ prog.c >made.c\n"
+                  "\tcc -g -o prog made.c\n")
+    project.write("plans.txt", "world domination\n")
+    project.write("prog.c", f"int TOP(void) {{ {CRASH} }}\n")
+    project.commit()
+    project.sh("afid make && ! afid ./prog")
+    project.write("prog.c", "int TOP(void) { return 0; }\n")
+    project.sh("afid make")
+    bundle = project.export()
+    assert "plans.txt" in bundle.files() and "domination" not in bundle.everything()
+    bundle.verify()
+
+
+def test_export_follows_the_setting_to_anonymize(project):
+    project.reader(FAILURE)
+    project.write("in.txt", "x marks the spot\n")
+    project.sh("! afid ./prog in.txt")
+    project.reader("")
+    project.settings("[upload]\nanonymize = true\n")
+    assert "the spot" not in project.export().everything()
+    assert "the spot" in project.export("--no-anonymize").everything()
+
+
+def test_an_exclusion_holds_in_any_letter_case_and_so_do_secret_names(project):
+    project.settings("[capture]\nexclude = *.csv, Données/\n")
+    project.reader(CRASH)
+    for name in "EXPORT.CSV", "DONNÉES/a", "../home/.config/afid/tokens.json", "plain.txt":
+        project.write(name, f"x is in {name}")
+        project.sh(f"! afid ./prog {name}")
+    project.sh("afid wait")
+    assert re.findall(rb"x is in (\S+?\.txt|.)", project.stored_bytes()) == [b"plain.txt"]

@@ -148,6 +148,8 @@ def upload_at_once(project, stand_in):
 
 
 @pytest.mark.parametrize("run, body, reason", [
+    ("./prog /dev/stdin < <(cat in.txt)", "", "piped input"),
+    ("./prog /dev/stdin <<<$(seq -f x%g 20000)", "", "piped input"),
     ("./prog ../outside", "", "outside the project"),
     ("./prog /dev/stdin <../outside", "", "outside the project"),
     ("./prog in.txt", "exit(3);", "still ends with an error")])
@@ -159,6 +161,19 @@ def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
     project.reader(body)
     upload, = uploads(project)
     assert upload["state"] == "held" and reason in upload["reason"] and stand_in.requests.empty()
+
+
+@pytest.mark.thorough
+def test_typed_input_is_held_until_it_is_anonymized(project, stand_in):
+    upload_at_once(project, stand_in)
+    source = 'int main(void) { char s[99]; puts("Name?"); if (*fgets(s, 99, stdin) == 120) BODY }'
+    project.build(source.replace("BODY", CRASH))
+    project.shell().talk("afid ./prog", ("Name", "xavier quill\n"))
+    project.build(source.replace("BODY", ";"))
+    upload, = uploads(project)
+    assert upload["state"] == "held" and "typed input" in upload["reason"]
+    assert b"| xavier quill" in project.sh("afid push --dry-run").stdout
+    assert b"Take care" not in project.sh("afid push --dry-run --anonymize").stdout
 
 
 @pytest.mark.thorough

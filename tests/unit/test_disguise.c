@@ -5,7 +5,8 @@ static Disguise *disguise_of(const char *user, const char *home, const char *roo
     run->cwd = g_strdup(root);
     g_ptr_array_add(run->variables, g_strconcat("USER=", user, NULL));
     g_ptr_array_add(run->variables, g_strconcat("HOME=", home, NULL));
-    return disguise_new(run, root, fit);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    return disguise_new(run, root, none, fit);
 }
 
 static void check(const Disguise *disguise, const char *text, const char *expected) {
