@@ -107,6 +107,7 @@ static NameKind kind_of_name(const char *text, size_t length) {
 
 typedef struct {
     size_t letters; /* and underscores */
+    size_t small_letters;
     size_t digits;
     size_t spaces;
 } Census;
@@ -115,6 +116,7 @@ static Census census_of(const char *value, size_t length) {
     Census census = {0};
     for (size_t i = 0; i < length; i++) {
         census.letters += isalpha((unsigned char)value[i]) || value[i] == '_';
+        census.small_letters += islower((unsigned char)value[i]) != 0;
         census.digits += isdigit((unsigned char)value[i]) != 0;
         census.spaces += value[i] == ' ';
     }
@@ -162,6 +164,9 @@ static bool is_credential(NameKind name, const char *value, size_t length) {
     if (name == NAME_PASSWORD)
         return kind > VALUE_COMMON || (length < MIN_WORD && length > 1 && census.digits < length &&
                                        !is_placeholder(value, length));
+    /* A lexer has tokens too, and names them in capitals. */
+    if (name == NAME_TOKEN && kind == VALUE_WORD)
+        return length >= MIN_DISTINCT && census.small_letters > 0;
     if (kind < VALUE_DISTINCT || census.spaces > 0)
         return false;
     return name == NAME_TOKEN || kind == VALUE_RANDOM ||
@@ -257,20 +262,26 @@ static void search_text(const Search *search, const char *text) {
     credentials_by_shape(text, strlen(text), search->visit, search->context);
 }
 
+/* What follows -p is as often a port or a prefix, so it has to look like somebody's password. */
+static bool looks_chosen(const char *value) {
+    return strpbrk(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#") && !strpbrk(value, "/.");
+}
+
 /* Whether the whole argument is a credential by the one before it. */
 static bool offer_operand(const Search *search, const char *previous, const char *argument) {
     size_t length = strlen(previous);
     Credential found = {argument, strlen(argument), NULL, previous, length};
     const char *colon = strchr(argument, ':');
+    if (words_after(argument, "-p") && looks_chosen(argument + 2) && !strchr(argument, '='))
+        return offer(search, NAME_KEY,
+                     (Credential){argument + 2, found.length - 2, NULL, argument, 2});
     if (name_length(previous) != length || argument[0] == '-')
         return false;
     if (colon && words_contain("-u --user --auth --login ", previous, length))
         return offer(search, NAME_PASSWORD,
                      (Credential){colon + 1, strlen(colon + 1), NULL, previous, length});
-    /* As often a port or a prefix, so it has to look like a password that somebody chose. */
     if (words_contain("-p -P ", previous, length))
-        return strpbrk(argument, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#") && !strpbrk(argument, "/.") &&
-               offer(search, NAME_KEY, found);
+        return looks_chosen(argument) && offer(search, NAME_KEY, found);
     NameKind kind = kind_of_option(previous, length);
     if (previous[0] == '-')
         return !words_after(previous, "-D") && offer(search, kind, found);
@@ -282,7 +293,7 @@ static bool offer_operand(const Search *search, const char *previous, const char
 void credentials_in_argument(const char *previous, const char *argument, CredentialVisit visit,
                              void *context) {
     Search search = {visit, context, false};
-    if (!previous || !offer_operand(&search, previous, argument))
+    if (!offer_operand(&search, previous ? previous : "", argument))
         search_text(&search, argument);
 }
 

@@ -31,18 +31,32 @@ static bool becomes_input(const Draft *draft, const Code *code) {
            !path_below(code->path, draft->dossier->project->root);
 }
 
-/* The settings may have changed since the case was stored, and so may what counts as secret. */
-static void withhold_secret_inputs(const Settings *settings, Case *run) {
-    g_autoptr(GHashTable) targets = table_new(NULL);
-    FOR_EACH (const Input, link, run->inputs)
-        if (link->type == INPUT_SYMLINK && settings_excludes(settings, link->path)) {
-            g_autofree char *folder = g_path_get_dirname(link->path);
-            g_hash_table_add(targets, g_canonicalize_filename(link->target, folder));
-            g_hash_table_add(targets, path_resolve(link->path));
-        }
+static void note_secret_link(Draft *draft, const char *link, const char *target) {
+    if (!target || !settings_excludes(draft->dossier->site->settings, link))
+        return;
+    g_autofree char *folder = g_path_get_dirname(link);
+    g_hash_table_add(draft->secrets, g_canonicalize_filename(target, folder));
+    g_hash_table_add(draft->secrets, path_resolve(link));
+}
+
+static void find_secret_links(Draft *draft) {
+    FOR_EACH (const CaseRow, row, draft->dossier->cases)
+        FOR_EACH (const Input, input, row->body->inputs)
+            note_secret_link(draft, input->path, input->target);
+    FOR_EACH (const Recipe, recipe, draft->dossier->recipes)
+        FOR_EACH (const Link, link, recipe->links)
+            note_secret_link(draft, link->path, link->target);
+}
+
+bool draft_withholds(const Draft *draft, const char *path) {
+    return g_hash_table_contains(draft->secrets, path) ||
+           settings_excludes(draft->dossier->site->settings, path);
+}
+
+static void withhold_secret_inputs(const Draft *draft, Case *run) {
     FOR_EACH (Input, input, run->inputs) {
-        input->secret |= g_hash_table_contains(targets, input->path);
-        if (input->secret || settings_excludes(settings, input->path))
+        input->secret |= g_hash_table_contains(draft->secrets, input->path);
+        if (input->secret || draft_withholds(draft, input->path))
             string_replace(&input->content, NULL);
     }
 }
@@ -57,7 +71,7 @@ Case *draft_take_case(const Draft *draft, const Case *original, GError **error) 
         code->modified = code->artifact = 0;
     }
     run->tentative = false;
-    withhold_secret_inputs(draft->dossier->site->settings, run);
+    withhold_secret_inputs(draft, run);
     case_each_content(run, take_content, &(Taker){draft, error});
     return *error ? NULL : g_steal_pointer(&run);
 }
@@ -163,9 +177,14 @@ static bool open_lab(Draft *draft, GError **error) {
 
 Draft *draft_new(Inquiry *inquiry, GError **error) {
     g_autoptr(Draft) draft = g_new0(Draft, 1);
-    *draft =
-        (Draft){dossier_new(inquiry, DOSSIER_OF_FIX, error), .touched = table_new(NULL),
-                .sources = table_new(NULL), .unread = table_new(NULL), .scripts = table_new(NULL)};
+    *draft = (Draft){dossier_new(inquiry, DOSSIER_OF_FIX, error),
+                     .touched = table_new(NULL),
+                     .sources = table_new(NULL),
+                     .unread = table_new(NULL),
+                     .secrets = table_new(NULL),
+                     .scripts = table_new(NULL)};
+    if (draft->dossier)
+        find_secret_links(draft);
     return draft->dossier && (draft->crate = crate_new(draft->dossier->site->home_path, error)) &&
                    fill_crate(draft, error) && open_lab(draft, error)
                ? g_steal_pointer(&draft)
@@ -179,6 +198,7 @@ void draft_free(Draft *draft) {
     g_hash_table_unref(draft->touched);
     g_hash_table_unref(draft->sources);
     g_hash_table_unref(draft->unread);
+    g_hash_table_unref(draft->secrets);
     g_hash_table_unref(draft->scripts);
     anonymity_free(draft->anonymity);
     g_clear_pointer(&draft->veil, veil_free);

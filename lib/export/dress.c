@@ -85,12 +85,13 @@ static void mask_operation(Mask *mask, Operation *operation) {
     mask_arguments(mask, operation->argv);
 }
 
-/* Nothing was masked when the first release stored a fault. */
+/* What a build needs of the live folder was never masked, nor was a fault of the first release. */
 static Mask *mask_of_commands(const Bundle *bundle) {
     Mask *mask = mask_new();
     g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
     g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
     FOR_EACH (const Specimen, specimen, specimens) {
+        mask_learn_fingerprints(mask, specimen->run->fingerprints);
         mask_learn_arguments(mask, specimen->run->argv);
         mask_learn_variables(mask, specimen->run->variables);
     }

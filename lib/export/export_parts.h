@@ -11,7 +11,8 @@ struct Draft {
     GHashTable
         *touched; /* as in a Conduct: by the runs that are left, and then by the builds too */
     GHashTable *sources;  /* the set of paths, relative to the root, that those need */
-    GHashTable *unread;   /* those of them that were only probed, and leave empty */
+    GHashTable *unread;   /* those of them that leave empty: only probed, or withheld */
+    GHashTable *secrets;  /* the set of paths that symlinks with secret names lead to */
     GHashTable *scripts;  /* the set of absolute paths of the code that was run */
     Anonymity *anonymity; /* if set, the first case is to be anonymized, and the others left out */
     Veil *veil;           /* once it has been */
@@ -22,6 +23,8 @@ struct Draft {
 Case *draft_take_case(const Draft *draft, const Case *original, GError **error);
 /* The other way, for a variant of the first case. */
 Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error);
+/* Whether the file is secret or excluded now, whatever it was when it was stored. */
+bool draft_withholds(const Draft *draft, const char *path);
 /* Gives the crate a blob of the store's. */
 bool draft_take_blob(const Draft *draft, const char *content, GError **error);
 

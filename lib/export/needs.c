@@ -33,7 +33,7 @@ static void find_unread_sources(const Draft *draft, GHashTable *built) {
                        g_hash_table_contains(draft->scripts, path);
         FOR_EACH (const Recipe, recipe, draft->lab->recipes)
             is_read |= g_hash_table_contains(recipe->sources, relative);
-        if (!is_read)
+        if (!is_read || draft_withholds(draft, path))
             set_add(draft->unread, relative);
     }
 }
@@ -57,9 +57,10 @@ static void add_leftover(const Draft *draft, const char *path, Need need, GHashT
                          GError **error) {
     Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
     g_autofree char *target = g_file_read_link(path, NULL);
-    g_autoptr(GBytes) bytes = !S_ISREG(stamp.mode)   ? NULL
-                              : need == NEED_CONTENT ? file_read_steady(AT_FDCWD, path, &stamp)
-                                                     : g_bytes_new("", 0);
+    g_autoptr(GBytes) bytes = !S_ISREG(stamp.mode) ? NULL
+                              : need == NEED_CONTENT && !draft_withholds(draft, path)
+                                  ? file_read_steady(AT_FDCWD, path, &stamp)
+                                  : g_bytes_new("", 0);
     g_autofree char *content = bytes ? blobs_put(draft->crate->folder, bytes, error) : NULL;
     if (S_ISDIR(stamp.mode))
         set_add(folders, path);
