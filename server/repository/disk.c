@@ -71,6 +71,10 @@ int64_t disk_free(const Repository *repository) {
     return data_disk(repository).free;
 }
 
+bool disk_is_exhausted(const Repository *repository) {
+    return disk_at(repository->folder).free < UPLOAD_OVERHEAD;
+}
+
 bool disk_has_room(const Repository *repository, int64_t bytes, GError **error) {
     Disk data = data_disk(repository);
     Disk shelf = disk_at(shelf_folder(repository->shelf));

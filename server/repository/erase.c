@@ -1,6 +1,10 @@
 /* Removes a fault, or all of a participant. */
 #include "repository_parts.h"
 
+enum {
+    EARLY_REMOVALS = 1000 /* faults; enough to free some megabytes */
+};
+
 /* Each has an `id` and a `stem`. Returns how many were still there, or -1. */
 static int64_t remove_faults(Repository *repository, const json_t *faults, GError **error) {
     g_autoptr(Desk) desk = desk_new(repository, error);
@@ -44,6 +48,20 @@ static int64_t remove_faults_of(Repository *repository, const char *owner, GErro
     }
 }
 
+/* For a disk that was full before a reserve could be made, where no row can be deleted until some
+ * files are. If the erasure is cut short after this, repeating it removes their rows. */
+static bool remove_bundles_early(Repository *repository, const char *owner, GError **error) {
+    g_autoptr(json_t) faults =
+        database_ask(repository->database, SQL_READ, "faults_of_owner",
+                     json_pack("{sssi}", "owner", owner, "limit", EARLY_REMOVALS), error);
+    FOR_EACH_JSON (fault, faults) {
+        g_autofree char *name = file_name(field_text(fault, "stem"), FILE_BUNDLE);
+        if (!shelf_remove(repository->shelf, name, error))
+            return false;
+    }
+    return faults != NULL;
+}
+
 static bool remove_participant(Repository *repository, const char *owner, GError **error) {
     Sql *sql = sql_begin(repository->database, SQL_WRITE);
     g_autoptr(json_t) tried =
@@ -60,6 +78,7 @@ int64_t repository_erase(Repository *repository, const char *who, GError **error
         repository_find(repository, "find_participant", json_pack("{ss}", "name", who), error);
     const char *owner = field_text(participant, "pseudonym");
     if (!owner || !repository_has_its_shelf(repository, error) ||
+        (disk_is_exhausted(repository) && !remove_bundles_early(repository, owner, error)) ||
         repository_revoke(repository, owner, error) < 0)
         return -1;
     int64_t count = remove_faults_of(repository, owner, error);

@@ -70,6 +70,8 @@ void health_note_write(Repository *repository, bool has_succeeded);
 
 /* disk.c: the free bytes in the data folder, beside the reserve. */
 int64_t disk_free(const Repository *repository);
+/* Whether the data folder has too little room even for a deletion. */
+bool disk_is_exhausted(const Repository *repository);
 /* Whether a bundle of that size can be taken. The error is REPOSITORY_ERROR_FULL. */
 bool disk_has_room(const Repository *repository, int64_t bytes, GError **error);
 /* Takes what the reserve lacks, if there is a reserve. Cheap if it is whole. */

@@ -39,8 +39,8 @@ static bool fail_for_quota(const Upload *upload, int64_t stored, int64_t needed,
     g_autofree char *wanted = text_size(needed);
     g_set_error(error, REPOSITORY_ERROR, REPOSITORY_ERROR_QUOTA,
                 "this upload would pass your quota of %s: it needs %s, and your faults here take "
-                "%s; delete some of them, or ask the server's operator for a larger quota",
-                quota, wanted, taken);
+                "%s; %sask the server's operator for a larger quota",
+                quota, wanted, taken, needed <= upload->quota ? "delete some of them, or " : "");
     return false;
 }
 

@@ -16,6 +16,7 @@ def test_push_shows_the_refusal_and_an_automatic_upload_is_held(project, reposit
     project.reader("")
     told = project.sh("afid wait --all && afid push --yes", status=2).stderr.decode()
     assert "fault 1 is not sent" in told and "your quota of 1 MB: it needs 1.4 MB" in told
+    assert "here take 0 bytes; ask the server's operator" in told
     project.sh("afid config set upload.delay 0 && afid config set upload.mode auto")
     upload, = uploads(project)
     assert upload["state"] == "held" and "your quota" in upload["reason"]

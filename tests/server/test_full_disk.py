@@ -87,6 +87,20 @@ def test_deleting_works_after_another_program_has_filled_the_disk(on_disk, optio
     bob.add(Draft())
 
 
+def test_erasing_works_on_a_disk_that_was_full_before_there_was_a_reserve(on_disk):
+    disk, place = on_disk("size=32m")
+    server = place.serve()
+    alice, bob = server.client("alice"), server.client("bob")
+    for i in range(30):
+        alice.add(Draft(f"f{i}", data=random.randbytes(100_000)))
+    his = Draft("his")
+    bob.add(his)
+    disk.sh("rm -r data/reserve")
+    disk.fill()
+    assert "30 faults" in place.run("erase", "alice").stdout
+    assert bob.get(f"{FAULTS}/{his.uid()}/bundle").body == his.packed()
+
+
 def test_a_bundle_cannot_fill_the_disk_by_unpacking(on_disk):
     _, place = on_disk("size=32m")
     alice = place.serve().client("alice")

@@ -29,6 +29,7 @@ def test_a_quota_stops_one_participant_until_they_delete(place):
     for client in alice, server.client("alice"):
         answer = client.upload(third.packed())
         assert answer.refuses(413, "your quota of 1 MB") and "Retry-After" not in answer.headers
+        assert "delete some" in answer.json["error"]
     assert len(place.shelved()) == 2 and place.desks() == []
     assert alice.upload(second.packed()).status == 200, "its first answer may have been lost"
     bob.add(sized("his", 900_000))
