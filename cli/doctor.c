@@ -6,13 +6,17 @@
 #include "fields.h"
 #include "files.h"
 #include "filter.h"
+#include "replay.h"
 #include "sys.h"
 
 #include <errno.h>
 #include <linux/magic.h>
+#include <signal.h>
 #include <sys/statfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define SECCOMP_REMEDY "allow the seccomp call in the container's or service's profile"
 
 /* Takes `obstacle`, which is NULL if it works. */
 static json_t *finding(char *obstacle, const char *remedy) {
@@ -42,7 +46,7 @@ static json_t *check_seccomp(void) {
                 : WIFEXITED(status)                         ? WEXITSTATUS(status)
                                                             : EPERM;
     return finding(cause ? g_strdup_printf("seccomp: %s", g_strerror(cause)) : NULL,
-                   "allow the seccomp call in the container's or service's profile");
+                   SECCOMP_REMEDY);
 }
 
 static int64_t setting(const char *path, int64_t absent) {
@@ -55,7 +59,9 @@ static bool is_in_container(void) {
            g_getenv("container") || g_getenv("KUBERNETES_SERVICE_HOST");
 }
 
-static const char *namespace_remedy(void) {
+static const char *namespace_remedy(const char *obstacle) {
+    if (g_str_has_prefix(obstacle, "seccomp: "))
+        return SECCOMP_REMEDY;
     g_autofree char *bwrap = g_find_program_in_path("bwrap");
     if (!bwrap)
         return "install bubblewrap";
@@ -67,6 +73,36 @@ static const char *namespace_remedy(void) {
     if (setting("/proc/sys/kernel/unprivileged_userns_clone", 1) == 0)
         return "sysctl kernel.unprivileged_userns_clone=1";
     return "allow user namespaces, as by sysctl user.max_user_namespaces=15000";
+}
+
+static json_t *check_engine(EngineKind engine, const char *home) {
+    const char *obstacle = engine_obstacle(engine);
+    if (obstacle)
+        return finding(g_strdup(obstacle),
+                       engine == ENGINE_NAMESPACE
+                           ? namespace_remedy(obstacle)
+                           : "use Linux 5.14 or later with landlock in its lsm= list, and allow "
+                             "the landlock, seccomp and ptrace calls");
+    g_autoptr(GError) error = NULL;
+    return finding(replay_test_engine(engine, home, &error)
+                       ? NULL
+                       : g_strconcat("a trial replay fails: ", error->message, NULL),
+                   "set AFID_HOME to a folder where programs may be written and run, and allow the "
+                   "pidfd_open and process_vm_readv calls");
+}
+
+/* The name of the engine that replays would use, or NULL if that does not work. */
+static const char *engine_in_use(const json_t *engines, json_t *warnings) {
+    EngineKind engine = ENGINE_NAMESPACE;
+    g_autoptr(GError) problem = NULL;
+    if (engine_choose(&engine, &problem) &&
+        field_text(json_object_get(engines, engine_names[engine]), "reason"))
+        error_set(&problem, AFID_ERROR_FAILED, 0,
+                  "replays would use the %s engine, and fail; AFID_ENGINE chooses another",
+                  engine_names[engine]);
+    if (problem)
+        json_array_append_new(warnings, shown_text(problem->message));
+    return problem ? NULL : engine_names[engine];
 }
 
 static json_t *check_counter(CounterKind kind) {
@@ -122,27 +158,28 @@ static Exit run(char **arguments, GError **error) {
     const GOptionEntry options[] = {CLI_JSON(&json), {0}};
     if (!cli_parse(&doctor_command, arguments, options, 0, error))
         return EXIT_TROUBLE;
-    json_t *warnings = json_array();
-    EngineKind engine = ENGINE_NAMESPACE;
-    g_autoptr(GError) problem = NULL;
-    if (!engine_choose(&engine, &problem))
-        json_array_append_new(warnings, shown_text(problem->message));
     char home[HOME_PATH_MAX];
-    if (home_find(home) == 0)
-        add_home_warning(warnings, home);
-    json_t *report = json_pack(
-        "{s{soso} s{soso} so s{soso} so}", "monitors", "preload", check_preload(), "seccomp",
-        check_seccomp(), "engines", "namespace",
-        finding(g_strdup(engine_obstacle(ENGINE_NAMESPACE)), namespace_remedy()), "redirect",
-        finding(g_strdup(engine_obstacle(ENGINE_REDIRECT)),
-                "use Linux 5.14 or later with landlock in its lsm= list, and allow the landlock, "
-                "seccomp and ptrace calls"),
-        "engine", shown_text(problem ? NULL : engine_names[engine]), "counters", "hardware",
-        check_counter(COUNTER_INSTRUCTIONS), "software", check_counter(COUNTER_TASK_CLOCK),
-        "warnings", warnings);
+    int cause = home_find(home);
+    if (cause) {
+        error_set(error, AFID_ERROR_FAILED, cause, "cannot find AFID_HOME");
+        return EXIT_TROUBLE;
+    }
+    json_t *warnings = json_array();
+    add_home_warning(warnings, home);
+    json_t *engines = json_object();
+    sighandler_t on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+    for (EngineKind kind = 0; kind < ENGINES; kind++)
+        json_object_set_new(engines, engine_names[kind], check_engine(kind, home));
+    (void)signal(SIGPIPE, on_broken_pipe);
+    const char *engine = engine_in_use(engines, warnings);
+    json_t *report =
+        json_pack("{s{soso} so so s{soso} so}", "monitors", "preload", check_preload(), "seccomp",
+                  check_seccomp(), "engines", engines, "engine", shown_text(engine), "counters",
+                  "hardware", check_counter(COUNTER_INSTRUCTIONS), "software",
+                  check_counter(COUNTER_TASK_CLOCK), "warnings", warnings);
     if (json) {
         output_json(report);
-        return problem ? EXIT_NO : EXIT_DONE;
+        return engine ? EXIT_DONE : EXIT_NO;
     }
     print_group(report, "monitors", "monitor");
     print_group(report, "engines", "engine");
@@ -150,7 +187,7 @@ static Exit run(char **arguments, GError **error) {
     for (size_t i = 0; i < json_array_size(warnings); i++)
         output_line("warning   %s", json_string_value(json_array_get(warnings, i)));
     json_decref(report);
-    return problem ? EXIT_NO : EXIT_DONE;
+    return engine ? EXIT_DONE : EXIT_NO;
 }
 
 const Command doctor_command = {

@@ -229,11 +229,8 @@ static bool start(Run *run, GError **error) {
     return run->sandbox != 0;
 }
 
-static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *attempt,
-                               GError **error) {
-    EngineKind engine;
-    if (!engine_choose(&engine, error))
-        return NULL;
+static ReplayOutcome *run_attempt(EngineKind engine, const ReplayRequest *request,
+                                  const Attempt *attempt, GError **error) {
     g_autoptr(ReplayOutcome) outcome = g_new0(ReplayOutcome, 1);
     outcome->code_used = g_ptr_array_new();
     outcome->scripts = strings_new();
@@ -253,6 +250,16 @@ static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *atte
         stop(&run, g_strdup("it cannot be waited for"));
     serve(&run);
     return run_conclude(&run, outcome, error) ? g_steal_pointer(&outcome) : NULL;
+}
+
+static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *attempt,
+                               GError **error) {
+    EngineKind engine;
+    return engine_choose(&engine, error) ? run_attempt(engine, request, attempt, error) : NULL;
+}
+
+ReplayOutcome *run_under(EngineKind engine, const ReplayRequest *request, GError **error) {
+    return run_attempt(engine, request, &(Attempt){.takes_stack = true}, error);
 }
 
 static bool checks_for_leaks(const ReplayRequest *request) {

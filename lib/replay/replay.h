@@ -2,6 +2,7 @@
  * run in any thread. SIGPIPE must be ignored. */
 #pragma once
 
+#include "engine.h"
 #include "sandbox_job.h"
 #include "settings.h"
 
@@ -89,6 +90,9 @@ int replay_open_content(const ReplayRequest *request, const char *content, GErro
 
 /* The same as bytes, which are none if `content` is NULL. */
 GBytes *replay_read_content(const ReplayRequest *request, const char *content, GError **error);
+
+/* Replays a small case of afid's own under the engine, in AFID_HOME. False if that goes wrong. */
+bool replay_test_engine(EngineKind engine, const char *home_path, GError **error);
 
 /* NULL if afid or the machine is at fault, not the program. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);

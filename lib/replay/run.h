@@ -46,6 +46,9 @@ typedef struct {
     char *stopped; /* why it was ended from here */
 } Run;
 
+/* replay.c: as replay_run, but once, and under that engine. */
+ReplayOutcome *run_under(EngineKind engine, const ReplayRequest *request, GError **error);
+
 /* run_streams.c: the program's stdin, stdout, stderr and terminal. Sets errno. */
 bool run_open_streams(Run *run);
 void run_feed(Run *run);

@@ -6,7 +6,8 @@
 #include "case.h"
 #include "sandbox_paths.h"
 
-/* With one of these as its argument, afid-init exits 0 if it could start, or could build the fence.
+/* With one of these as its argument, afid-init exits 0 if it could install its seccomp filter, or
+ * could also build the fence.
  */
 #define SANDBOX_TRY_START "try-start"
 #define SANDBOX_TRY_FENCE "try-fence"

@@ -47,9 +47,11 @@ static bool install_filter(unsigned scope) {
     bool holds_calls = false;
     int listener = filter_install(scope, &holds_calls);
     errno = -listener;
+    if (listener < 0)
+        return false;
+    bool is_sent = handover_send(SANDBOX_SOCKET_FD, listener, "", 1);
     /* While a copy of the listener is open, calls would wait for an answer that nobody gives. */
-    return listener >= 0 && handover_send(SANDBOX_SOCKET_FD, listener, "", 1) &&
-           close(listener) == 0;
+    return close(listener) == 0 && is_sent;
 }
 
 /* As a shell would start it. */

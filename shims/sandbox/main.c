@@ -208,7 +208,14 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     }
 }
 
-/* Names what a container's profile or an old kernel denies, if anything. */
+/* Each of these names what a container's profile or an old kernel denies, if anything. */
+static const char *try_filter(void) {
+    bool holds_calls = false;
+    int listener = filter_install(0, &holds_calls);
+    errno = -listener;
+    return listener < 0 ? "seccomp" : NULL;
+}
+
 static const char *try_fence(void) {
     pid_t child = fork();
     if (child == 0)
@@ -225,18 +232,13 @@ static const char *try_fence(void) {
         return "ptrace";
     if (access("/proc/thread-self/children", R_OK) < 0)
         return "/proc/thread-self/children";
-    if (!fence_enter(NULL))
-        return "Landlock";
-    bool holds_calls = false;
-    errno = -filter_install(0, &holds_calls);
-    return errno > 0 ? "seccomp" : NULL;
+    return fence_enter(NULL) ? try_filter() : "Landlock";
 }
 
 int main(int count, char **arguments) {
-    if (count > 1 && strcmp(arguments[1], SANDBOX_TRY_START) == 0)
-        _exit(0);
-    if (count > 1 && strcmp(arguments[1], SANDBOX_TRY_FENCE) == 0) {
-        const char *denied = try_fence();
+    bool tries_fence = count > 1 && strcmp(arguments[1], SANDBOX_TRY_FENCE) == 0;
+    if (tries_fence || (count > 1 && strcmp(arguments[1], SANDBOX_TRY_START) == 0)) {
+        const char *denied = tries_fence ? try_fence() : try_filter();
         if (denied)
             dprintf(STDERR_FILENO, "%s: %s\n", denied, strerror(errno));
         _exit(denied != NULL);

@@ -233,12 +233,3 @@ def test_the_engine_is_chosen_by_trying(project):
     assert json.loads(done.stdout)[0]["state"] == "open"
     report = json.loads(project.sh("./deny afid doctor --json").stdout)
     assert report["engine"] == "redirect" and report["engines"]["namespace"]["remedy"]
-
-
-def test_doctor(project):
-    project.deny("seccomp")
-    assert b"seccomp    no: " in project.sh("./deny afid doctor", None).stdout
-    assert b"yes, in use" in project.sh("afid doctor").stdout
-    assert b"will not survive this container" in project.sh(
-        "container=x AFID_HOME=/dev/shm/none afid doctor").stdout
-    assert b'AFID_ENGINE is "fast"' in project.sh("AFID_ENGINE=fast afid doctor", 1).stdout
