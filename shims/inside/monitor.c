@@ -17,12 +17,21 @@
  * ours has been handed the arguments. */
 extern long *initial_stack __asm__("__libc_stack_end");
 
+enum {
+    USUAL_ROOM = 64 << 10 /* for some 8,000 variables */
+};
+
 Monitor monitor;
 
-/* The array on the stack stays whole, because some runtimes find the auxiliary vector behind it. */
+/* The array on the stack stays whole, because some runtimes find the auxiliary vector behind it.
+ * putenv may put the only pointer to a block into the new array. So that is static, where
+ * LeakSanitizer looks for pointers, unless there are too many variables. */
 static void hide_our_variables(void) {
-    long room = sys_call(SYS_mmap, 0, inject_room(environ), PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static char *usual_room[USUAL_ROOM / sizeof(char *)];
+    size_t size = inject_room(environ);
+    long room = size <= sizeof usual_room ? (long)usual_room
+                                          : sys_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room > 0)
         environ = inject_remove(environ, (void *)room);
 }

@@ -26,8 +26,9 @@
 
 /* NOLINTBEGIN: the bugs are meant, and so are the shell and the unchecked calls */
 static volatile int one = 1;
-static int shared;
-static int has_written;
+/* ThreadSanitizer remembers only a few accesses to each 8 bytes, so these two are kept apart. */
+static int shared __attribute__((aligned(8)));
+static int has_written __attribute__((aligned(8)));
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void *count(void *unused) {
@@ -79,6 +80,8 @@ static void use_processes_and_sockets(void) {
     int status = 0;
     char text[8] = "";
     struct addrinfo *address;
+    putenv(strdup("LANG=C"));
+    putenv(strdup("PAGER=cat"));
     socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
     fflush(stdout);
     if (fork() == 0)

@@ -210,7 +210,8 @@ STARTS = {
 @pytest.mark.parametrize("start, compiler", [
     ("exec", "gcc"), ("vfork", "gcc"), ("system", "gcc"),
     *(pytest.param(*variant, marks=pytest.mark.thorough)
-      for variant in [("exec", "gcc -static"), ("path", "gcc"), ("fork", "gcc"), ("spawn", "gcc")])])
+      for variant in [("exec", "gcc -static"), ("path", "gcc"), ("fork", "gcc"), ("spawn", "gcc")]),
+])
 def test_a_program_that_inherits_the_filter(project, start, compiler):
     def build_child(bug):
         project.write("child.c", f"""int main(int c, char **v) {{ char byte = 0;

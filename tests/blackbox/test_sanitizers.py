@@ -9,8 +9,8 @@ import pytest
 GCC = ["gcc-11", "gcc-12"]
 CLANG = [f"clang-{version}" for version in (13, 14, 15, 16, 19, 22)]
 # By name: the compilers that have it, the flags, the bug of sanitized.c, and a part of the summary.
-# Left out is what fails bare: the static leak runtimes of gcc and clang-13, and the shared thread
-# runtime before clang-16.
+# Left out is what fails bare: the static leak runtimes of gcc and clang-13, the shared thread
+# runtime before clang-16, and C++ exceptions under dataflow.
 SANITIZERS = {
     "address": (GCC + CLANG, "-fsanitize=address", "overflow", "heap-buffer-overflow"),
     "address-static": (GCC, "-fsanitize=address -static-libasan", "overflow", "heap-buffer-over"),
@@ -47,7 +47,8 @@ IN_EACH_RUN = """gcc-12:address:c++ gcc-12:thread:c gcc-12:address-static:c clan
     clang-16:address:c clang-16:memory:c++ clang-16:thread:c++ clang-16:leak:c clang-19:address:c++
     clang-19:address-shared:c clang-19:undefined:c++ clang-19:thread:c clang-19:memory:c""".split()
 VARIANTS = [f"{compiler}:{name}:{language}" for name, (compilers, *_) in SANITIZERS.items()
-            for compiler in compilers for language in ("c", "c++")]
+            for compiler in compilers for language in ("c", "c++")
+            if (name, language) != ("dataflow", "c++")]
 
 
 def build(project, compiler, flags, language):
@@ -81,6 +82,19 @@ def test_sanitizer(project, variant):
     fault = project.fault()
     assert (fault["state"], fault["reason"]) == ("open", None)
     assert summary in fault["summary"]
+
+
+@pytest.mark.costly
+@pytest.mark.parametrize("compiler", sorted(CLANG, key=lambda name: name != "clang-19"))
+def test_a_fuzzer_and_the_fix_of_its_finding(project, compiler):
+    source = "int LLVMFuzzerTestOneInput(char *data, long size) { return size > 9 && data[size]; }"
+    project.build(source, "-g -fsanitize=fuzzer,address", compiler)
+    project.sh("afid ./prog -runs=200 -max_len=5")
+    project.sh("echo 0123456789 >in.txt; afid ./prog in.txt", 1)
+    assert "heap-buffer-overflow" in project.summaries()[0]
+    project.build(source.replace("data[size]", "!data[size - 1]"), "-g -fsanitize=fuzzer,address",
+                  compiler)
+    assert project.proven()["verified"]
 
 
 def test_an_allocator_that_makes_wrapped_calls(project):
