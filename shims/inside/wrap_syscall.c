@@ -3,8 +3,10 @@
 #include "library.h"
 #include "own_filter.h"
 
+#include <dlfcn.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -50,6 +52,19 @@ WRAP(int, prctl, (int option, ...)) {
     if (option == PR_SET_SECCOMP)
         own_filter_end(result == 0);
     return result;
+}
+
+/* Python's ctypes and its kin take these two straight from libc, past the wrappers. Any other
+ * look-up must end in a jump, since dlsym knows its caller by the return address. */
+WRAP(void *, dlsym, (void *library, const char *name)) {
+    bool is_prctl = strcmp(name, "prctl") == 0;
+    if (library == RTLD_NEXT || library == RTLD_DEFAULT ||
+        (!is_prctl && strcmp(name, "syscall") != 0))
+        return REAL(dlsym)(library, name);
+    void *found = REAL(dlsym)(library, name);
+    if (found != find_libc_symbol(name))
+        return found;
+    return is_prctl ? (void *)wrap_prctl : (void *)wrap_syscall;
 }
 
 long syscall_pass_on(long number, const long *argument) {

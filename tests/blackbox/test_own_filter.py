@@ -76,7 +76,8 @@ def test_the_case_is_completed_by_its_replay_and_the_fix_verified(project):
 
 
 @pytest.mark.parametrize("install", [
-    TSYNC, "syscall(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)",
+    TSYNC, f'((int (*)())dlsym(dlopen("libc.so.6", RTLD_NOW), "prctl")){PRCTL[len("prctl"):]}',
+    "syscall(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)",
     "syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_LOG, &filter)"])
 def test_ways_to_install(project, install):
     build(project, OPENS_INPUT, "openat", install)
@@ -93,6 +94,21 @@ def test_libseccomp(project):
         }""")
     build(project, OPENS_INPUT, install="load()", flags="rules.c -Wl,--no-as-needed -lseccomp")
     works_and_replays(project)
+
+
+def test_a_script_that_installs_one_through_ctypes(project):
+    """Its filter kills for getcwd alone."""
+    project.write("s.py", """import ctypes, struct, sys
+libc = ctypes.CDLL("libc.so.6")
+rows = [(0x20, 0, 0, 0), (0x15, 0, 1, int(sys.argv[2])), (6, 0, 0, 1 << 31), (6, 0, 0, 0x7fff0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *row) for row in rows))
+assert libc.prctl(38, 1, 0, 0, 0) == 0
+assert libc.prctl(22, 2, struct.pack("HP", len(rows), ctypes.addressof(code))) == 0
+print({"a": "fine"}[open(sys.argv[1]).read()])
+""")
+    number = project.sh("echo SYS_getcwd | cpp -P -include sys/syscall.h").stdout.split()[-1]
+    fault = works_and_replays(project, f"python3 s.py in.txt {number.decode()}", status=1)
+    assert "KeyError" in fault["summary"]
 
 
 def test_a_filter_that_is_refused_changes_nothing(project):

@@ -116,3 +116,12 @@ def test_an_allocator_that_makes_wrapped_calls(project):
     project.build("int main() { puts(dlerror()); }", "-Wl,--no-as-needed $PWD/libown.so")
     bare = project.sh("./prog").stdout
     assert b"absent" in bare and project.sh("afid ./prog").stdout == bare
+
+
+def test_a_preloaded_library_finds_its_next_definition(project):
+    """As each sanitizer does. dlsym must take that library for its caller, and not afid's."""
+    project.write("next.c", """#include <dlfcn.h>
+        int getuid(void) { return ((int (*)(void))dlsym(RTLD_NEXT, "getuid"))() + 1; }""")
+    project.sh("gcc -D_GNU_SOURCE -shared -fPIC -o next.so next.c")
+    project.build('int main() { printf("%d", getuid() - geteuid()); }')
+    assert project.sh("afid env LD_PRELOAD=./next.so ./prog").stdout == b"1"
