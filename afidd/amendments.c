@@ -165,7 +165,7 @@ static bool amend_rows(Daemon *daemon, const Amendment *amendment, GError **erro
         amend(daemon, fault, amendment, error);
     else if (amendment->kind != AMEND_FORGET && store_check(store, error))
         error_set(error, AFID_ERROR_DAMAGED, 0, "that fault is no longer there");
-    return store_commit(store, error);
+    return daemon_commit_with_blobs(daemon, error);
 }
 
 bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error) {
@@ -180,7 +180,7 @@ bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error)
     prover_stop(daemon);
     if (amendment->kind == AMEND_FORGET ? amend_rows(daemon, amendment, error)
                                         : forget_project(daemon, folder, error))
-        space_sweep(daemon, error);
+        space_erase(daemon, error);
     daemon->places_changed = true;
     return !*error;
 }

@@ -38,10 +38,31 @@ typedef struct {
     bool must_purge;
 } Space;
 
+typedef struct {
+    GThread *thread;
+    atomic_bool cancelled;
+    GError *error;
+    int64_t changes; /* store_changes, when the last copy was begun */
+    int64_t started;
+    int64_t earliest; /* for the next */
+    int64_t due;      /* 0 while the copy is up to date */
+} Backup;
+
+/* Work that has to wait, while that of other projects goes on. */
+typedef struct {
+    GHashTable *blocked; /* by a project's root: why nothing can be added to it */
+    GHashTable *entries; /* the set of the spool entries of those */
+    GHashTable *synced;  /* the set of those that are safe from a power cut */
+    GHashTable *damaged; /* by a project's root: why some of its faults are postponed */
+    bool has_blocked;    /* postpone_project sets this */
+    int64_t retry;       /* when the blocked are tried again */
+} Postponed;
+
 typedef enum {
     LEAVING_NOT,
     LEAVING_IDLE,
     LEAVING_UPGRADED,
+    LEAVING_TO_RECOVER,
 } Leaving;
 
 typedef struct {
@@ -65,6 +86,8 @@ typedef struct {
     Courier courier;
     Watcher watcher;
     Space space;
+    Backup backup;
+    Postponed postponed;
     Lifetime lifetime;
     int mishaps;         /* scheduler.c: results in a row that a failing disk has spoiled */
     bool places_changed; /* maybe: where the code of cases lies */
@@ -82,9 +105,40 @@ void daemon_advance_later(Daemon *daemon, unsigned milliseconds);
 /* A result cannot be stored: tells those who wait, and tries again after a while. */
 void daemon_meet_trouble(Daemon *daemon, const GError *error);
 
+/* Puts any damage that the main thread has met into the damage log. */
+void daemon_note_damage(Daemon *daemon);
+/* Commits a transaction that may have named new blobs. */
+bool daemon_commit_with_blobs(Daemon *daemon, GError **error);
+
+/* postpone.c: keeps one project's trouble from holding up the others. */
+void postpone_start(Daemon *daemon);
+/* Nothing more is added to that project until postpone_retry, as its builds must stay in order. */
+void postpone_project(Daemon *daemon, const char *root, const GError *why);
+/* Leaves those entries in the spool until then, and syncs them. */
+void postpone_entries(Daemon *daemon, const GPtrArray *names);
+/* Only syncs them. */
+void postpone_sync(Daemon *daemon, const GPtrArray *names);
+void postpone_retry(Daemon *daemon);
+/* Passes over a fault whose replay or proof has met `damage`, until postpone_resume_faults. */
+void postpone_fault(Daemon *daemon, int64_t id, const char *damage);
+/* After an entry, which may have replaced damaged files. */
+void postpone_resume_faults(Daemon *daemon);
+/* Why work of the project at the folder is postponed, or NULL. Outside a project, that of any. */
+const char *postpone_reason(const Daemon *daemon, const char *folder);
+
+/* backup.c: keeps the copy of the store recent. */
+void backup_start(Daemon *daemon);
+void backup_review(Daemon *daemon);
+bool backup_has_work(const Daemon *daemon);
+void backup_stop(Daemon *daemon);
+/* Brings the copy up to date before it returns. */
+bool backup_now(Daemon *daemon, GError **error);
+
 /* lifetime.c: has the loop end once the daemon has been idle for long, or afid is upgraded. */
 void lifetime_review(Daemon *daemon);
 void lifetime_check_program(Daemon *daemon);
+/* The store is damaged: has the loop end, and a new daemon recover it. */
+void lifetime_recover_store(Daemon *daemon);
 /* After the loop has ended: takes `lock`, and returns the exit status. */
 int lifetime_end(const Daemon *daemon, int lock);
 
@@ -92,6 +146,8 @@ int lifetime_end(const Daemon *daemon, int lock);
 void ingest_spool(Daemon *daemon);
 /* The same, with those of the build that this process belongs to. */
 void ingest_for(Daemon *daemon, int pid);
+/* Whether the spool has entries other than those that cannot be taken in for now. */
+bool ingest_has_work(const Daemon *daemon);
 
 /* moves.c: if a project has moved to or above the folder, follows it there. */
 bool moves_follow(Daemon *daemon, const char *folder, GError **error);
@@ -105,13 +161,15 @@ void commits_link(const Daemon *daemon, Fault *fault);
 void space_check(Daemon *daemon);
 /* Gives back all the space that can be had without loss, and has the histories packed. */
 void space_collect(Daemon *daemon, GError **error);
-/* Removes what is left in files of the rows that have been deleted. */
-void space_sweep(Daemon *daemon, GError **error);
+/* After forgetting: removes all that is left of deleted rows from all files. */
+void space_erase(Daemon *daemon, GError **error);
 /* What killed commands have left. */
 void space_clear_scratch(const Daemon *daemon, bool is_starting);
 
 /* forget.c: within a transaction, with nothing running for it. */
 void forget_fault(Daemon *daemon, const Fault *fault);
+/* Removes the histories that belong to no project. */
+void forget_histories(Daemon *daemon, GError **error);
 /* In a transaction of its own. */
 bool forget_project(Daemon *daemon, const char *root, GError **error);
 
@@ -198,7 +256,7 @@ bool server_start(Daemon *daemon, GError **error);
 void server_release_waiters(Daemon *daemon);
 typedef enum {
     WAIT_FOR_REPLAYS = 1,
-    WAIT_FOR_PROOFS = 2, /* and for retries and uploads */
-    WAIT_FOR_PACKING = 4,
+    WAIT_FOR_PROOFS = 2,  /* and for retries and uploads */
+    WAIT_FOR_PACKING = 4, /* and for the copy of the store */
 } Waiting;
 bool server_has_waiter(const Daemon *daemon, Waiting what);

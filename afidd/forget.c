@@ -1,4 +1,4 @@
-/* Deletes rows, and the files that are named after them. space_sweep does the rest. */
+/* Deletes rows, and the files that are named after them. space_erase does the rest. */
 #include "daemon.h"
 
 #include "control.h"
@@ -21,7 +21,7 @@ void forget_fault(Daemon *daemon, const Fault *fault) {
 }
 
 /* Also those that a daemon left behind when it was killed in the middle of this. */
-static void remove_histories(Daemon *daemon, GError **error) {
+void forget_histories(Daemon *daemon, GError **error) {
     g_auto(Fd) folder =
         openat(daemon->court.home, HOME_HISTORIES, O_PATH | O_DIRECTORY | O_CLOEXEC);
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
@@ -48,7 +48,7 @@ bool forget_project(Daemon *daemon, const char *root, GError **error) {
         store_delete_project(store, project);
     if (!store_commit(store, error))
         return false;
-    remove_histories(daemon, error);
+    forget_histories(daemon, error);
     /* These do not say which project they are of, and nothing is lost with them. */
     folder_empty(home, PASSES_FOLDER);
     folder_empty(home, HOME_DAMAGED);

@@ -1,5 +1,6 @@
 #include "intake.h"
 
+#include "fsck.h"
 #include "gather.h"
 #include "passes.h"
 #include "paths.h"
@@ -53,11 +54,20 @@ static bool store_entries(Daemon *daemon, const SpoolReader *reader, const GPtrA
     store_begin(store);
     FOR_EACH (const char, name, names)
         store_note_ingested(store, name);
+    daemon->postponed.has_blocked = false;
     take_entry(daemon, reader, names->pdata[0], error);
-    if (!store_commit(store, error))
-        return false;
-    FOR_EACH (const char, name, names)
+    if (!daemon_commit_with_blobs(daemon, error)) {
+        if (!daemon->postponed.has_blocked)
+            return false;
+        g_clear_error(error);
+        postpone_entries(daemon, names);
+        return true;
+    }
+    postpone_resume_faults(daemon);
+    FOR_EACH (const char, name, names) {
         spool_remove(daemon->court.home, name);
+        g_hash_table_remove(daemon->postponed.synced, name);
+    }
     daemon->last_busy = clock_now(CLOCK_MONOTONIC);
     daemon->places_changed = true; /* a build may have made their folders anew */
     daemon->space.has_changed = true;
@@ -78,7 +88,7 @@ static bool ingest_entry(Daemon *daemon, char *name, bool is_last, GError **erro
         return true;
     }
     g_autoptr(SpoolReader) reader = store_check(daemon->court.store, error)
-                                        ? spool_open(daemon->court.home, name, error)
+                                        ? recovery_open_entry(daemon->court.home, name, error)
                                         : NULL;
     if (!reader)
         return false;
@@ -110,12 +120,25 @@ static GPtrArray *list_entries(const Daemon *daemon, GHashTable *ended) {
     return all;
 }
 
+static bool is_passed_over(const Daemon *daemon, const char *name) {
+    return g_hash_table_contains(daemon->skipped, name) ||
+           g_hash_table_contains(daemon->postponed.entries, name);
+}
+
+bool ingest_has_work(const Daemon *daemon) {
+    g_autoptr(GPtrArray) names = spool_list(daemon->court.home);
+    FOR_EACH (const char, name, names)
+        if (!is_passed_over(daemon, name))
+            return true;
+    return false;
+}
+
 static bool ingest_listed(Daemon *daemon, const GPtrArray *names, GHashTable *ended,
                           GError **error) {
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
     g_autoptr(GHashTable) held = gather_names(daemon);
     FOR_EACH (char, name, names)
-        if (!g_hash_table_contains(daemon->skipped, name) && !g_hash_table_contains(held, name))
+        if (!is_passed_over(daemon, name) && !g_hash_table_contains(held, name))
             g_ptr_array_add(fresh, name);
     FOR_EACH (char, name, fresh) {
         const char *system = spool_system_of(name);
@@ -124,8 +147,7 @@ static bool ingest_listed(Daemon *daemon, const GPtrArray *names, GHashTable *en
         if ((*error)->code == AFID_ERROR_FAILED)
             return false;
         daemon_log("spool entry %s: %s", name, (*error)->message);
-        if ((*error)->code != AFID_ERROR_DAMAGED || !spool_set_aside(daemon->court.home, name))
-            set_add(daemon->skipped, name);
+        set_add(daemon->skipped, name);
         g_clear_error(error);
     }
     return true;
@@ -136,6 +158,11 @@ void ingest_for(Daemon *daemon, int pid) {
     g_autoptr(GPtrArray) names = list_entries(daemon, ended);
     g_autoptr(GError) error = NULL;
     string_replace(&daemon->trouble, NULL);
+    int64_t pause = daemon->postponed.retry - clock_now(CLOCK_MONOTONIC);
+    if (pid || pause <= 0)
+        postpone_retry(daemon);
+    else
+        daemon_advance_later(daemon, (unsigned)(pause / NS_PER_MS) + 1);
     ingest_listed(daemon, names, ended, &error);
     int asking = pid && daemon->gatherings->len > 0 ? proc_find_build_system(pid) : 0;
     for (guint i = 0; !error && i < daemon->gatherings->len;) {
@@ -148,11 +175,12 @@ void ingest_for(Daemon *daemon, int pid) {
             i++;
     }
     if (error) {
-        /* Builds must be taken in order, so on a full disk the rest wait too. */
+        /* The store or the spool itself fails, so the rest wait too. */
         daemon_log("the spool: %s", error->message);
         daemon->trouble = g_strdup(error->message);
         while (daemon->gatherings->len > 0)
             gathering_free(g_ptr_array_steal_index(daemon->gatherings, 0));
+        postpone_sync(daemon, names);
     }
     if (error || daemon->gatherings->len > 0)
         daemon_advance_later(daemon, error ? RETRY_MS : GATHERING_MS);

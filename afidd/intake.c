@@ -14,6 +14,7 @@ Mask *intake_load_mask(const Daemon *daemon, int64_t project) {
 bool intake_open(Intake *intake, char *root) {
     intake->store = intake->daemon->court.store;
     intake->exact = tree_new();
+    error_take_disk_trouble(); /* for intake_drop_base */
     intake->project = store_project_at(intake->store, root);
     if (!intake->project) {
         intake->project = project_new();
@@ -23,13 +24,18 @@ bool intake_open(Intake *intake, char *root) {
     intake->settings = settings_load(root);
     intake->mask = intake_load_mask(intake->daemon, intake->project->id);
     g_free(root);
-    if (store_check(intake->store, intake->error))
+    const char *blocked =
+        g_hash_table_lookup(intake->daemon->postponed.blocked, intake->project->root);
+    if (store_check(intake->store, intake->error) &&
+        (!blocked || FAIL(intake->error, "%s", blocked)))
         intake->history = history_open(intake->daemon->court.home_path, intake->project->id,
                                        HISTORY_WRITE, intake->error);
     return intake->history != NULL;
 }
 
 void intake_clear(Intake *intake) {
+    if (intake->project && *intake->error)
+        postpone_project(intake->daemon, intake->project->root, *intake->error);
     g_clear_pointer(&intake->ledger, ledger_free);
     g_clear_pointer(&intake->history, history_close);
     g_clear_pointer(&intake->exact, g_hash_table_unref);
@@ -43,24 +49,34 @@ const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GB
     g_autofree char *blob = bytes ? history_add_blob(intake->history, bytes, intake->error) : NULL;
     if (!blob)
         return NULL;
-    tree_set(tree, path, blob,
-             S_ISLNK(mode)    ? HISTORY_SYMLINK
-             : mode & S_IXUSR ? HISTORY_EXECUTABLE
-                              : HISTORY_FILE);
+    tree_set(tree, path, blob, tree_mode(mode));
     return g_hash_table_lookup(tree, path);
 }
 
 char *intake_base(const Intake *intake) {
     g_autoptr(BuildRow) last = store_last_build(intake->store, intake->project->id);
-    return last && !last->lost && history_has_revision(intake->history, last->revision)
+    return last && !last->lost && !intake->has_damaged_base &&
+                   history_has_revision(intake->history, last->revision)
                ? g_steal_pointer(&last->revision)
                : NULL;
 }
 
+bool intake_drop_base(Intake *intake) {
+    if (intake->has_damaged_base || error_take_disk_trouble())
+        return false;
+    daemon_log("%s", (*intake->error)->message);
+    g_clear_error(intake->error);
+    intake->has_damaged_base = true;
+    return true;
+}
+
 Ledger *intake_ledger(Intake *intake) {
-    g_autofree char *base = intake->ledger ? NULL : intake_base(intake);
-    if (!intake->ledger && !*intake->error)
+    while (!intake->ledger && !*intake->error) {
+        g_autofree char *base = intake_base(intake);
         intake->ledger = ledger_open(intake->daemon->court.home, intake->project->id,
                                      intake->history, base, intake->error);
+        if (!intake->ledger)
+            intake_drop_base(intake);
+    }
     return intake->ledger;
 }

@@ -14,7 +14,8 @@ typedef struct {
     Mask *mask;     /* of the secret values that its builds were given */
     Ledger *ledger; /* intake_ledger */
     Tree *exact;    /* the files whose bytes are known for sure */
-    GError **error;
+    bool has_damaged_base;
+    GError **error; /* if it is set in the end, the project is postponed */
 } Intake;
 
 /* Takes `root`, and makes its project if need be. */
@@ -31,6 +32,10 @@ const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GB
 
 /* The project's newest revision, or NULL if there is none that a new one could start from. */
 char *intake_base(const Intake *intake);
+
+/* After an error in reading that revision: clears the error and has the new one start from nothing.
+ * False if that would not help. */
+bool intake_drop_base(Intake *intake);
 
 /* Of that revision. NULL after an error. */
 Ledger *intake_ledger(Intake *intake);

@@ -2,6 +2,7 @@
 #include "daemon.h"
 
 #include "control.h"
+#include "fsck.h"
 #include "home.h"
 
 #include <fcntl.h>
@@ -17,7 +18,7 @@ static void leave(Daemon *daemon, Leaving why) {
 static bool has_duties(const Daemon *daemon) {
     return daemon->later || daemon->trouble || daemon->waiters->len > 0 ||
            daemon->running->len > 0 || daemon->gatherings->len > 0 || daemon->prover ||
-           packer_has_work(daemon) || daemon->courier.pid;
+           packer_has_work(daemon) || daemon->courier.pid || daemon->backup.thread;
 }
 
 static gboolean on_timer(gpointer data) {
@@ -49,18 +50,24 @@ void lifetime_check_program(Daemon *daemon) {
         leave(daemon, LEAVING_UPGRADED);
 }
 
+void lifetime_recover_store(Daemon *daemon) {
+    damage_note(daemon->court.home, DAMAGE_REMAINS, "the store is damaged");
+    /* Without the note, the next daemon would not look for the damage. */
+    if (damage_is_unexplained(daemon->court.home))
+        leave(daemon, LEAVING_TO_RECOVER);
+}
+
 int lifetime_end(const Daemon *daemon, int lock) {
     int home = daemon->court.home;
     Leaving why = daemon->lifetime.leaving;
     /* Saved scripts go unseen from now on, and an upgrade may have cut work short. */
     if (why == LEAVING_UPGRADED || (why == LEAVING_IDLE && daemon->watcher.has_places))
         home_write_file(home, HOME_ASLEEP, "", 0);
-    if (why == LEAVING_IDLE) {
+    if (why == LEAVING_IDLE || (why == LEAVING_TO_RECOVER && !daemon->lifetime.stays)) {
         /* A recorder that has just seen the lock counts on its holder. */
         close(lock);
-        g_autoptr(GPtrArray) entries = spool_list(home);
-        if (entries->len > g_hash_table_size(daemon->skipped))
+        if (why == LEAVING_TO_RECOVER || ingest_has_work(daemon))
             control_start_daemon(home, daemon->court.home_path, NULL);
     }
-    return why == LEAVING_UPGRADED ? EX_TEMPFAIL : 0;
+    return why == LEAVING_UPGRADED || why == LEAVING_TO_RECOVER ? EX_TEMPFAIL : 0;
 }

@@ -1,9 +1,12 @@
 /* `afidd`: the daemon of one AFID_HOME. It ingests the spool, replays cases and watches code. */
 #include "daemon.h"
 
+#include "blobs.h"
 #include "control.h"
 #include "files.h"
+#include "fsck.h"
 #include "home.h"
+#include "sync.h"
 #include "text.h"
 
 #include <fcntl.h>
@@ -43,11 +46,26 @@ void daemon_advance_later(Daemon *daemon, unsigned milliseconds) {
     daemon->later = g_timeout_add(milliseconds, on_later, daemon);
 }
 
+void daemon_note_damage(Daemon *daemon) {
+    g_autofree char *damage = error_take_damage();
+    if (damage)
+        damage_note(daemon->court.home, DAMAGE_REMAINS, damage);
+    if (store_is_corrupt(daemon->court.store))
+        lifetime_recover_store(daemon);
+}
+
 void daemon_meet_trouble(Daemon *daemon, const GError *error) {
     daemon_log("%s", error->message);
+    daemon_note_damage(daemon);
     string_replace(&daemon->trouble, g_strdup(error->message));
     server_release_waiters(daemon);
     daemon_advance_later(daemon, AFTER_TROUBLE_MS);
+}
+
+bool daemon_commit_with_blobs(Daemon *daemon, GError **error) {
+    if (!*error)
+        blobs_sync(daemon->court.home, error);
+    return store_commit(daemon->court.store, error);
 }
 
 void daemon_advance(Daemon *daemon) {
@@ -67,7 +85,9 @@ void daemon_advance(Daemon *daemon) {
             daemon_advance_later(daemon, 0);
         scheduler_start_trials(daemon);
         idle_start_work(daemon);
+        backup_review(daemon);
     }
+    daemon_note_damage(daemon);
     if (!store_check(store, &error) || error)
         daemon_meet_trouble(daemon, error);
     server_release_waiters(daemon);
@@ -80,13 +100,19 @@ static gboolean on_signal(gpointer loop) {
 }
 
 static bool serve(Daemon *daemon, GError **error) {
+    int home = daemon->court.home;
+    /* AFID_HOME itself is new then. */
+    if (mkdirat(home, HOME_SCRATCH, 0700) == 0)
+        sync_path(home, "..");
+    space_clear_scratch(daemon, true);
     g_autoptr(Store) store = daemon->court.store =
-        store_open(daemon->court.home_path, STORE_WRITE, error);
+        recovery_open_store(home, daemon->court.home_path,
+                            damage_is_unexplained(home) ? CHECK_ALL_PAGES : CHECK_HEADER, error);
     if (!store)
         return false;
-    mkdirat(daemon->court.home, HOME_SCRATCH, 0700);
-    space_clear_scratch(daemon, true);
-    unlinkat(daemon->court.home, HOME_ASLEEP, 0);
+    postpone_start(daemon);
+    backup_start(daemon);
+    unlinkat(home, HOME_ASLEEP, 0);
     watcher_start(daemon);
     g_unix_signal_add(SIGTERM, on_signal, daemon->loop);
     g_unix_signal_add(SIGINT, on_signal, daemon->loop);
@@ -98,6 +124,10 @@ static bool serve(Daemon *daemon, GError **error) {
     courier_stop(daemon);
     prover_stop(daemon);
     scheduler_stop(daemon);
+    backup_stop(daemon);
+    /* Without a spool, AFID_HOME is being deleted. */
+    if (faccessat(home, HOME_SPOOL, W_OK, 0) == 0)
+        backup_now(daemon, NULL);
     return true;
 }
 

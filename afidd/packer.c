@@ -1,6 +1,7 @@
 /* Packs one history at a time, in a process of its own and at idle priority. */
 #include "daemon.h"
 
+#include "fsck.h"
 #include "room.h"
 
 #include <sys/wait.h>
@@ -30,13 +31,16 @@ static void on_packed(GPid pid, int status, gpointer data) {
     daemon->packer.pid = 0;
     room_take_stock(daemon->court.home);
     if (status != 0)
-        give_up(&daemon->packer, g_strdup_printf("git cannot pack a history; see %s/daemon.log",
-                                                 daemon->court.home_path));
+        give_up(&daemon->packer,
+                g_strdup_printf("git cannot pack a history; see %s/daemon.log, and run `afid fsck`",
+                                daemon->court.home_path));
     daemon_advance(daemon);
 }
 
 void packer_start(Daemon *daemon) {
     Packer *packer = &daemon->packer;
+    if (packer_has_work(daemon) && damage_is_unexplained(daemon->court.home))
+        g_hash_table_remove_all(packer->due);
     GHashTableIter at;
     g_hash_table_iter_init(&at, packer->due);
     for (gpointer project; !packer->pid && g_hash_table_iter_next(&at, &project, NULL);) {

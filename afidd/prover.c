@@ -10,6 +10,7 @@ struct Prover {
     int cancel_fd;
     int hold;
     bool met_disk_trouble;
+    char *damage;
     int64_t fault;
     Triple triple;
     bool is_verified;
@@ -35,6 +36,7 @@ static void prover_free(Prover *prover) {
     fd_clear(&prover->cancel_fd);
     amendment_free(prover->amendment);
     g_clear_error(&prover->error);
+    g_free(prover->damage);
     g_free(prover);
 }
 
@@ -45,9 +47,13 @@ static gboolean on_done(gpointer data) {
         g_clear_pointer(&daemon->prover, prover_free);
         return G_SOURCE_REMOVE;
     }
-    if (prover->amendment)
-        amendment_apply(daemon, prover->amendment, &prover->error);
-    g_autoptr(GError) error = g_steal_pointer(&prover->error);
+    g_autoptr(GError) error = NULL;
+    if (prover->damage)
+        postpone_fault(daemon, prover->fault, prover->damage);
+    else if (prover->amendment)
+        amendment_apply(daemon, prover->amendment, &error);
+    else if (prover->error->code != AFID_ERROR_DAMAGED)
+        postpone_fault(daemon, prover->fault, prover->error->message);
     g_clear_pointer(&daemon->prover, prover_free);
     /* The fault may have been forgotten meanwhile. */
     if (!error || error->code == AFID_ERROR_DAMAGED) {
@@ -70,6 +76,7 @@ static gpointer work(gpointer data) {
         inquiry_free(inquiry);
     }
     prover->met_disk_trouble = error_take_disk_trouble();
+    prover->damage = error_take_damage();
     g_idle_add(on_done, prover);
     return NULL;
 }

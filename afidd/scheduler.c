@@ -33,6 +33,7 @@ typedef struct {
     bool is_retry;
     bool cancelled;
     bool met_disk_trouble;
+    char *damage;
     int hold;
     int64_t due; /* when it is overdue */
 } Job;
@@ -43,6 +44,7 @@ static void job_free(Job *job) {
     fd_clear(&job->hold);
     fd_clear(&job->trial->request.cancel_fd);
     trial_free(job->trial);
+    g_free(job->damage);
     g_free(job);
 }
 
@@ -70,13 +72,23 @@ static gboolean on_trial_done(gpointer data) {
         return G_SOURCE_REMOVE;
     }
     g_autoptr(GError) error = NULL;
+    int64_t fault = job->trial->row->fault;
+    daemon_note_damage(daemon);
     store_begin(daemon->court.store);
-    if (!job->cancelled)
+    if (!job->cancelled && !job->damage)
         faults_apply_trial(daemon, job->trial, job->is_retry);
-    daemon->space.has_changed |= job->trial->outcome && job->trial->outcome->added->len > 0;
+    /* Judging the result reads the history. */
+    g_autofree char *damage = job->damage ? g_strdup(job->damage) : error_take_damage();
+    bool has_added = job->trial->outcome && job->trial->outcome->added->len > 0;
+    daemon->space.has_changed |= has_added;
     job_free(job);
     listing_refresh(daemon->court.store, LISTINGS_PER_TRIAL);
-    if (store_commit(daemon->court.store, &error)) {
+    if (damage) {
+        store_roll_back(daemon->court.store);
+        postpone_fault(daemon, fault, damage);
+    }
+    if (damage || (has_added ? daemon_commit_with_blobs(daemon, &error)
+                             : store_commit(daemon->court.store, &error))) {
         daemon_advance(daemon);
         return G_SOURCE_REMOVE;
     }
@@ -88,6 +100,7 @@ static gpointer run_job(gpointer data) {
     Job *job = data;
     trial_run(job->trial);
     job->met_disk_trouble = error_take_disk_trouble();
+    job->damage = error_take_damage();
     g_idle_add(on_trial_done, job);
     return NULL;
 }

@@ -12,12 +12,14 @@ typedef struct {
     Daemon *daemon;
     int fd;
     int pid;
+    char *folder;    /* of one that waits: where it runs, or NULL */
     Waiting waiting; /* a set */
     GString *request;
 } Client;
 
 static void client_free(Client *client) {
     g_string_free(client->request, TRUE);
+    g_free(client->folder);
     g_free(client);
 }
 
@@ -31,17 +33,29 @@ static bool must_wait(Daemon *daemon, Waiting waiting) {
             scheduler_has_work(daemon, waiting & WAIT_FOR_PROOFS)) ||
            ((waiting & WAIT_FOR_PROOFS) &&
             (store_count_unproven(daemon->court.store) > 0 || courier_has_work(daemon))) ||
-           ((waiting & WAIT_FOR_PACKING) && packer_has_work(daemon));
+           ((waiting & WAIT_FOR_PACKING) && (packer_has_work(daemon) || backup_has_work(daemon)));
+}
+
+/* One that only has the daemon catch up can go on with what there is. */
+static const char *trouble_of(const Client *client) {
+    const Daemon *daemon = client->daemon;
+    if (daemon->trouble)
+        return daemon->trouble;
+    return client->waiting || g_hash_table_size(daemon->postponed.blocked) > 0
+               ? postpone_reason(daemon, client->folder)
+               : NULL;
 }
 
 void server_release_waiters(Daemon *daemon) {
+    if (daemon->lifetime.leaving == LEAVING_TO_RECOVER)
+        return; /* they will ask the next daemon */
     for (guint i = daemon->waiters->len; i-- > 0;) {
         const Client *client = daemon->waiters->pdata[i];
         /* Packing may be the very way out of a full disk. */
         bool only_packs = client->waiting == WAIT_FOR_PACKING;
         if ((only_packs || !daemon->trouble) && must_wait(daemon, client->waiting))
             continue;
-        answer(client, only_packs ? daemon->packer.trouble : daemon->trouble);
+        answer(client, only_packs ? daemon->packer.trouble : trouble_of(client));
         g_ptr_array_remove_index(daemon->waiters, i);
     }
 }
@@ -59,9 +73,9 @@ static void hold(Client *client, Waiting waiting) {
     client->daemon->code_changed = true;
     /* Scripts may have been saved in a project that was moved there. */
     g_autofree char *link = g_strdup_printf("/proc/%d/cwd", client->pid);
-    g_autofree char *folder = g_file_read_link(link, NULL);
+    string_replace(&client->folder, g_file_read_link(link, NULL));
     g_autoptr(GError) error = NULL;
-    if (folder && !moves_follow(client->daemon, folder, &error))
+    if (client->folder && !moves_follow(client->daemon, client->folder, &error))
         daemon_log("%s", error->message);
     daemon_advance(client->daemon);
 }

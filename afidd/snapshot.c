@@ -7,7 +7,6 @@
 #include "files.h"
 #include "paths.h"
 #include "projects.h"
-#include "text.h"
 #include "vcs.h"
 #include "workspace.h"
 
@@ -129,11 +128,8 @@ static void note_features(const Intake *intake, const GArray *lines) {
     store_save_project(intake->store, intake->project);
 }
 
-bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates) {
-    Ledger *ledger = intake_ledger(intake);
-    if (!ledger)
-        return false;
-    add_paths(ledger, intake, candidates);
+/* Brings the ledger's lines up to date, and commits them. */
+static char *commit_lines(Intake *intake, const BuildRow *build, GHashTable *candidates) {
     g_auto(Snapshot) snapshot = {.intake = intake,
                                  .build = build,
                                  .candidates = candidates,
@@ -141,22 +137,34 @@ bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates) {
                                  .real_root = path_resolve(intake->project->root),
                                  .is_gone = !g_file_test(intake->project->root, G_FILE_TEST_IS_DIR),
                                  .folder = -1};
-    GArray *lines = ledger_lines(ledger);
+    GArray *lines = ledger_lines(intake->ledger);
     for (guint i = 0; i < lines->len && !*intake->error; i++)
         update_line(&snapshot, &g_array_index(lines, LedgerLine, i));
-
-    g_autofree char *message =
-        build->wrapped ? text_command(build->command) : g_strdup("Changed outside afid");
+    g_autofree char *message = build_message(build);
     g_autofree char *base = intake_base(intake);
+    if (*intake->error)
+        return NULL;
+    char *revision = history_commit(intake->history, base, snapshot.changes, message, build->time,
+                                    intake->error);
+    if (revision || !base || !intake_drop_base(intake))
+        return revision;
+    for (guint i = 0; i < lines->len; i++)
+        g_array_index(lines, LedgerLine, i).is_in = false;
+    return commit_lines(intake, build, candidates);
+}
+
+bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates) {
+    Ledger *ledger = intake_ledger(intake);
+    if (!ledger)
+        return false;
+    add_paths(ledger, intake, candidates);
     build->project = intake->project->id;
-    build->revision = *intake->error ? NULL
-                                     : history_commit(intake->history, base, snapshot.changes,
-                                                      message, build->time, intake->error);
+    build->revision = commit_lines(intake, build, candidates);
     if (!build->revision)
         return false;
     ledger_save(ledger, build->revision);
     store_save_build(intake->store, build);
-    note_features(intake, lines);
+    note_features(intake, ledger_lines(ledger));
     packer_consider(intake->daemon, build->project, intake->history);
     return true;
 }

@@ -1,11 +1,17 @@
-/* Room is made well before the quota is reached, so that capture need not pause for it. */
+/* Room is made well before the quota is reached, so that capture need not pause for it.
+ *
+ * While damage is unexplained, nothing is deleted but what the developer has afid forget. */
 #include "daemon.h"
 
 #include "blobs.h"
 #include "files.h"
+#include "fsck.h"
 #include "home.h"
 #include "room.h"
+#include "sync.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 
 enum {
@@ -25,12 +31,23 @@ void space_clear_scratch(const Daemon *daemon, bool is_starting) {
     }
 }
 
-void space_sweep(Daemon *daemon, GError **error) {
+/* The time of the last recovery of the store whose leftovers are still kept, or 0. */
+static int64_t last_recovery(int home) {
+    int64_t last = 0;
+    g_autoptr(GPtrArray) names = folder_names(home, HOME_DAMAGED);
+    FOR_EACH (const char, name, names)
+        last = MAX(last, recovery_time_of(name));
+    return last;
+}
+
+/* Removes what is left of deleted rows, but for blobs from before the time `since`. */
+static void sweep(Daemon *daemon, int64_t since, GError **error) {
+    backup_stop(daemon);
     space_clear_scratch(daemon, false);
     Store *store = daemon->court.store;
     g_autoptr(GHashTable) named = store_named_blobs(store);
     if (store_check(store, error))
-        blobs_sweep(daemon->court.home, named);
+        blobs_sweep(daemon->court.home, named, since);
     room_drop_sources(daemon->court.home);
     g_autofree char *built = g_build_filename(daemon->court.home_path, HOME_BUILT, NULL);
     replay_discard(daemon->court.home_path, built);
@@ -40,31 +57,73 @@ void space_sweep(Daemon *daemon, GError **error) {
     daemon->space.has_changed = true;
 }
 
-/* Returns whether a fault has gone. */
+void space_erase(Daemon *daemon, GError **error) {
+    int home = daemon->court.home;
+    g_auto(Fd) damaged = openat(home, HOME_DAMAGED, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = folder_names(damaged, ".");
+    FOR_EACH (const char, name, names)
+        if (recovery_time_of(name))
+            folder_empty(damaged, name);
+    if (!backup_now(daemon, NULL))
+        store_remove_copy(home, error);
+    sweep(daemon, INT64_MIN, error);
+    /* A power cut must not bring back what the developer is told is gone. */
+    if (!sync_file_system(home))
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot sync AFID_HOME");
+}
+
+/* Only the store says which files are needed, so it is read through first. */
+static bool may_delete(Daemon *daemon, GError **error) {
+    g_autoptr(GError) trouble = NULL;
+    if (!damage_is_unexplained(daemon->court.home) &&
+        store_is_intact(daemon->court.store, &trouble))
+        return true;
+    daemon_note_damage(daemon);
+    return FAIL(error, "%s",
+                trouble && trouble->code != AFID_ERROR_DAMAGED ? trouble->message : DAMAGE_BARS_GC);
+}
+
+static GPtrArray *find_expired_damage(int home, int64_t limit) {
+    GPtrArray *paths = strings_new();
+    g_autoptr(GPtrArray) names = folder_names(home, HOME_DAMAGED);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(HOME_DAMAGED, name, NULL);
+        if (stamp_of_path(home, path, 0).ctime < limit)
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    return paths;
+}
+
+/* Returns whether anything has gone. */
 static bool expire(Daemon *daemon, const Settings *settings, GError **error) {
     Store *store = daemon->court.store;
+    int home = daemon->court.home;
     int64_t now = clock_now(CLOCK_REALTIME);
     int64_t limit = settings->keeps_all ? 0 : now - settings->keep_unreproduced;
     g_autoptr(GPtrArray) faults = store_expired_faults(store, limit);
+    g_autoptr(GPtrArray) damaged = find_expired_damage(home, limit);
+    bool deletes = faults->len + damaged->len > 0;
+    if (deletes && !may_delete(daemon, NULL))
+        return false;
     store_begin(store);
     FOR_EACH (const Fault, fault, faults)
         forget_fault(daemon, fault);
     if (!daemon->trouble)
         store_forget_ingested_before(store, now - DAY_S * NS_PER_S);
-    g_autoptr(GPtrArray) damaged = folder_names(daemon->court.home, HOME_DAMAGED);
-    FOR_EACH (const char, name, damaged) {
-        g_autofree char *path = g_build_filename(HOME_DAMAGED, name, NULL);
-        if (stamp_of_path(daemon->court.home, path, 0).ctime < limit)
-            tree_remove(daemon->court.home, path);
-    }
-    return store_commit(store, error) && faults->len > 0;
+    FOR_EACH (const char, path, damaged)
+        tree_remove(home, path);
+    if (!store_commit(store, error))
+        return false;
+    if (damaged->len > 0 && last_recovery(home) == 0)
+        forget_histories(daemon, error);
+    return deletes;
 }
 
 static void drop_pins(Daemon *daemon, Pins which, GError **error) {
     store_begin(daemon->court.store);
     store_drop_pins(daemon->court.store, which);
     if (store_commit(daemon->court.store, error))
-        space_sweep(daemon, error);
+        sweep(daemon, last_recovery(daemon->court.home), error);
 }
 
 static void make_room(Daemon *daemon, const Settings *settings, GError **error) {
@@ -80,6 +139,8 @@ static void make_room(Daemon *daemon, const Settings *settings, GError **error) 
 
 void space_collect(Daemon *daemon, GError **error) {
     g_autoptr(Settings) settings = settings_load(NULL);
+    if (!may_delete(daemon, error))
+        return;
     expire(daemon, settings, error);
     make_room(daemon, settings, error);
 }
@@ -106,11 +167,11 @@ void space_check(Daemon *daemon) {
     }
     g_autoptr(GError) error = NULL;
     if (expire(daemon, settings, &error))
-        space_sweep(daemon, &error);
+        sweep(daemon, last_recovery(home), &error);
     Tally tally = room_take_stock(home);
     space->next_measure = now + MAX(REST_FACTOR * (clock_now(CLOCK_MONOTONIC) - now), NS_PER_S);
     space->floor = MIN(space->floor, tally.used);
-    if (is_crowded(space, settings, tally))
+    if (is_crowded(space, settings, tally) && may_delete(daemon, NULL))
         make_room(daemon, settings, &error);
     space->has_changed = false;
     if (error)

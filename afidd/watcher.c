@@ -113,8 +113,7 @@ bool watcher_sees_build(const Daemon *daemon, int64_t since) {
 /* A wrapped build is changing code now, and its entry will say so exactly. */
 static bool is_building(const Daemon *daemon) {
     bool building = watcher_sees_build(daemon, 0);
-    g_autoptr(GPtrArray) entries = spool_list(daemon->court.home);
-    return building || entries->len > g_hash_table_size(daemon->skipped);
+    return building || ingest_has_work(daemon);
 }
 
 static Code *changed_code(Daemon *daemon, const Settings *settings, const char *place,
@@ -192,10 +191,10 @@ static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
         intake_unseen_code(&intake, changed, NULL, clock_now(CLOCK_REALTIME));
     daemon->space.has_changed = true;
     daemon->last_busy = clock_now(CLOCK_MONOTONIC);
-    if (store_commit(store, &error))
+    if (daemon_commit_with_blobs(daemon, &error))
         return;
     daemon->code_changed = true;
-    daemon_meet_trouble(daemon, error);
+    postpone_project(daemon, project->root, error);
 }
 
 /* Of a folder that is gone, the nearest one above tells when it is back. */

@@ -9,7 +9,7 @@
 
 /* Has the daemon follow a project that was moved here first. */
 static bool open_store(Context *context, const char *folder, GError **error) {
-    context->store = store_open(context->home_path, STORE_READ, error);
+    context->store = store_open_home(context->home_path, STORE_READ, error);
     g_autoptr(Move) move = context->store ? projects_find_move(context->store, folder) : NULL;
     if (!move)
         return context->store != NULL;
@@ -19,7 +19,7 @@ static bool open_store(Context *context, const char *folder, GError **error) {
     if (result == EXIT_NO)
         g_clear_error(error);
     return result != EXIT_TROUBLE &&
-           (context->store = store_open(context->home_path, STORE_READ, error));
+           (context->store = store_open_home(context->home_path, STORE_READ, error));
 }
 
 bool context_open(Context *context, Opening opening, GError **error) {

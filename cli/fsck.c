@@ -3,6 +3,7 @@
 #include "control.h"
 #include "fsck.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum {
@@ -18,8 +19,9 @@ static GPtrArray *repair(const Context *context, GError **error) {
         lock = control_lock(context->home);
     }
     if (lock < 0) {
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "nothing is repaired, as the daemon cannot be stopped");
+        error_set(error, AFID_ERROR_FAILED, errno,
+                  "there is damage, but no repair can begin, as %s cannot be locked",
+                  context->home_path);
         return NULL;
     }
     umask(077);
@@ -43,8 +45,10 @@ static void print_damages(const Context *context, const GPtrArray *damages) {
     if (damages->len == 0)
         output_line("%s is clean", context->home_path);
     else if (remains)
-        output_line("Restore %s from a backup, or move it away to start afresh.",
-                    context->home_path);
+        output_line(
+            "Remove the cause and run this again, restore %s from a backup, or move it away "
+            "to start afresh.",
+            context->home_path);
 }
 
 static Exit run(char **arguments, GError **error) {
@@ -56,7 +60,7 @@ static Exit run(char **arguments, GError **error) {
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) damages = fsck_run(context.home, context.home_path, STORE_READ, error);
     /* What a running daemon has just removed may have looked like damage, and does not now. */
-    if (damages && damages->len > 0) {
+    if (damages && (damages->len > 0 || damage_is_unexplained(context.home))) {
         g_ptr_array_unref(damages);
         damages = repair(&context, error);
     }

@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "control.h"
+#include "fsck.h"
 #include "room.h"
 #include "text.h"
 
@@ -15,12 +16,26 @@ static GPtrArray *find_gone_projects(const Context *context) {
     return roots;
 }
 
+/* What would be deleted may be just what a repair needs. */
+static bool is_sound(const Context *context, GError **error) {
+    /* What a running daemon has just removed can look like damage, but not twice. */
+    for (int looks = 0; looks < 2; looks++) {
+        g_autoptr(GPtrArray) damages =
+            fsck_run(context->home, context->home_path, STORE_READ, error);
+        if (!damages || damages->len == 0)
+            return damages &&
+                   (!damage_is_unexplained(context->home) || FAIL(error, DAMAGE_BARS_GC));
+    }
+    damage_note(context->home, DAMAGE_REMAINS, "`afid gc` has found damage");
+    return FAIL(error, DAMAGE_BARS_GC);
+}
+
 static Exit run(char **arguments, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry options[] = {CLI_JSON(&json), {0}};
     g_auto(Context) context = {0};
     if (!cli_parse(&gc_command, arguments, options, 0, error) ||
-        !context_open(&context, OPEN_HOME, error))
+        !context_open(&context, OPEN_HOME, error) || !is_sound(&context, error))
         return EXIT_TROUBLE;
     json_int_t before = room_measure(context.home);
     if (ask_daemon(&context, CONTROL_GC "\n", 0, error) != EXIT_DONE)

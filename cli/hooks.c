@@ -25,7 +25,7 @@ static Exit announce_commit(const char *folder, GError **error) {
         return EXIT_TROUBLE;
     G_GNUC_UNUSED g_auto(Fd) lock = running_announce(context.home, entry->started);
     g_autoptr(SpoolWriter) writer = spool_writer_new(context.home, run, error);
-    return writer && spool_publish(writer, entry, error) &&
+    return writer && spool_publish(writer, entry, SPOOL_SYNC_LATER, error) &&
                    control_start_daemon(context.home, context.home_path, error)
                ? EXIT_DONE
                : EXIT_TROUBLE;

@@ -2,6 +2,7 @@
 
 #include "control.h"
 #include "files.h"
+#include "fsck.h"
 #include "room.h"
 #include "spool.h"
 #include "text.h"
@@ -34,6 +35,14 @@ static json_t *count_uploads(const Context *context, const Settings *settings) {
     return counts;
 }
 
+static int count_damaged_entries(int home) {
+    int count = 0;
+    g_autoptr(GPtrArray) names = folder_names(home, HOME_DAMAGED);
+    FOR_EACH (const char, name, names)
+        count += recovery_time_of(name) == 0;
+    return count;
+}
+
 static void print_counts(const char *label, json_t *counts, const char *remark) {
     g_autoptr(GString) line = g_string_new(NULL);
     const char *state;
@@ -55,11 +64,15 @@ static Exit run(char **arguments, GError **error) {
     const char *root = context.project ? context.project->root : NULL;
     int pid = control_daemon_pid(context.home);
     g_autoptr(GPtrArray) entries = spool_list(context.home);
-    g_autoptr(GPtrArray) damaged = folder_names(context.home, HOME_DAMAGED);
+    int damaged = count_damaged_entries(context.home);
     int waiting = (int)store_count_waiting(context.store);
     int unproven = (int)store_count_unproven(context.store);
     g_autoptr(json_t) counts = count_states(&context);
     g_autoptr(Settings) settings = settings_load(root);
+    g_autoptr(GPtrArray) problems = strings_new();
+    if (damage_is_unexplained(context.home))
+        g_ptr_array_add(problems, g_strdup(DAMAGE_BARS_GC));
+    strings_add_all(problems, settings->problems);
     g_autoptr(json_t) uploads = count_uploads(&context, settings);
     int64_t disk = room_measure(context.home);
     g_autofree char *shortage =
@@ -67,14 +80,14 @@ static Exit run(char **arguments, GError **error) {
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     if (json) {
-        output_json(json_pack(
-            "{so so s{sbso} s{sisisisi} sO sO sb sI sI so so}", "project", shown_text(root), "home",
-            shown_text(context.home_path), "daemon", "running", pid != 0, "pid",
-            pid > 0 ? json_integer(pid) : json_null(), "queue", "spool", entries->len, "replays",
-            waiting, "proofs", unproven, "damaged", damaged->len, "faults", counts, "uploads",
-            uploads, "uploads_automatically", settings->uploads, "disk_bytes", (json_int_t)disk,
-            "quota_bytes", (json_int_t)settings->quota, "paused", shown_text(shortage), "problems",
-            shown_words(settings->problems)));
+        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sO sb sI sI so so}", "project",
+                              shown_text(root), "home", shown_text(context.home_path), "daemon",
+                              "running", pid != 0, "pid", pid > 0 ? json_integer(pid) : json_null(),
+                              "queue", "spool", entries->len, "replays", waiting, "proofs",
+                              unproven, "damaged", damaged, "faults", counts, "uploads", uploads,
+                              "uploads_automatically", settings->uploads, "disk_bytes",
+                              (json_int_t)disk, "quota_bytes", (json_int_t)settings->quota,
+                              "paused", shown_text(shortage), "problems", shown_words(problems)));
         return EXIT_DONE;
     }
     g_autofree char *size = text_size(disk);
@@ -89,11 +102,11 @@ static Exit run(char **arguments, GError **error) {
     output_line("disk     %s of %s in %s", size, quota, context.home_path);
     if (shortage)
         output_styled(STYLE_BAD, "problem  capture is paused: %s", shortage);
-    if (damaged->len > 0)
-        output_line("problem  %u damaged spool entries were set aside; see " CONTROL_LOG_FILE
+    if (damaged > 0)
+        output_line("problem  %d damaged spool entries were set aside; see " CONTROL_LOG_FILE
                     " there",
-                    damaged->len);
-    FOR_EACH (const char, problem, settings->problems)
+                    damaged);
+    FOR_EACH (const char, problem, problems)
         output_line("problem  %s", problem);
     return EXIT_DONE;
 }

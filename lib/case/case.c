@@ -154,6 +154,13 @@ void case_each_content(Case *test, ContentVisit visit, void *context) {
             visit(&others[i], context);
 }
 
+const char *case_content_origin(const Case *test, const Content *content) {
+    return content->input                                           ? content->input->path
+           : content->slot == &test->stdin_content                  ? test->stdin_path
+           : test->ambient && content->slot == &test->ambient->zone ? AMBIENT_ZONE_FILE
+                                                                    : NULL;
+}
+
 void case_refuse_streams(Case *test, const char *doubt) {
     bool has_stream = test->stdin_size + case_typed_size(test) + network_size(test->network) > 0;
     if (doubt && has_stream && !test->refusal)

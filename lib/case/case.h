@@ -164,6 +164,8 @@ typedef void (*ContentVisit)(const Content *content, void *context);
 
 /* Visits each content that is set, but for those of its code. */
 void case_each_content(Case *test, ContentVisit visit, void *context);
+/* The file that it was copied from, or NULL. */
+const char *case_content_origin(const Case *test, const Content *content);
 
 /* Refuses a case that needs what only a copy could give a replay, if a mistake in the settings
  * forbids that copy. `doubt` is as in Settings. */

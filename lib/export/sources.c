@@ -192,7 +192,7 @@ static void write_ranking(const Writer *writer) {
 
 bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *bundle,
                    bool has_history, GError **error) {
-    g_autoptr(History) history = bundle_history(bundle, HISTORY_WRITE, error);
+    g_autoptr(History) history = bundle_history(bundle, HISTORY_TEMPORARY, error);
     g_autoptr(GHashTable) copies = table_new(g_free);
     g_autoptr(GBytes) nothing = g_bytes_new("", 0);
     g_autofree char *empty = history ? history_add_blob(history, nothing, error) : NULL;

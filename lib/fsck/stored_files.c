@@ -38,12 +38,7 @@ static bool is_lost(const Search *search, const char *hash, const char *path) {
 
 static void look_for_content(const Content *content, void *context) {
     Search *search = context;
-    Case *test = search->row->body;
-    const char *path = content->input                          ? content->input->path
-                       : content->slot == &test->stdin_content ? test->stdin_path
-                       : test->ambient && content->slot == &test->ambient->zone ? AMBIENT_ZONE_FILE
-                                                                                : NULL;
-    if (!is_lost(search, *content->slot, path))
+    if (!is_lost(search, *content->slot, case_content_origin(search->row->body, content)))
         return;
     string_replace(content->slot, NULL);
     if (!search->loss && (!content->input || content->input->use != USE_NEARBY))

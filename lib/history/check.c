@@ -1,49 +1,32 @@
-/* libgit2 checks the hash of each object that it reads. */
+/* Follows revisions and references to all that they lead to. libgit2 checks the hash of each object
+ * that it reads. */
 #include "history_parts.h"
 
 #include "files.h"
+#include "sync.h"
 
-#include <unistd.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb_object, git_odb_object_free)
+/* git takes each commit that this file lists to have no parent. */
+#define SHALLOW_FILE "shallow"
 
 typedef struct {
     History *history;
-    git_odb *objects;
     GHashTable *sound;
     HistoryRescue rescue;
     void *context;
 } Examiner;
 
-static bool is_intact(const Examiner *examiner, const git_oid *id) {
-    g_autoptr(git_odb_object) object = NULL;
-    return git_odb_read(&object, examiner->objects, id) == 0;
-}
-
-/* As long as its file is there, no new copy of it would be written. */
-static HistoryHealth discard(const Examiner *examiner, const git_oid *id) {
-    const char *name = git_oid_tostr_s(id);
-    g_autofree char *path = g_strdup_printf(
-        "%sobjects/%.2s/%s", git_repository_path(examiner->history->repository), name, name + 2);
-    if (examiner->rescue)
-        unlink(path);
-    return HISTORY_DAMAGED;
-}
-
 static HistoryHealth examine_blob(const Examiner *examiner, const git_oid *id, const char *path) {
-    if (is_intact(examiner, id))
+    g_autoptr(git_odb_object) object = NULL;
+    if (git_odb_read(&object, examiner->history->objects, id) == 0)
         return HISTORY_SOUND;
-    discard(examiner, id);
     g_autofree char *name = g_strdup(git_oid_tostr_s(id));
     for (int attempt = 0; examiner->rescue && attempt < HISTORY_RESCUE_ATTEMPTS; attempt++) {
         g_autoptr(GBytes) bytes = examiner->rescue(examiner->context, path, name, attempt);
+        g_autofree char *found = bytes ? history_blob_id(bytes) : NULL;
         gsize size = 0;
-        const void *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-        git_oid found;
-        if (bytes && git_odb_hash(&found, size ? data : "", size, GIT_OBJECT_BLOB) == 0 &&
-            git_oid_equal(&found, id))
-            g_free(history_add_blob(examiner->history, bytes, NULL));
-        if (is_intact(examiner, id))
+        void *data = bytes ? (void *)g_bytes_get_data(bytes, &size) : NULL;
+        if (g_strcmp0(found, name) == 0 &&
+            stage_object(examiner->history, name, &(LooseObject){GIT_OBJECT_BLOB, size, data}))
             return HISTORY_REPAIRED;
     }
     return HISTORY_DAMAGED;
@@ -52,7 +35,7 @@ static HistoryHealth examine_blob(const Examiner *examiner, const git_oid *id, c
 static HistoryHealth examine_tree(const Examiner *examiner, const git_oid *id, const char *folder) {
     g_autoptr(git_tree) tree = NULL;
     if (git_tree_lookup(&tree, examiner->history->repository, id) < 0)
-        return discard(examiner, id);
+        return HISTORY_DAMAGED;
     HistoryHealth worst = HISTORY_SOUND;
     for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
         const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
@@ -72,15 +55,15 @@ static HistoryHealth examine_tree(const Examiner *examiner, const git_oid *id, c
 
 HistoryHealth history_examine(History *history, const char *revision, GHashTable *sound,
                               HistoryRescue rescue, void *context) {
-    g_autoptr(git_odb) objects = NULL;
-    g_autoptr(git_commit) commit = NULL;
-    git_oid id;
-    if (git_oid_fromstr(&id, revision) < 0 || git_repository_odb(&objects, history->repository) < 0)
-        return HISTORY_DAMAGED;
-    Examiner examiner = {history, objects, sound, rescue, context};
-    return git_commit_lookup(&commit, history->repository, &id) < 0
-               ? discard(&examiner, &id)
-               : examine_tree(&examiner, git_commit_tree_id(commit), "");
+    if (g_hash_table_contains(sound, revision))
+        return HISTORY_SOUND;
+    g_autoptr(git_tree) root = history_root(history, revision, NULL);
+    HistoryHealth health =
+        root ? examine_tree(&(Examiner){history, sound, rescue, context}, git_tree_id(root), "")
+             : HISTORY_DAMAGED;
+    if (health != HISTORY_DAMAGED)
+        set_add(sound, revision);
+    return health;
 }
 
 static bool is_sound(History *history, const git_oid *id, GHashTable *sound) {
@@ -89,8 +72,9 @@ static bool is_sound(History *history, const git_oid *id, GHashTable *sound) {
 }
 
 /* Walks back from a sound commit, and lists the one whose parent is not. */
-static void find_edge(History *history, git_oid id, GHashTable *sound, GString *edges) {
-    while (set_add(sound, git_oid_tostr_s(&id))) {
+static void find_edge(History *history, git_oid id, GHashTable *sound, GHashTable *seen,
+                      GPtrArray *edges) {
+    while (set_add(seen, git_oid_tostr_s(&id))) {
         g_autoptr(git_commit) commit = NULL;
         if (git_commit_lookup(&commit, history->repository, &id) < 0 ||
             git_commit_parentcount(commit) == 0)
@@ -98,26 +82,79 @@ static void find_edge(History *history, git_oid id, GHashTable *sound, GString *
         if (is_sound(history, git_commit_parent_id(commit, 0), sound))
             id = *git_commit_parent_id(commit, 0);
         else
-            g_string_append_printf(edges, "%s\n", git_oid_tostr_s(&id));
+            g_ptr_array_add(edges, g_strconcat(git_oid_tostr_s(&id), "\n", NULL));
     }
 }
 
-bool history_cut_off_damage(History *history, GHashTable *sound, GError **error) {
+/* Returns the revision, by name, of each reference that leads to a sound one. A repair removes the
+ * others. */
+static GHashTable *sift_references(History *history, GHashTable *sound, bool *has_flaw,
+                                   GError **error) {
+    GHashTable *kept = table_new(g_free);
     git_strarray names = {0};
-    g_autoptr(GString) edges = g_string_new(NULL);
-    int result = git_reference_list(&names, history->repository);
-    for (size_t i = 0; result >= 0 && i < names.count; i++) {
+    history_succeeds(git_reference_list(&names, history->repository), error);
+    for (size_t i = 0; i < names.count; i++) {
         git_oid id;
         if (git_reference_name_to_id(&id, history->repository, names.strings[i]) == 0 &&
-            is_sound(history, &id, sound))
-            find_edge(history, id, sound, edges);
-        else
-            result = git_reference_remove(history->repository, names.strings[i]);
+            is_sound(history, &id, sound)) {
+            g_hash_table_insert(kept, g_strdup(names.strings[i]), g_strdup(git_oid_tostr_s(&id)));
+            continue;
+        }
+        *has_flaw = true;
+        if (history->access == HISTORY_WRITE)
+            history_succeeds(git_reference_remove(history->repository, names.strings[i]), error);
     }
     git_strarray_dispose(&names);
-    g_autofree char *path = g_strconcat(git_repository_path(history->repository), "shallow", NULL);
-    if (edges->len == 0)
-        unlink(path);
-    return history_succeeds(result, error) &&
-           (edges->len == 0 || file_save_text(path, edges->str, 0600, error));
+    return kept;
+}
+
+/* Adds a reference to the table, and to the pairs for stage_publish, unless the table has it. */
+static void require(GHashTable *references, const char *name, const char *revision,
+                    GPtrArray *missing) {
+    if (g_hash_table_contains(references, name))
+        return;
+    g_hash_table_insert(references, g_strdup(name), g_strdup(revision));
+    g_ptr_array_add(missing, g_strdup(name));
+    g_ptr_array_add(missing, g_strdup(revision));
+}
+
+/* Returns what SHALLOW_FILE has to hold, or NULL if it has all of that. */
+static char *find_edges(History *history, GHashTable *references, GHashTable *sound) {
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    g_autoptr(GPtrArray) edges = strings_new();
+    FOR_EACH_ENTRY (name, const char, revision, references) {
+        git_oid id;
+        git_oid_fromstr(&id, revision);
+        find_edge(history, id, sound, seen, edges);
+    }
+    g_autoptr(GBytes) listed = file_read_steady(history->folder, SHALLOW_FILE, &(Stamp){0});
+    g_autofree char **lines = strings_as_vector(edges);
+    FOR_EACH (const char, edge, edges)
+        if (!bytes_contain(listed, edge))
+            return g_strjoinv("", lines);
+    return NULL;
+}
+
+bool history_examine_references(History *history, const GPtrArray *revisions, GHashTable *sound,
+                                GPtrArray *flaws, GError **error) {
+    bool repairs = history->access == HISTORY_WRITE;
+    bool has_flaw = false;
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+    g_autoptr(GHashTable) references = sift_references(history, sound, &has_flaw, error);
+    g_autoptr(GPtrArray) missing = strings_new();
+    for (guint i = revisions->len; i-- > 0;) {
+        g_autoptr(git_tree) root = history_root(history, revisions->pdata[i], error);
+        g_autofree char *by_tree =
+            root ? g_strconcat(HISTORY_TREES, git_oid_tostr_s(git_tree_id(root)), NULL) : NULL;
+        if (!root)
+            return false;
+        require(references, HISTORY_BRANCH, revisions->pdata[i], missing);
+        require(references, by_tree, revisions->pdata[i], missing);
+    }
+    g_autofree char *edges = find_edges(history, references, sound);
+    if (has_flaw || missing->len > 0 || edges)
+        g_ptr_array_add(flaws, g_strdup("references are missing, or lead to damaged commits"));
+    if (repairs && edges && !sync_replace(history->folder, SHALLOW_FILE, edges, strlen(edges)))
+        return history_fails(history, error);
+    return (!repairs || stage_publish(history, missing, error)) && !*error;
 }

@@ -3,10 +3,7 @@
 
 #include "stamp.h"
 
-#include <unistd.h>
-
-/* A reference per tree finds the commit that has it. */
-#define TREE_REFERENCES "refs/trees/"
+#include <inttypes.h>
 
 typedef struct {
     git_repository *repository;
@@ -88,61 +85,64 @@ git_tree *history_write_root(History *history, const git_tree *base, Tree *chang
     return written;
 }
 
-static bool point(History *history, const char *name, const git_oid *id, GError **error) {
-    /* There is one writer, so a lock can only be that of a daemon that was killed. */
-    g_autofree char *lock =
-        g_strconcat(git_repository_path(history->repository), name, ".lock", NULL);
-    unlink(lock);
-    g_autoptr(git_reference) reference = NULL;
-    return history_succeeds(
-        git_reference_create(&reference, history->repository, name, id, 1, NULL), error);
+char *history_commit_text(const git_oid *tree, const char *parent, const char *message,
+                          int64_t time) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "tree %s\n", git_oid_tostr_s(tree));
+    if (parent)
+        g_string_append_printf(text, "parent %s\n", parent);
+    g_autofree char *who =
+        g_strdup_printf("afid <afid@localhost> %" PRIu32 " +0000", (uint32_t)(time / NS_PER_S));
+    g_string_append_printf(text, "author %s\ncommitter %s\n\n%s", who, who, message);
+    return g_string_free(text, FALSE);
 }
 
-/* `parent_id` may be NULL. */
-static bool write_commit(History *history, const git_oid *parent_id, const git_tree *root,
-                         const char *message, int64_t time, git_oid *id, GError **error) {
-    g_autoptr(git_commit) parent = NULL;
-    g_autoptr(git_signature) author = NULL;
-    if (parent_id)
-        git_commit_lookup(&parent, history->repository, parent_id);
-    int result = git_signature_new(&author, "afid", "afid@localhost", time / NS_PER_S, 0);
-    result = result < 0 ? result
-                        : git_commit_create_v(id, history->repository, NULL, author, author, NULL,
-                                              message, root, parent ? 1 : 0, parent);
-    return history_succeeds(result, error);
+int history_write_commit(History *history, const char *text, git_oid *id) {
+    return git_odb_write(id, history->objects, text, strlen(text), GIT_OBJECT_COMMIT);
+}
+
+static char *write_commit(History *history, const char *parent, const git_tree *root,
+                          const char *message, int64_t time, GError **error) {
+    g_autofree char *text = history_commit_text(git_tree_id(root), parent, message, time);
+    git_oid id;
+    return history_succeeds(history_write_commit(history, text, &id), error)
+               ? g_strdup(git_oid_tostr_s(&id))
+               : NULL;
 }
 
 char *history_commit_after(History *history, const char *parent, Tree *tree, const char *message,
                            int64_t time, GError **error) {
     g_autoptr(git_tree) root = history_write_root(history, NULL, tree, error);
+    return root ? write_commit(history, parent, root, message, time, error) : NULL;
+}
+
+/* NULL if the reference or its commit is missing or damaged. */
+static char *commit_named(History *history, const char *name) {
     git_oid id;
-    bool has_parent = parent && git_oid_fromstr(&id, parent) == 0;
-    return root && write_commit(history, has_parent ? &id : NULL, root, message, time, &id, error)
+    g_autoptr(git_commit) commit = NULL;
+    return git_reference_name_to_id(&id, history->repository, name) == 0 &&
+                   git_commit_lookup(&commit, history->repository, &id) == 0
                ? g_strdup(git_oid_tostr_s(&id))
                : NULL;
 }
 
-static bool is_readable(History *history, const git_oid *id) {
-    g_autoptr(git_commit) commit = NULL;
-    return git_commit_lookup(&commit, history->repository, id) == 0;
-}
-
 char *history_commit(History *history, const char *base, Tree *changes, const char *message,
                      int64_t time, GError **error) {
-    git_repository *repository = history->repository;
     g_autoptr(git_tree) earlier = base ? history_root(history, base, error) : NULL;
     g_autoptr(git_tree) root =
         base && !earlier ? NULL : history_write_root(history, earlier, changes, error);
     if (!root)
         return NULL;
-    g_autofree char *by_tree =
-        g_strconcat(TREE_REFERENCES, git_oid_tostr_s(git_tree_id(root)), NULL);
-    git_oid id;
-    if (git_reference_name_to_id(&id, repository, by_tree) == 0 && is_readable(history, &id))
-        return g_strdup(git_oid_tostr_s(&id));
+    g_autofree char *by_tree = g_strconcat(HISTORY_TREES, git_oid_tostr_s(git_tree_id(root)), NULL);
+    g_autofree char *revision = commit_named(history, by_tree);
+    if (revision)
+        return stage_publish(history, NULL, error) ? g_steal_pointer(&revision) : NULL;
 
-    bool has_parent = git_reference_name_to_id(&id, repository, HISTORY_BRANCH) == 0;
-    bool done = write_commit(history, has_parent ? &id : NULL, root, message, time, &id, error) &&
-                point(history, HISTORY_BRANCH, &id, error) && point(history, by_tree, &id, error);
-    return done ? g_strdup(git_oid_tostr_s(&id)) : NULL;
+    g_autofree char *newest = commit_named(history, HISTORY_BRANCH);
+    revision = write_commit(history, newest ? newest : base, root, message, time, error);
+    gpointer references[] = {HISTORY_BRANCH, revision, by_tree, revision};
+    return revision &&
+                   stage_publish(history, &(GPtrArray){references, G_N_ELEMENTS(references)}, error)
+               ? g_steal_pointer(&revision)
+               : NULL;
 }

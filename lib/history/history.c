@@ -5,17 +5,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <git2/sys/mempack.h>
+#include <git2/sys/repository.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 bool history_succeeds(int result, GError **error) {
     const git_error *cause = result < 0 ? git_error_last() : NULL;
     return result >= 0 ||
-           FAIL(error, "the history cannot be used: %s", cause ? cause->message : "unknown cause");
+           FAIL(error, "the history cannot be used: %s%s", cause ? cause->message : "unknown cause",
+                result == GIT_ENOTFOUND || result == GIT_EMISMATCH ? "; run `afid fsck`" : "");
 }
 
-static void start_library(void) {
+bool history_fails(const History *history, GError **error) {
+    return FAIL_ERRNO(error, "cannot write to %s", history->path);
+}
+
+void history_start_library(void) {
     static gsize started;
     if (!g_once_init_enter(&started))
         return;
@@ -27,57 +32,67 @@ static void start_library(void) {
     g_once_init_leave(&started, 1);
 }
 
-static int keep_writes_in_memory(git_repository *repository) {
-    enum {
-        ABOVE_ALL = 1000
-    };
-    g_autoptr(git_odb) objects = NULL;
-    git_odb_backend *memory = NULL;
-    int result = git_repository_odb(&objects, repository);
-    result = result < 0 ? result : git_mempack_new(&memory);
-    return result < 0 ? result : git_odb_add_backend(objects, memory, ABOVE_ALL);
+char *history_path(const char *home_path, int64_t project) {
+    return g_strdup_printf("%s/" HOME_HISTORIES "/%" PRId64 ".git", home_path, project);
+}
+
+History *history_open_at(const char *path, HistoryAccess access, GError **error) {
+    history_start_library();
+    g_autoptr(History) history = g_new0(History, 1);
+    *history = (History){
+        .path = g_strdup(path), .folder = -1, .access = access, .staged = table_new(NULL)};
+    if (access == HISTORY_WRITE && !layout_restore(path)) {
+        history_fails(history, error);
+        return NULL;
+    }
+    history->folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int result = git_repository_open_bare(&history->repository, path);
+    if (result < 0 && history->folder >= 0 && !layout_is_sound(history->folder)) {
+        error_note_damage("a history's HEAD or config is damaged");
+        result = GIT_EMISMATCH;
+    }
+    result = result < 0 ? result : objects_open(history);
+    result = result < 0 ? result : git_repository_set_odb(history->repository, history->objects);
+    return history_succeeds(result, error) ? g_steal_pointer(&history) : NULL;
 }
 
 History *history_open(const char *home_path, int64_t project, HistoryAccess access,
                       GError **error) {
-    start_library();
-    g_autofree char *path =
-        g_strdup_printf("%s/" HOME_HISTORIES "/%" PRId64 ".git", home_path, project);
-    g_autoptr(History) history = g_new0(History, 1);
-    int result = git_repository_open_bare(&history->repository, path);
-    if (access == HISTORY_WRITE) {
-        git_repository_init_options options;
-        git_repository_init_options_init(&options, GIT_REPOSITORY_INIT_OPTIONS_VERSION);
-        options.flags = GIT_REPOSITORY_INIT_BARE | GIT_REPOSITORY_INIT_MKPATH;
-        options.initial_head = HISTORY_BRANCH;
-        if (result < 0)
-            result = git_repository_init_ext(&history->repository, path, &options);
-    } else if (result == 0) {
-        result = keep_writes_in_memory(history->repository);
-    }
-    return history_succeeds(result, error) ? g_steal_pointer(&history) : NULL;
+    g_autofree char *path = history_path(home_path, project);
+    return history_open_at(path, access, error);
 }
 
 void history_close(History *history) {
+    stage_drop(history);
     git_repository_free(history->repository);
+    git_odb_free(history->objects);
+    g_hash_table_unref(history->staged);
+    fd_clear(&history->folder);
+    g_free(history->path);
     g_free(history);
+}
+
+char *history_blob_id(GBytes *bytes) {
+    history_start_library();
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    git_oid id = {0};
+    git_odb_hash(&id, size ? data : "", size, GIT_OBJECT_BLOB);
+    return g_strdup(git_oid_tostr_s(&id));
 }
 
 char *history_add_blob(History *history, GBytes *bytes, GError **error) {
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
     git_oid id;
-    return history_succeeds(
-               git_blob_create_from_buffer(&id, history->repository, size ? data : "", size), error)
-               ? g_strdup(git_oid_tostr_s(&id))
-               : NULL;
+    int result = git_odb_write(&id, history->objects, size ? data : "", size, GIT_OBJECT_BLOB);
+    return history_succeeds(result, error) ? g_strdup(git_oid_tostr_s(&id)) : NULL;
 }
 
 bool history_has_blob(History *history, const char *blob) {
     git_oid id;
-    g_autoptr(git_odb) objects = NULL;
     return strlen(blob) == HISTORY_ID_SIZE - 1 && git_oid_fromstr(&id, blob) == 0 &&
-           git_repository_odb(&objects, history->repository) == 0 && git_odb_exists(objects, &id);
+           git_odb_exists(history->objects, &id);
 }
 
 GBytes *history_blob(History *history, const char *blob, GError **error) {

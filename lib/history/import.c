@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_indexer, git_indexer_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 enum {
@@ -23,7 +22,7 @@ enum {
 };
 
 bool history_make_empty(int home, int64_t project) {
-    static const char head[] = "ref: " HISTORY_BRANCH "\n";
+    static const char head[] = HISTORY_HEAD;
     g_autofree char *name = g_strdup_printf("/" HOME_HISTORIES "/%" PRId64 ".git/HEAD", project);
     g_auto(Fd) top = folder_open_parent(home, name);
     g_auto(Fd) fd = openat(top, "HEAD", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

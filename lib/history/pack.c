@@ -1,5 +1,5 @@
 /* Each commit leaves several small files, which packing turns into deltas in one. The git program
- * does that, as libgit2 cannot replace a pack or drop what it has packed. */
+ * does that (pack.sh), as libgit2 cannot replace a pack or drop what it has packed. */
 #include "history_parts.h"
 
 #include "files.h"
@@ -12,6 +12,8 @@ enum {
     FANOUT = 256, /* folders of loose objects, which fill evenly */
     MAX_LOOSE = 2048,
 };
+
+extern const char history_pack_script[];
 
 static char *path_in(History *history, const char *name) {
     return g_strconcat(git_repository_path(history->repository), name, NULL);
@@ -37,14 +39,12 @@ static void clear_leftovers(History *history) {
 
 GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError **error) {
     clear_leftovers(history);
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
     g_autoptr(git_refdb) references = NULL;
     int result = git_repository_refdb(&references, history->repository);
     if (!history_succeeds(result < 0 ? result : git_refdb_compress(references), error))
         return 0;
-    /* A blob that no commit has may be one that the next is about to have. */
-    g_auto(GStrv) command = git_command(
-        (const char *[]){"-c", "repack.writeBitmaps=false", "repack", "-a", "-d", "-n", "-q",
-                         "--keep-unreachable", "--threads=1", "--window-memory=256m", NULL});
+    char *command[] = {"sh", "-c", (char *)history_pack_script, NULL};
     g_auto(GStrv) variables = git_variables_for(".");
     GPid pid = 0;
     g_autoptr(GError) cause = NULL;

@@ -1,5 +1,7 @@
 #include "history.h"
 
+#include <sys/stat.h>
+
 Tree *tree_new(void) {
     return table_new(g_free);
 }
@@ -9,6 +11,10 @@ void tree_set(Tree *tree, const char *path, const char *blob, unsigned mode) {
     g_strlcpy(file->blob, blob, sizeof file->blob);
     file->mode = mode;
     g_hash_table_replace(tree, g_strdup(path), file);
+}
+
+unsigned tree_mode(int64_t mode) {
+    return S_ISLNK(mode) ? HISTORY_SYMLINK : mode & S_IXUSR ? HISTORY_EXECUTABLE : HISTORY_FILE;
 }
 
 Tree *tree_copy(Tree *tree) {

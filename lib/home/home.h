@@ -13,6 +13,8 @@
 #define HOME_BLOBS "blobs"
 #define HOME_HISTORIES "histories"
 #define HOME_STORE "store.db"
+#define HOME_STORE_COPY "store.copy"
+#define HOME_STORE_CHANGES "store.changes"
 #define HOME_BUILT "built"
 #define HOME_OUTBOX "outbox"
 /* Left by a daemon that went for being idle, so that even a passing run starts the next. */

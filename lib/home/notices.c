@@ -45,7 +45,7 @@ static void print_notice(const char *root, size_t length) {
     char directory[PATH_MAX];
     if (line < end && !(getcwd(directory, sizeof directory) && path_below(directory, root)))
         line += strlen(line) + 1;
-    if (line < end)
+    if (line < end && *line && !end[-1]) /* a power cut may have left a part of it, or zeros */
         dprintf(STDERR_FILENO, "afid: %s\n", line);
 }
 

@@ -8,6 +8,9 @@
 
 #define NOTICES_FOLDER "notices"
 
+/* In place of a fault, for news about AFID_HOME itself. */
+#define NOTICES_NO_FAULT 0
+
 /* The lines must be safe to print. */
 void notices_post(int home, int64_t fault, const char *root, const char *inside,
                   const char *elsewhere);

@@ -1,7 +1,7 @@
 /* Judges a candidate fix. The buggy side is built once, and each candidate in a copy of that.
  *
  * HOME_BUILT has a folder for each such build, with a lock and a stage that appears by one rename.
- */
+ * The stage is not synced, so it counts only if the checksum that is written after it fits. */
 #include "lab_parts.h"
 
 #include "files.h"
@@ -11,7 +11,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <unistd.h>
 
+#define CHECKSUM_FILE "checksum"
 #define PACKAGE_DATABASE "/var/lib/dpkg/status"
 
 enum {
@@ -22,6 +24,35 @@ enum {
 char *attempt_cached_stage(const Lab *lab, guint way) {
     g_autofree char *path = lab->cache ? g_strdup_printf("%s/%u", lab->cache, way) : NULL;
     return path && g_file_test(path, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&path) : NULL;
+}
+
+static uint64_t checksum_of_stages(int cache) {
+    uint64_t sum = 1;
+    g_autoptr(GPtrArray) names = folder_names(cache, ".");
+    FOR_EACH (const char, name, names)
+        sum += strcmp(name, CHECKSUM_FILE) == 0 ? 0 : tree_checksum(cache, name);
+    return sum;
+}
+
+static bool is_whole(int cache) {
+    char stored[sizeof(uint64_t) + 1];
+    return home_read_file(cache, CHECKSUM_FILE, stored, sizeof stored) == sizeof(uint64_t) &&
+           memcmp(stored, &(uint64_t){checksum_of_stages(cache)}, sizeof(uint64_t)) == 0;
+}
+
+bool attempt_cache_is_damaged(int dir, const char *path) {
+    g_auto(Fd) cache = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return stamp_of_path(cache, CHECKSUM_FILE, 0).mode && !is_whole(cache);
+}
+
+static void discard_stages(const Lab *lab, int cache) {
+    g_autoptr(GPtrArray) names = folder_names(cache, ".");
+    unlinkat(cache, CHECKSUM_FILE, 0);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(lab->cache, name, NULL);
+        if (strcmp(name, CHECKSUM_FILE) != 0)
+            replay_discard(lab->court.home_path, path);
+    }
 }
 
 /* All that the build and its failure depend on. */
@@ -77,8 +108,9 @@ Report *lab_prepare(Lab *lab, GError **error) {
     g_autofree char *key = cache_key(lab);
     lab->cache = g_build_filename(parent, key, NULL);
     g_auto(Fd) lock = lock_cache(lab, error);
-    g_autoptr(GPtrArray) stages = folder_names(lock, ".");
-    report->reused = stages->len > 0;
+    report->reused = is_whole(lock);
+    if (!report->reused)
+        discard_stages(lab, lock);
     if (lock < 0 || (!report->reused && !proof_of_failure(lab, report, error)))
         return NULL;
     g_ptr_array_set_size(report->lines, 0);
@@ -87,7 +119,9 @@ Report *lab_prepare(Lab *lab, GError **error) {
     if (report->ruling == RULING_PASS && !report->reused) {
         const Assembly *buggy = lab->sides[SIDE_BUGGY];
         g_autofree char *stage = g_strdup_printf("%s/%u", lab->cache, buggy->way);
-        workshop_save(buggy->workshops->pdata[buggy->way], stage);
+        if (workshop_save(buggy->workshops->pdata[buggy->way], stage))
+            home_write_file(lock, CHECKSUM_FILE, &(uint64_t){checksum_of_stages(lock)},
+                            sizeof(uint64_t));
     }
     drop_oldest(lab, parent);
     return g_steal_pointer(&report);

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crate, crate_free)
 /* shelf.c: gives the folder a store with the bundle's fault, so that it reads as an AFID_HOME. */
 bool crate_shelve(const Crate *crate, GError **error);
 
+/* attempt.c: for a folder in HOME_BUILT. */
+bool attempt_cache_is_damaged(int dir, const char *path);
+
 typedef struct Assembly Assembly;
 
 typedef struct {

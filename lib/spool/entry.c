@@ -22,7 +22,7 @@ DEFINE_RECORD(Build, build, FIELD_OF(Build, calls, RECORDS, &call_schema),
               FIELD(Build, head, TEXT));
 
 DEFINE_RECORD(KeptFile, kept_file, FIELD(KeptFile, name, NAME), FIELD(KeptFile, size, NUMBER),
-              FIELD(KeptFile, mtime, NUMBER));
+              FIELD(KeptFile, mtime, NUMBER), FIELD(KeptFile, checksum, NUMBER));
 
 DEFINE_RECORD(BuildSystem, build_system, FIELD(BuildSystem, pid, NUMBER),
               FIELD(BuildSystem, started, NUMBER), FIELD(BuildSystem, argv, TEXTS),

@@ -62,6 +62,7 @@ typedef struct {
     char *name;
     int64_t size;
     int64_t mtime;
+    int64_t checksum; /* bytes_checksum, which then counts in place of the mtime; or 0 */
 } KeptFile;
 DECLARE_RECORD(KeptFile, kept_file)
 

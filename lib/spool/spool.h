@@ -33,8 +33,16 @@ void spool_drop(SpoolWriter *writer, char **name);
 /* The bytes that storing the kept files could take. */
 int64_t spool_kept_size(const SpoolWriter *writer);
 
+typedef enum {
+    SPOOL_SYNC_LATER, /* it is safe from a power cut once the daemon has taken it in */
+    SPOOL_SYNC_NOW,
+} SpoolSync;
+
 /* Fills in the entry's `files`. */
-bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error);
+bool spool_publish(SpoolWriter *writer, Entry *entry, SpoolSync sync, GError **error);
+
+/* Syncs an entry that has to stay in the spool for a while. */
+bool spool_sync(int home, const char *name);
 
 typedef struct {
     Entry *entry;
@@ -57,10 +65,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpoolReader, spool_close)
 /* The bytes of one of the entry's files, or NULL if it is void. `name` may be NULL. */
 GBytes *spool_content(const SpoolReader *reader, const char *name);
 
+/* Whether those are the bytes that were kept. `stamp` is that of their file in the entry. */
+bool spool_file_is_intact(const KeptFile *file, GBytes *bytes, const Stamp *stamp);
+
 void spool_remove(int home, const char *name);
 
 /* Moves a damaged entry out of the way, where a person can still look at it. */
 bool spool_set_aside(int home, const char *name);
+
+/* spool_check.c: counts the files of an entry that do not hold what they should. */
+typedef struct {
+    int restorable; /* the developer's own file still has the right bytes */
+    int lost;
+} SpoolDamage;
+
+SpoolDamage spool_examine(const SpoolReader *reader);
+/* Restores the first, and makes the others void. For the holder of the daemon's lock. */
+bool spool_repair(SpoolReader *reader, GError **error);
 
 /* spool_join.c: the parts of one build, as if its build system had been wrapped. */
 typedef struct {

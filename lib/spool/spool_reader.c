@@ -67,7 +67,7 @@ SpoolReader *spool_open(int home, const char *name, GError **error) {
     if (!reader->entry || !entry_check(reader->entry, error))
         return NULL;
     FOR_EACH (KeptFile, file, reader->entry->files)
-        g_hash_table_insert(reader->files, file->name, file);
+        g_hash_table_replace(reader->files, file->name, file);
     return g_steal_pointer(&reader);
 }
 
@@ -78,12 +78,16 @@ void spool_close(SpoolReader *reader) {
     g_free(reader);
 }
 
+bool spool_file_is_intact(const KeptFile *file, GBytes *bytes, const Stamp *stamp) {
+    return bytes && stamp->size == file->size &&
+           (file->checksum ? bytes_checksum(bytes) == file->checksum : stamp->mtime == file->mtime);
+}
+
 GBytes *spool_content(const SpoolReader *reader, const char *name) {
     const KeptFile *file = name ? g_hash_table_lookup(reader->files, name) : NULL;
     Stamp stamp = {0};
     g_autoptr(GBytes) bytes = file ? file_read_steady(reader->folder, name, &stamp) : NULL;
-    return bytes && stamp.size == file->size && stamp.mtime == file->mtime ? g_steal_pointer(&bytes)
-                                                                           : NULL;
+    return spool_file_is_intact(file, bytes, &stamp) ? g_steal_pointer(&bytes) : NULL;
 }
 
 void spool_remove(int home, const char *name) {

@@ -4,6 +4,8 @@
 #include "files.h"
 #include "home.h"
 #include "stash.h"
+#include "sync.h"
+#include "text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,9 +18,10 @@ struct SpoolWriter {
     char *path; /* of the stash, below home */
     int folder;
     unsigned made;
-    GHashTable *uses; /* by name: how often it was handed out */
-    GHashTable *kept; /* by name: KeptFile */
-    int failure;      /* the first errno */
+    GHashTable *uses;  /* by name: how often it was handed out */
+    GHashTable *kept;  /* by name: KeptFile */
+    GHashTable *links; /* the set of those that are too large to copy, and so to read */
+    int failure;       /* the first errno */
 };
 
 SpoolWriter *spool_writer_new(int home, const char *run, GError **error) {
@@ -26,6 +29,7 @@ SpoolWriter *spool_writer_new(int home, const char *run, GError **error) {
     writer->home = home;
     writer->path = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
     writer->uses = table_new(NULL);
+    writer->links = table_new(NULL);
     writer->kept = table_new((GDestroyNotify)kept_file_free);
     writer->folder = mkdirat(home, writer->path, 0700) < 0 && errno != EEXIST
                          ? -1
@@ -41,6 +45,7 @@ void spool_writer_free(SpoolWriter *writer) {
     tree_remove(writer->home, writer->path);
     g_hash_table_unref(writer->uses);
     g_hash_table_unref(writer->kept);
+    g_hash_table_unref(writer->links);
     g_free(writer->path);
     g_free(writer);
 }
@@ -53,7 +58,7 @@ static int add_uses(SpoolWriter *writer, const char *name, int change) {
 
 static char *keep(SpoolWriter *writer, const char *name, const Stamp *stamp) {
     KeptFile *file = kept_file_new();
-    *file = (KeptFile){g_strdup(name), stamp->size, stamp->mtime};
+    *file = (KeptFile){g_strdup(name), stamp->size, stamp->mtime, 0};
     g_hash_table_replace(writer->kept, g_strdup(name), file);
     add_uses(writer, name, 1);
     return g_strdup(name);
@@ -96,6 +101,7 @@ char *spool_keep_link(SpoolWriter *writer, const char *path, const Stamp *stamp)
     g_autofree char *name = next_name(writer);
     if (linkat(AT_FDCWD, path, writer->folder, name, AT_SYMLINK_FOLLOW) < 0)
         return NULL;
+    set_add(writer->links, name);
     Stamp linked = stamp_of_path(writer->folder, name, 0);
     return stamp_same_version(&linked, stamp) ? keep(writer, name, stamp) : NULL;
 }
@@ -135,14 +141,45 @@ int64_t spool_kept_size(const SpoolWriter *writer) {
     return size;
 }
 
-bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error) {
+/* 0 for a link to a file of the developer's that has been written to since. */
+static int64_t checksum_of(const SpoolWriter *writer, const KeptFile *file) {
+    Stamp stamp;
+    g_autoptr(GBytes) bytes = g_hash_table_contains(writer->links, file->name)
+                                  ? NULL
+                                  : file_read_steady(writer->folder, file->name, &stamp);
+    return bytes && stamp.size == file->size && stamp.mtime == file->mtime ? bytes_checksum(bytes)
+                                                                           : 0;
+}
+
+static bool sync_files(int home, const char *path) {
+    g_auto(Fd) folder = openat(home, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = folder_names(folder, ".");
+    g_ptr_array_add(names, g_strdup("."));
+    return sync_paths(folder, names);
+}
+
+/* AFID_HOME may have just been made. */
+static bool sync_names(int home) {
+    gpointer folders[] = {HOME_SPOOL, "."};
+    sync_path(home, ".."); /* the user need not be allowed to read that */
+    return sync_paths(home, &(GPtrArray){folders, G_N_ELEMENTS(folders)});
+}
+
+bool spool_sync(int home, const char *name) {
+    g_autofree char *path = g_build_filename(HOME_SPOOL, name, NULL);
+    return sync_files(home, path) && sync_path(home, HOME_SPOOL);
+}
+
+bool spool_publish(SpoolWriter *writer, Entry *entry, SpoolSync sync, GError **error) {
     g_autoptr(GPtrArray) names = folder_names(writer->folder, ".");
     FOR_EACH (const char, name, names) {
-        const KeptFile *file = g_hash_table_lookup(writer->kept, name);
-        if (file)
+        KeptFile *file = g_hash_table_lookup(writer->kept, name);
+        if (file) {
+            file->checksum = checksum_of(writer, file);
             g_ptr_array_add(entry->files, record_copy(&kept_file_schema, file));
-        else if (strcmp(name, STASH_BUILD_MARK) != 0)
+        } else if (strcmp(name, STASH_BUILD_MARK) != 0) {
             unlinkat(writer->folder, name, 0);
+        }
     }
     entry->version = ENTRY_VERSION;
     g_autofree char *text = record_to_text(&entry_schema, entry);
@@ -155,7 +192,12 @@ bool spool_publish(SpoolWriter *writer, Entry *entry, GError **error) {
                                                  clock_now(CLOCK_REALTIME), getpid(), system);
     errno = writer->failure;
     if (writer->failure || fd < 0 || !file_write_all(fd, text, strlen(text)) ||
+        (sync == SPOOL_SYNC_NOW && !sync_files(writer->home, writer->path)) ||
         renameat(writer->home, writer->path, writer->home, published) < 0)
         return FAIL_ERRNO(error, "cannot write to AFID_HOME");
+    /* The daemon may have the entry by now, so it cannot be called unrecorded. */
+    if (sync == SPOOL_SYNC_NOW && !sync_names(writer->home))
+        text_complain("a power cut could lose this failure: cannot sync AFID_HOME: %s",
+                      g_strerror(errno));
     return true;
 }

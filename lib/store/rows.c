@@ -1,5 +1,7 @@
 #include "rows.h"
 
+#include "text.h"
+
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
 static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", "moot",
                                                  NULL};
@@ -108,3 +110,7 @@ DEFINE_RECORD(Upload, upload, FIELD(Upload, id, NUMBER), FIELD(Upload, project, 
               FIELD(Upload, server, TEXT), FIELD(Upload, uid, TEXT), FIELD(Upload, reason, TEXT),
               FIELD(Upload, attempts, NUMBER), FIELD(Upload, due, NUMBER),
               FIELD(Upload, is_told, FLAG));
+
+char *build_message(const BuildRow *build) {
+    return build->wrapped ? text_command(build->command) : g_strdup("Changed outside afid");
+}

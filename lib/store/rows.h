@@ -48,6 +48,9 @@ typedef struct {
 } BuildRow;
 DECLARE_RECORD(BuildRow, build_row)
 
+/* The message of the commit that the build makes, if its tree is new. */
+char *build_message(const BuildRow *build);
+
 typedef struct {
     int64_t id;
     int64_t build;

@@ -98,4 +98,6 @@ CREATE INDEX uploads_due ON uploads (state, due) WHERE due > 0;
 -- The spool entries that are in the store, so that none is taken twice.
 CREATE TABLE ingested (name TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- A writer adds the table `changes`: see lib/store/store_changes.c.
+
 PRAGMA user_version = 1;

@@ -1,8 +1,11 @@
 #include "sql.h"
 
 static bool check(Store *store, int result) {
+    bool is_corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
+    store->is_corrupt |= is_corrupt;
     return result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE ||
-           FAIL(&store->failure, "the store cannot be used: %s", sqlite3_errmsg(store->database));
+           FAIL(&store->failure, "the store cannot be used: %s%s", sqlite3_errmsg(store->database),
+                is_corrupt ? "; run `afid fsck`" : "");
 }
 
 void sql_script(Store *store, const char *sql) {

@@ -17,7 +17,32 @@ struct Store {
     sqlite3 *database;
     GHashTable *statements;
     GError *failure;
+    bool is_corrupt;       /* SQLite has found its file damaged */
+    GHashTable *postponed; /* store_postpone */
+    int changes_file;      /* of the writer of an AFID_HOME: HOME_STORE_CHANGES; else -1 */
+    int rows_at_begin;     /* sqlite3_total_changes */
 };
+
+typedef enum {
+    STORE_MAY_BE_NEW,
+    STORE_MUST_EXIST, /* a file that is missing or has no tables fails with AFID_ERROR_DAMAGED */
+} StorePresence;
+
+/* store.c */
+Store *store_open_file(const char *path, StoreAccess access, StorePresence presence,
+                       GError **error);
+
+/* store_changes.c: gives a writer's store the count, if it lacks it. */
+void changes_prepare(Store *store);
+void changes_set(Store *store, int64_t count);
+/* What HOME_STORE_CHANGES says, or -1 if it is missing or damaged. */
+int64_t changes_read_file(const char *home_path);
+/* Has the store keep that file up to date from now on. */
+void changes_open_file(Store *store, const char *home_path);
+void changes_write_file(Store *store);
+
+/* For a WHERE clause: whether the fault with that id is not postponed. */
+#define SQL_IS_NOT_POSTPONED(fault) "NOT is_postponed(" fault ")"
 
 void sql_script(Store *store, const char *sql);
 

@@ -6,6 +6,8 @@
 
 #include "rows.h"
 
+#include <stdatomic.h>
+
 typedef struct Store Store;
 
 typedef enum {
@@ -13,6 +15,7 @@ typedef enum {
     STORE_WRITE,
 } StoreAccess;
 
+/* For a folder that need not have a store. See also store_open_home. */
 Store *store_open(const char *home_path, StoreAccess access, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
@@ -21,9 +24,47 @@ bool store_check(Store *store, GError **error);
 void store_begin(Store *store);
 /* Rolls back instead if anything failed since store_begin, or if *error is set. */
 bool store_commit(Store *store, GError **error);
+void store_roll_back(Store *store);
+
+/* Whether a query has failed because the store's file is damaged. */
+bool store_is_corrupt(const Store *store);
 
 void store_note_ingested(Store *store, const char *name);
 bool store_was_ingested(Store *store, const char *name);
+
+/* store_changes.c: the number of transactions that have changed it. */
+int64_t store_changes(Store *store);
+bool store_changes_file_is_damaged(const char *home_path);
+
+/* store_copy.c: like store_open, but fails with AFID_ERROR_DAMAGED if the other files of AFID_HOME
+ * show that the store is lost, or has lost changes. */
+Store *store_open_home(const char *home_path, StoreAccess access, GError **error);
+
+/* Replaces HOME_STORE_COPY, unless the store is damaged. Any one thread may do this while another
+ * writes. `cancelled` may be NULL. */
+bool store_save_copy(int home, const char *home_path, atomic_bool *cancelled, GError **error);
+bool store_remove_copy(int home, GError **error);
+/* The copy's store_changes, or -1 if there is no copy that opens. */
+int64_t store_copy_changes(const char *home_path);
+bool store_copy_is_damaged(int home, const char *home_path);
+
+/* The best that can be made of a damaged store. */
+typedef struct {
+    enum {
+        RECOVER_IN_PLACE, /* it is sound, and only lacks changes that the copy lacks too */
+        RECOVER_FROM_COPY,
+        RECOVER_FROM_NOTHING,
+    } source;
+    int64_t known;    /* the count of changes that it should have, or -1 */
+    bool is_complete; /* no change will be lost */
+    int64_t copy_time;
+} StoreRecovery;
+
+bool store_plan_recovery(int home, const char *home_path, StoreRecovery *plan, GError **error);
+/* For the holder of the daemon's lock, with the store closed. Damaged files are moved into the
+ * folder `refuge`. Uploads are held if changes may be lost. */
+bool store_recover(int home, const char *home_path, const StoreRecovery *plan, const char *refuge,
+                   GError **error);
 
 /* store_builds.c */
 void store_save_project(Store *store, Project *project);
@@ -119,8 +160,12 @@ int64_t store_newest_build(Store *store, int64_t test);
 /* Makes the fault's cases due, as if they were new. */
 void store_hasten(Store *store, int64_t fault);
 
-/* The rest leave out dismissed faults. The `id`, `status` and `repeats` of cases to confirm, and
- * then of those that are due at `time` to be tried on a build. */
+/* Has this connection pass over a fault's replays and proofs, until store_resume_all. */
+void store_postpone(Store *store, int64_t fault);
+void store_resume_all(Store *store);
+
+/* The rest leave out dismissed and postponed faults. The `id`, `status` and `repeats` of cases to
+ * confirm, and then of those that are due at `time` to be tried on a build. */
 GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most);
 int64_t store_count_waiting(Store *store);
 /* The earliest `due` among those that wait, or 0. */
@@ -181,11 +226,20 @@ void store_delete_project(Store *store, const Project *project);
  * space. False if a reader prevents that for now. */
 bool store_purge(Store *store);
 
-/* store_check.c: tells `visit` of each kind of damage to the store itself, and whether a store that
- * is open for writing could be rid of it. */
+/* store_check.c: reads the whole file. Fails with AFID_ERROR_DAMAGED if that is at fault. */
+bool store_is_intact(Store *store, GError **error);
+/* Returns whether the store is intact afterwards. */
+bool store_rebuild_indexes(Store *store);
+
+/* Tells `visit` of each kind of row that does not fit the others. With STORE_WRITE, repairs them.
+ */
 typedef void (*StoreDamage)(void *context, const char *what, bool is_repaired);
-/* False if its file is too damaged to look further. */
-bool store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context);
+void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context);
+
+/* The Edge of each source that the build read. */
+GPtrArray *store_sources_of_build(Store *store, int64_t build);
+/* The highest id that a project has ever had. */
+int64_t store_highest_project(Store *store);
 
 /* The paths at which a blob's bytes were built or read by a compiler. */
 GPtrArray *store_places_of_blob(Store *store, const char *hash);

@@ -49,33 +49,25 @@ static void take_text(void *slot, int64_t unused, const char *text) {
     string_replace(slot, g_strdup(text));
 }
 
-/* NULL if there is nothing wrong with it. */
-static char *flaw_of_file(Store *store) {
+bool store_is_intact(Store *store, GError **error) {
     g_autofree char *answer = NULL;
-    g_autoptr(GError) error = NULL;
     sql_each(store, take_text, &answer, "SELECT 0, * FROM pragma_integrity_check(1)", "");
-    if (!store_check(store, &error))
-        return g_strdup(error->message);
-    return g_strcmp0(answer, "ok") == 0
-               ? NULL
-               : g_strconcat("the store is damaged: ", g_strdelimit(answer, "\n", ' '), NULL);
+    if (!store->is_corrupt && (store->failure || g_strcmp0(answer, "ok") == 0))
+        return store_check(store, error);
+    g_clear_error(&store->failure);
+    store->is_corrupt = true;
+    return FAIL_DAMAGED(error, "the store is damaged");
 }
 
-static bool examine_file(Store *store, bool repairs, StoreDamage visit, void *context) {
-    g_autofree char *flaw = flaw_of_file(store);
-    if (!flaw)
-        return true;
-    if (repairs)
-        sqlite3_exec(store->database, "REINDEX; VACUUM", NULL, NULL, NULL);
-    g_autofree char *rest = flaw_of_file(store);
-    visit(context, flaw, !rest);
-    return !rest;
+/* An index can be made anew from its table. */
+bool store_rebuild_indexes(Store *store) {
+    sqlite3_exec(store->database, "REINDEX; VACUUM", NULL, NULL, NULL);
+    store->is_corrupt = false;
+    return store_is_intact(store, NULL);
 }
 
-bool store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context) {
+void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context) {
     bool repairs = access == STORE_WRITE;
-    if (!examine_file(store, repairs, visit, context))
-        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autofree char *query =
             g_strdup_printf("SELECT count(*) FROM %s WHERE %s", rules[i].table, rules[i].condition);
@@ -99,7 +91,6 @@ bool store_examine(Store *store, StoreAccess access, StoreDamage visit, void *co
         queue_note_case(store, ((const CaseRow *)unqueued->pdata[i])->id);
     if (unqueued->len > 0)
         visit(context, "cases that would never be replayed", repairs);
-    return true;
 }
 
 GPtrArray *store_places_of_blob(Store *store, const char *hash) {
@@ -123,4 +114,15 @@ void store_unname_blob(Store *store, const char *hash) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         sql_number(store, changes[i], "s", hash);
+}
+
+GPtrArray *store_sources_of_build(Store *store, int64_t build) {
+    return sql_rows(store, &edge_schema,
+                    "SELECT edges.* FROM artifacts JOIN edges ON artifact = artifacts.id"
+                    " WHERE build = ? AND edges.kind = 'source' AND edges.content IS NOT NULL",
+                    "i", build);
+}
+
+int64_t store_highest_project(Store *store) {
+    return sql_number(store, "SELECT seq FROM sqlite_sequence WHERE name = 'projects'", "");
 }

@@ -3,7 +3,8 @@
 
 #define VERDICT_COLUMNS                                                                            \
     "test, build, result, resolution, stale, retry, detail, flags, code, settled"
-#define UNPROVEN "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed'"
+#define UNPROVEN                                                                                   \
+    "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed' AND " SQL_IS_NOT_POSTPONED("id")
 #define MAY_BE_OBSOLETE                                                                            \
     "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
 

@@ -3,7 +3,8 @@
 #include "sql.h"
 
 #define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
-#define QUEUED "queue CROSS JOIN cases ON id = test WHERE " IS_WANTED
+#define CAN_RUN IS_WANTED " AND " SQL_IS_NOT_POSTPONED("fault")
+#define QUEUED "queue CROSS JOIN cases ON id = test WHERE " CAN_RUN
 #define LATER_BUILDS                                                                               \
     "places JOIN cases ON cases.id = test CROSS JOIN artifacts INDEXED BY artifacts_by_place"      \
     " USING (place, project) WHERE test = ?1 AND runnable = 1 AND build > judged_build"
@@ -28,6 +29,14 @@ void queue_note_artifact(Store *store, const Artifact *artifact) {
                    "INSERT OR IGNORE INTO queue SELECT test, ?3 FROM places JOIN cases ON id = test"
                    " WHERE place = ?1 AND project = ?2 AND judged_build < ?3",
                    "sii", artifact->place, artifact->project, artifact->build);
+}
+
+void store_postpone(Store *store, int64_t fault) {
+    g_hash_table_add(store->postponed, GSIZE_TO_POINTER(fault));
+}
+
+void store_resume_all(Store *store) {
+    g_hash_table_remove_all(store->postponed);
 }
 
 GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most) {
@@ -61,7 +70,7 @@ int64_t store_newest_build(Store *store, int64_t test) {
 GPtrArray *store_retries(Store *store) {
     return sql_rows(store, &verdict_schema,
                     "SELECT verdicts.* FROM verdicts CROSS JOIN cases ON test = cases.id"
-                    " WHERE retry = 1 AND build = judged_build AND " IS_WANTED,
+                    " WHERE retry = 1 AND build = judged_build AND " CAN_RUN,
                     "");
 }
 

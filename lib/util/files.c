@@ -2,6 +2,7 @@
 
 #include "copy.h"
 #include "paths.h"
+#include "sync.h"
 #include "words.h"
 
 #include <dirent.h>
@@ -66,8 +67,12 @@ bool file_save(const char *path, GBytes *bytes, int mode, GError **error) {
     g_autofree char *real = path_resolve(path);
     g_autofree char *temporary = g_strconcat(real, ".XXXXXX", NULL);
     g_auto(Fd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
-    if (fd >= 0 && file_write_all(fd, data, size) && fsync(fd) == 0 && rename(temporary, real) == 0)
+    if (fd >= 0 && file_write_all(fd, data, size) && fsync(fd) == 0 &&
+        rename(temporary, real) == 0) {
+        g_autofree char *folder = g_path_get_dirname(real);
+        sync_path(AT_FDCWD, folder); /* the user may be allowed to write to it, and not to read */
         return true;
+    }
     error_set(error, AFID_ERROR_FAILED, errno, "cannot write %s", path);
     if (fd >= 0)
         unlink(temporary);
@@ -197,6 +202,29 @@ static int64_t size_below(int dir, const char *path, int depth) {
 
 int64_t tree_size(int dir, const char *path) {
     return size_below(dir, path, 0);
+}
+
+int64_t bytes_checksum(GBytes *bytes) {
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    return (int64_t)(words_hash(0, data, size) >> 1 | 1);
+}
+
+static uint64_t checksum_below(int dir, const char *path, int depth) {
+    Stamp stamp = stamp_of_path(dir, path, AT_SYMLINK_NOFOLLOW);
+    g_autoptr(GBytes) bytes = S_ISREG(stamp.mode) ? file_read_steady(dir, path, &(Stamp){0}) : NULL;
+    uint64_t sum = bytes ? (uint64_t)bytes_checksum(bytes) : 0;
+    if (!S_ISDIR(stamp.mode) || depth == MAX_DEPTH)
+        return sum;
+    g_auto(Fd) folder = open_folder(dir, path);
+    g_autoptr(GPtrArray) names = folder_names(folder, ".");
+    FOR_EACH (const char, name, names)
+        sum += words_hash(checksum_below(folder, name, depth + 1), name, strlen(name));
+    return sum;
+}
+
+uint64_t tree_checksum(int dir, const char *path) {
+    return checksum_below(dir, path, 0);
 }
 
 char *path_resolve(const char *path) {

@@ -48,6 +48,11 @@ void folder_empty(int dir, const char *path);
 /* The bytes on disk of a folder and all below it. A file with hard links counts for its share. */
 int64_t tree_size(int dir, const char *path);
 
+/* Quick checksums that tell damage, but not forgery. The first is positive, and is part of stored
+ * formats. The second covers the names and the files' bytes in a folder and all below it. */
+int64_t bytes_checksum(GBytes *bytes);
+uint64_t tree_checksum(int dir, const char *path);
+
 /* The path with its symlinks resolved, as far as it exists. */
 char *path_resolve(const char *path);
 

@@ -13,6 +13,19 @@ bool error_take_disk_trouble(void) {
     return met;
 }
 
+static GPrivate met_damage = G_PRIVATE_INIT(g_free);
+
+void error_note_damage(const char *description) {
+    if (!g_private_get(&met_damage))
+        g_private_set(&met_damage, g_strdup(description));
+}
+
+char *error_take_damage(void) {
+    char *description = g_private_get(&met_damage);
+    g_private_set(&met_damage, NULL);
+    return description;
+}
+
 void error_set(GError **error, AfidError code, int cause, const char *format, ...) {
     met_disk_trouble |= cause == ENOSPC || cause == EDQUOT || cause == EIO;
     if (!error || *error)

@@ -25,6 +25,12 @@ void error_set(GError **error, AfidError code, int cause, const char *format, ..
  * that was taken for a mere result. */
 bool error_take_disk_trouble(void);
 
+/* A stored file that is there, but does not hold what was written, is noted for the thread that has
+ * read it, so that no conclusion is drawn from the failure that follows. error_take_damage returns
+ * the first description since its last call, for the caller to free, or NULL. */
+void error_note_damage(const char *description);
+char *error_take_damage(void);
+
 /* Each sets `error` and gives false. FAIL_ERRNO adds the text of errno. */
 #define FAIL(error, ...) (error_set(error, AFID_ERROR_FAILED, 0, __VA_ARGS__), false)
 #define FAIL_ERRNO(error, ...) (error_set(error, AFID_ERROR_FAILED, errno, __VA_ARGS__), false)

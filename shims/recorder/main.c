@@ -69,6 +69,16 @@ static void note_right_output(int home, const Trace *trace) {
                passes_command_key(command->directory, arguments, expected));
 }
 
+/* Syncing would make the wrapper several times slower, so it is left to the daemon. But a failure
+ * is on the disk before the developer is told of it, and also if no daemon is there to take it in.
+ */
+static SpoolSync choose_sync(const Trace *trace, const Entry *entry, int daemon) {
+    bool is_prompt = daemon < 0 || (daemon > 0 && proc_stat(daemon).state != 'T');
+    return entry->cases->len > 0 && ((trace->header->flags & LOG_NOTICES) || !is_prompt)
+               ? SPOOL_SYNC_NOW
+               : SPOOL_SYNC_LATER;
+}
+
 static bool record(int home, const char *home_path, int log_fd, GError **error) {
     g_autoptr(Trace) trace = trace_read(log_fd, error);
     if (!trace)
@@ -94,9 +104,10 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         return false;
     }
     /* A daemon that has to give way must not get to see the entry; one that is leaving may not. */
-    if (control_daemon_pid(home) != 0)
+    int daemon = control_daemon_pid(home);
+    if (daemon != 0)
         control_start_daemon(home, home_path, NULL);
-    if (!spool_publish(writer, entry, error))
+    if (!spool_publish(writer, entry, choose_sync(trace, entry, daemon), error))
         return false;
     start_daemon(home, home_path);
     if (settings->doubt && entry->cases->len > 0)

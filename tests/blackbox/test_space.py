@@ -6,7 +6,7 @@ import os
 import sqlite3
 
 import pytest
-from conftest import CRASH, HEADERS, READER, await_truth
+from conftest import CRASH, HEADERS, READER
 
 MB = 1 << 20
 
@@ -175,14 +175,14 @@ def test_fsck_repairs_rows(project, script):
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
-def test_fsck_leaves_a_ruined_store_as_it_is(project):
+def test_fsck_keeps_a_ruined_store_beside_the_restored_one(project):
     project.crash()
     change_store(project, "")
     store = project.home / "store.db"
     ruin = b"no database" + store.read_bytes()[11:]
     store.write_bytes(ruin)
-    assert fsck(project, 1) == ["remains"] and store.read_bytes() == ruin
-    await_truth(lambda: project.daemon_pid() is None)
+    assert fsck(project, 1) == ["repaired"] and project.fault()["state"] == "open"
+    assert [path.read_bytes() for path in project.home.glob("damaged/*/store.db")] == [ruin]
 
 
 def test_gc_clears_what_a_killed_command_has_left(project):

@@ -136,7 +136,8 @@ static void record(int log_fd, bool is_sound) {
     g_autoptr(SpoolWriter) writer = spool_writer_new(home, RUN, NULL);
     g_autoptr(Entry) entry = trace ? capture_entry(trace, settings, writer, -1) : NULL;
     g_assert(!is_sound || (entry && entry->build && entry->cases->len == 1));
-    if (entry && spool_publish(writer, entry, NULL) && g_getenv("AFID_FUZZ_SEED")) {
+    if (entry && spool_publish(writer, entry, SPOOL_SYNC_LATER, NULL) &&
+        g_getenv("AFID_FUZZ_SEED")) {
         g_autofree char *text = record_to_text(&entry_schema, entry);
         g_assert(g_file_set_contents(g_getenv("AFID_FUZZ_SEED"), text, -1, NULL));
     }

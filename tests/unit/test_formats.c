@@ -59,7 +59,7 @@ static char *publish_random_entry(int home, GBytes *bytes) {
     for (int i = g_test_rand_int_range(0, 9); i > 0; i--)
         g_ptr_array_add(entry->argv, g_strdup_printf("%c%%%c", g_test_rand_int_range(1, 256),
                                                      g_test_rand_int_range(1, 256)));
-    g_assert_true(spool_publish(writer, entry, NULL));
+    g_assert_true(spool_publish(writer, entry, SPOOL_SYNC_LATER, NULL));
     return record_to_text(&entry_schema, entry);
 }
 

@@ -9,6 +9,8 @@
 #include "history.h"
 #include "stamp.h"
 
+#define LEDGER_EXTENSION ".ledger"
+
 typedef struct {
     const char *path; /* relative to the project's root */
     uint64_t mark;    /* ledger_mark of its stamp, or 0 if that is not known */
@@ -21,6 +23,8 @@ typedef struct Ledger Ledger;
 Ledger *ledger_open(int home, int64_t project, History *history, const char *revision,
                     GError **error);
 void ledger_free(Ledger *ledger);
+
+bool ledger_is_damaged(int dir, const char *path);
 
 uint64_t ledger_mark(const Stamp *stamp);
 bool ledger_has(const Ledger *ledger, const char *path);

@@ -38,13 +38,23 @@ static uint64_t hash_of(const char *bytes, size_t size) {
     return words_hash(FORMAT, bytes + sizeof(uint64_t), size - sizeof(uint64_t));
 }
 
+static bool is_whole(GBytes *stored) {
+    gsize size = 0;
+    const char *bytes = stored ? g_bytes_get_data(stored, &size) : NULL;
+    return size >= HEAD_SIZE && !bytes[size - 1] && number_at(bytes) == hash_of(bytes, size);
+}
+
+bool ledger_is_damaged(int dir, const char *path) {
+    g_autoptr(GBytes) stored = file_read_steady(dir, path, &(Stamp){0});
+    return stored && !is_whole(stored);
+}
+
 static bool load(Ledger *ledger, const char *revision) {
     g_auto(Fd) fd = openat(ledger->home, ledger->name, O_RDONLY | O_CLOEXEC);
     ledger->stored = file_map(fd);
     gsize size = 0;
-    const char *bytes = ledger->stored ? g_bytes_get_data(ledger->stored, &size) : NULL;
-    if (size < HEAD_SIZE || bytes[size - 1] || number_at(bytes) != hash_of(bytes, size) ||
-        strcmp(bytes + sizeof(uint64_t), revision) != 0)
+    const char *bytes = is_whole(ledger->stored) ? g_bytes_get_data(ledger->stored, &size) : NULL;
+    if (!bytes || strcmp(bytes + sizeof(uint64_t), revision) != 0)
         return false;
     for (size_t at = HEAD_SIZE; at + sizeof(uint64_t) < size;) {
         const char *path = bytes + at + sizeof(uint64_t);
@@ -57,11 +67,12 @@ static bool load(Ledger *ledger, const char *revision) {
 Ledger *ledger_open(int home, int64_t project, History *history, const char *revision,
                     GError **error) {
     Ledger *ledger = g_new0(Ledger, 1);
-    *ledger = (Ledger){.home = home,
-                       .name = g_strdup_printf(HOME_HISTORIES "/%" PRId64 ".ledger", project),
-                       .others = g_string_chunk_new(1 << 16),
-                       .lines = g_array_new(FALSE, FALSE, sizeof(LedgerLine)),
-                       .numbers = g_hash_table_new(g_str_hash, g_str_equal)};
+    *ledger =
+        (Ledger){.home = home,
+                 .name = g_strdup_printf(HOME_HISTORIES "/%" PRId64 LEDGER_EXTENSION, project),
+                 .others = g_string_chunk_new(1 << 16),
+                 .lines = g_array_new(FALSE, FALSE, sizeof(LedgerLine)),
+                 .numbers = g_hash_table_new(g_str_hash, g_str_equal)};
     if (!revision || load(ledger, revision))
         return ledger;
     g_autoptr(Tree) tree = history_tree(history, revision, error);

@@ -1,0 +1,68 @@
+/* Counts the transactions that have changed the store. The count is in a table of one row, which a
+ * writer adds to a store that lacks it, and again in the file HOME_STORE_CHANGES.
+ *
+ * That file is written after each commit and never synced, so it may lag but is never ahead. If it
+ * is, the store has lost commits: SQLite takes a log that is cut short for a shorter one. */
+#include "sql.h"
+
+#include "files.h"
+#include "home.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    DIGITS = 20
+};
+
+static bool has_table(Store *store) {
+    return sql_number(store, "SELECT 1 FROM sqlite_master WHERE name = 'changes'", "");
+}
+
+void changes_prepare(Store *store) {
+    if (!has_table(store))
+        sql_script(store, "CREATE TABLE changes AS SELECT 0 AS count");
+}
+
+int64_t store_changes(Store *store) {
+    return has_table(store) ? sql_number(store, "SELECT count FROM changes", "") : 0;
+}
+
+void changes_set(Store *store, int64_t count) {
+    sql_number(store, "UPDATE changes SET count = ?", "i", count);
+}
+
+int64_t changes_read_file(const char *home_path) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE_CHANGES, NULL);
+    char text[DIGITS + 2];
+    gint64 count = -1;
+    bool is_whole = home_read_file(AT_FDCWD, path, text, sizeof text) == DIGITS &&
+                    strlen(text) == DIGITS &&
+                    g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &count, NULL);
+    return is_whole ? count : -1;
+}
+
+bool store_changes_file_is_damaged(const char *home_path) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE_CHANGES, NULL);
+    return access(path, F_OK) == 0 && changes_read_file(home_path) < 0;
+}
+
+static char *text_of_count(Store *store) {
+    return g_strdup_printf("%0*" PRId64, DIGITS, store_changes(store));
+}
+
+/* The store works without this file, so failures are passed over. */
+void changes_open_file(Store *store, const char *home_path) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE_CHANGES, NULL);
+    g_autofree char *text = text_of_count(store);
+    if (changes_read_file(home_path) < 0)
+        file_save_text(path, text, 0600, NULL);
+    store->changes_file = open(path, O_WRONLY | O_CLOEXEC);
+}
+
+void changes_write_file(Store *store) {
+    g_autofree char *text = store->changes_file < 0 ? NULL : text_of_count(store);
+    if (text && lseek(store->changes_file, 0, SEEK_SET) == 0)
+        file_write_all(store->changes_file, text, DIGITS);
+}

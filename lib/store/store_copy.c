@@ -1,0 +1,194 @@
+/* The copy of the store in HOME_STORE_COPY, and recovering from it. */
+#include "sql.h"
+
+#include "files.h"
+#include "home.h"
+#include "sync.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define NEW_STORE HOME_SCRATCH "/" HOME_STORE
+
+enum {
+    STEPS_BETWEEN_LOOKS = 1000 /* at whether copying is cancelled */
+};
+
+static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
+
+static bool has_entries(const char *home_path, const char *name) {
+    g_autofree char *path = g_build_filename(home_path, name, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    return folder && g_dir_read_name(folder);
+}
+
+/* Whether there are files that are written only once there is a store. */
+static bool has_had_store(const char *home_path) {
+    g_autofree char *copy = g_build_filename(home_path, HOME_STORE_COPY, NULL);
+    return access(copy, F_OK) == 0 || has_entries(home_path, HOME_HISTORIES) ||
+           has_entries(home_path, HOME_BLOBS);
+}
+
+Store *store_open_home(const char *home_path, StoreAccess access, GError **error) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE, NULL);
+    /* A writer that starts meanwhile adds to the store first, and to these afterwards. */
+    int64_t known = changes_read_file(home_path);
+    StorePresence presence =
+        known > 0 || has_had_store(home_path) ? STORE_MUST_EXIST : STORE_MAY_BE_NEW;
+    g_autoptr(Store) store = store_open_file(path, access, presence, error);
+    if (!store)
+        return NULL;
+    int64_t count = store_changes(store);
+    if (store->is_corrupt || (count < known && !store->failure)) {
+        error_set(error, AFID_ERROR_DAMAGED, 0, "%s %s; run `afid fsck`", path,
+                  store->is_corrupt ? "is damaged" : "has lost its latest changes");
+        store->is_corrupt = true;
+        return NULL;
+    }
+    if (!store_check(store, error))
+        return NULL;
+    if (access == STORE_WRITE)
+        changes_open_file(store, home_path);
+    return g_steal_pointer(&store);
+}
+
+/* The count of changes of a store that SQLite finds nothing wrong with, or -1. Damage is no error.
+ */
+static int64_t changes_if_sound(const char *home_path, const char *name, GError **error) {
+    g_autofree char *path = g_build_filename(home_path, name, NULL);
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Store) store = store_open_file(path, STORE_READ, STORE_MUST_EXIST, &trouble);
+    if (store && store_is_intact(store, &trouble))
+        return store_changes(store);
+    if (trouble->code != AFID_ERROR_DAMAGED)
+        error_set(error, (AfidError)trouble->code, 0, "%s", trouble->message);
+    return -1;
+}
+
+int64_t store_copy_changes(const char *home_path) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE_COPY, NULL);
+    g_autoptr(Store) copy = store_open_file(path, STORE_READ, STORE_MUST_EXIST, NULL);
+    int64_t count = copy ? store_changes(copy) : -1;
+    return copy && store_check(copy, NULL) ? count : -1;
+}
+
+bool store_copy_is_damaged(int home, const char *home_path) {
+    g_autoptr(GError) error = NULL;
+    return faccessat(home, HOME_STORE_COPY, F_OK, 0) == 0 &&
+           changes_if_sound(home_path, HOME_STORE_COPY, &error) < 0 && !error;
+}
+
+static void remove_new_store(int home) {
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *name = g_strconcat(NEW_STORE, suffixes[i], NULL);
+        unlinkat(home, name, 0);
+    }
+}
+
+static int is_cancelled(void *flag) {
+    return flag && *(atomic_bool *)flag;
+}
+
+/* VACUUM leaves out deleted rows, and so nothing that was erased is in the copy. */
+static bool write_copy(const char *home_path, atomic_bool *cancelled, GError **error) {
+    g_autoptr(Store) store = store_open_home(home_path, STORE_READ, error);
+    if (!store)
+        return false;
+    g_autofree char *path = g_build_filename(home_path, NEW_STORE, NULL);
+    sqlite3_progress_handler(store->database, STEPS_BETWEEN_LOOKS, is_cancelled, cancelled);
+    if (!store_is_intact(store, error))
+        return false;
+    sql_script(store, "COMMIT; PRAGMA query_only = OFF; PRAGMA synchronous = OFF");
+    sql_number(store, "VACUUM INTO ?", "r", path);
+    return store_check(store, error);
+}
+
+bool store_save_copy(int home, const char *home_path, atomic_bool *cancelled, GError **error) {
+    remove_new_store(home);
+    bool is_saved = write_copy(home_path, cancelled, error) &&
+                    (sync_rename(home, NEW_STORE, HOME_STORE_COPY) ||
+                     FAIL_ERRNO(error, "cannot write " HOME_STORE_COPY));
+    remove_new_store(home);
+    return is_saved;
+}
+
+bool store_remove_copy(int home, GError **error) {
+    return ((unlinkat(home, HOME_STORE_COPY, 0) == 0 || errno == ENOENT) && sync_path(home, ".")) ||
+           FAIL_ERRNO(error, "cannot remove " HOME_STORE_COPY);
+}
+
+/* A new project must not get the history of one that the store no longer knows. */
+static void reserve_project_ids(Store *store, int home) {
+    int64_t highest = 0;
+    g_autoptr(GPtrArray) names = folder_names(home, HOME_HISTORIES);
+    FOR_EACH (const char, name, names)
+        highest = MAX(highest, g_ascii_strtoll(name, NULL, 10));
+    sql_script(store, "INSERT INTO sqlite_sequence SELECT 'projects', 0"
+                      " WHERE 'projects' NOT IN (SELECT name FROM sqlite_sequence)");
+    sql_number(store, "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'projects'", "i",
+               highest);
+}
+
+/* Makes a store fit to go on with, which may lack changes up to the count `known`. */
+static bool resume(int home, const char *path, int64_t known, GError **error) {
+    g_autoptr(Store) store = store_open_file(path, STORE_WRITE, STORE_MAY_BE_NEW, error);
+    if (!store)
+        return false;
+    store_begin(store);
+    reserve_project_ids(store, home);
+    /* The developer may have rejected, dismissed or withdrawn it since. */
+    if (store_changes(store) != known)
+        sql_script(store, "UPDATE uploads SET state = 'held', reason = 'the store has lost changes"
+                          " since it was queued' WHERE state = 'waiting'");
+    changes_set(store, MAX(store_changes(store), known));
+    if (!store_commit(store, error))
+        return false;
+    sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)");
+    return store_check(store, error);
+}
+
+static bool make_new_store(int home, const char *home_path, bool from_copy, int64_t known,
+                           GError **error) {
+    g_autofree char *path = g_build_filename(home_path, NEW_STORE, NULL);
+    remove_new_store(home);
+    g_auto(Fd) copy = from_copy ? openat(home, HOME_STORE_COPY, O_RDONLY | O_CLOEXEC) : -1;
+    return (!from_copy || file_copy(copy, home, NEW_STORE, 0600, error)) &&
+           resume(home, path, known, error);
+}
+
+static bool replace_store(int home, const char *refuge, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *name = g_strconcat(HOME_STORE, suffixes[i], NULL);
+        g_autofree char *kept = g_build_filename(refuge, name, NULL);
+        if (renameat(home, name, home, kept) < 0 && errno != ENOENT)
+            return FAIL_ERRNO(error, "cannot move %s away", name);
+    }
+    /* The old log must be gone for good before there is a file that it could be applied to. */
+    return (sync_path(home, refuge) && sync_path(home, ".") &&
+            sync_rename(home, NEW_STORE, HOME_STORE)) ||
+           FAIL_ERRNO(error, "cannot write " HOME_STORE);
+}
+
+bool store_plan_recovery(int home, const char *home_path, StoreRecovery *plan, GError **error) {
+    int64_t own = changes_if_sound(home_path, HOME_STORE, error);
+    int64_t copied = changes_if_sound(home_path, HOME_STORE_COPY, error);
+    *plan = (StoreRecovery){.source = own >= 0 && own >= copied ? RECOVER_IN_PLACE
+                                      : copied >= 0             ? RECOVER_FROM_COPY
+                                                                : RECOVER_FROM_NOTHING,
+                            .known = changes_read_file(home_path),
+                            .copy_time = stamp_of_path(home, HOME_STORE_COPY, 0).mtime};
+    plan->is_complete =
+        plan->source == RECOVER_FROM_COPY && plan->known >= 0 && copied >= plan->known;
+    return !*error;
+}
+
+bool store_recover(int home, const char *home_path, const StoreRecovery *plan, const char *refuge,
+                   GError **error) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE, NULL);
+    if (plan->source == RECOVER_IN_PLACE)
+        return resume(home, path, plan->known, error);
+    return make_new_store(home, home_path, plan->source == RECOVER_FROM_COPY, plan->known, error) &&
+           replace_store(home, refuge, error);
+}
