@@ -1,6 +1,6 @@
 #include "intake.h"
 
-#include "fsck.h"
+#include "damage.h"
 #include "gather.h"
 #include "passes.h"
 #include "paths.h"

@@ -2,7 +2,7 @@
 #include "daemon.h"
 
 #include "control.h"
-#include "fsck.h"
+#include "damage.h"
 #include "home.h"
 
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 
 #include "blobs.h"
 #include "control.h"
+#include "damage.h"
 #include "files.h"
-#include "fsck.h"
 #include "home.h"
 #include "sync.h"
 #include "text.h"

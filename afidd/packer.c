@@ -1,7 +1,7 @@
 /* Packs one history at a time, in a process of its own and at idle priority. */
 #include "daemon.h"
 
-#include "fsck.h"
+#include "damage.h"
 #include "room.h"
 
 #include <sys/wait.h>

@@ -2,7 +2,7 @@
  * over. Nothing about it is recorded in the store, so all goes on as usual once it is repaired. */
 #include "daemon.h"
 
-#include "fsck.h"
+#include "damage.h"
 #include "projects.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include "daemon.h"
 
 #include "blobs.h"
+#include "damage.h"
 #include "files.h"
-#include "fsck.h"
 #include "home.h"
 #include "room.h"
 #include "sync.h"

@@ -1,8 +1,8 @@
 #include "cli.h"
 
 #include "control.h"
+#include "damage.h"
 #include "files.h"
-#include "fsck.h"
 #include "room.h"
 #include "spool.h"
 #include "text.h"

@@ -28,12 +28,12 @@ static bool source_has_damage(const Audit *audit, const char *path) {
            (stamp.size > 0 && !data[0] && memcmp(data, data + 1, (size_t)stamp.size - 1) == 0);
 }
 
-/* It holds strings, the first of which is not empty, or nothing yet. */
+/* It holds strings, with an empty one only after each record; or nothing yet. */
 static bool strings_have_damage(const Audit *audit, const char *path) {
     g_autoptr(GBytes) bytes = file_read_steady(audit->home, path, &(Stamp){0});
     gsize size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    return size > 0 && (!data[0] || data[size - 1]);
+    return size > 0 && (!data[0] || data[size - 1] || memmem(data, size, "\0\0", 3));
 }
 
 static bool build_has_damage(const Audit *audit, const char *path) {

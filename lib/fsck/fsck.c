@@ -4,11 +4,6 @@
 #include "files.h"
 #include "home.h"
 
-const char *const aftermath_names[] = {"remains", "repaired", "lost", NULL};
-
-DEFINE_RECORD(Damage, damage, FIELD(Damage, what, NAME),
-              FIELD_OF(Damage, aftermath, CHOICE, aftermath_names));
-
 void audit_report(const Audit *audit, Aftermath aftermath, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -101,6 +96,13 @@ static void audit_copy(const Audit *audit, GError **error) {
                      "the copy of the store is damaged");
 }
 
+static void settle_log(int home, GPtrArray *damages) {
+    damage_take_log(home, damages);
+    FOR_EACH (const Damage, damage, damages)
+        if (damage->aftermath == DAMAGE_REMAINS)
+            damage_note(home, DAMAGE_REMAINS, "`afid fsck` could not repair everything");
+}
+
 GPtrArray *fsck_run(int home, const char *home_path, StoreAccess access, GError **error) {
     g_autoptr(GPtrArray) damages = g_ptr_array_new_with_free_func((GDestroyNotify)damage_free);
     g_autoptr(GError) trouble = NULL;
@@ -118,6 +120,6 @@ GPtrArray *fsck_run(int home, const char *home_path, StoreAccess access, GError 
     if (trouble)
         audit_report(&audit, DAMAGE_REMAINS, "%s", trouble->message);
     if (audit.repairs)
-        audit_damage_log(&audit);
+        settle_log(home, damages);
     return g_steal_pointer(&damages);
 }

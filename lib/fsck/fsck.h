@@ -1,49 +1,8 @@
-/* Finds damage in AFID_HOME, repairs it, and keeps track of what the user has yet to be told.
- *
- * fsck_run checks everything, and is what `afid fsck` does. The daemon makes only the two repairs
- * that it cannot work without: of the store, and of a spool entry. It notes these, and any other
- * damage that it comes across, in the damage log. Until a repairing fsck_run has reported that log
- * and removed it, the damage is unexplained, and nothing is deleted to make room. */
+/* Checks all that AFID_HOME holds, each file by itself and all against each other. */
 #pragma once
 
-#include "spool.h"
-#include "store.h"
-
-typedef enum {
-    DAMAGE_REMAINS,
-    DAMAGE_REPAIRED,
-    DAMAGE_WRITTEN_OFF, /* something is lost, and the rest does without it now */
-} Aftermath;
-
-extern const char *const aftermath_names[];
-
-typedef struct {
-    char *what;
-    Aftermath aftermath;
-} Damage;
-DECLARE_RECORD(Damage, damage)
+#include "damage.h"
 
 /* An array of Damage, or NULL. STORE_WRITE repairs, and is for the holder of the daemon's lock.
  * STORE_READ leaves out what is only in the damage log. */
 GPtrArray *fsck_run(int home, const char *home_path, StoreAccess access, GError **error);
-
-/* damage_log.c. `what` must not name the user's files, as `afid forget` does not erase the log. */
-void damage_note(int home, Aftermath aftermath, const char *what);
-bool damage_is_unexplained(int home);
-#define DAMAGE_BARS_GC "stored data is damaged, and nothing is deleted until `afid fsck` has run"
-
-typedef enum {
-    CHECK_HEADER,
-    CHECK_ALL_PAGES,
-} StoreCheck;
-
-/* recovery.c: these two are for the holder of the daemon's lock, and note what they do. */
-/* Opens the store for writing. One that is found damaged is recovered first. */
-Store *recovery_open_store(int home, const char *home_path, StoreCheck check, GError **error);
-/* Opens a spool entry and restores its damaged files. Fails as spool_open does, and has then moved
- * a damaged entry to HOME_DAMAGED. */
-SpoolReader *recovery_open_entry(int home, const char *name, GError **error);
-
-/* For an entry of HOME_DAMAGED: when the store that it stands for was recovered, or 0 if it is a
- * spool entry. While it is there, what the store no longer names from before that time is kept. */
-int64_t recovery_time_of(const char *name);

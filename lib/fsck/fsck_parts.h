@@ -17,8 +17,3 @@ void audit_report(const Audit *audit, Aftermath aftermath, const char *format, .
 void audit_blobs(const Audit *audit);
 void audit_history(const Audit *audit, const Project *project);
 void audit_caches(const Audit *audit);
-/* Ends a repair: reports what the log says has been repaired or lost, and removes the log. */
-void audit_damage_log(const Audit *audit);
-
-/* recovery.c: with the store closed. */
-bool recovery_restore_store(int home, const char *home_path, GError **error);

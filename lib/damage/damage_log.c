@@ -1,6 +1,6 @@
 /* The log has a Damage as JSON on each line. That it exists is what counts, so it does its job even
  * if it is damaged itself. */
-#include "fsck_parts.h"
+#include "damage.h"
 
 #include "files.h"
 #include "notices.h"
@@ -15,6 +15,11 @@
 enum {
     MAX_LOG_SIZE = 1 << 20
 };
+
+const char *const aftermath_names[] = {"remains", "repaired", "lost", NULL};
+
+DEFINE_RECORD(Damage, damage, FIELD(Damage, what, NAME),
+              FIELD_OF(Damage, aftermath, CHOICE, aftermath_names));
 
 void damage_note(int home, Aftermath aftermath, const char *what) {
     g_autofree char *text = record_to_text(&damage_schema, &(Damage){(char *)what, aftermath});
@@ -34,8 +39,8 @@ bool damage_is_unexplained(int home) {
 }
 
 /* Damage that remained when it was noted has been looked for again. */
-void audit_damage_log(const Audit *audit) {
-    g_autoptr(GBytes) log = file_read_steady(audit->home, LOG_FILE, &(Stamp){0});
+void damage_take_log(int home, GPtrArray *damages) {
+    g_autoptr(GBytes) log = file_read_steady(home, LOG_FILE, &(Stamp){0});
     g_autofree char *text = bytes_as_string(log);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     bool has_note = false;
@@ -43,14 +48,11 @@ void audit_damage_log(const Audit *audit) {
         g_autoptr(Damage) damage = **line ? record_from_text(&damage_schema, *line, NULL) : NULL;
         has_note |= damage != NULL;
         if (damage && damage->aftermath != DAMAGE_REMAINS)
-            g_ptr_array_add(audit->damages, g_steal_pointer(&damage));
+            g_ptr_array_add(damages, g_steal_pointer(&damage));
     }
+    Damage unknown = {LOG_FILE ", which told of earlier damage, is damaged", DAMAGE_WRITTEN_OFF};
     if (log && !has_note)
-        audit_report(audit, DAMAGE_WRITTEN_OFF,
-                     LOG_FILE ", which told of earlier damage, is damaged");
-    unlinkat(audit->home, LOG_FILE, 0);
-    notices_withdraw(audit->home, NOTICES_NO_FAULT);
-    FOR_EACH (const Damage, damage, audit->damages)
-        if (damage->aftermath == DAMAGE_REMAINS)
-            damage_note(audit->home, DAMAGE_REMAINS, "`afid fsck` could not repair everything");
+        g_ptr_array_add(damages, record_copy(&damage_schema, &unknown));
+    unlinkat(home, LOG_FILE, 0);
+    notices_withdraw(home, NOTICES_NO_FAULT);
 }

@@ -1,6 +1,6 @@
 /* The repairs that both the daemon and `afid fsck` make. Each is noted before it is made, so that a
  * power cut cannot leave one that the user is never told of. */
-#include "fsck_parts.h"
+#include "damage.h"
 
 #include "files.h"
 #include "home.h"
