@@ -44,8 +44,7 @@ static bool has_stand_in(Store *store, const Fault *fault) {
         if (strings_contain(row->body->gaps, CASE_GAP_ARGUMENT) ||
             strings_contain(row->body->gaps, CASE_GAP_PROGRAM))
             return true;
-    g_autoptr(CallRow) call = store_call_with_text(store, fault->project, CREDENTIAL_STAND_IN);
-    return call != NULL;
+    return false;
 }
 
 const char *parcel_stand_in_remark(Store *store, const Fault *fault) {
@@ -66,7 +65,10 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
         proof && proof->status == PROOF_VERIFIED ? NULL : verify_fault(labour, error);
     if (doubt) {
         error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " is not verified: %s%s", number,
-                  doubt, parcel_stand_in_remark(labour->context.store, labour->fault));
+                  doubt,
+                  strstr(doubt, "stand-in")
+                      ? ""
+                      : parcel_stand_in_remark(labour->context.store, labour->fault));
         return EXIT_NO;
     }
     g_autoptr(Inquiry) inquiry =

@@ -60,6 +60,8 @@ bool mask_in_place(Mask *mask, GString *bytes);
 /* These two also replace what looks like a credential and was not learned. */
 bool mask_arguments(Mask *mask, GPtrArray *arguments);
 
+bool mask_has_stand_in(const GPtrArray *arguments);
+
 /* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */
 void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld);
 

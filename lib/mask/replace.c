@@ -162,6 +162,20 @@ bool mask_arguments(Mask *mask, GPtrArray *arguments) {
     return any;
 }
 
+static void note_stand_in(const Credential *found, void *has_one) {
+    *(bool *)has_one |= value_is_stand_in(found->start, found->length);
+}
+
+bool mask_has_stand_in(const GPtrArray *arguments) {
+    bool has_one = false;
+    FOR_EACH (const char, argument, arguments) {
+        has_one |= strstr(argument, CREDENTIAL_STAND_IN) != NULL;
+        credentials_in_argument(argument_index ? arguments->pdata[argument_index - 1] : NULL,
+                                argument, note_stand_in, &has_one);
+    }
+    return has_one;
+}
+
 void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld) {
     FOR_EACH (const char, entry, entries) {
         size_t length = strcspn(entry, "=");

@@ -69,10 +69,23 @@ static bool shows_failure(const Finding *finding) {
     return finding_is(finding, RESULT_FAIL) || finding_is(finding, RESULT_CHANGED);
 }
 
-static void conclude_from(const Sides *sides, Proof *proof) {
+static bool is_built_with_stand_in(const Claim *claim) {
+    g_autoptr(Recipe) recipe = inquiry_recipe(claim->inquiry, claim->code);
+    FOR_EACH (const Step, step, recipe->steps)
+        if (mask_has_stand_in(step->call->argv))
+            return true;
+    return strings_contain(claim->inquiry->row->body->gaps, CASE_GAP_PROGRAM);
+}
+
+static void conclude_from(const Claim *claim, const Sides *sides, Proof *proof) {
     g_autofree char *what = finding_describe(sides->buggy ? sides->buggy : sides->fixed);
     if (are_proof(sides))
         proof->status = PROOF_VERIFIED;
+    else if (is_built_with_stand_in(claim))
+        conclude(
+            proof, PROOF_UNVERIFIABLE,
+            "a credential of its build has a stand-in, and rebuilt with that, the %s revision %s",
+            sides->buggy ? "buggy" : "fixed", what);
     else if (!sides->buggy)
         conclude(proof, shows_failure(sides->fixed) ? PROOF_REFUTED : PROOF_UNVERIFIABLE,
                  "rebuilt from clean, the fixed revision %s", what);
@@ -108,7 +121,7 @@ static void prove_sides(const Claim *claim, Proof *proof) {
     proof->by_command = false;
     if (!leaf) {
         try_sides(claim, proof, &sides);
-        conclude_from(&sides, proof);
+        conclude_from(claim, &sides, proof);
         leaf = sides.buggy ? NULL : first_leaf(claim, changed);
         if (!leaf && !(sides.buggy ? sides.buggy : sides.fixed)->complaint)
             return;
@@ -127,7 +140,7 @@ static void prove_sides(const Claim *claim, Proof *proof) {
                  "command cannot remake it: %s",
                  leaf, complaint);
     else if (!complaint)
-        conclude_from(&sides, proof);
+        conclude_from(claim, &sides, proof);
 }
 
 static Finding *try_mixed(const Claim *claim, const Proof *proof, Tree *code, Tree *tests,

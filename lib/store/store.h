@@ -85,8 +85,6 @@ int64_t store_first_build_of(Store *store, int64_t project, const char *revision
 
 void store_save_call(Store *store, CallRow *call);
 CallRow *store_call(Store *store, int64_t id);
-/* One of the project whose arguments hold that text, or NULL. */
-CallRow *store_call_with_text(Store *store, int64_t project, const char *text);
 CallRow *store_call_with_tool(Store *store, const char *tool_stamp);
 
 void store_save_artifact(Store *store, Artifact *artifact);

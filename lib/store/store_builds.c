@@ -65,13 +65,6 @@ CallRow *store_call(Store *store, int64_t id) {
     return sql_row(store, &call_row_schema, "SELECT * FROM calls WHERE id = ?", "i", id);
 }
 
-CallRow *store_call_with_text(Store *store, int64_t project, const char *text) {
-    return sql_row(store, &call_row_schema,
-                   "SELECT calls.* FROM calls JOIN builds ON builds.id = build WHERE project = ? "
-                   "AND instr(argv, ?)",
-                   "it", project, text);
-}
-
 CallRow *store_call_with_tool(Store *store, const char *tool_stamp) {
     return sql_row(store, &call_row_schema, "SELECT * FROM calls WHERE tool_stamp = ?", "s",
                    tool_stamp);
