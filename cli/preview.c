@@ -63,6 +63,7 @@ void preview_print(const Parcel *parcel) {
     output_line("  Input and output:%s", inventory->excerpts->len ? "" : " none");
     FOR_EACH (const Excerpt, excerpt, inventory->excerpts)
         print_excerpt(excerpt);
+    print_in_rows("Packages, with the names of their files that were used", inventory->packages);
     print_in_rows("Paths, without content", inventory->paths);
     print_in_rows("Other text", inventory->words);
     anonymity_print(parcel->anonymity);

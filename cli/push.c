@@ -46,7 +46,7 @@ static GPtrArray *unsent_faults(const Push *push) {
         g_autoptr(Proof) proof = listing_proof(context->store, fault);
         if (proof && proof->status != PROOF_VERIFIED)
             output_line("fault %" PRId64 " stays here, as it cannot be verified: %s", fault->number,
-                        proof->reason, parcel_stand_in_remark(context->store, fault));
+                        proof->reason);
         else if (!uid)
             g_ptr_array_add(ids, context_name(context, fault));
     }

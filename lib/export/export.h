@@ -53,9 +53,10 @@ typedef struct {
     GPtrArray *commands;  /* of cases and guards, likewise */
     GPtrArray *variables; /* NAME=VALUE */
     GPtrArray *excerpts;
-    GPtrArray *paths;   /* that are only named */
-    GPtrArray *words;   /* all other texts */
-    GPtrArray *secrets; /* Flaw: keys and tokens */
+    GPtrArray *packages; /* "NAME VERSION", for the names of their files that were used */
+    GPtrArray *paths;    /* that are only named */
+    GPtrArray *words;    /* all other texts */
+    GPtrArray *secrets;  /* Flaw: keys and tokens */
     /* Flaw: the user's or host's name, or a line of an input that was to go, where it is code */
     GPtrArray *mentions;
     GPtrArray *remarks;  /* Flaw: the user's git name or address, which holds nothing up */

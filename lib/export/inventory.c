@@ -17,8 +17,8 @@ DEFINE_RECORD(Inventory, inventory, FIELD_OF(Inventory, items, RECORDS, &item_sc
               FIELD(Inventory, builds, TEXTS), FIELD(Inventory, commands, TEXTS),
               FIELD(Inventory, variables, TEXTS),
               FIELD_OF(Inventory, excerpts, RECORDS, &excerpt_schema),
-              FIELD(Inventory, paths, TEXTS), FIELD(Inventory, words, TEXTS),
-              FIELD_OF(Inventory, secrets, RECORDS, &flaw_schema),
+              FIELD(Inventory, packages, TEXTS), FIELD(Inventory, paths, TEXTS),
+              FIELD(Inventory, words, TEXTS), FIELD_OF(Inventory, secrets, RECORDS, &flaw_schema),
               FIELD_OF(Inventory, mentions, RECORDS, &flaw_schema),
               FIELD_OF(Inventory, remarks, RECORDS, &flaw_schema),
               FIELD(Inventory, concerns, TEXTS));
@@ -203,6 +203,19 @@ static void add_other_members(const Clerk *clerk) {
     }
 }
 
+static void add_packages(const Clerk *clerk) {
+    FOR_EACH (const Package, package, clerk->bundle->manifest->environment->packages) {
+        if (!package->name || !package->version)
+            continue;
+        g_ptr_array_add(clerk->inventory->packages,
+                        g_strconcat(package->name, " ", package->version, NULL));
+        set_add(clerk->shown, package->name);
+        set_add(clerk->shown, package->version);
+        FOR_EACH (const char, path, package->files)
+            set_add(clerk->shown, path);
+    }
+}
+
 static bool is_hash(const char *text) {
     size_t length = strspn(text, "0123456789abcdef");
     return !text[length] && (length == BUNDLE_UID_LENGTH || length == COMMIT_LENGTH);
@@ -242,6 +255,7 @@ Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disgui
     clerk.run = NULL;
     add_other_members(&clerk);
     last_check_finish(check);
+    add_packages(&clerk);
     record_each_text(&manifest_schema, bundle->manifest, add_other_text, &clerk);
     record_each_text(&suite_schema, bundle->suite, add_other_text, &clerk);
     record_each_text(&cookbook_schema, bundle->cookbook, add_other_text, &clerk);

@@ -74,7 +74,8 @@ static bool is_built_with_stand_in(const Claim *claim) {
     FOR_EACH (const Step, step, recipe->steps)
         if (mask_has_stand_in(step->call->argv))
             return true;
-    return strings_contain(claim->inquiry->row->body->gaps, CASE_GAP_PROGRAM);
+    const CaseRow *row = claim->inquiry->cases->pdata[0];
+    return strings_contain(row->body->gaps, CASE_GAP_PROGRAM);
 }
 
 static void conclude_from(const Claim *claim, const Sides *sides, Proof *proof) {

@@ -104,7 +104,7 @@ def test_the_last_check_looks_inside_compressed_files(project):
 @pytest.mark.parametrize("make, status, words", [
     ("seq 99999 | gzip | head -c 9999", 0, b"damaged or encrypted"),
     ("head -c 600M /dev/zero | gzip -1", 1, b"more compressed data than afid searches"),
-    ("echo x" + " | gzip" * 9, 1, b"more compressed data than afid searches")])
+    ("echo x >a; for i in {1..9}; do tar cf b a; mv b a; done; cat a", 1, b"more compressed data than afid searches")])
 def test_what_the_last_check_cannot_read_is_named(project, make, status, words):
     project.build(READER.replace("== 'x'", "!= EOF").replace("BODY", CRASH))
     project.sh(f"{make} >in.gz; ! afid ./prog in.gz")
@@ -128,10 +128,12 @@ def test_the_preview_shows_all_text_of_the_bundle(project):
         assert f" {line}\n" in listed
     bundle = project.export()
     folder = bundle.manifest["folder"] + "/"
-    enumerations = "file folder absent read probed nearby binary pipe signal pass fail isolated buggy"
+    known = "file folder absent read probed nearby binary pipe signal pass fail buggy fixed".split()
+    known += [path for package in bundle.manifest["environment"]["packages"] if "name" in package
+              for path in package["files"]]
     for text in texts_in([bundle.manifest, bundle.suite, bundle.recipe]):
         is_hash = re.fullmatch("(blobs/)?[0-9a-f]{40,64}", text)
-        assert is_hash or text in enumerations or all(
+        assert is_hash or text in known or all(
             line.replace(folder, "") in listed for line in text.splitlines()), text
 
 
@@ -144,7 +146,8 @@ def texts_in(value):
 
 
 @pytest.mark.parametrize("flags, arguments", [
-    ("-DDB_PASSWORD='\"correct-horse-77\"'", ""), ("-DDB_PASSWORD=v[2]", "--password correct-horse-77")])
+    ("-DDB_PASSWORD='\"correct-horse-77\"'", ""),
+    ("-DDB_PASSWORD=v[2]", "--password correct-horse-77")])
 @pytest.mark.costly
 def test_a_fault_that_needs_a_credential_stays_and_says_why(project, flags, arguments):
     source = "int main(int c, char **v) { if (DB_PASSWORD[c - c] == 'c') { BODY } }"
@@ -159,16 +162,16 @@ def test_a_fault_that_needs_a_credential_stays_and_says_why(project, flags, argu
 
 @pytest.mark.thorough
 def test_only_a_folder_that_the_fault_depends_on_keeps_its_name(project):
-    project.root = project.root / "acme-merger/with space/tool"
+    project.root = project.root / "acme-merger/a+b/tool"
     project.root.mkdir(parents=True)
-    source = "int main(void) { if (strchr(getcwd(0, 0), ' ')) { BODY } }"
+    source = "int main(void) { if (strchr(getcwd(0, 0), '+')) { BODY } }"
     project.build(source.replace("BODY", CRASH))
     project.sh("! afid ./prog")
     project.build(source.replace("BODY", ""))
     bundle = project.export()
-    assert bundle.manifest["folder"].endswith("/with space/tool")
+    assert bundle.manifest["folder"].endswith("/a+b/tool")
     assert "acme" not in bundle.everything()
-    assert b"above the project: with space\n" in project.sh("afid push --dry-run").stdout
+    assert b"above the project: a+b\n" in project.sh("afid push --dry-run").stdout
 
 
 @pytest.mark.thorough
