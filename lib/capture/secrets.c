@@ -7,11 +7,11 @@
 
 #include <fcntl.h>
 
-static void learn_file(const Capture *capture, const char *path) {
+static void learn_file(const Capture *capture, const char *path, MaskReach reach) {
     Stamp stamp;
     g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &stamp);
     if (fd >= 0)
-        mask_learn_file(capture->mask, fd);
+        mask_learn_file(capture->mask, fd, reach);
 }
 
 static bool is_secret(const Capture *capture, const char *path) {
@@ -41,8 +41,11 @@ static void find_secret_files(const Capture *capture) {
             continue;
         }
         note_secret_file(capture, &event->stamp);
+        /* A test that makes a .env fills it with values from its own sources. */
+        bool is_made =
+            event->type == EVENT_WRITE && (!event->stamp.mode || (event->flags & EVENT_TRUNCATES));
         if (opens && g_hash_table_add(opened, (char *)event->data))
-            learn_file(capture, event->data);
+            learn_file(capture, event->data, is_made ? MASK_OUTPUT : MASK_INPUT);
     }
 }
 
@@ -54,7 +57,7 @@ static void learn_from_start(const Capture *capture, const Process *process) {
         return;
     if (S_ISREG(process->start.heritage.input.mode) && process->input_path[0] == '/' &&
         is_secret(capture, process->input_path))
-        learn_file(capture, process->input_path);
+        learn_file(capture, process->input_path, MASK_INPUT);
     FOR_EACH (const char, argument, process->arguments) {
         const char *sign = argument[0] == '-' ? strchr(argument, '=') : NULL;
         g_autofree char *path = process_path(process, sign ? sign + 1 : argument);

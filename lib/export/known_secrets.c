@@ -21,7 +21,7 @@ static void learn_secret_files(Mask *mask, const char *root) {
         Stamp stamp;
         g_auto(Fd) fd = path_is_secret(name) ? file_open_regular(AT_FDCWD, path, &stamp) : -1;
         if (fd >= 0)
-            mask_learn_file(mask, fd);
+            mask_learn_file(mask, fd, MASK_INPUT);
     }
 }
 

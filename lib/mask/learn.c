@@ -81,6 +81,10 @@ static void learn_credential(const Credential *found, void *mask) {
     learn(mask, found->start, found->length, MASK_INPUT, false);
 }
 
+static void learn_for_output(const Credential *found, void *mask) {
+    learn(mask, found->start, found->length, MASK_OUTPUT, false);
+}
+
 void mask_learn_arguments(Mask *mask, const GPtrArray *arguments) {
     for (guint i = 1; i < arguments->len; i++)
         credentials_in_argument(i > 1 ? arguments->pdata[i - 1] : NULL, arguments->pdata[i],
@@ -117,7 +121,7 @@ void mask_learn_value(Mask *mask, const char *value) {
 }
 
 /* What is no credential by its name may still be private, like the name of a host. */
-static void learn_fields(Mask *mask, const char *line) {
+static void learn_fields(Mask *mask, const char *line, MaskReach reach) {
     size_t name_length = strcspn(line, "=:");
     bool has_name = line[name_length] && line[name_length + strspn(line + name_length, "=")];
     const char *rest = has_name ? line + name_length + 1 : line;
@@ -127,11 +131,11 @@ static void learn_fields(Mask *mask, const char *line) {
         bool is_all = strcmp(*field, line) == 0;
         if (kind >= VALUE_DISTINCT || is_all)
             learn(mask, *field, strlen(*field),
-                  is_all && kind >= VALUE_DISTINCT ? MASK_INPUT : MASK_OUTPUT, false);
+                  is_all && kind >= VALUE_DISTINCT ? reach : MASK_OUTPUT, false);
     }
 }
 
-void mask_learn_file(Mask *mask, int fd) {
+void mask_learn_file(Mask *mask, int fd, MaskReach reach) {
     g_autofree char *text = g_malloc(MASK_MAX_FILE + 1);
     ssize_t size = pread(fd, text, MASK_MAX_FILE, 0);
     text[MAX(size, 0)] = '\0';
@@ -144,8 +148,9 @@ void mask_learn_file(Mask *mask, int fd) {
             is_public = strstr(*line, "BEGIN CERTIFICATE") || strstr(*line, "BEGIN PUBLIC");
         if (!**line || is_frame || is_public)
             continue;
-        credentials_in_setting(*line, learn_credential, mask);
+        credentials_in_setting(*line, reach == MASK_OUTPUT ? learn_for_output : learn_credential,
+                               mask);
         if (**line != '#' && **line != '[')
-            learn_fields(mask, *line);
+            learn_fields(mask, *line, reach);
     }
 }

@@ -34,7 +34,8 @@ void mask_learn_value(Mask *mask, const char *value);
 enum {
     MASK_MAX_FILE = 256 << 10 /* of a secret file, only so much is learned from */
 };
-void mask_learn_file(Mask *mask, int fd);
+/* `reach` is the least at which its credentials are replaced. */
+void mask_learn_file(Mask *mask, int fd, MaskReach reach);
 
 /* A value that is part of this path stays, since the path cannot change. */
 void mask_spare_path(Mask *mask, const char *path);

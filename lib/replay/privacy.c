@@ -57,7 +57,7 @@ bool privacy_is_secret(const Scratch *scratch, const char *path) {
 }
 
 void privacy_learn_secret(Scratch *scratch, int *fd) {
-    mask_learn_file(scratch->mask, *fd);
+    mask_learn_file(scratch->mask, *fd, MASK_INPUT);
     FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
         mask_spare_path(scratch->mask, path);
     g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", *fd);

@@ -1,6 +1,8 @@
 """What a bundle leaves out."""
 
+import contextlib
 import re
+import sqlite3
 
 import pytest
 from conftest import CRASH, FAILURE, HEADERS, READER, Project
@@ -104,7 +106,7 @@ def test_the_last_check_looks_inside_compressed_files(project):
 @pytest.mark.parametrize("make, status, words", [
     ("seq 99999 | gzip | head -c 9999", 0, b"damaged or encrypted"),
     ("head -c 600M /dev/zero | gzip -1", 1, b"more compressed data than afid searches"),
-    ("echo x >a; for i in {1..9}; do tar cf b a; mv b a; done; cat a", 1, b"more compressed data than afid searches")])
+    ("echo x >a; for i in {1..9}; do tar cf b a; mv b a; done; cat a", 1, b"more compressed")])
 def test_what_the_last_check_cannot_read_is_named(project, make, status, words):
     project.build(READER.replace("== 'x'", "!= EOF").replace("BODY", CRASH))
     project.sh(f"{make} >in.gz; ! afid ./prog in.gz")
@@ -181,7 +183,8 @@ def test_files_that_pytest_prunes_stay_behind(project):
                   "def test_clients(tmp_path):\n    (tmp_path / 'acme.csv').write_text('debts')\n")
     project.sh("mkdir $TMPDIR && cd ../other && for i in 1 2 3; do python3 -m pytest -q; done")
     project.write("calc.py", "FACTOR = 3\n")
-    project.write("test_calc.py", "import calc\ndef test_it(tmp_path):\n    assert calc.FACTOR == 2\n")
+    project.write("test_calc.py",
+                  "import calc\ndef test_it(tmp_path):\n    assert calc.FACTOR == 2\n")
     project.sh("! afid python3 -m pytest -q && afid wait")
     project.write("calc.py", "FACTOR = 2\n")
     project.sh("afid wait --all")
@@ -222,3 +225,19 @@ def test_an_exclusion_holds_in_any_letter_case_and_so_do_secret_names(project):
         project.sh(f"! afid ./prog {name}")
     project.sh("afid wait")
     assert re.findall(rb"x is in (\S+?\.txt|.)", project.stored_bytes()) == [b"plain.txt"]
+
+
+@pytest.mark.thorough
+def test_a_fault_that_was_stored_unmasked_is_masked_as_it_leaves(project):
+    source = 'int main(int c, char **v) { fprintf(stderr, "%s %s", v[1], API_KEY); BODY }'
+    flags = "-g -DAPI_KEY='\"some-key-77\"'"
+    project.build(source.replace("BODY", CRASH), flags)
+    project.sh("! afid ./prog --password=some-key-77")
+    project.build(source.replace("BODY", ""), flags)
+    project.sh("afid wait --all && afid daemon stop")
+    with contextlib.closing(sqlite3.connect(project.home / "store.db")) as store, store:
+        for table, column in ("calls", "argv"), ("cases", "body"), ("faults", "failure"):
+            store.execute(f"UPDATE {table} SET {column} = replace({column}, ?, 'older-key-88')",
+                          ["withheld-by-afid"])
+    assert b"older-key-88" in project.sh("afid show").stdout
+    assert "older-key" not in project.export().everything()

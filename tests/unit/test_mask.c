@@ -60,7 +60,7 @@ static void test_files(void) {
                                "MODE=debug\n-----BEGIN CERTIFICATE-----\nMIIDdzCCAl2gAw4BAgIE8x\n";
     g_auto(Fd) fd = file_in_memory(text, strlen(text));
     g_autoptr(Mask) mask = mask_new();
-    mask_learn_file(mask, fd);
+    mask_learn_file(mask, fd, MASK_INPUT);
     check(mask, MASK_SECRET_FILE, text, NULL);
     check(mask, MASK_OUTPUT, "db7.example.org debug MIIDdzCCAl2gAw4BAgIE8x",
           STAND_IN " debug MIIDdzCCAl2gAw4BAgIE8x");
