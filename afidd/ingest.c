@@ -174,6 +174,9 @@ void ingest_for(Daemon *daemon, int pid) {
         else
             i++;
     }
+    /* Whoever has asked counts on all that has been recorded. */
+    for (guint i = 0; pid && i < daemon->gatherings->len; i++)
+        postpone_sync(daemon, ((const Gathering *)daemon->gatherings->pdata[i])->join->names);
     if (error) {
         /* The store or the spool itself fails, so the rest wait too. */
         daemon_log("the spool: %s", error->message);

@@ -23,7 +23,8 @@ static char *describe(const StoreRecovery *plan) {
     g_autofree char *time = text_time(plan->copy_time);
     switch (plan->source) {
     case RECOVER_IN_PLACE:
-        return g_strdup("the store has lost its latest changes, and its copy lacks them too");
+        return g_strdup("the store has lost some values or its latest changes, and its copy does "
+                        "not have them");
     case RECOVER_FROM_COPY:
         return g_strdup_printf("the store was damaged, and is restored from its copy of %s%s", time,
                                plan->is_complete ? "" : "; later changes are lost");

@@ -41,6 +41,16 @@ int64_t changes_read_file(const char *home_path);
 void changes_open_file(Store *store, const char *home_path);
 void changes_write_file(Store *store);
 
+/* store_check.c */
+typedef enum {
+    DEPTH_STRUCTURE, /* what SQLite checks */
+    DEPTH_TEXT,      /* and that no text has zeros in it */
+} CheckDepth;
+
+/* Fails as store_is_intact does. */
+bool check_file(Store *store, CheckDepth depth, GError **error);
+void check_clear_damaged_text(Store *store);
+
 /* For a WHERE clause: whether the fault with that id is not postponed. */
 #define SQL_IS_NOT_POSTPONED(fault) "NOT is_postponed(" fault ")"
 

@@ -51,7 +51,7 @@ bool store_copy_is_damaged(int home, const char *home_path);
 /* The best that can be made of a damaged store. */
 typedef struct {
     enum {
-        RECOVER_IN_PLACE, /* it is sound, and only lacks changes that the copy lacks too */
+        RECOVER_IN_PLACE, /* it lacks changes or values, and the copy is no better */
         RECOVER_FROM_COPY,
         RECOVER_FROM_NOTHING,
     } source;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#define WITH_ZEROS "WHERE instr(CAST({column} AS BLOB), x'00')"
 #define LACKS(column, table) column " NOT IN (SELECT id FROM " table ")"
 
 /* In an order in which a repair leaves only what later rules look for. */
@@ -49,14 +50,54 @@ static void take_text(void *slot, int64_t unused, const char *text) {
     string_replace(slot, g_strdup(text));
 }
 
-bool store_is_intact(Store *store, GError **error) {
+static void add_text(void *texts, int64_t unused, const char *text) {
+    (void)unused;
+    g_ptr_array_add(texts, g_strdup(text));
+}
+
+/* Gives a statement for each column of text, with {table}, {column} and {nothing} filled in. The
+ * last is the emptiest value that the column allows. */
+static GPtrArray *for_each_text_column(Store *store, const char *pattern) {
+    GPtrArray *statements = strings_new();
+    sql_each(store, add_text, statements,
+             "SELECT 0, replace(replace(replace(?, '{table}', t.name), '{column}', c.name),"
+             " '{nothing}', quote(iif(c.[notnull], '', NULL)))"
+             " FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
+             " WHERE t.type = 'table' AND c.type = 'TEXT'",
+             "r", pattern);
+    return statements;
+}
+
+/* SQLite has no checksums, and does not notice zeros in the last page of a long value. */
+static bool has_zeros_in_text(Store *store) {
+    g_autoptr(GPtrArray) queries = for_each_text_column(store, "SELECT 1 FROM {table} " WITH_ZEROS);
+    FOR_EACH (const char, query, queries)
+        if (sql_number(store, query, ""))
+            return true;
+    return false;
+}
+
+void check_clear_damaged_text(Store *store) {
+    g_autoptr(GPtrArray) changes = for_each_text_column(
+        store, "UPDATE OR REPLACE {table} SET {column} = {nothing} " WITH_ZEROS);
+    FOR_EACH (const char, change, changes)
+        sql_script(store, change);
+}
+
+bool check_file(Store *store, CheckDepth depth, GError **error) {
     g_autofree char *answer = NULL;
     sql_each(store, take_text, &answer, "SELECT 0, * FROM pragma_integrity_check(1)", "");
-    if (!store->is_corrupt && (store->failure || g_strcmp0(answer, "ok") == 0))
+    bool is_flawed = !store->failure && (g_strcmp0(answer, "ok") != 0 ||
+                                         (depth == DEPTH_TEXT && has_zeros_in_text(store)));
+    if (!is_flawed && !store->is_corrupt)
         return store_check(store, error);
     g_clear_error(&store->failure);
     store->is_corrupt = true;
     return FAIL_DAMAGED(error, "the store is damaged");
+}
+
+bool store_is_intact(Store *store, GError **error) {
+    return check_file(store, DEPTH_TEXT, error);
 }
 
 /* An index can be made anew from its table. */

@@ -54,13 +54,14 @@ Store *store_open_home(const char *home_path, StoreAccess access, GError **error
     return g_steal_pointer(&store);
 }
 
-/* The count of changes of a store that SQLite finds nothing wrong with, or -1. Damage is no error.
+/* The count of changes of a store that passes the check, or -1. Damage is no error.
  */
-static int64_t changes_if_sound(const char *home_path, const char *name, GError **error) {
+static int64_t changes_if_sound(const char *home_path, const char *name, CheckDepth depth,
+                                GError **error) {
     g_autofree char *path = g_build_filename(home_path, name, NULL);
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Store) store = store_open_file(path, STORE_READ, STORE_MUST_EXIST, &trouble);
-    if (store && store_is_intact(store, &trouble))
+    if (store && check_file(store, depth, &trouble))
         return store_changes(store);
     if (trouble->code != AFID_ERROR_DAMAGED)
         error_set(error, (AfidError)trouble->code, 0, "%s", trouble->message);
@@ -77,7 +78,7 @@ int64_t store_copy_changes(const char *home_path) {
 bool store_copy_is_damaged(int home, const char *home_path) {
     g_autoptr(GError) error = NULL;
     return faccessat(home, HOME_STORE_COPY, F_OK, 0) == 0 &&
-           changes_if_sound(home_path, HOME_STORE_COPY, &error) < 0 && !error;
+           changes_if_sound(home_path, HOME_STORE_COPY, DEPTH_TEXT, &error) < 0 && !error;
 }
 
 static void remove_new_store(int home) {
@@ -137,6 +138,7 @@ static bool resume(int home, const char *path, int64_t known, GError **error) {
     if (!store)
         return false;
     store_begin(store);
+    check_clear_damaged_text(store);
     reserve_project_ids(store, home);
     /* The developer may have rejected, dismissed or withdrawn it since. */
     if (store_changes(store) != known)
@@ -172,8 +174,10 @@ static bool replace_store(int home, const char *refuge, GError **error) {
 }
 
 bool store_plan_recovery(int home, const char *home_path, StoreRecovery *plan, GError **error) {
-    int64_t own = changes_if_sound(home_path, HOME_STORE, error);
-    int64_t copied = changes_if_sound(home_path, HOME_STORE_COPY, error);
+    int64_t copied = changes_if_sound(home_path, HOME_STORE_COPY, DEPTH_TEXT, error);
+    /* A store with a few damaged values is better than none. */
+    int64_t own =
+        changes_if_sound(home_path, HOME_STORE, copied < 0 ? DEPTH_STRUCTURE : DEPTH_TEXT, error);
     *plan = (StoreRecovery){.source = own >= 0 && own >= copied ? RECOVER_IN_PLACE
                                       : copied >= 0             ? RECOVER_FROM_COPY
                                                                 : RECOVER_FROM_NOTHING,

@@ -359,6 +359,18 @@ def test_a_running_daemon_recovers_the_store(project):
     assert b"restored from its copy" in project.sh("afid fsck", status=1).stdout
 
 
+@pytest.mark.parametrize("has_copy", [True, False])
+def test_zeros_within_a_value_of_the_store(project, has_copy):
+    project.crash()
+    project.sh("afid wait; afid note 1 'A note of some length'; afid daemon stop")
+    store = project.home / "store.db"
+    store.write_bytes(store.read_bytes().replace(b"of some length", bytes(14)))
+    if not has_copy:
+        (project.home / "store.copy").unlink()
+    assert (fsck(project, 1), fsck(project, 0)) == (["repaired" if has_copy else "lost"], [])
+    assert project.fault()["notes"] == ["A note of some length"] * has_copy
+
+
 def test_uploads_are_held_if_the_copy_is_old(project):
     Scene(project)
     project.sh("cp $AFID_HOME/store.copy ../old; afid reject 1; afid daemon stop;"
