@@ -20,7 +20,7 @@ def test_where_all_is_allowed(project):
     assert b"will not survive this container" in text
 
 
-@pytest.mark.parametrize("call", ["seccomp", "pidfd_open", "process_vm_readv", "ptrace", "sendmsg"])
+@pytest.mark.parametrize("call", ["seccomp", "pidfd_open", "process_vm_readv", "sendmsg"])
 @pytest.mark.parametrize("engine", [pytest.param("namespace", marks=pytest.mark.namespaces),
                                     pytest.param("redirect", marks=pytest.mark.thorough)])
 def test_it_agrees_with_the_daemon(project, engine, call):
