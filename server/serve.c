@@ -147,20 +147,20 @@ static Exit run(Call *call) {
         return EXIT_TROUBLE;
     sweep(repository, NULL);
     g_autoptr(Site) site = make_site(repository, &options);
-    g_autoptr(Httpd) httpd =
-        httpd_start(&(HttpdOptions){options.listen ? options.listen : "127.0.0.1:8340",
-                                    options.certificate, options.key, options.timeout,
-                                    options.is_behind_proxy, site_begin, site_end, site},
-                    &call->error);
-    if (!httpd)
+    if (!log_start(&call->error))
         return EXIT_TROUBLE;
-    log_start();
-    printf("listening on %s\n", httpd_url(httpd));
-    (void)fflush(stdout);
-    run_until(&endings, httpd, repository);
-    g_clear_pointer(&httpd, httpd_stop);
+    Httpd *httpd = httpd_start(&(HttpdOptions){options.listen ? options.listen : "127.0.0.1:8340",
+                                               options.certificate, options.key, options.timeout,
+                                               options.is_behind_proxy, site_begin, site_end, site},
+                               &call->error);
+    if (httpd) {
+        printf("listening on %s\n", httpd_url(httpd));
+        (void)fflush(stdout);
+        run_until(&endings, httpd, repository);
+        httpd_stop(httpd);
+    }
     log_stop();
-    return EXIT_DONE;
+    return httpd ? EXIT_DONE : EXIT_TROUBLE;
 }
 
 const Command serve_command = {"serve", NULL, "Serves the API and the pages", run};

@@ -8,70 +8,65 @@
 #include "files.h"
 #include "text.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <unistd.h>
 
 enum {
-    MAX_PENDING = 1 << 20, /* bytes */
-    STOP_SECONDS = 2,      /* to write them at the end */
-    MAX_SHOWN = 200,       /* bytes of a method or a path */
+    MAX_PENDING = 1 << 20,      /* bytes */
+    PAUSE_MICROSECONDS = 10000, /* after a write, so that a busy server writes many lines at once */
+    STOP_SECONDS = 3,           /* to write the rest at the end */
+    MAX_SHOWN = 200,            /* bytes of a method or a path */
 };
 
+/* A pipe is the queue. With a mutex, all requests would wait whenever its holder is preempted. */
 static struct {
-    GMutex lock;
-    GCond changed;
-    GString *pending; /* NULL unless the thread runs */
-    int64_t dropped;  /* lines */
-    bool is_stopping;
-} queue;
+    int ends[2];
+    pthread_t writer;
+    atomic_long dropped; /* lines */
+} queue = {.ends = {-1, -1}};
 
 static void *write_lines(void *unused) {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&queue.lock);
-    while (queue.pending->len > 0 || !queue.is_stopping) {
-        if (queue.pending->len == 0) {
-            g_cond_wait(&queue.changed, &queue.lock);
-            continue;
+    static char lines[MAX_PENDING];
+    for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(queue.ends[0], lines, sizeof lines))) > 0;) {
+        file_write_all(STDERR_FILENO, lines, (size_t)size);
+        long dropped = atomic_exchange(&queue.dropped, 0);
+        if (dropped > 0) {
+            size = g_snprintf(lines, sizeof lines,
+                              "afid-server: %ld lines were dropped, as the log was not read\n",
+                              dropped);
+            file_write_all(STDERR_FILENO, lines, (size_t)size);
         }
-        g_autoptr(GString) lines = queue.pending;
-        if (queue.dropped > 0)
-            g_string_append_printf(
-                lines, "afid-server: %" PRId64 " lines were dropped, as the log was not read\n",
-                queue.dropped);
-        queue.pending = g_string_new(NULL);
-        queue.dropped = 0;
-        g_mutex_unlock(&queue.lock);
-        file_write_all(STDERR_FILENO, lines->str, lines->len);
-        g_mutex_lock(&queue.lock);
+        g_usleep(PAUSE_MICROSECONDS);
     }
-    g_string_free(g_steal_pointer(&queue.pending), TRUE);
-    g_cond_broadcast(&queue.changed);
     return unused;
 }
 
-void log_start(void) {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&queue.lock);
-    queue.pending = g_string_new(NULL);
-    g_thread_unref(g_thread_new("log", write_lines, NULL));
+bool log_start(GError **error) {
+    if (pipe2(queue.ends, O_CLOEXEC) < 0 || fcntl(queue.ends[1], F_SETFL, O_NONBLOCK) < 0 ||
+        (errno = pthread_create(&queue.writer, NULL, write_lines, NULL)) != 0) {
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot start the log");
+        fd_clear(&queue.ends[1]);
+        return false;
+    }
+    fcntl(queue.ends[1], F_SETPIPE_SZ, MAX_PENDING); /* or it keeps its usual size */
+    return true;
 }
 
 void log_stop(void) {
-    int64_t deadline = g_get_monotonic_time() + (int64_t)STOP_SECONDS * G_USEC_PER_SEC;
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&queue.lock);
-    queue.is_stopping = true;
-    g_cond_broadcast(&queue.changed);
-    while (queue.pending && g_cond_wait_until(&queue.changed, &queue.lock, deadline)) {
-    }
+    fd_clear(&queue.ends[1]);
+    pthread_timedjoin_np(queue.writer, NULL,
+                         &(struct timespec){.tv_sec = time(NULL) + STOP_SECONDS});
 }
 
-static void add_line(const char *line) {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&queue.lock);
-    if (!queue.pending)
-        file_write_all(STDERR_FILENO, line, strlen(line));
-    else if (queue.pending->len < MAX_PENDING)
-        g_string_append(queue.pending, line);
-    else
+/* A pipe takes up to PIPE_BUF bytes whole or not at all. */
+static void add_line(char *line) {
+    size_t length = MIN(strlen(line), PIPE_BUF);
+    line[length - 1] = '\n';
+    if (write(queue.ends[1] >= 0 ? queue.ends[1] : STDERR_FILENO, line, length) < 0)
         queue.dropped++;
-    g_cond_broadcast(&queue.changed);
 }
 
 void log_failure(const char *message) {

@@ -26,6 +26,6 @@ void site_end(void *visit, unsigned status);
 
 /* log.c: one printable line on stderr. */
 void log_failure(const char *message);
-/* Between these two, no caller waits for stderr. */
-void log_start(void);
+/* Between these two, no caller waits for stderr. No other thread may log while they run. */
+bool log_start(GError **error);
 void log_stop(void);

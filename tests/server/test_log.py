@@ -1,11 +1,12 @@
 """The request log on stderr."""
 
+import contextlib
 import re
 import subprocess
 
 import pytest
 from bundles import Draft
-from harness import FAULTS, Client
+from harness import FAULTS, PATIENCE, Client
 
 
 @pytest.fixture
@@ -56,13 +57,21 @@ def test_it_can_be_turned_off(logged):
     assert read_log() == ""
 
 
-def test_a_log_that_nobody_reads_holds_up_no_request(local):
-    server = local.serve("--rate", "0", stderr=subprocess.PIPE)
-    connection = server.connect()
-    for _ in range(2500):
-        connection.request("GET", "/" + "%20" * 200)
-        assert connection.getresponse().read()
-    connection.close()
+def serve_until_the_log_is_full(place):
+    server = place.serve("--rate", "0", stderr=subprocess.PIPE)
+    with contextlib.closing(server.connect()) as connection:
+        for _ in range(2500):
+            connection.request("GET", "/" + "%20" * 200)
+            assert connection.getresponse().read()
     server.process.terminate()
-    assert "lines were dropped" in server.process.communicate()[1]
-    assert server.process.returncode == 0
+    return server.process
+
+
+def test_a_log_that_is_read_late_holds_up_no_request(local):
+    process = serve_until_the_log_is_full(local)
+    assert "lines were dropped" in process.communicate()[1] and process.returncode == 0
+
+
+def test_a_log_that_is_never_read_does_not_keep_the_server_from_stopping(local):
+    with serve_until_the_log_is_full(local) as process:
+        assert process.wait(PATIENCE) == 0
