@@ -15,7 +15,7 @@ enum {
     /* So much is received even past the quota. It may be a bundle that is stored already, and that
      * is sent again because the answer was lost. */
     ALWAYS_RECEIVED = 1 << 20,
-    UNCHECKED_BYTES = 64 << 10, /* upload_new has made sure that there is room for these */
+    DISK_CHECK_BYTES = 256 << 10, /* are received between two looks at the free space */
     UNPACKED_SHARE_OF_FREE = 3,
     ARCHIVE_OVERHEAD = 128 << 10,
 };
@@ -84,9 +84,10 @@ Upload *upload_new(Repository *repository, const UploadOrder *order, GError **er
 
 /* Disk space is not set aside for what is announced, since a stalled upload would keep it. */
 bool upload_write(Upload *upload, const char *bytes, size_t size, GError **error) {
+    bool is_check_due = upload->size % DISK_CHECK_BYTES + (int64_t)size >= DISK_CHECK_BYTES;
     upload->size += (int64_t)size;
     return claim(upload, upload->size, error) &&
-           (upload->size < UNCHECKED_BYTES || disk_has_room(upload->repository, 0, error)) &&
+           (!is_check_due || disk_has_room(upload->repository, 0, error)) &&
            (file_write_all(upload->file, bytes, size) || fail_to_write(upload, error));
 }
 

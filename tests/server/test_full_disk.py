@@ -101,6 +101,13 @@ def test_erasing_works_on_a_disk_that_was_full_before_there_was_a_reserve(on_dis
     assert bob.get(f"{FAULTS}/{his.uid()}/bundle").body == his.packed()
 
 
+def test_a_body_of_unknown_length_stops_before_the_disk_is_full(on_disk):
+    _, place = on_disk("size=32m")
+    alice = place.serve("--quota", "0").client("alice")
+    assert alice.upload(iter([bytes(30 << 20)])).refuses(503, "disk is full")
+    alice.add(Draft())
+
+
 def test_a_bundle_cannot_fill_the_disk_by_unpacking(on_disk):
     _, place = on_disk("size=32m")
     alice = place.serve().client("alice")
