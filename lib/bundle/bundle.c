@@ -1,5 +1,6 @@
 #include "bundle.h"
 
+#include "blobs.h"
 #include "files.h"
 #include "home.h"
 
@@ -35,11 +36,8 @@ GBytes *bundle_member(const Bundle *bundle, const char *name) {
     return file_map(fd);
 }
 
-/* Its hash was checked when it came in. blobs_get would read all of it into memory to do so again.
- */
 GBytes *bundle_blob(const Bundle *bundle, const char *content) {
-    g_autofree char *name = g_strconcat(HOME_BLOBS "/", content, NULL);
-    return content ? bundle_member(bundle, name) : NULL;
+    return blobs_get(bundle->folder, content);
 }
 
 History *bundle_history(const Bundle *bundle, HistoryAccess access, GError **error) {

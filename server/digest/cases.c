@@ -1,6 +1,7 @@
 /* A bundle's cases: the command, the start of each input, and how the fixed side answers. */
 #include "digest_parts.h"
 
+#include "home.h"
 #include "paths.h"
 #include "text.h"
 
@@ -13,6 +14,12 @@ enum {
     DUMP_WIDTH = 16,
 };
 
+/* Unpacking has checked its hash. bundle_blob would read all of it into memory to do so again. */
+static GBytes *map_blob(const Bundle *bundle, const char *content) {
+    g_autofree char *name = g_strconcat(HOME_BLOBS "/", content, NULL);
+    return content ? bundle_member(bundle, name) : NULL;
+}
+
 static json_t *hex_dump(const char *bytes, size_t size) {
     g_autoptr(GString) dump = g_string_new(NULL);
     for (size_t i = 0; i < MIN(size, DUMP_BYTES); i++)
@@ -22,7 +29,7 @@ static json_t *hex_dump(const char *bytes, size_t size) {
 }
 
 static void add_preview(json_t *object, const Bundle *bundle, const char *content) {
-    g_autoptr(GBytes) blob = bundle_blob(bundle, content);
+    g_autoptr(GBytes) blob = map_blob(bundle, content);
     gsize size = 0;
     const char *bytes = blob ? g_bytes_get_data(blob, &size) : NULL;
     bool is_binary = bytes && memchr(bytes, '\0', MIN(size, MAX_PASSAGE));
@@ -31,7 +38,7 @@ static void add_preview(json_t *object, const Bundle *bundle, const char *conten
 }
 
 static json_t *stream_of(const Bundle *bundle, const char *content) {
-    g_autoptr(GBytes) blob = bundle_blob(bundle, content);
+    g_autoptr(GBytes) blob = map_blob(bundle, content);
     if (!blob || g_bytes_get_size(blob) == 0)
         return json_null();
     json_t *stream = json_pack("{sI}", "size", (json_int_t)g_bytes_get_size(blob));
