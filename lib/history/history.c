@@ -40,7 +40,7 @@ History *history_open_at(const char *path, HistoryAccess access, GError **error)
     history_start_library();
     g_autoptr(History) history = g_new0(History, 1);
     *history = (History){
-        .path = g_strdup(path), .folder = -1, .access = access, .staged = table_new(NULL)};
+        .path = g_strdup(path), .folder = -1, .access = access, .staged = table_new(g_free)};
     if (access == HISTORY_WRITE && !layout_restore(path)) {
         history_fails(history, error);
         return NULL;

@@ -38,7 +38,7 @@ struct History {
     char *path;
     int folder;
     HistoryAccess access;
-    GHashTable *staged; /* the set of the ids of the objects in HISTORY_STAGE */
+    GHashTable *staged; /* by id: the LooseObject, without its data, of each in HISTORY_STAGE */
     bool has_stage;     /* it has been cleared of what a killed writer left */
 };
 

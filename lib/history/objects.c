@@ -23,9 +23,12 @@ static int read_loose(const Backend *backend, const git_oid *id, LoosePart part,
                       LooseObject *object) {
     const History *history = backend->history;
     const char *name = git_oid_tostr_s(id);
-    g_autofree char *path = g_hash_table_contains(history->staged, name)
-                                ? g_strconcat(HISTORY_STAGE "/", name, NULL)
-                                : loose_path(name);
+    const LooseObject *staged = g_hash_table_lookup(history->staged, name);
+    if (staged && part == LOOSE_HEADER) {
+        *object = *staged;
+        return 0;
+    }
+    g_autofree char *path = staged ? g_strconcat(HISTORY_STAGE "/", name, NULL) : loose_path(name);
     return loose_read(history->folder, path, part, object);
 }
 

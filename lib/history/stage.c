@@ -47,7 +47,8 @@ bool stage_object(History *history, const char *id, const LooseObject *object) {
     g_autofree char *path = g_strconcat(HISTORY_STAGE "/", id, NULL);
     if (!prepare(history) || !loose_write(history->folder, path, object))
         return false;
-    set_add(history->staged, id);
+    LooseObject header = {object->type, object->size, NULL};
+    g_hash_table_replace(history->staged, g_strdup(id), g_memdup2(&header, sizeof header));
     return true;
 }
 
