@@ -16,7 +16,8 @@ static bool ledger_has_damage(const Audit *audit, const char *path) {
     return g_str_has_suffix(path, LEDGER_EXTENSION) && ledger_is_damaged(audit->home, path);
 }
 
-/* Its name is DEVICE-INODE-SIZE-CTIME. */
+/* Its name is DEVICE-INODE-SIZE-CTIME. Zeros in a part of it are found by spool_examine, once a
+ * build has linked to it. */
 static bool source_has_damage(const Audit *audit, const char *path) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = file_read_steady(audit->home, path, &stamp);

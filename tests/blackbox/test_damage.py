@@ -19,16 +19,15 @@ def harm(path, how):
     before = path.stat()
     data = path.read_bytes()
     assert data, path
-    middle = len(data) // 2
+    half, most = len(data) // 2, len(data) * 3 // 4
     path.chmod(0o600)
-    path.write_bytes({"empty": b"", "cut": data[:len(data) * 3 // 4], "zeros": bytes(len(data)),
-                      "hole": data[:middle].ljust(middle + len(data) // 4, b"\0")
-                      + data[middle + len(data) // 4:]}[how])
+    path.write_bytes({"empty": b"", "cut": data[:most], "zeros": bytes(len(data)),
+                      "tail": data[:half].ljust(len(data), b"\0")}[how])
     assert path.read_bytes() != data, path
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-HARMS = ["empty", "cut", "zeros"] + (["hole"] if "AFID_THOROUGH" in os.environ else [])
+HARMS = ["empty", "cut", "zeros"] + (["tail"] if "AFID_THOROUGH" in os.environ else [])
 
 
 def fsck(project, status):
@@ -94,17 +93,18 @@ class Scene:
         shutil.rmtree(self.project.home)
         shutil.copytree(self.saved, self.project.home)
 
-    def check(self, find, outcome="repaired"):
+    def check(self, find):
         project = self.project
         for how in HARMS:
             self.reset()
+            if how == "tail" and find(project).parent.name == "sources":
+                continue  # test_a_damaged_copy_of_a_source_gets_into_no_revision has this
             harm(find(project), how)
             before = kept_files(project)
             assert b"afid fsck" in project.sh("timeout 60 afid gc", status=2).stderr, how
             assert kept_files(project) == before, how
-            assert (fsck(project, 1), fsck(project, 0)) == ([outcome], []), how
-            if outcome == "repaired":
-                assert project.sh("afid patch 1 --full").stdout == self.patch
+            assert (fsck(project, 1), fsck(project, 0)) == (["repaired"], []), how
+            assert project.sh("afid patch 1 --full").stdout == self.patch
             project.sh("afid gc")
             git(project, "fsck --no-dangling")
 
@@ -243,7 +243,7 @@ def spooled_copies(project, *names):
 def test_spooled_files_are_restored(project, first):
     for how in spool_a_failure(project):
         for path in spooled_copies(project, "in.txt", "prog", "prog.c"):
-            harm(path, how if path.stat().st_size > 3 else "zeros")
+            harm(path, how)
         project.sh(first)
         assert (fsck(project, 1), fsck(project, 0)) == (["repaired"], [])
         assert project.fault()["state"] == "open"
@@ -278,19 +278,18 @@ def test_a_damaged_copy_of_a_source_gets_into_no_revision(project, how):
     assert (fsck(project, 1), fsck(project, 0)) == (["repaired"], [])
 
 
-@pytest.mark.parametrize("how", HARMS[1:])
+@pytest.mark.parametrize("how", ["cut", "zeros"])
 def test_small_files_that_are_not_synced(project, how):
     project.crash()
     project.sh("afid config set capture.max-size 90MB; afid wait; afid ./prog prog.c")
     project.reader("")
     project.sh("afid wait --all; afid daemon stop")
     for pattern in ("passes/*", "notices/*", "limits", "tally"):
-        harm(only(project, pattern), how if pattern != "tally" or how != "hole" else "zeros")
+        harm(only(project, pattern), how)
     notice = only(project, "notices/*").read_bytes()
-    if how != "hole":
-        assert "afid:" not in project.terminal("afid", "/bin/true")
-        (project.home / "notices/1").write_bytes(notice)
-        assert (fsck(project, 1), fsck(project, 0)) == (["repaired"], [])
+    assert "afid:" not in project.terminal("afid", "/bin/true")
+    (project.home / "notices/1").write_bytes(notice)
+    assert (fsck(project, 1), fsck(project, 0)) == (["repaired"], [])
     project.crash()
     assert project.fault()["state"] == "regressed"
 
