@@ -128,7 +128,7 @@ static void identify_code(Intake *intake, Case *test) {
         g_autoptr(Artifact) artifact = artifact_of(intake, code);
         if (store_content(intake, &code->content, code->kind == CODE_SCRIPT ? NULL : intake->mask,
                           NULL))
-            strings_add_once(test->gaps, CASE_GAP_PROGRAM);
+            strings_add_once(test->stand_ins, CASE_PROGRAM);
         if (!artifact || artifact->project != intake->project->id)
             continue;
         if (!artifact->content && code->content) {

@@ -157,4 +157,6 @@ void case_print_report(const Context *context, const CaseRow *row, guint number,
         output_line("    ... and %u more; see `afid show --json`", shown - MAX_INPUTS);
     FOR_EACH (const char, gap, test->gaps)
         output_line("    note: %s", gap);
+    FOR_EACH (const char, place, test->stand_ins)
+        output_line("    note: a credential has a stand-in in %s", place);
 }

@@ -38,20 +38,11 @@ static void keep_smallest(Labour *labour, const Case *smallest) {
                   number, size);
 }
 
-static bool has_stand_in(Store *store, const Fault *fault) {
+char *parcel_stand_in_remark(Store *store, const Fault *fault) {
     g_autoptr(GPtrArray) rows = store_cases(store, fault->id);
-    FOR_EACH (const CaseRow, row, rows)
-        if (strings_contain(row->body->gaps, CASE_GAP_ARGUMENT) ||
-            strings_contain(row->body->gaps, CASE_GAP_PROGRAM))
-            return true;
-    return false;
-}
-
-const char *parcel_stand_in_remark(Store *store, const Fault *fault) {
-    return has_stand_in(store, fault)
-               ? "; a credential in its command or its build has a stand-in, and the fault may "
-                 "depend on the real value"
-               : "";
+    g_autofree char *words =
+        rows->len ? case_describe_stand_ins(((const CaseRow *)rows->pdata[0])->body) : NULL;
+    return g_strconcat(words ? "; " : "", words, NULL);
 }
 
 Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error) {
@@ -61,14 +52,12 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
         return EXIT_NO;
     }
     g_autoptr(Proof) proof = listing_proof(labour->context.store, labour->fault);
+    g_autofree char *remark = parcel_stand_in_remark(labour->context.store, labour->fault);
     g_autofree char *doubt =
         proof && proof->status == PROOF_VERIFIED ? NULL : verify_fault(labour, error);
     if (doubt) {
         error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " is not verified: %s%s", number,
-                  doubt,
-                  strstr(doubt, "stand-in")
-                      ? ""
-                      : parcel_stand_in_remark(labour->context.store, labour->fault));
+                  doubt, strstr(doubt, "stand-in") ? "" : remark);
         return EXIT_NO;
     }
     g_autoptr(Inquiry) inquiry =
@@ -79,10 +68,7 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
         keep_smallest(labour, smallest);
     labour_pause();
     if (*error && !labour_was_interrupted())
-        string_replace(&(*error)->message,
-                       g_strconcat((*error)->message,
-                                   parcel_stand_in_remark(labour->context.store, labour->fault),
-                                   NULL));
+        string_replace(&(*error)->message, g_strconcat((*error)->message, remark, NULL));
     g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", number);
     return *parcel ? EXIT_DONE : labour_failure(labour, *error);
 }

@@ -4,8 +4,7 @@
 #include "text.h"
 
 enum {
-    MAX_LINES = 200, /* of one excerpt */
-    MAX_LINE = 1000, /* bytes */
+    MAX_EXCERPT = 64 << 10, /* bytes */
     WIDTH = 96,
 };
 
@@ -34,15 +33,15 @@ static void print_in_rows(const char *title, const GPtrArray *words) {
 static void print_excerpt(const Excerpt *excerpt) {
     output_line("    %s:", excerpt->title);
     const char *line = excerpt->text;
-    for (int count = 0; *line && count < MAX_LINES; count++) {
-        size_t length = strcspn(line, "\n");
-        size_t shown = MIN(length, MAX_LINE);
+    for (size_t room = MAX_EXCERPT; *line && room > 0;) {
+        size_t shown = MIN(strcspn(line, "\n"), room);
         output_line("      | %.*s", (int)shown, line);
         line += shown + (line[shown] == '\n');
+        room -= MIN(shown + 1, room);
     }
     g_autofree char *rest = text_size((int64_t)strlen(line));
     if (*line)
-        output_line("      ... and %s more", rest);
+        output_line("      ... and %s more, which `afid export` writes", rest);
 }
 
 static void add_flaws(GPtrArray *warnings, const GPtrArray *flaws) {
@@ -65,7 +64,8 @@ void preview_print(const Parcel *parcel) {
         print_excerpt(excerpt);
     print_in_rows("Packages, with the names of their files that were used", inventory->packages);
     print_in_rows("Paths, without content", inventory->paths);
-    print_in_rows("Other text", inventory->words);
+    print_in_rows("Other text, such as names of functions and the fault's signature",
+                  inventory->words);
     anonymity_print(parcel->anonymity);
     g_autoptr(GPtrArray) warnings = strings_new();
     strings_add_all(warnings, inventory->concerns);

@@ -35,9 +35,10 @@ static GPtrArray *unsent_faults(const Push *push) {
     GPtrArray *ids = strings_new();
     g_autoptr(GPtrArray) faults = store_faults(context->store, context_project(context));
     FOR_EACH (const Fault, fault, faults) {
-        const char *remark =
-            fault->state == STATE_UNREPRODUCED ? parcel_stand_in_remark(context->store, fault) : "";
-        if (*remark)
+        g_autofree char *remark = fault->state == STATE_UNREPRODUCED
+                                      ? parcel_stand_in_remark(context->store, fault)
+                                      : NULL;
+        if (remark && *remark)
             output_line("fault %" PRId64 " stays here, as it does not replay%s", fault->number,
                         remark);
         if (fault->state != STATE_FIXED || !resolution_is_fix(fault_triple(fault)->resolution))

@@ -44,7 +44,7 @@ json_t *report_to_json(const Report *report);
  * is EXIT_NO if it has no verified fix. */
 Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error);
 /* What to add to the reason why a fault cannot leave: "" unless it has a stand-in. */
-const char *parcel_stand_in_remark(Store *store, const Fault *fault);
+char *parcel_stand_in_remark(Store *store, const Fault *fault);
 /* Both take NULL. */
 void anonymity_print(const Anonymity *anonymity);
 json_t *anonymity_to_json(const Anonymity *anonymity);

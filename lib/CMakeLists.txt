@@ -48,7 +48,7 @@ afid_library(bundle case history verdict PRIVATE blobs home PkgConfig::archive P
 afid_library(lab bundle judge rebuild PRIVATE blobs home workspace)
 afid_library(damage spool store PRIVATE home)
 afid_library(fsck damage PRIVATE blobs history home lab workspace)
-afid_library(export lab reduce PRIVATE blobs home workspace PkgConfig::archive)
+afid_library(export lab reduce PRIVATE blobs home workspace PkgConfig::archive PkgConfig::zlib)
 afid_library(remote util PRIVATE bundle home settings PkgConfig::curl)
 afid_library(statistics util m)
 afid_library(perf util PRIVATE PkgConfig::elf)

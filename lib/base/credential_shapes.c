@@ -11,6 +11,7 @@ enum {
     MIN_VARIETY = 9, /* different characters in a value that looks random */
     MAX_USER = 80,   /* in a URL */
     MIN_URL_PASSWORD = 3,
+    MIN_URL_TOKEN = 20,
 };
 
 /* A prefix, and then at least `least` letters, digits and bytes of `others`. */
@@ -137,6 +138,10 @@ static const char *skip_until(const char *at, const char *end, const char *stops
 static Credential url_password_at(const char *at, const char *end) {
     const char *user = at + strlen("://");
     const char *colon = skip_until(user, end - user > MAX_USER ? user + MAX_USER : end, "/:@\"'<>");
+    size_t user_length = (size_t)(colon - user);
+    if (colon < end && *colon == '@' && user_length >= MIN_URL_TOKEN &&
+        credential_looks_random(user, user_length))
+        return (Credential){.start = user, user_length, "a token in a URL"};
     if (colon == end || *colon != ':')
         return (Credential){0};
     const char *password = colon + 1;

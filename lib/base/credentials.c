@@ -20,21 +20,26 @@ enum {
 #define SURE_ENDS                                                                                  \
     "password passwd passphrase passcode secret credential credentials apikey accesskey "          \
     "secretkey privatekey authkey masterkey licensekey licencekey encryptionkey signingkey "       \
-    "apitoken accesstoken authtoken bearertoken refreshtoken "
+    "apitoken accesstoken authtoken bearertoken refreshtoken authorization "
 #define SECRET_PARTS "secret passw passphrase credential apikey "
 /* Whole words of names. */
 #define KEY_WORDS "key keys pass auth cookie pat jwt dsn "
-#define DESCRIBING_FIRST_WORDS "have has use with without no enable disable max min num show ask "
+#define TOKEN_WORDS "pass creds bearer "
+#define DESCRIBING_FIRST_WORDS                                                                     \
+    "have has without no enable disable max min num show ask sort primary foreign cache group "    \
+    "partition public "
 #define DESCRIBING_LAST_WORDS                                                                      \
     "file files path dir folder url uri host port sock socket len length size bits count limit "   \
     "max min type kind format mode method name user username prompt stdin fd env var field "       \
-    "header prefix timeout ttl policy store command cmd h "
+    "header prefix timeout ttl policy store command cmd h t "
+
+#define LOGIN_OPTIONS "-u --user --auth --login --creds "
 
 #define PLACEHOLDERS                                                                               \
     "true false none null auto default test testing password passwd pass secret admin root user "  \
     "guest postgres mysql example changeme dummy local stdin prompt " CREDENTIAL_STAND_IN " "
 #define FILE_EXTENSIONS                                                                            \
-    "txt json pem key yaml yml toml ini conf cfg env bin dat crt der csv xml db "
+    "txt json pem key yaml yml toml ini conf cfg env bin dat crt der csv tsv xml db log pub gz "
 
 /* What a name says of its value. Each asks less of the value than the one before. */
 typedef enum {
@@ -42,6 +47,7 @@ typedef enum {
     NAME_DESCRIBES, /* AUTH_URL, --password-file */
     NAME_KEY,       /* --key: a key to sort by as often as a secret one */
     NAME_TOKEN,     /* --token, DB_PASS */
+    NAME_MENTIONS,  /* PASSWORD_ADMIN, --with-password */
     NAME_PASSWORD,
 } NameKind;
 
@@ -91,18 +97,19 @@ static NameKind kind_of_name(const char *text, size_t length) {
     const char *last = space ? space + 1 : name.spaced;
     size_t last_length = strcspn(last, " ");
     bool is_short_form = words_contain("pw pwd psk ", last, last_length);
-    if (!is_short_form && !mentions_credential(&name) &&
-        !holds_one_of(name.joined, SURE_ENDS, true))
+    bool is_sure = is_short_form || holds_one_of(name.joined, SURE_ENDS, true);
+    bool is_token = words_end_with(last, "token ") || words_contain(TOKEN_WORDS, last, last_length);
+    if (!is_sure && !is_token && !mentions_credential(&name))
         return strcmp(last, "pin ") == 0 ? NAME_KEY : NAME_OTHER;
-    if (words_contain(DESCRIBING_FIRST_WORDS, name.spaced, strcspn(name.spaced, " ")) ||
+    size_t first_length = strcspn(name.spaced, " ");
+    if (words_contain(DESCRIBING_FIRST_WORDS, name.spaced, first_length) ||
         words_contain(DESCRIBING_LAST_WORDS, last, last_length))
         return NAME_DESCRIBES;
-    if (is_short_form || holds_one_of(name.joined, SURE_ENDS, true))
+    if (is_sure && !words_contain("use with ", name.spaced, first_length))
         return NAME_PASSWORD;
-    return words_end_with(last, "token ") || strcmp(last, "pass ") == 0 ||
-                   holds_one_of(name.joined, SECRET_PARTS, false)
-               ? NAME_TOKEN
-               : NAME_KEY;
+    return is_sure || holds_one_of(name.joined, SECRET_PARTS, false) ? NAME_MENTIONS
+           : is_token                                                ? NAME_TOKEN
+                                                                     : NAME_KEY;
 }
 
 typedef struct {
@@ -150,7 +157,7 @@ ValueKind credential_value_kind(const char *value, size_t length) {
         return VALUE_COMMON;
     if (length >= MIN_RANDOM && census.spaces == 0 && credential_looks_random(value, length))
         return VALUE_RANDOM;
-    if (census.letters == length)
+    if (census.letters == length || census.digits == length)
         return length < MIN_RANDOM ? VALUE_WORD : VALUE_DISTINCT;
     return length >= (census.letters && census.digits ? MIN_MIXED : MIN_DISTINCT) ? VALUE_DISTINCT
                                                                                   : VALUE_WORD;
@@ -165,12 +172,10 @@ static bool is_credential(NameKind name, const char *value, size_t length) {
         return kind > VALUE_COMMON || (length < MIN_WORD && length > 1 && census.digits < length &&
                                        !is_placeholder(value, length));
     /* A lexer has tokens too, and names them in capitals. */
-    if (name == NAME_TOKEN && kind == VALUE_WORD)
-        return length >= MIN_DISTINCT && census.small_letters > 0;
-    if (kind < VALUE_DISTINCT || census.spaces > 0)
-        return false;
-    return name == NAME_TOKEN || kind == VALUE_RANDOM ||
-           (census.letters > 0 && census.digits > 0 && length >= MIN_DISTINCT);
+    if (kind == VALUE_WORD)
+        return name > NAME_KEY && length >= (name == NAME_TOKEN ? MIN_DISTINCT : MIN_MIXED) &&
+               (census.small_letters > 0 || census.digits == length);
+    return kind > VALUE_WORD && (name > NAME_KEY || census.spaces == 0);
 }
 
 typedef struct {
@@ -188,7 +193,15 @@ static bool offer(const Search *search, NameKind kind, Credential found) {
         found.length -= 2 * (slash + 1);
         slash = found.length > 0 && found.start[0] == '\\';
     }
+    const char *space = memchr(found.start, ' ', found.length);
+    size_t scheme = space ? (size_t)(space - found.start) : 0;
+    if (words_contain("Bearer bearer Basic basic Token token ", found.start, scheme)) {
+        found.start += scheme + 1;
+        found.length -= scheme + 1;
+    }
     bool is_one = is_credential(kind, found.start, found.length);
+    found.is_doubtful = is_one && kind < NAME_PASSWORD &&
+                        credential_value_kind(found.start, found.length) < VALUE_RANDOM;
     if (is_one)
         search->visit(&found, search->context);
     return is_one;
@@ -238,9 +251,10 @@ static Credential value_after(const Search *search, const char *text, const char
     const char *spaced = sign + strspn(sign, " \t");
     sign = search->is_setting && *spaced && strchr("=:", *spaced) ? spaced : sign;
     bool is_first = name == text;
-    bool has_value = *sign == '=' ||
-                     (*sign == ':' && (is_first || is_quoted || search->is_setting)) ||
-                     (*sign == ' ' && !is_quoted && (name[0] == '-' || search->is_setting));
+    bool has_value =
+        *sign == '=' ||
+        (*sign == ':' && (is_first || is_quoted || search->is_setting || name[-1] == '=')) ||
+        (*sign == ' ' && !is_quoted && (name[0] == '-' || search->is_setting));
     if (!has_value)
         return (Credential){0};
     const char *value = sign + 1;
@@ -248,15 +262,16 @@ static Credential value_after(const Search *search, const char *text, const char
     bool is_quote = strchr("\"'", value[value[0] == '\\']);
     bool takes_rest = is_first && *sign != ' ' && !(search->is_setting && is_quote);
     return (Credential){value, takes_rest ? length_of_rest(value) : length_of_word(value), NULL,
-                        name, length};
+                        false};
 }
 
 static void search_text(const Search *search, const char *text) {
     for (const char *at = text; *at;) {
         size_t length = name_length(at);
-        Credential found = length ? value_after(search, text, at) : (Credential){0};
+        NameKind kind = length > 1 ? kind_of_option(at, length) : NAME_OTHER;
+        Credential found = kind >= NAME_KEY ? value_after(search, text, at) : (Credential){0};
         bool is_one = found.length > 0 && !(found.start[0] == '-' && found.start[-1] == ' ') &&
-                      offer(search, kind_of_option(at, length), found);
+                      offer(search, kind, found);
         at = is_one ? found.start + found.length : at + length + !length;
     }
     credentials_by_shape(text, strlen(text), search->visit, search->context);
@@ -264,24 +279,48 @@ static void search_text(const Search *search, const char *text) {
 
 /* What follows -p is as often a port or a prefix, so it has to look like somebody's password. */
 static bool looks_chosen(const char *value) {
-    return strpbrk(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#") && !strpbrk(value, "/.");
+    Census census = census_of(value, strlen(value));
+    return !strpbrk(value, "/=") &&
+           (strpbrk(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#") ||
+            (census.digits > 0 && census.letters > 0 && !strpbrk(value, ".-_")));
 }
 
-/* Whether the whole argument is a credential by the one before it. */
+static Credential from(const char *start, const char *end) {
+    return (Credential){.start = start, .length = end ? (size_t)(end - start) : strlen(start)};
+}
+
+/* Whether it holds a USER:PASSWORD, as after -u, or as in ann:secret@tcp(db). */
+static bool offer_login(const Search *search, const char *previous, const char *argument) {
+    size_t length = strcspn(argument, "=");
+    const char *colon = strchr(argument, ':');
+    const char *host = strrchr(argument, '@');
+    if (!colon || colon[1] == '/')
+        return false;
+    if (words_contain(LOGIN_OPTIONS, previous, strlen(previous)) ||
+        words_contain(LOGIN_OPTIONS, argument, length) ||
+        (words_after(argument, "-u") && !argument[length]))
+        return offer(search, NAME_PASSWORD, from(colon + 1, NULL));
+    return host && host > colon && argument + name_length(argument) == colon &&
+           !strpbrk(argument, " \n") && !words_after(argument, "mailto:") &&
+           offer(search, NAME_KEY, from(colon + 1, host));
+}
+
+/* Whether the argument is a credential by the option that it follows, or starts with. */
 static bool offer_operand(const Search *search, const char *previous, const char *argument) {
     size_t length = strlen(previous);
-    Credential found = {argument, strlen(argument), NULL, previous, length};
-    const char *colon = strchr(argument, ':');
-    if (words_after(argument, "-p") && looks_chosen(argument + 2) && !strchr(argument, '='))
-        return offer(search, NAME_KEY,
-                     (Credential){argument + 2, found.length - 2, NULL, argument, 2});
+    Credential found = from(argument, NULL);
+    if (offer_login(search, previous, argument))
+        return true;
+    if (words_after(argument, "-p") && looks_chosen(argument + 2))
+        return offer(search, NAME_KEY, from(argument + 2, NULL));
     if (name_length(previous) != length || argument[0] == '-')
         return false;
-    if (colon && words_contain("-u --user --auth --login ", previous, length))
-        return offer(search, NAME_PASSWORD,
-                     (Credential){colon + 1, strlen(colon + 1), NULL, previous, length});
     if (words_contain("-p -P ", previous, length))
         return looks_chosen(argument) && offer(search, NAME_KEY, found);
+    if (words_contain("-t -k ", previous, length))
+        return !strpbrk(argument, "_/.:") &&
+               credential_value_kind(argument, found.length) == VALUE_RANDOM &&
+               offer(search, NAME_KEY, found);
     NameKind kind = kind_of_option(previous, length);
     if (previous[0] == '-')
         return !words_after(previous, "-D") && offer(search, kind, found);
@@ -307,8 +346,7 @@ void credentials_in_variable(const char *entry, CredentialVisit visit, void *con
     const char *value = entry + length + (entry[length] == '=');
     NameKind kind = words_after(entry, "PWD=") ? NAME_OTHER : kind_of_name(entry, length);
     /* Unlike an option, a variable that is called a key nearly always is one. */
-    if (!offer(&search, kind == NAME_KEY ? NAME_TOKEN : kind,
-               (Credential){value, strlen(value), NULL, entry, length}) &&
+    if (!offer(&search, kind == NAME_KEY ? NAME_TOKEN : kind, from(value, NULL)) &&
         (strlen(value) >= MIN_RANDOM || strchr(value, '=')))
         search_text(&search, value);
 }

@@ -17,8 +17,7 @@ typedef struct {
     const char *start;
     size_t length;
     const char *what; /* "a GitHub token" and the like; NULL if only its name gives it away */
-    const char *name; /* the option, macro or variable, if there is one; not terminated */
-    size_t name_length;
+    bool is_doubtful; /* like the value of --key or --token, which may as well be a name */
 } Credential;
 
 typedef void (*CredentialVisit)(const Credential *found, void *context);

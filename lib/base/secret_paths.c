@@ -16,7 +16,7 @@
 #define BACKUP_WORDS "bak bk bkp backup old orig save saved swp swo swn tmp temp copy new prev rej "
 #define CODE_EXTENSIONS                                                                            \
     "c h cc cpp cxx hh hpp hxx inc s rs go java kt py pyc js mjs cjs ts rb pl pm mk cmake am in "  \
-    "d "
+    "d y l inl ipp tcc def "
 #define BUILD_FILES "makefile gnumakefile cmakelists.txt meson.build cargo.toml go.mod "
 
 typedef struct {
@@ -60,7 +60,8 @@ static bool is_key_name(const char *text) {
     size_t length = words_after(text, "id_") ? strlen("id_") : 0;
     while (length > 0 && is_word_byte(text[length]))
         length++;
-    return words_contain(KEY_NAMES, text, length) && !path_has_extension(text, "pub ");
+    return words_contain(KEY_NAMES, text, length) &&
+           !path_has_extension(text, "pub " CODE_EXTENSIONS);
 }
 
 static bool is_secret_name(const char *given, size_t length) {

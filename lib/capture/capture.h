@@ -105,6 +105,6 @@ void capture_learn_passwords(const Capture *capture);
 /* secrets.c: fills in `mask` and `secret_files`. */
 void capture_find_secrets(const Capture *capture);
 bool capture_is_secret_file(const Capture *capture, const Stamp *stamp);
-/* Masks a file of the entry, as an input. */
-void capture_mask_kept(const Capture *capture, char **content, int64_t *size);
+/* Masks a file of the entry, as an input. Whether that has changed it. */
+bool capture_mask_kept(const Capture *capture, char **content, int64_t *size);
 GPtrArray *capture_masked_arguments(const Capture *capture, const Process *process);

@@ -203,16 +203,18 @@ static void keep_expected(const Capture *capture, Process *process, Case *test) 
          process_final(process) != process_final(trace->command)))
         return;
     g_autoptr(GBytes) bytes = capture_joined(capture, EVENT_EXPECTED);
-    mask_bytes(capture->mask, MASK_OUTPUT, &bytes);
+    mask_bytes(capture->mask, MASK_INPUT, &bytes);
     test->expected =
         spool_keep_bytes(capture->writer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     test->expected_name = capture_expected_name(capture);
 }
 
 static void keep_secrets_out(const Capture *capture, Case *test) {
-    capture_mask_kept(capture, &test->stdin_content, &test->stdin_size);
+    if (capture_mask_kept(capture, &test->stdin_content, &test->stdin_size))
+        strings_add_once(test->stand_ins, "its stdin");
     FOR_EACH (Input, input, test->inputs)
-        capture_mask_kept(capture, &input->content, &input->size);
+        if (capture_mask_kept(capture, &input->content, &input->size))
+            strings_add_once(test->stand_ins, input->path);
     case_mask(test, capture->mask);
     mask_add_fingerprints(capture->mask, test->fingerprints);
 }

@@ -100,7 +100,7 @@ char *capture_pin(const Capture *capture, const Sighting *sighting) {
         sighting->stamp.size > MAX_COPIED_CODE && !path_has_extension(sighting->path, "jar ")
             ? spool_keep_link(capture->writer, sighting->path, &sighting->stamp)
             : NULL;
-    return name || path_is_secret(sighting->path) ? name : keep(capture, sighting);
+    return name ? name : keep(capture, sighting);
 }
 
 /* The monitor knows no patterns, and only one name of each file. */

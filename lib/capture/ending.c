@@ -107,7 +107,7 @@ Failure *capture_wrong_output(const Capture *capture) {
     g_autofree char *name = capture_expected_name(capture);
     if (g_bytes_equal(expected, actual))
         return NULL;
-    mask_bytes(capture->mask, MASK_OUTPUT, &expected);
-    mask_bytes(capture->mask, MASK_OUTPUT, &actual);
+    mask_bytes(capture->mask, MASK_INPUT, &expected);
+    mask_bytes(capture->mask, MASK_INPUT, &actual);
     return failure_compare_output(name, expected, actual);
 }

@@ -4,8 +4,14 @@
 
 #include "files.h"
 #include "paths.h"
+#include "workspace.h"
 
 #include <fcntl.h>
+
+enum {
+    MAX_SEARCHED_CODE = 64 << 20, /* bytes of one file */
+    MAX_SEARCHED_ENTRIES = 20000, /* of the project, for a symlink that leads to stdin */
+};
 
 static void learn_file(const Capture *capture, const char *path, MaskReach reach) {
     Stamp stamp;
@@ -49,15 +55,47 @@ static void find_secret_files(const Capture *capture) {
     }
 }
 
-/* What a process was given without opening it. */
+/* The shell has opened it, and only its resolved path is left. */
+static bool is_behind_secret_link(const Capture *capture, const Stamp *stamp) {
+    const char *root = capture->settings->root;
+    g_autoptr(GPtrArray) folders = strings_new();
+    g_ptr_array_add(folders, g_strdup(root ? root : capture->trace->command->directory));
+    guint count = 0;
+    FOR_EACH (const char, folder, folders) {
+        g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+        FOR_EACH (const char, name, names) {
+            if (++count > MAX_SEARCHED_ENTRIES)
+                return false;
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            unsigned mode = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode;
+            Stamp target = S_ISLNK(mode) && settings_excludes(capture->settings, path)
+                               ? stamp_of_path(AT_FDCWD, path, 0)
+                               : (Stamp){0};
+            if (target.mode && stamp_same_file(&target, stamp))
+                return true;
+            if (S_ISDIR(mode) && strcmp(name, ".git") != 0 && !workspace_is_wide(folder) &&
+                !capture_is_environment(capture, path))
+                g_ptr_array_add(folders, g_steal_pointer(&path));
+        }
+    }
+    return false;
+}
+
+/* Its arguments, its variables and its stdin. */
 static void learn_from_start(const Capture *capture, const Process *process) {
     mask_learn_arguments(capture->mask, process->arguments);
     mask_learn_variables(capture->mask, process->variables);
     if (process->call)
         return;
-    if (S_ISREG(process->start.heritage.input.mode) && process->input_path[0] == '/' &&
-        is_secret(capture, process->input_path))
+    const Stamp *input = &process->start.heritage.input;
+    bool may_be_fault =
+        capture->trace->header->status != 0 || !(capture->trace->header->flags & LOG_SAW_TOOL);
+    if (S_ISREG(input->mode) && process->input_path[0] == '/' &&
+        (is_secret(capture, process->input_path) ||
+         (!process->parent && may_be_fault && is_behind_secret_link(capture, input)))) {
+        note_secret_file(capture, input);
         learn_file(capture, process->input_path, MASK_INPUT);
+    }
     FOR_EACH (const char, argument, process->arguments) {
         const char *sign = argument[0] == '-' ? strchr(argument, '=') : NULL;
         g_autofree char *path = process_path(process, sign ? sign + 1 : argument);
@@ -81,11 +119,55 @@ static void spare_paths_of_code(const Capture *capture) {
     }
 }
 
+static void search_code(const Capture *capture, const char *path) {
+    Stamp stamp = stamp_of_path(AT_FDCWD, path, 0);
+    g_autoptr(GBytes) code =
+        stamp.size <= MAX_SEARCHED_CODE && !capture_is_environment(capture, path)
+            ? file_read_steady(AT_FDCWD, path, &stamp)
+            : NULL;
+    mask_settle_by_code(capture->mask, code);
+}
+
+/* What this command has generated or built may have got the value from the argument. */
+static void settle_doubts(const Capture *capture) {
+    bool has_built = capture->trace->header->flags & LOG_SAW_TOOL;
+    g_autoptr(GHashTable) searched = table_new(NULL);
+    FOR_EACH (const Process, process, capture->trace->processes)
+        if (!has_built && set_add(searched, process->executable))
+            search_code(capture, process->executable);
+    FOR_EACH (const Event, event, capture->trace->events) {
+        CodeKind kind;
+        if (event->type < EVENT_PROBE || (!event->stamp.mode && event->type <= EVENT_READ))
+            continue;
+        mask_settle_by_path(capture->mask, event->data, event->process->directory);
+        if (event->type == EVENT_WRITE || event->type == EVENT_RENAME)
+            set_add(searched, event->type == EVENT_WRITE ? event->data : event->second);
+        bool is_source = event->process->call ? workspace_is_source(event->data)
+                                              : capture_loads_code(capture, event, &kind) &&
+                                                    (kind == CODE_SCRIPT || !has_built);
+        if (event->type == EVENT_READ && is_source && set_add(searched, event->data))
+            search_code(capture, event->data);
+    }
+}
+
+/* Its values may have come by way of the shell, as with `prog $(cat api.token)`. */
+static void learn_files_of_project(const Capture *capture) {
+    const char *root = capture->settings->root;
+    g_autoptr(GPtrArray) paths = root
+                                     ? g_ptr_array_ref(capture->settings->secret_targets)
+                                     : settings_secret_files_in(capture->trace->command->directory);
+    FOR_EACH (const char, path, paths)
+        learn_file(capture, path, MASK_INPUT);
+}
+
 void capture_find_secrets(const Capture *capture) {
+    learn_files_of_project(capture);
     find_secret_files(capture);
     FOR_EACH (const Process, process, capture->trace->processes)
         learn_from_start(capture, process);
     capture_learn_passwords(capture);
+    if (mask_has_doubts(capture->mask))
+        settle_doubts(capture);
     if (!mask_is_empty(capture->mask))
         spare_paths_of_code(capture);
 }
@@ -96,15 +178,16 @@ bool capture_is_secret_file(const Capture *capture, const Stamp *stamp) {
     return version && g_hash_table_contains(capture->secret_files, version);
 }
 
-void capture_mask_kept(const Capture *capture, char **content, int64_t *size) {
+bool capture_mask_kept(const Capture *capture, char **content, int64_t *size) {
     g_autoptr(GBytes) bytes = *content && !mask_is_empty(capture->mask)
                                   ? spool_kept_bytes(capture->writer, *content)
                                   : NULL;
     if (!mask_bytes(capture->mask, MASK_INPUT, &bytes))
-        return;
+        return false;
     spool_drop(capture->writer, content);
     *size = (int64_t)g_bytes_get_size(bytes);
     *content = spool_keep_bytes(capture->writer, g_bytes_get_data(bytes, NULL), (size_t)*size);
+    return true;
 }
 
 GPtrArray *capture_masked_arguments(const Capture *capture, const Process *process) {

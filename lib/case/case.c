@@ -42,7 +42,7 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
               FIELD(Case, by_test_runner, FLAG), FIELD(Case, duration, NUMBER),
               FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
-              FIELD_OF(Case, ambient, RECORD, &ambient_schema),
+              FIELD(Case, stand_ins, TEXTS), FIELD_OF(Case, ambient, RECORD, &ambient_schema),
               FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT));
 
 bool case_check(const Case *test, GError **error) {

@@ -15,9 +15,8 @@
 #define CASE_STDIN "-"
 #define CASE_TYPED "typed"
 #define CASE_NETWORK "network input"
-/* Two of Case.gaps. */
-#define CASE_GAP_PROGRAM "its program was built with a credential, and has a stand-in for it"
-#define CASE_GAP_ARGUMENT "an argument held a credential, and has a stand-in for it"
+/* One of Case.stand_ins. */
+#define CASE_PROGRAM "its program"
 
 typedef enum {
     INPUT_ABSENT,
@@ -132,12 +131,13 @@ typedef struct {
         *last_input; /* the path of the input that was read last, one of the three above, or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
-    bool follows_build; /* the command built first, and its inputs are as that left them */
-    bool tentative;     /* it is no fault at all unless it is confirmed */
-    int64_t duration;   /* nanoseconds */
-    Failure *failure;   /* as seen in the foreground */
-    GPtrArray *gaps;    /* what could not be recorded, in words */
-    char *refusal;      /* why it cannot be replayed at all */
+    bool follows_build;   /* the command built first, and its inputs are as that left them */
+    bool tentative;       /* it is no fault at all unless it is confirmed */
+    int64_t duration;     /* nanoseconds */
+    Failure *failure;     /* as seen in the foreground */
+    GPtrArray *gaps;      /* what could not be recorded, in words */
+    GPtrArray *stand_ins; /* where a credential was replaced: "its stdin" and the like */
+    char *refusal;        /* why it cannot be replayed at all */
 } Case;
 DECLARE_RECORD(Case, case)
 
@@ -184,3 +184,6 @@ int64_t case_size(const Case *test);
  * NULL. */
 void case_mask(Case *test, Mask *mask);
 void case_mask_failure(Failure *failure, Mask *mask);
+
+/* A sentence that names its `stand_ins`, or NULL if there are none. */
+char *case_describe_stand_ins(const Case *test);

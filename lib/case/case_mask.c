@@ -20,8 +20,12 @@ void case_mask_failure(Failure *failure, Mask *mask) {
 }
 
 void case_mask(Case *test, Mask *mask) {
-    if (mask_arguments(mask, test->argv))
-        strings_add_once(test->gaps, CASE_GAP_ARGUMENT);
+    g_autoptr(GPtrArray) typed = strings_new();
+    strings_add_all(typed, test->argv);
+    mask_arguments(mask, test->argv);
+    FOR_EACH (const char, argument, typed)
+        if (strcmp(argument, test->argv->pdata[argument_index]) != 0)
+            g_ptr_array_add(test->stand_ins, g_strdup_printf("argument %u", argument_index));
     g_autoptr(GPtrArray) given = g_steal_pointer(&test->variables);
     test->variables = strings_new();
     mask_variables(mask, given, test->variables, test->withheld);
@@ -36,9 +40,20 @@ void case_mask(Case *test, Mask *mask) {
         mask_input_text(names[i], mask);
     for (guint i = 0; i < test->gaps->len; i++)
         mask_input_text((char **)&test->gaps->pdata[i], mask);
+    for (guint i = 0; i < test->stand_ins->len; i++)
+        mask_input_text((char **)&test->stand_ins->pdata[i], mask);
     FOR_EACH (Turn, turn, test->dialogue)
         mask_output_text(&turn->prompt, mask);
     for (guint i = 0; test->network && i < test->network->lookups->len; i++)
         mask_input_text(&((Lookup *)test->network->lookups->pdata[i])->name, mask);
     case_mask_failure(test->failure, mask);
+}
+
+char *case_describe_stand_ins(const Case *test) {
+    g_autofree char **places = strings_as_vector(test->stand_ins);
+    g_autofree char *list = g_strjoinv(", ", places);
+    return *list ? g_strdup_printf("a credential has a stand-in in %s, and the fault may depend on "
+                                   "the real value",
+                                   list)
+                 : NULL;
 }

@@ -2,12 +2,15 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
 
 enum {
-    CHUNK = 64 << 10
+    CHUNK = 64 << 10,
+    GZIP_HEADER = 16, /* added to the window bits, it makes zlib expect one */
 };
 
 typedef struct {
@@ -62,18 +65,44 @@ static GBytes *read_member(Walk *walk, Archive *archive) {
 
 static void look_inside(Walk *walk, const char *name, GBytes *bytes, int depth);
 
-static void take_member(Walk *walk, Archive *archive, const char *name, int depth) {
+/* Takes `bytes`. */
+static void take_member(Walk *walk, const char *name, GBytes *bytes, int depth) {
+    g_autoptr(GBytes) member = bytes;
     if (depth >= ARCHIVES_MAX_DEPTH || --walk->members_left < 0) {
         note(walk, ARCHIVE_OVER_LIMIT);
         return;
     }
-    g_autoptr(GBytes) bytes = read_member(walk, archive);
-    walk->visit(name, bytes, walk->context);
-    look_inside(walk, name, bytes, depth + 1);
+    walk->visit(name, member, walk->context);
+    look_inside(walk, name, member, depth + 1);
+}
+
+/* A gzip file that is cut short is a common input of a crash. libarchive gives up on its last
+ * block, while zcat would show it. */
+static GBytes *inflate_all(Walk *walk, GBytes *bytes) {
+    GByteArray *result = g_byte_array_new();
+    g_autofree guint8 *chunk = g_malloc(CHUNK);
+    z_stream stream = {.next_in = g_bytes_get_data(bytes, NULL),
+                       .avail_in = (uInt)g_bytes_get_size(bytes)};
+    int status = inflateInit2(&stream, MAX_WBITS + GZIP_HEADER);
+    while (status == Z_OK && walk->bytes_left >= 0) {
+        stream.next_out = chunk;
+        stream.avail_out = CHUNK;
+        status = inflate(&stream, Z_SYNC_FLUSH);
+        g_byte_array_append(result, chunk, CHUNK - stream.avail_out);
+        walk->bytes_left -= CHUNK - stream.avail_out;
+        status = status == Z_STREAM_END ? inflateReset(&stream) : status;
+    }
+    inflateEnd(&stream);
+    note(walk, walk->bytes_left < 0 ? ARCHIVE_OVER_LIMIT : ARCHIVE_FULLY_READ);
+    return g_byte_array_free_to_bytes(result);
 }
 
 /* Whether the bytes are compressed. */
 static bool decompress(Walk *walk, const char *name, GBytes *bytes, int depth) {
+    if (g_bytes_get_size(bytes) > 2 && memcmp(g_bytes_get_data(bytes, NULL), "\x1f\x8b", 2) == 0) {
+        take_member(walk, name, inflate_all(walk, bytes), depth);
+        return true;
+    }
     g_autoptr(Archive) archive = open_archive(bytes, true);
     struct archive_entry *entry = NULL;
     bool has_header = archive_read_next_header(archive, &entry) == ARCHIVE_OK;
@@ -81,7 +110,7 @@ static bool decompress(Walk *walk, const char *name, GBytes *bytes, int depth) {
     if (!has_header)
         note(walk, ARCHIVE_UNREADABLE);
     else if (archive_filter_count(archive) > 1)
-        take_member(walk, archive, name, depth);
+        take_member(walk, name, read_member(walk, archive), depth);
     return !has_header || archive_filter_count(archive) > 1;
 }
 
@@ -97,7 +126,7 @@ static void look_inside(Walk *walk, const char *name, GBytes *bytes, int depth) 
             status == ARCHIVE_WARN)) {
         is_archive = true;
         const char *member = archive_entry_pathname(entry);
-        take_member(walk, archive, member ? member : name, depth);
+        take_member(walk, member ? member : name, read_member(walk, archive), depth);
     }
     if (is_archive && status < ARCHIVE_WARN)
         note(walk, ARCHIVE_UNREADABLE);

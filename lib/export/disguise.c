@@ -23,7 +23,6 @@ typedef struct {
     char *from;
     char *to;
     bool is_path;
-    bool is_home;
     bool is_common;
     bool is_word; /* of the program, so that it stays */
 } Swap;
@@ -154,11 +153,10 @@ static void add_home(Disguise *disguise, const char *home) {
         strcmp(plain, "/home") == 0 || strcmp(plain, "/nonexistent") == 0)
         return;
     g_autofree char *resolved = path_resolve(plain);
-    Swap *swap = add_swap(disguise->paths, resolved, BUNDLE_HOME, disguise->fit);
-    swap->is_home = true;
+    const Swap *swap = add_swap(disguise->paths, resolved, BUNDLE_HOME, disguise->fit);
     if (!disguise->home)
         disguise->home = g_strdup(swap->to);
-    add_swap(disguise->paths, plain, swap->to, FIT_FREELY)->is_home = true;
+    add_swap(disguise->paths, plain, swap->to, FIT_FREELY);
 }
 
 /* Each folder on the way whose name has one of the names in it. */
@@ -174,10 +172,9 @@ static void add_folders_above(Disguise *disguise, const char *path) {
 
 /* Its stand-in is no longer than its name, so that it also fits into binary data. */
 static void add_neutral_folder(Disguise *disguise, const char *folder, guint number) {
-    FOR_EACH (const Swap, swap, disguise->paths)
-        if (swap->is_home && path_below(swap->from, folder))
-            return;
     g_autofree char *from = swapped_text(disguise, folder, SWAP_PATHS);
+    if (disguise->home && path_below(disguise->home, from))
+        return;
     g_autofree char *parent = g_path_get_dirname(from);
     size_t length = strlen(path_name(from));
     g_autofree char *name = g_strdup_printf(length > strlen("dir9") ? "dir%u" : "d%u", number);

@@ -71,6 +71,7 @@ static void dress_specimen(const Dresser *dresser, Specimen *specimen) {
     case_mask(specimen->run, dresser->mask);
     g_ptr_array_set_size(specimen->run->fingerprints, 0);
     g_ptr_array_set_size(specimen->run->gaps, 0);
+    g_ptr_array_set_size(specimen->run->stand_ins, 0);
     rename_expected(dresser, specimen->run->failure, NULL);
     drop_approaches(dresser, specimen->run);
     if (ambient && ambient->host)
@@ -85,8 +86,10 @@ static void mask_operation(Mask *mask, Operation *operation) {
     mask_arguments(mask, operation->argv);
 }
 
-/* What a build needs of the live folder was never masked, nor was a fault of the first release. */
-static Mask *mask_of_commands(const Bundle *bundle) {
+/* Not masked so far are the files that are taken from the project's folder only now, such as a
+ * CMake cache, and all of a fault that the first release stored. */
+static Mask *mask_of_commands(const Draft *draft) {
+    const Bundle *bundle = draft->crate;
     Mask *mask = mask_new();
     g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
     g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
@@ -100,6 +103,7 @@ static Mask *mask_of_commands(const Bundle *bundle) {
         mask_learn_variables(mask, operation->variables);
     }
     mask_spare_path(mask, bundle->manifest->folder);
+    known_secrets_settle_doubts(draft, mask);
     return mask;
 }
 
@@ -111,12 +115,35 @@ static void make_target_absolute(const char *root, const char *link, char **targ
         string_replace(target, g_steal_pointer(&absolute));
 }
 
-static void make_targets_absolute(const Crate *crate, const char *root) {
+/* The same holds for a relative path among the arguments. */
+static void make_word_absolute(const Disguise *disguise, const char *cwd, char **word) {
+    g_autofree char *absolute = g_canonicalize_filename(*word, cwd);
+    g_autofree char *new_path = disguise_text(disguise, absolute);
+    g_autofree char *new_cwd = disguise_text(disguise, cwd);
+    g_autofree char *new_word = disguise_text(disguise, *word);
+    g_autofree char *reached = g_canonicalize_filename(new_word, new_cwd);
+    if (strcmp(reached, new_path) != 0 && g_file_test(absolute, G_FILE_TEST_EXISTS))
+        string_replace(word, g_steal_pointer(&absolute));
+}
+
+static void make_words_absolute(const Disguise *disguise, const char *cwd, GPtrArray *words) {
+    for (guint i = 0; i < words->len; i++)
+        make_word_absolute(disguise, cwd, (char **)&words->pdata[i]);
+}
+
+static void make_paths_absolute(const Crate *crate, const Disguise *disguise, const char *root) {
+    g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
+    FOR_EACH (Operation, operation, operations)
+        make_words_absolute(disguise, operation->cwd, operation->argv);
     g_autoptr(GPtrArray) specimens = suite_specimens(crate->suite);
-    FOR_EACH (const Specimen, specimen, specimens)
-        FOR_EACH (Input, input, specimen->run->inputs)
+    FOR_EACH (const Specimen, specimen, specimens) {
+        Case *run = specimen->run;
+        make_word_absolute(disguise, run->cwd, &run->program);
+        make_words_absolute(disguise, run->cwd, run->argv);
+        FOR_EACH (Input, input, run->inputs)
             if (input->target)
                 make_target_absolute(root, input->path, &input->target);
+    }
     FOR_EACH (const Procedure, way, crate->cookbook->ways)
         FOR_EACH (Alias, link, way->links)
             make_target_absolute(root, link->path, &link->target);
@@ -156,13 +183,13 @@ static void dress_manifest(Dresser *dresser, Manifest *manifest) {
 
 bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GError **error) {
     g_autoptr(GHashTable) renamed = table_new(g_free);
-    g_autoptr(Mask) mask = mask_of_commands(draft->crate);
+    g_autoptr(Mask) mask = mask_of_commands(draft);
     Dresser dresser = {draft, disguise, mask, crate, renamed, error};
     suite_free(crate->suite);
     cookbook_free(crate->cookbook);
     crate->suite = suite_without_responses(draft->crate->suite);
     crate->cookbook = record_copy(&cookbook_schema, draft->crate->cookbook);
-    make_targets_absolute(crate, draft->dossier->project->root);
+    make_paths_absolute(crate, disguise, draft->dossier->project->root);
     g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
     FOR_EACH (Operation, operation, operations)
         mask_operation(mask, operation);

@@ -84,6 +84,7 @@ GuardRules *guard_rules_new(const Draft *draft);
 void guard_rules_free(GuardRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardRules, guard_rules_free)
 bool guard_rules_allow(const GuardRules *rules, const Case *guard);
+bool guard_rules_allow_code(const GuardRules *rules, const Take *take);
 
 /* needs.c: finds the sources that the sides need, and trims the cookbook to what they do. */
 bool needs_find(Draft *draft, GError **error);
@@ -113,6 +114,8 @@ bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GEr
 
 /* known_secrets.c: the credentials that this machine and the fault are known to have. */
 Mask *known_secrets_find(const Draft *draft, const Order *order);
+/* Shows the mask the names and the code of the sources. */
+void known_secrets_settle_doubts(const Draft *draft, Mask *mask);
 
 /* inventory.c */
 Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disguise *disguise,

@@ -1,4 +1,5 @@
-/* The folders above a project, whose names may be those of a client or of other work. */
+/* The folders above a project, and those outside it in which its commands ran, whose names may be
+ * those of a client or of other work. */
 #include "export_parts.h"
 
 #include "files.h"
@@ -11,7 +12,7 @@
     "documents desktop downloads "
 
 enum {
-    MIN_NAME = 3
+    MIN_NAME = 2
 };
 
 static bool may_tell(const char *folder) {
@@ -34,9 +35,8 @@ GPtrArray *folders_above_project(const Draft *draft) {
     paths_add_with_folders(found, parent);
     g_autoptr(GPtrArray) specimens = suite_specimens(draft->crate->suite);
     FOR_EACH (const Specimen, specimen, specimens) {
-        g_autofree char *above = g_path_get_dirname(specimen->run->cwd);
-        if (!path_below(above, root))
-            paths_add_with_folders(found, above);
+        if (!path_below(specimen->run->cwd, root))
+            paths_add_with_folders(found, specimen->run->cwd);
         FOR_EACH (const Input, input, specimen->run->inputs)
             if (input->type == INPUT_SYMLINK)
                 add_way(found, root, input->path);
@@ -44,6 +44,10 @@ GPtrArray *folders_above_project(const Draft *draft) {
     FOR_EACH (const Procedure, way, draft->crate->cookbook->ways)
         FOR_EACH (const Alias, link, way->links)
             add_way(found, root, link->path);
+    g_autoptr(GPtrArray) operations = cookbook_operations(draft->crate->cookbook);
+    FOR_EACH (const Operation, operation, operations)
+        if (!path_below(operation->cwd, root))
+            paths_add_with_folders(found, operation->cwd);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(found);
     GPtrArray *folders = strings_new();
     FOR_EACH (const char, folder, sorted)

@@ -1,5 +1,5 @@
 /* The developer chose the failing run to be shared, and no other. So a guard that comes from
- * another run may hold only what the project tracks, or what the failing case has anyway. */
+ * another run may hold only what is committed, or what the failing case has anyway. */
 #include "export_parts.h"
 
 #include "paths.h"
@@ -78,6 +78,21 @@ static bool is_known_argument(const GuardRules *rules, const char *argument) {
            (parts[1] && is_known_word(rules, parts[0]) && is_known_word(rules, parts[1]));
 }
 
+static bool is_committed(const GuardRules *rules, const char *path, GBytes *bytes) {
+    const char *root = rules->draft->dossier->project->root;
+    g_autoptr(GBytes) committed =
+        path_below(path, root) ? vcs_committed_file(root, "HEAD", path_below(path, root)) : NULL;
+    return committed && g_bytes_equal(committed, bytes);
+}
+
+bool guard_rules_allow_code(const GuardRules *rules, const Take *take) {
+    FOR_EACH (const Code, code, take->outcome->code_used)
+        if (code->kind == CODE_SCRIPT && !g_hash_table_contains(rules->tracked, code->path) &&
+            !case_stands_on(rules->first, code->path))
+            return false;
+    return true;
+}
+
 bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
     FOR_EACH (const char, argument, guard->argv)
         if (!is_known_argument(rules, argument))
@@ -91,7 +106,7 @@ bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
         g_autoptr(GBytes) bytes = bundle_blob(rules->draft->crate, input->content);
         size += bytes ? input->size : 0;
         if (!g_hash_table_contains(rules->tracked, input->path) || size > MAX_SIZE ||
-            (bytes && secrets_are_in(bytes)))
+            (bytes && (!is_committed(rules, input->path, bytes) || secrets_are_in(bytes))))
             return false;
     }
     return true;

@@ -14,7 +14,7 @@ enum {
 typedef struct {
     Draft *draft;
     const Case *first;
-    const GuardRules *rules; /* NULL if the guards stay here */
+    const GuardRules *rules; /* NULL unless the guards are to leave the machine */
     GHashTable *seen;        /* what the guards do, and what the candidates were */
     int64_t deadline;
     GError **error;
@@ -28,6 +28,22 @@ static bool does_something_new(const Hunt *hunt, const Conduct *conduct) {
         g_string_append_printf(sums, " %u",
                                g_bytes_hash(g_hash_table_lookup(conduct->written, path)));
     return set_add(hunt->seen, sums->str);
+}
+
+/* Takes out of the guard what it has only come across outside the project. */
+static bool may_leave(const Hunt *hunt, Case *guard, const Take *buggy) {
+    const Conduct *conduct = buggy->outcome->conduct;
+    g_autoptr(GPtrArray) foreign = unread_foreign_paths(
+        guard, &(Usage){conduct->touched, conduct->read}, hunt->draft->dossier->project->root);
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    FOR_EACH (const char, path, foreign)
+        set_add(paths, path);
+    unread_remove(guard, paths);
+    if (!guard_rules_allow(hunt->rules, guard) || !guard_rules_allow_code(hunt->rules, buggy))
+        return false;
+    g_autoptr(Take) fixed =
+        assembly_run(hunt->draft->lab->sides[SIDE_FIXED], guard, AIM_ONCE, hunt->error);
+    return fixed && guard_rules_allow_code(hunt->rules, fixed);
 }
 
 /* Takes `candidate`. */
@@ -52,7 +68,7 @@ static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
     case_add_inputs(guard, take->outcome->added);
     case_drop_unread_contents(guard, conduct->touched);
     case_drop_untouched(guard, conduct->touched, true);
-    if ((adds_live && hunt->rules && !guard_rules_allow(hunt->rules, guard)) ||
+    if ((adds_live && hunt->rules && !may_leave(hunt, guard, take)) ||
         !does_something_new(hunt, conduct))
         return;
     Specimen *specimen = specimen_new();

@@ -192,7 +192,20 @@ static void add_member(const Clerk *clerk, const char *role, const char *member,
         last_check_file(clerk->check, name, bytes);
 }
 
-/* Whatever has not been come to by its meaning. */
+static void add_line(char **slot, void *lines) {
+    g_string_append_c(g_string_append(lines, *slot), '\n');
+}
+
+/* In the JSON, some bytes of a string are encoded. */
+static void check_strings(const Clerk *clerk, const char *name, const Schema *schema,
+                          void *record) {
+    GString *lines = g_string_new(NULL);
+    record_each_text(schema, record, add_line, lines);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(lines);
+    last_check_derived_file(clerk->check, name, bytes);
+}
+
+/* The records, the patches, and any member that nothing else names. */
 static void add_other_members(const Clerk *clerk) {
     const Manifest *manifest = clerk->bundle->manifest;
     add_member(clerk, "record", BUNDLE_MANIFEST, BUNDLE_MANIFEST);
@@ -201,6 +214,9 @@ static void add_other_members(const Clerk *clerk) {
                    member->name, member->name);
         set_add(clerk->shown, member->name);
     }
+    check_strings(clerk, BUNDLE_MANIFEST, &manifest_schema, clerk->bundle->manifest);
+    check_strings(clerk, BUNDLE_CASES, &suite_schema, clerk->bundle->suite);
+    check_strings(clerk, BUNDLE_RECIPE, &cookbook_schema, clerk->bundle->cookbook);
 }
 
 static void add_packages(const Clerk *clerk) {

@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "paths.h"
+#include "workspace.h"
 
 #include <fcntl.h>
 
@@ -14,28 +15,41 @@ static void learn_environment(Mask *mask) {
     mask_learn_variables(mask, entries);
 }
 
-static void learn_secret_files(Mask *mask, const char *root) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, root);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(root, name, NULL);
+static void learn_secret_files(Mask *mask, const Settings *settings) {
+    FOR_EACH (const char, path, settings->secret_targets) {
         Stamp stamp;
-        g_auto(Fd) fd = path_is_secret(name) ? file_open_regular(AT_FDCWD, path, &stamp) : -1;
+        g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &stamp);
         if (fd >= 0)
             mask_learn_file(mask, fd, MASK_INPUT);
     }
 }
 
+void known_secrets_settle_doubts(const Draft *draft, Mask *mask) {
+    mask_spare_path(mask, path_name(draft->dossier->project->root));
+    bool has_doubts = mask_has_doubts(mask);
+    FOR_EACH_ENTRY (path, void, value, draft->sources) {
+        const TreeFile *file =
+            has_doubts && (workspace_is_source(path) || language_of_script(path) != LANGUAGE_NONE)
+                ? g_hash_table_lookup(draft->lab->trees[SIDE_BUGGY], path)
+                : NULL;
+        g_autoptr(GBytes) code =
+            file ? history_blob(draft->lab->site.history, file->blob, NULL) : NULL;
+        mask_spare_path(mask, path);
+        mask_settle_by_code(mask, code);
+    }
+    FOR_EACH_ENTRY (path, void, need, draft->touched)
+        if (has_doubts && g_file_test(path, G_FILE_TEST_EXISTS))
+            mask_settle_by_path(mask, path, lab_first_case(draft->lab)->cwd);
+}
+
 Mask *known_secrets_find(const Draft *draft, const Order *order) {
-    const char *root = draft->dossier->project->root;
     Mask *mask = mask_new();
     FOR_EACH (const CaseRow, row, draft->dossier->cases)
         mask_learn_fingerprints(mask, row->body->fingerprints);
     learn_environment(mask);
-    learn_secret_files(mask, root);
+    learn_secret_files(mask, draft->dossier->site->settings);
     if (order->token)
         mask_learn_value(mask, order->token);
-    mask_spare_path(mask, path_name(root));
-    FOR_EACH_ENTRY (path, void, value, draft->sources)
-        mask_spare_path(mask, path);
+    known_secrets_settle_doubts(draft, mask);
     return mask;
 }

@@ -10,6 +10,15 @@ enum {
     MIN_AUTHOR = 4 /* bytes of a name that is looked for */
 };
 
+static const struct {
+    const char *setting;
+    const char *variable;
+    const char *what;
+} author_sources[] = {{"user.name", NULL, "your git name"},
+                      {"user.email", NULL, "your git address"},
+                      {NULL, "GIT_AUTHOR_NAME", "your git name"},
+                      {NULL, "GIT_AUTHOR_EMAIL", "your git address"}};
+
 struct LastCheck {
     const Bundle *bundle;
     const Disguise *disguise;
@@ -17,10 +26,10 @@ struct LastCheck {
     const Order *order;
     Inventory *inventory;
     Mask *known;
-    GStrv author;        /* name and address, or NULL */
-    GHashTable *seen;    /* a set of findings */
-    GPtrArray *values;   /* of each of the inventory's secrets */
-    GHashTable *excused; /* the values that are in a file that is allowed */
+    char *author[G_N_ELEMENTS(author_sources)]; /* each may be NULL */
+    GHashTable *seen;                           /* a set of findings */
+    GPtrArray *values;                          /* of each of the inventory's secrets */
+    GHashTable *excused;                        /* the values that are in a file that is allowed */
 };
 
 typedef struct {
@@ -33,23 +42,22 @@ typedef struct {
 LastCheck *last_check_new(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
                           const Order *order, Inventory *inventory) {
     LastCheck *check = g_new0(LastCheck, 1);
-    g_autofree char *author = vcs_author(draft->dossier->project->root);
-    *check = (LastCheck){bundle,
-                         disguise,
-                         draft->veil,
-                         order,
-                         inventory,
-                         known_secrets_find(draft, order),
-                         author ? g_strsplit_set(author, "<>", 3) : NULL,
-                         table_new(NULL),
-                         strings_new(),
+    *check = (LastCheck){bundle,         disguise,        draft->veil,
+                         order,          inventory,       known_secrets_find(draft, order),
+                         {NULL},         table_new(NULL), strings_new(),
                          table_new(NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(author_sources); i++)
+        check->author[i] =
+            author_sources[i].setting
+                ? vcs_setting(draft->dossier->project->root, author_sources[i].setting)
+                : g_strdup(g_getenv(author_sources[i].variable));
     return check;
 }
 
 void last_check_free(LastCheck *check) {
     mask_free(check->known);
-    g_strfreev(check->author);
+    for (size_t i = 0; i < G_N_ELEMENTS(author_sources); i++)
+        g_free(check->author[i]);
     g_hash_table_unref(check->seen);
     g_ptr_array_unref(check->values);
     g_hash_table_unref(check->excused);
@@ -119,15 +127,15 @@ static void add_mention(const Place *place, GPtrArray *mentions, GBytes *bytes, 
 }
 
 static void find_author(const Place *place, GBytes *bytes) {
-    static const char *const kinds[] = {"your git name", "your git address"};
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
-    GStrv author = place->check->author;
-    for (size_t i = 0; author && size > 0 && i < G_N_ELEMENTS(kinds); i++) {
-        size_t length = strlen(g_strstrip(author[i]));
-        const char *found = length >= MIN_AUTHOR ? memmem(data, size, author[i], length) : NULL;
+    for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(author_sources); i++) {
+        const char *author = place->check->author[i];
+        const char *found = author && strlen(author) >= MIN_AUTHOR
+                                ? memmem(data, size, author, strlen(author))
+                                : NULL;
         add_mention(place, place->check->inventory->remarks, bytes, found ? found - data : -1,
-                    kinds[i]);
+                    author_sources[i].what);
     }
 }
 

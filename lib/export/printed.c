@@ -1,8 +1,8 @@
 /* What the original run printed may quote anything that it was given, also what stays behind. So a
  * line of it leaves only if a run of the bundle prints that line too.
  *
- * The stored lines are kept, and not those of that run, so that each export gives the same bytes.
- */
+ * The bundle has the original's lines and not that run's, whose addresses and durations would make
+ * each export differ. */
 #include "export_parts.h"
 
 #include "text.h"

@@ -149,5 +149,8 @@ char *trial_doubt(const Trial *trial) {
         g_string_append_printf(doubt, "; %s", outcome->refused);
     FOR_EACH (const char, gap, test->gaps)
         g_string_append_printf(doubt, "; %s", gap);
+    g_autofree char *stand_ins = case_describe_stand_ins(test);
+    if (stand_ins)
+        g_string_append_printf(doubt, "; %s", stand_ins);
     return g_string_free(doubt, FALSE);
 }

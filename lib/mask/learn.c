@@ -1,13 +1,15 @@
 /* Where a mask gets its values from, and how far it goes with each. */
 #include "mask_parts.h"
 
+#include "record.h"
+
 #include <unistd.h>
 
 enum {
     MAX_VALUE = 16 << 10, /* a longer one is known by its lines */
     MAX_SECRETS = 20000,
-    MIN_PLAIN_WORD = 6, /* of a value that is withheld, but need not be a credential */
-    MIN_ENCODED = 8,    /* bytes of base64 that stand for a value */
+    MIN_UNUSED_WORD = 8, /* of a variable or a file, to be replaced in input */
+    MIN_ENCODED = 8,     /* bytes of base64 that stand for a value */
 };
 
 static void add_spelling(Mask *mask, Secret secret, char *text) {
@@ -30,6 +32,18 @@ static void add_base64(Mask *mask, const Secret *secret, const char *value) {
     }
 }
 
+/* As Python writes it: all but ASCII as \u00fc and so on. */
+static void add_json(Mask *mask, Secret secret, const char *value) {
+    g_autoptr(json_t) string = g_str_is_ascii(value) ? NULL : json_string(value);
+    g_autofree char *quoted =
+        string ? json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) : NULL;
+    for (char *code = quoted; code && (code = strstr(code, "\\u")) && strlen(code) > 6; code += 6)
+        for (int i = 2; i < 6; i++)
+            code[i] = g_ascii_tolower(code[i]);
+    if (quoted)
+        add_spelling(mask, secret, g_strndup(quoted + 1, strlen(quoted) - 2));
+}
+
 static void add_with_spellings(Mask *mask, Secret secret, const char *start) {
     if (secret.length == 0 || secret.length > MAX_VALUE || mask->secrets->len >= MAX_SECRETS ||
         value_is_stand_in(start, secret.length))
@@ -41,6 +55,9 @@ static void add_with_spellings(Mask *mask, Secret secret, const char *start) {
     add_spelling(mask, secret, g_strescape(value, "\""));
     add_spelling(mask, secret, g_strescape(value, NULL));
     add_spelling(mask, secret, g_uri_escape_string(value, NULL, FALSE));
+    add_spelling(mask, secret, g_uri_escape_string(value, "/", FALSE));
+    add_spelling(mask, secret, g_strdelimit(g_uri_escape_string(value, " ", FALSE), " ", '+'));
+    add_json(mask, secret, value);
     if (!secret.is_word)
         add_base64(mask, &secret, value);
 }
@@ -51,17 +68,25 @@ static void add_fragments(Mask *mask, const char *value, size_t length) {
         g_hash_table_add(mask->fragments, g_strndup(value + at, FRAGMENT_BYTES));
 }
 
-static void learn(Mask *mask, const char *value, size_t length, MaskReach reach, bool is_argument) {
+/* A value that is only a word, like 1234, turns up in data by chance. Unless it was an argument,
+ * the program may never have looked at it, so it is replaced in fewer places. */
+static void learn(Mask *mask, Credential found, MaskReach reach, bool is_argument) {
+    const char *value = found.start;
+    size_t length = found.length;
     ValueKind kind = credential_value_kind(value, length);
-    bool is_plain = kind == VALUE_WORD && length < MIN_PLAIN_WORD;
-    if (kind != VALUE_COMMON && !(is_plain && reach == MASK_OUTPUT))
-        add_with_spellings(mask,
-                           (Secret){.length = length,
-                                    .reach = reach,
-                                    .is_word = kind == VALUE_WORD,
-                                    .is_number = is_argument && value_is_number(value, length),
-                                    .has_fingerprint = !is_plain},
-                           value);
+    bool is_word = kind == VALUE_WORD;
+    bool is_weak = is_word && !is_argument && length < MIN_UNUSED_WORD;
+    bool is_too_short = is_word && length < MIN_PLAIN_WORD;
+    if (kind != VALUE_COMMON && !(is_too_short && reach == MASK_OUTPUT))
+        add_with_spellings(
+            mask,
+            (Secret){.length = length,
+                     .reach = is_weak ? MASK_OUTPUT : reach,
+                     .is_word = is_word,
+                     .is_number = !is_weak && reach < MASK_OUTPUT && value_is_number(value, length),
+                     .has_fingerprint = !is_word || (is_argument && !is_too_short),
+                     .is_doubtful = found.is_doubtful && is_argument},
+            value);
     const char *end = memchr(value, '\n', length);
     if (!end && kind == VALUE_RANDOM && reach < MASK_OUTPUT && length <= MAX_VALUE)
         add_fragments(mask, value, length);
@@ -69,33 +94,39 @@ static void learn(Mask *mask, const char *value, size_t length, MaskReach reach,
     g_auto(GStrv) lines = text ? g_strsplit_set(text, "\r\n", -1) : NULL;
     for (char **line = lines; line && *line; line++)
         if (credential_value_kind(*line, strlen(*line)) == VALUE_RANDOM)
-            learn(mask, *line, strlen(*line), reach, false);
+            learn(mask, (Credential){.start = *line, .length = strlen(*line)}, reach, false);
+}
+
+static void learn_text(Mask *mask, const char *text, MaskReach reach) {
+    learn(mask, (Credential){.start = text, .length = strlen(text)}, reach, false);
 }
 
 /* The program will get a stand-in for it, so a secret file has to agree with that. */
 static void learn_from_argument(const Credential *found, void *mask) {
-    learn(mask, found->start, found->length, MASK_SECRET_FILE, true);
+    learn(mask, *found, MASK_SECRET_FILE, true);
+}
+
+static void learn_from_variable(const Credential *found, void *mask) {
+    learn(mask, *found, MASK_SECRET_FILE, false);
 }
 
 static void learn_credential(const Credential *found, void *mask) {
-    learn(mask, found->start, found->length, MASK_INPUT, false);
+    learn(mask, *found, MASK_INPUT, false);
 }
 
 static void learn_for_output(const Credential *found, void *mask) {
-    learn(mask, found->start, found->length, MASK_OUTPUT, false);
+    learn(mask, *found, MASK_OUTPUT, false);
 }
 
 void mask_learn_arguments(Mask *mask, const GPtrArray *arguments) {
+    mask->knows_values = true;
     for (guint i = 1; i < arguments->len; i++)
         credentials_in_argument(i > 1 ? arguments->pdata[i - 1] : NULL, arguments->pdata[i],
                                 learn_from_argument, mask);
 }
 
-static void learn_from_variable(const Credential *found, void *mask) {
-    learn(mask, found->start, found->length, MASK_SECRET_FILE, false);
-}
-
 void mask_learn_variables(Mask *mask, const GPtrArray *entries) {
+    mask->knows_values = true;
     FOR_EACH (const char, entry, entries) {
         const char *sign = strchr(entry, '=');
         if (!sign || g_hash_table_contains(mask->seen, entry))
@@ -105,19 +136,21 @@ void mask_learn_variables(Mask *mask, const GPtrArray *entries) {
         credentials_in_variable(entry, is_withheld ? learn_from_variable : learn_from_argument,
                                 mask);
         if (is_withheld)
-            learn(mask, sign + 1, strlen(sign + 1), MASK_OUTPUT, false);
+            learn_text(mask, sign + 1, MASK_OUTPUT);
     }
 }
 
 void mask_learn_password(Mask *mask, const char *password) {
     size_t length = strlen(password);
     add_with_spellings(
-        mask, (Secret){.length = length, .reach = MASK_INPUT, .is_word = length < TAG_BYTES},
+        mask,
+        (Secret){
+            .length = length, .reach = MASK_INPUT, .is_word = length < TAG_BYTES, .is_typed = true},
         password);
 }
 
 void mask_learn_value(Mask *mask, const char *value) {
-    learn(mask, value, strlen(value), MASK_INPUT, false);
+    learn_text(mask, value, MASK_INPUT);
 }
 
 /* What is no credential by its name may still be private, like the name of a host. */
@@ -130,8 +163,7 @@ static void learn_fields(Mask *mask, const char *line, MaskReach reach) {
         ValueKind kind = credential_value_kind(*field, strlen(*field));
         bool is_all = strcmp(*field, line) == 0;
         if (kind >= VALUE_DISTINCT || is_all)
-            learn(mask, *field, strlen(*field),
-                  is_all && kind >= VALUE_DISTINCT ? reach : MASK_OUTPUT, false);
+            learn_text(mask, *field, is_all && kind >= VALUE_DISTINCT ? reach : MASK_OUTPUT);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The table of secret values, and the search for all of them in one pass. */
 #include "mask_parts.h"
 
+#include "paths.h"
 #include "words.h"
 
 static void secret_free(Secret *secret) {
@@ -61,6 +62,7 @@ void mask_add(Mask *mask, Secret secret) {
         if (known->length == secret.length && known->hash == secret.hash) {
             known->reach = MIN(known->reach, secret.reach);
             known->is_word &= secret.is_word;
+            known->is_doubtful &= secret.is_doubtful || secret.reach == MASK_OUTPUT;
             known->is_number |= secret.is_number;
             known->has_fingerprint |= secret.has_fingerprint;
             g_free(secret.text);
@@ -76,14 +78,15 @@ static bool stands_at(const Secret *secret, const char *at, size_t room) {
                                                    : hash_of(at, secret->length) == secret->hash);
 }
 
-/* Whether the word goes on from `at`, in the direction of `step`. A file's name is one word, but
- * the full stop of a sentence is no part of one. */
-static bool word_goes_on(const char *bytes, ptrdiff_t size, ptrdiff_t at, ptrdiff_t step) {
+/* Whether the word goes on from `at`, in the direction of `step`. In input, a path is one
+ * word, but the full stop of a sentence is no part of one. */
+static bool word_goes_on(MaskReach reach, const char *bytes, ptrdiff_t size, ptrdiff_t at,
+                         ptrdiff_t step) {
     if (at < 0 || at >= size || !bytes[at])
         return false;
     if (step < 0 && at > 0 && bytes[at - 1] == '\\')
         return false;
-    if (!strchr("-./", bytes[at]))
+    if (reach == MASK_OUTPUT || !strchr("-./", bytes[at]))
         return g_ascii_isalnum(bytes[at]) || bytes[at] == '_';
     return bytes[at] == '/' ||
            (at + step >= 0 && at + step < size && g_ascii_isalnum(bytes[at + step]));
@@ -101,9 +104,11 @@ static void search_at(const GPtrArray *secrets, MaskReach reach, const char *byt
     FOR_EACH (Secret, secret, secrets) {
         if (secret->reach > reach || secret->is_spared || !stands_at(secret, bytes + at, size - at))
             continue;
+        /* The shortest would garble paths in output too. */
+        MaskReach place = secret->length < MIN_PLAIN_WORD ? MASK_INPUT : reach;
         if (secret->is_word &&
-            (word_goes_on(bytes, (ptrdiff_t)size, (ptrdiff_t)at - 1, -1) ||
-             word_goes_on(bytes, (ptrdiff_t)size, (ptrdiff_t)(at + secret->length), 1)))
+            (word_goes_on(place, bytes, (ptrdiff_t)size, (ptrdiff_t)at - 1, -1) ||
+             word_goes_on(place, bytes, (ptrdiff_t)size, (ptrdiff_t)(at + secret->length), 1)))
             continue;
         Span span = {at, secret->length, secret, secret->is_number};
         g_array_append_val(spans, span);
@@ -150,6 +155,36 @@ void mask_spare_path(Mask *mask, const char *path) {
             g_hash_table_remove(mask->fragments, fragment.text);
         }
     }
+}
+
+bool mask_has_doubts(const Mask *mask) {
+    FOR_EACH (const Secret, secret, mask->secrets)
+        if (secret->is_doubtful && !secret->is_harmless)
+            return true;
+    return false;
+}
+
+void mask_settle_by_code(Mask *mask, GBytes *code) {
+    FOR_EACH (Secret, secret, mask->secrets)
+        if (secret->is_doubtful && !secret->is_harmless && bytes_contain(code, secret->text))
+            secret->is_harmless = secret->is_spared = true;
+}
+
+void mask_settle_by_path(Mask *mask, const char *path, const char *folder) {
+    const char *relative = path_below(path, folder);
+    FOR_EACH (Secret, secret, mask->secrets)
+        if (relative && secret->is_doubtful && path_below(relative, secret->text))
+            secret->is_harmless = secret->is_spared = true;
+}
+
+bool mask_calls_harmless(const Mask *mask, const char *value, size_t length) {
+    const GPtrArray *candidates = candidates_at(mask, value, length);
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        const Secret *secret = candidates->pdata[i];
+        if (secret->is_harmless && secret->length == length && stands_at(secret, value, length))
+            return true;
+    }
+    return false;
 }
 
 void mask_find(const Mask *mask, const char *bytes, size_t size, CredentialVisit visit,

@@ -34,11 +34,17 @@ void mask_learn_value(Mask *mask, const char *value);
 enum {
     MASK_MAX_FILE = 256 << 10 /* of a secret file, only so much is learned from */
 };
-/* `reach` is the least at which its credentials are replaced. */
+/* With MASK_OUTPUT, its credentials are replaced only in output. With MASK_INPUT, everywhere. */
 void mask_learn_file(Mask *mask, int fd, MaskReach reach);
 
 /* A value that is part of this path stays, since the path cannot change. */
 void mask_spare_path(Mask *mask, const char *path);
+
+/* A doubtful argument is no secret if it stands in the program's code, as the mem2reg of
+ * `--pass mem2reg` does, or if it names a file as seen from `folder`. */
+bool mask_has_doubts(const Mask *mask);
+void mask_settle_by_code(Mask *mask, GBytes *code);
+void mask_settle_by_path(Mask *mask, const char *path, const char *folder);
 
 /* fingerprints.c: adds those that the array lacks, and drops its oldest beyond the limit. There is
  * none for a typed password. */
@@ -58,7 +64,8 @@ bool mask_bytes(Mask *mask, MaskReach reach, GBytes **bytes);
 /* The same for data whose layout must stay in any case. */
 bool mask_in_place(Mask *mask, GString *bytes);
 
-/* These two also replace what looks like a credential and was not learned. */
+/* Once the mask has learned from arguments or variables, these also replace a credential that is
+ * too short to be searched for elsewhere. */
 bool mask_arguments(Mask *mask, GPtrArray *arguments);
 
 bool mask_has_stand_in(const GPtrArray *arguments);

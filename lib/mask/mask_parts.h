@@ -6,6 +6,7 @@
 enum {
     TAG_BYTES = 4,      /* a value is looked up by a hash of its first bytes: its tag */
     TAGS = 1 << 16,     /* different ones */
+    MIN_PLAIN_WORD = 6, /* a shorter word turns up by chance too often */
     FRAGMENT_BYTES = 12 /* of a key, which give it away */
 };
 
@@ -14,11 +15,14 @@ typedef struct {
     size_t length;
     uint16_t tag;
     uint32_t hash;
-    MaskReach reach;      /* the least at which it is replaced */
-    bool is_word;         /* it may occur by chance, and so counts only as a word of its own */
-    bool is_number;       /* and so is its stand-in */
-    bool has_fingerprint; /* or may have one */
+    MaskReach reach; /* the least at which it is replaced */
+    bool is_word;    /* it may occur by chance, and so counts only as a word of its own */
+    bool is_number;  /* and so is its stand-in */
+    bool has_fingerprint;
+    bool is_typed;
+    bool is_doubtful; /* as in a Credential */
     bool is_spared;
+    bool is_harmless; /* it was doubtful, and has turned out to be no secret */
 } Secret;
 
 struct Mask {
@@ -27,6 +31,7 @@ struct Mask {
     GHashTable *by_tag;       /* arrays of the others */
     uint8_t tags[TAGS / 8];   /* a bit for each key of that */
     GHashTable *fragments;    /* a set */
+    bool knows_values;        /* and not only fingerprints, so it can judge by looks as well */
     GHashTable *seen;         /* the set of variables that it has learned from */
 };
 
@@ -39,6 +44,8 @@ typedef struct {
 
 /* mask.c: takes the secret's text. Its tag and hash are filled in if it has one. */
 void mask_add(Mask *mask, Secret secret);
+
+bool mask_calls_harmless(const Mask *mask, const char *value, size_t length);
 
 /* Adds a Span for each place at which a value stands. They may overlap. */
 void mask_search(const Mask *mask, MaskReach reach, const char *bytes, size_t size, GArray *spans);

@@ -1,4 +1,4 @@
-/* Puts stand-ins in the place of secret values. A number gets as many ones as it has digits, so
+/* Puts stand-ins in the place of secret values. Each digit of a number becomes 1, so
  * that it still compiles and parses. Anything else gets CREDENTIAL_STAND_IN. */
 #include "mask_parts.h"
 
@@ -23,6 +23,7 @@ bool value_is_stand_in(const char *value, size_t length) {
 }
 
 typedef struct {
+    const Mask *mask;
     const char *bytes;
     size_t size;
     GArray *spans;
@@ -37,18 +38,22 @@ static void add_span(const Credential *found, void *context) {
     const Search *search = context;
     Span span = {(size_t)(found->start - search->bytes), found->length, NULL,
                  value_is_number(found->start, found->length)};
-    if (!value_is_stand_in(found->start, found->length))
+    if (!value_is_stand_in(found->start, found->length) &&
+        !mask_calls_harmless(search->mask, found->start, found->length))
         g_array_append_val(search->spans, span);
 }
 
 static Search search_for(const Mask *mask, MaskReach reach, const char *bytes, size_t size) {
-    Search search = {bytes, size, g_array_new(FALSE, FALSE, sizeof(Span))};
+    Search search = {mask, bytes, size, g_array_new(FALSE, FALSE, sizeof(Span))};
     mask_search(mask, reach, bytes, size, search.spans);
     if (reach == MASK_OUTPUT)
         credentials_by_shape(bytes, size, add_span, &search);
-    /* The program is to get a stand-in for these, so it gets the same in a secret file. */
-    for (guint i = 0; reach == MASK_INPUT && i < search.spans->len; i++)
-        g_array_index(search.spans, Span, i).secret->reach = MASK_SECRET_FILE;
+    /* The program is to get a stand-in for these, so a replay has to know them. */
+    for (guint i = 0; reach == MASK_INPUT && i < search.spans->len; i++) {
+        Secret *secret = g_array_index(search.spans, Span, i).secret;
+        secret->reach = MASK_SECRET_FILE;
+        secret->has_fingerprint |= !secret->is_typed;
+    }
     return search;
 }
 
@@ -154,7 +159,7 @@ bool mask_arguments(Mask *mask, GPtrArray *arguments) {
     for (guint i = arguments->len; i-- > 0;) {
         char **argument = (char **)&arguments->pdata[i];
         g_auto(Search) search = search_for(mask, MASK_INPUT, *argument, strlen(*argument));
-        if (i > 0)
+        if (i > 0 && mask->knows_values)
             credentials_in_argument(i > 1 ? arguments->pdata[i - 1] : NULL, *argument, add_span,
                                     &search);
         any |= replace_text(&search, argument);
@@ -187,8 +192,9 @@ void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrA
         g_auto(Search) search = search_for(mask, MASK_INPUT, copy + length, strlen(copy + length));
         for (guint i = 0; i < search.spans->len; i++)
             g_array_index(search.spans, Span, i).start += length;
-        search = (Search){copy, strlen(copy), search.spans};
-        credentials_in_variable(copy, add_span, &search);
+        search = (Search){mask, copy, strlen(copy), search.spans};
+        if (mask->knows_values)
+            credentials_in_variable(copy, add_span, &search);
         replace_text(&search, &copy);
         g_ptr_array_add(kept, copy);
     }

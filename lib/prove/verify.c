@@ -75,7 +75,7 @@ static bool is_built_with_stand_in(const Claim *claim) {
         if (mask_has_stand_in(step->call->argv))
             return true;
     const CaseRow *row = claim->inquiry->cases->pdata[0];
-    return strings_contain(row->body->gaps, CASE_GAP_PROGRAM);
+    return strings_contain(row->body->stand_ins, CASE_PROGRAM);
 }
 
 static void conclude_from(const Claim *claim, const Sides *sides, Proof *proof) {

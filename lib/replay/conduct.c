@@ -6,6 +6,10 @@
 #include <fcntl.h>
 #include <sys/statvfs.h>
 
+enum {
+    MAX_HELD = 128 /* descriptors of inputs */
+};
+
 Conduct *conduct_new(void) {
     Conduct *conduct = g_new0(Conduct, 1);
     conduct->touched = table_new(NULL);
@@ -55,18 +59,35 @@ static GBytes *written_file(const Scratch *scratch, const char *path) {
     return file_map(fd);
 }
 
+/* The program may remove or replace the file, so it is held on to. */
+void conduct_note_opening(const Scratch *scratch, const char *path) {
+    const Input *input =
+        scratch->outcome->conduct ? g_hash_table_lookup(scratch->inputs, path) : NULL;
+    if (!input || !input->content || g_hash_table_size(scratch->opened) >= MAX_HELD ||
+        g_hash_table_contains(scratch->opened, path))
+        return;
+    g_auto(Fd) dir = folder_open_parent(scratch->root, path);
+    int fd = openat(dir, path_name(path), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0)
+        g_hash_table_insert(scratch->opened, g_strdup(path), GINT_TO_POINTER(fd + 1));
+}
+
 /* An input starts with an access time of zero. Where that tells nothing, because the file is gone
  * or the file system keeps no such times, opening it counts as reading it. */
 static void find_read_inputs(const Scratch *scratch, Conduct *conduct) {
     struct statvfs disk;
     bool keeps_times = fstatvfs(scratch->root, &disk) == 0 && !(disk.f_flag & ST_NOATIME);
     FOR_EACH_ENTRY (path, const Input, input, scratch->inputs) {
-        g_auto(Fd) dir = input->content ? folder_open_parent(scratch->root, path) : -1;
+        if (!input->content)
+            continue;
+        int held = GPOINTER_TO_INT(g_hash_table_lookup(scratch->opened, path)) - 1;
+        g_auto(Fd) dir = held < 0 ? folder_open_parent(scratch->root, path) : -1;
         struct stat st;
-        bool tells = keeps_times && fstatat(dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0 &&
-                     timespec_to_ns(st.st_mtim) == input->mtime;
-        if (input->content &&
-            (tells ? st.st_atime != 0 : conduct_need(conduct->touched, path) == NEED_CONTENT))
+        bool tells = held >= 0 ? fstat(held, &st) == 0
+                               : fstatat(dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+                                     timespec_to_ns(st.st_mtim) == input->mtime;
+        if (keeps_times && tells ? st.st_atime != 0
+                                 : conduct_need(conduct->touched, path) == NEED_CONTENT)
             set_add(conduct->read, path);
     }
 }

@@ -25,7 +25,7 @@ static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char 
                          (int)outcome->report->status, errors);
     g_autoptr(GBytes) head = g_bytes_new(run->transcript.head->str, run->transcript.head->len);
     if (run->expected)
-        mask_bytes(run->scratch->mask, MASK_OUTPUT, &head);
+        mask_bytes(run->scratch->mask, MASK_INPUT, &head);
     const char *name = run->request->test->expected_name;
     g_autoptr(Failure) wrong =
         run->expected ? failure_compare_output(name ? name : "", run->expected, head) : NULL;

@@ -149,6 +149,10 @@ void replay_discard(const char *home_path, const char *path) {
     tree_remove(AT_FDCWD, bin);
 }
 
+static void close_held(void *held) {
+    close(GPOINTER_TO_INT(held) - 1);
+}
+
 Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error) {
     g_autoptr(Scratch) scratch = g_new0(Scratch, 1);
     *scratch = (Scratch){.request = request,
@@ -160,6 +164,7 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
                          .hollow = table_new(NULL),
                          .live_scripts = table_new(NULL),
                          .secrets = table_new(NULL),
+                         .opened = table_new(close_held),
                          .mask = mask_new(),
                          .code_time = clock_now(CLOCK_REALTIME),
                          .last_input = -1};
@@ -182,6 +187,7 @@ void scratch_free(Scratch *scratch) {
     g_hash_table_unref(scratch->settled);
     g_hash_table_unref(scratch->hollow);
     g_hash_table_unref(scratch->live_scripts);
+    g_hash_table_unref(scratch->opened);
     g_hash_table_unref(scratch->secrets);
     mask_free(scratch->mask);
     g_free(scratch->helpers);
@@ -245,6 +251,10 @@ static bool add_live_content(Scratch *scratch, const char *path, GError **error)
     const ReplayRequest *request = scratch->request;
     Stamp stamp;
     g_auto(Fd) live = outside_open(scratch, path, &stamp);
+    if (live < 0 && request->is_sealed && privacy_is_secret(scratch, path))
+        return FAIL(error,
+                    "it needs %s, which is secret by its name or by that of a folder or symlink",
+                    path);
     if (live < 0)
         return errno == EACCES ||
                FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);

@@ -18,9 +18,10 @@ typedef struct {
     GHashTable *hollow;  /* paths of files that have only their size so far */
     GHashTable *live_scripts; /* paths of scripts that no build has, taken from the live tree */
     GHashTable *secrets;      /* paths of files that a symlink with a secret name has led to */
-    Mask *mask;               /* of the case, and of the secret files that the program has read */
-    int64_t code_time;        /* the mtime of all code, so that make finds none of it out of date */
-    int last_input;           /* the file that stands at Case.last_input */
+    GHashTable *opened; /* by path: 1 + a descriptor of an input that was opened, if it observes */
+    Mask *mask;         /* of the case, and of the secret files that the program has read */
+    int64_t code_time;  /* the mtime of all code, so that make finds none of it out of date */
+    int last_input;     /* the file that stands at Case.last_input */
     int64_t added_bytes;
 } Scratch;
 

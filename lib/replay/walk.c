@@ -107,6 +107,8 @@ static bool step(Walker *walker) {
         set_add(walker->scratch->secrets, next);
     if (next[1])
         scratch_provide(walker->scratch, next, need);
+    if (need == NEED_CONTENT)
+        conduct_note_opening(walker->scratch, next);
     locate(walker, next);
     if ((is_last && !walker->walk->follows && !*tail) ||
         (!walker->walk->thread && path_below(next, "/proc")))

@@ -11,7 +11,7 @@
 
 enum {
     MAX_SYMLINKS = 40,
-    MAX_ROOT_ENTRIES = 1000 /* that are searched for symlinks with secret names */
+    MAX_ROOT_ENTRIES = 1000 /* that are searched for secret names */
 };
 
 /* Whether it names the path, or a folder on the way there. */
@@ -143,20 +143,18 @@ GPtrArray *patterns_find_targets(const GPtrArray *patterns, const char *root) {
     return targets;
 }
 
-GPtrArray *patterns_find_secret_targets(const char *root) {
-    GPtrArray *targets = strings_new();
+GPtrArray *settings_secret_files_in(const char *root) {
+    GPtrArray *paths = strings_new();
     DIR *folder = root ? opendir(root) : NULL;
     const struct dirent *entry = NULL;
     for (int i = 0; folder && i < MAX_ROOT_ENTRIES && (entry = readdir(folder)); i++) {
-        bool may_be_link = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
-        g_autofree char *link = may_be_link && path_is_secret(entry->d_name)
-                                    ? g_build_filename(root, entry->d_name, NULL)
-                                    : NULL;
+        g_autofree char *path =
+            path_is_secret(entry->d_name) ? g_build_filename(root, entry->d_name, NULL) : NULL;
         /* A folder of such a name may be a virtualenv. What is read through it is told apart. */
-        if (link && g_file_test(link, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(targets, path_resolve(link));
+        if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, path_resolve(path));
     }
     if (folder)
         closedir(folder);
-    return targets;
+    return paths;
 }

@@ -179,7 +179,7 @@ Settings *settings_load(const char *root) {
     if (project)
         load_file(settings, SETTINGS_OF_PROJECT, project);
     settings->exclude_targets = patterns_find_targets(settings->exclude, root);
-    settings->secret_targets = patterns_find_secret_targets(root);
+    settings->secret_targets = settings_secret_files_in(root);
     settings->uploads &= !g_hash_table_contains(settings->spoiled, "upload.mode");
     settings->anonymizes |= g_hash_table_contains(settings->spoiled, "upload.anonymize");
     settings->keeps_all = g_hash_table_contains(settings->spoiled, "storage.keep-unreproduced");

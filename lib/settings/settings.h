@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *project_include; /* an input has to match both */
     GPtrArray *exclude;
     GPtrArray *exclude_targets; /* where those lead through symlinks */
-    GPtrArray *secret_targets;  /* the files that symlinks such as .env in the root lead to */
+    GPtrArray *secret_targets;  /* settings_secret_files_in the root */
     int64_t max_memory;
     int64_t max_output;
     int64_t max_disk;
@@ -55,6 +55,8 @@ bool settings_calls_secret(const Settings *settings, const char *path);
  * counts too. */
 bool settings_calls_any_name_secret(const Settings *settings, const char *path);
 bool settings_excludes(const Settings *settings, const char *path);
+/* The resolved paths of the files in a folder whose names are secret. It may be NULL. */
+GPtrArray *settings_secret_files_in(const char *root);
 bool settings_stores_input(const Settings *settings, const char *path);
 
 /* keys.c */

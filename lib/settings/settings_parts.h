@@ -44,4 +44,3 @@ char *value_resolve_path(const char *text);
 
 /* patterns.c: where the patterns lead through symlinks, as inputs go by their real paths. */
 GPtrArray *patterns_find_targets(const GPtrArray *patterns, const char *root);
-GPtrArray *patterns_find_secret_targets(const char *root);

@@ -97,12 +97,10 @@ GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *i
     return top ? vcs_run(root, arguments, input, 0) : NULL;
 }
 
-char *vcs_author(const char *root) {
-    const char *arguments[] = {"-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", NULL};
+char *vcs_setting(const char *root, const char *key) {
+    const char *arguments[] = {"config", "--get", key, NULL};
     g_autoptr(GBytes) output = vcs_run(root, arguments, NULL, 0);
-    g_autofree char *text = bytes_as_string(output);
-    const char *end = text ? strrchr(text, '>') : NULL; /* the time follows */
-    return end ? g_strndup(text, (gsize)(end + 1 - text)) : NULL;
+    return output ? g_strchomp(bytes_as_string(output)) : NULL;
 }
 
 void vcs_each_entry(GBytes *output, VcsVisit visit, void *context) {

@@ -9,9 +9,8 @@
  * this happens while the developer waits. Either may come back NULL. */
 void vcs_read_head(const char *folder, char **branch, char **commit);
 
-/* "Name <address>" as git would put it into a commit made in `root`, which need not be in a
- * repository. NULL unless the user has set both. */
-char *vcs_author(const char *root);
+/* One of git's settings, such as user.name, or NULL. `root` need not be in a repository. */
+char *vcs_setting(const char *root, const char *key);
 
 /* vcs_files.c: the set of tracked paths, relative to `root`. It has the files of each submodule
  * that is checked out, but not those of other repositories below `root`. */

@@ -41,6 +41,8 @@ int main(int count, char **words) {
     close(open("opened.txt", O_RDONLY));
     dprintf(open("appended.log", O_WRONLY | O_APPEND), "more\n");
     closedir(opendir("."));
+    fclose(fopen("overwritten.txt", "r"));
+    fclose(fopen("overwritten.txt", "w"));
     unlink("../../removed.txt");
     fflush(stdout);
     if (fgetc(fopen(words[1], "r")) == 'x') { BODY }
@@ -65,6 +67,8 @@ os.path.exists("probed.txt")
 os.close(os.open("opened.txt", os.O_RDONLY))
 open("appended.log", "a").write("more\n")
 os.listdir(".")
+open("overwritten.txt").close()
+open("overwritten.txt", "w").close()
 if os.path.exists("../../removed.txt"):
     os.unlink("../../removed.txt")
 if open(sys.argv[1]).read(1) == "x":
@@ -123,7 +127,8 @@ def plant_secret_file(project, marks):
 
 
 def plant_bystanders(project, marks):
-    for name in "probed.txt", "opened.txt", "appended.log", "../../removed.txt", "other.txt":
+    for name in ("probed.txt", "opened.txt", "appended.log", "overwritten.txt", "other.txt",
+                 "../../removed.txt"):
         project.write(name, marks.new(marks.private, name) + "\n")
     project.write(marks.new(marks.private, "name in a listing"), "")
     project.env["CUSTOMER"] = marks.new(marks.private, "variable that is not needed")
@@ -183,7 +188,8 @@ def test_no_planted_value_leaks(project, repository, seed):  # noqa: F811
             program.build(is_fixed=False)
             project.sh(f"afid {program.command} other.txt")
             project.sh(f"afid {program.command} ./{elsewhere}/../quoted.txt")
-            project.write("../../removed.txt", marks.private["../../removed.txt"])
+            for name in "../../removed.txt", "overwritten.txt":
+                project.write(name, marks.private[name])
             run_with_secrets(project, marks, program.command, token, is_typed=seed % 4 > 1)
         project.sh("afid wait --timeout 150")
         program.build(is_fixed=True)

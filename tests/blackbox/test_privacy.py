@@ -104,7 +104,8 @@ def test_the_last_check_looks_inside_compressed_files(project):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("make, status, words", [
-    ("seq 99999 | gzip | head -c 9999", 0, b"damaged or encrypted"),
+    (f"(echo {KEYS[1]}; seq 99999) | gzip | head -c 999", 1, b"GitHub token, in its compressed"),
+    ("seq 99999 | xz | head -c 999", 0, b"damaged or encrypted"),
     ("head -c 600M /dev/zero | gzip -1", 1, b"more compressed data than afid searches"),
     ("echo x >a; for i in {1..9}; do tar cf b a; mv b a; done; cat a", 1, b"more compressed")])
 def test_what_the_last_check_cannot_read_is_named(project, make, status, words):
@@ -241,3 +242,36 @@ def test_a_fault_that_was_stored_unmasked_is_masked_as_it_leaves(project):
                           ["withheld-by-afid"])
     assert b"older-key-88" in project.sh("afid show").stdout
     assert "older-key" not in project.export().everything()
+
+
+@pytest.mark.thorough
+def test_only_committed_files_leave_with_a_passing_run(project):
+    source = "import sys\nword = open(sys.argv[1]).read()\nword == 'mine' and __import__(word)\n"
+    project.write("prog.py", source + "print(word, 1 // (word != 'x'))\n")
+    for name, text in ("good", "fine"), ("edited", "old"), ("imports", "mine"):
+        project.write(name, text)
+    project.commit()
+    for name, text in ("edited", "diary"), ("loose", "notes"), ("in", "x"), ("mine.py", "# plans"):
+        project.write(name, text)
+    project.write("other.py", "import mine\n1 / 0\n")
+    project.sh("! afid python3 other.py && afid wait")
+    project.sh("for name in good edited imports loose in; do afid python3 prog.py $name; done;"
+               " afid wait")
+    project.write("prog.py", source + "print(word, 1)\n")
+    project.sh("afid wait --all")
+    everything = project.export("2").everything()
+    assert "fine 1" in everything
+    assert not any(word in everything for word in ("diary", "notes", "plans"))
+
+
+def test_harmless_arguments_and_weak_passwords_change_nothing(project):
+    project.env.update(DB_PASSWORD="12345678", PIN_PASSWORD="1234", AUTH_MODE="strict")
+    source = """int main(int c, char **v) { KEY_T n = 0; fscanf(fopen("in.txt", "r"), "%lu", &n);
+        if (!strcmp(v[2], "mem2reg") && "0123456789abcdef"[n % 10] == '4') { BODY } }"""
+    flags = "-g -include stdint.h -DKEY_T=uint64_t"
+    project.write("in.txt", "1234\n")
+    project.build(source.replace("BODY", CRASH), flags)
+    project.sh("! afid ./prog --pass mem2reg")
+    project.build(source.replace("BODY", ""), flags)
+    listed = project.sh("afid push --dry-run").stdout
+    assert b"./prog --pass mem2reg\n" in listed and b"Take care" not in listed

@@ -37,6 +37,7 @@ static void test_values(void) {
     check(mask, MASK_OUTPUT, "https://id.example.org/x", STAND_IN);
     check(mask, MASK_OUTPUT, "q=p%40ss%2Fw0rd", "q=" STAND_IN);
     check(mask, MASK_OUTPUT, "key Zq81xLm02PfW77...", "key " STAND_IN "...");
+    check(mask, MASK_OUTPUT, "/v1/sunshine/x p%40ss/w0rd", "/v1/" STAND_IN "/x " STAND_IN);
     mask_spare_path(mask, "/home/me/sunshine/main.c");
     check(mask, MASK_OUTPUT, "sunshine", NULL);
 }
@@ -53,6 +54,22 @@ static void test_arguments(void) {
                     "cc -DSECRET=0x11111111 -DPASSWORD=\"" STAND_IN "\" --pass " STAND_IN
                     " -DMAX_TOKEN=100 " STAND_IN);
     g_assert_false(mask_arguments(mask, words));
+}
+
+static void test_weak_values(void) {
+    g_autoptr(Mask) mask = mask_of("DB_PASSWORD=12345678 PIN_PASSWORD=4711");
+    check(mask, MASK_INPUT, "0123456789abcdef 4711", NULL);
+    check(mask, MASK_OUTPUT, "pin 4711", "pin " STAND_IN);
+    g_autoptr(GPtrArray) words = words_of("opt --pass mem2reg -p out123 --token abc123xyz");
+    g_autoptr(GBytes) code = g_bytes_new_static("passes: mem2reg", 15);
+    mask_learn_arguments(mask, words);
+    mask_settle_by_code(mask, code);
+    mask_settle_by_path(mask, "/p/out123/a", "/p");
+    mask_settle_by_path(mask, "/p/cache/abc123xyz", "/p");
+    mask_arguments(mask, words);
+    g_autofree char **vector = strings_as_vector(words);
+    g_autofree char *joined = g_strjoinv(" ", vector);
+    g_assert_cmpstr(joined, ==, "opt --pass mem2reg -p out123 --token " STAND_IN);
 }
 
 static void test_files(void) {
@@ -95,6 +112,7 @@ int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     g_test_add_func("/mask/values", test_values);
     g_test_add_func("/mask/arguments", test_arguments);
+    g_test_add_func("/mask/weak-values", test_weak_values);
     g_test_add_func("/mask/files", test_files);
     g_test_add_func("/mask/fingerprints", test_fingerprints);
     return g_test_run();

@@ -24,12 +24,14 @@ static void test_secret_files(void) {
         is_secret_in_project, true);
     assert_each("token.h|tokens.json|key.c|keys.txt|.env.example|.env-sample|id_rsa.pub|env|"
                 "environment.py|secrets.py|secrets/vault.c|.env/lib/python3/site-packages/x.txt|"
-                "data.txt|monkey|pem",
+                "data.txt|monkey|pem|id_rsa.c",
                 is_secret_in_project, false);
 }
 
 static void collect(const Credential *found, void *text) {
-    g_string_append_len(text, found->start, (gssize)found->length);
+    g_autofree char *value = g_strndup(found->start, found->length);
+    if (!g_str_has_suffix(((GString *)text)->str, value))
+        g_string_append(text, value);
 }
 
 static void test_arguments(void) {
@@ -50,6 +52,21 @@ static void test_arguments(void) {
         {"prog", "{\"password\": \"hunter2\"}", "hunter2"},
         {"mysql", "-pSummer2024", "Summer2024"},
         {"prog", "--token=opensesame", "opensesame"},
+        {"mysql", "-phunter2", "hunter2"},
+        {"curl", "--user=ann:open-sesame", "open-sesame"},
+        {"prog", "ann:open-sesame@tcp(db:3306)/x", "open-sesame"},
+        {"git", "https://Zq81xLm02PfW77abQ9tt@example.org/x", "Zq81xLm02PfW77abQ9tt"},
+        {"curl", "--header=X-Api-Key: open-sesame", "open-sesame"},
+        {"--bearer", "open-sesame", "open-sesame"},
+        {"configure", "--with-password=open-sesame", "open-sesame"},
+        {"gcc", "-DPASSWORD_ADMIN=\"letmein\"", "letmein"},
+        {"prog", "--key=correct-horse-battery", "correct-horse-battery"},
+        {"--pass", "three word phrase", "three word phrase"},
+        {"gcc", "-DKEY_T=uint64_t", ""},
+        {"--sort-key", "address2", ""},
+        {"--keys", "data/keys1.tsv", ""},
+        {"-p", "no:cacheprovider", ""},
+        {"prog", "mailto:ann@example.org", ""},
         {"gcc", "-pedantic", ""},
         {"prog", "--password-file=pw", ""},
         {"--password", "--verbose", ""},
