@@ -56,6 +56,20 @@ static bool is_in_copy_of_project(Store *store, const Artifact *original, const 
     return false;
 }
 
+/* The store has a program that holds a secret only in its masked form. */
+static Artifact *find_masked_artifact(const Intake *intake, const Code *code, GBytes *original) {
+    Store *store = intake->daemon->court.store;
+    g_autoptr(Artifact) same = store_find_artifact(store, code->path, code->version, NULL);
+    int64_t project = same ? same->project : intake->project ? intake->project->id : 0;
+    g_autoptr(Mask) mask = intake_load_mask(intake->daemon, project);
+    g_autoptr(GBytes) bytes = g_bytes_ref(original);
+    if (!mask_bytes(mask, MASK_INPUT, &bytes))
+        return NULL;
+    g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    return same ? g_steal_pointer(&same)
+                : store_find_artifact(store, code->path, code->version, hash);
+}
+
 static Artifact *artifact_of(Intake *intake, const Code *code) {
     Store *store = intake->daemon->court.store;
     g_autoptr(GBytes) bytes = spool_content(intake->reader, code->content);
@@ -63,6 +77,8 @@ static Artifact *artifact_of(Intake *intake, const Code *code) {
     g_autoptr(Artifact) found = code->kind == CODE_SCRIPT
                                     ? store_artifact_at(store, code->path)
                                     : store_find_artifact(store, code->path, code->version, hash);
+    if (!found && bytes && code->kind != CODE_SCRIPT)
+        found = find_masked_artifact(intake, code, bytes);
     if (!found || !found->runnable || is_in_copy_of_project(store, found, code->path) ||
         (code->kind == CODE_SCRIPT && g_strcmp0(found->content, hash) != 0))
         return NULL;

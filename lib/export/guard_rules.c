@@ -17,6 +17,7 @@ struct GuardRules {
     GHashTable *tracked; /* absolute paths, and the folders on the way to them */
     GHashTable *inputs;  /* by path: those of the failing case */
     GPtrArray *sources;  /* the GBytes of the program's */
+    char *head;          /* the commit that is checked out, or NULL */
 };
 
 static void add_source(GuardRules *rules, const char *relative) {
@@ -30,9 +31,14 @@ static void add_source(GuardRules *rules, const char *relative) {
 GuardRules *guard_rules_new(const Draft *draft) {
     const char *root = draft->dossier->project->root;
     GuardRules *rules = g_new0(GuardRules, 1);
-    *rules = (GuardRules){draft, lab_first_case(draft->lab), table_new(NULL),
+    *rules = (GuardRules){draft,
+                          lab_first_case(draft->lab),
+                          table_new(NULL),
                           g_hash_table_new(g_str_hash, g_str_equal),
-                          g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+                          g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+                          NULL};
+    g_autofree char *branch = NULL;
+    vcs_read_head(root, &branch, &rules->head);
     g_autoptr(GHashTable) tracked = vcs_tracked_files(root);
     FOR_EACH_ENTRY (relative, void, value, tracked) {
         g_autofree char *path = g_build_filename(root, relative, NULL);
@@ -52,6 +58,7 @@ void guard_rules_free(GuardRules *rules) {
     g_hash_table_unref(rules->tracked);
     g_hash_table_unref(rules->inputs);
     g_ptr_array_unref(rules->sources);
+    g_free(rules->head);
     g_free(rules);
 }
 
@@ -81,7 +88,9 @@ static bool is_known_argument(const GuardRules *rules, const char *argument) {
 static bool is_committed(const GuardRules *rules, const char *path, GBytes *bytes) {
     const char *root = rules->draft->dossier->project->root;
     g_autoptr(GBytes) committed =
-        path_below(path, root) ? vcs_committed_file(root, "HEAD", path_below(path, root)) : NULL;
+        rules->head && path_below(path, root)
+            ? vcs_committed_file(root, rules->head, path_below(path, root))
+            : NULL;
     return committed && g_bytes_equal(committed, bytes);
 }
 

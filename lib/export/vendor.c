@@ -22,9 +22,10 @@ static bool holds_libraries(const char *toolchain) {
 
 static Input *input_at(const Draft *draft, const char *path, Stamp stamp, Need need) {
     g_autoptr(Input) input = input_new();
-    g_autoptr(GBytes) bytes = S_ISREG(stamp.mode) && need == NEED_CONTENT
-                                  ? file_read_steady(AT_FDCWD, path, &stamp)
-                                  : NULL;
+    /* Python reads a module's cache in its place, which stays behind. */
+    bool is_read = need == NEED_CONTENT || path_has_extension(path, "py ");
+    g_autoptr(GBytes) bytes =
+        S_ISREG(stamp.mode) && is_read ? file_read_steady(AT_FDCWD, path, &stamp) : NULL;
     input->path = g_strdup(path);
     input->mode = stamp.mode & ACCESSPERMS;
     input->mtime = S_ISREG(stamp.mode) ? stamp.mtime : 0;

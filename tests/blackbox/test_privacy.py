@@ -132,6 +132,7 @@ def test_the_preview_shows_all_text_of_the_bundle(project):
     bundle = project.export()
     folder = bundle.manifest["folder"] + "/"
     known = "file folder absent read probed nearby binary pipe signal pass fail buggy fixed".split()
+    known += ["exit", "isolated", "sources.bundle"]
     known += [path for package in bundle.manifest["environment"]["packages"] if "name" in package
               for path in package["files"]]
     for text in texts_in([bundle.manifest, bundle.suite, bundle.recipe]):
@@ -228,7 +229,6 @@ def test_an_exclusion_holds_in_any_letter_case_and_so_do_secret_names(project):
     assert re.findall(rb"x is in (\S+?\.txt|.)", project.stored_bytes()) == [b"plain.txt"]
 
 
-@pytest.mark.thorough
 def test_a_fault_that_was_stored_unmasked_is_masked_as_it_leaves(project):
     source = 'int main(int c, char **v) { fprintf(stderr, "%s %s", v[1], API_KEY); BODY }'
     flags = "-g -DAPI_KEY='\"some-key-77\"'"
