@@ -23,7 +23,7 @@ static void add_spelling(Mask *mask, Secret secret, char *text) {
  * basic authentication. The letters at the edges depend on its neighbours, and are left out. */
 static void add_base64(Mask *mask, const Secret *secret, const char *value) {
     for (size_t before = 0; before < 3; before++) {
-        g_autofree char *shifted = g_strconcat("  " + 2 - before, value, NULL);
+        g_autofree char *shifted = g_strdup_printf("%*s%s", (int)before, "", value);
         g_autofree char *encoded = g_base64_encode((guchar *)shifted, before + secret->length);
         size_t first = (before * 8 + 5) / 6;
         size_t end = (before + secret->length) * 8 / 6;
