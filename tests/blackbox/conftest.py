@@ -236,8 +236,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def choose_build(request, monkeypatch):
-    # The wrapper is static, and so invisible, only where it is not sanitized.
-    if "AFID_SANITIZED_PREFIX" in os.environ and request.module.__name__ != "test_invisible":
+    # The wrapper is static, and so invisible, only where it is not sanitized. And
+    # LeakSanitizer does not work under strace.
+    needs_plain = request.module.__name__ in ("test_invisible", "test_power_cut")
+    if "AFID_SANITIZED_PREFIX" in os.environ and not needs_plain:
         if is_in_share(request.node, "AFID_SANITIZED_SHARE"):
             monkeypatch.setenv("AFID_PREFIX", os.environ["AFID_SANITIZED_PREFIX"])
 
