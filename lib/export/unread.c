@@ -33,7 +33,8 @@ void unread_empty(const Draft *draft, Case *run, const Usage *usage, GHashTable 
     if (g_hash_table_contains(paths, CASE_STDIN)) {
         run->stdin_size = keeps_sizes ? run->stdin_size : 0;
         string_replace(&run->stdin_content, zeros(draft, run->stdin_size));
-        string_replace(&run->stdin_path, NULL);
+        if (!keeps_sizes)
+            string_replace(&run->stdin_path, NULL);
     }
 }
 

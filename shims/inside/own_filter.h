@@ -30,3 +30,7 @@ void own_filter_note_descriptor(int original, int copy);
 
 /* As they were just before the first filter. */
 const Surroundings *own_filter_surroundings(void);
+
+/* inline_filter.c: whether the program or library that holds this address makes the system call
+ * seccomp or prctl by itself. It is known on x86-64 only. */
+bool inline_filter_is_in_module_of(void *caller);

@@ -43,13 +43,18 @@ WRAP(long, syscall, (long number, ...)) {
                                                  : library_syscall(number, arguments);
 }
 
+/* A filter needs no_new_privs, so that is the last that can be seen of one that is installed
+ * inline.
+ */
 WRAP(int, prctl, (int option, ...)) {
     long argument[4];
     TAKE_ARGUMENTS(argument, option);
-    if (option == PR_SET_SECCOMP)
-        own_filter_begin(false);
+    bool is_inline = option == PR_SET_NO_NEW_PRIVS && !own_filter_is_installed() &&
+                     inline_filter_is_in_module_of(__builtin_return_address(0));
+    if (option == PR_SET_SECCOMP || is_inline)
+        own_filter_begin(is_inline);
     int result = REAL(prctl)(option, argument[0], argument[1], argument[2], argument[3]);
-    if (option == PR_SET_SECCOMP)
+    if (option == PR_SET_SECCOMP || is_inline)
         own_filter_end(result == 0);
     return result;
 }

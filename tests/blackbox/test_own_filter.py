@@ -31,6 +31,8 @@ PRCTL = "prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)"
 TSYNC = "syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter)"
 STRICT = "prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT)"
 STRICT_CALL = "syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 0, 0)"
+INLINE = """({ long r; asm volatile("syscall" : "=a"(r) : "a"(SYS_seccomp), "d"(&filter),
+    "D"(SECCOMP_SET_MODE_FILTER), "S"(0) : "rcx", "r11", "memory"); r; })"""
 HEAP = "brk getrandom"
 LOADER = ("execve brk mmap munmap mprotect access openat newfstatat close pread64 arch_prctl "
           "set_tid_address set_robust_list rseq prlimit64")
@@ -81,6 +83,12 @@ def test_the_case_is_completed_by_its_replay_and_the_fix_verified(project):
     "syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_LOG, &filter)"])
 def test_ways_to_install(project, install):
     build(project, OPENS_INPUT, "openat", install)
+    works_and_replays(project)
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2"])
+def test_one_that_is_installed_by_an_inline_system_call(project, flags):
+    build(project, OPENS_INPUT, "openat", INLINE, flags=flags)
     works_and_replays(project)
 
 
