@@ -125,16 +125,25 @@ void mask_learn_arguments(Mask *mask, const GPtrArray *arguments) {
                                 learn_from_argument, mask);
 }
 
+static void note_found(const Credential *found, void *is_found) {
+    (void)found;
+    *(bool *)is_found = true;
+}
+
 void mask_learn_variables(Mask *mask, const GPtrArray *entries) {
     mask->knows_values = true;
     FOR_EACH (const char, entry, entries) {
         const char *sign = strchr(entry, '=');
         if (!sign || g_hash_table_contains(mask->seen, entry))
             continue;
-        set_add(mask->seen, entry);
         bool is_withheld = credential_withholds_variable(entry);
-        credentials_in_variable(entry, is_withheld ? learn_from_variable : learn_from_argument,
-                                mask);
+        bool has_secret = is_withheld;
+        if (!is_withheld)
+            credentials_in_variable(entry, note_found, &has_secret);
+        g_hash_table_insert(mask->seen, g_strdup(entry), GINT_TO_POINTER(!has_secret));
+        if (has_secret)
+            credentials_in_variable(entry, is_withheld ? learn_from_variable : learn_from_argument,
+                                    mask);
         if (is_withheld)
             learn_text(mask, sign + 1, MASK_OUTPUT);
     }

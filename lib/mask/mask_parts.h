@@ -32,7 +32,7 @@ struct Mask {
     uint8_t tags[TAGS / 8];   /* a bit for each key of that */
     GHashTable *fragments;    /* a set */
     bool knows_values;        /* and not only fingerprints, so it can judge by looks as well */
-    GHashTable *seen;         /* the set of variables that it has learned from */
+    GHashTable *seen; /* by each variable that it has learned from: whether that held nothing */
 };
 
 typedef struct {

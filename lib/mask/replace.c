@@ -184,7 +184,8 @@ bool mask_has_stand_in(const GPtrArray *arguments) {
 void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld) {
     FOR_EACH (const char, entry, entries) {
         size_t length = strcspn(entry, "=");
-        if (credential_withholds_variable(entry)) {
+        bool is_plain = g_hash_table_lookup(mask->seen, entry);
+        if (!is_plain && credential_withholds_variable(entry)) {
             g_ptr_array_add(withheld, g_strndup(entry, length));
             continue;
         }
@@ -193,7 +194,7 @@ void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrA
         for (guint i = 0; i < search.spans->len; i++)
             g_array_index(search.spans, Span, i).start += length;
         search = (Search){mask, copy, strlen(copy), search.spans};
-        if (mask->knows_values)
+        if (mask->knows_values && !is_plain)
             credentials_in_variable(copy, add_span, &search);
         replace_text(&search, &copy);
         g_ptr_array_add(kept, copy);
