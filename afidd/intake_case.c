@@ -4,6 +4,7 @@
 #include "blobs.h"
 #include "paths.h"
 #include "projects.h"
+#include "sha256.h"
 #include "workspace.h"
 
 /* Turns the name of a file of the entry into the hash of a blob, or NULL if it is void. Returns
@@ -65,7 +66,7 @@ static Artifact *find_masked_artifact(const Intake *intake, const Code *code, GB
     g_autoptr(GBytes) bytes = g_bytes_ref(original);
     if (!mask_bytes(mask, MASK_INPUT, &bytes))
         return NULL;
-    g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    g_autofree char *hash = bytes_sha256(bytes);
     return same ? g_steal_pointer(&same)
                 : store_find_artifact(store, code->path, code->version, hash);
 }
@@ -73,7 +74,7 @@ static Artifact *find_masked_artifact(const Intake *intake, const Code *code, GB
 static Artifact *artifact_of(Intake *intake, const Code *code) {
     Store *store = intake->daemon->court.store;
     g_autoptr(GBytes) bytes = spool_content(intake->reader, code->content);
-    g_autofree char *hash = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    g_autofree char *hash = bytes ? bytes_sha256(bytes) : NULL;
     g_autoptr(Artifact) found = code->kind == CODE_SCRIPT
                                     ? store_artifact_at(store, code->path)
                                     : store_find_artifact(store, code->path, code->version, hash);

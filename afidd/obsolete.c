@@ -5,6 +5,7 @@
 #include "files.h"
 #include "passes.h"
 #include "paths.h"
+#include "sha256.h"
 #include "vcs.h"
 
 #include <fcntl.h>
@@ -20,7 +21,7 @@ static bool is_edited(const Review *review, const char *path, const char *conten
         stamp.ctime > review->passed)
         return false;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
-    g_autofree char *hash = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    g_autofree char *hash = bytes ? bytes_sha256(bytes) : NULL;
     if (!hash || strcmp(hash, content) == 0)
         return false;
     g_autoptr(GHashTable) tracked = vcs_tracked_files(review->root);

@@ -60,7 +60,7 @@ static Exit run(char **arguments, GError **error) {
     amendment->text = g_strdup(blame->introduced);
     if (!interruption && !labour_submit(&labour, amendment, error))
         return EXIT_TROUBLE;
-    labour_pause();
+    progress_clear();
     if (json)
         output_json(blame_json(blame));
     else

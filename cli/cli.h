@@ -133,7 +133,7 @@ bool labour_start(Labour *labour, double seconds, GError **error);
 Effort labour_effort(const Labour *labour);
 /* For saving what can be saved, after a signal or the end of the budget. Another signal ends it. */
 Effort labour_last_effort(int seconds);
-bool labour_was_interrupted(void);
+bool progress_was_interrupted(void);
 /* For work that has come to nothing: a no if its time is up or its case flaky, and else trouble. */
 Exit labour_failure(const Labour *labour, const GError *error);
 Inquiry *labour_inquire(const Labour *labour, GError **error);
@@ -146,18 +146,22 @@ void labour_blame(const Labour *labour, const char *what, GError **error);
 /* Has the daemon store it, and reads the fault anew. */
 bool labour_submit(Labour *labour, const Amendment *amendment, GError **error);
 /* For long work of any kind. Returns a descriptor that an interruption makes readable. */
-int labour_catch_signals(void);
+int progress_catch_signals(void);
 /* From now on an interruption ends the process at once again. */
-void labour_release_signals(void);
-void labour_show_progress(const char *step);
+void progress_release_signals(void);
+void progress_show(const char *step);
 /* Asks on the terminal. An interruption is a no. */
-bool labour_confirm(const char *question);
+bool progress_confirm(const char *question);
 /* Clears the line of progress. */
-void labour_pause(void);
+void progress_clear(void);
 void labour_end(Labour *labour);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Labour, labour_end)
 /* If a signal has interrupted the work, dies by it. */
-void labour_yield_to_signal(void);
+void progress_yield_to_signal(void);
+/* Becomes readable when the command is interrupted. */
+int progress_cancel_fd(void);
+/* Starts the seconds of the progress line anew, and returns the time. */
+int64_t progress_restart(void);
 
 /* relay.c: runs a replay on a terminal that is joined to this process's stdin and stdout. */
 ReplayOutcome *relay_run(const ReplayRequest *request, GError **error);

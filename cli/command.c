@@ -95,9 +95,9 @@ int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments) {
         error_set(&error, AFID_ERROR_FAILED, errno, "cannot write the output");
         result = EXIT_TROUBLE;
     }
-    labour_pause();
+    progress_clear();
     if (error)
         text_complain("%s", error->message);
-    labour_yield_to_signal();
+    progress_yield_to_signal();
     return (int)result;
 }

@@ -245,7 +245,7 @@ static Exit debug_bundle(const char *file, bool no_sandbox, char **gdb_arguments
     if (*error || !lab_build_side(lab, SIDE_BUGGY, error) ||
         !(lab->sides[SIDE_BUGGY] || FAIL(error, "the buggy side does not build")))
         return EXIT_TROUBLE;
-    labour_release_signals();
+    progress_release_signals();
     g_autoptr(Trial) trial = assembly_trial(lab->sides[SIDE_BUGGY], lab_first_case(lab));
     trial->request.cancel_fd = -1;
     return add_tree(lab, trial, error) ? run_gdb(trial, failure, gdb_arguments, error)

@@ -35,7 +35,7 @@ static bool make_bundle(const Labour *labour, const Remote *remote, Upload *uplo
     g_autoptr(Settings) settings = settings_load(NULL);
     Order order = {.token = remote->token, .anonymizes = settings->anonymizes};
     g_autoptr(Parcel) parcel = inquiry ? export_fault(inquiry, &order, NULL, error) : NULL;
-    if (labour_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
+    if (progress_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
         return false;
     char *reason = parcel ? reason_to_hold(parcel) : g_strdup((*error)->message);
     if (!parcel || reason) {

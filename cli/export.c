@@ -18,7 +18,7 @@ static Exit export_test(const Labour *labour, const char *folder, bool json, GEr
         labour_blame(labour, what, error);
         return EXIT_TROUBLE;
     }
-    labour_pause();
+    progress_clear();
     FOR_EACH (const char, warning, warnings)
         text_complain("take care: %s", warning);
     g_autofree char *script = g_build_filename(folder, "run.sh", NULL);

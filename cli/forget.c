@@ -72,7 +72,7 @@ static Exit forget_project(const char *named, bool is_agreed, GError **error) {
         return EXIT_TROUBLE;
     g_autofree char *question = g_strdup_printf("Erase afid's history of %s, with %u fault%s?",
                                                 root, faults, text_plural(faults));
-    if (!is_agreed && isatty(STDIN_FILENO) && !labour_confirm(question))
+    if (!is_agreed && isatty(STDIN_FILENO) && !progress_confirm(question))
         return EXIT_NO;
     return ask_to_amend(&(Amendment){.kind = AMEND_FORGET_PROJECT, .text = root}, error)
                ? EXIT_DONE

@@ -37,7 +37,7 @@ static Exit run(char **arguments, GError **error) {
                   number);
         return EXIT_TROUBLE;
     }
-    labour_pause();
+    progress_clear();
     if (json)
         output_json(listing_of_isolation(isolation));
     else

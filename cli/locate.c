@@ -134,7 +134,7 @@ static Exit run(char **arguments, GError **error) {
     if (!(location->shortfall && labour.fault->ranking) &&
         !labour_submit(&labour, amendment, error))
         return EXIT_TROUBLE;
-    labour_pause();
+    progress_clear();
     if (json && location->obstacle)
         text_complain("ranked by the stack and recent change: %s", location->obstacle);
     if (json)

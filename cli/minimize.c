@@ -36,7 +36,7 @@ static Exit run(char **arguments, GError **error) {
         return labour_failure(&labour, *error);
     if (minimum->amendment && !labour_submit(&labour, minimum->amendment, error))
         return EXIT_TROUBLE;
-    labour_pause();
+    progress_clear();
     if (json)
         output_json(json_pack("{sIsIsIsIsIsb}", "size_before", (json_int_t)minimum->size_before,
                               "size_after", (json_int_t)minimum->size_after, "variables_before",

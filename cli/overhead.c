@@ -103,10 +103,10 @@ static Exit run(char **arguments, GError **error) {
     request.wrapper_options = options;
     request.prepare = choices.prepare;
     request.shows_output = choices.shows_output;
-    request.progress = choices.shows_output ? NULL : labour_show_progress;
-    request.cancel_fd = labour_catch_signals();
+    request.progress = choices.shows_output ? NULL : progress_show;
+    request.cancel_fd = progress_catch_signals();
     g_autoptr(Overhead) overhead = overhead_measure(&request, error);
-    labour_pause();
+    progress_clear();
     if (!overhead)
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) command = g_ptr_array_new();

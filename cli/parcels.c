@@ -66,8 +66,8 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
     *parcel = inquiry ? export_fault(inquiry, order, &smallest, error) : NULL;
     if (smallest)
         keep_smallest(labour, smallest);
-    labour_pause();
-    if (*error && !labour_was_interrupted())
+    progress_clear();
+    if (*error && !progress_was_interrupted())
         string_replace(&(*error)->message, g_strconcat((*error)->message, remark, NULL));
     g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", number);
     return *parcel ? EXIT_DONE : labour_failure(labour, *error);

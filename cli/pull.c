@@ -23,19 +23,19 @@ static Exit pull_all(Remote *remote, const Context *context, const Query *query,
         g_autofree char *file = file_in(folder, uid);
         g_autofree char *step =
             g_strdup_printf("%zu of %zu", fault_index + 1, json_array_size(faults));
-        labour_show_progress(step);
-        if (labour_was_interrupted())
+        progress_show(step);
+        if (progress_was_interrupted())
             return EXIT_TROUBLE;
         if (transfer_pull(remote, context->home_path, uid, file, error))
             continue;
         if ((*error)->code == AFID_ERROR_FAILED && remote->status != 404)
             return EXIT_TROUBLE;
-        labour_pause();
+        progress_clear();
         text_complain("%s", (*error)->message);
         g_clear_error(error);
         failures++;
     }
-    labour_pause();
+    progress_clear();
     int64_t count = (int64_t)json_array_size(faults) - failures;
     output_line("%" G_GINT64_FORMAT " bundle%s in %s", count, text_plural(count), folder);
     return failures ? EXIT_TROUBLE : EXIT_DONE;

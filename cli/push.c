@@ -73,7 +73,7 @@ static Exit ask(const Push *push, GError **error) {
         return EXIT_TROUBLE;
     }
     g_autofree char *question = g_strdup_printf("Send this to %s?", push->remote->url);
-    if (labour_confirm(question))
+    if (progress_confirm(question))
         return EXIT_DONE;
     output_line("fault %" PRId64 " stays here", push->labour.fault->number);
     return EXIT_NO;
@@ -140,11 +140,11 @@ static Exit push_all(Push *push, const GPtrArray *ids) {
         g_autoptr(GError) error = NULL;
         Exit result = push_one(push, id, &error);
         worst = MAX(worst, result);
-        labour_pause();
+        progress_clear();
         (void)fflush(stdout);
         if (error)
             text_complain("%s", error->message);
-        if (labour_was_interrupted() || !push->labour.context.store)
+        if (progress_was_interrupted() || !push->labour.context.store)
             break;
     }
     if (ids->len == 0)
@@ -170,7 +170,7 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&push_command, arguments, options, G_MAXUINT, error) ||
         !labour_open(&push.labour, timeout, error))
         return EXIT_TROUBLE;
-    labour_pause();
+    progress_clear();
     push.remote = transfer_connect(error);
     if (push.is_dry)
         g_clear_error(error);

@@ -12,7 +12,7 @@
 Remote *transfer_connect(GError **error) {
     Remote *remote = remote_new(NULL, error);
     if (remote) {
-        remote->cancel_fd = labour_catch_signals();
+        remote->cancel_fd = progress_catch_signals();
         remote->patience = SHARING_PATIENCE_S;
     }
     return remote;

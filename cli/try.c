@@ -36,7 +36,7 @@ static GBytes *read_patch(const char *file, GError **error) {
 }
 
 static Exit tell(const Report *report, bool json) {
-    labour_pause();
+    progress_clear();
     if (json) {
         json_t *object = json_pack("{ss}", "result", ruling_names[report->ruling]);
         json_object_update_new(object, report_to_json(report));

@@ -37,7 +37,7 @@ static Exit verify_own(const char *id, double timeout, bool json, GError **error
     if (!labour_begin(&labour, id, timeout, error))
         return EXIT_TROUBLE;
     g_autofree char *doubt = verify_fault(&labour, error);
-    labour_pause();
+    progress_clear();
     if (*error)
         return EXIT_TROUBLE;
     const Triple *triple = doubt ? NULL : fault_triple(labour.fault);
@@ -62,7 +62,7 @@ static Exit verify_bundle(const Labour *labour, const char *file, bool json, GEr
     g_auto(Visit) visit = {0};
     g_autoptr(Report) report =
         visit_begin(&visit, labour, file, LEND_ALL, error) ? lab_verify(visit.lab, error) : NULL;
-    labour_pause();
+    progress_clear();
     if (!report)
         return EXIT_TROUBLE;
     const Manifest *manifest = visit.crate->manifest;

@@ -23,7 +23,8 @@ static Report *reproduce(const Labour *labour, Remote *remote, const char *uid, 
                          ? lab_verify(visit.lab, error)
                          : NULL;
     tree_remove(AT_FDCWD, folder);
-    if (report || labour_was_interrupted() || (!visit.lab && (*error)->code != AFID_ERROR_DAMAGED))
+    if (report || progress_was_interrupted() ||
+        (!visit.lab && (*error)->code != AFID_ERROR_DAMAGED))
         return report;
     report = report_new();
     report->ruling = RULING_FAIL;
@@ -53,7 +54,7 @@ static json_t *verify_one(Labour *labour, Remote *remote, const char *uid, GErro
     g_autofree char *route = g_strconcat("/api/v1/faults/", uid, "/verifications", NULL);
     g_autoptr(json_t) answer =
         report ? remote_ask(remote, "POST", route, verification, error) : NULL;
-    labour_pause();
+    progress_clear();
     if (answer)
         json_object_set_new(verification, "uid", json_string(uid));
     return answer ? g_steal_pointer(&verification) : NULL;

@@ -11,7 +11,7 @@ target_include_directories(calls PRIVATE ${seccomp_INCLUDE_DIRS})
 target_link_directories(calls PUBLIC ${seccomp_LIBRARY_DIRS})
 afid_library(supervisor calls observer)
 
-afid_library(util base PkgConfig::glib PkgConfig::jansson)
+afid_library(util base PkgConfig::glib PkgConfig::jansson PRIVATE PkgConfig::nettle)
 afid_library(settings util PRIVATE home)
 afid_library(workspace util PRIVATE settings)
 afid_library(control util PRIVATE home)

@@ -1,5 +1,5 @@
-/* `afid-cli`: gets afid's own commands from the wrapper. Loading libcurl and libarchive takes 15
- * ms, so it runs those that scripts wait for itself, and passes the rest on to `afid-full`. */
+/* `afid-cli`: gets afid's own commands from the wrapper. Loading libgit2, libcurl and libarchive
+ * takes 15 ms, so it runs those that need none of them, and passes the rest on to `afid-full`. */
 #include "cli.h"
 
 #include "text.h"
@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 int main(int count, char **arguments) {
-    static const Command *const commands[] = {
-        &list_command,   &wait_command, &replay_command, &status_command, &history_command,
-        &daemon_command, NULL};
+    static const Command *const commands[] = {&list_command,    &wait_command,   &status_command,
+                                              &history_command, &daemon_command, NULL};
     const Command *command = cli_find(commands, count > 1 ? arguments[1] : NULL);
     if (command)
         return cli_run(command->run, arguments + 1);

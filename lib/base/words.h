@@ -30,6 +30,9 @@ bool words_contain(const char *list, const char *word, size_t length);
 
 uint64_t words_hash(uint64_t seed, const void *bytes, size_t length);
 
+/* Another hash, which is quicker for whole files. */
+uint64_t words_hash_long(const void *bytes, size_t length);
+
 /* A hash of two numbers, each bit of which depends on all of theirs. */
 uint64_t words_mix(uint64_t first, uint64_t second);
 

@@ -2,6 +2,7 @@
 
 #include "files.h"
 #include "home.h"
+#include "sha256.h"
 #include "sync.h"
 
 #include <errno.h>
@@ -61,7 +62,7 @@ static bool write_blob(int home, const char *path, GBytes *bytes, GError **error
 }
 
 char *blobs_put(int home, GBytes *bytes, GError **error) {
-    g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    g_autofree char *hash = bytes_sha256(bytes);
     g_autofree char *path = g_build_filename(HOME_BLOBS, hash, NULL);
     bool is_stored = holds(home, path, bytes) && utimensat(home, path, NULL, 0) == 0;
     if (!is_stored && !write_blob(home, path, bytes, error))
@@ -91,7 +92,7 @@ int blobs_open(int home, const char *hash, GError **error) {
         error_set(error, AFID_ERROR_FAILED, errno, "cannot read the stored file %s", path);
         return -1;
     }
-    g_autofree char *actual = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    g_autofree char *actual = bytes_sha256(bytes);
     if (strcmp(actual, hash) == 0) {
         note_verified(hash, stamp);
         return g_steal_fd(&fd);

@@ -1,6 +1,7 @@
 #include "bundle_parts.h"
 
 #include "files.h"
+#include "sha256.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,8 +35,7 @@ static bool list_member(Bundle *bundle, const char *name, GError **error) {
     if (!bytes)
         return FAIL_ERRNO(error, "cannot read %s/%s", bundle->path, name);
     Member *member = member_new();
-    *member = (Member){g_strdup(name), (int64_t)g_bytes_get_size(bytes),
-                       g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes)};
+    *member = (Member){g_strdup(name), (int64_t)g_bytes_get_size(bytes), bytes_sha256(bytes)};
     g_ptr_array_add(bundle->manifest->files, member);
     return true;
 }
@@ -96,6 +96,6 @@ bool bundle_pack(Bundle *bundle, int fd, GError **error) {
         !write_record(bundle, BUNDLE_MANIFEST, &manifest_schema, bundle->manifest, error))
         return false;
     g_autoptr(GBytes) manifest = bundle_member(bundle, BUNDLE_MANIFEST);
-    string_replace(&bundle->uid, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, manifest));
+    string_replace(&bundle->uid, bytes_sha256(manifest));
     return write_archive(bundle, fd, error);
 }

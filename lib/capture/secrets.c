@@ -32,24 +32,8 @@ static void note_secret_file(const Capture *capture, const Stamp *stamp) {
         g_hash_table_add(capture->secret_files, stamp_version(stamp));
 }
 
-/* is_secret, but quicker for the many files of one folder. `direct` tells of each folder whether no
- * symlink is on the way to it. */
-static bool is_secret_in_folder(const Capture *capture, const char *path, GHashTable *direct) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (!g_hash_table_contains(direct, folder)) {
-        g_autofree char *resolved = path_resolve(folder);
-        g_hash_table_insert(direct, g_strdup(folder),
-                            GINT_TO_POINTER(strcmp(resolved, folder) == 0));
-    }
-    bool has_one_name = g_hash_table_lookup(direct, folder) &&
-                        !S_ISLNK(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode);
-    return (!has_one_name || settings_calls_secret(capture->settings, path)) &&
-           is_secret(capture, path);
-}
-
 static void find_secret_files(const Capture *capture) {
     g_autoptr(GHashTable) plain = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) direct = table_new(NULL);
     g_autoptr(GHashTable) opened = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (const Event, event, capture->trace->events) {
         bool opens = event->type == EVENT_READ || event->type == EVENT_WRITE;
@@ -58,7 +42,7 @@ static void find_secret_files(const Capture *capture) {
             (event->process->call && path_is_system(event->data)) ||
             g_hash_table_contains(plain, event->data))
             continue;
-        if (!is_secret_in_folder(capture, event->data, direct)) {
+        if (!is_secret(capture, event->data)) {
             g_hash_table_add(plain, (char *)event->data);
             continue;
         }

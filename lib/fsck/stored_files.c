@@ -4,6 +4,7 @@
 #include "blobs.h"
 #include "files.h"
 #include "home.h"
+#include "sha256.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -16,7 +17,7 @@ typedef struct {
 } Search;
 
 static bool has_hash(GBytes *bytes, const char *hash) {
-    g_autofree char *actual = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    g_autofree char *actual = bytes ? bytes_sha256(bytes) : NULL;
     return g_strcmp0(actual, hash) == 0;
 }
 

@@ -35,7 +35,7 @@ static uint64_t number_at(const char *bytes) {
 }
 
 static uint64_t hash_of(const char *bytes, size_t size) {
-    return words_hash(FORMAT, bytes + sizeof(uint64_t), size - sizeof(uint64_t));
+    return words_mix(FORMAT, words_hash_long(bytes + sizeof(uint64_t), size - sizeof(uint64_t)));
 }
 
 static bool is_whole(GBytes *stored) {

@@ -3,6 +3,7 @@
 
 #include "blobs.h"
 #include "paths.h"
+#include "sha256.h"
 #include "text.h"
 
 #include <sys/wait.h>
@@ -115,7 +116,7 @@ static Response *response_of(const Constants *constants, Side side, const Take *
         GBytes *bytes = g_hash_table_lookup(conduct->written, path);
         if (!bytes || !may_keep(constants->recording, bytes))
             continue;
-        g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+        g_autofree char *hash = bytes_sha256(bytes);
         Member file = {path, (int64_t)g_bytes_get_size(bytes), hash};
         g_ptr_array_add(response->files, record_copy(&member_schema, &file));
     }
@@ -210,8 +211,7 @@ static char *difference_from(const Take *take, const Response *response, const B
         return output_difference(output, conduct->output);
     FOR_EACH (const Member, file, response->files) {
         GBytes *bytes = g_hash_table_lookup(conduct->written, file->name);
-        g_autofree char *hash =
-            bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+        g_autofree char *hash = bytes ? bytes_sha256(bytes) : NULL;
         if (g_strcmp0(hash, file->sha256) != 0)
             return g_strdup_printf(bytes ? "writes something else to %s" : "does not write %s",
                                    path_name(file->name));

@@ -2,6 +2,7 @@
 
 #include "blobs.h"
 #include "paths.h"
+#include "sha256.h"
 
 Variant *variant_new(const Case *run, int home) {
     Variant *variant = g_new0(Variant, 1);
@@ -41,7 +42,7 @@ GBytes *variant_content(const Variant *variant, const char *content) {
 }
 
 void variant_set_content(const Variant *variant, char **content, GBytes *bytes) {
-    string_replace(content, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes));
+    string_replace(content, bytes_sha256(bytes));
     g_hash_table_replace(variant->contents, g_strdup(*content), g_bytes_ref(bytes));
 }
 

@@ -91,8 +91,10 @@ bool settings_excludes(const Settings *settings, const char *path) {
 }
 
 bool settings_calls_any_name_secret(const Settings *settings, const char *path) {
-    g_autofree char *rest = g_strdup(path);
-    g_autofree char *here = g_strdup("/");
+    bool is_direct = path_has_no_symlink(path);
+    g_autofree char *rest = g_strdup(is_direct ? "" : path);
+    g_autofree char *here =
+        g_canonicalize_filename(is_direct ? path + strspn(path, "/") : ".", "/");
     int symlinks = 0;
     for (const char *at = rest; *(at += strspn(at, "/"));) {
         g_autofree char *name = g_strndup(at, strcspn(at, "/"));

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define NEW_STORE HOME_SCRATCH "/" HOME_STORE
+#define NEW_STORE "store.new" /* a copy or a recovered store, until it is whole */
 
 enum {
     STEPS_BETWEEN_LOOKS = 1000 /* at whether copying is cancelled */
@@ -116,6 +116,7 @@ bool store_save_copy(int home, const char *home_path, atomic_bool *cancelled, GE
 }
 
 bool store_remove_copy(int home, GError **error) {
+    remove_new_store(home);
     return ((unlinkat(home, HOME_STORE_COPY, 0) == 0 || errno == ENOENT) && sync_path(home, ".")) ||
            FAIL_ERRNO(error, "cannot remove " HOME_STORE_COPY);
 }

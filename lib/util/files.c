@@ -207,7 +207,7 @@ int64_t tree_size(int dir, const char *path) {
 int64_t bytes_checksum(GBytes *bytes) {
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
-    return (int64_t)(words_hash(0, data, size) >> 1 | 1);
+    return (int64_t)(words_hash_long(data, size) >> 1 | 1);
 }
 
 static uint64_t checksum_below(int dir, const char *path, int depth) {
@@ -227,7 +227,16 @@ uint64_t tree_checksum(int dir, const char *path) {
     return checksum_below(dir, path, 0);
 }
 
+bool path_has_no_symlink(const char *path) {
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    g_auto(Fd) fd =
+        path[0] == '/' ? (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how) : -1;
+    return fd >= 0;
+}
+
 char *path_resolve(const char *path) {
+    if (path_has_no_symlink(path))
+        return g_canonicalize_filename(path + strspn(path, "/"), "/");
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? g_strdup(resolved) : path_resolve_parent(path);
 }

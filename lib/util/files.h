@@ -59,5 +59,9 @@ char *path_resolve(const char *path);
 /* The same, but a symlink at the end stays. */
 char *path_resolve_parent(const char *path);
 
+/* Whether an absolute path is known to exist and to pass through no symlink. It takes one look-up,
+ * where resolving the path takes one for each of its names. */
+bool path_has_no_symlink(const char *path);
+
 /* "DEVICE-INODE-SIZE-MTIME": names one version of one file. */
 char *stamp_version(const Stamp *stamp);

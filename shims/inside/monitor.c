@@ -3,6 +3,8 @@
 #include "inject.h"
 #include "lane.h"
 #include "library.h"
+#include "own_filter.h"
+#include "paths.h"
 #include "reports.h"
 #include "sys.h"
 #include "words.h"
@@ -59,6 +61,10 @@ static void join(const LogAddress *address) {
     monitor.state = MONITOR_ON;
     reports_listen();
     library_start(executable, arguments);
+    if (!path_is_system(executable) && inline_filter_is_in_program()) {
+        own_filter_begin(false);
+        own_filter_end(true);
+    }
 }
 
 __attribute__((constructor)) void monitor_start(void) {

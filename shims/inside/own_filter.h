@@ -34,3 +34,7 @@ const Surroundings *own_filter_surroundings(void);
 /* inline_filter.c: whether the program or library that holds this address makes the system call
  * seccomp or prctl by itself. It is known on x86-64 only. */
 bool inline_filter_is_in_module_of(void *caller);
+
+/* Whether this program has code that installs a filter without any call to libc. As the moment
+ * cannot be seen, it counts as filtered from its start. Only small programs are searched. */
+bool inline_filter_is_in_program(void);

@@ -92,6 +92,21 @@ def test_one_that_is_installed_by_an_inline_system_call(project, flags):
     works_and_replays(project)
 
 
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -fno-inline -fno-ipa-cp -no-pie"])
+@pytest.mark.parametrize("install", ["SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, (long)&filter",
+                                     "SYS_prctl, PR_SET_SECCOMP, 2, (long)&filter"])
+def test_one_that_is_installed_without_any_call_to_libc(project, flags, install):
+    build(project, f"""static long raw(long number, long a, long b, long c) {{
+            register long d asm("r10") = 0, e asm("r8") = 0;
+            asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(d), "r"(e)
+                         : "rcx", "r11", "memory");
+            return number; }}
+        int main(int c, char **v) {{
+            if (raw(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, 0) || raw({install})) return 3;
+            check(open(v[1], O_RDONLY)); }}""", "openat", install="0", flags=flags)
+    works_and_replays(project)
+
+
 def test_libseccomp(project):
     project.write("rules.c", """#include <seccomp.h>
         int load(void) {
