@@ -8,8 +8,6 @@
 #include "files.h"
 #include "paths.h"
 
-#define SUBMODULE_MODE "160000 "
-
 enum {
     MAX_SUBMODULE_DEPTH = 16,
     NOTHING_IGNORED = 1, /* an exit status of git check-ignore */
@@ -21,6 +19,7 @@ typedef struct {
     int depth;
     VcsVisit visit;
     void *context;
+    GHashTable *submodules; /* the set of their paths, relative to `folder` */
 } IndexWalk;
 
 static bool is_checkout(const char *folder) {
@@ -30,34 +29,50 @@ static bool is_checkout(const char *folder) {
 
 static void walk_index(IndexWalk *walk);
 
-/* An entry is "MODE ID STAGE", a tab, and the path. */
-static void visit_index_entry(void *context, const char *entry) {
+static void visit_index_entry(void *context, const char *name) {
     const IndexWalk *walk = context;
-    const char *tab = strchr(entry, '\t');
-    if (!tab)
+    /* In a submodule whose git folder is damaged, the outer repository answers so. */
+    if (strcmp(name, "./") == 0)
         return;
-    g_autofree char *path = g_strconcat(walk->prefix, tab + 1, NULL);
-    if (!g_str_has_prefix(entry, SUBMODULE_MODE)) {
+    g_autofree char *path = g_strconcat(walk->prefix, name, NULL);
+    if (!g_hash_table_contains(walk->submodules, name)) {
         walk->visit(walk->context, path);
         return;
     }
-    g_autofree char *folder = g_build_filename(walk->folder, tab + 1, NULL);
+    g_autofree char *folder = g_build_filename(walk->folder, name, NULL);
     g_autofree char *prefix = g_strconcat(path, "/", NULL);
-    /* In a submodule whose git folder is damaged, the outer repository answers with "./". */
-    if (walk->depth < MAX_SUBMODULE_DEPTH && strcmp(tab + 1, "./") != 0 && is_checkout(folder))
-        walk_index(&(IndexWalk){folder, prefix, walk->depth + 1, walk->visit, walk->context});
+    if (walk->depth < MAX_SUBMODULE_DEPTH && is_checkout(folder))
+        walk_index(&(IndexWalk){folder, prefix, walk->depth + 1, walk->visit, walk->context, NULL});
+    else if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        walk->visit(walk->context, path);
+}
+
+/* An entry is a key, a newline, and the path. */
+static void add_submodule(void *paths, const char *entry) {
+    const char *newline = strchr(entry, '\n');
+    if (newline)
+        set_add(paths, newline + 1);
 }
 
 /* --recurse-submodules would leave out a submodule that is not "active", and fail altogether for
- * one that is damaged. */
+ * one that is damaged. --stage would tell the submodules, but takes twice as long. */
 static void walk_index(IndexWalk *walk) {
+    g_autoptr(GHashTable) submodules = table_new(NULL);
+    g_autofree char *list = g_build_filename(walk->folder, ".gitmodules", NULL);
+    const char *query[] = {
+        "config", "-z", "--file", list, "--get-regexp", "^submodule[.].*[.]path$", NULL};
+    g_autoptr(GBytes) listed =
+        g_file_test(list, G_FILE_TEST_IS_REGULAR) ? vcs_ask(walk->folder, query, NULL) : NULL;
+    vcs_each_entry(listed, add_submodule, submodules);
     g_autoptr(GBytes) output =
-        vcs_ask(walk->folder, (const char *[]){"ls-files", "-z", "--stage", NULL}, NULL);
+        vcs_ask(walk->folder, (const char *[]){"ls-files", "-z", NULL}, NULL);
+    walk->submodules = submodules;
     vcs_each_entry(output, visit_index_entry, walk);
+    walk->submodules = NULL;
 }
 
 void vcs_each_tracked_file(const char *root, VcsVisit visit, void *context) {
-    walk_index(&(IndexWalk){root, "", 0, visit, context});
+    walk_index(&(IndexWalk){root, "", 0, visit, context, NULL});
 }
 
 static void add_name(void *names, const char *name) {
