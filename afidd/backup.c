@@ -2,7 +2,7 @@
  * that copying takes no more than a small share of the time. */
 #include "daemon.h"
 
-#include "room.h"
+#include "project/quota.h"
 
 enum {
     DELAY_MS = 1000, /* the replays that follow a change come first */
@@ -11,11 +11,11 @@ enum {
 };
 
 void backup_start(Daemon *daemon) {
-    daemon->backup.changes = store_copy_changes(daemon->court.home_path);
+    daemon->backup.changes = store_copy_changes(daemon->storage.home_path);
 }
 
 static bool is_outdated(const Daemon *daemon) {
-    return store_changes(daemon->court.store) != daemon->backup.changes;
+    return store_changes(daemon->storage.store) != daemon->backup.changes;
 }
 
 static void report(Daemon *daemon, const GError *error) {
@@ -41,14 +41,15 @@ static gboolean on_done(gpointer data) {
 static gpointer work(gpointer data) {
     Daemon *daemon = data;
     Backup *backup = &daemon->backup;
-    store_save_copy(daemon->court.home, daemon->court.home_path, &backup->cancelled,
+    store_save_copy(daemon->storage.home, daemon->storage.home_path, &backup->cancelled,
                     &backup->error);
     g_idle_add(on_done, backup);
     return daemon;
 }
 
 bool backup_has_work(const Daemon *daemon) {
-    return daemon->backup.thread || (is_outdated(daemon) && !room_is_exhausted(daemon->court.home));
+    return daemon->backup.thread ||
+           (is_outdated(daemon) && !quota_is_exhausted(daemon->storage.home));
 }
 
 void backup_review(Daemon *daemon) {
@@ -63,7 +64,7 @@ void backup_review(Daemon *daemon) {
         daemon_advance_later(daemon, (unsigned)((backup->due - now) / NS_PER_MS) + 1);
         return;
     }
-    *backup = (Backup){.changes = store_changes(daemon->court.store), .started = now};
+    *backup = (Backup){.changes = store_changes(daemon->storage.store), .started = now};
     backup->thread = g_thread_new("backup", work, daemon);
 }
 
@@ -80,9 +81,9 @@ void backup_stop(Daemon *daemon) {
 
 bool backup_now(Daemon *daemon, GError **error) {
     backup_stop(daemon);
-    int64_t changes = store_changes(daemon->court.store);
-    if (changes != store_copy_changes(daemon->court.home_path) &&
-        !store_save_copy(daemon->court.home, daemon->court.home_path, NULL, error))
+    int64_t changes = store_changes(daemon->storage.store);
+    if (changes != store_copy_changes(daemon->storage.home_path) &&
+        !store_save_copy(daemon->storage.home, daemon->storage.home_path, NULL, error))
         return false;
     daemon->backup = (Backup){.changes = changes, .earliest = daemon->backup.earliest};
     return true;

@@ -1,9 +1,9 @@
 /* Which project a build belongs to: the one whose sources it read. */
 #include "intake.h"
 
-#include "paths.h"
-#include "projects.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "project/workspace.h"
+#include "store/projects.h"
 
 static bool is_unit(const BuildFile *file) {
     return file->compiled && !file->generated && !path_is_binary(file->path) &&

@@ -2,9 +2,9 @@
  * fix is known by the lines that it adds to and takes from the program's sources. */
 #include "daemon.h"
 
-#include "blobs.h"
-#include "paths.h"
-#include "vcs.h"
+#include "base/paths.h"
+#include "project/vcs.h"
+#include "store/blobs.h"
 
 enum {
     MAX_FAULTS = 50,      /* the most recent ones, for each commit */
@@ -85,13 +85,13 @@ static Tree *sources_of(Store *store, History *history, int64_t build, GHashTabl
     return row && history ? history_excerpt(history, row->revision, paths, NULL) : NULL;
 }
 
-static GPtrArray *edits_of(const Court *court, const Fault *fault, const Triple *triple) {
-    Store *store = court->store;
+static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Triple *triple) {
+    Store *store = storage->store;
     GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
-    g_autoptr(Verdict) pass = store_verdict_before(store, triple->test, triple->fixed + 1);
+    g_autoptr(Verdict) pass = store_verdict_before(store, triple->case_id, triple->fixed + 1);
     g_autoptr(Provenance) provenance = pass ? provenance_new(store, pass->code) : NULL;
     g_autoptr(History) history =
-        pass ? history_open(court->home_path, fault->project, HISTORY_READ, NULL) : NULL;
+        pass ? history_open(storage->home_path, fault->project, HISTORY_READ, NULL) : NULL;
     g_autoptr(Tree) buggy =
         history ? sources_of(store, history, triple->buggy, provenance->sources) : NULL;
     g_autoptr(Tree) fixed =
@@ -100,7 +100,7 @@ static GPtrArray *edits_of(const Court *court, const Fault *fault, const Triple 
         return edits;
     g_autoptr(Proof) proof = store_proof(store, triple);
     g_autoptr(GBytes) patch =
-        proof && proof->isolation ? blobs_get(court->home, proof->isolation->patch) : NULL;
+        proof && proof->isolation ? blobs_get(storage->home, proof->isolation->patch) : NULL;
     g_autoptr(GHashTable) needed = table_new(NULL);
     count_lines(needed, patch, 1, true);
     g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
@@ -139,11 +139,11 @@ static bool has_fix(const char *root, const char *commit, const GPtrArray *edits
 }
 
 /* The oldest of the commits, which are newest first, up to which all have the fix. */
-static const char *first_with_fix(const Court *court, const Project *project, const Fault *fault,
-                                  const GPtrArray *commits) {
+static const char *first_with_fix(const Storage *storage, const Project *project,
+                                  const Fault *fault, const GPtrArray *commits) {
     const Triple *triple = fault_triple(fault);
-    g_autoptr(GPtrArray) edits = edits_of(court, fault, triple);
-    g_autoptr(BuildRow) buggy = store_build(court->store, triple->buggy);
+    g_autoptr(GPtrArray) edits = edits_of(storage, fault, triple);
+    g_autoptr(BuildRow) buggy = store_build(storage->store, triple->buggy);
     guint count = 0;
     while (count < MIN(commits->len, MAX_WALK) &&
            has_fix(project->root, commits->pdata[count], edits))
@@ -154,11 +154,11 @@ static const char *first_with_fix(const Court *court, const Project *project, co
                : commits->pdata[count - 1];
 }
 
-static bool link_among(const Court *court, const Project *project, Fault *fault,
+static bool link_among(const Storage *storage, const Project *project, Fault *fault,
                        const GPtrArray *commits) {
     const Triple *triple = fault_triple(fault);
     const char *commit = triple && resolution_is_fix(triple->resolution)
-                             ? first_with_fix(court, project, fault, commits)
+                             ? first_with_fix(storage, project, fault, commits)
                              : NULL;
     g_autofree char *line = commit ? vcs_describe(project->root, commit) : NULL;
     if (!line)
@@ -171,31 +171,31 @@ static bool link_among(const Court *court, const Project *project, Fault *fault,
 }
 
 void commits_link(const Daemon *daemon, Fault *fault) {
-    g_autoptr(Project) project = store_project(daemon->court.store, fault->project);
+    g_autoptr(Project) project = store_project(daemon->storage.store, fault->project);
     if (!project || !project->last_commit)
         return;
     g_autoptr(GPtrArray) commits = vcs_first_parents(project->root, project->last_commit, MAX_WALK);
-    link_among(&daemon->court, project, fault, commits);
+    link_among(&daemon->storage, project, fault, commits);
 }
 
-static void take_in_project(const Court *court, Project *project, const char *commit) {
+static void take_in_project(const Storage *storage, Project *project, const char *commit) {
     string_replace(&project->last_commit, g_strdup(commit));
-    store_save_project(court->store, project);
-    g_autoptr(GPtrArray) faults = store_fixed_faults(court->store, project->id, MAX_FAULTS);
+    store_save_project(storage->store, project);
+    g_autoptr(GPtrArray) faults = store_fixed_faults(storage->store, project->id, MAX_FAULTS);
     g_autoptr(GPtrArray) commits =
         vcs_first_parents(project->root, faults->len ? commit : NULL, MAX_ANCESTORS);
     FOR_EACH (Fault, fault, faults)
         if (!(fault->fixed_commit && strings_contain(commits, fault->fixed_commit->id)) &&
-            link_among(court, project, fault, commits))
-            store_save_fault(court->store, fault);
+            link_among(storage, project, fault, commits))
+            store_save_fault(storage->store, fault);
 }
 
 void commits_take(Daemon *daemon, const char *folder, const char *commit) {
-    g_autoptr(GPtrArray) projects = store_projects(daemon->court.store);
+    g_autoptr(GPtrArray) projects = store_projects(daemon->storage.store);
     FOR_EACH (Project, project, projects) {
         g_autofree char *top =
             path_below(project->root, folder) ? vcs_top_folder(project->root) : NULL;
         if (g_strcmp0(top, folder) == 0)
-            take_in_project(&daemon->court, project, commit);
+            take_in_project(&daemon->storage, project, commit);
     }
 }

@@ -2,8 +2,8 @@
  * afterwards; when to try again is decided here. */
 #include "daemon.h"
 
-#include "files.h"
-#include "home.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -23,7 +23,7 @@ static int64_t time_of_upload(Store *store, const Upload *upload) {
 
 /* The id of one that is due, or 0. */
 static int64_t find_due(Daemon *daemon) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GPtrArray) uploads = store_uploads_in(store, UPLOAD_WITHDRAWING);
     g_ptr_array_extend_and_steal(uploads, store_next_uploads(store));
     int64_t now = clock_now(CLOCK_REALTIME);
@@ -53,21 +53,21 @@ static Upload *read_report(Daemon *daemon) {
     g_autoptr(GBytes) bytes = file_map(daemon->courier.report);
     g_autofree char *text = bytes_as_string(bytes);
     Upload *upload = text ? record_from_text(&upload_schema, text, NULL) : NULL;
-    if (!upload && (upload = store_upload(daemon->court.store, daemon->courier.upload)))
+    if (!upload && (upload = store_upload(daemon->storage.store, daemon->courier.upload)))
         string_replace(&upload->reason, g_strdup("the delivery broke off; see daemon.log"));
     return upload;
 }
 
 static void conclude(Daemon *daemon) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Amendment) amendment = amendment_new();
-    Upload *upload = amendment->upload = read_report(daemon);
+    g_autoptr(StoreUpdate) update = store_update_new();
+    Upload *upload = update->upload = read_report(daemon);
     fd_clear(&daemon->courier.report);
     daemon->courier.pid = 0;
-    amendment->kind = AMEND_UPLOAD;
+    update->kind = UPDATE_UPLOAD;
     if (upload && (upload->state == UPLOAD_WAITING || upload->state == UPLOAD_WITHDRAWING))
         put_off(upload);
-    if (upload && !amendment_apply(daemon, amendment, &error))
+    if (upload && !store_update_apply(daemon, update, &error))
         daemon_meet_trouble(daemon, error);
     else
         daemon_advance_later(daemon, 0);

@@ -1,10 +1,10 @@
 /* afidd's parts. All run in the main loop; only trials and proofs are handed to other threads. */
 #pragma once
 
-#include "listing.h"
-#include "prove.h"
-#include "spool.h"
-#include "trial.h"
+#include "capture/spool/spool.h"
+#include "faults/judge/trial.h"
+#include "faults/listing.h"
+#include "faults/prove/prove.h"
 
 typedef struct Prover Prover;
 
@@ -73,7 +73,7 @@ typedef struct {
 } Lifetime;
 
 typedef struct {
-    Court court;
+    Storage storage;
     GMainLoop *loop;
     guint later;           /* a pending daemon_advance */
     char *trouble;         /* why the spool cannot be ingested now, or NULL */
@@ -199,7 +199,7 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time);
 /* Works out the fault's state from its verdicts, saves it, and tells the developer of a change. */
 void states_decide(Daemon *daemon, Fault *fault);
 /* An obsolete fault has failed again, in the case `test`. */
-void states_revive(Daemon *daemon, Fault *fault, int64_t test);
+void states_revive(Daemon *daemon, Fault *fault, int64_t case_id);
 /* Gives out numbers to the faults that are sure to stay, or have been pending for long. Returns
  * whether some are left. */
 bool states_give_numbers(Daemon *daemon);
@@ -207,8 +207,8 @@ bool states_give_numbers(Daemon *daemon);
 /* obsolete.c: dismisses the faults whose inputs were at fault. Returns whether others could be. */
 bool obsolete_check(Daemon *daemon);
 
-/* amendments.c: in a transaction of its own. */
-bool amendment_apply(Daemon *daemon, const Amendment *amendment, GError **error);
+/* updates.c: in a transaction of its own. */
+bool store_update_apply(Daemon *daemon, const StoreUpdate *update, GError **error);
 
 /* prover.c: verifies and isolates one triple at a time. */
 void prover_start(Daemon *daemon);

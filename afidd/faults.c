@@ -61,8 +61,9 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature) {
 }
 
 static void mark_unreproduced(Store *store, CaseRow *row, Fault *own, const char *reason) {
-    const Case *test = row->body;
-    g_autofree char *symptom = failure_signature(test->failure, case_program(test), test->argv);
+    const Case *test_case = row->body;
+    g_autofree char *symptom =
+        failure_signature(test_case->failure, case_program(test_case), test_case->argv);
     own->state = STATE_UNREPRODUCED;
     own->reason = g_strdup(reason);
     g_autoptr(Fault) fault =
@@ -85,7 +86,7 @@ static void reject(Store *store, CaseRow *row, Fault *own, const char *reason) {
 }
 
 void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     daemon->last_ingest = clock_now(CLOCK_REALTIME);
     if (row->status == CASE_RESERVE) {
         row->fault = -1;
@@ -117,7 +118,7 @@ void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
 }
 
 void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GPtrArray) cases = store_cases_of_run(store, run);
     CaseRow *reserve = NULL;
     bool all_failed = cases->len > 1;
@@ -168,15 +169,15 @@ static void note_steadiness(const Trial *trial) {
 }
 
 static void save_unless_settled(Store *store, const Verdict *verdict) {
-    g_autoptr(Verdict) known = store_verdict_on(store, verdict->test, verdict->build);
+    g_autoptr(Verdict) known = store_verdict_on(store, verdict->case_id, verdict->build);
     if (!known || !known->settled)
         store_save_verdict(store, verdict);
 }
 
 static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     CaseRow *row = trial->row;
-    Case *test = row->body;
+    Case *test_case = row->body;
     g_autofree char *doubt = trial_doubt(trial);
     /* Once the machine can replay, the same failure is worth another try. */
     if (!trial->outcome)
@@ -185,21 +186,22 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
         reject(store, row, own, doubt);
         return;
     }
-    if (row->tentative && test->failure->kind != KIND_HANG)
+    if (row->tentative && test_case->failure->kind != KIND_HANG)
         drop_inner_cases(store, row->run);
     ReplayOutcome *outcome = trial->outcome;
     g_autoptr(Verdict) verdict = trial_judge(trial, NULL);
     adopt_additions(daemon, row, outcome);
-    test->last_input_consumed = outcome->consumed_last_input;
+    test_case->last_input_consumed = outcome->consumed_last_input;
     if (!outcome->opened_last_input)
-        string_replace(&test->last_input, g_strdup(outcome->last_opened));
+        string_replace(&test_case->last_input, g_strdup(outcome->last_opened));
     failure_free(own->failure);
     own->failure = record_copy(&failure_schema, outcome->failure);
     own->failure_build = own->found_build = row->found_build = row->judged_build = verdict->build;
     g_autoptr(Fault) fault =
-        join(store, row, own, failure_signature(outcome->failure, case_program(test), test->argv));
+        join(store, row, own,
+             failure_signature(outcome->failure, case_program(test_case), test_case->argv));
     row->status = CASE_CONFIRMED;
-    verdict->test = row->id;
+    verdict->case_id = row->id;
     note_steadiness(trial);
     lineage_check(trial, fault, verdict);
     store_save_case(store, row);
@@ -214,7 +216,7 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
 }
 
 void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     /* The case may have been dropped, or have failed again, while the trial ran. */
     CaseRow *row = store_case(store, trial->row->id);
     g_autoptr(Fault) fault = row ? store_fault(store, row->fault) : NULL;

@@ -1,17 +1,17 @@
 /* Deletes rows, and the files that are named after them. space_erase does the rest. */
 #include "daemon.h"
 
-#include "control.h"
-#include "files.h"
-#include "home.h"
-#include "notices.h"
-#include "passes.h"
+#include "faults/control/control.h"
+#include "monitor/home/home.h"
+#include "monitor/home/notices.h"
+#include "monitor/home/passes.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 void forget_fault(Daemon *daemon, const Fault *fault) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
     FOR_EACH (const CaseRow, row, cases) {
         store_erase_run(store, row);
@@ -23,12 +23,12 @@ void forget_fault(Daemon *daemon, const Fault *fault) {
 /* Also those that a daemon left behind when it was killed in the middle of this. */
 void forget_histories(Daemon *daemon, GError **error) {
     g_auto(Fd) folder =
-        openat(daemon->court.home, HOME_HISTORIES, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        openat(daemon->storage.home, HOME_HISTORIES, O_PATH | O_DIRECTORY | O_CLOEXEC);
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
     FOR_EACH (const char, name, names) {
         int64_t id = g_ascii_strtoll(name, NULL, 10);
-        g_autoptr(Project) project = store_project(daemon->court.store, id);
-        if (project || !store_check(daemon->court.store, error))
+        g_autoptr(Project) project = store_project(daemon->storage.store, id);
+        if (project || !store_check(daemon->storage.store, error))
             continue;
         tree_remove(folder, name);
         g_hash_table_remove(daemon->packer.due, GSIZE_TO_POINTER(id));
@@ -36,8 +36,8 @@ void forget_histories(Daemon *daemon, GError **error) {
 }
 
 bool forget_project(Daemon *daemon, const char *root, GError **error) {
-    Store *store = daemon->court.store;
-    int home = daemon->court.home;
+    Store *store = daemon->storage.store;
+    int home = daemon->storage.home;
     packer_stop(daemon);
     store_begin(store);
     g_autoptr(Project) project = store_project_at(store, root);

@@ -21,7 +21,7 @@ Gathering *gather_add(Daemon *daemon, const char *name, Entry *part) {
     if (!found) {
         found = g_new0(Gathering, 1);
         found->system = g_strdup(spool_system_of(name));
-        found->join = spool_join_new(daemon->court.home, part->system);
+        found->join = spool_join_new(daemon->storage.home, part->system);
         g_ptr_array_add(daemon->gatherings, found);
     }
     spool_join_add(found->join, name, part);

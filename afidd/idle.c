@@ -2,8 +2,8 @@
  */
 #include "daemon.h"
 
-#include "priority.h"
-#include "running.h"
+#include "base/priority.h"
+#include "monitor/home/running.h"
 
 #include <malloc.h>
 #include <sys/prctl.h>
@@ -24,7 +24,7 @@ void idle_step_back(gpointer unused) {
 
 static bool has_come_to_rest(const Daemon *daemon) {
     return clock_now(CLOCK_MONOTONIC) - daemon->last_busy >= IDLE_MS * NS_PER_MS &&
-           !running_any(daemon->court.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0);
+           !running_any(daemon->storage.home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0);
 }
 
 void idle_start_work(Daemon *daemon) {
@@ -42,7 +42,7 @@ void idle_start_work(Daemon *daemon) {
         return;
     /* A large tree or input has taken much memory for a moment. */
     malloc_trim(0);
-    if (!is_idle && (packer_has_work(daemon) || store_count_unproven(daemon->court.store) > 0 ||
+    if (!is_idle && (packer_has_work(daemon) || store_count_unproven(daemon->storage.store) > 0 ||
                      courier_has_work(daemon)))
         daemon_advance_later(daemon, IDLE_MS);
 }

@@ -1,10 +1,10 @@
 #include "intake.h"
 
-#include "damage.h"
+#include "base/paths.h"
+#include "base/proc.h"
 #include "gather.h"
-#include "passes.h"
-#include "paths.h"
-#include "proc.h"
+#include "monitor/home/passes.h"
+#include "store/fsck/damage.h"
 
 enum {
     RETRY_MS = 5000,
@@ -21,20 +21,20 @@ static void take_entry(Daemon *daemon, const SpoolReader *reader, const char *na
         commits_take(daemon, entry->cwd, entry->commit);
     if (entry->fallback)
         intake_case(daemon, reader, name, entry->fallback, CASE_RESERVE, error);
-    FOR_EACH (Case, test, entry->cases)
-        intake_case(daemon, reader, name, test, CASE_PENDING, error);
+    FOR_EACH (Case, test_case, entry->cases)
+        intake_case(daemon, reader, name, test_case, CASE_PENDING, error);
     g_autofree char **words = strings_as_vector(entry->argv);
     const Case *first = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
     const char *expected = first && first->expected_name ? first->expected_name : "";
-    store_note_command(daemon->court.store, name,
+    store_note_command(daemon->storage.store, name,
                        (int64_t)passes_command_key(entry->cwd, words, expected));
     if (entry->fallback)
         faults_settle_run(daemon, name, entry->started);
 }
 
 static bool follow_moves(Daemon *daemon, const Entry *entry, GError **error) {
-    const Case *test = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
-    const char *file = test ? ((const Code *)test->code->pdata[0])->path : NULL;
+    const Case *test_case = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
+    const char *file = test_case ? ((const Code *)test_case->code->pdata[0])->path : NULL;
     for (guint i = 0; !file && entry->build && i < entry->build->files->len; i++) {
         const BuildFile *read = entry->build->files->pdata[i];
         file =
@@ -48,7 +48,7 @@ static bool follow_moves(Daemon *daemon, const Entry *entry, GError **error) {
 /* `names` are the entries that the reader stands for. */
 static bool store_entries(Daemon *daemon, const SpoolReader *reader, const GPtrArray *names,
                           GError **error) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     if (!follow_moves(daemon, reader->entry, error))
         return false;
     store_begin(store);
@@ -65,7 +65,7 @@ static bool store_entries(Daemon *daemon, const SpoolReader *reader, const GPtrA
     }
     postpone_resume_faults(daemon);
     FOR_EACH (const char, name, names) {
-        spool_remove(daemon->court.home, name);
+        spool_remove(daemon->storage.home, name);
         g_hash_table_remove(daemon->postponed.synced, name);
     }
     daemon->last_busy = clock_now(CLOCK_MONOTONIC);
@@ -83,12 +83,12 @@ static bool release(Daemon *daemon, Gathering *gathering, GError **error) {
 
 /* `is_last`: of a build system that has ended. */
 static bool ingest_entry(Daemon *daemon, char *name, bool is_last, GError **error) {
-    if (store_was_ingested(daemon->court.store, name)) {
-        spool_remove(daemon->court.home, name);
+    if (store_was_ingested(daemon->storage.store, name)) {
+        spool_remove(daemon->storage.home, name);
         return true;
     }
-    g_autoptr(SpoolReader) reader = store_check(daemon->court.store, error)
-                                        ? recovery_open_entry(daemon->court.home, name, error)
+    g_autoptr(SpoolReader) reader = store_check(daemon->storage.store, error)
+                                        ? recovery_open_entry(daemon->storage.home, name, error)
                                         : NULL;
     if (!reader)
         return false;
@@ -104,7 +104,7 @@ static bool ingest_entry(Daemon *daemon, char *name, bool is_last, GError **erro
 /* Adds to `ended` each build system that has no more to publish, with the name of its last entry.
  */
 static GPtrArray *list_entries(const Daemon *daemon, GHashTable *ended) {
-    g_autoptr(GPtrArray) names = spool_list(daemon->court.home);
+    g_autoptr(GPtrArray) names = spool_list(daemon->storage.home);
     g_autoptr(GHashTable) asked = table_new(NULL);
     FOR_EACH (const char, name, names) {
         const char *system = spool_system_of(name);
@@ -113,7 +113,7 @@ static GPtrArray *list_entries(const Daemon *daemon, GHashTable *ended) {
     }
     if (g_hash_table_size(ended) == 0)
         return g_steal_pointer(&names);
-    GPtrArray *all = spool_list(daemon->court.home);
+    GPtrArray *all = spool_list(daemon->storage.home);
     FOR_EACH (char, name, all)
         if (spool_system_of(name) && g_hash_table_contains(ended, spool_system_of(name)))
             g_hash_table_insert(ended, g_strdup(spool_system_of(name)), name);
@@ -126,7 +126,7 @@ static bool is_passed_over(const Daemon *daemon, const char *name) {
 }
 
 bool ingest_has_work(const Daemon *daemon) {
-    g_autoptr(GPtrArray) names = spool_list(daemon->court.home);
+    g_autoptr(GPtrArray) names = spool_list(daemon->storage.home);
     FOR_EACH (const char, name, names)
         if (!is_passed_over(daemon, name))
             return true;

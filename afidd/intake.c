@@ -1,18 +1,18 @@
 #include "intake.h"
 
-#include "recipe.h"
+#include "run/build/recipe.h"
 
 Mask *intake_load_mask(const Daemon *daemon, int64_t project) {
-    g_autoptr(BuildRow) last = store_last_wrapped_build(daemon->court.store, project);
+    g_autoptr(BuildRow) last = store_last_wrapped_build(daemon->storage.store, project);
     g_autoptr(Variables) set =
-        recipe_read_variables(daemon->court.home, last ? last->variables : NULL);
+        recipe_read_variables(daemon->storage.home, last ? last->variables : NULL);
     Mask *mask = mask_new();
     mask_learn_fingerprints(mask, set->fingerprints);
     return mask;
 }
 
 bool intake_open(Intake *intake, char *root) {
-    intake->store = intake->daemon->court.store;
+    intake->store = intake->daemon->storage.store;
     intake->exact = tree_new();
     error_take_disk_trouble(); /* for intake_drop_base */
     intake->project = store_project_at(intake->store, root);
@@ -28,7 +28,7 @@ bool intake_open(Intake *intake, char *root) {
         g_hash_table_lookup(intake->daemon->postponed.blocked, intake->project->root);
     if (store_check(intake->store, intake->error) &&
         (!blocked || FAIL(intake->error, "%s", blocked)))
-        intake->history = history_open(intake->daemon->court.home_path, intake->project->id,
+        intake->history = history_open(intake->daemon->storage.home_path, intake->project->id,
                                        HISTORY_WRITE, intake->error);
     return intake->history != NULL;
 }
@@ -73,7 +73,7 @@ bool intake_drop_base(Intake *intake) {
 Ledger *intake_ledger(Intake *intake) {
     while (!intake->ledger && !*intake->error) {
         g_autofree char *base = intake_base(intake);
-        intake->ledger = ledger_open(intake->daemon->court.home, intake->project->id,
+        intake->ledger = ledger_open(intake->daemon->storage.home, intake->project->id,
                                      intake->history, base, intake->error);
         if (!intake->ledger)
             intake_drop_base(intake);

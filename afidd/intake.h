@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon.h"
-#include "ledger.h"
+#include "store/history/ledger.h"
 
 typedef struct {
     Daemon *daemon;
@@ -55,5 +55,5 @@ void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *
                         int64_t time);
 
 /* intake_case.c */
-void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test,
+void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Case *test_case,
                  CaseStatus status, GError **error);

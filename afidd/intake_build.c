@@ -1,14 +1,14 @@
 /* A recorded build: commits its revision, and merges it into the recipe. */
 #include "intake.h"
 
-#include "blobs.h"
-#include "files.h"
-#include "paths.h"
-#include "projects.h"
-#include "stash.h"
-#include "vcs.h"
-#include "words.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "base/words.h"
+#include "monitor/eventlog/stash.h"
+#include "project/vcs.h"
+#include "project/workspace.h"
+#include "store/blobs.h"
+#include "store/projects.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -48,7 +48,7 @@ static bool is_unseen_library(const Intake *intake, const Edge *edge) {
 
 static void drop_cached_source(const Intake *intake, const BuildFile *file) {
     Stamp stamp = stamp_of_path(AT_FDCWD, file->path, 0);
-    stash_drop_source(intake->daemon->court.home_path, &stamp);
+    stash_drop_source(intake->daemon->storage.home_path, &stamp);
 }
 
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
@@ -80,7 +80,7 @@ static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     } else if (bytes && file->compiled && !settings_excludes(intake->settings, file->path)) {
         if (mask_bytes(intake->mask, MASK_INPUT, &bytes))
             drop_cached_source(intake, file);
-        edge->content = blobs_put(intake->daemon->court.home, bytes, intake->error);
+        edge->content = blobs_put(intake->daemon->storage.home, bytes, intake->error);
     }
     return edge;
 }
@@ -143,7 +143,7 @@ static GPtrArray *save_variables(Intake *intake, const Build *build) {
             mask_add_fingerprints(intake->mask, set->fingerprints);
         g_autofree char *text = record_to_text(&variables_schema, set);
         g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
-        g_ptr_array_add(variables, blobs_put(intake->daemon->court.home, bytes, intake->error));
+        g_ptr_array_add(variables, blobs_put(intake->daemon->storage.home, bytes, intake->error));
     }
     return variables;
 }
@@ -204,7 +204,8 @@ static int64_t save_output(const Merger *merger, const BuildFile *file, const Ca
     artifact->call = call->id;
     artifact->place = g_strdup(file->path);
     artifact->version = g_strdup(file->version);
-    artifact->content = bytes ? blobs_put(intake->daemon->court.home, bytes, intake->error) : NULL;
+    artifact->content =
+        bytes ? blobs_put(intake->daemon->storage.home, bytes, intake->error) : NULL;
     artifact->mode = file->mode;
     artifact->runnable = file->runnable;
     artifact->kind = file->kind;
@@ -303,7 +304,7 @@ static void merge(Merger *merger) {
 
 void intake_build(Intake *intake) {
     const Entry *entry = intake->reader->entry;
-    Store *store = intake->daemon->court.store;
+    Store *store = intake->daemon->storage.store;
     FOR_EACH (const BuildFile, file, entry->build->files)
         if (file->generated && file->version)
             store_note_generated(store, file->path, file->version);

@@ -3,12 +3,12 @@
  * all source files of the project. One that is newer than the program makes it stale. */
 #include "intake.h"
 
-#include "blobs.h"
-#include "files.h"
-#include "paths.h"
-#include "projects.h"
-#include "vcs.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "project/vcs.h"
+#include "project/workspace.h"
+#include "store/blobs.h"
+#include "store/projects.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 
@@ -40,14 +40,14 @@ static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree 
     artifact->runnable = true;
     artifact->kind = code->kind;
     g_autoptr(GBytes) bytes =
-        code->kind == CODE_BINARY ? blobs_get(intake->daemon->court.home, code->content) : NULL;
+        code->kind == CODE_BINARY ? blobs_get(intake->daemon->storage.home, code->content) : NULL;
     if (code->kind != CODE_SCRIPT)
         strings_add_once(artifact->flags, ARTIFACT_UNSEEN);
     if (bytes_contain(bytes, "san_init") || bytes_contain(bytes, "__ubsan_handle"))
         strings_add_once(artifact->flags, "-fsanitize");
     g_autoptr(Artifact) earlier = store_artifact_at(intake->store, code->path);
     g_autoptr(GBytes) before =
-        earlier && bytes ? blobs_get(intake->daemon->court.home, earlier->content) : NULL;
+        earlier && bytes ? blobs_get(intake->daemon->storage.home, earlier->content) : NULL;
     if (bytes && !bytes_contain(bytes, "__assert_fail") &&
         (bytes_contain(before, "__assert_fail") ||
          (earlier && strings_contain(earlier->flags, "-DNDEBUG"))))
@@ -78,7 +78,7 @@ void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *
         FOR_EACH_ENTRY (path, void, value, own)
             set_add(all, path);
         g_autoptr(GBytes) script =
-            one->kind == CODE_SCRIPT ? blobs_get(intake->daemon->court.home, one->content) : NULL;
+            one->kind == CODE_SCRIPT ? blobs_get(intake->daemon->storage.home, one->content) : NULL;
         if (script && path_below(one->path, root))
             intake_add_file(intake, intake->exact, path_below(one->path, root), script, one->mode);
     }

@@ -1,9 +1,9 @@
 /* When the daemon leaves of its own accord, and how the next one gets started. */
 #include "daemon.h"
 
-#include "control.h"
-#include "damage.h"
-#include "home.h"
+#include "faults/control/control.h"
+#include "monitor/home/home.h"
+#include "store/fsck/damage.h"
 
 #include <fcntl.h>
 #include <sysexits.h>
@@ -51,14 +51,14 @@ void lifetime_check_program(Daemon *daemon) {
 }
 
 void lifetime_recover_store(Daemon *daemon) {
-    damage_note(daemon->court.home, DAMAGE_REMAINS, "the store is damaged");
+    damage_note(daemon->storage.home, DAMAGE_REMAINS, "the store is damaged");
     /* Without the note, the next daemon would not look for the damage. */
-    if (damage_is_unexplained(daemon->court.home))
+    if (damage_is_unexplained(daemon->storage.home))
         leave(daemon, LEAVING_TO_RECOVER);
 }
 
 int lifetime_end(const Daemon *daemon, int lock) {
-    int home = daemon->court.home;
+    int home = daemon->storage.home;
     Leaving why = daemon->lifetime.leaving;
     /* Saved scripts go unseen from now on, and an upgrade may have cut work short. */
     if (why == LEAVING_UPGRADED || (why == LEAVING_IDLE && daemon->watcher.has_places))
@@ -67,7 +67,7 @@ int lifetime_end(const Daemon *daemon, int lock) {
         /* A recorder that has just seen the lock counts on its holder. */
         close(lock);
         if (why == LEAVING_TO_RECOVER || ingest_has_work(daemon))
-            control_start_daemon(home, daemon->court.home_path, NULL);
+            control_start_daemon(home, daemon->storage.home_path, NULL);
     }
     return why == LEAVING_UPGRADED || why == LEAVING_TO_RECOVER ? EX_TEMPFAIL : 0;
 }

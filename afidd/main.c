@@ -1,13 +1,13 @@
 /* `afidd`: the daemon of one AFID_HOME. It ingests the spool, replays cases and watches code. */
 #include "daemon.h"
 
-#include "blobs.h"
-#include "control.h"
-#include "damage.h"
-#include "files.h"
-#include "home.h"
-#include "sync.h"
-#include "text.h"
+#include "faults/control/control.h"
+#include "monitor/home/home.h"
+#include "store/blobs.h"
+#include "store/fsck/damage.h"
+#include "util/files.h"
+#include "util/sync.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -49,8 +49,8 @@ void daemon_advance_later(Daemon *daemon, unsigned milliseconds) {
 void daemon_note_damage(Daemon *daemon) {
     g_autofree char *damage = error_take_damage();
     if (damage)
-        damage_note(daemon->court.home, DAMAGE_REMAINS, damage);
-    if (store_is_corrupt(daemon->court.store))
+        damage_note(daemon->storage.home, DAMAGE_REMAINS, damage);
+    if (store_is_corrupt(daemon->storage.store))
         lifetime_recover_store(daemon);
 }
 
@@ -64,12 +64,12 @@ void daemon_meet_trouble(Daemon *daemon, const GError *error) {
 
 bool daemon_commit_with_blobs(Daemon *daemon, GError **error) {
     if (!*error)
-        blobs_sync(daemon->court.home, error);
-    return store_commit(daemon->court.store, error);
+        blobs_sync(daemon->storage.home, error);
+    return store_commit(daemon->storage.store, error);
 }
 
 void daemon_advance(Daemon *daemon) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GError) error = NULL;
     ingest_spool(daemon);
     space_check(daemon);
@@ -100,13 +100,13 @@ static gboolean on_signal(gpointer loop) {
 }
 
 static bool serve(Daemon *daemon, GError **error) {
-    int home = daemon->court.home;
+    int home = daemon->storage.home;
     /* AFID_HOME itself is new then. */
     if (mkdirat(home, HOME_SCRATCH, 0700) == 0)
         sync_path(home, "..");
     space_clear_scratch(daemon, true);
-    g_autoptr(Store) store = daemon->court.store =
-        recovery_open_store(home, daemon->court.home_path,
+    g_autoptr(Store) store = daemon->storage.store =
+        recovery_open_store(home, daemon->storage.home_path,
                             damage_is_unexplained(home) ? CHECK_ALL_PAGES : CHECK_HEADER, error);
     if (!store)
         return false;
@@ -147,7 +147,7 @@ int main(int count, char **arguments) {
     if (lock < 0)
         return stays ? EX_TEMPFAIL : 0; /* another daemon was faster */
     static Daemon daemon;
-    daemon = (Daemon){.court = {home, path_resolve(named), NULL},
+    daemon = (Daemon){.storage = {home, path_resolve(named), NULL},
                       .loop = g_main_loop_new(NULL, FALSE),
                       .skipped = table_new(NULL),
                       .gatherings = g_ptr_array_new(),

@@ -1,10 +1,10 @@
 /* All paths in the store are those of today, so a move rewrites them. */
 #include "daemon.h"
 
-#include "hooks.h"
-#include "paths.h"
-#include "projects.h"
-#include "text.h"
+#include "base/paths.h"
+#include "project/hooks/hooks.h"
+#include "store/projects.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -41,16 +41,16 @@ static bool is_in_the_way(const Input *input, const Route *route) {
 }
 
 static void move_case(CaseRow *row, Route *route) {
-    Case *test = row->body;
-    for (guint i = test->inputs->len; i-- > 0;)
-        if (is_in_the_way(test->inputs->pdata[i], route))
-            g_ptr_array_remove_index(test->inputs, i);
+    Case *test_case = row->body;
+    for (guint i = test_case->inputs->len; i-- > 0;)
+        if (is_in_the_way(test_case->inputs->pdata[i], route))
+            g_ptr_array_remove_index(test_case->inputs, i);
     record_each_text(&case_row_schema, row, rewrite, route);
-    string_replace(&row->key, case_key(test));
+    string_replace(&row->key, case_key(test_case));
     /* Programs that were built before, and inputs, may name the old place. */
     Input link = {.path = route->from, .type = INPUT_SYMLINK, .target = route->to, .added = true};
     if (!path_below(route->from, route->to) && !path_below(route->to, route->from))
-        g_ptr_array_add(test->inputs, record_copy(&input_schema, &link));
+        g_ptr_array_add(test_case->inputs, record_copy(&input_schema, &link));
 }
 
 static void move_project(Store *store, Project *project, const char *root) {
@@ -76,7 +76,7 @@ static void move_project(Store *store, Project *project, const char *root) {
 }
 
 static bool follow(Daemon *daemon, const Move *move, GError **error) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     scheduler_stop(daemon);
     prover_stop(daemon);
     store_begin(store);
@@ -103,11 +103,11 @@ static bool follow(Daemon *daemon, const Move *move, GError **error) {
 
 bool moves_follow(Daemon *daemon, const char *folder, GError **error) {
     for (int i = 0; i < MAX_MOVES; i++) {
-        g_autoptr(Move) move = projects_find_move(daemon->court.store, folder);
+        g_autoptr(Move) move = projects_find_move(daemon->storage.store, folder);
         if (!move)
             break;
         if (!follow(daemon, move, error))
             return false;
     }
-    return store_check(daemon->court.store, error);
+    return store_check(daemon->storage.store, error);
 }

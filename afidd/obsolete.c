@@ -2,11 +2,11 @@
  * input, and the same command then passed, while the case goes on failing. */
 #include "daemon.h"
 
-#include "files.h"
-#include "passes.h"
-#include "paths.h"
-#include "sha256.h"
-#include "vcs.h"
+#include "base/paths.h"
+#include "monitor/home/passes.h"
+#include "project/vcs.h"
+#include "util/files.h"
+#include "util/sha256.h"
 
 #include <fcntl.h>
 
@@ -28,19 +28,20 @@ static bool is_edited(const Review *review, const char *path, const char *conten
     return g_hash_table_contains(tracked, path_below(path, review->root));
 }
 
-static char *edited_input(const Review *review, const Case *test) {
+static char *edited_input(const Review *review, const Case *test_case) {
     g_autofree char *expected =
-        test->expected_name ? g_canonicalize_filename(test->expected_name, test->cwd) : NULL;
-    if (expected && is_edited(review, expected, test->expected))
+        test_case->expected_name ? g_canonicalize_filename(test_case->expected_name, test_case->cwd)
+                                 : NULL;
+    if (expected && is_edited(review, expected, test_case->expected))
         return g_steal_pointer(&expected);
-    FOR_EACH (const Input, input, test->inputs)
+    FOR_EACH (const Input, input, test_case->inputs)
         if (input->use == USE_READ && is_edited(review, input->path, input->content))
             return g_strdup(input->path);
     return NULL;
 }
 
 static void review_fault(Daemon *daemon, Fault *fault) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(Project) project = store_project(store, fault->project);
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
@@ -48,7 +49,8 @@ static void review_fault(Daemon *daemon, Fault *fault) {
     FOR_EACH (CaseRow, row, cases) {
         if (!project)
             return;
-        Review review = {project->root, passes_latest(daemon->court.home, (uint64_t)row->command)};
+        Review review = {project->root,
+                         passes_latest(daemon->storage.home, (uint64_t)row->command)};
         if (review.passed > fault->last_seen && store_next_build(store, row->id))
             store_hasten(store, fault->id);
         if (store_next_build(store, row->id))
@@ -89,16 +91,16 @@ static Stamp last_pass(int home) {
 }
 
 bool obsolete_check(Daemon *daemon) {
-    bool may_be = store_may_have_obsolete_fault(daemon->court.store);
+    bool may_be = store_may_have_obsolete_fault(daemon->storage.store);
     if (!may_be || scheduler_has_work(daemon, false)) {
         daemon->reviewed = 0;
         return may_be;
     }
-    Stamp last = last_pass(daemon->court.home);
+    Stamp last = last_pass(daemon->storage.home);
     if (last.mtime == daemon->reviewed)
         return true;
     daemon->reviewed = stamp_is_racy(&last) ? 0 : last.mtime;
-    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(daemon->court.store);
+    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(daemon->storage.store);
     FOR_EACH (Fault, fault, faults)
         review_fault(daemon, fault);
     return true;

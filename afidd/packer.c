@@ -1,8 +1,8 @@
 /* Packs one history at a time, in a process of its own and at idle priority. */
 #include "daemon.h"
 
-#include "damage.h"
-#include "room.h"
+#include "project/quota.h"
+#include "store/fsck/damage.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,7 +13,7 @@ void packer_consider(Daemon *daemon, int64_t project, History *history) {
 }
 
 void packer_consider_all(Daemon *daemon) {
-    g_autoptr(GPtrArray) projects = store_projects(daemon->court.store);
+    g_autoptr(GPtrArray) projects = store_projects(daemon->storage.store);
     FOR_EACH (const Project, project, projects)
         g_hash_table_add(daemon->packer.due, GSIZE_TO_POINTER(project->id));
     string_replace(&daemon->packer.trouble, NULL);
@@ -29,17 +29,17 @@ static void on_packed(GPid pid, int status, gpointer data) {
     (void)pid;
     Daemon *daemon = data;
     daemon->packer.pid = 0;
-    room_take_stock(daemon->court.home);
+    quota_recount(daemon->storage.home);
     if (status != 0)
         give_up(&daemon->packer,
                 g_strdup_printf("git cannot pack a history; see %s/daemon.log, and run `afid fsck`",
-                                daemon->court.home_path));
+                                daemon->storage.home_path));
     daemon_advance(daemon);
 }
 
 void packer_start(Daemon *daemon) {
     Packer *packer = &daemon->packer;
-    if (packer_has_work(daemon) && damage_is_unexplained(daemon->court.home))
+    if (packer_has_work(daemon) && damage_is_unexplained(daemon->storage.home))
         g_hash_table_remove_all(packer->due);
     GHashTableIter at;
     g_hash_table_iter_init(&at, packer->due);
@@ -47,7 +47,7 @@ void packer_start(Daemon *daemon) {
         g_hash_table_iter_remove(&at);
         g_autoptr(GError) error = NULL;
         g_autoptr(History) history = history_open(
-            daemon->court.home_path, (int64_t)GPOINTER_TO_SIZE(project), HISTORY_WRITE, &error);
+            daemon->storage.home_path, (int64_t)GPOINTER_TO_SIZE(project), HISTORY_WRITE, &error);
         packer->pid = history ? history_start_packing(history, idle_step_back, &error) : 0;
         if (packer->pid)
             packer->watch = g_child_watch_add(packer->pid, on_packed, daemon);

@@ -2,8 +2,8 @@
  * over. Nothing about it is recorded in the store, so all goes on as usual once it is repaired. */
 #include "daemon.h"
 
-#include "damage.h"
-#include "projects.h"
+#include "store/fsck/damage.h"
+#include "store/projects.h"
 
 enum {
     RETRY_MS = 5000
@@ -30,7 +30,7 @@ void postpone_project(Daemon *daemon, const char *root, const GError *why) {
 void postpone_sync(Daemon *daemon, const GPtrArray *names) {
     FOR_EACH (const char, name, names)
         if (set_add(daemon->postponed.synced, name))
-            spool_sync(daemon->court.home, name);
+            spool_sync(daemon->storage.home, name);
 }
 
 void postpone_entries(Daemon *daemon, const GPtrArray *names) {
@@ -46,9 +46,9 @@ void postpone_retry(Daemon *daemon) {
 }
 
 void postpone_fault(Daemon *daemon, int64_t id, const char *damage) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     daemon_log("%s", damage);
-    damage_note(daemon->court.home, DAMAGE_REMAINS, "a fault's stored files cannot be read");
+    damage_note(daemon->storage.home, DAMAGE_REMAINS, "a fault's stored files cannot be read");
     store_postpone(store, id);
     g_autoptr(Fault) fault = store_fault(store, id);
     g_autoptr(Project) project = fault ? store_project(store, fault->project) : NULL;
@@ -58,7 +58,7 @@ void postpone_fault(Daemon *daemon, int64_t id, const char *damage) {
 }
 
 void postpone_resume_faults(Daemon *daemon) {
-    store_resume_all(daemon->court.store);
+    store_resume_all(daemon->storage.store);
     g_hash_table_remove_all(daemon->postponed.damaged);
 }
 
@@ -66,7 +66,7 @@ const char *postpone_reason(const Daemon *daemon, const char *folder) {
     GHashTable *tables[] = {daemon->postponed.blocked, daemon->postponed.damaged};
     if (g_hash_table_size(tables[0]) + g_hash_table_size(tables[1]) == 0)
         return NULL;
-    g_autoptr(Project) project = folder ? projects_find(daemon->court.store, folder) : NULL;
+    g_autoptr(Project) project = folder ? projects_find(daemon->storage.store, folder) : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         FOR_EACH_ENTRY (root, const char, reason, tables[i])
             if (!project || strcmp(project->root, root) == 0)

@@ -1,6 +1,6 @@
 #include "daemon.h"
 
-#include "blobs.h"
+#include "store/blobs.h"
 
 #include <sys/eventfd.h>
 
@@ -14,7 +14,7 @@ struct Prover {
     int64_t fault;
     Triple triple;
     bool is_verified;
-    Amendment *amendment;
+    StoreUpdate *update;
     GError *error;
 };
 
@@ -34,7 +34,7 @@ static void prover_free(Prover *prover) {
     g_idle_remove_by_data(prover);
     fd_clear(&prover->hold);
     fd_clear(&prover->cancel_fd);
-    amendment_free(prover->amendment);
+    store_update_free(prover->update);
     g_clear_error(&prover->error);
     g_free(prover->damage);
     g_free(prover);
@@ -50,8 +50,8 @@ static gboolean on_done(gpointer data) {
     g_autoptr(GError) error = NULL;
     if (prover->damage)
         postpone_fault(daemon, prover->fault, prover->damage);
-    else if (prover->amendment)
-        amendment_apply(daemon, prover->amendment, &error);
+    else if (prover->update)
+        store_update_apply(daemon, prover->update, &error);
     else if (prover->error->code != AFID_ERROR_DAMAGED)
         postpone_fault(daemon, prover->fault, prover->error->message);
     g_clear_pointer(&daemon->prover, prover_free);
@@ -66,14 +66,13 @@ static gboolean on_done(gpointer data) {
 
 static gpointer work(gpointer data) {
     Prover *prover = data;
-    const Court *court = &prover->daemon->court;
+    const Storage *storage = &prover->daemon->storage;
     Effort effort = {prover->cancel_fd, PROVE_BUDGET_S * NS_PER_S, NULL};
-    Inquiry *inquiry =
-        inquiry_new(court->home, court->home_path, prover->fault, effort, &prover->error);
-    if (inquiry) {
-        prover->amendment =
-            (prover->is_verified ? prove_isolate : prove_verify)(inquiry, &prover->triple);
-        inquiry_free(inquiry);
+    FaultJob *job =
+        fault_job_new(storage->home, storage->home_path, prover->fault, effort, &prover->error);
+    if (job) {
+        prover->update = (prover->is_verified ? prove_isolate : prove_verify)(job, &prover->triple);
+        fault_job_free(job);
     }
     prover->met_disk_trouble = error_take_disk_trouble();
     prover->damage = error_take_damage();
@@ -82,7 +81,7 @@ static gpointer work(gpointer data) {
 }
 
 void prover_start(Daemon *daemon) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(Fault) fault = daemon->prover ? NULL : store_unproven_fault(store);
     const Triple *triple = fault ? prover_next_triple(store, fault) : NULL;
     if (!triple)
@@ -91,7 +90,7 @@ void prover_start(Daemon *daemon) {
     Prover *prover = daemon->prover = g_new0(Prover, 1);
     *prover = (Prover){.daemon = daemon,
                        .cancel_fd = eventfd(0, EFD_CLOEXEC),
-                       .hold = blobs_hold(daemon->court.home),
+                       .hold = blobs_hold(daemon->storage.home),
                        .fault = fault->id,
                        .triple = *triple,
                        .is_verified = proof != NULL};

@@ -2,9 +2,9 @@
  * survives the daemon. Each case goes through its builds in order. */
 #include "daemon.h"
 
-#include "blobs.h"
-#include "room.h"
-#include "running.h"
+#include "monitor/home/running.h"
+#include "project/quota.h"
+#include "store/blobs.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>
@@ -51,9 +51,9 @@ static void job_free(Job *job) {
 bool scheduler_distrusts(Daemon *daemon, bool met_disk_trouble) {
     g_autoptr(GError) error = NULL;
     daemon->mishaps = met_disk_trouble ? daemon->mishaps + 1 : 0;
-    if (room_is_exhausted(daemon->court.home)) {
+    if (quota_is_exhausted(daemon->storage.home)) {
         error_set(&error, AFID_ERROR_FAILED, ENOSPC, "cannot replay in %s",
-                  daemon->court.home_path);
+                  daemon->storage.home_path);
         daemon_meet_trouble(daemon, error);
         return true;
     }
@@ -74,7 +74,7 @@ static gboolean on_trial_done(gpointer data) {
     g_autoptr(GError) error = NULL;
     int64_t fault = job->trial->row->fault;
     daemon_note_damage(daemon);
-    store_begin(daemon->court.store);
+    store_begin(daemon->storage.store);
     if (!job->cancelled && !job->damage)
         faults_apply_trial(daemon, job->trial, job->is_retry);
     /* Judging the result reads the history. */
@@ -82,13 +82,13 @@ static gboolean on_trial_done(gpointer data) {
     bool has_added = job->trial->outcome && job->trial->outcome->added->len > 0;
     daemon->space.has_changed |= has_added;
     job_free(job);
-    listing_refresh(daemon->court.store, LISTINGS_PER_TRIAL);
+    listing_refresh(daemon->storage.store, LISTINGS_PER_TRIAL);
     if (damage) {
-        store_roll_back(daemon->court.store);
+        store_roll_back(daemon->storage.store);
         postpone_fault(daemon, fault, damage);
     }
     if (damage || (has_added ? daemon_commit_with_blobs(daemon, &error)
-                             : store_commit(daemon->court.store, &error))) {
+                             : store_commit(daemon->storage.store, &error))) {
         daemon_advance(daemon);
         return G_SOURCE_REMOVE;
     }
@@ -110,11 +110,11 @@ static void cancel(Job *job) {
     eventfd_write(job->trial->request.cancel_fd, 1);
 }
 
-static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
+static void start(Daemon *daemon, int64_t case_id, int64_t build, bool is_retry) {
     FOR_EACH (const Job, job, daemon->running)
-        if (job->trial->row->id == test)
+        if (job->trial->row->id == case_id)
             return;
-    Trial *trial = trial_new(&daemon->court, store_case(daemon->court.store, test), build);
+    Trial *trial = trial_new(&daemon->storage, store_case(daemon->storage.store, case_id), build);
     if (!trial)
         return;
     if (build && !is_retry)
@@ -131,7 +131,7 @@ static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
     *job = (Job){.daemon = daemon,
                  .trial = trial,
                  .is_retry = is_retry,
-                 .hold = blobs_hold(daemon->court.home),
+                 .hold = blobs_hold(daemon->storage.home),
                  .due = clock_now(CLOCK_MONOTONIC) + OVERDUE_S * NS_PER_S + OVERDUE_FACTOR * usual};
     g_ptr_array_add(daemon->running, job);
     job->thread = g_thread_new("trial", run_job, job);
@@ -140,12 +140,12 @@ static void start(Daemon *daemon, int64_t test, int64_t build, bool is_retry) {
 /* Whoever waits for the daemon ends all back-off. */
 static GPtrArray *due_cases(const Daemon *daemon, int64_t most) {
     bool is_awaited = server_has_waiter(daemon, WAIT_FOR_REPLAYS);
-    return store_waiting_cases(daemon->court.store,
+    return store_waiting_cases(daemon->storage.store,
                                is_awaited ? INT64_MAX : clock_now(CLOCK_REALTIME), most);
 }
 
 static void wake_when_due(Daemon *daemon) {
-    int64_t due = store_next_due(daemon->court.store);
+    int64_t due = store_next_due(daemon->storage.store);
     if (due)
         daemon_advance_later(daemon, (unsigned)CLAMP((due - clock_now(CLOCK_REALTIME)) / NS_PER_MS,
                                                      LOOK_AGAIN_MS, G_MAXINT));
@@ -154,7 +154,7 @@ static void wake_when_due(Daemon *daemon) {
 static bool must_yield(const Daemon *daemon) {
     int64_t now = clock_now(CLOCK_REALTIME);
     return daemon->gatherings->len > 0 ||
-           running_any(daemon->court.home, now - YIELD_S * NS_PER_S, 0) ||
+           running_any(daemon->storage.home, now - YIELD_S * NS_PER_S, 0) ||
            watcher_sees_build(daemon, now - YIELD_TO_BUILD_S * NS_PER_S);
 }
 
@@ -173,7 +173,7 @@ static bool has_free_slot(Daemon *daemon) {
 }
 
 void scheduler_start_trials(Daemon *daemon) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GPtrArray) waiting = due_cases(daemon, daemon->running->len + MAX_TRIALS + 1);
     if (waiting->len == 0)
         wake_when_due(daemon);
@@ -192,12 +192,12 @@ void scheduler_start_trials(Daemon *daemon) {
                   false);
     FOR_EACH (const Verdict, verdict, retries)
         if (daemon->running->len == 0)
-            start(daemon, verdict->test, verdict->build, true);
+            start(daemon, verdict->case_id, verdict->build, true);
 }
 
 bool scheduler_has_work(Daemon *daemon, bool with_retries) {
     g_autoptr(GPtrArray) waiting = due_cases(daemon, 1);
-    g_autoptr(GPtrArray) retries = store_retries(daemon->court.store);
+    g_autoptr(GPtrArray) retries = store_retries(daemon->storage.store);
     return waiting->len > 0 || (with_retries && retries->len > 0);
 }
 

@@ -1,8 +1,8 @@
 /* The daemon's end of the socket (control.h). */
 #include "daemon.h"
 
-#include "control.h"
-#include "files.h"
+#include "faults/control/control.h"
+#include "util/files.h"
 
 #include <glib-unix.h>
 #include <sys/socket.h>
@@ -32,7 +32,7 @@ static bool must_wait(Daemon *daemon, Waiting waiting) {
     return ((waiting & WAIT_FOR_REPLAYS) &&
             scheduler_has_work(daemon, waiting & WAIT_FOR_PROOFS)) ||
            ((waiting & WAIT_FOR_PROOFS) &&
-            (store_count_unproven(daemon->court.store) > 0 || courier_has_work(daemon))) ||
+            (store_count_unproven(daemon->storage.store) > 0 || courier_has_work(daemon))) ||
            ((waiting & WAIT_FOR_PACKING) && (packer_has_work(daemon) || backup_has_work(daemon)));
 }
 
@@ -80,11 +80,11 @@ static void hold(Client *client, Waiting waiting) {
     daemon_advance(client->daemon);
 }
 
-static void amend(const Client *client, const char *text) {
+static void take_update(const Client *client, const char *text) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Amendment) amendment = record_from_text(&amendment_schema, text, &error);
-    if (amendment)
-        amendment_apply(client->daemon, amendment, &error);
+    g_autoptr(StoreUpdate) update = record_from_text(&store_update_schema, text, &error);
+    if (update)
+        store_update_apply(client->daemon, update, &error);
     answer(client, error ? error->message : NULL);
     daemon_advance(client->daemon);
 }
@@ -109,14 +109,14 @@ static void serve(Client *client, const char *line) {
     if (strcmp(line, CONTROL_WAIT) == 0) {
         hold(client, WAIT_FOR_REPLAYS);
     } else if (strcmp(line, CONTROL_WAIT_ALL) == 0) {
-        store_hasten_uploads(daemon->court.store);
+        store_hasten_uploads(daemon->storage.store);
         hold(client, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
     } else if (strcmp(line, CONTROL_CATCH_UP) == 0) {
         hold(client, 0);
     } else if (strcmp(line, CONTROL_GC) == 0) {
         collect(client);
-    } else if (g_str_has_prefix(line, CONTROL_AMEND)) {
-        amend(client, line + strlen(CONTROL_AMEND));
+    } else if (g_str_has_prefix(line, CONTROL_UPDATE)) {
+        take_update(client, line + strlen(CONTROL_UPDATE));
     } else if (strcmp(line, CONTROL_INGEST) == 0) {
         daemon->space.has_changed = true;
         daemon_advance(daemon);
@@ -162,7 +162,7 @@ static gboolean on_connection(int listener, GIOCondition condition, gpointer dae
 }
 
 bool server_start(Daemon *daemon, GError **error) {
-    int listener = control_listen(daemon->court.home, error);
+    int listener = control_listen(daemon->storage.home, error);
     if (listener >= 0)
         g_unix_fd_add(listener, G_IO_IN, on_connection, daemon);
     return listener >= 0;

@@ -4,11 +4,11 @@
  * that, but is told nothing of writes through a hard link or from another machine. */
 #include "intake.h"
 
-#include "files.h"
-#include "paths.h"
-#include "projects.h"
-#include "vcs.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "project/vcs.h"
+#include "project/workspace.h"
+#include "store/projects.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 

@@ -3,12 +3,12 @@
  * While damage is unexplained, nothing is deleted but what the developer has afid forget. */
 #include "daemon.h"
 
-#include "blobs.h"
-#include "damage.h"
-#include "files.h"
-#include "home.h"
-#include "room.h"
-#include "sync.h"
+#include "monitor/home/home.h"
+#include "project/quota.h"
+#include "store/blobs.h"
+#include "store/fsck/damage.h"
+#include "util/files.h"
+#include "util/sync.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,12 +22,12 @@ enum {
 
 /* Scratch roots are named after the process that uses them, which may be `afid replay`. */
 void space_clear_scratch(const Daemon *daemon, bool is_starting) {
-    g_autoptr(GPtrArray) names = folder_names(daemon->court.home, HOME_SCRATCH);
+    g_autoptr(GPtrArray) names = folder_names(daemon->storage.home, HOME_SCRATCH);
     FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(HOME_SCRATCH, name, NULL);
         int owner = (int)g_ascii_strtoll(name, NULL, 10);
         if (owner > 0 ? kill(owner, 0) < 0 : is_starting)
-            tree_remove(daemon->court.home, path);
+            tree_remove(daemon->storage.home, path);
     }
 }
 
@@ -44,21 +44,21 @@ static int64_t last_recovery(int home) {
 static void sweep(Daemon *daemon, int64_t since, GError **error) {
     backup_stop(daemon);
     space_clear_scratch(daemon, false);
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GHashTable) named = store_named_blobs(store);
     if (store_check(store, error))
-        blobs_sweep(daemon->court.home, named, since);
-    room_drop_sources(daemon->court.home);
-    g_autofree char *built = g_build_filename(daemon->court.home_path, HOME_BUILT, NULL);
-    replay_discard(daemon->court.home_path, built);
+        blobs_sweep(daemon->storage.home, named, since);
+    quota_drop_sources(daemon->storage.home);
+    g_autofree char *built = g_build_filename(daemon->storage.home_path, HOME_BUILT, NULL);
+    replay_discard(daemon->storage.home_path, built);
     daemon->space.must_purge = !store_purge(store);
     store_check(store, error);
-    room_take_stock(daemon->court.home);
+    quota_recount(daemon->storage.home);
     daemon->space.has_changed = true;
 }
 
 void space_erase(Daemon *daemon, GError **error) {
-    int home = daemon->court.home;
+    int home = daemon->storage.home;
     g_auto(Fd) damaged = openat(home, HOME_DAMAGED, O_PATH | O_DIRECTORY | O_CLOEXEC);
     g_autoptr(GPtrArray) names = folder_names(damaged, ".");
     FOR_EACH (const char, name, names)
@@ -75,8 +75,8 @@ void space_erase(Daemon *daemon, GError **error) {
 /* Only the store says which files are needed, so it is read through first. */
 static bool may_delete(Daemon *daemon, GError **error) {
     g_autoptr(GError) trouble = NULL;
-    if (!damage_is_unexplained(daemon->court.home) &&
-        store_is_intact(daemon->court.store, &trouble))
+    if (!damage_is_unexplained(daemon->storage.home) &&
+        store_is_intact(daemon->storage.store, &trouble))
         return true;
     daemon_note_damage(daemon);
     return FAIL(error, "%s",
@@ -96,8 +96,8 @@ static GPtrArray *find_expired_damage(int home, int64_t limit) {
 
 /* Returns whether anything has gone. */
 static bool expire(Daemon *daemon, const Settings *settings, GError **error) {
-    Store *store = daemon->court.store;
-    int home = daemon->court.home;
+    Store *store = daemon->storage.store;
+    int home = daemon->storage.home;
     int64_t now = clock_now(CLOCK_REALTIME);
     int64_t limit = settings->keeps_all ? 0 : now - settings->keep_unreproduced;
     g_autoptr(GPtrArray) faults = store_expired_faults(store, limit);
@@ -120,19 +120,19 @@ static bool expire(Daemon *daemon, const Settings *settings, GError **error) {
 }
 
 static void drop_pins(Daemon *daemon, Pins which, GError **error) {
-    store_begin(daemon->court.store);
-    store_drop_pins(daemon->court.store, which);
-    if (store_commit(daemon->court.store, error))
-        sweep(daemon, last_recovery(daemon->court.home), error);
+    store_begin(daemon->storage.store);
+    store_drop_pins(daemon->storage.store, which);
+    if (store_commit(daemon->storage.store, error))
+        sweep(daemon, last_recovery(daemon->storage.home), error);
 }
 
 static void make_room(Daemon *daemon, const Settings *settings, GError **error) {
-    int home = daemon->court.home;
+    int home = daemon->storage.home;
     drop_pins(daemon, PINS_OLD, error);
-    Tally tally = room_tally(home);
+    DiskUsage tally = quota_usage(home);
     if (tally.used + tally.refused > settings->quota / 4 * 3)
         drop_pins(daemon, PINS_OF_NO_CASE, error);
-    daemon->space.floor = room_tally(home).used;
+    daemon->space.floor = quota_usage(home).used;
     daemon->space.refused = tally.refused;
     packer_consider_all(daemon);
 }
@@ -146,7 +146,7 @@ void space_collect(Daemon *daemon, GError **error) {
 }
 
 /* Half of the way from what could not be given back last time to the quota. */
-static bool is_crowded(const Space *space, const Settings *settings, Tally tally) {
+static bool is_crowded(const Space *space, const Settings *settings, DiskUsage tally) {
     int64_t floor = MAX(space->floor, settings->quota / 2);
     return tally.used - floor > MAX((settings->quota - floor) / 2, settings->quota / 64) ||
            (tally.refused && tally.refused != space->refused);
@@ -154,21 +154,21 @@ static bool is_crowded(const Space *space, const Settings *settings, Tally tally
 
 void space_check(Daemon *daemon) {
     Space *space = &daemon->space;
-    int home = daemon->court.home;
-    if (space->must_purge && (space->must_purge = !store_purge(daemon->court.store)))
+    int home = daemon->storage.home;
+    if (space->must_purge && (space->must_purge = !store_purge(daemon->storage.store)))
         daemon_advance_later(daemon, PURGE_AGAIN_MS);
     if (!space->has_changed)
         return;
     g_autoptr(Settings) settings = settings_load(NULL);
     int64_t now = clock_now(CLOCK_MONOTONIC);
-    if (now < space->next_measure && !is_crowded(space, settings, room_tally(home))) {
+    if (now < space->next_measure && !is_crowded(space, settings, quota_usage(home))) {
         daemon_advance_later(daemon, (unsigned)((space->next_measure - now) / NS_PER_MS) + 1);
         return;
     }
     g_autoptr(GError) error = NULL;
     if (expire(daemon, settings, &error))
         sweep(daemon, last_recovery(home), &error);
-    Tally tally = room_take_stock(home);
+    DiskUsage tally = quota_recount(home);
     space->next_measure = now + MAX(REST_FACTOR * (clock_now(CLOCK_MONOTONIC) - now), NS_PER_S);
     space->floor = MIN(space->floor, tally.used);
     if (is_crowded(space, settings, tally) && may_delete(daemon, NULL))

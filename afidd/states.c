@@ -1,8 +1,8 @@
 /* A fault's state and number, and the notices that tell of them. */
 #include "daemon.h"
 
-#include "notices.h"
-#include "text.h"
+#include "monitor/home/notices.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -33,13 +33,13 @@ static void post_notice(const Daemon *daemon, const Fault *fault, FaultState bef
                         const Project *project) {
     g_autofree char *news = news_of(fault, before);
     if (!news) {
-        notices_withdraw(daemon->court.home, fault->id);
+        notices_withdraw(daemon->storage.home, fault->id);
         return;
     }
     g_autofree char *inside = text_printable(news);
     g_autofree char *root = text_printable(project->root);
     g_autofree char *elsewhere = g_strdup_printf("%s in %s", inside, root);
-    notices_post(daemon->court.home, fault->id, project->root, inside, elsewhere);
+    notices_post(daemon->storage.home, fault->id, project->root, inside, elsewhere);
 }
 
 static void give_number(Store *store, Fault *fault) {
@@ -52,12 +52,12 @@ static void give_number(Store *store, Fault *fault) {
 }
 
 bool states_give_numbers(Daemon *daemon) {
-    g_autoptr(GPtrArray) faults = store_unnumbered_faults(daemon->court.store);
+    g_autoptr(GPtrArray) faults = store_unnumbered_faults(daemon->storage.store);
     FOR_EACH (Fault, fault, faults) {
         int64_t age = clock_now(CLOCK_REALTIME) - MAX(fault->last_seen, daemon->last_ingest);
         if (fault->state == STATE_PENDING && age >= 0 && age < NUMBER_GRACE_MS * NS_PER_MS)
             return true;
-        give_number(daemon->court.store, fault);
+        give_number(daemon->storage.store, fault);
     }
     return false;
 }
@@ -97,7 +97,7 @@ static void weigh_verdicts(Store *store, Fault *fault) {
 }
 
 void states_decide(Daemon *daemon, Fault *fault) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     FaultState before = fault->state;
     if (fault->state != STATE_DISMISSED)
         weigh_verdicts(store, fault);
@@ -119,11 +119,11 @@ void states_decide(Daemon *daemon, Fault *fault) {
     post_notice(daemon, fault, before, project);
 }
 
-void states_revive(Daemon *daemon, Fault *fault, int64_t test) {
-    g_autoptr(GPtrArray) cases = store_cases(daemon->court.store, fault->id);
+void states_revive(Daemon *daemon, Fault *fault, int64_t case_id) {
+    g_autoptr(GPtrArray) cases = store_cases(daemon->storage.store, fault->id);
     FOR_EACH (const CaseRow, row, cases)
-        if (row->id != test && !fault_has_triple_of(fault, row->id))
-            store_delete_case(daemon->court.store, row->id);
+        if (row->id != case_id && !fault_has_triple_of(fault, row->id))
+            store_delete_case(daemon->storage.store, row->id);
     fault->state = STATE_PENDING;
     fault->obsolete = false;
     daemon->code_changed = true;

@@ -2,17 +2,17 @@
  * when its time has come. */
 #include "daemon.h"
 
-#include "home.h"
+#include "monitor/home/home.h"
 
 #include <unistd.h>
 
 static void empty_outbox(const Daemon *daemon, const Upload *upload) {
     g_autofree char *path = g_strdup_printf(HOME_OUTBOX "/%" G_GINT64_FORMAT, upload->id);
-    unlinkat(daemon->court.home, path, 0);
+    unlinkat(daemon->storage.home, path, 0);
 }
 
 static void drop(const Daemon *daemon, const Upload *upload) {
-    store_delete_upload(daemon->court.store, upload->id);
+    store_delete_upload(daemon->storage.store, upload->id);
     empty_outbox(daemon, upload);
 }
 
@@ -40,7 +40,7 @@ static void queue(Store *store, const Fault *fault, const Triple *triple) {
 }
 
 void uploads_review(Daemon *daemon, const Fault *fault) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     const Triple *standing = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
     bool is_known = false;
     g_autoptr(GPtrArray) uploads = store_uploads(store, fault->id);
@@ -58,7 +58,7 @@ void uploads_review(Daemon *daemon, const Fault *fault) {
 }
 
 void uploads_take(Daemon *daemon, const Upload *news) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(Upload) upload = record_copy(&upload_schema, news);
     g_autoptr(Upload) before = store_upload(store, upload->id);
     bool is_outdated = !before || before->state > upload->state;

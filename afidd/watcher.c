@@ -2,15 +2,15 @@
  * decides what has changed. */
 #include "intake.h"
 
-#include "blobs.h"
-#include "files.h"
-#include "home.h"
-#include "passes.h"
-#include "paths.h"
-#include "room.h"
-#include "running.h"
-#include "stash.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "monitor/eventlog/stash.h"
+#include "monitor/home/home.h"
+#include "monitor/home/passes.h"
+#include "monitor/home/running.h"
+#include "project/quota.h"
+#include "project/workspace.h"
+#include "store/blobs.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +29,7 @@ static gboolean on_quiet(gpointer data) {
     daemon->watcher.quiet = 0;
     daemon->code_changed = true;
     lifetime_check_program(daemon);
-    if (faccessat(daemon->court.home, HOME_SPOOL, F_OK, 0) < 0)
+    if (faccessat(daemon->storage.home, HOME_SPOOL, F_OK, 0) < 0)
         g_main_loop_quit(daemon->loop);
     if (g_main_loop_is_running(daemon->loop))
         daemon_advance(daemon);
@@ -66,7 +66,7 @@ static gboolean on_events(int fd, GIOCondition condition, gpointer data) {
 
 void watcher_start(Daemon *daemon) {
     daemon->watcher.code_names = table_new(NULL);
-    g_autofree char *spool = g_build_filename(daemon->court.home_path, HOME_SPOOL, NULL);
+    g_autofree char *spool = g_build_filename(daemon->storage.home_path, HOME_SPOOL, NULL);
     daemon->watcher.inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     if (inotify_add_watch(daemon->watcher.inotify, spool, IN_MOVED_TO | IN_DELETE_SELF) ==
         SPOOL_WATCH)
@@ -77,7 +77,7 @@ void watcher_start(Daemon *daemon) {
 }
 
 void watcher_watch_passes(Daemon *daemon, bool is_wanted) {
-    g_autofree char *passes = g_build_filename(daemon->court.home_path, PASSES_FOLDER, NULL);
+    g_autofree char *passes = g_build_filename(daemon->storage.home_path, PASSES_FOLDER, NULL);
     if (is_wanted && daemon->watcher.passes_watch <= 0) {
         daemon->watcher.passes_watch =
             inotify_add_watch(daemon->watcher.inotify, passes, IN_CLOSE_WRITE);
@@ -98,7 +98,7 @@ static void clear_dead_stashes(int home) {
 }
 
 bool watcher_sees_build(const Daemon *daemon, int64_t since) {
-    int home = daemon->court.home;
+    int home = daemon->storage.home;
     g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
     FOR_EACH (const char, run, runs) {
         g_autofree char *mark = g_build_filename(STASH_RUNS_FOLDER, run, STASH_BUILD_MARK, NULL);
@@ -118,7 +118,7 @@ static bool is_building(const Daemon *daemon) {
 
 static Code *changed_code(Daemon *daemon, const Settings *settings, const char *place,
                           GError **error) {
-    g_autoptr(Artifact) known = store_artifact_at(daemon->court.store, place);
+    g_autoptr(Artifact) known = store_artifact_at(daemon->storage.store, place);
     Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
     g_autofree char *version = stamp_version(&stamp);
     if (known && known->kind == CODE_SCRIPT && known->content && stamp.mode == 0) {
@@ -136,7 +136,7 @@ static Code *changed_code(Daemon *daemon, const Settings *settings, const char *
         g_strcmp0(version, known->version) == 0)
         return NULL;
     g_autofree char *measured = g_build_filename(HOME_MEASURED, version, NULL);
-    if (faccessat(daemon->court.home, measured, F_OK, 0) == 0 ||
+    if (faccessat(daemon->storage.home, measured, F_OK, 0) == 0 ||
         (known->kind == CODE_SCRIPT && settings_excludes(settings, place)))
         return NULL;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, place, &stamp);
@@ -144,7 +144,7 @@ static Code *changed_code(Daemon *daemon, const Settings *settings, const char *
         known->kind != CODE_SCRIPT ? intake_load_mask(daemon, known->project) : NULL;
     if (mask)
         mask_bytes(mask, MASK_INPUT, &bytes);
-    g_autofree char *hash = bytes ? blobs_put(daemon->court.home, bytes, error) : NULL;
+    g_autofree char *hash = bytes ? blobs_put(daemon->storage.home, bytes, error) : NULL;
     /* A linker makes its output executable when it is done. */
     if (!hash || g_strcmp0(hash, known->content) == 0 ||
         (known->kind == CODE_BINARY && (known->mode & ~stamp.mode & S_IXUSR)))
@@ -160,14 +160,14 @@ static Code *changed_code(Daemon *daemon, const Settings *settings, const char *
 }
 
 static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
-    Store *store = daemon->court.store;
+    Store *store = daemon->storage.store;
     g_autoptr(GPtrArray) changed = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
     g_autoptr(Project) project = store_project(store, id);
     if (!project)
         return;
     g_autoptr(Settings) settings = settings_load(project->root);
-    g_autofree char *shortage = room_shortage(daemon->court.home, settings,
-                                              (Tally){room_tally(daemon->court.home).used, 0});
+    g_autofree char *shortage = quota_shortage(
+        daemon->storage.home, settings, (DiskUsage){quota_usage(daemon->storage.home).used, 0});
     if (shortage)
         return;
     g_autoptr(GError) error = NULL;
@@ -217,7 +217,7 @@ static GHashTable *watch_places(Daemon *daemon) {
     GHashTable *projects =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) folders = table_new(NULL);
-    g_autoptr(GPtrArray) wanted = store_wanted_places(daemon->court.store);
+    g_autoptr(GPtrArray) wanted = store_wanted_places(daemon->storage.store);
     daemon->watcher.is_blind = false;
     daemon->watcher.has_places = wanted->len > 0;
     FOR_EACH (const Artifact, code, wanted) {
@@ -243,7 +243,7 @@ void watcher_check(Daemon *daemon) {
     if (!daemon->code_changed)
         return;
     daemon->code_changed = false;
-    clear_dead_stashes(daemon->court.home);
+    clear_dead_stashes(daemon->storage.home);
     GHashTableIter at;
     g_hash_table_iter_init(&at, projects);
     for (gpointer id, places; g_hash_table_iter_next(&at, &id, &places);)

@@ -1,8 +1,7 @@
-afid_sources(sources .)
+file(GLOB sources CONFIGURE_DEPENDS *.c overhead/*.c overhead/perf/*.c)
 add_library(commands STATIC ${sources})
 target_include_directories(commands PUBLIC .)
-target_link_libraries(commands PUBLIC blobs calls control export fsck home hooks listing locate
-                                      overhead plain projects remote room spool workspace)
+target_link_libraries(commands PUBLIC share)
 afid_sanitize(commands)
 
 afid_program(afid-cli quick ${AFID_HELPER_DIR} commands)
@@ -20,6 +19,6 @@ afid_data(completions/afid.fish share/fish/vendor_completions.d/afid.fish)
 afid_data(completions/_afid share/zsh/site-functions/_afid)
 afid_data(completions/_afid share/zsh/vendor-completions/_afid)
 
-afid_program(afid-stopwatch stopwatch ${AFID_HELPER_DIR} base become)
+afid_program(afid-stopwatch overhead/stopwatch ${AFID_HELPER_DIR} base)
 afid_link_statically(afid-stopwatch)
-target_include_directories(afid-stopwatch PRIVATE ../lib/overhead)
+target_include_directories(afid-stopwatch PRIVATE .)

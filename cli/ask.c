@@ -1,8 +1,8 @@
 /* Requests to the daemon, which is the only one to change the store. */
 #include "cli.h"
 
-#include "control.h"
-#include "words.h"
+#include "base/words.h"
+#include "faults/control/control.h"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -40,43 +40,43 @@ Exit ask_daemon(const Context *context, const char *request, int64_t deadline, G
     return EXIT_TROUBLE;
 }
 
-Exit ask_to_amend_until(const Amendment *amendment, int64_t deadline, GError **error) {
+Exit ask_to_update_until(const StoreUpdate *update, int64_t deadline, GError **error) {
     g_auto(Context) context = {0};
-    g_autofree char *text = record_to_text(&amendment_schema, amendment);
-    g_autofree char *request = g_strconcat(CONTROL_AMEND, text, "\n", NULL);
+    g_autofree char *text = record_to_text(&store_update_schema, update);
+    g_autofree char *request = g_strconcat(CONTROL_UPDATE, text, "\n", NULL);
     return context_open(&context, OPEN_HOME, error) ? ask_daemon(&context, request, deadline, error)
                                                     : EXIT_TROUBLE;
 }
 
-bool ask_to_amend(const Amendment *amendment, GError **error) {
-    return ask_to_amend_until(amendment, 0, error) == EXIT_DONE;
+bool ask_to_update(const StoreUpdate *update, GError **error) {
+    return ask_to_update_until(update, 0, error) == EXIT_DONE;
 }
 
 bool ask_to_note(const Upload *upload, GError **error) {
-    g_autoptr(Amendment) amendment = amendment_new();
-    amendment->kind = AMEND_UPLOAD;
-    amendment->upload = record_copy(&upload_schema, upload);
-    return ask_to_amend(amendment, error);
+    g_autoptr(StoreUpdate) update = store_update_new();
+    update->kind = UPDATE_UPLOAD;
+    update->upload = record_copy(&upload_schema, upload);
+    return ask_to_update(update, error);
 }
 
-Exit ask_about_fault(const char *id, AmendmentKind kind, const char *text, GError **error) {
-    g_autoptr(Amendment) amendment = amendment_new();
+Exit ask_about_fault(const char *id, UpdateKind kind, const char *text, GError **error) {
+    g_autoptr(StoreUpdate) update = store_update_new();
     {
         g_auto(Context) context = {0};
         g_autoptr(Fault) fault =
             context_open(&context, OPEN_PROJECT, error) ? context_fault(&context, id, error) : NULL;
         if (!fault)
             return EXIT_TROUBLE;
-        if (kind == AMEND_REJECT &&
-            !(amendment->basis = record_copy(&triple_schema, fault_triple(fault)))) {
+        if (kind == UPDATE_REJECT &&
+            !(update->basis = record_copy(&triple_schema, fault_triple(fault)))) {
             error_set(error, AFID_ERROR_FAILED, 0,
                       "fault %" G_GINT64_FORMAT " has no fix to reject: it is %s", fault->number,
                       state_names[fault->state]);
             return EXIT_NO;
         }
-        amendment->fault = fault->id;
+        update->fault = fault->id;
     }
-    amendment->kind = kind;
-    amendment->text = g_strdup(text);
-    return ask_to_amend(amendment, error) ? EXIT_DONE : EXIT_TROUBLE;
+    update->kind = kind;
+    update->text = g_strdup(text);
+    return ask_to_update(update, error) ? EXIT_DONE : EXIT_TROUBLE;
 }

@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "text.h"
-#include "vcs.h"
+#include "project/vcs.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -49,16 +49,16 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&blame_command, arguments, options, 1, error) ||
         !labour_begin(&labour, arguments[1], timeout, error))
         return EXIT_TROUBLE;
-    g_autoptr(Inquiry) inquiry = labour_inquire(&labour, error);
-    g_autoptr(Blame) blame = inquiry ? prove_blame(inquiry, error) : NULL;
+    g_autoptr(FaultJob) job = labour_inquire(&labour, error);
+    g_autoptr(Blame) blame = job ? prove_blame(job, error) : NULL;
     if (!blame)
-        return inquiry ? EXIT_NO : EXIT_TROUBLE;
-    const char *interruption = inquiry_interruption(inquiry);
-    g_autoptr(Amendment) amendment = amendment_new();
-    amendment->kind = AMEND_INTRODUCED;
-    amendment->fault = labour.fault->id;
-    amendment->text = g_strdup(blame->introduced);
-    if (!interruption && !labour_submit(&labour, amendment, error))
+        return job ? EXIT_NO : EXIT_TROUBLE;
+    const char *interruption = fault_job_interruption(job);
+    g_autoptr(StoreUpdate) update = store_update_new();
+    update->kind = UPDATE_INTRODUCED;
+    update->fault = labour.fault->id;
+    update->text = g_strdup(blame->introduced);
+    if (!interruption && !labour_submit(&labour, update, error))
         return EXIT_TROUBLE;
     progress_clear();
     if (json)

@@ -1,10 +1,10 @@
 /* A case as `show --json` prints it. */
 #include "cli.h"
 
-static json_t *dialogue_json(const Context *context, const Case *test) {
+static json_t *dialogue_json(const Context *context, const Case *test_case) {
     json_t *turns = json_array();
-    g_autoptr(GPtrArray) answers = context_answers(context, test);
-    FOR_EACH (const Turn, turn, test->dialogue)
+    g_autoptr(GPtrArray) answers = context_answers(context, test_case);
+    FOR_EACH (const Turn, turn, test_case->dialogue)
         json_array_append_new(
             turns,
             json_pack("{soso}", "prompt", shown_text(turn->prompt ? turn->prompt : ""), "answer",
@@ -45,12 +45,12 @@ static json_t *network_json(const Network *network) {
 }
 
 json_t *case_to_json(const Context *context, const CaseRow *row) {
-    const Case *test = row->body;
+    const Case *test_case = row->body;
     json_t *inputs = json_array();
     json_t *absent = json_array();
     json_t *symlinks = json_array();
     json_t *folders = json_array();
-    FOR_EACH (const Input, input, test->inputs) {
+    FOR_EACH (const Input, input, test_case->inputs) {
         if (input->type == INPUT_SYMLINK && (input->use != USE_NEARBY || input->added))
             json_array_append_new(symlinks, json_pack("{soso}", "path", shown_text(input->path),
                                                       "target", shown_text(input->target)));
@@ -65,16 +65,17 @@ json_t *case_to_json(const Context *context, const CaseRow *row) {
                                             (json_int_t)input->size, "sha256", input->content));
     }
     json_t *code = json_array();
-    FOR_EACH (const Code, one, test->code)
+    FOR_EACH (const Code, one, test_case->code)
         json_array_append_new(code, shown_text(one->path));
-    return json_pack(
-        "{so so ss sI so so so so so so so so so so so sb}", "argv", shown_words(test->argv), "cwd",
-        shown_text(test->cwd), "stdin", stdin_kind_names[test->stdin_kind], "stdin_size",
-        (json_int_t)test->stdin_size +
-            (test->stdin_kind == STDIN_TERMINAL ? case_typed_size(test) : 0),
-        "dialogue", dialogue_json(context, test), "expected", shown_text(test->expected_name),
-        "inputs", inputs, "absent", absent, "symlinks", symlinks, "folders", folders, "code", code,
-        "ambient", ambient_json(test->ambient), "network", network_json(test->network),
-        "withheld_variables", shown_words(test->withheld), "gaps", shown_words(test->gaps),
-        "minimized", row->origin != 0);
+    return json_pack("{so so ss sI so so so so so so so so so so so sb}", "argv",
+                     shown_words(test_case->argv), "cwd", shown_text(test_case->cwd), "stdin",
+                     stdin_kind_names[test_case->stdin_kind], "stdin_size",
+                     (json_int_t)test_case->stdin_size +
+                         (test_case->stdin_kind == STDIN_TERMINAL ? case_typed_size(test_case) : 0),
+                     "dialogue", dialogue_json(context, test_case), "expected",
+                     shown_text(test_case->expected_name), "inputs", inputs, "absent", absent,
+                     "symlinks", symlinks, "folders", folders, "code", code, "ambient",
+                     ambient_json(test_case->ambient), "network", network_json(test_case->network),
+                     "withheld_variables", shown_words(test_case->withheld), "gaps",
+                     shown_words(test_case->gaps), "minimized", row->origin != 0);
 }

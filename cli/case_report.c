@@ -1,9 +1,9 @@
 /* A case as `afid show` prints it. */
 #include "cli.h"
 
-#include "blobs.h"
-#include "paths.h"
-#include "text.h"
+#include "base/paths.h"
+#include "store/blobs.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -13,8 +13,8 @@ enum {
     MAX_PREVIEW = 240,
 };
 
-static const char *shown_path(const Case *test, const char *path) {
-    const char *below = path_below(path, test->cwd);
+static const char *shown_path(const Case *test_case, const char *path) {
+    const char *below = path_below(path, test_case->cwd);
     return !below ? path : *below ? below : ".";
 }
 
@@ -75,11 +75,11 @@ static void print_network(const Context *context, const Network *network) {
     }
 }
 
-static void print_dialogue(const Context *context, const Case *test) {
-    g_autoptr(GPtrArray) answers = context_answers(context, test);
+static void print_dialogue(const Context *context, const Case *test_case) {
+    g_autoptr(GPtrArray) answers = context_answers(context, test_case);
     g_autoptr(GString) line = g_string_new(NULL);
     guint shown = 0;
-    FOR_EACH (const Turn, turn, test->dialogue) {
+    FOR_EACH (const Turn, turn, test_case->dialogue) {
         g_auto(GStrv) prompt = output_lines(turn->prompt, turn->prompt ? strlen(turn->prompt) : 0);
         const char *answer = answers->pdata[turn_index];
         if (line->len == 0 && *prompt)
@@ -88,7 +88,7 @@ static void print_dialogue(const Context *context, const Case *test) {
                               : *answer    ? answer
                                            : "(Ctrl-D)");
         if (turn->raw && !turn->hidden && !strpbrk(answer, "\r\n") &&
-            turn_index + 1 < test->dialogue->len)
+            turn_index + 1 < test_case->dialogue->len)
             continue;
         if (shown++ == 0)
             output_line("    typed:");
@@ -117,26 +117,26 @@ static void print_ambient(const Ambient *ambient) {
 }
 
 void case_print_report(const Context *context, const CaseRow *row, guint number, guint count) {
-    const Case *test = row->body;
+    const Case *test_case = row->body;
     g_autofree char *title = count > 1 ? g_strdup_printf("Case %u of %u%s", number, count,
                                                          row->origin ? ", minimized" : "")
                                        : g_strdup("Case");
-    g_autofree char *command = text_command(test->argv);
+    g_autofree char *command = text_command(test_case->argv);
     output_heading(title);
     output_line("    $ %s", command);
-    output_line("    in %s", test->cwd);
-    if (test->ambient)
-        print_ambient(test->ambient);
-    if (test->stdin_size > 0)
-        print_content(context, "stdin", test->stdin_content, test->stdin_size, "");
-    print_dialogue(context, test);
-    if (test->network)
-        print_network(context, test->network);
-    if (test->expected)
-        output_line("    stdout is to equal %s, as that was then", test->expected_name);
+    output_line("    in %s", test_case->cwd);
+    if (test_case->ambient)
+        print_ambient(test_case->ambient);
+    if (test_case->stdin_size > 0)
+        print_content(context, "stdin", test_case->stdin_content, test_case->stdin_size, "");
+    print_dialogue(context, test_case);
+    if (test_case->network)
+        print_network(context, test_case->network);
+    if (test_case->expected)
+        output_line("    stdout is to equal %s, as that was then", test_case->expected_name);
     guint shown = 0;
-    FOR_EACH (const Input, input, test->inputs) {
-        const char *path = shown_path(test, input->path);
+    FOR_EACH (const Input, input, test_case->inputs) {
+        const char *path = shown_path(test_case, input->path);
         bool matters = input->use >= USE_CHANGED || (input->target && input->use == USE_PROBED);
         if (!matters || (input->type == INPUT_FOLDER && !input->listed) || shown++ >= MAX_INPUTS)
             continue;
@@ -155,8 +155,8 @@ void case_print_report(const Context *context, const CaseRow *row, guint number,
     }
     if (shown > MAX_INPUTS)
         output_line("    ... and %u more; see `afid show --json`", shown - MAX_INPUTS);
-    FOR_EACH (const char, gap, test->gaps)
+    FOR_EACH (const char, gap, test_case->gaps)
         output_line("    note: %s", gap);
-    FOR_EACH (const char, place, test->stand_ins)
+    FOR_EACH (const char, place, test_case->stand_ins)
         output_line("    note: a credential has a stand-in in %s", place);
 }

@@ -1,6 +1,6 @@
 #include "sharing.h"
 
-#include "files.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +9,9 @@
 static char *describe_own(const Subject *subject, const BuildRow *build, GError **error) {
     g_autofree char *id = context_name(&subject->context, subject->fault);
     g_auto(Labour) labour = {0};
-    g_autoptr(Inquiry) inquiry =
+    g_autoptr(FaultJob) job =
         labour_begin(&labour, id, PROVE_BUDGET_S, error) ? labour_inquire(&labour, error) : NULL;
-    g_autoptr(Draft) draft = inquiry ? draft_new(inquiry, error) : NULL;
+    g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
     const Environment *environment = draft ? draft_environment(draft, error) : NULL;
     g_prefix_error(error, "the environment of fault %s cannot be told: ", id);
     return environment ? environment_dockerfile(environment, build->time) : NULL;

@@ -1,13 +1,13 @@
 /* What afid's commands share. Each command is one file, which defines its Command. */
 #pragma once
 
-#include "history.h"
-#include "home.h"
-#include "listing.h"
+#include "faults/listing.h"
+#include "faults/prove/prove.h"
+#include "monitor/home/home.h"
 #include "output.h"
-#include "prove.h"
-#include "replay.h"
-#include "shown.h"
+#include "run/replay/replay.h"
+#include "store/history/history.h"
+#include "util/shown.h"
 
 typedef enum {
     EXIT_DONE,
@@ -87,7 +87,7 @@ int64_t context_project(const Context *context);
 History *context_history(const Context *context, GError **error);
 
 /* What was typed in each turn of the case's dialogue. */
-GPtrArray *context_answers(const Context *context, const Case *test);
+GPtrArray *context_answers(const Context *context, const Case *test_case);
 
 /* `id` is what the user typed, or NULL for the newest. */
 Fault *context_fault(const Context *context, const char *id, GError **error);
@@ -106,11 +106,11 @@ GString *fault_patch(const Context *context, const Fault *fault, bool full, GErr
 
 /* ask.c. `deadline` is 0 for none. */
 Exit ask_daemon(const Context *context, const char *request, int64_t deadline, GError **error);
-Exit ask_to_amend_until(const Amendment *amendment, int64_t deadline, GError **error);
-bool ask_to_amend(const Amendment *amendment, GError **error);
+Exit ask_to_update_until(const StoreUpdate *update, int64_t deadline, GError **error);
+bool ask_to_update(const StoreUpdate *update, GError **error);
 bool ask_to_note(const Upload *upload, GError **error);
 /* `id` is as for context_fault, and `text` may be NULL. */
-Exit ask_about_fault(const char *id, AmendmentKind kind, const char *text, GError **error);
+Exit ask_about_fault(const char *id, UpdateKind kind, const char *text, GError **error);
 
 /* labour.c: work on one fault that takes long. It shows its progress on a terminal, and stops at an
  * interruption or when its time is up. */
@@ -136,15 +136,14 @@ Effort labour_last_effort(int seconds);
 bool progress_was_interrupted(void);
 /* For work that has come to nothing: a no if its time is up or its case flaky, and else trouble. */
 Exit labour_failure(const Labour *labour, const GError *error);
-Inquiry *labour_inquire(const Labour *labour, GError **error);
+FaultJob *labour_inquire(const Labour *labour, GError **error);
 /* The same for work on variants of its case. `what` ends "fault 3 cannot be". The result is EXIT_NO
  * if it is flaky or unreproduced. */
-Exit labour_inquire_steady(const Labour *labour, const char *what, Inquiry **inquiry,
-                           GError **error);
+Exit labour_inquire_steady(const Labour *labour, const char *what, FaultJob **job, GError **error);
 /* Starts the error's message so. */
 void labour_blame(const Labour *labour, const char *what, GError **error);
 /* Has the daemon store it, and reads the fault anew. */
-bool labour_submit(Labour *labour, const Amendment *amendment, GError **error);
+bool labour_submit(Labour *labour, const StoreUpdate *update, GError **error);
 /* For long work of any kind. Returns a descriptor that an interruption makes readable. */
 int progress_catch_signals(void);
 /* From now on an interruption ends the process at once again. */

@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "text.h"
-#include "words.h"
+#include "base/words.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <stdio.h>
 

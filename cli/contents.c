@@ -2,7 +2,7 @@
  * `afid-cli` use none of this, so that they need not load libgit2. */
 #include "cli.h"
 
-#include "blobs.h"
+#include "store/blobs.h"
 
 History *context_history(const Context *context, GError **error) {
     return history_open(context->home_path, context_project(context), HISTORY_READ, error);
@@ -33,11 +33,11 @@ GStrv context_source(const Context *context, const char *revision, const char *p
     return bytes ? output_lines(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
 }
 
-GPtrArray *context_answers(const Context *context, const Case *test) {
+GPtrArray *context_answers(const Context *context, const Case *test_case) {
     GPtrArray *answers = strings_new();
-    g_autoptr(GBytes) typed = test->typed ? blobs_get(context->home, test->typed) : NULL;
+    g_autoptr(GBytes) typed = test_case->typed ? blobs_get(context->home, test_case->typed) : NULL;
     gsize offset = 0;
-    FOR_EACH (const Turn, turn, test->dialogue) {
+    FOR_EACH (const Turn, turn, test_case->dialogue) {
         const char *bytes = typed ? g_bytes_get_region(typed, 1, offset, (gsize)turn->size) : NULL;
         g_ptr_array_add(answers, bytes ? g_strndup(bytes, (gsize)turn->size) : g_strdup(""));
         offset += (gsize)turn->size;

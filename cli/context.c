@@ -1,8 +1,8 @@
 #include "cli.h"
 
-#include "files.h"
-#include "projects.h"
-#include "workspace.h"
+#include "project/workspace.h"
+#include "store/projects.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 
@@ -13,8 +13,8 @@ static bool open_store(Context *context, const char *folder, GError **error) {
     if (!move)
         return context->store != NULL;
     g_clear_pointer(&context->store, store_close);
-    Exit result = ask_to_amend_until(&(Amendment){.kind = AMEND_MOVE, .text = (char *)folder},
-                                     context->deadline, error);
+    Exit result = ask_to_update_until(&(StoreUpdate){.kind = UPDATE_MOVE, .text = (char *)folder},
+                                      context->deadline, error);
     if (result == EXIT_NO)
         g_clear_error(error);
     return result != EXIT_TROUBLE &&

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "control.h"
+#include "faults/control/control.h"
 
 #include <errno.h>
 #include <unistd.h>

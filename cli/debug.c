@@ -2,10 +2,10 @@
  */
 #include "sharing.h"
 
-#include "files.h"
-#include "paths.h"
-#include "sandbox_paths.h"
-#include "trial.h"
+#include "base/paths.h"
+#include "base/sandbox_paths.h"
+#include "faults/judge/trial.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -18,8 +18,8 @@ enum {
     MAX_SESSION_S = 30 * 24 * 3600,
 };
 
-static void add_input(Case *test, const char *path, const char *content) {
-    FOR_EACH (const Input, input, test->inputs)
+static void add_input(Case *test_case, const char *path, const char *content) {
+    FOR_EACH (const Input, input, test_case->inputs)
         if (strcmp(input->path, path) == 0 && input->content && input->use == USE_READ)
             return;
     Input *input = input_new();
@@ -29,16 +29,16 @@ static void add_input(Case *test, const char *path, const char *content) {
     input->mode = 0644;
     input->mtime = NS_PER_S; /* gdb warns of a source that is newer than its program */
     input->content = g_strdup(content);
-    g_ptr_array_add(test->inputs, input);
+    g_ptr_array_add(test_case->inputs, input);
 }
 
-static bool add_loose(const ReplayRequest *request, Case *test, const char *path, GBytes *bytes,
-                      GError **error) {
-    g_autofree char *name = g_strdup_printf("%u", test->inputs->len);
+static bool add_loose(const ReplayRequest *request, Case *test_case, const char *path,
+                      GBytes *bytes, GError **error) {
+    g_autofree char *name = g_strdup_printf("%u", test_case->inputs->len);
     g_autofree char *file = g_build_filename(request->loose, name, NULL);
     gsize size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    add_input(test, path, name);
+    add_input(test_case, path, name);
     return g_file_set_contents_full(file, size ? data : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
                                     0600, error);
 }
@@ -62,14 +62,14 @@ static bool add_sources(const Context *context, const Trial *trial, const GArray
 }
 
 /* Behind its own options, which it then overrides. */
-static void add_options(Case *test, const char *name, const char *options) {
-    g_autofree char **recorded = strings_as_vector(test->variables);
+static void add_options(Case *test_case, const char *name, const char *options) {
+    g_autofree char **recorded = strings_as_vector(test_case->variables);
     const char *own = g_environ_getenv(recorded, name);
     char *entry = g_strconcat(name, "=", own ? own : "", ":", options, NULL);
-    for (guint i = test->variables->len; i-- > 0;)
-        if (strncmp(test->variables->pdata[i], entry, strlen(name) + 1) == 0)
-            g_ptr_array_remove_index(test->variables, i);
-    g_ptr_array_add(test->variables, entry);
+    for (guint i = test_case->variables->len; i-- > 0;)
+        if (strncmp(test_case->variables->pdata[i], entry, strlen(name) + 1) == 0)
+            g_ptr_array_remove_index(test_case->variables, i);
+    g_ptr_array_add(test_case->variables, entry);
 }
 
 static void add_stops(GString *script, const Failure *failure) {
@@ -113,18 +113,19 @@ static char *command_to_find_site(const Failure *failure) {
 
 /* What was typed is given as a file too, since gdb has the terminal. */
 static bool add_stdin(const Trial *trial, GError **error) {
-    Case *test = trial->row->body;
-    const char *content = test->stdin_kind == STDIN_TERMINAL ? test->typed : test->stdin_content;
+    Case *test_case = trial->row->body;
+    const char *content =
+        test_case->stdin_kind == STDIN_TERMINAL ? test_case->typed : test_case->stdin_content;
     if (content)
-        add_input(test, STDIN_PATH, content);
-    return content || add_loose(&trial->request, test, STDIN_PATH, NULL, error);
+        add_input(test_case, STDIN_PATH, content);
+    return content || add_loose(&trial->request, test_case, STDIN_PATH, NULL, error);
 }
 
 static bool turn_into_gdb(Trial *trial, const Failure *failure, char **gdb_arguments,
                           GError **error) {
     static const char *const sanitizers[] = {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS",
                                              "MSAN_OPTIONS"};
-    Case *test = trial->row->body;
+    Case *test_case = trial->row->body;
     g_autofree char *gdb = g_find_program_in_path("gdb");
     if (!gdb || !path_is_system(gdb))
         return FAIL(
@@ -132,30 +133,30 @@ static bool turn_into_gdb(Trial *trial, const Failure *failure, char **gdb_argum
             "gdb is not installed in the system's folders, which are all that the sandbox has");
     g_autofree char *script = script_for(trial, failure);
     g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
-    if (!add_stdin(trial, error) || !add_loose(&trial->request, test, SCRIPT, bytes, error))
+    if (!add_stdin(trial, error) || !add_loose(&trial->request, test_case, SCRIPT, bytes, error))
         return false;
     /* LeakSanitizer cannot work under a debugger. */
     for (size_t i = 0; i < G_N_ELEMENTS(sanitizers) && failure->kind == KIND_SANITIZER; i++)
-        add_options(test, sanitizers[i], "abort_on_error=1:halt_on_error=1:detect_leaks=0");
+        add_options(test_case, sanitizers[i], "abort_on_error=1:halt_on_error=1:detect_leaks=0");
 
     g_autofree char *find_site = command_to_find_site(failure);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "gdb", "-q", "-x", SCRIPT, find_site ? "-ex" : NULL, find_site,
                             NULL);
     g_strv_builder_addv(builder, (const char **)gdb_arguments);
-    g_strv_builder_add_many(builder, "--args", test->program, NULL);
+    g_strv_builder_add_many(builder, "--args", test_case->program, NULL);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_ptr_array_remove_index(test->argv, 0);
+    g_ptr_array_remove_index(test_case->argv, 0);
     for (int i = 0; words[i]; i++)
-        g_ptr_array_insert(test->argv, i, g_strdup(words[i]));
-    string_replace(&test->program, g_steal_pointer(&gdb));
-    test->stdin_kind = STDIN_TERMINAL;
-    g_ptr_array_set_size(test->dialogue, 0);
+        g_ptr_array_insert(test_case->argv, i, g_strdup(words[i]));
+    string_replace(&test_case->program, g_steal_pointer(&gdb));
+    test_case->stdin_kind = STDIN_TERMINAL;
+    g_ptr_array_set_size(test_case->dialogue, 0);
     return true;
 }
 
 /* On the last build that it failed on; or as it failed outside, if it never has in the sandbox. */
-static Trial *choose_trial(const Court *court, const Context *context, const Fault *fault,
+static Trial *choose_trial(const Storage *storage, const Context *context, const Fault *fault,
                            GArray *code) {
     g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
     int64_t build = fault_buggy_build(fault);
@@ -164,21 +165,22 @@ static Trial *choose_trial(const Court *court, const Context *context, const Fau
         FOR_EACH (const Verdict, verdict, verdicts)
             if (verdict->build == build && verdict->result == RESULT_FAIL) {
                 g_array_append_vals(code, verdict->code->data, verdict->code->len);
-                return trial_new(court, record_copy(&case_row_schema, row),
+                return trial_new(storage, record_copy(&case_row_schema, row),
                                  build == row->found_build ? 0 : build);
             }
     }
     const CaseRow *first = rows->len > 0 ? rows->pdata[0] : NULL;
     for (guint i = 0; first && i < first->body->code->len; i++)
         g_array_append_val(code, ((const Code *)first->body->code->pdata[i])->artifact);
-    return trial_new(court, record_copy(&case_row_schema, first), 0);
+    return trial_new(storage, record_copy(&case_row_schema, first), 0);
 }
 
-static bool suits_gdb(const char *name, const Failure *failure, const Case *test, GError **error) {
-    if (!test || test->refusal)
+static bool suits_gdb(const char *name, const Failure *failure, const Case *test_case,
+                      GError **error) {
+    if (!test_case || test_case->refusal)
         return FAIL(error, "fault %s does not replay: %s", name,
-                    test ? test->refusal : "it has no case");
-    FOR_EACH (const Code, code, test->code)
+                    test_case ? test_case->refusal : "it has no case");
+    FOR_EACH (const Code, code, test_case->code)
         if (code->kind == CODE_BINARY)
             return true;
     return failure->kind == KIND_SIGNAL ||
@@ -203,10 +205,10 @@ static Exit debug_own(const char *id, char **gdb_arguments, GError **error) {
     if (!subject_open(&subject, id, error))
         return EXIT_TROUBLE;
     const Context *context = &subject.context;
-    Court court = {context->home, context->home_path, context->store};
+    Storage storage = {context->home, context->home_path, context->store};
     g_autofree char *name = context_name(context, subject.fault);
     g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(Trial) trial = choose_trial(&court, context, subject.fault, code);
+    g_autoptr(Trial) trial = choose_trial(&storage, context, subject.fault, code);
     if (!suits_gdb(name, subject.fault->failure, trial ? trial->row->body : NULL, error))
         return EXIT_TROUBLE;
     g_autofree char *loose = replay_new_folder(context->home_path);

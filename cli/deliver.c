@@ -2,7 +2,7 @@
  * waits in the outbox, so that each attempt sends the same one. */
 #include "sharing.h"
 
-#include "files.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -30,11 +30,11 @@ static char *reason_to_hold(const Parcel *parcel) {
 static bool make_bundle(const Labour *labour, const Remote *remote, Upload *upload,
                         const char *path, GError **error) {
     const Context *context = &labour->context;
-    g_autoptr(Inquiry) inquiry =
-        inquiry_new(context->home, context->home_path, upload->fault, labour_effort(labour), error);
+    g_autoptr(FaultJob) job = fault_job_new(context->home, context->home_path, upload->fault,
+                                            labour_effort(labour), error);
     g_autoptr(Settings) settings = settings_load(NULL);
     Order order = {.token = remote->token, .anonymizes = settings->anonymizes};
-    g_autoptr(Parcel) parcel = inquiry ? export_fault(inquiry, &order, NULL, error) : NULL;
+    g_autoptr(Parcel) parcel = job ? export_fault(job, &order, NULL, error) : NULL;
     if (progress_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
         return false;
     char *reason = parcel ? reason_to_hold(parcel) : g_strdup((*error)->message);

@@ -1,13 +1,13 @@
 /* `afid doctor`: what this machine allows, found out by trying, and how to get the rest. */
 #include "cli.h"
 
-#include "counters.h"
-#include "engine.h"
-#include "fields.h"
-#include "files.h"
-#include "filter.h"
-#include "replay.h"
-#include "sys.h"
+#include "base/sys.h"
+#include "monitor/calls/filter.h"
+#include "overhead/perf/counters.h"
+#include "run/replay/engine.h"
+#include "run/replay/replay.h"
+#include "util/fields.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <linux/magic.h>

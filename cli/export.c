@@ -1,20 +1,20 @@
 #include "sharing.h"
 
-#include "files.h"
-#include "plain.h"
-#include "text.h"
+#include "analysis/standalone/standalone.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 
 static Exit export_test(const Labour *labour, const char *folder, bool json, GError **error) {
     static const char what[] = "made a plain test";
-    g_autoptr(Inquiry) inquiry = NULL;
-    Exit result = labour_inquire_steady(labour, what, &inquiry, error);
+    g_autoptr(FaultJob) job = NULL;
+    Exit result = labour_inquire_steady(labour, what, &job, error);
     g_autoptr(GPtrArray) warnings = strings_new();
     if (result != EXIT_DONE)
         return result;
-    if (!plain_write_test(inquiry, folder, warnings, error)) {
+    if (!standalone_write_test(job, folder, warnings, error)) {
         labour_blame(labour, what, error);
         return EXIT_TROUBLE;
     }

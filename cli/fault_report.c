@@ -1,8 +1,8 @@
 /* A fault as `afid show` prints it: what happened, where, on what, and what became of it. */
 #include "cli.h"
 
-#include "paths.h"
-#include "text.h"
+#include "base/paths.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 

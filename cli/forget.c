@@ -1,10 +1,10 @@
 #include "cli.h"
 
-#include "control.h"
-#include "files.h"
-#include "paths.h"
-#include "projects.h"
-#include "text.h"
+#include "base/paths.h"
+#include "faults/control/control.h"
+#include "store/projects.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <unistd.h>
 
@@ -33,7 +33,7 @@ static void note_tracked_inputs(const char *id, GPtrArray *tracked) {
 static Exit forget_fault(const char *id, GError **error) {
     g_autoptr(GPtrArray) tracked = strings_new();
     note_tracked_inputs(id, tracked);
-    Exit result = ask_about_fault(id, AMEND_FORGET, NULL, error);
+    Exit result = ask_about_fault(id, UPDATE_FORGET, NULL, error);
     for (guint i = 0; result == EXIT_DONE && i < tracked->len; i++)
         text_complain(
             "%s is also in the project's revisions, which only `afid forget --project` erases",
@@ -74,7 +74,7 @@ static Exit forget_project(const char *named, bool is_agreed, GError **error) {
                                                 root, faults, text_plural(faults));
     if (!is_agreed && isatty(STDIN_FILENO) && !progress_confirm(question))
         return EXIT_NO;
-    return ask_to_amend(&(Amendment){.kind = AMEND_FORGET_PROJECT, .text = root}, error)
+    return ask_to_update(&(StoreUpdate){.kind = UPDATE_FORGET_PROJECT, .text = root}, error)
                ? EXIT_DONE
                : EXIT_TROUBLE;
 }

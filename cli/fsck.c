@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "control.h"
-#include "fsck.h"
+#include "faults/control/control.h"
+#include "share/check/caches.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -26,7 +26,8 @@ static GPtrArray *repair(const Context *context, GError **error) {
     }
     umask(077);
     mkdirat(context->home, HOME_SCRATCH, 0700);
-    GPtrArray *damages = fsck_run(context->home, context->home_path, STORE_WRITE, error);
+    GPtrArray *damages =
+        fsck_run(context->home, context->home_path, STORE_WRITE, bundle_caches, error);
     close(lock);
     control_start_daemon(context->home, context->home_path, NULL);
     return damages;
@@ -58,7 +59,8 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&fsck_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_HOME, error))
         return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) damages = fsck_run(context.home, context.home_path, STORE_READ, error);
+    g_autoptr(GPtrArray) damages =
+        fsck_run(context.home, context.home_path, STORE_READ, bundle_caches, error);
     /* What a running daemon has just removed may have looked like damage, and does not now. */
     if (damages && (damages->len > 0 || damage_is_unexplained(context.home))) {
         g_ptr_array_unref(damages);

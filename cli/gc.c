@@ -1,9 +1,9 @@
 #include "cli.h"
 
-#include "control.h"
-#include "fsck.h"
-#include "room.h"
-#include "text.h"
+#include "faults/control/control.h"
+#include "project/quota.h"
+#include "share/check/caches.h"
+#include "util/text.h"
 
 /* They may only have been moved, or be on a disk that is not mounted, so the user has to say. */
 static GPtrArray *find_gone_projects(const Context *context) {
@@ -21,7 +21,7 @@ static bool is_sound(const Context *context, GError **error) {
     /* What a running daemon has just removed can look like damage, but not twice. */
     for (int looks = 0; looks < 2; looks++) {
         g_autoptr(GPtrArray) damages =
-            fsck_run(context->home, context->home_path, STORE_READ, error);
+            fsck_run(context->home, context->home_path, STORE_READ, bundle_caches, error);
         if (!damages || damages->len == 0)
             return damages &&
                    (!damage_is_unexplained(context->home) || FAIL(error, DAMAGE_BARS_GC));
@@ -37,10 +37,10 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&gc_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_HOME, error) || !is_sound(&context, error))
         return EXIT_TROUBLE;
-    json_int_t before = room_measure(context.home);
+    json_int_t before = quota_measure(context.home);
     if (ask_daemon(&context, CONTROL_GC "\n", 0, error) != EXIT_DONE)
         return EXIT_TROUBLE;
-    json_int_t after = room_measure(context.home);
+    json_int_t after = quota_measure(context.home);
     g_autofree char *was = text_size(before);
     g_autofree char *is = text_size(after);
     g_autoptr(GPtrArray) gone = find_gone_projects(&context);

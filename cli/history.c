@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "text.h"
+#include "util/text.h"
 
 static json_t *builds_json(const GPtrArray *builds) {
     json_t *array = json_array();

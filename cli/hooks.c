@@ -1,10 +1,10 @@
 #include "cli.h"
 
-#include "control.h"
-#include "hooks.h"
-#include "running.h"
-#include "spool.h"
-#include "vcs.h"
+#include "capture/spool/spool.h"
+#include "faults/control/control.h"
+#include "monitor/home/running.h"
+#include "project/hooks/hooks.h"
+#include "project/vcs.h"
 
 #include <inttypes.h>
 #include <unistd.h>

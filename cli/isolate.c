@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -26,13 +26,12 @@ static Exit run(char **arguments, GError **error) {
                   doubt ? doubt : "its fix has just changed");
         return EXIT_NO;
     }
-    g_autoptr(Inquiry) inquiry = labour_inquire(&labour, error);
-    g_autoptr(Amendment) amendment =
-        inquiry ? prove_isolate(inquiry, fault_triple(labour.fault)) : NULL;
-    const Isolation *isolation = amendment && amendment->proof ? amendment->proof->isolation : NULL;
+    g_autoptr(FaultJob) job = labour_inquire(&labour, error);
+    g_autoptr(StoreUpdate) update = job ? prove_isolate(job, fault_triple(labour.fault)) : NULL;
+    const Isolation *isolation = update && update->proof ? update->proof->isolation : NULL;
     /* With nothing to show for it, the daemon is left to try. */
     if (!isolation || ((isolation->complete || isolation->kept < isolation->hunks) &&
-                       !labour_submit(&labour, amendment, error))) {
+                       !labour_submit(&labour, update, error))) {
         error_set(error, AFID_ERROR_FAILED, 0, "the fix of fault %" PRId64 " has just changed",
                   number);
         return EXIT_TROUBLE;
@@ -49,8 +48,7 @@ static Exit run(char **arguments, GError **error) {
     if (isolation->complete)
         return EXIT_DONE;
     error_set(error, AFID_ERROR_FAILED, 0, "the search stopped short: %s",
-              inquiry_interruption(inquiry) ? inquiry_interruption(inquiry)
-                                            : "the fix has no hunks");
+              fault_job_interruption(job) ? fault_job_interruption(job) : "the fix has no hunks");
     return EXIT_NO;
 }
 

@@ -1,8 +1,8 @@
 #include "cli.h"
 
-#include "blobs.h"
-#include "control.h"
-#include "reducer.h"
+#include "analysis/reduce/reducer.h"
+#include "faults/control/control.h"
+#include "store/blobs.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -69,9 +69,9 @@ Effort labour_last_effort(int seconds) {
     return (Effort){progress_cancel_fd(), seconds * NS_PER_S, progress_show};
 }
 
-Inquiry *labour_inquire(const Labour *labour, GError **error) {
-    return inquiry_new(labour->context.home, labour->context.home_path, labour->fault->id,
-                       labour_effort(labour), error);
+FaultJob *labour_inquire(const Labour *labour, GError **error) {
+    return fault_job_new(labour->context.home, labour->context.home_path, labour->fault->id,
+                         labour_effort(labour), error);
 }
 
 Exit labour_failure(const Labour *labour, const GError *error) {
@@ -83,19 +83,18 @@ void labour_blame(const Labour *labour, const char *what, GError **error) {
     g_prefix_error(error, "fault %" G_GINT64_FORMAT " cannot be %s: ", labour->fault->number, what);
 }
 
-Exit labour_inquire_steady(const Labour *labour, const char *what, Inquiry **inquiry,
-                           GError **error) {
+Exit labour_inquire_steady(const Labour *labour, const char *what, FaultJob **job, GError **error) {
     if (!fault_is_steady(labour->fault, error)) {
         labour_blame(labour, what, error);
         return EXIT_NO;
     }
-    return (*inquiry = labour_inquire(labour, error)) ? EXIT_DONE : EXIT_TROUBLE;
+    return (*job = labour_inquire(labour, error)) ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-bool labour_submit(Labour *labour, const Amendment *amendment, GError **error) {
+bool labour_submit(Labour *labour, const StoreUpdate *update, GError **error) {
     g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, labour->fault->number);
     labour_end(labour);
-    return ask_to_amend(amendment, error) && context_open(&labour->context, OPEN_PROJECT, error) &&
+    return ask_to_update(update, error) && context_open(&labour->context, OPEN_PROJECT, error) &&
            (labour->fault = context_fault(&labour->context, id, error));
 }
 

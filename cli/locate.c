@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "locate.h"
-#include "text.h"
+#include "analysis/locate/locate.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -119,20 +119,19 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&locate_command, arguments, options, 1, error) ||
         !labour_begin(&labour, arguments[1], timeout, error))
         return EXIT_TROUBLE;
-    g_autoptr(Inquiry) inquiry = NULL;
-    Exit result = labour_inquire_steady(&labour, "located", &inquiry, error);
+    g_autoptr(FaultJob) job = NULL;
+    Exit result = labour_inquire_steady(&labour, "located", &job, error);
     if (result != EXIT_DONE)
         return result;
-    g_autoptr(Location) location = locate_fault(inquiry, error);
+    g_autoptr(Location) location = locate_fault(job, error);
     labour_blame(&labour, "located", error);
     if (!location)
         return labour_failure(&labour, *error);
-    g_autoptr(Amendment) amendment = amendment_new();
-    amendment->kind = AMEND_RANKING;
-    amendment->fault = labour.fault->id;
-    amendment->ranking = record_copy(&ranking_schema, location->ranking);
-    if (!(location->shortfall && labour.fault->ranking) &&
-        !labour_submit(&labour, amendment, error))
+    g_autoptr(StoreUpdate) update = store_update_new();
+    update->kind = UPDATE_RANKING;
+    update->fault = labour.fault->id;
+    update->ranking = record_copy(&ranking_schema, location->ranking);
+    if (!(location->shortfall && labour.fault->ranking) && !labour_submit(&labour, update, error))
         return EXIT_TROUBLE;
     progress_clear();
     if (json && location->obstacle)

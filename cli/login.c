@@ -1,9 +1,9 @@
 /* `afid login`: checks a token with its server, and saves both. */
 #include "sharing.h"
 
-#include "access_token.h"
-#include "fields.h"
-#include "text.h"
+#include "util/access_token.h"
+#include "util/fields.h"
+#include "util/text.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "minimize.h"
-#include "text.h"
+#include "analysis/reduce/minimize.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -26,15 +26,15 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&minimize_command, arguments, options, 1, error) ||
         !labour_begin(&labour, arguments[1], timeout, error))
         return EXIT_TROUBLE;
-    g_autoptr(Inquiry) inquiry = NULL;
-    Exit result = labour_inquire_steady(&labour, "minimized", &inquiry, error);
+    g_autoptr(FaultJob) job = NULL;
+    Exit result = labour_inquire_steady(&labour, "minimized", &job, error);
     if (result != EXIT_DONE)
         return result;
-    g_autoptr(Minimum) minimum = minimize_fault(inquiry, NULL, error);
+    g_autoptr(Minimum) minimum = minimize_fault(job, NULL, error);
     labour_blame(&labour, "minimized", error);
     if (!minimum)
         return labour_failure(&labour, *error);
-    if (minimum->amendment && !labour_submit(&labour, minimum->amendment, error))
+    if (minimum->update && !labour_submit(&labour, minimum->update, error))
         return EXIT_TROUBLE;
     progress_clear();
     if (json)

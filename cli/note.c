@@ -15,7 +15,7 @@ static Exit run(char **arguments, GError **error) {
         error_set(error, AFID_ERROR_FAILED, 0, "usage: afid note %s", note_command.usage);
     else if (strlen(text) > MAX_NOTE)
         error_set(error, AFID_ERROR_FAILED, 0, "a note can have at most 64 KB");
-    return *error ? EXIT_TROUBLE : ask_about_fault(head[1], AMEND_NOTE, text, error);
+    return *error ? EXIT_TROUBLE : ask_about_fault(head[1], UPDATE_NOTE, text, error);
 }
 
 const Command note_command = {"note", "ID TEXT", "add a note to a fault",

@@ -1,7 +1,7 @@
 #include "output.h"
 
-#include "shown.h"
-#include "text.h"
+#include "util/shown.h"
+#include "util/text.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* What commands print on stdout. Colours, fitting and the pager are only for a terminal. */
 #pragma once
 
-#include "rows.h"
+#include "store/rows.h"
 
 /* output.c: takes `value`. */
 void output_json(json_t *value);

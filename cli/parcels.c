@@ -1,8 +1,8 @@
 /* Makes the bundle of a fault for a command, and tells what anonymizing has left of it. */
 #include "sharing.h"
 
-#include "minimize.h"
-#include "text.h"
+#include "analysis/reduce/minimize.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -15,12 +15,11 @@ static bool isolate_if_need_be(Labour *labour, GError **error) {
     g_autoptr(Proof) proof = listing_proof(labour->context.store, labour->fault);
     if (!proof || proof->isolation)
         return true;
-    g_autoptr(Inquiry) inquiry = labour_inquire(labour, error);
-    g_autoptr(Amendment) amendment =
-        inquiry ? prove_isolate(inquiry, fault_triple(labour->fault)) : NULL;
-    if (inquiry && inquiry_interruption(inquiry))
-        return FAIL(error, "%s", inquiry_interruption(inquiry));
-    return amendment && labour_submit(labour, amendment, error);
+    g_autoptr(FaultJob) job = labour_inquire(labour, error);
+    g_autoptr(StoreUpdate) update = job ? prove_isolate(job, fault_triple(labour->fault)) : NULL;
+    if (job && fault_job_interruption(job))
+        return FAIL(error, "%s", fault_job_interruption(job));
+    return update && labour_submit(labour, update, error);
 }
 
 /* It was found on rebuilt code with no live files, so it is first run as the fault's cases are. */
@@ -28,10 +27,10 @@ static void keep_smallest(Labour *labour, const Case *smallest) {
     const Context *context = &labour->context;
     int64_t number = labour->fault->number;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Inquiry) inquiry = inquiry_new(context->home, context->home_path, labour->fault->id,
-                                             labour_last_effort(KEEPING_S), &error);
-    g_autoptr(Minimum) minimum = inquiry ? minimize_fault(inquiry, smallest, &error) : NULL;
-    if (!minimum || !minimum->amendment || !labour_submit(labour, minimum->amendment, &error))
+    g_autoptr(FaultJob) job = fault_job_new(context->home, context->home_path, labour->fault->id,
+                                            labour_last_effort(KEEPING_S), &error);
+    g_autoptr(Minimum) minimum = job ? minimize_fault(job, smallest, &error) : NULL;
+    if (!minimum || !minimum->update || !labour_submit(labour, minimum->update, &error))
         return;
     g_autofree char *size = text_size(minimum->size_after);
     text_complain("fault %" PRId64 " keeps a minimized case of %s, from which the next try goes on",
@@ -60,10 +59,10 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
                   doubt, strstr(doubt, "stand-in") ? "" : remark);
         return EXIT_NO;
     }
-    g_autoptr(Inquiry) inquiry =
+    g_autoptr(FaultJob) job =
         !*error && isolate_if_need_be(labour, error) ? labour_inquire(labour, error) : NULL;
     g_autoptr(Case) smallest = NULL;
-    *parcel = inquiry ? export_fault(inquiry, order, &smallest, error) : NULL;
+    *parcel = job ? export_fault(job, order, &smallest, error) : NULL;
     if (smallest)
         keep_smallest(labour, smallest);
     progress_clear();

@@ -1,7 +1,7 @@
 /* Prints all that a finished bundle holds, for the user to read before it leaves. */
 #include "sharing.h"
 
-#include "text.h"
+#include "util/text.h"
 
 enum {
     MAX_EXCERPT = 64 << 10, /* bytes */

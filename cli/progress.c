@@ -1,7 +1,7 @@
 /* The progress line of a command that takes long, and the signals that interrupt it. */
 #include "cli.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "sharing.h"
 
-#include "fields.h"
-#include "text.h"
+#include "util/fields.h"
+#include "util/text.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 #include "sharing.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * and the bytes are passed between the two. */
 #include "cli.h"
 
-#include "files.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 #include "cli.h"
 
-#include "control.h"
-#include "files.h"
-#include "text.h"
-#include "trial.h"
+#include "faults/control/control.h"
+#include "faults/judge/trial.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -52,12 +52,12 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
                              GError **error) {
     static const Result by_gravity[] = {RESULT_FAIL, RESULT_CHANGED, RESULT_TIMEOUT,
                                         RESULT_INCONCLUSIVE, RESULT_PASS};
-    Court court = {context->home, context->home_path, context->store};
+    Storage storage = {context->home, context->home_path, context->store};
     g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
     g_autoptr(GPtrArray) rows = store_own_cases(context->store, fault->id);
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Trial) trial = row->status == CASE_CONFIRMED
-                                     ? trial_new(&court, record_copy(&case_row_schema, row),
+                                     ? trial_new(&storage, record_copy(&case_row_schema, row),
                                                  build_for(context, row, latest))
                                      : NULL;
         if (!trial)
@@ -108,15 +108,14 @@ static bool has_code_of(const Context *context, const Fault *fault, int64_t buil
 static Outcome *replay_rebuilt(const Context *context, const Fault *fault, int64_t build,
                                GError **error) {
     g_auto(Fd) never = eventfd(0, EFD_CLOEXEC);
-    g_autoptr(Inquiry) inquiry =
-        inquiry_new(context->home, context->home_path, fault->id,
-                    (Effort){never, PROVE_BUDGET_S * NS_PER_S, NULL}, error);
-    g_autoptr(Verdict) verdict = inquiry ? prove_replay(inquiry, build) : NULL;
+    g_autoptr(FaultJob) job =
+        fault_job_new(context->home, context->home_path, fault->id,
+                      (Effort){never, PROVE_BUDGET_S * NS_PER_S, NULL}, error);
+    g_autoptr(Verdict) verdict = job ? prove_replay(job, build) : NULL;
     if (!verdict) {
-        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not replayed: %s",
-                  fault->number,
-                  inquiry && inquiry_interruption(inquiry) ? inquiry_interruption(inquiry)
-                                                           : "it has no recipe");
+        error_set(
+            error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not replayed: %s", fault->number,
+            job && fault_job_interruption(job) ? fault_job_interruption(job) : "it has no recipe");
         return NULL;
     }
     return g_memdup2(

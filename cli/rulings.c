@@ -1,7 +1,7 @@
 /* `reject` and `dismiss`. Each needs its ID, as neither can be undone. */
 #include "sharing.h"
 
-static Exit rule(const Command *command, AmendmentKind kind, char **arguments, GError **error) {
+static Exit rule(const Command *command, UpdateKind kind, char **arguments, GError **error) {
     if (!cli_parse(command, arguments, (const GOptionEntry[]){{0}}, 1, error))
         return EXIT_TROUBLE;
     if (arguments[1])
@@ -11,14 +11,14 @@ static Exit rule(const Command *command, AmendmentKind kind, char **arguments, G
 }
 
 static Exit reject(char **arguments, GError **error) {
-    Exit result = rule(&reject_command, AMEND_REJECT, arguments, error);
+    Exit result = rule(&reject_command, UPDATE_REJECT, arguments, error);
     if (result == EXIT_DONE)
         transfer_withdraw_all();
     return result;
 }
 
 static Exit dismiss(char **arguments, GError **error) {
-    return rule(&dismiss_command, AMEND_DISMISS, arguments, error);
+    return rule(&dismiss_command, UPDATE_DISMISS, arguments, error);
 }
 
 const Command reject_command = {

@@ -1,8 +1,8 @@
 /* The terminal on stdout, if there is one. */
 #include "output.h"
 
-#include "files.h"
-#include "text.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "sharing.h"
 
-#include "fields.h"
+#include "util/fields.h"
 
 static const char *text_of(const json_t *fault, const char *name) {
     const char *text = field_text(fault, name);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli.h"
-#include "export.h"
-#include "remote.h"
+#include "share/export/export.h"
+#include "share/remote/remote.h"
 
 /* subject.c: a fault of the project, or the one in a bundle's file. */
 typedef struct {
@@ -22,7 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
 /* visit.c: a lab for a bundle from anywhere. */
 typedef struct {
     Crate *crate;
-    Allowance *allowance;
+    Budget *budget;
     Lab *lab;
 } Visit;
 

@@ -1,11 +1,11 @@
 #include "cli.h"
 
-#include "control.h"
-#include "damage.h"
-#include "files.h"
-#include "room.h"
-#include "spool.h"
-#include "text.h"
+#include "capture/spool/spool.h"
+#include "faults/control/control.h"
+#include "project/quota.h"
+#include "store/fsck/damage.h"
+#include "util/files.h"
+#include "util/text.h"
 
 enum {
     PATIENCE_S = 2 /* with the daemon, if the project has just been moved */
@@ -74,9 +74,9 @@ static Exit run(char **arguments, GError **error) {
         g_ptr_array_add(problems, g_strdup(DAMAGE_BARS_GC));
     strings_add_all(problems, settings->problems);
     g_autoptr(json_t) uploads = count_uploads(&context, settings);
-    int64_t disk = room_measure(context.home);
-    g_autofree char *shortage =
-        room_shortage(context.home, settings, (Tally){disk, room_tally(context.home).refused});
+    int64_t disk = quota_measure(context.home);
+    g_autofree char *shortage = quota_shortage(
+        context.home, settings, (DiskUsage){disk, quota_usage(context.home).refused});
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     if (json) {

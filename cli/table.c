@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <stdio.h>
 

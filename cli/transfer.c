@@ -1,7 +1,7 @@
 #include "sharing.h"
 
-#include "files.h"
-#include "text.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -63,8 +63,8 @@ static Exit judge(Lab *lab, Draft *draft, const Attempt *attempt, GError **error
 }
 
 static Exit try_own(const Labour *labour, const Attempt *attempt, GError **error) {
-    g_autoptr(Inquiry) inquiry = labour_inquire(labour, error);
-    g_autoptr(Draft) draft = inquiry ? draft_new(inquiry, error) : NULL;
+    g_autoptr(FaultJob) job = labour_inquire(labour, error);
+    g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
     if (draft)
         return judge(draft_lab(draft), draft, attempt, error);
     g_prefix_error(error, "nothing can be tried on fault %" PRId64 ": ", labour->fault->number);

@@ -1,7 +1,7 @@
 /* A fault's uploads, as `show` tells of them. */
 #include "cli.h"
 
-#include "text.h"
+#include "util/text.h"
 
 GPtrArray *fault_uploads(const Context *context, const Fault *fault) {
     GPtrArray *uploads = store_uploads(context->store, fault->id);

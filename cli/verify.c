@@ -17,19 +17,19 @@ char *verify_fault(Labour *labour, GError **error) {
     if (!triple || !resolution_is_fix(triple->resolution))
         return why_no_fix(labour->fault);
     int64_t fixed = triple->fixed;
-    g_autoptr(Inquiry) inquiry = labour_inquire(labour, error);
-    g_autoptr(Amendment) amendment = inquiry ? prove_verify(inquiry, triple) : NULL;
-    if (!amendment || inquiry_interruption(inquiry)) {
+    g_autoptr(FaultJob) job = labour_inquire(labour, error);
+    g_autoptr(StoreUpdate) update = job ? prove_verify(job, triple) : NULL;
+    if (!update || fault_job_interruption(job)) {
         error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not verified: %s",
-                  labour->fault->number, inquiry ? inquiry_interruption(inquiry) : "");
+                  labour->fault->number, job ? fault_job_interruption(job) : "");
         return NULL;
     }
-    if (!labour_submit(labour, amendment, error) || amendment->proof->status == PROOF_VERIFIED)
+    if (!labour_submit(labour, update, error) || update->proof->status == PROOF_VERIFIED)
         return NULL;
     triple = fault_triple(labour->fault);
-    bool has_next = proof_ends_triple(amendment->proof) && triple && triple->fixed >= fixed &&
-                    triple->fixed > amendment->proof->fixed;
-    return has_next ? verify_fault(labour, error) : g_strdup(amendment->proof->reason);
+    bool has_next = proof_ends_triple(update->proof) && triple && triple->fixed >= fixed &&
+                    triple->fixed > update->proof->fixed;
+    return has_next ? verify_fault(labour, error) : g_strdup(update->proof->reason);
 }
 
 static Exit verify_own(const char *id, double timeout, bool json, GError **error) {

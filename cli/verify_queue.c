@@ -1,8 +1,8 @@
 /* `afid verify --queue`: reproduces what the server hands out, and tells it what came of that. */
 #include "sharing.h"
 
-#include "fields.h"
-#include "files.h"
+#include "util/fields.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <stdio.h>

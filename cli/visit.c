@@ -1,6 +1,6 @@
 #include "sharing.h"
 
-#include "engine.h"
+#include "run/replay/engine.h"
 
 bool visit_is_safe(bool no_sandbox, GError **error) {
     EngineKind engine;
@@ -19,13 +19,13 @@ bool visit_begin(Visit *visit, const Labour *labour, const char *file, Lending l
                  GError **error) {
     const char *home_path = labour->context.home_path;
     return (visit->crate = crate_open(home_path, file, error)) &&
-           (visit->allowance = allowance_start(labour_effort(labour), error)) &&
-           (visit->lab = lab_open(visit->crate, home_path, visit->allowance, lending, error));
+           (visit->budget = budget_start(labour_effort(labour), error)) &&
+           (visit->lab = lab_open(visit->crate, home_path, visit->budget, lending, error));
 }
 
 void visit_end(Visit *visit) {
     g_clear_pointer(&visit->lab, lab_free);
-    g_clear_pointer(&visit->allowance, allowance_free);
+    g_clear_pointer(&visit->budget, budget_free);
     g_clear_pointer(&visit->crate, crate_free);
 }
 

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "control.h"
+#include "faults/control/control.h"
 
 static Exit run(char **arguments, GError **error) {
     gboolean all = FALSE;

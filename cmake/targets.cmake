@@ -16,7 +16,29 @@ function(afid_sanitize target)
   endif()
 endfunction()
 
-# afid_library(NAME [USES...] [PRIVATE USES...]): a folder sees the headers of what it uses.
+# afid_group(NAME [LIBRARIES...]): a folder of lib/, with its sub-folders. It links the groups that
+# were declared before it, and the build fails if it includes a header of any other.
+function(afid_group name)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${name}/*.[ch])
+  set(checked ${CMAKE_CURRENT_BINARY_DIR}/${name}.checked)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+  list(JOIN earlier_groups "," allowed)
+  add_custom_command(
+    OUTPUT ${checked}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${name} -DGROUP=${name}
+            -DEARLIER=${allowed} -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch ${checked}
+    DEPENDS ${files} ${script}
+    COMMENT "Checking the includes of lib/${name}"
+    VERBATIM)
+  add_library(${name} STATIC ${files} ${checked})
+  target_include_directories(${name} PUBLIC .)
+  target_link_libraries(${name} PUBLIC ${earlier_groups} ${ARGN})
+  afid_sanitize(${name})
+  set(earlier_groups ${name} ${earlier_groups} PARENT_SCOPE)
+endfunction()
+
+# afid_library(NAME [USES...] [PRIVATE USES...]): a folder outside lib/.
 function(afid_library name)
   afid_sources(sources ${name})
   add_library(${name} STATIC ${sources})

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "text.h"
+#include "util/text.h"
 
 enum {
     MAX_NAME = 100

@@ -1,8 +1,8 @@
 /* `migrate` and `backup`, which both copy one repository into another. */
 #include "commands.h"
 
-#include "files.h"
-#include "text.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "bundle.h"
+#include "share/bundle/bundle.h"
 #include "site.h"
 
 #include <malloc.h>

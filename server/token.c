@@ -1,9 +1,9 @@
 /* `token add`, `token list` and `token revoke`. */
 #include "commands.h"
 
-#include "shown.h"
-#include "stamp.h"
-#include "text.h"
+#include "base/stamp.h"
+#include "util/shown.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

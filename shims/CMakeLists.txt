@@ -1,30 +1,30 @@
-afid_program(afid wrapper bin become home supervisor)
+afid_program(afid wrapper bin monitor)
 afid_link_statically(afid)
 list(JOIN AFID_COMMANDS " " commands)
 target_compile_definitions(afid PRIVATE "AFID_COMMANDS=\"${commands} \"")
 
-afid_program(afid-enter seccomp ${AFID_HELPER_DIR} become supervisor)
+afid_program(afid-enter seccomp ${AFID_HELPER_DIR} monitor)
 afid_link_statically(afid-enter)
 
 afid_program(afid-script script ${AFID_HELPER_DIR} base)
 afid_link_statically(afid-script)
 
-afid_program(afid-rewind rewind ${AFID_HELPER_DIR} observer)
+afid_program(afid-rewind rewind ${AFID_HELPER_DIR} monitor)
 afid_link_statically(afid-rewind)
 
-afid_program(afid-record recorder ${AFID_HELPER_DIR} capture control home room workspace)
+afid_program(afid-record recorder ${AFID_HELPER_DIR} faults)
 
 # afid_inner_library(TARGET FOLDER DESTINATION): a library that is preloaded. It has its own build
 # of the code that it shares: never sanitized, always optimised (see dlopen in wrap_open.c), and
 # with no calls to libc that the compiler made up. Each of its segments costs every process time.
 function(afid_inner_library target folder destination)
-  set(folders ${folder} inside ../lib/base ../lib/eventlog ../lib/observer)
+  set(folders ${folder} inside ../lib/base ../lib/monitor/eventlog ../lib/monitor/observer)
   add_library(${target} MODULE)
   foreach(part IN LISTS folders)
     afid_sources(sources ${part})
     target_sources(${target} PRIVATE ${sources})
   endforeach()
-  target_include_directories(${target} PRIVATE ${folders})
+  target_include_directories(${target} PRIVATE ${folder} inside ../lib)
   target_compile_definitions(${target} PRIVATE SYS_GUARDED)
   target_compile_options(${target} PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
   target_link_options(${target} PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,-z,noseparate-code)
@@ -37,10 +37,10 @@ afid_inner_library(afid-preload preload ${AFID_HELPER_DIR})
 afid_inner_library(afid-playback playback ${AFID_HELPER_DIR}/playback)
 
 afid_sources(sources shell)
-add_library(afid-shell MODULE ${sources} ../lib/home/home.c ../lib/home/opt_in.c)
+add_library(afid-shell MODULE ${sources} ../lib/monitor/home/home.c ../lib/monitor/home/opt_in.c)
 afid_sources(sources ../lib/base)
 target_sources(afid-shell PRIVATE ${sources})
-target_include_directories(afid-shell PRIVATE ../lib/base ../lib/eventlog ../lib/home)
+target_include_directories(afid-shell PRIVATE ../lib)
 target_link_options(afid-shell PRIVATE LINKER:-z,now,-z,defs,-z,nodelete)
 # zsh allows no dash in the name of a module.
 set_target_properties(afid-shell PROPERTIES OUTPUT_NAME afid_shell LIBRARY_OUTPUT_DIRECTORY
@@ -48,12 +48,11 @@ set_target_properties(afid-shell PROPERTIES OUTPUT_NAME afid_shell LIBRARY_OUTPU
 install(TARGETS afid-shell DESTINATION ${AFID_HELPER_DIR})
 
 # libstdc++ demangles the names of C++ and Rust functions. Loading it would slow each replay.
-afid_program(afid-init sandbox ${AFID_HELPER_DIR} sandbox calls home observer PkgConfig::dw
-             :libstdc++.a)
+afid_program(afid-init sandbox ${AFID_HELPER_DIR} run PkgConfig::dw :libstdc++.a)
 
 # A plain object, for any compiler to link into any executable or library.
 add_library(afid-coverage OBJECT coverage/counter.c)
-target_include_directories(afid-coverage PRIVATE ../lib/base ../lib/locate)
+target_include_directories(afid-coverage PRIVATE ../lib)
 target_compile_options(afid-coverage PRIVATE -O2 -g0 -fno-lto -fno-stack-protector -fno-builtin)
 set(counter ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR}/afid-coverage.o)
 add_custom_command(OUTPUT ${counter} DEPENDS afid-coverage $<TARGET_OBJECTS:afid-coverage>

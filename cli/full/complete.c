@@ -1,6 +1,6 @@
 #include "full.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* `afid-full`: all of afid's own commands. */
 #include "full.h"
 
-#include "words.h"
+#include "base/words.h"
 
 #include <stdio.h>
 

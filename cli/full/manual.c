@@ -1,7 +1,7 @@
 /* The man pages are made of what --help knows, so the two cannot differ. */
 #include "full.h"
 
-#include "files.h"
+#include "util/files.h"
 
 extern const char afid_page[], settings_page[];
 

@@ -2,7 +2,7 @@
  * takes 15 ms, so it runs those that need none of them, and passes the rest on to `afid-full`. */
 #include "cli.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <unistd.h>

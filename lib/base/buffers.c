@@ -1,4 +1,4 @@
-#include "buffers.h"
+#include "base/buffers.h"
 
 #include <string.h>
 

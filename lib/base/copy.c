@@ -1,6 +1,6 @@
-#include "copy.h"
+#include "base/copy.h"
 
-#include "sys.h"
+#include "base/sys.h"
 
 #include <errno.h>
 

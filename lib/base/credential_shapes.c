@@ -1,7 +1,7 @@
 /* Credentials that their shape gives away, wherever they stand. */
-#include "credentials.h"
+#include "base/credentials.h"
 
-#include "words.h"
+#include "base/words.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Credentials that their name gives away. */
-#include "credentials.h"
+#include "base/credentials.h"
 
-#include "words.h"
+#include "base/words.h"
 
 #include <ctype.h>
 #include <limits.h>

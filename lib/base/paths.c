@@ -1,6 +1,6 @@
-#include "paths.h"
+#include "base/paths.h"
 
-#include "words.h"
+#include "base/words.h"
 
 #include <string.h>
 

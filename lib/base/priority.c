@@ -1,6 +1,6 @@
-#include "priority.h"
+#include "base/priority.h"
 
-#include "sys.h"
+#include "base/sys.h"
 
 #include <sched.h>
 

@@ -1,9 +1,9 @@
-#include "proc.h"
+#include "base/proc.h"
 
-#include "stamp.h"
-#include "sys.h"
-#include "tools.h"
-#include "words.h"
+#include "base/stamp.h"
+#include "base/sys.h"
+#include "base/tools.h"
+#include "base/words.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
-#include "program.h"
+#include "base/program.h"
 
-#include "paths.h"
-#include "stamp.h"
-#include "sys.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/stamp.h"
+#include "base/sys.h"
+#include "base/words.h"
 
 #include <elf.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
-#include "schedule.h"
+#include "base/schedule.h"
 
-#include "stamp.h"
+#include "base/stamp.h"
 
 #define AT(point) (1U << POINT_##point)
 #define COUNT(array) (sizeof(array) / sizeof *(array))

@@ -1,7 +1,7 @@
 /* Which files are secret by their names. */
-#include "paths.h"
+#include "base/paths.h"
 
-#include "words.h"
+#include "base/words.h"
 
 #include <limits.h>
 #include <string.h>

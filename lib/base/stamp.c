@@ -1,6 +1,6 @@
-#include "stamp.h"
+#include "base/stamp.h"
 
-#include "sys.h"
+#include "base/sys.h"
 
 Stamp stamp_of_path(int dir, const char *path, int flags) {
     struct stat st;

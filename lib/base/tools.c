@@ -1,7 +1,7 @@
-#include "tools.h"
+#include "base/tools.h"
 
-#include "paths.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/words.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Adds to a case the clock readings, random bytes, process ids and host name that its programs got,
  * and the machine's time zone. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "paths.h"
-#include "tape.h"
-#include "text.h"
+#include "base/paths.h"
+#include "monitor/eventlog/tape.h"
+#include "util/text.h"
 
 #include <sys/utsname.h>
 
@@ -158,22 +158,22 @@ static void keep_values(const Collector *collector) {
             spool_keep_bytes(collector->capture->writer, all->data, all->len);
 }
 
-static void note_gaps(const Collector *collector, Case *test) {
+static void note_gaps(const Collector *collector, Case *test_case) {
     const Capture *capture = collector->capture;
     g_autofree char *limit = text_size(capture->settings->max_random);
     if (collector->lacks_random)
-        g_ptr_array_add(test->gaps,
+        g_ptr_array_add(test_case->gaps,
                         g_strdup_printf("it took more random bytes than capture.max-random = %s, "
                                         "and a replay makes up the rest",
                                         limit));
     else if ((capture->trace->header->flags & LOG_RANDOM_LOST) &&
              collector->top->start.pid == capture->trace->command->start.pid)
-        strings_add_once(test->gaps,
+        strings_add_once(test_case->gaps,
                          "it took more random bytes than are recorded, and a replay makes up the "
                          "rest");
 }
 
-void capture_ambient(const Capture *capture, const Process *process, Case *test) {
+void capture_ambient(const Capture *capture, const Process *process, Case *test_case) {
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     FOR_EACH (Event, event, capture->trace->events)
         if (event->type == EVENT_VALUES && event->length >= sizeof(LogValues) &&
@@ -182,7 +182,7 @@ void capture_ambient(const Capture *capture, const Process *process, Case *test)
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func((GDestroyNotify)stream_free);
-    Ambient *ambient = test->ambient = ambient_new();
+    Ambient *ambient = test_case->ambient = ambient_new();
     Collector collector = {capture, process, ambient, numbers, by_key, streams, 0, false};
     ambient->seed = (int64_t)g_random_int() << 16 ^ g_random_int();
     note_clocks(ambient, process);
@@ -196,5 +196,5 @@ void capture_ambient(const Capture *capture, const Process *process, Case *test)
             ambient->host = g_strdup(names.nodename);
     keep_values(&collector);
     keep_zone(capture, ambient);
-    note_gaps(&collector, test);
+    note_gaps(&collector, test_case);
 }

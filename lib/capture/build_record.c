@@ -1,14 +1,14 @@
 /* Writes down a command's build: its calls, the sources that they read, and their outputs. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "class_source.h"
-#include "dataflow.h"
-#include "files.h"
-#include "paths.h"
-#include "program.h"
-#include "temporary.h"
-#include "vcs.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/program.h"
+#include "base/words.h"
+#include "capture/class_source.h"
+#include "capture/dataflow.h"
+#include "capture/temporary.h"
+#include "project/vcs.h"
+#include "util/files.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The make, ninja or ctest above a wrapped command, where that is not wrapped itself. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "proc.h"
-#include "words.h"
+#include "base/proc.h"
+#include "base/words.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "files.h"
+#include "util/files.h"
 
 Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *writer,
                      int stdin_fd) {

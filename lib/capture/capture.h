@@ -2,9 +2,9 @@
  * this copies what could be lost and leaves hashing and all lookups to the daemon. */
 #pragma once
 
-#include "settings.h"
-#include "spool.h"
-#include "trace.h"
+#include "capture/spool/spool.h"
+#include "model/trace.h"
+#include "project/settings/settings.h"
 
 typedef struct {
     const Trace *trace;
@@ -89,15 +89,15 @@ bool capture_is_test_runner(const Process *process);
 
 /* stdin_record.c, dialogue_record.c and network_record.c: each returns LogHeader.uses as of the
  * last read, or 0. */
-uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test);
-uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test);
-uint32_t capture_network(const Capture *capture, const Process *process, Case *test);
+uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test_case);
+uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test_case);
+uint32_t capture_network(const Capture *capture, const Process *process, Case *test_case);
 
 /* lookup_record.c */
 void capture_lookups(const Capture *capture, const Process *process, Network *network);
 
 /* ambient_record.c */
-void capture_ambient(const Capture *capture, const Process *process, Case *test);
+void capture_ambient(const Capture *capture, const Process *process, Case *test_case);
 
 /* dialogue_record.c: adds those that were typed to the mask. */
 void capture_learn_passwords(const Capture *capture);

@@ -1,11 +1,11 @@
 /* Makes a case of one process and its children. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "files.h"
-#include "past_tree.h"
-#include "paths.h"
-#include "program.h"
-#include "text.h"
+#include "base/paths.h"
+#include "base/program.h"
+#include "capture/past_tree.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 
@@ -13,12 +13,12 @@
 #define MAX_UNREAD_FILE (INT64_C(1) << 20)
 #define MAX_UNREAD_TOTAL (INT64_C(16) << 20)
 
-static void refuse(Case *test, const char *format, ...) G_GNUC_PRINTF(2, 3);
-static void refuse(Case *test, const char *format, ...) {
+static void refuse(Case *test_case, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void refuse(Case *test_case, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    if (!test->refusal)
-        test->refusal = g_strdup_vprintf(format, arguments);
+    if (!test_case->refusal)
+        test_case->refusal = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 }
 
@@ -32,9 +32,9 @@ static bool is_needed(const Capture *capture, const PastNode *node) {
 }
 
 /* Returns the bytes that the case cannot do without. */
-static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *test) {
+static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
     const Input *largest = NULL;
-    int64_t total = test->stdin_size;
+    int64_t total = test_case->stdin_size;
     FOR_EACH (const PastNode, node, nodes) {
         total += is_needed(capture, node) ? node->input->size : 0;
         if (is_needed(capture, node) && (!largest || node->input->size > largest->size))
@@ -42,19 +42,19 @@ static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *
     }
     if (total <= capture->settings->max_size)
         return total;
-    bool by_stdin = !largest || test->stdin_size > largest->size;
-    int64_t most = by_stdin ? test->stdin_size : largest->size;
+    bool by_stdin = !largest || test_case->stdin_size > largest->size;
+    int64_t most = by_stdin ? test_case->stdin_size : largest->size;
     g_autofree char *size = text_size(most);
     g_autofree char *all = text_size(total);
     g_autofree char *limit = text_size(capture->settings->max_size);
     g_autofree char *others = most < total ? g_strdup_printf(" of %s in all", all) : g_strdup("");
-    refuse(test, "it needs %s (%s%s, over capture.max-size = %s)",
+    refuse(test_case, "it needs %s (%s%s, over capture.max-size = %s)",
            by_stdin ? "stdin" : largest->path, size, others, limit);
     return total;
 }
 
-static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *test) {
-    int64_t room = capture->settings->max_size - check_size(capture, nodes, test);
+static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
+    int64_t room = capture->settings->max_size - check_size(capture, nodes, test_case);
     int64_t spare = MIN(room, MAX_UNREAD_TOTAL);
     FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
@@ -62,7 +62,7 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
             input->use == USE_CHANGED || node->named
                 ? input->size <= room && (input->use == USE_CHANGED || input->size <= spare)
                 : input->use == USE_PROBED && input->size <= MIN(spare, MAX_UNREAD_FILE);
-        if (test->refusal || !is_stored_file(capture, node) ||
+        if (test_case->refusal || !is_stored_file(capture, node) ||
             !(is_needed(capture, node) || wanted))
             continue;
         input->content = capture_keep(capture, &node->sighting);
@@ -72,12 +72,13 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
         }
         int cause = capture->trace->header->stash_error;
         if (!input->content && is_needed(capture, node))
-            refuse(test, "%s changed during the run, and its old content could not be kept%s%s",
+            refuse(test_case,
+                   "%s changed during the run, and its old content could not be kept%s%s",
                    input->path, cause ? ": " : "", cause ? g_strerror(cause) : "");
     }
 }
 
-static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test) {
+static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
     FOR_EACH (PastNode, node, nodes) {
         Code *code = code_new();
         code->path = g_strdup(node->input->path);
@@ -87,65 +88,66 @@ static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test)
         code->modified = node->sighting.stamp.mtime;
         code->content = node->kind == CODE_BINARY ? capture_pin(capture, &node->sighting)
                                                   : capture_keep(capture, &node->sighting);
-        g_ptr_array_add(test->code, code);
+        g_ptr_array_add(test_case->code, code);
     }
 }
 
 /* Returns LogHeader.uses as of the last read of any of them. */
-static uint32_t take_streams(const Capture *capture, const Process *process, Case *test) {
+static uint32_t take_streams(const Capture *capture, const Process *process, Case *test_case) {
     static const char *const names[] = {CASE_STDIN, CASE_TYPED, CASE_NETWORK};
     uint32_t uses[G_N_ELEMENTS(names)];
-    uses[0] = capture_stdin(capture, process, test);
-    uses[1] = capture_dialogue(capture, process, test);
-    uses[2] = capture_network(capture, process, test);
+    uses[0] = capture_stdin(capture, process, test_case);
+    uses[1] = capture_dialogue(capture, process, test_case);
+    uses[2] = capture_network(capture, process, test_case);
     uint32_t latest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (uses[i] > latest) {
             latest = uses[i];
-            string_replace(&test->last_input, g_strdup(names[i]));
+            string_replace(&test_case->last_input, g_strdup(names[i]));
         }
     return latest;
 }
 
 /* `latest` is what take_streams has returned. */
-static void take_inputs(const GPtrArray *nodes, Case *test, uint32_t latest) {
+static void take_inputs(const GPtrArray *nodes, Case *test_case, uint32_t latest) {
     FOR_EACH (PastNode, node, nodes) {
         Input *input = node->input;
         if (input->use == USE_READ && input->type == INPUT_FILE && !node->is_code &&
             !node->denied && !input->secret && node->used > latest) {
             latest = node->used;
-            string_replace(&test->last_input, g_strdup(input->path));
+            string_replace(&test_case->last_input, g_strdup(input->path));
         }
         if (input->type == INPUT_SPECIAL && input->use == USE_READ)
-            g_ptr_array_add(test->gaps, g_strdup_printf("%s is a FIFO or a device", input->path));
+            g_ptr_array_add(test_case->gaps,
+                            g_strdup_printf("%s is a FIFO or a device", input->path));
         /* The replay runs as the owner of its files, which the run need not have been. */
         if (node->denied)
             input->mode = 0;
         else if (input->type == INPUT_FOLDER || input->use == USE_READ)
             input->mode |= input->type == INPUT_FOLDER ? S_IRUSR | S_IXUSR : S_IRUSR;
         if (!node->is_code)
-            g_ptr_array_add(test->inputs, g_steal_pointer(&node->input));
+            g_ptr_array_add(test_case->inputs, g_steal_pointer(&node->input));
     }
 }
 
-static void describe_command(const Capture *capture, const Process *process, Case *test) {
+static void describe_command(const Capture *capture, const Process *process, Case *test_case) {
     g_autofree char *given = process_path(process, process->given_path);
     Stamp named = stamp_of_path(AT_FDCWD, given, 0);
     /* The kernel has put a script's interpreter in front of the arguments. */
     bool as_given = !process->parent || stamp_same_file(&named, &process->stamp);
-    test->program = g_strdup(as_given ? process->given_path : process->executable);
-    strings_add_all(test->argv, process->arguments);
-    if (test->argv->len == 0)
-        g_ptr_array_add(test->argv, g_strdup(test->program));
-    strings_add_all(test->variables, process->variables);
-    test->cwd = g_canonicalize_filename(process->directory, "/");
-    test->umask = process->start.heritage.umask & ACCESSPERMS;
+    test_case->program = g_strdup(as_given ? process->given_path : process->executable);
+    strings_add_all(test_case->argv, process->arguments);
+    if (test_case->argv->len == 0)
+        g_ptr_array_add(test_case->argv, g_strdup(test_case->program));
+    strings_add_all(test_case->variables, process->variables);
+    test_case->cwd = g_canonicalize_filename(process->directory, "/");
+    test_case->umask = process->start.heritage.umask & ACCESSPERMS;
     for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
         const struct rlimit *limit = &process->start.heritage.limits[resource];
         int64_t values[] = {(int64_t)limit->rlim_cur, (int64_t)limit->rlim_max};
-        g_array_append_vals(test->limits, values, G_N_ELEMENTS(values));
+        g_array_append_vals(test_case->limits, values, G_N_ELEMENTS(values));
     }
-    test->duration =
+    test_case->duration =
         (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)process->start.time);
 }
 
@@ -163,7 +165,7 @@ static const char *why_unwatched(const Capture *capture, const Process *process)
                : "it is an installed program that the preload library cannot enter";
 }
 
-static void note_gaps(const Capture *capture, const Process *process, Case *test) {
+static void note_gaps(const Capture *capture, const Process *process, Case *test_case) {
     FOR_EACH (const Process, other, capture->trace->processes) {
         g_autofree char *gap = (other->flags & START_UNWATCHED) && !other->successor &&
                                        !other->call && process_within(other, process)
@@ -176,47 +178,47 @@ static void note_gaps(const Capture *capture, const Process *process, Case *test
                 "%s installed a seccomp filter, so files were not watched from then on",
                 other->executable);
         if (gap)
-            strings_add_once(test->gaps, gap);
+            strings_add_once(test_case->gaps, gap);
     }
     FOR_EACH (const char, argument, process->arguments)
         if (g_str_has_prefix(argument, "/dev/fd/"))
-            g_ptr_array_add(test->gaps, g_strdup_printf("%s was not recorded", argument));
+            g_ptr_array_add(test_case->gaps, g_strdup_printf("%s was not recorded", argument));
     if (capture->trace->header->flags & LOG_LOST_EVENTS)
-        strings_add_once(test->gaps, "some of its file accesses could not be noted");
+        strings_add_once(test_case->gaps, "some of its file accesses could not be noted");
 }
 
-static void note_languages(const Capture *capture, const Process *process, Case *test) {
+static void note_languages(const Capture *capture, const Process *process, Case *test_case) {
     bool used[LANGUAGES] = {false};
     FOR_EACH (const Process, other, capture->trace->processes)
         used[other->language] |= !other->call && process_within(other, process);
     GString *extensions = g_string_new(NULL);
     for (Language language = LANGUAGE_NONE; language < LANGUAGES; language++)
         g_string_append(extensions, used[language] ? language_extensions(language) : "");
-    test->script_extensions = g_string_free(extensions, extensions->len == 0);
+    test_case->script_extensions = g_string_free(extensions, extensions->len == 0);
 }
 
 /* What the command was to print is asked of its case, if that had the whole of stdout to itself. */
-static void keep_expected(const Capture *capture, Process *process, Case *test) {
+static void keep_expected(const Capture *capture, Process *process, Case *test_case) {
     const Trace *trace = capture->trace;
     if (!(trace->header->flags & LOG_EXPECTS) ||
-        (test->failure->kind != KIND_OUTPUT &&
+        (test_case->failure->kind != KIND_OUTPUT &&
          process_final(process) != process_final(trace->command)))
         return;
     g_autoptr(GBytes) bytes = capture_joined(capture, EVENT_EXPECTED);
     mask_bytes(capture->mask, MASK_INPUT, &bytes);
-    test->expected =
+    test_case->expected =
         spool_keep_bytes(capture->writer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    test->expected_name = capture_expected_name(capture);
+    test_case->expected_name = capture_expected_name(capture);
 }
 
-static void keep_secrets_out(const Capture *capture, Case *test) {
-    if (capture_mask_kept(capture, &test->stdin_content, &test->stdin_size))
-        strings_add_once(test->stand_ins, "its stdin");
-    FOR_EACH (Input, input, test->inputs)
+static void keep_secrets_out(const Capture *capture, Case *test_case) {
+    if (capture_mask_kept(capture, &test_case->stdin_content, &test_case->stdin_size))
+        strings_add_once(test_case->stand_ins, "its stdin");
+    FOR_EACH (Input, input, test_case->inputs)
         if (capture_mask_kept(capture, &input->content, &input->size))
-            strings_add_once(test->stand_ins, input->path);
-    case_mask(test, capture->mask);
-    mask_add_fingerprints(capture->mask, test->fingerprints);
+            strings_add_once(test_case->stand_ins, input->path);
+    case_mask(test_case, capture->mask);
+    mask_add_fingerprints(capture->mask, test_case->fingerprints);
 }
 
 static void drop_content(const Content *content, void *writer) {
@@ -224,32 +226,32 @@ static void drop_content(const Content *content, void *writer) {
 }
 
 Case *capture_case(const Capture *capture, Process *process, Failure *failure, Since since) {
-    g_autoptr(Case) test = case_new();
-    test->version = CASE_VERSION;
-    test->failure = failure;
+    g_autoptr(Case) test_case = case_new();
+    test_case->version = CASE_VERSION;
+    test_case->failure = failure;
     g_autoptr(PastTree) tree = past_tree_new(capture, process, since);
     if (past_tree_code(tree)->len == 0)
         return NULL;
-    describe_command(capture, process, test);
-    test->follows_build = since == SINCE_BUILD;
-    note_languages(capture, process, test);
-    keep_expected(capture, process, test);
-    test->by_test_runner = capture_is_below_test_runner();
+    describe_command(capture, process, test_case);
+    test_case->follows_build = since == SINCE_BUILD;
+    note_languages(capture, process, test_case);
+    keep_expected(capture, process, test_case);
+    test_case->by_test_runner = capture_is_below_test_runner();
     for (const Process *above = process->successor ? process->successor : process; above;
          above = above->parent)
-        test->by_test_runner |= capture_is_test_runner(above);
-    strings_add_all(test->toolchains, capture->toolchains);
-    note_gaps(capture, process, test);
-    pin_code(capture, past_tree_code(tree), test);
-    uint32_t streams_used = take_streams(capture, process, test);
-    keep_contents(capture, past_tree_nodes(tree), test);
-    take_inputs(past_tree_nodes(tree), test, streams_used);
-    keep_secrets_out(capture, test);
-    case_refuse_streams(test, capture->settings->doubt);
-    if (test->refusal) {
-        case_each_content(test, drop_content, capture->writer);
+        test_case->by_test_runner |= capture_is_test_runner(above);
+    strings_add_all(test_case->toolchains, capture->toolchains);
+    note_gaps(capture, process, test_case);
+    pin_code(capture, past_tree_code(tree), test_case);
+    uint32_t streams_used = take_streams(capture, process, test_case);
+    keep_contents(capture, past_tree_nodes(tree), test_case);
+    take_inputs(past_tree_nodes(tree), test_case, streams_used);
+    keep_secrets_out(capture, test_case);
+    case_refuse_streams(test_case, capture->settings->doubt);
+    if (test_case->refusal) {
+        case_each_content(test_case, drop_content, capture->writer);
     } else {
-        capture_ambient(capture, process, test);
+        capture_ambient(capture, process, test_case);
     }
-    return g_steal_pointer(&test);
+    return g_steal_pointer(&test_case);
 }

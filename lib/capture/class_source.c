@@ -1,7 +1,7 @@
-#include "class_source.h"
+#include "capture/class_source.h"
 
-#include "files.h"
-#include "paths.h"
+#include "base/paths.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 

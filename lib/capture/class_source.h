@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dataflow.h"
+#include "capture/dataflow.h"
 
 /* javac reads all sources before it writes a class. This cuts a class's inputs down to the source
  * that it came from, so that recompiling another one alone does not make it stale. */

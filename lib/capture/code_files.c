@@ -3,12 +3,12 @@
  * An extension is not enough: a linter reads scripts of its own language, and were those code,
  * editing its input would look like a fix. In doubt a file is an input, which can only lose a fix.
  */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "files.h"
-#include "paths.h"
-#include "program.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/program.h"
+#include "base/words.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 

@@ -1,10 +1,10 @@
 /* Finds the bytes that a file had when the command saw it: in the stash, if the command changed
  * it later, and otherwise on disk, wherever the command moved it. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "files.h"
-#include "paths.h"
-#include "stash.h"
+#include "base/paths.h"
+#include "monitor/eventlog/stash.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 

@@ -1,8 +1,8 @@
-#include "dataflow.h"
+#include "capture/dataflow.h"
 
-#include "files.h"
-#include "paths.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/words.h"
+#include "util/files.h"
 
 typedef struct {
     const Capture *capture;

@@ -5,7 +5,7 @@
  * pipe, and counts for all of that call's outputs. */
 #pragma once
 
-#include "capture.h"
+#include "capture/capture.h"
 
 typedef struct {
     char *path;         /* where it is now, without symlinks */

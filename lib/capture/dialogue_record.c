@@ -1,7 +1,7 @@
 /* Adds to a case what was typed on its terminal, except for passwords. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -110,19 +110,19 @@ static void mask_across_turns(const Capture *capture, const GPtrArray *dialogue,
     }
 }
 
-static void note_terminal(const Process *process, Case *test) {
-    test->terminals = process->start.heritage.terminals;
-    g_auto(Fd) own = test->terminals || test->dialogue->len > 0
+static void note_terminal(const Process *process, Case *test_case) {
+    test_case->terminals = process->start.heritage.terminals;
+    g_auto(Fd) own = test_case->terminals || test_case->dialogue->len > 0
                          ? open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                          : -1;
     struct winsize size = {0};
-    if (test->terminals || test->dialogue->len > 0)
+    if (test_case->terminals || test_case->dialogue->len > 0)
         ioctl(own >= 0 ? own : STDERR_FILENO, TIOCGWINSZ, &size);
-    test->rows = size.ws_row;
-    test->columns = size.ws_col;
+    test_case->rows = size.ws_row;
+    test_case->columns = size.ws_col;
 }
 
-uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test) {
+uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test_case) {
     uint32_t used = 0;
     g_autoptr(GPtrArray) exchanges = exchanges_of(capture->trace, process, &used);
     g_autoptr(GString) typed = g_string_new(NULL);
@@ -134,15 +134,15 @@ uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *
         Turn *turn = turn_new();
         *turn = (Turn){prompt_of(exchange->first), (int64_t)answer->len,
                        exchange->first->flags & EVENT_RAW, exchange->hidden};
-        g_ptr_array_add(test->dialogue, turn);
-        test->aftermath =
+        g_ptr_array_add(test_case->dialogue, turn);
+        test_case->aftermath =
             (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)exchange->time);
         if (turn->hidden)
-            strings_add_once(test->gaps, "a password was typed, which is never stored");
+            strings_add_once(test_case->gaps, "a password was typed, which is never stored");
     }
-    mask_across_turns(capture, test->dialogue, typed);
+    mask_across_turns(capture, test_case->dialogue, typed);
     if (typed->len > 0)
-        test->typed = spool_keep_bytes(capture->writer, typed->str, typed->len);
-    note_terminal(process, test);
+        test_case->typed = spool_keep_bytes(capture->writer, typed->str, typed->len);
+    note_terminal(process, test_case);
     return used;
 }

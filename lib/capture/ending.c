@@ -1,7 +1,7 @@
 /* How one process of the command ended: well, by a fault of its own, or by somebody else's hand. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "paths.h"
+#include "base/paths.h"
 
 #include <sys/wait.h>
 

@@ -1,10 +1,10 @@
 /* Tells the environment, which a replay reads live, from what a case has to hold. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "files.h"
-#include "paths.h"
-#include "words.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "base/words.h"
+#include "project/workspace.h"
+#include "util/files.h"
 
 #include <unistd.h>
 

@@ -2,10 +2,10 @@
  *
  * The tree is walked from the top. A compiled program of the project answers for all below it. A
  * script answers for itself only if nothing below it does, and last of all so does the command. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "intent.h"
-#include "paths.h"
+#include "base/paths.h"
+#include "capture/intent.h"
 
 enum {
     MAX_CASES = 100
@@ -136,17 +136,17 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
     if (is_plain && (subtree.has_failed_call || subtree.was_delegated ||
                      (subtree.has_call && !subtree.has_program)))
         return NULL;
-    Case *test =
+    Case *test_case =
         capture_case(selection->capture, process, g_steal_pointer(&owned),
                      subtree.builds && is_plain && !is_program ? SINCE_BUILD : SINCE_START);
-    if (!test)
+    if (!test_case)
         return NULL;
-    test->tentative = test->follows_build || test->failure->kind == KIND_HANG;
+    test_case->tentative = test_case->follows_build || test_case->failure->kind == KIND_HANG;
     bool runs_own = false;
     for (const Process *image = process; image; image = image->successor)
         runs_own |= runs_of(selection, image) != RUNS_OTHER;
-    test->name = runs_own ? NULL : g_strdup(path_name(test->argv->pdata[0]));
-    return test;
+    test_case->name = runs_own ? NULL : g_strdup(path_name(test_case->argv->pdata[0]));
+    return test_case;
 }
 
 static bool add_case(Selection *selection, Process *process) {
@@ -157,12 +157,13 @@ static bool add_case(Selection *selection, Process *process) {
             ? capture_failure(selection->capture, is_whole ? command : process)
             : NULL;
     selection->covers_command |= is_whole;
-    Case *test = failure && has_spread(selection, process, failure)
-                     ? make_case(selection, is_whole ? command : process, g_steal_pointer(&failure))
-                     : NULL;
-    if (test)
-        g_ptr_array_add(selection->entry->cases, test);
-    return test != NULL;
+    Case *test_case =
+        failure && has_spread(selection, process, failure)
+            ? make_case(selection, is_whole ? command : process, g_steal_pointer(&failure))
+            : NULL;
+    if (test_case)
+        g_ptr_array_add(selection->entry->cases, test_case);
+    return test_case != NULL;
 }
 
 /* Whether it found a case at or below the process. */
@@ -226,12 +227,13 @@ static Process *author_of_output(const Selection *selection) {
 static void add_wrong_output(Selection *selection, Failure *failure) {
     const Trace *trace = selection->capture->trace;
     Process *author = author_of_output(selection);
-    Case *test = make_case(selection, author, failure);
-    if (!test)
+    Case *test_case = make_case(selection, author, failure);
+    if (!test_case)
         return;
     /* Among several processes, the tap can miss a writer or mistake another stream for stdout. */
-    test->tentative |= (trace->header->flags & LOG_OUTPUT_UNSURE) || trace->processes->len != 2;
-    g_ptr_array_add(selection->entry->cases, test);
+    test_case->tentative |=
+        (trace->header->flags & LOG_OUTPUT_UNSURE) || trace->processes->len != 2;
+    g_ptr_array_add(selection->entry->cases, test_case);
 }
 
 void capture_faults(const Capture *capture, Entry *entry) {

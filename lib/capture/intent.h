@@ -4,7 +4,7 @@
  * test runner wrote down, in how a script makes the call, or in what it printed afterwards. */
 #pragma once
 
-#include "capture.h"
+#include "capture/capture.h"
 
 typedef enum {
     INTENT_UNKNOWN,

@@ -1,9 +1,9 @@
 /* Adds to a case what its programs received from processes outside it. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "address.h"
-#include "paths.h"
-#include "text.h"
+#include "base/paths.h"
+#include "model/address.h"
+#include "util/text.h"
 
 enum {
     FIRST_DISPLAY_PORT = 6000,
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const Capture *capture;
     const Process *top;
-    Case *test;
+    Case *test_case;
     Network *network;
     GPtrArray *sockets;
     GHashTable *by_event;
@@ -40,13 +40,13 @@ static void socket_free(Socket *socket) {
     g_free(socket);
 }
 
-static void add_gap(Case *test, const char *format, ...) G_GNUC_PRINTF(2, 3);
-static void add_gap(Case *test, const char *format, ...) {
+static void add_gap(Case *test_case, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void add_gap(Case *test_case, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *gap = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    strings_add_once(test->gaps, gap);
+    strings_add_once(test_case->gaps, gap);
 }
 
 static void find_sockets(Assembly *assembly) {
@@ -56,7 +56,7 @@ static void find_sockets(Assembly *assembly) {
             assembly->sockets->len >= LOG_MAX_SOCKETS)
             continue;
         if (event->value == SOCKET_UNSEEN) {
-            add_gap(assembly->test, "what %s received from the network is missing, as %s",
+            add_gap(assembly->test_case, "what %s received from the network is missing, as %s",
                     path_name(event->process->executable),
                     event->process->flags & START_OWN_FILTER
                         ? "it installed a seccomp filter"
@@ -144,10 +144,10 @@ static void list_connection(const Assembly *assembly, Socket *socket) {
     Address peer = socket->peer.family == AF_UNSPEC && was_accepted ? socket->local : socket->peer;
     g_autofree char *text = address_to_text(&peer);
     if (was_accepted && listener == 0) {
-        add_gap(assembly->test, "it accepted connections on a socket that it had inherited");
+        add_gap(assembly->test_case, "it accepted connections on a socket that it had inherited");
     } else if (holds_keys(&peer) && socket->facts.error == 0) {
-        add_gap(assembly->test, "it talked to %s, whose answers look secret and are not stored",
-                text);
+        add_gap(assembly->test_case,
+                "it talked to %s, whose answers look secret and are not stored", text);
     } else if (text) {
         Connection *connection = connection_new();
         *connection =
@@ -219,24 +219,25 @@ static void list_steps(Assembly *assembly) {
     }
 }
 
-static void note_obstacles(Case *test, const Socket *socket, const Connection *connection,
+static void note_obstacles(Case *test_case, const Socket *socket, const Connection *connection,
                            const char *name) {
     const char *bytes = socket->bytes->str;
     if (socket->bytes->len >= 2 && bytes[0] == TLS_HANDSHAKE && bytes[1] == TLS_MAJOR_VERSION)
-        add_gap(test,
+        add_gap(test_case,
                 "the connection with %s cannot be served: it uses TLS, whose keys are fresh in "
                 "each run",
                 name);
     else if (!connection->listener && !connection->error &&
              is_display(&socket->peer, connection->peer))
-        add_gap(test,
+        add_gap(test_case,
                 "the connection with %s cannot be served: it is a display server, whose answers "
                 "depend on each request",
                 name);
     else if (socket->facts.losses & LOSS_OF_DESCRIPTORS)
-        add_gap(test, "the descriptors that %s passed to it are missing", name);
+        add_gap(test_case, "the descriptors that %s passed to it are missing", name);
     else if (socket->facts.losses & LOSS_OF_BYTES)
-        add_gap(test, "bytes from %s are missing, as they were taken in a way that afid cannot see",
+        add_gap(test_case,
+                "bytes from %s are missing, as they were taken in a way that afid cannot see",
                 name);
 }
 
@@ -252,7 +253,7 @@ static bool keep_bytes(const Assembly *assembly) {
         Connection *connection = network->connections->pdata[socket->number - 1];
         g_autofree char *local =
             connection->listener ? g_strconcat("a client of ", connection->local, NULL) : NULL;
-        note_obstacles(assembly->test, socket, connection, local ? local : connection->peer);
+        note_obstacles(assembly->test_case, socket, connection, local ? local : connection->peer);
         mask_in_place(capture->mask, socket->bytes);
         connection->size = (int64_t)socket->bytes->len;
         g_string_append_len(all, socket->bytes->str, (gssize)socket->bytes->len);
@@ -261,7 +262,7 @@ static bool keep_bytes(const Assembly *assembly) {
     int64_t limit = MIN(capture->settings->max_network, LOG_MAX_RECEIVED);
     g_autofree char *size = text_size(limit);
     if (is_cut || (int64_t)all->len > limit) {
-        add_gap(assembly->test,
+        add_gap(assembly->test_case,
                 "what it received from the network is missing, as that was over "
                 "capture.max-network = %s, %d connections or %d reads",
                 size, LOG_MAX_SOCKETS, LOG_MAX_RECEIVED_EVENTS);
@@ -274,12 +275,12 @@ static bool keep_bytes(const Assembly *assembly) {
     return true;
 }
 
-uint32_t capture_network(const Capture *capture, const Process *process, Case *test) {
+uint32_t capture_network(const Capture *capture, const Process *process, Case *test_case) {
     g_autoptr(Network) network = network_new();
     g_autoptr(GPtrArray) sockets = g_ptr_array_new_with_free_func((GDestroyNotify)socket_free);
     g_autoptr(GHashTable) by_event = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(NetworkStep));
-    Assembly assembly = {capture, process, test, network, sockets, by_event, steps, 0, 0};
+    Assembly assembly = {capture, process, test_case, network, sockets, by_event, steps, 0, 0};
     find_sockets(&assembly);
     list_listeners(&assembly);
     list_connections(&assembly);
@@ -295,6 +296,6 @@ uint32_t capture_network(const Capture *capture, const Process *process, Case *t
     network->aftermath = assembly.time > 0 ? MAX(after, 0) : 0;
     if (network->connections->len + network->listeners->len + network->lookups->len > 0 &&
         network_is_valid(network))
-        test->network = g_steal_pointer(&network);
-    return test->network ? assembly.used : 0;
+        test_case->network = g_steal_pointer(&network);
+    return test_case->network ? assembly.used : 0;
 }

@@ -1,7 +1,7 @@
-#include "past_tree.h"
+#include "capture/past_tree.h"
 
-#include "files.h"
-#include "paths.h"
+#include "base/paths.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

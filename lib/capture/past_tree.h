@@ -5,7 +5,7 @@
  * moved there, which is an input under its first name. */
 #pragma once
 
-#include "capture.h"
+#include "capture/capture.h"
 
 typedef struct {
     Input *input; /* NULL once it has been taken */

@@ -1,9 +1,9 @@
 /* What test runners write down and print about their tests. */
-#include "intent.h"
+#include "capture/intent.h"
 
-#include "fields.h"
-#include "paths.h"
-#include "text.h"
+#include "base/paths.h"
+#include "util/fields.h"
+#include "util/text.h"
 
 #include <sys/wait.h>
 
@@ -62,7 +62,7 @@ static Intent add_result(Intent intent, bool has_failed) {
 }
 
 static Intent by_ctest(const Capture *capture, const Process *child) {
-    static GRegex *test;
+    static GRegex *test_case;
     g_autofree char *failed = record_of(capture, child->parent, "LastTestsFailed");
     g_autofree char *log = failed ? record_of(capture, child->parent, "LastTest.log") : NULL;
     if (!log)
@@ -70,8 +70,8 @@ static Intent by_ctest(const Capture *capture, const Process *child) {
     g_autofree char *valid = g_utf8_make_valid(log, -1);
     g_autoptr(GMatchInfo) match = NULL;
     Intent intent = INTENT_UNKNOWN;
-    for (g_regex_match(text_pattern(&test, "^\\d+/\\d+ Test: (.*)\\nCommand: \"(.*)\"$"), valid, 0,
-                       &match);
+    for (g_regex_match(text_pattern(&test_case, "^\\d+/\\d+ Test: (.*)\\nCommand: \"(.*)\"$"),
+                       valid, 0, &match);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *entry = g_match_info_expand_references(match, ":\\1\n", NULL);
         g_autofree char *command = g_match_info_fetch(match, 2);
@@ -87,9 +87,9 @@ static Intent by_meson(const Capture *capture, const Process *child) {
     g_auto(GStrv) lines = g_strsplit(log ? log : "", "\n", -1);
     Intent intent = INTENT_UNKNOWN;
     for (char **line = lines; *line; line++) {
-        g_autoptr(json_t) test = json_loads(*line, 0, NULL);
-        const json_t *command = json_object_get(test, "command");
-        const char *result = field_text(test, "result");
+        g_autoptr(json_t) test_case = json_loads(*line, 0, NULL);
+        const json_t *command = json_object_get(test_case, "command");
+        const char *result = field_text(test_case, "result");
         g_autofree char **words = g_new0(char *, json_array_size(command) + 1);
         for (size_t i = 0; i < json_array_size(command); i++)
             words[i] = (char *)json_string_value(json_array_get(command, i));

@@ -1,10 +1,10 @@
 /* Finds the secrets that a command was given, before anything of it is written down: its secret
  * files, under whatever name they were reached, and the values for its mask. */
-#include "capture.h"
+#include "capture/capture.h"
 
-#include "files.h"
-#include "paths.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "project/workspace.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 

@@ -1,11 +1,11 @@
 /* Finds the place in a shell script that started a program, and reads what the script does with its
  * status. This knows the common idioms and is no parser: where it is in doubt, it says so. */
-#include "intent.h"
+#include "capture/intent.h"
 
-#include "files.h"
-#include "paths.h"
-#include "text.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/words.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>

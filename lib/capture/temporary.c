@@ -1,7 +1,7 @@
-#include "temporary.h"
+#include "capture/temporary.h"
 
-#include "paths.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/words.h"
 
 static const FlowFile *first_source(const FlowFile *file, GHashTable *seen) {
     if (!file->writer)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "dataflow.h"
+#include "capture/dataflow.h"
 
 /* The first run of an output that is gone and is no probe, or NULL. */
 const Process *temporary_run(const FlowFile *file);

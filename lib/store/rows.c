@@ -1,6 +1,6 @@
-#include "rows.h"
+#include "store/rows.h"
 
-#include "text.h"
+#include "util/text.h"
 
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
 static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", "moot",
@@ -79,7 +79,7 @@ DEFINE_RECORD(Isolation, isolation, FIELD(Isolation, patch, TEXT), FIELD(Isolati
               FIELD(Isolation, kept, NUMBER), FIELD(Isolation, rebuilds, NUMBER),
               FIELD(Isolation, complete, FLAG));
 
-DEFINE_RECORD(Proof, proof, FIELD(Proof, test, NUMBER), FIELD(Proof, buggy, NUMBER),
+DEFINE_RECORD(Proof, proof, FIELD_AS(Proof, case_id, "test", NUMBER), FIELD(Proof, buggy, NUMBER),
               FIELD(Proof, fixed, NUMBER), FIELD_OF(Proof, status, CHOICE, proof_status_names),
               FIELD(Proof, reason, TEXT), FIELD(Proof, by_command, FLAG),
               FIELD(Proof, sanitized, FLAG), FIELD(Proof, by_chance, FLAG),
@@ -94,9 +94,9 @@ int64_t fault_buggy_build(const Fault *fault) {
     return fault_triple(fault) ? fault_triple(fault)->buggy : fault->failing_build;
 }
 
-bool fault_has_triple_of(const Fault *fault, int64_t test) {
+bool fault_has_triple_of(const Fault *fault, int64_t case_id) {
     FOR_EACH (const Triple, triple, fault->triples)
-        if (triple->test == test)
+        if (triple->case_id == case_id)
             return true;
     return false;
 }

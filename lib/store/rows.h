@@ -1,9 +1,9 @@
 /* The store's rows. An id of 0 is given a new one on saving, and as a reference means none. */
 #pragma once
 
-#include "case.h"
-#include "ranking.h"
-#include "verdict.h"
+#include "model/case.h"
+#include "model/ranking.h"
+#include "model/verdict.h"
 
 /* A file by which a project is known again after a move to another disk. */
 typedef struct {
@@ -143,7 +143,7 @@ DECLARE_RECORD(Fault, fault)
 const Triple *fault_triple(const Fault *fault);
 /* The last build that is known to fail before the fix, or so far. */
 int64_t fault_buggy_build(const Fault *fault);
-bool fault_has_triple_of(const Fault *fault, int64_t test);
+bool fault_has_triple_of(const Fault *fault, int64_t case_id);
 
 typedef enum {
     CASE_PENDING,
@@ -193,7 +193,7 @@ DECLARE_RECORD(Isolation, isolation)
 
 /* What rebuilding has shown of one triple. */
 typedef struct {
-    int64_t test;
+    int64_t case_id;
     int64_t buggy;
     int64_t fixed;
     ProofStatus status;

@@ -1,4 +1,4 @@
-#include "sql.h"
+#include "store/sql.h"
 
 static bool check(Store *store, int result) {
     bool is_corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;

@@ -5,7 +5,7 @@
  * store_commit reports it. */
 #pragma once
 
-#include "store.h"
+#include "store/store.h"
 
 #include <sqlite3.h>
 
@@ -75,7 +75,7 @@ int64_t sql_save(Store *store, const char *table, const Schema *schema, const vo
 #define SQL_IS_BELOW(column, n) "substr(" column " || '/', 1, length(?" #n ") + 1) = ?" #n " || '/'"
 
 /* store_queue.c: after a case has been saved or deleted, or an artifact saved. */
-void queue_note_case(Store *store, int64_t test);
+void queue_note_case(Store *store, int64_t case_id);
 void queue_note_artifact(Store *store, const Artifact *artifact);
 
 /* store_listings.c: the same for a fault. */

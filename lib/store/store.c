@@ -1,6 +1,6 @@
-#include "sql.h"
+#include "store/sql.h"
 
-#include "home.h"
+#include "monitor/home/home.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,7 +4,7 @@
  * which is kept until store_check or store_commit reports it. Results belong to the caller. */
 #pragma once
 
-#include "rows.h"
+#include "store/rows.h"
 
 #include <stdatomic.h>
 
@@ -141,20 +141,20 @@ GPtrArray *store_cases_of_run(Store *store, const char *run);
 void store_note_command(Store *store, const char *run, int64_t command);
 
 void store_save_verdict(Store *store, const Verdict *verdict);
-Verdict *store_verdict_on(Store *store, int64_t test, int64_t build);
+Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build);
 /* Both in the order of their builds. */
-GPtrArray *store_case_verdicts(Store *store, int64_t test);
+GPtrArray *store_case_verdicts(Store *store, int64_t case_id);
 /* Of its own cases. */
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault);
-Verdict *store_verdict_before(Store *store, int64_t test, int64_t build);
+Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build);
 
 void store_save_proof(Store *store, const Proof *proof);
 Proof *store_proof(Store *store, const Triple *triple);
 
 /* store_queue.c: the first and the last build after its last verdict that remade the case's code,
  * or 0. */
-int64_t store_next_build(Store *store, int64_t test);
-int64_t store_newest_build(Store *store, int64_t test);
+int64_t store_next_build(Store *store, int64_t case_id);
+int64_t store_newest_build(Store *store, int64_t case_id);
 /* Makes the fault's cases due, as if they were new. */
 void store_hasten(Store *store, int64_t fault);
 

@@ -1,5 +1,5 @@
 /* Projects, their builds, and the recipe. */
-#include "sql.h"
+#include "store/sql.h"
 
 void store_save_project(Store *store, Project *project) {
     project->id = sql_save(store, "projects", &project_schema, project);

@@ -3,10 +3,10 @@
  *
  * That file is written after each commit and never synced, so it may lag but is never ahead. If it
  * is, the store has lost commits: SQLite takes a log that is cut short for a shorter one. */
-#include "sql.h"
+#include "store/sql.h"
 
-#include "files.h"
-#include "home.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

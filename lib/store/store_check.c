@@ -1,5 +1,5 @@
 /* What `afid fsck` asks of the store. */
-#include "sql.h"
+#include "store/sql.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* The copy of the store in HOME_STORE_COPY, and recovering from it. */
-#include "sql.h"
+#include "store/sql.h"
 
-#include "files.h"
-#include "home.h"
-#include "sync.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
+#include "util/sync.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Faults, their cases, and the verdicts on those. */
-#include "sql.h"
+#include "store/sql.h"
 
 #define VERDICT_COLUMNS                                                                            \
     "test, build, result, resolution, stale, retry, detail, flags, code, settled"
@@ -123,9 +123,9 @@ void store_save_verdict(Store *store, const Verdict *verdict) {
     sql_save(store, "verdicts", &verdict_schema, verdict);
 }
 
-GPtrArray *store_case_verdicts(Store *store, int64_t test) {
+GPtrArray *store_case_verdicts(Store *store, int64_t case_id) {
     return sql_rows(store, &verdict_schema, "SELECT * FROM verdicts WHERE test = ? ORDER BY build",
-                    "i", test);
+                    "i", case_id);
 }
 
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
@@ -135,15 +135,15 @@ GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
                     "i", fault);
 }
 
-Verdict *store_verdict_on(Store *store, int64_t test, int64_t build) {
+Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build) {
     return sql_row(store, &verdict_schema, "SELECT * FROM verdicts WHERE test = ? AND build = ?",
-                   "ii", test, build);
+                   "ii", case_id, build);
 }
 
-Verdict *store_verdict_before(Store *store, int64_t test, int64_t build) {
+Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build) {
     return sql_row(store, &verdict_schema,
                    "SELECT * FROM verdicts WHERE test = ? AND build < ? ORDER BY build DESC", "ii",
-                   test, build);
+                   case_id, build);
 }
 
 void store_save_proof(Store *store, const Proof *proof) {
@@ -153,5 +153,5 @@ void store_save_proof(Store *store, const Proof *proof) {
 Proof *store_proof(Store *store, const Triple *triple) {
     return sql_row(store, &proof_schema,
                    "SELECT * FROM proofs WHERE test = ? AND buggy = ? AND fixed = ?", "iii",
-                   triple->test, triple->buggy, triple->fixed);
+                   triple->case_id, triple->buggy, triple->fixed);
 }

@@ -1,6 +1,6 @@
 /* The tables `fixes` and `listings`, which follow from the faults. A listing names the faults that
  * share a fix with its own, so it goes out of date with those too. */
-#include "sql.h"
+#include "store/sql.h"
 
 static void outdate_fixed_by(Store *store, int64_t build) {
     sql_number(store,

@@ -1,5 +1,5 @@
 /* The rows of a project whose folder has moved. */
-#include "sql.h"
+#include "store/sql.h"
 
 enum {
     ROWS_AT_A_TIME = 1000

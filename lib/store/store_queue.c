@@ -1,6 +1,6 @@
 /* The cases that wait to be confirmed or replayed. The tables `places` and `queue` follow from the
  * cases and the artifacts, and are kept so that no question here has to look at all of those. */
-#include "sql.h"
+#include "store/sql.h"
 
 #define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
 #define CAN_RUN IS_WANTED " AND " SQL_IS_NOT_POSTPONED("fault")
@@ -9,18 +9,18 @@
     "places JOIN cases ON cases.id = test CROSS JOIN artifacts INDEXED BY artifacts_by_place"      \
     " USING (place, project) WHERE test = ?1 AND runnable = 1 AND build > judged_build"
 
-void queue_note_case(Store *store, int64_t test) {
-    sql_number(store, "DELETE FROM places WHERE test = ?", "i", test);
-    sql_number(store, "DELETE FROM queue WHERE test = ?", "i", test);
+void queue_note_case(Store *store, int64_t case_id) {
+    sql_number(store, "DELETE FROM places WHERE test = ?", "i", case_id);
+    sql_number(store, "DELETE FROM queue WHERE test = ?", "i", case_id);
     sql_number(
         store,
         "INSERT OR IGNORE INTO places SELECT value, cases.id FROM cases, json_each(cases.places)"
         " WHERE cases.id = ? AND status = 'confirmed'",
-        "i", test);
+        "i", case_id);
     sql_number(store,
                "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
                " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
-               "i", test);
+               "i", case_id);
 }
 
 void queue_note_artifact(Store *store, const Artifact *artifact) {
@@ -59,12 +59,12 @@ void store_hasten(Store *store, int64_t fault) {
                "i", fault);
 }
 
-int64_t store_next_build(Store *store, int64_t test) {
-    return sql_number(store, "SELECT build FROM queue WHERE test = ?", "i", test);
+int64_t store_next_build(Store *store, int64_t case_id) {
+    return sql_number(store, "SELECT build FROM queue WHERE test = ?", "i", case_id);
 }
 
-int64_t store_newest_build(Store *store, int64_t test) {
-    return sql_number(store, "SELECT max(build) FROM " LATER_BUILDS, "i", test);
+int64_t store_newest_build(Store *store, int64_t case_id) {
+    return sql_number(store, "SELECT max(build) FROM " LATER_BUILDS, "i", case_id);
 }
 
 GPtrArray *store_retries(Store *store) {

@@ -1,5 +1,5 @@
 /* What the store still needs, and the erasing of the rest. */
-#include "sql.h"
+#include "store/sql.h"
 
 #include <inttypes.h>
 

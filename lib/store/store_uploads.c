@@ -1,4 +1,4 @@
-#include "sql.h"
+#include "store/sql.h"
 
 void store_save_upload(Store *store, Upload *upload) {
     upload->id = sql_save(store, "uploads", &upload_schema, upload);

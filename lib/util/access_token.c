@@ -1,7 +1,7 @@
 /* Finds a token in text. */
-#include "access_token.h"
+#include "util/access_token.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #define OWN_TOKEN TOKEN_PREFIX "[0-9a-f]{" G_STRINGIFY(TOKEN_DIGITS) "}"
 #define SPACES_AND_QUOTES "[\\s\"'`]*+"

@@ -1,7 +1,7 @@
 /* The tokens that afid-server gives out, and how one is read from what a person pastes or saves. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 /* A token of afid-server is this prefix and so many hex digits. */
 #define TOKEN_PREFIX "afid_"

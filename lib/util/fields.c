@@ -1,4 +1,4 @@
-#include "fields.h"
+#include "util/fields.h"
 
 const char *field_text(const json_t *object, const char *name) {
     return json_string_value(json_object_get(object, name));

@@ -1,7 +1,7 @@
 /* Short ways to the members of a JSON object, which may be NULL. */
 #pragma once
 
-#include "record.h"
+#include "util/record.h"
 
 /* NULL unless it is a string. */
 const char *field_text(const json_t *object, const char *name);

@@ -1,9 +1,9 @@
-#include "files.h"
+#include "util/files.h"
 
-#include "copy.h"
-#include "paths.h"
-#include "sync.h"
-#include "words.h"
+#include "base/copy.h"
+#include "base/paths.h"
+#include "base/words.h"
+#include "util/sync.h"
 
 #include <dirent.h>
 #include <errno.h>

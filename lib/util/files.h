@@ -1,8 +1,8 @@
 /* File operations that GLib lacks. */
 #pragma once
 
-#include "stamp.h"
-#include "util.h"
+#include "base/stamp.h"
+#include "util/util.h"
 
 /* Opens a regular file for reading, without blocking on a FIFO. -1 with errno set otherwise. */
 int file_open_regular(int dir, const char *path, Stamp *stamp);

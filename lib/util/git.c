@@ -1,4 +1,4 @@
-#include "git.h"
+#include "util/git.h"
 
 GStrv git_command(const char *const *arguments) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

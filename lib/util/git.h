@@ -4,7 +4,7 @@
  * there gives an error instead of a download. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 /* "git", options that keep it from taking locks or starting a file system monitor, and then
  * `arguments`, which end with NULL. */

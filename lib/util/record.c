@@ -1,4 +1,4 @@
-#include "record.h"
+#include "util/record.h"
 
 typedef union {
     int64_t number;
@@ -193,9 +193,43 @@ void *record_from_text(const Schema *schema, const char *text, GError **error) {
     return record_from_json(schema, json, error);
 }
 
+static void copy_field(const Field *field, const Slot *from, Slot *to) {
+    switch (field->type) {
+    case FIELD_NUMBER:
+        to->number = from->number;
+        break;
+    case FIELD_FLAG:
+        to->flag = from->flag;
+        break;
+    case FIELD_CHOICE:
+        to->choice = from->choice;
+        break;
+    case FIELD_TEXT:
+    case FIELD_NAME:
+    case FIELD_PATH:
+        to->text = g_strdup(from->text);
+        break;
+    case FIELD_RECORD:
+        to->record = record_copy(field->detail, from->record);
+        break;
+    case FIELD_NUMBERS:
+        if (from->numbers)
+            g_array_append_vals(to->numbers, from->numbers->data, from->numbers->len);
+        break;
+    case FIELD_TEXTS:
+    case FIELD_RECORDS:
+        for (guint i = 0; from->array && i < from->array->len; i++)
+            g_ptr_array_add(to->array, field->type == FIELD_TEXTS
+                                           ? g_strdup(from->array->pdata[i])
+                                           : record_copy(field->detail, from->array->pdata[i]));
+    }
+}
+
 void *record_copy(const Schema *schema, const void *record) {
-    g_autoptr(json_t) json = record ? record_to_json(schema, record) : NULL;
-    return json ? record_from_json(schema, json, NULL) : NULL;
+    void *copy = record ? record_new(schema) : NULL;
+    for (const Field *field = schema->fields; copy && field->name; field++)
+        copy_field(field, slot_of(record, field), slot_of(copy, field));
+    return copy;
 }
 
 void record_each_text(const Schema *schema, void *record, TextVisit visit, void *context) {

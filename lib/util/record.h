@@ -4,7 +4,7 @@
  * Fields that are zero, false, NULL or empty are left out, and unknown ones are ignored. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 #include <jansson.h>
 
@@ -41,6 +41,9 @@ struct Schema {
 #define FIELD_OF(Type, member, kind, detail)                                                       \
     { #member, FIELD_##kind, offsetof(Type, member), detail }
 #define FIELD(Type, member, kind) FIELD_OF(Type, member, kind, NULL)
+/* A member that is stored under another name. */
+#define FIELD_AS(Type, member, name, kind)                                                         \
+    { name, FIELD_##kind, offsetof(Type, member), NULL }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */
 

@@ -1,4 +1,4 @@
-#include "sha256.h"
+#include "util/sha256.h"
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>

@@ -1,6 +1,6 @@
-#include "shown.h"
+#include "util/shown.h"
 
-#include "text.h"
+#include "util/text.h"
 
 json_t *shown_text(const char *text) {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;

@@ -1,7 +1,7 @@
 /* JSON as users get it. Stored JSON is another matter: see record.h. */
 #pragma once
 
-#include "record.h"
+#include "util/record.h"
 
 #define SHOWN_FORMAT(digits) (JSON_INDENT(2) | JSON_REAL_PRECISION(digits) | JSON_ENSURE_ASCII)
 

@@ -1,6 +1,6 @@
-#include "sync.h"
+#include "util/sync.h"
 
-#include "files.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
  * the name. Only then may anything else refer to it. Each function sets errno if it fails. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 /* Syncs one file or folder. */
 bool sync_path(int dir, const char *path);

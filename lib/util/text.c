@@ -1,7 +1,7 @@
-#include "text.h"
+#include "util/text.h"
 
-#include "stamp.h"
-#include "words.h"
+#include "base/stamp.h"
+#include "base/words.h"
 
 #include <stdio.h>
 

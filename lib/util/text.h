@@ -1,7 +1,7 @@
 /* Turns bytes that came from users and their programs into text for people. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -1,6 +1,6 @@
 #include "driver.h"
 
-#include "stamp.h"
+#include "base/stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
  * members of a JSON object, and its rows are JSON objects. Values are integers, strings or null. */
 #pragma once
 
-#include "fields.h"
+#include "util/fields.h"
 
 #define DATABASE_VERSION 2
 

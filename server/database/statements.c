@@ -2,7 +2,7 @@
  * stands for the text of an earlier statement. A dialect's file is read before common.sql. */
 #include "driver.h"
 
-#include "text.h"
+#include "util/text.h"
 
 extern const char common_sql[];
 

@@ -1,9 +1,9 @@
 /* A bundle's cases: the command, the start of each input, and how the fixed side answers. */
 #include "digest_parts.h"
 
-#include "home.h"
-#include "paths.h"
-#include "text.h"
+#include "base/paths.h"
+#include "monitor/home/home.h"
+#include "util/text.h"
 
 enum {
     MAX_CASES = 5,

@@ -1,6 +1,6 @@
 #include "digest_parts.h"
 
-#include "shown.h"
+#include "util/shown.h"
 
 #define ELLIPSIS "\u2026"
 

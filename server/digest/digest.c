@@ -1,9 +1,9 @@
 #include "digest_parts.h"
 
-#include "paths.h"
-#include "shown.h"
-#include "stamp.h"
-#include "text.h"
+#include "base/paths.h"
+#include "base/stamp.h"
+#include "util/shown.h"
+#include "util/text.h"
 
 #include <sys/wait.h>
 

@@ -2,8 +2,8 @@
  * All of it is valid UTF-8 of a bounded size, and none of it is trusted to be more than text. */
 #pragma once
 
-#include "bundle.h"
-#include "fields.h"
+#include "share/bundle/bundle.h"
+#include "util/fields.h"
 
 enum {
     DIGEST_MAX_PATCH = 1 << 20,

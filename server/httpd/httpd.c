@@ -1,6 +1,6 @@
 #include "httpd_parts.h"
 
-#include "text.h"
+#include "util/text.h"
 
 enum {
     MAX_CONNECTIONS = 2048,

@@ -5,7 +5,7 @@
  * first two replies. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 typedef struct Httpd Httpd;
 typedef struct Request Request;

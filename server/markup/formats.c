@@ -1,6 +1,6 @@
 #include "formats.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 

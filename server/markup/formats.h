@@ -1,7 +1,7 @@
 /* How a template writes one value. */
 #pragma once
 
-#include "fields.h"
+#include "util/fields.h"
 
 /* Returns text, which is yet to be escaped. */
 typedef char *(*Format)(const json_t *value);

@@ -1,7 +1,7 @@
 /* One rough lexer for all languages: a wrong guess costs no more than a colour. */
 #include "highlight.h"
 
-#include "paths.h"
+#include "base/paths.h"
 
 enum {
     MAX_COLOURED = 32, /* tokens of one line */

@@ -1,7 +1,7 @@
 /* Splits source text and patches into the parts that a page colours. Both take UTF-8. */
 #pragma once
 
-#include "fields.h"
+#include "util/fields.h"
 
 /* What is known of a file's language, and of where the last line ended. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "highlight.h"
 
-#include "words.h"
+#include "base/words.h"
 
 enum {
     MAX_COLUMNS = 1000

@@ -11,7 +11,7 @@
  * A name that the current value lacks is looked for in those around it. */
 #pragma once
 
-#include "fields.h"
+#include "util/fields.h"
 
 typedef struct Template Template;
 

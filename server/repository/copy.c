@@ -1,7 +1,7 @@
 /* Sessions and leases are left behind. */
 #include "repository_parts.h"
 
-#include "files.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "repository_parts.h"
 
-#include "bundle.h"
-#include "files.h"
-#include "words.h"
+#include "base/words.h"
+#include "share/bundle/bundle.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

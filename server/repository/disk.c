@@ -7,7 +7,7 @@
  * and whoever fills it holds an exclusive one. */
 #include "repository_parts.h"
 
-#include "files.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

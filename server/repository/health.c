@@ -4,8 +4,8 @@
  * may ask about health, so a trial write is made only if no recent write has succeeded. */
 #include "repository_parts.h"
 
-#include "bundle.h"
-#include "files.h"
+#include "share/bundle/bundle.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

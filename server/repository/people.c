@@ -2,7 +2,7 @@
  * random bits, which no slower hash would make harder to guess. */
 #include "repository_parts.h"
 
-#include "access_token.h"
+#include "util/access_token.h"
 
 const char *const role_names[] = {"reader", "uploader", "verifier", "admin", NULL};
 

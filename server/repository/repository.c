@@ -1,6 +1,6 @@
 #include "repository_parts.h"
 
-#include "bundle.h"
+#include "share/bundle/bundle.h"
 
 #include <errno.h>
 #include <sys/random.h>

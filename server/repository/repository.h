@@ -9,8 +9,8 @@
  * there. All text is UTF-8. */
 #pragma once
 
-#include "fields.h"
 #include "shelf.h"
+#include "util/fields.h"
 
 #define ANY_OWNER ""
 #define NO_QUOTA INT64_MAX

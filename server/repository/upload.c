@@ -3,8 +3,8 @@
 #include "repository_parts.h"
 
 #include "digest.h"
-#include "files.h"
-#include "text.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "shelf_parts.h"
 
-#include "copy.h"
-#include "files.h"
+#include "base/copy.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* One signed request to a bucket, whose answer is read as it comes. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 typedef struct {
     char *url;    /* ENDPOINT/BUCKET */

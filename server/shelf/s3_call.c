@@ -1,7 +1,7 @@
 #include "s3.h"
 
-#include "stamp.h"
-#include "text.h"
+#include "base/stamp.h"
+#include "util/text.h"
 
 #include <curl/curl.h>
 #include <inttypes.h>

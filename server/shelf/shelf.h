@@ -3,7 +3,7 @@
  * A name is made of letters, digits, dots and dashes. A file is read only once it has been put. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 typedef struct Shelf Shelf;
 typedef struct ShelfReader ShelfReader;

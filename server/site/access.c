@@ -1,7 +1,7 @@
 /* Who is asking, whether they may, and whether they ask too often. */
 #include "site_parts.h"
 
-#include "access_token.h"
+#include "util/access_token.h"
 
 #define BEARER "Bearer "
 

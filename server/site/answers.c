@@ -1,6 +1,6 @@
 #include "site_parts.h"
 
-#include "text.h"
+#include "util/text.h"
 
 #include <float.h>
 

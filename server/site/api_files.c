@@ -1,8 +1,8 @@
 /* Downloads, which can be resumed. */
 #include "site_parts.h"
 
-#include "bundle.h"
-#include "text.h"
+#include "share/bundle/bundle.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 

@@ -4,9 +4,9 @@
  * that is paused, holds up no request: lines are dropped then, and their count is logged later. */
 #include "site_parts.h"
 
-#include "access_token.h"
-#include "files.h"
-#include "text.h"
+#include "util/access_token.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -63,12 +63,12 @@ static void prepare_cases(json_t *fault) {
     static const char *const streams[][2] = {{"stdin", "standard input"},
                                              {"typed", "typed on the terminal"},
                                              {"network", "received from the network"}};
-    FOR_EACH_JSON (test, json_object_get(fault, "cases")) {
+    FOR_EACH_JSON (test_case, json_object_get(fault, "cases")) {
         for (size_t i = 0; i < G_N_ELEMENTS(streams); i++) {
-            json_t *stream = json_object_get(test, streams[i][0]);
+            json_t *stream = json_object_get(test_case, streams[i][0]);
             field_set_text(stream, "path", streams[i][1]);
             if (json_is_object(stream))
-                json_array_append(json_object_get(test, "inputs"), stream);
+                json_array_append(json_object_get(test_case, "inputs"), stream);
         }
     }
 }

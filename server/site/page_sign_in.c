@@ -1,6 +1,6 @@
 #include "site_parts.h"
 
-#include "access_token.h"
+#include "util/access_token.h"
 
 /* Only a page of this site, and nothing that could leave the header. */
 static const char *safe_target(const char *path) {

@@ -1,8 +1,8 @@
 #include "site_parts.h"
 
-#include "failure.h"
-#include "shown.h"
-#include "stamp.h"
+#include "base/stamp.h"
+#include "model/failure.h"
+#include "util/shown.h"
 
 /* An empty field of a form is no filter. */
 static const char *argument(const Visit *visit, const char *name) {

@@ -2,7 +2,7 @@
  * takes one. For any number of threads. */
 #pragma once
 
-#include "util.h"
+#include "util/util.h"
 
 typedef struct Throttle Throttle;
 

@@ -1,6 +1,6 @@
 #include "turnstile.h"
 
-#include "util.h"
+#include "util/util.h"
 
 #include <errno.h>
 #include <semaphore.h>

@@ -3,8 +3,8 @@
  *
  * The counts are in a shared mapping of a file, so none is lost however the program ends. It needs
  * no libc, and each executable and library has a copy and a file of its own. */
-#include "coverage_format.h"
-#include "sys.h"
+#include "analysis/locate/coverage_format.h"
+#include "base/sys.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 #include "hook.h"
 
-#include "sys.h"
+#include "base/sys.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "lane.h"
 
+#include "base/sys.h"
+#include "base/words.h"
 #include "library.h"
 #include "own_filter.h"
-#include "sys.h"
-#include "words.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
  * and shims/playback, which takes its place in a replay. Each of them defines what is below. */
 #pragma once
 
-#include "sources.h"
+#include "monitor/eventlog/sources.h"
 
 #include <sys/types.h>
 #include <sys/uio.h>

@@ -1,7 +1,7 @@
 /* What the recording of host look-ups shares with their playing back. */
 #pragma once
 
-#include "eventlog_format.h"
+#include "monitor/eventlog/eventlog_format.h"
 
 #include <netdb.h>
 

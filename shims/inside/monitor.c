@@ -1,13 +1,13 @@
 #include "monitor.h"
 
-#include "inject.h"
+#include "base/paths.h"
+#include "base/sys.h"
+#include "base/words.h"
 #include "lane.h"
 #include "library.h"
+#include "monitor/eventlog/inject.h"
 #include "own_filter.h"
-#include "paths.h"
 #include "reports.h"
-#include "sys.h"
-#include "words.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -4,7 +4,7 @@
  * in it allocates, locks or keeps a descriptor, and errno stays as the real call left it. */
 #pragma once
 
-#include "observer.h"
+#include "monitor/observer/observer.h"
 #include "own_filter.h"
 
 typedef enum {

@@ -1,8 +1,8 @@
 #include "own_filter.h"
 
+#include "base/sys.h"
 #include "find_symbol.h"
 #include "monitor.h"
-#include "sys.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>

@@ -9,7 +9,7 @@
  * A filter of one thread is taken to be that of all. */
 #pragma once
 
-#include "eventlog.h"
+#include "monitor/eventlog/eventlog.h"
 
 /* Counts the filters that are installed, or about to be. */
 extern _Atomic int own_filter_count;

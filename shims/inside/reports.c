@@ -1,9 +1,9 @@
 #include "reports.h"
 
+#include "base/words.h"
 #include "hook.h"
 #include "interpose.h"
 #include "monitor.h"
-#include "words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,10 +3,10 @@
  * The tables are exported, but their layout is private, so the slots are found by their values. */
 #include "stdio_tap.h"
 
+#include "base/sys.h"
 #include "find_symbol.h"
 #include "library.h"
 #include "monitor.h"
-#include "sys.h"
 
 #include <stdio.h>
 #include <sys/auxv.h>

@@ -1,8 +1,8 @@
 #include "wrap_values.h"
 
+#include "base/stamp.h"
 #include "interpose.h"
 #include "library.h"
-#include "stamp.h"
 
 #include <sys/syscall.h>
 #include <sys/time.h>

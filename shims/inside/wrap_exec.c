@@ -2,13 +2,13 @@
  * Buffers are on the stack, since a vfork child that execs can free nothing. */
 #include "wrap_exec.h"
 
+#include "base/program.h"
+#include "base/sys.h"
+#include "base/words.h"
 #include "interpose.h"
 #include "lane.h"
-#include "launch.h"
 #include "monitor.h"
-#include "program.h"
-#include "sys.h"
-#include "words.h"
+#include "monitor/observer/launch.h"
 
 #include <alloca.h>
 #include <spawn.h>

@@ -1,9 +1,9 @@
 #include "wrap_values.h"
 
+#include "base/sys.h"
 #include "interpose.h"
 #include "library.h"
 #include "monitor.h"
-#include "sys.h"
 
 #include <errno.h>
 #include <stdlib.h>

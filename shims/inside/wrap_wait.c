@@ -1,9 +1,9 @@
 /* The calls through which a parent learns how a child ended, and those that run a shell. */
-#include "inject.h"
+#include "base/words.h"
 #include "interpose.h"
 #include "library.h"
 #include "monitor.h"
-#include "words.h"
+#include "monitor/eventlog/inject.h"
 #include "wrap_exec.h"
 
 #include <alloca.h>

@@ -1,9 +1,9 @@
 #include "disturb.h"
 
+#include "base/sys.h"
+#include "base/words.h"
 #include "lane.h"
 #include "monitor.h"
-#include "sys.h"
-#include "words.h"
 
 enum {
     /* A thread's first calls at a point are all delayed, and the nth with a chance of this in n. */

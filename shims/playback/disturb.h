@@ -5,7 +5,7 @@
  * that has been edited. */
 #pragma once
 
-#include "schedule.h"
+#include "base/schedule.h"
 
 void disturb_start(void);
 

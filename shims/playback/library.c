@@ -1,15 +1,15 @@
 /* The library of a replay. Files and streams are watched from outside there. */
 #include "library.h"
 
-#include "buffers.h"
+#include "base/buffers.h"
+#include "base/paths.h"
+#include "base/words.h"
 #include "clocks.h"
 #include "disturb.h"
 #include "lane.h"
-#include "paths.h"
 #include "pids.h"
 #include "playback.h"
 #include "stdio_tap.h"
-#include "words.h"
 
 #include <string.h>
 

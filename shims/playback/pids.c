@@ -1,11 +1,11 @@
 #include "pids.h"
 
+#include "base/sys.h"
+#include "base/words.h"
 #include "interpose.h"
 #include "lane.h"
 #include "library.h"
 #include "playback.h"
-#include "sys.h"
-#include "words.h"
 
 #include <stdlib.h>
 #include <string.h>

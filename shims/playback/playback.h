@@ -2,7 +2,7 @@
 #pragma once
 
 #include "monitor.h"
-#include "tape.h"
+#include "monitor/eventlog/tape.h"
 
 /* NULL if the case has no recorded values, so that all calls are to go as they are. */
 static inline LogPlayback *playback(void) {

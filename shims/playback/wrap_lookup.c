@@ -1,10 +1,10 @@
 /* The calls that look up hosts. One that the case has no answer for goes to libc, which has
  * /etc/hosts and no name server. */
+#include "base/words.h"
 #include "interpose.h"
 #include "lookup.h"
 #include "monitor.h"
-#include "tape.h"
-#include "words.h"
+#include "monitor/eventlog/tape.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

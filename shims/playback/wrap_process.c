@@ -1,9 +1,9 @@
 /* The calls that take or give a process id (pids.h), and those that name the host. */
+#include "base/sys.h"
+#include "base/words.h"
 #include "interpose.h"
 #include "library.h"
 #include "playback.h"
-#include "sys.h"
-#include "words.h"
 
 #include <errno.h>
 #include <signal.h>

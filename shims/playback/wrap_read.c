@@ -1,10 +1,10 @@
 /* The calls that read a descriptor, which may be a random device, or the socket that has the last
  * network input of the case. From outside, bytes that were read cannot be told from those that a
  * close has dropped. */
+#include "base/sys.h"
 #include "interpose.h"
 #include "library.h"
 #include "playback.h"
-#include "sys.h"
 
 void playback_note_read(int fd, const struct iovec *buffers, ssize_t count) {
     struct stat file;

@@ -1,9 +1,9 @@
 /* The calls that wait for a length of time or until a deadline. The kernel keeps the real time, so
  * deadlines are moved to it, and what has been waited for is added to the program's. */
+#include "base/stamp.h"
 #include "clocks.h"
 #include "disturb.h"
 #include "interpose.h"
-#include "stamp.h"
 
 #include <errno.h>
 #include <sys/time.h>

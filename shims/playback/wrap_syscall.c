@@ -1,9 +1,9 @@
 /* syscall(), through which runtimes make the calls that their libc may be too old for. */
+#include "base/sys.h"
 #include "clocks.h"
 #include "library.h"
 #include "pids.h"
 #include "playback.h"
-#include "sys.h"
 #include "wrap_path.h"
 #include "wrap_values.h"
 

@@ -1,11 +1,11 @@
 /* The library that records a wrapped command. */
 #include "library.h"
 
-#include "access.h"
 #include "monitor.h"
+#include "monitor/observer/access.h"
+#include "monitor/observer/values.h"
 #include "stdio_tap.h"
 #include "tap.h"
-#include "values.h"
 #include "wrap_values.h"
 
 #include <link.h>

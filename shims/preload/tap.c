@@ -1,11 +1,11 @@
 #include "tap.h"
 
-#include "descriptors.h"
+#include "base/sys.h"
 #include "library.h"
 #include "monitor.h"
-#include "sockets.h"
-#include "streams.h"
-#include "sys.h"
+#include "monitor/observer/descriptors.h"
+#include "monitor/observer/sockets.h"
+#include "monitor/observer/streams.h"
 
 #include <errno.h>
 #include <unistd.h>

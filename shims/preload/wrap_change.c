@@ -1,7 +1,7 @@
 /* The calls that make, move, cut and remove files. */
-#include "change.h"
 #include "interpose.h"
 #include "monitor.h"
+#include "monitor/observer/change.h"
 
 #include <fcntl.h>
 #include <sys/types.h>

@@ -1,8 +1,8 @@
 /* The calls that list folders. nftw and fts pass unseen until the confirming replay. */
-#include "access.h"
-#include "descriptors.h"
 #include "interpose.h"
 #include "monitor.h"
+#include "monitor/observer/access.h"
+#include "monitor/observer/descriptors.h"
 
 #include <dirent.h>
 #include <fcntl.h>

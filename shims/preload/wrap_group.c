@@ -3,9 +3,9 @@
  * A shell makes each command a leader, so for a bare `timeout` the call changes nothing. Under afid
  * the wrapper is that leader, and the command would find itself in the background. So it takes the
  * terminal along. */
+#include "base/sys.h"
 #include "interpose.h"
 #include "monitor.h"
-#include "sys.h"
 
 #include <signal.h>
 #include <sys/ioctl.h>

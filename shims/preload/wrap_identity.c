@@ -1,9 +1,9 @@
 /* The calls by which a process learns its id, its parent's and the name of its host. */
+#include "base/sys.h"
 #include "interpose.h"
 #include "lane.h"
 #include "monitor.h"
-#include "sys.h"
-#include "values.h"
+#include "monitor/observer/values.h"
 
 #include <string.h>
 #include <sys/utsname.h>

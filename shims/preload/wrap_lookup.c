@@ -1,10 +1,10 @@
 /* The calls that look up hosts. Only names and addresses are noted, so a replay can answer any of
  * these calls from any other. */
+#include "base/words.h"
 #include "interpose.h"
 #include "lookup.h"
 #include "monitor.h"
-#include "sockets.h"
-#include "words.h"
+#include "monitor/observer/sockets.h"
 
 #include <string.h>
 

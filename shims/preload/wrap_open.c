@@ -1,9 +1,9 @@
 /* The calls that open and close files. libc calls itself directly, so each has its own wrapper. */
-#include "access.h"
-#include "change.h"
-#include "descriptors.h"
 #include "interpose.h"
 #include "monitor.h"
+#include "monitor/observer/access.h"
+#include "monitor/observer/change.h"
+#include "monitor/observer/descriptors.h"
 #include "tap.h"
 
 #include <fcntl.h>

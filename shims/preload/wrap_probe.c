@@ -1,8 +1,8 @@
 /* The calls that ask about a path. */
-#include "access.h"
+#include "base/sys.h"
 #include "interpose.h"
 #include "monitor.h"
-#include "sys.h"
+#include "monitor/observer/access.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The calls that open connections, and that only a socket can receive or send with. */
 #include "interpose.h"
 #include "monitor.h"
-#include "sockets.h"
+#include "monitor/observer/sockets.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* The calls that read, write and duplicate descriptors. */
-#include "descriptors.h"
 #include "interpose.h"
+#include "monitor/observer/descriptors.h"
 #include "tap.h"
 
 #include <fcntl.h>

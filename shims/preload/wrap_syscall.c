@@ -1,10 +1,10 @@
 /* syscall(), through which runtimes make the calls that their libc may be too old for. */
-#include "access.h"
-#include "change.h"
+#include "base/sys.h"
 #include "library.h"
 #include "monitor.h"
-#include "sockets.h"
-#include "sys.h"
+#include "monitor/observer/access.h"
+#include "monitor/observer/change.h"
+#include "monitor/observer/sockets.h"
 #include "tap.h"
 #include "wrap_values.h"
 

@@ -6,16 +6,16 @@
  *     afid-record limits -1 -1     passes on the settings that the monitor needs
  *     afid-record wake -1 -1       starts a daemon in place of one that has left for being idle
  */
-#include "capture.h"
-#include "capture_limits.h"
-#include "control.h"
-#include "home.h"
-#include "passes.h"
-#include "paths.h"
-#include "proc.h"
-#include "room.h"
-#include "text.h"
-#include "workspace.h"
+#include "base/paths.h"
+#include "base/proc.h"
+#include "capture/capture.h"
+#include "faults/control/control.h"
+#include "monitor/home/capture_limits.h"
+#include "monitor/home/home.h"
+#include "monitor/home/passes.h"
+#include "project/quota.h"
+#include "project/workspace.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -27,9 +27,9 @@ static void save_limits(int home) {
 }
 
 /* Only the daemon knows whose program it is. One that was found in PATH is seldom the project's. */
-static bool seems_own(const Entry *entry, const Case *test) {
-    const Code *main = test->code->pdata[0];
-    return main->kind != CODE_BINARY || strchr(test->argv->pdata[0], '/') ||
+static bool seems_own(const Entry *entry, const Case *test_case) {
+    const Code *main = test_case->code->pdata[0];
+    return main->kind != CODE_BINARY || strchr(test_case->argv->pdata[0], '/') ||
            path_below(main->path, entry->cwd);
 }
 
@@ -97,9 +97,9 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         return true;
     if ((trace->header->flags & LOG_LOST_EVENTS) && entry->build)
         return FAIL(error, "not all of the build's file accesses could be noted");
-    if (!room_claim(home, settings, spool_kept_size(writer), proc_find_build_system(getppid()),
-                    error)) {
-        room_drop_sources(home);
+    if (!quota_claim(home, settings, spool_kept_size(writer), proc_find_build_system(getppid()),
+                     error)) {
+        quota_drop_sources(home);
         control_nudge_daemon(home, home_path);
         return false;
     }

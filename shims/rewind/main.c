@@ -3,10 +3,10 @@
  * A debugger runs unwatched, and so would the program that it starts. This sets the case's recorded
  * values and connections back to their beginning, and becomes the program with the replay's library
  * inside. */
-#include "inject.h"
-#include "launch.h"
-#include "sandbox_paths.h"
-#include "tape.h"
+#include "base/sandbox_paths.h"
+#include "monitor/eventlog/inject.h"
+#include "monitor/eventlog/tape.h"
+#include "monitor/observer/launch.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* The part of the redirect engine's fence that the kernel keeps by itself. */
 #include "init.h"
 
-#include "files.h"
-#include "home.h"
-#include "paths.h"
-#include "sys.h"
+#include "base/paths.h"
+#include "base/sys.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <linux/capability.h>

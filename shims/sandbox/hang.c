@@ -2,7 +2,7 @@
  * the function that has the loop. */
 #include "init.h"
 
-#include "proc.h"
+#include "base/proc.h"
 
 #include <poll.h>
 #include <sys/ptrace.h>

@@ -1,8 +1,8 @@
 /* The parts of afid-init. */
 #pragma once
 
-#include "registers.h"
-#include "sandbox_job.h"
+#include "monitor/calls/registers.h"
+#include "run/replay/sandbox_job.h"
 
 /* launch.c: in a child of init. Becomes the command, or writes why not to `complaint_fd`. */
 _Noreturn void launch_command(const SandboxJob *job, int complaint_fd);

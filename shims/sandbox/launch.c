@@ -1,13 +1,13 @@
 #include "init.h"
 
-#include "filter.h"
-#include "handover.h"
-#include "home.h"
-#include "inject.h"
-#include "launch.h"
-#include "paths.h"
-#include "schedule.h"
-#include "tools.h"
+#include "base/paths.h"
+#include "base/schedule.h"
+#include "base/tools.h"
+#include "monitor/calls/filter.h"
+#include "monitor/calls/handover.h"
+#include "monitor/eventlog/inject.h"
+#include "monitor/home/home.h"
+#include "monitor/observer/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>

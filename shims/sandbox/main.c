@@ -2,11 +2,11 @@
  * bounds, takes its stack if a signal kills it, reports, and ends all that is left. */
 #include "init.h"
 
-#include "files.h"
-#include "filter.h"
-#include "priority.h"
-#include "proc.h"
-#include "text.h"
+#include "base/priority.h"
+#include "base/proc.h"
+#include "monitor/calls/filter.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "symbols.h"
 
-#include "paths.h"
+#include "base/paths.h"
 
 #include <dwarf.h>
 

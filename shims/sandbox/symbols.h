@@ -1,7 +1,7 @@
 /* Turns addresses into frames, by a module's DWARF or else its symbol table. */
 #pragma once
 
-#include "failure.h"
+#include "model/failure.h"
 
 #include <elfutils/libdwfl.h>
 

@@ -1,8 +1,8 @@
 #include "init.h"
 
-#include "files.h"
-#include "proc.h"
-#include "words.h"
+#include "base/proc.h"
+#include "base/words.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -3,9 +3,9 @@
  * The kernel would hand the interpreter the script's path in the scratch root, and look for that
  * interpreter in the live tree. This gets the script's arguments, asks the replay which script was
  * meant, and executes the interpreter by a call that is redirected like any other. */
-#include "program.h"
-#include "sandbox_paths.h"
-#include "sys.h"
+#include "base/program.h"
+#include "base/sandbox_paths.h"
+#include "base/sys.h"
 
 #include <errno.h>
 #include <limits.h>

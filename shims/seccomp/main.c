@@ -4,13 +4,13 @@
  *
  * Whatever fails here, it becomes PROGRAM, with the process id, descriptors, signals and variables
  * that it was given. It is static, so that no LD_PRELOAD of the developer's runs in it. */
-#include "become.h"
-#include "filter.h"
-#include "handover.h"
-#include "inject.h"
-#include "launch.h"
-#include "supervisor.h"
-#include "sys.h"
+#include "base/become.h"
+#include "base/sys.h"
+#include "monitor/calls/filter.h"
+#include "monitor/calls/handover.h"
+#include "monitor/eventlog/inject.h"
+#include "monitor/observer/launch.h"
+#include "monitor/supervisor/supervisor.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,12 +1,12 @@
 /* Which commands are builds, or runs of a project's own code. */
 #include "shell.h"
 
-#include "opt_in.h"
-#include "paths.h"
-#include "program.h"
-#include "stamp.h"
-#include "tools.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/program.h"
+#include "base/stamp.h"
+#include "base/tools.h"
+#include "base/words.h"
+#include "monitor/home/opt_in.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

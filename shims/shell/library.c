@@ -1,9 +1,9 @@
 #include "shell.h"
 
-#include "opt_in.h"
-#include "paths.h"
-#include "tools.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/tools.h"
+#include "base/words.h"
+#include "monitor/home/opt_in.h"
 
 #include <dlfcn.h>
 #include <limits.h>

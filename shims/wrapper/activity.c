@@ -1,7 +1,7 @@
 #include "activity.h"
 
-#include "proc.h"
-#include "words.h"
+#include "base/proc.h"
+#include "base/words.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
  * A process counts its children's time as its own. Waiting for a processor counts as being busy. */
 #pragma once
 
-#include "eventlog.h"
+#include "monitor/eventlog/eventlog.h"
 
 enum {
     ACTIVITY_MAX_PROCESSES = 256

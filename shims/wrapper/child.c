@@ -1,7 +1,7 @@
 #include "child.h"
 
-#include "eventlog_format.h"
-#include "proc.h"
+#include "base/proc.h"
+#include "monitor/eventlog/eventlog_format.h"
 
 #include <errno.h>
 #include <fcntl.h>

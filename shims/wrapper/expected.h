@@ -1,7 +1,7 @@
 /* The file of --expect. It is read before the command runs, which may well write over it. */
 #pragma once
 
-#include "eventlog.h"
+#include "monitor/eventlog/eventlog.h"
 
 typedef struct {
     const char *name;

@@ -1,9 +1,9 @@
 #include "keepsake.h"
 
-#include "paths.h"
-#include "stash.h"
-#include "sys.h"
-#include "tools.h"
+#include "base/paths.h"
+#include "base/sys.h"
+#include "base/tools.h"
+#include "monitor/eventlog/stash.h"
 
 #include <string.h>
 

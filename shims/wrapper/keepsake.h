@@ -3,7 +3,7 @@
  * nothing. */
 #pragma once
 
-#include "eventlog.h"
+#include "monitor/eventlog/eventlog.h"
 
 typedef struct {
     int64_t due;     /* CLOCK_MONOTONIC */

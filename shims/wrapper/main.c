@@ -2,11 +2,11 @@
  *
  * It is static: every wrapped command pays for its start, and the developer's LD_PRELOAD and
  * LD_LIBRARY_PATH are meant for the command alone. */
-#include "become.h"
+#include "base/become.h"
+#include "base/proc.h"
+#include "base/program.h"
+#include "monitor/home/opt_in.h"
 #include "nested.h"
-#include "opt_in.h"
-#include "proc.h"
-#include "program.h"
 #include "watch.h"
 
 #include <errno.h>

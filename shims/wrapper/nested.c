@@ -1,9 +1,9 @@
 #include "nested.h"
 
-#include "home.h"
-#include "inject.h"
-#include "proc.h"
-#include "program.h"
+#include "base/proc.h"
+#include "base/program.h"
+#include "monitor/eventlog/inject.h"
+#include "monitor/home/home.h"
 
 #include <elf.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
  * was typed at the prompt of a wrapped shell, which may run all day. */
 #pragma once
 
-#include "eventlog.h"
+#include "monitor/eventlog/eventlog.h"
 #include "options.h"
 
 /* Takes the outer one's variable away. Returns its log, or NULL. */

@@ -1,8 +1,8 @@
 #include "options.h"
 
-#include "opt_in.h"
-#include "paths.h"
-#include "words.h"
+#include "base/paths.h"
+#include "base/words.h"
+#include "monitor/home/opt_in.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "recorder.h"
 
-#include "home.h"
+#include "monitor/home/home.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,13 +1,13 @@
 #include "watch.h"
 
-#include "capture_limits.h"
-#include "notices.h"
-#include "passes.h"
-#include "program.h"
-#include "running.h"
-#include "stash.h"
-#include "sys.h"
-#include "tools.h"
+#include "base/program.h"
+#include "base/sys.h"
+#include "base/tools.h"
+#include "monitor/eventlog/stash.h"
+#include "monitor/home/capture_limits.h"
+#include "monitor/home/notices.h"
+#include "monitor/home/passes.h"
+#include "monitor/home/running.h"
 
 #include <dirent.h>
 #include <errno.h>

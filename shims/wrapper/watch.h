@@ -4,12 +4,12 @@
 #include "activity.h"
 #include "child.h"
 #include "expected.h"
-#include "home.h"
 #include "keepsake.h"
-#include "launch.h"
+#include "monitor/home/home.h"
+#include "monitor/observer/launch.h"
+#include "monitor/supervisor/supervisor.h"
 #include "options.h"
 #include "recorder.h"
-#include "supervisor.h"
 
 typedef struct {
     Options options;

@@ -1,7 +1,7 @@
 #include "witness.h"
 
-#include "detach.h"
-#include "proc.h"
+#include "base/proc.h"
+#include "monitor/supervisor/detach.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -6,7 +6,7 @@ function(afid_fuzzer name)
 endfunction()
 
 afid_fuzzer(bundle digest markup PkgConfig::archive)
-afid_fuzzer(capture capture home)
+afid_fuzzer(capture capture)
 
 # The black-box tests compile these for themselves.
 add_library(mishap OBJECT ../blackbox/mishap.c)

@@ -3,8 +3,8 @@
  * A changed byte in a real bundle only ever breaks a hash. So an input's first byte says how much
  * of the wrapping is made for it. seeds.py writes one of each form. */
 #include "digest.h"
-#include "files.h"
 #include "highlight.h"
+#include "util/files.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -2,10 +2,10 @@
  *
  * The log is a sound one, of a build and a crash, on which the input scribbles: each five bytes are
  * a place, a way of writing, and a value. If the input starts with a brace, it is an entry.json. */
-#include "capture.h"
-#include "eventlog.h"
-#include "files.h"
-#include "home.h"
+#include "capture/capture.h"
+#include "monitor/eventlog/eventlog.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -115,11 +115,11 @@ static bool read_entry(const char *name) {
     if (!reader)
         return false;
     Entry *entry = reader->entry;
-    FOR_EACH (const Case, test, entry->cases) {
-        g_free(case_key(test));
-        g_free(failure_signature(test->failure, case_program(test), test->argv));
-        g_free(failure_summary(test->failure, case_program(test)));
-        g_bytes_unref(spool_content(reader, test->stdin_content));
+    FOR_EACH (const Case, test_case, entry->cases) {
+        g_free(case_key(test_case));
+        g_free(failure_signature(test_case->failure, case_program(test_case), test_case->argv));
+        g_free(failure_summary(test_case->failure, case_program(test_case)));
+        g_bytes_unref(spool_content(reader, test_case->stdin_content));
     }
     if (entry->system) {
         SpoolJoin *join = spool_join_new(home, entry->system);

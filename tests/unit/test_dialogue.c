@@ -1,5 +1,5 @@
 /* Which answer a prompt gets. */
-#include "dialogue.h"
+#include "model/dialogue.h"
 
 static GPtrArray *turns_of(const char *const *prompts) {
     GPtrArray *turns = g_ptr_array_new_with_free_func((GDestroyNotify)turn_free);

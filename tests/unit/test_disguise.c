@@ -1,4 +1,4 @@
-#include "disguise.h"
+#include "share/export/disguise.h"
 
 static Disguise *disguise_of(const char *user, const char *home, const char *root, Fit fit) {
     g_autoptr(Case) run = case_new();

@@ -1,9 +1,9 @@
 /* Seeded property tests of what is stored and read back. */
-#include "case.h"
-#include "eventlog.h"
-#include "files.h"
-#include "home.h"
-#include "spool.h"
+#include "capture/spool/spool.h"
+#include "model/case.h"
+#include "monitor/eventlog/eventlog.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 

@@ -1,5 +1,5 @@
 /* What a shell script makes of `./prog bad` exiting 2. */
-#include "intent.h"
+#include "capture/intent.h"
 
 static void test_idioms(void) {
     static const struct {

@@ -1,6 +1,6 @@
 /* What a mask replaces, and what it leaves. */
-#include "files.h"
-#include "mask.h"
+#include "model/mask/mask.h"
+#include "util/files.h"
 
 #define KEY "Zq81xLm02PfW77abQ9tt"
 #define STAND_IN CREDENTIAL_STAND_IN

@@ -1,9 +1,9 @@
 /* What afid reads from names and settings. */
-#include "function_names.h"
-#include "paths.h"
-#include "settings.h"
-#include "text.h"
-#include "tools.h"
+#include "base/paths.h"
+#include "base/tools.h"
+#include "lang/function_names.h"
+#include "project/settings/settings.h"
+#include "util/text.h"
 
 static void test_tools(void) {
     static const struct {

@@ -1,6 +1,6 @@
-#include "counters.h"
-#include "functions.h"
-#include "profile.h"
+#include "overhead/perf/counters.h"
+#include "overhead/perf/functions.h"
+#include "overhead/profile.h"
 
 #include <link.h>
 #include <math.h>

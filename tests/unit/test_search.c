@@ -1,4 +1,4 @@
-#include "search.h"
+#include "util/search/search.h"
 
 enum {
     ROUNDS = 500,

@@ -1,7 +1,7 @@
 /* Which files, arguments and variables count as secret. */
-#include "credentials.h"
-#include "paths.h"
-#include "util.h"
+#include "base/credentials.h"
+#include "base/paths.h"
+#include "util/util.h"
 
 static void assert_each(const char *list, bool (*holds)(const char *), bool expected) {
     g_auto(GStrv) items = g_strsplit(list, "|", -1);

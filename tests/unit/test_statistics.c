@@ -1,4 +1,4 @@
-#include "statistics.h"
+#include "overhead/statistics.h"
 
 enum {
     ROUNDS = 200,

@@ -1,4 +1,4 @@
-#include "verdict.h"
+#include "model/verdict.h"
 
 /* A word per build and a letter per case: f fail, p pass, u pass without credit, c changed,
  * t timeout, i inconclusive, s stale pass, - not judged. */
@@ -6,12 +6,12 @@ static void check(const char *history, int64_t horizon, const char *expected) {
     g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
     g_auto(GStrv) builds = g_strsplit(history, " ", -1);
     for (int build = 0; builds[build]; build++)
-        for (int test = 0; builds[build][test]; test++) {
-            char letter = builds[build][test];
+        for (int test_case = 0; builds[build][test_case]; test_case++) {
+            char letter = builds[build][test_case];
             if (letter == '-')
                 continue;
             Verdict *verdict = verdict_new();
-            verdict->test = test + 1;
+            verdict->case_id = test_case + 1;
             verdict->build = build + 1;
             verdict->result =
                 strchr("us", letter) ? RESULT_PASS : (Result)(5 - strlen(strchr("fpcti", letter)));

@@ -1,0 +1,178 @@
+#include "overhead/series.h"
+
+#include "base/proc.h"
+#include "base/stamp.h"
+#include "monitor/home/home.h"
+#include "overhead/hush.h"
+
+#include <sys/wait.h>
+
+/* Unless a number is asked for, there are as many pairs as fit into the time. */
+#define TIMING_NS (3 * NS_PER_S)
+#define SAMPLING_NS NS_PER_S
+
+enum {
+    FEWEST_RUNS = 6,
+    MOST_RUNS = 500,
+    SAMPLES_PER_RUN = 20000, /* as far as the bounds on the interval allow */
+    SHORTEST_INTERVAL_NS = 100000,
+    LONGEST_INTERVAL_NS = 1000000,
+};
+
+const char *const overhead_side_names[] = {"bare", "wrapped"};
+
+static Overhead *overhead_new(void) {
+    Overhead *result = g_new0(Overhead, 1);
+    gauges_probe(result->gauges);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        result->endings[side] = g_array_new(FALSE, FALSE, sizeof(EndingCount));
+    result->warnings = strings_new();
+    return result;
+}
+
+void overhead_free(Overhead *overhead) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_array_unref(overhead->endings[side]);
+    g_clear_pointer(&overhead->sampling.split.spots, g_array_unref);
+    g_free(overhead->sampling.obstacle);
+    g_ptr_array_unref(overhead->warnings);
+    g_free(overhead);
+}
+
+double overhead_part_time(const Overhead *overhead, Part part) {
+    return split_share(&overhead->sampling.split, part) *
+           overhead->comparisons[METRIC_CPU].median.after;
+}
+
+static void count_ending(GArray *endings, int status) {
+    status &= ~WCOREFLAG; /* the wrapper leaves the core to the command */
+    guint at = 0;
+    while (at < endings->len && g_array_index(endings, EndingCount, at).status != status)
+        at++;
+    if (at == endings->len)
+        g_array_append_vals(endings, &(EndingCount){status, 0}, 1);
+    g_array_index(endings, EndingCount, at).runs++;
+}
+
+static bool wants_more(const OverheadRequest *request, guint done, int64_t started) {
+    if (request->runs > 0)
+        return done < request->runs;
+    return done < FEWEST_RUNS || done % 2 == 1 ||
+           (done < MOST_RUNS && clock_now(CLOCK_MONOTONIC) - started < TIMING_NS);
+}
+
+/* `runs` holds a bare and a wrapped one for each pair. */
+static void compare(Overhead *result, const Run *runs) {
+    g_autofree Pair *pairs = g_new(Pair, result->runs);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        for (guint i = 0; i < result->runs; i++)
+            pairs[i] = (Pair){runs[i * SIDE_COUNT + SIDE_BARE].values[metric],
+                              runs[i * SIDE_COUNT + SIDE_WRAPPED].values[metric]};
+        result->comparisons[metric] = statistics_compare(pairs, result->runs);
+        if (isnan(result->comparisons[metric].median.before))
+            result->gauges[metric].source = FROM_NOWHERE;
+        result->source = MAX(result->source, result->gauges[metric].source);
+    }
+}
+
+static bool time_pairs(Series *series, GError **error) {
+    Overhead *result = series->result;
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    double daemon_before = rig_daemon_time(&series->rig);
+    for (int64_t started = clock_now(CLOCK_MONOTONIC);
+         wants_more(series->request, result->runs, started); result->runs++) {
+        Run pair[SIDE_COUNT];
+        for (guint turn = 0; turn < SIDE_COUNT; turn++) {
+            Side side = (result->runs + turn) % SIDE_COUNT;
+            if (series->request->runs > 0)
+                series_progress(series, "run %u of %u, %s", result->runs + 1, series->request->runs,
+                                overhead_side_names[side]);
+            else
+                series_progress(series, "run %u, %s", result->runs + 1, overhead_side_names[side]);
+            if (!series_time(series, side, &pair[side], error))
+                return false;
+            count_ending(result->endings[side], pair[side].status);
+        }
+        g_array_append_vals(runs, pair, SIDE_COUNT);
+    }
+    result->daemon_time = (rig_daemon_time(&series->rig) - daemon_before) / result->runs;
+    compare(result, (const Run *)runs->data);
+    return true;
+}
+
+static Profile *profile_for_afid(void) {
+    g_autofree char *preload = installed_path("libafid-preload.so");
+    g_autofree char *wrapper = installed_path(WRAPPER_PROGRAM);
+    g_autofree char *recorder = installed_path("afid-record");
+    g_autofree char *trampoline = installed_path("afid-enter");
+    return profile_new(preload, (const char *[]){wrapper, recorder, trampoline, NULL});
+}
+
+static bool sample_runs(Series *series, GError **error) {
+    Sampling *sampling = &series->result->sampling;
+    double interval = series->result->comparisons[METRIC_CPU].median.after / SAMPLES_PER_RUN;
+    g_autoptr(GError) refusal = NULL;
+    if (!sampler_plan((int64_t)fmin(fmax(interval, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS),
+                      &sampling->plan, &refusal)) {
+        sampling->obstacle = g_strdup(refusal->message);
+        return true;
+    }
+    g_autoptr(Profile) profile = profile_for_afid();
+    int64_t end = clock_now(CLOCK_MONOTONIC) + SAMPLING_NS;
+    do {
+        series_progress(series, "sampling");
+        if (!series_sample(series, profile, error))
+            return false;
+    } while (!sampling->obstacle && sampling->runs < series->result->runs &&
+             clock_now(CLOCK_MONOTONIC) < end);
+    sampling->split = profile_split(profile, sampling->plan.interval);
+    if (sampling->split.lost > 0)
+        warn_that(series->result,
+                  "%" G_GUINT64_FORMAT " records found a ring buffer full, so the split is rough",
+                  sampling->split.lost);
+    return true;
+}
+
+static void warm_up_clear(WarmUp *warm_up) {
+    g_free(warm_up->last_words);
+    g_free(warm_up->complaint);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmUp, warm_up_clear)
+
+static bool run_series(const OverheadRequest *request, const char *user_home, Overhead *result,
+                       GError **error) {
+    g_auto(Series) series = {.request = request, .result = result};
+    g_auto(WarmUp) warm_up = {0};
+    if (!series_open(&series, user_home, error))
+        return false;
+    double daemon_before = rig_daemon_time(&series.rig);
+    if (!series_warm_up(&series, &warm_up, error))
+        return false;
+    result->daemon_first_time = rig_daemon_time(&series.rig) - daemon_before;
+    if (!time_pairs(&series, error))
+        return false;
+    warn_of_runs(result, request, &warm_up);
+    if (series.rig.was_left_busy)
+        warn_that(result,
+                  "the daemon was still at work %d s after a run, and may have slowed others",
+                  RIG_MAX_WAIT_S);
+    return sample_runs(&series, error);
+}
+
+Overhead *overhead_measure(const OverheadRequest *request, GError **error) {
+    if (proc_is_supervised()) {
+        error_set(error, AFID_ERROR_FAILED, 0,
+                  "no command is bare below afid's seccomp monitor; run afid overhead by itself");
+        return NULL;
+    }
+    char home_path[HOME_PATH_MAX];
+    g_auto(Fd) home = home_find(home_path) == 0 ? home_open(home_path) : -1;
+    g_autoptr(Overhead) result = overhead_new();
+    g_autoptr(GPtrArray) rebuilt = strings_new();
+    Hush hush = {0};
+    bool is_done = (home < 0 || hush_begin(&hush, home, home_path, error)) &&
+                   run_series(request, home < 0 ? NULL : home_path, result, error);
+    hush_end(&hush, rebuilt);
+    warn_of_rebuilds(result, rebuilt);
+    return is_done ? g_steal_pointer(&result) : NULL;
+}

@@ -1,0 +1,42 @@
+/* Which source lines the basic blocks of rebuilt code have, and so which lines a run went through.
+ */
+#pragma once
+
+#include "run/replay/replay.h"
+#include "store/history/history.h"
+
+/* A line, one outcome of a condition in it, or one edge of a comparison. */
+typedef struct {
+    const char *file; /* relative to the project's root */
+    int line;
+    bool opens_function;
+    bool is_detail; /* an outcome or an edge */
+} Place;
+
+/* "LINE FILE" */
+char *place_key(const char *file, int64_t line);
+
+typedef struct {
+    const char *root;
+    Tree *tree;
+    GArray *places;
+    GHashTable *numbers; /* by "LINE FILE": 1 + the index of its place */
+    GHashTable *modules; /* by the path of its counts */
+} CoverageMap;
+
+/* Only the lines of the tree's files count. */
+CoverageMap *coverage_map_new(const char *root, Tree *tree);
+void coverage_map_free(CoverageMap *coverage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CoverageMap, coverage_map_free)
+
+/* A file that is no ELF file with counters and lines adds nothing. */
+void coverage_map_add_module(CoverageMap *coverage, int fd);
+
+/* 1 + the index of the line's place, or 0 if it has no code. */
+guint coverage_map_number_of(const CoverageMap *coverage, const char *file, int64_t line);
+
+/* One byte for each place: whether the run went through it. */
+GBytes *coverage_map_spectrum(const CoverageMap *coverage, const ReplayOutcome *outcome);
+
+/* Whether the first run went through all lines of the second, which has some, and through more. */
+bool coverage_map_goes_beyond(const CoverageMap *coverage, GBytes *first, GBytes *second);

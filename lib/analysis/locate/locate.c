@@ -1,0 +1,77 @@
+#include "analysis/locate/locate.h"
+
+#include "analysis/locate/evidence.h"
+#include "store/history/hunks.h"
+
+enum {
+    MAX_BLAMING_S = 120
+};
+
+DEFINE_RECORD(Location, location, FIELD_OF(Location, ranking, RECORD, &ranking_schema),
+              FIELD(Location, obstacle, TEXT), FIELD(Location, shortfall, TEXT),
+              FIELD(Location, knows_changes, FLAG));
+
+static GHashTable *spectra_new(void) {
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
+
+static void evidence_clear(Evidence *evidence) {
+    failure_free(evidence->failure);
+    g_clear_pointer(&evidence->hunks, g_ptr_array_unref);
+    g_clear_pointer(&evidence->coverage, coverage_map_free);
+    g_hash_table_unref(evidence->failing);
+    g_hash_table_unref(evidence->passing);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
+
+/* The parts of a whole input make better passing runs than those of a minimized one. */
+static const CaseRow *whole_case(const RebuildPlan *plan) {
+    FOR_EACH (const CaseRow, row, plan->cases) {
+        g_autoptr(Verdict) verdict =
+            store_verdict_on(plan->storage->store, row->id, plan->triple.buggy);
+        if (!row->origin && verdict && verdict->result == RESULT_FAIL)
+            return row;
+    }
+    return plan->cases->pdata[0];
+}
+
+/* Only in what the failing code was made from. */
+static void find_changes(Evidence *evidence, const FaultJob *job, const Verdict *failure) {
+    const RebuildPlan *plan = evidence->plan;
+    g_autoptr(Budget) share = budget_share(plan->budget, 2, MAX_BLAMING_S * NS_PER_S, NULL);
+    g_autoptr(Tree) passing = share ? prove_last_passing(job, share) : NULL;
+    g_autoptr(Recipe) recipe = recipe_new(plan->storage->store, plan->project->root, failure->code);
+    g_autoptr(Tree) before = tree_copy(plan->buggy);
+    if (!passing)
+        return;
+    FOR_EACH_ENTRY (path, void, value, recipe->sources)
+        tree_take(before, passing, path);
+    evidence->hunks = hunks_between(plan->site->history, before, plan->buggy, NULL);
+}
+
+Location *locate_fault(FaultJob *job, GError **error) {
+    g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_PRESENT, error);
+    const CaseRow *row = plan ? whole_case(plan) : NULL;
+    g_auto(Pinned) pins = {0};
+    g_auto(Reducer) reducer = {0};
+    if (!row || !pinned_set(&pins, plan, row, &reducer, error))
+        return NULL;
+    reducer.stands[1] = (Stand){0};
+    if (!reducer_start(&reducer, variant_new(row->body, plan->storage->home), error))
+        return NULL;
+    g_auto(Evidence) evidence = {plan, record_copy(&failure_schema, reducer.best->run->failure),
+                                 .failing = spectra_new(), .passing = spectra_new()};
+    g_autoptr(Location) location = location_new();
+    location->obstacle = evidence_gather(&evidence, &pins.buggy, reducer.stands[0], error);
+    if (*error)
+        return NULL;
+    find_changes(&evidence, job, pins.buggy.verdict);
+    g_autoptr(GError) stop = NULL;
+    if (!budget_remains(plan->budget, &stop))
+        location->shortfall = g_strdup(stop->message);
+    g_autoptr(BuildRow) build = store_build(plan->storage->store, plan->triple.buggy);
+    location->knows_changes = evidence.hunks != NULL;
+    location->ranking = evidence_rank(&evidence);
+    location->ranking->revision = g_strdup(build->revision);
+    return g_steal_pointer(&location);
+}

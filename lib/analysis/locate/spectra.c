@@ -1,0 +1,130 @@
+/* Runs the failing cases, and passing runs like them, on code that counts its basic blocks. */
+#include "analysis/locate/evidence.h"
+
+enum {
+    MAX_OTHER_FAULTS = 16,
+    MAX_SHRINKING = 400, /* replays */
+    MAX_MUTATING = 200,
+    MAX_NEAR_MISSES_S = 30,
+};
+
+static void observe(const ReplayOutcome *outcome, Fate fate, void *context) {
+    const Evidence *evidence = context;
+    if (fate != FATE_OTHER)
+        g_hash_table_add(fate == FATE_SAME ? evidence->failing : evidence->passing,
+                         coverage_map_spectrum(evidence->coverage, outcome));
+}
+
+static CoverageMap *map_code(const RebuildPlan *plan, Stand stand, const Case *run) {
+    CoverageMap *coverage = coverage_map_new(plan->project->root, plan->buggy);
+    g_autoptr(Trial) trial = stand.open(stand.source, run);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(trial->request.code);
+    FOR_EACH (const char, path, paths) {
+        const Code *code = g_hash_table_lookup(trial->request.code, path);
+        g_auto(Fd) fd = code->kind == CODE_BINARY && code->content && builder_made(code)
+                            ? replay_open_content(&trial->request, code->content, NULL)
+                            : -1;
+        if (fd >= 0)
+            coverage_map_add_module(coverage, fd);
+    }
+    return coverage;
+}
+
+static void show_cases(Reducer *reducer, const Pin *pin, int64_t fault) {
+    g_autoptr(GPtrArray) rows = store_cases(pin->plan->storage->store, fault);
+    FOR_EACH (const CaseRow, row, rows)
+        if (row->status == CASE_CONFIRMED && row->id != pin->row->id &&
+            strcmp(case_program(row->body), case_program(pin->row->body)) == 0)
+            reducer_show(reducer, row->body);
+}
+
+static void show_known_runs(Reducer *reducer, const Pin *pin) {
+    const RebuildPlan *plan = pin->plan;
+    show_cases(reducer, pin, plan->fault->id);
+    g_autoptr(GPtrArray) faults = store_faults(plan->storage->store, plan->project->id);
+    FOR_EACH (const Fault, fault, faults)
+        if (fault_index + MAX_OTHER_FAULTS >= faults->len && fault->id != plan->fault->id)
+            show_cases(reducer, pin, fault->id);
+    g_autoptr(GPtrArray) passes = recall_passes(plan->storage->home, pin->row->body);
+    FOR_EACH (const Case, run, passes)
+        reducer_show(reducer, run);
+}
+
+/* No fix is asked, so a fault is ranked the same before and after it has one. */
+static void show_near_misses(Reducer *reducer, GError **error) {
+    const Budget *whole = reducer->budget;
+    g_autoptr(Budget) share = budget_share(whole, 2, MAX_NEAR_MISSES_S * NS_PER_S, error);
+    if (!share)
+        return;
+    reducer->budget = share;
+    reducer->max_replays = reducer->replays + MAX_SHRINKING;
+    reducer_shrink(reducer, NULL);
+    g_clear_error(&reducer->error);
+    reducer->max_replays = reducer->replays + MAX_MUTATING;
+    g_autoptr(GPtrArray) names = strings_new();
+    g_ptr_array_unref(reducer_neutralize(reducer, reducer->best, names));
+    reducer->budget = whole;
+}
+
+/* What a failing run went through beyond another, the failure does without. */
+static void drop_roundabout_failures(const Evidence *evidence) {
+    g_autoptr(GList) spectra = g_hash_table_get_keys(evidence->failing);
+    g_autoptr(GPtrArray) roundabout = g_ptr_array_new();
+    for (const GList *one = spectra; one; one = one->next) {
+        const GList *other = spectra;
+        while (other && !coverage_map_goes_beyond(evidence->coverage, one->data, other->data))
+            other = other->next;
+        if (other)
+            g_ptr_array_add(roundabout, one->data);
+    }
+    FOR_EACH (GBytes, spectrum, roundabout)
+        g_hash_table_remove(evidence->failing, spectrum);
+}
+
+static char *gather_in(Evidence *evidence, const Pin *pin, Stand stand, GError **error) {
+    const RebuildPlan *plan = evidence->plan;
+    g_clear_pointer(&evidence->coverage, coverage_map_free);
+    evidence->coverage = map_code(plan, stand, pin->row->body);
+    if (evidence->coverage->places->len == 0)
+        return g_strdup("its code has no lines of the project's C or C++ sources");
+    g_auto(Reducer) reducer = {{stand}, plan->budget, .observe = observe, .context = evidence};
+    g_autoptr(GError) refusal = NULL;
+    if (!reducer_start(&reducer, variant_new(pin->row->body, plan->storage->home), &refusal))
+        return g_strconcat("rebuilt with coverage, ", refusal->message, NULL);
+    failure_free(evidence->failure);
+    evidence->failure = record_copy(&failure_schema, reducer.best->run->failure);
+    show_known_runs(&reducer, pin);
+    show_near_misses(&reducer, error);
+    drop_roundabout_failures(evidence);
+    return NULL;
+}
+
+/* Undefined behaviour may show only as the code was optimised. */
+char *evidence_gather(Evidence *evidence, const Pin *pin, Stand stand, GError **error) {
+    const RebuildPlan *plan = evidence->plan;
+    g_autoptr(Recipe) recipe =
+        recipe_new(plan->storage->store, plan->project->root, pin->verdict->code);
+    if (!builder_can_cover(recipe))
+        return g_strdup(recipe->obstacle ? recipe->obstacle : "coverage is for C and C++ only");
+    char *obstacle = NULL;
+    for (Way way = WAY_COVERED; way <= WAY_COVERED_AS_BUILT && !*error; way++) {
+        budget_report(plan->budget, "rebuilding with coverage");
+        g_autoptr(Builder) builder = builder_new(plan->site, recipe_ref(recipe), way);
+        Pin covered = *pin;
+        covered.builder = builder;
+        stand.source = &covered;
+        g_autofree char *complaint = NULL;
+        string_replace(&obstacle,
+                       builder_build(builder, plan->buggy, &complaint, error)
+                           ? gather_in(evidence, &covered, stand, error)
+                           : g_strconcat("it does not build with coverage: ", complaint, NULL));
+        g_autoptr(GError) stop = NULL;
+        if (obstacle && !budget_remains(plan->budget, &stop))
+            string_replace(&obstacle, g_strconcat("before it had coverage, ", stop->message, NULL));
+        if (!obstacle || stop)
+            break;
+    }
+    if (obstacle)
+        g_clear_pointer(&evidence->coverage, coverage_map_free);
+    return obstacle;
+}

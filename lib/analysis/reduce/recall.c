@@ -1,0 +1,78 @@
+#include "analysis/reduce/reducer.h"
+
+#include "monitor/home/passes.h"
+#include "util/files.h"
+#include "util/text.h"
+
+enum {
+    MAX_RECALLED = 8
+};
+
+Case *case_blank(const Case *run) {
+    Case *blank = record_copy(&case_schema, run);
+    failure_free(blank->failure);
+    blank->failure = failure_new();
+    blank->failure->kind = KIND_EXIT;
+    string_replace(&blank->expected, NULL);
+    string_replace(&blank->expected_name, NULL);
+    string_replace(&blank->last_input, NULL);
+    blank->last_input_consumed = false;
+    blank->duration = 0;
+    return blank;
+}
+
+static Case *case_of_command(const Case *run, const GPtrArray *argv) {
+    Case *blank = case_blank(run);
+    g_ptr_array_set_size(blank->argv, 0);
+    strings_add_all(blank->argv, argv);
+    g_ptr_array_set_size(blank->dialogue, 0);
+    g_clear_pointer(&blank->network, network_free);
+    string_replace(&blank->typed, NULL);
+    string_replace(&blank->stdin_content, NULL);
+    string_replace(&blank->stdin_path, NULL);
+    blank->stdin_kind = STDIN_EMPTY;
+    blank->stdin_size = blank->aftermath = 0;
+    for (guint i = blank->inputs->len; i-- > 0;) {
+        Input *input = blank->inputs->pdata[i];
+        input->listed = false;
+        g_ptr_array_set_size(input->entries, 0);
+        if (input->type != INPUT_FOLDER && !input->added)
+            g_ptr_array_remove_index(blank->inputs, i);
+    }
+    return blank;
+}
+
+typedef struct {
+    const Case *first;
+    GPtrArray *commands; /* the newest first */
+} Recall;
+
+/* Scripts of one name share their passes, whatever their project. */
+static void recall_pass(const Pass *pass, void *context) {
+    const Recall *recall = context;
+    g_autoptr(GPtrArray) argv = strings_new();
+    for (const char *word = pass->arguments; *word; word += strlen(word) + 1)
+        g_ptr_array_add(argv, g_strdup(word));
+    g_autofree char **words = strings_as_vector(argv);
+    bool is_ours = ((const Code *)recall->first->code->pdata[0])->kind == CODE_BINARY ||
+                   pass->command == passes_command_key(recall->first->cwd, words, "");
+    if (!is_ours || argv->len == 0 || pass->duration > RECALL_MAX_RUN_S * NS_PER_S)
+        return;
+    string_replace((char **)&argv->pdata[0], g_strdup(recall->first->argv->pdata[0]));
+    g_ptr_array_insert(recall->commands, 0, g_steal_pointer(&argv));
+}
+
+GPtrArray *recall_passes(int home, const Case *run) {
+    g_autoptr(GPtrArray) commands =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autofree char *given = g_canonicalize_filename(run->program, run->cwd);
+    g_autofree char *program = path_resolve(given);
+    g_autofree char **arguments = strings_as_vector(run->argv);
+    passes_each(home, program, arguments, recall_pass, &(Recall){run, commands});
+    GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    FOR_EACH (const GPtrArray, argv, commands)
+        if (cases->len < MAX_RECALLED && g_hash_table_add(seen, text_command(argv)))
+            g_ptr_array_add(cases, case_of_command(run, argv));
+    return cases;
+}

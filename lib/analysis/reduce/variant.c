@@ -1,0 +1,219 @@
+#include "analysis/reduce/variant.h"
+
+#include "base/paths.h"
+#include "store/blobs.h"
+#include "util/sha256.h"
+
+Variant *variant_new(const Case *run, int home) {
+    Variant *variant = g_new0(Variant, 1);
+    *variant =
+        (Variant){record_copy(&case_schema, run), table_new((GDestroyNotify)g_bytes_unref), home};
+    return variant;
+}
+
+typedef struct {
+    const Variant *from;
+    const Variant *to;
+} Copying;
+
+static void copy_content(const Content *content, void *context) {
+    const Copying *copying = context;
+    GBytes *bytes = g_hash_table_lookup(copying->from->contents, *content->slot);
+    if (bytes)
+        g_hash_table_replace(copying->to->contents, g_strdup(*content->slot), g_bytes_ref(bytes));
+}
+
+Variant *variant_copy(const Variant *variant) {
+    Variant *copy = variant_new(variant->run, variant->home);
+    case_each_content(copy->run, copy_content, &(Copying){variant, copy});
+    return copy;
+}
+
+void variant_free(Variant *variant) {
+    case_free(variant->run);
+    g_hash_table_unref(variant->contents);
+    g_free(variant);
+}
+
+GBytes *variant_content(const Variant *variant, const char *content) {
+    GBytes *own = content ? g_hash_table_lookup(variant->contents, content) : NULL;
+    GBytes *bytes = own ? g_bytes_ref(own) : content ? blobs_get(variant->home, content) : NULL;
+    return bytes ? bytes : g_bytes_new_static("", 0);
+}
+
+void variant_set_content(const Variant *variant, char **content, GBytes *bytes) {
+    string_replace(content, bytes_sha256(bytes));
+    g_hash_table_replace(variant->contents, g_strdup(*content), g_bytes_ref(bytes));
+}
+
+bool variant_store(const Variant *variant, GError **error) {
+    g_autoptr(Variant) lean = variant_copy(variant);
+    FOR_EACH_ENTRY (hash, GBytes, bytes, lean->contents)
+        g_free(blobs_put(variant->home, bytes, error));
+    return !*error;
+}
+
+bool case_stands_on(const Case *run, const char *path) {
+    FOR_EACH (const Code, code, run->code)
+        if (path_below(code->path, path))
+            return true;
+    return path_below(run->cwd, path);
+}
+
+static void add_slot(GArray *slots, SlotKind kind, guint index) {
+    g_array_append_vals(slots, &(Slot){kind, index}, 1);
+}
+
+GArray *variant_slots(const Variant *variant) {
+    const Case *run = variant->run;
+    GArray *slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+    FOR_EACH (const Input, input, run->inputs)
+        if (input->content && !case_stands_on(run, input->path))
+            add_slot(slots, SLOT_FILE, input_index);
+    if (run->stdin_content)
+        add_slot(slots, SLOT_STDIN, 0);
+    FOR_EACH (const Turn, turn, run->dialogue)
+        if (turn->size > 0)
+            add_slot(slots, SLOT_ANSWER, turn_index);
+    if (run->network && run->network->received)
+        add_slot(slots, SLOT_NETWORK, 0);
+    for (guint i = 1; i < run->argv->len; i++)
+        add_slot(slots, SLOT_ARGUMENT, i);
+    FOR_EACH (const char, entry, run->variables)
+        if (strchr(entry, '='))
+            add_slot(slots, SLOT_VARIABLE, entry_index);
+    return slots;
+}
+
+typedef struct {
+    gsize start;
+    gsize end;
+} Span;
+
+static Span span_of_turn(const Case *run, GBytes *typed, guint index) {
+    Span span = {0};
+    for (guint i = 0; i <= index; i++)
+        span = (Span){span.end, MIN(span.end + (gsize)((const Turn *)run->dialogue->pdata[i])->size,
+                                    g_bytes_get_size(typed))};
+    return span;
+}
+
+static Span span_of_answer(const Case *run, GBytes *typed, guint index) {
+    Span span = span_of_turn(run, typed, index);
+    const char *data = g_bytes_get_data(typed, NULL);
+    span.end -= span.end > span.start && (data[span.end - 1] == '\n' || data[span.end - 1] == '\r');
+    return span;
+}
+
+static GBytes *read_answer(const Variant *variant, guint index) {
+    g_autoptr(GBytes) typed = variant_content(variant, variant->run->typed);
+    Span span = span_of_answer(variant->run, typed, index);
+    return g_bytes_new_from_bytes(typed, span.start, span.end - span.start);
+}
+
+static void splice_typed(const Variant *variant, Span span, GBytes *bytes) {
+    GByteArray *typed = g_bytes_unref_to_array(variant_content(variant, variant->run->typed));
+    GString *text = g_string_new_len((const char *)typed->data, typed->len);
+    g_byte_array_unref(typed);
+    g_string_erase(text, (gssize)span.start, (gssize)(span.end - span.start));
+    if (bytes)
+        g_string_insert_len(text, (gssize)span.start, g_bytes_get_data(bytes, NULL),
+                            (gssize)g_bytes_get_size(bytes));
+    g_autoptr(GBytes) spliced = g_string_free_to_bytes(text);
+    variant_set_content(variant, &variant->run->typed, spliced);
+}
+
+static void write_answer(const Variant *variant, guint index, GBytes *bytes) {
+    g_autoptr(GBytes) typed = variant_content(variant, variant->run->typed);
+    Span span = span_of_answer(variant->run, typed, index);
+    Turn *turn = variant->run->dialogue->pdata[index];
+    turn->size += (int64_t)g_bytes_get_size(bytes) - (int64_t)(span.end - span.start);
+    splice_typed(variant, span, bytes);
+}
+
+void variant_keep_turns(const Variant *variant, const bool *kept) {
+    for (guint i = variant->run->dialogue->len; i-- > 0;) {
+        if (kept[i])
+            continue;
+        g_autoptr(GBytes) typed = variant_content(variant, variant->run->typed);
+        splice_typed(variant, span_of_turn(variant->run, typed, i), NULL);
+        g_ptr_array_remove_index(variant->run->dialogue, i);
+    }
+}
+
+GBytes *variant_read(const Variant *variant, Slot slot) {
+    const Case *run = variant->run;
+    const char *text = NULL;
+    switch (slot.kind) {
+    case SLOT_FILE:
+        return variant_content(variant, ((const Input *)run->inputs->pdata[slot.index])->content);
+    case SLOT_STDIN:
+        return variant_content(variant, run->stdin_content);
+    case SLOT_ANSWER:
+        return read_answer(variant, slot.index);
+    case SLOT_NETWORK:
+        return variant_content(variant, run->network->received);
+    case SLOT_ARGUMENT:
+        text = run->argv->pdata[slot.index];
+        break;
+    default:
+        text = strchr(run->variables->pdata[slot.index], '=') + 1;
+    }
+    return g_bytes_new(text, strlen(text));
+}
+
+static void write_variable(char **entry, GBytes *bytes) {
+    g_autofree char *value = bytes_as_string(bytes);
+    string_replace(entry, g_strdup_printf("%.*s=%s", (int)strcspn(*entry, "="), *entry, value));
+}
+
+void variant_write(const Variant *variant, Slot slot, GBytes *bytes) {
+    Case *run = variant->run;
+    Input *input = slot.kind == SLOT_FILE ? run->inputs->pdata[slot.index] : NULL;
+    switch (slot.kind) {
+    case SLOT_FILE:
+    case SLOT_STDIN:
+        variant_set_content(variant, input ? &input->content : &run->stdin_content, bytes);
+        *(input ? &input->size : &run->stdin_size) = (int64_t)g_bytes_get_size(bytes);
+        break;
+    case SLOT_ANSWER:
+        write_answer(variant, slot.index, bytes);
+        break;
+    case SLOT_NETWORK:
+        variant_set_content(variant, &run->network->received, bytes);
+        break;
+    case SLOT_ARGUMENT:
+        string_replace((char **)&run->argv->pdata[slot.index], bytes_as_string(bytes));
+        break;
+    default:
+        write_variable((char **)&run->variables->pdata[slot.index], bytes);
+    }
+}
+
+char *variant_slot_name(const Variant *variant, Slot slot) {
+    const Case *run = variant->run;
+    const char *text = NULL;
+    switch (slot.kind) {
+    case SLOT_FILE:
+        text = ((const Input *)run->inputs->pdata[slot.index])->path;
+        return g_strdup(path_below(text, run->cwd) ? path_below(text, run->cwd) : text);
+    case SLOT_STDIN:
+        return g_strdup("stdin");
+    case SLOT_ANSWER:
+        return g_strdup_printf("answer %u", slot.index + 1);
+    case SLOT_NETWORK:
+        return g_strdup(CASE_NETWORK);
+    case SLOT_ARGUMENT:
+        return g_strdup_printf("argument %u", slot.index);
+    default:
+        text = run->variables->pdata[slot.index];
+        return g_strdup_printf("$%.*s", (int)strcspn(text, "="), text);
+    }
+}
+
+int64_t case_data_size(const Case *run) {
+    int64_t size = case_size(run);
+    for (guint i = 1; i < run->argv->len; i++)
+        size += (int64_t)strlen(run->argv->pdata[i]);
+    return size;
+}

@@ -1,0 +1,56 @@
+#include "analysis/standalone/layout.h"
+
+#include "base/paths.h"
+
+static void widen(char **top, const char *path) {
+    while (!path_below(path, *top))
+        string_replace(top, g_path_get_dirname(*top));
+}
+
+/* As a whole word, or behind its first `=`. */
+static void note_named(Layout *layout, const char *word) {
+    const char *names[] = {word, strchr(word, '=') ? strchr(word, '=') + 1 : word};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_canonicalize_filename(names[i], layout->run->cwd);
+        FOR_EACH (const Input, input, layout->run->inputs)
+            if (!path_below(path, layout->top) && !path_below(layout->top, path) &&
+                strcmp(input->path, path) == 0)
+                strings_add_once(layout->outside, path);
+    }
+}
+
+Layout layout_make(const Case *run, const char *root) {
+    Layout layout = {run, root, g_strdup(root), strings_new()};
+    widen(&layout.top, run->cwd);
+    FOR_EACH (const Code, code, run->code)
+        widen(&layout.top, code->place ? code->place : code->path);
+    FOR_EACH (const char, word, run->argv)
+        note_named(&layout, word);
+    FOR_EACH (const char, entry, run->variables)
+        note_named(&layout, entry);
+    return layout;
+}
+
+void layout_clear(Layout *layout) {
+    g_free(layout->top);
+    g_ptr_array_unref(layout->outside);
+}
+
+char *layout_place(const Layout *layout, const char *path) {
+    if (path_below(path, layout->top))
+        return g_strdup(path_below(path, layout->top));
+    FOR_EACH (const char, named, layout->outside)
+        if (path_below(path, named)) {
+            g_autofree char *folder = g_strdup_printf("outside-%u", named_index + 1);
+            return g_build_filename(folder, path_name(named), path_below(path, named), NULL);
+        }
+    return NULL;
+}
+
+char *path_from(const char *folder, const char *path) {
+    g_autofree char *common = g_strdup(folder);
+    g_autoptr(GString) way = g_string_new(NULL);
+    for (; !path_below(path, common); string_replace(&common, g_path_get_dirname(common)))
+        g_string_append(way, way->len ? "/.." : "..");
+    return g_build_filename(way->str, path_below(path, common), NULL);
+}

@@ -1,0 +1,228 @@
+/* Fills in run.sh.in. Each word of the case is quoted. */
+#include "analysis/standalone/layout.h"
+
+#include "base/paths.h"
+#include "base/stamp.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+
+extern const char standalone_script[];
+
+enum {
+    MIN_TIMEOUT_S = 20,
+    TIME_FACTOR = 10,
+};
+
+static void add_quoted(GString *text, const char *word) {
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append(text,
+                    *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=_")]
+                        ? word
+                        : quoted);
+}
+
+static void add_below(GString *text, const char *variable, const char *relative) {
+    g_string_append_printf(text, "\"$%s\"%s", variable, *relative ? "/" : "");
+    if (*relative)
+        add_quoted(text, relative);
+}
+
+static void add_in_work(GString *text, const Layout *layout, const char *path) {
+    g_autofree char *place = layout_place(layout, path);
+    add_below(g_string_append_c(text, ' '), "work", place);
+}
+
+static void add_in_project(GString *text, const Layout *layout, const char *path) {
+    g_autofree char *way = path_from(layout->root, path);
+    add_below(g_string_append_c(text, ' '), "root", way);
+}
+
+/* With $work for the top folder, wherever a path in it starts with that. */
+static void add_text(GString *text, const Layout *layout, const char *word) {
+    g_autofree char *mark = g_uuid_string_random();
+    g_autofree char *marked =
+        layout->top[1] ? text_with_moved_paths(word, layout->top, mark) : g_strdup(word);
+    g_auto(GStrv) parts = g_strsplit(marked, mark, -1);
+    for (char **part = parts; *part; part++) {
+        g_string_append(text, part > parts ? "\"$work\"" : "");
+        if (**part)
+            add_quoted(text, *part);
+    }
+    g_string_append(text, *word ? "" : "''");
+}
+
+static void add_word(GString *text, const Layout *layout, const char *word) {
+    const char *starts[] = {word, strchr(word, '=') ? strchr(word, '=') + 1 : word};
+    g_string_append_c(text, ' ');
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        g_autofree char *path = g_canonicalize_filename(starts[i], layout->run->cwd);
+        if (!strings_contain(layout->outside, path))
+            continue;
+        g_autofree char *before = g_strndup(word, (gsize)(starts[i] - word));
+        g_autofree char *place = layout_place(layout, path);
+        if (*before)
+            add_quoted(text, before);
+        add_below(text, "work", place);
+        return;
+    }
+    add_text(text, layout, word);
+}
+
+/* Later sources may have other modules and classes, so all beside one are taken. */
+static void add_code(GString *text, const Layout *layout) {
+    g_autoptr(GHashTable) lines = table_new(NULL);
+    FOR_EACH (const Code, code, layout->run->code) {
+        const char *place = code->place ? code->place : code->path;
+        g_autofree char *folder = g_path_get_dirname(place);
+        bool takes_all = code->kind != CODE_BINARY && *path_extension(place);
+        g_autoptr(GString) line = g_string_new("code");
+        add_in_work(line, layout, folder);
+        add_in_project(line, layout, takes_all ? folder : place);
+        if (takes_all)
+            add_quoted(g_string_append(line, "/*."), path_extension(place));
+        if (set_add(lines, line->str))
+            g_string_append_printf(text, "%s\n", line->str);
+    }
+}
+
+/* What git does not keep. */
+static void add_input(GString *text, const Layout *layout, const Input *input) {
+    g_autofree char *place = layout_place(layout, input->path);
+    bool is_hollow = input->type == INPUT_FILE && !input->content;
+    bool is_locked =
+        input->type == INPUT_FILE && input->use > USE_NEARBY && (input->mode & 0600) != 0600;
+    if (!place || !*place || case_stands_on(layout->run, input->path))
+        return;
+    if (input->type == INPUT_FOLDER)
+        g_string_append(text, "mkdir -p");
+    else if (input->type == INPUT_SYMLINK)
+        add_word(g_string_append(text, "ln -sfn --"), layout, input->target);
+    else if (is_hollow || is_locked)
+        g_string_append_printf(text, is_hollow ? "truncate -s %" PRId64 : "chmod %03" PRIo64,
+                               is_hollow ? input->size : input->mode & ACCESSPERMS);
+    else
+        return;
+    add_in_work(text, layout, input->path);
+    g_string_append_c(text, '\n');
+}
+
+static void add_need(GString *text, const char *folder, const char *name) {
+    g_autofree char *relative = g_strconcat(folder, name, NULL);
+    add_below(g_string_append(text, "need "), "here", relative);
+    g_string_append_c(text, '\n');
+}
+
+/* Without one of its files the test may well pass. */
+static void add_needs(GString *text, const Layout *layout) {
+    const Case *run = layout->run;
+    FOR_EACH (const Input, input, run->inputs) {
+        g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
+        if (place)
+            add_need(text, "files/", place);
+    }
+    if (run->stdin_kind == STDIN_FILE || run->stdin_kind == STDIN_PIPE)
+        add_need(text, "", "stdin");
+    if (run->expected)
+        add_need(text, "", "expected");
+}
+
+static char *setup_of(const Layout *layout) {
+    GString *text = g_string_new(NULL);
+    add_needs(text, layout);
+    add_code(text, layout);
+    add_in_work(g_string_append(text, "mkdir -p"), layout, layout->run->cwd);
+    FOR_EACH (const char, path, layout->outside)
+        g_string_append_printf(text, " \"$work\"/outside-%u", path_index + 1);
+    g_string_append_c(text, '\n');
+    FOR_EACH (const Input, input, layout->run->inputs)
+        add_input(text, layout, input);
+    add_in_work(g_string_append(text, "cd"), layout, layout->run->cwd);
+    return g_string_free(text, FALSE);
+}
+
+static void add_limits(GString *text, const GArray *limits) {
+    static const struct {
+        guint resource;
+        char letter;
+        int unit;
+    } known[] = {{RLIMIT_STACK, 's', 1024},
+                 {RLIMIT_AS, 'v', 1024},
+                 {RLIMIT_DATA, 'd', 1024},
+                 {RLIMIT_FSIZE, 'f', 512},
+                 {RLIMIT_NOFILE, 'n', 1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        guint index = 2 * known[i].resource;
+        int64_t limit = index < limits->len ? g_array_index(limits, int64_t, index) : -1;
+        if (limit >= 0)
+            g_string_append_printf(text, "    ulimit -S -%c %" PRId64 "\n", known[i].letter,
+                                   limit / known[i].unit);
+    }
+}
+
+/* A toolchain in the project, such as a virtual environment, is not copied. */
+static void add_program(GString *text, const Layout *layout) {
+    const Case *run = layout->run;
+    const char *typed = run->argv->pdata[0];
+    g_autofree char *given = g_canonicalize_filename(run->program, run->cwd);
+    g_autofree char *program = path_resolve(given);
+    FOR_EACH (const Code, code, run->code)
+        if (strcmp(code->path, program) == 0) {
+            g_autofree char *way = path_from(run->cwd, code->place ? code->place : code->path);
+            g_autofree char *word = g_strconcat(strchr(way, '/') ? "" : "./", way, NULL);
+            add_quoted(g_string_append_c(text, ' '), word);
+            return;
+        }
+    if (path_below(given, layout->root))
+        add_in_project(text, layout, given);
+    else
+        add_word(text, layout, typed);
+}
+
+static char *command_of(const Layout *layout) {
+    const Case *run = layout->run;
+    GString *text = g_string_new(NULL);
+    int64_t duration = run->failure->kind == KIND_HANG ? 0 : run->duration;
+    add_limits(text, run->limits);
+    g_string_append_printf(text, "    %stimeout %" PRId64 " env -i PATH=\"$PATH\"",
+                           run->stdin_kind == STDIN_PIPE ? "cat \"$here/stdin\" | " : "",
+                           MAX(MIN_TIMEOUT_S, TIME_FACTOR * duration / NS_PER_S));
+    FOR_EACH (const char, entry, run->variables)
+        if (!g_str_has_prefix(entry, "PATH="))
+            add_word(text, layout, entry);
+    FOR_EACH (const char, name, run->withheld) {
+        g_autofree char *entry = g_strconcat(name, "=" CREDENTIAL_STAND_IN, NULL);
+        add_word(text, layout, entry);
+    }
+    add_program(text, layout);
+    for (guint i = 1; i < run->argv->len; i++)
+        add_word(text, layout, run->argv->pdata[i]);
+    g_string_append(text, run->stdin_kind == STDIN_FILE     ? " <\"$here/stdin\""
+                          : run->stdin_kind == STDIN_CLOSED ? " <&-"
+                          : run->stdin_kind == STDIN_PIPE   ? ""
+                                                            : " </dev/null");
+    return g_string_free(text, FALSE);
+}
+
+static gboolean fill_in(const GMatchInfo *match, GString *result, gpointer values) {
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_string_append(result, g_hash_table_lookup(values, name));
+    return FALSE;
+}
+
+char *layout_script(const Layout *layout, const char *folder, const char *summary, int status) {
+    static GRegex *blank;
+    /* A test that is written elsewhere is run from the project's root, or told where that is. */
+    g_autofree char *way =
+        path_below(folder, layout->root) ? path_from(folder, layout->root) : NULL;
+    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_hash_table_insert(values, "SUMMARY", text_printable(summary));
+    g_hash_table_insert(values, "ROOT", way ? g_strconcat("$here/", way, NULL) : g_strdup("."));
+    g_hash_table_insert(values, "SETUP", setup_of(layout));
+    g_hash_table_insert(values, "COMMAND", command_of(layout));
+    g_hash_table_insert(values, "STATUS", g_strdup_printf("%d", status));
+    return g_regex_replace_eval(text_pattern(&blank, "@([A-Z]+)@"), standalone_script, -1, 0, 0,
+                                fill_in, values, NULL);
+}

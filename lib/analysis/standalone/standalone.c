@@ -1,0 +1,137 @@
+/* Each thing that a script cannot give the program is first taken from the case, in a replay. */
+#include "analysis/standalone/standalone.h"
+
+#include "analysis/reduce/reducer.h"
+#include "analysis/standalone/layout.h"
+#include "base/paths.h"
+#include "capture/spool/entry.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+static void drop_terminal(const Variant *variant) {
+    Case *run = variant->run;
+    if (run->stdin_kind == STDIN_TERMINAL) {
+        run->stdin_kind = run->typed ? STDIN_PIPE : STDIN_EMPTY;
+        run->stdin_size = case_typed_size(run);
+        string_replace(&run->stdin_content, g_steal_pointer(&run->typed));
+    }
+    if (g_strcmp0(run->last_input, CASE_TYPED) == 0)
+        string_replace(&run->last_input, g_strdup(CASE_STDIN));
+    string_replace(&run->typed, NULL);
+    g_ptr_array_set_size(run->dialogue, 0);
+    run->terminals = 0;
+}
+
+static void drop_network(const Variant *variant) {
+    g_clear_pointer(&variant->run->network, network_free);
+}
+
+static void drop_ambient(const Variant *variant) {
+    g_clear_pointer(&variant->run->ambient, ambient_free);
+}
+
+static void drop_limits(const Variant *variant) {
+    g_array_set_size(variant->run->limits, 0);
+}
+
+static bool has_place(const Layout *layout, const Input *input) {
+    g_autofree char *place = layout_place(layout, input->path);
+    return place || input->type == INPUT_ABSENT || (input->type == INPUT_FOLDER && !input->listed);
+}
+
+static bool drop_unplaced(Reducer *reducer, const char *root, GError **error) {
+    Variant *variant = variant_copy(reducer->best);
+    g_auto(Layout) layout = layout_make(reducer->best->run, root);
+    g_autofree char *lost = NULL;
+    FOR_EACH (Input, input, variant->run->inputs) {
+        if (has_place(&layout, input))
+            continue;
+        string_replace(&lost, g_strdup(input->path));
+        string_replace(&input->content, NULL);
+        input->type = INPUT_ABSENT;
+    }
+    return reducer_try(reducer, variant) ||
+           FAIL(error, "it needs %s, which is outside the project and not named by its command",
+                lost ? lost : "a file");
+}
+
+static bool make_plain(Reducer *reducer, const char *root, GPtrArray *warnings, GError **error) {
+    reducer_drop_unused(reducer);
+    reducer_edit(reducer, drop_limits);
+    if (!reducer_edit(reducer, drop_ambient))
+        g_ptr_array_add(warnings,
+                        g_strdup("it failed on recorded times or random bytes, which a script "
+                                 "cannot give it, so the test may pass by chance"));
+    const char *need = !reducer_edit(reducer, drop_terminal)  ? "a terminal"
+                       : !reducer_edit(reducer, drop_network) ? "its network input"
+                                                              : NULL;
+    if (need || reducer->error)
+        return reducer->error ? FAIL(error, "%s", reducer->error->message)
+                              : FAIL(error, "it needs %s, which only a replay can give it", need);
+    FOR_EACH (const Code, code, reducer->best->run->code)
+        if (strstr(code->path, "/" TEMPORARY_FOLDER "/"))
+            return FAIL(error, "its program is deleted after each run");
+    FOR_EACH (const Input, input, reducer->best->run->inputs)
+        if (!input->content && g_hash_table_contains(reducer->live, input->path) &&
+            conduct_need(reducer->touched, input->path) == NEED_CONTENT)
+            return FAIL(error, "it needs %s, which is excluded from capture", input->path);
+    return drop_unplaced(reducer, root, error);
+}
+
+/* Takes `bytes`. */
+static bool write_file(const char *folder, const char *name, GBytes *bytes, int mode,
+                       GError **error) {
+    g_autoptr(GBytes) own = bytes;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return (g_mkdir_with_parents(parent, 0777) == 0 ||
+            FAIL_ERRNO(error, "cannot make %s", parent)) &&
+           file_save(path, own, mode, error);
+}
+
+/* Or git may change the ends of lines, and leave out an input that the project ignores. */
+static bool write_git_rules(const char *folder, GError **error) {
+    g_autofree char *attributes = g_build_filename(folder, ".gitattributes", NULL);
+    g_autofree char *ignored = g_build_filename(folder, ".gitignore", NULL);
+    return file_save_text(attributes, "* -text\n", 0666, error) &&
+           file_save_text(ignored, "!*\n", 0666, error);
+}
+
+static bool write_files(const Layout *layout, const Variant *variant, const char *folder,
+                        GError **error) {
+    const Case *run = variant->run;
+    FOR_EACH (const Input, input, run->inputs) {
+        g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
+        g_autofree char *name = place ? g_build_filename("files", place, NULL) : NULL;
+        if (name && !write_file(folder, name, variant_content(variant, input->content),
+                                input->mode & S_IXUSR ? 0777 : 0666, error))
+            return false;
+    }
+    bool has_stdin = run->stdin_kind == STDIN_FILE || run->stdin_kind == STDIN_PIPE;
+    return (!has_stdin || write_file(folder, "stdin", variant_content(variant, run->stdin_content),
+                                     0666, error)) &&
+           (!run->expected ||
+            write_file(folder, "expected", variant_content(variant, run->expected), 0666, error)) &&
+           write_git_rules(folder, error);
+}
+
+bool standalone_write_test(FaultJob *job, const char *folder, GPtrArray *warnings, GError **error) {
+    g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_FIX, error);
+    const CaseRow *row = plan ? plan->cases->pdata[0] : NULL;
+    g_auto(Pinned) pins = {0};
+    g_auto(Reducer) reducer = {0};
+    if (!row || !pinned_set(&pins, plan, row, &reducer, error) ||
+        !reducer_start(&reducer, variant_new(row->body, plan->storage->home), error) ||
+        !make_plain(&reducer, plan->project->root, warnings, error) ||
+        !folder_make_empty(folder, error))
+        return false;
+    g_auto(Layout) layout = layout_make(reducer.best->run, plan->project->root);
+    g_autofree char *given = g_canonicalize_filename(folder, NULL);
+    g_autofree char *resolved = path_resolve(given);
+    char *script = layout_script(&layout, resolved, plan->fault->summary, reducer.fixed_status);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(script, strlen(script));
+    return write_files(&layout, reducer.best, folder, error) &&
+           write_file(folder, "run.sh", g_steal_pointer(&bytes), 0777, error);
+}

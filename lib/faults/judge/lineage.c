@@ -1,0 +1,60 @@
+/* A switch of branch is neither a fix nor a regression. */
+#include "faults/judge/trial.h"
+
+#include "project/vcs.h"
+
+typedef bool (*Relation)(const char *root, Checkout earlier, Checkout later);
+
+/* `asked` holds the checkouts that have been compared, since each takes calls of git. */
+static bool relates(const Trial *trial, Relation relation, int64_t earlier, const BuildRow *later,
+                    GHashTable *asked) {
+    g_autoptr(BuildRow) build = store_build(trial->storage->store, earlier);
+    return build &&
+           g_hash_table_add(asked, g_strdup_printf("%s %s", build->head ? build->head : "",
+                                                   build->branch ? build->branch : "")) &&
+           relation(trial->project->root, (Checkout){build->branch, build->head},
+                    (Checkout){later->branch, later->head});
+}
+
+static bool continues_case(const Trial *trial, const BuildRow *build) {
+    g_autoptr(GHashTable) asked = table_new(NULL);
+    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->storage->store, trial->row->id);
+    int64_t last_failure = 0;
+    FOR_EACH (const Verdict, verdict, verdicts)
+        if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < build->id)
+            last_failure = verdict->build;
+    return relates(trial, vcs_continues, last_failure, build, asked) ||
+           relates(trial, vcs_continues, trial->row->found_build, build, asked);
+}
+
+static bool should_hold_fix(const Trial *trial, const Fault *fault, const BuildRow *build) {
+    g_autoptr(GHashTable) asked = table_new(NULL);
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(trial->storage->store, fault->id);
+    for (guint i = verdicts->len; i-- > 0;) {
+        const Verdict *verdict = verdicts->pdata[i];
+        if (verdict->build >= fault_triple(fault)->fixed && verdict->result == RESULT_PASS &&
+            !verdict->stale && relates(trial, vcs_carries_edits, verdict->build, build, asked))
+            return true;
+    }
+    return false;
+}
+
+void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict) {
+    g_autoptr(BuildRow) build = store_build(trial->storage->store, verdict->build);
+    if (!build || !build->head || verdict->stale)
+        return;
+    const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
+    bool would_regress = triple && resolution_is_fix(triple->resolution) &&
+                         verdict->build > triple->fixed &&
+                         (verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED);
+    const char *where = build->branch ? build->branch : build->head;
+    if (trial->build != 0 && !continues_case(trial, build))
+        string_replace(&verdict->detail,
+                       g_strdup_printf("%s does not descend from where the case failed", where));
+    else if (would_regress && !should_hold_fix(trial, fault, build))
+        string_replace(&verdict->detail,
+                       g_strdup_printf("it fails on %s, which does not have the fix", where));
+    else
+        return;
+    verdict->stale = true;
+}

@@ -1,0 +1,105 @@
+/* A test runner starts the product as well as its tests, so being started by one says too little.
+ */
+#include "faults/judge/trial.h"
+
+#include "base/paths.h"
+#include "util/text.h"
+
+static bool is_named_like_test(const char *path) {
+    static GRegex *name;
+    g_autofree char *valid = g_utf8_make_valid(path_name(path), -1);
+    return g_regex_match(
+        text_pattern(
+            &name,
+            "(?:^|[^a-z]|run|self|unit)(?:test|check|spec)s?(?![a-z])|Tests?(?![a-z])|^test"),
+        valid, 0, NULL);
+}
+
+static bool has_test_path(const Settings *settings, const Provenance *provenance) {
+    FOR_EACH_ENTRY (path, void, blob, provenance->sources)
+        if (!path_is_header(path) && settings_is_test_path(settings, path))
+            return true;
+    return false;
+}
+
+/* The product gets its input from the test; a test brings its own. */
+static bool is_harness(const Trial *trial, const Provenance *provenance) {
+    const Case *test_case = trial->row->body;
+    const Code *main = test_case->code->pdata[0];
+    bool is_named = is_named_like_test(main->path);
+    bool takes_nothing =
+        test_case->argv->len <= (main->kind == CODE_BINARY ? 1 : 2) && test_case->stdin_size == 0;
+    return (test_case->by_test_runner && (is_named || takes_nothing)) ||
+           (main->kind == CODE_SCRIPT && is_named) ||
+           (main->kind == CODE_BINARY && has_test_path(trial->settings, provenance));
+}
+
+static void add_sources(Store *store, int64_t artifact, GHashTable *set) {
+    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact);
+    FOR_EACH (const Edge, leaf, leaves)
+        if (leaf->kind == EDGE_SOURCE)
+            set_add(set, leaf->path);
+}
+
+/* Those of the project's libraries, and of its other programs. */
+static GHashTable *shared_sources(const Trial *trial, const Code *main) {
+    Store *store = trial->storage->store;
+    GHashTable *shared = table_new(NULL);
+    g_autoptr(GPtrArray) edges = store_edges(store, main->artifact);
+    FOR_EACH (const Edge, edge, edges)
+        if (edge->input && path_has_extension(edge->path, "a rlib "))
+            add_sources(store, edge->input, shared);
+    g_autoptr(GPtrArray) others = store_code_as_of(store, trial->project->id, G_MAXINT64);
+    FOR_EACH (const Artifact, other, others)
+        if (other->kind == CODE_BINARY && other->call && !is_named_like_test(other->place) &&
+            strcmp(path_name(other->place), path_name(main->place)) != 0)
+            add_sources(store, other->id, shared);
+    return shared;
+}
+
+static bool defines_main(History *history, const char *blob) {
+    static GRegex *start;
+    g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, NULL) : NULL;
+    g_autofree char *text =
+        bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+    return text && g_regex_match(text_pattern(&start, "\\bmain\\s*\\(|^\\s*TEST(?:_\\w+)?\\s*\\("),
+                                 text, 0, NULL);
+}
+
+/* With nothing to compare it with, all but its main source is taken to be what it tests. */
+static void add_own_sources(const Trial *trial, History *history, const Provenance *provenance,
+                            GHashTable *tests) {
+    const Code *main =
+        g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
+    if (!main || !main->place)
+        return;
+    g_autoptr(GHashTable) own = table_new(NULL);
+    add_sources(trial->storage->store, main->artifact, own);
+    g_autoptr(GHashTable) shared =
+        main->kind == CODE_BINARY ? shared_sources(trial, main) : table_new(NULL);
+    bool shares = false;
+    FOR_EACH_ENTRY (path, void, blob, provenance->sources)
+        shares |= g_hash_table_contains(shared, path) && !path_is_header(path);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    FOR_EACH_ENTRY (path, const char, blob, provenance->sources)
+        if (g_hash_table_contains(own, path) &&
+            (shares ? !g_hash_table_contains(shared, path)
+                    : main->kind != CODE_BINARY ||
+                          (!path_is_header(path) && defines_main(history, blob))))
+            g_ptr_array_add(found, (char *)path);
+    /* A program that tests no other source is the product. */
+    if (found->len < g_hash_table_size(provenance->sources))
+        FOR_EACH (const char, path, found)
+            set_add(tests, path);
+}
+
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code) {
+    GHashTable *tests = table_new(NULL);
+    g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code);
+    if (is_harness(trial, provenance))
+        add_own_sources(trial, history, provenance, tests);
+    FOR_EACH_ENTRY (path, void, blob, provenance->sources)
+        if (settings_is_test_path(trial->settings, path))
+            set_add(tests, path);
+    return tests;
+}

@@ -1,0 +1,79 @@
+#include "faults/prove/rebuild_plan.h"
+
+#include "faults/prove/fault_job.h"
+
+static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple) {
+    g_auto(Claim) claim = {0};
+    if (!claim_open(&claim, job, triple))
+        return;
+    plan->triple = *triple;
+    plan->proof = store_proof(job->storage.store, triple);
+    plan->way = plan->proof && plan->proof->by_command ? WAY_COMMAND : WAY_CALLS;
+    plan->recipes = claim_recipes(&claim, plan->way);
+    plan->tests = fault_job_tests(job, claim.code);
+}
+
+static void take_failure(RebuildPlan *plan, FaultJob *job) {
+    Store *store = job->storage.store;
+    int64_t build = job->build = job->fault->failing_build;
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GPtrArray) rows = store_cases(store, job->fault->id);
+    FOR_EACH (const CaseRow, row, rows) {
+        g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build);
+        if (!verdict || verdict->result != RESULT_FAIL || verdict->stale)
+            continue;
+        g_array_append_vals(code, verdict->code->data, verdict->code->len);
+        g_ptr_array_add(job->cases, record_copy(&case_row_schema, row));
+    }
+    if (job->cases->len == 0) {
+        error_set(&job->error, AFID_ERROR_FAILED, 0, "it has never failed in the sandbox");
+        return;
+    }
+    plan->triple = (Triple){.buggy = build, .fixed = build};
+    plan->recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
+    g_ptr_array_add(plan->recipes, fault_job_recipe(job, code));
+    plan->tests = fault_job_tests(job, code);
+}
+
+static void prefer_minimized(const RebuildPlan *plan, FaultJob *job) {
+    FOR_EACH (const CaseRow, row, job->cases) {
+        g_autoptr(Verdict) verdict =
+            row->origin ? store_verdict_on(job->storage.store, row->id, plan->triple.buggy) : NULL;
+        if (verdict && verdict->result == RESULT_FAIL) {
+            g_ptr_array_insert(job->cases, 0, g_ptr_array_steal_index(job->cases, row_index));
+            return;
+        }
+    }
+}
+
+RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **error) {
+    g_autoptr(RebuildPlan) plan = g_new0(RebuildPlan, 1);
+    *plan = (RebuildPlan){.storage = &job->storage,
+                          .site = &job->site,
+                          .budget = job->budget,
+                          .project = job->project,
+                          .fault = job->fault,
+                          .cases = job->cases};
+    const Triple *triple = fault_triple(job->fault);
+    if (triple && resolution_is_fix(triple->resolution) &&
+        (kind == PLAN_OF_FIX || job->fault->failing_build < triple->fixed))
+        take_fix(plan, job, triple);
+    else
+        take_failure(plan, job);
+    prefer_minimized(plan, job);
+    plan->buggy = fault_job_tree(job, plan->triple.buggy);
+    plan->fixed = fault_job_tree(job, plan->triple.fixed);
+    if (!fault_job_has_stopped(job))
+        return g_steal_pointer(&plan);
+    error_set(error, AFID_ERROR_FAILED, 0, "%s", job->error->message);
+    return NULL;
+}
+
+void rebuild_plan_free(RebuildPlan *plan) {
+    proof_free(plan->proof);
+    g_clear_pointer(&plan->buggy, g_hash_table_unref);
+    g_clear_pointer(&plan->fixed, g_hash_table_unref);
+    g_clear_pointer(&plan->recipes, g_ptr_array_unref);
+    g_clear_pointer(&plan->tests, g_hash_table_unref);
+    g_free(plan);
+}

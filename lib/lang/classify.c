@@ -1,0 +1,141 @@
+#include "model/failure.h"
+
+#include "base/paths.h"
+#include "lang/function_names.h"
+#include "lang/report_parsers.h"
+
+#include <sys/wait.h>
+
+enum {
+    MAX_TITLE = 400,
+    MAX_KEPT_ERRORS = 16 << 10,
+    RUST_PANIC_STATUS = 101,
+};
+
+/* The reports of one kind from the process and what it became, or NULL if there is none. */
+static char *reports_of(const Trace *trace, Process *process, ReportKind kind) {
+    GString *text = NULL;
+    FOR_EACH (const Event, event, trace->events) {
+        if (event->type != EVENT_REPORT || event->value != (int)kind ||
+            process_final(event->process) != process_final(process))
+            continue;
+        g_autofree char *valid = g_utf8_make_valid(event->data, -1);
+        text = text ? g_string_append_c(text, '\n') : g_string_new(NULL);
+        g_string_append(text, valid);
+    }
+    return text ? g_string_free(text, FALSE) : NULL;
+}
+
+static char *last_line(const char *text) {
+    g_autofree char *trimmed = g_strchomp(g_strdup(text));
+    const char *newline = strrchr(trimmed, '\n');
+    return *trimmed ? g_strchug(g_strdup(newline ? newline + 1 : trimmed)) : NULL;
+}
+
+static void shorten(char **text) {
+    if (*text && g_utf8_strlen(*text, -1) > MAX_TITLE)
+        string_replace(text, g_utf8_substring(*text, 0, MAX_TITLE));
+}
+
+static void classify(Failure *failure, const char *errors, const char *sanitizer,
+                     const char *assertion) {
+    bool signalled = WIFSIGNALED(failure->status);
+    if (parse_sanitizer_report(errors, failure) ||
+        (sanitizer && parse_sanitizer_report(sanitizer, failure)))
+        return;
+    if (sanitizer) {
+        failure->kind = KIND_SANITIZER;
+    } else if (assertion && signalled) {
+        failure->kind = KIND_ASSERTION;
+        failure->title = last_line(assertion);
+    } else if (!parse_assertion_report(errors, failure) && !parse_cxx_report(errors, failure) &&
+               !parse_rust_report(errors, failure) && !parse_go_report(errors, failure) &&
+               (signalled || !parse_interpreter_report(errors, failure))) {
+        failure->kind = signalled ? KIND_SIGNAL : KIND_EXIT;
+        failure->title = signalled ? NULL : last_line(errors);
+    }
+}
+
+Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors) {
+    g_autofree char *sanitizer = reports_of(trace, process, REPORT_SANITIZER);
+    g_autofree char *assertion = reports_of(trace, process, REPORT_ASSERTION);
+    if (status == 0 && !sanitizer)
+        return NULL;
+    Failure *failure = failure_new();
+    failure->status = status & ~WCOREFLAG;
+    classify(failure, errors, sanitizer, assertion);
+    shorten(&failure->title);
+    shorten(&failure->detail);
+    size_t length = strlen(errors);
+    if (length > 0)
+        failure->errors = g_utf8_make_valid(errors + length - MIN(length, MAX_KEPT_ERRORS), -1);
+    return failure;
+}
+
+void failure_read_output(Failure *failure, const char *output) {
+    if (failure->kind != KIND_EXIT || failure->title)
+        return;
+    failure->from_output = parse_rust_report(output, failure) || parse_test_report(output, failure);
+    shorten(&failure->title);
+    shorten(&failure->detail);
+}
+
+bool failure_may_be_panic(const Failure *failure) {
+    return failure->kind == KIND_EXCEPTION || failure->kind == KIND_ASSERTION ||
+           failure->status == W_EXITCODE(RUST_PANIC_STATUS, 0);
+}
+
+/* A report may name a file relative to a build folder or a package. */
+static char *find_own_file(const char *file, const char *root, GHashTable *files) {
+    if (file[0] == '/') {
+        g_autofree char *plain = g_canonicalize_filename(file, "/");
+        return path_is_system(plain) ? NULL : g_strdup(path_below(plain, root));
+    }
+    while (g_str_has_prefix(file, "./") || g_str_has_prefix(file, "../"))
+        file = strchr(file, '/') + 1;
+    if (g_hash_table_contains(files, file))
+        return g_strdup(file);
+    g_autofree char *suffix = g_strconcat("/", file, NULL);
+    const char *found = NULL;
+    FOR_EACH_ENTRY (path, void, value, files)
+        if (g_str_has_suffix(path, suffix) && (!found || strcmp(path, found) < 0))
+            found = path;
+    return g_strdup(found);
+}
+
+static bool is_foreign(const char *path, const GPtrArray *toolchains) {
+    FOR_EACH (const char, toolchain, toolchains)
+        if (path_below(path, toolchain))
+            return true;
+    return path_is_system(path);
+}
+
+bool failure_has_partial_path(const Failure *failure) {
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->file && frame->file[0] != '/')
+            return true;
+    return false;
+}
+
+void failure_locate(Failure *failure, const char *root, GHashTable *files,
+                    const GPtrArray *toolchains) {
+    g_autoptr(GHashTable) described = table_new(NULL); /* modules with line numbers */
+    FOR_EACH (Frame, frame, failure->frames) {
+        char *own = frame->file && !is_foreign(frame->file, toolchains)
+                        ? find_own_file(frame->file, root, files)
+                        : NULL;
+        frame->own = own != NULL;
+        if (own)
+            string_replace(&frame->file, own);
+        if (own && frame->module)
+            set_add(described, frame->module);
+    }
+    bool located = failure_site(failure) != NULL;
+    /* Without debugging information, all that is left to go by is the module. */
+    FOR_EACH (Frame, frame, failure->frames)
+        if (!frame->own && frame->module && frame->module[0] == '/' && !(located && frame->file) &&
+            !is_foreign(frame->module, toolchains) &&
+            !g_hash_table_contains(described, frame->module) &&
+            (!located || g_hash_table_size(described) > 0))
+            frame->own = !function_is_runtime(frame);
+}

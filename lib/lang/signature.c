@@ -1,0 +1,220 @@
+/* Names failures: for afid, by a signature, and for people, by a summary. */
+#include "model/failure.h"
+
+#include "base/credentials.h"
+#include "base/paths.h"
+#include "lang/function_names.h"
+#include "lang/report_parsers.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#define SIGNATURE_VERSION "1"
+
+enum {
+    /* One frame would join all who misuse a helper; more would split a bug by its callers. */
+    SIGNATURE_FRAMES = 2,
+    /* A function that is on an overflowed stack this often is part of the recursion. */
+    RECURRING = 3,
+    /* Node prints so few frames that twice has to do. */
+    SHORT_STACK = 10,
+};
+
+static char *mask(const char *text, const GPtrArray *arguments) {
+    static GRegex *varying;
+    g_autoptr(GString) masked = g_string_new(text);
+    for (guint i = 1; i < arguments->len; i++) {
+        const char *argument = arguments->pdata[i];
+        g_autofree char *valid = g_utf8_make_valid(argument, -1);
+        if (strchr(argument, '.') && strlen(argument) > 2)
+            g_string_replace(masked, valid, "/", 0);
+    }
+    return g_regex_replace_literal(
+        text_pattern(&varying,
+                     "[^\\s'\"`(]*/[^\\s'\"`):]*|[\\w.-]+\\.[a-z]\\w{0,3}\\b|"
+                     "0x[0-9a-fA-F]+|\\b[0-9a-f]{7,}\\b|-?\\d+(?:\\.\\d+)?(?:e[-+]\\d+)?"),
+        masked->str, -1, 0, "#", 0, NULL);
+}
+
+/* What is the same each time that one run is repeated. */
+static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
+    if (!failure->title)
+        return g_strdup("");
+    static GRegex *type;
+    g_autoptr(GMatchInfo) match =
+        failure->kind == KIND_EXCEPTION
+            ? report_search(&type, "", "\\A(?:[\\w<>]+[.$])*(\\w+)\\z", failure->title)
+            : NULL;
+    if (match) /* an exception's type, without the module that defines it */
+        return report_group(match, 1);
+    return failure->kind == KIND_ASSERTION || (failure->from_output && failure->kind == KIND_EXIT)
+               ? g_strdup(failure->title)
+               : mask(failure->title, arguments);
+}
+
+/* A panic in the program's own words may quote its input, so its function alone has to name it. */
+static bool is_worded_freely(const Failure *failure) {
+    static GRegex *own_words;
+    const Frame *site = failure_site(failure);
+    g_autoptr(GMatchInfo) match =
+        failure->kind == KIND_EXCEPTION && failure->title && site && site->function
+            ? report_search(&own_words, "panic: ",
+                            "\\Apanic: (?!runtime error|attempt to |index out of bounds|called `)",
+                            failure->title)
+            : NULL;
+    return match != NULL;
+}
+
+static bool is_top_level(const char *name) {
+    static const char *const names[] = {"<module>", "<main>", "Object.<anonymous>", NULL};
+    return g_strv_contains(names, name);
+}
+
+static bool has_named_frame(const Failure *failure) {
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->own && frame->function)
+            return true;
+    return false;
+}
+
+/* A file stands in only for code that has no other name: it changes when a function is moved. */
+static char *steady_name(const Failure *failure, const Frame *frame) {
+    const char *file = frame->file ? path_name(frame->file) : "";
+    if (!frame->function)
+        return g_strdup(has_named_frame(failure) ? "<anonymous>" : file);
+    return is_top_level(frame->function) && frame == failure_site(failure)
+               ? g_strdup(file)
+               : function_steady_name(frame);
+}
+
+static void append_top_frames(GString *signature, const Failure *failure, const char *program) {
+    /* How much is left of the callers on a smashed stack depends on the input. */
+    bool is_smashed = failure->errors && strstr(failure->errors, "*** stack smashing detected ***");
+    guint wanted = is_smashed ? 1 : SIGNATURE_FRAMES;
+    g_autoptr(GPtrArray) names = strings_new();
+    bool has_main = false; /* each program has one of its own */
+    FOR_EACH (const Frame, frame, failure->frames) {
+        if (!frame->own || names->len == wanted)
+            continue;
+        g_autofree char *name = steady_name(failure, frame);
+        strings_add_once(names, name);
+        has_main |= strcmp(name, "main") == 0 || strcmp(name, "main.main") == 0 ||
+                    (frame->function && is_top_level(frame->function));
+    }
+    FOR_EACH (const char, name, names)
+        g_string_append_printf(signature, "\n%s", name);
+    if (has_main)
+        g_string_append_printf(signature, "\n%s", path_name(program));
+}
+
+/* Where a stack runs out is chance, so the functions that recur are taken, in a fixed order. */
+static bool append_recursion(GString *signature, const Failure *failure) {
+    g_autoptr(GHashTable) counts = table_new(NULL);
+    FOR_EACH (const Frame, frame, failure->frames) {
+        if (!frame->own)
+            continue;
+        char *name = steady_name(failure, frame);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, name));
+        g_hash_table_replace(counts, name, GINT_TO_POINTER(count + 1));
+    }
+    int often = failure->frames->len > SHORT_STACK ? RECURRING : 2;
+    gsize before = signature->len;
+    g_autoptr(GPtrArray) names = table_sorted_keys(counts);
+    FOR_EACH (const char, name, names)
+        if (GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) >= often)
+            g_string_append_printf(signature, "\n%s", name);
+    return signature->len > before;
+}
+
+bool failure_ran_out_of_stack(const Failure *failure) {
+    return failure->overflow || g_strcmp0(failure->title, STACK_OVERFLOW_TITLE) == 0;
+}
+
+char *failure_signature(const Failure *failure, const char *program, const GPtrArray *arguments) {
+    GString *signature = g_string_new(SIGNATURE_VERSION);
+    g_autofree char *title =
+        is_worded_freely(failure) ? g_strdup("panic") : steady_title(failure, arguments);
+    bool overflow = failure_ran_out_of_stack(failure);
+    bool by_status = failure->kind == KIND_SIGNAL || failure->kind == KIND_EXIT;
+    g_string_append_printf(signature, "\n%s\n%" PRId64 "\n%s", failure_kind_names[failure->kind],
+                           by_status ? failure->status : 0, title);
+    if (overflow)
+        g_string_append(signature, "\noverflow");
+    if (failure->expected)
+        g_string_append_printf(signature, "\n%s", failure->expected);
+    if (!failure_site(failure))
+        g_string_append_printf(signature, "\n%s", path_name(program));
+    else if (!overflow || !append_recursion(signature, failure))
+        append_top_frames(signature, failure, program);
+    return g_string_free(signature, FALSE);
+}
+
+/* Where a secret value was masked, a replay prints whatever it has made of the stand-in. */
+static bool differs_by_secret(const Failure *foreground, const Failure *replay,
+                              const GPtrArray *arguments) {
+    if (!replay->title || !strstr(foreground->title, CREDENTIAL_STAND_IN))
+        return false;
+    g_auto(GStrv) parts = g_strsplit(foreground->title, CREDENTIAL_STAND_IN, -1);
+    g_autofree char *start = mask(parts[0], arguments);
+    g_autofree char *end = mask(parts[g_strv_length(parts) - 1], arguments);
+    g_autofree char *now = mask(replay->title, arguments);
+    return g_str_has_prefix(now, start) && g_str_has_suffix(now, end);
+}
+
+bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
+    if (foreground->status != replay->status)
+        return false;
+    /* In the foreground, afid cannot hear every sanitizer, nor a program that it is not inside. */
+    if (foreground->kind != replay->kind)
+        return replay->kind < foreground->kind &&
+               (replay->kind == KIND_SANITIZER || !foreground->errors);
+    g_autofree char *before = steady_title(foreground, arguments);
+    g_autofree char *now = steady_title(replay, arguments);
+    if (!foreground->title || strcmp(before, now) == 0 ||
+        differs_by_secret(foreground, replay, arguments))
+        return true;
+    /* Nor all of stderr: not that of its children, nor what is sent there by way of stdout. */
+    g_autofree char *all =
+        replay->kind == KIND_EXIT && replay->errors ? mask(replay->errors, arguments) : NULL;
+    return all && strstr(all, before);
+}
+
+static void append_headline(GString *summary, const Failure *failure, const char *program) {
+    const char *title = failure->title;
+    if (failure->kind == KIND_SIGNAL) {
+        const char *name = sigabbrev_np(WTERMSIG(failure->status));
+        g_string_append_printf(summary, "SIG%s%s", name ? name : "RT",
+                               failure->overflow ? " (stack overflow)" : "");
+    } else if (failure->kind == KIND_HANG) {
+        g_string_append(summary, "hang");
+    } else if (failure->kind == KIND_OUTPUT) {
+        g_string_append_printf(summary, "%s: %s", path_name(program), title);
+    } else if (failure->kind == KIND_EXIT) {
+        g_string_append_printf(summary, "%s exits %d%s%s", path_name(program),
+                               (int)WEXITSTATUS(failure->status), title ? ": " : "",
+                               title ? title : "");
+    } else if (failure->kind == KIND_ASSERTION && title && !g_str_has_prefix(title, "assertion ") &&
+               !g_str_has_suffix(title, "AssertionError")) {
+        g_string_append_printf(summary, "assertion `%s' failed", title);
+    } else {
+        g_string_append(summary, title ? title : "sanitizer report");
+    }
+}
+
+char *failure_summary(const Failure *failure, const char *program) {
+    GString *summary = g_string_new(NULL);
+    append_headline(summary, failure, program);
+    const Frame *site = failure_site(failure);
+    if (site && site->function) {
+        g_autofree char *name = function_plain_name(site);
+        g_string_append_printf(summary, " in %s", name);
+    } else if (!site && failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT) {
+        g_string_append_printf(summary, " in %s", path_name(program));
+    }
+    if (site && site->file && site->line == 0)
+        g_string_append_printf(summary, " (%s)", site->file);
+    else if (site && site->file)
+        g_string_append_printf(summary, " (%s:%" PRId64 ")", site->file, site->line);
+    return g_string_free(summary, FALSE);
+}

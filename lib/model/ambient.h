@@ -1,0 +1,60 @@
+/* What a run took from its surroundings besides files: time, randomness and identity.
+ *
+ * `values` is a series of streams (sources.h). Each is an AmbientStream, little-endian, followed by
+ * its values without padding. */
+#pragma once
+
+#include "util/record.h"
+
+enum {
+    AMBIENT_MAX_PROGRAMS = 4096,
+    AMBIENT_MAX_STREAMS = 1 << 15,
+    AMBIENT_MAX_VALUES = 16 << 20, /* bytes */
+};
+
+typedef struct {
+    uint64_t lane;
+    uint32_t program; /* an index into Ambient.programs */
+    uint32_t source;
+    uint32_t size; /* of each value */
+    uint32_t count;
+} AmbientStream;
+
+/* One that took values. */
+typedef struct {
+    char *name;
+    int64_t arguments; /* tape_hash_arguments */
+    bool sealed;       /* it was below the seccomp monitor, and stands for all of its name */
+} AmbientProgram;
+DECLARE_RECORD(AmbientProgram, ambient_program)
+
+typedef struct {
+    int64_t seed;        /* of the random bytes that were not recorded */
+    GArray *clocks;      /* by Linux's numbers: where each stood at the start; 0 for the others */
+    GPtrArray *programs; /* in the order of their start */
+    char *values;        /* a content */
+    int64_t readings;    /* of clocks in it */
+    int64_t random_size; /* bytes */
+    int64_t pid;         /* 0, like the next two, unless it was asked for */
+    int64_t parent;
+    char *host;
+    char *zone;      /* a content: /etc/localtime; NULL if there was none */
+    char *zone_link; /* its target, if it was a symlink */
+    char *zone_name; /* the text of /etc/timezone */
+} Ambient;
+DECLARE_RECORD(Ambient, ambient)
+
+/* The next stream of `values` from *offset on, and its values. NULL at the end, or at damage. */
+const void *ambient_next_stream(GBytes *values, size_t *offset, AmbientStream *stream);
+
+/* The time of day at the start, in nanoseconds since the epoch. */
+int64_t ambient_started(const Ambient *ambient);
+
+/* The zone's name for people, as far as it has one; else NULL. */
+char *ambient_zone_name(const Ambient *ambient);
+
+#define AMBIENT_ZONE_FILE "/etc/localtime"
+#define AMBIENT_ZONE_NAME_FILE "/etc/timezone"
+
+/* One of those two as it is now; NULL if it is not there, or is over 1 MB. */
+GBytes *ambient_read_zone_file(const char *path);

@@ -1,0 +1,189 @@
+/* A case: one failing run, with all that it takes to run it again. docs/formats.md has the JSON.
+ *
+ * In a spool entry, each `content` names a file of that entry. In the store it is the SHA-256 of
+ * a blob. */
+#pragma once
+
+#include "model/ambient.h"
+#include "model/failure.h"
+#include "model/mask/mask.h"
+#include "model/network.h"
+#include "util/record.h"
+
+#define CASE_VERSION 1
+/* Case.last_input, if that was stdin, the terminal or a socket. */
+#define CASE_STDIN "-"
+#define CASE_TYPED "typed"
+#define CASE_NETWORK "network input"
+/* One of Case.stand_ins. */
+#define CASE_PROGRAM "its program"
+
+typedef enum {
+    INPUT_ABSENT,
+    INPUT_FILE,
+    INPUT_FOLDER,
+    INPUT_SYMLINK,
+    INPUT_SPECIAL, /* a FIFO, socket or device, which is not replayed */
+} InputType;
+
+/* How far the run went with a path. Each includes those before it. */
+typedef enum {
+    USE_NEARBY, /* only in a listing, in an argument, on the way to a file, or overwritten unread */
+    USE_PROBED,
+    USE_CHANGED, /* appended to, renamed or removed */
+    USE_READ,    /* or listed, or tried to be */
+} InputUse;
+
+typedef struct {
+    char *path; /* without symlinks */
+    InputType type;
+    InputUse use;
+    int64_t mode;
+    int64_t size;
+    int64_t mtime;
+    char *content;      /* of a file; NULL if only its size is kept */
+    char *target;       /* of a symlink */
+    bool listed;        /* of a folder: it held nothing but `entries` */
+    GPtrArray *entries; /* names, in the order that the run got them */
+    bool added;         /* taken from the live tree when a replay asked for it */
+    bool secret;        /* by its own name, or by that of a symlink which led to it */
+} Input;
+DECLARE_RECORD(Input, input)
+
+typedef enum {
+    CODE_BINARY,   /* an executable or a shared library */
+    CODE_BYTECODE, /* a class or a jar */
+    CODE_SCRIPT,   /* is its own source */
+} CodeKind;
+
+extern const char *const code_kind_names[];
+
+typedef struct {
+    char *path;
+    CodeKind kind;
+    int64_t mode;
+    char *content;
+    char *version;    /* stamp_version of the file that ran */
+    int64_t modified; /* its mtime */
+    int64_t artifact; /* in the store: which recorded output it is */
+    char *place;      /* in the store: where builds make it, if that is not `path` */
+} Code;
+DECLARE_RECORD(Code, code)
+
+/* As a file that was read, but without its size and time. */
+Input *code_as_input(const Code *code);
+
+/* Deleting a script is a build too. */
+static inline bool code_is_deleted(const Code *code) {
+    return code->kind == CODE_SCRIPT && !code->content && code->mode == 0;
+}
+
+typedef enum {
+    STDIN_EMPTY,
+    STDIN_CLOSED,
+    STDIN_FILE,
+    STDIN_PIPE,
+    STDIN_TERMINAL,
+} StdinKind;
+
+extern const char *const stdin_kind_names[];
+
+/* One answer in a dialogue on the terminal: a line, or the keys of one read outside line mode. */
+typedef struct {
+    char *prompt; /* the end of what was shown since the last turn, as text */
+    int64_t size; /* its share of Case.typed; 0 for a password, and for Ctrl-D */
+    bool raw;
+    bool hidden; /* a password */
+} Turn;
+DECLARE_RECORD(Turn, turn)
+
+typedef struct {
+    int64_t version;
+    char *program; /* the path to execute */
+    char *name; /* of a command such as make, which is not itself the project's code; else NULL */
+    GPtrArray *argv;
+    GPtrArray *variables;
+    GPtrArray *withheld;     /* names of variables that looked secret */
+    GPtrArray *fingerprints; /* of the values that are masked in it (mask.h) */
+    char *cwd;
+    int64_t umask;
+    GArray *limits; /* soft and hard for each resource, by Linux's numbers; -1: none */
+    StdinKind stdin_kind;
+    char *stdin_content;
+    int64_t stdin_size;
+    char *stdin_path;  /* of a file, as far as that is known */
+    int64_t terminals; /* bit n: descriptor n was a terminal */
+    int64_t rows;
+    int64_t columns;
+    GPtrArray *dialogue; /* of Turn */
+    int64_t aftermath;   /* nanoseconds from the last answer to the end */
+    char *typed;         /* a content: the answers, one after the other */
+    char *expected;      /* a content: what stdout is to be */
+    char *expected_name;
+    Ambient *ambient; /* NULL: a replay gets the real time, randomness and identity */
+    Network *
+        network; /* NULL if it neither had connections from or to outside, listened nor looked up */
+    GPtrArray *inputs;       /* a folder comes before what is in it */
+    GPtrArray *code;         /* the main program first */
+    GPtrArray *toolchains;   /* folders outside the system that count as environment */
+    char *script_extensions; /* those that its interpreters load as code, each before a space */
+    char
+        *last_input; /* the path of the input that was read last, one of the three above, or NULL */
+    bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
+    bool by_test_runner;
+    bool follows_build;   /* the command built first, and its inputs are as that left them */
+    bool tentative;       /* it is no fault at all unless it is confirmed */
+    int64_t duration;     /* nanoseconds */
+    Failure *failure;     /* as seen in the foreground */
+    GPtrArray *gaps;      /* what could not be recorded, in words */
+    GPtrArray *stand_ins; /* where a credential was replaced: "its stdin" and the like */
+    char *refusal;        /* why it cannot be replayed at all */
+} Case;
+DECLARE_RECORD(Case, case)
+
+/* Refuses a newer version, and a case that lacks what every case has. */
+bool case_check(const Case *test_case, GError **error);
+
+/* Its name, or else the path of the main program's code. */
+const char *case_program(const Case *test_case);
+
+/* Equal for two runs of one command on the same data, whatever the code and the ambient values.
+ * Contents must be hashes.
+ */
+char *case_key(const Case *test_case);
+
+/* Where a record names a blob. */
+typedef struct {
+    char **slot;
+    const char *what; /* a path, or words such as "its stdin" */
+    int64_t *size;    /* the field that has its size, or NULL */
+    bool is_rigid;    /* other fields count on its length or its layout */
+    Input *input;     /* whose content it is, or NULL */
+} Content;
+typedef void (*ContentVisit)(const Content *content, void *context);
+
+/* Visits each content that is set, but for those of its code. */
+void case_each_content(Case *test_case, ContentVisit visit, void *context);
+/* The file that it was copied from, or NULL. */
+const char *case_content_origin(const Case *test_case, const Content *content);
+
+/* Refuses a case that needs what only a copy could give a replay, if a mistake in the settings
+ * forbids that copy. `doubt` is as in Settings. */
+void case_refuse_streams(Case *test_case, const char *doubt);
+
+/* Copies these into its inputs, each in place of any that has its path. */
+void case_add_inputs(Case *test_case, const GPtrArray *inputs);
+
+/* The bytes of all answers in its dialogue. */
+int64_t case_typed_size(const Case *test_case);
+
+/* The bytes of its inputs, stdin, answers and network input. */
+int64_t case_size(const Case *test_case);
+
+/* case_mask.c: puts stand-ins into all its texts, but for the paths of its code. `failure` may be
+ * NULL. */
+void case_mask(Case *test_case, Mask *mask);
+void case_mask_failure(Failure *failure, Mask *mask);
+
+/* A sentence that names its `stand_ins`, or NULL if there are none. */
+char *case_describe_stand_ins(const Case *test_case);

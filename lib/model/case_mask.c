@@ -1,0 +1,60 @@
+/* Masks the texts of a case. Its contents are left to whoever holds them. */
+#include "model/case.h"
+
+static void mask_input_text(char **text, void *mask) {
+    mask_text(mask, MASK_INPUT, text);
+}
+
+static void mask_output_text(char **text, void *mask) {
+    mask_text(mask, MASK_OUTPUT, text);
+}
+
+void case_mask_failure(Failure *failure, Mask *mask) {
+    if (!failure)
+        return;
+    char **texts[] = {&failure->title, &failure->detail, &failure->errors, &failure->output};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        mask_text(mask, MASK_OUTPUT, texts[i]);
+    FOR_EACH (Frame, frame, failure->frames)
+        record_each_text(&frame_schema, frame, mask_input_text, mask);
+}
+
+void case_mask(Case *test_case, Mask *mask) {
+    g_autoptr(GPtrArray) typed = strings_new();
+    strings_add_all(typed, test_case->argv);
+    mask_arguments(mask, test_case->argv);
+    FOR_EACH (const char, argument, typed)
+        if (strcmp(argument, test_case->argv->pdata[argument_index]) != 0)
+            g_ptr_array_add(test_case->stand_ins, g_strdup_printf("argument %u", argument_index));
+    g_autoptr(GPtrArray) given = g_steal_pointer(&test_case->variables);
+    test_case->variables = strings_new();
+    mask_variables(mask, given, test_case->variables, test_case->withheld);
+    FOR_EACH (Input, input, test_case->inputs) {
+        mask_input_text(&input->path, mask);
+        mask_input_text(&input->target, mask);
+        for (guint i = 0; i < input->entries->len; i++)
+            mask_input_text((char **)&input->entries->pdata[i], mask);
+    }
+    char **names[] = {&test_case->stdin_path, &test_case->last_input, &test_case->expected_name,
+                      &test_case->refusal};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        mask_input_text(names[i], mask);
+    for (guint i = 0; i < test_case->gaps->len; i++)
+        mask_input_text((char **)&test_case->gaps->pdata[i], mask);
+    for (guint i = 0; i < test_case->stand_ins->len; i++)
+        mask_input_text((char **)&test_case->stand_ins->pdata[i], mask);
+    FOR_EACH (Turn, turn, test_case->dialogue)
+        mask_output_text(&turn->prompt, mask);
+    for (guint i = 0; test_case->network && i < test_case->network->lookups->len; i++)
+        mask_input_text(&((Lookup *)test_case->network->lookups->pdata[i])->name, mask);
+    case_mask_failure(test_case->failure, mask);
+}
+
+char *case_describe_stand_ins(const Case *test_case) {
+    g_autofree char **places = strings_as_vector(test_case->stand_ins);
+    g_autofree char *list = g_strjoinv(", ", places);
+    return *list ? g_strdup_printf("a credential has a stand-in in %s, and the fault may depend on "
+                                   "the real value",
+                                   list)
+                 : NULL;
+}

@@ -1,0 +1,47 @@
+/* Chooses which recorded answer to give a program that waits for one.
+ *
+ * The code has changed since the answers were typed: prompts are reworded, added, dropped or moved,
+ * and debugging lines come between them. So answers go in their recorded order, unless what the
+ * program has just shown is clearly the prompt of another one. */
+#pragma once
+
+#include "model/case.h"
+
+enum {
+    DIALOGUE_END = -1 /* in place of a turn: all answers have been given */
+};
+
+typedef struct Dialogue Dialogue;
+
+typedef enum {
+    ORDER_BY_PROMPT,
+    ORDER_AS_RECORDED,
+} DialogueOrder;
+
+/* `turns` must outlive it. */
+Dialogue *dialogue_new(const GPtrArray *turns, DialogueOrder order);
+void dialogue_free(Dialogue *dialogue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dialogue, dialogue_free)
+
+/* The program has shown these bytes. */
+void dialogue_hear(Dialogue *dialogue, const char *bytes, size_t size);
+
+/* The index of the turn that is due, or DIALOGUE_END. */
+int dialogue_choose(const Dialogue *dialogue);
+
+/* Whether that turn's prompt has been shown since the last answer; for DIALOGUE_END, any turn's. */
+bool dialogue_is_prompted(const Dialogue *dialogue, int turn);
+
+/* The program has read that turn's answer. */
+void dialogue_take(Dialogue *dialogue, int turn);
+
+/* Whether an answer was taken out of its recorded order, which a new wording may have caused. */
+bool dialogue_was_reordered(const Dialogue *dialogue);
+
+/* Whether it has read the answer that the failing run read last. That does not hold if the answer
+ * was a guess and the program went on asking: the question that it was meant for may have come
+ * after it. */
+bool dialogue_is_complete(const Dialogue *dialogue);
+
+/* From 0 to 1. Case, digits and spacing do not count. */
+double dialogue_likeness(const char *a, const char *b);

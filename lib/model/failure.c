@@ -1,0 +1,29 @@
+#include "model/failure.h"
+
+const char *const failure_kind_names[] = {"sanitizer", "assertion", "exception", "hang",
+                                          "signal",    "exit",      "output",    NULL};
+
+DEFINE_RECORD(Frame, frame, FIELD(Frame, function, TEXT), FIELD(Frame, file, TEXT),
+              FIELD(Frame, line, NUMBER), FIELD(Frame, module, TEXT), FIELD(Frame, own, FLAG));
+
+DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_names),
+              FIELD(Failure, status, NUMBER), FIELD(Failure, title, TEXT),
+              FIELD(Failure, detail, TEXT), FIELD_OF(Failure, frames, RECORDS, &frame_schema),
+              FIELD(Failure, overflow, FLAG), FIELD(Failure, errors, TEXT),
+              FIELD(Failure, output, TEXT), FIELD(Failure, expected, TEXT),
+              FIELD(Failure, from_output, FLAG));
+
+bool failure_is_crash(const Failure *failure) {
+    return failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT && failure->kind != KIND_HANG;
+}
+
+bool failure_may_be_handled(const Failure *before, const Failure *now) {
+    return (failure_is_crash(before) || before->kind == KIND_HANG) && now->kind == KIND_EXIT;
+}
+
+const Frame *failure_site(const Failure *failure) {
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->own)
+            return frame;
+    return NULL;
+}

@@ -1,0 +1,106 @@
+#include "model/verdict.h"
+
+const char *const state_names[] = {"pending", "open",      "flaky",     "unreproduced",
+                                   "fixed",   "regressed", "dismissed", NULL};
+const char *const result_names[] = {"fail", "pass", "changed", "timeout", "inconclusive", NULL};
+const char *const resolution_names[] = {"none",     "fixed",        "handled",
+                                        "reverted", "test-changed", NULL};
+
+DEFINE_RECORD(Verdict, verdict, FIELD_AS(Verdict, case_id, "test", NUMBER),
+              FIELD(Verdict, build, NUMBER), FIELD_OF(Verdict, result, CHOICE, result_names),
+              FIELD_OF(Verdict, resolution, CHOICE, resolution_names), FIELD(Verdict, stale, FLAG),
+              FIELD(Verdict, settled, FLAG), FIELD(Verdict, retry, FLAG),
+              FIELD(Verdict, detail, TEXT), FIELD(Verdict, flags, TEXT),
+              FIELD(Verdict, code, NUMBERS));
+
+DEFINE_RECORD(Triple, triple, FIELD_AS(Triple, case_id, "test", NUMBER),
+              FIELD(Triple, buggy, NUMBER), FIELD(Triple, fixed, NUMBER),
+              FIELD_OF(Triple, resolution, CHOICE, resolution_names));
+
+DEFINE_RECORD(Steadiness, steadiness, FIELD(Steadiness, runs, NUMBER),
+              FIELD(Steadiness, failures, NUMBER), FIELD(Steadiness, schedule, NUMBER));
+
+enum {
+    MIN_STREAK = 10, /* a rate from a few dozen runs may be much too high */
+    MAX_STREAK = 1000,
+};
+
+void verdict_discredit(Verdict *verdict, const char *why) {
+    verdict->resolution = RESOLUTION_NONE;
+    string_replace(&verdict->detail, g_strconcat("no fix: ", why, NULL));
+}
+
+typedef struct {
+    bool fails;  /* some case fails, in any way */
+    bool blocks; /* or ran out of time */
+    bool passes; /* some case passes, and that counts */
+    Triple best; /* of the passing cases, the one that failed last */
+} Round;
+
+static void add_to_round(Round *round, const Verdict *verdict, GHashTable *last_failures) {
+    if (verdict->result == RESULT_FAIL)
+        g_hash_table_replace(last_failures, (gpointer)&verdict->case_id, (gpointer)verdict);
+    round->fails |= verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED;
+    round->blocks |= verdict->result == RESULT_TIMEOUT;
+    if (verdict->result != RESULT_PASS || verdict->resolution == RESOLUTION_NONE)
+        return;
+    round->passes = true;
+    const Verdict *failure = g_hash_table_lookup(last_failures, &verdict->case_id);
+    if (failure && failure->build > round->best.buggy)
+        round->best =
+            (Triple){verdict->case_id, failure->build, verdict->build, verdict->resolution};
+}
+
+FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples) {
+    g_autoptr(GHashTable) last_failures = g_hash_table_new(g_int64_hash, g_int64_equal);
+    FaultState state = STATE_OPEN;
+    Round round = {0};
+    FOR_EACH (const Verdict, verdict, verdicts) {
+        if (verdict->build > horizon)
+            break;
+        if (!verdict->stale)
+            add_to_round(&round, verdict, last_failures);
+        const Verdict *next =
+            verdict_index + 1 < verdicts->len ? verdicts->pdata[verdict_index + 1] : NULL;
+        if (next && next->build == verdict->build)
+            continue;
+        if (round.fails) {
+            state = state == STATE_OPEN ? STATE_OPEN : STATE_REGRESSED;
+        } else if (!round.blocks && round.best.buggy > 0) {
+            state = STATE_FIXED;
+            g_ptr_array_add(triples, g_memdup2(&round.best, sizeof round.best));
+            g_hash_table_remove_all(last_failures);
+        } else if (!round.blocks && round.passes && state == STATE_REGRESSED &&
+                   g_hash_table_size(last_failures) == 0) {
+            state = STATE_FIXED; /* it had only failed another way, which makes no new triple */
+        }
+        round = (Round){0};
+    }
+    return state;
+}
+
+bool steadiness_is_flaky(const Steadiness *steadiness) {
+    return steadiness && (steadiness->failures < steadiness->runs || steadiness->schedule != 0);
+}
+
+int steadiness_streak(const Steadiness *steadiness) {
+    if (!steadiness_is_flaky(steadiness))
+        return 1;
+    /* Two passes are added to those that were seen, to err on the long side. */
+    double passing = 1 - (double)steadiness->failures / (double)(steadiness->runs + 2);
+    double chance = 1;
+    int streak = 0;
+    for (; streak < MIN_STREAK || (chance >= 0.01 && streak < MAX_STREAK); streak++)
+        chance *= passing;
+    return streak;
+}
+
+char *verdict_describe(const Verdict *verdict) {
+    static const char *const words[] = {[RESULT_FAIL] = "fails",
+                                        [RESULT_PASS] = "passes",
+                                        [RESULT_CHANGED] = "fails another way",
+                                        [RESULT_TIMEOUT] = "does not end",
+                                        [RESULT_INCONCLUSIVE] = "shows nothing"};
+    return g_strconcat(words[verdict->result], verdict->detail ? ": " : NULL, verdict->detail,
+                       NULL);
+}

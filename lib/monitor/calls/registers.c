@@ -1,0 +1,103 @@
+#include "monitor/calls/registers.h"
+
+#include "monitor/calls/calls.h"
+
+#include <elf.h>
+#include <linux/audit.h>
+#include <stddef.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+/* The kernel's own results of a call that a signal has interrupted. */
+enum {
+    RESTART_IF_ASKED = -512,
+    RESTART_ALWAYS = -513,
+    RESTART_IF_UNHANDLED = -514,
+    RESTART_WITH_REST = -516,
+};
+
+typedef struct {
+    union {
+        struct user_regs_struct wide;
+        uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)];
+    };
+    struct iovec filled;
+} Registers;
+
+static bool fetch(int thread, Registers *registers) {
+    *registers = (Registers){.filled = {&registers->wide, sizeof registers->wide}};
+    return ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &registers->filled) == 0;
+}
+
+static bool is_narrow(const Registers *registers) {
+    return registers->filled.iov_len < sizeof registers->wide;
+}
+
+uintptr_t registers_stack_pointer(int thread) {
+    Registers registers;
+    fetch(thread, &registers);
+#if defined(__x86_64__)
+    return is_narrow(&registers) ? registers.narrow[15] : registers.wide.rsp;
+#else
+    return is_narrow(&registers) ? registers.narrow[13] : registers.wide.sp;
+#endif
+}
+
+bool registers_set_argument(int thread, int index, uint64_t value) {
+    Registers registers;
+    if (!fetch(thread, &registers))
+        return false;
+#if defined(__x86_64__)
+    unsigned long long *wide[] = {&registers.wide.rdi, &registers.wide.rsi, &registers.wide.rdx};
+#else
+    unsigned long long *wide[] = {&registers.wide.regs[0], &registers.wide.regs[1],
+                                  &registers.wide.regs[2]};
+#endif
+    if (is_narrow(&registers))
+        registers.narrow[index] = (uint32_t)value;
+    else
+        *wide[index] = value;
+    return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled) == 0;
+}
+
+void registers_restore_argument(int thread, int index, uint64_t value) {
+#if !defined(__x86_64__)
+    if (index == 0)
+        return;
+#endif
+    registers_set_argument(thread, index, value);
+}
+
+void registers_spare_interruption(int thread) {
+#if defined(__x86_64__)
+    Registers registers;
+    if (!fetch(thread, &registers) || is_narrow(&registers) ||
+        (long)registers.wide.rax != RESTART_IF_ASKED)
+        return;
+    const SystemCall *call = system_call_find(AUDIT_ARCH_X86_64, (int)registers.wide.orig_rax);
+    /* These wait for other things too. */
+    bool may_block = !call || (call->touch > TOUCH_LIST && call->touch <= TOUCH_EXIT) ||
+                     call->deed == DEED_SIGNAL_OWNER || call->deed == DEED_CONTROL ||
+                     call->deed == DEED_CONNECT || call->deed == DEED_FAST_OPEN ||
+                     call->deed == DEED_ACCEPT;
+    registers.wide.rax = (unsigned long long)RESTART_ALWAYS;
+    if (!may_block)
+        ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
+#else
+    (void)thread;
+#endif
+}
+
+void registers_repeat_sleep(int thread) {
+#if defined(__x86_64__)
+    Registers registers;
+    if (!fetch(thread, &registers) || is_narrow(&registers) ||
+        (long)registers.wide.rax != RESTART_WITH_REST || (long)registers.wide.orig_rax < 0)
+        return;
+    registers.wide.rax = (unsigned long long)RESTART_IF_UNHANDLED;
+    ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
+#else
+    (void)thread;
+#endif
+}

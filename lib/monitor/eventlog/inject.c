@@ -1,0 +1,139 @@
+#include "monitor/eventlog/inject.h"
+
+#include "base/words.h"
+
+#include <string.h>
+
+#define PRELOAD "LD_PRELOAD="
+#define SANITIZER "ASAN_OPTIONS="
+#define ADDRESS INJECT_ADDRESS_VARIABLE "="
+/* gcc's AddressSanitizer refuses to start behind another preloaded library without this. */
+#define ANY_LINK_ORDER "verify_asan_link_order=0"
+
+bool inject_owns(const char *entry) {
+    return words_after(entry, PRELOAD) || words_after(entry, SANITIZER) ||
+           words_after(entry, ADDRESS);
+}
+
+static size_t count_variables(char *const *variables) {
+    size_t count = 0;
+    while (variables && variables[count])
+        count++;
+    return count;
+}
+
+static size_t text_room(char *const *variables) {
+    size_t size = sizeof(((LogHeader *)NULL)->library) + sizeof PRELOAD + sizeof SANITIZER +
+                  sizeof ANY_LINK_ORDER + sizeof ADDRESS + INJECT_ADDRESS_SIZE;
+    for (; variables && *variables; variables++)
+        if (inject_owns(*variables))
+            size += strlen(*variables) + 1;
+    return size;
+}
+
+static size_t pointer_count(char *const *variables) {
+    return count_variables(variables) + INJECT_VARIABLES + 1;
+}
+
+size_t inject_room(char *const *variables) {
+    return pointer_count(variables) * sizeof(char *) + text_room(variables);
+}
+
+typedef struct {
+    char **variables;
+    size_t count;
+    WordBuffer text;
+} VariableList;
+
+static VariableList builder_start(char *const *variables, void *room) {
+    char **pointers = room;
+    char *text = (char *)(pointers + pointer_count(variables));
+    pointers[0] = NULL;
+    return (VariableList){.variables = pointers, .text = words_buffer(text, text_room(variables))};
+}
+
+static void builder_keep(VariableList *builder, char *entry) {
+    builder->variables[builder->count++] = entry;
+    builder->variables[builder->count] = NULL;
+}
+
+/* Adds PREFIX + first, and ":" + second if there is one, in place of an entry with that prefix. */
+static void builder_set(VariableList *builder, const char *prefix, const char *first,
+                        const char *second) {
+    char *entry = builder->text.text + builder->text.length;
+    words_add(&builder->text, prefix);
+    words_add(&builder->text, first);
+    if (second) {
+        words_add(&builder->text, ":");
+        words_add(&builder->text, second);
+    }
+    words_add_bytes(&builder->text, "", 1);
+    for (size_t i = 0; i < builder->count; i++)
+        if (words_after(builder->variables[i], prefix)) {
+            builder->variables[i] = entry;
+            return;
+        }
+    builder_keep(builder, entry);
+}
+
+void inject_write_address(const LogAddress *address, char text[INJECT_ADDRESS_SIZE]) {
+    const uint64_t fields[] = {(uint64_t)address->holder, (uint64_t)address->fd, address->nonce,
+                               address->process, address->call};
+    WordBuffer buffer = words_buffer(text, INJECT_ADDRESS_SIZE);
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        words_add_number(&buffer, fields[i], 16);
+        words_add(&buffer, ".");
+    }
+}
+
+bool inject_read_address(const char *text, LogAddress *address) {
+    const char *cursor = text;
+    if (!cursor)
+        return false;
+    address->holder = (int)words_take_number(&cursor, 16);
+    address->fd = (int)words_take_number(&cursor, 16);
+    address->nonce = words_take_number(&cursor, 16);
+    address->process = (EventId)words_take_number(&cursor, 16);
+    address->call = (EventId)words_take_number(&cursor, 16);
+    return true;
+}
+
+static VariableList builder_with_address(const EventLog *log, char *const *variables, void *room,
+                                         const char *prefix) {
+    VariableList builder = builder_start(variables, room);
+    for (char *const *entry = variables; entry && *entry; entry++)
+        builder_keep(&builder, *entry);
+    char address[INJECT_ADDRESS_SIZE];
+    inject_write_address(&log->address, address);
+    builder_set(&builder, prefix, address, NULL);
+    return builder;
+}
+
+char **inject_add_outer(const EventLog *log, char *const *variables, void *room) {
+    return builder_with_address(log, variables, room, INJECT_OUTER_VARIABLE "=").variables;
+}
+
+char **inject_add(const EventLog *log, char *const *variables, void *room) {
+    VariableList builder = builder_with_address(log, variables, room, ADDRESS);
+    /* A runtime that reads its variables from the stack hands ours on by itself. */
+    if (!words_variable(variables, INJECT_ADDRESS_VARIABLE)) {
+        builder_set(&builder, PRELOAD, log->header->library,
+                    words_variable(variables, "LD_PRELOAD"));
+        builder_set(&builder, SANITIZER, ANY_LINK_ORDER, words_variable(variables, "ASAN_OPTIONS"));
+    }
+
+    return builder.variables;
+}
+
+char **inject_remove(char *const *variables, void *room) {
+    VariableList builder = builder_start(variables, room);
+    for (char *const *entry = variables; entry && *entry; entry++) {
+        const char *colon = inject_owns(*entry) ? strchr(*entry, ':') : NULL;
+        if (!inject_owns(*entry))
+            builder_keep(&builder, *entry);
+        else if (colon)
+            builder_set(&builder, words_after(*entry, PRELOAD) ? PRELOAD : SANITIZER, colon + 1,
+                        NULL);
+    }
+    return builder.variables;
+}

@@ -1,0 +1,106 @@
+/* The events that open and close a process's record. */
+#include "monitor/eventlog/eventlog.h"
+
+#include "base/sys.h"
+#include "base/words.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+static size_t strings_size(char *const *strings, uint32_t *count) {
+    size_t size = 0;
+    for (*count = 0; strings && strings[*count]; ++*count)
+        size += strlen(strings[*count]) + 1;
+    return size;
+}
+
+static char *put_strings(char *to, char *const *strings) {
+    for (; strings && *strings; strings++) {
+        size_t size = strlen(*strings) + 1;
+        memcpy(to, *strings, size);
+        to += size;
+    }
+    return to;
+}
+
+void surroundings_add_stream(Surroundings *around, int number, int fd) {
+    LogHeritage *heritage = &around->heritage;
+    if (number == STDIN_FILENO)
+        heritage->input = stamp_of_fd(fd);
+    if (number == STDIN_FILENO && S_ISREG(heritage->input.mode)) {
+        ProcPath link = words_descriptor_path(0, fd);
+        sys_readlink(AT_FDCWD, link.text, around->input_path, sizeof around->input_path);
+        heritage->input_offset = sys_call(SYS_lseek, fd, 0, SEEK_CUR);
+    }
+    struct termios mode;
+    if (sys_call(SYS_ioctl, fd, TCGETS, &mode) < 0)
+        return;
+    if (heritage->terminals == 0)
+        heritage->terminal = stamp_of_fd(fd);
+    heritage->terminals |= 1U << number;
+}
+
+void surroundings_take(Surroundings *around, bool in_call) {
+    LogHeritage *heritage = &around->heritage;
+    *heritage = (LogHeritage){0};
+    around->directory[0] = around->input_path[0] = '\0';
+    sys_call(SYS_getcwd, around->directory, sizeof around->directory);
+    if (in_call)
+        return;
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        surroundings_add_stream(around, fd, fd);
+    heritage->umask = (uint32_t)sys_call(SYS_umask, 077);
+    sys_call(SYS_umask, heritage->umask);
+    for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+        sys_call(SYS_prlimit64, 0, resource, 0, &heritage->limits[resource]);
+}
+
+static EventId write_start(EventLog *log, const StartFacts *facts, const Surroundings *around) {
+    char *const paths[] = {(char *)facts->executable, (char *)facts->given_path,
+                           (char *)around->directory, (char *)around->input_path, NULL};
+    char *const *variables = facts->flags & START_IN_CALL ? NULL : facts->variables;
+
+    uint32_t arguments = 0;
+    uint32_t others = 0;
+    size_t length = sizeof(LogStart) + strings_size(paths, &others) +
+                    strings_size(facts->arguments, &arguments) + strings_size(variables, &others);
+    EventId id = 0;
+    LogEvent *event = eventlog_reserve(log, length, &id);
+    if (!event)
+        return 0;
+    LogStart *start = (LogStart *)event->data;
+    *start = (LogStart){.pid = facts->pid,
+                        .parent = log->address.process,
+                        .role = facts->role,
+                        .argument_count = arguments,
+                        .time = clock_now(CLOCK_MONOTONIC),
+                        .heritage = around->heritage};
+    put_strings(put_strings(put_strings(start->strings, paths), facts->arguments), variables);
+    event->process = id;
+    event->flags = (uint16_t)facts->flags;
+    event->stamp = stamp_of_path(AT_FDCWD, facts->executable, 0);
+    eventlog_publish(event, EVENT_START);
+    return id;
+}
+
+EventId eventlog_add_start(EventLog *log, const StartFacts *facts) {
+    if (facts->around)
+        return write_start(log, facts, facts->around);
+    Surroundings own;
+    surroundings_take(&own, facts->flags & START_IN_CALL);
+    return write_start(log, facts, &own);
+}
+
+void eventlog_add_exit(EventLog *log, int pid, int status) {
+    eventlog_add(log, EVENT_EXIT, 0, &(LogExit){pid, status, clock_now(CLOCK_MONOTONIC)},
+                 sizeof(LogExit));
+    if (status != 0 && !log->address.call)
+        eventlog_flag(log, LOG_SAW_FAILURE);
+}
+
+LogStart *eventlog_start(EventLog *log, EventId id) {
+    LogEvent *event = id ? eventlog_event(log, id) : NULL;
+    return event && event->type == EVENT_START ? (LogStart *)event->data : NULL;
+}

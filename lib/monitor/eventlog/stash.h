@@ -1,0 +1,29 @@
+/* The stash: a folder per run for file contents that could be lost before the daemon sees them.
+ *
+ * It is $AFID_HOME/runs/RUN, made on first use, and its files are numbered from 1. Each has the
+ * mtime of the version that it holds, so a hard link that was written to afterwards is told by
+ * its size and mtime. If the run is spooled, the folder becomes the spool entry.
+ *
+ * Each function returns the new file's number, or 0 after noting the cause in the log's header.
+ * All are as safe as those of eventlog.h. */
+#pragma once
+
+#include "monitor/eventlog/eventlog.h"
+
+#define STASH_RUNS_FOLDER "runs"
+/* Copies of sources, named by their stamps, which later runs link to. Any may be deleted. */
+#define STASH_SOURCES_FOLDER "sources"
+/* Present in the stash of a run in which a build tool has started. */
+#define STASH_BUILD_MARK "building"
+
+/* Copies the version that `stamp` describes from `fd`. */
+uint32_t stash_copy(EventLog *log, int fd, const Stamp *stamp);
+
+/* Links to the file. A failure is not noted: the caller may copy instead. */
+uint32_t stash_link(EventLog *log, int dir, const char *path);
+
+/* Like stash_copy, but reuses an earlier run's copy of the same version. */
+uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp);
+void stash_drop_source(const char *home, const Stamp *stamp);
+
+void stash_mark_build(EventLog *log);

@@ -1,0 +1,164 @@
+#include "monitor/home/passes.h"
+
+#include "base/credentials.h"
+#include "base/stamp.h"
+#include "base/tools.h"
+#include "base/words.h"
+#include "monitor/home/home.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_RECORD = 1024,
+    MAX_FILE = 8192,
+    NAME_SIZE = 48,
+};
+
+static void file_name(char name[NAME_SIZE], uint64_t key, const char *suffix) {
+    (void)snprintf(name, NAME_SIZE, PASSES_FOLDER "/%016" PRIx64 "%s", key, suffix);
+}
+
+static uint64_t key_of(const char *program, char *const *arguments) {
+    const char *script = language_main_script(tool_language(program), arguments);
+    uint64_t key = words_hash(0, program, strlen(program));
+    return script ? words_hash(key, script, strlen(script)) : key;
+}
+
+enum {
+    MIN_VALUE = 4 /* of a secret variable, to be looked for in an argument */
+};
+
+static void note_start(const Credential *found, void *context) {
+    const char **first = context;
+    if (found->start < *first)
+        *first = found->start;
+}
+
+/* The length of what comes before the first credential in an argument, or before a stand-in. */
+static size_t plain_length(char *const *arguments, size_t index) {
+    const char *argument = arguments[index];
+    const char *first = strstr(argument, CREDENTIAL_STAND_IN);
+    first = first ? first : argument + strlen(argument);
+    if (index == 0 || strlen(argument) < 2)
+        return (size_t)(first - argument);
+    credentials_in_argument(index > 1 ? arguments[index - 1] : NULL, argument, note_start, &first);
+    for (char **entry = environ; *entry; entry++) {
+        const char *value = strchrnul(*entry, '=');
+        const char *found =
+            strnlen(value, MIN_VALUE + 1) > MIN_VALUE ? strstr(argument, ++value) : NULL;
+        if (found && found < first && credential_withholds_variable(*entry) &&
+            credential_value_kind(value, strlen(value)) != VALUE_COMMON)
+            first = found;
+    }
+    return (size_t)(first - argument);
+}
+
+static bool holds_credential(char *const *arguments) {
+    for (size_t i = 0; arguments[i]; i++)
+        if (arguments[i][plain_length(arguments, i)])
+            return true;
+    return false;
+}
+
+uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected) {
+    uint64_t key =
+        words_hash(words_hash(0, directory, strlen(directory) + 1), expected, strlen(expected) + 1);
+    for (size_t i = 0; arguments[i]; i++) {
+        size_t length = plain_length(arguments, i);
+        key = words_hash(key, arguments[i], length + !arguments[i][length]);
+    }
+    return key >> 1;
+}
+
+void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
+                uint64_t command) {
+    uint64_t key = key_of(program, arguments);
+    char record[MAX_RECORD];
+    WordBuffer buffer = words_buffer(record, sizeof record);
+
+    words_add_number(&buffer, (uint64_t)duration, 10);
+    words_add(&buffer, ".");
+    words_add_number(&buffer, (uint64_t)clock_now(CLOCK_REALTIME), 10);
+    words_add(&buffer, ".");
+    words_add_number(&buffer, command, 10);
+    words_add_bytes(&buffer, "", 1);
+    bool is_private = holds_credential(arguments);
+    for (; !is_private && *arguments && buffer.length + strlen(*arguments) + 2 < sizeof record;
+         arguments++)
+        if (**arguments)
+            words_add_bytes(&buffer, *arguments, strlen(*arguments) + 1);
+
+    char name[NAME_SIZE];
+    file_name(name, key, "");
+    int fd = openat(home, name, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return;
+    if (write(fd, record, buffer.length + 1) < 0 || stamp_of_fd(fd).size > MAX_FILE) {
+        char older[NAME_SIZE];
+        file_name(older, key, ".old");
+        (void)renameat(home, name, home, older);
+    }
+    close(fd);
+}
+
+static void visit_file(int home, const char *name, PassVisit visit, void *context) {
+    char records[2 * MAX_FILE] = "";
+    const char *end = records + home_read_file(home, name, records, sizeof records - 2);
+    for (const char *at = records; at < end; at++) {
+        const char *number = at;
+        Pass pass = {.arguments = at + strlen(at) + 1};
+        pass.duration = (int64_t)words_take_number(&number, 10);
+        pass.time = (int64_t)words_take_number(&number, 10);
+        pass.command = words_take_number(&number, 10);
+        visit(&pass, context);
+        while (at < end && *at)
+            at += strlen(at) + 1;
+    }
+}
+
+void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
+                 void *context) {
+    char name[NAME_SIZE];
+    file_name(name, key_of(program, arguments), ".old");
+    visit_file(home, name, visit, context);
+    file_name(name, key_of(program, arguments), "");
+    visit_file(home, name, visit, context);
+}
+
+typedef struct {
+    uint64_t command; /* whose latest pass is asked for */
+    int64_t latest;
+    int64_t longest;
+} Survey;
+
+static void survey_pass(const Pass *pass, void *context) {
+    Survey *survey = context;
+    if (pass->duration > survey->longest)
+        survey->longest = pass->duration;
+    if (pass->command == survey->command && pass->time > survey->latest)
+        survey->latest = pass->time;
+}
+
+int64_t passes_longest(int home, const char *program, char *const *arguments) {
+    Survey survey = {0};
+    passes_each(home, program, arguments, survey_pass, &survey);
+    return survey.longest;
+}
+
+int64_t passes_latest(int home, uint64_t command) {
+    Survey survey = {.command = command};
+    int fd = openat(home, PASSES_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    if (!folder)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            visit_file(fd, entry->d_name, survey_pass, &survey);
+    closedir(folder);
+    return survey.latest;
+}

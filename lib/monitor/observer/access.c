@@ -1,0 +1,147 @@
+#include "monitor/observer/access.h"
+
+#include "base/paths.h"
+#include "base/sys.h"
+#include "monitor/eventlog/stash.h"
+#include "monitor/observer/descriptors.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+
+/* After any other failure the path may not even be readable memory. */
+static int telling_error(void) {
+    return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? errno : 0;
+}
+
+static bool is_worth_noting(Observer *observer, Place place, long result) {
+    return observer && (result >= 0 || telling_error()) && place.path &&
+           !path_event_is_ignored(observer, place.path);
+}
+
+void access_expect_read(EventLog *log, const Stamp *stamp) {
+    LogFileSlot *slot = S_ISREG(stamp->mode) ? eventlog_file(log, stamp, true) : NULL;
+    /* A process that reads back what it wrote will write it again in a replay. */
+    if (slot && slot->owner != log->address.process)
+        slot->needed = true;
+}
+
+/* Keeps the bytes that a build tool is about to read. What a build tool made in this run needs
+ * no copy, as the log tells where it came from. */
+static uint32_t secure_source(Observer *observer, Place place, int fd, const Stamp *stamp) {
+    const LogFileSlot *slot = eventlog_file(observer->log, stamp, false);
+    if ((slot && slot->by_tool) || stamp->size > observer->log->header->max_size ||
+        path_is_secret(place.path))
+        return 0;
+    uint32_t link =
+        path_is_binary(place.path) ? stash_link(observer->log, place.dir, place.path) : 0;
+    return link ? link : stash_source(observer->log, fd, stamp);
+}
+
+static void note_open_file(Observer *observer, PathEvent *facts, int fd) {
+    facts->stamp = stamp_of_fd(fd);
+    bool regular = S_ISREG(facts->stamp.mode);
+    if (regular && observer_in_call(observer))
+        facts->stash = secure_source(observer, facts->place, fd, &facts->stamp);
+    LogEvent *event = path_event_add(observer, facts);
+    if (!event || !regular)
+        return;
+    if (!observer_in_call(observer))
+        access_expect_read(observer->log, &facts->stamp);
+    event->used = ++observer->log->header->uses;
+    descriptor_set(fd, observer_in_call(observer) ? DESCRIPTOR_SOURCE : DESCRIPTOR_INPUT, event);
+}
+
+void access_note_read(Observer *observer, Place place, int flags, int fd) {
+    descriptor_set(fd, DESCRIPTOR_UNKNOWN, NULL);
+    if (flags & O_PATH) {
+        access_note_probe(observer, place, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0, fd, NULL);
+        return;
+    }
+    if (!is_worth_noting(observer, place, fd))
+        return;
+    PathEvent facts = {.type = EVENT_READ, .place = place, .value = fd < 0 ? errno : 0};
+    if (fd >= 0)
+        note_open_file(observer, &facts, fd);
+    else if (!observer_in_call(observer))
+        path_event_add(observer, &facts);
+}
+
+/* A compiler cache that remembers a header's hash only stats it, which counts as reading it. */
+static void note_cached_read(Observer *observer, Place place) {
+    int fd = sys_open(place.dir, place.path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return;
+    access_note_read(observer, place, O_RDONLY, fd);
+    descriptor_closing(observer, fd);
+    sys_close(fd);
+}
+
+void access_note_probe(Observer *observer, Place place, int at_flags, long result,
+                       const struct stat *found) {
+    if (!is_worth_noting(observer, place, result) || !place.path[0])
+        return;
+    if (observer_in_call(observer)) {
+        if (observer->role == TOOL_CACHE && result >= 0 && found && S_ISREG(found->st_mode) &&
+            !(found->st_mode & S_IXUSR))
+            note_cached_read(observer, place);
+        return;
+    }
+    int nofollow = at_flags & AT_SYMLINK_NOFOLLOW;
+    PathEvent facts = {.type = EVENT_PROBE,
+                       .place = place,
+                       .flags = nofollow ? EVENT_NOFOLLOW : 0,
+                       .value = result < 0 && errno != EACCES ? errno : 0};
+    if (facts.value == 0)
+        facts.stamp = found && result >= 0 ? stamp_from_stat(found)
+                                           : stamp_of_path(place.dir, place.path, nofollow);
+    if (facts.value != 0 || facts.stamp.mode != 0)
+        path_event_add(observer, &facts);
+}
+
+void access_note_listing(Observer *observer, Place place, int fd) {
+    descriptor_set(fd, DESCRIPTOR_UNKNOWN, NULL);
+    if (fd < 0) {
+        access_note_read(observer, place, O_RDONLY, fd);
+        return;
+    }
+    if (!is_worth_noting(observer, place, fd) || observer_in_call(observer))
+        return;
+    PathEvent facts = {.type = EVENT_LIST, .place = place, .stamp = stamp_of_fd(fd), .value = fd};
+    if (path_event_add(observer, &facts))
+        descriptor_set(fd, DESCRIPTOR_LISTED, NULL);
+}
+
+void access_note_entry(Observer *observer, int fd, const char *name, unsigned type) {
+    if (descriptor_get(fd).kind != DESCRIPTOR_LISTED || !observer)
+        return;
+    size_t size = strlen(name) + 1;
+    LogEvent *event = eventlog_reserve(observer->log, size, NULL);
+    if (!event)
+        return;
+    event->value = fd;
+    event->stamp.mode = DTTOIF(type);
+    memcpy(event->data, name, size);
+    eventlog_publish(event, EVENT_ENTRY);
+}
+
+void access_note_code(Observer *observer, const char *file, const char *name) {
+    if (!observer || observer_in_call(observer) ||
+        (name ? path_event_is_ignored(observer, name) : !observer->may_run_project_code))
+        return;
+    PathEvent facts = {
+        .type = EVENT_MAP, .place = {AT_FDCWD, name}, .stamp = stamp_of_path(AT_FDCWD, file, 0)};
+    access_expect_read(observer->log, &facts.stamp);
+    if (name && S_ISREG(facts.stamp.mode))
+        path_event_add(observer, &facts);
+}
+
+void access_check_source(EventLog *log, const LogEvent *opening, const Stamp *now) {
+    if (!stamp_same_file(now, &opening->stamp) || stamp_same_version(now, &opening->stamp))
+        return;
+    LogEvent *event = eventlog_reserve(log, 0, NULL);
+    if (event) {
+        event->stamp = opening->stamp;
+        eventlog_publish(event, EVENT_TORN);
+    }
+}

@@ -1,0 +1,100 @@
+#include "monitor/observer/launch.h"
+
+#include "base/paths.h"
+#include "base/program.h"
+#include "base/sys.h"
+#include "base/tools.h"
+#include "base/words.h"
+#include "monitor/eventlog/inject.h"
+#include "monitor/observer/access.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    TRAMPOLINE_WORDS = 4 /* its own name, the log's address, the program's path, and a NULL */
+};
+
+Route launch_route(const EventLog *log, const char *path, const char *search) {
+    ProgramKind kind = program_kind(AT_FDCWD, path);
+    bool is_installed = kind != PROGRAM_DYNAMIC && program_is_installed(path, search);
+    if (kind == PROGRAM_WRAPPER)
+        return ROUTE_WRAPPER;
+    /* The process may have changed its root or its user. */
+    if (sys_call(SYS_faccessat, AT_FDCWD, log->header->library, R_OK) < 0)
+        return ROUTE_UNWATCHED;
+    /* A debugger would show the monitor along with the program. */
+    if (tool_is_debugger(path) && program_is_installed(path, search))
+        return ROUTE_UNWATCHED;
+    /* A program that looks missing may still be there after a spawn's change of directory. */
+    if (kind == PROGRAM_DYNAMIC || kind == PROGRAM_MISSING)
+        return ROUTE_PRELOAD;
+    bool is_wanted = !is_installed || log->address.call || tool_role(path) != TOOL_NONE ||
+                     tool_language(path) != LANGUAGE_NONE;
+    return kind == PROGRAM_SEALED && is_wanted && !eventlog_has(log, LOG_NO_FILTER)
+               ? ROUTE_FILTER
+               : ROUTE_UNWATCHED;
+}
+
+static size_t count_words(char *const *words) {
+    size_t count = 0;
+    while (words && words[count])
+        count++;
+    return count;
+}
+
+size_t launch_room(const Launch *launch) {
+    if (launch->route != ROUTE_FILTER)
+        return inject_room(launch->variables);
+    return (count_words(launch->arguments) + TRAMPOLINE_WORDS) * sizeof(char *) +
+           INJECT_ADDRESS_SIZE;
+}
+
+static char **trampoline_arguments(const EventLog *log, const Launch *launch, char **words) {
+    size_t count = count_words(launch->arguments);
+    char *address = (char *)(words + count + TRAMPOLINE_WORDS);
+    inject_write_address(&log->address, address);
+    char **next = words;
+    *next++ = log->header->trampoline;
+    *next++ = address;
+    *next++ = (char *)launch->path;
+    for (size_t i = 0; i < count; i++)
+        *next++ = launch->arguments[i];
+    *next = NULL;
+    return words;
+}
+
+Launch launch_prepare(const EventLog *log, const Launch *launch, void *room) {
+    Launch prepared = *launch;
+    if (launch->route == ROUTE_PRELOAD) {
+        prepared.variables = inject_add(log, launch->variables, room);
+    } else if (launch->route == ROUTE_WRAPPER) {
+        prepared.variables = inject_add_outer(log, launch->variables, room);
+    } else if (launch->route == ROUTE_BARE) {
+        /* A runtime that reads its variables from the stack has ours among them. */
+        if (words_variable(launch->variables, INJECT_ADDRESS_VARIABLE))
+            prepared.variables = inject_remove(launch->variables, room);
+    } else if (launch->route == ROUTE_FILTER) {
+        prepared.path = log->header->trampoline;
+        prepared.arguments = trampoline_arguments(log, launch, room);
+    }
+    return prepared;
+}
+
+EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
+                              const Surroundings *around) {
+    bool in_call = log->address.call != 0;
+    Stamp stamp = stamp_of_path(AT_FDCWD, launch->path, 0);
+    if (!in_call && !path_is_system(launch->path))
+        access_expect_read(log, &stamp);
+    return eventlog_add_start(
+        log, &(StartFacts){.pid = pid,
+                           .executable = launch->path,
+                           .given_path = launch->path,
+                           .arguments = launch->arguments,
+                           .variables = launch->variables,
+                           .role = in_call ? tool_role(launch->path) : TOOL_NONE,
+                           .around = around,
+                           .flags = flags | START_UNWATCHED | (in_call ? START_IN_CALL : 0)});
+}

@@ -1,0 +1,36 @@
+/* How a program is started so that a monitor sees it. Safe after vfork. */
+#pragma once
+
+#include "monitor/eventlog/eventlog.h"
+
+typedef enum {
+    ROUTE_PLAIN,     /* as it is, and nothing is noted */
+    ROUTE_UNWATCHED, /* as it is; the parent notes its start */
+    ROUTE_PRELOAD,   /* with the variables of inject.h */
+    ROUTE_FILTER,    /* through the trampoline */
+    ROUTE_WRAPPER,   /* it is afid, and is told of this log */
+    ROUTE_BARE, /* without the variables of inject.h, as it inherits the program's own filter */
+} Route;
+
+typedef struct {
+    Route route;
+    const char *path;
+    char *const *arguments;
+    char *const *variables;
+} Launch;
+
+/* A filter is inherited, costs time, and keeps setuid programs from gaining their rights. So of
+ * the programs that the preload library cannot enter, only the project's own and known compilers
+ * and interpreters get one. `search` is the value of PATH. */
+Route launch_route(const EventLog *log, const char *path, const char *search);
+
+/* Bytes of pointer-aligned room that launch_prepare needs. */
+size_t launch_room(const Launch *launch);
+
+/* What is to be passed to exec in place of `launch`, built in `room`. */
+Launch launch_prepare(const EventLog *log, const Launch *launch, void *room);
+
+/* Notes the start of a program that will not do so itself. `flags` and `around` as for StartFacts.
+ */
+EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
+                              const Surroundings *around);

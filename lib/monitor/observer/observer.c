@@ -1,0 +1,104 @@
+#include "monitor/observer/observer.h"
+
+#include "base/paths.h"
+#include "base/words.h"
+#include "monitor/eventlog/stash.h"
+
+#include <string.h>
+
+#define GO_TOOLS "/pkg/tool/"
+
+enum {
+    MAX_REPORT = 64 << 10,
+    MAX_REMARKS = 4,
+};
+
+/* PREFIX of PREFIX/bin/tool and the like, unless the developer works in there. */
+static void find_toolchain(Observer *observer, const char *executable, const char *directory) {
+    const char *end = strstr(executable, "/libexec/");
+    end = end ? end : strstr(executable, GO_TOOLS);
+    end = end ? end : strstr(executable, "/bin/");
+    if (!end || path_is_system(executable))
+        return;
+    WordBuffer prefix = words_buffer(observer->toolchain, sizeof observer->toolchain);
+    words_add_bytes(&prefix, executable, (size_t)(end - executable));
+    if (path_below(directory, observer->toolchain))
+        observer->toolchain[0] = '\0';
+}
+
+/* A driver also starts what it has built, and programs such as git. */
+static bool stays_in_call(const Observer *observer, const char *executable) {
+    const LogStart *parent = eventlog_start(observer->log, observer->log->address.process);
+    return !parent || parent->role != TOOL_DRIVER || observer->role != TOOL_NONE ||
+           strstr(executable, GO_TOOLS);
+}
+
+static bool may_run_project_code(const StartFacts *facts) {
+    Language language = tool_language(facts->executable);
+    if (language != LANGUAGE_SHELL)
+        return language != LANGUAGE_NONE || !path_is_system(facts->executable);
+    const char *script = language_main_script(language, facts->arguments);
+    return script && !path_is_system(script);
+}
+
+void observer_start(Observer *observer, StartFacts facts) {
+    EventLog *log = observer->log;
+    LogAddress *address = &log->address;
+    observer->pid = facts.pid;
+    facts.role = observer->role = tool_role(facts.executable);
+    if (address->call && !stays_in_call(observer, facts.executable))
+        address->call = 0;
+    facts.flags |= address->call ? START_IN_CALL : 0;
+    Surroundings own;
+    if (!facts.around) {
+        surroundings_take(&own, address->call);
+        facts.around = &own;
+    }
+    address->process = eventlog_add_start(log, &facts);
+    if (!address->call && observer->role != TOOL_NONE && observer->role != TOOL_COPIER) {
+        address->call = address->process;
+        stash_mark_build(log);
+    }
+    if (address->call) {
+        find_toolchain(observer, facts.executable, facts.around->directory);
+        return;
+    }
+    const LogHeritage *heritage = &facts.around->heritage;
+    observer->may_run_project_code = may_run_project_code(&facts);
+    observer->input = heritage->input;
+    observer->terminal = heritage->terminals ? heritage->terminal : log->header->terminal;
+}
+
+void observer_note_end(Observer *observer, int pid, int status) {
+    eventlog_add_exit(observer->log, pid, status);
+    observer->failed_child = pid;
+    observer->remarks = status != 0 ? MAX_REMARKS : 0;
+}
+
+void observer_note_own_filter(Observer *observer) {
+    EventLog *log = observer->log;
+    LogEvent *start = log->address.process ? eventlog_event(log, log->address.process) : NULL;
+    if (start)
+        start->flags |= START_OWN_FILTER;
+    /* No replay can tell afterwards what a build tool has read. */
+    eventlog_flag(log, observer_in_call(observer) ? LOG_LOST_EVENTS : LOG_OUTPUT_UNSURE);
+}
+
+void observer_note_report(Observer *observer, ReportKind kind, const char *const *parts,
+                          char separator) {
+    size_t size = 1;
+    for (const char *const *part = parts; *part; part++)
+        size += strlen(*part) + 1;
+    size = size < MAX_REPORT ? size : MAX_REPORT;
+    LogEvent *event = eventlog_reserve(observer->log, size, NULL);
+    if (!event)
+        return;
+    WordBuffer text = words_buffer(event->data, size);
+    for (; *parts; parts++) {
+        words_add(&text, *parts);
+        words_add_bytes(&text, &separator, 1);
+    }
+    event->value = (int32_t)kind;
+    eventlog_publish(event, EVENT_REPORT);
+    eventlog_flag(observer->log, LOG_SAW_REPORT);
+}

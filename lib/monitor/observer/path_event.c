@@ -1,0 +1,76 @@
+#include "monitor/observer/path_event.h"
+
+#include "base/paths.h"
+#include "base/sys.h"
+#include "base/words.h"
+
+#include <string.h>
+
+/* Whatever prints a stack reads each module of the process, and so afid's library. */
+bool path_event_is_ignored(const Observer *observer, const char *path) {
+    return path_is_system(path) || strcmp(path, observer->log->header->library) == 0 ||
+           (observer->toolchain[0] && path_below(path, observer->toolchain)) ||
+           (observer_in_call(observer) && path_is_go_cache(path));
+}
+
+/* Returns its length, or 0. */
+static size_t make_absolute(Observer *observer, Place place, char path[PATH_MAX]) {
+    WordBuffer buffer = words_buffer(path, PATH_MAX);
+    if (place.path[0] != '/' && place.dir == AT_FDCWD)
+        buffer.length = directory_get(&observer->directory, observer->log, path);
+    else if (place.path[0] != '/' && place.dir >= 0)
+        buffer.length = (size_t)sys_readlink(AT_FDCWD, words_descriptor_path(0, place.dir).text,
+                                             path, PATH_MAX);
+    if (buffer.length > 1 && place.path[0])
+        path[buffer.length++] = '/';
+    if (buffer.length == PATH_MAX)
+        return 0;
+    words_add(&buffer, place.path);
+    return !buffer.overflow && path[0] == '/' ? buffer.length : 0;
+}
+
+static LogEvent *write_event(Observer *observer, const PathEvent *facts, const char *path,
+                             size_t size, const char *second) {
+    size_t second_size = second ? strlen(second) + 1 : 0;
+    LogEvent *event = eventlog_reserve(observer->log, size + second_size, NULL);
+    if (!event)
+        return NULL;
+    event->flags = (uint16_t)facts->flags;
+    event->value = facts->value;
+    event->stash = facts->stash;
+    event->stamp = facts->stamp;
+    memcpy(event->data, path, size);
+    if (second)
+        memcpy(event->data + size, second, second_size);
+    eventlog_publish(event, facts->type);
+    return event;
+}
+
+/* Out of line, so that the common calls need only one path's worth of stack. */
+__attribute__((noinline)) static LogEvent *write_rename(Observer *observer, const PathEvent *facts,
+                                                        const char *path, size_t size) {
+    char second[PATH_MAX];
+    return make_absolute(observer, facts->second, second)
+               ? write_event(observer, facts, path, size, second)
+               : NULL;
+}
+
+LogEvent *path_event_add(Observer *observer, const PathEvent *facts) {
+    char path[PATH_MAX];
+    size_t size = make_absolute(observer, facts->place, path) + 1;
+    if (size == 1 || path_event_is_ignored(observer, path))
+        return NULL;
+    if (facts->type == EVENT_RENAME)
+        return write_rename(observer, facts, path, size);
+    if ((facts->type != EVENT_PROBE && facts->type != EVENT_READ) || facts->stash)
+        return write_event(observer, facts, path, size, facts->second.path);
+
+    uint64_t hash = words_hash(facts->type << 8 | facts->flags, path, size);
+    hash = words_hash(hash + (uint64_t)facts->value, &facts->stamp, sizeof facts->stamp);
+    size_t slot = hash % OBSERVER_REMEMBERED;
+    if (observer->recent[slot].hash != hash || !observer->recent[slot].event) {
+        observer->recent[slot].event = write_event(observer, facts, path, size, NULL);
+        observer->recent[slot].hash = hash;
+    }
+    return observer->recent[slot].event;
+}

@@ -1,0 +1,75 @@
+#include "monitor/observer/values.h"
+
+#include "base/buffers.h"
+
+#include <string.h>
+
+enum {
+    FIRST_READINGS = 8,
+    MIN_RANDOM_COST = 64, /* keeps a loop of small calls from filling the log with their events */
+};
+
+static LogEvent *reserve(Observer *observer, uint64_t lane, size_t size, size_t room) {
+    int64_t cost = (int64_t)(sizeof(LogEvent) + sizeof(LogValues) + room);
+    LogEvent *event =
+        atomic_fetch_add(&observer->log->header->value_bytes, cost) + cost <= SOURCE_MAX_TOTAL
+            ? eventlog_reserve(observer->log, sizeof(LogValues) + room, NULL)
+            : NULL;
+    if (event)
+        *(LogValues *)event->data = (LogValues){lane, size};
+    return event;
+}
+
+static LogEvent *add_room(Observer *observer, Readings *readings, uint64_t lane, Source source) {
+    uint32_t count = readings->room ? readings->room : FIRST_READINGS;
+    size_t room = count * sizeof(int64_t);
+    readings->room += count;
+    LogEvent *event =
+        readings->room <= SOURCE_MAX_READINGS &&
+                atomic_fetch_add(&observer->clock_bytes, room) + room <= SOURCE_MAX_CLOCK_BYTES
+            ? reserve(observer, lane, sizeof(int64_t), room)
+            : NULL;
+    if (!event)
+        return NULL;
+    event->length = sizeof(LogValues);
+    event->value = (int32_t)source;
+    eventlog_publish(event, EVENT_VALUES);
+    return readings->event = event;
+}
+
+/* A signal handler that reads the same clock in between loses its reading, and no more. */
+bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, Source source,
+                         int64_t time) {
+    LogEvent *event = readings->event;
+    size_t length = event ? event->length : 0;
+    if (!event || sizeof *event + length + sizeof time > event->size) {
+        event = add_room(observer, readings, lane, source);
+        length = sizeof(LogValues);
+    }
+    if (!event)
+        return false;
+    *(int64_t *)(event->data + length) = time;
+    atomic_store_explicit(&event->length, (uint32_t)(length + sizeof time), memory_order_release);
+    return true;
+}
+
+bool values_want_random(const Observer *observer, size_t size) {
+    return !observer_in_call(observer) && size > 0 && size <= SOURCE_MAX_RANDOM &&
+           observer->random_bytes + size <= SOURCE_MAX_RANDOM;
+}
+
+void values_note(Observer *observer, uint64_t lane, Source source, const struct iovec *buffers,
+                 size_t size) {
+    if (source_is_random(source) && !values_want_random(observer, size)) {
+        eventlog_flag(observer->log, size > 0 ? LOG_RANDOM_LOST : 0);
+        return;
+    }
+    if (source_is_random(source))
+        observer->random_bytes += size < MIN_RANDOM_COST ? MIN_RANDOM_COST : size;
+    LogEvent *event = reserve(observer, lane, size, size);
+    if (!event)
+        return;
+    buffers_gather(&(BufferCursor){buffers, 0, size}, event->data + sizeof(LogValues), size);
+    event->value = (int32_t)source;
+    eventlog_publish(event, EVENT_VALUES);
+}

@@ -1,0 +1,272 @@
+/* Calls on stdin, stdout and stderr.
+ *
+ * A write is read from the program's memory and goes on. A read of a pipe or a terminal is made
+ * here in the program's place, on the same open file and for as many bytes as it asked for, but
+ * only once there are some: so nothing is taken that the program would have left. */
+#include "monitor/supervisor/parts.h"
+
+#include "base/proc.h"
+#include "base/sys.h"
+#include "base/words.h"
+#include "monitor/calls/filter.h"
+#include "monitor/observer/streams.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <termios.h>
+#include <unistd.h>
+
+#define UBSAN_MARK ": runtime error: "
+
+enum {
+    MAX_TRANSFER = 1 << 20,
+    /* Nothing tells a listener that a signal has come for a thread that it holds, so it looks. */
+    LOOK_SOON_MS = 5,
+    LOOK_LATER_MS = 50,
+    MAX_BLOCK_US = 100000,
+};
+
+static char transfer[MAX_TRANSFER + 1];
+
+/* UndefinedBehaviorSanitizer's findings count even if the program then exits 0. */
+static void listen_for_report(Observer *observer, size_t count) {
+    transfer[count] = '\0';
+    const char *mark = strstr(transfer, UBSAN_MARK);
+    if (mark && mark > transfer && mark[-1] >= '0' && mark[-1] <= '9')
+        observer_note_report(observer, REPORT_SANITIZER, (const char *[]){transfer, NULL}, '\n');
+}
+
+static void note_write(const Tracee *tracee, const Request *request) {
+    Observer *observer = tracee_observer(tracee);
+    int fd = tracee_borrow(tracee, request_descriptor(request));
+    Stream stream = streams_identify(observer, fd, request_descriptor(request));
+    stream.by_fork = tracee->pid != observer->pid;
+    size_t count = fd < 0 ? 0 : request_written(request, transfer, MAX_TRANSFER);
+    if (count > 0)
+        streams_note_write(observer, &stream, &(struct iovec){transfer, count}, count);
+    if (stream.number == STDERR_FILENO && !stream.by_fork && observer->may_run_project_code)
+        listen_for_report(observer, count);
+    close(fd);
+}
+
+/* The tracee may get stdin on a descriptor where it is not tapped. */
+static void note_escape(Tracee *tracee) {
+    Observer *observer = tracee_observer(tracee);
+    if (observer->may_run_project_code && !S_ISREG(observer->input.mode))
+        eventlog_flag(observer->log, LOG_INPUT_LOST);
+}
+
+/* The wrapper's own descriptor for what the tracee names, or -1. */
+static int open_alike(const Tracee *tracee, const Request *request, bool is_terminal, int flags) {
+    ProcPath input = words_descriptor_path(request->thread, STDIN_FILENO);
+    /* With no descriptor 0, the program counts on getting that. */
+    if (!request_has_descriptor(request, STDIN_FILENO) ||
+        (is_terminal && getsid(tracee->pid) != getsid(0)))
+        return -1;
+    int fd =
+        sys_open(AT_FDCWD, is_terminal ? "/dev/tty" : input.text, (flags & O_ACCMODE) | O_NONBLOCK);
+    sys_call(SYS_fcntl, fd, F_SETFL, flags);
+    return fd < 0 ? -1 : fd;
+}
+
+bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *path) {
+    Observer *observer = tracee_observer(tracee);
+    bool is_terminal = strcmp(path, "/dev/tty") == 0;
+    int flags = request_flags(request);
+    if (observer_in_call(observer) || (flags & (O_PATH | O_DIRECTORY)) ||
+        (!is_terminal &&
+         (S_ISREG(observer->input.mode) ||
+          !words_contain("/dev/stdin /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))))
+        return false;
+    int fd = open_alike(tracee, request, is_terminal, flags);
+    bool is_given = fd >= 0 && request_answer_with_spare(request, fd, FILTER_FIRST_SPARE, flags);
+    if (!is_given && (fd >= 0 || !is_terminal))
+        note_escape(tracee);
+    close(fd);
+    return is_given;
+}
+
+void stream_calls_check_readers(Tracee *tracee) {
+    Observer *observer = tracee_observer(tracee);
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
+        struct pollfd end = {.fd = tracee_borrow(tracee, number)};
+        Stream stream = streams_identify(observer, end.fd, number);
+        if (poll(&end, 1, 0) > 0 && (end.revents & POLLERR))
+            streams_note_broken_pipe(observer, &stream);
+        close(end.fd);
+    }
+}
+
+static void on_alarm(int signal) {
+    (void)signal;
+}
+
+/* Another reader may have been faster, and the wrapper must not be stuck for that. */
+static ssize_t read_briefly(int fd, size_t size) {
+    static timer_t timer;
+    static bool has_timer;
+    int number = SIGRTMAX;
+    if (!has_timer) {
+        sigaction(number, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+        has_timer =
+            timer_create(CLOCK_MONOTONIC,
+                         &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number},
+                         &timer) == 0;
+    }
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, number);
+    struct timespec period = {.tv_nsec = MAX_BLOCK_US * 1000L};
+    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+    timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+    long count = sys_call(SYS_read, fd, transfer, size);
+    timer_settime(timer, 0, &(struct itimerspec){0}, NULL);
+    sigprocmask(SIG_BLOCK, &alarm, NULL);
+    return count;
+}
+
+/* False if it has to wait on. */
+static bool perform(const Reading *reading) {
+    const Request *request = &reading->request;
+    struct iovec buffers[REQUEST_MAX_BUFFERS];
+    size_t number = request_buffers(request, buffers);
+    size_t size = 0;
+    for (size_t i = 0; i < number && size < MAX_TRANSFER; i++)
+        size += buffers[i].iov_len < MAX_TRANSFER - size ? buffers[i].iov_len : MAX_TRANSFER - size;
+    ssize_t count = read_briefly(reading->fd, size);
+    if (count == -EINTR)
+        return false;
+    if (count < 0) {
+        /* A terminal refuses the wrapper while the program is in a foreground group of its own. */
+        if (count == -EIO)
+            eventlog_flag(reading->tracee->program->observer.log, LOG_INPUT_LOST);
+        request_continue(request);
+        return true;
+    }
+    struct iovec bytes = {transfer, (size_t)count};
+    Observer *observer = tracee_observer(reading->tracee);
+    Stream stream = streams_identify(observer, reading->fd, request_descriptor(request));
+    streams_note_read(observer, &stream, &bytes, bytes.iov_len);
+    if (count > 0 && process_vm_writev(request->thread, &bytes, 1, buffers, number, 0) != count)
+        count = -EFAULT;
+    request_answer(request, count);
+    return true;
+}
+
+/* The kernel stops a reader in the background, and makes the call again after `fg`. */
+static bool is_in_background(const Reading *reading, const ProcStat *thread) {
+    return thread->foreground > 0 && thread->foreground != thread->group &&
+           tcgetpgrp(reading->fd) == thread->foreground;
+}
+
+/* Whether the call has been answered. A held thread sleeps lightly until a signal comes, and deeply
+ * from then on. The kernel's own read then meets that signal, as it would have without us. */
+static bool attend(const Reading *reading, int64_t now) {
+    const Request *request = &reading->request;
+    struct pollfd input = {reading->fd, POLLIN, 0};
+    bool is_ready = poll(&input, 1, 0) > 0;
+    ProcStat thread = is_ready && !isatty(reading->fd) ? (ProcStat){0} : proc_stat(request->thread);
+    if (!request_is_waiting(request))
+        return true;
+    if (is_in_background(reading, &thread) || (!is_ready && thread.state == 'D')) {
+        request_continue(request);
+        return true;
+    }
+    if (is_ready)
+        return perform(reading);
+    if (reading->deadline == 0 || now < reading->deadline)
+        return false;
+    request_answer(request, fcntl(reading->fd, F_GETFL) & O_NONBLOCK ? -EAGAIN : 0);
+    return true;
+}
+
+static int64_t deadline_of(int fd, int64_t now) {
+    struct termios mode;
+    if (fcntl(fd, F_GETFL) & O_NONBLOCK)
+        return now;
+    if (tcgetattr(fd, &mode) < 0 || (mode.c_lflag & ICANON) || mode.c_cc[VMIN] > 0)
+        return 0;
+    return now + mode.c_cc[VTIME] * (100 * NS_PER_MS);
+}
+
+/* Whether the call is now in the hands of a Reading. */
+static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
+                          const Request *request) {
+    Observer *observer = tracee_observer(tracee);
+    int fd = tracee_borrow(tracee, request_descriptor(request));
+    Stream stream = streams_identify(observer, fd, request_descriptor(request));
+    bool is_wanted = streams_wants_bytes(observer, &stream) && request_argument(request, 2) > 0 &&
+                     request_read(request, request_argument(request, 1), transfer, 1) == 1 &&
+                     (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY;
+    Reading *reading = is_wanted && filter->holds_calls ? malloc(sizeof *reading) : NULL;
+    if (!reading) {
+        if (is_wanted || fd == -EPERM || fd == -EACCES)
+            eventlog_flag(supervisor->log, LOG_INPUT_LOST);
+        else if (S_ISREG(stream.stamp.mode))
+            streams_note_read(observer, &stream, NULL, 0);
+        close(fd);
+        return false;
+    }
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    *reading = (Reading){NULL, *request, tracee, fd, now, deadline_of(fd, now)};
+    Reading **last = &supervisor->readings;
+    while (*last)
+        last = &(*last)->next;
+    *last = reading;
+    return true;
+}
+
+void stream_calls_take(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
+                       const Request *request) {
+    Touch touch = request->call->touch;
+    if (observer_in_call(tracee_observer(tracee))) {
+        request_continue(request);
+        return;
+    }
+    if (touch == TOUCH_DUPLICATE)
+        note_escape(tracee);
+    else if (touch == TOUCH_WRITE || touch == TOUCH_WRITE_VECTOR)
+        note_write(tracee, request);
+    else if (begin_reading(supervisor, filter, tracee, request))
+        return;
+    request_continue(request);
+}
+
+static void end_reading(Reading **link) {
+    Reading *reading = *link;
+    *link = reading->next;
+    close(reading->fd);
+    free(reading);
+}
+
+int64_t stream_calls_attend(Supervisor *supervisor) {
+    int64_t next = INT64_MAX;
+    for (Reading **link = &supervisor->readings; *link;) {
+        const Reading *reading = *link;
+        int64_t now = clock_now(CLOCK_MONOTONIC);
+        if (attend(reading, now)) {
+            end_reading(link);
+            continue;
+        }
+        int64_t due =
+            now + (now - reading->began < NS_PER_S ? LOOK_SOON_MS : LOOK_LATER_MS) * NS_PER_MS;
+        due = reading->deadline && reading->deadline < due ? reading->deadline : due;
+        next = due < next ? due : next;
+        link = &(*link)->next;
+    }
+    return next;
+}
+
+void stream_calls_release(Supervisor *supervisor, const Tracee *tracee) {
+    for (Reading **link = &supervisor->readings; *link;) {
+        if (tracee && (*link)->tracee != tracee) {
+            link = &(*link)->next;
+            continue;
+        }
+        request_continue(&(*link)->request);
+        end_reading(link);
+    }
+}

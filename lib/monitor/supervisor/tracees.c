@@ -1,0 +1,154 @@
+/* The processes below a filter, which are known only by the calls that they make. */
+#include "monitor/supervisor/parts.h"
+
+#include "base/proc.h"
+#include "base/sys.h"
+#include "base/words.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Linux 6.15's PIDFD_GET_INFO, which is newer than many systems' headers. */
+typedef struct {
+    uint64_t mask;
+    uint32_t others[13];
+    int32_t status;
+} PidInfo;
+#define GET_PID_INFO _IOWR(0xFF, 11, PidInfo)
+enum {
+    PID_INFO_EXIT = 1 << 3
+};
+
+Program *program_new(Supervisor *supervisor, EventId process, EventId call) {
+    Program *program = calloc(1, sizeof *program);
+    if (program) {
+        program->observer.log = supervisor->log;
+        program->process = process;
+        program->call = call;
+    }
+    return program;
+}
+
+void program_use(Program **slot, Program *program) {
+    if (program)
+        program->users++;
+    if (*slot && --(*slot)->users == 0)
+        free(*slot);
+    *slot = program;
+}
+
+static Tracee *find(const Supervisor *supervisor, int pid) {
+    Tracee *tracee = supervisor->tracees;
+    while (tracee && tracee->pid != pid)
+        tracee = tracee->next;
+    return tracee;
+}
+
+static int process_of(Supervisor *supervisor, int thread) {
+    typeof(&supervisor->threads[0]) known = &supervisor->threads[thread % KNOWN_THREADS];
+    /* Threads end unnoticed, and their numbers are given out again. */
+    if (known->thread != thread || sys_call(SYS_tgkill, known->pid, thread, 0) < 0) {
+        known->thread = thread;
+        known->pid = (int)proc_status_field(thread, "Tgid", 10);
+    }
+    return known->pid;
+}
+
+/* Forks in between may not have made a call. */
+static Tracee *nearest_ancestor(const Supervisor *supervisor, int pid) {
+    Tracee *ancestor = NULL;
+    while (!ancestor && pid > 1 && pid != supervisor->log->address.holder)
+        ancestor = find(supervisor, pid = proc_stat(pid).parent);
+    return ancestor;
+}
+
+Tracee *tracee_of(Supervisor *supervisor, Filter *filter, int thread) {
+    Tracee *tracee = find(supervisor, thread);
+    int pid = tracee ? thread : process_of(supervisor, thread);
+    tracee = tracee ? tracee : find(supervisor, pid);
+    if (tracee)
+        return tracee;
+    int pidfd = (int)sys_call(SYS_pidfd_open, pid, 0);
+    tracee = pidfd < 0 ? NULL : calloc(1, sizeof *tracee);
+    if (!tracee) {
+        close(pidfd);
+        return NULL;
+    }
+    const Tracee *ancestor = nearest_ancestor(supervisor, pid);
+    *tracee = (Tracee){.next = supervisor->tracees, .pid = pid, .pidfd = pidfd};
+    program_use(&tracee->program, ancestor ? ancestor->program : filter->newest);
+    return supervisor->tracees = tracee;
+}
+
+Observer *tracee_observer(const Tracee *tracee) {
+    Program *program = tracee->program;
+    program->observer.log->address.process = program->process;
+    program->observer.log->address.call = program->call;
+    return &program->observer;
+}
+
+/* The same file, pipe or terminal, with the same flags and position. */
+static int open_again(int pid, int number) {
+    ProcPath link = words_descriptor_path(pid, number);
+    char target[PATH_MAX];
+    char name[32];
+    char facts[128] = "";
+    sys_readlink(AT_FDCWD, link.text, target, sizeof target);
+    (void)snprintf(name, sizeof name, "fdinfo/%d", number);
+    proc_read(pid, name, facts, sizeof facts);
+    const char *position = words_after(facts, "pos:\t");
+    const char *flags = strstr(facts, "flags:\t");
+    unsigned mode = stamp_of_path(AT_FDCWD, link.text, 0).mode;
+    /* Opening a FIFO or another device would be felt. */
+    if (!position || !flags ||
+        !(S_ISREG(mode) || S_ISDIR(mode) || words_after(target, "pipe:") ||
+          words_after(target, "/dev/pts/") ||
+          words_contain("/dev/tty /dev/null ", target, strlen(target))))
+        return -EPERM;
+    flags += strlen("flags:\t");
+    int how = (int)words_take_number(&flags, 8);
+    int fd = sys_open(AT_FDCWD, link.text, (how & O_ACCMODE) | O_NONBLOCK);
+    sys_call(SYS_fcntl, fd, F_SETFL, how);
+    sys_call(SYS_lseek, fd, words_take_number(&position, 10), SEEK_SET);
+    return fd;
+}
+
+/* A container's default profile denies taking a descriptor, but not opening it anew. */
+int tracee_borrow(const Tracee *tracee, int number) {
+    int fd = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, number, 0);
+    return fd == -EPERM || fd == -ENOSYS ? open_again(tracee->pid, number) : fd;
+}
+
+void tracee_note_exit(Supervisor *supervisor, Tracee *tracee, int status) {
+    const Tracee *parent = nearest_ancestor(supervisor, tracee->pid);
+    tracee->has_exited = true;
+    observer_note_end(tracee_observer(parent ? parent : tracee), tracee->pid, status);
+}
+
+/* A signal's number is there for a zombie, and on newer kernels after its parent has waited. */
+static int status_of(const Tracee *tracee) {
+    ProcStat zombie = proc_stat(tracee->pid);
+    PidInfo info = {.mask = PID_INFO_EXIT};
+    if (ioctl(tracee->pidfd, GET_PID_INFO, &info) == 0 && (info.mask & PID_INFO_EXIT))
+        return info.status;
+    return zombie.state == 'Z' ? zombie.status : -1;
+}
+
+void tracee_end(Supervisor *supervisor, Tracee *tracee) {
+    file_calls_catch_up(supervisor, tracee, 0);
+    stream_calls_release(supervisor, tracee);
+    int status = tracee->has_exited ? -1 : status_of(tracee);
+    if (status >= 0)
+        tracee_note_exit(supervisor, tracee, status);
+    Tracee **link = &supervisor->tracees;
+    while (*link && *link != tracee)
+        link = &(*link)->next;
+    *link = tracee->next;
+    program_use(&tracee->program, NULL);
+    close(tracee->pidfd);
+    free(tracee);
+}

@@ -1,0 +1,111 @@
+#include "project/quota.h"
+
+#include "monitor/eventlog/stash.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define TALLY_FILE "tally"
+
+enum {
+    NEXT_TO_NOTHING = 1 << 20
+};
+
+typedef struct {
+    DiskUsage tally;
+    int64_t claimant;
+} Stored;
+
+/* The descriptor holds a lock. A file that is missing or short reads as zeros. */
+static int open_tally(int home, Stored *stored) {
+    int fd = openat(home, TALLY_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    flock(fd, LOCK_EX);
+    if (read(fd, stored, sizeof *stored) != sizeof *stored)
+        *stored = (Stored){0};
+    return fd;
+}
+
+static void save_tally(int fd, const Stored *stored) {
+    lseek(fd, 0, SEEK_SET);
+    file_write_all(fd, stored, sizeof *stored);
+}
+
+DiskUsage quota_usage(int home) {
+    Stored stored = {0};
+    g_auto(Fd) fd = openat(home, TALLY_FILE, O_RDONLY | O_CLOEXEC);
+    return read(fd, &stored, sizeof stored) == sizeof stored ? stored.tally : (DiskUsage){0};
+}
+
+int64_t quota_measure(int home) {
+    int64_t size = 0;
+    g_autoptr(GPtrArray) names = folder_names(home, ".");
+    FOR_EACH (const char, name, names)
+        if (strcmp(name, HOME_SCRATCH) != 0 && strcmp(name, STASH_RUNS_FOLDER) != 0)
+            size += tree_size(home, name);
+    return size;
+}
+
+DiskUsage quota_recount(int home) {
+    int64_t before = quota_usage(home).used;
+    int64_t measured = quota_measure(home);
+    Stored stored;
+    g_auto(Fd) fd = open_tally(home, &stored);
+    stored.tally.used = measured + MAX(stored.tally.used - before, 0);
+    save_tally(fd, &stored);
+    return stored.tally;
+}
+
+static int64_t free_bytes(int home) {
+    struct statvfs disk;
+    return fstatvfs(home, &disk) < 0 || disk.f_blocks == 0
+               ? INT64_MAX
+               : (int64_t)(disk.f_bavail * disk.f_frsize);
+}
+
+bool quota_is_exhausted(int home) {
+    return free_bytes(home) < NEXT_TO_NOTHING;
+}
+
+char *quota_shortage(int home, const Settings *settings, DiskUsage tally) {
+    int64_t left = free_bytes(home);
+    bool is_disk = left < settings->min_free;
+    if (!is_disk && tally.used < settings->quota - tally.refused)
+        return NULL;
+    g_autofree char *size = text_size(is_disk ? left : tally.used);
+    g_autofree char *limit = text_size(is_disk ? settings->min_free : settings->quota);
+    g_autofree char *wanted = text_size(tally.refused);
+    if (is_disk)
+        return g_strdup_printf("the disk has only %s free, under storage.min-free = %s", size,
+                               limit);
+    g_autofree char *more = tally.used < settings->quota
+                                ? g_strdup_printf(", and has no room for %s more", wanted)
+                                : NULL;
+    return g_strdup_printf("afid holds %s of storage.quota = %s%s; see `afid gc` and `afid forget`",
+                           size, limit, more ? more : "");
+}
+
+bool quota_claim(int home, const Settings *settings, int64_t size, int64_t claimant,
+                 GError **error) {
+    Stored stored;
+    g_auto(Fd) fd = open_tally(home, &stored);
+    if (stored.tally.used <= 0)
+        stored.tally.used = quota_measure(home);
+    stored.tally.refused = size;
+    g_autofree char *shortage = quota_shortage(home, settings, stored.tally);
+    if (!shortage)
+        stored.tally = (DiskUsage){stored.tally.used + size, 0};
+    else if (!claimant || claimant != stored.claimant)
+        error_set(error, AFID_ERROR_TOO_LARGE, 0, "capture is paused: %s", shortage);
+    stored.claimant = shortage ? claimant : 0;
+    save_tally(fd, &stored);
+    return !shortage;
+}
+
+void quota_drop_sources(int home) {
+    folder_empty(home, STASH_SOURCES_FOLDER);
+}

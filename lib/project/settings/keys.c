@@ -1,0 +1,76 @@
+#include "project/settings/settings_parts.h"
+
+#include "base/words.h"
+
+#define KEY(name, type, say, member, standard, summary)                                            \
+    { name, SETTING_##type, PROJECT_##say, offsetof(Settings, member), standard, summary }
+
+const SettingKey setting_keys[] = {
+    KEY("capture.max-size", SIZE, NARROWS, max_size, "256MB", "all inputs of a case"),
+    KEY("capture.max-stdin", SIZE, NARROWS, max_stdin, "16MB", "what was piped or typed"),
+    KEY("capture.max-random", SIZE, NARROWS, max_random, "4MB", "random bytes of a case"),
+    KEY("capture.max-network", SIZE, NARROWS, max_network, "16MB", "what a case received"),
+    KEY("capture.include", PATTERNS, NARROWS, include, "", "if set, the only inputs to store"),
+    KEY("capture.exclude", PATTERNS, NARROWS, exclude, "", "files never to store"),
+    KEY("replay.max-memory", SIZE, NARROWS, max_memory, "4GB", "memory of a replay"),
+    KEY("replay.max-output", SIZE, NARROWS, max_output, "1GB", "its stdout and stderr together"),
+    KEY("replay.max-disk", SIZE, NARROWS, max_disk, "1GB", "what it writes"),
+    KEY("replay.max-processes", COUNT, NARROWS, max_processes, "512", "its processes"),
+    KEY("tests.paths", PATTERNS, REPLACES, test_paths, "test/ tests/ test_* *_test.*",
+        "sources that are tests"),
+    KEY("storage.quota", SIZE, HAS_NO_SAY, quota, "2GB", "all that afid stores"),
+    KEY("storage.min-free", SIZE, HAS_NO_SAY, min_free, "1GB",
+        "with less room on the disk, capture pauses"),
+    KEY("storage.keep-unreproduced", TIME, HAS_NO_SAY, keep_unreproduced, "14d",
+        "how long a fault that does not replay is kept"),
+    KEY("daemon.idle-time", TIME, HAS_NO_SAY, idle_time, "10m",
+        "how long the daemon stays with nothing to do"),
+    KEY("server.url", TEXT, HAS_NO_SAY, server, "", "the fault repository"),
+    KEY("server.ca-file", FILE, HAS_NO_SAY, ca_file, "", "in place of the system's authorities"),
+    KEY("upload.mode", MODE, HAS_NO_SAY, uploads, "ask",
+        "with auto, this project's fixes leave unasked"),
+    KEY("upload.delay", TIME, HAS_NO_SAY, upload_delay, "1d", "how long after the fix they leave"),
+    KEY("upload.anonymize", FLAG, HAS_NO_SAY, anonymizes, "false",
+        "each upload is minimized and made neutral"),
+    {0},
+};
+
+static char *normal_name(const char *name) {
+    return g_strdelimit(g_ascii_strdown(name, -1), "_ ", '-');
+}
+
+static const char *short_name(const char *name) {
+    return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+}
+
+const SettingKey *setting_nearest(const char *name) {
+    g_autofree char *normal = normal_name(name);
+    const SettingKey *nearest = NULL;
+    int best = 0;
+    for (const SettingKey *key = setting_keys; key->name; key++) {
+        int likeness = words_likeness(normal, key->name) +
+                       words_likeness(short_name(normal), short_name(key->name));
+        nearest = likeness > best ? key : nearest;
+        best = MAX(best, likeness);
+    }
+    return nearest;
+}
+
+const SettingKey *setting_find(const char *name, GError **error) {
+    g_autofree char *normal = normal_name(name);
+    const SettingKey *nearest = setting_nearest(name);
+    if (nearest && strcmp(nearest->name, normal) == 0)
+        return nearest;
+    if (nearest)
+        error_set(error, AFID_ERROR_FAILED, 0, "there is no setting %s; did you mean %s?", name,
+                  nearest->name);
+    else
+        error_set(error, AFID_ERROR_FAILED, 0, "there is no setting %s; see `afid config list`",
+                  name);
+    return NULL;
+}
+
+bool setting_is_in(const SettingKey *key, const char *group) {
+    const char *rest = group ? words_after(key->name, group) : NULL;
+    return rest && *rest == '.';
+}

@@ -1,0 +1,109 @@
+/* Settings: the user's file, then the project's, which can only narrow what is captured.
+ * docs/settings.md describes the files and each key. */
+#pragma once
+
+#include "util/util.h"
+
+#define SETTINGS_PROJECT_FILE ".afid.conf"
+
+/* Sizes are bytes, times are nanoseconds, and patterns are arrays of strings. */
+typedef struct {
+    char *root; /* of the project, or NULL */
+    int64_t max_size;
+    int64_t max_stdin;
+    int64_t max_random;
+    int64_t max_network;
+    GPtrArray *include;
+    GPtrArray *project_include; /* an input has to match both */
+    GPtrArray *exclude;
+    GPtrArray *exclude_targets; /* where those lead through symlinks */
+    GPtrArray *secret_targets;  /* settings_secret_files_in the root */
+    int64_t max_memory;
+    int64_t max_output;
+    int64_t max_disk;
+    int64_t max_processes;
+    GPtrArray *test_paths;
+    int64_t quota;
+    int64_t min_free;
+    int64_t keep_unreproduced;
+    bool keeps_all; /* a mistake may have been meant to make that longer */
+    int64_t idle_time;
+    char *server; /* these two may be NULL */
+    char *ca_file;
+    int64_t upload_delay;
+    bool uploads; /* the mode of the project's folder is `auto` */
+    bool anonymizes;
+
+    GHashTable *origins; /* by key: "FILE:LINE", unless it has its default */
+    GHashTable *spoiled; /* the set of keys that a mistake may have been meant for */
+    GPtrArray *problems; /* "FILE:LINE: cause" for each mistake */
+    /* The first of those that may have been meant to narrow the capture, or NULL. While there is
+     * one, no input is stored. */
+    const char *doubt;
+} Settings;
+
+/* `root` may be NULL. Never fails. */
+Settings *settings_load(const char *root);
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* patterns.c: `path` is relative to the project's root. */
+bool settings_is_test_path(const Settings *settings, const char *path);
+/* `path` is absolute. An excluded or secret file is never stored, whatever it was read as. */
+bool settings_calls_secret(const Settings *settings, const char *path);
+/* Whether the path is secret, or any name that its symlinks give it. An excluded name of a symlink
+ * counts too. */
+bool settings_calls_any_name_secret(const Settings *settings, const char *path);
+bool settings_excludes(const Settings *settings, const char *path);
+/* The resolved paths of the files in a folder whose names are secret. It may be NULL. */
+GPtrArray *settings_secret_files_in(const char *root);
+bool settings_stores_input(const Settings *settings, const char *path);
+
+/* keys.c */
+typedef enum {
+    SETTING_SIZE,
+    SETTING_COUNT,
+    SETTING_TIME,
+    SETTING_PATTERNS,
+    SETTING_TEXT,
+    SETTING_FILE,
+    SETTING_MODE,
+    SETTING_FLAG,
+} SettingType;
+
+typedef enum {
+    PROJECT_HAS_NO_SAY,
+    PROJECT_NARROWS,
+    PROJECT_REPLACES,
+} ProjectSay;
+
+typedef struct {
+    const char *name; /* "group.key" */
+    SettingType type;
+    ProjectSay say;
+    size_t offset;
+    const char *standard;
+    const char *summary;
+} SettingKey;
+
+/* Ends with an empty one. */
+extern const SettingKey setting_keys[];
+
+/* Takes any case, and _ for -. The error suggests the nearest key. */
+const SettingKey *setting_find(const char *name, GError **error);
+
+/* As it could stand in a file; empty if it is not set. */
+char *settings_show(const Settings *settings, const SettingKey *key);
+
+/* edit.c: changes one value, or takes it out if that is NULL, and keeps all other lines. `root` is
+ * the project that is meant, or NULL. */
+typedef enum {
+    SETTINGS_OF_USER,
+    SETTINGS_OF_PROJECT,
+} SettingsFile;
+bool settings_save(SettingsFile which, const char *root, const SettingKey *key, const char *value,
+                   GError **error);
+
+/* values.c: a number with an optional unit, as in "256MB" or "1.5 GiB". Units are powers of 1024.
+ */
+bool settings_parse_size(const char *text, int64_t *size);

@@ -1,0 +1,23 @@
+/* What the files that ask git share. */
+#pragma once
+
+#include "project/vcs.h"
+
+/* What git printed, or NULL if it failed. `input` may be NULL. */
+GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *input);
+
+/* The same, but also outside a repository, and an exit status up to `highest_status` is no failure.
+ */
+GBytes *vcs_run(const char *root, const char *const *arguments, const GString *input,
+                int highest_status);
+
+/* Visits each entry of what git printed with -z. `output` may be NULL. */
+void vcs_each_entry(GBytes *output, VcsVisit visit, void *context);
+
+/* The git folder of the checkout or submodule whose top is `folder`; NULL if it is no such top. */
+char *vcs_git_folder_in(const char *folder);
+
+/* The nearest top of a checkout or submodule at or above `start`, or NULL. */
+char *vcs_find_checkout(const char *start);
+
+bool vcs_is_commit_id(const char *text);

@@ -1,0 +1,120 @@
+#include "project/workspace.h"
+
+#include "base/paths.h"
+#include "base/words.h"
+#include "project/settings/settings.h"
+#include "util/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    MAX_SCANNED = 5000
+};
+
+bool workspace_is_wide(const char *folder) {
+    const char *home = g_getenv("HOME");
+    g_autofree char *resolved = home && home[0] == '/' ? path_resolve(home) : NULL;
+    return g_strcmp0(resolved, folder) == 0 ||
+           words_contain("/ /tmp /var /var/tmp /dev/shm /home /opt /srv /mnt /media /run /usr "
+                         "/usr/src /usr/local /usr/local/src ",
+                         folder, strlen(folder));
+}
+
+static bool has_entry(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return access(path, F_OK) == 0;
+}
+
+static bool is_under_version_control(const char *folder) {
+    return has_entry(folder, ".git") || has_entry(folder, ".hg") || has_entry(folder, ".svn");
+}
+
+static bool has_settings(const char *folder) {
+    return has_entry(folder, SETTINGS_PROJECT_FILE);
+}
+
+static char *nearest(const char *start, bool (*matches)(const char *)) {
+    g_autofree char *folder = g_strdup(start);
+    while (!matches(folder)) {
+        string_replace(&folder, g_path_get_dirname(folder));
+        if (workspace_is_wide(folder) || folder[0] != '/')
+            return NULL;
+    }
+    return g_steal_pointer(&folder);
+}
+
+static bool is_linked_worktree(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, ".git", NULL);
+    g_autoptr(GBytes) link = file_read_steady(AT_FDCWD, path, &(Stamp){0});
+    return bytes_contain(link, "/worktrees/") && !bytes_contain(link, "/modules/");
+}
+
+bool workspace_is_checkout(const char *folder) {
+    return has_entry(folder, ".git/HEAD") || is_linked_worktree(folder);
+}
+
+/* A worktree may lie inside the checkout that it was made from. */
+static bool stands_alone(const char *folder) {
+    return has_settings(folder) || is_linked_worktree(folder);
+}
+
+char *workspace_marked_root(const char *folder) {
+    char *root = nearest(folder, stands_alone);
+    return root ? root : nearest(folder, is_under_version_control);
+}
+
+char *workspace_common_folder(const char *a, const char *b) {
+    char *folder = g_strdup(a);
+    while (!path_below(b, folder) && strlen(folder) > 1)
+        string_replace(&folder, g_path_get_dirname(folder));
+    return folder;
+}
+
+static bool is_build_tree(const char *folder) {
+    return has_entry(folder, "CMakeCache.txt") || has_entry(folder, "CACHEDIR.TAG") ||
+           has_entry(folder, "meson-private") ||
+           (has_entry(folder, "config.status") && !has_entry(folder, "configure"));
+}
+
+char *workspace_build_tree_of(const char *folder) {
+    return nearest(folder, is_build_tree);
+}
+
+bool workspace_in_build_tree(const char *root, const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (; path_below(folder, root) && strcmp(folder, root) != 0;
+         string_replace(&folder, g_path_get_dirname(folder)))
+        if (strcmp(path_name(folder), "CMakeFiles") == 0 || is_build_tree(folder))
+            return true;
+    return false;
+}
+
+bool workspace_is_noise(const char *path) {
+    return strstr(path, "/__pycache__") || path_has_extension(path, "pyc gcda profraw ") ||
+           g_str_has_prefix(path, "/tmp/hsperfdata_") || g_str_has_prefix(path, "/tmp/.java_pid");
+}
+
+bool workspace_is_source(const char *path) {
+    return path_is_header(path) ||
+           path_has_extension(path, "c cc cpp cxx C s S asm java rs go f f90 m ");
+}
+
+static void scan_sources(const char *root, const char *folder, GHashTable *found, int *budget) {
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (name[0] == '.' || --*budget < 0)
+            continue;
+        if (S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
+            scan_sources(root, path, found, budget);
+        else if (workspace_is_source(path) && !workspace_in_build_tree(root, path))
+            set_add(found, path_below(path, root));
+    }
+}
+
+void workspace_find_sources(const char *root, GHashTable *found) {
+    int budget = MAX_SCANNED;
+    if (!workspace_is_wide(root))
+        scan_sources(root, root, found, &budget);
+}

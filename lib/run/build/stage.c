@@ -1,0 +1,148 @@
+#include "run/build/builder_parts.h"
+
+#include "base/paths.h"
+#include "store/blobs.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static bool write_bytes(int dir, const char *name, GBytes *bytes, unsigned mode) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (mode == HISTORY_SYMLINK) {
+        g_autofree char *target = g_strndup(size ? data : "", size);
+        return symlinkat(target, dir, name) == 0;
+    }
+    g_auto(Fd) fd =
+        openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & S_IXUSR ? 0700 : 0600);
+    return fd >= 0 && file_write_all(fd, data, size);
+}
+
+bool stage_put(const Builder *builder, const char *path, GBytes *bytes, unsigned mode,
+               int64_t mtime, GError **error) {
+    g_auto(Fd) dir = folder_open_parent(builder->stage, path);
+    tree_remove(dir, path_name(path));
+    if (!write_bytes(dir, path_name(path), bytes, mode))
+        return FAIL_ERRNO(error, "cannot put %s into the sandbox", path);
+    const struct timespec times[] = {timespec_from_ns(mtime), timespec_from_ns(mtime)};
+    if (mtime)
+        utimensat(dir, path_name(path), times, AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+void stage_make_folder(const Builder *builder, const char *path) {
+    g_auto(Fd) dir = folder_open_parent(builder->stage, path);
+    mkdirat(dir, path_name(path), 0755);
+}
+
+void stage_remove(const Builder *builder, const char *path) {
+    g_auto(Fd) dir = folder_open_parent(builder->stage, path);
+    unlinkat(dir, path_name(path), 0);
+}
+
+unsigned stage_file_mode(const Builder *builder, const char *path) {
+    g_auto(Fd) dir = folder_open_parent(builder->stage, path);
+    Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
+    return S_ISREG(stamp.mode) ? stamp.mode : 0;
+}
+
+/* With new times all round, make would start automake and the like for nothing. */
+static int64_t time_for(const Builder *builder, const char *path, GBytes *bytes, Tree *tree) {
+    const int64_t long_ago = NS_PER_S * NS_PER_S;
+    Tree *sealed = builder->site->sealed;
+    if (sealed && builder->way == WAY_COMMAND)
+        return tree && tree_differs_at(tree, sealed, path_below(path, builder->recipe->root))
+                   ? 0
+                   : long_ago;
+    Stamp stamp = builder->way == WAY_COMMAND ? stamp_of_path(AT_FDCWD, path, 0) : (Stamp){0};
+    g_autoptr(GBytes) live = stamp.mode && stamp.size == (int64_t)g_bytes_get_size(bytes)
+                                 ? file_read_steady(AT_FDCWD, path, &stamp)
+                                 : NULL;
+    return live && g_bytes_equal(live, bytes) ? stamp.mtime : 0;
+}
+
+bool stage_update(Builder *builder, Tree *tree, GError **error) {
+    g_autoptr(GPtrArray) changes = tree_changes(builder->tree, tree);
+    /* All that goes is removed first, as a file may give way to a folder. */
+    FOR_EACH (const char, relative, changes) {
+        char *path = g_build_filename(builder->recipe->root, relative, NULL);
+        if (g_hash_table_contains(builder->tree, relative))
+            stage_remove(builder, path);
+        g_hash_table_add(builder->dirty, path);
+    }
+    FOR_EACH (const char, relative, changes) {
+        g_autofree char *path = g_build_filename(builder->recipe->root, relative, NULL);
+        const TreeFile *file = g_hash_table_lookup(tree, relative);
+        g_autoptr(GBytes) bytes =
+            file ? history_blob(builder->site->history, file->blob, error) : NULL;
+        if (file && (!bytes || !stage_put(builder, path, bytes, file->mode,
+                                          time_for(builder, path, bytes, tree), error)))
+            return false;
+        tree_take(builder->tree, tree, relative);
+    }
+    return true;
+}
+
+static void put_leaves(const Builder *builder) {
+    const Recipe *recipe = builder->recipe;
+    /* If one is missing, the build says so better than anything could here. */
+    FOR_EACH_ENTRY (path, const char, content, recipe->prebuilt) {
+        g_autoptr(GBytes) bytes = *content ? blobs_get(builder->site->home, content) : NULL;
+        if (bytes)
+            stage_put(builder, path, bytes,
+                      g_hash_table_contains(recipe->runnable, path) ? S_IXUSR : 0,
+                      time_for(builder, path, bytes, NULL), NULL);
+    }
+    FOR_EACH (const char, folder, recipe->folders)
+        stage_make_folder(builder, folder);
+    FOR_EACH (const Link, link, recipe->links) {
+        g_autoptr(GBytes) target = g_bytes_new(link->target, strlen(link->target));
+        if (!path_is_system(link->path))
+            stage_put(builder, link->path, target, HISTORY_SYMLINK, 0, NULL);
+    }
+}
+
+bool stage_set(Builder *builder, Tree *tree, GError **error) {
+    g_autofree char *path = g_build_filename(builder->folder, BUILDER_STAGE, NULL);
+    fd_clear(&builder->stage);
+    tree_remove(AT_FDCWD, path);
+    mkdir(path, 0700);
+    builder->stage = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (builder->stage < 0)
+        return FAIL_ERRNO(error, "cannot make %s", path);
+    g_clear_pointer(&builder->tree, g_hash_table_unref);
+    builder->tree = tree_new();
+    set_add(builder->dirty, "/");
+    put_leaves(builder);
+    if (!stage_update(builder, tree, error))
+        return false;
+    if (builder->way == WAY_COMMAND && !builder->site->sealed)
+        leftovers_add(builder);
+    return true;
+}
+
+static bool copy_folder(const char *from, const char *to) {
+    int status = -1;
+    char *command[] = {"cp", "-aT", "--", (char *)from, (char *)to, NULL};
+    return g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                        NULL, NULL, NULL, &status, NULL) &&
+           status == 0;
+}
+
+bool builder_load(Builder *builder, Tree *tree, const char *path) {
+    g_autofree char *stage = g_build_filename(builder->folder, BUILDER_STAGE, NULL);
+    if (!copy_folder(path, stage) || !g_file_test(path, G_FILE_TEST_IS_DIR))
+        return false;
+    builder->stage = open(stage, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    builder->tree = tree_copy(tree);
+    return true;
+}
+
+bool builder_save(const Builder *builder, const char *path) {
+    g_autofree char *stage = g_build_filename(builder->folder, BUILDER_STAGE, NULL);
+    g_autofree char *copy = g_build_filename(builder->folder, "copy", NULL);
+    return copy_folder(stage, copy) && rename(copy, path) == 0;
+}

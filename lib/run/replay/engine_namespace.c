@@ -1,0 +1,99 @@
+#include "run/replay/engine_parts.h"
+
+#include "base/paths.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+static const char *const folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
+                                      "/lib64", "/libx32", "/sys", "/nix",  "/gnu", "/snap"};
+
+static void add_system(GStrvBuilder *command) {
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *target = g_file_read_link(folders[i], NULL);
+        if (target)
+            g_strv_builder_add_many(command, "--symlink", target, folders[i], NULL);
+        else if (g_file_test(folders[i], G_FILE_TEST_IS_DIR))
+            g_strv_builder_add_many(command, "--ro-bind", folders[i], folders[i], NULL);
+    }
+}
+
+/* A project in a place like /usr/src must come from the scratch root all the same. */
+static void add_exceptions(GStrvBuilder *command, const Scratch *scratch, const char *folder) {
+    g_autoptr(GPtrArray) names = folder_names(scratch->root, folder + 1);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *own = g_strconcat(scratch->path, path, NULL);
+        if (!path_is_system(path) &&
+            S_ISDIR(stamp_of_path(AT_FDCWD, own, AT_SYMLINK_NOFOLLOW).mode))
+            g_strv_builder_add_many(command, "--bind", own, path, NULL);
+    }
+}
+
+static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
+    const Ambient *ambient = scratch->request->test_case->ambient;
+    if (ambient && ambient->host && strlen(ambient->host) <= HOST_NAME_MAX)
+        g_strv_builder_add_many(command, "--hostname", ambient->host, NULL);
+    add_exceptions(command, scratch, "/usr");
+    add_exceptions(command, scratch, "/usr/local");
+    add_exceptions(command, scratch, "/dev");
+    FOR_EACH (const char, toolchain, scratch->request->test_case->toolchains)
+        g_strv_builder_add_many(command, "--ro-bind-try", toolchain, toolchain, NULL);
+}
+
+static bool is_mount_point_sound(const Scratch *scratch, const char *path, GError **error) {
+    g_auto(Fd) dir = folder_open_parent(scratch->root, path);
+    bool is_link = dir < 0 ? errno == ELOOP
+                           : S_ISLNK(stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW).mode);
+    return !is_link || FAIL(error, "the sandbox has a symlink in the way of %s", path);
+}
+
+bool namespace_check(const Scratch *scratch, GError **error) {
+    static const char *const others[] = {"/proc", "/dev", "/usr/local", SANDBOX_HELPERS};
+    bool is_sound = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        is_sound &= !S_ISDIR(stamp_of_path(AT_FDCWD, folders[i], AT_SYMLINK_NOFOLLOW).mode) ||
+                    is_mount_point_sound(scratch, folders[i], error);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        is_sound &= is_mount_point_sound(scratch, others[i], error);
+    FOR_EACH (const char, toolchain, scratch->request->test_case->toolchains)
+        is_sound &= is_mount_point_sound(scratch, toolchain, error);
+    return is_sound;
+}
+
+GStrv namespace_command(const Scratch *scratch) {
+    char helpers[PATH_MAX] = "";
+    home_helper(".", helpers);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "bwrap", "--unshare-all", "--unshare-user",
+                            "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL",
+                            NULL);
+    if (scratch)
+        g_strv_builder_add_many(builder, "--bind", scratch->path, "/", NULL);
+    g_strv_builder_add_many(builder, "--proc", "/proc", "--dev", "/dev", NULL);
+    add_system(builder);
+    if (scratch)
+        add_scratch(builder, scratch);
+    g_strv_builder_add_many(builder, "--remount-ro", "/dev", "--ro-bind", helpers, SANDBOX_HELPERS,
+                            "--chdir", "/", SANDBOX_HELPERS "/afid-init",
+                            scratch ? NULL : SANDBOX_TRY_START, NULL);
+    return g_strv_builder_end(builder);
+}
+
+void namespace_answer(Scratch *scratch, const Request *request) {
+    g_auto(Places) places = {0};
+    if (request->call->touch == TOUCH_LIST) {
+        listing_answer(scratch, request, -1);
+        return;
+    }
+    /* It would get round exchange.h. */
+    if (request->call->deed == DEED_BYPASS) {
+        request_answer(request, -ENOSYS);
+        return;
+    }
+    if (request->call->path >= 0)
+        path_calls_provide(scratch, request, 0, &places);
+    request_continue(request);
+}

@@ -1,0 +1,355 @@
+/* Answers a call on a path so that the program finds its files where they always were.
+ *
+ * Its real directory lies in the scratch root, so most relative paths need no help, nor do those of
+ * the environment. Such a call goes on if it changes nothing: should the program swap the path
+ * behind our back, Landlock still stands. Every change is made here, one at a time, on a path that
+ * was walked here, as Landlock leaves some changes open. What only the thread itself can do, like
+ * exec and chdir, afid-init makes it do with the real path. */
+#include "run/replay/engine_parts.h"
+
+#include "base/paths.h"
+#include "base/proc.h"
+#include "base/program.h"
+#include "base/sandbox_paths.h"
+#include "base/words.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    MAX_UNALIASED = 256
+};
+
+GStrv redirect_command(const Scratch *scratch) {
+    char init[PATH_MAX] = "";
+    home_helper("afid-init", init);
+    return g_strdupv((char *[]){init, scratch ? NULL : SANDBOX_TRY_FENCE, NULL});
+}
+
+Redirect *redirect_new(Scratch *scratch, int log) {
+    Redirect *redirect = g_new0(Redirect, 1);
+    *redirect = (Redirect){
+        .scratch = scratch, .log = log, .scripts = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (size_t i = 0; i < KEPT_FOLDERS; i++)
+        redirect->folders[i].fd = -1;
+    scratch_add_mount_points(scratch);
+    return redirect;
+}
+
+void redirect_free(Redirect *redirect) {
+    for (size_t i = 0; i < KEPT_FOLDERS; i++)
+        fd_clear(&redirect->folders[i].fd);
+    g_hash_table_unref(redirect->scripts);
+    g_free(redirect);
+}
+
+void redirect_give_up(Redirect *redirect, const Request *request, const char *why) {
+    ReplayOutcome *outcome = redirect->scratch->outcome;
+    if (!outcome->unmapped)
+        outcome->unmapped = g_strdup_printf("it calls %s%s, which the redirect engine cannot serve",
+                                            request->call->name, why);
+    request_answer(request, -EPERM);
+}
+
+void redirect_refuse(const Redirect *redirect, const Request *request, int error) {
+    string_replace(
+        &redirect->scratch->outcome->refused,
+        g_strconcat("the redirect engine refused its call to ", request->call->name, NULL));
+    request_answer(request, -error);
+}
+
+static int process_of(const Request *request) {
+    return (int)proc_status_field(request->thread, "Tgid", 10);
+}
+
+/* A thread that a debugger traces is closed to afid-init. If it is about to exec, it has no more
+ * use for its memory, and the path can be written over with a relative one. */
+static bool shorten_in_place(const Request *request, const char *given, const char *real) {
+    char folder[PATH_MAX];
+    if (request->call->touch != TOUCH_EXECUTE ||
+        !request_descriptor_path(request, request_descriptor(request), folder))
+        return false;
+    g_autoptr(GString) relative = g_string_new("./");
+    for (; !path_below(real, folder); g_string_append(relative, "../"))
+        *MAX(strrchr(folder, '/'), folder + 1) = '\0';
+    g_string_append(relative, path_below(real, folder));
+    return relative->len <= strlen(given) &&
+           request_write(request, request_argument(request, request->call->path), relative->str,
+                         relative->len + 1);
+}
+
+/* The path goes below the thread's stack pointer, where a goroutine has little room. */
+static char *short_alias(Redirect *redirect, const char *real) {
+    g_autofree char *folder = g_path_get_dirname(real);
+    g_autofree char *link = g_strdup_printf("%s/.%u", redirect->scratch->path, ++redirect->aliases);
+    g_autofree char *name = g_path_get_basename(real);
+    return strlen(real) > MAX_UNALIASED && strcmp(folder, real) != 0 && symlink(folder, link) == 0
+               ? g_build_filename(link, g_str_has_suffix(real, "/") ? "." : name, NULL)
+               : g_strdup(real);
+}
+
+static void leave_to_thread(Redirect *redirect, const Request *request, const char *given,
+                            const char *real) {
+    g_autofree char *alias = short_alias(redirect, real);
+    SandboxRewrite rewrite = {.thread = request->thread,
+                              .number = request->notification.data.nr,
+                              .index = request->call->path,
+                              .executes = request->call->touch == TOUCH_EXECUTE,
+                              .argument = request_argument(request, request->call->path)};
+    bool is_taken = false;
+    if (g_strlcpy(rewrite.path, alias, sizeof rewrite.path) >= sizeof rewrite.path)
+        request_answer(request, -ENAMETOOLONG);
+    else if (send(redirect->socket, &rewrite, sizeof rewrite, MSG_NOSIGNAL) > 0 &&
+             TEMP_FAILURE_RETRY(recv(redirect->socket, &is_taken, sizeof is_taken, 0)) > 0 &&
+             is_taken)
+        request_restart(request);
+    else if (shorten_in_place(request, given, real))
+        request_continue(request);
+    else if (request_is_waiting(request))
+        redirect_give_up(redirect, request, " under a tracer, or where ptrace is denied");
+}
+
+static void pass(Redirect *redirect, const Request *request, const Places *places) {
+    if (places->first.is_direct || !places->given[0])
+        request_continue(request);
+    else
+        leave_to_thread(redirect, request, places->given, places->first.real);
+}
+
+static void answer_execute(Redirect *redirect, const Request *request, const Places *places) {
+    const Location *program = &places->first;
+    ScriptLine line;
+    if (!S_ISREG(stamp_of_path(AT_FDCWD, program->real, 0).mode) ||
+        access(program->real, X_OK) < 0) {
+        request_answer(request, access(program->real, F_OK) < 0 ? -errno : -EACCES);
+    } else if (!places->given[0] || !program_read_script_line(program->real, &line) ||
+               (program->is_direct &&
+                scratch_is_environment(redirect->scratch, line.interpreter))) {
+        pass(redirect, request, places);
+    } else {
+        g_autofree char *helper = g_build_filename(redirect->scratch->helpers, "afid-script", NULL);
+        char *script = request_descriptor(request) == AT_FDCWD
+                           ? g_strdup(places->given)
+                           : walk_seen_path(redirect->scratch, program->real);
+        g_hash_table_replace(redirect->scripts, GINT_TO_POINTER(process_of(request)), script);
+        leave_to_thread(redirect, request, places->given, helper);
+    }
+}
+
+static void hand_over(Redirect *redirect, const Request *request, int fd) {
+    int number = fd < 0 ? fd : request_answer_with(request, fd, -1, request_flags(request));
+    if (number < 0)
+        request_answer(request, number);
+    /* Only what opendir opens is kept: any other descriptor may be for a lock, which must go with
+     * it. */
+    int for_listing = O_DIRECTORY | O_NONBLOCK;
+    if (number >= 0 && (request_flags(request) & for_listing) == for_listing) {
+        typeof(&redirect->folders[0]) kept =
+            &redirect->folders[redirect->next_folder++ % KEPT_FOLDERS];
+        fd_clear(&kept->fd);
+        *kept = (typeof(*kept)){process_of(request), number, fd};
+    } else if (fd >= 0) {
+        close(fd);
+    }
+}
+
+static int kept_folder(const Redirect *redirect, const Request *request) {
+    int pid = process_of(request);
+    Stamp theirs = stamp_of_path(
+        AT_FDCWD, words_descriptor_path(request->thread, request_descriptor(request)).text, 0);
+    for (unsigned age = 1; age <= MIN(KEPT_FOLDERS, redirect->next_folder); age++) {
+        const typeof(redirect->folders[0]) *kept =
+            &redirect->folders[(redirect->next_folder - age) % KEPT_FOLDERS];
+        Stamp ours = kept->pid == pid && kept->number == request_descriptor(request)
+                         ? stamp_of_fd(kept->fd)
+                         : (Stamp){0};
+        if (stamp_same_file(&ours, &theirs))
+            return kept->fd;
+    }
+    return -1;
+}
+
+/* The preload library opens the event log through afid-init, which is outside the fence. */
+static bool is_log(const Redirect *redirect, const Places *places) {
+    return strcmp(places->given, words_descriptor_path(redirect->init, SANDBOX_LOG_FD).text) == 0;
+}
+
+/* Each program loads afid's library, also under a debugger, where no path can be rewritten. */
+static bool is_helper(const Redirect *redirect, const Location *file) {
+    return path_below(file->real, redirect->scratch->helpers);
+}
+
+/* Landlock cannot allow these folders without all that is below them. */
+static bool is_ours_to_open(const Location *file, int flags, unsigned mode) {
+    size_t length = strlen(file->real) - g_str_has_suffix(file->real, "/");
+    return !(flags & O_PATH) &&
+           (file->zone == ZONE_SCRATCH
+                ? !S_ISFIFO(mode)
+                : (flags & O_ACCMODE) == O_RDONLY &&
+                      words_contain("/usr /usr/local /dev ", file->real, length));
+}
+
+/* Those that a namespace would have. */
+static bool is_open_device(const char *path) {
+    return path_below(path, "/dev/pts") ||
+           words_contain("dev null zero full random urandom tty ptmx ", path_name(path),
+                         strlen(path_name(path)));
+}
+
+/* An open that has to wait, as for a lease, would hold up all other calls. */
+static void open_in_place(Redirect *redirect, const Request *request, const Places *places) {
+    int fd = (int)deed_perform(request, places);
+    if (fd == -EWOULDBLOCK)
+        pass(redirect, request, places);
+    else
+        hand_over(redirect, request, fd);
+}
+
+static void answer_open(Redirect *redirect, const Request *request, const Places *places) {
+    const Location *file = &places->first;
+    int flags = request_flags(request);
+    unsigned mode = stamp_of_path(AT_FDCWD, file->real, AT_SYMLINK_NOFOLLOW).mode;
+    bool writes = (flags & O_ACCMODE) != O_RDONLY;
+    if (is_log(redirect, places))
+        hand_over(redirect, request, fcntl(redirect->log, F_DUPFD_CLOEXEC, 0));
+    else if (is_ours_to_open(file, flags, mode) ||
+             (is_helper(redirect, file) && (flags & ~O_CLOEXEC) == O_RDONLY))
+        open_in_place(redirect, request, places);
+    else if (path_below(file->real, "/dev") && !is_open_device(file->real))
+        request_answer(request, -ENOENT);
+    else if (path_below(file->real, "/dev") && strcmp(path_name(file->real), "ptmx") == 0)
+        redirect_give_up(redirect, request, " for a new terminal");
+    /* Landlock stops truncation only from its third version on, and openat2's flags can be swapped.
+     */
+    else if (request->call->touch == TOUCH_OPEN_HOW)
+        redirect_refuse(redirect, request, ENOSYS);
+    else if (((flags & O_TRUNC) && !writes) || (file->zone == ZONE_ENVIRONMENT && !S_ISCHR(mode) &&
+                                                (writes || (!mode && (flags & O_CREAT)))))
+        redirect_refuse(redirect, request, EROFS);
+    else
+        pass(redirect, request, places);
+}
+
+/* What a symlink is to say that does not say so itself, or NULL. */
+static char *seen_target(const Redirect *redirect, const Request *request, const Places *places) {
+    if (strcmp(places->given, SANDBOX_SCRIPT) == 0)
+        return g_strdup(
+            g_hash_table_lookup(redirect->scripts, GINT_TO_POINTER(process_of(request))));
+    g_autofree char *target =
+        path_below(places->first.real, "/proc") ? g_file_read_link(places->first.real, NULL) : NULL;
+    return target && (is_log(redirect, places) || path_below(target, redirect->scratch->path))
+               ? walk_seen_path(redirect->scratch, target)
+               : NULL;
+}
+
+static bool answer_link(Redirect *redirect, const Request *request, const Places *places) {
+    g_autofree char *target = seen_target(redirect, request, places);
+    if (!target)
+        return false;
+    size_t size = MIN(strlen(target), (uint32_t)request_argument(request, request->call->path + 2));
+    bool written =
+        request_write(request, request_argument(request, request->call->path + 1), target, size);
+    request_answer(request, written ? (long)size : -EFAULT);
+    return true;
+}
+
+static void answer_directory(const Redirect *redirect, const Request *request) {
+    char real[PATH_MAX];
+    bool exists = request_descriptor_path(request, AT_FDCWD, real) && !walk_is_deleted(real);
+    g_autofree char *seen = walk_seen_path(redirect->scratch, real);
+    size_t size = strlen(seen) + 1;
+    request_answer(request, !exists                               ? -ENOENT
+                            : size > request_argument(request, 1) ? -ERANGE
+                            : request_write(request, request_argument(request, 0), seen, size)
+                                ? (long)size
+                                : -EFAULT);
+}
+
+/* Only a file of the replay's own can be changed through its descriptor. The handle keeps the
+ * program from putting another one behind that number meanwhile. */
+static long change_nameless(const Redirect *redirect, const Request *request, Places *places) {
+    g_autofree char *own = g_strdup_printf("/proc/%d", process_of(request));
+    if (!path_below(places->first.real, own))
+        return -EACCES;
+    g_auto(Fd) handle = open(places->first.real, O_PATH | O_CLOEXEC);
+    string_replace(&places->first.real, g_strdup(words_descriptor_path(0, handle).text));
+    g_autofree char *target = g_file_read_link(places->first.real, NULL);
+    bool is_own = target && (path_below(target, redirect->scratch->path) ||
+                             g_str_has_prefix(target, "/memfd:") || target[0] != '/');
+    return is_own ? deed_perform(request, places) : -EROFS;
+}
+
+static long change(const Redirect *redirect, const Request *request, Places *places) {
+    const Location *second = &places->second;
+    bool is_live = places->first.zone == ZONE_ENVIRONMENT;
+    bool exists = stamp_of_path(AT_FDCWD, places->first.real, AT_SYMLINK_NOFOLLOW).mode != 0;
+    if (second->error)
+        return -second->error;
+    if (is_live && exists == (request->call->touch == TOUCH_MAKE))
+        return exists ? -EEXIST : -ENOENT;
+    if (is_live || (second->real && second->zone != ZONE_SCRATCH))
+        return second->real && second->zone != places->first.zone ? -EXDEV : -EROFS;
+    return places->first.zone == ZONE_NAMELESS ? change_nameless(redirect, request, places)
+                                               : deed_perform(request, places);
+}
+
+static void answer_change(const Redirect *redirect, const Request *request, Places *places) {
+    long result = change(redirect, request, places);
+    if (result == -EROFS)
+        redirect_refuse(redirect, request, EROFS);
+    else
+        request_answer(request, result);
+}
+
+static void answer_path(Redirect *redirect, const Request *request, Places *places) {
+    Deed deed = request->call->deed;
+    const Location *first = &places->first;
+    if (deed == DEED_READ_LINK && !first->error && answer_link(redirect, request, places))
+        return;
+    if (first->error)
+        request_answer(request, -first->error);
+    else if (deed == DEED_OPEN)
+        answer_open(redirect, request, places);
+    else if (request->call->touch == TOUCH_EXECUTE)
+        answer_execute(redirect, request, places);
+    else if (deed >= DEED_FIRST_CHANGE)
+        answer_change(redirect, request, places);
+    else if (first->is_direct || (first->zone != ZONE_SCRATCH && !is_helper(redirect, first)) ||
+             deed == DEED_IN_THREAD)
+        pass(redirect, request, places);
+    else
+        request_answer(request, deed_perform(request, places));
+}
+
+/* glibc's fstat comes as a call on an empty path. */
+static bool only_looks_at_descriptor(const Request *request) {
+    const SystemCall *call = request->call;
+    uint64_t address = request_argument(request, call->path);
+    char first = 0;
+    return call->deed != DEED_OPEN && call->deed < DEED_FIRST_CHANGE &&
+           call->touch != TOUCH_EXECUTE &&
+           (!address || (request_read(request, address, &first, 1) == 1 && !first));
+}
+
+void redirect_answer(Redirect *redirect, const Request *request) {
+    const SystemCall *call = request->call;
+    g_auto(Places) places = {0};
+    if (call->touch == TOUCH_LIST)
+        listing_answer(redirect->scratch, request, kept_folder(redirect, request));
+    else if (call->deed == DEED_DIRECTORY)
+        answer_directory(redirect, request);
+    else if (call->touch == TOUCH_FENCED)
+        fenced_calls_answer(redirect, request);
+    else if (only_looks_at_descriptor(request))
+        request_continue(request);
+    else if (path_calls_provide(redirect->scratch, request, request->thread, &places))
+        answer_path(redirect, request, &places);
+    else if (errno == EPERM)
+        redirect_give_up(redirect, request, " with its memory closed to others");
+    else
+        request_answer(request, -errno);
+}

@@ -1,0 +1,96 @@
+#include "run/replay/path_calls.h"
+
+#include "base/paths.h"
+#include "run/replay/conduct.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+void places_clear(Places *places) {
+    location_clear(&places->first);
+    location_clear(&places->second);
+}
+
+static bool is_exclusive(int flags) {
+    return (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL);
+}
+
+static bool follows(const SystemCall *call, int flags) {
+    switch (call->touch) {
+    case TOUCH_OPEN:
+    case TOUCH_OPEN_HOW:
+    case TOUCH_CREATE:
+        return !(flags & O_NOFOLLOW) && !is_exclusive(flags);
+    case TOUCH_PROBE:
+    case TOUCH_EDIT:
+    case TOUCH_EXECUTE:
+    case TOUCH_OTHER:
+        return !(flags & AT_SYMLINK_NOFOLLOW);
+    case TOUCH_LINK:
+        return flags & AT_SYMLINK_FOLLOW;
+    default:
+        return false;
+    }
+}
+
+static Need need_of(const SystemCall *call, int flags) {
+    if (call->deed == DEED_OPEN && ((flags & O_TRUNC) || is_exclusive(flags)))
+        return NEED_NOTHING;
+    if (call->deed == DEED_OPEN)
+        return (flags & O_PATH) || (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND)
+                   ? NEED_ENTRY
+                   : NEED_CONTENT;
+    if (call->touch == TOUCH_EXECUTE || call->deed == DEED_TRUNCATE)
+        return NEED_CONTENT;
+    return call->touch == TOUCH_MAKE ? NEED_NOTHING : NEED_ENTRY;
+}
+
+static bool walk_argument(Scratch *scratch, const Request *request, const SystemCall *call,
+                          Walk walk, char given[PATH_MAX], Location *location) {
+    char start[PATH_MAX] = "/";
+    uint64_t address = request_argument(request, call->path);
+    int dir = call->dir < 0 ? AT_FDCWD : (int)request_argument(request, call->dir);
+    given[0] = '\0';
+    errno = ENAMETOOLONG;
+    if (address && !request_string(request, address, given, PATH_MAX))
+        return false;
+    bool is_on_descriptor =
+        !given[0] && call->dir >= 0 &&
+        (address ? call->deed != DEED_OPEN && (request_flags(request) & AT_EMPTY_PATH)
+                 : dir != AT_FDCWD);
+    g_autofree char *link = !is_on_descriptor ? NULL
+                            : dir == AT_FDCWD ? g_strdup("/proc/thread-self/cwd")
+                                              : g_strdup_printf("/proc/thread-self/fd/%d", dir);
+    walk.path = link ? link : given;
+    walk.follows |= is_on_descriptor;
+    walk.start = start;
+    if (!walk.path[0])
+        location->error = address ? ENOENT : EFAULT;
+    else if ((link || walk.path[0] != '/') && !request_descriptor_path(request, dir, start) &&
+             !(link && start[0]))
+        location->error = dir == AT_FDCWD ? EACCES : start[0] ? ENOTDIR : EBADF;
+    else if (walk.thread || !path_is_system(walk.path) || strstr(walk.path, "/../"))
+        *location = walk_path(scratch, &walk);
+    else
+        conduct_note_path(scratch, walk.path, walk.need);
+    return true;
+}
+
+bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Places *places) {
+    const SystemCall *call = request->call;
+    int flags = request_flags(request);
+    Walk walk = {.need = need_of(call, flags),
+                 .follows = follows(call, flags),
+                 .is_entry = call->touch >= TOUCH_MAKE && call->touch <= TOUCH_RENAME,
+                 .thread = thread};
+    if (!walk_argument(scratch, request, call, walk, places->given, &places->first))
+        return false;
+    /* What comes to stand at these paths from now on is the program's own. */
+    bool has_second = call->touch == TOUCH_RENAME || call->touch == TOUCH_LINK;
+    SystemCall second = has_second ? system_call_second(call) : *call;
+    char given[PATH_MAX];
+    return (!has_second && call->deed != DEED_REMOVE) ||
+           walk_argument(scratch, request, &second,
+                         (Walk){.need = NEED_NOTHING, .is_entry = true, .thread = thread}, given,
+                         &places->second);
+}

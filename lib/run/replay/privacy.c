@@ -1,0 +1,72 @@
+/* Which live files a replay may not ask for, and which of them are secret. */
+#include "run/replay/scratch_parts.h"
+
+#include "base/paths.h"
+#include "project/workspace.h"
+#include "util/files.h"
+
+#include <fcntl.h>
+
+static bool is_near(const char *path, const char *folder) {
+    const char *rest = path_below(path, folder);
+    return (rest && (!workspace_is_wide(folder) || !strchr(rest, '/'))) || path_below(folder, path);
+}
+
+static bool is_beside(const char *path, const char *file) {
+    g_autofree char *folder = g_path_get_dirname(file);
+    return !workspace_is_wide(folder) && path_below(path, folder);
+}
+
+/* The home folder is closed, but for the project and the places that the failing run had to do
+ * with. Where that ran unwatched, nobody knows those places until it is confirmed. */
+static bool is_private(const Scratch *scratch, const char *path) {
+    const ReplayRequest *request = scratch->request;
+    const Case *test_case = request->test_case;
+    g_autofree char *home = path_resolve(g_get_home_dir());
+    if (!home[1] || !path_below(path, home) || (!request->is_later && test_case->gaps->len > 0) ||
+        is_near(path, request->root) ||
+        (!workspace_is_wide(test_case->cwd) && is_near(path, test_case->cwd)))
+        return false;
+    FOR_EACH (const Input, input, test_case->inputs)
+        if (input->type == INPUT_FILE && input->use == USE_READ
+                ? is_beside(path, input->path) || strcmp(path, input->path) == 0
+                : input->listed && !workspace_is_wide(input->path) && path_below(path, input->path))
+            return false;
+    FOR_EACH (const Code, code, test_case->code)
+        if (is_beside(path, code->path))
+            return false;
+    FOR_EACH (const char, argument, test_case->argv) {
+        g_autofree char *named = g_canonicalize_filename(argument, test_case->cwd);
+        if (!workspace_is_wide(named) && is_near(path, named))
+            return false;
+    }
+    return true;
+}
+
+bool privacy_withholds(Scratch *scratch, const char *path) {
+    if (scratch->request->is_sealed || !stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode ||
+        !is_private(scratch, path))
+        return false;
+    string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
+    return true;
+}
+
+bool privacy_is_secret(const Scratch *scratch, const char *path) {
+    const Input *input = g_hash_table_lookup(scratch->inputs, path);
+    return (input && input->secret) || g_hash_table_contains(scratch->secrets, path) ||
+           settings_calls_secret(scratch->request->settings, path);
+}
+
+void privacy_learn_secret(Scratch *scratch, int *fd) {
+    mask_learn_file(scratch->mask, *fd, MASK_INPUT);
+    FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
+        mask_spare_path(scratch->mask, path);
+    g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", *fd);
+    Stamp stamp = stamp_of_fd(*fd);
+    g_autoptr(GBytes) bytes =
+        stamp.size <= MASK_MAX_FILE ? file_read_steady(AT_FDCWD, name, &stamp) : NULL;
+    if (!mask_bytes(scratch->mask, MASK_SECRET_FILE, &bytes))
+        return;
+    fd_clear(fd);
+    *fd = file_in_memory(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}

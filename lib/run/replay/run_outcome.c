@@ -1,0 +1,113 @@
+#include "run/replay/run.h"
+
+#include "util/files.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    KEPT_OUTPUT = 4 << 10
+};
+
+/* Masked before it is cut, so that no part of a value is left at its start. */
+static char *masked_tail(const Run *run, int stream, size_t most) {
+    g_autofree char *text = transcript_tail(&run->transcript, stream);
+    mask_text(run->scratch->mask, MASK_OUTPUT, &text);
+    size_t length = strlen(text);
+    return g_utf8_make_valid(text + length - MIN(length, most), -1);
+}
+
+static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
+    g_autoptr(Trace) trace = trace_read(run->log.address.fd, NULL);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    Failure *failure =
+        failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL,
+                         (int)outcome->report->status, errors);
+    g_autoptr(GBytes) head = g_bytes_new(run->transcript.head->str, run->transcript.head->len);
+    if (run->expected)
+        mask_bytes(run->scratch->mask, MASK_INPUT, &head);
+    const char *name = run->request->test_case->expected_name;
+    g_autoptr(Failure) wrong =
+        run->expected ? failure_compare_output(name ? name : "", run->expected, head) : NULL;
+    outcome->output_differs = wrong != NULL;
+    if (!failure)
+        return g_steal_pointer(&wrong);
+    g_autofree char *output = masked_tail(run, STDOUT_FILENO, LOG_TAIL_SIZE);
+    failure_read_output(failure, output);
+    return failure;
+}
+
+/* With no namespaces, /proc/self/maps tells the truth. */
+static void hide_scratch(const Scratch *scratch, char **text) {
+    if (!*text)
+        return;
+    GString *plain = g_string_new(*text);
+    g_string_replace(plain, scratch->path, "", 0);
+    string_replace(text, g_string_free(plain, FALSE));
+}
+
+static void describe_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
+    SandboxReport *report = outcome->report;
+    bool hangs = report->ending == ENDING_TIME && report->was_busy &&
+                 run->request->test_case->failure->kind == KIND_HANG;
+    Failure *failure = outcome->failure = hangs ? failure_new()
+                                          : report->ending == ENDING_EXITED
+                                              ? exit_failure(run, outcome, errors)
+                                              : NULL;
+    if (!failure)
+        return;
+    if (hangs)
+        failure->kind = KIND_HANG;
+    failure->output = masked_tail(run, STDOUT_FILENO, KEPT_OUTPUT);
+    if ((hangs || WIFSIGNALED(report->status)) && failure->frames->len == 0) {
+        g_ptr_array_extend_and_steal(failure->frames, report->frames);
+        report->frames = g_ptr_array_new();
+        failure->overflow = report->overflow;
+    }
+    case_mask_failure(failure, run->scratch->mask);
+    hide_scratch(run->scratch, &failure->errors);
+    FOR_EACH (Frame, frame, failure->frames)
+        hide_scratch(run->scratch, &frame->module);
+}
+
+/* Whether it has got past all that was typed, or past all of its clients. */
+static bool waits_for_more(const Run *run) {
+    return (run->console && console_state(run->console) == CONSOLE_BACK_AT_PROMPT) ||
+           (run->exchange && exchange_is_over(run->exchange) &&
+            exchange_last_was_taken(run->exchange));
+}
+
+bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
+    g_autofree char *errors = masked_tail(run, STDERR_FILENO, SIZE_MAX);
+    g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
+    g_autofree char *text = bytes_as_string(bytes);
+    outcome->report = run->stopped ? sandbox_report_new()
+                      : text       ? record_from_text(&sandbox_report_schema, text, NULL)
+                                   : NULL;
+    if (!outcome->report)
+        return FAIL(error, "the sandbox does not start: %.300s", g_strstrip(errors));
+    SandboxReport *report = outcome->report;
+    bool hit_file_limit = WIFSIGNALED(report->status) && WTERMSIG(report->status) == SIGXFSZ &&
+                          run->request->test_case->failure->status != SIGXFSZ;
+    if (waits_for_more(run)) {
+        report->ending = ENDING_EXITED;
+    } else if (run->stopped || hit_file_limit) {
+        report->ending = ENDING_BOUND;
+        string_replace(
+            &report->detail,
+            g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
+    }
+    describe_failure(run, outcome, errors);
+    conduct_conclude(run->scratch, &run->transcript, errors);
+    if (outcome->conduct && run_stdin_was_read(run))
+        set_add(outcome->conduct->read, CASE_STDIN);
+    scratch_note_missing_module(run->scratch, outcome->failure);
+    outcome->reordered_answers =
+        run->console && dialogue_was_reordered(console_dialogue(run->console));
+    outcome->drift = playback_drift(run->playback);
+    outcome->made_up_time = playback_made_up_time(run->playback);
+    outcome->used_threads = report->saw_thread || eventlog_has(&run->log, LOG_SAW_THREAD);
+    outcome->consumed_last_input = run_last_input_was_read(run);
+    outcome->opened_last_input |= outcome->consumed_last_input;
+    return true;
+}

@@ -1,0 +1,120 @@
+#include "run/replay/run.h"
+
+#include "util/files.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    SURPLUS_OUTPUT = 4 << 10 /* beyond the expected, to show where it differs */
+};
+
+static bool open_pipe(Run *run, int inside, PollSlot slot) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return false;
+    run->inside[inside] = ends[slot != POLL_FEED];
+    run->outside[slot].fd = ends[slot == POLL_FEED];
+    return fcntl(run->outside[slot].fd, F_SETFL, O_NONBLOCK) == 0;
+}
+
+static GBytes *content_of(const Run *run, const char *content) {
+    return replay_read_content(run->request, content, NULL);
+}
+
+static bool open_terminal(Run *run, int inside) {
+    run->inside[inside] = run->console
+                              ? fcntl(console_terminal(run->console, inside), F_DUPFD_CLOEXEC, 0)
+                              : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return run->inside[inside] >= 0;
+}
+
+static bool open_stdin(Run *run) {
+    const Case *test_case = run->request->test_case;
+    run->input = content_of(run, test_case->stdin_content);
+    if (!run->input)
+        return false;
+    if (test_case->stdin_kind == STDIN_TERMINAL)
+        return open_terminal(run, STDIN_FILENO);
+    if (test_case->stdin_kind == STDIN_PIPE)
+        return open_pipe(run, STDIN_FILENO, POLL_FEED);
+    run->inside[STDIN_FILENO] =
+        test_case->stdin_kind == STDIN_FILE
+            ? file_in_memory(g_bytes_get_data(run->input, NULL), g_bytes_get_size(run->input))
+            : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return run->inside[STDIN_FILENO] >= 0;
+}
+
+static bool open_output(Run *run, int inside, PollSlot slot) {
+    return run->request->test_case->terminals & (1 << inside) ? open_terminal(run, inside)
+                                                              : open_pipe(run, inside, slot);
+}
+
+static bool use_callers_terminal(Run *run) {
+    static const int numbers[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, SANDBOX_TERMINAL_FD};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if ((run->inside[numbers[i]] = fcntl(run->request->terminal, F_DUPFD_CLOEXEC, 0)) < 0)
+            return false;
+    return true;
+}
+
+bool run_open_streams(Run *run) {
+    const Case *test_case = run->request->test_case;
+    if (run->request->terminal > 0)
+        return use_callers_terminal(run);
+    if (test_case->expected && !(run->expected = content_of(run, test_case->expected)))
+        return false;
+    run->transcript.head_size =
+        MAX(run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0,
+            run->request->observes ? CONDUCT_MAX_OUTPUT : 0);
+    if (console_is_needed(test_case)) {
+        GBytes *typed = content_of(run, test_case->typed);
+        if (!typed ||
+            !(run->console = console_new(
+                  test_case, typed, run->request->keeps_order ? ORDER_AS_RECORDED : ORDER_BY_PROMPT,
+                  &run->transcript)))
+            return false;
+        run->outside[POLL_CONSOLE].fd = console_master(run->console, STDOUT_FILENO);
+        run->outside[POLL_CONSOLE_ERRORS].fd = console_master(run->console, STDERR_FILENO);
+    }
+    return open_terminal(run, SANDBOX_TERMINAL_FD) && open_stdin(run) &&
+           open_output(run, STDOUT_FILENO, POLL_OUTPUT) &&
+           open_output(run, STDERR_FILENO, POLL_ERRORS);
+}
+
+void run_feed(Run *run) {
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(run->input, &size);
+    ssize_t count =
+        size > run->fed ? write(run->outside[POLL_FEED].fd, bytes + run->fed, size - run->fed) : 0;
+    run->fed += (size_t)MAX(count, 0);
+    if (run->fed == size)
+        fd_clear(&run->outside[POLL_FEED].fd);
+}
+
+bool run_drain(Run *run, PollSlot slot) {
+    char bytes[1 << 16];
+    ssize_t count = read(run->outside[slot].fd, bytes, sizeof bytes);
+    if (count > 0)
+        transcript_add(&run->transcript, slot == POLL_ERRORS ? STDERR_FILENO : STDOUT_FILENO, bytes,
+                       (size_t)count);
+    return count > 0;
+}
+
+bool run_stdin_was_read(const Run *run) {
+    int unread = 0;
+    if (run->request->test_case->stdin_kind == STDIN_FILE)
+        return lseek(run->inside[STDIN_FILENO], 0, SEEK_CUR) > 0;
+    return ioctl(run->inside[STDIN_FILENO], FIONREAD, &unread) == 0 && (size_t)unread < run->fed;
+}
+
+bool run_last_input_was_read(const Run *run) {
+    const char *last = run->request->test_case->last_input;
+    if (g_strcmp0(last, CASE_NETWORK) == 0)
+        return run->exchange && exchange_last_was_taken(run->exchange);
+    if (g_strcmp0(last, CASE_TYPED) == 0)
+        return run->console && dialogue_is_complete(console_dialogue(run->console));
+    return g_strcmp0(last, CASE_STDIN) == 0 ? run_stdin_was_read(run)
+                                            : scratch_last_input_was_read(run->scratch);
+}

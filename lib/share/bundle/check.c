@@ -1,0 +1,134 @@
+/* What a reader may rely on in a bundle's JSON, beyond the types of its fields. */
+#include "share/bundle/bundle_parts.h"
+
+#include "base/paths.h"
+
+typedef struct {
+    GHashTable *members;
+    GError **error;
+    bool is_sound;
+} Check;
+
+static void require(Check *check, bool holds, const char *what) {
+    if (!holds)
+        check->is_sound = FAIL_DAMAGED(check->error, "%s", what);
+}
+
+static void check_path(Check *check, const char *path) {
+    if (path && !record_is_plain_path(path))
+        check->is_sound = FAIL_DAMAGED(
+            check->error, "the path \"%.200s\" escapes, or is not plain and absolute", path);
+}
+
+static void check_paths(Check *check, const GPtrArray *paths) {
+    FOR_EACH (const char, path, paths)
+        check_path(check, path);
+}
+
+static void check_content(const Content *content, void *context) {
+    Check *check = context;
+    g_autofree char *name = g_strconcat(BLOB_PREFIX, *content->slot, NULL);
+    const Member *member = g_hash_table_lookup(check->members, name);
+    if (!member || (content->size && *content->size != member->size))
+        check->is_sound = FAIL_DAMAGED(check->error, "it lacks the blob of %.200s", content->what);
+}
+
+static bool is_name(const char *name) {
+    return *name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}
+
+static void check_specimen(Check *check, const Specimen *specimen) {
+    const Case *run = specimen->run;
+    require(check, run != NULL, "one of its cases has no run");
+    if (!run || !(check->is_sound &= case_check(run, check->error)))
+        return;
+    check_paths(check, run->toolchains);
+    FOR_EACH (const Code, code, run->code) {
+        check_path(check, code->place);
+        require(check, !code->content, "one of its cases brings code that is not built");
+    }
+    FOR_EACH (const Input, input, run->inputs)
+        FOR_EACH (const char, name, input->entries)
+            require(check, is_name(name), "an entry of one of its folders escapes from that");
+}
+
+/* A Dockerfile holds these as they are. */
+static bool is_word(const char *text) {
+    return !text || (g_ascii_isalnum(*text) &&
+                     !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.:_~")]);
+}
+
+static void check_environment(Check *check, const Environment *environment) {
+    require(check,
+            is_word(environment->system) && is_word(environment->release) &&
+                is_word(environment->architecture),
+            "the name of its system is not valid");
+    FOR_EACH (const Package, package, environment->packages) {
+        require(check, is_word(package->name) && is_word(package->version),
+                "the name or version of one of its packages is not valid");
+        check_paths(check, package->files);
+    }
+}
+
+static void check_manifest(Check *check, const Manifest *manifest) {
+    require(check, manifest->failure && manifest->environment,
+            "its manifest has no failure or no environment");
+    require(check, resolution_is_fix(manifest->resolution), "its resolution is no fix");
+    require(check, strcmp(manifest->buggy, manifest->fixed) != 0, "its two sides are the same");
+    require(check,
+            is_name(manifest->project) && strlen(manifest->project) <= BUNDLE_MAX_NAME &&
+                is_word(manifest->language) && strlen(manifest->language) <= BUNDLE_MAX_NAME,
+            "the name of its project or language is not valid");
+    require(check, !path_is_system(manifest->folder), "its project lies in a system folder");
+    require(check, manifest->kept >= 0 && manifest->hunks >= manifest->kept,
+            "its count of hunks is not valid");
+    require(check,
+            (manifest->licence != NULL) == g_hash_table_contains(check->members, BUNDLE_LICENCE) &&
+                (!manifest->licence || is_name(manifest->licence)),
+            "its licence does not match its manifest");
+    const Steadiness *steadiness = manifest->steadiness;
+    require(check,
+            !steadiness || (steadiness->failures > 0 && steadiness->runs >= steadiness->failures &&
+                            steadiness->runs <= G_MAXINT16),
+            "its failure rate is not valid");
+    FOR_EACH (const Moment, moment, manifest->timeline)
+        require(check, moment->time >= 0, "a time in its timeline is not valid");
+    if (manifest->environment)
+        check_environment(check, manifest->environment);
+}
+
+static void check_cookbook(Check *check, const Cookbook *cookbook) {
+    require(check, cookbook->ways->len > 0, "it has no recipe");
+    FOR_EACH (const Procedure, way, cookbook->ways) {
+        check_paths(check, way->folders);
+        check_paths(check, way->wanted);
+        check_paths(check, way->toolchains);
+    }
+    g_autoptr(GPtrArray) operations = cookbook_operations(cookbook);
+    FOR_EACH (const Operation, operation, operations) {
+        require(check, operation->argv->len > 0, "a command of its recipe is empty");
+        check_paths(check, operation->inputs);
+        FOR_EACH (const Product, product, operation->outputs)
+            check_path(check, product->written_as);
+        FOR_EACH (const Alias, alias, operation->moved)
+            check_path(check, alias->target);
+    }
+}
+
+bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error) {
+    Check check = {members, error, true};
+    g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
+    check_manifest(&check, bundle->manifest);
+    check_cookbook(&check, bundle->cookbook);
+    require(&check, bundle->suite->cases->len > 0, "it has no case");
+    if (specimens->len > BUNDLE_MAX_SPECIMENS)
+        error_set(error, AFID_ERROR_TOO_LARGE, 0, "it has more than %d cases and guards",
+                  BUNDLE_MAX_SPECIMENS);
+    FOR_EACH (const Specimen, specimen, specimens)
+        check_specimen(&check, specimen);
+    if (!check.is_sound || specimens->len > BUNDLE_MAX_SPECIMENS)
+        return false;
+    suite_each_content(bundle->suite, check_content, &check);
+    cookbook_each_content(bundle->cookbook, check_content, &check);
+    return check.is_sound;
+}

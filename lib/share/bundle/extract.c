@@ -1,0 +1,196 @@
+/* Takes a file that nobody vouches for apart. A member is written only under one of a few known
+ * names, so no path of the archive's ever reaches the file system. */
+#include "share/bundle/bundle_parts.h"
+
+#include "base/words.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum {
+    CHUNK = 1 << 17,
+    MAX_WINDOW_LOG = 24, /* twice what `zstd -19` needs */
+    MAX_SPARE_ENTRIES = 16,
+};
+
+/* libarchive's own filter would take 128 MB for a window, and miss a cut-off end. */
+typedef struct {
+    int fd;
+    int64_t most;
+    int64_t unpacked;
+    ZSTD_DCtx *decoder;
+    ZSTD_inBuffer packed;
+    bool is_in_frame;
+    bool has_begun;
+    GError *error;
+    char in[CHUNK];
+    char out[CHUNK];
+} Inflow;
+
+static void inflow_free(Inflow *inflow) {
+    ZSTD_freeDCtx(inflow->decoder);
+    g_clear_error(&inflow->error);
+    g_free(inflow);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inflow, inflow_free)
+
+static bool is_within(int64_t size, int64_t most, const char *what, GError **error) {
+    g_autofree char *limit = size > most ? text_size(most) : NULL;
+    if (limit)
+        error_set(error, AFID_ERROR_TOO_LARGE, 0, "%s to more than %s", what, limit);
+    return !limit;
+}
+
+static bool refill(Inflow *inflow) {
+    ssize_t count = TEMP_FAILURE_RETRY(read(inflow->fd, inflow->in, sizeof inflow->in));
+    inflow->packed = (ZSTD_inBuffer){inflow->in, (size_t)MAX(count, 0), 0};
+    if (count < 0)
+        return FAIL_ERRNO(&inflow->error, "it cannot be read");
+    if (count == 0 && (inflow->is_in_frame || !inflow->has_begun))
+        return FAIL_DAMAGED(&inflow->error,
+                            inflow->has_begun ? "it is truncated" : "it is empty, and no bundle");
+    return count > 0;
+}
+
+static la_ssize_t decode(Archive *archive, void *context, const void **bytes) {
+    (void)archive;
+    Inflow *inflow = context;
+    ZSTD_outBuffer out = {inflow->out, sizeof inflow->out, 0};
+    *bytes = inflow->out;
+    do {
+        size_t taken = inflow->packed.pos;
+        size_t hint = ZSTD_decompressStream(inflow->decoder, &out, &inflow->packed);
+        if (ZSTD_isError(hint))
+            error_set(&inflow->error, AFID_ERROR_DAMAGED, 0,
+                      inflow->unpacked ? "its compressed data is damaged (%s)"
+                                       : "it is no bundle: it cannot be read as zstd (%s)",
+                      ZSTD_getErrorName(hint));
+        if (inflow->packed.pos > taken || out.pos > 0) {
+            inflow->is_in_frame = hint != 0;
+            inflow->has_begun = true;
+        }
+    } while (!inflow->error && out.pos == 0 &&
+             (inflow->packed.pos < inflow->packed.size || refill(inflow)));
+    inflow->unpacked += (int64_t)out.pos;
+    is_within(inflow->unpacked, inflow->most, "it unpacks", &inflow->error);
+    return inflow->error ? -1 : (la_ssize_t)out.pos;
+}
+
+static bool fail_to_read(Archive *archive, const Inflow *inflow, GError **error) {
+    if (inflow->error)
+        error_set(error, (AfidError)inflow->error->code, 0, "%s", inflow->error->message);
+    const char *cause = archive_error_string(archive);
+    return FAIL_DAMAGED(error, "it is truncated or no bundle: it cannot be read as tar (%s)",
+                        cause ? cause : "unknown cause");
+}
+
+/* The most that a member of that name may hold, or 0 if there is no such member. */
+static int64_t limit_of(const char *name) {
+    const char *content = words_after(name, BLOB_PREFIX);
+    if ((content && bundle_is_uid(content)) || strcmp(name, BUNDLE_SOURCES) == 0)
+        return INT64_MAX;
+    if (words_contain(BUNDLE_MANIFEST " " BUNDLE_CASES " " BUNDLE_RECIPE " ", name, strlen(name)))
+        return BUNDLE_MAX_JSON;
+    return words_contain(BUNDLE_FIX " " BUNDLE_FULL_PATCH " " BUNDLE_LICENCE " ", name,
+                         strlen(name))
+               ? BUNDLE_MAX_PATCH
+               : 0;
+}
+
+typedef struct {
+    Archive *archive;
+    Inflow *inflow;
+    int folder;
+    GHashTable *members;
+    Manifest **manifest;
+    int64_t size;
+} Extraction;
+
+static bool copy_member(Extraction *extraction, Member *member, GError **error) {
+    g_auto(Fd) fd =
+        openat(extraction->folder, member->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree guchar *chunk = g_malloc(CHUNK);
+    la_ssize_t count = 0;
+    while (fd >= 0 && (count = archive_read_data(extraction->archive, chunk, CHUNK)) > 0 &&
+           file_write_all(fd, chunk, (size_t)count)) {
+        g_checksum_update(sum, chunk, count);
+        member->size += count;
+    }
+    if (fd < 0 || count > 0)
+        return FAIL_ERRNO(error, "cannot unpack %s", member->name);
+    member->sha256 = g_strdup(g_checksum_get_string(sum));
+    return count == 0 || fail_to_read(extraction->archive, extraction->inflow, error);
+}
+
+static bool take_entry(Extraction *extraction, struct archive_entry *entry, GError **error) {
+    const char *given = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
+    const char *name = words_after(given, "./") ? words_after(given, "./") : given;
+    /* tar adds these when it is given a folder. */
+    if (archive_entry_filetype(entry) == AE_IFDIR && (!*name || strcmp(name, BLOB_PREFIX) == 0))
+        return true;
+    if (!limit_of(name))
+        return FAIL_DAMAGED(error,
+                            name[0] == '/' || strstr(name, "../")
+                                ? "the path of its member \"%.200s\" escapes from it"
+                                : "it has a member \"%.200s\", which no bundle has",
+                            name);
+    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) ||
+        archive_entry_sparse_count(entry) > 0 || archive_entry_size(entry) < 0)
+        return FAIL_DAMAGED(error, "its member %s is no plain file", name);
+    if (g_hash_table_contains(extraction->members, name))
+        return FAIL_DAMAGED(error, "it has the member %s twice", name);
+    g_autofree char *what = g_strconcat("its member ", name, " unpacks", NULL);
+    int64_t most = extraction->inflow->most;
+    extraction->size += MIN(archive_entry_size(entry), most + 1);
+    if (!is_within(extraction->size, most, "it unpacks", error) ||
+        !is_within(archive_entry_size(entry), limit_of(name), what, error))
+        return false;
+    Member *member = member_new();
+    member->name = g_strdup(name);
+    g_hash_table_insert(extraction->members, g_strdup(name), member);
+    if (!copy_member(extraction, member, error))
+        return false;
+    /* A newer format is to be refused as that, and not for members that are new to us. */
+    return strcmp(name, BUNDLE_MANIFEST) != 0 ||
+           (*extraction->manifest = unpack_manifest(extraction->folder, error)) != NULL;
+}
+
+static bool take_entries(Extraction *extraction, GError **error) {
+    struct archive_entry *entry = NULL;
+    for (int count = 0; count < BUNDLE_MAX_MEMBERS + MAX_SPARE_ENTRIES; count++) {
+        int result = archive_read_next_header(extraction->archive, &entry);
+        if (result == ARCHIVE_EOF)
+            return true;
+        if (result < ARCHIVE_WARN)
+            return fail_to_read(extraction->archive, extraction->inflow, error);
+        if (!take_entry(extraction, entry, error))
+            return false;
+    }
+    error_set(error, AFID_ERROR_TOO_LARGE, 0, "it has more than %d members", BUNDLE_MAX_MEMBERS);
+    return false;
+}
+
+GHashTable *extract_members(int fd, int folder, int64_t most, Manifest **manifest, GError **error) {
+    g_autoptr(Inflow) inflow = g_new0(Inflow, 1);
+    inflow->fd = fd;
+    inflow->most = most;
+    inflow->decoder = ZSTD_createDCtx();
+    ZSTD_DCtx_setParameter(inflow->decoder, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+    g_autoptr(Archive) archive = archive_read_new();
+    archive_read_support_format_tar(archive);
+    g_autoptr(GHashTable) members = table_new((GDestroyNotify)member_free);
+    bool is_read =
+        (archive_read_open(archive, inflow, NULL, decode, NULL) == ARCHIVE_OK ||
+         fail_to_read(archive, inflow, error)) &&
+        take_entries(&(Extraction){archive, inflow, folder, members, manifest, 0}, error);
+    for (const void *rest; is_read && decode(archive, inflow, &rest) > 0;) {
+    }
+    return is_read && (!inflow->error || fail_to_read(archive, inflow, error))
+               ? g_steal_pointer(&members)
+               : NULL;
+}

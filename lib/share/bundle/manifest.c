@@ -1,0 +1,97 @@
+#include "share/bundle/manifest.h"
+
+const char *const side_names[] = {"fixed", "isolated", "buggy", NULL};
+
+DEFINE_RECORD(Member, member, FIELD(Member, name, NAME), FIELD(Member, size, NUMBER),
+              FIELD(Member, sha256, NAME));
+
+DEFINE_RECORD(Moment, moment, FIELD(Moment, time, NUMBER),
+              FIELD_OF(Moment, result, CHOICE, result_names), FIELD(Moment, revision, TEXT));
+
+DEFINE_RECORD(Package, package, FIELD(Package, name, TEXT), FIELD(Package, version, TEXT),
+              FIELD(Package, files, TEXTS));
+
+DEFINE_RECORD(Environment, environment, FIELD(Environment, system, NAME),
+              FIELD(Environment, release, TEXT), FIELD(Environment, architecture, NAME),
+              FIELD_OF(Environment, packages, RECORDS, &package_schema));
+
+DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manifest, project, NAME),
+              FIELD(Manifest, folder, PATH), FIELD(Manifest, home, TEXT),
+              FIELD(Manifest, language, NAME), FIELD(Manifest, summary, NAME),
+              FIELD(Manifest, signature, NAME),
+              FIELD_OF(Manifest, resolution, CHOICE, resolution_names),
+              FIELD_OF(Manifest, failure, RECORD, &failure_schema),
+              FIELD_OF(Manifest, steadiness, RECORD, &steadiness_schema),
+              FIELD(Manifest, notes, TEXTS), FIELD(Manifest, anonymized, FLAG),
+              FIELD(Manifest, masked, FLAG), FIELD_OF(Manifest, ranking, RECORD, &ranking_schema),
+              FIELD(Manifest, buggy, NAME), FIELD(Manifest, fixed, NAME),
+              FIELD(Manifest, isolated, NAME), FIELD(Manifest, hunks, NUMBER),
+              FIELD(Manifest, kept, NUMBER), FIELD_OF(Manifest, timeline, RECORDS, &moment_schema),
+              FIELD(Manifest, tests, TEXTS), FIELD(Manifest, licence, TEXT),
+              FIELD_OF(Manifest, environment, RECORD, &environment_schema),
+              FIELD_OF(Manifest, files, RECORDS, &member_schema));
+
+DEFINE_RECORD(Response, response, FIELD_OF(Response, side, CHOICE, side_names),
+              FIELD(Response, status, NUMBER), FIELD(Response, output, TEXT),
+              FIELD(Response, errors, TEXT), FIELD_OF(Response, files, RECORDS, &member_schema));
+
+DEFINE_RECORD(Specimen, specimen, FIELD_OF(Specimen, run, RECORD, &case_schema),
+              FIELD_OF(Specimen, responses, RECORDS, &response_schema));
+
+DEFINE_RECORD(Suite, suite, FIELD_OF(Suite, cases, RECORDS, &specimen_schema),
+              FIELD_OF(Suite, guards, RECORDS, &specimen_schema));
+
+DEFINE_RECORD(Product, product, FIELD(Product, path, PATH),
+              FIELD_OF(Product, kind, CHOICE, code_kind_names), FIELD(Product, written_as, TEXT));
+
+DEFINE_RECORD(Alias, alias, FIELD(Alias, path, PATH), FIELD(Alias, target, NAME));
+
+DEFINE_RECORD(Operation, operation, FIELD(Operation, argv, TEXTS), FIELD(Operation, cwd, PATH),
+              FIELD(Operation, variables, TEXTS), FIELD(Operation, tool, TEXT),
+              FIELD(Operation, inputs, TEXTS),
+              FIELD_OF(Operation, outputs, RECORDS, &product_schema),
+              FIELD_OF(Operation, moved, RECORDS, &alias_schema), FIELD(Operation, reworks, FLAG));
+
+DEFINE_RECORD(Leaf, leaf, FIELD(Leaf, path, PATH), FIELD(Leaf, content, NAME),
+              FIELD(Leaf, executable, FLAG));
+
+DEFINE_RECORD(Procedure, procedure, FIELD_OF(Procedure, calls, RECORDS, &operation_schema),
+              FIELD_OF(Procedure, command, RECORD, &operation_schema),
+              FIELD_OF(Procedure, prebuilt, RECORDS, &leaf_schema),
+              FIELD_OF(Procedure, links, RECORDS, &alias_schema), FIELD(Procedure, folders, TEXTS),
+              FIELD(Procedure, wanted, TEXTS), FIELD(Procedure, toolchains, TEXTS));
+
+DEFINE_RECORD(Cookbook, cookbook, FIELD_OF(Cookbook, ways, RECORDS, &procedure_schema));
+
+GPtrArray *suite_specimens(const Suite *suite) {
+    GPtrArray *all = g_ptr_array_new();
+    g_ptr_array_extend(all, suite->cases, NULL, NULL);
+    g_ptr_array_extend(all, suite->guards, NULL, NULL);
+    return all;
+}
+
+GPtrArray *cookbook_operations(const Cookbook *cookbook) {
+    GPtrArray *all = g_ptr_array_new();
+    FOR_EACH (const Procedure, way, cookbook->ways) {
+        g_ptr_array_extend(all, way->calls, NULL, NULL);
+        if (way->command)
+            g_ptr_array_add(all, way->command);
+    }
+    return all;
+}
+
+void suite_each_content(Suite *suite, ContentVisit visit, void *context) {
+    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
+    FOR_EACH (Specimen, specimen, specimens) {
+        case_each_content(specimen->run, visit, context);
+        FOR_EACH (Response, response, specimen->responses)
+            if (response->output)
+                visit(&(Content){.slot = &response->output, .what = "its output"}, context);
+    }
+}
+
+void cookbook_each_content(Cookbook *cookbook, ContentVisit visit, void *context) {
+    FOR_EACH (Procedure, way, cookbook->ways)
+        FOR_EACH (Leaf, leaf, way->prebuilt)
+            visit(&(Content){.slot = &leaf->content, .what = leaf->path}, context);
+}

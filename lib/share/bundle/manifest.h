@@ -1,0 +1,165 @@
+/* The three JSON members of a bundle. docs/bundles.md specifies them for those who read one.
+ *
+ * Each `content` is the SHA-256 of a member below blobs/. Times are nanoseconds since the epoch. */
+#pragma once
+
+#include "model/case.h"
+#include "model/ranking.h"
+#include "model/verdict.h"
+
+#define BUNDLE_VERSION 1
+
+/* manifest.json */
+
+typedef struct {
+    char *name;
+    int64_t size;
+    char *sha256;
+} Member;
+DECLARE_RECORD(Member, member)
+
+/* One build of the developer's, from the first on which the fault was seen to the fix. */
+typedef struct {
+    int64_t time;
+    Result result;
+    char *revision; /* NULL unless the bundle has it */
+} Moment;
+DECLARE_RECORD(Moment, moment)
+
+typedef struct {
+    char *name; /* NULL for the files that no package owns */
+    char *version;
+    GPtrArray *files; /* some of those that were used */
+} Package;
+DECLARE_RECORD(Package, package)
+
+typedef struct {
+    char *system;  /* ID of os-release, such as "debian" */
+    char *release; /* its VERSION_ID */
+    char *architecture;
+    GPtrArray *packages;
+} Environment;
+DECLARE_RECORD(Environment, environment)
+
+typedef struct {
+    int64_t version;
+    char *project;  /* its name */
+    char *folder;   /* where its sources are in a replay */
+    char *home;     /* what stands for the developer's home folder; may be NULL */
+    char *language; /* in lower case: "c", "c++", "java", "python" and so on */
+    char *summary;
+    char *signature;
+    Resolution resolution;
+    Failure *failure;       /* on the buggy revision */
+    Steadiness *steadiness; /* NULL unless it is flaky */
+    GPtrArray *notes;
+    bool anonymized;
+    bool masked;      /* credentials have stand-ins in it. Not so in those of the first release */
+    Ranking *ranking; /* of the lines of `buggy`; or NULL */
+    char *buggy;      /* commits in sources.bundle */
+    char *fixed;
+    char *isolated; /* `buggy` with fix.patch; the same as `fixed` if that needs all hunks */
+    int64_t hunks;  /* of full.patch */
+    int64_t kept;   /* of fix.patch */
+    GPtrArray *timeline;
+    GPtrArray *tests; /* sources that are there only to test the others */
+    char *licence;    /* the name that the member LICENSE has in the project, or NULL */
+    Environment *environment;
+    GPtrArray *files; /* every other Member */
+} Manifest;
+DECLARE_RECORD(Manifest, manifest)
+
+/* cases.json */
+
+typedef enum {
+    SIDE_FIXED,
+    SIDE_ISOLATED,
+    SIDE_BUGGY, /* only of a guard */
+    SIDES,
+} Side;
+
+extern const char *const side_names[];
+
+/* How one side ends a case or a guard. */
+typedef struct {
+    Side side;
+    int64_t status;   /* of exit */
+    char *output;     /* a content: the start of stdout. NULL if that differs from run to run */
+    char *errors;     /* the end of stderr, as text, which is never compared */
+    GPtrArray *files; /* Member, named by its path: what it leaves behind, the same in each run */
+} Response;
+DECLARE_RECORD(Response, response)
+
+typedef struct {
+    Case *run; /* its `code` has no contents, since it is built */
+    GPtrArray *responses;
+} Specimen;
+DECLARE_RECORD(Specimen, specimen)
+
+typedef struct {
+    GPtrArray *cases;  /* Specimen: at least one. They fail on the buggy side */
+    GPtrArray *guards; /* Specimen: they pass on all sides */
+} Suite;
+DECLARE_RECORD(Suite, suite)
+
+/* recipe.json */
+
+typedef struct {
+    char *path;
+    CodeKind kind;
+    char *written_as; /* where the call writes it, if that is elsewhere */
+} Product;
+DECLARE_RECORD(Product, product)
+
+typedef struct {
+    char *path;
+    char *target;
+} Alias;
+DECLARE_RECORD(Alias, alias)
+
+/* One command of a build. */
+typedef struct {
+    GPtrArray *argv;
+    char *cwd;
+    GPtrArray *variables;
+    char *tool;
+    GPtrArray *inputs;  /* absolute paths */
+    GPtrArray *outputs; /* Product */
+    GPtrArray *moved;   /* Alias: it reads an earlier output under another path */
+    bool reworks;       /* its outputs are its inputs too */
+} Operation;
+DECLARE_RECORD(Operation, operation)
+
+/* A file that the build reads, and that is neither a source nor made by it. */
+typedef struct {
+    char *path;
+    char *content;
+    bool executable;
+} Leaf;
+DECLARE_RECORD(Leaf, leaf)
+
+typedef struct {
+    GPtrArray *calls;    /* Operation: the compiler calls, in order. Scripts need none */
+    Operation *command;  /* if set, it is run in their place: make or the like */
+    GPtrArray *prebuilt; /* Leaf */
+    GPtrArray *links;    /* Alias: symlinks that the build goes through */
+    GPtrArray *folders;  /* that the command expects to be there */
+    GPtrArray *wanted;   /* the paths that a build must make */
+    GPtrArray *toolchains;
+} Procedure;
+DECLARE_RECORD(Procedure, procedure)
+
+typedef struct {
+    GPtrArray *ways; /* Procedure: at least one. A tree is built by the first that works */
+} Cookbook;
+DECLARE_RECORD(Cookbook, cookbook)
+
+/* The suite's cases and then its guards. The array does not own them. */
+GPtrArray *suite_specimens(const Suite *suite);
+
+/* The calls and commands of all ways. The array does not own them. */
+GPtrArray *cookbook_operations(const Cookbook *cookbook);
+
+/* Visits each content that is set. */
+void suite_each_content(Suite *suite, ContentVisit visit, void *context);
+void cookbook_each_content(Cookbook *cookbook, ContentVisit visit, void *context);

@@ -1,0 +1,158 @@
+/* Turns what a researcher brings into a tree. */
+#include "share/check/lab.h"
+
+#include "base/paths.h"
+#include "project/workspace.h"
+#include "share/check/patch_text.h"
+#include "util/files.h"
+#include "util/git.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    MAX_ENTRIES = 500000
+};
+
+typedef struct {
+    const Lab *lab;
+    int top;
+    Tree *tree;
+    bool takes_all;
+    int entries;
+} Reader;
+
+/* Of a folder that was built in, only what a build or a run could take for a source. */
+static bool is_wanted(const Reader *reader, const char *path) {
+    const Lab *lab = reader->lab;
+    const char *scripts = lab_first_case(lab)->script_extensions;
+    for (Side side = 0; side < SIDES; side++)
+        if (lab->trees[side] && g_hash_table_contains(lab->trees[side], path))
+            return true;
+    return reader->takes_all || workspace_is_source(path) ||
+           (scripts && path_has_extension(path, scripts) && !path_is_binary(path));
+}
+
+static bool read_file(Reader *reader, const char *path, Stamp stamp, GError **error) {
+    char target[PATH_MAX];
+    ssize_t length =
+        S_ISLNK(stamp.mode) ? readlinkat(reader->top, path, target, sizeof target) : -1;
+    g_autoptr(GBytes) bytes = length >= 0 ? g_bytes_new(target, (gsize)length)
+                                          : file_read_steady(reader->top, path, &stamp);
+    g_autofree char *blob =
+        bytes ? history_add_blob(reader->lab->site.history, bytes, error) : NULL;
+    if (blob)
+        tree_set(reader->tree, path, blob,
+                 length >= 0            ? HISTORY_SYMLINK
+                 : stamp.mode & S_IXUSR ? HISTORY_EXECUTABLE
+                                        : HISTORY_FILE);
+    return blob || FAIL_ERRNO(error, "cannot read %s", path);
+}
+
+static bool read_folder(Reader *reader, const char *prefix, GError **error) {
+    g_autoptr(GPtrArray) names = folder_names(reader->top, *prefix ? prefix : ".");
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(prefix, name, NULL);
+        Stamp stamp = stamp_of_path(reader->top, path, AT_SYMLINK_NOFOLLOW);
+        if (++reader->entries > MAX_ENTRIES)
+            return FAIL(error, "the tree has more than %d files", MAX_ENTRIES);
+        bool is_read = S_ISDIR(stamp.mode)
+                           ? strcmp(name, ".git") == 0 || read_folder(reader, path, error)
+                           : !is_wanted(reader, path) || read_file(reader, path, stamp, error);
+        if (!is_read)
+            return false;
+    }
+    return true;
+}
+
+static Tree *read_tree(const Lab *lab, const char *folder, bool takes_all, GError **error) {
+    g_auto(Fd) top = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    g_autoptr(Tree) tree = tree_new();
+    bool is_read = top < 0 ? FAIL_ERRNO(error, "cannot read %s", folder)
+                           : read_folder(&(Reader){lab, top, tree, takes_all, 0}, "", error);
+    return is_read ? g_steal_pointer(&tree) : NULL;
+}
+
+Tree *candidate_of_folder(const Lab *lab, const char *folder, GError **error) {
+    g_autoptr(Tree) tree = read_tree(lab, folder, false, error);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(lab->trees[SIDE_BUGGY]);
+    FOR_EACH (const char, path, paths)
+        if (!tree || g_hash_table_contains(tree, path))
+            return g_steal_pointer(&tree);
+    error_set(error, AFID_ERROR_FAILED, 0,
+              "%s has none of the fault's sources, such as %s; see `afid checkout`", folder,
+              paths->len ? (const char *)paths->pdata[0] : "any");
+    return NULL;
+}
+
+/* git applies all of a patch or nothing. Keeps its first complaint. */
+static bool apply(const char *work, GBytes *patch, char *const *options, char **complaint) {
+    g_autofree char *folder = g_build_filename(work, "tree", NULL);
+    g_autofree char *file = g_build_filename(work, "patch", NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "apply", "--whitespace=nowarn", NULL);
+    g_strv_builder_addv(builder, (const char **)options);
+    g_strv_builder_add(builder, "../patch");
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) command = git_command((const char *const *)arguments);
+    g_auto(GStrv) variables = git_variables_for("/dev/null");
+    g_autofree char *errors = NULL;
+    g_autoptr(GError) error = NULL;
+    int status = -1;
+    if (g_file_set_contents_full(file, g_bytes_get_data(patch, NULL),
+                                 (gssize)g_bytes_get_size(patch), G_FILE_SET_CONTENTS_NONE, 0600,
+                                 &error))
+        g_spawn_sync(folder, command, variables, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                     NULL, NULL, NULL, &errors, &status, &error);
+    if (status != 0 && !*complaint)
+        *complaint = g_strdelimit(g_strdup(error ? error->message : g_strstrip(errors)), "\n", ' ');
+    return status == 0;
+}
+
+/* Takes `readings`. Counting comes first: by a header whose counts are too low, git would apply the
+ * start of a hunk and pass over the rest. */
+static bool apply_any(const char *work, GPtrArray *readings, char **complaint) {
+    static char *const ways[][5] = {
+        {"--recount", NULL},
+        {"--recount", "-p0", NULL},
+        {NULL},
+        {"-p0", NULL},
+        {"--recount", "--unidiff-zero", "--ignore-whitespace", NULL},
+        {"--recount", "--unidiff-zero", "--ignore-whitespace", "-p0", NULL},
+        /* Only this one overlooks blanks at the ends of lines. */
+        {"--recount", "--unidiff-zero", "--whitespace=fix", NULL},
+        {"--recount", "--unidiff-zero", "--whitespace=fix", "-p0", NULL},
+    };
+    g_autoptr(GPtrArray) patches = readings;
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+        FOR_EACH (GBytes, patch, patches)
+            if (apply(work, patch, ways[i], complaint))
+                return true;
+    return false;
+}
+
+static bool apply_in_any_form(const char *work, GBytes *patch, GError **error) {
+    g_autofree char *text = text_from_file(patch, NULL);
+    g_autofree char *complaint = NULL;
+    if ((text && !*g_strstrip(text)) || apply_any(work, patch_exact_readings(patch), &complaint) ||
+        apply_any(work, patch_loose_readings(patch), &complaint))
+        return true;
+    if (patch_check_format(patch, error))
+        return FAIL(error, "the patch does not apply to the buggy side: %.400s", complaint);
+    g_prefix_error(error, "the patch cannot be read: ");
+    return false;
+}
+
+Tree *candidate_of_patch(const Lab *lab, Tree *base, GBytes *patch, GError **error) {
+    g_autofree char *work = replay_new_folder(lab->storage.home_path);
+    g_autofree char *folder = g_build_filename(work, "tree", NULL);
+    mkdir(folder, 0700);
+    Tree *tree = history_checkout_tree(lab->site.history, base, folder, error) &&
+                         apply_in_any_form(work, patch, error)
+                     ? read_tree(lab, folder, true, error)
+                     : NULL;
+    tree_remove(AT_FDCWD, work);
+    return tree;
+}

@@ -1,0 +1,79 @@
+/* What a bundle says of its project. */
+#include "share/export/export_parts.h"
+
+#include "base/paths.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#include <fcntl.h>
+
+enum {
+    MAX_LICENCE = 1 << 20
+};
+
+static const char *language_of(const char *path) {
+    static const char *const languages[][2] = {
+        {"c ", "c"},
+        {"cc cpp cxx C hh hpp hxx ", "c++"},
+        {"java ", "java"},
+        {"rs ", "rust"},
+        {"go ", "go"},
+        {"py ", "python"},
+        {"rb ", "ruby"},
+        {"js mjs cjs ", "javascript"},
+        {"pl pm t ", "perl"},
+        {"sh bash ", "shell"},
+        {"s S asm ", "assembly"},
+        {"f f90 ", "fortran"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
+        if (path_has_extension(path, languages[i][0]))
+            return languages[i][1];
+    return NULL;
+}
+
+/* That of the fix, or else of any source, or of the interpreter. */
+char *about_language(const Draft *draft, Tree *buggy, Tree *fixed) {
+    g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
+    g_autoptr(GPtrArray) all = table_sorted_keys(fixed);
+    const char *extensions = lab_first_case(draft->lab)->script_extensions;
+    strings_add_all(paths, all);
+    if (extensions)
+        g_ptr_array_add(paths, g_strdup_printf(".%.*s", (int)strcspn(extensions, " "), extensions));
+    FOR_EACH (const char, path, paths)
+        if (language_of(path))
+            return g_strdup(language_of(path));
+    return g_strdup("other");
+}
+
+static bool is_licence(const char *name) {
+    static GRegex *licence;
+    return g_utf8_validate(name, -1, NULL) &&
+           g_regex_match(text_pattern(&licence, "(?i)\\A(?:(?:un)?licen[cs]e|copying)(?:[-_]\\w+)*"
+                                                "(?:\\.(?:md|txt|rst|mit|bsd|gpl|lesser))?\\z"),
+                         name, 0, NULL);
+}
+
+/* Outside version control, a revision has only what was built. */
+GBytes *about_licence(const RebuildPlan *plan, char **name) {
+    g_autoptr(GPtrArray) paths = table_sorted_keys(plan->fixed);
+    FOR_EACH (const char, path, paths) {
+        const TreeFile *file = g_hash_table_lookup(plan->fixed, path);
+        if (is_licence(path) && file->mode != HISTORY_SYMLINK) {
+            *name = g_strdup(path);
+            return history_blob(plan->site->history, file->blob, NULL);
+        }
+    }
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, plan->project->root);
+    g_ptr_array_sort(names, strings_compare);
+    FOR_EACH (const char, candidate, names) {
+        g_autofree char *path = g_build_filename(plan->project->root, candidate, NULL);
+        Stamp stamp =
+            is_licence(candidate) ? stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW) : (Stamp){0};
+        if (S_ISREG(stamp.mode) && stamp.size <= MAX_LICENCE) {
+            *name = g_strdup(candidate);
+            return file_read_steady(AT_FDCWD, path, &stamp);
+        }
+    }
+    return NULL;
+}

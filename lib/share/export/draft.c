@@ -1,0 +1,210 @@
+#include "share/export/export_parts.h"
+
+#include "base/paths.h"
+#include "monitor/home/home.h"
+#include "store/blobs.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool draft_take_blob(const Draft *draft, const char *content, GError **error) {
+    g_autofree char *path = g_build_filename(HOME_BLOBS, content, NULL);
+    return linkat(draft->plan->site->home, path, draft->crate->folder, path, 0) == 0 ||
+           errno == EEXIST || FAIL_ERRNO(error, "cannot read the stored file %s", path);
+}
+
+typedef struct {
+    const Draft *draft;
+    GError **error;
+} Taker;
+
+static void take_content(const Content *content, void *context) {
+    const Taker *taker = context;
+    draft_take_blob(taker->draft, *content->slot, taker->error);
+}
+
+/* A script outside the project has no revisions. */
+static bool becomes_input(const Draft *draft, const Code *code) {
+    return code->kind == CODE_SCRIPT && code->content &&
+           !path_below(code->path, draft->plan->project->root);
+}
+
+static void note_secret_link(Draft *draft, const char *link, const char *target) {
+    if (!target || !settings_excludes(draft->plan->site->settings, link))
+        return;
+    g_autofree char *folder = g_path_get_dirname(link);
+    g_hash_table_add(draft->secrets, g_canonicalize_filename(target, folder));
+    g_hash_table_add(draft->secrets, path_resolve(link));
+}
+
+static void find_secret_links(Draft *draft) {
+    FOR_EACH (const CaseRow, row, draft->plan->cases)
+        FOR_EACH (const Input, input, row->body->inputs)
+            note_secret_link(draft, input->path, input->target);
+    FOR_EACH (const Recipe, recipe, draft->plan->recipes)
+        FOR_EACH (const Link, link, recipe->links)
+            note_secret_link(draft, link->path, link->target);
+}
+
+bool draft_withholds(const Draft *draft, const char *path) {
+    return g_hash_table_contains(draft->secrets, path) ||
+           settings_excludes(draft->plan->site->settings, path);
+}
+
+static void withhold_secret_inputs(const Draft *draft, Case *run) {
+    FOR_EACH (Input, input, run->inputs) {
+        input->secret |= g_hash_table_contains(draft->secrets, input->path);
+        if (input->secret || draft_withholds(draft, input->path))
+            string_replace(&input->content, NULL);
+    }
+}
+
+Case *draft_take_case(const Draft *draft, const Case *original, GError **error) {
+    g_autoptr(Case) run = record_copy(&case_schema, original);
+    FOR_EACH (Code, code, run->code) {
+        if (becomes_input(draft, code))
+            g_ptr_array_add(run->inputs, code_as_input(code));
+        string_replace(&code->content, NULL);
+        string_replace(&code->version, NULL);
+        code->modified = code->artifact = 0;
+    }
+    run->tentative = false;
+    withhold_secret_inputs(draft, run);
+    case_each_content(run, take_content, &(Taker){draft, error});
+    return *error ? NULL : g_steal_pointer(&run);
+}
+
+typedef struct {
+    const Variant *variant;
+    int home;
+    GError **error;
+} Returner;
+
+static void return_content(const Content *content, void *context) {
+    const Returner *returner = context;
+    g_autoptr(GBytes) bytes = variant_content(returner->variant, *content->slot);
+    g_free(blobs_put(returner->home, bytes, returner->error));
+}
+
+Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error) {
+    const CaseRow *first = draft->plan->cases->pdata[0];
+    g_autoptr(Case) run = record_copy(&case_schema, variant->run);
+    g_ptr_array_set_size(run->code, 0);
+    case_each_content(run, return_content, &(Returner){variant, draft->plan->site->home, error});
+    FOR_EACH (const Code, code, first->body->code) {
+        g_ptr_array_add(run->code, record_copy(&code_schema, code));
+        for (guint i = run->inputs->len; becomes_input(draft, code) && i-- > 0;)
+            if (strcmp(((const Input *)run->inputs->pdata[i])->path, code->path) == 0)
+                g_ptr_array_remove_index(run->inputs, i);
+    }
+    return *error ? NULL : g_steal_pointer(&run);
+}
+
+static void fill_manifest(const RebuildPlan *plan, Manifest *manifest) {
+    const CaseRow *first = plan->cases->pdata[0];
+    g_autoptr(GPtrArray) tests = table_sorted_keys(plan->tests);
+    manifest->folder = g_strdup(plan->project->root);
+    manifest->signature = g_strdup(plan->fault->signature);
+    manifest->resolution = plan->triple.resolution;
+    manifest->failure = record_copy(&failure_schema, plan->fault->failure);
+    if (steadiness_is_flaky(first->steadiness))
+        manifest->steadiness = record_copy(&steadiness_schema, first->steadiness);
+    strings_add_all(manifest->notes, plan->fault->notes);
+    strings_add_all(manifest->tests, tests);
+}
+
+static bool fill_crate(const Draft *draft, GError **error) {
+    const RebuildPlan *plan = draft->plan;
+    const Crate *crate = draft->crate;
+    fill_manifest(plan, crate->manifest);
+    FOR_EACH (const CaseRow, row, plan->cases) {
+        /* One rate of failure stands for all cases. */
+        if (row_index > 0 && (crate->manifest->steadiness || steadiness_is_flaky(row->steadiness)))
+            continue;
+        Specimen *specimen = specimen_new();
+        g_ptr_array_add(crate->suite->cases, specimen);
+        if (!(specimen->run = draft_take_case(draft, row->body, error)))
+            return false;
+    }
+    FOR_EACH (const Recipe, recipe, plan->recipes)
+        g_ptr_array_add(crate->cookbook->ways,
+                        procedure_of_recipe(recipe, plan->way, plan->site->home));
+    cookbook_each_content(crate->cookbook, take_content, &(Taker){draft, error});
+    return !*error;
+}
+
+/* NULL if there is no smaller fix. */
+static Tree *isolated_tree(const Draft *draft, GError **error) {
+    const RebuildPlan *plan = draft->plan;
+    const Isolation *isolation = plan->proof ? plan->proof->isolation : NULL;
+    g_autoptr(GBytes) patch = isolation && isolation->kept < isolation->hunks
+                                  ? blobs_get(plan->site->home, isolation->patch)
+                                  : NULL;
+    if (!patch)
+        return NULL;
+    g_autoptr(GPtrArray) changes = tree_changes(plan->buggy, plan->fixed);
+    g_autoptr(Tree) before = tree_new();
+    FOR_EACH (const char, path, changes)
+        tree_take(before, plan->buggy, path);
+    g_autoptr(Tree) after = candidate_of_patch(draft->lab, before, patch, error);
+    Tree *tree = after ? tree_copy(plan->buggy) : NULL;
+    for (guint i = 0; tree && i < changes->len; i++)
+        tree_take(tree, after, changes->pdata[i]);
+    return tree;
+}
+
+static bool open_lab(Draft *draft, GError **error) {
+    const RebuildPlan *plan = draft->plan;
+    Lab *lab = draft->lab = lab_new(draft->crate, plan->site->home_path, plan->budget, error);
+    if (!lab)
+        return false;
+    lab->site = *plan->site;
+    lab->site.observes = lab->adds_live = true;
+    lab->way = plan->way;
+    FOR_EACH (Recipe, recipe, plan->recipes)
+        g_ptr_array_add(lab->recipes, recipe_ref(recipe));
+    lab->trees[SIDE_BUGGY] = g_hash_table_ref(plan->buggy);
+    if (rebuild_plan_has_fix(plan)) {
+        lab->trees[SIDE_FIXED] = g_hash_table_ref(plan->fixed);
+        lab->trees[SIDE_ISOLATED] = isolated_tree(draft, error);
+        lab->fixed_duration = plan->proof ? plan->proof->duration : 0;
+    }
+    return !*error;
+}
+
+Draft *draft_new(FaultJob *job, GError **error) {
+    g_autoptr(Draft) draft = g_new0(Draft, 1);
+    *draft = (Draft){rebuild_plan_new(job, PLAN_OF_FIX, error),
+                     .touched = table_new(NULL),
+                     .sources = table_new(NULL),
+                     .unread = table_new(NULL),
+                     .secrets = table_new(NULL),
+                     .scripts = table_new(NULL)};
+    if (draft->plan)
+        find_secret_links(draft);
+    return draft->plan && (draft->crate = crate_new(draft->plan->site->home_path, error)) &&
+                   fill_crate(draft, error) && open_lab(draft, error)
+               ? g_steal_pointer(&draft)
+               : NULL;
+}
+
+void draft_free(Draft *draft) {
+    g_clear_pointer(&draft->lab, lab_free);
+    g_clear_pointer(&draft->crate, crate_free);
+    g_clear_pointer(&draft->plan, rebuild_plan_free);
+    g_hash_table_unref(draft->touched);
+    g_hash_table_unref(draft->sources);
+    g_hash_table_unref(draft->unread);
+    g_hash_table_unref(draft->secrets);
+    g_hash_table_unref(draft->scripts);
+    anonymity_free(draft->anonymity);
+    g_clear_pointer(&draft->veil, veil_free);
+    g_clear_pointer(&draft->smallest, variant_free);
+    g_free(draft);
+}
+
+Lab *draft_lab(const Draft *draft) {
+    return draft->lab;
+}

@@ -1,0 +1,209 @@
+/* Copies a draft's cases, recipe and manifest into a new crate, with stand-ins for names and
+ * credentials. */
+#include "share/export/export_parts.h"
+
+#include "base/paths.h"
+#include "store/blobs.h"
+
+typedef struct {
+    const Draft *draft;
+    const Disguise *disguise;
+    Mask *mask;
+    const Crate *crate;
+    GHashTable *renamed; /* by hash: that of the content in disguise */
+    GError **error;
+} Dresser;
+
+static void dress_content(const Content *content, void *context) {
+    const Dresser *dresser = context;
+    g_autoptr(GBytes) original = bundle_blob(dresser->draft->crate, *content->slot);
+    if (!content->is_rigid)
+        mask_bytes(dresser->mask, MASK_INPUT, &original);
+    g_autoptr(GBytes) bytes =
+        original ? disguise_bytes(dresser->disguise, original, content->is_rigid) : NULL;
+    char *hash = bytes ? blobs_put(dresser->crate->folder, bytes, dresser->error) : NULL;
+    if (!hash) {
+        error_set(dresser->error, AFID_ERROR_FAILED, 0, "cannot read %s", content->what);
+        return;
+    }
+    g_hash_table_replace(dresser->renamed, *content->slot, g_strdup(hash));
+    *content->slot = hash;
+    if (content->size)
+        *content->size = (int64_t)g_bytes_get_size(bytes);
+}
+
+static void dress_text(char **slot, void *context) {
+    string_replace(slot, disguise_text(((const Dresser *)context)->disguise, *slot));
+}
+
+/* A fault of kind `output` is known by the hash of what was expected. */
+static void rename_expected(const Dresser *dresser, Failure *failure, char **signature) {
+    const char *hash =
+        failure->expected ? g_hash_table_lookup(dresser->renamed, failure->expected) : NULL;
+    char *place = hash && signature ? strstr(*signature, failure->expected) : NULL;
+    if (place)
+        memcpy(place, hash, BUNDLE_UID_LENGTH);
+    if (hash)
+        string_replace(&failure->expected, g_strdup(hash));
+}
+
+/* A symlink on the way to the home folder leads nowhere once all its paths are one. */
+static bool leads_home(const Dresser *dresser, const char *path) {
+    const char *home = disguise_home(dresser->disguise);
+    return home && path_below(home, path);
+}
+
+/* The folders above it tell where the home folder was, and a replay makes those that it needs. */
+static void drop_approaches(const Dresser *dresser, Case *run) {
+    const char *root = dresser->crate->manifest->folder;
+    for (guint i = run->inputs->len; i-- > 0;) {
+        const Input *input = run->inputs->pdata[i];
+        bool is_passage = input->type == INPUT_FOLDER && input->use == USE_NEARBY &&
+                          !path_below(input->path, root) && !path_below(run->cwd, input->path) &&
+                          disguise_is_above_home(dresser->disguise, input->path);
+        if (is_passage || (input->type == INPUT_SYMLINK && leads_home(dresser, input->path)))
+            g_ptr_array_remove_index(run->inputs, i);
+    }
+}
+
+static void dress_specimen(const Dresser *dresser, Specimen *specimen) {
+    Ambient *ambient = specimen->run->ambient;
+    case_mask(specimen->run, dresser->mask);
+    g_ptr_array_set_size(specimen->run->fingerprints, 0);
+    g_ptr_array_set_size(specimen->run->gaps, 0);
+    g_ptr_array_set_size(specimen->run->stand_ins, 0);
+    rename_expected(dresser, specimen->run->failure, NULL);
+    drop_approaches(dresser, specimen->run);
+    if (ambient && ambient->host)
+        string_replace(&ambient->host, disguise_host(dresser->disguise, ambient->host));
+}
+
+static void mask_operation(Mask *mask, Operation *operation) {
+    g_autoptr(GPtrArray) given = g_steal_pointer(&operation->variables);
+    g_autoptr(GPtrArray) withheld = strings_new();
+    operation->variables = strings_new();
+    mask_variables(mask, given, operation->variables, withheld);
+    mask_arguments(mask, operation->argv);
+}
+
+/* Not masked so far are the files that are taken from the project's folder only now, such as a
+ * CMake cache, and all of a fault that the first release stored. */
+static Mask *mask_of_commands(const Draft *draft) {
+    const Bundle *bundle = draft->crate;
+    Mask *mask = mask_new();
+    g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
+    g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
+    FOR_EACH (const Specimen, specimen, specimens) {
+        mask_learn_fingerprints(mask, specimen->run->fingerprints);
+        mask_learn_arguments(mask, specimen->run->argv);
+        mask_learn_variables(mask, specimen->run->variables);
+    }
+    FOR_EACH (const Operation, operation, operations) {
+        mask_learn_arguments(mask, operation->argv);
+        mask_learn_variables(mask, operation->variables);
+    }
+    mask_spare_path(mask, bundle->manifest->folder);
+    known_secrets_settle_doubts(draft, mask);
+    return mask;
+}
+
+/* The folders in a relative target would keep their names. */
+static void make_target_absolute(const char *root, const char *link, char **target) {
+    g_autofree char *folder = g_path_get_dirname(link);
+    g_autofree char *absolute = g_canonicalize_filename(*target, folder);
+    if (!path_below(link, root) || !path_below(absolute, root))
+        string_replace(target, g_steal_pointer(&absolute));
+}
+
+/* The same holds for a relative path among the arguments. */
+static void make_word_absolute(const Disguise *disguise, const char *cwd, char **word) {
+    g_autofree char *absolute = g_canonicalize_filename(*word, cwd);
+    g_autofree char *new_path = disguise_text(disguise, absolute);
+    g_autofree char *new_cwd = disguise_text(disguise, cwd);
+    g_autofree char *new_word = disguise_text(disguise, *word);
+    g_autofree char *reached = g_canonicalize_filename(new_word, new_cwd);
+    if (strcmp(reached, new_path) != 0 && g_file_test(absolute, G_FILE_TEST_EXISTS))
+        string_replace(word, g_steal_pointer(&absolute));
+}
+
+static void make_words_absolute(const Disguise *disguise, const char *cwd, GPtrArray *words) {
+    for (guint i = 0; i < words->len; i++)
+        make_word_absolute(disguise, cwd, (char **)&words->pdata[i]);
+}
+
+static void make_paths_absolute(const Crate *crate, const Disguise *disguise, const char *root) {
+    g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
+    FOR_EACH (Operation, operation, operations)
+        make_words_absolute(disguise, operation->cwd, operation->argv);
+    g_autoptr(GPtrArray) specimens = suite_specimens(crate->suite);
+    FOR_EACH (const Specimen, specimen, specimens) {
+        Case *run = specimen->run;
+        make_word_absolute(disguise, run->cwd, &run->program);
+        make_words_absolute(disguise, run->cwd, run->argv);
+        FOR_EACH (Input, input, run->inputs)
+            if (input->target)
+                make_target_absolute(root, input->path, &input->target);
+    }
+    FOR_EACH (const Procedure, way, crate->cookbook->ways)
+        FOR_EACH (Alias, link, way->links)
+            make_target_absolute(root, link->path, &link->target);
+}
+
+static Suite *suite_without_responses(const Suite *original) {
+    Suite *suite = record_copy(&suite_schema, original);
+    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
+    FOR_EACH (Specimen, specimen, specimens)
+        g_ptr_array_set_size(specimen->responses, 0);
+    return suite;
+}
+
+static void dress_manifest(Dresser *dresser, Manifest *manifest) {
+    const Manifest *original = dresser->draft->crate->manifest;
+    manifest->folder = g_strdup(original->folder);
+    manifest->masked = true;
+    manifest->signature = g_strdup(original->signature);
+    manifest->resolution = original->resolution;
+    manifest->anonymized = dresser->draft->anonymity != NULL;
+    manifest->failure = record_copy(&failure_schema, original->failure);
+    manifest->steadiness = record_copy(&steadiness_schema, original->steadiness);
+    strings_add_all(manifest->notes, original->notes);
+    FOR_EACH (const char, path, original->tests)
+        if (g_hash_table_contains(dresser->draft->sources, path))
+            g_ptr_array_add(manifest->tests, g_strdup(path));
+    record_each_text(&manifest_schema, manifest, dress_text, dresser);
+    mask_text(dresser->mask, MASK_INPUT, &manifest->signature);
+    rename_expected(dresser, manifest->failure, &manifest->signature);
+    manifest->environment = record_copy(&environment_schema, original->environment);
+    FOR_EACH (Package, package, manifest->environment->packages)
+        if (!package->name)
+            record_each_text(&package_schema, package, dress_text, dresser);
+    manifest->project = g_strdup(manifest->folder[1] ? path_name(manifest->folder) : "project");
+    manifest->home = g_strdup(disguise_home(dresser->disguise));
+}
+
+bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GError **error) {
+    g_autoptr(GHashTable) renamed = table_new(g_free);
+    g_autoptr(Mask) mask = mask_of_commands(draft);
+    Dresser dresser = {draft, disguise, mask, crate, renamed, error};
+    suite_free(crate->suite);
+    cookbook_free(crate->cookbook);
+    crate->suite = suite_without_responses(draft->crate->suite);
+    crate->cookbook = record_copy(&cookbook_schema, draft->crate->cookbook);
+    make_paths_absolute(crate, disguise, draft->plan->project->root);
+    g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
+    FOR_EACH (Operation, operation, operations)
+        mask_operation(mask, operation);
+    suite_each_content(crate->suite, dress_content, &dresser);
+    cookbook_each_content(crate->cookbook, dress_content, &dresser);
+    record_each_text(&suite_schema, crate->suite, dress_text, &dresser);
+    record_each_text(&cookbook_schema, crate->cookbook, dress_text, &dresser);
+    dress_manifest(&dresser, crate->manifest);
+    g_autoptr(GPtrArray) specimens = suite_specimens(crate->suite);
+    FOR_EACH (Specimen, specimen, specimens)
+        dress_specimen(&dresser, specimen);
+    FOR_EACH (const Procedure, way, crate->cookbook->ways)
+        for (guint i = way->links->len; i-- > 0;)
+            if (leads_home(&dresser, ((const Alias *)way->links->pdata[i])->path))
+                g_ptr_array_remove_index(way->links, i);
+    return !*error;
+}

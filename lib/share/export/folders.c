@@ -1,0 +1,57 @@
+/* The folders above a project, and those outside it in which its commands ran, whose names may be
+ * those of a client or of other work. */
+#include "share/export/export_parts.h"
+
+#include "base/paths.h"
+#include "base/words.h"
+#include "util/files.h"
+
+#define PLAIN_NAMES                                                                                \
+    "home users user tmp var opt srv usr mnt media run dev shm local data app apps code src "      \
+    "source sources git repo repos project projects work workspace workspaces build builds go "    \
+    "documents desktop downloads "
+
+enum {
+    MIN_NAME = 2
+};
+
+static bool may_tell(const char *folder) {
+    g_autofree char *name = g_ascii_strdown(path_name(folder), -1);
+    return strlen(name) >= MIN_NAME && !words_contain(PLAIN_NAMES, name, strlen(name)) &&
+           !path_is_system(folder);
+}
+
+/* A symlink to the project, or to a folder above it, is one more way there. */
+static void add_way(GHashTable *folders, const char *root, const char *link) {
+    g_autofree char *target = path_resolve(link);
+    if (!path_below(link, root) && (path_below(root, target) || path_below(target, root)))
+        paths_add_with_folders(folders, link);
+}
+
+GPtrArray *folders_above_project(const Draft *draft) {
+    const char *root = draft->plan->project->root;
+    g_autofree char *parent = g_path_get_dirname(root);
+    g_autoptr(GHashTable) found = table_new(NULL);
+    paths_add_with_folders(found, parent);
+    g_autoptr(GPtrArray) specimens = suite_specimens(draft->crate->suite);
+    FOR_EACH (const Specimen, specimen, specimens) {
+        if (!path_below(specimen->run->cwd, root))
+            paths_add_with_folders(found, specimen->run->cwd);
+        FOR_EACH (const Input, input, specimen->run->inputs)
+            if (input->type == INPUT_SYMLINK)
+                add_way(found, root, input->path);
+    }
+    FOR_EACH (const Procedure, way, draft->crate->cookbook->ways)
+        FOR_EACH (const Alias, link, way->links)
+            add_way(found, root, link->path);
+    g_autoptr(GPtrArray) operations = cookbook_operations(draft->crate->cookbook);
+    FOR_EACH (const Operation, operation, operations)
+        if (!path_below(operation->cwd, root))
+            paths_add_with_folders(found, operation->cwd);
+    g_autoptr(GPtrArray) sorted = table_sorted_keys(found);
+    GPtrArray *folders = strings_new();
+    FOR_EACH (const char, folder, sorted)
+        if (may_tell(folder))
+            g_ptr_array_add(folders, g_strdup(folder));
+    return folders;
+}

@@ -1,0 +1,168 @@
+/* Finds runs that pass before and after the fix, and so tell a repair from a mutilation: commands
+ * that the developer has run, and near misses of the failing case. */
+#include "share/export/export_parts.h"
+
+#include "store/blobs.h"
+
+enum {
+    MAX_RECORDED = 3,
+    MAX_GUARDS = 5,
+    MAX_SIZE = 1 << 20,
+    MAX_SEARCH_S = 20,
+};
+
+typedef struct {
+    Draft *draft;
+    const Case *first;
+    const GuardRules *rules; /* NULL unless the guards are to leave the machine */
+    GHashTable *seen;        /* what the guards do, and what the candidates were */
+    int64_t deadline;
+    GError **error;
+} Hunt;
+
+static bool does_something_new(const Hunt *hunt, const Conduct *conduct) {
+    g_autoptr(GString) sums = g_string_new("does");
+    g_autoptr(GPtrArray) paths = table_sorted_keys(conduct->written);
+    g_string_append_printf(sums, " %u", g_bytes_hash(conduct->output));
+    FOR_EACH (const char, path, paths)
+        g_string_append_printf(sums, " %u",
+                               g_bytes_hash(g_hash_table_lookup(conduct->written, path)));
+    return set_add(hunt->seen, sums->str);
+}
+
+/* Takes out of the guard what it has only come across outside the project. */
+static bool may_leave(const Hunt *hunt, Case *guard, const Take *buggy) {
+    const Conduct *conduct = buggy->outcome->conduct;
+    g_autoptr(GPtrArray) foreign = unread_foreign_paths(
+        guard, &(Usage){conduct->touched, conduct->read}, hunt->draft->plan->project->root);
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    FOR_EACH (const char, path, foreign)
+        set_add(paths, path);
+    unread_remove(guard, paths);
+    if (!guard_rules_allow(hunt->rules, guard) || !guard_rules_allow_code(hunt->rules, buggy))
+        return false;
+    g_autoptr(Take) fixed =
+        assembly_run(hunt->draft->lab->sides[SIDE_FIXED], guard, AIM_ONCE, hunt->error);
+    return fixed && guard_rules_allow_code(hunt->rules, fixed);
+}
+
+/* Takes `candidate`. */
+static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
+    g_autoptr(Case) guard = candidate;
+    Lab *lab = hunt->draft->lab;
+    GPtrArray *guards = hunt->draft->crate->suite->guards;
+    if (*hunt->error || guards->len == MAX_GUARDS || clock_now(CLOCK_MONOTONIC) > hunt->deadline ||
+        !g_hash_table_add(hunt->seen, case_key(guard)))
+        return;
+    bool was_live = lab->adds_live;
+    lab->adds_live = adds_live;
+    lab->time_bound = hunt->first->failure->kind == KIND_HANG
+                          ? trial_hang_bound(lab->fixed_duration)
+                          : RECALL_MAX_RUN_S * NS_PER_S;
+    g_autoptr(Take) take = assembly_run(lab->sides[SIDE_BUGGY], guard, AIM_ONCE, hunt->error);
+    lab->adds_live = was_live;
+    lab->time_bound = 0;
+    if (!take_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded)
+        return;
+    const Conduct *conduct = take->outcome->conduct;
+    case_add_inputs(guard, take->outcome->added);
+    case_drop_unread_contents(guard, conduct->touched);
+    case_drop_untouched(guard, conduct->touched, true);
+    if ((adds_live && hunt->rules && !may_leave(hunt, guard, take)) ||
+        !does_something_new(hunt, conduct))
+        return;
+    Specimen *specimen = specimen_new();
+    specimen->run = g_steal_pointer(&guard);
+    g_ptr_array_add(guards, specimen);
+}
+
+static void consider_recorded(const Hunt *hunt) {
+    g_autoptr(GPtrArray) runs = recall_passes(hunt->draft->plan->site->home, hunt->first);
+    FOR_EACH (const Case, run, runs)
+        if (hunt->draft->crate->suite->guards->len < MAX_RECORDED)
+            consider(hunt, record_copy(&case_schema, run), true);
+}
+
+typedef enum {
+    VARY_LAST_LINE, /* these three name the part that is left out */
+    VARY_SECOND_HALF,
+    VARY_FIRST_HALF,
+    VARY_DIGITS,
+    VARY_LETTERS,
+    VARY_TO_NOTHING,
+    VARIATIONS,
+} Variation;
+
+static gsize line_start(const char *data, gsize at) {
+    const char *newline = at ? memrchr(data, '\n', at) : NULL;
+    return newline ? (gsize)(newline + 1 - data) : at / 2;
+}
+
+static GBytes *vary(GBytes *original, Variation variation) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(original, &size);
+    gsize middle = line_start(data, size / 2 + (size > 0));
+    if (variation == VARY_FIRST_HALF)
+        return g_bytes_new_from_bytes(original, middle, size - middle);
+    if (variation != VARY_DIGITS && variation != VARY_LETTERS)
+        return g_bytes_new_from_bytes(original, 0,
+                                      variation == VARY_SECOND_HALF ? middle
+                                      : variation == VARY_LAST_LINE
+                                          ? line_start(data, size - (size > 0))
+                                          : 0);
+    char *bytes = g_memdup2(data, size);
+    for (gsize i = 0; i < size; i++)
+        if (variation == VARY_DIGITS ? g_ascii_isdigit(bytes[i]) : g_ascii_isalpha(bytes[i]))
+            bytes[i] = (char)(strchr("9zZ", bytes[i]) ? bytes[i] - 8 : bytes[i] + 1);
+    return g_bytes_new_take(bytes, size);
+}
+
+static Content content_to_vary(Case *guard, const char *last_input) {
+    FOR_EACH (Input, input, guard->inputs)
+        if (input->content && !input->added && g_strcmp0(input->path, last_input) == 0)
+            return (Content){.slot = &input->content, .size = &input->size};
+    return (Content){.slot = &guard->stdin_content, .size = &guard->stdin_size};
+}
+
+static void consider_near_miss(const Hunt *hunt, Variation variation) {
+    Case *guard = case_blank(hunt->first);
+    const Crate *crate = hunt->draft->crate;
+    Content content = content_to_vary(guard, hunt->first->last_input);
+    char **argument = (char **)&guard->argv->pdata[guard->argv->len - 1];
+    bool varies_content = *content.slot && *content.size > 0;
+    g_autoptr(GBytes) original = varies_content ? bundle_blob(crate, *content.slot)
+                                                : g_bytes_new(*argument, strlen(*argument));
+    g_autoptr(GBytes) bytes = vary(original, variation);
+    gsize size = g_bytes_get_size(bytes);
+    if (g_bytes_equal(bytes, original) || size > MAX_SIZE ||
+        (!varies_content && guard->argv->len == 1)) {
+        case_free(guard);
+        return;
+    }
+    if (varies_content) {
+        string_replace(content.slot, blobs_put(crate->folder, bytes, hunt->error));
+        *content.size = (int64_t)size;
+    } else if (size > 0) {
+        string_replace(argument, bytes_as_string(bytes));
+    } else {
+        g_ptr_array_remove_index(guard->argv, guard->argv->len - 1);
+    }
+    consider(hunt, guard, false);
+}
+
+bool guards_find(Draft *draft, Purpose purpose, GError **error) {
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    g_autoptr(GuardRules) rules = purpose == FOR_ELSEWHERE ? guard_rules_new(draft) : NULL;
+    Hunt hunt = {draft,
+                 lab_first_case(draft->lab),
+                 rules,
+                 seen,
+                 clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S,
+                 error};
+    budget_report(draft->lab->budget, "looking for passing runs");
+    if (!draft->anonymity)
+        consider_recorded(&hunt);
+    for (Variation variation = 0; variation < VARIATIONS; variation++)
+        consider_near_miss(&hunt, variation);
+    return !*error;
+}

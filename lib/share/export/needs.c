@@ -1,0 +1,113 @@
+/* What the builds of a draft were seen to need, of the trees and of the live folder. */
+#include "share/export/export_parts.h"
+
+#include "base/paths.h"
+#include "store/blobs.h"
+#include "util/files.h"
+
+#include <fcntl.h>
+
+static void need_source(const Draft *draft, const char *path) {
+    const char *relative = path_below(path, draft->plan->project->root);
+    for (Side side = 0; relative && side < SIDES; side++)
+        if (draft->lab->trees[side] && g_hash_table_contains(draft->lab->trees[side], relative))
+            set_add(draft->sources, relative);
+}
+
+static void find_sources(const Draft *draft, GHashTable *built) {
+    FOR_EACH_ENTRY (path, void, need, built)
+        if (GPOINTER_TO_INT(need) > NEED_NOTHING)
+            need_source(draft, path);
+    FOR_EACH_ENTRY (path, void, value, draft->scripts)
+        need_source(draft, path);
+    FOR_EACH (const Recipe, recipe, draft->lab->recipes)
+        FOR_EACH_ENTRY (relative, void, value, recipe->sources)
+            set_add(draft->sources, relative);
+}
+
+/* make looks at many files that nothing reads. */
+static void find_unread_sources(const Draft *draft, GHashTable *built) {
+    FOR_EACH_ENTRY (relative, void, value, draft->sources) {
+        g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
+        bool is_read = conduct_need(built, path) == NEED_CONTENT ||
+                       g_hash_table_contains(draft->scripts, path);
+        FOR_EACH (const Recipe, recipe, draft->lab->recipes)
+            is_read |= g_hash_table_contains(recipe->sources, relative);
+        if (!is_read || draft_withholds(draft, path))
+            set_add(draft->unread, relative);
+    }
+}
+
+/* Those of the tree too, since the files that they are there for may stay behind. */
+static GHashTable *find_folders(const Draft *draft, GHashTable *built) {
+    GHashTable *folders = table_new(NULL);
+    FOR_EACH_ENTRY (relative, void, file, draft->lab->trees[SIDE_BUGGY]) {
+        g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
+        for (char *slash; (slash = strrchr(path, '/')) && slash > path;) {
+            *slash = '\0';
+            if (path_below(path, draft->plan->project->root) && g_hash_table_contains(built, path))
+                set_add(folders, path);
+        }
+    }
+    return folders;
+}
+
+static void add_leftover(const Draft *draft, const char *path, Need need, GHashTable *folders,
+                         GError **error) {
+    Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+    g_autofree char *target = g_file_read_link(path, NULL);
+    g_autoptr(GBytes) bytes = !S_ISREG(stamp.mode) ? NULL
+                              : need == NEED_CONTENT && !draft_withholds(draft, path)
+                                  ? file_read_steady(AT_FDCWD, path, &stamp)
+                                  : g_bytes_new("", 0);
+    g_autofree char *content = bytes ? blobs_put(draft->crate->folder, bytes, error) : NULL;
+    if (S_ISDIR(stamp.mode))
+        set_add(folders, path);
+    FOR_EACH (Procedure, way, draft->crate->cookbook->ways)
+        if (content)
+            g_ptr_array_add(
+                way->prebuilt,
+                record_copy(&leaf_schema, &(Leaf){(char *)path, content, stamp.mode & S_IXUSR}));
+        else if (target)
+            g_ptr_array_add(way->links, record_copy(&alias_schema, &(Alias){(char *)path, target}));
+}
+
+static void trim_links(GPtrArray *links, GHashTable *built) {
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    for (guint i = links->len; i-- > 0;) {
+        const Alias *link = links->pdata[i];
+        if (!g_hash_table_contains(built, link->path) || !set_add(seen, link->path))
+            g_ptr_array_remove_index(links, i);
+    }
+}
+
+bool needs_find(Draft *draft, GError **error) {
+    g_autoptr(GHashTable) built = table_new(NULL);
+    g_autoptr(GHashTable) leftovers = table_new(NULL);
+    for (Side side = 0; side < SIDES; side++) {
+        const Assembly *assembly = draft->lab->sides[side];
+        const Builder *builder = assembly ? assembly->builders->pdata[assembly->way] : NULL;
+        if (builder) {
+            conduct_merge_paths(built, builder_touched(builder));
+            conduct_merge_paths(leftovers, builder_leftovers(builder));
+        }
+    }
+    conduct_merge_paths(draft->touched, built);
+    find_sources(draft, built);
+    find_unread_sources(draft, built);
+    g_autoptr(GHashTable) folders = find_folders(draft, built);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(leftovers);
+    FOR_EACH (const char, path, paths)
+        if (conduct_need(built, path) > NEED_NOTHING)
+            add_leftover(draft, path, conduct_need(built, path), folders, error);
+    g_autoptr(GPtrArray) sorted = table_sorted_keys(folders);
+    FOR_EACH (Procedure, way, draft->crate->cookbook->ways) {
+        trim_links(way->links, built);
+        strings_add_all(way->folders, sorted);
+        for (guint i = way->toolchains->len; i-- > 0;)
+            if (!g_hash_table_contains(built, way->toolchains->pdata[i]))
+                g_ptr_array_remove_index(way->toolchains, i);
+    }
+    variables_trim(draft);
+    return !*error;
+}

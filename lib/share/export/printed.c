@@ -1,0 +1,56 @@
+/* What the original run printed may quote anything that it was given, also what stays behind. So a
+ * line of it leaves only if a run of the bundle prints that line too.
+ *
+ * The bundle has the original's lines and not that run's, whose addresses and durations would make
+ * each export differ. */
+#include "share/export/export_parts.h"
+
+#include "util/text.h"
+
+/* Without addresses, process ids, durations and the like. */
+static char *steady_form(const char *text) {
+    static GRegex *varying;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_regex_replace_literal(
+        text_pattern(&varying, "0x[0-9a-fA-F]+|==\\d+==|\\bpid[ =]\\d+|BuildId: \\w+|"
+                               "\\b\\d+(?:\\.\\d+)? ?(?:[mnu]?s|secs?|seconds)\\b"),
+        valid, -1, 0, "#", 0, NULL);
+}
+
+static bool is_printed(const char *line, const char *steady) {
+    g_autofree char *wanted = steady_form(line);
+    return strstr(steady, wanted) != NULL;
+}
+
+static void keep_lines(char **text, const char *steady) {
+    g_auto(GStrv) lines = g_strsplit(*text ? *text : "", "\n", -1);
+    GString *kept = g_string_new(NULL);
+    for (char **line = lines; *line; line++)
+        if (is_printed(*line, steady))
+            g_string_append(g_string_append(kept, *line), line[1] ? "\n" : "");
+    string_replace(text, g_string_free(kept, kept->len == 0));
+}
+
+void printed_keep_in_failure(Failure *stored, const Failure *replayed) {
+    const char *const parts[] = {replayed->title, replayed->detail, replayed->errors,
+                                 replayed->output};
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_string_append_c(g_string_append(all, parts[i] ? parts[i] : ""), '\n');
+    g_autofree char *steady = steady_form(all->str);
+    if (stored->title && !is_printed(stored->title, steady))
+        string_replace(&stored->title, g_strdup(replayed->title));
+    if (stored->detail && !is_printed(stored->detail, steady))
+        string_replace(&stored->detail, g_strdup(replayed->detail));
+    keep_lines(&stored->errors, steady);
+    keep_lines(&stored->output, steady);
+}
+
+void printed_keep_in_prompts(Case *run, const Conduct *conduct) {
+    g_autofree char *output = text_from_output(g_bytes_get_data(conduct->output, NULL),
+                                               g_bytes_get_size(conduct->output));
+    g_autofree char *all = g_strconcat(output, "\n", conduct->errors, NULL);
+    g_autofree char *steady = steady_form(all);
+    FOR_EACH (Turn, turn, run->dialogue)
+        keep_lines(&turn->prompt, steady);
+}

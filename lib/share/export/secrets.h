@@ -1,0 +1,18 @@
+/* Finds keys and tokens in a file: by their shape, by a label before them, or by their value. */
+#pragma once
+
+#include "model/mask/mask.h"
+
+typedef struct {
+    int64_t offset;
+    int64_t length;   /* of its first line */
+    const char *what; /* "a private key" and the like */
+} FoundSecret;
+
+enum {
+    SECRETS_MAX = 100 /* that are told of one file */
+};
+
+/* An array of FoundSecret, in order. `known` may be NULL. */
+GArray *secrets_find(GBytes *bytes, const Mask *known);
+bool secrets_are_in(GBytes *bytes);

@@ -1,0 +1,70 @@
+/* No package manager will bring back a virtualenv or a node_modules as it was. */
+#include "share/export/export_parts.h"
+
+#include "base/paths.h"
+#include "base/words.h"
+#include "project/workspace.h"
+#include "store/blobs.h"
+#include "util/files.h"
+
+#include <fcntl.h>
+
+enum {
+    MAX_BYTES = 32 << 20 /* of one folder */
+};
+
+static bool holds_libraries(const char *toolchain) {
+    const char *name = path_name(toolchain);
+    g_autofree char *mark = g_build_filename(toolchain, "pyvenv.cfg", NULL);
+    return words_contain("site-packages dist-packages node_modules gems ", name, strlen(name)) ||
+           g_file_test(mark, G_FILE_TEST_EXISTS);
+}
+
+static Input *input_at(const Draft *draft, const char *path, Stamp stamp, Need need) {
+    g_autoptr(Input) input = input_new();
+    /* Python reads a module's cache in its place, which stays behind. */
+    bool is_read = need == NEED_CONTENT || path_has_extension(path, "py ");
+    g_autoptr(GBytes) bytes =
+        S_ISREG(stamp.mode) && is_read ? file_read_steady(AT_FDCWD, path, &stamp) : NULL;
+    input->path = g_strdup(path);
+    input->mode = stamp.mode & ACCESSPERMS;
+    input->mtime = S_ISREG(stamp.mode) ? stamp.mtime : 0;
+    input->added = true;
+    input->target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
+    input->content = bytes ? blobs_put(draft->crate->folder, bytes, NULL) : NULL;
+    input->size = S_ISREG(stamp.mode) ? stamp.size : 0;
+    input->use = bytes ? USE_READ : USE_PROBED;
+    input->type = input->target ? INPUT_SYMLINK : S_ISREG(stamp.mode) ? INPUT_FILE : INPUT_FOLDER;
+    return input->type != INPUT_FOLDER || S_ISDIR(stamp.mode) ? g_steal_pointer(&input) : NULL;
+}
+
+/* NULL if they are too much. */
+static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const GPtrArray *paths,
+                               GHashTable *touched) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    int64_t bytes = 0;
+    FOR_EACH (const char, path, paths) {
+        if (!path_below(path, toolchain) || workspace_is_noise(path) || path_is_secret(path))
+            continue;
+        Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+        if ((bytes += stamp.size) > MAX_BYTES)
+            return NULL;
+        Input *input = input_at(draft, path, stamp, conduct_need(touched, path));
+        if (input)
+            g_ptr_array_add(inputs, input);
+    }
+    return g_steal_pointer(&inputs);
+}
+
+void vendor_libraries(const Draft *draft, Case *run, GHashTable *touched) {
+    g_autoptr(GPtrArray) paths = table_sorted_keys(touched);
+    for (guint i = run->toolchains->len; i-- > 0;) {
+        const char *toolchain = run->toolchains->pdata[i];
+        g_autoptr(GPtrArray) inputs =
+            holds_libraries(toolchain) ? inputs_below(draft, toolchain, paths, touched) : NULL;
+        if (inputs)
+            case_add_inputs(run, inputs);
+        if (inputs || !g_hash_table_contains(touched, toolchain))
+            g_ptr_array_remove_index(run->toolchains, i);
+    }
+}

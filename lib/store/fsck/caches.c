@@ -1,0 +1,62 @@
+/* The files that afid can do without, or make again. They are not synced, and their readers pass
+ * over damage, so the repair is to remove them. */
+#include "store/fsck/fsck_parts.h"
+
+#include "monitor/eventlog/stash.h"
+#include "monitor/home/home.h"
+#include "monitor/home/notices.h"
+#include "monitor/home/passes.h"
+#include "store/history/ledger.h"
+#include "util/files.h"
+
+#include <fcntl.h>
+
+static bool ledger_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
+    return g_str_has_suffix(path, LEDGER_EXTENSION) && ledger_is_damaged(home, path);
+}
+
+/* Its name is DEVICE-INODE-SIZE-CTIME. Zeros in a part of it are found by spool_examine, once a
+ * build has linked to it. */
+static bool source_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
+    Stamp stamp;
+    g_autoptr(GBytes) bytes = file_read_steady(home, path, &stamp);
+    g_auto(GStrv) fields = g_strsplit(path, "-", -1);
+    if (!bytes || g_strv_length(fields) < 4)
+        return false;
+    const char *data = g_bytes_get_data(bytes, NULL);
+    return stamp.size != g_ascii_strtoll(fields[2], NULL, 16) ||
+           (stamp.size > 0 && !data[0] && memcmp(data, data + 1, (size_t)stamp.size - 1) == 0);
+}
+
+/* It holds strings, with an empty one only after each record; or nothing yet. */
+static bool strings_have_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
+    g_autoptr(GBytes) bytes = file_read_steady(home, path, &(Stamp){0});
+    gsize size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return size > 0 && (!data[0] || data[size - 1] || memmem(data, size, "\0\0", 3));
+}
+
+static const FsckCache own_caches[] = {{HOME_HISTORIES, ledger_has_damage},
+                                       {STASH_SOURCES_FOLDER, source_has_damage},
+                                       {PASSES_FOLDER, strings_have_damage},
+                                       {NOTICES_FOLDER, strings_have_damage},
+                                       {0}};
+
+static void check_each(const Audit *audit, const FsckCache *cache) {
+    for (; cache->folder; cache++) {
+        g_autoptr(GPtrArray) names = folder_names(audit->home, cache->folder);
+        FOR_EACH (const char, name, names) {
+            g_autofree char *path = g_build_filename(cache->folder, name, NULL);
+            if (!cache->has_damage(audit->home, audit->home_path, path))
+                continue;
+            audit_report(audit, DAMAGE_REPAIRED, "%s, which afid can do without, is damaged", path);
+            if (audit->repairs)
+                tree_remove(audit->home, path);
+        }
+    }
+}
+
+void audit_caches(const Audit *audit, const FsckCache *others) {
+    check_each(audit, own_caches);
+    check_each(audit, others);
+}

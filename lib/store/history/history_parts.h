@@ -1,0 +1,118 @@
+/* Shared by the files of this folder that use libgit2. */
+#pragma once
+
+#include "store/history/history.h"
+
+#include <git2.h>
+#include <stdio.h>
+
+#if __has_include(<git2/sys/errors.h>)
+#include <git2/sys/errors.h>
+#endif
+
+#define HISTORY_BRANCH "refs/heads/main"
+#define HISTORY_HEAD "ref: " HISTORY_BRANCH "\n"
+/* A reference per tree finds the commit that has it. */
+#define HISTORY_TREES "refs/trees/"
+#define HISTORY_PACKS "objects/pack"
+/* Where a writer's objects and references are until they are on the disk. */
+#define HISTORY_STAGE "incoming"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_indexer, git_indexer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb, git_odb_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb_object, git_odb_object_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_refdb, git_refdb_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_revwalk, git_revwalk_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree_entry, git_tree_entry_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_treebuilder, git_treebuilder_free)
+
+struct History {
+    git_repository *repository;
+    git_odb *objects;
+    char *path;
+    int folder;
+    HistoryAccess access;
+    GHashTable *staged; /* by id: the LooseObject, without its data, of each in HISTORY_STAGE */
+    bool has_stage;     /* it has been cleared of what a killed writer left */
+};
+
+void history_start_library(void);
+
+/* The path of a project's repository. */
+char *history_path(const char *home_path, int64_t project);
+History *history_open_at(const char *path, HistoryAccess access, GError **error);
+
+/* Sets an error for a failed system call, and gives false. */
+bool history_fails(const History *history, GError **error);
+
+/* layout.c: the folders, HEAD and the settings, which never change. */
+bool layout_is_sound(int folder);
+/* Makes what is missing or damaged of them, and the repository's folder. Sets errno. */
+bool layout_restore(const char *path);
+
+/* loose.c: one object in a file of its own. */
+typedef struct {
+    git_object_t type;
+    size_t size;
+    void *data; /* from malloc */
+} LooseObject;
+
+typedef enum {
+    LOOSE_HEADER, /* leaves `data` NULL */
+    LOOSE_WHOLE,
+} LoosePart;
+
+/* The path below the repository of the object with that id. */
+char *loose_path(const char *id);
+/* Returns 0 or an errno, which is EBADMSG if the file is damaged. */
+int loose_read(int dir, const char *path, LoosePart part, LooseObject *object);
+/* Sets errno. */
+bool loose_write(int dir, const char *path, const LooseObject *object);
+
+/* objects.c: makes the history's `objects`. Returns as libgit2 does. */
+int objects_open(History *history);
+
+/* stage.c: adds an object, even if the history has it. Sets errno. */
+bool stage_object(History *history, const char *id, const LooseObject *object);
+/* Puts the staged objects on the disk, and then the references. These are pairs of a name and an
+ * id in one array, which may be NULL. */
+bool stage_publish(History *history, const GPtrArray *references, GError **error);
+void stage_drop(History *history);
+
+/* pack_check.c */
+typedef enum {
+    PACK_ENDS, /* its index, and that the pack ends as that says */
+    PACK_WHOLE,
+} PackPart;
+/* The path of each damaged pack below the repository, without its extension. */
+GPtrArray *packs_find_damaged(int folder, PackPart part);
+/* Indexes each pack that needs it. Of a damaged one, the objects that can be read are kept. The
+ * repository must not be open, as libgit2 remembers the size of each pack. */
+bool packs_repair(int folder, const char *path, GError **error);
+
+/* Of what a call of libgit2 has returned. */
+bool history_succeeds(int result, GError **error);
+
+git_tree *history_root(History *history, const char *revision, GError **error);
+
+/* commit.c: writes the folders that the changes touch. `base` may be NULL. */
+git_tree *history_write_root(History *history, const git_tree *base, Tree *changes, GError **error);
+
+/* The text of a commit. `parent` may be NULL. */
+char *history_commit_text(const git_oid *tree, const char *parent, const char *message,
+                          int64_t time);
+/* Adds an object. Returns as libgit2 does. */
+int history_write_commit(History *history, const char *text, git_oid *id);
+
+/* export.c */
+char *history_bundle_header(const char *const *branches, const char *const *revisions);
+git_revwalk *history_walk_from(History *history, const char *const *revisions, GError **error);
+
+/* pack_size.c: reads a pack from where the file stands. */
+bool history_pack_is_small(FILE *file, int64_t most, GError **error);

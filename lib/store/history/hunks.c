@@ -1,0 +1,230 @@
+#include "store/history/hunks.h"
+
+#include <git2.h>
+
+enum {
+    MAX_FOR_MOVES = 2000 /* hunks, each of which is compared with all */
+};
+
+typedef struct {
+    GPtrArray *hunks;
+    const char *path;
+} Collector;
+
+static void add_hunk(GPtrArray *hunks, const char *path, const Hunk *facts) {
+    Hunk *hunk = g_malloc(sizeof *hunk + strlen(path) + 1);
+    *hunk = *facts;
+    hunk->leader = hunks->len;
+    memcpy(hunk->path, path, strlen(path) + 1);
+    g_ptr_array_add(hunks, hunk);
+}
+
+/* git counts from 1, but names an empty range by the line before it. */
+static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *context) {
+    (void)delta;
+    const Collector *collector = context;
+    add_hunk(collector->hunks, collector->path,
+             &(Hunk){HUNK_LINES, hunk->old_start - (hunk->old_lines > 0), hunk->old_lines,
+                     hunk->new_start - (hunk->new_lines > 0), hunk->new_lines, 0});
+    return 0;
+}
+
+static bool add_edits(History *history, const TreeFile *from, const TreeFile *to,
+                      Collector *collector, GError **error) {
+    g_autoptr(GBytes) before = history_blob(history, from->blob, error);
+    g_autoptr(GBytes) after = history_blob(history, to->blob, error);
+    if (!before || !after)
+        return false;
+    git_diff_options options;
+    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+    options.context_lines = 0;
+    options.flags = GIT_DIFF_INDENT_HEURISTIC;
+    guint count = collector->hunks->len;
+    git_diff_buffers(g_bytes_get_data(before, NULL), g_bytes_get_size(before), NULL,
+                     g_bytes_get_data(after, NULL), g_bytes_get_size(after), NULL, &options, NULL,
+                     NULL, on_hunk, NULL, collector);
+    if (collector->hunks->len == count && !g_bytes_equal(before, after))
+        add_hunk(collector->hunks, collector->path, &(Hunk){.kind = HUNK_FILE});
+    else if (from->mode != to->mode)
+        add_hunk(collector->hunks, collector->path, &(Hunk){.kind = HUNK_MODE});
+    return true;
+}
+
+static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks);
+
+GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
+    g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = tree_changes(from, to);
+    FOR_EACH (const char, path, paths) {
+        const TreeFile *before = g_hash_table_lookup(from, path);
+        const TreeFile *after = g_hash_table_lookup(to, path);
+        if (!before || !after || before->mode == HISTORY_SYMLINK || after->mode == HISTORY_SYMLINK)
+            add_hunk(hunks, path, &(Hunk){.kind = HUNK_FILE});
+        else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
+            return NULL;
+    }
+    tie_moves(history, from, to, hunks);
+    return g_steal_pointer(&hunks);
+}
+
+/* Walks down a text. */
+typedef struct {
+    const char *at;
+    const char *end;
+    int line;
+} Lines;
+
+static Lines lines_of(GBytes *bytes) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    data = size ? data : "";
+    return (Lines){data, data + size, 0};
+}
+
+/* Goes on to the start of a line. `kept` may be NULL. */
+static void pass_lines(Lines *lines, int up_to, GString *kept) {
+    const char *start = lines->at;
+    for (; lines->line < up_to && lines->at < lines->end; lines->line++) {
+        const char *newline = memchr(lines->at, '\n', (size_t)(lines->end - lines->at));
+        lines->at = newline ? newline + 1 : lines->end;
+    }
+    if (kept)
+        g_string_append_len(kept, start, lines->at - start);
+}
+
+static GBytes *content_at(History *history, Tree *tree, const char *path, GError **error) {
+    const TreeFile *file = g_hash_table_lookup(tree, path);
+    return file ? history_blob(history, file->blob, error) : NULL;
+}
+
+/* Applies the `count` hunks of one file that start at `hunks`. */
+static bool apply_to_file(History *history, Tree *tree, Tree *to, Hunk *const *hunks, guint count,
+                          GError **error) {
+    const char *path = hunks[0]->path;
+    g_autoptr(GBytes) before = content_at(history, tree, path, error);
+    g_autoptr(GBytes) after = content_at(history, to, path, error);
+    if (!before || !after)
+        return false;
+    Lines old = lines_of(before);
+    Lines new = lines_of(after);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < count && hunks[i]->kind == HUNK_LINES; i++) {
+        pass_lines(&old, hunks[i]->old_start, text);
+        pass_lines(&old, hunks[i]->old_start + hunks[i]->old_lines, NULL);
+        pass_lines(&new, hunks[i]->new_start, NULL);
+        pass_lines(&new, hunks[i]->new_start + hunks[i]->new_lines, text);
+    }
+    pass_lines(&old, G_MAXINT, text);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
+    g_autofree char *blob = history_add_blob(history, bytes, error);
+    const TreeFile *file =
+        g_hash_table_lookup(hunks[count - 1]->kind == HUNK_MODE ? to : tree, path);
+    if (blob)
+        tree_set(tree, path, blob, file->mode);
+    return blob != NULL;
+}
+
+Tree *hunks_apply(History *history, Tree *from, Tree *to, const GPtrArray *hunks, GError **error) {
+    g_autoptr(Tree) tree = tree_copy(from);
+    Hunk *const *all = (Hunk *const *)hunks->pdata;
+    for (guint first = 0, end = 0; first < hunks->len; first = end) {
+        while (end < hunks->len && strcmp(all[end]->path, all[first]->path) == 0)
+            end++;
+        if (all[first]->kind == HUNK_FILE)
+            tree_take(tree, to, all[first]->path);
+        else if (!apply_to_file(history, tree, to, all + first, end - first, error))
+            return NULL;
+    }
+    return g_steal_pointer(&tree);
+}
+
+bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, int64_t new_line) {
+    int64_t shift = 0;
+    FOR_EACH (const Hunk, hunk, hunks) {
+        if (strcmp(hunk->path, path) != 0 || hunk->kind != HUNK_LINES ||
+            old_line <= hunk->old_start)
+            continue;
+        if (old_line <= hunk->old_start + hunk->old_lines)
+            return new_line > hunk->new_start && new_line <= hunk->new_start + hunk->new_lines;
+        shift += hunk->new_lines - hunk->old_lines;
+    }
+    return new_line == old_line + shift;
+}
+
+static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start, int count) {
+    g_autoptr(GBytes) bytes = content_at(history, tree, hunk->path, NULL);
+    if (!bytes || hunk->kind != HUNK_LINES)
+        return g_steal_pointer(&bytes);
+    Lines lines = lines_of(bytes);
+    GString *text = g_string_new(NULL);
+    pass_lines(&lines, start, NULL);
+    pass_lines(&lines, start + count, text);
+    return g_string_free_to_bytes(text);
+}
+
+GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk) {
+    return text_of(history, to, hunk, hunk->new_start, hunk->new_lines);
+}
+
+/* Takes `bytes`. Without white space, as what is moved may be indented anew; "" for mere brackets.
+ */
+static char *gist_of(GBytes *bytes) {
+    GString *gist = g_string_new(NULL);
+    bool has_word = false;
+    for (Lines text = bytes ? lines_of(bytes) : (Lines){0}; text.at < text.end; text.at++) {
+        has_word |= g_ascii_isalnum(*text.at);
+        if (*text.at && !g_ascii_isspace(*text.at))
+            g_string_append_c(gist, *text.at);
+    }
+    g_bytes_unref(bytes);
+    return g_string_free(g_string_truncate(gist, has_word ? gist->len : 0), FALSE);
+}
+
+static void tie(GPtrArray *hunks, const Hunk *a, const Hunk *b) {
+    guint first = MIN(a->leader, b->leader);
+    guint second = MAX(a->leader, b->leader);
+    FOR_EACH (Hunk, hunk, hunks)
+        hunk->leader = hunk->leader == second ? first : hunk->leader;
+}
+
+/* Half a move is a deletion, which ends many a failure and is no fix of it. */
+static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) {
+    g_autoptr(GPtrArray) removed = strings_new();
+    g_autoptr(GPtrArray) added = strings_new();
+    FOR_EACH (const Hunk, hunk, hunks) {
+        bool counts = hunk->kind == HUNK_LINES && hunks->len <= MAX_FOR_MOVES;
+        g_ptr_array_add(
+            removed, gist_of(counts ? text_of(history, from, hunk, hunk->old_start, hunk->old_lines)
+                                    : NULL));
+        g_ptr_array_add(added, gist_of(counts ? hunk_new_text(history, to, hunk) : NULL));
+    }
+    FOR_EACH (const char, gone, removed) {
+        const Hunk *source = hunks->pdata[gone_index];
+        if (!*gone)
+            continue;
+        FOR_EACH (const char, come, added) {
+            const Hunk *target = hunks->pdata[come_index];
+            bool is_same = (source->new_lines == 0 && strstr(come, gone)) ||
+                           (target->old_lines == 0 && *come && strstr(gone, come));
+            if (is_same && source != target && g_strcmp0(source->path, target->path) == 0) {
+                tie(hunks, source, target);
+                break;
+            }
+        }
+    }
+}
+
+int64_t hunks_follow_line(const GPtrArray *hunks, const char *path, int64_t line) {
+    int64_t shift = 0;
+    FOR_EACH (const Hunk, hunk, hunks) {
+        if (strcmp(hunk->path, path) != 0 || hunk->kind == HUNK_MODE ||
+            (hunk->kind == HUNK_LINES && line <= hunk->old_start))
+            continue;
+        if (hunk->kind == HUNK_FILE || line <= hunk->old_start + hunk->old_lines)
+            return hunk->kind == HUNK_LINES && hunk->new_lines > 0
+                       ? hunk->new_start + MIN(line - hunk->old_start, hunk->new_lines)
+                       : 0;
+        shift += hunk->new_lines - hunk->old_lines;
+    }
+    return line + shift;
+}

@@ -1,0 +1,231 @@
+/* Takes in a git bundle that nobody vouches for. */
+#include "store/history/history_parts.h"
+
+#include "base/words.h"
+#include "monitor/home/home.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+enum {
+    CHUNK = 1 << 16,
+    MAX_DEPTH = 100,
+    MAX_ENTRIES = 200000, /* in one revision */
+    MAX_SECONDS = 60,
+    WINDOW = 4 << 20,
+    MAX_KEPT = 16 << 20,
+};
+
+bool history_make_empty(int home, int64_t project) {
+    static const char head[] = HISTORY_HEAD;
+    g_autofree char *name = g_strdup_printf("/" HOME_HISTORIES "/%" PRId64 ".git/HEAD", project);
+    g_auto(Fd) top = folder_open_parent(home, name);
+    g_auto(Fd) fd = openat(top, "HEAD", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return fd >= 0 && file_write_all(fd, head, strlen(head)) && mkdirat(top, "refs", 0700) == 0 &&
+           mkdirat(top, "objects", 0700) == 0 && mkdirat(top, "objects/pack", 0700) == 0;
+}
+
+/* A full disk is no fault of the bundle's. */
+static bool is_sound(int result, GError **error) {
+    const git_error *cause = result < 0 ? git_error_last() : NULL;
+    if (cause && cause->klass == GIT_ERROR_OS)
+        return history_succeeds(result, error);
+    return result >= 0 || FAIL_DAMAGED(error, "its git objects are damaged: %s",
+                                       cause ? cause->message : "unknown cause");
+}
+
+/* By default libgit2 maps a whole pack at once, and keeps 256 MB of what it has parsed. */
+static void bound_memory(void) {
+    static gsize is_bounded;
+    if (!g_once_init_enter(&is_bounded))
+        return;
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)WINDOW);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)MAX_KEPT);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)MAX_KEPT);
+    g_once_init_leave(&is_bounded, 1);
+}
+
+/* What a chain of deltas costs shows only as it is resolved, and grows with its length squared. */
+static bool has_time(int64_t deadline, GError **error) {
+    bool is_early = clock_now(CLOCK_THREAD_CPUTIME_ID) < deadline;
+    if (!is_early)
+        error_set(error, AFID_ERROR_TOO_LARGE, 0,
+                  "its git objects take more than %d s of processor time to check", MAX_SECONDS);
+    return is_early;
+}
+
+static int stop_when_late(const git_indexer_progress *progress, void *deadline) {
+    (void)progress;
+    return has_time(*(int64_t *)deadline, NULL) ? 0 : GIT_EUSER;
+}
+
+/* The indexer checks each object's hash and form, and that all which it names are there. */
+static bool index_pack(History *history, FILE *file, int64_t deadline, GError **error) {
+    g_autofree char *folder =
+        g_strconcat(git_repository_path(history->repository), "objects/pack", NULL);
+    git_indexer_options options;
+    git_indexer_options_init(&options, GIT_INDEXER_OPTIONS_VERSION);
+    options.verify = 1;
+    options.progress_cb = stop_when_late;
+    options.progress_cb_payload = &deadline;
+    g_autoptr(git_indexer) indexer = NULL;
+    git_indexer_progress progress = {0};
+    g_autofree char *chunk = g_malloc(CHUNK);
+    int result = git_indexer_new(&indexer, folder, 0600, NULL, &options);
+    for (size_t count; result == 0 && (count = fread(chunk, 1, CHUNK, file)) > 0;)
+        result = git_indexer_append(indexer, chunk, count, &progress);
+    result = result < 0 ? result : git_indexer_commit(indexer, &progress);
+    return has_time(deadline, error) && is_sound(result, error);
+}
+
+/* What a checkout of one object takes. A tree can name another many times, so a few objects can be
+ * a huge one. */
+typedef struct {
+    git_oid id;
+    git_object_t type;
+    int64_t bytes;
+    int64_t entries;
+    int levels;
+} Extent;
+
+typedef struct {
+    git_repository *repository;
+    git_odb *objects;
+    GHashTable *extents; /* a set: of the objects that are found sound */
+    int64_t most;
+    int64_t deadline;
+    size_t open_entries; /* of the trees from the root down to here, which are in memory */
+    GError **error;
+} Audit;
+
+static guint hash_extent(const void *extent) {
+    return (guint)words_hash(0, &((const Extent *)extent)->id, sizeof(git_oid));
+}
+
+static gboolean is_same_extent(const void *one, const void *other) {
+    const Extent *a = one;
+    const Extent *b = other;
+    return a->type == b->type && git_oid_equal(&a->id, &b->id);
+}
+
+static bool is_within_bounds(const Audit *audit, const Extent *extent) {
+    bool is_within = extent->bytes <= audit->most && extent->entries <= MAX_ENTRIES &&
+                     extent->levels <= MAX_DEPTH;
+    if (!is_within)
+        error_set(audit->error, AFID_ERROR_TOO_LARGE, 0,
+                  "its sources unpack to too many bytes, files or levels of folders");
+    return is_within;
+}
+
+static bool is_harmless(const char *name) {
+    return *name && !strchr(name, '/') && strlen(name) <= NAME_MAX && strcmp(name, ".") != 0 &&
+           strcmp(name, "..") != 0 && g_ascii_strcasecmp(name, ".git") != 0;
+}
+
+static bool audit_names(const git_tree *tree, GError **error) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
+        const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
+        const char *name = git_tree_entry_name(entry);
+        /* Of two with one name, one could be a symlink for the other to be written through. */
+        if (!is_harmless(name) || !g_hash_table_add(names, (char *)name))
+            return FAIL_DAMAGED(error, "the path \"%.200s\" escapes from its sources", name);
+        if (git_tree_entry_type(entry) == GIT_OBJECT_COMMIT)
+            return FAIL_DAMAGED(error, "its source %s is no file", name);
+    }
+    return true;
+}
+
+static const Extent *audit_object(Audit *audit, const git_oid *id, git_object_t type, int depth);
+
+static bool audit_tree(Audit *audit, Extent *extent, int depth) {
+    g_autoptr(git_tree) tree = NULL;
+    if (!is_sound(git_tree_lookup(&tree, audit->repository, &extent->id), audit->error))
+        return false;
+    size_t count = git_tree_entrycount(tree);
+    audit->open_entries += count;
+    if (!is_within_bounds(audit,
+                          &(Extent){.entries = (int64_t)audit->open_entries, .levels = depth}) ||
+        !audit_names(tree, audit->error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
+        const Extent *part =
+            audit_object(audit, git_tree_entry_id(entry), git_tree_entry_type(entry), depth + 1);
+        if (!part)
+            return false;
+        extent->bytes += part->bytes;
+        extent->entries += part->entries + 1;
+        extent->levels = MAX(extent->levels, part->levels + 1);
+    }
+    audit->open_entries -= count;
+    return is_within_bounds(audit, extent);
+}
+
+static bool audit_blob(const Audit *audit, Extent *extent) {
+    size_t size = 0;
+    git_object_t type = GIT_OBJECT_INVALID;
+    if (!is_sound(git_odb_read_header(&size, &type, audit->objects, &extent->id), audit->error))
+        return false;
+    extent->bytes = (int64_t)size;
+    return type == GIT_OBJECT_BLOB || FAIL_DAMAGED(audit->error, "one of its sources is no file");
+}
+
+static const Extent *audit_object(Audit *audit, const git_oid *id, git_object_t type, int depth) {
+    Extent fresh = {*id, .type = type};
+    Extent *extent = g_hash_table_lookup(audit->extents, &fresh);
+    if (extent)
+        return extent;
+    if (!has_time(audit->deadline, audit->error) ||
+        !(type == GIT_OBJECT_TREE ? audit_tree(audit, &fresh, depth) : audit_blob(audit, &fresh)))
+        return NULL;
+    extent = g_memdup2(&fresh, sizeof fresh);
+    g_hash_table_add(audit->extents, extent);
+    return extent;
+}
+
+static bool audit_revisions(History *history, const char *const *revisions, int64_t most,
+                            int64_t deadline, GError **error) {
+    g_autoptr(git_odb) objects = NULL;
+    for (size_t i = 0; revisions[i]; i++)
+        if (!history_has_revision(history, revisions[i]))
+            return FAIL_DAMAGED(error, "its git objects lack a revision that it names");
+    g_autoptr(git_revwalk) walk = history_walk_from(history, revisions, error);
+    if (!walk || !history_succeeds(git_repository_odb(&objects, history->repository), error))
+        return false;
+    g_autoptr(GHashTable) extents =
+        g_hash_table_new_full(hash_extent, is_same_extent, g_free, NULL);
+    Audit audit = {history->repository, objects, extents, most, deadline, .error = error};
+    git_oid id;
+    for (int result; (result = git_revwalk_next(&id, walk)) != GIT_ITEROVER;) {
+        g_autoptr(git_commit) commit = NULL;
+        if (!is_sound(result < 0 ? result : git_commit_lookup(&commit, history->repository, &id),
+                      error) ||
+            !has_time(deadline, error) ||
+            !audit_object(&audit, git_commit_tree_id(commit), GIT_OBJECT_TREE, 0))
+            return false;
+    }
+    return true;
+}
+
+bool history_import(History *history, int fd, const char *const *branches,
+                    const char *const *revisions, int64_t most, GError **error) {
+    g_autofree char *header = history_bundle_header(branches, revisions);
+    size_t length = strlen(header);
+    g_autofree char *found = g_malloc0(length + 1);
+    g_autoptr(FILE) file = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r");
+    if (!file)
+        return FAIL_ERRNO(error, "cannot read a git bundle");
+    if (fread(found, 1, length, file) != length || strcmp(found, header) != 0)
+        return FAIL_DAMAGED(error, "its git bundle does not have the branches of its manifest");
+    bound_memory();
+    int64_t deadline = clock_now(CLOCK_THREAD_CPUTIME_ID) + MAX_SECONDS * NS_PER_S;
+    return history_pack_is_small(file, most, error) && fseek(file, (long)length, SEEK_SET) == 0 &&
+           index_pack(history, file, deadline, error) &&
+           audit_revisions(history, revisions, most, deadline, error);
+}

@@ -1,0 +1,55 @@
+/* Each commit leaves several small files, which packing turns into deltas in one. The git program
+ * does that (pack.sh), as libgit2 cannot replace a pack or drop what it has packed. */
+#include "store/history/history_parts.h"
+
+#include "util/files.h"
+#include "util/git.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    FANOUT = 256, /* folders of loose objects, which fill evenly */
+    MAX_LOOSE = 2048,
+};
+
+extern const char history_pack_script[];
+
+static char *path_in(History *history, const char *name) {
+    return g_strconcat(git_repository_path(history->repository), name, NULL);
+}
+
+bool history_is_loose(History *history) {
+    g_autofree char *sample = path_in(history, "objects/00");
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, sample);
+    return names->len * FANOUT > MAX_LOOSE;
+}
+
+/* What a packer that was killed has left. */
+static void clear_leftovers(History *history) {
+    g_autofree char *lock = path_in(history, "packed-refs.lock");
+    unlink(lock);
+    g_autofree char *path = path_in(history, "objects/pack");
+    g_auto(Fd) folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    g_autoptr(GPtrArray) names = folder_names(folder, ".");
+    FOR_EACH (const char, name, names)
+        if (g_str_has_prefix(name, "tmp_") || g_str_has_prefix(name, ".tmp-"))
+            unlinkat(folder, name, 0);
+}
+
+GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError **error) {
+    clear_leftovers(history);
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+    g_autoptr(git_refdb) references = NULL;
+    int result = git_repository_refdb(&references, history->repository);
+    if (!history_succeeds(result < 0 ? result : git_refdb_compress(references), error))
+        return 0;
+    char *command[] = {"sh", "-c", (char *)history_pack_script, NULL};
+    g_auto(GStrv) variables = git_variables_for(".");
+    GPid pid = 0;
+    g_autoptr(GError) cause = NULL;
+    if (!g_spawn_async(git_repository_path(history->repository), command, variables,
+                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, setup, NULL, &pid, &cause))
+        error_set(error, AFID_ERROR_FAILED, 0, "the history cannot be packed: %s", cause->message);
+    return pid;
+}

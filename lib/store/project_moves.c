@@ -1,0 +1,132 @@
+/* A rename keeps a folder's inode and time of birth. A move to another disk keeps only the times of
+ * its files, as a copy may, so those count once the old folder is gone. */
+#include "store/projects.h"
+
+#include "base/paths.h"
+#include "project/workspace.h"
+#include "util/files.h"
+
+#include <fcntl.h>
+
+enum {
+    MAX_WITNESSES = 8
+};
+
+DEFINE_RECORD(Move, move, FIELD(Move, project, NUMBER), FIELD(Move, root, PATH));
+
+static char *identity_of(const char *folder) {
+    struct statx facts;
+    if (statx(AT_FDCWD, folder, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_INO | STATX_BTIME, &facts) <
+            0 ||
+        !S_ISDIR(facts.stx_mode) || !(facts.stx_mask & STATX_BTIME) || facts.stx_btime.tv_sec == 0)
+        return NULL;
+    return g_strdup_printf("%llu-%lld.%u", facts.stx_ino, facts.stx_btime.tv_sec,
+                           facts.stx_btime.tv_nsec);
+}
+
+static int compare_ages(gconstpointer a, gconstpointer b) {
+    int64_t first = (*(Witness *const *)a)->mtime;
+    int64_t second = (*(Witness *const *)b)->mtime;
+    return (first > second) - (first < second);
+}
+
+static void add_witness(GPtrArray *witnesses, int root, const char *path) {
+    Stamp stamp = stamp_of_path(root, path, AT_SYMLINK_NOFOLLOW);
+    /* All who unpack one archive get the same round times. */
+    if (S_ISREG(stamp.mode) && stamp.mtime % NS_PER_MS != 0)
+        g_ptr_array_add(witnesses, record_copy(&witness_schema,
+                                               &(Witness){(char *)path, stamp.size, stamp.mtime}));
+}
+
+void projects_note_features(Project *project, const GPtrArray *paths) {
+    g_auto(Fd) root = open(project->root, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (root < 0)
+        return;
+    string_replace(&project->identity, identity_of(project->root));
+    g_ptr_array_set_size(project->witnesses, 0);
+    add_witness(project->witnesses, root, ".git/description");
+    FOR_EACH (const char, path, paths)
+        add_witness(project->witnesses, root, path);
+    g_ptr_array_sort(project->witnesses, compare_ages);
+    g_ptr_array_set_size(project->witnesses, (gint)MIN(project->witnesses->len, MAX_WITNESSES));
+}
+
+void projects_note_sighting(Project *project, const char *path, const char *version) {
+    g_auto(GStrv) parts = g_strsplit(version ? version : "", "-", 4);
+    if (g_strv_length(parts) != 4 || !path_below(path, project->root) ||
+        project->witnesses->len >= MAX_WITNESSES)
+        return;
+    Witness witness = {(char *)path_below(path, project->root), g_ascii_strtoll(parts[2], NULL, 10),
+                       g_ascii_strtoll(parts[3], NULL, 10)};
+    if (witness.mtime % NS_PER_MS != 0)
+        g_ptr_array_add(project->witnesses, record_copy(&witness_schema, &witness));
+}
+
+/* Unless a symlink leads there now, or there is nothing. */
+static bool has_own_folder(const Project *project) {
+    g_autofree char *real = path_resolve(project->root);
+    return strcmp(real, project->root) == 0 && g_file_test(real, G_FILE_TEST_IS_DIR);
+}
+
+static bool is_at(const Project *project, const char *folder) {
+    g_autofree char *identity = identity_of(folder);
+    return identity && g_strcmp0(identity, project->identity) == 0;
+}
+
+static bool is_witnessed_at(const Project *project, const char *folder) {
+    FOR_EACH (const Witness, witness, project->witnesses) {
+        g_autofree char *path = g_build_filename(folder, witness->path, NULL);
+        Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+        if (stamp.size == witness->size && stamp.mtime == witness->mtime)
+            return true;
+    }
+    return false;
+}
+
+static Move *move_to(const Project *project, const char *root) {
+    return record_copy(&move_schema, &(Move){project->id, (char *)root});
+}
+
+/* Another folder has taken its name. If its own is not beside that, the new one stands for it. */
+static Move *find_beside(const Project *project) {
+    g_autofree char *parent = g_path_get_dirname(project->root);
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, project->identity ? parent : "");
+    FOR_EACH (const char, name, names) {
+        g_autofree char *folder = g_build_filename(parent, name, NULL);
+        if (is_at(project, folder))
+            return move_to(project, folder);
+    }
+    return NULL;
+}
+
+static Move *find_by_witness(Store *store, const GPtrArray *folders) {
+    g_autoptr(GPtrArray) projects = store_projects(store);
+    FOR_EACH (const Project, project, projects)
+        for (guint i = has_own_folder(project) ? folders->len : 0; i < folders->len; i++)
+            if (is_witnessed_at(project, folders->pdata[i]))
+                return move_to(project, folders->pdata[i]);
+    return NULL;
+}
+
+Move *projects_find_move(Store *store, const char *start) {
+    g_autoptr(GPtrArray) unknown = strings_new();
+    g_autofree char *folder = g_strdup(start);
+    for (; folder[0] == '/' && !workspace_is_wide(folder);
+         string_replace(&folder, g_path_get_dirname(folder))) {
+        g_autoptr(Project) here = store_project_at(store, folder);
+        if (here && is_at(here, folder))
+            break;
+        g_autofree char *identity = identity_of(folder);
+        g_autoptr(Project) known = identity ? store_project_known_as(store, identity) : NULL;
+        /* With a bind mount it is at both paths. */
+        if (known && !(has_own_folder(known) && is_at(known, known->root)))
+            return move_to(known, folder);
+        Move *displaced = here ? find_beside(here) : NULL;
+        if (displaced)
+            return displaced;
+        if (here)
+            break;
+        g_ptr_array_add(unknown, g_strdup(folder));
+    }
+    return unknown->len > 0 ? find_by_witness(store, unknown) : NULL;
+}
