@@ -13,7 +13,7 @@ endif()
 option(AFID_WERROR "Make warnings errors" OFF)
 option(AFID_SANITIZE "Build under AddressSanitizer and UBSan, except the preload library" OFF)
 
-add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
+add_compile_definitions(_GNU_SOURCE G_LOG_DOMAIN="afid" GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -ffunction-sections -fdata-sections $<$<BOOL:${AFID_WERROR}>:-Werror>)

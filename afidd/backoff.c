@@ -10,7 +10,8 @@ enum {
 };
 
 int64_t backoff_next_build(Store *store, const CaseRow *row) {
-    return (row->repeats < PATIENCE ? store_next_build : store_newest_build)(store, row->id);
+    return (row->repeats < PATIENCE ? store_next_build : store_newest_build)(store, row->id,
+                                                                             store_pending(store));
 }
 
 static int64_t pause_after(int64_t repeats) {
@@ -19,7 +20,8 @@ static int64_t pause_after(int64_t repeats) {
 }
 
 bool backoff_take(Store *store, CaseRow *row, const Verdict *verdict) {
-    g_autoptr(Verdict) last = store_verdict_before(store, row->id, verdict->build);
+    g_autoptr(Verdict) last =
+        store_verdict_before(store, row->id, verdict->build, store_pending(store));
     if (last && last->result == verdict->result && last->stale == verdict->stale &&
         verdict->result != RESULT_PASS) {
         row->due =
@@ -27,7 +29,8 @@ bool backoff_take(Store *store, CaseRow *row, const Verdict *verdict) {
         return true;
     }
     /* The fault's state is decided only once all its cases have caught up. */
-    store_hasten(store, row->fault);
+    store_hasten(store, row->fault, store_pending(store));
     row->repeats = row->due = 0;
-    return verdict->build <= MAX(row->judged_build, store_next_build(store, row->id));
+    return verdict->build <=
+           MAX(row->judged_build, store_next_build(store, row->id, store_pending(store)));
 }

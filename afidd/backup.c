@@ -15,7 +15,8 @@ void backup_start(Daemon *daemon) {
 }
 
 static bool is_outdated(const Daemon *daemon) {
-    return store_changes(daemon->storage.store) != daemon->backup.changes;
+    return store_changes(daemon->storage.store, store_pending(daemon->storage.store)) !=
+           daemon->backup.changes;
 }
 
 static void report(Daemon *daemon, const GError *error) {
@@ -64,7 +65,9 @@ void backup_review(Daemon *daemon) {
         daemon_advance_later(daemon, (unsigned)((backup->due - now) / NS_PER_MS) + 1);
         return;
     }
-    *backup = (Backup){.changes = store_changes(daemon->storage.store), .started = now};
+    *backup = (Backup){
+        .changes = store_changes(daemon->storage.store, store_pending(daemon->storage.store)),
+        .started = now};
     backup->thread = g_thread_new("backup", work, daemon);
 }
 
@@ -81,7 +84,7 @@ void backup_stop(Daemon *daemon) {
 
 bool backup_now(Daemon *daemon, GError **error) {
     backup_stop(daemon);
-    int64_t changes = store_changes(daemon->storage.store);
+    int64_t changes = store_changes(daemon->storage.store, store_pending(daemon->storage.store));
     if (changes != store_copy_changes(daemon->storage.home_path) &&
         !store_save_copy(daemon->storage.home, daemon->storage.home_path, NULL, error))
         return false;

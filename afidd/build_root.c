@@ -31,10 +31,12 @@ char *build_root_find(Store *store, const Entry *entry) {
     g_autofree char *common = NULL;
     bool in_cwd = false;
     FOR_EACH (const BuildFile, file, entry->build->files) {
-        g_autoptr(Artifact) made = file->compiled && !first
-                                       ? store_find_artifact(store, file->path, file->version, NULL)
-                                       : NULL;
-        g_autoptr(Project) owner = made ? store_project(store, made->project) : NULL;
+        g_autoptr(Artifact) made =
+            file->compiled && !first
+                ? store_find_artifact(store, file->path, file->version, NULL, store_pending(store))
+                : NULL;
+        g_autoptr(Project) owner =
+            made ? store_project(store, made->project, store_pending(store)) : NULL;
         if (owner && !here)
             here = g_strdup(owner->root); /* a link of objects alone */
         if (!is_unit(file))

@@ -81,14 +81,15 @@ static Edit *edit_between(const char *path, GBytes *buggy, GBytes *fixed, Lines 
 }
 
 static Tree *sources_of(Store *store, History *history, int64_t build, GHashTable *paths) {
-    g_autoptr(BuildRow) row = store_build(store, build);
+    g_autoptr(BuildRow) row = store_build(store, build, store_pending(store));
     return row && history ? history_excerpt(history, row->revision, paths, NULL) : NULL;
 }
 
 static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Triple *triple) {
     Store *store = storage->store;
     GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
-    g_autoptr(Verdict) pass = store_verdict_before(store, triple->case_id, triple->fixed + 1);
+    g_autoptr(Verdict) pass =
+        store_verdict_before(store, triple->case_id, triple->fixed + 1, store_pending(store));
     g_autoptr(Provenance) provenance = pass ? provenance_new(store, pass->code) : NULL;
     g_autoptr(History) history =
         pass ? history_open(storage->home_path, fault->project, HISTORY_READ, NULL) : NULL;
@@ -98,7 +99,7 @@ static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Tri
         buggy ? sources_of(store, history, triple->fixed, provenance->sources) : NULL;
     if (!fixed)
         return edits;
-    g_autoptr(Proof) proof = store_proof(store, triple);
+    g_autoptr(Proof) proof = store_proof(store, triple, store_pending(store));
     g_autoptr(GBytes) patch =
         proof && proof->isolation ? blobs_get(storage->home, proof->isolation->patch) : NULL;
     g_autoptr(GHashTable) needed = table_new(NULL);
@@ -143,7 +144,8 @@ static const char *first_with_fix(const Storage *storage, const Project *project
                                   const Fault *fault, const GPtrArray *commits) {
     const Triple *triple = fault_triple(fault);
     g_autoptr(GPtrArray) edits = edits_of(storage, fault, triple);
-    g_autoptr(BuildRow) buggy = store_build(storage->store, triple->buggy);
+    g_autoptr(BuildRow) buggy =
+        store_build(storage->store, triple->buggy, store_pending(storage->store));
     guint count = 0;
     while (count < MIN(commits->len, MAX_WALK) &&
            has_fix(project->root, commits->pdata[count], edits))
@@ -171,7 +173,8 @@ static bool link_among(const Storage *storage, const Project *project, Fault *fa
 }
 
 void commits_link(const Daemon *daemon, Fault *fault) {
-    g_autoptr(Project) project = store_project(daemon->storage.store, fault->project);
+    g_autoptr(Project) project =
+        store_project(daemon->storage.store, fault->project, store_pending(daemon->storage.store));
     if (!project || !project->last_commit)
         return;
     g_autoptr(GPtrArray) commits = vcs_first_parents(project->root, project->last_commit, MAX_WALK);
@@ -180,18 +183,20 @@ void commits_link(const Daemon *daemon, Fault *fault) {
 
 static void take_in_project(const Storage *storage, Project *project, const char *commit) {
     string_replace(&project->last_commit, g_strdup(commit));
-    store_save_project(storage->store, project);
-    g_autoptr(GPtrArray) faults = store_fixed_faults(storage->store, project->id, MAX_FAULTS);
+    store_save_project(storage->store, project, store_pending(storage->store));
+    g_autoptr(GPtrArray) faults =
+        store_fixed_faults(storage->store, project->id, MAX_FAULTS, store_pending(storage->store));
     g_autoptr(GPtrArray) commits =
         vcs_first_parents(project->root, faults->len ? commit : NULL, MAX_ANCESTORS);
     FOR_EACH (Fault, fault, faults)
         if (!(fault->fixed_commit && strings_contain(commits, fault->fixed_commit->id)) &&
             link_among(storage, project, fault, commits))
-            store_save_fault(storage->store, fault);
+            store_save_fault(storage->store, fault, store_pending(storage->store));
 }
 
 void commits_take(Daemon *daemon, const char *folder, const char *commit) {
-    g_autoptr(GPtrArray) projects = store_projects(daemon->storage.store);
+    g_autoptr(GPtrArray) projects =
+        store_projects(daemon->storage.store, store_pending(daemon->storage.store));
     FOR_EACH (Project, project, projects) {
         g_autofree char *top =
             path_below(project->root, folder) ? vcs_top_folder(project->root) : NULL;

@@ -15,17 +15,19 @@ enum {
 };
 
 static int64_t time_of_upload(Store *store, const Upload *upload) {
-    g_autoptr(Project) project = store_project(store, upload->project);
+    g_autoptr(Project) project = store_project(store, upload->project, store_pending(store));
     g_autoptr(Settings) settings = project ? settings_load(project->root) : NULL;
-    return settings && settings->uploads ? store_upload_time(store, upload, settings->upload_delay)
-                                         : INT64_MAX;
+    return settings && settings->uploads
+               ? store_upload_time(store, upload, settings->upload_delay, store_pending(store))
+               : INT64_MAX;
 }
 
 /* The id of one that is due, or 0. */
 static int64_t find_due(Daemon *daemon) {
     Store *store = daemon->storage.store;
-    g_autoptr(GPtrArray) uploads = store_uploads_in(store, UPLOAD_WITHDRAWING);
-    g_ptr_array_extend_and_steal(uploads, store_next_uploads(store));
+    g_autoptr(GPtrArray) uploads =
+        store_uploads_in(store, UPLOAD_WITHDRAWING, store_pending(store));
+    g_ptr_array_extend_and_steal(uploads, store_next_uploads(store, store_pending(store)));
     int64_t now = clock_now(CLOCK_REALTIME);
     FOR_EACH (const Upload, upload, uploads) {
         int64_t time =
@@ -53,7 +55,8 @@ static Upload *read_report(Daemon *daemon) {
     g_autoptr(GBytes) bytes = file_map(daemon->courier.report);
     g_autofree char *text = bytes_as_string(bytes);
     Upload *upload = text ? record_from_text(&upload_schema, text, NULL) : NULL;
-    if (!upload && (upload = store_upload(daemon->storage.store, daemon->courier.upload)))
+    if (!upload && (upload = store_upload(daemon->storage.store, daemon->courier.upload,
+                                          store_pending(daemon->storage.store))))
         string_replace(&upload->reason, g_strdup("the delivery broke off; see daemon.log"));
     return upload;
 }

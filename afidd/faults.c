@@ -14,7 +14,7 @@ static bool is_or_has_minimized(const GPtrArray *cases, const CaseRow *row) {
 
 /* `evidence` is a case that has to stay, as it alone shows that a fixed fault is back. */
 static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, store_pending(store));
     guint count = 0;
     FOR_EACH (const CaseRow, row, cases)
         count += !row->origin;
@@ -22,7 +22,7 @@ static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
         const CaseRow *row = cases->pdata[i];
         if (row->id != evidence && !fault_has_triple_of(fault, row->id) &&
             !is_or_has_minimized(cases, row)) {
-            store_delete_case(store, row->id);
+            store_delete_case(store, row->id, store_pending(store));
             count--;
         }
     }
@@ -31,14 +31,14 @@ static void keep_smallest(Store *store, const Fault *fault, int64_t evidence) {
 /* Moves a case, which has had a fault to itself, to the fault with its signature. Returns the fault
  * that it is in now. If that holds the same case already, `row` takes that one's place. */
 static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature) {
-    Fault *fault = store_fault_signed(store, row->project, signature);
+    Fault *fault = store_fault_signed(store, row->project, signature, store_pending(store));
     string_replace(&own->signature, signature);
     if (!fault)
         return own;
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, store_pending(store));
     FOR_EACH (const CaseRow, same, cases)
         if (g_strcmp0(same->key, row->key) == 0 && same->id != row->id) {
-            store_delete_case(store, row->id);
+            store_delete_case(store, row->id, store_pending(store));
             row->id = same->id;
             /* The later failure may have been confirmed first, and knows nothing of the builds in
              * between. */
@@ -55,7 +55,7 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature) {
     fault->last_seen = MAX(fault->last_seen, own->last_seen);
     if (own->first_seen == fault->first_seen)
         fault->found_build = own->found_build;
-    store_delete_fault(store, own->id);
+    store_delete_fault(store, own->id, store_pending(store));
     fault_free(own);
     return fault;
 }
@@ -69,8 +69,8 @@ static void mark_unreproduced(Store *store, CaseRow *row, Fault *own, const char
     g_autoptr(Fault) fault =
         join(store, row, own, g_strconcat("unreproduced ", symptom, "\n", reason, NULL));
     row->status = CASE_UNREPRODUCED;
-    store_save_case(store, row);
-    store_save_fault(store, fault);
+    store_save_case(store, row, store_pending(store));
+    store_save_fault(store, fault, store_pending(store));
     keep_smallest(store, fault, 0);
 }
 
@@ -80,8 +80,8 @@ static void reject(Store *store, CaseRow *row, Fault *own, const char *reason) {
         mark_unreproduced(store, row, own, reason);
         return;
     }
-    store_delete_case(store, row->id);
-    store_delete_fault(store, own->id);
+    store_delete_case(store, row->id, store_pending(store));
+    store_delete_fault(store, own->id, store_pending(store));
     fault_free(own);
 }
 
@@ -90,11 +90,12 @@ void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
     daemon->last_ingest = clock_now(CLOCK_REALTIME);
     if (row->status == CASE_RESERVE) {
         row->fault = -1;
-        store_save_case(store, row);
+        store_save_case(store, row, store_pending(store));
         return;
     }
-    g_autoptr(CaseRow) same = store_case_of_run_key(store, row->project, row->run_key);
-    g_autoptr(Fault) fault = same ? store_fault(store, same->fault) : NULL;
+    g_autoptr(CaseRow) same =
+        store_case_of_run_key(store, row->project, row->run_key, store_pending(store));
+    g_autoptr(Fault) fault = same ? store_fault(store, same->fault, store_pending(store)) : NULL;
     if (!fault) {
         fault = fault_new();
         fault->project = row->project;
@@ -105,21 +106,21 @@ void faults_add_case(Daemon *daemon, CaseRow *row, int64_t time) {
     }
     fault->occurrences++;
     fault->last_seen = time;
-    store_save_fault(store, fault);
-    store_hasten(store, fault->id);
+    store_save_fault(store, fault, store_pending(store));
+    store_hasten(store, fault->id, store_pending(store));
     if (same && fault->obsolete)
         states_revive(daemon, fault, same->id);
     if (same)
         return;
     row->fault = fault->id;
-    store_save_case(store, row);
+    store_save_case(store, row, store_pending(store));
     if (row->body->refusal)
         reject(store, row, g_steal_pointer(&fault), row->body->refusal);
 }
 
 void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
     Store *store = daemon->storage.store;
-    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run);
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run, store_pending(store));
     CaseRow *reserve = NULL;
     bool all_failed = cases->len > 1;
     FOR_EACH (CaseRow, row, cases) {
@@ -130,7 +131,7 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
     }
     if (!reserve)
         return;
-    store_delete_case(store, reserve->id);
+    store_delete_case(store, reserve->id, store_pending(store));
     if (!all_failed)
         return;
     reserve->status = CASE_PENDING;
@@ -139,13 +140,14 @@ void faults_settle_run(Daemon *daemon, const char *run, int64_t time) {
 
 /* The whole command has been confirmed, and takes the place of its programs that were not. */
 static void drop_inner_cases(Store *store, const char *run) {
-    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run);
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run, store_pending(store));
     FOR_EACH (const CaseRow, row, cases) {
-        g_autoptr(Fault) fault =
-            row->status == CASE_UNREPRODUCED ? store_fault(store, row->fault) : NULL;
+        g_autoptr(Fault) fault = row->status == CASE_UNREPRODUCED
+                                     ? store_fault(store, row->fault, store_pending(store))
+                                     : NULL;
         if (fault && fault->occurrences == 1) {
-            store_delete_case(store, row->id);
-            store_delete_fault(store, fault->id);
+            store_delete_case(store, row->id, store_pending(store));
+            store_delete_fault(store, fault->id, store_pending(store));
         }
     }
 }
@@ -169,9 +171,10 @@ static void note_steadiness(const Trial *trial) {
 }
 
 static void save_unless_settled(Store *store, const Verdict *verdict) {
-    g_autoptr(Verdict) known = store_verdict_on(store, verdict->case_id, verdict->build);
+    g_autoptr(Verdict) known =
+        store_verdict_on(store, verdict->case_id, verdict->build, store_pending(store));
     if (!known || !known->settled)
-        store_save_verdict(store, verdict);
+        store_save_verdict(store, verdict, store_pending(store));
 }
 
 static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
@@ -204,8 +207,8 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
     verdict->case_id = row->id;
     note_steadiness(trial);
     lineage_check(trial, fault, verdict);
-    store_save_case(store, row);
-    store_hasten(store, fault->id);
+    store_save_case(store, row, store_pending(store));
+    store_hasten(store, fault->id, store_pending(store));
     daemon->code_changed = true; /* since the case failed, while nothing watched its places */
     save_unless_settled(store, verdict);
     keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0);
@@ -218,8 +221,8 @@ static void confirm(Daemon *daemon, Trial *trial, Fault *own) {
 void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
     Store *store = daemon->storage.store;
     /* The case may have been dropped, or have failed again, while the trial ran. */
-    CaseRow *row = store_case(store, trial->row->id);
-    g_autoptr(Fault) fault = row ? store_fault(store, row->fault) : NULL;
+    CaseRow *row = store_case(store, trial->row->id, store_pending(store));
+    g_autoptr(Fault) fault = row ? store_fault(store, row->fault, store_pending(store)) : NULL;
     case_row_free(fault ? trial->row : row);
     if (!fault)
         return;
@@ -239,7 +242,7 @@ void faults_apply_trial(Daemon *daemon, Trial *trial, bool is_retry) {
     if (trial->outcome)
         adopt_additions(daemon, row, trial->outcome);
     row->judged_build = MAX(row->judged_build, trial->build);
-    store_save_case(store, row);
+    store_save_case(store, row, store_pending(store));
     save_unless_settled(store, verdict);
     states_decide(daemon, fault);
 }

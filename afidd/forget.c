@@ -12,12 +12,12 @@
 
 void forget_fault(Daemon *daemon, const Fault *fault) {
     Store *store = daemon->storage.store;
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, store_pending(store));
     FOR_EACH (const CaseRow, row, cases) {
-        store_erase_run(store, row);
-        store_delete_case(store, row->id);
+        store_erase_run(store, row, store_pending(store));
+        store_delete_case(store, row->id, store_pending(store));
     }
-    store_delete_fault(store, fault->id);
+    store_delete_fault(store, fault->id, store_pending(store));
 }
 
 /* Also those that a daemon left behind when it was killed in the middle of this. */
@@ -27,7 +27,8 @@ void forget_histories(Daemon *daemon, GError **error) {
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
     FOR_EACH (const char, name, names) {
         int64_t id = g_ascii_strtoll(name, NULL, 10);
-        g_autoptr(Project) project = store_project(daemon->storage.store, id);
+        g_autoptr(Project) project =
+            store_project(daemon->storage.store, id, store_pending(daemon->storage.store));
         if (project || !store_check(daemon->storage.store, error))
             continue;
         tree_remove(folder, name);
@@ -39,13 +40,14 @@ bool forget_project(Daemon *daemon, const char *root, GError **error) {
     Store *store = daemon->storage.store;
     int home = daemon->storage.home;
     packer_stop(daemon);
-    store_begin(store);
-    g_autoptr(Project) project = store_project_at(store, root);
-    g_autoptr(GPtrArray) faults = store_faults(store, project ? project->id : 0);
+    store_begin(store, store_pending(store));
+    g_autoptr(Project) project = store_project_at(store, root, store_pending(store));
+    g_autoptr(GPtrArray) faults =
+        store_faults(store, project ? project->id : 0, store_pending(store));
     FOR_EACH (const Fault, fault, faults)
         notices_withdraw(home, fault->id);
     if (project)
-        store_delete_project(store, project);
+        store_delete_project(store, project, store_pending(store));
     if (!store_commit(store, error))
         return false;
     forget_histories(daemon, error);

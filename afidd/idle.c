@@ -42,7 +42,9 @@ void idle_start_work(Daemon *daemon) {
         return;
     /* A large tree or input has taken much memory for a moment. */
     malloc_trim(0);
-    if (!is_idle && (packer_has_work(daemon) || store_count_unproven(daemon->storage.store) > 0 ||
-                     courier_has_work(daemon)))
+    if (!is_idle &&
+        (packer_has_work(daemon) ||
+         store_count_unproven(daemon->storage.store, store_pending(daemon->storage.store)) > 0 ||
+         courier_has_work(daemon)))
         daemon_advance_later(daemon, IDLE_MS);
 }

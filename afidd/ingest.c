@@ -27,7 +27,8 @@ static void take_entry(Daemon *daemon, const SpoolReader *reader, const char *na
     const Case *first = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
     const char *expected = first && first->expected_name ? first->expected_name : "";
     store_note_command(daemon->storage.store, name,
-                       (int64_t)passes_command_key(entry->cwd, words, expected));
+                       (int64_t)passes_command_key(entry->cwd, words, expected),
+                       store_pending(daemon->storage.store));
     if (entry->fallback)
         faults_settle_run(daemon, name, entry->started);
 }
@@ -51,9 +52,9 @@ static bool store_entries(Daemon *daemon, const SpoolReader *reader, const GPtrA
     Store *store = daemon->storage.store;
     if (!follow_moves(daemon, reader->entry, error))
         return false;
-    store_begin(store);
+    store_begin(store, store_pending(store));
     FOR_EACH (const char, name, names)
-        store_note_ingested(store, name);
+        store_note_ingested(store, name, store_pending(store));
     daemon->postponed.has_blocked = false;
     take_entry(daemon, reader, names->pdata[0], error);
     if (!daemon_commit_with_blobs(daemon, error)) {
@@ -83,7 +84,7 @@ static bool release(Daemon *daemon, Gathering *gathering, GError **error) {
 
 /* `is_last`: of a build system that has ended. */
 static bool ingest_entry(Daemon *daemon, char *name, bool is_last, GError **error) {
-    if (store_was_ingested(daemon->storage.store, name)) {
+    if (store_was_ingested(daemon->storage.store, name, store_pending(daemon->storage.store))) {
         spool_remove(daemon->storage.home, name);
         return true;
     }

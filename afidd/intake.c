@@ -3,7 +3,8 @@
 #include "run/build/recipe.h"
 
 Mask *intake_load_mask(const Daemon *daemon, int64_t project) {
-    g_autoptr(BuildRow) last = store_last_wrapped_build(daemon->storage.store, project);
+    g_autoptr(BuildRow) last = store_last_wrapped_build(daemon->storage.store, project,
+                                                        store_pending(daemon->storage.store));
     g_autoptr(Variables) set =
         recipe_read_variables(daemon->storage.home, last ? last->variables : NULL);
     Mask *mask = mask_new();
@@ -15,11 +16,11 @@ bool intake_open(Intake *intake, char *root) {
     intake->store = intake->daemon->storage.store;
     intake->exact = tree_new();
     error_take_disk_trouble(); /* for intake_drop_base */
-    intake->project = store_project_at(intake->store, root);
+    intake->project = store_project_at(intake->store, root, store_pending(intake->store));
     if (!intake->project) {
         intake->project = project_new();
         intake->project->root = g_strdup(root);
-        store_save_project(intake->store, intake->project);
+        store_save_project(intake->store, intake->project, store_pending(intake->store));
     }
     intake->settings = settings_load(root);
     intake->mask = intake_load_mask(intake->daemon, intake->project->id);
@@ -54,7 +55,8 @@ const TreeFile *intake_add_file(Intake *intake, Tree *tree, const char *path, GB
 }
 
 char *intake_base(const Intake *intake) {
-    g_autoptr(BuildRow) last = store_last_build(intake->store, intake->project->id);
+    g_autoptr(BuildRow) last =
+        store_last_build(intake->store, intake->project->id, store_pending(intake->store));
     return last && !last->lost && !intake->has_damaged_base &&
                    history_has_revision(intake->history, last->revision)
                ? g_steal_pointer(&last->revision)

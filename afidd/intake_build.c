@@ -29,7 +29,9 @@ static bool is_source(const Merger *merger, const BuildFile *file, const char *r
         return false;
     if (ledger_has(intake->ledger, relative) || g_hash_table_contains(merger->tracked, relative))
         return true;
-    return !file->generated && !store_is_generated(intake->store, file->path, file->version) &&
+    return !file->generated &&
+           !store_is_generated(intake->store, file->path, file->version,
+                               store_pending(intake->store)) &&
            !workspace_in_build_tree(intake->project->root, file->path) &&
            (file->compiled ||
             !(intake->settings->doubt || g_hash_table_contains(merger->ignored, relative)));
@@ -54,15 +56,18 @@ static void drop_cached_source(const Intake *intake, const BuildFile *file) {
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
     Intake *intake = merger->intake;
     const char *relative = path_below(file->path, intake->project->root);
-    g_autoptr(Artifact) made =
-        file->version ? store_find_artifact(intake->store, file->path, file->version, NULL) : NULL;
+    g_autoptr(Artifact) made = file->version
+                                   ? store_find_artifact(intake->store, file->path, file->version,
+                                                         NULL, store_pending(intake->store))
+                                   : NULL;
     Edge *edge = edge_new();
     edge->kind = EDGE_PREBUILT;
     edge->path = g_strdup(file->path);
     if (made && made->project == intake->project->id && made->kind != CODE_SCRIPT) {
         edge->kind = EDGE_ARTIFACT;
         edge->input = made->id;
-        g_autoptr(GPtrArray) leaves = store_leaves(intake->store, made->id);
+        g_autoptr(GPtrArray) leaves =
+            store_leaves(intake->store, made->id, store_pending(intake->store));
         FOR_EACH (const Edge, leaf, leaves)
             if (leaf->kind == EDGE_SOURCE)
                 set_add(merger->needed, leaf->path);
@@ -122,7 +127,8 @@ static void add_driver_flags(GPtrArray *flags, const GPtrArray *arguments) {
 static void note_tool_version(Intake *intake, CallRow *row) {
     Stamp stamp = stamp_of_path(AT_FDCWD, row->tool, 0);
     row->tool_stamp = stamp_version(&stamp);
-    g_autoptr(CallRow) known = store_call_with_tool(intake->store, row->tool_stamp);
+    g_autoptr(CallRow) known =
+        store_call_with_tool(intake->store, row->tool_stamp, store_pending(intake->store));
     g_autofree char *output = NULL;
     char *question = tool_role(row->tool) == TOOL_DRIVER ? "version" : "--version";
     if (known)
@@ -165,7 +171,7 @@ static GPtrArray *save_calls(Intake *intake, const Build *build, int64_t build_i
         else if (role != TOOL_PACKER && role != TOOL_COPIER)
             add_flags(row->flags, call->argv);
         note_tool_version(intake, row);
-        store_save_call(intake->store, row);
+        store_save_call(intake->store, row, store_pending(intake->store));
         g_ptr_array_add(rows, row);
     }
     return rows;
@@ -178,8 +184,10 @@ static GPtrArray *edges_of(const Merger *merger, const BuildFile *file) {
     for (guint i = file->inputs->len; i-- > 0;) {
         const Edge *edge = merger->edges->pdata[g_array_index(file->inputs, int64_t, i)];
         bool is_predecessor = file->updated && i == 0;
-        g_autoptr(GPtrArray) inherited =
-            is_predecessor ? store_edges(merger->intake->store, edge->input) : g_ptr_array_new();
+        g_autoptr(GPtrArray) inherited = is_predecessor
+                                             ? store_edges(merger->intake->store, edge->input,
+                                                           store_pending(merger->intake->store))
+                                             : g_ptr_array_new();
         FOR_EACH (const Edge, member, inherited)
             if (!g_hash_table_contains(names, path_name(member->path)))
                 g_ptr_array_add(edges, record_copy(&edge_schema, member));
@@ -219,14 +227,16 @@ static int64_t save_output(const Merger *merger, const BuildFile *file, const Ca
         if (is_unseen_object(edge))
             strings_add_once(artifact->flags, ARTIFACT_UNSEEN);
         g_autoptr(Artifact) part =
-            edge->kind == EDGE_ARTIFACT ? store_artifact(intake->store, edge->input) : NULL;
+            edge->kind == EDGE_ARTIFACT
+                ? store_artifact(intake->store, edge->input, store_pending(intake->store))
+                : NULL;
         for (guint i = 0; part && i < part->flags->len; i++)
             strings_add_once(artifact->flags, part->flags->pdata[i]);
     }
-    store_save_artifact(intake->store, artifact);
+    store_save_artifact(intake->store, artifact, store_pending(intake->store));
     FOR_EACH (Edge, edge, edges) {
         edge->artifact = artifact->id;
-        store_save_edge(intake->store, edge);
+        store_save_edge(intake->store, edge, store_pending(intake->store));
     }
     return artifact->id;
 }
@@ -307,7 +317,7 @@ void intake_build(Intake *intake) {
     Store *store = intake->daemon->storage.store;
     FOR_EACH (const BuildFile, file, entry->build->files)
         if (file->generated && file->version)
-            store_note_generated(store, file->path, file->version);
+            store_note_generated(store, file->path, file->version, store_pending(store));
     if (entry->build->calls->len == 0 || !intake_open(intake, build_root_find(store, entry)) ||
         !intake_ledger(intake))
         return;

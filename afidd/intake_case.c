@@ -30,25 +30,25 @@ static void store_case_content(const Content *content, void *context) {
     /* A command that ran outside the project was captured without the project's settings. */
     const Settings *settings = arrival->intake->settings;
     if (content->input ? !settings_stores_input(settings, content->input->path)
-                       : arrival->case_id->refusal != NULL) {
+                       : arrival->test_case->refusal != NULL) {
         string_replace(content->slot, NULL);
         return;
     }
     store_content(arrival->intake, content->slot, content->size ? arrival->intake->mask : NULL,
                   content->size);
-    if (!*content->slot && is_needed && !arrival->case_id->refusal)
-        arrival->case_id->refusal =
+    if (!*content->slot && is_needed && !arrival->test_case->refusal)
+        arrival->test_case->refusal =
             g_strdup_printf("%s was changed before afid could store it", content->what);
 }
 
 /* Whether the program has been copied along with its sources, and so is another project's. */
 static bool is_in_copy_of_project(Store *store, const Artifact *original, const char *path) {
-    g_autoptr(Project) project = store_project(store, original->project);
+    g_autoptr(Project) project = store_project(store, original->project, store_pending(store));
     const char *relative = project ? path_below(original->place, project->root) : NULL;
     if (!relative || path_below(path, project->root) || !g_str_has_suffix(path, relative))
         return false;
     g_autofree char *copy = g_strndup(path, strlen(path) - strlen(relative));
-    g_autoptr(GPtrArray) leaves = store_leaves(store, original->id);
+    g_autoptr(GPtrArray) leaves = store_leaves(store, original->id, store_pending(store));
     FOR_EACH (const Edge, leaf, leaves) {
         g_autofree char *source = g_strconcat(copy, leaf->path, NULL);
         if (leaf->kind == EDGE_SOURCE && !path_is_header(source))
@@ -60,7 +60,8 @@ static bool is_in_copy_of_project(Store *store, const Artifact *original, const 
 /* The store has a program that holds a secret only in its masked form. */
 static Artifact *find_masked_artifact(const Intake *intake, const Code *code, GBytes *original) {
     Store *store = intake->daemon->storage.store;
-    g_autoptr(Artifact) same = store_find_artifact(store, code->path, code->version, NULL);
+    g_autoptr(Artifact) same =
+        store_find_artifact(store, code->path, code->version, NULL, store_pending(store));
     int64_t project = same ? same->project : intake->project ? intake->project->id : 0;
     g_autoptr(Mask) mask = intake_load_mask(intake->daemon, project);
     g_autoptr(GBytes) bytes = g_bytes_ref(original);
@@ -68,31 +69,33 @@ static Artifact *find_masked_artifact(const Intake *intake, const Code *code, GB
         return NULL;
     g_autofree char *hash = bytes_sha256(bytes);
     return same ? g_steal_pointer(&same)
-                : store_find_artifact(store, code->path, code->version, hash);
+                : store_find_artifact(store, code->path, code->version, hash, store_pending(store));
 }
 
 static Artifact *artifact_of(Intake *intake, const Code *code) {
     Store *store = intake->daemon->storage.store;
     g_autoptr(GBytes) bytes = spool_content(intake->reader, code->content);
     g_autofree char *hash = bytes ? bytes_sha256(bytes) : NULL;
-    g_autoptr(Artifact) found = code->kind == CODE_SCRIPT
-                                    ? store_artifact_at(store, code->path)
-                                    : store_find_artifact(store, code->path, code->version, hash);
+    g_autoptr(Artifact) found =
+        code->kind == CODE_SCRIPT
+            ? store_artifact_at(store, code->path, store_pending(store))
+            : store_find_artifact(store, code->path, code->version, hash, store_pending(store));
     if (!found && bytes && code->kind != CODE_SCRIPT)
         found = find_masked_artifact(intake, code, bytes);
     if (!found || !found->runnable || is_in_copy_of_project(store, found, code->path) ||
         (code->kind == CODE_SCRIPT && g_strcmp0(found->content, hash) != 0))
         return NULL;
     /* The same bytes in another project, at a place of this one, were built here without afid. */
-    g_autoptr(Artifact) local =
-        strcmp(found->place, code->path) != 0 ? store_artifact_at(store, code->path) : NULL;
+    g_autoptr(Artifact) local = strcmp(found->place, code->path) != 0
+                                    ? store_artifact_at(store, code->path, store_pending(store))
+                                    : NULL;
     return local && local->project != found->project ? NULL : g_steal_pointer(&found);
 }
 
 static char *root_around(Store *store, const Case *test_case, const Code *code) {
     g_autofree char *folder = g_path_get_dirname(code->path);
     g_autofree char *root = projects_root_of(store, folder);
-    g_autoptr(Project) known = root ? store_project_at(store, root) : NULL;
+    g_autoptr(Project) known = root ? store_project_at(store, root, store_pending(store)) : NULL;
     bool was_named = strchr(test_case->argv->pdata[0], '/');
     FOR_EACH (const char, argument, test_case->argv)
         was_named |= code->kind != CODE_BINARY && argument_index > 0 &&
@@ -114,8 +117,9 @@ static char *find_root(Intake *intake, const Case *test_case) {
     Store *store = intake->daemon->storage.store;
     FOR_EACH (const Code, code, test_case->code) {
         g_autoptr(Artifact) artifact = code->kind == CODE_SCRIPT ? NULL : artifact_of(intake, code);
-        artifact = artifact ? artifact : store_artifact_at(store, code->path);
-        g_autoptr(Project) project = artifact ? store_project(store, artifact->project) : NULL;
+        artifact = artifact ? artifact : store_artifact_at(store, code->path, store_pending(store));
+        g_autoptr(Project) project =
+            artifact ? store_project(store, artifact->project, store_pending(store)) : NULL;
         if (project)
             return g_strdup(project->root);
     }
@@ -150,7 +154,7 @@ static void identify_code(Intake *intake, Case *test_case) {
             continue;
         if (!artifact->content && code->content) {
             artifact->content = g_strdup(code->content);
-            store_save_artifact(intake->store, artifact);
+            store_save_artifact(intake->store, artifact, store_pending(intake->store));
         }
         code->artifact = artifact->id;
         code->place = strcmp(artifact->place, code->path) != 0 ? g_strdup(artifact->place) : NULL;
@@ -159,7 +163,9 @@ static void identify_code(Intake *intake, Case *test_case) {
     for (guint i = test_case->code->len; i-- > 0;) {
         Code *code = test_case->code->pdata[i];
         g_autoptr(Artifact) earlier =
-            code->artifact ? NULL : store_artifact_at(intake->store, code->path);
+            code->artifact
+                ? NULL
+                : store_artifact_at(intake->store, code->path, store_pending(intake->store));
         bool is_own = earlier || test_case->code->len == 1 ||
                       (path_below(code->path, intake->project->root) &&
                        (code->kind == CODE_SCRIPT || !any_built));
@@ -201,9 +207,11 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     identify_code(&intake, test_case);
 
     g_autoptr(CaseRow) row = case_row_new();
-    g_autoptr(BuildRow) last = store_last_build(intake.store, intake.project->id);
+    g_autoptr(BuildRow) last =
+        store_last_build(intake.store, intake.project->id, store_pending(intake.store));
     FOR_EACH (const Code, code, test_case->code) {
-        g_autoptr(Artifact) artifact = store_artifact(intake.store, code->artifact);
+        g_autoptr(Artifact) artifact =
+            store_artifact(intake.store, code->artifact, store_pending(intake.store));
         row->found_build = MAX(row->found_build, artifact ? artifact->build : 0);
         strings_add_once(row->places, code->place ? code->place : code->path);
     }

@@ -17,7 +17,8 @@ static GHashTable *presume_sources(Intake *intake, const Code *code, const Artif
     GHashTable *sources = table_new(NULL);
     if (code_is_deleted(code))
         return sources;
-    g_autoptr(GPtrArray) leaves = store_leaves(intake->store, earlier ? earlier->id : 0);
+    g_autoptr(GPtrArray) leaves =
+        store_leaves(intake->store, earlier ? earlier->id : 0, store_pending(intake->store));
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE)
             set_add(sources, leaf->path);
@@ -45,22 +46,25 @@ static void save_unseen(Intake *intake, Code *code, const BuildRow *build, Tree 
         strings_add_once(artifact->flags, ARTIFACT_UNSEEN);
     if (bytes_contain(bytes, "san_init") || bytes_contain(bytes, "__ubsan_handle"))
         strings_add_once(artifact->flags, "-fsanitize");
-    g_autoptr(Artifact) earlier = store_artifact_at(intake->store, code->path);
+    g_autoptr(Artifact) earlier =
+        store_artifact_at(intake->store, code->path, store_pending(intake->store));
     g_autoptr(GBytes) before =
         earlier && bytes ? blobs_get(intake->daemon->storage.home, earlier->content) : NULL;
     if (bytes && !bytes_contain(bytes, "__assert_fail") &&
         (bytes_contain(before, "__assert_fail") ||
          (earlier && strings_contain(earlier->flags, "-DNDEBUG"))))
         strings_add_once(artifact->flags, "-DNDEBUG");
-    store_save_artifact(intake->store, artifact);
+    store_save_artifact(intake->store, artifact, store_pending(intake->store));
     code->artifact = artifact->id;
     FOR_EACH_ENTRY (path, void, value, sources) {
         g_autofree char *absolute = g_build_filename(intake->project->root, path, NULL);
         const TreeFile *file = g_hash_table_lookup(tree, path);
         Stamp stamp = stamp_of_path(AT_FDCWD, absolute, 0);
         bool fits = file && (code->kind == CODE_SCRIPT || stamp.ctime < code->modified);
-        store_save_edge(intake->store, &(Edge){artifact->id, EDGE_SOURCE, (char *)path, 0,
-                                               fits ? (char *)file->blob : NULL});
+        store_save_edge(
+            intake->store,
+            &(Edge){artifact->id, EDGE_SOURCE, (char *)path, 0, fits ? (char *)file->blob : NULL},
+            store_pending(intake->store));
     }
 }
 
@@ -71,7 +75,8 @@ void intake_unseen_code(Intake *intake, const GPtrArray *code, const GPtrArray *
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) all = table_new(NULL);
     FOR_EACH (const Code, one, code) {
-        g_autoptr(Artifact) earlier = store_artifact_at(intake->store, one->path);
+        g_autoptr(Artifact) earlier =
+            store_artifact_at(intake->store, one->path, store_pending(intake->store));
         GHashTable *own = presume_sources(intake, one, earlier);
         g_ptr_array_add(sources, own);
         projects_note_sighting(intake->project, one->path, one->version);

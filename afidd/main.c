@@ -6,6 +6,7 @@
 #include "store/blobs.h"
 #include "store/fsck/damage.h"
 #include "util/files.h"
+#include "util/log.h"
 #include "util/sync.h"
 #include "util/text.h"
 
@@ -74,7 +75,7 @@ void daemon_advance(Daemon *daemon) {
     ingest_spool(daemon);
     space_check(daemon);
     watcher_check(daemon);
-    store_begin(store);
+    store_begin(store, store_pending(store));
     watcher_watch_passes(daemon, obsolete_check(daemon));
     if (states_give_numbers(daemon))
         daemon_advance_later(daemon, NUMBERING_MS);
@@ -133,6 +134,7 @@ static bool serve(Daemon *daemon, GError **error) {
 
 int main(int count, char **arguments) {
     umask(077);
+    log_start();
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     char named[HOME_PATH_MAX];

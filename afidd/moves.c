@@ -55,22 +55,23 @@ static void move_case(CaseRow *row, Route *route) {
 
 static void move_project(Store *store, Project *project, const char *root) {
     Route route = route_between(project->root, root);
-    store_move_builds(store, project->id, route.from, route.to, rewrite, &route);
-    g_autoptr(GPtrArray) cases = store_project_cases(store, project->id);
+    store_move_builds(store, project->id, route.from, route.to, rewrite, &route,
+                      store_pending(store));
+    g_autoptr(GPtrArray) cases = store_project_cases(store, project->id, store_pending(store));
     g_autoptr(GHashTable) faults = g_hash_table_new(NULL, NULL);
     FOR_EACH (CaseRow, row, cases) {
         move_case(row, &route);
-        store_save_case(store, row);
+        store_save_case(store, row, store_pending(store));
         g_autoptr(Fault) fault = g_hash_table_add(faults, GSIZE_TO_POINTER(row->fault))
-                                     ? store_fault(store, row->fault)
+                                     ? store_fault(store, row->fault, store_pending(store))
                                      : NULL;
         record_each_text(&fault_schema, fault, rewrite, &route);
         if (fault)
-            store_save_fault(store, fault);
+            store_save_fault(store, fault, store_pending(store));
     }
     strings_add_once(project->former_roots, project->root);
     string_replace(&project->root, g_strdup(root));
-    store_save_project(store, project);
+    store_save_project(store, project, store_pending(store));
     g_free(route.from);
     g_free(route.to);
 }
@@ -79,9 +80,9 @@ static bool follow(Daemon *daemon, const Move *move, GError **error) {
     Store *store = daemon->storage.store;
     scheduler_stop(daemon);
     prover_stop(daemon);
-    store_begin(store);
-    g_autoptr(Project) project = store_project(store, move->project);
-    g_autoptr(Project) ousted = store_project_at(store, move->root);
+    store_begin(store, store_pending(store));
+    g_autoptr(Project) project = store_project(store, move->project, store_pending(store));
+    g_autoptr(Project) ousted = store_project_at(store, move->root, store_pending(store));
     g_autofree char *refuge =
         ousted ? g_strdup_printf("%s.gone-%" PRId64, ousted->root, ousted->id) : NULL;
     if (ousted)
@@ -95,7 +96,7 @@ static bool follow(Daemon *daemon, const Move *move, GError **error) {
             daemon_log("%s", trouble->message);
         move_project(store, project, move->root);
         projects_note_features(project, paths);
-        store_save_project(store, project);
+        store_save_project(store, project, store_pending(store));
     }
     daemon->code_changed = true;
     return store_commit(store, error);

@@ -42,8 +42,8 @@ static char *edited_input(const Review *review, const Case *test_case) {
 
 static void review_fault(Daemon *daemon, Fault *fault) {
     Store *store = daemon->storage.store;
-    g_autoptr(Project) project = store_project(store, fault->project);
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(Project) project = store_project(store, fault->project, store_pending(store));
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, store_pending(store));
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     g_autofree char *reason = NULL;
     FOR_EACH (CaseRow, row, cases) {
@@ -51,9 +51,10 @@ static void review_fault(Daemon *daemon, Fault *fault) {
             return;
         Review review = {project->root,
                          passes_latest(daemon->storage.home, (uint64_t)row->command)};
-        if (review.passed > fault->last_seen && store_next_build(store, row->id))
-            store_hasten(store, fault->id);
-        if (store_next_build(store, row->id))
+        if (review.passed > fault->last_seen &&
+            store_next_build(store, row->id, store_pending(store)))
+            store_hasten(store, fault->id, store_pending(store));
+        if (store_next_build(store, row->id, store_pending(store)))
             return; /* the code may have been fixed as well */
         g_autofree char *input = review.passed > fault->last_seen && !row->origin
                                      ? edited_input(&review, row->body)
@@ -75,7 +76,7 @@ static void review_fault(Daemon *daemon, Fault *fault) {
     }
     FOR_EACH (const CaseRow, row, obsolete)
         if (!fault->obsolete && !fault_has_triple_of(fault, row->id))
-            store_delete_case(store, row->id);
+            store_delete_case(store, row->id, store_pending(store));
     states_decide(daemon, fault);
 }
 
@@ -91,7 +92,8 @@ static Stamp last_pass(int home) {
 }
 
 bool obsolete_check(Daemon *daemon) {
-    bool may_be = store_may_have_obsolete_fault(daemon->storage.store);
+    bool may_be =
+        store_may_have_obsolete_fault(daemon->storage.store, store_pending(daemon->storage.store));
     if (!may_be || scheduler_has_work(daemon, false)) {
         daemon->reviewed = 0;
         return may_be;
@@ -100,7 +102,8 @@ bool obsolete_check(Daemon *daemon) {
     if (last.mtime == daemon->reviewed)
         return true;
     daemon->reviewed = stamp_is_racy(&last) ? 0 : last.mtime;
-    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(daemon->storage.store);
+    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(
+        daemon->storage.store, store_pending(daemon->storage.store));
     FOR_EACH (Fault, fault, faults)
         review_fault(daemon, fault);
     return true;

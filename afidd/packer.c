@@ -13,7 +13,8 @@ void packer_consider(Daemon *daemon, int64_t project, History *history) {
 }
 
 void packer_consider_all(Daemon *daemon) {
-    g_autoptr(GPtrArray) projects = store_projects(daemon->storage.store);
+    g_autoptr(GPtrArray) projects =
+        store_projects(daemon->storage.store, store_pending(daemon->storage.store));
     FOR_EACH (const Project, project, projects)
         g_hash_table_add(daemon->packer.due, GSIZE_TO_POINTER(project->id));
     string_replace(&daemon->packer.trouble, NULL);

@@ -50,8 +50,9 @@ void postpone_fault(Daemon *daemon, int64_t id, const char *damage) {
     daemon_log("%s", damage);
     damage_note(daemon->storage.home, DAMAGE_REMAINS, "a fault's stored files cannot be read");
     store_postpone(store, id);
-    g_autoptr(Fault) fault = store_fault(store, id);
-    g_autoptr(Project) project = fault ? store_project(store, fault->project) : NULL;
+    g_autoptr(Fault) fault = store_fault(store, id, store_pending(store));
+    g_autoptr(Project) project =
+        fault ? store_project(store, fault->project, store_pending(store)) : NULL;
     if (project)
         g_hash_table_replace(daemon->postponed.damaged, g_strdup(project->root),
                              g_strdup_printf("a fault has to wait for `afid fsck`: %s", damage));

@@ -21,7 +21,7 @@ struct Prover {
 const Triple *prover_next_triple(Store *store, const Fault *fault) {
     for (guint i = fault->triples->len; i-- > 0;) {
         const Triple *triple = fault->triples->pdata[i];
-        g_autoptr(Proof) proof = store_proof(store, triple);
+        g_autoptr(Proof) proof = store_proof(store, triple, store_pending(store));
         if (resolution_is_fix(triple->resolution) &&
             (!proof || (proof->status == PROOF_VERIFIED && !proof->isolation)))
             return triple;
@@ -82,11 +82,12 @@ static gpointer work(gpointer data) {
 
 void prover_start(Daemon *daemon) {
     Store *store = daemon->storage.store;
-    g_autoptr(Fault) fault = daemon->prover ? NULL : store_unproven_fault(store);
+    g_autoptr(Fault) fault =
+        daemon->prover ? NULL : store_unproven_fault(store, store_pending(store));
     const Triple *triple = fault ? prover_next_triple(store, fault) : NULL;
     if (!triple)
         return;
-    g_autoptr(Proof) proof = store_proof(store, triple);
+    g_autoptr(Proof) proof = store_proof(store, triple, store_pending(store));
     Prover *prover = daemon->prover = g_new0(Prover, 1);
     *prover = (Prover){.daemon = daemon,
                        .cancel_fd = eventfd(0, EFD_CLOEXEC),

@@ -74,7 +74,7 @@ static gboolean on_trial_done(gpointer data) {
     g_autoptr(GError) error = NULL;
     int64_t fault = job->trial->row->fault;
     daemon_note_damage(daemon);
-    store_begin(daemon->storage.store);
+    store_begin(daemon->storage.store, store_pending(daemon->storage.store));
     if (!job->cancelled && !job->damage)
         faults_apply_trial(daemon, job->trial, job->is_retry);
     /* Judging the result reads the history. */
@@ -114,7 +114,9 @@ static void start(Daemon *daemon, int64_t case_id, int64_t build, bool is_retry)
     FOR_EACH (const Job, job, daemon->running)
         if (job->trial->row->id == case_id)
             return;
-    Trial *trial = trial_new(&daemon->storage, store_case(daemon->storage.store, case_id), build);
+    Trial *trial = trial_new(
+        &daemon->storage,
+        store_case(daemon->storage.store, case_id, store_pending(daemon->storage.store)), build);
     if (!trial)
         return;
     if (build && !is_retry)
@@ -141,11 +143,12 @@ static void start(Daemon *daemon, int64_t case_id, int64_t build, bool is_retry)
 static GPtrArray *due_cases(const Daemon *daemon, int64_t most) {
     bool is_awaited = server_has_waiter(daemon, WAIT_FOR_REPLAYS);
     return store_waiting_cases(daemon->storage.store,
-                               is_awaited ? INT64_MAX : clock_now(CLOCK_REALTIME), most);
+                               is_awaited ? INT64_MAX : clock_now(CLOCK_REALTIME), most,
+                               store_pending(daemon->storage.store));
 }
 
 static void wake_when_due(Daemon *daemon) {
-    int64_t due = store_next_due(daemon->storage.store);
+    int64_t due = store_next_due(daemon->storage.store, store_pending(daemon->storage.store));
     if (due)
         daemon_advance_later(daemon, (unsigned)CLAMP((due - clock_now(CLOCK_REALTIME)) / NS_PER_MS,
                                                      LOOK_AGAIN_MS, G_MAXINT));
@@ -177,7 +180,7 @@ void scheduler_start_trials(Daemon *daemon) {
     g_autoptr(GPtrArray) waiting = due_cases(daemon, daemon->running->len + MAX_TRIALS + 1);
     if (waiting->len == 0)
         wake_when_due(daemon);
-    g_autoptr(GPtrArray) retries = store_retries(store);
+    g_autoptr(GPtrArray) retries = store_retries(store, store_pending(store));
     FOR_EACH (Job, job, daemon->running)
         if (job->is_retry && waiting->len > 0)
             cancel(job);
@@ -197,7 +200,8 @@ void scheduler_start_trials(Daemon *daemon) {
 
 bool scheduler_has_work(Daemon *daemon, bool with_retries) {
     g_autoptr(GPtrArray) waiting = due_cases(daemon, 1);
-    g_autoptr(GPtrArray) retries = store_retries(daemon->storage.store);
+    g_autoptr(GPtrArray) retries =
+        store_retries(daemon->storage.store, store_pending(daemon->storage.store));
     return waiting->len > 0 || (with_retries && retries->len > 0);
 }
 

@@ -32,7 +32,9 @@ static bool must_wait(Daemon *daemon, Waiting waiting) {
     return ((waiting & WAIT_FOR_REPLAYS) &&
             scheduler_has_work(daemon, waiting & WAIT_FOR_PROOFS)) ||
            ((waiting & WAIT_FOR_PROOFS) &&
-            (store_count_unproven(daemon->storage.store) > 0 || courier_has_work(daemon))) ||
+            (store_count_unproven(daemon->storage.store, store_pending(daemon->storage.store)) >
+                 0 ||
+             courier_has_work(daemon))) ||
            ((waiting & WAIT_FOR_PACKING) && (packer_has_work(daemon) || backup_has_work(daemon)));
 }
 
@@ -109,7 +111,7 @@ static void serve(Client *client, const char *line) {
     if (strcmp(line, CONTROL_WAIT) == 0) {
         hold(client, WAIT_FOR_REPLAYS);
     } else if (strcmp(line, CONTROL_WAIT_ALL) == 0) {
-        store_hasten_uploads(daemon->storage.store);
+        store_hasten_uploads(daemon->storage.store, store_pending(daemon->storage.store));
         hold(client, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
     } else if (strcmp(line, CONTROL_CATCH_UP) == 0) {
         hold(client, 0);

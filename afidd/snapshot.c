@@ -125,7 +125,7 @@ static void note_features(const Intake *intake, const GArray *lines) {
         if (g_array_index(lines, LedgerLine, i).is_in)
             g_ptr_array_add(sample, (char *)g_array_index(lines, LedgerLine, i).path);
     projects_note_features(intake->project, sample);
-    store_save_project(intake->store, intake->project);
+    store_save_project(intake->store, intake->project, store_pending(intake->store));
 }
 
 /* Brings the ledger's lines up to date, and commits them. */
@@ -163,7 +163,7 @@ bool snapshot_commit(Intake *intake, BuildRow *build, GHashTable *candidates) {
     if (!build->revision)
         return false;
     ledger_save(ledger, build->revision);
-    store_save_build(intake->store, build);
+    store_save_build(intake->store, build, store_pending(intake->store));
     note_features(intake, ledger_lines(ledger));
     packer_consider(intake->daemon, build->project, intake->history);
     return true;

@@ -45,13 +45,13 @@ static void sweep(Daemon *daemon, int64_t since, GError **error) {
     backup_stop(daemon);
     space_clear_scratch(daemon, false);
     Store *store = daemon->storage.store;
-    g_autoptr(GHashTable) named = store_named_blobs(store);
+    g_autoptr(GHashTable) named = store_named_blobs(store, store_pending(store));
     if (store_check(store, error))
         blobs_sweep(daemon->storage.home, named, since);
     quota_drop_sources(daemon->storage.home);
     g_autofree char *built = g_build_filename(daemon->storage.home_path, HOME_BUILT, NULL);
     replay_discard(daemon->storage.home_path, built);
-    daemon->space.must_purge = !store_purge(store);
+    daemon->space.must_purge = !store_purge(store, store_pending(store));
     store_check(store, error);
     quota_recount(daemon->storage.home);
     daemon->space.has_changed = true;
@@ -100,16 +100,16 @@ static bool expire(Daemon *daemon, const Settings *settings, GError **error) {
     int home = daemon->storage.home;
     int64_t now = clock_now(CLOCK_REALTIME);
     int64_t limit = settings->keeps_all ? 0 : now - settings->keep_unreproduced;
-    g_autoptr(GPtrArray) faults = store_expired_faults(store, limit);
+    g_autoptr(GPtrArray) faults = store_expired_faults(store, limit, store_pending(store));
     g_autoptr(GPtrArray) damaged = find_expired_damage(home, limit);
     bool deletes = faults->len + damaged->len > 0;
     if (deletes && !may_delete(daemon, NULL))
         return false;
-    store_begin(store);
+    store_begin(store, store_pending(store));
     FOR_EACH (const Fault, fault, faults)
         forget_fault(daemon, fault);
     if (!daemon->trouble)
-        store_forget_ingested_before(store, now - DAY_S * NS_PER_S);
+        store_forget_ingested_before(store, now - DAY_S * NS_PER_S, store_pending(store));
     FOR_EACH (const char, path, damaged)
         tree_remove(home, path);
     if (!store_commit(store, error))
@@ -120,8 +120,8 @@ static bool expire(Daemon *daemon, const Settings *settings, GError **error) {
 }
 
 static void drop_pins(Daemon *daemon, Pins which, GError **error) {
-    store_begin(daemon->storage.store);
-    store_drop_pins(daemon->storage.store, which);
+    store_begin(daemon->storage.store, store_pending(daemon->storage.store));
+    store_drop_pins(daemon->storage.store, which, store_pending(daemon->storage.store));
     if (store_commit(daemon->storage.store, error))
         sweep(daemon, last_recovery(daemon->storage.home), error);
 }
@@ -155,7 +155,8 @@ static bool is_crowded(const Space *space, const Settings *settings, DiskUsage t
 void space_check(Daemon *daemon) {
     Space *space = &daemon->space;
     int home = daemon->storage.home;
-    if (space->must_purge && (space->must_purge = !store_purge(daemon->storage.store)))
+    if (space->must_purge && (space->must_purge = !store_purge(
+                                  daemon->storage.store, store_pending(daemon->storage.store))))
         daemon_advance_later(daemon, PURGE_AGAIN_MS);
     if (!space->has_changed)
         return;

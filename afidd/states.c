@@ -43,16 +43,18 @@ static void post_notice(const Daemon *daemon, const Fault *fault, FaultState bef
 }
 
 static void give_number(Store *store, Fault *fault) {
-    g_autoptr(Project) project = fault->number ? NULL : store_project(store, fault->project);
+    g_autoptr(Project) project =
+        fault->number ? NULL : store_project(store, fault->project, store_pending(store));
     if (!project)
         return;
     fault->number = ++project->faults;
-    store_save_project(store, project);
-    store_save_fault(store, fault);
+    store_save_project(store, project, store_pending(store));
+    store_save_fault(store, fault, store_pending(store));
 }
 
 bool states_give_numbers(Daemon *daemon) {
-    g_autoptr(GPtrArray) faults = store_unnumbered_faults(daemon->storage.store);
+    g_autoptr(GPtrArray) faults =
+        store_unnumbered_faults(daemon->storage.store, store_pending(daemon->storage.store));
     FOR_EACH (Fault, fault, faults) {
         int64_t age = clock_now(CLOCK_REALTIME) - MAX(fault->last_seen, daemon->last_ingest);
         if (fault->state == STATE_PENDING && age >= 0 && age < NUMBER_GRACE_MS * NS_PER_MS)
@@ -73,14 +75,14 @@ static void take_steadiest(Fault *fault, const GPtrArray *cases) {
 }
 
 static void weigh_verdicts(Store *store, Fault *fault) {
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, store_pending(store));
     int64_t horizon = INT64_MAX;
     FOR_EACH (const CaseRow, row, cases) {
-        int64_t next = store_next_build(store, row->id);
+        int64_t next = store_next_build(store, row->id, store_pending(store));
         horizon = next ? MIN(horizon, next - 1) : horizon;
     }
     take_steadiest(fault, cases);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id);
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id, store_pending(store));
     fault->failing_build = 0;
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->result == RESULT_FAIL && !verdict->stale)
@@ -109,9 +111,9 @@ void states_decide(Daemon *daemon, Fault *fault) {
     if (fault->state == STATE_FIXED && before != STATE_FIXED)
         commits_link(daemon, fault);
     fault->awaits_proof = prover_next_triple(store, fault) != NULL;
-    store_save_fault(store, fault);
+    store_save_fault(store, fault, store_pending(store));
     uploads_review(daemon, fault);
-    g_autoptr(Project) project = store_project(store, fault->project);
+    g_autoptr(Project) project = store_project(store, fault->project, store_pending(store));
     if (fault->state == before || !project)
         return;
     if (fault->state == STATE_FIXED)
@@ -120,10 +122,11 @@ void states_decide(Daemon *daemon, Fault *fault) {
 }
 
 void states_revive(Daemon *daemon, Fault *fault, int64_t case_id) {
-    g_autoptr(GPtrArray) cases = store_cases(daemon->storage.store, fault->id);
+    g_autoptr(GPtrArray) cases =
+        store_cases(daemon->storage.store, fault->id, store_pending(daemon->storage.store));
     FOR_EACH (const CaseRow, row, cases)
         if (row->id != case_id && !fault_has_triple_of(fault, row->id))
-            store_delete_case(daemon->storage.store, row->id);
+            store_delete_case(daemon->storage.store, row->id, store_pending(daemon->storage.store));
     fault->state = STATE_PENDING;
     fault->obsolete = false;
     daemon->code_changed = true;

@@ -18,7 +18,8 @@ static bool has_triple(const Fault *fault, const Triple *wanted) {
 static void save_proof(Store *store, const Proof *found) {
     g_autoptr(Proof) proof = record_copy(&proof_schema, found);
     g_autoptr(Proof) known =
-        store_proof(store, &(Triple){proof->case_id, proof->buggy, proof->fixed, RESOLUTION_NONE});
+        store_proof(store, &(Triple){proof->case_id, proof->buggy, proof->fixed, RESOLUTION_NONE},
+                    store_pending(store));
     if (known && known->status == PROOF_VERIFIED && proof->status == PROOF_UNVERIFIABLE)
         return;
     const Isolation *earlier = known ? known->isolation : NULL;
@@ -29,7 +30,7 @@ static void save_proof(Store *store, const Proof *found) {
         isolation_free(proof->isolation);
         proof->isolation = g_steal_pointer(&known->isolation);
     }
-    store_save_proof(store, proof);
+    store_save_proof(store, proof, store_pending(store));
 }
 
 /* Verdicts have been taken back, so fewer triples than before is no reason for doubt. */
@@ -47,7 +48,7 @@ static void take_proof(Daemon *daemon, Fault *fault, const StoreUpdate *update) 
         return;
     }
     FOR_EACH (const Verdict, verdict, update->verdicts)
-        store_save_verdict(store, verdict);
+        store_save_verdict(store, verdict, store_pending(store));
     save_proof(store, proof);
     if (proof->isolation)
         commits_link(daemon, fault);
@@ -64,12 +65,12 @@ static bool reject(Daemon *daemon, Fault *fault, const Triple *triple, GError **
     Store *store = daemon->storage.store;
     if (!has_triple(fault, triple))
         return FAIL(error, "the fault's fix has just changed; see `afid show`");
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id);
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id, store_pending(store));
     FOR_EACH (Verdict, verdict, verdicts)
         if (verdict->build > triple->buggy && verdict->result == RESULT_PASS && !verdict->stale) {
             verdict_discredit(verdict, "rejected");
             verdict->settled = true;
-            store_save_verdict(store, verdict);
+            store_save_verdict(store, verdict, store_pending(store));
         }
     g_ptr_array_add(fault->rejected, record_copy(&triple_schema, triple));
     string_replace(&fault->reason, g_strdup("its fix was rejected"));
@@ -81,13 +82,14 @@ static bool take_minimized(Daemon *daemon, Fault *fault, const StoreUpdate *upda
                            GError **error) {
     Store *store = daemon->storage.store;
     const CaseRow *found = update->minimized;
-    g_autoptr(CaseRow) origin = found && found->body ? store_case(store, found->origin) : NULL;
+    g_autoptr(CaseRow) origin =
+        found && found->body ? store_case(store, found->origin, store_pending(store)) : NULL;
     if (!origin || origin->fault != fault->id || !case_check(found->body, error))
         return FAIL(error, "the case has just been dropped");
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, store_pending(store));
     FOR_EACH (const CaseRow, earlier, cases)
         if (earlier->origin)
-            store_delete_case(store, earlier->id);
+            store_delete_case(store, earlier->id, store_pending(store));
     g_autoptr(CaseRow) row = record_copy(&case_row_schema, found);
     row->fault = fault->id;
     row->project = fault->project;
@@ -98,10 +100,10 @@ static bool take_minimized(Daemon *daemon, Fault *fault, const StoreUpdate *upda
     row->judged_build = origin->judged_build;
     row->steadiness = record_copy(&steadiness_schema, origin->steadiness);
     strings_add_all(row->places, origin->places);
-    store_save_case(store, row);
+    store_save_case(store, row, store_pending(store));
     FOR_EACH (Verdict, verdict, update->verdicts) {
         verdict->case_id = row->id;
-        store_save_verdict(store, verdict);
+        store_save_verdict(store, verdict, store_pending(store));
     }
     states_decide(daemon, fault);
     return true;
@@ -110,7 +112,7 @@ static bool take_minimized(Daemon *daemon, Fault *fault, const StoreUpdate *upda
 static void dismiss(Daemon *daemon, Fault *fault) {
     fault->state = STATE_DISMISSED;
     fault->obsolete = false;
-    store_save_fault(daemon->storage.store, fault);
+    store_save_fault(daemon->storage.store, fault, store_pending(daemon->storage.store));
     uploads_review(daemon, fault);
 }
 
@@ -122,7 +124,7 @@ static void update_fault(Daemon *daemon, Fault *fault, const StoreUpdate *update
         return;
     case UPDATE_INTRODUCED:
         string_replace(&fault->introduced, g_strdup(update->text));
-        store_save_fault(store, fault);
+        store_save_fault(store, fault, store_pending(store));
         return;
     case UPDATE_MINIMIZED:
         take_minimized(daemon, fault, update, error);
@@ -130,13 +132,13 @@ static void update_fault(Daemon *daemon, Fault *fault, const StoreUpdate *update
     case UPDATE_RANKING:
         ranking_free(fault->ranking);
         fault->ranking = record_copy(&ranking_schema, update->ranking);
-        store_save_fault(store, fault);
+        store_save_fault(store, fault, store_pending(store));
         return;
     case UPDATE_NOTE:
         if (fault->notes->len >= MAX_NOTES)
             error_set(error, AFID_ERROR_FAILED, 0, "a fault can have at most %d notes", MAX_NOTES);
         g_ptr_array_add(fault->notes, g_strdup(update->text ? update->text : ""));
-        store_save_fault(store, fault);
+        store_save_fault(store, fault, store_pending(store));
         return;
     case UPDATE_REJECT:
         reject(daemon, fault, update->basis, error);
@@ -157,8 +159,8 @@ static void update_fault(Daemon *daemon, Fault *fault, const StoreUpdate *update
 
 static bool amend_rows(Daemon *daemon, const StoreUpdate *update, GError **error) {
     Store *store = daemon->storage.store;
-    store_begin(store);
-    g_autoptr(Fault) fault = store_fault(store, update->fault);
+    store_begin(store, store_pending(store));
+    g_autoptr(Fault) fault = store_fault(store, update->fault, store_pending(store));
     if (update->upload)
         uploads_take(daemon, update->upload);
     else if (fault)

@@ -118,7 +118,8 @@ static bool is_building(const Daemon *daemon) {
 
 static Code *changed_code(Daemon *daemon, const Settings *settings, const char *place,
                           GError **error) {
-    g_autoptr(Artifact) known = store_artifact_at(daemon->storage.store, place);
+    g_autoptr(Artifact) known =
+        store_artifact_at(daemon->storage.store, place, store_pending(daemon->storage.store));
     Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
     g_autofree char *version = stamp_version(&stamp);
     if (known && known->kind == CODE_SCRIPT && known->content && stamp.mode == 0) {
@@ -162,7 +163,7 @@ static Code *changed_code(Daemon *daemon, const Settings *settings, const char *
 static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
     Store *store = daemon->storage.store;
     g_autoptr(GPtrArray) changed = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
-    g_autoptr(Project) project = store_project(store, id);
+    g_autoptr(Project) project = store_project(store, id, store_pending(store));
     if (!project)
         return;
     g_autoptr(Settings) settings = settings_load(project->root);
@@ -186,7 +187,7 @@ static void check_project(Daemon *daemon, int64_t id, GHashTable *places) {
         return;
     }
     g_auto(Intake) intake = {.daemon = daemon, .error = &error};
-    store_begin(store);
+    store_begin(store, store_pending(store));
     if (!error && intake_open(&intake, g_strdup(project->root)))
         intake_unseen_code(&intake, changed, NULL, clock_now(CLOCK_REALTIME));
     daemon->space.has_changed = true;
@@ -217,7 +218,8 @@ static GHashTable *watch_places(Daemon *daemon) {
     GHashTable *projects =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) folders = table_new(NULL);
-    g_autoptr(GPtrArray) wanted = store_wanted_places(daemon->storage.store);
+    g_autoptr(GPtrArray) wanted =
+        store_wanted_places(daemon->storage.store, store_pending(daemon->storage.store));
     daemon->watcher.is_blind = false;
     daemon->watcher.has_places = wanted->len > 0;
     FOR_EACH (const Artifact, code, wanted) {

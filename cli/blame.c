@@ -19,8 +19,11 @@ static json_t *blame_json(const Blame *blame) {
 }
 
 static char *describe_revision(const Context *context, const char *revision) {
-    g_autoptr(BuildRow) build = store_build(
-        context->store, store_first_build_of(context->store, context_project(context), revision));
+    g_autoptr(BuildRow) build =
+        store_build(context->store,
+                    store_first_build_of(context->store, context_project(context), revision,
+                                         store_pending(context->store)),
+                    store_pending(context->store));
     g_autofree char *time = text_time(build ? build->time : 0);
     return g_strconcat("built ", time, NULL);
 }

@@ -29,7 +29,8 @@ static bool write_dockerfile(const char *folder, const char *text, GError **erro
 
 static bool check_out(const Subject *subject, int64_t id, const char *folder, bool with_dockerfile,
                       GError **error) {
-    g_autoptr(BuildRow) build = store_build(subject->context.store, id);
+    g_autoptr(BuildRow) build =
+        store_build(subject->context.store, id, store_pending(subject->context.store));
     g_autoptr(History) history = context_history(&subject->context, error);
     if (!build || !history || !folder_make_empty(folder, error))
         return FAIL(error, "its build is not in the store");

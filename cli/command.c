@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "base/words.h"
+#include "util/log.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -88,6 +89,7 @@ bool cli_knows_verb(const Command *command, const char *typed, const char *const
 
 int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments) {
     (void)setlocale(LC_CTYPE, "");
+    log_start();
     g_autoptr(GError) error = NULL;
     Exit result = run(arguments, &error);
     screen_release();

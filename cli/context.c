@@ -73,7 +73,8 @@ Fault *context_fault(const Context *context, const char *id, GError **error) {
                   "\"%s\" is not a fault's ID, which is a number from `afid list`", id);
         return NULL;
     }
-    Fault *fault = store_fault_numbered(context->store, context_project(context), number);
+    Fault *fault = store_fault_numbered(context->store, context_project(context), number,
+                                        store_pending(context->store));
     if (fault || !store_check(context->store, error))
         return fault;
     if (!context->project)
@@ -92,6 +93,6 @@ char *context_name(const Context *context, const Fault *fault) {
 }
 
 char *context_revision(const Context *context, int64_t build) {
-    g_autoptr(BuildRow) row = store_build(context->store, build);
+    g_autoptr(BuildRow) row = store_build(context->store, build, store_pending(context->store));
     return row ? g_steal_pointer(&row->revision) : NULL;
 }

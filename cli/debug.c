@@ -158,10 +158,12 @@ static bool turn_into_gdb(Trial *trial, const Failure *failure, char **gdb_argum
 /* On the last build that it failed on; or as it failed outside, if it never has in the sandbox. */
 static Trial *choose_trial(const Storage *storage, const Context *context, const Fault *fault,
                            GArray *code) {
-    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_cases(context->store, fault->id, store_pending(context->store));
     int64_t build = fault_buggy_build(fault);
     FOR_EACH (const CaseRow, row, rows) {
-        g_autoptr(GPtrArray) verdicts = store_case_verdicts(context->store, row->id);
+        g_autoptr(GPtrArray) verdicts =
+            store_case_verdicts(context->store, row->id, store_pending(context->store));
         FOR_EACH (const Verdict, verdict, verdicts)
             if (verdict->build == build && verdict->result == RESULT_FAIL) {
                 g_array_append_vals(code, verdict->code->data, verdict->code->len);

@@ -50,9 +50,11 @@ static bool make_bundle(const Labour *labour, const Remote *remote, Upload *uplo
 
 /* Making the bundle has taken a while. */
 static bool is_still_due(const char *home_path, int64_t id) {
-    g_autoptr(Store) store = store_open(home_path, STORE_READ, NULL);
-    g_autoptr(Upload) upload = store ? store_upload(store, id) : NULL;
-    g_autoptr(Project) project = upload ? store_project(store, upload->project) : NULL;
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Store) store = store_open(home_path, STORE_READ, &trouble);
+    g_autoptr(Upload) upload = store ? store_upload(store, id, store_pending(store)) : NULL;
+    g_autoptr(Project) project =
+        upload ? store_project(store, upload->project, store_pending(store)) : NULL;
     g_autoptr(Settings) settings = project ? settings_load(project->root) : NULL;
     return settings && settings->uploads && upload->state == UPLOAD_WAITING;
 }
@@ -105,7 +107,9 @@ static Exit run(char **arguments, GError **error) {
         return EXIT_TROUBLE;
     g_autoptr(Store) store = store_open(labour.context.home_path, STORE_READ, error);
     g_autoptr(Upload) upload =
-        store && arguments[1] ? store_upload(store, g_ascii_strtoll(arguments[1], NULL, 10)) : NULL;
+        store && arguments[1]
+            ? store_upload(store, g_ascii_strtoll(arguments[1], NULL, 10), store_pending(store))
+            : NULL;
     g_clear_pointer(&store, store_close);
     if (!upload)
         return EXIT_TROUBLE;

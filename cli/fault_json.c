@@ -11,7 +11,8 @@ static int weight(const Verdict *verdict) {
 }
 
 GPtrArray *fault_timeline(const Context *context, const Fault *fault) {
-    GPtrArray *verdicts = store_fault_verdicts(context->store, fault->id);
+    GPtrArray *verdicts =
+        store_fault_verdicts(context->store, fault->id, store_pending(context->store));
     for (guint i = verdicts->len; i-- > 1;) {
         const Verdict *later = verdicts->pdata[i];
         const Verdict *earlier = verdicts->pdata[i - 1];
@@ -33,7 +34,8 @@ json_t *fault_to_detailed_json(const Context *context, const Fault *fault) {
         json_array_append_new(stack, value);
     }
     json_t *cases = json_array();
-    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_cases(context->store, fault->id, store_pending(context->store));
     FOR_EACH (const CaseRow, row, rows)
         json_array_append_new(cases, case_to_json(context, row));
     json_t *verdicts = json_array();

@@ -103,7 +103,8 @@ static void print_timeline(const Context *context, const Fault *fault) {
     if (timeline->len > 0)
         output_heading("Verdicts");
     FOR_EACH (const Verdict, verdict, timeline) {
-        g_autoptr(BuildRow) build = store_build(context->store, verdict->build);
+        g_autoptr(BuildRow) build =
+            store_build(context->store, verdict->build, store_pending(context->store));
         if (verdict_index == 1 && timeline->len > OUTPUT_MAX_LINES)
             output_line("    ...");
         if (!build || (verdict_index > 0 && verdict_index + OUTPUT_MAX_LINES <= timeline->len))
@@ -193,8 +194,9 @@ static void print_standing(const Fault *fault) {
 
 static bool fails_on_fix(const Context *context, const Fault *fault, const CaseRow *row) {
     const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
-    g_autoptr(Verdict) verdict =
-        triple ? store_verdict_on(context->store, row->id, triple->fixed) : NULL;
+    g_autoptr(Verdict) verdict = triple ? store_verdict_on(context->store, row->id, triple->fixed,
+                                                           store_pending(context->store))
+                                        : NULL;
     return verdict && verdict->result == RESULT_FAIL;
 }
 
@@ -221,7 +223,8 @@ void fault_print_report(const Context *context, const Fault *fault) {
     print_stack(failure);
     print_output("Stdout", failure->output, KIND_EXIT);
     print_output("Stderr", failure->errors, failure->kind);
-    g_autoptr(GPtrArray) rows = store_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_cases(context->store, fault->id, store_pending(context->store));
     FOR_EACH (const CaseRow, row, rows) {
         case_print_report(context, row, row_index + 1, rows->len);
         if (row->origin && fails_on_fix(context, fault, row))

@@ -13,7 +13,9 @@ static void note_tracked_inputs(const char *id, GPtrArray *tracked) {
     g_auto(Context) context = {0};
     g_autoptr(Fault) fault =
         context_open(&context, OPEN_PROJECT, NULL) ? context_fault(&context, id, NULL) : NULL;
-    g_autoptr(GPtrArray) rows = fault ? store_cases(context.store, fault->id) : g_ptr_array_new();
+    g_autoptr(GPtrArray) rows =
+        fault ? store_cases(context.store, fault->id, store_pending(context.store))
+              : g_ptr_array_new();
     g_autoptr(GHashTable) paths = table_new(NULL);
     FOR_EACH (const CaseRow, row, rows)
         FOR_EACH (const Input, input, row->body->inputs)
@@ -21,7 +23,8 @@ static void note_tracked_inputs(const char *id, GPtrArray *tracked) {
                 set_add(paths, path_below(input->path, context.project->root));
     g_autoptr(History) history = fault ? context_history(&context, NULL) : NULL;
     g_autoptr(GPtrArray) builds =
-        history ? store_builds(context.store, fault->project) : g_ptr_array_new();
+        history ? store_builds(context.store, fault->project, store_pending(context.store))
+                : g_ptr_array_new();
     FOR_EACH (const BuildRow, build, builds) {
         g_autoptr(Tree) tree = history_excerpt(history, build->revision, paths, NULL);
         g_autoptr(GPtrArray) found = tree ? table_sorted_keys(tree) : g_ptr_array_new();
@@ -49,13 +52,16 @@ static char *find_root(const char *named, guint *faults, GError **error) {
     g_autofree char *here = context_folder();
     g_autofree char *given = g_canonicalize_filename(named ? named : ".", here);
     g_autofree char *folder = path_resolve(given);
-    g_autoptr(Project) project = (named ? store_project_at : projects_find)(context.store, folder);
+    g_autoptr(Project) project =
+        named ? store_project_at(context.store, folder, store_pending(context.store))
+              : projects_find(context.store, folder);
     if (!store_check(context.store, error) || !project) {
         error_set(error, AFID_ERROR_FAILED, 0,
                   "afid has no project at %s; `afid gc` lists those that are gone", folder);
         return NULL;
     }
-    g_autoptr(GPtrArray) listed = store_faults(context.store, project->id);
+    g_autoptr(GPtrArray) listed =
+        store_faults(context.store, project->id, store_pending(context.store));
     *faults = listed->len;
     return g_strdup(project->root);
 }

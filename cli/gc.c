@@ -8,8 +8,10 @@
 /* They may only have been moved, or be on a disk that is not mounted, so the user has to say. */
 static GPtrArray *find_gone_projects(const Context *context) {
     GPtrArray *roots = strings_new();
-    g_autoptr(Store) store = store_open(context->home_path, STORE_READ, NULL);
-    g_autoptr(GPtrArray) projects = store ? store_projects(store) : g_ptr_array_new();
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Store) store = store_open(context->home_path, STORE_READ, &trouble);
+    g_autoptr(GPtrArray) projects =
+        store ? store_projects(store, store_pending(store)) : g_ptr_array_new();
     FOR_EACH (const Project, project, projects)
         if (!g_file_test(project->root, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(roots, g_strdup(project->root));

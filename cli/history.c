@@ -35,7 +35,8 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&history_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_PROJECT, error))
         return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) builds = store_builds(context.store, context_project(&context));
+    g_autoptr(GPtrArray) builds =
+        store_builds(context.store, context_project(&context), store_pending(context.store));
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     if (json)

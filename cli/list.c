@@ -15,7 +15,8 @@ static Exit run(char **arguments, GError **error) {
         listing_print_all(context.store, context_project(&context), all, stdout);
         return store_check(context.store, error) ? EXIT_DONE : EXIT_TROUBLE;
     }
-    g_autoptr(GPtrArray) stored = store_faults(context.store, context_project(&context));
+    g_autoptr(GPtrArray) stored =
+        store_faults(context.store, context_project(&context), store_pending(context.store));
     if (!store_check(context.store, error))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) faults = g_ptr_array_new();

@@ -13,7 +13,8 @@ static void print_minimum(const Labour *labour, const Minimum *minimum) {
                 labour->fault->number, after, before, minimum->variables_after,
                 minimum->variables_before, text_plural(minimum->variables_before),
                 minimum->replays);
-    g_autoptr(GPtrArray) rows = store_cases(labour->context.store, labour->fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_cases(labour->context.store, labour->fault->id, store_pending(labour->context.store));
     if (rows->len > 0)
         case_print_report(&labour->context, rows->pdata[0], 1, rows->len);
 }

@@ -38,7 +38,7 @@ static void keep_smallest(Labour *labour, const Case *smallest) {
 }
 
 char *parcel_stand_in_remark(Store *store, const Fault *fault) {
-    g_autoptr(GPtrArray) rows = store_cases(store, fault->id);
+    g_autoptr(GPtrArray) rows = store_cases(store, fault->id, store_pending(store));
     g_autofree char *words =
         rows->len ? case_describe_stand_ins(((const CaseRow *)rows->pdata[0])->body) : NULL;
     return g_strconcat(words ? "; " : "", words, NULL);

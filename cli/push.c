@@ -22,7 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Push, push_clear)
 
 /* The uid under which its fix was sent to this server, or NULL. */
 static char *sent_as(const Push *push, const Fault *fault) {
-    g_autoptr(GPtrArray) uploads = store_uploads(push->labour.context.store, fault->id);
+    g_autoptr(GPtrArray) uploads = store_uploads(push->labour.context.store, fault->id,
+                                                 store_pending(push->labour.context.store));
     FOR_EACH (Upload, upload, uploads)
         if (upload->state == UPLOAD_SENT && triple_is(upload->triple, fault_triple(fault)) &&
             (!push->remote || g_strcmp0(upload->server, push->remote->url) == 0))
@@ -33,7 +34,8 @@ static char *sent_as(const Push *push, const Fault *fault) {
 static GPtrArray *unsent_faults(const Push *push) {
     const Context *context = &push->labour.context;
     GPtrArray *ids = strings_new();
-    g_autoptr(GPtrArray) faults = store_faults(context->store, context_project(context));
+    g_autoptr(GPtrArray) faults =
+        store_faults(context->store, context_project(context), store_pending(context->store));
     FOR_EACH (const Fault, fault, faults) {
         g_autofree char *remark = fault->state == STATE_UNREPRODUCED
                                       ? parcel_stand_in_remark(context->store, fault)

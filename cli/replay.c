@@ -24,7 +24,8 @@ static void outcome_free(Outcome *outcome) {
 
 /* The newest build, or the newest of that revision. 0 with the error set if there is none. */
 static int64_t find_build(const Context *context, const char *prefix, GError **error) {
-    g_autoptr(GPtrArray) builds = store_builds(context->store, context_project(context));
+    g_autoptr(GPtrArray) builds =
+        store_builds(context->store, context_project(context), store_pending(context->store));
     const BuildRow *found = NULL;
     FOR_EACH (const BuildRow, build, builds) {
         if (prefix && !g_str_has_prefix(build->revision, prefix))
@@ -40,7 +41,8 @@ static int64_t find_build(const Context *context, const char *prefix, GError **e
 
 /* The last build up to `latest` that made any of the case's code. */
 static int64_t build_for(const Context *context, const CaseRow *row, int64_t latest) {
-    g_autoptr(GPtrArray) artifacts = store_code_as_of(context->store, row->project, latest);
+    g_autoptr(GPtrArray) artifacts =
+        store_code_as_of(context->store, row->project, latest, store_pending(context->store));
     int64_t build = 0;
     FOR_EACH (const Artifact, artifact, artifacts)
         if (strings_contain(row->places, artifact->place))
@@ -54,7 +56,8 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
                                         RESULT_INCONCLUSIVE, RESULT_PASS};
     Storage storage = {context->home, context->home_path, context->store};
     g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
-    g_autoptr(GPtrArray) rows = store_own_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_own_cases(context->store, fault->id, store_pending(context->store));
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Trial) trial = row->status == CASE_CONFIRMED
                                      ? trial_new(&storage, record_copy(&case_row_schema, row),
@@ -84,7 +87,8 @@ static Outcome *replay_fault(const Context *context, const Fault *fault, int64_t
 }
 
 static bool is_pinned(const Context *context, const CaseRow *row, int64_t build) {
-    g_autoptr(GPtrArray) artifacts = store_code_as_of(context->store, row->project, build);
+    g_autoptr(GPtrArray) artifacts =
+        store_code_as_of(context->store, row->project, build, store_pending(context->store));
     FOR_EACH (const Artifact, artifact, artifacts)
         if (!artifact->content && artifact->kind != CODE_SCRIPT &&
             strings_contain(row->places, artifact->place))
@@ -95,7 +99,8 @@ static bool is_pinned(const Context *context, const CaseRow *row, int64_t build)
 /* Whether each case's code is still there, and was last made from exactly that build's revision. */
 static bool has_code_of(const Context *context, const Fault *fault, int64_t build) {
     g_autofree char *wanted = context_revision(context, build);
-    g_autoptr(GPtrArray) rows = store_own_cases(context->store, fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_own_cases(context->store, fault->id, store_pending(context->store));
     FOR_EACH (const CaseRow, row, rows) {
         g_autofree char *made = context_revision(context, build_for(context, row, build));
         if (row->status == CASE_CONFIRMED &&
@@ -155,11 +160,13 @@ static bool write_junit(const char *path, const GPtrArray *faults, const GPtrArr
 }
 
 static GPtrArray *choose_faults(const Context *context, char **ids, GError **error) {
-    g_autoptr(GPtrArray) listed = store_faults(context->store, *ids ? 0 : context_project(context));
+    g_autoptr(GPtrArray) listed = store_faults(context->store, *ids ? 0 : context_project(context),
+                                               store_pending(context->store));
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func((GDestroyNotify)fault_free);
     FOR_EACH (const Fault, fault, listed)
         if (fault->state != STATE_DISMISSED)
-            g_ptr_array_add(faults, store_fault(context->store, fault->id));
+            g_ptr_array_add(faults,
+                            store_fault(context->store, fault->id, store_pending(context->store)));
     for (; *ids; ids++) {
         Fault *fault = context_fault(context, *ids, error);
         if (!fault)

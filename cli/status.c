@@ -13,7 +13,8 @@ enum {
 
 static json_t *count_states(const Context *context) {
     json_t *counts = json_object();
-    g_autoptr(GPtrArray) faults = store_faults(context->store, context_project(context));
+    g_autoptr(GPtrArray) faults =
+        store_faults(context->store, context_project(context), store_pending(context->store));
     for (FaultState state = 0; state_names[state]; state++) {
         json_int_t count = 0;
         FOR_EACH (const Fault, fault, faults)
@@ -30,7 +31,8 @@ static json_t *count_uploads(const Context *context, const Settings *settings) {
         json_object_set_new(
             counts, upload_state_names[state],
             json_integer(state >= UPLOAD_SENT || settings->uploads
-                             ? store_count_uploads(context->store, context_project(context), state)
+                             ? store_count_uploads(context->store, context_project(context), state,
+                                                   store_pending(context->store))
                              : 0));
     return counts;
 }
@@ -65,8 +67,8 @@ static Exit run(char **arguments, GError **error) {
     int pid = control_daemon_pid(context.home);
     g_autoptr(GPtrArray) entries = spool_list(context.home);
     int damaged = count_damaged_entries(context.home);
-    int waiting = (int)store_count_waiting(context.store);
-    int unproven = (int)store_count_unproven(context.store);
+    int waiting = (int)store_count_waiting(context.store, store_pending(context.store));
+    int unproven = (int)store_count_unproven(context.store, store_pending(context.store));
     g_autoptr(json_t) counts = count_states(&context);
     g_autoptr(Settings) settings = settings_load(root);
     g_autoptr(GPtrArray) problems = strings_new();

@@ -18,7 +18,9 @@ static bool open_bundle(Subject *subject, const char *file, GError **error) {
                          .home = fcntl(subject->crate->folder, F_DUPFD_CLOEXEC, 0),
                          .store = store_open(subject->crate->path, STORE_READ, error),
                          .bundle = file};
-    context->project = context->store ? store_project(context->store, BUNDLE_PROJECT) : NULL;
+    context->project = context->store ? store_project(context->store, BUNDLE_PROJECT,
+                                                      store_pending(context->store))
+                                      : NULL;
     return context->store != NULL;
 }
 

@@ -71,9 +71,10 @@ static bool withdraw(Upload *upload, GError **error) {
 
 void transfer_withdraw_all(void) {
     g_auto(Context) context = {0};
-    g_autoptr(GPtrArray) uploads = context_open(&context, OPEN_PROJECT, NULL)
-                                       ? store_uploads_in(context.store, UPLOAD_WITHDRAWING)
-                                       : g_ptr_array_new();
+    g_autoptr(GPtrArray) uploads =
+        context_open(&context, OPEN_PROJECT, NULL)
+            ? store_uploads_in(context.store, UPLOAD_WITHDRAWING, store_pending(context.store))
+            : g_ptr_array_new();
     FOR_EACH (Upload, upload, uploads) {
         g_autoptr(GError) error = NULL;
         if (withdraw(upload, &error))

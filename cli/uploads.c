@@ -4,12 +4,13 @@
 #include "util/text.h"
 
 GPtrArray *fault_uploads(const Context *context, const Fault *fault) {
-    GPtrArray *uploads = store_uploads(context->store, fault->id);
+    GPtrArray *uploads = store_uploads(context->store, fault->id, store_pending(context->store));
     g_autoptr(Settings) settings = uploads->len ? settings_load(context->project->root) : NULL;
     for (guint i = uploads->len; i-- > 0;) {
         Upload *upload = uploads->pdata[i];
         if (upload->state == UPLOAD_WAITING)
-            upload->due = store_upload_time(context->store, upload, settings->upload_delay);
+            upload->due = store_upload_time(context->store, upload, settings->upload_delay,
+                                            store_pending(context->store));
         if (upload->state < UPLOAD_SENT && !settings->uploads)
             g_ptr_array_remove_index(uploads, i);
     }

@@ -20,7 +20,8 @@ static void offer_faults(const char *typed) {
     g_auto(Context) context = {0};
     if (!context_open(&context, OPEN_PROJECT, NULL))
         return;
-    g_autoptr(GPtrArray) faults = store_faults(context.store, context_project(&context));
+    g_autoptr(GPtrArray) faults =
+        store_faults(context.store, context_project(&context), store_pending(context.store));
     FOR_EACH (const Fault, fault, faults) {
         g_autofree char *id = g_strdup_printf("%" PRId64, fault->number);
         offer(typed, id, fault->summary);

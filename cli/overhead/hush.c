@@ -17,9 +17,9 @@ static char *version_at(const char *place) {
 }
 
 static void add_watched_places(GHashTable *versions, Store *store) {
-    g_autoptr(GPtrArray) wanted = store_wanted_places(store);
+    g_autoptr(GPtrArray) wanted = store_wanted_places(store, store_pending(store));
     FOR_EACH (const Artifact, code, wanted) {
-        g_autoptr(Artifact) known = store_artifact_at(store, code->place);
+        g_autoptr(Artifact) known = store_artifact_at(store, code->place, store_pending(store));
         if (known && known->kind != CODE_SCRIPT)
             g_hash_table_insert(versions, g_strdup(code->place), version_at(code->place));
     }

@@ -42,7 +42,8 @@ static void find_first_failure(Hunt *hunt) {
     const Fault *fault = hunt->job->fault;
     guint ended = fault->triples->len - (fault->state == STATE_FIXED && fault->triples->len > 0);
     int64_t since = ended > 0 ? ((const Triple *)fault->triples->pdata[ended - 1])->fixed : 0;
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(hunt->job->storage.store, fault->id);
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(hunt->job->storage.store, fault->id,
+                                                         store_pending(hunt->job->storage.store));
     FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->stale || verdict->build < since || hunt->failure)
             continue;
@@ -57,7 +58,8 @@ static void find_first_failure(Hunt *hunt) {
 static void find_candidates(Hunt *hunt) {
     const Project *project = hunt->job->project;
     hunt->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
-    g_autoptr(GPtrArray) all = store_builds(hunt->job->storage.store, project->id);
+    g_autoptr(GPtrArray) all = store_builds(hunt->job->storage.store, project->id,
+                                            store_pending(hunt->job->storage.store));
     const BuildRow *later = NULL;
     for (guint i = all->len; i-- > 0;) {
         const BuildRow *build = all->pdata[i];
@@ -134,7 +136,8 @@ static Recipe *recipe_as_of(const Hunt *hunt, int64_t build) {
     const FaultJob *job = hunt->job;
     const CaseRow *row = job->cases->pdata[0];
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GPtrArray) artifacts = store_code_as_of(job->storage.store, row->project, build);
+    g_autoptr(GPtrArray) artifacts = store_code_as_of(job->storage.store, row->project, build,
+                                                      store_pending(job->storage.store));
     FOR_EACH (const Artifact, artifact, artifacts)
         if (strings_contain(row->places, artifact->place))
             g_array_append_val(ids, artifact->id);
@@ -203,7 +206,9 @@ static Blame *hunt_down(FaultJob *job, Tree **before, GError **error) {
     g_autoptr(Blame) blame = blame_new();
     g_auto(Hunt) hunt = {.job = job, .blame = blame, .blobs = table_new(g_free)};
     find_first_failure(&hunt);
-    CaseRow *row = hunt.failure ? store_case(job->storage.store, hunt.failure->case_id) : NULL;
+    CaseRow *row = hunt.failure ? store_case(job->storage.store, hunt.failure->case_id,
+                                             store_pending(job->storage.store))
+                                : NULL;
     if (!row) {
         error_set(error, AFID_ERROR_FAILED, 0, "no revision is known on which it fails%s%s",
                   job->fault->reason ? ": " : "", job->fault->reason ? job->fault->reason : "");

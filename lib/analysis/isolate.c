@@ -179,7 +179,8 @@ StoreUpdate *prove_isolate(FaultJob *job, const Triple *triple) {
     g_auto(Claim) claim = {0};
     bool is_open = claim_open(&claim, job, triple);
     StoreUpdate *update = claim_update(&claim);
-    Proof *proof = update->proof = store_proof(job->storage.store, triple);
+    Proof *proof = update->proof =
+        store_proof(job->storage.store, triple, store_pending(job->storage.store));
     if (!proof)
         return update;
     isolation_free(proof->isolation);

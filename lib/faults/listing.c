@@ -3,20 +3,23 @@
 #include "util/shown.h"
 
 json_t *listing_of_revision(Store *store, int64_t build) {
-    g_autoptr(BuildRow) row = store_build(store, build);
+    g_autoptr(BuildRow) row = store_build(store, build, store_pending(store));
     return shown_text(row ? row->revision : NULL);
 }
 
 Proof *listing_proof(Store *store, const Fault *fault) {
     const Triple *triple = fault_triple(fault);
-    return triple && resolution_is_fix(triple->resolution) ? store_proof(store, triple) : NULL;
+    return triple && resolution_is_fix(triple->resolution)
+               ? store_proof(store, triple, store_pending(store))
+               : NULL;
 }
 
 GPtrArray *listing_siblings(Store *store, const Fault *fault) {
     const Triple *own = fault_triple(fault);
     if (!own || !resolution_is_fix(own->resolution))
         return g_ptr_array_new();
-    GPtrArray *faults = store_faults_fixed_by(store, own->fixed, LISTING_MAX_SIBLINGS + 1);
+    GPtrArray *faults =
+        store_faults_fixed_by(store, own->fixed, LISTING_MAX_SIBLINGS + 1, store_pending(store));
     guint index = 0;
     while (index + 1 < faults->len && ((const Fault *)faults->pdata[index])->id != fault->id)
         index++;
@@ -39,7 +42,7 @@ json_t *listing_of_isolation(const Isolation *isolation) {
 static json_t *triples_json(Store *store, const Fault *fault) {
     json_t *triples = json_array();
     FOR_EACH (const Triple, triple, fault->triples) {
-        g_autoptr(Proof) proof = store_proof(store, triple);
+        g_autoptr(Proof) proof = store_proof(store, triple, store_pending(store));
         if (resolution_is_fix(triple->resolution))
             json_array_append_new(
                 triples,

@@ -10,7 +10,7 @@ typedef struct {
 
 /* Indented as an element of the array. */
 static char *text_of(Store *store, int64_t id) {
-    g_autoptr(Fault) fault = store_fault(store, id);
+    g_autoptr(Fault) fault = store_fault(store, id, store_pending(store));
     g_autoptr(json_t) value = fault ? listing_of(store, fault) : json_null();
     g_autofree char *plain = json_dumps(value, SHOWN_FORMAT(SHOWN_DIGITS) | JSON_ENCODE_ANY);
     GString *text = g_string_new(plain);
@@ -29,17 +29,18 @@ static void print_one(void *context, int64_t fault, const char *stored) {
 void listing_print_all(Store *store, int64_t project, bool with_dismissed, FILE *to) {
     Printer printer = {store, to, false};
     (void)fputs("[", to);
-    store_each_listing(store, project, with_dismissed, LISTING_VERSION, print_one, &printer);
+    store_each_listing(store, project, with_dismissed, LISTING_VERSION, print_one, &printer,
+                       store_pending(store));
     (void)fputs(printer.has_any ? "\n]\n" : "]\n", to);
 }
 
 bool listing_refresh(Store *store, guint most) {
     for (guint done = 0; done < most; done++) {
-        int64_t fault = store_unlisted_fault(store, LISTING_VERSION);
+        int64_t fault = store_unlisted_fault(store, LISTING_VERSION, store_pending(store));
         if (!fault)
             return false;
         g_autofree char *text = text_of(store, fault);
-        store_save_listing(store, fault, LISTING_VERSION, text);
+        store_save_listing(store, fault, LISTING_VERSION, text, store_pending(store));
     }
     return true;
 }

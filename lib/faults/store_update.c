@@ -4,7 +4,7 @@ static const char *const update_kind_names[] = {"proof",          "introduced", 
                                                 "dismiss",        "forget",     "upload",  "move",
                                                 "forget-project", "minimized",  "ranking", NULL};
 
-DEFINE_RECORD(StoreUpdate, update, FIELD_OF(StoreUpdate, kind, CHOICE, update_kind_names),
+DEFINE_RECORD(StoreUpdate, store_update, FIELD_OF(StoreUpdate, kind, CHOICE, update_kind_names),
               FIELD(StoreUpdate, fault, NUMBER), FIELD(StoreUpdate, text, TEXT),
               FIELD_OF(StoreUpdate, basis, RECORD, &triple_schema),
               FIELD_OF(StoreUpdate, upload, RECORD, &upload_schema),

@@ -100,7 +100,7 @@ static Move *find_beside(const Project *project) {
 }
 
 static Move *find_by_witness(Store *store, const GPtrArray *folders) {
-    g_autoptr(GPtrArray) projects = store_projects(store);
+    g_autoptr(GPtrArray) projects = store_projects(store, store_pending(store));
     FOR_EACH (const Project, project, projects)
         for (guint i = has_own_folder(project) ? folders->len : 0; i < folders->len; i++)
             if (is_witnessed_at(project, folders->pdata[i]))
@@ -113,11 +113,12 @@ Move *projects_find_move(Store *store, const char *start) {
     g_autofree char *folder = g_strdup(start);
     for (; folder[0] == '/' && !workspace_is_wide(folder);
          string_replace(&folder, g_path_get_dirname(folder))) {
-        g_autoptr(Project) here = store_project_at(store, folder);
+        g_autoptr(Project) here = store_project_at(store, folder, store_pending(store));
         if (here && is_at(here, folder))
             break;
         g_autofree char *identity = identity_of(folder);
-        g_autoptr(Project) known = identity ? store_project_known_as(store, identity) : NULL;
+        g_autoptr(Project) known =
+            identity ? store_project_known_as(store, identity, store_pending(store)) : NULL;
         /* With a bind mount it is at both paths. */
         if (known && !(has_own_folder(known) && is_at(known, known->root)))
             return move_to(known, folder);

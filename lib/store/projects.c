@@ -4,14 +4,14 @@
 #include "project/workspace.h"
 
 static Project *nearest(Store *store, const char *start,
-                        Project *(*lookup)(Store *, const char *)) {
+                        Project *(*lookup)(Store *, const char *, GError **)) {
     g_autofree char *folder = g_strdup(start);
-    Project *project = lookup(store, folder);
+    Project *project = lookup(store, folder, store_pending(store));
     while (!project) {
         string_replace(&folder, g_path_get_dirname(folder));
         if (workspace_is_wide(folder) || folder[0] != '/')
             break;
-        project = lookup(store, folder);
+        project = lookup(store, folder, store_pending(store));
     }
     return project;
 }
@@ -24,7 +24,7 @@ char *projects_root_of(Store *store, const char *folder) {
 
 Project *projects_find(Store *store, const char *folder) {
     g_autofree char *root = projects_root_of(store, folder);
-    Project *project = root ? store_project_at(store, root) : NULL;
+    Project *project = root ? store_project_at(store, root, store_pending(store)) : NULL;
     /* `git init` above a project must not hide what was harvested before the next build. */
     project = project ? project : nearest(store, folder, store_project_at);
     if (project && root && !path_below(project->root, root) && workspace_is_checkout(root))

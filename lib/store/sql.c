@@ -1,29 +1,29 @@
 #include "store/sql.h"
 
-static bool check(Store *store, int result) {
+static bool check(Store *store, int result, GError **error) {
     bool is_corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
     store->is_corrupt |= is_corrupt;
     return result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE ||
-           FAIL(&store->failure, "the store cannot be used: %s%s", sqlite3_errmsg(store->database),
+           FAIL(error, "the store cannot be used: %s%s", sqlite3_errmsg(store->database),
                 is_corrupt ? "; run `afid fsck`" : "");
 }
 
-void sql_script(Store *store, const char *sql) {
-    if (!store->failure)
-        check(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL));
+void sql_script(Store *store, const char *sql, GError **error) {
+    if (!*error)
+        check(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL), error);
 }
 
-static sqlite3_stmt *prepare(Store *store, const char *sql) {
+static sqlite3_stmt *prepare(Store *store, const char *sql, GError **error) {
     sqlite3_stmt *statement = g_hash_table_lookup(store->statements, sql);
-    if (!store->failure && !statement &&
-        check(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL)))
+    if (!*error && !statement &&
+        check(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL), error))
         g_hash_table_insert(store->statements, g_strdup(sql), statement);
-    return store->failure ? NULL : statement;
+    return *error ? NULL : statement;
 }
 
-static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *types,
-                                  va_list values) {
-    sqlite3_stmt *statement = prepare(store, sql);
+static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *types, va_list values,
+                                  GError **error) {
+    sqlite3_stmt *statement = prepare(store, sql, error);
     for (int i = 0; statement && types[i]; i++) {
         if (types[i] == 'i') {
             sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
@@ -37,28 +37,28 @@ static sqlite3_stmt *prepare_with(Store *store, const char *sql, const char *typ
     return statement;
 }
 
-static bool step(Store *store, sqlite3_stmt *statement) {
+static bool step(Store *store, sqlite3_stmt *statement, GError **error) {
     int result = statement ? sqlite3_step(statement) : SQLITE_DONE;
-    return check(store, result) && result == SQLITE_ROW;
+    return check(store, result, error) && result == SQLITE_ROW;
 }
 
-int64_t sql_number(Store *store, const char *sql, const char *types, ...) {
+int64_t sql_number(Store *store, GError **error, const char *sql, const char *types, ...) {
     va_list values;
     va_start(values, types);
-    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values, error);
     va_end(values);
-    int64_t number = step(store, statement) ? sqlite3_column_int64(statement, 0) : 0;
+    int64_t number = step(store, statement, error) ? sqlite3_column_int64(statement, 0) : 0;
     sqlite3_reset(statement);
     return number;
 }
 
-void sql_each(Store *store, StoreVisit visit, void *context, const char *sql, const char *types,
-              ...) {
+void sql_each(Store *store, GError **error, StoreVisit visit, void *context, const char *sql,
+              const char *types, ...) {
     va_list values;
     va_start(values, types);
-    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values, error);
     va_end(values);
-    while (step(store, statement))
+    while (step(store, statement, error))
         visit(context, sqlite3_column_int64(statement, 0),
               (const char *)sqlite3_column_text(statement, 1));
     sqlite3_reset(statement);
@@ -84,37 +84,43 @@ static const Field **match_columns(sqlite3_stmt *statement, const Schema *schema
 }
 
 static void *next_row(Store *store, sqlite3_stmt *statement, const Schema *schema,
-                      const Field **fields) {
-    void *record = step(store, statement) ? record_new(schema) : NULL;
+                      const Field **fields, GError **error) {
+    void *record = step(store, statement, error) ? record_new(schema) : NULL;
     for (int column = 0; record && column < sqlite3_column_count(statement); column++) {
         const Field *field = fields[column];
         g_autoptr(json_t) value = field ? column_value(statement, column, field->type) : NULL;
-        if (field && !record_set(record, field, value, &store->failure))
+        if (field && !record_set(record, field, value, NULL)) {
+            error_set(error, AFID_ERROR_FAILED, 0,
+                      "the store cannot be used: a row's \"%s\" is not valid; run `afid fsck`",
+                      field->name);
             record_free(schema, g_steal_pointer(&record));
+        }
     }
     return record;
 }
 
-GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const char *types, ...) {
+GPtrArray *sql_rows(Store *store, GError **error, const Schema *schema, const char *sql,
+                    const char *types, ...) {
     va_list values;
     va_start(values, types);
-    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values, error);
     va_end(values);
     GPtrArray *rows = g_ptr_array_new_with_free_func(schema->free);
     g_autofree const Field **fields = match_columns(statement, schema);
-    for (void *row; (row = next_row(store, statement, schema, fields));)
+    for (void *row; (row = next_row(store, statement, schema, fields, error));)
         g_ptr_array_add(rows, row);
     sqlite3_reset(statement);
     return rows;
 }
 
-void *sql_row(Store *store, const Schema *schema, const char *sql, const char *types, ...) {
+void *sql_row(Store *store, GError **error, const Schema *schema, const char *sql,
+              const char *types, ...) {
     va_list values;
     va_start(values, types);
-    sqlite3_stmt *statement = prepare_with(store, sql, types, values);
+    sqlite3_stmt *statement = prepare_with(store, sql, types, values, error);
     va_end(values);
     g_autofree const Field **fields = match_columns(statement, schema);
-    void *row = next_row(store, statement, schema, fields);
+    void *row = next_row(store, statement, schema, fields, error);
     sqlite3_reset(statement);
     return row;
 }
@@ -130,7 +136,8 @@ static void bind_value(sqlite3_stmt *statement, int index, const json_t *value) 
         sqlite3_bind_int64(statement, index, json_is_true(value) ? 1 : json_integer_value(value));
 }
 
-int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record) {
+int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record,
+                 GError **error) {
     g_autoptr(GString) columns = g_string_new(NULL);
     g_autoptr(GString) marks = g_string_new(NULL);
     for (const Field *field = schema->fields; field->name; field++) {
@@ -139,11 +146,11 @@ int64_t sql_save(Store *store, const char *table, const Schema *schema, const vo
     }
     g_autofree char *sql = g_strdup_printf("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", table,
                                            columns->str + 1, marks->str + 1);
-    sqlite3_stmt *statement = prepare(store, sql);
+    sqlite3_stmt *statement = prepare(store, sql, error);
     g_autoptr(json_t) object = record_to_json(schema, record);
     for (int i = 0; statement && schema->fields[i].name; i++)
         bind_value(statement, i + 1, json_object_get(object, schema->fields[i].name));
-    step(store, statement);
+    step(store, statement, error);
     sqlite3_reset(statement);
     return sqlite3_last_insert_rowid(store->database);
 }

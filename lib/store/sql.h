@@ -1,8 +1,7 @@
 /* Runs SQL for the files of this folder, moving rows in and out of records (record.h).
  *
  * `types` has a letter per parameter: i for int64_t, s for a string, r for one that is not to be
- * encoded. After a failure, calls do nothing and give empty results until store_check or
- * store_commit reports it. */
+ * encoded. Errors are as in store.h. */
 #pragma once
 
 #include "store/store.h"
@@ -33,8 +32,8 @@ Store *store_open_file(const char *path, StoreAccess access, StorePresence prese
                        GError **error);
 
 /* store_changes.c: gives a writer's store the count, if it lacks it. */
-void changes_prepare(Store *store);
-void changes_set(Store *store, int64_t count);
+void changes_prepare(Store *store, GError **error);
+void changes_set(Store *store, int64_t count, GError **error);
 /* What HOME_STORE_CHANGES says, or -1 if it is missing or damaged. */
 int64_t changes_read_file(const char *home_path);
 /* Has the store keep that file up to date from now on. */
@@ -49,35 +48,38 @@ typedef enum {
 
 /* Fails as store_is_intact does. */
 bool check_file(Store *store, CheckDepth depth, GError **error);
-void check_clear_damaged_text(Store *store);
+void check_clear_damaged_text(Store *store, GError **error);
 
 /* For a WHERE clause: whether the fault with that id is not postponed. */
 #define SQL_IS_NOT_POSTPONED(fault) "NOT is_postponed(" fault ")"
 
-void sql_script(Store *store, const char *sql);
+void sql_script(Store *store, const char *sql, GError **error);
 
 /* The first column of the first row, or 0. Also for statements that give no row. */
-int64_t sql_number(Store *store, const char *sql, const char *types, ...);
+int64_t sql_number(Store *store, GError **error, const char *sql, const char *types, ...);
 
-GPtrArray *sql_rows(Store *store, const Schema *schema, const char *sql, const char *types, ...);
+GPtrArray *sql_rows(Store *store, GError **error, const Schema *schema, const char *sql,
+                    const char *types, ...);
 
 /* The first row, or NULL. */
-void *sql_row(Store *store, const Schema *schema, const char *sql, const char *types, ...);
+void *sql_row(Store *store, GError **error, const Schema *schema, const char *sql,
+              const char *types, ...);
 
 /* For rows of a number and a text. */
-void sql_each(Store *store, StoreVisit visit, void *context, const char *sql, const char *types,
-              ...);
+void sql_each(Store *store, GError **error, StoreVisit visit, void *context, const char *sql,
+              const char *types, ...);
 
 /* Inserts or replaces; returns the row's id. */
-int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record);
+int64_t sql_save(Store *store, const char *table, const Schema *schema, const void *record,
+                 GError **error);
 
 /* Whether the column is the folder in parameter `n`, or a path below it. */
 #define SQL_IS_BELOW(column, n) "substr(" column " || '/', 1, length(?" #n ") + 1) = ?" #n " || '/'"
 
 /* store_queue.c: after a case has been saved or deleted, or an artifact saved. */
-void queue_note_case(Store *store, int64_t case_id);
-void queue_note_artifact(Store *store, const Artifact *artifact);
+void queue_note_case(Store *store, int64_t case_id, GError **error);
+void queue_note_artifact(Store *store, const Artifact *artifact, GError **error);
 
 /* store_listings.c: the same for a fault. */
-void listings_note_fault(Store *store, const Fault *fault);
-void listings_drop_fault(Store *store, int64_t fault);
+void listings_note_fault(Store *store, const Fault *fault, GError **error);
+void listings_drop_fault(Store *store, int64_t fault, GError **error);

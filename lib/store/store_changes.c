@@ -16,21 +16,21 @@ enum {
     DIGITS = 20
 };
 
-static bool has_table(Store *store) {
-    return sql_number(store, "SELECT 1 FROM sqlite_master WHERE name = 'changes'", "");
+static bool has_table(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT 1 FROM sqlite_master WHERE name = 'changes'", "");
 }
 
-void changes_prepare(Store *store) {
-    if (!has_table(store))
-        sql_script(store, "CREATE TABLE changes AS SELECT 0 AS count");
+void changes_prepare(Store *store, GError **error) {
+    if (!has_table(store, error))
+        sql_script(store, "CREATE TABLE changes AS SELECT 0 AS count", error);
 }
 
-int64_t store_changes(Store *store) {
-    return has_table(store) ? sql_number(store, "SELECT count FROM changes", "") : 0;
+int64_t store_changes(Store *store, GError **error) {
+    return has_table(store, error) ? sql_number(store, error, "SELECT count FROM changes", "") : 0;
 }
 
-void changes_set(Store *store, int64_t count) {
-    sql_number(store, "UPDATE changes SET count = ?", "i", count);
+void changes_set(Store *store, int64_t count, GError **error) {
+    sql_number(store, error, "UPDATE changes SET count = ?", "i", count);
 }
 
 int64_t changes_read_file(const char *home_path) {
@@ -49,14 +49,16 @@ bool store_changes_file_is_damaged(const char *home_path) {
 }
 
 static char *text_of_count(Store *store) {
-    return g_strdup_printf("%0*" PRId64, DIGITS, store_changes(store));
+    g_autoptr(GError) error = NULL;
+    int64_t count = store_changes(store, &error);
+    return error ? NULL : g_strdup_printf("%0*" PRId64, DIGITS, count);
 }
 
 /* The store works without this file, so failures are passed over. */
 void changes_open_file(Store *store, const char *home_path) {
     g_autofree char *path = g_build_filename(home_path, HOME_STORE_CHANGES, NULL);
     g_autofree char *text = text_of_count(store);
-    if (changes_read_file(home_path) < 0)
+    if (text && changes_read_file(home_path) < 0)
         file_save_text(path, text, 0600, NULL);
     store->changes_file = open(path, O_WRONLY | O_CLOEXEC);
 }

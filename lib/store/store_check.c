@@ -57,9 +57,9 @@ static void add_text(void *texts, int64_t unused, const char *text) {
 
 /* Gives a statement for each column of text, with {table}, {column} and {nothing} filled in. The
  * last is the emptiest value that the column allows. */
-static GPtrArray *for_each_text_column(Store *store, const char *pattern) {
+static GPtrArray *for_each_text_column(Store *store, const char *pattern, GError **error) {
     GPtrArray *statements = strings_new();
-    sql_each(store, add_text, statements,
+    sql_each(store, error, add_text, statements,
              "SELECT 0, replace(replace(replace(?, '{table}', t.name), '{column}', c.name),"
              " '{nothing}', quote(iif(c.[notnull], '', NULL)))"
              " FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
@@ -69,29 +69,30 @@ static GPtrArray *for_each_text_column(Store *store, const char *pattern) {
 }
 
 /* SQLite has no checksums, and does not notice zeros in the last page of a long value. */
-static bool has_zeros_in_text(Store *store) {
-    g_autoptr(GPtrArray) queries = for_each_text_column(store, "SELECT 1 FROM {table} " WITH_ZEROS);
+static bool has_zeros_in_text(Store *store, GError **error) {
+    g_autoptr(GPtrArray) queries =
+        for_each_text_column(store, "SELECT 1 FROM {table} " WITH_ZEROS, error);
     FOR_EACH (const char, query, queries)
-        if (sql_number(store, query, ""))
+        if (sql_number(store, error, query, ""))
             return true;
     return false;
 }
 
-void check_clear_damaged_text(Store *store) {
+void check_clear_damaged_text(Store *store, GError **error) {
     g_autoptr(GPtrArray) changes = for_each_text_column(
-        store, "UPDATE OR REPLACE {table} SET {column} = {nothing} " WITH_ZEROS);
+        store, "UPDATE OR REPLACE {table} SET {column} = {nothing} " WITH_ZEROS, error);
     FOR_EACH (const char, change, changes)
-        sql_script(store, change);
+        sql_script(store, change, error);
 }
 
 bool check_file(Store *store, CheckDepth depth, GError **error) {
     g_autofree char *answer = NULL;
-    sql_each(store, take_text, &answer, "SELECT 0, * FROM pragma_integrity_check(1)", "");
-    bool is_flawed = !store->failure && (g_strcmp0(answer, "ok") != 0 ||
-                                         (depth == DEPTH_TEXT && has_zeros_in_text(store)));
+    sql_each(store, error, take_text, &answer, "SELECT 0, * FROM pragma_integrity_check(1)", "");
+    bool is_flawed = !*error && (g_strcmp0(answer, "ok") != 0 ||
+                                 (depth == DEPTH_TEXT && has_zeros_in_text(store, error)));
     if (!is_flawed && !store->is_corrupt)
-        return store_check(store, error);
-    g_clear_error(&store->failure);
+        return !*error;
+    g_clear_error(error);
     store->is_corrupt = true;
     return FAIL_DAMAGED(error, "the store is damaged");
 }
@@ -104,10 +105,12 @@ bool store_is_intact(Store *store, GError **error) {
 bool store_rebuild_indexes(Store *store) {
     sqlite3_exec(store->database, "REINDEX; VACUUM", NULL, NULL, NULL);
     store->is_corrupt = false;
-    return store_is_intact(store, NULL);
+    g_autoptr(GError) error = NULL;
+    return store_is_intact(store, &error);
 }
 
-void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context) {
+void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context,
+                   GError **error) {
     bool repairs = access == STORE_WRITE;
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autofree char *query =
@@ -117,25 +120,25 @@ void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *co
                 ? g_strdup_printf("UPDATE %s SET %s WHERE %s", rules[i].table, rules[i].change,
                                   rules[i].condition)
                 : g_strdup_printf("DELETE FROM %s WHERE %s", rules[i].table, rules[i].condition);
-        int64_t count = sql_number(store, query, "");
+        int64_t count = sql_number(store, error, query, "");
         if (count == 0)
             continue;
         if (repairs) {
-            sql_script(store, repair);
-            sql_script(store, "UPDATE listings SET version = 0, text = NULL");
+            sql_script(store, repair, error);
+            sql_script(store, "UPDATE listings SET version = 0, text = NULL", error);
         }
         g_autofree char *what = g_strdup_printf("%s: %" PRId64, rules[i].what, count);
         visit(context, what, repairs);
     }
-    g_autoptr(GPtrArray) unqueued = sql_rows(store, &case_row_schema, UNQUEUED, "");
+    g_autoptr(GPtrArray) unqueued = sql_rows(store, error, &case_row_schema, UNQUEUED, "");
     for (guint i = 0; repairs && i < unqueued->len; i++)
-        queue_note_case(store, ((const CaseRow *)unqueued->pdata[i])->id);
+        queue_note_case(store, ((const CaseRow *)unqueued->pdata[i])->id, error);
     if (unqueued->len > 0)
         visit(context, "cases that would never be replayed", repairs);
 }
 
-GPtrArray *store_places_of_blob(Store *store, const char *hash) {
-    g_autoptr(GPtrArray) rows = sql_rows(store, &artifact_schema,
+GPtrArray *store_places_of_blob(Store *store, const char *hash, GError **error) {
+    g_autoptr(GPtrArray) rows = sql_rows(store, error, &artifact_schema,
                                          "SELECT place FROM artifacts WHERE content = ?1 UNION "
                                          "SELECT path FROM edges WHERE content = ?1",
                                          "s", hash);
@@ -145,7 +148,7 @@ GPtrArray *store_places_of_blob(Store *store, const char *hash) {
     return places;
 }
 
-void store_unname_blob(Store *store, const char *hash) {
+void store_unname_blob(Store *store, const char *hash, GError **error) {
     static const char *const changes[] = {
         "UPDATE artifacts SET content = NULL WHERE content = ?",
         "UPDATE edges SET content = NULL WHERE content = ?",
@@ -154,16 +157,16 @@ void store_unname_blob(Store *store, const char *hash) {
         "UPDATE proofs SET isolation = NULL WHERE instr(isolation, ?)",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
-        sql_number(store, changes[i], "s", hash);
+        sql_number(store, error, changes[i], "s", hash);
 }
 
-GPtrArray *store_sources_of_build(Store *store, int64_t build) {
-    return sql_rows(store, &edge_schema,
+GPtrArray *store_sources_of_build(Store *store, int64_t build, GError **error) {
+    return sql_rows(store, error, &edge_schema,
                     "SELECT edges.* FROM artifacts JOIN edges ON artifact = artifacts.id"
                     " WHERE build = ? AND edges.kind = 'source' AND edges.content IS NOT NULL",
                     "i", build);
 }
 
-int64_t store_highest_project(Store *store) {
-    return sql_number(store, "SELECT seq FROM sqlite_sequence WHERE name = 'projects'", "");
+int64_t store_highest_project(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT seq FROM sqlite_sequence WHERE name = 'projects'", "");
 }

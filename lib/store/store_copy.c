@@ -32,6 +32,8 @@ static bool has_had_store(const char *home_path) {
 }
 
 Store *store_open_home(const char *home_path, StoreAccess access, GError **error) {
+    g_autoptr(GError) unwanted = NULL;
+    error = error ? error : &unwanted;
     g_autofree char *path = g_build_filename(home_path, HOME_STORE, NULL);
     /* A writer that starts meanwhile adds to the store first, and to these afterwards. */
     int64_t known = changes_read_file(home_path);
@@ -40,14 +42,15 @@ Store *store_open_home(const char *home_path, StoreAccess access, GError **error
     g_autoptr(Store) store = store_open_file(path, access, presence, error);
     if (!store)
         return NULL;
-    int64_t count = store_changes(store);
-    if (store->is_corrupt || (count < known && !store->failure)) {
+    int64_t count = store_changes(store, error);
+    if (store->is_corrupt || (count < known && !*error)) {
+        g_clear_error(error);
         error_set(error, AFID_ERROR_DAMAGED, 0, "%s %s; run `afid fsck`", path,
                   store->is_corrupt ? "is damaged" : "has lost its latest changes");
         store->is_corrupt = true;
         return NULL;
     }
-    if (!store_check(store, error))
+    if (*error)
         return NULL;
     if (access == STORE_WRITE)
         changes_open_file(store, home_path);
@@ -62,7 +65,7 @@ static int64_t changes_if_sound(const char *home_path, const char *name, CheckDe
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Store) store = store_open_file(path, STORE_READ, STORE_MUST_EXIST, &trouble);
     if (store && check_file(store, depth, &trouble))
-        return store_changes(store);
+        return store_changes(store, error);
     if (trouble->code != AFID_ERROR_DAMAGED)
         error_set(error, (AfidError)trouble->code, 0, "%s", trouble->message);
     return -1;
@@ -70,9 +73,10 @@ static int64_t changes_if_sound(const char *home_path, const char *name, CheckDe
 
 int64_t store_copy_changes(const char *home_path) {
     g_autofree char *path = g_build_filename(home_path, HOME_STORE_COPY, NULL);
-    g_autoptr(Store) copy = store_open_file(path, STORE_READ, STORE_MUST_EXIST, NULL);
-    int64_t count = copy ? store_changes(copy) : -1;
-    return copy && store_check(copy, NULL) ? count : -1;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Store) copy = store_open_file(path, STORE_READ, STORE_MUST_EXIST, &error);
+    int64_t count = copy ? store_changes(copy, &error) : -1;
+    return error ? -1 : count;
 }
 
 bool store_copy_is_damaged(int home, const char *home_path) {
@@ -101,12 +105,14 @@ static bool write_copy(const char *home_path, atomic_bool *cancelled, GError **e
     sqlite3_progress_handler(store->database, STEPS_BETWEEN_LOOKS, is_cancelled, cancelled);
     if (!store_is_intact(store, error))
         return false;
-    sql_script(store, "COMMIT; PRAGMA query_only = OFF; PRAGMA synchronous = OFF");
-    sql_number(store, "VACUUM INTO ?", "r", path);
-    return store_check(store, error);
+    sql_script(store, "COMMIT; PRAGMA query_only = OFF; PRAGMA synchronous = OFF", error);
+    sql_number(store, error, "VACUUM INTO ?", "r", path);
+    return !*error;
 }
 
 bool store_save_copy(int home, const char *home_path, atomic_bool *cancelled, GError **error) {
+    g_autoptr(GError) unwanted = NULL;
+    error = error ? error : &unwanted;
     remove_new_store(home);
     bool is_saved = write_copy(home_path, cancelled, error) &&
                     (sync_rename(home, NEW_STORE, HOME_STORE_COPY) ||
@@ -122,15 +128,17 @@ bool store_remove_copy(int home, GError **error) {
 }
 
 /* A new project must not get the history of one that the store no longer knows. */
-static void reserve_project_ids(Store *store, int home) {
+static void reserve_project_ids(Store *store, int home, GError **error) {
     int64_t highest = 0;
     g_autoptr(GPtrArray) names = folder_names(home, HOME_HISTORIES);
     FOR_EACH (const char, name, names)
         highest = MAX(highest, g_ascii_strtoll(name, NULL, 10));
-    sql_script(store, "INSERT INTO sqlite_sequence SELECT 'projects', 0"
-                      " WHERE 'projects' NOT IN (SELECT name FROM sqlite_sequence)");
-    sql_number(store, "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'projects'", "i",
-               highest);
+    sql_script(store,
+               "INSERT INTO sqlite_sequence SELECT 'projects', 0"
+               " WHERE 'projects' NOT IN (SELECT name FROM sqlite_sequence)",
+               error);
+    sql_number(store, error, "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'projects'",
+               "i", highest);
 }
 
 /* Makes a store fit to go on with, which may lack changes up to the count `known`. */
@@ -138,18 +146,20 @@ static bool resume(int home, const char *path, int64_t known, GError **error) {
     g_autoptr(Store) store = store_open_file(path, STORE_WRITE, STORE_MAY_BE_NEW, error);
     if (!store)
         return false;
-    store_begin(store);
-    check_clear_damaged_text(store);
-    reserve_project_ids(store, home);
+    store_begin(store, error);
+    check_clear_damaged_text(store, error);
+    reserve_project_ids(store, home, error);
     /* The developer may have rejected, dismissed or withdrawn it since. */
-    if (store_changes(store) != known)
-        sql_script(store, "UPDATE uploads SET state = 'held', reason = 'the store has lost changes"
-                          " since it was queued' WHERE state = 'waiting'");
-    changes_set(store, MAX(store_changes(store), known));
+    if (store_changes(store, error) != known)
+        sql_script(store,
+                   "UPDATE uploads SET state = 'held', reason = 'the store has lost changes"
+                   " since it was queued' WHERE state = 'waiting'",
+                   error);
+    changes_set(store, MAX(store_changes(store, error), known), error);
     if (!store_commit(store, error))
         return false;
-    sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)");
-    return store_check(store, error);
+    sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)", error);
+    return !*error;
 }
 
 static bool make_new_store(int home, const char *home_path, bool from_copy, int64_t known,

@@ -8,51 +8,52 @@
 #define MAY_BE_OBSOLETE                                                                            \
     "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
 
-void store_save_fault(Store *store, Fault *fault) {
+void store_save_fault(Store *store, Fault *fault, GError **error) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
-    fault->id = sql_save(store, "faults", &fault_schema, fault);
-    listings_note_fault(store, fault);
+    fault->id = sql_save(store, "faults", &fault_schema, fault, error);
+    listings_note_fault(store, fault, error);
 }
 
-void store_delete_fault(Store *store, int64_t id) {
-    listings_drop_fault(store, id);
-    sql_number(store, "DELETE FROM faults WHERE id = ?", "i", id);
+void store_delete_fault(Store *store, int64_t id, GError **error) {
+    listings_drop_fault(store, id, error);
+    sql_number(store, error, "DELETE FROM faults WHERE id = ?", "i", id);
 }
 
-Fault *store_fault(Store *store, int64_t id) {
-    return sql_row(store, &fault_schema, "SELECT * FROM faults WHERE id = ?", "i", id);
+Fault *store_fault(Store *store, int64_t id, GError **error) {
+    return sql_row(store, error, &fault_schema, "SELECT * FROM faults WHERE id = ?", "i", id);
 }
 
-Fault *store_fault_numbered(Store *store, int64_t project, int64_t number) {
-    return sql_row(store, &fault_schema,
+Fault *store_fault_numbered(Store *store, int64_t project, int64_t number, GError **error) {
+    return sql_row(store, error, &fault_schema,
                    "SELECT * FROM faults WHERE project = ?1 AND number > 0 AND ?2 IN (0, number)"
                    " ORDER BY number DESC",
                    "ii", project, number);
 }
 
-Fault *store_fault_signed(Store *store, int64_t project, const char *signature) {
-    return sql_row(store, &fault_schema, "SELECT * FROM faults WHERE project = ? AND signature = ?",
-                   "is", project, signature);
+Fault *store_fault_signed(Store *store, int64_t project, const char *signature, GError **error) {
+    return sql_row(store, error, &fault_schema,
+                   "SELECT * FROM faults WHERE project = ? AND signature = ?", "is", project,
+                   signature);
 }
 
-GPtrArray *store_faults(Store *store, int64_t project) {
-    return sql_rows(store, &fault_schema,
+GPtrArray *store_faults(Store *store, int64_t project, GError **error) {
+    return sql_rows(store, error, &fault_schema,
                     "SELECT id, number, state, summary, occurrences, triples, obsolete"
                     " FROM faults WHERE project = ? AND number > 0 ORDER BY number",
                     "i", project);
 }
 
-GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most) {
-    return sql_rows(store, &fault_schema,
+GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most, GError **error) {
+    return sql_rows(store, error, &fault_schema,
                     "SELECT * FROM faults WHERE project = ? AND state = 'fixed' ORDER BY last_seen "
                     "DESC LIMIT ?",
                     "ii", project, most);
 }
 
-GPtrArray *store_unnumbered_faults(Store *store) {
+GPtrArray *store_unnumbered_faults(Store *store, GError **error) {
     return sql_rows(
-        store, &fault_schema,
+        store, error, &fault_schema,
         "SELECT * FROM faults WHERE number IS NULL AND id NOT IN (SELECT fault FROM cases"
         " WHERE status <> 'confirmed' AND run IN"
         " (SELECT run FROM queue CROSS JOIN cases ON id = test WHERE build = 0 AND tentative = 1)) "
@@ -60,98 +61,98 @@ GPtrArray *store_unnumbered_faults(Store *store) {
         "");
 }
 
-Fault *store_unproven_fault(Store *store) {
-    return sql_row(store, &fault_schema, "SELECT * " UNPROVEN " ORDER BY id", "");
+Fault *store_unproven_fault(Store *store, GError **error) {
+    return sql_row(store, error, &fault_schema, "SELECT * " UNPROVEN " ORDER BY id", "");
 }
 
-int64_t store_count_unproven(Store *store) {
-    return sql_number(store, "SELECT count(*) " UNPROVEN, "");
+int64_t store_count_unproven(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT count(*) " UNPROVEN, "");
 }
 
-bool store_may_have_obsolete_fault(Store *store) {
-    return sql_number(store, "SELECT 1 " MAY_BE_OBSOLETE, "");
+bool store_may_have_obsolete_fault(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT 1 " MAY_BE_OBSOLETE, "");
 }
 
-GPtrArray *store_faults_that_may_be_obsolete(Store *store) {
-    return sql_rows(store, &fault_schema, "SELECT * " MAY_BE_OBSOLETE, "");
+GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error) {
+    return sql_rows(store, error, &fault_schema, "SELECT * " MAY_BE_OBSOLETE, "");
 }
 
-void store_save_case(Store *store, CaseRow *row) {
-    row->id = sql_save(store, "cases", &case_row_schema, row);
-    queue_note_case(store, row->id);
+void store_save_case(Store *store, CaseRow *row, GError **error) {
+    row->id = sql_save(store, "cases", &case_row_schema, row, error);
+    queue_note_case(store, row->id, error);
 }
 
-void store_delete_case(Store *store, int64_t id) {
-    sql_number(store, "DELETE FROM verdicts WHERE test = ?", "i", id);
-    sql_number(store, "DELETE FROM proofs WHERE test = ?", "i", id);
-    sql_number(store, "DELETE FROM cases WHERE id = ?", "i", id);
-    queue_note_case(store, id);
+void store_delete_case(Store *store, int64_t id, GError **error) {
+    sql_number(store, error, "DELETE FROM verdicts WHERE test = ?", "i", id);
+    sql_number(store, error, "DELETE FROM proofs WHERE test = ?", "i", id);
+    sql_number(store, error, "DELETE FROM cases WHERE id = ?", "i", id);
+    queue_note_case(store, id, error);
 }
 
-CaseRow *store_case(Store *store, int64_t id) {
-    return sql_row(store, &case_row_schema, "SELECT * FROM cases WHERE id = ?", "i", id);
+CaseRow *store_case(Store *store, int64_t id, GError **error) {
+    return sql_row(store, error, &case_row_schema, "SELECT * FROM cases WHERE id = ?", "i", id);
 }
 
-CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key) {
-    return sql_row(store, &case_row_schema,
+CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key, GError **error) {
+    return sql_row(store, error, &case_row_schema,
                    "SELECT * FROM cases WHERE project = ? AND run_key = ? AND status <> 'reserve'",
                    "is", project, run_key);
 }
 
-GPtrArray *store_cases(Store *store, int64_t fault) {
-    return sql_rows(store, &case_row_schema,
+GPtrArray *store_cases(Store *store, int64_t fault, GError **error) {
+    return sql_rows(store, error, &case_row_schema,
                     "SELECT * FROM cases WHERE fault = ? ORDER BY origin IS NULL, size, id", "i",
                     fault);
 }
 
-GPtrArray *store_own_cases(Store *store, int64_t fault) {
-    return sql_rows(store, &case_row_schema,
+GPtrArray *store_own_cases(Store *store, int64_t fault, GError **error) {
+    return sql_rows(store, error, &case_row_schema,
                     "SELECT * FROM cases WHERE fault = ? AND origin IS NULL ORDER BY size, id", "i",
                     fault);
 }
 
-GPtrArray *store_cases_of_run(Store *store, const char *run) {
-    return sql_rows(store, &case_row_schema, "SELECT * FROM cases WHERE run = ? ORDER BY id", "s",
-                    run);
+GPtrArray *store_cases_of_run(Store *store, const char *run, GError **error) {
+    return sql_rows(store, error, &case_row_schema, "SELECT * FROM cases WHERE run = ? ORDER BY id",
+                    "s", run);
 }
 
-void store_note_command(Store *store, const char *run, int64_t command) {
-    sql_number(store, "UPDATE cases SET command = ? WHERE run = ?", "is", command, run);
+void store_note_command(Store *store, const char *run, int64_t command, GError **error) {
+    sql_number(store, error, "UPDATE cases SET command = ? WHERE run = ?", "is", command, run);
 }
 
-void store_save_verdict(Store *store, const Verdict *verdict) {
-    sql_save(store, "verdicts", &verdict_schema, verdict);
+void store_save_verdict(Store *store, const Verdict *verdict, GError **error) {
+    sql_save(store, "verdicts", &verdict_schema, verdict, error);
 }
 
-GPtrArray *store_case_verdicts(Store *store, int64_t case_id) {
-    return sql_rows(store, &verdict_schema, "SELECT * FROM verdicts WHERE test = ? ORDER BY build",
-                    "i", case_id);
+GPtrArray *store_case_verdicts(Store *store, int64_t case_id, GError **error) {
+    return sql_rows(store, error, &verdict_schema,
+                    "SELECT * FROM verdicts WHERE test = ? ORDER BY build", "i", case_id);
 }
 
-GPtrArray *store_fault_verdicts(Store *store, int64_t fault) {
-    return sql_rows(store, &verdict_schema,
+GPtrArray *store_fault_verdicts(Store *store, int64_t fault, GError **error) {
+    return sql_rows(store, error, &verdict_schema,
                     "SELECT " VERDICT_COLUMNS " FROM cases JOIN verdicts ON test = cases.id"
                     " WHERE fault = ? AND origin IS NULL ORDER BY build, test",
                     "i", fault);
 }
 
-Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build) {
-    return sql_row(store, &verdict_schema, "SELECT * FROM verdicts WHERE test = ? AND build = ?",
-                   "ii", case_id, build);
+Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build, GError **error) {
+    return sql_row(store, error, &verdict_schema,
+                   "SELECT * FROM verdicts WHERE test = ? AND build = ?", "ii", case_id, build);
 }
 
-Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build) {
-    return sql_row(store, &verdict_schema,
+Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build, GError **error) {
+    return sql_row(store, error, &verdict_schema,
                    "SELECT * FROM verdicts WHERE test = ? AND build < ? ORDER BY build DESC", "ii",
                    case_id, build);
 }
 
-void store_save_proof(Store *store, const Proof *proof) {
-    sql_save(store, "proofs", &proof_schema, proof);
+void store_save_proof(Store *store, const Proof *proof, GError **error) {
+    sql_save(store, "proofs", &proof_schema, proof, error);
 }
 
-Proof *store_proof(Store *store, const Triple *triple) {
-    return sql_row(store, &proof_schema,
+Proof *store_proof(Store *store, const Triple *triple, GError **error) {
+    return sql_row(store, error, &proof_schema,
                    "SELECT * FROM proofs WHERE test = ? AND buggy = ? AND fixed = ?", "iii",
                    triple->case_id, triple->buggy, triple->fixed);
 }

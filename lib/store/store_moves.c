@@ -9,7 +9,7 @@ enum {
 #define MOVED_PATH "path = ?2 || substr(path, length(?1) + 1) WHERE " SQL_IS_BELOW("path", 1)
 
 void store_move_builds(Store *store, int64_t project, const char *from, const char *to,
-                       TextVisit visit, void *context) {
+                       TextVisit visit, void *context, GError **error) {
     static const struct {
         const char *name;
         const Schema *schema;
@@ -23,21 +23,22 @@ void store_move_builds(Store *store, int64_t project, const char *from, const ch
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (int64_t last = 0, count = 1; count > 0;) {
-            g_autoptr(GPtrArray) rows = sql_rows(store, tables[i].schema, tables[i].query, "iii",
-                                                 project, last, (int64_t)ROWS_AT_A_TIME);
+            g_autoptr(GPtrArray) rows = sql_rows(store, error, tables[i].schema, tables[i].query,
+                                                 "iii", project, last, (int64_t)ROWS_AT_A_TIME);
             count = rows->len;
             FOR_EACH (void, row, rows) {
                 record_each_text(tables[i].schema, row, visit, context);
-                last = sql_save(store, tables[i].name, tables[i].schema, row);
+                last = sql_save(store, tables[i].name, tables[i].schema, row, error);
             }
         }
-    sql_number(store,
+    sql_number(store, error,
                "UPDATE edges SET " MOVED_PATH
                " AND artifact IN (SELECT id FROM artifacts WHERE project = ?3)",
                "ssi", from, to, project);
-    sql_number(store, "UPDATE OR REPLACE generated SET " MOVED_PATH, "ss", from, to);
+    sql_number(store, error, "UPDATE OR REPLACE generated SET " MOVED_PATH, "ss", from, to);
 }
 
-GPtrArray *store_project_cases(Store *store, int64_t project) {
-    return sql_rows(store, &case_row_schema, "SELECT * FROM cases WHERE project = ?", "i", project);
+GPtrArray *store_project_cases(Store *store, int64_t project, GError **error) {
+    return sql_rows(store, error, &case_row_schema, "SELECT * FROM cases WHERE project = ?", "i",
+                    project);
 }

@@ -9,23 +9,23 @@
     "places JOIN cases ON cases.id = test CROSS JOIN artifacts INDEXED BY artifacts_by_place"      \
     " USING (place, project) WHERE test = ?1 AND runnable = 1 AND build > judged_build"
 
-void queue_note_case(Store *store, int64_t case_id) {
-    sql_number(store, "DELETE FROM places WHERE test = ?", "i", case_id);
-    sql_number(store, "DELETE FROM queue WHERE test = ?", "i", case_id);
+void queue_note_case(Store *store, int64_t case_id, GError **error) {
+    sql_number(store, error, "DELETE FROM places WHERE test = ?", "i", case_id);
+    sql_number(store, error, "DELETE FROM queue WHERE test = ?", "i", case_id);
     sql_number(
-        store,
+        store, error,
         "INSERT OR IGNORE INTO places SELECT value, cases.id FROM cases, json_each(cases.places)"
         " WHERE cases.id = ? AND status = 'confirmed'",
         "i", case_id);
-    sql_number(store,
+    sql_number(store, error,
                "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
                " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
                "i", case_id);
 }
 
-void queue_note_artifact(Store *store, const Artifact *artifact) {
+void queue_note_artifact(Store *store, const Artifact *artifact, GError **error) {
     if (artifact->runnable)
-        sql_number(store,
+        sql_number(store, error,
                    "INSERT OR IGNORE INTO queue SELECT test, ?3 FROM places JOIN cases ON id = test"
                    " WHERE place = ?1 AND project = ?2 AND judged_build < ?3",
                    "sii", artifact->place, artifact->project, artifact->build);
@@ -39,43 +39,44 @@ void store_resume_all(Store *store) {
     g_hash_table_remove_all(store->postponed);
 }
 
-GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most) {
-    return sql_rows(store, &case_row_schema,
+GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most, GError **error) {
+    return sql_rows(store, error, &case_row_schema,
                     "SELECT id, status, repeats FROM " QUEUED
                     " AND ifnull(due, 0) <= ? ORDER BY build, test LIMIT ?",
                     "ii", time, most);
 }
 
-int64_t store_count_waiting(Store *store) {
-    return sql_number(store, "SELECT count(*) FROM " QUEUED, "");
+int64_t store_count_waiting(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT count(*) FROM " QUEUED, "");
 }
 
-int64_t store_next_due(Store *store) {
-    return sql_number(store, "SELECT min(due) FROM " QUEUED, "");
+int64_t store_next_due(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT min(due) FROM " QUEUED, "");
 }
 
-void store_hasten(Store *store, int64_t fault) {
-    sql_number(store, "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0",
-               "i", fault);
+void store_hasten(Store *store, int64_t fault, GError **error) {
+    sql_number(store, error,
+               "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0", "i",
+               fault);
 }
 
-int64_t store_next_build(Store *store, int64_t case_id) {
-    return sql_number(store, "SELECT build FROM queue WHERE test = ?", "i", case_id);
+int64_t store_next_build(Store *store, int64_t case_id, GError **error) {
+    return sql_number(store, error, "SELECT build FROM queue WHERE test = ?", "i", case_id);
 }
 
-int64_t store_newest_build(Store *store, int64_t case_id) {
-    return sql_number(store, "SELECT max(build) FROM " LATER_BUILDS, "i", case_id);
+int64_t store_newest_build(Store *store, int64_t case_id, GError **error) {
+    return sql_number(store, error, "SELECT max(build) FROM " LATER_BUILDS, "i", case_id);
 }
 
-GPtrArray *store_retries(Store *store) {
-    return sql_rows(store, &verdict_schema,
+GPtrArray *store_retries(Store *store, GError **error) {
+    return sql_rows(store, error, &verdict_schema,
                     "SELECT verdicts.* FROM verdicts CROSS JOIN cases ON test = cases.id"
                     " WHERE retry = 1 AND build = judged_build AND " CAN_RUN,
                     "");
 }
 
-GPtrArray *store_wanted_places(Store *store) {
-    return sql_rows(store, &artifact_schema,
+GPtrArray *store_wanted_places(Store *store, GError **error) {
+    return sql_rows(store, error, &artifact_schema,
                     "SELECT DISTINCT project, place FROM places CROSS JOIN cases ON id = test"
                     " WHERE " IS_WANTED,
                     "");

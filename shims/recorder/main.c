@@ -15,6 +15,7 @@
 #include "monitor/home/passes.h"
 #include "project/quota.h"
 #include "project/workspace.h"
+#include "util/log.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -138,6 +139,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     umask(077);
+    log_start();
     lift_limits();
     g_auto(Fd) gate = (int)g_ascii_strtoll(arguments[3], NULL, 10);
     if (gate >= 0 && read(gate, &(char){0}, 1) != 1)

@@ -27,8 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
 /* The parts of a whole input make better passing runs than those of a minimized one. */
 static const CaseRow *whole_case(const RebuildPlan *plan) {
     FOR_EACH (const CaseRow, row, plan->cases) {
-        g_autoptr(Verdict) verdict =
-            store_verdict_on(plan->storage->store, row->id, plan->triple.buggy);
+        g_autoptr(Verdict) verdict = store_verdict_on(
+            plan->storage->store, row->id, plan->triple.buggy, store_pending(plan->storage->store));
         if (!row->origin && verdict && verdict->result == RESULT_FAIL)
             return row;
     }
@@ -69,7 +69,8 @@ Location *locate_fault(FaultJob *job, GError **error) {
     g_autoptr(GError) stop = NULL;
     if (!budget_remains(plan->budget, &stop))
         location->shortfall = g_strdup(stop->message);
-    g_autoptr(BuildRow) build = store_build(plan->storage->store, plan->triple.buggy);
+    g_autoptr(BuildRow) build =
+        store_build(plan->storage->store, plan->triple.buggy, store_pending(plan->storage->store));
     location->knows_changes = evidence.hunks != NULL;
     location->ranking = evidence_rank(&evidence);
     location->ranking->revision = g_strdup(build->revision);

@@ -31,7 +31,8 @@ static CoverageMap *map_code(const RebuildPlan *plan, Stand stand, const Case *r
 }
 
 static void show_cases(Reducer *reducer, const Pin *pin, int64_t fault) {
-    g_autoptr(GPtrArray) rows = store_cases(pin->plan->storage->store, fault);
+    g_autoptr(GPtrArray) rows =
+        store_cases(pin->plan->storage->store, fault, store_pending(pin->plan->storage->store));
     FOR_EACH (const CaseRow, row, rows)
         if (row->status == CASE_CONFIRMED && row->id != pin->row->id &&
             strcmp(case_program(row->body), case_program(pin->row->body)) == 0)
@@ -41,7 +42,8 @@ static void show_cases(Reducer *reducer, const Pin *pin, int64_t fault) {
 static void show_known_runs(Reducer *reducer, const Pin *pin) {
     const RebuildPlan *plan = pin->plan;
     show_cases(reducer, pin, plan->fault->id);
-    g_autoptr(GPtrArray) faults = store_faults(plan->storage->store, plan->project->id);
+    g_autoptr(GPtrArray) faults =
+        store_faults(plan->storage->store, plan->project->id, store_pending(plan->storage->store));
     FOR_EACH (const Fault, fault, faults)
         if (fault_index + MAX_OTHER_FAULTS >= faults->len && fault->id != plan->fault->id)
             show_cases(reducer, pin, fault->id);

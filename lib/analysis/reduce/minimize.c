@@ -56,7 +56,8 @@ Minimum *minimize_fault(FaultJob *job, const Case *found, GError **error) {
     if ((!found && !reducer_steadily(&reducer, reducer_shrink, NULL, error)) ||
         !variant_store(reducer.best, error))
         return NULL;
-    g_autoptr(CaseRow) origin = store_case(plan->storage->store, row->origin);
+    g_autoptr(CaseRow) origin =
+        store_case(plan->storage->store, row->origin, store_pending(plan->storage->store));
     Case *first = origin ? origin->body : row->body;
     Minimum *minimum = minimum_new();
     *minimum = (Minimum){case_data_size(first),

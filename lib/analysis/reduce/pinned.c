@@ -21,9 +21,13 @@ static Trial *open_pin(const void *source, const Case *run) {
 bool pinned_set(Pinned *pins, const RebuildPlan *plan, const CaseRow *row, Reducer *reducer,
                 GError **error) {
     Store *store = plan->storage->store;
-    pins->buggy = (Pin){plan, row, store_verdict_on(store, row->id, plan->triple.buggy), NULL};
+    pins->buggy =
+        (Pin){plan, row, store_verdict_on(store, row->id, plan->triple.buggy, store_pending(store)),
+              NULL};
     if (rebuild_plan_has_fix(plan))
-        pins->fixed = (Pin){plan, row, store_verdict_on(store, row->id, plan->triple.fixed), NULL};
+        pins->fixed =
+            (Pin){plan, row,
+                  store_verdict_on(store, row->id, plan->triple.fixed, store_pending(store)), NULL};
     reducer->stands[0] = (Stand){open_pin, &pins->buggy, plan->buggy};
     if (pins->fixed.verdict)
         reducer->stands[1] = (Stand){open_pin, &pins->fixed, plan->fixed};

@@ -58,7 +58,8 @@ static GPtrArray *find_edits(const Side *before, const Side *now) {
 }
 
 static Tree *whole_tree(const Claim *claim, int64_t id) {
-    g_autoptr(BuildRow) build = store_build(claim->trial->storage->store, id);
+    g_autoptr(BuildRow) build =
+        store_build(claim->trial->storage->store, id, store_pending(claim->trial->storage->store));
     Tree *tree = build ? history_tree(claim->history, build->revision, NULL) : NULL;
     return tree ? tree : tree_new();
 }
@@ -160,10 +161,11 @@ static bool is_revert(const Claim *claim) {
     const Trial *trial = claim->trial;
     const BuildRow *before = claim->before->build;
     const BuildRow *now = claim->now->build;
-    if (store_first_build_of(trial->storage->store, trial->project->id, now->revision) <
-        claim->fault->found_build)
+    if (store_first_build_of(trial->storage->store, trial->project->id, now->revision,
+                             store_pending(trial->storage->store)) < claim->fault->found_build)
         return true;
-    g_autoptr(BuildRow) found = store_build(trial->storage->store, trial->row->found_build);
+    g_autoptr(BuildRow) found = store_build(trial->storage->store, trial->row->found_build,
+                                            store_pending(trial->storage->store));
     if (!now->head)
         return false;
     bool is_own_head = g_strcmp0(now->head, before->head) == 0 ||
@@ -225,8 +227,9 @@ static bool read_sources(History *history, Side *side, const Side *other) {
 
 void credit_pass(const Trial *trial, History *history, Verdict *verdict) {
     Store *store = trial->storage->store;
-    g_autoptr(Fault) fault = store_fault(store, trial->row->fault);
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(store, trial->row->id);
+    g_autoptr(Fault) fault = store_fault(store, trial->row->fault, store_pending(store));
+    g_autoptr(GPtrArray) verdicts =
+        store_case_verdicts(store, trial->row->id, store_pending(store));
     const Verdict *last = NULL;
     bool has_failed_under_flags = false;
     FOR_EACH (const Verdict, earlier, verdicts)
@@ -240,9 +243,9 @@ void credit_pass(const Trial *trial, History *history, Verdict *verdict) {
                           "the code that failed was stale, so no revision is known to fail");
         return;
     }
-    g_auto(Side) before = {store_build(store, last->build), NULL,
+    g_auto(Side) before = {store_build(store, last->build, store_pending(store)), NULL,
                            provenance_new(store, last->code)};
-    g_auto(Side) now = {store_build(store, verdict->build), NULL,
+    g_auto(Side) now = {store_build(store, verdict->build, store_pending(store)), NULL,
                         provenance_new(store, verdict->code)};
     if (!read_sources(history, &before, &now) || !read_sources(history, &now, &before)) {
         verdict_discredit(verdict, "the revision that failed cannot be read");

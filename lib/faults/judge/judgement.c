@@ -50,7 +50,8 @@ static bool is_test_program(const Hearing *hearing) {
     const Trial *trial = hearing->trial;
     const Code *main =
         g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
-    g_autoptr(GPtrArray) leaves = store_leaves(trial->storage->store, main ? main->artifact : 0);
+    g_autoptr(GPtrArray) leaves = store_leaves(trial->storage->store, main ? main->artifact : 0,
+                                               store_pending(trial->storage->store));
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE && !path_is_header(leaf->path) &&
             settings_is_test_path(trial->settings, leaf->path))
@@ -193,7 +194,7 @@ Verdict *trial_judge(Trial *trial, const char *signature) {
         verdict->build = MAX(provenance->newest_build, trial->row->found_build);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(BuildRow) build = store_build(store, verdict->build);
+    g_autoptr(BuildRow) build = store_build(store, verdict->build, store_pending(store));
     g_autoptr(History) history =
         history_open(trial->storage->home_path, trial->project->id, HISTORY_READ, &error);
     g_autoptr(Tree) tree =

@@ -8,7 +8,8 @@ typedef bool (*Relation)(const char *root, Checkout earlier, Checkout later);
 /* `asked` holds the checkouts that have been compared, since each takes calls of git. */
 static bool relates(const Trial *trial, Relation relation, int64_t earlier, const BuildRow *later,
                     GHashTable *asked) {
-    g_autoptr(BuildRow) build = store_build(trial->storage->store, earlier);
+    g_autoptr(BuildRow) build =
+        store_build(trial->storage->store, earlier, store_pending(trial->storage->store));
     return build &&
            g_hash_table_add(asked, g_strdup_printf("%s %s", build->head ? build->head : "",
                                                    build->branch ? build->branch : "")) &&
@@ -18,7 +19,8 @@ static bool relates(const Trial *trial, Relation relation, int64_t earlier, cons
 
 static bool continues_case(const Trial *trial, const BuildRow *build) {
     g_autoptr(GHashTable) asked = table_new(NULL);
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->storage->store, trial->row->id);
+    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->storage->store, trial->row->id,
+                                                        store_pending(trial->storage->store));
     int64_t last_failure = 0;
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < build->id)
@@ -29,7 +31,8 @@ static bool continues_case(const Trial *trial, const BuildRow *build) {
 
 static bool should_hold_fix(const Trial *trial, const Fault *fault, const BuildRow *build) {
     g_autoptr(GHashTable) asked = table_new(NULL);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(trial->storage->store, fault->id);
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(trial->storage->store, fault->id,
+                                                         store_pending(trial->storage->store));
     for (guint i = verdicts->len; i-- > 0;) {
         const Verdict *verdict = verdicts->pdata[i];
         if (verdict->build >= fault_triple(fault)->fixed && verdict->result == RESULT_PASS &&
@@ -40,7 +43,8 @@ static bool should_hold_fix(const Trial *trial, const Fault *fault, const BuildR
 }
 
 void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict) {
-    g_autoptr(BuildRow) build = store_build(trial->storage->store, verdict->build);
+    g_autoptr(BuildRow) build =
+        store_build(trial->storage->store, verdict->build, store_pending(trial->storage->store));
     if (!build || !build->head || verdict->stale)
         return;
     const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;

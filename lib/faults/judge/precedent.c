@@ -24,14 +24,15 @@ static bool has_same_code(const Trial *trial, GHashTable *before) {
 
 void trial_find_precedent(Trial *trial) {
     Store *store = trial->storage->store;
-    g_autoptr(Verdict) last = store_verdict_before(store, trial->row->id, trial->build);
+    g_autoptr(Verdict) last =
+        store_verdict_before(store, trial->row->id, trial->build, store_pending(store));
     g_autoptr(GHashTable) before =
         last && can_stand(last) ? trial_code_as_of(trial, last->build, last->code) : NULL;
     if (!before || !has_same_code(trial, before))
         return;
     for (guint i = 0; i < last->code->len; i++) {
         int64_t *id = &g_array_index(last->code, int64_t, i);
-        g_autoptr(Artifact) ran = store_artifact(store, *id);
+        g_autoptr(Artifact) ran = store_artifact(store, *id, store_pending(store));
         const Code *remade = ran ? g_hash_table_lookup(trial->request.code, ran->place) : NULL;
         if (!remade)
             return;

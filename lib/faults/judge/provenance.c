@@ -1,7 +1,7 @@
 #include "faults/judge/trial.h"
 
 static void add_leaves(Provenance *provenance, Store *store, int64_t artifact) {
-    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact);
+    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, store_pending(store));
     FOR_EACH (const Edge, leaf, leaves) {
         GHashTable *table = leaf->kind == EDGE_SOURCE ? provenance->sources : provenance->prebuilt;
         const char *content = leaf->content ? leaf->content : "";
@@ -18,7 +18,8 @@ Provenance *provenance_new(Store *store, const GArray *artifacts) {
     provenance->prebuilt = table_new(g_free);
     g_autoptr(GHashTable) flags = table_new(NULL);
     for (guint i = 0; i < artifacts->len; i++) {
-        g_autoptr(Artifact) artifact = store_artifact(store, g_array_index(artifacts, int64_t, i));
+        g_autoptr(Artifact) artifact =
+            store_artifact(store, g_array_index(artifacts, int64_t, i), store_pending(store));
         if (!artifact)
             continue;
         provenance->newest_build = MAX(provenance->newest_build, artifact->build);

@@ -35,7 +35,7 @@ static bool is_harness(const Trial *trial, const Provenance *provenance) {
 }
 
 static void add_sources(Store *store, int64_t artifact, GHashTable *set) {
-    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact);
+    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, store_pending(store));
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE)
             set_add(set, leaf->path);
@@ -45,11 +45,12 @@ static void add_sources(Store *store, int64_t artifact, GHashTable *set) {
 static GHashTable *shared_sources(const Trial *trial, const Code *main) {
     Store *store = trial->storage->store;
     GHashTable *shared = table_new(NULL);
-    g_autoptr(GPtrArray) edges = store_edges(store, main->artifact);
+    g_autoptr(GPtrArray) edges = store_edges(store, main->artifact, store_pending(store));
     FOR_EACH (const Edge, edge, edges)
         if (edge->input && path_has_extension(edge->path, "a rlib "))
             add_sources(store, edge->input, shared);
-    g_autoptr(GPtrArray) others = store_code_as_of(store, trial->project->id, G_MAXINT64);
+    g_autoptr(GPtrArray) others =
+        store_code_as_of(store, trial->project->id, G_MAXINT64, store_pending(store));
     FOR_EACH (const Artifact, other, others)
         if (other->kind == CODE_BINARY && other->call && !is_named_like_test(other->place) &&
             strcmp(path_name(other->place), path_name(main->place)) != 0)

@@ -26,9 +26,11 @@ static void offer(GHashTable *table, const char *path, const Artifact *artifact)
 GHashTable *trial_code_as_of(const Trial *trial, int64_t build, const GArray *preferred) {
     Store *store = trial->storage->store;
     GHashTable *table = table_new((GDestroyNotify)code_free);
-    g_autoptr(GPtrArray) artifacts = store_code_as_of(store, trial->project->id, build);
+    g_autoptr(GPtrArray) artifacts =
+        store_code_as_of(store, trial->project->id, build, store_pending(store));
     for (guint i = 0; preferred && i < preferred->len; i++) {
-        Artifact *artifact = store_artifact(store, g_array_index(preferred, int64_t, i));
+        Artifact *artifact =
+            store_artifact(store, g_array_index(preferred, int64_t, i), store_pending(store));
         if (artifact)
             g_ptr_array_add(artifacts, artifact);
     }
@@ -53,8 +55,10 @@ static int64_t time_bound(const Trial *trial) {
 }
 
 Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build) {
-    return trial_new_in(storage, row ? store_project(storage->store, row->project) : NULL, row,
-                        build);
+    return trial_new_in(
+        storage,
+        row ? store_project(storage->store, row->project, store_pending(storage->store)) : NULL,
+        row, build);
 }
 
 Trial *trial_new_in(const Storage *storage, Project *project, CaseRow *row, int64_t build) {
@@ -72,7 +76,7 @@ Trial *trial_new_in(const Storage *storage, Project *project, CaseRow *row, int6
         .home = storage->home,
         .home_path = storage->home_path,
         .root = trial->project->root,
-        .case_id = row->body,
+        .test_case = row->body,
         .settings = trial->settings,
         .code = trial_code_as_of(trial, build ? build : row->seen_build, build ? NULL : failing),
         .time_bound = time_bound(trial),
@@ -96,7 +100,8 @@ void trial_free(Trial *trial) {
 }
 
 void trial_add_control(Trial *trial) {
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->storage->store, trial->row->id);
+    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->storage->store, trial->row->id,
+                                                        store_pending(trial->storage->store));
     const Verdict *failure = NULL;
     FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->build >= trial->build || verdict->stale)
@@ -109,7 +114,8 @@ void trial_add_control(Trial *trial) {
     trial->decides = true;
     for (guint i = 0; i < failure->code->len; i++) {
         g_autoptr(Artifact) artifact =
-            store_artifact(trial->storage->store, g_array_index(failure->code, int64_t, i));
+            store_artifact(trial->storage->store, g_array_index(failure->code, int64_t, i),
+                           store_pending(trial->storage->store));
         if (artifact && !artifact->content && artifact->kind != CODE_SCRIPT)
             return; /* it is lost, so only verifying can tell */
     }

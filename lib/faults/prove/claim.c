@@ -2,12 +2,14 @@
 
 static void add_case(Claim *claim, const CaseRow *row) {
     FaultJob *job = claim->job;
-    g_autoptr(Verdict) pass = store_verdict_on(job->storage.store, row->id, claim->triple.fixed);
+    g_autoptr(Verdict) pass = store_verdict_on(job->storage.store, row->id, claim->triple.fixed,
+                                               store_pending(job->storage.store));
     if (!pass || pass->result != RESULT_PASS || pass->stale || !resolution_is_fix(pass->resolution))
         return;
     /* Those of another program, or of a second build folder, have another recipe. */
     if (row->id != claim->triple.case_id) {
-        g_autoptr(CaseRow) first = store_case(job->storage.store, claim->triple.case_id);
+        g_autoptr(CaseRow) first = store_case(job->storage.store, claim->triple.case_id,
+                                              store_pending(job->storage.store));
         if (strcmp(case_program(first->body), case_program(row->body)) != 0)
             return;
     }
@@ -19,17 +21,19 @@ static void add_case(Claim *claim, const CaseRow *row) {
 
 bool claim_open(Claim *claim, FaultJob *job, const Triple *triple) {
     Store *store = job->storage.store;
-    *claim = (Claim){.job = job,
-                     .triple = *triple,
-                     .buggy = fault_job_tree(job, triple->buggy),
-                     .fixed = fault_job_tree(job, triple->fixed),
-                     .failure = store_verdict_on(store, triple->case_id, triple->buggy),
-                     .passes = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free),
-                     .code = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    *claim = (Claim){
+        .job = job,
+        .triple = *triple,
+        .buggy = fault_job_tree(job, triple->buggy),
+        .fixed = fault_job_tree(job, triple->fixed),
+        .failure = store_verdict_on(store, triple->case_id, triple->buggy, store_pending(store)),
+        .passes = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free),
+        .code = g_array_new(FALSE, FALSE, sizeof(int64_t))};
     job->build = triple->fixed;
     g_ptr_array_set_size(job->cases, 0);
-    g_autoptr(GPtrArray) rows =
-        claim->failure ? store_cases(store, job->fault->id) : g_ptr_array_new();
+    g_autoptr(GPtrArray) rows = claim->failure
+                                    ? store_cases(store, job->fault->id, store_pending(store))
+                                    : g_ptr_array_new();
     FOR_EACH (const CaseRow, row, rows)
         add_case(claim, row);
     if (claim->passes->len == 0 ||
@@ -51,7 +55,8 @@ void claim_clear(Claim *claim) {
 bool claim_was_moot(const Claim *claim, int64_t build) {
     Triple earlier = claim->triple;
     earlier.fixed = build;
-    g_autoptr(Proof) proof = store_proof(claim->job->storage.store, &earlier);
+    g_autoptr(Proof) proof =
+        store_proof(claim->job->storage.store, &earlier, store_pending(claim->job->storage.store));
     return proof && proof->status == PROOF_MOOT;
 }
 

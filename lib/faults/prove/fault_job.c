@@ -8,9 +8,10 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
     g_autoptr(FaultJob) job = g_new0(FaultJob, 1);
     *job = (FaultJob){.storage = {home, home_path, store},
                       .site = {home, home_path, store, .revised = table_new(NULL), .cancel_fd = -1},
-                      .fault = store_fault(store, fault),
+                      .fault = store_fault(store, fault, store_pending(store)),
                       .cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_row_free)};
-    job->project = job->fault ? store_project(store, job->fault->project) : NULL;
+    job->project =
+        job->fault ? store_project(store, job->fault->project, store_pending(store)) : NULL;
     if (!store_check(store, error) || !job->project) {
         error_set(error, AFID_ERROR_DAMAGED, 0, "the fault is no longer in the store");
         return NULL;
@@ -20,7 +21,7 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
     if (!job->site.history || !(job->budget = budget_start(effort, error)))
         return NULL;
     job->site.cancel_fd = job->budget->over_fd;
-    g_autoptr(BuildRow) last = store_last_build(store, job->project->id);
+    g_autoptr(BuildRow) last = store_last_build(store, job->project->id, store_pending(store));
     g_hash_table_unref(fault_job_tree(job, last ? last->id : 0));
     return g_steal_pointer(&job);
 }
@@ -49,7 +50,8 @@ const char *fault_job_interruption(const FaultJob *job) {
 }
 
 Tree *fault_job_tree(FaultJob *job, int64_t build) {
-    g_autoptr(BuildRow) row = store_build(job->storage.store, build);
+    g_autoptr(BuildRow) row =
+        store_build(job->storage.store, build, store_pending(job->storage.store));
     Tree *tree = row ? history_tree(job->site.history, row->revision, &job->error) : NULL;
     if (!tree) {
         error_set(&job->error, AFID_ERROR_FAILED, 0, "a build is missing from the store");

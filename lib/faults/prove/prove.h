@@ -33,7 +33,7 @@ typedef struct {
     CaseRow *minimized; /* with only `origin`, `found_build` and `body`. The verdicts are its own */
     Ranking *ranking;
 } StoreUpdate;
-DECLARE_RECORD(StoreUpdate, update)
+DECLARE_RECORD(StoreUpdate, store_update)
 
 enum {
     PROVE_BUDGET_S = 1800

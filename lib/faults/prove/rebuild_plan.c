@@ -7,7 +7,7 @@ static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple) {
     if (!claim_open(&claim, job, triple))
         return;
     plan->triple = *triple;
-    plan->proof = store_proof(job->storage.store, triple);
+    plan->proof = store_proof(job->storage.store, triple, store_pending(job->storage.store));
     plan->way = plan->proof && plan->proof->by_command ? WAY_COMMAND : WAY_CALLS;
     plan->recipes = claim_recipes(&claim, plan->way);
     plan->tests = fault_job_tests(job, claim.code);
@@ -17,9 +17,9 @@ static void take_failure(RebuildPlan *plan, FaultJob *job) {
     Store *store = job->storage.store;
     int64_t build = job->build = job->fault->failing_build;
     g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GPtrArray) rows = store_cases(store, job->fault->id);
+    g_autoptr(GPtrArray) rows = store_cases(store, job->fault->id, store_pending(store));
     FOR_EACH (const CaseRow, row, rows) {
-        g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build);
+        g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build, store_pending(store));
         if (!verdict || verdict->result != RESULT_FAIL || verdict->stale)
             continue;
         g_array_append_vals(code, verdict->code->data, verdict->code->len);
@@ -38,7 +38,9 @@ static void take_failure(RebuildPlan *plan, FaultJob *job) {
 static void prefer_minimized(const RebuildPlan *plan, FaultJob *job) {
     FOR_EACH (const CaseRow, row, job->cases) {
         g_autoptr(Verdict) verdict =
-            row->origin ? store_verdict_on(job->storage.store, row->id, plan->triple.buggy) : NULL;
+            row->origin ? store_verdict_on(job->storage.store, row->id, plan->triple.buggy,
+                                           store_pending(job->storage.store))
+                        : NULL;
         if (verdict && verdict->result == RESULT_FAIL) {
             g_ptr_array_insert(job->cases, 0, g_ptr_array_steal_index(job->cases, row_index));
             return;

@@ -3,7 +3,8 @@
 
 /* The code of the case's last verdict up to that build, or else of its first. */
 static Recipe *nearest_recipe(FaultJob *job, const CaseRow *row, int64_t build) {
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(job->storage.store, row->id);
+    g_autoptr(GPtrArray) verdicts =
+        store_case_verdicts(job->storage.store, row->id, store_pending(job->storage.store));
     const Verdict *nearest = NULL;
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->code->len > 0 && (!nearest || verdict->build <= build))
@@ -33,7 +34,8 @@ static Verdict *replay_case(FaultJob *job, const CaseRow *row, Tree *tree, int64
 
 Verdict *prove_replay(FaultJob *job, int64_t build) {
     g_autoptr(Tree) tree = fault_job_tree(job, build);
-    g_autoptr(GPtrArray) rows = store_own_cases(job->storage.store, job->fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_own_cases(job->storage.store, job->fault->id, store_pending(job->storage.store));
     g_autoptr(Verdict) worst = NULL;
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Verdict) verdict =

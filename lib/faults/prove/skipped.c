@@ -24,12 +24,13 @@ static GPtrArray *find_builds(const Claim *claim) {
     const FaultJob *job = claim->job;
     Store *store = job->storage.store;
     int64_t after = claim->triple.buggy;
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, job->fault->id);
+    g_autoptr(GPtrArray) verdicts =
+        store_fault_verdicts(store, job->fault->id, store_pending(store));
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->build < claim->triple.fixed && is_ruled_on(claim, verdict))
             after = MAX(after, verdict->build);
     GPtrArray *builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
-    g_autoptr(GPtrArray) all = store_builds(store, job->project->id);
+    g_autoptr(GPtrArray) all = store_builds(store, job->project->id, store_pending(store));
     const BuildRow *fixed = NULL;
     for (guint i = all->len; i-- > 0;) {
         const BuildRow *build = all->pdata[i];
@@ -39,7 +40,8 @@ static GPtrArray *find_builds(const Claim *claim) {
         bool is_candidate =
             build == fixed ||
             (strcmp(build->revision, fixed->revision) != 0 &&
-             store_first_build_of(store, job->project->id, build->revision) == build->id &&
+             store_first_build_of(store, job->project->id, build->revision, store_pending(store)) ==
+                 build->id &&
              g_strcmp0(build->branch, fixed->branch) == 0 &&
              vcs_continues(job->project->root, (Checkout){build->branch, build->head},
                            (Checkout){fixed->branch, fixed->head}));

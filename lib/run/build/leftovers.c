@@ -21,7 +21,8 @@ typedef struct {
 
 static bool is_remade(const Builder *builder, const char *path) {
     const char *relative = path_below(path, builder->recipe->root);
-    g_autoptr(Artifact) artifact = store_artifact_at(builder->site->store, path);
+    g_autoptr(Artifact) artifact =
+        store_artifact_at(builder->site->store, path, store_pending(builder->site->store));
     /* A list of dependencies may name headers that this tree lacks. */
     return (relative && g_hash_table_contains(builder->site->revised, relative)) ||
            g_hash_table_contains(builder->recipe->withheld, path) || path_is_binary(path) ||

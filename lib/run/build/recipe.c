@@ -52,8 +52,9 @@ static char *command_of(const CallRow *call) {
 
 static void note_build(Cook *cook, int64_t id) {
     Recipe *recipe = cook->recipe;
-    g_autoptr(BuildRow) build =
-        g_hash_table_add(cook->builds, GSIZE_TO_POINTER(id)) ? store_build(cook->store, id) : NULL;
+    g_autoptr(BuildRow) build = g_hash_table_add(cook->builds, GSIZE_TO_POINTER(id))
+                                    ? store_build(cook->store, id, store_pending(cook->store))
+                                    : NULL;
     if (!build)
         return;
     FOR_EACH (const char, toolchain, build->toolchains)
@@ -114,10 +115,12 @@ static bool makes(const Step *step, const char *place) {
 }
 
 static void note_inputs(Cook *cook, Step *step, const Artifact *output) {
-    g_autoptr(GPtrArray) edges = store_edges(cook->store, output->id);
+    g_autoptr(GPtrArray) edges = store_edges(cook->store, output->id, store_pending(cook->store));
     FOR_EACH (const Edge, edge, edges) {
         g_autofree char *path = g_canonicalize_filename(edge->path, cook->recipe->root);
-        g_autoptr(Artifact) input = edge->input ? store_artifact(cook->store, edge->input) : NULL;
+        g_autoptr(Artifact) input =
+            edge->input ? store_artifact(cook->store, edge->input, store_pending(cook->store))
+                        : NULL;
         if (set_add(step->inputs, path) && input && strcmp(input->place, path) != 0)
             g_ptr_array_add(step->moved, record_copy(&link_schema, &(Link){path, input->place}));
     }
@@ -130,7 +133,7 @@ static void note_inputs(Cook *cook, Step *step, const Artifact *output) {
 
 /* Takes `outputs`. */
 static void add_step(Cook *cook, int64_t id, GPtrArray *outputs) {
-    CallRow *call = store_call(cook->store, id);
+    CallRow *call = store_call(cook->store, id, store_pending(cook->store));
     if (!call || !call->cwd || call->argv->len == 0) {
         string_replace(&cook->recipe->obstacle, g_strdup("its recipe is damaged"));
         call_row_free(call);
@@ -146,12 +149,14 @@ static void add_step(Cook *cook, int64_t id, GPtrArray *outputs) {
 
 /* A reworked file has inherited the edges that still count, so of its past only the calls do. */
 static void take_predecessors(Cook *cook, int64_t id) {
-    g_autoptr(Artifact) artifact = id ? store_artifact(cook->store, id) : NULL;
+    g_autoptr(Artifact) artifact =
+        id ? store_artifact(cook->store, id, store_pending(cook->store)) : NULL;
     if (!artifact || !artifact->call ||
         !g_hash_table_add(cook->calls, GSIZE_TO_POINTER(artifact->call)))
         return;
     take_predecessors(cook, artifact->previous);
-    add_step(cook, artifact->call, store_outputs(cook->store, artifact->call));
+    add_step(cook, artifact->call,
+             store_outputs(cook->store, artifact->call, store_pending(cook->store)));
 }
 
 static void take_leaf(Cook *cook, const Edge *edge) {
@@ -171,9 +176,10 @@ static void take_artifact(Cook *cook, int64_t id);
 static void take_call(Cook *cook, int64_t call) {
     if (!g_hash_table_add(cook->calls, GSIZE_TO_POINTER(call)))
         return;
-    GPtrArray *outputs = store_outputs(cook->store, call);
+    GPtrArray *outputs = store_outputs(cook->store, call, store_pending(cook->store));
     FOR_EACH (const Artifact, output, outputs) {
-        g_autoptr(GPtrArray) edges = store_edges(cook->store, output->id);
+        g_autoptr(GPtrArray) edges =
+            store_edges(cook->store, output->id, store_pending(cook->store));
         FOR_EACH (const Edge, edge, edges)
             if (edge->input)
                 take_artifact(cook, edge->input);
@@ -187,7 +193,7 @@ static void take_call(Cook *cook, int64_t call) {
 
 static void take_artifact(Cook *cook, int64_t id) {
     Recipe *recipe = cook->recipe;
-    g_autoptr(Artifact) artifact = store_artifact(cook->store, id);
+    g_autoptr(Artifact) artifact = store_artifact(cook->store, id, store_pending(cook->store));
     if (!artifact)
         return;
     if (artifact->kind == CODE_SCRIPT) {
@@ -196,7 +202,9 @@ static void take_artifact(Cook *cook, int64_t id) {
         return;
     }
     g_autoptr(Artifact) recorded =
-        artifact->call ? NULL : store_recorded_artifact(cook->store, artifact->place, id);
+        artifact->call
+            ? NULL
+            : store_recorded_artifact(cook->store, artifact->place, id, store_pending(cook->store));
     if (artifact->call || recorded)
         take_call(cook, artifact->call ? artifact->call : recorded->call);
     else if (!recipe->obstacle)
@@ -227,7 +235,8 @@ Recipe *recipe_new(Store *store, const char *root, const GArray *artifacts) {
     g_autoptr(GHashTable) leaf_ages = table_new(NULL);
     Cook cook = {store, recipe, calls, builds, commands, repeats, leaf_ages};
     for (guint i = 0; i < artifacts->len; i++) {
-        g_autoptr(Artifact) artifact = store_artifact(store, g_array_index(artifacts, int64_t, i));
+        g_autoptr(Artifact) artifact =
+            store_artifact(store, g_array_index(artifacts, int64_t, i), store_pending(store));
         /* Which classes there are depends on the sources. */
         if (artifact && artifact->kind != CODE_SCRIPT &&
             (!path_has_extension(artifact->place, "class ") || recipe->wanted->len == 0))

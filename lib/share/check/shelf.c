@@ -15,12 +15,12 @@ static void add_build(Shelf *shelf, const Moment *moment) {
     build->revision = g_strdup(moment->revision);
     build->time = moment->time;
     build->ok = build->wrapped = true;
-    store_save_build(shelf->store, build);
+    store_save_build(shelf->store, build, store_pending(shelf->store));
     g_autoptr(Verdict) verdict = verdict_new();
     verdict->case_id = shelf->triple.case_id;
     verdict->build = build->id;
     verdict->result = moment->result;
-    store_save_verdict(shelf->store, verdict);
+    store_save_verdict(shelf->store, verdict, store_pending(shelf->store));
     if (!shelf->fault->found_build) {
         shelf->fault->found_build = build->id;
         shelf->fault->first_seen = moment->time;
@@ -51,7 +51,7 @@ static void add_cases(Shelf *shelf, const Suite *suite) {
         row->project = BUNDLE_PROJECT;
         row->status = CASE_CONFIRMED;
         row->body = record_copy(&case_schema, specimen->run);
-        store_save_case(shelf->store, row);
+        store_save_case(shelf->store, row, store_pending(shelf->store));
         shelf->triple.case_id = shelf->triple.case_id ? shelf->triple.case_id : row->id;
     }
 }
@@ -67,7 +67,7 @@ static void add_proof(const Shelf *shelf, const Crate *crate, GError **error) {
                                     .hunks = shelf->manifest->hunks,
                                     .kept = shelf->manifest->kept,
                                     .complete = true};
-    store_save_proof(shelf->store, proof);
+    store_save_proof(shelf->store, proof, store_pending(shelf->store));
 }
 
 static Fault *fault_of(const Bundle *bundle) {
@@ -90,15 +90,16 @@ bool crate_shelve(const Crate *crate, GError **error) {
         return false;
     g_autoptr(Fault) fault = fault_of(crate);
     Shelf shelf = {store, crate->manifest, fault, {.resolution = crate->manifest->resolution}};
-    store_begin(store);
+    store_begin(store, store_pending(store));
     store_save_project(
-        store, &(Project){.id = BUNDLE_PROJECT, .root = crate->manifest->folder, .faults = 1});
-    store_save_fault(store, fault);
+        store, &(Project){.id = BUNDLE_PROJECT, .root = crate->manifest->folder, .faults = 1},
+        store_pending(store));
+    store_save_fault(store, fault, store_pending(store));
     add_cases(&shelf, crate->suite);
     add_builds(&shelf);
     add_proof(&shelf, crate, error);
     fault->failure_build = fault->failing_build = shelf.triple.buggy;
     g_ptr_array_add(fault->triples, record_copy(&triple_schema, &shelf.triple));
-    store_save_fault(store, fault);
+    store_save_fault(store, fault, store_pending(store));
     return store_commit(store, error);
 }

@@ -56,7 +56,8 @@ static void weave_veil(Draft *draft, const Variant *result) {
     const RebuildPlan *plan = draft->plan;
     const CaseRow *first = plan->cases->pdata[0];
     draft->veil = veil_new();
-    g_autoptr(GPtrArray) rows = store_cases(plan->storage->store, plan->fault->id);
+    g_autoptr(GPtrArray) rows =
+        store_cases(plan->storage->store, plan->fault->id, store_pending(plan->storage->store));
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Variant) original = variant_new(row->body, plan->storage->home);
         show_slots(draft->veil, original, veil_add, veil_add_output);

@@ -68,7 +68,8 @@ static bool are_same(Tree *a, Tree *b) {
 /* By build: the worst of the cases' results. */
 static GHashTable *find_results(const RebuildPlan *plan) {
     GHashTable *results = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(plan->site->store, plan->fault->id);
+    g_autoptr(GPtrArray) verdicts =
+        store_fault_verdicts(plan->site->store, plan->fault->id, store_pending(plan->site->store));
     FOR_EACH (const Verdict, verdict, verdicts) {
         gpointer build = GSIZE_TO_POINTER(verdict->build);
         if (!verdict->stale &&
@@ -84,7 +85,8 @@ static GPtrArray *find_builds(const RebuildPlan *plan) {
     FOR_EACH (const Triple, earlier, plan->fault->triples)
         if (earlier->fixed < plan->triple.buggy)
             first = MAX(first, earlier->fixed + 1);
-    GPtrArray *builds = store_builds(plan->site->store, plan->project->id);
+    GPtrArray *builds =
+        store_builds(plan->site->store, plan->project->id, store_pending(plan->site->store));
     for (guint i = builds->len, kept = 0; i-- > 0;) {
         int64_t id = ((const BuildRow *)builds->pdata[i])->id;
         if (id < first || id > plan->triple.fixed ||

@@ -22,7 +22,7 @@ static void report_rows(void *audit, const char *what, bool is_repaired) {
 static bool has_unknown_history(const Audit *audit, Store *store) {
     g_autoptr(GPtrArray) entries = spool_list(audit->home);
     g_autoptr(GPtrArray) names = folder_names(audit->home, HOME_HISTORIES);
-    int64_t highest = store_highest_project(store) + (entries->len > 0);
+    int64_t highest = store_highest_project(store, store_pending(store)) + (entries->len > 0);
     FOR_EACH (const char, name, names)
         if (g_ascii_strtoll(name, NULL, 10) > highest)
             return true;
@@ -71,15 +71,15 @@ static void audit_entry(const Audit *audit, const char *name) {
 
 static void audit_files(const Audit *audit, const FsckCache *caches, GError **error) {
     if (audit->repairs)
-        store_begin(audit->store);
+        store_begin(audit->store, store_pending(audit->store));
     store_examine(audit->store, audit->repairs ? STORE_WRITE : STORE_READ, report_rows,
-                  (void *)audit);
+                  (void *)audit, store_pending(audit->store));
     g_autoptr(GPtrArray) entries = spool_list(audit->home);
     FOR_EACH (const char, name, entries)
-        if (!store_was_ingested(audit->store, name))
+        if (!store_was_ingested(audit->store, name, store_pending(audit->store)))
             audit_entry(audit, name);
     audit_blobs(audit);
-    g_autoptr(GPtrArray) projects = store_projects(audit->store);
+    g_autoptr(GPtrArray) projects = store_projects(audit->store, store_pending(audit->store));
     FOR_EACH (const Project, project, projects)
         audit_history(audit, project);
     audit_caches(audit, caches);

@@ -60,7 +60,8 @@ static bool recreate(Walk *walk, const BuildRow *build) {
         walk->recreator = recreator_new(walk->history, live);
     }
     g_autoptr(Tree) sources = tree_new();
-    g_autoptr(GPtrArray) edges = store_sources_of_build(walk->audit->store, build->id);
+    g_autoptr(GPtrArray) edges =
+        store_sources_of_build(walk->audit->store, build->id, store_pending(walk->audit->store));
     FOR_EACH (const Edge, edge, edges)
         tree_set(sources, edge->path, edge->content, HISTORY_FILE);
     g_autofree char *message = build_message(build);
@@ -104,7 +105,7 @@ static bool examine_revisions(Walk *walk) {
         } else if (!build->lost) {
             has_loss = build->lost = true;
             if (audit->repairs)
-                store_save_build(audit->store, build);
+                store_save_build(audit->store, build, store_pending(audit->store));
         }
     }
     return has_loss;
@@ -116,7 +117,8 @@ void audit_history(const Audit *audit, const Project *project) {
     g_autoptr(GError) error = NULL;
     /* No revision is written off because a repair has failed, as on a full disk. */
     if (history_examine_files(audit->home_path, project->id, access, flaws, &error)) {
-        g_autoptr(GPtrArray) builds = store_builds(audit->store, project->id);
+        g_autoptr(GPtrArray) builds =
+            store_builds(audit->store, project->id, store_pending(audit->store));
         g_autoptr(History) history =
             history_open(audit->home_path, project->id, access, audit->repairs ? &error : NULL);
         g_autoptr(GHashTable) sound = table_new(NULL);

@@ -53,16 +53,16 @@ static void write_off(const Search *search) {
     row->status = CASE_UNREPRODUCED;
     string_replace(&row->run_key, NULL);
     string_replace(&row->body->refusal, g_strdup(search->loss));
-    store_save_case(store, row);
-    g_autoptr(GPtrArray) cases = store_cases(store, row->fault);
+    store_save_case(store, row, store_pending(store));
+    g_autoptr(GPtrArray) cases = store_cases(store, row->fault, store_pending(store));
     FOR_EACH (const CaseRow, other, cases)
         if (other->status != CASE_UNREPRODUCED) {
-            g_autoptr(Fault) fault = store_fault(store, row->fault);
+            g_autoptr(Fault) fault = store_fault(store, row->fault, store_pending(store));
             if (fault && !fault_has_triple_of(fault, row->id))
-                store_delete_case(store, row->id);
+                store_delete_case(store, row->id, store_pending(store));
             return;
         }
-    g_autoptr(Fault) fault = store_fault(store, row->fault);
+    g_autoptr(Fault) fault = store_fault(store, row->fault, store_pending(store));
     if (!fault)
         return;
     if (fault->state != STATE_FIXED && fault->state != STATE_DISMISSED)
@@ -70,7 +70,7 @@ static void write_off(const Search *search) {
     fault->awaits_proof = false;
     string_replace(&fault->signature, g_strconcat("unreproduced ", search->loss, NULL));
     string_replace(&fault->reason, g_strdup(search->loss));
-    store_save_fault(store, fault);
+    store_save_fault(store, fault, store_pending(store));
 }
 
 static void look_for_case(Search *search, const Project *project, CaseRow *row) {
@@ -80,8 +80,9 @@ static void look_for_case(Search *search, const Project *project, CaseRow *row) 
     FOR_EACH (Code, code, row->body->code)
         if (is_lost(search, code->content, code->path))
             string_replace(&code->content, NULL);
-    store_save_case(audit->store, row);
-    g_autoptr(Fault) fault = search->loss ? store_fault(audit->store, row->fault) : NULL;
+    store_save_case(audit->store, row, store_pending(audit->store));
+    g_autoptr(Fault) fault =
+        search->loss ? store_fault(audit->store, row->fault, store_pending(audit->store)) : NULL;
     if (fault) {
         audit_report(audit, DAMAGE_WRITTEN_OFF, "a case of fault %" PRId64 " in %s: %s",
                      fault->number, project->root, search->loss);
@@ -92,9 +93,9 @@ static void look_for_case(Search *search, const Project *project, CaseRow *row) 
 
 static void look_for_all(Search *search) {
     Store *store = search->audit->store;
-    g_autoptr(GPtrArray) projects = store_projects(store);
+    g_autoptr(GPtrArray) projects = store_projects(store, store_pending(store));
     FOR_EACH (const Project, project, projects) {
-        g_autoptr(GPtrArray) cases = store_project_cases(store, project->id);
+        g_autoptr(GPtrArray) cases = store_project_cases(store, project->id, store_pending(store));
         FOR_EACH (CaseRow, row, cases)
             look_for_case(search, project, row);
     }
@@ -102,13 +103,13 @@ static void look_for_all(Search *search) {
     g_autoptr(GPtrArray) hashes = strings_new();
     strings_add_all(hashes, keys);
     FOR_EACH (const char, hash, hashes) {
-        g_autoptr(GPtrArray) places = store_places_of_blob(store, hash);
+        g_autoptr(GPtrArray) places = store_places_of_blob(store, hash, store_pending(store));
         bool is_back = false;
         FOR_EACH (const char, place, places)
             is_back = is_back || restore(search, hash, place);
         if (is_back)
             continue;
-        store_unname_blob(store, hash);
+        store_unname_blob(store, hash, store_pending(store));
         audit_report(search->audit, DAMAGE_WRITTEN_OFF,
                      "the stored file %.12s%s%s is missing or damaged", hash,
                      places->len ? ", a version of " : "",
@@ -117,7 +118,7 @@ static void look_for_all(Search *search) {
 }
 
 void audit_blobs(const Audit *audit) {
-    g_autoptr(GHashTable) wanted = store_named_blobs(audit->store);
+    g_autoptr(GHashTable) wanted = store_named_blobs(audit->store, store_pending(audit->store));
     g_autoptr(GPtrArray) names = folder_names(audit->home, HOME_BLOBS);
     FOR_EACH (const char, hash, names) {
         g_autoptr(GBytes) bytes = blobs_get(audit->home, hash);
