@@ -1,4 +1,4 @@
-#include "faults/prove/prove.h"
+#include "faults/store_update.h"
 
 static const char *const update_kind_names[] = {"proof",          "introduced", "note",    "reject",
                                                 "dismiss",        "forget",     "upload",  "move",

@@ -17,6 +17,10 @@
 #define CONTROL_CATCH_UP "catch up" /* with builds and saved scripts, but not with replays */
 #define CONTROL_STOP "stop"
 #define CONTROL_UPDATE "update " /* and a StoreUpdate, as JSON */
+/* Answered by "ok", and from then on by a line "changed PROJECT_ID FAULT_ID" for each fault that a
+ * committed transaction saved or deleted. A subscriber that does not read is disconnected. */
+#define CONTROL_SUBSCRIBE "subscribe"
+#define CONTROL_CHANGED "changed "
 #define CONTROL_MAX_REQUEST (16 << 20)
 #define CONTROL_LOG_FILE "daemon.log"
 

@@ -5,35 +5,9 @@
  * What it finds is a StoreUpdate, for the daemon to store. It blocks, and may run in any thread. */
 #pragma once
 
+#include "faults/store_update.h"
 #include "store/store.h"
 #include "util/budget.h"
-
-typedef enum {
-    UPDATE_PROOF,
-    UPDATE_INTRODUCED,
-    UPDATE_NOTE,
-    UPDATE_REJECT,
-    UPDATE_DISMISS,
-    UPDATE_FORGET,
-    UPDATE_UPLOAD,
-    UPDATE_MOVE,           /* `text` is a folder, to which a project has moved */
-    UPDATE_FORGET_PROJECT, /* `text` is its root */
-    UPDATE_MINIMIZED,
-    UPDATE_RANKING,
-} UpdateKind;
-
-typedef struct {
-    UpdateKind kind;
-    int64_t fault;
-    char *text;
-    Triple *basis; /* it is void unless the fault still has this triple */
-    Proof *proof;
-    GPtrArray *verdicts; /* new ones, or in place of those that there are */
-    Upload *upload;
-    CaseRow *minimized; /* with only `origin`, `found_build` and `body`. The verdicts are its own */
-    Ranking *ranking;
-} StoreUpdate;
-DECLARE_RECORD(StoreUpdate, store_update)
 
 enum {
     PROVE_BUDGET_S = 1800
