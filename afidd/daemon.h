@@ -3,7 +3,6 @@
 
 #include "capture/spool/spool.h"
 #include "faults/judge/trial.h"
-#include "faults/listing.h"
 #include "faults/prove/prove.h"
 
 typedef struct Prover Prover;

@@ -18,7 +18,6 @@
 
 enum {
     NUMBERING_MS = 250,
-    LISTINGS_AT_A_TIME = 200,
     AFTER_TROUBLE_MS = 5000,
 };
 
@@ -79,11 +78,7 @@ void daemon_advance(Daemon *daemon) {
     watcher_watch_passes(daemon, obsolete_check(daemon));
     if (states_give_numbers(daemon))
         daemon_advance_later(daemon, NUMBERING_MS);
-    bool has_more =
-        !scheduler_has_work(daemon, false) && listing_refresh(store, LISTINGS_AT_A_TIME);
     if (store_commit(store, &error)) {
-        if (has_more)
-            daemon_advance_later(daemon, 0);
         scheduler_start_trials(daemon);
         idle_start_work(daemon);
         backup_review(daemon);

@@ -23,7 +23,6 @@ enum {
      * feel. */
     YIELD_TO_BUILD_S = 120,
     LOOK_AGAIN_MS = 100,
-    LISTINGS_PER_TRIAL = 4, /* these cost no write of their own */
 };
 
 typedef struct {
@@ -82,7 +81,6 @@ static gboolean on_trial_done(gpointer data) {
     bool has_added = job->trial->outcome && job->trial->outcome->added->len > 0;
     daemon->space.has_changed |= has_added;
     job_free(job);
-    listing_refresh(daemon->storage.store, LISTINGS_PER_TRIAL);
     if (damage) {
         store_roll_back(daemon->storage.store);
         postpone_fault(daemon, fault, damage);

@@ -187,7 +187,6 @@ def listing(place: Place, size: float) -> Iterator[Figure]:
                                    "signature": "signature || n"}, copies)
         multiply(store, "cases", {"id": "id + 10 * n", "fault": "fault + 10 * n"}, copies)
         multiply(store, "fixes", {"fault": "fault + 10 * n", "number": "number + 10 * n"}, copies)
-        multiply(store, "listings", {"fault": "fault + 10 * n", "version": "0"}, copies)
         for table in "verdicts", "proofs", "places":
             multiply(store, table, {"test": "test + 10 * n"}, copies)
     pid = place.ask("daemon start")["pid"]

@@ -5,7 +5,6 @@ DELETE FROM places WHERE test IN (SELECT id FROM cases WHERE project IN doomed);
 DELETE FROM queue WHERE test IN (SELECT id FROM cases WHERE project IN doomed);
 DELETE FROM cases WHERE project IN doomed;
 DELETE FROM fixes WHERE fault IN (SELECT id FROM faults WHERE project IN doomed);
-DELETE FROM listings WHERE fault IN (SELECT id FROM faults WHERE project IN doomed);
 DELETE FROM faults WHERE project IN doomed;
 DELETE FROM uploads WHERE project IN doomed;
 DELETE FROM edges WHERE artifact IN (SELECT id FROM artifacts WHERE project IN doomed);

@@ -66,6 +66,7 @@ void *sql_row(Store *store, GError **error, const Schema *schema, const char *sq
               const char *types, ...);
 
 /* For rows of a number and a text. */
+typedef void (*StoreVisit)(void *context, int64_t id, const char *text);
 void sql_each(Store *store, GError **error, StoreVisit visit, void *context, const char *sql,
               const char *types, ...);
 
@@ -80,6 +81,6 @@ int64_t sql_save(Store *store, const char *table, const Schema *schema, const vo
 void queue_note_case(Store *store, int64_t case_id, GError **error);
 void queue_note_artifact(Store *store, const Artifact *artifact, GError **error);
 
-/* store_listings.c: the same for a fault. */
-void listings_note_fault(Store *store, const Fault *fault, GError **error);
-void listings_drop_fault(Store *store, int64_t fault, GError **error);
+/* store_fixes.c: the same for a fault. */
+void fixes_note_fault(Store *store, const Fault *fault, GError **error);
+void fixes_drop_fault(Store *store, int64_t fault, GError **error);

@@ -177,16 +177,8 @@ GPtrArray *store_retries(Store *store, GError **error);
 /* An Artifact with only `project` and `place`, for each place of a confirmed case. */
 GPtrArray *store_wanted_places(Store *store, GError **error);
 
-/* store_listings.c: the `id` and `number` of those of which that build is a fix, in order. */
+/* store_fixes.c: the `id` and `number` of those of which that build is a fix, in order. */
 GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error);
-/* A fault whose listing is older than that version, or 0. */
-int64_t store_unlisted_fault(Store *store, int64_t version, GError **error);
-void store_save_listing(Store *store, int64_t fault, int64_t version, const char *text,
-                        GError **error);
-/* The project's faults in order. `text` is NULL unless it is of that version. */
-typedef void (*StoreVisit)(void *context, int64_t id, const char *text);
-void store_each_listing(Store *store, int64_t project, bool with_dismissed, int64_t version,
-                        StoreVisit visit, void *context, GError **error);
 
 /* store_uploads.c */
 void store_save_upload(Store *store, Upload *upload, GError **error);

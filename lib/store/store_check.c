@@ -35,7 +35,6 @@ static const struct {
     {"replays of no case or build", "queue",
      LACKS("test", "cases") " OR (build > 0 AND " LACKS("build", "builds") ")", NULL},
     {"fixes of no fault", "fixes", LACKS("fault", "faults"), NULL},
-    {"listings of no fault", "listings", LACKS("fault", "faults"), NULL},
     {"projects that would give out a fault's ID twice", "projects",
      "ifnull(faults, 0) < (SELECT max(number) FROM faults WHERE project = projects.id)",
      "faults = (SELECT max(number) FROM faults WHERE project = projects.id)"},
@@ -123,10 +122,8 @@ void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *co
         int64_t count = sql_number(store, error, query, "");
         if (count == 0)
             continue;
-        if (repairs) {
+        if (repairs)
             sql_script(store, repair, error);
-            sql_script(store, "UPDATE listings SET version = 0, text = NULL", error);
-        }
         g_autofree char *what = g_strdup_printf("%s: %" PRId64, rules[i].what, count);
         visit(context, what, repairs);
     }

@@ -12,11 +12,11 @@ void store_save_fault(Store *store, Fault *fault, GError **error) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
     fault->id = sql_save(store, "faults", &fault_schema, fault, error);
-    listings_note_fault(store, fault, error);
+    fixes_note_fault(store, fault, error);
 }
 
 void store_delete_fault(Store *store, int64_t id, GError **error) {
-    listings_drop_fault(store, id, error);
+    fixes_drop_fault(store, id, error);
     sql_number(store, error, "DELETE FROM faults WHERE id = ?", "i", id);
 }
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sqlite3
 
 import pytest
 from conftest import CRASH, HEADERS, READER
@@ -161,9 +160,6 @@ def test_list_agrees_with_show_through_every_change(project):
     assert check() == [[], []]
     project.build(source.replace("NULL", "&c"))
     project.sh("afid wait --all && afid note 1 'größer\n\"'")
-    assert check() == [[2], [1]]
-    with sqlite3.connect(project.home / "store.db") as store:
-        store.execute("UPDATE listings SET version = 99, text = 'of a newer afid'")
     assert check() == [[2], [1]]
     project.sh("afid dismiss 1 && afid reject 2")
     assert check() == [[], []]

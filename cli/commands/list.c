@@ -11,10 +11,6 @@ static Exit run(char **arguments, GError **error) {
     if (!cli_parse(&list_command, arguments, options, 0, error) ||
         !context_open(&context, OPEN_PROJECT, error))
         return EXIT_TROUBLE;
-    if (json) {
-        listing_print_all(context.store, context_project(&context), all, stdout);
-        return store_check(context.store, error) ? EXIT_DONE : EXIT_TROUBLE;
-    }
     g_autoptr(GPtrArray) stored =
         store_faults(context.store, context_project(&context), store_pending(context.store));
     if (!store_check(context.store, error))
@@ -23,6 +19,15 @@ static Exit run(char **arguments, GError **error) {
     FOR_EACH (Fault, fault, stored)
         if (all || fault->state != STATE_DISMISSED)
             g_ptr_array_add(faults, fault);
+    if (json) {
+        json_t *array = json_array();
+        FOR_EACH (const Fault, listed, faults) {
+            g_autoptr(Fault) fault = store_fault(context.store, listed->id, error);
+            json_array_append_new(array, fault ? listing_of(context.store, fault) : NULL);
+        }
+        output_json(array);
+        return store_check(context.store, error) && !*error ? EXIT_DONE : EXIT_TROUBLE;
+    }
     screen_hold();
     Table *table = table_begin("rlrc", "ID STATE SEEN SUMMARY");
     FOR_EACH (const Fault, fault, faults) {
