@@ -33,8 +33,8 @@ static bool is_source(const Merger *merger, const BuildFile *file, const char *r
            !store_is_generated(intake->store, file->path, file->version,
                                store_pending(intake->store)) &&
            !workspace_in_build_tree(intake->project->root, file->path) &&
-           (file->compiled ||
-            !(intake->settings->doubt || g_hash_table_contains(merger->ignored, relative)));
+           (file->compiled || !(intake->settings->blocking_problem ||
+                                g_hash_table_contains(merger->ignored, relative)));
 }
 
 /* An object that was compiled without afid, from sources and with flags that are not known. */

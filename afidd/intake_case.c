@@ -195,7 +195,7 @@ void intake_case(Daemon *daemon, const SpoolReader *reader, const char *run, Cas
     char *root = find_root(&intake, test_case);
     if (!root || !intake_open(&intake, root))
         return;
-    case_refuse_streams(test_case, intake.settings->doubt);
+    case_refuse_streams(test_case, intake.settings->blocking_problem);
     if (test_case->stdin_path && !test_case->refusal &&
         settings_excludes(intake.settings, test_case->stdin_path))
         test_case->refusal =

@@ -72,8 +72,8 @@ static bool is_candidate(const Snapshot *snapshot, const LedgerLine *line) {
 static bool fill_in(Snapshot *snapshot, LedgerLine *line) {
     const char *root = snapshot->intake->project->root;
     const Settings *settings = snapshot->intake->settings;
-    if (snapshot->is_gone ||
-        (settings->doubt && !workspace_is_source(line->path) && !is_candidate(snapshot, line)))
+    if (snapshot->is_gone || (settings->blocking_problem && !workspace_is_source(line->path) &&
+                              !is_candidate(snapshot, line)))
         return line->is_in;
     enter_folder_of(snapshot, line->path);
     Stamp stamp = stamp_of_path(snapshot->folder, path_name(line->path), AT_SYMLINK_NOFOLLOW);

@@ -44,7 +44,8 @@ char *parcel_stand_in_remark(Store *store, const Fault *fault) {
     return g_strconcat(words ? "; " : "", words, NULL);
 }
 
-Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error) {
+Exit parcel_make(Labour *labour, const ExportOptions *order, ExportResult **parcel,
+                 GError **error) {
     int64_t number = labour->fault->number;
     if (order->anonymizes && !fault_is_steady(labour->fault, error)) {
         labour_blame(labour, "anonymized", error);
@@ -72,7 +73,7 @@ Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **e
     return *parcel ? EXIT_DONE : labour_failure(labour, *error);
 }
 
-void anonymity_print(const Anonymity *anonymity) {
+void anonymity_print(const AnonymizeReport *anonymity) {
     if (!anonymity)
         return;
     output_line("  Anonymized: %" PRId64 " of %" PRId64 " original byte%s remain%s%s",
@@ -92,7 +93,7 @@ void anonymity_print(const Anonymity *anonymity) {
         output_line("  A copy of the input is blanked in %s.", path);
 }
 
-json_t *anonymity_to_json(const Anonymity *anonymity) {
+json_t *anonymity_to_json(const AnonymizeReport *anonymity) {
     if (!anonymity)
         return json_null();
     json_t *remnants = json_array();

@@ -8,7 +8,7 @@ enum {
     WIDTH = 96,
 };
 
-char *flaw_describe(const Flaw *flaw) {
+char *flaw_describe(const Leak *flaw) {
     return g_strdup_printf("%s:%" G_GINT64_FORMAT " has %s", flaw->name, flaw->line, flaw->what);
 }
 
@@ -45,14 +45,14 @@ static void print_excerpt(const Excerpt *excerpt) {
 }
 
 static void add_flaws(GPtrArray *warnings, const GPtrArray *flaws) {
-    FOR_EACH (const Flaw, flaw, flaws)
+    FOR_EACH (const Leak, flaw, flaws)
         g_ptr_array_add(warnings, flaw_describe(flaw));
 }
 
-void preview_print(const Parcel *parcel) {
+void preview_print(const ExportResult *parcel) {
     const Inventory *inventory = parcel->inventory;
     output_line("  Files:");
-    FOR_EACH (const Item, item, inventory->items) {
+    FOR_EACH (const InventoryItem, item, inventory->items) {
         g_autofree char *size = text_size(item->size);
         output_line("    %-9s %9s  %s", item->role, size, item->name);
     }

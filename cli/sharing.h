@@ -42,21 +42,21 @@ json_t *report_to_json(const Report *report);
 
 /* parcels.c: verifies and isolates the labour's fault if need be, and makes its bundle. The result
  * is EXIT_NO if it has no verified fix. */
-Exit parcel_make(Labour *labour, const Order *order, Parcel **parcel, GError **error);
+Exit parcel_make(Labour *labour, const ExportOptions *order, ExportResult **parcel, GError **error);
 /* What to add to the reason why a fault cannot leave: "" unless it has a stand-in. */
 char *parcel_stand_in_remark(Store *store, const Fault *fault);
 /* Both take NULL. */
-void anonymity_print(const Anonymity *anonymity);
-json_t *anonymity_to_json(const Anonymity *anonymity);
+void anonymity_print(const AnonymizeReport *anonymity);
+json_t *anonymity_to_json(const AnonymizeReport *anonymity);
 #define SHARING_ANONYMIZE(variable)                                                                \
     CLI_FLAG("anonymize", variable,                                                                \
              "Minimize the case, and make the bytes that it can spare neutral")
 
 /* preview.c */
-void preview_print(const Parcel *parcel);
+void preview_print(const ExportResult *parcel);
 void preview_list(const char *title, const GPtrArray *lines);
 /* "prog.c:12 has an AWS key" */
-char *flaw_describe(const Flaw *flaw);
+char *flaw_describe(const Leak *flaw);
 
 enum {
     SHARING_PATIENCE_S = 120 /* as in a Remote */

@@ -45,8 +45,9 @@ static void report_problems(const Settings *settings) {
     (void)fflush(stdout);
     FOR_EACH (const char, problem, settings->problems)
         text_complain("%s%s", problem,
-                      problem == settings->doubt ? " (until that is mended, no input is stored)"
-                                                 : "");
+                      problem == settings->blocking_problem
+                          ? " (until that is mended, no input is stored)"
+                          : "");
 }
 
 static Exit list(const char *root, bool json) {
@@ -73,7 +74,7 @@ static Exit get(const char *root, const SettingKey *key, bool json) {
     else
         output_line("%s", value);
     report_problems(settings);
-    return g_hash_table_contains(settings->spoiled, key->name) ? EXIT_NO : EXIT_DONE;
+    return g_hash_table_contains(settings->suspect_keys, key->name) ? EXIT_NO : EXIT_DONE;
 }
 
 /* Says so if another place has the last word. */

@@ -35,7 +35,7 @@ static void add_input(Case *test_case, const char *path, const char *content) {
 static bool add_loose(const ReplayRequest *request, Case *test_case, const char *path,
                       GBytes *bytes, GError **error) {
     g_autofree char *name = g_strdup_printf("%u", test_case->inputs->len);
-    g_autofree char *file = g_build_filename(request->loose, name, NULL);
+    g_autofree char *file = g_build_filename(request->extra_blobs, name, NULL);
     gsize size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     add_input(test_case, path, name);
@@ -196,9 +196,9 @@ static Exit run_gdb(Trial *trial, const Failure *failure, char **gdb_arguments, 
     g_autoptr(ReplayOutcome) outcome = turn_into_gdb(trial, failure, gdb_arguments, error)
                                            ? relay_run(&trial->request, error)
                                            : NULL;
-    if (outcome && (outcome->unmapped || outcome->report->detail))
+    if (outcome && (outcome->unsupported || outcome->report->detail))
         error_set(error, AFID_ERROR_FAILED, 0, "the sandbox could not go on: %s",
-                  outcome->unmapped ? outcome->unmapped : outcome->report->detail);
+                  outcome->unsupported ? outcome->unsupported : outcome->report->detail);
     return !outcome || *error ? EXIT_TROUBLE : outcome->report->status == 0 ? EXIT_DONE : EXIT_NO;
 }
 
@@ -214,7 +214,7 @@ static Exit debug_own(const char *id, char **gdb_arguments, GError **error) {
     if (!suits_gdb(name, subject.fault->failure, trial ? trial->row->body : NULL, error))
         return EXIT_TROUBLE;
     g_autofree char *loose = replay_new_folder(context->home_path);
-    trial->request.loose = loose;
+    trial->request.extra_blobs = loose;
     Exit result = add_sources(context, trial, code, error)
                       ? run_gdb(trial, subject.fault->failure, gdb_arguments, error)
                       : EXIT_TROUBLE;

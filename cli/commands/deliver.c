@@ -16,7 +16,7 @@ static void hold(Upload *upload, char *reason) {
     string_replace(&upload->reason, reason);
 }
 
-static char *reason_to_hold(const Parcel *parcel) {
+static char *reason_to_hold(const ExportResult *parcel) {
     const Inventory *inventory = parcel->inventory;
     if (parcel->anonymity && parcel->anonymity->remaining > MAX_UNSEEN_BYTES)
         return g_strdup_printf("%" G_GINT64_FORMAT " original bytes remain in its anonymized input",
@@ -33,8 +33,8 @@ static bool make_bundle(const Labour *labour, const Remote *remote, Upload *uplo
     g_autoptr(FaultJob) job = fault_job_new(context->home, context->home_path, upload->fault,
                                             labour_effort(labour), error);
     g_autoptr(Settings) settings = settings_load(NULL);
-    Order order = {.token = remote->token, .anonymizes = settings->anonymizes};
-    g_autoptr(Parcel) parcel = job ? export_fault(job, &order, NULL, error) : NULL;
+    ExportOptions order = {.token = remote->token, .anonymizes = settings->anonymizes};
+    g_autoptr(ExportResult) parcel = job ? export_fault(job, &order, NULL, error) : NULL;
     if (progress_was_interrupted() || (parcel && !triple_is(&parcel->triple, upload->triple)))
         return false;
     char *reason = parcel ? reason_to_hold(parcel) : g_strdup((*error)->message);

@@ -32,15 +32,15 @@ static Exit export_test(const Labour *labour, const char *folder, bool json, GEr
 }
 
 static void warn_of(const GPtrArray *flaws) {
-    FOR_EACH (const Flaw, flaw, flaws) {
+    FOR_EACH (const Leak, flaw, flaws) {
         g_autofree char *where = flaw_describe(flaw);
         text_complain("take care: %s", where);
     }
 }
 
-static Exit export_bundle(Labour *labour, const Order *order, const char *file, bool json,
+static Exit export_bundle(Labour *labour, const ExportOptions *order, const char *file, bool json,
                           GError **error) {
-    g_autoptr(Parcel) parcel = NULL;
+    g_autoptr(ExportResult) parcel = NULL;
     Exit result = parcel_make(labour, order, &parcel, error);
     if (result != EXIT_DONE)
         return result;
@@ -96,8 +96,8 @@ static Exit run(char **arguments, GError **error) {
     if (!check_target(file, test, error) || !labour_begin(&labour, arguments[1], timeout, error))
         return EXIT_TROUBLE;
     g_autoptr(Settings) settings = settings_load(NULL);
-    Order order = {.has_history = history,
-                   .anonymizes = anonymize || (settings->anonymizes && !plain)};
+    ExportOptions order = {.has_history = history,
+                           .anonymizes = anonymize || (settings->anonymizes && !plain)};
     return test ? export_test(&labour, test, json, error)
                 : export_bundle(&labour, &order, file, json, error);
 }

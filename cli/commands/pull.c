@@ -11,8 +11,8 @@ static char *file_in(const char *folder, const char *uid) {
 }
 
 /* One that is damaged or gone holds up no other. */
-static Exit pull_all(Remote *remote, const Context *context, const Query *query, const char *folder,
-                     GError **error) {
+static Exit pull_all(Remote *remote, const Context *context, const SearchQuery *query,
+                     const char *folder, GError **error) {
     g_autoptr(json_t) faults = remote_search(remote, query, error);
     if (!faults ||
         !(g_mkdir_with_parents(folder, 0777) == 0 || FAIL_ERRNO(error, "cannot make %s", folder)))
@@ -42,7 +42,7 @@ static Exit pull_all(Remote *remote, const Context *context, const Query *query,
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_auto(Query) query = {0};
+    g_auto(SearchQuery) query = {0};
     g_autofree char *target = NULL;
     const GOptionEntry options[] = {
         CLI_TEXT("output", 'o', &target, "The file, or with --query the folder", "PATH"),

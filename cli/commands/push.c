@@ -9,7 +9,7 @@
 typedef struct {
     Labour labour;
     Remote *remote; /* NULL in a dry run without a server */
-    Order order;
+    ExportOptions order;
     gboolean is_dry;
     gboolean is_agreed;
 } Push;
@@ -83,12 +83,12 @@ static Exit ask(const Push *push, GError **error) {
 
 static Exit stop_at_secrets(const Push *push, const Inventory *inventory, GError **error) {
     (void)fflush(stdout);
-    FOR_EACH (const Flaw, secret, inventory->secrets) {
+    FOR_EACH (const Leak, secret, inventory->secrets) {
         g_autofree char *where = flaw_describe(secret);
         text_complain("%s", where);
     }
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    g_ptr_array_add(words, ((const Flaw *)inventory->secrets->pdata[0])->name);
+    g_ptr_array_add(words, ((const Leak *)inventory->secrets->pdata[0])->name);
     g_autofree char *name = text_command(words);
     error_set(error, AFID_ERROR_FAILED, 0,
               "fault %" PRId64 " stays here; if that is no secret, add --allow %s",
@@ -96,7 +96,7 @@ static Exit stop_at_secrets(const Push *push, const Inventory *inventory, GError
     return EXIT_NO;
 }
 
-static bool send_parcel(Push *push, const Parcel *parcel, GError **error) {
+static bool send_parcel(Push *push, const ExportResult *parcel, GError **error) {
     const Fault *fault = push->labour.fault;
     if (!remote_upload(push->remote, parcel->bytes, error)) {
         g_prefix_error(error, "fault %" PRId64 " is not sent: ", fault->number);
@@ -118,7 +118,7 @@ static Exit push_one(Push *push, const char *id, GError **error) {
         return EXIT_TROUBLE;
     if (is_there_already(push))
         return EXIT_DONE;
-    g_autoptr(Parcel) parcel = NULL;
+    g_autoptr(ExportResult) parcel = NULL;
     Exit result = parcel_make(&push->labour, &push->order, &parcel, error);
     if (result != EXIT_DONE)
         return result;
@@ -181,8 +181,8 @@ static Exit run(char **arguments, GError **error) {
     else
         transfer_withdraw_all();
     g_autoptr(Settings) settings = settings_load(NULL);
-    push.order = (Order){history, allowed, push.remote ? push.remote->token : NULL,
-                         anonymize || settings->anonymizes};
+    push.order = (ExportOptions){history, allowed, push.remote ? push.remote->token : NULL,
+                                 anonymize || settings->anonymizes};
     g_autoptr(GPtrArray) ids = arguments[1] ? strings_new() : unsent_faults(&push);
     for (char **id = arguments + 1; *id; id++) {
         if (!labour_choose(&push.labour, *id, error))

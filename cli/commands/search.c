@@ -8,7 +8,7 @@ static const char *text_of(const json_t *fault, const char *name) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_auto(Query) query = {0};
+    g_auto(SearchQuery) query = {0};
     gboolean json = FALSE;
     const GOptionEntry options[] = {QUERY_OPTIONS(query), CLI_JSON(&json), {0}};
     if (!cli_parse(&search_command, arguments, options, G_MAXUINT, error))

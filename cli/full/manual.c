@@ -77,7 +77,8 @@ static bool write_settings(const char *folder, GError **error) {
     g_autoptr(GString) page = g_string_new(settings_page);
     g_autoptr(GString) items = g_string_new(NULL);
     for (const SettingKey *key = setting_keys; key->name; key++) {
-        g_autofree char *value = *key->standard ? g_strconcat("= ", key->standard, NULL) : NULL;
+        g_autofree char *value =
+            *key->default_value ? g_strconcat("= ", key->default_value, NULL) : NULL;
         add_item(items, key->name, value, key->summary);
     }
     g_string_replace(page, "@KEYS@\n", items->str, 1);

@@ -247,7 +247,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     keep_contents(capture, past_tree_nodes(tree), test_case);
     take_inputs(past_tree_nodes(tree), test_case, streams_used);
     keep_secrets_out(capture, test_case);
-    case_refuse_streams(test_case, capture->settings->doubt);
+    case_refuse_streams(test_case, capture->settings->blocking_problem);
     if (test_case->refusal) {
         case_each_content(test_case, drop_content, capture->writer);
     } else {

@@ -62,8 +62,8 @@ static json_t *inputs_of(const Bundle *bundle, const Case *run, json_int_t *coun
     return inputs;
 }
 
-static json_t *fixed_run_of(const Bundle *bundle, const Specimen *specimen) {
-    FOR_EACH (const Response, response, specimen->responses)
+static json_t *fixed_run_of(const Bundle *bundle, const BundleCase *bundle_case) {
+    FOR_EACH (const Response, response, bundle_case->responses)
         if (response->side == SIDE_FIXED)
             return json_pack("{sIsoso}", "status", (json_int_t)response->status, "stdout",
                              stream_of(bundle, response->output), "stderr",
@@ -71,34 +71,34 @@ static json_t *fixed_run_of(const Bundle *bundle, const Specimen *specimen) {
     return json_null();
 }
 
-static json_t *command_of(const Specimen *specimen) {
-    g_autofree char *command = text_command(specimen->run->argv);
+static json_t *command_of(const BundleCase *bundle_case) {
+    g_autofree char *command = text_command(bundle_case->test_case->argv);
     return clip_start(command, MAX_PASSAGE);
 }
 
-static json_t *case_of(const Bundle *bundle, const Specimen *specimen) {
-    const Case *run = specimen->run;
+static json_t *case_of(const Bundle *bundle, const BundleCase *bundle_case) {
+    const Case *run = bundle_case->test_case;
     json_int_t count = 0;
     json_t *inputs = inputs_of(bundle, run, &count);
-    return json_pack("{sososososIsosososo}", "command", command_of(specimen), "argv",
+    return json_pack("{sososososIsosososo}", "command", command_of(bundle_case), "argv",
                      clip_list(run->argv, MAX_ARGUMENTS), "cwd", clip_start(run->cwd, MAX_LINE),
                      "inputs", inputs, "more_inputs", MAX(count - MAX_INPUTS, 0), "stdin",
                      stream_of(bundle, run->stdin_content), "typed", stream_of(bundle, run->typed),
                      "network", stream_of(bundle, run->network ? run->network->received : NULL),
-                     "fixed", fixed_run_of(bundle, specimen));
+                     "fixed", fixed_run_of(bundle, bundle_case));
 }
 
 json_t *digest_cases(const Bundle *bundle) {
     json_t *cases = json_array();
-    FOR_EACH (const Specimen, specimen, bundle->suite->cases)
-        if (specimen_index < MAX_CASES)
-            json_array_append_new(cases, case_of(bundle, specimen));
+    FOR_EACH (const BundleCase, bundle_case, bundle->suite->cases)
+        if (bundle_case_index < MAX_CASES)
+            json_array_append_new(cases, case_of(bundle, bundle_case));
     return cases;
 }
 
-json_t *digest_commands(const GPtrArray *specimens) {
+json_t *digest_commands(const GPtrArray *bundle_cases) {
     json_t *commands = json_array();
-    FOR_EACH (const Specimen, specimen, specimens)
-        json_array_append_new(commands, command_of(specimen));
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases)
+        json_array_append_new(commands, command_of(bundle_case));
     return commands;
 }

@@ -52,7 +52,7 @@ static json_t *failure_of(const Failure *failure) {
 /* Of a long one, the first build and the last ones. */
 static json_t *timeline_of(const GPtrArray *moments) {
     json_t *timeline = json_array();
-    FOR_EACH (const Moment, moment, moments)
+    FOR_EACH (const TimelineEntry, moment, moments)
         if (moment_index == 0 || moments->len - moment_index < MAX_MOMENTS)
             json_array_append_new(timeline, json_pack("{sisoss}", "build", (int)moment_index + 1,
                                                       "time", shown_time(moment->time), "result",
@@ -126,8 +126,8 @@ static json_t *line_of(const char *bytes) {
 
 static json_t *manifest_columns(const Manifest *manifest) {
     const GPtrArray *timeline = manifest->timeline;
-    const Moment *first = timeline->len ? timeline->pdata[0] : NULL;
-    const Moment *last = timeline->len ? timeline->pdata[timeline->len - 1] : NULL;
+    const TimelineEntry *first = timeline->len ? timeline->pdata[0] : NULL;
+    const TimelineEntry *last = timeline->len ? timeline->pdata[timeline->len - 1] : NULL;
     json_int_t seconds = first ? MAX(last->time - first->time, 0) / NS_PER_S : 0;
     return json_pack("{so ss ss so ss sI sI}", "project", line_of(manifest->project), "kind",
                      failure_kind_names[manifest->failure->kind], "language", manifest->language,

@@ -17,7 +17,7 @@ json_t *clip_list(const GPtrArray *texts, guint count);
 
 /* cases.c */
 json_t *digest_cases(const Bundle *bundle);
-json_t *digest_commands(const GPtrArray *specimens);
+json_t *digest_commands(const GPtrArray *bundle_cases);
 
 /* sources.c: the buggy source around the frames. */
 json_t *digest_sources(const Bundle *bundle, const json_t *frames, GError **error);

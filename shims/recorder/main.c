@@ -111,11 +111,11 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
     if (!spool_publish(writer, entry, choose_sync(trace, entry, daemon), error))
         return false;
     start_daemon(home, home_path);
-    if (settings->doubt && entry->cases->len > 0)
-        text_complain("no input is stored until this is mended: %s", settings->doubt);
+    if (settings->blocking_problem && entry->cases->len > 0)
+        text_complain("no input is stored until this is mended: %s", settings->blocking_problem);
     if (trace->header->flags & LOG_NOTICES) {
         FOR_EACH (const char, problem, settings->problems)
-            if (problem != settings->doubt || entry->cases->len == 0)
+            if (problem != settings->blocking_problem || entry->cases->len == 0)
                 text_complain("%s", problem);
         announce(entry);
     }

@@ -355,7 +355,7 @@ GBytes *coverage_map_spectrum(const CoverageMap *coverage, const ReplayOutcome *
     }
     guint8 *spectrum = g_malloc0(coverage->places->len + 1);
     FOR_EACH_ENTRY (path, const Probes, probes, coverage->modules) {
-        GBytes *file = g_hash_table_lookup(outcome->conduct->written, path);
+        GBytes *file = g_hash_table_lookup(outcome->observation->written, path);
         const CoverageCount *counts =
             file && g_bytes_get_size(file) == COVERAGE_SIZE ? g_bytes_get_data(file, NULL) : NULL;
         for (guint i = 0; counts && i < probes->blocks->len; i++)

@@ -46,7 +46,7 @@ static bool ask_the_fix(Bout *bout) {
     if (!outcome || outcome->failure || outcome->report->ending != ENDING_EXITED)
         return false;
     Variant *variant = bout->variant;
-    variant_set_content(variant, &variant->run->expected, outcome->conduct->output);
+    variant_set_content(variant, &variant->run->expected, outcome->observation->output);
     for (int i = 0; i < REDUCER_STANDS && bout->trials[i]; i++)
         string_replace(&bout->trials[i]->row->body->expected, g_strdup(variant->run->expected));
     return true;
@@ -102,7 +102,7 @@ static bool is_same_failure(const Bout *bout, const Verdict *verdict) {
     const ReplayOutcome *outcome = bout->trials[0]->outcome;
     const Failure *wanted = reducer->best->run->failure;
     const Failure *failure = outcome->failure;
-    if (!failure || outcome->unmapped || outcome->spoiled || failure->kind != wanted->kind ||
+    if (!failure || outcome->unsupported || outcome->unavailable || failure->kind != wanted->kind ||
         !is_same_site(wanted, failure))
         return false;
     if (reducer->is_lenient && !failure_is_crash(wanted) && wanted->kind != KIND_HANG)
@@ -110,7 +110,7 @@ static bool is_same_failure(const Bout *bout, const Verdict *verdict) {
     /* With no fix to ask, nobody knows what is right for another output. */
     return verdict->result == RESULT_FAIL &&
            (wanted->kind != KIND_OUTPUT || reducer->stands[1].open ||
-            g_bytes_equal(outcome->conduct->output, reducer->output));
+            g_bytes_equal(outcome->observation->output, reducer->output));
 }
 
 Fate bout_fate(const Bout *bout) {
@@ -150,7 +150,7 @@ void bout_find_live(const Bout *bout, GHashTable *paths) {
                 set_add(paths, input->path);
         FOR_EACH (const Input, input, bout->variant->run->inputs)
             if (input->type == INPUT_FILE && !input->content &&
-                conduct_need(outcome->conduct->touched, input->path) == NEED_CONTENT)
+                observation_need(outcome->observation->touched, input->path) == NEED_CONTENT)
                 set_add(paths, input->path);
     }
 }

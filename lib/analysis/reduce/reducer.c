@@ -256,9 +256,9 @@ static void take_first_run(Reducer *reducer, Bout *bout) {
     const ReplayOutcome *outcome = bout->trials[0]->outcome;
     const Trial *fixed = bout->trials[1];
     for (int i = 0; i < REDUCER_STANDS && bout->trials[i]; i++)
-        conduct_merge_paths(reducer->touched, bout->trials[i]->outcome->conduct->touched);
+        observation_merge_paths(reducer->touched, bout->trials[i]->outcome->observation->touched);
     bout_find_live(bout, reducer->live);
-    reducer->output = g_bytes_ref(outcome->conduct->output);
+    reducer->output = g_bytes_ref(outcome->observation->output);
     reducer->time_bound =
         outcome->failure->kind == KIND_HANG
             ? trial_hang_bound(fixed ? fixed->outcome->report->duration : 0)

@@ -38,7 +38,7 @@ typedef struct {
 
     Variant *best; /* its `failure` is that of its replay */
     int64_t replays;
-    GHashTable *touched; /* as in a Conduct, by the case as it was, on all stands */
+    GHashTable *touched; /* as in an Observation, by the case as it was, on all stands */
     int fixed_status;    /* with which the best exits on the first stand that has the fix */
     GError *error;       /* why it has stopped */
 

@@ -9,7 +9,7 @@ void case_drop_folder_times(Case *run) {
 
 void case_drop_unread_contents(Case *run, GHashTable *touched) {
     FOR_EACH (Input, input, run->inputs)
-        if (input->use < USE_CHANGED && conduct_need(touched, input->path) < NEED_CONTENT)
+        if (input->use < USE_CHANGED && observation_need(touched, input->path) < NEED_CONTENT)
             string_replace(&input->content, NULL);
     case_drop_folder_times(run);
 }

@@ -75,7 +75,7 @@ static bool make_plain(Reducer *reducer, const char *root, GPtrArray *warnings, 
             return FAIL(error, "its program is deleted after each run");
     FOR_EACH (const Input, input, reducer->best->run->inputs)
         if (!input->content && g_hash_table_contains(reducer->live, input->path) &&
-            conduct_need(reducer->touched, input->path) == NEED_CONTENT)
+            observation_need(reducer->touched, input->path) == NEED_CONTENT)
             return FAIL(error, "it needs %s, which is excluded from capture", input->path);
     return drop_unplaced(reducer, root, error);
 }

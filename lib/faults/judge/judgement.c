@@ -93,8 +93,8 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
     bool reached =
         !test_case->last_input || (test_case->last_input_consumed ? outcome->consumed_last_input
                                                                   : outcome->opened_last_input);
-    if (outcome->unmapped)
-        rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unmapped);
+    if (outcome->unsupported)
+        rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unsupported);
     else if (!signature || has_signature(hearing->trial, outcome, signature))
         verdict->result = RESULT_FAIL;
     else if (deleted_script(hearing->trial) == test_case->code->pdata[0])
@@ -102,8 +102,9 @@ static void judge_outcome(const Hearing *hearing, const char *signature) {
     else if (outcome->report->ending != ENDING_EXITED)
         rule(verdict, outcome->report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE,
              "%s", outcome->report->detail ? outcome->report->detail : "it did not start");
-    else if (outcome->spoiled || (failure && trial_did_not_start(failure)))
-        rule(verdict, RESULT_INCONCLUSIVE, "%s", outcome->spoiled ? outcome->spoiled : summary);
+    else if (outcome->unavailable || (failure && trial_did_not_start(failure)))
+        rule(verdict, RESULT_INCONCLUSIVE, "%s",
+             outcome->unavailable ? outcome->unavailable : summary);
     else if (failure && trial_sandbox_effect(failure))
         rule(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary, trial_sandbox_effect(failure));
     else if (failure && outcome->refused)

@@ -59,7 +59,7 @@ bool trial_crashes_otherwise(const Trial *trial, const ReplayOutcome *outcome) {
 }
 
 static bool passes(const Trial *trial, const ReplayOutcome *outcome) {
-    return outcome && outcome->report->ending == ENDING_EXITED && !outcome->unmapped &&
+    return outcome && outcome->report->ending == ENDING_EXITED && !outcome->unsupported &&
            (!outcome->failure ||
             failure_may_be_handled(trial->row->body->failure, outcome->failure));
 }
@@ -83,8 +83,8 @@ static ReplayOutcome *run_in_any_order(Series *series, GError **error) {
 static void run_one(Series *series) {
     Trial *trial = series->trial;
     g_autoptr(ReplayOutcome) outcome = run_in_any_order(series, &trial->error);
-    series->stopped = !outcome || outcome->report->ending != ENDING_EXITED || outcome->unmapped ||
-                      trial->row->body->failure->kind == KIND_HANG;
+    series->stopped = !outcome || outcome->report->ending != ENDING_EXITED ||
+                      outcome->unsupported || trial->row->body->failure->kind == KIND_HANG;
     series->tally.runs += outcome != NULL;
     series->tally.failures += outcome && !passes(trial, outcome);
     /* A streak that afid could not finish is none. */

@@ -137,8 +137,8 @@ char *trial_doubt(const Trial *trial) {
     const ReplayOutcome *outcome = trial->outcome;
     if (!outcome)
         return g_strdup(trial->error->message);
-    if (outcome->unmapped)
-        return g_strdup(outcome->unmapped);
+    if (outcome->unsupported)
+        return g_strdup(outcome->unsupported);
     if (test_case->follows_build && outcome->remade_code)
         return g_strdup("it builds its code anew, from the sources of the failing run");
     if (outcome->failure && failure_repeats(test_case->failure, outcome->failure, test_case->argv))
@@ -146,8 +146,9 @@ char *trial_doubt(const Trial *trial) {
     g_autofree char *summary =
         outcome->failure ? failure_summary(outcome->failure, case_program(test_case)) : NULL;
     GString *doubt = g_string_new("in the sandbox ");
-    if (outcome->spoiled || outcome->report->detail)
-        g_string_append(doubt, outcome->spoiled ? outcome->spoiled : outcome->report->detail);
+    if (outcome->unavailable || outcome->report->detail)
+        g_string_append(doubt,
+                        outcome->unavailable ? outcome->unavailable : outcome->report->detail);
     else
         g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s",
                                summary ? summary : "");

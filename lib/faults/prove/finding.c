@@ -82,7 +82,7 @@ static Finding *finding_of(Trial *trial, Tree *tree, const char *signature) {
     finding->failure = record_copy(&failure_schema, outcome->failure);
     finding->repeats = finding_is(finding, RESULT_FAIL) || trial_repeats(trial, outcome);
     finding->was_served =
-        outcome->report->ending == ENDING_EXITED && !outcome->unmapped && !outcome->spoiled;
+        outcome->report->ending == ENDING_EXITED && !outcome->unsupported && !outcome->unavailable;
     finding->duration = outcome->report->duration;
     /* A script is compiled when it is run. */
     if (!finding->repeats && outcome->failure && failure_is_compile_error(outcome->failure)) {

@@ -124,7 +124,7 @@ bool settings_stores_input(const Settings *settings, const char *path) {
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (lists[i]->len > 0 && !any_matches(settings, lists[i], path))
             return false;
-    return !settings->doubt && !settings_excludes(settings, path);
+    return !settings->blocking_problem && !settings_excludes(settings, path);
 }
 
 static void add_target(GPtrArray *targets, const char *folder, const char *pattern) {

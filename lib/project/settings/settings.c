@@ -27,8 +27,8 @@ static bool starts_known_group(const char *group) {
 /* Takes `problem`. `group` is the one that the mistake concerns, or NULL if that could be any. */
 static void note_problem(const Reader *reader, const char *group, char *problem) {
     Settings *settings = reader->settings;
-    bool narrows = !settings->doubt && (!group || strcmp(group, "capture") == 0);
-    settings->doubt = narrows ? problem : settings->doubt;
+    bool narrows = !settings->blocking_problem && (!group || strcmp(group, "capture") == 0);
+    settings->blocking_problem = narrows ? problem : settings->blocking_problem;
     if (narrows || settings->problems->len < MAX_PROBLEMS)
         g_ptr_array_add(settings->problems, problem);
     else
@@ -36,7 +36,7 @@ static void note_problem(const Reader *reader, const char *group, char *problem)
     for (const SettingKey *key = setting_keys; key->name; key++)
         if ((!group || setting_is_in(key, group)) &&
             (reader->which == SETTINGS_OF_USER || key->say != PROJECT_HAS_NO_SAY))
-            set_add(settings->spoiled, key->name);
+            set_add(settings->suspect_keys, key->name);
 }
 
 static void complain(const Reader *reader, const char *group, const char *format, ...)
@@ -165,11 +165,11 @@ Settings *settings_load(const char *root) {
     *settings = (Settings){.root = g_strdup(root),
                            .project_include = strings_new(),
                            .origins = table_new(g_free),
-                           .spoiled = table_new(NULL),
+                           .suspect_keys = table_new(NULL),
                            .problems = strings_new()};
     for (const SettingKey *key = setting_keys; key->name; key++) {
         g_auto(Value) value = {0};
-        value_parse(key, key->standard, &value, NULL);
+        value_parse(key, key->default_value, &value, NULL);
         store_value(settings, key, &value);
     }
     char path[PATH_MAX];
@@ -180,9 +180,10 @@ Settings *settings_load(const char *root) {
         load_file(settings, SETTINGS_OF_PROJECT, project);
     settings->exclude_targets = patterns_find_targets(settings->exclude, root);
     settings->secret_targets = settings_secret_files_in(root);
-    settings->uploads &= !g_hash_table_contains(settings->spoiled, "upload.mode");
-    settings->anonymizes |= g_hash_table_contains(settings->spoiled, "upload.anonymize");
-    settings->keeps_all = g_hash_table_contains(settings->spoiled, "storage.keep-unreproduced");
+    settings->uploads &= !g_hash_table_contains(settings->suspect_keys, "upload.mode");
+    settings->anonymizes |= g_hash_table_contains(settings->suspect_keys, "upload.anonymize");
+    settings->keeps_all =
+        g_hash_table_contains(settings->suspect_keys, "storage.keep-unreproduced");
     return settings;
 }
 
@@ -193,7 +194,7 @@ void settings_free(Settings *settings) {
     g_ptr_array_unref(settings->exclude_targets);
     g_ptr_array_unref(settings->secret_targets);
     g_hash_table_unref(settings->origins);
-    g_hash_table_unref(settings->spoiled);
+    g_hash_table_unref(settings->suspect_keys);
     g_ptr_array_unref(settings->problems);
     g_free(settings->root);
     g_free(settings);

@@ -34,12 +34,12 @@ typedef struct {
     bool uploads; /* the mode of the project's folder is `auto` */
     bool anonymizes;
 
-    GHashTable *origins; /* by key: "FILE:LINE", unless it has its default */
-    GHashTable *spoiled; /* the set of keys that a mistake may have been meant for */
-    GPtrArray *problems; /* "FILE:LINE: cause" for each mistake */
+    GHashTable *origins;      /* by key: "FILE:LINE", unless it has its default */
+    GHashTable *suspect_keys; /* the set of keys that a mistake may have been meant for */
+    GPtrArray *problems;      /* "FILE:LINE: cause" for each mistake */
     /* The first of those that may have been meant to narrow the capture, or NULL. While there is
      * one, no input is stored. */
-    const char *doubt;
+    const char *blocking_problem;
 } Settings;
 
 /* `root` may be NULL. Never fails. */
@@ -82,7 +82,7 @@ typedef struct {
     SettingType type;
     ProjectSay say;
     size_t offset;
-    const char *standard;
+    const char *default_value;
     const char *summary;
 } SettingKey;
 

@@ -87,8 +87,8 @@ static ReplayOutcome *run_script(const Builder *builder, GError **error) {
 /* The first line that tells of an error, or else the last. */
 static char *complaint_of(const ReplayOutcome *outcome) {
     static GRegex *sign;
-    if (outcome->unmapped || outcome->report->detail || !outcome->failure)
-        return g_strdup(outcome->unmapped         ? outcome->unmapped
+    if (outcome->unsupported || outcome->report->detail || !outcome->failure)
+        return g_strdup(outcome->unsupported      ? outcome->unsupported
                         : outcome->report->detail ? outcome->report->detail
                                                   : "it did not start");
     g_autoptr(GMatchInfo) match = NULL;
@@ -124,8 +124,8 @@ bool builder_build(Builder *builder, Tree *tree, char **complaint, GError **erro
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)
         return false;
-    if (outcome->conduct)
-        conduct_merge_paths(builder->touched, outcome->conduct->touched);
+    if (outcome->observation)
+        observation_merge_paths(builder->touched, outcome->observation->touched);
     const char *missing = missing_output(builder);
     /* The top-level command may go on to run tests, which are not what is asked here. */
     bool has_failed = outcome->failure && (missing || builder->way != WAY_COMMAND);
@@ -180,7 +180,7 @@ static void offer_classes(const Builder *builder, ReplayRequest *request) {
 void builder_offer(const Builder *builder, ReplayRequest *request) {
     const char *root = builder->recipe->root;
     const char *extensions = request->test_case->script_extensions;
-    request->loose = builder->folder;
+    request->extra_blobs = builder->folder;
     FOR_EACH_ENTRY (path, Code, code, request->code) {
         bool is_script = code->kind == CODE_SCRIPT;
         const char *place = code->place ? code->place : path;

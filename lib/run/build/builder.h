@@ -54,7 +54,7 @@ bool builder_load(Builder *builder, Tree *tree, const char *path);
 /* Copies the stage there, for that. */
 bool builder_save(const Builder *builder, const char *path);
 
-/* As Conduct.touched, of all builds so far, if the site observes. */
+/* As Observation.touched, of all builds so far, if the site observes. */
 GHashTable *builder_touched(const Builder *builder);
 /* The set of paths that were taken from the live tree. */
 GHashTable *builder_leftovers(const Builder *builder);

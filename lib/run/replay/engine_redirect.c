@@ -49,9 +49,9 @@ void redirect_free(Redirect *redirect) {
 
 void redirect_give_up(Redirect *redirect, const Request *request, const char *why) {
     ReplayOutcome *outcome = redirect->scratch->outcome;
-    if (!outcome->unmapped)
-        outcome->unmapped = g_strdup_printf("it calls %s%s, which the redirect engine cannot serve",
-                                            request->call->name, why);
+    if (!outcome->unsupported)
+        outcome->unsupported = g_strdup_printf(
+            "it calls %s%s, which the redirect engine cannot serve", request->call->name, why);
     request_answer(request, -EPERM);
 }
 

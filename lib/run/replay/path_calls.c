@@ -1,7 +1,7 @@
 #include "run/replay/path_calls.h"
 
 #include "base/paths.h"
-#include "run/replay/conduct.h"
+#include "run/replay/observation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -72,7 +72,7 @@ static bool walk_argument(Scratch *scratch, const Request *request, const System
     else if (walk.thread || !path_is_system(walk.path) || strstr(walk.path, "/../"))
         *location = walk_path(scratch, &walk);
     else
-        conduct_note_path(scratch, walk.path, walk.need);
+        observation_note_path(scratch, walk.path, walk.need);
     return true;
 }
 

@@ -234,7 +234,7 @@ static ReplayOutcome *run_attempt(EngineKind engine, const ReplayRequest *reques
     g_autoptr(ReplayOutcome) outcome = g_new0(ReplayOutcome, 1);
     outcome->code_used = g_ptr_array_new();
     outcome->scripts = strings_new();
-    outcome->conduct = request->observes ? conduct_new() : NULL;
+    outcome->observation = request->observes ? observation_new() : NULL;
     outcome->added = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     g_autoptr(Scratch) scratch = scratch_new(request, outcome, error);
     g_auto(Run) run = {
@@ -317,11 +317,11 @@ void replay_outcome_free(ReplayOutcome *outcome) {
     g_ptr_array_unref(outcome->added);
     g_ptr_array_unref(outcome->scripts);
     g_clear_pointer(&outcome->drift, g_array_unref);
-    g_clear_pointer(&outcome->conduct, conduct_free);
+    g_clear_pointer(&outcome->observation, observation_free);
     g_free(outcome->unrecorded);
-    g_free(outcome->unmapped);
+    g_free(outcome->unsupported);
     g_free(outcome->refused);
-    g_free(outcome->spoiled);
+    g_free(outcome->unavailable);
     g_free(outcome->last_opened);
     g_free(outcome);
 }

@@ -20,13 +20,13 @@ typedef struct {
     int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
     int64_t schedule;     /* the seed by which threads are disturbed, or 0 */
     /* A folder with files that stand in for blobs of the same name, and are not to be kept. */
-    const char *loose;
+    const char *extra_blobs;
     GHashTable *contents; /* by hash: the GBytes of others that do; or NULL */
     /* A scratch root that the caller has filled, and keeps. Nothing live is added to it. */
     const char *stage;
     int terminal;   /* if positive, it is the program's stdin, stdout, stderr and terminal */
     bool is_sealed; /* it is shown nothing of this machine but the environment */
-    bool observes;  /* the outcome is to have a Conduct */
+    bool observes;  /* the outcome is to have an Observation */
 } ReplayRequest;
 
 typedef enum {
@@ -36,9 +36,9 @@ typedef enum {
 } Need;
 
 enum {
-    CONDUCT_MAX_OUTPUT = 1 << 20,
-    CONDUCT_MAX_FILES = 64,
-    CONDUCT_MAX_FILE = 64 << 20,
+    OBSERVATION_MAX_OUTPUT = 1 << 20,
+    OBSERVATION_MAX_FILES = 64,
+    OBSERVATION_MAX_FILE = 64 << 20,
 };
 
 /* All that a program was seen to do. */
@@ -48,12 +48,12 @@ typedef struct {
     GHashTable *touched; /* by each path that it named, or went through: its greatest Need */
     GHashTable *read;    /* the set of inputs that it took bytes from, CASE_STDIN among them */
     GHashTable *written; /* by path: the GBytes of the first files that it made or changed */
-} Conduct;
+} Observation;
 
 /* Adds one `touched` to another. */
-void conduct_merge_paths(GHashTable *into, GHashTable *from);
+void observation_merge_paths(GHashTable *into, GHashTable *from);
 /* NEED_NOTHING also for a path that is not there. */
-Need conduct_need(GHashTable *touched, const char *path);
+Need observation_need(GHashTable *touched, const char *path);
 
 typedef struct {
     SandboxReport *report;
@@ -67,15 +67,15 @@ typedef struct {
     bool made_up_time;   /* playback.h */
     bool remade_code;    /* it wrote over or removed code of its case */
     bool output_differs; /* from the expected, however it ended */
-    char *unmapped;      /* why the engine could not serve it, so that it shows nothing */
+    char *unsupported;   /* why the engine could not serve it, so that it shows nothing */
     char *refused;       /* what it did not get, and may or may not have done without */
 
-    char *spoiled;     /* why a file that it asked for could not be had */
+    char *unavailable; /* why a file that it asked for could not be had */
     char *last_opened; /* of the inputs */
     bool opened_last_input;
     bool consumed_last_input;
     GArray *drift; /* playback.h */
-    Conduct *conduct;
+    Observation *observation;
 } ReplayOutcome;
 
 /* Makes a folder among the scratch roots, which a daemon removes if this process has left it

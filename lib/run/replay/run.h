@@ -2,10 +2,10 @@
 #pragma once
 
 #include "monitor/eventlog/eventlog.h"
-#include "run/replay/conduct.h"
 #include "run/replay/console.h"
 #include "run/replay/engine_parts.h"
 #include "run/replay/exchange.h"
+#include "run/replay/observation.h"
 #include "run/replay/playback.h"
 #include "run/replay/time_zone.h"
 

@@ -98,9 +98,9 @@ bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
             g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
     }
     describe_failure(run, outcome, errors);
-    conduct_conclude(run->scratch, &run->transcript, errors);
-    if (outcome->conduct && run_stdin_was_read(run))
-        set_add(outcome->conduct->read, CASE_STDIN);
+    observation_conclude(run->scratch, &run->transcript, errors);
+    if (outcome->observation && run_stdin_was_read(run))
+        set_add(outcome->observation->read, CASE_STDIN);
     scratch_note_missing_module(run->scratch, outcome->failure);
     outcome->reordered_answers =
         run->console && dialogue_was_reordered(console_dialogue(run->console));

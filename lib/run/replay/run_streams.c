@@ -67,7 +67,7 @@ bool run_open_streams(Run *run) {
         return false;
     run->transcript.head_size =
         MAX(run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0,
-            run->request->observes ? CONDUCT_MAX_OUTPUT : 0);
+            run->request->observes ? OBSERVATION_MAX_OUTPUT : 0);
     if (console_is_needed(test_case)) {
         GBytes *typed = content_of(run, test_case->typed);
         if (!typed ||

@@ -63,7 +63,8 @@ int replay_open_content(const ReplayRequest *request, const char *content, GErro
             error_set(error, AFID_ERROR_FAILED, errno, "cannot hold an input in memory");
         return copy;
     }
-    g_autofree char *path = request->loose ? g_build_filename(request->loose, content, NULL) : NULL;
+    g_autofree char *path =
+        request->extra_blobs ? g_build_filename(request->extra_blobs, content, NULL) : NULL;
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     return fd >= 0 ? fd : blobs_open(request->home, content, error);
 }
@@ -342,8 +343,8 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
 void scratch_provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
     if (!scratch->request->stage && !scratch_is_off_limits(scratch, path) &&
-        !provide_one(scratch, path, need, &error) && !scratch->outcome->spoiled)
-        scratch->outcome->spoiled = g_strdup(error->message);
+        !provide_one(scratch, path, need, &error) && !scratch->outcome->unavailable)
+        scratch->outcome->unavailable = g_strdup(error->message);
 }
 
 const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path) {

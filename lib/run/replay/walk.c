@@ -3,7 +3,7 @@
 #include "base/paths.h"
 #include "base/proc.h"
 #include "base/sandbox_paths.h"
-#include "run/replay/conduct.h"
+#include "run/replay/observation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,13 +102,13 @@ static bool step(Walker *walker) {
     }
     g_autofree char *next = g_canonicalize_filename(name, walker->here);
     Need need = is_last ? walker->walk->need : NEED_ENTRY;
-    conduct_note_path(walker->scratch, next, need);
+    observation_note_path(walker->scratch, next, need);
     if (is_last && walker->has_secret_name)
         set_add(walker->scratch->secrets, next);
     if (next[1])
         scratch_provide(walker->scratch, next, need);
     if (need == NEED_CONTENT)
-        conduct_note_opening(walker->scratch, next);
+        observation_note_opening(walker->scratch, next);
     locate(walker, next);
     if ((is_last && !walker->walk->follows && !*tail) ||
         (!walker->walk->thread && path_below(next, "/proc")))

@@ -37,8 +37,8 @@ static bool is_name(const char *name) {
     return *name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
 }
 
-static void check_specimen(Check *check, const Specimen *specimen) {
-    const Case *run = specimen->run;
+static void check_bundle_case(Check *check, const BundleCase *bundle_case) {
+    const Case *run = bundle_case->test_case;
     require(check, run != NULL, "one of its cases has no run");
     if (!run || !(check->is_sound &= case_check(run, check->error)))
         return;
@@ -91,7 +91,7 @@ static void check_manifest(Check *check, const Manifest *manifest) {
             !steadiness || (steadiness->failures > 0 && steadiness->runs >= steadiness->failures &&
                             steadiness->runs <= G_MAXINT16),
             "its failure rate is not valid");
-    FOR_EACH (const Moment, moment, manifest->timeline)
+    FOR_EACH (const TimelineEntry, moment, manifest->timeline)
         require(check, moment->time >= 0, "a time in its timeline is not valid");
     if (manifest->environment)
         check_environment(check, manifest->environment);
@@ -117,16 +117,16 @@ static void check_cookbook(Check *check, const Cookbook *cookbook) {
 
 bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error) {
     Check check = {members, error, true};
-    g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
     check_manifest(&check, bundle->manifest);
     check_cookbook(&check, bundle->cookbook);
     require(&check, bundle->suite->cases->len > 0, "it has no case");
-    if (specimens->len > BUNDLE_MAX_SPECIMENS)
+    if (bundle_cases->len > BUNDLE_MAX_CASES)
         error_set(error, AFID_ERROR_TOO_LARGE, 0, "it has more than %d cases and guards",
-                  BUNDLE_MAX_SPECIMENS);
-    FOR_EACH (const Specimen, specimen, specimens)
-        check_specimen(&check, specimen);
-    if (!check.is_sound || specimens->len > BUNDLE_MAX_SPECIMENS)
+                  BUNDLE_MAX_CASES);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases)
+        check_bundle_case(&check, bundle_case);
+    if (!check.is_sound || bundle_cases->len > BUNDLE_MAX_CASES)
         return false;
     suite_each_content(bundle->suite, check_content, &check);
     cookbook_each_content(bundle->cookbook, check_content, &check);

@@ -5,8 +5,9 @@ const char *const side_names[] = {"fixed", "isolated", "buggy", NULL};
 DEFINE_RECORD(Member, member, FIELD(Member, name, NAME), FIELD(Member, size, NUMBER),
               FIELD(Member, sha256, NAME));
 
-DEFINE_RECORD(Moment, moment, FIELD(Moment, time, NUMBER),
-              FIELD_OF(Moment, result, CHOICE, result_names), FIELD(Moment, revision, TEXT));
+DEFINE_RECORD(TimelineEntry, timeline_entry, FIELD(TimelineEntry, time, NUMBER),
+              FIELD_OF(TimelineEntry, result, CHOICE, result_names),
+              FIELD(TimelineEntry, revision, TEXT));
 
 DEFINE_RECORD(Package, package, FIELD(Package, name, TEXT), FIELD(Package, version, TEXT),
               FIELD(Package, files, TEXTS));
@@ -26,7 +27,8 @@ DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manife
               FIELD(Manifest, masked, FLAG), FIELD_OF(Manifest, ranking, RECORD, &ranking_schema),
               FIELD(Manifest, buggy, NAME), FIELD(Manifest, fixed, NAME),
               FIELD(Manifest, isolated, NAME), FIELD(Manifest, hunks, NUMBER),
-              FIELD(Manifest, kept, NUMBER), FIELD_OF(Manifest, timeline, RECORDS, &moment_schema),
+              FIELD(Manifest, kept, NUMBER),
+              FIELD_OF(Manifest, timeline, RECORDS, &timeline_entry_schema),
               FIELD(Manifest, tests, TEXTS), FIELD(Manifest, licence, TEXT),
               FIELD_OF(Manifest, environment, RECORD, &environment_schema),
               FIELD_OF(Manifest, files, RECORDS, &member_schema));
@@ -35,11 +37,12 @@ DEFINE_RECORD(Response, response, FIELD_OF(Response, side, CHOICE, side_names),
               FIELD(Response, status, NUMBER), FIELD(Response, output, TEXT),
               FIELD(Response, errors, TEXT), FIELD_OF(Response, files, RECORDS, &member_schema));
 
-DEFINE_RECORD(Specimen, specimen, FIELD_OF(Specimen, run, RECORD, &case_schema),
-              FIELD_OF(Specimen, responses, RECORDS, &response_schema));
+DEFINE_RECORD(BundleCase, bundle_case,
+              {"run", FIELD_RECORD, offsetof(BundleCase, test_case), &case_schema},
+              FIELD_OF(BundleCase, responses, RECORDS, &response_schema));
 
-DEFINE_RECORD(Suite, suite, FIELD_OF(Suite, cases, RECORDS, &specimen_schema),
-              FIELD_OF(Suite, guards, RECORDS, &specimen_schema));
+DEFINE_RECORD(Suite, suite, FIELD_OF(Suite, cases, RECORDS, &bundle_case_schema),
+              FIELD_OF(Suite, guards, RECORDS, &bundle_case_schema));
 
 DEFINE_RECORD(Product, product, FIELD(Product, path, PATH),
               FIELD_OF(Product, kind, CHOICE, code_kind_names), FIELD(Product, written_as, TEXT));
@@ -63,7 +66,7 @@ DEFINE_RECORD(Procedure, procedure, FIELD_OF(Procedure, calls, RECORDS, &operati
 
 DEFINE_RECORD(Cookbook, cookbook, FIELD_OF(Cookbook, ways, RECORDS, &procedure_schema));
 
-GPtrArray *suite_specimens(const Suite *suite) {
+GPtrArray *suite_all_cases(const Suite *suite) {
     GPtrArray *all = g_ptr_array_new();
     g_ptr_array_extend(all, suite->cases, NULL, NULL);
     g_ptr_array_extend(all, suite->guards, NULL, NULL);
@@ -81,10 +84,10 @@ GPtrArray *cookbook_operations(const Cookbook *cookbook) {
 }
 
 void suite_each_content(Suite *suite, ContentVisit visit, void *context) {
-    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
-    FOR_EACH (Specimen, specimen, specimens) {
-        case_each_content(specimen->run, visit, context);
-        FOR_EACH (Response, response, specimen->responses)
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(suite);
+    FOR_EACH (BundleCase, bundle_case, bundle_cases) {
+        case_each_content(bundle_case->test_case, visit, context);
+        FOR_EACH (Response, response, bundle_case->responses)
             if (response->output)
                 visit(&(Content){.slot = &response->output, .what = "its output"}, context);
     }

@@ -23,8 +23,8 @@ typedef struct {
     int64_t time;
     Result result;
     char *revision; /* NULL unless the bundle has it */
-} Moment;
-DECLARE_RECORD(Moment, moment)
+} TimelineEntry;
+DECLARE_RECORD(TimelineEntry, timeline_entry)
 
 typedef struct {
     char *name; /* NULL for the files that no package owns */
@@ -91,14 +91,14 @@ typedef struct {
 DECLARE_RECORD(Response, response)
 
 typedef struct {
-    Case *run; /* its `code` has no contents, since it is built */
+    Case *test_case; /* its `code` has no contents, since it is built */
     GPtrArray *responses;
-} Specimen;
-DECLARE_RECORD(Specimen, specimen)
+} BundleCase;
+DECLARE_RECORD(BundleCase, bundle_case)
 
 typedef struct {
-    GPtrArray *cases;  /* Specimen: at least one. They fail on the buggy side */
-    GPtrArray *guards; /* Specimen: they pass on all sides */
+    GPtrArray *cases;  /* BundleCase: at least one. They fail on the buggy side */
+    GPtrArray *guards; /* BundleCase: they pass on all sides */
 } Suite;
 DECLARE_RECORD(Suite, suite)
 
@@ -155,7 +155,7 @@ typedef struct {
 DECLARE_RECORD(Cookbook, cookbook)
 
 /* The suite's cases and then its guards. The array does not own them. */
-GPtrArray *suite_specimens(const Suite *suite);
+GPtrArray *suite_all_cases(const Suite *suite);
 
 /* The calls and commands of all ways. The array does not own them. */
 GPtrArray *cookbook_operations(const Cookbook *cookbook);

@@ -127,7 +127,7 @@ static bool read_sources(const Bundle *bundle, int64_t most, GError **error) {
     if (!history || !history_import(history, fd, BUNDLE_BRANCHES, BUNDLE_COMMITS(bundle->manifest),
                                     most, error))
         return false;
-    FOR_EACH (const Moment, moment, bundle->manifest->timeline)
+    FOR_EACH (const TimelineEntry, moment, bundle->manifest->timeline)
         if (moment->revision && !history_has_revision(history, moment->revision))
             return FAIL_DAMAGED(error, "its timeline names a revision that it lacks");
     return true;

@@ -145,22 +145,22 @@ static Ruling ruling_of(const Take *take) {
 static bool run_suite(const Assembly *assembly, Report *report, GError **error) {
     const Lab *lab = assembly->lab;
     const Suite *suite = lab->bundle->suite;
-    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
-    FOR_EACH (const Specimen, specimen, specimens) {
-        g_autofree char *name = report_name(suite, specimen_index);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
+        g_autofree char *name = report_name(suite, bundle_case_index);
         budget_report(lab->budget, "running %s", name);
         g_autoptr(Take) take =
-            assembly_run(assembly, specimen->run,
-                         specimen_index < suite->cases->len ? AIM_PASS : AIM_ONCE, error);
+            assembly_run(assembly, bundle_case->test_case,
+                         bundle_case_index < suite->cases->len ? AIM_PASS : AIM_ONCE, error);
         if (!take)
             return false;
-        char *difference = take_difference(take, specimen, lab->bundle);
+        char *difference = take_difference(take, bundle_case, lab->bundle);
         if (difference && report->ruling == RULING_PASS) {
             report_rule(report, ruling_of(take), "%s %s", name, difference);
             if (take_is(take, RESULT_CHANGED) || take_is(take, RESULT_INCONCLUSIVE))
-                report_blame_environment(report, lab, take->outcome->conduct->errors, true);
+                report_blame_environment(report, lab, take->outcome->observation->errors, true);
         }
-        report_add(report, g_steal_pointer(&name), specimen->run,
+        report_add(report, g_steal_pointer(&name), bundle_case->test_case,
                    difference ? difference : g_strdup("passes"), !difference);
         /* The others might each take as long. */
         if (ruling_of(take) != RULING_FAIL)

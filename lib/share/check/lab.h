@@ -54,7 +54,7 @@ void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 
 static inline Case *lab_first_case(const Lab *lab) {
-    return ((const Specimen *)lab->bundle->suite->cases->pdata[0])->run;
+    return ((const BundleCase *)lab->bundle->suite->cases->pdata[0])->test_case;
 }
 
 /* procedure.c. `home` has the blobs of variables. */
@@ -118,8 +118,8 @@ typedef struct {
  * do not do what they are there for; if that is the first case, it fails. */
 bool lab_record_responses(Lab *lab, const Recording *recording, GError **error);
 
-/* NULL if the take is a pass that has one of the specimen's responses; else how it differs. */
-char *take_difference(const Take *take, const Specimen *specimen, const Bundle *bundle);
+/* NULL if the take is a pass that has one of the bundle_case's responses; else how it differs. */
+char *take_difference(const Take *take, const BundleCase *bundle_case, const Bundle *bundle);
 
 /* report.c: what is found of a bundle, or of a candidate fix. */
 typedef enum {

@@ -14,7 +14,7 @@ bool toolchains_have(const Lab *lab, const char *path);
 void report_rule(Report *report, Ruling ruling, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Takes `name` and `outcome`. */
 void report_add(Report *report, char *name, const Case *run, char *outcome, bool is_right);
-/* "case 1" or "guard 2", for an index into suite_specimens. */
+/* "case 1" or "guard 2", for an index into suite_all_cases. */
 char *report_name(const Suite *suite, guint index);
 
 /* Puts the ruling down to the environment if a part of that is missing here. `evidence` may be

@@ -30,7 +30,8 @@ static void judge_side(const Lab *lab, Side side, const Take *take, Report *repo
     report_rule(report, take ? RULING_FAIL : RULING_BUILD_FAILED, "the %s side %s",
                 side_names[side], outcome);
     if (!take_is(take, RESULT_PASS) && !take_is(take, RESULT_FAIL))
-        report_blame_environment(report, lab, take ? take->outcome->conduct->errors : NULL, false);
+        report_blame_environment(report, lab, take ? take->outcome->observation->errors : NULL,
+                                 false);
 }
 
 /* The fixed side's calls may leave out the symbols by which the fault is known. */
@@ -79,16 +80,17 @@ Report *lab_prove(Lab *lab, GError **error) {
 Report *lab_verify(Lab *lab, GError **error) {
     const Suite *suite = lab->bundle->suite;
     g_autoptr(Report) report = lab_prove(lab, error);
-    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
-    FOR_EACH (const Specimen, specimen, specimens) {
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
         if (!report || report->ruling != RULING_PASS)
             break;
-        g_autoptr(Take) take = assembly_run(lab->sides[SIDE_FIXED], specimen->run, AIM_ONCE, error);
+        g_autoptr(Take) take =
+            assembly_run(lab->sides[SIDE_FIXED], bundle_case->test_case, AIM_ONCE, error);
         if (!take)
             return NULL;
-        g_autofree char *name = report_name(suite, specimen_index);
-        g_autofree char *difference = take_difference(take, specimen, lab->bundle);
-        if (difference && specimen_index < suite->cases->len && !take_is(take, RESULT_PASS))
+        g_autofree char *name = report_name(suite, bundle_case_index);
+        g_autofree char *difference = take_difference(take, bundle_case, lab->bundle);
+        if (difference && bundle_case_index < suite->cases->len && !take_is(take, RESULT_PASS))
             report_rule(report, RULING_FAIL, "on the fixed side, %s %s", name, difference);
         else if (difference)
             report_rule(report, RULING_PASS,

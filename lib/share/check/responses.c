@@ -58,7 +58,7 @@ static Take *observe(const Constants *constants, Side side, Aim aim, GError **er
     const Recording *recording = constants->recording;
     Take *take = assembly_run(constants->lab->sides[side], constants->run, aim, error);
     if (take && recording->touched) {
-        conduct_merge_paths(recording->touched, take->outcome->conduct->touched);
+        observation_merge_paths(recording->touched, take->outcome->observation->touched);
         FOR_EACH (const Code, code, take->outcome->code_used)
             set_add(recording->code, code->place ? code->place : code->path);
     }
@@ -74,18 +74,18 @@ static int64_t count_runs(const Recording *recording, const ReplayOutcome *first
 }
 
 static bool find_constants(Constants *constants, Side side, const Take *first, GError **error) {
-    const Conduct *conduct = first->outcome->conduct;
+    const Observation *observation = first->outcome->observation;
     constants->has_output = true;
     constants->files = table_new(NULL);
-    FOR_EACH_ENTRY (path, void, bytes, conduct->written)
+    FOR_EACH_ENTRY (path, void, bytes, observation->written)
         set_add(constants->files, path);
     for (int64_t left = count_runs(constants->recording, first->outcome) - 1; left > 0; left--) {
         g_autoptr(Take) take = observe(constants, side, AIM_ONCE, error);
         if (!take_is(take, RESULT_PASS) || status_of(take) != status_of(first))
             return false;
-        const Conduct *again = take->outcome->conduct;
-        constants->has_output &= is_same_output(constants->run, conduct->output, again->output);
-        FOR_EACH_ENTRY (path, GBytes, bytes, conduct->written) {
+        const Observation *again = take->outcome->observation;
+        constants->has_output &= is_same_output(constants->run, observation->output, again->output);
+        FOR_EACH_ENTRY (path, GBytes, bytes, observation->written) {
             GBytes *other = g_hash_table_lookup(again->written, path);
             if (!other || !g_bytes_equal(bytes, other))
                 g_hash_table_remove(constants->files, path);
@@ -100,20 +100,20 @@ static bool may_keep(const Recording *recording, GBytes *bytes) {
 
 static Response *response_of(const Constants *constants, Side side, const Take *take,
                              GError **error) {
-    const Conduct *conduct = take->outcome->conduct;
+    const Observation *observation = take->outcome->observation;
     Response *response = response_new();
     response->side = side;
     response->status = status_of(take);
-    if (constants->has_output && may_keep(constants->recording, conduct->output))
-        response->output = blobs_put(constants->lab->bundle->folder, conduct->output, error);
-    size_t length = strlen(conduct->errors);
-    g_autoptr(GBytes) errors = g_bytes_new(conduct->errors, length);
+    if (constants->has_output && may_keep(constants->recording, observation->output))
+        response->output = blobs_put(constants->lab->bundle->folder, observation->output, error);
+    size_t length = strlen(observation->errors);
+    g_autoptr(GBytes) errors = g_bytes_new(observation->errors, length);
     if (response->status != 0 && may_keep(constants->recording, errors))
         response->errors =
-            g_utf8_make_valid(conduct->errors + length - MIN(length, KEPT_ERRORS), -1);
+            g_utf8_make_valid(observation->errors + length - MIN(length, KEPT_ERRORS), -1);
     g_autoptr(GPtrArray) paths = table_sorted_keys(constants->files);
     FOR_EACH (char, path, paths) {
-        GBytes *bytes = g_hash_table_lookup(conduct->written, path);
+        GBytes *bytes = g_hash_table_lookup(observation->written, path);
         if (!bytes || !may_keep(constants->recording, bytes))
             continue;
         g_autofree char *hash = bytes_sha256(bytes);
@@ -123,10 +123,10 @@ static Response *response_of(const Constants *constants, Side side, const Take *
     return response;
 }
 
-/* Why the specimen is of no use, or NULL. A guard is of none if the fix itself changes what it
+/* Why the bundle_case is of no use, or NULL. A guard is of none if the fix itself changes what it
  * does.
  */
-static char *record_side(Constants *constants, Specimen *specimen, Side side, bool is_fix,
+static char *record_side(Constants *constants, BundleCase *bundle_case, Side side, bool is_fix,
                          GError **error) {
     const Bundle *bundle = constants->lab->bundle;
     g_autoptr(Take) take = observe(constants, side, AIM_ONCE, error);
@@ -134,46 +134,48 @@ static char *record_side(Constants *constants, Specimen *specimen, Side side, bo
         return take ? take_describe(take) : NULL;
     if (!constants->files && !find_constants(constants, side, take, error))
         return g_strdup("ends in another way each time");
-    char *difference = is_fix ? take_difference(take, specimen, bundle) : NULL;
+    char *difference = is_fix ? take_difference(take, bundle_case, bundle) : NULL;
     if (!difference)
-        g_ptr_array_add(specimen->responses, response_of(constants, side, take, error));
+        g_ptr_array_add(bundle_case->responses, response_of(constants, side, take, error));
     return difference;
 }
 
-static char *record_specimen(Lab *lab, const Recording *recording, Specimen *specimen,
-                             bool is_guard, GError **error) {
-    g_auto(Constants) constants = {lab, recording, specimen->run, false, NULL};
+static char *record_bundle_case(Lab *lab, const Recording *recording, BundleCase *bundle_case,
+                                bool is_guard, GError **error) {
+    g_auto(Constants) constants = {lab, recording, bundle_case->test_case, false, NULL};
     Side fix = lab->sides[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED;
-    g_ptr_array_set_size(specimen->responses, 0);
+    g_ptr_array_set_size(bundle_case->responses, 0);
     for (int side = SIDES - 1; side >= 0 && !*error; side--) {
         if (!lab->sides[side])
             continue;
         g_autoptr(Take) failure =
             side == SIDE_BUGGY && !is_guard ? observe(&constants, side, AIM_FAILURE, error) : NULL;
         g_autofree char *flaw =
-            failure  ? (take_is(failure, RESULT_FAIL) ? NULL : take_describe(failure))
-            : *error ? NULL
-                     : record_side(&constants, specimen, side, is_guard && side == (int)fix, error);
+            failure ? (take_is(failure, RESULT_FAIL) ? NULL : take_describe(failure))
+            : *error
+                ? NULL
+                : record_side(&constants, bundle_case, side, is_guard && side == (int)fix, error);
         if (flaw)
             return g_strdup_printf("on the %s side its case %s", side_names[side], flaw);
         if (failure && recording->saw_failure)
-            recording->saw_failure(specimen->run, failure->outcome->failure, recording->context);
+            recording->saw_failure(bundle_case->test_case, failure->outcome->failure,
+                                   recording->context);
     }
     return NULL;
 }
 
 bool lab_record_responses(Lab *lab, const Recording *recording, GError **error) {
     const Suite *suite = lab->bundle->suite;
-    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
-    FOR_EACH (Specimen, specimen, specimens) {
-        bool is_guard = g_ptr_array_find(suite->guards, specimen, NULL);
-        budget_report(lab->budget, "running case or guard %u of %u", specimen_index + 1,
-                      specimens->len);
-        g_autofree char *flaw = record_specimen(lab, recording, specimen, is_guard, error);
-        if (*error || (flaw && specimen_index == 0))
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(suite);
+    FOR_EACH (BundleCase, bundle_case, bundle_cases) {
+        bool is_guard = g_ptr_array_find(suite->guards, bundle_case, NULL);
+        budget_report(lab->budget, "running case or guard %u of %u", bundle_case_index + 1,
+                      bundle_cases->len);
+        g_autofree char *flaw = record_bundle_case(lab, recording, bundle_case, is_guard, error);
+        if (*error || (flaw && bundle_case_index == 0))
             return FAIL(error, "%s", flaw ? flaw : "");
         if (flaw)
-            g_ptr_array_remove(is_guard ? suite->guards : suite->cases, specimen);
+            g_ptr_array_remove(is_guard ? suite->guards : suite->cases, bundle_case);
     }
     return true;
 }
@@ -203,14 +205,14 @@ static char *output_difference(GBytes *wanted, GBytes *found) {
 }
 
 static char *difference_from(const Take *take, const Response *response, const Bundle *bundle) {
-    const Conduct *conduct = take->outcome->conduct;
+    const Observation *observation = take->outcome->observation;
     if (status_of(take) != response->status)
         return g_strdup_printf("exits %d, and not %d", status_of(take), (int)response->status);
     g_autoptr(GBytes) output = bundle_blob(bundle, response->output);
-    if (output && !is_same_output(take->trial->row->body, output, conduct->output))
-        return output_difference(output, conduct->output);
+    if (output && !is_same_output(take->trial->row->body, output, observation->output))
+        return output_difference(output, observation->output);
     FOR_EACH (const Member, file, response->files) {
-        GBytes *bytes = g_hash_table_lookup(conduct->written, file->name);
+        GBytes *bytes = g_hash_table_lookup(observation->written, file->name);
         g_autofree char *hash = bytes ? bytes_sha256(bytes) : NULL;
         if (g_strcmp0(hash, file->sha256) != 0)
             return g_strdup_printf(bytes ? "writes something else to %s" : "does not write %s",
@@ -219,11 +221,11 @@ static char *difference_from(const Take *take, const Response *response, const B
     return NULL;
 }
 
-char *take_difference(const Take *take, const Specimen *specimen, const Bundle *bundle) {
+char *take_difference(const Take *take, const BundleCase *bundle_case, const Bundle *bundle) {
     if (!take_is(take, RESULT_PASS))
         return take_describe(take);
     g_autofree char *first = NULL;
-    FOR_EACH (const Response, response, specimen->responses) {
+    FOR_EACH (const Response, response, bundle_case->responses) {
         g_autofree char *difference = difference_from(take, response, bundle);
         if (!difference)
             return NULL;

@@ -9,7 +9,7 @@ typedef struct {
     Triple triple;
 } Shelf;
 
-static void add_build(Shelf *shelf, const Moment *moment) {
+static void add_build(Shelf *shelf, const TimelineEntry *moment) {
     g_autoptr(BuildRow) build = build_row_new();
     build->project = BUNDLE_PROJECT;
     build->revision = g_strdup(moment->revision);
@@ -35,22 +35,22 @@ static void add_build(Shelf *shelf, const Moment *moment) {
 
 static void add_builds(Shelf *shelf) {
     const Manifest *manifest = shelf->manifest;
-    FOR_EACH (const Moment, moment, manifest->timeline)
+    FOR_EACH (const TimelineEntry, moment, manifest->timeline)
         if (moment->revision)
             add_build(shelf, moment);
     if (!shelf->triple.buggy)
-        add_build(shelf, &(Moment){0, RESULT_FAIL, manifest->buggy});
+        add_build(shelf, &(TimelineEntry){0, RESULT_FAIL, manifest->buggy});
     if (!shelf->triple.fixed)
-        add_build(shelf, &(Moment){0, RESULT_PASS, manifest->fixed});
+        add_build(shelf, &(TimelineEntry){0, RESULT_PASS, manifest->fixed});
 }
 
 static void add_cases(Shelf *shelf, const Suite *suite) {
-    FOR_EACH (const Specimen, specimen, suite->cases) {
+    FOR_EACH (const BundleCase, bundle_case, suite->cases) {
         g_autoptr(CaseRow) row = case_row_new();
         row->fault = shelf->fault->id;
         row->project = BUNDLE_PROJECT;
         row->status = CASE_CONFIRMED;
-        row->body = record_copy(&case_schema, specimen->run);
+        row->body = record_copy(&case_schema, bundle_case->test_case);
         store_save_case(shelf->store, row, store_pending(shelf->store));
         shelf->triple.case_id = shelf->triple.case_id ? shelf->triple.case_id : row->id;
     }
@@ -79,7 +79,8 @@ static Fault *fault_of(const Bundle *bundle) {
     fault->signature = g_strdup(manifest->signature);
     fault->failure = record_copy(&failure_schema, manifest->failure);
     fault->steadiness = record_copy(&steadiness_schema, manifest->steadiness);
-    fault->program = g_strdup(case_program(((Specimen *)bundle->suite->cases->pdata[0])->run));
+    fault->program =
+        g_strdup(case_program(((BundleCase *)bundle->suite->cases->pdata[0])->test_case));
     strings_add_all(fault->notes, manifest->notes);
     return fault;
 }

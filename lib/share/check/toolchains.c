@@ -57,9 +57,9 @@ static GPtrArray *reroute(const Lab *lab, GPtrArray *toolchains) {
 }
 
 void toolchains_find(Lab *lab, Lending lending) {
-    g_autoptr(GPtrArray) specimens = suite_specimens(lab->bundle->suite);
-    FOR_EACH (const Specimen, specimen, specimens)
-        look_for(lab, specimen->run->toolchains, lending);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(lab->bundle->suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases)
+        look_for(lab, bundle_case->test_case->toolchains, lending);
     FOR_EACH (Recipe, recipe, lab->recipes) {
         look_for(lab, recipe->toolchains, lending);
         g_autoptr(GPtrArray) links = reroute(lab, recipe->toolchains);

@@ -3,10 +3,10 @@
 
 #include "base/paths.h"
 
-DEFINE_RECORD(Anonymity, anonymity, FIELD(Anonymity, original_size, NUMBER),
-              FIELD(Anonymity, size, NUMBER), FIELD(Anonymity, remaining, NUMBER),
-              FIELD_OF(Anonymity, remnants, RECORDS, &remnant_schema),
-              FIELD(Anonymity, names, TEXTS), FIELD(Anonymity, blanked, TEXTS));
+DEFINE_RECORD(AnonymizeReport, anonymize_report, FIELD(AnonymizeReport, original_size, NUMBER),
+              FIELD(AnonymizeReport, size, NUMBER), FIELD(AnonymizeReport, remaining, NUMBER),
+              FIELD_OF(AnonymizeReport, remnants, RECORDS, &remnant_schema),
+              FIELD(AnonymizeReport, names, TEXTS), FIELD(AnonymizeReport, blanked, TEXTS));
 
 static Trial *open_assembly(const void *assembly, const Case *run) {
     return assembly_trial(assembly, run);
@@ -88,7 +88,7 @@ static bool go_on(Reducer *reducer, const Budget *budget, const Budget *whole, G
 
 static void neutralize(Reducer *reducer, void *context) {
     const Draft *draft = context;
-    Anonymity *anonymity = draft->anonymity;
+    AnonymizeReport *anonymity = draft->anonymity;
     g_ptr_array_set_size(anonymity->names, 0);
     g_ptr_array_set_size(anonymity->remnants, 0);
     g_autoptr(Variant) original = variant_copy(reducer->best);
@@ -118,20 +118,21 @@ static bool search(Draft *draft, Reducer *reducer, GError **error) {
            go_on(reducer, whole, whole, error);
 }
 
-bool anonymize_case(Draft *draft, Specimen *specimen, GError **error) {
+bool anonymize_case(Draft *draft, BundleCase *bundle_case, GError **error) {
     Manifest *manifest = draft->crate->manifest;
     if (manifest->steadiness)
         return fault_is_steady(&(Fault){.steadiness = manifest->steadiness}, error);
     g_auto(Reducer) reducer = {.budget = draft->lab->budget, .signature = manifest->signature};
     set_stands(draft->lab, &reducer);
-    if (!reducer_start(&reducer, variant_new(specimen->run, draft->crate->folder), error) ||
+    if (!reducer_start(&reducer, variant_new(bundle_case->test_case, draft->crate->folder),
+                       error) ||
         !search(draft, &reducer, error) || !variant_store(reducer.best, error))
         return false;
     weave_veil(draft, reducer.best);
-    case_free(specimen->run);
-    specimen->run = record_copy(&case_schema, reducer.best->run);
-    rewrite_manifest(manifest, specimen->run);
-    draft->anonymity->size = case_data_size(specimen->run);
+    case_free(bundle_case->test_case);
+    bundle_case->test_case = record_copy(&case_schema, reducer.best->run);
+    rewrite_manifest(manifest, bundle_case->test_case);
+    draft->anonymity->size = case_data_size(bundle_case->test_case);
     FOR_EACH (const Remnant, remnant, draft->anonymity->remnants)
         draft->anonymity->remaining += remnant->size;
     return true;

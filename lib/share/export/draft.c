@@ -123,9 +123,9 @@ static bool fill_crate(const Draft *draft, GError **error) {
         /* One rate of failure stands for all cases. */
         if (row_index > 0 && (crate->manifest->steadiness || steadiness_is_flaky(row->steadiness)))
             continue;
-        Specimen *specimen = specimen_new();
-        g_ptr_array_add(crate->suite->cases, specimen);
-        if (!(specimen->run = draft_take_case(draft, row->body, error)))
+        BundleCase *bundle_case = bundle_case_new();
+        g_ptr_array_add(crate->suite->cases, bundle_case);
+        if (!(bundle_case->test_case = draft_take_case(draft, row->body, error)))
             return false;
     }
     FOR_EACH (const Recipe, recipe, plan->recipes)
@@ -199,7 +199,7 @@ void draft_free(Draft *draft) {
     g_hash_table_unref(draft->unread);
     g_hash_table_unref(draft->secrets);
     g_hash_table_unref(draft->scripts);
-    anonymity_free(draft->anonymity);
+    anonymize_report_free(draft->anonymity);
     g_clear_pointer(&draft->veil, veil_free);
     g_clear_pointer(&draft->smallest, variant_free);
     g_free(draft);

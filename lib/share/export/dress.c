@@ -66,14 +66,14 @@ static void drop_approaches(const Dresser *dresser, Case *run) {
     }
 }
 
-static void dress_specimen(const Dresser *dresser, Specimen *specimen) {
-    Ambient *ambient = specimen->run->ambient;
-    case_mask(specimen->run, dresser->mask);
-    g_ptr_array_set_size(specimen->run->fingerprints, 0);
-    g_ptr_array_set_size(specimen->run->gaps, 0);
-    g_ptr_array_set_size(specimen->run->stand_ins, 0);
-    rename_expected(dresser, specimen->run->failure, NULL);
-    drop_approaches(dresser, specimen->run);
+static void dress_bundle_case(const Dresser *dresser, BundleCase *bundle_case) {
+    Ambient *ambient = bundle_case->test_case->ambient;
+    case_mask(bundle_case->test_case, dresser->mask);
+    g_ptr_array_set_size(bundle_case->test_case->fingerprints, 0);
+    g_ptr_array_set_size(bundle_case->test_case->gaps, 0);
+    g_ptr_array_set_size(bundle_case->test_case->stand_ins, 0);
+    rename_expected(dresser, bundle_case->test_case->failure, NULL);
+    drop_approaches(dresser, bundle_case->test_case);
     if (ambient && ambient->host)
         string_replace(&ambient->host, disguise_host(dresser->disguise, ambient->host));
 }
@@ -91,12 +91,12 @@ static void mask_operation(Mask *mask, Operation *operation) {
 static Mask *mask_of_commands(const Draft *draft) {
     const Bundle *bundle = draft->crate;
     Mask *mask = mask_new();
-    g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
     g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
-    FOR_EACH (const Specimen, specimen, specimens) {
-        mask_learn_fingerprints(mask, specimen->run->fingerprints);
-        mask_learn_arguments(mask, specimen->run->argv);
-        mask_learn_variables(mask, specimen->run->variables);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
+        mask_learn_fingerprints(mask, bundle_case->test_case->fingerprints);
+        mask_learn_arguments(mask, bundle_case->test_case->argv);
+        mask_learn_variables(mask, bundle_case->test_case->variables);
     }
     FOR_EACH (const Operation, operation, operations) {
         mask_learn_arguments(mask, operation->argv);
@@ -135,9 +135,9 @@ static void make_paths_absolute(const Crate *crate, const Disguise *disguise, co
     g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
     FOR_EACH (Operation, operation, operations)
         make_words_absolute(disguise, operation->cwd, operation->argv);
-    g_autoptr(GPtrArray) specimens = suite_specimens(crate->suite);
-    FOR_EACH (const Specimen, specimen, specimens) {
-        Case *run = specimen->run;
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(crate->suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
+        Case *run = bundle_case->test_case;
         make_word_absolute(disguise, run->cwd, &run->program);
         make_words_absolute(disguise, run->cwd, run->argv);
         FOR_EACH (Input, input, run->inputs)
@@ -151,9 +151,9 @@ static void make_paths_absolute(const Crate *crate, const Disguise *disguise, co
 
 static Suite *suite_without_responses(const Suite *original) {
     Suite *suite = record_copy(&suite_schema, original);
-    g_autoptr(GPtrArray) specimens = suite_specimens(suite);
-    FOR_EACH (Specimen, specimen, specimens)
-        g_ptr_array_set_size(specimen->responses, 0);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(suite);
+    FOR_EACH (BundleCase, bundle_case, bundle_cases)
+        g_ptr_array_set_size(bundle_case->responses, 0);
     return suite;
 }
 
@@ -198,9 +198,9 @@ bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GEr
     record_each_text(&suite_schema, crate->suite, dress_text, &dresser);
     record_each_text(&cookbook_schema, crate->cookbook, dress_text, &dresser);
     dress_manifest(&dresser, crate->manifest);
-    g_autoptr(GPtrArray) specimens = suite_specimens(crate->suite);
-    FOR_EACH (Specimen, specimen, specimens)
-        dress_specimen(&dresser, specimen);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(crate->suite);
+    FOR_EACH (BundleCase, bundle_case, bundle_cases)
+        dress_bundle_case(&dresser, bundle_case);
     FOR_EACH (const Procedure, way, crate->cookbook->ways)
         for (guint i = way->links->len; i-- > 0;)
             if (leads_home(&dresser, ((const Alias *)way->links->pdata[i])->path))

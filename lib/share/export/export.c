@@ -29,7 +29,7 @@ static void keep_printed(Case *run, const Failure *replayed, void *context) {
         if (*texts[i])
             string_replace(texts[i], disguise_text(proving->disguise, *texts[i]));
     printed_keep_in_failure(run->failure, shown);
-    if (run == ((const Specimen *)proving->crate->suite->cases->pdata[0])->run)
+    if (run == ((const BundleCase *)proving->crate->suite->cases->pdata[0])->test_case)
         printed_keep_in_failure(proving->crate->manifest->failure, shown);
 }
 
@@ -55,8 +55,8 @@ static char *prove_alone(const Draft *draft, Crate *crate, Disguise *disguise, G
 }
 
 /* It is read back, so that nothing leaves that a reader would refuse. */
-static Parcel *pack(const Draft *draft, Crate *crate, const Disguise *disguise, const Order *order,
-                    GError **error) {
+static ExportResult *pack(const Draft *draft, Crate *crate, const Disguise *disguise,
+                          const ExportOptions *order, GError **error) {
     g_autofree char *path = g_build_filename(crate->path, PACKED, NULL);
     g_auto(Fd) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     budget_report(draft->lab->budget, "packing");
@@ -66,9 +66,9 @@ static Parcel *pack(const Draft *draft, Crate *crate, const Disguise *disguise, 
     Inventory *inventory = copy ? inventory_take(draft, copy, disguise, order, error) : NULL;
     if (!inventory)
         return NULL;
-    Parcel *parcel = g_new0(Parcel, 1);
-    *parcel = (Parcel){g_strdup(copy->uid), draft->plan->triple, file_map(fd), inventory,
-                       record_copy(&anonymity_schema, draft->anonymity)};
+    ExportResult *parcel = g_new0(ExportResult, 1);
+    *parcel = (ExportResult){g_strdup(copy->uid), draft->plan->triple, file_map(fd), inventory,
+                             record_copy(&anonymize_report_schema, draft->anonymity)};
     return parcel;
 }
 
@@ -78,8 +78,8 @@ typedef struct {
     const GPtrArray *folders; /* above the project, which get neutral names */
 } Likeness;
 
-static Parcel *finish(const Draft *draft, const Order *order, Likeness likeness, char **flaw,
-                      GError **error) {
+static ExportResult *finish(const Draft *draft, const ExportOptions *order, Likeness likeness,
+                            char **flaw, GError **error) {
     const CaseRow *row = draft->plan->cases->pdata[0];
     g_autoptr(Disguise) disguise =
         disguise_new(row->body, draft->plan->project->root, likeness.folders, likeness.fit);
@@ -98,18 +98,18 @@ static Parcel *finish(const Draft *draft, const Order *order, Likeness likeness,
 }
 
 /* A buffer may overflow by the length of a path. `flaw` gets the first one. */
-static Parcel *finish_in_any_fit(const Draft *draft, const Order *order, const GPtrArray *folders,
-                                 char **flaw, GError **error) {
-    Parcel *parcel = finish(draft, order, (Likeness){FIT_FREELY, folders}, flaw, error);
+static ExportResult *finish_in_any_fit(const Draft *draft, const ExportOptions *order,
+                                       const GPtrArray *folders, char **flaw, GError **error) {
+    ExportResult *parcel = finish(draft, order, (Likeness){FIT_FREELY, folders}, flaw, error);
     return parcel || *error ? parcel
                             : finish(draft, order, (Likeness){FIT_LENGTH, folders}, flaw, error);
 }
 
 /* If the fault depends on the name of a folder, each of the others still gets a neutral one. */
-static Parcel *finish_neutrally(const Draft *draft, const Order *order, char **flaw,
-                                GError **error) {
+static ExportResult *finish_neutrally(const Draft *draft, const ExportOptions *order, char **flaw,
+                                      GError **error) {
     g_autoptr(GPtrArray) all = folders_above_project(draft);
-    Parcel *best = finish_in_any_fit(draft, order, all, flaw, error);
+    ExportResult *best = finish_in_any_fit(draft, order, all, flaw, error);
     if (best || *error || all->len == 0)
         return best;
     g_autoptr(GPtrArray) neutral = g_ptr_array_new();
@@ -117,10 +117,10 @@ static Parcel *finish_neutrally(const Draft *draft, const Order *order, char **f
     best = finish_in_any_fit(draft, order, neutral, flaw, error);
     for (guint i = 0; best && i < all->len; i++) {
         g_ptr_array_add(neutral, all->pdata[i]);
-        Parcel *better =
+        ExportResult *better =
             neutral->len < all->len ? finish_in_any_fit(draft, order, neutral, flaw, error) : NULL;
         if (better || *error) {
-            parcel_free(best);
+            export_result_free(best);
             best = better;
             continue;
         }
@@ -134,14 +134,14 @@ static Parcel *finish_neutrally(const Draft *draft, const Order *order, char **f
     return best;
 }
 
-static Parcel *export_draft(Draft *draft, const Order *order, GError **error) {
+static ExportResult *export_draft(Draft *draft, const ExportOptions *order, GError **error) {
     const Proof *proof = draft->plan->proof;
     if (!proof || proof->status != PROOF_VERIFIED) {
         error_set(error, AFID_ERROR_FAILED, 0, "it has no verified fix");
         return NULL;
     }
     if (order->anonymizes) {
-        draft->anonymity = anonymity_new();
+        draft->anonymity = anonymize_report_new();
         g_ptr_array_set_size(draft->crate->suite->cases, 1);
     }
     if (!survey_run(draft, FOR_ELSEWHERE, error) || !survey_environment(draft, error))
@@ -152,7 +152,7 @@ static Parcel *export_draft(Draft *draft, const Order *order, GError **error) {
     const char *blanked = draft->anonymity && draft->anonymity->blanked->len
                               ? draft->anonymity->blanked->pdata[0]
                               : NULL;
-    Parcel *parcel = finish_neutrally(draft, order, &flaw, error);
+    ExportResult *parcel = finish_neutrally(draft, order, &flaw, error);
     if (!parcel && !*error)
         error_set(error, AFID_ERROR_FAILED, 0,
                   "without your user name, host name and home path, and with only the files and "
@@ -162,9 +162,10 @@ static Parcel *export_draft(Draft *draft, const Order *order, GError **error) {
     return parcel;
 }
 
-Parcel *export_fault(FaultJob *job, const Order *order, Case **smallest, GError **error) {
+ExportResult *export_fault(FaultJob *job, const ExportOptions *order, Case **smallest,
+                           GError **error) {
     g_autoptr(Draft) draft = draft_new(job, error);
-    Parcel *parcel = draft ? export_draft(draft, order, error) : NULL;
+    ExportResult *parcel = draft ? export_draft(draft, order, error) : NULL;
     g_autoptr(GError) trouble = NULL;
     if (smallest && !parcel && draft && draft->smallest &&
         !budget_remains(draft->lab->budget, NULL))
@@ -172,10 +173,10 @@ Parcel *export_fault(FaultJob *job, const Order *order, Case **smallest, GError 
     return parcel;
 }
 
-void parcel_free(Parcel *parcel) {
+void export_result_free(ExportResult *parcel) {
     g_free(parcel->uid);
     g_bytes_unref(parcel->bytes);
     inventory_free(parcel->inventory);
-    anonymity_free(parcel->anonymity);
+    anonymize_report_free(parcel->anonymity);
     g_free(parcel);
 }

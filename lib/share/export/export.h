@@ -28,8 +28,8 @@ typedef struct {
     char *role; /* "source", "input" and the like */
     char *name; /* relative to the project if it lies there */
     int64_t size;
-} Item;
-DECLARE_RECORD(Item, item)
+} InventoryItem;
+DECLARE_RECORD(InventoryItem, inventory_item)
 
 /* Text that went into a run or came out of it, and is in no file of the user's. */
 typedef struct {
@@ -40,11 +40,11 @@ DECLARE_RECORD(Excerpt, excerpt)
 
 /* A place at which there is something that should not leave. */
 typedef struct {
-    char *name; /* of an Item */
+    char *name; /* of an InventoryItem */
     int64_t line;
     char *what;
-} Flaw;
-DECLARE_RECORD(Flaw, flaw)
+} Leak;
+DECLARE_RECORD(Leak, leak)
 
 /* All that is in a bundle. Each text of its records is in one of these lists, or is a hash. */
 typedef struct {
@@ -56,10 +56,10 @@ typedef struct {
     GPtrArray *packages; /* "NAME VERSION", for the names of their files that were used */
     GPtrArray *paths;    /* that are only named */
     GPtrArray *words;    /* all other texts */
-    GPtrArray *secrets;  /* Flaw: keys and tokens */
-    /* Flaw: the user's or host's name, or a line of an input that was to go, where it is code */
+    GPtrArray *secrets;  /* Leak: keys and tokens */
+    /* Leak: the user's or host's name, or a line of an input that was to go, where it is code */
     GPtrArray *mentions;
-    GPtrArray *remarks;  /* Flaw: the user's git name or address, which holds nothing up */
+    GPtrArray *remarks;  /* Leak: the user's git name or address, which holds nothing up */
     GPtrArray *concerns; /* why somebody should look before it leaves, in words */
 } Inventory;
 DECLARE_RECORD(Inventory, inventory)
@@ -72,8 +72,8 @@ typedef struct {
     GPtrArray *remnants;
     GPtrArray *names;   /* of its files and folders: those that are not neutral */
     GPtrArray *blanked; /* the files in which a copy of the input was found */
-} Anonymity;
-DECLARE_RECORD(Anonymity, anonymity)
+} AnonymizeReport;
+DECLARE_RECORD(AnonymizeReport, anonymize_report)
 
 typedef struct {
     bool has_history;
@@ -81,18 +81,19 @@ typedef struct {
         *allowed;      /* files whose keys and tokens may leave, as the user names them; or NULL */
     const char *token; /* one that is known to be secret, or NULL */
     bool anonymizes;
-} Order;
+} ExportOptions;
 
 typedef struct {
     char *uid;
     Triple triple;
     GBytes *bytes; /* mapped */
     Inventory *inventory;
-    Anonymity *anonymity; /* NULL unless that was ordered */
-} Parcel;
+    AnonymizeReport *anonymity; /* NULL unless that was ordered */
+} ExportResult;
 
 /* Of the newest fix of the job's fault, which must be verified. If anonymizing is cancelled or
  * runs out of time, `smallest` gets the case as far as it was minimized. It may be NULL. */
-Parcel *export_fault(FaultJob *job, const Order *order, Case **smallest, GError **error);
-void parcel_free(Parcel *parcel);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parcel, parcel_free)
+ExportResult *export_fault(FaultJob *job, const ExportOptions *order, Case **smallest,
+                           GError **error);
+void export_result_free(ExportResult *parcel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExportResult, export_result_free)

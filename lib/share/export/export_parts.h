@@ -9,14 +9,15 @@ struct Draft {
     Crate *crate;
     Lab *lab;
     GHashTable
-        *touched; /* as in a Conduct: by the runs that are left, and then by the builds too */
-    GHashTable *sources;  /* the set of paths, relative to the root, that those need */
-    GHashTable *unread;   /* those of them that leave empty: only probed, or withheld */
-    GHashTable *secrets;  /* the set of paths that symlinks with secret names lead to */
-    GHashTable *scripts;  /* the set of absolute paths of the code that was run */
-    Anonymity *anonymity; /* if set, the first case is to be anonymized, and the others left out */
-    Veil *veil;           /* once it has been */
-    Variant *smallest;    /* as far as it has been minimized for that, or NULL */
+        *touched; /* as in an Observation: by the runs that are left, and then by the builds too */
+    GHashTable *sources; /* the set of paths, relative to the root, that those need */
+    GHashTable *unread;  /* those of them that leave empty: only probed, or withheld */
+    GHashTable *secrets; /* the set of paths that symlinks with secret names lead to */
+    GHashTable *scripts; /* the set of absolute paths of the code that was run */
+    AnonymizeReport
+        *anonymity;    /* if set, the first case is to be anonymized, and the others left out */
+    Veil *veil;        /* once it has been */
+    Variant *smallest; /* as far as it has been minimized for that, or NULL */
 };
 
 /* draft.c: a copy whose contents are in the crate, and whose code has none. */
@@ -42,14 +43,14 @@ bool survey_run(Draft *draft, Purpose purpose, GError **error);
 /* After that. */
 bool survey_environment(Draft *draft, GError **error);
 
-/* What a case was seen to do on all sides. Both are as in a Conduct. */
+/* What a case was seen to do on all sides. Both are as in an Observation. */
 typedef struct {
     GHashTable *touched;
     GHashTable *read;
 } Usage;
 
 /* slim.c: returns why the case is of no use without the live files, or NULL. */
-char *slim_case(Draft *draft, Specimen *specimen, const Usage *usage, GError **error);
+char *slim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error);
 
 /* unread.c: the paths of the files whose content it holds and did not read. CASE_STDIN is one. */
 GPtrArray *unread_files(const Case *run, const Usage *usage);
@@ -65,10 +66,10 @@ void paths_add_with_folders(GHashTable *set, const char *path);
 
 /* printed.c: both keep only the lines that a later run has printed too. */
 void printed_keep_in_failure(Failure *stored, const Failure *replayed);
-void printed_keep_in_prompts(Case *run, const Conduct *conduct);
+void printed_keep_in_prompts(Case *run, const Observation *observation);
 
 /* anonymize.c: also rewrites what the manifest says of the failure. */
-bool anonymize_case(Draft *draft, Specimen *specimen, GError **error);
+bool anonymize_case(Draft *draft, BundleCase *bundle_case, GError **error);
 /* Once the sources are known. */
 void anonymize_find_copies(const Draft *draft);
 
@@ -113,10 +114,10 @@ GPtrArray *folders_above_project(const Draft *draft);
 bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GError **error);
 
 /* known_secrets.c: the credentials that this machine and the fault are known to have. */
-Mask *known_secrets_find(const Draft *draft, const Order *order);
+Mask *known_secrets_find(const Draft *draft, const ExportOptions *order);
 /* Shows the mask the names and the code of the sources. */
 void known_secrets_settle_doubts(const Draft *draft, Mask *mask);
 
 /* inventory.c */
 Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
-                          const Order *order, GError **error);
+                          const ExportOptions *order, GError **error);

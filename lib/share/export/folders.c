@@ -33,11 +33,11 @@ GPtrArray *folders_above_project(const Draft *draft) {
     g_autofree char *parent = g_path_get_dirname(root);
     g_autoptr(GHashTable) found = table_new(NULL);
     paths_add_with_folders(found, parent);
-    g_autoptr(GPtrArray) specimens = suite_specimens(draft->crate->suite);
-    FOR_EACH (const Specimen, specimen, specimens) {
-        if (!path_below(specimen->run->cwd, root))
-            paths_add_with_folders(found, specimen->run->cwd);
-        FOR_EACH (const Input, input, specimen->run->inputs)
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->crate->suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
+        if (!path_below(bundle_case->test_case->cwd, root))
+            paths_add_with_folders(found, bundle_case->test_case->cwd);
+        FOR_EACH (const Input, input, bundle_case->test_case->inputs)
             if (input->type == INPUT_SYMLINK)
                 add_way(found, root, input->path);
     }

@@ -20,21 +20,21 @@ typedef struct {
     GError **error;
 } Hunt;
 
-static bool does_something_new(const Hunt *hunt, const Conduct *conduct) {
+static bool does_something_new(const Hunt *hunt, const Observation *observation) {
     g_autoptr(GString) sums = g_string_new("does");
-    g_autoptr(GPtrArray) paths = table_sorted_keys(conduct->written);
-    g_string_append_printf(sums, " %u", g_bytes_hash(conduct->output));
+    g_autoptr(GPtrArray) paths = table_sorted_keys(observation->written);
+    g_string_append_printf(sums, " %u", g_bytes_hash(observation->output));
     FOR_EACH (const char, path, paths)
         g_string_append_printf(sums, " %u",
-                               g_bytes_hash(g_hash_table_lookup(conduct->written, path)));
+                               g_bytes_hash(g_hash_table_lookup(observation->written, path)));
     return set_add(hunt->seen, sums->str);
 }
 
 /* Takes out of the guard what it has only come across outside the project. */
 static bool may_leave(const Hunt *hunt, Case *guard, const Take *buggy) {
-    const Conduct *conduct = buggy->outcome->conduct;
+    const Observation *observation = buggy->outcome->observation;
     g_autoptr(GPtrArray) foreign = unread_foreign_paths(
-        guard, &(Usage){conduct->touched, conduct->read}, hunt->draft->plan->project->root);
+        guard, &(Usage){observation->touched, observation->read}, hunt->draft->plan->project->root);
     g_autoptr(GHashTable) paths = table_new(NULL);
     FOR_EACH (const char, path, foreign)
         set_add(paths, path);
@@ -64,16 +64,16 @@ static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
     lab->time_bound = 0;
     if (!take_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded)
         return;
-    const Conduct *conduct = take->outcome->conduct;
+    const Observation *observation = take->outcome->observation;
     case_add_inputs(guard, take->outcome->added);
-    case_drop_unread_contents(guard, conduct->touched);
-    case_drop_untouched(guard, conduct->touched, true);
+    case_drop_unread_contents(guard, observation->touched);
+    case_drop_untouched(guard, observation->touched, true);
     if ((adds_live && hunt->rules && !may_leave(hunt, guard, take)) ||
-        !does_something_new(hunt, conduct))
+        !does_something_new(hunt, observation))
         return;
-    Specimen *specimen = specimen_new();
-    specimen->run = g_steal_pointer(&guard);
-    g_ptr_array_add(guards, specimen);
+    BundleCase *bundle_case = bundle_case_new();
+    bundle_case->test_case = g_steal_pointer(&guard);
+    g_ptr_array_add(guards, bundle_case);
 }
 
 static void consider_recorded(const Hunt *hunt) {

@@ -5,22 +5,22 @@
 #include "base/words.h"
 #include "util/text.h"
 
-DEFINE_RECORD(Item, item, FIELD(Item, role, NAME), FIELD(Item, name, NAME),
-              FIELD(Item, size, NUMBER));
+DEFINE_RECORD(InventoryItem, inventory_item, FIELD(InventoryItem, role, NAME),
+              FIELD(InventoryItem, name, NAME), FIELD(InventoryItem, size, NUMBER));
 
 DEFINE_RECORD(Excerpt, excerpt, FIELD(Excerpt, title, NAME), FIELD(Excerpt, text, NAME));
 
-DEFINE_RECORD(Flaw, flaw, FIELD(Flaw, name, NAME), FIELD(Flaw, line, NUMBER),
-              FIELD(Flaw, what, NAME));
+DEFINE_RECORD(Leak, leak, FIELD(Leak, name, NAME), FIELD(Leak, line, NUMBER),
+              FIELD(Leak, what, NAME));
 
-DEFINE_RECORD(Inventory, inventory, FIELD_OF(Inventory, items, RECORDS, &item_schema),
+DEFINE_RECORD(Inventory, inventory, FIELD_OF(Inventory, items, RECORDS, &inventory_item_schema),
               FIELD(Inventory, builds, TEXTS), FIELD(Inventory, commands, TEXTS),
               FIELD(Inventory, variables, TEXTS),
               FIELD_OF(Inventory, excerpts, RECORDS, &excerpt_schema),
               FIELD(Inventory, packages, TEXTS), FIELD(Inventory, paths, TEXTS),
-              FIELD(Inventory, words, TEXTS), FIELD_OF(Inventory, secrets, RECORDS, &flaw_schema),
-              FIELD_OF(Inventory, mentions, RECORDS, &flaw_schema),
-              FIELD_OF(Inventory, remarks, RECORDS, &flaw_schema),
+              FIELD(Inventory, words, TEXTS), FIELD_OF(Inventory, secrets, RECORDS, &leak_schema),
+              FIELD_OF(Inventory, mentions, RECORDS, &leak_schema),
+              FIELD_OF(Inventory, remarks, RECORDS, &leak_schema),
               FIELD(Inventory, concerns, TEXTS));
 
 enum {
@@ -40,10 +40,10 @@ typedef struct {
 
 /* The versions of a source are one item. Inputs of one name are not: each is data of its own. */
 static void add_item(const Clerk *clerk, const char *role, const char *name, GBytes *bytes) {
-    Item item = {(char *)role, (char *)name, (int64_t)g_bytes_get_size(bytes)};
+    InventoryItem item = {(char *)role, (char *)name, (int64_t)g_bytes_get_size(bytes)};
     set_add(clerk->shown, name);
     if (clerk->run || g_hash_table_add(clerk->seen, g_strconcat(role, "\n", name, NULL)))
-        g_ptr_array_add(clerk->inventory->items, record_copy(&item_schema, &item));
+        g_ptr_array_add(clerk->inventory->items, record_copy(&inventory_item_schema, &item));
 }
 
 static void add_excerpt(const Clerk *clerk, const char *title, const char *text) {
@@ -76,7 +76,7 @@ static void add_sources(const Clerk *clerk, GError **error) {
     if (!history || !add_revision(clerk, history, manifest->fixed, error) ||
         !add_revision(clerk, history, manifest->isolated, error))
         return;
-    FOR_EACH (const Moment, moment, manifest->timeline)
+    FOR_EACH (const TimelineEntry, moment, manifest->timeline)
         if (moment->revision)
             add_revision(clerk, history, moment->revision, error);
 }
@@ -160,13 +160,13 @@ static void add_stream_concerns(const Clerk *clerk, const Case *run) {
         add_concern(clerk, "it has typed input, whose origin is unknown", NULL);
 }
 
-static void add_specimen(Clerk *clerk, const Specimen *specimen) {
-    Case *run = specimen->run;
+static void add_bundle_case(Clerk *clerk, const BundleCase *bundle_case) {
+    Case *run = bundle_case->test_case;
     clerk->run = run;
     case_each_content(run, add_content, clerk);
     add_failure(clerk, run->failure);
     clerk->role = "output";
-    FOR_EACH (Response, response, specimen->responses) {
+    FOR_EACH (Response, response, bundle_case->responses) {
         if (response->output)
             add_content(&(Content){.slot = &response->output, .what = "stdout"}, clerk);
         add_excerpt(clerk, "stderr (output)", response->errors);
@@ -248,7 +248,7 @@ static void add_other_text(char **slot, void *context) {
 }
 
 Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
-                          const Order *order, GError **error) {
+                          const ExportOptions *order, GError **error) {
     g_autoptr(Inventory) inventory = inventory_new();
     g_autoptr(LastCheck) check = last_check_new(draft, bundle, disguise, order, inventory);
     g_autoptr(GHashTable) seen = table_new(NULL);
@@ -260,10 +260,10 @@ Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disgui
         add_member(&clerk, "licence", BUNDLE_LICENCE, bundle->manifest->licence);
     cookbook_each_content(bundle->cookbook, add_content, &clerk);
     add_failure(&clerk, bundle->manifest->failure);
-    g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
-    FOR_EACH (const Specimen, specimen, specimens) {
-        clerk.role = specimen_index < bundle->suite->cases->len ? "input" : "guard";
-        add_specimen(&clerk, specimen);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
+        clerk.role = bundle_case_index < bundle->suite->cases->len ? "input" : "guard";
+        add_bundle_case(&clerk, bundle_case);
     }
     g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
     FOR_EACH (const Operation, operation, operations)

@@ -42,7 +42,7 @@ void known_secrets_settle_doubts(const Draft *draft, Mask *mask) {
             mask_settle_by_path(mask, path, lab_first_case(draft->lab)->cwd);
 }
 
-Mask *known_secrets_find(const Draft *draft, const Order *order) {
+Mask *known_secrets_find(const Draft *draft, const ExportOptions *order) {
     Mask *mask = mask_new();
     FOR_EACH (const CaseRow, row, draft->plan->cases)
         mask_learn_fingerprints(mask, row->body->fingerprints);

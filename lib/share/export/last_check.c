@@ -23,7 +23,7 @@ struct LastCheck {
     const Bundle *bundle;
     const Disguise *disguise;
     const Veil *veil; /* or NULL */
-    const Order *order;
+    const ExportOptions *order;
     Inventory *inventory;
     Mask *known;
     char *author[G_N_ELEMENTS(author_sources)]; /* each may be NULL */
@@ -40,7 +40,7 @@ typedef struct {
 } Place;
 
 LastCheck *last_check_new(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
-                          const Order *order, Inventory *inventory) {
+                          const ExportOptions *order, Inventory *inventory) {
     LastCheck *check = g_new0(LastCheck, 1);
     *check = (LastCheck){bundle,         disguise,        draft->veil,
                          order,          inventory,       known_secrets_find(draft, order),
@@ -90,10 +90,10 @@ static int64_t line_at(GBytes *bytes, int64_t offset) {
 static bool add_flaw(const Place *place, GPtrArray *flaws, int64_t line, const char *what) {
     g_autofree char *inner =
         place->member ? g_strdup_printf("%s, in %s", what, place->member) : NULL;
-    Flaw flaw = {(char *)place->name, line, inner ? inner : (char *)what};
-    bool is_new = g_hash_table_add(place->check->seen, record_to_text(&flaw_schema, &flaw));
+    Leak flaw = {(char *)place->name, line, inner ? inner : (char *)what};
+    bool is_new = g_hash_table_add(place->check->seen, record_to_text(&leak_schema, &flaw));
     if (is_new)
-        g_ptr_array_add(flaws, record_copy(&flaw_schema, &flaw));
+        g_ptr_array_add(flaws, record_copy(&leak_schema, &flaw));
     return is_new;
 }
 

@@ -7,7 +7,7 @@ typedef struct LastCheck LastCheck;
 
 /* Its findings go into the inventory. All arguments must outlive it. */
 LastCheck *last_check_new(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
-                          const Order *order, Inventory *inventory);
+                          const ExportOptions *order, Inventory *inventory);
 void last_check_free(LastCheck *check);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LastCheck, last_check_free)
 

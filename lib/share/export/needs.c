@@ -29,7 +29,7 @@ static void find_sources(const Draft *draft, GHashTable *built) {
 static void find_unread_sources(const Draft *draft, GHashTable *built) {
     FOR_EACH_ENTRY (relative, void, value, draft->sources) {
         g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
-        bool is_read = conduct_need(built, path) == NEED_CONTENT ||
+        bool is_read = observation_need(built, path) == NEED_CONTENT ||
                        g_hash_table_contains(draft->scripts, path);
         FOR_EACH (const Recipe, recipe, draft->lab->recipes)
             is_read |= g_hash_table_contains(recipe->sources, relative);
@@ -88,18 +88,18 @@ bool needs_find(Draft *draft, GError **error) {
         const Assembly *assembly = draft->lab->sides[side];
         const Builder *builder = assembly ? assembly->builders->pdata[assembly->way] : NULL;
         if (builder) {
-            conduct_merge_paths(built, builder_touched(builder));
-            conduct_merge_paths(leftovers, builder_leftovers(builder));
+            observation_merge_paths(built, builder_touched(builder));
+            observation_merge_paths(leftovers, builder_leftovers(builder));
         }
     }
-    conduct_merge_paths(draft->touched, built);
+    observation_merge_paths(draft->touched, built);
     find_sources(draft, built);
     find_unread_sources(draft, built);
     g_autoptr(GHashTable) folders = find_folders(draft, built);
     g_autoptr(GPtrArray) paths = table_sorted_keys(leftovers);
     FOR_EACH (const char, path, paths)
-        if (conduct_need(built, path) > NEED_NOTHING)
-            add_leftover(draft, path, conduct_need(built, path), folders, error);
+        if (observation_need(built, path) > NEED_NOTHING)
+            add_leftover(draft, path, observation_need(built, path), folders, error);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(folders);
     FOR_EACH (Procedure, way, draft->crate->cookbook->ways) {
         trim_links(way->links, built);

@@ -46,10 +46,10 @@ void printed_keep_in_failure(Failure *stored, const Failure *replayed) {
     keep_lines(&stored->output, steady);
 }
 
-void printed_keep_in_prompts(Case *run, const Conduct *conduct) {
-    g_autofree char *output = text_from_output(g_bytes_get_data(conduct->output, NULL),
-                                               g_bytes_get_size(conduct->output));
-    g_autofree char *all = g_strconcat(output, "\n", conduct->errors, NULL);
+void printed_keep_in_prompts(Case *run, const Observation *observation) {
+    g_autofree char *output = text_from_output(g_bytes_get_data(observation->output, NULL),
+                                               g_bytes_get_size(observation->output));
+    g_autofree char *all = g_strconcat(output, "\n", observation->errors, NULL);
     g_autofree char *steady = steady_form(all);
     FOR_EACH (Turn, turn, run->dialogue)
         keep_lines(&turn->prompt, steady);

@@ -6,7 +6,7 @@
 
 typedef struct {
     Draft *draft;
-    Specimen *specimen;
+    BundleCase *bundle_case;
     const Usage *usage;
     GError **error;
 } Slimming;
@@ -35,7 +35,7 @@ static bool holds(const Slimming *slimming, const Case *run) {
 
 /* Takes `run`. */
 static bool adopt_if_it_holds(const Slimming *slimming, Case *run) {
-    Case **own = &slimming->specimen->run;
+    Case **own = &slimming->bundle_case->test_case;
     g_autofree char *before = record_to_text(&case_schema, *own);
     g_autofree char *after = record_to_text(&case_schema, run);
     bool is_as_good = strcmp(before, after) == 0 || (!*slimming->error && holds(slimming, run));
@@ -53,7 +53,7 @@ static void drop_time_zone(Case *run) {
 }
 
 static Case *copy_of(const Slimming *slimming) {
-    return record_copy(&case_schema, slimming->specimen->run);
+    return record_copy(&case_schema, slimming->bundle_case->test_case);
 }
 
 /* A cut of some of `count` things, each of which has a flag in `kept`. */
@@ -90,8 +90,8 @@ static void cut_most(Cut *cut) {
     g_autofree bool *kept = g_new0(bool, cut->count + 1);
     search_smallest(cut->count, kept, holds_with, cut);
     Case *least = after_cut(cut, kept);
-    case_free(cut->slimming->specimen->run);
-    cut->slimming->specimen->run = least;
+    case_free(cut->slimming->bundle_case->test_case);
+    cut->slimming->bundle_case->test_case = least;
 }
 
 /* The flags are for each variable, and then for each that is withheld. */
@@ -123,7 +123,7 @@ static void cut_paths(const Cut *cut, Case *run, const bool *kept) {
 
 /* A content that turns out to be needed was read under another name. */
 static void drop_unread_contents(const Slimming *slimming) {
-    g_autoptr(GPtrArray) paths = unread_files(slimming->specimen->run, slimming->usage);
+    g_autoptr(GPtrArray) paths = unread_files(slimming->bundle_case->test_case, slimming->usage);
     Cut cut = {slimming, paths->len, cut_contents, paths, false};
     if (cut_all(&cut))
         return;
@@ -141,19 +141,19 @@ static void drop_untouched(const Slimming *slimming) {
 }
 
 static void drop_foreign_paths(const Slimming *slimming) {
-    g_autoptr(GPtrArray) paths = unread_foreign_paths(slimming->specimen->run, slimming->usage,
-                                                      slimming->draft->plan->project->root);
+    g_autoptr(GPtrArray) paths = unread_foreign_paths(
+        slimming->bundle_case->test_case, slimming->usage, slimming->draft->plan->project->root);
     cut_most(&(Cut){slimming, paths->len, cut_paths, paths, false});
 }
 
 static void drop_variables(const Slimming *slimming) {
-    const Case *run = slimming->specimen->run;
+    const Case *run = slimming->bundle_case->test_case;
     cut_most(
         &(Cut){slimming, run->variables->len + run->withheld->len, cut_variables, NULL, false});
 }
 
 static void drop_stale_prompts(const Slimming *slimming) {
-    const Case *own = slimming->specimen->run;
+    const Case *own = slimming->bundle_case->test_case;
     g_autoptr(Take) take = own->dialogue->len > 0 && !*slimming->error
                                ? assembly_run(slimming->draft->lab->sides[SIDE_BUGGY], own,
                                               AIM_FAILURE, slimming->error)
@@ -161,14 +161,14 @@ static void drop_stale_prompts(const Slimming *slimming) {
     if (!take)
         return;
     Case *run = copy_of(slimming);
-    printed_keep_in_prompts(run, take->outcome->conduct);
+    printed_keep_in_prompts(run, take->outcome->observation);
     g_clear_pointer(&take, take_free);
     adopt_if_it_holds(slimming, run);
 }
 
-char *slim_case(Draft *draft, Specimen *specimen, const Usage *usage, GError **error) {
-    Slimming slimming = {draft, specimen, usage, error};
-    char *flaw = find_flaw(&slimming, specimen->run, AIM_FAILURE);
+char *slim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error) {
+    Slimming slimming = {draft, bundle_case, usage, error};
+    char *flaw = find_flaw(&slimming, bundle_case->test_case, AIM_FAILURE);
     if (flaw)
         return flaw;
     drop_unread_contents(&slimming);

@@ -107,8 +107,9 @@ static void write_timeline(const Writer *writer, bool has_history) {
                       : build->id == plan->triple.fixed ? &manifest->fixed
                                                         : NULL;
         int known = GPOINTER_TO_INT(g_hash_table_lookup(results, GSIZE_TO_POINTER(build->id)));
-        Moment *moment = moment_new();
-        *moment = (Moment){build->time, known ? (Result)(known - 1) : RESULT_INCONCLUSIVE, NULL};
+        TimelineEntry *moment = timeline_entry_new();
+        *moment =
+            (TimelineEntry){build->time, known ? (Result)(known - 1) : RESULT_INCONCLUSIVE, NULL};
         g_ptr_array_add(manifest->timeline, moment);
         if (!side && !has_history)
             continue;
@@ -150,7 +151,7 @@ static void write_fixes(const Writer *writer) {
     g_autoptr(Tree) fixed = copy_tree(writer, lab->trees[SIDE_FIXED]);
     g_autoptr(Tree) isolated =
         copy_tree(writer, lab->trees[lab->sides[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED]);
-    const Moment *last = manifest->timeline->pdata[manifest->timeline->len - 1];
+    const TimelineEntry *last = manifest->timeline->pdata[manifest->timeline->len - 1];
     manifest->isolated = are_same(isolated, fixed)
                              ? g_strdup(manifest->fixed)
                              : history_commit_after(writer->history, manifest->buggy, isolated,

@@ -20,8 +20,8 @@ static bool gather(const Lab *lab, Case *run, const Usage *usage, GError **error
             lab->sides[side] ? assembly_run(lab->sides[side], run, AIM_ONCE, error) : NULL;
         if (take) {
             case_add_inputs(run, take->outcome->added);
-            conduct_merge_paths(usage->touched, take->outcome->conduct->touched);
-            FOR_EACH_ENTRY (path, void, value, take->outcome->conduct->read)
+            observation_merge_paths(usage->touched, take->outcome->observation->touched);
+            FOR_EACH_ENTRY (path, void, value, take->outcome->observation->read)
                 set_add(usage->read, path);
         }
     }
@@ -32,23 +32,23 @@ static bool settle_cases(Draft *draft, Purpose purpose, GError **error) {
     Lab *lab = draft->lab;
     GPtrArray *cases = draft->crate->suite->cases;
     for (guint i = cases->len; i-- > 0 && !*error;) {
-        Specimen *specimen = cases->pdata[i];
+        BundleCase *bundle_case = cases->pdata[i];
         g_autoptr(GHashTable) touched = table_new(NULL);
         g_autoptr(GHashTable) read = table_new(NULL);
         Usage usage = {touched, read};
         budget_report(lab->budget, "finding what case %u needs", i + 1);
         lab->adds_live = true;
-        if (!gather(lab, specimen->run, &usage, error) || purpose == FOR_HERE)
+        if (!gather(lab, bundle_case->test_case, &usage, error) || purpose == FOR_HERE)
             continue;
         lab->adds_live = false;
         if (draft->anonymity) {
             g_hash_table_remove_all(touched);
             g_hash_table_remove_all(read);
-            if (!anonymize_case(draft, specimen, error) ||
-                !gather(lab, specimen->run, &usage, error))
+            if (!anonymize_case(draft, bundle_case, error) ||
+                !gather(lab, bundle_case->test_case, &usage, error))
                 return false;
         }
-        g_autofree char *flaw = slim_case(draft, specimen, &usage, error);
+        g_autofree char *flaw = slim_case(draft, bundle_case, &usage, error);
         if (flaw && i == 0)
             return FAIL(error, "with only the files that afid has stored, %s", flaw);
         if (flaw)
@@ -59,9 +59,9 @@ static bool settle_cases(Draft *draft, Purpose purpose, GError **error) {
 
 static GPtrArray *toolchains_of(const Bundle *bundle) {
     GPtrArray *toolchains = strings_new();
-    g_autoptr(GPtrArray) specimens = suite_specimens(bundle->suite);
-    FOR_EACH (const Specimen, specimen, specimens)
-        FOR_EACH (const char, toolchain, specimen->run->toolchains)
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases)
+        FOR_EACH (const char, toolchain, bundle_case->test_case->toolchains)
             strings_add_once(toolchains, toolchain);
     FOR_EACH (const Procedure, way, bundle->cookbook->ways)
         FOR_EACH (const char, toolchain, way->toolchains)

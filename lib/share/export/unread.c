@@ -27,7 +27,7 @@ void unread_empty(const Draft *draft, Case *run, const Usage *usage, GHashTable 
             continue;
         input->size = keeps_sizes ? input->size : 0;
         /* A replay cannot open a file of which only the size is known. */
-        bool is_opened = conduct_need(usage->touched, input->path) == NEED_CONTENT;
+        bool is_opened = observation_need(usage->touched, input->path) == NEED_CONTENT;
         string_replace(&input->content, is_opened ? zeros(draft, input->size) : NULL);
     }
     if (g_hash_table_contains(paths, CASE_STDIN)) {

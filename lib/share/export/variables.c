@@ -106,7 +106,7 @@ static GPtrArray *texts_that_name_variables(const Draft *draft) {
 void variables_trim(const Draft *draft) {
     g_autoptr(GPtrArray) texts = texts_that_name_variables(draft);
     g_autoptr(GPtrArray) operations = cookbook_operations(draft->crate->cookbook);
-    g_autoptr(GPtrArray) specimens = suite_specimens(draft->crate->suite);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->crate->suite);
     g_autoptr(GHashTable) found_in = folders_of_programs(draft->touched);
     g_autoptr(GHashTable) known = table_new(NULL);
     FOR_EACH (Operation, operation, operations) {
@@ -122,6 +122,6 @@ void variables_trim(const Draft *draft) {
         }
         trim_search_paths(operation->variables, found_in);
     }
-    FOR_EACH (const Specimen, specimen, specimens)
-        trim_search_paths(specimen->run->variables, found_in);
+    FOR_EACH (const BundleCase, bundle_case, bundle_cases)
+        trim_search_paths(bundle_case->test_case->variables, found_in);
 }

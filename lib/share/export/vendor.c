@@ -49,7 +49,7 @@ static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const 
         Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
         if ((bytes += stamp.size) > MAX_BYTES)
             return NULL;
-        Input *input = input_at(draft, path, stamp, conduct_need(touched, path));
+        Input *input = input_at(draft, path, stamp, observation_need(touched, path));
         if (input)
             g_ptr_array_add(inputs, input);
     }

@@ -28,7 +28,7 @@ bool remote_withdraw(Remote *remote, const char *uid, GError **error) {
     return !*error;
 }
 
-void query_clear(Query *query) {
+void search_query_clear(SearchQuery *query) {
     g_free(query->text);
     g_free(query->project);
     g_free(query->kind);
@@ -42,7 +42,8 @@ static void add_parameter(GString *route, const char *name, const char *value) {
     g_string_append_uri_escaped(route, value, NULL, FALSE);
 }
 
-static json_t *ask_for_page(Remote *remote, const Query *query, const char *after, GError **error) {
+static json_t *ask_for_page(Remote *remote, const SearchQuery *query, const char *after,
+                            GError **error) {
     g_autoptr(GString) route = g_string_new(NULL);
     g_string_printf(route, FAULTS "?limit=%d", query->limit ? MIN(query->limit, PAGE) : PAGE);
     add_parameter(route, "q", query->text);
@@ -63,7 +64,7 @@ static json_t *ask_for_page(Remote *remote, const Query *query, const char *afte
     return is_valid ? g_steal_pointer(&page) : NULL;
 }
 
-json_t *remote_search(Remote *remote, const Query *query, GError **error) {
+json_t *remote_search(Remote *remote, const SearchQuery *query, GError **error) {
     if (query->limit < 0) {
         error_set(error, AFID_ERROR_FAILED, 0, "--limit takes a number that is not negative");
         return NULL;

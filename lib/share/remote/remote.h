@@ -54,10 +54,10 @@ typedef struct {
     char *kind;
     char *language;
     int limit; /* 0 for none */
-} Query;
+} SearchQuery;
 
-void query_clear(Query *query);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
+void search_query_clear(SearchQuery *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchQuery, search_query_clear)
 
 /* An array of objects, each of which has a valid `uid`. */
-json_t *remote_search(Remote *remote, const Query *query, GError **error);
+json_t *remote_search(Remote *remote, const SearchQuery *query, GError **error);

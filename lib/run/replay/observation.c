@@ -1,4 +1,4 @@
-#include "run/replay/conduct.h"
+#include "run/replay/observation.h"
 
 #include "base/paths.h"
 #include "util/files.h"
@@ -10,40 +10,40 @@ enum {
     MAX_HELD = 128 /* descriptors of inputs */
 };
 
-Conduct *conduct_new(void) {
-    Conduct *conduct = g_new0(Conduct, 1);
-    conduct->touched = table_new(NULL);
-    conduct->read = table_new(NULL);
-    conduct->written = table_new((GDestroyNotify)g_bytes_unref);
-    return conduct;
+Observation *observation_new(void) {
+    Observation *observation = g_new0(Observation, 1);
+    observation->touched = table_new(NULL);
+    observation->read = table_new(NULL);
+    observation->written = table_new((GDestroyNotify)g_bytes_unref);
+    return observation;
 }
 
-void conduct_free(Conduct *conduct) {
-    g_bytes_unref(conduct->output);
-    g_hash_table_unref(conduct->touched);
-    g_hash_table_unref(conduct->read);
-    g_hash_table_unref(conduct->written);
-    g_free(conduct->errors);
-    g_free(conduct);
+void observation_free(Observation *observation) {
+    g_bytes_unref(observation->output);
+    g_hash_table_unref(observation->touched);
+    g_hash_table_unref(observation->read);
+    g_hash_table_unref(observation->written);
+    g_free(observation->errors);
+    g_free(observation);
 }
 
-Need conduct_need(GHashTable *touched, const char *path) {
+Need observation_need(GHashTable *touched, const char *path) {
     return (Need)GPOINTER_TO_INT(g_hash_table_lookup(touched, path));
 }
 
 static void raise_need(GHashTable *touched, const char *path, Need need) {
     g_hash_table_replace(touched, g_strdup(path),
-                         GINT_TO_POINTER(MAX(need, conduct_need(touched, path))));
+                         GINT_TO_POINTER(MAX(need, observation_need(touched, path))));
 }
 
-void conduct_merge_paths(GHashTable *into, GHashTable *from) {
+void observation_merge_paths(GHashTable *into, GHashTable *from) {
     FOR_EACH_ENTRY (path, void, need, from)
         raise_need(into, path, (Need)GPOINTER_TO_INT(need));
 }
 
-void conduct_note_path(const Scratch *scratch, const char *path, Need need) {
-    if (scratch->outcome->conduct)
-        raise_need(scratch->outcome->conduct->touched, path, need);
+void observation_note_path(const Scratch *scratch, const char *path, Need need) {
+    if (scratch->outcome->observation)
+        raise_need(scratch->outcome->observation->touched, path, need);
 }
 
 /* What was put there has the time of its input. */
@@ -51,7 +51,7 @@ static GBytes *written_file(const Scratch *scratch, const char *path) {
     const Input *input = g_hash_table_lookup(scratch->inputs, path);
     g_auto(Fd) dir = folder_open_parent(scratch->root, path);
     Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
-    if (!S_ISREG(stamp.mode) || stamp.size > CONDUCT_MAX_FILE ||
+    if (!S_ISREG(stamp.mode) || stamp.size > OBSERVATION_MAX_FILE ||
         (input && stamp.mtime == input->mtime) ||
         g_hash_table_contains(scratch->request->code, path))
         return NULL;
@@ -60,9 +60,9 @@ static GBytes *written_file(const Scratch *scratch, const char *path) {
 }
 
 /* The program may remove or replace the file, so it is held on to. */
-void conduct_note_opening(const Scratch *scratch, const char *path) {
+void observation_note_opening(const Scratch *scratch, const char *path) {
     const Input *input =
-        scratch->outcome->conduct ? g_hash_table_lookup(scratch->inputs, path) : NULL;
+        scratch->outcome->observation ? g_hash_table_lookup(scratch->inputs, path) : NULL;
     if (!input || !input->content || g_hash_table_size(scratch->opened) >= MAX_HELD ||
         g_hash_table_contains(scratch->opened, path))
         return;
@@ -74,7 +74,7 @@ void conduct_note_opening(const Scratch *scratch, const char *path) {
 
 /* An input starts with an access time of zero. Where that tells nothing, because the file is gone
  * or the file system keeps no such times, opening it counts as reading it. */
-static void find_read_inputs(const Scratch *scratch, Conduct *conduct) {
+static void find_read_inputs(const Scratch *scratch, Observation *observation) {
     struct statvfs disk;
     bool keeps_times = fstatvfs(scratch->root, &disk) == 0 && !(disk.f_flag & ST_NOATIME);
     FOR_EACH_ENTRY (path, const Input, input, scratch->inputs) {
@@ -87,25 +87,26 @@ static void find_read_inputs(const Scratch *scratch, Conduct *conduct) {
                                : fstatat(dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0 &&
                                      timespec_to_ns(st.st_mtim) == input->mtime;
         if (keeps_times && tells ? st.st_atime != 0
-                                 : conduct_need(conduct->touched, path) == NEED_CONTENT)
-            set_add(conduct->read, path);
+                                 : observation_need(observation->touched, path) == NEED_CONTENT)
+            set_add(observation->read, path);
     }
 }
 
-void conduct_conclude(const Scratch *scratch, const Transcript *transcript, const char *errors) {
-    Conduct *conduct = scratch->outcome->conduct;
-    if (!conduct)
+void observation_conclude(const Scratch *scratch, const Transcript *transcript,
+                          const char *errors) {
+    Observation *observation = scratch->outcome->observation;
+    if (!observation)
         return;
-    conduct->output =
-        g_bytes_new(transcript->head->str, MIN(transcript->head->len, CONDUCT_MAX_OUTPUT));
-    conduct->errors = g_strdup(errors);
-    find_read_inputs(scratch, conduct);
+    observation->output =
+        g_bytes_new(transcript->head->str, MIN(transcript->head->len, OBSERVATION_MAX_OUTPUT));
+    observation->errors = g_strdup(errors);
+    find_read_inputs(scratch, observation);
     g_autoptr(GPtrArray) paths = table_sorted_keys(scratch->settled);
     FOR_EACH (const char, path, paths) {
-        GBytes *bytes = g_hash_table_size(conduct->written) < CONDUCT_MAX_FILES
+        GBytes *bytes = g_hash_table_size(observation->written) < OBSERVATION_MAX_FILES
                             ? written_file(scratch, path)
                             : NULL;
         if (bytes)
-            g_hash_table_insert(conduct->written, g_strdup(path), bytes);
+            g_hash_table_insert(observation->written, g_strdup(path), bytes);
     }
 }
