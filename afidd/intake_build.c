@@ -2,8 +2,8 @@
 #include "intake.h"
 
 #include "base/paths.h"
-#include "base/words.h"
-#include "monitor/eventlog/stash.h"
+#include "base/str.h"
+#include "monitor/eventlog/run_folder.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
@@ -50,7 +50,7 @@ static bool is_unseen_library(const Intake *intake, const Edge *edge) {
 
 static void drop_cached_source(const Intake *intake, const BuildFile *file) {
     Stamp stamp = stamp_of_path(AT_FDCWD, file->path, 0);
-    stash_drop_source(intake->daemon->storage.home_path, &stamp);
+    source_copy_remove(intake->daemon->storage.home_path, &stamp);
 }
 
 static Edge *take_leaf(Merger *merger, const BuildFile *file) {
@@ -113,11 +113,11 @@ static void add_driver_flags(GPtrArray *flags, const GPtrArray *arguments) {
     FOR_EACH (const char, word, arguments) {
         size_t length = strcspn(word, "=");
         bool has_next = !word[length] && word_index + 1 < arguments->len;
-        bool takes_value = words_contain("-tags -gcflags ", word, length);
+        bool takes_value = word_list_has("-tags -gcflags ", word, length);
         g_autofree char *flag = takes_value && has_next
                                     ? g_strconcat(word, "=", arguments->pdata[word_index + 1], NULL)
                                     : g_strdup(word);
-        if (takes_value || words_contain("-race -asan -msan ", word, length))
+        if (takes_value || word_list_has("-race -asan -msan ", word, length))
             strings_add_once(flags, flag);
     }
 }

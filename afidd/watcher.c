@@ -3,7 +3,7 @@
 #include "intake.h"
 
 #include "base/paths.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "monitor/home/passes.h"
 #include "monitor/home/running.h"
@@ -89,9 +89,9 @@ void watcher_watch_passes(Daemon *daemon, bool is_wanted) {
 
 /* Those of wrappers that were killed. */
 static void clear_dead_stashes(int home) {
-    g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
+    g_autoptr(GPtrArray) runs = folder_names(home, RUNS_FOLDER);
     FOR_EACH (const char, run, runs) {
-        g_autofree char *stash = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
+        g_autofree char *stash = g_build_filename(RUNS_FOLDER, run, NULL);
         if (!running_any(home, g_ascii_strtoll(run, NULL, 10), 1))
             tree_remove(home, stash);
     }
@@ -99,9 +99,9 @@ static void clear_dead_stashes(int home) {
 
 bool watcher_sees_build(const Daemon *daemon, int64_t since) {
     int home = daemon->storage.home;
-    g_autoptr(GPtrArray) runs = folder_names(home, STASH_RUNS_FOLDER);
+    g_autoptr(GPtrArray) runs = folder_names(home, RUNS_FOLDER);
     FOR_EACH (const char, run, runs) {
-        g_autofree char *mark = g_build_filename(STASH_RUNS_FOLDER, run, STASH_BUILD_MARK, NULL);
+        g_autofree char *mark = g_build_filename(RUNS_FOLDER, run, RUN_BUILD_MARK, NULL);
         int64_t started = g_ascii_strtoll(run, NULL, 10);
         if (started >= since && faccessat(home, mark, F_OK, 0) == 0 &&
             running_any(home, started, 1))

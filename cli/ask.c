@@ -1,7 +1,7 @@
 /* Requests to the daemon, which is the only one to change the store. */
 #include "cli.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "faults/control/control.h"
 
 #include <poll.h>
@@ -27,7 +27,7 @@ Exit ask_daemon(const Context *context, const char *request, int64_t deadline, G
         char answer[1024] = "";
         if (read(fd, answer, sizeof answer - 1) <= 0)
             continue;
-        const char *problem = words_after(g_strchomp(answer), "error ");
+        const char *problem = str_after(g_strchomp(answer), "error ");
         if (problem)
             error_set(error, AFID_ERROR_FAILED, 0,
                       g_str_has_prefix(request, CONTROL_WAIT) ? "the daemon cannot go on: %s"

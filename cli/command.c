@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -33,7 +33,7 @@ static const char *meant_option(char **arguments, const GOptionEntry *options) {
                 meant = NULL;
                 break;
             }
-            meant = words_likeness(name, option->long_name) ? option->long_name : meant;
+            meant = str_likeness(name, option->long_name) ? option->long_name : meant;
         }
     }
     return meant;
@@ -80,7 +80,7 @@ bool cli_knows_verb(const Command *command, const char *typed, const char *const
     if (g_strv_contains(verbs, typed))
         return true;
     for (; *verbs; verbs++)
-        if (words_likeness(typed, *verbs))
+        if (str_likeness(typed, *verbs))
             return FAIL(error, "there is no `afid %s %s`; did you mean `afid %s %s`?",
                         command->name, typed, command->name, *verbs);
     cli_misuse(command, error);

@@ -1,7 +1,7 @@
 /* `afid-full`: all of afid's own commands. */
 #include "full.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <stdio.h>
 
@@ -48,7 +48,7 @@ static void print_help(FILE *to) {
 
 static void explain_mistake(const char *word, GError **error) {
     const WrapperOption *meant = wrapper_options;
-    while (meant->name && (strlen(meant->name) == 2 || !words_likeness(word, meant->name)))
+    while (meant->name && (strlen(meant->name) == 2 || !str_likeness(word, meant->name)))
         meant++;
     if (g_str_has_prefix(word, "--monitor"))
         error_set(error, AFID_ERROR_FAILED, 0,
@@ -75,7 +75,7 @@ static Exit help(char *topic, GError **error) {
         return EXIT_DONE;
     }
     for (size_t i = 0; commands[i]; i++)
-        if (words_likeness(topic, commands[i]->name))
+        if (str_likeness(topic, commands[i]->name))
             error_set(error, AFID_ERROR_FAILED, 0,
                       "there is no command %s; did you mean `afid help %s`?", topic,
                       commands[i]->name);
@@ -95,7 +95,7 @@ static Exit dispatch(char **arguments, GError **error) {
         strcmp(word, "deliver") == 0 ? &deliver_command : cli_find(commands, word);
     if (command)
         return command->run(arguments, error);
-    if (words_contain("help --help -h ", word, strlen(word)))
+    if (word_list_has("help --help -h ", word, strlen(word)))
         return help(arguments[1], error);
     if (strcmp(word, "--version") == 0)
         puts("afid " AFID_VERSION);

@@ -1,6 +1,6 @@
 #include "overhead/hush.h"
 
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "monitor/home/running.h"
 #include "store/store.h"
@@ -38,8 +38,8 @@ bool hush_begin(Hush *hush, int home, const char *home_path, GError **error) {
         return false;
     int64_t now = clock_now(CLOCK_REALTIME);
     *hush = (Hush){table_new(g_free), home, running_announce(home, now),
-                   g_strdup_printf(STASH_RUNS_FOLDER "/%020" G_GINT64_FORMAT "-%d", now, getpid())};
-    if (!leave_mark(home, hush->stash, STASH_BUILD_MARK))
+                   g_strdup_printf(RUNS_FOLDER "/%020" G_GINT64_FORMAT "-%d", now, getpid())};
+    if (!leave_mark(home, hush->stash, RUN_BUILD_MARK))
         return FAIL_ERRNO(error, "cannot write to %s", home_path);
     add_watched_places(hush->versions, store);
     return store_check(store, error);

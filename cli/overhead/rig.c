@@ -1,7 +1,7 @@
 #include "overhead/rig.h"
 
 #include "base/proc.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
@@ -51,7 +51,7 @@ static bool await_daemon(Rig *rig, int cancel_fd, GError **error) {
     char answer[1024] = "";
     if (!rig->was_left_busy && read(fd, answer, sizeof answer - 1) <= 0)
         return FAIL(error, "the daemon of the measurement has died");
-    const char *problem = words_after(g_strchomp(answer), "error ");
+    const char *problem = str_after(g_strchomp(answer), "error ");
     /* Its last deed is to close its end. */
     shutdown(fd, SHUT_WR);
     poll(awaited, 2, rig->was_left_busy ? 0 : 1000);

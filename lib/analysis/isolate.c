@@ -2,7 +2,7 @@
 #include "faults/prove/fault_job.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "store/blobs.h"
 #include "store/history/hunks.h"
 #include "util/search/search.h"
@@ -104,7 +104,7 @@ static bool is_build_script(const char *path) {
     const char *name = path_name(path);
     return path_has_extension(name, "mk am ac cmake ninja ") ||
            g_str_has_prefix(name, "Makefile") ||
-           words_contain("makefile GNUmakefile CMakeLists.txt meson.build Cargo.toml build.sh ",
+           word_list_has("makefile GNUmakefile CMakeLists.txt meson.build Cargo.toml build.sh ",
                          name, strlen(name));
 }
 

@@ -1,7 +1,7 @@
 /* Credentials that their shape gives away, wherever they stand. */
 #include "base/credentials.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -150,7 +150,7 @@ static Credential url_password_at(const char *at, const char *end) {
     size_t length = sign ? (size_t)(sign - password) : 0;
     if (length < MIN_URL_PASSWORD || run_length(sign + 1, end, "_") == 0 ||
         strchr("$%{<*", *password) ||
-        words_contain("pass password " CREDENTIAL_STAND_IN " ", password, length))
+        word_list_has("pass password " CREDENTIAL_STAND_IN " ", password, length))
         return (Credential){0};
     return (Credential){.start = password, length, "a password in a URL"};
 }

@@ -1,7 +1,7 @@
 /* Credentials that their name gives away. */
 #include "base/credentials.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -84,9 +84,9 @@ static bool holds_one_of(const char *text, const char *list, bool at_end) {
 
 static bool mentions_credential(const Name *name) {
     for (const char *word = name->spaced; *word; word += strcspn(word, " ") + 1)
-        if (words_contain(KEY_WORDS, word, strcspn(word, " ")))
+        if (word_list_has(KEY_WORDS, word, strcspn(word, " ")))
             return true;
-    return strstr(name->spaced, "token ") || words_end_with(name->spaced, " pwd ") ||
+    return strstr(name->spaced, "token ") || str_ends_with(name->spaced, " pwd ") ||
            holds_one_of(name->joined, SECRET_PARTS, false);
 }
 
@@ -96,16 +96,16 @@ static NameKind kind_of_name(const char *text, size_t length) {
     const char *space = size ? memrchr(name.spaced, ' ', size - 1) : NULL;
     const char *last = space ? space + 1 : name.spaced;
     size_t last_length = strcspn(last, " ");
-    bool is_short_form = words_contain("pw pwd psk ", last, last_length);
+    bool is_short_form = word_list_has("pw pwd psk ", last, last_length);
     bool is_sure = is_short_form || holds_one_of(name.joined, SURE_ENDS, true);
-    bool is_token = words_end_with(last, "token ") || words_contain(TOKEN_WORDS, last, last_length);
+    bool is_token = str_ends_with(last, "token ") || word_list_has(TOKEN_WORDS, last, last_length);
     if (!is_sure && !is_token && !mentions_credential(&name))
         return strcmp(last, "pin ") == 0 ? NAME_KEY : NAME_OTHER;
     size_t first_length = strcspn(name.spaced, " ");
-    if (words_contain(DESCRIBING_FIRST_WORDS, name.spaced, first_length) ||
-        words_contain(DESCRIBING_LAST_WORDS, last, last_length))
+    if (word_list_has(DESCRIBING_FIRST_WORDS, name.spaced, first_length) ||
+        word_list_has(DESCRIBING_LAST_WORDS, last, last_length))
         return NAME_DESCRIBES;
-    if (is_sure && !words_contain("use with ", name.spaced, first_length))
+    if (is_sure && !word_list_has("use with ", name.spaced, first_length))
         return NAME_PASSWORD;
     return is_sure || holds_one_of(name.joined, SECRET_PARTS, false) ? NAME_MENTIONS
            : is_token                                                ? NAME_TOKEN
@@ -133,22 +133,22 @@ static Census census_of(const char *value, size_t length) {
 /* It tells where a credential is, and is none. */
 static bool is_reference(const char *value, size_t length) {
     char text[PATH_MAX];
-    WordBuffer buffer = words_buffer(text, sizeof text);
-    words_add_bytes(&buffer, value, length);
+    StrBuffer buffer = str_buffer(text, sizeof text);
+    str_add_bytes(&buffer, value, length);
     const char *dot = strrchr(text, '.');
     bool is_variable =
         text[0] == '$' && (text[1] == '{' || text[1] == '(' ||
                            !text[1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")]);
-    return is_variable || words_after(text, "./") || words_after(text, "../") ||
-           words_after(text, "~/") || (text[0] == '/' && access(text, F_OK) == 0) ||
-           (dot && words_contain(FILE_EXTENSIONS, dot + 1, strlen(dot + 1)));
+    return is_variable || str_after(text, "./") || str_after(text, "../") ||
+           str_after(text, "~/") || (text[0] == '/' && access(text, F_OK) == 0) ||
+           (dot && word_list_has(FILE_EXTENSIONS, dot + 1, strlen(dot + 1)));
 }
 
 static bool is_placeholder(const char *value, size_t length) {
     char lower[sizeof CREDENTIAL_STAND_IN];
     for (size_t i = 0; i < length && i < sizeof lower; i++)
         lower[i] = (char)tolower((unsigned char)value[i]);
-    return length < sizeof lower && words_contain(PLACEHOLDERS "on off yes no ", lower, length);
+    return length < sizeof lower && word_list_has(PLACEHOLDERS "on off yes no ", lower, length);
 }
 
 ValueKind credential_value_kind(const char *value, size_t length) {
@@ -195,7 +195,7 @@ static bool offer(const Search *search, NameKind kind, Credential found) {
     }
     const char *space = memchr(found.start, ' ', found.length);
     size_t scheme = space ? (size_t)(space - found.start) : 0;
-    if (words_contain("Bearer bearer Basic basic Token token ", found.start, scheme)) {
+    if (word_list_has("Bearer bearer Basic basic Token token ", found.start, scheme)) {
         found.start += scheme + 1;
         found.length -= scheme + 1;
     }
@@ -216,7 +216,7 @@ static size_t name_length(const char *at) {
 
 /* The D of -DNO_PASSWORD is no part of the macro's name. */
 static NameKind kind_of_option(const char *name, size_t length) {
-    size_t skipped = words_after(name, "-D") ? 2 : 0;
+    size_t skipped = str_after(name, "-D") ? 2 : 0;
     return kind_of_name(name + skipped, length - skipped);
 }
 
@@ -246,7 +246,7 @@ static Credential value_after(const Search *search, const char *text, const char
     size_t length = name_length(name);
     const char *sign = name + length + strspn(name + length, "\\\"'");
     bool is_quoted = sign > name + length;
-    if (words_after(name, "-D") && *sign == ':') /* -DNAME:STRING=x, for CMake */
+    if (str_after(name, "-D") && *sign == ':') /* -DNAME:STRING=x, for CMake */
         sign += 1 + name_length(sign + 1);
     const char *spaced = sign + strspn(sign, " \t");
     sign = search->is_setting && *spaced && strchr("=:", *spaced) ? spaced : sign;
@@ -296,12 +296,12 @@ static bool offer_login(const Search *search, const char *previous, const char *
     const char *host = strrchr(argument, '@');
     if (!colon || colon[1] == '/')
         return false;
-    if (words_contain(LOGIN_OPTIONS, previous, strlen(previous)) ||
-        words_contain(LOGIN_OPTIONS, argument, length) ||
-        (words_after(argument, "-u") && !argument[length]))
+    if (word_list_has(LOGIN_OPTIONS, previous, strlen(previous)) ||
+        word_list_has(LOGIN_OPTIONS, argument, length) ||
+        (str_after(argument, "-u") && !argument[length]))
         return offer(search, NAME_PASSWORD, from(colon + 1, NULL));
     return host && host > colon && argument + name_length(argument) == colon &&
-           !strpbrk(argument, " \n") && !words_after(argument, "mailto:") &&
+           !strpbrk(argument, " \n") && !str_after(argument, "mailto:") &&
            offer(search, NAME_KEY, from(colon + 1, host));
 }
 
@@ -311,19 +311,19 @@ static bool offer_operand(const Search *search, const char *previous, const char
     Credential found = from(argument, NULL);
     if (offer_login(search, previous, argument))
         return true;
-    if (words_after(argument, "-p") && looks_chosen(argument + 2))
+    if (str_after(argument, "-p") && looks_chosen(argument + 2))
         return offer(search, NAME_KEY, from(argument + 2, NULL));
     if (name_length(previous) != length || argument[0] == '-')
         return false;
-    if (words_contain("-p -P ", previous, length))
+    if (word_list_has("-p -P ", previous, length))
         return looks_chosen(argument) && offer(search, NAME_KEY, found);
-    if (words_contain("-t -k ", previous, length))
+    if (word_list_has("-t -k ", previous, length))
         return !strpbrk(argument, "_/.:") &&
                credential_value_kind(argument, found.length) == VALUE_RANDOM &&
                offer(search, NAME_KEY, found);
     NameKind kind = kind_of_option(previous, length);
     if (previous[0] == '-')
-        return !words_after(previous, "-D") && offer(search, kind, found);
+        return !str_after(previous, "-D") && offer(search, kind, found);
     /* Without a dash it may be a file or a subcommand. */
     return kind >= NAME_TOKEN && !strchr(previous, '.') && !strpbrk(argument, "/.") &&
            offer(search, NAME_KEY, found);
@@ -344,7 +344,7 @@ void credentials_in_variable(const char *entry, CredentialVisit visit, void *con
     Search search = {visit, context, false};
     size_t length = strcspn(entry, "=");
     const char *value = entry + length + (entry[length] == '=');
-    NameKind kind = words_after(entry, "PWD=") ? NAME_OTHER : kind_of_name(entry, length);
+    NameKind kind = str_after(entry, "PWD=") ? NAME_OTHER : kind_of_name(entry, length);
     /* Unlike an option, a variable that is called a key nearly always is one. */
     if (!offer(&search, kind == NAME_KEY ? NAME_TOKEN : kind, from(value, NULL)) &&
         (strlen(value) >= MIN_RANDOM || strchr(value, '=')))

@@ -1,6 +1,6 @@
 #include "base/paths.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <string.h>
 
@@ -20,11 +20,11 @@ const char *path_extension(const char *path) {
 
 bool path_has_extension(const char *path, const char *extensions) {
     const char *extension = path_extension(path);
-    return words_contain(extensions, extension, strlen(extension));
+    return word_list_has(extensions, extension, strlen(extension));
 }
 
 const char *path_below(const char *path, const char *folder) {
-    const char *rest = words_after(path, folder);
+    const char *rest = str_after(path, folder);
     if (!rest || !*rest || strcmp(folder, "/") == 0)
         return rest;
     return *rest == '/' ? rest + 1 : NULL;
@@ -36,7 +36,7 @@ static size_t component_length(const char *path) {
 }
 
 static bool starts_with_one_of(const char *path, const char *components) {
-    return words_contain(components, path, component_length(path));
+    return word_list_has(components, path, component_length(path));
 }
 
 static bool is_standard_below_usr(const char *rest) {
@@ -78,7 +78,7 @@ bool path_is_header(const char *path) {
 bool path_is_go_cache(const char *path) {
     const char *name = path_name(path);
     bool is_entry = strlen(name) == GO_CACHE_NAME_LENGTH &&
-                    (words_end_with(name, "-a") || words_end_with(name, "-d"));
+                    (str_ends_with(name, "-a") || str_ends_with(name, "-d"));
     return is_entry || strstr(path, "/go-build/") || strstr(path, "/pkg/mod/") ||
            strstr(path, "/.config/go/");
 }

@@ -10,7 +10,7 @@ const char *path_name(const char *path);
 /* The last component's extension without the dot, or "". */
 const char *path_extension(const char *path);
 
-/* `extensions` is a word list (words.h). */
+/* `extensions` is a word list (base/str.h). */
 bool path_has_extension(const char *path, const char *extensions);
 
 /* `path` relative to `folder` ("" for the folder itself), or NULL if it lies elsewhere. */

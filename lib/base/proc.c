@@ -1,9 +1,9 @@
 #include "base/proc.h"
 
 #include "base/stamp.h"
+#include "base/str.h"
 #include "base/sys.h"
 #include "base/tools.h"
-#include "base/words.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -25,8 +25,31 @@ enum {
     FIELD_STATUS = 52,
 };
 
+static StrBuffer start_path(ProcPath *path, int pid, const char *name) {
+    StrBuffer buffer = str_buffer(path->text, sizeof path->text);
+    str_add(&buffer, pid ? "/proc/" : "/proc/self");
+    if (pid)
+        str_add_number(&buffer, (uint64_t)pid, 10);
+    str_add(&buffer, "/");
+    str_add(&buffer, name);
+    return buffer;
+}
+
+ProcPath proc_path(int pid, const char *name) {
+    ProcPath path;
+    start_path(&path, pid, name);
+    return path;
+}
+
+ProcPath proc_fd_path(int pid, int fd) {
+    ProcPath path;
+    StrBuffer buffer = start_path(&path, pid, "fd/");
+    str_add_number(&buffer, (uint64_t)fd, 10);
+    return path;
+}
+
 bool proc_read(int pid, const char *name, char *text, size_t size) {
-    int fd = sys_open(AT_FDCWD, words_proc_path(pid, name).text, O_RDONLY);
+    int fd = sys_open(AT_FDCWD, proc_path(pid, name).text, O_RDONLY);
     long count = fd < 0 ? 0 : sys_call(SYS_read, fd, text, size - 1);
     if (fd >= 0)
         sys_close(fd);
@@ -38,12 +61,12 @@ uint64_t proc_status_field(int pid, const char *name, unsigned base) {
     char status[4096] = "";
     proc_read(pid, "status", status, sizeof status);
     for (const char *line = status; (line = strchr(line, '\n'));) {
-        const char *value = words_after(++line, name);
+        const char *value = str_after(++line, name);
         if (!value || *value != ':')
             continue;
         for (value++; *value == '\t' || *value == ' ';)
             value++;
-        return words_take_number(&value, base);
+        return str_take_number(&value, base);
     }
     return 0;
 }
@@ -56,7 +79,7 @@ ProcStat proc_stat(int pid) {
         const char *number = ++at;
         fields[field] = field == FIELD_STATE ? *at
                         : *at == '-'         ? -1
-                                             : (int64_t)words_take_number(&number, 10);
+                                             : (int64_t)str_take_number(&number, 10);
     }
     return (ProcStat){.state = (char)fields[FIELD_STATE],
                       .parent = (int)fields[FIELD_PARENT],
@@ -70,11 +93,11 @@ ProcStat proc_stat(int pid) {
 }
 
 void proc_each_thread(int pid, void (*visit)(int thread, void *context), void *context) {
-    DIR *threads = opendir(words_proc_path(pid, "task").text);
+    DIR *threads = opendir(proc_path(pid, "task").text);
     for (const struct dirent *entry; threads && (entry = readdir(threads));) {
         const char *name = entry->d_name;
         if (*name != '.')
-            visit((int)words_take_number(&name, 10), context);
+            visit((int)str_take_number(&name, 10), context);
     }
     if (threads)
         closedir(threads);
@@ -89,13 +112,13 @@ static void visit_children_of_thread(int thread, void *context) {
     const Visitor *visitor = context;
     char name[48];
     (void)snprintf(name, sizeof name, "task/%d/children", thread);
-    FILE *file = fopen(words_proc_path(thread, name).text, "re");
+    FILE *file = fopen(proc_path(thread, name).text, "re");
     char *text = NULL;
     size_t size = 0;
     const char *at = file && getline(&text, &size, file) > 0 ? text : "";
     if (file)
         (void)fclose(file);
-    for (int child; (child = (int)words_take_number(&at, 10)) > 0;)
+    for (int child; (child = (int)str_take_number(&at, 10)) > 0;)
         visitor->visit(child, visitor->context);
     free(text);
 }
@@ -130,8 +153,8 @@ static void add_time_spent(int thread, void *sum) {
     char text[96] = "";
     proc_read(thread, "schedstat", text, sizeof text);
     const char *at = text;
-    *(int64_t *)sum += (int64_t)words_take_number(&at, 10);
-    *(int64_t *)sum += (int64_t)words_take_number(&at, 10);
+    *(int64_t *)sum += (int64_t)str_take_number(&at, 10);
+    *(int64_t *)sum += (int64_t)str_take_number(&at, 10);
 }
 
 int64_t proc_time_spent(int pid) {
@@ -160,7 +183,7 @@ int proc_find_build_system(int pid) {
         name[strlen(name) - 1] = '\0';
         if (tool_is_build_system(name))
             found = pid;
-        else if (!words_contain("afid sh dash bash ccache libtool ", name, strlen(name)))
+        else if (!word_list_has("afid sh dash bash ccache libtool ", name, strlen(name)))
             break;
     }
     return found;

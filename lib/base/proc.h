@@ -5,6 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct {
+    char text[64];
+} ProcPath;
+
+/* /proc/PID/NAME and /proc/PID/fd/FD. A `pid` of 0 is this process. */
+ProcPath proc_path(int pid, const char *name);
+ProcPath proc_fd_path(int pid, int fd);
+
 /* Reads up to size - 1 bytes of /proc/PID/NAME and terminates them. False if there are none. */
 bool proc_read(int pid, const char *name, char *text, size_t size);
 

@@ -2,8 +2,8 @@
 
 #include "base/paths.h"
 #include "base/stamp.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <elf.h>
 #include <limits.h>
@@ -40,7 +40,7 @@ static ProgramKind kind_by_notes(int fd, const Elf64_Phdr *segment) {
         const Elf64_Nhdr *note = (const Elf64_Nhdr *)(notes + at);
         const char *owner = notes + at + sizeof *note;
         if (strcmp(owner, "Go") == 0)
-            return PROGRAM_SEALED;
+            return PROGRAM_NO_PRELOAD;
         if (strcmp(owner, PROGRAM_WRAPPER_NOTE) == 0)
             return PROGRAM_WRAPPER;
         at += (long)sizeof *note + (note->n_namesz + 3L) / 4 * 4 + (note->n_descsz + 3L) / 4 * 4;
@@ -53,9 +53,9 @@ static ProgramKind kind_by_loader(int fd, const Elf64_Ehdr *header, uint64_t off
     sys_call(SYS_pread64, fd, loader, sizeof loader - 1, offset);
     /* A loader in another place belongs to another glibc, which may be too old for us. */
     if (header->e_machine == NATIVE_MACHINE && header->e_ident[EI_CLASS] == ELFCLASS64 &&
-        words_after(loader, "/lib") && words_after(path_name(loader), "ld-linux"))
+        str_after(loader, "/lib") && str_after(path_name(loader), "ld-linux"))
         return PROGRAM_DYNAMIC;
-    return is_executable(AT_FDCWD, loader) ? PROGRAM_SEALED : PROGRAM_MISSING;
+    return is_executable(AT_FDCWD, loader) ? PROGRAM_NO_PRELOAD : PROGRAM_MISSING;
 }
 
 static ProgramKind kind_of_narrow_elf(int fd, const Elf64_Ehdr *wide) {
@@ -66,19 +66,19 @@ static ProgramKind kind_of_narrow_elf(int fd, const Elf64_Ehdr *wide) {
     for (unsigned i = 0; i < header.e_phnum && i < MAX_SEGMENTS; i++)
         if (segments[i].p_type == PT_INTERP)
             return kind_by_loader(fd, wide, segments[i].p_offset);
-    return PROGRAM_SEALED;
+    return PROGRAM_NO_PRELOAD;
 }
 
 static ProgramKind kind_of_elf(int fd, const Elf64_Ehdr *header) {
     if ((stamp_of_fd(fd).mode & (S_ISUID | S_ISGID)) ||
         sys_call(SYS_fgetxattr, fd, "security.capability", NULL, 0) > 0 ||
         (header->e_machine != NATIVE_MACHINE && header->e_machine != NARROW_MACHINE))
-        return PROGRAM_CLOSED;
+        return PROGRAM_UNWATCHABLE;
     if (header->e_ident[EI_CLASS] != ELFCLASS64)
         return kind_of_narrow_elf(fd, header);
     Elf64_Phdr segments[MAX_SEGMENTS] = {0};
     sys_call(SYS_pread64, fd, segments, sizeof segments, header->e_phoff);
-    ProgramKind kind = PROGRAM_SEALED;
+    ProgramKind kind = PROGRAM_NO_PRELOAD;
     for (unsigned i = 0; i < header->e_phnum && i < MAX_SEGMENTS; i++) {
         ProgramKind noted =
             segments[i].p_type == PT_NOTE ? kind_by_notes(fd, &segments[i]) : PROGRAM_DYNAMIC;
@@ -97,7 +97,7 @@ static char *skip_blanks(char *text) {
 }
 
 static bool split_script_line(ScriptLine *line) {
-    if (!words_after(line->text, "#!"))
+    if (!str_after(line->text, "#!"))
         return false;
     char *end = strchr(line->text, '\n');
     end = end ? end : line->text + strlen(line->text);
@@ -132,7 +132,7 @@ ProgramKind program_kind(int dir, const char *path) {
     for (int depth = 0; depth < MAX_SCRIPT_NESTING && is_executable(dir, path); depth++) {
         int fd = read_head(dir, path, &head);
         if (fd < 0)
-            return PROGRAM_CLOSED;
+            return PROGRAM_UNWATCHABLE;
         Elf64_Ehdr elf;
         memcpy(&elf, head.text, sizeof elf);
         ProgramKind kind =
@@ -151,11 +151,11 @@ bool program_find(const char *name, const char *search, char *found, size_t size
         search = "";
     for (const char *folder = search ? search : "/bin:/usr/bin"; folder;) {
         const char *colon = strchr(folder, ':');
-        WordBuffer path = words_buffer(found, size);
-        words_add_bytes(&path, folder, colon ? (size_t)(colon - folder) : strlen(folder));
+        StrBuffer path = str_buffer(found, size);
+        str_add_bytes(&path, folder, colon ? (size_t)(colon - folder) : strlen(folder));
         if (path.length > 0)
-            words_add(&path, "/");
-        words_add(&path, name);
+            str_add(&path, "/");
+        str_add(&path, name);
         if (!path.overflow && is_executable(AT_FDCWD, found))
             return true;
         folder = colon ? colon + 1 : NULL;

@@ -8,11 +8,11 @@
 #define PROGRAM_WRAPPER_NOTE "afid"
 
 typedef enum {
-    PROGRAM_MISSING, /* exec will fail */
-    PROGRAM_DYNAMIC, /* makes its system calls through this machine's glibc */
-    PROGRAM_SEALED,  /* static, written in Go, or made for another C library or word size */
-    PROGRAM_CLOSED,  /* gains privileges, cannot be read, or is for another processor */
-    PROGRAM_WRAPPER, /* afid itself */
+    PROGRAM_MISSING,     /* exec will fail */
+    PROGRAM_DYNAMIC,     /* makes its system calls through this machine's glibc */
+    PROGRAM_NO_PRELOAD,  /* static, written in Go, or made for another C library or word size */
+    PROGRAM_UNWATCHABLE, /* gains privileges, cannot be read, or is for another processor */
+    PROGRAM_WRAPPER,     /* afid itself */
 } ProgramKind;
 
 /* Follows `#!` lines. A file without a known format is left to the shell, which is dynamic. */

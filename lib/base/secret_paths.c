@@ -1,7 +1,7 @@
 /* Which files are secret by their names. */
 #include "base/paths.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <limits.h>
 #include <string.h>
@@ -44,7 +44,7 @@ static bool cut_backup_suffix(Name *name) {
     size_t length = name->length - start;
     bool is_suffix = start > 1 && strchr("~#().-_ ", name->text[start - 1]) &&
                      (strspn(name->text + start, "0123456789") == length ||
-                      words_contain(BACKUP_WORDS, name->text + start, length));
+                      word_list_has(BACKUP_WORDS, name->text + start, length));
     if (is_suffix)
         name->text[name->length = start - 1] = '\0';
     return is_suffix;
@@ -52,15 +52,15 @@ static bool cut_backup_suffix(Name *name) {
 
 /* Whether the text is that word, or goes on after it with one of `separators`. */
 static bool starts_with_word(const char *text, const char *word, const char *separators) {
-    const char *rest = words_after(text, word);
+    const char *rest = str_after(text, word);
     return rest && strchr(separators, *rest);
 }
 
 static bool is_key_name(const char *text) {
-    size_t length = words_after(text, "id_") ? strlen("id_") : 0;
+    size_t length = str_after(text, "id_") ? strlen("id_") : 0;
     while (length > 0 && is_word_byte(text[length]))
         length++;
-    return words_contain(KEY_NAMES, text, length) &&
+    return word_list_has(KEY_NAMES, text, length) &&
            !path_has_extension(text, "pub " CODE_EXTENSIONS);
 }
 
@@ -74,22 +74,22 @@ static bool is_secret_name(const char *given, size_t length) {
     bool is_hidden = bare > name.text;
     if (is_hidden && starts_with_word(bare, "env", ".-_ "))
         return !strstr(bare, "example") && !strstr(bare, "sample") && !strstr(bare, "template") &&
-               !words_end_with(bare, "dist");
+               !str_ends_with(bare, "dist");
     bool is_list = starts_with_word(bare, "credentials", ". ") ||
                    starts_with_word(bare, "secrets", ". ") ||
                    starts_with_word(bare, "client_secret", "._ ");
     return path_has_extension(bare, SECRET_EXTENSIONS) || is_key_name(bare) ||
-           (is_hidden && words_contain(SECRET_NAMES "token secret ", bare, strlen(bare))) ||
+           (is_hidden && word_list_has(SECRET_NAMES "token secret ", bare, strlen(bare))) ||
            (is_list && (!strchr(bare, '.') || path_has_extension(bare, SETTINGS_EXTENSIONS)));
 }
 
 /* `name` is what lies in `folder`. Both are in lower case. */
 static bool is_secret_place(const Name *folder, const Name *name) {
-    return words_contain(SECRET_FOLDERS, folder->text, folder->length) ||
+    return word_list_has(SECRET_FOLDERS, folder->text, folder->length) ||
            (strcmp(folder->text, "afid") == 0 && strstr(name->text, "tokens.json")) ||
            (strcmp(folder->text, "run") == 0 && strcmp(name->text, "secrets") == 0) ||
            (strcmp(folder->text, ".config") == 0 &&
-            words_contain("gcloud gh ", name->text, name->length));
+            word_list_has("gcloud gh ", name->text, name->length));
 }
 
 bool path_is_secret(const char *path) {
@@ -108,15 +108,15 @@ static bool is_code(const char *path) {
     Name name;
     name_set(&name, path_name(path), strlen(path_name(path)));
     return path_has_extension(name.text, CODE_EXTENSIONS) || path_is_binary(name.text) ||
-           words_contain(BUILD_FILES, name.text, name.length);
+           word_list_has(BUILD_FILES, name.text, name.length);
 }
 
 /* A virtualenv is often called .env, and the names within libraries are not the user's. */
 static bool holds_libraries(const char *folder, size_t length) {
     const char *next = folder + length + 1;
-    return words_contain("node_modules site-packages ", folder, length) ||
+    return word_list_has("node_modules site-packages ", folder, length) ||
            (memmem(folder, length, "env", strlen("env")) &&
-            words_contain("bin lib lib64 include pyvenv.cfg ", next, strcspn(next, "/")));
+            word_list_has("bin lib lib64 include pyvenv.cfg ", next, strcspn(next, "/")));
 }
 
 bool path_is_secret_below(const char *path, const char *root) {

@@ -1,14 +1,14 @@
 #include "base/tools.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 
 #include <string.h>
 
 /* The length of a name without a version: gcc-12, python3.11, x86_64-w64-mingw32-gcc-posix. */
 static size_t length_without_version(const char *name) {
     size_t length = strlen(name);
-    if (words_end_with(name, "-posix") || words_end_with(name, "-win32"))
+    if (str_ends_with(name, "-posix") || str_ends_with(name, "-win32"))
         length -= strlen("-posix");
     while (length > 0 && strchr("0123456789.-", name[length - 1]))
         length--;
@@ -30,7 +30,7 @@ static ToolRole role_of_name(const char *name, size_t length, bool trusted) {
         {"cp install mv ln cmake ", TOOL_COPIER, true},
     };
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
-        if ((trusted || !table[i].ambiguous) && words_contain(table[i].names, name, length))
+        if ((trusted || !table[i].ambiguous) && word_list_has(table[i].names, name, length))
             return table[i].role;
     return TOOL_NONE;
 }
@@ -46,8 +46,7 @@ ToolRole tool_role(const char *executable) {
             dashes++;
         }
     bool has_target = dashes >= 2 && strstr(executable, "/bin/");
-    bool trusted =
-        has_target || path_is_system(executable) || words_end_with(executable, "/bin/go");
+    bool trusted = has_target || path_is_system(executable) || str_ends_with(executable, "/bin/go");
     ToolRole role = role_of_name(start, (size_t)(end - start), trusted);
     return (role == TOOL_COPIER || role == TOOL_DRIVER) && dashes > 0 ? TOOL_NONE : role;
 }
@@ -73,7 +72,7 @@ Language tool_language(const char *executable) {
         return LANGUAGE_NONE;
     const char *name = path_name(executable);
     for (size_t i = 0; i < sizeof languages / sizeof *languages; i++)
-        if (words_contain(languages[i].interpreters, name, length_without_version(name)))
+        if (word_list_has(languages[i].interpreters, name, length_without_version(name)))
             return i == LANGUAGE_SHELL && !system ? LANGUAGE_NONE : (Language)i;
     return LANGUAGE_NONE;
 }
@@ -94,7 +93,7 @@ Language language_of_script(const char *path) {
 }
 
 static bool is_one_of(const char *list, const char *word) {
-    return words_contain(list, word, strlen(word));
+    return word_list_has(list, word, strlen(word));
 }
 
 const char *language_main_script(Language language, char *const *arguments) {
@@ -115,7 +114,7 @@ const char *language_main_script(Language language, char *const *arguments) {
 
 bool tool_is_debugger(const char *path) {
     const char *name = path_name(path);
-    return words_contain("gdb gdb-multiarch gdbserver lldb lldb-server rr dlv strace ltrace "
+    return word_list_has("gdb gdb-multiarch gdbserver lldb lldb-server rr dlv strace ltrace "
                          "valgrind valgrind.bin ",
                          name, length_without_version(name));
 }

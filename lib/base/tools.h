@@ -36,7 +36,7 @@ Language tool_language(const char *executable);
 /* Whether that language's interpreter loads a file of this name as code. */
 bool language_loads(Language language, const char *path);
 
-/* The extensions of those files, as a word list (words.h). */
+/* The extensions of those files, as a word list (base/str.h). */
 const char *language_extensions(Language language);
 
 /* The language whose source a file of this name is, if saving it is all that it takes to run it. */

@@ -3,7 +3,7 @@
 #include "capture/capture.h"
 
 #include "base/paths.h"
-#include "monitor/eventlog/tape.h"
+#include "monitor/eventlog/recorded.h"
 #include "util/text.h"
 
 #include <sys/utsname.h>
@@ -42,7 +42,7 @@ static guint add_program(const Capture *capture, Ambient *ambient, const Process
     g_autoptr(GPtrArray) masked = capture_masked_arguments(capture, process);
     g_autofree char **arguments = strings_as_vector(masked);
     AmbientProgram *program = ambient_program_new();
-    *program = (AmbientProgram){g_strdup(name), tape_hash_arguments(arguments), is_sealed};
+    *program = (AmbientProgram){g_strdup(name), recorded_hash_arguments(arguments), is_sealed};
     g_ptr_array_add(ambient->programs, program);
     return ambient->programs->len;
 }
@@ -62,7 +62,7 @@ static void list_programs(Collector *collector, const GPtrArray *events) {
 }
 
 static Stream *stream_for(Collector *collector, AmbientStream head) {
-    uint64_t key = tape_key(head.program, head.lane, head.source, head.size);
+    uint64_t key = recorded_stream_key(head.program, head.lane, head.source, head.size);
     Stream *stream = g_hash_table_lookup(collector->by_key, &key);
     if (stream || collector->streams->len >= AMBIENT_MAX_STREAMS)
         return stream;
@@ -94,7 +94,7 @@ static void add_values(Collector *collector, AmbientStream head, const char *byt
 }
 
 /* The run may have had its clock faked, or the machine its clock set since. */
-static void correct_start(Ambient *ambient, Source source, const char *bytes) {
+static void correct_start(Ambient *ambient, ValueSource source, const char *bytes) {
     int64_t reading = 0;
     memcpy(&reading, bytes, sizeof reading);
     int64_t *start = &g_array_index(ambient->clocks, int64_t, source_clock(source));
@@ -109,11 +109,11 @@ static void take_event(Collector *collector, const Event *event) {
     const char *bytes = event->data + sizeof values;
     size_t size = event->length - sizeof values;
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(collector->numbers, event->process));
-    Source source = (Source)event->value;
+    ValueSource source = (ValueSource)event->value;
     if (number == 0 || size == 0 || values.size == 0 || size % values.size != 0 ||
         (source < SOURCE_FIRST_RANDOM && values.size != sizeof(int64_t)))
         return;
-    bool is_own = values.lane == 0 && event->process->start.pid == collector->top->start.pid;
+    bool is_own = values.thread == 0 && event->process->start.pid == collector->top->start.pid;
     int32_t pid = 0;
     memcpy(&pid, bytes, MIN(size, sizeof pid));
     if (source < SOURCE_FIRST_RANDOM)
@@ -124,7 +124,7 @@ static void take_event(Collector *collector, const Event *event) {
         *(source == SOURCE_PID ? &ambient->pid : &ambient->parent) = pid;
     else if (source != SOURCE_PARENT_PID)
         add_values(collector,
-                   (AmbientStream){values.lane, number - 1, source, (uint32_t)values.size, 0},
+                   (AmbientStream){values.thread, number - 1, source, (uint32_t)values.size, 0},
                    bytes, size);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/paths.h"
 #include "base/program.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "capture/class_source.h"
 #include "capture/dataflow.h"
 #include "capture/temporary.h"
@@ -50,7 +50,7 @@ static char *tool_behind_cache(const Process *cache) {
     g_autofree char **variables = strings_as_vector(cache->variables);
     bool by_own_name = arguments[0] && strcmp(path_name(arguments[0]), "ccache") == 0;
     const char *name = by_own_name ? arguments[1] : arguments[0] ? path_name(arguments[0]) : NULL;
-    const char *search = words_variable(variables, "PATH");
+    const char *search = environ_value(variables, "PATH");
     g_auto(GStrv) folders = g_strsplit(name && search ? search : "", ":", -1);
     for (char **folder = folders; *folder; folder++) {
         char found[PATH_MAX];
@@ -117,7 +117,7 @@ static BuildFile *record_source(Recorder *recorder, const FlowFile *source) {
     BuildFile *file = describe(source->path, &read->stamp);
     file->generated = source->generated;
     file->secret = capture_is_secret_file(recorder->capture, &read->stamp);
-    Sighting sighting = {source->path, read->stamp, read->index, read->stash, false};
+    Sighting sighting = {source->path, read->stamp, read->index, read->saved_file, false};
     if (!source->torn && read->stamp.size <= recorder->capture->settings->max_size)
         file->content = capture_keep(recorder->capture, &sighting);
     if (strcmp(read->data, source->path) != 0)

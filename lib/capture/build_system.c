@@ -2,7 +2,7 @@
 #include "capture/capture.h"
 
 #include "base/proc.h"
-#include "base/words.h"
+#include "base/str.h"
 
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ BuildSystem *capture_build_system(void) {
     for (const char *word = words; word < words + size; word += strlen(word) + 1)
         if (strcmp(word, "-C") == 0 && word + sizeof "-C" < words + size)
             word += sizeof "-C";
-        else if (!words_after(word, "-C") && !words_after(word, "--directory="))
+        else if (!str_after(word, "-C") && !str_after(word, "--directory="))
             g_ptr_array_add(system->argv, g_strdup(word));
     system->pid = pid;
     system->started = (int64_t)proc_stat(pid).started;

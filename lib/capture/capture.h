@@ -39,7 +39,7 @@ typedef struct {
     const char *path;
     Stamp stamp;
     guint since;
-    uint32_t stash;
+    uint32_t saved_file;
     bool appended; /* the file may have grown since */
 } Sighting;
 void capture_index_content(Capture *capture);

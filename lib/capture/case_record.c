@@ -70,7 +70,7 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
             room -= input->size;
             spare -= input->size;
         }
-        int cause = capture->trace->header->stash_error;
+        int cause = capture->trace->header->save_error;
         if (!input->content && is_needed(capture, node))
             refuse(test_case,
                    "%s changed during the run, and its old content could not be kept%s%s",
@@ -141,9 +141,9 @@ static void describe_command(const Capture *capture, const Process *process, Cas
         g_ptr_array_add(test_case->argv, g_strdup(test_case->program));
     strings_add_all(test_case->variables, process->variables);
     test_case->cwd = g_canonicalize_filename(process->directory, "/");
-    test_case->umask = process->start.heritage.umask & ACCESSPERMS;
+    test_case->umask = process->start.inherited.umask & ACCESSPERMS;
     for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
-        const struct rlimit *limit = &process->start.heritage.limits[resource];
+        const struct rlimit *limit = &process->start.inherited.limits[resource];
         int64_t values[] = {(int64_t)limit->rlim_cur, (int64_t)limit->rlim_max};
         g_array_append_vals(test_case->limits, values, G_N_ELEMENTS(values));
     }
@@ -158,7 +158,7 @@ static const char *why_unwatched(const Capture *capture, const Process *process)
         return "it inherited a seccomp filter";
     if (tool_is_debugger(process->given_path))
         return "it is a debugger";
-    if (program_kind(AT_FDCWD, process->executable) == PROGRAM_CLOSED)
+    if (program_kind(AT_FDCWD, process->executable) == PROGRAM_UNWATCHABLE)
         return "it is setuid, unreadable or for another processor";
     return capture->trace->header->flags & LOG_NO_FILTER
                ? "the preload library cannot enter it"

@@ -7,7 +7,7 @@
 
 #include "base/paths.h"
 #include "base/program.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -16,14 +16,14 @@ bool capture_is_test_runner(const Process *process) {
     const char *name = path_name(process->executable);
     const char *script = process_script(process);
     name = script ? path_name(script) : name;
-    if (words_contain("ctest prove pytest py.test rspec jest mocha ", name, strlen(name)))
+    if (word_list_has("ctest prove pytest py.test rspec jest mocha ", name, strlen(name)))
         return true;
     bool has_targets =
-        words_contain("make gmake ninja meson cargo go npm npm-cli.js rake ", name, strlen(name)) ||
+        word_list_has("make gmake ninja meson cargo go npm npm-cli.js rake ", name, strlen(name)) ||
         (process->language == LANGUAGE_PYTHON && !script);
     FOR_EACH (const char, argument, process->arguments)
         if (has_targets &&
-            words_contain("check test tests pytest unittest ", argument, strlen(argument)))
+            word_list_has("check test tests pytest unittest ", argument, strlen(argument)))
             return true;
     return false;
 }

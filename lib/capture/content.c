@@ -3,7 +3,7 @@
 #include "capture/capture.h"
 
 #include "base/paths.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 
 void capture_index_content(Capture *capture) {
     FOR_EACH (Event, event, capture->trace->events) {
-        if (event->type == EVENT_RENAME && !(event->flags & EVENT_SECOND_NAME))
+        if (event->type == EVENT_RENAME && !(event->flags & EVENT_HARD_LINK))
             g_ptr_array_add(capture->renames, event);
         if (event->type != EVENT_SAVED)
             continue;
@@ -47,16 +47,16 @@ static bool holds(const Stamp *found, const Sighting *sighting) {
 
 static char *keep_saved(const Capture *capture, const Sighting *sighting) {
     int64_t size = sighting->stamp.size;
-    char *name = sighting->stash
-                     ? spool_keep_stashed(capture->writer, sighting->stash, &sighting->stamp, size)
-                     : NULL;
+    char *name = sighting->saved_file ? spool_keep_stashed(capture->writer, sighting->saved_file,
+                                                           &sighting->stamp, size)
+                                      : NULL;
     const GPtrArray *versions = g_hash_table_lookup(capture->saved, &sighting->stamp.inode);
     for (guint i = 0; !name && versions && i < versions->len; i++) {
         const Event *event = versions->pdata[i];
         /* A file is saved just before the event of the call that changes it. */
         if (stamp_same_version(&event->stamp, &sighting->stamp) ||
             (event->index >= sighting->since && holds(&event->stamp, sighting)))
-            name = spool_keep_stashed(capture->writer, event->stash, &event->stamp, size);
+            name = spool_keep_stashed(capture->writer, event->saved_file, &event->stamp, size);
     }
     return name;
 }
@@ -106,12 +106,12 @@ char *capture_pin(const Capture *capture, const Sighting *sighting) {
 /* The monitor knows no patterns, and only one name of each file. */
 void capture_uncache_excluded(const Capture *capture) {
     FOR_EACH (const Event, event, capture->trace->events) {
-        if (event->type != EVENT_READ || !event->stash)
+        if (event->type != EVENT_READ || !event->saved_file)
             continue;
         g_autofree char *path =
             capture->settings->exclude->len > 0 ? path_resolve(event->data) : NULL;
         if (capture_is_secret_file(capture, &event->stamp) ||
             (path && settings_excludes(capture->settings, path)))
-            stash_drop_source(capture->home, &event->stamp);
+            source_copy_remove(capture->home, &event->stamp);
     }
 }

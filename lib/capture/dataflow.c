@@ -1,7 +1,7 @@
 #include "capture/dataflow.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 
 typedef struct {
@@ -66,7 +66,7 @@ static GPtrArray *cache_folders(const Process *call) {
     GPtrArray *folders = strings_new();
     g_autofree char **variables = strings_as_vector(call->variables);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        const char *base = words_variable(variables, places[i][0]);
+        const char *base = environ_value(variables, places[i][0]);
         g_autofree char *given = base && *base ? g_build_filename(base, places[i][1], NULL) : NULL;
         g_autofree char *absolute = given ? process_path(call, given) : NULL;
         if (absolute)
@@ -108,7 +108,7 @@ static FlowFile *file_read_by(Follower *follower, const Event *event, const char
         original->generated = file && file->generated;
         g_hash_table_insert(follower->originals, g_steal_pointer(&key), original);
     }
-    if (!original->read || (event->stash && !original->read->stash))
+    if (!original->read || (event->saved_file && !original->read->saved_file))
         original->read = event;
     if (!file)
         set_add(follower->read_paths, path);
@@ -190,7 +190,7 @@ static void follow_rename(Follower *follower, const Event *event, const char *fr
     }
     FOR_EACH (FlowFile, file, moved) {
         g_autofree char *path = g_build_filename(to, path_below(file->path, from), NULL);
-        if (event->flags & EVENT_SECOND_NAME) {
+        if (event->flags & EVENT_HARD_LINK) {
             FlowFile *twin = add_file(follower, path);
             twin->writer = file->writer;
             string_replace(&twin->written_as, g_strdup(file->written_as));
@@ -204,7 +204,7 @@ static void follow_rename(Follower *follower, const Event *event, const char *fr
 }
 
 static void follow_event(Follower *follower, const Event *event) {
-    if (event->type == EVENT_TORN) {
+    if (event->type == EVENT_SOURCE_CHANGED) {
         FOR_EACH (FlowFile, file, follower->flow->files)
             file->torn |= file->read && stamp_same_version(&file->read->stamp, &event->stamp);
     }

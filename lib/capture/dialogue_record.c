@@ -70,9 +70,9 @@ static void add_read(GPtrArray *exchanges, const Event *event) {
 /* Those of the process and its children on its terminal, or all if `process` is NULL. */
 static GPtrArray *exchanges_of(const Trace *trace, const Process *process, uint32_t *used) {
     GPtrArray *exchanges = g_ptr_array_new_with_free_func((GDestroyNotify)exchange_free);
-    const LogHeritage *heritage = process ? &process->start.heritage : NULL;
+    const LogInherited *inherited = process ? &process->start.inherited : NULL;
     const Stamp *terminal =
-        heritage && heritage->terminals ? &heritage->terminal : &trace->header->terminal;
+        inherited && inherited->terminals ? &inherited->terminal : &trace->header->terminal;
     FOR_EACH (const Event, event, trace->events)
         if (event->type == EVENT_TYPED &&
             (!process || (process_within(event->process, process) &&
@@ -111,7 +111,7 @@ static void mask_across_turns(const Capture *capture, const GPtrArray *dialogue,
 }
 
 static void note_terminal(const Process *process, Case *test_case) {
-    test_case->terminals = process->start.heritage.terminals;
+    test_case->terminals = process->start.inherited.terminals;
     g_auto(Fd) own = test_case->terminals || test_case->dialogue->len > 0
                          ? open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                          : -1;

@@ -2,7 +2,7 @@
 #include "capture/capture.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "project/workspace.h"
 #include "util/files.h"
 
@@ -119,7 +119,7 @@ static GPtrArray *find_managers(const Process *command) {
     GPtrArray *folders = strings_new();
     g_autofree char **variables = strings_as_vector(command->variables);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        const char *base = words_variable(variables, places[i][0]);
+        const char *base = environ_value(variables, places[i][0]);
         if (base && base[0] == '/')
             g_ptr_array_add(folders, g_canonicalize_filename(places[i][1], base));
     }

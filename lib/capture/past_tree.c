@@ -172,7 +172,7 @@ static void follow_rename(PastTree *tree, const Event *event, const PastNode *no
     FOR_EACH_ENTRY (path, const char, origin, moved)
         set_origin(tree, path, origin);
     set_origin(tree, to, node ? node->input->path : NULL);
-    if (!(event->flags & EVENT_SECOND_NAME))
+    if (!(event->flags & EVENT_HARD_LINK))
         set_origin(tree, from, NULL);
 }
 
@@ -201,7 +201,7 @@ static void note_use(PastTree *tree, PastNode *node, const Event *event) {
     node->denied |= event->type == EVENT_READ && event->value == EACCES;
     node->sighting.appended |= event->type == EVENT_WRITE && (event->flags & EVENT_APPENDS);
     if (event->type == EVENT_READ && stamp_same_version(&event->stamp, &node->sighting.stamp))
-        node->sighting.stash = MAX(node->sighting.stash, event->stash);
+        node->sighting.saved_file = MAX(node->sighting.saved_file, event->saved_file);
     CodeKind kind;
     if (capture_loads_code(tree->capture, event, &kind))
         mark_code(tree, node, kind);
@@ -275,9 +275,9 @@ static void follow_start(PastTree *tree, const Process *process) {
     /* A shell opens the file for `< in.txt` before the program starts. */
     PastNode *input =
         process != tree->process && process->input_path[0] == '/' &&
-                !stamp_same_file(&process->start.heritage.input,
-                                 &tree->process->start.heritage.input)
-            ? follow_name(tree, process, process->input_path, &process->start.heritage.input)
+                !stamp_same_file(&process->start.inherited.input,
+                                 &tree->process->start.inherited.input)
+            ? follow_name(tree, process, process->input_path, &process->start.inherited.input)
             : NULL;
     if (input)
         input->input->use = USE_READ;

@@ -139,7 +139,7 @@ Intent intent_by_remark(const Capture *capture, const Process *child) {
     const GPtrArray *events = capture->trace->events;
     for (guint i = child->end_event; i < events->len; i++) {
         const Event *event = events->pdata[i];
-        if (event->type != EVENT_REMARK || event->process != child->parent ||
+        if (event->type != EVENT_PARENT_MESSAGE || event->process != child->parent ||
             event->value != child->start.pid)
             continue;
         g_autofree char *text = text_from_output(event->data, event->length);

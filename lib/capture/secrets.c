@@ -87,7 +87,7 @@ static void learn_from_start(const Capture *capture, const Process *process) {
     mask_learn_variables(capture->mask, process->variables);
     if (process->call)
         return;
-    const Stamp *input = &process->start.heritage.input;
+    const Stamp *input = &process->start.inherited.input;
     bool may_be_fault =
         capture->trace->header->status != 0 || !(capture->trace->header->flags & LOG_SAW_TOOL);
     if (S_ISREG(input->mode) && process->input_path[0] == '/' &&

@@ -3,7 +3,7 @@
 #include "capture/intent.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -172,11 +172,11 @@ static Invocation read_invocation(char **words, char **loop, const GPtrArray *co
 
         if (strcmp(word, "!") == 0) {
             call.is_negated = true;
-        } else if (words_contain("if elif while until ", word, strlen(word))) {
+        } else if (word_list_has("if elif while until ", word, strlen(word))) {
             call.is_condition = true;
             call.is_loop_condition = strchr("wu", word[0]);
         } else if (strchr(word, '=') ||
-                   words_contain("then else do { time exec env ", word, strlen(word))) {
+                   word_list_has("then else do { time exec env ", word, strlen(word))) {
             continue;
         } else if (is_named || (is_computed(word) && !call.helper)) {
             int score = score_arguments(words + 1, command);
@@ -195,7 +195,7 @@ static Invocation read_invocation(char **words, char **loop, const GPtrArray *co
 
 static bool only_mentions(const char *helper) {
     return helper &&
-           words_contain("echo printf rm cp mv chmod test [ [[ for cc gcc g++ clang make ", helper,
+           word_list_has("echo printf rm cp mv chmod test [ [[ for cc gcc g++ clang make ", helper,
                          strlen(helper));
 }
 

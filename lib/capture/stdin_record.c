@@ -16,8 +16,8 @@ static void refuse_size(const Capture *capture, Case *test_case, int64_t size) {
 
 static void keep_file(const Capture *capture, const Process *process, Case *test_case,
                       bool was_read) {
-    const Stamp *stamp = &process->start.heritage.input;
-    int64_t offset = CLAMP(process->start.heritage.input_offset, 0, MAX(stamp->size, 0));
+    const Stamp *stamp = &process->start.inherited.input;
+    int64_t offset = CLAMP(process->start.inherited.input_offset, 0, MAX(stamp->size, 0));
     int64_t size = stamp->size - offset;
     test_case->stdin_kind = STDIN_FILE;
     if (size > capture->settings->max_stdin || capture_is_secret_file(capture, stamp) ||
@@ -51,14 +51,14 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
 static void keep_stream(const Capture *capture, const Process *process, Case *test_case,
                         const GString *bytes) {
     const LogHeader *header = capture->trace->header;
-    const Stamp *stream = &process->start.heritage.input;
+    const Stamp *stream = &process->start.inherited.input;
     int64_t taken = header->input_bytes[!stamp_same_file(stream, &header->input)];
     if (taken > header->max_input || (int64_t)bytes->len > capture->settings->max_stdin) {
         refuse_size(capture, test_case, MAX(taken, (int64_t)bytes->len));
         return;
     }
     test_case->stdin_kind = S_ISCHR(stream->mode) && bytes->len == 0 ? STDIN_EMPTY : STDIN_PIPE;
-    if (process->start.heritage.terminals & (1 << STDIN_FILENO))
+    if (process->start.inherited.terminals & (1 << STDIN_FILENO))
         test_case->stdin_kind = STDIN_TERMINAL;
 
     test_case->stdin_size = (int64_t)bytes->len;
@@ -70,7 +70,7 @@ static void keep_stream(const Capture *capture, const Process *process, Case *te
 }
 
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test_case) {
-    const Stamp *stream = &process->start.heritage.input;
+    const Stamp *stream = &process->start.inherited.input;
     g_autoptr(GString) bytes = g_string_new(NULL);
     uint32_t used = 0;
     FOR_EACH (const Event, event, capture->trace->events)

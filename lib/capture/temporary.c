@@ -1,7 +1,7 @@
 #include "capture/temporary.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 
 static const FlowFile *first_source(const FlowFile *file, GHashTable *seen) {
     if (!file->writer)
@@ -22,7 +22,7 @@ static const FlowFile *main_source(const FlowFile *file) {
 static bool configures(const Process *process) {
     const char *script = process_script(process);
     const char *name = path_name(script ? script : process->executable);
-    return words_contain("cmake meson ", name, strlen(name))
+    return word_list_has("cmake meson ", name, strlen(name))
                ? !strings_contain(process->arguments, "--build") &&
                      !strings_contain(process->arguments, "test")
                : g_str_has_prefix(name, "configure") || g_str_has_prefix(name, "conftest") ||

@@ -1,6 +1,6 @@
 #include "model/address.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <arpa/inet.h>
 
@@ -100,11 +100,11 @@ static Address from_abstract_name(const char *escaped) {
 }
 
 Address address_from_text(const char *text) {
-    const char *name = text ? words_after(text, UNIX_PREFIX) : NULL;
+    const char *name = text ? str_after(text, UNIX_PREFIX) : NULL;
     if (name && name[0] == '@')
         return from_abstract_name(name + 1);
     if (name) {
-        name += words_after(name, "./@") ? strlen("./") : 0;
+        name += str_after(name, "./@") ? strlen("./") : 0;
         return make(AF_UNIX, 0, name, strlen(name));
     }
     const char *colon = text ? strrchr(text, ':') : NULL;

@@ -1,6 +1,6 @@
 #include "model/ambient.h"
 
-#include "monitor/eventlog/sources.h"
+#include "monitor/eventlog/value_sources.h"
 #include "util/files.h"
 
 #include <fcntl.h>

@@ -23,7 +23,7 @@ typedef struct {
 /* One that took values. */
 typedef struct {
     char *name;
-    int64_t arguments; /* tape_hash_arguments */
+    int64_t arguments; /* recorded_hash_arguments */
     bool sealed;       /* it was below the seccomp monitor, and stands for all of its name */
 } AmbientProgram;
 DECLARE_RECORD(AmbientProgram, ambient_program)

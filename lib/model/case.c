@@ -1,6 +1,6 @@
 #include "model/case.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <inttypes.h>
 
@@ -82,7 +82,7 @@ static bool is_volatile(const char *entry) {
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(entry, prefixes[i]))
             return true;
-    return words_contain("_ OLDPWD SHLVL STY GPG_TTY MAKEFLAGS MFLAGS TERM_SESSION_ID ", entry,
+    return word_list_has("_ OLDPWD SHLVL STY GPG_TTY MAKEFLAGS MFLAGS TERM_SESSION_ID ", entry,
                          strcspn(entry, "="));
 }
 

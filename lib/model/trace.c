@@ -43,7 +43,7 @@ static void link_process(Reader *reader, Process *process, EventId id) {
         trace->command = process;
     if (process->parent) {
         g_ptr_array_add(process->parent->children, process);
-        process->call = process->flags & START_IN_CALL ? process->parent->call : NULL;
+        process->call = process->flags & START_IN_TOOL ? process->parent->call : NULL;
         if (process->parent->start.pid == process->start.pid)
             process->parent->successor = process;
     }
@@ -138,7 +138,7 @@ static void read_other(Reader *reader, Process *process, const LogEvent *raw, si
                    .process = process,
                    .index = reader->trace->events->len,
                    .value = raw->value,
-                   .stash = raw->stash,
+                   .saved_file = raw->saved_file,
                    .used = raw->used,
                    .stamp = raw->stamp,
                    .data = raw->data,
@@ -165,11 +165,11 @@ static void read_event(Reader *reader, const LogEvent *event, size_t length, Eve
         return;
     else if (type == EVENT_EXIT && length >= sizeof(LogExit))
         read_exit(reader, process, event);
-    else if (type == EVENT_ERRORS && length >= sizeof(LogTail))
+    else if (type == EVENT_STDERR_TAIL && length >= sizeof(LogTail))
         process->errors = (const LogTail *)event->data;
     else if (type == EVENT_BUSY && length >= sizeof(LogBusy))
         read_busy(reader, event);
-    else if (type != EVENT_EXIT && type != EVENT_ERRORS)
+    else if (type != EVENT_EXIT && type != EVENT_STDERR_TAIL)
         read_other(reader, process, event, length);
 }
 

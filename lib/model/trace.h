@@ -41,7 +41,7 @@ typedef struct {
     Process *process;
     guint index;
     int value;
-    uint32_t stash;
+    uint32_t saved_file;
     uint32_t used;
     Stamp stamp;
     const char *data; /* a terminated string, except in the events about streams */

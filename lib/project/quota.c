@@ -1,6 +1,6 @@
 #include "project/quota.h"
 
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 #include "util/text.h"
@@ -45,7 +45,7 @@ int64_t quota_measure(int home) {
     int64_t size = 0;
     g_autoptr(GPtrArray) names = folder_names(home, ".");
     FOR_EACH (const char, name, names)
-        if (strcmp(name, HOME_SCRATCH) != 0 && strcmp(name, STASH_RUNS_FOLDER) != 0)
+        if (strcmp(name, HOME_SCRATCH) != 0 && strcmp(name, RUNS_FOLDER) != 0)
             size += tree_size(home, name);
     return size;
 }
@@ -107,5 +107,5 @@ bool quota_claim(int home, const Settings *settings, int64_t size, int64_t claim
 }
 
 void quota_drop_sources(int home) {
-    folder_empty(home, STASH_SOURCES_FOLDER);
+    folder_empty(home, SOURCES_FOLDER);
 }

@@ -1,7 +1,7 @@
 /* The git program is asked, not libgit2, which cannot open every repository that git can. */
 #include "project/vcs_parts.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 #include "util/git.h"
 
@@ -26,8 +26,8 @@ char *vcs_git_folder_in(const char *folder) {
         return is_empty ? NULL : g_steal_pointer(&path);
     }
     g_autofree char *link = read_line(folder, ".git");
-    return link && words_after(link, "gitdir: ")
-               ? g_canonicalize_filename(words_after(link, "gitdir: "), folder)
+    return link && str_after(link, "gitdir: ")
+               ? g_canonicalize_filename(str_after(link, "gitdir: "), folder)
                : NULL;
 }
 
@@ -65,8 +65,8 @@ void vcs_read_head(const char *folder, char **branch, char **commit) {
     g_autofree char *top = vcs_find_checkout(folder);
     g_autofree char *git_folder = top ? vcs_git_folder_in(top) : NULL;
     g_autofree char *head = git_folder ? read_line(git_folder, "HEAD") : NULL;
-    const char *reference = head ? words_after(head, "ref: ") : NULL;
-    *branch = reference ? g_strdup(words_after(reference, "refs/heads/")) : NULL;
+    const char *reference = head ? str_after(head, "ref: ") : NULL;
+    *branch = reference ? g_strdup(str_after(reference, "refs/heads/")) : NULL;
     *commit = reference ? resolve_reference(git_folder, reference) : g_strdup(head);
     if (!vcs_is_commit_id(*commit))
         string_replace(commit, NULL);

@@ -1,7 +1,7 @@
 #include "project/workspace.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "project/settings/settings.h"
 #include "util/files.h"
 
@@ -16,7 +16,7 @@ bool workspace_is_wide(const char *folder) {
     const char *home = g_getenv("HOME");
     g_autofree char *resolved = home && home[0] == '/' ? path_resolve(home) : NULL;
     return g_strcmp0(resolved, folder) == 0 ||
-           words_contain("/ /tmp /var /var/tmp /dev/shm /home /opt /srv /mnt /media /run /usr "
+           word_list_has("/ /tmp /var /var/tmp /dev/shm /home /opt /srv /mnt /media /run /usr "
                          "/usr/src /usr/local /usr/local/src ",
                          folder, strlen(folder));
 }

@@ -1,8 +1,9 @@
 #include "util/files.h"
 
 #include "base/copy.h"
+#include "base/hash.h"
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/proc.h"
 #include "util/sync.h"
 
 #include <dirent.h>
@@ -178,7 +179,7 @@ void folder_empty(int dir, const char *path) {
 
 /* A folder that can be written but not listed is made readable for as long as that takes. */
 static GPtrArray *names_by_force(int folder, mode_t mode) {
-    ProcPath handle = words_descriptor_path(0, folder);
+    ProcPath handle = proc_fd_path(0, folder);
     bool is_forced = !(mode & S_IRUSR) && chmod(handle.text, (mode & ALLPERMS) | S_IRUSR) == 0;
     GPtrArray *names = folder_names(folder, ".");
     if (is_forced)
@@ -207,7 +208,7 @@ int64_t tree_size(int dir, const char *path) {
 int64_t bytes_checksum(GBytes *bytes) {
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
-    return (int64_t)(words_hash_long(data, size) >> 1 | 1);
+    return (int64_t)(hash_long_bytes(data, size) >> 1 | 1);
 }
 
 static uint64_t checksum_below(int dir, const char *path, int depth) {
@@ -219,7 +220,7 @@ static uint64_t checksum_below(int dir, const char *path, int depth) {
     g_auto(Fd) folder = open_folder(dir, path);
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
     FOR_EACH (const char, name, names)
-        sum += words_hash(checksum_below(folder, name, depth + 1), name, strlen(name));
+        sum += hash_bytes(checksum_below(folder, name, depth + 1), name, strlen(name));
     return sum;
 }
 

@@ -1,7 +1,7 @@
 #include "util/text.h"
 
 #include "base/stamp.h"
-#include "base/words.h"
+#include "base/str.h"
 
 #include <stdio.h>
 
@@ -10,7 +10,7 @@ char *text_from_file(GBytes *content, GError **error) {
     const char *bytes = g_bytes_get_data(content, &size);
     g_autofree char *text = g_strndup(size ? bytes : "", size);
     if (strlen(text) == size)
-        return g_strdup(words_after(text, BYTE_ORDER_MARK) ?: text);
+        return g_strdup(str_after(text, BYTE_ORDER_MARK) ?: text);
     error_set(error, AFID_ERROR_FAILED, 0, "it has NUL bytes, as UTF-16 does; save it as UTF-8");
     return NULL;
 }

@@ -1,6 +1,6 @@
 #include "highlight.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 enum {
     MAX_COLUMNS = 1000
@@ -58,7 +58,7 @@ static json_t *source_row(Reader *reader, const char *line) {
 
 /* NULL for a line that is not shown. */
 static json_t *read_line(Reader *reader, const char *line) {
-    const char *names = words_after(line, "diff --git ");
+    const char *names = str_after(line, "diff --git ");
     if (names || !reader->file)
         start_file(reader, names ? names : "");
     if (g_str_has_prefix(line, "@@"))

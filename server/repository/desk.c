@@ -1,6 +1,6 @@
 #include "repository_parts.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "share/bundle/bundle.h"
 #include "util/files.h"
 
@@ -56,7 +56,7 @@ bool desk_clear(Desk *desk, GError **error) {
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
     bool is_settled = true;
     FOR_EACH (const char, name, names) {
-        const char *stem = words_after(name, NOTE_PREFIX);
+        const char *stem = str_after(name, NOTE_PREFIX);
         if (!stem || (is_settled = is_settled && settle(desk->repository, stem, error)))
             tree_remove(folder, name);
     }

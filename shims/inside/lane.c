@@ -1,7 +1,7 @@
 #include "lane.h"
 
+#include "base/hash.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "library.h"
 #include "own_filter.h"
 
@@ -31,7 +31,7 @@ static void count_fork(void) {
 static void begin_fork(void) {
     own_filter_forked();
     process = (int)sys_call(SYS_getpid);
-    process_name = name = words_mix(name, offspring);
+    process_name = name = hash_mix(name, offspring);
     offspring = 0;
     library_forked();
 }
@@ -47,7 +47,7 @@ uint64_t lane_name(void) {
 }
 
 uint64_t lane_next_name(void) {
-    return words_mix(name, offspring + 1);
+    return hash_mix(name, offspring + 1);
 }
 
 int lane_process(void) {
@@ -76,7 +76,7 @@ ThreadStart lane_prepare(ThreadStart start, void (*greet)(void)) {
     offspring++;
     for (Baton *baton = batons; baton < batons + BATONS; baton++)
         if (!baton->is_taken && !atomic_exchange(&baton->is_taken, true)) {
-            baton->name = words_mix(name, offspring);
+            baton->name = hash_mix(name, offspring);
             baton->start = start;
             baton->greet = greet;
             return (ThreadStart){begin_thread, baton};

@@ -2,7 +2,7 @@
  * and shims/playback, which takes its place in a replay. Each of them defines what is below. */
 #pragma once
 
-#include "monitor/eventlog/sources.h"
+#include "monitor/eventlog/value_sources.h"
 
 #include <sys/types.h>
 #include <sys/uio.h>
@@ -14,8 +14,8 @@ void library_start(const char *executable, char *const *arguments);
 void library_forked(void);
 
 /* Each is told what a real call has given, and notes it or puts the recorded value in its place. */
-int64_t library_clock(Source source, int64_t time);
-void library_random(Source source, const struct iovec *buffers, size_t size);
+int64_t library_clock(ValueSource source, int64_t time);
+void library_random(ValueSource source, const struct iovec *buffers, size_t size);
 
 /* A real process id as the program knows it, and the other way round. A negative one is a group. */
 pid_t library_seen_pid(pid_t real);

@@ -1,8 +1,8 @@
 #include "monitor.h"
 
 #include "base/paths.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "lane.h"
 #include "library.h"
 #include "monitor/eventlog/inject.h"
@@ -73,7 +73,7 @@ __attribute__((constructor)) void monitor_start(void) {
     monitor.state = MONITOR_STARTING;
     int saved_errno = errno;
     LogAddress address;
-    if (inject_read_address(words_variable(environ, INJECT_ADDRESS_VARIABLE), &address))
+    if (inject_read_address(environ_value(environ, INJECT_ADDRESS_VARIABLE), &address))
         join(&address);
     monitor.state = monitor.state == MONITOR_ON ? MONITOR_ON : MONITOR_OFF;
     errno = saved_errno;

@@ -37,7 +37,7 @@ static inline Observer *monitor_files(void) {
 
 /* The observer of all else. It is NULL within a build tool, of which only the files matter. */
 static inline Observer *monitor_program(void) {
-    return monitor_is_on() && !observer_in_call(&monitor.observer) ? &monitor.observer : NULL;
+    return monitor_is_on() && !observer_in_tool(&monitor.observer) ? &monitor.observer : NULL;
 }
 
 static inline void monitor_note_move(void) {

@@ -23,7 +23,7 @@ static struct {
     int64_t time; /* CLOCK_MONOTONIC */
     int (*read_vdso_clock)(clockid_t, struct timespec *);
     struct stat descriptors[KNOWN_DESCRIPTORS]; /* a mode of 0: unknown */
-    Surroundings around;
+    StartContext around;
 } known;
 
 static bool is_known(long fd) {
@@ -65,7 +65,7 @@ long sys_guarded_call6(long number, long a, long b, long c, long d, long e, long
 /* A replay's recorded values lie at the start of the log. A program that has limited its address
  * space keeps what is left of that for itself. */
 static void map_log_ahead(EventLog *log) {
-    bool is_limited = known.around.heritage.limits[RLIMIT_AS].rlim_cur != RLIM_INFINITY;
+    bool is_limited = known.around.inherited.limits[RLIMIT_AS].rlim_cur != RLIM_INFINITY;
     uint64_t current = log->header->end / LOG_SEGMENT_SIZE;
     uint64_t last = current + (is_limited ? 0 : SEGMENTS_AHEAD);
     for (uint64_t index = eventlog_has(log, LOG_REPLAY) ? 0 : current;
@@ -82,7 +82,7 @@ static void find_out(void) {
         sys_fstat(fd, &file);
         known.descriptors[fd] = file;
     }
-    surroundings_take(&known.around, false);
+    start_context_read(&known.around, false);
     map_log_ahead(&monitor.log);
 }
 
@@ -117,6 +117,6 @@ void own_filter_note_descriptor(int original, int copy) {
             is_known(original) ? known.descriptors[original] : (struct stat){0};
 }
 
-const Surroundings *own_filter_surroundings(void) {
+const StartContext *own_filter_start_context(void) {
     return &known.around;
 }

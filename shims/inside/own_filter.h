@@ -29,7 +29,7 @@ void own_filter_forked(void);
 void own_filter_note_descriptor(int original, int copy);
 
 /* As they were just before the first filter. */
-const Surroundings *own_filter_surroundings(void);
+const StartContext *own_filter_start_context(void);
 
 /* inline_filter.c: whether the program or library that holds this address makes the system call
  * seccomp or prctl by itself. It is known on x86-64 only. */

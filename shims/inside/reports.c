@@ -1,6 +1,6 @@
 #include "reports.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "hook.h"
 #include "interpose.h"
 #include "monitor.h"
@@ -56,11 +56,11 @@ static void note_ubsan_report(void) {
     char *address = NULL;
     get_ubsan_report(&kind, &message, &file, &line, &column, &address);
     char place[PATH_MAX / 4];
-    WordBuffer buffer = words_buffer(place, sizeof place);
-    words_add(&buffer, file);
-    words_add(&buffer, ":");
-    words_add_number(&buffer, line, 10);
-    words_add(&buffer, ":");
+    StrBuffer buffer = str_buffer(place, sizeof place);
+    str_add(&buffer, file);
+    str_add(&buffer, ":");
+    str_add_number(&buffer, line, 10);
+    str_add(&buffer, ":");
     add_report(REPORT_SANITIZER, (const char *[]){place, "runtime error:", message, NULL}, ' ');
 }
 

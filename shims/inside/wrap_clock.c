@@ -17,7 +17,7 @@ static bool is_watched(unsigned source) {
     return !(clocks_unwatched >> source & 1);
 }
 
-static void pass_through(Source source, struct timespec *time) {
+static void pass_through(ValueSource source, struct timespec *time) {
     int64_t real = timespec_to_ns(*time);
     int64_t seen = library_clock(source, real);
     if (seen != real)
@@ -37,7 +37,7 @@ WRAP(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
 __attribute__((noinline)) static int read_watched(clockid_t clock, struct timespec *time) {
     int result = REAL(clock_gettime)(clock, time);
     if (result == 0 && (unsigned)clock < SOURCE_CLOCKS)
-        pass_through((Source)clock, time);
+        pass_through((ValueSource)clock, time);
     return result;
 }
 
@@ -80,10 +80,10 @@ WRAP(clock_t, clock, (void)) {
 void clocks_after_syscall(long number, const long *arguments, long result) {
     unsigned clock = (unsigned)arguments[0];
     if (number == SYS_clock_gettime && result == 0 && clock < SOURCE_CLOCKS && is_watched(clock))
-        pass_through((Source)clock, (struct timespec *)arguments[1]);
+        pass_through((ValueSource)clock, (struct timespec *)arguments[1]);
 }
 
-static int64_t read_for_java(Source source) {
+static int64_t read_for_java(ValueSource source) {
     struct timespec now = {0};
     REAL(clock_gettime)(source_clock(source), &now);
     return is_watched(source) ? library_clock(source, timespec_to_ns(now)) : timespec_to_ns(now);

@@ -2,9 +2,10 @@
  * Buffers are on the stack, since a vfork child that execs can free nothing. */
 #include "wrap_exec.h"
 
+#include "base/proc.h"
 #include "base/program.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "interpose.h"
 #include "lane.h"
 #include "monitor.h"
@@ -23,7 +24,7 @@ static Launch examine(const char *name, char *found, char *const *arguments,
     Launch launch = {ROUTE_PLAIN, found ? found : name, arguments, variables};
     if (!monitor_is_on() || !name)
         return launch;
-    const char *search = words_variable(environ, "PATH");
+    const char *search = environ_value(environ, "PATH");
     launch.route = found && !program_find(name, search, found, PATH_MAX)
                        ? ROUTE_PRELOAD
                        : launch_route(&monitor.log, launch.path, search);
@@ -36,7 +37,7 @@ static EventId note_if_unwatched(const Launch *launch, long pid) {
         return launch_note_unwatched(&monitor.log, launch, (int)pid, 0, NULL);
     return launch->route == ROUTE_BARE && launch->path && launch->path[0] && monitor_is_on()
                ? launch_note_unwatched(&monitor.log, launch, (int)pid, START_OWN_FILTER,
-                                       own_filter_surroundings())
+                                       own_filter_start_context())
                : 0;
 }
 
@@ -83,13 +84,12 @@ WRAP_EXEC(execvpe, alloca(PATH_MAX))
 /* The descriptor may be closed by the time that the trampoline could use it. */
 static Launch examine_at(int dir, const char *path, char found[PATH_MAX], char *const *arguments,
                          char *const *variables) {
-    WordBuffer buffer = words_buffer(found, PATH_MAX);
+    StrBuffer buffer = str_buffer(found, PATH_MAX);
     if (dir != AT_FDCWD && path[0] != '/') {
-        buffer.length =
-            (size_t)sys_readlink(AT_FDCWD, words_descriptor_path(0, dir).text, found, PATH_MAX);
-        words_add(&buffer, path[0] ? "/" : "");
+        buffer.length = (size_t)sys_readlink(AT_FDCWD, proc_fd_path(0, dir).text, found, PATH_MAX);
+        str_add(&buffer, path[0] ? "/" : "");
     }
-    words_add(&buffer, path);
+    str_add(&buffer, path);
     /* A path from a folder that cannot be named is not noted. */
     if (own_filter_is_installed() && dir != AT_FDCWD && path[0] != '/')
         found[0] = '\0';

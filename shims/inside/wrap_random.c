@@ -16,7 +16,7 @@ void v8_set_entropy_source(EntropySource *source) __asm__("_ZN2v82V816SetEntropy
 int openssl_random_bytes(unsigned char *bytes, int size) __asm__("RAND_bytes")
     __attribute__((weak, visibility("default")));
 
-static void pass_through(Source source, void *bytes, ssize_t count) {
+static void pass_through(ValueSource source, void *bytes, ssize_t count) {
     if (count > 0)
         library_random(source, &(struct iovec){bytes, (size_t)count}, (size_t)count);
 }
@@ -55,7 +55,7 @@ static void ask_kernel(void *bytes, size_t size) {
 /* A program's own filter allows the calls of the function that we stand in for, and maybe no
  * others.
  */
-static void ask_original(Source source, void *bytes, size_t size) {
+static void ask_original(ValueSource source, void *bytes, size_t size) {
     if (source == SOURCE_V8 && openssl_random_bytes)
         openssl_random_bytes(bytes, (int)size);
     else
@@ -64,7 +64,7 @@ static void ask_original(Source source, void *bytes, size_t size) {
 
 /* The next definitions of what follows may be in a library that is unloaded again. All that they do
  * is hand out the kernel's randomness. */
-static void draw(Source source, void *bytes, size_t size) {
+static void draw(ValueSource source, void *bytes, size_t size) {
     if (own_filter_is_installed())
         ask_original(source, bytes, size);
     else
@@ -72,7 +72,7 @@ static void draw(Source source, void *bytes, size_t size) {
     pass_through(source, bytes, (ssize_t)size);
 }
 
-static uint32_t draw_number(Source source) {
+static uint32_t draw_number(ValueSource source) {
     uint32_t number = 0;
     draw(source, &number, sizeof number);
     return number;

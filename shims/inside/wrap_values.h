@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lane.h"
-#include "monitor/eventlog/sources.h"
+#include "monitor/eventlog/value_sources.h"
 
 /* Bit n: the library has no more use for this thread's readings of source n. */
 extern PER_THREAD uint32_t clocks_unwatched;

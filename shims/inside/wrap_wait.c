@@ -1,5 +1,5 @@
 /* The calls through which a parent learns how a child ended, and those that run a shell. */
-#include "base/words.h"
+#include "base/str.h"
 #include "interpose.h"
 #include "library.h"
 #include "monitor.h"
@@ -51,14 +51,14 @@ enum {
     QUOTED_QUOTE = sizeof "'\\''" - 1,
 };
 
-static void add_quoted(WordBuffer *line, const char *text) {
-    words_add(line, " '");
+static void add_quoted(StrBuffer *line, const char *text) {
+    str_add(line, " '");
     for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1) {
-        words_add_bytes(line, text, (size_t)(quote - text));
-        words_add(line, "'\\''");
+        str_add_bytes(line, text, (size_t)(quote - text));
+        str_add(line, "'\\''");
     }
-    words_add(line, text);
-    words_add(line, "'");
+    str_add(line, text);
+    str_add(line, "'");
 }
 
 static size_t line_room(const char *command) {
@@ -71,15 +71,15 @@ static size_t line_room(const char *command) {
 /* system and popen pass `environ` from inside libc, and changing that would race with other
  * threads. So their shell is told to set our variables and to become a second, monitored shell. */
 static const char *monitored_line(const char *command, char *text, size_t room) {
-    WordBuffer line = words_buffer(text, room);
-    words_add(&line, "export");
+    StrBuffer line = str_buffer(text, room);
+    str_add(&line, "export");
     for (char **entry = inject_add(&monitor.log, environ, alloca(inject_room(environ))); *entry;
          entry++)
         if (inject_owns(*entry))
             add_quoted(&line, *entry);
-    words_add(&line, "; exec /bin/sh -c --");
+    str_add(&line, "; exec /bin/sh -c --");
     add_quoted(&line, command);
-    words_add(&line, " sh");
+    str_add(&line, " sh");
     return line.overflow || line.length >= MAX_ARGUMENT ? command : text;
 }
 

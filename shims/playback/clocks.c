@@ -18,7 +18,7 @@ enum {
 /* A thread's place in one stream. */
 typedef struct {
     bool is_known;
-    TapeStream *stream;
+    RecordedStream *stream;
     int64_t last;  /* the reading that it got last, or 0 */
     int64_t slept; /* the thread's, at that moment */
 } Track;
@@ -57,16 +57,16 @@ static int64_t real_now(clockid_t clock) {
 }
 
 /* Calls that count as new get the first reading, as does the one that had it. */
-static const int64_t *next_recorded(Track *track, Source source) {
+static const int64_t *next_recorded(Track *track, ValueSource source) {
     if (!track->is_known)
-        track->stream =
-            tape_find(&monitor.log, playback_key(lane_name(), source, sizeof(int64_t)), false);
+        track->stream = recorded_find_stream(
+            &monitor.log, playback_key(lane_name(), source, sizeof(int64_t)), false);
     track->is_known = true;
-    TapeStream *stream = track->stream;
+    RecordedStream *stream = track->stream;
     if (!stream || stream->taken > 2 * SOURCE_MAX_READINGS)
         return NULL;
     int64_t index = (int64_t)stream->taken++ - stream->shift;
-    return tape_value(&monitor.log, stream, index < 0 ? 0 : index, sizeof(int64_t));
+    return recorded_value(&monitor.log, stream, index < 0 ? 0 : index, sizeof(int64_t));
 }
 
 static void raise_offset(_Atomic int64_t *offset, int64_t least) {
@@ -74,7 +74,7 @@ static void raise_offset(_Atomic int64_t *offset, int64_t least) {
         ;
 }
 
-int64_t library_clock(Source source, int64_t time) {
+int64_t library_clock(ValueSource source, int64_t time) {
     LogPlayback *shared = playback_of_clocks();
     if (!shared)
         return time;
@@ -119,7 +119,7 @@ Deadline clocks_deadline(clockid_t clock, const struct timespec *given) {
     if (!shared || !given || !is_plain(given) || clock < CLOCK_UNNAMED || clock >= SOURCE_CLOCKS)
         return deadline;
     int64_t seen = timespec_to_ns(*given);
-    clock = clock == CLOCK_UNNAMED ? nearest_clock(shared, seen) : source_clock((Source)clock);
+    clock = clock == CLOCK_UNNAMED ? nearest_clock(shared, seen) : source_clock((ValueSource)clock);
     const Anchor *anchor = &anchors[clock];
     int64_t real =
         seen - (anchor->real ? anchor->seen - anchor->real : shared->clock_offsets[clock]);

@@ -1,7 +1,7 @@
 #include "disturb.h"
 
+#include "base/hash.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "lane.h"
 #include "monitor.h"
 
@@ -49,10 +49,10 @@ void disturb(SchedulePoint point) {
     if (!is_active || !(schedule.points & 1U << point))
         return;
     uint64_t visit = ++visits[point];
-    uint64_t dice = words_mix(words_mix(schedule.seed, lane_name()), visit << 8 | point);
-    uint64_t size = words_mix(dice, 1) % 8 + 1;
-    if (visit > 0 && dice % visit < SURE_DELAYS && (!schedule.is_sparse || words_mix(dice, 2) % 2))
+    uint64_t dice = hash_mix(hash_mix(schedule.seed, lane_name()), visit << 8 | point);
+    uint64_t size = hash_mix(dice, 1) % 8 + 1;
+    if (visit > 0 && dice % visit < SURE_DELAYS && (!schedule.is_sparse || hash_mix(dice, 2) % 2))
         pause_for(schedule.longest * (int64_t)size / 8);
-    else if (visit < (uint64_t)YIELD_ONE_IN * MAX_YIELDS && words_mix(dice, 3) % YIELD_ONE_IN == 0)
+    else if (visit < (uint64_t)YIELD_ONE_IN * MAX_YIELDS && hash_mix(dice, 3) % YIELD_ONE_IN == 0)
         sys_call(SYS_sched_yield);
 }

@@ -1,7 +1,7 @@
 #include "pids.h"
 
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "interpose.h"
 #include "lane.h"
 #include "library.h"
@@ -81,11 +81,12 @@ WRAP(pid_t, getppid, (void)) {
 
 /* Both sides fill in the real id, as either may be the first to need it. */
 WRAP(pid_t, fork, (void)) {
-    const TapeStream *stream =
-        playback() ? tape_find(&monitor.log,
-                               playback_key(lane_next_name(), SOURCE_PID, sizeof(pid_t)), false)
-                   : NULL;
-    const pid_t *recorded = tape_value(&monitor.log, stream, 0, sizeof(pid_t));
+    const RecordedStream *stream =
+        playback()
+            ? recorded_find_stream(&monitor.log,
+                                   playback_key(lane_next_name(), SOURCE_PID, sizeof(pid_t)), false)
+            : NULL;
+    const pid_t *recorded = recorded_value(&monitor.log, stream, 0, sizeof(pid_t));
     LogPid *pid = recorded ? add_pid(*recorded) : NULL;
     pid_t child = REAL(fork)();
     if (!pid || child < 0)
@@ -96,36 +97,35 @@ WRAP(pid_t, fork, (void)) {
 
 size_t pids_path_room(const char *path) {
     const LogPlayback *shared = playback();
-    return shared && (shared->pid_count > 0 || shared->parent) && path &&
-                   words_after(path, "/proc/")
+    return shared && (shared->pid_count > 0 || shared->parent) && path && str_after(path, "/proc/")
                ? strlen(path) + ROOM_FOR_IDS
                : 0;
 }
 
 /* Copies one part of the path, and returns what follows it. */
-static const char *add_part(WordBuffer *real, const char *part) {
+static const char *add_part(StrBuffer *real, const char *part) {
     size_t length = 0;
     uint64_t number = 0;
     for (; part[length] >= '0' && part[length] <= '9' && number <= INT_MAX / 10 - 1; length++)
         number = 10 * number + (uint64_t)(part[length] - '0');
     if (number > 0 && (part[length] == '/' || !part[length])) {
-        words_add_number(real, (uint64_t)library_real_pid((pid_t)number), 10);
+        str_add_number(real, (uint64_t)library_real_pid((pid_t)number), 10);
         return part + length;
     }
     while (part[length] && part[length] != '/')
         length++;
-    words_add_bytes(real, part, length);
+    str_add_bytes(real, part, length);
     return part + length;
 }
 
 const char *pids_real_path(const char *path, char *room, size_t size) {
-    WordBuffer real = words_buffer(room, size);
-    words_add(&real, "/proc/");
+    StrBuffer real = str_buffer(room, size);
+    str_add(&real, "/proc/");
     const char *rest = add_part(&real, path + strlen("/proc/"));
-    if (words_after(rest, "/task/")) {
-        words_add(&real, "/task/");
+    if (str_after(rest, "/task/")) {
+        str_add(&real, "/task/");
         rest = add_part(&real, rest + strlen("/task/"));
     }
-    words_add(&real, rest);
+    str_add(&real, rest);
     return room;
 }

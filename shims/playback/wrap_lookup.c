@@ -1,10 +1,10 @@
 /* The calls that look up hosts. One that the case has no answer for goes to libc, which has
  * /etc/hosts and no name server. */
-#include "base/words.h"
+#include "base/str.h"
 #include "interpose.h"
 #include "lookup.h"
 #include "monitor.h"
-#include "monitor/eventlog/tape.h"
+#include "monitor/eventlog/recorded.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -20,15 +20,15 @@ typedef struct {
 
 static const LogLookup *find_name(const char *name, int family) {
     LogLookup question = {.family = family};
-    WordBuffer buffer = words_buffer(question.name, sizeof question.name);
-    words_add(&buffer, name ? name : "");
-    return name && monitor_is_on() ? tape_look_up(&monitor.log, &question) : NULL;
+    StrBuffer buffer = str_buffer(question.name, sizeof question.name);
+    str_add(&buffer, name ? name : "");
+    return name && monitor_is_on() ? recorded_find_lookup(&monitor.log, &question) : NULL;
 }
 
 static const LogLookup *find_host(LogHost host) {
     return monitor_is_on()
-               ? tape_look_up(&monitor.log,
-                              &(LogLookup){.is_reverse = true, .count = 1, .hosts = {host}})
+               ? recorded_find_lookup(&monitor.log,
+                                      &(LogLookup){.is_reverse = true, .count = 1, .hosts = {host}})
                : NULL;
 }
 
@@ -153,7 +153,7 @@ WRAP(int, getnameinfo,
                           service, service_size, (flags & ~NI_NAMEREQD) | NI_NUMERICHOST);
     if (lookup->error || (error && error != EAI_NONAME))
         return error;
-    WordBuffer buffer = words_buffer(name, name_size);
-    words_add(&buffer, lookup->canonical);
+    StrBuffer buffer = str_buffer(name, name_size);
+    str_add(&buffer, lookup->canonical);
     return buffer.overflow ? EAI_OVERFLOW : 0;
 }

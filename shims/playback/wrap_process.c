@@ -1,6 +1,5 @@
 /* The calls that take or give a process id (pids.h), and those that name the host. */
 #include "base/sys.h"
-#include "base/words.h"
 #include "interpose.h"
 #include "library.h"
 #include "playback.h"

@@ -26,7 +26,7 @@ static void note_loaded_code(void) {
 void library_start(const char *executable, char *const *arguments) {
     (void)executable;
     (void)arguments;
-    if (observer_in_call(&monitor.observer))
+    if (observer_in_tool(&monitor.observer))
         return;
     note_loaded_code();
     stdio_tap_start();
@@ -39,7 +39,7 @@ void library_forked(void) {
     monitor.observer.random_bytes = 0;
 }
 
-int64_t library_clock(Source source, int64_t time) {
+int64_t library_clock(ValueSource source, int64_t time) {
     Observer *observer = monitor_program();
     if (observer ? !values_note_reading(observer, &readings[source], lane_name(), source, time)
                  : monitor.state > MONITOR_STARTING)
@@ -47,7 +47,7 @@ int64_t library_clock(Source source, int64_t time) {
     return time;
 }
 
-void library_random(Source source, const struct iovec *buffers, size_t size) {
+void library_random(ValueSource source, const struct iovec *buffers, size_t size) {
     Observer *observer = monitor_program();
     if (observer)
         values_note(observer, lane_name(), source, buffers, size);

@@ -52,10 +52,9 @@ WRAP_MOVE(renameat, (int from_dir, const char *from, int to_dir, const char *to)
           (from_dir, from, to_dir, to), from_dir, to_dir, 0)
 WRAP_MOVE(renameat2, (int from_dir, const char *from, int to_dir, const char *to, unsigned flags),
           (from_dir, from, to_dir, to, flags), from_dir, to_dir, 0)
-WRAP_MOVE(link, (const char *from, const char *to), (from, to), AT_FDCWD, AT_FDCWD,
-          EVENT_SECOND_NAME)
+WRAP_MOVE(link, (const char *from, const char *to), (from, to), AT_FDCWD, AT_FDCWD, EVENT_HARD_LINK)
 WRAP_MOVE(linkat, (int from_dir, const char *from, int to_dir, const char *to, int flags),
-          (from_dir, from, to_dir, to, flags), from_dir, to_dir, EVENT_SECOND_NAME)
+          (from_dir, from, to_dir, to, flags), from_dir, to_dir, EVENT_HARD_LINK)
 
 #define WRAP_MAKE(name, parameters, arguments, dir)                                                \
     WRAP(int, name, parameters) {                                                                  \

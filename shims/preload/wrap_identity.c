@@ -9,7 +9,7 @@
 #include <sys/utsname.h>
 
 /* A child of vfork runs in its parent's memory, and has no lane of its own. */
-static Observer *first_to_ask(Source source) {
+static Observer *first_to_ask(ValueSource source) {
     static pid_t askers[SOURCES - SOURCE_FIRST_FACT];
     Observer *observer = monitor_program();
     pid_t *asker = &askers[source - SOURCE_FIRST_FACT];
@@ -19,7 +19,7 @@ static Observer *first_to_ask(Source source) {
     return observer;
 }
 
-static pid_t note_pid(Source source, pid_t pid) {
+static pid_t note_pid(ValueSource source, pid_t pid) {
     Observer *observer = first_to_ask(source);
     if (observer)
         values_note(observer, lane_process_name(), source, &(struct iovec){&pid, sizeof pid},

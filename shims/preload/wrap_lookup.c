@@ -1,6 +1,6 @@
 /* The calls that look up hosts. Only names and addresses are noted, so a replay can answer any of
  * these calls from any other. */
-#include "base/words.h"
+#include "base/str.h"
 #include "interpose.h"
 #include "lookup.h"
 #include "monitor.h"
@@ -9,8 +9,8 @@
 #include <string.h>
 
 static void put_name(char to[LOG_NAME_SIZE], const char *name) {
-    WordBuffer buffer = words_buffer(to, LOG_NAME_SIZE);
-    words_add(&buffer, name ? name : "");
+    StrBuffer buffer = str_buffer(to, LOG_NAME_SIZE);
+    str_add(&buffer, name ? name : "");
 }
 
 static void add_host(LogLookup *lookup, LogHost host) {

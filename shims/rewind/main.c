@@ -5,7 +5,7 @@
  * inside. */
 #include "base/sandbox_paths.h"
 #include "monitor/eventlog/inject.h"
-#include "monitor/eventlog/tape.h"
+#include "monitor/eventlog/recorded.h"
 #include "monitor/observer/launch.h"
 
 #include <errno.h>
@@ -29,7 +29,7 @@ int main(int count, char **arguments) {
     }
     unsetenv(INJECT_OUTER_VARIABLE);
     unsetenv(SANDBOX_REWIND_VARIABLE);
-    tape_rewind(&log);
+    recorded_rewind(&log);
     Launch launch = {launch_route(&log, arguments[1], NULL), arguments[1], arguments + 1, environ};
     void *room = malloc(launch_room(&launch));
     if (room)

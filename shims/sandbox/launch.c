@@ -135,7 +135,7 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
     if (job->root && !fence_enter(job))
         give_up(complaint_fd, "cannot enter Landlock", "");
     if (!install_filter((isatty(SANDBOX_TERMINAL_FD) ? FILTER_TERMINAL : 0) |
-                        (job->root ? FILTER_FENCE : 0) | (unsigned)job->filter_scope))
+                        (job->root ? FILTER_CONFINE : 0) | (unsigned)job->filter_scope))
         give_up(complaint_fd, "cannot install a seccomp filter", "");
     Launch launch = {launch_route(&log, path, NULL), path, arguments, variables};
     launch = launch_prepare(&log, &launch, g_malloc(launch_room(&launch)));

@@ -46,7 +46,7 @@ static bool has_overflowed(pid_t thread) {
 static bool has_own_filter(const SandboxJob *job, pid_t thread) {
     return proc_status_field(thread, "Seccomp_filters", 10) >
            proc_status_field(getpid(), "Seccomp_filters", 10) +
-               filter_count(job->root ? FILTER_FENCE : 0);
+               filter_count(job->root ? FILTER_CONFINE : 0);
 }
 
 static void resume(const SandboxJob *job, pid_t thread, int status, SandboxReport *report) {

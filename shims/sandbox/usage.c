@@ -1,7 +1,6 @@
 #include "init.h"
 
 #include "base/proc.h"
-#include "base/words.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -18,10 +17,10 @@ static void add_thread(int thread, void *usage) {
 
 /* Neither a walk of the scratch root nor a process's size shows these. */
 static void add_nameless_files(Meter *meter, int pid) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, words_proc_path(pid, "fd").text);
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, proc_path(pid, "fd").text);
     FOR_EACH (const char, name, names) {
         int fd = (int)g_ascii_strtoll(name, NULL, 10);
-        ProcPath link = words_descriptor_path(pid, fd);
+        ProcPath link = proc_fd_path(pid, fd);
         struct stat st;
         if (stat(link.text, &st) < 0 || !S_ISREG(st.st_mode) || st.st_nlink > 0)
             continue;

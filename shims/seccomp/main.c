@@ -4,7 +4,7 @@
  *
  * Whatever fails here, it becomes PROGRAM, with the process id, descriptors, signals and variables
  * that it was given. It is static, so that no LD_PRELOAD of the developer's runs in it. */
-#include "base/become.h"
+#include "base/exec.h"
 #include "base/sys.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/handover.h"
@@ -54,5 +54,5 @@ int main(int count, char **arguments) {
     if (inject_read_address(arguments[1], &address) && eventlog_attach(&log, &address) &&
         !enter_filter(&log))
         launch_note_unwatched(&log, &launch, getpid(), START_DENIED, NULL);
-    become_command(launch.path, launch.arguments, environ);
+    exec_command(launch.path, launch.arguments, environ);
 }

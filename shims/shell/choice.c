@@ -4,8 +4,8 @@
 #include "base/paths.h"
 #include "base/program.h"
 #include "base/stamp.h"
+#include "base/str.h"
 #include "base/tools.h"
-#include "base/words.h"
 #include "monitor/home/opt_in.h"
 
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include <string.h>
 
 static bool is_named(const char *path, const char *names) {
-    return words_contain(names, path_name(path), strlen(path_name(path)));
+    return word_list_has(names, path_name(path), strlen(path_name(path)));
 }
 
 static bool builds_or_tests(const char *path) {

@@ -1,8 +1,8 @@
 #include "shell.h"
 
 #include "base/paths.h"
+#include "base/str.h"
 #include "base/tools.h"
-#include "base/words.h"
 #include "monitor/home/opt_in.h"
 
 #include <dlfcn.h>
@@ -40,7 +40,7 @@ static int execute(const char *path, char *const *arguments, char *const *variab
     if (choice_wants(path, arguments))
         become_wrapper(path, arguments, variables);
     /* A build folder would remember the shims, and miss them once the hook is removed. */
-    char *search = (char *)words_variable(variables, "PATH");
+    char *search = (char *)environ_value(variables, "PATH");
     if (search && (tool_is_build_system(path) || strcmp(path_name(path), "configure") == 0))
         opt_in_drop_shims(search);
     return execve(path, arguments, variables);

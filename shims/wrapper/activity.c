@@ -1,7 +1,7 @@
 #include "activity.h"
 
 #include "base/proc.h"
-#include "base/words.h"
+#include "base/str.h"
 
 #include <string.h>
 
@@ -74,7 +74,7 @@ static int64_t time_for_output(int pid) {
     char text[256] = "";
     const char *written = proc_read(pid, "io", text, sizeof text) ? strstr(text, "wchar: ") : NULL;
     written = written ? written + strlen("wchar: ") : "";
-    return (int64_t)words_take_number(&written, 10) * NS_PER_BYTE;
+    return (int64_t)str_take_number(&written, 10) * NS_PER_BYTE;
 }
 
 static Load visit(const Sampling *sampling, int pid, int depth) {

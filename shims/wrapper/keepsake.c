@@ -3,7 +3,7 @@
 #include "base/paths.h"
 #include "base/sys.h"
 #include "base/tools.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 
 #include <string.h>
 
@@ -37,11 +37,11 @@ static bool may_be_own_script(EventLog *log, const LogEvent *event) {
 static void keep(Keepsakes *keepsakes, EventLog *log, const LogEvent *sighting) {
     int fd = sys_open(AT_FDCWD, sighting->data, O_RDONLY | O_NONBLOCK);
     Stamp now = stamp_of_fd(fd);
-    uint32_t copy = stamp_same_version(&now, &sighting->stamp) ? stash_copy(log, fd, &now) : 0;
+    uint32_t copy = stamp_same_version(&now, &sighting->stamp) ? run_folder_copy(log, fd, &now) : 0;
     LogEvent *event = copy ? eventlog_reserve(log, 0, NULL) : NULL;
     if (event) {
         event->stamp = now;
-        event->stash = copy;
+        event->saved_file = copy;
         eventlog_publish(event, EVENT_SAVED);
     }
     keepsakes->bytes += now.size + BLOCK;

@@ -2,7 +2,7 @@
  *
  * It is static: every wrapped command pays for its start, and the developer's LD_PRELOAD and
  * LD_LIBRARY_PATH are meant for the command alone. */
-#include "base/become.h"
+#include "base/exec.h"
 #include "base/proc.h"
 #include "base/program.h"
 #include "monitor/home/opt_in.h"
@@ -42,7 +42,7 @@ static void correct_own_path(const char *program) {
 static _Noreturn void become_launched(EventLog *log, const Launch *launch) {
     void *room = malloc(launch_room(launch));
     Launch real = room ? launch_prepare(log, launch, room) : *launch;
-    become_command(real.path, real.arguments, real.variables);
+    exec_command(real.path, real.arguments, real.variables);
 }
 
 static _Noreturn void run_in_outer_log(EventLog *outer, const Watch *watch) {
@@ -69,7 +69,7 @@ static _Noreturn void run_watched(Watch *watch) {
         dprintf(STDERR_FILENO, "afid: this command is not recorded: %s\n", strerror(error));
     if (!is_watched || error) {
         child_restore_signals(&child);
-        become_command(watch->program, watch->options.command, environ);
+        exec_command(watch->program, watch->options.command, environ);
     }
     watch_follow(watch, &child);
     watch_end(watch, &child);
@@ -105,12 +105,12 @@ int main(int count, char **arguments) {
         return EXIT_NOT_FOUND;
     }
     if (!found || program_kind(AT_FDCWD, watch.program) == PROGRAM_MISSING)
-        become_command(found ? watch.program : NULL, command, environ);
+        exec_command(found ? watch.program : NULL, command, environ);
     correct_own_path(watch.program);
     if (outer && nested_join(outer, &watch.options))
         run_in_outer_log(outer, &watch);
     if (watch.options.is_disabled || (!watch.options.expect && proc_is_supervised()))
-        become_command(watch.program, command, environ);
+        exec_command(watch.program, command, environ);
     if (watch.options.expect && !expected_load(&watch.expected, watch.options.expect))
         return EXIT_TROUBLE;
     run_watched(&watch);

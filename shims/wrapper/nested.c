@@ -42,7 +42,7 @@ bool nested_join(EventLog *outer, const Options *options) {
                         .given_path = "/proc/self/exe",
                         .arguments = options->command,
                         .flags = (joins ? START_WRAPPER : START_DELEGATED) |
-                                 (outer->address.call ? START_IN_CALL : 0)};
+                                 (outer->address.call ? START_IN_TOOL : 0)};
     outer->address.process = eventlog_add_start(outer, &facts);
     eventlog_flag(outer, joins ? LOG_SAW_WRAPPER : 0);
     return joins;

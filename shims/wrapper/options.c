@@ -1,7 +1,7 @@
 #include "options.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "monitor/home/opt_in.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 
 /* The value of `--name VALUE` or `--name=VALUE`, or NULL. Moves *word to the last word used. */
 static const char *take_value(char ***word, const char *name) {
-    const char *rest = words_after(**word, name);
+    const char *rest = str_after(**word, name);
     if (rest && !*rest && (*word)[1])
         return *++*word;
     return rest && *rest == '=' ? rest + 1 : NULL;
@@ -61,7 +61,7 @@ Options options_parse(char **arguments) {
         else if (!choose_monitor(&options, take_value(&word, "--monitor")))
             return options;
     }
-    if (*word && !words_contain(AFID_COMMANDS, *word, strlen(*word)))
+    if (*word && !word_list_has(AFID_COMMANDS, *word, strlen(*word)))
         options.command = word;
     return options;
 }
@@ -74,7 +74,7 @@ const char *options_meant_command(const char *word) {
     for (const char *command; (command = strsep(&rest, " ")) && *command;) {
         /* A word that is cut short counts for a little more than one slip. */
         int likeness =
-            strlen(word) > 2 && words_after(command, word) ? 5 : 2 * words_likeness(word, command);
+            strlen(word) > 2 && str_after(command, word) ? 5 : 2 * str_likeness(word, command);
         meant = likeness > best ? command : meant;
         best = likeness > best ? likeness : best;
     }

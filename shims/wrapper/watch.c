@@ -3,7 +3,7 @@
 #include "base/program.h"
 #include "base/sys.h"
 #include "base/tools.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/capture_limits.h"
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
@@ -33,13 +33,13 @@ static bool complain(const char *what, const char *thing, int error) {
 }
 
 void watch_reserve_streams(Watch *watch) {
-    surroundings_take(&watch->around, false);
+    start_context_read(&watch->around, false);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         watch->streams[fd] = stamp_of_fd(fd);
         if (watch->streams[fd].mode == 0)
             sys_open(AT_FDCWD, "/dev/null", O_RDWR);
     }
-    watch->notices = !watch->options.quiet && (watch->around.heritage.terminals >> STDERR_FILENO);
+    watch->notices = !watch->options.quiet && (watch->around.inherited.terminals >> STDERR_FILENO);
 }
 
 /* A path that cannot stand in LD_PRELOAD or in the header goes by one of the wrapper's descriptors.
@@ -61,7 +61,7 @@ static void describe_run(Watch *watch, int64_t now) {
         recorder_save_limits();
         capture_limits_load(watch->home, &limits);
     }
-    const LogHeritage *heritage = &watch->around.heritage;
+    const LogInherited *inherited = &watch->around.inherited;
     LogHeader *header = watch->log.header;
     header->max_size = limits.max_size;
     header->max_input = limits.max_input;
@@ -69,7 +69,7 @@ static void describe_run(Watch *watch, int64_t now) {
     header->output = watch->streams[STDOUT_FILENO];
     header->errors = watch->streams[STDERR_FILENO];
     header->any_terminal = stamp_of_path(AT_FDCWD, "/dev/tty", 0);
-    header->terminal = heritage->terminals ? heritage->terminal : header->any_terminal;
+    header->terminal = inherited->terminals ? inherited->terminal : header->any_terminal;
     header->started = now;
     header->flags = (watch->notices ? LOG_NOTICES : 0) |
                     (watch->options.monitor == MONITOR_PRELOAD ? LOG_NO_FILTER : 0);
@@ -115,7 +115,7 @@ Launch watch_launch(const Watch *watch, EventLog *log) {
     Route route = launch_route(log, watch->program, getenv("PATH"));
     if (watch->options.monitor == MONITOR_SECCOMP && !eventlog_has(log, LOG_NO_FILTER) &&
         !tool_is_debugger(watch->program) &&
-        program_kind(AT_FDCWD, watch->program) != PROGRAM_CLOSED)
+        program_kind(AT_FDCWD, watch->program) != PROGRAM_UNWATCHABLE)
         route = ROUTE_FILTER;
     return (Launch){route, watch->program, watch->options.command, environ};
 }
@@ -174,7 +174,7 @@ void watch_follow(Watch *watch, Child *child) {
 
 static void remove_stash(const Watch *watch) {
     char path[96];
-    (void)snprintf(path, sizeof path, STASH_RUNS_FOLDER "/%.48s", watch->run);
+    (void)snprintf(path, sizeof path, RUNS_FOLDER "/%.48s", watch->run);
     int fd = openat(watch->home, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     if (!folder)
@@ -221,6 +221,6 @@ void watch_end(Watch *watch, const Child *child) {
     else if (faccessat(watch->home, HOME_ASLEEP, F_OK, 0) == 0)
         recorder_wake_daemon();
     recorder_dismiss(&watch->recorder);
-    if (eventlog_has(&watch->log, LOG_HAS_STASH))
+    if (eventlog_has(&watch->log, LOG_HAS_RUN_FOLDER))
         remove_stash(watch);
 }

@@ -15,7 +15,7 @@ typedef struct {
     Options options;
     Expected expected;
     char program[PATH_MAX];
-    Surroundings around;
+    StartContext around;
     Stamp streams[3]; /* stdin, stdout and stderr */
     bool notices;
     char home_path[HOME_PATH_MAX];

@@ -47,8 +47,8 @@ static void add_path(EventLog *log, EventType type, const char *name) {
 }
 
 static void start(EventLog *log, int pid, const char *program, unsigned role) {
-    Surroundings around = {.heritage = {.input = {.mode = S_IFIFO, .inode = 5},
-                                        .terminal = {.mode = S_IFCHR, .inode = 6}}};
+    StartContext around = {.inherited = {.input = {.mode = S_IFIFO, .inode = 5},
+                                         .terminal = {.mode = S_IFCHR, .inode = 6}}};
     g_strlcpy(around.directory, folder, sizeof around.directory);
     log->address.process = eventlog_add_start(
         log, &(StartFacts){pid, program, program, (char *[]){"p", "in.txt", NULL},

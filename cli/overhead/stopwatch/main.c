@@ -4,7 +4,7 @@
  *
  * It is a small static program of its own, because a process starts with the peak memory of the one
  * that forked it, and pays at its exec for giving that memory up. */
-#include "base/become.h"
+#include "base/exec.h"
 #include "base/stamp.h"
 #include "overhead/stopwatch_protocol.h"
 
@@ -42,7 +42,7 @@ static _Noreturn void become_timed(int socket, char **words, StopwatchReport *st
     if (send(socket, &self, sizeof self, MSG_NOSIGNAL) < 0 || recv(socket, &byte, 1, 0) != 1)
         _exit(EXIT_TROUBLE);
     *start = read_meters(RUSAGE_SELF);
-    become_command(words[0], words + 1, environ);
+    exec_command(words[0], words + 1, environ);
 }
 
 /* Orphans come to this process, so those that end in time are counted too. */

@@ -1,7 +1,7 @@
 #include "capture/spool/spool.h"
 
 #include "base/copy.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 #include "util/sync.h"
@@ -27,7 +27,7 @@ struct SpoolWriter {
 SpoolWriter *spool_writer_new(int home, const char *run, GError **error) {
     g_autoptr(SpoolWriter) writer = g_new0(SpoolWriter, 1);
     writer->home = home;
-    writer->path = g_build_filename(STASH_RUNS_FOLDER, run, NULL);
+    writer->path = g_build_filename(RUNS_FOLDER, run, NULL);
     writer->uses = table_new(NULL);
     writer->links = table_new(NULL);
     writer->kept = table_new((GDestroyNotify)kept_file_free);
@@ -177,7 +177,7 @@ bool spool_publish(SpoolWriter *writer, Entry *entry, SpoolSync sync, GError **e
         if (file) {
             file->checksum = checksum_of(writer, file);
             g_ptr_array_add(entry->files, record_copy(&kept_file_schema, file));
-        } else if (strcmp(name, STASH_BUILD_MARK) != 0) {
+        } else if (strcmp(name, RUN_BUILD_MARK) != 0) {
             unlinkat(writer->folder, name, 0);
         }
     }

@@ -5,7 +5,7 @@
 #include "faults/control/control_parts.h"
 
 #include "base/proc.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
@@ -70,7 +70,7 @@ static bool was_started_for(int pid, const char *home_path) {
         !g_file_get_contents(environment, &variables, &size, NULL))
         return false;
     for (const char *at = variables; at < variables + size; at += strlen(at) + 1) {
-        const char *value = words_after(at, "AFID_HOME=");
+        const char *value = str_after(at, "AFID_HOME=");
         g_autofree char *resolved = value ? path_resolve(value) : NULL;
         if (resolved)
             return strcmp(resolved, home_path) == 0;

@@ -1,7 +1,7 @@
 /* Rebuilds one tree, and runs the job's cases on it. */
 #include "faults/prove/fault_job.h"
 
-#include "base/words.h"
+#include "base/hash.h"
 
 enum {
     /* If all of the first fail, the failure is likely enough for the few to find it again:
@@ -55,7 +55,7 @@ static void draw_anew(Ambient *ambient, int draw) {
     string_replace(&ambient->values, NULL);
     ambient->seed ^= draw;
     if (ambient->pid)
-        ambient->pid += 1 + (int)(words_mix((uint64_t)ambient->pid, (uint64_t)draw) % MAX_PID_STEP);
+        ambient->pid += 1 + (int)(hash_mix((uint64_t)ambient->pid, (uint64_t)draw) % MAX_PID_STEP);
     for (guint i = 0; i < ambient->clocks->len; i++)
         if (g_array_index(ambient->clocks, int64_t, i))
             g_array_index(ambient->clocks, int64_t, i) += draw * step;

@@ -1,7 +1,7 @@
 /* A fingerprint is "LENGTH-TAG-HASH-FLAGS", each in hexadecimal. */
 #include "model/mask/mask_parts.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 enum {
     REACH_BITS = 3,
@@ -26,10 +26,10 @@ void mask_add_fingerprints(const Mask *mask, GPtrArray *fingerprints) {
 void mask_learn_fingerprints(Mask *mask, const GPtrArray *fingerprints) {
     FOR_EACH (const char, text, fingerprints) {
         const char *cursor = text;
-        Secret secret = {.length = words_take_number(&cursor, 16), .has_fingerprint = true};
-        secret.tag = (uint16_t)words_take_number(&cursor, 16);
-        secret.hash = (uint32_t)words_take_number(&cursor, 16);
-        uint64_t flags = words_take_number(&cursor, 16);
+        Secret secret = {.length = str_take_number(&cursor, 16), .has_fingerprint = true};
+        secret.tag = (uint16_t)str_take_number(&cursor, 16);
+        secret.hash = (uint32_t)str_take_number(&cursor, 16);
+        uint64_t flags = str_take_number(&cursor, 16);
         secret.reach = MIN(flags & REACH_BITS, MASK_OUTPUT);
         secret.is_word = flags & IS_WORD;
         secret.is_number = flags & IS_NUMBER;

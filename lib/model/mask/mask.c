@@ -1,8 +1,8 @@
 /* The table of secret values, and the search for all of them in one pass. */
 #include "model/mask/mask_parts.h"
 
+#include "base/hash.h"
 #include "base/paths.h"
-#include "base/words.h"
 
 static void secret_free(Secret *secret) {
     g_free(secret->text);
@@ -39,7 +39,7 @@ static uint16_t tag_of(const char *bytes) {
 }
 
 static uint32_t hash_of(const char *bytes, size_t length) {
-    return (uint32_t)words_mix(words_hash(0, bytes, length), length);
+    return (uint32_t)hash_mix(hash_bytes(0, bytes, length), length);
 }
 
 static GPtrArray *list_for(Mask *mask, const Secret *secret) {

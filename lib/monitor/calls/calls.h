@@ -6,96 +6,96 @@
 #include <stdint.h>
 
 typedef enum {
-    TOUCH_PROBE,
-    TOUCH_PROBE_LINK, /* does not follow a final symlink */
-    TOUCH_OPEN,
-    TOUCH_OPEN_HOW, /* `flags` points at them */
-    TOUCH_CREATE,
-    TOUCH_EDIT, /* changes size or times, by path */
-    TOUCH_EXECUTE,
-    TOUCH_MAKE, /* a folder, symlink or FIFO */
-    TOUCH_REMOVE,
-    TOUCH_REMOVE_FOLDER,
-    TOUCH_RENAME,
-    TOUCH_LINK,
-    TOUCH_LIST,
+    SYSCALL_PROBE,
+    SYSCALL_PROBE_LINK, /* does not follow a final symlink */
+    SYSCALL_OPEN,
+    SYSCALL_OPEN_HOW, /* `flags` points at them */
+    SYSCALL_CREATE,
+    SYSCALL_EDIT, /* changes size or times, by path */
+    SYSCALL_EXECUTE,
+    SYSCALL_MAKE, /* a folder, symlink or FIFO */
+    SYSCALL_REMOVE,
+    SYSCALL_REMOVE_FOLDER,
+    SYSCALL_RENAME,
+    SYSCALL_LINK,
+    SYSCALL_LIST,
     /* The rest name no path. `dir` is the descriptor that they act on. */
-    TOUCH_MAP_CODE,
-    TOUCH_CUT,
-    TOUCH_DUPLICATE,
-    TOUCH_READ,
-    TOUCH_READ_VECTOR,
-    TOUCH_WRITE,
-    TOUCH_WRITE_VECTOR,
-    TOUCH_POLL,
-    TOUCH_RANDOM,
-    TOUCH_EXIT,
+    SYSCALL_MAP_CODE,
+    SYSCALL_TRUNCATE_FD,
+    SYSCALL_DUPLICATE,
+    SYSCALL_READ,
+    SYSCALL_READ_VECTOR,
+    SYSCALL_WRITE,
+    SYSCALL_WRITE_VECTOR,
+    SYSCALL_POLL,
+    SYSCALL_RANDOM,
+    SYSCALL_EXIT,
     /* Only the redirect engine stops these. */
-    TOUCH_OTHER,      /* on a path, or else on the descriptor */
-    TOUCH_OTHER_LINK, /* does not follow a final symlink */
-    TOUCH_FENCED,
+    SYSCALL_OTHER,      /* on a path, or else on the descriptor */
+    SYSCALL_OTHER_LINK, /* does not follow a final symlink */
+    SYSCALL_CONFINED,
     /* Only a replay with network input stops these. */
-    TOUCH_SOCKET,
-    TOUCH_STRICT_MODE, /* stopped only if it asks for seccomp's strict mode */
-} Touch;
+    SYSCALL_SOCKET,
+    SYSCALL_STRICT_MODE, /* stopped only if it asks for seccomp's strict mode */
+} SyscallKind;
 
 /* What the redirect engine does about a call. */
 typedef enum {
-    DEED_IN_THREAD, /* has the thread make it, with the real path */
-    DEED_OPEN,
-    DEED_STAT,
-    DEED_STATX,
-    DEED_ACCESS,
-    DEED_READ_LINK,
-    DEED_FIRST_CHANGE,
-    DEED_MAKE_FOLDER = DEED_FIRST_CHANGE,
-    DEED_MAKE_NODE,
-    DEED_SYMLINK,
-    DEED_REMOVE,
-    DEED_RENAME,
-    DEED_LINK,
-    DEED_TRUNCATE,
-    DEED_MODE,
-    DEED_OWNER,
-    DEED_SET_ATTRIBUTE,
-    DEED_REMOVE_ATTRIBUTE,
-    DEED_SECONDS, /* these four set a file's times */
-    DEED_MICROSECONDS,
-    DEED_TIMES,
-    DEED_TIMES_WIDE,
-    /* With TOUCH_FENCED: */
-    DEED_DIRECTORY,
-    DEED_SIGNAL,       /* the first argument is a target, as for kill */
-    DEED_PROCESS,      /* it is a process or a thread, or 0 */
-    DEED_PRIORITY,     /* the second one is, if the first equals `flags` */
-    DEED_SIGNAL_OWNER, /* fcntl */
-    DEED_CONTROL,      /* ioctl */
-    DEED_GROUP,        /* makes a process group, or joins the one in `flags` */
-    DEED_SOCKET_PAIR,
-    DEED_FAST_OPEN, /* a send that connects, by its `flags` */
-    DEED_DO_WITHOUT,
-    DEED_GIVE_UP,
-    DEED_FIRST_NETWORK,
-    DEED_SOCKET = DEED_FIRST_NETWORK,
-    DEED_CONNECT,
-    DEED_BIND,
-    DEED_LISTEN,
-    DEED_BYPASS, /* another way to make such calls */
-    /* With TOUCH_SOCKET: */
-    DEED_ACCEPT,
-    DEED_OWN_NAME,
-    DEED_PEER_NAME,
-    DEED_SET_OPTION,
-    DEED_GET_OPTION,
-} Deed;
+    ACTION_IN_THREAD, /* has the thread make it, with the real path */
+    ACTION_OPEN,
+    ACTION_STAT,
+    ACTION_STATX,
+    ACTION_ACCESS,
+    ACTION_READ_LINK,
+    ACTION_FIRST_CHANGE,
+    ACTION_MAKE_FOLDER = ACTION_FIRST_CHANGE,
+    ACTION_MAKE_NODE,
+    ACTION_SYMLINK,
+    ACTION_REMOVE,
+    ACTION_RENAME,
+    ACTION_LINK,
+    ACTION_TRUNCATE,
+    ACTION_MODE,
+    ACTION_OWNER,
+    ACTION_SET_ATTRIBUTE,
+    ACTION_REMOVE_ATTRIBUTE,
+    ACTION_SECONDS, /* these four set a file's times */
+    ACTION_MICROSECONDS,
+    ACTION_TIMES,
+    ACTION_TIMES_WIDE,
+    /* With SYSCALL_CONFINED: */
+    ACTION_DIRECTORY,
+    ACTION_SIGNAL,       /* the first argument is a target, as for kill */
+    ACTION_PROCESS,      /* it is a process or a thread, or 0 */
+    ACTION_PRIORITY,     /* the second one is, if the first equals `flags` */
+    ACTION_SIGNAL_OWNER, /* fcntl */
+    ACTION_CONTROL,      /* ioctl */
+    ACTION_GROUP,        /* makes a process group, or joins the one in `flags` */
+    ACTION_SOCKET_PAIR,
+    ACTION_FAST_OPEN, /* a send that connects, by its `flags` */
+    ACTION_UNAVAILABLE,
+    ACTION_END_REPLAY,
+    ACTION_FIRST_NETWORK,
+    ACTION_SOCKET = ACTION_FIRST_NETWORK,
+    ACTION_CONNECT,
+    ACTION_BIND,
+    ACTION_LISTEN,
+    ACTION_BYPASS, /* another way to make such calls */
+    /* With SYSCALL_SOCKET: */
+    ACTION_ACCEPT,
+    ACTION_OWN_NAME,
+    ACTION_PEER_NAME,
+    ACTION_SET_OPTION,
+    ACTION_GET_OPTION,
+} SyscallAction;
 
 typedef struct {
     const char *name;
-    Touch touch;
+    SyscallKind kind;
     int dir; /* the indices of its arguments; -1: it has no such one */
     int path;
     int flags; /* of open, rename or mmap, or the AT_ ones */
-    Deed deed;
+    SyscallAction action;
 } SystemCall;
 
 /* Ends with a NULL name. */
@@ -106,7 +106,7 @@ const SystemCall *system_call_find(uint32_t architecture, int number);
 const SystemCall *system_call_find_native(int number);
 
 static inline bool system_call_is_for_network(const SystemCall *call) {
-    return call->deed >= DEED_FIRST_NETWORK;
+    return call->action >= ACTION_FIRST_NETWORK;
 }
 
 /* The same call with `dir` and `path` set to its second path, as of a rename or a link. */

@@ -40,43 +40,43 @@ static void stop_for_spares(scmp_filter_ctx filter, int number) {
 
 static void add_monitor_rules(scmp_filter_ctx filter, const SystemCall *call, int number,
                               unsigned scope) {
-    switch (call->touch) {
-    case TOUCH_MAP_CODE:
+    switch (call->kind) {
+    case SYSCALL_MAP_CODE:
         seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 2,
                          SCMP_CMP(PROTECTION_ARGUMENT, SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC),
                          SCMP_CMP((unsigned)call->flags, SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, 0));
         break;
-    case TOUCH_DUPLICATE:
+    case SYSCALL_DUPLICATE:
         stop_for_descriptor(filter, number, STDIN_FILENO);
         break;
-    case TOUCH_READ:
-    case TOUCH_READ_VECTOR:
+    case SYSCALL_READ:
+    case SYSCALL_READ_VECTOR:
         stop_for_descriptor(filter, number, STDIN_FILENO);
         stop_for_spares(filter, number);
         break;
-    case TOUCH_WRITE:
-    case TOUCH_WRITE_VECTOR:
+    case SYSCALL_WRITE:
+    case SYSCALL_WRITE_VECTOR:
         stop_for_descriptor(filter, number, STDERR_FILENO);
         stop_for_spares(filter, number);
         if (scope & FILTER_STDOUT)
             stop_for_descriptor(filter, number, STDOUT_FILENO);
         break;
-    case TOUCH_CUT:
-    case TOUCH_RANDOM:
-    case TOUCH_EXIT:
+    case SYSCALL_TRUNCATE_FD:
+    case SYSCALL_RANDOM:
+    case SYSCALL_EXIT:
         seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
         break;
     default:
-        if (call->deed == DEED_CONNECT || call->deed == DEED_LISTEN)
+        if (call->action == ACTION_CONNECT || call->action == ACTION_LISTEN)
             seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
         break;
     }
 }
 
 static void add_random_rules(scmp_filter_ctx filter, const SystemCall *call, int number) {
-    if (call->touch == TOUCH_RANDOM)
+    if (call->kind == SYSCALL_RANDOM)
         seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
-    else if (call->touch == TOUCH_READ || call->touch == TOUCH_READ_VECTOR)
+    else if (call->kind == SYSCALL_READ || call->kind == SYSCALL_READ_VECTOR)
         stop_for_spares(filter, number);
 }
 
@@ -115,11 +115,12 @@ static int add_fence_rules(scmp_filter_ctx filter, const SystemCall *call, int n
                                         FS_IOC_ENABLE_VERITY,
                                         FS_IOC_SET_ENCRYPTION_POLICY,
                                         0};
-    if (call->deed == DEED_SIGNAL_OWNER || call->deed == DEED_CONTROL)
-        return stop_for_commands(filter, number, call->deed == DEED_CONTROL ? controls : owners);
-    if (call->deed == DEED_PROCESS)
+    if (call->action == ACTION_SIGNAL_OWNER || call->action == ACTION_CONTROL)
+        return stop_for_commands(filter, number,
+                                 call->action == ACTION_CONTROL ? controls : owners);
+    if (call->action == ACTION_PROCESS)
         return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1, SCMP_A0(SCMP_CMP_NE, 0));
-    if (call->deed == DEED_FAST_OPEN)
+    if (call->action == ACTION_FAST_OPEN)
         return seccomp_rule_add(
             filter, SCMP_ACT_NOTIFY, number, 1,
             SCMP_CMP((unsigned)call->flags, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN));
@@ -143,18 +144,19 @@ static long refuse_newer_calls(void) {
 static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
-                     scope & (FILTER_FENCE | FILTER_NETWORK) ? SCMP_ACT_ERRNO(ENOSYS)
-                                                             : SCMP_ACT_ALLOW);
+                     scope & (FILTER_CONFINE | FILTER_NETWORK) ? SCMP_ACT_ERRNO(ENOSYS)
+                                                               : SCMP_ACT_ALLOW);
     long result = seccomp_arch_add(filter, NARROW_ARCHITECTURE);
     for (const SystemCall *call = system_calls; call->name && result == 0; call++) {
         int number = seccomp_syscall_resolve_name(call->name);
-        bool is_for_terminal = call->touch >= TOUCH_READ && call->touch <= TOUCH_POLL;
-        if (call->touch <= TOUCH_LIST || (is_for_terminal && (scope & FILTER_TERMINAL)) ||
+        bool is_for_terminal = call->kind >= SYSCALL_READ && call->kind <= SYSCALL_POLL;
+        if (call->kind <= SYSCALL_LIST || (is_for_terminal && (scope & FILTER_TERMINAL)) ||
             (system_call_is_for_network(call) && (scope & FILTER_NETWORK)))
             result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
-        else if (call->touch == TOUCH_STRICT_MODE)
+        else if (call->kind == SYSCALL_STRICT_MODE)
             result = add_strict_mode_rule(filter, call, number, scope);
-        else if (call->touch > TOUCH_EXIT && call->touch <= TOUCH_FENCED && (scope & FILTER_FENCE))
+        else if (call->kind > SYSCALL_EXIT && call->kind <= SYSCALL_CONFINED &&
+                 (scope & FILTER_CONFINE))
             result = add_fence_rules(filter, call, number);
         else if (scope & FILTER_MONITOR)
             add_monitor_rules(filter, call, number, scope);
@@ -192,7 +194,7 @@ int filter_install(unsigned scope, bool *holds_calls) {
     if (result != -EFAULT)
         return (int)result;
     sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
-    if ((scope & FILTER_FENCE) && (result = refuse_newer_calls()) < 0)
+    if ((scope & FILTER_CONFINE) && (result = refuse_newer_calls()) < 0)
         return (int)result;
     result = sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE_RECV, &program);
     *holds_calls = result >= 0;

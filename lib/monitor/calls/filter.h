@@ -15,7 +15,7 @@ enum {
     FILTER_TERMINAL = 1 << 2, /* reads, writes and polls of any descriptor */
     /* All else that could reach outside. Calls that are newer than calls.h fail as if they were not
      * there. */
-    FILTER_FENCE = 1 << 3,
+    FILTER_CONFINE = 1 << 3,
     FILTER_RANDOM =
         1 << 4, /* getrandom, and reads of the spare descriptors; the monitor has them too */
     FILTER_NETWORK = 1 << 5, /* all that gives a socket an address, or asks for one */
@@ -36,7 +36,7 @@ int filter_install(unsigned scope, bool *holds_calls);
 
 /* How many of the kernel's filters filter_install makes. */
 static inline unsigned filter_count(unsigned scope) {
-    return scope & FILTER_FENCE ? 2 : 1;
+    return scope & FILTER_CONFINE ? 2 : 1;
 }
 
 enum {

@@ -1,8 +1,9 @@
 #include "monitor/calls/random_request.h"
 
 #include "base/buffers.h"
+#include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "monitor/calls/filter.h"
 
 #include <string.h>
@@ -15,9 +16,9 @@
 
 bool random_request_open(const Request *request, const char *path) {
     int flags = request_flags(request);
-    if (request->call->touch != TOUCH_OPEN ||
+    if (request->call->kind != SYSCALL_OPEN ||
         (flags & (O_ACCMODE | O_PATH | O_DIRECTORY | O_CREAT)) != O_RDONLY ||
-        !words_contain("/dev/urandom /dev/random ", path, strlen(path)))
+        !word_list_has("/dev/urandom /dev/random ", path, strlen(path)))
         return false;
     /* A program that has closed a standard stream counts on getting its number. */
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
@@ -30,12 +31,12 @@ bool random_request_open(const Request *request, const char *path) {
 }
 
 static bool reads_device(const Request *request) {
-    Touch touch = request->call->touch;
+    SyscallKind kind = request->call->kind;
     int fd = request_descriptor(request);
     struct stat file;
-    return (touch == TOUCH_READ || touch == TOUCH_READ_VECTOR) && fd >= FIRST_RANDOM_SPARE &&
+    return (kind == SYSCALL_READ || kind == SYSCALL_READ_VECTOR) && fd >= FIRST_RANDOM_SPARE &&
            fd < FILTER_FIRST_SPARE + FILTER_SPARES &&
-           sys_stat(AT_FDCWD, words_descriptor_path(request->thread, fd).text, &file, 0) == 0 &&
+           sys_stat(AT_FDCWD, proc_fd_path(request->thread, fd).text, &file, 0) == 0 &&
            S_ISCHR(file.st_mode) &&
            (file.st_rdev == makedev(1, 8) || file.st_rdev == makedev(1, 9));
 }
@@ -49,7 +50,7 @@ static bool has_plain_flags(const Request *request) {
 size_t random_request_size(const Request *request) {
     struct iovec buffers[REQUEST_MAX_BUFFERS];
     bool is_random =
-        request->call->touch == TOUCH_RANDOM ? has_plain_flags(request) : reads_device(request);
+        request->call->kind == SYSCALL_RANDOM ? has_plain_flags(request) : reads_device(request);
     return is_random ? buffers_size(buffers, request_buffers(request, buffers)) : 0;
 }
 

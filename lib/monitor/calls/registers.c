@@ -77,10 +77,10 @@ void registers_spare_interruption(int thread) {
         return;
     const SystemCall *call = system_call_find(AUDIT_ARCH_X86_64, (int)registers.wide.orig_rax);
     /* These wait for other things too. */
-    bool may_block = !call || (call->touch > TOUCH_LIST && call->touch <= TOUCH_EXIT) ||
-                     call->deed == DEED_SIGNAL_OWNER || call->deed == DEED_CONTROL ||
-                     call->deed == DEED_CONNECT || call->deed == DEED_FAST_OPEN ||
-                     call->deed == DEED_ACCEPT;
+    bool may_block = !call || (call->kind > SYSCALL_LIST && call->kind <= SYSCALL_EXIT) ||
+                     call->action == ACTION_SIGNAL_OWNER || call->action == ACTION_CONTROL ||
+                     call->action == ACTION_CONNECT || call->action == ACTION_FAST_OPEN ||
+                     call->action == ACTION_ACCEPT;
     registers.wide.rax = (unsigned long long)RESTART_ALWAYS;
     if (!may_block)
         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);

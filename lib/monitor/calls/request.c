@@ -1,7 +1,8 @@
 #include "monitor/calls/request.h"
 
+#include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "monitor/calls/filter.h"
 
 #include <errno.h>
@@ -67,7 +68,7 @@ int request_answer_with(const Request *request, int fd, int number, int flags) {
 
 bool request_has_descriptor(const Request *request, int number) {
     struct stat link;
-    return sys_stat(AT_FDCWD, words_descriptor_path(request->thread, number).text, &link,
+    return sys_stat(AT_FDCWD, proc_fd_path(request->thread, number).text, &link,
                     AT_SYMLINK_NOFOLLOW) == 0;
 }
 
@@ -88,9 +89,9 @@ int request_descriptor(const Request *request) {
 
 int request_flags(const Request *request) {
     uint64_t flags = request_argument(request, request->call->flags);
-    if (request->call->touch == TOUCH_OPEN_HOW)
+    if (request->call->kind == SYSCALL_OPEN_HOW)
         request_read(request, flags, &flags, sizeof flags);
-    return request->call->touch == TOUCH_CREATE ? O_WRONLY | O_CREAT | O_TRUNC : (int)flags;
+    return request->call->kind == SYSCALL_CREATE ? O_WRONLY | O_CREAT | O_TRUNC : (int)flags;
 }
 
 size_t request_read(const Request *request, uint64_t address, void *bytes, size_t size) {
@@ -125,8 +126,8 @@ uint64_t request_word(const Request *request, uint64_t array, size_t index) {
 }
 
 bool request_descriptor_path(const Request *request, int fd, char path[PATH_MAX]) {
-    ProcPath link = fd == AT_FDCWD ? words_proc_path(request->thread, "cwd")
-                                   : words_descriptor_path(request->thread, fd);
+    ProcPath link =
+        fd == AT_FDCWD ? proc_path(request->thread, "cwd") : proc_fd_path(request->thread, fd);
     sys_readlink(AT_FDCWD, link.text, path, PATH_MAX);
     return path[0] == '/';
 }
@@ -134,24 +135,24 @@ bool request_descriptor_path(const Request *request, int fd, char path[PATH_MAX]
 bool request_path(const Request *request, const SystemCall *call, char path[PATH_MAX]) {
     char given[PATH_MAX];
     if (!request_string(request, request_argument(request, call->path), given, sizeof given) ||
-        (!given[0] && call->touch != TOUCH_EXECUTE))
+        (!given[0] && call->kind != SYSCALL_EXECUTE))
         return false;
     int dir = call->dir < 0 ? AT_FDCWD : (int)request_argument(request, call->dir);
     path[0] = '\0';
     if (given[0] != '/' && !request_descriptor_path(request, dir, path))
         return false;
-    WordBuffer buffer = {.text = path, .size = PATH_MAX, .length = strlen(path)};
-    words_add(&buffer, buffer.length > 1 && given[0] ? "/" : "");
-    words_add(&buffer, given);
+    StrBuffer buffer = {.text = path, .size = PATH_MAX, .length = strlen(path)};
+    str_add(&buffer, buffer.length > 1 && given[0] ? "/" : "");
+    str_add(&buffer, given);
     return !buffer.overflow;
 }
 
 size_t request_buffers(const Request *request, struct iovec buffers[REQUEST_MAX_BUFFERS]) {
-    Touch touch = request->call->touch;
-    int first = touch == TOUCH_RANDOM ? 0 : 1;
+    SyscallKind kind = request->call->kind;
+    int first = kind == SYSCALL_RANDOM ? 0 : 1;
     uint64_t address = request_argument(request, first);
     uint64_t count = request_argument(request, first + 1);
-    if (touch == TOUCH_READ || touch == TOUCH_WRITE || touch == TOUCH_RANDOM) {
+    if (kind == SYSCALL_READ || kind == SYSCALL_WRITE || kind == SYSCALL_RANDOM) {
         buffers[0] = (struct iovec){(void *)address, count};
         return 1;
     }

@@ -1,7 +1,9 @@
 #include "monitor/eventlog/eventlog.h"
 
+#include "base/hash.h"
+#include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <errno.h>
 #include <string.h>
@@ -25,22 +27,22 @@ static char *map_segment(int fd, uint64_t index) {
     return (char *)address;
 }
 
-static void add_name(WordBuffer *buffer, uint64_t nonce) {
-    words_add(buffer, "afid-");
-    words_add_number(buffer, nonce, 16);
+static void add_name(StrBuffer *buffer, uint64_t nonce) {
+    str_add(buffer, "afid-");
+    str_add_number(buffer, nonce, 16);
 }
 
 /* Programs close descriptors that they do not know, so the log is opened anew for each mapping.
  * The holder's process id may have been reused: the name is checked before anything is opened. */
 static char *map_through_holder(const LogAddress *address, uint64_t index) {
-    ProcPath path = words_descriptor_path(address->holder, address->fd);
+    ProcPath path = proc_fd_path(address->holder, address->fd);
     char expected[48];
-    WordBuffer buffer = words_buffer(expected, sizeof expected);
-    words_add(&buffer, "/memfd:");
+    StrBuffer buffer = str_buffer(expected, sizeof expected);
+    str_add(&buffer, "/memfd:");
     add_name(&buffer, address->nonce);
     char target[64];
     sys_readlink(AT_FDCWD, path.text, target, sizeof target);
-    int fd = words_after(target, expected) ? sys_open(AT_FDCWD, path.text, O_RDWR) : -1;
+    int fd = str_after(target, expected) ? sys_open(AT_FDCWD, path.text, O_RDWR) : -1;
     if (fd < 0)
         return NULL;
     char *segment = map_segment(fd, index);
@@ -63,7 +65,7 @@ int eventlog_create(EventLog *log, uint64_t nonce) {
         return -EFBIG;
 
     char name[32];
-    WordBuffer buffer = words_buffer(name, sizeof name);
+    StrBuffer buffer = str_buffer(name, sizeof name);
     add_name(&buffer, nonce);
     int fd = (int)sys_call(SYS_memfd_create, name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0)
@@ -172,7 +174,7 @@ LogEvent *eventlog_add(EventLog *log, EventType type, int value, const void *byt
 }
 
 LogFileSlot *eventlog_file(EventLog *log, const Stamp *stamp, bool add) {
-    uint64_t key = words_hash(stamp->device, &stamp->inode, sizeof stamp->inode) | 1;
+    uint64_t key = hash_bytes(stamp->device, &stamp->inode, sizeof stamp->inode) | 1;
     /* Neighbouring inodes share a page of the table, which saves page faults. */
     uint64_t start = stamp->inode + stamp->device * 7919;
     uint64_t step = key >> 32 | 1;

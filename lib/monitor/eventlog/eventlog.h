@@ -58,14 +58,14 @@ LogEvent *eventlog_add(EventLog *log, EventType type, int value, const void *byt
 typedef struct {
     char directory[PATH_MAX];
     char input_path[PATH_MAX]; /* of stdin, if that is a file */
-    LogHeritage heritage;
-} Surroundings;
+    LogInherited inherited;
+} StartContext;
 
 /* Those of this process. Within a build tool, the directory is all that matters. */
-void surroundings_take(Surroundings *around, bool in_call);
+void start_context_read(StartContext *around, bool in_call);
 
 /* Notes what `fd` is, which the program has as descriptor `number`: 0, 1 or 2, in this order. */
-void surroundings_add_stream(Surroundings *around, int number, int fd);
+void start_context_add_stream(StartContext *around, int number, int fd);
 
 typedef struct {
     int pid;
@@ -75,7 +75,7 @@ typedef struct {
     char *const *variables;
     unsigned role;
     unsigned flags;
-    const Surroundings *around; /* NULL: those of this process */
+    const StartContext *around; /* NULL: those of this process */
 } StartFacts;
 
 /* Notes a program's start. Returns the name of the new process, or 0. */

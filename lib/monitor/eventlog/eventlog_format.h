@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/stamp.h"
-#include "monitor/eventlog/sources.h"
+#include "monitor/eventlog/value_sources.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -58,13 +58,13 @@ typedef enum {
                        keys */
     EVENT_OUTPUT,   /* data: bytes written to the command's stdout, under --expect */
     EVENT_EXPECTED, /* data: the next part of the file of --expect */
-    EVENT_REMARK,   /* data: what a parent printed just after its child `value` had failed */
-    EVENT_BUSY,     /* data: LogBusy */
-    EVENT_ERRORS,   /* data: LogTail of what this process wrote to descriptor 2 */
-    EVENT_SAVED,    /* `stash` holds the version of a file that the stamp names */
-    EVENT_TORN,     /* the source that the stamp names changed while a compiler had it open */
-    EVENT_ENTRY,    /* readdir gave a name; value: the descriptor; stamp.mode: its type */
-    EVENT_VALUES,   /* value: Source; data: LogValues, and the values */
+    EVENT_PARENT_MESSAGE, /* data: what a parent printed just after its child `value` had failed */
+    EVENT_BUSY,           /* data: LogBusy */
+    EVENT_STDERR_TAIL,    /* data: LogTail of what this process wrote to descriptor 2 */
+    EVENT_SAVED,          /* `stash` holds the version of a file that the stamp names */
+    EVENT_SOURCE_CHANGED, /* the source that the stamp names changed while a compiler had it open */
+    EVENT_ENTRY,          /* readdir gave a name; value: the descriptor; stamp.mode: its type */
+    EVENT_VALUES,         /* value: ValueSource; data: LogValues, and the values */
     EVENT_SOCKET,   /* value: SocketRole; data: LogSocket; the stamp names it, and its mtime is the
                        time */
     EVENT_RECEIVED, /* data: bytes; with none, `value` is errno, or 0 at the end. The stamp is as
@@ -88,11 +88,11 @@ enum {
     EVENT_TRUNCATES = 1 << 1, /* the old content is gone */
     EVENT_APPENDS = 1 << 2,
     EVENT_READS_TOO = 1 << 3,
-    EVENT_SECOND_NAME = 1 << 4, /* EVENT_RENAME for link(): the old path stays */
-    EVENT_RAW = 1 << 5,         /* EVENT_TYPED: the terminal was not in line mode */
-    EVENT_HIDDEN = 1 << 6,      /* EVENT_TYPED: it was typed with echo off at a line prompt */
-    EVENT_FILLED = 1 << 7, /* EVENT_RECEIVED: there was no room for more, had more been there */
-    EVENT_PEEKED = 1 << 8, /* EVENT_RECEIVED: the bytes were left to be read again */
+    EVENT_HARD_LINK = 1 << 4, /* EVENT_RENAME for link(): the old path stays */
+    EVENT_RAW = 1 << 5,       /* EVENT_TYPED: the terminal was not in line mode */
+    EVENT_HIDDEN = 1 << 6,    /* EVENT_TYPED: it was typed with echo off at a line prompt */
+    EVENT_FILLED = 1 << 7,    /* EVENT_RECEIVED: there was no room for more, had more been there */
+    EVENT_PEEKED = 1 << 8,    /* EVENT_RECEIVED: the bytes were left to be read again */
 };
 
 typedef enum {
@@ -106,7 +106,7 @@ typedef struct {
     uint16_t flags;
     EventId process;
     int32_t value;
-    uint32_t stash;          /* number of a file in the run's stash, or 0 */
+    uint32_t saved_file;     /* number of a file in the run's stash, or 0 */
     _Atomic uint32_t used;   /* LogHeader.uses when the file was last read */
     _Atomic uint32_t length; /* of data */
     uint32_t unused;
@@ -116,7 +116,7 @@ typedef struct {
 
 enum {
     START_UNWATCHED = 1 << 0, /* noted by the parent, as the monitor is not inside */
-    START_IN_CALL = 1 << 1,   /* started by a build tool, as a part of its work */
+    START_IN_TOOL = 1 << 1,   /* started by a build tool, as a part of its work */
     START_DENIED = 1 << 2,    /* unwatched because no seccomp filter could be installed */
     START_FILTERED = 1 << 3,  /* watched by the seccomp monitor */
     START_WRAPPER = 1 << 4,   /* afid inside afid, which leaves its command to this log */
@@ -134,7 +134,7 @@ typedef struct {
     uint32_t terminals; /* bit n: descriptor n is a terminal */
     uint32_t umask;
     struct rlimit limits[RLIM_NLIMITS];
-} LogHeritage;
+} LogInherited;
 
 /* Followed by strings: the executable, the path given to exec, the directory, the path of stdin
  * if that is a file, the arguments, and the variables. */
@@ -144,7 +144,7 @@ typedef struct {
     uint32_t role; /* ToolRole */
     uint32_t argument_count;
     int64_t time; /* CLOCK_MONOTONIC */
-    LogHeritage heritage;
+    LogInherited inherited;
     char strings[];
 } LogStart;
 
@@ -161,7 +161,7 @@ typedef struct {
 } LogBusy;
 
 typedef struct {
-    uint64_t lane;
+    uint64_t thread;
     uint64_t size; /* of each value */
 } LogValues;
 
@@ -232,7 +232,7 @@ enum {
     LOG_LOST_EVENTS = 1 << 1,    /* the log was full, or a process could not map it */
     LOG_SAW_TOOL = 1 << 2,       /* a build tool ran */
     LOG_SAW_REPORT = 1 << 3,     /* there is an EVENT_REPORT */
-    LOG_HAS_STASH = 1 << 4,      /* the stash folder was made */
+    LOG_HAS_RUN_FOLDER = 1 << 4, /* the stash folder was made */
     LOG_BROKEN_PIPE = 1 << 5,    /* the reader of stdout or stderr went away */
     LOG_INPUT_LOST = 1 << 6,     /* stdin was read in a way that the tap cannot see */
     LOG_SAW_FAILURE = 1 << 7,    /* a child outside the build tools failed */
@@ -263,10 +263,10 @@ typedef struct {
     _Atomic uint32_t awaited_was_read;
     uint32_t has_values; /* else all that follows is unused */
     int64_t seed;
-    EventId programs; /* its data is an array of TapeProgram */
+    EventId programs; /* its data is an array of RecordedProgram */
     uint32_t program_count;
     _Atomic uint32_t strangers; /* programs that have started, and are none of those */
-    EventId streams;            /* its data is a table of TapeStream */
+    EventId streams;            /* its data is a table of RecordedStream */
     uint32_t stream_slots;
     int64_t clock_starts[SOURCE_CLOCKS];
     _Atomic int64_t clock_offsets[SOURCE_CLOCKS]; /* from the real clocks */
@@ -288,11 +288,11 @@ typedef struct {
     uint64_t capacity;
     _Atomic uint64_t end;
     _Atomic uint32_t flags;
-    _Atomic uint32_t uses;          /* counts reads of inputs, to order them */
-    _Atomic uint32_t moves;         /* counts what may have changed a current directory */
-    _Atomic EventId last_input;     /* the newest EVENT_INPUT, which may still grow */
-    _Atomic uint32_t stash_files;   /* the highest number given out */
-    _Atomic int32_t stash_error;    /* errno of the first copy that failed */
+    _Atomic uint32_t uses;             /* counts reads of inputs, to order them */
+    _Atomic uint32_t moves;            /* counts what may have changed a current directory */
+    _Atomic EventId last_input;        /* the newest EVENT_INPUT, which may still grow */
+    _Atomic uint32_t saved_file_count; /* the highest number given out */
+    _Atomic int32_t save_error;        /* errno of the first copy that failed */
     _Atomic int64_t saved_bytes[2]; /* copied to the stash: of older files, and of the run's own */
     _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
     _Atomic int64_t output_room;    /* how much more of stdout is worth noting */
@@ -307,7 +307,7 @@ typedef struct {
     int64_t started;   /* CLOCK_REALTIME */
     int64_t max_size;
     int64_t max_input;
-    _Atomic uint32_t tail_count; /* of EVENT_ERRORS */
+    _Atomic uint32_t tail_count; /* of EVENT_STDERR_TAIL */
     Stamp input;                 /* the command's stdin, stdout and stderr */
     Stamp output;
     Stamp errors;

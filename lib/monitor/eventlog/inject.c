@@ -1,6 +1,6 @@
 #include "monitor/eventlog/inject.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #include <string.h>
 
@@ -11,8 +11,7 @@
 #define ANY_LINK_ORDER "verify_asan_link_order=0"
 
 bool inject_owns(const char *entry) {
-    return words_after(entry, PRELOAD) || words_after(entry, SANITIZER) ||
-           words_after(entry, ADDRESS);
+    return str_after(entry, PRELOAD) || str_after(entry, SANITIZER) || str_after(entry, ADDRESS);
 }
 
 static size_t count_variables(char *const *variables) {
@@ -42,14 +41,14 @@ size_t inject_room(char *const *variables) {
 typedef struct {
     char **variables;
     size_t count;
-    WordBuffer text;
+    StrBuffer text;
 } VariableList;
 
 static VariableList builder_start(char *const *variables, void *room) {
     char **pointers = room;
     char *text = (char *)(pointers + pointer_count(variables));
     pointers[0] = NULL;
-    return (VariableList){.variables = pointers, .text = words_buffer(text, text_room(variables))};
+    return (VariableList){.variables = pointers, .text = str_buffer(text, text_room(variables))};
 }
 
 static void builder_keep(VariableList *builder, char *entry) {
@@ -61,15 +60,15 @@ static void builder_keep(VariableList *builder, char *entry) {
 static void builder_set(VariableList *builder, const char *prefix, const char *first,
                         const char *second) {
     char *entry = builder->text.text + builder->text.length;
-    words_add(&builder->text, prefix);
-    words_add(&builder->text, first);
+    str_add(&builder->text, prefix);
+    str_add(&builder->text, first);
     if (second) {
-        words_add(&builder->text, ":");
-        words_add(&builder->text, second);
+        str_add(&builder->text, ":");
+        str_add(&builder->text, second);
     }
-    words_add_bytes(&builder->text, "", 1);
+    str_add_bytes(&builder->text, "", 1);
     for (size_t i = 0; i < builder->count; i++)
-        if (words_after(builder->variables[i], prefix)) {
+        if (str_after(builder->variables[i], prefix)) {
             builder->variables[i] = entry;
             return;
         }
@@ -79,10 +78,10 @@ static void builder_set(VariableList *builder, const char *prefix, const char *f
 void inject_write_address(const LogAddress *address, char text[INJECT_ADDRESS_SIZE]) {
     const uint64_t fields[] = {(uint64_t)address->holder, (uint64_t)address->fd, address->nonce,
                                address->process, address->call};
-    WordBuffer buffer = words_buffer(text, INJECT_ADDRESS_SIZE);
+    StrBuffer buffer = str_buffer(text, INJECT_ADDRESS_SIZE);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        words_add_number(&buffer, fields[i], 16);
-        words_add(&buffer, ".");
+        str_add_number(&buffer, fields[i], 16);
+        str_add(&buffer, ".");
     }
 }
 
@@ -90,11 +89,11 @@ bool inject_read_address(const char *text, LogAddress *address) {
     const char *cursor = text;
     if (!cursor)
         return false;
-    address->holder = (int)words_take_number(&cursor, 16);
-    address->fd = (int)words_take_number(&cursor, 16);
-    address->nonce = words_take_number(&cursor, 16);
-    address->process = (EventId)words_take_number(&cursor, 16);
-    address->call = (EventId)words_take_number(&cursor, 16);
+    address->holder = (int)str_take_number(&cursor, 16);
+    address->fd = (int)str_take_number(&cursor, 16);
+    address->nonce = str_take_number(&cursor, 16);
+    address->process = (EventId)str_take_number(&cursor, 16);
+    address->call = (EventId)str_take_number(&cursor, 16);
     return true;
 }
 
@@ -116,10 +115,10 @@ char **inject_add_outer(const EventLog *log, char *const *variables, void *room)
 char **inject_add(const EventLog *log, char *const *variables, void *room) {
     VariableList builder = builder_with_address(log, variables, room, ADDRESS);
     /* A runtime that reads its variables from the stack hands ours on by itself. */
-    if (!words_variable(variables, INJECT_ADDRESS_VARIABLE)) {
+    if (!environ_value(variables, INJECT_ADDRESS_VARIABLE)) {
         builder_set(&builder, PRELOAD, log->header->library,
-                    words_variable(variables, "LD_PRELOAD"));
-        builder_set(&builder, SANITIZER, ANY_LINK_ORDER, words_variable(variables, "ASAN_OPTIONS"));
+                    environ_value(variables, "LD_PRELOAD"));
+        builder_set(&builder, SANITIZER, ANY_LINK_ORDER, environ_value(variables, "ASAN_OPTIONS"));
     }
 
     return builder.variables;
@@ -132,7 +131,7 @@ char **inject_remove(char *const *variables, void *room) {
         if (!inject_owns(*entry))
             builder_keep(&builder, *entry);
         else if (colon)
-            builder_set(&builder, words_after(*entry, PRELOAD) ? PRELOAD : SANITIZER, colon + 1,
+            builder_set(&builder, str_after(*entry, PRELOAD) ? PRELOAD : SANITIZER, colon + 1,
                         NULL);
     }
     return builder.variables;

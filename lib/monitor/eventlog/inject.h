@@ -7,7 +7,7 @@
 
 #include "monitor/eventlog/eventlog.h"
 
-#define INJECT_ADDRESS_VARIABLE "AFID_LOG"
+#define INJECT_ADDRESS_VARIABLE "AFID_EVENT_LOG"
 /* For afid inside afid, which takes it out again. */
 #define INJECT_OUTER_VARIABLE "AFID_OUTER_LOG"
 

@@ -1,8 +1,8 @@
 /* The events that open and close a process's record. */
 #include "monitor/eventlog/eventlog.h"
 
+#include "base/proc.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -25,42 +25,42 @@ static char *put_strings(char *to, char *const *strings) {
     return to;
 }
 
-void surroundings_add_stream(Surroundings *around, int number, int fd) {
-    LogHeritage *heritage = &around->heritage;
+void start_context_add_stream(StartContext *around, int number, int fd) {
+    LogInherited *inherited = &around->inherited;
     if (number == STDIN_FILENO)
-        heritage->input = stamp_of_fd(fd);
-    if (number == STDIN_FILENO && S_ISREG(heritage->input.mode)) {
-        ProcPath link = words_descriptor_path(0, fd);
+        inherited->input = stamp_of_fd(fd);
+    if (number == STDIN_FILENO && S_ISREG(inherited->input.mode)) {
+        ProcPath link = proc_fd_path(0, fd);
         sys_readlink(AT_FDCWD, link.text, around->input_path, sizeof around->input_path);
-        heritage->input_offset = sys_call(SYS_lseek, fd, 0, SEEK_CUR);
+        inherited->input_offset = sys_call(SYS_lseek, fd, 0, SEEK_CUR);
     }
     struct termios mode;
     if (sys_call(SYS_ioctl, fd, TCGETS, &mode) < 0)
         return;
-    if (heritage->terminals == 0)
-        heritage->terminal = stamp_of_fd(fd);
-    heritage->terminals |= 1U << number;
+    if (inherited->terminals == 0)
+        inherited->terminal = stamp_of_fd(fd);
+    inherited->terminals |= 1U << number;
 }
 
-void surroundings_take(Surroundings *around, bool in_call) {
-    LogHeritage *heritage = &around->heritage;
-    *heritage = (LogHeritage){0};
+void start_context_read(StartContext *around, bool in_call) {
+    LogInherited *inherited = &around->inherited;
+    *inherited = (LogInherited){0};
     around->directory[0] = around->input_path[0] = '\0';
     sys_call(SYS_getcwd, around->directory, sizeof around->directory);
     if (in_call)
         return;
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        surroundings_add_stream(around, fd, fd);
-    heritage->umask = (uint32_t)sys_call(SYS_umask, 077);
-    sys_call(SYS_umask, heritage->umask);
+        start_context_add_stream(around, fd, fd);
+    inherited->umask = (uint32_t)sys_call(SYS_umask, 077);
+    sys_call(SYS_umask, inherited->umask);
     for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-        sys_call(SYS_prlimit64, 0, resource, 0, &heritage->limits[resource]);
+        sys_call(SYS_prlimit64, 0, resource, 0, &inherited->limits[resource]);
 }
 
-static EventId write_start(EventLog *log, const StartFacts *facts, const Surroundings *around) {
+static EventId write_start(EventLog *log, const StartFacts *facts, const StartContext *around) {
     char *const paths[] = {(char *)facts->executable, (char *)facts->given_path,
                            (char *)around->directory, (char *)around->input_path, NULL};
-    char *const *variables = facts->flags & START_IN_CALL ? NULL : facts->variables;
+    char *const *variables = facts->flags & START_IN_TOOL ? NULL : facts->variables;
 
     uint32_t arguments = 0;
     uint32_t others = 0;
@@ -76,7 +76,7 @@ static EventId write_start(EventLog *log, const StartFacts *facts, const Surroun
                         .role = facts->role,
                         .argument_count = arguments,
                         .time = clock_now(CLOCK_MONOTONIC),
-                        .heritage = around->heritage};
+                        .inherited = around->inherited};
     put_strings(put_strings(put_strings(start->strings, paths), facts->arguments), variables);
     event->process = id;
     event->flags = (uint16_t)facts->flags;
@@ -88,8 +88,8 @@ static EventId write_start(EventLog *log, const StartFacts *facts, const Surroun
 EventId eventlog_add_start(EventLog *log, const StartFacts *facts) {
     if (facts->around)
         return write_start(log, facts, facts->around);
-    Surroundings own;
-    surroundings_take(&own, facts->flags & START_IN_CALL);
+    StartContext own;
+    start_context_read(&own, facts->flags & START_IN_TOOL);
     return write_start(log, facts, &own);
 }
 

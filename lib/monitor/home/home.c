@@ -1,6 +1,6 @@
 #include "monitor/home/home.h"
 
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
 
@@ -72,8 +72,8 @@ static int make_folders(const char *path) {
         *slash = '/';
     }
     /* The last one vouches for the others. */
-    static const char *const names[] = {STASH_RUNS_FOLDER, STASH_SOURCES_FOLDER, PASSES_FOLDER,
-                                        NOTICES_FOLDER, HOME_SPOOL};
+    static const char *const names[] = {RUNS_FOLDER, SOURCES_FOLDER, PASSES_FOLDER, NOTICES_FOLDER,
+                                        HOME_SPOOL};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         (void)snprintf(folder, sizeof folder, "%s/%s", path, names[i]);
         if (mkdir(folder, 0700) < 0 && errno != EEXIST)

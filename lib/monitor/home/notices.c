@@ -1,7 +1,7 @@
 #include "monitor/home/notices.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "monitor/home/home.h"
 
 #include <dirent.h>
@@ -24,10 +24,10 @@ static void file_name(char name[NAME_SIZE], int64_t fault) {
 void notices_post(int home, int64_t fault, const char *root, const char *inside,
                   const char *elsewhere) {
     char notice[MAX_NOTICE];
-    WordBuffer buffer = words_buffer(notice, sizeof notice);
-    words_add_bytes(&buffer, root, strlen(root) + 1);
-    words_add_bytes(&buffer, inside, strlen(inside) + 1);
-    words_add_bytes(&buffer, elsewhere, strlen(elsewhere) + 1);
+    StrBuffer buffer = str_buffer(notice, sizeof notice);
+    str_add_bytes(&buffer, root, strlen(root) + 1);
+    str_add_bytes(&buffer, inside, strlen(inside) + 1);
+    str_add_bytes(&buffer, elsewhere, strlen(elsewhere) + 1);
     char name[NAME_SIZE];
     file_name(name, fault);
     home_write_file(home, name, notice, buffer.length);

@@ -1,9 +1,10 @@
 #include "monitor/home/passes.h"
 
 #include "base/credentials.h"
+#include "base/hash.h"
 #include "base/stamp.h"
+#include "base/str.h"
 #include "base/tools.h"
-#include "base/words.h"
 #include "monitor/home/home.h"
 
 #include <dirent.h>
@@ -25,8 +26,8 @@ static void file_name(char name[NAME_SIZE], uint64_t key, const char *suffix) {
 
 static uint64_t key_of(const char *program, char *const *arguments) {
     const char *script = language_main_script(tool_language(program), arguments);
-    uint64_t key = words_hash(0, program, strlen(program));
-    return script ? words_hash(key, script, strlen(script)) : key;
+    uint64_t key = hash_bytes(0, program, strlen(program));
+    return script ? hash_bytes(key, script, strlen(script)) : key;
 }
 
 enum {
@@ -67,10 +68,10 @@ static bool holds_credential(char *const *arguments) {
 
 uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected) {
     uint64_t key =
-        words_hash(words_hash(0, directory, strlen(directory) + 1), expected, strlen(expected) + 1);
+        hash_bytes(hash_bytes(0, directory, strlen(directory) + 1), expected, strlen(expected) + 1);
     for (size_t i = 0; arguments[i]; i++) {
         size_t length = plain_length(arguments, i);
-        key = words_hash(key, arguments[i], length + !arguments[i][length]);
+        key = hash_bytes(key, arguments[i], length + !arguments[i][length]);
     }
     return key >> 1;
 }
@@ -79,19 +80,19 @@ void passes_add(int home, const char *program, char *const *arguments, int64_t d
                 uint64_t command) {
     uint64_t key = key_of(program, arguments);
     char record[MAX_RECORD];
-    WordBuffer buffer = words_buffer(record, sizeof record);
+    StrBuffer buffer = str_buffer(record, sizeof record);
 
-    words_add_number(&buffer, (uint64_t)duration, 10);
-    words_add(&buffer, ".");
-    words_add_number(&buffer, (uint64_t)clock_now(CLOCK_REALTIME), 10);
-    words_add(&buffer, ".");
-    words_add_number(&buffer, command, 10);
-    words_add_bytes(&buffer, "", 1);
+    str_add_number(&buffer, (uint64_t)duration, 10);
+    str_add(&buffer, ".");
+    str_add_number(&buffer, (uint64_t)clock_now(CLOCK_REALTIME), 10);
+    str_add(&buffer, ".");
+    str_add_number(&buffer, command, 10);
+    str_add_bytes(&buffer, "", 1);
     bool is_private = holds_credential(arguments);
     for (; !is_private && *arguments && buffer.length + strlen(*arguments) + 2 < sizeof record;
          arguments++)
         if (**arguments)
-            words_add_bytes(&buffer, *arguments, strlen(*arguments) + 1);
+            str_add_bytes(&buffer, *arguments, strlen(*arguments) + 1);
 
     char name[NAME_SIZE];
     file_name(name, key, "");
@@ -112,9 +113,9 @@ static void visit_file(int home, const char *name, PassVisit visit, void *contex
     for (const char *at = records; at < end; at++) {
         const char *number = at;
         Pass pass = {.arguments = at + strlen(at) + 1};
-        pass.duration = (int64_t)words_take_number(&number, 10);
-        pass.time = (int64_t)words_take_number(&number, 10);
-        pass.command = words_take_number(&number, 10);
+        pass.duration = (int64_t)str_take_number(&number, 10);
+        pass.time = (int64_t)str_take_number(&number, 10);
+        pass.command = str_take_number(&number, 10);
         visit(&pass, context);
         while (at < end && *at)
             at += strlen(at) + 1;

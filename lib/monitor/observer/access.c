@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "base/sys.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/observer/descriptors.h"
 
 #include <dirent.h>
@@ -34,22 +34,22 @@ static uint32_t secure_source(Observer *observer, Place place, int fd, const Sta
         path_is_secret(place.path))
         return 0;
     uint32_t link =
-        path_is_binary(place.path) ? stash_link(observer->log, place.dir, place.path) : 0;
-    return link ? link : stash_source(observer->log, fd, stamp);
+        path_is_binary(place.path) ? run_folder_link(observer->log, place.dir, place.path) : 0;
+    return link ? link : run_folder_copy_source(observer->log, fd, stamp);
 }
 
 static void note_open_file(Observer *observer, PathEvent *facts, int fd) {
     facts->stamp = stamp_of_fd(fd);
     bool regular = S_ISREG(facts->stamp.mode);
-    if (regular && observer_in_call(observer))
-        facts->stash = secure_source(observer, facts->place, fd, &facts->stamp);
+    if (regular && observer_in_tool(observer))
+        facts->saved_file = secure_source(observer, facts->place, fd, &facts->stamp);
     LogEvent *event = path_event_add(observer, facts);
     if (!event || !regular)
         return;
-    if (!observer_in_call(observer))
+    if (!observer_in_tool(observer))
         access_expect_read(observer->log, &facts->stamp);
     event->used = ++observer->log->header->uses;
-    descriptor_set(fd, observer_in_call(observer) ? DESCRIPTOR_SOURCE : DESCRIPTOR_INPUT, event);
+    descriptor_set(fd, observer_in_tool(observer) ? DESCRIPTOR_SOURCE : DESCRIPTOR_INPUT, event);
 }
 
 void access_note_read(Observer *observer, Place place, int flags, int fd) {
@@ -63,7 +63,7 @@ void access_note_read(Observer *observer, Place place, int flags, int fd) {
     PathEvent facts = {.type = EVENT_READ, .place = place, .value = fd < 0 ? errno : 0};
     if (fd >= 0)
         note_open_file(observer, &facts, fd);
-    else if (!observer_in_call(observer))
+    else if (!observer_in_tool(observer))
         path_event_add(observer, &facts);
 }
 
@@ -81,7 +81,7 @@ void access_note_probe(Observer *observer, Place place, int at_flags, long resul
                        const struct stat *found) {
     if (!is_worth_noting(observer, place, result) || !place.path[0])
         return;
-    if (observer_in_call(observer)) {
+    if (observer_in_tool(observer)) {
         if (observer->role == TOOL_CACHE && result >= 0 && found && S_ISREG(found->st_mode) &&
             !(found->st_mode & S_IXUSR))
             note_cached_read(observer, place);
@@ -105,7 +105,7 @@ void access_note_listing(Observer *observer, Place place, int fd) {
         access_note_read(observer, place, O_RDONLY, fd);
         return;
     }
-    if (!is_worth_noting(observer, place, fd) || observer_in_call(observer))
+    if (!is_worth_noting(observer, place, fd) || observer_in_tool(observer))
         return;
     PathEvent facts = {.type = EVENT_LIST, .place = place, .stamp = stamp_of_fd(fd), .value = fd};
     if (path_event_add(observer, &facts))
@@ -126,7 +126,7 @@ void access_note_entry(Observer *observer, int fd, const char *name, unsigned ty
 }
 
 void access_note_code(Observer *observer, const char *file, const char *name) {
-    if (!observer || observer_in_call(observer) ||
+    if (!observer || observer_in_tool(observer) ||
         (name ? path_event_is_ignored(observer, name) : !observer->may_run_project_code))
         return;
     PathEvent facts = {
@@ -142,6 +142,6 @@ void access_check_source(EventLog *log, const LogEvent *opening, const Stamp *no
     LogEvent *event = eventlog_reserve(log, 0, NULL);
     if (event) {
         event->stamp = opening->stamp;
-        eventlog_publish(event, EVENT_TORN);
+        eventlog_publish(event, EVENT_SOURCE_CHANGED);
     }
 }

@@ -1,9 +1,9 @@
 #include "monitor/observer/change.h"
 
 #include "base/paths.h"
+#include "base/proc.h"
 #include "base/sys.h"
-#include "base/words.h"
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/observer/access.h"
 #include "monitor/observer/descriptors.h"
 
@@ -30,7 +30,7 @@ static uint32_t copy_file(Observer *observer, Place place, const Stamp *stamp, b
     int fd = sys_open(place.dir, place.path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return 0;
-    uint32_t copy = stash_copy(observer->log, fd, stamp);
+    uint32_t copy = run_folder_copy(observer->log, fd, stamp);
     sys_close(fd);
     return copy;
 }
@@ -42,7 +42,7 @@ static void save_before(Observer *observer, Place place, const Stamp *stamp, Los
     bool needed = !slot || slot->needed;
     bool original = !slot || slot->owner == 0;
     bool foreign = original || slot->owner != observer->log->address.process;
-    if (loss == LOSS_EDIT && !observer_in_call(observer))
+    if (loss == LOSS_EDIT && !observer_in_tool(observer))
         needed |= original || (foreign && observer->may_run_project_code);
     /* Once a test has failed, what was made for it may be wanted by the code that gets further. */
     bool was_prepared = !original && !slot->by_tool && eventlog_has(observer->log, LOG_SAW_FAILURE);
@@ -50,13 +50,14 @@ static void save_before(Observer *observer, Place place, const Stamp *stamp, Los
         !(loss == LOSS_UNLINK && original && observer->may_run_project_code))
         return;
 
-    uint32_t saved = loss == LOSS_UNLINK ? stash_link(observer->log, place.dir, place.path) : 0;
+    uint32_t saved =
+        loss == LOSS_UNLINK ? run_folder_link(observer->log, place.dir, place.path) : 0;
     if (!saved && (needed || stamp->size <= MAX_UNREAD_COPY))
         saved = copy_file(observer, place, stamp, !original);
     LogEvent *event = saved ? eventlog_reserve(observer->log, 0, NULL) : NULL;
     if (event) {
         event->stamp = *stamp;
-        event->stash = saved;
+        event->saved_file = saved;
         eventlog_publish(event, EVENT_SAVED);
     }
 }
@@ -66,7 +67,7 @@ void change_take_ownership(Observer *observer, const Stamp *stamp) {
     if (!slot)
         return;
     slot->owner = observer->log->address.process;
-    slot->by_tool = observer_in_call(observer);
+    slot->by_tool = observer_in_tool(observer);
     slot->needed = false;
 }
 
@@ -110,7 +111,7 @@ Change change_begin_open(Observer *observer, Place place, int flags) {
 /* A call that failed has still shown whether the path exists. */
 static LogEvent *note_outcome(const Change *change, long result) {
     Observer *observer = change->observer;
-    if (!observer || (result < 0 && observer_in_call(observer)))
+    if (!observer || (result < 0 && observer_in_tool(observer)))
         return NULL;
     PathEvent facts = change->facts;
     if (result < 0) {
@@ -189,8 +190,8 @@ void change_end(const Change *change, long result) {
 
 Move change_begin_move(Observer *observer, Place from, Place to, unsigned flags) {
     Move move = {.from = begin(observer, EVENT_RENAME, from, EVENT_NOFOLLOW | flags),
-                 .to = flags & EVENT_SECOND_NAME ? begin(observer, EVENT_REMOVE, to, EVENT_NOFOLLOW)
-                                                 : change_begin_remove(observer, to)};
+                 .to = flags & EVENT_HARD_LINK ? begin(observer, EVENT_REMOVE, to, EVENT_NOFOLLOW)
+                                               : change_begin_remove(observer, to)};
     move.from.facts.second = to;
     if (move.from.observer && S_ISLNK(move.from.facts.stamp.mode))
         note_symlink(&move.from);
@@ -233,7 +234,6 @@ void change_save_open_file(Observer *observer, int fd) {
     if (!slot || !slot->needed)
         return;
 
-    save_before(observer, (Place){AT_FDCWD, words_descriptor_path(0, fd).text}, &stamp,
-                LOSS_TRUNCATE);
+    save_before(observer, (Place){AT_FDCWD, proc_fd_path(0, fd).text}, &stamp, LOSS_TRUNCATE);
     change_take_ownership(observer, &stamp);
 }

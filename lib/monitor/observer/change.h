@@ -31,7 +31,7 @@ typedef struct {
     Change to;
 } Move;
 
-/* rename, or link if `flags` has EVENT_SECOND_NAME. */
+/* rename, or link if `flags` has EVENT_HARD_LINK. */
 Move change_begin_move(Observer *observer, Place from, Place to, unsigned flags);
 void change_end_move(const Move *move, long result);
 

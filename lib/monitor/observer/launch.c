@@ -2,9 +2,9 @@
 
 #include "base/paths.h"
 #include "base/program.h"
+#include "base/str.h"
 #include "base/sys.h"
 #include "base/tools.h"
-#include "base/words.h"
 #include "monitor/eventlog/inject.h"
 #include "monitor/observer/access.h"
 
@@ -32,7 +32,7 @@ Route launch_route(const EventLog *log, const char *path, const char *search) {
         return ROUTE_PRELOAD;
     bool is_wanted = !is_installed || log->address.call || tool_role(path) != TOOL_NONE ||
                      tool_language(path) != LANGUAGE_NONE;
-    return kind == PROGRAM_SEALED && is_wanted && !eventlog_has(log, LOG_NO_FILTER)
+    return kind == PROGRAM_NO_PRELOAD && is_wanted && !eventlog_has(log, LOG_NO_FILTER)
                ? ROUTE_FILTER
                : ROUTE_UNWATCHED;
 }
@@ -73,7 +73,7 @@ Launch launch_prepare(const EventLog *log, const Launch *launch, void *room) {
         prepared.variables = inject_add_outer(log, launch->variables, room);
     } else if (launch->route == ROUTE_BARE) {
         /* A runtime that reads its variables from the stack has ours among them. */
-        if (words_variable(launch->variables, INJECT_ADDRESS_VARIABLE))
+        if (environ_value(launch->variables, INJECT_ADDRESS_VARIABLE))
             prepared.variables = inject_remove(launch->variables, room);
     } else if (launch->route == ROUTE_FILTER) {
         prepared.path = log->header->trampoline;
@@ -83,7 +83,7 @@ Launch launch_prepare(const EventLog *log, const Launch *launch, void *room) {
 }
 
 EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
-                              const Surroundings *around) {
+                              const StartContext *around) {
     bool in_call = log->address.call != 0;
     Stamp stamp = stamp_of_path(AT_FDCWD, launch->path, 0);
     if (!in_call && !path_is_system(launch->path))
@@ -96,5 +96,5 @@ EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsi
                            .variables = launch->variables,
                            .role = in_call ? tool_role(launch->path) : TOOL_NONE,
                            .around = around,
-                           .flags = flags | START_UNWATCHED | (in_call ? START_IN_CALL : 0)});
+                           .flags = flags | START_UNWATCHED | (in_call ? START_IN_TOOL : 0)});
 }

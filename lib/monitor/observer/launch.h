@@ -33,4 +33,4 @@ Launch launch_prepare(const EventLog *log, const Launch *launch, void *room);
 /* Notes the start of a program that will not do so itself. `flags` and `around` as for StartFacts.
  */
 EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
-                              const Surroundings *around);
+                              const StartContext *around);

@@ -1,8 +1,8 @@
 #include "monitor/observer/observer.h"
 
 #include "base/paths.h"
-#include "base/words.h"
-#include "monitor/eventlog/stash.h"
+#include "base/str.h"
+#include "monitor/eventlog/run_folder.h"
 
 #include <string.h>
 
@@ -20,8 +20,8 @@ static void find_toolchain(Observer *observer, const char *executable, const cha
     end = end ? end : strstr(executable, "/bin/");
     if (!end || path_is_system(executable))
         return;
-    WordBuffer prefix = words_buffer(observer->toolchain, sizeof observer->toolchain);
-    words_add_bytes(&prefix, executable, (size_t)(end - executable));
+    StrBuffer prefix = str_buffer(observer->toolchain, sizeof observer->toolchain);
+    str_add_bytes(&prefix, executable, (size_t)(end - executable));
     if (path_below(directory, observer->toolchain))
         observer->toolchain[0] = '\0';
 }
@@ -48,25 +48,25 @@ void observer_start(Observer *observer, StartFacts facts) {
     facts.role = observer->role = tool_role(facts.executable);
     if (address->call && !stays_in_call(observer, facts.executable))
         address->call = 0;
-    facts.flags |= address->call ? START_IN_CALL : 0;
-    Surroundings own;
+    facts.flags |= address->call ? START_IN_TOOL : 0;
+    StartContext own;
     if (!facts.around) {
-        surroundings_take(&own, address->call);
+        start_context_read(&own, address->call);
         facts.around = &own;
     }
     address->process = eventlog_add_start(log, &facts);
     if (!address->call && observer->role != TOOL_NONE && observer->role != TOOL_COPIER) {
         address->call = address->process;
-        stash_mark_build(log);
+        run_folder_mark_build(log);
     }
     if (address->call) {
         find_toolchain(observer, facts.executable, facts.around->directory);
         return;
     }
-    const LogHeritage *heritage = &facts.around->heritage;
+    const LogInherited *inherited = &facts.around->inherited;
     observer->may_run_project_code = may_run_project_code(&facts);
-    observer->input = heritage->input;
-    observer->terminal = heritage->terminals ? heritage->terminal : log->header->terminal;
+    observer->input = inherited->input;
+    observer->terminal = inherited->terminals ? inherited->terminal : log->header->terminal;
 }
 
 void observer_note_end(Observer *observer, int pid, int status) {
@@ -81,7 +81,7 @@ void observer_note_own_filter(Observer *observer) {
     if (start)
         start->flags |= START_OWN_FILTER;
     /* No replay can tell afterwards what a build tool has read. */
-    eventlog_flag(log, observer_in_call(observer) ? LOG_LOST_EVENTS : LOG_OUTPUT_UNSURE);
+    eventlog_flag(log, observer_in_tool(observer) ? LOG_LOST_EVENTS : LOG_OUTPUT_UNSURE);
 }
 
 void observer_note_report(Observer *observer, ReportKind kind, const char *const *parts,
@@ -93,10 +93,10 @@ void observer_note_report(Observer *observer, ReportKind kind, const char *const
     LogEvent *event = eventlog_reserve(observer->log, size, NULL);
     if (!event)
         return;
-    WordBuffer text = words_buffer(event->data, size);
+    StrBuffer text = str_buffer(event->data, size);
     for (; *parts; parts++) {
-        words_add(&text, *parts);
-        words_add_bytes(&text, &separator, 1);
+        str_add(&text, *parts);
+        str_add_bytes(&text, &separator, 1);
     }
     event->value = (int32_t)kind;
     eventlog_publish(event, EVENT_REPORT);

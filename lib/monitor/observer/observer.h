@@ -23,7 +23,7 @@ typedef struct {
     Stamp input;                /* stdin at start */
     Stamp terminal;             /* its own, or else the command's */
     char toolchain[PATH_MAX];   /* where a build tool outside the system is installed, or "" */
-    LogEvent *errors;           /* its EVENT_ERRORS */
+    LogEvent *errors;           /* its EVENT_STDERR_TAIL */
     int failed_child;           /* the last one that it waited for, if that failed */
     int remarks;                /* how many more of its writes may be about that child */
     bool uses_sockets;          /* that cannot be watched, and that has been noted */
@@ -51,6 +51,6 @@ void observer_note_own_filter(Observer *observer);
 void observer_note_report(Observer *observer, ReportKind kind, const char *const *parts,
                           char separator);
 
-static inline bool observer_in_call(const Observer *observer) {
+static inline bool observer_in_tool(const Observer *observer) {
     return observer->log->address.call != 0;
 }

@@ -1,8 +1,10 @@
 #include "monitor/observer/path_event.h"
 
+#include "base/hash.h"
 #include "base/paths.h"
+#include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <string.h>
 
@@ -10,22 +12,22 @@
 bool path_event_is_ignored(const Observer *observer, const char *path) {
     return path_is_system(path) || strcmp(path, observer->log->header->library) == 0 ||
            (observer->toolchain[0] && path_below(path, observer->toolchain)) ||
-           (observer_in_call(observer) && path_is_go_cache(path));
+           (observer_in_tool(observer) && path_is_go_cache(path));
 }
 
 /* Returns its length, or 0. */
 static size_t make_absolute(Observer *observer, Place place, char path[PATH_MAX]) {
-    WordBuffer buffer = words_buffer(path, PATH_MAX);
+    StrBuffer buffer = str_buffer(path, PATH_MAX);
     if (place.path[0] != '/' && place.dir == AT_FDCWD)
         buffer.length = directory_get(&observer->directory, observer->log, path);
     else if (place.path[0] != '/' && place.dir >= 0)
-        buffer.length = (size_t)sys_readlink(AT_FDCWD, words_descriptor_path(0, place.dir).text,
-                                             path, PATH_MAX);
+        buffer.length =
+            (size_t)sys_readlink(AT_FDCWD, proc_fd_path(0, place.dir).text, path, PATH_MAX);
     if (buffer.length > 1 && place.path[0])
         path[buffer.length++] = '/';
     if (buffer.length == PATH_MAX)
         return 0;
-    words_add(&buffer, place.path);
+    str_add(&buffer, place.path);
     return !buffer.overflow && path[0] == '/' ? buffer.length : 0;
 }
 
@@ -37,7 +39,7 @@ static LogEvent *write_event(Observer *observer, const PathEvent *facts, const c
         return NULL;
     event->flags = (uint16_t)facts->flags;
     event->value = facts->value;
-    event->stash = facts->stash;
+    event->saved_file = facts->saved_file;
     event->stamp = facts->stamp;
     memcpy(event->data, path, size);
     if (second)
@@ -62,11 +64,11 @@ LogEvent *path_event_add(Observer *observer, const PathEvent *facts) {
         return NULL;
     if (facts->type == EVENT_RENAME)
         return write_rename(observer, facts, path, size);
-    if ((facts->type != EVENT_PROBE && facts->type != EVENT_READ) || facts->stash)
+    if ((facts->type != EVENT_PROBE && facts->type != EVENT_READ) || facts->saved_file)
         return write_event(observer, facts, path, size, facts->second.path);
 
-    uint64_t hash = words_hash(facts->type << 8 | facts->flags, path, size);
-    hash = words_hash(hash + (uint64_t)facts->value, &facts->stamp, sizeof facts->stamp);
+    uint64_t hash = hash_bytes(facts->type << 8 | facts->flags, path, size);
+    hash = hash_bytes(hash + (uint64_t)facts->value, &facts->stamp, sizeof facts->stamp);
     size_t slot = hash % OBSERVER_REMEMBERED;
     if (observer->recent[slot].hash != hash || !observer->recent[slot].event) {
         observer->recent[slot].event = write_event(observer, facts, path, size, NULL);

@@ -14,7 +14,7 @@ typedef struct {
     Stamp stamp;
     unsigned flags;
     int value;
-    uint32_t stash;
+    uint32_t saved_file;
     Place second; /* a rename's new path; with dir -1, a symlink's target */
 } PathEvent;
 

@@ -102,7 +102,7 @@ static _Atomic int64_t *bytes_taken(const Observer *observer, const Stream *stre
 }
 
 bool streams_wants_bytes(const Observer *observer, const Stream *stream) {
-    return !observer_in_call(observer) && is_tapped_input(observer, stream) &&
+    return !observer_in_tool(observer) && is_tapped_input(observer, stream) &&
            !S_ISREG(stream->stamp.mode) &&
            *bytes_taken(observer, stream) <= observer->log->header->max_input;
 }
@@ -170,7 +170,7 @@ static void add_own_errors(Observer *observer, BufferCursor cursor) {
         header->tail_count++;
         observer->errors = eventlog_reserve(observer->log, sizeof(LogTail), NULL);
         if (observer->errors)
-            eventlog_publish(observer->errors, EVENT_ERRORS);
+            eventlog_publish(observer->errors, EVENT_STDERR_TAIL);
     }
     if (observer->errors)
         add_to_tail((LogTail *)observer->errors->data, cursor);
@@ -191,7 +191,7 @@ void streams_note_write(Observer *observer, const Stream *stream, const struct i
     if (observer->remarks > 0 && (stream->number <= STDERR_FILENO || stream->stamp.mode != 0)) {
         struct iovec run = buffers_take(&(BufferCursor){buffers, 0, count}, MAX_REMARK);
         observer->remarks--;
-        eventlog_add(observer->log, EVENT_REMARK, observer->failed_child, run.iov_base,
+        eventlog_add(observer->log, EVENT_PARENT_MESSAGE, observer->failed_child, run.iov_base,
                      run.iov_len);
     }
     if (is_terminal(observer, stream))

@@ -20,7 +20,8 @@ static LogEvent *reserve(Observer *observer, uint64_t lane, size_t size, size_t 
     return event;
 }
 
-static LogEvent *add_room(Observer *observer, Readings *readings, uint64_t lane, Source source) {
+static LogEvent *add_room(Observer *observer, Readings *readings, uint64_t lane,
+                          ValueSource source) {
     uint32_t count = readings->room ? readings->room : FIRST_READINGS;
     size_t room = count * sizeof(int64_t);
     readings->room += count;
@@ -38,7 +39,7 @@ static LogEvent *add_room(Observer *observer, Readings *readings, uint64_t lane,
 }
 
 /* A signal handler that reads the same clock in between loses its reading, and no more. */
-bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, Source source,
+bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, ValueSource source,
                          int64_t time) {
     LogEvent *event = readings->event;
     size_t length = event ? event->length : 0;
@@ -54,11 +55,11 @@ bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, 
 }
 
 bool values_want_random(const Observer *observer, size_t size) {
-    return !observer_in_call(observer) && size > 0 && size <= SOURCE_MAX_RANDOM &&
+    return !observer_in_tool(observer) && size > 0 && size <= SOURCE_MAX_RANDOM &&
            observer->random_bytes + size <= SOURCE_MAX_RANDOM;
 }
 
-void values_note(Observer *observer, uint64_t lane, Source source, const struct iovec *buffers,
+void values_note(Observer *observer, uint64_t lane, ValueSource source, const struct iovec *buffers,
                  size_t size) {
     if (source_is_random(source) && !values_want_random(observer, size)) {
         eventlog_flag(observer->log, size > 0 ? LOG_RANDOM_LOST : 0);

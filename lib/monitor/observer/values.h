@@ -12,12 +12,12 @@ typedef struct {
 } Readings;
 
 /* False once the stream takes no more. */
-bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, Source source,
+bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, ValueSource source,
                          int64_t time);
 
 /* Whether random bytes of that size would still be noted. */
 bool values_want_random(const Observer *observer, size_t size);
 
 /* Random bytes or a fact, as the first `size` bytes of the buffers. */
-void values_note(Observer *observer, uint64_t lane, Source source, const struct iovec *buffers,
+void values_note(Observer *observer, uint64_t lane, ValueSource source, const struct iovec *buffers,
                  size_t size);

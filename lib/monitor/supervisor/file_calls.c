@@ -124,10 +124,10 @@ static void note_move(Observer *observer, Place from, const Request *request) {
     char to[PATH_MAX];
     if (!request_path(request, &second, to))
         return;
-    bool links = request->call->touch == TOUCH_LINK;
+    bool links = request->call->kind == SYSCALL_LINK;
     bool is_taken = (links || (request_flags(request) & RENAME_NOREPLACE)) && entry_at(to).mode;
     Move move =
-        change_begin_move(observer, from, (Place){AT_FDCWD, to}, links ? EVENT_SECOND_NAME : 0);
+        change_begin_move(observer, from, (Place){AT_FDCWD, to}, links ? EVENT_HARD_LINK : 0);
     change_end_move(&move,
                     outcome(is_taken || !entry_at(from.path).mode ? EPERM : folder_refusal(to)));
 }
@@ -136,7 +136,7 @@ static void note_move(Observer *observer, Place from, const Request *request) {
 static void note_listing(Tracee *tracee, Observer *observer, const Request *request) {
     int theirs = tracee_borrow(tracee, request_descriptor(request));
     char path[PATH_MAX];
-    bool is_first = lseek(theirs, 0, SEEK_CUR) == 0 && !observer_in_call(observer) &&
+    bool is_first = lseek(theirs, 0, SEEK_CUR) == 0 && !observer_in_tool(observer) &&
                     request_descriptor_path(request, request_descriptor(request), path) &&
                     !path_is_system(path);
     close(theirs);
@@ -152,9 +152,9 @@ static void note_listing(Tracee *tracee, Observer *observer, const Request *requ
 
 static void note_descriptor_call(Tracee *tracee, Observer *observer, const Request *request) {
     char path[PATH_MAX];
-    if (request->call->touch == TOUCH_LIST) {
+    if (request->call->kind == SYSCALL_LIST) {
         note_listing(tracee, observer, request);
-    } else if (request->call->touch == TOUCH_CUT) {
+    } else if (request->call->kind == SYSCALL_TRUNCATE_FD) {
         int fd = tracee_borrow(tracee, request_descriptor(request));
         change_save_open_file(observer, fd);
         close(fd);
@@ -170,34 +170,34 @@ static void note_probe(Observer *observer, Place place, int at_flags) {
                       &found);
 }
 
-static bool is_open(Touch touch) {
-    return touch == TOUCH_OPEN || touch == TOUCH_OPEN_HOW || touch == TOUCH_CREATE;
+static bool is_open(SyscallKind kind) {
+    return kind == SYSCALL_OPEN || kind == SYSCALL_OPEN_HOW || kind == SYSCALL_CREATE;
 }
 
 static void note_path_call(Supervisor *supervisor, Tracee *tracee, const Request *request,
                            const char *path) {
     Observer *observer = tracee_observer(tracee);
-    Touch touch = request->call->touch;
+    SyscallKind kind = request->call->kind;
     Place place = {AT_FDCWD, path};
     int flags = request_flags(request);
-    if (path_event_is_ignored(observer, path) && touch != TOUCH_RENAME)
+    if (path_event_is_ignored(observer, path) && kind != SYSCALL_RENAME)
         return;
-    if (is_open(touch) && change_only_reads(flags)) {
+    if (is_open(kind) && change_only_reads(flags)) {
         note_read(tracee, observer, place, flags);
-    } else if (is_open(touch)) {
+    } else if (is_open(kind)) {
         note_write(supervisor, tracee, request, place, flags);
-    } else if (touch == TOUCH_EDIT) {
+    } else if (kind == SYSCALL_EDIT) {
         Change change = change_begin_edit(observer, place);
         change_end(&change, access(path, W_OK));
-    } else if (touch == TOUCH_MAKE) {
+    } else if (kind == SYSCALL_MAKE) {
         change_note_made(observer, place,
                          outcome(entry_at(path).mode ? EEXIST : folder_refusal(path)));
-    } else if (touch == TOUCH_REMOVE || touch == TOUCH_REMOVE_FOLDER) {
-        note_removal(observer, place, touch == TOUCH_REMOVE_FOLDER || (flags & AT_REMOVEDIR));
-    } else if (touch == TOUCH_RENAME || touch == TOUCH_LINK) {
+    } else if (kind == SYSCALL_REMOVE || kind == SYSCALL_REMOVE_FOLDER) {
+        note_removal(observer, place, kind == SYSCALL_REMOVE_FOLDER || (flags & AT_REMOVEDIR));
+    } else if (kind == SYSCALL_RENAME || kind == SYSCALL_LINK) {
         note_move(observer, place, request);
     } else {
-        note_probe(observer, place, touch == TOUCH_PROBE_LINK ? AT_SYMLINK_NOFOLLOW : flags);
+        note_probe(observer, place, kind == SYSCALL_PROBE_LINK ? AT_SYMLINK_NOFOLLOW : flags);
     }
 }
 
@@ -206,9 +206,9 @@ void file_calls_take(Supervisor *supervisor, Tracee *tracee, const Request *requ
     if (request->call->path < 0) {
         note_descriptor_call(tracee, tracee_observer(tracee), request);
     } else if (request_path(request, request->call, path)) {
-        if (is_open(request->call->touch) && stream_calls_reopen(tracee, request, path))
+        if (is_open(request->call->kind) && stream_calls_reopen(tracee, request, path))
             return;
-        if (!observer_in_call(tracee_observer(tracee)) && random_request_open(request, path))
+        if (!observer_in_tool(tracee_observer(tracee)) && random_request_open(request, path))
             return;
         note_path_call(supervisor, tracee, request, path);
     }

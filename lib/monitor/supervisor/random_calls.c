@@ -9,8 +9,8 @@
 bool random_calls_take(Tracee *tracee, const Request *request) {
     static char bytes[SOURCE_MAX_RANDOM];
     Observer *observer = tracee_observer(tracee);
-    size_t size = observer_in_call(observer) ? 0 : random_request_size(request);
-    if (size == 0 && request->call->touch != TOUCH_RANDOM)
+    size_t size = observer_in_tool(observer) ? 0 : random_request_size(request);
+    if (size == 0 && request->call->kind != SYSCALL_RANDOM)
         return false;
     if (size > 0 && !values_want_random(observer, size))
         eventlog_flag(observer->log, LOG_RANDOM_LOST);
@@ -19,7 +19,7 @@ bool random_calls_take(Tracee *tracee, const Request *request) {
         request_continue(request);
     else if (random_request_answer(request, bytes, size))
         values_note(observer, 0,
-                    request->call->touch == TOUCH_RANDOM ? SOURCE_GETRANDOM : SOURCE_DEVICE,
+                    request->call->kind == SYSCALL_RANDOM ? SOURCE_GETRANDOM : SOURCE_DEVICE,
                     &(struct iovec){bytes, size}, size);
     return true;
 }

@@ -37,17 +37,17 @@ static char **read_words(const Request *request, uint64_t array) {
     return words;
 }
 
-static void take_surroundings(const Request *request, const Tracee *tracee, Surroundings *around) {
-    *around = (Surroundings){0};
+static void read_start_context(const Request *request, const Tracee *tracee, StartContext *around) {
+    *around = (StartContext){0};
     request_descriptor_path(request, AT_FDCWD, around->directory);
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
         int fd = tracee_borrow(tracee, number);
-        surroundings_add_stream(around, number, fd);
+        start_context_add_stream(around, number, fd);
         sys_close(fd);
     }
-    around->heritage.umask = (uint32_t)proc_status_field(request->thread, "Umask", 8);
+    around->inherited.umask = (uint32_t)proc_status_field(request->thread, "Umask", 8);
     for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-        sys_call(SYS_prlimit64, tracee->pid, resource, 0, &around->heritage.limits[resource]);
+        sys_call(SYS_prlimit64, tracee->pid, resource, 0, &around->inherited.limits[resource]);
 }
 
 static void prepend(char **words, const char *word) {
@@ -85,7 +85,7 @@ static void start_program(Supervisor *supervisor, Filter *filter, Tracee *tracee
     program_use(&filter->newest, program);
     if (facts.flags & START_WRAPPER)
         eventlog_flag(supervisor->log, LOG_SAW_WRAPPER);
-    if (observer_in_call(observer))
+    if (observer_in_tool(observer))
         return;
     access_note_code(observer, facts.executable, NULL);
     access_expect_read(supervisor->log, &observer->input);
@@ -108,8 +108,8 @@ void starts_note(Supervisor *supervisor, Filter *filter, Tracee *tracee, const R
     char executable[PATH_MAX];
     if (arguments && variables &&
         realpath(see_through_script(path, given_path, arguments, &line), executable)) {
-        Surroundings around;
-        take_surroundings(request, tracee, &around);
+        StartContext around;
+        read_start_context(request, tracee, &around);
         start_program(
             supervisor, filter, tracee,
             (StartFacts){.pid = tracee->pid,

@@ -6,8 +6,8 @@
 #include "monitor/supervisor/parts.h"
 
 #include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "monitor/calls/filter.h"
 #include "monitor/observer/streams.h"
 
@@ -61,7 +61,7 @@ static void note_escape(Tracee *tracee) {
 
 /* The wrapper's own descriptor for what the tracee names, or -1. */
 static int open_alike(const Tracee *tracee, const Request *request, bool is_terminal, int flags) {
-    ProcPath input = words_descriptor_path(request->thread, STDIN_FILENO);
+    ProcPath input = proc_fd_path(request->thread, STDIN_FILENO);
     /* With no descriptor 0, the program counts on getting that. */
     if (!request_has_descriptor(request, STDIN_FILENO) ||
         (is_terminal && getsid(tracee->pid) != getsid(0)))
@@ -76,10 +76,10 @@ bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *pat
     Observer *observer = tracee_observer(tracee);
     bool is_terminal = strcmp(path, "/dev/tty") == 0;
     int flags = request_flags(request);
-    if (observer_in_call(observer) || (flags & (O_PATH | O_DIRECTORY)) ||
+    if (observer_in_tool(observer) || (flags & (O_PATH | O_DIRECTORY)) ||
         (!is_terminal &&
          (S_ISREG(observer->input.mode) ||
-          !words_contain("/dev/stdin /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))))
+          !word_list_has("/dev/stdin /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))))
         return false;
     int fd = open_alike(tracee, request, is_terminal, flags);
     bool is_given = fd >= 0 && request_answer_with_spare(request, fd, FILTER_FIRST_SPARE, flags);
@@ -221,14 +221,14 @@ static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *
 
 void stream_calls_take(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
                        const Request *request) {
-    Touch touch = request->call->touch;
-    if (observer_in_call(tracee_observer(tracee))) {
+    SyscallKind kind = request->call->kind;
+    if (observer_in_tool(tracee_observer(tracee))) {
         request_continue(request);
         return;
     }
-    if (touch == TOUCH_DUPLICATE)
+    if (kind == SYSCALL_DUPLICATE)
         note_escape(tracee);
-    else if (touch == TOUCH_WRITE || touch == TOUCH_WRITE_VECTOR)
+    else if (kind == SYSCALL_WRITE || kind == SYSCALL_WRITE_VECTOR)
         note_write(tracee, request);
     else if (begin_reading(supervisor, filter, tracee, request))
         return;

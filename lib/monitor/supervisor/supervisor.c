@@ -1,8 +1,8 @@
 #include "monitor/supervisor/parts.h"
 
 #include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 #include "monitor/calls/handover.h"
 #include "monitor/observer/sockets.h"
 
@@ -19,11 +19,11 @@ enum {
 
 struct sockaddr_un supervisor_address(const LogAddress *log) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    WordBuffer name = words_buffer(address.sun_path + 1, sizeof address.sun_path - 1);
-    words_add(&name, "afid-");
-    words_add_number(&name, log->nonce, 16);
-    words_add(&name, "-");
-    words_add_number(&name, (uint64_t)log->holder, 10);
+    StrBuffer name = str_buffer(address.sun_path + 1, sizeof address.sun_path - 1);
+    str_add(&name, "afid-");
+    str_add_number(&name, log->nonce, 16);
+    str_add(&name, "-");
+    str_add_number(&name, (uint64_t)log->holder, 10);
     return address;
 }
 
@@ -101,7 +101,7 @@ static void take_listener(Supervisor *supervisor, Filter *filter) {
 
 static bool is_probe_for_us(const Request *request) {
     char path[sizeof PROC_SUPERVISOR_PROBE];
-    return request->call->touch == TOUCH_PROBE && strstr(request->call->name, "access") &&
+    return request->call->kind == SYSCALL_PROBE && strstr(request->call->name, "access") &&
            request_string(request, request_argument(request, request->call->path), path,
                           sizeof path) &&
            strcmp(path, PROC_SUPERVISOR_PROBE) == 0;
@@ -111,16 +111,16 @@ static bool is_probe_for_us(const Request *request) {
 static void note_socket_call(Tracee *tracee, const Request *request) {
     Observer *observer = tracee_observer(tracee);
     struct sockaddr_un address = {0};
-    if (request->call->deed == DEED_CONNECT)
+    if (request->call->action == ACTION_CONNECT)
         request_read(request, request_argument(request, 1), &address, sizeof address - 1);
-    if (!observer_in_call(observer) &&
+    if (!observer_in_tool(observer) &&
         !(address.sun_family == AF_UNIX && strstr(address.sun_path, "/nscd/")))
         sockets_note_unseen(observer);
 }
 
 static void dispatch(Supervisor *supervisor, Filter *filter, const Request *request) {
     Tracee *tracee = tracee_of(supervisor, filter, request->thread);
-    Touch touch = request->call->touch;
+    SyscallKind kind = request->call->kind;
     if (!tracee) {
         request_continue(request);
         return;
@@ -128,21 +128,21 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
     file_calls_catch_up(supervisor, tracee, request->thread);
     if (is_probe_for_us(request)) {
         request_answer(request, 0);
-    } else if (touch == TOUCH_EXIT) {
+    } else if (kind == SYSCALL_EXIT) {
         int code = (int)(request_argument(request, 0) & 0xff);
         if (code != 0)
             stream_calls_check_readers(tracee);
         tracee_note_exit(supervisor, tracee, W_EXITCODE(code, 0));
         request_continue(request);
-    } else if (touch == TOUCH_STRICT_MODE) {
+    } else if (kind == SYSCALL_STRICT_MODE) {
         strict_mode_enter(tracee, request);
-    } else if (touch == TOUCH_EXECUTE) {
+    } else if (kind == SYSCALL_EXECUTE) {
         starts_note(supervisor, filter, tracee, request);
         request_continue(request);
     } else if (system_call_is_for_network(request->call)) {
         note_socket_call(tracee, request);
         request_continue(request);
-    } else if (touch >= TOUCH_DUPLICATE) {
+    } else if (kind >= SYSCALL_DUPLICATE) {
         if (!random_calls_take(tracee, request))
             stream_calls_take(supervisor, filter, tracee, request);
     } else {

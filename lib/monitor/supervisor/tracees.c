@@ -2,8 +2,8 @@
 #include "monitor/supervisor/parts.h"
 
 #include "base/proc.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -93,27 +93,27 @@ Observer *tracee_observer(const Tracee *tracee) {
 
 /* The same file, pipe or terminal, with the same flags and position. */
 static int open_again(int pid, int number) {
-    ProcPath link = words_descriptor_path(pid, number);
+    ProcPath link = proc_fd_path(pid, number);
     char target[PATH_MAX];
     char name[32];
     char facts[128] = "";
     sys_readlink(AT_FDCWD, link.text, target, sizeof target);
     (void)snprintf(name, sizeof name, "fdinfo/%d", number);
     proc_read(pid, name, facts, sizeof facts);
-    const char *position = words_after(facts, "pos:\t");
+    const char *position = str_after(facts, "pos:\t");
     const char *flags = strstr(facts, "flags:\t");
     unsigned mode = stamp_of_path(AT_FDCWD, link.text, 0).mode;
     /* Opening a FIFO or another device would be felt. */
     if (!position || !flags ||
-        !(S_ISREG(mode) || S_ISDIR(mode) || words_after(target, "pipe:") ||
-          words_after(target, "/dev/pts/") ||
-          words_contain("/dev/tty /dev/null ", target, strlen(target))))
+        !(S_ISREG(mode) || S_ISDIR(mode) || str_after(target, "pipe:") ||
+          str_after(target, "/dev/pts/") ||
+          word_list_has("/dev/tty /dev/null ", target, strlen(target))))
         return -EPERM;
     flags += strlen("flags:\t");
-    int how = (int)words_take_number(&flags, 8);
+    int how = (int)str_take_number(&flags, 8);
     int fd = sys_open(AT_FDCWD, link.text, (how & O_ACCMODE) | O_NONBLOCK);
     sys_call(SYS_fcntl, fd, F_SETFL, how);
-    sys_call(SYS_lseek, fd, words_take_number(&position, 10), SEEK_SET);
+    sys_call(SYS_lseek, fd, str_take_number(&position, 10), SEEK_SET);
     return fd;
 }
 

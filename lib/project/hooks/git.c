@@ -4,7 +4,7 @@
 
 #include "base/paths.h"
 #include "base/program.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "project/vcs.h"
 #include "util/files.h"
 
@@ -33,7 +33,7 @@ static bool is_shell_script(const char *path) {
         return false;
     const char *name = path_name(line.interpreter);
     name = strcmp(name, "env") == 0 && line.option ? line.option : name;
-    return words_contain("sh bash dash ksh zsh ", name, strlen(name));
+    return word_list_has("sh bash dash ksh zsh ", name, strlen(name));
 }
 
 static bool is_in_working_tree(const HookRequest *request, const char *path) {

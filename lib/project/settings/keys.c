@@ -1,6 +1,6 @@
 #include "project/settings/settings_parts.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 #define KEY(name, type, say, member, standard, summary)                                            \
     { name, SETTING_##type, PROJECT_##say, offsetof(Settings, member), standard, summary }
@@ -48,8 +48,8 @@ const SettingKey *setting_nearest(const char *name) {
     const SettingKey *nearest = NULL;
     int best = 0;
     for (const SettingKey *key = setting_keys; key->name; key++) {
-        int likeness = words_likeness(normal, key->name) +
-                       words_likeness(short_name(normal), short_name(key->name));
+        int likeness = str_likeness(normal, key->name) +
+                       str_likeness(short_name(normal), short_name(key->name));
         nearest = likeness > best ? key : nearest;
         best = MAX(best, likeness);
     }
@@ -71,6 +71,6 @@ const SettingKey *setting_find(const char *name, GError **error) {
 }
 
 bool setting_is_in(const SettingKey *key, const char *group) {
-    const char *rest = group ? words_after(key->name, group) : NULL;
+    const char *rest = group ? str_after(key->name, group) : NULL;
     return rest && *rest == '.';
 }

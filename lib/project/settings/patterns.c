@@ -2,7 +2,7 @@
 #include "project/settings/settings_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 
 #include <dirent.h>
@@ -32,7 +32,7 @@ static bool matches_start(const char *pattern, const char *path) {
 
 /* `relative` is NULL for a file outside the project, and `absolute` if that is not known. */
 static bool matches(const char *pattern, const char *relative, const char *absolute) {
-    const char *anchored = pattern[0] == '/' ? pattern + 1 : words_after(pattern, "./");
+    const char *anchored = pattern[0] == '/' ? pattern + 1 : str_after(pattern, "./");
     if (anchored)
         return (relative && matches_start(anchored, relative)) ||
                (absolute && pattern[0] == '/' && matches_start(anchored, absolute + 1));

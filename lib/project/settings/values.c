@@ -2,7 +2,7 @@
 #include "project/settings/settings_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 
 #include <inttypes.h>
@@ -69,7 +69,7 @@ static char *unquote(const char *text) {
 }
 
 static char *expand_home(const char *text) {
-    const char *rest = path_below(text, "~") ? text + 1 : words_after(text, "$HOME");
+    const char *rest = path_below(text, "~") ? text + 1 : str_after(text, "$HOME");
     return g_strconcat(rest ? g_get_home_dir() : text, rest, NULL);
 }
 
@@ -129,7 +129,7 @@ static char *show_patterns(const GPtrArray *patterns) {
 
 static bool is_among(const char *words, const char *text) {
     g_autofree char *lower = g_ascii_strdown(text, -1);
-    return words_contain(words, lower, strlen(lower));
+    return word_list_has(words, lower, strlen(lower));
 }
 
 bool value_parse(const SettingKey *key, const char *text, Value *value, GError **error) {

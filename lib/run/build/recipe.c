@@ -1,7 +1,7 @@
 #include "run/build/recipe.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
 #include "util/text.h"
@@ -36,7 +36,7 @@ static void step_free(Step *step) {
 bool step_uses(const Step *step, const char *tools) {
     g_auto(GStrv) parts = g_strsplit(path_name(step->call->tool ? step->call->tool : ""), "-", -1);
     for (char **part = parts; *part; part++)
-        if (words_contain(tools, *part, strlen(*part)))
+        if (word_list_has(tools, *part, strlen(*part)))
             return true;
     return false;
 }

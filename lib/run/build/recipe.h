@@ -54,7 +54,7 @@ Variables *recipe_read_variables(int home, const char *blob);
 /* Takes `call`. */
 Step *step_new(CallRow *call);
 
-/* Whether its tool is in a word list (words.h), leaving aside a target and a version. */
+/* Whether its tool is in a word list (base/str.h), leaving aside a target and a version. */
 bool step_uses(const Step *step, const char *tools);
 
 /* The absolute path that a word of its command would name. */

@@ -1,7 +1,7 @@
 #include "run/build/builder_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
@@ -22,7 +22,7 @@ static void add_word(GString *text, const char *word) {
 
 /* These name things of a make that has ended, or of the machine outside the sandbox. */
 static bool is_left_behind(const char *entry) {
-    return words_contain("MAKEFLAGS MFLAGS CARGO_MAKEFLAGS TMPDIR LD_PRELOAD PWD ", entry,
+    return word_list_has("MAKEFLAGS MFLAGS CARGO_MAKEFLAGS TMPDIR LD_PRELOAD PWD ", entry,
                          strcspn(entry, "="));
 }
 

@@ -1,7 +1,6 @@
 #include "run/replay/console.h"
 
 #include "base/proc.h"
-#include "base/words.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -204,18 +203,18 @@ static bool is_same_terminal(const struct stat *theirs, int ours) {
 }
 
 void console_note_call(Console *console, const Request *request) {
-    Touch touch = request->call->touch;
+    SyscallKind kind = request->call->kind;
     struct stat theirs = {0};
-    if (touch == TOUCH_POLL)
+    if (kind == SYSCALL_POLL)
         note_poll(console);
     else
-        stat(words_descriptor_path(request->thread, request_descriptor(request)).text, &theirs);
+        stat(proc_fd_path(request->thread, request_descriptor(request)).text, &theirs);
     int stream = is_same_terminal(&theirs, console->errors.terminal) ? STDERR_FILENO
                  : is_same_terminal(&theirs, console->main.terminal) ? STDOUT_FILENO
                                                                      : -1;
     if (!S_ISCHR(theirs.st_mode) || (stream < 0 && theirs.st_rdev != makedev(5, 0) /* /dev/tty */))
         return;
-    if (touch == TOUCH_WRITE || touch == TOUCH_WRITE_VECTOR)
+    if (kind == SYSCALL_WRITE || kind == SYSCALL_WRITE_VECTOR)
         note_write(console, request, stream);
     else if (stream != STDERR_FILENO)
         note_read(console, request);

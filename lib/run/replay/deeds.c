@@ -4,7 +4,6 @@
 
 #include "base/proc.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <errno.h>
 #include <linux/capability.h>
@@ -40,16 +39,16 @@ static long set_new_mode(const Task *task, long result, const char *path, uint64
 
 static long open_file(const Task *task) {
     const Request *request = task->request;
-    Touch touch = request->call->touch;
-    uint64_t how[3] = {0, after(task, touch == TOUCH_CREATE ? 1 : 2), 0};
-    if (touch == TOUCH_OPEN_HOW &&
+    SyscallKind kind = request->call->kind;
+    uint64_t how[3] = {0, after(task, kind == SYSCALL_CREATE ? 1 : 2), 0};
+    if (kind == SYSCALL_OPEN_HOW &&
         (request_read(request, after(task, 1), how, sizeof how) < sizeof how || how[2]))
         return -ENOSYS;
     bool is_new = (task->flags & O_TMPFILE) == O_TMPFILE ||
                   !stamp_of_path(AT_FDCWD, task->path, task->nofollow).mode;
     int fd = sys_open(AT_FDCWD, task->path, task->flags | O_NONBLOCK);
     sys_call(SYS_fcntl, fd, F_SETFL, task->flags);
-    return is_new ? set_new_mode(task, fd, words_descriptor_path(0, fd).text, how[1]) : fd;
+    return is_new ? set_new_mode(task, fd, proc_fd_path(0, fd).text, how[1]) : fd;
 }
 
 static long read_link(const Task *task) {
@@ -59,28 +58,28 @@ static long read_link(const Task *task) {
     return give(task, size, after(task, 1), target, (size_t)size);
 }
 
-static long set_times(const Task *task, Deed deed) {
+static long set_times(const Task *task, SyscallAction action) {
     const Request *request = task->request;
     struct timespec times[2] = {0};
-    if (deed == DEED_TIMES_WIDE)
+    if (action == ACTION_TIMES_WIDE)
         request_read(request, after(task, 1), times, sizeof times);
-    for (size_t i = 0; i < 2 && deed != DEED_TIMES_WIDE; i++) {
+    for (size_t i = 0; i < 2 && action != ACTION_TIMES_WIDE; i++) {
         times[i].tv_sec =
-            (time_t)request_word(request, after(task, 1), deed == DEED_SECONDS ? i : 2 * i);
-        times[i].tv_nsec = deed == DEED_SECONDS
+            (time_t)request_word(request, after(task, 1), action == ACTION_SECONDS ? i : 2 * i);
+        times[i].tv_nsec = action == ACTION_SECONDS
                                ? 0
                                : (long)request_word(request, after(task, 1), 2 * i + 1) *
-                                     (deed == DEED_MICROSECONDS ? 1000 : 1);
+                                     (action == ACTION_MICROSECONDS ? 1000 : 1);
     }
     return sys_call(SYS_utimensat, AT_FDCWD, task->path, after(task, 1) ? times : NULL,
                     task->nofollow);
 }
 
-static long change_attribute(const Task *task, Deed deed) {
+static long change_attribute(const Task *task, SyscallAction action) {
     char name[XATTR_NAME_MAX + 1];
     if (!request_string(task->request, after(task, 1), name, sizeof name))
         return -ERANGE;
-    if (deed == DEED_REMOVE_ATTRIBUTE)
+    if (action == ACTION_REMOVE_ATTRIBUTE)
         return sys_call(task->nofollow ? SYS_lremovexattr : SYS_removexattr, task->path, name);
     size_t size = after(task, 3);
     g_autofree char *value = size <= XATTR_SIZE_MAX ? g_malloc0(size + 1) : NULL;
@@ -97,57 +96,57 @@ static long make_symlink(const Task *task) {
                : -EFAULT;
 }
 
-static long perform(const Task *task, Deed deed) {
+static long perform(const Task *task, SyscallAction action) {
     union {
         struct stat plain;
         struct statx extended;
     } found = {0};
     const char *path = task->path;
-    switch (deed) {
-    case DEED_OPEN:
+    switch (action) {
+    case ACTION_OPEN:
         return open_file(task);
-    case DEED_STAT:
+    case ACTION_STAT:
         return give(task, sys_stat(AT_FDCWD, path, &found.plain, task->nofollow), after(task, 1),
                     &found, sizeof found.plain);
-    case DEED_STATX:
+    case ACTION_STATX:
         return give(task,
                     sys_call(SYS_statx, AT_FDCWD, path, task->nofollow, after(task, 2), &found),
                     after(task, 3), &found, sizeof found.extended);
-    case DEED_ACCESS:
+    case ACTION_ACCESS:
         return sys_call(SYS_faccessat2, AT_FDCWD, path, after(task, 1),
                         task->nofollow | AT_EACCESS);
-    case DEED_READ_LINK:
+    case ACTION_READ_LINK:
         return read_link(task);
-    case DEED_MAKE_FOLDER:
+    case ACTION_MAKE_FOLDER:
         return set_new_mode(task, sys_call(SYS_mkdirat, AT_FDCWD, path, 0700), path,
                             after(task, 1));
-    case DEED_MAKE_NODE:
+    case ACTION_MAKE_NODE:
         return set_new_mode(
             task, sys_call(SYS_mknodat, AT_FDCWD, path, after(task, 1) & S_IFMT, after(task, 2)),
             path, after(task, 1));
-    case DEED_SYMLINK:
+    case ACTION_SYMLINK:
         return make_symlink(task);
-    case DEED_REMOVE:
+    case ACTION_REMOVE:
         return sys_call(SYS_unlinkat, AT_FDCWD, path,
-                        task->request->call->touch == TOUCH_REMOVE_FOLDER ? AT_REMOVEDIR
-                                                                          : task->flags);
-    case DEED_RENAME:
+                        task->request->call->kind == SYSCALL_REMOVE_FOLDER ? AT_REMOVEDIR
+                                                                           : task->flags);
+    case ACTION_RENAME:
         return sys_call(SYS_renameat2, AT_FDCWD, path, AT_FDCWD, task->second, task->flags);
-    case DEED_LINK:
+    case ACTION_LINK:
         return sys_call(SYS_linkat, AT_FDCWD, path, AT_FDCWD, task->second,
                         task->nofollow ? 0 : AT_SYMLINK_FOLLOW);
-    case DEED_TRUNCATE:
+    case ACTION_TRUNCATE:
         return sys_call(SYS_truncate, path, after(task, 1));
-    case DEED_MODE:
+    case ACTION_MODE:
         return sys_call(SYS_fchmodat, AT_FDCWD, path, after(task, 1));
-    case DEED_OWNER:
+    case ACTION_OWNER:
         return sys_call(SYS_fchownat, AT_FDCWD, path, after(task, 1), after(task, 2),
                         task->nofollow);
-    case DEED_SET_ATTRIBUTE:
-    case DEED_REMOVE_ATTRIBUTE:
-        return change_attribute(task, deed);
+    case ACTION_SET_ATTRIBUTE:
+    case ACTION_REMOVE_ATTRIBUTE:
+        return change_attribute(task, action);
     default:
-        return set_times(task, deed);
+        return set_times(task, action);
     }
 }
 
@@ -163,21 +162,21 @@ static void use_capabilities(bool all) {
 }
 
 long deed_perform(const Request *request, const Places *places) {
-    Deed deed = request->call->deed;
+    SyscallAction action = request->call->action;
     /* The walk has made a proper name of these, under which they could be removed. */
     g_autofree char *name = g_path_get_basename(places->given);
-    if ((deed == DEED_REMOVE || deed == DEED_RENAME) &&
+    if ((action == ACTION_REMOVE || action == ACTION_RENAME) &&
         (strcmp(name, ".") == 0 || strcmp(name, "..") == 0))
         return -EINVAL;
     Task task = {request, places->first.real, places->second.real,
                  places->first.zone == ZONE_NAMELESS ? 0 : AT_SYMLINK_NOFOLLOW,
                  request_flags(request)};
     /* chmod and truncate have no form that stops at a symlink. */
-    if ((deed == DEED_MODE || deed == DEED_TRUNCATE) &&
+    if ((action == ACTION_MODE || action == ACTION_TRUNCATE) &&
         S_ISLNK(stamp_of_path(AT_FDCWD, task.path, task.nofollow).mode))
         return -EOPNOTSUPP;
     use_capabilities(false);
-    long result = perform(&task, deed);
+    long result = perform(&task, action);
     use_capabilities(true);
     return result;
 }

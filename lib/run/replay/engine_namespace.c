@@ -84,12 +84,12 @@ GStrv namespace_command(const Scratch *scratch) {
 
 void namespace_answer(Scratch *scratch, const Request *request) {
     g_auto(Places) places = {0};
-    if (request->call->touch == TOUCH_LIST) {
+    if (request->call->kind == SYSCALL_LIST) {
         listing_answer(scratch, request, -1);
         return;
     }
     /* It would get round exchange.h. */
-    if (request->call->deed == DEED_BYPASS) {
+    if (request->call->action == ACTION_BYPASS) {
         request_answer(request, -ENOSYS);
         return;
     }

@@ -11,7 +11,7 @@
 #include "base/proc.h"
 #include "base/program.h"
 #include "base/sandbox_paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
@@ -70,7 +70,7 @@ static int process_of(const Request *request) {
  * use for its memory, and the path can be written over with a relative one. */
 static bool shorten_in_place(const Request *request, const char *given, const char *real) {
     char folder[PATH_MAX];
-    if (request->call->touch != TOUCH_EXECUTE ||
+    if (request->call->kind != SYSCALL_EXECUTE ||
         !request_descriptor_path(request, request_descriptor(request), folder))
         return false;
     g_autoptr(GString) relative = g_string_new("./");
@@ -98,7 +98,7 @@ static void leave_to_thread(Redirect *redirect, const Request *request, const ch
     SandboxRewrite rewrite = {.thread = request->thread,
                               .number = request->notification.data.nr,
                               .index = request->call->path,
-                              .executes = request->call->touch == TOUCH_EXECUTE,
+                              .executes = request->call->kind == SYSCALL_EXECUTE,
                               .argument = request_argument(request, request->call->path)};
     bool is_taken = false;
     if (g_strlcpy(rewrite.path, alias, sizeof rewrite.path) >= sizeof rewrite.path)
@@ -159,8 +159,8 @@ static void hand_over(Redirect *redirect, const Request *request, int fd) {
 
 static int kept_folder(const Redirect *redirect, const Request *request) {
     int pid = process_of(request);
-    Stamp theirs = stamp_of_path(
-        AT_FDCWD, words_descriptor_path(request->thread, request_descriptor(request)).text, 0);
+    Stamp theirs =
+        stamp_of_path(AT_FDCWD, proc_fd_path(request->thread, request_descriptor(request)).text, 0);
     for (unsigned age = 1; age <= MIN(KEPT_FOLDERS, redirect->next_folder); age++) {
         const typeof(redirect->folders[0]) *kept =
             &redirect->folders[(redirect->next_folder - age) % KEPT_FOLDERS];
@@ -175,7 +175,7 @@ static int kept_folder(const Redirect *redirect, const Request *request) {
 
 /* The preload library opens the event log through afid-init, which is outside the fence. */
 static bool is_log(const Redirect *redirect, const Places *places) {
-    return strcmp(places->given, words_descriptor_path(redirect->init, SANDBOX_LOG_FD).text) == 0;
+    return strcmp(places->given, proc_fd_path(redirect->init, SANDBOX_LOG_FD).text) == 0;
 }
 
 /* Each program loads afid's library, also under a debugger, where no path can be rewritten. */
@@ -190,13 +190,13 @@ static bool is_ours_to_open(const Location *file, int flags, unsigned mode) {
            (file->zone == ZONE_SCRATCH
                 ? !S_ISFIFO(mode)
                 : (flags & O_ACCMODE) == O_RDONLY &&
-                      words_contain("/usr /usr/local /dev ", file->real, length));
+                      word_list_has("/usr /usr/local /dev ", file->real, length));
 }
 
 /* Those that a namespace would have. */
 static bool is_open_device(const char *path) {
     return path_below(path, "/dev/pts") ||
-           words_contain("dev null zero full random urandom tty ptmx ", path_name(path),
+           word_list_has("dev null zero full random urandom tty ptmx ", path_name(path),
                          strlen(path_name(path)));
 }
 
@@ -225,7 +225,7 @@ static void answer_open(Redirect *redirect, const Request *request, const Places
         redirect_give_up(redirect, request, " for a new terminal");
     /* Landlock stops truncation only from its third version on, and openat2's flags can be swapped.
      */
-    else if (request->call->touch == TOUCH_OPEN_HOW)
+    else if (request->call->kind == SYSCALL_OPEN_HOW)
         redirect_refuse(redirect, request, ENOSYS);
     else if (((flags & O_TRUNC) && !writes) || (file->zone == ZONE_ENVIRONMENT && !S_ISCHR(mode) &&
                                                 (writes || (!mode && (flags & O_CREAT)))))
@@ -276,7 +276,7 @@ static long change_nameless(const Redirect *redirect, const Request *request, Pl
     if (!path_below(places->first.real, own))
         return -EACCES;
     g_auto(Fd) handle = open(places->first.real, O_PATH | O_CLOEXEC);
-    string_replace(&places->first.real, g_strdup(words_descriptor_path(0, handle).text));
+    string_replace(&places->first.real, g_strdup(proc_fd_path(0, handle).text));
     g_autofree char *target = g_file_read_link(places->first.real, NULL);
     bool is_own = target && (path_below(target, redirect->scratch->path) ||
                              g_str_has_prefix(target, "/memfd:") || target[0] != '/');
@@ -289,7 +289,7 @@ static long change(const Redirect *redirect, const Request *request, Places *pla
     bool exists = stamp_of_path(AT_FDCWD, places->first.real, AT_SYMLINK_NOFOLLOW).mode != 0;
     if (second->error)
         return -second->error;
-    if (is_live && exists == (request->call->touch == TOUCH_MAKE))
+    if (is_live && exists == (request->call->kind == SYSCALL_MAKE))
         return exists ? -EEXIST : -ENOENT;
     if (is_live || (second->real && second->zone != ZONE_SCRATCH))
         return second->real && second->zone != places->first.zone ? -EXDEV : -EROFS;
@@ -306,20 +306,20 @@ static void answer_change(const Redirect *redirect, const Request *request, Plac
 }
 
 static void answer_path(Redirect *redirect, const Request *request, Places *places) {
-    Deed deed = request->call->deed;
+    SyscallAction action = request->call->action;
     const Location *first = &places->first;
-    if (deed == DEED_READ_LINK && !first->error && answer_link(redirect, request, places))
+    if (action == ACTION_READ_LINK && !first->error && answer_link(redirect, request, places))
         return;
     if (first->error)
         request_answer(request, -first->error);
-    else if (deed == DEED_OPEN)
+    else if (action == ACTION_OPEN)
         answer_open(redirect, request, places);
-    else if (request->call->touch == TOUCH_EXECUTE)
+    else if (request->call->kind == SYSCALL_EXECUTE)
         answer_execute(redirect, request, places);
-    else if (deed >= DEED_FIRST_CHANGE)
+    else if (action >= ACTION_FIRST_CHANGE)
         answer_change(redirect, request, places);
     else if (first->is_direct || (first->zone != ZONE_SCRATCH && !is_helper(redirect, first)) ||
-             deed == DEED_IN_THREAD)
+             action == ACTION_IN_THREAD)
         pass(redirect, request, places);
     else
         request_answer(request, deed_perform(request, places));
@@ -330,19 +330,19 @@ static bool only_looks_at_descriptor(const Request *request) {
     const SystemCall *call = request->call;
     uint64_t address = request_argument(request, call->path);
     char first = 0;
-    return call->deed != DEED_OPEN && call->deed < DEED_FIRST_CHANGE &&
-           call->touch != TOUCH_EXECUTE &&
+    return call->action != ACTION_OPEN && call->action < ACTION_FIRST_CHANGE &&
+           call->kind != SYSCALL_EXECUTE &&
            (!address || (request_read(request, address, &first, 1) == 1 && !first));
 }
 
 void redirect_answer(Redirect *redirect, const Request *request) {
     const SystemCall *call = request->call;
     g_auto(Places) places = {0};
-    if (call->touch == TOUCH_LIST)
+    if (call->kind == SYSCALL_LIST)
         listing_answer(redirect->scratch, request, kept_folder(redirect, request));
-    else if (call->deed == DEED_DIRECTORY)
+    else if (call->action == ACTION_DIRECTORY)
         answer_directory(redirect, request);
-    else if (call->touch == TOUCH_FENCED)
+    else if (call->kind == SYSCALL_CONFINED)
         fenced_calls_answer(redirect, request);
     else if (only_looks_at_descriptor(request))
         request_continue(request);

@@ -71,45 +71,45 @@ void fenced_calls_answer(Redirect *redirect, const Request *request) {
     int first = (int)request_argument(request, 0);
     int second = (int)request_argument(request, 1);
     int third = (int)request_argument(request, 2);
-    switch (request->call->deed) {
-    case DEED_SIGNAL:
+    switch (request->call->action) {
+    case ACTION_SIGNAL:
         /* Like process 1 of a namespace, afid-init takes no notice. */
         allow_if(request, is_inner_target(redirect, request, first),
                  first == redirect->init ? 0 : ESRCH);
         break;
-    case DEED_PROCESS:
+    case ACTION_PROCESS:
         allow_if(request, first == 0 || is_inside(redirect, first), ESRCH);
         break;
-    case DEED_PRIORITY:
+    case ACTION_PRIORITY:
         allow_if(request,
                  first == request->call->flags && (second == 0 || is_inside(redirect, second)),
                  EPERM);
         break;
-    case DEED_SIGNAL_OWNER:
+    case ACTION_SIGNAL_OWNER:
         allow_if(request,
                  second == F_SETOWN && (third == 0 || is_inner_target(redirect, request, third)),
                  ESRCH);
         break;
-    case DEED_GROUP:
+    case ACTION_GROUP:
         /* afid-init ends the replay group by group, and must not be in one of them. */
         allow_if(request, request_flags(request) != redirect->init, EPERM);
         break;
-    case DEED_SOCKET:
-    case DEED_SOCKET_PAIR:
+    case ACTION_SOCKET:
+    case ACTION_SOCKET_PAIR:
         if (is_stream(request))
             request_continue(request);
         else
             redirect_refuse(redirect, request, EACCES);
         break;
-    case DEED_CONNECT:
-    case DEED_FAST_OPEN:
+    case ACTION_CONNECT:
+    case ACTION_FAST_OPEN:
         request_answer(request, -ECONNREFUSED);
         break;
-    case DEED_BYPASS:
-    case DEED_DO_WITHOUT:
+    case ACTION_BYPASS:
+    case ACTION_UNAVAILABLE:
         redirect_refuse(redirect, request, ENOSYS);
         break;
-    case DEED_CONTROL:
+    case ACTION_CONTROL:
         redirect_refuse(redirect, request, EPERM);
         break;
     default:

@@ -16,17 +16,17 @@ static bool is_exclusive(int flags) {
 }
 
 static bool follows(const SystemCall *call, int flags) {
-    switch (call->touch) {
-    case TOUCH_OPEN:
-    case TOUCH_OPEN_HOW:
-    case TOUCH_CREATE:
+    switch (call->kind) {
+    case SYSCALL_OPEN:
+    case SYSCALL_OPEN_HOW:
+    case SYSCALL_CREATE:
         return !(flags & O_NOFOLLOW) && !is_exclusive(flags);
-    case TOUCH_PROBE:
-    case TOUCH_EDIT:
-    case TOUCH_EXECUTE:
-    case TOUCH_OTHER:
+    case SYSCALL_PROBE:
+    case SYSCALL_EDIT:
+    case SYSCALL_EXECUTE:
+    case SYSCALL_OTHER:
         return !(flags & AT_SYMLINK_NOFOLLOW);
-    case TOUCH_LINK:
+    case SYSCALL_LINK:
         return flags & AT_SYMLINK_FOLLOW;
     default:
         return false;
@@ -34,15 +34,15 @@ static bool follows(const SystemCall *call, int flags) {
 }
 
 static Need need_of(const SystemCall *call, int flags) {
-    if (call->deed == DEED_OPEN && ((flags & O_TRUNC) || is_exclusive(flags)))
+    if (call->action == ACTION_OPEN && ((flags & O_TRUNC) || is_exclusive(flags)))
         return NEED_NOTHING;
-    if (call->deed == DEED_OPEN)
+    if (call->action == ACTION_OPEN)
         return (flags & O_PATH) || (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND)
                    ? NEED_ENTRY
                    : NEED_CONTENT;
-    if (call->touch == TOUCH_EXECUTE || call->deed == DEED_TRUNCATE)
+    if (call->kind == SYSCALL_EXECUTE || call->action == ACTION_TRUNCATE)
         return NEED_CONTENT;
-    return call->touch == TOUCH_MAKE ? NEED_NOTHING : NEED_ENTRY;
+    return call->kind == SYSCALL_MAKE ? NEED_NOTHING : NEED_ENTRY;
 }
 
 static bool walk_argument(Scratch *scratch, const Request *request, const SystemCall *call,
@@ -56,7 +56,7 @@ static bool walk_argument(Scratch *scratch, const Request *request, const System
         return false;
     bool is_on_descriptor =
         !given[0] && call->dir >= 0 &&
-        (address ? call->deed != DEED_OPEN && (request_flags(request) & AT_EMPTY_PATH)
+        (address ? call->action != ACTION_OPEN && (request_flags(request) & AT_EMPTY_PATH)
                  : dir != AT_FDCWD);
     g_autofree char *link = !is_on_descriptor ? NULL
                             : dir == AT_FDCWD ? g_strdup("/proc/thread-self/cwd")
@@ -81,15 +81,15 @@ bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Pl
     int flags = request_flags(request);
     Walk walk = {.need = need_of(call, flags),
                  .follows = follows(call, flags),
-                 .is_entry = call->touch >= TOUCH_MAKE && call->touch <= TOUCH_RENAME,
+                 .is_entry = call->kind >= SYSCALL_MAKE && call->kind <= SYSCALL_RENAME,
                  .thread = thread};
     if (!walk_argument(scratch, request, call, walk, places->given, &places->first))
         return false;
     /* What comes to stand at these paths from now on is the program's own. */
-    bool has_second = call->touch == TOUCH_RENAME || call->touch == TOUCH_LINK;
+    bool has_second = call->kind == SYSCALL_RENAME || call->kind == SYSCALL_LINK;
     SystemCall second = has_second ? system_call_second(call) : *call;
     char given[PATH_MAX];
-    return (!has_second && call->deed != DEED_REMOVE) ||
+    return (!has_second && call->action != ACTION_REMOVE) ||
            walk_argument(scratch, request, &second,
                          (Walk){.need = NEED_NOTHING, .is_entry = true, .thread = thread}, given,
                          &places->second);

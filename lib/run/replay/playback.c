@@ -1,10 +1,10 @@
 #include "run/replay/playback.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/proc.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/random_request.h"
-#include "monitor/eventlog/tape.h"
+#include "monitor/eventlog/recorded.h"
 #include "util/files.h"
 
 #include <arpa/inet.h>
@@ -20,7 +20,7 @@ enum {
 typedef struct {
     AmbientStream head;
     const char *values;
-    TapeStream *slot; /* NULL if the listener serves it */
+    RecordedStream *slot; /* NULL if the listener serves it */
     int32_t shift;
     uint32_t taken; /* from the listener */
 } Stream;
@@ -56,11 +56,11 @@ static bool lay_out_programs(Playback *playback, EventLog *log) {
     const GPtrArray *programs = playback->ambient->programs;
     LogPlayback *shared = &log->header->playback;
     shared->program_count = MIN(programs->len, AMBIENT_MAX_PROGRAMS);
-    TapeProgram *laid = reserve(log, shared->program_count * sizeof *laid, &shared->programs);
+    RecordedProgram *laid = reserve(log, shared->program_count * sizeof *laid, &shared->programs);
     for (guint i = 0; laid && i < shared->program_count; i++) {
         const AmbientProgram *program = programs->pdata[i];
-        laid[i] = (TapeProgram){tape_hash_name(program->name), (uint32_t)program->arguments,
-                                program->sealed, false};
+        laid[i] = (RecordedProgram){recorded_hash_name(program->name), (uint32_t)program->arguments,
+                                    program->sealed, false};
         playback->has_sealed |= program->sealed;
     }
     return laid != NULL;
@@ -71,7 +71,7 @@ static const AmbientProgram *program_of(const Playback *playback, const Stream *
 }
 
 static uint64_t key_of(const AmbientStream *head) {
-    return tape_key(head->program, head->lane, head->source, head->size);
+    return recorded_stream_key(head->program, head->lane, head->source, head->size);
 }
 
 static void add_sealed(Playback *playback, Stream *stream) {
@@ -85,7 +85,7 @@ static bool lay_out_stream(Playback *playback, EventLog *log, Stream *stream) {
         return true;
     }
     size_t length = (size_t)stream->head.size * stream->head.count;
-    TapeStream *slot = stream->slot = tape_find(log, key_of(&stream->head), true);
+    RecordedStream *slot = stream->slot = recorded_find_stream(log, key_of(&stream->head), true);
     void *values = slot ? reserve(log, length, &slot->values) : NULL;
     if (!values)
         return false;
@@ -105,7 +105,7 @@ static bool lay_out_streams(Playback *playback, EventLog *log, const GArray *dri
     playback->recorded = playback->streams->len;
     LogPlayback *shared = &log->header->playback;
     shared->stream_slots = 2 * playback->recorded + SPARE_STREAMS;
-    if (!reserve(log, shared->stream_slots * sizeof(TapeStream), &shared->streams))
+    if (!reserve(log, shared->stream_slots * sizeof(RecordedStream), &shared->streams))
         return false;
     FOR_EACH (Stream, stream, playback->streams) {
         if (drift && stream_index < drift->len)
@@ -126,7 +126,7 @@ static void share_facts(const Ambient *ambient, EventLog *log, int64_t since) {
     for (guint clock = 0; clock < MIN(ambient->clocks->len, SOURCE_CLOCKS); clock++)
         shared->clock_starts[clock] =
             CLAMP(g_array_index(ambient->clocks, int64_t, clock), 0, INT64_MAX / 2);
-    tape_start_clocks(log);
+    recorded_start_clocks(log);
     shared->files_since = since - CLOCK_TICK_MS * NS_PER_MS;
     shared->file_offset =
         shared->clock_starts[CLOCK_REALTIME] ? shared->clock_starts[CLOCK_REALTIME] - since : 0;
@@ -193,8 +193,7 @@ unsigned playback_filter_scope(const Playback *playback) {
 }
 
 static bool find_sealed(const Playback *playback, const Request *request, uint32_t *number) {
-    g_autofree char *executable =
-        g_file_read_link(words_proc_path(request->thread, "exe").text, NULL);
+    g_autofree char *executable = g_file_read_link(proc_path(request->thread, "exe").text, NULL);
     FOR_EACH (const AmbientProgram, program, playback->ambient->programs) {
         *number = program_index;
         if (executable && program->sealed && strcmp(program->name, path_name(executable)) == 0)
@@ -220,8 +219,8 @@ static Stream *sealed_stream(Playback *playback, AmbientStream head) {
 
 static bool answer_random(Playback *playback, const Request *request) {
     size_t size = random_request_size(request);
-    AmbientStream head = {.source = request->call->touch == TOUCH_RANDOM ? SOURCE_GETRANDOM
-                                                                         : SOURCE_DEVICE,
+    AmbientStream head = {.source = request->call->kind == SYSCALL_RANDOM ? SOURCE_GETRANDOM
+                                                                          : SOURCE_DEVICE,
                           .size = (uint32_t)size};
     Stream *stream =
         size > 0 && size <= SOURCE_MAX_RANDOM && find_sealed(playback, request, &head.program)
@@ -234,7 +233,8 @@ static bool answer_random(Playback *playback, const Request *request) {
     if (index >= 0 && index < stream->head.count && stream->head.size == size)
         memcpy(bytes, stream->values + (size_t)index * size, size);
     else
-        tape_invent(playback->ambient->seed, key_of(&head), (uint64_t)index, bytes, size);
+        recorded_generate_missing(playback->ambient->seed, key_of(&head), (uint64_t)index, bytes,
+                                  size);
     random_request_answer(request, bytes, size);
     return true;
 }
@@ -242,7 +242,7 @@ static bool answer_random(Playback *playback, const Request *request) {
 bool playback_answer(Playback *playback, const Request *request) {
     if (!playback->has_sealed)
         return false;
-    if (request->call->touch != TOUCH_OPEN)
+    if (request->call->kind != SYSCALL_OPEN)
         return answer_random(playback, request);
     char path[sizeof "/dev/urandom"];
     uint32_t number = 0;

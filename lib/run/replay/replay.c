@@ -142,12 +142,12 @@ static void answer_call(Run *run) {
     Request request;
     if (!request_receive(run->outside[POLL_LISTENER].fd, &request))
         return;
-    Touch touch = request.call->touch;
+    SyscallKind kind = request.call->kind;
     if (playback_answer(run->playback, &request) || time_zone_answer(&run->zone, &request) ||
         (run->exchange && exchange_answer(run->exchange, &request)))
         return;
-    if (touch > TOUCH_LIST && touch <= TOUCH_EXIT) {
-        if (run->console && touch != TOUCH_RANDOM)
+    if (kind > SYSCALL_LIST && kind <= SYSCALL_EXIT) {
+        if (run->console && kind != SYSCALL_RANDOM)
             console_note_call(run->console, &request);
         request_continue(&request);
     } else if (run->redirect) {

@@ -1,7 +1,6 @@
 #include "run/replay/rest.h"
 
 #include "base/proc.h"
-#include "base/words.h"
 #include "monitor/calls/calls.h"
 #include "util/files.h"
 
@@ -20,10 +19,10 @@ static void look_at_thread(int thread, void *context) {
     const SystemCall *call = system_call_find_native(number);
     if (number == SYS_nanosleep || number == SYS_clock_nanosleep)
         rest->sleeps = true;
-    else if (call && (call->touch == TOUCH_POLL || call->deed == DEED_ACCEPT))
+    else if (call && (call->kind == SYSCALL_POLL || call->action == ACTION_ACCEPT))
         rest->polls = true;
     /* It has just woken, or waits only for our answer. */
-    else if (number < 0 || (call && (call->touch <= TOUCH_LIST || call->touch > TOUCH_EXIT)))
+    else if (number < 0 || (call && (call->kind <= SYSCALL_LIST || call->kind > SYSCALL_EXIT)))
         rest->works = true;
 }
 
@@ -44,10 +43,10 @@ typedef struct {
 
 static void search_process(int pid, void *context) {
     Search *search = context;
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, words_proc_path(pid, "fd").text);
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, proc_path(pid, "fd").text);
     for (guint i = 0; i < names->len && !search->is_held; i++) {
         int fd = (int)g_ascii_strtoll(names->pdata[i], NULL, 10);
-        Stamp stamp = stamp_of_path(AT_FDCWD, words_descriptor_path(pid, fd).text, 0);
+        Stamp stamp = stamp_of_path(AT_FDCWD, proc_fd_path(pid, fd).text, 0);
         search->is_held = S_ISSOCK(stamp.mode) && stamp.inode == search->inode;
     }
 }

@@ -2,7 +2,7 @@
 #include "run/replay/scratch_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "run/replay/walk.h"
 
 static bool is_script(const Scratch *scratch, const char *path) {
@@ -84,7 +84,7 @@ void scripts_reveal(Scratch *scratch, const char *folder) {
 
 void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
     const char *quoted =
-        failure && failure->detail ? words_after(failure->detail, "No module named '") : NULL;
+        failure && failure->detail ? str_after(failure->detail, "No module named '") : NULL;
     if (!quoted)
         return;
     g_autofree char *name = g_strdelimit(g_strndup(quoted, strcspn(quoted, "'")), ".", '/');

@@ -3,7 +3,6 @@
 
 #include "base/proc.h"
 #include "base/stamp.h"
-#include "base/words.h"
 #include "run/replay/walk.h"
 
 #include <errno.h>
@@ -18,7 +17,7 @@ enum {
 };
 
 static Socket *socket_of(const Exchange *exchange, const Request *request) {
-    ProcPath link = words_descriptor_path(request->thread, (int)request_argument(request, 0));
+    ProcPath link = proc_fd_path(request->thread, (int)request_argument(request, 0));
     Stamp stamp = stamp_of_path(AT_FDCWD, link.text, 0);
     return S_ISSOCK(stamp.mode) ? g_hash_table_lookup(exchange->sockets, &stamp.inode) : NULL;
 }
@@ -54,7 +53,7 @@ static int read_address(const Request *request, const Socket *socket, Address *a
     if (request_read(request, request_argument(request, 1), &raw, size) != size)
         return -EFAULT;
     /* Linux lets a program that has left the family out bind to all addresses. */
-    if (raw.ss_family == AF_UNSPEC && request->call->deed == DEED_BIND)
+    if (raw.ss_family == AF_UNSPEC && request->call->action == ACTION_BIND)
         raw.ss_family = (sa_family_t)socket->family;
     *address = address_from_socket(&raw, size);
     if (raw.ss_family != socket->family || address->family == AF_UNSPEC)
@@ -183,7 +182,7 @@ static void set_option(Socket *socket, const Request *request, int level, int na
 static void answer_option(Socket *socket, const Request *request) {
     int level = (int)request_argument(request, 1);
     int name = (int)request_argument(request, 2);
-    bool sets = request->call->deed == DEED_SET_OPTION;
+    bool sets = request->call->action == ACTION_SET_OPTION;
     bool is_error = !sets && level == SOL_SOCKET && name == SO_ERROR && !socket->is_connected;
     int value[MAX_OPTION / sizeof(int)] = {0};
     if (!is_error && !is_option_of_ours(socket, level, name)) {
@@ -206,28 +205,29 @@ static int bind_or_connect(Exchange *exchange, Socket *socket, const Request *re
     Address address = {0};
     int result = read_address(request, socket, &address);
     g_autofree char *path = absolute_path(exchange, request, &address);
-    return result < 0                         ? result
-           : request->call->deed == DEED_BIND ? socket_bind(exchange, socket, address, path)
-                                              : socket_connect(exchange, socket, &address, path);
+    return result < 0 ? result
+           : request->call->action == ACTION_BIND
+               ? socket_bind(exchange, socket, address, path)
+               : socket_connect(exchange, socket, &address, path);
 }
 
 static void answer_own(Exchange *exchange, Socket *socket, const Request *request) {
-    switch (request->call->deed) {
-    case DEED_ACCEPT:
+    switch (request->call->action) {
+    case ACTION_ACCEPT:
         answer_accept(exchange, request, socket);
         break;
-    case DEED_OWN_NAME:
+    case ACTION_OWN_NAME:
         request_answer(request, write_address(request, socket, &socket->local));
         break;
-    case DEED_PEER_NAME:
+    case ACTION_PEER_NAME:
         request_answer(request, socket->is_connected ? write_address(request, socket, &socket->peer)
                                                      : -ENOTCONN);
         break;
-    case DEED_SET_OPTION:
-    case DEED_GET_OPTION:
+    case ACTION_SET_OPTION:
+    case ACTION_GET_OPTION:
         answer_option(socket, request);
         break;
-    case DEED_LISTEN:
+    case ACTION_LISTEN:
         request_answer(request, socket_listen(exchange, socket));
         exchange_note_move(exchange);
         break;
@@ -241,18 +241,18 @@ static void answer_own(Exchange *exchange, Socket *socket, const Request *reques
  * to the daemon's network, so nothing may go on that would connect one or make it listen. */
 bool socket_calls_answer(Exchange *exchange, const Request *request) {
     const SystemCall *call = request->call;
-    if (!system_call_is_for_network(call) || call->deed == DEED_BYPASS)
+    if (!system_call_is_for_network(call) || call->action == ACTION_BYPASS)
         return false;
-    if (call->deed == DEED_SOCKET)
+    if (call->action == ACTION_SOCKET)
         return answer_socket(exchange, request);
     Socket *socket = socket_of(exchange, request);
     if (socket)
         answer_own(exchange, socket, request);
-    else if (call->deed == DEED_CONNECT)
+    else if (call->action == ACTION_CONNECT)
         request_answer(request, -ENETUNREACH);
-    else if (call->deed == DEED_LISTEN || call->deed == DEED_ACCEPT)
+    else if (call->action == ACTION_LISTEN || call->action == ACTION_ACCEPT)
         request_answer(request, -EOPNOTSUPP);
-    else if (call->deed == DEED_BIND)
+    else if (call->action == ACTION_BIND)
         return false;
     else
         request_continue(request);

@@ -54,10 +54,10 @@ static void answer_link(const TimeZone *zone, const Request *request) {
 
 bool time_zone_answer(const TimeZone *zone, const Request *request) {
     const SystemCall *call = request->call;
-    bool reads = call->touch == TOUCH_OPEN &&
+    bool reads = call->kind == SYSCALL_OPEN &&
                  (request_flags(request) & (O_ACCMODE | O_PATH | O_DIRECTORY)) == O_RDONLY;
     char path[sizeof AMBIENT_ZONE_FILE];
-    if (!zone->ambient || !(reads || call->deed == DEED_READ_LINK) ||
+    if (!zone->ambient || !(reads || call->action == ACTION_READ_LINK) ||
         !request_string(request, request_argument(request, call->path), path, sizeof path))
         return false;
     g_autoptr(GBytes) name = recorded_name(zone->ambient);

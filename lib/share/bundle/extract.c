@@ -2,7 +2,7 @@
  * names, so no path of the archive's ever reaches the file system. */
 #include "share/bundle/bundle_parts.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -90,12 +90,12 @@ static bool fail_to_read(Archive *archive, const Inflow *inflow, GError **error)
 
 /* The most that a member of that name may hold, or 0 if there is no such member. */
 static int64_t limit_of(const char *name) {
-    const char *content = words_after(name, BLOB_PREFIX);
+    const char *content = str_after(name, BLOB_PREFIX);
     if ((content && bundle_is_uid(content)) || strcmp(name, BUNDLE_SOURCES) == 0)
         return INT64_MAX;
-    if (words_contain(BUNDLE_MANIFEST " " BUNDLE_CASES " " BUNDLE_RECIPE " ", name, strlen(name)))
+    if (word_list_has(BUNDLE_MANIFEST " " BUNDLE_CASES " " BUNDLE_RECIPE " ", name, strlen(name)))
         return BUNDLE_MAX_JSON;
-    return words_contain(BUNDLE_FIX " " BUNDLE_FULL_PATCH " " BUNDLE_LICENCE " ", name,
+    return word_list_has(BUNDLE_FIX " " BUNDLE_FULL_PATCH " " BUNDLE_LICENCE " ", name,
                          strlen(name))
                ? BUNDLE_MAX_PATCH
                : 0;
@@ -129,7 +129,7 @@ static bool copy_member(Extraction *extraction, Member *member, GError **error) 
 
 static bool take_entry(Extraction *extraction, struct archive_entry *entry, GError **error) {
     const char *given = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
-    const char *name = words_after(given, "./") ? words_after(given, "./") : given;
+    const char *name = str_after(given, "./") ? str_after(given, "./") : given;
     /* tar adds these when it is given a folder. */
     if (archive_entry_filetype(entry) == AE_IFDIR && (!*name || strcmp(name, BLOB_PREFIX) == 0))
         return true;

@@ -1,6 +1,6 @@
 #include "share/bundle/bundle_parts.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "util/fields.h"
 #include "util/files.h"
 
@@ -82,7 +82,7 @@ static bool check_members(const Manifest *manifest, GHashTable *members, GError 
     set_add(listed, BUNDLE_MANIFEST);
     FOR_EACH (const Member, wanted, manifest->files) {
         const Member *found = g_hash_table_lookup(members, wanted->name);
-        const char *content = words_after(wanted->name, BLOB_PREFIX);
+        const char *content = str_after(wanted->name, BLOB_PREFIX);
         if (!found || !set_add(listed, wanted->name))
             return FAIL_DAMAGED(error, found ? "it lists %.200s twice" : "it lacks %.200s",
                                 wanted->name);

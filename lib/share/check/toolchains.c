@@ -3,14 +3,14 @@
 #include "share/check/lab_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "project/workspace.h"
 #include "util/files.h"
 
 static bool looks_like_toolchain(const char *folder) {
     static const char *const marks[] = {"bin", "lib", "toolchains", "versions", "registry"};
     const char *name = path_name(folder);
-    bool is_marked = words_contain("site-packages dist-packages node_modules gems .gem .gradle "
+    bool is_marked = word_list_has("site-packages dist-packages node_modules gems .gem .gradle "
                                    "repository mise uv gem ",
                                    name, strlen(name));
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {

@@ -1,7 +1,7 @@
 #include "share/export/disguise.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "share/bundle/bundle.h"
 #include "share/export/prose.h"
 #include "util/files.h"
@@ -131,10 +131,10 @@ static Swap *add_swap(GPtrArray *swaps, const char *from, const char *to, Fit fi
 }
 
 static void add_name(Disguise *disguise, const char *name, const char *stand_in) {
-    if (!name || !*name || strchr(name, '/') || words_contain(STAND_IN_WORDS, name, strlen(name)))
+    if (!name || !*name || strchr(name, '/') || word_list_has(STAND_IN_WORDS, name, strlen(name)))
         return;
     Swap *swap = add_swap(disguise->names, name, stand_in, disguise->fit);
-    swap->is_common = strlen(name) < MIN_NAME || words_contain(COMMON_NAMES, name, strlen(name));
+    swap->is_common = strlen(name) < MIN_NAME || word_list_has(COMMON_NAMES, name, strlen(name));
 }
 
 static void add_host(Disguise *disguise, const char *host) {
@@ -192,14 +192,14 @@ Disguise *disguise_new(const Case *run, const char *root, const GPtrArray *folde
     g_autofree char **variables = strings_as_vector(run->variables);
     const struct passwd *account = getpwuid(getuid());
     const char *const users[] = {account ? account->pw_name : NULL, g_getenv("USER"),
-                                 g_getenv("LOGNAME"), words_variable(variables, "USER"),
-                                 words_variable(variables, "LOGNAME")};
-    const char *const homes[] = {words_variable(variables, "HOME"), g_getenv("HOME"),
+                                 g_getenv("LOGNAME"), environ_value(variables, "USER"),
+                                 environ_value(variables, "LOGNAME")};
+    const char *const homes[] = {environ_value(variables, "HOME"), g_getenv("HOME"),
                                  account ? account->pw_dir : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(users); i++)
         add_name(disguise, users[i], BUNDLE_USER);
     add_host(disguise, g_get_host_name());
-    add_host(disguise, words_variable(variables, "HOSTNAME"));
+    add_host(disguise, environ_value(variables, "HOSTNAME"));
     add_host(disguise, run->ambient ? run->ambient->host : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(homes); i++)
         add_home(disguise, homes[i]);
@@ -242,7 +242,7 @@ void disguise_add_veil(Disguise *disguise, const Veil *veil) {
 char *disguise_text(const Disguise *disguise, const char *text) {
     size_t length = strcspn(text, "=");
     bool is_name =
-        text[length] && words_contain("USER USERNAME LOGNAME HOSTNAME HOST ", text, length);
+        text[length] && word_list_has("USER USERNAME LOGNAME HOSTNAME HOST ", text, length);
     return swapped_text(disguise, text, is_name ? SWAP_ALL_NAMES : SWAP_SAFELY);
 }
 

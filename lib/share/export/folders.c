@@ -3,7 +3,7 @@
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/files.h"
 
 #define PLAIN_NAMES                                                                                \
@@ -17,7 +17,7 @@ enum {
 
 static bool may_tell(const char *folder) {
     g_autofree char *name = g_ascii_strdown(path_name(folder), -1);
-    return strlen(name) >= MIN_NAME && !words_contain(PLAIN_NAMES, name, strlen(name)) &&
+    return strlen(name) >= MIN_NAME && !word_list_has(PLAIN_NAMES, name, strlen(name)) &&
            !path_is_system(folder);
 }
 

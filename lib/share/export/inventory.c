@@ -2,7 +2,7 @@
 #include "share/export/last_check.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "util/text.h"
 
 DEFINE_RECORD(InventoryItem, inventory_item, FIELD(InventoryItem, role, NAME),
@@ -115,7 +115,7 @@ static void add_content(const Content *content, void *context) {
     const Clerk *clerk = context;
     const Case *run = clerk->run;
     const char *what =
-        words_after(content->what, "its ") ? words_after(content->what, "its ") : content->what;
+        str_after(content->what, "its ") ? str_after(content->what, "its ") : content->what;
     const char *path =
         run && content->slot == &run->stdin_content && run->stdin_path ? run->stdin_path : what;
     const char *name = bundle_shown_path(clerk->bundle, path);

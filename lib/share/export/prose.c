@@ -1,6 +1,6 @@
 #include "share/export/prose.h"
 
-#include "base/words.h"
+#include "base/str.h"
 
 typedef struct {
     const char *open;
@@ -49,7 +49,7 @@ static gsize directive_length(const char *data, gsize size) {
         length++;
     if (starts_with(data, size, "#include \""))
         return length + 1 + marked_length(marks_at("\"", 1), data + length + 1, size - length - 1);
-    return words_contain("include define undef if ifdef ifndef elif else endif pragma ", data + 1,
+    return word_list_has("include define undef if ifdef ifndef elif else endif pragma ", data + 1,
                          length - 1)
                ? length
                : 0;

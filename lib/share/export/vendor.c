@@ -2,7 +2,7 @@
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
-#include "base/words.h"
+#include "base/str.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
 #include "util/files.h"
@@ -16,7 +16,7 @@ enum {
 static bool holds_libraries(const char *toolchain) {
     const char *name = path_name(toolchain);
     g_autofree char *mark = g_build_filename(toolchain, "pyvenv.cfg", NULL);
-    return words_contain("site-packages dist-packages node_modules gems ", name, strlen(name)) ||
+    return word_list_has("site-packages dist-packages node_modules gems ", name, strlen(name)) ||
            g_file_test(mark, G_FILE_TEST_EXISTS);
 }
 

@@ -1,7 +1,7 @@
 /* Which server, and with what token. Saved tokens are in a file beside the user's settings. */
 #include "share/remote/remote.h"
 
-#include "base/words.h"
+#include "base/str.h"
 #include "monitor/home/home.h"
 #include "project/settings/settings.h"
 #include "util/access_token.h"
@@ -40,7 +40,7 @@ static bool set_url(Remote *remote, const char *given, GError **error) {
     g_autofree char *user = part_of(url, CURLUPART_USER);
     if (user)
         return FAIL(error, "a server's address takes no user or password; see `afid login`");
-    if (!scheme || !host || !words_contain("http https ", scheme, strlen(scheme)) ||
+    if (!scheme || !host || !word_list_has("http https ", scheme, strlen(scheme)) ||
         strpbrk(text, "?#"))
         return FAIL(error, "\"%s\" is no server's address, such as https://faults.example.org",
                     text);

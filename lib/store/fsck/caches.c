@@ -2,7 +2,7 @@
  * over damage, so the repair is to remove them. */
 #include "store/fsck/fsck_parts.h"
 
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
@@ -37,7 +37,7 @@ static bool strings_have_damage(int home, const char *home_path G_GNUC_UNUSED, c
 }
 
 static const FsckCache own_caches[] = {{HOME_HISTORIES, ledger_has_damage},
-                                       {STASH_SOURCES_FOLDER, source_has_damage},
+                                       {SOURCES_FOLDER, source_has_damage},
                                        {PASSES_FOLDER, strings_have_damage},
                                        {NOTICES_FOLDER, strings_have_damage},
                                        {0}};

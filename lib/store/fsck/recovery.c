@@ -2,8 +2,8 @@
  * power cut cannot leave one that the user is never told of. */
 #include "store/fsck/damage.h"
 
-#include "base/words.h"
-#include "monitor/eventlog/stash.h"
+#include "base/str.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 #include "util/sync.h"
@@ -15,7 +15,7 @@
 #define STORE_PREFIX "store-"
 
 int64_t recovery_time_of(const char *name) {
-    const char *time = words_after(name, STORE_PREFIX);
+    const char *time = str_after(name, STORE_PREFIX);
     return time ? g_ascii_strtoll(time, NULL, 10) : 0;
 }
 
@@ -96,6 +96,6 @@ SpoolReader *recovery_open_entry(int home, const char *name, GError **error) {
                            : "copies of its files were damaged");
     if (!spool_repair(reader, error))
         return NULL;
-    folder_empty(home, STASH_SOURCES_FOLDER); /* the damaged files may have been links to these */
+    folder_empty(home, SOURCES_FOLDER); /* the damaged files may have been links to these */
     return g_steal_pointer(&reader);
 }

@@ -1,7 +1,7 @@
 /* Takes in a git bundle that nobody vouches for. */
 #include "store/history/history_parts.h"
 
-#include "base/words.h"
+#include "base/hash.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
@@ -104,7 +104,7 @@ typedef struct {
 } Audit;
 
 static guint hash_extent(const void *extent) {
-    return (guint)words_hash(0, &((const Extent *)extent)->id, sizeof(git_oid));
+    return (guint)hash_bytes(0, &((const Extent *)extent)->id, sizeof(git_oid));
 }
 
 static gboolean is_same_extent(const void *one, const void *other) {

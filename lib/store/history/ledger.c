@@ -2,7 +2,7 @@
  * the machine's uint64_t, and texts end with NUL. */
 #include "store/history/ledger.h"
 
-#include "base/words.h"
+#include "base/hash.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
@@ -35,7 +35,7 @@ static uint64_t number_at(const char *bytes) {
 }
 
 static uint64_t hash_of(const char *bytes, size_t size) {
-    return words_mix(FORMAT, words_hash_long(bytes + sizeof(uint64_t), size - sizeof(uint64_t)));
+    return hash_mix(FORMAT, hash_long_bytes(bytes + sizeof(uint64_t), size - sizeof(uint64_t)));
 }
 
 static bool is_whole(GBytes *stored) {
@@ -97,9 +97,8 @@ void ledger_free(Ledger *ledger) {
 
 /* A device may have another number after a reboot. */
 uint64_t ledger_mark(const Stamp *stamp) {
-    uint64_t times = words_mix((uint64_t)stamp->mtime, (uint64_t)stamp->ctime);
-    return words_mix(words_mix(stamp->inode, (uint64_t)stamp->size),
-                     words_mix(times, stamp->mode)) |
+    uint64_t times = hash_mix((uint64_t)stamp->mtime, (uint64_t)stamp->ctime);
+    return hash_mix(hash_mix(stamp->inode, (uint64_t)stamp->size), hash_mix(times, stamp->mode)) |
            1;
 }
 

@@ -38,7 +38,7 @@ typedef enum {
     SOURCE_PARENT_PID,
     SOURCE_HOST, /* a string */
     SOURCES,
-} Source;
+} ValueSource;
 
 enum {
     SOURCE_MAX_READINGS = 1024,         /* in one stream of a clock */
@@ -52,7 +52,7 @@ static inline bool source_is_random(unsigned source) {
 }
 
 /* The clock that a source reads. A coarse clock goes by the fine one. */
-static inline clockid_t source_clock(Source source) {
+static inline clockid_t source_clock(ValueSource source) {
     switch ((int)source) {
     case CLOCK_REALTIME_COARSE:
     case CLOCK_REALTIME_ALARM:

@@ -1,7 +1,7 @@
-#include "monitor/eventlog/tape.h"
+#include "monitor/eventlog/recorded.h"
 
+#include "base/hash.h"
 #include "base/paths.h"
-#include "base/words.h"
 
 #include <string.h>
 
@@ -9,16 +9,16 @@ enum {
     MAX_PROBES = 128
 };
 
-uint32_t tape_hash_name(const char *executable) {
+uint32_t recorded_hash_name(const char *executable) {
     const char *name = path_name(executable);
-    return (uint32_t)words_mix(words_hash(0, name, strlen(name)), 0);
+    return (uint32_t)hash_mix(hash_bytes(0, name, strlen(name)), 0);
 }
 
-uint32_t tape_hash_arguments(char *const *arguments) {
+uint32_t recorded_hash_arguments(char *const *arguments) {
     uint64_t hash = 0;
     for (size_t i = 1; arguments[0] && arguments[i]; i++)
-        hash = words_hash(hash, arguments[i], strlen(arguments[i]));
-    return (uint32_t)words_mix(hash, 0);
+        hash = hash_bytes(hash, arguments[i], strlen(arguments[i]));
+    return (uint32_t)hash_mix(hash, 0);
 }
 
 static void *data_of(EventLog *log, EventId id) {
@@ -26,15 +26,15 @@ static void *data_of(EventLog *log, EventId id) {
     return event ? event->data : NULL;
 }
 
-uint32_t tape_claim(EventLog *log, const char *executable, char *const *arguments,
-                    bool *is_sealed) {
+uint32_t recorded_claim_program(EventLog *log, const char *executable, char *const *arguments,
+                                bool *is_sealed) {
     LogPlayback *playback = &log->header->playback;
-    TapeProgram *programs = data_of(log, playback->programs);
-    uint32_t name = tape_hash_name(executable);
-    uint32_t given = tape_hash_arguments(arguments);
+    RecordedProgram *programs = data_of(log, playback->programs);
+    uint32_t name = recorded_hash_name(executable);
+    uint32_t given = recorded_hash_arguments(arguments);
     for (int by_name_alone = 0; programs && by_name_alone <= 1; by_name_alone++)
         for (uint32_t i = 0; i < playback->program_count; i++) {
-            TapeProgram *program = &programs[i];
+            RecordedProgram *program = &programs[i];
             if (program->name != name || !(by_name_alone || program->arguments == given))
                 continue;
             *is_sealed = program->is_sealed;
@@ -44,15 +44,15 @@ uint32_t tape_claim(EventLog *log, const char *executable, char *const *argument
     return playback->program_count + playback->strangers++;
 }
 
-uint64_t tape_key(uint32_t program, uint64_t lane, Source source, size_t size) {
-    return words_mix(words_mix(program, lane), (uint64_t)size << 8 | source) | 1;
+uint64_t recorded_stream_key(uint32_t program, uint64_t lane, ValueSource source, size_t size) {
+    return hash_mix(hash_mix(program, lane), (uint64_t)size << 8 | source) | 1;
 }
 
-TapeStream *tape_find(EventLog *log, uint64_t key, bool add) {
+RecordedStream *recorded_find_stream(EventLog *log, uint64_t key, bool add) {
     const LogPlayback *playback = &log->header->playback;
-    TapeStream *streams = playback->stream_slots ? data_of(log, playback->streams) : NULL;
+    RecordedStream *streams = playback->stream_slots ? data_of(log, playback->streams) : NULL;
     for (uint64_t probe = 0; streams && probe < MAX_PROBES; probe++) {
-        TapeStream *stream = &streams[((key >> 1) + probe) % playback->stream_slots];
+        RecordedStream *stream = &streams[((key >> 1) + probe) % playback->stream_slots];
         uint64_t found = stream->key;
         if (found == 0 && !add)
             return NULL;
@@ -63,16 +63,18 @@ TapeStream *tape_find(EventLog *log, uint64_t key, bool add) {
     return NULL;
 }
 
-const void *tape_value(EventLog *log, const TapeStream *stream, int64_t index, size_t size) {
+const void *recorded_value(EventLog *log, const RecordedStream *stream, int64_t index,
+                           size_t size) {
     const char *values =
         stream && index >= 0 && index < stream->count ? data_of(log, stream->values) : NULL;
     return values ? values + (size_t)index * size : NULL;
 }
 
-void tape_invent(int64_t seed, uint64_t key, uint64_t index, void *bytes, size_t size) {
-    uint64_t call = words_mix(words_mix((uint64_t)seed, key), index);
+void recorded_generate_missing(int64_t seed, uint64_t key, uint64_t index, void *bytes,
+                               size_t size) {
+    uint64_t call = hash_mix(hash_mix((uint64_t)seed, key), index);
     for (size_t done = 0; done < size; done += sizeof call) {
-        uint64_t word = words_mix(call, done);
+        uint64_t word = hash_mix(call, done);
         size_t part = size - done < sizeof word ? size - done : sizeof word;
         for (size_t i = 0; i < part; i++, word >>= 8)
             ((unsigned char *)bytes)[done + i] = (unsigned char)word;
@@ -85,7 +87,7 @@ static bool answers(const LogLookup *lookup, const LogLookup *question) {
                                  : strcmp(lookup->name, question->name) == 0);
 }
 
-const LogLookup *tape_look_up(EventLog *log, const LogLookup *question) {
+const LogLookup *recorded_find_lookup(EventLog *log, const LogLookup *question) {
     const LogPlayback *playback = &log->header->playback;
     LogLookup *lookups = data_of(log, playback->lookups);
     const LogLookup *last = NULL;
@@ -104,17 +106,17 @@ const LogLookup *tape_look_up(EventLog *log, const LogLookup *question) {
     return last ? last : other;
 }
 
-void tape_start_clocks(EventLog *log) {
+void recorded_start_clocks(EventLog *log) {
     LogPlayback *playback = &log->header->playback;
     for (clockid_t clock = 0; clock < SOURCE_CLOCKS; clock++)
         if (source_clock_passes(clock) && playback->clock_starts[clock] > 0)
             playback->clock_offsets[clock] = playback->clock_starts[clock] - clock_now(clock);
 }
 
-void tape_rewind(EventLog *log) {
+void recorded_rewind(EventLog *log) {
     LogPlayback *playback = &log->header->playback;
-    TapeProgram *programs = data_of(log, playback->programs);
-    TapeStream *streams = data_of(log, playback->streams);
+    RecordedProgram *programs = data_of(log, playback->programs);
+    RecordedStream *streams = data_of(log, playback->streams);
     for (uint32_t i = 0; programs && i < playback->program_count; i++)
         programs[i].is_claimed = false;
     for (uint32_t i = 0; streams && i < playback->stream_slots; i++)
@@ -126,6 +128,6 @@ void tape_rewind(EventLog *log) {
     playback->pid_count = 0;
     playback->has_begun = false;
     playback->delayed = 0;
-    tape_start_clocks(log);
+    recorded_start_clocks(log);
     playback->round++;
 }

@@ -10,20 +10,20 @@
 
 #include "monitor/eventlog/eventlog.h"
 
-#define STASH_RUNS_FOLDER "runs"
+#define RUNS_FOLDER "runs"
 /* Copies of sources, named by their stamps, which later runs link to. Any may be deleted. */
-#define STASH_SOURCES_FOLDER "sources"
+#define SOURCES_FOLDER "sources"
 /* Present in the stash of a run in which a build tool has started. */
-#define STASH_BUILD_MARK "building"
+#define RUN_BUILD_MARK "building"
 
 /* Copies the version that `stamp` describes from `fd`. */
-uint32_t stash_copy(EventLog *log, int fd, const Stamp *stamp);
+uint32_t run_folder_copy(EventLog *log, int fd, const Stamp *stamp);
 
 /* Links to the file. A failure is not noted: the caller may copy instead. */
-uint32_t stash_link(EventLog *log, int dir, const char *path);
+uint32_t run_folder_link(EventLog *log, int dir, const char *path);
 
-/* Like stash_copy, but reuses an earlier run's copy of the same version. */
-uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp);
-void stash_drop_source(const char *home, const Stamp *stamp);
+/* Like run_folder_copy, but reuses an earlier run's copy of the same version. */
+uint32_t run_folder_copy_source(EventLog *log, int fd, const Stamp *stamp);
+void source_copy_remove(const char *home, const Stamp *stamp);
 
-void stash_mark_build(EventLog *log);
+void run_folder_mark_build(EventLog *log);

@@ -6,11 +6,11 @@
 
 /* A program of the failing run that took values. */
 typedef struct {
-    uint32_t name; /* tape_hash_name */
+    uint32_t name; /* recorded_hash_name */
     uint32_t arguments;
     uint32_t is_sealed; /* its random bytes come from the replay's listener */
     _Atomic uint32_t is_claimed;
-} TapeProgram;
+} RecordedProgram;
 
 /* A slot in a hash table. A stream that was not recorded gets one when it is first asked for. */
 typedef struct {
@@ -19,33 +19,35 @@ typedef struct {
     uint32_t count;
     int32_t shift; /* how many calls are taken for new ones; or, negated, for removed ones */
     _Atomic uint32_t taken;
-} TapeStream;
+} RecordedStream;
 
-uint32_t tape_hash_name(const char *executable);
+uint32_t recorded_hash_name(const char *executable);
 /* The first is left out, as a debugger changes it. */
-uint32_t tape_hash_arguments(char *const *arguments);
+uint32_t recorded_hash_arguments(char *const *arguments);
 
 /* The number of the recorded program that a starting one stands for: the next of that name, and if
  * possible with those arguments. Failing that, a number that no other has. */
-uint32_t tape_claim(EventLog *log, const char *executable, char *const *arguments, bool *is_sealed);
+uint32_t recorded_claim_program(EventLog *log, const char *executable, char *const *arguments,
+                                bool *is_sealed);
 
-uint64_t tape_key(uint32_t program, uint64_t lane, Source source, size_t size);
+uint64_t recorded_stream_key(uint32_t program, uint64_t lane, ValueSource source, size_t size);
 
 /* NULL if the stream is not there and not to be added, or the table is full. */
-TapeStream *tape_find(EventLog *log, uint64_t key, bool add);
+RecordedStream *recorded_find_stream(EventLog *log, uint64_t key, bool add);
 
 /* The recorded value for call `index` of the stream, or NULL. */
-const void *tape_value(EventLog *log, const TapeStream *stream, int64_t index, size_t size);
+const void *recorded_value(EventLog *log, const RecordedStream *stream, int64_t index, size_t size);
 
 /* The bytes for call `index` of a stream that has no recorded value for it. */
-void tape_invent(int64_t seed, uint64_t key, uint64_t index, void *bytes, size_t size);
+void recorded_generate_missing(int64_t seed, uint64_t key, uint64_t index, void *bytes,
+                               size_t size);
 
 /* The next recorded answer to the question, or the last again. One for any family will do for want
  * of one for that asked for. NULL if there is none. */
-const LogLookup *tape_look_up(EventLog *log, const LogLookup *question);
+const LogLookup *recorded_find_lookup(EventLog *log, const LogLookup *question);
 
 /* Sets the clocks to the recorded start. */
-void tape_start_clocks(EventLog *log);
+void recorded_start_clocks(EventLog *log);
 
 /* Makes all as it was before the first program began. */
-void tape_rewind(EventLog *log);
+void recorded_rewind(EventLog *log);

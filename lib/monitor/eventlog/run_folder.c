@@ -1,8 +1,8 @@
-#include "monitor/eventlog/stash.h"
+#include "monitor/eventlog/run_folder.h"
 
 #include "base/copy.h"
+#include "base/str.h"
 #include "base/sys.h"
-#include "base/words.h"
 
 #include <errno.h>
 
@@ -10,30 +10,30 @@ typedef struct {
     char text[sizeof(((LogHeader *)NULL)->home) + 96];
 } StashPath;
 
-static WordBuffer path_in_home(const char *home, StashPath *path, const char *folder) {
-    WordBuffer buffer = words_buffer(path->text, sizeof path->text);
-    words_add(&buffer, home);
-    words_add(&buffer, folder);
+static StrBuffer path_in_home(const char *home, StashPath *path, const char *folder) {
+    StrBuffer buffer = str_buffer(path->text, sizeof path->text);
+    str_add(&buffer, home);
+    str_add(&buffer, folder);
     return buffer;
 }
 
 /* Makes the stash if need be, and gives its path with a final slash. */
-static WordBuffer path_of_stash(EventLog *log, StashPath *path) {
-    WordBuffer buffer = path_in_home(log->header->home, path, "/" STASH_RUNS_FOLDER "/");
-    words_add(&buffer, log->header->run);
-    words_add(&buffer, "/");
-    if (!eventlog_has(log, LOG_HAS_STASH)) {
+static StrBuffer path_of_stash(EventLog *log, StashPath *path) {
+    StrBuffer buffer = path_in_home(log->header->home, path, "/" RUNS_FOLDER "/");
+    str_add(&buffer, log->header->run);
+    str_add(&buffer, "/");
+    if (!eventlog_has(log, LOG_HAS_RUN_FOLDER)) {
         sys_call(SYS_mkdirat, AT_FDCWD, path->text, 0700);
         sys_call(SYS_fchmodat, AT_FDCWD, path->text, 0700); /* whatever the umask */
-        eventlog_flag(log, LOG_HAS_STASH);
+        eventlog_flag(log, LOG_HAS_RUN_FOLDER);
     }
     return buffer;
 }
 
 static uint32_t next_file(EventLog *log, StashPath *path) {
-    WordBuffer buffer = path_of_stash(log, path);
-    uint32_t number = atomic_fetch_add(&log->header->stash_files, 1) + 1;
-    words_add_number(&buffer, number, 10);
+    StrBuffer buffer = path_of_stash(log, path);
+    uint32_t number = atomic_fetch_add(&log->header->saved_file_count, 1) + 1;
+    str_add_number(&buffer, number, 10);
     return number;
 }
 
@@ -59,17 +59,17 @@ static bool copy_to(EventLog *log, int fd, const Stamp *stamp, const char *path)
     int64_t result = write_copy(fd, stamp, path);
     int32_t none = 0;
     if (result < 0)
-        atomic_compare_exchange_strong(&log->header->stash_error, &none, (int32_t)-result);
+        atomic_compare_exchange_strong(&log->header->save_error, &none, (int32_t)-result);
     return result >= 0;
 }
 
-uint32_t stash_copy(EventLog *log, int fd, const Stamp *stamp) {
+uint32_t run_folder_copy(EventLog *log, int fd, const Stamp *stamp) {
     StashPath path;
     uint32_t number = next_file(log, &path);
     return copy_to(log, fd, stamp, path.text) ? number : 0;
 }
 
-uint32_t stash_link(EventLog *log, int dir, const char *path) {
+uint32_t run_folder_link(EventLog *log, int dir, const char *path) {
     StashPath link;
     uint32_t number = next_file(log, &link);
     return sys_call(SYS_linkat, dir, path, AT_FDCWD, link.text, AT_SYMLINK_FOLLOW) == 0 ? number
@@ -78,24 +78,24 @@ uint32_t stash_link(EventLog *log, int dir, const char *path) {
 
 static StashPath path_of_source(const char *home, const Stamp *stamp) {
     StashPath path;
-    WordBuffer buffer = path_in_home(home, &path, "/" STASH_SOURCES_FOLDER "/");
+    StrBuffer buffer = path_in_home(home, &path, "/" SOURCES_FOLDER "/");
     const uint64_t fields[] = {stamp->device, stamp->inode, (uint64_t)stamp->size,
                                (uint64_t)stamp->ctime};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        words_add(&buffer, i > 0 ? "-" : "");
-        words_add_number(&buffer, fields[i], 16);
+        str_add(&buffer, i > 0 ? "-" : "");
+        str_add_number(&buffer, fields[i], 16);
     }
     return path;
 }
 
-void stash_drop_source(const char *home, const Stamp *stamp) {
+void source_copy_remove(const char *home, const Stamp *stamp) {
     StashPath path = path_of_source(home, stamp);
     sys_call(SYS_unlinkat, AT_FDCWD, path.text);
 }
 
-uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp) {
+uint32_t run_folder_copy_source(EventLog *log, int fd, const Stamp *stamp) {
     if (stamp_is_racy(stamp))
-        return stash_copy(log, fd, stamp);
+        return run_folder_copy(log, fd, stamp);
     StashPath known = path_of_source(log->header->home, stamp);
     StashPath path;
     uint32_t number = next_file(log, &path);
@@ -108,11 +108,11 @@ uint32_t stash_source(EventLog *log, int fd, const Stamp *stamp) {
     return number;
 }
 
-void stash_mark_build(EventLog *log) {
+void run_folder_mark_build(EventLog *log) {
     if (atomic_fetch_or(&log->header->flags, LOG_SAW_TOOL) & (LOG_SAW_TOOL | LOG_REPLAY))
         return;
     StashPath path;
-    WordBuffer buffer = path_of_stash(log, &path);
-    words_add(&buffer, STASH_BUILD_MARK);
+    StrBuffer buffer = path_of_stash(log, &path);
+    str_add(&buffer, RUN_BUILD_MARK);
     sys_call(SYS_mknodat, AT_FDCWD, path.text, S_IFREG | 0600);
 }

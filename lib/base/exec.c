@@ -1,4 +1,4 @@
-#include "base/become.h"
+#include "base/exec.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -23,7 +23,7 @@ static bool is_foreign_binary(const char *path) {
     return memchr(head, '\0', newline ? (size_t)(newline - head) : count) != NULL;
 }
 
-void become_command(const char *path, char *const *command, char *const *variables) {
+void exec_command(const char *path, char *const *command, char *const *variables) {
     const char *name = command[0] ? command[0] : "";
     if (path)
         execve(path, command, variables);
