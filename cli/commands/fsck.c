@@ -39,9 +39,9 @@ static void print_damages(const Context *context, const GPtrArray *damages) {
                                    [DAMAGE_WRITTEN_OFF] = STYLE_DOUBTFUL};
     bool remains = false;
     FOR_EACH (const Damage, damage, damages) {
-        output_styled(styles[damage->aftermath], "%-8s  %s", aftermath_names[damage->aftermath],
+        output_styled(styles[damage->outcome], "%-8s  %s", damage_outcome_names[damage->outcome],
                       damage->what);
-        remains |= damage->aftermath == DAMAGE_REMAINS;
+        remains |= damage->outcome == DAMAGE_REMAINS;
     }
     if (damages->len == 0)
         output_line("%s is clean", context->home_path);
@@ -71,7 +71,7 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(json_t) found = json_array();
     FOR_EACH (const Damage, damage, damages)
         json_array_append_new(found, json_pack("{soss}", "what", shown_text(damage->what),
-                                               "outcome", aftermath_names[damage->aftermath]));
+                                               "outcome", damage_outcome_names[damage->outcome]));
     if (json)
         output_json(json_pack("{sbsO}", "clean", damages->len == 0, "damage", found));
     else

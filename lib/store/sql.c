@@ -1,5 +1,43 @@
 #include "store/sql.h"
 
+static void finalize(void *statement) {
+    sqlite3_finalize(statement);
+}
+
+static void is_postponed(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    sqlite3_result_int(call, g_hash_table_contains(sqlite3_user_data(call),
+                                                   GSIZE_TO_POINTER(sqlite3_value_int64(*values))));
+}
+
+Store *sql_connect(const char *path, StoreAccess access, GError **error) {
+    Store *store = g_new0(Store, 1);
+    *store = (Store){.statements = table_new(finalize),
+                     .postponed = g_hash_table_new(NULL, NULL),
+                     .changes_file = -1};
+    int flags = SQLITE_OPEN_READWRITE | (access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(path, &store->database, flags, NULL) != SQLITE_OK)
+        error_set(error, AFID_ERROR_FAILED, sqlite3_system_errno(store->database), "cannot open %s",
+                  path);
+    sqlite3_busy_timeout(store->database, SQL_BUSY_TIMEOUT_MS);
+    sqlite3_create_function(store->database, "is_postponed", 1, SQLITE_UTF8, store->postponed,
+                            is_postponed, NULL, NULL);
+    /* Closing would fold the log into the file, which must not happen to a damaged one. */
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return store;
+}
+
+void store_close(Store *store) {
+    g_hash_table_unref(store->statements);
+    if (store->is_corrupt)
+        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_close(store->database);
+    g_hash_table_unref(store->postponed);
+    fd_clear(&store->changes_file);
+    g_clear_error(&store->failure);
+    g_free(store);
+}
+
 static bool check(Store *store, int result, GError **error) {
     bool is_corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
     store->is_corrupt |= is_corrupt;

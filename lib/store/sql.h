@@ -31,8 +31,19 @@ typedef enum {
 Store *store_open_file(const char *path, StoreAccess access, StorePresence presence,
                        GError **error);
 
-/* store_changes.c: gives a writer's store the count, if it lacks it. */
-void changes_prepare(Store *store, GError **error);
+/* Returns a connection even if it fails, for the caller to close. */
+Store *sql_connect(const char *path, StoreAccess access, GError **error);
+
+/* migrate.c. Returns the format version, and fails with AFID_ERROR_NEWER if it is too high. */
+int64_t migrate_read_version(Store *store, const char *path, GError **error);
+/* For the writer: saves a copy of an older store, and then upgrades it. */
+bool migrate_in_place(Store *store, int64_t version, GError **error);
+/* For a reader: replaces an older *store by an upgraded copy in memory. */
+bool migrate_in_memory(Store **store, int64_t version, GError **error);
+/* Removes the copy that migrate_in_place has saved, if it is there. */
+bool migrate_remove_old_copy(const Store *store, GError **error);
+
+/* store_changes.c */
 void changes_set(Store *store, int64_t count, GError **error);
 /* What HOME_STORE_CHANGES says, or -1 if it is missing or damaged. */
 int64_t changes_read_file(const char *home_path);

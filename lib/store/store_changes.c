@@ -1,5 +1,5 @@
-/* Counts the transactions that have changed the store. The count is in a table of one row, which a
- * writer adds to a store that lacks it, and again in the file HOME_STORE_CHANGES.
+/* Counts the transactions that have changed the store. The count is in a table of one row, and
+ * again in the file HOME_STORE_CHANGES.
  *
  * That file is written after each commit and never synced, so it may lag but is never ahead. If it
  * is, the store has lost commits: SQLite takes a log that is cut short for a shorter one. */
@@ -16,17 +16,8 @@ enum {
     DIGITS = 20
 };
 
-static bool has_table(Store *store, GError **error) {
-    return sql_number(store, error, "SELECT 1 FROM sqlite_master WHERE name = 'changes'", "");
-}
-
-void changes_prepare(Store *store, GError **error) {
-    if (!has_table(store, error))
-        sql_script(store, "CREATE TABLE changes AS SELECT 0 AS count", error);
-}
-
 int64_t store_changes(Store *store, GError **error) {
-    return has_table(store, error) ? sql_number(store, error, "SELECT count FROM changes", "") : 0;
+    return sql_number(store, error, "SELECT count FROM changes", "");
 }
 
 void changes_set(Store *store, int64_t count, GError **error) {

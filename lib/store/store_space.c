@@ -84,6 +84,7 @@ void store_delete_project(Store *store, const Project *project, GError **error) 
 }
 
 bool store_purge(Store *store, GError **error) {
+    migrate_remove_old_copy(store, error);
     /* It needs room for a copy, and failing for lack of that does no harm. */
     if (sql_number(
             store, error,

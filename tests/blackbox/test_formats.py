@@ -40,12 +40,12 @@ def test_it_opens_whole(project, fixture):
     Bundle(base / "fault.tar.zst").verify()
 
 
-def test_the_present_version_has_a_fixture_and_a_newer_one_is_refused(project):
+def test_each_earlier_version_has_a_fixture_and_a_newer_one_is_refused(project):
     project.sh("afid daemon start && afid daemon stop")
     with contextlib.closing(sqlite3.connect(project.home / "store.db")) as store:
         version, = store.execute("PRAGMA user_version").fetchone()
         store.execute(f"PRAGMA user_version = {version + 1}")
-    assert {path.name for path in FIXTURES} == {f"store-{n + 1}.tar.xz" for n in range(version)}
+    assert {path.name for path in FIXTURES} >= {f"store-{n}.tar.xz" for n in range(1, version)}
     before = (project.home / "store.db").read_bytes()
     assert f"version {version + 1}".encode() in project.sh("afid list", status=2).stderr
     project.sh("afid wait", status=2)

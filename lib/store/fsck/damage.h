@@ -13,18 +13,18 @@ typedef enum {
     DAMAGE_REMAINS,
     DAMAGE_REPAIRED,
     DAMAGE_WRITTEN_OFF, /* something is lost, and the rest does without it now */
-} Aftermath;
+} DamageOutcome;
 
-extern const char *const aftermath_names[];
+extern const char *const damage_outcome_names[];
 
 typedef struct {
     char *what;
-    Aftermath aftermath;
+    DamageOutcome outcome;
 } Damage;
 DECLARE_RECORD(Damage, damage)
 
 /* damage_log.c. `what` must not name the user's files, as `afid forget` does not erase the log. */
-void damage_note(int home, Aftermath aftermath, const char *what);
+void damage_note(int home, DamageOutcome outcome, const char *what);
 /* Removes the log, and adds each Damage in it that was repaired or lost to the array. */
 void damage_take_log(int home, GPtrArray *damages);
 bool damage_is_unexplained(int home);

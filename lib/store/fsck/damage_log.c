@@ -16,13 +16,13 @@ enum {
     MAX_LOG_SIZE = 1 << 20
 };
 
-const char *const aftermath_names[] = {"remains", "repaired", "lost", NULL};
+const char *const damage_outcome_names[] = {"remains", "repaired", "lost", NULL};
 
 DEFINE_RECORD(Damage, damage, FIELD(Damage, what, NAME),
-              FIELD_OF(Damage, aftermath, CHOICE, aftermath_names));
+              {"aftermath", FIELD_CHOICE, offsetof(Damage, outcome), damage_outcome_names});
 
-void damage_note(int home, Aftermath aftermath, const char *what) {
-    g_autofree char *text = record_to_text(&damage_schema, &(Damage){(char *)what, aftermath});
+void damage_note(int home, DamageOutcome outcome, const char *what) {
+    g_autofree char *text = record_to_text(&damage_schema, &(Damage){(char *)what, outcome});
     g_autofree char *line = g_strconcat("\n", text, "\n", NULL);
     Stamp stamp;
     g_autoptr(GBytes) log = file_read_steady(home, LOG_FILE, &stamp);
@@ -47,7 +47,7 @@ void damage_take_log(int home, GPtrArray *damages) {
     for (char **line = lines; *line; line++) {
         g_autoptr(Damage) damage = **line ? record_from_text(&damage_schema, *line, NULL) : NULL;
         has_note |= damage != NULL;
-        if (damage && damage->aftermath != DAMAGE_REMAINS)
+        if (damage && damage->outcome != DAMAGE_REMAINS)
             g_ptr_array_add(damages, g_steal_pointer(&damage));
     }
     Damage unknown = {LOG_FILE ", which told of earlier damage, is damaged", DAMAGE_WRITTEN_OFF};

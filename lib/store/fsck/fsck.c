@@ -4,12 +4,12 @@
 #include "store/blobs.h"
 #include "util/files.h"
 
-void audit_report(const Audit *audit, Aftermath aftermath, const char *format, ...) {
+void audit_report(const Audit *audit, DamageOutcome outcome, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     Damage *damage = damage_new();
     *damage =
-        (Damage){g_strdup_vprintf(format, arguments), audit->repairs ? aftermath : DAMAGE_REMAINS};
+        (Damage){g_strdup_vprintf(format, arguments), audit->repairs ? outcome : DAMAGE_REMAINS};
     va_end(arguments);
     g_ptr_array_add(audit->damages, damage);
 }
@@ -99,7 +99,7 @@ static void audit_copy(const Audit *audit, GError **error) {
 static void settle_log(int home, GPtrArray *damages) {
     damage_take_log(home, damages);
     FOR_EACH (const Damage, damage, damages)
-        if (damage->aftermath == DAMAGE_REMAINS)
+        if (damage->outcome == DAMAGE_REMAINS)
             damage_note(home, DAMAGE_REMAINS, "`afid fsck` could not repair everything");
 }
 

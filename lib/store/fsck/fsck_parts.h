@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *damages;
 } Audit;
 
-void audit_report(const Audit *audit, Aftermath aftermath, const char *format, ...)
+void audit_report(const Audit *audit, DamageOutcome outcome, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 void audit_blobs(const Audit *audit);

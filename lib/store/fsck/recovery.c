@@ -74,11 +74,11 @@ Store *recovery_open_store(int home, const char *home_path, StoreCheck check, GE
     return NULL;
 }
 
-static void note_entry(int home, const char *name, Aftermath aftermath, const char *fate) {
+static void note_entry(int home, const char *name, DamageOutcome outcome, const char *fate) {
     g_autofree char *time = text_time(g_ascii_strtoll(name, NULL, 10));
     g_autofree char *what =
         g_strdup_printf("the command of %s (" HOME_SPOOL "/%s): %s", time, name, fate);
-    damage_note(home, aftermath, what);
+    damage_note(home, outcome, what);
 }
 
 SpoolReader *recovery_open_entry(int home, const char *name, GError **error) {

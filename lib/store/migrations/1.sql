@@ -1,5 +1,8 @@
--- The store, version 1. Text is percent-encoded as in lib/util/record.h, lists and nested records
--- are JSON, and NULL stands for zero, false or empty. lib/store/rows.h describes the columns.
+-- Makes the tables of version 1. It is released: change the schema in a new step, never here.
+--
+-- Text is percent-encoded as in util/record.h, lists and nested records are JSON, and NULL stands
+-- for zero, false or empty. A column named `test` holds the id of a case. store/rows.h describes
+-- the other columns.
 
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY AUTOINCREMENT, root TEXT NOT NULL UNIQUE, faults INTEGER, identity TEXT,
@@ -54,7 +57,7 @@ CREATE TABLE fixes (
     WITHOUT ROWID;
 CREATE INDEX fixes_by_fault ON fixes (fault);
 
--- A cache: each fault as lib/listing prints it, not percent-encoded. Version 0 is out of date.
+-- A cache: each fault as `afid list --json` prints it, not percent-encoded. Version 0 is out of date.
 CREATE TABLE listings (fault INTEGER PRIMARY KEY, version INTEGER NOT NULL, text TEXT);
 CREATE INDEX listings_by_version ON listings (version);
 
@@ -97,7 +100,3 @@ CREATE INDEX uploads_due ON uploads (state, due) WHERE due > 0;
 
 -- The spool entries that are in the store, so that none is taken twice.
 CREATE TABLE ingested (name TEXT PRIMARY KEY) WITHOUT ROWID;
-
--- A writer adds the table `changes`: see lib/store/store_changes.c.
-
-PRAGMA user_version = 1;
