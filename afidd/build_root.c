@@ -26,7 +26,7 @@ static char *climb_build_files(char *folder) {
 }
 
 char *build_root_find(Store *store, const Entry *entry) {
-    g_autofree char *here = projects_root_of(store, entry->cwd);
+    g_autofree char *here = projects_root_of(store, entry->cwd, store_pending(store));
     g_autofree char *first = NULL;
     g_autofree char *common = NULL;
     bool in_cwd = false;
@@ -50,7 +50,7 @@ char *build_root_find(Store *store, const Entry *entry) {
     }
     if (!first)
         return here ? g_steal_pointer(&here) : g_strdup(entry->cwd);
-    char *root = projects_root_of(store, first);
+    char *root = projects_root_of(store, first, store_pending(store));
     if (root)
         return root;
     if (!in_cwd)

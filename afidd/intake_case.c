@@ -94,7 +94,7 @@ static Artifact *artifact_of(Intake *intake, const Code *code) {
 
 static char *root_around(Store *store, const Case *test_case, const Code *code) {
     g_autofree char *folder = g_path_get_dirname(code->path);
-    g_autofree char *root = projects_root_of(store, folder);
+    g_autofree char *root = projects_root_of(store, folder, store_pending(store));
     g_autoptr(Project) known = root ? store_project_at(store, root, store_pending(store)) : NULL;
     bool was_named = strchr(test_case->argv->pdata[0], '/');
     FOR_EACH (const char, argument, test_case->argv)

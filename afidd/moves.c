@@ -104,7 +104,8 @@ static bool follow(Daemon *daemon, const Move *move, GError **error) {
 
 bool moves_follow(Daemon *daemon, const char *folder, GError **error) {
     for (int i = 0; i < MAX_MOVES; i++) {
-        g_autoptr(Move) move = projects_find_move(daemon->storage.store, folder);
+        g_autoptr(Move) move =
+            projects_find_move(daemon->storage.store, folder, store_pending(daemon->storage.store));
         if (!move)
             break;
         if (!follow(daemon, move, error))

@@ -67,7 +67,9 @@ const char *postpone_reason(const Daemon *daemon, const char *folder) {
     GHashTable *tables[] = {daemon->postponed.blocked, daemon->postponed.damaged};
     if (g_hash_table_size(tables[0]) + g_hash_table_size(tables[1]) == 0)
         return NULL;
-    g_autoptr(Project) project = folder ? projects_find(daemon->storage.store, folder) : NULL;
+    g_autoptr(Project) project =
+        folder ? projects_find(daemon->storage.store, folder, store_pending(daemon->storage.store))
+               : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         FOR_EACH_ENTRY (root, const char, reason, tables[i])
             if (!project || strcmp(project->root, root) == 0)

@@ -9,7 +9,9 @@
 /* Has the daemon follow a project that was moved here first. */
 static bool open_store(Context *context, const char *folder, GError **error) {
     context->store = store_open_home(context->home_path, STORE_READ, error);
-    g_autoptr(Move) move = context->store ? projects_find_move(context->store, folder) : NULL;
+    g_autoptr(Move) move =
+        context->store ? projects_find_move(context->store, folder, store_pending(context->store))
+                       : NULL;
     if (!move)
         return context->store != NULL;
     g_clear_pointer(&context->store, store_close);
@@ -36,7 +38,7 @@ bool context_open(Context *context, Opening opening, GError **error) {
     g_autofree char *folder = context_folder();
     if (!open_store(context, folder, error))
         return false;
-    context->project = projects_find(context->store, folder);
+    context->project = projects_find(context->store, folder, store_pending(context->store));
     return store_check(context->store, error);
 }
 

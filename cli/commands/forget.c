@@ -54,7 +54,7 @@ static char *find_root(const char *named, guint *faults, GError **error) {
     g_autofree char *folder = path_resolve(given);
     g_autoptr(Project) project =
         named ? store_project_at(context.store, folder, store_pending(context.store))
-              : projects_find(context.store, folder);
+              : projects_find(context.store, folder, store_pending(context.store));
     if (!store_check(context.store, error) || !project) {
         error_set(error, AFID_ERROR_FAILED, 0,
                   "afid has no project at %s; `afid gc` lists those that are gone", folder);

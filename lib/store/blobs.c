@@ -103,9 +103,16 @@ int blobs_open(int home, const char *hash, GError **error) {
     return -1;
 }
 
+GBytes *blobs_read(int home, const char *hash, GError **error) {
+    g_auto(Fd) fd = blobs_open(home, hash, error);
+    GBytes *bytes = file_map(fd);
+    if (!bytes)
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot read the stored file %.12s", hash);
+    return bytes;
+}
+
 GBytes *blobs_get(int home, const char *hash) {
-    g_auto(Fd) fd = hash ? blobs_open(home, hash, NULL) : -1;
-    return file_map(fd);
+    return hash ? blobs_read(home, hash, NULL) : NULL;
 }
 
 int blobs_hold(int home) {

@@ -13,6 +13,7 @@ void blobs_remove(int home, const char *hash);
 
 /* Neither hands out a blob whose bytes do not have its hash. See error_take_damage. */
 int blobs_open(int home, const char *hash, GError **error);
+GBytes *blobs_read(int home, const char *hash, GError **error);
 GBytes *blobs_get(int home, const char *hash);
 
 /* Until the descriptor is closed, no sweep takes a blob that is put from now on. For work that puts

@@ -99,8 +99,8 @@ static Move *find_beside(const Project *project) {
     return NULL;
 }
 
-static Move *find_by_witness(Store *store, const GPtrArray *folders) {
-    g_autoptr(GPtrArray) projects = store_projects(store, store_pending(store));
+static Move *find_by_witness(Store *store, const GPtrArray *folders, GError **error) {
+    g_autoptr(GPtrArray) projects = store_projects(store, error);
     FOR_EACH (const Project, project, projects)
         for (guint i = has_own_folder(project) ? folders->len : 0; i < folders->len; i++)
             if (is_witnessed_at(project, folders->pdata[i]))
@@ -108,26 +108,25 @@ static Move *find_by_witness(Store *store, const GPtrArray *folders) {
     return NULL;
 }
 
-Move *projects_find_move(Store *store, const char *start) {
+Move *projects_find_move(Store *store, const char *start, GError **error) {
     g_autoptr(GPtrArray) unknown = strings_new();
     g_autofree char *folder = g_strdup(start);
-    for (; folder[0] == '/' && !workspace_is_wide(folder);
+    for (; !*error && folder[0] == '/' && !workspace_is_wide(folder);
          string_replace(&folder, g_path_get_dirname(folder))) {
-        g_autoptr(Project) here = store_project_at(store, folder, store_pending(store));
+        g_autoptr(Project) here = store_project_at(store, folder, error);
         if (here && is_at(here, folder))
             break;
         g_autofree char *identity = identity_of(folder);
-        g_autoptr(Project) known =
-            identity ? store_project_known_as(store, identity, store_pending(store)) : NULL;
+        g_autoptr(Project) known = identity ? store_project_known_as(store, identity, error) : NULL;
         /* With a bind mount it is at both paths. */
         if (known && !(has_own_folder(known) && is_at(known, known->root)))
             return move_to(known, folder);
-        Move *displaced = here ? find_beside(here) : NULL;
+        Move *displaced = here && !*error ? find_beside(here) : NULL;
         if (displaced)
             return displaced;
         if (here)
             break;
         g_ptr_array_add(unknown, g_strdup(folder));
     }
-    return unknown->len > 0 ? find_by_witness(store, unknown) : NULL;
+    return unknown->len > 0 ? find_by_witness(store, unknown, error) : NULL;
 }
