@@ -128,7 +128,7 @@ static Code *changed_code(Daemon *daemon, const Settings *settings, const char *
         return deleted;
     }
     /* A script that a replay looked for has been written. */
-    if (!known && language_of_script(place) != LANGUAGE_NONE) {
+    if (!known && path_is_script(place)) {
         known = artifact_new();
         known->kind = CODE_SCRIPT;
     }

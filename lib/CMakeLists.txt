@@ -1,5 +1,6 @@
 # The groups, in their order. Each may include only itself and those above it.
 afid_group(base)
+target_sources(base PRIVATE ${AFID_KNOWN_NAMES})
 afid_group(monitor :libseccomp.a)
 target_include_directories(monitor PRIVATE ${seccomp_INCLUDE_DIRS})
 target_link_directories(monitor PUBLIC ${seccomp_LIBRARY_DIRS})

@@ -1,12 +1,9 @@
 #include "base/paths.h"
 
+#include "base/known_names.h"
 #include "base/str.h"
 
 #include <string.h>
-
-enum {
-    GO_CACHE_NAME_LENGTH = 66 /* a SHA-256 in hex, a dash and a letter */
-};
 
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -63,7 +60,9 @@ bool path_is_system(const char *path) {
 }
 
 bool path_is_binary(const char *path) {
-    return path_has_extension(path, "o a lo obj os rlib rmeta class jar gch pch pcm bc ") ||
+    const char *extension = path_extension(path);
+    return path_has_extension(path, "o a lo obj os bc ") ||
+           NAMES_WITH_WORD(binary_extensions, extension, strlen(extension)) ||
            path_is_shared_library(path);
 }
 
@@ -72,13 +71,6 @@ bool path_is_shared_library(const char *path) {
 }
 
 bool path_is_header(const char *path) {
-    return path_has_extension(path, "h hh hpp hxx inc ");
-}
-
-bool path_is_go_cache(const char *path) {
-    const char *name = path_name(path);
-    bool is_entry = strlen(name) == GO_CACHE_NAME_LENGTH &&
-                    (str_ends_with(name, "-a") || str_ends_with(name, "-d"));
-    return is_entry || strstr(path, "/go-build/") || strstr(path, "/pkg/mod/") ||
-           strstr(path, "/.config/go/");
+    const char *extension = path_extension(path);
+    return NAMES_WITH_WORD(header_extensions, extension, strlen(extension)) != NULL;
 }

@@ -33,6 +33,3 @@ bool path_is_binary(const char *path);
 
 bool path_is_shared_library(const char *path);
 bool path_is_header(const char *path);
-
-/* Whether the path is in Go's build cache, among its downloaded modules, or of its settings. */
-bool path_is_go_cache(const char *path);

@@ -1,5 +1,6 @@
 #include "base/program.h"
 
+#include "base/known_names.h"
 #include "base/paths.h"
 #include "base/stamp.h"
 #include "base/str.h"
@@ -39,7 +40,7 @@ static ProgramKind kind_by_notes(int fd, const Elf64_Phdr *segment) {
     for (long at = 0; at + (long)sizeof(Elf64_Nhdr) < size;) {
         const Elf64_Nhdr *note = (const Elf64_Nhdr *)(notes + at);
         const char *owner = notes + at + sizeof *note;
-        if (strcmp(owner, "Go") == 0)
+        if (NAMES_WITH_WORD(elf_notes, owner, strlen(owner)))
             return PROGRAM_NO_PRELOAD;
         if (strcmp(owner, PROGRAM_WRAPPER_NOTE) == 0)
             return PROGRAM_WRAPPER;

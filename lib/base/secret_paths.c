@@ -1,6 +1,7 @@
 /* Which files are secret by their names. */
 #include "base/paths.h"
 
+#include "base/known_names.h"
 #include "base/str.h"
 
 #include <limits.h>
@@ -14,10 +15,9 @@
 #define SETTINGS_EXTENSIONS "json yaml yml toml ini cfg conf properties "
 /* What editors, file managers and people put behind a name, after a dot, a dash or a space. */
 #define BACKUP_WORDS "bak bk bkp backup old orig save saved swp swo swn tmp temp copy new prev rej "
-#define CODE_EXTENSIONS                                                                            \
-    "c h cc cpp cxx hh hpp hxx inc s rs go java kt py pyc js mjs cjs ts rb pl pm mk cmake am in "  \
-    "d y l inl ipp tcc def "
-#define BUILD_FILES "makefile gnumakefile cmakelists.txt meson.build cargo.toml go.mod "
+/* Of build systems. Those of each language are in its KnownNames. */
+#define BUILD_EXTENSIONS "mk cmake am in d "
+#define BUILD_FILES "makefile gnumakefile cmakelists.txt meson.build "
 
 typedef struct {
     char text[NAME_MAX + 1];
@@ -56,12 +56,18 @@ static bool starts_with_word(const char *text, const char *word, const char *sep
     return rest && strchr(separators, *rest);
 }
 
+static bool has_code_extension(const char *name) {
+    const char *extension = path_extension(name);
+    return path_has_extension(name, BUILD_EXTENSIONS) ||
+           NAMES_WITH_WORD(public_extensions, extension, strlen(extension));
+}
+
 static bool is_key_name(const char *text) {
     size_t length = str_after(text, "id_") ? strlen("id_") : 0;
     while (length > 0 && is_word_byte(text[length]))
         length++;
-    return word_list_has(KEY_NAMES, text, length) &&
-           !path_has_extension(text, "pub " CODE_EXTENSIONS);
+    return word_list_has(KEY_NAMES, text, length) && !path_has_extension(text, "pub ") &&
+           !has_code_extension(text);
 }
 
 static bool is_secret_name(const char *given, size_t length) {
@@ -107,16 +113,18 @@ bool path_is_secret(const char *path) {
 static bool is_code(const char *path) {
     Name name;
     name_set(&name, path_name(path), strlen(path_name(path)));
-    return path_has_extension(name.text, CODE_EXTENSIONS) || path_is_binary(name.text) ||
-           word_list_has(BUILD_FILES, name.text, name.length);
+    return has_code_extension(name.text) || path_is_binary(name.text) ||
+           word_list_has(BUILD_FILES, name.text, name.length) ||
+           NAMES_WITH_WORD(project_files, path_name(path), name.length);
 }
 
 /* A virtualenv is often called .env, and the names within libraries are not the user's. */
 static bool holds_libraries(const char *folder, size_t length) {
     const char *next = folder + length + 1;
-    return word_list_has("node_modules site-packages ", folder, length) ||
+    return NAMES_WITH_WORD(package_folders, folder, length) ||
            (memmem(folder, length, "env", strlen("env")) &&
-            word_list_has("bin lib lib64 include pyvenv.cfg ", next, strcspn(next, "/")));
+            (word_list_has("bin lib lib64 include ", next, strcspn(next, "/")) ||
+             NAMES_WITH_WORD(environment_marks, next, strcspn(next, "/"))));
 }
 
 bool path_is_secret_below(const char *path, const char *root) {

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    SHA256_HEX_LENGTH = 64
+};
+
 /* The length of a name without a version: gcc-12, python3.11, x86_64-w64-mingw32-gcc-posix. */
 static size_t length_without_version(const char *name) {
     size_t length = strlen(name);
@@ -15,24 +19,35 @@ static size_t length_without_version(const char *name) {
     return length;
 }
 
-static ToolRole role_of_name(const char *name, size_t length, bool trusted) {
-    static const struct {
-        const char *names;
-        ToolRole role;
-        bool ambiguous;
-    } table[] = {
-        {"gcc g++ clang clang++ gfortran javac rustc ld.bfd ld.gold ld.lld ld.mold ", TOOL_COMPILER,
-         false},
-        {"cc c++ tcc as nasm yasm ld gold lld mold ", TOOL_COMPILER, true},
-        {"ccache ", TOOL_CACHE, false},
-        {"go ", TOOL_DRIVER, true},
-        {"ar ranlib strip objcopy jar patchelf chrpath ", TOOL_PACKER, true},
-        {"cp install mv ln cmake ", TOOL_COPIER, true},
-    };
-    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
-        if ((trusted || !table[i].ambiguous) && word_list_has(table[i].names, name, length))
-            return table[i].role;
-    return TOOL_NONE;
+static bool is_one_of(const char *list, const char *word) {
+    return list && word_list_has(list, word, strlen(word));
+}
+
+/* `is_installed`: the program lies where a short name cannot be the developer's own choice. */
+static ToolRole role_of_name(const char *name, size_t length, bool is_installed) {
+    if (NAMES_WITH_WORD(compilers, name, length) ||
+        word_list_has("ld.bfd ld.gold ld.lld ld.mold ", name, length))
+        return TOOL_COMPILER;
+    if (word_list_has("ccache ", name, length))
+        return TOOL_CACHE;
+    if (!is_installed)
+        return TOOL_NONE;
+    if (NAMES_WITH_WORD(system_compilers, name, length) ||
+        word_list_has("ld gold lld mold ", name, length))
+        return TOOL_COMPILER;
+    if (NAMES_WITH_WORD(drivers, name, length))
+        return TOOL_DRIVER;
+    if (NAMES_WITH_WORD(packers, name, length) ||
+        word_list_has("ar ranlib strip objcopy patchelf chrpath ", name, length))
+        return TOOL_PACKER;
+    return word_list_has("cp install mv ln cmake ", name, length) ? TOOL_COPIER : TOOL_NONE;
+}
+
+/* A driver is often unpacked in a home folder, as PREFIX/bin/NAME. */
+static bool is_driver_in_bin(const char *executable, const char *name) {
+    size_t length = strlen("/bin/");
+    return (size_t)(name - executable) >= length && str_after(name - length, "/bin/") &&
+           NAMES_WITH_WORD(drivers, name, strlen(name));
 }
 
 ToolRole tool_role(const char *executable) {
@@ -46,79 +61,80 @@ ToolRole tool_role(const char *executable) {
             dashes++;
         }
     bool has_target = dashes >= 2 && strstr(executable, "/bin/");
-    bool trusted = has_target || path_is_system(executable) || str_ends_with(executable, "/bin/go");
-    ToolRole role = role_of_name(start, (size_t)(end - start), trusted);
+    bool is_installed =
+        has_target || path_is_system(executable) || is_driver_in_bin(executable, name);
+    ToolRole role = role_of_name(start, (size_t)(end - start), is_installed);
     return (role == TOOL_COPIER || role == TOOL_DRIVER) && dashes > 0 ? TOOL_NONE : role;
 }
 
-static const struct {
-    const char *interpreters;
-    const char *extensions;
-    const char *options; /* those that take the next word as their value */
-} languages[] = {
-    [LANGUAGE_NONE] = {"", "", ""},
-    [LANGUAGE_JAVA] = {"java ", "class jar java ", ""},
-    [LANGUAGE_SHELL] = {"sh dash bash zsh ksh mksh ", "sh bash zsh ", "-o -O "},
-    [LANGUAGE_PYTHON] = {"python pypy ", "py ", "-W -X "},
-    [LANGUAGE_NODE] = {"node nodejs ", "js mjs cjs ts mts cts ", "-r --require --import "},
-    [LANGUAGE_RUBY] = {"ruby ", "rb rake ", "-I -r "},
-    [LANGUAGE_PERL] = {"perl ", "pl pm ", "-I "},
-};
-
-Language tool_language(const char *executable) {
-    /* The developer's own build of a shell is a program like any other. */
-    bool system = path_is_system(executable);
-    if (!system && !strstr(executable, "/bin/"))
-        return LANGUAGE_NONE;
+const KnownNames *tool_interpreter(const char *executable) {
+    bool is_system = path_is_system(executable);
+    if (!is_system && !strstr(executable, "/bin/"))
+        return NULL;
     const char *name = path_name(executable);
-    for (size_t i = 0; i < sizeof languages / sizeof *languages; i++)
-        if (word_list_has(languages[i].interpreters, name, length_without_version(name)))
-            return i == LANGUAGE_SHELL && !system ? LANGUAGE_NONE : (Language)i;
-    return LANGUAGE_NONE;
+    const KnownNames *found = NAMES_WITH_WORD(interpreters, name, length_without_version(name));
+    /* The developer's own build of a shell is a program like any other. */
+    return interpreter_is_shell(found) && !is_system ? NULL : found;
 }
 
-bool language_loads(Language language, const char *path) {
-    return path_has_extension(path, languages[language].extensions);
+bool interpreter_is_shell(const KnownNames *interpreter) {
+    return interpreter && interpreter->is_shell;
 }
 
-const char *language_extensions(Language language) {
-    return languages[language].extensions;
+bool interpreter_loads(const KnownNames *interpreter, const char *path) {
+    return interpreter && is_one_of(interpreter->loaded_extensions, path_extension(path));
 }
 
-Language language_of_script(const char *path) {
-    for (Language language = LANGUAGE_NONE; language < LANGUAGES; language++)
-        if (language_loads(language, path) && !path_is_binary(path))
-            return language;
-    return LANGUAGE_NONE;
-}
-
-static bool is_one_of(const char *list, const char *word) {
-    return word_list_has(list, word, strlen(word));
-}
-
-const char *language_main_script(Language language, char *const *arguments) {
-    if (language == LANGUAGE_NONE || language == LANGUAGE_JAVA || !arguments[0])
+const char *interpreter_script(const KnownNames *interpreter, char *const *arguments) {
+    if (!interpreter || interpreter->starts_by_class || !arguments[0])
         return NULL;
     for (char *const *word = arguments + 1; *word; word++) {
         if ((*word)[0] != '-')
             return *word;
-        bool is_inline = language == LANGUAGE_SHELL ? (*word)[1] != '-' && strchr(*word, 'c')
-                                                    : is_one_of("-c -m -e -E -p --eval ", *word);
+        bool is_inline = interpreter->is_shell ? (*word)[1] != '-' && strchr(*word, 'c')
+                                               : is_one_of("-c -m -e -E -p --eval ", *word);
         if (is_inline || !(*word)[1])
             return NULL;
-        if (word[1] && is_one_of(languages[language].options, *word))
+        if (word[1] && is_one_of(interpreter->value_options, *word))
             word++;
     }
     return NULL;
 }
 
+bool path_is_script(const char *path) {
+    const char *extension = path_extension(path);
+    return NAMES_WITH_WORD(loaded_extensions, extension, strlen(extension)) &&
+           !path_is_binary(path);
+}
+
+bool path_is_in_library(const char *path) {
+    for (const char *at = strchr(path, '/'), *end; at && (end = strchr(++at, '/')); at = end)
+        if (NAMES_WITH_WORD(package_folders, at, (size_t)(end - at)) ||
+            NAMES_WITH_WORD(own_package_folders, at, (size_t)(end - at)))
+            return true;
+    return NAMES_FIND_IN(library_paths, path);
+}
+
+bool path_is_driver_cache(const char *path) {
+    const char *name = path_name(path);
+    size_t length = strlen(name);
+    return (length > SHA256_HEX_LENGTH &&
+            NAMES_WITH_WORD(cache_entry_endings, name + SHA256_HEX_LENGTH,
+                            length - SHA256_HEX_LENGTH)) ||
+           NAMES_FIND_IN(cache_paths, path);
+}
+
 bool tool_is_debugger(const char *path) {
     const char *name = path_name(path);
-    return word_list_has("gdb gdb-multiarch gdbserver lldb lldb-server rr dlv strace ltrace "
-                         "valgrind valgrind.bin ",
-                         name, length_without_version(name));
+    size_t length = length_without_version(name);
+    return NAMES_WITH_WORD(debuggers, name, length) ||
+           word_list_has("gdb gdb-multiarch gdbserver lldb lldb-server rr strace ltrace valgrind "
+                         "valgrind.bin ",
+                         name, length);
 }
 
 bool tool_is_build_system(const char *path) {
-    return is_one_of("make gmake bmake ninja samu cmake ctest meson scons cargo ", path_name(path));
+    const char *name = path_name(path);
+    return NAMES_WITH_WORD(build_systems, name, strlen(name)) ||
+           is_one_of("make gmake bmake ninja samu cmake ctest meson scons ", name);
 }

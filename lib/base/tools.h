@@ -1,52 +1,53 @@
-/* Recognises build tools and interpreters by the name of their executable. */
+/* Recognises build tools, interpreters and their files by name. The tools that serve every language
+ * are listed in tools.c. All other names come from the languages' files, by way of known_names.h.
+ */
 #pragma once
 
-#include <stdbool.h>
+#include "base/known_names.h"
 
 /* The values are part of the event log. */
 typedef enum {
     TOOL_NONE,
     TOOL_COMPILER, /* also assemblers and linkers */
     TOOL_CACHE,    /* stands in for a compiler, and may only stat the sources */
-    TOOL_PACKER,   /* reworks what a compiler made: ar, strip, jar */
+    TOOL_PACKER,   /* reworks what a compiler made, as ar and strip do */
     TOOL_COPIER,   /* part of a build only when it copies what that build made */
-    TOOL_DRIVER,   /* go: reads all sources, keeps a cache, and may run what it has built */
+    TOOL_DRIVER,   /* reads all sources, keeps a cache, and may run what it has built */
     TOOL_ROLES,
 } ToolRole;
-
-typedef enum {
-    LANGUAGE_NONE,
-    LANGUAGE_JAVA,
-    LANGUAGE_SHELL,
-    LANGUAGE_PYTHON,
-    LANGUAGE_NODE,
-    LANGUAGE_RUBY,
-    LANGUAGE_PERL,
-    LANGUAGES,
-} Language;
 
 /* `executable` has its symlinks resolved. A target before the name and a version after it are
  * ignored. Outside the system's folders, a short name like `cc` or `as` is taken for the
  * developer's own program. */
 ToolRole tool_role(const char *executable);
 
-/* The language that the executable interprets. */
-Language tool_language(const char *executable);
+/* The names of the language that the executable interprets, or NULL if it is no interpreter. */
+const KnownNames *tool_interpreter(const char *executable);
 
-/* Whether that language's interpreter loads a file of this name as code. */
-bool language_loads(Language language, const char *path);
+/* In the next three, `interpreter` comes from tool_interpreter and may be NULL. */
+bool interpreter_is_shell(const KnownNames *interpreter);
 
-/* The extensions of those files, as a word list (base/str.h). */
-const char *language_extensions(Language language);
+/* Whether the interpreter loads a file of this name as code. */
+bool interpreter_loads(const KnownNames *interpreter, const char *path);
 
-/* The language whose source a file of this name is, if saving it is all that it takes to run it. */
-Language language_of_script(const char *path);
+/* The argument that names the script to run, or NULL if there is none, as in `sh -c`. */
+const char *interpreter_script(const KnownNames *interpreter, char *const *arguments);
 
-/* The argument that names the script to run, or NULL, as in `sh -c` or `python -m`. */
-const char *language_main_script(Language language, char *const *arguments);
+/* Whether the name is that of a source which an interpreter runs without a build. */
+bool path_is_script(const char *path);
+
+/* Whether the path lies in an interpreter's standard library or in an installed package. */
+bool path_is_in_library(const char *path);
+
+/* Whether the path is in a driver's build cache, downloaded modules or settings. */
+bool path_is_driver_cache(const char *path);
 
 /* Whether the program runs another one in order to show all that happens inside it. */
 bool tool_is_debugger(const char *path);
 
-/* make, ninja, ctest and the like. */
+/* Whether the program is make, ninja, ctest or the like. */
 bool tool_is_build_system(const char *path);
+
+/* Old spellings, until their last callers are converted. */
+#define language_of_script path_is_script
+#define LANGUAGE_NONE false

@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "base/program.h"
 #include "base/str.h"
-#include "capture/class_source.h"
+
 #include "capture/dataflow.h"
 #include "capture/temporary.h"
 #include "project/vcs.h"
@@ -136,13 +136,28 @@ static bool is_executable_image(const char *path) {
 
 static int64_t record_file(Recorder *recorder, FlowFile *file);
 
+/* Cuts an output's inputs down to its own source, where the compiler reads all sources before it
+ * writes. Otherwise a later call that compiles only another source would make this output stale. */
+static void keep_own_source(FlowFile *output) {
+    const Language *language = LANGUAGE_WITH_EXTENSION(bytecode_extensions, output->path);
+    if (!language || !language->find_source || output->writer->role != TOOL_COMPILER)
+        return;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    FOR_EACH (FlowFile, input, output->inputs)
+        g_ptr_array_add(paths, input->path);
+    int index = language->find_source(output->path, paths);
+    if (index >= 0) {
+        output->inputs->pdata[0] = output->inputs->pdata[index];
+        g_ptr_array_set_size(output->inputs, 1);
+    }
+}
+
 static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
     Stamp stamp = output->removed ? (Stamp){0} : stamp_of_path(AT_FDCWD, output->path, 0);
     const Process *run = temporary_run(output);
     BuildFile *file = describe(output->path, run ? &run->stamp : &stamp);
     file->call = record_call(recorder, flow_file_call(output));
-    if (path_has_extension(output->path, "class ") && output->writer->role == TOOL_COMPILER)
-        class_keep_own_source(output);
+    keep_own_source(output);
     FOR_EACH (FlowFile, input, output->inputs) {
         int64_t index = record_file(recorder, input);
         bool is_predecessor = strcmp(input->path, output->path) == 0 && !file->updated;
@@ -150,7 +165,7 @@ static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
             g_array_insert_val(file->inputs, is_predecessor ? 0 : file->inputs->len, index);
         file->updated |= index >= 0 && is_predecessor;
     }
-    file->kind = path_has_extension(file->path, "class jar ") ? CODE_BYTECODE : CODE_BINARY;
+    file->kind = language_is_bytecode(file->path) ? CODE_BYTECODE : CODE_BINARY;
     file->runnable = S_ISREG(stamp.mode) && !path_has_extension(file->path, "o d ") &&
                      (file->kind == CODE_BYTECODE || is_executable_image(file->path));
     Sighting sighting = {.path = file->path, .stamp = stamp, .since = G_MAXUINT};

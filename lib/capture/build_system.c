@@ -33,5 +33,5 @@ bool capture_is_below_test_runner(void) {
     if (!system)
         return false;
     Process process = {.executable = system->argv->pdata[0], .arguments = system->argv};
-    return capture_is_test_runner(&process);
+    return framework_is_test_run(&process);
 }

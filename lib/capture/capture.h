@@ -5,6 +5,7 @@
 #include "capture/spool/spool.h"
 #include "model/trace.h"
 #include "project/settings/settings.h"
+#include "lang/lang.h"
 
 typedef struct {
     const Trace *trace;
@@ -85,7 +86,7 @@ void capture_find_scripts(Capture *capture);
 bool capture_loads_code(const Capture *capture, const Event *event, CodeKind *kind);
 /* The argument that names the program which valgrind or the loader runs inside itself, or NULL. */
 const char *capture_guest(const Capture *capture, const Process *process);
-bool capture_is_test_runner(const Process *process);
+
 
 /* stdin_record.c, dialogue_record.c and network_record.c: each returns LogHeader.uses as of the
  * last read, or 0. */

@@ -188,12 +188,14 @@ static void note_gaps(const Capture *capture, const Process *process, Case *test
 }
 
 static void note_languages(const Capture *capture, const Process *process, Case *test_case) {
-    bool used[LANGUAGES] = {false};
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Process, other, capture->trace->processes)
-        used[other->language] |= !other->call && process_within(other, process);
+        if (other->interpreter && !other->call && process_within(other, process))
+            g_hash_table_add(used, (void *)language_of_interpreter(other->interpreter));
     GString *extensions = g_string_new(NULL);
-    for (Language language = LANGUAGE_NONE; language < LANGUAGES; language++)
-        g_string_append(extensions, used[language] ? language_extensions(language) : "");
+    FOR_EACH_LANGUAGE (language)
+        if (g_hash_table_contains(used, language) && language->names->loaded_extensions)
+            g_string_append(extensions, language->names->loaded_extensions);
     test_case->script_extensions = g_string_free(extensions, extensions->len == 0);
 }
 
@@ -239,7 +241,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     test_case->by_test_runner = capture_is_below_test_runner();
     for (const Process *above = process->successor ? process->successor : process; above;
          above = above->parent)
-        test_case->by_test_runner |= capture_is_test_runner(above);
+        test_case->by_test_runner |= framework_is_test_run(above);
     strings_add_all(test_case->toolchains, capture->toolchains);
     note_gaps(capture, process, test_case);
     pin_code(capture, past_tree_code(tree), test_case);

@@ -12,22 +12,6 @@
 
 #include <fcntl.h>
 
-bool capture_is_test_runner(const Process *process) {
-    const char *name = path_name(process->executable);
-    const char *script = process_script(process);
-    name = script ? path_name(script) : name;
-    if (word_list_has("ctest prove pytest py.test rspec jest mocha ", name, strlen(name)))
-        return true;
-    bool has_targets =
-        word_list_has("make gmake ninja meson cargo go npm npm-cli.js rake ", name, strlen(name)) ||
-        (process->language == LANGUAGE_PYTHON && !script);
-    FOR_EACH (const char, argument, process->arguments)
-        if (has_targets &&
-            word_list_has("check test tests pytest unittest ", argument, strlen(argument)))
-            return true;
-    return false;
-}
-
 static bool names_file(const Process *process, const char *argument, const char *path) {
     if (!argument || strcmp(path_name(argument), path_name(path)) != 0)
         return false;
@@ -37,9 +21,10 @@ static bool names_file(const Process *process, const char *argument, const char 
     return strcmp(given, opened) == 0;
 }
 
-static const char *java_source(const Process *process) {
+/* The source file that a runtime for bytecode was told to compile and run, or NULL. */
+static const char *source_argument(const Process *process, const Language *language) {
     FOR_EACH (const char, argument, process->arguments)
-        if (path_has_extension(argument, "java "))
+        if (path_has_extension(argument, language->extensions))
             return argument;
     return NULL;
 }
@@ -51,52 +36,57 @@ static bool is_argument(const Event *event) {
     return false;
 }
 
-/* Each loader shows itself by a step that a plain open lacks. Python looks for bytecode of the same
- * name, and the others at the file's status or its real path. */
-static char *loader_sign(const Event *event) {
-    const char *name = path_name(event->data);
-    return event->process->language == LANGUAGE_PYTHON
-               ? g_strdup_printf("%p %.*s", (void *)event->process, (int)strcspn(name, "."), name)
-               : g_strdup_printf("%p %" G_GUINT64_FORMAT, (void *)event->process,
-                                 event->stamp.inode);
+/* An interpreter that loads a file takes a step that a plain open lacks. One that caches modules
+ * looks for a cache file of the same name. The others look at the file's status or real path. */
+static bool is_loader_step(const Capture *capture, const Event *event, const Language *language) {
+    if (!language->module_cache_extensions)
+        return event->type == EVENT_PROBE;
+    return event->type == EVENT_READ && path_has_extension(event->data, language->module_cache_extensions) &&
+           !capture_is_installed(capture, event->data);
 }
 
-static bool is_loaded(const Event *event, GHashTable *signs, bool runs_own_code) {
+/* A key that such a step shares with the read of the module itself. */
+static char *module_key(const Event *event, const Language *language) {
+    const char *name = path_name(event->data);
+    return language->module_cache_extensions
+               ? g_strdup_printf("%p %.*s", (void *)event->process, (int)strcspn(name, "."), name)
+               : g_strdup_printf("%p %" G_GUINT64_FORMAT, (void *)event->process, event->stamp.inode);
+}
+
+/* `runs_own_code`: the process has already loaded code of the project. From then on, a file that
+ * its arguments name is more likely its input. */
+static bool is_loaded(const Event *event, GHashTable *loader_steps, bool runs_own_code) {
     const Process *process = event->process;
-    Language language = process->language;
-    if (language == LANGUAGE_JAVA)
-        return event->type == EVENT_READ &&
-               (path_has_extension(event->data, "class jar ") ||
-                (!runs_own_code && names_file(process, java_source(process), event->data)));
-    if (event->type == EVENT_READ && names_file(process, process_script(process), event->data))
+    const Language *language = language_of_interpreter(process->interpreter);
+    bool is_read = event->type == EVENT_READ;
+    if (language->bytecode_extensions)
+        return is_read && (path_has_extension(event->data, language->bytecode_extensions) ||
+                (!runs_own_code && names_file(process, source_argument(process, language), event->data)));
+    if (is_read && names_file(process, process_script(process), event->data))
         return true;
-    /* Python only looks at the time of a module whose bytecode is in its cache. */
-    if (!language_loads(language, event->data) ||
-        (event->type == EVENT_PROBE && language != LANGUAGE_PYTHON))
+    /* A module whose cache is up to date is only checked for its time, and never read. */
+    bool has_cache = language->module_cache_extensions != NULL;
+    if (!interpreter_loads(process->interpreter, event->data) || (!is_read && !has_cache))
         return false;
-    g_autofree char *sign = loader_sign(event);
-    return (language == LANGUAGE_SHELL || g_hash_table_contains(signs, sign)) &&
-           (language == LANGUAGE_PYTHON || !runs_own_code || !is_argument(event) ||
-            capture_is_test_runner(process));
+    g_autofree char *key = module_key(event, language);
+    return (language->names->is_shell || g_hash_table_contains(loader_steps, key)) &&
+           (has_cache || !runs_own_code || !is_argument(event) || framework_is_test_run(process));
 }
 
 void capture_find_scripts(Capture *capture) {
-    g_autoptr(GHashTable) signs = table_new(NULL);
+    g_autoptr(GHashTable) loader_steps = table_new(NULL);
     FOR_EACH (const Event, event, capture->trace->events) {
-        Language language = event->process->language;
-        if (language == LANGUAGE_PYTHON
-                ? event->type == EVENT_READ && path_has_extension(event->data, "pyc ") &&
-                      !capture_is_installed(capture, event->data)
-                : language != LANGUAGE_NONE && event->type == EVENT_PROBE)
-            g_hash_table_add(signs, loader_sign(event));
+        const Language *language = language_of_interpreter(event->process->interpreter);
+        if (language && is_loader_step(capture, event, language))
+            g_hash_table_add(loader_steps, module_key(event, language));
     }
     g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
     FOR_EACH (Event, event, capture->trace->events)
         if ((event->type == EVENT_READ || event->type == EVENT_PROBE) &&
             S_ISREG(event->stamp.mode) && !event->process->call &&
-            event->process->language != LANGUAGE_NONE &&
+            event->process->interpreter &&
             !capture_is_environment(capture, event->data) &&
-            is_loaded(event, signs, g_hash_table_contains(running, event->process))) {
+            is_loaded(event, loader_steps, g_hash_table_contains(running, event->process))) {
             g_hash_table_add(capture->loads, event);
             g_hash_table_add(running, event->process);
         }
@@ -106,7 +96,7 @@ bool capture_loads_code(const Capture *capture, const Event *event, CodeKind *ki
     if (event->type != EVENT_MAP && !g_hash_table_contains(capture->loads, event))
         return false;
     *kind = event->type == EVENT_MAP                        ? CODE_BINARY
-            : path_has_extension(event->data, "class jar ") ? CODE_BYTECODE
+            : language_is_bytecode(event->data) ? CODE_BYTECODE
                                                             : CODE_SCRIPT;
     return true;
 }

@@ -97,7 +97,7 @@ char *capture_keep(const Capture *capture, const Sighting *sighting) {
 
 char *capture_pin(const Capture *capture, const Sighting *sighting) {
     char *name =
-        sighting->stamp.size > MAX_COPIED_CODE && !path_has_extension(sighting->path, "jar ")
+        sighting->stamp.size > MAX_COPIED_CODE && !language_is_bytecode(sighting->path)
             ? spool_keep_link(capture->writer, sighting->path, &sighting->stamp)
             : NULL;
     return name ? name : keep(capture, sighting);

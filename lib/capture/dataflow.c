@@ -77,15 +77,14 @@ static GPtrArray *cache_folders(const Process *call) {
 
 static bool is_in_cache(Follower *follower, const Event *event, const char *path) {
     Process *call = event->process->call;
-    /* rustc reads all of a crate's sources, even for the objects that it takes from its cache. */
-    if (call && (g_str_has_suffix(path, ".rcgu.o") ||
-                 (strstr(path, "/incremental/") &&
-                  strcmp(path_name(event->process->executable), "rustc") == 0)))
-        return true;
-    if (call && call->role == TOOL_DRIVER)
-        return path_is_go_cache(path) || strstr(path, "/.git/") ||
-               (g_str_has_suffix(path, "_test.go") && !strings_contain(call->arguments, "test"));
-    if (!call || call->role != TOOL_CACHE)
+    if (!call)
+        return false;
+    FOR_EACH_LANGUAGE (language)
+        if (language->is_outside_build && language->is_outside_build(event->process, path))
+            return true;
+    if (call->role == TOOL_DRIVER)
+        return path_is_driver_cache(path) || strstr(path, "/.git/");
+    if (call->role != TOOL_CACHE)
         return false;
     GPtrArray *folders = g_hash_table_lookup(follower->caches, call);
     if (!folders)
@@ -226,12 +225,20 @@ static void follow_event(Follower *follower, const Event *event) {
         follow_rename(follower, event, path);
 }
 
+/* A driver may run a program straight from its cache, having checked it against the sources. */
+static bool runs_from_cache(const Process *process) {
+    FOR_EACH_LANGUAGE (language)
+        if (process->parent->role == TOOL_DRIVER && language->cached_program_mark &&
+            strstr(process->executable, language->cached_program_mark))
+            return true;
+    return false;
+}
+
 static void follow_start(Follower *follower, Process *process) {
     if (process->call || !process->parent)
         return;
     FlowFile *file = g_hash_table_lookup(follower->present, process->executable);
-    /* Go may run a program straight from its cache, having checked it against the sources. */
-    if (!file && process->parent->role == TOOL_DRIVER && strstr(process->executable, "-d/")) {
+    if (!file && runs_from_cache(process)) {
         file = add_file(follower, process->executable);
         file->writer = process->parent;
         file->removed = true;

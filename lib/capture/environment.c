@@ -41,22 +41,30 @@ static char *package_of(const char *path) {
                                                         : NULL;
 }
 
-/* A virtualenv or a conda environment. */
+/* Adds the prefix before `part` if it is a virtual environment, of one language or of conda. */
 static void add_if_marked(Finder *finder, const char *path, const char *part) {
-    static const char *const marks[] = {"pyvenv.cfg", "conda-meta"};
     g_autofree char *prefix = prefix_of(path, part);
     if (!prefix || !set_add(finder->seen, prefix))
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        g_autofree char *mark = g_build_filename(prefix, marks[i], NULL);
-        if (access(mark, F_OK) == 0)
-            add_toolchain(finder, prefix);
+    g_autofree char *conda = g_build_filename(prefix, "conda-meta", NULL);
+    if (access(conda, F_OK) == 0 || language_is_virtual_environment(prefix))
+        add_toolchain(finder, prefix);
+}
+
+/* Adds the outermost folder of installed packages that the path lies in. */
+static void add_package_folder(Finder *finder, const Process *process, const char *path) {
+    for (const char *at = strchr(path, '/'), *end; at && (end = strchr(++at, '/')); at = end) {
+        size_t length = (size_t)(end - at);
+        if (NAMES_WITH_WORD(package_folders, at, length) ||
+            (process->interpreter && NAMES_WITH_WORD(own_package_folders, at, length) == process->interpreter)) {
+            g_autofree char *folder = g_strndup(path, (gsize)(end - path));
+            add_toolchain(finder, folder);
+            return;
+        }
     }
 }
 
 static void add_for_path(Finder *finder, const Process *process, const char *path) {
-    const char *const stores[] = {"/site-packages/", "/dist-packages/",
-                                  process->language == LANGUAGE_RUBY ? "/gems/" : "/node_modules/"};
     if (path_is_system(path))
         return;
     FOR_EACH (const char, toolchain, finder->toolchains)
@@ -67,13 +75,7 @@ static void add_for_path(Finder *finder, const Process *process, const char *pat
             add_toolchain(finder, folder);
     add_if_marked(finder, path, "/bin/");
     add_if_marked(finder, path, "/lib/");
-    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++) {
-        const char *store = strstr(path, stores[i]);
-        g_autofree char *folder =
-            store ? g_strndup(path, (gsize)(store - path) + strlen(stores[i]) - 1) : NULL;
-        if (folder)
-            add_toolchain(finder, folder);
-    }
+    add_package_folder(finder, process, path);
 }
 
 static void add_for_process(Finder *finder, const Process *process) {
@@ -86,43 +88,27 @@ static void add_for_process(Finder *finder, const Process *process) {
         add_for_path(finder, process, given);
     }
     g_autofree char *installed = prefix_of(process->executable, "/bin/");
-    if (installed && (process->language != LANGUAGE_NONE || process->call == process))
+    if (installed && (process->interpreter || process->call == process))
         add_toolchain(finder, installed);
 }
 
+/* `places` is a list such as Language.manager_folders. */
+static void add_managers(GPtrArray *folders, char **variables, const char *places) {
+    g_auto(GStrv) words = language_split_words(places);
+    for (char **place = words; *place; place++) {
+        g_auto(GStrv) parts = g_strsplit(*place, "/", 2);
+        const char *base = environ_value(variables, parts[0]);
+        if (base && base[0] == '/')
+            g_ptr_array_add(folders, g_canonicalize_filename(parts[1] ? parts[1] : "", base));
+    }
+}
+
 static GPtrArray *find_managers(const Process *command) {
-    static const char *const places[][2] = {
-        {"HOME", ".pyenv"},
-        {"HOME", ".rustup"},
-        {"HOME", ".cargo"},
-        {"HOME", ".nvm"},
-        {"HOME", ".rbenv"},
-        {"HOME", ".rvm"},
-        {"HOME", ".sdkman"},
-        {"HOME", ".asdf"},
-        {"HOME", ".volta"},
-        {"HOME", ".gradle"},
-        {"HOME", ".m2/repository"},
-        {"HOME", "perl5"},
-        {"HOME", ".local/share/mise"},
-        {"HOME", ".local/share/uv"},
-        {"HOME", ".local/share/gem"},
-        {"HOME", ".gem"},
-        {"PYENV_ROOT", ""},
-        {"RUSTUP_HOME", ""},
-        {"CARGO_HOME", ""},
-        {"NVM_DIR", ""},
-        {"RBENV_ROOT", ""},
-        {"GOROOT", ""},
-        {"ASDF_DATA_DIR", ""},
-    };
     GPtrArray *folders = strings_new();
     g_autofree char **variables = strings_as_vector(command->variables);
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        const char *base = environ_value(variables, places[i][0]);
-        if (base && base[0] == '/')
-            g_ptr_array_add(folders, g_canonicalize_filename(places[i][1], base));
-    }
+    add_managers(folders, variables, "HOME/.asdf HOME/.local/share/mise ASDF_DATA_DIR ");
+    FOR_EACH_LANGUAGE (language)
+        add_managers(folders, variables, language->manager_folders);
     return folders;
 }
 
@@ -133,7 +119,7 @@ GPtrArray *capture_find_toolchains(const Trace *trace) {
     FOR_EACH (const Process, process, trace->processes)
         add_for_process(&finder, process);
     FOR_EACH (const Event, event, trace->events) {
-        /* Python only looks at the time of a module whose bytecode is in its cache. */
+        /* A probe counts too: an interpreter never reads a module whose cache is up to date. */
         if (event->type >= EVENT_PROBE && event->type <= EVENT_MAP && S_ISREG(event->stamp.mode))
             add_for_path(&finder, event->process, event->data);
         g_autofree char *package = event->type == EVENT_MAP ? package_of(event->data) : NULL;

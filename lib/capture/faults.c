@@ -32,11 +32,10 @@ static void find_project_code(Selection *selection) {
     const Capture *capture = selection->capture;
     FOR_EACH (const Event, event, capture->trace->events) {
         CodeKind kind;
-        if (capture_loads_code(capture, event, &kind) && kind != CODE_BINARY)
-            g_hash_table_replace(selection->runs, event->process,
-                                 GINT_TO_POINTER(event->process->language == LANGUAGE_JAVA
-                                                     ? RUNS_PROGRAM
-                                                     : RUNS_SCRIPT));
+        if (!capture_loads_code(capture, event, &kind) || kind == CODE_BINARY)
+            continue;
+        bool is_compiled = language_of_interpreter(event->process->interpreter)->bytecode_extensions;
+        g_hash_table_replace(selection->runs, event->process, GINT_TO_POINTER(is_compiled ? RUNS_PROGRAM : RUNS_SCRIPT));
     }
     FOR_EACH (Process, process, capture->trace->processes)
         if (!process->call && (process->parent || !process->successor) &&
@@ -57,20 +56,19 @@ static bool went_on_after(const Selection *selection, const Process *child) {
 /* Whether the child is the cause of its parent's failure, when the parent has not said. */
 static bool seems_to_matter(const Selection *selection, Process *child, Intent intent,
                             bool has_crashed) {
-    Language language = child->parent->language;
-    if (language == LANGUAGE_NONE ||
-        (language == LANGUAGE_SHELL && (has_crashed || intent == INTENT_UNKNOWN)))
+    bool is_shell = interpreter_is_shell(child->parent->interpreter);
+    if (!child->parent->interpreter || (is_shell && (has_crashed || intent == INTENT_UNKNOWN)))
         return true;
     bool went_on = went_on_after(selection, child);
-    if (language == LANGUAGE_SHELL)
+    if (is_shell)
         return intent == INTENT_UNCHECKED && !went_on;
     g_autoptr(Failure) own = capture_failure(selection->capture, child->parent);
     /* An uncaught exception ends a script at the first thing that it does not expect. After a plain
      * exit, one that names no child is the script's own bug. */
-    if (own && own->errors && failure_is_crash(own) && !strstr(own->errors, "\nRan "))
+    if (own && own->errors && failure_is_crash(own) && !framework_caught_exceptions(own->errors))
         return !went_on &&
                (has_crashed || own->kind == KIND_ASSERTION ||
-                strstr(own->errors, "CalledProcessError") || strstr(own->errors, "Command failed"));
+                LANGUAGE_WITH_MATCH(child_error, own->errors));
     return has_crashed || !went_on || strstr(path_name(child->given_path), "test");
 }
 
@@ -183,7 +181,7 @@ static bool select_cases(Selection *selection, Process *process) {
 /* These rebuild by hashes of their own, which no copy of the tree would satisfy. */
 static bool always_builds(const Process *command) {
     for (; command; command = command->successor)
-        if (command->call || strcmp(path_name(command->executable), "cargo") == 0)
+        if (command->call || LANGUAGE_WITH_WORD(always_building_tools, path_name(command->executable)))
             return true;
     return false;
 }

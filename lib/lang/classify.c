@@ -1,18 +1,20 @@
-#include "model/failure.h"
+#include "lang/classify.h"
 
 #include "base/paths.h"
 #include "lang/function_names.h"
-#include "lang/report_parsers.h"
+#include "lang/framework.h"
+#include "lang/language.h"
+#include "lang/sanitizer_reports.h"
 
 #include <sys/wait.h>
 
 enum {
     MAX_TITLE = 400,
     MAX_KEPT_ERRORS = 16 << 10,
-    RUST_PANIC_STATUS = 101,
+    
 };
 
-/* The reports of one kind from the process and what it became, or NULL if there is none. */
+/* Joins the reports of one kind that the monitor heard from the process and the programs that it became by exec. NULL if there is none. */
 static char *reports_of(const Trace *trace, Process *process, ReportKind kind) {
     GString *text = NULL;
     FOR_EACH (const Event, event, trace->events) {
@@ -37,20 +39,27 @@ static void shorten(char **text) {
         string_replace(text, g_utf8_substring(*text, 0, MAX_TITLE));
 }
 
+/* An interpreter that dies of a signal has not ended by the exception that it may have printed. */
+static bool read_runtime_report(const char *errors, Failure *failure) {
+    FOR_EACH_LANGUAGE (language)
+        if (language->read_report && !(language->names->interpreters && WIFSIGNALED(failure->status)) &&
+            language->read_report(errors, failure))
+            return true;
+    return false;
+}
+
 static void classify(Failure *failure, const char *errors, const char *sanitizer,
                      const char *assertion) {
     bool signalled = WIFSIGNALED(failure->status);
-    if (parse_sanitizer_report(errors, failure) ||
-        (sanitizer && parse_sanitizer_report(sanitizer, failure)))
+    if (sanitizer_read_report(errors, failure) ||
+        (sanitizer && sanitizer_read_report(sanitizer, failure)))
         return;
     if (sanitizer) {
         failure->kind = KIND_SANITIZER;
     } else if (assertion && signalled) {
         failure->kind = KIND_ASSERTION;
         failure->title = last_line(assertion);
-    } else if (!parse_assertion_report(errors, failure) && !parse_cxx_report(errors, failure) &&
-               !parse_rust_report(errors, failure) && !parse_go_report(errors, failure) &&
-               (signalled || !parse_interpreter_report(errors, failure))) {
+    } else if (!read_runtime_report(errors, failure)) {
         failure->kind = signalled ? KIND_SIGNAL : KIND_EXIT;
         failure->title = signalled ? NULL : last_line(errors);
     }
@@ -75,17 +84,50 @@ Failure *failure_classify(const Trace *trace, Process *process, int status, cons
 void failure_read_output(Failure *failure, const char *output) {
     if (failure->kind != KIND_EXIT || failure->title)
         return;
-    failure->from_output = parse_rust_report(output, failure) || parse_test_report(output, failure);
+    failure->from_output = framework_read_output(output, failure);
     shorten(&failure->title);
     shorten(&failure->detail);
 }
 
-bool failure_may_be_panic(const Failure *failure) {
-    return failure->kind == KIND_EXCEPTION || failure->kind == KIND_ASSERTION ||
-           failure->status == W_EXITCODE(RUST_PANIC_STATUS, 0);
+bool failure_is_compile_error(const Failure *failure) {
+    return failure->errors && LANGUAGE_WITH_MATCH(syntax_error, failure->errors);
 }
 
-/* A report may name a file relative to a build folder or a package. */
+bool failure_did_not_start(const Failure *failure) {
+    return failure->errors && (strstr(failure->errors, "error while loading shared libraries") ||
+            strstr(failure->errors, "symbol lookup error") ||
+            LANGUAGE_WITH_MATCH(launch_error, failure->errors) || failure_is_compile_error(failure));
+}
+
+/* A test harness may catch the panic, and leave only its exit status to go by. */
+static bool may_be_panic(const Failure *failure, const Language *language) {
+    return failure->kind == KIND_EXCEPTION || failure->kind == KIND_ASSERTION ||
+           (language->panic_status && failure->status == W_EXITCODE(language->panic_status, 0));
+}
+
+bool failure_may_be_panic(const Failure *failure) {
+    return may_be_panic(failure, &rust_language);
+}
+
+GStrv failure_ask_for_stack(const Failure *failure, GStrv variables) {
+    if (failure->kind == KIND_SANITIZER) {
+        const char *own = g_environ_getenv(variables, "UBSAN_OPTIONS");
+        g_autofree char *options = g_strconcat(own ? own : "", ":print_stacktrace=1", NULL);
+        variables = g_environ_setenv(variables, "UBSAN_OPTIONS", options, TRUE);
+    }
+    FOR_EACH_LANGUAGE (language)
+        if (language->backtrace_variable && may_be_panic(failure, language))
+            variables = g_environ_setenv(variables, language->backtrace_variable, "1", TRUE);
+    return variables;
+}
+
+void failure_add_breakpoints(const Failure *failure, GString *gdb_script) {
+    FOR_EACH_LANGUAGE (language)
+        if (language->panic_function && may_be_panic(failure, language) && WIFEXITED(failure->status))
+            g_string_append_printf(gdb_script, "set breakpoint pending on\nbreak %s\nset breakpoint pending auto\n", language->panic_function);
+}
+
+/* Returns the project's path for a file that a report names, or NULL. A relative name may start from a build folder or a package, so it is matched against the ends of the paths. */
 static char *find_own_file(const char *file, const char *root, GHashTable *files) {
     if (file[0] == '/') {
         g_autofree char *plain = g_canonicalize_filename(file, "/");
@@ -110,16 +152,9 @@ static bool is_foreign(const char *path, const GPtrArray *toolchains) {
     return path_is_system(path);
 }
 
-bool failure_has_partial_path(const Failure *failure) {
-    FOR_EACH (const Frame, frame, failure->frames)
-        if (frame->file && frame->file[0] != '/')
-            return true;
-    return false;
-}
-
 void failure_locate(Failure *failure, const char *root, GHashTable *files,
                     const GPtrArray *toolchains) {
-    g_autoptr(GHashTable) described = table_new(NULL); /* modules with line numbers */
+    g_autoptr(GHashTable) described = table_new(NULL); /* modules that have line numbers */
     FOR_EACH (Frame, frame, failure->frames) {
         char *own = frame->file && !is_foreign(frame->file, toolchains)
                         ? find_own_file(frame->file, root, files)

@@ -1,9 +1,9 @@
-/* The reports of gcc's and clang's sanitizers. */
-#include "lang/function_names.h"
-#include "lang/report_parsers.h"
+#include "lang/sanitizer_reports.h"
 
-/* What is between a frame's address and its module: a function, a place, or both. Either may hold
- * spaces, and a place may lack its line. */
+#include "lang/function_names.h"
+#include "lang/report.h"
+
+/* `text` is what stands between a frame's address and its module: a function, a place, or both. Either may hold spaces, and a place may lack its line. Takes `module`. */
 static void add_frame(Failure *failure, const char *text, char *module) {
     static GRegex *parts;
     g_autoptr(GMatchInfo) match =
@@ -19,8 +19,8 @@ static void add_frame(Failure *failure, const char *text, char *module) {
         string_replace(&frame->function, NULL);
 }
 
-/* The first stack in the text; a later one starts at #0 again. */
-static void parse_stack(const char *text, Failure *failure) {
+/* Reads the first stack in the text. It ends where the numbers start at #0 again. */
+static void read_stack(const char *text, Failure *failure) {
     static GRegex *line;
     g_autoptr(GMatchInfo) match =
         report_search(&line, "#0 ",
@@ -46,7 +46,7 @@ static char *functions_of(const Failure *failure) {
     return g_string_free(names, FALSE);
 }
 
-/* Which access of a race comes second is chance, so the same one of the two is always taken. */
+/* A race has two stacks, and which comes first is chance. To get one signature, this takes the stack whose functions sort first. */
 static void choose_access(const char *text, Failure *failure) {
     const char *previous = strstr(text, "\n  Previous ");
     const char *end = strstr(text, "\nSUMMARY: ");
@@ -54,7 +54,7 @@ static void choose_access(const char *text, Failure *failure) {
         return;
     g_autofree char *access = report_until(previous, "\n\n");
     g_autoptr(Failure) other = failure_new();
-    parse_stack(access, other);
+    read_stack(access, other);
     g_autofree char *ours = functions_of(failure);
     g_autofree char *theirs = functions_of(other);
     if (other->frames->len > 0 && strcmp(theirs, ours) < 0) {
@@ -64,7 +64,7 @@ static void choose_access(const char *text, Failure *failure) {
     }
 }
 
-static bool parse_undefined_behaviour(const char *text, Failure *failure) {
+static bool read_undefined_behaviour(const char *text, Failure *failure) {
     static GRegex *finding;
     g_autoptr(GMatchInfo) match = report_search(
         &finding,
@@ -77,13 +77,13 @@ static bool parse_undefined_behaviour(const char *text, Failure *failure) {
     failure->title = g_strconcat("UndefinedBehaviorSanitizer: ", initial, rest, NULL);
     failure->detail = report_group(match, 3);
     if (g_str_has_prefix(report_rest(match), "\n    #0 ") || strstr(report_rest(match), "^"))
-        parse_stack(report_rest(match), failure);
+        read_stack(report_rest(match), failure);
     if (failure->frames->len == 0)
         report_add_frame(failure, NULL, report_group(match, 1), report_number(match, 2));
     return true;
 }
 
-bool parse_sanitizer_report(const char *text, Failure *failure) {
+bool sanitizer_read_report(const char *text, Failure *failure) {
     static GRegex *headline;
     g_autoptr(GMatchInfo) match = report_search(
         &headline, "Sanitizer: ",
@@ -94,10 +94,10 @@ bool parse_sanitizer_report(const char *text, Failure *failure) {
         failure->title = report_group(match, 1);
         failure->detail = report_group(match, 2);
         failure->overflow = g_str_has_suffix(failure->title, ": stack-overflow");
-        parse_stack(report_rest(match), failure);
+        read_stack(report_rest(match), failure);
         if (g_str_has_suffix(failure->title, ": data race"))
             choose_access(report_rest(match), failure);
-    } else if (!parse_undefined_behaviour(text, failure)) {
+    } else if (!read_undefined_behaviour(text, failure)) {
         return false;
     }
     failure->kind = KIND_SANITIZER;

@@ -1,10 +1,9 @@
-/* Names failures: for afid, by a signature, and for people, by a summary. */
-#include "model/failure.h"
+#include "lang/signature.h"
 
 #include "base/credentials.h"
 #include "base/paths.h"
 #include "lang/function_names.h"
-#include "lang/report_parsers.h"
+#include "lang/language.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -13,14 +12,15 @@
 #define SIGNATURE_VERSION "1"
 
 enum {
-    /* One frame would join all who misuse a helper; more would split a bug by its callers. */
+    /* With one frame, all callers that misuse one helper would be one fault. With more than two, one bug would be split by its callers. */
     SIGNATURE_FRAMES = 2,
     /* A function that is on an overflowed stack this often is part of the recursion. */
     RECURRING = 3,
-    /* Node prints so few frames that twice has to do. */
+    /* Some runtimes print no more frames than this. In so short a stack, twice is enough. */
     SHORT_STACK = 10,
 };
 
+/* Replaces with # what varies between runs: paths, file names, addresses, hashes and numbers. */
 static char *mask(const char *text, const GPtrArray *arguments) {
     static GRegex *varying;
     g_autoptr(GString) masked = g_string_new(text);
@@ -37,7 +37,7 @@ static char *mask(const char *text, const GPtrArray *arguments) {
         masked->str, -1, 0, "#", 0, NULL);
 }
 
-/* What is the same each time that one run is repeated. */
+/* The part of the title that is the same each time that the failure occurs. */
 static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
     if (!failure->title)
         return g_strdup("");
@@ -53,22 +53,15 @@ static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
                : mask(failure->title, arguments);
 }
 
-/* A panic in the program's own words may quote its input, so its function alone has to name it. */
+/* Whether this is a panic with the program's own message. Such a message may quote the input, so only the function names the fault. */
 static bool is_worded_freely(const Failure *failure) {
-    static GRegex *own_words;
     const Frame *site = failure_site(failure);
-    g_autoptr(GMatchInfo) match =
-        failure->kind == KIND_EXCEPTION && failure->title && site && site->function
-            ? report_search(&own_words, "panic: ",
-                            "\\Apanic: (?!runtime error|attempt to |index out of bounds|called `)",
-                            failure->title)
-            : NULL;
-    return match != NULL;
+    return failure->kind == KIND_EXCEPTION && failure->title && site && site->function &&
+           g_str_has_prefix(failure->title, PANIC_PREFIX) && !LANGUAGE_WITH_MATCH(runtime_panics, failure->title);
 }
 
 static bool is_top_level(const char *name) {
-    static const char *const names[] = {"<module>", "<main>", "Object.<anonymous>", NULL};
-    return g_strv_contains(names, name);
+    return LANGUAGE_WITH_WORD(top_level_names, name) != NULL;
 }
 
 static bool has_named_frame(const Failure *failure) {
@@ -78,7 +71,7 @@ static bool has_named_frame(const Failure *failure) {
     return false;
 }
 
-/* A file stands in only for code that has no other name: it changes when a function is moved. */
+/* The frame's name in a signature. A file's name changes when a function is moved, so it is used only for code that has no other name. */
 static char *steady_name(const Failure *failure, const Frame *frame) {
     const char *file = frame->file ? path_name(frame->file) : "";
     if (!frame->function)
@@ -93,13 +86,13 @@ static void append_top_frames(GString *signature, const Failure *failure, const 
     bool is_smashed = failure->errors && strstr(failure->errors, "*** stack smashing detected ***");
     guint wanted = is_smashed ? 1 : SIGNATURE_FRAMES;
     g_autoptr(GPtrArray) names = strings_new();
-    bool has_main = false; /* each program has one of its own */
+    bool has_main = false; /* every program has a main, so the program's name is added */
     FOR_EACH (const Frame, frame, failure->frames) {
         if (!frame->own || names->len == wanted)
             continue;
         g_autofree char *name = steady_name(failure, frame);
         strings_add_once(names, name);
-        has_main |= strcmp(name, "main") == 0 || strcmp(name, "main.main") == 0 ||
+        has_main |= LANGUAGE_WITH_WORD(main_functions, name) ||
                     (frame->function && is_top_level(frame->function));
     }
     FOR_EACH (const char, name, names)
@@ -108,7 +101,7 @@ static void append_top_frames(GString *signature, const Failure *failure, const 
         g_string_append_printf(signature, "\n%s", path_name(program));
 }
 
-/* Where a stack runs out is chance, so the functions that recur are taken, in a fixed order. */
+/* Where a stack runs out is chance, so an overflow is named by the functions that recur, sorted. Returns false if none does. */
 static bool append_recursion(GString *signature, const Failure *failure) {
     g_autoptr(GHashTable) counts = table_new(NULL);
     FOR_EACH (const Frame, frame, failure->frames) {
@@ -150,7 +143,7 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
     return g_string_free(signature, FALSE);
 }
 
-/* Where a secret value was masked, a replay prints whatever it has made of the stand-in. */
+/* Whether the titles differ only where a secret was masked. There, a replay prints whatever it has made of the stand-in. */
 static bool differs_by_secret(const Failure *foreground, const Failure *replay,
                               const GPtrArray *arguments) {
     if (!replay->title || !strstr(foreground->title, CREDENTIAL_STAND_IN))
@@ -165,7 +158,7 @@ static bool differs_by_secret(const Failure *foreground, const Failure *replay,
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
     if (foreground->status != replay->status)
         return false;
-    /* In the foreground, afid cannot hear every sanitizer, nor a program that it is not inside. */
+    /* The replay may know a more exact kind. In the foreground, afid misses some sanitizers' reports, and all of stderr if it is not inside the program. */
     if (foreground->kind != replay->kind)
         return replay->kind < foreground->kind &&
                (replay->kind == KIND_SANITIZER || !foreground->errors);
@@ -174,7 +167,7 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
     if (!foreground->title || strcmp(before, now) == 0 ||
         differs_by_secret(foreground, replay, arguments))
         return true;
-    /* Nor all of stderr: not that of its children, nor what is sent there by way of stdout. */
+    /* The foreground also misses the stderr of children, and what goes there by way of stdout. So its last line may be any line of the replay's. */
     g_autofree char *all =
         replay->kind == KIND_EXIT && replay->errors ? mask(replay->errors, arguments) : NULL;
     return all && strstr(all, before);

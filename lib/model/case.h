@@ -11,6 +11,9 @@
 #include "util/record.h"
 
 #define CASE_VERSION 1
+
+/* A program that one command built, ran and deleted is known by a path in a folder of this name. */
+#define TEMPORARY_FOLDER ".temporary"
 /* Case.last_input, if that was stdin, the terminal or a socket. */
 #define CASE_STDIN "-"
 #define CASE_TYPED "typed"

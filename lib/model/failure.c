@@ -27,3 +27,10 @@ const Frame *failure_site(const Failure *failure) {
             return frame;
     return NULL;
 }
+
+bool failure_has_partial_path(const Failure *failure) {
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->file && frame->file[0] != '/')
+            return true;
+    return false;
+}

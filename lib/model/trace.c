@@ -94,7 +94,7 @@ static void read_start(Reader *reader, const LogEvent *event, size_t length, Eve
                         (char *)text);
     if ((process->flags & START_UNWATCHED) && (process->flags & START_OWN_FILTER))
         look_up_executable(process);
-    process->language = tool_language(process->executable);
+    process->interpreter = tool_interpreter(process->executable);
     process->first_event = reader->trace->events->len;
     process->end_event = G_MAXUINT;
     process->status = -1;
@@ -106,7 +106,7 @@ static Process *ended_process(const Reader *reader, const Process *waiter, int p
         return g_hash_table_lookup(reader->by_pid, GINT_TO_POINTER(pid));
     for (guint i = waiter->children->len; i-- > 0;) {
         Process *child = waiter->children->pdata[i];
-        if (child->status < 0 && child->language == LANGUAGE_SHELL)
+        if (child->status < 0 && interpreter_is_shell(child->interpreter))
             return process_final(child);
     }
     return NULL;
@@ -240,7 +240,7 @@ Process *process_final(Process *process) {
 
 const char *process_script(const Process *process) {
     g_autofree char **arguments = strings_as_vector(process->arguments);
-    return language_main_script(process->language, arguments);
+    return interpreter_script(process->interpreter, arguments);
 }
 
 char *process_path(const Process *process, const char *path) {

@@ -19,7 +19,7 @@ struct Process {
     LogStart start;
     unsigned flags; /* START_ ones */
     ToolRole role;
-    Language language;
+    const KnownNames *interpreter; /* NULL if the program is none */
     Stamp stamp; /* of the executable */
     char *executable;
     const char *given_path;

@@ -19,7 +19,7 @@ static bool is_named(const char *path, const char *names) {
 static bool builds_or_tests(const char *path) {
     ToolRole role = tool_role(path);
     return (role != TOOL_NONE && role != TOOL_COPIER) || tool_is_build_system(path) ||
-           is_named(path, "mvn gradle ant npm rake pytest py.test prove rspec ");
+           NAMES_WITH_WORD(commands, path_name(path), strlen(path_name(path)));
 }
 
 /* As in `timeout 5 ./prog`. */
@@ -36,16 +36,16 @@ static bool launches_own_program(const char *path, char *const *arguments) {
 }
 
 static bool is_wanted_here(const char *path, char *const *arguments) {
-    Language language = tool_language(path);
+    const KnownNames *interpreter = tool_interpreter(path);
     /* Such a program may have been built outside the project. */
     bool is_named_by_path =
         strchr(arguments[0], '/') && !program_is_installed(path, getenv("PATH"));
     return builds_or_tests(path) || is_named_by_path || launches_own_program(path, arguments) ||
-           (language != LANGUAGE_NONE && language != LANGUAGE_SHELL);
+           (interpreter && !interpreter->is_shell);
 }
 
 bool choice_wants(const char *path, char *const *arguments) {
-    const char *script = language_main_script(tool_language(path), arguments);
+    const char *script = interpreter_script(tool_interpreter(path), arguments);
     bool is_wanted = (!path_is_system(path) && opt_in_covers(path)) ||
                      (script && opt_in_covers(script)) ||
                      (is_wanted_here(path, arguments) && opt_in_covers("."));

@@ -26,12 +26,11 @@ static bool may_be_own_script(EventLog *log, const LogEvent *event) {
         event->stamp.size > MAX_SCRIPT || !start ||
         !memchr(path, '\0', event->size - sizeof *event))
         return false;
-    Language language = tool_language(start->strings);
-    return language != LANGUAGE_NONE && !path_is_binary(path) && !path_is_secret(path) &&
-           (language_loads(language, path) ||
+    const KnownNames *interpreter = tool_interpreter(start->strings);
+    return interpreter && !path_is_binary(path) && !path_is_secret(path) &&
+           (interpreter_loads(interpreter, path) ||
             (event->type == EVENT_READ && (event->stamp.mode & S_IXUSR))) &&
-           !strstr(path, "/lib/python") && !strstr(path, "/node_modules/") &&
-           !strstr(path, "/gems/");
+           !path_is_in_library(path);
 }
 
 static void keep(Keepsakes *keepsakes, EventLog *log, const LogEvent *sighting) {

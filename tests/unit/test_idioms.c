@@ -1,5 +1,5 @@
 /* What a shell script makes of `./prog bad` exiting 2. */
-#include "capture/intent.h"
+#include "lang/languages/shell_idioms.h"
 
 static void test_idioms(void) {
     static const struct {
@@ -49,7 +49,7 @@ static void test_idioms(void) {
     g_ptr_array_add(command, "./prog");
     g_ptr_array_add(command, "bad");
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        Intent intent = intent_by_script_text(table[i].script, command, 2);
+        Intent intent = shell_intent_in_text(table[i].script, command, 2);
         if (intent != table[i].intent)
             g_test_fail_printf("%s: %d", table[i].script, intent);
     }

@@ -6,8 +6,6 @@
 #include "model/case.h"
 
 #define ENTRY_VERSION 1
-/* Stands in the path of a program that was built, run and deleted, where no file is. */
-#define TEMPORARY_FOLDER ".temporary"
 
 /* A file that a build read or made. */
 typedef struct {

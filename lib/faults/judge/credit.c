@@ -52,7 +52,7 @@ static GPtrArray *find_edits(const Side *before, const Side *now) {
             g_ptr_array_add(edits, g_strdup(path));
     }
     FOR_EACH_ENTRY (path, void, blob, before->provenance->sources)
-        if (language_of_script(path) != LANGUAGE_NONE && !g_hash_table_contains(now->tree, path))
+        if (path_is_script(path) && !g_hash_table_contains(now->tree, path))
             g_ptr_array_add(edits, g_strdup(path));
     return edits;
 }

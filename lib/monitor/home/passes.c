@@ -25,7 +25,7 @@ static void file_name(char name[NAME_SIZE], uint64_t key, const char *suffix) {
 }
 
 static uint64_t key_of(const char *program, char *const *arguments) {
-    const char *script = language_main_script(tool_language(program), arguments);
+    const char *script = interpreter_script(tool_interpreter(program), arguments);
     uint64_t key = hash_bytes(0, program, strlen(program));
     return script ? hash_bytes(key, script, strlen(script)) : key;
 }

@@ -31,7 +31,7 @@ Route launch_route(const EventLog *log, const char *path, const char *search) {
     if (kind == PROGRAM_DYNAMIC || kind == PROGRAM_MISSING)
         return ROUTE_PRELOAD;
     bool is_wanted = !is_installed || log->address.call || tool_role(path) != TOOL_NONE ||
-                     tool_language(path) != LANGUAGE_NONE;
+                     tool_interpreter(path);
     return kind == PROGRAM_NO_PRELOAD && is_wanted && !eventlog_has(log, LOG_NO_FILTER)
                ? ROUTE_FILTER
                : ROUTE_UNWATCHED;

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define GO_TOOLS "/pkg/tool/"
-
 enum {
     MAX_REPORT = 64 << 10,
     MAX_REMARKS = 4,
@@ -16,7 +14,7 @@ enum {
 /* PREFIX of PREFIX/bin/tool and the like, unless the developer works in there. */
 static void find_toolchain(Observer *observer, const char *executable, const char *directory) {
     const char *end = strstr(executable, "/libexec/");
-    end = end ? end : strstr(executable, GO_TOOLS);
+    end = end ? end : NAMES_FIND_IN(helper_paths, executable);
     end = end ? end : strstr(executable, "/bin/");
     if (!end || path_is_system(executable))
         return;
@@ -30,14 +28,14 @@ static void find_toolchain(Observer *observer, const char *executable, const cha
 static bool stays_in_call(const Observer *observer, const char *executable) {
     const LogStart *parent = eventlog_start(observer->log, observer->log->address.process);
     return !parent || parent->role != TOOL_DRIVER || observer->role != TOOL_NONE ||
-           strstr(executable, GO_TOOLS);
+           NAMES_FIND_IN(helper_paths, executable);
 }
 
 static bool may_run_project_code(const StartFacts *facts) {
-    Language language = tool_language(facts->executable);
-    if (language != LANGUAGE_SHELL)
-        return language != LANGUAGE_NONE || !path_is_system(facts->executable);
-    const char *script = language_main_script(language, facts->arguments);
+    const KnownNames *interpreter = tool_interpreter(facts->executable);
+    if (!interpreter_is_shell(interpreter))
+        return interpreter || !path_is_system(facts->executable);
+    const char *script = interpreter_script(interpreter, facts->arguments);
     return script && !path_is_system(script);
 }
 

@@ -12,7 +12,7 @@
 bool path_event_is_ignored(const Observer *observer, const char *path) {
     return path_is_system(path) || strcmp(path, observer->log->header->library) == 0 ||
            (observer->toolchain[0] && path_below(path, observer->toolchain)) ||
-           (observer_in_tool(observer) && path_is_go_cache(path));
+           (observer_in_tool(observer) && path_is_driver_cache(path));
 }
 
 /* Returns its length, or 0. */

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/proc.h"
+#include "lang/lang.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/random_request.h"
 #include "monitor/eventlog/recorded.h"
@@ -256,10 +257,11 @@ bool playback_answer(Playback *playback, const Request *request) {
  */
 static bool tells_of_edits(const Playback *playback, const Stream *stream) {
     const AmbientStream *head = &stream->head;
-    Language language = tool_language(program_of(playback, stream)->name);
-    bool is_for_pacing =
-        head->source < SOURCE_CLOCKS && source_clock(head->source) != CLOCK_REALTIME &&
-        (head->lane != 0 || language == LANGUAGE_JAVA || language == LANGUAGE_NODE);
+    const Language *language =
+        language_of_interpreter(tool_interpreter(program_of(playback, stream)->name));
+    bool is_for_pacing = head->source < SOURCE_CLOCKS &&
+                         source_clock(head->source) != CLOCK_REALTIME &&
+                         (head->lane != 0 || (language && language->paces_by_clock));
     return !is_for_pacing && head->source < SOURCE_FIRST_FACT && head->count <= MAX_ALIGNED_STREAM;
 }
 

@@ -1,15 +1,33 @@
-#include "lang/report_parsers.h"
+#include "lang/report.h"
 
 #include "util/text.h"
 
-GMatchInfo *report_search(GRegex **slot, const char *needle, const char *pattern,
+#include <signal.h>
+#include <sys/wait.h>
+
+GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex,
                           const char *text) {
     GMatchInfo *match = NULL;
-    if (strstr(text, needle) && g_regex_match(text_pattern(slot, pattern), text, 0, &match))
+    if (strstr(text, needle) && g_regex_match(text_pattern(slot, regex), text, 0, &match))
         return match;
     if (match)
         g_match_info_unref(match);
     return NULL;
+}
+
+GMatchInfo *pattern_search(Pattern *pattern, const char *text) {
+    return pattern ? report_search(&pattern->compiled, pattern->needle, pattern->regex, text) : NULL;
+}
+
+bool pattern_matches(Pattern *pattern, const char *text) {
+    g_autoptr(GMatchInfo) match = pattern_search(pattern, text);
+    return match != NULL;
+}
+
+void report_rewrite(char **text, GRegex **slot, const char *regex, const char *replacement) {
+    char *changed = g_regex_replace(text_pattern(slot, regex), *text, -1, 0, replacement, 0, NULL);
+    if (changed)
+        string_replace(text, changed);
 }
 
 char *report_group(const GMatchInfo *match, int number) {
@@ -33,6 +51,15 @@ const char *report_rest(const GMatchInfo *match) {
 char *report_until(const char *text, const char *end) {
     const char *found = strstr(text, end);
     return found ? g_strndup(text, (gsize)(found - text)) : g_strdup(text);
+}
+
+char *report_panic_title(const char *message) {
+    g_autofree char *steady = report_until(message, ": ");
+    return g_strconcat(PANIC_PREFIX, steady, NULL);
+}
+
+bool report_has_aborted(const Failure *failure) {
+    return WIFSIGNALED(failure->status) && WTERMSIG(failure->status) == SIGABRT;
 }
 
 Frame *report_add_frame(Failure *failure, char *function, char *file, int64_t line) {

@@ -1,17 +1,29 @@
-/* Python's traceback. */
-#include "lang/report_parsers.h"
+/* Python: its tracebacks, its modules and its virtual environments. */
+#include "base/paths.h"
+#include "base/str.h"
+#include "lang/language.h"
 #include "util/text.h"
 
 #define HEADER "Traceback (most recent call last):\n"
 #define CAUSED "\nThe above exception was the direct cause of the following exception:\n\n"
+
+static const KnownNames names = {
+    .interpreters = "python pypy ",
+    .loaded_extensions = "py ",
+    .value_options = "-W -X ",
+    .public_extensions = "py pyc ",
+    .package_folders = "site-packages dist-packages ",
+    .library_paths = "/lib/python ",
+    .environment_marks = "pyvenv.cfg ",
+};
 
 static GMatchInfo *find_headline(const char *traceback) {
     static GRegex *headline;
     return report_search(&headline, "", "^([A-Za-z_][\\w.<>]*)(?:: (.*))?$", traceback);
 }
 
-/* Puts the traceback's frames before those that are known, and returns the innermost's source. */
-static char *parse_stack(const char *traceback, const GMatchInfo *headline, Failure *failure) {
+/* Puts the traceback's frames before those that the failure has, and returns the source line of the innermost. */
+static char *read_stack(const char *traceback, const GMatchInfo *headline, Failure *failure) {
     static GRegex *line;
     g_autofree char *own = g_strndup(traceback, (gsize)(report_rest(headline) - traceback));
     g_autoptr(GMatchInfo) match = report_search(
@@ -42,7 +54,7 @@ static char *expression_of(const char *source) {
     return match ? g_strstrip(g_match_info_fetch(match, 3)) : NULL;
 }
 
-/* The traceback of what the one at `start` was raised from, or NULL. */
+/* The traceback of the exception that the one at `start` was raised from, or NULL. */
 static const char *cause_of(const char *text, const char *start) {
     size_t before = (size_t)(start - text);
     return before > strlen(CAUSED) && g_str_has_prefix(start - strlen(CAUSED), CAUSED)
@@ -50,14 +62,14 @@ static const char *cause_of(const char *text, const char *start) {
                : NULL;
 }
 
-/* That of a long recursion may have lost its start, as only the end of stderr is kept. */
+/* Only the end of stderr is kept, so the traceback of a long recursion may have lost its header. */
 static const char *last_traceback(const char *text) {
     const char *start = g_strrstr(text, HEADER);
     return start || !strstr(text, "\nRecursionError: ") ? start : strstr(text, "\n  File \"");
 }
 
 /* The fault lies with the deepest cause of the last exception. */
-static bool parse_tracebacks(const char *text, Failure *failure) {
+static bool read_tracebacks(const char *text, Failure *failure) {
     g_autofree char *source = NULL;
     for (const char *start = last_traceback(text); start; start = cause_of(text, start)) {
         g_autoptr(GMatchInfo) match = find_headline(start);
@@ -68,7 +80,7 @@ static bool parse_tracebacks(const char *text, Failure *failure) {
             g_ptr_array_remove_index(failure->frames, 0);
         string_replace(&failure->title, report_group(match, 1));
         string_replace(&failure->detail, report_group(match, 2));
-        string_replace(&source, parse_stack(start, match, failure));
+        string_replace(&source, read_stack(start, match, failure));
     }
     if (!failure->title)
         return false;
@@ -82,12 +94,50 @@ static bool parse_tracebacks(const char *text, Failure *failure) {
     return true;
 }
 
-/* The members of an exception group are drawn in boxes. */
-bool parse_python_report(const char *text, Failure *failure) {
+/* Python draws boxes around the members of an exception group, which are removed first. */
+static bool read_report(const char *text, Failure *failure) {
     static GRegex *margin;
     g_autofree char *plain =
         strstr(text, "Exception Group " HEADER)
             ? g_regex_replace_literal(text_pattern(&margin, "^ +\\| ?"), text, -1, 0, "", 0, NULL)
             : NULL;
-    return parse_tracebacks(plain ? plain : text, failure);
+    return read_tracebacks(plain ? plain : text, failure);
 }
+
+static bool is_runtime_file(const char *path) {
+    return strstr(path, "/__pycache__") || path_has_extension(path, "pyc ");
+}
+
+/* Python looks for a module in a folder's listing and never tries to open a missing one. So only
+ * its message tells which file it wanted. */
+static GStrv missing_module_files(const Failure *failure) {
+    const char *quoted = failure->detail ? str_after(failure->detail, "No module named '") : NULL;
+    if (!quoted)
+        return NULL;
+    g_autofree char *name = g_strdelimit(g_strndup(quoted, strcspn(quoted, "'")), ".", '/');
+    GStrv files = g_new0(char *, 3);
+    files[0] = g_strconcat(name, ".py", NULL);
+    files[1] = g_strconcat(name, "/__init__.py", NULL);
+    return files;
+}
+
+const Language python_language = {
+    .name = "python",
+    .names = &names,
+    .extensions = "py ",
+    .is_runtime_file = is_runtime_file,
+    .manager_folders = "HOME/.pyenv HOME/.local/share/uv PYENV_ROOT ",
+    .store_names = "uv ",
+    .read_report = read_report,
+    .syntax_error = PATTERN("Error: ", "^  File \"[^<\\n].*\", line \\d+\\n(?:    .*\\n)*"
+                                       "(?:Syntax|Indentation|Tab)Error: .*\\n\\z"),
+    .child_error = PATTERN("CalledProcessError", "CalledProcessError"),
+    .missing_module_files = missing_module_files,
+    .top_level_names = "<module> ",
+    .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS, {MARK_LONG_STRING, "'''", "'''"},
+                   {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
+    .exit_statement = "(?:sys|os)\\._?exit *\\(|raise SystemExit\\b",
+    .has_indented_blocks = true,
+    .module_cache_extensions = "pyc ",
+    .runs_modules = true,
+};

@@ -1,6 +1,4 @@
-/* Finds the place in a shell script that started a program, and reads what the script does with its
- * status. This knows the common idioms and is no parser: where it is in doubt, it says so. */
-#include "capture/intent.h"
+#include "lang/languages/shell_idioms.h"
 
 #include "base/paths.h"
 #include "base/str.h"
@@ -24,9 +22,9 @@ typedef struct {
     bool merges_errors;
     bool is_condition;
     bool is_loop_condition;
-    int wanted;         /* the status that its helper is given, or -1 */
-    const char *helper; /* a function or program that it is handed to, or NULL */
-    int score;          /* how many of its words are spelled out; -1: it is another call */
+    int wanted;         /* the status given to the helper, as in `expect 2 prog`; or -1 */
+    const char *helper; /* the function or program that runs the command, or NULL */
+    int score;          /* how well it fits the command; -1 if it is another call */
 } Invocation;
 
 static bool matches(GRegex **slot, const char *pattern, const char *text) {
@@ -34,7 +32,7 @@ static bool matches(GRegex **slot, const char *pattern, const char *text) {
 }
 
 /* Whether the commands are those with which a script gives up or counts a failure. */
-static bool complains(const char *commands) {
+static bool reports_failure(const char *commands) {
     static GRegex *sign;
     return matches(
         &sign,
@@ -43,8 +41,7 @@ static bool complains(const char *commands) {
         commands);
 }
 
-/* The commands that run if the status, or the test before `rest`, is true. NULL if none depend on
- * it. */
+/* Returns the commands that run if the condition before `rest` is true, or NULL if there are none. */
 static char *when_true(const char *rest) {
     static GRegex *branch;
     g_autoptr(GMatchInfo) match = NULL;
@@ -58,11 +55,11 @@ static char *when_true(const char *rest) {
                : NULL;
 }
 
-/* `rest` follows a test that is true if the program passed, or else if it failed. */
+/* `rest` is the text after a condition. `is_true_on_pass` says whether that condition holds when the program passes, or when it fails. */
 static Intent by_branch(const char *rest, bool is_true_on_pass) {
     static GRegex *alternative;
     g_autofree char *commands = when_true(rest);
-    if (commands && complains(commands))
+    if (commands && reports_failure(commands))
         return is_true_on_pass ? INTENT_EXPECTED : INTENT_FAILS;
     if (!matches(&alternative,
                  "\\A(?:" THEN "(?s:(?!\\bfi\\b).)*\\belse\\b|\\s*(?:&&" STATEMENT ")?\\|\\|)",
@@ -96,7 +93,7 @@ static Intent by_comparison(const char *rest, int status) {
 
 static Intent by_use(const Invocation *call, const char *script, const char *rest, int status) {
     static GRegex *for_failure;
-    static GRegex *shrugged;
+    static GRegex *ignored;
     static GRegex *followed;
     static GRegex *piped;
     static GRegex *searched;
@@ -112,7 +109,7 @@ static Intent by_use(const Invocation *call, const char *script, const char *res
         return matches(&for_failure, "(?i)fail|death|dies|crash|^not$", call->helper)
                    ? INTENT_EXPECTED
                    : INTENT_UNKNOWN;
-    if (matches(&shrugged, "\\A\\s*\\|\\|\\s*(?:true\\b|:)", rest))
+    if (matches(&ignored, "\\A\\s*\\|\\|\\s*(?:true\\b|:)", rest))
         return INTENT_EXPECTED;
     Intent intent = call->is_negated ? INTENT_UNKNOWN : by_comparison(rest, status);
     intent = intent != INTENT_UNKNOWN ? intent : by_branch(rest, !call->is_negated);
@@ -129,15 +126,15 @@ static bool is_computed(const char *word) {
     return strpbrk(word, "$`*?") != NULL;
 }
 
-/* How many of the words are the arguments spelled out, or -1 if they are other ones. */
+/* Counts the words that spell out the command's arguments. Returns -1 if they are the arguments of another call. */
 static int score_arguments(char **words, const GPtrArray *command) {
     int score = 0;
     guint next = 1;
     bool is_open_ended = false;
     for (; *words; words++) {
-        const char *operator= * words + strspn(*words, "0123456789&");
-        if (*operator== '<' || * operator== '>')
-            words += operator[strspn(operator, "<>&")] == '\0' && words[1];
+        const char *sign = *words + strspn(*words, "0123456789&");
+        if (*sign == '<' || *sign == '>') /* a redirection, whose target may be the next word */
+            words += sign[strspn(sign, "<>&")] == '\0' && words[1];
         else if (is_computed(*words))
             is_open_ended = true;
         else if (g_ptr_array_find_with_equal_func((GPtrArray *)command, *words, g_str_equal, NULL))
@@ -148,7 +145,7 @@ static int score_arguments(char **words, const GPtrArray *command) {
     return next == command->len || (is_open_ended && next < command->len) ? score : -1;
 }
 
-/* What the last `for` has said of a word such as ./$t: 1 if it names the program, -1 if others. */
+/* For a word such as ./$t, looks at the words of the last `for` loop. Returns 1 if they name the program, -1 if they name only others, and 0 if that cannot be told. */
 static int score_loop(char **loop, const char *word, const GPtrArray *command) {
     const char *variable = strchr(word, '$');
     if (!loop || !loop[1] || !loop[2] || !variable ||
@@ -193,13 +190,14 @@ static Invocation read_invocation(char **words, char **loop, const GPtrArray *co
     return call;
 }
 
+/* Whether the helper takes a program's name without running it. */
 static bool only_mentions(const char *helper) {
     return helper &&
            word_list_has("echo printf rm cp mv chmod test [ [[ for cc gcc g++ clang make ", helper,
                          strlen(helper));
 }
 
-Intent intent_by_script_text(const char *script, const GPtrArray *command, int shell_status) {
+Intent shell_intent_in_text(const char *script, const GPtrArray *command, int shell_status) {
     static GRegex *simple_command;
     static GRegex *subshell;
     g_autoptr(GString) text = g_string_new(script);
@@ -239,6 +237,7 @@ Intent intent_by_script_text(const char *script, const GPtrArray *command, int s
     return intent;
 }
 
+/* The text of the shell's script, or of its -c argument. */
 static char *script_of(const Process *shell) {
     const char *name = process_script(shell);
     FOR_EACH (const char, argument, shell->arguments)
@@ -252,9 +251,9 @@ static char *script_of(const Process *shell) {
     return bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
 }
 
-Intent intent_by_script(const Process *child) {
+Intent shell_intent(const Process *child) {
     g_autofree char *script =
-        child->parent->language == LANGUAGE_SHELL ? script_of(child->parent) : NULL;
+        script_of(child->parent);
     /* The kernel has put a script's interpreter in front of the arguments. */
     g_autoptr(GPtrArray) command = g_ptr_array_new();
     FOR_EACH (char, argument, child->arguments)
@@ -262,7 +261,7 @@ Intent intent_by_script(const Process *child) {
             g_ptr_array_add(command, argument);
     if (!script || command->len == 0)
         return INTENT_UNKNOWN;
-    return intent_by_script_text(script, command,
+    return shell_intent_in_text(script, command,
                                  WIFSIGNALED(child->status)
                                      ? SHELL_SIGNAL_BASE + WTERMSIG(child->status)
                                      : WEXITSTATUS(child->status));

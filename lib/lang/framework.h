@@ -1,0 +1,57 @@
+/* What afid knows about one test framework or test runner. lang.h tells how to add one.
+ *
+ * Every member is optional. Those described in the plural are word lists (base/str.h). */
+#pragma once
+
+#include "lang/intent.h"
+#include "lang/report.h"
+#include "model/trace.h"
+
+/* A failed child of what may be a test runner. */
+typedef struct RunnerChild RunnerChild;
+struct RunnerChild {
+    const Process *process;
+    /* Returns the text of the last file that the parent wrote under a name with this prefix, or
+     * NULL. The caller frees it. */
+    char *(*read_log)(const RunnerChild *child, const char *prefix);
+    const void *context; /* for read_log */
+};
+
+typedef struct {
+    const KnownNames *names; /* only `commands`, if the shell hook is to wrap the runner */
+
+    /* Which commands are test runs. A program is known by its script's name, if it has one. */
+    const char *runners;      /* programs that always run tests */
+    const char *task_runners; /* programs that do so if an argument is any framework's task name */
+    const char *task_names;
+
+    /* What it prints. */
+    Pattern *failed_test; /* on stdout; group 1 is the test's name, and group 2 a detail */
+    /* Reads a runtime's report that it has passed on to stdout, as Language.read_report does. */
+    bool (*read_report)(const char *output, Failure *failure);
+    const char *summary_mark; /* on stderr: shows that it caught the exceptions that it prints */
+
+    /* Whether the child's parent is this runner, and counts the child's failure as one. */
+    Intent (*intent_of_runner)(const RunnerChild *child);
+
+    Pattern *test_definition; /* in a source that takes the place of a test program's main() */
+} TestFramework;
+
+#define ROW(name) extern const TestFramework name##_framework;
+#include "lang/frameworks/table.h"
+#undef ROW
+
+/* Whether the process is a test runner, or a build tool that was told to run the tests. */
+bool framework_is_test_run(const Process *process);
+
+/* Asks each framework's intent_of_runner until one knows. */
+Intent framework_intent(const RunnerChild *child);
+
+/* Fills in the failure from a test run's stdout. Returns false if no framework knows the text. */
+bool framework_read_output(const char *output, Failure *failure);
+
+/* Whether stderr has a framework's summary, so that the exceptions in it did not end the run. */
+bool framework_caught_exceptions(const char *errors);
+
+/* Whether the source defines tests that a framework's own main() runs. */
+bool framework_defines_tests(const char *source);

@@ -1,0 +1,6 @@
+/* Mocha, for JavaScript. */
+#include "lang/framework.h"
+
+const TestFramework mocha_framework = {
+    .runners = "mocha ",
+};

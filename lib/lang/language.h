@@ -1,0 +1,174 @@
+/* What afid knows about one programming language. lang.h tells how to add one.
+ *
+ * Only `name` and `names` are required. A member described in the plural is a word list
+ * (base/str.h), in which each word is followed by a space: "cc cpp ". */
+#pragma once
+
+#include "lang/intent.h"
+#include "lang/report.h"
+#include "model/trace.h"
+
+typedef enum {
+    MARK_COMMENT,
+    MARK_STRING,      /* has backslash escapes, and ends with its line at the latest */
+    MARK_LONG_STRING, /* has escapes, and may span lines */
+    MARK_RAW_STRING,  /* has no escapes, and may span lines */
+    MARK_CHARACTER,   /* holds one character; without its closing mark, it is code */
+} MarkKind;
+
+/* How one kind of comment or string opens and closes. */
+typedef struct {
+    MarkKind kind;
+    const char *open;
+    const char *close;
+} Mark;
+
+/* clang-format off */
+#define MARKS(...) ((const Mark[]){__VA_ARGS__, {0}})
+#define SLASH_COMMENTS {MARK_COMMENT, "/*", "*/"}, {MARK_COMMENT, "//", "\n"}
+#define HASH_COMMENTS {MARK_COMMENT, "#", "\n"}
+#define QUOTED_STRINGS {MARK_STRING, "\"", "\""}, {MARK_STRING, "'", "'"}
+#define STRINGS_AND_CHARACTERS {MARK_STRING, "\"", "\""}, {MARK_CHARACTER, "'", "'"}
+/* clang-format on */
+
+/* What afid adds to a program when it repeats the recorded compiler calls. */
+typedef enum {
+    INSTRUMENT_NOTHING,
+    INSTRUMENT_ADDRESSES,   /* AddressSanitizer */
+    INSTRUMENT_BLOCKS,      /* counters of basic blocks, at the recorded level of optimisation */
+    INSTRUMENT_COMPARISONS, /* those and the operands of comparisons, without optimisation */
+} Instrumentation;
+
+typedef struct {
+    const char *name;        /* as bundles and the server spell it, in lower case */
+    const KnownNames *names; /* of its compilers, interpreters and their files */
+
+    /* Its files. */
+    const char *extensions;          /* of sources that show a project to be in this language */
+    const char *compiled_extensions; /* of sources that a compiler reads, other than headers */
+    const char *unit_extensions;     /* of sources that no other source includes */
+    const char *bytecode_extensions; /* of compiler outputs that the interpreter runs */
+    const char *varying_extensions;  /* of outputs whose names depend on what the sources say */
+    const char *archive_extensions;  /* of static libraries */
+    /* Whether the runtime writes such a file for itself. It is then neither input nor output. */
+    bool (*is_runtime_file)(const char *path);
+
+    /* Its installations outside the system's folders. */
+    const char *manager_folders; /* of version and package managers, as VARIABLE or VARIABLE/path */
+    const char *store_names;     /* last parts of those folders that have no bin/ or lib/ */
+
+    /* The reports of its runtime. If `errors`, which is the end of stderr, holds one, read_report
+     * sets the failure's kind, title, detail and frames, and returns true. */
+    bool (*read_report)(const char *errors, Failure *failure);
+    Pattern *syntax_error;   /* the interpreter refuses a source */
+    Pattern *launch_error;   /* the runtime cannot start the program */
+    Pattern *child_error;    /* an exception says that a child process has failed */
+    Pattern *runtime_panics; /* titles of the panics that the runtime words, not the program */
+    /* For a runtime that prints a panic's stack only on request. */
+    int panic_status;               /* the exit status after a panic */
+    const char *backtrace_variable; /* is set to 1 in a replay */
+    const char *panic_function;     /* where gdb stops */
+    /* If the failure is that of a missing module: the relative paths that could provide it. */
+    GStrv (*missing_module_files)(const Failure *failure);
+
+    /* The functions in a stack. function_names.h explains plain and steady names. A frame is this
+     * language's by its file's extension, or else by the look of its function's name. */
+    const char *frame_extensions;
+    Pattern *own_functions;
+    void (*make_name_plain)(char **name, const Frame *frame);
+    void (*make_name_steady)(char **name);
+    Pattern *runtime_functions;  /* the plain names of its standard library */
+    const char *main_functions;  /* the steady names of a program's entry */
+    const char *top_level_names; /* what a stack calls the code outside any function */
+
+    /* The text of its sources, for lexer.h. */
+    const Mark *marks;
+    /* The length of the preprocessor directive that starts at `text`, or 0. */
+    size_t (*directive_length)(const char *text, size_t size);
+    const char *exit_statement; /* a regex for ways to end the process other than exit() */
+    bool has_indented_blocks;
+    const char
+        *variable_macro; /* what precedes NAME" where a source reads a variable at build time */
+
+    /* Its interpreter at work. */
+    const char *module_cache_extensions; /* it reads such a file in place of an unchanged module */
+    bool runs_modules;                   /* without a script, it may run a test framework by name */
+    bool paces_by_clock;                 /* it reads the steady clocks for its own scheduling */
+    /* What the script of child->parent does about the failure of `child`. */
+    Intent (*intent_of_script)(const Process *child);
+
+    /* Its builds, as they are recorded. */
+    const char *always_building_tools; /* they rebuild in any copy of the tree, so are no case */
+    const char
+        *cached_program_mark; /* is in the path of a program that runs from a driver's cache */
+    /* Whether a file that `tool` uses during a build call is no input or output of that call. */
+    bool (*is_outside_build)(const Process *tool, const char *path);
+    /* For a compiler that reads all sources before it writes: the index of the path in `sources`
+     * that `output` was made from, or -1. */
+    int (*find_source)(const char *output, const GPtrArray *sources);
+
+    /* Its builds, as they are repeated. */
+    const char *build_variables;     /* fnmatch patterns of the variables that its tools read */
+    const char *transient_variables; /* that have no meaning once the build has ended */
+    const char *adapted_tools;       /* those whose calls go through the three functions below */
+    /* Changes the words of a call. The array does not own them. */
+    void (*adapt_call)(const char *tool, Instrumentation instrumentation, GPtrArray *words);
+    /* Whether the call already has a sanitizer that excludes AddressSanitizer. A language that has
+     * this function supports every Instrumentation. */
+    bool (*has_sanitizer)(const GPtrArray *words);
+    /* If two calls in one folder must be made as one: adds the earlier's sources to the later. */
+    bool (*merge_calls)(const GPtrArray *earlier, GPtrArray *later);
+} Language;
+
+#define ROW(name) extern const Language name##_language;
+#include "lang/languages/table.h"
+#undef ROW
+
+/* The table, which ends with NULL. */
+extern const Language *const languages[];
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name */
+#define FOR_EACH_LANGUAGE(language)                                                                \
+    for (const Language *const *language##_row = languages, *language;                             \
+         (language = *language##_row); language##_row++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Each returns the first language whose `member` has the word, has the path's extension, or matches
+ * the text; or NULL. */
+#define LANGUAGE_WITH_WORD(member, word) language_with_word(offsetof(Language, member), word)
+#define LANGUAGE_WITH_EXTENSION(member, path)                                                      \
+    language_with_extension(offsetof(Language, member), path)
+#define LANGUAGE_WITH_MATCH(member, text) language_with_match(offsetof(Language, member), text)
+const Language *language_with_word(size_t member, const char *word);
+const Language *language_with_extension(size_t member, const char *path);
+const Language *language_with_match(size_t member, const char *text);
+
+/* The language of an interpreter from tool_interpreter or Process; NULL if that is NULL. */
+const Language *language_of_interpreter(const KnownNames *interpreter);
+
+/* The language of a source, header or script, or NULL. */
+const Language *language_of_file(const char *path);
+
+/* The language that adapts the calls of this executable, or NULL. */
+const Language *language_of_tool(const char *tool);
+
+/* Whether the name is that of a source or header which a compiler reads. */
+bool language_is_compiled_source(const char *path);
+
+/* Whether the name is that of bytecode, which a build makes and an interpreter runs. */
+bool language_is_bytecode(const char *path);
+
+/* Whether any language's is_runtime_file says so. */
+bool language_is_runtime_file(const char *path);
+
+/* Whether any language's build_variables cover this name. */
+bool language_builds_read_variable(const char *name);
+
+/* Whether the folder holds one of any language's environment_marks. */
+bool language_is_virtual_environment(const char *folder);
+
+/* Whether any language keeps installed packages in a folder of this name. */
+bool language_is_package_folder(const char *name);
+
+/* The words of a word list, which may be NULL. */
+GStrv language_split_words(const char *list);

@@ -1,0 +1,40 @@
+/* C++. Its compilers' flags and its assertions are those of c.c, and native_symbols.c reads the
+ * names of its functions. */
+#include "lang/language.h"
+
+static const KnownNames names = {
+    .compilers = "g++ clang++ ",
+    .system_compilers = "c++ ",
+    .binary_extensions = "pcm ",
+    .header_extensions = "hh hpp hxx ",
+    .public_extensions = "cc cpp cxx hh hpp hxx inl ipp tcc ",
+};
+
+/* Reads an uncaught exception as libstdc++ and libc++ word it. */
+static bool read_report(const char *text, Failure *failure) {
+    static GRegex *headline;
+    g_autoptr(GMatchInfo) match = report_search(
+        &headline, "terminat",
+        "(?|terminate called after throwing an instance of '(.*)'(?:\\n  what\\(\\):  (.*))?"
+        "|terminating (?:with|due to) uncaught exception of type (.*?)(?:: (.*))?)$",
+        text);
+    if (!match || !report_has_aborted(failure))
+        return false;
+    failure->kind = KIND_EXCEPTION;
+    failure->title = report_group(match, 1);
+    failure->detail = report_group(match, 2);
+    return true;
+}
+
+const Language cxx_language = {
+    .name = "c++",
+    .names = &names,
+    .extensions = "cc cpp cxx C hh hpp hxx ",
+    .compiled_extensions = "cc cpp cxx C ",
+    .unit_extensions = "cc cpp cxx ",
+    .read_report = read_report,
+    .runtime_functions = PATTERN("std::", "\\Astd::"),
+    .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "R\"(", ")\""}),
+    .exit_statement = "std::_?[eE]xit *\\(",
+    .build_variables = "CXX ",
+};

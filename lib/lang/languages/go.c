@@ -1,0 +1,90 @@
+/* Go. The `go` command is a driver: it compiles, caches, and may run what it has built. */
+#include "lang/language.h"
+#include "model/case.h"
+
+/* `go run` and `go test` delete their program. With this option they copy it, and do not run it. */
+#define KEEP_PROGRAM "-exec=sh -c 'mkdir -p " TEMPORARY_FOLDER " && cp \"$0\" " TEMPORARY_FOLDER "'"
+
+static const KnownNames names = {
+    .drivers = "go ",
+    .debuggers = "dlv ",
+    .public_extensions = "go ",
+    .project_files = "go.mod ",
+    .helper_paths = "/pkg/tool/ ",
+    .cache_paths = "/go-build/ /pkg/mod/ /.config/go/ ",
+    .cache_entry_endings = "-a -d ",
+    .elf_notes = "Go ",
+};
+
+/* Reads the stack of the first goroutine, which is the one that failed. */
+static void read_stack(const char *text, Failure *failure) {
+    static GRegex *line;
+    const char *start = strstr(text, "\ngoroutine ");
+    g_autofree char *first = start ? report_until(start, "\n\n") : NULL;
+    g_autoptr(GMatchInfo) match =
+        first ? report_search(&line, "\n\t", "^(\\S+)\\([^()\\n]*\\)\\n\\t(.+?):(\\d+)(?: .*)?$",
+                              first)
+              : NULL;
+    report_add_frames(failure, match, 1, 2, 3);
+}
+
+static bool read_report(const char *text, Failure *failure) {
+    static GRegex *headline;
+    g_autoptr(GMatchInfo) match = report_search(
+        &headline, "\ngoroutine ",
+        "^(?:(panic: runtime error: [^\\[\\n]*?(?= \\[|$)|fatal error: .*)|panic: )(.*?)"
+        "(?: \\[recovered.*\\])?$",
+        text);
+    if (!match)
+        return false;
+    failure->kind = KIND_EXCEPTION;
+    failure->title = report_group(match, 1);
+    failure->detail = report_group(match, 2);
+    const char *message = failure->detail ? g_strchug(failure->detail) : "";
+    if (!failure->title)
+        failure->title = report_panic_title(message);
+    failure->overflow = strcmp(failure->title, "fatal error: stack overflow") == 0;
+    read_stack(report_rest(match), failure);
+    return true;
+}
+
+/* Removes the numbers of closures, and the [...] of generic functions. */
+static void make_name_plain(char **name, const Frame *frame) {
+    (void)frame;
+    static GRegex *addition;
+    report_rewrite(name, &addition,
+                   "(?<=\\.func|\\.gowrap|\\.deferwrap|\\.init)[.\\d]*\\d|\\[\\.+\\]", "");
+}
+
+/* The driver reads the imports of test files even when it builds no test. */
+static bool is_outside_build(const Process *tool, const char *path) {
+    return tool->call->role == TOOL_DRIVER && g_str_has_suffix(path, "_test.go") &&
+           !strings_contain(tool->call->arguments, "test");
+}
+
+static void adapt_call(const char *tool, Instrumentation instrumentation, GPtrArray *words) {
+    (void)tool, (void)instrumentation;
+    if (words->len > 1 &&
+        (strcmp(words->pdata[1], "run") == 0 || strcmp(words->pdata[1], "test") == 0))
+        g_ptr_array_insert(words, 2, KEEP_PROGRAM);
+}
+
+const Language go_language = {
+    .name = "go",
+    .names = &names,
+    .extensions = "go ",
+    .compiled_extensions = "go ",
+    .manager_folders = "GOROOT ",
+    .read_report = read_report,
+    .runtime_panics = PATTERN("", "\\Apanic: runtime error"),
+    .frame_extensions = "go ",
+    .make_name_plain = make_name_plain,
+    .main_functions = "main.main ",
+    .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "`", "`"}),
+    .exit_statement = "os\\.Exit *\\(",
+    .cached_program_mark = "-d/",
+    .is_outside_build = is_outside_build,
+    .build_variables = "GO[!O]* GOOS CGO_* ",
+    .adapted_tools = "go ",
+    .adapt_call = adapt_call,
+};

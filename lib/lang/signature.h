@@ -1,0 +1,20 @@
+/* Names failures: by a signature for afid, and by a summary for people.
+ *
+ * Two runs belong to one fault if their signatures are equal. Signatures are stored, so any change
+ * to one splits the faults that users already have. tests/unit/test_signatures.c pins them. */
+#pragma once
+
+#include "model/failure.h"
+
+/* The signature holds no line number, address or path. `program` names a failure that has no
+ * frames. Those `arguments` that look like file names are masked in the title. */
+char *failure_signature(const Failure *failure, const char *program, const GPtrArray *arguments);
+
+/* Whether a replay failed as the foreground run did. Less is known about the foreground run, so
+ * their signatures cannot be compared. */
+bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments);
+
+/* One line, such as "SIGSEGV in parse_row (table.c:41)". It is not yet made printable. */
+char *failure_summary(const Failure *failure, const char *program);
+
+bool failure_ran_out_of_stack(const Failure *failure);
