@@ -14,17 +14,18 @@ afid_link_statically(afid-rewind)
 
 afid_program(afid-record recorder ${AFID_HELPER_DIR} faults)
 
-# afid_inner_library(TARGET FOLDER DESTINATION): a library that is preloaded. It has its own build
-# of the code that it shares: never sanitized, always optimised (see dlopen in wrap_open.c), and
-# with no calls to libc that the compiler made up. Each of its segments costs every process time.
-function(afid_inner_library target folder destination)
-  set(folders ${folder} inside ../lib/base ../lib/monitor/eventlog ../lib/monitor/observer)
+# afid_preloaded_library(TARGET FOLDER DESTINATION): a library that runs inside users' programs.
+# It compiles the shared code again: never sanitized, always optimised (see dlopen in wrap_open.c),
+# and without the calls to libc that the compiler would add. It has as few segments as possible,
+# because each one slows the start of every process.
+function(afid_preloaded_library target folder destination)
+  set(folders ${folder} interpose ../lib/base ../lib/monitor/eventlog ../lib/monitor/observer)
   add_library(${target} MODULE ${AFID_KNOWN_NAMES})
   foreach(part IN LISTS folders)
     afid_sources(sources ${part})
     target_sources(${target} PRIVATE ${sources})
   endforeach()
-  target_include_directories(${target} PRIVATE ${folder} inside ../lib)
+  target_include_directories(${target} PRIVATE ${folder} interpose ../lib)
   target_compile_definitions(${target} PRIVATE SYS_GUARDED)
   target_compile_options(${target} PRIVATE -O2 -U_FORTIFY_SOURCE -fno-builtin)
   target_link_options(${target} PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,-z,noseparate-code)
@@ -33,8 +34,8 @@ function(afid_inner_library target folder destination)
   install(TARGETS ${target} DESTINATION ${destination})
 endfunction()
 
-afid_inner_library(afid-preload preload ${AFID_HELPER_DIR})
-afid_inner_library(afid-playback playback ${AFID_HELPER_DIR}/playback)
+afid_preloaded_library(afid-preload preload ${AFID_HELPER_DIR})
+afid_preloaded_library(afid-playback playback ${AFID_HELPER_DIR}/playback)
 
 afid_sources(sources shell)
 add_library(afid-shell MODULE ${sources} ../lib/monitor/home/home.c ../lib/monitor/home/opt_in.c)
@@ -47,7 +48,8 @@ set_target_properties(afid-shell PROPERTIES OUTPUT_NAME afid_shell LIBRARY_OUTPU
                                             ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
 install(TARGETS afid-shell DESTINATION ${AFID_HELPER_DIR})
 
-# libstdc++ demangles the names of C++ and Rust functions. Loading it would slow each replay.
+# libstdc++ demangles the names of C++ and Rust functions. It is linked statically, because
+# loading it would slow each replay.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} run PkgConfig::dw :libstdc++.a)
 
 # A plain object, for any compiler to link into any executable or library.

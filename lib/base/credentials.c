@@ -117,17 +117,17 @@ typedef struct {
     size_t small_letters;
     size_t digits;
     size_t spaces;
-} Census;
+} CharCounts;
 
-static Census census_of(const char *value, size_t length) {
-    Census census = {0};
+static CharCounts count_chars(const char *value, size_t length) {
+    CharCounts counts = {0};
     for (size_t i = 0; i < length; i++) {
-        census.letters += isalpha((unsigned char)value[i]) || value[i] == '_';
-        census.small_letters += islower((unsigned char)value[i]) != 0;
-        census.digits += isdigit((unsigned char)value[i]) != 0;
-        census.spaces += value[i] == ' ';
+        counts.letters += isalpha((unsigned char)value[i]) || value[i] == '_';
+        counts.small_letters += islower((unsigned char)value[i]) != 0;
+        counts.digits += isdigit((unsigned char)value[i]) != 0;
+        counts.spaces += value[i] == ' ';
     }
-    return census;
+    return counts;
 }
 
 /* It tells where a credential is, and is none. */
@@ -152,14 +152,14 @@ static bool is_placeholder(const char *value, size_t length) {
 }
 
 ValueKind credential_value_kind(const char *value, size_t length) {
-    Census census = census_of(value, length);
+    CharCounts counts = count_chars(value, length);
     if (length < MIN_WORD || is_placeholder(value, length) || is_reference(value, length))
         return VALUE_COMMON;
-    if (length >= MIN_RANDOM && census.spaces == 0 && credential_looks_random(value, length))
+    if (length >= MIN_RANDOM && counts.spaces == 0 && credential_looks_random(value, length))
         return VALUE_RANDOM;
-    if (census.letters == length || census.digits == length)
+    if (counts.letters == length || counts.digits == length)
         return length < MIN_RANDOM ? VALUE_WORD : VALUE_DISTINCT;
-    return length >= (census.letters && census.digits ? MIN_MIXED : MIN_DISTINCT) ? VALUE_DISTINCT
+    return length >= (counts.letters && counts.digits ? MIN_MIXED : MIN_DISTINCT) ? VALUE_DISTINCT
                                                                                   : VALUE_WORD;
 }
 
@@ -167,15 +167,15 @@ static bool is_credential(NameKind name, const char *value, size_t length) {
     if (name < NAME_KEY || length == 0)
         return false;
     ValueKind kind = credential_value_kind(value, length);
-    Census census = census_of(value, length);
+    CharCounts counts = count_chars(value, length);
     if (name == NAME_PASSWORD)
-        return kind > VALUE_COMMON || (length < MIN_WORD && length > 1 && census.digits < length &&
+        return kind > VALUE_COMMON || (length < MIN_WORD && length > 1 && counts.digits < length &&
                                        !is_placeholder(value, length));
     /* A lexer has tokens too, and names them in capitals. */
     if (kind == VALUE_WORD)
         return name > NAME_KEY && length >= (name == NAME_TOKEN ? MIN_DISTINCT : MIN_MIXED) &&
-               (census.small_letters > 0 || census.digits == length);
-    return kind > VALUE_WORD && (name > NAME_KEY || census.spaces == 0);
+               (counts.small_letters > 0 || counts.digits == length);
+    return kind > VALUE_WORD && (name > NAME_KEY || counts.spaces == 0);
 }
 
 typedef struct {
@@ -184,7 +184,7 @@ typedef struct {
     bool is_setting; /* in a file of settings, where spaces may surround = and : */
 } Search;
 
-static bool offer(const Search *search, NameKind kind, Credential found) {
+static bool visit_if_credential(const Search *search, NameKind kind, Credential found) {
     /* The quotes of -DPASSWORD="x" are the compiler's, and may have backslashes before them. */
     size_t slash = found.length > 0 && found.start[0] == '\\';
     while (found.length >= 2 * (slash + 1) && strchr("\"'", found.start[slash]) &&
@@ -271,26 +271,26 @@ static void search_text(const Search *search, const char *text) {
         NameKind kind = length > 1 ? kind_of_option(at, length) : NAME_OTHER;
         Credential found = kind >= NAME_KEY ? value_after(search, text, at) : (Credential){0};
         bool is_one = found.length > 0 && !(found.start[0] == '-' && found.start[-1] == ' ') &&
-                      offer(search, kind, found);
+                      visit_if_credential(search, kind, found);
         at = is_one ? found.start + found.length : at + length + !length;
     }
     credentials_by_shape(text, strlen(text), search->visit, search->context);
 }
 
 /* What follows -p is as often a port or a prefix, so it has to look like somebody's password. */
-static bool looks_chosen(const char *value) {
-    Census census = census_of(value, strlen(value));
+static bool looks_like_password(const char *value) {
+    CharCounts counts = count_chars(value, strlen(value));
     return !strpbrk(value, "/=") &&
            (strpbrk(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#") ||
-            (census.digits > 0 && census.letters > 0 && !strpbrk(value, ".-_")));
+            (counts.digits > 0 && counts.letters > 0 && !strpbrk(value, ".-_")));
 }
 
-static Credential from(const char *start, const char *end) {
+static Credential span(const char *start, const char *end) {
     return (Credential){.start = start, .length = end ? (size_t)(end - start) : strlen(start)};
 }
 
 /* Whether it holds a USER:PASSWORD, as after -u, or as in ann:secret@tcp(db). */
-static bool offer_login(const Search *search, const char *previous, const char *argument) {
+static bool visit_login(const Search *search, const char *previous, const char *argument) {
     size_t length = strcspn(argument, "=");
     const char *colon = strchr(argument, ':');
     const char *host = strrchr(argument, '@');
@@ -299,40 +299,40 @@ static bool offer_login(const Search *search, const char *previous, const char *
     if (word_list_has(LOGIN_OPTIONS, previous, strlen(previous)) ||
         word_list_has(LOGIN_OPTIONS, argument, length) ||
         (str_after(argument, "-u") && !argument[length]))
-        return offer(search, NAME_PASSWORD, from(colon + 1, NULL));
+        return visit_if_credential(search, NAME_PASSWORD, span(colon + 1, NULL));
     return host && host > colon && argument + name_length(argument) == colon &&
            !strpbrk(argument, " \n") && !str_after(argument, "mailto:") &&
-           offer(search, NAME_KEY, from(colon + 1, host));
+           visit_if_credential(search, NAME_KEY, span(colon + 1, host));
 }
 
 /* Whether the argument is a credential by the option that it follows, or starts with. */
-static bool offer_operand(const Search *search, const char *previous, const char *argument) {
+static bool visit_operand(const Search *search, const char *previous, const char *argument) {
     size_t length = strlen(previous);
-    Credential found = from(argument, NULL);
-    if (offer_login(search, previous, argument))
+    Credential found = span(argument, NULL);
+    if (visit_login(search, previous, argument))
         return true;
-    if (str_after(argument, "-p") && looks_chosen(argument + 2))
-        return offer(search, NAME_KEY, from(argument + 2, NULL));
+    if (str_after(argument, "-p") && looks_like_password(argument + 2))
+        return visit_if_credential(search, NAME_KEY, span(argument + 2, NULL));
     if (name_length(previous) != length || argument[0] == '-')
         return false;
     if (word_list_has("-p -P ", previous, length))
-        return looks_chosen(argument) && offer(search, NAME_KEY, found);
+        return looks_like_password(argument) && visit_if_credential(search, NAME_KEY, found);
     if (word_list_has("-t -k ", previous, length))
         return !strpbrk(argument, "_/.:") &&
                credential_value_kind(argument, found.length) == VALUE_RANDOM &&
-               offer(search, NAME_KEY, found);
+               visit_if_credential(search, NAME_KEY, found);
     NameKind kind = kind_of_option(previous, length);
     if (previous[0] == '-')
-        return !str_after(previous, "-D") && offer(search, kind, found);
+        return !str_after(previous, "-D") && visit_if_credential(search, kind, found);
     /* Without a dash it may be a file or a subcommand. */
     return kind >= NAME_TOKEN && !strchr(previous, '.') && !strpbrk(argument, "/.") &&
-           offer(search, NAME_KEY, found);
+           visit_if_credential(search, NAME_KEY, found);
 }
 
 void credentials_in_argument(const char *previous, const char *argument, CredentialVisit visit,
                              void *context) {
     Search search = {visit, context, false};
-    if (!offer_operand(&search, previous ? previous : "", argument))
+    if (!visit_operand(&search, previous ? previous : "", argument))
         search_text(&search, argument);
 }
 
@@ -346,7 +346,7 @@ void credentials_in_variable(const char *entry, CredentialVisit visit, void *con
     const char *value = entry + length + (entry[length] == '=');
     NameKind kind = str_after(entry, "PWD=") ? NAME_OTHER : kind_of_name(entry, length);
     /* Unlike an option, a variable that is called a key nearly always is one. */
-    if (!offer(&search, kind == NAME_KEY ? NAME_TOKEN : kind, from(value, NULL)) &&
+    if (!visit_if_credential(&search, kind == NAME_KEY ? NAME_TOKEN : kind, span(value, NULL)) &&
         (strlen(value) >= MIN_RANDOM || strchr(value, '=')))
         search_text(&search, value);
 }

@@ -7,11 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-};
-
 /* execvp hands any file that the kernel refuses to the shell; a shell keeps binaries back. */
 static bool is_foreign_binary(const char *path) {
     char head[128];

@@ -25,29 +25,6 @@ enum {
     FIELD_STATUS = 52,
 };
 
-static StrBuffer start_path(ProcPath *path, int pid, const char *name) {
-    StrBuffer buffer = str_buffer(path->text, sizeof path->text);
-    str_add(&buffer, pid ? "/proc/" : "/proc/self");
-    if (pid)
-        str_add_number(&buffer, (uint64_t)pid, 10);
-    str_add(&buffer, "/");
-    str_add(&buffer, name);
-    return buffer;
-}
-
-ProcPath proc_path(int pid, const char *name) {
-    ProcPath path;
-    start_path(&path, pid, name);
-    return path;
-}
-
-ProcPath proc_fd_path(int pid, int fd) {
-    ProcPath path;
-    StrBuffer buffer = start_path(&path, pid, "fd/");
-    str_add_number(&buffer, (uint64_t)fd, 10);
-    return path;
-}
-
 bool proc_read(int pid, const char *name, char *text, size_t size) {
     int fd = sys_open(AT_FDCWD, proc_path(pid, name).text, O_RDONLY);
     long count = fd < 0 ? 0 : sys_call(SYS_read, fd, text, size - 1);

@@ -13,10 +13,10 @@
 
 #if defined(__x86_64__)
 #define NATIVE_MACHINE EM_X86_64
-#define NARROW_MACHINE EM_386
+#define COMPAT_MACHINE EM_386
 #else
 #define NATIVE_MACHINE EM_AARCH64
-#define NARROW_MACHINE EM_ARM
+#define COMPAT_MACHINE EM_ARM
 #endif
 
 enum {
@@ -59,24 +59,24 @@ static ProgramKind kind_by_loader(int fd, const Elf64_Ehdr *header, uint64_t off
     return is_executable(AT_FDCWD, loader) ? PROGRAM_NO_PRELOAD : PROGRAM_MISSING;
 }
 
-static ProgramKind kind_of_narrow_elf(int fd, const Elf64_Ehdr *wide) {
+static ProgramKind kind_of_32_bit_elf(int fd, const Elf64_Ehdr *native) {
     Elf32_Ehdr header;
-    memcpy(&header, wide, sizeof header);
+    memcpy(&header, native, sizeof header);
     Elf32_Phdr segments[MAX_SEGMENTS] = {0};
     sys_call(SYS_pread64, fd, segments, sizeof segments, header.e_phoff);
     for (unsigned i = 0; i < header.e_phnum && i < MAX_SEGMENTS; i++)
         if (segments[i].p_type == PT_INTERP)
-            return kind_by_loader(fd, wide, segments[i].p_offset);
+            return kind_by_loader(fd, native, segments[i].p_offset);
     return PROGRAM_NO_PRELOAD;
 }
 
 static ProgramKind kind_of_elf(int fd, const Elf64_Ehdr *header) {
     if ((stamp_of_fd(fd).mode & (S_ISUID | S_ISGID)) ||
         sys_call(SYS_fgetxattr, fd, "security.capability", NULL, 0) > 0 ||
-        (header->e_machine != NATIVE_MACHINE && header->e_machine != NARROW_MACHINE))
+        (header->e_machine != NATIVE_MACHINE && header->e_machine != COMPAT_MACHINE))
         return PROGRAM_UNWATCHABLE;
     if (header->e_ident[EI_CLASS] != ELFCLASS64)
-        return kind_of_narrow_elf(fd, header);
+        return kind_of_32_bit_elf(fd, header);
     Elf64_Phdr segments[MAX_SEGMENTS] = {0};
     sys_call(SYS_pread64, fd, segments, sizeof segments, header->e_phoff);
     ProgramKind kind = PROGRAM_NO_PRELOAD;

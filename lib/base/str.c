@@ -8,10 +8,10 @@ StrBuffer str_buffer(char *text, size_t size) {
 }
 
 void str_add_bytes(StrBuffer *buffer, const char *bytes, size_t length) {
-    size_t room = buffer->size - buffer->length - 1;
-    if (length > room) {
+    size_t capacity = buffer->size - buffer->length - 1;
+    if (length > capacity) {
         buffer->overflow = true;
-        length = room;
+        length = capacity;
     }
     memcpy(buffer->text + buffer->length, bytes, length);
     buffer->length += length;
@@ -71,6 +71,13 @@ bool word_list_has(const char *list, const char *word, size_t length) {
     return false;
 }
 
+size_t str_count(char *const *strings) {
+    size_t count = 0;
+    while (strings && strings[count])
+        count++;
+    return count;
+}
+
 const char *environ_value(char *const *variables, const char *name) {
     for (; variables && *variables; variables++) {
         const char *rest = str_after(*variables, name);
@@ -80,24 +87,24 @@ const char *environ_value(char *const *variables, const char *name) {
     return NULL;
 }
 
-static bool is_within_slips(const char *a, const char *b, int slips) {
+static bool is_within_typos(const char *a, const char *b, int typos) {
     for (; *a && *a == *b; b++)
         a++;
-    if ((!*a && !*b) || slips == 0)
+    if ((!*a && !*b) || typos == 0)
         return !*a && !*b;
-    return (*a && is_within_slips(a + 1, b, slips - 1)) ||
-           (*b && is_within_slips(a, b + 1, slips - 1)) ||
-           (*a && *b && is_within_slips(a + 1, b + 1, slips - 1)) ||
-           (*a && *b && a[0] == b[1] && a[1] == b[0] && is_within_slips(a + 2, b + 2, slips - 1));
+    return (*a && is_within_typos(a + 1, b, typos - 1)) ||
+           (*b && is_within_typos(a, b + 1, typos - 1)) ||
+           (*a && *b && is_within_typos(a + 1, b + 1, typos - 1)) ||
+           (*a && *b && a[0] == b[1] && a[1] == b[0] && is_within_typos(a + 2, b + 2, typos - 1));
 }
 
 int str_likeness(const char *typed, const char *meant) {
     enum {
-        MOST_SLIPS = 2,
+        MAX_TYPOS = 2,
         LONG_WORD = 6
     };
-    for (int slips = 0; slips <= (strlen(meant) >= LONG_WORD ? MOST_SLIPS : 1); slips++)
-        if (is_within_slips(typed, meant, slips))
-            return MOST_SLIPS + 1 - slips;
+    for (int typos = 0; typos <= (strlen(meant) >= LONG_WORD ? MAX_TYPOS : 1); typos++)
+        if (is_within_typos(typed, meant, typos))
+            return MAX_TYPOS + 1 - typos;
     return 0;
 }

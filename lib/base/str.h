@@ -28,6 +28,9 @@ bool str_ends_with(const char *text, const char *suffix);
 /* `list` holds words, each followed by one space: "gcc g++ ". */
 bool word_list_has(const char *list, const char *word, size_t length);
 
+/* Returns the number of strings before the NULL that ends them. `strings` may be NULL. */
+size_t str_count(char *const *strings);
+
 /* The value of `name` in an environ-style array, or NULL. */
 const char *environ_value(char *const *variables, const char *name);
 

@@ -1,9 +1,10 @@
 #include "clocks.h"
 
 #include "find_symbol.h"
-#include "lane.h"
 #include "library.h"
 #include "playback.h"
+#include "sys_guard.h"
+#include "thread_label.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,32 +22,41 @@ typedef struct {
     RecordedStream *stream;
     int64_t last;  /* the reading that it got last, or 0 */
     int64_t slept; /* the thread's, at that moment */
-} Track;
+} StreamPosition;
 
 /* A thread's last reading of one clock, by whichever call. */
 typedef struct {
     int64_t seen;
     int64_t real; /* 0 if it has made none */
     int64_t slept;
-} Anchor;
+} LastReading;
 
-static PER_THREAD Track tracks[SOURCE_FIRST_RANDOM];
-static PER_THREAD Anchor anchors[SOURCE_CLOCKS];
+static PER_THREAD StreamPosition positions[SOURCE_FIRST_RANDOM];
+static PER_THREAD LastReading last_readings[SOURCE_CLOCKS];
 static PER_THREAD int64_t slept;
 static int (*libc_clock_gettime)(clockid_t, struct timespec *);
 
-/* This passes over a library of the developer's that fakes the time. */
-void clocks_start(void) {
+static bool keeps_real_time;
+
+/* Returns NULL if this program's clocks are not played back. */
+static LogPlayback *playback_of_clocks(void) {
+    return keeps_real_time ? NULL : playback();
+}
+
+void clocks_start(bool sees_real_time) {
+    keeps_real_time = sees_real_time;
+    /* Taking it from libc passes over a library of the developer's that fakes the time. */
     libc_clock_gettime = find_libc_symbol("clock_gettime");
 }
 
 void clocks_forked(void) {
-    for (Track *track = tracks; track < tracks + SOURCE_FIRST_RANDOM; track++)
-        track->is_known = false;
-    memset(&anchors[CLOCK_PROCESS_CPUTIME_ID], 0, sizeof *anchors);
-    memset(&anchors[CLOCK_THREAD_CPUTIME_ID], 0, sizeof *anchors);
-    tracks[CLOCK_PROCESS_CPUTIME_ID].last = tracks[CLOCK_THREAD_CPUTIME_ID].last = 0;
-    tracks[SOURCE_PROCESSOR_TIME].last = 0;
+    for (StreamPosition *position = positions; position < positions + SOURCE_FIRST_RANDOM;
+         position++)
+        position->is_known = false;
+    memset(&last_readings[CLOCK_PROCESS_CPUTIME_ID], 0, sizeof *last_readings);
+    memset(&last_readings[CLOCK_THREAD_CPUTIME_ID], 0, sizeof *last_readings);
+    positions[CLOCK_PROCESS_CPUTIME_ID].last = positions[CLOCK_THREAD_CPUTIME_ID].last = 0;
+    positions[SOURCE_PROCESSOR_TIME].last = 0;
 }
 
 static int64_t real_now(clockid_t clock) {
@@ -57,12 +67,12 @@ static int64_t real_now(clockid_t clock) {
 }
 
 /* Calls that count as new get the first reading, as does the one that had it. */
-static const int64_t *next_recorded(Track *track, ValueSource source) {
-    if (!track->is_known)
-        track->stream = recorded_find_stream(
-            &monitor.log, playback_key(lane_name(), source, sizeof(int64_t)), false);
-    track->is_known = true;
-    RecordedStream *stream = track->stream;
+static const int64_t *next_recorded(StreamPosition *position, ValueSource source) {
+    if (!position->is_known)
+        position->stream = recorded_find_stream(
+            &monitor.log, playback_key(thread_label(), source, sizeof(int64_t)), false);
+    position->is_known = true;
+    RecordedStream *stream = position->stream;
     if (!stream || stream->taken > 2 * SOURCE_MAX_READINGS)
         return NULL;
     int64_t index = (int64_t)stream->taken++ - stream->shift;
@@ -80,22 +90,22 @@ int64_t library_clock(ValueSource source, int64_t time) {
         return time;
     clockid_t clock = source_clock(source);
     bool passes = source_clock_passes(clock);
-    Track *track = &tracks[source];
-    Anchor *anchor = &anchors[clock];
+    StreamPosition *position = &positions[source];
+    LastReading *last_reading = &last_readings[clock];
     int64_t real = passes && !own_filter_is_installed() ? real_now(clock) : time;
-    const int64_t *recorded = next_recorded(track, source);
+    const int64_t *recorded = next_recorded(position, source);
     int64_t seen = recorded ? *recorded
                    : passes ? real + shared->clock_offsets[clock]
-                            : real + anchor->seen - anchor->real;
-    int64_t least = track->last + (passes ? slept - track->slept : 0);
-    seen = track->last && seen < least ? least : seen;
+                            : real + last_reading->seen - last_reading->real;
+    int64_t least = position->last + (passes ? slept - position->slept : 0);
+    seen = position->last && seen < least ? least : seen;
     if (!recorded && clock == CLOCK_REALTIME)
         shared->made_up_time = true;
     if (passes && recorded)
         raise_offset(&shared->clock_offsets[clock], seen - real);
-    track->last = seen;
-    track->slept = slept;
-    *anchor = (Anchor){seen, real, slept};
+    position->last = seen;
+    position->slept = slept;
+    *last_reading = (LastReading){seen, real, slept};
     return seen;
 }
 
@@ -107,7 +117,7 @@ static clockid_t nearest_clock(const LogPlayback *shared, int64_t time) {
                : CLOCK_MONOTONIC;
 }
 
-static bool is_plain(const struct timespec *time) {
+static bool is_ordinary(const struct timespec *time) {
     return time->tv_sec > 0 && time->tv_sec < FAR_FUTURE && time->tv_nsec >= 0 &&
            time->tv_nsec < NS_PER_S;
 }
@@ -116,18 +126,19 @@ static bool is_plain(const struct timespec *time) {
 Deadline clocks_deadline(clockid_t clock, const struct timespec *given) {
     const LogPlayback *shared = playback_of_clocks();
     Deadline deadline = {.given = given};
-    if (!shared || !given || !is_plain(given) || clock < CLOCK_UNNAMED || clock >= SOURCE_CLOCKS)
+    if (!shared || !given || !is_ordinary(given) || clock < CLOCK_UNNAMED || clock >= SOURCE_CLOCKS)
         return deadline;
     int64_t seen = timespec_to_ns(*given);
     clock = clock == CLOCK_UNNAMED ? nearest_clock(shared, seen) : source_clock((ValueSource)clock);
-    const Anchor *anchor = &anchors[clock];
-    int64_t real =
-        seen - (anchor->real ? anchor->seen - anchor->real : shared->clock_offsets[clock]);
+    const LastReading *last_reading = &last_readings[clock];
+    int64_t real = seen - (last_reading->real ? last_reading->seen - last_reading->real
+                                              : shared->clock_offsets[clock]);
     int64_t now = real_now(clock);
-    bool is_fresh = now - anchor->real < FRESH_READING_MS * NS_PER_MS && anchor->slept == slept;
+    bool is_fresh =
+        now - last_reading->real < FRESH_READING_MS * NS_PER_MS && last_reading->slept == slept;
     deadline.is_moved = true;
     deadline.moved = timespec_from_ns(real > 0 ? real : 1);
-    deadline.wait = real - (is_fresh ? anchor->real : now);
+    deadline.wait = real - (is_fresh ? last_reading->real : now);
     return deadline;
 }
 
@@ -136,7 +147,7 @@ void clocks_note_sleep(int64_t length) {
 }
 
 static struct timespec move_file_time(struct timespec time, int64_t from, int64_t by) {
-    return is_plain(&time) && timespec_to_ns(time) >= from
+    return is_ordinary(&time) && timespec_to_ns(time) >= from
                ? timespec_from_ns(timespec_to_ns(time) + by)
                : time;
 }

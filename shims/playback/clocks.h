@@ -12,7 +12,7 @@
 /* For a deadline whose clock the call does not name. */
 #define CLOCK_UNNAMED (-1)
 
-void clocks_start(void);
+void clocks_start(bool sees_real_time);
 void clocks_forked(void);
 
 /* A deadline of the program's, while it is waited for. */

@@ -3,44 +3,28 @@
 #include "base/str.h"
 #include "base/sys.h"
 #include "interpose.h"
-#include "lane.h"
 #include "library.h"
+#include "monitor.h"
 #include "playback.h"
+#include "thread_label.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
 enum {
-    ROOM_FOR_IDS = 32
+    SIZE_FOR_IDS = 32
 };
 
+static LogPlayback *playback_started(void) {
+    monitor_ensure_started();
+    return playback();
+}
+
 static uint32_t count_pids(void) {
-    const LogPlayback *shared = playback();
+    const LogPlayback *shared = playback_started();
     uint32_t count = shared ? shared->pid_count : 0;
     return count < LOG_MAX_PIDS ? count : LOG_MAX_PIDS;
-}
-
-static LogPid *add_pid(pid_t seen) {
-    LogPlayback *shared = playback();
-    uint32_t index =
-        seen > 0 && shared->pid_count < LOG_MAX_PIDS ? shared->pid_count++ : UINT32_MAX;
-    if (index >= LOG_MAX_PIDS)
-        return NULL;
-    shared->pids[index].real = 0;
-    shared->pids[index].seen = seen;
-    return &shared->pids[index];
-}
-
-void pids_start(void) {
-    LogPlayback *shared = playback();
-    if (atomic_exchange(&shared->has_begun, true))
-        return;
-    shared->first_process = (pid_t)sys_call(SYS_getpid);
-    shared->real_parent = (pid_t)sys_call(SYS_getppid);
-    LogPid *own = add_pid(shared->pid);
-    if (own)
-        own->real = shared->first_process;
 }
 
 pid_t library_seen_pid(pid_t real) {
@@ -60,7 +44,7 @@ static bool is_unmapped_child(pid_t pid) {
 }
 
 pid_t library_real_pid(pid_t seen) {
-    const LogPlayback *shared = playback();
+    const LogPlayback *shared = playback_started();
     if (!shared || (seen >= -1 && seen <= 0))
         return seen;
     for (uint32_t i = count_pids(); i-- > 0;) {
@@ -73,7 +57,7 @@ pid_t library_real_pid(pid_t seen) {
 
 WRAP(pid_t, getppid, (void)) {
     pid_t real = REAL(getppid)();
-    const LogPlayback *shared = playback();
+    const LogPlayback *shared = playback_started();
     return shared && shared->parent && sys_call(SYS_getpid) == shared->first_process
                ? shared->parent
                : library_seen_pid(real);
@@ -82,12 +66,13 @@ WRAP(pid_t, getppid, (void)) {
 /* Both sides fill in the real id, as either may be the first to need it. */
 WRAP(pid_t, fork, (void)) {
     const RecordedStream *stream =
-        playback()
-            ? recorded_find_stream(&monitor.log,
-                                   playback_key(lane_next_name(), SOURCE_PID, sizeof(pid_t)), false)
+        playback_started()
+            ? recorded_find_stream(
+                  &monitor.log,
+                  playback_key(thread_label_of_next_child(), SOURCE_PID, sizeof(pid_t)), false)
             : NULL;
     const pid_t *recorded = recorded_value(&monitor.log, stream, 0, sizeof(pid_t));
-    LogPid *pid = recorded ? add_pid(*recorded) : NULL;
+    LogPid *pid = recorded ? recorded_add_pid(&monitor.log.header->playback, *recorded) : NULL;
     pid_t child = REAL(fork)();
     if (!pid || child < 0)
         return child;
@@ -95,10 +80,10 @@ WRAP(pid_t, fork, (void)) {
     return child ? pid->seen : 0;
 }
 
-size_t pids_path_room(const char *path) {
-    const LogPlayback *shared = playback();
+size_t pids_path_size(const char *path) {
+    const LogPlayback *shared = playback_started();
     return shared && (shared->pid_count > 0 || shared->parent) && path && str_after(path, "/proc/")
-               ? strlen(path) + ROOM_FOR_IDS
+               ? strlen(path) + SIZE_FOR_IDS
                : 0;
 }
 
@@ -118,8 +103,8 @@ static const char *add_part(StrBuffer *real, const char *part) {
     return part + length;
 }
 
-const char *pids_real_path(const char *path, char *room, size_t size) {
-    StrBuffer real = str_buffer(room, size);
+const char *pids_real_path(const char *path, char *memory, size_t size) {
+    StrBuffer real = str_buffer(memory, size);
     str_add(&real, "/proc/");
     const char *rest = add_part(&real, path + strlen("/proc/"));
     if (str_after(rest, "/task/")) {
@@ -127,5 +112,5 @@ const char *pids_real_path(const char *path, char *room, size_t size) {
         rest = add_part(&real, rest + strlen("/task/"));
     }
     str_add(&real, rest);
-    return room;
+    return memory;
 }

@@ -8,15 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-void pids_start(void);
-
 /* Bytes that pids_real_path needs for this path; 0 if it stays as it is. */
-size_t pids_path_room(const char *path);
+size_t pids_path_size(const char *path);
 
-/* /proc/PID/... or /proc/PID/task/TID/... with real ids, built in `room`. */
-const char *pids_real_path(const char *path, char *room, size_t size);
+/* /proc/PID/... or /proc/PID/task/TID/... with real ids, built in `memory`. */
+const char *pids_real_path(const char *path, char *memory, size_t size);
 
 #define REAL_PATH(path)                                                                            \
-    (pids_path_room(path)                                                                          \
-         ? pids_real_path(path, __builtin_alloca(pids_path_room(path)), pids_path_room(path))      \
+    (pids_path_size(path)                                                                          \
+         ? pids_real_path(path, __builtin_alloca(pids_path_size(path)), pids_path_size(path))      \
          : (path))

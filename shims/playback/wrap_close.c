@@ -1,23 +1,23 @@
 /* The calls after which a descriptor is no longer what own_filter.h has found it to be. */
 #include "interpose.h"
-#include "own_filter.h"
+#include "sys_guard.h"
 
 #include <stdio.h>
 
 WRAP(int, close, (int fd)) {
-    own_filter_note_descriptor(-1, fd);
+    sys_guard_note_descriptor(-1, fd);
     return REAL(close)(fd);
 }
 
 WRAP(int, fclose, (FILE * stream)) {
-    own_filter_note_descriptor(-1, stream->_fileno);
+    sys_guard_note_descriptor(-1, stream->_fileno);
     return REAL(fclose)(stream);
 }
 
 #define WRAP_DUPLICATE(name, parameters, arguments)                                                \
     WRAP(int, name, parameters) {                                                                  \
         int copy = CALL_REAL(name, arguments);                                                     \
-        own_filter_note_descriptor(fd, copy);                                                      \
+        sys_guard_note_descriptor(fd, copy);                                                       \
         return copy;                                                                               \
     }
 

@@ -16,7 +16,7 @@ typedef struct {
     char *no_aliases[1];
     unsigned char bytes[LOG_MAX_HOSTS][sizeof(struct in6_addr)];
     char name[LOG_NAME_SIZE];
-} EntryRoom;
+} EntryMemory;
 
 static const LogLookup *find_name(const char *name, int family) {
     LogLookup question = {.family = family};
@@ -65,14 +65,14 @@ WRAP(int, getaddrinfo,
     return 0;
 }
 
-static int fill_entry(const LogLookup *lookup, int family, LOOKUP_ROOM_PARAMETERS) {
-    size_t padding = -(uintptr_t)room % _Alignof(EntryRoom);
+static int fill_entry(const LogLookup *lookup, int family, LOOKUP_RESULT_PARAMETERS) {
+    size_t padding = -(uintptr_t)memory % _Alignof(EntryMemory);
     *found = NULL;
-    if (room_size < padding + sizeof(EntryRoom)) {
+    if (memory_size < padding + sizeof(EntryMemory)) {
         *cause = NETDB_INTERNAL;
         return errno = ERANGE;
     }
-    EntryRoom *own = (EntryRoom *)(room + padding);
+    EntryMemory *own = (EntryMemory *)(memory + padding);
     memset(own, 0, sizeof *own);
     memcpy(own->name, name_of(lookup), sizeof own->name);
     size_t count = 0;
@@ -94,9 +94,9 @@ static int fill_entry(const LogLookup *lookup, int family, LOOKUP_ROOM_PARAMETER
 
 static struct hostent *static_entry(const LogLookup *lookup, int family) {
     static struct hostent entry;
-    static EntryRoom room;
+    static EntryMemory memory;
     struct hostent *found = NULL;
-    fill_entry(lookup, family, &entry, (char *)&room, sizeof room, &found, &h_errno);
+    fill_entry(lookup, family, &entry, (char *)&memory, sizeof memory, &found, &h_errno);
     return found;
 }
 
@@ -110,16 +110,16 @@ WRAP(struct hostent *, gethostbyname2, (const char *name, int family)) {
     return lookup ? static_entry(lookup, family) : REAL(gethostbyname2)(name, family);
 }
 
-WRAP(int, gethostbyname_r, (const char *name, LOOKUP_ROOM_PARAMETERS)) {
+WRAP(int, gethostbyname_r, (const char *name, LOOKUP_RESULT_PARAMETERS)) {
     const LogLookup *lookup = find_name(name, AF_INET);
-    return lookup ? fill_entry(lookup, AF_INET, LOOKUP_ROOM_ARGUMENTS)
-                  : REAL(gethostbyname_r)(name, LOOKUP_ROOM_ARGUMENTS);
+    return lookup ? fill_entry(lookup, AF_INET, LOOKUP_RESULT_ARGUMENTS)
+                  : REAL(gethostbyname_r)(name, LOOKUP_RESULT_ARGUMENTS);
 }
 
-WRAP(int, gethostbyname2_r, (const char *name, int family, LOOKUP_ROOM_PARAMETERS)) {
+WRAP(int, gethostbyname2_r, (const char *name, int family, LOOKUP_RESULT_PARAMETERS)) {
     const LogLookup *lookup = find_name(name, family);
-    return lookup ? fill_entry(lookup, family, LOOKUP_ROOM_ARGUMENTS)
-                  : REAL(gethostbyname2_r)(name, family, LOOKUP_ROOM_ARGUMENTS);
+    return lookup ? fill_entry(lookup, family, LOOKUP_RESULT_ARGUMENTS)
+                  : REAL(gethostbyname2_r)(name, family, LOOKUP_RESULT_ARGUMENTS);
 }
 
 static const LogLookup *find_address(const void *address, socklen_t size, int family) {
@@ -132,10 +132,10 @@ WRAP(struct hostent *, gethostbyaddr, (const void *address, socklen_t size, int 
 }
 
 WRAP(int, gethostbyaddr_r,
-     (const void *address, socklen_t size, int family, LOOKUP_ROOM_PARAMETERS)) {
+     (const void *address, socklen_t size, int family, LOOKUP_RESULT_PARAMETERS)) {
     const LogLookup *lookup = find_address(address, size, family);
-    return lookup ? fill_entry(lookup, family, LOOKUP_ROOM_ARGUMENTS)
-                  : REAL(gethostbyaddr_r)(address, size, family, LOOKUP_ROOM_ARGUMENTS);
+    return lookup ? fill_entry(lookup, family, LOOKUP_RESULT_ARGUMENTS)
+                  : REAL(gethostbyaddr_r)(address, size, family, LOOKUP_RESULT_ARGUMENTS);
 }
 
 WRAP(int, getnameinfo,

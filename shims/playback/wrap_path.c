@@ -3,6 +3,7 @@
 
 #include "clocks.h"
 #include "interpose.h"
+#include "monitor.h"
 #include "pids.h"
 
 #include <fcntl.h>
@@ -10,13 +11,9 @@
 #include <sys/time.h>
 #include <utime.h>
 
-enum {
-    NS_PER_US = 1000
-};
-
 #define WRAP_PATH(type, name, parameters, arguments)                                               \
     WRAP(type, name, parameters) {                                                                 \
-        if (!pids_path_room(path))                                                                 \
+        if (!pids_path_size(path))                                                                 \
             return CALL_REAL(name, arguments);                                                     \
         path = REAL_PATH(path);                                                                    \
         return CALL_REAL(name, arguments);                                                         \
@@ -38,13 +35,14 @@ WRAP_PATH(int, access, (const char *path, int mode), (path, mode))
 WRAP_PATH(int, faccessat, (int dir, const char *path, int mode, int flags),
           (dir, path, mode, flags))
 WRAP_PATH(ssize_t, readlink, (const char *path, char *target, size_t size), (path, target, size))
-WRAP_PATH(ssize_t, __readlink_chk, (const char *path, char *target, size_t size, size_t room),
-          (path, target, size, room))
+WRAP_PATH(ssize_t, __readlink_chk, (const char *path, char *target, size_t size, size_t capacity),
+          (path, target, size, capacity))
 WRAP_PATH(ssize_t, readlinkat, (int dir, const char *path, char *target, size_t size),
           (dir, path, target, size))
 
-static int show_stat(struct stat *st, int result) {
+static int adjust_stat(struct stat *st, int result) {
     if (result == 0) {
+        monitor_ensure_started();
         st->st_atim = clocks_seen_file_time(st->st_atim);
         st->st_mtim = clocks_seen_file_time(st->st_mtim);
         st->st_ctim = clocks_seen_file_time(st->st_ctim);
@@ -55,16 +53,16 @@ static int show_stat(struct stat *st, int result) {
 /* The forms with a version are what programs built against glibc before 2.33 call. */
 #define WRAP_STATS(stat_, lstat, fstat, fstatat, xstat, lxstat, fxstat, fxstatat)                  \
     WRAP(int, stat_, (const char *path, struct stat *st)) {                                        \
-        return show_stat(st, REAL(stat_)(REAL_PATH(path), st));                                    \
+        return adjust_stat(st, REAL(stat_)(REAL_PATH(path), st));                                  \
     }                                                                                              \
     WRAP(int, lstat, (const char *path, struct stat *st)) {                                        \
-        return show_stat(st, REAL(lstat)(REAL_PATH(path), st));                                    \
+        return adjust_stat(st, REAL(lstat)(REAL_PATH(path), st));                                  \
     }                                                                                              \
     WRAP(int, fstat, (int fd, struct stat *st)) {                                                  \
-        return show_stat(st, REAL(fstat)(fd, st));                                                 \
+        return adjust_stat(st, REAL(fstat)(fd, st));                                               \
     }                                                                                              \
     WRAP(int, fstatat, (int dir, const char *path, struct stat *st, int flags)) {                  \
-        return show_stat(st, REAL(fstatat)(dir, REAL_PATH(path), st, flags));                      \
+        return adjust_stat(st, REAL(fstatat)(dir, REAL_PATH(path), st, flags));                    \
     }                                                                                              \
     REPLACE(int, xstat, (UNUSED int version, const char *path, struct stat *st)) {                 \
         return wrap_##stat_(path, st);                                                             \
@@ -84,7 +82,7 @@ static int show_stat(struct stat *st, int result) {
 WRAP_STATS(stat, lstat, fstat, fstatat, __xstat, __lxstat, __fxstat, __fxstatat)
 WRAP_STATS(stat64, lstat64, fstat64, fstatat64, __xstat64, __lxstat64, __fxstat64, __fxstatat64)
 
-void path_show_statx(struct statx *st) {
+void path_adjust_statx(struct statx *st) {
     struct statx_timestamp *times[] = {&st->stx_atime, &st->stx_btime, &st->stx_ctime,
                                        &st->stx_mtime};
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
@@ -98,7 +96,7 @@ void path_show_statx(struct statx *st) {
 WRAP(int, statx, (int dir, const char *path, int flags, unsigned mask, struct statx *st)) {
     int result = REAL(statx)(dir, REAL_PATH(path), flags, mask, st);
     if (result == 0)
-        path_show_statx(st);
+        path_adjust_statx(st);
     return result;
 }
 
@@ -108,10 +106,12 @@ WRAP(int, statx, (int dir, const char *path, int flags, unsigned mask, struct st
              : NULL)
 
 WRAP(int, utimensat, (int dir, const char *path, const struct timespec *times, int flags)) {
+    monitor_ensure_started();
     return REAL(utimensat)(dir, path, REAL_TIMES(times), flags);
 }
 
 WRAP(int, futimens, (int fd, const struct timespec *times)) {
+    monitor_ensure_started();
     return REAL(futimens)(fd, REAL_TIMES(times));
 }
 

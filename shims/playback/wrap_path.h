@@ -3,4 +3,4 @@
 #include <sys/stat.h>
 
 /* Turns the times that statx has given into the program's. */
-void path_show_statx(struct statx *st);
+void path_adjust_statx(struct statx *st);

@@ -2,6 +2,7 @@
 #include "base/sys.h"
 #include "interpose.h"
 #include "library.h"
+#include "monitor.h"
 #include "playback.h"
 
 #include <errno.h>
@@ -61,7 +62,7 @@ WRAP(long, ptrace, (int request, pid_t pid, void *address, void *data)) {
 }
 
 REPLACE(int, pidfd_open, (pid_t pid, unsigned flags)) {
-    return (int)syscall_pass_on(SYS_pidfd_open, (long[6]){IN(pid), flags});
+    return (int)real_syscall(SYS_pidfd_open, (long[6]){IN(pid), flags});
 }
 
 #define WRAP_FCNTL(name)                                                                           \
@@ -79,6 +80,7 @@ WRAP_FCNTL(fcntl64)
 
 /* The developer's host, or NULL. */
 static const char *recorded_host(void) {
+    monitor_ensure_started();
     const LogPlayback *shared = playback();
     return shared && shared->host[0] ? shared->host : NULL;
 }
@@ -99,6 +101,7 @@ WRAP(int, gethostname, (char *name, size_t size)) {
     return needed > size ? -1 : 0;
 }
 
-WRAP(int, __gethostname_chk, (char *name, size_t size, size_t room)) {
-    return size > room ? REAL(__gethostname_chk)(name, size, room) : wrap_gethostname(name, size);
+WRAP(int, __gethostname_chk, (char *name, size_t size, size_t capacity)) {
+    return size > capacity ? REAL(__gethostname_chk)(name, size, capacity)
+                           : wrap_gethostname(name, size);
 }

@@ -1,41 +1,31 @@
 /* The calls that read a descriptor, which may be a random device, or the socket that has the last
  * network input of the case. From outside, bytes that were read cannot be told from those that a
  * close has dropped. */
-#include "base/sys.h"
 #include "interpose.h"
-#include "library.h"
+#include "monitor.h"
 #include "playback.h"
-
-void playback_note_read(int fd, const struct iovec *buffers, ssize_t count) {
-    struct stat file;
-    if (count <= 0 || !monitor_is_on() || sys_fstat(fd, &file) < 0)
-        return;
-    LogPlayback *shared = &monitor.log.header->playback;
-    if (source_is_device(&file))
-        library_random(SOURCE_DEVICE, buffers, (size_t)count);
-    else if (S_ISSOCK(file.st_mode) && file.st_ino == shared->awaited_socket)
-        shared->awaited_was_read = true;
-}
 
 #define WRAP_READ(name, parameters, arguments, buffers)                                            \
     WRAP(ssize_t, name, parameters) {                                                              \
         ssize_t count = CALL_REAL(name, arguments);                                                \
+        monitor_ensure_started();                                                                  \
         playback_note_read(fd, buffers, count);                                                    \
         return count;                                                                              \
     }
 #define ONE_BUFFER (&(struct iovec){bytes, size})
 
 WRAP_READ(read, (int fd, void *bytes, size_t size), (fd, bytes, size), ONE_BUFFER)
-WRAP_READ(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room),
-          ONE_BUFFER)
+WRAP_READ(__read_chk, (int fd, void *bytes, size_t size, size_t capacity),
+          (fd, bytes, size, capacity), ONE_BUFFER)
 WRAP_READ(readv, (int fd, const struct iovec *buffers, int number), (fd, buffers, number), buffers)
 WRAP_READ(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), ONE_BUFFER)
-WRAP_READ(__recv_chk, (int fd, void *bytes, size_t size, size_t room, int flags),
-          (fd, bytes, size, room, flags), ONE_BUFFER)
+WRAP_READ(__recv_chk, (int fd, void *bytes, size_t size, size_t capacity, int flags),
+          (fd, bytes, size, capacity, flags), ONE_BUFFER)
 WRAP_READ(recvfrom, (int fd, void *bytes, size_t size, int flags, void *from, void *from_size),
           (fd, bytes, size, flags, from, from_size), ONE_BUFFER)
 WRAP_READ(__recvfrom_chk,
-          (int fd, void *bytes, size_t size, size_t room, int flags, void *from, void *from_size),
-          (fd, bytes, size, room, flags, from, from_size), ONE_BUFFER)
+          (int fd, void *bytes, size_t size, size_t capacity, int flags, void *from,
+           void *from_size),
+          (fd, bytes, size, capacity, flags, from, from_size), ONE_BUFFER)
 WRAP_READ(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags),
           count > 0 ? message->msg_iov : NULL)

@@ -2,16 +2,18 @@
  * deadlines are moved to it, and what has been waited for is added to the program's. */
 #include "base/stamp.h"
 #include "clocks.h"
-#include "disturb.h"
+#include "delays.h"
 #include "interpose.h"
+#include "monitor.h"
 
 #include <errno.h>
 #include <sys/time.h>
 #include <threads.h>
 
-enum {
-    NS_PER_US = 1000
-};
+static Deadline move_deadline(clockid_t clock, const struct timespec *given) {
+    monitor_ensure_started();
+    return clocks_deadline(clock, given);
+}
 
 #define WRAP_SLEEP(type, name, parameters, arguments, length)                                      \
     WRAP(type, name, parameters) {                                                                 \
@@ -33,8 +35,8 @@ WRAP_SLEEP(int, thrd_sleep, (const struct timespec *length, void *rest), (length
            length_of(length))
 WRAP_SLEEP(int, poll, (void *fds, unsigned long count, int length), (fds, count, length),
            (length * NS_PER_MS))
-WRAP_SLEEP(int, __poll_chk, (void *fds, unsigned long count, int length, size_t room),
-           (fds, count, length, room), (length * NS_PER_MS))
+WRAP_SLEEP(int, __poll_chk, (void *fds, unsigned long count, int length, size_t capacity),
+           (fds, count, length, capacity), (length * NS_PER_MS))
 WRAP_SLEEP(int, ppoll, (void *fds, unsigned long count, const struct timespec *length, void *mask),
            (fds, count, length, mask), length_of(length))
 WRAP_SLEEP(int, pselect,
@@ -55,9 +57,8 @@ WRAP(int, select, (int count, void *in, void *out, void *odd, struct timeval *le
 }
 
 WRAP(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *time, void *rest)) {
-    Deadline deadline = flags & TIMER_ABSTIME && clock != CLOCK_UNNAMED
-                            ? clocks_deadline(clock, time)
-                            : (Deadline){.given = time};
+    Deadline deadline = flags & TIMER_ABSTIME && clock != CLOCK_UNNAMED ? move_deadline(clock, time)
+                                                                        : (Deadline){.given = time};
     int result = REAL(clock_nanosleep)(clock, flags, deadline_real(&deadline), rest);
     if (result == 0)
         clocks_note_sleep(flags & TIMER_ABSTIME ? deadline.wait : length_of(time));
@@ -67,14 +68,14 @@ WRAP(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *t
 /* `arguments` pass `until` in place of `time`. */
 #define WRAP_UNTIL(type, name, parameters, arguments, clock, is_late)                              \
     WRAP(type, name, parameters) {                                                                 \
-        disturb(POINT_ACQUIRING);                                                                  \
-        Deadline deadline = clocks_deadline(clock, time);                                          \
+        delay_at(POINT_ACQUIRING);                                                                 \
+        Deadline deadline = move_deadline(clock, time);                                            \
         const struct timespec *until = deadline_real(&deadline);                                   \
         type result = CALL_REAL(name, arguments);                                                  \
         if (is_late)                                                                               \
             clocks_note_sleep(deadline.wait);                                                      \
         else                                                                                       \
-            disturb(POINT_ACQUIRED);                                                               \
+            delay_at(POINT_ACQUIRED);                                                              \
         return result;                                                                             \
     }
 
@@ -122,7 +123,7 @@ WRAP_UNTIL(int, mq_timedsend,
     WRAP(int, name, (Timer timer, int flags, const struct itimerspec *setting, void *old)) {       \
         if (!setting || !(flags & TIMER_ABSTIME))                                                  \
             return REAL(name)(timer, flags, setting, old);                                         \
-        Deadline first = clocks_deadline(CLOCK_UNNAMED, &setting->it_value);                       \
+        Deadline first = move_deadline(CLOCK_UNNAMED, &setting->it_value);                         \
         return REAL(name)(timer, flags,                                                            \
                           &(struct itimerspec){setting->it_interval, *deadline_real(&first)},      \
                           old);                                                                    \

@@ -1,7 +1,9 @@
 /* syscall(), through which runtimes make the calls that their libc may be too old for. */
 #include "base/sys.h"
 #include "clocks.h"
+#include "interpose.h"
 #include "library.h"
+#include "monitor.h"
 #include "pids.h"
 #include "playback.h"
 #include "wrap_path.h"
@@ -19,7 +21,7 @@ static long wait_on_futex(long *argument) {
         deadline = clocks_deadline(
             argument[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
     argument[3] = (long)deadline_real(&deadline);
-    long result = syscall_pass_on(SYS_futex, argument);
+    long result = real_syscall(SYS_futex, argument);
     if (result < 0 && errno == ETIMEDOUT)
         clocks_note_sleep(operation == FUTEX_WAIT && time ? timespec_to_ns(*time) : deadline.wait);
     return result;
@@ -47,15 +49,17 @@ static int count_pids(long number) {
 }
 
 long library_syscall(long number, long *argument) {
+    if (number == SYS_futex || number == SYS_read)
+        monitor_ensure_started();
     if (number == SYS_futex)
         return wait_on_futex(argument);
     for (int i = 0; i < count_pids(number); i++)
         argument[i] = library_real_pid((pid_t)argument[i]);
     if (number == SYS_openat || number == SYS_statx)
         argument[1] = (long)REAL_PATH((const char *)argument[1]);
-    long result = syscall_pass_on(number, argument);
+    long result = real_syscall(number, argument);
     if (number == SYS_statx && result == 0)
-        path_show_statx((struct statx *)argument[4]);
+        path_adjust_statx((struct statx *)argument[4]);
     if (number == SYS_read)
         playback_note_read((int)argument[0],
                            &(struct iovec){(void *)argument[1], (size_t)argument[2]}, result);

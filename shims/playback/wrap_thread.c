@@ -1,48 +1,52 @@
 /* The calls that make threads, and take and release locks. */
-#include "disturb.h"
+#include "delays.h"
 #include "interpose.h"
+#include "monitor.h"
 #include "wrap_values.h"
 
-static void greet_thread(void) {
-    disturb(POINT_STARTED);
+static void delay_new_thread(void) {
+    delay_at(POINT_STARTED);
 }
 
 static ThreadStart prepare(void *(*routine)(void *), void *argument) {
-    disturb_note_thread();
-    random_reach_into_v8();
-    return lane_prepare((ThreadStart){routine, argument}, greet_thread);
+    monitor_ensure_started();
+    delays_note_thread();
+    random_hook_v8();
+    return thread_label_prepare((ThreadStart){routine, argument}, delay_new_thread);
 }
 
 WRAP(int, pthread_create,
      (void *thread, const void *attributes, void *(*routine)(void *), void *argument)) {
     ThreadStart start = prepare(routine, argument);
     /* A sanitizer notes the stack of this call, which shows no frame of ours after a jump. */
-    if (!disturb_is_active())
+    if (!delays_are_active())
         return REAL(pthread_create)(thread, attributes, start.routine, start.argument);
     int result = REAL(pthread_create)(thread, attributes, start.routine, start.argument);
-    disturb(POINT_CREATED);
+    delay_at(POINT_CREATED);
     return result;
 }
 
 WRAP(int, thrd_create, (void *thread, void *(*routine)(void *), void *argument)) {
     ThreadStart start = prepare(routine, argument);
     int result = REAL(thrd_create)(thread, start.routine, start.argument);
-    disturb(POINT_CREATED);
+    delay_at(POINT_CREATED);
     return result;
 }
 
-#define WRAP_BETWEEN(name, before, after)                                                          \
-    WRAP(int, name, (void *object)) {                                                              \
-        if (!disturb_is_active())                                                                  \
-            return REAL(name)(object);                                                             \
-        disturb(before);                                                                           \
-        int result = REAL(name)(object);                                                           \
-        disturb(after);                                                                            \
+#define WRAP_BETWEEN(name, parameters, arguments, before, after)                                   \
+    WRAP(int, name, parameters) {                                                                  \
+        if (!delays_are_active())                                                                  \
+            return CALL_REAL(name, arguments);                                                     \
+        delay_at(before);                                                                          \
+        int result = CALL_REAL(name, arguments);                                                   \
+        delay_at(after);                                                                           \
         return result;                                                                             \
     }
 
-#define WRAP_ACQUIRE(name) WRAP_BETWEEN(name, POINT_ACQUIRING, POINT_ACQUIRED)
-#define WRAP_RELEASE(name) WRAP_BETWEEN(name, POINT_RELEASING, POINT_RELEASED)
+#define WRAP_ACQUIRE(name)                                                                         \
+    WRAP_BETWEEN(name, (void *object), (object), POINT_ACQUIRING, POINT_ACQUIRED)
+#define WRAP_RELEASE(name)                                                                         \
+    WRAP_BETWEEN(name, (void *object), (object), POINT_RELEASING, POINT_RELEASED)
 
 WRAP_ACQUIRE(pthread_mutex_lock)
 WRAP_ACQUIRE(pthread_mutex_trylock)
@@ -63,15 +67,7 @@ WRAP_RELEASE(mtx_unlock)
 WRAP_RELEASE(cnd_signal)
 WRAP_RELEASE(cnd_broadcast)
 
-#define WRAP_CONDITION_WAIT(name)                                                                  \
-    WRAP(int, name, (void *condition, void *mutex)) {                                              \
-        if (!disturb_is_active())                                                                  \
-            return REAL(name)(condition, mutex);                                                   \
-        disturb(POINT_ACQUIRING);                                                                  \
-        int result = REAL(name)(condition, mutex);                                                 \
-        disturb(POINT_ACQUIRED);                                                                   \
-        return result;                                                                             \
-    }
-
-WRAP_CONDITION_WAIT(pthread_cond_wait)
-WRAP_CONDITION_WAIT(cnd_wait)
+WRAP_BETWEEN(pthread_cond_wait, (void *condition, void *mutex), (condition, mutex), POINT_ACQUIRING,
+             POINT_ACQUIRED)
+WRAP_BETWEEN(cnd_wait, (void *condition, void *mutex), (condition, mutex), POINT_ACQUIRING,
+             POINT_ACQUIRED)

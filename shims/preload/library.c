@@ -1,12 +1,12 @@
 /* The library that records a wrapped command. */
 #include "library.h"
 
-#include "monitor.h"
 #include "monitor/observer/access.h"
 #include "monitor/observer/values.h"
+#include "state.h"
 #include "stdio_tap.h"
+#include "sys_guard.h"
 #include "tap.h"
-#include "wrap_values.h"
 
 #include <link.h>
 #include <string.h>
@@ -15,11 +15,12 @@ static PER_THREAD Readings readings[SOURCE_FIRST_RANDOM];
 
 /* The loader opened these before any wrapper was in place. */
 static void note_loaded_code(void) {
-    access_note_code(monitor_files(), "/proc/self/exe", NULL);
+    Observer *observer = state_is_on() && !own_filter_is_installed() ? &monitor.observer : NULL;
+    access_note_code(observer, "/proc/self/exe", NULL);
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
         if (map->l_name && strchr(map->l_name, '/') &&
             strcmp(map->l_name, monitor.log.header->library) != 0)
-            access_note_code(monitor_files(), map->l_name, map->l_name);
+            access_note_code(observer, map->l_name, map->l_name);
     access_expect_read(&monitor.log, &monitor.observer.input);
 }
 
@@ -29,7 +30,7 @@ void library_start(const char *executable, char *const *arguments) {
     if (observer_in_tool(&monitor.observer))
         return;
     note_loaded_code();
-    stdio_tap_start();
+    stdio_tap_start(tap_read, tap_write);
 }
 
 void library_forked(void) {
@@ -40,17 +41,17 @@ void library_forked(void) {
 }
 
 int64_t library_clock(ValueSource source, int64_t time) {
-    Observer *observer = monitor_program();
-    if (observer ? !values_note_reading(observer, &readings[source], lane_name(), source, time)
+    Observer *observer = state_program();
+    if (observer ? !values_note_reading(observer, &readings[source], thread_label(), source, time)
                  : monitor.state > MONITOR_STARTING)
         clocks_unwatched |= 1U << source;
     return time;
 }
 
 void library_random(ValueSource source, const struct iovec *buffers, size_t size) {
-    Observer *observer = monitor_program();
+    Observer *observer = state_program();
     if (observer)
-        values_note(observer, lane_name(), source, buffers, size);
+        values_note(observer, thread_label(), source, buffers, size);
 }
 
 pid_t library_seen_pid(pid_t real) {
@@ -59,12 +60,4 @@ pid_t library_seen_pid(pid_t real) {
 
 pid_t library_real_pid(pid_t seen) {
     return seen;
-}
-
-void library_stdio_read(int fd, const struct iovec *buffer, ssize_t count) {
-    tap_read(fd, buffer, count);
-}
-
-void library_stdio_write(int fd, const struct iovec *buffer, ssize_t count) {
-    tap_write(fd, buffer, count);
 }

@@ -1,11 +1,12 @@
 #include "tap.h"
 
 #include "base/sys.h"
-#include "library.h"
-#include "monitor.h"
 #include "monitor/observer/descriptors.h"
 #include "monitor/observer/sockets.h"
 #include "monitor/observer/streams.h"
+#include "monitor/observer/values.h"
+#include "state.h"
+#include "sys_guard.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -22,11 +23,11 @@ static pid_t stands_for_errors[TRACKED_DESCRIPTORS];
 static bool is_errors(int fd) {
     pid_t setter = fd >= 0 && fd < TRACKED_DESCRIPTORS ? stands_for_errors[fd] : 0;
     return fd == STDERR_FILENO ||
-           (setter && (setter == monitor.observer.pid || monitor_is_in_fork()));
+           (setter && (setter == monitor.observer.pid || state_is_in_fork()));
 }
 
 void tap_duplicate(int original, int copy) {
-    own_filter_note_descriptor(original, copy);
+    sys_guard_note_descriptor(original, copy);
     int other = copy == STDERR_FILENO ? original : copy;
     bool is_now = copy == STDERR_FILENO ? original > STDERR_FILENO : is_errors(original);
     if (other >= 0 && other < TRACKED_DESCRIPTORS)
@@ -51,7 +52,7 @@ static Tapped identify(Observer *observer, int fd) {
                      sockets_find(observer, &stamp)};
     if (fd > STDERR_FILENO && tapped.stream.stamp.mode == 0 && !tapped.is_random &&
         !tapped.connection)
-        descriptor_set(fd, DESCRIPTOR_PLAIN, NULL);
+        descriptor_set(fd, DESCRIPTOR_IGNORED, NULL);
     return tapped;
 }
 
@@ -60,7 +61,7 @@ static bool has_news(ssize_t count) {
 }
 
 void tap_read(int fd, const struct iovec *buffers, ssize_t count) {
-    Observer *observer = has_news(count) ? monitor_program() : NULL;
+    Observer *observer = has_news(count) ? state_program() : NULL;
     if (!observer)
         return;
     Tapped tapped = identify(observer, fd);
@@ -73,12 +74,12 @@ void tap_read(int fd, const struct iovec *buffers, ssize_t count) {
         descriptor.event->used = ++monitor.log.header->uses;
     /* As the command's stdin, a random device is an input like any other. */
     if (tapped.is_random && tapped.stream.stamp.mode == 0)
-        library_random(SOURCE_DEVICE, buffers, (size_t)count);
+        values_note(observer, thread_label(), SOURCE_DEVICE, buffers, (size_t)count);
     streams_note_read(observer, &tapped.stream, buffers, (size_t)count);
 }
 
 void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
-    Observer *observer = count != 0 && has_news(count) ? monitor_program() : NULL;
+    Observer *observer = count != 0 && has_news(count) ? state_program() : NULL;
     if (!observer)
         return;
     Tapped tapped = identify(observer, fd);
@@ -86,7 +87,7 @@ void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
     if (tapped.connection)
         sockets_note_send(observer, tapped.connection, count, errno);
     stream->number = is_errors(fd) ? STDERR_FILENO : fd;
-    stream->by_fork = stream->number == STDERR_FILENO && monitor_is_in_fork();
+    stream->by_fork = stream->number == STDERR_FILENO && state_is_in_fork();
     if (count > 0)
         streams_note_write(observer, stream, buffers, (size_t)count);
     else if (errno == EPIPE)
@@ -94,7 +95,7 @@ void tap_write(int fd, const struct iovec *buffers, ssize_t count) {
 }
 
 void tap_bypass(int from, int to, ssize_t count) {
-    Observer *observer = count > 0 ? monitor_program() : NULL;
+    Observer *observer = count > 0 ? state_program() : NULL;
     if (!observer)
         return;
     Tapped source = identify(observer, from);

@@ -8,7 +8,7 @@
 
 #define WRAP_CHANGE(name, parameters, arguments, begin, dir)                                       \
     WRAP(int, name, parameters) {                                                                  \
-        Change change = begin(monitor_files(), (Place){dir, path});                                \
+        Change change = begin(monitor_files(), (PathAt){dir, path});                               \
         int result = CALL_REAL(name, arguments);                                                   \
         change_end(&change, result);                                                               \
         return result;                                                                             \
@@ -40,8 +40,8 @@ WRAP(int, ftruncate64, (int fd, off_t size)) {
 
 #define WRAP_MOVE(name, parameters, arguments, from_dir, to_dir, how)                              \
     WRAP(int, name, parameters) {                                                                  \
-        Move move =                                                                                \
-            change_begin_move(monitor_files(), (Place){from_dir, from}, (Place){to_dir, to}, how); \
+        Move move = change_begin_move(monitor_files(), (PathAt){from_dir, from},                   \
+                                      (PathAt){to_dir, to}, how);                                  \
         int result = CALL_REAL(name, arguments);                                                   \
         change_end_move(&move, result);                                                            \
         return result;                                                                             \
@@ -59,7 +59,7 @@ WRAP_MOVE(linkat, (int from_dir, const char *from, int to_dir, const char *to, i
 #define WRAP_MAKE(name, parameters, arguments, dir)                                                \
     WRAP(int, name, parameters) {                                                                  \
         int result = CALL_REAL(name, arguments);                                                   \
-        change_note_made(monitor_files(), (Place){dir, path}, result);                             \
+        change_note_made(monitor_files(), (PathAt){dir, path}, result);                            \
         return result;                                                                             \
     }
 
@@ -72,6 +72,6 @@ WRAP_MAKE(symlinkat, (const char *target, int dir, const char *path), (target, d
 WRAP(char *, mkdtemp, (char *path)) {
     char *made = REAL(mkdtemp)(path);
     if (made)
-        change_note_made(monitor_files(), (Place){AT_FDCWD, made}, 0);
+        change_note_made(monitor_files(), (PathAt){AT_FDCWD, made}, 0);
     return made;
 }

@@ -8,7 +8,7 @@
 #define WRAP_MOVE(name, parameters, arguments)                                                     \
     WRAP(int, name, parameters) {                                                                  \
         int result = CALL_REAL(name, arguments);                                                   \
-        monitor_note_move();                                                                       \
+        monitor_note_directory_change();                                                           \
         return result;                                                                             \
     }
 
@@ -18,11 +18,11 @@ WRAP_MOVE(daemon, (int stays, int keeps_streams), (stays, keeps_streams))
 
 #define WRAP_WALKS(nftw, fts_open)                                                                 \
     WRAP(int, nftw, (const char *path, void *visit, int descriptors, int flags)) {                 \
-        monitor.observer.directory.roams |= (flags & FTW_CHDIR) != 0;                              \
+        monitor.observer.directory.is_uncacheable |= (flags & FTW_CHDIR) != 0;                     \
         return REAL(nftw)(path, visit, descriptors, flags);                                        \
     }                                                                                              \
     WRAP(void *, fts_open, (char *const *paths, int flags, void *order)) {                         \
-        monitor.observer.directory.roams |= !(flags & FTS_NOCHDIR);                                \
+        monitor.observer.directory.is_uncacheable |= !(flags & FTS_NOCHDIR);                       \
         return REAL(fts_open)(paths, flags, order);                                                \
     }
 

@@ -2,7 +2,6 @@
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/access.h"
-#include "monitor/observer/descriptors.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -10,20 +9,20 @@
 
 WRAP(DIR *, opendir, (const char *path)) {
     DIR *folder = REAL(opendir)(path);
-    access_note_listing(monitor_files(), (Place){AT_FDCWD, path}, folder ? dirfd(folder) : -1);
+    access_note_listing(monitor_files(), (PathAt){AT_FDCWD, path}, folder ? dirfd(folder) : -1);
     return folder;
 }
 
 WRAP(DIR *, fdopendir, (int fd)) {
     DIR *folder = REAL(fdopendir)(fd);
     if (folder)
-        access_note_listing(monitor_files(), (Place){fd, ""}, fd);
+        access_note_listing(monitor_files(), (PathAt){fd, ""}, fd);
     return folder;
 }
 
 WRAP(int, closedir, (DIR * folder)) {
     if (folder)
-        descriptor_closing(monitor_files(), dirfd(folder));
+        access_note_close(monitor_files(), dirfd(folder));
     return REAL(closedir)(folder);
 }
 
@@ -54,7 +53,7 @@ static void list_again(const char *path) {
         if (count >= 0)                                                                            \
             list_again(path);                                                                      \
         else                                                                                       \
-            access_note_listing(monitor_files(), (Place){AT_FDCWD, path}, -1);                     \
+            access_note_listing(monitor_files(), (PathAt){AT_FDCWD, path}, -1);                    \
         return count;                                                                              \
     }
 

@@ -1,9 +1,9 @@
 /* The calls by which a process learns its id, its parent's and the name of its host. */
 #include "base/sys.h"
 #include "interpose.h"
-#include "lane.h"
 #include "monitor.h"
 #include "monitor/observer/values.h"
+#include "thread_label.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -13,16 +13,16 @@ static Observer *first_to_ask(ValueSource source) {
     static pid_t askers[SOURCES - SOURCE_FIRST_FACT];
     Observer *observer = monitor_program();
     pid_t *asker = &askers[source - SOURCE_FIRST_FACT];
-    if (!observer || *asker == lane_process() || sys_call(SYS_getpid) != lane_process())
+    if (!observer || *asker == thread_label_pid() || sys_call(SYS_getpid) != thread_label_pid())
         return NULL;
-    *asker = lane_process();
+    *asker = thread_label_pid();
     return observer;
 }
 
 static pid_t note_pid(ValueSource source, pid_t pid) {
     Observer *observer = first_to_ask(source);
     if (observer)
-        values_note(observer, lane_process_name(), source, &(struct iovec){&pid, sizeof pid},
+        values_note(observer, thread_label_of_process(), source, &(struct iovec){&pid, sizeof pid},
                     sizeof pid);
     return pid;
 }
@@ -38,7 +38,7 @@ WRAP(pid_t, getppid, (void)) {
 static int note_host(const char *name, int result) {
     Observer *observer = result == 0 ? first_to_ask(SOURCE_HOST) : NULL;
     if (observer)
-        values_note(observer, lane_process_name(), SOURCE_HOST,
+        values_note(observer, thread_label_of_process(), SOURCE_HOST,
                     &(struct iovec){(void *)name, strlen(name)}, strlen(name));
     return result;
 }
@@ -52,6 +52,6 @@ WRAP(int, gethostname, (char *name, size_t size)) {
     return note_host(name, REAL(gethostname)(name, size));
 }
 
-WRAP(int, __gethostname_chk, (char *name, size_t size, size_t room)) {
-    return note_host(name, REAL(__gethostname_chk)(name, size, room));
+WRAP(int, __gethostname_chk, (char *name, size_t size, size_t capacity)) {
+    return note_host(name, REAL(__gethostname_chk)(name, size, capacity));
 }

@@ -70,14 +70,14 @@ WRAP(struct hostent *, gethostbyname2, (const char *name, int family)) {
     return entry;
 }
 
-WRAP(int, gethostbyname_r, (const char *name, LOOKUP_ROOM_PARAMETERS)) {
-    int result = REAL(gethostbyname_r)(name, LOOKUP_ROOM_ARGUMENTS);
+WRAP(int, gethostbyname_r, (const char *name, LOOKUP_RESULT_PARAMETERS)) {
+    int result = REAL(gethostbyname_r)(name, LOOKUP_RESULT_ARGUMENTS);
     note_entry(name, AF_INET, *found, *cause);
     return result;
 }
 
-WRAP(int, gethostbyname2_r, (const char *name, int family, LOOKUP_ROOM_PARAMETERS)) {
-    int result = REAL(gethostbyname2_r)(name, family, LOOKUP_ROOM_ARGUMENTS);
+WRAP(int, gethostbyname2_r, (const char *name, int family, LOOKUP_RESULT_PARAMETERS)) {
+    int result = REAL(gethostbyname2_r)(name, family, LOOKUP_RESULT_ARGUMENTS);
     note_entry(name, family, *found, *cause);
     return result;
 }
@@ -108,8 +108,8 @@ WRAP(struct hostent *, gethostbyaddr, (const void *address, socklen_t size, int 
 }
 
 WRAP(int, gethostbyaddr_r,
-     (const void *address, socklen_t size, int family, LOOKUP_ROOM_PARAMETERS)) {
-    int result = REAL(gethostbyaddr_r)(address, size, family, LOOKUP_ROOM_ARGUMENTS);
+     (const void *address, socklen_t size, int family, LOOKUP_RESULT_PARAMETERS)) {
+    int result = REAL(gethostbyaddr_r)(address, size, family, LOOKUP_RESULT_ARGUMENTS);
     if (size >= lookup_host_size(family))
         note_reverse_entry(address, family, *found, *cause);
     return result;

@@ -3,7 +3,6 @@
 #include "monitor.h"
 #include "monitor/observer/access.h"
 #include "monitor/observer/change.h"
-#include "monitor/observer/descriptors.h"
 #include "tap.h"
 
 #include <fcntl.h>
@@ -12,9 +11,9 @@
 #include <string.h>
 
 #define RETURN_OPENED(dir, flags, call)                                                            \
-    Change change = change_begin_open(monitor_files(), (Place){dir, path}, flags);                 \
+    Change change = change_begin_open(monitor_files(), (PathAt){dir, path}, flags);                \
     int fd = call;                                                                                 \
-    own_filter_note_descriptor(-1, fd);                                                            \
+    sys_guard_note_descriptor(-1, fd);                                                             \
     change_end_open(monitor_files(), &change, flags, fd);                                          \
     return fd
 
@@ -54,10 +53,10 @@ static int flags_of_mode(const char *mode) {
 
 #define RETURN_STREAM(call)                                                                        \
     int flags = flags_of_mode(mode);                                                               \
-    Change change = change_begin_open(monitor_files(), (Place){AT_FDCWD, path}, flags);            \
+    Change change = change_begin_open(monitor_files(), (PathAt){AT_FDCWD, path}, flags);           \
     FILE *opened = call;                                                                           \
     int fd = opened ? opened->_fileno : -1;                                                        \
-    own_filter_note_descriptor(-1, fd);                                                            \
+    sys_guard_note_descriptor(-1, fd);                                                             \
     change_end_open(monitor_files(), &change, flags, fd);                                          \
     return opened
 
@@ -89,13 +88,13 @@ WRAP_TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, fl
 WRAP_TEMPORARY(mkostemps64, (char *path, int suffix, int flags), (path, suffix, flags))
 
 WRAP(int, close, (int fd)) {
-    descriptor_closing(monitor_files(), fd);
+    access_note_close(monitor_files(), fd);
     tap_duplicate(-1, fd);
     return REAL(close)(fd);
 }
 
 WRAP(int, fclose, (FILE * stream)) {
-    descriptor_closing(monitor_files(), stream->_fileno);
+    access_note_close(monitor_files(), stream->_fileno);
     tap_duplicate(-1, stream->_fileno);
     return REAL(fclose)(stream);
 }

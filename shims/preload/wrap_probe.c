@@ -12,7 +12,7 @@
 #define WRAP_PROBE(type, name, parameters, arguments, dir, flags, found)                           \
     WRAP(type, name, parameters) {                                                                 \
         type result = CALL_REAL(name, arguments);                                                  \
-        access_note_probe(monitor_files(), (Place){dir, path}, flags, result, found);              \
+        access_note_probe(monitor_files(), (PathAt){dir, path}, flags, result, found);             \
         return result;                                                                             \
     }
 
@@ -26,7 +26,7 @@
     REPLACE(int, fxstatat, (int version, int dir, const char *path, struct stat *st, int flags)) { \
         (void)version;                                                                             \
         int result = REAL(fstatat)(dir, path, st, flags);                                          \
-        access_note_probe(monitor_files(), (Place){dir, path}, flags, result, st);                 \
+        access_note_probe(monitor_files(), (PathAt){dir, path}, flags, result, st);                \
         return result;                                                                             \
     }                                                                                              \
     REPLACE(int, xstat, (int version, const char *path, struct stat *st)) {                        \
@@ -50,8 +50,8 @@ WRAP_PROBE(ssize_t, readlink, (const char *path, char *target, size_t size), (pa
            AT_FDCWD, AT_SYMLINK_NOFOLLOW, NULL)
 WRAP_PROBE(ssize_t, readlinkat, (int dir, const char *path, char *target, size_t size),
            (dir, path, target, size), dir, AT_SYMLINK_NOFOLLOW, NULL)
-WRAP_PROBE(ssize_t, __readlink_chk, (const char *path, char *target, size_t size, size_t room),
-           (path, target, size, room), AT_FDCWD, AT_SYMLINK_NOFOLLOW, NULL)
+WRAP_PROBE(ssize_t, __readlink_chk, (const char *path, char *target, size_t size, size_t capacity),
+           (path, target, size, capacity), AT_FDCWD, AT_SYMLINK_NOFOLLOW, NULL)
 
 /* These are noted beforehand: afterwards the path or the mode is no longer what it was. */
 static void note_as_it_is(int dir, const char *path) {
@@ -59,14 +59,14 @@ static void note_as_it_is(int dir, const char *path) {
     struct stat st;
     int result = sys_stat(dir, path, &st, 0);
     errno = -result;
-    access_note_probe(monitor_files(), (Place){dir, path}, 0, result, &st);
+    access_note_probe(monitor_files(), (PathAt){dir, path}, 0, result, &st);
     errno = saved_errno;
 }
 
 WRAP(int, chdir, (const char *path)) {
     note_as_it_is(AT_FDCWD, path);
     int result = REAL(chdir)(path);
-    monitor_note_move();
+    monitor_note_directory_change();
     return result;
 }
 
@@ -81,12 +81,12 @@ WRAP(int, fchmodat, (int dir, const char *path, mode_t mode, int flags)) {
 }
 
 static char *note_resolved(const char *path, char *resolved) {
-    access_note_probe(monitor_files(), (Place){AT_FDCWD, path}, 0, resolved ? 0 : -1, NULL);
+    access_note_probe(monitor_files(), (PathAt){AT_FDCWD, path}, 0, resolved ? 0 : -1, NULL);
     return resolved;
 }
 
-WRAP(char *, __realpath_chk, (const char *path, char *resolved, size_t room)) {
-    return note_resolved(path, REAL(__realpath_chk)(path, resolved, room));
+WRAP(char *, __realpath_chk, (const char *path, char *resolved, size_t capacity)) {
+    return note_resolved(path, REAL(__realpath_chk)(path, resolved, capacity));
 }
 
 WRAP(char *, realpath, (const char *path, char *resolved)) {

@@ -73,14 +73,14 @@ WRAP(int, getsockopt, (int fd, int level, int name, void *value, socklen_t *size
     }
 
 WRAP_RECEIVE(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags))
-WRAP_RECEIVE(__recv_chk, (int fd, void *bytes, size_t size, size_t room, int flags),
-             (fd, bytes, size, room, flags))
+WRAP_RECEIVE(__recv_chk, (int fd, void *bytes, size_t size, size_t capacity, int flags),
+             (fd, bytes, size, capacity, flags))
 WRAP_RECEIVE(recvfrom, (int fd, void *bytes, size_t size, int flags, void *from, void *from_size),
              (fd, bytes, size, flags, from, from_size))
 WRAP_RECEIVE(__recvfrom_chk,
-             (int fd, void *bytes, size_t size, size_t room, int flags, void *from,
+             (int fd, void *bytes, size_t size, size_t capacity, int flags, void *from,
               void *from_size),
-             (fd, bytes, size, room, flags, from, from_size))
+             (fd, bytes, size, capacity, flags, from, from_size))
 
 static bool brings_descriptors(struct msghdr *message) {
     const struct cmsghdr *first = CMSG_FIRSTHDR(message);

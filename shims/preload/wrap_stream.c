@@ -1,5 +1,6 @@
 /* The calls that read, write and duplicate descriptors. */
 #include "interpose.h"
+#include "monitor.h"
 #include "monitor/observer/descriptors.h"
 #include "tap.h"
 
@@ -9,14 +10,15 @@
 #define WRAP_TRANSFER(name, parameters, arguments, note, buffers)                                  \
     WRAP(ssize_t, name, parameters) {                                                              \
         ssize_t count = CALL_REAL(name, arguments);                                                \
+        monitor_ensure_started();                                                                  \
         note(fd, buffers, count);                                                                  \
         return count;                                                                              \
     }
 #define ONE_BUFFER (&(struct iovec){(void *)bytes, size})
 
 WRAP_TRANSFER(read, (int fd, void *bytes, size_t size), (fd, bytes, size), tap_read, ONE_BUFFER)
-WRAP_TRANSFER(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room),
-              tap_read, ONE_BUFFER)
+WRAP_TRANSFER(__read_chk, (int fd, void *bytes, size_t size, size_t capacity),
+              (fd, bytes, size, capacity), tap_read, ONE_BUFFER)
 WRAP_TRANSFER(readv, (int fd, const struct iovec *buffers, int number), (fd, buffers, number),
               tap_read, number > 0 ? buffers : NULL)
 WRAP_TRANSFER(write, (int fd, const void *bytes, size_t size), (fd, bytes, size), tap_write,
@@ -27,6 +29,7 @@ WRAP_TRANSFER(writev, (int fd, const struct iovec *buffers, int number), (fd, bu
 #define WRAP_BYPASS(name, parameters, arguments)                                                   \
     WRAP(ssize_t, name, parameters) {                                                              \
         ssize_t count = CALL_REAL(name, arguments);                                                \
+        monitor_ensure_started();                                                                  \
         tap_bypass(from, to, count);                                                               \
         return count;                                                                              \
     }

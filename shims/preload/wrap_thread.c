@@ -5,8 +5,8 @@
 #include "wrap_values.h"
 
 static ThreadStart prepare(ThreadStart start) {
-    random_reach_into_v8();
-    return monitor_program() ? lane_prepare(start, NULL) : start;
+    random_hook_v8();
+    return monitor_program() ? thread_label_prepare(start, NULL) : start;
 }
 
 WRAP(int, pthread_create,

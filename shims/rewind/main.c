@@ -3,6 +3,7 @@
  * A debugger runs unwatched, and so would the program that it starts. This sets the case's recorded
  * values and connections back to their beginning, and becomes the program with the replay's library
  * inside. */
+#include "base/exec.h"
 #include "base/sandbox_paths.h"
 #include "monitor/eventlog/inject.h"
 #include "monitor/eventlog/recorded.h"
@@ -13,10 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    EXIT_CANNOT_RUN = 126
-};
 
 int main(int count, char **arguments) {
     static EventLog log;
@@ -31,9 +28,9 @@ int main(int count, char **arguments) {
     unsetenv(SANDBOX_REWIND_VARIABLE);
     recorded_rewind(&log);
     Launch launch = {launch_route(&log, arguments[1], NULL), arguments[1], arguments + 1, environ};
-    void *room = malloc(launch_room(&launch));
-    if (room)
-        execve(launch.path, launch.arguments, launch_prepare(&log, &launch, room).variables);
+    void *memory = malloc(launch_memory_size(&launch));
+    if (memory)
+        execve(launch.path, launch.arguments, launch_prepare(&log, &launch, memory).variables);
     dprintf(STDERR_FILENO, "afid: cannot run %s: %s\n", arguments[1], strerror(errno));
     _exit(EXIT_CANNOT_RUN);
 }

@@ -17,8 +17,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static _Noreturn void give_up(int complaint_fd, const char *what, const char *thing) {
-    dprintf(complaint_fd, "%s%s: %s", what, thing, strerror(errno));
+static _Noreturn void fail(int error_fd, const char *what, const char *thing) {
+    dprintf(error_fd, "%s%s: %s", what, thing, strerror(errno));
     _exit(1);
 }
 
@@ -99,20 +99,20 @@ static char **debugger_variables(const EventLog *log, char **variables) {
     char rewind[PATH_MAX] = "";
     home_helper("afid-rewind", rewind);
     variables = g_environ_setenv(variables, SANDBOX_REWIND_VARIABLE, rewind, TRUE);
-    return inject_add_outer(log, variables, g_malloc(inject_room(variables)));
+    return inject_add_outer(log, variables, g_malloc(inject_memory_size(variables)));
 }
 
-void launch_command(const SandboxJob *job, int complaint_fd) {
+void launch_command(const SandboxJob *job, int error_fd) {
     const Case *command = job->command;
     static EventLog log;
     LogAddress address = {
         .holder = getppid(), .fd = SANDBOX_LOG_FD, .nonce = (uint64_t)job->log_nonce};
     if (!eventlog_attach(&log, &address))
-        give_up(complaint_fd, "cannot open the event log", "");
+        fail(error_fd, "cannot open the event log", "");
     g_autofree char *directory = g_strconcat(
         job->root && !path_is_system(command->cwd) ? job->root : "", command->cwd, NULL);
     if (chdir(directory) < 0)
-        give_up(complaint_fd, "cannot enter ", command->cwd);
+        fail(error_fd, "cannot enter ", command->cwd);
     if (command->stdin_kind == STDIN_CLOSED)
         fcntl(STDIN_FILENO, F_SETFD, FD_CLOEXEC);
     char **arguments = strings_as_vector(command->argv);
@@ -132,14 +132,14 @@ void launch_command(const SandboxJob *job, int complaint_fd) {
         keep_to_one_processor();
     umask((mode_t)command->umask);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (job->root && !fence_enter(job))
-        give_up(complaint_fd, "cannot enter Landlock", "");
+    if (job->root && !landlock_enter(job))
+        fail(error_fd, "cannot enter Landlock", "");
     if (!install_filter((isatty(SANDBOX_TERMINAL_FD) ? FILTER_TERMINAL : 0) |
                         (job->root ? FILTER_CONFINE : 0) | (unsigned)job->filter_scope))
-        give_up(complaint_fd, "cannot install a seccomp filter", "");
+        fail(error_fd, "cannot install a seccomp filter", "");
     Launch launch = {launch_route(&log, path, NULL), path, arguments, variables};
-    launch = launch_prepare(&log, &launch, g_malloc(launch_room(&launch)));
+    launch = launch_prepare(&log, &launch, g_malloc(launch_memory_size(&launch)));
     apply_limits(job);
     execvpe(path, arguments, launch.variables);
-    give_up(complaint_fd, "cannot run ", command->program);
+    fail(error_fd, "cannot run ", command->program);
 }

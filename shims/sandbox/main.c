@@ -62,7 +62,7 @@ static void resume(const SandboxJob *job, pid_t thread, int status, SandboxRepor
         }
     }
     if (!is_event)
-        registers_spare_interruption(thread);
+        registers_restart_filtered_call(thread);
     /* Under ptrace, even a signal that is ignored interrupts a sleep. */
     if (!is_event && has_own_filter(job, thread))
         registers_repeat_sleep(thread);
@@ -107,7 +107,7 @@ static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *r
     report->ending = ENDING_BOUND;
     if (usage.memory > job->max_memory) {
         report->detail = g_strdup_printf("it used more than replay.max-memory = %s", memory);
-    } else if (usage.nameless > job->max_disk) {
+    } else if (usage.deleted_bytes > job->max_disk) {
         g_autofree char *disk = text_size(job->max_disk);
         report->detail = g_strdup_printf("it wrote more than replay.max-disk = %s", disk);
     } else if (usage.processes > job->max_processes) {
@@ -122,7 +122,7 @@ static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *r
 }
 
 /* Whether the replay is to go on. */
-static bool wait_for_news(int children) {
+static bool wait_for_event(int children) {
     struct pollfd sources[] = {{children, POLLIN, 0}, {SANDBOX_SOCKET_FD, POLLIN, 0}};
     struct signalfd_siginfo signal;
     poll(sources, G_N_ELEMENTS(sources), POLL_MS);
@@ -136,7 +136,8 @@ static void follow(const SandboxJob *job, pid_t command, int children, SandboxRe
     for (int64_t measured = started; !report->detail;) {
         int status = 0;
         pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
-        if (pid > 0 && rewrite_attend(pid, status, pid == command && job->takes_stack, report))
+        if (pid > 0 &&
+            rewrite_handle_status(pid, status, pid == command && job->takes_stack, report))
             continue;
         if (pid > 0 && WIFSTOPPED(status)) {
             resume(job, pid, status, report);
@@ -145,7 +146,7 @@ static void follow(const SandboxJob *job, pid_t command, int children, SandboxRe
             report->status = status;
             report->duration = clock_now(CLOCK_MONOTONIC) - started;
             return;
-        } else if (pid <= 0 && !wait_for_news(children)) {
+        } else if (pid <= 0 && !wait_for_event(children)) {
             return;
         }
         int64_t now = clock_now(CLOCK_MONOTONIC);
@@ -181,9 +182,9 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     sigaddset(&children, SIGCHLD);
     sigprocmask(SIG_BLOCK, &children, NULL);
     int go[2];
-    int complaint[2];
+    int error_pipe[2];
     pid_t command =
-        pipe2(go, O_CLOEXEC) < 0 || pipe2(complaint, O_CLOEXEC | O_NONBLOCK) < 0 ? -1 : fork();
+        pipe2(go, O_CLOEXEC) < 0 || pipe2(error_pipe, O_CLOEXEC | O_NONBLOCK) < 0 ? -1 : fork();
     if (command < 0)
         return;
     char text[PATH_MAX];
@@ -191,7 +192,7 @@ static void run(const SandboxJob *job, SandboxReport *report) {
         close(go[1]);
         priority_yield_to_others();
         if (read(go[0], text, 1) == 0)
-            launch_command(job, complaint[1]);
+            launch_command(job, error_pipe[1]);
         _exit(1);
     }
     if (job->takes_stack)
@@ -201,7 +202,7 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     if (report->ending == ENDING_TIME && job->command->failure->kind == KIND_HANG)
         hang_locate(command, report);
     end_all();
-    ssize_t length = read(complaint[0], text, sizeof text);
+    ssize_t length = read(error_pipe[0], text, sizeof text);
     if (length > 0) {
         report->ending = ENDING_NO_START;
         string_replace(&report->detail, g_strndup(text, (gsize)length));
@@ -216,7 +217,7 @@ static const char *try_filter(void) {
     return listener < 0 ? "seccomp" : NULL;
 }
 
-static const char *try_fence(void) {
+static const char *try_confinement(void) {
     pid_t child = fork();
     if (child == 0)
         _exit(pause());
@@ -232,13 +233,13 @@ static const char *try_fence(void) {
         return "ptrace";
     if (access("/proc/thread-self/children", R_OK) < 0)
         return "/proc/thread-self/children";
-    return fence_enter(NULL) ? try_filter() : "Landlock";
+    return landlock_enter(NULL) ? try_filter() : "Landlock";
 }
 
 int main(int count, char **arguments) {
-    bool tries_fence = count > 1 && strcmp(arguments[1], SANDBOX_TRY_FENCE) == 0;
-    if (tries_fence || (count > 1 && strcmp(arguments[1], SANDBOX_TRY_START) == 0)) {
-        const char *denied = tries_fence ? try_fence() : try_filter();
+    bool tries_confinement = count > 1 && strcmp(arguments[1], SANDBOX_TRY_FENCE) == 0;
+    if (tries_confinement || (count > 1 && strcmp(arguments[1], SANDBOX_TRY_START) == 0)) {
+        const char *denied = tries_confinement ? try_confinement() : try_filter();
         if (denied)
             dprintf(STDERR_FILENO, "%s: %s\n", denied, strerror(errno));
         _exit(denied != NULL);

@@ -61,7 +61,7 @@ static void finish(Rewrite *rewrite, const struct __ptrace_syscall_info *call) {
     g_hash_table_remove(rewrites, GINT_TO_POINTER(wanted->thread));
 }
 
-bool rewrite_attend(int thread, int status, bool stays_traced, SandboxReport *report) {
+bool rewrite_handle_status(int thread, int status, bool stays_traced, SandboxReport *report) {
     Rewrite *rewrite = rewrites ? g_hash_table_lookup(rewrites, GINT_TO_POINTER(thread)) : NULL;
     bool is_at_call = WIFSTOPPED(status) && WSTOPSIG(status) == REGISTERS_CALL_STOP;
     if (rewrite && !WIFSTOPPED(status))

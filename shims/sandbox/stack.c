@@ -22,8 +22,8 @@ typedef struct {
 } Unwinding;
 
 typedef union {
-    struct user_regs_struct wide;
-    uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)]; /* of a 32-bit program */
+    struct user_regs_struct native;
+    uint32_t compat[sizeof(struct user_regs_struct) / sizeof(uint32_t)]; /* of a 32-bit program */
 } RegisterSet;
 
 static int on_frame(Dwfl_Frame *frame, void *context) {
@@ -50,31 +50,31 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
 
 /* If the thread is at `target`, changes the registers to what they were within the call that led
  * there, and returns that address. Otherwise 0. */
-static uint64_t undo_call(int thread, RegisterSet *set, bool is_narrow, uint64_t target) {
+static uint64_t undo_call(int thread, RegisterSet *set, bool is_32_bit, uint64_t target) {
 #if defined(__x86_64__)
     enum {
         EIP = 12,
         ESP = 15
     };
-    if (target != (is_narrow ? set->narrow[EIP] : set->wide.rip))
+    if (target != (is_32_bit ? set->compat[EIP] : set->native.rip))
         return 0;
     uint64_t back =
         (uint64_t)ptrace(PTRACE_PEEKDATA, thread, registers_stack_pointer(thread), NULL);
-    if (is_narrow) {
-        set->narrow[ESP] += sizeof(uint32_t);
-        return set->narrow[EIP] = (uint32_t)back - 1;
+    if (is_32_bit) {
+        set->compat[ESP] += sizeof(uint32_t);
+        return set->compat[EIP] = (uint32_t)back - 1;
     }
-    set->wide.rsp += sizeof(uint64_t);
-    return set->wide.rip = back - 1;
+    set->native.rsp += sizeof(uint64_t);
+    return set->native.rip = back - 1;
 #else
     enum {
         LINK_REGISTER = 30,
         INSTRUCTION_SIZE = 4
     };
     (void)thread;
-    if (is_narrow || target != set->wide.pc)
+    if (is_32_bit || target != set->native.pc)
         return 0;
-    return set->wide.pc = set->wide.regs[LINK_REGISTER] - INSTRUCTION_SIZE;
+    return set->native.pc = set->native.regs[LINK_REGISTER] - INSTRUCTION_SIZE;
 #endif
 }
 

@@ -9,14 +9,14 @@
 typedef struct {
     Usage usage;
     GHashTable *counted; /* files, by stamp_version */
-} Meter;
+} UsageSum;
 
 static void add_thread(int thread, void *usage) {
     ((Usage *)usage)->is_ready |= proc_stat(thread).state == 'R';
 }
 
 /* Neither a walk of the scratch root nor a process's size shows these. */
-static void add_nameless_files(Meter *meter, int pid) {
+static void add_deleted_files(UsageSum *sum, int pid) {
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, proc_path(pid, "fd").text);
     FOR_EACH (const char, name, names) {
         int fd = (int)g_ascii_strtoll(name, NULL, 10);
@@ -26,16 +26,16 @@ static void add_nameless_files(Meter *meter, int pid) {
             continue;
         g_autofree char *target = g_file_read_link(link.text, NULL);
         bool is_memory = target && g_str_has_prefix(target, "/memfd:");
-        if (g_hash_table_add(meter->counted,
+        if (g_hash_table_add(sum->counted,
                              stamp_version(&(Stamp){.device = st.st_dev, .inode = st.st_ino})) &&
             !(is_memory && g_str_has_prefix(target, "/memfd:afid-")))
-            *(is_memory ? &meter->usage.memory : &meter->usage.nameless) += st.st_blocks * 512;
+            *(is_memory ? &sum->usage.memory : &sum->usage.deleted_bytes) += st.st_blocks * 512;
     }
 }
 
 static void add_process(int pid, void *context) {
-    Meter *meter = context;
-    Usage *usage = &meter->usage;
+    UsageSum *sum = context;
+    Usage *usage = &sum->usage;
     ProcStat facts = proc_stat(pid);
     usage->processes++;
     usage->spent += proc_time_spent(pid);
@@ -46,12 +46,12 @@ static void add_process(int pid, void *context) {
     usage->has_threads |= proc_status_field(pid, "Threads", 10) > 1;
     if (!usage->is_ready)
         proc_each_thread(pid, add_thread, usage);
-    add_nameless_files(meter, pid);
+    add_deleted_files(sum, pid);
 }
 
 Usage usage_measure(void) {
     g_autoptr(GHashTable) counted = table_new(NULL);
-    Meter meter = {.counted = counted};
-    proc_each_descendant(getpid(), add_process, &meter);
-    return meter.usage;
+    UsageSum sum = {.counted = counted};
+    proc_each_descendant(getpid(), add_process, &sum);
+    return sum.usage;
 }

@@ -3,6 +3,7 @@
  * The kernel would hand the interpreter the script's path in the scratch root, and look for that
  * interpreter in the live tree. This gets the script's arguments, asks the replay which script was
  * meant, and executes the interpreter by a call that is redirected like any other. */
+#include "base/exec.h"
 #include "base/program.h"
 #include "base/sandbox_paths.h"
 #include "base/sys.h"
@@ -13,10 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    EXIT_CANNOT_RUN = 126
-};
 
 int main(int count, char **arguments) {
     char script[PATH_MAX];

@@ -33,8 +33,8 @@ static bool enter_filter(const EventLog *log) {
     int listener = keeper < 0 ? -1 : filter_install(scope, &holds_calls);
     if (listener >= 0) {
         handover_send(keeper, listener, &byte, 1);
-        Greeting greeting = {log->address.process, log->address.call, holds_calls};
-        handover_send(supervisor, listener, &greeting, sizeof greeting);
+        FilterInfo info = {log->address.process, log->address.tool, holds_calls};
+        handover_send(supervisor, listener, &info, sizeof info);
         sys_close(listener);
     }
     sys_close(keeper);

@@ -12,8 +12,8 @@ typedef struct {
     void *replacement;
     uintptr_t base;
     const Elf64_Dyn *dynamic;
-    uintptr_t sealed_start; /* what the loader has made read-only */
-    uintptr_t sealed_end;
+    uintptr_t relro_start; /* what the loader has made read-only */
+    uintptr_t relro_end;
 } Program;
 
 static uintptr_t page_of(uintptr_t address) {
@@ -29,11 +29,11 @@ static uintptr_t dynamic_value(const Program *program, Elf64_Sxword tag) {
 
 static void rewrite(const Program *program, uintptr_t slot) {
     void *page = (void *)page_of(slot);
-    bool is_sealed = slot >= program->sealed_start && slot < program->sealed_end;
-    if (is_sealed && mprotect(page, (size_t)getpagesize(), PROT_READ | PROT_WRITE) < 0)
+    bool is_read_only = slot >= program->relro_start && slot < program->relro_end;
+    if (is_read_only && mprotect(page, (size_t)getpagesize(), PROT_READ | PROT_WRITE) < 0)
         return;
     *(void **)slot = program->replacement;
-    if (is_sealed)
+    if (is_read_only)
         mprotect(page, (size_t)getpagesize(), PROT_READ);
 }
 
@@ -59,8 +59,8 @@ static int visit_first(struct dl_phdr_info *object, size_t size, void *context) 
             program->dynamic = (const Elf64_Dyn *)(program->base + part->p_vaddr);
         if (part->p_type != PT_GNU_RELRO)
             continue;
-        program->sealed_start = page_of(program->base + part->p_vaddr);
-        program->sealed_end = page_of(program->base + part->p_vaddr + part->p_memsz);
+        program->relro_start = page_of(program->base + part->p_vaddr);
+        program->relro_end = page_of(program->base + part->p_vaddr + part->p_memsz);
     }
     return 1;
 }

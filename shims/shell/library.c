@@ -14,17 +14,10 @@
 
 static char wrapper[PATH_MAX];
 
-static size_t count_words(char *const *words) {
-    size_t count = 0;
-    while (words[count])
-        count++;
-    return count;
-}
-
 /* Returns only if that fails. */
-static void become_wrapper(const char *path, char *const *arguments, char *const *variables) {
+static void exec_wrapper(const char *path, char *const *arguments, char *const *variables) {
     char *const head[] = {"afid", "--program", (char *)path, "--"};
-    size_t size = (count_words(arguments) + 1) * sizeof *arguments;
+    size_t size = (str_count(arguments) + 1) * sizeof *arguments;
     char *words = malloc(sizeof head + size);
     if (!words)
         return;
@@ -37,8 +30,8 @@ static void become_wrapper(const char *path, char *const *arguments, char *const
 static int execute(const char *path, char *const *arguments, char *const *variables) {
     if (!arguments[0] || !variables)
         return execve(path, arguments, variables);
-    if (choice_wants(path, arguments))
-        become_wrapper(path, arguments, variables);
+    if (should_wrap(path, arguments))
+        exec_wrapper(path, arguments, variables);
     /* A build folder would remember the shims, and miss them once the hook is removed. */
     char *search = (char *)environ_value(variables, "PATH");
     if (search && (tool_is_build_system(path) || strcmp(path_name(path), "configure") == 0))

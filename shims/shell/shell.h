@@ -10,7 +10,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 /* choice.c: whether afid is to run it. */
-bool choice_wants(const char *path, char *const *arguments);
+bool should_wrap(const char *path, char *const *arguments);
 
 /* imports.c: has the main program's calls of that function go to another. */
 void imports_redirect(const char *name, void *replacement);

@@ -30,28 +30,28 @@ typedef struct {
         is_ready; /* to run: on a crowded machine, short-lived children wait more than they count */
 } Load;
 
-static void judge(const Sampling *sampling, int pid, Load load) {
-    Worker worker = {.pid = pid};
+static void update_process(const Sampling *sampling, int pid, Load load) {
+    ProcessActivity process = {.pid = pid};
     for (size_t i = 0; i < sampling->before->count; i++)
-        if (sampling->before->workers[i].pid == pid)
-            worker = sampling->before->workers[i];
+        if (sampling->before->processes[i].pid == pid)
+            process = sampling->before->processes[i];
     Activity *after = sampling->after;
     int64_t interval = after->sampled - sampling->before->sampled;
     /* The sum drops when a thread ends, which says nothing either way. */
-    int64_t gained = load.spent - worker.spent;
+    int64_t gained = load.spent - process.spent;
     if (gained >= 0 && gained * (load.is_ready ? CROWDED_SHARE : BUSY_SHARE) < interval)
-        worker.busy_since = 0;
-    else if (gained >= 0 && worker.busy_since == 0)
-        worker.busy_since =
+        process.busy_since = 0;
+    else if (gained >= 0 && process.busy_since == 0)
+        process.busy_since =
             after->sampled - (gained < interval && !load.is_ready ? gained : interval);
-    bool is_worth_noting = worker.busy_since && after->sampled - worker.busy_since > NS_PER_S;
-    if (is_worth_noting != worker.is_noted)
-        eventlog_add(sampling->log, EVENT_BUSY, 0, &(LogBusy){pid, worker.busy_since},
+    bool is_worth_noting = process.busy_since && after->sampled - process.busy_since > NS_PER_S;
+    if (is_worth_noting != process.is_noted)
+        eventlog_add(sampling->log, EVENT_BUSY, 0, &(LogBusy){pid, process.busy_since},
                      sizeof(LogBusy));
-    after->saw_busy |= worker.is_noted = is_worth_noting;
-    worker.spent = load.spent;
+    after->saw_busy |= process.is_noted = is_worth_noting;
+    process.spent = load.spent;
     if (after->count < ACTIVITY_MAX_PROCESSES)
-        after->workers[after->count++] = worker;
+        after->processes[after->count++] = process;
 }
 
 typedef struct {
@@ -83,7 +83,7 @@ static Load visit(const Sampling *sampling, int pid, int depth) {
                   {proc_time_spent(pid) + time_for_output(pid), proc_stat(pid).state == 'R'}};
     if (depth < MAX_DEPTH)
         proc_each_child(pid, visit_child, &tree);
-    judge(sampling, pid, tree.load);
+    update_process(sampling, pid, tree.load);
     return tree.load;
 }
 

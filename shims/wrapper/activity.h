@@ -15,13 +15,13 @@ typedef struct {
     int64_t spent;      /* nanoseconds */
     int64_t busy_since; /* CLOCK_MONOTONIC; 0: it is idle */
     bool is_noted;
-} Worker;
+} ProcessActivity;
 
 typedef struct {
     int64_t sampled;
     bool saw_busy; /* there is an EVENT_BUSY */
     size_t count;
-    Worker workers[ACTIVITY_MAX_PROCESSES];
+    ProcessActivity processes[ACTIVITY_MAX_PROCESSES];
 } Activity;
 
 /* When the next sample is due. */

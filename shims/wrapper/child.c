@@ -61,7 +61,7 @@ int child_start(Child *child, ChildBody body, void *context) {
     if (child->signals < 0)
         return EMFILE;
     pid_t wrapper = getpid();
-    witness_start(&child->witness);
+    group_signals_start(&child->group_signals);
     sigpending(&child->early);
     /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     pid_t pid = vfork();
@@ -71,8 +71,8 @@ int child_start(Child *child, ChildBody body, void *context) {
     int error = pid < 0 ? errno : 0;
     child->pid = pid;
     if (error) {
-        witness_stop(&child->witness);
-        witness_reap(&child->witness);
+        group_signals_stop(&child->group_signals);
+        group_signals_reap(&child->group_signals);
     } else if (deferred_stop) {
         kill(pid, deferred_stop);
     }
@@ -105,9 +105,9 @@ static void pass_on(Child *child, const struct signalfd_siginfo *signal) {
     int number = (int)signal->ssi_signo;
     pid_t sender = (pid_t)signal->ssi_pid;
     bool was_for_group =
-        witness_saw(&child->witness, number) && !sigismember(&child->early, number);
+        group_signals_take(&child->group_signals, number) && !sigismember(&child->early, number);
     sigdelset(&child->early, number);
-    if (sender == getpid() || (sender > 0 && sender == child->witness.pid))
+    if (sender == getpid() || (sender > 0 && sender == child->group_signals.pid))
         return;
     if (sender == child->pid) {
         if (!was_for_group)
@@ -125,7 +125,7 @@ static void pass_on(Child *child, const struct signalfd_siginfo *signal) {
         kill(child->pid, number);
 }
 
-ChildState child_attend(Child *child) {
+ChildState child_poll(Child *child) {
     for (struct signalfd_siginfo signal; read(child->signals, &signal, sizeof signal) > 0;)
         if (signal.ssi_signo != SIGCHLD)
             pass_on(child, &signal);
@@ -137,23 +137,23 @@ ChildState child_attend(Child *child) {
     for (struct signalfd_siginfo signal; read(child->signals, &signal, sizeof signal) > 0;)
         if (signal.ssi_signo != SIGCHLD && (pid_t)signal.ssi_pid != child->pid)
             child->received |= LOG_SIGNAL_BIT(signal.ssi_signo);
-    witness_stop(&child->witness);
+    group_signals_stop(&child->group_signals);
     return CHILD_ENDED;
 }
 
-void child_stop_alike(Child *child) {
+void child_mirror_stop(Child *child) {
     ProcStat command = proc_stat(child->pid);
     if (command.state != 'T')
         return;
     child->had_terminal |= leads_the_job(child) && command.foreground == child->pid;
     /* Whoever continues the command alone does not know of the wrapper. */
-    witness_wake_us_with(&child->witness, child->pid);
+    group_signals_follow_child(&child->group_signals, child->pid);
     take_default_action(WSTOPSIG(child->status));
-    witness_wake_us_with(&child->witness, 0);
+    group_signals_follow_child(&child->group_signals, 0);
 }
 
-void child_end_alike(const Child *child) {
-    witness_reap(&child->witness);
+void child_mirror_exit(const Child *child) {
+    group_signals_reap(&child->group_signals);
     if (WIFEXITED(child->status))
         _exit(WEXITSTATUS(child->status));
     /* The command's core is the one that is wanted. */

@@ -2,7 +2,7 @@
  * process group, and makes the wrapper stand in for it towards everybody else. */
 #pragma once
 
-#include "witness.h"
+#include "group_signals.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -13,11 +13,11 @@ typedef struct {
     pid_t pid;
     int status;        /* as from wait */
     uint64_t received; /* bit n - 1: signal n came from outside while the command ran */
-    int signals;       /* readable when child_attend has something to do */
+    int signals;       /* readable when child_poll has something to do */
     sigset_t mask;     /* what the wrapper was started with, and the command gets */
     sigset_t early;    /* came before the command was there, so it has not had them */
     struct sigaction on_child;
-    Witness witness;
+    GroupSignals group_signals;
     bool had_terminal; /* in a process group of its own, when it stopped */
 } Child;
 
@@ -40,10 +40,10 @@ typedef void (*ChildBody)(void *context);
 int child_start(Child *child, ChildBody body, void *context);
 
 /* Passes on the signals that have come, and looks at the child. Does not block. */
-ChildState child_attend(Child *child);
+ChildState child_poll(Child *child);
 
 /* Stops the wrapper as the command stopped, and returns once it is continued. */
-void child_stop_alike(Child *child);
+void child_mirror_stop(Child *child);
 
 /* Ends the wrapper as the command ended. */
-_Noreturn void child_end_alike(const Child *child);
+_Noreturn void child_mirror_exit(const Child *child);

@@ -26,12 +26,12 @@ bool expected_load(Expected *expected, const char *name) {
     return !cause;
 }
 
-void expected_hand_over(Expected *expected, EventLog *log) {
+void expected_move_to_log(Expected *expected, EventLog *log) {
     for (size_t done = 0; done < expected->size; done += CHUNK)
         eventlog_add(log, EVENT_EXPECTED, 0, expected->bytes + done,
                      expected->size - done < CHUNK ? expected->size - done : CHUNK);
     (void)snprintf(log->header->expected, sizeof log->header->expected, "%s", expected->name);
-    log->header->output_room = (int64_t)expected->size + SURPLUS;
+    log->header->output_wanted = (int64_t)expected->size + SURPLUS;
     /* Other writes to /dev/null look just like those to stdout. */
     const LogHeader *header = log->header;
     bool is_shared =

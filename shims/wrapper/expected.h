@@ -13,4 +13,4 @@ typedef struct {
 bool expected_load(Expected *expected, const char *name);
 
 /* Moves it into the log, and has the monitors tap stdout. */
-void expected_hand_over(Expected *expected, EventLog *log);
+void expected_move_to_log(Expected *expected, EventLog *log);

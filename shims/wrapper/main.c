@@ -20,7 +20,6 @@
 
 enum {
     EXIT_TROUBLE = 2,
-    EXIT_NOT_FOUND = 127,
 };
 
 static int run_own_command(char **arguments) {
@@ -39,9 +38,9 @@ static void correct_own_path(const char *program) {
         setenv("_", program, 1);
 }
 
-static _Noreturn void become_launched(EventLog *log, const Launch *launch) {
-    void *room = malloc(launch_room(launch));
-    Launch real = room ? launch_prepare(log, launch, room) : *launch;
+static _Noreturn void exec_launch(EventLog *log, const Launch *launch) {
+    void *memory = malloc(launch_memory_size(launch));
+    Launch real = memory ? launch_prepare(log, launch, memory) : *launch;
     exec_command(real.path, real.arguments, real.variables);
 }
 
@@ -49,14 +48,14 @@ static _Noreturn void run_in_outer_log(EventLog *outer, const Watch *watch) {
     Launch launch = watch_launch(watch, outer);
     if (launch.route == ROUTE_UNWATCHED)
         launch_note_unwatched(outer, &launch, getpid(), 0, NULL);
-    become_launched(outer, &launch);
+    exec_launch(outer, &launch);
 }
 
-static void become_watched(void *context) {
+static void exec_watched(void *context) {
     Watch *watch = context;
     Launch launch = watch_launch(watch, &watch->log);
     watch_note_start(watch);
-    become_launched(&watch->log, &launch);
+    exec_launch(&watch->log, &launch);
 }
 
 static _Noreturn void run_watched(Watch *watch) {
@@ -64,7 +63,7 @@ static _Noreturn void run_watched(Watch *watch) {
     watch_reserve_streams(watch);
     child_prepare(&child);
     bool is_watched = watch_begin(watch);
-    int error = is_watched ? child_start(&child, become_watched, watch) : 0;
+    int error = is_watched ? child_start(&child, exec_watched, watch) : 0;
     if (error)
         dprintf(STDERR_FILENO, "afid: this command is not recorded: %s\n", strerror(error));
     if (!is_watched || error) {
@@ -73,7 +72,7 @@ static _Noreturn void run_watched(Watch *watch) {
     }
     watch_follow(watch, &child);
     watch_end(watch, &child);
-    child_end_alike(&child);
+    child_mirror_exit(&child);
 }
 
 static bool find_program(Watch *watch) {
@@ -86,11 +85,24 @@ static bool find_program(Watch *watch) {
                         sizeof watch->program);
 }
 
+/* The daemon makes most decisions, and may have been started without the variable. */
+static void pass_on_debug_request(void) {
+    const char *level = getenv("AFID_LOG");
+    char path[HOME_PATH_MAX];
+    int home = level && strcmp(level, "debug") == 0 && home_find(path) == 0 ? home_open(path) : -1;
+    if (home >= 0) {
+        home_write_file(home, HOME_DEBUG, "", 0);
+        close(home);
+    }
+}
+
 int main(int count, char **arguments) {
     (void)count;
     static Watch watch;
     EventLog *outer = nested_find_outer();
     watch.options = options_parse(arguments);
+    if (!watch.options.is_disabled)
+        pass_on_debug_request();
     char **command = watch.options.command;
     if (!command)
         return run_own_command(arguments);

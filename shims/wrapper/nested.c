@@ -35,14 +35,14 @@ bool nested_join(EventLog *outer, const Options *options) {
         return true;
     bool is_typed = proc_stat(0).foreground == getpid();
     bool joins = shares_home(outer) && !options->expect && !is_typed;
-    if (joins && outer->address.call)
+    if (joins && outer->address.tool)
         return true;
     StartFacts facts = {.pid = getpid(),
                         .executable = "/proc/self/exe",
                         .given_path = "/proc/self/exe",
                         .arguments = options->command,
                         .flags = (joins ? START_WRAPPER : START_DELEGATED) |
-                                 (outer->address.call ? START_IN_TOOL : 0)};
+                                 (outer->address.tool ? START_IN_TOOL : 0)};
     outer->address.process = eventlog_add_start(outer, &facts);
     eventlog_flag(outer, joins ? LOG_SAW_WRAPPER : 0);
     return joins;

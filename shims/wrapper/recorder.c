@@ -28,8 +28,8 @@ static char **own_variables(void) {
 }
 
 /* A descriptor of -1 is none. Returns 0 or an errno. */
-static int spawn(pid_t *pid, const char *mode, int log_fd, int gate) {
-    const int fds[] = {log_fd, gate};
+static int spawn(pid_t *pid, const char *mode, int log_fd, int start_pipe) {
+    const int fds[] = {log_fd, start_pipe};
     char words[2][16];
     for (size_t i = 0; i < 2; i++) {
         (void)snprintf(words[i], sizeof words[i], "%d", fds[i]);
@@ -53,42 +53,42 @@ static void await(pid_t pid, int error) {
 }
 
 void recorder_prepare(Recorder *recorder, int log_fd) {
-    int gate[2];
-    if (pipe2(gate, O_CLOEXEC) < 0)
+    int start_pipe[2];
+    if (pipe2(start_pipe, O_CLOEXEC) < 0)
         return;
-    recorder->gate = gate[1];
-    if (spawn(&recorder->pid, "record", log_fd, gate[0]) != 0)
+    recorder->start_pipe = start_pipe[1];
+    if (spawn(&recorder->pid, "record", log_fd, start_pipe[0]) != 0)
         recorder->pid = 0;
-    close(gate[0]);
+    close(start_pipe[0]);
 }
 
 void recorder_record(Recorder *recorder, int log_fd) {
     /* While it waited, it may have been stopped with the group, or killed by name. */
-    bool is_ready =
-        recorder->pid && kill(recorder->pid, SIGCONT) == 0 && write(recorder->gate, "", 1) == 1;
+    bool is_ready = recorder->pid && kill(recorder->pid, SIGCONT) == 0 &&
+                    write(recorder->start_pipe, "", 1) == 1;
     if (!is_ready)
-        recorder_dismiss(recorder);
+        recorder_cancel(recorder);
     int error = is_ready ? 0 : spawn(&recorder->pid, "record", log_fd, -1);
     await(recorder->pid, error);
     recorder->pid = 0;
 }
 
-void recorder_dismiss(Recorder *recorder) {
+void recorder_cancel(Recorder *recorder) {
     if (recorder->pid && kill(recorder->pid, SIGKILL) == 0)
         waitpid(recorder->pid, NULL, 0);
     recorder->pid = 0;
 }
 
-static void run_errand(const char *mode) {
+static void run_and_wait(const char *mode) {
     pid_t pid = 0;
     int error = spawn(&pid, mode, -1, -1);
     await(pid, error);
 }
 
 void recorder_save_limits(void) {
-    run_errand("limits");
+    run_and_wait("limits");
 }
 
 void recorder_wake_daemon(void) {
-    run_errand("wake");
+    run_and_wait("wake");
 }

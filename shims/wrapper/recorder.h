@@ -5,8 +5,8 @@
 #include <sys/types.h>
 
 typedef struct {
-    pid_t pid; /* 0: not started */
-    int gate;  /* a pipe that it waits on */
+    pid_t pid;      /* 0: not started */
+    int start_pipe; /* a pipe that it waits on */
 } Recorder;
 
 /* Starts it ahead of need, so that its start-up falls into the command's time. */
@@ -16,7 +16,7 @@ void recorder_prepare(Recorder *recorder, int log_fd);
 void recorder_record(Recorder *recorder, int log_fd);
 
 /* Ends one that has not been needed. */
-void recorder_dismiss(Recorder *recorder);
+void recorder_cancel(Recorder *recorder);
 
 /* Has it pass on the settings (capture_limits.h). */
 void recorder_save_limits(void);

@@ -33,13 +33,13 @@ static bool complain(const char *what, const char *thing, int error) {
 }
 
 void watch_reserve_streams(Watch *watch) {
-    start_context_read(&watch->around, false);
+    start_context_read(&watch->context, false);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         watch->streams[fd] = stamp_of_fd(fd);
         if (watch->streams[fd].mode == 0)
             sys_open(AT_FDCWD, "/dev/null", O_RDWR);
     }
-    watch->notices = !watch->options.quiet && (watch->around.inherited.terminals >> STDERR_FILENO);
+    watch->notices = !watch->options.quiet && (watch->context.inherited.terminals >> STDERR_FILENO);
 }
 
 /* A path that cannot stand in LD_PRELOAD or in the header goes by one of the wrapper's descriptors.
@@ -61,7 +61,7 @@ static void describe_run(Watch *watch, int64_t now) {
         recorder_save_limits();
         capture_limits_load(watch->home, &limits);
     }
-    const LogInherited *inherited = &watch->around.inherited;
+    const LogInherited *inherited = &watch->context.inherited;
     LogHeader *header = watch->log.header;
     header->max_size = limits.max_size;
     header->max_input = limits.max_input;
@@ -102,10 +102,10 @@ bool watch_begin(Watch *watch) {
                         .arguments = watch->options.command,
                         .variables = environ,
                         .flags = START_UNWATCHED,
-                        .around = &watch->around};
+                        .context = &watch->context};
     watch->log.address.process = eventlog_add_start(&watch->log, &facts);
     if (watch->options.expect)
-        expected_hand_over(&watch->expected, &watch->log);
+        expected_move_to_log(&watch->expected, &watch->log);
     watch->supervisor = supervisor_new(&watch->log);
     watch->started = watch->activity.sampled = clock_now(CLOCK_MONOTONIC);
     return true;
@@ -152,19 +152,19 @@ void watch_follow(Watch *watch, Child *child) {
     ToolRole role = tool_role(watch->program);
     if (role != TOOL_NONE && role != TOOL_COPIER)
         recorder_prepare(&watch->recorder, watch->log.address.fd);
-    watch->keepsakes = keepsakes_make(watch->started);
+    watch->script_copier = script_copier_make(watch->started);
     for (ChildState state = CHILD_RUNS; state != CHILD_ENDED;) {
         int64_t due = activity_due(&watch->activity);
         supervisor_serve(watch->supervisor, child->signals,
-                         due < watch->keepsakes.due ? due : watch->keepsakes.due);
-        state = child_attend(child);
+                         due < watch->script_copier.due ? due : watch->script_copier.due);
+        state = child_poll(child);
         if (state == CHILD_RUNS) {
             activity_sample(&watch->activity, &watch->log, child->pid);
-            keepsakes_collect(&watch->keepsakes, &watch->log);
+            script_copier_run(&watch->script_copier, &watch->log);
         } else if (state == CHILD_STOPPED) {
             supervisor_settle(watch->supervisor);
             int64_t before = clock_now(CLOCK_MONOTONIC);
-            child_stop_alike(child);
+            child_mirror_stop(child);
             watch->activity.sampled += clock_now(CLOCK_MONOTONIC) - before;
         }
     }
@@ -172,16 +172,15 @@ void watch_follow(Watch *watch, Child *child) {
     supervisor_free(watch->supervisor);
 }
 
-static void remove_stash(const Watch *watch) {
+static void remove_run_folder(const Watch *watch) {
     char path[96];
     (void)snprintf(path, sizeof path, RUNS_FOLDER "/%.48s", watch->run);
-    int fd = openat(watch->home, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    DIR *folder = home_open_folder(watch->home, path);
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_name[0] != '.')
-            unlinkat(fd, entry->d_name, 0);
+            unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
     unlinkat(watch->home, path, AT_REMOVEDIR);
 }
@@ -213,14 +212,14 @@ void watch_end(Watch *watch, const Child *child) {
         passes_add(watch->home, program, watch->options.command, duration,
                    eventlog_has(&watch->log, LOG_EXPECTS)
                        ? 0
-                       : passes_command_key(watch->around.directory, watch->options.command, ""));
+                       : passes_command_key(watch->context.directory, watch->options.command, ""));
     if (watch->notices)
         notices_print(watch->home);
     if (is_worth_recording(watch, child))
         recorder_record(&watch->recorder, watch->log.address.fd);
     else if (faccessat(watch->home, HOME_ASLEEP, F_OK, 0) == 0)
         recorder_wake_daemon();
-    recorder_dismiss(&watch->recorder);
+    recorder_cancel(&watch->recorder);
     if (eventlog_has(&watch->log, LOG_HAS_RUN_FOLDER))
-        remove_stash(watch);
+        remove_run_folder(watch);
 }

@@ -4,18 +4,18 @@
 #include "activity.h"
 #include "child.h"
 #include "expected.h"
-#include "keepsake.h"
 #include "monitor/home/home.h"
 #include "monitor/observer/launch.h"
 #include "monitor/supervisor/supervisor.h"
 #include "options.h"
 #include "recorder.h"
+#include "script_copier.h"
 
 typedef struct {
     Options options;
     Expected expected;
     char program[PATH_MAX];
-    StartContext around;
+    StartContext context;
     Stamp streams[3]; /* stdin, stdout and stderr */
     bool notices;
     char home_path[HOME_PATH_MAX];
@@ -25,7 +25,7 @@ typedef struct {
     EventLog log;
     Supervisor *supervisor;
     Activity activity;
-    Keepsakes keepsakes;
+    ScriptCopier script_copier;
     Recorder recorder;
 } Watch;
 

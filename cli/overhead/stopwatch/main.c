@@ -21,7 +21,6 @@
 
 enum {
     EXIT_TROUBLE = 2,
-    NS_PER_US = 1000,
     BYTES_PER_KB = 1024,
 };
 

@@ -16,9 +16,9 @@
 #include <unistd.h>
 
 #if defined(__x86_64__)
-#define NARROW_ARCHITECTURE SCMP_ARCH_X86
+#define COMPAT_ARCHITECTURE SCMP_ARCH_X86
 #else
-#define NARROW_ARCHITECTURE SCMP_ARCH_ARM
+#define COMPAT_ARCHITECTURE SCMP_ARCH_ARM
 #endif
 
 enum {
@@ -101,7 +101,7 @@ static int stop_for_commands(scmp_filter_ctx filter, int number, const unsigned 
 }
 
 /* Calls that are frequent and mostly harmless are told apart in the kernel. */
-static int add_fence_rules(scmp_filter_ctx filter, const SystemCall *call, int number) {
+static int add_confining_rules(scmp_filter_ctx filter, const SystemCall *call, int number) {
     static const unsigned owners[] = {F_SETOWN, F_SETOWN_EX, 0};
     static const unsigned controls[] = {FIOSETOWN,
                                         SIOCSPGRP,
@@ -146,7 +146,7 @@ static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
     seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
                      scope & (FILTER_CONFINE | FILTER_NETWORK) ? SCMP_ACT_ERRNO(ENOSYS)
                                                                : SCMP_ACT_ALLOW);
-    long result = seccomp_arch_add(filter, NARROW_ARCHITECTURE);
+    long result = seccomp_arch_add(filter, COMPAT_ARCHITECTURE);
     for (const SystemCall *call = system_calls; call->name && result == 0; call++) {
         int number = seccomp_syscall_resolve_name(call->name);
         bool is_for_terminal = call->kind >= SYSCALL_READ && call->kind <= SYSCALL_POLL;
@@ -157,7 +157,7 @@ static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
             result = add_strict_mode_rule(filter, call, number, scope);
         else if (call->kind > SYSCALL_EXIT && call->kind <= SYSCALL_CONFINED &&
                  (scope & FILTER_CONFINE))
-            result = add_fence_rules(filter, call, number);
+            result = add_confining_rules(filter, call, number);
         else if (scope & FILTER_MONITOR)
             add_monitor_rules(filter, call, number, scope);
         else if (scope & FILTER_RANDOM)
@@ -213,7 +213,7 @@ void filter_write_strict(uint32_t architecture, struct sock_filter code[FILTER_S
         ALLOW("read", 4),
         ALLOW("write", 3),
         ALLOW("exit", 2),
-        ALLOW(architecture == NARROW_ARCHITECTURE ? "sigreturn" : "rt_sigreturn", 1),
+        ALLOW(architecture == COMPAT_ARCHITECTURE ? "sigreturn" : "rt_sigreturn", 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_THREAD),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };

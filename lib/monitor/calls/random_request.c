@@ -5,10 +5,10 @@
 #include "base/str.h"
 #include "base/sys.h"
 #include "monitor/calls/filter.h"
+#include "monitor/eventlog/value_sources.h"
 
 #include <string.h>
 #include <sys/random.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 /* The lower half is kept for stdin and the terminal. */
@@ -37,8 +37,7 @@ static bool reads_device(const Request *request) {
     return (kind == SYSCALL_READ || kind == SYSCALL_READ_VECTOR) && fd >= FIRST_RANDOM_SPARE &&
            fd < FILTER_FIRST_SPARE + FILTER_SPARES &&
            sys_stat(AT_FDCWD, proc_fd_path(request->thread, fd).text, &file, 0) == 0 &&
-           S_ISCHR(file.st_mode) &&
-           (file.st_rdev == makedev(1, 8) || file.st_rdev == makedev(1, 9));
+           source_is_device(&file);
 }
 
 /* Only the kernel knows which other flags it has, and which of them go together. */

@@ -19,28 +19,28 @@ enum {
 
 typedef struct {
     union {
-        struct user_regs_struct wide;
-        uint32_t narrow[sizeof(struct user_regs_struct) / sizeof(uint32_t)];
+        struct user_regs_struct native;
+        uint32_t compat[sizeof(struct user_regs_struct) / sizeof(uint32_t)];
     };
     struct iovec filled;
 } Registers;
 
 static bool fetch(int thread, Registers *registers) {
-    *registers = (Registers){.filled = {&registers->wide, sizeof registers->wide}};
+    *registers = (Registers){.filled = {&registers->native, sizeof registers->native}};
     return ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &registers->filled) == 0;
 }
 
-static bool is_narrow(const Registers *registers) {
-    return registers->filled.iov_len < sizeof registers->wide;
+static bool is_32_bit(const Registers *registers) {
+    return registers->filled.iov_len < sizeof registers->native;
 }
 
 uintptr_t registers_stack_pointer(int thread) {
     Registers registers;
     fetch(thread, &registers);
 #if defined(__x86_64__)
-    return is_narrow(&registers) ? registers.narrow[15] : registers.wide.rsp;
+    return is_32_bit(&registers) ? registers.compat[15] : registers.native.rsp;
 #else
-    return is_narrow(&registers) ? registers.narrow[13] : registers.wide.sp;
+    return is_32_bit(&registers) ? registers.compat[13] : registers.native.sp;
 #endif
 }
 
@@ -49,15 +49,16 @@ bool registers_set_argument(int thread, int index, uint64_t value) {
     if (!fetch(thread, &registers))
         return false;
 #if defined(__x86_64__)
-    unsigned long long *wide[] = {&registers.wide.rdi, &registers.wide.rsi, &registers.wide.rdx};
+    unsigned long long *native[] = {&registers.native.rdi, &registers.native.rsi,
+                                    &registers.native.rdx};
 #else
-    unsigned long long *wide[] = {&registers.wide.regs[0], &registers.wide.regs[1],
-                                  &registers.wide.regs[2]};
+    unsigned long long *native[] = {&registers.native.regs[0], &registers.native.regs[1],
+                                    &registers.native.regs[2]};
 #endif
-    if (is_narrow(&registers))
-        registers.narrow[index] = (uint32_t)value;
+    if (is_32_bit(&registers))
+        registers.compat[index] = (uint32_t)value;
     else
-        *wide[index] = value;
+        *native[index] = value;
     return ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled) == 0;
 }
 
@@ -69,19 +70,19 @@ void registers_restore_argument(int thread, int index, uint64_t value) {
     registers_set_argument(thread, index, value);
 }
 
-void registers_spare_interruption(int thread) {
+void registers_restart_filtered_call(int thread) {
 #if defined(__x86_64__)
     Registers registers;
-    if (!fetch(thread, &registers) || is_narrow(&registers) ||
-        (long)registers.wide.rax != RESTART_IF_ASKED)
+    if (!fetch(thread, &registers) || is_32_bit(&registers) ||
+        (long)registers.native.rax != RESTART_IF_ASKED)
         return;
-    const SystemCall *call = system_call_find(AUDIT_ARCH_X86_64, (int)registers.wide.orig_rax);
+    const SystemCall *call = system_call_find(AUDIT_ARCH_X86_64, (int)registers.native.orig_rax);
     /* These wait for other things too. */
     bool may_block = !call || (call->kind > SYSCALL_LIST && call->kind <= SYSCALL_EXIT) ||
                      call->action == ACTION_SIGNAL_OWNER || call->action == ACTION_CONTROL ||
                      call->action == ACTION_CONNECT || call->action == ACTION_FAST_OPEN ||
                      call->action == ACTION_ACCEPT;
-    registers.wide.rax = (unsigned long long)RESTART_ALWAYS;
+    registers.native.rax = (unsigned long long)RESTART_ALWAYS;
     if (!may_block)
         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
 #else
@@ -92,10 +93,10 @@ void registers_spare_interruption(int thread) {
 void registers_repeat_sleep(int thread) {
 #if defined(__x86_64__)
     Registers registers;
-    if (!fetch(thread, &registers) || is_narrow(&registers) ||
-        (long)registers.wide.rax != RESTART_WITH_REST || (long)registers.wide.orig_rax < 0)
+    if (!fetch(thread, &registers) || is_32_bit(&registers) ||
+        (long)registers.native.rax != RESTART_WITH_REST || (long)registers.native.orig_rax < 0)
         return;
-    registers.wide.rax = (unsigned long long)RESTART_IF_UNHANDLED;
+    registers.native.rax = (unsigned long long)RESTART_IF_UNHANDLED;
     ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &registers.filled);
 #else
     (void)thread;

@@ -20,7 +20,7 @@ void registers_restore_argument(int thread, int index, uint64_t value);
 
 /* At a signal: a call that was only waiting for the filter's listener is made again, and does not
  * fail with an EINTR that it never would have had outside. */
-void registers_spare_interruption(int thread);
+void registers_restart_filtered_call(int thread);
 
 /* At a signal: a sleep that is to go on is made again from its start. Otherwise the kernel would
  * go on by the call restart_syscall, which a filter of the program's own may not allow. */

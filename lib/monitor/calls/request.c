@@ -57,13 +57,13 @@ void request_interrupt(const Request *request) {
 }
 
 int request_answer_with(const Request *request, int fd, int number, int flags) {
-    struct seccomp_notif_addfd gift = {.id = request->notification.id,
-                                       .flags = (number < 0 ? 0 : SECCOMP_ADDFD_FLAG_SETFD) |
-                                                SECCOMP_ADDFD_FLAG_SEND,
-                                       .srcfd = (uint32_t)fd,
-                                       .newfd = number < 0 ? 0 : (uint32_t)number,
-                                       .newfd_flags = (uint32_t)flags & O_CLOEXEC};
-    return (int)sys_call(SYS_ioctl, request->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+    struct seccomp_notif_addfd addition = {.id = request->notification.id,
+                                           .flags = (number < 0 ? 0 : SECCOMP_ADDFD_FLAG_SETFD) |
+                                                    SECCOMP_ADDFD_FLAG_SEND,
+                                           .srcfd = (uint32_t)fd,
+                                           .newfd = number < 0 ? 0 : (uint32_t)number,
+                                           .newfd_flags = (uint32_t)flags & O_CLOEXEC};
+    return (int)sys_call(SYS_ioctl, request->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
 }
 
 bool request_has_descriptor(const Request *request, int number) {

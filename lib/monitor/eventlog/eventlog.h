@@ -14,7 +14,7 @@ typedef struct {
     int fd;     /* its descriptor for the log */
     uint64_t nonce;
     EventId process; /* the writer; in a fresh process still the parent */
-    EventId call;    /* the outermost build tool above or at the writer, or 0 */
+    EventId tool;    /* the outermost build tool above or at the writer, or 0 */
 } LogAddress;
 
 typedef struct {
@@ -62,10 +62,10 @@ typedef struct {
 } StartContext;
 
 /* Those of this process. Within a build tool, the directory is all that matters. */
-void start_context_read(StartContext *around, bool in_call);
+void start_context_read(StartContext *context, bool in_tool);
 
 /* Notes what `fd` is, which the program has as descriptor `number`: 0, 1 or 2, in this order. */
-void start_context_add_stream(StartContext *around, int number, int fd);
+void start_context_add_stream(StartContext *context, int number, int fd);
 
 typedef struct {
     int pid;
@@ -75,7 +75,7 @@ typedef struct {
     char *const *variables;
     unsigned role;
     unsigned flags;
-    const StartContext *around; /* NULL: those of this process */
+    const StartContext *context; /* NULL: those of this process */
 } StartFacts;
 
 /* Notes a program's start. Returns the name of the new process, or 0. */

@@ -265,8 +265,8 @@ typedef struct {
     int64_t seed;
     EventId programs; /* its data is an array of RecordedProgram */
     uint32_t program_count;
-    _Atomic uint32_t strangers; /* programs that have started, and are none of those */
-    EventId streams;            /* its data is a table of RecordedStream */
+    _Atomic uint32_t unknown_programs; /* programs that have started, and are none of those */
+    EventId streams;                   /* its data is a table of RecordedStream */
     uint32_t stream_slots;
     int64_t clock_starts[SOURCE_CLOCKS];
     _Atomic int64_t clock_offsets[SOURCE_CLOCKS]; /* from the real clocks */
@@ -288,14 +288,14 @@ typedef struct {
     uint64_t capacity;
     _Atomic uint64_t end;
     _Atomic uint32_t flags;
-    _Atomic uint32_t uses;             /* counts reads of inputs, to order them */
-    _Atomic uint32_t moves;            /* counts what may have changed a current directory */
-    _Atomic EventId last_input;        /* the newest EVENT_INPUT, which may still grow */
-    _Atomic uint32_t saved_file_count; /* the highest number given out */
-    _Atomic int32_t save_error;        /* errno of the first copy that failed */
+    _Atomic uint32_t uses;              /* counts reads of inputs, to order them */
+    _Atomic uint32_t directory_changes; /* counts what may have changed a current directory */
+    _Atomic EventId last_input;         /* the newest EVENT_INPUT, which may still grow */
+    _Atomic uint32_t saved_file_count;  /* the highest number given out */
+    _Atomic int32_t save_error;         /* errno of the first copy that failed */
     _Atomic int64_t saved_bytes[2]; /* copied to the stash: of older files, and of the run's own */
     _Atomic int64_t input_bytes[2]; /* tapped: of the command's stdin, and of pipes within it */
-    _Atomic int64_t output_room;    /* how much more of stdout is worth noting */
+    _Atomic int64_t output_wanted;  /* how much more of stdout is worth noting */
     _Atomic int64_t value_bytes;    /* in EVENT_VALUES */
     _Atomic int64_t received_bytes; /* in EVENT_RECEIVED */
     _Atomic uint32_t received_events;

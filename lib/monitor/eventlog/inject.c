@@ -14,14 +14,7 @@ bool inject_owns(const char *entry) {
     return str_after(entry, PRELOAD) || str_after(entry, SANITIZER) || str_after(entry, ADDRESS);
 }
 
-static size_t count_variables(char *const *variables) {
-    size_t count = 0;
-    while (variables && variables[count])
-        count++;
-    return count;
-}
-
-static size_t text_room(char *const *variables) {
+static size_t text_size_needed(char *const *variables) {
     size_t size = sizeof(((LogHeader *)NULL)->library) + sizeof PRELOAD + sizeof SANITIZER +
                   sizeof ANY_LINK_ORDER + sizeof ADDRESS + INJECT_ADDRESS_SIZE;
     for (; variables && *variables; variables++)
@@ -31,11 +24,11 @@ static size_t text_room(char *const *variables) {
 }
 
 static size_t pointer_count(char *const *variables) {
-    return count_variables(variables) + INJECT_VARIABLES + 1;
+    return str_count(variables) + INJECT_VARIABLES + 1;
 }
 
-size_t inject_room(char *const *variables) {
-    return pointer_count(variables) * sizeof(char *) + text_room(variables);
+size_t inject_memory_size(char *const *variables) {
+    return pointer_count(variables) * sizeof(char *) + text_size_needed(variables);
 }
 
 typedef struct {
@@ -44,11 +37,12 @@ typedef struct {
     StrBuffer text;
 } VariableList;
 
-static VariableList builder_start(char *const *variables, void *room) {
-    char **pointers = room;
+static VariableList builder_start(char *const *variables, void *memory) {
+    char **pointers = memory;
     char *text = (char *)(pointers + pointer_count(variables));
     pointers[0] = NULL;
-    return (VariableList){.variables = pointers, .text = str_buffer(text, text_room(variables))};
+    return (VariableList){.variables = pointers,
+                          .text = str_buffer(text, text_size_needed(variables))};
 }
 
 static void builder_keep(VariableList *builder, char *entry) {
@@ -77,7 +71,7 @@ static void builder_set(VariableList *builder, const char *prefix, const char *f
 
 void inject_write_address(const LogAddress *address, char text[INJECT_ADDRESS_SIZE]) {
     const uint64_t fields[] = {(uint64_t)address->holder, (uint64_t)address->fd, address->nonce,
-                               address->process, address->call};
+                               address->process, address->tool};
     StrBuffer buffer = str_buffer(text, INJECT_ADDRESS_SIZE);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         str_add_number(&buffer, fields[i], 16);
@@ -93,13 +87,13 @@ bool inject_read_address(const char *text, LogAddress *address) {
     address->fd = (int)str_take_number(&cursor, 16);
     address->nonce = str_take_number(&cursor, 16);
     address->process = (EventId)str_take_number(&cursor, 16);
-    address->call = (EventId)str_take_number(&cursor, 16);
+    address->tool = (EventId)str_take_number(&cursor, 16);
     return true;
 }
 
-static VariableList builder_with_address(const EventLog *log, char *const *variables, void *room,
+static VariableList builder_with_address(const EventLog *log, char *const *variables, void *memory,
                                          const char *prefix) {
-    VariableList builder = builder_start(variables, room);
+    VariableList builder = builder_start(variables, memory);
     for (char *const *entry = variables; entry && *entry; entry++)
         builder_keep(&builder, *entry);
     char address[INJECT_ADDRESS_SIZE];
@@ -108,12 +102,12 @@ static VariableList builder_with_address(const EventLog *log, char *const *varia
     return builder;
 }
 
-char **inject_add_outer(const EventLog *log, char *const *variables, void *room) {
-    return builder_with_address(log, variables, room, INJECT_OUTER_VARIABLE "=").variables;
+char **inject_add_outer(const EventLog *log, char *const *variables, void *memory) {
+    return builder_with_address(log, variables, memory, INJECT_OUTER_VARIABLE "=").variables;
 }
 
-char **inject_add(const EventLog *log, char *const *variables, void *room) {
-    VariableList builder = builder_with_address(log, variables, room, ADDRESS);
+char **inject_add(const EventLog *log, char *const *variables, void *memory) {
+    VariableList builder = builder_with_address(log, variables, memory, ADDRESS);
     /* A runtime that reads its variables from the stack hands ours on by itself. */
     if (!environ_value(variables, INJECT_ADDRESS_VARIABLE)) {
         builder_set(&builder, PRELOAD, log->header->library,
@@ -124,8 +118,8 @@ char **inject_add(const EventLog *log, char *const *variables, void *room) {
     return builder.variables;
 }
 
-char **inject_remove(char *const *variables, void *room) {
-    VariableList builder = builder_start(variables, room);
+char **inject_remove(char *const *variables, void *memory) {
+    VariableList builder = builder_start(variables, memory);
     for (char *const *entry = variables; entry && *entry; entry++) {
         const char *colon = inject_owns(*entry) ? strchr(*entry, ':') : NULL;
         if (!inject_owns(*entry))

@@ -17,16 +17,16 @@ enum {
 };
 
 /* Bytes of pointer-aligned room that inject_add and inject_remove need for these variables. */
-size_t inject_room(char *const *variables);
+size_t inject_memory_size(char *const *variables);
 
-/* `variables` with ours added, built in `room`. */
-char **inject_add(const EventLog *log, char *const *variables, void *room);
+/* `variables` with ours added, built in `memory`. */
+char **inject_add(const EventLog *log, char *const *variables, void *memory);
 
-/* `variables` with INJECT_OUTER_VARIABLE added, built in `room`. */
-char **inject_add_outer(const EventLog *log, char *const *variables, void *room);
+/* `variables` with INJECT_OUTER_VARIABLE added, built in `memory`. */
+char **inject_add_outer(const EventLog *log, char *const *variables, void *memory);
 
-/* `variables` as they were before inject_add, built in `room`. */
-char **inject_remove(char *const *variables, void *room);
+/* `variables` as they were before inject_add, built in `memory`. */
+char **inject_remove(char *const *variables, void *memory);
 
 /* Whether an entry (NAME=VALUE) is one that inject_add writes. */
 bool inject_owns(const char *entry);

@@ -25,13 +25,13 @@ static char *put_strings(char *to, char *const *strings) {
     return to;
 }
 
-void start_context_add_stream(StartContext *around, int number, int fd) {
-    LogInherited *inherited = &around->inherited;
+void start_context_add_stream(StartContext *context, int number, int fd) {
+    LogInherited *inherited = &context->inherited;
     if (number == STDIN_FILENO)
         inherited->input = stamp_of_fd(fd);
     if (number == STDIN_FILENO && S_ISREG(inherited->input.mode)) {
         ProcPath link = proc_fd_path(0, fd);
-        sys_readlink(AT_FDCWD, link.text, around->input_path, sizeof around->input_path);
+        sys_readlink(AT_FDCWD, link.text, context->input_path, sizeof context->input_path);
         inherited->input_offset = sys_call(SYS_lseek, fd, 0, SEEK_CUR);
     }
     struct termios mode;
@@ -42,24 +42,24 @@ void start_context_add_stream(StartContext *around, int number, int fd) {
     inherited->terminals |= 1U << number;
 }
 
-void start_context_read(StartContext *around, bool in_call) {
-    LogInherited *inherited = &around->inherited;
+void start_context_read(StartContext *context, bool in_tool) {
+    LogInherited *inherited = &context->inherited;
     *inherited = (LogInherited){0};
-    around->directory[0] = around->input_path[0] = '\0';
-    sys_call(SYS_getcwd, around->directory, sizeof around->directory);
-    if (in_call)
+    context->directory[0] = context->input_path[0] = '\0';
+    sys_call(SYS_getcwd, context->directory, sizeof context->directory);
+    if (in_tool)
         return;
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        start_context_add_stream(around, fd, fd);
+        start_context_add_stream(context, fd, fd);
     inherited->umask = (uint32_t)sys_call(SYS_umask, 077);
     sys_call(SYS_umask, inherited->umask);
     for (int resource = 0; resource < RLIM_NLIMITS; resource++)
         sys_call(SYS_prlimit64, 0, resource, 0, &inherited->limits[resource]);
 }
 
-static EventId write_start(EventLog *log, const StartFacts *facts, const StartContext *around) {
+static EventId write_start(EventLog *log, const StartFacts *facts, const StartContext *context) {
     char *const paths[] = {(char *)facts->executable, (char *)facts->given_path,
-                           (char *)around->directory, (char *)around->input_path, NULL};
+                           (char *)context->directory, (char *)context->input_path, NULL};
     char *const *variables = facts->flags & START_IN_TOOL ? NULL : facts->variables;
 
     uint32_t arguments = 0;
@@ -76,7 +76,7 @@ static EventId write_start(EventLog *log, const StartFacts *facts, const StartCo
                         .role = facts->role,
                         .argument_count = arguments,
                         .time = clock_now(CLOCK_MONOTONIC),
-                        .inherited = around->inherited};
+                        .inherited = context->inherited};
     put_strings(put_strings(put_strings(start->strings, paths), facts->arguments), variables);
     event->process = id;
     event->flags = (uint16_t)facts->flags;
@@ -86,8 +86,8 @@ static EventId write_start(EventLog *log, const StartFacts *facts, const StartCo
 }
 
 EventId eventlog_add_start(EventLog *log, const StartFacts *facts) {
-    if (facts->around)
-        return write_start(log, facts, facts->around);
+    if (facts->context)
+        return write_start(log, facts, facts->context);
     StartContext own;
     start_context_read(&own, facts->flags & START_IN_TOOL);
     return write_start(log, facts, &own);
@@ -96,7 +96,7 @@ EventId eventlog_add_start(EventLog *log, const StartFacts *facts) {
 void eventlog_add_exit(EventLog *log, int pid, int status) {
     eventlog_add(log, EVENT_EXIT, 0, &(LogExit){pid, status, clock_now(CLOCK_MONOTONIC)},
                  sizeof(LogExit));
-    if (status != 0 && !log->address.call)
+    if (status != 0 && !log->address.tool)
         eventlog_flag(log, LOG_SAW_FAILURE);
 }
 

@@ -27,7 +27,7 @@ static void *data_of(EventLog *log, EventId id) {
 }
 
 uint32_t recorded_claim_program(EventLog *log, const char *executable, char *const *arguments,
-                                bool *is_sealed) {
+                                bool *is_filtered) {
     LogPlayback *playback = &log->header->playback;
     RecordedProgram *programs = data_of(log, playback->programs);
     uint32_t name = recorded_hash_name(executable);
@@ -37,15 +37,15 @@ uint32_t recorded_claim_program(EventLog *log, const char *executable, char *con
             RecordedProgram *program = &programs[i];
             if (program->name != name || !(by_name_alone || program->arguments == given))
                 continue;
-            *is_sealed = program->is_sealed;
-            if (program->is_sealed || !atomic_exchange(&program->is_claimed, true))
+            *is_filtered = program->is_filtered;
+            if (program->is_filtered || !atomic_exchange(&program->is_claimed, true))
                 return i;
         }
-    return playback->program_count + playback->strangers++;
+    return playback->program_count + playback->unknown_programs++;
 }
 
-uint64_t recorded_stream_key(uint32_t program, uint64_t lane, ValueSource source, size_t size) {
-    return hash_mix(hash_mix(program, lane), (uint64_t)size << 8 | source) | 1;
+uint64_t recorded_stream_key(uint32_t program, uint64_t thread, ValueSource source, size_t size) {
+    return hash_mix(hash_mix(program, thread), (uint64_t)size << 8 | source) | 1;
 }
 
 RecordedStream *recorded_find_stream(EventLog *log, uint64_t key, bool add) {
@@ -124,10 +124,20 @@ void recorded_rewind(EventLog *log) {
     LogLookup *lookups = data_of(log, playback->lookups);
     for (uint32_t i = 0; lookups && i < playback->lookup_count; i++)
         lookups[i].is_taken = false;
-    playback->strangers = 0;
+    playback->unknown_programs = 0;
     playback->pid_count = 0;
     playback->has_begun = false;
     playback->delayed = 0;
     recorded_start_clocks(log);
     playback->round++;
+}
+
+LogPid *recorded_add_pid(LogPlayback *playback, int32_t seen) {
+    uint32_t index =
+        seen > 0 && playback->pid_count < LOG_MAX_PIDS ? playback->pid_count++ : UINT32_MAX;
+    if (index >= LOG_MAX_PIDS)
+        return NULL;
+    playback->pids[index].real = 0;
+    playback->pids[index].seen = seen;
+    return &playback->pids[index];
 }

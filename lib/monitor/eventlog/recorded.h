@@ -8,7 +8,7 @@
 typedef struct {
     uint32_t name; /* recorded_hash_name */
     uint32_t arguments;
-    uint32_t is_sealed; /* its random bytes come from the replay's listener */
+    uint32_t is_filtered; /* its random bytes come from the replay's listener */
     _Atomic uint32_t is_claimed;
 } RecordedProgram;
 
@@ -28,9 +28,9 @@ uint32_t recorded_hash_arguments(char *const *arguments);
 /* The number of the recorded program that a starting one stands for: the next of that name, and if
  * possible with those arguments. Failing that, a number that no other has. */
 uint32_t recorded_claim_program(EventLog *log, const char *executable, char *const *arguments,
-                                bool *is_sealed);
+                                bool *is_filtered);
 
-uint64_t recorded_stream_key(uint32_t program, uint64_t lane, ValueSource source, size_t size);
+uint64_t recorded_stream_key(uint32_t program, uint64_t thread, ValueSource source, size_t size);
 
 /* NULL if the stream is not there and not to be added, or the table is full. */
 RecordedStream *recorded_find_stream(EventLog *log, uint64_t key, bool add);
@@ -51,3 +51,7 @@ void recorded_start_clocks(EventLog *log);
 
 /* Makes all as it was before the first program began. */
 void recorded_rewind(EventLog *log);
+
+/* Adds a recorded process id to the table that maps them to real ones. The caller fills in the real
+ * id. Returns NULL if `seen` is not positive or the table is full. */
+LogPid *recorded_add_pid(LogPlayback *playback, int32_t seen);

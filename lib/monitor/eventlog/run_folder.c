@@ -8,9 +8,9 @@
 
 typedef struct {
     char text[sizeof(((LogHeader *)NULL)->home) + 96];
-} StashPath;
+} HomePath;
 
-static StrBuffer path_in_home(const char *home, StashPath *path, const char *folder) {
+static StrBuffer path_in_home(const char *home, HomePath *path, const char *folder) {
     StrBuffer buffer = str_buffer(path->text, sizeof path->text);
     str_add(&buffer, home);
     str_add(&buffer, folder);
@@ -18,7 +18,7 @@ static StrBuffer path_in_home(const char *home, StashPath *path, const char *fol
 }
 
 /* Makes the stash if need be, and gives its path with a final slash. */
-static StrBuffer path_of_stash(EventLog *log, StashPath *path) {
+static StrBuffer path_of_run_folder(EventLog *log, HomePath *path) {
     StrBuffer buffer = path_in_home(log->header->home, path, "/" RUNS_FOLDER "/");
     str_add(&buffer, log->header->run);
     str_add(&buffer, "/");
@@ -30,8 +30,8 @@ static StrBuffer path_of_stash(EventLog *log, StashPath *path) {
     return buffer;
 }
 
-static uint32_t next_file(EventLog *log, StashPath *path) {
-    StrBuffer buffer = path_of_stash(log, path);
+static uint32_t next_file(EventLog *log, HomePath *path) {
+    StrBuffer buffer = path_of_run_folder(log, path);
     uint32_t number = atomic_fetch_add(&log->header->saved_file_count, 1) + 1;
     str_add_number(&buffer, number, 10);
     return number;
@@ -64,20 +64,20 @@ static bool copy_to(EventLog *log, int fd, const Stamp *stamp, const char *path)
 }
 
 uint32_t run_folder_copy(EventLog *log, int fd, const Stamp *stamp) {
-    StashPath path;
+    HomePath path;
     uint32_t number = next_file(log, &path);
     return copy_to(log, fd, stamp, path.text) ? number : 0;
 }
 
 uint32_t run_folder_link(EventLog *log, int dir, const char *path) {
-    StashPath link;
+    HomePath link;
     uint32_t number = next_file(log, &link);
     return sys_call(SYS_linkat, dir, path, AT_FDCWD, link.text, AT_SYMLINK_FOLLOW) == 0 ? number
                                                                                         : 0;
 }
 
-static StashPath path_of_source(const char *home, const Stamp *stamp) {
-    StashPath path;
+static HomePath path_of_source(const char *home, const Stamp *stamp) {
+    HomePath path;
     StrBuffer buffer = path_in_home(home, &path, "/" SOURCES_FOLDER "/");
     const uint64_t fields[] = {stamp->device, stamp->inode, (uint64_t)stamp->size,
                                (uint64_t)stamp->ctime};
@@ -89,15 +89,15 @@ static StashPath path_of_source(const char *home, const Stamp *stamp) {
 }
 
 void source_copy_remove(const char *home, const Stamp *stamp) {
-    StashPath path = path_of_source(home, stamp);
+    HomePath path = path_of_source(home, stamp);
     sys_call(SYS_unlinkat, AT_FDCWD, path.text);
 }
 
 uint32_t run_folder_copy_source(EventLog *log, int fd, const Stamp *stamp) {
     if (stamp_is_racy(stamp))
         return run_folder_copy(log, fd, stamp);
-    StashPath known = path_of_source(log->header->home, stamp);
-    StashPath path;
+    HomePath known = path_of_source(log->header->home, stamp);
+    HomePath path;
     uint32_t number = next_file(log, &path);
     if (sys_call(SYS_linkat, AT_FDCWD, known.text, AT_FDCWD, path.text) == 0)
         return number;
@@ -108,11 +108,20 @@ uint32_t run_folder_copy_source(EventLog *log, int fd, const Stamp *stamp) {
     return number;
 }
 
+void run_folder_note_saved(EventLog *log, const Stamp *stamp, uint32_t number) {
+    LogEvent *event = number ? eventlog_reserve(log, 0, NULL) : NULL;
+    if (event) {
+        event->stamp = *stamp;
+        event->saved_file = number;
+        eventlog_publish(event, EVENT_SAVED);
+    }
+}
+
 void run_folder_mark_build(EventLog *log) {
     if (atomic_fetch_or(&log->header->flags, LOG_SAW_TOOL) & (LOG_SAW_TOOL | LOG_REPLAY))
         return;
-    StashPath path;
-    StrBuffer buffer = path_of_stash(log, &path);
+    HomePath path;
+    StrBuffer buffer = path_of_run_folder(log, &path);
     str_add(&buffer, RUN_BUILD_MARK);
     sys_call(SYS_mknodat, AT_FDCWD, path.text, S_IFREG | 0600);
 }

@@ -26,4 +26,7 @@ uint32_t run_folder_link(EventLog *log, int dir, const char *path);
 uint32_t run_folder_copy_source(EventLog *log, int fd, const Stamp *stamp);
 void source_copy_remove(const char *home, const Stamp *stamp);
 
+/* Adds the EVENT_SAVED which says that file `number` holds that version. Does nothing for 0. */
+void run_folder_note_saved(EventLog *log, const Stamp *stamp, uint32_t number);
+
 void run_folder_mark_build(EventLog *log);

@@ -113,6 +113,11 @@ bool home_helper(const char *name, char path[PATH_MAX]) {
            PATH_MAX;
 }
 
+DIR *home_open_folder(int dir, const char *name) {
+    int fd = openat(dir, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd < 0 ? NULL : fdopendir(fd);
+}
+
 int home_write_file(int dir, const char *name, const void *bytes, size_t length) {
     char temporary[48];
     (void)snprintf(temporary, sizeof temporary, ".new-%d", gettid());

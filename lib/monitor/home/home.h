@@ -3,6 +3,7 @@
  * docs/formats.md describes each entry of AFID_HOME. */
 #pragma once
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,6 +20,8 @@
 #define HOME_OUTBOX "outbox"
 /* Left by a daemon that went for being idle, so that even a passing run starts the next. */
 #define HOME_ASLEEP "daemon.asleep"
+/* Renewed by each command with AFID_LOG=debug. The daemon logs its reasons while this is recent. */
+#define HOME_DEBUG "daemon.debug"
 /* The helper that has all commands. */
 #define HOME_FULL_PROGRAM "afid-full"
 /* An empty file for each version of a program that `afid overhead` has built. */
@@ -44,6 +47,9 @@ bool home_data_path(const char *name, char path[PATH_MAX]);
 
 /* Writes the path of one of afid's helpers, which is found relative to the running program. */
 bool home_helper(const char *name, char path[PATH_MAX]);
+
+/* Opens a folder below `dir` for listing. Returns NULL on failure. */
+DIR *home_open_folder(int dir, const char *name);
 
 /* Replaces a small file below `dir` by one rename. Returns 0 or an errno. */
 int home_write_file(int dir, const char *name, const void *bytes, size_t length);

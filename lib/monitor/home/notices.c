@@ -50,8 +50,7 @@ static void print_notice(const char *root, size_t length) {
 }
 
 void notices_print(int home) {
-    int fd = openat(home, NOTICES_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    DIR *folder = home_open_folder(home, NOTICES_FOLDER);
     if (!folder)
         return;
     int count = 0;
@@ -59,8 +58,8 @@ void notices_print(int home) {
         if (entry->d_name[0] == '.')
             continue;
         char notice[MAX_NOTICE];
-        size_t length = home_read_file(fd, entry->d_name, notice, sizeof notice);
-        if (unlinkat(fd, entry->d_name, 0) == 0 && ++count <= MAX_LINES)
+        size_t length = home_read_file(dirfd(folder), entry->d_name, notice, sizeof notice);
+        if (unlinkat(dirfd(folder), entry->d_name, 0) == 0 && ++count <= MAX_LINES)
             print_notice(notice, length);
     }
     closedir(folder);

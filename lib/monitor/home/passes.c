@@ -41,7 +41,7 @@ static void note_start(const Credential *found, void *context) {
 }
 
 /* The length of what comes before the first credential in an argument, or before a stand-in. */
-static size_t plain_length(char *const *arguments, size_t index) {
+static size_t public_length(char *const *arguments, size_t index) {
     const char *argument = arguments[index];
     const char *first = strstr(argument, CREDENTIAL_STAND_IN);
     first = first ? first : argument + strlen(argument);
@@ -61,7 +61,7 @@ static size_t plain_length(char *const *arguments, size_t index) {
 
 static bool holds_credential(char *const *arguments) {
     for (size_t i = 0; arguments[i]; i++)
-        if (arguments[i][plain_length(arguments, i)])
+        if (arguments[i][public_length(arguments, i)])
             return true;
     return false;
 }
@@ -70,7 +70,7 @@ uint64_t passes_command_key(const char *directory, char *const *arguments, const
     uint64_t key =
         hash_bytes(hash_bytes(0, directory, strlen(directory) + 1), expected, strlen(expected) + 1);
     for (size_t i = 0; arguments[i]; i++) {
-        size_t length = plain_length(arguments, i);
+        size_t length = public_length(arguments, i);
         key = hash_bytes(key, arguments[i], length + !arguments[i][length]);
     }
     return key >> 1;
@@ -135,31 +135,30 @@ typedef struct {
     uint64_t command; /* whose latest pass is asked for */
     int64_t latest;
     int64_t longest;
-} Survey;
+} PassSummary;
 
-static void survey_pass(const Pass *pass, void *context) {
-    Survey *survey = context;
-    if (pass->duration > survey->longest)
-        survey->longest = pass->duration;
-    if (pass->command == survey->command && pass->time > survey->latest)
-        survey->latest = pass->time;
+static void add_to_summary(const Pass *pass, void *context) {
+    PassSummary *summary = context;
+    if (pass->duration > summary->longest)
+        summary->longest = pass->duration;
+    if (pass->command == summary->command && pass->time > summary->latest)
+        summary->latest = pass->time;
 }
 
 int64_t passes_longest(int home, const char *program, char *const *arguments) {
-    Survey survey = {0};
-    passes_each(home, program, arguments, survey_pass, &survey);
-    return survey.longest;
+    PassSummary summary = {0};
+    passes_each(home, program, arguments, add_to_summary, &summary);
+    return summary.longest;
 }
 
 int64_t passes_latest(int home, uint64_t command) {
-    Survey survey = {.command = command};
-    int fd = openat(home, PASSES_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    PassSummary summary = {.command = command};
+    DIR *folder = home_open_folder(home, PASSES_FOLDER);
     if (!folder)
         return 0;
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_name[0] != '.')
-            visit_file(fd, entry->d_name, survey_pass, &survey);
+            visit_file(dirfd(folder), entry->d_name, add_to_summary, &summary);
     closedir(folder);
-    return survey.latest;
+    return summary.latest;
 }

@@ -10,13 +10,13 @@
 #include <string.h>
 
 /* After any other failure the path may not even be readable memory. */
-static int telling_error(void) {
+static int path_error(void) {
     return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? errno : 0;
 }
 
-static bool is_worth_noting(Observer *observer, Place place, long result) {
-    return observer && (result >= 0 || telling_error()) && place.path &&
-           !path_event_is_ignored(observer, place.path);
+static bool is_worth_noting(Observer *observer, PathAt at, long result) {
+    return observer && (result >= 0 || path_error()) && at.path &&
+           !path_event_is_ignored(observer, at.path);
 }
 
 void access_expect_read(EventLog *log, const Stamp *stamp) {
@@ -28,13 +28,12 @@ void access_expect_read(EventLog *log, const Stamp *stamp) {
 
 /* Keeps the bytes that a build tool is about to read. What a build tool made in this run needs
  * no copy, as the log tells where it came from. */
-static uint32_t secure_source(Observer *observer, Place place, int fd, const Stamp *stamp) {
+static uint32_t save_source(Observer *observer, PathAt at, int fd, const Stamp *stamp) {
     const LogFileSlot *slot = eventlog_file(observer->log, stamp, false);
     if ((slot && slot->by_tool) || stamp->size > observer->log->header->max_size ||
-        path_is_secret(place.path))
+        path_is_secret(at.path))
         return 0;
-    uint32_t link =
-        path_is_binary(place.path) ? run_folder_link(observer->log, place.dir, place.path) : 0;
+    uint32_t link = path_is_binary(at.path) ? run_folder_link(observer->log, at.dir, at.path) : 0;
     return link ? link : run_folder_copy_source(observer->log, fd, stamp);
 }
 
@@ -42,7 +41,7 @@ static void note_open_file(Observer *observer, PathEvent *facts, int fd) {
     facts->stamp = stamp_of_fd(fd);
     bool regular = S_ISREG(facts->stamp.mode);
     if (regular && observer_in_tool(observer))
-        facts->saved_file = secure_source(observer, facts->place, fd, &facts->stamp);
+        facts->saved_file = save_source(observer, facts->at, fd, &facts->stamp);
     LogEvent *event = path_event_add(observer, facts);
     if (!event || !regular)
         return;
@@ -52,15 +51,15 @@ static void note_open_file(Observer *observer, PathEvent *facts, int fd) {
     descriptor_set(fd, observer_in_tool(observer) ? DESCRIPTOR_SOURCE : DESCRIPTOR_INPUT, event);
 }
 
-void access_note_read(Observer *observer, Place place, int flags, int fd) {
+void access_note_read(Observer *observer, PathAt at, int flags, int fd) {
     descriptor_set(fd, DESCRIPTOR_UNKNOWN, NULL);
     if (flags & O_PATH) {
-        access_note_probe(observer, place, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0, fd, NULL);
+        access_note_probe(observer, at, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0, fd, NULL);
         return;
     }
-    if (!is_worth_noting(observer, place, fd))
+    if (!is_worth_noting(observer, at, fd))
         return;
-    PathEvent facts = {.type = EVENT_READ, .place = place, .value = fd < 0 ? errno : 0};
+    PathEvent facts = {.type = EVENT_READ, .at = at, .value = fd < 0 ? errno : 0};
     if (fd >= 0)
         note_open_file(observer, &facts, fd);
     else if (!observer_in_tool(observer))
@@ -68,46 +67,46 @@ void access_note_read(Observer *observer, Place place, int flags, int fd) {
 }
 
 /* A compiler cache that remembers a header's hash only stats it, which counts as reading it. */
-static void note_cached_read(Observer *observer, Place place) {
-    int fd = sys_open(place.dir, place.path, O_RDONLY | O_NONBLOCK);
+static void note_cached_read(Observer *observer, PathAt at) {
+    int fd = sys_open(at.dir, at.path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return;
-    access_note_read(observer, place, O_RDONLY, fd);
-    descriptor_closing(observer, fd);
+    access_note_read(observer, at, O_RDONLY, fd);
+    access_note_close(observer, fd);
     sys_close(fd);
 }
 
-void access_note_probe(Observer *observer, Place place, int at_flags, long result,
+void access_note_probe(Observer *observer, PathAt at, int at_flags, long result,
                        const struct stat *found) {
-    if (!is_worth_noting(observer, place, result) || !place.path[0])
+    if (!is_worth_noting(observer, at, result) || !at.path[0])
         return;
     if (observer_in_tool(observer)) {
         if (observer->role == TOOL_CACHE && result >= 0 && found && S_ISREG(found->st_mode) &&
             !(found->st_mode & S_IXUSR))
-            note_cached_read(observer, place);
+            note_cached_read(observer, at);
         return;
     }
     int nofollow = at_flags & AT_SYMLINK_NOFOLLOW;
     PathEvent facts = {.type = EVENT_PROBE,
-                       .place = place,
+                       .at = at,
                        .flags = nofollow ? EVENT_NOFOLLOW : 0,
                        .value = result < 0 && errno != EACCES ? errno : 0};
     if (facts.value == 0)
         facts.stamp = found && result >= 0 ? stamp_from_stat(found)
-                                           : stamp_of_path(place.dir, place.path, nofollow);
+                                           : stamp_of_path(at.dir, at.path, nofollow);
     if (facts.value != 0 || facts.stamp.mode != 0)
         path_event_add(observer, &facts);
 }
 
-void access_note_listing(Observer *observer, Place place, int fd) {
+void access_note_listing(Observer *observer, PathAt at, int fd) {
     descriptor_set(fd, DESCRIPTOR_UNKNOWN, NULL);
     if (fd < 0) {
-        access_note_read(observer, place, O_RDONLY, fd);
+        access_note_read(observer, at, O_RDONLY, fd);
         return;
     }
-    if (!is_worth_noting(observer, place, fd) || observer_in_tool(observer))
+    if (!is_worth_noting(observer, at, fd) || observer_in_tool(observer))
         return;
-    PathEvent facts = {.type = EVENT_LIST, .place = place, .stamp = stamp_of_fd(fd), .value = fd};
+    PathEvent facts = {.type = EVENT_LIST, .at = at, .stamp = stamp_of_fd(fd), .value = fd};
     if (path_event_add(observer, &facts))
         descriptor_set(fd, DESCRIPTOR_LISTED, NULL);
 }
@@ -130,7 +129,7 @@ void access_note_code(Observer *observer, const char *file, const char *name) {
         (name ? path_event_is_ignored(observer, name) : !observer->may_run_project_code))
         return;
     PathEvent facts = {
-        .type = EVENT_MAP, .place = {AT_FDCWD, name}, .stamp = stamp_of_path(AT_FDCWD, file, 0)};
+        .type = EVENT_MAP, .at = {AT_FDCWD, name}, .stamp = stamp_of_path(AT_FDCWD, file, 0)};
     access_expect_read(observer->log, &facts.stamp);
     if (name && S_ISREG(facts.stamp.mode))
         path_event_add(observer, &facts);
@@ -144,4 +143,13 @@ void access_check_source(EventLog *log, const LogEvent *opening, const Stamp *no
         event->stamp = opening->stamp;
         eventlog_publish(event, EVENT_SOURCE_CHANGED);
     }
+}
+
+void access_note_close(Observer *observer, int fd) {
+    Descriptor descriptor = descriptor_get(fd);
+    descriptor_set(fd, DESCRIPTOR_UNKNOWN, NULL);
+    if (descriptor.kind != DESCRIPTOR_SOURCE || !descriptor.event || !observer)
+        return;
+    Stamp now = stamp_of_fd(fd);
+    access_check_source(observer->log, descriptor.event, &now);
 }

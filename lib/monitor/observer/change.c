@@ -10,24 +10,24 @@
 #include <errno.h>
 
 typedef enum {
-    LOSS_TRUNCATE, /* matters only if the content was read */
-    LOSS_EDIT,     /* what remains of the old content can be read later */
-    LOSS_UNLINK,
-} Loss;
+    CHANGE_TRUNCATE, /* matters only if the content was read */
+    CHANGE_EDIT,     /* what remains of the old content can be read later */
+    CHANGE_UNLINK,
+} ChangeKind;
 
 enum {
     /* An unread file is kept through its removal only if that is cheap. */
     MAX_UNREAD_COPY = 1 << 20
 };
 
-static uint32_t copy_file(Observer *observer, Place place, const Stamp *stamp, bool made_by_run) {
+static uint32_t copy_file(Observer *observer, PathAt at, const Stamp *stamp, bool made_by_run) {
     LogHeader *header = observer->log->header;
     if (stamp->size > header->max_size)
         return 0;
     /* Temporary files have their own budget, so they cannot crowd out the originals. */
     if (atomic_fetch_add(&header->saved_bytes[made_by_run], stamp->size) > header->max_size)
         return 0;
-    int fd = sys_open(place.dir, place.path, O_RDONLY | O_NONBLOCK);
+    int fd = sys_open(at.dir, at.path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return 0;
     uint32_t copy = run_folder_copy(observer->log, fd, stamp);
@@ -35,31 +35,25 @@ static uint32_t copy_file(Observer *observer, Place place, const Stamp *stamp, b
     return copy;
 }
 
-static void save_before(Observer *observer, Place place, const Stamp *stamp, Loss loss) {
-    if (!S_ISREG(stamp->mode) || stamp->size == 0 || path_is_secret(place.path))
+static void save_before(Observer *observer, PathAt at, const Stamp *stamp, ChangeKind kind) {
+    if (!S_ISREG(stamp->mode) || stamp->size == 0 || path_is_secret(at.path))
         return;
     LogFileSlot *slot = eventlog_file(observer->log, stamp, true);
     bool needed = !slot || slot->needed;
     bool original = !slot || slot->owner == 0;
     bool foreign = original || slot->owner != observer->log->address.process;
-    if (loss == LOSS_EDIT && !observer_in_tool(observer))
+    if (kind == CHANGE_EDIT && !observer_in_tool(observer))
         needed |= original || (foreign && observer->may_run_project_code);
     /* Once a test has failed, what was made for it may be wanted by the code that gets further. */
     bool was_prepared = !original && !slot->by_tool && eventlog_has(observer->log, LOG_SAW_FAILURE);
     if (!needed && !was_prepared &&
-        !(loss == LOSS_UNLINK && original && observer->may_run_project_code))
+        !(kind == CHANGE_UNLINK && original && observer->may_run_project_code))
         return;
 
-    uint32_t saved =
-        loss == LOSS_UNLINK ? run_folder_link(observer->log, place.dir, place.path) : 0;
+    uint32_t saved = kind == CHANGE_UNLINK ? run_folder_link(observer->log, at.dir, at.path) : 0;
     if (!saved && (needed || stamp->size <= MAX_UNREAD_COPY))
-        saved = copy_file(observer, place, stamp, !original);
-    LogEvent *event = saved ? eventlog_reserve(observer->log, 0, NULL) : NULL;
-    if (event) {
-        event->stamp = *stamp;
-        event->saved_file = saved;
-        eventlog_publish(event, EVENT_SAVED);
-    }
+        saved = copy_file(observer, at, stamp, !original);
+    run_folder_note_saved(observer->log, stamp, saved);
 }
 
 void change_take_ownership(Observer *observer, const Stamp *stamp) {
@@ -71,15 +65,14 @@ void change_take_ownership(Observer *observer, const Stamp *stamp) {
     slot->needed = false;
 }
 
-static Change begin(Observer *observer, EventType type, Place place, unsigned flags) {
-    Change change = {.facts = {.type = type, .place = place, .flags = flags}};
-    if (!observer || !place.path)
+static Change begin(Observer *observer, EventType type, PathAt at, unsigned flags) {
+    Change change = {.facts = {.type = type, .at = at, .flags = flags}};
+    if (!observer || !at.path)
         return change;
     struct stat st;
-    int result =
-        sys_stat(place.dir, place.path, &st, flags & EVENT_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
+    int result = sys_stat(at.dir, at.path, &st, flags & EVENT_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
     change.observer =
-        result != -EFAULT && !path_event_is_ignored(observer, place.path) ? observer : NULL;
+        result != -EFAULT && !path_event_is_ignored(observer, at.path) ? observer : NULL;
     change.facts.stamp = stamp_from_stat(&st);
     return change;
 }
@@ -89,22 +82,22 @@ bool change_only_reads(int flags) {
            !(flags & (O_ACCMODE | O_CREAT | O_TRUNC));
 }
 
-Change change_begin_open(Observer *observer, Place place, int flags) {
+Change change_begin_open(Observer *observer, PathAt at, int flags) {
     if (change_only_reads(flags))
-        return (Change){.facts.place = place};
+        return (Change){.facts.at = at};
     bool reads = (flags & O_ACCMODE) != O_WRONLY;
     unsigned how = (flags & O_TRUNC ? EVENT_TRUNCATES : 0) |
                    (flags & O_APPEND ? EVENT_APPENDS : 0) | (reads ? EVENT_READS_TOO : 0);
-    Change change = begin(observer, EVENT_WRITE, place, how);
+    Change change = begin(observer, EVENT_WRITE, at, how);
     if (!change.observer || (flags & O_EXCL))
         return change;
     if (flags & O_TRUNC)
-        save_before(observer, place, &change.facts.stamp, LOSS_TRUNCATE);
+        save_before(observer, at, &change.facts.stamp, CHANGE_TRUNCATE);
     else if (flags & O_APPEND)
         access_expect_read(observer->log,
                            &change.facts.stamp); /* the old content stays, as a prefix */
     else
-        save_before(observer, place, &change.facts.stamp, LOSS_EDIT);
+        save_before(observer, at, &change.facts.stamp, CHANGE_EDIT);
     return change;
 }
 
@@ -147,7 +140,7 @@ bool change_note_opened(const Change *change, int flags, long result) {
 
 void change_end_open(Observer *observer, const Change *change, int flags, int fd) {
     if (change_only_reads(flags)) {
-        access_note_read(observer, change->facts.place, flags, fd);
+        access_note_read(observer, change->facts.at, flags, fd);
         return;
     }
     LogEvent *event = note_opening(change, flags, fd);
@@ -158,10 +151,10 @@ void change_end_open(Observer *observer, const Change *change, int flags, int fd
     }
 }
 
-Change change_begin_edit(Observer *observer, Place place) {
-    Change change = begin(observer, EVENT_WRITE, place, 0);
+Change change_begin_edit(Observer *observer, PathAt at) {
+    Change change = begin(observer, EVENT_WRITE, at, 0);
     if (change.observer)
-        save_before(observer, place, &change.facts.stamp, LOSS_EDIT);
+        save_before(observer, at, &change.facts.stamp, CHANGE_EDIT);
     return change;
 }
 
@@ -169,18 +162,18 @@ Change change_begin_edit(Observer *observer, Place place) {
 __attribute__((noinline)) static void note_symlink(const Change *change) {
     char target[PATH_MAX];
     PathEvent facts = change->facts;
-    sys_readlink(facts.place.dir, facts.place.path, target, sizeof target);
+    sys_readlink(facts.at.dir, facts.at.path, target, sizeof target);
     facts.type = EVENT_TARGET;
-    facts.second = (Place){-1, target};
+    facts.second = (PathAt){-1, target};
     path_event_add(change->observer, &facts);
 }
 
-Change change_begin_remove(Observer *observer, Place place) {
-    Change change = begin(observer, EVENT_REMOVE, place, EVENT_NOFOLLOW);
+Change change_begin_remove(Observer *observer, PathAt at) {
+    Change change = begin(observer, EVENT_REMOVE, at, EVENT_NOFOLLOW);
     if (change.observer && S_ISLNK(change.facts.stamp.mode))
         note_symlink(&change);
     else if (change.observer)
-        save_before(observer, place, &change.facts.stamp, LOSS_UNLINK);
+        save_before(observer, at, &change.facts.stamp, CHANGE_UNLINK);
     return change;
 }
 
@@ -188,7 +181,7 @@ void change_end(const Change *change, long result) {
     note_outcome(change, result);
 }
 
-Move change_begin_move(Observer *observer, Place from, Place to, unsigned flags) {
+Move change_begin_move(Observer *observer, PathAt from, PathAt to, unsigned flags) {
     Move move = {.from = begin(observer, EVENT_RENAME, from, EVENT_NOFOLLOW | flags),
                  .to = flags & EVENT_HARD_LINK ? begin(observer, EVENT_REMOVE, to, EVENT_NOFOLLOW)
                                                : change_begin_remove(observer, to)};
@@ -202,28 +195,27 @@ void change_end_move(const Move *move, long result) {
     bool moved = result >= 0;
     note_outcome(&move->to, moved && move->to.facts.stamp.mode ? 0 : -1);
     Change from = move->from;
-    from.facts.second = moved ? from.facts.second : (Place){0};
+    from.facts.second = moved ? from.facts.second : (PathAt){0};
     note_outcome(&from, result);
     if (moved && from.observer && S_ISDIR(from.facts.stamp.mode))
-        directory_note_move(from.observer->log);
+        directory_note_change(from.observer->log);
 }
 
 void change_note_new_file(Observer *observer, const char *path, int fd) {
     if (fd < 0)
         return;
-    Change change = {.observer = observer,
-                     .facts = {.type = EVENT_WRITE, .place = {AT_FDCWD, path}}};
+    Change change = {.observer = observer, .facts = {.type = EVENT_WRITE, .at = {AT_FDCWD, path}}};
     change_end_open(observer, &change, O_RDWR | O_CREAT, fd);
 }
 
-void change_note_made(Observer *observer, Place place, long result) {
+void change_note_made(Observer *observer, PathAt at, long result) {
     if (result < 0 && errno == EEXIST)
-        access_note_probe(observer, place, AT_SYMLINK_NOFOLLOW, 0, NULL);
+        access_note_probe(observer, at, AT_SYMLINK_NOFOLLOW, 0, NULL);
     else if (result < 0)
-        access_note_probe(observer, place, AT_SYMLINK_NOFOLLOW, result, NULL);
+        access_note_probe(observer, at, AT_SYMLINK_NOFOLLOW, result, NULL);
     else if (observer)
         path_event_add(observer,
-                       &(PathEvent){.type = EVENT_MAKE, .place = place, .flags = EVENT_NOFOLLOW});
+                       &(PathEvent){.type = EVENT_MAKE, .at = at, .flags = EVENT_NOFOLLOW});
 }
 
 void change_save_open_file(Observer *observer, int fd) {
@@ -234,6 +226,6 @@ void change_save_open_file(Observer *observer, int fd) {
     if (!slot || !slot->needed)
         return;
 
-    save_before(observer, (Place){AT_FDCWD, proc_fd_path(0, fd).text}, &stamp, LOSS_TRUNCATE);
+    save_before(observer, (PathAt){AT_FDCWD, proc_fd_path(0, fd).text}, &stamp, CHANGE_TRUNCATE);
     change_take_ownership(observer, &stamp);
 }

@@ -5,10 +5,10 @@
 
 typedef enum {
     DESCRIPTOR_UNKNOWN,
-    DESCRIPTOR_PLAIN,  /* of no interest */
-    DESCRIPTOR_INPUT,  /* a file whose reads are put in order */
-    DESCRIPTOR_SOURCE, /* a file that a build tool reads, which must not change meanwhile */
-    DESCRIPTOR_LISTED, /* a folder whose entries are noted */
+    DESCRIPTOR_IGNORED, /* of no interest */
+    DESCRIPTOR_INPUT,   /* a file whose reads are put in order */
+    DESCRIPTOR_SOURCE,  /* a file that a build tool reads, which must not change meanwhile */
+    DESCRIPTOR_LISTED,  /* a folder whose entries are noted */
 } DescriptorKind;
 
 typedef struct {
@@ -18,6 +18,3 @@ typedef struct {
 
 Descriptor descriptor_get(int fd);
 void descriptor_set(int fd, DescriptorKind kind, LogEvent *event);
-
-/* To be called just before a descriptor is closed. */
-void descriptor_closing(Observer *observer, int fd);

@@ -5,39 +5,39 @@
 #include <string.h>
 
 enum {
-    ASKS_BEFORE_KEEPING = 64
+    ASKS_BEFORE_CACHING = 64
 };
 
-static void keep(Directory *directory, uint32_t moment, const char *path, size_t length) {
+static void cache(Directory *directory, uint32_t generation, const char *path, size_t length) {
     if (length >= sizeof directory->path || atomic_exchange(&directory->is_written, true))
         return;
     directory->known_at = 0;
     memcpy(directory->path, path, length + 1);
     directory->length = length;
-    directory->known_at = moment;
+    directory->known_at = generation;
     directory->is_written = false;
 }
 
 size_t directory_get(Directory *directory, const EventLog *log, char path[PATH_MAX]) {
-    uint32_t moment = log->header->moves + 1;
-    if (directory->known_at == moment && !directory->roams) {
+    uint32_t generation = log->header->directory_changes + 1;
+    if (directory->known_at == generation && !directory->is_uncacheable) {
         size_t length = directory->length;
         memcpy(path, directory->path, length + 1);
         /* Another thread overwrites it only after a move. */
-        if (log->header->moves + 1 == moment)
+        if (log->header->directory_changes + 1 == generation)
             return length;
     }
     path[0] = '\0';
     long size = sys_call(SYS_getcwd, path, PATH_MAX);
     if (size <= 0)
         return 0;
-    if (atomic_exchange(&directory->asked_at, moment) != moment)
+    if (atomic_exchange(&directory->asked_at, generation) != generation)
         directory->asks = 0;
-    else if (++directory->asks == ASKS_BEFORE_KEEPING && !log->address.call)
-        keep(directory, moment, path, (size_t)size - 1);
+    else if (++directory->asks == ASKS_BEFORE_CACHING && !log->address.tool)
+        cache(directory, generation, path, (size_t)size - 1);
     return (size_t)size - 1;
 }
 
-void directory_note_move(EventLog *log) {
-    log->header->moves++;
+void directory_note_change(EventLog *log) {
+    log->header->directory_changes++;
 }

@@ -12,7 +12,7 @@ typedef struct {
     _Atomic uint32_t known_at;
     _Atomic uint32_t asks;
     _Atomic bool is_written;
-    bool roams; /* libc changes it by itself, so it is never kept */
+    bool is_uncacheable; /* libc changes it by itself, so it is never kept */
     size_t length;
     char path[PATH_MAX / 4];
 } Directory;
@@ -21,4 +21,4 @@ typedef struct {
 size_t directory_get(Directory *directory, const EventLog *log, char path[PATH_MAX]);
 
 /* After a process of the command has changed its directory, or renamed one. */
-void directory_note_move(EventLog *log);
+void directory_note_change(EventLog *log);

@@ -30,29 +30,21 @@ Route launch_route(const EventLog *log, const char *path, const char *search) {
     /* A program that looks missing may still be there after a spawn's change of directory. */
     if (kind == PROGRAM_DYNAMIC || kind == PROGRAM_MISSING)
         return ROUTE_PRELOAD;
-    bool is_wanted = !is_installed || log->address.call || tool_role(path) != TOOL_NONE ||
+    bool is_wanted = !is_installed || log->address.tool || tool_role(path) != TOOL_NONE ||
                      tool_interpreter(path);
     return kind == PROGRAM_NO_PRELOAD && is_wanted && !eventlog_has(log, LOG_NO_FILTER)
                ? ROUTE_FILTER
                : ROUTE_UNWATCHED;
 }
 
-static size_t count_words(char *const *words) {
-    size_t count = 0;
-    while (words && words[count])
-        count++;
-    return count;
-}
-
-size_t launch_room(const Launch *launch) {
+size_t launch_memory_size(const Launch *launch) {
     if (launch->route != ROUTE_FILTER)
-        return inject_room(launch->variables);
-    return (count_words(launch->arguments) + TRAMPOLINE_WORDS) * sizeof(char *) +
-           INJECT_ADDRESS_SIZE;
+        return inject_memory_size(launch->variables);
+    return (str_count(launch->arguments) + TRAMPOLINE_WORDS) * sizeof(char *) + INJECT_ADDRESS_SIZE;
 }
 
 static char **trampoline_arguments(const EventLog *log, const Launch *launch, char **words) {
-    size_t count = count_words(launch->arguments);
+    size_t count = str_count(launch->arguments);
     char *address = (char *)(words + count + TRAMPOLINE_WORDS);
     inject_write_address(&log->address, address);
     char **next = words;
@@ -65,28 +57,28 @@ static char **trampoline_arguments(const EventLog *log, const Launch *launch, ch
     return words;
 }
 
-Launch launch_prepare(const EventLog *log, const Launch *launch, void *room) {
+Launch launch_prepare(const EventLog *log, const Launch *launch, void *memory) {
     Launch prepared = *launch;
     if (launch->route == ROUTE_PRELOAD) {
-        prepared.variables = inject_add(log, launch->variables, room);
+        prepared.variables = inject_add(log, launch->variables, memory);
     } else if (launch->route == ROUTE_WRAPPER) {
-        prepared.variables = inject_add_outer(log, launch->variables, room);
-    } else if (launch->route == ROUTE_BARE) {
+        prepared.variables = inject_add_outer(log, launch->variables, memory);
+    } else if (launch->route == ROUTE_OWN_FILTER) {
         /* A runtime that reads its variables from the stack has ours among them. */
         if (environ_value(launch->variables, INJECT_ADDRESS_VARIABLE))
-            prepared.variables = inject_remove(launch->variables, room);
+            prepared.variables = inject_remove(launch->variables, memory);
     } else if (launch->route == ROUTE_FILTER) {
         prepared.path = log->header->trampoline;
-        prepared.arguments = trampoline_arguments(log, launch, room);
+        prepared.arguments = trampoline_arguments(log, launch, memory);
     }
     return prepared;
 }
 
 EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
-                              const StartContext *around) {
-    bool in_call = log->address.call != 0;
+                              const StartContext *context) {
+    bool in_tool = log->address.tool != 0;
     Stamp stamp = stamp_of_path(AT_FDCWD, launch->path, 0);
-    if (!in_call && !path_is_system(launch->path))
+    if (!in_tool && !path_is_system(launch->path))
         access_expect_read(log, &stamp);
     return eventlog_add_start(
         log, &(StartFacts){.pid = pid,
@@ -94,7 +86,7 @@ EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsi
                            .given_path = launch->path,
                            .arguments = launch->arguments,
                            .variables = launch->variables,
-                           .role = in_call ? tool_role(launch->path) : TOOL_NONE,
-                           .around = around,
-                           .flags = flags | START_UNWATCHED | (in_call ? START_IN_TOOL : 0)});
+                           .role = in_tool ? tool_role(launch->path) : TOOL_NONE,
+                           .context = context,
+                           .flags = flags | START_UNWATCHED | (in_tool ? START_IN_TOOL : 0)});
 }

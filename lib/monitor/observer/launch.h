@@ -4,12 +4,13 @@
 #include "monitor/eventlog/eventlog.h"
 
 typedef enum {
-    ROUTE_PLAIN,     /* as it is, and nothing is noted */
-    ROUTE_UNWATCHED, /* as it is; the parent notes its start */
-    ROUTE_PRELOAD,   /* with the variables of inject.h */
-    ROUTE_FILTER,    /* through the trampoline */
-    ROUTE_WRAPPER,   /* it is afid, and is told of this log */
-    ROUTE_BARE, /* without the variables of inject.h, as it inherits the program's own filter */
+    ROUTE_UNCHANGED,  /* as it is, and nothing is noted */
+    ROUTE_UNWATCHED,  /* as it is; the parent notes its start */
+    ROUTE_PRELOAD,    /* with the variables of inject.h */
+    ROUTE_FILTER,     /* through the trampoline */
+    ROUTE_WRAPPER,    /* it is afid, and is told of this log */
+    ROUTE_OWN_FILTER, /* without the variables of inject.h, as it inherits the program's own filter
+                       */
 } Route;
 
 typedef struct {
@@ -25,12 +26,12 @@ typedef struct {
 Route launch_route(const EventLog *log, const char *path, const char *search);
 
 /* Bytes of pointer-aligned room that launch_prepare needs. */
-size_t launch_room(const Launch *launch);
+size_t launch_memory_size(const Launch *launch);
 
-/* What is to be passed to exec in place of `launch`, built in `room`. */
-Launch launch_prepare(const EventLog *log, const Launch *launch, void *room);
+/* What is to be passed to exec in place of `launch`, built in `memory`. */
+Launch launch_prepare(const EventLog *log, const Launch *launch, void *memory);
 
-/* Notes the start of a program that will not do so itself. `flags` and `around` as for StartFacts.
+/* Notes the start of a program that will not do so itself. `flags` and `context` as for StartFacts.
  */
 EventId launch_note_unwatched(EventLog *log, const Launch *launch, int pid, unsigned flags,
-                              const StartContext *around);
+                              const StartContext *context);

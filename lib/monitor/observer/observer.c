@@ -8,7 +8,7 @@
 
 enum {
     MAX_REPORT = 64 << 10,
-    MAX_REMARKS = 4,
+    MAX_PARENT_MESSAGES = 4,
 };
 
 /* PREFIX of PREFIX/bin/tool and the like, unless the developer works in there. */
@@ -25,7 +25,7 @@ static void find_toolchain(Observer *observer, const char *executable, const cha
 }
 
 /* A driver also starts what it has built, and programs such as git. */
-static bool stays_in_call(const Observer *observer, const char *executable) {
+static bool stays_in_tool(const Observer *observer, const char *executable) {
     const LogStart *parent = eventlog_start(observer->log, observer->log->address.process);
     return !parent || parent->role != TOOL_DRIVER || observer->role != TOOL_NONE ||
            NAMES_FIND_IN(helper_paths, executable);
@@ -44,24 +44,24 @@ void observer_start(Observer *observer, StartFacts facts) {
     LogAddress *address = &log->address;
     observer->pid = facts.pid;
     facts.role = observer->role = tool_role(facts.executable);
-    if (address->call && !stays_in_call(observer, facts.executable))
-        address->call = 0;
-    facts.flags |= address->call ? START_IN_TOOL : 0;
+    if (address->tool && !stays_in_tool(observer, facts.executable))
+        address->tool = 0;
+    facts.flags |= address->tool ? START_IN_TOOL : 0;
     StartContext own;
-    if (!facts.around) {
-        start_context_read(&own, address->call);
-        facts.around = &own;
+    if (!facts.context) {
+        start_context_read(&own, address->tool);
+        facts.context = &own;
     }
     address->process = eventlog_add_start(log, &facts);
-    if (!address->call && observer->role != TOOL_NONE && observer->role != TOOL_COPIER) {
-        address->call = address->process;
+    if (!address->tool && observer->role != TOOL_NONE && observer->role != TOOL_COPIER) {
+        address->tool = address->process;
         run_folder_mark_build(log);
     }
-    if (address->call) {
-        find_toolchain(observer, facts.executable, facts.around->directory);
+    if (address->tool) {
+        find_toolchain(observer, facts.executable, facts.context->directory);
         return;
     }
-    const LogInherited *inherited = &facts.around->inherited;
+    const LogInherited *inherited = &facts.context->inherited;
     observer->may_run_project_code = may_run_project_code(&facts);
     observer->input = inherited->input;
     observer->terminal = inherited->terminals ? inherited->terminal : log->header->terminal;
@@ -70,7 +70,7 @@ void observer_start(Observer *observer, StartFacts facts) {
 void observer_note_end(Observer *observer, int pid, int status) {
     eventlog_add_exit(observer->log, pid, status);
     observer->failed_child = pid;
-    observer->remarks = status != 0 ? MAX_REMARKS : 0;
+    observer->parent_messages_left = status != 0 ? MAX_PARENT_MESSAGES : 0;
 }
 
 void observer_note_own_filter(Observer *observer) {

@@ -25,7 +25,7 @@ typedef struct {
     char toolchain[PATH_MAX];   /* where a build tool outside the system is installed, or "" */
     LogEvent *errors;           /* its EVENT_STDERR_TAIL */
     int failed_child;           /* the last one that it waited for, if that failed */
-    int remarks;                /* how many more of its writes may be about that child */
+    int parent_messages_left;   /* how many more of its writes may be about that child */
     bool uses_sockets;          /* that cannot be watched, and that has been noted */
     _Atomic size_t clock_bytes; /* noted by values.h */
     _Atomic size_t random_bytes;
@@ -52,5 +52,5 @@ void observer_note_report(Observer *observer, ReportKind kind, const char *const
                           char separator);
 
 static inline bool observer_in_tool(const Observer *observer) {
-    return observer->log->address.call != 0;
+    return observer->log->address.tool != 0;
 }

@@ -16,18 +16,18 @@ bool path_event_is_ignored(const Observer *observer, const char *path) {
 }
 
 /* Returns its length, or 0. */
-static size_t make_absolute(Observer *observer, Place place, char path[PATH_MAX]) {
+static size_t make_absolute(Observer *observer, PathAt at, char path[PATH_MAX]) {
     StrBuffer buffer = str_buffer(path, PATH_MAX);
-    if (place.path[0] != '/' && place.dir == AT_FDCWD)
+    if (at.path[0] != '/' && at.dir == AT_FDCWD)
         buffer.length = directory_get(&observer->directory, observer->log, path);
-    else if (place.path[0] != '/' && place.dir >= 0)
+    else if (at.path[0] != '/' && at.dir >= 0)
         buffer.length =
-            (size_t)sys_readlink(AT_FDCWD, proc_fd_path(0, place.dir).text, path, PATH_MAX);
-    if (buffer.length > 1 && place.path[0])
+            (size_t)sys_readlink(AT_FDCWD, proc_fd_path(0, at.dir).text, path, PATH_MAX);
+    if (buffer.length > 1 && at.path[0])
         path[buffer.length++] = '/';
     if (buffer.length == PATH_MAX)
         return 0;
-    str_add(&buffer, place.path);
+    str_add(&buffer, at.path);
     return !buffer.overflow && path[0] == '/' ? buffer.length : 0;
 }
 
@@ -59,7 +59,7 @@ __attribute__((noinline)) static LogEvent *write_rename(Observer *observer, cons
 
 LogEvent *path_event_add(Observer *observer, const PathEvent *facts) {
     char path[PATH_MAX];
-    size_t size = make_absolute(observer, facts->place, path) + 1;
+    size_t size = make_absolute(observer, facts->at, path) + 1;
     if (size == 1 || path_event_is_ignored(observer, path))
         return NULL;
     if (facts->type == EVENT_RENAME)

@@ -6,16 +6,16 @@
 typedef struct {
     int dir; /* as for the *at calls */
     const char *path;
-} Place;
+} PathAt;
 
 typedef struct {
     EventType type;
-    Place place;
+    PathAt at;
     Stamp stamp;
     unsigned flags;
     int value;
     uint32_t saved_file;
-    Place second; /* a rename's new path; with dir -1, a symlink's target */
+    PathAt second; /* a rename's new path; with dir -1, a symlink's target */
 } PathEvent;
 
 /* A quick test that needs no system call: an absolute path that is not worth noting. */

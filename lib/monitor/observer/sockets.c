@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    SPARE_ROOM = 1024, /* behind a short read that filled its buffer, for the reads that follow */
+    SPARE_BYTES = 1024, /* behind a short read that filled its buffer, for the reads that follow */
     MAX_CHUNK = 1 << 20,
 };
 
@@ -155,7 +155,7 @@ void sockets_note_loss(LogEvent *connection, SocketLoss loss) {
     facts_of(connection)->losses |= loss;
 }
 
-static bool has_room(EventLog *log, LogEvent *connection, size_t size, uint32_t events) {
+static bool is_within_limits(EventLog *log, LogEvent *connection, size_t size, uint32_t events) {
     LogHeader *header = log->header;
     if (!(facts_of(connection)->losses & LOSS_OVER_LIMIT) &&
         atomic_fetch_add(&header->received_bytes, (int64_t)size) + (int64_t)size <=
@@ -166,8 +166,8 @@ static bool has_room(EventLog *log, LogEvent *connection, size_t size, uint32_t 
     return false;
 }
 
-static LogEvent *add_received(EventLog *log, LogEvent *connection, size_t room, EventId *id) {
-    LogEvent *event = eventlog_reserve(log, room, id);
+static LogEvent *add_received(EventLog *log, LogEvent *connection, size_t capacity, EventId *id) {
+    LogEvent *event = eventlog_reserve(log, capacity, id);
     if (!event) {
         sockets_note_loss(connection, LOSS_OF_BYTES);
         return NULL;
@@ -189,7 +189,8 @@ static bool grow_last(EventLog *log, LogEvent *connection, BufferCursor *bytes, 
         return false;
     uint32_t length = event->length;
     size_t size = bytes->left;
-    if (sizeof *event + length + size > event->size || !has_room(log, connection, size, 0) ||
+    if (sizeof *event + length + size > event->size ||
+        !is_within_limits(log, connection, size, 0) ||
         !atomic_compare_exchange_strong(&event->length, &length, length + (uint32_t)size))
         return false;
     buffers_gather(bytes, event->data + length, size);
@@ -210,10 +211,11 @@ static void add_bytes(EventLog *log, LogEvent *connection, BufferCursor bytes, u
         return;
     while (bytes.left > 0) {
         size_t size = bytes.left < MAX_CHUNK ? bytes.left : MAX_CHUNK;
-        size_t room = flags == EVENT_FILLED && size < SPARE_ROOM ? SPARE_ROOM : size;
+        size_t capacity = flags == EVENT_FILLED && size < SPARE_BYTES ? SPARE_BYTES : size;
         EventId id = 0;
-        LogEvent *event =
-            has_room(log, connection, size, 1) ? add_received(log, connection, room, &id) : NULL;
+        LogEvent *event = is_within_limits(log, connection, size, 1)
+                              ? add_received(log, connection, capacity, &id)
+                              : NULL;
         if (!event)
             return;
         event->length = (uint32_t)size;

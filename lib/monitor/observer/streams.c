@@ -11,17 +11,17 @@
 enum {
     MIN_CHUNK = 1024, /* leaves room, so that a reader of single bytes does not fill the log */
     MAX_CHUNK = 1 << 20,
-    MAX_REMARK = 200,
+    MAX_PARENT_MESSAGE = 200,
 };
 
-static bool is(const Stream *stream, const Stamp *stamp) {
+static bool is_file(const Stream *stream, const Stamp *stamp) {
     return stream->stamp.mode != 0 && stamp_same_file(&stream->stamp, stamp);
 }
 
 static bool is_terminal(const Observer *observer, const Stream *stream) {
     const LogHeader *header = observer->log->header;
-    return is(stream, &observer->terminal) || is(stream, &header->terminal) ||
-           is(stream, &header->any_terminal);
+    return is_file(stream, &observer->terminal) || is_file(stream, &header->terminal) ||
+           is_file(stream, &header->any_terminal);
 }
 
 Stream streams_identify(const Observer *observer, int fd, int number) {
@@ -31,8 +31,8 @@ Stream streams_identify(const Observer *observer, int fd, int number) {
 Stream streams_identify_by(const Observer *observer, int fd, int number, Stamp stamp) {
     const LogHeader *header = observer->log->header;
     Stream stream = {.fd = fd, .number = number, .stamp = stamp};
-    if (!is(&stream, &header->input) && !is(&stream, &observer->input) &&
-        !is(&stream, &header->output) && !is(&stream, &header->errors) &&
+    if (!is_file(&stream, &header->input) && !is_file(&stream, &observer->input) &&
+        !is_file(&stream, &header->output) && !is_file(&stream, &header->errors) &&
         !is_terminal(observer, &stream))
         stream.stamp = (Stamp){0};
     return stream;
@@ -84,21 +84,21 @@ static void add_typed(Observer *observer, const Stream *stream, BufferCursor typ
     buffers_gather(&typed, event->data + prompt, typed.left);
     event->value = (int32_t)prompt;
     event->flags = (uint16_t)flags;
-    event->stamp = is(stream, &header->any_terminal) ? observer->terminal : stream->stamp;
+    event->stamp = is_file(stream, &header->any_terminal) ? observer->terminal : stream->stamp;
     event->stamp.mtime = clock_now(CLOCK_MONOTONIC);
     event->used = ++header->uses;
     eventlog_publish(event, EVENT_TYPED);
 }
 
 static bool is_tapped_input(const Observer *observer, const Stream *stream) {
-    return is(stream, &observer->log->header->input) || is_terminal(observer, stream) ||
-           (observer->may_run_project_code && is(stream, &observer->input));
+    return is_file(stream, &observer->log->header->input) || is_terminal(observer, stream) ||
+           (observer->may_run_project_code && is_file(stream, &observer->input));
 }
 
 /* Pipes within the command have a budget of their own, so they cannot crowd out its stdin. */
 static _Atomic int64_t *bytes_taken(const Observer *observer, const Stream *stream) {
     LogHeader *header = observer->log->header;
-    return &header->input_bytes[!is(stream, &header->input)];
+    return &header->input_bytes[!is_file(stream, &header->input)];
 }
 
 bool streams_wants_bytes(const Observer *observer, const Stream *stream) {
@@ -144,13 +144,13 @@ void streams_note_read(Observer *observer, const Stream *stream, const struct io
 void streams_note_bypass(Observer *observer, const Stream *from, const Stream *to, size_t count) {
     if (takes_input(observer, from, count))
         eventlog_flag(observer->log, LOG_INPUT_LOST);
-    if (is(to, &observer->log->header->output))
+    if (is_file(to, &observer->log->header->output))
         eventlog_flag(observer->log, LOG_OUTPUT_UNSURE);
 }
 
 void streams_note_broken_pipe(Observer *observer, const Stream *stream) {
     const LogHeader *header = observer->log->header;
-    if (is(stream, &header->output) || is(stream, &header->errors))
+    if (is_file(stream, &header->output) || is_file(stream, &header->errors))
         eventlog_flag(observer->log, LOG_BROKEN_PIPE);
 }
 
@@ -178,8 +178,8 @@ static void add_own_errors(Observer *observer, BufferCursor cursor) {
 
 static void add_output(EventLog *log, BufferCursor cursor) {
     for (struct iovec run;
-         log->header->output_room > 0 && (run = buffers_take(&cursor, MAX_CHUNK)).iov_len;) {
-        log->header->output_room -= (int64_t)run.iov_len;
+         log->header->output_wanted > 0 && (run = buffers_take(&cursor, MAX_CHUNK)).iov_len;) {
+        log->header->output_wanted -= (int64_t)run.iov_len;
         eventlog_add(log, EVENT_OUTPUT, 0, run.iov_base, run.iov_len);
     }
 }
@@ -188,9 +188,10 @@ void streams_note_write(Observer *observer, const Stream *stream, const struct i
                         size_t count) {
     LogHeader *header = observer->log->header;
     BufferCursor cursor = {buffers, 0, count};
-    if (observer->remarks > 0 && (stream->number <= STDERR_FILENO || stream->stamp.mode != 0)) {
-        struct iovec run = buffers_take(&(BufferCursor){buffers, 0, count}, MAX_REMARK);
-        observer->remarks--;
+    if (observer->parent_messages_left > 0 &&
+        (stream->number <= STDERR_FILENO || stream->stamp.mode != 0)) {
+        struct iovec run = buffers_take(&(BufferCursor){buffers, 0, count}, MAX_PARENT_MESSAGE);
+        observer->parent_messages_left--;
         eventlog_add(observer->log, EVENT_PARENT_MESSAGE, observer->failed_child, run.iov_base,
                      run.iov_len);
     }
@@ -200,8 +201,8 @@ void streams_note_write(Observer *observer, const Stream *stream, const struct i
         add_own_errors(observer, cursor);
     /* Where stdout and stderr are one terminal or file, only the number tells them apart. */
     bool merged = stamp_same_file(&header->output, &header->errors);
-    if (is(stream, &header->errors) && (!merged || stream->number == STDERR_FILENO))
+    if (is_file(stream, &header->errors) && (!merged || stream->number == STDERR_FILENO))
         add_to_tail(&header->error_tail, cursor);
-    else if (is(stream, &header->output))
+    else if (is_file(stream, &header->output))
         add_output(observer->log, cursor);
 }

@@ -9,27 +9,27 @@ enum {
     MIN_RANDOM_COST = 64, /* keeps a loop of small calls from filling the log with their events */
 };
 
-static LogEvent *reserve(Observer *observer, uint64_t lane, size_t size, size_t room) {
-    int64_t cost = (int64_t)(sizeof(LogEvent) + sizeof(LogValues) + room);
+static LogEvent *reserve(Observer *observer, uint64_t thread, size_t size, size_t capacity) {
+    int64_t cost = (int64_t)(sizeof(LogEvent) + sizeof(LogValues) + capacity);
     LogEvent *event =
         atomic_fetch_add(&observer->log->header->value_bytes, cost) + cost <= SOURCE_MAX_TOTAL
-            ? eventlog_reserve(observer->log, sizeof(LogValues) + room, NULL)
+            ? eventlog_reserve(observer->log, sizeof(LogValues) + capacity, NULL)
             : NULL;
     if (event)
-        *(LogValues *)event->data = (LogValues){lane, size};
+        *(LogValues *)event->data = (LogValues){thread, size};
     return event;
 }
 
-static LogEvent *add_room(Observer *observer, Readings *readings, uint64_t lane,
-                          ValueSource source) {
-    uint32_t count = readings->room ? readings->room : FIRST_READINGS;
-    size_t room = count * sizeof(int64_t);
-    readings->room += count;
-    LogEvent *event =
-        readings->room <= SOURCE_MAX_READINGS &&
-                atomic_fetch_add(&observer->clock_bytes, room) + room <= SOURCE_MAX_CLOCK_BYTES
-            ? reserve(observer, lane, sizeof(int64_t), room)
-            : NULL;
+static LogEvent *add_readings_event(Observer *observer, Readings *readings, uint64_t thread,
+                                    ValueSource source) {
+    uint32_t count = readings->capacity ? readings->capacity : FIRST_READINGS;
+    size_t capacity = count * sizeof(int64_t);
+    readings->capacity += count;
+    LogEvent *event = readings->capacity <= SOURCE_MAX_READINGS &&
+                              atomic_fetch_add(&observer->clock_bytes, capacity) + capacity <=
+                                  SOURCE_MAX_CLOCK_BYTES
+                          ? reserve(observer, thread, sizeof(int64_t), capacity)
+                          : NULL;
     if (!event)
         return NULL;
     event->length = sizeof(LogValues);
@@ -39,12 +39,12 @@ static LogEvent *add_room(Observer *observer, Readings *readings, uint64_t lane,
 }
 
 /* A signal handler that reads the same clock in between loses its reading, and no more. */
-bool values_note_reading(Observer *observer, Readings *readings, uint64_t lane, ValueSource source,
-                         int64_t time) {
+bool values_note_reading(Observer *observer, Readings *readings, uint64_t thread,
+                         ValueSource source, int64_t time) {
     LogEvent *event = readings->event;
     size_t length = event ? event->length : 0;
     if (!event || sizeof *event + length + sizeof time > event->size) {
-        event = add_room(observer, readings, lane, source);
+        event = add_readings_event(observer, readings, thread, source);
         length = sizeof(LogValues);
     }
     if (!event)
@@ -59,15 +59,15 @@ bool values_want_random(const Observer *observer, size_t size) {
            observer->random_bytes + size <= SOURCE_MAX_RANDOM;
 }
 
-void values_note(Observer *observer, uint64_t lane, ValueSource source, const struct iovec *buffers,
-                 size_t size) {
+void values_note(Observer *observer, uint64_t thread, ValueSource source,
+                 const struct iovec *buffers, size_t size) {
     if (source_is_random(source) && !values_want_random(observer, size)) {
         eventlog_flag(observer->log, size > 0 ? LOG_RANDOM_LOST : 0);
         return;
     }
     if (source_is_random(source))
         observer->random_bytes += size < MIN_RANDOM_COST ? MIN_RANDOM_COST : size;
-    LogEvent *event = reserve(observer, lane, size, size);
+    LogEvent *event = reserve(observer, thread, size, size);
     if (!event)
         return;
     buffers_gather(&(BufferCursor){buffers, 0, size}, event->data + sizeof(LogValues), size);

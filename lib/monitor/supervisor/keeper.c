@@ -1,4 +1,4 @@
-#include "monitor/supervisor/parts.h"
+#include "monitor/supervisor/internal.h"
 
 #include "monitor/calls/handover.h"
 #include "monitor/supervisor/detach.h"
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    LIFELINE,
+    WRAPPER_ALIVE,
     SOCKET,
     FIRST_LISTENER,
 };
@@ -40,15 +40,15 @@ static void add_listener(Keeper *keeper) {
     }
 }
 
-static _Noreturn void keep(int lifeline, int socket) {
+static _Noreturn void run_keeper(int wrapper_alive, int socket) {
     Keeper keeper = {calloc(FIRST_LISTENER, sizeof(struct pollfd)), FIRST_LISTENER, FIRST_LISTENER};
     if (!keeper.fds)
         _exit(1);
-    keeper.fds[LIFELINE] = (struct pollfd){lifeline, POLLIN, 0};
+    keeper.fds[WRAPPER_ALIVE] = (struct pollfd){wrapper_alive, POLLIN, 0};
     keeper.fds[SOCKET] = (struct pollfd){socket, POLLIN, 0};
     while (keeper.open > 0) {
         for (size_t i = FIRST_LISTENER; i < keeper.count; i++)
-            keeper.fds[i].events = keeper.fds[LIFELINE].fd < 0 ? POLLIN : 0;
+            keeper.fds[i].events = keeper.fds[WRAPPER_ALIVE].fd < 0 ? POLLIN : 0;
         if (poll(keeper.fds, keeper.count, -1) <= 0)
             continue;
         for (size_t i = keeper.count; i-- > 0;) {
@@ -67,26 +67,26 @@ static _Noreturn void keep(int lifeline, int socket) {
 
 bool keeper_start(Supervisor *supervisor) {
     int sockets[2] = {-1, -1};
-    int lifeline[2] = {-1, -1};
+    int wrapper_alive[2] = {-1, -1};
     int keeper = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
-                         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, lifeline) == 0
+                         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, wrapper_alive) == 0
                      ? fork()
                      : -1;
     if (keeper == 0) {
         setsid();
         eventlog_destroy(supervisor->log);
-        detach_helper("seccomp-keeper", (int[]){lifeline[0], sockets[0]}, 2);
-        keep(lifeline[0], sockets[0]);
+        detach_helper("seccomp-keeper", (int[]){wrapper_alive[0], sockets[0]}, 2);
+        run_keeper(wrapper_alive[0], sockets[0]);
     }
     close(sockets[0]);
-    close(lifeline[0]);
+    close(wrapper_alive[0]);
     if (keeper < 0) {
         close(sockets[1]);
-        close(lifeline[1]);
+        close(wrapper_alive[1]);
         return false;
     }
     supervisor->keeper = keeper;
     supervisor->keeper_socket = sockets[1];
-    supervisor->lifeline = lifeline[1];
+    supervisor->wrapper_alive = wrapper_alive[1];
     return true;
 }

@@ -1,12 +1,12 @@
 /* Calls that take random bytes. A listener never learns what the kernel gives, so it takes the
  * kernel's bytes itself and hands them on. */
-#include "monitor/supervisor/parts.h"
+#include "monitor/supervisor/internal.h"
 
 #include "base/sys.h"
 #include "monitor/calls/random_request.h"
 #include "monitor/observer/values.h"
 
-bool random_calls_take(Tracee *tracee, const Request *request) {
+bool random_calls_handle(Tracee *tracee, const Request *request) {
     static char bytes[SOURCE_MAX_RANDOM];
     Observer *observer = tracee_observer(tracee);
     size_t size = observer_in_tool(observer) ? 0 : random_request_size(request);

@@ -3,8 +3,9 @@
  * A write is read from the program's memory and goes on. A read of a pipe or a terminal is made
  * here in the program's place, on the same open file and for as many bytes as it asked for, but
  * only once there are some: so nothing is taken that the program would have left. */
-#include "monitor/supervisor/parts.h"
+#include "monitor/supervisor/internal.h"
 
+#include "base/buffers.h"
 #include "base/proc.h"
 #include "base/str.h"
 #include "base/sys.h"
@@ -41,7 +42,7 @@ static void listen_for_report(Observer *observer, size_t count) {
 
 static void note_write(const Tracee *tracee, const Request *request) {
     Observer *observer = tracee_observer(tracee);
-    int fd = tracee_borrow(tracee, request_descriptor(request));
+    int fd = tracee_copy_fd(tracee, request_descriptor(request));
     Stream stream = streams_identify(observer, fd, request_descriptor(request));
     stream.by_fork = tracee->pid != observer->pid;
     size_t count = fd < 0 ? 0 : request_written(request, transfer, MAX_TRANSFER);
@@ -53,14 +54,15 @@ static void note_write(const Tracee *tracee, const Request *request) {
 }
 
 /* The tracee may get stdin on a descriptor where it is not tapped. */
-static void note_escape(Tracee *tracee) {
+static void note_untapped_stdin(Tracee *tracee) {
     Observer *observer = tracee_observer(tracee);
     if (observer->may_run_project_code && !S_ISREG(observer->input.mode))
         eventlog_flag(observer->log, LOG_INPUT_LOST);
 }
 
 /* The wrapper's own descriptor for what the tracee names, or -1. */
-static int open_alike(const Tracee *tracee, const Request *request, bool is_terminal, int flags) {
+static int open_same_stream(const Tracee *tracee, const Request *request, bool is_terminal,
+                            int flags) {
     ProcPath input = proc_fd_path(request->thread, STDIN_FILENO);
     /* With no descriptor 0, the program counts on getting that. */
     if (!request_has_descriptor(request, STDIN_FILENO) ||
@@ -81,10 +83,10 @@ bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *pat
          (S_ISREG(observer->input.mode) ||
           !word_list_has("/dev/stdin /dev/fd/0 /proc/self/fd/0 ", path, strlen(path)))))
         return false;
-    int fd = open_alike(tracee, request, is_terminal, flags);
+    int fd = open_same_stream(tracee, request, is_terminal, flags);
     bool is_given = fd >= 0 && request_answer_with_spare(request, fd, FILTER_FIRST_SPARE, flags);
     if (!is_given && (fd >= 0 || !is_terminal))
-        note_escape(tracee);
+        note_untapped_stdin(tracee);
     close(fd);
     return is_given;
 }
@@ -92,7 +94,7 @@ bool stream_calls_reopen(Tracee *tracee, const Request *request, const char *pat
 void stream_calls_check_readers(Tracee *tracee) {
     Observer *observer = tracee_observer(tracee);
     for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
-        struct pollfd end = {.fd = tracee_borrow(tracee, number)};
+        struct pollfd end = {.fd = tracee_copy_fd(tracee, number)};
         Stream stream = streams_identify(observer, end.fd, number);
         if (poll(&end, 1, 0) > 0 && (end.revents & POLLERR))
             streams_note_broken_pipe(observer, &stream);
@@ -129,26 +131,24 @@ static ssize_t read_briefly(int fd, size_t size) {
 }
 
 /* False if it has to wait on. */
-static bool perform(const Reading *reading) {
-    const Request *request = &reading->request;
+static bool read_for_tracee(const PendingRead *pending) {
+    const Request *request = &pending->request;
     struct iovec buffers[REQUEST_MAX_BUFFERS];
     size_t number = request_buffers(request, buffers);
-    size_t size = 0;
-    for (size_t i = 0; i < number && size < MAX_TRANSFER; i++)
-        size += buffers[i].iov_len < MAX_TRANSFER - size ? buffers[i].iov_len : MAX_TRANSFER - size;
-    ssize_t count = read_briefly(reading->fd, size);
+    size_t size = buffers_size(buffers, number);
+    ssize_t count = read_briefly(pending->fd, size < MAX_TRANSFER ? size : MAX_TRANSFER);
     if (count == -EINTR)
         return false;
     if (count < 0) {
         /* A terminal refuses the wrapper while the program is in a foreground group of its own. */
         if (count == -EIO)
-            eventlog_flag(reading->tracee->program->observer.log, LOG_INPUT_LOST);
+            eventlog_flag(pending->tracee->image->observer.log, LOG_INPUT_LOST);
         request_continue(request);
         return true;
     }
     struct iovec bytes = {transfer, (size_t)count};
-    Observer *observer = tracee_observer(reading->tracee);
-    Stream stream = streams_identify(observer, reading->fd, request_descriptor(request));
+    Observer *observer = tracee_observer(pending->tracee);
+    Stream stream = streams_identify(observer, pending->fd, request_descriptor(request));
     streams_note_read(observer, &stream, &bytes, bytes.iov_len);
     if (count > 0 && process_vm_writev(request->thread, &bytes, 1, buffers, number, 0) != count)
         count = -EFAULT;
@@ -157,29 +157,29 @@ static bool perform(const Reading *reading) {
 }
 
 /* The kernel stops a reader in the background, and makes the call again after `fg`. */
-static bool is_in_background(const Reading *reading, const ProcStat *thread) {
+static bool is_in_background(const PendingRead *pending, const ProcStat *thread) {
     return thread->foreground > 0 && thread->foreground != thread->group &&
-           tcgetpgrp(reading->fd) == thread->foreground;
+           tcgetpgrp(pending->fd) == thread->foreground;
 }
 
 /* Whether the call has been answered. A held thread sleeps lightly until a signal comes, and deeply
  * from then on. The kernel's own read then meets that signal, as it would have without us. */
-static bool attend(const Reading *reading, int64_t now) {
-    const Request *request = &reading->request;
-    struct pollfd input = {reading->fd, POLLIN, 0};
+static bool try_to_answer(const PendingRead *pending, int64_t now) {
+    const Request *request = &pending->request;
+    struct pollfd input = {pending->fd, POLLIN, 0};
     bool is_ready = poll(&input, 1, 0) > 0;
-    ProcStat thread = is_ready && !isatty(reading->fd) ? (ProcStat){0} : proc_stat(request->thread);
+    ProcStat thread = is_ready && !isatty(pending->fd) ? (ProcStat){0} : proc_stat(request->thread);
     if (!request_is_waiting(request))
         return true;
-    if (is_in_background(reading, &thread) || (!is_ready && thread.state == 'D')) {
+    if (is_in_background(pending, &thread) || (!is_ready && thread.state == 'D')) {
         request_continue(request);
         return true;
     }
     if (is_ready)
-        return perform(reading);
-    if (reading->deadline == 0 || now < reading->deadline)
+        return read_for_tracee(pending);
+    if (pending->deadline == 0 || now < pending->deadline)
         return false;
-    request_answer(request, fcntl(reading->fd, F_GETFL) & O_NONBLOCK ? -EAGAIN : 0);
+    request_answer(request, fcntl(pending->fd, F_GETFL) & O_NONBLOCK ? -EAGAIN : 0);
     return true;
 }
 
@@ -193,16 +193,16 @@ static int64_t deadline_of(int fd, int64_t now) {
 }
 
 /* Whether the call is now in the hands of a Reading. */
-static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
-                          const Request *request) {
+static bool begin_read(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
+                       const Request *request) {
     Observer *observer = tracee_observer(tracee);
-    int fd = tracee_borrow(tracee, request_descriptor(request));
+    int fd = tracee_copy_fd(tracee, request_descriptor(request));
     Stream stream = streams_identify(observer, fd, request_descriptor(request));
     bool is_wanted = streams_wants_bytes(observer, &stream) && request_argument(request, 2) > 0 &&
                      request_read(request, request_argument(request, 1), transfer, 1) == 1 &&
                      (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY;
-    Reading *reading = is_wanted && filter->holds_calls ? malloc(sizeof *reading) : NULL;
-    if (!reading) {
+    PendingRead *pending = is_wanted && filter->holds_calls ? malloc(sizeof *pending) : NULL;
+    if (!pending) {
         if (is_wanted || fd == -EPERM || fd == -EACCES)
             eventlog_flag(supervisor->log, LOG_INPUT_LOST);
         else if (S_ISREG(stream.stamp.mode))
@@ -211,49 +211,49 @@ static bool begin_reading(Supervisor *supervisor, const Filter *filter, Tracee *
         return false;
     }
     int64_t now = clock_now(CLOCK_MONOTONIC);
-    *reading = (Reading){NULL, *request, tracee, fd, now, deadline_of(fd, now)};
-    Reading **last = &supervisor->readings;
+    *pending = (PendingRead){NULL, *request, tracee, fd, now, deadline_of(fd, now)};
+    PendingRead **last = &supervisor->pending_reads;
     while (*last)
         last = &(*last)->next;
-    *last = reading;
+    *last = pending;
     return true;
 }
 
-void stream_calls_take(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
-                       const Request *request) {
+void stream_calls_handle(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
+                         const Request *request) {
     SyscallKind kind = request->call->kind;
     if (observer_in_tool(tracee_observer(tracee))) {
         request_continue(request);
         return;
     }
     if (kind == SYSCALL_DUPLICATE)
-        note_escape(tracee);
+        note_untapped_stdin(tracee);
     else if (kind == SYSCALL_WRITE || kind == SYSCALL_WRITE_VECTOR)
         note_write(tracee, request);
-    else if (begin_reading(supervisor, filter, tracee, request))
+    else if (begin_read(supervisor, filter, tracee, request))
         return;
     request_continue(request);
 }
 
-static void end_reading(Reading **link) {
-    Reading *reading = *link;
-    *link = reading->next;
-    close(reading->fd);
-    free(reading);
+static void end_read(PendingRead **link) {
+    PendingRead *pending = *link;
+    *link = pending->next;
+    close(pending->fd);
+    free(pending);
 }
 
-int64_t stream_calls_attend(Supervisor *supervisor) {
+int64_t stream_calls_poll(Supervisor *supervisor) {
     int64_t next = INT64_MAX;
-    for (Reading **link = &supervisor->readings; *link;) {
-        const Reading *reading = *link;
+    for (PendingRead **link = &supervisor->pending_reads; *link;) {
+        const PendingRead *pending = *link;
         int64_t now = clock_now(CLOCK_MONOTONIC);
-        if (attend(reading, now)) {
-            end_reading(link);
+        if (try_to_answer(pending, now)) {
+            end_read(link);
             continue;
         }
         int64_t due =
-            now + (now - reading->began < NS_PER_S ? LOOK_SOON_MS : LOOK_LATER_MS) * NS_PER_MS;
-        due = reading->deadline && reading->deadline < due ? reading->deadline : due;
+            now + (now - pending->began < NS_PER_S ? LOOK_SOON_MS : LOOK_LATER_MS) * NS_PER_MS;
+        due = pending->deadline && pending->deadline < due ? pending->deadline : due;
         next = due < next ? due : next;
         link = &(*link)->next;
     }
@@ -261,12 +261,12 @@ int64_t stream_calls_attend(Supervisor *supervisor) {
 }
 
 void stream_calls_release(Supervisor *supervisor, const Tracee *tracee) {
-    for (Reading **link = &supervisor->readings; *link;) {
+    for (PendingRead **link = &supervisor->pending_reads; *link;) {
         if (tracee && (*link)->tracee != tracee) {
             link = &(*link)->next;
             continue;
         }
         request_continue(&(*link)->request);
-        end_reading(link);
+        end_read(link);
     }
 }

@@ -1,7 +1,7 @@
 /* The kernel refuses seccomp's strict mode to a thread that has a filter, as each does below this
  * monitor. So the thread is traced for that one call, which is changed to install a filter that
  * allows the same four calls. If that cannot be done, the program gets the kernel's refusal. */
-#include "monitor/supervisor/parts.h"
+#include "monitor/supervisor/internal.h"
 
 #include "base/proc.h"
 #include "monitor/calls/filter.h"
@@ -22,8 +22,8 @@ enum {
 /* A struct sock_fprog of either word size, and the code that it points to. */
 typedef struct {
     union {
-        uint64_t wide[2];
-        uint32_t narrow[2];
+        uint64_t native[2];
+        uint32_t compat[2];
     };
     struct sock_filter code[FILTER_STRICT_LENGTH];
 } Payload;
@@ -58,14 +58,10 @@ static uint64_t put_filter_on_stack(const Request *request) {
         ~(uint64_t)(STACK_ALIGNMENT - 1);
     uint64_t code = address + offsetof(Payload, code);
     payload = architecture & __AUDIT_ARCH_64BIT
-                  ? (Payload){.wide = {FILTER_STRICT_LENGTH, code}}
-                  : (Payload){.narrow = {FILTER_STRICT_LENGTH, (uint32_t)code}};
+                  ? (Payload){.native = {FILTER_STRICT_LENGTH, code}}
+                  : (Payload){.compat = {FILTER_STRICT_LENGTH, (uint32_t)code}};
     filter_write_strict(architecture, payload.code);
-    return process_vm_writev(request->thread, &(struct iovec){&payload, sizeof payload}, 1,
-                             &(struct iovec){(void *)address, sizeof payload}, 1,
-                             0) == sizeof payload
-               ? address
-               : 0;
+    return request_write(request, address, &payload, sizeof payload) ? address : 0;
 }
 
 /* The thread is entering the call. Returns once it is leaving it. */

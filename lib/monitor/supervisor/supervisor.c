@@ -1,4 +1,4 @@
-#include "monitor/supervisor/parts.h"
+#include "monitor/supervisor/internal.h"
 
 #include "base/proc.h"
 #include "base/str.h"
@@ -29,19 +29,20 @@ struct sockaddr_un supervisor_address(const LogAddress *log) {
 
 Supervisor *supervisor_new(EventLog *log) {
     struct sockaddr_un address = supervisor_address(&log->address);
-    int door = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    Supervisor *supervisor = door >= 0 &&
-                                     bind(door, (struct sockaddr *)&address, sizeof address) == 0 &&
-                                     listen(door, SOMAXCONN) == 0
-                                 ? calloc(1, sizeof *supervisor)
-                                 : NULL;
+    int server_socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    Supervisor *supervisor =
+        server_socket >= 0 &&
+                bind(server_socket, (struct sockaddr *)&address, sizeof address) == 0 &&
+                listen(server_socket, SOMAXCONN) == 0
+            ? calloc(1, sizeof *supervisor)
+            : NULL;
     if (!supervisor) {
-        close(door);
+        close(server_socket);
         return NULL;
     }
     supervisor->log = log;
-    supervisor->door = door;
-    supervisor->keeper_socket = supervisor->lifeline = -1;
+    supervisor->server_socket = server_socket;
+    supervisor->keeper_socket = supervisor->wrapper_alive = -1;
     return supervisor;
 }
 
@@ -58,8 +59,8 @@ static bool can_watch_peer(int connection) {
     return result == -EFAULT && sys_call(SYS_pidfd_open, 0, 0) == -EINVAL;
 }
 
-static void welcome(Supervisor *supervisor) {
-    int connection = accept4(supervisor->door, NULL, NULL, SOCK_CLOEXEC);
+static void accept_trampoline(Supervisor *supervisor) {
+    int connection = accept4(supervisor->server_socket, NULL, NULL, SOCK_CLOEXEC);
     Filter *filter = connection >= 0 && can_watch_peer(connection) &&
                              (supervisor->keeper || keeper_start(supervisor))
                          ? malloc(sizeof *filter)
@@ -80,17 +81,17 @@ static void remove_filter(Supervisor *supervisor, Filter *filter) {
     *link = filter->next;
     close(filter->connection);
     close(filter->listener);
-    program_use(&filter->newest, NULL);
+    image_assign(&filter->newest, NULL);
     free(filter);
 }
 
 static void take_listener(Supervisor *supervisor, Filter *filter) {
-    Greeting greeting = {0};
-    filter->listener = handover_receive(filter->connection, &greeting, sizeof greeting);
+    FilterInfo info = {0};
+    filter->listener = handover_receive(filter->connection, &info, sizeof info);
     close(filter->connection);
     filter->connection = -1;
-    filter->holds_calls = greeting.holds_calls;
-    program_use(&filter->newest, program_new(supervisor, greeting.process, greeting.call));
+    filter->holds_calls = info.holds_calls;
+    image_assign(&filter->newest, image_new(supervisor, info.process, info.tool));
     if (filter->listener < 0 || !filter->newest) {
         remove_filter(supervisor, filter);
         return;
@@ -125,7 +126,7 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
         request_continue(request);
         return;
     }
-    file_calls_catch_up(supervisor, tracee, request->thread);
+    file_calls_finish_pending(supervisor, tracee, request->thread);
     if (is_probe_for_us(request)) {
         request_answer(request, 0);
     } else if (kind == SYSCALL_EXIT) {
@@ -137,16 +138,16 @@ static void dispatch(Supervisor *supervisor, Filter *filter, const Request *requ
     } else if (kind == SYSCALL_STRICT_MODE) {
         strict_mode_enter(tracee, request);
     } else if (kind == SYSCALL_EXECUTE) {
-        starts_note(supervisor, filter, tracee, request);
+        exec_calls_note(supervisor, filter, tracee, request);
         request_continue(request);
     } else if (system_call_is_for_network(request->call)) {
         note_socket_call(tracee, request);
         request_continue(request);
     } else if (kind >= SYSCALL_DUPLICATE) {
-        if (!random_calls_take(tracee, request))
-            stream_calls_take(supervisor, filter, tracee, request);
+        if (!random_calls_handle(tracee, request))
+            stream_calls_handle(supervisor, filter, tracee, request);
     } else {
-        file_calls_take(supervisor, tracee, request);
+        file_calls_handle(supervisor, tracee, request);
     }
 }
 
@@ -161,11 +162,17 @@ static void serve_filter(Supervisor *supervisor, Filter *filter, short events) {
         dispatch(supervisor, filter, &request);
 }
 
+static void end_tracee(Supervisor *supervisor, Tracee *tracee) {
+    file_calls_finish_pending(supervisor, tracee, 0);
+    stream_calls_release(supervisor, tracee);
+    tracee_remove(supervisor, tracee);
+}
+
 static void add_polled(Supervisor *supervisor, size_t *count, int fd) {
-    if (*count == supervisor->polled_room) {
-        supervisor->polled_room = 2 * *count + 8;
-        supervisor->polled =
-            reallocarray(supervisor->polled, supervisor->polled_room, sizeof *supervisor->polled);
+    if (*count == supervisor->polled_capacity) {
+        supervisor->polled_capacity = 2 * *count + 8;
+        supervisor->polled = reallocarray(supervisor->polled, supervisor->polled_capacity,
+                                          sizeof *supervisor->polled);
         if (!supervisor->polled)
             abort();
     }
@@ -180,17 +187,17 @@ static int poll_until(struct pollfd *fds, size_t count, int64_t deadline) {
 
 /* Whether `fd` is readable. Ends come first, so that each is noted before what its parent does. */
 static bool serve_once(Supervisor *supervisor, int fd, int64_t deadline) {
-    int64_t due = stream_calls_attend(supervisor);
+    int64_t due = stream_calls_poll(supervisor);
     size_t count = 0;
     add_polled(supervisor, &count, fd);
-    add_polled(supervisor, &count, supervisor->door);
+    add_polled(supervisor, &count, supervisor->server_socket);
     for (const Tracee *tracee = supervisor->tracees; tracee; tracee = tracee->next)
         add_polled(supervisor, &count, tracee->pidfd);
     for (const Filter *filter = supervisor->filters; filter; filter = filter->next)
         add_polled(supervisor, &count,
                    filter->connection >= 0 ? filter->connection : filter->listener);
-    for (const Reading *reading = supervisor->readings; reading; reading = reading->next)
-        add_polled(supervisor, &count, reading->fd);
+    for (const PendingRead *pending = supervisor->pending_reads; pending; pending = pending->next)
+        add_polled(supervisor, &count, pending->fd);
     if (poll_until(supervisor->polled, count, due < deadline ? due : deadline) <= 0)
         return false;
 
@@ -198,7 +205,7 @@ static bool serve_once(Supervisor *supervisor, int fd, int64_t deadline) {
     for (Tracee *tracee = supervisor->tracees, *next; tracee; tracee = next, polled++) {
         next = tracee->next;
         if (polled->revents)
-            tracee_end(supervisor, tracee);
+            end_tracee(supervisor, tracee);
     }
     for (Filter *filter = supervisor->filters, *next; filter; filter = next, polled++) {
         next = filter->next;
@@ -206,7 +213,7 @@ static bool serve_once(Supervisor *supervisor, int fd, int64_t deadline) {
             serve_filter(supervisor, filter, polled->revents);
     }
     if (supervisor->polled[1].revents)
-        welcome(supervisor);
+        accept_trampoline(supervisor);
     return supervisor->polled[0].revents != 0;
 }
 
@@ -235,18 +242,18 @@ void supervisor_settle(Supervisor *supervisor) {
 void supervisor_free(Supervisor *supervisor) {
     if (!supervisor)
         return;
-    close(supervisor->door);
-    supervisor->door = -1;
+    close(supervisor->server_socket);
+    supervisor->server_socket = -1;
     supervisor_serve(supervisor, -1, 0);
     LogAddress own = supervisor->log->address;
     bool is_needed = supervisor->filters != NULL;
     while (supervisor->tracees)
-        tracee_end(supervisor, supervisor->tracees);
+        end_tracee(supervisor, supervisor->tracees);
     while (supervisor->filters)
         remove_filter(supervisor, supervisor->filters);
     supervisor->log->address = own;
     close(supervisor->keeper_socket);
-    close(supervisor->lifeline);
+    close(supervisor->wrapper_alive);
     if (supervisor->keeper && !is_needed)
         waitpid(supervisor->keeper, NULL, 0);
     free(supervisor->polled);

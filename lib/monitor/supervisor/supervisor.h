@@ -33,6 +33,6 @@ struct sockaddr_un supervisor_address(const LogAddress *log);
 
 typedef struct {
     EventId process; /* the parent of the program to come, as in LogAddress */
-    EventId call;
+    EventId tool;
     int holds_calls; /* as in filter.h */
-} Greeting;
+} FilterInfo;

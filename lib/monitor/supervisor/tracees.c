@@ -1,5 +1,5 @@
 /* The processes below a filter, which are known only by the calls that they make. */
-#include "monitor/supervisor/parts.h"
+#include "monitor/supervisor/internal.h"
 
 #include "base/proc.h"
 #include "base/str.h"
@@ -23,22 +23,22 @@ enum {
     PID_INFO_EXIT = 1 << 3
 };
 
-Program *program_new(Supervisor *supervisor, EventId process, EventId call) {
-    Program *program = calloc(1, sizeof *program);
-    if (program) {
-        program->observer.log = supervisor->log;
-        program->process = process;
-        program->call = call;
+ProgramImage *image_new(Supervisor *supervisor, EventId process, EventId tool) {
+    ProgramImage *image = calloc(1, sizeof *image);
+    if (image) {
+        image->observer.log = supervisor->log;
+        image->process = process;
+        image->tool = tool;
     }
-    return program;
+    return image;
 }
 
-void program_use(Program **slot, Program *program) {
-    if (program)
-        program->users++;
+void image_assign(ProgramImage **slot, ProgramImage *image) {
+    if (image)
+        image->users++;
     if (*slot && --(*slot)->users == 0)
         free(*slot);
-    *slot = program;
+    *slot = image;
 }
 
 static Tracee *find(const Supervisor *supervisor, int pid) {
@@ -80,15 +80,15 @@ Tracee *tracee_of(Supervisor *supervisor, Filter *filter, int thread) {
     }
     const Tracee *ancestor = nearest_ancestor(supervisor, pid);
     *tracee = (Tracee){.next = supervisor->tracees, .pid = pid, .pidfd = pidfd};
-    program_use(&tracee->program, ancestor ? ancestor->program : filter->newest);
+    image_assign(&tracee->image, ancestor ? ancestor->image : filter->newest);
     return supervisor->tracees = tracee;
 }
 
 Observer *tracee_observer(const Tracee *tracee) {
-    Program *program = tracee->program;
-    program->observer.log->address.process = program->process;
-    program->observer.log->address.call = program->call;
-    return &program->observer;
+    ProgramImage *image = tracee->image;
+    image->observer.log->address.process = image->process;
+    image->observer.log->address.tool = image->tool;
+    return &image->observer;
 }
 
 /* The same file, pipe or terminal, with the same flags and position. */
@@ -118,7 +118,7 @@ static int open_again(int pid, int number) {
 }
 
 /* A container's default profile denies taking a descriptor, but not opening it anew. */
-int tracee_borrow(const Tracee *tracee, int number) {
+int tracee_copy_fd(const Tracee *tracee, int number) {
     int fd = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, number, 0);
     return fd == -EPERM || fd == -ENOSYS ? open_again(tracee->pid, number) : fd;
 }
@@ -138,9 +138,7 @@ static int status_of(const Tracee *tracee) {
     return zombie.state == 'Z' ? zombie.status : -1;
 }
 
-void tracee_end(Supervisor *supervisor, Tracee *tracee) {
-    file_calls_catch_up(supervisor, tracee, 0);
-    stream_calls_release(supervisor, tracee);
+void tracee_remove(Supervisor *supervisor, Tracee *tracee) {
     int status = tracee->has_exited ? -1 : status_of(tracee);
     if (status >= 0)
         tracee_note_exit(supervisor, tracee, status);
@@ -148,7 +146,7 @@ void tracee_end(Supervisor *supervisor, Tracee *tracee) {
     while (*link && *link != tracee)
         link = &(*link)->next;
     *link = tracee->next;
-    program_use(&tracee->program, NULL);
+    image_assign(&tracee->image, NULL);
     close(tracee->pidfd);
     free(tracee);
 }

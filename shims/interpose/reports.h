@@ -1,0 +1,10 @@
+/* Notes failed assertions and sanitizer reports, which an exit status does not tell apart from
+ * other aborts and errors, and which sanitizers write past the tap on stderr. */
+#pragma once
+
+/* Asks the sanitizers in this process, if any, to call back. `on_ubsan_report` is what the loader
+ * has bound the name __ubsan_on_report to: the executable's own function, if it has one. */
+void reports_listen(void *on_ubsan_report);
+
+void reports_note_ubsan(void);
+void reports_note_assertion(const char *expression);
