@@ -36,9 +36,11 @@ pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.81)
 include(cmake/targets.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
-set(AFID_COMMANDS blame checkout config daemon debug dismiss doctor export forget fsck gc help
-                  history hooks isolate list locate login minimize note overhead patch pull push
-                  reject replay search show status try verify wait)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/commands/all.def)
+file(STRINGS cli/commands/all.def rows REGEX "^[A-Z_]*COMMAND")
+list(TRANSFORM rows REPLACE ".*\\((.*)\\)" "\\1")
+set(AFID_COMMANDS ${rows} help)
+list(SORT AFID_COMMANDS)
 
 add_subdirectory(lib)
 add_subdirectory(shims)

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c overhead/*.c overhead/perf/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c print/*.c overhead/*.c overhead/perf/*.c)
 add_library(commands STATIC ${sources})
 target_include_directories(commands PUBLIC .)
 target_link_libraries(commands PUBLIC share)

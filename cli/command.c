@@ -1,6 +1,8 @@
-#include "cli.h"
+#include "command.h"
 
 #include "base/str.h"
+#include "print/progress.h"
+#include "print/screen.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -8,25 +10,28 @@
 #include <locale.h>
 #include <stdio.h>
 
-/* While this is set, parsing only shows the options. */
-static struct {
-    OptionVisit visit;
-    void *context;
-} inspector;
+static const Command *running;
 
-void cli_each_option(const Command *command, OptionVisit visit, void *context) {
-    inspector.visit = visit;
-    inspector.context = context;
-    g_autoptr(GError) refusal = NULL;
-    command->run((char *[]){(char *)command->name, NULL, NULL}, &refusal);
-    inspector.visit = NULL;
+const GOptionEntry *cli_options(const Command *command) {
+    static const GOptionEntry none[] = {{0}};
+    return command->options ? command->options : none;
 }
 
-/* The option that a word was most likely meant to be, or NULL. */
-static const char *meant_option(char **arguments, const GOptionEntry *options) {
+bool cli_takes_value(const Command *command, const char *word) {
+    const char *name = word + strspn(word, "-");
+    for (const GOptionEntry *option = cli_options(command); name > word && option->long_name;
+         option++)
+        if (strcmp(name, option->long_name) == 0 ||
+            (strlen(name) == 1 && *name == option->short_name))
+            return option->arg != G_OPTION_ARG_NONE;
+    return false;
+}
+
+/* Returns the option that a mistyped word was most likely meant to be, or NULL. */
+static const char *meant_option(char **words, const GOptionEntry *options) {
     const char *meant = NULL;
-    for (; *arguments && !meant; arguments++) {
-        g_autofree char *word = g_strndup(*arguments, strcspn(*arguments, "="));
+    for (; *words && !meant; words++) {
+        g_autofree char *word = g_strndup(*words, strcspn(*words, "="));
         const char *name = word + strspn(word, "-");
         for (const GOptionEntry *option = options; name > word && option->long_name; option++) {
             if (name == word + 2 && strcmp(name, option->long_name) == 0) {
@@ -39,29 +44,48 @@ static const char *meant_option(char **arguments, const GOptionEntry *options) {
     return meant;
 }
 
-bool cli_parse(const Command *command, char **arguments, const GOptionEntry *options, guint most,
-               GError **error) {
-    for (const GOptionEntry *option = options; inspector.visit && option->long_name; option++)
-        inspector.visit(option, inspector.context);
-    if (inspector.visit)
-        return FAIL(error, "it is not to run");
+/* Takes the options out of `words`. For --help, GLib prints the help and exits. */
+static bool parse(const Command *command, char **words, GError **error) {
     g_autofree char *name = g_strconcat("afid ", command->name, NULL);
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
     g_autofree char *example = g_strconcat("Example:\n  ", command->example, NULL);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
-    g_option_context_add_main_entries(context, options, NULL);
-    int count = (int)g_strv_length(arguments);
-    const char *meant = meant_option(arguments, options);
+    g_option_context_add_main_entries(context, cli_options(command), NULL);
+    int count = (int)g_strv_length(words);
+    const char *meant = meant_option(words, cli_options(command));
     g_autoptr(GError) mistake = NULL;
-    if (!g_option_context_parse(context, &count, &arguments, &mistake))
+    if (!g_option_context_parse(context, &count, &words, &mistake))
         return meant && mistake->code == G_OPTION_ERROR_UNKNOWN_OPTION
                    ? FAIL(error, "%s; did you mean --%s?", mistake->message, meant)
                    : FAIL(error, "%s; see `%s --help`", mistake->message, name);
-    arguments[count] = NULL;
-    return (guint)count - 1 <= most ||
+    words[count] = NULL;
+    return (guint)count - 1 <= command->max_arguments ||
            FAIL(error, "too many arguments; usage: %s %s", name, command->usage);
+}
+
+/* Returns the first word that is not to be parsed. */
+static char **end_of_options(const Command *command, char **words) {
+    char **word = words + 1;
+    while (*word && (command->option_place == OPTIONS_ANYWHERE || strcmp(*word, "--") != 0)) {
+        if (command->option_place == OPTIONS_FIRST && **word != '-')
+            break;
+        word += cli_takes_value(command, *word) && word[1] ? 2 : 1;
+    }
+    return word;
+}
+
+Exit cli_run(const Command *command, char **words, GError **error) {
+    running = command;
+    char **rest = end_of_options(command, words);
+    g_autofree char **arguments = g_new0(char *, g_strv_length(words) + 1);
+    memcpy(arguments, words, (size_t)(rest - words) * sizeof *words);
+    if (!parse(command, arguments, error))
+        return EXIT_TROUBLE;
+    rest += command->option_place == OPTIONS_FIRST && g_strcmp0(*rest, "--") == 0;
+    memcpy(arguments + g_strv_length(arguments), rest, (g_strv_length(rest) + 1) * sizeof *rest);
+    return command->run(arguments + 1, error);
 }
 
 const Command *cli_find(const Command *const *commands, const char *name) {
@@ -70,28 +94,33 @@ const Command *cli_find(const Command *const *commands, const char *name) {
     return *commands;
 }
 
-Exit cli_misuse(const Command *command, GError **error) {
-    error_set(error, AFID_ERROR_FAILED, 0, "usage: afid %s %s", command->name, command->usage);
+Exit cli_usage_error(GError **error) {
+    error_set(error, AFID_ERROR_FAILED, 0, "usage: afid %s %s", running->name, running->usage);
     return EXIT_TROUBLE;
 }
 
-bool cli_knows_verb(const Command *command, const char *typed, const char *const *verbs,
-                    GError **error) {
+bool cli_check_verb(const char *typed, const char *const *verbs, GError **error) {
     if (g_strv_contains(verbs, typed))
         return true;
     for (; *verbs; verbs++)
         if (str_likeness(typed, *verbs))
             return FAIL(error, "there is no `afid %s %s`; did you mean `afid %s %s`?",
-                        command->name, typed, command->name, *verbs);
-    cli_misuse(command, error);
+                        running->name, typed, running->name, *verbs);
+    cli_usage_error(error);
     return false;
 }
 
-int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments) {
+Exit cli_exit_for(const GError *error) {
+    return !error                                                     ? EXIT_DONE
+           : g_error_matches(error, AFID_ERROR, AFID_ERROR_NO_RESULT) ? EXIT_NO
+                                                                      : EXIT_TROUBLE;
+}
+
+int cli_main(Exit (*dispatch)(char **words, GError **error), char **words) {
     (void)setlocale(LC_CTYPE, "");
     log_start();
     g_autoptr(GError) error = NULL;
-    Exit result = run(arguments, &error);
+    Exit result = dispatch(words, &error);
     screen_release();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         error_set(&error, AFID_ERROR_FAILED, errno, "cannot write the output");
@@ -100,6 +129,6 @@ int cli_run(Exit (*run)(char **arguments, GError **error), char **arguments) {
     progress_clear();
     if (error)
         text_complain("%s", error->message);
-    progress_yield_to_signal();
+    progress_die_if_interrupted();
     return (int)result;
 }

@@ -1,9 +1,22 @@
-#include "cli.h"
+/* `afid blame`: finds the revision or commit that brought a fault in. */
+#include "command.h"
 
+#include "analysis/tasks.h"
+#include "print/output.h"
 #include "project/vcs.h"
+#include "slow_command.h"
 #include "util/text.h"
 
 #include <inttypes.h>
+
+static gboolean json;
+static double timeout = PROVE_BUDGET_S;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    CLI_TIMEOUT(&timeout),
+    {0},
+};
 
 static json_t *blame_json(const Blame *blame) {
     json_t *skipped = json_array();
@@ -18,22 +31,17 @@ static json_t *blame_json(const Blame *blame) {
                      "rebuilds", (json_int_t)blame->rebuilds);
 }
 
-static char *describe_revision(const Context *context, const char *revision) {
-    g_autoptr(BuildRow) build =
-        store_build(context->store,
-                    store_first_build_of(context->store, context_project(context), revision,
-                                         store_pending(context->store)),
-                    store_pending(context->store));
-    g_autofree char *time = text_time(build ? build->time : 0);
-    return g_strconcat("built ", time, NULL);
+static char *describe(const Faults *faults, const Blame *blame, GError **error) {
+    if (blame->is_commit)
+        return vcs_describe(faults->project->root, blame->introduced);
+    g_autoptr(BuildRow) build = faults_first_build_of(faults, blame->introduced, error);
+    g_autofree char *time = build ? text_time(build->time) : NULL;
+    return time ? g_strconcat("built ", time, NULL) : NULL;
 }
 
-static void print_blame(const Labour *labour, const Blame *blame) {
-    const Context *context = &labour->context;
-    g_autofree char *what = blame->is_commit
-                                ? vcs_describe(context->project->root, blame->introduced)
-                                : describe_revision(context, blame->introduced);
-    output_line("fault %" PRId64 " %s %s %.10s (%s)", labour->fault->number,
+static void print_blame(const FaultTask *task, const Blame *blame, GError **error) {
+    g_autofree char *what = describe(task->faults, blame, error);
+    output_line("fault %" PRId64 " %s %s %.10s (%s)", task->fault->number,
                 !blame->is_exact ? "was there by"
                 : blame->before  ? "came with"
                                  : "is as old as the first",
@@ -45,33 +53,25 @@ static void print_blame(const Labour *labour, const Blame *blame) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {CLI_JSON(&json), LABOUR_TIMEOUT(&timeout), {0}};
-    g_auto(Labour) labour = {0};
-    if (!cli_parse(&blame_command, arguments, options, 1, error) ||
-        !labour_begin(&labour, arguments[1], timeout, error))
-        return EXIT_TROUBLE;
-    g_autoptr(FaultJob) job = labour_inquire(&labour, error);
-    g_autoptr(Blame) blame = job ? prove_blame(job, error) : NULL;
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autofree char *shortfall = NULL;
+    g_autoptr(Blame) blame = task ? task_blame(task, &shortfall, error) : NULL;
     if (!blame)
-        return job ? EXIT_NO : EXIT_TROUBLE;
-    const char *interruption = fault_job_interruption(job);
-    g_autoptr(StoreUpdate) update = store_update_new();
-    update->kind = UPDATE_INTRODUCED;
-    update->fault = labour.fault->id;
-    update->text = g_strdup(blame->introduced);
-    if (!interruption && !labour_submit(&labour, update, error))
-        return EXIT_TROUBLE;
+        return cli_exit_for(*error);
     progress_clear();
     if (json)
         output_json(blame_json(blame));
     else
-        print_blame(&labour, blame);
-    if (interruption)
-        error_set(error, AFID_ERROR_FAILED, 0, "the search stopped short: %s", interruption);
-    return interruption ? EXIT_NO : EXIT_DONE;
+        print_blame(task, blame, error);
+    return slow_command_end(shortfall, error);
 }
 
-const Command blame_command = {"blame", "[ID]", "find the revision on which a case began to fail",
-                               "afid blame 3", run};
+const Command blame_command = {
+    .name = "blame",
+    .usage = "[ID]",
+    .summary = "find the revision on which a case began to fail",
+    .example = "afid blame 3",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

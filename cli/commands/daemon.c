@@ -1,20 +1,32 @@
-#include "cli.h"
+/* `afid daemon`: starts or stops the daemon, or says whether it runs. */
+#include "command.h"
 
+#include "base/stamp.h"
+#include "faults/afid_home.h"
 #include "faults/control/control.h"
+#include "monitor/home/home.h"
+#include "print/output.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    {0},
+};
 
 enum {
     STARTING_S = 1 /* how long `status` waits for a daemon that is just starting */
 };
 
-/* For a service manager. */
-static Exit become_daemon(const Context *context, GError **error) {
+/* `afid daemon run` is for a service manager, which must own the daemon's process. */
+static Exit become_daemon(const AfidHome *home, GError **error) {
     char path[PATH_MAX] = CONTROL_DAEMON;
-    if (!control_stop_daemon(context->home_path, error))
+    if (!control_stop_daemon(home->path, error))
         return EXIT_TROUBLE;
-    if (home_helper(CONTROL_DAEMON, path) && setenv("AFID_HOME", context->home_path, 1) == 0 &&
+    if (home_helper(CONTROL_DAEMON, path) && setenv("AFID_HOME", home->path, 1) == 0 &&
         chdir("/") == 0)
         execv(path, (char *[]){CONTROL_DAEMON, CONTROL_STAY, NULL});
     error_set(error, AFID_ERROR_FAILED, errno, "cannot start %s", path);
@@ -27,7 +39,7 @@ static void print_json(int pid) {
 }
 
 /* This does not open AFID_HOME, which may be gone or unusable. */
-static Exit stop(bool json, GError **error) {
+static Exit stop(GError **error) {
     char path[HOME_PATH_MAX] = "";
     int cause = home_find(path);
     if (cause)
@@ -40,28 +52,24 @@ static Exit stop(bool json, GError **error) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
-    g_auto(Context) context = {0};
-    if (!cli_parse(&daemon_command, arguments, options, 1, error))
-        return EXIT_TROUBLE;
-    const char *verb = arguments[1] ? arguments[1] : "";
+    g_auto(AfidHome) home = {0};
+    const char *verb = arguments[0] ? arguments[0] : "";
     static const char *const verbs[] = {"start", "stop", "status", "run", NULL};
-    if (!cli_knows_verb(&daemon_command, verb, verbs, error))
+    if (!cli_check_verb(verb, verbs, error))
         return EXIT_TROUBLE;
     if (strcmp(verb, "stop") == 0)
-        return stop(json, error);
-    if (!context_open(&context, OPEN_HOME, error))
+        return stop(error);
+    if (!afid_home_open(&home, error))
         return EXIT_TROUBLE;
     if (strcmp(verb, "run") == 0)
-        return become_daemon(&context, error);
+        return become_daemon(&home, error);
     int64_t soon = clock_now(CLOCK_MONOTONIC) + STARTING_S * NS_PER_S;
     g_auto(Fd) connection = strcmp(verb, "start") == 0
-                                ? control_connect(context.home, context.home_path, 0, error)
-                                : control_connect_running(context.home, soon, NULL);
+                                ? control_connect(home.fd, home.path, 0, error)
+                                : control_connect_running(home.fd, soon, NULL);
     if (connection < 0 && *error)
         return EXIT_TROUBLE;
-    int pid = control_daemon_pid(context.home);
+    int pid = control_daemon_pid(home.fd);
     if (json)
         print_json(pid);
     else if (strcmp(verb, "status") == 0)
@@ -69,6 +77,12 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_DONE;
 }
 
-const Command daemon_command = {"daemon", "start|stop|status|run",
-                                "start or stop the daemon, or ask whether it runs",
-                                "afid daemon status", run};
+const Command daemon_command = {
+    .name = "daemon",
+    .usage = "start|stop|status|run",
+    .summary = "start or stop the daemon, or ask whether it runs",
+    .example = "afid daemon status",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,9 +1,11 @@
-/* `afid doctor`: what this machine allows, found out by trying, and how to get the rest. */
-#include "cli.h"
+/* `afid doctor`: finds out by trying what this machine allows, and says how to get the rest. */
+#include "command.h"
 
 #include "base/sys.h"
 #include "monitor/calls/filter.h"
+#include "monitor/home/home.h"
 #include "overhead/perf/counters.h"
+#include "print/output.h"
 #include "run/replay/engine.h"
 #include "run/replay/replay.h"
 #include "util/fields.h"
@@ -16,10 +18,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    {0},
+};
+
 #define SECCOMP_REMEDY "allow the seccomp call in the container's or service's profile"
 
-/* Takes `obstacle`, which is NULL if it works. */
-static json_t *finding(char *obstacle, const char *remedy) {
+/* Takes `obstacle`, the reason why the feature does not work, or NULL if it does. */
+static json_t *check_result(char *obstacle, const char *remedy) {
     g_autofree char *owned = obstacle;
     return json_pack("{sbsoso}", "available", !owned, "reason", shown_text(owned), "remedy",
                      shown_text(owned ? remedy : NULL));
@@ -28,12 +37,12 @@ static json_t *finding(char *obstacle, const char *remedy) {
 static json_t *check_preload(void) {
     char path[PATH_MAX] = "";
     home_helper("libafid-preload.so", path);
-    return finding(access(path, R_OK) < 0 ? g_strdup_printf("%s: %s", path, g_strerror(errno))
-                                          : NULL,
-                   "install afid again");
+    return check_result(access(path, R_OK) < 0 ? g_strdup_printf("%s: %s", path, g_strerror(errno))
+                                               : NULL,
+                        "install afid again");
 }
 
-/* A filter cannot be taken off again, so a child tries it. */
+/* A seccomp filter cannot be removed again, so a child process tries to install one. */
 static json_t *check_seccomp(void) {
     pid_t child = fork();
     if (child == 0) {
@@ -45,11 +54,11 @@ static json_t *check_seccomp(void) {
     int cause = child < 0 || waitpid(child, &status, 0) < 0 ? errno
                 : WIFEXITED(status)                         ? WEXITSTATUS(status)
                                                             : EPERM;
-    return finding(cause ? g_strdup_printf("seccomp: %s", g_strerror(cause)) : NULL,
-                   SECCOMP_REMEDY);
+    return check_result(cause ? g_strdup_printf("seccomp: %s", g_strerror(cause)) : NULL,
+                        SECCOMP_REMEDY);
 }
 
-static int64_t setting(const char *path, int64_t absent) {
+static int64_t kernel_setting(const char *path, int64_t absent) {
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10) : absent;
 }
@@ -68,9 +77,9 @@ static const char *namespace_remedy(const char *obstacle) {
     if (is_in_container())
         return "start the container with --security-opt seccomp=unconfined --security-opt "
                "apparmor=unconfined --security-opt systempaths=unconfined";
-    if (setting("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 0) != 0)
+    if (kernel_setting("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 0) != 0)
         return "give /usr/bin/bwrap an AppArmor profile that allows userns";
-    if (setting("/proc/sys/kernel/unprivileged_userns_clone", 1) == 0)
+    if (kernel_setting("/proc/sys/kernel/unprivileged_userns_clone", 1) == 0)
         return "sysctl kernel.unprivileged_userns_clone=1";
     return "allow user namespaces, as by sysctl user.max_user_namespaces=15000";
 }
@@ -78,20 +87,22 @@ static const char *namespace_remedy(const char *obstacle) {
 static json_t *check_engine(EngineKind engine, const char *home) {
     const char *obstacle = engine_obstacle(engine);
     if (obstacle)
-        return finding(g_strdup(obstacle),
-                       engine == ENGINE_NAMESPACE
-                           ? namespace_remedy(obstacle)
-                           : "use Linux 5.14 or later with landlock in its lsm= list, and allow "
-                             "the landlock, seccomp and ptrace calls");
+        return check_result(
+            g_strdup(obstacle),
+            engine == ENGINE_NAMESPACE
+                ? namespace_remedy(obstacle)
+                : "use Linux 5.14 or later with landlock in its lsm= list, and allow "
+                  "the landlock, seccomp and ptrace calls");
     g_autoptr(GError) error = NULL;
-    return finding(replay_test_engine(engine, home, &error)
-                       ? NULL
-                       : g_strconcat("a trial replay fails: ", error->message, NULL),
-                   "set AFID_HOME to a folder where programs may be written and run, and allow the "
-                   "pidfd_open and process_vm_readv calls");
+    return check_result(
+        replay_test_engine(engine, home, &error)
+            ? NULL
+            : g_strconcat("a trial replay fails: ", error->message, NULL),
+        "set AFID_HOME to a folder where programs may be written and run, and allow the "
+        "pidfd_open and process_vm_readv calls");
 }
 
-/* The name of the engine that replays would use, or NULL if that does not work. */
+/* Returns the name of the engine that replays would use, or NULL if that does not work. */
 static const char *engine_in_use(const json_t *engines, json_t *warnings) {
     EngineKind engine = ENGINE_NAMESPACE;
     g_autoptr(GError) problem = NULL;
@@ -107,10 +118,11 @@ static const char *engine_in_use(const json_t *engines, json_t *warnings) {
 
 static json_t *check_counter(CounterKind kind) {
     Counter counter = counter_probe(kind);
-    return finding(counter.obstacle ? counter_explain(&counter) : NULL,
-                   !counter_is_denied(&counter) ? "use a machine, or a virtual one, that has a PMU"
-                   : is_in_container()          ? "start the container with --cap-add PERFMON"
-                                                : "sysctl kernel.perf_event_paranoid=2");
+    return check_result(counter.obstacle ? counter_explain(&counter) : NULL,
+                        !counter_is_denied(&counter)
+                            ? "use a machine, or a virtual one, that has a PMU"
+                        : is_in_container() ? "start the container with --cap-add PERFMON"
+                                            : "sysctl kernel.perf_event_paranoid=2");
 }
 
 static uint64_t mount_of(const char *path) {
@@ -153,11 +165,7 @@ static void print_group(const json_t *report, const char *key, const char *title
     }
 }
 
-static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
-    if (!cli_parse(&doctor_command, arguments, options, 0, error))
-        return EXIT_TROUBLE;
+static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     char home[HOME_PATH_MAX];
     int cause = home_find(home);
     if (cause) {
@@ -191,4 +199,10 @@ static Exit run(char **arguments, GError **error) {
 }
 
 const Command doctor_command = {
-    "doctor", "", "tell what this machine allows, and how to get the rest", "afid doctor", run};
+    .name = "doctor",
+    .usage = "",
+    .summary = "tell what this machine allows, and how to get the rest",
+    .example = "afid doctor",
+    .options = options,
+    .run = run,
+};

@@ -1,6 +1,16 @@
-#include "cli.h"
+/* `afid history`: lists the project's builds. */
+#include "command.h"
 
+#include "faults/faults.h"
+#include "print/table.h"
 #include "util/text.h"
+
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    {0},
+};
 
 static json_t *builds_json(const GPtrArray *builds) {
     json_t *array = json_array();
@@ -28,16 +38,10 @@ static void print_builds(const GPtrArray *builds) {
     table_end(table);
 }
 
-static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
-    g_auto(Context) context = {0};
-    if (!cli_parse(&history_command, arguments, options, 0, error) ||
-        !context_open(&context, OPEN_PROJECT, error))
-        return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) builds =
-        store_builds(context.store, context_project(&context), store_pending(context.store));
-    if (!store_check(context.store, error))
+static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
+    g_autoptr(Faults) faults = faults_open(NULL, error);
+    g_autoptr(GPtrArray) builds = faults ? faults_builds(faults, error) : NULL;
+    if (!builds || *error)
         return EXIT_TROUBLE;
     if (json)
         output_json(builds_json(builds));
@@ -46,5 +50,11 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_DONE;
 }
 
-const Command history_command = {"history", "", "list the project's builds, oldest first",
-                                 "afid history --json", run};
+const Command history_command = {
+    .name = "history",
+    .usage = "",
+    .summary = "list the project's builds, oldest first",
+    .example = "afid history --json",
+    .options = options,
+    .run = run,
+};

@@ -1,37 +1,54 @@
-#include "cli.h"
+/* `afid hooks`: installs and removes the hooks for git, the shell and systemd. */
+#include "command.h"
 
 #include "capture/spool/spool.h"
 #include "faults/control/control.h"
+#include "faults/faults.h"
 #include "monitor/home/running.h"
+#include "print/output.h"
 #include "project/hooks/hooks.h"
 #include "project/vcs.h"
+#include "util/files.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
+static gboolean replays;
+static gboolean here;
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_FLAG("pre-push", &replays,
+             "With install git: replay before each push, and stop it if a fault is back"),
+    CLI_FLAG("here", &here, "With remove shell: only opt this project out"),
+    CLI_JSON(&json),
+    {0},
+};
+
 static const Hook *const hooks[] = {&git_hook, &shell_hook, &systemd_hook};
 
-/* For git's hook. It goes by the spool, so that a commit never waits for the daemon. */
+/* The git hook calls this after a commit. The news goes into the spool, so that the commit need not
+ * wait for the daemon. */
 static Exit announce_commit(const char *folder, GError **error) {
-    g_auto(Context) context = {0};
+    g_auto(AfidHome) home = {0};
     g_autoptr(Entry) entry = entry_new();
     g_autofree char *branch = NULL;
     vcs_read_head(folder, &branch, &entry->commit);
     entry->cwd = g_strdup(folder);
     entry->started = clock_now(CLOCK_REALTIME);
-    g_autofree char *run = g_strdup_printf("%020" PRId64 "-%d", entry->started, getpid());
+    g_autofree char *run_name = g_strdup_printf("%020" PRId64 "-%d", entry->started, getpid());
     umask(077);
-    if (!context_open(&context, OPEN_HOME, error))
+    if (!afid_home_open(&home, error))
         return EXIT_TROUBLE;
-    G_GNUC_UNUSED g_auto(Fd) lock = running_announce(context.home, entry->started);
-    g_autoptr(SpoolWriter) writer = spool_writer_new(context.home, run, error);
+    G_GNUC_UNUSED g_auto(Fd) lock = running_announce(home.fd, entry->started);
+    g_autoptr(SpoolWriter) writer = spool_writer_new(home.fd, run_name, error);
     return writer && spool_publish(writer, entry, SPOOL_SYNC_LATER, error) &&
-                   control_start_daemon(context.home, context.home_path, error)
+                   control_start_daemon(home.fd, home.path, error)
                ? EXIT_DONE
                : EXIT_TROUBLE;
 }
 
-static void print_status(const HookRequest *request, bool json) {
+static void print_status(const HookRequest *request) {
     json_t *object = json ? json_object() : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++) {
         bool is_active = hooks[i]->is_active(request);
@@ -55,41 +72,36 @@ static const Hook *find_hook(const char *name, GError **error) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    gboolean replays = FALSE;
-    gboolean here = FALSE;
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {
-        CLI_FLAG("pre-push", &replays,
-                 "With install git: replay before each push, and stop it if a fault is back"),
-        CLI_FLAG("here", &here, "With remove shell: only opt this project out"),
-        CLI_JSON(&json),
-        {0}};
-    if (!cli_parse(&hooks_command, arguments, options, 2, error))
-        return EXIT_TROUBLE;
-    const char *verb = arguments[1] ? arguments[1] : "status";
-    g_autofree char *folder = context_folder();
+    const char *verb = arguments[0] ? arguments[0] : "status";
+    g_autofree char *folder = folder_current();
     if (strcmp(verb, "announce") == 0)
         return announce_commit(folder, error);
     static const char *const verbs[] = {"install", "remove", "status", NULL};
-    if (!cli_knows_verb(&hooks_command, verb, verbs, error))
+    if (!cli_check_verb(verb, verbs, error))
         return EXIT_TROUBLE;
-    g_autofree char *root = context_likely_root();
+    g_autofree char *root = faults_likely_root();
     g_autoptr(GPtrArray) remarks = strings_new();
     HookRequest request = {folder, root, replays, here, remarks};
     if (strcmp(verb, "status") == 0) {
-        print_status(&request, json);
+        print_status(&request);
         return EXIT_DONE;
     }
     bool installs = strcmp(verb, "install") == 0;
-    if (!arguments[2])
-        return cli_misuse(&hooks_command, error);
-    const Hook *hook = find_hook(arguments[2], error);
+    if (!arguments[1])
+        return cli_usage_error(error);
+    const Hook *hook = find_hook(arguments[1], error);
     bool is_done = hook && (installs ? hook->install : hook->remove)(&request, error);
     FOR_EACH (const char, remark, remarks)
         output_line("%s", remark);
     return is_done ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-const Command hooks_command = {"hooks", "install|remove|status [git|shell|systemd]",
-                               "work without the prefix, link fixes to commits, or keep the daemon",
-                               "afid hooks install shell", run};
+const Command hooks_command = {
+    .name = "hooks",
+    .usage = "install|remove|status [git|shell|systemd]",
+    .summary = "work without the prefix, link fixes to commits, or keep the daemon",
+    .example = "afid hooks install shell",
+    .options = options,
+    .max_arguments = 2,
+    .run = run,
+};

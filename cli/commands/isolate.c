@@ -1,56 +1,49 @@
-#include "cli.h"
+/* `afid isolate`: finds the hunks of a fix that the fault needs. */
+#include "command.h"
 
+#include "analysis/tasks.h"
+#include "print/output.h"
+#include "slow_command.h"
 #include "util/text.h"
 
 #include <inttypes.h>
 
-static bool is_verified(const Labour *labour) {
-    g_autoptr(Proof) proof = listing_proof(labour->context.store, labour->fault);
-    return proof && proof->status == PROOF_VERIFIED;
-}
+static gboolean json;
+static double timeout = PROVE_BUDGET_S;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    CLI_TIMEOUT(&timeout),
+    {0},
+};
 
 static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {CLI_JSON(&json), LABOUR_TIMEOUT(&timeout), {0}};
-    g_auto(Labour) labour = {0};
-    if (!cli_parse(&isolate_command, arguments, options, 1, error) ||
-        !labour_begin(&labour, arguments[1], timeout, error))
-        return EXIT_TROUBLE;
-    int64_t number = labour.fault->number;
-    g_autofree char *doubt = is_verified(&labour) ? NULL : verify_fault(&labour, error);
-    if (*error)
-        return EXIT_TROUBLE;
-    if (!is_verified(&labour)) {
-        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " cannot be isolated: %s", number,
-                  doubt ? doubt : "its fix has just changed");
-        return EXIT_NO;
-    }
-    g_autoptr(FaultJob) job = labour_inquire(&labour, error);
-    g_autoptr(StoreUpdate) update = job ? prove_isolate(job, fault_triple(labour.fault)) : NULL;
-    const Isolation *isolation = update && update->proof ? update->proof->isolation : NULL;
-    /* With nothing to show for it, the daemon is left to try. */
-    if (!isolation || ((isolation->complete || isolation->kept < isolation->hunks) &&
-                       !labour_submit(&labour, update, error))) {
-        error_set(error, AFID_ERROR_FAILED, 0, "the fix of fault %" PRId64 " has just changed",
-                  number);
-        return EXIT_TROUBLE;
-    }
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autofree char *shortfall = NULL;
+    g_autoptr(Isolation) isolation = task ? task_isolate(task, &shortfall, error) : NULL;
+    if (!isolation)
+        return cli_exit_for(*error);
     progress_clear();
+    int64_t number = task->fault->number;
     if (json)
-        output_json(listing_of_isolation(isolation));
+        output_json(json_pack("{sIsIsIsb}", "hunks", (json_int_t)isolation->hunks, "kept",
+                              (json_int_t)isolation->kept, "rebuilds",
+                              (json_int_t)isolation->rebuilds, "complete", isolation->complete));
     else
         output_line("fault %" PRId64 " needs %s%" PRId64 " of %" PRId64 " hunk%s, found in %" PRId64
                     " rebuild%s; see `afid patch %" PRId64 "`",
                     number, isolation->complete ? "" : "at most ", isolation->kept,
                     isolation->hunks, text_plural(isolation->hunks), isolation->rebuilds,
                     text_plural(isolation->rebuilds), number);
-    if (isolation->complete)
-        return EXIT_DONE;
-    error_set(error, AFID_ERROR_FAILED, 0, "the search stopped short: %s",
-              fault_job_interruption(job) ? fault_job_interruption(job) : "the fix has no hunks");
-    return EXIT_NO;
+    return slow_command_end(shortfall, error);
 }
 
-const Command isolate_command = {"isolate", "[ID]", "shrink a fix to the hunks that it needs",
-                                 "afid isolate 3", run};
+const Command isolate_command = {
+    .name = "isolate",
+    .usage = "[ID]",
+    .summary = "shrink a fix to the hunks that it needs",
+    .example = "afid isolate 3",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,33 +1,21 @@
-#include "cli.h"
+/* `afid list`: prints the project's faults. */
+#include "command.h"
+
+#include "faults/faults.h"
+#include "print/table.h"
 
 #include <inttypes.h>
 
-static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    gboolean all = FALSE;
-    const GOptionEntry options[] = {
-        CLI_JSON(&json), CLI_FLAG("all", &all, "Include dismissed faults"), {0}};
-    g_auto(Context) context = {0};
-    if (!cli_parse(&list_command, arguments, options, 0, error) ||
-        !context_open(&context, OPEN_PROJECT, error))
-        return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) stored =
-        store_faults(context.store, context_project(&context), store_pending(context.store));
-    if (!store_check(context.store, error))
-        return EXIT_TROUBLE;
-    g_autoptr(GPtrArray) faults = g_ptr_array_new();
-    FOR_EACH (Fault, fault, stored)
-        if (all || fault->state != STATE_DISMISSED)
-            g_ptr_array_add(faults, fault);
-    if (json) {
-        json_t *array = json_array();
-        FOR_EACH (const Fault, listed, faults) {
-            g_autoptr(Fault) fault = store_fault(context.store, listed->id, error);
-            json_array_append_new(array, fault ? listing_of(context.store, fault) : NULL);
-        }
-        output_json(array);
-        return store_check(context.store, error) && !*error ? EXIT_DONE : EXIT_TROUBLE;
-    }
+static gboolean json;
+static gboolean all;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    CLI_FLAG("all", &all, "Include dismissed faults"),
+    {0},
+};
+
+static void print_table(const GPtrArray *faults) {
     screen_hold();
     Table *table = table_begin("rlrc", "ID STATE SEEN SUMMARY");
     FOR_EACH (const Fault, fault, faults) {
@@ -38,8 +26,27 @@ static Exit run(char **arguments, GError **error) {
         table_add(table, STYLE_PLAIN, "%s", fault->summary);
     }
     table_end(table);
+}
+
+static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
+    g_autoptr(Faults) faults = faults_open(NULL, error);
+    if (!faults)
+        return EXIT_TROUBLE;
+    FaultFilter filter = {.with_dismissed = all};
+    if (json)
+        return faults_list_json(faults, filter, stdout, error) ? EXIT_DONE : EXIT_TROUBLE;
+    g_autoptr(GPtrArray) listed = faults_list(faults, filter, error);
+    if (*error)
+        return EXIT_TROUBLE;
+    print_table(listed);
     return EXIT_DONE;
 }
 
-const Command list_command = {"list", "", "list the project's faults, oldest first",
-                              "afid list --all", run};
+const Command list_command = {
+    .name = "list",
+    .usage = "",
+    .summary = "list the project's faults, oldest first",
+    .example = "afid list --all",
+    .options = options,
+    .run = run,
+};

@@ -1,9 +1,22 @@
-#include "cli.h"
+/* `afid locate`: ranks source lines by how likely they are the cause of a fault. */
+#include "command.h"
 
-#include "analysis/locate/locate.h"
+#include "analysis/tasks.h"
+#include "print/fault_report.h"
+#include "print/table.h"
+#include "slow_command.h"
 #include "util/text.h"
 
 #include <inttypes.h>
+
+static gboolean json;
+static double timeout = PROVE_BUDGET_S;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    CLI_TIMEOUT(&timeout),
+    {0},
+};
 
 enum {
     SHOWN_SUSPECTS = 10,
@@ -31,7 +44,7 @@ static guint shown_count(const Ranking *ranking) {
     return MIN(ranking->suspects->len, SHOWN_SUSPECTS);
 }
 
-/* The rank of a shown line that is at most so far from that one, or 0. */
+/* Returns the rank of a shown suspect within `distance` of that line, or 0 if there is none. */
 static guint rank_near(const Ranking *ranking, const char *file, int64_t line, int distance) {
     for (guint i = 0; i < shown_count(ranking); i++) {
         const Suspect *suspect = ranking->suspects->pdata[i];
@@ -48,8 +61,8 @@ static char *remarks_on(const Suspect *suspect) {
                        frame, NULL);
 }
 
-static void print_file(const Context *context, const Ranking *ranking, const char *file) {
-    g_auto(GStrv) lines = context_source(context, ranking->revision, file);
+static void print_file(const Faults *faults, const Ranking *ranking, const char *file) {
+    g_auto(GStrv) lines = fault_source_lines(faults, ranking->revision, file);
     int64_t last = 0;
     output_heading(file);
     for (int64_t line = 1; lines && lines[line - 1]; line++) {
@@ -88,11 +101,10 @@ static void print_table(const Ranking *ranking) {
     table_end(table);
 }
 
-static void print_location(const Labour *labour, const Location *location) {
+static void print_location(const FaultTask *task, const Location *location) {
     const Ranking *ranking = location->ranking;
     screen_hold();
-    output_styled(STYLE_STRONG, "Fault %" PRId64 ": %s", labour->fault->number,
-                  labour->fault->summary);
+    output_styled(STYLE_STRONG, "Fault %" PRId64 ": %s", task->fault->number, task->fault->summary);
     if (location->obstacle)
         output_line("    Lines of %.10s, ranked by the stack and recent change: %s.",
                     ranking->revision, location->obstacle);
@@ -108,42 +120,30 @@ static void print_location(const Labour *labour, const Location *location) {
     g_autoptr(GHashTable) seen = table_new(NULL);
     FOR_EACH (const Suspect, suspect, ranking->suspects)
         if (suspect_index < SHOWN_SUSPECTS && set_add(seen, suspect->file))
-            print_file(&labour->context, ranking, suspect->file);
+            print_file(task->faults, ranking, suspect->file);
 }
 
 static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {CLI_JSON(&json), LABOUR_TIMEOUT(&timeout), {0}};
-    g_auto(Labour) labour = {0};
-    if (!cli_parse(&locate_command, arguments, options, 1, error) ||
-        !labour_begin(&labour, arguments[1], timeout, error))
-        return EXIT_TROUBLE;
-    g_autoptr(FaultJob) job = NULL;
-    Exit result = labour_inquire_steady(&labour, "located", &job, error);
-    if (result != EXIT_DONE)
-        return result;
-    g_autoptr(Location) location = locate_fault(job, error);
-    labour_blame(&labour, "located", error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(Location) location = task ? task_locate(task, error) : NULL;
     if (!location)
-        return labour_failure(&labour, *error);
-    g_autoptr(StoreUpdate) update = store_update_new();
-    update->kind = UPDATE_RANKING;
-    update->fault = labour.fault->id;
-    update->ranking = record_copy(&ranking_schema, location->ranking);
-    if (!(location->shortfall && labour.fault->ranking) && !labour_submit(&labour, update, error))
-        return EXIT_TROUBLE;
+        return cli_exit_for(*error);
     progress_clear();
     if (json && location->obstacle)
         text_complain("ranked by the stack and recent change: %s", location->obstacle);
     if (json)
         output_json(ranking_json(location->ranking));
     else
-        print_location(&labour, location);
-    if (location->shortfall)
-        error_set(error, AFID_ERROR_FAILED, 0, "the search stopped short: %s", location->shortfall);
-    return location->shortfall ? EXIT_NO : EXIT_DONE;
+        print_location(task, location);
+    return slow_command_end(location->shortfall, error);
 }
 
 const Command locate_command = {
-    "locate", "[ID]", "rank source lines by how likely they are the cause", "afid locate 3", run};
+    .name = "locate",
+    .usage = "[ID]",
+    .summary = "rank source lines by how likely they are the cause",
+    .example = "afid locate 3",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,6 +1,8 @@
 /* `afid login`: checks a token with its server, and saves both. */
-#include "sharing.h"
+#include "command.h"
 
+#include "print/output.h"
+#include "share/remote/remote.h"
 #include "util/access_token.h"
 #include "util/fields.h"
 #include "util/text.h"
@@ -8,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static char *read_text(const Remote *remote, GError **error) {
+static char *read_token(const Remote *remote, GError **error) {
     if (isatty(STDIN_FILENO)) {
         g_autofree char *prompt = g_strdup_printf("Token for %s: ", remote->url);
         const char *typed = getpass(prompt);
@@ -22,17 +24,16 @@ static char *read_text(const Remote *remote, GError **error) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    if (!cli_parse(&login_command, arguments, (const GOptionEntry[]){{0}}, 1, error) ||
-        !arguments[1])
-        return cli_misuse(&login_command, error);
-    g_autoptr(Remote) remote = remote_new(arguments[1], error);
-    g_autofree char *text = remote ? read_text(remote, error) : NULL;
+    if (!arguments[0])
+        return cli_usage_error(error);
+    g_autoptr(Remote) remote = remote_new(arguments[0], error);
+    g_autofree char *text = remote ? read_token(remote, error) : NULL;
     if (!text || !remote_set_token(remote, text, "stdin", error))
         return EXIT_TROUBLE;
-    g_autoptr(GError) doubt = NULL;
-    g_autoptr(json_t) account = remote_ask(remote, "GET", "/api/v1/whoami", NULL, &doubt);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(json_t) account = remote_ask(remote, "GET", "/api/v1/whoami", NULL, &failure);
     if (remote->status == 401 || remote->status == 403)
-        error_set(error, AFID_ERROR_FAILED, 0, "the token is not saved: %s", doubt->message);
+        error_set(error, AFID_ERROR_FAILED, 0, "the token is not saved: %s", failure->message);
     if (*error || !remote_save(remote, error))
         return EXIT_TROUBLE;
     const char *role = field_text(account, "role");
@@ -40,10 +41,15 @@ static Exit run(char **arguments, GError **error) {
         output_line("logged in to %s as %s", remote->url, role);
     else
         text_complain("the token is saved, but could not be checked: %s",
-                      doubt ? doubt->message : "that is no fault repository");
+                      failure ? failure->message : "that is no fault repository");
     return EXIT_DONE;
 }
 
-const Command login_command = {"login", "URL",
-                               "choose a server, and save the token that is on stdin",
-                               "afid login https://faults.example.org <token", run};
+const Command login_command = {
+    .name = "login",
+    .usage = "URL",
+    .summary = "choose a server, and save the token that is on stdin",
+    .example = "afid login https://faults.example.org <token",
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,42 +1,42 @@
-#include "cli.h"
+/* `afid minimize`: shrinks a case to the input that its failure needs. */
+#include "command.h"
 
-#include "analysis/reduce/minimize.h"
+#include "analysis/tasks.h"
+#include "print/fault_report.h"
+#include "print/output.h"
+#include "slow_command.h"
 #include "util/text.h"
 
 #include <inttypes.h>
 
-static void print_minimum(const Labour *labour, const Minimum *minimum) {
+static gboolean json;
+static double timeout = PROVE_BUDGET_S;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    CLI_TIMEOUT(&timeout),
+    {0},
+};
+
+static void print_minimum(const FaultTask *task, const Minimum *minimum, GError **error) {
     g_autofree char *before = text_size(minimum->size_before);
     g_autofree char *after = text_size(minimum->size_after);
     output_line("fault %" PRId64 " needs %s of %s, and %" PRId64 " of %" PRId64
                 " variable%s, found in %" PRId64 " replays",
-                labour->fault->number, after, before, minimum->variables_after,
+                task->fault->number, after, before, minimum->variables_after,
                 minimum->variables_before, text_plural(minimum->variables_before),
                 minimum->replays);
-    g_autoptr(GPtrArray) rows =
-        store_cases(labour->context.store, labour->fault->id, store_pending(labour->context.store));
-    if (rows->len > 0)
-        case_print_report(&labour->context, rows->pdata[0], 1, rows->len);
+    g_autofree char *id = faults_name(task->faults, task->fault);
+    g_autoptr(FaultDetails) details = faults_get(task->faults, id, error);
+    if (details && details->cases->len > 0)
+        case_print_report(task->faults, details->cases->pdata[0], 1, details->cases->len);
 }
 
 static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {CLI_JSON(&json), LABOUR_TIMEOUT(&timeout), {0}};
-    g_auto(Labour) labour = {0};
-    if (!cli_parse(&minimize_command, arguments, options, 1, error) ||
-        !labour_begin(&labour, arguments[1], timeout, error))
-        return EXIT_TROUBLE;
-    g_autoptr(FaultJob) job = NULL;
-    Exit result = labour_inquire_steady(&labour, "minimized", &job, error);
-    if (result != EXIT_DONE)
-        return result;
-    g_autoptr(Minimum) minimum = minimize_fault(job, NULL, error);
-    labour_blame(&labour, "minimized", error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(Minimum) minimum = task ? task_minimize(task, error) : NULL;
     if (!minimum)
-        return labour_failure(&labour, *error);
-    if (minimum->update && !labour_submit(&labour, minimum->update, error))
-        return EXIT_TROUBLE;
+        return cli_exit_for(*error);
     progress_clear();
     if (json)
         output_json(json_pack("{sIsIsIsIsIsb}", "size_before", (json_int_t)minimum->size_before,
@@ -45,13 +45,20 @@ static Exit run(char **arguments, GError **error) {
                               (json_int_t)minimum->variables_after, "replays",
                               (json_int_t)minimum->replays, "complete", !minimum->shortfall));
     else
-        print_minimum(&labour, minimum);
+        print_minimum(task, minimum, error);
     if (minimum->shortfall)
-        error_set(error, AFID_ERROR_FAILED, 0,
+        error_set(error, AFID_ERROR_NO_RESULT, 0,
                   "the search stopped short: %s; `afid minimize %" PRId64 "` goes on from here",
-                  minimum->shortfall, labour.fault->number);
-    return minimum->shortfall ? EXIT_NO : EXIT_DONE;
+                  minimum->shortfall, task->fault->number);
+    return cli_exit_for(*error);
 }
 
-const Command minimize_command = {"minimize", "[ID]", "shrink a case to what its failure needs",
-                                  "afid minimize 3", run};
+const Command minimize_command = {
+    .name = "minimize",
+    .usage = "[ID]",
+    .summary = "shrink a case to what its failure needs",
+    .example = "afid minimize 3",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,22 +1,24 @@
-#include "cli.h"
+/* `afid note`: adds a note to a fault. Its text may start with a dash. */
+#include "command.h"
 
-enum {
-    MAX_NOTE = 64 << 10
-};
+#include "faults/faults.h"
 
-/* The text is no place for options, so that it may start with a dash. */
 static Exit run(char **arguments, GError **error) {
-    char *head[] = {arguments[0], arguments[1], NULL};
-    if (!cli_parse(&note_command, head, (const GOptionEntry[]){{0}}, 1, error))
-        return EXIT_TROUBLE;
-    char **words = arguments[1] ? arguments + 2 : arguments + 1;
+    if (!arguments[0])
+        return cli_usage_error(error);
+    char **words = arguments + 1;
     g_autofree char *text = g_strjoinv(" ", words + (g_strcmp0(*words, "--") == 0));
-    if (!head[1] || !*g_strstrip(text))
-        error_set(error, AFID_ERROR_FAILED, 0, "usage: afid note %s", note_command.usage);
-    else if (strlen(text) > MAX_NOTE)
-        error_set(error, AFID_ERROR_FAILED, 0, "a note can have at most 64 KB");
-    return *error ? EXIT_TROUBLE : ask_about_fault(head[1], UPDATE_NOTE, text, error);
+    if (!*g_strstrip(text))
+        return cli_usage_error(error);
+    g_autoptr(Faults) faults = faults_open(NULL, error);
+    return faults && faults_note(faults, arguments[0], text, error) ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-const Command note_command = {"note", "ID TEXT", "add a note to a fault",
-                              "afid note 3 'only with an empty last line'", run};
+const Command note_command = {
+    .name = "note",
+    .usage = "ID TEXT",
+    .summary = "add a note to a fault",
+    .example = "afid note 3 'only with an empty last line'",
+    .option_place = OPTIONS_FIRST,
+    .run = run,
+};

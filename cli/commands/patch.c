@@ -1,9 +1,17 @@
-#include "sharing.h"
+/* `afid patch`: prints a fault's fix as a diff. */
+#include "command.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "fault_argument.h"
+#include "print/output.h"
 
-/* Source text must not get to drive a terminal. Anywhere else, the bytes are exact. */
+static gboolean full;
+
+static const GOptionEntry options[] = {
+    CLI_FLAG("full", &full, "All that changed from the buggy to the fixed revision"),
+    {0},
+};
+
+/* Source text must not send control codes to a terminal. Any other stdout gets the exact bytes. */
 static void print_patch(GString *patch) {
     if (!screen_get()->is_terminal) {
         (void)fwrite(patch->str, 1, patch->len, stdout);
@@ -21,26 +29,24 @@ static void print_patch(GString *patch) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    gboolean full = FALSE;
-    const GOptionEntry options[] = {
-        CLI_FLAG("full", &full, "All that changed from the buggy to the fixed revision"), {0}};
-    g_auto(Subject) subject = {0};
-    if (!cli_parse(&patch_command, arguments, options, 1, error) ||
-        !subject_open(&subject, arguments[1], error))
+    g_auto(FaultArgument) argument = {0};
+    if (!fault_argument_open(&argument, arguments[0], error))
         return EXIT_TROUBLE;
-    const Fault *fault = subject.fault;
-    const Triple *triple = fault_triple(fault);
-    if (!triple) {
-        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " has no fix yet: it is %s",
-                  fault->number, state_names[fault->state]);
-        return EXIT_NO;
-    }
-    g_autoptr(GString) patch = fault_patch(&subject.context, fault, full, error);
+    g_autoptr(Fault) fault = faults_find(argument.faults, argument.id, error);
+    g_autoptr(GString) patch =
+        fault ? faults_patch(argument.faults, fault, full ? PATCH_FULL : PATCH_SMALLEST, error)
+              : NULL;
     if (patch)
         print_patch(patch);
-    return patch ? EXIT_DONE : EXIT_TROUBLE;
+    return cli_exit_for(*error);
 }
 
-const Command patch_command = {"patch", "[ID|BUNDLE] [--full]",
-                               "print a fault's fix, for `git apply`", "afid patch 3 >fix.patch",
-                               run};
+const Command patch_command = {
+    .name = "patch",
+    .usage = "[ID|BUNDLE] [--full]",
+    .summary = "print a fault's fix, for `git apply`",
+    .example = "afid patch 3 >fix.patch",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,19 +1,32 @@
-#include "sharing.h"
+/* `afid pull`: downloads one bundle from the server, or all that match a query. */
+#include "command.h"
 
+#include "print/output.h"
+#include "print/progress.h"
+#include "server.h"
 #include "util/fields.h"
 #include "util/text.h"
 
 #include <errno.h>
+
+static char *target;
+static SearchQuery query;
+
+static const GOptionEntry options[] = {
+    CLI_TEXT("output", 'o', &target, "The file, or with --query the folder", "PATH"),
+    CLI_TEXT("query", 0, &query.text, "All that `afid search TEXT` finds; \"\" for all", "TEXT"),
+    CLI_QUERY_OPTIONS(query),
+    {0},
+};
 
 static char *file_in(const char *folder, const char *uid) {
     g_autofree char *name = g_strconcat(uid, BUNDLE_EXTENSION, NULL);
     return g_build_filename(folder, name, NULL);
 }
 
-/* One that is damaged or gone holds up no other. */
-static Exit pull_all(Remote *remote, const Context *context, const SearchQuery *query,
-                     const char *folder, GError **error) {
-    g_autoptr(json_t) faults = remote_search(remote, query, error);
+/* A bundle that is damaged or has been withdrawn does not stop the others. */
+static Exit pull_all(Remote *remote, const char *home_path, const char *folder, GError **error) {
+    g_autoptr(json_t) faults = remote_search(remote, &query, error);
     if (!faults ||
         !(g_mkdir_with_parents(folder, 0777) == 0 || FAIL_ERRNO(error, "cannot make %s", folder)))
         return EXIT_TROUBLE;
@@ -26,7 +39,7 @@ static Exit pull_all(Remote *remote, const Context *context, const SearchQuery *
         progress_show(step);
         if (progress_was_interrupted())
             return EXIT_TROUBLE;
-        if (transfer_pull(remote, context->home_path, uid, file, error))
+        if (transfer_pull(remote, home_path, uid, file, error))
             continue;
         if ((*error)->code == AFID_ERROR_FAILED && remote->status != 404)
             return EXIT_TROUBLE;
@@ -42,34 +55,30 @@ static Exit pull_all(Remote *remote, const Context *context, const SearchQuery *
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_auto(SearchQuery) query = {0};
-    g_autofree char *target = NULL;
-    const GOptionEntry options[] = {
-        CLI_TEXT("output", 'o', &target, "The file, or with --query the folder", "PATH"),
-        CLI_TEXT("query", 0, &query.text, "All that `afid search TEXT` finds; \"\" for all",
-                 "TEXT"),
-        QUERY_OPTIONS(query),
-        {0}};
-    if (!cli_parse(&pull_command, arguments, options, 1, error))
-        return EXIT_TROUBLE;
-    const char *uid = arguments[1];
+    const char *uid = arguments[0];
     if (!target || !uid == !(query.text || query.project || query.kind || query.language))
-        return cli_misuse(&pull_command, error);
+        return cli_usage_error(error);
     if (uid && !bundle_is_uid(uid))
         error_set(error, AFID_ERROR_FAILED, 0,
                   "\"%s\" is no uid, which has %d hexadecimal digits; see `afid search`", uid,
                   BUNDLE_UID_LENGTH);
-    g_auto(Context) context = {0};
-    g_autoptr(Remote) remote = *error ? NULL : transfer_connect(error);
-    if (!remote || !context_open(&context, OPEN_HOME, error))
+    g_auto(AfidHome) home = {0};
+    g_autoptr(Remote) remote = *error ? NULL : server_connect(error);
+    if (!remote || !afid_home_open(&home, error))
         return EXIT_TROUBLE;
     if (!uid)
-        return pull_all(remote, &context, &query, target, error);
+        return pull_all(remote, home.path, target, error);
     g_autofree char *file =
         g_file_test(target, G_FILE_TEST_IS_DIR) ? file_in(target, uid) : g_strdup(target);
-    return transfer_pull(remote, context.home_path, uid, file, error) ? EXIT_DONE : EXIT_TROUBLE;
+    return transfer_pull(remote, home.path, uid, file, error) ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-const Command pull_command = {"pull", "UID -o FILE | --query TEXT -o DIR",
-                              "download bundles from the server",
-                              "afid pull --query SIGSEGV -o faults", run};
+const Command pull_command = {
+    .name = "pull",
+    .usage = "UID -o FILE | --query TEXT -o DIR",
+    .summary = "download bundles from the server",
+    .example = "afid pull --query SIGSEGV -o faults",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,6 +1,22 @@
-#include "sharing.h"
+/* `afid search`: lists the faults on the server that match a query. */
+#include "command.h"
 
+#include "print/table.h"
+#include "server.h"
 #include "util/fields.h"
+
+static SearchQuery query;
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_QUERY_OPTIONS(query),
+    CLI_JSON(&json),
+    {0},
+};
+
+enum {
+    DOUBLE_DIGITS = 17 /* enough to repeat any number of the server's exactly */
+};
 
 static const char *text_of(const json_t *fault, const char *name) {
     const char *text = field_text(fault, name);
@@ -8,18 +24,13 @@ static const char *text_of(const json_t *fault, const char *name) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_auto(SearchQuery) query = {0};
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {QUERY_OPTIONS(query), CLI_JSON(&json), {0}};
-    if (!cli_parse(&search_command, arguments, options, G_MAXUINT, error))
-        return EXIT_TROUBLE;
-    query.text = g_strjoinv(" ", arguments + 1 + (g_strcmp0(arguments[1], "--") == 0));
-    g_autoptr(Remote) remote = transfer_connect(error);
+    query.text = g_strjoinv(" ", arguments + (g_strcmp0(*arguments, "--") == 0));
+    g_autoptr(Remote) remote = server_connect(error);
     g_autoptr(json_t) faults = remote ? remote_search(remote, &query, error) : NULL;
     if (!faults)
         return EXIT_TROUBLE;
     if (json) {
-        output_json_to_digits(g_steal_pointer(&faults), 17);
+        output_json_to_digits(g_steal_pointer(&faults), DOUBLE_DIGITS);
         return EXIT_DONE;
     }
     screen_hold();
@@ -33,5 +44,12 @@ static Exit run(char **arguments, GError **error) {
     return EXIT_DONE;
 }
 
-const Command search_command = {"search", "[TEXT]", "list the faults on the server that match",
-                                "afid search 'heap overflow' --language c", run};
+const Command search_command = {
+    .name = "search",
+    .usage = "[TEXT]",
+    .summary = "list the faults on the server that match",
+    .example = "afid search 'heap overflow' --language c",
+    .options = options,
+    .max_arguments = G_MAXUINT,
+    .run = run,
+};

@@ -1,21 +1,43 @@
-#include "sharing.h"
+/* `afid show`: prints all that is known of one fault. */
+#include "command.h"
+
+#include "fault_argument.h"
+#include "print/fault_report.h"
+#include "print/output.h"
+
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    {0},
+};
 
 static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
-    g_auto(Subject) subject = {0};
-    if (!cli_parse(&show_command, arguments, options, 1, error) ||
-        !subject_open(&subject, arguments[1], error))
+    g_auto(FaultArgument) argument = {0};
+    if (!fault_argument_open(&argument, arguments[0], error))
         return EXIT_TROUBLE;
-    json_t *object = json ? fault_to_detailed_json(&subject.context, subject.fault) : NULL;
-    if (object && subject.crate)
-        json_object_set_new(object, "uid", json_string(subject.crate->uid));
-    if (object)
-        output_json(object);
-    else
-        fault_print_report(&subject.context, subject.fault);
-    return store_check(subject.context.store, error) ? EXIT_DONE : EXIT_TROUBLE;
+    g_autoptr(FaultDetails) details = faults_get(argument.faults, argument.id, error);
+    if (!details)
+        return EXIT_TROUBLE;
+    if (!json) {
+        fault_print_report(argument.faults, details);
+        return EXIT_DONE;
+    }
+    json_t *object = faults_get_json(argument.faults, details, error);
+    if (!object)
+        return EXIT_TROUBLE;
+    if (argument.crate)
+        json_object_set_new(object, "uid", json_string(argument.crate->uid));
+    output_json(object);
+    return EXIT_DONE;
 }
 
-const Command show_command = {"show", "[ID|BUNDLE]",
-                              "show a fault: stack, inputs, verdicts and fix", "afid show 3", run};
+const Command show_command = {
+    .name = "show",
+    .usage = "[ID|BUNDLE]",
+    .summary = "show a fault: stack, inputs, verdicts and fix",
+    .example = "afid show 3",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

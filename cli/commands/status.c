@@ -1,117 +1,106 @@
-#include "cli.h"
+/* `afid status`: shows the project, the daemon and its queue. */
+#include "command.h"
 
-#include "capture/spool/spool.h"
+#include "base/stamp.h"
 #include "faults/control/control.h"
-#include "project/quota.h"
-#include "store/fsck/damage.h"
-#include "util/files.h"
+#include "faults/faults.h"
+#include "print/output.h"
 #include "util/text.h"
 
-enum {
-    PATIENCE_S = 2 /* with the daemon, if the project has just been moved */
+#include <inttypes.h>
+
+static gboolean json;
+
+static const GOptionEntry options[] = {
+    CLI_JSON(&json),
+    {0},
 };
 
-static json_t *count_states(const Context *context) {
-    json_t *counts = json_object();
-    g_autoptr(GPtrArray) faults =
-        store_faults(context->store, context_project(context), store_pending(context->store));
-    for (FaultState state = 0; state_names[state]; state++) {
-        json_int_t count = 0;
-        FOR_EACH (const Fault, fault, faults)
-            count += fault->state == state;
-        json_object_set_new(counts, state_names[state], json_integer(count));
-    }
-    return counts;
+enum {
+    MOVE_WAIT_S = 2 /* for the daemon to follow a project that has just been moved */
+};
+
+static json_t *counts_json(const int64_t *counts, size_t size, const char *const *names) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < size; i++)
+        json_object_set_new(object, names[i], json_integer(counts[i]));
+    return object;
 }
 
-/* Those that wait or are held count only if the settings let them leave. */
-static json_t *count_uploads(const Context *context, const Settings *settings) {
-    json_t *counts = json_object();
-    for (UploadState state = 0; state < UPLOAD_WITHDRAWN; state++)
-        json_object_set_new(
-            counts, upload_state_names[state],
-            json_integer(state >= UPLOAD_SENT || settings->uploads
-                             ? store_count_uploads(context->store, context_project(context), state,
-                                                   store_pending(context->store))
-                             : 0));
-    return counts;
+static void print_json(const Faults *faults, const FaultsStatus *status) {
+    int pid = status->daemon_pid;
+    json_t *queue =
+        json_pack("{sIsIsIsI}", "spool", (json_int_t)status->spooled, "replays",
+                  (json_int_t)status->waiting_replays, "proofs", (json_int_t)status->waiting_proofs,
+                  "damaged", (json_int_t)status->damaged_entries);
+    output_json(json_pack(
+        "{so so s{sbso} so so so sb sI sI so so}", "project",
+        shown_text(faults->project ? faults->project->root : NULL), "home",
+        shown_text(faults->home.path), "daemon", "running", pid != 0, "pid",
+        pid > 0 ? json_integer(pid) : json_null(), "queue", queue, "faults",
+        counts_json(status->faults, G_N_ELEMENTS(status->faults), state_names), "uploads",
+        counts_json(status->uploads, G_N_ELEMENTS(status->uploads), upload_state_names),
+        "uploads_automatically", status->uploads_automatically, "disk_bytes",
+        (json_int_t)status->disk_bytes, "quota_bytes", (json_int_t)status->quota_bytes, "paused",
+        shown_text(status->pause_reason), "problems", shown_words(status->problems)));
 }
 
-static int count_damaged_entries(int home) {
-    int count = 0;
-    g_autoptr(GPtrArray) names = folder_names(home, HOME_DAMAGED);
-    FOR_EACH (const char, name, names)
-        count += recovery_time_of(name) == 0;
-    return count;
-}
-
-static void print_counts(const char *label, json_t *counts, const char *remark) {
+static char *describe_counts(const int64_t *counts, size_t size, const char *const *names) {
     g_autoptr(GString) line = g_string_new(NULL);
-    const char *state;
-    json_t *count;
-    json_object_foreach (counts, state, count)
-        if (json_integer_value(count) > 0)
-            g_string_append_printf(line, "%s%lld %s", line->len ? ", " : "",
-                                   json_integer_value(count), state);
-    output_line("%-8s %s%s", label, line->len ? line->str : "none", remark);
+    for (size_t i = 0; i < size; i++)
+        if (counts[i] > 0)
+            g_string_append_printf(line, "%s%" PRId64 " %s", line->len ? ", " : "", counts[i],
+                                   names[i]);
+    return g_strdup(line->len ? line->str : "none");
 }
 
-static Exit run(char **arguments, GError **error) {
-    gboolean json = FALSE;
-    const GOptionEntry options[] = {CLI_JSON(&json), {0}};
-    g_auto(Context) context = {.deadline = clock_now(CLOCK_MONOTONIC) + PATIENCE_S * NS_PER_S};
-    if (!cli_parse(&status_command, arguments, options, 0, error) ||
-        !context_open(&context, OPEN_PROJECT, error))
-        return EXIT_TROUBLE;
-    const char *root = context.project ? context.project->root : NULL;
-    int pid = control_daemon_pid(context.home);
-    g_autoptr(GPtrArray) entries = spool_list(context.home);
-    int damaged = count_damaged_entries(context.home);
-    int waiting = (int)store_count_waiting(context.store, store_pending(context.store));
-    int unproven = (int)store_count_unproven(context.store, store_pending(context.store));
-    g_autoptr(json_t) counts = count_states(&context);
-    g_autoptr(Settings) settings = settings_load(root);
-    g_autoptr(GPtrArray) problems = strings_new();
-    if (damage_is_unexplained(context.home))
-        g_ptr_array_add(problems, g_strdup(DAMAGE_BARS_GC));
-    strings_add_all(problems, settings->problems);
-    g_autoptr(json_t) uploads = count_uploads(&context, settings);
-    int64_t disk = quota_measure(context.home);
-    g_autofree char *shortage = quota_shortage(
-        context.home, settings, (DiskUsage){disk, quota_usage(context.home).refused});
-    if (!store_check(context.store, error))
-        return EXIT_TROUBLE;
-    if (json) {
-        output_json(json_pack("{so so s{sbso} s{sisisisi} sO sO sb sI sI so so}", "project",
-                              shown_text(root), "home", shown_text(context.home_path), "daemon",
-                              "running", pid != 0, "pid", pid > 0 ? json_integer(pid) : json_null(),
-                              "queue", "spool", entries->len, "replays", waiting, "proofs",
-                              unproven, "damaged", damaged, "faults", counts, "uploads", uploads,
-                              "uploads_automatically", settings->uploads, "disk_bytes",
-                              (json_int_t)disk, "quota_bytes", (json_int_t)settings->quota,
-                              "paused", shown_text(shortage), "problems", shown_words(problems)));
-        return EXIT_DONE;
-    }
-    g_autofree char *size = text_size(disk);
-    output_line("project  %s",
-                root ? root : "none here yet; build with `afid gcc ...` or `afid make`");
-    print_counts("faults", counts, "");
-    print_counts("uploads", uploads, settings->uploads ? "; automatic" : "; only by `afid push`");
-    output_line(pid ? "daemon   running, process %d" : "daemon   not running", pid);
-    output_line("queue    %u to take in, %d to replay, %d to verify or isolate", entries->len,
-                waiting, unproven);
-    g_autofree char *quota = text_size(settings->quota);
-    output_line("disk     %s of %s in %s", size, quota, context.home_path);
-    if (shortage)
-        output_styled(STYLE_BAD, "problem  capture is paused: %s", shortage);
-    if (damaged > 0)
-        output_line("problem  %d damaged spool entries were set aside; see " CONTROL_LOG_FILE
-                    " there",
-                    damaged);
-    FOR_EACH (const char, problem, problems)
+static void print_text(const Faults *faults, const FaultsStatus *status) {
+    g_autofree char *states =
+        describe_counts(status->faults, G_N_ELEMENTS(status->faults), state_names);
+    g_autofree char *uploads =
+        describe_counts(status->uploads, G_N_ELEMENTS(status->uploads), upload_state_names);
+    g_autofree char *size = text_size(status->disk_bytes);
+    g_autofree char *quota = text_size(status->quota_bytes);
+    output_line("project  %s", faults->project
+                                   ? faults->project->root
+                                   : "none here yet; build with `afid gcc ...` or `afid make`");
+    output_line("faults   %s", states);
+    output_line("uploads  %s; %s", uploads,
+                status->uploads_automatically ? "automatic" : "only by `afid push`");
+    output_line(status->daemon_pid ? "daemon   running, process %d" : "daemon   not running",
+                status->daemon_pid);
+    output_line("queue    %" PRId64 " to take in, %" PRId64 " to replay, %" PRId64
+                " to verify or isolate",
+                status->spooled, status->waiting_replays, status->waiting_proofs);
+    output_line("disk     %s of %s in %s", size, quota, faults->home.path);
+    if (status->pause_reason)
+        output_styled(STYLE_BAD, "problem  capture is paused: %s", status->pause_reason);
+    if (status->damaged_entries > 0)
+        output_line("problem  %" PRId64
+                    " damaged spool entries were set aside; see " CONTROL_LOG_FILE " there",
+                    status->damaged_entries);
+    FOR_EACH (const char, problem, status->problems)
         output_line("problem  %s", problem);
+}
+
+static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
+    int64_t deadline = clock_now(CLOCK_MONOTONIC) + MOVE_WAIT_S * NS_PER_S;
+    g_autoptr(Faults) faults = faults_open_until(NULL, deadline, error);
+    g_autoptr(FaultsStatus) status = faults ? faults_status(faults, error) : NULL;
+    if (!status)
+        return EXIT_TROUBLE;
+    if (json)
+        print_json(faults, status);
+    else
+        print_text(faults, status);
     return EXIT_DONE;
 }
 
-const Command status_command = {"status", "", "show the project, the daemon and its queue",
-                                "afid status", run};
+const Command status_command = {
+    .name = "status",
+    .usage = "",
+    .summary = "show the project, the daemon and its queue",
+    .example = "afid status",
+    .options = options,
+    .run = run,
+};

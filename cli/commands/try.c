@@ -1,25 +1,33 @@
-#include "sharing.h"
+/* `afid try`: judges a candidate fix by a fault's cases and guards. */
+#include "command.h"
+
+#include "fault_argument.h"
+#include "print/check_report.h"
+#include "print/output.h"
+#include "share/foreign_bundle.h"
+#include "share/tasks.h"
+#include "slow_command.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
-typedef struct {
-    char *patch_file;
-    char *folder;
-    GBytes *patch;
-    gboolean json;
-} Attempt;
+static char *patch_file;
+static char *folder;
+static gboolean json;
+static gboolean no_sandbox;
+static double timeout = PROVE_BUDGET_S;
 
-static void attempt_clear(Attempt *attempt) {
-    g_free(attempt->patch_file);
-    g_free(attempt->folder);
-    g_bytes_unref(attempt->patch);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+static const GOptionEntry options[] = {
+    CLI_TEXT("patch", 0, &patch_file, "A diff against the buggy side; - for stdin", "FILE"),
+    CLI_TEXT("tree", 0, &folder, "A checkout of the buggy side that was edited", "DIR"),
+    CLI_JSON(&json),
+    CLI_NO_SANDBOX(&no_sandbox),
+    CLI_TIMEOUT(&timeout),
+    {0},
+};
 
-/* It may be a pipe. */
+/* The file may be a pipe, so it is read and not mapped. */
 static GBytes *read_patch(const char *file, GError **error) {
     g_auto(Fd) fd = strcmp(file, "-") == 0 ? dup(STDIN_FILENO) : open(file, O_RDONLY | O_CLOEXEC);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -35,71 +43,55 @@ static GBytes *read_patch(const char *file, GError **error) {
     return count == 0 ? g_string_free_to_bytes(g_steal_pointer(&text)) : NULL;
 }
 
-static Exit tell(const Report *report, bool json) {
+static Exit print_result(const Report *report) {
     progress_clear();
     if (json) {
         json_t *object = json_pack("{ss}", "result", ruling_names[report->ruling]);
-        json_object_update_new(object, report_to_json(report));
+        check_report_add_json(object, report);
         json_object_set_new(object, "reused_build", json_boolean(report->reused));
         output_json(object);
     } else {
-        report_print_lines(report);
+        check_report_print(report);
         output_line("%s%s%s", ruling_names[report->ruling], report->reason ? ": " : "",
                     report->reason ? report->reason : "");
     }
     return report->ruling == RULING_PASS ? EXIT_DONE : EXIT_NO;
 }
 
-/* `draft` may be NULL. */
-static Exit judge(Lab *lab, Draft *draft, const Attempt *attempt, GError **error) {
-    g_autoptr(Tree) tree =
-        attempt->patch ? candidate_of_patch(lab, lab->trees[SIDE_BUGGY], attempt->patch, error)
-                       : candidate_of_folder(lab, attempt->folder, error);
-    g_autoptr(Report) report = tree ? lab_prepare(lab, error) : NULL;
-    if (!report || (report->ruling == RULING_PASS && ((draft && !draft_complete(draft, error)) ||
-                                                      !lab_try(lab, tree, report, error))))
-        return EXIT_TROUBLE;
-    return tell(report, attempt->json);
+static Report *try_on_fault(const char *id, CandidateFix fix, GError **error) {
+    g_autoptr(FaultTask) task = slow_command_begin(id, timeout, error);
+    return task ? task_try(task, fix, error) : NULL;
 }
 
-static Exit try_own(const Labour *labour, const Attempt *attempt, GError **error) {
-    g_autoptr(FaultJob) job = labour_inquire(labour, error);
-    g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
-    if (draft)
-        return judge(draft_lab(draft), draft, attempt, error);
-    g_prefix_error(error, "nothing can be tried on fault %" PRId64 ": ", labour->fault->number);
-    return EXIT_TROUBLE;
+static Report *try_on_bundle(const char *file, CandidateFix fix, GError **error) {
+    Effort effort;
+    g_auto(AfidHome) home = {0};
+    if (!slow_command_start(timeout, &effort, &home, error) ||
+        !foreign_bundle_may_run(no_sandbox, error))
+        return NULL;
+    g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home.path, file, effort, LEND_ALL, error);
+    return bundle ? bundle_try(bundle->lab, fix, error) : NULL;
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_auto(Attempt) attempt = {0};
-    gboolean no_sandbox = FALSE;
-    double timeout = PROVE_BUDGET_S;
-    const GOptionEntry options[] = {
-        CLI_TEXT("patch", 0, &attempt.patch_file, "A diff against the buggy side; - for stdin",
-                 "FILE"),
-        CLI_TEXT("tree", 0, &attempt.folder, "A checkout of the buggy side that was edited", "DIR"),
-        CLI_JSON(&attempt.json),
-        VISIT_NO_SANDBOX(&no_sandbox),
-        LABOUR_TIMEOUT(&timeout),
-        {0}};
-    if (!cli_parse(&try_command, arguments, options, 1, error) ||
-        !attempt.patch_file == !attempt.folder)
-        return cli_misuse(&try_command, error);
-    if (attempt.patch_file && !(attempt.patch = read_patch(attempt.patch_file, error)))
+    if (!patch_file == !folder)
+        return cli_usage_error(error);
+    g_autoptr(GBytes) patch = patch_file ? read_patch(patch_file, error) : NULL;
+    if (*error)
         return EXIT_TROUBLE;
-    g_auto(Labour) labour = {0};
-    if (!subject_is_bundle(arguments[1]))
-        return labour_begin(&labour, arguments[1], timeout, error)
-                   ? try_own(&labour, &attempt, error)
-                   : EXIT_TROUBLE;
-    g_auto(Visit) visit = {0};
-    return labour_start(&labour, timeout, error) && visit_is_safe(no_sandbox, error) &&
-                   visit_begin(&visit, &labour, arguments[1], LEND_ALL, error)
-               ? judge(visit.lab, NULL, &attempt, error)
-               : EXIT_TROUBLE;
+    CandidateFix fix = {patch, folder};
+    g_autoptr(Report) report = fault_argument_is_bundle(arguments[0])
+                                   ? try_on_bundle(arguments[0], fix, error)
+                                   : try_on_fault(arguments[0], fix, error);
+    return report ? print_result(report) : EXIT_TROUBLE;
 }
 
-const Command try_command = {"try", "[ID|BUNDLE] --patch FILE|--tree DIR",
-                             "judge a candidate fix by a fault's cases and guards",
-                             "afid try 3 --patch candidate.patch", run};
+const Command try_command = {
+    .name = "try",
+    .usage = "[ID|BUNDLE] --patch FILE|--tree DIR",
+    .summary = "judge a candidate fix by a fault's cases and guards",
+    .example = "afid try 3 --patch candidate.patch",
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};

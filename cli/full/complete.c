@@ -1,5 +1,8 @@
+/* `afid --complete`: the candidates that the scripts in completions/ show. */
 #include "full.h"
 
+#include "faults/faults.h"
+#include "project/settings/settings.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -11,24 +14,28 @@ static void offer(const char *typed, const char *word, const char *description) 
         printf("%s\t%s\n", word, printable);
 }
 
-static void offer_option(const GOptionEntry *option, void *typed) {
-    g_autofree char *word = g_strconcat("--", option->long_name, NULL);
-    offer(typed, word, option->description);
+static void offer_options(const Command *command, const char *typed) {
+    for (const GOptionEntry *option = cli_options(command); option->long_name; option++) {
+        g_autofree char *word = g_strconcat("--", option->long_name, NULL);
+        offer(typed, word, option->description);
+    }
+    offer(typed, "--help", "Show help");
 }
 
 static void offer_faults(const char *typed) {
-    g_auto(Context) context = {0};
-    if (!context_open(&context, OPEN_PROJECT, NULL))
+    g_autoptr(GError) ignored = NULL;
+    g_autoptr(Faults) faults = faults_open(NULL, &ignored);
+    if (!faults)
         return;
-    g_autoptr(GPtrArray) faults =
-        store_faults(context.store, context_project(&context), store_pending(context.store));
-    FOR_EACH (const Fault, fault, faults) {
+    g_autoptr(GPtrArray) listed =
+        faults_list(faults, (FaultFilter){.with_dismissed = true}, &ignored);
+    FOR_EACH (const Fault, fault, listed) {
         g_autofree char *id = g_strdup_printf("%" PRId64, fault->number);
         offer(typed, id, fault->summary);
     }
 }
 
-/* `kind` is a word of a usage. */
+/* `kind` is a word of a usage: a placeholder such as ID, or a verb that is offered as it is. */
 static void offer_kind(const char *typed, const char *kind) {
     if (strcmp(kind, "ID") == 0)
         offer_faults(typed);
@@ -49,35 +56,19 @@ static void offer_argument(const Command *command, guint place, const char *type
         offer_kind(typed, *kind);
 }
 
-typedef struct {
-    const char *word;
-    bool takes_value;
-} OptionSearch;
-
-static void match_option(const GOptionEntry *option, void *context) {
-    OptionSearch *lookup = context;
-    const char *name = lookup->word + strspn(lookup->word, "-");
-    lookup->takes_value |= option->arg != G_OPTION_ARG_NONE && name > lookup->word &&
-                           (strcmp(name, option->long_name) == 0 ||
-                            (strlen(name) == 1 && *name == option->short_name));
-}
-
 static void complete_command(const Command *command, char **words) {
     guint place = 0;
-    OptionSearch lookup = {0};
+    bool is_value = false;
     for (; words[1]; words++) {
-        place += !lookup.takes_value && **words != '-';
-        lookup = (OptionSearch){*words, false};
-        cli_each_option(command, match_option, &lookup);
+        place += !is_value && **words != '-';
+        is_value = cli_takes_value(command, *words);
     }
-    if (lookup.takes_value) {
+    if (is_value)
         puts(":files");
-    } else if (**words == '-') {
-        cli_each_option(command, offer_option, *words);
-        offer(*words, "--help", "Show help");
-    } else {
+    else if (**words == '-')
+        offer_options(command, *words);
+    else
         offer_argument(command, place, *words);
-    }
 }
 
 static void offer_wrapper_options(const char *typed) {
@@ -85,9 +76,9 @@ static void offer_wrapper_options(const char *typed) {
         offer(typed, option->name, option->summary);
 }
 
-static void offer_commands(const Command *const *commands, const char *typed) {
-    for (; *commands; commands++)
-        offer(typed, (*commands)->name, (*commands)->summary);
+static void offer_commands(const char *typed) {
+    for (const Command *const *command = all_commands; *command; command++)
+        offer(typed, (*command)->name, (*command)->summary);
 }
 
 static void complete_wrapping(char **words) {
@@ -107,13 +98,13 @@ static void complete_wrapping(char **words) {
         printf(":command %u\n", at + 1);
 }
 
-void complete_print(const Command *const *commands, char **words) {
+void complete_print(char **words) {
     if (!words[0])
         return;
-    const Command *command = words[1] ? cli_find(commands, words[0]) : NULL;
+    const Command *command = words[1] ? cli_find(all_commands, words[0]) : NULL;
     bool asks_help = words[1] && strcmp(words[0], "help") == 0;
     if (asks_help || !words[1])
-        offer_commands(commands, words[asks_help]);
+        offer_commands(words[asks_help]);
     if (command)
         complete_command(command, words + 1);
     else if (!asks_help)

@@ -1,30 +1,12 @@
-/* `afid-full`: all of afid's own commands. */
+/* `afid-full`: runs any of afid's own commands, prints the help, and explains a command line that
+ * the wrapper did not understand. */
 #include "full.h"
 
 #include "base/str.h"
+#include "commands/all.h"
+#include "print/screen.h"
 
 #include <stdio.h>
-
-static const Command *const commands[] = {
-    &list_command,   &show_command,     &patch_command,    &checkout_command,
-    &replay_command, &debug_command,    &verify_command,   &isolate_command,
-    &blame_command,  &minimize_command, &locate_command,   &note_command,
-    &reject_command, &dismiss_command,  &forget_command,   &export_command,
-    &try_command,    &login_command,    &push_command,     &search_command,
-    &pull_command,   &history_command,  &status_command,   &wait_command,
-    &daemon_command, &doctor_command,   &gc_command,       &fsck_command,
-    &hooks_command,  &config_command,   &overhead_command, NULL,
-};
-
-const WrapperOption wrapper_options[] = {
-    {"--quiet", "", "print no notices"},
-    {"--expect", "FILE", "stdout that differs from FILE is a fault"},
-    {"--monitor", "NAME", "auto (the default), preload or seccomp"},
-    {"--", "", "CMD follows, even if it has a command's name"},
-    {"--help", "", "show help"},
-    {"--version", "", "show the version"},
-    {0},
-};
 
 static void print_help(FILE *to) {
     (void)fputs("Usage: afid [OPTIONS] CMD [ARG...]\n"
@@ -38,8 +20,8 @@ static void print_help(FILE *to) {
     for (const WrapperOption *option = wrapper_options; option->name; option++)
         (void)fprintf(to, "  %-9s %-5s %s\n", option->name, option->value, option->summary);
     (void)fputs("\nCommands:\n", to);
-    for (size_t i = 0; commands[i]; i++)
-        (void)fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; all_commands[i]; i++)
+        (void)fprintf(to, "  %-10s%s\n", all_commands[i]->name, all_commands[i]->summary);
     (void)fputs(
         "\n`afid COMMAND --help` and `man afid` tell more. `afid hooks install shell` does away\n"
         "with the prefix.\n",
@@ -66,19 +48,19 @@ static void explain_mistake(const char *word, GError **error) {
 
 /* `topic` may be NULL. */
 static Exit help(char *topic, GError **error) {
-    const Command *command = cli_find(commands, topic);
+    const Command *command = cli_find(all_commands, topic);
     if (command)
-        return command->run((char *[]){topic, "--help", NULL}, error);
+        return cli_run(command, (char *[]){topic, "--help", NULL}, error);
     if (!topic || strcmp(topic, "help") == 0 || *topic == '-') {
         screen_hold();
         print_help(stdout);
         return EXIT_DONE;
     }
-    for (size_t i = 0; commands[i]; i++)
-        if (str_likeness(topic, commands[i]->name))
+    for (size_t i = 0; all_commands[i]; i++)
+        if (str_likeness(topic, all_commands[i]->name))
             error_set(error, AFID_ERROR_FAILED, 0,
                       "there is no command %s; did you mean `afid help %s`?", topic,
-                      commands[i]->name);
+                      all_commands[i]->name);
     error_set(error, AFID_ERROR_FAILED, 0, "there is no command %s; see `afid --help`", topic);
     return EXIT_TROUBLE;
 }
@@ -92,22 +74,22 @@ static Exit dispatch(char **arguments, GError **error) {
         return EXIT_TROUBLE;
     }
     const Command *command =
-        strcmp(word, "deliver") == 0 ? &deliver_command : cli_find(commands, word);
+        strcmp(word, "deliver") == 0 ? &deliver_command : cli_find(all_commands, word);
     if (command)
-        return command->run(arguments, error);
+        return cli_run(command, arguments, error);
     if (word_list_has("help --help -h ", word, strlen(word)))
         return help(arguments[1], error);
     if (strcmp(word, "--version") == 0)
         puts("afid " AFID_VERSION);
     else if (strcmp(word, "--complete") == 0)
-        complete_print(commands, arguments + 1);
+        complete_print(arguments + 1);
     else if (strcmp(word, "--write-manual") == 0 && arguments[1])
-        manual_write(commands, arguments[1], error);
+        manual_write(arguments[1], error);
     else
         explain_mistake(word, error);
     return *error ? EXIT_TROUBLE : EXIT_DONE;
 }
 
 int main(int count, char **arguments) {
-    return cli_run(dispatch, arguments + (count > 0));
+    return cli_main(dispatch, arguments + (count > 0));
 }

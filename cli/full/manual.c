@@ -1,6 +1,7 @@
-/* The man pages are made of what --help knows, so the two cannot differ. */
+/* Writes the man pages from the same data as --help, so that the two cannot differ. */
 #include "full.h"
 
+#include "project/settings/settings.h"
 #include "util/files.h"
 
 extern const char afid_page[], settings_page[];
@@ -27,7 +28,7 @@ static void add_item(GString *page, const char *name, const char *value, const c
     add_line(page, summary);
 }
 
-static void add_option(const GOptionEntry *option, void *page) {
+static void add_option(GString *page, const GOptionEntry *option) {
     g_autofree char *name =
         option->short_name ? g_strdup_printf("-%c, --%s", option->short_name, option->long_name)
                            : g_strconcat("--", option->long_name, NULL);
@@ -51,7 +52,8 @@ static bool write_command(const Command *command, const char *folder, GError **e
     g_string_append_printf(page, ".SH SYNOPSIS\n.B afid %s\n[OPTION...]\n", command->name);
     add_line(page, command->usage);
     g_string_append(page, ".SH OPTIONS\n");
-    cli_each_option(command, add_option, page);
+    for (const GOptionEntry *option = cli_options(command); option->long_name; option++)
+        add_option(page, option);
     add_item(page, "-h, --help", NULL, "Show help");
     g_string_append(page, ".SH EXAMPLE\n.EX\n");
     add_line(page, command->example);
@@ -61,14 +63,15 @@ static bool write_command(const Command *command, const char *folder, GError **e
     return save(folder, name, page, error);
 }
 
-static bool write_overview(const Command *const *commands, const char *folder, GError **error) {
+static bool write_overview(const char *folder, GError **error) {
     g_autoptr(GString) page = g_string_new(afid_page);
     g_autoptr(GString) items = g_string_new(NULL);
     for (const WrapperOption *option = wrapper_options; option->name; option++)
         add_item(items, option->name, option->value, option->summary);
     g_string_replace(page, "@OPTIONS@\n", items->str, 1);
-    for (g_string_truncate(items, 0); *commands; commands++)
-        add_item(items, (*commands)->name, (*commands)->usage, (*commands)->summary);
+    g_string_truncate(items, 0);
+    for (const Command *const *command = all_commands; *command; command++)
+        add_item(items, (*command)->name, (*command)->usage, (*command)->summary);
     g_string_replace(page, "@COMMANDS@\n", items->str, 1);
     return save(folder, "man1/afid.1", page, error);
 }
@@ -85,9 +88,9 @@ static bool write_settings(const char *folder, GError **error) {
     return save(folder, "man5/afid.conf.5", page, error);
 }
 
-bool manual_write(const Command *const *commands, const char *folder, GError **error) {
-    for (const Command *const *command = commands; *command; command++)
+bool manual_write(const char *folder, GError **error) {
+    for (const Command *const *command = all_commands; *command; command++)
         if (!write_command(*command, folder, error))
             return false;
-    return write_overview(commands, folder, error) && write_settings(folder, error);
+    return write_overview(folder, error) && write_settings(folder, error);
 }

@@ -1,5 +1,8 @@
 #include "overhead/overhead_output.h"
 
+#include "base/stamp.h"
+#include "util/shown.h"
+
 #include <sys/wait.h>
 
 enum {

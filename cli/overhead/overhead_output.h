@@ -1,8 +1,8 @@
 /* The two ways in which `afid overhead` shows its result. */
 #pragma once
 
-#include "cli.h"
 #include "overhead/overhead.h"
+#include "util/record.h"
 
 enum {
     OVERHEAD_JSON_DIGITS = 7

@@ -1,6 +1,8 @@
 #include "overhead/overhead_output.h"
 
 #include "base/paths.h"
+#include "base/stamp.h"
+#include "print/output.h"
 #include "util/text.h"
 
 #define METRIC_ROW "%-17s %10s %10s %7s  %-16s %s"

@@ -1,18 +1,26 @@
 /* `afid-cli`: gets afid's own commands from the wrapper. Loading libgit2, libcurl and libarchive
  * takes 15 ms, so it runs those that need none of them, and passes the rest on to `afid-full`. */
-#include "cli.h"
-
+#include "commands/all.h"
+#include "monitor/home/home.h"
 #include "util/text.h"
 
 #include <errno.h>
 #include <unistd.h>
 
+static const Command *const commands[] = {
+#define COMMAND(name)
+#define QUICK_COMMAND(name) &name##_command,
+#include "commands/all.def"
+    NULL,
+};
+
+static Exit dispatch(char **words, GError **error) {
+    return cli_run(cli_find(commands, words[0]), words, error);
+}
+
 int main(int count, char **arguments) {
-    static const Command *const commands[] = {&list_command,    &wait_command,   &status_command,
-                                              &history_command, &daemon_command, NULL};
-    const Command *command = cli_find(commands, count > 1 ? arguments[1] : NULL);
-    if (command)
-        return cli_run(command->run, arguments + 1);
+    if (count > 1 && cli_find(commands, arguments[1]))
+        return cli_main(dispatch, arguments + 1);
     char path[PATH_MAX] = HOME_FULL_PROGRAM;
     if (home_helper(HOME_FULL_PROGRAM, path))
         execv(path, arguments);

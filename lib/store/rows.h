@@ -204,6 +204,8 @@ typedef struct {
     int64_t duration; /* of the fixed side's run */
     GPtrArray *skipped;   /* revisions between the two that do not build */
     Isolation *isolation; /* NULL until it has been tried */
+    /* `reason` names a stand-in for a credential as the cause. This is not stored. */
+    bool blames_stand_in;
 } Proof;
 DECLARE_RECORD(Proof, proof)
 

@@ -1,0 +1,25 @@
+/* `afid reject`: says that an edit was not a fault's fix. */
+#include "command.h"
+
+#include "server.h"
+
+/* The ID must be given, since this cannot be undone. */
+static Exit run(char **arguments, GError **error) {
+    if (!arguments[0]) {
+        error_set(error, AFID_ERROR_FAILED, 0, "usage: afid reject ID; see `afid list`");
+        return EXIT_TROUBLE;
+    }
+    g_autoptr(Faults) faults = faults_open(NULL, error);
+    if (faults && faults_reject(faults, arguments[0], error))
+        server_withdraw_due(faults, error);
+    return cli_exit_for(*error);
+}
+
+const Command reject_command = {
+    .name = "reject",
+    .usage = "ID",
+    .summary = "say that an edit was not the fix: reopen the fault, withdraw its upload",
+    .example = "afid reject 3",
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,27 @@
+/* Starts the work of a command that can take long. It shows its progress on a terminal, and stops
+ * at a signal or when the seconds of its --timeout are over. */
+#pragma once
+
+#include "command.h"
+#include "faults/task.h"
+#include "print/progress.h"
+
+enum {
+    CLI_MAX_TIMEOUT_S = 1000000
+};
+
+/* The variable is a double that starts as PROVE_BUDGET_S. */
+#define CLI_TIMEOUT(variable)                                                                      \
+    { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, variable, "Stop after S seconds (default 1800)", "S" }
+#define CLI_NO_SANDBOX(variable)                                                                   \
+    CLI_FLAG("no-sandbox", variable, "Run a bundle's code even without namespaces")
+
+/* For work on a fault of the current project. `id` is as in faults.h. */
+FaultTask *slow_command_begin(const char *id, double seconds, GError **error);
+/* The same, but the caller chooses the faults. */
+FaultTask *slow_command_open(double seconds, GError **error);
+/* For work that needs neither the daemon nor a project. Sets `effort`, and opens `home`. */
+bool slow_command_start(double seconds, Effort *effort, AfidHome *home, GError **error);
+
+/* Ends a search that has printed its result: EXIT_NO if it has a `shortfall`, else EXIT_DONE. */
+Exit slow_command_end(const char *shortfall, GError **error);

@@ -1,0 +1,117 @@
+#include "share/tasks.h"
+
+#include "analysis/tasks.h"
+#include "base/stamp.h"
+
+#include <inttypes.h>
+#include <sys/eventfd.h>
+
+enum {
+    KEEPING_S = 10 /* for storing a minimized case after the task has had to stop */
+};
+
+char *leak_describe(const Leak *leak) {
+    return g_strdup_printf("%s:%" PRId64 " has %s", leak->name, leak->line, leak->what);
+}
+
+char *export_describe_stand_ins(const Faults *faults, const Fault *fault, GError **error) {
+    g_autoptr(GPtrArray) rows = store_cases(faults->store, fault->id, error);
+    return rows->len ? case_describe_stand_ins(((const CaseRow *)rows->pdata[0])->body) : NULL;
+}
+
+static bool ensure_verified(FaultTask *task, const char *stand_ins, GError **error) {
+    if (fault_task_is_verified(task, error) || *error)
+        return !*error;
+    g_autoptr(VerifyFailure) failure = fault_task_verify(task, error);
+    if (!failure)
+        return !*error;
+    /* The reason of an unreproduced fault may already end with this very sentence. */
+    bool adds =
+        stand_ins && !failure->blames_stand_in && !g_str_has_suffix(failure->reason, stand_ins);
+    error_set(error, AFID_ERROR_NO_RESULT, 0, "fault %" PRId64 " is not verified: %s%s%s",
+              task->fault->number, failure->reason, adds ? "; " : "", adds ? stand_ins : "");
+    return false;
+}
+
+static bool ensure_isolated(FaultTask *task, GError **error) {
+    g_autoptr(Proof) proof = faults_proof(task->faults, task->fault, error);
+    if (!proof || proof->isolation)
+        return !*error;
+    g_autoptr(FaultJob) job = fault_task_job(task, error);
+    g_autoptr(StoreUpdate) update = job ? prove_isolate(job, fault_triple(task->fault)) : NULL;
+    if (job && fault_job_interruption(job))
+        return FAIL(error, "%s", fault_job_interruption(job));
+    return update && fault_task_submit(task, update, error);
+}
+
+/* `smallest` was found on rebuilt code and without live files, so minimize_fault first checks that
+ * it also fails when it is run as the fault's cases are. Returns its size, or -1. */
+static int64_t keep_smallest(FaultTask *task, const Case *smallest) {
+    /* Takes back the cancellation that stopped the task. A second one stops this step too. */
+    if (effort_is_cancelled(task->effort))
+        eventfd_read(task->effort.cancel_fd, &(eventfd_t){0});
+    FaultTask extra_time = *task;
+    extra_time.deadline = clock_now(CLOCK_MONOTONIC) + KEEPING_S * NS_PER_S;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(FaultJob) job = fault_task_job(&extra_time, &error);
+    g_autoptr(Minimum) minimum = job ? minimize_fault(job, smallest, &error) : NULL;
+    if (minimum && minimum->update && fault_task_submit(task, minimum->update, &error))
+        return minimum->size_after;
+    g_debug("fault %" PRId64 " keeps no minimized case: %s", task->fault->number,
+            error ? error->message : "none is smaller than the stored ones");
+    return -1;
+}
+
+ExportResult *task_export(FaultTask *task, const ExportOptions *options, int64_t *kept_size,
+                          GError **error) {
+    *kept_size = -1;
+    if (options->anonymizes && !task_require_steady(task, "anonymized", error))
+        return NULL;
+    g_autofree char *stand_ins = export_describe_stand_ins(task->faults, task->fault, error);
+    if (!ensure_verified(task, stand_ins, error) &&
+        g_error_matches(*error, AFID_ERROR, AFID_ERROR_NO_RESULT))
+        return NULL;
+    g_autoptr(FaultJob) job =
+        !*error && ensure_isolated(task, error) ? fault_task_job(task, error) : NULL;
+    g_autoptr(Case) smallest = NULL;
+    ExportResult *result = job ? export_fault(job, options, &smallest, error) : NULL;
+    if (result)
+        return result;
+    if (stand_ins && !effort_is_cancelled(task->effort))
+        string_replace(&(*error)->message, g_strconcat((*error)->message, "; ", stand_ins, NULL));
+    g_prefix_error(error, "no bundle can be made of fault %" PRId64 ": ", task->fault->number);
+    if (smallest)
+        *kept_size = keep_smallest(task, smallest);
+    fault_task_classify_error(task, *error);
+    return NULL;
+}
+
+char *task_dockerfile(const FaultTask *task, int64_t time, GError **error) {
+    g_autoptr(FaultJob) job = fault_task_job(task, error);
+    g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
+    const Environment *environment = draft ? draft_environment(draft, error) : NULL;
+    return environment ? environment_dockerfile(environment, time) : NULL;
+}
+
+/* `draft` is the one whose lab that is, or NULL. Completing it is slow, so that comes last. */
+static Report *try_fix(Lab *lab, Draft *draft, CandidateFix fix, GError **error) {
+    g_autoptr(Tree) tree = fix.patch
+                               ? candidate_of_patch(lab, lab->trees[SIDE_BUGGY], fix.patch, error)
+                               : candidate_of_folder(lab, fix.folder, error);
+    g_autoptr(Report) report = tree ? lab_prepare(lab, error) : NULL;
+    if (report && report->ruling == RULING_PASS &&
+        ((draft && !draft_complete(draft, error)) || !lab_try(lab, tree, report, error)))
+        return NULL;
+    return g_steal_pointer(&report);
+}
+
+Report *task_try(const FaultTask *task, CandidateFix fix, GError **error) {
+    g_autoptr(FaultJob) job = fault_task_job(task, error);
+    g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
+    g_prefix_error(error, "nothing can be tried on fault %" PRId64 ": ", task->fault->number);
+    return draft ? try_fix(draft_lab(draft), draft, fix, error) : NULL;
+}
+
+Report *bundle_try(Lab *lab, CandidateFix fix, GError **error) {
+    return try_fix(lab, NULL, fix, error);
+}
