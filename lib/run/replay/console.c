@@ -1,6 +1,7 @@
 #include "run/replay/console.h"
 
 #include "base/proc.h"
+#include "run/replay/thread_states.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 enum {
     NOTHING_OFFERED = -2,
     MAX_WRITE = 4 << 20,
-    MAX_ENDS = 3, /* Ctrl-Ds that a program may take and still ask again */
+    MAX_EOFS = 3, /* Ctrl-Ds that a program may take and still ask again */
     GRACE_FACTOR = 3,
     MIN_GRACE_MS = 50,
     DEFAULT_ROWS = 24,
@@ -32,10 +33,10 @@ struct Console {
     GArray *offsets; /* of each turn's answer in `typed` */
     Pty main;
     Pty errors;
-    int offered;     /* typed, and not read yet */
-    int64_t polled;  /* when the program first looked for input since it last had some, or 0 */
+    int offered;     /* the turn that was typed but not read yet, or NOTHING_OFFERED */
+    int64_t polled;  /* when the program began to wait for its next input, or 0 */
     bool is_reading; /* it waits in a read, for which there is no answer */
-    int ends;
+    int eofs;
     bool is_back_at_prompt;
     char *buffer;
 };
@@ -101,8 +102,9 @@ static bool has_input(const Console *console) {
     return poll(&(struct pollfd){console->main.terminal, POLLIN, 0}, 1, 0) > 0;
 }
 
-/* The answer is what the program read, so in line mode its control characters were quoted. */
-static void type(const Console *console, int index) {
+/* The recorded answer is what the program read. In line mode, its control characters have to be
+ * quoted to get through again. */
+static void type_answer(const Console *console, int index) {
     struct termios mode = {0};
     tcgetattr(console->main.terminal, &mode);
     const Turn *turn =
@@ -125,30 +127,32 @@ static void type(const Console *console, int index) {
 }
 
 static void take_offered(Console *console) {
-    console->ends += console->offered == DIALOGUE_END;
+    console->eofs += console->offered == DIALOGUE_END;
     if (console->offered != NOTHING_OFFERED)
         dialogue_take(console->dialogue, console->offered);
     console->offered = NOTHING_OFFERED;
     console->polled = 0;
 }
 
-/* The failing run may have gone on for a while after its last answer, as in another thread. */
+/* Ends the input once the answers have run out. It waits first, because the failing run may have
+ * gone on for a while after its last answer, as in another thread. */
 static void end_if_due(Console *console, int64_t waited) {
     const Case *test_case = console->test_case;
     int64_t aftermath =
         test_case->failure->kind == KIND_HANG ? 0 : MIN(test_case->aftermath, G_MAXINT64 / 4);
-    if (console->ends == 0 && waited < GRACE_FACTOR * aftermath + MIN_GRACE_MS * NS_PER_MS)
+    if (console->eofs == 0 && waited < GRACE_FACTOR * aftermath + MIN_GRACE_MS * NS_PER_MS)
         return;
-    console->is_back_at_prompt = console->ends == 0 && dialogue_is_complete(console->dialogue) &&
+    console->is_back_at_prompt = console->eofs == 0 && dialogue_is_complete(console->dialogue) &&
                                  dialogue_is_prompted(console->dialogue, DIALOGUE_END);
     if (!console->is_back_at_prompt)
-        type(console, console->offered = DIALOGUE_END);
+        type_answer(console, console->offered = DIALOGUE_END);
     if (console->is_reading)
         take_offered(console);
     console->is_reading = false;
 }
 
-/* An answer that the program has flushed unread is offered again. */
+/* Types the next answer for a program that polls. One that the program has flushed without reading
+ * it is typed again. */
 static void offer_if_due(Console *console) {
     if (console->polled == 0 || has_input(console))
         return;
@@ -158,7 +162,7 @@ static void offer_if_due(Console *console) {
         end_if_due(console, waited);
     else if (dialogue_is_prompted(console->dialogue, turn) ||
              waited > CONSOLE_PATIENCE_MS * NS_PER_MS)
-        type(console, console->offered = turn);
+        type_answer(console, console->offered = turn);
 }
 
 static void note_poll(Console *console) {
@@ -170,18 +174,19 @@ static void note_poll(Console *console) {
 static bool would_block(const Console *console, const Request *request) {
     struct termios mode = {0};
     tcgetattr(console->main.terminal, &mode);
-    g_auto(Fd) fd = proc_borrow_descriptor((int)proc_status_field(request->thread, "Tgid", 10),
-                                           request_descriptor(request));
+    g_auto(Fd) fd =
+        proc_borrow_descriptor(process_of_thread(request->thread), request_descriptor(request));
     return (fd < 0 || !(fcntl(fd, F_GETFL) & O_NONBLOCK)) &&
            ((mode.c_lflag & ICANON) || mode.c_cc[VMIN] > 0);
 }
 
 static void note_read(Console *console, const Request *request) {
     console->is_reading = !has_input(console) && would_block(console, request);
-    /* Keys that were read one by one may now have to make up a line. */
+    /* It may take several answers to wake the program: keys that were read one by one in the
+     * failing run may now have to make up a line. */
     for (int turn;
          console->is_reading && (turn = dialogue_choose(console->dialogue)) != DIALOGUE_END;) {
-        type(console, console->offered = turn);
+        type_answer(console, console->offered = turn);
         take_offered(console);
         console->is_reading = !has_input(console);
     }
@@ -220,8 +225,8 @@ void console_note_call(Console *console, const Request *request) {
         note_read(console, request);
 }
 
-void console_attend(Console *console) {
-    /* What comes out here has been heard already, but for the echo. */
+void console_update(Console *console) {
+    /* The output is only drained here. note_write has recorded it already, without the echo. */
     while (read(console->main.master, console->buffer, MAX_WRITE) > 0 ||
            read(console->errors.master, console->buffer, MAX_WRITE) > 0) {
     }
@@ -231,7 +236,7 @@ void console_attend(Console *console) {
 ConsoleState console_state(const Console *console) {
     if (console->is_back_at_prompt)
         return CONSOLE_BACK_AT_PROMPT;
-    return console->ends > MAX_ENDS ? CONSOLE_ASKS_FOR_MORE : CONSOLE_GOES_ON;
+    return console->eofs > MAX_EOFS ? CONSOLE_ASKS_FOR_MORE : CONSOLE_GOES_ON;
 }
 
 const Dialogue *console_dialogue(const Console *console) {

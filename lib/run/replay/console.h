@@ -1,9 +1,9 @@
-/* The pseudo-terminal of a replay, and the person at it.
+/* The pseudo-terminal of a replay. It types the recorded answers, as the user did.
  *
  * The filter stops each read, write and poll, so it is known exactly what the program has shown and
  * when it waits. A read that would block gets its answer at once. A program that only polls gets it
- * when the prompt has appeared, or failing that after a moment. When the answers have run out,
- * a prompt that the dialogue knows ends the replay, and any other gets Ctrl-D. */
+ * when the prompt has appeared, or else after CONSOLE_PATIENCE_MS. Once the answers have run out, a
+ * known prompt ends the replay, and any other gets Ctrl-D. */
 #pragma once
 
 #include "model/dialogue.h"
@@ -11,7 +11,7 @@
 #include "run/replay/transcript.h"
 
 enum {
-    CONSOLE_PATIENCE_MS = 300 /* that moment */
+    CONSOLE_PATIENCE_MS = 300
 };
 
 typedef struct Console Console;
@@ -24,16 +24,16 @@ Console *console_new(const Case *test_case, GBytes *typed, DialogueOrder order,
                      Transcript *transcript);
 void console_free(Console *console);
 
-/* The program's end, and ours. stderr has a terminal to itself, or a shell's `>&2` could not be
- * told from stdout. Any other `stream` names the main one. */
+/* The program's end of the terminal, and ours. STDERR_FILENO has a terminal of its own, or what a
+ * shell writes with `>&2` could not be told from stdout. Any other `stream` means the main one. */
 int console_terminal(const Console *console, int stream);
 int console_master(const Console *console, int stream);
 
-/* Before a read, a write or a poll goes on. */
+/* Call this before a read, a write or a poll is allowed to continue. */
 void console_note_call(Console *console, const Request *request);
 
-/* To be called when the master is readable, and a few times a second. */
-void console_attend(Console *console);
+/* Call this when a master is readable, and a few times a second. */
+void console_update(Console *console);
 
 typedef enum {
     CONSOLE_GOES_ON,

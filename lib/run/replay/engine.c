@@ -5,14 +5,15 @@
 
 const char *const engine_names[] = {"namespace", "redirect", NULL};
 
-/* Out of the reach of Ctrl-C and other signals to our group: if bubblewrap dies before it has
- * released its child, that child waits for ever, and holds our pipes open. */
+/* Takes the sandbox out of the reach of Ctrl-C and other signals to our group. If bubblewrap died
+ * before it had released its child, that child would wait for ever and hold our pipes open. */
 static void leave_group(gpointer unused) {
     (void)unused;
     setsid();
 }
 
-/* Ubuntu lets unshare succeed and denies the uid map, so nothing short of a start will tell. */
+/* Only starting a sandbox shows whether that works: Ubuntu, for one, lets unshare succeed and then
+ * denies the uid map. */
 static char *try_engine(EngineKind kind) {
     g_auto(GStrv) command =
         kind == ENGINE_NAMESPACE ? namespace_command(NULL) : redirect_command(NULL);
@@ -35,6 +36,8 @@ const char *engine_obstacle(EngineKind kind) {
     static char *obstacles[ENGINES];
     if (g_once_init_enter(&tried[kind])) {
         obstacles[kind] = try_engine(kind);
+        if (obstacles[kind])
+            g_debug("the %s engine does not work here: %s", engine_names[kind], obstacles[kind]);
         g_once_init_leave(&tried[kind], 1);
     }
     return obstacles[kind];

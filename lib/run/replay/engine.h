@@ -1,7 +1,9 @@
-/* The two ways to give a program its scratch root. docs/security.md says what each keeps in.
+/* The two ways to build a sandbox around the scratch root. docs/security.md says what each protects
+ * against.
  *
- * `namespace` mounts it as the root, by bubblewrap. `redirect` needs no namespaces: it answers each
- * call on a path from the scratch root, and fences the rest off with Landlock and seccomp. */
+ * `namespace` has bubblewrap mount the scratch root as "/". `redirect` works where user namespaces
+ * are denied: it answers each call on a path from the scratch root, and blocks all else with
+ * Landlock and seccomp. */
 #pragma once
 
 #include "util/util.h"
@@ -17,5 +19,5 @@ extern const char *const engine_names[];
 /* Why the engine cannot work here, or NULL. It is tried once in the life of the process. */
 const char *engine_obstacle(EngineKind kind);
 
-/* The one that AFID_ENGINE names, or else the first that works. */
+/* Chooses the engine that AFID_ENGINE names, or else the first that works. */
 bool engine_choose(EngineKind *kind, GError **error);

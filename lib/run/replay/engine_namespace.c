@@ -1,3 +1,5 @@
+/* The namespace engine: has bubblewrap mount the scratch root as "/", with the environment mounted
+ * read-only over it. */
 #include "run/replay/engine_parts.h"
 
 #include "base/paths.h"
@@ -7,20 +9,22 @@
 #include <errno.h>
 #include <fcntl.h>
 
-static const char *const folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
-                                      "/lib64", "/libx32", "/sys", "/nix",  "/gnu", "/snap"};
+static const char *const system_folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
+                                             "/lib64", "/libx32", "/sys", "/nix",  "/gnu", "/snap"};
 
 static void add_system(GStrvBuilder *command) {
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *target = g_file_read_link(folders[i], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(system_folders); i++) {
+        g_autofree char *target = g_file_read_link(system_folders[i], NULL);
         if (target)
-            g_strv_builder_add_many(command, "--symlink", target, folders[i], NULL);
-        else if (g_file_test(folders[i], G_FILE_TEST_IS_DIR))
-            g_strv_builder_add_many(command, "--ro-bind", folders[i], folders[i], NULL);
+            g_strv_builder_add_many(command, "--symlink", target, system_folders[i], NULL);
+        else if (g_file_test(system_folders[i], G_FILE_TEST_IS_DIR))
+            g_strv_builder_add_many(command, "--ro-bind", system_folders[i], system_folders[i],
+                                    NULL);
     }
 }
 
-/* A project in a place like /usr/src must come from the scratch root all the same. */
+/* A project in a place like /usr/src lies below a system folder, but must still come from the
+ * scratch root. */
 static void add_exceptions(GStrvBuilder *command, const Scratch *scratch, const char *folder) {
     g_autoptr(GPtrArray) names = folder_names(scratch->root, folder + 1);
     FOR_EACH (const char, name, names) {
@@ -43,7 +47,7 @@ static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
         g_strv_builder_add_many(command, "--ro-bind-try", toolchain, toolchain, NULL);
 }
 
-static bool is_mount_point_sound(const Scratch *scratch, const char *path, GError **error) {
+static bool is_mount_point_safe(const Scratch *scratch, const char *path, GError **error) {
     g_auto(Fd) dir = folder_open_parent(scratch->root, path);
     bool is_link = dir < 0 ? errno == ELOOP
                            : S_ISLNK(stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW).mode);
@@ -52,15 +56,15 @@ static bool is_mount_point_sound(const Scratch *scratch, const char *path, GErro
 
 bool namespace_check(const Scratch *scratch, GError **error) {
     static const char *const others[] = {"/proc", "/dev", "/usr/local", SANDBOX_HELPERS};
-    bool is_sound = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
-        is_sound &= !S_ISDIR(stamp_of_path(AT_FDCWD, folders[i], AT_SYMLINK_NOFOLLOW).mode) ||
-                    is_mount_point_sound(scratch, folders[i], error);
+    bool is_safe = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(system_folders); i++)
+        is_safe &= !S_ISDIR(stamp_of_path(AT_FDCWD, system_folders[i], AT_SYMLINK_NOFOLLOW).mode) ||
+                   is_mount_point_safe(scratch, system_folders[i], error);
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        is_sound &= is_mount_point_sound(scratch, others[i], error);
+        is_safe &= is_mount_point_safe(scratch, others[i], error);
     FOR_EACH (const char, toolchain, scratch->request->test_case->toolchains)
-        is_sound &= is_mount_point_sound(scratch, toolchain, error);
-    return is_sound;
+        is_safe &= is_mount_point_safe(scratch, toolchain, error);
+    return is_safe;
 }
 
 GStrv namespace_command(const Scratch *scratch) {
@@ -83,17 +87,17 @@ GStrv namespace_command(const Scratch *scratch) {
 }
 
 void namespace_answer(Scratch *scratch, const Request *request) {
-    g_auto(Places) places = {0};
+    g_auto(CallPaths) paths = {0};
     if (request->call->kind == SYSCALL_LIST) {
         listing_answer(scratch, request, -1);
         return;
     }
-    /* It would get round exchange.h. */
+    /* Such a call, like io_uring, would bypass the virtual network. */
     if (request->call->action == ACTION_BYPASS) {
         request_answer(request, -ENOSYS);
         return;
     }
     if (request->call->path >= 0)
-        path_calls_provide(scratch, request, 0, &places);
+        path_calls_provide(scratch, request, 0, &paths);
     request_continue(request);
 }

@@ -1,10 +1,11 @@
-/* What a replay asks of each engine. */
+/* The two engines, as sandbox_run.c uses them: how each starts afid-init and answers a stopped
+ * call. */
 #pragma once
 
 #include "run/replay/engine.h"
 #include "run/replay/path_calls.h"
 
-/* Each gives the command that starts afid-init. With no `scratch`, afid-init is only to show that
+/* Each returns the command that starts afid-init. If `scratch` is NULL, afid-init only shows that
  * it can start. */
 GStrv namespace_command(const Scratch *scratch);
 GStrv redirect_command(const Scratch *scratch);
@@ -12,9 +13,10 @@ GStrv redirect_command(const Scratch *scratch);
 /* Starts the command with `fds` as its descriptors from 0 on. Returns a child to wait for. */
 GPid engine_start(GStrv command, const int fds[SANDBOX_FDS], GError **error);
 
-/* engine_namespace.c: puts there what a call asks for, and lets it go on. */
-/* bubblewrap would follow a symlink at a mount point, out of the scratch root. */
+/* engine_namespace.c: fails if the scratch root has a symlink at a mount point, which bubblewrap
+ * would follow out of it. */
 bool namespace_check(const Scratch *scratch, GError **error);
+/* Puts what the call asks for into the scratch root, and lets the call continue. */
 void namespace_answer(Scratch *scratch, const Request *request);
 
 enum {
@@ -24,12 +26,13 @@ enum {
 /* One replay under the redirect engine. */
 typedef struct {
     Scratch *scratch;
-    int init;   /* the process id of afid-init, of which all in the sandbox descend */
+    int init;   /* the process id of afid-init, the ancestor of all in the sandbox */
     int socket; /* to afid-init */
     int log;
-    GHashTable *scripts; /* by process id: what it last tried to execute */
-    unsigned aliases;
-    /* Containers deny taking a descriptor back, which a listing needs, so the last few are kept. */
+    GHashTable *scripts; /* by process id: the script that it last tried to execute */
+    unsigned aliases;    /* how many short symlinks have been made for long paths */
+    /* The folders that the program opened last. Answering a listing needs its open file, and
+     * containers deny taking that from the process. */
     struct {
         int pid;
         int number;
@@ -43,16 +46,18 @@ Redirect *redirect_new(Scratch *scratch, int log);
 void redirect_free(Redirect *redirect);
 void redirect_answer(Redirect *redirect, const Request *request);
 
-/* The call is beyond this engine: fails it, and makes the replay count for nothing. */
+/* redirect_deny.c: fails a call that this engine cannot serve, and sets
+ * ReplayOutcome.unsupported. */
 void redirect_give_up(Redirect *redirect, const Request *request, const char *why);
 
-/* The same for a call that runtimes try and do without: the replay still counts if it goes as
- * before, or exits 0. */
+/* Fails a call that runtimes often try and can do without, and sets ReplayOutcome.refused. The
+ * replay still counts if it fails as before, or exits 0. */
 void redirect_refuse(const Redirect *redirect, const Request *request, int error);
 
-/* deeds.c: makes a call on the scratch root in the program's place, and without root's privileges.
- * Returns its result, or a negative errno. For an open, that is a descriptor of ours. */
-long deed_perform(const Request *request, const Places *places);
+/* Allows or denies a call that could reach other processes or the network. */
+void redirect_answer_confined(Redirect *redirect, const Request *request);
 
-/* fenced_calls.c: answers a call that could reach other processes or the network. */
-void fenced_calls_answer(Redirect *redirect, const Request *request);
+/* redirect_perform.c: makes a call on the scratch root in the program's place, without root's
+ * privileges. Returns its result, or a negative errno. For an open, that is a descriptor of ours.
+ */
+long redirect_perform(const Request *request, const CallPaths *paths);

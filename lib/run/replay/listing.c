@@ -1,13 +1,77 @@
-/* A file system lists a folder in an order of its own, which a copy does not share. So the entries
- * are handed out from here, each with its rank as its offset. The offset of the program's
- * descriptor serves as the cursor, which keeps rewinddir and seekdir working. */
+/* Answers a program that lists a folder.
+ *
+ * A file system lists a folder in an order of its own, which a copy does not share. So the entries
+ * are handed out from here in their recorded order, each with its rank as its offset. The offset of
+ * the program's descriptor serves as the cursor, which keeps rewinddir and seekdir working. */
 #include "run/replay/path_calls.h"
 
+#include "base/paths.h"
 #include "base/proc.h"
+#include "project/workspace.h"
+#include "run/replay/scratch_parts.h"
+#include "run/replay/thread_states.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+static bool holds_script(const Scratch *scratch, const char *folder) {
+    g_autoptr(GPtrArray) names = live_names(scratch, folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (scripts_include(scratch, path))
+            return true;
+    }
+    return false;
+}
+
+/* A folder that modules are imported from must also show the scripts that were written since the
+ * failing run. */
+static void reveal_scripts(Scratch *scratch, const char *folder) {
+    bool is_searched = false;
+    FOR_EACH (const Code, own, scratch->request->test_case->code)
+        is_searched |= own->kind == CODE_SCRIPT && path_below(own->path, folder);
+    if (!is_searched || !scratch->request->is_later)
+        return;
+    FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
+        if (scripts_include(scratch, path) && path_below(path, folder) &&
+            !g_hash_table_contains(scratch->inputs, path)) {
+            g_free(walk_path(scratch, &(Walk){.path = path, .need = NEED_ENTRY}).real);
+        }
+    g_autoptr(GPtrArray) names = live_names(scratch, folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_hash_table_contains(scratch->inputs, path) ||
+            g_hash_table_contains(scratch->requested, path) || scratch_is_off_limits(scratch, path))
+            continue;
+        if (scripts_include(scratch, path))
+            scratch_provide(scratch, path, NEED_ENTRY);
+        else if (scratch->request->keeps_additions && holds_script(scratch, path))
+            live_add_entry(scratch, path, NULL);
+    }
+}
+
+/* Puts the entries of a folder into the scratch root. Returns the order to list them in, or NULL if
+ * any will do. */
+static const GPtrArray *provide_listing(Scratch *scratch, const char *path) {
+    const Input *known = g_hash_table_lookup(scratch->inputs, path);
+    if (known && known->listed)
+        reveal_scripts(scratch, path);
+    if (!known || known->type != INPUT_FOLDER || known->listed || scratch->request->stage ||
+        (workspace_is_wide(path) && !path_below(path, scratch->request->root)))
+        return known && known->listed ? known->entries : NULL;
+    g_autoptr(GPtrArray) names = live_names(scratch, path);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        scratch_provide(scratch, child, NEED_ENTRY);
+    }
+    Input *folder =
+        scratch_add_input(scratch, path, INPUT_FOLDER,
+                          &(Stamp){.mode = (uint32_t)known->mode | S_IXUSR, .mtime = known->mtime});
+    folder->listed = true;
+    g_ptr_array_extend_and_steal(folder->entries, g_steal_pointer(&names));
+    return folder->entries;
+}
 
 typedef struct {
     int64_t rank;
@@ -29,7 +93,7 @@ static GArray *read_ranked(int folder_fd, const GPtrArray *order) {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Ranked));
     for (const struct dirent64 *entry; (entry = readdir64(folder));) {
         Ranked ranked = {.rank = GPOINTER_TO_UINT(g_hash_table_lookup(ranks, entry->d_name))};
-        if (ranked.rank == 0) /* a rank that stays while other new files come and go */
+        if (ranked.rank == 0) /* a new file: its rank must not change as others come and go */
             ranked.rank = order->len + 1 + (g_str_hash(entry->d_name) >> 2);
         memcpy(&ranked.entry, entry, MIN(entry->d_reclen, sizeof *entry));
         ranked.entry.d_off = ranked.rank;
@@ -69,11 +133,10 @@ void listing_answer(Scratch *scratch, const Request *request, int folder) {
     int number = request_descriptor(request);
     g_autofree char *path =
         request_descriptor_path(request, number, real) ? walk_seen_path(scratch, real) : NULL;
-    const GPtrArray *order = path ? scratch_provide_listing(scratch, path) : NULL;
-    g_auto(Fd) borrowed =
-        order && folder < 0
-            ? proc_borrow_descriptor((int)proc_status_field(request->thread, "Tgid", 10), number)
-            : -1;
+    const GPtrArray *order = path ? provide_listing(scratch, path) : NULL;
+    g_auto(Fd) borrowed = order && folder < 0
+                              ? proc_borrow_descriptor(process_of_thread(request->thread), number)
+                              : -1;
     long result = order ? list_in_order(request, MAX(folder, borrowed), order) : -1;
     if (result < 0)
         request_continue(request);

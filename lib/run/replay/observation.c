@@ -46,7 +46,8 @@ void observation_note_path(const Scratch *scratch, const char *path, Need need) 
         raise_need(scratch->outcome->observation->touched, path, need);
 }
 
-/* What was put there has the time of its input. */
+/* The file's bytes if the program has written it, or NULL. An unchanged input still has the mtime
+ * that it was given. */
 static GBytes *written_file(const Scratch *scratch, const char *path) {
     const Input *input = g_hash_table_lookup(scratch->inputs, path);
     g_auto(Fd) dir = folder_open_parent(scratch->root, path);
@@ -59,7 +60,8 @@ static GBytes *written_file(const Scratch *scratch, const char *path) {
     return file_map(fd);
 }
 
-/* The program may remove or replace the file, so it is held on to. */
+/* Keeps a descriptor of the file, so that its access time can be read even if the program removes
+ * or replaces it. */
 void observation_note_opening(const Scratch *scratch, const char *path) {
     const Input *input =
         scratch->outcome->observation ? g_hash_table_lookup(scratch->inputs, path) : NULL;
@@ -72,8 +74,8 @@ void observation_note_opening(const Scratch *scratch, const char *path) {
         g_hash_table_insert(scratch->opened, g_strdup(path), GINT_TO_POINTER(fd + 1));
 }
 
-/* An input starts with an access time of zero. Where that tells nothing, because the file is gone
- * or the file system keeps no such times, opening it counts as reading it. */
+/* An input starts with an access time of zero, so any other shows that it was read. If the file is
+ * gone, or the file system keeps no access times, opening it counts as reading it. */
 static void find_read_inputs(const Scratch *scratch, Observation *observation) {
     struct statvfs disk;
     bool keeps_times = fstatvfs(scratch->root, &disk) == 0 && !(disk.f_flag & ST_NOATIME);
@@ -101,7 +103,7 @@ void observation_conclude(const Scratch *scratch, const Transcript *transcript,
         g_bytes_new(transcript->head->str, MIN(transcript->head->len, OBSERVATION_MAX_OUTPUT));
     observation->errors = g_strdup(errors);
     find_read_inputs(scratch, observation);
-    g_autoptr(GPtrArray) paths = table_sorted_keys(scratch->settled);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(scratch->requested);
     FOR_EACH (const char, path, paths) {
         GBytes *bytes = g_hash_table_size(observation->written) < OBSERVATION_MAX_FILES
                             ? written_file(scratch, path)

@@ -1,4 +1,5 @@
-/* Fills in an Observation (replay.h). Each does nothing if the outcome has none. */
+/* Fills in the outcome's Observation (replay.h). The functions that take a Scratch do nothing if
+ * the outcome has none. */
 #pragma once
 
 #include "run/replay/scratch.h"
@@ -8,8 +9,8 @@ Observation *observation_new(void);
 void observation_free(Observation *observation);
 
 void observation_note_path(const Scratch *scratch, const char *path, Need need);
-/* Once the file is there. */
+/* Call this for an input that the program opens, once that is in the scratch root. */
 void observation_note_opening(const Scratch *scratch, const char *path);
 
-/* Once the sandbox is gone. */
+/* Call this once the sandbox is gone. */
 void observation_conclude(const Scratch *scratch, const Transcript *transcript, const char *errors);

@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <fcntl.h>
 
-void places_clear(Places *places) {
-    location_clear(&places->first);
-    location_clear(&places->second);
+void call_paths_clear(CallPaths *paths) {
+    location_clear(&paths->first);
+    location_clear(&paths->second);
 }
 
 static bool is_exclusive(int flags) {
@@ -76,21 +76,29 @@ static bool walk_argument(Scratch *scratch, const Request *request, const System
     return true;
 }
 
-bool path_calls_provide(Scratch *scratch, const Request *request, int thread, Places *places) {
+void path_calls_answer_readlink(const Request *request, const char *target) {
+    int path = request->call->path;
+    size_t size = MIN(strlen(target), (uint32_t)request_argument(request, path + 2));
+    bool is_written = request_write(request, request_argument(request, path + 1), target, size);
+    request_answer(request, is_written ? (long)size : -EFAULT);
+}
+
+bool path_calls_provide(Scratch *scratch, const Request *request, int thread, CallPaths *paths) {
     const SystemCall *call = request->call;
     int flags = request_flags(request);
     Walk walk = {.need = need_of(call, flags),
                  .follows = follows(call, flags),
                  .is_entry = call->kind >= SYSCALL_MAKE && call->kind <= SYSCALL_RENAME,
                  .thread = thread};
-    if (!walk_argument(scratch, request, call, walk, places->given, &places->first))
+    if (!walk_argument(scratch, request, call, walk, paths->given, &paths->first))
         return false;
-    /* What comes to stand at these paths from now on is the program's own. */
+    /* Whatever is at the target of a rename or link, or at a removed path, is the program's own
+     * from now on. NEED_NOTHING keeps us from putting anything there. */
     bool has_second = call->kind == SYSCALL_RENAME || call->kind == SYSCALL_LINK;
     SystemCall second = has_second ? system_call_second(call) : *call;
     char given[PATH_MAX];
     return (!has_second && call->action != ACTION_REMOVE) ||
            walk_argument(scratch, request, &second,
                          (Walk){.need = NEED_NOTHING, .is_entry = true, .thread = thread}, given,
-                         &places->second);
+                         &paths->second);
 }

@@ -13,15 +13,15 @@
 
 enum {
     MAX_PUSHES =
-        50, /* code that needs more has lost the order, which is then no longer waited for */
+        50, /* code that needs more pushes has lost the recorded order, which is then ignored */
     MAX_DRAINS = 64,       /* in one go, so that a flood does not hold up the listener */
     SEND_BUFFER = 4 << 20, /* or as much as the kernel allows, so that a step arrives whole */
 };
 
 typedef struct {
-    NetworkStep facts;
+    NetworkStep recorded;
     const char *bytes;
-    guint next; /* of the same connection */
+    guint next; /* the next step of the same connection */
     bool is_done;
 } Step;
 
@@ -34,30 +34,32 @@ struct Peer {
     bool resets;    /* one byte is left unread, which makes closing a reset */
     bool has_ended;
     guint next;     /* its first step that has not been offered */
-    guint offered;  /* the one before that, until it is taken */
-    size_t written; /* of that one */
-    uint64_t sent;  /* by the program, plus what it has been let off */
+    guint offered;  /* the step before `next`, until the program has taken it */
+    size_t written; /* how many bytes of `offered` have been written */
+    uint64_t sent;  /* bytes from the program, plus those that pushes have skipped */
 };
 
 struct Peers {
     LogPlayback *shared;
     int epoll;
-    PeerKnock *knock;
+    PeerConnect *connect_in;
     void *context;
     GBytes *received;
     Peer *all;
     guint count;
-    GPtrArray *active; /* those that we have an end of */
+    GPtrArray *active; /* the Peers whose `fd` is open */
     Step *steps;
     guint step_count;
-    guint turn;    /* steps up to this one may be offered */
-    guint arrival; /* no peer before this one has yet to knock */
-    guint last;    /* the step of peers_last_was_taken */
+    guint turn;        /* steps up to this one may be offered */
+    guint next_client; /* all clients before this peer have connected */
+    guint last;        /* the step of peers_last_was_taken */
     bool last_was_taken;
     guint pushes;
-    bool has_moved;
+    bool has_progress;
 };
 
+/* Chains the steps of each connection, and points each at its bytes. Returns false if the steps do
+ * not match the connections. */
 static bool link_steps(Peers *peers, const Network *network) {
     g_autofree guint *tails = g_new(guint, peers->count + 1);
     g_autofree uint64_t *offsets = g_new0(uint64_t, peers->count + 1);
@@ -73,21 +75,21 @@ static bool link_steps(Peers *peers, const Network *network) {
     }
     for (guint i = 0; i < peers->step_count; i++) {
         Step *step = &peers->steps[i];
-        guint number = step->facts.connection;
-        if (number >= peers->count || step->facts.kind > STEP_RESET ||
-            (step->facts.kind == STEP_OPEN) != (peers->all[number].next == NO_STEP) ||
+        guint number = step->recorded.connection;
+        if (number >= peers->count || step->recorded.kind > STEP_RESET ||
+            (step->recorded.kind == STEP_OPEN) != (peers->all[number].next == NO_STEP) ||
             total != g_bytes_get_size(peers->received) ||
-            step->facts.size > total - offsets[number])
+            step->recorded.size > total - offsets[number])
             return false;
-        *(step->facts.kind == STEP_OPEN ? &peers->all[number].next
-                                        : &peers->steps[tails[number]].next) = i;
+        *(step->recorded.kind == STEP_OPEN ? &peers->all[number].next
+                                           : &peers->steps[tails[number]].next) = i;
         tails[number] = i;
         step->next = NO_STEP;
-        if (step->facts.size > 0)
+        if (step->recorded.size > 0)
             step->bytes = (const char *)g_bytes_get_data(peers->received, NULL) + offsets[number];
-        offsets[number] += step->facts.size;
-        peers->all[number].resets |= step->facts.kind == STEP_RESET;
-        peers->last = step->facts.kind <= STEP_DATA ? i : peers->last;
+        offsets[number] += step->recorded.size;
+        peers->all[number].resets |= step->recorded.kind == STEP_RESET;
+        peers->last = step->recorded.kind <= STEP_DATA ? i : peers->last;
     }
     for (guint i = 0; i < peers->count; i++)
         if (peers->all[i].next == NO_STEP)
@@ -95,8 +97,8 @@ static bool link_steps(Peers *peers, const Network *network) {
     return true;
 }
 
-Peers *peers_new(const ReplayRequest *request, LogPlayback *shared, int epoll, PeerKnock *knock,
-                 void *context, GError **error) {
+Peers *peers_new(const ReplayRequest *request, LogPlayback *shared, int epoll,
+                 PeerConnect *connect_in, void *context, GError **error) {
     const Network *network = request->test_case->network;
     g_autoptr(GBytes) steps = replay_read_content(request, network->steps, error);
     GBytes *received = steps ? replay_read_content(request, network->received, error) : NULL;
@@ -106,7 +108,7 @@ Peers *peers_new(const ReplayRequest *request, LogPlayback *shared, int epoll, P
     Peers *peers = g_new0(Peers, 1);
     *peers = (Peers){shared,
                      epoll,
-                     knock,
+                     connect_in,
                      context,
                      received,
                      .all = g_new0(Peer, network->connections->len + 1),
@@ -116,7 +118,7 @@ Peers *peers_new(const ReplayRequest *request, LogPlayback *shared, int epoll, P
                      .step_count = step_count,
                      .last = NO_STEP};
     for (guint i = 0; i < step_count; i++)
-        memcpy(&peers->steps[i].facts, (const NetworkStep *)g_bytes_get_data(steps, NULL) + i,
+        memcpy(&peers->steps[i].recorded, (const NetworkStep *)g_bytes_get_data(steps, NULL) + i,
                sizeof(NetworkStep));
     shared->awaited_socket = 0;
     shared->awaited_was_read = false;
@@ -155,7 +157,7 @@ Peer *peers_find(Peers *peers, const Address *address) {
 
 static void finish(Peers *peers, guint index) {
     peers->steps[index].is_done = true;
-    peers->has_moved = true;
+    peers->has_progress = true;
     while (peers->turn < peers->step_count && peers->steps[peers->turn].is_done)
         peers->turn++;
 }
@@ -163,14 +165,15 @@ static void finish(Peers *peers, guint index) {
 static void activate(Peers *peers, Peer *peer, int fd) {
     peer->fd = fd;
     setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER}, sizeof(int));
-    /* The kernel also signals room to write when the program has read a piece to its end. */
+    /* EPOLLOUT also comes when the program has read one write to its end, which tells us that a
+     * step was taken. */
     epoll_ctl(peers->epoll, EPOLL_CTL_ADD, fd,
               &(struct epoll_event){.events = EPOLLIN | EPOLLOUT | EPOLLET});
     g_ptr_array_add(peers->active, peer);
 }
 
-static void retire(Peers *peers, Peer *peer) {
-    /* A child that the daemon is just starting may hold a copy. */
+static void close_peer(Peers *peers, Peer *peer) {
+    /* Closing is not enough: a child that another thread is just starting may hold a copy. */
     epoll_ctl(peers->epoll, EPOLL_CTL_DEL, peer->fd, NULL);
     fd_clear(&peer->fd);
     g_ptr_array_remove(peers->active, peer);
@@ -179,7 +182,7 @@ static void retire(Peers *peers, Peer *peer) {
     for (; peer->next != NO_STEP; peer->next = peers->steps[peer->next].next)
         finish(peers, peer->next);
     peer->offered = NO_STEP;
-    peers->has_moved = true;
+    peers->has_progress = true;
 }
 
 void peers_open(Peers *peers, Peer *peer, int ours, int theirs) {
@@ -196,8 +199,8 @@ void peers_open(Peers *peers, Peer *peer, int ours, int theirs) {
         fd_clear(&ours);
     if (ours >= 0)
         activate(peers, peer, ours);
-    peers_attend(peers);
-    peers->has_moved = true;
+    peers_update(peers);
+    peers->has_progress = true;
 }
 
 static void drain(Peers *peers, Peer *peer) {
@@ -209,26 +212,27 @@ static void drain(Peers *peers, Peer *peer) {
         ssize_t count =
             recv(peer->fd, bytes, MIN(sizeof bytes, (size_t)waiting - peer->resets), MSG_DONTWAIT);
         peer->sent += (uint64_t)MAX(count, 0);
-        peers->has_moved = true;
+        peers->has_progress = true;
     }
 }
 
 static void write_offered(Peers *peers, Peer *peer) {
     const Step *step = &peers->steps[peer->offered];
-    ssize_t count = peer->written < step->facts.size
+    ssize_t count = peer->written < step->recorded.size
                         ? send(peer->fd, step->bytes + peer->written,
-                               step->facts.size - peer->written, MSG_DONTWAIT | MSG_NOSIGNAL)
+                               step->recorded.size - peer->written, MSG_DONTWAIT | MSG_NOSIGNAL)
                         : 0;
     peer->written += (size_t)MAX(count, 0);
-    peers->has_moved |= count > 0;
+    peers->has_progress |= count > 0;
 }
 
 static bool is_written(const Peers *peers, const Peer *peer) {
-    return peer->offered == NO_STEP || peer->written == peers->steps[peer->offered].facts.size;
+    return peer->offered == NO_STEP || peer->written == peers->steps[peer->offered].recorded.size;
 }
 
-/* The count is of the kernel's memory, and is 1 for a moment as the last of that is given back.
- * Closing also empties the queue, but leaves an error behind. */
+/* Finishes the offered step once the program has read all of it. SIOCOUTQ counts the kernel's
+ * memory, and is 1 for a moment while the last of that is freed. The program's close also empties
+ * the queue, but leaves POLLERR behind. */
 static void check_offered(Peers *peers, Peer *peer) {
     int unread = 0;
     struct pollfd state = {peer->fd, 0, 0};
@@ -249,84 +253,86 @@ static void offer(Peers *peers, Peer *peer) {
     peer->next = step->next;
     peer->offered = index;
     peer->written = 0;
-    peer->sent = MAX(peer->sent, step->facts.sent);
-    peers->has_moved = true;
+    peer->sent = MAX(peer->sent, step->recorded.sent);
+    peers->has_progress = true;
     if (index == peers->last)
         peers->shared->awaited_socket = peer->inode;
-    if (step->facts.kind == STEP_DATA) {
+    if (step->recorded.kind == STEP_DATA) {
         write_offered(peers, peer);
-    } else if (step->facts.kind == STEP_END) {
+    } else if (step->recorded.kind == STEP_END) {
         peer->has_ended = shutdown(peer->fd, SHUT_WR) == 0;
         finish(peers, index);
         peer->offered = NO_STEP;
     } else {
-        retire(peers, peer);
+        close_peer(peers, peer);
     }
 }
 
 static bool is_due(const Peers *peers, guint index, uint64_t sent) {
-    return index != NO_STEP && (peers->pushes >= MAX_PUSHES ||
-                                (index <= peers->turn && sent >= peers->steps[index].facts.sent));
+    return index != NO_STEP &&
+           (peers->pushes >= MAX_PUSHES ||
+            (index <= peers->turn && sent >= peers->steps[index].recorded.sent));
 }
 
-static void attend_peer(Peers *peers, Peer *peer) {
+static void update_peer(Peers *peers, Peer *peer) {
     drain(peers, peer);
     if (peer->offered != NO_STEP)
         check_offered(peers, peer);
     struct pollfd state = {peer->fd, 0, 0};
     if (poll(&state, 1, 0) > 0 && (state.revents & POLLHUP))
-        retire(peers, peer);
+        close_peer(peers, peer);
     else if (peer->offered == NO_STEP && is_due(peers, peer->next, peer->sent))
         offer(peers, peer);
 }
 
-static bool has_yet_to_knock(const Peer *peer) {
+static bool has_yet_to_connect(const Peer *peer) {
     return peer->connection->listener && !peer->is_open && peer->fd < 0;
 }
 
-static bool try_knock(Peers *peers, Peer *peer) {
-    int fd = peers->knock(peers->context, peer);
+static bool try_connect(Peers *peers, Peer *peer) {
+    int fd = peers->connect_in(peers->context, peer);
     if (fd >= 0)
         activate(peers, peer, fd);
-    peers->has_moved |= fd >= 0;
+    peers->has_progress |= fd >= 0;
     return fd >= 0;
 }
 
-static void attend_arrivals(Peers *peers) {
-    while (peers->arrival < peers->count && !has_yet_to_knock(&peers->all[peers->arrival]))
-        peers->arrival++;
-    for (Peer *peer = peers->all + peers->arrival; peer < peers->all + peers->count; peer++)
-        if (has_yet_to_knock(peer) && !(is_due(peers, peer->next, 0) && try_knock(peers, peer)))
+static void update_clients(Peers *peers) {
+    while (peers->next_client < peers->count &&
+           !has_yet_to_connect(&peers->all[peers->next_client]))
+        peers->next_client++;
+    for (Peer *peer = peers->all + peers->next_client; peer < peers->all + peers->count; peer++)
+        if (has_yet_to_connect(peer) && !(is_due(peers, peer->next, 0) && try_connect(peers, peer)))
             return;
 }
 
-bool peers_attend(Peers *peers) {
-    bool has_moved = peers->has_moved;
+bool peers_update(Peers *peers) {
+    bool has_progress = peers->has_progress;
     guint turn = 0;
     do {
         turn = peers->turn;
-        peers->has_moved = false;
+        peers->has_progress = false;
         for (guint i = peers->active->len; i-- > 0;) {
             Peer *peer = peers->active->pdata[i];
             if (peer->is_open)
-                attend_peer(peers, peer);
+                update_peer(peers, peer);
         }
-        attend_arrivals(peers);
-        has_moved |= peers->has_moved;
+        update_clients(peers);
+        has_progress |= peers->has_progress;
     } while (turn != peers->turn);
-    peers->has_moved = false;
-    return has_moved;
+    peers->has_progress = false;
+    return has_progress;
 }
 
 bool peers_push(Peers *peers, bool piles_up) {
     for (guint index = 0; index < peers->step_count; index++) {
-        Peer *peer = &peers->all[peers->steps[index].facts.connection];
+        Peer *peer = &peers->all[peers->steps[index].recorded.connection];
         if (peer->next != index)
             continue;
         if (peer->is_open && peer->fd >= 0 &&
             (peer->offered == NO_STEP || (piles_up && is_written(peers, peer))))
             offer(peers, peer);
-        else if (!has_yet_to_knock(peer) || !try_knock(peers, peer))
+        else if (!has_yet_to_connect(peer) || !try_connect(peers, peer))
             continue;
         peers->turn = MAX(peers->turn, index);
         peers->pushes++;

@@ -21,9 +21,9 @@ enum {
 typedef struct {
     AmbientStream head;
     const char *values;
-    RecordedStream *slot; /* NULL if the listener serves it */
+    RecordedStream *slot; /* in the event log; NULL if playback_answer serves it */
     int32_t shift;
-    uint32_t taken; /* from the listener */
+    uint32_t taken; /* how many values playback_answer has given */
 } Stream;
 
 struct Playback {
@@ -32,8 +32,8 @@ struct Playback {
     GBytes *values;
     GPtrArray *streams; /* the recorded ones first */
     guint recorded;
-    GHashTable *sealed; /* by key: the streams that the listener serves */
-    bool has_sealed;
+    GHashTable *served; /* by key: the streams that playback_answer serves */
+    bool serves_streams;
     uint32_t round;
 };
 
@@ -53,18 +53,18 @@ static void *reserve(EventLog *log, size_t size, EventId *id) {
     return event ? event->data : NULL;
 }
 
-static bool lay_out_programs(Playback *playback, EventLog *log) {
+static bool copy_programs(Playback *playback, EventLog *log) {
     const GPtrArray *programs = playback->ambient->programs;
     LogPlayback *shared = &log->header->playback;
     shared->program_count = MIN(programs->len, AMBIENT_MAX_PROGRAMS);
-    RecordedProgram *laid = reserve(log, shared->program_count * sizeof *laid, &shared->programs);
-    for (guint i = 0; laid && i < shared->program_count; i++) {
+    RecordedProgram *copy = reserve(log, shared->program_count * sizeof *copy, &shared->programs);
+    for (guint i = 0; copy && i < shared->program_count; i++) {
         const AmbientProgram *program = programs->pdata[i];
-        laid[i] = (RecordedProgram){recorded_hash_name(program->name), (uint32_t)program->arguments,
+        copy[i] = (RecordedProgram){recorded_hash_name(program->name), (uint32_t)program->arguments,
                                     program->sealed, false};
-        playback->has_sealed |= program->sealed;
+        playback->serves_streams |= program->sealed;
     }
-    return laid != NULL;
+    return copy != NULL;
 }
 
 static const AmbientProgram *program_of(const Playback *playback, const Stream *stream) {
@@ -75,14 +75,14 @@ static uint64_t key_of(const AmbientStream *head) {
     return recorded_stream_key(head->program, head->lane, head->source, head->size);
 }
 
-static void add_sealed(Playback *playback, Stream *stream) {
+static void add_served(Playback *playback, Stream *stream) {
     uint64_t key = key_of(&stream->head);
-    g_hash_table_insert(playback->sealed, g_memdup2(&key, sizeof key), stream);
+    g_hash_table_insert(playback->served, g_memdup2(&key, sizeof key), stream);
 }
 
-static bool lay_out_stream(Playback *playback, EventLog *log, Stream *stream) {
+static bool copy_stream(Playback *playback, EventLog *log, Stream *stream) {
     if (program_of(playback, stream)->sealed) {
-        add_sealed(playback, stream);
+        add_served(playback, stream);
         return true;
     }
     size_t length = (size_t)stream->head.size * stream->head.count;
@@ -96,7 +96,7 @@ static bool lay_out_stream(Playback *playback, EventLog *log, Stream *stream) {
     return true;
 }
 
-static bool lay_out_streams(Playback *playback, EventLog *log, const GArray *drift, int alignment) {
+static bool copy_streams(Playback *playback, EventLog *log, const GArray *drift, int alignment) {
     Stream next = {0};
     for (size_t offset = 0;
          playback->streams->len < AMBIENT_MAX_STREAMS &&
@@ -111,13 +111,13 @@ static bool lay_out_streams(Playback *playback, EventLog *log, const GArray *dri
     FOR_EACH (Stream, stream, playback->streams) {
         if (drift && stream_index < drift->len)
             stream->shift = shift_of(g_array_index(drift, int32_t, stream_index), alignment);
-        if (!lay_out_stream(playback, log, stream))
+        if (!copy_stream(playback, log, stream))
             return false;
     }
     return true;
 }
 
-static void share_facts(const Ambient *ambient, EventLog *log, int64_t since) {
+static void copy_facts(const Ambient *ambient, EventLog *log, int64_t since) {
     LogPlayback *shared = &log->header->playback;
     shared->has_values = true;
     shared->seed = ambient->seed;
@@ -133,28 +133,28 @@ static void share_facts(const Ambient *ambient, EventLog *log, int64_t since) {
         shared->clock_starts[CLOCK_REALTIME] ? shared->clock_starts[CLOCK_REALTIME] - since : 0;
 }
 
-static void add_host(LogLookup *laid, const char *text) {
+static void add_host(LogLookup *copy, const char *text) {
     LogHost host = {.family = strchr(text, ':') ? AF_INET6 : AF_INET};
-    if (laid->count < LOG_MAX_HOSTS && inet_pton(host.family, text, host.bytes) == 1)
-        laid->hosts[laid->count++] = host;
+    if (copy->count < LOG_MAX_HOSTS && inet_pton(host.family, text, host.bytes) == 1)
+        copy->hosts[copy->count++] = host;
 }
 
-static void lay_out_lookups(const GPtrArray *lookups, EventLog *log) {
+static void copy_lookups(const GPtrArray *lookups, EventLog *log) {
     LogPlayback *shared = &log->header->playback;
     shared->lookup_count = MIN(lookups->len, LOG_MAX_LOOKUPS);
-    LogLookup *laid = reserve(log, shared->lookup_count * sizeof *laid, &shared->lookups);
-    for (guint i = 0; laid && i < shared->lookup_count; i++, laid++) {
+    LogLookup *copy = reserve(log, shared->lookup_count * sizeof *copy, &shared->lookups);
+    for (guint i = 0; copy && i < shared->lookup_count; i++, copy++) {
         const Lookup *lookup = lookups->pdata[i];
-        laid->is_reverse = lookup->reverse;
-        laid->family = (int32_t)lookup->family;
-        laid->error = (int32_t)lookup->error;
-        g_strlcpy(laid->name, lookup->name, sizeof laid->name);
-        g_strlcpy(laid->canonical, lookup->canonical ? lookup->canonical : "",
-                  sizeof laid->canonical);
+        copy->is_reverse = lookup->reverse;
+        copy->family = (int32_t)lookup->family;
+        copy->error = (int32_t)lookup->error;
+        g_strlcpy(copy->name, lookup->name, sizeof copy->name);
+        g_strlcpy(copy->canonical, lookup->canonical ? lookup->canonical : "",
+                  sizeof copy->canonical);
         if (lookup->reverse)
-            add_host(laid, lookup->name);
+            add_host(copy, lookup->name);
         FOR_EACH (const char, address, lookup->addresses)
-            add_host(laid, address);
+            add_host(copy, address);
     }
 }
 
@@ -166,16 +166,16 @@ Playback *playback_new(const ReplayRequest *request, EventLog *log, int64_t sinc
         (Playback){.ambient = ambient,
                    .shared = &log->header->playback,
                    .streams = g_ptr_array_new_with_free_func(g_free),
-                   .sealed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+                   .served = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
     if (request->test_case->network)
-        lay_out_lookups(request->test_case->network->lookups, log);
+        copy_lookups(request->test_case->network->lookups, log);
     if (!ambient)
         return playback;
     playback->values = replay_read_content(request, ambient->values, error);
     if (playback->values &&
-        ((lay_out_programs(playback, log) && lay_out_streams(playback, log, drift, alignment)) ||
+        ((copy_programs(playback, log) && copy_streams(playback, log, drift, alignment)) ||
          FAIL(error, "the recorded values of the case do not fit into the event log"))) {
-        share_facts(ambient, log, since);
+        copy_facts(ambient, log, since);
         return playback;
     }
     playback_free(playback);
@@ -185,15 +185,16 @@ Playback *playback_new(const ReplayRequest *request, EventLog *log, int64_t sinc
 void playback_free(Playback *playback) {
     g_bytes_unref(playback->values);
     g_ptr_array_unref(playback->streams);
-    g_hash_table_unref(playback->sealed);
+    g_hash_table_unref(playback->served);
     g_free(playback);
 }
 
 unsigned playback_filter_scope(const Playback *playback) {
-    return playback->has_sealed ? FILTER_RANDOM : 0;
+    return playback->serves_streams ? FILTER_RANDOM : 0;
 }
 
-static bool find_sealed(const Playback *playback, const Request *request, uint32_t *number) {
+static bool find_served_program(const Playback *playback, const Request *request,
+                                uint32_t *number) {
     g_autofree char *executable = g_file_read_link(proc_path(request->thread, "exe").text, NULL);
     FOR_EACH (const AmbientProgram, program, playback->ambient->programs) {
         *number = program_index;
@@ -203,18 +204,18 @@ static bool find_sealed(const Playback *playback, const Request *request, uint32
     return false;
 }
 
-static Stream *sealed_stream(Playback *playback, AmbientStream head) {
+static Stream *served_stream(Playback *playback, AmbientStream head) {
     if (playback->round != playback->shared->round)
         FOR_EACH (Stream, stream, playback->streams)
             stream->taken = 0;
     playback->round = playback->shared->round;
     uint64_t key = key_of(&head);
-    Stream *stream = g_hash_table_lookup(playback->sealed, &key);
+    Stream *stream = g_hash_table_lookup(playback->served, &key);
     if (stream || playback->streams->len >= playback->recorded + SPARE_STREAMS)
         return stream;
     g_ptr_array_add(playback->streams, stream = g_new0(Stream, 1));
     stream->head = head;
-    add_sealed(playback, stream);
+    add_served(playback, stream);
     return stream;
 }
 
@@ -223,10 +224,10 @@ static bool answer_random(Playback *playback, const Request *request) {
     AmbientStream head = {.source = request->call->kind == SYSCALL_RANDOM ? SOURCE_GETRANDOM
                                                                           : SOURCE_DEVICE,
                           .size = (uint32_t)size};
-    Stream *stream =
-        size > 0 && size <= SOURCE_MAX_RANDOM && find_sealed(playback, request, &head.program)
-            ? sealed_stream(playback, head)
-            : NULL;
+    Stream *stream = size > 0 && size <= SOURCE_MAX_RANDOM &&
+                             find_served_program(playback, request, &head.program)
+                         ? served_stream(playback, head)
+                         : NULL;
     if (!stream)
         return false;
     int64_t index = (int64_t)stream->taken++ - stream->shift;
@@ -241,7 +242,7 @@ static bool answer_random(Playback *playback, const Request *request) {
 }
 
 bool playback_answer(Playback *playback, const Request *request) {
-    if (!playback->has_sealed)
+    if (!playback->serves_streams)
         return false;
     if (request->call->kind != SYSCALL_OPEN)
         return answer_random(playback, request);
@@ -249,13 +250,13 @@ bool playback_answer(Playback *playback, const Request *request) {
     uint32_t number = 0;
     return request_string(request, request_argument(request, request->call->path), path,
                           sizeof path) &&
-           path_below(path, "/dev") && find_sealed(playback, request, &number) &&
+           path_below(path, "/dev") && find_served_program(playback, request, &number) &&
            random_request_open(request, path);
 }
 
-/* Runtimes read the steady clocks to pace themselves, and a different number of times in each run.
- */
-static bool tells_of_edits(const Playback *playback, const Stream *stream) {
+/* Whether a difference in the stream's count points to an edit. It does not for the monotonic
+ * clocks of runtimes, which read them a different number of times in each run. */
+static bool counts_for_drift(const Playback *playback, const Stream *stream) {
     const AmbientStream *head = &stream->head;
     const Language *language =
         language_of_interpreter(tool_interpreter(program_of(playback, stream)->name));
@@ -270,7 +271,7 @@ GArray *playback_drift(const Playback *playback) {
     for (guint i = 0; i < playback->recorded; i++) {
         const Stream *stream = playback->streams->pdata[i];
         int64_t taken = MIN(stream->slot ? stream->slot->taken : stream->taken, INT32_MAX);
-        int32_t difference = taken > 0 && tells_of_edits(playback, stream)
+        int32_t difference = taken > 0 && counts_for_drift(playback, stream)
                                  ? (int32_t)(taken - stream->head.count)
                                  : 0;
         g_array_append_val(drift, difference);

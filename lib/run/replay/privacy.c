@@ -1,12 +1,15 @@
-/* Which live files a replay may not ask for, and which of them are secret. */
+/* Decides which live files a replay may not see, and which of those that it sees are secret. */
 #include "run/replay/scratch_parts.h"
 
 #include "base/paths.h"
 #include "project/workspace.h"
+#include "run/replay/outcome.h"
 #include "util/files.h"
 
 #include <fcntl.h>
 
+/* Whether the path is in the folder or on the way to it. Of a wide folder such as /tmp, only its
+ * own entries count. */
 static bool is_near(const char *path, const char *folder) {
     const char *rest = path_below(path, folder);
     return (rest && (!workspace_is_wide(folder) || !strchr(rest, '/'))) || path_below(folder, path);
@@ -17,8 +20,9 @@ static bool is_beside(const char *path, const char *file) {
     return !workspace_is_wide(folder) && path_below(path, folder);
 }
 
-/* The home folder is closed, but for the project and the places that the failing run had to do
- * with. Where that ran unwatched, nobody knows those places until it is confirmed. */
+/* The home folder is closed to a replay, except for the project and the places that the failing run
+ * used. If a part of that run was not monitored, those places are not known, so the replay that
+ * confirms it may see all. */
 static bool is_private(const Scratch *scratch, const char *path) {
     const ReplayRequest *request = scratch->request;
     const Case *test_case = request->test_case;
@@ -47,7 +51,7 @@ bool privacy_withholds(Scratch *scratch, const char *path) {
     if (scratch->request->is_sealed || !stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode ||
         !is_private(scratch, path))
         return false;
-    string_replace(&scratch->outcome->refused, g_strconcat("it was not shown ", path, NULL));
+    outcome_note_refusal(scratch->outcome, "it was not shown ", path);
     return true;
 }
 

@@ -1,5 +1,25 @@
-/* Runs a case in a sandbox, on the code that the caller chooses. It blocks, uses no store, and may
- * run in any thread. SIGPIPE must be ignored. */
+/* Replays: runs one case in a sandbox, on the code that the caller chooses.
+ *
+ * Fill in a ReplayRequest, call replay_run, and free the ReplayOutcome. The outcome says what
+ * happened; whether that is a pass is for the caller to judge. The request and all that it points
+ * to stay the caller's. replay_run blocks, uses no database, and may run in any thread. SIGPIPE
+ * must be ignored.
+ *
+ * A replay changes nothing outside its sandbox and reaches no network. It goes like this:
+ * 1. A new folder, the scratch root, gets the case's inputs (scratch.h). The program sees it as
+ * "/", apart from the environment: the system's folders and the case's toolchains, which it reads
+ * live.
+ * 2. An engine (engine.h) starts afid-init in a sandbox. That installs a seccomp filter, starts the
+ * command, and enforces the limits (sandbox_job.h).
+ * 3. The calling thread serves the calls that the filter stops (sandbox_run.h). A path that the
+ * program names is put into the scratch root at that moment (path_calls.h). What was typed
+ * (console.h), network peers (virtual_network.h), clock readings and random bytes (playback.h) and
+ * the time zone (time_zone.h) are played back from the case.
+ * 4. When the sandbox is gone, afid-init's report and the output make the outcome.
+ *
+ * A "live" file is one of this machine as it is now, as opposed to one that the case holds. A
+ * replay gets a live file only if the case lacks it and privacy.c allows it. docs/security.md says
+ * what each engine protects against. */
 #pragma once
 
 #include "project/settings/settings.h"
@@ -12,26 +32,30 @@ typedef struct {
     const char *root; /* of the project */
     const Case *test_case;
     const Settings *settings;
-    GHashTable *code;   /* by path: the Code that the program finds there if it looks */
+    GHashTable *code;   /* by path: the Code that the program finds there */
     int64_t time_bound; /* nanoseconds */
-    bool keeps_order;   /* of typed answers, whatever the prompts say */
-    bool is_later; /* the code is newer than the case, and may have scripts that were absent then */
-    bool keeps_additions; /* live files that the program asks for go into the blobs */
+    /* Typed answers are given in their recorded order, whatever the prompts say. */
+    bool keeps_order;
+    /* The code is newer than the case, so it may have scripts that did not exist then. */
+    bool is_later;
+    bool keeps_additions; /* live files that the program reads are stored as blobs */
     int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
-    int64_t schedule;     /* the seed by which threads are disturbed, or 0 */
-    /* A folder with files that stand in for blobs of the same name, and are not to be kept. */
+    int64_t schedule;     /* the seed for delays that reorder threads, or 0 for none */
+    /* A folder whose files are used in place of the blobs of the same names, or NULL. */
     const char *extra_blobs;
-    GHashTable *contents; /* by hash: the GBytes of others that do; or NULL */
-    /* A scratch root that the caller has filled, and keeps. Nothing live is added to it. */
+    GHashTable *contents; /* by hash: GBytes that are used likewise; or NULL */
+    /* A scratch root that the caller has filled and will remove, or NULL. No live file is added to
+     * it. Builds use this. */
     const char *stage;
     int terminal;   /* if positive, it is the program's stdin, stdout, stderr and terminal */
-    bool is_sealed; /* it is shown nothing of this machine but the environment */
+    bool is_sealed; /* it gets no live file at all, as for a stranger's bundle */
     bool observes;  /* the outcome is to have an Observation */
 } ReplayRequest;
 
+/* How much of a file a call needs. */
 typedef enum {
-    NEED_NOTHING, /* it is about to be made or overwritten */
-    NEED_ENTRY,
+    NEED_NOTHING, /* the call makes or overwrites it */
+    NEED_ENTRY,   /* only that it exists, with its type, size and time */
     NEED_CONTENT,
 } Need;
 
@@ -41,51 +65,57 @@ enum {
     OBSERVATION_MAX_FILE = 64 << 20,
 };
 
-/* All that a program was seen to do. */
+/* What a program was seen to read and write. */
 typedef struct {
     GBytes *output;      /* the start of stdout */
     char *errors;        /* the end of stderr */
-    GHashTable *touched; /* by each path that it named, or went through: its greatest Need */
+    GHashTable *touched; /* by each path that it named or went through: the greatest Need */
     GHashTable *read;    /* the set of inputs that it took bytes from, CASE_STDIN among them */
-    GHashTable *written; /* by path: the GBytes of the first files that it made or changed */
+    GHashTable *written; /* by path: the GBytes of the files that it made or changed */
 } Observation;
 
-/* Adds one `touched` to another. */
+/* Adds the paths of one Observation.touched to another. */
 void observation_merge_paths(GHashTable *into, GHashTable *from);
-/* NEED_NOTHING also for a path that is not there. */
+/* Looks a path up in an Observation.touched. Returns NEED_NOTHING if it is not there. */
 Need observation_need(GHashTable *touched, const char *path);
 
 typedef struct {
     SandboxReport *report;
-    Failure *failure;     /* NULL if it passed, or met a bound other than as a hang */
-    GPtrArray *code_used; /* of the request's */
-    GPtrArray *added;     /* Inputs that the case lacked, or lacked the content of */
-    GPtrArray *scripts; /* paths of the project at which it looked for a script that `code` lacks */
-    char *unrecorded;   /* one of those, which it has run from the live tree */
-    bool reordered_answers;
-    bool used_threads;
-    bool made_up_time;   /* playback.h */
-    bool remade_code;    /* it wrote over or removed code of its case */
-    bool output_differs; /* from the expected, however it ended */
-    char *unsupported;   /* why the engine could not serve it, so that it shows nothing */
-    char *refused;       /* what it did not get, and may or may not have done without */
+    Failure *failure;     /* NULL if it passed, or hit a limit other than by the case's hang */
+    GPtrArray *code_used; /* those of ReplayRequest.code that it read or ran; not owned */
+    GPtrArray *added;     /* Input: the live files that it got, for the caller to add to the case */
+    GPtrArray *scripts; /* the project's paths at which it looked for a script that `code` lacks */
+    char *unrecorded;   /* one of `scripts` that it ran from the live tree, or NULL */
 
-    char *unavailable; /* why a file that it asked for could not be had */
-    char *last_opened; /* of the inputs */
+    /* Reasons to distrust the result. Each may be NULL. */
+    char *unsupported; /* the engine could not serve a call, so the replay shows nothing */
+    char *unavailable; /* a file that it asked for could not be provided */
+    char *refused;     /* the last thing that it was denied, and may or may not have needed */
+
+    bool reordered_answers; /* typed answers were given in another order than recorded */
+    bool used_threads;
+    bool made_up_time;   /* it asked for a time of day that the case does not hold */
+    bool remade_code;    /* it overwrote or removed code of its case */
+    bool output_differs; /* from Case.expected, however it ended */
+
+    /* How far it got. Case.last_input is the input that the failing run read last. */
+    char *last_opened; /* the input file that this replay opened last, or NULL */
     bool opened_last_input;
     bool consumed_last_input;
-    GArray *drift; /* playback.h */
-    Observation *observation;
+
+    GArray *drift;            /* see playback_drift */
+    Observation *observation; /* NULL unless ReplayRequest.observes */
 } ReplayOutcome;
 
-/* Makes a folder among the scratch roots, which a daemon removes if this process has left it
- * behind. Its path is returned even if it cannot be made. */
+/* Makes a temporary folder in HOME_SCRATCH, for the caller to remove. If this process dies first,
+ * the daemon does that. The path is returned even if the folder cannot be made. */
 char *replay_new_folder(const char *home_path);
 
-/* Removes a folder of AFID_HOME so that nobody finds a part of it. */
+/* Removes a folder of AFID_HOME by first moving it away, so that nobody finds half of it. */
 void replay_discard(const char *home_path, const char *path);
 
-/* Opens a blob, or what stands in for it. */
+/* Opens a content of the case: from `contents` or `extra_blobs` if it is there, and else from the
+ * blobs. */
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error);
 
 /* The same as bytes, which are none if `content` is NULL. */
@@ -94,7 +124,8 @@ GBytes *replay_read_content(const ReplayRequest *request, const char *content, G
 /* Replays a small case of afid's own under the engine, in AFID_HOME. False if that goes wrong. */
 bool replay_test_engine(EngineKind engine, const char *home_path, GError **error);
 
-/* NULL if afid or the machine is at fault, not the program. */
+/* Returns NULL only if afid or the machine is at fault. Whatever the program does gives an
+ * outcome. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);
 void replay_outcome_free(ReplayOutcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayOutcome, replay_outcome_free)

@@ -1,4 +1,5 @@
-#include "run/replay/run.h"
+/* Works out how a sandbox run ended, from afid-init's report, the event log and the output. */
+#include "run/replay/sandbox_run.h"
 
 #include "util/files.h"
 
@@ -9,15 +10,15 @@ enum {
     KEPT_OUTPUT = 4 << 10
 };
 
-/* Masked before it is cut, so that no part of a value is left at its start. */
-static char *masked_tail(const Run *run, int stream, size_t most) {
+/* The text is masked before it is cut, so that no part of a credential is left at its start. */
+static char *masked_tail(const SandboxRun *run, int stream, size_t most) {
     g_autofree char *text = transcript_tail(&run->transcript, stream);
     mask_text(run->scratch->mask, MASK_OUTPUT, &text);
     size_t length = strlen(text);
     return g_utf8_make_valid(text + length - MIN(length, most), -1);
 }
 
-static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
+static Failure *exit_failure(const SandboxRun *run, ReplayOutcome *outcome, const char *errors) {
     g_autoptr(Trace) trace = trace_read(run->log.address.fd, NULL);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Failure *failure =
@@ -37,16 +38,17 @@ static Failure *exit_failure(const Run *run, ReplayOutcome *outcome, const char 
     return failure;
 }
 
-/* With no namespaces, /proc/self/maps tells the truth. */
+/* Under the redirect engine, stacks have real paths from /proc/self/maps. This takes the scratch
+ * root off them. */
 static void hide_scratch(const Scratch *scratch, char **text) {
     if (!*text)
         return;
-    GString *plain = g_string_new(*text);
-    g_string_replace(plain, scratch->path, "", 0);
-    string_replace(text, g_string_free(plain, FALSE));
+    GString *cleaned = g_string_new(*text);
+    g_string_replace(cleaned, scratch->path, "", 0);
+    string_replace(text, g_string_free(cleaned, FALSE));
 }
 
-static void describe_failure(const Run *run, ReplayOutcome *outcome, const char *errors) {
+static void describe_failure(const SandboxRun *run, ReplayOutcome *outcome, const char *errors) {
     SandboxReport *report = outcome->report;
     bool hangs = report->ending == ENDING_TIME && report->was_busy &&
                  run->request->test_case->failure->kind == KIND_HANG;
@@ -70,16 +72,16 @@ static void describe_failure(const Run *run, ReplayOutcome *outcome, const char 
         hide_scratch(run->scratch, &frame->module);
 }
 
-/* Whether it has got past all that was typed, or past all of its clients. */
-static bool waits_for_more(const Run *run) {
+/* Whether the program has consumed all that was typed, or served all of its clients, and waits for
+ * more. That counts as a normal end. */
+static bool waits_for_more(const SandboxRun *run) {
     return (run->console && console_state(run->console) == CONSOLE_BACK_AT_PROMPT) ||
-           (run->exchange && exchange_is_over(run->exchange) &&
-            exchange_last_was_taken(run->exchange));
+           (run->vnet && vnet_is_over(run->vnet) && vnet_last_was_taken(run->vnet));
 }
 
-bool run_conclude(const Run *run, ReplayOutcome *outcome, GError **error) {
+bool run_conclude(const SandboxRun *run, ReplayOutcome *outcome, GError **error) {
     g_autofree char *errors = masked_tail(run, STDERR_FILENO, SIZE_MAX);
-    g_autoptr(GBytes) bytes = file_map(run->inside[SANDBOX_REPORT_FD]);
+    g_autoptr(GBytes) bytes = file_map(run->sandbox_fds[SANDBOX_REPORT_FD]);
     g_autofree char *text = bytes_as_string(bytes);
     outcome->report = run->stopped ? sandbox_report_new()
                       : text       ? record_from_text(&sandbox_report_schema, text, NULL)

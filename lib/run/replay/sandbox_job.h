@@ -1,4 +1,4 @@
-/* What passes between a replay and afid-init, the first process in its sandbox.
+/* The protocol between a replay and afid-init, the first process in its sandbox.
  *
  * afid-init gets the command's stdin, stdout and stderr as its own, and the descriptors below. */
 #pragma once
@@ -6,9 +6,8 @@
 #include "base/sandbox_paths.h"
 #include "model/case.h"
 
-/* With one of these as its argument, afid-init exits 0 if it could install its seccomp filter, or
- * could also build the fence.
- */
+/* With one of these as its argument, afid-init only tests the sandbox. It exits 0 if it can install
+ * its seccomp filter, or for the second also Landlock. */
 #define SANDBOX_TRY_START "try-start"
 #define SANDBOX_TRY_FENCE "try-fence"
 
@@ -16,8 +15,8 @@ enum {
     SANDBOX_JOB_FD = 3, /* a SandboxJob, as JSON */
     SANDBOX_REPORT_FD,  /* gets a SandboxReport, as JSON */
     SANDBOX_LOG_FD,     /* the event log */
-    SANDBOX_SOCKET_FD, /* gets the filter's listener, and brings SandboxRewrites; its end means stop
-                        */
+    /* Carries the filter's listener out and SandboxRewrites in; its end tells afid-init to stop. */
+    SANDBOX_SOCKET_FD,
     SANDBOX_TERMINAL_FD, /* to become the controlling terminal, if it is one */
     SANDBOX_FDS,
 };
@@ -30,8 +29,8 @@ typedef struct {
     int64_t max_memory;
     int64_t max_processes;
     int64_t max_disk;
-    int64_t filter_scope; /* filter.h: what is to be stopped for the case's recordings */
-    bool takes_stack;     /* under ptrace, which LeakSanitizer cannot bear */
+    int64_t filter_scope; /* FILTER_ flags: further calls to stop, for playing back the case */
+    bool takes_stack; /* run it under ptrace, which breaks LeakSanitizer, to get a crash's stack */
 } SandboxJob;
 DECLARE_RECORD(SandboxJob, sandbox_job)
 
@@ -44,19 +43,19 @@ typedef enum {
 
 typedef struct {
     Ending ending;
-    char *detail; /* unless it exited */
+    char *detail; /* why it did not start or was stopped; NULL if it exited */
     int64_t status;
     int64_t duration;
-    bool was_busy;     /* when it met the time bound */
-    GPtrArray *frames; /* where a signal killed it, or what it never left while it was busy */
+    bool was_busy;     /* it was using the processor when it hit the time limit */
+    GPtrArray *frames; /* the stack at a fatal signal, or the frames that a busy hang never left */
     bool overflow;
-    int64_t caught_signal; /* a fatal one that went to its own handler */
-    bool saw_thread;       /* besides a first one, by ptrace or by looking now and then */
+    int64_t caught_signal; /* a fatal signal that the program's own handler took */
+    bool saw_thread;       /* it had a second thread, as seen by ptrace or by sampling */
 } SandboxReport;
 DECLARE_RECORD(SandboxReport, sandbox_report)
 
-/* A call that `thread` waits in is to be made with another path. The answer is a bool: the thread
- * has been interrupted for that. */
+/* Asks afid-init to have `thread` make the call that it waits in with another path. The answer is a
+ * bool: whether the thread has been interrupted for that. */
 typedef struct {
     int thread;
     int number;

@@ -1,8 +1,8 @@
 /* The scratch root: all that a replay sees besides the environment, and all that it can write.
  *
- * It starts with the case's inputs. Code, and files that the case lacks, are put there at the
- * moment the program asks for them. The program can plant symlinks in it, so none is ever followed.
- */
+ * It starts with the case's inputs. Code, and live files that the case lacks, are put there at the
+ * moment that the program asks for them. The program can plant symlinks in it, so we never follow
+ * one there. */
 #pragma once
 
 #include "run/replay/replay.h"
@@ -13,15 +13,16 @@ typedef struct {
     char *path;
     char *helpers; /* where SANDBOX_HELPERS really is */
     int root;
-    GHashTable *inputs;  /* by path */
-    GHashTable *settled; /* paths that the program has touched, which are left alone from then on */
-    GHashTable *hollow;  /* paths of files that have only their size so far */
-    GHashTable *live_scripts; /* paths of scripts that no build has, taken from the live tree */
-    GHashTable *secrets;      /* paths of files that a symlink with a secret name has led to */
-    GHashTable *opened; /* by path: 1 + a descriptor of an input that was opened, if it observes */
+    GHashTable *inputs; /* by path */
+    /* The set of paths that the program has named, which we leave alone from then on. */
+    GHashTable *requested;
+    GHashTable *size_only;    /* the set of files that have their size but no content so far */
+    GHashTable *live_scripts; /* the set of scripts that no build has, taken from the live tree */
+    GHashTable *secrets;      /* the set of files that a symlink with a secret name has led to */
+    GHashTable *opened; /* by path: 1 + a descriptor of each opened input, for the Observation */
     Mask *mask;         /* of the case, and of the secret files that the program has read */
     int64_t code_time;  /* the mtime of all code, so that make finds none of it out of date */
-    int last_input;     /* the file that stands at Case.last_input */
+    int last_input;     /* a descriptor of the file at Case.last_input, or -1 */
     int64_t added_bytes;
 } Scratch;
 
@@ -29,20 +30,19 @@ Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GErro
 void scratch_free(Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 
-/* Whether a path is one of those that are read live. */
+/* Whether the path belongs to the system or to a toolchain, which are read live. */
 bool scratch_is_environment(const Scratch *scratch, const char *path);
 
-/* Makes the empty folders that bubblewrap would, so that the way to the environment can be walked.
- */
+/* For the redirect engine: makes the empty folders that bubblewrap would make, so that paths to the
+ * environment can be walked. */
 void scratch_add_mount_points(Scratch *scratch);
 
-/* Called while the program waits in a call, for each step of its path (walk.h). */
+/* provide.c: puts the file at `path` into the scratch root, as far as `need` says. walk.c calls
+ * this for each step of a path, while the program waits in its call. */
 void scratch_provide(Scratch *scratch, const char *path, Need need);
 
-/* The same for a listing. Returns the order to give, or NULL if any will do. */
-const GPtrArray *scratch_provide_listing(Scratch *scratch, const char *path);
-
-/* Python finds no module that a listing lacks, so only its message tells which file it wanted. */
+/* scripts.c: adds the module that the failure complains of to ReplayOutcome.scripts. Python looks
+ * for modules in listings and never names the file, so only its message tells which it wanted. */
 void scratch_note_missing_module(Scratch *scratch, const Failure *failure);
 
 /* Whether bytes were taken from the case's last input. */

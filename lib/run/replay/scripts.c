@@ -1,21 +1,22 @@
-/* Scripts are code even where no build has them yet, and must never be frozen into a case. */
+/* Provides the project's scripts. A script is code even if no build has recorded it yet. It must
+ * never be stored as an input of the case, or later edits to it would be ignored. */
 #include "run/replay/scratch_parts.h"
 
 #include "base/paths.h"
 #include "base/str.h"
-#include "run/replay/walk.h"
 
-static bool is_script(const Scratch *scratch, const char *path) {
+bool scripts_include(const Scratch *scratch, const char *path) {
     const char *extensions = scratch->request->test_case->script_extensions;
     return extensions && path_has_extension(path, extensions) && !path_is_binary(path) &&
            path_below(path, scratch->request->root);
 }
 
-/* The live one shows which others it leads to, and then they all make a build. */
+/* Lets the program run the live script, to learn which others it loads. The caller then records
+ * them all as a build. */
 static void provide_live_script(Scratch *scratch, const char *path, Need need, bool is_first,
                                 GError **error) {
     Stamp stamp = {0};
-    g_auto(Fd) live = is_first ? outside_open(scratch, path, &stamp) : -1;
+    g_auto(Fd) live = is_first ? live_open(scratch, path, &stamp) : -1;
     if (live >= 0 && stamp.size <= scratch->request->settings->max_size) {
         set_add(scratch->live_scripts, path);
         scratch_put_file(scratch, &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR},
@@ -32,7 +33,7 @@ bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_firs
     const ReplayRequest *request = scratch->request;
     const Input *input = g_hash_table_lookup(scratch->inputs, path);
     const Code *code = g_hash_table_lookup(request->code, path);
-    if (code ? code->kind != CODE_SCRIPT : !is_script(scratch, path))
+    if (code ? code->kind != CODE_SCRIPT : !scripts_include(scratch, path))
         return false;
     bool was_absent = input ? input->type == INPUT_ABSENT : !scratch_may_add_below(scratch, path);
     bool may_be_new = request->is_later && (code || request->keeps_additions);
@@ -41,45 +42,10 @@ bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_firs
         strings_add_once(scratch->outcome->scripts, path);
         return true;
     }
-    if (code || (input && input->type > INPUT_FILE) ||
-        S_ISDIR(outside_stamp(scratch, path, 0).mode))
+    if (code || (input && input->type > INPUT_FILE) || S_ISDIR(live_stamp(scratch, path, 0).mode))
         return false;
     provide_live_script(scratch, path, need, is_first, error);
     return true;
-}
-
-static bool holds_script(const Scratch *scratch, const char *folder) {
-    g_autoptr(GPtrArray) names = outside_names(scratch, folder);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (is_script(scratch, path))
-            return true;
-    }
-    return false;
-}
-
-void scripts_reveal(Scratch *scratch, const char *folder) {
-    bool is_searched = false;
-    FOR_EACH (const Code, own, scratch->request->test_case->code)
-        is_searched |= own->kind == CODE_SCRIPT && path_below(own->path, folder);
-    if (!is_searched || !scratch->request->is_later)
-        return;
-    FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)
-        if (is_script(scratch, path) && path_below(path, folder) &&
-            !g_hash_table_contains(scratch->inputs, path)) {
-            g_free(walk_path(scratch, &(Walk){.path = path, .need = NEED_ENTRY}).real);
-        }
-    g_autoptr(GPtrArray) names = outside_names(scratch, folder);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_hash_table_contains(scratch->inputs, path) ||
-            g_hash_table_contains(scratch->settled, path) || scratch_is_off_limits(scratch, path))
-            continue;
-        if (is_script(scratch, path))
-            scratch_provide(scratch, path, NEED_ENTRY);
-        else if (scratch->request->keeps_additions && holds_script(scratch, path))
-            scratch_add_live_entry(scratch, path, NULL);
-    }
 }
 
 void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
@@ -94,7 +60,7 @@ void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(folders); i++) {
         g_autofree char *file = g_strconcat(name, i % 2 ? "/__init__.py" : ".py", NULL);
         g_autofree char *path = g_canonicalize_filename(file, folders[i / 2]);
-        if (is_script(scratch, path))
+        if (scripts_include(scratch, path))
             strings_add_once(scratch->outcome->scripts, path);
     }
 }

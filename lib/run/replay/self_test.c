@@ -1,5 +1,5 @@
-/* A replay of a made-up case, which shows whether an engine works on this machine. */
-#include "run/replay/run.h"
+/* Replays a made-up case, to show whether an engine works on this machine. */
+#include "run/replay/sandbox_run.h"
 
 #include "monitor/home/home.h"
 #include "util/files.h"
@@ -81,6 +81,7 @@ bool replay_test_engine(EngineKind engine, const char *home_path, GError **error
                              .cancel_fd = -1,
                              .contents = contents,
                              .is_sealed = true};
-    g_autoptr(ReplayOutcome) outcome = run_under(engine, &request, error);
+    g_autoptr(ReplayOutcome) outcome =
+        sandbox_run(engine, &request, &(Attempt){.takes_stack = true}, error);
     return outcome && check_outcome(outcome, error);
 }

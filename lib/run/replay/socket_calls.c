@@ -1,5 +1,6 @@
-/* Takes the stopped calls on sockets apart, and gives the program their results. */
-#include "run/replay/exchange_parts.h"
+/* Decodes the program's stopped calls on sockets, has sockets.c carry them out, and writes the
+ * results back. */
+#include "run/replay/virtual_network_parts.h"
 
 #include "base/proc.h"
 #include "base/stamp.h"
@@ -16,19 +17,20 @@ enum {
     MAX_OPTIONS = 64, /* that one socket remembers */
 };
 
-static Socket *socket_of(const Exchange *exchange, const Request *request) {
+static Socket *socket_of(const VirtualNetwork *vnet, const Request *request) {
     ProcPath link = proc_fd_path(request->thread, (int)request_argument(request, 0));
     Stamp stamp = stamp_of_path(AT_FDCWD, link.text, 0);
-    return S_ISSOCK(stamp.mode) ? g_hash_table_lookup(exchange->sockets, &stamp.inode) : NULL;
+    return S_ISSOCK(stamp.mode) ? g_hash_table_lookup(vnet->sockets, &stamp.inode) : NULL;
 }
 
-/* `flags` as for accept4. Returns 0 or a negative errno, with the call still waiting. */
+/* Gives the program the socket, with `flags` as for accept4. Returns 0, or a negative errno with
+ * the call still unanswered. */
 static int hand_over(const Request *request, const Socket *socket, int flags) {
     fcntl(socket->fd, F_SETFL, flags & SOCK_NONBLOCK);
     return MIN(request_answer_with(request, socket->fd, -1, flags & SOCK_CLOEXEC), 0);
 }
 
-static bool answer_socket(Exchange *exchange, const Request *request) {
+static bool answer_socket(VirtualNetwork *vnet, const Request *request) {
     int family = (int)request_argument(request, 0);
     int type = (int)request_argument(request, 1);
     int protocol = (int)request_argument(request, 2);
@@ -37,7 +39,7 @@ static bool answer_socket(Exchange *exchange, const Request *request) {
     if ((type & SOCKET_TYPE_MASK) != SOCK_STREAM || !(is_tcp || family == AF_UNIX))
         return false;
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const Socket *made = fd < 0 ? NULL : sockets_add(exchange, fd, family);
+    const Socket *made = fd < 0 ? NULL : sockets_add(vnet, fd, family);
     int result = made ? hand_over(request, made, type) : -errno;
     if (result < 0)
         request_answer(request, result);
@@ -52,7 +54,7 @@ static int read_address(const Request *request, const Socket *socket, Address *a
         return -EINVAL;
     if (request_read(request, request_argument(request, 1), &raw, size) != size)
         return -EFAULT;
-    /* Linux lets a program that has left the family out bind to all addresses. */
+    /* Linux takes a bind with no family as one to all addresses of the socket's family. */
     if (raw.ss_family == AF_UNSPEC && request->call->action == ACTION_BIND)
         raw.ss_family = (sa_family_t)socket->family;
     *address = address_from_socket(&raw, size);
@@ -61,27 +63,27 @@ static int read_address(const Request *request, const Socket *socket, Address *a
     return 0;
 }
 
-static char *absolute_path(const Exchange *exchange, const Request *request,
+static char *absolute_path(const VirtualNetwork *vnet, const Request *request,
                            const Address *address) {
     char real[PATH_MAX];
     if (!address_path(address) || !request_descriptor_path(request, AT_FDCWD, real))
         return NULL;
-    g_autofree char *directory = walk_seen_path(exchange->scratch, real);
+    g_autofree char *directory = walk_seen_path(vnet->scratch, real);
     return g_canonicalize_filename(address->bytes, directory);
 }
 
 /* Writes a value as getsockname and getsockopt do. `index` is that of the pointer to it. */
 static int write_sized(const Request *request, int index, const void *value, socklen_t size,
                        bool tells_whole_size) {
-    socklen_t room = 0;
-    uint64_t room_address = request_argument(request, index + 1);
-    if (request_read(request, room_address, &room, sizeof room) != sizeof room)
+    socklen_t space = 0;
+    uint64_t space_address = request_argument(request, index + 1);
+    if (request_read(request, space_address, &space, sizeof space) != sizeof space)
         return -EFAULT;
-    if (room > INT32_MAX)
+    if (space > INT32_MAX)
         return -EINVAL;
-    room = MIN(room, size);
-    return (room == 0 || request_write(request, request_argument(request, index), value, room)) &&
-                   request_write(request, room_address, tells_whole_size ? &size : &room,
+    space = MIN(space, size);
+    return (space == 0 || request_write(request, request_argument(request, index), value, space)) &&
+                   request_write(request, space_address, tells_whole_size ? &size : &space,
                                  sizeof size)
                ? 0
                : -EFAULT;
@@ -93,8 +95,9 @@ static int write_address(const Request *request, const Socket *socket, const Add
     return write_sized(request, 1, &raw, size, true);
 }
 
-static bool try_accept(Exchange *exchange, const Request *request, Socket *listener) {
-    Socket *socket = socket_accept(exchange, listener);
+/* Returns false, with the call unanswered, if no connection is waiting. */
+static bool try_accept(VirtualNetwork *vnet, const Request *request, Socket *listener) {
+    Socket *socket = socket_accept(vnet, listener);
     if (!socket) {
         bool is_empty = errno == EAGAIN;
         if (!is_empty)
@@ -106,60 +109,61 @@ static bool try_accept(Exchange *exchange, const Request *request, Socket *liste
     if (result < 0)
         request_answer(request, result);
     fd_clear(&socket->fd);
-    exchange_note_move(exchange);
+    vnet_note_progress(vnet);
     return true;
 }
 
-static void answer_accept(Exchange *exchange, const Request *request, Socket *listener) {
+static void answer_accept(VirtualNetwork *vnet, const Request *request, Socket *listener) {
     if (!listener->is_listening) {
         request_answer(request, -EINVAL);
         return;
     }
-    if (try_accept(exchange, request, listener))
+    if (try_accept(vnet, request, listener))
         return;
     if (fcntl(listener->fd, F_GETFL) & O_NONBLOCK) {
-        exchange->empty_accepts++;
+        vnet->empty_accepts++;
         request_answer(request, -EAGAIN);
         return;
     }
     struct timeval limit = {0};
     getsockopt(listener->fd, SOL_SOCKET, SO_RCVTIMEO, &limit, &(socklen_t){sizeof limit});
-    int64_t patience = MIN(limit.tv_sec, INT32_MAX) * NS_PER_S + limit.tv_usec * 1000;
-    Accepting accepting = {*request, listener->inode,
-                           patience ? clock_now(CLOCK_MONOTONIC) + patience : 0};
-    g_array_append_val(exchange->accepting, accepting);
+    int64_t timeout = MIN(limit.tv_sec, INT32_MAX) * NS_PER_S + limit.tv_usec * 1000;
+    PendingAccept pending = {*request, listener->inode,
+                             timeout ? clock_now(CLOCK_MONOTONIC) + timeout : 0};
+    g_array_append_val(vnet->accepts, pending);
 }
 
-/* A held thread sleeps lightly until a signal comes, and deeply from then on. */
-static bool end_accepting(Exchange *exchange, const Accepting *accepting) {
-    const Request *request = &accepting->request;
-    Socket *listener = g_hash_table_lookup(exchange->sockets, &accepting->listener);
+/* Returns whether the accept is over. A thread that waits for our answer goes from state S to D
+ * when a signal comes, and its call must then be interrupted. */
+static bool finish_accept(VirtualNetwork *vnet, const PendingAccept *pending) {
+    const Request *request = &pending->request;
+    Socket *listener = g_hash_table_lookup(vnet->sockets, &pending->listener);
     if (!request_is_waiting(request))
         return true;
     struct pollfd state = {listener ? listener->fd : -1, POLLRDHUP, 0};
-    if (state.fd >= 0 && try_accept(exchange, request, listener))
+    if (state.fd >= 0 && try_accept(vnet, request, listener))
         return true;
     if (state.fd < 0 || poll(&state, 1, 0) > 0)
         request_answer(request, -EINVAL); /* it has been shut down */
     else if (proc_stat(request->thread).state == 'D')
         request_interrupt(request);
-    else if (accepting->deadline && clock_now(CLOCK_MONOTONIC) >= accepting->deadline)
+    else if (pending->deadline && clock_now(CLOCK_MONOTONIC) >= pending->deadline)
         request_answer(request, -EAGAIN);
     else
         return false;
     return true;
 }
 
-void socket_calls_attend(Exchange *exchange) {
-    for (guint i = 0; i < exchange->accepting->len;)
-        if (end_accepting(exchange, &g_array_index(exchange->accepting, Accepting, i)))
-            g_array_remove_index(exchange->accepting, i);
+void socket_calls_update(VirtualNetwork *vnet) {
+    for (guint i = 0; i < vnet->accepts->len;)
+        if (finish_accept(vnet, &g_array_index(vnet->accepts, PendingAccept, i)))
+            g_array_remove_index(vnet->accepts, i);
         else
             i++;
 }
 
-/* A Unix socket has all others too. */
-static bool is_option_of_ours(const Socket *socket, int level, int name) {
+/* Whether the option is one that the real Unix socket lacks, or would give the wrong value for. */
+static bool is_emulated_option(const Socket *socket, int level, int name) {
     return socket->family != AF_UNIX &&
            (level != SOL_SOCKET || name == SO_REUSEPORT || name == SO_BINDTODEVICE ||
             name == SO_ZEROCOPY || name == SO_DOMAIN || name == SO_PROTOCOL);
@@ -185,7 +189,7 @@ static void answer_option(Socket *socket, const Request *request) {
     bool sets = request->call->action == ACTION_SET_OPTION;
     bool is_error = !sets && level == SOL_SOCKET && name == SO_ERROR && !socket->is_connected;
     int value[MAX_OPTION / sizeof(int)] = {0};
-    if (!is_error && !is_option_of_ours(socket, level, name)) {
+    if (!is_error && !is_emulated_option(socket, level, name)) {
         request_continue(request);
         return;
     }
@@ -201,20 +205,19 @@ static void answer_option(Socket *socket, const Request *request) {
     request_answer(request, sets ? 0 : write_sized(request, 3, value, sizeof value, false));
 }
 
-static int bind_or_connect(Exchange *exchange, Socket *socket, const Request *request) {
+static int bind_or_connect(VirtualNetwork *vnet, Socket *socket, const Request *request) {
     Address address = {0};
     int result = read_address(request, socket, &address);
-    g_autofree char *path = absolute_path(exchange, request, &address);
-    return result < 0 ? result
-           : request->call->action == ACTION_BIND
-               ? socket_bind(exchange, socket, address, path)
-               : socket_connect(exchange, socket, &address, path);
+    g_autofree char *path = absolute_path(vnet, request, &address);
+    return result < 0                             ? result
+           : request->call->action == ACTION_BIND ? socket_bind(vnet, socket, address, path)
+                                                  : socket_connect(vnet, socket, &address, path);
 }
 
-static void answer_own(Exchange *exchange, Socket *socket, const Request *request) {
+static void answer_own(VirtualNetwork *vnet, Socket *socket, const Request *request) {
     switch (request->call->action) {
     case ACTION_ACCEPT:
-        answer_accept(exchange, request, socket);
+        answer_accept(vnet, request, socket);
         break;
     case ACTION_OWN_NAME:
         request_answer(request, write_address(request, socket, &socket->local));
@@ -228,26 +231,27 @@ static void answer_own(Exchange *exchange, Socket *socket, const Request *reques
         answer_option(socket, request);
         break;
     case ACTION_LISTEN:
-        request_answer(request, socket_listen(exchange, socket));
-        exchange_note_move(exchange);
+        request_answer(request, socket_listen(vnet, socket));
+        vnet_note_progress(vnet);
         break;
     default:
-        request_answer(request, bind_or_connect(exchange, socket, request));
-        exchange_note_move(exchange);
+        request_answer(request, bind_or_connect(vnet, socket, request));
+        vnet_note_progress(vnet);
     }
 }
 
-/* The program could put one of our sockets behind the number before the kernel looks. Those belong
- * to the daemon's network, so nothing may go on that would connect one or make it listen. */
-bool socket_calls_answer(Exchange *exchange, const Request *request) {
+/* No connect, listen or accept may continue to the kernel, even on a socket that is not ours. The
+ * program could put one of ours behind that number after our check, and ours belong to this
+ * process's network namespace. */
+bool socket_calls_answer(VirtualNetwork *vnet, const Request *request) {
     const SystemCall *call = request->call;
     if (!system_call_is_for_network(call) || call->action == ACTION_BYPASS)
         return false;
     if (call->action == ACTION_SOCKET)
-        return answer_socket(exchange, request);
-    Socket *socket = socket_of(exchange, request);
+        return answer_socket(vnet, request);
+    Socket *socket = socket_of(vnet, request);
     if (socket)
-        answer_own(exchange, socket, request);
+        answer_own(vnet, socket, request);
     else if (call->action == ACTION_CONNECT)
         request_answer(request, -ENETUNREACH);
     else if (call->action == ACTION_LISTEN || call->action == ACTION_ACCEPT)

@@ -1,12 +1,13 @@
 /* What bind, listen, connect and accept do in a replay's network.
  *
- * Our descriptor for a socket shares its blocking mode with the program's. So a call is made on it
- * only when it cannot block: nobody else accepts, and no queue is let fill up. */
-#include "run/replay/exchange_parts.h"
+ * Our descriptor for a socket shares its blocking mode with the program's. So we make a call on it
+ * only when that cannot block: nobody else accepts, and no queue is allowed to fill up. */
+#include "run/replay/virtual_network_parts.h"
 
-#include "base/stamp.h"
-#include "run/replay/rest.h"
+#include "base/proc.h"
+#include "run/replay/outcome.h"
 #include "run/replay/scratch_parts.h"
+#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,31 +17,32 @@
 
 enum {
     MAX_SOCKETS = 1 << 16,
-    MAX_LOOSE = 128, /* older ones are taken to have been closed */
+    MAX_UNCONNECTED = 128, /* older ones are assumed to have been closed */
     MAX_LISTENING = 64,
     BACKLOG = 120,
-    FIRST_PORT = 20000, /* below those that Linux gives out, and so below the recorded ones */
+    FIRST_PORT = 20000, /* below Linux's ephemeral ports, and so below the recorded ones */
     PORTS = 12000,
-    DOOR = 0,
+    PEER_LISTENER = 0, /* in place of an inode, in real_name */
 };
 
-static struct sockaddr_un real_name(const Exchange *exchange, uint64_t inode) {
+/* The address that a listening socket really has: a file in our private folder. */
+static struct sockaddr_un real_name(const VirtualNetwork *vnet, uint64_t inode) {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
-    (void)snprintf(name.sun_path, sizeof name.sun_path, "/proc/self/fd/%d/%" PRIu64,
-                   exchange->folder, inode);
+    (void)snprintf(name.sun_path, sizeof name.sun_path, "/proc/self/fd/%d/%" PRIu64, vnet->folder,
+                   inode);
     return name;
 }
 
-static int listen_as(const Exchange *exchange, int fd, uint64_t inode) {
-    struct sockaddr_un name = real_name(exchange, inode);
+static int listen_as(const VirtualNetwork *vnet, int fd, uint64_t inode) {
+    struct sockaddr_un name = real_name(vnet, inode);
     return bind(fd, (struct sockaddr *)&name, sizeof name) < 0 || listen(fd, BACKLOG + 1) < 0
                ? -errno
                : 0;
 }
 
-/* The machine may allow shorter queues than BACKLOG. */
-static int connect_to(const Exchange *exchange, int fd, uint64_t inode) {
-    struct sockaddr_un name = real_name(exchange, inode);
+/* The connect must not block, although the machine may allow shorter queues than BACKLOG. */
+static int connect_to(const VirtualNetwork *vnet, int fd, uint64_t inode) {
+    struct sockaddr_un name = real_name(vnet, inode);
     int flags = fcntl(fd, F_GETFL);
     fcntl(fd, F_SETFL, flags | O_NONBLOCK);
     int result = connect(fd, (struct sockaddr *)&name, sizeof name) < 0 ? -errno : 0;
@@ -48,231 +50,251 @@ static int connect_to(const Exchange *exchange, int fd, uint64_t inode) {
     return result;
 }
 
-bool sockets_open_door(Exchange *exchange) {
-    exchange->door = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return exchange->door >= 0 && listen_as(exchange, exchange->door, DOOR) == 0;
+bool sockets_open_peer_listener(VirtualNetwork *vnet) {
+    vnet->peer_listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return vnet->peer_listener >= 0 && listen_as(vnet, vnet->peer_listener, PEER_LISTENER) == 0;
 }
 
 void socket_free(Socket *socket) {
     fd_clear(&socket->fd);
     g_clear_pointer(&socket->options, g_hash_table_unref);
-    g_queue_clear_full(&socket->arrivals, g_free);
+    g_queue_clear_full(&socket->pending, g_free);
     g_free(socket->path);
     g_free(socket);
 }
 
-void sockets_forget_all(Exchange *exchange) {
-    g_queue_clear(&exchange->loose);
-    g_ptr_array_set_size(exchange->listening, 0);
-    g_hash_table_remove_all(exchange->sockets);
-    g_hash_table_remove_all(exchange->claimed);
-    exchange->ports = 0;
+void sockets_forget_all(VirtualNetwork *vnet) {
+    g_queue_clear(&vnet->unconnected);
+    g_ptr_array_set_size(vnet->listening, 0);
+    g_hash_table_remove_all(vnet->sockets);
+    g_hash_table_remove_all(vnet->claimed);
+    vnet->ports = 0;
 }
 
-Socket *sockets_add(Exchange *exchange, int fd, int family) {
-    if (g_hash_table_size(exchange->sockets) >= MAX_SOCKETS) {
+Socket *sockets_add(VirtualNetwork *vnet, int fd, int family) {
+    if (g_hash_table_size(vnet->sockets) >= MAX_SOCKETS) {
         close(fd);
         errno = ENFILE;
         return NULL;
     }
     Socket *socket = g_new0(Socket, 1);
     *socket = (Socket){.inode = stamp_of_fd(fd).inode, .fd = fd, .family = family};
-    g_hash_table_insert(exchange->sockets, &socket->inode, socket);
-    g_queue_push_tail(&exchange->loose, socket);
-    if (exchange->loose.length > MAX_LOOSE)
-        fd_clear(&((Socket *)g_queue_pop_head(&exchange->loose))->fd);
+    g_hash_table_insert(vnet->sockets, &socket->inode, socket);
+    g_queue_push_tail(&vnet->unconnected, socket);
+    if (vnet->unconnected.length > MAX_UNCONNECTED)
+        fd_clear(&((Socket *)g_queue_pop_head(&vnet->unconnected))->fd);
     return socket;
 }
 
-/* Our descriptor keeps a socket listening that the program has closed. */
-static bool is_still_there(Exchange *exchange, Socket *listener) {
-    if (rest_holds_socket(exchange->init, listener->inode))
+typedef struct {
+    uint64_t inode;
+    bool is_held;
+} SocketSearch;
+
+static void search_process(int pid, void *context) {
+    SocketSearch *search = context;
+    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, proc_path(pid, "fd").text);
+    for (guint i = 0; i < names->len && !search->is_held; i++) {
+        int fd = (int)g_ascii_strtoll(names->pdata[i], NULL, 10);
+        Stamp stamp = stamp_of_path(AT_FDCWD, proc_fd_path(pid, fd).text, 0);
+        search->is_held = S_ISSOCK(stamp.mode) && stamp.inode == search->inode;
+    }
+}
+
+/* Whether the program still has the listener open. If not, it is closed here too, as our own
+ * descriptor would keep it listening. */
+static bool is_still_there(VirtualNetwork *vnet, Socket *listener) {
+    SocketSearch search = {listener->inode, false};
+    proc_each_descendant(vnet->init, search_process, &search);
+    if (search.is_held)
         return true;
-    g_ptr_array_remove(exchange->listening, listener);
+    g_ptr_array_remove(vnet->listening, listener);
     fd_clear(&listener->fd);
     listener->is_listening = false;
     return false;
 }
 
-static Socket *find_listener(Exchange *exchange, const Address *address, const char *path) {
-    for (guint i = exchange->listening->len; i-- > 0;) {
-        Socket *listener = exchange->listening->pdata[i];
+static Socket *find_listener(VirtualNetwork *vnet, const Address *address, const char *path) {
+    for (guint i = vnet->listening->len; i-- > 0;) {
+        Socket *listener = vnet->listening->pdata[i];
         if ((path ? g_strcmp0(path, listener->path) == 0
                   : address_reaches(address, &listener->local)) &&
-            is_still_there(exchange, listener))
+            is_still_there(vnet, listener))
             return listener;
     }
     return NULL;
 }
 
-static bool is_port_taken(const Exchange *exchange, uint16_t port) {
-    for (const GList *link = exchange->loose.head; link; link = link->next)
+static bool is_port_taken(const VirtualNetwork *vnet, uint16_t port) {
+    for (const GList *link = vnet->unconnected.head; link; link = link->next)
         if (((const Socket *)link->data)->local.port == port)
             return true;
     return false;
 }
 
-static uint16_t new_port(Exchange *exchange) {
-    return (uint16_t)(FIRST_PORT + exchange->ports++ % PORTS);
+static uint16_t new_port(VirtualNetwork *vnet) {
+    return (uint16_t)(FIRST_PORT + vnet->ports++ % PORTS);
 }
 
-/* The failing run may have shown the port that it got. */
-static uint16_t port_to_listen_on(Exchange *exchange) {
-    FOR_EACH (const Listener, listener, exchange->network->listeners) {
+/* A bind to port 0 gets the port that the failing run got, because that may show in its output. */
+static uint16_t port_to_listen_on(VirtualNetwork *vnet) {
+    FOR_EACH (const Listener, listener, vnet->network->listeners) {
         uint16_t port = address_from_text(listener->address).port;
-        if (port && !listener->error && !g_hash_table_contains(exchange->claimed, listener) &&
-            !is_port_taken(exchange, port))
+        if (port && !listener->error && !g_hash_table_contains(vnet->claimed, listener) &&
+            !is_port_taken(vnet, port))
             return port;
     }
-    return new_port(exchange);
+    return new_port(vnet);
 }
 
-static int recorded_bind_error(Exchange *exchange, const Address *address) {
-    FOR_EACH (Listener, listener, exchange->network->listeners) {
+static int recorded_bind_error(VirtualNetwork *vnet, const Address *address) {
+    FOR_EACH (Listener, listener, vnet->network->listeners) {
         Address recorded = address_from_text(listener->address);
-        if (address_equal(&recorded, address) &&
-            !g_hash_table_contains(exchange->claimed, listener)) {
+        if (address_equal(&recorded, address) && !g_hash_table_contains(vnet->claimed, listener)) {
             if (listener->error)
-                g_hash_table_add(exchange->claimed, listener);
+                g_hash_table_add(vnet->claimed, listener);
             return (int)listener->error;
         }
     }
     return 0;
 }
 
-int socket_bind(Exchange *exchange, Socket *socket, Address address, const char *path) {
+int socket_bind(VirtualNetwork *vnet, Socket *socket, Address address, const char *path) {
     if (socket->is_bound || socket->is_connected)
         return -EINVAL;
-    int error = recorded_bind_error(exchange, &address);
+    int error = recorded_bind_error(vnet, &address);
     if (!error && path)
-        error = scratch_put_socket(exchange->scratch, path);
+        error = scratch_put_socket(vnet->scratch, path);
     if (error)
         return error == EEXIST ? -EADDRINUSE : -error;
     if (address_is_internet(&address) && address.port == 0)
-        address.port = port_to_listen_on(exchange);
+        address.port = port_to_listen_on(vnet);
     socket->local = address;
     socket->path = g_strdup(path);
     socket->is_bound = true;
     return 0;
 }
 
-/* The one of that address; failing that, the next of its kind, as the address may have been edited.
- */
-static int64_t claim_listener(Exchange *exchange, const Address *address) {
+/* Returns 1 + the index of the recorded listener with that address. Failing that it takes the next
+ * of the same kind, because the address may have been edited since. */
+static int64_t claim_listener(VirtualNetwork *vnet, const Address *address) {
     for (int by_kind = 0; by_kind <= 1; by_kind++)
-        FOR_EACH (Listener, listener, exchange->network->listeners) {
+        FOR_EACH (Listener, listener, vnet->network->listeners) {
             Address recorded = address_from_text(listener->address);
             bool fits = by_kind ? address_is_internet(&recorded) == address_is_internet(address)
                                 : address_equal(&recorded, address);
-            if (fits && !listener->error && g_hash_table_add(exchange->claimed, listener))
+            if (fits && !listener->error && g_hash_table_add(vnet->claimed, listener))
                 return listener_index + 1;
         }
     return 0;
 }
 
-int socket_listen(Exchange *exchange, Socket *socket) {
+int socket_listen(VirtualNetwork *vnet, Socket *socket) {
     if (socket->is_listening)
         return 0;
     if (socket->fd < 0 || (!socket->is_bound && socket->family == AF_UNIX))
         return -EINVAL;
-    for (guint i = exchange->listening->len >= MAX_LISTENING ? MAX_LISTENING : 0; i-- > 0;)
-        is_still_there(exchange, exchange->listening->pdata[i]);
-    int result = exchange->listening->len < MAX_LISTENING
-                     ? listen_as(exchange, socket->fd, socket->inode)
-                     : -ENOBUFS;
+    for (guint i = vnet->listening->len >= MAX_LISTENING ? MAX_LISTENING : 0; i-- > 0;)
+        is_still_there(vnet, vnet->listening->pdata[i]);
+    int result = vnet->listening->len < MAX_LISTENING ? listen_as(vnet, socket->fd, socket->inode)
+                                                      : -ENOBUFS;
     if (result < 0)
         return result;
     if (!socket->is_bound) {
         Address any = address_from_host(socket->family == AF_INET ? "0.0.0.0" : "::");
-        socket_bind(exchange, socket, any, NULL);
+        socket_bind(vnet, socket, any, NULL);
     }
     socket->is_listening = true;
-    socket->recorded = claim_listener(exchange, &socket->local);
-    g_queue_remove(&exchange->loose, socket);
-    g_ptr_array_add(exchange->listening, socket);
+    socket->recorded = claim_listener(vnet, &socket->local);
+    g_queue_remove(&vnet->unconnected, socket);
+    g_ptr_array_add(vnet->listening, socket);
     return 0;
 }
 
-static int join_queue(const Exchange *exchange, Socket *listener, int fd, Arrival arrival) {
-    int result = listener->arrivals.length < BACKLOG ? connect_to(exchange, fd, listener->inode)
-                                                     : -ECONNREFUSED;
+static int join_queue(const VirtualNetwork *vnet, Socket *listener, int fd,
+                      PendingConnection incoming) {
+    int result =
+        listener->pending.length < BACKLOG ? connect_to(vnet, fd, listener->inode) : -ECONNREFUSED;
     if (result == 0)
-        g_queue_push_tail(&listener->arrivals, g_memdup2(&arrival, sizeof arrival));
+        g_queue_push_tail(&listener->pending, g_memdup2(&incoming, sizeof incoming));
     return result;
 }
 
-int sockets_knock(void *context, Peer *peer) {
-    const Exchange *exchange = context;
+int sockets_connect_peer(void *context, Peer *peer) {
+    const VirtualNetwork *vnet = context;
     const Connection *connection = peer_connection(peer);
-    FOR_EACH (Socket, listener, exchange->listening) {
+    FOR_EACH (Socket, listener, vnet->listening) {
         if (listener->recorded != connection->listener)
             continue;
         g_auto(Fd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-        Arrival arrival = {peer, address_from_text(connection->peer),
-                           address_from_text(connection->local)};
-        if (fd >= 0 && join_queue(exchange, listener, fd, arrival) == 0)
+        PendingConnection incoming = {peer, address_from_text(connection->peer),
+                                      address_from_text(connection->local)};
+        if (fd >= 0 && join_queue(vnet, listener, fd, incoming) == 0)
             return g_steal_fd(&fd);
     }
     return -1;
 }
 
-Socket *socket_accept(Exchange *exchange, Socket *listener) {
+Socket *socket_accept(VirtualNetwork *vnet, Socket *listener) {
     errno = EAGAIN;
-    int fd = listener->arrivals.length > 0 ? accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC) : -1;
-    g_autofree Arrival *arrival = fd >= 0 ? g_queue_pop_head(&listener->arrivals) : NULL;
-    Socket *socket = arrival ? sockets_add(exchange, fd, listener->family) : NULL;
+    int fd = listener->pending.length > 0 ? accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC) : -1;
+    g_autofree PendingConnection *incoming = fd >= 0 ? g_queue_pop_head(&listener->pending) : NULL;
+    Socket *socket = incoming ? sockets_add(vnet, fd, listener->family) : NULL;
     if (!socket)
         return NULL;
-    g_queue_remove(&exchange->loose, socket);
-    socket->local = arrival->to;
-    socket->peer = arrival->from;
+    g_queue_remove(&vnet->unconnected, socket);
+    socket->local = incoming->to;
+    socket->peer = incoming->from;
     socket->is_connected = true;
-    if (arrival->peer)
-        peers_open(exchange->peers, arrival->peer, -1, fd);
+    if (incoming->peer)
+        peers_open(vnet->peers, incoming->peer, -1, fd);
     return socket;
 }
 
-/* With our descriptor gone, the other end sees it when the program closes its own. */
-static void let_go(Exchange *exchange, Socket *socket, const Address *peer) {
-    g_queue_remove(&exchange->loose, socket);
+/* Closes our descriptor of a connected socket, so that the other end notices when the program
+ * closes its own. */
+static void hand_off(VirtualNetwork *vnet, Socket *socket, const Address *peer) {
+    g_queue_remove(&vnet->unconnected, socket);
     fd_clear(&socket->fd);
     socket->peer = *peer;
     socket->is_connected = socket->error == 0;
 }
 
-static int connect_to_peer(Exchange *exchange, Socket *socket, const Address *address, Peer *peer) {
+static int connect_to_peer(VirtualNetwork *vnet, Socket *socket, const Address *address,
+                           Peer *peer) {
     const Connection *connection = peer_connection(peer);
     bool is_delayed = connection->was_delayed && (fcntl(socket->fd, F_GETFL) & O_NONBLOCK);
     if (connection->error && !is_delayed) {
-        peers_open(exchange->peers, peer, -1, -1);
+        peers_open(vnet->peers, peer, -1, -1);
         return (int)-connection->error;
     }
-    /* One is left there if we ran out of descriptors. */
-    for (int stale; (stale = accept4(exchange->door, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+    /* An earlier connection is still in the queue if we ran out of descriptors then. */
+    for (int stale; (stale = accept4(vnet->peer_listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
         close(stale);
-    int result = connect_to(exchange, socket->fd, DOOR);
-    int ours = result < 0 ? -1 : accept4(exchange->door, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int result = connect_to(vnet, socket->fd, PEER_LISTENER);
+    int ours =
+        result < 0 ? -1 : accept4(vnet->peer_listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (ours < 0)
         return result < 0 ? result : -errno;
-    peers_open(exchange->peers, peer, ours, socket->fd);
+    peers_open(vnet->peers, peer, ours, socket->fd);
     socket->local = address_from_text(connection->local);
     socket->error = (int)connection->error;
     socket->owes_success = is_delayed;
-    let_go(exchange, socket, address);
+    hand_off(vnet, socket, address);
     return is_delayed ? -EINPROGRESS : 0;
 }
 
-static int connect_within(Exchange *exchange, Socket *socket, Socket *listener,
+static int connect_within(VirtualNetwork *vnet, Socket *socket, Socket *listener,
                           const Address *address) {
     if (address_is_internet(address) && !socket->is_bound) {
         socket->local = *address;
-        socket->local.port = new_port(exchange);
+        socket->local.port = new_port(vnet);
     }
     int result =
-        join_queue(exchange, listener, socket->fd, (Arrival){NULL, socket->local, *address});
+        join_queue(vnet, listener, socket->fd, (PendingConnection){NULL, socket->local, *address});
     if (result == 0)
-        let_go(exchange, socket, address);
-    exchange->has_inner = true;
+        hand_off(vnet, socket, address);
+    vnet->has_inner = true;
     return result;
 }
 
@@ -286,19 +308,19 @@ static int connect_again(Socket *socket) {
     return result;
 }
 
-int socket_connect(Exchange *exchange, Socket *socket, const Address *address, const char *path) {
+int socket_connect(VirtualNetwork *vnet, Socket *socket, const Address *address, const char *path) {
     if (socket->fd < 0 || socket->is_listening)
         return socket->is_listening ? -EISCONN : connect_again(socket);
-    Peer *peer = peers_find(exchange->peers, address);
+    Peer *peer = peers_find(vnet->peers, address);
     if (peer)
-        return connect_to_peer(exchange, socket, address, peer);
-    Socket *listener = find_listener(exchange, address, path);
+        return connect_to_peer(vnet, socket, address, peer);
+    Socket *listener = find_listener(vnet, address, path);
     if (listener)
-        return connect_within(exchange, socket, listener, address);
-    /* libc asks for nscd by itself, and does without. */
+        return connect_within(vnet, socket, listener, address);
+    /* libc tries nscd by itself and does without it, so that is no refusal. */
     g_autofree char *text = address_to_text(address);
     if (!strstr(text, "/nscd/"))
-        string_replace(&exchange->scratch->outcome->refused,
-                       g_strdup_printf("its case has no further connection to %s", text));
+        outcome_note_refusal(vnet->scratch->outcome, "its case has no further connection to ",
+                             text);
     return address_path(address) ? -ENOENT : -ECONNREFUSED;
 }

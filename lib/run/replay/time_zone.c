@@ -1,5 +1,6 @@
 #include "run/replay/time_zone.h"
 
+#include "run/replay/path_calls.h"
 #include "util/files.h"
 
 #include <errno.h>
@@ -40,18 +41,6 @@ static void answer_open(const Request *request, GBytes *bytes) {
         request_answer(request, number);
 }
 
-static void answer_link(const TimeZone *zone, const Request *request) {
-    const char *target = zone->ambient->zone_link;
-    int first = request->call->path;
-    size_t size = target ? MIN(strlen(target), (uint32_t)request_argument(request, first + 2)) : 0;
-    if (!target)
-        request_answer(request, zone->rules ? -EINVAL : -ENOENT);
-    else if (request_write(request, request_argument(request, first + 1), target, size))
-        request_answer(request, (long)size);
-    else
-        request_answer(request, -EFAULT);
-}
-
 bool time_zone_answer(const TimeZone *zone, const Request *request) {
     const SystemCall *call = request->call;
     bool reads = call->kind == SYSCALL_OPEN &&
@@ -67,7 +56,9 @@ bool time_zone_answer(const TimeZone *zone, const Request *request) {
         return false;
     else if (reads)
         answer_open(request, zone->rules);
+    else if (zone->ambient->zone_link)
+        path_calls_answer_readlink(request, zone->ambient->zone_link);
     else
-        answer_link(zone, request);
+        request_answer(request, zone->rules ? -EINVAL : -ENOENT);
     return true;
 }

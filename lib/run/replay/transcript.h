@@ -4,8 +4,8 @@
 #include "model/case.h"
 
 typedef struct {
-    GString *tails[2];
-    GString *head; /* of stdout, to compare with the expected */
+    GString *tails[2]; /* the ends of stdout and stderr */
+    GString *head;     /* the start of stdout, to compare with Case.expected */
     size_t head_size;
     int64_t size; /* of all that was written */
 } Transcript;

@@ -4,22 +4,18 @@
 #include "base/proc.h"
 #include "base/sandbox_paths.h"
 #include "run/replay/observation.h"
+#include "run/replay/thread_states.h"
+#include "util/path_cursor.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-enum {
-    MAX_SYMLINKS = 40
-};
-
 typedef struct {
     Scratch *scratch;
     const Walk *walk;
-    char *here; /* as the program sees it */
-    char *rest;
-    bool in_scratch; /* where the kernel would be, on the program's own way */
-    int symlinks;
-    bool has_secret_name; /* by one of those */
+    PathCursor cursor;    /* in paths as the program sees them */
+    bool in_scratch;      /* the kernel, following the program's own path, would be in there */
+    bool has_secret_name; /* a symlink on the way gives the file a secret or excluded name */
     Location end;
 } Walker;
 
@@ -40,6 +36,7 @@ bool walk_is_deleted(const char *real) {
            !stamp_of_path(AT_FDCWD, real, AT_SYMLINK_NOFOLLOW).mode;
 }
 
+/* Sets the real path and the zone of `path`. */
 static void locate(Walker *walker, const char *path) {
     const Scratch *scratch = walker->scratch;
     const char *helper = path_below(path, SANDBOX_HELPERS);
@@ -52,28 +49,29 @@ static void locate(Walker *walker, const char *path) {
                                           : g_strconcat(scratch->path, path[1] ? path : "", NULL));
 }
 
-/* The kernel would read what the walk has just read only if it is on the same side. */
+/* The walk has just read something at its location. The kernel would read the same only if both are
+ * in the scratch root, or both outside it. */
 static void rely_on_location(Walker *walker) {
     walker->end.is_direct &= (walker->end.zone == ZONE_SCRATCH) == walker->in_scratch;
 }
 
-/* Goes on with `path` and then `tail`. */
-static void restart(Walker *walker, const char *path, const char *tail) {
-    g_autofree char *seen = path[0] == '/' ? walk_seen_path(walker->scratch, path) : g_strdup(path);
-    if (path[0] == '/') {
-        walker->in_scratch = path_below(path, walker->scratch->path) != NULL;
-        string_replace(&walker->here, g_strdup("/"));
-    }
-    string_replace(&walker->rest, g_strconcat(seen, tail, NULL));
+/* Takes a path that the program or a symlink gives, which may be a real one in the scratch root,
+ * and returns it as the program is to see it. */
+static char *begin_path(Walker *walker, const char *path) {
+    if (path[0] != '/')
+        return g_strdup(path);
+    walker->in_scratch = path_below(path, walker->scratch->path) != NULL;
+    return walk_seen_path(walker->scratch, path);
 }
 
-/* NULL if it is no symlink. Sets the error if a folder is needed and there is none. */
+/* Returns the target of the symlink at `path`, or NULL if it is none. Sets the walk's error if a
+ * folder is needed there and is missing. */
 static char *read_step(Walker *walker, const char *path, bool is_last) {
     int thread = walker->walk->thread;
     if (strcmp(path, "/proc/self") == 0)
-        return g_strdup_printf("%d", (int)proc_status_field(thread, "Tgid", 10));
+        return g_strdup_printf("%d", process_of_thread(thread));
     if (strcmp(path, "/proc/thread-self") == 0)
-        return g_strdup_printf("%d/task/%d", (int)proc_status_field(thread, "Tgid", 10), thread);
+        return g_strdup_printf("%d/task/%d", process_of_thread(thread), thread);
     struct stat st;
     bool exists = lstat(walker->end.real, &st) == 0;
     if (exists && S_ISLNK(st.st_mode))
@@ -89,64 +87,69 @@ static bool is_nameless(const char *link, const char *target) {
            (target[0] != '/' || walk_is_deleted(target));
 }
 
-/* Whether there is more to walk. */
-static bool step(Walker *walker) {
-    const char *at = walker->rest + strspn(walker->rest, "/");
-    g_autofree char *name = g_strndup(at, strcspn(at, "/"));
-    g_autofree char *tail = g_strdup(at + strlen(name));
-    bool is_last = tail[strspn(tail, "/")] == '\0';
-    if (strcmp(name, "..") == 0) {
-        locate(walker, walker->here);
-        rely_on_location(walker);
-        walker->end.is_direct &= !(walker->in_scratch && !walker->here[1]);
-    }
-    g_autofree char *next = g_canonicalize_filename(name, walker->here);
-    Need need = is_last ? walker->walk->need : NEED_ENTRY;
-    observation_note_path(walker->scratch, next, need);
-    if (is_last && walker->has_secret_name)
-        set_add(walker->scratch->secrets, next);
-    if (next[1])
-        scratch_provide(walker->scratch, next, need);
+/* Puts the component that the cursor is at into the scratch root. */
+static void provide(const Walker *walker) {
+    const char *path = walker->cursor.path;
+    Need need = walker->cursor.is_last ? walker->walk->need : NEED_ENTRY;
+    observation_note_path(walker->scratch, path, need);
+    if (walker->cursor.is_last && walker->has_secret_name)
+        set_add(walker->scratch->secrets, path);
+    if (path[1])
+        scratch_provide(walker->scratch, path, need);
     if (need == NEED_CONTENT)
-        observation_note_opening(walker->scratch, next);
-    locate(walker, next);
-    if ((is_last && !walker->walk->follows && !*tail) ||
-        (!walker->walk->thread && path_below(next, "/proc")))
+        observation_note_opening(walker->scratch, path);
+}
+
+/* Returns whether the walk goes on. */
+static bool follow(Walker *walker, const char *target) {
+    PathCursor *cursor = &walker->cursor;
+    rely_on_location(walker);
+    if (is_nameless(cursor->path, target)) {
+        walker->end.zone = ZONE_NAMELESS;
+        walker->end.error = cursor->is_last ? 0 : ENOENT;
+        return false;
+    }
+    g_autofree char *whole = path_cursor_whole(cursor);
+    g_autofree char *seen = begin_path(walker, target);
+    walker->has_secret_name |= settings_excludes(walker->scratch->request->settings, whole);
+    walker->end.error = path_cursor_follow(cursor, seen) ? 0 : ELOOP;
+    return !walker->end.error;
+}
+
+/* Returns whether the walk goes on. */
+static bool step(Walker *walker) {
+    PathCursor *cursor = &walker->cursor;
+    path_cursor_step(cursor);
+    if (cursor->went_up) {
+        locate(walker, cursor->previous);
+        rely_on_location(walker);
+        walker->end.is_direct &= !(walker->in_scratch && !cursor->previous[1]);
+    }
+    provide(walker);
+    locate(walker, cursor->path);
+    bool is_last = cursor->is_last;
+    if ((is_last && !walker->walk->follows && !*cursor->tail) ||
+        (!walker->walk->thread && path_below(cursor->path, "/proc")))
         return false;
     g_autofree char *target =
-        is_last && walker->walk->is_entry ? NULL : read_step(walker, next, is_last);
-    if (!target) {
-        if (is_last && *tail)
-            string_replace(&walker->end.real, g_strconcat(walker->end.real, "/", NULL));
-        string_replace(&walker->here, g_steal_pointer(&next));
-        string_replace(&walker->rest, g_steal_pointer(&tail));
-        return !is_last && !walker->end.error;
-    }
-    rely_on_location(walker);
-    if (is_nameless(next, target)) {
-        walker->end.zone = ZONE_NAMELESS;
-        walker->end.error = is_last ? 0 : ENOENT;
-        return false;
-    }
-    walker->end.error = ++walker->symlinks > MAX_SYMLINKS ? ELOOP : 0;
-    g_autofree char *whole = g_canonicalize_filename(tail + strspn(tail, "/"), next);
-    walker->has_secret_name |= settings_excludes(walker->scratch->request->settings, whole);
-    restart(walker, target, tail);
-    return !walker->end.error;
+        is_last && walker->walk->is_entry ? NULL : read_step(walker, cursor->path, is_last);
+    if (target)
+        return follow(walker, target);
+    if (is_last && *cursor->tail)
+        string_replace(&walker->end.real, g_strconcat(walker->end.real, "/", NULL));
+    return !is_last && !walker->end.error;
 }
 
 Location walk_path(Scratch *scratch, const Walk *walk) {
     Walker walker = {scratch, walk, .end.is_direct = true};
-    if (walk->path[0] != '/') {
-        walker.here = walk_seen_path(scratch, walk->start);
-        walker.in_scratch = path_below(walk->start, scratch->path) != NULL;
-    }
-    restart(&walker, walk->path, "");
+    g_autofree char *start =
+        walk->path[0] == '/' ? g_strdup("/") : begin_path(&walker, walk->start);
+    g_autofree char *path = begin_path(&walker, walk->path);
+    walker.cursor = path_cursor_start(start, path);
     while (step(&walker)) {
     }
     rely_on_location(&walker);
     walker.end.is_direct |= strcmp(walk->path, walker.end.real) == 0;
-    g_free(walker.here);
-    g_free(walker.rest);
+    path_cursor_clear(&walker.cursor);
     return walker.end;
 }

@@ -1,5 +1,5 @@
-/* Follows a path as a replay's program is to see it: through the scratch root and the environment,
- * with each step put there on the way (scratch.h). */
+/* Resolves a path as a replay's program is to see it, through the scratch root and the environment.
+ * Each component is put into the scratch root as the walk reaches it (scratch_provide). */
 #pragma once
 
 #include "run/replay/scratch.h"
@@ -7,15 +7,14 @@
 typedef enum {
     ZONE_SCRATCH,
     ZONE_ENVIRONMENT,
-    ZONE_NAMELESS, /* behind a link in /proc to what has no path: a pipe, a deleted file */
+    ZONE_NAMELESS, /* a link in /proc to something without a path, like a pipe */
 } Zone;
 
 typedef struct {
-    int error; /* why the walk did not come to the last component, or 0 */
+    int error; /* the errno that kept the walk from the last component, or 0 */
     Zone zone;
-    char *real; /* where that is on this machine, with no symlink before the last component */
-    /* With no namespaces, and its directory in the scratch root, the program would get there too.
-     */
+    char *real; /* the path on this machine, with no symlink before the last component */
+    /* The kernel would get to `real` by the program's own path, even under the redirect engine. */
     bool is_direct;
 } Location;
 
@@ -23,18 +22,19 @@ void location_clear(Location *location);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Location, location_clear)
 
 typedef struct {
-    const char *start; /* the folder that a relative path begins at, as /proc tells it */
+    const char *start; /* the real folder that a relative path starts from */
     const char *path;
     Need need;
-    bool follows;  /* a symlink at the end */
-    bool is_entry; /* to be made, moved or removed: then not even a final slash follows one */
-    int thread;    /* that is meant by /proc/self; 0: the walk ends at /proc */
+    bool follows; /* a symlink at the end is followed */
+    /* The call makes, moves or removes it, so not even a final slash follows a symlink. */
+    bool is_entry;
+    int thread; /* the thread that /proc/self stands for; if 0, the walk ends at /proc */
 } Walk;
 
 Location walk_path(Scratch *scratch, const Walk *walk);
 
-/* How the program is to see a path that /proc tells. */
+/* Turns a real path, as from a link in /proc, into the one that the program is to see. */
 char *walk_seen_path(const Scratch *scratch, const char *real);
 
-/* Whether a path that /proc tells is that of something deleted. */
+/* Whether a path from a link in /proc is that of a deleted file. */
 bool walk_is_deleted(const char *real);

@@ -1,9 +1,12 @@
-/* What namespaces would keep in, and Landlock does not in all of its versions: signals and other
- * calls on a process, sockets, and the kernel's shared objects. Each decision rests on registers
- * alone, which the program cannot change once the call is stopped. */
+/* What the redirect engine denies.
+ *
+ * Namespaces would confine signals and other calls on processes, sockets, and the kernel's shared
+ * objects. Landlock does not in all of its versions, so those calls are decided here. Each decision
+ * rests on registers alone, which the program cannot change once the call is stopped. */
 #include "run/replay/engine_parts.h"
 
 #include "base/proc.h"
+#include "run/replay/outcome.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,9 +15,24 @@
 #include <unistd.h>
 
 enum {
-
-    SOCKET_TYPE_MASK = 0xf,
+    SOCKET_TYPE_MASK = 0xf
 };
+
+void redirect_give_up(Redirect *redirect, const Request *request, const char *why) {
+    ReplayOutcome *outcome = redirect->scratch->outcome;
+    if (!outcome->unsupported) {
+        outcome->unsupported = g_strdup_printf(
+            "it calls %s%s, which the redirect engine cannot serve", request->call->name, why);
+        g_debug("the replay shows nothing: %s", outcome->unsupported);
+    }
+    request_answer(request, -EPERM);
+}
+
+void redirect_refuse(const Redirect *redirect, const Request *request, int error) {
+    outcome_note_refusal(redirect->scratch->outcome, "the redirect engine refused its call to ",
+                         request->call->name);
+    request_answer(request, -error);
+}
 
 static bool is_inside(const Redirect *redirect, int pid) {
     while (pid > 1 && (pid = proc_stat(pid).parent) != redirect->init) {
@@ -25,23 +43,22 @@ static bool is_inside(const Redirect *redirect, int pid) {
 typedef struct {
     int group;
     bool has_member;
-
-} Census;
+} GroupSearch;
 
 static void look_at_process(int pid, void *context) {
-    Census *census = context;
-
-    census->has_member |= proc_stat(pid).group == census->group;
+    GroupSearch *search = context;
+    search->has_member |= proc_stat(pid).group == search->group;
 }
 
-/* The sandbox has sessions of its own, so a group with one member in it has no other outside. */
+/* The sandbox has sessions of its own, so a process group with one member inside has none
+ * outside. */
 static bool is_inner_group(const Redirect *redirect, int group) {
-    Census census = {.group = group};
-    proc_each_descendant(redirect->init, look_at_process, &census);
-    return census.has_member && group != redirect->init;
+    GroupSearch search = {.group = group};
+    proc_each_descendant(redirect->init, look_at_process, &search);
+    return search.has_member && group != redirect->init;
 }
 
-/* As kill reads it: a process, a group by its negative, or the caller's group. */
+/* `target` is as for kill: a process, the negative of a group, or 0 for the caller's group. */
 static bool is_inner_target(const Redirect *redirect, const Request *request, int target) {
     if (target > 0)
         return is_inside(redirect, target);
@@ -49,7 +66,8 @@ static bool is_inner_target(const Redirect *redirect, const Request *request, in
            is_inner_group(redirect, target ? -target : proc_stat(request->thread).group);
 }
 
-/* A datagram names its receiver in memory, but a stream has to connect first. */
+/* Only stream sockets are allowed. They have to connect, which is denied, while a datagram names
+ * its receiver in memory, where it cannot be checked safely. */
 static bool is_stream(const Request *request) {
     int family = (int)request_argument(request, 0);
     int type = (int)request_argument(request, 1) & SOCKET_TYPE_MASK;
@@ -67,13 +85,14 @@ static void allow_if(const Request *request, bool is_allowed, int error) {
         request_answer(request, -error);
 }
 
-void fenced_calls_answer(Redirect *redirect, const Request *request) {
+void redirect_answer_confined(Redirect *redirect, const Request *request) {
     int first = (int)request_argument(request, 0);
     int second = (int)request_argument(request, 1);
     int third = (int)request_argument(request, 2);
     switch (request->call->action) {
     case ACTION_SIGNAL:
-        /* Like process 1 of a namespace, afid-init takes no notice. */
+        /* A signal to afid-init succeeds without effect, as one to process 1 of a namespace
+         * does. */
         allow_if(request, is_inner_target(redirect, request, first),
                  first == redirect->init ? 0 : ESRCH);
         break;
