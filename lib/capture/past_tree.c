@@ -2,12 +2,12 @@
 
 #include "base/paths.h"
 #include "util/files.h"
+#include "util/path_cursor.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
 enum {
-    MAX_SYMLINKS = 40,
     MAX_NODES = 200000,
     MAX_PREPARED = 1000,
 };
@@ -111,35 +111,25 @@ static PastNode *visit(PastTree *tree, const char *path, const Walk *walk, bool 
  * which the walk ended, or NULL if that is the environment's or the run's own. `reached` is set
  * to the present path of the last component, if the walk came that far. */
 static PastNode *walk_path(PastTree *tree, const char *path, const Walk *walk, char **reached) {
-    g_autofree char *rest = g_strdup(path);
-    g_autofree char *here = g_strdup("/");
-    int symlinks = 0;
-    for (const char *at = rest;;) {
-        at += strspn(at, "/");
-        g_autofree char *name = g_strndup(at, strcspn(at, "/"));
-        at += strlen(name);
-        bool is_last = at[strspn(at, "/")] == '\0';
-        g_autofree char *next = g_canonicalize_filename(name, here);
-        g_autofree char *first = first_path(tree, next);
+    g_auto(PathCursor) cursor = path_cursor_start("/", path);
+    for (;;) {
+        path_cursor_step(&cursor);
+        bool is_last = cursor.is_last;
+        g_autofree char *first = first_path(tree, cursor.path);
         bool ours = first && strlen(first) > 1 && !capture_is_environment(tree->capture, first);
         PastNode *node = ours ? visit(tree, first, walk, is_last) : NULL;
         if (node && node->input->target && (!is_last || walk->follows)) {
-            if (++symlinks > MAX_SYMLINKS)
+            if (!path_cursor_follow(&cursor, node->input->target))
                 return NULL;
             node->input->use = MAX(node->input->use, USE_PROBED);
-            if (node->input->target[0] == '/')
-                string_replace(&here, g_strdup("/"));
-            string_replace(&rest, g_strconcat(node->input->target, at, NULL));
-            at = rest;
             continue;
         }
         if (is_last && reached)
-            *reached = g_steal_pointer(&next);
+            *reached = g_steal_pointer(&cursor.path);
         if (is_last)
             return node;
         if (node && node->input->type != INPUT_FOLDER)
             return node->input->type == INPUT_ABSENT ? node : NULL;
-        string_replace(&here, g_steal_pointer(&next));
     }
 }
 

@@ -13,32 +13,33 @@
 #define TALLY_FILE "tally"
 
 enum {
-    NEXT_TO_NOTHING = 1 << 20
+    NEARLY_FULL = 1 << 20
 };
 
 typedef struct {
     DiskUsage tally;
     int64_t claimant;
-} Stored;
+} TallyFile;
 
-/* The descriptor holds a lock. A file that is missing or short reads as zeros. */
-static int open_tally(int home, Stored *stored) {
+/* Reads the tally, and returns a descriptor that holds a lock on it. A file that is missing or
+ * short reads as zeros. */
+static int open_tally(int home, TallyFile *file) {
     int fd = openat(home, TALLY_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     flock(fd, LOCK_EX);
-    if (read(fd, stored, sizeof *stored) != sizeof *stored)
-        *stored = (Stored){0};
+    if (read(fd, file, sizeof *file) != sizeof *file)
+        *file = (TallyFile){0};
     return fd;
 }
 
-static void save_tally(int fd, const Stored *stored) {
+static void save_tally(int fd, const TallyFile *file) {
     lseek(fd, 0, SEEK_SET);
-    file_write_all(fd, stored, sizeof *stored);
+    file_write_all(fd, file, sizeof *file);
 }
 
 DiskUsage quota_usage(int home) {
-    Stored stored = {0};
+    TallyFile file = {0};
     g_auto(Fd) fd = openat(home, TALLY_FILE, O_RDONLY | O_CLOEXEC);
-    return read(fd, &stored, sizeof stored) == sizeof stored ? stored.tally : (DiskUsage){0};
+    return read(fd, &file, sizeof file) == sizeof file ? file.tally : (DiskUsage){0};
 }
 
 int64_t quota_measure(int home) {
@@ -53,11 +54,12 @@ int64_t quota_measure(int home) {
 DiskUsage quota_recount(int home) {
     int64_t before = quota_usage(home).used;
     int64_t measured = quota_measure(home);
-    Stored stored;
-    g_auto(Fd) fd = open_tally(home, &stored);
-    stored.tally.used = measured + MAX(stored.tally.used - before, 0);
-    save_tally(fd, &stored);
-    return stored.tally;
+    TallyFile file;
+    g_auto(Fd) fd = open_tally(home, &file);
+    /* What was claimed while we measured may not have been seen. */
+    file.tally.used = measured + MAX(file.tally.used - before, 0);
+    save_tally(fd, &file);
+    return file.tally;
 }
 
 static int64_t free_bytes(int home) {
@@ -68,7 +70,7 @@ static int64_t free_bytes(int home) {
 }
 
 bool quota_is_exhausted(int home) {
-    return free_bytes(home) < NEXT_TO_NOTHING;
+    return free_bytes(home) < NEARLY_FULL;
 }
 
 char *quota_shortage(int home, const Settings *settings, DiskUsage tally) {
@@ -91,18 +93,20 @@ char *quota_shortage(int home, const Settings *settings, DiskUsage tally) {
 
 bool quota_claim(int home, const Settings *settings, int64_t size, int64_t claimant,
                  GError **error) {
-    Stored stored;
-    g_auto(Fd) fd = open_tally(home, &stored);
-    if (stored.tally.used <= 0)
-        stored.tally.used = quota_measure(home);
-    stored.tally.refused = size;
-    g_autofree char *shortage = quota_shortage(home, settings, stored.tally);
+    TallyFile file;
+    g_auto(Fd) fd = open_tally(home, &file);
+    if (file.tally.used <= 0)
+        file.tally.used = quota_measure(home);
+    file.tally.refused = size;
+    g_autofree char *shortage = quota_shortage(home, settings, file.tally);
     if (!shortage)
-        stored.tally = (DiskUsage){stored.tally.used + size, 0};
-    else if (!claimant || claimant != stored.claimant)
+        file.tally = (DiskUsage){file.tally.used + size, 0};
+    else if (!claimant || claimant != file.claimant)
         error_set(error, AFID_ERROR_TOO_LARGE, 0, "capture is paused: %s", shortage);
-    stored.claimant = shortage ? claimant : 0;
-    save_tally(fd, &stored);
+    if (shortage)
+        g_debug("a run is not stored: %s", shortage);
+    file.claimant = shortage ? claimant : 0;
+    save_tally(fd, &file);
     return !shortage;
 }
 

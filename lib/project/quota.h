@@ -1,33 +1,36 @@
-/* Whether afid may store more: its quota, and what is free on the disk.
+/* Whether afid may store more, going by storage.quota and by the free space on the disk.
  *
- * Measuring AFID_HOME takes too long for a wrapper, so a small file holds a tally. Each recorder
- * adds its entry to that, and the daemon corrects it by measuring. */
+ * Measuring AFID_HOME takes too long for a wrapped command, so a small file holds a running total,
+ * the tally. Each recorder adds the size of its spool entry to it, and the daemon corrects it by
+ * measuring. */
 #pragma once
 
 #include "project/settings/settings.h"
 
 typedef struct {
     int64_t used;    /* bytes */
-    int64_t refused; /* the size of the last entry, if there was no room for it; else 0 */
+    int64_t refused; /* the size of the last entry if it did not fit; else 0 */
 } DiskUsage;
 
+/* Reads the tally. */
 DiskUsage quota_usage(int home);
 
-/* The bytes of all but the files of running commands and replays. */
+/* Measures AFID_HOME, without the temporary files of running commands and replays. */
 int64_t quota_measure(int home);
 /* Measures, and corrects the tally. */
 DiskUsage quota_recount(int home);
 
-/* Why capture is paused, or NULL. */
+/* Returns why capture is paused, or NULL if it is not. */
 char *quota_shortage(int home, const Settings *settings, DiskUsage tally);
 
-/* Adds `size` to the tally, unless there is no room for it. The error is left unset if the last to
- * be refused had the same `claimant`, and that is not 0. */
+/* Adds `size` to the tally, or returns false if it does not fit. `claimant` stands for the build
+ * that asks, or is 0. If the last refusal had the same claimant, the error is left unset, so that a
+ * build with many compiler calls complains once. */
 bool quota_claim(int home, const Settings *settings, int64_t size, int64_t claimant,
                  GError **error);
 
-/* Whether a write that failed, or went wrong unseen, may well have lacked space. */
+/* Whether the disk is so full that a recent failure may have been for lack of space. */
 bool quota_is_exhausted(int home);
 
-/* Removes the copies of sources that wrappers share. */
+/* Frees space by removing the cached copies of sources, which wrapped compiler calls share. */
 void quota_drop_sources(int home);

@@ -1,4 +1,5 @@
-/* The git program is asked, not libgit2, which cannot open every repository that git can. */
+/* Finds a checkout and runs git in it. The git program is used and not libgit2, which cannot open
+ * every repository that git can. */
 #include "project/vcs_parts.h"
 
 #include "base/str.h"

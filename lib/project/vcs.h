@@ -1,12 +1,15 @@
-/* The developer's git repository, if there is one. Where it cannot be read, nothing is
- * tracked and there are no commits. Nothing here uses the network, so a partial clone can lack
- * files and folders of a commit. */
+/* Reads the developer's git repository, if there is one. That is the user's own, and not afid's
+ * history (store/history).
+ *
+ * A project need not be in git, so nothing here is an error: where the repository cannot be read,
+ * no file is tracked and there are no commits. Nothing uses the network, so a partial clone can
+ * lack files and folders of a commit. Most functions run git, and are too slow for a main loop. */
 #pragma once
 
 #include "util/util.h"
 
-/* Reads the branch and commit of the checkout that holds `folder` straight from its files, as
- * this happens while the developer waits. Either may come back NULL. */
+/* Gets the branch and the commit of the checkout that holds `folder`; either may be NULL. It reads
+ * git's files directly, because the developer is waiting. */
 void vcs_read_head(const char *folder, char **branch, char **commit);
 
 /* One of git's settings, such as user.name, or NULL. `root` need not be in a repository. */
@@ -27,8 +30,8 @@ GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths);
 /* A regular file's content in a commit, or NULL. */
 GBytes *vcs_committed_file(const char *root, const char *commit, const char *path);
 
-/* vcs_commits.c: where git looks for hooks, and the top of the checkout that holds `folder`; or
- * NULL. */
+/* vcs_commits.c: for the checkout that holds `folder`, these return git's folder of hooks, and the
+ * top folder. Both give NULL outside a checkout. */
 char *vcs_hooks_folder(const char *folder);
 char *vcs_top_folder(const char *folder);
 
@@ -44,29 +47,29 @@ GHashTable *vcs_commit_files(const char *root, const char *commit);
 /* The set of ids of a commit's files and folders that the repository lacks. */
 GHashTable *vcs_absent_objects(const char *root, const char *commit);
 
-/* The GBytes of each of those ids, in order. NULL if one cannot be had. */
+/* Returns the GBytes of each blob id, in order, or NULL if any is missing. */
 GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids);
 
-/* The commit and its first parents that changed anything below `root`, newest first. Where a
- * partial clone lacks the folders to tell that, all first parents. */
+/* Returns those of the commit and its first parents that changed anything below `root`, newest
+ * first. If a partial clone lacks the trees to tell that, it returns all first parents. */
 GPtrArray *vcs_first_parents(const char *root, const char *commit, int most);
 
-/* Its date and subject, or NULL. */
+/* The commit's date and subject, or NULL. */
 char *vcs_describe(const char *root, const char *commit);
 
 /* When it was committed, in seconds; 0 if that is not known. */
 int64_t vcs_commit_time(const char *root, const char *commit);
 
-/* What a build's checkout was. Either may be NULL. */
+/* What was checked out when a build was made. Either member may be NULL. */
 typedef struct {
     const char *branch;
     const char *head;
 } Checkout;
 
-/* Whether `later` is at `earlier`'s commit, descends from it, or is its amend or rebase. Without
- * commits, everything does. */
+/* Whether `later` is at the commit of `earlier`, descends from it, or has it amended or rebased.
+ * Also true if either has no commit. */
 bool vcs_continues(const char *root, Checkout earlier, Checkout later);
 
-/* Whether `later` should hold an edit that was in the working tree at `earlier`: it is further on
- * that branch, or has that branch's next commit. */
+/* Whether an uncommitted edit at `earlier` should be in `later` too: `later` is further along the
+ * same branch, or contains that branch's next commit. */
 bool vcs_carries_edits(const char *root, Checkout earlier, Checkout later);

@@ -4,9 +4,7 @@
 /* What git printed, as text without the last newline. NULL if it failed. */
 static char *ask_text(const char *root, const char *const *arguments) {
     g_autoptr(GBytes) output = vcs_ask(root, arguments, NULL);
-    gsize size = 0;
-    const char *data = output ? g_bytes_get_data(output, &size) : NULL;
-    return output ? g_strchomp(g_strndup(size ? data : "", size)) : NULL;
+    return output ? g_strchomp(bytes_as_string(output)) : NULL;
 }
 
 static GStrv ask_lines(const char *root, const char *const *arguments) {
@@ -123,8 +121,8 @@ static bool is_same_branch(Checkout a, Checkout b) {
     return a.branch && g_strcmp0(a.branch, b.branch) == 0;
 }
 
-/* Amending and rebasing keep a commit's author and date. Off its branch, its subject must stay too.
- */
+/* Whether `later` has an amended or rebased copy of a commit of `earlier`. Those keep the author
+ * and the date. On another branch, the subject has to match too. */
 static bool is_rewritten(const char *root, Checkout earlier, Checkout later) {
     const char *format =
         is_same_branch(earlier, later) ? "--format=%ae %at" : "--format=%ae %at %s";
@@ -133,8 +131,8 @@ static bool is_rewritten(const char *root, Checkout earlier, Checkout later) {
     g_auto(GStrv) before =
         log_of(root, format, is_same_branch(earlier, later) ? "-1000" : "-1", lost);
     g_auto(GStrv) after = log_of(root, format, "-1000", gained);
-    for (char **stamp = before; *stamp; stamp++)
-        if (g_strv_contains((const char *const *)after, *stamp))
+    for (char **commit = before; *commit; commit++)
+        if (g_strv_contains((const char *const *)after, *commit))
             return true;
     return false;
 }
@@ -158,8 +156,8 @@ bool vcs_carries_edits(const char *root, Checkout earlier, Checkout later) {
     g_autofree char *name = g_strconcat("refs/heads/", earlier.branch, NULL);
     g_autofree char *tip =
         ask_text(root, (const char *[]){"rev-parse", "--verify", "-q", name, NULL});
-    /* With no commit on that branch since, they went along; a branch is deleted once it is merged.
-     */
+    /* If the earlier branch has no new commit, the edits were still uncommitted and came along. If
+     * it is gone, it is assumed to have been merged. */
     if (!tip || strcmp(tip, earlier.head) == 0)
         return tip || strcmp(later.head, earlier.head) != 0;
     g_autofree char *base = merge_base(root, tip, later.head);

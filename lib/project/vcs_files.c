@@ -31,7 +31,8 @@ static void walk_index(IndexWalk *walk);
 
 static void visit_index_entry(void *context, const char *name) {
     const IndexWalk *walk = context;
-    /* In a submodule whose git folder is damaged, the outer repository answers so. */
+    /* git prints this in a submodule whose git folder is damaged, where the outer repository
+     * answers. */
     if (strcmp(name, "./") == 0)
         return;
     g_autofree char *path = g_strconcat(walk->prefix, name, NULL);
@@ -54,8 +55,9 @@ static void add_submodule(void *paths, const char *entry) {
         set_add(paths, newline + 1);
 }
 
-/* --recurse-submodules would leave out a submodule that is not "active", and fail altogether for
- * one that is damaged. --stage would tell the submodules, but takes twice as long. */
+/* Submodules are walked one by one. --recurse-submodules would leave out one that is not "active",
+ * and fail altogether for one that is damaged. They are found by .gitmodules, because --stage takes
+ * twice as long. */
 static void walk_index(IndexWalk *walk) {
     g_autoptr(GHashTable) submodules = table_new(NULL);
     g_autofree char *list = g_build_filename(walk->folder, ".gitmodules", NULL);
@@ -90,26 +92,25 @@ typedef struct {
     const char *path; /* as the caller named it */
     bool is_nested;   /* it lies in another repository within this one */
     char name[];      /* relative to the repository's top */
-} Question;
+} IgnoreQuery;
 
-/* `questions` has an array of Questions for the top folder of each repository. */
-static void add_question(GHashTable *questions, const char *top, const char *file, const char *path,
-                         bool is_nested) {
-    GPtrArray *list = g_hash_table_lookup(questions, top);
+/* `queries` has an array of IgnoreQuery for the top folder of each repository. */
+static void add_query(GHashTable *queries, const char *top, const char *file, const char *path,
+                      bool is_nested) {
+    GPtrArray *list = g_hash_table_lookup(queries, top);
     if (!list)
-        g_hash_table_insert(questions, g_strdup(top),
-                            list = g_ptr_array_new_with_free_func(g_free));
+        g_hash_table_insert(queries, g_strdup(top), list = g_ptr_array_new_with_free_func(g_free));
     const char *name = path_below(file, top);
-    Question *question = g_malloc(sizeof *question + strlen(name) + 1);
-    *question = (Question){path, is_nested};
-    memcpy(question->name, name, strlen(name) + 1);
-    g_ptr_array_add(list, question);
+    IgnoreQuery *query = g_malloc(sizeof *query + strlen(name) + 1);
+    *query = (IgnoreQuery){path, is_nested};
+    memcpy(query->name, name, strlen(name) + 1);
+    g_ptr_array_add(list, query);
 }
 
-/* Adds a question for each repository from that of `start` down to `file`, which lies below it. If
- * there is a symlink on the way, they are about that symlink. */
-static void add_questions(GHashTable *questions, const char *start, const char *file,
-                          const char *path) {
+/* Adds a query for each repository from that of `start` down to `file`, which lies below `start`.
+ * If there is a symlink on the way, the queries are about that symlink. */
+static void add_queries(GHashTable *queries, const char *start, const char *file,
+                        const char *path) {
     g_autoptr(GPtrArray) tops = strings_new();
     char *outermost = vcs_find_checkout(start);
     if (outermost)
@@ -124,7 +125,7 @@ static void add_questions(GHashTable *questions, const char *start, const char *
             g_ptr_array_add(tops, g_strdup(reached));
     }
     FOR_EACH (const char, top, tops)
-        add_question(questions, top, reached, path, top_index + 1 < tops->len);
+        add_query(queries, top, reached, path, top_index + 1 < tops->len);
 }
 
 static void add_ignored_name(void *names, const char *entry) {
@@ -146,13 +147,14 @@ static bool check_ignore(const char *top, char *const *names, guint count, bool 
     return output != NULL;
 }
 
-/* Adds to a set the names that git ignores, or gives no answer for. */
-static void find_ignored_names(const char *top, const GPtrArray *questions, bool is_nested,
+/* Adds to a set the names that git ignores. If git fails for the batch, each name is asked alone,
+ * and one that still gets no answer counts as ignored, so that it is not stored. */
+static void find_ignored_names(const char *top, const GPtrArray *queries, bool is_nested,
                                GHashTable *ignored) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    FOR_EACH (Question, question, questions)
-        if (question->is_nested == is_nested)
-            g_ptr_array_add(names, question->name);
+    FOR_EACH (IgnoreQuery, query, queries)
+        if (query->is_nested == is_nested)
+            g_ptr_array_add(names, query->name);
     if (names->len == 0 || check_ignore(top, (char **)names->pdata, names->len, is_nested, ignored))
         return;
     bool answers_at_all = check_ignore(top, NULL, 0, is_nested, ignored);
@@ -161,34 +163,33 @@ static void find_ignored_names(const char *top, const GPtrArray *questions, bool
             set_add(ignored, name);
 }
 
-static void answer_questions(const char *top, const GPtrArray *questions, GHashTable *paths) {
+static void answer_queries(const char *top, const GPtrArray *queries, GHashTable *paths) {
     g_autoptr(GHashTable) ignored = table_new(NULL);
-    find_ignored_names(top, questions, false, ignored);
-    find_ignored_names(top, questions, true, ignored);
+    find_ignored_names(top, queries, false, ignored);
+    find_ignored_names(top, queries, true, ignored);
     if (g_hash_table_size(ignored) == 0)
         return;
     g_autoptr(GHashTable) tracked = vcs_tracked_files(top);
-    FOR_EACH (const Question, question, questions)
-        if (g_hash_table_contains(ignored, question->name) &&
-            !g_hash_table_contains(tracked, question->name))
-            set_add(paths, question->path);
+    FOR_EACH (const IgnoreQuery, query, queries)
+        if (g_hash_table_contains(ignored, query->name) &&
+            !g_hash_table_contains(tracked, query->name))
+            set_add(paths, query->path);
 }
 
 GHashTable *vcs_ignored_files(const char *root, const GPtrArray *paths) {
-    g_autoptr(GHashTable) questions = table_new((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) queries = table_new((GDestroyNotify)g_ptr_array_unref);
     g_autofree char *real_root = path_resolve(root);
     FOR_EACH (const char, path, paths) {
         g_autofree char *file = g_canonicalize_filename(path, real_root);
         g_autofree char *real = path_resolve(file);
         g_autofree char *real_folder = g_path_get_dirname(real);
         if (path_below(file, real_root))
-            add_questions(questions, real_root, file, path);
+            add_queries(queries, real_root, file, path);
         if (strcmp(real, file) != 0)
-            add_questions(questions, path_below(real, real_root) ? real_root : real_folder, real,
-                          path);
+            add_queries(queries, path_below(real, real_root) ? real_root : real_folder, real, path);
     }
     GHashTable *ignored = table_new(NULL);
-    FOR_EACH_ENTRY (top, const GPtrArray, list, questions)
-        answer_questions(top, list, ignored);
+    FOR_EACH_ENTRY (top, const GPtrArray, list, queries)
+        answer_queries(top, list, ignored);
     return ignored;
 }

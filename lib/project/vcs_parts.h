@@ -1,13 +1,14 @@
-/* What the files that ask git share. */
+/* Running git, for the files that implement vcs.h. */
 #pragma once
 
 #include "project/vcs.h"
 
-/* What git printed, or NULL if it failed. `input` may be NULL. */
+/* Runs git in `root`, with `input` as its stdin unless that is NULL. Returns what it printed, or
+ * NULL if it failed or `root` is in no checkout. */
 GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *input);
 
-/* The same, but also outside a repository, and an exit status up to `highest_status` is no failure.
- */
+/* The same, but it also runs outside a checkout, and an exit status up to `highest_status` is no
+ * failure. */
 GBytes *vcs_run(const char *root, const char *const *arguments, const GString *input,
                 int highest_status);
 

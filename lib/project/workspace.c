@@ -54,13 +54,13 @@ bool workspace_is_checkout(const char *folder) {
     return has_entry(folder, ".git/HEAD") || is_linked_worktree(folder);
 }
 
-/* A worktree may lie inside the checkout that it was made from. */
-static bool stands_alone(const char *folder) {
+/* A linked worktree is a project of its own, even inside the checkout that it was made from. */
+static bool is_own_project(const char *folder) {
     return has_settings(folder) || is_linked_worktree(folder);
 }
 
 char *workspace_marked_root(const char *folder) {
-    char *root = nearest(folder, stands_alone);
+    char *root = nearest(folder, is_own_project);
     return root ? root : nearest(folder, is_under_version_control);
 }
 
@@ -100,21 +100,22 @@ bool workspace_is_source(const char *path) {
            path_has_extension(path, "c cc cpp cxx C s S asm java rs go f f90 m ");
 }
 
-static void scan_sources(const char *root, const char *folder, GHashTable *found, int *budget) {
+static void scan_sources(const char *root, const char *folder, GHashTable *found,
+                         int *entries_left) {
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
     FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (name[0] == '.' || --*budget < 0)
+        if (name[0] == '.' || --*entries_left < 0)
             continue;
         if (S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
-            scan_sources(root, path, found, budget);
+            scan_sources(root, path, found, entries_left);
         else if (workspace_is_source(path) && !workspace_in_build_tree(root, path))
             set_add(found, path_below(path, root));
     }
 }
 
 void workspace_find_sources(const char *root, GHashTable *found) {
-    int budget = MAX_SCANNED;
+    int entries_left = MAX_SCANNED;
     if (!workspace_is_wide(root))
-        scan_sources(root, root, found, &budget);
+        scan_sources(root, root, found, &entries_left);
 }

@@ -1,26 +1,28 @@
-/* What afid reads from the developer's folders and version control. It writes to neither. */
+/* Tells from the developer's folders where a project's root is, and which files are sources, build
+ * output or caches. It only reads. */
 #pragma once
 
 #include "util/util.h"
 
-/* Whether the folder holds more than one project's worth, like $HOME, /tmp or /. Such a folder is
- * never scanned, and owns only what was built right in it. */
+/* Whether the folder is one that many projects share, like $HOME, /tmp or /. Such a "wide" folder
+ * is never scanned, and as a project it owns only what was built directly in it. */
 bool workspace_is_wide(const char *folder);
 
-/* The nearest folder at or above `folder` with .afid.conf or of a linked worktree, else the nearest
- * root of version control, else NULL. A wide folder counts only for itself. */
+/* Returns the nearest folder at or above `folder` that has .afid.conf or is a linked git worktree;
+ * else the nearest root of version control; else NULL. The search never goes up into a wide
+ * folder. */
 char *workspace_marked_root(const char *folder);
 
-/* Whether it is the top of a clone or a worktree, as opposed to a submodule. */
+/* Whether the folder is the top of a git clone or worktree. A submodule is neither. */
 bool workspace_is_checkout(const char *folder);
 
 /* The deepest folder that holds both paths. */
 char *workspace_common_folder(const char *a, const char *b);
 
-/* The top of the build tool's own output tree that the folder is in, or NULL. */
+/* The top of the output tree of CMake, Meson, Cargo or the like that holds the folder, or NULL. */
 char *workspace_build_tree_of(const char *folder);
 
-/* Whether the path lies in a build tool's own output tree below `root`. */
+/* Whether the path lies in such an output tree below `root`. */
 bool workspace_in_build_tree(const char *root, const char *path);
 
 /* Whether the path is a cache or scratch file that no case should hold or ask for. */
@@ -29,6 +31,6 @@ bool workspace_is_noise(const char *path);
 /* Whether the name is that of something to compile or include. */
 bool workspace_is_source(const char *path);
 
-/* Adds to a set the files below `root` that are sources by their names, relative to it. This is
- * for code that afid did not see compiled. */
+/* Adds to a set the paths, relative to `root`, of the files below it that are sources by their
+ * names. This is for programs whose build afid did not see. */
 void workspace_find_sources(const char *root, GHashTable *found);

@@ -237,7 +237,7 @@ static const char *try_confinement(void) {
 }
 
 int main(int count, char **arguments) {
-    bool tries_confinement = count > 1 && strcmp(arguments[1], SANDBOX_TRY_FENCE) == 0;
+    bool tries_confinement = count > 1 && strcmp(arguments[1], SANDBOX_TRY_CONFINEMENT) == 0;
     if (tries_confinement || (count > 1 && strcmp(arguments[1], SANDBOX_TRY_START) == 0)) {
         const char *denied = tries_confinement ? try_confinement() : try_filter();
         if (denied)

@@ -1,5 +1,7 @@
-/* A shell script that is there already gets one more line. Any other hook moves to a folder beside
- * its own, where it keeps its name and its relative symlink, and is called from there. */
+/* The git hook: has post-commit, and on request pre-push, call afid.
+ *
+ * An existing hook that is a shell script gets one more line. Any other moves to a sibling folder,
+ * where it keeps its name and a relative symlink still works, and a new script calls it there. */
 #include "project/hooks/hooks_parts.h"
 
 #include "base/paths.h"
@@ -14,10 +16,10 @@
 #include <unistd.h>
 
 #define ASIDE ".before-afid"
-#define SKELETON "#!/bin/sh\n"
+#define BOILERPLATE "#!/bin/sh\n"
 #define FORWARDER                                                                                  \
-    SKELETON "earlier=${0%/*}" ASIDE "/${0##*/}\n"                                                 \
-             "[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\"\n"
+    BOILERPLATE "earlier=${0%/*}" ASIDE "/${0##*/}\n"                                              \
+                "[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\"\n"
 
 static char *find_folder(const HookRequest *request, GError **error) {
     char *folder = vcs_hooks_folder(request->folder);
@@ -38,8 +40,8 @@ static bool is_shell_script(const char *path) {
 
 static bool is_in_working_tree(const HookRequest *request, const char *path) {
     g_autofree char *top = vcs_top_folder(request->folder);
-    g_autofree char *plain = g_canonicalize_filename(path, request->folder);
-    const char *relative = top ? path_below(plain, top) : NULL;
+    g_autofree char *absolute = g_canonicalize_filename(path, request->folder);
+    const char *relative = top ? path_below(absolute, top) : NULL;
     return relative && !path_below(relative, ".git");
 }
 
@@ -58,7 +60,7 @@ static bool install_one(const HookRequest *request, const char *folder, const ch
     g_autofree char *quoted = g_shell_quote(own);
     g_autofree char *line =
         g_strdup_printf("[ ! -x %s ] || %s </dev/null || exit 1", quoted, quoted);
-    if (!mark_add(path, &(Mark){line, moves ? FORWARDER : SKELETON, true}, error))
+    if (!marked_line_add(path, &(MarkedLine){line, moves ? FORWARDER : BOILERPLATE, true}, error))
         return false;
     hook_remark(request, "%s calls afid%s%s", path, moves ? ", and then the hook that is now " : "",
                 moves ? earlier : "");
@@ -72,7 +74,7 @@ static bool remove_one(const char *folder, const char *name, GError **error) {
     g_autofree char *aside = g_strconcat(folder, ASIDE, NULL);
     g_autofree char *earlier = g_build_filename(aside, name, NULL);
     bool was_moved = stamp_of_path(AT_FDCWD, earlier, AT_SYMLINK_NOFOLLOW).mode != 0;
-    if (!mark_remove(path, was_moved ? FORWARDER : SKELETON, error))
+    if (!marked_line_remove(path, was_moved ? FORWARDER : BOILERPLATE, error))
         return false;
     if (was_moved && renameat2(AT_FDCWD, earlier, AT_FDCWD, path, RENAME_NOREPLACE) < 0)
         return FAIL_ERRNO(error, "cannot move %s back to %s", earlier, path);
@@ -84,7 +86,7 @@ static bool install(const HookRequest *request, GError **error) {
     g_autofree char *folder = find_folder(request, error);
     g_autofree char *pushing = folder ? g_build_filename(folder, "pre-push", NULL) : NULL;
     return folder && install_one(request, folder, "post-commit", error) &&
-           (!(request->replays || mark_is_in(pushing)) ||
+           (!(request->replays || marked_line_is_in(pushing)) ||
             install_one(request, folder, "pre-push", error));
 }
 
@@ -97,7 +99,7 @@ static bool uninstall(const HookRequest *request, GError **error) {
 static bool is_active(const HookRequest *request) {
     g_autofree char *folder = find_folder(request, NULL);
     g_autofree char *path = folder ? g_build_filename(folder, "post-commit", NULL) : NULL;
-    return path && mark_is_in(path);
+    return path && marked_line_is_in(path);
 }
 
 const Hook git_hook = {"git", install, uninstall, is_active};

@@ -1,3 +1,4 @@
+/* Finds afid's installed files, and collects what a hook has to tell the user. */
 #include "project/hooks/hooks_parts.h"
 
 #include "monitor/home/home.h"

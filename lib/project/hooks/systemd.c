@@ -1,4 +1,5 @@
-/* The unit is enabled by its symlink, so that holds even where no user manager runs yet. */
+/* The systemd hook: a user unit that keeps the daemon running. It is enabled by making its symlink,
+ * which works even where no user manager runs yet. */
 #include "project/hooks/hooks_parts.h"
 
 #include "monitor/home/home.h"
@@ -14,12 +15,12 @@ static bool find_unit(char unit[PATH_MAX], char link[PATH_MAX], GError **error) 
            FAIL(error, "HOME is not set");
 }
 
-/* As one word of a unit. */
+/* Appends `start` and `word` as one quoted word of a unit file. */
 static void add_word(GString *text, const char *start, const char *word) {
     g_autofree char *escaped = g_strescape(word, NULL);
-    g_autoptr(GString) plain = g_string_new(escaped);
-    g_string_replace(plain, "%", "%%", 0);
-    g_string_append_printf(text, "%s\"%s%s\"", text->len ? " " : "", start, plain->str);
+    g_autoptr(GString) quoted = g_string_new(escaped);
+    g_string_replace(quoted, "%", "%%", 0);
+    g_string_append_printf(text, "%s\"%s%s\"", text->len ? " " : "", start, quoted->str);
 }
 
 static GString *unit_text(GError **error) {
@@ -44,7 +45,7 @@ static GString *unit_text(GError **error) {
     return text;
 }
 
-static bool tell_manager(char *verb, char *unit) {
+static bool run_systemctl(char *verb, char *unit) {
     int status = -1;
     return g_spawn_sync(NULL, (char *[]){"systemctl", "--user", verb, unit, NULL}, NULL,
                         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
@@ -54,13 +55,13 @@ static bool tell_manager(char *verb, char *unit) {
 }
 
 static bool remove_files(const char *unit, const char *link, GError **error) {
-    if (!mark_is_in(unit))
+    if (!marked_line_is_in(unit))
         return access(unit, F_OK) < 0 ||
                FAIL(error, "%s was not written by afid, and stays as it is", unit);
     g_autofree char *wanted = g_path_get_dirname(link);
     unlink(link);
     rmdir(wanted);
-    return mark_remove(unit, NULL, error);
+    return marked_line_remove(unit, NULL, error);
 }
 
 static bool install(const HookRequest *request, GError **error) {
@@ -68,12 +69,12 @@ static bool install(const HookRequest *request, GError **error) {
     char link[PATH_MAX];
     g_autoptr(GString) text = find_unit(unit, link, error) ? unit_text(error) : NULL;
     if (!text || !remove_files(unit, link, error) ||
-        !mark_add(unit, &(Mark){"", text->str, false}, error))
+        !marked_line_add(unit, &(MarkedLine){"", text->str, false}, error))
         return false;
     g_autofree char *wanted = g_path_get_dirname(link);
     if (g_mkdir_with_parents(wanted, 0777) < 0 || (symlink(unit, link) < 0 && errno != EEXIST))
         return FAIL_ERRNO(error, "cannot make %s", link);
-    bool runs = tell_manager("daemon-reload", NULL) && tell_manager("restart", UNIT);
+    bool runs = run_systemctl("daemon-reload", NULL) && run_systemctl("restart", UNIT);
     hook_remark(request,
                 runs ? "%s is enabled, and runs"
                      : "%s is enabled; no systemd answers now, so it starts at your next login",
@@ -87,13 +88,13 @@ static bool uninstall(const HookRequest *request, GError **error) {
     char link[PATH_MAX];
     if (!find_unit(unit, link, error))
         return false;
-    bool was_there = mark_is_in(unit);
+    bool was_there = marked_line_is_in(unit);
     if (was_there)
-        tell_manager("stop", UNIT);
+        run_systemctl("stop", UNIT);
     if (!remove_files(unit, link, error))
         return false;
     if (was_there)
-        tell_manager("daemon-reload", NULL);
+        run_systemctl("daemon-reload", NULL);
     return true;
 }
 
@@ -101,7 +102,7 @@ static bool is_active(const HookRequest *request) {
     (void)request;
     char unit[PATH_MAX];
     char link[PATH_MAX];
-    return find_unit(unit, link, NULL) && mark_is_in(unit);
+    return find_unit(unit, link, NULL) && marked_line_is_in(unit);
 }
 
 const Hook systemd_hook = {"systemd", install, uninstall, is_active};

@@ -1,4 +1,4 @@
-/* Changes one value in a settings file. */
+/* Changes one value in a settings file, and keeps all its other lines and comments. */
 #include "project/settings/settings_parts.h"
 
 #include "monitor/home/home.h"
@@ -74,7 +74,8 @@ static GString *apply_edit(const GPtrArray *lines, const Edit *edit) {
     return text;
 }
 
-/* Whether a file with only this in it gives the value back. */
+/* Whether the value would be read back as it was given, and not as a comment or as several
+ * lines. */
 static bool reads_back(const Edit *edit) {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autoptr(GString) text = apply_edit(none, edit);
@@ -90,7 +91,7 @@ static bool check_edit(const Edit *edit, SettingsFile which, const char *root, G
         return FAIL(error, "%s is set for a project, and this folder is in none", key->name);
     if (!edit->value)
         return true;
-    if (which == SETTINGS_OF_PROJECT && key->say == PROJECT_HAS_NO_SAY)
+    if (which == SETTINGS_OF_PROJECT && key->rights == PROJECT_CANNOT_SET)
         return FAIL(error, "only your own settings decide on %s; leave out --project", key->name);
     if (!value_parse(key, edit->value, &value, error)) {
         g_prefix_error(error, "%s ", key->name);

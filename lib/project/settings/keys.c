@@ -1,9 +1,10 @@
+/* The table of all settings, and finding one by a name that may be mistyped. */
 #include "project/settings/settings_parts.h"
 
 #include "base/str.h"
 
-#define KEY(name, type, say, member, standard, summary)                                            \
-    { name, SETTING_##type, PROJECT_##say, offsetof(Settings, member), standard, summary }
+#define KEY(name, type, rights, member, default_value, summary)                                    \
+    { name, SETTING_##type, PROJECT_##rights, offsetof(Settings, member), default_value, summary }
 
 const SettingKey setting_keys[] = {
     KEY("capture.max-size", SIZE, NARROWS, max_size, "256MB", "all inputs of a case"),
@@ -18,19 +19,19 @@ const SettingKey setting_keys[] = {
     KEY("replay.max-processes", COUNT, NARROWS, max_processes, "512", "its processes"),
     KEY("tests.paths", PATTERNS, REPLACES, test_paths, "test/ tests/ test_* *_test.*",
         "sources that are tests"),
-    KEY("storage.quota", SIZE, HAS_NO_SAY, quota, "2GB", "all that afid stores"),
-    KEY("storage.min-free", SIZE, HAS_NO_SAY, min_free, "1GB",
+    KEY("storage.quota", SIZE, CANNOT_SET, quota, "2GB", "all that afid stores"),
+    KEY("storage.min-free", SIZE, CANNOT_SET, min_free, "1GB",
         "with less room on the disk, capture pauses"),
-    KEY("storage.keep-unreproduced", TIME, HAS_NO_SAY, keep_unreproduced, "14d",
+    KEY("storage.keep-unreproduced", TIME, CANNOT_SET, keep_unreproduced, "14d",
         "how long a fault that does not replay is kept"),
-    KEY("daemon.idle-time", TIME, HAS_NO_SAY, idle_time, "10m",
+    KEY("daemon.idle-time", TIME, CANNOT_SET, idle_time, "10m",
         "how long the daemon stays with nothing to do"),
-    KEY("server.url", TEXT, HAS_NO_SAY, server, "", "the fault repository"),
-    KEY("server.ca-file", FILE, HAS_NO_SAY, ca_file, "", "in place of the system's authorities"),
-    KEY("upload.mode", MODE, HAS_NO_SAY, uploads, "ask",
+    KEY("server.url", TEXT, CANNOT_SET, server, "", "the fault repository"),
+    KEY("server.ca-file", FILE, CANNOT_SET, ca_file, "", "in place of the system's authorities"),
+    KEY("upload.mode", MODE, CANNOT_SET, uploads, "ask",
         "with auto, this project's fixes leave unasked"),
-    KEY("upload.delay", TIME, HAS_NO_SAY, upload_delay, "1d", "how long after the fix they leave"),
-    KEY("upload.anonymize", FLAG, HAS_NO_SAY, anonymizes, "false",
+    KEY("upload.delay", TIME, CANNOT_SET, upload_delay, "1d", "how long after the fix they leave"),
+    KEY("upload.anonymize", FLAG, CANNOT_SET, anonymizes, "false",
         "each upload is minimized and made neutral"),
     {0},
 };

@@ -1,4 +1,5 @@
-/* Takes a settings file apart, line by line. */
+/* Parses a settings file into lines, each with its text as it was, so that the file can be
+ * edited. */
 #include "project/settings/settings_parts.h"
 
 #include "util/files.h"
@@ -43,7 +44,7 @@ static void parse_header(Line *line, const char *text) {
     line->folder = *folder ? g_steal_pointer(&folder) : NULL;
 }
 
-/* A comment begins behind a space, and outside quotes. */
+/* A comment begins after a space, and not within quotes. */
 static void parse_assignment(Line *line, const char *text) {
     static GRegex *assignment;
     g_autoptr(GMatchInfo) match = NULL;

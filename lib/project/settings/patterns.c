@@ -1,20 +1,22 @@
-/* Which files the settings' patterns name. */
+/* Matches paths against the settings' patterns: which files are tests, secret, excluded or
+ * stored. */
 #include "project/settings/settings_parts.h"
 
 #include "base/paths.h"
 #include "base/str.h"
 #include "util/files.h"
+#include "util/path_cursor.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
 enum {
-    MAX_SYMLINKS = 40,
+
     MAX_ROOT_ENTRIES = 1000 /* that are searched for secret names */
 };
 
-/* Whether it names the path, or a folder on the way there. */
+/* Whether the pattern matches the path, or a folder on the way there. */
 static bool matches_start(const char *pattern, const char *path) {
     size_t length = strcspn(pattern, "/");
     size_t name_length = strcspn(path, "/");
@@ -50,7 +52,8 @@ static bool any_matches(const Settings *settings, const GPtrArray *patterns, con
 
 bool settings_is_test_path(const Settings *settings, const char *path) {
     FOR_EACH (const char, pattern, settings->test_paths)
-        /* A folder named test_tube holds no tests. */
+        /* A pattern without a slash is for file names only: a folder named test_tube holds no
+         * tests. */
         if (matches(pattern, strchr(pattern, '/') ? path : path_name(path), NULL))
             return true;
     return false;
@@ -91,32 +94,24 @@ bool settings_excludes(const Settings *settings, const char *path) {
 }
 
 bool settings_calls_any_name_secret(const Settings *settings, const char *path) {
-    bool is_direct = path_has_no_symlink(path);
-    g_autofree char *rest = g_strdup(is_direct ? "" : path);
-    g_autofree char *here =
-        g_canonicalize_filename(is_direct ? path + strspn(path, "/") : ".", "/");
-    int symlinks = 0;
-    for (const char *at = rest; *(at += strspn(at, "/"));) {
-        g_autofree char *name = g_strndup(at, strcspn(at, "/"));
-        at += strlen(name);
-        g_autofree char *next = g_canonicalize_filename(name, here);
-        char target[PATH_MAX];
-        ssize_t length = symlinks < MAX_SYMLINKS ? readlink(next, target, sizeof target - 1) : -1;
-        if (length < 0) {
-            string_replace(&here, g_steal_pointer(&next));
-            continue;
-        }
-        symlinks++;
-        target[length] = '\0';
-        g_autofree char *whole = g_canonicalize_filename(at + strspn(at, "/"), next);
-        if (settings_excludes(settings, whole))
-            return true;
-        if (target[0] == '/')
-            string_replace(&here, g_strdup("/"));
-        string_replace(&rest, g_strconcat(target, at, NULL));
-        at = rest;
+    if (path_has_no_symlink(path)) {
+        g_autofree char *canonical = g_canonicalize_filename(path + strspn(path, "/"), "/");
+        return settings_calls_secret(settings, canonical);
     }
-    return settings_calls_secret(settings, here);
+    g_auto(PathCursor) cursor = path_cursor_start("/", path);
+    for (bool goes_on = true; goes_on;) {
+        path_cursor_step(&cursor);
+        char target[PATH_MAX];
+        ssize_t length = cursor.symlinks < PATH_MAX_SYMLINKS
+                             ? readlink(cursor.path, target, sizeof target - 1)
+                             : -1;
+        target[MAX(length, 0)] = '\0';
+        g_autofree char *whole = *target ? path_cursor_whole(&cursor) : NULL;
+        if (whole && settings_excludes(settings, whole))
+            return true;
+        goes_on = *target ? path_cursor_follow(&cursor, target) : !cursor.is_last;
+    }
+    return settings_calls_secret(settings, cursor.path);
 }
 
 bool settings_stores_input(const Settings *settings, const char *path) {
@@ -152,7 +147,8 @@ GPtrArray *settings_secret_files_in(const char *root) {
     for (int i = 0; folder && i < MAX_ROOT_ENTRIES && (entry = readdir(folder)); i++) {
         g_autofree char *path =
             path_is_secret(entry->d_name) ? g_build_filename(root, entry->d_name, NULL) : NULL;
-        /* A folder of such a name may be a virtualenv. What is read through it is told apart. */
+        /* Only files count: a folder named .env may be a virtualenv. What is read through such a
+         * folder is judged by its own path. */
         if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, path_resolve(path));
     }

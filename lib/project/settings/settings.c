@@ -1,4 +1,5 @@
-/* Applies the two files to the defaults. */
+/* Loads the settings: applies the user's file and the project's to the defaults, and notes each
+ * mistake. */
 #include "project/settings/settings_parts.h"
 
 #include "base/paths.h"
@@ -35,7 +36,7 @@ static void note_problem(const Reader *reader, const char *group, char *problem)
         g_free(problem);
     for (const SettingKey *key = setting_keys; key->name; key++)
         if ((!group || setting_is_in(key, group)) &&
-            (reader->which == SETTINGS_OF_USER || key->say != PROJECT_HAS_NO_SAY))
+            (reader->which == SETTINGS_OF_USER || key->rights != PROJECT_CANNOT_SET))
             set_add(settings->suspect_keys, key->name);
 }
 
@@ -67,11 +68,12 @@ static void store_value(Settings *settings, const SettingKey *key, Value *value)
     }
 }
 
-/* Patterns add up, and a project's number counts only if it is lower. */
+/* Patterns add to those set so far. A project's number counts only if it is lower than the
+ * user's. */
 static void take_value(const Reader *reader, const SettingKey *key, Value *value) {
     Settings *settings = reader->settings;
     void *slot = G_STRUCT_MEMBER_P(settings, key->offset);
-    bool narrows = reader->which == SETTINGS_OF_PROJECT && key->say == PROJECT_NARROWS;
+    bool narrows = reader->which == SETTINGS_OF_PROJECT && key->rights == PROJECT_NARROWS;
     bool is_first = set_add(reader->seen, key->name);
     bool adds = key->type == SETTING_PATTERNS && (narrows || !is_first);
     if (adds)
@@ -88,7 +90,7 @@ static void take_value(const Reader *reader, const SettingKey *key, Value *value
                                          reader->path, reader->number));
 }
 
-/* The deepest folder around the project decides. */
+/* Of the [upload FOLDER] groups, the deepest folder that holds the project decides. */
 static void take_mode(Reader *reader, const Line *line, const SettingKey *key, Value *value) {
     g_autofree char *folder = line->folder ? value_resolve_path(line->folder) : NULL;
     const char *root = reader->settings->root;
@@ -113,7 +115,7 @@ static void take_assignment(Reader *reader, const Line *line) {
                  : !group || strcmp(group, line->group) == 0 ? line->group
                                                              : NULL,
                  "%s", error->message);
-    else if (reader->which == SETTINGS_OF_PROJECT && key->say == PROJECT_HAS_NO_SAY)
+    else if (reader->which == SETTINGS_OF_PROJECT && key->rights == PROJECT_CANNOT_SET)
         complain(reader, group, "%s is ignored, as only your own settings decide on that",
                  key->name);
     else if (!value_parse(key, line->value, &value, &error))
@@ -127,7 +129,8 @@ static void take_assignment(Reader *reader, const Line *line) {
         take_value(reader, key, &value);
 }
 
-/* One that says nothing may have been meant to exempt its folder. */
+/* An [upload FOLDER] with no mode is a mistake, because it may have been meant to exempt that
+ * folder from uploads. */
 static void check_header(const Reader *reader, const GPtrArray *lines) {
     const Line *header = lines->pdata[reader->number - 1];
     guint next = reader->number;
@@ -180,6 +183,7 @@ Settings *settings_load(const char *root) {
         load_file(settings, SETTINGS_OF_PROJECT, project);
     settings->exclude_targets = patterns_find_targets(settings->exclude, root);
     settings->secret_targets = settings_secret_files_in(root);
+    /* After a mistake, err on the side of sending nothing and losing nothing. */
     settings->uploads &= !g_hash_table_contains(settings->suspect_keys, "upload.mode");
     settings->anonymizes |= g_hash_table_contains(settings->suspect_keys, "upload.anonymize");
     settings->keeps_all =

@@ -1,5 +1,9 @@
-/* Settings: the user's file, then the project's, which can only narrow what is captured.
- * docs/settings.md describes the files and each key. */
+/* The settings: the defaults, then the user's file, then the project's .afid.conf. A project's file
+ * may come from a stranger, so it can only narrow what is captured, and has no say in uploads.
+ *
+ * A mistake in a file never stops a command. It is listed in `problems`, and each setting that it
+ * may have been meant for takes its cautious value. docs/settings.md describes the files and each
+ * key. */
 #pragma once
 
 #include "util/util.h"
@@ -14,10 +18,10 @@ typedef struct {
     int64_t max_random;
     int64_t max_network;
     GPtrArray *include;
-    GPtrArray *project_include; /* an input has to match both */
+    GPtrArray *project_include; /* an input has to match this and `include` */
     GPtrArray *exclude;
-    GPtrArray *exclude_targets; /* where those lead through symlinks */
-    GPtrArray *secret_targets;  /* settings_secret_files_in the root */
+    GPtrArray *exclude_targets; /* the real paths that `exclude` leads to through symlinks */
+    GPtrArray *secret_targets;  /* the result of settings_secret_files_in for the root */
     int64_t max_memory;
     int64_t max_output;
     int64_t max_disk;
@@ -26,19 +30,19 @@ typedef struct {
     int64_t quota;
     int64_t min_free;
     int64_t keep_unreproduced;
-    bool keeps_all; /* a mistake may have been meant to make that longer */
+    bool keeps_all; /* keep_unreproduced may be mistyped, so nothing expires */
     int64_t idle_time;
     char *server; /* these two may be NULL */
     char *ca_file;
     int64_t upload_delay;
-    bool uploads; /* the mode of the project's folder is `auto` */
+    bool uploads; /* upload.mode is `auto` for this project */
     bool anonymizes;
 
-    GHashTable *origins;      /* by key: "FILE:LINE", unless it has its default */
+    GHashTable *origins;      /* by key: the "FILE:LINE" that set it; no entry for a default */
     GHashTable *suspect_keys; /* the set of keys that a mistake may have been meant for */
     GPtrArray *problems;      /* "FILE:LINE: cause" for each mistake */
-    /* The first of those that may have been meant to narrow the capture, or NULL. While there is
-     * one, no input is stored. */
+    /* The first of `problems` that may have been meant to narrow the capture, or NULL. While there
+     * is one, no input is stored. */
     const char *blocking_problem;
 } Settings;
 
@@ -49,14 +53,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
 /* patterns.c: `path` is relative to the project's root. */
 bool settings_is_test_path(const Settings *settings, const char *path);
-/* `path` is absolute. An excluded or secret file is never stored, whatever it was read as. */
+/* From here on `path` is absolute. A secret file is one whose name suggests keys or passwords. It
+ * is never stored, whatever it was read as. */
 bool settings_calls_secret(const Settings *settings, const char *path);
-/* Whether the path is secret, or any name that its symlinks give it. An excluded name of a symlink
- * counts too. */
+/* Whether the path leads to a secret file, or through a symlink that gives it a secret or excluded
+ * name. */
 bool settings_calls_any_name_secret(const Settings *settings, const char *path);
+/* Whether the file is secret or matches capture.exclude. */
 bool settings_excludes(const Settings *settings, const char *path);
-/* The resolved paths of the files in a folder whose names are secret. It may be NULL. */
+/* The resolved paths of the files directly in `root` whose names are secret. `root` may be NULL. */
 GPtrArray *settings_secret_files_in(const char *root);
+/* Whether the settings allow the file's content to be stored as an input. */
 bool settings_stores_input(const Settings *settings, const char *path);
 
 /* keys.c */
@@ -71,28 +78,29 @@ typedef enum {
     SETTING_FLAG,
 } SettingType;
 
+/* What a project's file may do with a key. */
 typedef enum {
-    PROJECT_HAS_NO_SAY,
-    PROJECT_NARROWS,
+    PROJECT_CANNOT_SET,
+    PROJECT_NARROWS, /* lower a limit, or add patterns that restrict the capture */
     PROJECT_REPLACES,
-} ProjectSay;
+} ProjectRights;
 
 typedef struct {
     const char *name; /* "group.key" */
     SettingType type;
-    ProjectSay say;
-    size_t offset;
+    ProjectRights rights;
+    size_t offset; /* in Settings */
     const char *default_value;
     const char *summary;
 } SettingKey;
 
-/* Ends with an empty one. */
+/* Ends with a key whose name is NULL. */
 extern const SettingKey setting_keys[];
 
-/* Takes any case, and _ for -. The error suggests the nearest key. */
+/* Ignores letter case, and takes _ for -. The error suggests the nearest key. */
 const SettingKey *setting_find(const char *name, GError **error);
 
-/* As it could stand in a file; empty if it is not set. */
+/* The key's value as it could stand in a file; empty if it is not set. */
 char *settings_show(const Settings *settings, const SettingKey *key);
 
 /* edit.c: changes one value, or takes it out if that is NULL, and keeps all other lines. `root` is

@@ -1,4 +1,4 @@
-/* Values as people type them, and as afid writes them. */
+/* Parses the values of settings as people type them, and formats them for `afid config`. */
 #include "project/settings/settings_parts.h"
 
 #include "base/paths.h"
@@ -74,8 +74,8 @@ static char *expand_home(const char *text) {
 }
 
 char *value_resolve_path(const char *text) {
-    g_autofree char *plain = unquote(text);
-    g_autofree char *path = expand_home(plain);
+    g_autofree char *unquoted = unquote(text);
+    g_autofree char *path = expand_home(unquoted);
     return path[0] == '/' ? path_resolve(path) : NULL;
 }
 
@@ -101,7 +101,8 @@ static bool parse_patterns(const char *text, GPtrArray *patterns, GError **error
     }
 }
 
-/* As other formats write a list. In `[abc].txt` and `[abc]`, the brackets are a pattern's. */
+/* Whether the value is a list in brackets, as JSON or TOML would have it. In `[abc].txt` and
+ * `[abc]`, the brackets belong to a pattern. */
 static bool is_bracketed(const char *text) {
     const char *first = text + 1 + (*text ? strspn(text + 1, " ") : 0);
     return *text == '[' && g_str_has_suffix(text, "]") &&
@@ -109,14 +110,15 @@ static bool is_bracketed(const char *text) {
 }
 
 static bool parse_list(const char *text, GPtrArray *patterns, GError **error) {
-    g_autofree char *plain =
+    g_autofree char *unquoted =
         is_bracketed(text) ? g_strndup(text + 1, strlen(text) - 2) : unquote(text);
     if (is_bracketed(text))
-        return parse_patterns(plain, patterns, error);
-    /* Quotes around all of it may be meant for one pattern, or for a list. */
+        return parse_patterns(unquoted, patterns, error);
+    /* Quotes around the whole value may be meant for one pattern or for a list, so both readings
+     * are added. */
     return parse_patterns(text, patterns, error) &&
-           (strcmp(plain, text) == 0 || strpbrk(plain, "\"'`!") ||
-            parse_patterns(plain, patterns, error));
+           (strcmp(unquoted, text) == 0 || strpbrk(unquoted, "\"'`!") ||
+            parse_patterns(unquoted, patterns, error));
 }
 
 static char *show_patterns(const GPtrArray *patterns) {
@@ -139,29 +141,29 @@ bool value_parse(const SettingKey *key, const char *text, Value *value, GError *
                                          [SETTING_FILE] = "an absolute path",
                                          [SETTING_MODE] = "auto or ask",
                                          [SETTING_FLAG] = "true or false"};
-    g_autofree char *plain = unquote(text);
+    g_autofree char *unquoted = unquote(text);
     bool is_valid = true;
     switch (key->type) {
     case SETTING_PATTERNS:
         return parse_list(text, value->patterns = strings_new(), error);
     case SETTING_TEXT:
-        value->text = *plain ? g_strdup(plain) : NULL;
+        value->text = *unquoted ? g_strdup(unquoted) : NULL;
         break;
     case SETTING_FILE:
-        is_valid = !*plain || (value->text = value_resolve_path(plain));
+        is_valid = !*unquoted || (value->text = value_resolve_path(unquoted));
         break;
     case SETTING_MODE:
-        value->number = g_ascii_strcasecmp(plain, "auto") == 0;
-        is_valid = value->number || g_ascii_strcasecmp(plain, "ask") == 0;
+        value->number = g_ascii_strcasecmp(unquoted, "auto") == 0;
+        is_valid = value->number || g_ascii_strcasecmp(unquoted, "ask") == 0;
         break;
     case SETTING_FLAG:
-        value->number = is_among("true yes on 1 ", plain);
-        is_valid = value->number || is_among("false no off 0 ", plain);
+        value->number = is_among("true yes on 1 ", unquoted);
+        is_valid = value->number || is_among("false no off 0 ", unquoted);
         break;
     default:
-        is_valid = parse_amount(plain, units_of(key->type), &value->number);
+        is_valid = parse_amount(unquoted, units_of(key->type), &value->number);
     }
-    return is_valid || FAIL(error, "is \"%s\", not %s", plain, wanted[key->type]);
+    return is_valid || FAIL(error, "is \"%s\", not %s", unquoted, wanted[key->type]);
 }
 
 void value_clear(Value *value) {

@@ -33,7 +33,7 @@ enum {
 GStrv redirect_command(const Scratch *scratch) {
     char init[PATH_MAX] = "";
     home_helper("afid-init", init);
-    return g_strdupv((char *[]){init, scratch ? NULL : SANDBOX_TRY_FENCE, NULL});
+    return g_strdupv((char *[]){init, scratch ? NULL : SANDBOX_TRY_CONFINEMENT, NULL});
 }
 
 Redirect *redirect_new(Scratch *scratch, int log) {

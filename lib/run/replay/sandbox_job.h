@@ -9,7 +9,7 @@
 /* With one of these as its argument, afid-init only tests the sandbox. It exits 0 if it can install
  * its seccomp filter, or for the second also Landlock. */
 #define SANDBOX_TRY_START "try-start"
-#define SANDBOX_TRY_FENCE "try-fence"
+#define SANDBOX_TRY_CONFINEMENT "try-confinement"
 
 enum {
     SANDBOX_JOB_FD = 3, /* a SandboxJob, as JSON */

@@ -1,3 +1,8 @@
+/* Adds afid's line to a user's file, and removes it without a trace.
+ *
+ * The line ends in "# added by afid hooks, N". N counts what afid made for it: 0 for nothing, 1 for
+ * the file, and one more for each folder. A "+" after N says that afid had to end the line
+ * before. */
 #include "project/hooks/hooks_parts.h"
 
 #include "util/files.h"
@@ -6,12 +11,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define SIGN "# added by afid hooks, "
+#define MARKER "# added by afid hooks, "
 
 typedef struct {
     GString *text; /* without afid's line */
     bool has_mark;
-    guint made;      /* the file, and so many folders less one */
+    guint made;      /* the N of the marker */
     bool ended_line; /* the line before afid's had no ending */
 } Document;
 
@@ -23,13 +28,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Document, document_clear)
 
 static void take_out_mark(Document *document) {
     GString *text = document->text;
-    const char *sign = memmem(text->str, text->len, SIGN, strlen(SIGN));
-    if (!sign)
+    const char *marker = memmem(text->str, text->len, MARKER, strlen(MARKER));
+    if (!marker)
         return;
-    const char *before = memrchr(text->str, '\n', (size_t)(sign - text->str));
+    const char *before = memrchr(text->str, '\n', (size_t)(marker - text->str));
     char *rest = NULL;
     document->has_mark = true;
-    document->made = (guint)g_ascii_strtoull(sign + strlen(SIGN), &rest, 10);
+    document->made = (guint)g_ascii_strtoull(marker + strlen(MARKER), &rest, 10);
     document->ended_line = before && *rest == '+';
     size_t start = before ? (size_t)(before + 1 - text->str) : 0;
     size_t end = MIN((size_t)(rest - text->str) + strcspn(rest, "\n") + 1, text->len);
@@ -60,30 +65,30 @@ static guint count_missing(const char *path) {
                : 1 + count_missing(parent);
 }
 
-bool mark_add(const char *path, const Mark *mark, GError **error) {
+bool marked_line_add(const char *path, const MarkedLine *mark, GError **error) {
     g_auto(Document) document = {0};
     if (!read_document(path, &document, error))
         return false;
     if (!document.text) {
         g_autofree char *folder = g_path_get_dirname(path);
-        document = (Document){g_string_new(mark->skeleton), .made = count_missing(path)};
+        document = (Document){g_string_new(mark->boilerplate), .made = count_missing(path)};
         g_mkdir_with_parents(folder, 0777);
     }
     GString *text = document.text;
     size_t at = mark->is_script ? MIN(strcspn(text->str, "\n") + 1, text->len) : text->len;
     bool ends_line = at > 0 && text->str[at - 1] != '\n';
     g_autofree char *line =
-        g_strdup_printf("%s%s%s" SIGN "%u%s\n", ends_line ? "\n" : "", mark->line,
+        g_strdup_printf("%s%s%s" MARKER "%u%s\n", ends_line ? "\n" : "", mark->line,
                         *mark->line ? " " : "", document.made, ends_line ? "+" : "");
     g_string_insert(text, (gssize)at, line);
     return write_document(path, &document, mark->is_script ? 0777 : 0666, error);
 }
 
-bool mark_remove(const char *path, const char *skeleton, GError **error) {
+bool marked_line_remove(const char *path, const char *boilerplate, GError **error) {
     g_auto(Document) document = {0};
     if (!read_document(path, &document, error) || !document.has_mark)
         return !*error;
-    if (!document.made || (skeleton && strcmp(document.text->str, skeleton) != 0))
+    if (!document.made || (boilerplate && strcmp(document.text->str, boilerplate) != 0))
         return write_document(path, &document, 0666, error);
     if (unlink(path) < 0)
         return FAIL_ERRNO(error, "cannot remove %s", path);
@@ -93,7 +98,7 @@ bool mark_remove(const char *path, const char *skeleton, GError **error) {
     return true;
 }
 
-bool mark_is_in(const char *path) {
+bool marked_line_is_in(const char *path) {
     g_auto(Document) document = {0};
     return read_document(path, &document, NULL) && document.has_mark;
 }
