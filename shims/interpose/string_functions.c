@@ -33,6 +33,13 @@ LOCAL(int, memcmp, (const void *left, const void *right, size_t size)) {
     return 0;
 }
 
+LOCAL(void *, memmem, (const void *bytes, size_t size, const void *part, size_t length)) {
+    for (const char *at = bytes; size >= length; at++, size--)
+        if (local_memcmp(at, part, length) == 0)
+            return (void *)at;
+    return NULL;
+}
+
 LOCAL(size_t, strlen, (const char *text)) {
     size_t length = 0;
     while (text[length])
