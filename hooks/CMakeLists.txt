@@ -1,3 +1,4 @@
+# Installs the files that connect afid to shells, git, systemd and CMake.
 afid_data(shell/hook.sh share/afid/hook.sh)
 afid_data(git/post-commit share/afid/post-commit PROGRAMS)
 afid_data(git/pre-push share/afid/pre-push PROGRAMS)

@@ -19,7 +19,8 @@ if(NOT EXISTS "${AFID_PROGRAM}")
   return()
 endif()
 
-# Unlike a language's launcher, these cover ar and ranlib too, and leave room for ccache.
+# Unlike CMAKE_<LANG>_COMPILER_LAUNCHER, these cover ar and ranlib too, and leave that variable
+# free for ccache.
 foreach(_afid_rule RULE_LAUNCH_COMPILE RULE_LAUNCH_LINK)
   get_property(_afid_launcher GLOBAL PROPERTY ${_afid_rule})
   set_property(GLOBAL PROPERTY ${_afid_rule} "\"${AFID_PROGRAM}\" -- ${_afid_launcher}")

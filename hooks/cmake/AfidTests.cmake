@@ -1,10 +1,12 @@
-# Read by CTest, for Afid.cmake. Here each test is a plain command, however the project declared it.
+# Puts afid in front of each test, by overriding add_test. Afid.cmake has CTest read this file,
+# because by then each test is a plain command, however the project declared it.
 if(COMMAND _afid_quote_arguments)
   return()
 endif()
 cmake_policy(VERSION 3.19)
 
-# Code that passes the caller's arguments on as they are, even empty ones or those with a semicolon.
+# Sets `words` to CMake code that passes the caller's arguments on unchanged, even empty ones and
+# those with a semicolon.
 function(_afid_quote_arguments first count)
   set(words "")
   while(first LESS count)
@@ -21,7 +23,7 @@ function(add_test name program)
     set(program "${beside}")
   endif()
   set(launcher "${AFID_PROGRAM}" --)
-  # CTest reports a missing program as such.
+  # A missing program is not wrapped, so that CTest still reports it as missing.
   set(found "${program}")
   if(NOT program MATCHES "/")
     string(REPLACE ":" ";" folders "$ENV{PATH}")
@@ -35,7 +37,7 @@ function(add_test name program)
   cmake_language(EVAL CODE "_add_test(\"\${name}\" \${launcher} \"\${program}\" ${words})")
 endfunction()
 
-# Where the exit status is not the test's verdict, it is no fault either.
+# If CTest does not judge a test by its exit status, afid must not take that status for a fault.
 function(set_tests_properties)
   _afid_quote_arguments(0 ${ARGC})
   cmake_language(EVAL CODE "_set_tests_properties(${words})")

@@ -1,4 +1,4 @@
-/* Credentials that their shape gives away, wherever they stand. */
+/* Finds credentials by their well-known shapes, such as a token's prefix, in any bytes. */
 #include "base/credentials.h"
 
 #include "base/str.h"
@@ -14,7 +14,8 @@ enum {
     MIN_URL_TOKEN = 20,
 };
 
-/* A prefix, and then at least `least` letters, digits and bytes of `others`. */
+/* A credential has this shape if it is `prefix` followed by at least `least` bytes that are
+ * letters, digits or in `others`. */
 typedef struct {
     const char *prefix;
     const char *others;
@@ -64,7 +65,7 @@ bool credential_looks_random(const char *value, size_t length) {
     const unsigned char *text = (const unsigned char *)value;
     bool seen[256] = {0};
     size_t variety = 0;
-    size_t turns = 0; /* between digits, small letters and capitals */
+    size_t turns = 0; /* changes between digits, small letters and capitals */
     bool has_digit = false;
     for (size_t i = 0; i < length; i++) {
         variety += !seen[text[i]];
@@ -94,7 +95,8 @@ static bool starts_with(const char *at, const char *end, const char *prefix, boo
            (any_case ? strncasecmp(at, prefix, length) : memcmp(at, prefix, length)) == 0;
 }
 
-/* Each of these looks for a credential at `at`, and gives one without a length if there is none. */
+/* Each function named *_at looks for a credential that starts at `at`. If there is none, its result
+ * has the length 0. */
 
 static Credential prefixed_at(const char *at, const char *end, char before) {
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
@@ -115,7 +117,8 @@ static Credential prefixed_at(const char *at, const char *end, char before) {
     return (Credential){0};
 }
 
-/* Three parts in base64, of which the first two are JSON objects. */
+/* A JSON web token has three parts in base64. The first two are JSON objects, so they start with
+ * "eyJ". */
 static Credential web_token_at(const char *at, const char *end) {
     const char *part = at;
     for (int i = 0; i < 3; i++) {
@@ -155,7 +158,8 @@ static Credential url_password_at(const char *at, const char *end) {
     return (Credential){.start = password, length, "a password in a URL"};
 }
 
-/* From its first line to its last, or to the end of the bytes. */
+/* A key reaches from its BEGIN line to its END line, or to the end of the bytes if that is
+ * missing. */
 static Credential private_key_at(const char *at, const char *end) {
     static const char begin[] = "-----BEGIN ";
     static const char label[] = "PRIVATE KEY";

@@ -1,4 +1,4 @@
-/* Credentials that their name gives away. */
+/* Finds credentials by the name that they go by, such as `--password` or `API_KEY`. */
 #include "base/credentials.h"
 
 #include "base/str.h"
@@ -11,18 +11,18 @@
 enum {
     MAX_NAME = 128,
     MIN_WORD = 4,
-    MIN_MIXED = 6, /* of letters and digits, to be distinct */
+    MIN_MIXED = 6, /* for a mix of letters and digits to be VALUE_DISTINCT */
     MIN_DISTINCT = 8,
     MIN_RANDOM = 16,
 };
 
-/* The ends of names, in lower case and without separators. */
+/* Endings that mark the name of a credential, in lower case and without separators. */
 #define SURE_ENDS                                                                                  \
     "password passwd passphrase passcode secret credential credentials apikey accesskey "          \
     "secretkey privatekey authkey masterkey licensekey licencekey encryptionkey signingkey "       \
     "apitoken accesstoken authtoken bearertoken refreshtoken authorization "
 #define SECRET_PARTS "secret passw passphrase credential apikey "
-/* Whole words of names. */
+/* These count only as whole words within a name. */
 #define KEY_WORDS "key keys pass auth cookie pat jwt dsn "
 #define TOKEN_WORDS "pass creds bearer "
 #define DESCRIBING_FIRST_WORDS                                                                     \
@@ -41,11 +41,12 @@ enum {
 #define FILE_EXTENSIONS                                                                            \
     "txt json pem key yaml yml toml ini conf cfg env bin dat crt der csv tsv xml db log pub gz "
 
-/* What a name says of its value. Each asks less of the value than the one before. */
+/* How strongly a name suggests a credential. The later the kind, the less its value has to look
+ * like one. */
 typedef enum {
     NAME_OTHER,
     NAME_DESCRIBES, /* AUTH_URL, --password-file */
-    NAME_KEY,       /* --key: a key to sort by as often as a secret one */
+    NAME_KEY,       /* --key, which is as often a key to sort by */
     NAME_TOKEN,     /* --token, DB_PASS */
     NAME_MENTIONS,  /* PASSWORD_ADMIN, --with-password */
     NAME_PASSWORD,
@@ -130,7 +131,7 @@ static CharCounts count_chars(const char *value, size_t length) {
     return counts;
 }
 
-/* It tells where a credential is, and is none. */
+/* Whether the value only says where a credential is: it names a variable or a file. */
 static bool is_reference(const char *value, size_t length) {
     char text[PATH_MAX];
     StrBuffer buffer = str_buffer(text, sizeof text);
@@ -171,7 +172,7 @@ static bool is_credential(NameKind name, const char *value, size_t length) {
     if (name == NAME_PASSWORD)
         return kind > VALUE_COMMON || (length < MIN_WORD && length > 1 && counts.digits < length &&
                                        !is_placeholder(value, length));
-    /* A lexer has tokens too, and names them in capitals. */
+    /* A word in capitals is more likely the name of a lexer's token. */
     if (kind == VALUE_WORD)
         return name > NAME_KEY && length >= (name == NAME_TOKEN ? MIN_DISTINCT : MIN_MIXED) &&
                (counts.small_letters > 0 || counts.digits == length);
@@ -220,7 +221,8 @@ static NameKind kind_of_option(const char *name, size_t length) {
     return kind_of_name(name + skipped, length - skipped);
 }
 
-/* Of a value that ends with the text, or before the next NAME= of a connection string. */
+/* Returns the length of a value that runs to the end of the text, or to the next NAME= of a
+ * connection string. */
 static size_t length_of_rest(const char *value) {
     size_t length = 0;
     for (; value[length]; length++)
@@ -230,7 +232,8 @@ static size_t length_of_rest(const char *value) {
     return length;
 }
 
-/* Of a value among other words. Code such as `token=next()` has none. */
+/* Returns the length of a value that other words follow. For code such as `token=next()` it is
+ * 0. */
 static size_t length_of_word(const char *value) {
     size_t slash = value[0] == '\\';
     if (value[slash] && strchr("\"'", value[slash])) {
@@ -241,7 +244,8 @@ static size_t length_of_word(const char *value) {
     return value[length] == '(' ? 0 : length;
 }
 
-/* The value that follows a name: after = or :, or after a space if the name is an option's. */
+/* Returns the value that follows a name: after = or :, or after a space if the name is an
+ * option. */
 static Credential value_after(const Search *search, const char *text, const char *name) {
     size_t length = name_length(name);
     const char *sign = name + length + strspn(name + length, "\\\"'");
@@ -277,7 +281,7 @@ static void search_text(const Search *search, const char *text) {
     credentials_by_shape(text, strlen(text), search->visit, search->context);
 }
 
-/* What follows -p is as often a port or a prefix, so it has to look like somebody's password. */
+/* The value of -p is as often a port or a prefix, so it has to look like a password. */
 static bool looks_like_password(const char *value) {
     CharCounts counts = count_chars(value, strlen(value));
     return !strpbrk(value, "/=") &&
@@ -289,7 +293,8 @@ static Credential span(const char *start, const char *end) {
     return (Credential){.start = start, .length = end ? (size_t)(end - start) : strlen(start)};
 }
 
-/* Whether it holds a USER:PASSWORD, as after -u, or as in ann:secret@tcp(db). */
+/* Visits the password in USER:PASSWORD, as after -u or in ann:secret@tcp(db). Returns whether there
+ * was one. */
 static bool visit_login(const Search *search, const char *previous, const char *argument) {
     size_t length = strcspn(argument, "=");
     const char *colon = strchr(argument, ':');
@@ -305,7 +310,8 @@ static bool visit_login(const Search *search, const char *previous, const char *
            visit_if_credential(search, NAME_KEY, span(colon + 1, host));
 }
 
-/* Whether the argument is a credential by the option that it follows, or starts with. */
+/* Visits an argument that is a credential because of the option before it or at its start. Returns
+ * whether it was one. */
 static bool visit_operand(const Search *search, const char *previous, const char *argument) {
     size_t length = strlen(previous);
     Credential found = span(argument, NULL);
@@ -324,7 +330,8 @@ static bool visit_operand(const Search *search, const char *previous, const char
     NameKind kind = kind_of_option(previous, length);
     if (previous[0] == '-')
         return !str_after(previous, "-D") && visit_if_credential(search, kind, found);
-    /* Without a dash it may be a file or a subcommand. */
+    /* A previous word without a dash may be a file or a subcommand, so more is asked of the
+     * value. */
     return kind >= NAME_TOKEN && !strchr(previous, '.') && !strpbrk(argument, "/.") &&
            visit_if_credential(search, NAME_KEY, found);
 }
@@ -345,7 +352,7 @@ void credentials_in_variable(const char *entry, CredentialVisit visit, void *con
     size_t length = strcspn(entry, "=");
     const char *value = entry + length + (entry[length] == '=');
     NameKind kind = str_after(entry, "PWD=") ? NAME_OTHER : kind_of_name(entry, length);
-    /* Unlike an option, a variable that is called a key nearly always is one. */
+    /* A variable named "key" is nearly always secret, unlike an option of that name. */
     if (!visit_if_credential(&search, kind == NAME_KEY ? NAME_TOKEN : kind, span(value, NULL)) &&
         (strlen(value) >= MIN_RANDOM || strchr(value, '=')))
         search_text(&search, value);

@@ -22,21 +22,21 @@ typedef struct {
 
 typedef void (*CredentialVisit)(const Credential *found, void *context);
 
-/* credential_shapes.c: visits those that have a well-known shape, in order. */
+/* credential_shapes.c: visits the credentials that have a well-known shape, in order. */
 void credentials_by_shape(const char *bytes, size_t size, CredentialVisit visit, void *context);
 
-/* Visits those in one argument. `previous` is the argument before it, or NULL. */
+/* Visits the credentials in one argument. `previous` is the argument before it, or NULL. */
 void credentials_in_argument(const char *previous, const char *argument, CredentialVisit visit,
                              void *context);
 
-/* Visits those in NAME=VALUE: the whole value, or parts such as the -D in CFLAGS. */
+/* Visits the credentials in NAME=VALUE: the whole value, or parts such as a -D in CFLAGS. */
 void credentials_in_variable(const char *entry, CredentialVisit visit, void *context);
 
-/* Visits those in one line of a file of settings, such as `password: x` or `export TOKEN="x"`. */
+/* Visits the credentials in a line of settings, such as `password: x` or `export TOKEN="x"`. */
 void credentials_in_setting(const char *line, CredentialVisit visit, void *context);
 
-/* Whether only the name of this NAME=VALUE may be stored. This errs on the careful side, so it is
- * true of more variables than hold a credential. */
+/* Whether the value of this NAME=VALUE must not be stored. To be safe, this is also true of some
+ * variables that hold no credential. */
 bool credential_withholds_variable(const char *entry);
 
 /* How likely a value is to turn up by chance, as a word of a program or of its data. */
@@ -49,5 +49,5 @@ typedef enum {
 
 ValueKind credential_value_kind(const char *value, size_t length);
 
-/* As opposed to a name, a number or a placeholder. */
+/* Whether the value looks generated, as opposed to a name, a number or a placeholder. */
 bool credential_looks_random(const char *value, size_t length);

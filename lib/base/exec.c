@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* execvp hands any file that the kernel refuses to the shell; a shell keeps binaries back. */
+/* execvp hands any file that the kernel refuses to /bin/sh. A shell first checks that it is no
+ * binary, by looking for a NUL in its first line. */
 static bool is_foreign_binary(const char *path) {
     char head[128];
     FILE *file = fopen(path, "re");

@@ -1,3 +1,4 @@
+/* Replaces this process with a command, the way a shell does. */
 #pragma once
 
 /* The exit statuses that a shell gives for a command that it cannot start. */
@@ -6,6 +7,6 @@ enum {
     EXIT_NOT_FOUND = 127,
 };
 
-/* Becomes the command as a shell would, or ends with a shell's message and status. `path` is what
- * program_find made of its name, or NULL. */
+/* Executes the command, or else exits with the message and status that a shell would give. `path`
+ * is the file that program_find found for it, or NULL. */
 _Noreturn void exec_command(const char *path, char *const *command, char *const *variables);

@@ -19,7 +19,7 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length) {
     return hash ^ (hash >> 32);
 }
 
-/* The processor works on the four parts at once. */
+/* The four parts are independent, so the processor can work on them in parallel. */
 uint64_t hash_long_bytes(const void *bytes, size_t length) {
     uint64_t parts[4] = {length};
     const unsigned char *at = bytes;

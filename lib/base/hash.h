@@ -7,8 +7,8 @@
 
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);
 
-/* Another hash, which is quicker for whole files. */
+/* A different hash, which is faster on long inputs such as whole files. */
 uint64_t hash_long_bytes(const void *bytes, size_t length);
 
-/* A hash of two numbers, each bit of which depends on all of theirs. */
+/* Hashes two numbers. Each bit of the result depends on every bit of both. */
 uint64_t hash_mix(uint64_t first, uint64_t second);

@@ -1,19 +1,20 @@
-/* What afid knows of a path by its spelling alone. Paths are absolute unless noted. */
+/* What a path's spelling says about it. Nothing here looks at the file system. Paths are absolute
+ * unless noted. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The last component of any path. */
+/* Returns the last component. The path may be relative. */
 const char *path_name(const char *path);
 
-/* The last component's extension without the dot, or "". */
+/* Returns the last component's extension without the dot, or "". */
 const char *path_extension(const char *path);
 
 /* `extensions` is a word list (base/str.h). */
 bool path_has_extension(const char *path, const char *extensions);
 
-/* `path` relative to `folder` ("" for the folder itself), or NULL if it lies elsewhere. */
+/* Returns `path` relative to `folder` ("" for the folder itself), or NULL if it lies elsewhere. */
 const char *path_below(const char *path, const char *folder);
 
 /* Whether the path belongs to the operating system. Of /usr and /usr/local only the standard

@@ -1,7 +1,7 @@
-/* Background work takes only what the developer's programs leave. */
+/* Lowers the priority of background work, so that it never slows the developer's programs. */
 #pragma once
 
-/* For the calling thread and all that it starts, for good. The caller must have a session of its
- * own: that is a scheduling group, which would compete with the developer's as an equal. Safe
- * between fork and exec. */
+/* Gives idle priority, for the processor and the disk, to the calling thread and all that it
+ * starts. This cannot be undone. The caller must have a session of its own, because the whole
+ * session's scheduling group (its autogroup) is lowered too. Safe between fork and exec. */
 void priority_yield_to_others(void);

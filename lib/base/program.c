@@ -22,7 +22,7 @@
 enum {
     MAX_SCRIPT_NESTING = 5, /* the kernel's limit */
     MAX_LOADER = 256,
-    MAX_SEGMENTS = 20, /* those that matter here come first */
+    MAX_SEGMENTS = 20, /* PT_INTERP and PT_NOTE come early */
     MAX_NOTES = 256,
 };
 
@@ -31,7 +31,7 @@ static bool is_executable(int dir, const char *path) {
            sys_call(SYS_faccessat, dir, path, X_OK) == 0;
 }
 
-/* What the notes at the start of a segment say of the program; PROGRAM_DYNAMIC if nothing. */
+/* Returns the kind that the segment's notes imply, or PROGRAM_DYNAMIC if they imply none. */
 static ProgramKind kind_by_notes(int fd, const Elf64_Phdr *segment) {
     _Alignas(Elf64_Nhdr) char notes[MAX_NOTES + 1] = {0};
     long size =
@@ -52,7 +52,8 @@ static ProgramKind kind_by_notes(int fd, const Elf64_Phdr *segment) {
 static ProgramKind kind_by_loader(int fd, const Elf64_Ehdr *header, uint64_t offset) {
     char loader[MAX_LOADER] = {0};
     sys_call(SYS_pread64, fd, loader, sizeof loader - 1, offset);
-    /* A loader in another place belongs to another glibc, which may be too old for us. */
+    /* A loader outside /lib* belongs to another glibc, which may be too old for the preload
+     * library. */
     if (header->e_machine == NATIVE_MACHINE && header->e_ident[EI_CLASS] == ELFCLASS64 &&
         str_after(loader, "/lib") && str_after(path_name(loader), "ld-linux"))
         return PROGRAM_DYNAMIC;

@@ -1,10 +1,11 @@
-/* What will run when a file is executed. Safe in a signal handler. */
+/* Finds programs, and tells by their headers which monitor can watch them. Safe in a signal
+ * handler. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The owner's name in an ELF note by which the wrapper is known, wherever it is installed. */
+/* The name of the ELF note that marks the `afid` wrapper, wherever it is installed. */
 #define PROGRAM_WRAPPER_NOTE "afid"
 
 typedef enum {
@@ -15,14 +16,15 @@ typedef enum {
     PROGRAM_WRAPPER,     /* afid itself */
 } ProgramKind;
 
-/* Follows `#!` lines. A file without a known format is left to the shell, which is dynamic. */
+/* For a script, returns the kind of its interpreter. A file of unknown format counts as dynamic,
+ * because the shell will run it. */
 ProgramKind program_kind(int dir, const char *path);
 
 enum {
     PROGRAM_SCRIPT_LINE = 256 /* the kernel's limit */
 };
 
-/* A `#!` line, taken apart within `text`. */
+/* The parts of a `#!` line. The pointers point into `text`. */
 typedef struct {
     char text[PROGRAM_SCRIPT_LINE + 1];
     const char *interpreter;
@@ -35,6 +37,7 @@ bool program_read_script_line(const char *path, ScriptLine *line);
 /* Finds the file that execvp would run. `search` is the value of PATH, or NULL. */
 bool program_find(const char *name, const char *search, char *found, size_t size);
 
-/* Whether the program is a tool that the developer has installed, as opposed to one in the making:
- * it is the system's, or its folder is in `search` and not below the current one. */
+/* Whether the program is an installed tool, as opposed to one that the developer is working on. It
+ * is if it belongs to the system, or if its folder is in `search` and not below the current
+ * folder. */
 bool program_is_installed(const char *path, const char *search);

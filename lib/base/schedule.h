@@ -1,11 +1,11 @@
-/* What a seed means for the threads of a replay. Seeds 1 to 24 go through each kind of delay at
- * each size; later ones do the same with other dice. */
+/* Turns a seed into a plan for delaying the threads of a replay, to provoke a race. Seeds 1 to 24
+ * try each kind of delay at each size. Later seeds repeat that with other random choices. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Nanoseconds of delay in one replay, over all of its threads. */
+/* The most nanoseconds of delay in one replay, summed over its threads. */
 #define SCHEDULE_BUDGET INT64_C(1000000000)
 
 typedef enum {
@@ -13,7 +13,7 @@ typedef enum {
     POINT_STARTED, /* in the new one */
     POINT_ACQUIRING,
     POINT_ACQUIRED,
-    POINT_RELEASING, /* also of a signal or a post */
+    POINT_RELEASING, /* a lock, or signalling a condition or a semaphore */
     POINT_RELEASED,
     SCHEDULE_POINTS,
 } SchedulePoint;
@@ -26,5 +26,5 @@ typedef struct {
     bool has_one_processor;
 } Schedule;
 
-/* Seed 0 disturbs nothing. */
+/* Seed 0 gives a schedule without delays. */
 Schedule schedule_of(int64_t seed);

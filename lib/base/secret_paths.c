@@ -1,4 +1,4 @@
-/* Which files are secret by their names. */
+/* Tells by its path whether a file holds secrets (paths.h). */
 #include "base/paths.h"
 
 #include "base/known_names.h"
@@ -28,7 +28,7 @@ static bool is_word_byte(char byte) {
     return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9');
 }
 
-/* In lower case. */
+/* Copies the text in lower case. */
 static void name_set(Name *name, const char *text, size_t length) {
     name->length = length < NAME_MAX ? length : NAME_MAX;
     for (size_t i = 0; i < name->length; i++)
@@ -89,7 +89,7 @@ static bool is_secret_name(const char *given, size_t length) {
            (is_list && (!strchr(bare, '.') || path_has_extension(bare, SETTINGS_EXTENSIONS)));
 }
 
-/* `name` is what lies in `folder`. Both are in lower case. */
+/* Whether the entry `name` in `folder` is a known place for secrets. Both are in lower case. */
 static bool is_secret_place(const Name *folder, const Name *name) {
     return word_list_has(SECRET_FOLDERS, folder->text, folder->length) ||
            (strcmp(folder->text, "afid") == 0 && strstr(name->text, "tokens.json")) ||

@@ -1,4 +1,5 @@
-/* What stat says of one version of a file, and the clocks that stamps are compared with. */
+/* A Stamp is what stat says of a file, and identifies one version of it. The helpers for clocks are
+ * here too, because a stamp's times are compared with them. */
 #pragma once
 
 #include <stdbool.h>
@@ -51,7 +52,8 @@ static inline bool stamp_same_version(const Stamp *a, const Stamp *b) {
 Stamp stamp_of_path(int dir, const char *path, int flags);
 Stamp stamp_of_fd(int fd);
 
+/* Returns nanoseconds. It makes the system call itself, so no wrapper sees it. */
 int64_t clock_now(clockid_t clock);
 
-/* Whether a further write could leave the file's timestamps as they are. */
+/* Whether the file changed so recently that another write could leave its timestamps the same. */
 bool stamp_is_racy(const Stamp *stamp);

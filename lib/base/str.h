@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Appends to a caller's array, which is terminated at all times. */
+/* Builds a string in the caller's array, which always ends with a NUL. What does not fit is
+ * dropped, and sets `overflow`. */
 typedef struct {
     char *text;
     size_t size;
@@ -21,19 +22,21 @@ void str_add_number(StrBuffer *buffer, uint64_t number, unsigned base);
 /* Reads digits at *cursor and moves it past them and one separator. */
 uint64_t str_take_number(const char **cursor, unsigned base);
 
-/* What follows `prefix` in `text`, or NULL. */
+/* Returns what follows `prefix` in `text`, or NULL if it does not start with that. */
 const char *str_after(const char *text, const char *prefix);
 bool str_ends_with(const char *text, const char *suffix);
 
-/* `list` holds words, each followed by one space: "gcc g++ ". */
+/* Whether the word is in a word list: a string of words, each followed by one space, as in "red
+ * green ". */
 bool word_list_has(const char *list, const char *word, size_t length);
 
 /* Returns the number of strings before the NULL that ends them. `strings` may be NULL. */
 size_t str_count(char *const *strings);
 
-/* The value of `name` in an environ-style array, or NULL. */
+/* Returns the value of `name` in an array like `environ`, or NULL. */
 const char *environ_value(char *const *variables, const char *name);
 
-/* Whether `typed` is `meant` but for a slip: a letter is wrong, missing, added or swapped with the
- * next, or two are in a long word. Returns 0 if not, and else more for a nearer miss. */
+/* Scores `typed` as a mistyping of `meant`: higher for fewer typos, and 0 for too many. A typo is a
+ * letter that is wrong, missing, added or swapped with the next. One is allowed, or two in a long
+ * word. */
 int str_likeness(const char *typed, const char *meant);

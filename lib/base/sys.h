@@ -39,8 +39,9 @@ static inline long sys_call6(long number, long a, long b, long c, long d, long e
 #endif
 }
 
-/* A library that is preloaded is built with SYS_GUARDED, and defines this function. It gives
- * SYS_WITHHELD for a call that a seccomp filter of the program's own might punish. */
+/* The preloaded libraries are built with SYS_GUARDED, and define this function
+ * (shims/interpose/sys_guard.h). It returns SYS_WITHHELD in place of a call for which the program's
+ * own seccomp filter might kill it. */
 long sys_guarded_call6(long number, long a, long b, long c, long d, long e, long f);
 #define SYS_WITHHELD (-ENOSYS)
 #ifdef SYS_GUARDED
@@ -72,7 +73,8 @@ static inline int sys_fstat(int fd, struct stat *st) {
     return (int)sys_call(SYS_fstat, fd, st);
 }
 
-/* Terminates what it read; a target that does not fit gives the empty string. */
+/* Ends the target with a NUL and returns its length. On failure, or if it does not fit, the target
+ * is "". */
 static inline long sys_readlink(int dir, const char *path, char *target, size_t size) {
     long length = sys_call(SYS_readlinkat, dir, path, target, size);
     if (length < 0 || (size_t)length >= size)

@@ -1,8 +1,8 @@
-/* Linked into what `afid locate` rebuilds. The compiler calls it at the start of each basic block,
- * and before each comparison.
+/* Counts coverage in the programs that `afid locate` rebuilds, into which it is linked. The
+ * compiler calls it at the start of each basic block, and before each comparison.
  *
  * The counts are in a shared mapping of a file, so none is lost however the program ends. It needs
- * no libc, and each executable and library has a copy and a file of its own. */
+ * no libc, and each executable and library has its own copy and its own file. */
 #include "analysis/locate/coverage_format.h"
 #include "base/sys.h"
 
@@ -28,7 +28,8 @@ static void map_counts(void) {
         counts = (CoverageCount *)address;
 }
 
-/* A library's first block may run after the program has installed a seccomp filter. */
+/* Maps early, because a library's first block may run after the program has installed a seccomp
+ * filter. */
 __attribute__((constructor)) static void map_counts_early(void) {
     if (!counts)
         map_counts();

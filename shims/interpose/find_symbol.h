@@ -8,8 +8,8 @@
  */
 #pragma once
 
-/* In the first library that was loaded after this one and has the symbol. */
+/* Searches the libraries that were loaded after this one, in order. */
 void *find_next_symbol(const char *name);
 
-/* In libc, passing over sanitizers and libraries that the developer has preloaded. */
+/* Searches libc only, so not sanitizers or libraries that the developer has preloaded. */
 void *find_libc_symbol(const char *name);

@@ -59,7 +59,8 @@ static bool calls_seccomp_or_prctl(Code code) {
     return false;
 }
 
-/* The numbers of prctl may be passed to a function of the program's that has the instruction. */
+/* Whether the code seems to install a filter. The `syscall` instruction of a prctl may be far from
+ * the numbers, in a function that is given them. */
 static bool prepares_filter(Code code) {
     for (const unsigned char *at = code.start; at + MOVE_SIZE <= code.end; at++) {
         if (at[1] != (SYS_prctl & 0xff) && at[1] != (SYS_seccomp & 0xff))
@@ -80,7 +81,8 @@ static Code code_of(const ElfW(Phdr) * segment, uintptr_t base) {
     return (Code){start, start + (is_code ? segment->p_filesz : 0)};
 }
 
-/* 0 goes on to the next module; the others are 1 for no and 2 for yes. */
+/* A callback of dl_iterate_phdr. Returns 0 for a module that does not hold `caller`. Otherwise
+ * returns 2 if the module makes such a call, and 1 if not. */
 static int search_module(struct dl_phdr_info *module, size_t size, void *caller) {
     (void)size;
     for (int i = 0; i < module->dlpi_phnum; i++) {

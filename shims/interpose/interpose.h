@@ -14,8 +14,8 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists */
 
-/* For a function that needs no next definition. The label keeps libc's prototypes out of the way.
- */
+/* Like WRAP, for a function that does not call the next definition. The asm label avoids a conflict
+ * with libc's prototype. */
 #define REPLACE(type, name, parameters)                                                            \
     EXPORTED type wrap_##name parameters __asm__(#name);                                           \
     type wrap_##name parameters

@@ -1,5 +1,7 @@
-/* This folder is the common part of two libraries: shims/preload, which records a wrapped command,
- * and shims/playback, which takes its place in a replay. Each of them defines what is below. */
+/* The functions in which the two preloaded libraries differ.
+ *
+ * This folder is compiled into both: shims/preload, which records a wrapped command, and
+ * shims/playback, which replaces it in a replay. Each of them defines what is declared here. */
 #pragma once
 
 #include "monitor/eventlog/value_sources.h"
@@ -7,19 +9,21 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
-/* The process has joined the event log. */
+/* Called once the process has joined the event log. */
 void library_start(const char *executable, char *const *arguments);
 
-/* In a new child of fork, whose lane has its new name. */
+/* Called in a new child of fork, after it has got its thread label. */
 void library_forked(void);
 
-/* Each is told what a real call has given, and notes it or puts the recorded value in its place. */
+/* Called with the result of a real call, once the monitor has been started. The preload library
+ * notes the value, and the playback library replaces it with the recorded one. */
 int64_t library_clock(ValueSource source, int64_t time);
 void library_random(ValueSource source, const struct iovec *buffers, size_t size);
 
-/* A real process id as the program knows it, and the other way round. A negative one is a group. */
+/* These turn a real process id into the one that the program sees, and back. A negative id is a
+ * group. */
 pid_t library_seen_pid(pid_t real);
 pid_t library_real_pid(pid_t seen);
 
-/* Stands for syscall(), with its six arguments. The real one is real_syscall. */
+/* Takes the place of syscall(), with its six arguments. It calls real_syscall. */
 long library_syscall(long number, long *argument);

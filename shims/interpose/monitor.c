@@ -17,17 +17,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Points at argc, which argv follows. Another library's constructor can call a wrapper before
- * ours has been handed the arguments. */
+/* Points at argc, which argv follows. The arguments are taken from here because a wrapper may start
+ * the monitor before the constructor is given them. */
 extern long *initial_stack __asm__("__libc_stack_end");
 
 enum {
     STATIC_MEMORY_SIZE = 64 << 10 /* for some 8,000 variables */
 };
 
-/* The array on the stack stays whole, because some runtimes find the auxiliary vector behind it.
- * putenv may put the only pointer to a block into the new array. So that is static, where
- * LeakSanitizer looks for pointers, unless there are too many variables. */
+/* Points `environ` at a copy without the monitor's variables. The original array is left whole,
+ * because some runtimes look for the auxiliary vector behind it. The copy is static unless it is
+ * too large: putenv may put the only pointer to a block there, and LeakSanitizer scans static
+ * memory for pointers. */
 static void hide_our_variables(void) {
     static char *static_memory[STATIC_MEMORY_SIZE / sizeof(char *)];
     size_t size = inject_memory_size(environ);

@@ -9,8 +9,9 @@ enum {
 
 static StartContext context_before_filter;
 
-/* A replay's recorded values lie at the start of the log. A program that has limited its address
- * space keeps what is left of that for itself. */
+/* Maps the segments of the log that will be needed, while mmap is still allowed. In a replay that
+ * includes the first ones, which hold the recorded values. If the program has limited its address
+ * space, none is mapped ahead. */
 static void map_log_ahead(EventLog *log) {
     bool is_limited = context_before_filter.inherited.limits[RLIMIT_AS].rlim_cur != RLIM_INFINITY;
     uint64_t current = log->header->end / LOG_SEGMENT_SIZE;

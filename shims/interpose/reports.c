@@ -21,7 +21,8 @@ enum {
     MAX_REPORTS = 16, /* per process; UndefinedBehaviorSanitizer goes on after each */
 };
 
-/* A fork that dies has not failed the program: its parent decides what that means. */
+/* A report in a fork is not noted: the parent decides whether that is a failure, as in a death
+ * test. */
 static void add_report(ReportKind kind, const char *const *parts, char separator) {
     static int count;
     if (state_is_on() && !state_is_in_fork() && ++count <= MAX_REPORTS)

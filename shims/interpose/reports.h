@@ -1,5 +1,5 @@
-/* Notes failed assertions and sanitizer reports, which an exit status does not tell apart from
- * other aborts and errors, and which sanitizers write past the tap on stderr. */
+/* Notes failed assertions and sanitizer reports. An exit status does not tell them from other
+ * aborts and errors, and sanitizers write to stderr by raw system calls, which no wrapper sees. */
 #pragma once
 
 /* Asks the sanitizers in this process, if any, to call back. `on_ubsan_report` is what the loader

@@ -1,5 +1,6 @@
-/* A sanitizer calls empty functions that a program may define instead. Where its runtime is linked
- * into the executable, those calls never reach a preloaded library. */
+/* Intercepts a sanitizer's hooks by patching code. A sanitizer calls empty functions that a program
+ * may override. But where its runtime is linked into the executable, a preloaded library cannot
+ * override them. */
 #pragma once
 
 /* Turns such an empty function into a jump to `target`, in this process's memory. Does nothing if

@@ -30,14 +30,15 @@ static ssize_t on_read(FILE *file, void *bytes, ssize_t size) {
 
 static ssize_t on_write(FILE *file, const void *bytes, ssize_t size) {
     ssize_t count = file_write(file, bytes, size);
-    /* This one returns 0 on failure. */
+    /* _IO_file_write returns 0 on failure. */
     write_listener(file->_fileno, &(struct iovec){(void *)bytes, (size_t)size},
                    count == 0 && size > 0 ? -1 : count);
     return count;
 }
 
-/* Where libc was linked without RELRO, the page must stay writable. The table's first slot is
- * unused, so the kernel is asked to put a number there, and says if it cannot. */
+/* Where libc was linked without RELRO, the page is writable and must stay so. To find out, the
+ * kernel is asked to store a number in the table's unused first slot, which fails if it is
+ * read-only. */
 static bool is_writable(void **table) {
     return table[0] == NULL && sys_call(SYS_prctl, PR_GET_CHILD_SUBREAPER, table) == 0;
 }
@@ -52,7 +53,8 @@ static int replace_slots(void **table) {
     return replaced;
 }
 
-/* The two lie in one section. */
+/* Returns how many slots it replaced. Both tables lie in one section, so one mprotect covers
+ * them. */
 static int patch_tables(void **first, void **last) {
     bool writable = is_writable(first);
     uintptr_t start = (uintptr_t)first & ~(getauxval(AT_PAGESZ) - 1);

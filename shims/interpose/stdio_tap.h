@@ -1,4 +1,4 @@
-/* stdio calls read and write inside libc, where no wrapper can stand. */
+/* Observes the reads and writes of stdio. It makes them inside libc, where no wrapper sees them. */
 #pragma once
 
 #include <sys/types.h>

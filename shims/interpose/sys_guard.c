@@ -60,7 +60,8 @@ long sys_guarded_call6(long number, long a, long b, long c, long d, long e, long
     return result;
 }
 
-/* libc knows the new thread's id, which is that of the process, and puts it into its clock's id. */
+/* getpid may be forbidden. But libc knows the new thread's id, which is that of the process, and
+ * encodes it in the id of the thread's clock. */
 void sys_guard_forked(void) {
     clockid_t clock = 0;
     calls_under_way = 0;

@@ -10,6 +10,7 @@ enum {
     MAX_PENDING_THREADS = 1024
 };
 
+/* What a thread that has not started yet needs from its parent. */
 typedef struct {
     _Atomic bool is_taken;
     uint64_t label;
@@ -52,7 +53,7 @@ uint64_t thread_label_of_process(void) {
     return process_label;
 }
 
-/* It ends in a jump, so that no stack shows it. */
+/* This ends in a tail call, so that no stack trace shows it. */
 static void *begin_thread(void *given) {
     PendingThread *pending = given;
     ThreadStart start = pending->start;

@@ -1,5 +1,6 @@
-/* Names each thread by its descent: the nth thread or fork that such a thread made. The name is the
- * same in every run, whichever thread gets going first. */
+/* Gives each thread a label that is the same in every run, whichever thread gets going first. The
+ * label is a hash of its parent's label and of how many threads and forks the parent had made
+ * before. Recorded values are filed under it. */
 #pragma once
 
 #include <stdint.h>
@@ -18,17 +19,18 @@ void thread_label_start(int pid);
 void thread_label_count_fork(void);
 void thread_label_forked(void);
 
-/* 0 for the first thread of a program. */
+/* Returns the label of this thread, which is 0 for the first thread of a program. */
 uint64_t thread_label(void);
 
-/* Of the thread or fork that this thread is going to make next. */
+/* Returns the label of the next thread or fork that this thread will make. */
 uint64_t thread_label_of_next_child(void);
 
-/* The real id of this process, and the name of its first thread. A child of vfork has its parent's.
- */
+/* These return the real id of this process, and the label of its first thread. A child of vfork
+ * gets those of its parent. */
 int thread_label_pid(void);
 uint64_t thread_label_of_process(void);
 
-/* What to give pthread_create so that the new thread knows its name, and calls `on_start` first
- * unless that is NULL. While 1,024 threads have yet to start, a further one goes without. */
+/* Returns what to give pthread_create so that the new thread gets its label, and first calls
+ * `on_start` unless that is NULL. While 1,024 threads are waiting to start, a further one gets
+ * neither. */
 ThreadStart thread_label_prepare(ThreadStart start, void (*on_start)(void));

@@ -1,3 +1,4 @@
+/* Wraps the calls that read a clock, and passes each reading through library_clock. */
 #include "wrap_values.h"
 
 #include "base/stamp.h"
@@ -26,7 +27,7 @@ static void pass_through(ValueSource source, struct timespec *time) {
 
 static int read_watched(clockid_t clock, struct timespec *time);
 
-/* A loop of these soon has its stream full, and from then on pays for a test and a jump. */
+/* A loop of these calls soon fills its stream. From then on, each costs only a test and a jump. */
 WRAP(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
     if ((unsigned)clock < SOURCE_CLOCKS && __builtin_expect(is_watched((unsigned)clock), false))
         return read_watched(clock, time);

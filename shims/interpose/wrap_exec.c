@@ -1,5 +1,5 @@
-/* The calls that start programs: each hands the monitor on, or notes a program that runs unwatched.
- * Buffers are on the stack, since a vfork child that execs can free nothing. */
+/* Wraps the calls that start programs. Each passes the monitor on, or notes that the program runs
+ * unwatched. Buffers are on the stack, because a child of vfork that execs can free nothing. */
 #include "wrap_exec.h"
 
 #include "base/proc.h"
@@ -17,7 +17,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-/* `found` holds the path of a program that was searched for, and is NULL if it is not to be. */
+/* Chooses the route for a program. If `found` is not NULL, the name is searched for in PATH, and
+ * the result is written there. */
 static Launch examine(const char *name, char *found, char *const *arguments,
                       char *const *variables) {
     if (own_filter_is_installed())
@@ -42,8 +43,9 @@ static EventId note_if_unwatched(const Launch *launch, long pid) {
                : 0;
 }
 
-/* Below the program's own filter, nothing tells beforehand whether exec will succeed, or whether
- * this is a child of vfork, whose id is unknown. In both cases this memory lives on. */
+/* The start that may have to be withdrawn (wrap_exec.h). Under the program's own filter, it cannot
+ * be known beforehand whether exec will succeed, or whether this is a child of vfork, whose id is
+ * unknown. In both cases this variable survives the exec. */
 static PER_THREAD EventId unsure_start;
 
 void exec_withdraw_unsure_start(void) {
@@ -82,7 +84,8 @@ static int note_failed_exec(int result) {
 WRAP_EXEC(execve, NULL)
 WRAP_EXEC(execvpe, alloca(PATH_MAX))
 
-/* The descriptor may be closed by the time that the trampoline could use it. */
+/* For an exec by descriptor. It never goes through the trampoline, because the descriptor may be
+ * closed by then. */
 static Launch examine_at(int dir, const char *path, char found[PATH_MAX], char *const *arguments,
                          char *const *variables) {
     StrBuffer buffer = str_buffer(found, PATH_MAX);
@@ -91,7 +94,8 @@ static Launch examine_at(int dir, const char *path, char found[PATH_MAX], char *
         str_add(&buffer, path[0] ? "/" : "");
     }
     str_add(&buffer, path);
-    /* A path from a folder that cannot be named is not noted. */
+    /* Under the program's own filter the folder's path cannot be read, so the start is not
+     * noted. */
     if (own_filter_is_installed() && dir != AT_FDCWD && path[0] != '/')
         found[0] = '\0';
     Launch launch = examine(found, NULL, arguments, variables);

@@ -1,6 +1,6 @@
-/* What the calls that wait for a child need of those that start one. */
+/* What the wrappers of wait need from those of exec. */
 #pragma once
 
-/* Takes back the start that this thread has noted last below the program's own seccomp filter. That
- * the thread is still there shows that the exec failed, or was made by a child of vfork. */
+/* Withdraws the start that this thread last noted under the program's own seccomp filter. If the
+ * thread is still running, that exec either failed or was made by a child of vfork. */
 void exec_withdraw_unsure_start(void);

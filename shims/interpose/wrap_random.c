@@ -1,3 +1,4 @@
+/* Wraps the calls that give random bytes, and passes the bytes through library_random. */
 #include "wrap_values.h"
 
 #include "base/sys.h"
@@ -54,9 +55,8 @@ static void ask_kernel(void *bytes, size_t size) {
         sys_close(device);
 }
 
-/* A program's own filter allows the calls of the function that we stand in for, and maybe no
- * others.
- */
+/* Under the program's own filter, only the system calls of the original function are sure to be
+ * allowed. */
 static void ask_original(ValueSource source, void *bytes, size_t size) {
     if (source == SOURCE_V8 && openssl_random_bytes)
         openssl_random_bytes(bytes, (int)size);
@@ -64,8 +64,8 @@ static void ask_original(ValueSource source, void *bytes, size_t size) {
         ((void (*)(void *, size_t))find_next_symbol("arc4random_buf"))(bytes, size);
 }
 
-/* The next definitions of what follows may be in a library that is unloaded again. All that they do
- * is hand out the kernel's randomness. */
+/* Gets random bytes for the functions below. They do not call their next definitions, which may be
+ * in a library that is unloaded later, and which only pass on the kernel's bytes. */
 static void draw(ValueSource source, void *bytes, size_t size) {
     if (own_filter_is_installed())
         ask_original(source, bytes, size);

@@ -1,4 +1,5 @@
-/* syscall(), and the calls that install a seccomp filter (own_filter.h). */
+/* Wraps syscall() and prctl(), to see the program install a seccomp filter (own_filter.h). Other
+ * system calls go on to library_syscall. */
 #include "interpose.h"
 #include "library.h"
 #include "monitor.h"
@@ -18,7 +19,7 @@
         (arguments)[i] = va_arg(rest, long);                                                       \
     va_end(rest)
 
-/* libseccomp asks what the kernel can do by calls that must fail. */
+/* Leaves out the calls that are sure to fail, by which libseccomp probes the kernel's features. */
 static bool may_install_filter(long number, const long *argument) {
     if (number == SYS_prctl)
         return (int)argument[0] == PR_SET_SECCOMP;
@@ -45,9 +46,8 @@ REPLACE(long, syscall, (long number, ...)) {
                                                  : library_syscall(number, arguments);
 }
 
-/* A filter needs no_new_privs, so that is the last that can be seen of one that is installed
- * inline.
- */
+/* A filter needs no_new_privs. If the filter is installed by an inline system call, setting that is
+ * the last step that a wrapper sees. */
 WRAP(int, prctl, (int option, ...)) {
     long argument[4];
     TAKE_ARGUMENTS(argument, option);
@@ -63,8 +63,9 @@ WRAP(int, prctl, (int option, ...)) {
     return result;
 }
 
-/* Python's ctypes and its kin take these two straight from libc, past the wrappers. Any other
- * look-up must end in a jump, since dlsym knows its caller by the return address. */
+/* Foreign-function interfaces such as ctypes take prctl and syscall straight from libc, so they are
+ * given the wrappers instead. Any other look-up must end in a tail call, because dlsym knows its
+ * caller by the return address. */
 WRAP(void *, dlsym, (void *library, const char *name)) {
     bool is_prctl = strcmp(name, "prctl") == 0;
     if (library == RTLD_NEXT || library == RTLD_DEFAULT ||

@@ -1,7 +1,8 @@
-/* The calls that read clocks and take random bytes. They pass their results through library.h. */
+/* What the other wrappers need from those of clocks (wrap_clock.c) and random bytes
+ * (wrap_random.c). */
 #pragma once
 
-/* The same for such a call that was made by way of syscall(). */
+/* Call these after syscall(). They treat a clock_gettime or a getrandom as its wrapper would. */
 void clocks_after_syscall(long number, const long *arguments, long result);
 void random_after_syscall(long number, const long *arguments, long result);
 

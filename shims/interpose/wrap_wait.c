@@ -1,4 +1,4 @@
-/* The calls through which a parent learns how a child ended, and those that run a shell. */
+/* Wraps the calls by which a parent learns how a child ended, and those that run a shell. */
 #include "base/str.h"
 #include "interpose.h"
 #include "library.h"
@@ -69,7 +69,8 @@ static size_t line_size(const char *command) {
 }
 
 /* system and popen pass `environ` from inside libc, and changing that would race with other
- * threads. So their shell is told to set our variables and to become a second, monitored shell. */
+ * threads. So their command is rewritten: it exports the monitor's variables, and executes a
+ * second, monitored shell. */
 static const char *monitored_line(const char *command, char *text, size_t capacity) {
     StrBuffer line = str_buffer(text, capacity);
     str_add(&line, "export");

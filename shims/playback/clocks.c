@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In seconds. What lies beyond stands for "never", and would not fit as nanoseconds. */
+/* In seconds. Later times mean "never", and would overflow as nanoseconds. */
 #define FAR_FUTURE (INT64_C(1) << 32)
 
 enum {
@@ -21,7 +21,7 @@ typedef struct {
     bool is_known;
     RecordedStream *stream;
     int64_t last;  /* the reading that it got last, or 0 */
-    int64_t slept; /* the thread's, at that moment */
+    int64_t slept; /* the thread's `slept` at that reading */
 } StreamPosition;
 
 /* A thread's last reading of one clock, by whichever call. */
@@ -66,7 +66,8 @@ static int64_t real_now(clockid_t clock) {
                : clock_now(clock);
 }
 
-/* Calls that count as new get the first reading, as does the one that had it. */
+/* Returns the stream's next reading, or NULL. Calls that count as added by an edit (`shift`) all
+ * get the first reading. */
 static const int64_t *next_recorded(StreamPosition *position, ValueSource source) {
     if (!position->is_known)
         position->stream = recorded_find_stream(
@@ -109,7 +110,8 @@ int64_t library_clock(ValueSource source, int64_t time) {
     return seen;
 }
 
-/* The calendar and the time since booting lie decades apart. */
+/* Guesses the clock of a deadline by its value: wall-clock time and time since boot lie decades
+ * apart. */
 static clockid_t nearest_clock(const LogPlayback *shared, int64_t time) {
     return llabs(time - shared->clock_starts[CLOCK_REALTIME]) <
                    llabs(time - shared->clock_starts[CLOCK_MONOTONIC])
@@ -122,7 +124,8 @@ static bool is_ordinary(const struct timespec *time) {
            time->tv_nsec < NS_PER_S;
 }
 
-/* A deadline is as far from the thread's last reading as the program has put it. */
+/* The real deadline is as far from the thread's last real reading as the given one is from the
+ * reading that it saw. */
 Deadline clocks_deadline(clockid_t clock, const struct timespec *given) {
     const LogPlayback *shared = playback_of_clocks();
     Deadline deadline = {.given = given};

@@ -6,9 +6,9 @@
 #include "thread_label.h"
 
 enum {
-    /* A thread's first calls at a point are all delayed, and the nth with a chance of this in n. */
+    /* A thread's nth call at a point is delayed with a probability of SURE_DELAYS / n. */
     SURE_DELAYS = 4,
-    BUDGET_SHARE = 4, /* no delay takes more of what is left, so that late calls get some too */
+    BUDGET_SHARE = 4, /* a delay takes at most 1/4 of the budget that is left */
     MIN_SLEEP_NS = 20000,
     YIELD_ONE_IN = 16,
     MAX_YIELDS = 1000, /* per thread and point */

@@ -1,4 +1,6 @@
-/* The library of a replay. Files and streams are watched from outside there. */
+/* The playback library, which a replay preloads into each of its programs. It gives them the
+ * recorded clocks, random bytes, process ids and host look-ups, and delays their threads. Files and
+ * streams are handled from outside, by the replay's seccomp listener. */
 #include "library.h"
 
 #include "base/paths.h"
@@ -33,7 +35,7 @@ void library_start(const char *executable, char *const *arguments) {
     if (!shared)
         return;
     playback_claim_program(executable, arguments);
-    /* They compare the clock with the times of files that the failing run made. */
+    /* Build systems compare the clock with the times of files, so they get the real time. */
     const char *name = path_name(executable);
     bool sees_real_time =
         path_is_system(executable) && word_list_has("make gmake ninja ", name, strlen(name));

@@ -36,7 +36,8 @@ pid_t library_seen_pid(pid_t real) {
     return real;
 }
 
-/* Ids in a container are as low as those in a replay, so a real one may equal a recorded one. */
+/* Whether this is the real id of a child that has no recorded id. Ids that were recorded in a
+ * container are as low as those in a replay, so the two kinds can collide. */
 static bool is_unmapped_child(pid_t pid) {
     siginfo_t child;
     return library_seen_pid(pid) == pid &&
@@ -63,7 +64,7 @@ WRAP(pid_t, getppid, (void)) {
                : library_seen_pid(real);
 }
 
-/* Both sides fill in the real id, as either may be the first to need it. */
+/* Parent and child both fill in the real id, because either may be the first to need it. */
 WRAP(pid_t, fork, (void)) {
     const RecordedStream *stream =
         playback_started()
@@ -87,7 +88,7 @@ size_t pids_path_size(const char *path) {
                : 0;
 }
 
-/* Copies one part of the path, and returns what follows it. */
+/* Copies one component of the path, translated if it is an id, and returns what follows it. */
 static const char *add_part(StrBuffer *real, const char *part) {
     size_t length = 0;
     uint64_t number = 0;

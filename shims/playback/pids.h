@@ -1,17 +1,17 @@
-/* The process ids of a replay.
+/* Gives the processes of a replay the ids that they had in the failing run.
  *
- * The case's own process, and each child of fork, has the id of its counterpart in the failing run
- * if that asked for it. All programs of the replay share the table of these, and turn ids from one
- * kind into the other (library.h) wherever they pass to or from the kernel. */
+ * The case's own process, and each child of fork, gets the id of its counterpart if that one asked
+ * for its id. All programs of the replay share one table of these ids. They translate by it
+ * (library.h) wherever an id passes to or from the kernel. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Bytes that pids_real_path needs for this path; 0 if it stays as it is. */
+/* Returns how many bytes pids_real_path needs for this path, or 0 if the path stays as it is. */
 size_t pids_path_size(const char *path);
 
-/* /proc/PID/... or /proc/PID/task/TID/... with real ids, built in `memory`. */
+/* Returns /proc/PID/... or /proc/PID/task/TID/... with the real ids, built in `memory`. */
 const char *pids_real_path(const char *path, char *memory, size_t size);
 
 #define REAL_PATH(path)                                                                            \

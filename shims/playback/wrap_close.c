@@ -1,4 +1,4 @@
-/* The calls after which a descriptor is no longer what own_filter.h has found it to be. */
+/* Wraps the calls that close and duplicate descriptors, to keep the cache of sys_guard.h true. */
 #include "interpose.h"
 #include "sys_guard.h"
 

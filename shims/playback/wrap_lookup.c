@@ -1,5 +1,5 @@
-/* The calls that look up hosts. One that the case has no answer for goes to libc, which has
- * /etc/hosts and no name server. */
+/* Answers host look-ups from the case. One that the case has no answer for goes to libc, which has
+ * /etc/hosts but no name server. */
 #include "base/str.h"
 #include "interpose.h"
 #include "lookup.h"

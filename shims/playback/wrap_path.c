@@ -1,4 +1,5 @@
-/* The calls on files that meet a process id in /proc (pids.h) or a file's times (clocks.h). */
+/* Wraps the calls on files that involve a process id in /proc (pids.h) or a file's times
+ * (clocks.h). */
 #include "wrap_path.h"
 
 #include "clocks.h"
@@ -119,7 +120,7 @@ static struct timespec widen(struct timeval time) {
     return (struct timespec){time.tv_sec, time.tv_usec * NS_PER_US};
 }
 
-/* The older calls could not hold the offset's nanoseconds. */
+/* The older calls go through utimensat, because they cannot hold the offset's nanoseconds. */
 #define WIDE(times) ((times) ? (struct timespec[]){widen((times)[0]), widen((times)[1])} : NULL)
 
 REPLACE(int, utimes, (const char *path, const struct timeval *times)) {

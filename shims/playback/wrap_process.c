@@ -1,4 +1,5 @@
-/* The calls that take or give a process id (pids.h), and those that name the host. */
+/* Wraps the calls that take or return a process id (pids.h), and those that return the host
+ * name. */
 #include "base/sys.h"
 #include "interpose.h"
 #include "library.h"
@@ -32,7 +33,7 @@ WRAP_GIVING(tcgetsid, (int fd), (fd))
         return CALL_REAL(name, arguments);                                                         \
     }
 
-/* The id of a user is no process's. */
+/* With PRIO_USER, the id is a user's and is not translated. */
 static int priority_target(int kind, int id) {
     return kind == PRIO_USER ? id : IN(id);
 }
@@ -78,7 +79,7 @@ REPLACE(int, pidfd_open, (pid_t pid, unsigned flags)) {
 WRAP_FCNTL(fcntl)
 WRAP_FCNTL(fcntl64)
 
-/* The developer's host, or NULL. */
+/* Returns the recorded host name, or NULL. */
 static const char *recorded_host(void) {
     monitor_ensure_started();
     const LogPlayback *shared = playback();

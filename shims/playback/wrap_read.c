@@ -1,6 +1,6 @@
-/* The calls that read a descriptor, which may be a random device, or the socket that has the last
- * network input of the case. From outside, bytes that were read cannot be told from those that a
- * close has dropped. */
+/* Wraps the calls that read a descriptor. It may be a random device, or the socket with the case's
+ * last network input. The replay must be told of that read, because from outside, bytes that were
+ * read look like bytes that a close has dropped. */
 #include "interpose.h"
 #include "monitor.h"
 #include "playback.h"

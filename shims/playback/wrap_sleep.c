@@ -1,5 +1,5 @@
-/* The calls that wait for a length of time or until a deadline. The kernel keeps the real time, so
- * deadlines are moved to it, and what has been waited for is added to the program's. */
+/* Wraps the calls that wait for a length of time or until a deadline. The kernel knows only the
+ * real time, so deadlines are moved to it. The time waited is added to the program's clocks. */
 #include "base/stamp.h"
 #include "clocks.h"
 #include "delays.h"
@@ -47,7 +47,7 @@ WRAP_SLEEP(int, epoll_wait, (int fd, void *events, int count, int length),
 WRAP_SLEEP(int, epoll_pwait, (int fd, void *events, int count, int length, void *mask),
            (fd, events, count, length, mask), (length * NS_PER_MS))
 
-/* It counts its length down. */
+/* select overwrites `length` with the time that is left, so it is copied first. */
 WRAP(int, select, (int count, void *in, void *out, void *odd, struct timeval *length)) {
     struct timeval whole = length ? *length : (struct timeval){0};
     int result = REAL(select)(count, in, out, odd, length);
@@ -65,7 +65,8 @@ WRAP(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *t
     return result;
 }
 
-/* `arguments` pass `until` in place of `time`. */
+/* Wraps a call with a deadline named `time`. Its `arguments` must pass `until`, the moved deadline,
+ * instead. */
 #define WRAP_UNTIL(type, name, parameters, arguments, clock, is_late)                              \
     WRAP(type, name, parameters) {                                                                 \
         delay_at(POINT_ACQUIRING);                                                                 \

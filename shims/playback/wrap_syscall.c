@@ -1,4 +1,5 @@
-/* syscall(), through which runtimes make the calls that their libc may be too old for. */
+/* Plays back the calls that are made through syscall(), as runtimes do where libc may be too old to
+ * have a function. */
 #include "base/sys.h"
 #include "clocks.h"
 #include "interpose.h"
@@ -27,7 +28,7 @@ static long wait_on_futex(long *argument) {
     return result;
 }
 
-/* How many of the call's first arguments are process ids. */
+/* Returns how many of the call's first arguments are process ids. */
 static int count_pids(long number) {
     switch (number) {
     case SYS_tgkill:

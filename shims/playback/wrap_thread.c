@@ -1,4 +1,4 @@
-/* The calls that make threads, and take and release locks. */
+/* Wraps the calls that make threads and that take and release locks, to delay them (delays.h). */
 #include "delays.h"
 #include "interpose.h"
 #include "monitor.h"
@@ -18,7 +18,8 @@ static ThreadStart prepare(void *(*routine)(void *), void *argument) {
 WRAP(int, pthread_create,
      (void *thread, const void *attributes, void *(*routine)(void *), void *argument)) {
     ThreadStart start = prepare(routine, argument);
-    /* A sanitizer notes the stack of this call, which shows no frame of ours after a jump. */
+    /* A sanitizer records the stack of this call. A tail call keeps this library's frame out of
+     * it. */
     if (!delays_are_active())
         return REAL(pthread_create)(thread, attributes, start.routine, start.argument);
     int result = REAL(pthread_create)(thread, attributes, start.routine, start.argument);

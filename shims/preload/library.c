@@ -1,4 +1,5 @@
-/* The library that records a wrapped command. */
+/* libafid-preload.so, which records a wrapped command from inside each of its processes. This file
+ * defines its side of library.h, and the wrap_*.c files wrap libc. */
 #include "library.h"
 
 #include "monitor/observer/access.h"
@@ -13,7 +14,8 @@
 
 static PER_THREAD Readings readings[SOURCE_FIRST_RANDOM];
 
-/* The loader opened these before any wrapper was in place. */
+/* Notes the executable and its libraries, which the loader opened before any wrapper was in
+ * place. */
 static void note_loaded_code(void) {
     Observer *observer = state_is_on() && !own_filter_is_installed() ? &monitor.observer : NULL;
     access_note_code(observer, "/proc/self/exe", NULL);

@@ -15,9 +15,9 @@ enum {
     TRACKED_DESCRIPTORS = 64
 };
 
-/* Where stdout and stderr are one file, only this tells that `echo >&2` or Node's own descriptor
- * for the terminal is stderr. Each entry names the process that set it, which may be a vfork child.
- */
+/* Marks the descriptors that are duplicates of stderr. Where stdout and stderr are one file,
+ * nothing else shows that `echo >&2` writes to stderr. Each entry is the id of the process that set
+ * it, which may be a child of vfork. */
 static pid_t stands_for_errors[TRACKED_DESCRIPTORS];
 
 static bool is_errors(int fd) {
@@ -41,7 +41,7 @@ typedef struct {
     LogEvent *connection;
 } Tapped;
 
-/* What is on 0, 1 and 2 changes in too many ways to be remembered. */
+/* Descriptors 0, 1 and 2 are never cached, because they can change in too many ways. */
 static Tapped identify(Observer *observer, int fd) {
     if (fd > STDERR_FILENO && descriptor_get(fd).kind != DESCRIPTOR_UNKNOWN)
         return (Tapped){.stream = {.fd = fd, .number = fd}};
@@ -72,7 +72,7 @@ void tap_read(int fd, const struct iovec *buffers, ssize_t count) {
     Descriptor descriptor = descriptor_get(fd);
     if (descriptor.kind == DESCRIPTOR_INPUT && descriptor.event)
         descriptor.event->used = ++monitor.log.header->uses;
-    /* As the command's stdin, a random device is an input like any other. */
+    /* If a random device is the command's stdin, it is recorded as stdin. */
     if (tapped.is_random && tapped.stream.stamp.mode == 0)
         values_note(observer, thread_label(), SOURCE_DEVICE, buffers, (size_t)count);
     streams_note_read(observer, &tapped.stream, buffers, (size_t)count);

@@ -1,4 +1,4 @@
-/* The calls that make, move, cut and remove files. */
+/* Wraps the calls that make, move, truncate and remove files. */
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/change.h"

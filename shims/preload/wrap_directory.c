@@ -1,4 +1,5 @@
-/* The calls that change the current directory (directory.h), but for chdir itself, which probes. */
+/* Wraps the calls that change the current directory, to invalidate its cache (directory.h). chdir
+ * also looks at a path, and is in wrap_probe.c. */
 #include "interpose.h"
 #include "monitor.h"
 

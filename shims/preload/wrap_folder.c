@@ -1,4 +1,5 @@
-/* The calls that list folders. nftw and fts pass unseen until the confirming replay. */
+/* Wraps the calls that list folders. What nftw and fts list is not seen until the confirming
+ * replay. */
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/access.h"
@@ -37,7 +38,7 @@ WRAP(int, closedir, (DIR * folder)) {
 WRAP_READDIR(readdir)
 WRAP_READDIR(readdir64)
 
-/* scandir lists inside libc, so the folder is listed once more, in the open. */
+/* scandir lists inside libc, unseen. So the folder is listed again, through the wrappers. */
 static void list_again(const char *path) {
     DIR *folder = monitor_files() ? wrap_opendir(path) : NULL;
     if (!folder)
@@ -60,7 +61,8 @@ static void list_again(const char *path) {
 WRAP_SCANDIR(scandir)
 WRAP_SCANDIR(scandir64)
 
-/* glob can be told which functions to use, and the public ones are the wrappers. */
+/* glob also lists inside libc, but can be told to use the wrappers. Returns the flag for that, or
+ * 0. */
 static int with_our_functions(glob_t *found, int flags) {
     if ((flags & GLOB_ALTDIRFUNC) || !found || !monitor_files())
         return 0;

@@ -1,8 +1,8 @@
-/* The calls by which a program makes itself the leader of a process group.
+/* Wraps the calls by which a program makes itself the leader of a process group.
  *
- * A shell makes each command a leader, so for a bare `timeout` the call changes nothing. Under afid
- * the wrapper is that leader, and the command would find itself in the background. So it takes the
- * terminal along. */
+ * A shell makes each command a group leader, so without afid the call changes nothing for a program
+ * such as `timeout`. Under afid the wrapper is the leader, and the call would put the command in
+ * the background. So the command also makes its new group the terminal's foreground group. */
 #include "base/sys.h"
 #include "interpose.h"
 #include "monitor.h"
@@ -29,7 +29,8 @@ WRAP(int, setpgid, (pid_t pid, pid_t group)) {
     pid_t before = (pid_t)sys_call(SYS_getpgid, 0);
     int result = REAL(setpgid)(pid, group);
     pid_t wrapper = monitor_files() ? monitor.log.address.holder : 0;
-    /* The rest of a pipeline, such as a pager, has the better claim. */
+    /* In a pipeline the terminal stays with the old group, because a later command such as a pager
+     * needs it. */
     if (result == 0 && before == wrapper && sys_call(SYS_getppid) == wrapper &&
         !S_ISFIFO(monitor.log.header->output.mode))
         take_terminal_from(before);

@@ -1,4 +1,4 @@
-/* The calls by which a process learns its id, its parent's and the name of its host. */
+/* Wraps the calls by which a process learns its id, its parent's id and the host name. */
 #include "base/sys.h"
 #include "interpose.h"
 #include "monitor.h"
@@ -8,7 +8,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-/* A child of vfork runs in its parent's memory, and has no lane of its own. */
+/* Returns the observer the first time that this process asks for the fact, and NULL later. A child
+ * of vfork gets NULL too, because it shares its parent's memory and label. */
 static Observer *first_to_ask(ValueSource source) {
     static pid_t askers[SOURCES - SOURCE_FIRST_FACT];
     Observer *observer = monitor_program();

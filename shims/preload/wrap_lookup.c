@@ -1,5 +1,5 @@
-/* The calls that look up hosts. Only names and addresses are noted, so a replay can answer any of
- * these calls from any other. */
+/* Wraps the calls that look up hosts. Only names and addresses are noted, so a replay can answer
+ * any of these calls from the record of any other. */
 #include "base/str.h"
 #include "interpose.h"
 #include "lookup.h"
@@ -26,7 +26,7 @@ static bool is_worth_noting(const char *name, int error) {
            (error == 0 || lookup_is_answer(error));
 }
 
-/* Out of line, so that the look-up itself has the stack that it has bare. */
+/* Not inlined, so that the real look-up has as much stack as it has without afid. */
 __attribute__((noinline)) static void note_list(const char *name, int family, int error,
                                                 const struct addrinfo *found) {
     LogLookup lookup = {.family = family, .error = error};

@@ -1,4 +1,5 @@
-/* The calls that open and close files. libc calls itself directly, so each has its own wrapper. */
+/* Wraps the calls that open and close files. libc's calls to itself pass no wrapper, so each
+ * variant needs its own. */
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/access.h"
@@ -99,9 +100,9 @@ WRAP(int, fclose, (FILE * stream)) {
     return REAL(fclose)(stream);
 }
 
-/* dlopen searches by the run path of its caller, which it knows by the return address. So this
- * must end in a jump, and the library is always built with optimisation. A library that is found
- * by searching shows up in the confirming replay. */
+/* dlopen searches the run path of its caller, which it knows by the return address. So this must
+ * end in a tail call, and the library is always built with optimisation. A library that is found by
+ * searching is not noted until the confirming replay. */
 WRAP(void *, dlopen, (const char *path, int flags)) {
     if (path && strchr(path, '/'))
         access_note_code(monitor_files(), path, path);

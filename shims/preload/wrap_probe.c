@@ -1,4 +1,4 @@
-/* The calls that ask about a path. */
+/* Wraps the calls that ask about a path, such as stat, access and realpath. */
 #include "base/sys.h"
 #include "interpose.h"
 #include "monitor.h"
@@ -53,7 +53,8 @@ WRAP_PROBE(ssize_t, readlinkat, (int dir, const char *path, char *target, size_t
 WRAP_PROBE(ssize_t, __readlink_chk, (const char *path, char *target, size_t size, size_t capacity),
            (path, target, size, capacity), AT_FDCWD, AT_SYMLINK_NOFOLLOW, NULL)
 
-/* These are noted beforehand: afterwards the path or the mode is no longer what it was. */
+/* chdir and chmod are noted before the call, because afterwards the path or the mode means
+ * something else. */
 static void note_as_it_is(int dir, const char *path) {
     int saved_errno = errno;
     struct stat st;

@@ -1,4 +1,4 @@
-/* The calls that open connections, and that only a socket can receive or send with. */
+/* Wraps the calls that open connections, and those that send and receive only on sockets. */
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/sockets.h"
@@ -44,7 +44,8 @@ WRAP(int, accept4, (int fd, void *address, socklen_t *size, int flags)) {
     return note_accept(fd, REAL(accept4)(fd, address, size, flags));
 }
 
-/* NULL also for a call that has had nothing to give. */
+/* Returns the event of the recorded connection on `fd`, or NULL. It is also NULL after EAGAIN, when
+ * there is nothing to note. */
 static LogEvent *connection_of(int fd, long result) {
     if ((result < 0 && errno == EAGAIN) || !monitor_program() || monitor.log.header->sockets == 0)
         return NULL;

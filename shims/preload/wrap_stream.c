@@ -1,4 +1,4 @@
-/* The calls that read, write and duplicate descriptors. */
+/* Wraps the calls that read, write and duplicate descriptors. */
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/descriptors.h"

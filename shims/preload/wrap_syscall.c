@@ -1,4 +1,5 @@
-/* syscall(), through which runtimes make the calls that their libc may be too old for. */
+/* Notes the calls that are made through syscall(), as runtimes do where libc may be too old to have
+ * a function. */
 #include "base/sys.h"
 #include "interpose.h"
 #include "library.h"

@@ -1,5 +1,5 @@
-/* The calls that make threads, so that each records its values in a lane of its own. Both end in a
- * jump, which keeps them out of the stacks that sanitizers note. */
+/* Wraps the calls that make threads, to give each thread its label (thread_label.h). Both end in a
+ * tail call, which keeps them out of the stacks that sanitizers record. */
 #include "interpose.h"
 #include "monitor.h"
 #include "wrap_values.h"

@@ -1,8 +1,8 @@
 /* `afid-rewind PROGRAM [ARG...]`: a debugger's exec-wrapper in a replay.
  *
- * A debugger runs unwatched, and so would the program that it starts. This sets the case's recorded
- * values and connections back to their beginning, and becomes the program with the replay's library
- * inside. */
+ * A debugger runs unwatched, and so would the program that it starts. This resets the case's
+ * recorded values and connections to their beginning, and executes the program with the playback
+ * library preloaded. */
 #include "base/exec.h"
 #include "base/sandbox_paths.h"
 #include "monitor/eventlog/inject.h"

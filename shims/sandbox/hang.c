@@ -1,5 +1,6 @@
-/* A loop calls many functions, so one stack says little. What all of several stacks share ends in
- * the function that has the loop. */
+/* Finds the loop in which a command hangs. A loop calls many functions, so one stack says little.
+ * This samples several, and keeps the outer frames that all share. The innermost of those has the
+ * loop. */
 #include "init.h"
 
 #include "base/proc.h"
@@ -11,7 +12,7 @@
 enum {
     SAMPLES = 24,
     PAUSE_MS = 5,
-    MAX_WAIT_MS = 200, /* for a thread to stop; one that sleeps deeply does not */
+    MAX_WAIT_MS = 200, /* for a thread to stop, which it does not in state D */
 };
 
 typedef struct {

@@ -1,24 +1,28 @@
-/* The parts of afid-init. */
+/* The parts of afid-init (main.c), the first process of a replay. Each declaration names its
+ * file. */
 #pragma once
 
 #include "monitor/calls/registers.h"
 #include "run/replay/sandbox_job.h"
 
-/* launch.c: in a child of init. Becomes the command, or writes why not to `error_fd`. */
+/* launch.c: runs in a child of afid-init. Executes the command, or writes the reason why it cannot
+ * to `error_fd`. */
 _Noreturn void launch_command(const SandboxJob *job, int error_fd);
 
-/* fence.c: gives up all privileges and enters Landlock. `job` is NULL for a trial. Sets errno. */
+/* landlock.c: gives up all privileges and enters Landlock. `job` is NULL to test whether that
+ * works. Sets errno on failure. */
 bool landlock_enter(const SandboxJob *job);
 
-/* rewrite.c: takes a SandboxRewrite from the socket; false at its end. */
+/* rewrite.c: reads a SandboxRewrite from the socket and starts on it. Returns false if the socket
+ * is closed. */
 bool rewrite_begin(void);
-/* Whether what wait has told of a thread was part of a rewrite, and has been dealt with. */
+/* Handles a thread's wait status if it belongs to a rewrite, and returns whether it did. */
 bool rewrite_handle_status(int thread, int status, bool stays_traced, SandboxReport *report);
 
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);
 
-/* usage.c: of all processes below this one. */
+/* usage.c: the resources that all descendants of this process use. */
 typedef struct {
     int64_t memory;
     int64_t processes;
@@ -30,5 +34,5 @@ typedef struct {
 } Usage;
 Usage usage_measure(void);
 
-/* hang.c: adds to the report where a busy command is going round. */
+/* hang.c: puts the stack of a busy command's loop into the report. */
 void hang_locate(int command, SandboxReport *report);

@@ -1,4 +1,5 @@
-/* The part of the redirect engine's fence that the kernel keeps by itself. */
+/* Confines a replay under the redirect engine with Landlock. The kernel enforces these rules
+ * itself, whatever the seccomp listener answers. */
 #include "init.h"
 
 #include "base/paths.h"
@@ -24,6 +25,7 @@ enum {
     TO_WRITE = LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE,
 };
 
+/* Linux's struct landlock_ruleset_attr, as of version 6. */
 typedef struct {
     uint64_t files;
     uint64_t network;
@@ -48,7 +50,8 @@ static void allow(const Ruleset *rules, const char *path, uint64_t access) {
     allow_descriptor(rules, fd, access);
 }
 
-/* A project may lie in /usr/src or /usr/local/app. */
+/* Allows reading the system's folders. Those in /usr are allowed one by one, because a project may
+ * lie in /usr/src or /usr/local/app. */
 static void allow_system(const Ruleset *rules, const char *folder) {
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
     FOR_EACH (const char, name, names) {
@@ -73,8 +76,8 @@ static void add_rules(const Ruleset *rules, const SandboxJob *job) {
         return;
     FOR_EACH (const char, toolchain, job->command->toolchains)
         allow(rules, toolchain, TO_READ);
-    /* Not even here may it make or move anything: the daemon does that for it, and so no path that
-     * the daemon has walked can change under its hands. */
+    /* Even in the scratch root the program may not create or move anything. The daemon does that
+     * for it, so a path cannot change while the daemon resolves it. */
     allow(rules, job->root, TO_READ | TO_WRITE);
     allow_descriptor(rules, SANDBOX_TERMINAL_FD, TO_READ | TO_WRITE);
     allow_descriptor(rules, STDERR_FILENO, TO_READ | TO_WRITE);
@@ -92,7 +95,7 @@ bool landlock_enter(const SandboxJob *job) {
     if (rules.fd < 0)
         return false;
     add_rules(&rules, job);
-    /* With no_new_privs, even root does not get these back by exec. */
+    /* Drop all capabilities. With no_new_privs, even root does not regain them by exec. */
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
     long result = sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);

@@ -1,3 +1,5 @@
+/* Gives the command of a replay its recorded directory, variables and limits, confines it, and
+ * executes it. */
 #include "init.h"
 
 #include "base/paths.h"
@@ -31,7 +33,7 @@ static void apply_limits(const SandboxJob *job) {
         limit.rlim_max =
             MIN(limit.rlim_max, (rlim_t)g_array_index(limits, int64_t, 2 * resource + 1));
         if (resource == RLIMIT_CORE)
-            limit.rlim_max = 1; /* the one value that also keeps a core from a pipe to systemd */
+            limit.rlim_max = 1; /* only this value also stops a core that is piped to systemd */
         if (resource == RLIMIT_FSIZE)
             limit.rlim_max = MIN(limit.rlim_max, (rlim_t)job->max_disk + 1);
         limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)g_array_index(limits, int64_t, 2 * resource));
@@ -42,7 +44,8 @@ static void apply_limits(const SandboxJob *job) {
     }
 }
 
-/* Every call that names a path waits for the replay to look at it, and maybe to put it there. */
+/* With the filter, every call that names a path waits until the replay has looked at it, and
+ * perhaps put the file in place. */
 static bool install_filter(unsigned scope) {
     bool holds_calls = false;
     int listener = filter_install(scope, &holds_calls);
@@ -54,7 +57,8 @@ static bool install_filter(unsigned scope) {
     return close(listener) == 0 && is_sent;
 }
 
-/* As a shell would start it. */
+/* Makes this the terminal's foreground group with default signals, as a shell does for a
+ * command. */
 static void take_foreground(void) {
     sigset_t signals;
     sigfillset(&signals);
@@ -67,7 +71,8 @@ static void take_foreground(void) {
         (void)signal(number, SIG_DFL); /* the daemon ignores some */
 }
 
-/* The last of those that it may use, as the first tends to take the machine's interrupts. */
+/* Keeps only the last of the allowed processors, because the first tends to handle the machine's
+ * interrupts. */
 static void keep_to_one_processor(void) {
     cpu_set_t allowed;
     CPU_ZERO(&allowed);
@@ -93,8 +98,9 @@ static GStrv command_variables(const Case *command) {
     return variables;
 }
 
-/* A debugger runs unwatched, and is told how to start its program with the recorded values. The
- * path is the real one, which the redirect engine need not rewrite in a traced thread. */
+/* A debugger runs unwatched, so it is told how to start its program with the recorded values. It
+ * gets the real path of afid-rewind, because the redirect engine cannot rewrite a path in a thread
+ * that the debugger traces. */
 static char **debugger_variables(const EventLog *log, char **variables) {
     char rewind[PATH_MAX] = "";
     home_helper("afid-rewind", rewind);

@@ -1,5 +1,5 @@
-/* `afid-init`: the first process of a replay's sandbox. It starts the command, keeps it within its
- * bounds, takes its stack if a signal kills it, reports, and ends all that is left. */
+/* `afid-init`: the first process of a replay's sandbox. It starts the command, enforces its limits,
+ * and takes its stack if a signal kills it. It then kills what is left, and writes a report. */
 #include "init.h"
 
 #include "base/priority.h"
@@ -25,9 +25,9 @@
 enum {
     POLL_MS = 50,
     MAX_TICK_MS = 10,
-    BUSY_SHARE = 20,         /* a loop of calls that the filter stops mostly waits */
-    MAX_STRETCH = 10,        /* of the time bound, by waiting for a CPU */
-    STACK_REACH = 256 << 10, /* a fault this near the stack pointer is the stack's end */
+    BUSY_SHARE = 20,         /* busy is 1/20 of the time: a loop of filtered calls mostly waits */
+    MAX_STRETCH = 10,        /* waiting for a processor extends the time limit at most this much */
+    STACK_REACH = 256 << 10, /* a fault this near the stack pointer is a stack overflow */
 };
 
 static bool is_fatal(int signal) {
@@ -84,7 +84,7 @@ static bool is_busy(const Usage *usage, int64_t elapsed) {
     return was_busy;
 }
 
-/* How long, in all, something has been ready to run while nothing ran. */
+/* Returns the total time for which a thread was ready to run but got no processor. */
 static int64_t time_starved(const Usage *usage, int64_t elapsed) {
     static int64_t mark;
     static int64_t ran;
@@ -121,7 +121,8 @@ static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *r
     return report->detail != NULL;
 }
 
-/* Whether the replay is to go on. */
+/* Waits briefly for a child or for a request from the daemon. Returns false if the daemon has hung
+ * up. */
 static bool wait_for_event(int children) {
     struct pollfd sources[] = {{children, POLLIN, 0}, {SANDBOX_SOCKET_FD, POLLIN, 0}};
     struct signalfd_siginfo signal;
@@ -158,15 +159,16 @@ static void follow(const SandboxJob *job, pid_t command, int children, SandboxRe
     }
 }
 
-/* A signal to a group also reaches a child that is just being forked. */
+/* Kills the whole group if it can, because that also reaches a child that is just being forked. */
 static void kill_process(int pid, void *unused) {
     (void)unused;
     int group = proc_stat(pid).group;
     kill(group > 1 && group != getpgrp() ? -group : pid, SIGKILL);
 }
 
-/* Hanging up makes the daemon close the listener, so that no new group can be made. Orphans come to
- * this process, and it has no children left only when the sandbox is empty. */
+/* Kills all processes in the sandbox. Hanging up makes the daemon close the listener, so that no
+ * new group can be made. Orphans are reparented to this process, so the sandbox is empty when it
+ * has no children. */
 static void end_all(void) {
     shutdown(SANDBOX_SOCKET_FD, SHUT_RDWR);
     for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;)
@@ -209,7 +211,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     }
 }
 
-/* Each of these names what a container's profile or an old kernel denies, if anything. */
+/* The try_ functions return the name of the feature that a container's profile or an old kernel
+ * denies, or NULL. */
 static const char *try_filter(void) {
     bool holds_calls = false;
     int listener = filter_install(0, &holds_calls);

@@ -1,9 +1,10 @@
-/* Has a thread make a call again with another path, for the calls that nobody can make in its
- * place.
+/* Makes a thread repeat a system call with another path. This is for calls such as execve and
+ * chdir, which the daemon cannot make in the thread's place.
  *
- * A seccomp listener cannot change an argument, and a lasting tracer would lock gdb and
- * LeakSanitizer out. So the thread is traced for that one call: we interrupt it, the daemon has the
- * call restart, the path is swapped as it enters, and the register is put back as it leaves. */
+ * A seccomp listener cannot change an argument, and a permanent tracer would lock out gdb and
+ * LeakSanitizer. So the thread is traced for that one call. This process interrupts it, and the
+ * daemon restarts the call. The path is swapped as the thread enters the call, and the register is
+ * restored as it leaves. */
 #include "init.h"
 
 #include <signal.h>
@@ -14,7 +15,7 @@
 
 typedef struct {
     SandboxRewrite wanted;
-    bool was_traced; /* and stays so */
+    bool was_traced; /* before the rewrite, and so stays traced after it */
     bool is_swapped;
 } Rewrite;
 

@@ -1,4 +1,4 @@
-/* Unwinds a stopped thread. */
+/* Unwinds the stack of a thread that is stopped under ptrace, with libdw. */
 #include "init.h"
 #include "symbols.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     Symbols *symbols;
     GPtrArray *frames;
     int steps;
-    bool skips_handler; /* the program is ending itself, after it has caught a crash */
+    bool skips_handler; /* the program caught a crash, and is now killing itself */
     bool was_exact;
 } Unwinding;
 
@@ -48,8 +48,8 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
                : DWARF_CB_ABORT;
 }
 
-/* If the thread is at `target`, changes the registers to what they were within the call that led
- * there, and returns that address. Otherwise 0. */
+/* If the thread has jumped to `target`, sets the registers back to the call instruction that led
+ * there, and returns its address. Otherwise returns 0. */
 static uint64_t undo_call(int thread, RegisterSet *set, bool is_32_bit, uint64_t target) {
 #if defined(__x86_64__)
     enum {

@@ -5,13 +5,14 @@
 #include <dwarf.h>
 
 enum {
-    MAX_NESTING = 200 /* of entries and of references between them, which may be damaged */
+    MAX_NESTING = 200 /* of DWARF entries and references, which may be corrupt */
 };
 
 char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
-/* libdw's own search for scopes reads a whole unit for each address, and overlooks the functions of
- * local classes and those that link-time optimisation has moved. Keys are the `addr` of entries. */
+/* An index of scopes. libdw's own search reads a whole unit for each address, and overlooks the
+ * functions of local classes and those that link-time optimisation has moved. The keys are the
+ * `addr` of entries. */
 struct Symbols {
     GHashTable *functions; /* of each unit: an array of the entries that have code */
     GHashTable *parents;   /* of each function, type and namespace in those units */
@@ -63,7 +64,7 @@ static GArray *index_unit(Symbols *symbols, Dwarf_Die *unit) {
     return functions;
 }
 
-/* The function, type or namespace in which the entry was declared, or NULL. */
+/* Returns the function, type or namespace in which the entry was declared, or NULL. */
 static Dwarf_Die *scope_of(Symbols *symbols, Dwarf_Die entry) {
     Dwarf_Attribute attribute;
     for (int i = 0; i < MAX_NESTING; i++)
@@ -87,8 +88,8 @@ static char *readable(const char *name) {
     return plain ? plain : g_strdup(name);
 }
 
-/* As its symbol would be, if it had not been inlined. gcc notes none for what is local to a file,
- * so that name is put together from the scopes. */
+/* Returns the name that the function's symbol would have if it had not been inlined. gcc records
+ * none for a function that is local to a file, so that name is built from its scopes. */
 static char *name_of(Symbols *symbols, Dwarf_Die *function) {
     Dwarf_Attribute attribute;
     const char *symbol =
@@ -108,7 +109,7 @@ static char *name_of(Symbols *symbols, Dwarf_Die *function) {
     return g_string_free(name, FALSE);
 }
 
-/* The inlined calls that hold the address, outermost first. */
+/* Returns the inlined calls that hold the address, outermost first. */
 static GArray *calls_at(Symbols *symbols, Dwarf_Die *unit, Dwarf_Addr address) {
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
     GArray *functions = index_unit(symbols, unit);

@@ -5,7 +5,7 @@
 
 #include <elfutils/libdwfl.h>
 
-/* Remembers the units that it has read, so it must not outlive their Dwfl. */
+/* Caches the compilation units that it has read, so it must not outlive their Dwfl. */
 typedef struct Symbols Symbols;
 Symbols *symbols_new(void);
 void symbols_free(Symbols *symbols);

@@ -1,3 +1,4 @@
+/* Measures the memory, processor time and number of a replay's processes, through /proc. */
 #include "init.h"
 
 #include "base/proc.h"
@@ -15,7 +16,8 @@ static void add_thread(int thread, void *usage) {
     ((Usage *)usage)->is_ready |= proc_stat(thread).state == 'R';
 }
 
-/* Neither a walk of the scratch root nor a process's size shows these. */
+/* Counts open files that are deleted, and memfds. Neither a walk of the scratch root nor a
+ * process's size shows them. */
 static void add_deleted_files(UsageSum *sum, int pid) {
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, proc_path(pid, "fd").text);
     FOR_EACH (const char, name, names) {

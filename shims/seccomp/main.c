@@ -1,9 +1,10 @@
-/* `afid-enter`: the trampoline of the seccomp monitor (supervisor.h).
+/* `afid-enter`: the trampoline of the seccomp monitor (supervisor.h). It installs the filter and
+ * executes a program.
  *
  *     afid-enter LOG-ADDRESS PROGRAM ARG0 [ARG...]
  *
- * Whatever fails here, it becomes PROGRAM, with the process id, descriptors, signals and variables
- * that it was given. It is static, so that no LD_PRELOAD of the developer's runs in it. */
+ * Even if the filter fails, PROGRAM runs, with the process id, descriptors, signals and variables
+ * that this was given. It is static, so that the developer's LD_PRELOAD does not run in it. */
 #include "base/exec.h"
 #include "base/sys.h"
 #include "monitor/calls/filter.h"
@@ -15,7 +16,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Stopping each write costs time, and only a dialogue or a comparison needs stdout. */
+/* Stopping each write costs time, so stdout is recorded only on a terminal or under --expect. */
 static unsigned scope_of(const EventLog *log) {
     bool needs_stdout = eventlog_has(log, LOG_EXPECTS) || isatty(STDOUT_FILENO);
     return FILTER_MONITOR | (needs_stdout ? FILTER_STDOUT : 0);

@@ -1,5 +1,6 @@
-/* Rewrites the slots in which the loader puts the address of a function for the main program. Both
- * x86-64 and AArch64 have relocations with addends. */
+/* Redirects the main program's calls to a library function, by rewriting the slots (in the GOT)
+ * where the loader has put that function's address. Both x86-64 and AArch64 use relocations with
+ * addends. */
 #include "shell.h"
 
 #include <link.h>

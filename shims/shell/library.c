@@ -1,3 +1,4 @@
+/* The entry points by which bash and zsh load this library, and its replacement for execve. */
 #include "shell.h"
 
 #include "base/paths.h"
@@ -14,7 +15,7 @@
 
 static char wrapper[PATH_MAX];
 
-/* Returns only if that fails. */
+/* Executes the command under afid. Returns only if that fails. */
 static void exec_wrapper(const char *path, char *const *arguments, char *const *variables) {
     char *const head[] = {"afid", "--program", (char *)path, "--"};
     size_t size = (str_count(arguments) + 1) * sizeof *arguments;
@@ -66,13 +67,13 @@ EXPORTED struct {
 } afid_hook_struct = {"afid_hook", do_nothing, 0, (const char *const[]){"", NULL},
                       "afid_hook", NULL};
 
-/* zsh asks these of a module. */
+/* zsh requires these functions of a module. */
 EXPORTED int setup_(void *module) __attribute__((alias("do_nothing")));
 EXPORTED int boot_(void *module) __attribute__((alias("do_nothing")));
 EXPORTED int cleanup_(void *module) __attribute__((alias("do_nothing")));
 EXPORTED int finish_(void *module) __attribute__((alias("do_nothing")));
 
-/* 1 says that it has none. */
+/* Returning 1 tells zsh that the module has no features. */
 EXPORTED int features_(void *module, void *features);
 int features_(void *module, void *features) {
     (void)module, (void)features;

@@ -1,16 +1,16 @@
-/* The library that the shell hook loads into bash or zsh.
+/* The library that the shell hook loads into bash or zsh, to run commands under afid.
  *
- * It steps in at the shell's own call of execve, when all is expanded, redirected and forked. A
- * function or an alias in front of each program would change $!, `jobs` and the history, and would
- * have to be there before the program is. */
+ * It replaces the shell's own call of execve, which comes after expansion, redirection and fork. A
+ * function or an alias for each program would change $!, `jobs` and the history, and could not
+ * cover programs that are built later. */
 #pragma once
 
 #include <stdbool.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* choice.c: whether afid is to run it. */
+/* should_wrap.c: whether the command is to run under afid. */
 bool should_wrap(const char *path, char *const *arguments);
 
-/* imports.c: has the main program's calls of that function go to another. */
+/* imports.c: sends the main program's calls of the function `name` to `replacement`. */
 void imports_redirect(const char *name, void *replacement);

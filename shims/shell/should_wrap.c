@@ -1,4 +1,5 @@
-/* Which commands are builds, or runs of a project's own code. */
+/* Decides which of the shell's commands are run under afid: builds, and runs of a listed project's
+ * own code. */
 #include "shell.h"
 
 #include "base/paths.h"
@@ -22,7 +23,7 @@ static bool builds_or_tests(const char *path) {
            NAMES_WITH_WORD(commands, path_name(path), strlen(path_name(path)));
 }
 
-/* As in `timeout 5 ./prog`. */
+/* Whether a launcher is given a build system or a project's program, as in `timeout 5 ./prog`. */
 static bool launches_own_program(const char *path, char *const *arguments) {
     if (!is_named(path, "env time timeout nice stdbuf valgrind xargs "))
         return false;

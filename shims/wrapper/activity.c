@@ -7,6 +7,7 @@
 
 enum {
     INTERVAL_MS = 500,
+    /* A process is busy if it used 1/5 of the interval, or 1/50 if it is ready to run right now. */
     BUSY_SHARE = 5,
     CROWDED_SHARE = 50,
     NS_PER_BYTE = 4000, /* so 50 KB a second is busy */
@@ -23,11 +24,11 @@ int64_t activity_due(const Activity *activity) {
     return activity->sampled + INTERVAL_MS * NS_PER_MS;
 }
 
-/* Of a process and all below it. */
+/* The load of a process and its descendants. */
 typedef struct {
     int64_t spent;
-    bool
-        is_ready; /* to run: on a crowded machine, short-lived children wait more than they count */
+    /* Ready to run. On a crowded machine, short-lived children wait longer than `spent` shows. */
+    bool is_ready;
 } Load;
 
 static void update_process(const Sampling *sampling, int pid, Load load) {
@@ -69,7 +70,7 @@ static void visit_child(int child, void *context) {
     parent->load.is_ready |= load.is_ready;
 }
 
-/* A loop that prints spends most of its time waiting for the terminal. */
+/* Counts written bytes as time, because a loop that prints mostly waits for the terminal. */
 static int64_t time_for_output(int pid) {
     char text[256] = "";
     const char *written = proc_read(pid, "io", text, sizeof text) ? strstr(text, "wchar: ") : NULL;

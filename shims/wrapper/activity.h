@@ -27,5 +27,6 @@ typedef struct {
 /* When the next sample is due. */
 int64_t activity_due(const Activity *activity);
 
-/* Samples `root` and all below it, if that is due, and notes in the log what has changed. */
+/* If a sample is due, measures `root` and its descendants, and notes in the log which have become
+ * busy or idle. */
 void activity_sample(Activity *activity, EventLog *log, int root);

@@ -35,8 +35,8 @@ static void defer_stop(int signal) {
     deferred_stop = signal;
 }
 
-/* A child that stopped before its exec would hold the wrapper in vfork, where it cannot stop alike.
- * The exec takes the handlers away again. */
+/* If the child stopped before its exec, the wrapper would be stuck in vfork and could not stop too.
+ * So stop signals are caught, and sent again later. The exec resets the handlers. */
 static void defer_stops(void) {
     static const int stops[] = {SIGTSTP, SIGTTIN, SIGTTOU};
     for (size_t i = 0; i < sizeof stops / sizeof *stops; i++)
@@ -89,7 +89,8 @@ static void take_default_action(int signal) {
     sigprocmask(SIG_BLOCK, &one, NULL);
 }
 
-/* Whether the command has left the wrapper's group for one that, bare, would have been the job. */
+/* Whether the command has left the wrapper's process group for one of its own. Without afid, that
+ * group would be the shell's job. */
 static bool leads_the_job(const Child *child) {
     return getpgrp() == getpid() && getpgid(child->pid) == child->pid;
 }
@@ -111,7 +112,7 @@ static void pass_on(Child *child, const struct signalfd_siginfo *signal) {
         return;
     if (sender == child->pid) {
         if (!was_for_group)
-            kill(getppid(), number); /* it takes the wrapper for the program that started it */
+            kill(getppid(), number); /* the command meant to signal its parent */
         return;
     }
     child->received |= LOG_SIGNAL_BIT(number);

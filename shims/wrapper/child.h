@@ -1,5 +1,6 @@
-/* Runs the developer's command as a child that has the wrapper's descriptors, terminal and
- * process group, and makes the wrapper stand in for it towards everybody else. */
+/* Runs the developer's command as a child with the wrapper's descriptors, terminal and process
+ * group. The wrapper passes signals on to it, and stops and exits as it does, so that other
+ * processes see no difference. */
 #pragma once
 
 #include "group_signals.h"
@@ -14,11 +15,11 @@ typedef struct {
     int status;        /* as from wait */
     uint64_t received; /* bit n - 1: signal n came from outside while the command ran */
     int signals;       /* readable when child_poll has something to do */
-    sigset_t mask;     /* what the wrapper was started with, and the command gets */
-    sigset_t early;    /* came before the command was there, so it has not had them */
+    sigset_t mask;     /* the wrapper's original mask, which the command gets */
+    sigset_t early;    /* arrived before the command existed, so it has not had them */
     struct sigaction on_child;
     GroupSignals group_signals;
-    bool had_terminal; /* in a process group of its own, when it stopped */
+    bool had_terminal; /* it had its own foreground group when it stopped */
 } Child;
 
 typedef enum {
@@ -27,23 +28,23 @@ typedef enum {
     CHILD_ENDED,
 } ChildState;
 
-/* Blocks all signals, for good: they are only passed on from here on. */
+/* Blocks all signals. From here on, the wrapper only passes them on. */
 void child_prepare(Child *child);
 
-/* Undoes child_prepare, for a process that is about to become the command. */
+/* Undoes child_prepare, in a process that is about to execute the command. */
 void child_restore_signals(const Child *child);
 
-/* Runs in the child, on the wrapper's own memory, and ends in exec or _exit. */
+/* Runs in the child of vfork, so in the wrapper's memory. It must end in exec or _exit. */
 typedef void (*ChildBody)(void *context);
 
 /* Returns 0 or an errno. */
 int child_start(Child *child, ChildBody body, void *context);
 
-/* Passes on the signals that have come, and looks at the child. Does not block. */
+/* Passes on the signals that have arrived, and returns the child's state. Does not block. */
 ChildState child_poll(Child *child);
 
-/* Stops the wrapper as the command stopped, and returns once it is continued. */
+/* Stops the wrapper with the signal that stopped the command, and returns once it is continued. */
 void child_mirror_stop(Child *child);
 
-/* Ends the wrapper as the command ended. */
+/* Ends the wrapper with the command's exit status or signal. */
 _Noreturn void child_mirror_exit(const Child *child);

@@ -8,7 +8,7 @@
 
 enum {
     CHUNK = 1 << 20,
-    SURPLUS = 4096, /* of stdout beyond the expected size, to show where it differs */
+    SURPLUS = 4096, /* bytes of stdout beyond the expected size, to show a difference */
 };
 
 bool expected_load(Expected *expected, const char *name) {
@@ -32,7 +32,8 @@ void expected_move_to_log(Expected *expected, EventLog *log) {
                      expected->size - done < CHUNK ? expected->size - done : CHUNK);
     (void)snprintf(log->header->expected, sizeof log->header->expected, "%s", expected->name);
     log->header->output_wanted = (int64_t)expected->size + SURPLUS;
-    /* Other writes to /dev/null look just like those to stdout. */
+    /* If stdout is a device such as /dev/null, other writes to it cannot be told from those to
+     * stdout. */
     const LogHeader *header = log->header;
     bool is_shared =
         S_ISCHR(header->output.mode) && !stamp_same_file(&header->output, &header->terminal);

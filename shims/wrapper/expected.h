@@ -1,4 +1,5 @@
-/* The file of --expect. It is read before the command runs, which may well write over it. */
+/* Loads the file of --expect. That is done before the command runs, because the command may
+ * overwrite it. */
 #pragma once
 
 #include "monitor/eventlog/eventlog.h"
@@ -9,8 +10,8 @@ typedef struct {
     size_t size;
 } Expected;
 
-/* False, after a line on stderr, if it cannot be had. */
+/* Returns false, after a message on stderr, if the file cannot be read. */
 bool expected_load(Expected *expected, const char *name);
 
-/* Moves it into the log, and has the monitors tap stdout. */
+/* Moves the bytes into the log, and tells the monitors to record stdout. */
 void expected_move_to_log(Expected *expected, EventLog *log);

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    int signal; /* to answer for, or 0 */
+    int signal; /* to report on, or 0 */
     pid_t child;
 } Query;
 
@@ -56,7 +56,7 @@ bool group_signals_take(const GroupSignals *group_signals, int signal) {
     if (group_signals->pid <= 0 ||
         send(group_signals->socket, &(Query){.signal = signal}, sizeof(Query), MSG_NOSIGNAL) < 0)
         return false;
-    /* SIGSTOP may have gone to the group, and SIGCONT to the wrapper alone. */
+    /* The helper may be stopped, if SIGSTOP went to the group and SIGCONT to the wrapper alone. */
     bool was_stopped = false;
     while (poll(&(struct pollfd){group_signals->socket, POLLIN, 0}, 1, LOOK_AGAIN_MS) == 0)
         if (proc_stat(group_signals->pid).state == 'T')

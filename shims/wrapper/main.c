@@ -30,7 +30,8 @@ static int run_own_command(char **arguments) {
     return EXIT_TROUBLE;
 }
 
-/* A shell tells each program its own path in this variable. */
+/* A shell puts a program's own path into `_`, so the command should find its path there, and not
+ * afid's. */
 static void correct_own_path(const char *program) {
     Stamp named = stamp_of_path(AT_FDCWD, getenv("_") ? getenv("_") : "", 0);
     Stamp wrapper = stamp_of_path(AT_FDCWD, "/proc/self/exe", 0);
@@ -77,7 +78,8 @@ static _Noreturn void run_watched(Watch *watch) {
 
 static bool find_program(Watch *watch) {
     const Options *options = &watch->options;
-    /* Below a wrapper they would add nothing, and a build folder would remember them. */
+    /* The compiler shims add nothing under a wrapper, and a build folder would remember their
+     * paths. */
     if (getenv("PATH"))
         opt_in_drop_shims(getenv("PATH"));
     return program_find(options->program ? options->program : options->command[0],

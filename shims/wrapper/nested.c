@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What an outer monitor knows the wrapper by. */
+/* The ELF note by which an outer monitor recognises the wrapper (base/program.h). */
 __attribute__((used, retain, section(".note.afid"), aligned(4))) static const struct {
     Elf64_Nhdr header;
     char owner[8];

@@ -8,7 +8,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-/* The value of `--name VALUE` or `--name=VALUE`, or NULL. Moves *word to the last word used. */
+/* Returns the value of `--name VALUE` or `--name=VALUE`, or NULL. Moves *word to the last word
+ * used. */
 static const char *take_value(char ***word, const char *name) {
     const char *rest = str_after(**word, name);
     if (rest && !*rest && (*word)[1])
@@ -26,7 +27,8 @@ static bool choose_monitor(Options *options, const char *name) {
     return false;
 }
 
-/* An IDE may build outside the project, and then names its sources in full. */
+/* Whether the current folder or an argument lies in a listed project. An IDE may build outside the
+ * project, but then gives the paths of its sources. */
 static bool is_opted_in(char **arguments) {
     bool is_in = opt_in_covers(".");
     for (char **word = arguments + 1; *word && !is_in; word++)
@@ -72,7 +74,7 @@ const char *options_meant_command(const char *word) {
     int best = 0;
     char *rest = commands;
     for (const char *command; (command = strsep(&rest, " ")) && *command;) {
-        /* A word that is cut short counts for a little more than one slip. */
+        /* An abbreviation scores a little higher than a word with one typo. */
         int likeness =
             strlen(word) > 2 && str_after(command, word) ? 5 : 2 * str_likeness(word, command);
         meant = likeness > best ? command : meant;

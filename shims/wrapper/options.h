@@ -1,3 +1,4 @@
+/* Parses the wrapper's command line: its own options, and the command to wrap. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,9 +18,9 @@ typedef struct {
     const char *expect; /* the file that stdout is to equal, or NULL */
 } Options;
 
-/* Whatever is not plainly a command to wrap is left to the command-line program, which also
- * explains mistakes. */
+/* Anything that is not clearly a command to wrap is left to afid-cli, which also explains
+ * mistakes. */
 Options options_parse(char **arguments);
 
-/* The command that a mistyped word was meant to be, or NULL. */
+/* Returns the afid command that a mistyped word was probably meant to be, or NULL. */
 const char *options_meant_command(const char *word);

@@ -14,7 +14,8 @@
 #define RECORDER "afid-record"
 #define COMPLAINT "afid: this command is not recorded: "
 
-/* It gets none of the variables that would change how a program of ours runs. */
+/* Returns the few variables that afid-record gets. Others, such as LD_PRELOAD, could change how it
+ * runs. */
 static char **own_variables(void) {
     static const char *const kept[] = {"AFID_", "XDG_", "HOME=", "PATH=", "LANG=", "LC_"};
     static char *variables[64];

@@ -1,23 +1,23 @@
-/* afid-record, from the wrapper's side. It has signals blocked, so a second Ctrl-C does not cut it
- * short. What goes wrong is said on stderr. */
+/* Starts afid-record, which turns the event log into a spool entry. It inherits the wrapper's
+ * blocked signals, so a second Ctrl-C does not cut it short. Failures are reported on stderr. */
 #pragma once
 
 #include <sys/types.h>
 
 typedef struct {
     pid_t pid;      /* 0: not started */
-    int start_pipe; /* a pipe that it waits on */
+    int start_pipe; /* it waits for a byte on this pipe */
 } Recorder;
 
-/* Starts it ahead of need, so that its start-up falls into the command's time. */
+/* Starts it early, so that its start-up overlaps with the command. */
 void recorder_prepare(Recorder *recorder, int log_fd);
 
-/* Returns when the log's build or failure is secured. */
+/* Has it record the log, and waits until the build or the failure is safely stored. */
 void recorder_record(Recorder *recorder, int log_fd);
 
-/* Ends one that has not been needed. */
+/* Ends a recorder that was started early and is not needed. */
 void recorder_cancel(Recorder *recorder);
 
-/* Has it pass on the settings (capture_limits.h). */
+/* Has it read the settings, and save those that the wrapper needs (capture_limits.h). */
 void recorder_save_limits(void);
 void recorder_wake_daemon(void);

@@ -1,6 +1,6 @@
-/* Copies the scripts of a command that is still running after a moment. The developer may save one
- * meanwhile, as when hunting a hang, and the version that failed would be lost. A short run pays
- * nothing. */
+/* Copies the scripts of a command that is still running after a moment. The developer may edit a
+ * script while it runs, as is common with a hang, and the version that failed would then be lost. A
+ * short run pays nothing. */
 #pragma once
 
 #include "monitor/eventlog/eventlog.h"
@@ -13,5 +13,5 @@ typedef struct {
 
 ScriptCopier script_copier_make(int64_t started);
 
-/* Looks at the new events, if that is due. */
+/* If it is due, looks through the new events and copies the scripts that they name. */
 void script_copier_run(ScriptCopier *script_copier, EventLog *log);

@@ -42,8 +42,8 @@ void watch_reserve_streams(Watch *watch) {
     watch->notices = !watch->options.quiet && (watch->context.inherited.terminals >> STDERR_FILENO);
 }
 
-/* A path that cannot stand in LD_PRELOAD or in the header goes by one of the wrapper's descriptors.
- */
+/* Writes the path of a helper. A path that LD_PRELOAD cannot hold, or that is too long for the
+ * header, is replaced by /proc/PID/fd/N of the wrapper. */
 static bool name_helper(const char *name, char *text, size_t size) {
     char path[PATH_MAX];
     if (!home_helper(name, path) || access(path, R_OK) < 0)
@@ -126,10 +126,11 @@ void watch_note_start(Watch *watch) {
         start->pid = getpid();
 }
 
-/* Lets go of what the command alone should hold open, such as the end of a pipe. Whatever is to be
- * closed on exec is the wrapper's own. */
+/* Closes the inherited descriptors, which only the command should hold open, such as the end of a
+ * pipe. Those marked close-on-exec are the wrapper's own. */
 static void release_descriptors(const Watch *watch) {
-    /* Each of those took the lowest free number. */
+    /* The wrapper's own descriptors each took the lowest free number, so none lies beyond this
+     * loop. */
     int fd = STDERR_FILENO + 1;
     for (int free_or_own = 0; free_or_own < MAX_OWN_DESCRIPTORS; fd++)
         if (fcntl(fd, F_GETFD) == 0)
@@ -199,7 +200,7 @@ static bool is_worth_recording(const Watch *watch, const Child *child) {
 void watch_end(Watch *watch, const Child *child) {
     int64_t duration = clock_now(CLOCK_MONOTONIC) - watch->started;
     LogHeader *header = watch->log.header;
-    /* The command may have scribbled over these. */
+    /* The command may have overwritten these, as the log is mapped into its memory. */
     header->status = child->status;
     header->received = child->received;
     memcpy(header->run, watch->run, sizeof header->run);

@@ -1,4 +1,4 @@
-/* The monitoring of one command, from the wrapper's side. The calls come in this order. */
+/* The steps of monitoring one command, in the order in which the wrapper calls them. */
 #pragma once
 
 #include "activity.h"
@@ -29,21 +29,22 @@ typedef struct {
     Recorder recorder;
 } Watch;
 
-/* Notes what the command inherits. Where stdin, stdout or stderr is closed, keeps the wrapper's own
- * descriptors from taking its number. */
+/* Notes what the command inherits. If stdin, stdout or stderr is closed, opens /dev/null there
+ * (close-on-exec), so that none of the wrapper's own descriptors takes that number. */
 void watch_reserve_streams(Watch *watch);
 
-/* False, after a line on stderr, if the command has to run unrecorded. */
+/* Creates the event log. Returns false, after a message on stderr, if the command has to run
+ * unrecorded. */
 bool watch_begin(Watch *watch);
 
-/* How the command is started so that `log` gets its events. */
+/* Returns how to start the command so that `log` gets its events. */
 Launch watch_launch(const Watch *watch, EventLog *log);
 
 /* To be called in the child, just before exec. */
 void watch_note_start(Watch *watch);
 
-/* Returns when the command has ended. */
+/* Passes on signals and answers filtered calls until the command has ended. */
 void watch_follow(Watch *watch, Child *child);
 
-/* Hands a build or a failure to the recorder, and waits until that has secured it. */
+/* Notes a passing run, prints notices, and has afid-record store a build or a failure. */
 void watch_end(Watch *watch, const Child *child);

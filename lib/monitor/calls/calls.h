@@ -1,15 +1,16 @@
-/* What is known of each system call that a filter can stop. The seccomp monitor and replays build
- * their filters from this one table, and answer them by it. */
+/* The table of the system calls that a seccomp filter can stop. The seccomp monitor and replays
+ * both build their filters from it, and look up in it how to answer a call. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What a call does. The order matters, because code tests for ranges of these. */
 typedef enum {
     SYSCALL_PROBE,
     SYSCALL_PROBE_LINK, /* does not follow a final symlink */
     SYSCALL_OPEN,
-    SYSCALL_OPEN_HOW, /* `flags` points at them */
+    SYSCALL_OPEN_HOW, /* openat2: its `flags` argument is a pointer to the flags */
     SYSCALL_CREATE,
     SYSCALL_EDIT, /* changes size or times, by path */
     SYSCALL_EXECUTE,
@@ -39,9 +40,10 @@ typedef enum {
     SYSCALL_STRICT_MODE, /* stopped only if it asks for seccomp's strict mode */
 } SyscallKind;
 
-/* What the redirect engine does about a call. */
+/* How a replay answers the call. The values from ACTION_OPEN to ACTION_TIMES_WIDE name an operation
+ * that the redirect engine performs in the program's place. */
 typedef enum {
-    ACTION_IN_THREAD, /* has the thread make it, with the real path */
+    ACTION_IN_THREAD, /* the thread makes the call itself, with the real path */
     ACTION_OPEN,
     ACTION_STAT,
     ACTION_STATX,
@@ -66,21 +68,23 @@ typedef enum {
     /* With SYSCALL_CONFINED: */
     ACTION_DIRECTORY,
     ACTION_SIGNAL,       /* the first argument is a target, as for kill */
-    ACTION_PROCESS,      /* it is a process or a thread, or 0 */
-    ACTION_PRIORITY,     /* the second one is, if the first equals `flags` */
+    ACTION_PROCESS,      /* the first argument is a process, a thread or 0 */
+    ACTION_PRIORITY,     /* the second argument is a process, if the first equals `flags` */
     ACTION_SIGNAL_OWNER, /* fcntl */
     ACTION_CONTROL,      /* ioctl */
     ACTION_GROUP,        /* makes a process group, or joins the one in `flags` */
     ACTION_SOCKET_PAIR,
     ACTION_FAST_OPEN, /* a send that connects, by its `flags` */
+    /* The call fails, and the program is expected to do without it. */
     ACTION_UNAVAILABLE,
+    /* The call cannot be confined, so the replay ends. */
     ACTION_END_REPLAY,
     ACTION_FIRST_NETWORK,
     ACTION_SOCKET = ACTION_FIRST_NETWORK,
     ACTION_CONNECT,
     ACTION_BIND,
     ACTION_LISTEN,
-    ACTION_BYPASS, /* another way to make such calls */
+    ACTION_BYPASS, /* io_uring and socketcall, which could hide network calls */
     /* With SYSCALL_SOCKET: */
     ACTION_ACCEPT,
     ACTION_OWN_NAME,
@@ -92,7 +96,7 @@ typedef enum {
 typedef struct {
     const char *name;
     SyscallKind kind;
-    int dir; /* the indices of its arguments; -1: it has no such one */
+    int dir; /* these three are indices of arguments, or -1 for none */
     int path;
     int flags; /* of open, rename or mmap, or the AT_ ones */
     SyscallAction action;
@@ -101,7 +105,8 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const SystemCall system_calls[];
 
-/* By the architecture and number in a notification; NULL if it is not in the table. */
+/* Looks a call up by the architecture and number in a notification. Returns NULL if it is not in
+ * the table. */
 const SystemCall *system_call_find(uint32_t architecture, int number);
 const SystemCall *system_call_find_native(int number);
 
@@ -109,5 +114,5 @@ static inline bool system_call_is_for_network(const SystemCall *call) {
     return call->action >= ACTION_FIRST_NETWORK;
 }
 
-/* The same call with `dir` and `path` set to its second path, as of a rename or a link. */
+/* Returns the call with `dir` and `path` set to its second path, as of a rename or a link. */
 SystemCall system_call_second(const SystemCall *call);

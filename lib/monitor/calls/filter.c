@@ -100,7 +100,8 @@ static int stop_for_commands(scmp_filter_ctx filter, int number, const unsigned 
     return result;
 }
 
-/* Calls that are frequent and mostly harmless are told apart in the kernel. */
+/* For calls that are frequent and mostly harmless, the filter itself picks out the risky
+ * arguments. */
 static int add_confining_rules(scmp_filter_ctx filter, const SystemCall *call, int number) {
     static const unsigned owners[] = {F_SETOWN, F_SETOWN_EX, 0};
     static const unsigned controls[] = {FIOSETOWN,
@@ -127,8 +128,9 @@ static int add_confining_rules(scmp_filter_ctx filter, const SystemCall *call, i
     return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
 }
 
-/* A fence must not let through what nobody has looked at: each new kernel brings ways to change a
- * file. libseccomp cannot name such calls, but their numbers are the same on every architecture. */
+/* Each new kernel brings ways to change a file, so a confined program must not make calls that the
+ * table does not know. libseccomp cannot name them, but their numbers are the same on every
+ * architecture. */
 static long refuse_newer_calls(void) {
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -140,7 +142,8 @@ static long refuse_newer_calls(void) {
     return sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
 }
 
-/* libseccomp 2.5 cannot pass the flags that are needed, so its program is taken through a pipe. */
+/* Returns the size of the filter's code, or a negative errno. libseccomp 2.5 cannot pass the flags
+ * that are needed, so the code is exported through a pipe and installed by filter_install. */
 static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
@@ -177,8 +180,8 @@ static long compile(unsigned scope, struct sock_filter code[BPF_MAXINSNS]) {
 }
 
 int filter_install(unsigned scope, bool *holds_calls) {
-    /* libseccomp leaves out what the kernel seems to lack. It is the kernel's answer that counts.
-     */
+    /* Without this, libseccomp would leave out features that it thinks the kernel lacks. The
+     * kernel's own answer is more reliable. */
     enum {
         API_WITH_NOTIFICATIONS = 5
     };
@@ -189,7 +192,8 @@ int filter_install(unsigned scope, bool *holds_calls) {
         return (int)size;
     struct sock_fprog program = {(unsigned short)((size_t)size / sizeof *code), code};
     unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    /* A refusal must come before no_new_privs, which cannot be undone. */
+    /* Try without a program first: if seccomp is denied, no_new_privs must not be set, as that
+     * cannot be undone. */
     long result = sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, NULL);
     if (result != -EFAULT)
         return (int)result;

@@ -6,35 +6,36 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Every filter stops the calls that name a path or list a folder. These stop more. */
+/* The scope of a filter. Every filter stops the calls that name a path or list a folder, and each
+ * of these flags adds more. */
 enum {
-    /* Code that is mapped, files that are cut, exits, stderr, stdin as descriptor 0, and the first
-     * step towards a connection. */
+    /* For the seccomp monitor: mappings of code, ftruncate, exits, writes to stderr, reads of
+     * descriptor 0, connect and listen. */
     FILTER_MONITOR = 1 << 0,
     FILTER_STDOUT = 1 << 1,
     FILTER_TERMINAL = 1 << 2, /* reads, writes and polls of any descriptor */
-    /* All else that could reach outside. Calls that are newer than calls.h fail as if they were not
-     * there. */
+    /* For the redirect engine: all other calls that could reach outside the replay. Calls that are
+     * newer than calls.h fail with ENOSYS. */
     FILTER_CONFINE = 1 << 3,
-    FILTER_RANDOM =
-        1 << 4, /* getrandom, and reads of the spare descriptors; the monitor has them too */
-    FILTER_NETWORK = 1 << 5, /* all that gives a socket an address, or asks for one */
+    /* getrandom, and reads of the spare descriptors. FILTER_MONITOR includes these. */
+    FILTER_RANDOM = 1 << 4,
+    FILTER_NETWORK = 1 << 5, /* calls that set or ask for a socket's address */
 };
 
-/* A filter knows a descriptor only by its number, and stopping every read would slow all of them.
- * So the monitor also stops these few, and puts on one a random device, or a stdin or terminal that
- * is opened anew. */
+/* The spare descriptors. A filter knows a descriptor only by its number, and stopping every read
+ * would be slow. So it stops the reads of these few numbers. When a program opens a random device,
+ * its stdin or its terminal, it is given one of them. */
 enum {
     FILTER_FIRST_SPARE = 240,
     FILTER_SPARES = 8,
 };
 
 /* Sets no_new_privs and installs the filter. Returns its listener, or a negative errno.
- * `holds_calls` tells whether a call that the listener has received waits for its answer even if a
- * signal arrives, which takes Linux 5.19. */
+ * `holds_calls` is set if a signal cannot interrupt a call that the listener has received, which
+ * needs Linux 5.19. */
 int filter_install(unsigned scope, bool *holds_calls);
 
-/* How many of the kernel's filters filter_install makes. */
+/* Returns how many kernel filters filter_install installs for that scope. */
 static inline unsigned filter_count(unsigned scope) {
     return scope & FILTER_CONFINE ? 2 : 1;
 }
@@ -43,5 +44,6 @@ enum {
     FILTER_STRICT_LENGTH = 9
 };
 
-/* Writes a filter that allows what strict mode does to programs of one AUDIT_ARCH_ value. */
+/* Writes a filter that allows the same calls as seccomp's strict mode, for one AUDIT_ARCH_
+ * value. */
 void filter_write_strict(uint32_t architecture, struct sock_filter code[FILTER_STRICT_LENGTH]);

@@ -1,4 +1,4 @@
-/* A message and one descriptor, over a Unix socket. */
+/* Passes one descriptor, with a message, over a Unix socket. */
 #pragma once
 
 #include <stdbool.h>

@@ -11,7 +11,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* The lower half is kept for stdin and the terminal. */
+/* The lower half of the spare descriptors is kept for stdin and the terminal. */
 #define FIRST_RANDOM_SPARE (FILTER_FIRST_SPARE + FILTER_SPARES / 2)
 
 bool random_request_open(const Request *request, const char *path) {
@@ -20,7 +20,8 @@ bool random_request_open(const Request *request, const char *path) {
         (flags & (O_ACCMODE | O_PATH | O_DIRECTORY | O_CREAT)) != O_RDONLY ||
         !word_list_has("/dev/urandom /dev/random ", path, strlen(path)))
         return false;
-    /* A program that has closed a standard stream counts on getting its number. */
+    /* A program that has closed stdin, stdout or stderr expects the next open to return that
+     * number. */
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
         if (!request_has_descriptor(request, number))
             return false;
@@ -40,7 +41,7 @@ static bool reads_device(const Request *request) {
            source_is_device(&file);
 }
 
-/* Only the kernel knows which other flags it has, and which of them go together. */
+/* A getrandom with other flags is left to the kernel, which alone knows whether they are valid. */
 static bool has_plain_flags(const Request *request) {
     unsigned flags = (unsigned)request_argument(request, 2) & ~(unsigned)GRND_NONBLOCK;
     return flags == 0 || flags == GRND_RANDOM || flags == GRND_INSECURE;

@@ -9,7 +9,7 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-/* The kernel's own results of a call that a signal has interrupted. */
+/* The kernel's internal results for a call that a signal has interrupted. */
 enum {
     RESTART_IF_ASKED = -512,
     RESTART_ALWAYS = -513,
@@ -77,7 +77,7 @@ void registers_restart_filtered_call(int thread) {
         (long)registers.native.rax != RESTART_IF_ASKED)
         return;
     const SystemCall *call = system_call_find(AUDIT_ARCH_X86_64, (int)registers.native.orig_rax);
-    /* These wait for other things too. */
+    /* These calls can block without the filter too, so their EINTR may be real. */
     bool may_block = !call || (call->kind > SYSCALL_LIST && call->kind <= SYSCALL_EXIT) ||
                      call->action == ACTION_SIGNAL_OWNER || call->action == ACTION_CONTROL ||
                      call->action == ACTION_CONNECT || call->action == ACTION_FAST_OPEN ||

@@ -106,7 +106,7 @@ bool request_write(const Request *request, uint64_t address, const void *bytes, 
 }
 
 bool request_string(const Request *request, uint64_t address, char *text, size_t size) {
-    /* The page behind the string's last may not be there. */
+    /* Read page by page, because the page after the string's end may not be mapped. */
     for (size_t done = 0; done < size;) {
         size_t part = PAGE - (address + done) % PAGE;
         size_t count = request_read(request, address + done, text + done,

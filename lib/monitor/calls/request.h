@@ -1,5 +1,6 @@
-/* A call that a filter has stopped, and the thread that waits in it. Looking into that thread takes
- * the right to trace it, which an ancestor has. */
+/* A Request is a system call that a seccomp filter has stopped, and the thread that waits in it.
+ * These functions read its arguments and answer it. Reading the thread's memory needs the right to
+ * trace it, which an ancestor has. */
 #pragma once
 
 #include "monitor/calls/calls.h"
@@ -21,7 +22,8 @@ typedef struct {
     int thread;
 } Request;
 
-/* Has the kernel switch straight between a stopped thread and its listener, where it can. */
+/* Asks the kernel to switch directly between a stopped thread and its listener, which is faster.
+ * Older kernels ignore it. */
 void request_prepare_listener(int listener);
 
 /* Takes the notification that is waiting. False if there is nothing to answer. */
@@ -33,10 +35,10 @@ void request_continue(const Request *request);
 /* Ends the call with a result, or a negative errno. */
 void request_answer(const Request *request, long result);
 
-/* Has the call made again. A tracer must have interrupted the thread. */
+/* Makes the thread repeat the call. A tracer must have interrupted the thread. */
 void request_restart(const Request *request);
 
-/* Ends the call as the signal that is pending for its thread would have. */
+/* Ends the call as if the thread's pending signal had interrupted it. */
 void request_interrupt(const Request *request);
 
 /* Ends the call with a copy of `fd`, as descriptor `number`, or the lowest if that is -1. Returns
@@ -54,10 +56,10 @@ static inline uint64_t request_argument(const Request *request, int index) {
     return index < 0 ? 0 : request->notification.data.args[index];
 }
 
-/* The call's descriptor, or AT_FDCWD. */
+/* Returns the call's descriptor, or AT_FDCWD. */
 int request_descriptor(const Request *request);
 
-/* Its flags; for any way to open a file, those that open would get. */
+/* Returns the call's flags. For creat and openat2, these are the flags of the equivalent open. */
 int request_flags(const Request *request);
 
 /* Copies as much as can be read, and returns how much that was. */
@@ -65,21 +67,23 @@ size_t request_read(const Request *request, uint64_t address, void *bytes, size_
 
 bool request_write(const Request *request, uint64_t address, const void *bytes, size_t size);
 
-/* False if there is no whole string of less than `size` bytes; if it cannot be read, errno says
- * why. */
+/* Copies a string. Returns false if it needs more than `size` bytes, or if it cannot be read, in
+ * which case errno says why. */
 bool request_string(const Request *request, uint64_t address, char *text, size_t size);
 
-/* Element `index` of an array of pointers or sizes; 0 if it cannot be read. */
+/* Returns element `index` of an array of pointers or sizes, or 0 if it cannot be read. */
 uint64_t request_word(const Request *request, uint64_t array, size_t index);
 
-/* The path that `call` names, made absolute as the thread sees it. False if it names none. */
+/* Writes the path that `call` names, made absolute as the thread sees it. False if it names
+ * none. */
 bool request_path(const Request *request, const SystemCall *call, char path[PATH_MAX]);
 
-/* The path of one of the thread's descriptors, or of its directory for AT_FDCWD. */
+/* Writes the path of one of the thread's descriptors, or of its current directory for AT_FDCWD. */
 bool request_descriptor_path(const Request *request, int fd, char path[PATH_MAX]);
 
-/* The buffers of a read, a write or getrandom, as addresses in the thread. Returns their number. */
+/* Fills in the buffers of a read, a write or getrandom, as addresses in the thread. Returns their
+ * number. */
 size_t request_buffers(const Request *request, struct iovec buffers[REQUEST_MAX_BUFFERS]);
 
-/* What a write is about to send, up to `size` bytes. Returns their number. */
+/* Copies up to `size` of the bytes that a write is about to send. Returns their number. */
 size_t request_written(const Request *request, void *bytes, size_t size);

@@ -22,7 +22,7 @@ static char *map_segment(int fd, uint64_t index) {
                             index * LOG_SEGMENT_SIZE);
     if (address < 0)
         return NULL;
-    /* The log holds other processes' variables, and is no part of this program's core. */
+    /* Keep the log out of core dumps: it holds the variables of other processes. */
     sys_call(SYS_madvise, address, LOG_SEGMENT_SIZE, MADV_DONTDUMP);
     return (char *)address;
 }
@@ -128,7 +128,8 @@ LogEvent *eventlog_event(EventLog *log, EventId id) {
     return (LogEvent *)(segment + offset % LOG_SEGMENT_SIZE);
 }
 
-/* A log that grows gets its pages in batches, which costs less than a fault for each. */
+/* Once a log is large, its pages are allocated in batches, which costs less than a page fault for
+ * each. */
 static void populate(LogEvent *event, uint64_t offset, uint64_t size) {
     uint64_t first = (offset + BATCH_SIZE - 1) / BATCH_SIZE * BATCH_SIZE;
     uint64_t end = (offset + size + BATCH_SIZE - 1) / BATCH_SIZE * BATCH_SIZE;

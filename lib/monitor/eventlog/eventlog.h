@@ -8,13 +8,13 @@
 
 #include <stddef.h>
 
-/* How a process finds the log, and where it stands in the tree. */
+/* Tells a process where the log is, and which process it writes as. */
 typedef struct {
     int holder; /* the process that keeps the log open */
     int fd;     /* its descriptor for the log */
     uint64_t nonce;
-    EventId process; /* the writer; in a fresh process still the parent */
-    EventId tool;    /* the outermost build tool above or at the writer, or 0 */
+    EventId process; /* the writer, or its parent until its own start is noted */
+    EventId tool;    /* the outermost build tool that it is or runs under, or 0 */
 } LogAddress;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     _Atomic(char *) segments[LOG_SEGMENTS];
 } EventLog;
 
-/* Makes a log that this process holds. Returns 0 or a negative errno. */
+/* Creates a log, with this process as its holder. Returns 0 or a negative errno. */
 int eventlog_create(EventLog *log, uint64_t nonce);
 
 /* Unmaps and closes a log that eventlog_create made. */
@@ -40,31 +40,33 @@ static inline bool eventlog_has(const EventLog *log, uint32_t flags) {
     return atomic_load_explicit(&log->header->flags, memory_order_relaxed) & flags;
 }
 
-/* Reserves a zeroed event with `length` bytes of data; NULL if there is no room. Readers see it
- * once it is published. `id` may be NULL. */
+/* Reserves a zeroed event with `length` bytes of data. Returns NULL if the log is full. Readers see
+ * the event once it is published. `id` may be NULL. */
 LogEvent *eventlog_reserve(EventLog *log, size_t length, EventId *id);
 void eventlog_publish(LogEvent *event, EventType type);
 
-/* NULL if the event's segment cannot be mapped. */
+/* Returns the event with that id, or NULL if its segment cannot be mapped. */
 LogEvent *eventlog_event(EventLog *log, EventId id);
 
-/* The slot of a file, added if `add`. NULL if it has none, or the table is full. */
+/* Returns the file's slot, which is created if `add` is set. Returns NULL if it has none, or the
+ * table is full. */
 LogFileSlot *eventlog_file(EventLog *log, const Stamp *stamp, bool add);
 
 /* Adds and publishes an event whose data is a copy of `bytes`. NULL if there is no room. */
 LogEvent *eventlog_add(EventLog *log, EventType type, int value, const void *bytes, size_t length);
 
-/* Where a program starts. */
+/* What a program starts with, besides its arguments and variables. */
 typedef struct {
     char directory[PATH_MAX];
     char input_path[PATH_MAX]; /* of stdin, if that is a file */
     LogInherited inherited;
 } StartContext;
 
-/* Those of this process. Within a build tool, the directory is all that matters. */
+/* Reads the context of this process. Within a build tool, only the directory is read. */
 void start_context_read(StartContext *context, bool in_tool);
 
-/* Notes what `fd` is, which the program has as descriptor `number`: 0, 1 or 2, in this order. */
+/* Describes the program's descriptor `number`, which the caller has as `fd`. Call it for 0, 1 and
+ * 2, in that order. */
 void start_context_add_stream(StartContext *context, int number, int fd);
 
 typedef struct {
@@ -75,12 +77,12 @@ typedef struct {
     char *const *variables;
     unsigned role;
     unsigned flags;
-    const StartContext *context; /* NULL: those of this process */
+    const StartContext *context; /* NULL: that of this process */
 } StartFacts;
 
-/* Notes a program's start. Returns the name of the new process, or 0. */
+/* Notes a program's start. Returns the id of that event, which names the process, or 0. */
 EventId eventlog_add_start(EventLog *log, const StartFacts *facts);
 void eventlog_add_exit(EventLog *log, int pid, int status);
 
-/* NULL if `id` names no start. */
+/* Returns the data of an EVENT_START, or NULL if `id` is not one. */
 LogStart *eventlog_start(EventLog *log, EventId id);

@@ -50,7 +50,7 @@ static void builder_keep(VariableList *builder, char *entry) {
     builder->variables[builder->count] = NULL;
 }
 
-/* Adds PREFIX + first, and ":" + second if there is one, in place of an entry with that prefix. */
+/* Sets the entry with that prefix to `first`, followed by ":" and `second` unless that is NULL. */
 static void builder_set(VariableList *builder, const char *prefix, const char *first,
                         const char *second) {
     char *entry = builder->text.text + builder->text.length;
@@ -108,7 +108,8 @@ char **inject_add_outer(const EventLog *log, char *const *variables, void *memor
 
 char **inject_add(const EventLog *log, char *const *variables, void *memory) {
     VariableList builder = builder_with_address(log, variables, memory, ADDRESS);
-    /* A runtime that reads its variables from the stack hands ours on by itself. */
+    /* A runtime that reads its variables from the initial stack still sees the monitor's, and has
+     * passed them on. */
     if (!environ_value(variables, INJECT_ADDRESS_VARIABLE)) {
         builder_set(&builder, PRELOAD, log->header->library,
                     environ_value(variables, "LD_PRELOAD"));

@@ -1,4 +1,4 @@
-/* The events that open and close a process's record. */
+/* Writes the events for the start and the exit of a process (eventlog.h). */
 #include "monitor/eventlog/eventlog.h"
 
 #include "base/proc.h"

@@ -17,7 +17,7 @@ static StrBuffer path_in_home(const char *home, HomePath *path, const char *fold
     return buffer;
 }
 
-/* Makes the stash if need be, and gives its path with a final slash. */
+/* Makes the run's folder if need be, and returns its path with a final slash. */
 static StrBuffer path_of_run_folder(EventLog *log, HomePath *path) {
     StrBuffer buffer = path_in_home(log->header->home, path, "/" RUNS_FOLDER "/");
     str_add(&buffer, log->header->run);

@@ -1,8 +1,9 @@
-/* Where a program gets values that differ from run to run.
+/* The sources of values that differ from run to run: clocks, random bytes, process ids and the host
+ * name.
  *
- * They are recorded and played back in streams: one for each program, lane (a thread, by its
- * descent), source and size of value. So a call that an edit adds or removes moves the values of
- * its own stream at most. */
+ * Values are recorded and played back in streams. There is one stream for each combination of
+ * program, thread (by its label, which is the same in every run), source and size of value. So if
+ * an edit adds or removes a call, only the values of that one stream shift. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,7 +18,8 @@ enum {
 
 /* The numbers are part of a stored case. */
 typedef enum {
-    /* An int64_t of nanoseconds each. The first are clock_gettime, by the number of the clock. */
+    /* Clocks, whose values are int64_t nanoseconds. The sources below SOURCE_CLOCKS are
+     * clock_gettime, by the number of the clock. */
     SOURCE_TIME = SOURCE_CLOCKS,
     SOURCE_TIME_OF_DAY,
     SOURCE_TIMESPEC,
@@ -32,7 +34,7 @@ typedef enum {
     SOURCE_DEVICE,
     SOURCE_RANDOM_DEVICE, /* of libstdc++ */
     SOURCE_V8,
-    /* Noted once by each process that asks, in the lane of its first thread. */
+    /* Facts, which each process that asks notes once, under the label of its first thread. */
     SOURCE_FIRST_FACT,
     SOURCE_PID = SOURCE_FIRST_FACT, /* an int32_t */
     SOURCE_PARENT_PID,
@@ -51,7 +53,7 @@ static inline bool source_is_random(unsigned source) {
     return source >= SOURCE_FIRST_RANDOM && source < SOURCE_FIRST_FACT;
 }
 
-/* The clock that a source reads. A coarse clock goes by the fine one. */
+/* Returns the clock that a source reads. A coarse clock counts as its fine counterpart. */
 static inline clockid_t source_clock(ValueSource source) {
     switch ((int)source) {
     case CLOCK_REALTIME_COARSE:
@@ -73,12 +75,13 @@ static inline clockid_t source_clock(ValueSource source) {
     }
 }
 
-/* Whether the clock tells the passing of time, and not the use of a processor. */
+/* Whether the clock measures elapsed time, as opposed to processor time. */
 static inline bool source_clock_passes(clockid_t clock) {
     return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW ||
            clock == CLOCK_BOOTTIME || clock == CLOCK_TAI;
 }
 
+/* Whether the file is /dev/random or /dev/urandom. */
 static inline bool source_is_device(const struct stat *file) {
     return S_ISCHR(file->st_mode) &&
            (file->st_rdev == makedev(1, 8) || file->st_rdev == makedev(1, 9));

@@ -15,6 +15,7 @@ typedef struct {
 #define CAPTURE_DEFAULT_MAX_SIZE (INT64_C(256) << 20)
 #define CAPTURE_DEFAULT_MAX_INPUT (INT64_C(16) << 20)
 
-/* False, with the defaults in `limits`, if the user's settings changed since they were saved. */
+/* Returns false, with the defaults in `limits`, if the settings file has changed since the limits
+ * were saved. */
 bool capture_limits_load(int home, CaptureLimits *limits);
 void capture_limits_save(int home, const CaptureLimits *limits);

@@ -13,7 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* `env -i` leaves no HOME. The wrapper is static, and so can ask no name service but this file. */
+/* Returns the user's home folder. `env -i` leaves no HOME, and the wrapper is static, so
+ * /etc/passwd is the only name service that it can ask. */
 static const char *own_folder(void) {
     static char folder[HOME_PATH_MAX];
     const char *named = getenv("HOME");
@@ -26,7 +27,7 @@ static const char *own_folder(void) {
     return named ? named : folder;
 }
 
-/* An XDG base folder; the specification says to ignore a relative one. */
+/* Writes a path below an XDG base folder. The specification says to ignore a relative one. */
 static int xdg_path(char *path, size_t size, const char *variable, const char *fallback,
                     const char *name) {
     const char *base = getenv(variable);
@@ -71,7 +72,7 @@ static int make_folders(const char *path) {
             return mkdir(folder, 0700) < 0 ? errno : 0;
         *slash = '/';
     }
-    /* The last one vouches for the others. */
+    /* The spool comes last, because home_open checks only for that. */
     static const char *const names[] = {RUNS_FOLDER, SOURCES_FOLDER, PASSES_FOLDER, NOTICES_FOLDER,
                                         HOME_SPOOL};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {

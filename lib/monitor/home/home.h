@@ -18,11 +18,12 @@
 #define HOME_STORE_CHANGES "store.changes"
 #define HOME_BUILT "built"
 #define HOME_OUTBOX "outbox"
-/* Left by a daemon that went for being idle, so that even a passing run starts the next. */
+/* Left by a daemon that exited because it was idle. While it exists, even a passing run starts a
+ * daemon. */
 #define HOME_ASLEEP "daemon.asleep"
 /* Renewed by each command with AFID_LOG=debug. The daemon logs its reasons while this is recent. */
 #define HOME_DEBUG "daemon.debug"
-/* The helper that has all commands. */
+/* The helper program that has all of afid's commands. */
 #define HOME_FULL_PROGRAM "afid-full"
 /* An empty file for each version of a program that `afid overhead` has built. */
 #define HOME_MEASURED "measured"
@@ -34,14 +35,14 @@ enum {
 /* Writes the absolute path of AFID_HOME. Returns 0 or an errno. */
 int home_find(char path[HOME_PATH_MAX]);
 
-/* Opens it, first making it and the folders that a wrapper writes to if they are missing.
+/* Opens AFID_HOME. If it is missing, first makes it and the folders that a wrapper writes to.
  * Returns a descriptor or a negative errno. */
 int home_open(const char *path);
 
 /* Writes the path of the user's settings file; false if no variable says where it is. */
 bool home_settings_file(char path[PATH_MAX]);
 
-/* The same for any path below the user's folder of settings, or of data. */
+/* These write a path below XDG_CONFIG_HOME and XDG_DATA_HOME, or their defaults. */
 bool home_config_path(const char *name, char path[PATH_MAX]);
 bool home_data_path(const char *name, char path[PATH_MAX]);
 

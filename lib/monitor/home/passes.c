@@ -31,7 +31,7 @@ static uint64_t key_of(const char *program, char *const *arguments) {
 }
 
 enum {
-    MIN_VALUE = 4 /* of a secret variable, to be looked for in an argument */
+    MIN_VALUE = 4 /* a secret variable with a shorter value is not looked for in arguments */
 };
 
 static void note_start(const Credential *found, void *context) {
@@ -40,7 +40,7 @@ static void note_start(const Credential *found, void *context) {
         *first = found->start;
 }
 
-/* The length of what comes before the first credential in an argument, or before a stand-in. */
+/* Returns how many bytes of an argument come before its first credential or CREDENTIAL_STAND_IN. */
 static size_t public_length(char *const *arguments, size_t index) {
     const char *argument = arguments[index];
     const char *first = strstr(argument, CREDENTIAL_STAND_IN);

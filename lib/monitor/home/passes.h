@@ -1,18 +1,19 @@
-/* All that a passing run leaves behind: its command, time and duration. They bound later replays,
- * and tell when an input was at fault.
+/* The record of passing runs: their command, time and duration, and nothing else. The durations set
+ * the time limit of later replays. The times tell whether a command that failed has passed since.
  *
- * Each program or script has one file of records. A record is three decimal numbers with dots
- * between (duration and end in nanoseconds, and the command's key), the arguments and an empty
- * string, each ended by NUL. If one holds a credential, all arguments are left out. A full file
- * replaces the one before it. */
+ * Each program or script has one file of records. A record is a series of strings, each ended by
+ * NUL. The first has three decimal numbers with dots between: the duration and the end in
+ * nanoseconds, and the command's key. The arguments follow, and then an empty string. If any
+ * argument holds a credential, all are left out. A full file is renamed to NAME.old, replacing the
+ * one before. */
 #pragma once
 
 #include <stdint.h>
 
 #define PASSES_FOLDER "passes"
 
-/* `program` is the resolved path of the executable. `command` is its key, or 0 while its output has
- * not been compared. */
+/* `program` is the resolved path of the executable. `command` is from passes_command_key, or 0 if
+ * the run's output has yet to be compared with --expect. */
 void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
                 uint64_t command);
 
@@ -24,15 +25,16 @@ typedef struct {
 } Pass;
 typedef void (*PassVisit)(const Pass *pass, void *context);
 
-/* The program's recent passing runs, oldest first. */
+/* Visits the program's recent passing runs, oldest first. */
 void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
                  void *context);
 
-/* The longest duration among the program's recent passing runs, or 0. */
+/* Returns the longest duration among the program's recent passing runs, or 0. */
 int64_t passes_longest(int home, const char *program, char *const *arguments);
 
-/* Names one command in one folder, with its file of --expect or "". It is below 2^63. */
+/* Returns a key, below 2^63, for one command in one folder. `expected` is its file of --expect, or
+ * "". */
 uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected);
 
-/* When that command last passed, or 0. */
+/* Returns when the command with that key last passed, or 0. */
 int64_t passes_latest(int home, uint64_t command);

@@ -1,7 +1,7 @@
-/* Which wrapped commands are running now.
+/* Tells which wrapped commands are running now.
  *
- * Each wrapper locks one byte of a file, at the offset of its start time in nanoseconds. The
- * kernel drops the lock however the wrapper ends, and process ids play no part. */
+ * Each wrapper locks one byte of a file, at the offset of its start time in nanoseconds. The kernel
+ * drops the lock however the wrapper ends, and a reused process id cannot mislead. */
 #pragma once
 
 #include <stdbool.h>

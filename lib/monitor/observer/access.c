@@ -9,7 +9,8 @@
 #include <errno.h>
 #include <string.h>
 
-/* After any other failure the path may not even be readable memory. */
+/* Returns errno if it says something about the path, or else 0. After other failures, the path may
+ * not even be readable memory. */
 static int path_error(void) {
     return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? errno : 0;
 }
@@ -26,8 +27,8 @@ void access_expect_read(EventLog *log, const Stamp *stamp) {
         slot->needed = true;
 }
 
-/* Keeps the bytes that a build tool is about to read. What a build tool made in this run needs
- * no copy, as the log tells where it came from. */
+/* Saves the bytes that a build tool is about to read. A file that a build tool made in this run
+ * needs no copy, because the log tells where it came from. */
 static uint32_t save_source(Observer *observer, PathAt at, int fd, const Stamp *stamp) {
     const LogFileSlot *slot = eventlog_file(observer->log, stamp, false);
     if ((slot && slot->by_tool) || stamp->size > observer->log->header->max_size ||

@@ -16,7 +16,7 @@ typedef enum {
 } ChangeKind;
 
 enum {
-    /* An unread file is kept through its removal only if that is cheap. */
+    /* A file that was not read is copied before its removal only up to this size. */
     MAX_UNREAD_COPY = 1 << 20
 };
 
@@ -44,7 +44,8 @@ static void save_before(Observer *observer, PathAt at, const Stamp *stamp, Chang
     bool foreign = original || slot->owner != observer->log->address.process;
     if (kind == CHANGE_EDIT && !observer_in_tool(observer))
         needed |= original || (foreign && observer->may_run_project_code);
-    /* Once a test has failed, what was made for it may be wanted by the code that gets further. */
+    /* Once a test has failed, keep what earlier steps made for it: a fixed test may get further and
+     * read that. */
     bool was_prepared = !original && !slot->by_tool && eventlog_has(observer->log, LOG_SAW_FAILURE);
     if (!needed && !was_prepared &&
         !(kind == CHANGE_UNLINK && original && observer->may_run_project_code))
@@ -94,8 +95,7 @@ Change change_begin_open(Observer *observer, PathAt at, int flags) {
     if (flags & O_TRUNC)
         save_before(observer, at, &change.facts.stamp, CHANGE_TRUNCATE);
     else if (flags & O_APPEND)
-        access_expect_read(observer->log,
-                           &change.facts.stamp); /* the old content stays, as a prefix */
+        access_expect_read(observer->log, &change.facts.stamp);
     else
         save_before(observer, at, &change.facts.stamp, CHANGE_EDIT);
     return change;
@@ -119,7 +119,7 @@ static bool keeps_content(const Change *change, int flags) {
     return change->facts.stamp.mode != 0 && !(flags & O_TRUNC);
 }
 
-/* NULL if it failed. */
+/* Returns NULL if the open failed, or was not noted. */
 static LogEvent *note_opening(const Change *change, int flags, long result) {
     LogEvent *event = note_outcome(change, result);
     if (!event || result < 0)
@@ -158,7 +158,7 @@ Change change_begin_edit(Observer *observer, PathAt at) {
     return change;
 }
 
-/* Nobody can ask a symlink for its target once it is gone. */
+/* Notes a symlink's target now, because it cannot be read once the link is gone. */
 __attribute__((noinline)) static void note_symlink(const Change *change) {
     char target[PATH_MAX];
     PathEvent facts = change->facts;

@@ -1,4 +1,4 @@
-/* What this process knows of its descriptors. It is a cache: forgetting is always safe. */
+/* Caches what each descriptor of this process refers to. It is always safe to forget an entry. */
 #pragma once
 
 #include "monitor/observer/observer.h"
@@ -6,7 +6,7 @@
 typedef enum {
     DESCRIPTOR_UNKNOWN,
     DESCRIPTOR_IGNORED, /* of no interest */
-    DESCRIPTOR_INPUT,   /* a file whose reads are put in order */
+    DESCRIPTOR_INPUT,   /* an input file: the order of its reads is noted */
     DESCRIPTOR_SOURCE,  /* a file that a build tool reads, which must not change meanwhile */
     DESCRIPTOR_LISTED,  /* a folder whose entries are noted */
 } DescriptorKind;

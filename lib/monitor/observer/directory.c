@@ -23,7 +23,8 @@ size_t directory_get(Directory *directory, const EventLog *log, char path[PATH_M
     if (directory->known_at == generation && !directory->is_uncacheable) {
         size_t length = directory->length;
         memcpy(path, directory->path, length + 1);
-        /* Another thread overwrites it only after a move. */
+        /* Another thread overwrites the cache only after a change, so the copy is good if there was
+         * none. */
         if (log->header->directory_changes + 1 == generation)
             return length;
     }

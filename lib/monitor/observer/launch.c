@@ -21,10 +21,10 @@ Route launch_route(const EventLog *log, const char *path, const char *search) {
     bool is_installed = kind != PROGRAM_DYNAMIC && program_is_installed(path, search);
     if (kind == PROGRAM_WRAPPER)
         return ROUTE_WRAPPER;
-    /* The process may have changed its root or its user. */
+    /* The library may be out of reach, if the process has changed its root or its user. */
     if (sys_call(SYS_faccessat, AT_FDCWD, log->header->library, R_OK) < 0)
         return ROUTE_UNWATCHED;
-    /* A debugger would show the monitor along with the program. */
+    /* A debugger would show the monitor's frames and calls along with the program's. */
     if (tool_is_debugger(path) && program_is_installed(path, search))
         return ROUTE_UNWATCHED;
     /* A program that looks missing may still be there after a spawn's change of directory. */
@@ -64,7 +64,8 @@ Launch launch_prepare(const EventLog *log, const Launch *launch, void *memory) {
     } else if (launch->route == ROUTE_WRAPPER) {
         prepared.variables = inject_add_outer(log, launch->variables, memory);
     } else if (launch->route == ROUTE_OWN_FILTER) {
-        /* A runtime that reads its variables from the stack has ours among them. */
+        /* A runtime that reads its variables from the initial stack still has the monitor's among
+         * them. */
         if (environ_value(launch->variables, INJECT_ADDRESS_VARIABLE))
             prepared.variables = inject_remove(launch->variables, memory);
     } else if (launch->route == ROUTE_FILTER) {

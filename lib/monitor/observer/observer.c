@@ -11,7 +11,8 @@ enum {
     MAX_PARENT_MESSAGES = 4,
 };
 
-/* PREFIX of PREFIX/bin/tool and the like, unless the developer works in there. */
+/* Sets `toolchain` to the PREFIX of PREFIX/bin/tool and the like, unless the developer works below
+ * that. */
 static void find_toolchain(Observer *observer, const char *executable, const char *directory) {
     const char *end = strstr(executable, "/libexec/");
     end = end ? end : NAMES_FIND_IN(helper_paths, executable);
@@ -24,7 +25,8 @@ static void find_toolchain(Observer *observer, const char *executable, const cha
         observer->toolchain[0] = '\0';
 }
 
-/* A driver also starts what it has built, and programs such as git. */
+/* Whether a child of a build tool is part of its work. A TOOL_DRIVER also starts what it has built,
+ * and programs such as git, which are not. */
 static bool stays_in_tool(const Observer *observer, const char *executable) {
     const LogStart *parent = eventlog_start(observer->log, observer->log->address.process);
     return !parent || parent->role != TOOL_DRIVER || observer->role != TOOL_NONE ||
@@ -78,7 +80,7 @@ void observer_note_own_filter(Observer *observer) {
     LogEvent *start = log->address.process ? eventlog_event(log, log->address.process) : NULL;
     if (start)
         start->flags |= START_OWN_FILTER;
-    /* No replay can tell afterwards what a build tool has read. */
+    /* A replay can find the files of a program, but not those that a build tool has read. */
     eventlog_flag(log, observer_in_tool(observer) ? LOG_LOST_EVENTS : LOG_OUTPUT_UNSURE);
 }
 

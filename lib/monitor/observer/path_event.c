@@ -8,14 +8,14 @@
 
 #include <string.h>
 
-/* Whatever prints a stack reads each module of the process, and so afid's library. */
+/* afid's library is ignored because code that prints a stack reads every module of the process. */
 bool path_event_is_ignored(const Observer *observer, const char *path) {
     return path_is_system(path) || strcmp(path, observer->log->header->library) == 0 ||
            (observer->toolchain[0] && path_below(path, observer->toolchain)) ||
            (observer_in_tool(observer) && path_is_driver_cache(path));
 }
 
-/* Returns its length, or 0. */
+/* Writes the absolute path and returns its length, or 0 on failure. */
 static size_t make_absolute(Observer *observer, PathAt at, char path[PATH_MAX]) {
     StrBuffer buffer = str_buffer(path, PATH_MAX);
     if (at.path[0] != '/' && at.dir == AT_FDCWD)
@@ -48,7 +48,7 @@ static LogEvent *write_event(Observer *observer, const PathEvent *facts, const c
     return event;
 }
 
-/* Out of line, so that the common calls need only one path's worth of stack. */
+/* Not inlined, so that the common calls have only one path on their stack. */
 __attribute__((noinline)) static LogEvent *write_rename(Observer *observer, const PathEvent *facts,
                                                         const char *path, size_t size) {
     char second[PATH_MAX];

@@ -8,11 +8,11 @@
 #include <string.h>
 
 enum {
-    SPARE_BYTES = 1024, /* behind a short read that filled its buffer, for the reads that follow */
+    SPARE_BYTES = 1024, /* reserved after a small read, so that later reads can join its event */
     MAX_CHUNK = 1 << 20,
 };
 
-/* A negative errno if it cannot be had. */
+/* Returns the option's value, or a negative errno. */
 static int get_option(int fd, int name) {
     int value = 0;
     socklen_t size = sizeof value;
@@ -40,7 +40,7 @@ static LogSocket *facts_of(LogEvent *event) {
     return (LogSocket *)event->data;
 }
 
-/* The event is still to be published. */
+/* Reserves and fills in the event of a socket. The caller publishes it. */
 static LogEvent *add_socket(Observer *observer, int fd, SocketRole role, EventId *id) {
     EventLog *log = observer->log;
     int type = get_option(fd, SO_TYPE);
@@ -86,7 +86,8 @@ LogEvent *sockets_find(Observer *observer, const Stamp *stamp) {
     return event && event->type == EVENT_SOCKET ? event : NULL;
 }
 
-/* The others are the program's own mistakes, which it will make again. */
+/* Whether the error depends on the outside world. Other errors are the program's own mistakes,
+ * which it repeats in a replay. */
 static bool comes_from_outside(int error) {
     static const int errors[] = {ECONNREFUSED, ECONNRESET, EPIPE,    ETIMEDOUT,     ENETUNREACH,
                                  EHOSTUNREACH, EHOSTDOWN,  ENETDOWN, EADDRNOTAVAIL, EADDRINUSE,
@@ -179,7 +180,7 @@ static LogEvent *add_received(EventLog *log, LogEvent *connection, size_t capaci
     return event;
 }
 
-/* A reader of single bytes would otherwise fill the log. */
+/* Appends to the last event if it can, or a reader of single bytes would fill the log. */
 static bool grow_last(EventLog *log, LogEvent *connection, BufferCursor *bytes, unsigned flags) {
     EventId last = log->header->last_received;
     LogEvent *event = last && !(flags & EVENT_PEEKED) ? eventlog_event(log, last) : NULL;
@@ -223,13 +224,13 @@ static void add_bytes(EventLog *log, LogEvent *connection, BufferCursor bytes, u
         event->flags = (uint16_t)(flags | (bytes.left > 0 ? EVENT_FILLED : 0));
         eventlog_publish(event, EVENT_RECEIVED);
         log->header->last_received = id;
-        /* The longest peek that is of use to a parser fits in one event. */
+        /* One event holds more than any parser peeks at. */
         if (flags & EVENT_PEEKED)
             return;
     }
 }
 
-/* An end, and an error, are each noted once. */
+/* Notes the end of the stream or an error, each at most once for a connection. */
 static void add_ending(EventLog *log, LogEvent *connection, int error) {
     uint32_t bit = error ? 2 : 1;
     LogEvent *event = atomic_fetch_or(&facts_of(connection)->endings, bit) & bit

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    MIN_CHUNK = 1024, /* leaves room, so that a reader of single bytes does not fill the log */
+    MIN_CHUNK = 1024, /* later reads join a chunk, or single bytes would fill the log */
     MAX_CHUNK = 1 << 20,
     MAX_PARENT_MESSAGE = 200,
 };
@@ -133,7 +133,7 @@ void streams_note_read(Observer *observer, const Stream *stream, const struct io
         /* Without the terminal's mode, a password cannot be told from other keys. */
         eventlog_flag(observer->log, count > 0 ? LOG_INPUT_LOST : 0);
     } else if (count > 0 || (mode.c_lflag & ICANON)) {
-        /* Out of line mode, an empty read is a time-out and not Ctrl-D. */
+        /* Outside line mode, an empty read is a time-out and not Ctrl-D. */
         add_typed(observer, stream, cursor,
                   !(mode.c_lflag & ICANON) ? EVENT_RAW
                   : mode.c_lflag & ECHO    ? 0
@@ -163,7 +163,8 @@ static void add_to_tail(LogTail *tail, BufferCursor cursor) {
             memcpy(tail->bytes + position % LOG_TAIL_SIZE, run.iov_base, run.iov_len);
 }
 
-/* A program's own stderr tells how it failed, wherever a test runner or script has sent it. */
+/* Keeps the tail of this program's own stderr. It tells how the program failed, wherever a test
+ * runner or script has sent it. */
 static void add_own_errors(Observer *observer, BufferCursor cursor) {
     LogHeader *header = observer->log->header;
     if (!observer->errors && header->tail_count < LOG_MAX_TAILS) {

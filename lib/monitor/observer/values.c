@@ -38,7 +38,8 @@ static LogEvent *add_readings_event(Observer *observer, Readings *readings, uint
     return readings->event = event;
 }
 
-/* A signal handler that reads the same clock in between loses its reading, and no more. */
+/* If a signal handler reads the same clock in the middle of this, its reading is lost, but nothing
+ * is corrupted. */
 bool values_note_reading(Observer *observer, Readings *readings, uint64_t thread,
                          ValueSource source, int64_t time) {
     LogEvent *event = readings->event;

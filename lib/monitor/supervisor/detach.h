@@ -1,7 +1,8 @@
+/* Turns a fork of the wrapper into a helper process that holds nothing of the command's. */
 #pragma once
 
 #include <stddef.h>
 
-/* For a fork of the wrapper: lets go of the command's directory and of all descriptors but `kept`,
- * and takes a name that `pkill` does not mistake for the wrapper's or the command's. */
+/* Leaves the command's directory, closes all descriptors but `kept`, and renames the process so
+ * that `pkill` does not mistake it for the wrapper or the command. */
 void detach_helper(const char *name, const int *kept, size_t count);

@@ -1,5 +1,5 @@
-/* A program's start, as seen just before exec. It is noted if the call looks sure to succeed, since
- * the program may crash before it makes a call of its own. */
+/* Notes a program's start at its stopped call to exec. The start is noted beforehand, if the exec
+ * looks sure to succeed, because the program may crash before it makes a call of its own. */
 #include "monitor/supervisor/internal.h"
 
 #include "base/paths.h"
@@ -57,7 +57,7 @@ static void prepend(char **words, const char *word) {
     words[0] = strdup(word);
 }
 
-/* For a script, does to the arguments what the kernel will. Returns the file that is to run. */
+/* For a script, changes the arguments as the kernel will. Returns the file that is to run. */
 static const char *resolve_script(const char *path, const char *given, char **arguments,
                                   ScriptLine *line) {
     if (!program_read_script_line(path, line) || !arguments[0])

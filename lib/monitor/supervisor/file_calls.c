@@ -1,5 +1,6 @@
-/* Calls on files. A listener never learns how a call ends, so that is foreseen from what is there
- * just before it. What is foreseen wrongly shows up in the confirming replay. */
+/* Handles the stopped calls on files. A listener never learns a call's result, so that is predicted
+ * from the state of the file system just before the call. The confirming replay shows up a wrong
+ * prediction. */
 #include "monitor/supervisor/internal.h"
 
 #include "base/paths.h"
@@ -16,7 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* As libc would return it. */
+/* Sets errno, and returns what a libc function would. */
 static long as_libc_result(int error) {
     errno = error;
     return error ? -1 : 0;
@@ -26,7 +27,7 @@ static int errno_of(long result) {
     return result < 0 ? errno : 0;
 }
 
-/* Why no entry can be added to or taken from the path's folder, or 0. */
+/* Returns the errno with which adding or removing this path in its folder would fail, or 0. */
 static int folder_write_error(const char *path) {
     char folder[PATH_MAX];
     size_t length = strlen(path);
@@ -42,7 +43,7 @@ static Stamp entry_at(const char *path) {
     return stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
 }
 
-/* Opening a FIFO or a device would be felt by others. */
+/* Only a regular file is really opened, because opening a FIFO or a device has side effects. */
 static void note_read(Tracee *tracee, Observer *observer, PathAt at, int flags) {
     int kept = flags & (O_NOFOLLOW | O_DIRECTORY);
     bool is_plain = S_ISREG(stamp_of_path(AT_FDCWD, at.path, 0).mode) && !(flags & O_PATH);
@@ -134,7 +135,7 @@ static void note_move(Observer *observer, PathAt from, const Request *request) {
         as_libc_result(is_taken || !entry_at(from.path).mode ? EPERM : folder_write_error(to)));
 }
 
-/* The folder gives us its entries in the order in which the program gets them. */
+/* Lists the folder here, which gives the entries in the same order as the program gets them. */
 static void note_listing(Tracee *tracee, Observer *observer, const Request *request) {
     int theirs = tracee_copy_fd(tracee, request_descriptor(request));
     char path[PATH_MAX];

@@ -1,3 +1,8 @@
+/* The `seccomp-keeper` process, which keeps the listeners of all filters open.
+ *
+ * A filtered call fails once nobody holds its listener, and programs may outlive the wrapper. So
+ * the keeper waits until the wrapper has ended, however that happens. It then lets every call pass,
+ * until the last filtered process is gone. */
 #include "monitor/supervisor/internal.h"
 
 #include "monitor/calls/handover.h"

@@ -1,5 +1,5 @@
-/* Calls that take random bytes. A listener never learns what the kernel gives, so it takes the
- * kernel's bytes itself and hands them on. */
+/* Handles the stopped calls that take random bytes. A listener cannot see what the kernel would
+ * return, so it gets the bytes from the kernel itself, notes them and passes them on. */
 #include "monitor/supervisor/internal.h"
 
 #include "base/sys.h"

@@ -1,8 +1,9 @@
-/* Calls on stdin, stdout and stderr.
+/* Handles the stopped calls on stdin, stdout and stderr.
  *
- * A write is read from the program's memory and goes on. A read of a pipe or a terminal is made
- * here in the program's place, on the same open file and for as many bytes as it asked for, but
- * only once there are some: so nothing is taken that the program would have left. */
+ * The bytes of a write are copied from the program's memory, and the write then goes on. A read of
+ * a pipe or a terminal is made here in the program's place, on the same open file and with the same
+ * size. It is made only once bytes are available, so nothing is consumed that the program would
+ * have left. */
 #include "monitor/supervisor/internal.h"
 
 #include "base/buffers.h"
@@ -24,7 +25,8 @@
 
 enum {
     MAX_TRANSFER = 1 << 20,
-    /* Nothing tells a listener that a signal has come for a thread that it holds, so it looks. */
+    /* A listener is not told when a signal arrives for a stopped thread, so it polls at these
+     * intervals. */
     LOOK_SOON_MS = 5,
     LOOK_LATER_MS = 50,
     MAX_BLOCK_US = 100000,
@@ -53,18 +55,18 @@ static void note_write(const Tracee *tracee, const Request *request) {
     close(fd);
 }
 
-/* The tracee may get stdin on a descriptor where it is not tapped. */
+/* Notes that the tracee may now read stdin from a descriptor that the filter does not stop. */
 static void note_untapped_stdin(Tracee *tracee) {
     Observer *observer = tracee_observer(tracee);
     if (observer->may_run_project_code && !S_ISREG(observer->input.mode))
         eventlog_flag(observer->log, LOG_INPUT_LOST);
 }
 
-/* The wrapper's own descriptor for what the tracee names, or -1. */
+/* Opens the tracee's stdin or terminal in this process. Returns the descriptor, or -1. */
 static int open_same_stream(const Tracee *tracee, const Request *request, bool is_terminal,
                             int flags) {
     ProcPath input = proc_fd_path(request->thread, STDIN_FILENO);
-    /* With no descriptor 0, the program counts on getting that. */
+    /* A program that has closed descriptor 0 expects the open to return that number. */
     if (!request_has_descriptor(request, STDIN_FILENO) ||
         (is_terminal && getsid(tracee->pid) != getsid(0)))
         return -1;
@@ -106,7 +108,8 @@ static void on_alarm(int signal) {
     (void)signal;
 }
 
-/* Another reader may have been faster, and the wrapper must not be stuck for that. */
+/* Reads with a time limit. Another reader may have taken the bytes first, and the wrapper must not
+ * block. */
 static ssize_t read_briefly(int fd, size_t size) {
     static timer_t timer;
     static bool has_timer;
@@ -130,7 +133,7 @@ static ssize_t read_briefly(int fd, size_t size) {
     return count;
 }
 
-/* False if it has to wait on. */
+/* Makes the read and answers the call. Returns false if it has to keep waiting. */
 static bool read_for_tracee(const PendingRead *pending) {
     const Request *request = &pending->request;
     struct iovec buffers[REQUEST_MAX_BUFFERS];
@@ -140,7 +143,8 @@ static bool read_for_tracee(const PendingRead *pending) {
     if (count == -EINTR)
         return false;
     if (count < 0) {
-        /* A terminal refuses the wrapper while the program is in a foreground group of its own. */
+        /* A terminal gives the wrapper EIO while the program is in a foreground group of its
+         * own. */
         if (count == -EIO)
             eventlog_flag(pending->tracee->image->observer.log, LOG_INPUT_LOST);
         request_continue(request);
@@ -156,14 +160,16 @@ static bool read_for_tracee(const PendingRead *pending) {
     return true;
 }
 
-/* The kernel stops a reader in the background, and makes the call again after `fg`. */
+/* A read from the background is left to the kernel, which stops the reader and repeats the call
+ * after `fg`. */
 static bool is_in_background(const PendingRead *pending, const ProcStat *thread) {
     return thread->foreground > 0 && thread->foreground != thread->group &&
            tcgetpgrp(pending->fd) == thread->foreground;
 }
 
-/* Whether the call has been answered. A held thread sleeps lightly until a signal comes, and deeply
- * from then on. The kernel's own read then meets that signal, as it would have without us. */
+/* Returns whether the call has been answered. A stopped thread is in state S until a signal
+ * arrives, and in state D from then on. In that case the kernel is left to make the read, so that
+ * the signal interrupts it as it would without afid. */
 static bool try_to_answer(const PendingRead *pending, int64_t now) {
     const Request *request = &pending->request;
     struct pollfd input = {pending->fd, POLLIN, 0};
@@ -192,7 +198,7 @@ static int64_t deadline_of(int fd, int64_t now) {
     return now + mode.c_cc[VTIME] * (100 * NS_PER_MS);
 }
 
-/* Whether the call is now in the hands of a Reading. */
+/* Queues the read as a PendingRead. Returns false if it is to be left to the kernel. */
 static bool begin_read(Supervisor *supervisor, const Filter *filter, Tracee *tracee,
                        const Request *request) {
     Observer *observer = tracee_observer(tracee);

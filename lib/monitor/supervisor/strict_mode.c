@@ -19,7 +19,8 @@ enum {
     STACK_ALIGNMENT = 16,
 };
 
-/* A struct sock_fprog of either word size, and the code that it points to. */
+/* What is put on the thread's stack: a struct sock_fprog of either word size, and the code that it
+ * points to. */
 typedef struct {
     union {
         uint64_t native[2];
@@ -28,7 +29,8 @@ typedef struct {
     struct sock_filter code[FILTER_STRICT_LENGTH];
 } Payload;
 
-/* False if the thread has ended. The status of the wrapper's own child is left to the wrapper. */
+/* Returns false if the thread has ended. The exit status of the wrapper's own child is not
+ * consumed, because the wrapper needs it. */
 static bool await_stop(const Tracee *tracee, int thread, int *status) {
     siginfo_t news = {0};
     TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)thread, &news, WEXITED | WSTOPPED | WNOWAIT | __WALL));
@@ -49,7 +51,7 @@ static bool run_to_call(const Tracee *tracee, int thread, int *status) {
     return true;
 }
 
-/* Returns its address, or 0. */
+/* Returns the address of the filter, or 0. */
 static uint64_t put_filter_on_stack(const Request *request) {
     uint32_t architecture = request->notification.data.arch;
     Payload payload;
@@ -89,7 +91,8 @@ void strict_mode_enter(const Tracee *tracee, const Request *request) {
     int status = 0;
     if (!await_stop(tracee, thread, &status))
         return;
-    /* A signal handler could make a call that waits for this process to answer. */
+    /* Block all signals: a handler could make a filtered call, which would deadlock with this
+     * process. */
     uint64_t mask = 0;
     uint64_t all = UINT64_MAX;
     ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask);

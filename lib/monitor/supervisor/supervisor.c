@@ -46,13 +46,13 @@ Supervisor *supervisor_new(EventLog *log) {
     return supervisor;
 }
 
-/* Anybody can connect, but only a process that we may look into gets a filter. */
+/* Anybody can connect, but only a process whose memory the supervisor may read gets a filter. */
 static bool can_watch_peer(int connection) {
     struct ucred peer;
     socklen_t size = sizeof peer;
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || peer.uid != geteuid())
         return false;
-    /* With the right to read its memory, it is only the address that is wrong. */
+    /* Reading address 0 fails with EFAULT if the right is there, and with EPERM if it is not. */
     char byte;
     long result = sys_call(SYS_process_vm_readv, peer.pid, (&(struct iovec){&byte, 1}), 1,
                            (&(struct iovec){NULL, 1}), 1, 0);
@@ -108,7 +108,7 @@ static bool is_probe_for_us(const Request *request) {
            strcmp(path, PROC_SUPERVISOR_PROBE) == 0;
 }
 
-/* libc asks for nscd by itself, and does without. */
+/* A connection to nscd is ignored: libc tries that by itself, and works without it. */
 static void note_socket_call(Tracee *tracee, const Request *request) {
     Observer *observer = tracee_observer(tracee);
     struct sockaddr_un address = {0};
@@ -185,7 +185,8 @@ static int poll_until(struct pollfd *fds, size_t count, int64_t deadline) {
     return ppoll(fds, count, &timeout, NULL);
 }
 
-/* Whether `fd` is readable. Ends come first, so that each is noted before what its parent does. */
+/* Polls once and handles what is ready. Returns whether `fd` is readable. Ended processes come
+ * first, so that an exit is noted before the parent's next call. */
 static bool serve_once(Supervisor *supervisor, int fd, int64_t deadline) {
     int64_t due = stream_calls_poll(supervisor);
     size_t count = 0;

@@ -1,10 +1,10 @@
-/* The seccomp monitor: watches from outside the programs that the preload library cannot enter.
+/* The seccomp monitor, which watches from outside the programs that the preload library cannot
+ * enter.
  *
- * Such a program is started through the trampoline, which calls the supervisor, installs a filter,
- * hands its listener over and becomes the program. The supervisor runs in the wrapper, because
- * only an ancestor may look into a process on systems with Yama. A filtered call fails once nobody
- * holds its listener, so each listener also goes to a keeper: a process that lets all calls pass
- * from the wrapper's end, however that comes, until the last filtered process has ended. */
+ * Such a program is started through afid-enter, the "trampoline". That connects to the supervisor,
+ * installs a filter, hands over its listener and executes the program. The supervisor runs in the
+ * wrapper, because with Yama only an ancestor may read a process's memory. Each listener also goes
+ * to a second process, which takes over when the wrapper ends (keeper.c). */
 #pragma once
 
 #include "monitor/eventlog/eventlog.h"
@@ -14,25 +14,27 @@
 
 typedef struct Supervisor Supervisor;
 
-/* NULL if trampolines cannot reach it; their programs then run unwatched. */
+/* Returns NULL if its socket cannot be made. Programs that need it then run unwatched. */
 Supervisor *supervisor_new(EventLog *log);
 
 /* Answers calls until `fd` is readable, or until CLOCK_MONOTONIC reaches `deadline`. `fd` may be
  * -1, and `supervisor` NULL. */
 void supervisor_serve(Supervisor *supervisor, int fd, int64_t deadline);
 
-/* Before the wrapper stops: gives programs a moment to handle their own stop signal. */
+/* Call it before the wrapper stops itself. Answers calls for a moment more, so that programs can
+ * handle their own stop signal. */
 void supervisor_settle(Supervisor *supervisor);
 
 /* Leaves the programs that still run to the keeper. */
 void supervisor_free(Supervisor *supervisor);
 
-/* The trampoline's side: connect to this address; receive one byte and the keeper's socket; send
- * the listener with one byte to the keeper, and with a Greeting to the supervisor. */
+/* Returns the address that the trampoline connects to. It then receives one byte with the keeper's
+ * socket. It sends its listener to the keeper with one byte, and to the supervisor with a
+ * FilterInfo. */
 struct sockaddr_un supervisor_address(const LogAddress *log);
 
 typedef struct {
-    EventId process; /* the parent of the program to come, as in LogAddress */
+    EventId process; /* these two as in the LogAddress of the program's parent */
     EventId tool;
     int holds_calls; /* as in filter.h */
 } FilterInfo;

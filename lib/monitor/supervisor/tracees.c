@@ -1,4 +1,5 @@
-/* The processes below a filter, which are known only by the calls that they make. */
+/* Keeps track of the processes under a filter. The supervisor learns of a process only when it
+ * makes a stopped call. */
 #include "monitor/supervisor/internal.h"
 
 #include "base/proc.h"
@@ -50,7 +51,7 @@ static Tracee *find(const Supervisor *supervisor, int pid) {
 
 static int process_of(Supervisor *supervisor, int thread) {
     typeof(&supervisor->threads[0]) known = &supervisor->threads[thread % KNOWN_THREADS];
-    /* Threads end unnoticed, and their numbers are given out again. */
+    /* Check the cached entry: threads end unnoticed, and their ids are reused. */
     if (known->thread != thread || sys_call(SYS_tgkill, known->pid, thread, 0) < 0) {
         known->thread = thread;
         known->pid = (int)proc_status_field(thread, "Tgid", 10);
@@ -58,7 +59,8 @@ static int process_of(Supervisor *supervisor, int thread) {
     return known->pid;
 }
 
-/* Forks in between may not have made a call. */
+/* Returns the nearest ancestor that is known. The parent is unknown if it has made no stopped
+ * call. */
 static Tracee *nearest_ancestor(const Supervisor *supervisor, int pid) {
     Tracee *ancestor = NULL;
     while (!ancestor && pid > 1 && pid != supervisor->log->address.holder)
@@ -91,7 +93,7 @@ Observer *tracee_observer(const Tracee *tracee) {
     return &image->observer;
 }
 
-/* The same file, pipe or terminal, with the same flags and position. */
+/* Opens the process's file, pipe or terminal through /proc, with the same flags and position. */
 static int open_again(int pid, int number) {
     ProcPath link = proc_fd_path(pid, number);
     char target[PATH_MAX];
@@ -103,7 +105,7 @@ static int open_again(int pid, int number) {
     const char *position = str_after(facts, "pos:\t");
     const char *flags = strstr(facts, "flags:\t");
     unsigned mode = stamp_of_path(AT_FDCWD, link.text, 0).mode;
-    /* Opening a FIFO or another device would be felt. */
+    /* Opening a FIFO or another device has side effects. */
     if (!position || !flags ||
         !(S_ISREG(mode) || S_ISDIR(mode) || str_after(target, "pipe:") ||
           str_after(target, "/dev/pts/") ||
@@ -117,7 +119,7 @@ static int open_again(int pid, int number) {
     return fd;
 }
 
-/* A container's default profile denies taking a descriptor, but not opening it anew. */
+/* A container's default profile denies pidfd_getfd, but allows opening the file through /proc. */
 int tracee_copy_fd(const Tracee *tracee, int number) {
     int fd = (int)sys_call(SYS_pidfd_getfd, tracee->pidfd, number, 0);
     return fd == -EPERM || fd == -ENOSYS ? open_again(tracee->pid, number) : fd;
@@ -129,7 +131,8 @@ void tracee_note_exit(Supervisor *supervisor, Tracee *tracee, int status) {
     observer_note_end(tracee_observer(parent ? parent : tracee), tracee->pid, status);
 }
 
-/* A signal's number is there for a zombie, and on newer kernels after its parent has waited. */
+/* Returns the wait status, or -1. It can be read while the process is a zombie, and since Linux
+ * 6.15 also afterwards. */
 static int status_of(const Tracee *tracee) {
     ProcStat zombie = proc_stat(tracee->pid);
     PidInfo info = {.mask = PID_INFO_EXIT};
