@@ -1,7 +1,7 @@
 # What an installation has besides programs and hooks, and the .deb: `cpack` in the build folder.
-install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/afid)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md DESTINATION share/doc/afid)
 install(FILES ../LICENSE DESTINATION share/doc/afid RENAME copyright)
-install(DIRECTORY ../docs DESTINATION share/doc/afid)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/afid)
 afid_data(afid-server.1 share/man/man1/afid-server.1)
 afid_data(apparmor/afid share/afid/apparmor/afid)
 

@@ -1,0 +1,3 @@
+CFLAGS = -g
+
+expenses: expenses.c
