@@ -1,93 +1,82 @@
-/* Copies the store in a thread, soon after it has changed. A large store is copied less often, so
- * that copying takes no more than a small share of the time. */
-#include "daemon.h"
+#include "backup.h"
 
 #include "project/quota.h"
 
 enum {
-    DELAY_MS = 1000, /* the replays that follow a change come first */
-    REST_FACTOR = 100,
+    DELAY_S = 1,       /* so that the replays which follow a change come first */
+    REST_FACTOR = 100, /* the pause after a copy, in multiples of the time that it took */
     MAX_REST_S = 600,
 };
 
-void backup_start(Daemon *daemon) {
-    daemon->backup.changes = store_copy_changes(daemon->storage.home_path);
+void backup_init(Backup *backup, Worker *worker) {
+    *backup = (Backup){.worker = worker, .changes = store_copy_changes(worker->home_path)};
 }
 
-static bool is_outdated(const Daemon *daemon) {
-    return store_changes(daemon->storage.store, store_pending(daemon->storage.store)) !=
-           daemon->backup.changes;
-}
-
-static void report(Daemon *daemon, const GError *error) {
-    daemon_log("the store is not copied: %s", error->message);
-    if (error->code == AFID_ERROR_DAMAGED)
-        lifetime_recover_store(daemon);
-}
-
-/* After a failure, the next change of the store brings the next attempt. */
+/* After a failure, the next attempt comes with the next change of the store. */
 static gboolean on_done(gpointer data) {
     Backup *backup = data;
-    Daemon *daemon = g_thread_join(g_steal_pointer(&backup->thread));
+    g_thread_join(g_steal_pointer(&backup->thread));
     int64_t now = clock_now(CLOCK_MONOTONIC);
     backup->earliest = now + MIN(REST_FACTOR * (now - backup->started), MAX_REST_S * NS_PER_S);
-    if (backup->error)
-        report(daemon, backup->error);
-    g_clear_error(&backup->error);
-    daemon->space.has_changed = true;
-    daemon_advance(daemon);
+    g_autoptr(GError) error = g_steal_pointer(&backup->error);
+    if (error)
+        g_message("the store is not copied: %s", error->message);
+    if (error && error->code == AFID_ERROR_DAMAGED)
+        worker_leave_to_recover(backup->worker);
+    backup->worker->must_measure = true;
+    worker_wake(backup->worker, 0);
     return G_SOURCE_REMOVE;
 }
 
-static gpointer work(gpointer data) {
-    Daemon *daemon = data;
-    Backup *backup = &daemon->backup;
-    store_save_copy(daemon->storage.home, daemon->storage.home_path, &backup->cancelled,
+static gpointer run(gpointer data) {
+    Backup *backup = data;
+    store_save_copy(backup->worker->home, backup->worker->home_path, &backup->is_cancelled,
                     &backup->error);
     g_idle_add(on_done, backup);
-    return daemon;
+    return NULL;
 }
 
-bool backup_has_work(const Daemon *daemon) {
-    return daemon->backup.thread ||
-           (is_outdated(daemon) && !quota_is_exhausted(daemon->storage.home));
+bool backup_has_work(const Backup *backup, GError **error) {
+    return backup->thread || (store_changes(backup->worker->store, error) != backup->changes &&
+                              !*error && !quota_is_exhausted(backup->worker->home));
 }
 
-void backup_review(Daemon *daemon) {
-    Backup *backup = &daemon->backup;
-    if (backup->thread || !backup_has_work(daemon))
+void backup_start(Backup *backup, bool at_once, GError **error) {
+    if (backup->thread || !backup_has_work(backup, error))
         return;
     int64_t now = clock_now(CLOCK_MONOTONIC);
-    backup->due = backup->due ? backup->due : MAX(now + DELAY_MS * NS_PER_MS, backup->earliest);
-    bool is_awaited =
-        server_has_waiter(daemon, WAIT_FOR_PACKING) && !daemon->prover && daemon->running->len == 0;
-    if (now < backup->due && !is_awaited) {
-        daemon_advance_later(daemon, (unsigned)((backup->due - now) / NS_PER_MS) + 1);
+    backup->due = backup->due ? backup->due : MAX(now + DELAY_S * NS_PER_S, backup->earliest);
+    if (now < backup->due && !at_once) {
+        worker_wake(backup->worker, backup->due - now);
         return;
     }
-    *backup = (Backup){
-        .changes = store_changes(daemon->storage.store, store_pending(daemon->storage.store)),
-        .started = now};
-    backup->thread = g_thread_new("backup", work, daemon);
+    int64_t changes = store_changes(backup->worker->store, error);
+    if (*error)
+        return;
+    *backup = (Backup){.worker = backup->worker, .changes = changes, .started = now};
+    backup->thread = g_thread_new("backup", run, backup);
 }
 
-void backup_stop(Daemon *daemon) {
-    Backup *backup = &daemon->backup;
+void backup_stop(Backup *backup) {
     if (!backup->thread)
         return;
-    backup->cancelled = true;
-    g_thread_join(g_steal_pointer(&backup->thread));
+    backup->is_cancelled = true;
+    g_thread_join(backup->thread);
     g_idle_remove_by_data(backup);
     g_clear_error(&backup->error);
-    backup_start(daemon);
+    backup_init(backup, backup->worker);
 }
 
-bool backup_now(Daemon *daemon, GError **error) {
-    backup_stop(daemon);
-    int64_t changes = store_changes(daemon->storage.store, store_pending(daemon->storage.store));
-    if (changes != store_copy_changes(daemon->storage.home_path) &&
-        !store_save_copy(daemon->storage.home, daemon->storage.home_path, NULL, error))
+bool backup_now(Backup *backup) {
+    const Worker *worker = backup->worker;
+    backup_stop(backup);
+    g_autoptr(GError) error = NULL;
+    int64_t changes = store_changes(worker->store, &error);
+    if (!error && changes != store_copy_changes(worker->home_path))
+        store_save_copy(worker->home, worker->home_path, NULL, &error);
+    if (error)
         return false;
-    daemon->backup = (Backup){.changes = changes, .earliest = daemon->backup.earliest};
+    backup->changes = changes;
+    backup->due = 0;
     return true;
 }

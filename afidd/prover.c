@@ -1,105 +1,61 @@
-#include "daemon.h"
+#include "prover.h"
 
-#include "store/blobs.h"
+#include "faults/prove/prove.h"
 
-#include <sys/eventfd.h>
-
-struct Prover {
-    Daemon *daemon;
-    GThread *thread;
-    int cancel_fd;
-    int hold;
-    bool met_disk_trouble;
-    char *damage;
-    int64_t fault;
-    Triple triple;
-    bool is_verified;
-    StoreUpdate *update;
-    GError *error;
-};
-
-const Triple *prover_next_triple(Store *store, const Fault *fault) {
-    for (guint i = fault->triples->len; i-- > 0;) {
-        const Triple *triple = fault->triples->pdata[i];
-        g_autoptr(Proof) proof = store_proof(store, triple, store_pending(store));
-        if (resolution_is_fix(triple->resolution) &&
-            (!proof || (proof->status == PROOF_VERIFIED && !proof->isolation)))
-            return triple;
-    }
-    return NULL;
-}
-
-static void prover_free(Prover *prover) {
-    g_thread_join(prover->thread);
-    g_idle_remove_by_data(prover);
-    fd_clear(&prover->hold);
-    fd_clear(&prover->cancel_fd);
-    store_update_free(prover->update);
+static void clear(Prover *prover) {
+    job_clear(&prover->job);
+    store_update_free(prover->result);
     g_clear_error(&prover->error);
-    g_free(prover->damage);
-    g_free(prover);
+    *prover = (Prover){0};
 }
 
-static gboolean on_done(gpointer data) {
-    Prover *prover = data;
-    Daemon *daemon = prover->daemon;
-    if (scheduler_distrusts(daemon, prover->met_disk_trouble)) {
-        g_clear_pointer(&daemon->prover, prover_free);
-        return G_SOURCE_REMOVE;
-    }
+static void store_result(const Prover *prover) {
+    Worker *worker = prover->job.worker;
     g_autoptr(GError) error = NULL;
-    if (prover->damage)
-        postpone_fault(daemon, prover->fault, prover->damage);
-    else if (prover->update)
-        store_update_apply(daemon, prover->update, &error);
+    if (prover->job.damage)
+        worker_postpone_fault(worker, prover->fault, prover->job.damage);
+    else if (prover->result)
+        updates_apply(worker->life, prover->result, &error);
     else if (prover->error->code != AFID_ERROR_DAMAGED)
-        postpone_fault(daemon, prover->fault, prover->error->message);
-    g_clear_pointer(&daemon->prover, prover_free);
-    /* The fault may have been forgotten meanwhile. */
-    if (!error || error->code == AFID_ERROR_DAMAGED) {
-        daemon_advance(daemon);
-        return G_SOURCE_REMOVE;
-    }
-    daemon_meet_trouble(daemon, error);
-    return G_SOURCE_REMOVE;
+        worker_postpone_fault(worker, prover->fault, prover->error->message);
+    worker->must_measure = true;
+    /* AFID_ERROR_DAMAGED only means that the fault has been forgotten meanwhile. */
+    if (error && error->code != AFID_ERROR_DAMAGED)
+        worker_fail(worker, error);
+    else
+        worker_wake(worker, 0);
 }
 
-static gpointer work(gpointer data) {
-    Prover *prover = data;
-    const Storage *storage = &prover->daemon->storage;
-    Effort effort = {prover->cancel_fd, PROVE_BUDGET_S * NS_PER_S, NULL};
-    FaultJob *job =
-        fault_job_new(storage->home, storage->home_path, prover->fault, effort, &prover->error);
-    if (job) {
-        prover->update = (prover->is_verified ? prove_isolate : prove_verify)(job, &prover->triple);
-        fault_job_free(job);
-    }
-    prover->met_disk_trouble = error_take_disk_trouble();
-    prover->damage = error_take_damage();
-    g_idle_add(on_done, prover);
-    return NULL;
+static void on_done(Job *job) {
+    if (!job_is_spoiled(job))
+        store_result((Prover *)job);
+    clear((Prover *)job);
 }
 
-void prover_start(Daemon *daemon) {
-    Store *store = daemon->storage.store;
-    g_autoptr(Fault) fault =
-        daemon->prover ? NULL : store_unproven_fault(store, store_pending(store));
-    const Triple *triple = fault ? prover_next_triple(store, fault) : NULL;
-    if (!triple)
+static void run(Job *job) {
+    Prover *prover = (Prover *)job;
+    Effort effort = {job->cancel_fd, PROVE_BUDGET_S * NS_PER_S, NULL};
+    g_autoptr(FaultJob) fault_job = fault_job_new(job->worker->home, job->worker->home_path,
+                                                  prover->fault, effort, &prover->error);
+    if (fault_job)
+        prover->result =
+            (prover->is_verified ? prove_isolate : prove_verify)(fault_job, &prover->triple);
+}
+
+void prover_start(Prover *prover, Worker *worker, GError **error) {
+    g_autoptr(Fault) fault = prover->is_running ? NULL : store_unproven_fault(worker->store, error);
+    const Triple *triple = fault ? states_unproven_triple(worker->store, fault, error) : NULL;
+    g_autoptr(Proof) proof = triple ? store_proof(worker->store, triple, error) : NULL;
+    if (!triple || *error)
         return;
-    g_autoptr(Proof) proof = store_proof(store, triple, store_pending(store));
-    Prover *prover = daemon->prover = g_new0(Prover, 1);
-    *prover = (Prover){.daemon = daemon,
-                       .cancel_fd = eventfd(0, EFD_CLOEXEC),
-                       .hold = blobs_hold(daemon->storage.home),
-                       .fault = fault->id,
-                       .triple = *triple,
-                       .is_verified = proof != NULL};
-    prover->thread = g_thread_new("prover", work, prover);
+    *prover = (Prover){
+        .is_running = true, .fault = fault->id, .triple = *triple, .is_verified = proof != NULL};
+    job_start(&prover->job, worker, run, on_done);
 }
 
-void prover_stop(Daemon *daemon) {
-    if (daemon->prover)
-        eventfd_write(daemon->prover->cancel_fd, 1);
-    g_clear_pointer(&daemon->prover, prover_free);
+void prover_stop(Prover *prover) {
+    if (!prover->is_running)
+        return;
+    job_cancel(&prover->job);
+    clear(prover);
 }

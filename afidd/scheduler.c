@@ -1,212 +1,219 @@
-/* Chooses the next trials, and runs each in a thread. The queue is the store itself, so it
- * survives the daemon. Each case goes through its builds in order. */
-#include "daemon.h"
+#include "scheduler.h"
 
+#include "monitor/home/home.h"
 #include "monitor/home/running.h"
-#include "project/quota.h"
-#include "store/blobs.h"
 
-#include <errno.h>
-#include <sys/eventfd.h>
+#include <malloc.h>
+#include <unistd.h>
 
 enum {
-    MAX_TRIALS = 2,
-    /* One that is overdue may hang, and does not count among those. */
-    MAX_WITH_OVERDUE = 8,
-    OVERDUE_S = 2,
-    OVERDUE_FACTOR = 3, /* of the case's own time, on top of that */
-    MAX_MISHAPS = 3,
-    RETRY_FACTOR = 4,
-    /* A command that has run for longer is a server or the like, and is not waited for. */
-    YIELD_S = 5,
-    /* A sandbox is set up at normal priority, which only a build that is longer than this does not
-     * feel. */
-    YIELD_TO_BUILD_S = 120,
-    LOOK_AGAIN_MS = 100,
+    HELD_BUILD_MS = 200, /* between looks at whether a build system has ended */
+    NUMBERING_MS = 250,
+    QUIET_S = 3, /* without builds or replays, before idle work begins */
+    /* No idle work begins during a wrapped command. One that runs for longer than this is probably
+     * a server, and is not waited for. */
+    YIELD_S = 60,
 };
 
-typedef struct {
-    Daemon *daemon;
-    Trial *trial;
-    GThread *thread;
-    bool is_retry;
-    bool cancelled;
-    bool met_disk_trouble;
-    char *damage;
-    int hold;
-    int64_t due; /* when it is overdue */
-} Job;
-
-static void job_free(Job *job) {
-    g_thread_join(job->thread);
-    g_idle_remove_by_data(job);
-    fd_clear(&job->hold);
-    fd_clear(&job->trial->request.cancel_fd);
-    trial_free(job->trial);
-    g_free(job->damage);
-    g_free(job);
+void scheduler_take_spool(Scheduler *scheduler, int client) {
+    Worker *worker = &scheduler->worker;
+    g_autoptr(GError) error = NULL;
+    string_replace(&worker->trouble, NULL);
+    if (!intake_take_spool(worker->intake, client, &error))
+        worker_set_trouble(worker, error);
+    if (!worker->intake->has_stored_entry)
+        return;
+    worker->intake->has_stored_entry = false;
+    worker_resume_faults(worker); /* the entry may have replaced damaged files */
+    worker->last_busy = clock_now(CLOCK_MONOTONIC);
+    worker->must_rewatch = true; /* a build may have made the watched folders anew */
+    worker->must_measure = true;
 }
 
-bool scheduler_distrusts(Daemon *daemon, bool met_disk_trouble) {
-    g_autoptr(GError) error = NULL;
-    daemon->mishaps = met_disk_trouble ? daemon->mishaps + 1 : 0;
-    if (quota_is_exhausted(daemon->storage.home)) {
-        error_set(&error, AFID_ERROR_FAILED, ENOSPC, "cannot replay in %s",
-                  daemon->storage.home_path);
-        daemon_meet_trouble(daemon, error);
-        return true;
-    }
-    bool tries_again = met_disk_trouble && daemon->mishaps <= MAX_MISHAPS;
-    if (tries_again)
-        daemon_advance_later(daemon, 0);
-    return tries_again;
+static void wake_for_intake(Worker *worker) {
+    if (worker->intake->retry_time)
+        worker_wake(worker, worker->intake->retry_time - clock_now(CLOCK_MONOTONIC));
+    if (worker->intake->held_builds->len > 0)
+        worker_wake(worker, HELD_BUILD_MS * NS_PER_MS);
 }
 
-static gboolean on_trial_done(gpointer data) {
-    Job *job = data;
-    Daemon *daemon = job->daemon;
-    g_ptr_array_remove(daemon->running, job);
-    if (scheduler_distrusts(daemon, job->met_disk_trouble)) {
-        job_free(job);
-        return G_SOURCE_REMOVE;
+static bool review_faults(Scheduler *scheduler, GError **error) {
+    FaultLife *life = scheduler->worker.life;
+    life_begin(life, error);
+    bool passes_matter = obsolete_review(life, replays_are_due(&scheduler->replays, error), error);
+    if (!*error)
+        watcher_watch_passes(&scheduler->watcher, passes_matter);
+    if (states_give_numbers(life, clock_now(CLOCK_REALTIME), error))
+        worker_wake(&scheduler->worker, NUMBERING_MS * NS_PER_MS);
+    return life_commit(life, error);
+}
+
+static bool is_quiet(const Worker *worker) {
+    return clock_now(CLOCK_MONOTONIC) - worker->last_busy >= QUIET_S * NS_PER_S &&
+           !running_any(worker->home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0);
+}
+
+static bool has_proofs_or_uploads(const Scheduler *scheduler, GError **error) {
+    return store_count_unproven(scheduler->worker.store, error) > 0 ||
+           uploader_has_work(&scheduler->uploader, error);
+}
+
+/* Idle work that has begun goes on beside later replays. If each build cancelled it, it might never
+ * end. */
+static void start_idle_work(Scheduler *scheduler, GError **error) {
+    Worker *worker = &scheduler->worker;
+    bool is_busy = replays_or_retries_are_due(&scheduler->replays, error);
+    if (is_busy)
+        worker->last_busy = clock_now(CLOCK_MONOTONIC);
+    bool is_idle = !is_busy && is_quiet(worker);
+    if (is_idle || worker_is_awaited(worker, WAIT_FOR_PACKING))
+        packer_start(&scheduler->packer, error);
+    if (is_idle || (!is_busy && worker_is_awaited(worker, WAIT_FOR_PROOFS))) {
+        prover_start(&scheduler->prover, worker, error);
+        uploader_start(&scheduler->uploader, error);
     }
+    if (is_busy)
+        return;
+    malloc_trim(0); /* a large tree or input may have taken much memory for a moment */
+    if (!is_idle &&
+        (packer_has_work(&scheduler->packer) || has_proofs_or_uploads(scheduler, error)))
+        worker_wake(worker, QUIET_S * NS_PER_S);
+}
+
+static bool has_fault_jobs(const Scheduler *scheduler) {
+    return scheduler->replays.running->len > 0 || scheduler->prover.is_running;
+}
+
+static bool must_wait(const Scheduler *scheduler, WaitFlags flags, GError **error) {
+    return ((flags & WAIT_FOR_REPLAYS) && replays_are_due(&scheduler->replays, error)) ||
+           ((flags & WAIT_FOR_PROOFS) && (replays_or_retries_are_due(&scheduler->replays, error) ||
+                                          has_proofs_or_uploads(scheduler, error))) ||
+           ((flags & WAIT_FOR_PACKING) &&
+            (packer_has_work(&scheduler->packer) || backup_has_work(&scheduler->backup, error)));
+}
+
+/* What to tell a waiter whose wait is over, or NULL if all went well. */
+static const char *problem_for(const Scheduler *scheduler, const Waiter *waiter, GError **error) {
+    const Worker *worker = &scheduler->worker;
+    if (waiter->flags == WAIT_FOR_PACKING)
+        return scheduler->packer.trouble;
+    if (worker->trouble)
+        return worker->trouble;
+    /* A client that waits for no replay is not affected by postponed faults. */
+    return waiter->flags || g_hash_table_size(worker->intake->blocked) > 0
+               ? worker_postponed_reason(worker, waiter->folder, error)
+               : NULL;
+}
+
+static void release_waiters(Scheduler *scheduler) {
+    Worker *worker = &scheduler->worker;
+    for (guint i = worker->waiters->len; i-- > 0;) {
+        Waiter *waiter = worker->waiters->pdata[i];
+        g_autoptr(GError) error = NULL;
+        bool can_go_on = !worker->trouble || waiter->flags == WAIT_FOR_PACKING;
+        if (can_go_on && must_wait(scheduler, waiter->flags, &error))
+            continue;
+        const char *problem = problem_for(scheduler, waiter, &error);
+        worker_note_damage(worker);
+        worker_release(worker, waiter, error ? error->message : problem);
+    }
+}
+
+void scheduler_step(Scheduler *scheduler) {
+    Worker *worker = &scheduler->worker;
+    if (worker->leaving != LEAVING_NOT)
+        return;
+    worker_cancel_timer(worker);
     g_autoptr(GError) error = NULL;
-    int64_t fault = job->trial->row->fault;
-    daemon_note_damage(daemon);
-    store_begin(daemon->storage.store, store_pending(daemon->storage.store));
-    if (!job->cancelled && !job->damage)
-        faults_apply_trial(daemon, job->trial, job->is_retry);
-    /* Judging the result reads the history. */
-    g_autofree char *damage = job->damage ? g_strdup(job->damage) : error_take_damage();
-    bool has_added = job->trial->outcome && job->trial->outcome->added->len > 0;
-    daemon->space.has_changed |= has_added;
-    job_free(job);
-    if (damage) {
-        store_roll_back(daemon->storage.store);
-        postpone_fault(daemon, fault, damage);
+    scheduler_take_spool(scheduler, 0);
+    space_check(&scheduler->space);
+    watcher_check(&scheduler->watcher, &error);
+    wake_for_intake(worker);
+    if (review_faults(scheduler, &error)) {
+        replays_start(&scheduler->replays, &error);
+        start_idle_work(scheduler, &error);
+        backup_start(&scheduler->backup,
+                     worker_is_awaited(worker, WAIT_FOR_PACKING) && !has_fault_jobs(scheduler),
+                     &error);
     }
-    if (damage || (has_added ? daemon_commit_with_blobs(daemon, &error)
-                             : store_commit(daemon->storage.store, &error))) {
-        daemon_advance(daemon);
-        return G_SOURCE_REMOVE;
-    }
-    daemon_meet_trouble(daemon, error);
+    worker_note_damage(worker);
+    if (error)
+        worker_set_trouble(worker, error);
+    release_waiters(scheduler);
+    scheduler_leave_if_idle(scheduler);
+}
+
+/* All work that is to be done later has set the worker's timer. */
+static bool is_needed(const Scheduler *scheduler) {
+    const Worker *worker = &scheduler->worker;
+    return scheduler->stays || worker_has_timer(worker) || worker->waiters->len > 0 ||
+           server_has_subscribers(worker->server) || has_fault_jobs(scheduler) ||
+           packer_has_work(&scheduler->packer) || scheduler->uploader.pid ||
+           scheduler->backup.thread;
+}
+
+static gboolean on_idle_timer(gpointer data) {
+    ((Scheduler *)data)->idle_timer = 0;
+    scheduler_leave_if_idle(data);
     return G_SOURCE_REMOVE;
 }
 
-static gpointer run_job(gpointer data) {
-    Job *job = data;
-    trial_run(job->trial);
-    job->met_disk_trouble = error_take_disk_trouble();
-    job->damage = error_take_damage();
-    g_idle_add(on_trial_done, job);
-    return NULL;
-}
-
-static void cancel(Job *job) {
-    job->cancelled = true;
-    eventfd_write(job->trial->request.cancel_fd, 1);
-}
-
-static void start(Daemon *daemon, int64_t case_id, int64_t build, bool is_retry) {
-    FOR_EACH (const Job, job, daemon->running)
-        if (job->trial->row->id == case_id)
-            return;
-    Trial *trial = trial_new(
-        &daemon->storage,
-        store_case(daemon->storage.store, case_id, store_pending(daemon->storage.store)), build);
-    if (!trial)
+void scheduler_leave_if_idle(Scheduler *scheduler) {
+    g_clear_handle_id(&scheduler->idle_timer, g_source_remove);
+    if (is_needed(scheduler))
         return;
-    if (build && !is_retry)
-        trial_find_precedent(trial);
-    if (!trial->precedent)
-        trial_add_control(trial);
-    trial->request.keeps_additions = true;
-    trial->request.cancel_fd = eventfd(0, EFD_CLOEXEC);
-    trial->request.time_bound *= is_retry ? RETRY_FACTOR : 1;
-    Job *job = g_new0(Job, 1);
-    const Case *body = trial->row->body;
-    int64_t usual =
-        body->failure->kind == KIND_HANG ? 0 : CLAMP(body->duration, 0, trial->request.time_bound);
-    *job = (Job){.daemon = daemon,
-                 .trial = trial,
-                 .is_retry = is_retry,
-                 .hold = blobs_hold(daemon->storage.home),
-                 .due = clock_now(CLOCK_MONOTONIC) + OVERDUE_S * NS_PER_S + OVERDUE_FACTOR * usual};
-    g_ptr_array_add(daemon->running, job);
-    job->thread = g_thread_new("trial", run_job, job);
+    g_autoptr(Settings) settings = settings_load(NULL);
+    int64_t idle =
+        clock_now(CLOCK_MONOTONIC) - MAX(scheduler->worker.last_busy, scheduler->last_request);
+    int64_t left = MAX(settings->idle_time, NS_PER_S) - idle;
+    if (left <= 0)
+        worker_leave(&scheduler->worker, LEAVING_IDLE);
+    else
+        scheduler->idle_timer =
+            g_timeout_add((guint)MIN(left / NS_PER_MS + 1, G_MAXINT), on_idle_timer, scheduler);
 }
 
-/* Whoever waits for the daemon ends all back-off. */
-static GPtrArray *due_cases(const Daemon *daemon, int64_t most) {
-    bool is_awaited = server_has_waiter(daemon, WAIT_FOR_REPLAYS);
-    return store_waiting_cases(daemon->storage.store,
-                               is_awaited ? INT64_MAX : clock_now(CLOCK_REALTIME), most,
-                               store_pending(daemon->storage.store));
+void scheduler_stop_fault_jobs(Scheduler *scheduler) {
+    replays_stop(&scheduler->replays);
+    prover_stop(&scheduler->prover);
 }
 
-static void wake_when_due(Daemon *daemon) {
-    int64_t due = store_next_due(daemon->storage.store, store_pending(daemon->storage.store));
-    if (due)
-        daemon_advance_later(daemon, (unsigned)CLAMP((due - clock_now(CLOCK_REALTIME)) / NS_PER_MS,
-                                                     LOOK_AGAIN_MS, G_MAXINT));
+static gboolean on_wake(gpointer scheduler) {
+    scheduler_step(scheduler);
+    return G_SOURCE_CONTINUE;
 }
 
-static bool must_yield(const Daemon *daemon) {
-    int64_t now = clock_now(CLOCK_REALTIME);
-    return daemon->gatherings->len > 0 ||
-           running_any(daemon->storage.home, now - YIELD_S * NS_PER_S, 0) ||
-           watcher_sees_build(daemon, now - YIELD_TO_BUILD_S * NS_PER_S);
+static void on_committed(void *scheduler, const GArray *faults) {
+    server_publish(((Scheduler *)scheduler)->worker.server, faults);
 }
 
-/* If not, the daemon is woken when there may be. */
-static bool has_free_slot(Daemon *daemon) {
-    int64_t now = clock_now(CLOCK_MONOTONIC);
-    int64_t next = INT64_MAX;
-    int count = 0;
-    FOR_EACH (const Job, job, daemon->running) {
-        count += job->due > now;
-        next = job->due > now ? MIN(next, job->due) : next;
-    }
-    if (count >= MAX_TRIALS)
-        daemon_advance_later(daemon, (unsigned)MIN((next - now) / NS_PER_MS + 1, G_MAXINT));
-    return count < MAX_TRIALS && daemon->running->len < MAX_WITH_OVERDUE;
+static void on_moving(void *scheduler) {
+    scheduler_stop_fault_jobs(scheduler);
 }
 
-void scheduler_start_trials(Daemon *daemon) {
-    Store *store = daemon->storage.store;
-    g_autoptr(GPtrArray) waiting = due_cases(daemon, daemon->running->len + MAX_TRIALS + 1);
-    if (waiting->len == 0)
-        wake_when_due(daemon);
-    g_autoptr(GPtrArray) retries = store_retries(store, store_pending(store));
-    FOR_EACH (Job, job, daemon->running)
-        if (job->is_retry && waiting->len > 0)
-            cancel(job);
-    if (waiting->len + retries->len > 0 && !server_has_waiter(daemon, WAIT_FOR_REPLAYS) &&
-        must_yield(daemon)) {
-        daemon_advance_later(daemon, LOOK_AGAIN_MS);
-        return;
-    }
-    FOR_EACH (const CaseRow, row, waiting)
-        if (has_free_slot(daemon))
-            start(daemon, row->id, row->status == CASE_PENDING ? 0 : backoff_next_build(store, row),
-                  false);
-    FOR_EACH (const Verdict, verdict, retries)
-        if (daemon->running->len == 0)
-            start(daemon, verdict->case_id, verdict->build, true);
+Scheduler *scheduler_new(const Storage *storage, Server *server, bool stays, GError **error) {
+    g_autofree Scheduler *scheduler = g_new0(Scheduler, 1);
+    FaultLife *life = life_new(storage, (LifeListener){on_committed, on_moving, scheduler}, error);
+    if (!life)
+        return NULL;
+    Worker *worker = &scheduler->worker;
+    worker_init(worker, life, server, on_wake);
+    watcher_init(&scheduler->watcher, worker);
+    replays_init(&scheduler->replays, worker);
+    backup_init(&scheduler->backup, worker);
+    scheduler->packer.worker = scheduler->uploader.worker = worker;
+    scheduler->space =
+        (Space){.worker = worker, .backup = &scheduler->backup, .packer = &scheduler->packer};
+    scheduler->stays = stays;
+    return g_steal_pointer(&scheduler);
 }
 
-bool scheduler_has_work(Daemon *daemon, bool with_retries) {
-    g_autoptr(GPtrArray) waiting = due_cases(daemon, 1);
-    g_autoptr(GPtrArray) retries =
-        store_retries(daemon->storage.store, store_pending(daemon->storage.store));
-    return waiting->len > 0 || (with_retries && retries->len > 0);
-}
-
-void scheduler_stop(Daemon *daemon) {
-    FOR_EACH (Job, job, daemon->running)
-        cancel(job);
-    FOR_EACH (Job, job, daemon->running)
-        job_free(job);
-    g_ptr_array_set_size(daemon->running, 0);
+void scheduler_close(Scheduler *scheduler) {
+    packer_stop(&scheduler->packer);
+    uploader_stop(&scheduler->uploader);
+    scheduler_stop_fault_jobs(scheduler);
+    backup_stop(&scheduler->backup);
+    /* If the spool is gone, AFID_HOME is being deleted and must not get new files. */
+    if (faccessat(scheduler->worker.home, HOME_SPOOL, W_OK, 0) == 0)
+        backup_now(&scheduler->backup);
 }

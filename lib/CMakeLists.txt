@@ -12,6 +12,10 @@ afid_group(capture)
 afid_group(store PkgConfig::sqlite PkgConfig::git2 PkgConfig::zlib)
 afid_group(run)
 afid_group(faults)
+# The version as one number, by which a command knows an older daemon from a newer one.
+math(EXPR release
+     "(${PROJECT_VERSION_MAJOR} * 1000 + ${PROJECT_VERSION_MINOR}) * 1000 + ${PROJECT_VERSION_PATCH}")
+target_compile_definitions(faults PRIVATE AFID_RELEASE=${release})
 afid_group(analysis m PkgConfig::dw PkgConfig::elf)
 afid_group(share PkgConfig::archive PkgConfig::zstd PkgConfig::curl)
 

@@ -3,7 +3,7 @@
 #include "base/proc.h"
 #include "base/stamp.h"
 #include "monitor/home/home.h"
-#include "overhead/hush.h"
+#include "overhead/build_mark.h"
 
 #include <sys/wait.h>
 
@@ -168,11 +168,9 @@ Overhead *overhead_measure(const OverheadRequest *request, GError **error) {
     char home_path[HOME_PATH_MAX];
     g_auto(Fd) home = home_find(home_path) == 0 ? home_open(home_path) : -1;
     g_autoptr(Overhead) result = overhead_new();
-    g_autoptr(GPtrArray) rebuilt = strings_new();
-    Hush hush = {0};
-    bool is_done = (home < 0 || hush_begin(&hush, home, home_path, error)) &&
+    BuildMark mark = {0};
+    bool is_done = (home < 0 || build_mark_set(&mark, home, error)) &&
                    run_series(request, home < 0 ? NULL : home_path, result, error);
-    hush_end(&hush, rebuilt);
-    warn_of_rebuilds(result, rebuilt);
+    build_mark_clear(&mark);
     return is_done ? g_steal_pointer(&result) : NULL;
 }

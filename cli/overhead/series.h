@@ -49,6 +49,5 @@ char *installed_path(const char *helper);
 
 /* warnings.c: what the reader of the figures should know. */
 void warn_of_runs(Overhead *result, const OverheadRequest *request, const WarmUp *warm_up);
-void warn_of_rebuilds(Overhead *result, GPtrArray *places);
 void warn_that(Overhead *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 char *describe_status(int status);

@@ -72,13 +72,3 @@ void warn_of_runs(Overhead *result, const OverheadRequest *request, const WarmUp
         warn_that(result, "the command leaves processes running; they are not stopped, and what "
                           "they do after its end is not counted");
 }
-
-void warn_of_rebuilds(Overhead *result, GPtrArray *places) {
-    if (places->len == 0)
-        return;
-    g_ptr_array_sort(places, strings_compare);
-    g_autofree char *others = g_strdup_printf(" and %u more", places->len - 1);
-    warn_that(result,
-              "the runs have rebuilt %s%s; that is no build to afid, and no case is replayed on it",
-              (const char *)places->pdata[0], places->len > 1 ? others : "");
-}

@@ -120,15 +120,17 @@ def test_the_project_is_left_as_it_was(project):
     assert "ends with SIGSEGV" in found["warnings"][0]
     assert found["daemon"]["cpu"] > 0 and found["daemon"]["first_cpu"] > 0
 
-    project.edit("prog.c", CRASH, "")
-    found = measure(project, "--runs 1 sh -c 'afid gcc -w -o prog prog.c'")
-    assert f"rebuilt {project.root}/prog" in found["warnings"][-1]
+    measure(project, "--runs 1 sh -c 'afid gcc -w -g -o prog prog.c'")
     assert (project.json("list"), project.json("history")) == before
     assert_nothing_is_left(project)
 
-    project.write("prog.c", HEADERS + READER.replace("BODY", "puts(v[1]);"))
-    project.sh("gcc -o prog prog.c")
-    assert len(project.json("history")) == len(before[1]) + 1
+
+def test_a_program_that_the_runs_have_changed_counts_as_one_bare_build(project):
+    project.crash()
+    before = project.revisions()
+    project.edit("prog.c", CRASH, "")
+    measure(project, "--runs 2 sh -c 'gcc -w -g -Wl,--build-id=uuid -o prog prog.c'")
+    assert project.revisions()[:-1] == before
 
 
 @pytest.mark.parametrize("feed, kind", [("seq 50000 |", "-p"), ("<in", "-f")])

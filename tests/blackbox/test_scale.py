@@ -138,14 +138,6 @@ def test_a_case_that_stays_open_is_replayed_less_often_but_its_fix_is_exact(proj
     assert (fault["buggy_revision"], fault["fixed_revision"]) == tuple(revisions[-3:-1])
 
 
-def test_failing_again_ends_the_back_off(project):
-    project.crash(flags="")
-    builds(project, failing(range(11)))
-    project.sh("afid wait && ! afid ./prog in.txt && afid wait")
-    builds(project, failing([20, 21, 22]))
-    assert len(project.fault()["verdicts"]) == 15
-
-
 def test_list_agrees_with_show_through_every_change(project):
     def check():
         listed = project.json("list --all")

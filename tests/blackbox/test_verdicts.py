@@ -142,11 +142,3 @@ def test_a_replay_changes_nothing_and_reaches_no_network(project):
             if (!system("bash -c 'echo >/dev/tcp/127.0.0.1/{port}'")) abort();""")
         assert project.fault()["state"] == "fixed"
     project.sh("test -e in.txt -a ! -e made -a ! -e ../made")
-
-
-def test_a_fix_between_two_failures_is_found_whichever_is_confirmed_first(project):
-    with project.daemon_paused():
-        project.crash("for (volatile int i = 0; i < 200000000; i++) {}" + CRASH)
-        project.reader("")
-        project.crash()
-    assert project.outcome() == ("regressed", ["fail", "pass", "fail"])

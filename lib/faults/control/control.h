@@ -1,24 +1,32 @@
-/* Finding, starting and talking to the daemon of one AFID_HOME.
+/* Finding, starting, stopping and talking to the daemon of one AFID_HOME.
  *
- * The daemon holds a lock on a file for as long as it lives. A request is one line on a socket in
- * AFID_HOME, and so is its answer: "ok", or "error" and a message. */
+ * A request is one line on a socket in AFID_HOME. So is its answer: "ok", or "error" and a message.
+ * If the connection ends without an answer, the daemon has left, and the client asks the next one.
+ * Before it serves a request that needs the store, the daemon takes in the spool. */
 #pragma once
 
 #include "util/util.h"
 
 #define CONTROL_DAEMON "afidd"
-/* With this argument, it does not leave when idle. */
+/* With this argument, the daemon does not leave when it is idle. */
 #define CONTROL_STAY "stay"
 
+/* Answered once the spool and saved scripts have been taken in. */
+#define CONTROL_CATCH_UP "catch up"
+/* The same, and once all replays are done. */
 #define CONTROL_WAIT "wait"
+/* The same, and once proofs, uploads, packing and the copy of the store are done. */
 #define CONTROL_WAIT_ALL "wait all"
+/* Has the daemon take in the spool and measure the space that AFID_HOME takes. */
+#define CONTROL_INGEST "ingest"
 #define CONTROL_GC "gc"
-#define CONTROL_INGEST "ingest"     /* and look at the space that is taken */
-#define CONTROL_CATCH_UP "catch up" /* with builds and saved scripts, but not with replays */
+/* Gets no answer. The connection ends when the daemon does. */
 #define CONTROL_STOP "stop"
-#define CONTROL_UPDATE "update " /* and a StoreUpdate, as JSON */
-/* Answered by "ok", and from then on by a line "changed PROJECT_ID FAULT_ID" for each fault that a
- * committed transaction saved or deleted. A subscriber that does not read is disconnected. */
+/* Followed by a StoreUpdate as JSON. */
+#define CONTROL_UPDATE "update "
+/* Answered by "ok" at once, and from then on by a line "changed PROJECT_ID FAULT_ID" for each fault
+ * that a committed transaction saved or deleted. The daemon does not leave for being idle while it
+ * has a subscriber. A subscriber whose socket is full is disconnected, even within a line. */
 #define CONTROL_SUBSCRIBE "subscribe"
 #define CONTROL_CHANGED "changed "
 #define CONTROL_MAX_REQUEST (16 << 20)
@@ -28,13 +36,19 @@
 int control_lock(int home);
 int control_listen(int home, GError **error);
 
-/* The daemon's process id as this process sees it, or 0 if none runs. */
+/* Opens CONTROL_LOG_FILE for appending, or returns -1. Of a log of over 1 MB, only the newer half
+ * is kept. */
+int control_open_log(int home);
+
+/* The daemon's process id, 0 if none runs, or -1 if it runs in another container. */
 int control_daemon_pid(int home);
 
-/* Starts the daemon unless one runs, without waiting for it. It inherits only a few variables. */
+/* Starts the daemon unless one runs, without waiting for it. It inherits only a few variables. A
+ * running daemon is replaced if it is of an older release. One of the same release is replaced if
+ * its program is older than ours, or if it has lower limits than this process. */
 bool control_start_daemon(int home, const char *home_path, GError **error);
 
-/* Has it look for work that no spool entry tells of. Does not wait either. */
+/* Sends CONTROL_INGEST, or starts the daemon, without waiting for it. */
 void control_nudge_daemon(int home, const char *home_path);
 
 /* A connection to the daemon, which is started if need be; -1 on failure. `deadline` is a time of

@@ -2,7 +2,7 @@
  *
  * This uses signals, as the socket cannot be reached in a read-only or removed AFID_HOME. Killing a
  * daemon that does not leave is safe: the next one redoes whatever it had not committed. */
-#include "faults/control/control_parts.h"
+#include "faults/control/daemon_files.h"
 
 #include "base/proc.h"
 #include "base/str.h"

@@ -1,0 +1,78 @@
+#include "job.h"
+
+#include "base/priority.h"
+#include "project/quota.h"
+#include "store/blobs.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MAX_DISK_ERRORS = 3, /* in a row. After that, results are taken as they are */
+};
+
+static gboolean on_done(gpointer data) {
+    Job *job = data;
+    job->done(job);
+    return G_SOURCE_REMOVE;
+}
+
+static gpointer run_thread(gpointer data) {
+    Job *job = data;
+    job->run(job);
+    job->met_disk_trouble = error_take_disk_trouble();
+    job->damage = error_take_damage();
+    g_idle_add_full(G_PRIORITY_DEFAULT, on_done, job, NULL);
+    return NULL;
+}
+
+void job_start(Job *job, Worker *worker, JobFunction run, JobFunction done) {
+    *job = (Job){.worker = worker,
+                 .run = run,
+                 .done = done,
+                 .cancel_fd = eventfd(0, EFD_CLOEXEC),
+                 .blob_hold = blobs_hold(worker->home)};
+    job->thread = g_thread_new("job", run_thread, job);
+}
+
+void job_cancel(Job *job) {
+    job->is_cancelled = true;
+    eventfd_write(job->cancel_fd, 1);
+}
+
+void job_clear(Job *job) {
+    g_thread_join(job->thread);
+    g_idle_remove_by_data(job);
+    fd_clear(&job->blob_hold);
+    fd_clear(&job->cancel_fd);
+    g_free(job->damage);
+}
+
+bool job_is_spoiled(const Job *job) {
+    Worker *worker = job->worker;
+    worker->disk_errors = job->met_disk_trouble ? worker->disk_errors + 1 : 0;
+    if (quota_is_exhausted(worker->home)) {
+        g_autoptr(GError) error = NULL;
+        error_set(&error, AFID_ERROR_FAILED, ENOSPC, "cannot replay in %s", worker->home_path);
+        worker_fail(worker, error);
+        return true;
+    }
+    bool tries_again = job->met_disk_trouble && worker->disk_errors <= MAX_DISK_ERRORS;
+    if (tries_again)
+        worker_wake(worker, 0);
+    return tries_again;
+}
+
+void job_set_up_child(gpointer unused G_GNUC_UNUSED) {
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    priority_yield_to_others();
+}
+
+void job_kill_child(GPid pid) {
+    if (kill(-pid, SIGKILL) == 0)
+        waitpid(pid, NULL, 0);
+}

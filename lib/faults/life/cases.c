@@ -1,0 +1,223 @@
+/* Cases arrive, are confirmed, join a fault by their signature, and get verdicts. */
+#include "faults/life/life.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_CASES = 5, /* of one fault, not counting minimized ones */
+};
+
+static bool is_or_has_minimized(const GPtrArray *cases, const CaseRow *row) {
+    FOR_EACH (const CaseRow, other, cases)
+        if (other->origin == row->id)
+            return true;
+    return row->origin != 0;
+}
+
+/* Deletes the largest cases beyond MAX_CASES. The case `evidence` stays in any event, because it
+ * alone shows that a fixed fault is back. */
+static void keep_smallest(Store *store, const Fault *fault, int64_t evidence, GError **error) {
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    guint count = 0;
+    FOR_EACH (const CaseRow, row, cases)
+        count += !row->origin;
+    for (guint i = cases->len; i-- > 0 && count > MAX_CASES;) {
+        const CaseRow *row = cases->pdata[i];
+        if (row->id != evidence && !fault_has_triple_of(fault, row->id) &&
+            !is_or_has_minimized(cases, row)) {
+            life_explain(fault, "case %" PRId64 " is dropped, as only the %d smallest are kept",
+                         row->id, MAX_CASES);
+            store_delete_case(store, row->id, error);
+            count--;
+        }
+    }
+}
+
+/* Moves a case from `own`, the fault that it has had to itself, to the fault with that signature if
+ * there is one. Takes `own` and `signature`, and returns the fault that the case is in now. If that
+ * fault has a case with the same inputs, `row` takes its place. */
+static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature, GError **error) {
+    Fault *fault = store_fault_signed(store, row->project, signature, error);
+    string_replace(&own->signature, signature);
+    if (!fault)
+        return own;
+    life_explain(fault, "case %" PRId64 " joins it, as it has the same signature", row->id);
+    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    FOR_EACH (const CaseRow, same, cases)
+        if (g_strcmp0(same->key, row->key) == 0 && same->id != row->id) {
+            store_delete_case(store, row->id, error);
+            row->id = same->id;
+            /* Two failures may be confirmed in either order. The case goes on from the earlier
+             * one, so that the builds between them are replayed. */
+            if (row->found_build >= same->found_build) {
+                row->found_build = same->found_build;
+                row->judged_build = same->judged_build;
+            }
+            FOR_EACH (const char, place, same->places)
+                strings_add_once(row->places, place);
+        }
+    row->fault = fault->id;
+    fault->occurrences += own->occurrences;
+    fault->first_seen = MIN(fault->first_seen, own->first_seen);
+    fault->last_seen = MAX(fault->last_seen, own->last_seen);
+    if (own->first_seen == fault->first_seen)
+        fault->found_build = own->found_build;
+    store_delete_fault(store, own->id, error);
+    fault_free(own);
+    return fault;
+}
+
+static char *signature_of(const Failure *failure, const Case *test_case) {
+    return failure_signature(failure, case_program(test_case), test_case->argv);
+}
+
+/* Takes `own`. Unreproduced cases join each other if both their symptom and the reason agree. */
+static void mark_unconfirmed(Store *store, CaseRow *row, Fault *own, const char *reason,
+                             GError **error) {
+    life_explain(own, "case %" PRId64 " is %s: %s", row->id,
+                 row->tentative ? "only a possible fault, and is dropped" : "unreproduced", reason);
+    if (row->tentative) {
+        store_delete_case(store, row->id, error);
+        store_delete_fault(store, own->id, error);
+        fault_free(own);
+        return;
+    }
+    g_autofree char *symptom = signature_of(row->body->failure, row->body);
+    own->state = STATE_UNREPRODUCED;
+    own->reason = g_strdup(reason);
+    g_autoptr(Fault) fault =
+        join(store, row, own, g_strconcat("unreproduced ", symptom, "\n", reason, NULL), error);
+    row->status = CASE_UNREPRODUCED;
+    store_save_case(store, row, error);
+    store_save_fault(store, fault, error);
+    keep_smallest(store, fault, 0, error);
+}
+
+void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
+    Store *store = life->storage.store;
+    life->last_arrival = clock_now(CLOCK_REALTIME);
+    if (row->status == CASE_RESERVE) {
+        row->fault = -1;
+        store_save_case(store, row, error);
+        return;
+    }
+    g_autoptr(CaseRow) same = store_case_of_run_key(store, row->project, row->run_key, error);
+    g_autoptr(Fault) fault = same ? store_fault(store, same->fault, error) : NULL;
+    if (!fault) {
+        fault = fault_new();
+        fault->project = row->project;
+        fault->failure = record_copy(&failure_schema, row->body->failure);
+        fault->program = g_strdup(case_program(row->body));
+        fault->first_seen = time;
+        fault->found_build = row->found_build;
+    }
+    fault->occurrences++;
+    fault->last_seen = time;
+    store_save_fault(store, fault, error);
+    store_hasten(store, fault->id, error);
+    if (same) {
+        life_explain(fault, "a run repeats case %" PRId64 ", and is only counted", same->id);
+        if (fault->obsolete)
+            states_revive(life, fault, same->id, error);
+        return;
+    }
+    row->fault = fault->id;
+    store_save_case(store, row, error);
+    life_explain(fault, "case %" PRId64 " has arrived", row->id);
+    if (row->body->refusal)
+        mark_unconfirmed(store, row, g_steal_pointer(&fault), row->body->refusal, error);
+}
+
+void cases_settle_reserve(FaultLife *life, const char *run, int64_t time, GError **error) {
+    g_autoptr(GPtrArray) cases = store_cases_of_run(life->storage.store, run, error);
+    CaseRow *reserve = NULL;
+    bool none_is_confirmed = cases->len > 1;
+    FOR_EACH (CaseRow, row, cases) {
+        if (row->status == CASE_PENDING)
+            return;
+        reserve = row->status == CASE_RESERVE ? row : reserve;
+        none_is_confirmed &= row->status != CASE_CONFIRMED;
+    }
+    if (!reserve)
+        return;
+    store_delete_case(life->storage.store, reserve->id, error);
+    if (!none_is_confirmed)
+        return;
+    g_debug("no program that failed below %s fails alone, so the whole command becomes a case",
+            case_program(reserve->body));
+    reserve->status = CASE_PENDING;
+    cases_add(life, reserve, time, error);
+}
+
+void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, GError **error) {
+    Fault *own = store_fault(life->storage.store, row->fault, error);
+    if (!own)
+        return;
+    int64_t time = own->last_seen;
+    mark_unconfirmed(life->storage.store, row, own, reason, error);
+    cases_settle_reserve(life, row->run, time, error);
+}
+
+/* A whole command that is confirmed replaces the unreproduced cases of its programs. */
+static void drop_inner_cases(Store *store, const char *run, GError **error) {
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run, error);
+    FOR_EACH (const CaseRow, row, cases) {
+        g_autoptr(Fault) fault =
+            row->status == CASE_UNREPRODUCED ? store_fault(store, row->fault, error) : NULL;
+        if (fault && fault->occurrences == 1) {
+            store_delete_case(store, row->id, error);
+            store_delete_fault(store, fault->id, error);
+        }
+    }
+}
+
+/* A replay does not overrule what a rebuild or the developer has settled. */
+static void save_verdict(Store *store, const Fault *fault, const Verdict *verdict, GError **error) {
+    g_autoptr(Verdict) known = store_verdict_on(store, verdict->case_id, verdict->build, error);
+    if (known && known->settled)
+        return;
+    g_autofree char *description = verdict_describe(verdict);
+    life_explain(fault, "on build %" PRId64 ", case %" PRId64 " %s%s", verdict->build,
+                 verdict->case_id, description, verdict->stale ? "; this does not count" : "");
+    store_save_verdict(store, verdict, error);
+}
+
+void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdict *verdict,
+                   GError **error) {
+    Store *store = life->storage.store;
+    Fault *own = store_fault(store, row->fault, error);
+    if (!own)
+        return;
+    int64_t time = own->last_seen;
+    if (row->tentative && row->body->failure->kind != KIND_HANG)
+        drop_inner_cases(store, row->run, error);
+    failure_free(own->failure);
+    own->failure = record_copy(&failure_schema, failure);
+    own->failure_build = own->found_build = row->found_build = row->judged_build = verdict->build;
+    g_autoptr(Fault) fault = join(store, row, own, signature_of(failure, row->body), error);
+    row->status = CASE_CONFIRMED;
+    verdict->case_id = row->id;
+    store_save_case(store, row, error);
+    store_hasten(store, fault->id, error);
+    life->has_unwatched_code = true;
+    save_verdict(store, fault, verdict, error);
+    keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0, error);
+    if (fault->obsolete)
+        states_revive(life, fault, row->id, error);
+    else
+        states_decide(life, fault, error);
+    cases_settle_reserve(life, row->run, time, error);
+}
+
+void cases_add_verdict(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry,
+                       GError **error) {
+    Store *store = life->storage.store;
+    g_autoptr(Fault) fault = store_fault(store, row->fault, error);
+    if (!fault || (!is_retry && !backoff_accept(store, row, verdict, error)))
+        return;
+    verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry && !verdict->stale;
+    row->judged_build = MAX(row->judged_build, verdict->build);
+    store_save_case(store, row, error);
+    save_verdict(store, fault, verdict, error);
+    states_decide(life, fault, error);
+}

@@ -1,0 +1,70 @@
+/* Turns a trial that has run into a confirmation or a verdict, and keeps what the replay has found
+ * out about its case. */
+#include "faults/life/life.h"
+
+/* A replay can meet inputs and code that the monitor did not see in the failing run. */
+static void add_discoveries(FaultLife *life, CaseRow *row, const ReplayOutcome *outcome) {
+    case_add_inputs(row->body, outcome->added);
+    guint known_places = row->places->len;
+    FOR_EACH (const Code, code, outcome->code_used)
+        strings_add_once(row->places, code->place);
+    FOR_EACH (const char, path, outcome->scripts)
+        strings_add_once(row->places, path);
+    life->has_unwatched_code |= outcome->scripts->len > 0 || row->places->len > known_places;
+}
+
+static void update_steadiness(const Trial *trial) {
+    CaseRow *row = trial->row;
+    if (row->steadiness && !steadiness_is_flaky(&trial->steadiness))
+        return;
+    steadiness_free(row->steadiness);
+    row->steadiness = record_copy(&steadiness_schema, &trial->steadiness);
+}
+
+static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
+    CaseRow *row = trial->row;
+    Case *test_case = row->body;
+    const ReplayOutcome *outcome = trial->outcome;
+    g_autofree char *doubt = trial_doubt(trial);
+    /* No replay could be started. Without its key, the same failure is tried again next time. */
+    if (!outcome)
+        string_replace(&row->run_key, NULL);
+    if (!outcome || doubt) {
+        cases_mark_unconfirmed(life, row, doubt, error);
+        return;
+    }
+    g_autoptr(Verdict) verdict = trial_judge(trial, NULL);
+    add_discoveries(life, row, outcome);
+    update_steadiness(trial);
+    test_case->last_input_consumed = outcome->consumed_last_input;
+    if (!outcome->opened_last_input)
+        string_replace(&test_case->last_input, g_strdup(outcome->last_opened));
+    /* If it joins a fixed fault, that is a regression only on a branch that has the fix. */
+    g_autofree char *signature =
+        failure_signature(outcome->failure, case_program(test_case), test_case->argv);
+    g_autoptr(Fault) known =
+        store_fault_signed(life->storage.store, row->project, signature, error);
+    if (known)
+        lineage_check(trial, known, verdict);
+    cases_confirm(life, row, outcome->failure, verdict, error);
+}
+
+void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **error) {
+    /* The case may have been dropped, or have failed again, while the trial ran. */
+    g_autoptr(CaseRow) row = store_case(life->storage.store, trial->row->id, error);
+    g_autoptr(Fault) fault = row ? store_fault(life->storage.store, row->fault, error) : NULL;
+    if (!fault)
+        return;
+    case_row_free(trial->row);
+    trial->row = g_steal_pointer(&row);
+    if (trial->build == 0) {
+        apply_first_replay(life, trial, error);
+        return;
+    }
+    g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
+    lineage_check(trial, fault, verdict);
+    update_steadiness(trial);
+    if (trial->outcome)
+        add_discoveries(life, trial->row, trial->outcome);
+    cases_add_verdict(life, trial->row, verdict, is_retry, error);
+}
