@@ -10,11 +10,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A hold locks the byte at the offset of its time. */
+/* blobs_hold locks one byte of this file. The offset of that byte is the time at which it began. */
 #define HOLDS_FILE "blobs.lock"
 
 enum {
-    CLOCK_TICK_MS = 20, /* by which a file's time may lag */
+    CLOCK_TICK_MS = 20, /* by so much a file's time may lag behind the clock */
     MAX_VERIFIED = 2048,
 };
 
@@ -40,7 +40,7 @@ static bool was_verified(const char *hash, const Stamp *stamp) {
     return is_same;
 }
 
-static bool holds(int home, const char *path, GBytes *bytes) {
+static bool file_has_bytes(int home, const char *path, GBytes *bytes) {
     g_auto(Fd) fd = file_open_regular(home, path, &(Stamp){0});
     g_autoptr(GBytes) stored = file_map(fd);
     return stored && g_bytes_equal(stored, bytes);
@@ -64,7 +64,7 @@ static bool write_blob(int home, const char *path, GBytes *bytes, GError **error
 char *blobs_put(int home, GBytes *bytes, GError **error) {
     g_autofree char *hash = bytes_sha256(bytes);
     g_autofree char *path = g_build_filename(HOME_BLOBS, hash, NULL);
-    bool is_stored = holds(home, path, bytes) && utimensat(home, path, NULL, 0) == 0;
+    bool is_stored = file_has_bytes(home, path, bytes) && utimensat(home, path, NULL, 0) == 0;
     if (!is_stored && !write_blob(home, path, bytes, error))
         return NULL;
     note_verified(hash, stamp_of_path(home, path, 0));
@@ -122,6 +122,7 @@ int blobs_hold(int home) {
     return fd;
 }
 
+/* F_OFD_GETLK names any one lock in the range, so the range is narrowed until there is none. */
 static int64_t oldest_hold(int home) {
     g_auto(Fd) fd = openat(home, HOLDS_FILE, O_RDONLY | O_CLOEXEC);
     for (int64_t oldest = INT64_MAX;;) {

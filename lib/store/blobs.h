@@ -1,4 +1,6 @@
-/* File contents by their SHA-256, in $AFID_HOME/blobs. Any thread may add one. */
+/* Blobs: the contents of files, each kept once in $AFID_HOME/blobs under its SHA-256.
+ *
+ * `home` is a descriptor of AFID_HOME. Any thread may add or read a blob. */
 #pragma once
 
 #include "util/util.h"
@@ -6,19 +8,19 @@
 /* Returns the hash, once the bytes are on disk. A damaged copy of them is replaced. */
 char *blobs_put(int home, GBytes *bytes, GError **error);
 
-/* Puts the names of all blobs on disk too. Call it before the store commits a row that has one. */
+/* Syncs the folder of the blobs. Call it before committing a row that names a new blob. */
 bool blobs_sync(int home, GError **error);
 
 void blobs_remove(int home, const char *hash);
 
-/* Neither hands out a blob whose bytes do not have its hash. See error_take_damage. */
+/* These fail, with error_note_damage, if the bytes do not have the hash. `error` may be NULL. */
 int blobs_open(int home, const char *hash, GError **error);
 GBytes *blobs_read(int home, const char *hash, GError **error);
 GBytes *blobs_get(int home, const char *hash);
 
-/* Until the descriptor is closed, no sweep takes a blob that is put from now on. For work that puts
- * blobs some time before the store names them. */
+/* Protects the blobs that are put from now on from blobs_sweep, until the returned descriptor is
+ * closed. This is for work that puts blobs some time before a row names them. */
 int blobs_hold(int home);
 
-/* Removes those that are not in the set, and were last put at the time `since` or later. */
+/* Removes each blob that is not in `wanted`, and was last put at the time `since` or later. */
 void blobs_sweep(int home, GHashTable *wanted, int64_t since);

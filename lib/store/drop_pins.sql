@@ -1,4 +1,6 @@
--- For store_drop_pins. ?1: whether the newest program at each place stays, even if no case runs it.
+-- For store_drop_pins: forgets the stored bytes of each program that no case needs.
+-- ?1 is true if the newest program at each place stays, even though no case runs it.
+-- `deciding` has the verdicts that a fault's state rests on, and `needed` the artifacts to keep.
 WITH deciding (test, build) AS (
     SELECT test, max(build) FROM verdicts GROUP BY test
     UNION SELECT test, max(build) FROM verdicts WHERE result = 'fail' AND stale IS NULL GROUP BY test

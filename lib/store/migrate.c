@@ -11,8 +11,8 @@
 #include "monitor/home/home.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 /* The store as it was before its last migration. It lies beside the store. */
 #define OLD_COPY "store.pre-upgrade"
@@ -61,9 +61,7 @@ static char *old_copy_path(const Store *store) {
 
 bool migrate_remove_old_copy(const Store *store, GError **error) {
     g_autofree char *path = old_copy_path(store);
-    g_autofree char *journal = g_strconcat(path, "-journal", NULL);
-    unlink(journal);
-    return unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(error, "cannot remove %s", path);
+    return sql_remove_files(AT_FDCWD, path) || FAIL_ERRNO(error, "cannot remove %s", path);
 }
 
 /* SQLite syncs the copy and its folder. */

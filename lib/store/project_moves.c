@@ -1,5 +1,8 @@
-/* A rename keeps a folder's inode and time of birth. A move to another disk keeps only the times of
- * its files, as a copy may, so those count once the old folder is gone. */
+/* Recognizes a project whose folder has been renamed or moved.
+ *
+ * A rename keeps the folder's inode and time of birth: its identity. A move to another disk keeps
+ * only the sizes and times of the files. A copy may keep those too, so they count only once the old
+ * folder is gone. */
 #include "store/projects.h"
 
 #include "base/paths.h"
@@ -32,7 +35,7 @@ static int compare_ages(gconstpointer a, gconstpointer b) {
 
 static void add_witness(GPtrArray *witnesses, int root, const char *path) {
     Stamp stamp = stamp_of_path(root, path, AT_SYMLINK_NOFOLLOW);
-    /* All who unpack one archive get the same round times. */
+    /* A round time comes from an archive, and every copy that was unpacked from it has the same. */
     if (S_ISREG(stamp.mode) && stamp.mtime % NS_PER_MS != 0)
         g_ptr_array_add(witnesses, record_copy(&witness_schema,
                                                &(Witness){(char *)path, stamp.size, stamp.mtime}));
@@ -62,7 +65,7 @@ void projects_note_sighting(Project *project, const char *path, const char *vers
         g_ptr_array_add(project->witnesses, record_copy(&witness_schema, &witness));
 }
 
-/* Unless a symlink leads there now, or there is nothing. */
+/* Whether the project's root is still a folder, and no symlink. */
 static bool has_own_folder(const Project *project) {
     g_autofree char *real = path_resolve(project->root);
     return strcmp(real, project->root) == 0 && g_file_test(real, G_FILE_TEST_IS_DIR);
@@ -87,7 +90,8 @@ static Move *move_to(const Project *project, const char *root) {
     return record_copy(&move_schema, &(Move){project->id, (char *)root});
 }
 
-/* Another folder has taken its name. If its own is not beside that, the new one stands for it. */
+/* Another folder has taken the project's path. Looks for the original in the same parent folder. If
+ * it is not there, the new folder is taken for the project. */
 static Move *find_beside(const Project *project) {
     g_autofree char *parent = g_path_get_dirname(project->root);
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, project->identity ? parent : "");
@@ -118,7 +122,7 @@ Move *projects_find_move(Store *store, const char *start, GError **error) {
             break;
         g_autofree char *identity = identity_of(folder);
         g_autoptr(Project) known = identity ? store_project_known_as(store, identity, error) : NULL;
-        /* With a bind mount it is at both paths. */
+        /* A bind mount shows the folder at both paths, and is no move. */
         if (known && !(has_own_folder(known) && is_at(known, known->root)))
             return move_to(known, folder);
         Move *displaced = here && !*error ? find_beside(here) : NULL;

@@ -1,27 +1,29 @@
-/* Which project a folder belongs to. */
+/* Finds the project that a folder belongs to, also after the project has been moved. */
 #pragma once
 
 #include "store/store.h"
 
-/* The root of the project that holds the folder: the nearest with .afid.conf, else that of version
- * control, else the nearest that afid knows. NULL if there is none. */
+/* Returns the root of the project that holds the folder, or NULL: the nearest folder above it with
+ * .afid.conf, else the root of its checkout, else the nearest root that the store knows. */
 char *projects_root_of(Store *store, const char *folder, GError **error);
 
-/* The project that commands act on in this folder, which may also be a build folder outside it. */
+/* Returns the project that commands act on in this folder, or NULL. The folder may also be a build
+ * folder outside the project. */
 Project *projects_find(Store *store, const char *folder, GError **error);
 
-/* moves.c: a project whose folder has another path now. */
+/* project_moves.c: a project, and the new path of its root. */
 typedef struct {
     int64_t project;
     char *root;
 } Move;
 DECLARE_RECORD(Move, move)
 
-/* One that the store has to follow before it is asked about the folder, or NULL. */
+/* Returns a move that the daemon must store before projects_find can be asked about the folder, or
+ * NULL. */
 Move *projects_find_move(Store *store, const char *folder, GError **error);
 
-/* Notes what the project would be known by elsewhere. `paths` are some of its files. */
-void projects_note_features(Project *project, const GPtrArray *paths);
-/* For a folder that had moved before afid could look: a file as it was seen, by its stamp_version.
+/* Sets the members by which the project is recognized after a move. `paths` are some of its files.
  */
+void projects_note_features(Project *project, const GPtrArray *paths);
+/* The same for a project that has moved already: adds one file, by the stamp_version it had. */
 void projects_note_sighting(Project *project, const char *path, const char *version);

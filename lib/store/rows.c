@@ -1,3 +1,4 @@
+/* The fields of each row. Their names are those of the columns, and of the keys in stored JSON. */
 #include "store/rows.h"
 
 #include "util/text.h"

@@ -1,11 +1,14 @@
-/* The store's rows. An id of 0 is given a new one on saving, and as a reference means none. */
+/* The store's rows, as records (util/record.h). Each member is a column of the same name.
+ *
+ * A row whose id is 0 gets a new id when it is saved. In a member that refers to another row, 0
+ * means none. Times are nanoseconds since the epoch. "A blob" is the hash of a file in blobs.h. */
 #pragma once
 
 #include "model/case.h"
 #include "model/ranking.h"
 #include "model/verdict.h"
 
-/* A file by which a project is known again after a move to another disk. */
+/* A file of a project, by which the project is recognized after a move to another disk. */
 typedef struct {
     char *path; /* relative to the root */
     int64_t size;
@@ -17,19 +20,21 @@ typedef struct {
     int64_t id;
     char *root;
     int64_t faults; /* the highest fault number given out */
-    char *identity; /* of the root's folder, which a rename keeps; or NULL */
+    char *identity; /* the root folder's inode and time of birth, which a rename keeps; or NULL */
     GPtrArray *witnesses;
     GPtrArray *former_roots;
-    char *last_commit; /* the developer's, as told by the git hook */
+    char *last_commit; /* the developer's newest commit, as reported by the git hook */
 } Project;
 DECLARE_RECORD(Project, project)
 
+/* A symlink. */
 typedef struct {
     char *path;
     char *target;
 } Link;
 DECLARE_RECORD(Link, link)
 
+/* One build of a project. `revision` is the commit of its sources in the history. */
 typedef struct {
     int64_t id;
     int64_t project;
@@ -38,19 +43,20 @@ typedef struct {
     GPtrArray *command;
     char *cwd;
     bool ok;
-    bool wrapped; /* false: afid only noticed that code had changed */
+    bool wrapped; /* it ran under afid; else afid only noticed that code had changed */
     bool lost;    /* `afid fsck` could not repair its revision */
-    char *branch;
+    char *branch; /* these two describe the developer's checkout */
     char *head;
     char *variables; /* a blob */
     GPtrArray *toolchains;
-    GPtrArray *links; /* the symlinks that its calls went through, and the revision lacks */
+    GPtrArray *links; /* Link: symlinks that its calls went through, and that the revision lacks */
 } BuildRow;
 DECLARE_RECORD(BuildRow, build_row)
 
-/* The message of the commit that the build makes, if its tree is new. */
+/* Returns the message for the build's commit in the history. */
 char *build_message(const BuildRow *build);
 
+/* One call of a compiler, linker or archiver. */
 typedef struct {
     int64_t id;
     int64_t build;
@@ -60,12 +66,12 @@ typedef struct {
     char *tool;
     char *tool_stamp;
     char *tool_version;
-    GPtrArray *flags; /* those of argv that can change what the code does */
+    GPtrArray *flags; /* the arguments that can change what the code does */
     bool ok;
 } CallRow;
 DECLARE_RECORD(CallRow, call_row)
 
-/* Among an artifact's flags: afid did not see all of it compiled, so there may be others. */
+/* Among an artifact's `flags` if afid did not see all of it compiled, so the list is incomplete. */
 #define ARTIFACT_UNSEEN "unseen"
 
 /* One version of a build's output. With its edges and calls, it is a node of the recipe. */
@@ -74,11 +80,11 @@ typedef struct {
     int64_t project;
     int64_t build;
     int64_t call;     /* 0: afid did not see it made, and its sources are presumed */
-    int64_t previous; /* the version that its call reworked, as ar and strip do */
-    char *place;
+    int64_t previous; /* the artifact that its call changed in place, as ar and strip do */
+    char *place;      /* its path */
     char *written_as; /* where its call wrote it, if that was elsewhere */
-    char *version;
-    char *content; /* a blob, if it is runnable and could be pinned */
+    char *version;    /* stamp_version of the file */
+    char *content;    /* a blob, if it is runnable and could be pinned */
     int64_t mode;
     bool runnable;
     CodeKind kind;
@@ -88,11 +94,12 @@ DECLARE_RECORD(Artifact, artifact)
 
 typedef enum {
     EDGE_SOURCE,   /* content: the git blob that was read; NULL if that is not known */
-    EDGE_PREBUILT, /* no source, and no recorded maker; content: a blob */
-    EDGE_ARTIFACT,
-    EDGE_LIBRARY, /* a shared one, which is loaded, and judged, by itself */
+    EDGE_PREBUILT, /* a file that is no source, and that no recorded call made; content: a blob */
+    EDGE_ARTIFACT, /* input: its id */
+    EDGE_LIBRARY,  /* a shared library, which is loaded and judged apart from the program */
 } EdgeKind;
 
+/* One input that an artifact was made from. */
 typedef struct {
     int64_t artifact;
     EdgeKind kind;
@@ -104,20 +111,21 @@ DECLARE_RECORD(Edge, edge)
 
 /* The developer's first commit that has a fix. */
 typedef struct {
-    int64_t build; /* the fixed one */
+    int64_t build; /* the build that fixed the fault */
     char *id;
     char *subject;
 } FixedCommit;
 DECLARE_RECORD(FixedCommit, fixed_commit)
 
+/* A bug: the failures of a project that have one signature. */
 typedef struct {
     int64_t id;
     int64_t project;
-    int64_t number; /* what users call its ID; 0 for a moment, while it may yet join another */
+    int64_t number; /* the ID that users see; 0 while it may yet be merged into another fault */
     char *signature;
     FaultState state;
     Failure *failure;
-    int64_t failure_build; /* whose line numbers that has */
+    int64_t failure_build; /* the build that the line numbers in `failure` refer to */
     FailureKind kind;      /* these two are set from `failure` on saving */
     char *summary;
     char *program;
@@ -126,12 +134,12 @@ typedef struct {
     int64_t first_seen;
     int64_t last_seen;
     int64_t found_build;
-    int64_t failing_build; /* the last on which a case failed as it first did */
+    int64_t failing_build; /* the last build on which a case still failed in the same way */
     GPtrArray *triples;
     Steadiness *steadiness; /* of its steadiest case */
-    GPtrArray *rejected;    /* triples that the developer has said are none */
+    GPtrArray *rejected;    /* triples that the developer has said are no fixes */
     bool awaits_proof;      /* a triple is yet to be verified, or isolated */
-    bool obsolete;          /* that is why it is dismissed */
+    bool obsolete;          /* afid dismissed it, as the developer now expects another result */
     char *introduced;       /* the revision or commit that `afid blame` found */
     GPtrArray *notes;
     FixedCommit *fixed_commit; /* of the newest triple */
@@ -139,37 +147,38 @@ typedef struct {
 } Fault;
 DECLARE_RECORD(Fault, fault)
 
-/* The newest triple, or NULL. Its resolution may be one that is no fix. */
+/* Returns the newest triple, or NULL. Check its resolution: it need not be a fix. */
 const Triple *fault_triple(const Fault *fault);
-/* The last build that is known to fail before the fix, or so far. */
+/* Returns the last build that is known to fail: before the fix, if there is one. */
 int64_t fault_buggy_build(const Fault *fault);
 bool fault_has_triple_of(const Fault *fault, int64_t case_id);
 
 typedef enum {
-    CASE_PENDING,
+    CASE_PENDING, /* it has not been replayed yet */
     CASE_CONFIRMED,
     CASE_UNREPRODUCED,
     CASE_RESERVE, /* a whole command, tried only if no case of its run is confirmed */
 } CaseStatus;
 
+/* A Case, which is its `body`, with what the daemon needs to schedule its replays. */
 typedef struct {
     int64_t id;
     int64_t fault;
     int64_t project;
     CaseStatus status;
-    bool tentative; /* as in its body */
+    bool tentative; /* a copy of body->tentative, for queries */
     char *key;      /* case_key */
-    char *run_key;  /* the same, with the code and the symptom of its latest failure */
+    char *run_key;  /* case_key with the code and the symptom of the case's latest failure */
     int64_t size;
-    int64_t found_build;    /* the newest build that made any of its code */
-    int64_t seen_build;     /* the project's newest build when it failed */
-    int64_t judged_build;   /* builds up to this one have been dealt with */
-    int64_t repeats;        /* verdicts in a row that were like the one before, and no pass */
-    int64_t due;            /* no build is tried before this time, unless somebody waits */
-    GPtrArray *places;      /* where the code that it runs is built */
-    char *run;              /* the spool entry that brought it */
-    int64_t command;        /* passes_command_key of the wrapped command that it was part of */
-    int64_t origin;         /* of a minimized case: the one that it was made from */
+    int64_t found_build;  /* the newest build that made any of its code */
+    int64_t seen_build;   /* the project's newest build when it failed */
+    int64_t judged_build; /* builds up to this one have been dealt with */
+    int64_t repeats;      /* how many verdicts in a row were alike and no pass; for the back-off */
+    int64_t due;          /* no build is tried before this time, unless somebody waits */
+    GPtrArray *places;    /* where the code that it runs is built */
+    char *run;            /* the spool entry that brought it */
+    int64_t command;      /* passes_command_key of the wrapped command that it was part of */
+    int64_t origin;       /* of a minimized case: the one that it was made from */
     Steadiness *steadiness; /* once it is confirmed */
     Case *body;
 } CaseRow;
@@ -179,9 +188,10 @@ typedef enum {
     PROOF_VERIFIED,
     PROOF_REFUTED, /* it was no fix, and so is no triple any more */
     PROOF_UNVERIFIABLE,
-    PROOF_MOOT, /* no triple either, as the buggy side passed; but the edit may yet be the fix */
+    PROOF_MOOT, /* the buggy side passed: no triple either, but the edit may still be the fix */
 } ProofStatus;
 
+/* The result of cutting the developer's edit down to the hunks that fix the fault. */
 typedef struct {
     char *patch; /* a blob; NULL if the fix could not be made smaller for certain */
     int64_t hunks;
@@ -198,10 +208,10 @@ typedef struct {
     int64_t fixed;
     ProofStatus status;
     char *reason;
-    bool by_command;  /* it takes the top-level command to build, and not only the recorded calls */
-    bool sanitized;   /* AddressSanitizer reports the buggy side, and not the fixed one */
-    bool by_chance;   /* with other times or random bytes, the buggy side can pass */
-    int64_t duration; /* of the fixed side's run */
+    bool by_command;      /* the recorded calls did not build it, and the top-level command did */
+    bool sanitized;       /* AddressSanitizer reports the buggy side, and not the fixed one */
+    bool by_chance;       /* with other times or random bytes, the buggy side can pass */
+    int64_t duration;     /* of the fixed side's run */
     GPtrArray *skipped;   /* revisions between the two that do not build */
     Isolation *isolation; /* NULL until it has been tried */
     /* `reason` names a stand-in for a credential as the cause. This is not stored. */
@@ -214,7 +224,7 @@ static inline bool proof_ends_triple(const Proof *proof) {
 }
 
 typedef enum {
-    UPLOAD_WAITING, /* it leaves once its time has come, if the settings then say so */
+    UPLOAD_WAITING, /* it is sent when its time has come, if the settings still allow that */
     UPLOAD_HELD,    /* only `afid push` sends it */
     UPLOAD_SENT,
     UPLOAD_WITHDRAWING,
@@ -223,7 +233,7 @@ typedef enum {
 
 extern const char *const upload_state_names[];
 
-/* One triple's way to a server. */
+/* The upload of one triple to a server. */
 typedef struct {
     int64_t id;
     int64_t project;
@@ -235,7 +245,7 @@ typedef struct {
     char *uid;     /* once there is a bundle */
     char *reason;  /* why it is held, or the last attempt failed */
     int64_t attempts;
-    int64_t due;  /* of the next */
-    bool is_told; /* that is the server's wish */
+    int64_t due;  /* the time of the next attempt */
+    bool is_told; /* the server has asked for that delay */
 } Upload;
 DECLARE_RECORD(Upload, upload)

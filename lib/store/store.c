@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static void prepare_writer(Store *store, int64_t version, GError **error) {
     sql_script(store,
@@ -48,6 +49,44 @@ Store *store_open(const char *home_path, StoreAccess access, GError **error) {
     return store_open_file(path, access, STORE_MAY_BE_NEW, error);
 }
 
+static bool has_entries(const char *home_path, const char *name) {
+    g_autofree char *path = g_build_filename(home_path, name, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    return folder && g_dir_read_name(folder);
+}
+
+/* The copy, histories and blobs are written only once there is a store. */
+static bool has_had_store(const char *home_path) {
+    g_autofree char *copy = g_build_filename(home_path, HOME_STORE_COPY, NULL);
+    return access(copy, F_OK) == 0 || has_entries(home_path, HOME_HISTORIES) ||
+           has_entries(home_path, HOME_BLOBS);
+}
+
+Store *store_open_home(const char *home_path, StoreAccess access, GError **error) {
+    g_autofree char *path = g_build_filename(home_path, HOME_STORE, NULL);
+    /* The other files are read before the store is opened. A writer changes the store first, so one
+     * that starts meanwhile cannot make the store look older than they are. */
+    int64_t known = changes_read_file(home_path);
+    StorePresence presence =
+        known > 0 || has_had_store(home_path) ? STORE_MUST_EXIST : STORE_MAY_BE_NEW;
+    g_autoptr(Store) store = store_open_file(path, access, presence, error);
+    if (!store)
+        return NULL;
+    int64_t count = store_changes(store, error);
+    if (store->is_corrupt || (count < known && !*error)) {
+        g_clear_error(error);
+        error_set(error, AFID_ERROR_DAMAGED, 0, "%s %s; run `afid fsck`", path,
+                  store->is_corrupt ? "is damaged" : "has lost its latest changes");
+        store->is_corrupt = true;
+        return NULL;
+    }
+    if (*error)
+        return NULL;
+    if (access == STORE_WRITE)
+        changes_open_file(store, home_path);
+    return g_steal_pointer(&store);
+}
+
 bool store_is_corrupt(const Store *store) {
     return store->is_corrupt;
 }
@@ -64,9 +103,10 @@ bool store_check(Store *store, GError **error) {
     return !failure;
 }
 
-void store_begin(Store *store, GError **error) {
+bool store_begin(Store *store, GError **error) {
     sql_script(store, "BEGIN IMMEDIATE", error);
     store->rows_at_begin = sqlite3_total_changes(store->database);
+    return !*error;
 }
 
 bool store_commit(Store *store, GError **error) {
@@ -88,8 +128,8 @@ void store_roll_back(Store *store) {
     sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
 }
 
-void store_note_ingested(Store *store, const char *name, GError **error) {
-    sql_number(store, error, "INSERT OR IGNORE INTO ingested VALUES (?)", "s", name);
+bool store_note_ingested(Store *store, const char *name, GError **error) {
+    return sql_run(store, error, "INSERT OR IGNORE INTO ingested VALUES (?)", "s", name);
 }
 
 bool store_was_ingested(Store *store, const char *name, GError **error) {

@@ -1,8 +1,8 @@
-/* Projects, their builds, and the recipe. */
+/* Queries of projects, their builds, and the recipe: calls, artifacts and edges. */
 #include "store/sql.h"
 
-void store_save_project(Store *store, Project *project, GError **error) {
-    project->id = sql_save(store, "projects", &project_schema, project, error);
+bool store_save_project(Store *store, Project *project, GError **error) {
+    return sql_save(store, "projects", &project_schema, project, &project->id, error);
 }
 
 Project *store_project(Store *store, int64_t id, GError **error) {
@@ -31,8 +31,8 @@ Project *store_project_built_in(Store *store, const char *folder, GError **error
                          error);
 }
 
-void store_save_build(Store *store, BuildRow *build, GError **error) {
-    build->id = sql_save(store, "builds", &build_row_schema, build, error);
+bool store_save_build(Store *store, BuildRow *build, GError **error) {
+    return sql_save(store, "builds", &build_row_schema, build, &build->id, error);
 }
 
 BuildRow *store_build(Store *store, int64_t id, GError **error) {
@@ -60,8 +60,8 @@ int64_t store_first_build_of(Store *store, int64_t project, const char *revision
                       "is", project, revision);
 }
 
-void store_save_call(Store *store, CallRow *call, GError **error) {
-    call->id = sql_save(store, "calls", &call_row_schema, call, error);
+bool store_save_call(Store *store, CallRow *call, GError **error) {
+    return sql_save(store, "calls", &call_row_schema, call, &call->id, error);
 }
 
 CallRow *store_call(Store *store, int64_t id, GError **error) {
@@ -73,9 +73,9 @@ CallRow *store_call_with_tool(Store *store, const char *tool_stamp, GError **err
                    tool_stamp);
 }
 
-void store_save_artifact(Store *store, Artifact *artifact, GError **error) {
-    artifact->id = sql_save(store, "artifacts", &artifact_schema, artifact, error);
-    queue_note_artifact(store, artifact, error);
+bool store_save_artifact(Store *store, Artifact *artifact, GError **error) {
+    sql_save(store, "artifacts", &artifact_schema, artifact, &artifact->id, error);
+    return queue_note_artifact(store, artifact, error);
 }
 
 Artifact *store_artifact(Store *store, int64_t id, GError **error) {
@@ -116,8 +116,8 @@ GPtrArray *store_code_as_of(Store *store, int64_t project, int64_t build, GError
                     "ii", project, build);
 }
 
-void store_save_edge(Store *store, const Edge *edge, GError **error) {
-    sql_save(store, "edges", &edge_schema, edge, error);
+bool store_save_edge(Store *store, const Edge *edge, GError **error) {
+    return sql_save(store, "edges", &edge_schema, edge, NULL, error);
 }
 
 GPtrArray *store_edges(Store *store, int64_t artifact, GError **error) {
@@ -136,8 +136,9 @@ GPtrArray *store_leaves(Store *store, int64_t artifact, GError **error) {
         "i", artifact);
 }
 
-void store_note_generated(Store *store, const char *path, const char *version, GError **error) {
-    sql_number(store, error, "INSERT OR REPLACE INTO generated VALUES (?, ?)", "ss", path, version);
+bool store_note_generated(Store *store, const char *path, const char *version, GError **error) {
+    return sql_run(store, error, "INSERT OR REPLACE INTO generated VALUES (?, ?)", "ss", path,
+                   version);
 }
 
 bool store_is_generated(Store *store, const char *path, const char *version, GError **error) {

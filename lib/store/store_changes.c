@@ -1,11 +1,13 @@
-/* Counts the transactions that have changed the store. The count is in a table of one row, and
- * again in the file HOME_STORE_CHANGES.
+/* Counts the transactions that have changed the store, in order to notice when some are lost.
+ * SQLite itself does not: a write-ahead log that was cut short just looks like a shorter one.
  *
- * That file is written after each commit and never synced, so it may lag but is never ahead. If it
- * is, the store has lost commits: SQLite takes a log that is cut short for a shorter one. */
+ * The count is in the table `changes`, and again in the file HOME_STORE_CHANGES. That file is
+ * written after each commit and never synced, so it may lag. It is ahead only if commits are lost.
+ */
 #include "store/sql.h"
 
 #include "monitor/home/home.h"
+#include "store/store_repair.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -20,8 +22,8 @@ int64_t store_changes(Store *store, GError **error) {
     return sql_number(store, error, "SELECT count FROM changes", "");
 }
 
-void changes_set(Store *store, int64_t count, GError **error) {
-    sql_number(store, error, "UPDATE changes SET count = ?", "i", count);
+bool changes_set(Store *store, int64_t count, GError **error) {
+    return sql_run(store, error, "UPDATE changes SET count = ?", "i", count);
 }
 
 int64_t changes_read_file(const char *home_path) {
@@ -45,7 +47,7 @@ static char *text_of_count(Store *store) {
     return error ? NULL : g_strdup_printf("%0*" PRId64, DIGITS, count);
 }
 
-/* The store works without this file, so failures are passed over. */
+/* The store works without this file, so failures are ignored. */
 void changes_open_file(Store *store, const char *home_path) {
     g_autofree char *path = g_build_filename(home_path, HOME_STORE_CHANGES, NULL);
     g_autofree char *text = text_of_count(store);

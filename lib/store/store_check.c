@@ -1,4 +1,6 @@
-/* What `afid fsck` asks of the store. */
+/* Checks and repairs the store for `afid fsck`: its file, and whether its rows fit together. */
+#include "store/store_repair.h"
+
 #include "store/sql.h"
 
 #include <inttypes.h>
@@ -6,13 +8,16 @@
 #define WITH_ZEROS "WHERE instr(CAST({column} AS BLOB), x'00')"
 #define LACKS(column, table) column " NOT IN (SELECT id FROM " table ")"
 
-/* In an order in which a repair leaves only what later rules look for. */
-static const struct {
+/* One kind of row that must not be in the store. */
+typedef struct {
     const char *what;
     const char *table;
     const char *condition;
-    const char *change; /* NULL: those rows go */
-} rules[] = {
+    const char *change; /* what a repair sets in those rows; NULL to delete them */
+} Rule;
+
+/* The order matters: a repair may leave rows behind that a later rule then finds. */
+static const Rule rules[] = {
     {"faults that cannot be read", "faults",
      "NOT json_valid(failure) OR NOT json_valid(ifnull(triples, '[]'))", NULL},
     {"faults of no project", "faults", LACKS("project", "projects"), NULL},
@@ -22,6 +27,7 @@ static const struct {
      "state NOT IN ('unreproduced', 'dismissed') AND id NOT IN (SELECT fault FROM cases)",
      "state = 'unreproduced', reason = 'its cases are lost', signature = NULL, awaits_proof = "
      "NULL"},
+    {"uploads that cannot be read", "uploads", "NOT json_valid(triple)", NULL},
     {"builds of no project", "builds", LACKS("project", "projects"), NULL},
     {"compiler calls of no build", "calls", LACKS("build", "builds"), NULL},
     {"outputs of no build", "artifacts", LACKS("build", "builds"), NULL},
@@ -44,27 +50,15 @@ static const struct {
     "SELECT id FROM cases WHERE (status = 'pending' AND id NOT IN (SELECT test FROM queue))"       \
     " OR (status = 'confirmed' AND id NOT IN (SELECT test FROM places))"
 
-static void take_text(void *slot, int64_t unused, const char *text) {
-    (void)unused;
-    string_replace(slot, g_strdup(text));
-}
-
-static void add_text(void *texts, int64_t unused, const char *text) {
-    (void)unused;
-    g_ptr_array_add(texts, g_strdup(text));
-}
-
-/* Gives a statement for each column of text, with {table}, {column} and {nothing} filled in. The
- * last is the emptiest value that the column allows. */
+/* Returns a statement for each text column of the store: `pattern` with {table}, {column} and
+ * {nothing} filled in. {nothing} is NULL, or '' where the column must not be NULL. */
 static GPtrArray *for_each_text_column(Store *store, const char *pattern, GError **error) {
-    GPtrArray *statements = strings_new();
-    sql_each(store, error, add_text, statements,
-             "SELECT 0, replace(replace(replace(?, '{table}', t.name), '{column}', c.name),"
-             " '{nothing}', quote(iif(c.[notnull], '', NULL)))"
-             " FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
-             " WHERE t.type = 'table' AND c.type = 'TEXT'",
-             "r", pattern);
-    return statements;
+    return sql_texts(store, error,
+                     "SELECT replace(replace(replace(?, '{table}', t.name), '{column}', c.name),"
+                     " '{nothing}', quote(iif(c.[notnull], '', NULL)))"
+                     " FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
+                     " WHERE t.type = 'table' AND c.type = 'TEXT'",
+                     "r", pattern);
 }
 
 /* SQLite has no checksums, and does not notice zeros in the last page of a long value. */
@@ -77,18 +71,19 @@ static bool has_zeros_in_text(Store *store, GError **error) {
     return false;
 }
 
-void check_clear_damaged_text(Store *store, GError **error) {
+bool check_clear_damaged_text(Store *store, GError **error) {
     g_autoptr(GPtrArray) changes = for_each_text_column(
         store, "UPDATE OR REPLACE {table} SET {column} = {nothing} " WITH_ZEROS, error);
     FOR_EACH (const char, change, changes)
         sql_script(store, change, error);
+    return !*error;
 }
 
 bool check_file(Store *store, CheckDepth depth, GError **error) {
-    g_autofree char *answer = NULL;
-    sql_each(store, error, take_text, &answer, "SELECT 0, * FROM pragma_integrity_check(1)", "");
-    bool is_flawed = !*error && (g_strcmp0(answer, "ok") != 0 ||
-                                 (depth == DEPTH_TEXT && has_zeros_in_text(store, error)));
+    bool is_ok = sql_number(store, error,
+                            "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)", "");
+    bool is_flawed =
+        !*error && (!is_ok || (depth == DEPTH_TEXT && has_zeros_in_text(store, error)));
     if (!is_flawed && !store->is_corrupt)
         return !*error;
     g_clear_error(error);
@@ -100,7 +95,6 @@ bool store_is_intact(Store *store, GError **error) {
     return check_file(store, DEPTH_TEXT, error);
 }
 
-/* An index can be made anew from its table. */
 bool store_rebuild_indexes(Store *store) {
     sqlite3_exec(store->database, "REINDEX; VACUUM", NULL, NULL, NULL);
     store->is_corrupt = false;
@@ -108,25 +102,58 @@ bool store_rebuild_indexes(Store *store) {
     return store_is_intact(store, &error);
 }
 
-void store_examine(Store *store, StoreAccess access, StoreDamage visit, void *context,
-                   GError **error) {
-    bool repairs = access == STORE_WRITE;
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
-        g_autofree char *query =
-            g_strdup_printf("SELECT count(*) FROM %s WHERE %s", rules[i].table, rules[i].condition);
-        g_autofree char *repair =
-            rules[i].change
-                ? g_strdup_printf("UPDATE %s SET %s WHERE %s", rules[i].table, rules[i].change,
-                                  rules[i].condition)
-                : g_strdup_printf("DELETE FROM %s WHERE %s", rules[i].table, rules[i].condition);
-        int64_t count = sql_number(store, error, query, "");
-        if (count == 0)
+typedef struct {
+    Store *store;
+    bool repairs;
+    StoreDamageVisit visit;
+    void *context;
+} Examination;
+
+static void apply_rule(const Examination *examination, const Rule *rule, GError **error) {
+    g_autofree char *query =
+        g_strdup_printf("SELECT count(*) FROM %s WHERE %s", rule->table, rule->condition);
+    int64_t count = sql_number(examination->store, error, query, "");
+    if (count == 0)
+        return;
+    g_autofree char *repair =
+        rule->change ? g_strdup_printf("UPDATE %s SET %s WHERE %s", rule->table, rule->change,
+                                       rule->condition)
+                     : g_strdup_printf("DELETE FROM %s WHERE %s", rule->table, rule->condition);
+    g_autofree char *what = g_strdup_printf("%s: %" PRId64, rule->what, count);
+    examination->visit(examination->context, what,
+                       examination->repairs && sql_script(examination->store, repair, error));
+}
+
+/* Clears each JSON column that is not valid. `rules` has deleted the rows that need theirs. */
+static void examine_json(const Examination *examination, const char *table, const Schema *schema,
+                         GError **error) {
+    for (const Field *field = schema->fields; field->name; field++) {
+        if (!record_field_is_json(field))
             continue;
-        if (repairs)
-            sql_script(store, repair, error);
-        g_autofree char *what = g_strdup_printf("%s: %" PRId64, rules[i].what, count);
-        visit(context, what, repairs);
+        g_autofree char *what =
+            g_strdup_printf("%s whose \"%s\" cannot be read", table, field->name);
+        g_autofree char *condition =
+            g_strdup_printf("NOT json_valid(ifnull(%s, '[]'))", field->name);
+        g_autofree char *change = g_strconcat(field->name, " = NULL", NULL);
+        apply_rule(examination, &(Rule){what, table, condition, change}, error);
     }
+}
+
+void store_examine(Store *store, StoreAccess access, StoreDamageVisit visit, void *context,
+                   GError **error) {
+    static const struct {
+        const char *name;
+        const Schema *schema;
+    } tables[] = {{"projects", &project_schema}, {"builds", &build_row_schema},
+                  {"calls", &call_row_schema},   {"artifacts", &artifact_schema},
+                  {"faults", &fault_schema},     {"cases", &case_row_schema},
+                  {"verdicts", &verdict_schema}, {"proofs", &proof_schema}};
+    bool repairs = access == STORE_WRITE;
+    Examination examination = {store, repairs, visit, context};
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        apply_rule(&examination, &rules[i], error);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        examine_json(&examination, tables[i].name, tables[i].schema, error);
     g_autoptr(GPtrArray) unqueued = sql_rows(store, error, &case_row_schema, UNQUEUED, "");
     for (guint i = 0; repairs && i < unqueued->len; i++)
         queue_note_case(store, ((const CaseRow *)unqueued->pdata[i])->id, error);
@@ -145,7 +172,7 @@ GPtrArray *store_places_of_blob(Store *store, const char *hash, GError **error) 
     return places;
 }
 
-void store_unname_blob(Store *store, const char *hash, GError **error) {
+bool store_unname_blob(Store *store, const char *hash, GError **error) {
     static const char *const changes[] = {
         "UPDATE artifacts SET content = NULL WHERE content = ?",
         "UPDATE edges SET content = NULL WHERE content = ?",
@@ -154,7 +181,8 @@ void store_unname_blob(Store *store, const char *hash, GError **error) {
         "UPDATE proofs SET isolation = NULL WHERE instr(isolation, ?)",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
-        sql_number(store, error, changes[i], "s", hash);
+        sql_run(store, error, changes[i], "s", hash);
+    return !*error;
 }
 
 GPtrArray *store_sources_of_build(Store *store, int64_t build, GError **error) {

@@ -1,7 +1,8 @@
-/* The copy of the store in HOME_STORE_COPY, and recovering from it. */
-#include "store/sql.h"
+/* Keeps a recent copy of the store in HOME_STORE_COPY, and recovers a damaged store from it. */
+#include "store/store_repair.h"
 
 #include "monitor/home/home.h"
+#include "store/sql.h"
 #include "util/files.h"
 #include "util/sync.h"
 
@@ -10,55 +11,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define NEW_STORE "store.new" /* a copy or a recovered store, until it is whole */
+#define NEW_STORE "store.new" /* the name of a copy or a recovered store until it is whole */
 
 enum {
-    STEPS_BETWEEN_LOOKS = 1000 /* at whether copying is cancelled */
+    CANCEL_CHECK_STEPS = 1000 /* how often SQLite asks whether copying is cancelled */
 };
 
-static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
-
-static bool has_entries(const char *home_path, const char *name) {
-    g_autofree char *path = g_build_filename(home_path, name, NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    return folder && g_dir_read_name(folder);
-}
-
-/* Whether there are files that are written only once there is a store. */
-static bool has_had_store(const char *home_path) {
-    g_autofree char *copy = g_build_filename(home_path, HOME_STORE_COPY, NULL);
-    return access(copy, F_OK) == 0 || has_entries(home_path, HOME_HISTORIES) ||
-           has_entries(home_path, HOME_BLOBS);
-}
-
-Store *store_open_home(const char *home_path, StoreAccess access, GError **error) {
-    g_autoptr(GError) unwanted = NULL;
-    error = error ? error : &unwanted;
-    g_autofree char *path = g_build_filename(home_path, HOME_STORE, NULL);
-    /* A writer that starts meanwhile adds to the store first, and to these afterwards. */
-    int64_t known = changes_read_file(home_path);
-    StorePresence presence =
-        known > 0 || has_had_store(home_path) ? STORE_MUST_EXIST : STORE_MAY_BE_NEW;
-    g_autoptr(Store) store = store_open_file(path, access, presence, error);
-    if (!store)
-        return NULL;
-    int64_t count = store_changes(store, error);
-    if (store->is_corrupt || (count < known && !*error)) {
-        g_clear_error(error);
-        error_set(error, AFID_ERROR_DAMAGED, 0, "%s %s; run `afid fsck`", path,
-                  store->is_corrupt ? "is damaged" : "has lost its latest changes");
-        store->is_corrupt = true;
-        return NULL;
-    }
-    if (*error)
-        return NULL;
-    if (access == STORE_WRITE)
-        changes_open_file(store, home_path);
-    return g_steal_pointer(&store);
-}
-
-/* The count of changes of a store that passes the check, or -1. Damage is no error.
- */
+/* Returns store_changes of the store in that file, or -1 if it is damaged, which is no error. */
 static int64_t changes_if_sound(const char *home_path, const char *name, CheckDepth depth,
                                 GError **error) {
     g_autofree char *path = g_build_filename(home_path, name, NULL);
@@ -85,13 +44,6 @@ bool store_copy_is_damaged(int home, const char *home_path) {
            changes_if_sound(home_path, HOME_STORE_COPY, DEPTH_TEXT, &error) < 0 && !error;
 }
 
-static void remove_new_store(int home) {
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        g_autofree char *name = g_strconcat(NEW_STORE, suffixes[i], NULL);
-        unlinkat(home, name, 0);
-    }
-}
-
 static int is_cancelled(void *flag) {
     return flag && *(atomic_bool *)flag;
 }
@@ -102,27 +54,24 @@ static bool write_copy(const char *home_path, atomic_bool *cancelled, GError **e
     if (!store)
         return false;
     g_autofree char *path = g_build_filename(home_path, NEW_STORE, NULL);
-    sqlite3_progress_handler(store->database, STEPS_BETWEEN_LOOKS, is_cancelled, cancelled);
+    sqlite3_progress_handler(store->database, CANCEL_CHECK_STEPS, is_cancelled, cancelled);
     if (!store_is_intact(store, error))
         return false;
     sql_script(store, "COMMIT; PRAGMA query_only = OFF; PRAGMA synchronous = OFF", error);
-    sql_number(store, error, "VACUUM INTO ?", "r", path);
-    return !*error;
+    return sql_run(store, error, "VACUUM INTO ?", "r", path);
 }
 
 bool store_save_copy(int home, const char *home_path, atomic_bool *cancelled, GError **error) {
-    g_autoptr(GError) unwanted = NULL;
-    error = error ? error : &unwanted;
-    remove_new_store(home);
+    sql_remove_files(home, NEW_STORE);
     bool is_saved = write_copy(home_path, cancelled, error) &&
                     (sync_rename(home, NEW_STORE, HOME_STORE_COPY) ||
                      FAIL_ERRNO(error, "cannot write " HOME_STORE_COPY));
-    remove_new_store(home);
+    sql_remove_files(home, NEW_STORE);
     return is_saved;
 }
 
 bool store_remove_copy(int home, GError **error) {
-    remove_new_store(home);
+    sql_remove_files(home, NEW_STORE);
     return ((unlinkat(home, HOME_STORE_COPY, 0) == 0 || errno == ENOENT) && sync_path(home, ".")) ||
            FAIL_ERRNO(error, "cannot remove " HOME_STORE_COPY);
 }
@@ -137,49 +86,48 @@ static void reserve_project_ids(Store *store, int home, GError **error) {
                "INSERT INTO sqlite_sequence SELECT 'projects', 0"
                " WHERE 'projects' NOT IN (SELECT name FROM sqlite_sequence)",
                error);
-    sql_number(store, error, "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'projects'",
-               "i", highest);
+    sql_run(store, error, "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'projects'",
+            "i", highest);
 }
 
-/* Makes a store fit to go on with, which may lack changes up to the count `known`. */
-static bool resume(int home, const char *path, int64_t known, GError **error) {
+/* Makes a recovered store usable. It may lack some of the `known` changes that there have been. */
+static bool make_usable(int home, const char *path, int64_t known, GError **error) {
     g_autoptr(Store) store = store_open_file(path, STORE_WRITE, STORE_MAY_BE_NEW, error);
     if (!store)
         return false;
     store_begin(store, error);
     check_clear_damaged_text(store, error);
     reserve_project_ids(store, home, error);
-    /* The developer may have rejected, dismissed or withdrawn it since. */
+    /* A lost change may have been the developer rejecting or dismissing a fault that waits here. */
     if (store_changes(store, error) != known)
         sql_script(store,
                    "UPDATE uploads SET state = 'held', reason = 'the store has lost changes"
                    " since it was queued' WHERE state = 'waiting'",
                    error);
     changes_set(store, MAX(store_changes(store, error), known), error);
-    if (!store_commit(store, error))
-        return false;
-    sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)", error);
-    return !*error;
+    return store_commit(store, error) &&
+           sql_script(store, "PRAGMA wal_checkpoint(TRUNCATE)", error);
 }
 
 static bool make_new_store(int home, const char *home_path, bool from_copy, int64_t known,
                            GError **error) {
     g_autofree char *path = g_build_filename(home_path, NEW_STORE, NULL);
-    remove_new_store(home);
+    sql_remove_files(home, NEW_STORE);
     g_auto(Fd) copy = from_copy ? openat(home, HOME_STORE_COPY, O_RDONLY | O_CLOEXEC) : -1;
     return (!from_copy || file_copy(copy, home, NEW_STORE, 0600, error)) &&
-           resume(home, path, known, error);
+           make_usable(home, path, known, error);
 }
 
-static bool replace_store(int home, const char *refuge, GError **error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        g_autofree char *name = g_strconcat(HOME_STORE, suffixes[i], NULL);
-        g_autofree char *kept = g_build_filename(refuge, name, NULL);
+static bool replace_store(int home, const char *damaged_folder, GError **error) {
+    for (const char *const *suffix = sql_file_suffixes; *suffix; suffix++) {
+        g_autofree char *name = g_strconcat(HOME_STORE, *suffix, NULL);
+        g_autofree char *kept = g_build_filename(damaged_folder, name, NULL);
         if (renameat(home, name, home, kept) < 0 && errno != ENOENT)
             return FAIL_ERRNO(error, "cannot move %s away", name);
     }
-    /* The old log must be gone for good before there is a file that it could be applied to. */
-    return (sync_path(home, refuge) && sync_path(home, ".") &&
+    /* The old write-ahead log must be gone from the disk first, or SQLite might apply it to the new
+     * file after a power cut. */
+    return (sync_path(home, damaged_folder) && sync_path(home, ".") &&
             sync_rename(home, NEW_STORE, HOME_STORE)) ||
            FAIL_ERRNO(error, "cannot write " HOME_STORE);
 }
@@ -199,11 +147,11 @@ bool store_plan_recovery(int home, const char *home_path, StoreRecovery *plan, G
     return !*error;
 }
 
-bool store_recover(int home, const char *home_path, const StoreRecovery *plan, const char *refuge,
-                   GError **error) {
+bool store_recover(int home, const char *home_path, const StoreRecovery *plan,
+                   const char *damaged_folder, GError **error) {
     g_autofree char *path = g_build_filename(home_path, HOME_STORE, NULL);
     if (plan->source == RECOVER_IN_PLACE)
-        return resume(home, path, plan->known, error);
+        return make_usable(home, path, plan->known, error);
     return make_new_store(home, home_path, plan->source == RECOVER_FROM_COPY, plan->known, error) &&
-           replace_store(home, refuge, error);
+           replace_store(home, damaged_folder, error);
 }

@@ -1,4 +1,4 @@
-/* Faults, their cases, and the verdicts on those. */
+/* Queries of faults, their cases, and the verdicts and proofs of those cases. */
 #include "store/sql.h"
 
 #define VERDICT_COLUMNS                                                                            \
@@ -8,16 +8,16 @@
 #define MAY_BE_OBSOLETE                                                                            \
     "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
 
-void store_save_fault(Store *store, Fault *fault, GError **error) {
+bool store_save_fault(Store *store, Fault *fault, GError **error) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
-    fault->id = sql_save(store, "faults", &fault_schema, fault, error);
-    fixes_note_fault(store, fault, error);
+    sql_save(store, "faults", &fault_schema, fault, &fault->id, error);
+    return fixes_note_fault(store, fault, error);
 }
 
-void store_delete_fault(Store *store, int64_t id, GError **error) {
+bool store_delete_fault(Store *store, int64_t id, GError **error) {
     fixes_drop_fault(store, id, error);
-    sql_number(store, error, "DELETE FROM faults WHERE id = ?", "i", id);
+    return sql_run(store, error, "DELETE FROM faults WHERE id = ?", "i", id);
 }
 
 Fault *store_fault(Store *store, int64_t id, GError **error) {
@@ -77,16 +77,16 @@ GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error) {
     return sql_rows(store, error, &fault_schema, "SELECT * " MAY_BE_OBSOLETE, "");
 }
 
-void store_save_case(Store *store, CaseRow *row, GError **error) {
-    row->id = sql_save(store, "cases", &case_row_schema, row, error);
-    queue_note_case(store, row->id, error);
+bool store_save_case(Store *store, CaseRow *row, GError **error) {
+    sql_save(store, "cases", &case_row_schema, row, &row->id, error);
+    return queue_note_case(store, row->id, error);
 }
 
-void store_delete_case(Store *store, int64_t id, GError **error) {
-    sql_number(store, error, "DELETE FROM verdicts WHERE test = ?", "i", id);
-    sql_number(store, error, "DELETE FROM proofs WHERE test = ?", "i", id);
-    sql_number(store, error, "DELETE FROM cases WHERE id = ?", "i", id);
-    queue_note_case(store, id, error);
+bool store_delete_case(Store *store, int64_t id, GError **error) {
+    sql_run(store, error, "DELETE FROM verdicts WHERE test = ?", "i", id);
+    sql_run(store, error, "DELETE FROM proofs WHERE test = ?", "i", id);
+    sql_run(store, error, "DELETE FROM cases WHERE id = ?", "i", id);
+    return queue_note_case(store, id, error);
 }
 
 CaseRow *store_case(Store *store, int64_t id, GError **error) {
@@ -116,12 +116,17 @@ GPtrArray *store_cases_of_run(Store *store, const char *run, GError **error) {
                     "s", run);
 }
 
-void store_note_command(Store *store, const char *run, int64_t command, GError **error) {
-    sql_number(store, error, "UPDATE cases SET command = ? WHERE run = ?", "is", command, run);
+GPtrArray *store_project_cases(Store *store, int64_t project, GError **error) {
+    return sql_rows(store, error, &case_row_schema, "SELECT * FROM cases WHERE project = ?", "i",
+                    project);
 }
 
-void store_save_verdict(Store *store, const Verdict *verdict, GError **error) {
-    sql_save(store, "verdicts", &verdict_schema, verdict, error);
+bool store_note_command(Store *store, const char *run, int64_t command, GError **error) {
+    return sql_run(store, error, "UPDATE cases SET command = ? WHERE run = ?", "is", command, run);
+}
+
+bool store_save_verdict(Store *store, const Verdict *verdict, GError **error) {
+    return sql_save(store, "verdicts", &verdict_schema, verdict, NULL, error);
 }
 
 GPtrArray *store_case_verdicts(Store *store, int64_t case_id, GError **error) {
@@ -147,8 +152,8 @@ Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build, GErr
                    case_id, build);
 }
 
-void store_save_proof(Store *store, const Proof *proof, GError **error) {
-    sql_save(store, "proofs", &proof_schema, proof, error);
+bool store_save_proof(Store *store, const Proof *proof, GError **error) {
+    return sql_save(store, "proofs", &proof_schema, proof, NULL, error);
 }
 
 Proof *store_proof(Store *store, const Triple *triple, GError **error) {

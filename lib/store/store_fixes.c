@@ -2,16 +2,16 @@
  * that one build fixed can be looked up. */
 #include "store/sql.h"
 
-void fixes_drop_fault(Store *store, int64_t fault, GError **error) {
-    sql_number(store, error, "DELETE FROM fixes WHERE fault = ?", "i", fault);
+bool fixes_drop_fault(Store *store, int64_t fault, GError **error) {
+    return sql_run(store, error, "DELETE FROM fixes WHERE fault = ?", "i", fault);
 }
 
-void fixes_note_fault(Store *store, const Fault *fault, GError **error) {
-    fixes_drop_fault(store, fault->id, error);
+bool fixes_note_fault(Store *store, const Fault *fault, GError **error) {
+    return fixes_drop_fault(store, fault->id, error);
     FOR_EACH (const Triple, triple, fault->triples)
         if (fault->number && resolution_is_fix(triple->resolution))
-            sql_number(store, error, "INSERT OR IGNORE INTO fixes VALUES (?, ?, ?)", "iii",
-                       triple->fixed, fault->number, fault->id);
+            sql_run(store, error, "INSERT OR IGNORE INTO fixes VALUES (?, ?, ?)", "iii",
+                    triple->fixed, fault->number, fault->id);
 }
 
 GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error) {

@@ -1,4 +1,4 @@
-/* The rows of a project whose folder has moved. */
+/* Rewrites the paths in the rows of a project whose folder has moved. */
 #include "store/sql.h"
 
 enum {
@@ -8,7 +8,7 @@ enum {
 #define PAGE " AND id > ?2 ORDER BY id LIMIT ?3"
 #define MOVED_PATH "path = ?2 || substr(path, length(?1) + 1) WHERE " SQL_IS_BELOW("path", 1)
 
-void store_move_builds(Store *store, int64_t project, const char *from, const char *to,
+bool store_move_builds(Store *store, int64_t project, const char *from, const char *to,
                        TextVisit visit, void *context, GError **error) {
     static const struct {
         const char *name;
@@ -28,17 +28,12 @@ void store_move_builds(Store *store, int64_t project, const char *from, const ch
             count = rows->len;
             FOR_EACH (void, row, rows) {
                 record_each_text(tables[i].schema, row, visit, context);
-                last = sql_save(store, tables[i].name, tables[i].schema, row, error);
+                sql_save(store, tables[i].name, tables[i].schema, row, &last, error);
             }
         }
-    sql_number(store, error,
-               "UPDATE edges SET " MOVED_PATH
-               " AND artifact IN (SELECT id FROM artifacts WHERE project = ?3)",
-               "ssi", from, to, project);
-    sql_number(store, error, "UPDATE OR REPLACE generated SET " MOVED_PATH, "ss", from, to);
-}
-
-GPtrArray *store_project_cases(Store *store, int64_t project, GError **error) {
-    return sql_rows(store, error, &case_row_schema, "SELECT * FROM cases WHERE project = ?", "i",
-                    project);
+    sql_run(store, error,
+            "UPDATE edges SET " MOVED_PATH
+            " AND artifact IN (SELECT id FROM artifacts WHERE project = ?3)",
+            "ssi", from, to, project);
+    return sql_run(store, error, "UPDATE OR REPLACE generated SET " MOVED_PATH, "ss", from, to);
 }

@@ -1,34 +1,38 @@
-/* The cases that wait to be confirmed or replayed. The tables `places` and `queue` follow from the
- * cases and the artifacts, and are kept so that no question here has to look at all of those. */
+/* The queue of cases that wait to be confirmed or replayed.
+ *
+ * The tables `places` and `queue` are derived from the cases and the artifacts. They are updated
+ * whenever one of those is saved, so that finding the next replay need not read them all. */
 #include "store/sql.h"
 
 #define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
 #define CAN_RUN IS_WANTED " AND " SQL_IS_NOT_POSTPONED("fault")
 #define QUEUED "queue CROSS JOIN cases ON id = test WHERE " CAN_RUN
+/* The builds after the last verdict on case ?1 that made a program which the case runs. */
 #define LATER_BUILDS                                                                               \
     "places JOIN cases ON cases.id = test CROSS JOIN artifacts INDEXED BY artifacts_by_place"      \
     " USING (place, project) WHERE test = ?1 AND runnable = 1 AND build > judged_build"
 
-void queue_note_case(Store *store, int64_t case_id, GError **error) {
-    sql_number(store, error, "DELETE FROM places WHERE test = ?", "i", case_id);
-    sql_number(store, error, "DELETE FROM queue WHERE test = ?", "i", case_id);
-    sql_number(
+bool queue_note_case(Store *store, int64_t case_id, GError **error) {
+    sql_run(store, error, "DELETE FROM places WHERE test = ?", "i", case_id);
+    sql_run(store, error, "DELETE FROM queue WHERE test = ?", "i", case_id);
+    sql_run(
         store, error,
         "INSERT OR IGNORE INTO places SELECT value, cases.id FROM cases, json_each(cases.places)"
         " WHERE cases.id = ? AND status = 'confirmed'",
         "i", case_id);
-    sql_number(store, error,
-               "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
-               " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
-               "i", case_id);
+    return sql_run(store, error,
+                   "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
+                   " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
+                   "i", case_id);
 }
 
-void queue_note_artifact(Store *store, const Artifact *artifact, GError **error) {
+bool queue_note_artifact(Store *store, const Artifact *artifact, GError **error) {
     if (artifact->runnable)
-        sql_number(store, error,
-                   "INSERT OR IGNORE INTO queue SELECT test, ?3 FROM places JOIN cases ON id = test"
-                   " WHERE place = ?1 AND project = ?2 AND judged_build < ?3",
-                   "sii", artifact->place, artifact->project, artifact->build);
+        sql_run(store, error,
+                "INSERT OR IGNORE INTO queue SELECT test, ?3 FROM places JOIN cases ON id = test"
+                " WHERE place = ?1 AND project = ?2 AND judged_build < ?3",
+                "sii", artifact->place, artifact->project, artifact->build);
+    return !*error;
 }
 
 void store_postpone(Store *store, int64_t fault) {
@@ -54,10 +58,10 @@ int64_t store_next_due(Store *store, GError **error) {
     return sql_number(store, error, "SELECT min(due) FROM " QUEUED, "");
 }
 
-void store_hasten(Store *store, int64_t fault, GError **error) {
-    sql_number(store, error,
-               "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0", "i",
-               fault);
+bool store_hasten(Store *store, int64_t fault, GError **error) {
+    return sql_run(store, error,
+                   "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0",
+                   "i", fault);
 }
 
 int64_t store_next_build(Store *store, int64_t case_id, GError **error) {

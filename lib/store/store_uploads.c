@@ -1,11 +1,12 @@
+/* Queries of the uploads to a server: those that wait, and those that were sent. */
 #include "store/sql.h"
 
-void store_save_upload(Store *store, Upload *upload, GError **error) {
-    upload->id = sql_save(store, "uploads", &upload_schema, upload, error);
+bool store_save_upload(Store *store, Upload *upload, GError **error) {
+    return sql_save(store, "uploads", &upload_schema, upload, &upload->id, error);
 }
 
-void store_delete_upload(Store *store, int64_t id, GError **error) {
-    sql_number(store, error, "DELETE FROM uploads WHERE id = ?", "i", id);
+bool store_delete_upload(Store *store, int64_t id, GError **error) {
+    return sql_run(store, error, "DELETE FROM uploads WHERE id = ?", "i", id);
 }
 
 Upload *store_upload(Store *store, int64_t id, GError **error) {
@@ -42,6 +43,7 @@ int64_t store_upload_time(Store *store, const Upload *upload, int64_t delay, GEr
     return MAX(upload->since + delay, pause);
 }
 
-void store_hasten_uploads(Store *store, GError **error) {
-    sql_number(store, error, "UPDATE uploads SET due = NULL WHERE due > 0 AND is_told IS NULL", "");
+bool store_hasten_uploads(Store *store, GError **error) {
+    return sql_run(store, error, "UPDATE uploads SET due = NULL WHERE due > 0 AND is_told IS NULL",
+                   "");
 }

@@ -1,15 +1,17 @@
-/* Long work: when it has to end, and whom it tells of its progress. */
+/* The time limit of long work such as minimizing, the way to cancel it, and its progress reports.
+ */
 #pragma once
 
 #include "util/util.h"
 
+/* What the caller allows the work. */
 typedef struct {
     int cancel_fd;                    /* becomes readable if the work is to end now */
     int64_t time_limit;               /* nanoseconds */
     void (*report)(const char *step); /* may be NULL */
 } Effort;
 
-/* An effort whose time is running. */
+/* An Effort whose timer has been started. */
 typedef struct {
     Effort effort;
     int timer;
@@ -17,13 +19,14 @@ typedef struct {
 } Budget;
 
 Budget *budget_start(Effort effort, GError **error);
-/* For a step that may take one in `parts` of the time that is left, and `most` nanoseconds. */
+/* Returns a budget for one step: 1/`parts` of the time that is left, and at most `most`
+ * nanoseconds. */
 Budget *budget_share(const Budget *whole, int parts, int64_t most, GError **error);
 void budget_free(Budget *budget);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Budget, budget_free)
 
 bool budget_has_run_out(const Budget *budget);
-/* If not, the error says why. */
+/* Whether the work may go on. If not, the error says whether it was cancelled or is out of time. */
 bool budget_remains(const Budget *budget, GError **error);
 
 void budget_report(const Budget *budget, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,5 +1,6 @@
 #include "util/record.h"
 
+/* The member of a record that a Field describes. */
 typedef union {
     int64_t number;
     bool flag;
@@ -136,6 +137,21 @@ static bool decode_array(const Field *field, const json_t *json, Slot *slot, GEr
     return json_is_array(json);
 }
 
+static bool is_string_field(const Field *field) {
+    return field->type == FIELD_CHOICE || field->type == FIELD_TEXT || field->type == FIELD_NAME ||
+           field->type == FIELD_PATH;
+}
+
+/* `text` is NULL for a JSON value that is no string. */
+static bool decode_string(const Field *field, const char *text, Slot *slot) {
+    if (field->type == FIELD_CHOICE) {
+        slot->choice = choice_find(field->detail, text);
+        return slot->choice >= 0;
+    }
+    slot->text = g_uri_unescape_string(text, NULL);
+    return field->type == FIELD_PATH ? record_is_plain_path(slot->text) : slot->text != NULL;
+}
+
 static bool decode(const Field *field, const json_t *json, Slot *slot, GError **error) {
     if (!json)
         return field->type != FIELD_NAME && field->type != FIELD_PATH;
@@ -146,19 +162,12 @@ static bool decode(const Field *field, const json_t *json, Slot *slot, GError **
     case FIELD_FLAG:
         slot->flag = json_is_true(json);
         return json_is_boolean(json);
-    case FIELD_CHOICE:
-        slot->choice = choice_find(field->detail, json_string_value(json));
-        return slot->choice >= 0;
-    case FIELD_TEXT:
-    case FIELD_NAME:
-    case FIELD_PATH:
-        slot->text = decode_text(json);
-        return field->type == FIELD_PATH ? record_is_plain_path(slot->text) : slot->text != NULL;
     case FIELD_RECORD:
         slot->record = record_from_json(field->detail, json, error);
         return slot->record != NULL;
     default:
-        return decode_array(field, json, slot, error);
+        return is_string_field(field) ? decode_string(field, json_string_value(json), slot)
+                                      : decode_array(field, json, slot, error);
     }
 }
 
@@ -169,7 +178,25 @@ const Field *record_field(const Schema *schema, const char *name) {
     return NULL;
 }
 
-bool record_set(void *record, const Field *field, const json_t *json, GError **error) {
+char *record_field_to_text(const void *record, const Field *field) {
+    const Slot *slot = slot_of(record, field);
+    if (field->type == FIELD_CHOICE)
+        return g_strdup(((const char *const *)field->detail)[slot->choice]);
+    if (is_string_field(field))
+        return slot->text ? record_escape(slot->text) : NULL;
+    g_autoptr(json_t) json = encode(field, slot);
+    return json ? json_dumps(json, JSON_COMPACT) : NULL;
+}
+
+bool record_field_from_text(void *record, const Field *field, const char *text) {
+    Slot *slot = slot_of(record, field);
+    if (text && is_string_field(field))
+        return decode_string(field, text, slot);
+    g_autoptr(json_t) json = text ? json_loads(text, 0, NULL) : NULL;
+    return (json || !text) && decode(field, json, slot, NULL);
+}
+
+static bool set_field(void *record, const Field *field, const json_t *json, GError **error) {
     return decode(field, json, slot_of(record, field), error) ||
            FAIL_DAMAGED(error, "the field \"%s\" is missing or not valid", field->name);
 }
@@ -181,7 +208,7 @@ void *record_from_json(const Schema *schema, const json_t *json, GError **error)
     }
     void *record = record_new(schema);
     for (const Field *field = schema->fields; field->name; field++)
-        if (!record_set(record, field, json_object_get(json, field->name), error)) {
+        if (!set_field(record, field, json_object_get(json, field->name), error)) {
             record_free(schema, record);
             return NULL;
         }

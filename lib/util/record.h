@@ -1,4 +1,12 @@
-/* Structs that are stored as JSON, each described once by a table of its fields.
+/* Records: structs that are described once by a table of their fields, their Schema. That is enough
+ * to make, copy and free one, and to store it as JSON or as a row of the store.
+ *
+ *     typedef struct { char *path; int64_t size; } File;
+ *     DECLARE_RECORD(File, file)                                                    in the header
+ *     DEFINE_RECORD(File, file, FIELD(File, path, PATH), FIELD(File, size, NUMBER));  in the .c
+ * file
+ *
+ * A field's name is part of the stored format. To rename a member, keep its name with FIELD_AS.
  *
  * Strings hold any bytes but NUL. In JSON, `%` and bytes that are not UTF-8 are percent-encoded.
  * Fields that are zero, false, NULL or empty are left out, and unknown ones are ignored. */
@@ -38,12 +46,13 @@ struct Schema {
     const Field *fields; /* ends with an empty one */
 };
 
-#define FIELD_OF(Type, member, kind, detail)                                                       \
-    { #member, FIELD_##kind, offsetof(Type, member), detail }
+/* FIELD_OF is for the kinds that need a `detail`. The _AS forms store a member under another name.
+ */
+#define FIELD_OF_AS(Type, member, name, kind, detail)                                              \
+    { name, FIELD_##kind, offsetof(Type, member), detail }
+#define FIELD_OF(Type, member, kind, detail) FIELD_OF_AS(Type, member, #member, kind, detail)
+#define FIELD_AS(Type, member, name, kind) FIELD_OF_AS(Type, member, name, kind, NULL)
 #define FIELD(Type, member, kind) FIELD_OF(Type, member, kind, NULL)
-/* A member that is stored under another name. */
-#define FIELD_AS(Type, member, name, kind)                                                         \
-    { name, FIELD_##kind, offsetof(Type, member), NULL }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */
 
@@ -67,6 +76,7 @@ struct Schema {
 
 void *record_new(const Schema *schema);
 void record_free(const Schema *schema, void *record);
+/* Copies all that the record points to as well. Returns NULL for NULL. */
 void *record_copy(const Schema *schema, const void *record);
 
 json_t *record_to_json(const Schema *schema, const void *record);
@@ -80,16 +90,24 @@ void *record_from_text(const Schema *schema, const char *text, GError **error);
 typedef void (*TextVisit)(char **slot, void *context);
 void record_each_text(const Schema *schema, void *record, TextVisit visit, void *context);
 
-/* NULL if there is none of that name. */
+/* Returns the field of that name, or NULL. */
 const Field *record_field(const Schema *schema, const char *name);
-/* One field of a new record. `json` may be NULL. */
-bool record_set(void *record, const Field *field, const json_t *json, GError **error);
+/* Whether the field is a list or a nested record, which a database column holds as JSON. */
+static inline bool record_field_is_json(const Field *field) {
+    return field->type >= FIELD_TEXTS;
+}
 
-/* The index of `name` in a NULL-terminated array, or -1. */
+/* One field, other than a number or a flag, as the text of a database column: an encoded string, an
+ * enum's name, or JSON. NULL stands for a field that is left out. The second is for a new record,
+ * and returns whether the text is valid. */
+char *record_field_to_text(const void *record, const Field *field);
+bool record_field_from_text(void *record, const Field *field, const char *text);
+
+/* Returns the index of `name` in a NULL-terminated array, or -1. */
 int choice_find(const char *const *names, const char *name);
 
-/* Whether it could be a FIELD_PATH. */
+/* Whether the path is valid for a FIELD_PATH. */
 bool record_is_plain_path(const char *path);
 
-/* A string as it is stored. */
+/* Returns the string percent-encoded, as it is stored. */
 char *record_escape(const char *bytes);

@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* In hexadecimal. */
+/* Returns the hash in hexadecimal. */
 char *bytes_sha256(GBytes *bytes);

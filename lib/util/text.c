@@ -150,7 +150,7 @@ static bool is_in_name(char letter) {
     return g_ascii_isalnum(letter) || (letter && strchr("._-+~", letter)) || (guchar)letter >= 0x80;
 }
 
-/* Also behind an option's letters, as in -I/folder. */
+/* Whether a path starts at `at`, which may be right after an option's letters, as in -I/folder. */
 static bool starts_path(const char *text, const char *at) {
     const char *word = at;
     while (word > text && is_in_name(word[-1]))

@@ -28,9 +28,10 @@ char *text_command(const GPtrArray *words);
 /* Output as a terminal would leave it: valid UTF-8, no colour codes, no carriage returns. */
 char *text_from_output(const char *bytes, size_t size);
 
-/* With `to` wherever a path in the text starts with the folder `from`. */
+/* Returns the text with each path below the folder `from` moved to below `to`. */
 char *text_with_moved_paths(const char *text, const char *from, const char *to);
 
+/* Returns a size such as "1.5 MB". */
 char *text_size(int64_t bytes);
 
 /* RFC 3339 in UTC, from nanoseconds since the epoch. */
@@ -42,5 +43,6 @@ const char *text_plural(int64_t count);
 /* Prints "afid: " and the message, printable, as one line on stderr. */
 void text_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Compiled on first use and kept in *slot. ^ and $ match at each line. */
+/* Returns the pattern compiled. That is done on first use, and kept in *slot. ^ and $ match at each
+ * line. */
 GRegex *text_pattern(GRegex **slot, const char *pattern);

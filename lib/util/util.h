@@ -1,4 +1,24 @@
-/* Errors, loops and containers, as all code on GLib uses them. */
+/* The util group: helpers on GLib and jansson that know nothing about faults or builds.
+ *
+ *   util.h           errors, loops and containers; most files include it through another header
+ *   log.h            the debug log
+ *   record.h         structs that are copied, freed and stored by a table of their fields
+ *   fields.h         reading and setting members of JSON objects
+ *   shown.h, text.h  JSON and text for users, made from bytes that need not be UTF-8
+ *   files.h, sync.h  files and folders, and making them survive a power cut
+ *   budget.h         time limits and cancelling for long work
+ *   search/search.h  bisection and delta debugging
+ *   git.h, sha256.h, access_token.h
+ *
+ * Errors. From this group upwards, a function that can fail takes `GError **error` last, and
+ * returns false, NULL or -1. Set the error with FAIL or error_set. These keep an error that is set
+ * already, so the first cause is the one that the user sees, and several steps can share one check.
+ * A message names the thing and the cause, and then what to do. It is printed once, by the program
+ * at the top.
+ *
+ * Ownership. A returned pointer belongs to the caller unless it is const. Hold it in g_autoptr or
+ * g_autofree, and pass it on with g_steal_pointer. A comment says where a function takes over an
+ * argument. */
 #pragma once
 
 #include <glib.h>
@@ -16,37 +36,40 @@ typedef enum {
     AFID_ERROR_DAMAGED,   /* stored data makes no sense; trying again will not help */
     AFID_ERROR_NEWER,     /* stored by a later version of afid; to be left untouched */
     AFID_ERROR_TOO_LARGE,
-    AFID_ERROR_FLAKY, /* a case has turned out to be */
+    AFID_ERROR_FLAKY, /* a case has turned out to fail only some of the time */
     AFID_ERROR_TIMED_OUT,
 } AfidError;
 
+/* Does nothing if `error` is NULL or set. `cause` is an errno, whose text is added, or 0. */
 void error_set(GError **error, AfidError code, int cause, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* Whether a full or failing disk has caused an error in this thread since the last call, even one
- * that was taken for a mere result. */
-bool error_take_disk_trouble(void);
-
-/* A stored file that is there, but does not hold what was written, is noted for the thread that has
- * read it, so that no conclusion is drawn from the failure that follows. error_take_damage returns
- * the first description since its last call, for the caller to free, or NULL. */
-void error_note_damage(const char *description);
-char *error_take_damage(void);
-
-/* Each sets `error` and gives false. FAIL_ERRNO adds the text of errno. */
+/* Each sets `error` and is false, as in `return is_done || FAIL(...)`. FAIL_ERRNO adds the text of
+ * errno. */
 #define FAIL(error, ...) (error_set(error, AFID_ERROR_FAILED, 0, __VA_ARGS__), false)
 #define FAIL_ERRNO(error, ...) (error_set(error, AFID_ERROR_FAILED, errno, __VA_ARGS__), false)
 #define FAIL_DAMAGED(error, ...) (error_set(error, AFID_ERROR_DAMAGED, 0, __VA_ARGS__), false)
 
+/* A failure often ends up as a result, such as "this tree does not build". Such a result must not
+ * be stored if afid's own disk was the cause. So each thread also remembers these two causes, and
+ * the daemon asks for them after a job. Asking resets them. */
+
+/* Whether error_set was called with ENOSPC, EDQUOT or EIO. */
+bool error_take_disk_trouble(void);
+/* Notes that a stored file does not hold what was written. error_take_damage returns the first such
+ * description, for the caller to free, or NULL. */
+void error_note_damage(const char *description);
+char *error_take_damage(void);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */
 
-/* Over a GPtrArray that holds no NULL. The array may grow meanwhile. */
+/* Loops over a GPtrArray that holds no NULL, and may grow meanwhile. ITEM_index is the index. */
 #define FOR_EACH(type, item, array)                                                                \
     for (type * item, *item##_once = (type *)1; item##_once; item##_once = NULL)                   \
         for (guint item##_index = 0;                                                               \
              item##_index < (array)->len && (item = (array)->pdata[item##_index]); item##_index++)
 
-/* Over a GHashTable with string keys. */
+/* Loops over a GHashTable with string keys. */
 #define FOR_EACH_ENTRY(key, type, value, table)                                                    \
     for (GHashTableIter key##_at,                                                                  \
          *key##_once = (g_hash_table_iter_init(&key##_at, table), &key##_at);                      \
@@ -57,30 +80,32 @@ char *error_take_damage(void);
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Owns its keys, which are strings. `free_value` may be NULL. */
+/* Returns a table that owns its keys, which are strings. `free_value` may be NULL. */
 GHashTable *table_new(GDestroyNotify free_value);
 
-/* Adds a copy of `text` to a set from table_new; false if it was there. */
+/* Adds a copy of `text` to a set from table_new. Returns false if it was there already. */
 bool set_add(GHashTable *set, const char *text);
 
-/* The table's keys, in order. The array does not own them. */
+/* Returns the table's keys, sorted. The array does not own them. */
 GPtrArray *table_sorted_keys(GHashTable *table);
 
-/* An array that owns its strings. */
+/* Returns an array that owns its strings. */
 GPtrArray *strings_new(void);
 bool strings_contain(const GPtrArray *strings, const char *text);
+/* These two append copies. The first does nothing if the text is there already. */
 void strings_add_once(GPtrArray *strings, const char *text);
+void strings_add_all(GPtrArray *strings, const GPtrArray *others);
 
 /* For g_ptr_array_sort. */
 int strings_compare(gconstpointer a, gconstpointer b);
 
-/* A NULL-terminated view, to be freed with g_free alone. */
+/* Returns a NULL-terminated vector that borrows the strings. Free it with g_free. */
 char **strings_as_vector(const GPtrArray *strings);
 
 /* Frees *slot and puts `text`, which it takes, in its place. */
 void string_replace(char **slot, char *text);
 
-/* Closes on leaving the scope: `g_auto(Fd) fd = open(...)`. */
+/* A descriptor that is closed at the end of its scope: `g_auto(Fd) fd = open(...)`. */
 typedef int Fd;
 void fd_clear(Fd *fd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_clear)
@@ -88,8 +113,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_clear)
 /* `bytes` may be NULL. */
 bool bytes_contain(GBytes *bytes, const char *text);
 
-/* A copy up to the first NUL, which may be empty. NULL only if `bytes` is. */
+/* Returns a copy up to the first NUL. It is NULL only if `bytes` is NULL. */
 char *bytes_as_string(GBytes *bytes);
-
-/* Appends copies. */
-void strings_add_all(GPtrArray *strings, const GPtrArray *others);

@@ -1,6 +1,6 @@
-/* The files that afid can do without, or make again. They are not synced, and their readers pass
- * over damage, so the repair is to remove them. */
-#include "store/fsck/fsck_parts.h"
+/* Checks the files that afid can do without, or make again. They are never synced and their readers
+ * ignore damage, so the repair is to remove them. */
+#include "store/fsck/checker.h"
 
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
@@ -15,8 +15,8 @@ static bool ledger_has_damage(int home, const char *home_path G_GNUC_UNUSED, con
     return g_str_has_suffix(path, LEDGER_EXTENSION) && ledger_is_damaged(home, path);
 }
 
-/* Its name is DEVICE-INODE-SIZE-CTIME. Zeros in a part of it are found by spool_examine, once a
- * build has linked to it. */
+/* A copy of a source is named DEVICE-INODE-SIZE-CTIME. This finds one that has the wrong size or is
+ * all zeros. spool_examine finds other damage, once a build has linked to the copy. */
 static bool source_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = file_read_steady(home, path, &stamp);
@@ -28,7 +28,8 @@ static bool source_has_damage(int home, const char *home_path G_GNUC_UNUSED, con
            (stamp.size > 0 && !data[0] && memcmp(data, data + 1, (size_t)stamp.size - 1) == 0);
 }
 
-/* It holds strings, with an empty one only after each record; or nothing yet. */
+/* Such a file is empty, or holds records of NUL-terminated strings. An empty string ends a record,
+ * so three NULs in a row are damage. */
 static bool strings_have_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
     g_autoptr(GBytes) bytes = file_read_steady(home, path, &(Stamp){0});
     gsize size = 0;
@@ -42,21 +43,22 @@ static const FsckCache own_caches[] = {{HOME_HISTORIES, ledger_has_damage},
                                        {NOTICES_FOLDER, strings_have_damage},
                                        {0}};
 
-static void check_each(const Audit *audit, const FsckCache *cache) {
+static void check_each(const Checker *checker, const FsckCache *cache) {
     for (; cache->folder; cache++) {
-        g_autoptr(GPtrArray) names = folder_names(audit->home, cache->folder);
+        g_autoptr(GPtrArray) names = folder_names(checker->home, cache->folder);
         FOR_EACH (const char, name, names) {
             g_autofree char *path = g_build_filename(cache->folder, name, NULL);
-            if (!cache->has_damage(audit->home, audit->home_path, path))
+            if (!cache->has_damage(checker->home, checker->home_path, path))
                 continue;
-            audit_report(audit, DAMAGE_REPAIRED, "%s, which afid can do without, is damaged", path);
-            if (audit->repairs)
-                tree_remove(audit->home, path);
+            checker_report(checker, DAMAGE_REPAIRED, "%s, which afid can do without, is damaged",
+                           path);
+            if (checker->repairs)
+                tree_remove(checker->home, path);
         }
     }
 }
 
-void audit_caches(const Audit *audit, const FsckCache *others) {
-    check_each(audit, own_caches);
-    check_each(audit, others);
+void check_caches(const Checker *checker, const FsckCache *others) {
+    check_each(checker, own_caches);
+    check_each(checker, others);
 }

@@ -12,7 +12,7 @@
 typedef enum {
     DAMAGE_REMAINS,
     DAMAGE_REPAIRED,
-    DAMAGE_WRITTEN_OFF, /* something is lost, and the rest does without it now */
+    DAMAGE_WRITTEN_OFF, /* something is lost for good, and nothing refers to it any more */
 } DamageOutcome;
 
 extern const char *const damage_outcome_names[];
@@ -25,7 +25,7 @@ DECLARE_RECORD(Damage, damage)
 
 /* damage_log.c. `what` must not name the user's files, as `afid forget` does not erase the log. */
 void damage_note(int home, DamageOutcome outcome, const char *what);
-/* Removes the log, and adds each Damage in it that was repaired or lost to the array. */
+/* Removes the log. Each Damage in it that was repaired or lost is added to `damages`. */
 void damage_take_log(int home, GPtrArray *damages);
 bool damage_is_unexplained(int home);
 
@@ -45,6 +45,7 @@ bool recovery_restore_store(int home, const char *home_path, GError **error);
  * a damaged entry to HOME_DAMAGED. */
 SpoolReader *recovery_open_entry(int home, const char *name, GError **error);
 
-/* For an entry of HOME_DAMAGED: when the store that it stands for was recovered, or 0 if it is a
- * spool entry. While it is there, what the store no longer names from before that time is kept. */
+/* `name` is in HOME_DAMAGED. If it is the folder of a damaged store, returns the time of that
+ * recovery, and else 0. While such a folder exists, older blobs are kept even if no row names them.
+ */
 int64_t recovery_time_of(const char *name);

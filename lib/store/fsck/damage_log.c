@@ -1,5 +1,5 @@
-/* The log has a Damage as JSON on each line. That it exists is what counts, so it does its job even
- * if it is damaged itself. */
+/* The damage log, with one Damage as JSON on each line. Its mere existence stops the daemon from
+ * deleting anything, so that works even if the log is damaged itself. */
 #include "store/fsck/damage.h"
 
 #include "monitor/home/notices.h"
@@ -19,7 +19,7 @@ enum {
 const char *const damage_outcome_names[] = {"remains", "repaired", "lost", NULL};
 
 DEFINE_RECORD(Damage, damage, FIELD(Damage, what, NAME),
-              {"aftermath", FIELD_CHOICE, offsetof(Damage, outcome), damage_outcome_names});
+              FIELD_OF_AS(Damage, outcome, "aftermath", CHOICE, damage_outcome_names));
 
 void damage_note(int home, DamageOutcome outcome, const char *what) {
     g_autofree char *text = record_to_text(&damage_schema, &(Damage){(char *)what, outcome});
@@ -38,7 +38,7 @@ bool damage_is_unexplained(int home) {
     return faccessat(home, LOG_FILE, F_OK, 0) == 0;
 }
 
-/* Damage that remained when it was noted has been looked for again. */
+/* DAMAGE_REMAINS is left out, because fsck has just looked for such damage again. */
 void damage_take_log(int home, GPtrArray *damages) {
     g_autoptr(GBytes) log = file_read_steady(home, LOG_FILE, &(Stamp){0});
     g_autofree char *text = bytes_as_string(log);

@@ -1,4 +1,4 @@
-/* Checks all that AFID_HOME holds, each file by itself and all against each other. */
+/* The work of `afid fsck`: checks each file in AFID_HOME, and that they all fit together. */
 #pragma once
 
 #include "store/fsck/damage.h"
@@ -9,9 +9,10 @@ typedef struct {
     bool (*has_damage)(int home, const char *home_path, const char *path);
 } FsckCache;
 
-/* `caches` are those that code above this group keeps, and end with an empty one.
+/* Returns an array of Damage. Fails only if the store is of a newer version.
  *
- * Returns an array of Damage, or NULL. STORE_WRITE repairs, and is for the holder of the daemon's
- * lock. STORE_READ leaves out what is only in the damage log. */
+ * STORE_WRITE repairs, and is for the holder of the daemon's lock. STORE_READ only looks, and
+ * leaves out what is only in the damage log. `caches` are those of the groups that this one cannot
+ * include, and end with an empty one. */
 GPtrArray *fsck_run(int home, const char *home_path, StoreAccess access, const FsckCache *caches,
                     GError **error);

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
+#include "store/store_repair.h"
 #include "util/files.h"
 #include "util/sync.h"
 #include "util/text.h"
@@ -40,15 +41,15 @@ bool recovery_restore_store(int home, const char *home_path, GError **error) {
         return false;
     g_autofree char *what = describe(&plan);
     damage_note(home, plan.is_complete ? DAMAGE_REPAIRED : DAMAGE_WRITTEN_OFF, what);
-    g_autofree char *refuge =
+    g_autofree char *folder =
         g_strdup_printf(HOME_DAMAGED "/" STORE_PREFIX "%" PRId64, clock_now(CLOCK_REALTIME));
     mkdirat(home, HOME_DAMAGED, 0700);
-    if (mkdirat(home, refuge, 0700) < 0 || !sync_path(home, HOME_DAMAGED))
+    if (mkdirat(home, folder, 0700) < 0 || !sync_path(home, HOME_DAMAGED))
         return FAIL_ERRNO(error, "cannot recover the damaged store");
-    return store_recover(home, home_path, &plan, refuge, error);
+    return store_recover(home, home_path, &plan, folder, error);
 }
 
-static bool is_intact_after_reindexing(int home, Store *store, GError **error) {
+static bool is_intact_or_reindexed(int home, Store *store, GError **error) {
     g_autoptr(GError) trouble = NULL;
     if (store_is_intact(store, &trouble))
         return true;
@@ -63,7 +64,7 @@ static bool is_intact_after_reindexing(int home, Store *store, GError **error) {
 Store *recovery_open_store(int home, const char *home_path, StoreCheck check, GError **error) {
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Store) store = store_open_home(home_path, STORE_WRITE, &trouble);
-    if (store && (check == CHECK_HEADER || is_intact_after_reindexing(home, store, &trouble)))
+    if (store && (check == CHECK_HEADER || is_intact_or_reindexed(home, store, &trouble)))
         return g_steal_pointer(&store);
     g_clear_pointer(&store, store_close);
     if (trouble->code == AFID_ERROR_DAMAGED)
@@ -74,10 +75,10 @@ Store *recovery_open_store(int home, const char *home_path, StoreCheck check, GE
     return NULL;
 }
 
-static void note_entry(int home, const char *name, DamageOutcome outcome, const char *fate) {
+static void note_entry(int home, const char *name, DamageOutcome outcome, const char *event) {
     g_autofree char *time = text_time(g_ascii_strtoll(name, NULL, 10));
     g_autofree char *what =
-        g_strdup_printf("the command of %s (" HOME_SPOOL "/%s): %s", time, name, fate);
+        g_strdup_printf("the command of %s (" HOME_SPOOL "/%s): %s", time, name, event);
     damage_note(home, outcome, what);
 }
 

@@ -1,5 +1,5 @@
-/* Follows revisions and references to all that they lead to. libgit2 checks the hash of each object
- * that it reads. */
+/* Checks revisions and references for `afid fsck`, by reading all that they lead to. libgit2 checks
+ * the hash of each object that it reads. */
 #include "store/history/history_parts.h"
 
 #include "util/files.h"
@@ -71,7 +71,8 @@ static bool is_sound(History *history, const git_oid *id, GHashTable *sound) {
     return history_examine(history, revision, sound, NULL, NULL) == HISTORY_SOUND;
 }
 
-/* Walks back from a sound commit, and lists the one whose parent is not. */
+/* Walks back from a sound commit. If it meets a damaged one, it adds the last sound one to `edges`.
+ */
 static void find_edge(History *history, git_oid id, GHashTable *sound, GHashTable *seen,
                       GPtrArray *edges) {
     while (set_add(seen, git_oid_tostr_s(&id))) {
@@ -88,8 +89,8 @@ static void find_edge(History *history, git_oid id, GHashTable *sound, GHashTabl
 
 /* Returns the revision, by name, of each reference that leads to a sound one. A repair removes the
  * others. */
-static GHashTable *sift_references(History *history, GHashTable *sound, bool *has_flaw,
-                                   GError **error) {
+static GHashTable *keep_sound_references(History *history, GHashTable *sound, bool *has_flaw,
+                                         GError **error) {
     GHashTable *kept = table_new(g_free);
     git_strarray names = {0};
     history_succeeds(git_reference_list(&names, history->repository), error);
@@ -118,7 +119,7 @@ static void require(GHashTable *references, const char *name, const char *revisi
     g_ptr_array_add(missing, g_strdup(revision));
 }
 
-/* Returns what SHALLOW_FILE has to hold, or NULL if it has all of that. */
+/* Returns the new text for SHALLOW_FILE, or NULL if that is up to date. */
 static char *find_edges(History *history, GHashTable *references, GHashTable *sound) {
     g_autoptr(GHashTable) seen = table_new(NULL);
     g_autoptr(GPtrArray) edges = strings_new();
@@ -140,7 +141,7 @@ bool history_examine_references(History *history, const GPtrArray *revisions, GH
     bool repairs = history->access == HISTORY_WRITE;
     bool has_flaw = false;
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
-    g_autoptr(GHashTable) references = sift_references(history, sound, &has_flaw, error);
+    g_autoptr(GHashTable) references = keep_sound_references(history, sound, &has_flaw, error);
     g_autoptr(GPtrArray) missing = strings_new();
     for (guint i = revisions->len; i-- > 0;) {
         g_autoptr(git_tree) root = history_root(history, revisions->pdata[i], error);

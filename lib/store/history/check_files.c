@@ -1,6 +1,6 @@
 /* Looks at each file of a repository by itself, whether or not a revision needs it. A damaged one
  * would keep git from packing the history. */
-#include "store/history/history_parts.h"
+#include "store/history/pack_check.h"
 
 #include "util/files.h"
 
@@ -12,35 +12,35 @@ typedef struct {
     int folder;
     bool repairs;
     GPtrArray *flaws;
-} Survey;
+} FileCheck;
 
-static void discard(const Survey *survey, const char *path) {
-    g_ptr_array_add(survey->flaws, g_strconcat(path, " is damaged", NULL));
-    if (survey->repairs)
-        unlinkat(survey->folder, path, 0);
+static void discard(const FileCheck *check, const char *path) {
+    g_ptr_array_add(check->flaws, g_strconcat(path, " is damaged", NULL));
+    if (check->repairs)
+        unlinkat(check->folder, path, 0);
 }
 
 /* zlib's own checksum covers all of the object. */
-static void examine_loose_objects(const Survey *survey) {
-    g_autoptr(GPtrArray) folders = folder_names(survey->folder, "objects");
+static void examine_loose_objects(const FileCheck *check) {
+    g_autoptr(GPtrArray) folders = folder_names(check->folder, "objects");
     FOR_EACH (const char, start, folders) {
         g_autofree char *folder = g_strconcat("objects/", start, NULL);
         g_autoptr(GPtrArray) names =
-            strlen(start) == 2 ? folder_names(survey->folder, folder) : strings_new();
+            strlen(start) == 2 ? folder_names(check->folder, folder) : strings_new();
         FOR_EACH (const char, name, names) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
             LooseObject object = {0};
-            if (loose_read(survey->folder, path, LOOSE_WHOLE, &object) == EBADMSG)
-                discard(survey, path);
+            if (loose_read(check->folder, path, LOOSE_WHOLE, &object) == EBADMSG)
+                discard(check, path);
             g_free(object.data);
         }
     }
 }
 
-/* Each line must match the regular expression, and there must be one. */
-static void examine_lines(const Survey *survey, const char *path, const char *pattern) {
+/* Discards the file unless it has at least one line, and each line matches the pattern. */
+static void examine_lines(const FileCheck *check, const char *path, const char *pattern) {
     Stamp stamp;
-    g_autoptr(GBytes) bytes = file_read_steady(survey->folder, path, &stamp);
+    g_autoptr(GBytes) bytes = file_read_steady(check->folder, path, &stamp);
     g_autofree char *text = bytes_as_string(bytes);
     if (!text)
         return;
@@ -50,23 +50,23 @@ static void examine_lines(const Survey *survey, const char *path, const char *pa
     for (char **line = lines; is_sound && *line; line++)
         is_sound = g_regex_match(regex, *line, 0, NULL);
     if (!is_sound)
-        discard(survey, path);
+        discard(check, path);
 }
 
 /* history_examine_references makes those again that are removed here. */
-static void examine_references(const Survey *survey) {
+static void examine_references(const FileCheck *check) {
     static const char *const folders[] = {"refs/heads/", HISTORY_TREES};
     static const char id[] = "^[0-9a-f]{40}$";
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autoptr(GPtrArray) names = folder_names(survey->folder, folders[i]);
+        g_autoptr(GPtrArray) names = folder_names(check->folder, folders[i]);
         FOR_EACH (const char, name, names) {
             g_autofree char *path = g_strconcat(folders[i], name, NULL);
             if (!g_str_has_suffix(name, ".lock"))
-                examine_lines(survey, path, id);
+                examine_lines(check, path, id);
         }
     }
-    examine_lines(survey, "packed-refs", "^# pack-refs |^[0-9a-f]{40} refs/\\S+$");
-    examine_lines(survey, "shallow", id);
+    examine_lines(check, "packed-refs", "^# pack-refs |^[0-9a-f]{40} refs/\\S+$");
+    examine_lines(check, "shallow", id);
 }
 
 bool history_examine_files(const char *home_path, int64_t project, HistoryAccess access,
@@ -75,13 +75,13 @@ bool history_examine_files(const char *home_path, int64_t project, HistoryAccess
     g_auto(Fd) folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return true; /* then its revisions are found missing */
-    Survey survey = {folder, access == HISTORY_WRITE, flaws};
+    FileCheck check = {folder, access == HISTORY_WRITE, flaws};
     if (!layout_is_sound(folder))
         g_ptr_array_add(flaws, g_strdup("HEAD, config or a folder is missing or damaged"));
-    examine_loose_objects(&survey);
-    examine_references(&survey);
+    examine_loose_objects(&check);
+    examine_references(&check);
     g_autoptr(GPtrArray) packs = packs_find_damaged(folder, PACK_WHOLE);
     FOR_EACH (const char, pack, packs)
         g_ptr_array_add(flaws, g_strconcat(pack, " is damaged", NULL));
-    return !survey.repairs || packs_repair(folder, path, error);
+    return !check.repairs || packs_repair(folder, path, error);
 }

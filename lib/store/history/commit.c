@@ -1,4 +1,5 @@
-/* Makes a revision from an earlier one, at a cost that goes by the changes and not by the tree. */
+/* Makes a revision from an earlier one, at a cost that depends on the number of changes, and not on
+ * the size of the tree. */
 #include "store/history/history_parts.h"
 
 #include "base/stamp.h"
@@ -50,7 +51,7 @@ static int change_folder(Rewrite *rewrite, git_treebuilder *parent, const char *
     return result;
 }
 
-/* Takes the next paths, for as long as they start with `prefix`. */
+/* Applies the next changes to `folder`, for as long as their paths start with `prefix`. */
 static int apply_changes(Rewrite *rewrite, git_treebuilder *folder, const char *prefix) {
     int result = 0;
     while (result == 0 && rewrite->next < rewrite->paths->len) {

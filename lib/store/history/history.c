@@ -1,3 +1,4 @@
+/* Opens a history, and reads its blobs, trees and revisions. */
 #include "store/history/history_parts.h"
 
 #include "monitor/home/home.h"
@@ -8,29 +9,6 @@
 #include <git2/sys/repository.h>
 #include <inttypes.h>
 #include <unistd.h>
-
-bool history_succeeds(int result, GError **error) {
-    const git_error *cause = result < 0 ? git_error_last() : NULL;
-    return result >= 0 ||
-           FAIL(error, "the history cannot be used: %s%s", cause ? cause->message : "unknown cause",
-                result == GIT_ENOTFOUND || result == GIT_EMISMATCH ? "; run `afid fsck`" : "");
-}
-
-bool history_fails(const History *history, GError **error) {
-    return FAIL_ERRNO(error, "cannot write to %s", history->path);
-}
-
-void history_start_library(void) {
-    static gsize started;
-    if (!g_once_init_enter(&started))
-        return;
-    git_libgit2_init();
-    for (int level = GIT_CONFIG_LEVEL_SYSTEM; level <= GIT_CONFIG_LEVEL_GLOBAL; level++)
-        git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
-    /* By default a folder of more than a hundred files is read anew for each look-up. */
-    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, SIZE_MAX);
-    g_once_init_leave(&started, 1);
-}
 
 char *history_path(const char *home_path, int64_t project) {
     return g_strdup_printf("%s/" HOME_HISTORIES "/%" PRId64 ".git", home_path, project);
@@ -156,44 +134,6 @@ Tree *history_excerpt(History *history, const char *revision, GHashTable *paths,
             take_entry(tree, path, entry);
     }
     return g_steal_pointer(&tree);
-}
-
-static int append_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
-                       const git_diff_line *line, void *patch) {
-    (void)delta;
-    (void)hunk;
-    if (line->origin == GIT_DIFF_LINE_CONTEXT || line->origin == GIT_DIFF_LINE_ADDITION ||
-        line->origin == GIT_DIFF_LINE_DELETION)
-        g_string_append_c(patch, line->origin);
-    g_string_append_len(patch, line->content, (gssize)line->content_len);
-    return 0;
-}
-
-static GString *patch_between(History *history, git_tree *before, git_tree *after, GError **error) {
-    git_diff_options options;
-    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
-    options.flags = GIT_DIFF_SHOW_BINARY;
-    options.id_abbrev = HISTORY_ID_SIZE - 1; /* git applies a binary patch only with whole ids */
-    g_autoptr(git_diff) diff = NULL;
-    g_autoptr(GString) patch = g_string_new(NULL);
-    bool done =
-        before && after &&
-        history_succeeds(git_diff_tree_to_tree(&diff, history->repository, before, after, &options),
-                         error) &&
-        history_succeeds(git_diff_print(diff, GIT_DIFF_FORMAT_PATCH, append_line, patch), error);
-    return done ? g_steal_pointer(&patch) : NULL;
-}
-
-GString *history_patch(History *history, const char *from, const char *to, GError **error) {
-    g_autoptr(git_tree) before = history_root(history, from, error);
-    g_autoptr(git_tree) after = history_root(history, to, error);
-    return patch_between(history, before, after, error);
-}
-
-GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **error) {
-    g_autoptr(git_tree) before = history_write_root(history, NULL, from, error);
-    g_autoptr(git_tree) after = history_write_root(history, NULL, to, error);
-    return patch_between(history, before, after, error);
 }
 
 static bool write_file(const char *path, unsigned mode, GBytes *bytes) {

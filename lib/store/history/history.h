@@ -3,8 +3,9 @@
  * Blobs and trees are made from bytes in memory, so no attribute, filter or setting of the user's
  * can change them. Each tree is committed once, on top of the commit that was made before it.
  *
- * What a writer adds is staged, and only it can read that. history_commit puts it on the disk and
- * shows it to others; closing the history before that drops it. */
+ * To store a build's sources, open the history with HISTORY_WRITE, call history_add_blob for each
+ * changed file, and then history_commit. Until that commit, the new blobs are staged: no other
+ * process sees them, and closing the history drops them. A revision is the id of a commit. */
 #pragma once
 
 #include "util/util.h"
@@ -15,8 +16,8 @@ enum {
     HISTORY_EXECUTABLE = 0100755,
     HISTORY_SYMLINK = 0120000,
     HISTORY_ID_SIZE = 41,
-    HISTORY_MAX_OBJECT = 32 << 20, /* these two of what is imported */
-    HISTORY_MAX_OBJECTS = 200000,
+    HISTORY_MAX_OBJECT = 32 << 20, /* the limits of history_import: bytes of one object, */
+    HISTORY_MAX_OBJECTS = 200000,  /* and their number */
 };
 
 typedef struct {
@@ -30,14 +31,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, g_hash_table_unref)
 Tree *tree_new(void);
 void tree_set(Tree *tree, const char *path, const char *blob, unsigned mode);
 
-/* The mode in a tree of a file that has this one from stat. */
+/* Returns the HISTORY_ mode for a mode from stat. */
 unsigned tree_mode(int64_t mode);
 
 Tree *tree_copy(Tree *tree);
-/* Makes the path what it is in `from`, which may lack it. */
+/* Copies one path from `from` into `tree`. If `from` lacks the path, it is removed. */
 void tree_take(Tree *tree, Tree *from, const char *path);
 bool tree_differs_at(Tree *a, Tree *b, const char *path);
-/* The paths at which they differ, in order. */
+/* Returns the paths at which two trees differ, sorted. */
 GPtrArray *tree_changes(Tree *a, Tree *b);
 
 typedef struct History History;
@@ -53,30 +54,32 @@ void history_close(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_close)
 
 char *history_add_blob(History *history, GBytes *bytes, GError **error);
-/* The id that a blob of those bytes has, in any history. */
+/* Returns the id that git gives to those bytes, without storing them. */
 char *history_blob_id(GBytes *bytes);
 bool history_has_blob(History *history, const char *blob);
 GBytes *history_blob(History *history, const char *blob, GError **error);
 
-/* Returns the revision that is `base`, which may be NULL, with the changes: a new commit, or the
- * one that already has this tree. A path that git refuses is left out. `time` is in nanoseconds. */
+/* Applies the changes to the revision `base`, which may be NULL, and returns the resulting
+ * revision. That is a new commit unless one has this tree already. A path that git refuses is left
+ * out. `time` is in nanoseconds. */
 char *history_commit(History *history, const char *base, Tree *changes, const char *message,
                      int64_t time, GError **error);
 
-/* For a temporary history: a commit of just that tree on top of `parent`, which may be NULL. No
- * branch gets it. */
+/* For a temporary history: commits exactly that tree on top of `parent`, which may be NULL. No
+ * branch points to the commit. */
 char *history_commit_after(History *history, const char *parent, Tree *tree, const char *message,
                            int64_t time, GError **error);
 
+/* False also if the revision is damaged. */
 bool history_has_revision(History *history, const char *revision);
 
-/* `revision` may be NULL, for the empty tree. */
+/* Returns the files of a revision. With NULL, returns the empty tree. */
 Tree *history_tree(History *history, const char *revision, GError **error);
 
-/* Only those of its files whose paths are keys of `paths`, for much less in a large tree. */
+/* Returns only the files whose paths are keys of `paths`. In a large tree this is much quicker. */
 Tree *history_excerpt(History *history, const char *revision, GHashTable *paths, GError **error);
 
-/* The change from one revision or tree to another, for `git apply`. */
+/* patch.c: the change from one revision or tree to another, for `git apply`. */
 GString *history_patch(History *history, const char *from, const char *to, GError **error);
 GString *history_patch_trees(History *history, Tree *from, Tree *to, GError **error);
 
@@ -89,10 +92,11 @@ bool history_checkout_tree(History *history, Tree *tree, const char *folder, GEr
 bool history_export(History *history, int fd, const char *const *branches,
                     const char *const *revisions, GError **error);
 
-/* import.c: makes a history that can be opened, and has nothing. Sets errno. */
+/* import.c: makes an empty history to import into. Sets errno. */
 bool history_make_empty(int home, int64_t project);
-/* Adds the objects of a file that history_export could have written, once they are found sound,
- * safe to check out, and no more than `most` bytes. The errors are as for bundle_unpack. */
+/* Adds the objects of an untrusted git bundle like those that history_export writes. Fails with
+ * AFID_ERROR_DAMAGED unless they are sound and safe to check out, and with AFID_ERROR_TOO_LARGE if
+ * they unpack to more than `most` bytes. */
 bool history_import(History *history, int fd, const char *const *branches,
                     const char *const *revisions, int64_t most, GError **error);
 
@@ -103,8 +107,8 @@ bool history_import(History *history, int fd, const char *const *branches,
 bool history_examine_files(const char *home_path, int64_t project, HistoryAccess access,
                            GPtrArray *flaws, GError **error);
 
-/* Offered each file whose blob is missing or damaged, a HistoryRescue returns bytes that may be the
- * right ones, or NULL. `attempt` counts from 0. */
+/* Is called for each file whose blob is missing or damaged. Returns bytes that may be the right
+ * ones, or NULL. `attempt` counts from 0. */
 typedef GBytes *(*HistoryRescue)(void *context, const char *path, const char *blob, int attempt);
 enum {
     HISTORY_RESCUE_ATTEMPTS = 2
@@ -116,14 +120,14 @@ typedef enum {
     HISTORY_DAMAGED,
 } HistoryHealth;
 
-/* Reads all of a revision, but for the objects in the set `sound`, to which it adds. With `rescue`,
- * lost blobs are replaced if that can be done. */
+/* Reads all objects of a revision that are not yet in the set `sound`, and adds the sound ones to
+ * it. Unless `rescue` is NULL, it tries to replace lost blobs. */
 HistoryHealth history_examine(History *history, const char *revision, GHashTable *sound,
                               HistoryRescue rescue, void *context);
 
-/* Sees to it that references lead to each of those sound revisions, the newest of which is last,
- * and to no damaged commit, as git packs no history that has one. Adds to `flaws` if they did not.
- * This ends a repair, and puts it on the disk. */
+/* Checks that a reference leads to each of `revisions`, which are sound and oldest first, and that
+ * none leads to a damaged commit, which would keep git from packing. Adds to `flaws` if not. Call
+ * this last in a repair: it also syncs the repaired objects. */
 bool history_examine_references(History *history, const GPtrArray *revisions, GHashTable *sound,
                                 GPtrArray *flaws, GError **error);
 
@@ -146,8 +150,8 @@ void recreator_free(Recreator *recreator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recreator, recreator_free)
 bool recreator_try(Recreator *recreator, const RevisionFacts *facts);
 
-/* pack.c: whether so much has been written that packing is worth it. */
+/* pack.c: whether there are so many loose objects that packing is worth it. */
 bool history_is_loose(History *history);
-/* Returns a child for the caller to wait for, or 0. The history stays usable meanwhile. One at a
- * time. */
+/* Starts a process that packs the history, for the caller to wait for, or returns 0. The history
+ * stays usable meanwhile. Only one such process may run at a time. */
 GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError **error);

@@ -1,4 +1,5 @@
-/* Shared by the files of this folder that use libgit2. */
+/* The inside of a History: the layout of its repository, and the functions that use libgit2 types.
+ */
 #pragma once
 
 #include "store/history/history.h"
@@ -12,7 +13,7 @@
 
 #define HISTORY_BRANCH "refs/heads/main"
 #define HISTORY_HEAD "ref: " HISTORY_BRANCH "\n"
-/* A reference per tree finds the commit that has it. */
+/* refs/trees/TREE-ID names the commit that has this tree, so that no tree is committed twice. */
 #define HISTORY_TREES "refs/trees/"
 #define HISTORY_PACKS "objects/pack"
 /* Where a writer's objects and references are until they are on the disk. */
@@ -39,21 +40,25 @@ struct History {
     int folder;
     HistoryAccess access;
     GHashTable *staged; /* by id: the LooseObject, without its data, of each in HISTORY_STAGE */
-    bool has_stage;     /* it has been cleared of what a killed writer left */
+    bool has_stage;     /* HISTORY_STAGE exists, and holds nothing that an earlier writer left */
 };
 
+/* library.c */
 void history_start_library(void);
-
-/* The path of a project's repository. */
-char *history_path(const char *home_path, int64_t project);
-History *history_open_at(const char *path, HistoryAccess access, GError **error);
-
-/* Sets an error for a failed system call, and gives false. */
+/* Returns whether a result of libgit2 is a success, and sets `error` if not. */
+bool history_succeeds(int result, GError **error);
+/* Sets `error` from errno after a failed write, and returns false. */
 bool history_fails(const History *history, GError **error);
 
-/* layout.c: the folders, HEAD and the settings, which never change. */
+/* history.c. The first returns the path of a project's repository. */
+char *history_path(const char *home_path, int64_t project);
+History *history_open_at(const char *path, HistoryAccess access, GError **error);
+/* Returns the top tree of a revision. */
+git_tree *history_root(History *history, const char *revision, GError **error);
+
+/* layout.c: the repository's folders, HEAD and config, which never change. */
 bool layout_is_sound(int folder);
-/* Makes what is missing or damaged of them, and the repository's folder. Sets errno. */
+/* Makes whichever of them are missing or damaged, or a whole new repository. Sets errno. */
 bool layout_restore(const char *path);
 
 /* loose.c: one object in a file of its own. */
@@ -75,7 +80,7 @@ int loose_read(int dir, const char *path, LoosePart part, LooseObject *object);
 /* Sets errno. */
 bool loose_write(int dir, const char *path, const LooseObject *object);
 
-/* objects.c: makes the history's `objects`. Returns as libgit2 does. */
+/* objects.c: makes the history's `objects`. Returns a result of libgit2. */
 int objects_open(History *history);
 
 /* stage.c: adds an object, even if the history has it. Sets errno. */
@@ -85,34 +90,19 @@ bool stage_object(History *history, const char *id, const LooseObject *object);
 bool stage_publish(History *history, const GPtrArray *references, GError **error);
 void stage_drop(History *history);
 
-/* pack_check.c */
-typedef enum {
-    PACK_ENDS, /* its index, and that the pack ends as that says */
-    PACK_WHOLE,
-} PackPart;
-/* The path of each damaged pack below the repository, without its extension. */
-GPtrArray *packs_find_damaged(int folder, PackPart part);
-/* Indexes each pack that needs it. Of a damaged one, the objects that can be read are kept. The
- * repository must not be open, as libgit2 remembers the size of each pack. */
-bool packs_repair(int folder, const char *path, GError **error);
-
-/* Of what a call of libgit2 has returned. */
-bool history_succeeds(int result, GError **error);
-
-git_tree *history_root(History *history, const char *revision, GError **error);
-
 /* commit.c: writes the folders that the changes touch. `base` may be NULL. */
 git_tree *history_write_root(History *history, const git_tree *base, Tree *changes, GError **error);
 
-/* The text of a commit. `parent` may be NULL. */
+/* Returns the text of a commit object. `parent` may be NULL. */
 char *history_commit_text(const git_oid *tree, const char *parent, const char *message,
                           int64_t time);
-/* Adds an object. Returns as libgit2 does. */
+/* Adds that commit. Returns a result of libgit2. */
 int history_write_commit(History *history, const char *text, git_oid *id);
 
 /* export.c */
 char *history_bundle_header(const char *const *branches, const char *const *revisions);
 git_revwalk *history_walk_from(History *history, const char *const *revisions, GError **error);
 
-/* pack_size.c: reads a pack from where the file stands. */
+/* pack_size.c: whether the pack at the file's position unpacks to at most `most` bytes, and keeps
+ * the limits in history.h. */
 bool history_pack_is_small(FILE *file, int64_t most, GError **error);

@@ -3,7 +3,7 @@
 #include <git2.h>
 
 enum {
-    MAX_FOR_MOVES = 2000 /* hunks, each of which is compared with all */
+    MAX_FOR_MOVES = 2000 /* with more hunks, moves are not looked for, as that is quadratic */
 };
 
 typedef struct {
@@ -50,7 +50,7 @@ static bool add_edits(History *history, const TreeFile *from, const TreeFile *to
     return true;
 }
 
-static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks);
+static void group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks);
 
 GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
     g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
@@ -63,11 +63,11 @@ GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error)
         else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
             return NULL;
     }
-    tie_moves(history, from, to, hunks);
+    group_moves(history, from, to, hunks);
     return g_steal_pointer(&hunks);
 }
 
-/* Walks down a text. */
+/* A position in a text, at the start of a line. */
 typedef struct {
     const char *at;
     const char *end;
@@ -81,7 +81,8 @@ static Lines lines_of(GBytes *bytes) {
     return (Lines){data, data + size, 0};
 }
 
-/* Goes on to the start of a line. `kept` may be NULL. */
+/* Moves on to the line with index `up_to`. The lines on the way are added to `kept`, if not NULL.
+ */
 static void pass_lines(Lines *lines, int up_to, GString *kept) {
     const char *start = lines->at;
     for (; lines->line < up_to && lines->at < lines->end; lines->line++) {
@@ -166,37 +167,38 @@ GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk) {
     return text_of(history, to, hunk, hunk->new_start, hunk->new_lines);
 }
 
-/* Takes `bytes`. Without white space, as what is moved may be indented anew; "" for mere brackets.
- */
-static char *gist_of(GBytes *bytes) {
-    GString *gist = g_string_new(NULL);
+/* Returns the text without white space, since moved lines may be indented anew, or "" if it is only
+ * punctuation. Frees `bytes`. */
+static char *without_spaces(GBytes *bytes) {
+    GString *text_only = g_string_new(NULL);
     bool has_word = false;
     for (Lines text = bytes ? lines_of(bytes) : (Lines){0}; text.at < text.end; text.at++) {
         has_word |= g_ascii_isalnum(*text.at);
         if (*text.at && !g_ascii_isspace(*text.at))
-            g_string_append_c(gist, *text.at);
+            g_string_append_c(text_only, *text.at);
     }
     g_bytes_unref(bytes);
-    return g_string_free(g_string_truncate(gist, has_word ? gist->len : 0), FALSE);
+    return g_string_free(g_string_truncate(text_only, has_word ? text_only->len : 0), FALSE);
 }
 
-static void tie(GPtrArray *hunks, const Hunk *a, const Hunk *b) {
+static void join_groups(GPtrArray *hunks, const Hunk *a, const Hunk *b) {
     guint first = MIN(a->leader, b->leader);
     guint second = MAX(a->leader, b->leader);
     FOR_EACH (Hunk, hunk, hunks)
         hunk->leader = hunk->leader == second ? first : hunk->leader;
 }
 
-/* Half a move is a deletion, which ends many a failure and is no fix of it. */
-static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) {
+/* Gives the two hunks of a move one leader, so that they are kept or dropped together. Half a move
+ * is a deletion, which often ends a failure without being its fix. */
+static void group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) {
     g_autoptr(GPtrArray) removed = strings_new();
     g_autoptr(GPtrArray) added = strings_new();
     FOR_EACH (const Hunk, hunk, hunks) {
         bool counts = hunk->kind == HUNK_LINES && hunks->len <= MAX_FOR_MOVES;
-        g_ptr_array_add(
-            removed, gist_of(counts ? text_of(history, from, hunk, hunk->old_start, hunk->old_lines)
-                                    : NULL));
-        g_ptr_array_add(added, gist_of(counts ? hunk_new_text(history, to, hunk) : NULL));
+        g_ptr_array_add(removed, without_spaces(counts ? text_of(history, from, hunk,
+                                                                 hunk->old_start, hunk->old_lines)
+                                                       : NULL));
+        g_ptr_array_add(added, without_spaces(counts ? hunk_new_text(history, to, hunk) : NULL));
     }
     FOR_EACH (const char, gone, removed) {
         const Hunk *source = hunks->pdata[gone_index];
@@ -207,7 +209,7 @@ static void tie_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) 
             bool is_same = (source->new_lines == 0 && strstr(come, gone)) ||
                            (target->old_lines == 0 && *come && strstr(gone, come));
             if (is_same && source != target && g_strcmp0(source->path, target->path) == 0) {
-                tie(hunks, source, target);
+                join_groups(hunks, source, target);
                 break;
             }
         }

@@ -1,4 +1,4 @@
-/* Takes in a git bundle that nobody vouches for. */
+/* Imports an untrusted git bundle, within limits on memory, time and the size of a checkout. */
 #include "store/history/history_parts.h"
 
 #include "base/hash.h"
@@ -30,7 +30,7 @@ bool history_make_empty(int home, int64_t project) {
            mkdirat(top, "objects", 0700) == 0 && mkdirat(top, "objects/pack", 0700) == 0;
 }
 
-/* A full disk is no fault of the bundle's. */
+/* Like history_succeeds, but blames the bundle unless the system has failed, as on a full disk. */
 static bool is_sound(int result, GError **error) {
     const git_error *cause = result < 0 ? git_error_last() : NULL;
     if (cause && cause->klass == GIT_ERROR_OS)
@@ -50,7 +50,8 @@ static void bound_memory(void) {
     g_once_init_leave(&is_bounded, 1);
 }
 
-/* What a chain of deltas costs shows only as it is resolved, and grows with its length squared. */
+/* The time to resolve a chain of deltas is quadratic in its length, and cannot be told beforehand.
+ */
 static bool has_time(int64_t deadline, GError **error) {
     bool is_early = clock_now(CLOCK_THREAD_CPUTIME_ID) < deadline;
     if (!is_early)
@@ -83,15 +84,15 @@ static bool index_pack(History *history, FILE *file, int64_t deadline, GError **
     return has_time(deadline, error) && is_sound(result, error);
 }
 
-/* What a checkout of one object takes. A tree can name another many times, so a few objects can be
- * a huge one. */
+/* The size of one object when it is checked out. A tree can name another many times, so a few small
+ * objects can make a huge checkout. */
 typedef struct {
     git_oid id;
     git_object_t type;
     int64_t bytes;
     int64_t entries;
     int levels;
-} Extent;
+} CheckoutSize;
 
 typedef struct {
     git_repository *repository;
@@ -101,23 +102,23 @@ typedef struct {
     int64_t deadline;
     size_t open_entries; /* of the trees from the root down to here, which are in memory */
     GError **error;
-} Audit;
+} ImportCheck;
 
 static guint hash_extent(const void *extent) {
-    return (guint)hash_bytes(0, &((const Extent *)extent)->id, sizeof(git_oid));
+    return (guint)hash_bytes(0, &((const CheckoutSize *)extent)->id, sizeof(git_oid));
 }
 
 static gboolean is_same_extent(const void *one, const void *other) {
-    const Extent *a = one;
-    const Extent *b = other;
+    const CheckoutSize *a = one;
+    const CheckoutSize *b = other;
     return a->type == b->type && git_oid_equal(&a->id, &b->id);
 }
 
-static bool is_within_bounds(const Audit *audit, const Extent *extent) {
-    bool is_within = extent->bytes <= audit->most && extent->entries <= MAX_ENTRIES &&
+static bool is_within_bounds(const ImportCheck *check, const CheckoutSize *extent) {
+    bool is_within = extent->bytes <= check->most && extent->entries <= MAX_ENTRIES &&
                      extent->levels <= MAX_DEPTH;
     if (!is_within)
-        error_set(audit->error, AFID_ERROR_TOO_LARGE, 0,
+        error_set(check->error, AFID_ERROR_TOO_LARGE, 0,
                   "its sources unpack to too many bytes, files or levels of folders");
     return is_within;
 }
@@ -127,7 +128,7 @@ static bool is_harmless(const char *name) {
            strcmp(name, "..") != 0 && g_ascii_strcasecmp(name, ".git") != 0;
 }
 
-static bool audit_names(const git_tree *tree, GError **error) {
+static bool check_names(const git_tree *tree, GError **error) {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
         const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
@@ -141,55 +142,57 @@ static bool audit_names(const git_tree *tree, GError **error) {
     return true;
 }
 
-static const Extent *audit_object(Audit *audit, const git_oid *id, git_object_t type, int depth);
+static const CheckoutSize *check_object(ImportCheck *check, const git_oid *id, git_object_t type,
+                                        int depth);
 
-static bool audit_tree(Audit *audit, Extent *extent, int depth) {
+static bool check_tree(ImportCheck *check, CheckoutSize *extent, int depth) {
     g_autoptr(git_tree) tree = NULL;
-    if (!is_sound(git_tree_lookup(&tree, audit->repository, &extent->id), audit->error))
+    if (!is_sound(git_tree_lookup(&tree, check->repository, &extent->id), check->error))
         return false;
     size_t count = git_tree_entrycount(tree);
-    audit->open_entries += count;
-    if (!is_within_bounds(audit,
-                          &(Extent){.entries = (int64_t)audit->open_entries, .levels = depth}) ||
-        !audit_names(tree, audit->error))
+    check->open_entries += count;
+    if (!is_within_bounds(
+            check, &(CheckoutSize){.entries = (int64_t)check->open_entries, .levels = depth}) ||
+        !check_names(tree, check->error))
         return false;
     for (size_t i = 0; i < count; i++) {
         const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
-        const Extent *part =
-            audit_object(audit, git_tree_entry_id(entry), git_tree_entry_type(entry), depth + 1);
+        const CheckoutSize *part =
+            check_object(check, git_tree_entry_id(entry), git_tree_entry_type(entry), depth + 1);
         if (!part)
             return false;
         extent->bytes += part->bytes;
         extent->entries += part->entries + 1;
         extent->levels = MAX(extent->levels, part->levels + 1);
     }
-    audit->open_entries -= count;
-    return is_within_bounds(audit, extent);
+    check->open_entries -= count;
+    return is_within_bounds(check, extent);
 }
 
-static bool audit_blob(const Audit *audit, Extent *extent) {
+static bool check_blob(const ImportCheck *check, CheckoutSize *extent) {
     size_t size = 0;
     git_object_t type = GIT_OBJECT_INVALID;
-    if (!is_sound(git_odb_read_header(&size, &type, audit->objects, &extent->id), audit->error))
+    if (!is_sound(git_odb_read_header(&size, &type, check->objects, &extent->id), check->error))
         return false;
     extent->bytes = (int64_t)size;
-    return type == GIT_OBJECT_BLOB || FAIL_DAMAGED(audit->error, "one of its sources is no file");
+    return type == GIT_OBJECT_BLOB || FAIL_DAMAGED(check->error, "one of its sources is no file");
 }
 
-static const Extent *audit_object(Audit *audit, const git_oid *id, git_object_t type, int depth) {
-    Extent fresh = {*id, .type = type};
-    Extent *extent = g_hash_table_lookup(audit->extents, &fresh);
+static const CheckoutSize *check_object(ImportCheck *check, const git_oid *id, git_object_t type,
+                                        int depth) {
+    CheckoutSize fresh = {*id, .type = type};
+    CheckoutSize *extent = g_hash_table_lookup(check->extents, &fresh);
     if (extent)
         return extent;
-    if (!has_time(audit->deadline, audit->error) ||
-        !(type == GIT_OBJECT_TREE ? audit_tree(audit, &fresh, depth) : audit_blob(audit, &fresh)))
+    if (!has_time(check->deadline, check->error) ||
+        !(type == GIT_OBJECT_TREE ? check_tree(check, &fresh, depth) : check_blob(check, &fresh)))
         return NULL;
     extent = g_memdup2(&fresh, sizeof fresh);
-    g_hash_table_add(audit->extents, extent);
+    g_hash_table_add(check->extents, extent);
     return extent;
 }
 
-static bool audit_revisions(History *history, const char *const *revisions, int64_t most,
+static bool check_revisions(History *history, const char *const *revisions, int64_t most,
                             int64_t deadline, GError **error) {
     g_autoptr(git_odb) objects = NULL;
     for (size_t i = 0; revisions[i]; i++)
@@ -200,14 +203,14 @@ static bool audit_revisions(History *history, const char *const *revisions, int6
         return false;
     g_autoptr(GHashTable) extents =
         g_hash_table_new_full(hash_extent, is_same_extent, g_free, NULL);
-    Audit audit = {history->repository, objects, extents, most, deadline, .error = error};
+    ImportCheck check = {history->repository, objects, extents, most, deadline, .error = error};
     git_oid id;
     for (int result; (result = git_revwalk_next(&id, walk)) != GIT_ITEROVER;) {
         g_autoptr(git_commit) commit = NULL;
         if (!is_sound(result < 0 ? result : git_commit_lookup(&commit, history->repository, &id),
                       error) ||
             !has_time(deadline, error) ||
-            !audit_object(&audit, git_commit_tree_id(commit), GIT_OBJECT_TREE, 0))
+            !check_object(&check, git_commit_tree_id(commit), GIT_OBJECT_TREE, 0))
             return false;
     }
     return true;
@@ -227,5 +230,5 @@ bool history_import(History *history, int fd, const char *const *branches,
     int64_t deadline = clock_now(CLOCK_THREAD_CPUTIME_ID) + MAX_SECONDS * NS_PER_S;
     return history_pack_is_small(file, most, error) && fseek(file, (long)length, SEEK_SET) == 0 &&
            index_pack(history, file, deadline, error) &&
-           audit_revisions(history, revisions, most, deadline, error);
+           check_revisions(history, revisions, most, deadline, error);
 }

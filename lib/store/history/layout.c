@@ -13,7 +13,8 @@
 
 static const char *const folders[] = {"objects", HISTORY_PACKS, "refs"};
 
-/* Version 0.1 had libgit2 write the settings, which then depend on the file system. */
+/* Looks for one line only. In a repository of version 0.1, libgit2 wrote the config, and its other
+ * lines depend on the file system. */
 static bool has_line(int folder, const char *name, const char *line) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = file_read_steady(folder, name, &stamp);

@@ -2,7 +2,7 @@
  *
  * Unlike libgit2's own, it tells a damaged object from a missing one, and writes a damaged object
  * again when it is next offered its bytes. New objects go through stage.c. */
-#include "store/history/history_parts.h"
+#include "store/history/pack_check.h"
 
 #include <errno.h>
 #include <git2/sys/mempack.h>
@@ -40,7 +40,7 @@ static int read_packed(const Backend *backend, const git_oid *id, LoosePart part
 }
 
 static int fail_with(int cause) {
-    error_set(NULL, AFID_ERROR_FAILED, cause, "a history's file"); /* notes a failing disk */
+    error_set(NULL, AFID_ERROR_FAILED, cause, "a history's file"); /* for error_take_disk_trouble */
     git_error_set_str(GIT_ERROR_OS, g_strerror(cause));
     return GIT_ERROR;
 }

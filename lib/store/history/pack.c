@@ -25,7 +25,7 @@ bool history_is_loose(History *history) {
     return names->len * FANOUT > MAX_LOOSE;
 }
 
-/* What a packer that was killed has left. */
+/* Removes the lock and the temporary files of a packer that was killed. */
 static void clear_leftovers(History *history) {
     g_autofree char *lock = path_in(history, "packed-refs.lock");
     unlink(lock);

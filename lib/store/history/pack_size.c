@@ -1,5 +1,6 @@
-/* libgit2 holds each object of a pack in memory, at whatever size the pack says, and a kilobyte
- * can say a gigabyte. So the sizes are read first, with nothing kept. */
+/* Measures an untrusted pack before libgit2 reads it. libgit2 allocates whatever size the pack
+ * claims for an object, and a kilobyte can unpack to a gigabyte. This reader keeps nothing in
+ * memory. */
 #include "store/history/history_parts.h"
 
 #include "util/text.h"
@@ -27,7 +28,8 @@ static bool refill(Reader *reader) {
     return reader->stream.avail_in > 0;
 }
 
-/* 0 at the end, which ends any number, so that the data behind it is found missing. */
+/* Returns 0 at the end of the file. That ends any number, and the data after it is found missing.
+ */
 static unsigned take_byte(Reader *reader) {
     if (!refill(reader))
         return 0;
@@ -54,7 +56,8 @@ static uint64_t result_size(const unsigned char *start) {
     return UINT64_MAX;
 }
 
-/* Whether it has that size. Keeps its first bytes. */
+/* Inflates one object's data, and returns whether it has that size. Its first bytes go to `start`.
+ */
 static bool skip_data(Reader *reader, uint64_t size, unsigned char start[MAX_DELTA_HEADER]) {
     z_stream *stream = &reader->stream;
     int result = inflateReset(stream);
@@ -67,7 +70,7 @@ static bool skip_data(Reader *reader, uint64_t size, unsigned char start[MAX_DEL
     return result == Z_STREAM_END && stream->total_out == size;
 }
 
-/* Its size with any delta applied; -1 if it is damaged. */
+/* Returns the next object's size with any delta applied, or -1 if it is damaged. */
 static int64_t measure_object(Reader *reader) {
     unsigned byte = take_byte(reader);
     git_object_t type = (git_object_t)(byte >> 4 & 7);
@@ -95,7 +98,7 @@ static bool is_too_large(const char *what, int64_t limit, GError **error) {
 static bool measure_objects(Reader *reader, int64_t most, GError **error) {
     uint32_t count = 0;
     for (int i = 0; i < HEADER_SIZE; i++)
-        count = (count & 0xffffff) << 8 | take_byte(reader); /* the last four are left */
+        count = (count & 0xffffff) << 8 | take_byte(reader); /* the last four bytes are the count */
     if (count > HISTORY_MAX_OBJECTS) {
         error_set(error, AFID_ERROR_TOO_LARGE, 0, "it has more than %d git objects",
                   HISTORY_MAX_OBJECTS);

@@ -1,6 +1,7 @@
-/* A commit holds nothing that the store does not know, and a tree is mostly that of another
- * revision with the files that its build read. The guesses are made in memory, and a right one is
- * copied. */
+/* Makes a lost commit or tree again, by guessing its content until the id is right.
+ *
+ * The store knows all that a commit holds. A tree is mostly that of a similar revision, plus the
+ * files that its build read. Guesses are made in a draft in memory, and a right one is copied. */
 #include "store/history/history_parts.h"
 
 struct Recreator {
@@ -95,7 +96,7 @@ static bool try_base(Recreator *recreator, const RevisionFacts *facts, const git
            copy_trees(recreator, git_tree_id(root));
 }
 
-/* The draft does not see what the history has staged. */
+/* Earlier repairs are published first, as the draft does not see staged objects. */
 bool recreator_try(Recreator *recreator, const RevisionFacts *facts) {
     g_autoptr(git_tree) similar = facts->similar && stage_publish(recreator->history, NULL, NULL)
                                       ? history_root(recreator->draft, facts->similar, NULL)

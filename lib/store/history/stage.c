@@ -26,7 +26,7 @@ static bool prepare(History *history) {
     return history->has_stage;
 }
 
-/* Makes the folder for a file if need be. Adds those that have to be synced to the set. */
+/* Makes the folder for a file if need be, and adds the folders that must be synced to `changed`. */
 static bool make_folder_for(const History *history, const char *path, GHashTable *changed) {
     g_autofree char *folder = g_path_get_dirname(path);
     if (!set_add(changed, folder))

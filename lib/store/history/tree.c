@@ -1,3 +1,4 @@
+/* Trees in memory, which need no history. */
 #include "store/history/history.h"
 
 #include <sys/stat.h>

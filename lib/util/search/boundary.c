@@ -1,10 +1,12 @@
+/* search_boundary: bisection that can step around items without an answer. */
 #include "util/search/search.h"
 
 enum {
     MAX_UNKNOWN = 32
 };
 
-/* The middle of the first stretch that is untried; 0 if there is none. */
+/* Returns the next item to ask about, within the first stretch of untried ones, or 0 if there is
+ * none. */
 static guint next_index(Boundary boundary, guint count, const bool *unknown) {
     guint first = boundary.last_yes + 1;
     while (first < boundary.first_no && unknown[first])

@@ -1,4 +1,4 @@
-/* Searches in which each question is dear, as it takes a rebuild or a replay. */
+/* Searches that ask as few questions as they can, because each takes a rebuild or a replay. */
 #pragma once
 
 #include "util/util.h"
@@ -6,22 +6,23 @@
 typedef enum {
     ANSWER_YES,
     ANSWER_NO,
-    ANSWER_UNKNOWN, /* it does not build, say */
+    ANSWER_UNKNOWN, /* for example, because that tree does not build */
     ANSWER_STOP,    /* time is up */
 } Answer;
 
 typedef struct {
     guint last_yes;
-    guint first_no; /* the count, if none was found. Any between the two are unknown, or untried */
+    guint first_no; /* `count` if none was found. Items between the two are unknown or untried */
 } Boundary;
 
-/* Of `count` items, the first is a yes, and from some one on all are a no. A near boundary is found
- * in few steps, however many items there are. It gives up after 32 unknown ones. */
+/* Bisection. Item 0 is a yes, and from some item on all are a no: this finds that item. It starts
+ * with growing steps, so a near boundary takes few questions. It gives up after 32 unknown items.
+ */
 Boundary search_boundary(guint count, Answer (*ask)(guint index, void *context), void *context);
 
-/* Delta debugging: all `count` items together are a yes, and none is a no. Sets `kept` to the
- * smallest yes that is found, and tells whether the search got to the end, where no item can be
- * dropped. The likeliest items should come first. */
+/* Delta debugging: all `count` items together are a yes, and the empty set is a no. Sets `kept` to
+ * the smallest set found that is a yes. Returns false if it was stopped before it could show that
+ * no item can be dropped. The likeliest items should come first. */
 bool search_smallest(guint count, bool *kept, Answer (*ask)(const bool *chosen, void *context),
                      void *context);
 
@@ -29,7 +30,7 @@ typedef struct {
     guint width;    /* how many questions can be answered at once */
     guint patience; /* after so many noes in a row, a sweep goes on in growing strides */
     bool has_pairs; /* neighbours may need each other, as brackets do */
-    /* Answers each choice, which is an array of flags. The first yes is what is kept from then on.
+    /* Answers each choice, which has a flag for each item. The search goes on from the first yes.
      */
     void (*ask)(const GPtrArray *choices, Answer *answers, void *context);
     void *context;

@@ -1,3 +1,4 @@
+/* search_smallest: finds the needed items by bisection, and then tries to drop each of those. */
 #include "util/search/search.h"
 
 enum {
@@ -38,7 +39,7 @@ static Answer answer_to(Search *search, const bool *chosen) {
     return answer;
 }
 
-/* Of the `needed` ones, and those from `first` up to `end`. */
+/* Asks about the `needed` items together with those from `first` up to `end`. */
 static Answer answer_with(Search *search, const bool *needed, guint first, guint end) {
     g_autofree bool *chosen =
         needed ? g_memdup2(needed, search->count) : g_new0(bool, search->count);
@@ -46,7 +47,8 @@ static Answer answer_with(Search *search, const bool *needed, guint first, guint
     return answer_to(search, chosen);
 }
 
-/* The shortest run from the start that is a yes ends with an item that is needed. */
+/* The shortest prefix that is a yes ends with a needed item. This finds those, one after the other.
+ */
 static void find_needed(Search *search) {
     g_autofree bool *needed = g_new0(bool, search->count);
     for (guint end = search->count;

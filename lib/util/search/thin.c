@@ -1,5 +1,5 @@
-/* Drops runs of items, of half the length in each sweep. Sweeps go from the end, since in most
- * inputs what comes later depends on what came before. */
+/* search_thin: drops runs of items, of half the length in each sweep. Sweeps go from the end, since
+ * in most inputs what comes later depends on what came before. */
 #include "util/search/search.h"
 
 enum {
@@ -15,7 +15,7 @@ typedef struct {
     bool stopped;
 } Search;
 
-/* Of `live`. */
+/* A range of indices into `live`. */
 typedef struct {
     guint start;
     guint end;
@@ -50,7 +50,7 @@ static guint back_from(guint place, guint64 distance) {
     return place - (guint)MIN(place, distance);
 }
 
-/* Whether it dropped any. */
+/* Tries to drop runs of `length` items, `step` apart. Returns whether it dropped any. */
 static bool sweep(Search *search, guint length, guint step) {
     const Thinning *thinning = search->thinning;
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
@@ -66,7 +66,8 @@ static bool sweep(Search *search, guint length, guint step) {
         misses = first < runs->len ? 0 : misses + runs->len;
         if (first == runs->len)
             continue;
-        /* A no stands, but another yes has yet to hold along with the first. */
+        /* A later no is still a no. A later yes must be asked again, now that the first run is
+         * gone. */
         guint next = first + 1;
         while (next < runs->len && answers[next] == ANSWER_NO)
             next++;
