@@ -1,6 +1,6 @@
 /* Adds to a case the clock readings, random bytes, process ids and host name that its programs got,
  * and the machine's time zone. */
-#include "capture/capture.h"
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "monitor/eventlog/recorded.h"
@@ -29,32 +29,36 @@ static void stream_free(Stream *stream) {
     g_free(stream);
 }
 
+/* Returns 1 + the program's index, or 0 past the limit. Under the seccomp monitor, all processes of
+ * one name share an entry. */
 static guint add_program(const Capture *capture, Ambient *ambient, const Process *process) {
-    bool is_sealed = process->flags & START_FILTERED;
+    bool is_filtered = process->flags & START_FILTERED;
     const char *name = path_name(process->executable);
-    for (guint i = 0; is_sealed && i < ambient->programs->len; i++) {
+    for (guint i = 0; is_filtered && i < ambient->programs->len; i++) {
         const AmbientProgram *known = ambient->programs->pdata[i];
         if (known->sealed && strcmp(known->name, name) == 0)
             return i + 1;
     }
     if (ambient->programs->len >= AMBIENT_MAX_PROGRAMS)
         return 0;
-    g_autoptr(GPtrArray) masked = capture_masked_arguments(capture, process);
+    g_autoptr(GPtrArray) masked = strings_new();
+    strings_add_all(masked, process->arguments);
+    mask_arguments(capture->mask, masked);
     g_autofree char **arguments = strings_as_vector(masked);
     AmbientProgram *program = ambient_program_new();
-    *program = (AmbientProgram){g_strdup(name), recorded_hash_arguments(arguments), is_sealed};
+    *program = (AmbientProgram){g_strdup(name), recorded_hash_arguments(arguments), is_filtered};
     g_ptr_array_add(ambient->programs, program);
     return ambient->programs->len;
 }
 
 static void list_programs(Collector *collector, const GPtrArray *events) {
-    g_autoptr(GHashTable) takers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Event, event, events)
-        g_hash_table_add(takers, event->process);
+        g_hash_table_add(readers, event->process);
     FOR_EACH (Process, process, collector->capture->trace->processes) {
-        bool is_sealed = (process->flags & START_FILTERED) && !process->call &&
-                         process_within(process, collector->top);
-        if (is_sealed || g_hash_table_contains(takers, process))
+        bool is_filtered = (process->flags & START_FILTERED) && !process->call &&
+                           process_within(process, collector->top);
+        if (is_filtered || g_hash_table_contains(readers, process))
             g_hash_table_insert(
                 collector->numbers, process,
                 GUINT_TO_POINTER(add_program(collector->capture, collector->ambient, process)));
@@ -73,8 +77,8 @@ static Stream *stream_for(Collector *collector, AmbientStream head) {
     return stream;
 }
 
-/* A stream that has lost a value must get no later ones, which would move up into its place. As the
- * values of a stream have one size, and room only shrinks, it does not. */
+/* Once a stream has lost a value, it must get no later one, which would take the lost one's place.
+ * That holds because all its values have one size, and the space left only shrinks. */
 static void add_values(Collector *collector, AmbientStream head, const char *bytes, size_t size) {
     Ambient *ambient = collector->ambient;
     bool is_random = source_is_random(head.source);
@@ -93,7 +97,8 @@ static void add_values(Collector *collector, AmbientStream head, const char *byt
     ambient->readings += head.source < SOURCE_FIRST_RANDOM ? (int64_t)(size / head.size) : 0;
 }
 
-/* The run may have had its clock faked, or the machine its clock set since. */
+/* Moves a clock's start back to a reading that is earlier. The run's clock may have been faked, or
+ * the machine's clock set since. */
 static void correct_start(Ambient *ambient, ValueSource source, const char *bytes) {
     int64_t reading = 0;
     memcpy(&reading, bytes, sizeof reading);
@@ -189,7 +194,7 @@ void capture_ambient(const Capture *capture, const Process *process, Case *test_
     list_programs(&collector, events);
     FOR_EACH (const Event, event, events)
         take_event(&collector, event);
-    /* Nobody sees whether such a program asks. */
+    /* The seccomp monitor does not see a program ask for the host name, so it is always stored. */
     struct utsname names;
     FOR_EACH (const AmbientProgram, program, ambient->programs)
         if (program->sealed && !ambient->host && uname(&names) == 0)

@@ -1,5 +1,5 @@
 /* Writes down a command's build: its calls, the sources that they read, and their outputs. */
-#include "capture/capture.h"
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "base/program.h"
@@ -27,9 +27,11 @@ typedef struct {
     GHashTable *calls;     /* by Process: 1 + its index in the build's calls */
     GHashTable *variables; /* by their joined text: 1 + their index */
     GHashTable *links;     /* paths that were searched for symlinks */
-} Recorder;
+} BuildRecorder;
 
-static int64_t record_variables(Recorder *recorder, const Process *process) {
+/* Returns the index of the process's variables in the build. Calls with equal variables share one.
+ */
+static int64_t record_variables(BuildRecorder *recorder, const Process *process) {
     g_autofree char **vector = strings_as_vector(process->variables);
     g_autofree char *key = g_strjoinv("\n", vector);
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->variables, key));
@@ -44,7 +46,8 @@ static int64_t record_variables(Recorder *recorder, const Process *process) {
     return number - 1;
 }
 
-/* A cache that has the result starts no compiler, so that is looked up as the cache does. */
+/* The compiler that a cache stands in for. On a hit the cache starts none, so this searches PATH as
+ * the cache does. */
 static char *tool_behind_cache(const Process *cache) {
     g_autofree char **arguments = strings_as_vector(cache->arguments);
     g_autofree char **variables = strings_as_vector(cache->variables);
@@ -63,7 +66,8 @@ static char *tool_behind_cache(const Process *cache) {
     return g_strdup(cache->executable);
 }
 
-static int64_t record_call(Recorder *recorder, Process *process) {
+/* Returns 1 + the index of the call in the build. */
+static int64_t record_call(BuildRecorder *recorder, Process *process) {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->calls, process));
     if (number > 0)
         return number;
@@ -89,10 +93,9 @@ static BuildFile *describe(const char *path, const Stamp *stamp) {
     return file;
 }
 
-/* A revision needs the symlinks through which a source was reached, and a recipe those to an
- * output.
- */
-static void record_links(Recorder *recorder, const char *path, const FlowFile *reached) {
+/* Records the symlinks on a path. A revision needs those that lead to a source, and a recipe those
+ * that lead to an output. */
+static void record_links(BuildRecorder *recorder, const char *path, const FlowFile *reached) {
     g_autofree char *prefix = g_strdup(path);
     for (char *end = prefix + strlen(prefix); end && end > prefix; end = strrchr(prefix, '/')) {
         *end = '\0';
@@ -112,14 +115,19 @@ static void record_links(Recorder *recorder, const char *path, const FlowFile *r
     }
 }
 
-static BuildFile *record_source(Recorder *recorder, const FlowFile *source) {
+static BuildFile *record_source(BuildRecorder *recorder, const FlowFile *source) {
     const Event *read = source->read;
     BuildFile *file = describe(source->path, &read->stamp);
     file->generated = source->generated;
     file->secret = capture_is_secret_file(recorder->capture, &read->stamp);
-    Sighting sighting = {source->path, read->stamp, read->index, read->saved_file, false};
-    if (!source->torn && read->stamp.size <= recorder->capture->settings->max_size)
-        file->content = capture_keep(recorder->capture, &sighting);
+    SeenFile seen = {source->path, read->stamp, read->index, read->saved_file, false};
+    if (!source->changed_in_use && read->stamp.size <= recorder->capture->settings->max_size)
+        file->content = capture_keep(recorder->capture, &seen);
+    else
+        capture_log_path(recorder->capture, source->path,
+                         source->changed_in_use
+                             ? "is not stored: it changed while the compiler read it"
+                             : "is not stored: it is over capture.max-size");
     if (strcmp(read->data, source->path) != 0)
         record_links(recorder, read->data, source);
     return file;
@@ -134,7 +142,7 @@ static bool is_executable_image(const char *path) {
            (header.e_type == ET_EXEC || header.e_type == ET_DYN);
 }
 
-static int64_t record_file(Recorder *recorder, FlowFile *file);
+static int64_t record_file(BuildRecorder *recorder, FlowFile *file);
 
 /* Cuts an output's inputs down to its own source, where the compiler reads all sources before it
  * writes. Otherwise a later call that compiles only another source would make this output stale. */
@@ -152,7 +160,7 @@ static void keep_own_source(FlowFile *output) {
     }
 }
 
-static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
+static BuildFile *record_output(BuildRecorder *recorder, FlowFile *output) {
     Stamp stamp = output->removed ? (Stamp){0} : stamp_of_path(AT_FDCWD, output->path, 0);
     const Process *run = temporary_run(output);
     BuildFile *file = describe(output->path, run ? &run->stamp : &stamp);
@@ -168,22 +176,22 @@ static BuildFile *record_output(Recorder *recorder, FlowFile *output) {
     file->kind = language_is_bytecode(file->path) ? CODE_BYTECODE : CODE_BINARY;
     file->runnable = S_ISREG(stamp.mode) && !path_has_extension(file->path, "o d ") &&
                      (file->kind == CODE_BYTECODE || is_executable_image(file->path));
-    Sighting sighting = {.path = file->path, .stamp = stamp, .since = G_MAXUINT};
+    SeenFile seen = {.path = file->path, .stamp = stamp, .since = G_MAXUINT};
     if (run) {
-        sighting =
-            (Sighting){.path = run->executable, .stamp = run->stamp, .since = run->first_event};
+        seen = (SeenFile){.path = run->executable, .stamp = run->stamp, .since = run->first_event};
         file->runnable = true;
         string_replace(&file->path, temporary_place(recorder->capture, output));
     }
     if (strcmp(output->written_as, file->path) != 0)
         file->written_as = g_strdup(output->written_as);
     if (file->runnable)
-        file->content = capture_pin(recorder->capture, &sighting);
+        file->content = capture_pin(recorder->capture, &seen);
     return file;
 }
 
-/* Its index, after those of its inputs; -1 if it is among its own inputs. */
-static int64_t record_file(Recorder *recorder, FlowFile *file) {
+/* Records the file after its inputs, and returns its index. Returns -1 for a file that is among its
+ * own inputs. */
+static int64_t record_file(BuildRecorder *recorder, FlowFile *file) {
     gpointer number = NULL;
     if (g_hash_table_lookup_extended(recorder->indices, file, NULL, &number))
         return (int64_t)GPOINTER_TO_UINT(number) - 1;
@@ -198,7 +206,9 @@ static int64_t record_file(Recorder *recorder, FlowFile *file) {
     return recorder->build->files->len - 1;
 }
 
-/* A build system may keep its probes of the compiler, or have that wrapped and not be so itself. */
+/* Whether the path is that of a program with which CMake, Meson or Autoconf tries the compiler out.
+ * The path must tell, because the build system may keep such a file, or may not be wrapped itself.
+ */
 static bool is_probe(const char *path) {
     g_autofree char *beside = g_str_has_prefix(path_name(path), "conftest.")
                                   ? g_canonicalize_filename("../confdefs.h", path)
@@ -230,7 +240,8 @@ static bool comes_from_project(const FlowFile *file, GHashTable *seen) {
 static bool is_final_output(const FlowFile *file) {
     if (!file->writer || file->removed)
         return temporary_run(file) != NULL;
-    /* A driver also keeps files such as go.sum, and fails when a test does. */
+    /* A driver also writes files that are no outputs, such as lists of checksums. Its status says
+     * nothing, because it also fails when a test does. */
     const Process *call = flow_file_call(file);
     if (call->role == TOOL_DRIVER ? !is_executable_image(file->path) : call->status > 0)
         return false;
@@ -240,7 +251,7 @@ static bool is_final_output(const FlowFile *file) {
 }
 
 /* A compile error is a build too, unless the command was only trying the compiler out. */
-static void record_failed_calls(Recorder *recorder, const Dataflow *flow) {
+static void record_failed_calls(BuildRecorder *recorder, const Dataflow *flow) {
     FOR_EACH (Process, process, recorder->capture->trace->processes) {
         const GPtrArray *reads = g_hash_table_lookup(flow->reads, process);
         if (!reads || process->call->status <= 0 || is_probing(process->call))
@@ -261,8 +272,9 @@ static bool is_build_script(const FlowFile *file) {
            !strstr(file->path, "/.git/") && !is_executable_image(file->path);
 }
 
-/* A build may read a source and then rewrite it. The version that was compiled is what counts. */
-static void record_scripts(Recorder *recorder, const Dataflow *flow) {
+/* Records the makefiles and the like that the build read. A file that was also compiled is left
+ * out, because the version that the compiler read counts. */
+static void record_scripts(BuildRecorder *recorder, const Dataflow *flow) {
     g_autoptr(GHashTable) compiled = table_new(NULL);
     FOR_EACH (const BuildFile, file, recorder->build->files)
         if (file->compiled)
@@ -275,8 +287,9 @@ static void record_scripts(Recorder *recorder, const Dataflow *flow) {
             g_ptr_array_add(recorder->build->files, record_source(recorder, file));
 }
 
-/* Later builds must know that these are no sources. */
-static void record_generated(Recorder *recorder, const Dataflow *flow) {
+/* Records the other files that the command wrote, so that later builds do not take them for
+ * sources. */
+static void record_generated(BuildRecorder *recorder, const Dataflow *flow) {
     guint count = 0;
     FOR_EACH (FlowFile, file, flow->files) {
         bool is_made = file->writer ? flow_file_call(file)->role != TOOL_DRIVER : file->generated;
@@ -291,6 +304,8 @@ static void record_generated(Recorder *recorder, const Dataflow *flow) {
     }
 }
 
+/* Notes the branch and commit of the developer's repository, which is looked for from the first
+ * source. */
 static void note_head(Build *build, const char *directory) {
     g_autofree char *folder = NULL;
     FOR_EACH (const BuildFile, file, build->files)
@@ -311,7 +326,7 @@ Build *capture_build(const Capture *capture) {
     g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) variables = table_new(NULL);
     g_autoptr(GHashTable) links = table_new(NULL);
-    Recorder recorder = {capture, build, indices, calls, variables, links};
+    BuildRecorder recorder = {capture, build, indices, calls, variables, links};
     FOR_EACH (FlowFile, file, flow->files)
         if (is_final_output(file))
             record_file(&recorder, file);
@@ -324,6 +339,9 @@ Build *capture_build(const Capture *capture) {
         strings_add_all(build->toolchains, capture->toolchains);
         note_head(build, capture->trace->command->directory);
     }
+    if (build->calls->len == 0)
+        g_debug("build tools ran, but this is no build: they left no output that was made from a "
+                "source of the project");
     record_generated(&recorder, flow);
     return build->files->len > 0 ? g_steal_pointer(&build) : NULL;
 }

@@ -1,5 +1,5 @@
-/* The make, ninja or ctest above a wrapped command, where that is not wrapped itself. */
-#include "capture/capture.h"
+/* Finds the make, ninja or ctest that started a wrapped command without being wrapped itself. */
+#include "capture/recording.h"
 
 #include "base/proc.h"
 #include "base/str.h"
@@ -17,7 +17,7 @@ BuildSystem *capture_build_system(void) {
     if (!record_is_plain_path(system->cwd) ||
         !g_file_get_contents(arguments_path, &words, &size, NULL))
         return NULL;
-    /* By now it has gone to the folder of -C. */
+    /* -C is left out, because the working directory is already that folder. */
     for (const char *word = words; word < words + size; word += strlen(word) + 1)
         if (strcmp(word, "-C") == 0 && word + sizeof "-C" < words + size)
             word += sizeof "-C";

@@ -1,5 +1,6 @@
 #include "capture/capture.h"
 
+#include "capture/recording.h"
 #include "util/files.h"
 
 Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *writer,
@@ -15,8 +16,19 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) building = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
-    Capture capture = {trace,   settings, home,         writer, stdin_fd, toolchains, saved,
-                       renames, mask,     secret_files, loads,  building, probes};
+    Capture capture = {.trace = trace,
+                       .settings = settings,
+                       .home = home,
+                       .writer = writer,
+                       .stdin_fd = stdin_fd,
+                       .toolchains = toolchains,
+                       .saved = saved,
+                       .renames = renames,
+                       .mask = mask,
+                       .secret_files = secret_files,
+                       .loads = loads,
+                       .building = building,
+                       .probes = probes};
     capture_index_content(&capture);
     capture_find_scripts(&capture);
     capture_find_secrets(&capture);
@@ -29,10 +41,13 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     entry->started = trace->header->started;
     entry->ok = trace->header->status == 0;
     entry->build = capture_build(&capture);
-    capture_faults(&capture, entry);
+    capture_select_cases(&capture, entry);
     if (entry->build && entry->build->calls->len > 0 && entry->cases->len == 0 && !entry->fallback)
         entry->system = capture_build_system();
     if (entry->system)
         mask_arguments(mask, entry->system->argv);
+    g_debug("the command ran %u processes, of which %u are recorded as build calls and %u as cases",
+            trace->processes->len - 1, entry->build ? entry->build->calls->len : 0,
+            entry->cases->len);
     return entry->build || entry->cases->len > 0 ? g_steal_pointer(&entry) : NULL;
 }

@@ -1,15 +1,16 @@
-/* Makes a case of one process and its children. */
-#include "capture/capture.h"
+/* Makes a case of one process and its children: its command, its code and its inputs. */
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "base/program.h"
-#include "capture/past_tree.h"
+#include "capture/input_tree.h"
 #include "util/files.h"
 #include "util/text.h"
 
 #include <fcntl.h>
 
-/* Files that the run did not read are kept as well while that is cheap, since changed code may. */
+/* Files that the run did not read are kept too while that is cheap, because fixed code may read
+ * them. */
 #define MAX_UNREAD_FILE (INT64_C(1) << 20)
 #define MAX_UNREAD_TOTAL (INT64_C(16) << 20)
 
@@ -22,20 +23,20 @@ static void refuse(Case *test_case, const char *format, ...) {
     va_end(arguments);
 }
 
-static bool is_stored_file(const Capture *capture, const PastNode *node) {
+static bool is_stored_file(const Capture *capture, const InputNode *node) {
     return node->input->type == INPUT_FILE && !node->is_code && !node->denied &&
            !node->input->secret && settings_stores_input(capture->settings, node->input->path);
 }
 
-static bool is_needed(const Capture *capture, const PastNode *node) {
+static bool is_needed(const Capture *capture, const InputNode *node) {
     return node->input->use == USE_READ && is_stored_file(capture, node);
 }
 
-/* Returns the bytes that the case cannot do without. */
+/* Returns the size of the inputs that were read, and refuses the case if that is over the limit. */
 static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
     const Input *largest = NULL;
     int64_t total = test_case->stdin_size;
-    FOR_EACH (const PastNode, node, nodes) {
+    FOR_EACH (const InputNode, node, nodes) {
         total += is_needed(capture, node) ? node->input->size : 0;
         if (is_needed(capture, node) && (!largest || node->input->size > largest->size))
             largest = node->input;
@@ -54,21 +55,27 @@ static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *
 }
 
 static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
-    int64_t room = capture->settings->max_size - check_size(capture, nodes, test_case);
-    int64_t spare = MIN(room, MAX_UNREAD_TOTAL);
-    FOR_EACH (PastNode, node, nodes) {
+    int64_t space_left = capture->settings->max_size - check_size(capture, nodes, test_case);
+    int64_t unread_left = MIN(space_left, MAX_UNREAD_TOTAL);
+    FOR_EACH (InputNode, node, nodes) {
         Input *input = node->input;
         bool wanted =
             input->use == USE_CHANGED || node->named
-                ? input->size <= room && (input->use == USE_CHANGED || input->size <= spare)
-                : input->use == USE_PROBED && input->size <= MIN(spare, MAX_UNREAD_FILE);
+                ? input->size <= space_left &&
+                      (input->use == USE_CHANGED || input->size <= unread_left)
+                : input->use == USE_PROBED && input->size <= MIN(unread_left, MAX_UNREAD_FILE);
+        if (input->type == INPUT_FILE && input->use == USE_READ && !node->is_code &&
+            !is_stored_file(capture, node))
+            capture_log_path(capture, input->path,
+                             node->denied ? "is not stored: the run could not read it"
+                                          : "is not stored: it is excluded, or looks secret");
         if (test_case->refusal || !is_stored_file(capture, node) ||
             !(is_needed(capture, node) || wanted))
             continue;
-        input->content = capture_keep(capture, &node->sighting);
+        input->content = capture_keep(capture, &node->seen);
         if (input->content && !is_needed(capture, node)) {
-            room -= input->size;
-            spare -= input->size;
+            space_left -= input->size;
+            unread_left -= input->size;
         }
         int cause = capture->trace->header->save_error;
         if (!input->content && is_needed(capture, node))
@@ -79,20 +86,21 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
 }
 
 static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
-    FOR_EACH (PastNode, node, nodes) {
+    FOR_EACH (InputNode, node, nodes) {
         Code *code = code_new();
         code->path = g_strdup(node->input->path);
         code->kind = node->kind;
         code->mode = node->input->mode;
-        code->version = stamp_version(&node->sighting.stamp);
-        code->modified = node->sighting.stamp.mtime;
-        code->content = node->kind == CODE_BINARY ? capture_pin(capture, &node->sighting)
-                                                  : capture_keep(capture, &node->sighting);
+        code->version = stamp_version(&node->seen.stamp);
+        code->modified = node->seen.stamp.mtime;
+        code->content = node->kind == CODE_BINARY ? capture_pin(capture, &node->seen)
+                                                  : capture_keep(capture, &node->seen);
         g_ptr_array_add(test_case->code, code);
     }
 }
 
-/* Returns LogHeader.uses as of the last read of any of them. */
+/* Adds stdin, the terminal and the network. Returns LogHeader.uses as of the last read of any of
+ * them. */
 static uint32_t take_streams(const Capture *capture, const Process *process, Case *test_case) {
     static const char *const names[] = {CASE_STDIN, CASE_TYPED, CASE_NETWORK};
     uint32_t uses[G_N_ELEMENTS(names)];
@@ -108,9 +116,10 @@ static uint32_t take_streams(const Capture *capture, const Process *process, Cas
     return latest;
 }
 
-/* `latest` is what take_streams has returned. */
+/* Moves the inputs into the case, and notes which was read last. `latest` comes from take_streams.
+ */
 static void take_inputs(const GPtrArray *nodes, Case *test_case, uint32_t latest) {
-    FOR_EACH (PastNode, node, nodes) {
+    FOR_EACH (InputNode, node, nodes) {
         Input *input = node->input;
         if (input->use == USE_READ && input->type == INPUT_FILE && !node->is_code &&
             !node->denied && !input->secret && node->used > latest) {
@@ -120,7 +129,8 @@ static void take_inputs(const GPtrArray *nodes, Case *test_case, uint32_t latest
         if (input->type == INPUT_SPECIAL && input->use == USE_READ)
             g_ptr_array_add(test_case->gaps,
                             g_strdup_printf("%s is a FIFO or a device", input->path));
-        /* The replay runs as the owner of its files, which the run need not have been. */
+        /* A replay owns all its files, which the run may not have. So the owner's permissions are
+         * set to what the run could do. */
         if (node->denied)
             input->mode = 0;
         else if (input->type == INPUT_FOLDER || input->use == USE_READ)
@@ -187,7 +197,8 @@ static void note_gaps(const Capture *capture, const Process *process, Case *test
         strings_add_once(test_case->gaps, "some of its file accesses could not be noted");
 }
 
-static void note_languages(const Capture *capture, const Process *process, Case *test_case) {
+static void note_script_extensions(const Capture *capture, const Process *process,
+                                   Case *test_case) {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Process, other, capture->trace->processes)
         if (other->interpreter && !other->call && process_within(other, process))
@@ -199,7 +210,7 @@ static void note_languages(const Capture *capture, const Process *process, Case 
     test_case->script_extensions = g_string_free(extensions, extensions->len == 0);
 }
 
-/* What the command was to print is asked of its case, if that had the whole of stdout to itself. */
+/* The file of --expect applies to a case only if that case wrote all of the command's stdout. */
 static void keep_expected(const Capture *capture, Process *process, Case *test_case) {
     const Trace *trace = capture->trace;
     if (!(trace->header->flags & LOG_EXPECTS) ||
@@ -213,11 +224,24 @@ static void keep_expected(const Capture *capture, Process *process, Case *test_c
     test_case->expected_name = capture_expected_name(capture);
 }
 
+/* Masks a kept file, and returns whether that changed it. */
+static bool mask_kept_file(const Capture *capture, char **content, int64_t *size) {
+    g_autoptr(GBytes) bytes = *content && !mask_is_empty(capture->mask)
+                                  ? spool_kept_bytes(capture->writer, *content)
+                                  : NULL;
+    if (!mask_bytes(capture->mask, MASK_INPUT, &bytes))
+        return false;
+    spool_drop(capture->writer, content);
+    *size = (int64_t)g_bytes_get_size(bytes);
+    *content = spool_keep_bytes(capture->writer, g_bytes_get_data(bytes, NULL), (size_t)*size);
+    return true;
+}
+
 static void keep_secrets_out(const Capture *capture, Case *test_case) {
-    if (capture_mask_kept(capture, &test_case->stdin_content, &test_case->stdin_size))
+    if (mask_kept_file(capture, &test_case->stdin_content, &test_case->stdin_size))
         strings_add_once(test_case->stand_ins, "its stdin");
     FOR_EACH (Input, input, test_case->inputs)
-        if (capture_mask_kept(capture, &input->content, &input->size))
+        if (mask_kept_file(capture, &input->content, &input->size))
             strings_add_once(test_case->stand_ins, input->path);
     case_mask(test_case, capture->mask);
     mask_add_fingerprints(capture->mask, test_case->fingerprints);
@@ -231,12 +255,12 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     g_autoptr(Case) test_case = case_new();
     test_case->version = CASE_VERSION;
     test_case->failure = failure;
-    g_autoptr(PastTree) tree = past_tree_new(capture, process, since);
-    if (past_tree_code(tree)->len == 0)
+    g_autoptr(InputTree) tree = input_tree_new(capture, process, since);
+    if (input_tree_code(tree)->len == 0)
         return NULL;
     describe_command(capture, process, test_case);
     test_case->follows_build = since == SINCE_BUILD;
-    note_languages(capture, process, test_case);
+    note_script_extensions(capture, process, test_case);
     keep_expected(capture, process, test_case);
     test_case->by_test_runner = capture_is_below_test_runner();
     for (const Process *above = process->successor ? process->successor : process; above;
@@ -244,13 +268,16 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
         test_case->by_test_runner |= framework_is_test_run(above);
     strings_add_all(test_case->toolchains, capture->toolchains);
     note_gaps(capture, process, test_case);
-    pin_code(capture, past_tree_code(tree), test_case);
+    pin_code(capture, input_tree_code(tree), test_case);
     uint32_t streams_used = take_streams(capture, process, test_case);
-    keep_contents(capture, past_tree_nodes(tree), test_case);
-    take_inputs(past_tree_nodes(tree), test_case, streams_used);
+    keep_contents(capture, input_tree_nodes(tree), test_case);
+    take_inputs(input_tree_nodes(tree), test_case, streams_used);
     keep_secrets_out(capture, test_case);
     case_refuse_streams(test_case, capture->settings->blocking_problem);
+    FOR_EACH (const char, gap, test_case->gaps)
+        g_debug("the case of pid %d may not replay: %s", process->start.pid, gap);
     if (test_case->refusal) {
+        g_debug("the case of pid %d will not replay: %s", process->start.pid, test_case->refusal);
         case_each_content(test_case, drop_content, capture->writer);
     } else {
         capture_ambient(capture, process, test_case);

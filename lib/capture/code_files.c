@@ -1,9 +1,9 @@
-/* Tells the files that a process runs from those that it only reads.
+/* Tells the files that a process runs as code from those that it only reads.
  *
- * An extension is not enough: a linter reads scripts of its own language, and were those code,
- * editing its input would look like a fix. In doubt a file is an input, which can only lose a fix.
- */
-#include "capture/capture.h"
+ * The extension is not enough. A linter reads scripts of its own language, and if those were code,
+ * editing its input would look like a fix. So in doubt a file is an input, which at worst misses a
+ * fix. */
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "base/program.h"
@@ -41,7 +41,8 @@ static bool is_argument(const Event *event) {
 static bool is_loader_step(const Capture *capture, const Event *event, const Language *language) {
     if (!language->module_cache_extensions)
         return event->type == EVENT_PROBE;
-    return event->type == EVENT_READ && path_has_extension(event->data, language->module_cache_extensions) &&
+    return event->type == EVENT_READ &&
+           path_has_extension(event->data, language->module_cache_extensions) &&
            !capture_is_installed(capture, event->data);
 }
 
@@ -50,7 +51,8 @@ static char *module_key(const Event *event, const Language *language) {
     const char *name = path_name(event->data);
     return language->module_cache_extensions
                ? g_strdup_printf("%p %.*s", (void *)event->process, (int)strcspn(name, "."), name)
-               : g_strdup_printf("%p %" G_GUINT64_FORMAT, (void *)event->process, event->stamp.inode);
+               : g_strdup_printf("%p %" G_GUINT64_FORMAT, (void *)event->process,
+                                 event->stamp.inode);
 }
 
 /* `runs_own_code`: the process has already loaded code of the project. From then on, a file that
@@ -61,7 +63,8 @@ static bool is_loaded(const Event *event, GHashTable *loader_steps, bool runs_ow
     bool is_read = event->type == EVENT_READ;
     if (language->bytecode_extensions)
         return is_read && (path_has_extension(event->data, language->bytecode_extensions) ||
-                (!runs_own_code && names_file(process, source_argument(process, language), event->data)));
+                           (!runs_own_code &&
+                            names_file(process, source_argument(process, language), event->data)));
     if (is_read && names_file(process, process_script(process), event->data))
         return true;
     /* A module whose cache is up to date is only checked for its time, and never read. */
@@ -83,8 +86,7 @@ void capture_find_scripts(Capture *capture) {
     g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
     FOR_EACH (Event, event, capture->trace->events)
         if ((event->type == EVENT_READ || event->type == EVENT_PROBE) &&
-            S_ISREG(event->stamp.mode) && !event->process->call &&
-            event->process->interpreter &&
+            S_ISREG(event->stamp.mode) && !event->process->call && event->process->interpreter &&
             !capture_is_environment(capture, event->data) &&
             is_loaded(event, loader_steps, g_hash_table_contains(running, event->process))) {
             g_hash_table_add(capture->loads, event);
@@ -95,13 +97,13 @@ void capture_find_scripts(Capture *capture) {
 bool capture_loads_code(const Capture *capture, const Event *event, CodeKind *kind) {
     if (event->type != EVENT_MAP && !g_hash_table_contains(capture->loads, event))
         return false;
-    *kind = event->type == EVENT_MAP                        ? CODE_BINARY
+    *kind = event->type == EVENT_MAP            ? CODE_BINARY
             : language_is_bytecode(event->data) ? CODE_BYTECODE
-                                                            : CODE_SCRIPT;
+                                                : CODE_SCRIPT;
     return true;
 }
 
-const char *capture_guest(const Capture *capture, const Process *process) {
+const char *capture_hosted_program(const Capture *capture, const Process *process) {
     const char *name = path_name(process->given_path);
     if (strcmp(name, "valgrind") != 0 && !g_str_has_prefix(name, "ld-linux"))
         return NULL;

@@ -1,15 +1,17 @@
-/* Finds the bytes that a file had when the command saw it: in the stash, if the command changed
- * it later, and otherwise on disk, wherever the command moved it. */
-#include "capture/capture.h"
+/* Finds the bytes that a file had when the command saw it. If the command changed the file later,
+ * the monitor saved them in the run's folder. Otherwise they are on disk, wherever the command
+ * moved the file. */
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "monitor/eventlog/run_folder.h"
 #include "util/files.h"
+#include "util/log.h"
 
 #include <fcntl.h>
 
-/* Up to here a copy costs a trifle beside the link that made the file, and it survives `strip`
- * or `cp` writing over the original. */
+/* Up to this size, a copy costs little beside the link step that made the file. Unlike a hard link,
+ * it survives `strip` or `cp` writing over the original. */
 #define MAX_COPIED_CODE (INT64_C(8) << 20)
 
 void capture_index_content(Capture *capture) {
@@ -39,71 +41,79 @@ char *capture_final_path(const Capture *capture, const char *path, guint since) 
     return final;
 }
 
-static bool holds(const Stamp *found, const Sighting *sighting) {
-    return stamp_same_version(found, &sighting->stamp) ||
-           (sighting->appended && stamp_same_file(found, &sighting->stamp) &&
-            found->size >= sighting->stamp.size);
+static bool holds(const Stamp *found, const SeenFile *seen) {
+    return stamp_same_version(found, &seen->stamp) ||
+           (seen->appended && stamp_same_file(found, &seen->stamp) &&
+            found->size >= seen->stamp.size);
 }
 
-static char *keep_saved(const Capture *capture, const Sighting *sighting) {
-    int64_t size = sighting->stamp.size;
-    char *name = sighting->saved_file ? spool_keep_stashed(capture->writer, sighting->saved_file,
-                                                           &sighting->stamp, size)
-                                      : NULL;
-    const GPtrArray *versions = g_hash_table_lookup(capture->saved, &sighting->stamp.inode);
+static char *keep_saved(const Capture *capture, const SeenFile *seen) {
+    int64_t size = seen->stamp.size;
+    char *name = seen->saved_file
+                     ? spool_keep_saved(capture->writer, seen->saved_file, &seen->stamp, size)
+                     : NULL;
+    const GPtrArray *versions = g_hash_table_lookup(capture->saved, &seen->stamp.inode);
     for (guint i = 0; !name && versions && i < versions->len; i++) {
         const Event *event = versions->pdata[i];
         /* A file is saved just before the event of the call that changes it. */
-        if (stamp_same_version(&event->stamp, &sighting->stamp) ||
-            (event->index >= sighting->since && holds(&event->stamp, sighting)))
-            name = spool_keep_stashed(capture->writer, event->saved_file, &event->stamp, size);
+        if (stamp_same_version(&event->stamp, &seen->stamp) ||
+            (event->index >= seen->since && holds(&event->stamp, seen)))
+            name = spool_keep_saved(capture->writer, event->saved_file, &event->stamp, size);
     }
     return name;
 }
 
-static char *keep_live(const Capture *capture, const Sighting *sighting, const char *path) {
+static char *keep_live(const Capture *capture, const SeenFile *seen, const char *path) {
     Stamp found;
     g_auto(Fd) fd = file_open_regular(AT_FDCWD, path, &found);
-    if (fd < 0 || !holds(&found, sighting))
+    if (fd < 0 || !holds(&found, seen))
         return NULL;
-    char *name = spool_keep_range(capture->writer, fd, 0, sighting->stamp.size);
+    char *name = spool_keep_range(capture->writer, fd, 0, seen->stamp.size);
     found = stamp_of_fd(fd);
-    if (!holds(&found, sighting))
+    if (!holds(&found, seen))
         spool_drop(capture->writer, &name);
     return name;
 }
 
-static char *keep(const Capture *capture, const Sighting *sighting) {
-    if (sighting->stamp.size == 0)
+static char *keep(const Capture *capture, const SeenFile *seen) {
+    if (seen->stamp.size == 0)
         return spool_keep_bytes(capture->writer, "", 0);
-    char *name = keep_saved(capture, sighting);
-    name = name ? name : keep_live(capture, sighting, sighting->path);
+    char *name = keep_saved(capture, seen);
+    name = name ? name : keep_live(capture, seen, seen->path);
     if (name)
         return name;
-    g_autofree char *moved = capture_final_path(capture, sighting->path, sighting->since);
-    name = keep_live(capture, sighting, moved);
-    /* An input goes by the path that it had at the start, though its folder may have moved before
-     * it was seen. */
-    string_replace(&moved, name ? NULL : capture_final_path(capture, sighting->path, 0));
-    return name ? name : keep_live(capture, sighting, moved);
+    g_autofree char *moved = capture_final_path(capture, seen->path, seen->since);
+    name = keep_live(capture, seen, moved);
+    /* An input is named by the path that it had at the start. Its folder may have been moved even
+     * before the file was seen. */
+    string_replace(&moved, name ? NULL : capture_final_path(capture, seen->path, 0));
+    return name ? name : keep_live(capture, seen, moved);
 }
 
-char *capture_keep(const Capture *capture, const Sighting *sighting) {
-    return settings_excludes(capture->settings, sighting->path) ||
-                   capture_is_secret_file(capture, &sighting->stamp)
-               ? NULL
-               : keep(capture, sighting);
+void capture_log_path(const Capture *capture, const char *path, const char *decision) {
+    g_autofree char *masked = log_is_debug() ? g_strdup(path) : NULL;
+    mask_text(capture->mask, MASK_OUTPUT, &masked);
+    if (masked)
+        g_debug("%s %s", masked, decision);
 }
 
-char *capture_pin(const Capture *capture, const Sighting *sighting) {
-    char *name =
-        sighting->stamp.size > MAX_COPIED_CODE && !language_is_bytecode(sighting->path)
-            ? spool_keep_link(capture->writer, sighting->path, &sighting->stamp)
-            : NULL;
-    return name ? name : keep(capture, sighting);
+char *capture_keep(const Capture *capture, const SeenFile *seen) {
+    if (!settings_excludes(capture->settings, seen->path) &&
+        !capture_is_secret_file(capture, &seen->stamp))
+        return keep(capture, seen);
+    capture_log_path(capture, seen->path, "is not stored: it is excluded, or looks secret");
+    return NULL;
 }
 
-/* The monitor knows no patterns, and only one name of each file. */
+char *capture_pin(const Capture *capture, const SeenFile *seen) {
+    char *name = seen->stamp.size > MAX_COPIED_CODE && !language_is_bytecode(seen->path)
+                     ? spool_keep_link(capture->writer, seen->path, &seen->stamp)
+                     : NULL;
+    return name ? name : keep(capture, seen);
+}
+
+/* The monitor has copied them because it does not read the settings, and sees only one name of each
+ * file. */
 void capture_uncache_excluded(const Capture *capture) {
     FOR_EACH (const Event, event, capture->trace->events) {
         if (event->type != EVENT_READ || !event->saved_file)

@@ -1,23 +1,23 @@
-/* Which file was made from which, by the build tools of one command.
+/* Works out which file was made from which, by the build tools of one command.
  *
- * A file depends on what its writer read, and what the tools above the writer read. So
- * `gcc -c a.c b.c` makes a.o from a.c alone. What a tool read without writing a file went down a
- * pipe, and counts for all of that call's outputs. */
+ * A file depends on what its writer read, and on what the tools above the writer read. So `gcc -c
+ * a.c b.c` makes a.o from a.c alone. If a tool read files and wrote none, its result went through a
+ * pipe, and what it read counts for all outputs of the call. */
 #pragma once
 
-#include "capture/capture.h"
+#include "capture/recording.h"
 
 typedef struct {
-    char *path;         /* where it is now, without symlinks */
-    char *written_as;   /* where it was first */
-    GPtrArray *aliases; /* other paths by which tools read it */
-    Process *writer;    /* the build tool that made it, or NULL */
-    bool generated;     /* something else in this command wrote it */
-    bool removed;       /* or replaced, by the end of the command */
-    const Event *read;  /* the first read of this version, unless a build tool made it */
-    bool torn;          /* it changed while it was read */
-    GPtrArray *runs;    /* of a tool's output: the processes that executed it */
-    GPtrArray *inputs;  /* of a tool's output: FlowFile, none of them made by the same call */
+    char *path;          /* where it is now, without symlinks */
+    char *written_as;    /* where it was written, before any rename */
+    GPtrArray *aliases;  /* other paths by which tools read it */
+    Process *writer;     /* the build tool that made it, or NULL */
+    bool generated;      /* the command wrote it, but not with a build tool */
+    bool removed;        /* it was removed or replaced by the end of the command */
+    const Event *read;   /* the first read of this version, unless a build tool made it */
+    bool changed_in_use; /* it changed while it was read */
+    GPtrArray *runs;     /* of a tool's output: the processes that executed it */
+    GPtrArray *inputs;   /* of a tool's output: FlowFile, none of them made by the same call */
 } FlowFile;
 
 typedef struct {

@@ -1,5 +1,6 @@
-/* Tells the environment, which a replay reads live, from what a case has to hold. */
-#include "capture/capture.h"
+/* Tells the environment from the project. A replay reads the environment live: the system's
+ * folders, and toolchains such as a virtualenv. A case has to hold everything else. */
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "base/str.h"
@@ -26,7 +27,8 @@ static void add_toolchain(Finder *finder, const char *folder) {
         strings_add_once(finder->toolchains, resolved);
 }
 
-/* PREFIX of PREFIX/bin/program for a `part` of "/bin/", or NULL. */
+/* The path up to the last `part`, such as /opt/x for /opt/x/bin/cc and "/bin/". NULL if there is
+ * none. */
 static char *prefix_of(const char *path, const char *part) {
     const char *found = g_strrstr(path, part);
     return found && found > path ? g_strndup(path, (gsize)(found - path)) : NULL;
@@ -56,7 +58,8 @@ static void add_package_folder(Finder *finder, const Process *process, const cha
     for (const char *at = strchr(path, '/'), *end; at && (end = strchr(++at, '/')); at = end) {
         size_t length = (size_t)(end - at);
         if (NAMES_WITH_WORD(package_folders, at, length) ||
-            (process->interpreter && NAMES_WITH_WORD(own_package_folders, at, length) == process->interpreter)) {
+            (process->interpreter &&
+             NAMES_WITH_WORD(own_package_folders, at, length) == process->interpreter)) {
             g_autofree char *folder = g_strndup(path, (gsize)(end - path));
             add_toolchain(finder, folder);
             return;
@@ -80,7 +83,8 @@ static void add_for_path(Finder *finder, const Process *process, const char *pat
 
 static void add_for_process(Finder *finder, const Process *process) {
     add_for_path(finder, process, process->executable);
-    /* The interpreter of a virtualenv is a symlink, and a script's is only in its arguments. */
+    /* The resolved executable is not enough. A virtual environment's interpreter is a symlink to
+     * the system's, and a script's interpreter is named only in its arguments. */
     const char *names[] = {process->given_path,
                            process->arguments->len > 0 ? process->arguments->pdata[0] : ""};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -138,5 +142,5 @@ bool capture_is_installed(const Capture *capture, const char *path) {
 
 bool capture_is_environment(const Capture *capture, const char *path) {
     return capture_is_installed(capture, path) || path_below(path, capture->home) ||
-           workspace_is_noise(path);
+           language_is_runtime_file(path);
 }

@@ -23,7 +23,8 @@ Intent intent_by_runner(const Capture *capture, const Process *child) {
 
 Intent intent_by_script(const Process *child) {
     const Language *language = language_of_interpreter(child->parent->interpreter);
-    return language && language->intent_of_script ? language->intent_of_script(child) : INTENT_UNKNOWN;
+    return language && language->intent_of_script ? language->intent_of_script(child)
+                                                  : INTENT_UNKNOWN;
 }
 
 /* A line that counts passes and failures is about the whole suite, and says nothing of one test. */
@@ -62,7 +63,8 @@ Intent intent_by_remark(const Capture *capture, const Process *child) {
             event->value != child->start.pid)
             continue;
         g_autofree char *text = text_from_output(event->data, event->length);
-        /* make goes on to echo its next command, in which any word can stand. */
+        /* make goes on to echo its next command, which may hold any word. So only its own remark
+         * counts. */
         if (!child->parent->interpreter)
             return strstr(text, "(ignored)") ? INTENT_EXPECTED : INTENT_UNKNOWN;
         Intent intent = by_words(text);

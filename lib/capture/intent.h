@@ -3,7 +3,7 @@
  * In each function, `child` has failed and is the first program of its exec chain. */
 #pragma once
 
-#include "capture/capture.h"
+#include "capture/recording.h"
 #include "lang/intent.h"
 
 /* By the arguments or the log of a test runner. */

@@ -1,5 +1,5 @@
 /* Adds to a case the hosts that its programs looked up. */
-#include "capture/capture.h"
+#include "capture/recording.h"
 
 #include <arpa/inet.h>
 

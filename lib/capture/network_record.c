@@ -1,5 +1,5 @@
 /* Adds to a case what its programs received from processes outside it. */
-#include "capture/capture.h"
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "model/address.h"
@@ -19,8 +19,9 @@ typedef struct {
     Address peer;
     guint number; /* among the case's listeners or connections, from 1; 0 if it is left out */
     GString *bytes;
-    size_t ahead;  /* of those, how many it has only peeked at */
-    guint growing; /* the number of its last step, from 1, if more bytes may belong to that */
+    size_t ahead; /* how many of those bytes it has only peeked at */
+    guint
+        growing; /* 1 + the index of its last step, if more bytes may belong to that step; else 0 */
 } Socket;
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
     GArray *steps;
     uint32_t used;
     int64_t time;
-} Assembly;
+} Collector;
 
 static void socket_free(Socket *socket) {
     g_string_free(socket->bytes, TRUE);
@@ -49,14 +50,14 @@ static void add_gap(Case *test_case, const char *format, ...) {
     strings_add_once(test_case->gaps, gap);
 }
 
-static void find_sockets(Assembly *assembly) {
-    FOR_EACH (const Event, event, assembly->capture->trace->events) {
+static void find_sockets(Collector *collector) {
+    FOR_EACH (const Event, event, collector->capture->trace->events) {
         if (event->type != EVENT_SOCKET || event->length != sizeof(LogSocket) ||
-            !process_within(event->process, assembly->top) ||
-            assembly->sockets->len >= LOG_MAX_SOCKETS)
+            !process_within(event->process, collector->top) ||
+            collector->sockets->len >= LOG_MAX_SOCKETS)
             continue;
         if (event->value == SOCKET_UNSEEN) {
-            add_gap(assembly->test_case, "what %s received from the network is missing, as %s",
+            add_gap(collector->test_case, "what %s received from the network is missing, as %s",
                     path_name(event->process->executable),
                     event->process->flags & START_OWN_FILTER
                         ? "it installed a seccomp filter"
@@ -69,8 +70,8 @@ static void find_sockets(Assembly *assembly) {
         socket->local = address_from_socket(&socket->facts.local.raw, socket->facts.local.size);
         socket->peer = address_from_socket(&socket->facts.peer.raw, socket->facts.peer.size);
         socket->bytes = g_string_new(NULL);
-        g_ptr_array_add(assembly->sockets, socket);
-        g_hash_table_insert(assembly->by_event, (Event *)event, socket);
+        g_ptr_array_add(collector->sockets, socket);
+        g_hash_table_insert(collector->by_event, (Event *)event, socket);
     }
 }
 
@@ -92,8 +93,10 @@ static bool is_other_end(const Socket *socket, const Socket *other) {
             (address_is_internet(&socket->peer) && address_equal(&socket->peer, &other->local)));
 }
 
-static bool is_inner(const Assembly *assembly, const Socket *socket) {
-    FOR_EACH (const Socket, other, assembly->sockets)
+/* Whether both ends of the connection belong to the case. A replay makes such a connection again.
+ */
+static bool is_inner(const Collector *collector, const Socket *socket) {
+    FOR_EACH (const Socket, other, collector->sockets)
         if (is_other_end(socket, other))
             return true;
     return false;
@@ -113,82 +116,84 @@ static bool is_display(const Address *address, const char *text) {
                      address->port < FIRST_DISPLAY_PORT + DISPLAYS;
 }
 
-static void list_listeners(const Assembly *assembly) {
+static void list_listeners(const Collector *collector) {
     GHashTable *numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
-    FOR_EACH (Socket, socket, assembly->sockets) {
+    FOR_EACH (Socket, socket, collector->sockets) {
         if (socket->event->value != SOCKET_LISTENING || socket->local.family == AF_UNSPEC ||
             (socket->facts.error == 0 &&
              !g_hash_table_add(numbers, (void *)&socket->event->stamp.inode)))
             continue;
         Listener *listener = listener_new();
         *listener = (Listener){address_to_text(&socket->local), socket->facts.error};
-        g_ptr_array_add(assembly->network->listeners, listener);
-        socket->number = assembly->network->listeners->len;
+        g_ptr_array_add(collector->network->listeners, listener);
+        socket->number = collector->network->listeners->len;
     }
     g_hash_table_unref(numbers);
 }
 
-/* 0 if the socket was handed to the case, already listening. */
-static guint listener_of(const Assembly *assembly, const Socket *accepted) {
-    FOR_EACH (const Socket, socket, assembly->sockets)
+/* The number of the listener that accepted the connection, or 0 if the case inherited that
+ * listener. */
+static guint listener_of(const Collector *collector, const Socket *accepted) {
+    FOR_EACH (const Socket, socket, collector->sockets)
         if (socket->event->value == SOCKET_LISTENING && socket->facts.error == 0 &&
             socket->event->stamp.inode == accepted->facts.listener)
             return socket->number;
     return 0;
 }
 
-static void list_connection(const Assembly *assembly, Socket *socket) {
+static void list_connection(const Collector *collector, Socket *socket) {
     bool was_accepted = socket->event->value == SOCKET_ACCEPTED;
-    guint listener = was_accepted ? listener_of(assembly, socket) : 0;
+    guint listener = was_accepted ? listener_of(collector, socket) : 0;
     /* A peer that has gone by the time of accept has no address any more. */
     Address peer = socket->peer.family == AF_UNSPEC && was_accepted ? socket->local : socket->peer;
     g_autofree char *text = address_to_text(&peer);
     if (was_accepted && listener == 0) {
-        add_gap(assembly->test_case, "it accepted connections on a socket that it had inherited");
+        add_gap(collector->test_case, "it accepted connections on a socket that it had inherited");
     } else if (holds_keys(&peer) && socket->facts.error == 0) {
-        add_gap(assembly->test_case,
+        add_gap(collector->test_case,
                 "it talked to %s, whose answers look secret and are not stored", text);
     } else if (text) {
         Connection *connection = connection_new();
         *connection =
             (Connection){g_steal_pointer(&text), address_to_text(&socket->local), listener,
                          socket->facts.error,    socket->facts.was_delayed != 0,  0};
-        g_ptr_array_add(assembly->network->connections, connection);
-        socket->number = assembly->network->connections->len;
+        g_ptr_array_add(collector->network->connections, connection);
+        socket->number = collector->network->connections->len;
     }
 }
 
-static void list_connections(const Assembly *assembly) {
-    FOR_EACH (Socket, socket, assembly->sockets) {
+static void list_connections(const Collector *collector) {
+    FOR_EACH (Socket, socket, collector->sockets) {
         if (socket->event->value != SOCKET_CONNECTED && socket->event->value != SOCKET_ACCEPTED)
             continue;
-        if (is_inner(assembly, socket))
-            assembly->network->has_inner = true;
+        if (is_inner(collector, socket))
+            collector->network->has_inner = true;
         else
-            list_connection(assembly, socket);
+            list_connection(collector, socket);
     }
 }
 
-static void add_step(Assembly *assembly, Socket *socket, const Event *event, StepKind kind,
+static void add_step(Collector *collector, Socket *socket, const Event *event, StepKind kind,
                      size_t size) {
     NetworkStep step = {socket->number - 1, kind, size,
                         kind == STEP_OPEN ? 0 : (uint64_t)event->stamp.size};
     NetworkStep *last = kind == STEP_DATA && socket->growing
-                            ? &g_array_index(assembly->steps, NetworkStep, socket->growing - 1)
+                            ? &g_array_index(collector->steps, NetworkStep, socket->growing - 1)
                             : NULL;
-    if (last && last->sent == step.sent && socket->growing == assembly->steps->len)
+    if (last && last->sent == step.sent && socket->growing == collector->steps->len)
         last->size += size;
     else
-        g_array_append_val(assembly->steps, step);
-    socket->growing = kind == STEP_DATA && (event->flags & EVENT_FILLED) ? assembly->steps->len : 0;
-    assembly->time = MAX(assembly->time, event->stamp.mtime);
+        g_array_append_val(collector->steps, step);
+    socket->growing =
+        kind == STEP_DATA && (event->flags & EVENT_FILLED) ? collector->steps->len : 0;
+    collector->time = MAX(collector->time, event->stamp.mtime);
     if (kind == STEP_OPEN || kind == STEP_DATA)
-        assembly->used = MAX(assembly->used, event->used);
+        collector->used = MAX(collector->used, event->used);
 }
 
-static void add_received(Assembly *assembly, Socket *socket, const Event *event) {
+static void add_received(Collector *collector, Socket *socket, const Event *event) {
     if (event->length == 0) {
-        add_step(assembly, socket, event, event->value ? STEP_RESET : STEP_END, 0);
+        add_step(collector, socket, event, event->value ? STEP_RESET : STEP_END, 0);
         return;
     }
     size_t known = MIN(socket->ahead, event->length);
@@ -197,24 +202,24 @@ static void add_received(Assembly *assembly, Socket *socket, const Event *event)
     size_t fresh = event->length - known;
     g_string_append_len(socket->bytes, event->data + known, (gssize)fresh);
     if (fresh > 0)
-        add_step(assembly, socket, event, STEP_DATA, fresh);
+        add_step(collector, socket, event, STEP_DATA, fresh);
 }
 
 /* A socket whose connection was refused may be used again, so the newest of an inode counts. */
-static void list_steps(Assembly *assembly) {
+static void list_steps(Collector *collector) {
     g_autoptr(GHashTable) by_inode = g_hash_table_new(g_int64_hash, g_int64_equal);
-    FOR_EACH (const Event, event, assembly->capture->trace->events) {
+    FOR_EACH (const Event, event, collector->capture->trace->events) {
         Socket *socket =
-            event->type == EVENT_SOCKET     ? g_hash_table_lookup(assembly->by_event, event)
+            event->type == EVENT_SOCKET     ? g_hash_table_lookup(collector->by_event, event)
             : event->type == EVENT_RECEIVED ? g_hash_table_lookup(by_inode, &event->stamp.inode)
                                             : NULL;
         if (socket && event->value == SOCKET_LISTENING && event->type == EVENT_SOCKET) {
-            assembly->time = MAX(assembly->time, event->stamp.mtime);
+            collector->time = MAX(collector->time, event->stamp.mtime);
         } else if (socket && event->type == EVENT_SOCKET && socket->number) {
             g_hash_table_insert(by_inode, (void *)&event->stamp.inode, socket);
-            add_step(assembly, socket, event, STEP_OPEN, 0);
+            add_step(collector, socket, event, STEP_OPEN, 0);
         } else if (socket && event->type == EVENT_RECEIVED && socket->facts.error == 0) {
-            add_received(assembly, socket, event);
+            add_received(collector, socket, event);
         }
     }
 }
@@ -241,19 +246,20 @@ static void note_obstacles(Case *test_case, const Socket *socket, const Connecti
                 name);
 }
 
-/* Half a conversation would mislead, so past a limit none is kept. */
-static bool keep_bytes(const Assembly *assembly) {
-    const Capture *capture = assembly->capture;
-    Network *network = assembly->network;
+/* Returns false if a limit was passed. Then nothing is kept, since half a conversation would
+ * mislead a replay. */
+static bool keep_bytes(const Collector *collector) {
+    const Capture *capture = collector->capture;
+    Network *network = collector->network;
     g_autoptr(GString) all = g_string_new(NULL);
     bool is_cut = capture->trace->header->flags & LOG_SOCKETS_LOST;
-    FOR_EACH (const Socket, socket, assembly->sockets) {
+    FOR_EACH (const Socket, socket, collector->sockets) {
         if (socket->event->value == SOCKET_LISTENING || !socket->number)
             continue;
         Connection *connection = network->connections->pdata[socket->number - 1];
         g_autofree char *local =
             connection->listener ? g_strconcat("a client of ", connection->local, NULL) : NULL;
-        note_obstacles(assembly->test_case, socket, connection, local ? local : connection->peer);
+        note_obstacles(collector->test_case, socket, connection, local ? local : connection->peer);
         mask_in_place(capture->mask, socket->bytes);
         connection->size = (int64_t)socket->bytes->len;
         g_string_append_len(all, socket->bytes->str, (gssize)socket->bytes->len);
@@ -262,7 +268,7 @@ static bool keep_bytes(const Assembly *assembly) {
     int64_t limit = MIN(capture->settings->max_network, LOG_MAX_RECEIVED);
     g_autofree char *size = text_size(limit);
     if (is_cut || (int64_t)all->len > limit) {
-        add_gap(assembly->test_case,
+        add_gap(collector->test_case,
                 "what it received from the network is missing, as that was over "
                 "capture.max-network = %s, %d connections or %d reads",
                 size, LOG_MAX_SOCKETS, LOG_MAX_RECEIVED_EVENTS);
@@ -270,8 +276,8 @@ static bool keep_bytes(const Assembly *assembly) {
     }
     if (all->len > 0)
         network->received = spool_keep_bytes(capture->writer, all->str, all->len);
-    network->steps = spool_keep_bytes(capture->writer, assembly->steps->data,
-                                      assembly->steps->len * sizeof(NetworkStep));
+    network->steps = spool_keep_bytes(capture->writer, collector->steps->data,
+                                      collector->steps->len * sizeof(NetworkStep));
     return true;
 }
 
@@ -280,22 +286,22 @@ uint32_t capture_network(const Capture *capture, const Process *process, Case *t
     g_autoptr(GPtrArray) sockets = g_ptr_array_new_with_free_func((GDestroyNotify)socket_free);
     g_autoptr(GHashTable) by_event = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(NetworkStep));
-    Assembly assembly = {capture, process, test_case, network, sockets, by_event, steps, 0, 0};
-    find_sockets(&assembly);
-    list_listeners(&assembly);
-    list_connections(&assembly);
-    list_steps(&assembly);
-    if (network->connections->len > 0 && !keep_bytes(&assembly)) {
+    Collector collector = {capture, process, test_case, network, sockets, by_event, steps, 0, 0};
+    find_sockets(&collector);
+    list_listeners(&collector);
+    list_connections(&collector);
+    list_steps(&collector);
+    if (network->connections->len > 0 && !keep_bytes(&collector)) {
         g_ptr_array_set_size(network->connections, 0);
         g_ptr_array_set_size(network->listeners, 0);
-        assembly.used = 0;
+        collector.used = 0;
     }
     capture_lookups(capture, process, network);
     int64_t after =
-        (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)assembly.time);
-    network->aftermath = assembly.time > 0 ? MAX(after, 0) : 0;
+        (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)collector.time);
+    network->aftermath = collector.time > 0 ? MAX(after, 0) : 0;
     if (network->connections->len + network->listeners->len + network->lookups->len > 0 &&
         network_is_valid(network))
         test_case->network = g_steal_pointer(&network);
-    return test_case->network ? assembly.used : 0;
+    return test_case->network ? collector.used : 0;
 }

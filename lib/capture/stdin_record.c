@@ -1,5 +1,5 @@
 /* Adds to a case what its process had on stdin. */
-#include "capture/capture.h"
+#include "capture/recording.h"
 
 #include "util/files.h"
 #include "util/text.h"
@@ -28,15 +28,15 @@ static void keep_file(const Capture *capture, const Process *process, Case *test
             refuse_size(capture, test_case, size);
         return;
     }
-    /* The descriptor outlasts the file's name, as with a here-document. */
+    /* The descriptor is tried first, because the file may have no name any more, as with a
+     * here-document. */
     Stamp held = stamp_of_fd(capture->stdin_fd);
-    Sighting sighting = {
-        .path = process->input_path, .stamp = *stamp, .since = process->first_event};
+    SeenFile seen = {.path = process->input_path, .stamp = *stamp, .since = process->first_event};
     if (stamp_same_version(&held, stamp)) {
         test_case->stdin_content =
             spool_keep_range(capture->writer, capture->stdin_fd, offset, size);
     } else {
-        char *whole = capture_keep(capture, &sighting);
+        char *whole = capture_keep(capture, &seen);
         test_case->stdin_content = whole ? spool_keep_rest(capture->writer, whole, offset) : NULL;
         spool_drop(capture->writer, &whole);
     }
@@ -85,6 +85,6 @@ uint32_t capture_stdin(const Capture *capture, const Process *process, Case *tes
         keep_file(capture, process, test_case, used > 0);
     else
         keep_stream(capture, process, test_case, bytes);
-    /* Nobody can tell from outside whether an empty stdin was read. */
+    /* afid cannot tell whether an empty stdin was read. */
     return test_case->stdin_size > 0 ? used : 0;
 }

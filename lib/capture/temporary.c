@@ -14,6 +14,7 @@ static const FlowFile *first_source(const FlowFile *file, GHashTable *seen) {
     return NULL;
 }
 
+/* The first source of the project that the file was made from, or NULL. */
 static const FlowFile *main_source(const FlowFile *file) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     return first_source(file, seen);
@@ -48,7 +49,7 @@ char *temporary_place(const Capture *capture, const FlowFile *file) {
     if (!by_driver && path_below(file->path, capture->trace->command->directory) &&
         !strstr(path_below(file->path, capture->trace->command->directory), "tmp"))
         return g_strdup(file->path);
-    /* Go names a program after its package, and runs a test in that package's folder. */
+    /* A driver names a program after its package, and runs a test in that package's folder. */
     const char *named_after = by_driver ? file->path : main_source(file)->path;
     g_autofree char *folder =
         by_driver ? g_canonicalize_filename(run->directory, "/") : g_path_get_dirname(named_after);

@@ -16,7 +16,7 @@ typedef struct {
 
 Address address_from_socket(const struct sockaddr_storage *raw, size_t size);
 
-/* As a socket of that family would give it. Returns its size. */
+/* Writes the address as a socket of that family would report it, and returns its size. */
 socklen_t address_to_socket(const Address *address, int family, struct sockaddr_storage *raw);
 
 /* "127.0.0.1:80", "[::1]:80", "unix:PATH", "unix:@NAME" with the name percent-encoded, or "unix:".
@@ -44,5 +44,6 @@ static inline const char *address_path(const Address *address) {
 bool address_is_any(const Address *address);
 bool address_is_loopback(const Address *address);
 
-/* Whether a connection to `target`, which is on this machine, comes to one who listens there. */
+/* Whether a connection to `target`, which is on this machine, arrives at a socket that listens on
+ * `listener`. */
 bool address_reaches(const Address *target, const Address *listener);

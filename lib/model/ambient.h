@@ -1,7 +1,8 @@
-/* What a run took from its surroundings besides files: time, randomness and identity.
+/* What a run got from its surroundings besides files: time, randomness and identity.
  *
- * `values` is a series of streams (sources.h). Each is an AmbientStream, little-endian, followed by
- * its values without padding. */
+ * Ambient.values is a series of streams, one for each program, thread and source
+ * (monitor/eventlog/value_sources.h). Each is an AmbientStream, little-endian, followed by its
+ * values without padding. */
 #pragma once
 
 #include "util/record.h"
@@ -20,20 +21,20 @@ typedef struct {
     uint32_t count;
 } AmbientStream;
 
-/* One that took values. */
+/* A program that asked for such values. */
 typedef struct {
     char *name;
     int64_t arguments; /* recorded_hash_arguments */
-    bool sealed;       /* it was below the seccomp monitor, and stands for all of its name */
+    bool sealed; /* it ran under the seccomp monitor, and stands for all programs of its name */
 } AmbientProgram;
 DECLARE_RECORD(AmbientProgram, ambient_program)
 
 typedef struct {
     int64_t seed;        /* of the random bytes that were not recorded */
-    GArray *clocks;      /* by Linux's numbers: where each stood at the start; 0 for the others */
+    GArray *clocks;      /* by clock ID: each clock's reading at the start, or 0 */
     GPtrArray *programs; /* in the order of their start */
     char *values;        /* a content */
-    int64_t readings;    /* of clocks in it */
+    int64_t readings;    /* the number of clock readings in `values` */
     int64_t random_size; /* bytes */
     int64_t pid;         /* 0, like the next two, unless it was asked for */
     int64_t parent;
@@ -44,7 +45,8 @@ typedef struct {
 } Ambient;
 DECLARE_RECORD(Ambient, ambient)
 
-/* The next stream of `values` from *offset on, and its values. NULL at the end, or at damage. */
+/* Reads the stream at *offset, moves past it, and returns its values. NULL at the end, or at
+ * damage. */
 const void *ambient_next_stream(GBytes *values, size_t *offset, AmbientStream *stream);
 
 /* The time of day at the start, in nanoseconds since the epoch. */
@@ -56,5 +58,5 @@ char *ambient_zone_name(const Ambient *ambient);
 #define AMBIENT_ZONE_FILE "/etc/localtime"
 #define AMBIENT_ZONE_NAME_FILE "/etc/timezone"
 
-/* One of those two as it is now; NULL if it is not there, or is over 1 MB. */
+/* The present content of one of those two files; NULL if it is missing or over 1 MB. */
 GBytes *ambient_read_zone_file(const char *path);

@@ -74,7 +74,7 @@ static void add_text(GChecksum *sum, const char *text) {
     g_checksum_update(sum, (const guchar *)(text ? text : ""), text ? (gssize)strlen(text) + 1 : 1);
 }
 
-/* These differ from one terminal or one command to the next, and mean nothing to a program. */
+/* Whether the variable differs between terminals or commands, and means nothing to a program. */
 static bool is_volatile(const char *entry) {
     static const char *const prefixes[] = {"SSH_",      "TMUX",    "XDG_SESSION", "GNOME_TERMINAL",
                                            "KONSOLE_",  "VSCODE_", "WINDOW",      "KITTY_",
@@ -86,7 +86,7 @@ static bool is_volatile(const char *entry) {
                          strcspn(entry, "="));
 }
 
-/* Ports, and how the bytes were split up, differ from run to run. */
+/* Ports, and how the bytes were split up, differ from run to run and are left out. */
 static void add_network(GHashTable *facts, const Network *network) {
     if (network->received)
         g_hash_table_add(facts, g_strconcat("\nreceived ", network->received, NULL));
@@ -162,11 +162,11 @@ const char *case_content_origin(const Case *test_case, const Content *content) {
                                                                               : NULL;
 }
 
-void case_refuse_streams(Case *test_case, const char *doubt) {
+void case_refuse_streams(Case *test_case, const char *problem) {
     bool has_stream =
         test_case->stdin_size + case_typed_size(test_case) + network_size(test_case->network) > 0;
-    if (doubt && has_stream && !test_case->refusal)
-        test_case->refusal = g_strconcat("its input was not stored, because of ", doubt, NULL);
+    if (problem && has_stream && !test_case->refusal)
+        test_case->refusal = g_strconcat("its input was not stored, because of ", problem, NULL);
 }
 
 void case_add_inputs(Case *test_case, const GPtrArray *inputs) {

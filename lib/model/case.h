@@ -14,6 +14,7 @@
 
 /* A program that one command built, ran and deleted is known by a path in a folder of this name. */
 #define TEMPORARY_FOLDER ".temporary"
+
 /* Case.last_input, if that was stdin, the terminal or a socket. */
 #define CASE_STDIN "-"
 #define CASE_TYPED "typed"
@@ -31,10 +32,10 @@ typedef enum {
 
 /* How far the run went with a path. Each includes those before it. */
 typedef enum {
-    USE_NEARBY, /* only in a listing, in an argument, on the way to a file, or overwritten unread */
+    USE_NEARBY, /* only listed, named in an argument, on the way to a file, or overwritten unread */
     USE_PROBED,
     USE_CHANGED, /* appended to, renamed or removed */
-    USE_READ,    /* or listed, or tried to be */
+    USE_READ,    /* read or listed, or the run tried to */
 } InputUse;
 
 typedef struct {
@@ -73,10 +74,10 @@ typedef struct {
 } Code;
 DECLARE_RECORD(Code, code)
 
-/* As a file that was read, but without its size and time. */
+/* The code as an input that was read, without its size and time. */
 Input *code_as_input(const Code *code);
 
-/* Deleting a script is a build too. */
+/* Deleting a script makes a new build, which has the script without content or mode. */
 static inline bool code_is_deleted(const Code *code) {
     return code->kind == CODE_SCRIPT && !code->content && code->mode == 0;
 }
@@ -123,19 +124,17 @@ typedef struct {
     char *typed;         /* a content: the answers, one after the other */
     char *expected;      /* a content: what stdout is to be */
     char *expected_name;
-    Ambient *ambient; /* NULL: a replay gets the real time, randomness and identity */
-    Network *
-        network; /* NULL if it neither had connections from or to outside, listened nor looked up */
-    GPtrArray *inputs;       /* a folder comes before what is in it */
-    GPtrArray *code;         /* the main program first */
-    GPtrArray *toolchains;   /* folders outside the system that count as environment */
-    char *script_extensions; /* those that its interpreters load as code, each before a space */
-    char
-        *last_input; /* the path of the input that was read last, one of the three above, or NULL */
+    Ambient *ambient;         /* NULL: a replay gets the real time, randomness and identity */
+    Network *network;         /* NULL if it used no network */
+    GPtrArray *inputs;        /* a folder comes before what is in it */
+    GPtrArray *code;          /* the main program first */
+    GPtrArray *toolchains;    /* folders outside the system that count as environment */
+    char *script_extensions;  /* a word list of those that its interpreters load as code */
+    char *last_input;         /* the one read last: a path, CASE_STDIN or the like, or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
     bool follows_build;   /* the command built first, and its inputs are as that left them */
-    bool tentative;       /* it is no fault at all unless it is confirmed */
+    bool tentative;       /* it is a fault only if a replay confirms it */
     int64_t duration;     /* nanoseconds */
     Failure *failure;     /* as seen in the foreground */
     GPtrArray *gaps;      /* what could not be recorded, in words */
@@ -150,31 +149,31 @@ bool case_check(const Case *test_case, GError **error);
 /* Its name, or else the path of the main program's code. */
 const char *case_program(const Case *test_case);
 
-/* Equal for two runs of one command on the same data, whatever the code and the ambient values.
- * Contents must be hashes.
- */
+/* A hash that is equal for two runs of one command on the same data, whatever the code and the
+ * ambient values. The case's contents must already be hashes. */
 char *case_key(const Case *test_case);
 
-/* Where a record names a blob. */
+/* A member of a case that names a content. */
 typedef struct {
     char **slot;
     const char *what; /* a path, or words such as "its stdin" */
     int64_t *size;    /* the field that has its size, or NULL */
-    bool is_rigid;    /* other fields count on its length or its layout */
+    bool is_rigid;    /* other members depend on its length or its layout */
     Input *input;     /* whose content it is, or NULL */
 } Content;
 typedef void (*ContentVisit)(const Content *content, void *context);
 
-/* Visits each content that is set, but for those of its code. */
+/* Visits each content that is set, except those of the case's code. */
 void case_each_content(Case *test_case, ContentVisit visit, void *context);
 /* The file that it was copied from, or NULL. */
 const char *case_content_origin(const Case *test_case, const Content *content);
 
-/* Refuses a case that needs what only a copy could give a replay, if a mistake in the settings
- * forbids that copy. `doubt` is as in Settings. */
-void case_refuse_streams(Case *test_case, const char *doubt);
+/* If a mistake in the settings forbids storing input, refuses a case that read stdin, the terminal
+ * or the network: unlike files, a replay cannot get those later. `problem` is
+ * Settings.blocking_problem. */
+void case_refuse_streams(Case *test_case, const char *problem);
 
-/* Copies these into its inputs, each in place of any that has its path. */
+/* Copies `inputs` into the case. Each replaces an input with the same path. */
 void case_add_inputs(Case *test_case, const GPtrArray *inputs);
 
 /* The bytes of all answers in its dialogue. */
@@ -183,7 +182,7 @@ int64_t case_typed_size(const Case *test_case);
 /* The bytes of its inputs, stdin, answers and network input. */
 int64_t case_size(const Case *test_case);
 
-/* case_mask.c: puts stand-ins into all its texts, but for the paths of its code. `failure` may be
+/* case_mask.c: replaces secret values in all texts, except the paths of code. `failure` may be
  * NULL. */
 void case_mask(Case *test_case, Mask *mask);
 void case_mask_failure(Failure *failure, Mask *mask);

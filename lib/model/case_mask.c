@@ -1,4 +1,4 @@
-/* Masks the texts of a case. Its contents are left to whoever holds them. */
+/* Masks the texts of a case. Its contents are files, which the caller must mask. */
 #include "model/case.h"
 
 static void mask_input_text(char **text, void *mask) {

@@ -4,13 +4,13 @@
 
 #define ALIKE 0.6
 #define SAME 0.9
-/* By this much a prompt must fit another turn better, for that one to be taken out of order. */
+/* A turn is taken out of order only if its prompt fits better by this much. */
 #define CLEARLY 0.2
 
 enum {
     SCREEN_SIZE = 1024,
     LINES_COMPARED = 4, /* debugging lines may follow the prompt */
-    REACH = 64,         /* turns on either side of the next one */
+    REACH = 64,         /* how many turns on either side of the next one are considered */
 };
 
 typedef enum {
@@ -72,7 +72,7 @@ void dialogue_hear(Dialogue *dialogue, const char *bytes, size_t size) {
         g_string_erase(screen, 0, (gssize)(screen->len - SCREEN_SIZE));
 }
 
-static char *plain(const char *text) {
+static char *normalized(const char *text) {
     GString *result = g_string_new(" ");
     for (; *text; text++) {
         char letter = (char)(g_ascii_isdigit(*text)   ? '0'
@@ -86,8 +86,8 @@ static char *plain(const char *text) {
 
 /* Dice's coefficient over pairs of letters. */
 double dialogue_likeness(const char *a, const char *b) {
-    g_autofree char *first = plain(a);
-    g_autofree char *second = plain(b);
+    g_autofree char *first = normalized(a);
+    g_autofree char *second = normalized(b);
     size_t lengths[] = {strlen(first) - 1, strlen(second) - 1};
     g_autofree bool *is_paired = g_new0(bool, lengths[1]);
     size_t shared = 0;
@@ -106,8 +106,8 @@ static GPtrArray *shown_lines(const Dialogue *dialogue) {
     return last_lines(text, LINES_COMPARED);
 }
 
-/* A line counts for less the more has been shown after it. */
-static double fit(const Dialogue *dialogue, const GPtrArray *lines, int turn) {
+/* How well the turn's prompt fits the lines on the screen. The last line counts the most. */
+static double prompt_score(const Dialogue *dialogue, const GPtrArray *lines, int turn) {
     const char *prompt = dialogue->prompts->pdata[turn];
     double best = 0;
     FOR_EACH (const char, line, lines)
@@ -122,16 +122,17 @@ static bool is_line(const Dialogue *dialogue, int turn) {
 int dialogue_choose(const Dialogue *dialogue) {
     int count = (int)dialogue->turns->len;
     int chosen = dialogue->next < count ? dialogue->next : DIALOGUE_END;
-    /* What single keys are answered with is no prompt. */
+    /* What a program shows between single keys is no prompt, so keys go in their order. */
     if (dialogue->order == ORDER_AS_RECORDED ||
         (chosen != DIALOGUE_END && !is_line(dialogue, chosen)))
         return chosen;
     g_autoptr(GPtrArray) lines = shown_lines(dialogue);
-    double bar = MAX(ALIKE, chosen == DIALOGUE_END ? 0 : fit(dialogue, lines, chosen) + CLEARLY);
+    double bar =
+        MAX(ALIKE, chosen == DIALOGUE_END ? 0 : prompt_score(dialogue, lines, chosen) + CLEARLY);
     for (int turn = MAX(dialogue->next - REACH, 0); turn < MIN(dialogue->next + REACH, count);
          turn++) {
         double score = dialogue->states[turn] != TURN_GIVEN && is_line(dialogue, turn)
-                           ? fit(dialogue, lines, turn)
+                           ? prompt_score(dialogue, lines, turn)
                            : 0;
         if (score > bar) {
             chosen = turn;
@@ -141,8 +142,8 @@ int dialogue_choose(const Dialogue *dialogue) {
     return chosen;
 }
 
-/* Whether the line has stood for one recorded prompt, and for no other. A new question that rejects
- * each answer takes them all, and is no rewording. */
+/* Whether the line is a new wording of one recorded prompt: it was shown for that prompt's turns
+ * and no others. A new question that rejects every answer is shown for all turns, so it is none. */
 static bool is_rewording(const Dialogue *dialogue, const char *line) {
     const char *meant = NULL;
     for (guint turn = 0; turn < MIN(dialogue->turns->len, REACH); turn++) {
@@ -161,9 +162,9 @@ bool dialogue_is_prompted(const Dialogue *dialogue, int turn) {
     g_autoptr(GPtrArray) lines = shown_lines(dialogue);
     if (turn != DIALOGUE_END)
         return !*(const char *)dialogue->prompts->pdata[turn] ||
-               fit(dialogue, lines, turn) >= ALIKE;
+               prompt_score(dialogue, lines, turn) >= ALIKE;
     for (turn = 0; turn < MIN((int)dialogue->turns->len, REACH); turn++)
-        if (fit(dialogue, lines, turn) >= ALIKE)
+        if (prompt_score(dialogue, lines, turn) >= ALIKE)
             return true;
     return lines->len > 0 && is_rewording(dialogue, lines->pdata[0]);
 }

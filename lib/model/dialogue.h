@@ -23,7 +23,7 @@ Dialogue *dialogue_new(const GPtrArray *turns, DialogueOrder order);
 void dialogue_free(Dialogue *dialogue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dialogue, dialogue_free)
 
-/* The program has shown these bytes. */
+/* Tells the dialogue that the program has written these bytes to the terminal. */
 void dialogue_hear(Dialogue *dialogue, const char *bytes, size_t size);
 
 /* The index of the turn that is due, or DIALOGUE_END. */
@@ -32,16 +32,16 @@ int dialogue_choose(const Dialogue *dialogue);
 /* Whether that turn's prompt has been shown since the last answer; for DIALOGUE_END, any turn's. */
 bool dialogue_is_prompted(const Dialogue *dialogue, int turn);
 
-/* The program has read that turn's answer. */
+/* Tells the dialogue that the program has read that turn's answer. */
 void dialogue_take(Dialogue *dialogue, int turn);
 
 /* Whether an answer was taken out of its recorded order, which a new wording may have caused. */
 bool dialogue_was_reordered(const Dialogue *dialogue);
 
-/* Whether it has read the answer that the failing run read last. That does not hold if the answer
- * was a guess and the program went on asking: the question that it was meant for may have come
- * after it. */
+/* Whether the program has read the answer that the failing run read last. It does not count if that
+ * answer was given at another prompt and the program went on asking, since the question that it was
+ * meant for may have come later. */
 bool dialogue_is_complete(const Dialogue *dialogue);
 
-/* From 0 to 1. Case, digits and spacing do not count. */
+/* How alike two prompts are, from 0 to 1. Case, digits and spacing do not count. */
 double dialogue_likeness(const char *a, const char *b);

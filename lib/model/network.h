@@ -1,5 +1,5 @@
 /* What a run received on stream sockets from processes outside its case, and the names that it
- * looked up. Addresses are text, as of address.h. */
+ * looked up. Addresses are text, in the form of address.h. */
 #pragma once
 
 #include "util/record.h"
@@ -33,7 +33,7 @@ DECLARE_RECORD(Lookup, lookup)
 
 typedef enum {
     STEP_OPEN, /* connect or accept */
-    STEP_DATA, /* bytes that had come together, as far as the reads show */
+    STEP_DATA, /* bytes that arrived together, as far as the reads show */
     STEP_END,
     STEP_RESET,
 } StepKind;

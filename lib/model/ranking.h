@@ -5,7 +5,7 @@
 
 typedef enum {
     RANKED_BY_COVERAGE,
-    RANKED_BY_STACK, /* and by what has changed */
+    RANKED_BY_STACK, /* and by the lines that changed */
 } RankingMethod;
 
 extern const char *const ranking_method_names[];
@@ -19,7 +19,7 @@ typedef struct {
     char *file; /* relative to the project's root */
     int64_t line;
     int64_t score;
-    int64_t failing; /* how many of the runs of each kind went through it */
+    int64_t failing; /* how many failing and passing runs went through the line */
     int64_t passing;
     int64_t frame; /* 1 for the innermost of the project's own; 0 if it is not on the stack */
     bool changed;  /* since the case last passed */
@@ -28,8 +28,8 @@ DECLARE_RECORD(Suspect, suspect)
 
 typedef struct {
     RankingMethod method;
-    char *revision;  /* whose lines they are */
-    int64_t failing; /* runs, of which those that took the same lines count as one */
+    char *revision;  /* the revision that the line numbers refer to */
+    int64_t failing; /* the numbers of runs; those that took the same lines count as one */
     int64_t passing;
     GPtrArray *suspects; /* the likeliest first */
 } Ranking;

@@ -54,7 +54,8 @@ static void link_process(Reader *reader, Process *process, EventId id) {
     g_hash_table_insert(reader->by_pid, GINT_TO_POINTER(process->start.pid), process);
 }
 
-/* Does what the parent could not do below its own seccomp filter. */
+/* Searches PATH for the executable. The monitor could not, because the parent had a seccomp filter
+ * of its own. */
 static void look_up_executable(Process *process) {
     g_autofree char **variables = strings_as_vector(process->variables);
     char found[PATH_MAX];
@@ -101,6 +102,8 @@ static void read_start(Reader *reader, const LogEvent *event, size_t length, Eve
     link_process(reader, process, id);
 }
 
+/* The process that an exit event is about. A `pid` of 0 stands for the shell that system() or
+ * popen() started. */
 static Process *ended_process(const Reader *reader, const Process *waiter, int pid) {
     if (pid != 0)
         return g_hash_table_lookup(reader->by_pid, GINT_TO_POINTER(pid));
@@ -191,7 +194,8 @@ static void read_events(Trace *trace) {
 }
 
 Trace *trace_read(int log_fd, GError **error) {
-    /* Only what was ever written can hold events, whatever the header claims. */
+    /* The header's `end` may be garbage. If it is too large and the file's second half was never
+     * written, only the first segment is read. */
     uint64_t end = 0;
     struct stat st;
     if (fstat(log_fd, &st) < 0 || st.st_size < (off_t)sizeof(LogHeader) ||

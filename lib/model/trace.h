@@ -1,7 +1,8 @@
 /* A finished command's event log, read into a tree of processes and a list of events.
  *
- * The log may hold anything, since a crashing program can write all over it. What makes no sense
- * is skipped, and all strings and lengths that are handed out lie within the log. */
+ * The log may hold anything, since a crashing program can write all over it. What makes no sense is
+ * skipped, and all strings and lengths that are handed out lie within the log. They stay valid
+ * until trace_free. */
 #pragma once
 
 #include "base/tools.h"
@@ -14,13 +15,13 @@ typedef struct Process Process;
 struct Process {
     Process *parent;     /* NULL for the command itself */
     Process *successor;  /* the program that it became by exec */
-    Process *call;       /* the outermost build tool above or at it */
+    Process *call;       /* the outermost build tool above or at it, or NULL */
     GPtrArray *children; /* includes the successor */
     LogStart start;
-    unsigned flags; /* START_ ones */
+    unsigned flags; /* START_ flags */
     ToolRole role;
-    const KnownNames *interpreter; /* NULL if the program is none */
-    Stamp stamp; /* of the executable */
+    const KnownNames *interpreter; /* NULL if the program is no interpreter */
+    Stamp stamp;                   /* of the executable */
     char *executable;
     const char *given_path;
     const char *directory;
@@ -31,8 +32,8 @@ struct Process {
     guint end_event;   /* likewise for the first one after its end */
     int status;        /* as from wait, or -1 if nobody noted it; an exec chain shares one */
     int64_t end_time;
-    int64_t busy_since;    /* up to its end, or the command's; 0: it was idle by then */
-    const LogTail *errors; /* may be NULL */
+    int64_t busy_since; /* since when it was busy until it or the command ended; 0 if it was idle */
+    const LogTail *errors; /* the end of its stderr; may be NULL */
 };
 
 typedef struct {
@@ -73,5 +74,5 @@ const char *process_script(const Process *process);
 /* A path as the process would have resolved it, made absolute but not tidied. */
 char *process_path(const Process *process, const char *path);
 
-/* What the ring holds, as text (text_from_output). */
+/* The bytes in the ring buffer, as text (text_from_output). */
 char *trace_tail_text(const LogTail *tail);

@@ -30,51 +30,52 @@ void verdict_discredit(Verdict *verdict, const char *why) {
     string_replace(&verdict->detail, g_strconcat("no fix: ", why, NULL));
 }
 
+/* The verdicts of one build, taken together. */
 typedef struct {
-    bool fails;  /* some case fails, in any way */
-    bool blocks; /* or ran out of time */
-    bool passes; /* some case passes, and that counts */
-    Triple best; /* of the passing cases, the one that failed last */
-} Round;
+    bool fails;     /* some case fails, in any way */
+    bool times_out; /* some case ran out of time */
+    bool passes;    /* some case passes with a resolution */
+    Triple best;    /* of the passing cases, the one that failed last */
+} BuildResults;
 
-static void add_to_round(Round *round, const Verdict *verdict, GHashTable *last_failures) {
+static void add_verdict(BuildResults *results, const Verdict *verdict, GHashTable *last_failures) {
     if (verdict->result == RESULT_FAIL)
         g_hash_table_replace(last_failures, (gpointer)&verdict->case_id, (gpointer)verdict);
-    round->fails |= verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED;
-    round->blocks |= verdict->result == RESULT_TIMEOUT;
+    results->fails |= verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED;
+    results->times_out |= verdict->result == RESULT_TIMEOUT;
     if (verdict->result != RESULT_PASS || verdict->resolution == RESOLUTION_NONE)
         return;
-    round->passes = true;
+    results->passes = true;
     const Verdict *failure = g_hash_table_lookup(last_failures, &verdict->case_id);
-    if (failure && failure->build > round->best.buggy)
-        round->best =
+    if (failure && failure->build > results->best.buggy)
+        results->best =
             (Triple){verdict->case_id, failure->build, verdict->build, verdict->resolution};
 }
 
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples) {
     g_autoptr(GHashTable) last_failures = g_hash_table_new(g_int64_hash, g_int64_equal);
     FaultState state = STATE_OPEN;
-    Round round = {0};
+    BuildResults results = {0};
     FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->build > horizon)
             break;
         if (!verdict->stale)
-            add_to_round(&round, verdict, last_failures);
+            add_verdict(&results, verdict, last_failures);
         const Verdict *next =
             verdict_index + 1 < verdicts->len ? verdicts->pdata[verdict_index + 1] : NULL;
         if (next && next->build == verdict->build)
             continue;
-        if (round.fails) {
+        if (results.fails) {
             state = state == STATE_OPEN ? STATE_OPEN : STATE_REGRESSED;
-        } else if (!round.blocks && round.best.buggy > 0) {
+        } else if (!results.times_out && results.best.buggy > 0) {
             state = STATE_FIXED;
-            g_ptr_array_add(triples, g_memdup2(&round.best, sizeof round.best));
+            g_ptr_array_add(triples, g_memdup2(&results.best, sizeof results.best));
             g_hash_table_remove_all(last_failures);
-        } else if (!round.blocks && round.passes && state == STATE_REGRESSED &&
+        } else if (!results.times_out && results.passes && state == STATE_REGRESSED &&
                    g_hash_table_size(last_failures) == 0) {
             state = STATE_FIXED; /* it had only failed another way, which makes no new triple */
         }
-        round = (Round){0};
+        results = (BuildResults){0};
     }
     return state;
 }
@@ -86,7 +87,8 @@ bool steadiness_is_flaky(const Steadiness *steadiness) {
 int steadiness_streak(const Steadiness *steadiness) {
     if (!steadiness_is_flaky(steadiness))
         return 1;
-    /* Two passes are added to those that were seen, to err on the long side. */
+    /* Two passes are added to those that were seen, so that the streak is rather too long than too
+     * short. */
     double passing = 1 - (double)steadiness->failures / (double)(steadiness->runs + 2);
     double chance = 1;
     int streak = 0;

@@ -1,4 +1,5 @@
-/* The rule that turns replay results into a fault's state. It is one pure function. */
+/* What each case did on each build, and the pure rule that turns those verdicts into a fault's
+ * state. */
 #pragma once
 
 #include "util/record.h"
@@ -29,7 +30,8 @@ typedef enum {
     RESOLUTION_TEST_CHANGED,
 } Resolution;
 
-/* The others end a fault too, but make no triple that is worth having. */
+/* Whether the resolution is a real fix. The others also end a fault, but their triples are not
+ * worth sharing. */
 static inline bool resolution_is_fix(Resolution resolution) {
     return resolution == RESOLUTION_FIXED || resolution == RESOLUTION_HANDLED;
 }
@@ -43,10 +45,12 @@ typedef struct {
     int64_t case_id;
     int64_t build;
     Result result;
-    /* Of a pass. NONE: it proves no fix, as when no source changed. */
+    /* For a pass: how it ends the fault. RESOLUTION_NONE if it proves no fix, as when no source
+     * changed. */
     Resolution resolution;
-    bool stale;   /* it says nothing of the revision: the code is from another, or the branch is */
-    bool settled; /* a rebuild or the developer has ruled on it */
+    bool stale; /* it is ignored: the code was built from another revision, or the branch lacks the
+                   fix */
+    bool settled; /* a rebuild or the developer has decided it, so it is not judged again */
     bool retry;   /* it met the time bound, and gets a longer one when the daemon is idle */
     char *detail; /* why, in words */
     char *flags;  /* the build flags that can change what the code does */
@@ -57,36 +61,43 @@ DECLARE_RECORD(Verdict, verdict)
 /* "passes", "fails another way: ..." and the like. */
 char *verdict_describe(const Verdict *verdict);
 
-/* Makes it a pass that proves no fix. */
+/* Turns the verdict into a pass that proves no fix, for that reason. */
 void verdict_discredit(Verdict *verdict, const char *why);
 
+/* A case, the last build on which it failed, and the build that fixed it. */
 typedef struct {
     int64_t case_id;
-    int64_t buggy; /* builds */
+    int64_t buggy;
     int64_t fixed;
     Resolution resolution;
 } Triple;
 DECLARE_RECORD(Triple, triple)
 
-/* Either may be NULL. */
+/* Whether both have the same case and builds. False if either is NULL. */
 static inline bool triple_is(const Triple *a, const Triple *b) {
     return a && b && a->case_id == b->case_id && a->buggy == b->buggy && a->fixed == b->fixed;
 }
 
-/* `verdicts` are those of one confirmed fault's cases, ordered by build. Builds after `horizon`
- * are left out, since not every case has been tried on them. Adds to `triples`, oldest first. */
+/* Returns the state of a confirmed fault, and adds a Triple for each time that it was fixed, oldest
+ * first.
+ *
+ * `verdicts` are those of all its cases, ordered by build. Builds after `horizon` are left out,
+ * since not every case has been tried on them. A build fixes the fault if a case that failed before
+ * passes with a resolution, and no case fails or times out. A failure of any kind after a fix is a
+ * regression. */
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples);
 
 /* How often a case failed on code that has its fault. */
 typedef struct {
     int64_t runs;
     int64_t failures;
-    int64_t schedule; /* the seed by which its threads were disturbed, or 0 */
+    int64_t schedule; /* the seed with which its threads were delayed, or 0 */
 } Steadiness;
 DECLARE_RECORD(Steadiness, steadiness)
 
 /* `steadiness` may be NULL. */
 bool steadiness_is_flaky(const Steadiness *steadiness);
 
-/* So many passes in a row would be chance less than once in a hundred times. */
+/* The number of passes in a row that the faulty code would reach by chance less than once in a
+ * hundred times. */
 int steadiness_streak(const Steadiness *steadiness);

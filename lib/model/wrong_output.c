@@ -1,4 +1,4 @@
-/* Wrong output: stdout against the file of --expect, byte for byte. */
+/* Compares stdout with the file of --expect, and describes the first difference. */
 #include "model/failure.h"
 
 #include "base/paths.h"
@@ -38,7 +38,8 @@ static void drop_last_newlines(GString *text) {
         g_string_truncate(text, text->len - 1);
 }
 
-/* An editor may have done this to the file, or the program may be wrong in just this way. */
+/* Names a difference that is hard to see, or returns "". It still counts: an editor may have
+ * changed the file, but the program may also be wrong in just this way. */
 static const char *unseen_difference(GBytes *expected, GBytes *actual) {
     static const struct {
         void (*drop)(GString *);

@@ -10,6 +10,7 @@
 #include "base/proc.h"
 #include "capture/capture.h"
 #include "faults/control/control.h"
+#include "lang/lang.h"
 #include "monitor/home/capture_limits.h"
 #include "monitor/home/home.h"
 #include "monitor/home/passes.h"
@@ -27,7 +28,8 @@ static void save_limits(int home) {
     capture_limits_save(home, &(CaptureLimits){settings->max_size, settings->max_stdin});
 }
 
-/* Only the daemon knows whose program it is. One that was found in PATH is seldom the project's. */
+/* A guess, since only the daemon knows the project's programs. One that was found in PATH is seldom
+ * the project's. */
 static bool seems_own(const Entry *entry, const Case *test_case) {
     const Code *main = test_case->code->pdata[0];
     return main->kind != CODE_BINARY || strchr(test_case->argv->pdata[0], '/') ||
@@ -71,8 +73,8 @@ static void note_right_output(int home, const Trace *trace) {
 }
 
 /* Syncing would make the wrapper several times slower, so it is left to the daemon. But a failure
- * is on the disk before the developer is told of it, and also if no daemon is there to take it in.
- */
+ * is synced at once if the developer is about to be told of it, or if no daemon is ready to take it
+ * in. */
 static SpoolSync choose_sync(const Trace *trace, const Entry *entry, int daemon) {
     bool is_prompt = daemon < 0 || (daemon > 0 && proc_stat(daemon).state != 'T');
     return entry->cases->len > 0 && ((trace->header->flags & LOG_NOTICES) || !is_prompt)
@@ -104,7 +106,8 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         control_nudge_daemon(home, home_path);
         return false;
     }
-    /* A daemon that has to give way must not get to see the entry; one that is leaving may not. */
+    /* An outdated daemon is replaced before it can see the entry. The second start is for a daemon
+     * that was just leaving. */
     int daemon = control_daemon_pid(home);
     if (daemon != 0)
         control_start_daemon(home, home_path, NULL);
@@ -122,7 +125,7 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
     return true;
 }
 
-/* The limits that the developer set are meant for the command. */
+/* Raises the soft limits. The developer set them for the command, not for afid. */
 static void lift_limits(void) {
     static const int resources[] = {RLIMIT_AS,    RLIMIT_CPU,    RLIMIT_DATA,
                                     RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC};

@@ -1,10 +1,10 @@
 /* The file in which a rebuilt executable or library counts how often each of its basic blocks ran.
  *
- * A block's cell is the offset, from the ELF header, of the address behind its call of the counter,
- * divided by COVERAGE_SPACING. The file is sparse.
+ * Each block starts with a call of the counter. The block's cell is the return address of that
+ * call, as an offset from the ELF header, divided by COVERAGE_SPACING. The file is sparse.
  *
- * A comparison of integers has a cell in the same way, with one bit for each edge that it has met:
- * the first was one less than the second, equal to it, or one more. */
+ * Each comparison of integers gets a cell in the same way. It has one bit for each of three edge
+ * cases: the first operand was one less than the second, equal to it, or one more. */
 #pragma once
 
 #include <stddef.h>
@@ -22,7 +22,7 @@ enum {
     COVERAGE_SIZE = COVERAGE_CELLS * sizeof(CoverageCount),
     COVERAGE_MAX_COUNT = UINT8_MAX,
     COVERAGE_EDGES = 3,
-    COVERAGE_HEAD = 1024, /* the bytes that name a module, among which is its build ID */
+    COVERAGE_HEAD = 1024, /* a module is identified by so many bytes, which hold its build ID */
     COVERAGE_DIGITS = 16,
     COVERAGE_PATH_SIZE = sizeof COVERAGE_PREFIX + COVERAGE_DIGITS,
 };

@@ -1,4 +1,5 @@
-/* A block reaches from one call of the counter to the next, or to the end of its function. */
+/* Finds the counters in machine code, and their lines in DWARF. A block reaches from one call of
+ * the counter to the next, or to the end of its function. */
 #include "analysis/locate/coverage_map.h"
 
 #include "analysis/locate/coverage_format.h"
@@ -72,13 +73,13 @@ void coverage_map_free(CoverageMap *coverage) {
     g_free(coverage);
 }
 
-/* Of an address, or of what starts with one. */
+/* Compares addresses, or structs whose first member is an address. */
 static int by_start(gconstpointer a, gconstpointer b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* How many of them start at the address or before. */
+/* The number of elements that start at or before the address. */
 static guint count_up_to(GArray *sorted, uint64_t address) {
     guint size = g_array_get_element_size(sorted);
     guint low = 0;
@@ -135,7 +136,8 @@ static void find_probes(const Module *module, Elf_Scn *section, const GElf_Shdr 
     }
 }
 
-/* Bytes that merely look like a jump do not lead to the start of a block. */
+/* Finds the blocks that end with a conditional jump. Only a jump to the start of a block counts,
+ * which rules out bytes that merely look like one. */
 static void find_branches(const Module *module, Elf_Scn *section, const GElf_Shdr *header) {
     const Elf_Data *data = elf_getdata(section, NULL);
     Block *blocks = (Block *)module->blocks->data;
@@ -188,13 +190,13 @@ static guint add_place(const CoverageMap *coverage, const char *file, int line) 
     return coverage_map_number_of(coverage, file, line) - 1;
 }
 
-/* A row of the line table: the instructions from `start` up to `end` are of that place. */
+/* Adds a row of the line table: the instructions from `start` up to `end` belong to `place`. */
 static void add_row(const Module *module, uint64_t start, uint64_t end, guint place) {
     const Function *function = function_at(module, start);
     guint next = count_up_to(module->blocks, start);
     if (function && function->start == start) {
         g_array_index(module->coverage->places, Place, place).opens_function = true;
-        /* The prologue comes before the first count, and goes with it. */
+        /* A function's prologue comes before its first counter, and is counted with it. */
         const Block *first = &g_array_index(module->blocks, Block, next);
         if (next < module->blocks->len && first->start < function->end)
             end = MAX(end, first->start + CALL_SIZE + 1);
@@ -203,7 +205,7 @@ static void add_row(const Module *module, uint64_t start, uint64_t end, guint pl
         Block *block = &g_array_index(module->blocks, Block, i);
         if (block->start >= end)
             break;
-        /* A call of the counter that has no row of its own is not of the line before it. */
+        /* A row that covers only a block's call of the counter belongs to the block before. */
         if (block->end <= start || (start < block->start && end <= block->start + CALL_SIZE))
             continue;
         if (!block->places)
@@ -219,7 +221,7 @@ static void place_comparisons(const Module *module, uint64_t start, uint64_t end
         comparisons[i].line = place + 1;
 }
 
-/* The tree's own string for it, or NULL. */
+/* The path of a source as the tree spells it, or NULL if the tree does not have it. */
 static const char *own_file(const CoverageMap *coverage, const char *name, const char *folder,
                             GHashTable *known) {
     gpointer own = NULL;
@@ -261,7 +263,7 @@ static void read_unit(const Module *module, Dwarf_Die *unit) {
     }
 }
 
-/* More places in the same line. Returns the index of the first. */
+/* Adds `count` more places for the line of place `index`, and returns the index of the first. */
 static guint repeat_place(GArray *places, guint index, guint count) {
     Place place = g_array_index(places, Place, index);
     place.is_detail = true;
@@ -314,7 +316,7 @@ void coverage_map_add_module(CoverageMap *coverage, int fd) {
     elf_end(module.elf);
 }
 
-/* How many of its places lead up to the last one that the stack stands in, or 0. */
+/* The number of the block's places up to the last one that is on the stack, or 0. */
 static guint length_to_stack(const Block *block, GHashTable *on_stack) {
     guint length = block->places->len;
     while (length > 0 &&
@@ -324,7 +326,8 @@ static guint length_to_stack(const Block *block, GHashTable *on_stack) {
     return length;
 }
 
-/* The run has got no further than its stack in its last time through a block. */
+/* The last time through a block that is on the stack, the run got only as far as the stack's line.
+ */
 static void mark_block(const Block *block, const CoverageCount *counts, GHashTable *on_stack,
                        guint8 *spectrum) {
     guint count = block->places ? counts[block->cell] : 0;

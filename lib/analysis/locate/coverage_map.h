@@ -1,5 +1,5 @@
-/* Which source lines the basic blocks of rebuilt code have, and so which lines a run went through.
- */
+/* Maps the basic blocks of code that was rebuilt with counters to source lines, and so tells which
+ * lines a run went through. */
 #pragma once
 
 #include "run/replay/replay.h"
@@ -29,14 +29,15 @@ CoverageMap *coverage_map_new(const char *root, Tree *tree);
 void coverage_map_free(CoverageMap *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CoverageMap, coverage_map_free)
 
-/* A file that is no ELF file with counters and lines adds nothing. */
+/* Adds an executable or library. A file without counters or line numbers adds nothing. */
 void coverage_map_add_module(CoverageMap *coverage, int fd);
 
 /* 1 + the index of the line's place, or 0 if it has no code. */
 guint coverage_map_number_of(const CoverageMap *coverage, const char *file, int64_t line);
 
-/* One byte for each place: whether the run went through it. */
+/* The run's spectrum: one byte for each place, set if the run went through it. */
 GBytes *coverage_map_spectrum(const CoverageMap *coverage, const ReplayOutcome *outcome);
 
-/* Whether the first run went through all lines of the second, which has some, and through more. */
+/* Whether the first spectrum has all lines of the second, and more. False if the second has none.
+ */
 bool coverage_map_goes_beyond(const CoverageMap *coverage, GBytes *first, GBytes *second);

@@ -1,4 +1,5 @@
-/* Where machine code goes on. Nothing is disassembled, so any bytes may look like a jump. */
+/* Decodes the targets of calls and conditional jumps, on x86-64 and AArch64. Nothing is
+ * disassembled, so any bytes may look like a jump. */
 #pragma once
 
 #include <stdint.h>

@@ -7,7 +7,7 @@ static void widen(char **top, const char *path) {
         string_replace(top, g_path_get_dirname(*top));
 }
 
-/* As a whole word, or behind its first `=`. */
+/* Notes an input outside `top` that the word names, as a whole or after its first `=`. */
 static void note_named(Layout *layout, const char *word) {
     const char *names[] = {word, strchr(word, '=') ? strchr(word, '=') + 1 : word};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -49,8 +49,8 @@ char *layout_place(const Layout *layout, const char *path) {
 
 char *path_from(const char *folder, const char *path) {
     g_autofree char *common = g_strdup(folder);
-    g_autoptr(GString) way = g_string_new(NULL);
+    g_autoptr(GString) up = g_string_new(NULL);
     for (; !path_below(path, common); string_replace(&common, g_path_get_dirname(common)))
-        g_string_append(way, way->len ? "/.." : "..");
-    return g_build_filename(way->str, path_below(path, common), NULL);
+        g_string_append(up, up->len ? "/.." : "..");
+    return g_build_filename(up->str, path_below(path, common), NULL);
 }

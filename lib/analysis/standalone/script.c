@@ -1,4 +1,5 @@
-/* Fills in run.sh.in. Each word of the case is quoted. */
+/* Writes the run.sh of a standalone test by filling in run.sh.in. Each word of the case is quoted.
+ */
 #include "analysis/standalone/layout.h"
 
 #include "base/paths.h"
@@ -36,11 +37,11 @@ static void add_in_work(GString *text, const Layout *layout, const char *path) {
 }
 
 static void add_in_project(GString *text, const Layout *layout, const char *path) {
-    g_autofree char *way = path_from(layout->root, path);
-    add_below(g_string_append_c(text, ' '), "root", way);
+    g_autofree char *relative = path_from(layout->root, path);
+    add_below(g_string_append_c(text, ' '), "root", relative);
 }
 
-/* With $work for the top folder, wherever a path in it starts with that. */
+/* Adds the word with $work in place of the top folder, wherever a path in it starts with that. */
 static void add_text(GString *text, const Layout *layout, const char *word) {
     g_autofree char *mark = g_uuid_string_random();
     g_autofree char *marked =
@@ -71,7 +72,8 @@ static void add_word(GString *text, const Layout *layout, const char *word) {
     add_text(text, layout, word);
 }
 
-/* Later sources may have other modules and classes, so all beside one are taken. */
+/* Links the project's code into $work. A later version may have other modules or classes, so all
+ * files beside one that have its extension are linked. */
 static void add_code(GString *text, const Layout *layout) {
     g_autoptr(GHashTable) lines = table_new(NULL);
     FOR_EACH (const Code, code, layout->run->code) {
@@ -88,10 +90,10 @@ static void add_code(GString *text, const Layout *layout) {
     }
 }
 
-/* What git does not keep. */
+/* Adds commands for what git would not keep in files/: folders, symlinks, sizes and permissions. */
 static void add_input(GString *text, const Layout *layout, const Input *input) {
     g_autofree char *place = layout_place(layout, input->path);
-    bool is_hollow = input->type == INPUT_FILE && !input->content;
+    bool has_only_size = input->type == INPUT_FILE && !input->content;
     bool is_locked =
         input->type == INPUT_FILE && input->use > USE_NEARBY && (input->mode & 0600) != 0600;
     if (!place || !*place || case_stands_on(layout->run, input->path))
@@ -100,9 +102,9 @@ static void add_input(GString *text, const Layout *layout, const Input *input) {
         g_string_append(text, "mkdir -p");
     else if (input->type == INPUT_SYMLINK)
         add_word(g_string_append(text, "ln -sfn --"), layout, input->target);
-    else if (is_hollow || is_locked)
-        g_string_append_printf(text, is_hollow ? "truncate -s %" PRId64 : "chmod %03" PRIo64,
-                               is_hollow ? input->size : input->mode & ACCESSPERMS);
+    else if (has_only_size || is_locked)
+        g_string_append_printf(text, has_only_size ? "truncate -s %" PRId64 : "chmod %03" PRIo64,
+                               has_only_size ? input->size : input->mode & ACCESSPERMS);
     else
         return;
     add_in_work(text, layout, input->path);
@@ -115,7 +117,7 @@ static void add_need(GString *text, const char *folder, const char *name) {
     g_string_append_c(text, '\n');
 }
 
-/* Without one of its files the test may well pass. */
+/* Makes the test stop if one of its files is missing, since it might then pass. */
 static void add_needs(GString *text, const Layout *layout) {
     const Case *run = layout->run;
     FOR_EACH (const Input, input, run->inputs) {
@@ -170,8 +172,8 @@ static void add_program(GString *text, const Layout *layout) {
     g_autofree char *program = path_resolve(given);
     FOR_EACH (const Code, code, run->code)
         if (strcmp(code->path, program) == 0) {
-            g_autofree char *way = path_from(run->cwd, code->place ? code->place : code->path);
-            g_autofree char *word = g_strconcat(strchr(way, '/') ? "" : "./", way, NULL);
+            g_autofree char *relative = path_from(run->cwd, code->place ? code->place : code->path);
+            g_autofree char *word = g_strconcat(strchr(relative, '/') ? "" : "./", relative, NULL);
             add_quoted(g_string_append_c(text, ' '), word);
             return;
         }
@@ -213,16 +215,17 @@ static gboolean fill_in(const GMatchInfo *match, GString *result, gpointer value
 }
 
 char *layout_script(const Layout *layout, const char *folder, const char *summary, int status) {
-    static GRegex *blank;
+    static GRegex *placeholder;
     /* A test that is written elsewhere is run from the project's root, or told where that is. */
-    g_autofree char *way =
+    g_autofree char *relative =
         path_below(folder, layout->root) ? path_from(folder, layout->root) : NULL;
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(values, "SUMMARY", text_printable(summary));
-    g_hash_table_insert(values, "ROOT", way ? g_strconcat("$here/", way, NULL) : g_strdup("."));
+    g_hash_table_insert(values, "ROOT",
+                        relative ? g_strconcat("$here/", relative, NULL) : g_strdup("."));
     g_hash_table_insert(values, "SETUP", setup_of(layout));
     g_hash_table_insert(values, "COMMAND", command_of(layout));
     g_hash_table_insert(values, "STATUS", g_strdup_printf("%d", status));
-    return g_regex_replace_eval(text_pattern(&blank, "@([A-Z]+)@"), standalone_script, -1, 0, 0,
-                                fill_in, values, NULL);
+    return g_regex_replace_eval(text_pattern(&placeholder, "@([A-Z]+)@"), standalone_script, -1, 0,
+                                0, fill_in, values, NULL);
 }

@@ -16,12 +16,12 @@ typedef struct {
     char *target;   /* of a symlink on the way to a source */
     bool generated; /* this command wrote it, but not with a build tool */
     bool compiled;  /* a build tool read it, as opposed to make or a generator */
-    bool secret;    /* as in an Input */
+    bool secret;    /* by its own name, or by that of a symlink which led to it */
     int64_t call;   /* 1 + the index of the call that made it, or 0 */
     GArray *inputs; /* of an output: the indices of the files that it was made from, all earlier */
     char *written_as; /* of an output: where its call wrote it, if that was elsewhere */
     bool updated;     /* of an output: its first input is its own earlier version */
-    bool runnable;    /* of an output: it is pinned, and is code of this kind: */
+    bool runnable;    /* of an output: it is code of `kind`, and its content is kept */
     CodeKind kind;
 } BuildFile;
 DECLARE_RECORD(BuildFile, build_file)
@@ -29,7 +29,8 @@ DECLARE_RECORD(BuildFile, build_file)
 typedef struct {
     GPtrArray *variables;
     GPtrArray *withheld;
-    GPtrArray *fingerprints; /* in the store, of a build's own: those of all builds so far */
+    GPtrArray *fingerprints; /* in the store, for the command's own variables: those of all builds
+                                so far */
 } Variables;
 DECLARE_RECORD(Variables, variables)
 
@@ -47,7 +48,7 @@ typedef struct {
     GPtrArray *calls; /* none: the command was no build, and only tells what it generated */
     GPtrArray *variables;
     GPtrArray *files;
-    int64_t own_variables;   /* of the command itself: an index into those */
+    int64_t own_variables;   /* an index into `variables`, for the command itself */
     GPtrArray *fingerprints; /* of its secret values, which its outputs may hold (mask.h) */
     GPtrArray *toolchains;
     char *branch; /* of the developer's repository */
@@ -55,7 +56,8 @@ typedef struct {
 } Build;
 DECLARE_RECORD(Build, build)
 
-/* It may be a hard link to the developer's file, and is void if its size or mtime has changed. */
+/* A file in the entry's folder. It may be a hard link to the developer's file, so it counts as
+ * missing once its size or mtime has changed. */
 typedef struct {
     char *name;
     int64_t size;
@@ -80,13 +82,13 @@ typedef struct {
     int64_t started; /* nanoseconds since the epoch */
     bool ok;
     Build *build;
-    BuildSystem *system; /* only if the entry is nothing but a part of that one's build */
-    char *commit;        /* the developer has just made it in `cwd` */
+    BuildSystem *system; /* set if the entry is only one part of that system's build */
+    char *commit;        /* a commit that the developer has just made in `cwd` */
     GPtrArray *cases;
     Case *fallback; /* the whole command, in case none of `cases` fails on its own */
     GPtrArray *files;
 } Entry;
 DECLARE_RECORD(Entry, entry)
 
-/* Whether all indices point where they may. */
+/* Fails with AFID_ERROR_DAMAGED if an index is out of range or a case is not valid. */
 bool entry_check(const Entry *entry, GError **error);

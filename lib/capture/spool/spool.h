@@ -1,8 +1,11 @@
 /* The spool: the only way from a wrapper to the daemon.
  *
- * An entry is a folder with entry.json and the files that it names. It is put together in the
- * run's stash and published by one rename, so it is there whole or not at all. Names sort by the
- * time of publication, and end with "+PID-START" if the entry has a build system. */
+ * An entry is a folder with entry.json and the files that it names. It is put together in the run's
+ * folder and published by one rename, so it is there whole or not at all. Names sort by the time of
+ * publication, and end with "+PID-START" if the entry has a build system.
+ *
+ * afid-record writes: spool_writer_new, spool_keep_..., spool_publish. The daemon reads:
+ * spool_list, spool_open, spool_content, and then spool_remove or spool_set_aside. */
 #pragma once
 
 #include "base/stamp.h"
@@ -19,9 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpoolWriter, spool_writer_free)
 char *spool_keep_range(SpoolWriter *writer, int fd, int64_t offset, int64_t size);
 char *spool_keep_bytes(SpoolWriter *writer, const void *bytes, size_t size);
 char *spool_keep_link(SpoolWriter *writer, const char *path, const Stamp *stamp);
-/* The first `size` bytes of a file of the stash, if that still is the version `stamp`. */
-char *spool_keep_stashed(SpoolWriter *writer, uint32_t number, const Stamp *stamp, int64_t size);
-/* A kept file from `offset` on. */
+/* Keeps the first `size` bytes of a file that the monitor saved, if that still is the version
+ * `stamp`. */
+char *spool_keep_saved(SpoolWriter *writer, uint32_t number, const Stamp *stamp, int64_t size);
+/* Keeps the part of a kept file from `offset` on, as a new file. */
 char *spool_keep_rest(SpoolWriter *writer, const char *name, int64_t offset);
 
 /* The bytes of a kept file, or NULL. */
@@ -53,7 +57,7 @@ typedef struct {
 /* The names of the waiting entries, oldest first. */
 GPtrArray *spool_list(int home);
 
-/* The end of the name that stands for its build system, or NULL. */
+/* The "PID-START" at the end of an entry's name, or NULL. */
 const char *spool_system_of(const char *name);
 bool spool_system_runs(const char *system);
 
@@ -62,7 +66,8 @@ SpoolReader *spool_open(int home, const char *name, GError **error);
 void spool_close(SpoolReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpoolReader, spool_close)
 
-/* The bytes of one of the entry's files, or NULL if it is void. `name` may be NULL. */
+/* The bytes of one of the entry's files, or NULL if they are missing or have changed. `name` may be
+ * NULL. */
 GBytes *spool_content(const SpoolReader *reader, const char *name);
 
 /* Whether those are the bytes that were kept. `stamp` is that of their file in the entry. */
@@ -80,24 +85,27 @@ typedef struct {
 } SpoolDamage;
 
 SpoolDamage spool_examine(const SpoolReader *reader);
-/* Restores the first, and makes the others void. For the holder of the daemon's lock. */
+/* Restores the restorable files, and drops the lost ones from the entry. The caller must hold the
+ * daemon's lock. */
 bool spool_repair(SpoolReader *reader, GError **error);
 
-/* spool_join.c: the parts of one build, as if its build system had been wrapped. */
+/* spool_join.c: if only the compiler is wrapped, each call of it makes an entry. A join reads these
+ * parts as one build, as if the build system had been wrapped. */
 typedef struct {
     SpoolReader *reader;
     GPtrArray *names;      /* of the parts */
-    GHashTable *by_path;   /* 1 + the index of the newest file of the build that has it */
-    GHashTable *outputs;   /* the set of their versions */
+    GHashTable *by_path;   /* 1 + the index of the build's newest file with that path */
+    GHashTable *outputs;   /* the stamp_version of each output */
     GHashTable *variables; /* by their JSON: 1 + their index */
 } SpoolJoin;
 
 SpoolJoin *spool_join_new(int home, const BuildSystem *system);
 void spool_join_free(SpoolJoin *join);
 
-/* Whether the entry has another version of one of its files, and so belongs to a later build. */
+/* Whether the entry has another version of one of the join's files, and so belongs to a later
+ * build. */
 bool spool_join_is_outdated_by(const SpoolJoin *join, const Entry *entry);
-/* Whether the entry reads or runs one of its outputs. */
+/* Whether the entry reads or runs one of the join's outputs. */
 bool spool_join_feeds(const SpoolJoin *join, const Entry *entry);
-/* Takes what it needs out of `part`, which has a build system. */
+/* Adds a part, and moves its files out of it. `part` must have a build system. */
 void spool_join_add(SpoolJoin *join, const char *name, Entry *part);

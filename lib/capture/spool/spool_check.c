@@ -1,5 +1,6 @@
-/* An entry that was not synced can come out of a power cut with files that are cut short or hold
- * zeros. The files that they were copied from are often still there. */
+/* Finds and repairs damage to a spool entry. After a power cut, an entry that was not synced can
+ * have files that are cut short or hold zeros. The files that they were copied from are often still
+ * there. */
 #include "capture/spool/spool.h"
 
 #include "util/files.h"
@@ -61,7 +62,7 @@ static GBytes *untouched_source(const Entry *entry, const Origin *origin) {
                : NULL;
 }
 
-/* If so, *right is set to the bytes that it should have, where those can be had. */
+/* If the file is damaged and the right bytes can be had, sets *right to them. */
 static bool is_damaged(const SpoolReader *reader, const KeptFile *file, const Origin *origin,
                        GBytes **right) {
     struct stat kept = {0};
@@ -81,7 +82,8 @@ static bool is_damaged(const SpoolReader *reader, const KeptFile *file, const Or
         origin && file->checksum ? file_read_steady(AT_FDCWD, origin->path, &stamp) : NULL;
     if (spool_file_is_intact(file, live, &stamp))
         *right = g_steal_pointer(&live);
-    /* A link to the developer's own file may be written to, and is then merely void. */
+    /* The developer may write to a file that the entry links to. That loses the content, but is no
+     * damage. */
     return *right || (!is_shared && (file->checksum || kept.st_size < file->size));
 }
 

@@ -1,4 +1,5 @@
-/* A join reads from the spool itself, so its contents are named "PART/FILE". */
+/* Joins the parts of one build. The join's folder is the spool itself, so its contents are named
+ * "PART/FILE". */
 #include "capture/spool/spool.h"
 
 #include "monitor/home/home.h"

@@ -1,3 +1,4 @@
+/* Lists, reads and removes spool entries, for the daemon. */
 #include "capture/spool/spool.h"
 
 #include "base/proc.h"

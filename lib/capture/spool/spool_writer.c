@@ -1,3 +1,4 @@
+/* Puts a spool entry together and publishes it, for afid-record. */
 #include "capture/spool/spool.h"
 
 #include "base/copy.h"
@@ -15,12 +16,12 @@
 
 struct SpoolWriter {
     int home;
-    char *path; /* of the stash, below home */
+    char *path; /* of the run's folder, relative to `home` */
     int folder;
     unsigned made;
     GHashTable *uses;  /* by name: how often it was handed out */
     GHashTable *kept;  /* by name: KeptFile */
-    GHashTable *links; /* the set of those that are too large to copy, and so to read */
+    GHashTable *links; /* the names of hard links to files that are too large to copy or checksum */
     int failure;       /* the first errno */
 };
 
@@ -106,7 +107,7 @@ char *spool_keep_link(SpoolWriter *writer, const char *path, const Stamp *stamp)
     return stamp_same_version(&linked, stamp) ? keep(writer, name, stamp) : NULL;
 }
 
-char *spool_keep_stashed(SpoolWriter *writer, uint32_t number, const Stamp *stamp, int64_t size) {
+char *spool_keep_saved(SpoolWriter *writer, uint32_t number, const Stamp *stamp, int64_t size) {
     g_autofree char *name = g_strdup_printf("%" PRIu32, number);
     Stamp found = stamp_of_path(writer->folder, name, AT_SYMLINK_NOFOLLOW);
     if (!S_ISREG(found.mode) || found.size != stamp->size || found.mtime != stamp->mtime)
@@ -141,7 +142,7 @@ int64_t spool_kept_size(const SpoolWriter *writer) {
     return size;
 }
 
-/* 0 for a link to a file of the developer's that has been written to since. */
+/* Returns 0 for a large link, and for a file that has been written to since it was kept. */
 static int64_t checksum_of(const SpoolWriter *writer, const KeptFile *file) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = g_hash_table_contains(writer->links, file->name)
@@ -158,10 +159,10 @@ static bool sync_files(int home, const char *path) {
     return sync_paths(folder, names);
 }
 
-/* AFID_HOME may have just been made. */
+/* Syncs the folders that lead to the entry. AFID_HOME itself may have just been made. */
 static bool sync_names(int home) {
     gpointer folders[] = {HOME_SPOOL, "."};
-    sync_path(home, ".."); /* the user need not be allowed to read that */
+    sync_path(home, ".."); /* may fail: the user need not be allowed to read it */
     return sync_paths(home, &(GPtrArray){folders, G_N_ELEMENTS(folders)});
 }
 
@@ -195,7 +196,7 @@ bool spool_publish(SpoolWriter *writer, Entry *entry, SpoolSync sync, GError **e
         (sync == SPOOL_SYNC_NOW && !sync_files(writer->home, writer->path)) ||
         renameat(writer->home, writer->path, writer->home, published) < 0)
         return FAIL_ERRNO(error, "cannot write to AFID_HOME");
-    /* The daemon may have the entry by now, so it cannot be called unrecorded. */
+    /* The daemon may already have the entry, so a failure here is only a warning. */
     if (sync == SPOOL_SYNC_NOW && !sync_names(writer->home))
         text_complain("a power cut could lose this failure: cannot sync AFID_HOME: %s",
                       g_strerror(errno));

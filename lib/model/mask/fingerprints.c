@@ -1,5 +1,5 @@
-/* A fingerprint is "LENGTH-TAG-HASH-FLAGS", each in hexadecimal. */
-#include "model/mask/mask_parts.h"
+/* Writes and reads fingerprints. Each is "LENGTH-TAG-HASH-FLAGS", in hexadecimal. */
+#include "model/mask/secret_table.h"
 
 #include "base/str.h"
 
@@ -15,7 +15,8 @@ void mask_add_fingerprints(const Mask *mask, GPtrArray *fingerprints) {
             secret->reach | (secret->is_word ? IS_WORD : 0) | (secret->is_number ? IS_NUMBER : 0);
         g_autofree char *text =
             g_strdup_printf("%zx-%x-%x-%x", secret->length, secret->tag, secret->hash, flags);
-        /* What is only kept out of output comes from a file or a variable, in any replay too. */
+        /* A value that is masked only in output needs none: a replay learns it again from its file
+         * or variable. */
         if (secret->has_fingerprint && !secret->is_spared && secret->reach < MASK_OUTPUT)
             strings_add_once(fingerprints, text);
     }

@@ -1,14 +1,14 @@
-/* Where a mask gets its values from, and how far it goes with each. */
-#include "model/mask/mask_parts.h"
+/* Teaches a mask its values, with their other spellings, and decides the reach of each. */
+#include "model/mask/secret_table.h"
 
 #include "util/record.h"
 
 #include <unistd.h>
 
 enum {
-    MAX_VALUE = 16 << 10, /* a longer one is known by its lines */
+    MAX_VALUE = 16 << 10, /* of a longer value, each line is learned */
     MAX_SECRETS = 20000,
-    MIN_UNUSED_WORD = 8, /* of a variable or a file, to be replaced in input */
+    MIN_UNUSED_WORD = 8, /* a shorter word from a variable or a file is not replaced in input */
     MIN_ENCODED = 8,     /* bytes of base64 that stand for a value */
 };
 
@@ -19,8 +19,9 @@ static void add_spelling(Mask *mask, Secret secret, char *text) {
     mask_add(mask, secret);
 }
 
-/* It may stand at any of three places within a group of bytes, as behind the "user:" of HTTP's
- * basic authentication. The letters at the edges depend on its neighbours, and are left out. */
+/* Base64 encodes three bytes at a time, and the value may start at any of the three, as after the
+ * "user:" of HTTP's basic authentication. The letters at its edges depend on its neighbours, and
+ * are left out. */
 static void add_base64(Mask *mask, const Secret *secret, const char *value) {
     for (size_t before = 0; before < 3; before++) {
         g_autofree char *shifted = g_strdup_printf("%*s%s", (int)before, "", value);
@@ -32,7 +33,7 @@ static void add_base64(Mask *mask, const Secret *secret, const char *value) {
     }
 }
 
-/* As Python writes it: all but ASCII as \u00fc and so on. */
+/* Adds the JSON spelling in which each character beyond ASCII is a \u escape in lower case. */
 static void add_json(Mask *mask, Secret secret, const char *value) {
     g_autoptr(json_t) string = g_str_is_ascii(value) ? NULL : json_string(value);
     g_autofree char *quoted =
@@ -62,7 +63,7 @@ static void add_with_spellings(Mask *mask, Secret secret, const char *start) {
         add_base64(mask, &secret, value);
 }
 
-/* A program may print the start of a key, or a line of it. */
+/* A program may print only part of a key, so each piece of it is learned. */
 static void add_fragments(Mask *mask, const char *value, size_t length) {
     for (size_t at = 0; value[0] != '/' && at + FRAGMENT_BYTES <= length; at++)
         g_hash_table_add(mask->fragments, g_strndup(value + at, FRAGMENT_BYTES));
@@ -101,7 +102,8 @@ static void learn_text(Mask *mask, const char *text, MaskReach reach) {
     learn(mask, (Credential){.start = text, .length = strlen(text)}, reach, false);
 }
 
-/* The program will get a stand-in for it, so a secret file has to agree with that. */
+/* The program will get a stand-in for the argument, so the same value in a secret file must get one
+ * too. */
 static void learn_from_argument(const Credential *found, void *mask) {
     learn(mask, *found, MASK_SECRET_FILE, true);
 }
@@ -162,7 +164,8 @@ void mask_learn_value(Mask *mask, const char *value) {
     learn_text(mask, value, MASK_INPUT);
 }
 
-/* What is no credential by its name may still be private, like the name of a host. */
+/* Learns the values on a line of a secret file. One that is no credential may still be private,
+ * like the name of a host. */
 static void learn_fields(Mask *mask, const char *line, MaskReach reach) {
     size_t name_length = strcspn(line, "=:");
     bool has_name = line[name_length] && line[name_length + strspn(line + name_length, "=")];

@@ -1,5 +1,5 @@
 /* The table of secret values, and the search for all of them in one pass. */
-#include "model/mask/mask_parts.h"
+#include "model/mask/secret_table.h"
 
 #include "base/hash.h"
 #include "base/paths.h"
@@ -78,8 +78,8 @@ static bool stands_at(const Secret *secret, const char *at, size_t room) {
                                                    : hash_of(at, secret->length) == secret->hash);
 }
 
-/* Whether the word goes on from `at`, in the direction of `step`. In input, a path is one
- * word, but the full stop of a sentence is no part of one. */
+/* Whether the byte at `at` continues a word, in the direction of `step`. In input, a path counts as
+ * one word, but a full stop that ends a sentence is not part of one. */
 static bool word_goes_on(MaskReach reach, const char *bytes, ptrdiff_t size, ptrdiff_t at,
                          ptrdiff_t step) {
     if (at < 0 || at >= size || !bytes[at])
@@ -104,7 +104,8 @@ static void search_at(const GPtrArray *secrets, MaskReach reach, const char *byt
     FOR_EACH (Secret, secret, secrets) {
         if (secret->reach > reach || secret->is_spared || !stands_at(secret, bytes + at, size - at))
             continue;
-        /* The shortest would garble paths in output too. */
+        /* A very short value would garble paths, so the stricter word rule of input applies to it
+         * in output too. */
         MaskReach place = secret->length < MIN_PLAIN_WORD ? MASK_INPUT : reach;
         if (secret->is_word &&
             (word_goes_on(place, bytes, (ptrdiff_t)size, (ptrdiff_t)at - 1, -1) ||

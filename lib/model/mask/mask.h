@@ -14,9 +14,10 @@
 
 typedef struct Mask Mask;
 
-/* What is being masked. Each has more values replaced than the one before. */
+/* What is being masked. Each reach replaces more values than the one before it. */
 typedef enum {
-    MASK_SECRET_FILE, /* only those that the program gets a stand-in for elsewhere */
+    MASK_SECRET_FILE, /* a secret file: only values that the program gets a stand-in for elsewhere
+                       */
     MASK_INPUT,       /* what a replay gets: credentials */
     MASK_OUTPUT,      /* what a program printed: all that was withheld, and parts of keys */
 } MaskReach;
@@ -37,17 +38,18 @@ enum {
 /* With MASK_OUTPUT, its credentials are replaced only in output. With MASK_INPUT, everywhere. */
 void mask_learn_file(Mask *mask, int fd, MaskReach reach);
 
-/* A value that is part of this path stays, since the path cannot change. */
+/* Exempts any value that is part of this path from masking, because the path cannot change. */
 void mask_spare_path(Mask *mask, const char *path);
 
-/* A doubtful argument is no secret if it stands in the program's code, as the mem2reg of
- * `--pass mem2reg` does, or if it names a file as seen from `folder`. */
+/* An argument is doubtful if only its option suggests a secret. It is harmless if it occurs in the
+ * program's code, as the mem2reg of `--pass mem2reg` does, or if it names a file relative to
+ * `folder`. */
 bool mask_has_doubts(const Mask *mask);
 void mask_settle_by_code(Mask *mask, GBytes *code);
 void mask_settle_by_path(Mask *mask, const char *path, const char *folder);
 
-/* fingerprints.c: adds those that the array lacks, and drops its oldest beyond the limit. There is
- * none for a typed password. */
+/* fingerprints.c: adds the fingerprints that the array lacks, and drops its oldest beyond the
+ * limit. A typed password has no fingerprint. */
 enum {
     MASK_MAX_FINGERPRINTS = 256
 };
@@ -61,11 +63,11 @@ bool mask_text(Mask *mask, MaskReach reach, char **text);
 bool mask_string(Mask *mask, MaskReach reach, GString *bytes);
 bool mask_bytes(Mask *mask, MaskReach reach, GBytes **bytes);
 
-/* The same for data whose layout must stay in any case. */
+/* Masks input without changing its length, whether it is binary or not. */
 bool mask_in_place(Mask *mask, GString *bytes);
 
-/* Once the mask has learned from arguments or variables, these also replace a credential that is
- * too short to be searched for elsewhere. */
+/* If the mask has learned from arguments or variables, this and mask_variables also replace a
+ * credential that is too short to be searched for elsewhere. */
 bool mask_arguments(Mask *mask, GPtrArray *arguments);
 
 bool mask_has_stand_in(const GPtrArray *arguments);
@@ -73,8 +75,7 @@ bool mask_has_stand_in(const GPtrArray *arguments);
 /* Splits NAME=VALUE entries into those to keep and the names of those that look secret. */
 void mask_variables(Mask *mask, const GPtrArray *entries, GPtrArray *kept, GPtrArray *withheld);
 
-/* mask.c: visits each learned credential in the bytes, but for words that may be there by chance.
- */
+/* mask.c: visits each learned credential in the bytes, except words that may be there by chance. */
 void mask_find(const Mask *mask, const char *bytes, size_t size, CredentialVisit visit,
                void *context);
 

@@ -1,6 +1,6 @@
 /* Puts stand-ins in the place of secret values. Each digit of a number becomes 1, so
  * that it still compiles and parses. Anything else gets CREDENTIAL_STAND_IN. */
-#include "model/mask/mask_parts.h"
+#include "model/mask/secret_table.h"
 
 static size_t hex_prefix(const char *value, size_t length) {
     return length > 2 && value[0] == '0' && g_ascii_tolower(value[1]) == 'x' ? 2 : 0;
@@ -48,7 +48,8 @@ static Search search_for(const Mask *mask, MaskReach reach, const char *bytes, s
     mask_search(mask, reach, bytes, size, search.spans);
     if (reach == MASK_OUTPUT)
         credentials_by_shape(bytes, size, add_span, &search);
-    /* The program is to get a stand-in for these, so a replay has to know them. */
+    /* A value that is replaced in input must be replaced in a replay's secret files too, so it gets
+     * a fingerprint. */
     for (guint i = 0; reach == MASK_INPUT && i < search.spans->len; i++) {
         Secret *secret = g_array_index(search.spans, Span, i).secret;
         secret->reach = MASK_SECRET_FILE;
@@ -63,7 +64,7 @@ static int by_start(gconstpointer a, gconstpointer b) {
     return (first->start > second->start) - (first->start < second->start);
 }
 
-/* The one at `*index` joined with those that overlap it, which `*index` is moved past. */
+/* Returns the span at *index, joined with those that overlap it, and moves *index past them. */
 static Span next_span(const GArray *spans, guint *index) {
     Span span = g_array_index(spans, Span, (*index)++);
     for (; *index < spans->len; ++*index) {
@@ -155,7 +156,7 @@ bool mask_bytes(Mask *mask, MaskReach reach, GBytes **bytes) {
 
 bool mask_arguments(Mask *mask, GPtrArray *arguments) {
     bool any = false;
-    /* From the last one, as each is judged by the one before it. */
+    /* Backwards, because each argument is judged by the unmasked one before it. */
     for (guint i = arguments->len; i-- > 0;) {
         char **argument = (char **)&arguments->pdata[i];
         g_auto(Search) search = search_for(mask, MASK_INPUT, *argument, strlen(*argument));

@@ -1,4 +1,4 @@
-#include "capture/past_tree.h"
+#include "capture/input_tree.h"
 
 #include "base/paths.h"
 #include "util/files.h"
@@ -12,25 +12,25 @@ enum {
     MAX_PREPARED = 1000,
 };
 
-struct PastTree {
+struct InputTree {
     const Capture *capture;
     Process *process;
-    guint since; /* the index of the event before which things are taken as they were */
+    guint since; /* inputs are taken as they were before the event with this index */
     GPtrArray *order;
     GPtrArray *code;
-    GHashTable *nodes;    /* by first path */
-    GHashTable *origins;  /* by present path: the first path of what is there, or "" if it is new */
+    GHashTable *nodes;    /* by original path */
+    GHashTable *origins;  /* by present path: its original path, or "" if the run made it */
     GHashTable *changes;  /* by path: the first event since the start that changed it */
-    GHashTable *listings; /* by "PROCESS DESCRIPTOR": the PastNode that is being listed */
+    GHashTable *listings; /* by "PROCESS DESCRIPTOR": the InputNode that is being listed */
 };
 
-static void node_free(PastNode *node) {
+static void node_free(InputNode *node) {
     input_free(node->input);
     g_free(node);
 }
 
-/* NULL if the run made what is at that path now. */
-static char *first_path(const PastTree *tree, const char *path) {
+/* The path that the file now at `path` had at the start, or NULL if the run made it. */
+static char *original_path(const InputTree *tree, const char *path) {
     g_autofree char *prefix = g_strdup(path);
     for (char *end = prefix + strlen(prefix); end && end > prefix; end = strrchr(prefix, '/')) {
         *end = '\0';
@@ -49,8 +49,8 @@ static InputType type_of(unsigned mode) {
                            : INPUT_SPECIAL;
 }
 
-static PastNode *add_node(PastTree *tree, const char *path, const Stamp *stamp, guint since) {
-    PastNode *node = g_new0(PastNode, 1);
+static InputNode *add_node(InputTree *tree, const char *path, const Stamp *stamp, guint since) {
+    InputNode *node = g_new0(InputNode, 1);
     Input *input = node->input = input_new();
     input->path = g_strdup(path);
     input->type = type_of(stamp->mode);
@@ -60,15 +60,15 @@ static PastNode *add_node(PastTree *tree, const char *path, const Stamp *stamp, 
     input->secret =
         input->type == INPUT_FILE && (capture_is_secret_file(tree->capture, stamp) ||
                                       settings_calls_secret(tree->capture->settings, path));
-    node->sighting = (Sighting){.path = input->path, .stamp = *stamp, .since = since};
+    node->seen = (SeenFile){.path = input->path, .stamp = *stamp, .since = since};
     g_hash_table_insert(tree->nodes, input->path, node);
     g_ptr_array_add(tree->order, node);
     return node;
 }
 
-/* What was at a path that no event has spoken of yet: what the first later change found there, or
- * else what is there now. `target` is set for a symlink. */
-static Stamp look_back(const PastTree *tree, const char *path, char **target) {
+/* What was at the path at the start, if no event has told yet. That is what the first later change
+ * found there, or else what is there now. Sets `target` for a symlink. */
+static Stamp original_stamp(const InputTree *tree, const char *path, char **target) {
     const Event *change = g_hash_table_lookup(tree->changes, path);
     if (change && change->type == EVENT_TARGET)
         *target = g_strdup(change->second);
@@ -90,12 +90,12 @@ typedef struct {
     bool knows;  /* the event's stamp is that of the last component */
 } Walk;
 
-static PastNode *visit(PastTree *tree, const char *path, const Walk *walk, bool is_last) {
-    PastNode *node = g_hash_table_lookup(tree->nodes, path);
+static InputNode *node_at(InputTree *tree, const char *path, const Walk *walk, bool is_last) {
+    InputNode *node = g_hash_table_lookup(tree->nodes, path);
     if (node || tree->order->len >= MAX_NODES)
         return node;
     g_autofree char *target = NULL;
-    Stamp stamp = look_back(tree, path, &target);
+    Stamp stamp = original_stamp(tree, path, &target);
     if (is_last && walk->knows && !(target && walk->follows))
         stamp = walk->event->stamp;
     else if (!is_last && walk->exists && !target && !S_ISDIR(stamp.mode))
@@ -107,17 +107,18 @@ static PastNode *visit(PastTree *tree, const char *path, const Walk *walk, bool 
     return node;
 }
 
-/* Walks the path as the kernel did, adding each folder and symlink on the way. Returns the node at
- * which the walk ended, or NULL if that is the environment's or the run's own. `reached` is set
- * to the present path of the last component, if the walk came that far. */
-static PastNode *walk_path(PastTree *tree, const char *path, const Walk *walk, char **reached) {
+/* Walks the path as the kernel did, and adds each folder and symlink on the way. Returns the node
+ * at which the walk ended, or NULL if that belongs to the environment or was made by the run. If
+ * the walk gets to the last component, sets `reached` to its present path. */
+static InputNode *walk_path(InputTree *tree, const char *path, const Walk *walk, char **reached) {
     g_auto(PathCursor) cursor = path_cursor_start("/", path);
     for (;;) {
         path_cursor_step(&cursor);
         bool is_last = cursor.is_last;
-        g_autofree char *first = first_path(tree, cursor.path);
-        bool ours = first && strlen(first) > 1 && !capture_is_environment(tree->capture, first);
-        PastNode *node = ours ? visit(tree, first, walk, is_last) : NULL;
+        g_autofree char *original = original_path(tree, cursor.path);
+        bool is_input =
+            original && strlen(original) > 1 && !capture_is_environment(tree->capture, original);
+        InputNode *node = is_input ? node_at(tree, original, walk, is_last) : NULL;
         if (node && node->input->target && (!is_last || walk->follows)) {
             if (!path_cursor_follow(&cursor, node->input->target))
                 return NULL;
@@ -133,7 +134,7 @@ static PastNode *walk_path(PastTree *tree, const char *path, const Walk *walk, c
     }
 }
 
-static void mark_code(PastTree *tree, PastNode *node, CodeKind kind) {
+static void mark_code(InputTree *tree, InputNode *node, CodeKind kind) {
     if (!node || node->is_code || node->input->type != INPUT_FILE)
         return;
     node->is_code = true;
@@ -141,12 +142,12 @@ static void mark_code(PastTree *tree, PastNode *node, CodeKind kind) {
     g_ptr_array_add(tree->code, node);
 }
 
-static void set_origin(PastTree *tree, const char *path, const char *origin) {
+static void set_origin(InputTree *tree, const char *path, const char *origin) {
     if (path)
         g_hash_table_replace(tree->origins, g_strdup(path), g_strdup(origin ? origin : ""));
 }
 
-static void follow_rename(PastTree *tree, const Event *event, const PastNode *node,
+static void follow_rename(InputTree *tree, const Event *event, const InputNode *node,
                           const char *from) {
     g_autofree char *to = NULL;
     walk_path(tree, event->second, &(Walk){.event = event, .exists = true}, &to);
@@ -185,13 +186,13 @@ static InputUse use_of(const Event *event) {
     }
 }
 
-static void note_use(PastTree *tree, PastNode *node, const Event *event) {
+static void note_use(InputTree *tree, InputNode *node, const Event *event) {
     node->input->use = MAX(node->input->use, use_of(event));
     node->used = MAX(node->used, event->used);
     node->denied |= event->type == EVENT_READ && event->value == EACCES;
-    node->sighting.appended |= event->type == EVENT_WRITE && (event->flags & EVENT_APPENDS);
-    if (event->type == EVENT_READ && stamp_same_version(&event->stamp, &node->sighting.stamp))
-        node->sighting.saved_file = MAX(node->sighting.saved_file, event->saved_file);
+    node->seen.appended |= event->type == EVENT_WRITE && (event->flags & EVENT_APPENDS);
+    if (event->type == EVENT_READ && stamp_same_version(&event->stamp, &node->seen.stamp))
+        node->seen.saved_file = MAX(node->seen.saved_file, event->saved_file);
     CodeKind kind;
     if (capture_loads_code(tree->capture, event, &kind))
         mark_code(tree, node, kind);
@@ -201,27 +202,28 @@ static char *listing_key(const Event *event) {
     return g_strdup_printf("%p %d", (void *)event->process, event->value);
 }
 
-static void follow_entry(PastTree *tree, const Event *event) {
+static void follow_entry(InputTree *tree, const Event *event) {
     g_autofree char *key = listing_key(event);
-    PastNode *folder = g_hash_table_lookup(tree->listings, key);
+    InputNode *folder = g_hash_table_lookup(tree->listings, key);
     if (folder && *event->data && !strchr(event->data, '/'))
         g_ptr_array_add(folder->input->entries, g_strdup(event->data));
 }
 
-static void follow_event(PastTree *tree, const Event *event) {
+static void follow_event(InputTree *tree, const Event *event) {
     bool missing = event->value == ENOENT && event->type <= EVENT_READ;
     Walk walk = {.event = event,
                  .follows = !(event->flags & EVENT_NOFOLLOW),
                  .exists = event->stamp.mode != 0 || event->type > EVENT_READ};
     walk.knows = walk.exists || missing;
-    /* What the build saw is no longer so, and what it did is part of the tree. */
+    /* This event is from the build that came first. The files may have changed since, so its stamp
+     * is not used. What the build wrote counts as input. */
     if (event->index < tree->since) {
         walk.exists = walk.knows = false;
         if (event->process->call || event->type > EVENT_LIST)
             return;
     }
     g_autofree char *reached = NULL;
-    PastNode *node = walk_path(tree, event->data, &walk, &reached);
+    InputNode *node = walk_path(tree, event->data, &walk, &reached);
     if (node)
         note_use(tree, node, event);
     bool is_file = event->stamp.mode == 0 || S_ISREG(event->stamp.mode);
@@ -238,32 +240,32 @@ static void follow_event(PastTree *tree, const Event *event) {
     }
 }
 
-static PastNode *follow_name(PastTree *tree, const Process *process, const char *name,
-                             const Stamp *stamp) {
+static InputNode *follow_name(InputTree *tree, const Process *process, const char *name,
+                              const Stamp *stamp) {
     g_autofree char *path = process_path(process, name);
     Event event = {.index = process->first_event, .stamp = stamp ? *stamp : (Stamp){0}};
     Walk walk = {.event = &event, .follows = true, .exists = stamp != NULL, .knows = stamp != NULL};
     return walk_path(tree, path, &walk, NULL);
 }
 
-static void follow_start(PastTree *tree, const Process *process) {
+static void follow_start(InputTree *tree, const Process *process) {
     follow_name(tree, process, process->directory, NULL);
     if (!process->parent && process->successor)
         return; /* the command itself; its first program follows */
     if ((process->flags & (START_WRAPPER | START_DELEGATED)) ||
         (process->call && process->first_event < tree->since))
         return;
-    PastNode *executable = follow_name(tree, process, process->executable, &process->stamp);
-    PastNode *given = follow_name(tree, process, process->given_path, NULL);
+    InputNode *executable = follow_name(tree, process, process->executable, &process->stamp);
+    InputNode *given = follow_name(tree, process, process->given_path, NULL);
     if (process->call)
         return;
-    const char *guest = capture_guest(tree->capture, process);
-    if (guest)
-        mark_code(tree, follow_name(tree, process, guest, NULL), CODE_BINARY);
+    const char *hosted = capture_hosted_program(tree->capture, process);
+    if (hosted)
+        mark_code(tree, follow_name(tree, process, hosted, NULL), CODE_BINARY);
     mark_code(tree, executable, CODE_BINARY);
     mark_code(tree, given, CODE_SCRIPT);
     /* A shell opens the file for `< in.txt` before the program starts. */
-    PastNode *input =
+    InputNode *input =
         process != tree->process && process->input_path[0] == '/' &&
                 !stamp_same_file(&process->start.inherited.input,
                                  &tree->process->start.inherited.input)
@@ -273,19 +275,20 @@ static void follow_start(PastTree *tree, const Process *process) {
         input->input->use = USE_READ;
 }
 
-static void add_entry(PastTree *tree, const Input *folder, const char *name, GPtrArray *entries) {
+static void add_entry(InputTree *tree, const Input *folder, const char *name, GPtrArray *entries) {
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
     bool is_dots = strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
     if (!is_dots && capture_is_environment(tree->capture, path))
         return;
     Event event = {.index = tree->since};
-    const PastNode *node = is_dots ? NULL : visit(tree, path, &(Walk){.event = &event}, true);
+    const InputNode *node = is_dots ? NULL : node_at(tree, path, &(Walk){.event = &event}, true);
     if (is_dots || (node && node->input->type != INPUT_ABSENT))
         g_ptr_array_add(entries, g_strdup(name));
 }
 
-/* The run may have stopped listing early, and may have made and removed files. */
-static void complete_listing(PastTree *tree, Input *folder) {
+/* Gives a listed folder all the entries that it had at the start. The run may have stopped listing
+ * early, and may have made and removed files. */
+static void complete_listing(InputTree *tree, Input *folder) {
     g_autoptr(GPtrArray) names = folder->entries;
     folder->entries = strings_new();
     g_autofree char *final = capture_final_path(tree->capture, folder->path, tree->since);
@@ -301,8 +304,9 @@ static void complete_listing(PastTree *tree, Input *folder) {
             add_entry(tree, folder, name, folder->entries);
 }
 
-/* Code that gets further than the failing run will want the files that the command names. */
-static void add_named_files(PastTree *tree) {
+/* Adds the files that the arguments name. Fixed code gets further than the failing run, and may
+ * open them. */
+static void add_named_files(InputTree *tree) {
     FOR_EACH (const char, argument, tree->process->arguments) {
         const char *name =
             argument[0] == '-' && strchr(argument, '=') ? strchr(argument, '=') + 1 : argument;
@@ -311,15 +315,15 @@ static void add_named_files(PastTree *tree) {
         if (argument_index == 0 || (!S_ISREG(stamp_of_path(AT_FDCWD, path, 0).mode) &&
                                     !g_hash_table_contains(tree->changes, plain)))
             continue;
-        PastNode *node = follow_name(tree, tree->process, name, NULL);
+        InputNode *node = follow_name(tree, tree->process, name, NULL);
         if (node)
             node->named = true;
     }
 }
 
-/* It will also want what earlier steps of a test run have made for it, which may be gone by then.
- */
-static void add_prepared_files(PastTree *tree) {
+/* Adds the files that earlier steps of a test run made. Fixed code may open them too, and by then
+ * they may be gone. */
+static void add_prepared_files(InputTree *tree) {
     const GPtrArray *events = tree->capture->trace->events;
     g_autoptr(GHashTable) seen = table_new(NULL);
     for (guint i = MIN(tree->process->first_event, events->len);
@@ -329,13 +333,13 @@ static void add_prepared_files(PastTree *tree) {
         if ((event->type != EVENT_WRITE && event->type != EVENT_RENAME) || event->process->call ||
             !set_add(seen, path))
             continue;
-        PastNode *node = follow_name(tree, tree->process, path, NULL);
+        InputNode *node = follow_name(tree, tree->process, path, NULL);
         if (node)
             node->named = true;
     }
 }
 
-static void note_change(PastTree *tree, const char *path, const Event *event) {
+static void note_change(InputTree *tree, const char *path, const Event *event) {
     char *resolved = path_resolve_parent(path);
     if (g_hash_table_contains(tree->changes, resolved))
         g_free(resolved);
@@ -343,7 +347,7 @@ static void note_change(PastTree *tree, const char *path, const Event *event) {
         g_hash_table_insert(tree->changes, resolved, (Event *)event);
 }
 
-static void index_changes(PastTree *tree) {
+static void index_changes(InputTree *tree) {
     static const Event nothing = {.type = EVENT_MAKE};
     const GPtrArray *events = tree->capture->trace->events;
     for (guint i = tree->since; i < events->len; i++) {
@@ -355,7 +359,7 @@ static void index_changes(PastTree *tree) {
     }
 }
 
-static void follow_run(PastTree *tree) {
+static void follow_run(InputTree *tree) {
     const Trace *trace = tree->capture->trace;
     guint next = 0;
     for (guint i = tree->process->first_event; i <= trace->events->len; i++) {
@@ -384,29 +388,29 @@ static guint end_of_build(const Capture *capture, const Process *process) {
     return end;
 }
 
-PastTree *past_tree_new(const Capture *capture, Process *process, Since since) {
-    PastTree *tree = g_new0(PastTree, 1);
-    *tree = (PastTree){.capture = capture,
-                       .process = process,
-                       .since = since == SINCE_BUILD ? end_of_build(capture, process)
-                                                     : process->first_event,
-                       .order = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
-                       .code = g_ptr_array_new(),
-                       .nodes = g_hash_table_new(g_str_hash, g_str_equal),
-                       .origins = table_new(g_free),
-                       .changes = table_new(NULL),
-                       .listings = table_new(NULL)};
+InputTree *input_tree_new(const Capture *capture, Process *process, Since since) {
+    InputTree *tree = g_new0(InputTree, 1);
+    *tree = (InputTree){.capture = capture,
+                        .process = process,
+                        .since = since == SINCE_BUILD ? end_of_build(capture, process)
+                                                      : process->first_event,
+                        .order = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
+                        .code = g_ptr_array_new(),
+                        .nodes = g_hash_table_new(g_str_hash, g_str_equal),
+                        .origins = table_new(g_free),
+                        .changes = table_new(NULL),
+                        .listings = table_new(NULL)};
     index_changes(tree);
     follow_run(tree);
     add_named_files(tree);
     add_prepared_files(tree);
-    FOR_EACH (PastNode, node, tree->order)
+    FOR_EACH (InputNode, node, tree->order)
         if (node->input->listed)
             complete_listing(tree, node->input);
     return tree;
 }
 
-void past_tree_free(PastTree *tree) {
+void input_tree_free(InputTree *tree) {
     g_hash_table_unref(tree->nodes);
     g_hash_table_unref(tree->origins);
     g_hash_table_unref(tree->changes);
@@ -416,10 +420,10 @@ void past_tree_free(PastTree *tree) {
     g_free(tree);
 }
 
-const GPtrArray *past_tree_nodes(const PastTree *tree) {
+const GPtrArray *input_tree_nodes(const InputTree *tree) {
     return tree->order;
 }
 
-const GPtrArray *past_tree_code(const PastTree *tree) {
+const GPtrArray *input_tree_code(const InputTree *tree) {
     return tree->code;
 }

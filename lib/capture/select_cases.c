@@ -1,8 +1,9 @@
 /* Decides which processes of a command are its cases, by the rules in docs/verdicts.md.
  *
- * The tree is walked from the top. A compiled program of the project answers for all below it. A
- * script answers for itself only if nothing below it does, and last of all so does the command. */
-#include "capture/capture.h"
+ * The process tree is walked from the top. A failed program that the project compiled is a case,
+ * and includes all that it started. A failed script is a case only if nothing below it is. Last,
+ * the whole command is tried. */
+#include "capture/recording.h"
 
 #include "base/paths.h"
 #include "capture/intent.h"
@@ -21,8 +22,14 @@ typedef struct {
     const Capture *capture;
     Entry *entry;
     GHashTable *runs;    /* by Process */
-    bool covers_command; /* the command is a program or a script, and was looked at as that */
+    bool covers_command; /* the command has already been considered as a program or a script */
 } Selection;
+
+/* Logs why a failed process is not a case, and returns false. */
+static bool reject(const Process *process, const char *reason) {
+    g_debug("%s (pid %d) is no case: %s", process->given_path, process->start.pid, reason);
+    return false;
+}
 
 static Runs runs_of(const Selection *selection, const Process *process) {
     return (Runs)GPOINTER_TO_INT(g_hash_table_lookup(selection->runs, process));
@@ -34,17 +41,20 @@ static void find_project_code(Selection *selection) {
         CodeKind kind;
         if (!capture_loads_code(capture, event, &kind) || kind == CODE_BINARY)
             continue;
-        bool is_compiled = language_of_interpreter(event->process->interpreter)->bytecode_extensions;
-        g_hash_table_replace(selection->runs, event->process, GINT_TO_POINTER(is_compiled ? RUNS_PROGRAM : RUNS_SCRIPT));
+        bool is_compiled =
+            language_of_interpreter(event->process->interpreter)->bytecode_extensions;
+        g_hash_table_replace(selection->runs, event->process,
+                             GINT_TO_POINTER(is_compiled ? RUNS_PROGRAM : RUNS_SCRIPT));
     }
     FOR_EACH (Process, process, capture->trace->processes)
         if (!process->call && (process->parent || !process->successor) &&
             !(process->flags & (START_WRAPPER | START_DELEGATED)) &&
             (!capture_is_environment(capture, process->executable) ||
-             capture_guest(capture, process)))
+             capture_hosted_program(capture, process)))
             g_hash_table_replace(selection->runs, process, GINT_TO_POINTER(RUNS_PROGRAM));
 }
 
+/* Whether the parent started more of the project's code after the child had ended. */
 static bool went_on_after(const Selection *selection, const Process *child) {
     FOR_EACH (const Process, sibling, child->parent->children)
         if (sibling != child && sibling->start.time > child->end_time &&
@@ -53,7 +63,7 @@ static bool went_on_after(const Selection *selection, const Process *child) {
     return false;
 }
 
-/* Whether the child is the cause of its parent's failure, when the parent has not said. */
+/* Guesses whether the child caused its parent's failure, where the parent has not said so. */
 static bool seems_to_matter(const Selection *selection, Process *child, Intent intent,
                             bool has_crashed) {
     bool is_shell = interpreter_is_shell(child->parent->interpreter);
@@ -63,12 +73,12 @@ static bool seems_to_matter(const Selection *selection, Process *child, Intent i
     if (is_shell)
         return intent == INTENT_UNCHECKED && !went_on;
     g_autoptr(Failure) own = capture_failure(selection->capture, child->parent);
-    /* An uncaught exception ends a script at the first thing that it does not expect. After a plain
-     * exit, one that names no child is the script's own bug. */
+    /* An uncaught exception ends a script at once, so only the last child can have caused it. If
+     * that child merely exited non-zero, the exception must be an assertion or blame a child; any
+     * other is the script's own bug. */
     if (own && own->errors && failure_is_crash(own) && !framework_caught_exceptions(own->errors))
-        return !went_on &&
-               (has_crashed || own->kind == KIND_ASSERTION ||
-                LANGUAGE_WITH_MATCH(child_error, own->errors));
+        return !went_on && (has_crashed || own->kind == KIND_ASSERTION ||
+                            LANGUAGE_WITH_MATCH(child_error, own->errors));
     return has_crashed || !went_on || strstr(path_name(child->given_path), "test");
 }
 
@@ -80,36 +90,50 @@ static Intent intent_of_parent(const Capture *capture, const Process *child) {
     return remark != INTENT_UNKNOWN ? remark : intent;
 }
 
-/* Whether the failure was not meant, and has made its command fail. afid inside afid stands for a
- * command of its own. Once a failure is reported as such, those above may well exit 0. */
-static bool has_spread(const Selection *selection, Process *process, const Failure *failure) {
-    bool is_settled = failure->kind == KIND_HANG;
+/* Whether the failure was unintended, and made each process above it fail in turn. Once a parent
+ * reports it as a failed test, those further up may exit 0. The walk ends at an inner `afid`, which
+ * stands for a command of its own. */
+static bool is_reported_failure(const Selection *selection, Process *failed,
+                                const Failure *failure) {
+    const Capture *capture = selection->capture;
+    bool is_reported = failure->kind == KIND_HANG;
+    Process *process = failed;
     for (; process->parent && !(process->flags & START_WRAPPER); process = process->parent) {
-        if (is_settled || process->parent->successor == process)
+        if (is_reported || process->parent->successor == process)
             continue;
-        Intent intent =
-            process->status > 0 ? intent_by_runner(selection->capture, process) : INTENT_UNKNOWN;
-        is_settled = intent == INTENT_FAILS;
-        intent = intent != INTENT_UNKNOWN ? intent : intent_of_parent(selection->capture, process);
-        is_settled |= intent == INTENT_FAILS && process->parent->status == 0 &&
-                      intent_by_remark(selection->capture, process) == INTENT_FAILS;
-        if (intent == INTENT_EXPECTED || (process->parent->status == 0 && !is_settled) ||
-            (intent != INTENT_FAILS &&
-             !seems_to_matter(selection, process, intent, failure_is_crash(failure))))
-            return false;
+        Intent intent = process->status > 0 ? intent_by_runner(capture, process) : INTENT_UNKNOWN;
+        is_reported = intent == INTENT_FAILS;
+        intent = intent != INTENT_UNKNOWN ? intent : intent_of_parent(capture, process);
+        is_reported |= intent == INTENT_FAILS && process->parent->status == 0 &&
+                       intent_by_remark(capture, process) == INTENT_FAILS;
+        const char *problem = NULL;
+        if (intent == INTENT_EXPECTED)
+            problem = "expected or allowed the failure";
+        else if (process->parent->status == 0 && !is_reported)
+            problem = "exited 0, and reported no failed test";
+        else if (intent != INTENT_FAILS &&
+                 !seems_to_matter(selection, process, intent, failure_is_crash(failure)))
+            problem = "failed for another reason, or did not check the status";
+        if (problem) {
+            g_autofree char *reason =
+                g_strdup_printf("%s above it %s", process->parent->given_path, problem);
+            return reject(failed, reason);
+        }
     }
-    return process->status != 0 || failure->status == 0;
+    return process->status != 0 || failure->status == 0 ||
+           reject(failed, "the command as a whole passed");
 }
 
+/* What ran in a process and below it. */
 typedef struct {
-    bool builds;
+    bool builds; /* from the project's sources */
     bool has_call;
     bool has_failed_call;
     bool has_program;
-    bool was_delegated; /* another afid in it has recorded a failure */
+    bool was_delegated; /* an inner `afid` has recorded a failure */
 } Subtree;
 
-static Subtree survey(const Selection *selection, const Process *top) {
+static Subtree summarize_subtree(const Selection *selection, const Process *top) {
     Subtree subtree = {0};
     FOR_EACH (const Process, process, selection->capture->trace->processes) {
         if (!process_within(process, top))
@@ -124,26 +148,41 @@ static Subtree survey(const Selection *selection, const Process *top) {
     return subtree;
 }
 
-/* Takes `failure`. NULL if it is the build that has failed, or no project code ran. */
+/* Whether a failure that is no crash can be blamed on the process, and not on what it started. */
+static bool is_own_failure(const Process *process, Subtree subtree) {
+    if (subtree.has_failed_call)
+        return reject(process, "a compiler below it failed, so this is a build error");
+    if (subtree.was_delegated)
+        return reject(process, "an afid below it has recorded the failure");
+    return !subtree.has_call || subtree.has_program ||
+           reject(process, "it built, but ran no program of the project");
+}
+
+/* Takes `failure`. Returns NULL if it is the build that failed, or if no code of the project ran.
+ */
 static Case *make_case(const Selection *selection, Process *process, Failure *failure) {
     g_autoptr(Failure) owned = failure;
-    Subtree subtree = survey(selection, process);
+    Subtree subtree = summarize_subtree(selection, process);
     bool is_plain = !failure_is_crash(failure);
     bool is_program =
         runs_of(selection, process->parent ? process : process_final(process)) == RUNS_PROGRAM;
-    if (is_plain && (subtree.has_failed_call || subtree.was_delegated ||
-                     (subtree.has_call && !subtree.has_program)))
+    if (is_plain && !is_own_failure(process, subtree))
         return NULL;
     Case *test_case =
         capture_case(selection->capture, process, g_steal_pointer(&owned),
                      subtree.builds && is_plain && !is_program ? SINCE_BUILD : SINCE_START);
-    if (!test_case)
+    if (!test_case) {
+        reject(process, "it ran no code of the project, only installed programs");
         return NULL;
+    }
     test_case->tentative = test_case->follows_build || test_case->failure->kind == KIND_HANG;
     bool runs_own = false;
     for (const Process *image = process; image; image = image->successor)
         runs_own |= runs_of(selection, image) != RUNS_OTHER;
     test_case->name = runs_own ? NULL : g_strdup(path_name(test_case->argv->pdata[0]));
+    g_debug("%s (pid %d) is a case of kind %s%s", process->given_path, process->start.pid,
+            failure_kind_names[test_case->failure->kind],
+            test_case->tentative ? ", if a replay confirms it" : "");
     return test_case;
 }
 
@@ -154,9 +193,11 @@ static bool add_case(Selection *selection, Process *process) {
         selection->entry->cases->len < MAX_CASES
             ? capture_failure(selection->capture, is_whole ? command : process)
             : NULL;
+    if (selection->entry->cases->len >= MAX_CASES && process->status > 0)
+        reject(process, "the command has reached its limit of cases");
     selection->covers_command |= is_whole;
     Case *test_case =
-        failure && has_spread(selection, process, failure)
+        failure && is_reported_failure(selection, process, failure)
             ? make_case(selection, is_whole ? command : process, g_steal_pointer(&failure))
             : NULL;
     if (test_case)
@@ -164,12 +205,13 @@ static bool add_case(Selection *selection, Process *process) {
     return test_case != NULL;
 }
 
-/* Whether it found a case at or below the process. */
+/* Returns whether it found a case at or below the process. */
 static bool select_cases(Selection *selection, Process *process) {
     Runs runs = runs_of(selection, process);
+    if (runs == RUNS_PROGRAM && g_hash_table_contains(selection->capture->probes, process))
+        return process->status > 0 && reject(process, "a configure step built it as a probe");
     if (runs == RUNS_PROGRAM)
-        return !g_hash_table_contains(selection->capture->probes, process) &&
-               add_case(selection, process);
+        return add_case(selection, process);
     bool found = false;
     FOR_EACH (Process, child, process->children)
         found |= select_cases(selection, child);
@@ -178,10 +220,12 @@ static bool select_cases(Selection *selection, Process *process) {
                      add_case(selection, process));
 }
 
-/* These rebuild by hashes of their own, which no copy of the tree would satisfy. */
+/* Whether the command is a compiler, or a tool that decides by its own hashes what to rebuild. In a
+ * replay's copy of the tree, it would always build. */
 static bool always_builds(const Process *command) {
     for (; command; command = command->successor)
-        if (command->call || LANGUAGE_WITH_WORD(always_building_tools, path_name(command->executable)))
+        if (command->call ||
+            LANGUAGE_WITH_WORD(always_building_tools, path_name(command->executable)))
             return true;
     return false;
 }
@@ -189,12 +233,15 @@ static bool always_builds(const Process *command) {
 static void add_whole_command(Selection *selection, Failure *failure) {
     Entry *entry = selection->entry;
     Process *command = selection->capture->trace->command;
-    /* A command around a hang would only hang in it. */
-    bool is_wanted = !selection->covers_command && !always_builds(command) &&
-                     (entry->cases->len == 0 || failure->kind != KIND_HANG);
+    bool is_wanted = !selection->covers_command;
+    if (is_wanted && always_builds(command))
+        is_wanted = reject(command, "it is a build tool, which a replay would make build again");
+    else if (is_wanted && entry->cases->len > 0 && failure->kind == KIND_HANG)
+        is_wanted = reject(command, "it only waited for a case below it that hangs");
     Case *whole = is_wanted ? make_case(selection, command, g_steal_pointer(&failure)) : NULL;
     failure_free(failure);
     if (whole && entry->cases->len > 0) {
+        g_debug("the whole command is kept only in case no process below it fails on its own");
         whole->tentative = true;
         entry->fallback = whole;
     } else if (whole) {
@@ -202,39 +249,40 @@ static void add_whole_command(Selection *selection, Failure *failure) {
     }
 }
 
-/* Of a command that builds: the last program or script of the project that wrote all of its stdout.
- * Else the command. */
-static Process *author_of_output(const Selection *selection) {
+/* The process to blame for wrong output. If the command builds, that is the last program or script
+ * of the project that wrote all of stdout. Otherwise it is the command. */
+static Process *writer_of_output(const Selection *selection) {
     const Trace *trace = selection->capture->trace;
-    if (!survey(selection, trace->command).builds && !always_builds(trace->command))
+    if (!summarize_subtree(selection, trace->command).builds && !always_builds(trace->command))
         return trace->command;
-    Process *author = NULL;
+    Process *writer = NULL;
     FOR_EACH (Process, process, trace->processes) {
         bool fits = runs_of(selection, process) != RUNS_OTHER &&
-                    !survey(selection, process).builds &&
-                    !(author && process_within(process, author));
+                    !summarize_subtree(selection, process).builds &&
+                    !(writer && process_within(process, writer));
         for (guint i = 0; fits && i < trace->events->len; i++) {
             const Event *event = trace->events->pdata[i];
             fits = event->type != EVENT_OUTPUT || process_within(event->process, process);
         }
-        author = fits ? process : author;
+        writer = fits ? process : writer;
     }
-    return author ? author : trace->command;
+    return writer ? writer : trace->command;
 }
 
 static void add_wrong_output(Selection *selection, Failure *failure) {
     const Trace *trace = selection->capture->trace;
-    Process *author = author_of_output(selection);
-    Case *test_case = make_case(selection, author, failure);
+    Process *writer = writer_of_output(selection);
+    Case *test_case = make_case(selection, writer, failure);
     if (!test_case)
         return;
-    /* Among several processes, the tap can miss a writer or mistake another stream for stdout. */
+    /* With several processes, the monitor can miss a writer or mistake another stream for stdout.
+     */
     test_case->tentative |=
         (trace->header->flags & LOG_OUTPUT_UNSURE) || trace->processes->len != 2;
     g_ptr_array_add(selection->entry->cases, test_case);
 }
 
-void capture_faults(const Capture *capture, Entry *entry) {
+void capture_select_cases(const Capture *capture, Entry *entry) {
     g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
     Selection selection = {capture, entry, runs, false};
     find_project_code(&selection);

@@ -1,13 +1,13 @@
-/* What the files of this folder share. */
+/* The inside of a Mask: the table of secret values, and the places at which a search finds them. */
 #pragma once
 
 #include "model/mask/mask.h"
 
 enum {
     TAG_BYTES = 4,      /* a value is looked up by a hash of its first bytes: its tag */
-    TAGS = 1 << 16,     /* different ones */
+    TAGS = 1 << 16,     /* the number of different tags */
     MIN_PLAIN_WORD = 6, /* a shorter word turns up by chance too often */
-    FRAGMENT_BYTES = 12 /* of a key, which give it away */
+    FRAGMENT_BYTES = 12 /* so many bytes of a key are enough to give it away */
 };
 
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
     size_t length;
     uint16_t tag;
     uint32_t hash;
-    MaskReach reach; /* the least at which it is replaced */
+    MaskReach reach; /* the narrowest reach at which it is replaced */
     bool is_word;    /* it may occur by chance, and so counts only as a word of its own */
-    bool is_number;  /* and so is its stand-in */
+    bool is_number;  /* it is a number, and gets a number as its stand-in */
     bool has_fingerprint;
     bool is_typed;
     bool is_doubtful; /* as in a Credential */
@@ -29,10 +29,11 @@ struct Mask {
     GPtrArray *secrets;
     GPtrArray *short_secrets; /* those that are too short for a tag */
     GHashTable *by_tag;       /* arrays of the others */
-    uint8_t tags[TAGS / 8];   /* a bit for each key of that */
-    GHashTable *fragments;    /* a set */
-    bool knows_values;        /* and not only fingerprints, so it can judge by looks as well */
-    GHashTable *seen; /* by each variable that it has learned from: whether that held nothing */
+    uint8_t tags[TAGS / 8];   /* a bit for each tag that by_tag has */
+    GHashTable *fragments;    /* every piece of FRAGMENT_BYTES of each key */
+    bool knows_values; /* it has learned more than fingerprints, so it may also judge a value by its
+                          look */
+    GHashTable *seen; /* by each NAME=VALUE that it has learned from: whether that held no secret */
 };
 
 typedef struct {
@@ -42,12 +43,12 @@ typedef struct {
     bool is_number;
 } Span;
 
-/* mask.c: takes the secret's text. Its tag and hash are filled in if it has one. */
+/* mask.c: adds a secret, and takes its text. If it has a text, its tag and hash are filled in. */
 void mask_add(Mask *mask, Secret secret);
 
 bool mask_calls_harmless(const Mask *mask, const char *value, size_t length);
 
-/* Adds a Span for each place at which a value stands. They may overlap. */
+/* Adds a Span for each place at which a value occurs. The spans may overlap. */
 void mask_search(const Mask *mask, MaskReach reach, const char *bytes, size_t size, GArray *spans);
 
 /* replace.c */

@@ -1,5 +1,6 @@
-/* How one process of the command ended: well, by a fault of its own, or by somebody else's hand. */
-#include "capture/capture.h"
+/* Tells how one process of the command ended: it passed, it failed, it hung, or it was stopped from
+ * outside. */
+#include "capture/recording.h"
 
 #include "base/paths.h"
 
@@ -8,7 +9,7 @@
 enum {
     SHELL_SIGNAL_BASE = 128,
     TIMEOUT_STATUS = 124,
-    /* 2 s, less what `timeout 2` loses on starting the program. */
+    /* Just under 2 s, since `timeout 2` spends some of that on starting the program. */
     MIN_BUSY_MS = 1900,
 };
 
@@ -16,13 +17,15 @@ static uint64_t bit_of(int signal) {
     return signal >= 1 && signal <= 64 ? LOG_SIGNAL_BIT(signal) : 0;
 }
 
-/* The signal that the process died of, or that a shell or a runtime reports by its status. */
+/* The bit of the signal that the process died of, or that a shell or a runtime reports as status
+ * 128 + n. */
 static uint64_t fatal_signal(int status) {
     return status < 0 ? 0
                       : bit_of(WIFSIGNALED(status) ? WTERMSIG(status)
                                                    : WEXITSTATUS(status) - SHELL_SIGNAL_BASE);
 }
 
+/* Whether the developer interrupted the command, or a `timeout` above the process ran out. */
 static bool is_under_interruption(const Capture *capture, const Process *process) {
     for (; process; process = process->parent)
         if ((process->status == W_EXITCODE(TIMEOUT_STATUS, 0) || process->status == SIGKILL) &&
@@ -31,7 +34,8 @@ static bool is_under_interruption(const Capture *capture, const Process *process
     return capture->trace->header->received & LOG_INTERRUPTIONS;
 }
 
-/* Whether the process was ended by somebody else, or by a reader that went away. */
+/* Whether the process was ended by a signal from outside, or because the reader of its output went
+ * away. */
 static bool was_stopped(const Capture *capture, const Process *process, const Failure *failure) {
     const LogHeader *header = capture->trace->header;
     uint64_t outside = LOG_INTERRUPTIONS | bit_of(SIGPIPE) | header->received;
@@ -40,8 +44,8 @@ static bool was_stopped(const Capture *capture, const Process *process, const Fa
         return fatal_signal(status) & (outside | bit_of(SIGUSR1) | bit_of(SIGUSR2));
     if (failure->kind != KIND_EXIT && failure->kind != KIND_EXCEPTION)
         return false;
-    /* In `prog 2>&1 | head`, it may be the report of a real exception that the reader had no use
-     * for. */
+    /* In `prog 2>&1 | head`, the pipe may break while a real exception is being reported. So an
+     * exception is dropped only if it is about the pipe. */
     bool blames_pipe = failure->kind == KIND_EXIT || strstr(failure->errors, "Broken pipe") ||
                        strstr(failure->errors, "broken pipe") || strstr(failure->errors, "EPIPE");
     return is_under_interruption(capture, process) ||
@@ -52,6 +56,7 @@ int64_t capture_end_time(const Capture *capture, const Process *process) {
     return process->status < 0 ? capture->trace->command->end_time : process->end_time;
 }
 
+/* Whether the process had been busy for long enough when it was interrupted. */
 static bool may_hang(const Capture *capture, Process *process, int status) {
     int64_t since = process_final(process)->busy_since;
     int64_t end = capture_end_time(capture, process);
@@ -64,7 +69,7 @@ static Failure *own_failure(const Capture *capture, Process *process, int status
     if (status < 0 || (status == 0 && !(header->flags & LOG_SAW_REPORT)))
         return NULL;
     const Process *final = process_final(process);
-    /* All that went to the command's stderr is this process's, if it is the command. */
+    /* For the command itself, all of the command's stderr counts, its children's too. */
     bool is_whole =
         final == process_final(capture->trace->command) && header->error_tail.written > 0;
     g_autofree char *errors = trace_tail_text(is_whole ? &header->error_tail : final->errors);
@@ -75,10 +80,18 @@ static Failure *own_failure(const Capture *capture, Process *process, int status
 Failure *capture_failure(const Capture *capture, Process *process) {
     int status = process->parent ? process->status : capture->trace->header->status;
     g_autoptr(Failure) failure = own_failure(capture, process, status);
-    if (failure && !was_stopped(capture, process, failure))
-        return failure_is_compile_error(failure) ? NULL : g_steal_pointer(&failure);
-    if (!may_hang(capture, process, status))
+    bool stopped = failure && was_stopped(capture, process, failure);
+    if (failure && !stopped && !failure_is_compile_error(failure))
+        return g_steal_pointer(&failure);
+    if ((failure && !stopped) || !may_hang(capture, process, status)) {
+        if (failure)
+            g_debug("the failure of %s (pid %d) does not count: %s", process->given_path,
+                    process->start.pid,
+                    stopped ? "a signal from outside or a closed pipe ended it, and it had not "
+                              "been busy for 2 s"
+                            : "its interpreter refused the source, which is a compile error");
         return NULL;
+    }
     Failure *hang = failure_new();
     hang->kind = KIND_HANG;
     return hang;
