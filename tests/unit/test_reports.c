@@ -1,5 +1,5 @@
 /* What afid reads from the reports of runtimes, and which of them it takes for one fault. */
-#include "model/failure.h"
+#include "lang/lang.h"
 
 #include <sys/wait.h>
 
