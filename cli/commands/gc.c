@@ -1,10 +1,9 @@
 /* `afid gc`: has the daemon free disk space, once AFID_HOME is known to be undamaged. */
 #include "command.h"
 
-#include "faults/control/control.h"
 #include "faults/faults.h"
+#include "faults/maintenance.h"
 #include "print/output.h"
-#include "project/quota.h"
 #include "share/check/caches.h"
 #include "util/text.h"
 
@@ -15,27 +14,13 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-/* Nothing is deleted from a damaged AFID_HOME, since a repair may need it. */
-static bool is_sound(const AfidHome *home, GError **error) {
-    /* A file that the running daemon has just removed looks like damage, but only once. */
-    for (int looks = 0; looks < 2; looks++) {
-        g_autoptr(GPtrArray) damages =
-            fsck_run(home->fd, home->path, STORE_READ, bundle_caches, error);
-        if (!damages || damages->len == 0)
-            return damages && (!damage_is_unexplained(home->fd) || FAIL(error, DAMAGE_BARS_GC));
-    }
-    damage_note(home->fd, DAMAGE_REMAINS, "`afid gc` has found damage");
-    return FAIL(error, DAMAGE_BARS_GC);
-}
-
 static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_auto(AfidHome) home = {0};
-    if (!afid_home_open(&home, error) || !is_sound(&home, error))
+    int64_t before = 0;
+    int64_t after = 0;
+    if (!afid_home_open(&home, error) ||
+        !maintenance_gc(&home, bundle_caches, &before, &after, error))
         return EXIT_TROUBLE;
-    json_int_t before = quota_measure(home.fd);
-    if (!afid_home_ask(CONTROL_GC, 0, error))
-        return EXIT_TROUBLE;
-    json_int_t after = quota_measure(home.fd);
     g_autofree char *was = text_size(before);
     g_autofree char *is = text_size(after);
     /* These may only have been moved, or be on a disk that is not mounted, so the user decides. */
@@ -43,8 +28,8 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     if (*error)
         return EXIT_TROUBLE;
     if (json) {
-        output_json(json_pack("{sIsIso}", "disk_bytes_before", before, "disk_bytes", after,
-                              "gone_projects", shown_words(gone)));
+        output_json(json_pack("{sIsIso}", "disk_bytes_before", (json_int_t)before, "disk_bytes",
+                              (json_int_t)after, "gone_projects", shown_words(gone)));
         return EXIT_DONE;
     }
     output_line("%s takes %s, and took %s", home.path, is, was);

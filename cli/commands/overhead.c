@@ -1,7 +1,7 @@
 /* `afid overhead`: measures what the wrapper costs a command. */
 #include "command.h"
 
-#include "overhead/overhead_output.h"
+#include "overhead/report.h"
 #include "print/output.h"
 #include "print/progress.h"
 

@@ -11,8 +11,8 @@ static const struct {
     const char *title;
     Unit unit;
     CounterKind counter;
-    MetricSource fallback; /* without the counter */
-    size_t field;          /* where the fallback is */
+    MetricSource fallback; /* used if the counter does not work */
+    size_t field;          /* the offset of the fallback in a StopwatchReport */
 } metrics[METRIC_COUNT] = {
     {"wall", "wall time", UNIT_NANOSECONDS, COUNTER_NONE, FROM_CLOCK, REPORTED(wall)},
     {"cpu", "CPU time", UNIT_NANOSECONDS, COUNTER_TASK_CLOCK, FROM_RUSAGE, REPORTED(cpu)},
@@ -27,48 +27,52 @@ static const struct {
     {"peak_memory", "peak memory", UNIT_BYTES, COUNTER_NONE, FROM_RUSAGE, REPORTED(peak_memory)},
 };
 
-void gauges_probe(Gauge gauges[METRIC_COUNT]) {
+void metric_methods_probe(MetricMethod methods[METRIC_COUNT]) {
     for (Metric i = 0; i < METRIC_COUNT; i++) {
-        Gauge *gauge = &gauges[i];
-        *gauge =
-            (Gauge){metrics[i].name, metrics[i].title, metrics[i].unit, metrics[i].fallback, {0}};
+        MetricMethod *method = &methods[i];
+        *method = (MetricMethod){
+            metrics[i].name, metrics[i].title, metrics[i].unit, metrics[i].fallback, {0}};
         if (metrics[i].counter == COUNTER_NONE)
             continue;
-        gauge->counter = counter_probe(metrics[i].counter);
-        if (!gauge->counter.obstacle)
-            gauge->source = counter_is_hardware(&gauge->counter) ? FROM_HARDWARE : FROM_SOFTWARE;
+        method->counter = counter_probe(metrics[i].counter);
+        if (!method->counter.obstacle)
+            method->source = counter_is_hardware(&method->counter) ? FROM_HARDWARE : FROM_SOFTWARE;
     }
 }
 
-bool gauge_counts(const Gauge *gauge) {
-    return gauge->source >= FROM_SOFTWARE;
+bool metric_uses_counter(const MetricMethod *method) {
+    return method->source >= FROM_SOFTWARE;
 }
 
-bool meters_attach(Meters *meters, const Gauge gauges[METRIC_COUNT], int pid, GError **error) {
-    meters->gauges = gauges;
+bool run_counters_attach(RunCounters *counters, const MetricMethod methods[METRIC_COUNT], int pid,
+                         GError **error) {
+    counters->methods = methods;
     for (Metric i = 0; i < METRIC_COUNT; i++)
-        meters->fds[i] = -1;
+        counters->fds[i] = -1;
     for (Metric i = 0; i < METRIC_COUNT; i++) {
-        struct perf_event_attr attributes = counter_attributes(&gauges[i].counter);
-        if (gauge_counts(&gauges[i]) && (meters->fds[i] = counter_open(&attributes, pid, -1)) < 0)
-            return FAIL(error, "cannot count %s: %s", gauges[i].title, g_strerror(-meters->fds[i]));
+        struct perf_event_attr attributes = counter_attributes(&methods[i].counter);
+        if (metric_uses_counter(&methods[i]) &&
+            (counters->fds[i] = counter_open(&attributes, pid, -1)) < 0)
+            return FAIL(error, "cannot count %s: %s", methods[i].title,
+                        g_strerror(-counters->fds[i]));
     }
     return true;
 }
 
-void meters_read(const Meters *meters, const StopwatchReport *report, double values[METRIC_COUNT]) {
+void run_counters_read(const RunCounters *counters, const StopwatchReport *report,
+                       double values[METRIC_COUNT]) {
     for (Metric i = 0; i < METRIC_COUNT; i++) {
-        const Gauge *gauge = &meters->gauges[i];
-        if (gauge_counts(gauge))
-            values[i] = counter_read(&gauge->counter, meters->fds[i]);
-        else if (gauge->source != FROM_NOWHERE)
+        const MetricMethod *method = &counters->methods[i];
+        if (metric_uses_counter(method))
+            values[i] = counter_read(&method->counter, counters->fds[i]);
+        else if (method->source != FROM_NOWHERE)
             values[i] = (double)G_STRUCT_MEMBER(int64_t, report, metrics[i].field);
         else
             values[i] = NAN;
     }
 }
 
-void meters_clear(Meters *meters) {
-    for (Metric i = 0; meters->gauges && i < METRIC_COUNT; i++)
-        fd_clear(&meters->fds[i]);
+void run_counters_clear(RunCounters *counters) {
+    for (Metric i = 0; counters->methods && i < METRIC_COUNT; i++)
+        fd_clear(&counters->fds[i]);
 }

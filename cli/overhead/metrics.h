@@ -42,24 +42,26 @@ typedef struct {
     Unit unit;
     MetricSource source;
     Counter counter; /* COUNTER_NONE if perf has none */
-} Gauge;
+} MetricMethod;
 
-void gauges_probe(Gauge gauges[METRIC_COUNT]);
+void metric_methods_probe(MetricMethod methods[METRIC_COUNT]);
 
-/* Whether the metric comes from its counter. */
-bool gauge_counts(const Gauge *gauge);
+/* Whether the metric comes from its perf counter. */
+bool metric_uses_counter(const MetricMethod *method);
 
 /* The counters of one run. */
 typedef struct {
-    const Gauge *gauges; /* NULL until they are attached */
+    const MetricMethod *methods; /* NULL until they are attached */
     int fds[METRIC_COUNT];
-} Meters;
+} RunCounters;
 
-/* They start at the process's next exec. */
-bool meters_attach(Meters *meters, const Gauge gauges[METRIC_COUNT], int pid, GError **error);
+/* The counters start at the process's next exec. */
+bool run_counters_attach(RunCounters *counters, const MetricMethod methods[METRIC_COUNT], int pid,
+                         GError **error);
 
-/* What could not be counted is NAN. */
-void meters_read(const Meters *meters, const StopwatchReport *report, double values[METRIC_COUNT]);
+/* A value that could not be counted is NAN. */
+void run_counters_read(const RunCounters *counters, const StopwatchReport *report,
+                       double values[METRIC_COUNT]);
 
-void meters_clear(Meters *meters);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Meters, meters_clear)
+void run_counters_clear(RunCounters *counters);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunCounters, run_counters_clear)

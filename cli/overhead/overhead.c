@@ -1,3 +1,4 @@
+/* The steps of a measurement: the warm-up, the timed pairs of runs, and the sampled runs. */
 #include "overhead/series.h"
 
 #include "base/proc.h"
@@ -7,7 +8,7 @@
 
 #include <sys/wait.h>
 
-/* Unless a number is asked for, there are as many pairs as fit into the time. */
+/* Without --runs, there are as many pairs of runs as fit into this time. */
 #define TIMING_NS (3 * NS_PER_S)
 #define SAMPLING_NS NS_PER_S
 
@@ -23,7 +24,7 @@ const char *const overhead_side_names[] = {"bare", "wrapped"};
 
 static Overhead *overhead_new(void) {
     Overhead *result = g_new0(Overhead, 1);
-    gauges_probe(result->gauges);
+    metric_methods_probe(result->methods);
     for (Side side = 0; side < SIDE_COUNT; side++)
         result->endings[side] = g_array_new(FALSE, FALSE, sizeof(EndingCount));
     result->warnings = strings_new();
@@ -45,7 +46,7 @@ double overhead_part_time(const Overhead *overhead, Part part) {
 }
 
 static void count_ending(GArray *endings, int status) {
-    status &= ~WCOREFLAG; /* the wrapper leaves the core to the command */
+    status &= ~WCOREFLAG; /* only the command dumps core, and never its wrapper */
     guint at = 0;
     while (at < endings->len && g_array_index(endings, EndingCount, at).status != status)
         at++;
@@ -70,15 +71,15 @@ static void compare(Overhead *result, const Run *runs) {
                               runs[i * SIDE_COUNT + SIDE_WRAPPED].values[metric]};
         result->comparisons[metric] = statistics_compare(pairs, result->runs);
         if (isnan(result->comparisons[metric].median.before))
-            result->gauges[metric].source = FROM_NOWHERE;
-        result->source = MAX(result->source, result->gauges[metric].source);
+            result->methods[metric].source = FROM_NOWHERE;
+        result->source = MAX(result->source, result->methods[metric].source);
     }
 }
 
 static bool time_pairs(Series *series, GError **error) {
     Overhead *result = series->result;
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
-    double daemon_before = rig_daemon_time(&series->rig);
+    double daemon_before = temp_home_daemon_time(&series->home);
     for (int64_t started = clock_now(CLOCK_MONOTONIC);
          wants_more(series->request, result->runs, started); result->runs++) {
         Run pair[SIDE_COUNT];
@@ -95,16 +96,16 @@ static bool time_pairs(Series *series, GError **error) {
         }
         g_array_append_vals(runs, pair, SIDE_COUNT);
     }
-    result->daemon_time = (rig_daemon_time(&series->rig) - daemon_before) / result->runs;
+    result->daemon_time = (temp_home_daemon_time(&series->home) - daemon_before) / result->runs;
     compare(result, (const Run *)runs->data);
     return true;
 }
 
 static Profile *profile_for_afid(void) {
-    g_autofree char *preload = installed_path("libafid-preload.so");
-    g_autofree char *wrapper = installed_path(WRAPPER_PROGRAM);
-    g_autofree char *recorder = installed_path("afid-record");
-    g_autofree char *trampoline = installed_path("afid-enter");
+    g_autofree char *preload = resolved_helper_path("libafid-preload.so");
+    g_autofree char *wrapper = resolved_helper_path(WRAPPER_PROGRAM);
+    g_autofree char *recorder = resolved_helper_path("afid-record");
+    g_autofree char *trampoline = resolved_helper_path("afid-enter");
     return profile_new(preload, (const char *[]){wrapper, recorder, trampoline, NULL});
 }
 
@@ -134,8 +135,8 @@ static bool sample_runs(Series *series, GError **error) {
 }
 
 static void warm_up_clear(WarmUp *warm_up) {
-    g_free(warm_up->last_words);
-    g_free(warm_up->complaint);
+    g_free(warm_up->last_message);
+    g_free(warm_up->wrapper_message);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmUp, warm_up_clear)
 
@@ -145,17 +146,17 @@ static bool run_series(const OverheadRequest *request, const char *user_home, Ov
     g_auto(WarmUp) warm_up = {0};
     if (!series_open(&series, user_home, error))
         return false;
-    double daemon_before = rig_daemon_time(&series.rig);
+    double daemon_before = temp_home_daemon_time(&series.home);
     if (!series_warm_up(&series, &warm_up, error))
         return false;
-    result->daemon_first_time = rig_daemon_time(&series.rig) - daemon_before;
+    result->daemon_first_time = temp_home_daemon_time(&series.home) - daemon_before;
     if (!time_pairs(&series, error))
         return false;
     warn_of_runs(result, request, &warm_up);
-    if (series.rig.was_left_busy)
+    if (series.home.was_left_busy)
         warn_that(result,
                   "the daemon was still at work %d s after a run, and may have slowed others",
-                  RIG_MAX_WAIT_S);
+                  TEMP_HOME_MAX_WAIT_S);
     return sample_runs(&series, error);
 }
 

@@ -38,21 +38,21 @@ typedef struct {
 } EndingCount;
 
 typedef struct {
-    guint runs; /* 0 if it could not be sampled */
-    char *obstacle;
+    guint runs;     /* 0 if it could not be sampled */
+    char *obstacle; /* why not, or NULL */
     SamplingPlan plan;
-    Split split; /* of all those runs together */
+    TimeSplit split; /* of all those runs together */
 } Sampling;
 
 typedef struct {
     guint runs;
-    MetricSource source; /* the best that has counted anything */
-    Gauge gauges[METRIC_COUNT];
+    MetricSource source; /* the best source that any metric has */
+    MetricMethod methods[METRIC_COUNT];
     Comparison comparisons[METRIC_COUNT]; /* bare is before, and wrapped after */
     GArray *endings[SIDE_COUNT];          /* of the timed runs */
     Sampling sampling;
     double daemon_time;       /* nanoseconds for each timed run, or NAN */
-    double daemon_first_time; /* for the warm-up, in which it meets the project */
+    double daemon_first_time; /* for the warm-up, in which it first stores the project */
     GPtrArray *warnings;
 } Overhead;
 

@@ -28,7 +28,7 @@ struct Profile {
     GHashTable *images;    /* by process */
     GHashTable *running;   /* by thread: since when it has had a processor */
     GHashTable *functions; /* by path */
-    Split split;
+    TimeSplit split;
 };
 
 static Part part_of(const Image *image) {
@@ -66,7 +66,7 @@ static Image *find_image(const Profile *profile, uint32_t pid) {
     return g_hash_table_lookup(profile->images, GUINT_TO_POINTER(pid));
 }
 
-/* Ends the one that had the process id. `parent` may be NULL. */
+/* Ends any Image that had the same process id. `parent` may be NULL. */
 static Image *begin_image(Profile *profile, uint32_t pid, const Image *parent) {
     Image *image = g_new(Image, 1);
     *image = (Image){.profile = profile,
@@ -77,7 +77,7 @@ static Image *begin_image(Profile *profile, uint32_t pid, const Image *parent) {
     return image;
 }
 
-/* The record of its start may have been lost. */
+/* Makes an Image if there is none, since the record of its start may have been lost. */
 static Image *image_of(Profile *profile, uint32_t pid) {
     Image *image = find_image(profile, pid);
     return image ? image : begin_image(profile, pid, NULL);
@@ -193,23 +193,23 @@ void profile_add(Profile *profile, const RingRecord *record) {
     }
 }
 
-static int compare_heat(gconstpointer a, gconstpointer b) {
+static int compare_samples(gconstpointer a, gconstpointer b) {
     uint64_t left = ((const HotSpot *)a)->samples;
     uint64_t right = ((const HotSpot *)b)->samples;
     return (left < right) - (left > right);
 }
 
-Split profile_split(Profile *profile, int64_t interval) {
+TimeSplit profile_split(Profile *profile, int64_t interval) {
     g_hash_table_remove_all(profile->images);
-    Split split = profile->split;
+    TimeSplit split = profile->split;
     int64_t sampled = (int64_t)split.samples[PART_PRELOAD] * interval;
     split.time[PART_PRELOAD] = MIN(sampled, split.time[PART_PROGRAM]);
     split.time[PART_PROGRAM] -= split.time[PART_PRELOAD];
-    g_array_sort(g_array_ref(split.spots), compare_heat);
+    g_array_sort(g_array_ref(split.spots), compare_samples);
     return split;
 }
 
-double split_share(const Split *split, Part part) {
+double split_share(const TimeSplit *split, Part part) {
     int64_t all = split->time[PART_PROGRAM] + split->time[PART_PRELOAD] + split->time[PART_WRAPPER];
     return split->time[part] > 0 ? (double)split->time[part] / (double)all : NAN;
 }

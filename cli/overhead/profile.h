@@ -27,7 +27,7 @@ typedef struct {
     int64_t time[PART_COUNT]; /* nanoseconds */
     uint64_t lost;            /* records that found a ring full */
     GArray *spots;            /* afid's, hottest first; the caller frees it */
-} Split;
+} TimeSplit;
 
 typedef struct Profile Profile;
 
@@ -40,7 +40,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 void profile_add(Profile *profile, const RingRecord *record);
 
 /* Ends the profile. A sample stands for `interval` nanoseconds. */
-Split profile_split(Profile *profile, int64_t interval);
+TimeSplit profile_split(Profile *profile, int64_t interval);
 
-/* Of all the time. NAN if nothing was seen of the part. */
-double split_share(const Split *split, Part part);
+/* Returns the part's fraction of all the time, or NAN if nothing was seen of the part. */
+double split_share(const TimeSplit *split, Part part);

@@ -1,4 +1,5 @@
-#include "overhead/overhead_output.h"
+/* The result of `afid overhead` as text. */
+#include "overhead/report.h"
 
 #include "base/paths.h"
 #include "base/stamp.h"
@@ -12,7 +13,7 @@ enum {
     MAX_FUNCTIONS = 8
 };
 
-/* Short enough to be returned and used within one expression. */
+/* A short text that is returned by value, so that it need not be freed. */
 typedef struct {
     char text[64];
 } Figure;
@@ -57,18 +58,18 @@ static Figure ratio(double value) {
     return isnan(value) ? figure("-") : figure("%.*f", value >= 10 ? 1 : 3, value);
 }
 
-char *overhead_gauge_obstacle(const Gauge *gauge) {
-    if (gauge_counts(gauge) || gauge->counter.kind == COUNTER_NONE)
+char *metric_counter_obstacle(const MetricMethod *method) {
+    if (metric_uses_counter(method) || method->counter.kind == COUNTER_NONE)
         return NULL;
-    if (!gauge->counter.obstacle)
+    if (!method->counter.obstacle)
         return g_strdup("its counter never ran");
-    return gauge->counter.kind == COUNTER_CONTEXT_SWITCHES && counter_is_denied(&gauge->counter)
+    return method->counter.kind == COUNTER_CONTEXT_SWITCHES && counter_is_denied(&method->counter)
                ? g_strdup("perf counts them only where it may watch the kernel")
-               : counter_explain(&gauge->counter);
+               : counter_explain(&method->counter);
 }
 
 static void print_source(const Overhead *overhead) {
-    g_autofree char *obstacle = overhead_gauge_obstacle(&overhead->gauges[METRIC_CPU]);
+    g_autofree char *obstacle = metric_counter_obstacle(&overhead->methods[METRIC_CPU]);
     if (overhead->source == FROM_RUSAGE)
         output_line("source   rusage, for want of perf events (%s); see `afid doctor`", obstacle);
     else
@@ -77,27 +78,27 @@ static void print_source(const Overhead *overhead) {
 }
 
 static void print_metric(const Overhead *overhead, Metric metric) {
-    const Gauge *gauge = &overhead->gauges[metric];
+    const MetricMethod *method = &overhead->methods[metric];
     const Comparison *found = &overhead->comparisons[metric];
-    if (gauge->source == FROM_NOWHERE) {
-        g_autofree char *obstacle = overhead_gauge_obstacle(gauge);
-        output_line("%-17s not counted: %s", gauge->title, obstacle);
+    if (method->source == FROM_NOWHERE) {
+        g_autofree char *obstacle = metric_counter_obstacle(method);
+        output_line("%-17s not counted: %s", method->title, obstacle);
         return;
     }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (found->change == CHANGE_WITHIN_NOISE)
         g_strv_builder_add(builder, "within noise");
-    if (gauge_counts(gauge) && counter_is_partial(&gauge->counter))
+    if (metric_uses_counter(method) && counter_is_partial(&method->counter))
         g_strv_builder_add(builder, "user mode only");
-    if (gauge->source == FROM_RUSAGE && overhead->source != FROM_RUSAGE)
+    if (method->source == FROM_RUSAGE && overhead->source != FROM_RUSAGE)
         g_strv_builder_add(builder, "from rusage");
     g_auto(GStrv) remarks = g_strv_builder_end(builder);
     g_autofree char *remark = g_strjoinv("; ", remarks);
     Figure interval = isnan(found->ratio.low) ? figure("-")
                                               : figure("%s to %s", ratio(found->ratio.low).text,
                                                        ratio(found->ratio.high).text);
-    output_line(METRIC_ROW, gauge->title, amount(found->median.before, gauge->unit).text,
-                amount(found->median.after, gauge->unit).text, ratio(found->ratio.value).text,
+    output_line(METRIC_ROW, method->title, amount(found->median.before, method->unit).text,
+                amount(found->median.after, method->unit).text, ratio(found->ratio.value).text,
                 interval.text, remark);
 }
 
@@ -150,7 +151,7 @@ static void print_split(const Overhead *overhead) {
 }
 
 static void print_functions(const Sampling *sampling) {
-    const Split *split = &sampling->split;
+    const TimeSplit *split = &sampling->split;
     if (sampling->runs == 0 || split->spots->len == 0)
         return;
     output_heading(sampling->plan.counter.sees_kernel

@@ -10,14 +10,15 @@
 #include <unistd.h>
 
 #define MESSAGES_FILE "stderr"
-#define WRAPPER_COMPLAINT "afid: this command is not recorded: "
+#define NOT_RECORDED "afid: this command is not recorded: "
 
 enum {
     MESSAGES_TAIL = 4096,
     PROGRESS_NS = 100 * NS_PER_MS,
 };
 
-/* An afid within the bare command is turned off. Both sides get variables of the same size, which
+/* AFID_DISABLE turns off any afid that the bare command itself starts.
+ * Both sides get variables of the same size, which
  * decides how the stack is aligned. */
 static GStrv variables_for(Side side, const char *home_path) {
     GStrv variables = g_environ_setenv(g_get_environ(), "AFID_HOME", home_path, TRUE);
@@ -25,7 +26,7 @@ static GStrv variables_for(Side side, const char *home_path) {
 }
 
 static GStrv wrapped_arguments(const OverheadRequest *request) {
-    g_autofree char *wrapper = installed_path(WRAPPER_PROGRAM);
+    g_autofree char *wrapper = resolved_helper_path(WRAPPER_PROGRAM);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, wrapper, "--quiet", NULL);
     g_strv_builder_addv(builder, (const char **)request->wrapper_options);
@@ -34,26 +35,26 @@ static GStrv wrapped_arguments(const OverheadRequest *request) {
     return g_strv_builder_end(builder);
 }
 
-char *installed_path(const char *helper) {
+char *resolved_helper_path(const char *helper) {
     char path[PATH_MAX];
     return home_helper(helper, path) ? path_resolve(path) : g_strdup(helper);
 }
 
 bool series_open(Series *series, const char *user_home, GError **error) {
     series->null = series->messages = -1;
-    if (!rig_open(&series->rig, user_home, error) ||
-        !(series->feed = feed_new(series->rig.home, error)))
+    if (!temp_home_open(&series->home, user_home, error) ||
+        !(series->input = repeated_stdin_new(series->home.fd, error)))
         return false;
     series->arguments[SIDE_BARE] = g_strdupv((char **)series->request->command);
     series->arguments[SIDE_WRAPPED] = wrapped_arguments(series->request);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        series->variables[side] = variables_for(side, series->rig.path);
+        series->variables[side] = variables_for(side, series->home.path);
     series->null = open("/dev/null", O_RDWR | O_CLOEXEC);
     series->messages =
-        openat(series->rig.home, MESSAGES_FILE, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+        openat(series->home.fd, MESSAGES_FILE, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (series->null < 0 || series->messages < 0)
         return FAIL_ERRNO(error, "cannot open a file for the command's output");
-    return rig_settle(&series->rig, series->request->cancel_fd, error);
+    return temp_home_await_idle(&series->home, series->request->cancel_fd, error);
 }
 
 void series_clear(Series *series) {
@@ -61,13 +62,13 @@ void series_clear(Series *series) {
         g_strfreev(series->arguments[side]);
         g_strfreev(series->variables[side]);
     }
-    g_clear_pointer(&series->feed, feed_free);
+    g_clear_pointer(&series->input, repeated_stdin_free);
     fd_clear(&series->null);
     fd_clear(&series->messages);
-    rig_clear(&series->rig);
+    temp_home_clear(&series->home);
 }
 
-/* Seldom, since the terminal has to draw it while the next run goes on. */
+/* Progress is shown seldom, since the terminal draws it while the next run is being timed. */
 void series_progress(Series *series, const char *format, ...) {
     int64_t now = clock_now(CLOCK_MONOTONIC);
     if (!series->request->progress || now - series->progress_shown < PROGRESS_NS)
@@ -114,41 +115,41 @@ static bool prepare(const Series *series, GError **error) {
     if (!stopwatch_prepare(&watch, &job, error) ||
         !stopwatch_run(&watch, NULL, NULL, &report, error))
         return false;
-    g_autofree char *last_words = take_message(series, "");
+    g_autofree char *last_message = take_message(series, "");
     g_autofree char *ending = describe_status(report.status);
     return report.status == 0 || FAIL(error, "the command of --prepare ends with %s%s%s", ending,
-                                      last_words ? ": " : "", last_words ? last_words : "");
+                                      last_message ? ": " : "", last_message ? last_message : "");
 }
 
 static bool begin_run(Series *series, Side side, int errors, Stopwatch *watch, GError **error) {
-    int input = prepare(series, error) ? feed_rewind(series->feed, error) : -1;
+    int input = prepare(series, error) ? repeated_stdin_rewind(series->input, error) : -1;
     StopwatchJob job = job_for(series, side, input, errors);
     return input >= 0 && stopwatch_prepare(watch, &job, error);
 }
 
 static bool count_run(Series *series, Side side, int errors, Run *run, GError **error) {
     g_auto(Stopwatch) watch = {0};
-    g_auto(Meters) meters = {0};
+    g_auto(RunCounters) counters = {0};
     StopwatchReport report;
     if (!begin_run(series, side, errors, &watch, error) ||
-        !meters_attach(&meters, series->result->gauges, watch.command, error) ||
-        !stopwatch_run(&watch, series->feed, NULL, &report, error))
+        !run_counters_attach(&counters, series->result->methods, watch.command, error) ||
+        !stopwatch_run(&watch, series->input, NULL, &report, error))
         return false;
-    meters_read(&meters, &report, run->values);
+    run_counters_read(&counters, &report, run->values);
     run->status = report.status;
     run->leaves_processes = report.leaves_processes;
-    return rig_settle(&series->rig, series->request->cancel_fd, error);
+    return temp_home_await_idle(&series->home, series->request->cancel_fd, error);
 }
 
 bool series_warm_up(Series *series, WarmUp *warm_up, GError **error) {
     series_progress(series, "warming up, bare");
     if (!count_run(series, SIDE_BARE, series->messages, &warm_up->runs[SIDE_BARE], error))
         return false;
-    warm_up->last_words = take_message(series, "");
+    warm_up->last_message = take_message(series, "");
     series_progress(series, "warming up, wrapped");
     if (!count_run(series, SIDE_WRAPPED, series->messages, &warm_up->runs[SIDE_WRAPPED], error))
         return false;
-    warm_up->complaint = take_message(series, WRAPPER_COMPLAINT);
+    warm_up->wrapper_message = take_message(series, NOT_RECORDED);
     return true;
 }
 
@@ -174,6 +175,6 @@ bool series_sample(Series *series, Profile *profile, GError **error) {
     }
     sampling->runs++;
     StopwatchReport report;
-    return stopwatch_run(&watch, series->feed, sampler, &report, error) &&
-           rig_settle(&series->rig, series->request->cancel_fd, error);
+    return stopwatch_run(&watch, series->input, sampler, &report, error) &&
+           temp_home_await_idle(&series->home, series->request->cancel_fd, error);
 }

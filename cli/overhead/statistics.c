@@ -64,13 +64,13 @@ static Pair medians_of(const Sides *sides, const guint *drawn) {
 
 static void add_intervals(Comparison *result, const Sides *sides) {
     guint count = sides->before->len;
-    g_autoptr(GRand) dice = g_rand_new_with_seed(SEED);
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     Spread differences = {0};
     Spread log_ratios = {0};
     for (int i = 0; i < RESAMPLES; i++) {
         g_autofree guint *drawn = g_new0(guint, count);
         for (guint draw = 0; draw < count; draw++)
-            drawn[g_rand_int_range(dice, 0, (int)count)]++;
+            drawn[g_rand_int_range(random, 0, (int)count)]++;
         Pair median = medians_of(sides, drawn);
         spread_add(&differences, median.after - median.before);
         spread_add(&log_ratios, log(median.after / median.before));

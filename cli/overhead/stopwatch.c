@@ -85,18 +85,19 @@ static void end_all(const Stopwatch *watch) {
     proc_each_descendant(watch->helper, send_signal, GINT_TO_POINTER(SIGKILL));
 }
 
-static bool attend(const Stopwatch *watch, Feed *feed, Sampler *sampler, GError **error) {
+static bool await_report(const Stopwatch *watch, RepeatedStdin *input, Sampler *sampler,
+                         GError **error) {
     enum {
         CANCEL,
         REPORT,
-        FEED,
+        INPUT,
         SAMPLES
     };
     for (;;) {
         struct pollfd awaited[] = {
             [CANCEL] = {watch->cancel_fd, POLLIN, 0},
             [REPORT] = {watch->socket, POLLIN, 0},
-            [FEED] = feed ? feed_awaits(feed) : (struct pollfd){.fd = -1},
+            [INPUT] = input ? repeated_stdin_pollfd(input) : (struct pollfd){.fd = -1},
             [SAMPLES] = {sampler ? sampler_descriptor(sampler) : -1, POLLIN, 0}};
         if (TEMP_FAILURE_RETRY(poll(awaited, G_N_ELEMENTS(awaited), -1)) < 0)
             return FAIL_ERRNO(error, "cannot wait for the command");
@@ -104,17 +105,17 @@ static bool attend(const Stopwatch *watch, Feed *feed, Sampler *sampler, GError 
             return FAIL(error, "interrupted");
         if (awaited[REPORT].revents)
             return true;
-        if (awaited[FEED].revents && !feed_advance(feed, error))
+        if (awaited[INPUT].revents && !repeated_stdin_advance(input, error))
             return false;
         if (awaited[SAMPLES].revents)
             sampler_collect(sampler);
     }
 }
 
-bool stopwatch_run(Stopwatch *watch, Feed *feed, Sampler *sampler, StopwatchReport *report,
-                   GError **error) {
+bool stopwatch_run(Stopwatch *watch, RepeatedStdin *input, Sampler *sampler,
+                   StopwatchReport *report, GError **error) {
     send(watch->socket, "", 1, MSG_NOSIGNAL);
-    if (attend(watch, feed, sampler, error))
+    if (await_report(watch, input, sampler, error))
         return receive(watch, report, sizeof *report, error);
     end_all(watch);
     return false;

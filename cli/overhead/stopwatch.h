@@ -2,8 +2,8 @@
  * then stopwatch_run. */
 #pragma once
 
-#include "overhead/feed.h"
 #include "overhead/perf/sampler.h"
+#include "overhead/repeated_stdin.h"
 #include "overhead/stopwatch_protocol.h"
 
 typedef struct {
@@ -22,10 +22,10 @@ typedef struct {
 
 bool stopwatch_prepare(Stopwatch *watch, const StopwatchJob *job, GError **error);
 
-/* Serves the feed and the sampler meanwhile; each may be NULL. */
-bool stopwatch_run(Stopwatch *watch, Feed *feed, Sampler *sampler, StopwatchReport *report,
-                   GError **error);
+/* Passes stdin on and collects samples while the command runs. Either of those may be NULL. */
+bool stopwatch_run(Stopwatch *watch, RepeatedStdin *input, Sampler *sampler,
+                   StopwatchReport *report, GError **error);
 
-/* What a finished command has left running lives on. */
+/* Does not end processes that a finished command has left running. */
 void stopwatch_clear(Stopwatch *watch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stopwatch, stopwatch_clear)

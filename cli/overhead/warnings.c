@@ -1,3 +1,4 @@
+/* Warns of what makes the figures of `afid overhead` mean less than they seem to. */
 #include "overhead/series.h"
 
 #include "util/text.h"
@@ -5,7 +6,8 @@
 #include <sys/wait.h>
 
 enum {
-    /* The first run did work that the others did not, if it took so much more than they. */
+    /* The first run counts as having done other work than the rest if it took this factor of their
+     * median, plus a margin. */
     IDLE_FACTOR = 3,
     IDLE_MARGIN_NS = 100000000,
     IDLE_MARGIN_FAULTS = 500,
@@ -42,7 +44,7 @@ static void warn_of_endings(Overhead *result, const WarmUp *warm_up) {
     g_autofree char *bare = describe_endings(endings[SIDE_BARE]);
     g_autofree char *wrapped = describe_endings(endings[SIDE_WRAPPED]);
     int status = g_array_index(endings[SIDE_BARE], EndingCount, 0).status;
-    const char *words = warm_up->runs[SIDE_BARE].status == status ? warm_up->last_words : NULL;
+    const char *words = warm_up->runs[SIDE_BARE].status == status ? warm_up->last_message : NULL;
     if (endings[SIDE_BARE]->len > 1 || strcmp(bare, wrapped) != 0)
         warn_that(result,
                   "the runs do not end alike, and may not have done the same work: bare with %s, "
@@ -60,8 +62,8 @@ static bool first_did_more(const Overhead *result, const WarmUp *warm_up, Metric
 }
 
 void warn_of_runs(Overhead *result, const OverheadRequest *request, const WarmUp *warm_up) {
-    if (warm_up->complaint)
-        warn_that(result, "afid did not record the wrapped command: %s", warm_up->complaint);
+    if (warm_up->wrapper_message)
+        warn_that(result, "afid did not record the wrapped command: %s", warm_up->wrapper_message);
     warn_of_endings(result, warm_up);
     if (!request->prepare &&
         (first_did_more(result, warm_up, METRIC_CPU, IDLE_MARGIN_NS) ||

@@ -3,13 +3,15 @@
  *
  * Its parts:
  *
- *     intake/      stores the builds and failing runs of the spool            in the daemon
- *     life/        turns verdicts and updates into a fault's state            in the daemon
- *     judge/       runs one case on one build, and gives a verdict
- *     prove/       rebuilds both sides of a fix, to verify it
- *     control/     finds, starts and stops the daemon
- *     interface/   the functions of this header
- *     task.h       slow work on one fault, for a front end
+ *     intake/         in the daemon: stores the builds and failing runs of the spool
+ *     life/           in the daemon: turns verdicts and updates into a fault's state
+ *     judge/          runs one case on one build, and gives a verdict
+ *     prove/          rebuilds both sides of a fix, to verify it
+ *     control/        finds, starts and stops the daemon
+ *     interface/      the functions of this header
+ *     afid_home.h     opens AFID_HOME, and sends requests to its daemon
+ *     task.h          slow work on one fault; see also analysis/tasks.h and share/tasks.h
+ *     maintenance.h   `afid fsck` and `afid gc`
  *
  * A front end opens the faults of a folder, and then lists, gets, changes or subscribes:
  *

@@ -149,7 +149,7 @@ static void test_costs_are_split(void) {
     g_autoptr(Profile) profile = profile_new("/no/preload", (const char *[]){"/no/wrapper", NULL});
     for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
         profile_add(profile, &records[i]);
-    Split split = profile_split(profile, 10);
+    TimeSplit split = profile_split(profile, 10);
     g_autoptr(GArray) spots = split.spots;
     g_assert_cmpmem(split.samples, sizeof split.samples, ((uint64_t[]){3, 2, 2}),
                     sizeof split.samples);

@@ -12,25 +12,27 @@ enum {
     SPIN_STEPS = 10000, /* between looks at the clock */
 };
 
-/* What is left of a count if the kernel may not be watched. */
+/* How much of an event is counted where perf may watch only user mode. */
 typedef enum {
-    LEFT_ALL,
-    LEFT_PART,
-    LEFT_NOTHING, /* it opens, and reads 0 */
-} Left;
+    USER_MODE_SEES_ALL,
+    USER_MODE_SEES_PART,
+    USER_MODE_SEES_NOTHING, /* the counter opens, but reads 0 */
+} UserModeShare;
 
 static const struct {
     uint32_t type;
     uint32_t config;
-    Left left;
+    UserModeShare user_mode;
 } events[] = {
-    [COUNTER_TASK_CLOCK] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, LEFT_ALL},
-    [COUNTER_PAGE_FAULTS] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, LEFT_PART},
-    [COUNTER_CONTEXT_SWITCHES] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, LEFT_NOTHING},
-    [COUNTER_CYCLES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, LEFT_PART},
-    [COUNTER_INSTRUCTIONS] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, LEFT_PART},
-    [COUNTER_CACHE_MISSES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, LEFT_PART},
-    [COUNTER_BRANCH_MISSES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, LEFT_PART},
+    [COUNTER_TASK_CLOCK] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, USER_MODE_SEES_ALL},
+    [COUNTER_PAGE_FAULTS] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, USER_MODE_SEES_PART},
+    [COUNTER_CONTEXT_SWITCHES] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES,
+                                  USER_MODE_SEES_NOTHING},
+    [COUNTER_CYCLES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, USER_MODE_SEES_PART},
+    [COUNTER_INSTRUCTIONS] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, USER_MODE_SEES_PART},
+    [COUNTER_CACHE_MISSES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, USER_MODE_SEES_PART},
+    [COUNTER_BRANCH_MISSES] = {PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES,
+                               USER_MODE_SEES_PART},
 };
 
 struct perf_event_attr counter_attributes(const Counter *counter) {
@@ -60,7 +62,7 @@ static int try_to_open(const Counter *counter) {
 Counter counter_probe(CounterKind kind) {
     Counter counter = {.kind = kind, .sees_kernel = true};
     counter.obstacle = try_to_open(&counter);
-    if (counter_is_denied(&counter) && events[kind].left != LEFT_NOTHING) {
+    if (counter_is_denied(&counter) && events[kind].user_mode != USER_MODE_SEES_NOTHING) {
         counter.sees_kernel = false;
         counter.obstacle = try_to_open(&counter);
     }
@@ -76,7 +78,7 @@ bool counter_is_denied(const Counter *counter) {
 }
 
 bool counter_is_partial(const Counter *counter) {
-    return !counter->sees_kernel && events[counter->kind].left == LEFT_PART;
+    return !counter->sees_kernel && events[counter->kind].user_mode == USER_MODE_SEES_PART;
 }
 
 char *counter_explain(const Counter *counter) {
@@ -87,7 +89,7 @@ char *counter_explain(const Counter *counter) {
 }
 
 double counter_scale(const Counter *counter, CounterReading reading) {
-    /* Some hypervisors offer a PMU that never counts. No program gets by without these events. */
+    /* Some hypervisors offer a PMU that never counts. Every program causes some of these events. */
     if (reading.running == 0 || (reading.count == 0 && counter_is_hardware(counter)))
         return NAN;
     double stretch = (double)reading.enabled / (double)reading.running;

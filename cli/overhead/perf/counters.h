@@ -26,7 +26,7 @@ typedef struct {
     bool sees_kernel;
 } Counter;
 
-/* Finds out by trying. */
+/* Tries to open the counter, with the kernel's share if that is allowed. */
 Counter counter_probe(CounterKind kind);
 
 bool counter_is_hardware(const Counter *counter);
@@ -35,10 +35,10 @@ bool counter_is_denied(const Counter *counter);
 /* Whether its count lacks what happens in the kernel. */
 bool counter_is_partial(const Counter *counter);
 
-/* Why it does not work, in words. */
+/* Returns why the counter does not work, in words. */
 char *counter_explain(const Counter *counter);
 
-/* For a process and its descendants, from its next exec on. */
+/* Returns attributes that count a process and its descendants, from its next exec on. */
 struct perf_event_attr counter_attributes(const Counter *counter);
 
 /* `cpu` is -1 for all. Returns a descriptor or a negative errno. */

@@ -29,11 +29,11 @@ typedef struct {
     uint64_t count;
 } LostBody;
 
-/* What is left of a record. */
+/* The bytes of a record that are yet to be parsed. */
 typedef struct {
     const char *at;
     size_t size;
-} Rest;
+} Unparsed;
 
 void ring_choose_format(struct perf_event_attr *attributes) {
     /* The innermost user frame of the call chain needs no frame pointer, and is there for a sample
@@ -48,15 +48,15 @@ void ring_choose_format(struct perf_event_attr *attributes) {
     attributes->clockid = CLOCK_MONOTONIC;
 }
 
-static bool take(Rest *rest, void *into, size_t size) {
+static bool take(Unparsed *rest, void *into, size_t size) {
     if (rest->size < size)
         return false;
     memcpy(into, rest->at, size);
-    *rest = (Rest){rest->at + size, rest->size - size};
+    *rest = (Unparsed){rest->at + size, rest->size - size};
     return true;
 }
 
-static bool take_last(Rest *rest, void *into, size_t size) {
+static bool take_last(Unparsed *rest, void *into, size_t size) {
     if (rest->size < size)
         return false;
     rest->size -= size;
@@ -64,7 +64,7 @@ static bool take_last(Rest *rest, void *into, size_t size) {
     return true;
 }
 
-static bool parse_sample(Rest rest, RingRecord *record) {
+static bool parse_sample(Unparsed rest, RingRecord *record) {
     uint64_t depth = 0;
     if (!take(&rest, &depth, sizeof depth))
         return false;
@@ -74,7 +74,7 @@ static bool parse_sample(Rest rest, RingRecord *record) {
     return true;
 }
 
-static bool parse_mapping(Rest rest, RingRecord *record) {
+static bool parse_mapping(Unparsed rest, RingRecord *record) {
     MappingBody body;
     if (!take(&rest, &body, sizeof body) || !memchr(rest.at, '\0', rest.size))
         return false;
@@ -86,8 +86,8 @@ static bool parse_mapping(Rest rest, RingRecord *record) {
     return true;
 }
 
-/* The origin of a fork is the parent. */
-static bool parse_task(Rest rest, RingRecordKind kind, RingRecord *record) {
+/* The Origin of a fork names the parent, so the ids are taken from the body. */
+static bool parse_task(Unparsed rest, RingRecordKind kind, RingRecord *record) {
     TaskBody body;
     if (!take(&rest, &body, sizeof body))
         return false;
@@ -98,7 +98,7 @@ static bool parse_task(Rest rest, RingRecordKind kind, RingRecord *record) {
     return true;
 }
 
-static bool parse_lost(Rest rest, RingRecord *record) {
+static bool parse_lost(Unparsed rest, RingRecord *record) {
     LostBody body;
     if (!take(&rest, &body, sizeof body))
         return false;
@@ -107,7 +107,7 @@ static bool parse_lost(Rest rest, RingRecord *record) {
     return true;
 }
 
-static bool parse(const struct perf_event_header *header, Rest rest, RingRecord *record) {
+static bool parse(const struct perf_event_header *header, Unparsed rest, RingRecord *record) {
     Origin origin;
     if (!(header->type == PERF_RECORD_SAMPLE ? take : take_last)(&rest, &origin, sizeof origin))
         return false;
@@ -135,7 +135,7 @@ static bool parse(const struct perf_event_header *header, Rest rest, RingRecord 
     }
 }
 
-/* A record may go on at the start of the ring. */
+/* A record may wrap around the end of the ring. */
 static void copy_out(const struct perf_event_mmap_page *ring, uint64_t position, void *into,
                      size_t size) {
     const char *data = (const char *)ring + ring->data_offset;
@@ -153,7 +153,7 @@ void ring_drain(struct perf_event_mmap_page *ring, GArray *records) {
         copy_out(ring, tail, &header, sizeof header);
         if (header.size < sizeof header || header.size > MIN(head - tail, ring->data_size))
             break;
-        Rest rest = {body, header.size - sizeof header};
+        Unparsed rest = {body, header.size - sizeof header};
         copy_out(ring, tail + sizeof header, body, rest.size);
         RingRecord record;
         if (parse(&header, rest, &record))

@@ -33,6 +33,6 @@ typedef struct {
 /* Asks for the records and the fields that ring_drain understands. */
 void ring_choose_format(struct perf_event_attr *attributes);
 
-/* Appends what is new to `records`, and gives the room back to the kernel. `ring` is the start of
+/* Appends what is new to `records`, and gives the space back to the kernel. `ring` is the start of
  * the mapping. Records of other kinds, and those that make no sense, are passed over. */
 void ring_drain(struct perf_event_mmap_page *ring, GArray *records);

@@ -12,7 +12,7 @@
 
 enum {
     RING_SIZE = 256 << 10, /* half of what any user may lock for each CPU */
-    /* A record that is older than this has reached its ring. */
+    /* A record that is older than this is sure to be in its ring, so no earlier one can follow. */
     SETTLED_NS = 10 * NS_PER_MS,
 };
 
@@ -92,7 +92,7 @@ static bool add_ring(Sampler *sampler, const SamplingPlan *plan, int pid, int cp
     if (fd < 0)
         return FAIL(error, "perf_event_open: %s", g_strerror(-fd));
     MappedRing ring = {.fd = fd};
-    /* The kernel wakes us when a ring is half full. Its hang-up is to be heard only once. */
+    /* The kernel wakes us when a ring is half full. Edge triggering reports its hang-up once. */
     struct epoll_event wanted = {.events = EPOLLIN | EPOLLET};
     if (!map_ring(&ring))
         return FAIL_ERRNO(error, "cannot map a ring buffer (see kernel.perf_event_mlock_kb)");
@@ -127,7 +127,7 @@ static int compare_times(gconstpointer a, gconstpointer b) {
     return (left > right) - (left < right);
 }
 
-static void hand_on(Sampler *sampler, int64_t until) {
+static void visit_until(Sampler *sampler, int64_t until) {
     GArray *pending = sampler->pending;
     for (guint i = 0; i < sampler->rings->len; i++)
         ring_drain(g_array_index(sampler->rings, MappedRing, i).start, pending);
@@ -142,11 +142,11 @@ static void hand_on(Sampler *sampler, int64_t until) {
 void sampler_collect(Sampler *sampler) {
     for (struct epoll_event event; epoll_wait(sampler->poller, &event, 1, 0) > 0;)
         continue;
-    hand_on(sampler, clock_now(CLOCK_MONOTONIC) - SETTLED_NS);
+    visit_until(sampler, clock_now(CLOCK_MONOTONIC) - SETTLED_NS);
 }
 
 void sampler_free(Sampler *sampler) {
-    hand_on(sampler, INT64_MAX);
+    visit_until(sampler, INT64_MAX);
     g_array_unref(sampler->rings);
     g_array_unref(sampler->pending);
     fd_clear(&sampler->poller);

@@ -1,7 +1,7 @@
 /* Samples a process and all that it starts, from its next exec on.
  *
  * An inherited event can only be mapped for one CPU, so there is a ring for each. Their records are
- * merged, and handed on in the order of their times. */
+ * merged, and visited in the order of their times. */
 #pragma once
 
 #include "overhead/perf/counters.h"
@@ -28,6 +28,6 @@ Sampler *sampler_new(const SamplingPlan *plan, int pid, SamplerVisit *visit, voi
 int sampler_descriptor(const Sampler *sampler);
 void sampler_collect(Sampler *sampler);
 
-/* Hands on the last records first. */
+/* Visits the remaining records before it frees the sampler. */
 void sampler_free(Sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)

@@ -24,7 +24,7 @@ enum {
     BYTES_PER_KB = 1024,
 };
 
-static StopwatchReport read_meters(int whose) {
+static StopwatchReport read_usage(int whose) {
     struct rusage used = {0};
     getrusage(whose, &used);
     return (StopwatchReport){.wall = clock_now(CLOCK_MONOTONIC),
@@ -40,7 +40,7 @@ static _Noreturn void become_timed(int socket, char **words, StopwatchReport *st
     char byte;
     if (send(socket, &self, sizeof self, MSG_NOSIGNAL) < 0 || recv(socket, &byte, 1, 0) != 1)
         _exit(EXIT_TROUBLE);
-    *start = read_meters(RUSAGE_SELF);
+    *start = read_usage(RUSAGE_SELF);
     exec_command(words[0], words + 1, environ);
 }
 
@@ -49,7 +49,7 @@ static StopwatchReport await_end(pid_t command, const StopwatchReport *start) {
     int status = 0;
     for (pid_t ended = 0; ended != command && ended >= 0;)
         ended = wait(&status);
-    StopwatchReport report = read_meters(RUSAGE_CHILDREN);
+    StopwatchReport report = read_usage(RUSAGE_CHILDREN);
     report.wall -= start->wall;
     report.cpu -= start->cpu;
     report.page_faults -= start->page_faults;

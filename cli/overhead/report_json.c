@@ -1,4 +1,5 @@
-#include "overhead/overhead_output.h"
+/* The result of `afid overhead` as JSON. */
+#include "overhead/report.h"
 
 #include "base/stamp.h"
 #include "util/shown.h"
@@ -35,9 +36,9 @@ static json_t *within_noise(const Comparison *found) {
                                            : json_boolean(found->change == CHANGE_WITHIN_NOISE);
 }
 
-static json_t *metric_to_json(const Gauge *gauge, const Comparison *found) {
-    Unit unit = gauge->unit;
-    g_autofree char *obstacle = overhead_gauge_obstacle(gauge);
+static json_t *metric_to_json(const MetricMethod *method, const Comparison *found) {
+    Unit unit = method->unit;
+    g_autofree char *obstacle = metric_counter_obstacle(method);
     return json_pack(
         "{so so so so so so so ss so sb so}", "bare", amount(found->median.before, unit), "wrapped",
         amount(found->median.after, unit), "ratio", number(found->ratio.value), "ratio_interval",
@@ -45,8 +46,9 @@ static json_t *metric_to_json(const Gauge *gauge, const Comparison *found) {
         amount(found->difference.value, unit), "difference_interval",
         interval(amount(found->difference.low, unit), amount(found->difference.high, unit)),
         "within_noise", within_noise(found), "unit", unit_names[unit], "source",
-        shown_text(metric_source_names[gauge->source]), "user_mode_only",
-        gauge_counts(gauge) && counter_is_partial(&gauge->counter), "reason", shown_text(obstacle));
+        shown_text(metric_source_names[method->source]), "user_mode_only",
+        metric_uses_counter(method) && counter_is_partial(&method->counter), "reason",
+        shown_text(obstacle));
 }
 
 static json_t *endings_to_json(const GArray *endings) {
@@ -80,7 +82,7 @@ static json_t *profile_to_json(const Overhead *overhead) {
     const Sampling *sampling = &overhead->sampling;
     if (sampling->runs == 0)
         return json_null();
-    const Split *split = &sampling->split;
+    const TimeSplit *split = &sampling->split;
     json_t *parts = json_object();
     for (Part part = 0; part < PART_COUNT; part++)
         json_object_set_new(parts, part_names[part],
@@ -99,8 +101,8 @@ static json_t *profile_to_json(const Overhead *overhead) {
 json_t *overhead_to_json(const Overhead *overhead, const GPtrArray *command) {
     json_t *metrics = json_object();
     for (Metric i = 0; i < METRIC_COUNT; i++)
-        json_object_set_new(metrics, overhead->gauges[i].name,
-                            metric_to_json(&overhead->gauges[i], &overhead->comparisons[i]));
+        json_object_set_new(metrics, overhead->methods[i].name,
+                            metric_to_json(&overhead->methods[i], &overhead->comparisons[i]));
     json_t *endings = json_object();
     for (Side side = 0; side < SIDE_COUNT; side++)
         json_object_set_new(endings, overhead_side_names[side],
