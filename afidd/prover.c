@@ -1,6 +1,6 @@
 #include "prover.h"
 
-#include "faults/prove/prove.h"
+#include "analysis/analysis.h"
 
 static void clear(Prover *prover) {
     job_clear(&prover->job);
@@ -39,7 +39,7 @@ static void run(Job *job) {
                                                   prover->fault, effort, &prover->error);
     if (fault_job)
         prover->result =
-            (prover->is_verified ? prove_isolate : prove_verify)(fault_job, &prover->triple);
+            (prover->is_verified ? isolate_fix : prove_verify)(fault_job, &prover->triple);
 }
 
 void prover_start(Prover *prover, Worker *worker, GError **error) {

@@ -71,7 +71,7 @@ static void on_done(Job *job) {
 
 static void run(Job *job) {
     Trial *trial = ((Replay *)job)->trial;
-    trial->request.cancel_fd = job->cancel_fd;
+    trial->options.cancel_fd = job->cancel_fd;
     trial_run(trial);
 }
 
@@ -82,20 +82,20 @@ static void start(Replays *replays, int64_t case_id, int64_t build, bool is_retr
             return;
     Worker *worker = replays->worker;
     g_autoptr(Trial) trial =
-        trial_new(&worker->life->storage, store_case(worker->store, case_id, error), build);
+        trial_new(&worker->life->storage, store_case(worker->store, case_id, error), build, error);
     if (!trial)
         return;
     if (build && !is_retry)
-        trial_find_precedent(trial);
+        trial_find_precedent(trial, error);
     if (!trial->precedent)
-        trial_add_control(trial);
+        trial_add_control(trial, error);
     if (*error)
         return;
-    trial->request.keeps_additions = true;
-    trial->request.time_bound *= is_retry ? RETRY_FACTOR : 1;
+    trial->options.keeps_additions = true;
+    trial->options.time_bound *= is_retry ? RETRY_FACTOR : 1;
     const Case *body = trial->row->body;
     int64_t usual =
-        body->failure->kind == KIND_HANG ? 0 : CLAMP(body->duration, 0, trial->request.time_bound);
+        body->failure->kind == KIND_HANG ? 0 : CLAMP(body->duration, 0, trial->options.time_bound);
     Replay *replay = g_new0(Replay, 1);
     *replay = (Replay){.replays = replays,
                        .trial = g_steal_pointer(&trial),

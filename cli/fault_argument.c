@@ -11,13 +11,14 @@ bool fault_argument_open(FaultArgument *argument, const char *word, GError **err
         return (argument->faults = faults_open(NULL, error)) != NULL;
     }
     g_auto(AfidHome) home = {0};
-    return afid_home_open(&home, error) && (argument->crate = crate_open(home.path, word, error)) &&
-           crate_shelve(argument->crate, error) &&
+    return afid_home_open(&home, error) &&
+           (argument->bundle = temp_bundle_open(home.path, word, error)) &&
+           temp_bundle_add_store(argument->bundle, error) &&
            (argument->faults =
-                faults_open_unpacked(argument->crate->path, BUNDLE_PROJECT, word, error));
+                faults_open_unpacked(argument->bundle->path, BUNDLE_PROJECT, word, error));
 }
 
 void fault_argument_clear(FaultArgument *argument) {
     g_clear_pointer(&argument->faults, faults_free);
-    g_clear_pointer(&argument->crate, crate_free);
+    g_clear_pointer(&argument->bundle, temp_bundle_free);
 }

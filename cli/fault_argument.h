@@ -3,12 +3,12 @@
 #pragma once
 
 #include "faults/faults.h"
-#include "share/check/lab.h"
+#include "share/check/checker.h"
 
 typedef struct {
     Faults *faults;
-    const char *id; /* the fault's in `faults` */
-    Crate *crate;   /* the unpacked bundle, or NULL */
+    const char *id;     /* the fault's in `faults` */
+    TempBundle *bundle; /* the unpacked bundle, or NULL */
 } FaultArgument;
 
 /* Whether the word names a file: it is no number, and exists or looks like a path. */

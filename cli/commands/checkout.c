@@ -22,8 +22,8 @@ static const GOptionEntry options[] = {
 
 static char *make_dockerfile(const FaultArgument *argument, const Fault *fault, int64_t time,
                              GError **error) {
-    if (argument->crate)
-        return environment_dockerfile(argument->crate->manifest->environment, time);
+    if (argument->bundle)
+        return environment_dockerfile(argument->bundle->manifest->environment, time);
     g_autofree char *id = faults_name(argument->faults, fault);
     g_autoptr(FaultTask) task = slow_command_begin(id, PROVE_BUDGET_S, error);
     char *dockerfile = task ? task_dockerfile(task, time, error) : NULL;

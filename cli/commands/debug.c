@@ -14,7 +14,7 @@ static const GOptionEntry options[] = {
 };
 
 static Exit run_gdb(const DebugReplay *replay, GError **error) {
-    g_autoptr(ReplayOutcome) outcome = terminal_relay_run(&replay->trial->request, error);
+    g_autoptr(ReplayOutcome) outcome = terminal_relay_run(&replay->request, error);
     if (outcome && (outcome->unsupported || outcome->report->detail))
         error_set(error, AFID_ERROR_FAILED, 0, "the sandbox could not go on: %s",
                   outcome->unsupported ? outcome->unsupported : outcome->report->detail);

@@ -26,8 +26,8 @@ static Exit run(char **arguments, GError **error) {
     json_t *object = faults_get_json(argument.faults, details, error);
     if (!object)
         return EXIT_TROUBLE;
-    if (argument.crate)
-        json_object_set_new(object, "uid", json_string(argument.crate->uid));
+    if (argument.bundle)
+        json_object_set_new(object, "uid", json_string(argument.bundle->uid));
     output_json(object);
     return EXIT_DONE;
 }

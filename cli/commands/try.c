@@ -46,16 +46,16 @@ static GBytes *read_patch(const char *file, GError **error) {
 static Exit print_result(const Report *report) {
     progress_clear();
     if (json) {
-        json_t *object = json_pack("{ss}", "result", ruling_names[report->ruling]);
+        json_t *object = json_pack("{ss}", "result", report_result_names[report->result]);
         check_report_add_json(object, report);
         json_object_set_new(object, "reused_build", json_boolean(report->reused));
         output_json(object);
     } else {
         check_report_print(report);
-        output_line("%s%s%s", ruling_names[report->ruling], report->reason ? ": " : "",
+        output_line("%s%s%s", report_result_names[report->result], report->reason ? ": " : "",
                     report->reason ? report->reason : "");
     }
-    return report->ruling == RULING_PASS ? EXIT_DONE : EXIT_NO;
+    return report->result == REPORT_PASS ? EXIT_DONE : EXIT_NO;
 }
 
 static Report *try_on_fault(const char *id, CandidateFix fix, GError **error) {
@@ -70,7 +70,7 @@ static Report *try_on_bundle(const char *file, CandidateFix fix, GError **error)
         !foreign_bundle_may_run(no_sandbox, error))
         return NULL;
     g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home.path, file, effort, LEND_ALL, error);
-    return bundle ? bundle_try(bundle->lab, fix, error) : NULL;
+    return bundle ? bundle_try(bundle->checker, fix, error) : NULL;
 }
 
 static Exit run(char **arguments, GError **error) {

@@ -59,15 +59,15 @@ static Exit verify_fault(const char *id, GError **error) {
 
 static Exit verify_bundle(const char *home_path, const char *file, Effort effort, GError **error) {
     g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home_path, file, effort, LEND_ALL, error);
-    g_autoptr(Report) report = bundle ? lab_verify(bundle->lab, error) : NULL;
+    g_autoptr(Report) report = bundle ? checker_verify(bundle->checker, error) : NULL;
     progress_clear();
     if (!report)
         return EXIT_TROUBLE;
-    const Manifest *manifest = bundle->crate->manifest;
-    bool is_verified = report->ruling == RULING_PASS;
+    const Manifest *manifest = bundle->bundle->manifest;
+    bool is_verified = report->result == REPORT_PASS;
     if (json) {
         json_t *object =
-            json_pack("{sbssssss}", "verified", is_verified, "uid", bundle->crate->uid,
+            json_pack("{sbssssss}", "verified", is_verified, "uid", bundle->bundle->uid,
                       "buggy_revision", manifest->buggy, "fixed_revision", manifest->fixed);
         check_report_add_json(object, report);
         output_json(object);

@@ -1,7 +1,7 @@
 /* Prints the Report of `afid try`, and of `afid verify` on a bundle. */
 #pragma once
 
-#include "share/check/lab.h"
+#include "share/check/checker.h"
 
 /* Prints a line for each case, guard and side that was run. */
 void check_report_print(const Report *report);

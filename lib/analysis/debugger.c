@@ -40,27 +40,35 @@ static bool add_bytes(const ReplayRequest *request, Case *test_case, const char 
                                     0600, error);
 }
 
-bool debugger_add_source(const Trial *trial, const char *relative, GBytes *bytes, GError **error) {
-    g_autofree char *path = g_build_filename(trial->project->root, relative, NULL);
-    return g_hash_table_contains(trial->request.code, path) ||
-           add_bytes(&trial->request, trial->row->body, path, bytes, error);
+void debugger_use_case(DebugReplay *replay, const Runner *runner, Case *test_case,
+                       const RunOptions *options) {
+    replay->test_case = test_case;
+    replay->request = runner_request(runner, test_case, options);
+    replay->steadiness = options->steadiness;
+}
+
+bool debugger_add_source(const DebugReplay *replay, const char *relative, GBytes *bytes,
+                         GError **error) {
+    g_autofree char *path = g_build_filename(replay->request.root, relative, NULL);
+    return g_hash_table_contains(replay->request.code, path) ||
+           add_bytes(&replay->request, replay->test_case, path, bytes, error);
 }
 
 /* Adds the sources as the compiler read them, however they have been edited since. */
-static bool add_sources(const Faults *faults, const Trial *trial, const GArray *code,
+static bool add_sources(const Faults *faults, const DebugReplay *replay, const GArray *code,
                         GError **error) {
     g_autoptr(History) history = faults_history(faults, error);
     if (!history)
         return false;
-    g_autoptr(Provenance) provenance = provenance_new(faults->store, code);
+    g_autoptr(Provenance) provenance = provenance_new(faults->store, code, error);
     FOR_EACH_ENTRY (relative, const char, blob, provenance->sources) {
         g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, NULL) : NULL;
-        if (bytes && !debugger_add_source(trial, relative, bytes, error))
+        if (bytes && !debugger_add_source(replay, relative, bytes, error))
             return false;
     }
     FOR_EACH_ENTRY (path, const char, content, provenance->prebuilt)
         if (*content && !path_is_binary(path))
-            add_input(trial->row->body, path, content);
+            add_input(replay->test_case, path, content);
     return !*error;
 }
 
@@ -83,7 +91,7 @@ static void add_stops(GString *script, const Failure *failure) {
         g_string_append(script, "catch syscall exit_group\n");
 }
 
-static char *script_for(const Trial *trial, const Failure *failure, bool is_interactive) {
+static char *script_for(const DebugReplay *replay, const Failure *failure, bool is_interactive) {
     GString *script = g_string_new(
         "handle SIGPIPE SIGUSR1 SIGUSR2 nostop noprint pass\n"
         "set disable-randomization off\nunset environment LINES\nunset environment COLUMNS\n");
@@ -98,10 +106,10 @@ static char *script_for(const Trial *trial, const Failure *failure, bool is_inte
                                    : "");
     add_stops(script, failure);
     g_string_append(script, "run\n");
-    if (steadiness_is_flaky(&trial->steadiness))
+    if (steadiness_is_flaky(&replay->steadiness))
         g_string_append_printf(
             script, "set $tries = 1\nwhile !$_isvoid($_exitcode) && $tries++ < %d\nrun\nend\n",
-            2 * steadiness_streak(&trial->steadiness));
+            2 * steadiness_streak(&replay->steadiness));
     return g_string_free(script, FALSE);
 }
 
@@ -115,28 +123,28 @@ static char *command_to_find_site(const Failure *failure) {
 }
 
 /* gdb has the terminal, so even what was typed reaches the program as a file. */
-static bool add_stdin(const Trial *trial, GError **error) {
-    Case *test_case = trial->row->body;
+static bool add_stdin(const DebugReplay *replay, GError **error) {
+    Case *test_case = replay->test_case;
     const char *content =
         test_case->stdin_kind == STDIN_TERMINAL ? test_case->typed : test_case->stdin_content;
     if (content)
         add_input(test_case, STDIN_PATH, content);
-    return content || add_bytes(&trial->request, test_case, STDIN_PATH, NULL, error);
+    return content || add_bytes(&replay->request, test_case, STDIN_PATH, NULL, error);
 }
 
-bool debugger_replace_command(Trial *trial, const Failure *failure, DebuggerOptions options,
+bool debugger_replace_command(DebugReplay *replay, const Failure *failure, DebuggerOptions options,
                               GError **error) {
     static const char *const sanitizers[] = {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS",
                                              "MSAN_OPTIONS"};
-    Case *test_case = trial->row->body;
+    Case *test_case = replay->test_case;
     g_autofree char *gdb = g_find_program_in_path("gdb");
     if (!gdb || !path_is_system(gdb))
         return FAIL(
             error,
             "gdb is not installed in the system's folders, which are all that the sandbox has");
-    g_autofree char *script = script_for(trial, failure, options.is_interactive);
+    g_autofree char *script = script_for(replay, failure, options.is_interactive);
     g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
-    if (!add_stdin(trial, error) || !add_bytes(&trial->request, test_case, SCRIPT, bytes, error))
+    if (!add_stdin(replay, error) || !add_bytes(&replay->request, test_case, SCRIPT, bytes, error))
         return false;
     /* LeakSanitizer cannot work under a debugger. */
     for (size_t i = 0; i < G_N_ELEMENTS(sanitizers) && failure->kind == KIND_SANITIZER; i++)
@@ -155,7 +163,7 @@ bool debugger_replace_command(Trial *trial, const Failure *failure, DebuggerOpti
     string_replace(&test_case->program, g_steal_pointer(&gdb));
     test_case->stdin_kind = STDIN_TERMINAL;
     g_ptr_array_set_size(test_case->dialogue, 0);
-    trial->request.time_bound = MAX_SESSION_S * NS_PER_S;
+    replay->request.time_bound = MAX_SESSION_S * NS_PER_S;
     return true;
 }
 
@@ -171,13 +179,13 @@ static Trial *choose_trial(const Storage *storage, const Fault *fault, GArray *c
             if (verdict->build == build && verdict->result == RESULT_FAIL) {
                 g_array_append_vals(code, verdict->code->data, verdict->code->len);
                 return trial_new(storage, record_copy(&case_row_schema, row),
-                                 build == row->found_build ? 0 : build);
+                                 build == row->found_build ? 0 : build, error);
             }
     }
     const CaseRow *first = rows->len > 0 ? rows->pdata[0] : NULL;
     for (guint i = 0; first && i < first->body->code->len; i++)
         g_array_append_val(code, ((const Code *)first->body->code->pdata[i])->artifact);
-    return trial_new(storage, record_copy(&case_row_schema, first), 0);
+    return trial_new(storage, record_copy(&case_row_schema, first), 0, error);
 }
 
 bool debugger_can_show(const char *name, const Failure *failure, const Case *test_case,
@@ -203,14 +211,18 @@ DebugReplay *debugger_prepare(const Faults *faults, const Fault *fault, Debugger
     Trial *trial = replay->trial = choose_trial(&replay->storage, fault, code, error);
     if (!debugger_can_show(name, fault->failure, trial ? trial->row->body : NULL, error) || *error)
         return NULL;
-    trial->request.extra_blobs = replay->folder = replay_new_folder(faults->home.path);
-    return add_sources(faults, trial, code, error) &&
-                   debugger_replace_command(trial, fault->failure, options, error)
+    debugger_use_case(replay, trial->runner, record_copy(&case_schema, trial->row->body),
+                      &trial->options);
+    replay->request.extra_blobs = replay->folder = replay_new_folder(faults->home.path);
+    return add_sources(faults, replay, code, error) &&
+                   debugger_replace_command(replay, fault->failure, options, error)
                ? g_steal_pointer(&replay)
                : NULL;
 }
 
 void debug_replay_free(DebugReplay *replay) {
+    case_free(replay->test_case);
+    g_clear_pointer(&replay->request.code, g_hash_table_unref);
     g_clear_pointer(&replay->trial, trial_free);
     if (replay->folder)
         tree_remove(AT_FDCWD, replay->folder);

@@ -15,7 +15,7 @@ Isolation *task_isolate(FaultTask *task, char **shortfall, GError **error) {
         return NULL;
     }
     g_autoptr(FaultJob) job = fault_task_job(task, error);
-    g_autoptr(StoreUpdate) update = job ? prove_isolate(job, fault_triple(task->fault)) : NULL;
+    g_autoptr(StoreUpdate) update = job ? isolate_fix(job, fault_triple(task->fault)) : NULL;
     const Isolation *isolation = update && update->proof ? update->proof->isolation : NULL;
     if (!isolation) {
         error_set(error, AFID_ERROR_FAILED, 0, "the fix of fault %" PRId64 " has just changed",
@@ -35,7 +35,7 @@ Blame *task_blame(FaultTask *task, char **shortfall, GError **error) {
     g_autoptr(FaultJob) job = fault_task_job(task, error);
     if (!job)
         return NULL;
-    g_autoptr(Blame) blame = prove_blame(job, error);
+    g_autoptr(Blame) blame = blame_fault(job, error);
     if (!blame) {
         error_make_no_result(*error);
         return NULL;

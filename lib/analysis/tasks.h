@@ -6,6 +6,7 @@
  * result because of the fault itself or the time limit, the error is AFID_ERROR_NO_RESULT. */
 #pragma once
 
+#include "analysis/analysis.h"
 #include "analysis/locate/locate.h"
 #include "analysis/reduce/minimize.h"
 #include "faults/task.h"

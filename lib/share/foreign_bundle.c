@@ -19,43 +19,46 @@ ForeignBundle *foreign_bundle_open(const char *home_path, const char *file, Effo
                                    Lending lending, GError **error) {
     g_autoptr(ForeignBundle) bundle = g_new0(ForeignBundle, 1);
     bool is_open =
-        (bundle->crate = crate_open(home_path, file, error)) &&
+        (bundle->bundle = temp_bundle_open(home_path, file, error)) &&
         (bundle->budget = budget_start(effort, error)) &&
-        (bundle->lab = lab_open(bundle->crate, home_path, bundle->budget, lending, error));
+        (bundle->checker = checker_open(bundle->bundle, home_path, bundle->budget, lending, error));
     return is_open ? g_steal_pointer(&bundle) : NULL;
 }
 
 void foreign_bundle_free(ForeignBundle *bundle) {
-    g_clear_pointer(&bundle->lab, lab_free);
+    g_clear_pointer(&bundle->checker, checker_free);
     g_clear_pointer(&bundle->budget, budget_free);
-    g_clear_pointer(&bundle->crate, crate_free);
+    g_clear_pointer(&bundle->bundle, temp_bundle_free);
     g_free(bundle);
 }
 
-static bool build_buggy_side(Lab *lab, GError **error) {
-    g_autoptr(Report) report = lab_prepare(lab, error);
-    if (!report || report->ruling != RULING_PASS)
+static bool build_buggy_side(BundleChecker *checker, GError **error) {
+    g_autoptr(Report) report = checker_prepare(checker, error);
+    if (!report || report->result != REPORT_PASS)
         return FAIL(error, "%s", report ? report->reason : "");
-    return lab_build_side(lab, SIDE_BUGGY, error) &&
-           (lab->sides[SIDE_BUGGY] || FAIL(error, "the buggy side does not build"));
+    return checker_build_side(checker, SIDE_BUGGY, error) &&
+           (checker->sides[SIDE_BUGGY] || FAIL(error, "the buggy side does not build"));
 }
 
 DebugReplay *foreign_bundle_debug(const ForeignBundle *bundle, const char *file,
                                   DebuggerOptions options, GError **error) {
-    Lab *lab = bundle->lab;
-    const Failure *failure = bundle->crate->manifest->failure;
-    if (!debugger_can_show(file, failure, lab_first_case(lab), error) ||
-        !build_buggy_side(lab, error))
+    BundleChecker *checker = bundle->checker;
+    const Failure *failure = bundle->bundle->manifest->failure;
+    if (!debugger_can_show(file, failure, checker_first_case(checker), error) ||
+        !build_buggy_side(checker, error))
         return NULL;
     g_autoptr(DebugReplay) replay = g_new0(DebugReplay, 1);
-    replay->trial = assembly_trial(lab->sides[SIDE_BUGGY], lab_first_case(lab));
-    FOR_EACH_ENTRY (relative, const TreeFile, source, lab->trees[SIDE_BUGGY]) {
-        g_autoptr(GBytes) bytes = history_blob(lab->history, source->blob, NULL);
+    const Steadiness *steadiness = bundle->bundle->manifest->steadiness;
+    RunOptions run_options = {.steadiness = steadiness ? *steadiness : (Steadiness){0},
+                              .is_sealed = true};
+    debugger_use_case(replay, checker->sides[SIDE_BUGGY],
+                      checker_local_case(checker, checker_first_case(checker)), &run_options);
+    FOR_EACH_ENTRY (relative, const TreeFile, source, checker->trees[SIDE_BUGGY]) {
+        g_autoptr(GBytes) bytes = history_blob(checker->history, source->blob, NULL);
         if (bytes && source->mode != HISTORY_SYMLINK &&
-            !debugger_add_source(replay->trial, relative, bytes, error))
+            !debugger_add_source(replay, relative, bytes, error))
             return NULL;
     }
-    return debugger_replace_command(replay->trial, failure, options, error)
-               ? g_steal_pointer(&replay)
-               : NULL;
+    return debugger_replace_command(replay, failure, options, error) ? g_steal_pointer(&replay)
+                                                                     : NULL;
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "analysis/debugger.h"
-#include "share/check/lab.h"
+#include "share/check/checker.h"
 
 /* Fails unless replays run in namespaces, which alone are safe for code from another machine, or
  * the user has allowed less with `no_sandbox`. Call it before foreign_bundle_open. */
 bool foreign_bundle_may_run(bool no_sandbox, GError **error);
 
 typedef struct {
-    Crate *crate;
+    TempBundle *bundle;
     Budget *budget;
-    Lab *lab;
+    BundleChecker *checker;
 } ForeignBundle;
 
 /* `home_path` is AFID_HOME, and must outlive the result. */

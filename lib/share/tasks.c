@@ -38,7 +38,7 @@ static bool ensure_isolated(FaultTask *task, GError **error) {
     if (!proof || proof->isolation)
         return !*error;
     g_autoptr(FaultJob) job = fault_task_job(task, error);
-    g_autoptr(StoreUpdate) update = job ? prove_isolate(job, fault_triple(task->fault)) : NULL;
+    g_autoptr(StoreUpdate) update = job ? isolate_fix(job, fault_triple(task->fault)) : NULL;
     if (job && fault_job_interruption(job))
         return FAIL(error, "%s", fault_job_interruption(job));
     return update && fault_task_submit(task, update, error);
@@ -93,14 +93,14 @@ char *task_dockerfile(const FaultTask *task, int64_t time, GError **error) {
     return environment ? environment_dockerfile(environment, time) : NULL;
 }
 
-/* `draft` is the one whose lab that is, or NULL. Completing it is slow, so that comes last. */
-static Report *try_fix(Lab *lab, Draft *draft, CandidateFix fix, GError **error) {
-    g_autoptr(Tree) tree = fix.patch
-                               ? candidate_of_patch(lab, lab->trees[SIDE_BUGGY], fix.patch, error)
-                               : candidate_of_folder(lab, fix.folder, error);
-    g_autoptr(Report) report = tree ? lab_prepare(lab, error) : NULL;
-    if (report && report->ruling == RULING_PASS &&
-        ((draft && !draft_complete(draft, error)) || !lab_try(lab, tree, report, error)))
+/* `draft` is the one whose checker that is, or NULL. Completing it is slow, so that comes last. */
+static Report *try_fix(BundleChecker *checker, Draft *draft, CandidateFix fix, GError **error) {
+    g_autoptr(Tree) tree =
+        fix.patch ? candidate_of_patch(checker, checker->trees[SIDE_BUGGY], fix.patch, error)
+                  : candidate_of_folder(checker, fix.folder, error);
+    g_autoptr(Report) report = tree ? checker_prepare(checker, error) : NULL;
+    if (report && report->result == REPORT_PASS &&
+        ((draft && !draft_complete(draft, error)) || !checker_try(checker, tree, report, error)))
         return NULL;
     return g_steal_pointer(&report);
 }
@@ -109,9 +109,9 @@ Report *task_try(const FaultTask *task, CandidateFix fix, GError **error) {
     g_autoptr(FaultJob) job = fault_task_job(task, error);
     g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
     g_prefix_error(error, "nothing can be tried on fault %" PRId64 ": ", task->fault->number);
-    return draft ? try_fix(draft_lab(draft), draft, fix, error) : NULL;
+    return draft ? try_fix(draft_checker(draft), draft, fix, error) : NULL;
 }
 
-Report *bundle_try(Lab *lab, CandidateFix fix, GError **error) {
-    return try_fix(lab, NULL, fix, error);
+Report *bundle_try(BundleChecker *checker, CandidateFix fix, GError **error) {
+    return try_fix(checker, NULL, fix, error);
 }

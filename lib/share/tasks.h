@@ -30,4 +30,4 @@ typedef struct {
 
 Report *task_try(const FaultTask *task, CandidateFix fix, GError **error);
 /* The same for the fault of a bundle. */
-Report *bundle_try(Lab *lab, CandidateFix fix, GError **error);
+Report *bundle_try(BundleChecker *checker, CandidateFix fix, GError **error);

@@ -17,8 +17,6 @@ DEFINE_RECORD(Project, project, FIELD(Project, id, NUMBER), FIELD(Project, root,
               FIELD_OF(Project, witnesses, RECORDS, &witness_schema),
               FIELD(Project, former_roots, TEXTS), FIELD(Project, last_commit, TEXT));
 
-DEFINE_RECORD(Link, link, FIELD(Link, path, PATH), FIELD(Link, target, NAME));
-
 DEFINE_RECORD(BuildRow, build_row, FIELD(BuildRow, id, NUMBER), FIELD(BuildRow, project, NUMBER),
               FIELD(BuildRow, revision, NAME), FIELD(BuildRow, time, NUMBER),
               FIELD(BuildRow, command, TEXTS), FIELD(BuildRow, cwd, TEXT),

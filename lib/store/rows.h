@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/case.h"
+#include "model/link.h"
 #include "model/ranking.h"
 #include "model/verdict.h"
 
@@ -26,13 +27,6 @@ typedef struct {
     char *last_commit; /* the developer's newest commit, as reported by the git hook */
 } Project;
 DECLARE_RECORD(Project, project)
-
-/* A symlink. */
-typedef struct {
-    char *path;
-    char *target;
-} Link;
-DECLARE_RECORD(Link, link)
 
 /* One build of a project. `revision` is the commit of its sources in the history. */
 typedef struct {

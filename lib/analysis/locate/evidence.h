@@ -13,9 +13,10 @@ typedef struct {
     GHashTable *passing;
 } Evidence;
 
-/* spectra.c: rebuilds the pin's code with coverage, and fills in the last three. Returns why that
- * cannot be done, or NULL. */
-char *evidence_gather(Evidence *evidence, const Pin *pin, Stand stand, GError **error);
+/* spectra.c: rebuilds the case's code, which `stored` runs, with coverage, and fills in the last
+ * three. Returns why that cannot be done, or NULL. */
+char *evidence_gather(Evidence *evidence, const Reducer *stored, const CaseRow *row,
+                      const Recipe *recipe, GError **error);
 
 /* rank.c */
 Ranking *evidence_rank(const Evidence *evidence);

@@ -1,5 +1,6 @@
 #include "analysis/locate/locate.h"
 
+#include "analysis/analysis.h"
 #include "analysis/locate/evidence.h"
 #include "store/history/hunks.h"
 
@@ -36,36 +37,40 @@ static const CaseRow *whole_case(const RebuildPlan *plan) {
 }
 
 /* Only in what the failing code was made from. */
-static void find_changes(Evidence *evidence, const FaultJob *job, const Verdict *failure) {
+static void find_changes(Evidence *evidence, const FaultJob *job, const Recipe *recipe) {
     const RebuildPlan *plan = evidence->plan;
     g_autoptr(Budget) share = budget_share(plan->budget, 2, MAX_BLAMING_S * NS_PER_S, NULL);
-    g_autoptr(Tree) passing = share ? prove_last_passing(job, share) : NULL;
-    g_autoptr(Recipe) recipe = recipe_new(plan->storage->store, plan->project->root, failure->code);
+    g_autoptr(Tree) passing = share ? blame_last_passing_tree(job, share) : NULL;
+
     g_autoptr(Tree) before = tree_copy(plan->buggy);
     if (!passing)
         return;
-    FOR_EACH_ENTRY (path, void, value, recipe->sources)
+    FOR_EACH (const char, path, recipe->sources)
         tree_take(before, passing, path);
-    evidence->hunks = hunks_between(plan->site->history, before, plan->buggy, NULL);
+    evidence->hunks = hunks_between(plan->context->history, before, plan->buggy, NULL);
 }
 
 Location *locate_fault(FaultJob *job, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_PRESENT, error);
     const CaseRow *row = plan ? whole_case(plan) : NULL;
-    g_auto(Pinned) pins = {0};
+
     g_auto(Reducer) reducer = {0};
-    if (!row || !pinned_set(&pins, plan, row, &reducer, error))
-        return NULL;
-    reducer.stands[1] = (Stand){0};
-    if (!reducer_start(&reducer, variant_new(row->body, plan->storage->home), error))
-        return NULL;
-    g_auto(Evidence) evidence = {plan, record_copy(&failure_schema, reducer.best->run->failure),
-                                 .failing = spectra_new(), .passing = spectra_new()};
-    g_autoptr(Location) location = location_new();
-    location->obstacle = evidence_gather(&evidence, &pins.buggy, reducer.stands[0], error);
+    g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
+    g_autoptr(Recipe) recipe =
+        failure ? recorded_recipe(plan->storage, plan->project->root, failure->code, error) : NULL;
     if (*error)
         return NULL;
-    find_changes(&evidence, job, pins.buggy.verdict);
+    g_clear_pointer(&reducer.runners[1], runner_unref);
+    if (!reducer_start(&reducer, variant_new(row->body, plan->storage->home), error))
+        return NULL;
+    g_auto(Evidence) evidence = {plan,
+                                 record_copy(&failure_schema, reducer.best->test_case->failure),
+                                 .failing = spectra_new(), .passing = spectra_new()};
+    g_autoptr(Location) location = location_new();
+    location->obstacle = evidence_gather(&evidence, &reducer, row, recipe, error);
+    if (*error)
+        return NULL;
+    find_changes(&evidence, job, recipe);
     g_autoptr(GError) stop = NULL;
     if (!budget_remains(plan->budget, &stop))
         location->shortfall = g_strdup(stop->message);

@@ -8,21 +8,22 @@ enum {
     MAX_NEAR_MISSES_S = 30,
 };
 
-static void observe(const ReplayOutcome *outcome, Fate fate, void *context) {
+static void observe(const ReplayOutcome *outcome, VariantOutcome kind, void *context) {
     const Evidence *evidence = context;
-    if (fate != FATE_OTHER)
-        g_hash_table_add(fate == FATE_SAME ? evidence->failing : evidence->passing,
+    if (kind != VARIANT_OTHER)
+        g_hash_table_add(kind == VARIANT_FAILS_ALIKE ? evidence->failing : evidence->passing,
                          coverage_map_spectrum(evidence->coverage, outcome));
 }
 
-static CoverageMap *map_code(const RebuildPlan *plan, Stand stand, const Case *run) {
+static CoverageMap *map_code(const RebuildPlan *plan, const Runner *runner, const Case *test_case) {
     CoverageMap *coverage = coverage_map_new(plan->project->root, plan->buggy);
-    g_autoptr(Trial) trial = stand.open(stand.source, run);
-    g_autoptr(GPtrArray) paths = table_sorted_keys(trial->request.code);
+    ReplayRequest request = runner_request(runner, test_case, &(RunOptions){0});
+    g_autoptr(GHashTable) all_code = request.code;
+    g_autoptr(GPtrArray) paths = table_sorted_keys(all_code);
     FOR_EACH (const char, path, paths) {
-        const Code *code = g_hash_table_lookup(trial->request.code, path);
+        const Code *code = g_hash_table_lookup(all_code, path);
         g_auto(Fd) fd = code->kind == CODE_BINARY && code->content && builder_made(code)
-                            ? replay_open_content(&trial->request, code->content, NULL)
+                            ? replay_open_content(&request, code->content, NULL)
                             : -1;
         if (fd >= 0)
             coverage_map_add_module(coverage, fd);
@@ -30,24 +31,24 @@ static CoverageMap *map_code(const RebuildPlan *plan, Stand stand, const Case *r
     return coverage;
 }
 
-static void show_cases(Reducer *reducer, const Pin *pin, int64_t fault) {
+static void show_cases(Reducer *reducer, const RebuildPlan *plan, const CaseRow *own,
+                       int64_t fault) {
     g_autoptr(GPtrArray) rows =
-        store_cases(pin->plan->storage->store, fault, store_pending(pin->plan->storage->store));
+        store_cases(plan->storage->store, fault, store_pending(plan->storage->store));
     FOR_EACH (const CaseRow, row, rows)
-        if (row->status == CASE_CONFIRMED && row->id != pin->row->id &&
-            strcmp(case_program(row->body), case_program(pin->row->body)) == 0)
+        if (row->status == CASE_CONFIRMED && row->id != own->id &&
+            strcmp(case_program(row->body), case_program(own->body)) == 0)
             reducer_show(reducer, row->body);
 }
 
-static void show_known_runs(Reducer *reducer, const Pin *pin) {
-    const RebuildPlan *plan = pin->plan;
-    show_cases(reducer, pin, plan->fault->id);
+static void show_known_runs(Reducer *reducer, const RebuildPlan *plan, const CaseRow *own) {
+    show_cases(reducer, plan, own, plan->fault->id);
     g_autoptr(GPtrArray) faults =
         store_faults(plan->storage->store, plan->project->id, store_pending(plan->storage->store));
     FOR_EACH (const Fault, fault, faults)
         if (fault_index + MAX_OTHER_FAULTS >= faults->len && fault->id != plan->fault->id)
-            show_cases(reducer, pin, fault->id);
-    g_autoptr(GPtrArray) passes = recall_passes(plan->storage->home, pin->row->body);
+            show_cases(reducer, plan, own, fault->id);
+    g_autoptr(GPtrArray) passes = recall_passes(plan->storage->home, own->body);
     FOR_EACH (const Case, run, passes)
         reducer_show(reducer, run);
 }
@@ -83,43 +84,51 @@ static void drop_roundabout_failures(const Evidence *evidence) {
         g_hash_table_remove(evidence->failing, spectrum);
 }
 
-static char *gather_in(Evidence *evidence, const Pin *pin, Stand stand, GError **error) {
+static char *gather_in(Evidence *evidence, Runner *runner, const CaseRow *own, GError **error) {
     const RebuildPlan *plan = evidence->plan;
     g_clear_pointer(&evidence->coverage, coverage_map_free);
-    evidence->coverage = map_code(plan, stand, pin->row->body);
+    evidence->coverage = map_code(plan, runner, own->body);
     if (evidence->coverage->places->len == 0)
         return g_strdup("its code has no lines of the project's C or C++ sources");
-    g_auto(Reducer) reducer = {{stand}, plan->budget, .observe = observe, .context = evidence};
+    g_auto(Reducer) reducer = {
+        {runner_ref(runner)},
+        plan->budget,
+        {.root = plan->project->root, .former_roots = plan->project->former_roots},
+        .observe = observe,
+        .context = evidence};
     g_autoptr(GError) refusal = NULL;
-    if (!reducer_start(&reducer, variant_new(pin->row->body, plan->storage->home), &refusal))
+    if (!reducer_start(&reducer, variant_new(own->body, plan->storage->home), &refusal))
         return g_strconcat("rebuilt with coverage, ", refusal->message, NULL);
     failure_free(evidence->failure);
-    evidence->failure = record_copy(&failure_schema, reducer.best->run->failure);
-    show_known_runs(&reducer, pin);
+    evidence->failure = record_copy(&failure_schema, reducer.best->test_case->failure);
+    show_known_runs(&reducer, plan, own);
     show_near_misses(&reducer, error);
     drop_roundabout_failures(evidence);
     return NULL;
 }
 
 /* Undefined behaviour may show only as the code was optimised. */
-char *evidence_gather(Evidence *evidence, const Pin *pin, Stand stand, GError **error) {
+char *evidence_gather(Evidence *evidence, const Reducer *stored, const CaseRow *row,
+                      const Recipe *recipe, GError **error) {
     const RebuildPlan *plan = evidence->plan;
-    g_autoptr(Recipe) recipe =
-        recipe_new(plan->storage->store, plan->project->root, pin->verdict->code);
+
     if (!builder_can_cover(recipe))
         return g_strdup(recipe->obstacle ? recipe->obstacle : "coverage is for C and C++ only");
     char *obstacle = NULL;
-    for (Way way = WAY_COVERED; way <= WAY_COVERED_AS_BUILT && !*error; way++) {
+    for (BuildMode mode = BUILD_WITH_COVERAGE; mode <= BUILD_WITH_COVERAGE_OPTIMIZED && !*error;
+         mode++) {
         budget_report(plan->budget, "rebuilding with coverage");
-        g_autoptr(Builder) builder = builder_new(plan->site, recipe_ref(recipe), way);
-        Pin covered = *pin;
-        covered.builder = builder;
-        stand.source = &covered;
-        g_autofree char *complaint = NULL;
-        string_replace(&obstacle,
-                       builder_build(builder, plan->buggy, &complaint, error)
-                           ? gather_in(evidence, &covered, stand, error)
-                           : g_strconcat("it does not build with coverage: ", complaint, NULL));
+        const Runner *plain = stored->runners[0];
+        g_autoptr(Runner) runner = runner_new(plan->context);
+        runner_use_code(runner, g_ptr_array_ref(plain->code), NULL, plain->is_later);
+        runner_add_recipe(runner, record_copy(&recipe_schema, recipe), mode);
+        g_autoptr(GError) trouble = NULL;
+        bool is_built = runner_build(runner, plan->buggy, 0, &trouble) && !runner->build_failure;
+        if (trouble && budget_remains(plan->budget, NULL))
+            g_propagate_error(error, g_steal_pointer(&trouble));
+        string_replace(&obstacle, is_built ? gather_in(evidence, runner, row, error)
+                                           : g_strconcat("it does not build with coverage: ",
+                                                         runner->build_failure, NULL));
         g_autoptr(GError) stop = NULL;
         if (obstacle && !budget_remains(plan->budget, &stop))
             string_replace(&obstacle, g_strconcat("before it had coverage, ", stop->message, NULL));

@@ -1,3 +1,5 @@
+/* Shrinks a fault's case on the code that afid has kept, and makes the update that stores the
+ * result. */
 #include "analysis/reduce/minimize.h"
 
 #include "analysis/reduce/reducer.h"
@@ -8,65 +10,69 @@ DEFINE_RECORD(Minimum, minimum, FIELD(Minimum, size_before, NUMBER),
               FIELD(Minimum, shortfall, TEXT),
               FIELD_OF(Minimum, update, RECORD, &store_update_schema));
 
-static int64_t count_variables(const Case *run) {
-    return run->variables->len + run->withheld->len;
+static int64_t count_variables(const Case *test_case) {
+    return test_case->variables->len + test_case->withheld->len;
 }
 
 static bool is_smaller(const Variant *variant, const Case *other) {
-    return case_data_size(variant->run) < case_data_size(other) ||
-           count_variables(variant->run) < count_variables(other) ||
-           variant->run->argv->len < other->argv->len;
+    return case_data_size(variant->test_case) < case_data_size(other) ||
+           count_variables(variant->test_case) < count_variables(other) ||
+           variant->test_case->argv->len < other->argv->len;
 }
 
-static StoreUpdate *store_update_of(const Pinned *pins, const Variant *best) {
-    const CaseRow *source = pins->buggy.row;
+/* The new case takes over the verdicts of the one that it was made from. */
+static StoreUpdate *store_update_of(const RebuildPlan *plan, const Verdict *failure,
+                                    const Reducer *reducer, GError **error) {
+    const CaseRow *source = plan->cases->pdata[0];
     StoreUpdate *update = store_update_new();
     update->kind = UPDATE_MINIMIZED;
     update->fault = source->fault;
     CaseRow *row = update->minimized = case_row_new();
     row->origin = source->origin ? source->origin : source->id;
-    row->found_build = pins->buggy.verdict->build;
-    row->body = record_copy(&case_schema, best->run);
-    /* What runs it without a build runs the code that it was made on. */
-    g_autoptr(Trial) trial = trial_new(pins->buggy.plan->storage,
-                                       record_copy(&case_row_schema, source), row->found_build);
-    g_autoptr(GHashTable) code =
-        trial_code_as_of(trial, row->found_build, pins->buggy.verdict->code);
+    row->found_build = failure->build;
+    row->body = record_copy(&case_schema, reducer->best->test_case);
+    /* The case names the code on which it was made, for whoever runs it without choosing a build.
+     */
+    g_autoptr(GHashTable) code = runner_code_for(reducer->runners[0], source->body);
     FOR_EACH (Code, own, row->body->code) {
         const Code *now = g_hash_table_lookup(code, own->path);
         own->artifact = now ? now->artifact : own->artifact;
         if (now)
             string_replace(&own->content, g_strdup(now->content));
     }
-    g_ptr_array_add(update->verdicts, record_copy(&verdict_schema, pins->buggy.verdict));
-    if (pins->fixed.verdict)
-        g_ptr_array_add(update->verdicts, record_copy(&verdict_schema, pins->fixed.verdict));
+    g_ptr_array_add(update->verdicts, record_copy(&verdict_schema, failure));
+    Verdict *pass = reducer->runners[1] ? store_verdict_on(plan->storage->store, source->id,
+                                                           plan->triple.fixed, error)
+                                        : NULL;
+    if (pass)
+        g_ptr_array_add(update->verdicts, pass);
     return update;
 }
 
 Minimum *minimize_fault(FaultJob *job, const Case *found, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_PRESENT, error);
     const CaseRow *row = plan ? plan->cases->pdata[0] : NULL;
-    g_auto(Pinned) pins = {0};
+
     g_auto(Reducer) reducer = {0};
-    if (!row || !pinned_set(&pins, plan, row, &reducer, error) ||
+    g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
+    if (!failure ||
         !reducer_start(&reducer, variant_new(found ? found : row->body, plan->storage->home),
                        error))
         return NULL;
     if ((!found && !reducer_steadily(&reducer, reducer_shrink, NULL, error)) ||
         !variant_store(reducer.best, error))
         return NULL;
-    g_autoptr(CaseRow) origin =
-        store_case(plan->storage->store, row->origin, store_pending(plan->storage->store));
+    g_autoptr(CaseRow) origin = store_case(plan->storage->store, row->origin, error);
     Case *first = origin ? origin->body : row->body;
-    Minimum *minimum = minimum_new();
+    g_autoptr(Minimum) minimum = minimum_new();
     *minimum = (Minimum){case_data_size(first),
-                         case_data_size(reducer.best->run),
+                         case_data_size(reducer.best->test_case),
                          count_variables(first),
-                         count_variables(reducer.best->run),
+                         count_variables(reducer.best->test_case),
                          reducer.replays,
                          reducer.error ? g_strdup(reducer.error->message) : NULL,
-                         is_smaller(reducer.best, row->body) ? store_update_of(&pins, reducer.best)
-                                                             : NULL};
-    return minimum;
+                         is_smaller(reducer.best, row->body)
+                             ? store_update_of(plan, failure, &reducer, error)
+                             : NULL};
+    return *error ? NULL : g_steal_pointer(&minimum);
 }

@@ -1,4 +1,4 @@
-/* `afid minimize`, but for what it prints. */
+/* The work of `afid minimize`: finds the smallest variant of a fault's case that fails alike. */
 #pragma once
 
 #include "faults/prove/prove.h"
@@ -10,7 +10,7 @@ typedef struct {
     int64_t variables_after;
     int64_t replays;
     char *shortfall;     /* why it stopped before the end, or NULL */
-    StoreUpdate *update; /* NULL if nothing could go. Its contents have been made blobs */
+    StoreUpdate *update; /* NULL if nothing could be removed. Its contents are blobs already */
 } Minimum;
 DECLARE_RECORD(Minimum, minimum)
 

@@ -1,5 +1,6 @@
-/* The name of a file or a folder may tell as much as a content. It is changed wherever the case has
- * it: as a whole or else, since a program may look for `patient_*.json`, word by word. */
+/* Gives a case's files and folders neutral names, since a name may tell as much as a content. A
+ * name is changed wherever the case has it. That is tried for the whole name, and then word by
+ * word, because a program may look for `patient_*.json`. */
 #include "analysis/reduce/reducer.h"
 
 #include "base/paths.h"
@@ -14,7 +15,7 @@ typedef struct {
     bool by_words;
     GHashTable *taken; /* the set of names, or of words, that are in use */
     GPtrArray *from;
-    GPtrArray *to; /* each is as long as the other */
+    GPtrArray *to; /* for each of `from`, a name of the same length */
     const bool *kept;
 } Renaming;
 
@@ -58,14 +59,14 @@ static void rename_text(char **slot, void *context) {
 static void keep_names(const Variant *variant, const bool *kept, const void *context) {
     Renaming renaming = *(const Renaming *)context;
     renaming.kept = kept;
-    FOR_EACH (Input, input, variant->run->inputs) {
+    FOR_EACH (Input, input, variant->test_case->inputs) {
         rename_text(&input->path, &renaming);
         rename_text(&input->target, &renaming);
         for (guint i = 0; i < input->entries->len; i++)
             rename_text((char **)&input->entries->pdata[i], &renaming);
     }
-    rename_text(&variant->run->last_input, &renaming);
-    rename_text(&variant->run->cwd, &renaming);
+    rename_text(&variant->test_case->last_input, &renaming);
+    rename_text(&variant->test_case->cwd, &renaming);
     g_autoptr(GArray) slots = variant_slots(variant);
     for (guint i = 0; i < slots->len; i++) {
         Slot slot = g_array_index(slots, Slot, i);
@@ -76,7 +77,7 @@ static void keep_names(const Variant *variant, const bool *kept, const void *con
     }
 }
 
-/* Without an extension like `.csv`, which tells nothing. */
+/* Returns the length without an extension like `.csv`, which tells nothing and stays. */
 static size_t stem_length(const char *name) {
     const char *extension = path_extension(name);
     size_t length = strlen(extension);
@@ -85,8 +86,8 @@ static size_t stem_length(const char *name) {
     return strlen(name) - (is_usual ? length + 1 : 0);
 }
 
-/* One that is not taken, and is from now on. NULL if all of its length are. In a word, digits and
- * capitals stay digits and capitals. */
+/* Returns a neutral name that is not taken, and marks it as taken. Returns NULL if all of that
+ * length are. In a word, digits stay digits and capitals stay capitals. */
 static char *neutral_name(const Renaming *renaming, const char *name) {
     g_autofree char *neutral = g_strdup(name);
     for (guint number = 0;; number++) {
@@ -103,7 +104,8 @@ static char *neutral_name(const Renaming *renaming, const char *name) {
     }
 }
 
-/* Leaves in `texts` those that have to stay. `others` are not to be tried, nor to be taken. */
+/* Replaces as many of the `texts` as it can, and leaves in that array those that have to stay. The
+ * `others` are neither replaced nor used as replacements. */
 static void rename_all(Reducer *reducer, GPtrArray *texts, const GPtrArray *others, bool by_words) {
     g_autoptr(GHashTable) taken = table_new(NULL);
     g_autoptr(GPtrArray) from = strings_new();
@@ -149,10 +151,10 @@ static GPtrArray *words_of(const GPtrArray *names) {
     return words;
 }
 
-static GPtrArray *names_of(const Case *run) {
+static GPtrArray *names_of(const Case *test_case) {
     GPtrArray *names = strings_new();
-    add_parts(names, run->cwd);
-    FOR_EACH (const Input, input, run->inputs) {
+    add_parts(names, test_case->cwd);
+    FOR_EACH (const Input, input, test_case->inputs) {
         add_parts(names, input->path);
         strings_add_all(names, input->entries);
     }
@@ -166,9 +168,9 @@ static bool has_one_of(const char *name, const GPtrArray *words) {
     return false;
 }
 
-/* The case's names that are in neither list. */
-static GPtrArray *new_names(const Case *run, const GPtrArray *some, const GPtrArray *others) {
-    g_autoptr(GPtrArray) all = names_of(run);
+/* Returns the case's names that are in neither list. */
+static GPtrArray *new_names(const Case *test_case, const GPtrArray *some, const GPtrArray *others) {
+    g_autoptr(GPtrArray) all = names_of(test_case);
     g_autoptr(GHashTable) seen = table_new(NULL);
     GPtrArray *names = strings_new();
     FOR_EACH (const char, name, some)
@@ -184,20 +186,20 @@ static GPtrArray *new_names(const Case *run, const GPtrArray *some, const GPtrAr
 GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *telling) {
     GPtrArray *harmless = strings_new();
     add_parts(harmless, root);
-    FOR_EACH (const Code, code, reducer->best->run->code) {
+    FOR_EACH (const Code, code, reducer->best->test_case->code) {
         add_parts(harmless, code->path);
         g_ptr_array_add(harmless, g_strdup(code->path));
     }
-    g_autoptr(GPtrArray) needed = names_of(reducer->best->run);
+    g_autoptr(GPtrArray) needed = names_of(reducer->best->test_case);
     rename_all(reducer, needed, harmless, false);
-    g_ptr_array_extend_and_steal(harmless, new_names(reducer->best->run, harmless, needed));
+    g_ptr_array_extend_and_steal(harmless, new_names(reducer->best->test_case, harmless, needed));
 
     g_autoptr(GPtrArray) harmless_words = words_of(harmless);
     g_autoptr(GPtrArray) words = words_of(needed);
     rename_all(reducer, words, harmless_words, true);
-    g_autoptr(GPtrArray) left = new_names(reducer->best->run, harmless, telling);
+    g_autoptr(GPtrArray) left = new_names(reducer->best->test_case, harmless, telling);
     FOR_EACH (const char, name, left)
         g_ptr_array_add(has_one_of(name, words) ? telling : harmless, g_strdup(name));
-    g_ptr_array_add(harmless, g_strdup(reducer->best->run->cwd));
+    g_ptr_array_add(harmless, g_strdup(reducer->best->test_case->cwd));
     return harmless;
 }

@@ -1,3 +1,5 @@
+/* Makes cases of the passing runs that the wrapper remembers. Locating compares them with the
+ * failing run, and exporting turns them into guards. */
 #include "analysis/reduce/reducer.h"
 
 #include "monitor/home/passes.h"
@@ -8,8 +10,8 @@ enum {
     MAX_RECALLED = 8
 };
 
-Case *case_blank(const Case *run) {
-    Case *blank = record_copy(&case_schema, run);
+Case *case_blank(const Case *test_case) {
+    Case *blank = record_copy(&case_schema, test_case);
     failure_free(blank->failure);
     blank->failure = failure_new();
     blank->failure->kind = KIND_EXIT;
@@ -21,8 +23,8 @@ Case *case_blank(const Case *run) {
     return blank;
 }
 
-static Case *case_of_command(const Case *run, const GPtrArray *argv) {
-    Case *blank = case_blank(run);
+static Case *case_of_command(const Case *test_case, const GPtrArray *argv) {
+    Case *blank = case_blank(test_case);
     g_ptr_array_set_size(blank->argv, 0);
     strings_add_all(blank->argv, argv);
     g_ptr_array_set_size(blank->dialogue, 0);
@@ -47,7 +49,8 @@ typedef struct {
     GPtrArray *commands; /* the newest first */
 } Recall;
 
-/* Scripts of one name share their passes, whatever their project. */
+/* The wrapper files the passes of scripts by their name alone. So for a script, the command's key
+ * has to show that it ran in the same folder. */
 static void recall_pass(const Pass *pass, void *context) {
     const Recall *recall = context;
     g_autoptr(GPtrArray) argv = strings_new();
@@ -62,17 +65,17 @@ static void recall_pass(const Pass *pass, void *context) {
     g_ptr_array_insert(recall->commands, 0, g_steal_pointer(&argv));
 }
 
-GPtrArray *recall_passes(int home, const Case *run) {
+GPtrArray *recall_passes(int home, const Case *test_case) {
     g_autoptr(GPtrArray) commands =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autofree char *given = g_canonicalize_filename(run->program, run->cwd);
+    g_autofree char *given = g_canonicalize_filename(test_case->program, test_case->cwd);
     g_autofree char *program = path_resolve(given);
-    g_autofree char **arguments = strings_as_vector(run->argv);
-    passes_each(home, program, arguments, recall_pass, &(Recall){run, commands});
+    g_autofree char **arguments = strings_as_vector(test_case->argv);
+    passes_each(home, program, arguments, recall_pass, &(Recall){test_case, commands});
     GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GHashTable) seen = table_new(NULL);
     FOR_EACH (const GPtrArray, argv, commands)
         if (cases->len < MAX_RECALLED && g_hash_table_add(seen, text_command(argv)))
-            g_ptr_array_add(cases, case_of_command(run, argv));
+            g_ptr_array_add(cases, case_of_command(test_case, argv));
     return cases;
 }

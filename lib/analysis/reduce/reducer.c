@@ -1,5 +1,7 @@
-#include "analysis/reduce/bout.h"
+/* Decides which variants are run, remembers what came of each, and keeps the best. */
+#include "analysis/reduce/variant_run.h"
 
+#include "lang/lang.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -8,23 +10,22 @@
 #define FIRST_STEP "replaying"
 
 enum {
-    MAX_WIDTH = 4, /* more would mostly be guesses that an earlier yes makes void */
+    MAX_WIDTH = 4, /* runs at once. More would mostly be guesses that an earlier one makes void */
     PATIENCE = 64,
     MIN_TIME_BOUND_S = 1,
     TIME_FACTOR = 5,
     CONFIRMING_RUNS = 4,
-    /* These may depend on where memory happens to lie. One byte too many misses once in 16. */
+    /* A signal may depend on where memory happens to lie. One byte too many misses once in 16. */
     CONFIRMING_SIGNALS = 80,
     CONFIRMING_S = 4, /* after which no more of those are started */
-    FIRST_RUNS = 30,  /* in the same time, of a case that crashes in another way */
 };
 
 static guint width(void) {
     return MIN(g_get_num_processors(), MAX_WIDTH);
 }
 
-static GPtrArray *bouts_new(void) {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)bout_free);
+static GPtrArray *runs_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)variant_run_free);
 }
 
 static bool has_stopped(Reducer *reducer) {
@@ -33,67 +34,98 @@ static bool has_stopped(Reducer *reducer) {
     return !budget_remains(reducer->budget, &reducer->error) || reducer->error;
 }
 
-/* False if their outcomes tell nothing. */
-static bool run_all(Reducer *reducer, const GPtrArray *bouts) {
-    g_autofree char *size = text_size(case_data_size(reducer->best->run));
+/* Returns false, with the reducer's error set, if their results tell nothing. */
+static bool execute_all(Reducer *reducer, const GPtrArray *runs) {
+    g_autofree char *size = text_size(case_data_size(reducer->best->test_case));
     budget_report(reducer->budget, "%s: %s after %" PRId64 " replays", reducer->step, size,
                   reducer->replays);
-    bouts_run(bouts);
+    variant_runs_execute(runs);
     bool is_sound = budget_remains(reducer->budget, &reducer->error);
-    FOR_EACH (const Bout, bout, bouts) {
-        reducer->replays += bout->replays;
-        if (bout_trouble(bout))
-            is_sound = FAIL(&reducer->error, "%s", bout_trouble(bout)->message);
+    FOR_EACH (const VariantRun, run, runs) {
+        reducer->replays += run->replays;
+        if (run->error)
+            is_sound = FAIL(&reducer->error, "%s", run->error->message);
     }
     return is_sound;
 }
 
-static Fate observe(const Reducer *reducer, const Bout *bout) {
-    Fate fate = bout_fate(bout);
-    if (reducer->observe && bout->trials[0]->outcome)
-        reducer->observe(bout->trials[0]->outcome, fate, reducer->context);
-    return fate;
+static VariantOutcome observe(const Reducer *reducer, const VariantRun *run) {
+    VariantOutcome kind = variant_run_outcome(run);
+    if (reducer->observe && run->results[0])
+        reducer->observe(run->results[0]->outcome, kind, reducer->context);
+    return kind;
 }
 
-static bool holds(const Reducer *reducer, const Bout *bout) {
-    Fate fate = observe(reducer, bout);
-    g_autofree char *flaw = fate == FATE_SAME ? bout_flaw_on_fix(bout) : NULL;
+/* Whether the variant can stand for the case. It may not need a live file that the case did not. */
+static bool holds(const Reducer *reducer, const VariantRun *run) {
+    if (observe(reducer, run) != VARIANT_FAILS_ALIKE)
+        return false;
     g_autoptr(GHashTable) live = table_new(NULL);
-    bout_find_live(bout, live);
+    variant_run_find_live(run, live);
     FOR_EACH_ENTRY (path, void, value, live)
         if (!g_hash_table_contains(reducer->live, path))
             return false;
-    return fate == FATE_SAME && !flaw;
+    g_autofree char *flaw = variant_run_flaw_on_fix(run);
+    return !flaw;
 }
 
-/* Of the best. With no fix to be slower than, a hang has to outlast the case's own bound. */
-static bool fails_each_time(Reducer *reducer) {
-    const Failure *failure = reducer->best->run->failure;
-    int64_t bound = failure->kind == KIND_HANG && reducer->stands[1].open ? reducer->time_bound : 0;
+static bool best_fails_each_time(Reducer *reducer) {
+    const Failure *failure = reducer->best->test_case->failure;
+    /* Without a fix to be slower than, a hang has to outlast the case's usual bound. */
+    int64_t bound = failure->kind == KIND_HANG && reducer->runners[1] ? reducer->time_bound : 0;
     int64_t end = g_get_monotonic_time() + CONFIRMING_S * G_TIME_SPAN_SECOND;
-    guint runs = failure->kind == KIND_HANG     ? 1
-                 : failure->kind == KIND_SIGNAL ? CONFIRMING_SIGNALS
-                                                : CONFIRMING_RUNS;
-    for (guint done = 0; done < runs && g_get_monotonic_time() < end;) {
-        g_autoptr(GPtrArray) bouts = bouts_new();
-        for (; done < runs && bouts->len < width(); done++)
-            g_ptr_array_add(bouts, bout_new(reducer, variant_copy(reducer->best), 1, bound));
-        if (!run_all(reducer, bouts))
+    guint count = failure->kind == KIND_HANG     ? 1
+                  : failure->kind == KIND_SIGNAL ? CONFIRMING_SIGNALS
+                                                 : CONFIRMING_RUNS;
+    for (guint done = 0; done < count && g_get_monotonic_time() < end;) {
+        g_autoptr(GPtrArray) runs = runs_new();
+        for (; done < count && runs->len < width(); done++)
+            g_ptr_array_add(runs, variant_run_new(reducer, variant_copy(reducer->best), 1, bound));
+        if (!execute_all(reducer, runs))
             return false;
-        FOR_EACH (const Bout, bout, bouts)
-            if (!holds(reducer, bout))
+        FOR_EACH (const VariantRun, run, runs)
+            if (!holds(reducer, run))
                 return false;
     }
     return true;
 }
 
-static int fixed_status_of(const Bout *bout) {
-    const ReplayOutcome *outcome = bout->trials[1] ? bout->trials[1]->outcome : NULL;
-    return outcome ? WEXITSTATUS(outcome->report->status) : 0;
+/* Holds the best variant's pass to the whole fix check, as verifying would. Returns how it falls
+ * short, or NULL. */
+static char *best_flaw_on_fix(Reducer *reducer) {
+    FixCheck check = reducer_check_for(reducer, reducer->best);
+    for (int side = 1; side < REDUCER_SIDES && reducer->runners[side]; side++) {
+        CheckedCase checked = reducer_case_for(reducer, reducer->best->test_case, side);
+        g_autoptr(GError) trouble = NULL;
+        g_autoptr(CheckResult) result =
+            fix_check_case(&check, &checked, reducer->runners[side], RUN_EXPECT_PASS, &trouble);
+        if (!has_stopped(reducer) && trouble)
+            reducer->error = g_steal_pointer(&trouble);
+        if (reducer->error)
+            return g_strdup("is not run");
+        reducer->replays += result->run->replays;
+        if (!check_result_is(result, RESULT_PASS))
+            return check_result_describe(result);
+    }
+    return NULL;
 }
 
+static bool confirm_best(Reducer *reducer) {
+    if (!best_fails_each_time(reducer))
+        return false;
+    g_autofree char *flaw = best_flaw_on_fix(reducer);
+    return !flaw;
+}
+
+static int fixed_status_of(const VariantRun *run) {
+    return run->results[1] ? WEXITSTATUS(run->results[1]->outcome->report->status) : 0;
+}
+
+/* What came of one variant. */
 typedef struct {
-    Variant *variant; /* as its run left it, without the contents that it came with; NULL: a no */
+    /* NULL if it does not hold. Else it is as its run left it, but without the contents that it
+     * came with, which would fill the memory. */
+    Variant *variant;
     int fixed_status;
 } Reply;
 
@@ -107,14 +139,15 @@ static gboolean is_not_expected(gpointer hash, gpointer bytes, gpointer expected
     return g_strcmp0(hash, expected) != 0;
 }
 
-static void note_reply(const Reducer *reducer, Bout *bout, Reply *reply) {
-    if (!holds(reducer, bout))
+static void note_reply(const Reducer *reducer, VariantRun *run, Reply *reply) {
+    if (!holds(reducer, run))
         return;
-    *reply = (Reply){bout_take_variant(bout), fixed_status_of(bout)};
+    *reply = (Reply){variant_run_take_variant(run), fixed_status_of(run)};
     g_hash_table_foreach_remove(reply->variant->contents, is_not_expected,
-                                reply->variant->run->expected);
+                                reply->variant->test_case->expected);
 }
 
+/* Makes the reply's variant the best, with the contents of `variant`. */
 static void adopt(Reducer *reducer, const Variant *variant, const Reply *reply) {
     variant_free(reducer->best);
     reducer->best = variant_copy(reply->variant);
@@ -123,53 +156,53 @@ static void adopt(Reducer *reducer, const Variant *variant, const Reply *reply) 
         g_hash_table_replace(reducer->best->contents, g_strdup(hash), g_bytes_ref(bytes));
 }
 
-/* A reply that was luck becomes a no. */
-static void adopt_if_steady(Reducer *reducer, const Variant *variant, Reply *reply) {
+/* If the variant turns out to have held by luck, the reply is changed to say that it does not. */
+static void adopt_unless_lucky(Reducer *reducer, const Variant *variant, Reply *reply) {
     g_autoptr(Variant) before = variant_copy(reducer->best);
     const Reply earlier = {before, reducer->fixed_status};
     adopt(reducer, variant, reply);
-    if (!reducer->is_careful || fails_each_time(reducer))
+    if (!reducer->is_careful || confirm_best(reducer))
         return;
     adopt(reducer, before, &earlier);
     g_clear_pointer(&reply->variant, variant_free);
 }
 
-/* Of all that decides what comes of it. */
+/* Hashes all that decides what comes of the variant, and nothing that its run has set. */
 static char *hash_of(const Reducer *reducer, const Variant *variant) {
-    Case run = *variant->run;
-    run.failure = NULL;
-    run.last_input = NULL;
-    run.last_input_consumed = false;
-    g_autofree char *text = record_to_text(&case_schema, &run);
+    Case test_case = *variant->test_case;
+    test_case.failure = NULL;
+    test_case.last_input = NULL;
+    test_case.last_input_consumed = false;
+    g_autofree char *text = record_to_text(&case_schema, &test_case);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     return g_strconcat(hash, reducer->is_lenient ? "~" : NULL, NULL);
 }
 
-/* Runs those that are new, and adopts the first that holds. */
-static void ask(Reducer *reducer, const GPtrArray *variants, Answer *answers) {
+/* Runs the variants that are new, and adopts the first that holds. */
+static void try_all(Reducer *reducer, const GPtrArray *variants, Answer *answers) {
     g_autoptr(GPtrArray) replies = g_ptr_array_new();
     g_autoptr(GPtrArray) awaited = g_ptr_array_new();
-    g_autoptr(GPtrArray) bouts = bouts_new();
+    g_autoptr(GPtrArray) runs = runs_new();
     bool is_sound = !has_stopped(reducer);
     for (guint i = 0; is_sound && i < variants->len; i++) {
         g_autofree char *hash = hash_of(reducer, variants->pdata[i]);
-        Reply *reply = g_hash_table_lookup(reducer->answers, hash);
+        Reply *reply = g_hash_table_lookup(reducer->replies, hash);
         if (!reply) {
-            g_hash_table_insert(reducer->answers, g_steal_pointer(&hash), reply = g_new0(Reply, 1));
+            g_hash_table_insert(reducer->replies, g_steal_pointer(&hash), reply = g_new0(Reply, 1));
             g_ptr_array_add(awaited, reply);
-            g_ptr_array_add(bouts, bout_new(reducer, variant_copy(variants->pdata[i]),
-                                            REDUCER_STANDS, reducer->time_bound));
+            g_ptr_array_add(runs, variant_run_new(reducer, variant_copy(variants->pdata[i]),
+                                                  REDUCER_SIDES, reducer->time_bound));
         }
         g_ptr_array_add(replies, reply);
     }
-    is_sound = is_sound && (bouts->len == 0 || run_all(reducer, bouts));
-    for (guint i = 0; is_sound && i < bouts->len; i++)
-        note_reply(reducer, bouts->pdata[i], awaited->pdata[i]);
+    is_sound = is_sound && (runs->len == 0 || execute_all(reducer, runs));
+    for (guint i = 0; is_sound && i < runs->len; i++)
+        note_reply(reducer, runs->pdata[i], awaited->pdata[i]);
     bool has_adopted = false;
     FOR_EACH (const Variant, variant, variants) {
         Reply *reply = is_sound ? replies->pdata[variant_index] : NULL;
         if (reply && reply->variant && !has_adopted)
-            adopt_if_steady(reducer, variant, reply);
+            adopt_unless_lucky(reducer, variant, reply);
         answers[variant_index] = !reply ? ANSWER_STOP : reply->variant ? ANSWER_YES : ANSWER_NO;
         has_adopted |= answers[variant_index] == ANSWER_YES;
     }
@@ -183,7 +216,7 @@ bool reducer_try(Reducer *reducer, Variant *variant) {
     g_autoptr(GPtrArray) variants = variants_new();
     Answer answer = ANSWER_NO;
     g_ptr_array_add(variants, variant);
-    ask(reducer, variants, &answer);
+    try_all(reducer, variants, &answer);
     return answer == ANSWER_YES;
 }
 
@@ -193,33 +226,34 @@ bool reducer_edit(Reducer *reducer, void (*edit)(const Variant *variant)) {
     return reducer_try(reducer, variant);
 }
 
-void reducer_show(Reducer *reducer, const Case *run) {
-    g_autoptr(GPtrArray) bouts = bouts_new();
+void reducer_show(Reducer *reducer, const Case *test_case) {
+    g_autoptr(GPtrArray) runs = runs_new();
     if (has_stopped(reducer))
         return;
-    g_ptr_array_add(
-        bouts, bout_new(reducer, variant_new(run, reducer->best->home), 1, reducer->time_bound));
-    if (run_all(reducer, bouts))
-        observe(reducer, bouts->pdata[0]);
+    g_ptr_array_add(runs, variant_run_new(reducer, variant_new(test_case, reducer->best->home), 1,
+                                          reducer->time_bound));
+    if (execute_all(reducer, runs))
+        observe(reducer, runs->pdata[0]);
 }
 
+/* One call of reducer_thin. */
 typedef struct {
     Reducer *reducer;
     const Items *items;
     const Variant *base;
     bool has_progress;
-} Pass;
+} ItemSearch;
 
-static void ask_about_choices(const GPtrArray *choices, Answer *answers, void *context) {
-    Pass *pass = context;
+static void try_choices(const GPtrArray *choices, Answer *answers, void *context) {
+    ItemSearch *search = context;
     g_autoptr(GPtrArray) variants = variants_new();
     FOR_EACH (const bool, kept, choices) {
-        g_ptr_array_add(variants, variant_copy(pass->base));
-        pass->items->apply(variants->pdata[kept_index], kept, pass->items->context);
+        g_ptr_array_add(variants, variant_copy(search->base));
+        search->items->apply(variants->pdata[kept_index], kept, search->items->context);
     }
-    ask(pass->reducer, variants, answers);
+    try_all(search->reducer, variants, answers);
     for (guint i = 0; i < choices->len; i++)
-        pass->has_progress |= answers[i] == ANSWER_YES;
+        search->has_progress |= answers[i] == ANSWER_YES;
 }
 
 bool reducer_thin(Reducer *reducer, const Items *items, bool *kept) {
@@ -227,84 +261,82 @@ bool reducer_thin(Reducer *reducer, const Items *items, bool *kept) {
         return false;
     g_autofree bool *all = kept ? NULL : memset(g_malloc(items->count), true, items->count);
     g_autoptr(Variant) base = variant_copy(reducer->best);
-    Pass pass = {reducer, items, base, false};
+    ItemSearch search = {reducer, items, base, false};
     reducer->step = items->name;
     search_thin(items->count, kept ? kept : all,
                 &(Thinning){width(), items->patience ? items->patience : PATIENCE, items->has_pairs,
-                            ask_about_choices, &pass});
+                            try_choices, &search});
     reducer->step = FIRST_STEP;
-    return pass.has_progress;
+    return search.has_progress;
 }
 
-static bool check_first_run(Reducer *reducer, const Bout *bout, GError **error) {
-    Trial *trial = bout->trials[0];
-    const Case *run = bout->variant->run;
-    const Failure *failure = trial->outcome->failure;
-    g_autoptr(Verdict) verdict = trial_result(trial, reducer->stands[0].tree, reducer->signature);
+static bool check_first_run(Reducer *reducer, const VariantRun *run, GError **error) {
+    const Case *test_case = run->variant->test_case;
+    const ReplayOutcome *outcome = run->results[0] ? run->results[0]->outcome : NULL;
+    if (!outcome)
+        return FAIL(error, "on the fixed code its case now fails");
+    g_autoptr(Verdict) verdict = variant_run_verdict(run, 0);
     g_autofree char *what = verdict->result == RESULT_FAIL ? g_strdup("does not fail as it did")
                                                            : verdict_describe(verdict);
-    if (!failure || verdict->result != RESULT_FAIL ||
-        (!reducer->signature && !trial_repeats(trial, trial->outcome)))
+    if (!outcome->failure || verdict->result != RESULT_FAIL ||
+        (!reducer->check.signature && !outcome_repeats(outcome, test_case)))
         return FAIL(error, "on the buggy code its case now %s", what);
-    reducer->own_signature = failure_signature(failure, case_program(run), run->argv);
-    reducer->is_handled = fixed_status_of(bout) != 0;
-    g_autofree char *flaw = bout_flaw_on_fix(bout);
+    reducer->own_signature =
+        failure_signature(outcome->failure, case_program(test_case), test_case->argv);
+    reducer->is_handled = fixed_status_of(run) != 0;
+    g_autofree char *flaw = variant_run_flaw_on_fix(run);
     return !flaw || FAIL(error, "on the fixed code its case now %s", flaw);
 }
 
-static void take_first_run(Reducer *reducer, Bout *bout) {
-    const ReplayOutcome *outcome = bout->trials[0]->outcome;
-    const Trial *fixed = bout->trials[1];
-    for (int i = 0; i < REDUCER_STANDS && bout->trials[i]; i++)
-        observation_merge_paths(reducer->touched, bout->trials[i]->outcome->observation->touched);
-    bout_find_live(bout, reducer->live);
+static int64_t time_bound_for_variants(const Reducer *reducer, const VariantRun *first) {
+    const ReplayOutcome *outcome = first->results[0]->outcome;
+    const RunResult *fixed = first->results[1];
+    if (outcome->failure->kind == KIND_HANG)
+        return runner_hang_bound(fixed ? fixed->outcome->report->duration : 0);
+    return MIN(MAX(MIN_TIME_BOUND_S * NS_PER_S, TIME_FACTOR * outcome->report->duration),
+               runner_time_bound(reducer->runners[0]->context, first->variant->test_case));
+}
+
+static void take_first_run(Reducer *reducer, VariantRun *run) {
+    const ReplayOutcome *outcome = run->results[0]->outcome;
+    for (int side = 0; side < REDUCER_SIDES && run->results[side]; side++)
+        observation_merge_paths(reducer->touched,
+                                run->results[side]->outcome->observation->touched);
+    variant_run_find_live(run, reducer->live);
     reducer->output = g_bytes_ref(outcome->observation->output);
-    reducer->time_bound =
-        outcome->failure->kind == KIND_HANG
-            ? trial_hang_bound(fixed ? fixed->outcome->report->duration : 0)
-            : MAX(MIN_TIME_BOUND_S * NS_PER_S, TIME_FACTOR * outcome->report->duration);
-    Reply reply = {bout_take_variant(bout), fixed_status_of(bout)};
+    reducer->time_bound = time_bound_for_variants(reducer, run);
+    Reply reply = {variant_run_take_variant(run), fixed_status_of(run)};
     adopt(reducer, reply.variant, &reply);
     variant_free(reply.variant);
     if (reducer->observe)
-        reducer->observe(outcome, FATE_SAME, reducer->context);
-}
-
-/* Leaves the last as the only one of `bouts`. */
-static bool run_first(Reducer *reducer, GPtrArray *bouts) {
-    int64_t bound = reducer->best->run->failure->kind == KIND_HANG ? trial_hang_bound(0) : 0;
-    int64_t end = g_get_monotonic_time() + CONFIRMING_S * G_TIME_SPAN_SECOND;
-    for (int runs = 1;; runs++) {
-        Bout *bout = bout_new(reducer, variant_copy(reducer->best), REDUCER_STANDS, bound);
-        g_ptr_array_set_size(bouts, 0);
-        g_ptr_array_add(bouts, bout);
-        if (!run_all(reducer, bouts))
-            return false;
-        if (runs == FIRST_RUNS || g_get_monotonic_time() >= end ||
-            !trial_crashes_otherwise(bout->trials[0], bout->trials[0]->outcome))
-            return true;
-    }
+        reducer->observe(outcome, VARIANT_FAILS_ALIKE, reducer->context);
 }
 
 bool reducer_start(Reducer *reducer, Variant *variant, GError **error) {
-    g_autoptr(GPtrArray) bouts = bouts_new();
     reducer->best = variant;
     reducer->touched = table_new(NULL);
-    reducer->answers = table_new((GDestroyNotify)reply_free);
+    reducer->replies = table_new((GDestroyNotify)reply_free);
     reducer->live = table_new(NULL);
     reducer->step = FIRST_STEP;
-    if (!run_first(reducer, bouts))
+    int64_t bound = variant->test_case->failure->kind == KIND_HANG ? runner_hang_bound(0) : 0;
+    VariantRun *run = variant_run_new(reducer, variant_copy(variant), REDUCER_SIDES, bound);
+    run->goal = RUN_ONCE;
+    g_autoptr(GPtrArray) runs = runs_new();
+    g_ptr_array_add(runs, run);
+    if (!execute_all(reducer, runs))
         return FAIL(error, "%s", reducer->error->message);
-    if (!check_first_run(reducer, bouts->pdata[0], error))
+    if (!check_first_run(reducer, run, error))
         return false;
-    take_first_run(reducer, bouts->pdata[0]);
+    take_first_run(reducer, run);
     return true;
 }
 
 void reducer_clear(Reducer *reducer) {
+    for (int side = 0; side < REDUCER_SIDES; side++)
+        g_clear_pointer(&reducer->runners[side], runner_unref);
     g_clear_pointer(&reducer->best, variant_free);
     g_clear_pointer(&reducer->touched, g_hash_table_unref);
-    g_clear_pointer(&reducer->answers, g_hash_table_unref);
+    g_clear_pointer(&reducer->replies, g_hash_table_unref);
     g_clear_pointer(&reducer->live, g_hash_table_unref);
     g_clear_pointer(&reducer->output, g_bytes_unref);
     g_clear_pointer(&reducer->own_signature, g_free);
@@ -316,15 +348,19 @@ bool reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *c
     g_autoptr(Variant) start = variant_copy(reducer->best);
     const Reply first = {start, reducer->fixed_status};
     search(reducer, context);
-    if (reducer->is_careful || has_stopped(reducer) || fails_each_time(reducer) || reducer->error)
+    if (reducer->is_careful || has_stopped(reducer) || confirm_best(reducer) || reducer->error)
         return true;
+    g_debug("the smallest variant held only by luck, so the search starts again");
     reducer->is_careful = true;
     adopt(reducer, start, &first);
-    if (!fails_each_time(reducer) && !reducer->error) {
+    if (!best_fails_each_time(reducer) && !reducer->error) {
         error_set(error, AFID_ERROR_FLAKY, 0,
                   "it is flaky: its case does not fail in the same way each time");
         return false;
     }
+    g_autofree char *flaw = best_flaw_on_fix(reducer);
+    if (flaw && !reducer->error)
+        return FAIL(error, "on the fixed code its case now %s", flaw);
     search(reducer, context);
     return true;
 }

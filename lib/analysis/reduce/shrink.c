@@ -9,27 +9,27 @@ enum {
 
 static void keep_variables(const Variant *variant, const bool *kept, const void *context) {
     (void)context;
-    const Case *run = variant->run;
-    guint first = run->variables->len;
-    for (guint i = first + run->withheld->len; i-- > 0;)
+    const Case *test_case = variant->test_case;
+    guint first = test_case->variables->len;
+    for (guint i = first + test_case->withheld->len; i-- > 0;)
         if (!kept[i])
-            g_ptr_array_remove_index(i < first ? run->variables : run->withheld,
+            g_ptr_array_remove_index(i < first ? test_case->variables : test_case->withheld,
                                      i < first ? i : i - first);
 }
 
 static bool thin_variables(Reducer *reducer) {
-    const Case *run = reducer->best->run;
-    return reducer_thin(
-        reducer,
-        &(Items){"variables", run->variables->len + run->withheld->len, .apply = keep_variables},
-        NULL);
+    const Case *test_case = reducer->best->test_case;
+    return reducer_thin(reducer,
+                        &(Items){"variables", test_case->variables->len + test_case->withheld->len,
+                                 .apply = keep_variables},
+                        NULL);
 }
 
 void reducer_drop_unused(Reducer *reducer) {
     for (int from_listings = 1; from_listings >= 0; from_listings--) {
         Variant *variant = variant_copy(reducer->best);
-        case_drop_unread_contents(variant->run, reducer->touched);
-        case_drop_untouched(variant->run, reducer->touched, from_listings);
+        case_drop_unread_contents(variant->test_case, reducer->touched);
+        case_drop_untouched(variant->test_case, reducer->touched, from_listings);
         if (reducer_try(reducer, variant))
             break;
     }
@@ -38,9 +38,9 @@ void reducer_drop_unused(Reducer *reducer) {
 
 static void keep_arguments(const Variant *variant, const bool *kept, const void *context) {
     (void)context;
-    for (guint i = variant->run->argv->len; i-- > 1;)
+    for (guint i = variant->test_case->argv->len; i-- > 1;)
         if (!kept[i - 1])
-            g_ptr_array_remove_index(variant->run->argv, i);
+            g_ptr_array_remove_index(variant->test_case->argv, i);
 }
 
 static void keep_turns(const Variant *variant, const bool *kept, const void *context) {
@@ -48,25 +48,25 @@ static void keep_turns(const Variant *variant, const bool *kept, const void *con
     variant_keep_turns(variant, kept);
 }
 
-static bool is_removable(const Case *run, const Input *input) {
+static bool is_removable(const Case *test_case, const Input *input) {
     return (input->type == INPUT_FILE || input->type == INPUT_SYMLINK) &&
-           !case_stands_on(run, input->path);
+           !case_stands_on(test_case, input->path);
 }
 
 /* A file that goes is noted as absent, or a replay would take the live one. */
 static void keep_files(const Variant *variant, const bool *kept, const void *context) {
     (void)context;
-    const Case *run = variant->run;
+    const Case *test_case = variant->test_case;
     g_autoptr(GHashTable) gone = table_new(NULL);
-    FOR_EACH (Input, input, run->inputs) {
-        if (!is_removable(run, input) || *kept++)
+    FOR_EACH (Input, input, test_case->inputs) {
+        if (!is_removable(test_case, input) || *kept++)
             continue;
         set_add(gone, input->path);
         string_replace(&input->content, NULL);
         string_replace(&input->target, NULL);
         *input = (Input){.path = input->path, .type = INPUT_ABSENT, .entries = input->entries};
     }
-    FOR_EACH (const Input, folder, run->inputs)
+    FOR_EACH (const Input, folder, test_case->inputs)
         for (guint i = folder->entries->len; i-- > 0;) {
             g_autofree char *path = g_build_filename(folder->path, folder->entries->pdata[i], NULL);
             if (g_hash_table_contains(gone, path))
@@ -75,16 +75,17 @@ static void keep_files(const Variant *variant, const bool *kept, const void *con
 }
 
 static bool thin_wholes(Reducer *reducer) {
-    bool has_progress = reducer_thin(
-        reducer,
-        &(Items){"arguments", reducer->best->run->argv->len - 1, true, .apply = keep_arguments},
-        NULL);
+    bool has_progress = reducer_thin(reducer,
+                                     &(Items){"arguments", reducer->best->test_case->argv->len - 1,
+                                              true, .apply = keep_arguments},
+                                     NULL);
     guint files = 0;
-    FOR_EACH (const Input, input, reducer->best->run->inputs)
-        files += is_removable(reducer->best->run, input);
+    FOR_EACH (const Input, input, reducer->best->test_case->inputs)
+        files += is_removable(reducer->best->test_case, input);
     has_progress |= reducer_thin(reducer, &(Items){"files", files, .apply = keep_files}, NULL);
     has_progress |= reducer_thin(
-        reducer, &(Items){"answers", reducer->best->run->dialogue->len, true, .apply = keep_turns},
+        reducer,
+        &(Items){"answers", reducer->best->test_case->dialogue->len, true, .apply = keep_turns},
         NULL);
     return thin_variables(reducer) || has_progress;
 }
@@ -134,20 +135,21 @@ static void keep_pieces(const Variant *variant, const bool *kept, const void *co
     variant_write(variant, pieces->slot, bytes);
 }
 
-/* With a byte less it would lead nowhere. */
-static bool is_path(const Case *run, Slot slot) {
+/* Whether the slot holds a path. Those are not cut, since a part of one would lead nowhere. */
+static bool is_path(const Case *test_case, Slot slot) {
     if (slot.kind != SLOT_ARGUMENT)
-        return slot.kind == SLOT_VARIABLE && strchr(run->variables->pdata[slot.index], '/');
-    g_autofree char *path = g_canonicalize_filename(run->argv->pdata[slot.index], run->cwd);
-    FOR_EACH (const Input, input, run->inputs)
+        return slot.kind == SLOT_VARIABLE && strchr(test_case->variables->pdata[slot.index], '/');
+    g_autofree char *path =
+        g_canonicalize_filename(test_case->argv->pdata[slot.index], test_case->cwd);
+    FOR_EACH (const Input, input, test_case->inputs)
         if (input->type != INPUT_ABSENT && strcmp(input->path, path) == 0)
             return true;
-    return case_stands_on(run, path);
+    return case_stands_on(test_case, path);
 }
 
 static bool thin_slot(Reducer *reducer, Slot slot, Grain grain) {
     static const char *const grain_names[] = {"lines", "words", "bytes"};
-    if (slot.kind == SLOT_NETWORK || is_path(reducer->best->run, slot) || reducer->error)
+    if (slot.kind == SLOT_NETWORK || is_path(reducer->best->test_case, slot) || reducer->error)
         return false;
     g_autoptr(GBytes) bytes = variant_read(reducer->best, slot);
     const char *data = g_bytes_get_data(bytes, NULL);

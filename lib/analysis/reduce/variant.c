@@ -4,10 +4,10 @@
 #include "store/blobs.h"
 #include "util/sha256.h"
 
-Variant *variant_new(const Case *run, int home) {
+Variant *variant_new(const Case *test_case, int home) {
     Variant *variant = g_new0(Variant, 1);
-    *variant =
-        (Variant){record_copy(&case_schema, run), table_new((GDestroyNotify)g_bytes_unref), home};
+    *variant = (Variant){record_copy(&case_schema, test_case),
+                         table_new((GDestroyNotify)g_bytes_unref), home};
     return variant;
 }
 
@@ -24,20 +24,22 @@ static void copy_content(const Content *content, void *context) {
 }
 
 Variant *variant_copy(const Variant *variant) {
-    Variant *copy = variant_new(variant->run, variant->home);
-    case_each_content(copy->run, copy_content, &(Copying){variant, copy});
+    Variant *copy = variant_new(variant->test_case, variant->home);
+    case_each_content(copy->test_case, copy_content, &(Copying){variant, copy});
     return copy;
 }
 
 void variant_free(Variant *variant) {
-    case_free(variant->run);
+    case_free(variant->test_case);
     g_hash_table_unref(variant->contents);
     g_free(variant);
 }
 
 GBytes *variant_content(const Variant *variant, const char *content) {
     GBytes *own = content ? g_hash_table_lookup(variant->contents, content) : NULL;
-    GBytes *bytes = own ? g_bytes_ref(own) : content ? blobs_get(variant->home, content) : NULL;
+    GBytes *bytes = own       ? g_bytes_ref(own)
+                    : content ? blobs_read(variant->home, content, NULL)
+                              : NULL;
     return bytes ? bytes : g_bytes_new_static("", 0);
 }
 
@@ -53,11 +55,11 @@ bool variant_store(const Variant *variant, GError **error) {
     return !*error;
 }
 
-bool case_stands_on(const Case *run, const char *path) {
-    FOR_EACH (const Code, code, run->code)
+bool case_stands_on(const Case *test_case, const char *path) {
+    FOR_EACH (const Code, code, test_case->code)
         if (path_below(code->path, path))
             return true;
-    return path_below(run->cwd, path);
+    return path_below(test_case->cwd, path);
 }
 
 static void add_slot(GArray *slots, SlotKind kind, guint index) {
@@ -65,21 +67,21 @@ static void add_slot(GArray *slots, SlotKind kind, guint index) {
 }
 
 GArray *variant_slots(const Variant *variant) {
-    const Case *run = variant->run;
+    const Case *test_case = variant->test_case;
     GArray *slots = g_array_new(FALSE, FALSE, sizeof(Slot));
-    FOR_EACH (const Input, input, run->inputs)
-        if (input->content && !case_stands_on(run, input->path))
+    FOR_EACH (const Input, input, test_case->inputs)
+        if (input->content && !case_stands_on(test_case, input->path))
             add_slot(slots, SLOT_FILE, input_index);
-    if (run->stdin_content)
+    if (test_case->stdin_content)
         add_slot(slots, SLOT_STDIN, 0);
-    FOR_EACH (const Turn, turn, run->dialogue)
+    FOR_EACH (const Turn, turn, test_case->dialogue)
         if (turn->size > 0)
             add_slot(slots, SLOT_ANSWER, turn_index);
-    if (run->network && run->network->received)
+    if (test_case->network && test_case->network->received)
         add_slot(slots, SLOT_NETWORK, 0);
-    for (guint i = 1; i < run->argv->len; i++)
+    for (guint i = 1; i < test_case->argv->len; i++)
         add_slot(slots, SLOT_ARGUMENT, i);
-    FOR_EACH (const char, entry, run->variables)
+    FOR_EACH (const char, entry, test_case->variables)
         if (strchr(entry, '='))
             add_slot(slots, SLOT_VARIABLE, entry_index);
     return slots;
@@ -90,29 +92,30 @@ typedef struct {
     gsize end;
 } Span;
 
-static Span span_of_turn(const Case *run, GBytes *typed, guint index) {
+static Span span_of_turn(const Case *test_case, GBytes *typed, guint index) {
     Span span = {0};
     for (guint i = 0; i <= index; i++)
-        span = (Span){span.end, MIN(span.end + (gsize)((const Turn *)run->dialogue->pdata[i])->size,
-                                    g_bytes_get_size(typed))};
+        span = (Span){span.end,
+                      MIN(span.end + (gsize)((const Turn *)test_case->dialogue->pdata[i])->size,
+                          g_bytes_get_size(typed))};
     return span;
 }
 
-static Span span_of_answer(const Case *run, GBytes *typed, guint index) {
-    Span span = span_of_turn(run, typed, index);
+static Span span_of_answer(const Case *test_case, GBytes *typed, guint index) {
+    Span span = span_of_turn(test_case, typed, index);
     const char *data = g_bytes_get_data(typed, NULL);
     span.end -= span.end > span.start && (data[span.end - 1] == '\n' || data[span.end - 1] == '\r');
     return span;
 }
 
 static GBytes *read_answer(const Variant *variant, guint index) {
-    g_autoptr(GBytes) typed = variant_content(variant, variant->run->typed);
-    Span span = span_of_answer(variant->run, typed, index);
+    g_autoptr(GBytes) typed = variant_content(variant, variant->test_case->typed);
+    Span span = span_of_answer(variant->test_case, typed, index);
     return g_bytes_new_from_bytes(typed, span.start, span.end - span.start);
 }
 
 static void splice_typed(const Variant *variant, Span span, GBytes *bytes) {
-    GByteArray *typed = g_bytes_unref_to_array(variant_content(variant, variant->run->typed));
+    GByteArray *typed = g_bytes_unref_to_array(variant_content(variant, variant->test_case->typed));
     GString *text = g_string_new_len((const char *)typed->data, typed->len);
     g_byte_array_unref(typed);
     g_string_erase(text, (gssize)span.start, (gssize)(span.end - span.start));
@@ -120,44 +123,45 @@ static void splice_typed(const Variant *variant, Span span, GBytes *bytes) {
         g_string_insert_len(text, (gssize)span.start, g_bytes_get_data(bytes, NULL),
                             (gssize)g_bytes_get_size(bytes));
     g_autoptr(GBytes) spliced = g_string_free_to_bytes(text);
-    variant_set_content(variant, &variant->run->typed, spliced);
+    variant_set_content(variant, &variant->test_case->typed, spliced);
 }
 
 static void write_answer(const Variant *variant, guint index, GBytes *bytes) {
-    g_autoptr(GBytes) typed = variant_content(variant, variant->run->typed);
-    Span span = span_of_answer(variant->run, typed, index);
-    Turn *turn = variant->run->dialogue->pdata[index];
+    g_autoptr(GBytes) typed = variant_content(variant, variant->test_case->typed);
+    Span span = span_of_answer(variant->test_case, typed, index);
+    Turn *turn = variant->test_case->dialogue->pdata[index];
     turn->size += (int64_t)g_bytes_get_size(bytes) - (int64_t)(span.end - span.start);
     splice_typed(variant, span, bytes);
 }
 
 void variant_keep_turns(const Variant *variant, const bool *kept) {
-    for (guint i = variant->run->dialogue->len; i-- > 0;) {
+    for (guint i = variant->test_case->dialogue->len; i-- > 0;) {
         if (kept[i])
             continue;
-        g_autoptr(GBytes) typed = variant_content(variant, variant->run->typed);
-        splice_typed(variant, span_of_turn(variant->run, typed, i), NULL);
-        g_ptr_array_remove_index(variant->run->dialogue, i);
+        g_autoptr(GBytes) typed = variant_content(variant, variant->test_case->typed);
+        splice_typed(variant, span_of_turn(variant->test_case, typed, i), NULL);
+        g_ptr_array_remove_index(variant->test_case->dialogue, i);
     }
 }
 
 GBytes *variant_read(const Variant *variant, Slot slot) {
-    const Case *run = variant->run;
+    const Case *test_case = variant->test_case;
     const char *text = NULL;
     switch (slot.kind) {
     case SLOT_FILE:
-        return variant_content(variant, ((const Input *)run->inputs->pdata[slot.index])->content);
+        return variant_content(variant,
+                               ((const Input *)test_case->inputs->pdata[slot.index])->content);
     case SLOT_STDIN:
-        return variant_content(variant, run->stdin_content);
+        return variant_content(variant, test_case->stdin_content);
     case SLOT_ANSWER:
         return read_answer(variant, slot.index);
     case SLOT_NETWORK:
-        return variant_content(variant, run->network->received);
+        return variant_content(variant, test_case->network->received);
     case SLOT_ARGUMENT:
-        text = run->argv->pdata[slot.index];
+        text = test_case->argv->pdata[slot.index];
         break;
     default:
-        text = strchr(run->variables->pdata[slot.index], '=') + 1;
+        text = strchr(test_case->variables->pdata[slot.index], '=') + 1;
     }
     return g_bytes_new(text, strlen(text));
 }
@@ -168,35 +172,35 @@ static void write_variable(char **entry, GBytes *bytes) {
 }
 
 void variant_write(const Variant *variant, Slot slot, GBytes *bytes) {
-    Case *run = variant->run;
-    Input *input = slot.kind == SLOT_FILE ? run->inputs->pdata[slot.index] : NULL;
+    Case *test_case = variant->test_case;
+    Input *input = slot.kind == SLOT_FILE ? test_case->inputs->pdata[slot.index] : NULL;
     switch (slot.kind) {
     case SLOT_FILE:
     case SLOT_STDIN:
-        variant_set_content(variant, input ? &input->content : &run->stdin_content, bytes);
-        *(input ? &input->size : &run->stdin_size) = (int64_t)g_bytes_get_size(bytes);
+        variant_set_content(variant, input ? &input->content : &test_case->stdin_content, bytes);
+        *(input ? &input->size : &test_case->stdin_size) = (int64_t)g_bytes_get_size(bytes);
         break;
     case SLOT_ANSWER:
         write_answer(variant, slot.index, bytes);
         break;
     case SLOT_NETWORK:
-        variant_set_content(variant, &run->network->received, bytes);
+        variant_set_content(variant, &test_case->network->received, bytes);
         break;
     case SLOT_ARGUMENT:
-        string_replace((char **)&run->argv->pdata[slot.index], bytes_as_string(bytes));
+        string_replace((char **)&test_case->argv->pdata[slot.index], bytes_as_string(bytes));
         break;
     default:
-        write_variable((char **)&run->variables->pdata[slot.index], bytes);
+        write_variable((char **)&test_case->variables->pdata[slot.index], bytes);
     }
 }
 
 char *variant_slot_name(const Variant *variant, Slot slot) {
-    const Case *run = variant->run;
+    const Case *test_case = variant->test_case;
     const char *text = NULL;
     switch (slot.kind) {
     case SLOT_FILE:
-        text = ((const Input *)run->inputs->pdata[slot.index])->path;
-        return g_strdup(path_below(text, run->cwd) ? path_below(text, run->cwd) : text);
+        text = ((const Input *)test_case->inputs->pdata[slot.index])->path;
+        return g_strdup(path_below(text, test_case->cwd) ? path_below(text, test_case->cwd) : text);
     case SLOT_STDIN:
         return g_strdup("stdin");
     case SLOT_ANSWER:
@@ -206,14 +210,14 @@ char *variant_slot_name(const Variant *variant, Slot slot) {
     case SLOT_ARGUMENT:
         return g_strdup_printf("argument %u", slot.index);
     default:
-        text = run->variables->pdata[slot.index];
+        text = test_case->variables->pdata[slot.index];
         return g_strdup_printf("$%.*s", (int)strcspn(text, "="), text);
     }
 }
 
-int64_t case_data_size(const Case *run) {
-    int64_t size = case_size(run);
-    for (guint i = 1; i < run->argv->len; i++)
-        size += (int64_t)strlen(run->argv->pdata[i]);
+int64_t case_data_size(const Case *test_case) {
+    int64_t size = case_size(test_case);
+    for (guint i = 1; i < test_case->argv->len; i++)
+        size += (int64_t)strlen(test_case->argv->pdata[i]);
     return size;
 }

@@ -11,7 +11,7 @@
 #include <fcntl.h>
 
 static void drop_terminal(const Variant *variant) {
-    Case *run = variant->run;
+    Case *run = variant->test_case;
     if (run->stdin_kind == STDIN_TERMINAL) {
         run->stdin_kind = run->typed ? STDIN_PIPE : STDIN_EMPTY;
         run->stdin_size = case_typed_size(run);
@@ -25,15 +25,15 @@ static void drop_terminal(const Variant *variant) {
 }
 
 static void drop_network(const Variant *variant) {
-    g_clear_pointer(&variant->run->network, network_free);
+    g_clear_pointer(&variant->test_case->network, network_free);
 }
 
 static void drop_ambient(const Variant *variant) {
-    g_clear_pointer(&variant->run->ambient, ambient_free);
+    g_clear_pointer(&variant->test_case->ambient, ambient_free);
 }
 
 static void drop_limits(const Variant *variant) {
-    g_array_set_size(variant->run->limits, 0);
+    g_array_set_size(variant->test_case->limits, 0);
 }
 
 static bool has_place(const Layout *layout, const Input *input) {
@@ -43,9 +43,9 @@ static bool has_place(const Layout *layout, const Input *input) {
 
 static bool drop_unplaced(Reducer *reducer, const char *root, GError **error) {
     Variant *variant = variant_copy(reducer->best);
-    g_auto(Layout) layout = layout_make(reducer->best->run, root);
+    g_auto(Layout) layout = layout_make(reducer->best->test_case, root);
     g_autofree char *lost = NULL;
-    FOR_EACH (Input, input, variant->run->inputs) {
+    FOR_EACH (Input, input, variant->test_case->inputs) {
         if (has_place(&layout, input))
             continue;
         string_replace(&lost, g_strdup(input->path));
@@ -70,10 +70,10 @@ static bool make_plain(Reducer *reducer, const char *root, GPtrArray *warnings, 
     if (need || reducer->error)
         return reducer->error ? FAIL(error, "%s", reducer->error->message)
                               : FAIL(error, "it needs %s, which only a replay can give it", need);
-    FOR_EACH (const Code, code, reducer->best->run->code)
+    FOR_EACH (const Code, code, reducer->best->test_case->code)
         if (strstr(code->path, "/" TEMPORARY_FOLDER "/"))
             return FAIL(error, "its program is deleted after each run");
-    FOR_EACH (const Input, input, reducer->best->run->inputs)
+    FOR_EACH (const Input, input, reducer->best->test_case->inputs)
         if (!input->content && g_hash_table_contains(reducer->live, input->path) &&
             observation_need(reducer->touched, input->path) == NEED_CONTENT)
             return FAIL(error, "it needs %s, which is excluded from capture", input->path);
@@ -101,7 +101,7 @@ static bool write_git_rules(const char *folder, GError **error) {
 
 static bool write_files(const Layout *layout, const Variant *variant, const char *folder,
                         GError **error) {
-    const Case *run = variant->run;
+    const Case *run = variant->test_case;
     FOR_EACH (const Input, input, run->inputs) {
         g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
         g_autofree char *name = place ? g_build_filename("files", place, NULL) : NULL;
@@ -120,14 +120,14 @@ static bool write_files(const Layout *layout, const Variant *variant, const char
 bool standalone_write_test(FaultJob *job, const char *folder, GPtrArray *warnings, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_FIX, error);
     const CaseRow *row = plan ? plan->cases->pdata[0] : NULL;
-    g_auto(Pinned) pins = {0};
+
     g_auto(Reducer) reducer = {0};
-    if (!row || !pinned_set(&pins, plan, row, &reducer, error) ||
-        !reducer_start(&reducer, variant_new(row->body, plan->storage->home), error) ||
+    g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
+    if (!failure || !reducer_start(&reducer, variant_new(row->body, plan->storage->home), error) ||
         !make_plain(&reducer, plan->project->root, warnings, error) ||
         !folder_make_empty(folder, error))
         return false;
-    g_auto(Layout) layout = layout_make(reducer.best->run, plan->project->root);
+    g_auto(Layout) layout = layout_make(reducer.best->test_case, plan->project->root);
     g_autofree char *given = g_canonicalize_filename(folder, NULL);
     g_autofree char *resolved = path_resolve(given);
     char *script = layout_script(&layout, resolved, plan->fault->summary, reducer.fixed_status);

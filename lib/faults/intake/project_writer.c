@@ -1,6 +1,6 @@
 #include "faults/intake/project_writer.h"
 
-#include "run/build/recipe.h"
+#include "faults/prove/recorded_recipe.h"
 
 enum {
     RETRY_S = 5

@@ -68,7 +68,7 @@ static Verdict *replay_case(const Faults *faults, const Fault *fault, const Case
     Storage storage = {faults->home.fd, faults->home.path, faults->store};
     int64_t made_by = code_as_of(faults->store, row, build, error).build;
     g_autoptr(Trial) trial =
-        *error ? NULL : trial_new(&storage, record_copy(&case_row_schema, row), made_by);
+        trial_new(&storage, record_copy(&case_row_schema, row), made_by, error);
     if (!trial)
         return NULL;
     trial_run(trial);
@@ -76,7 +76,7 @@ static Verdict *replay_case(const Faults *faults, const Fault *fault, const Case
         g_propagate_error(error, g_steal_pointer(&trial->error));
         return NULL;
     }
-    Verdict *verdict = trial_judge(trial, fault->signature);
+    Verdict *verdict = trial_judge(trial, fault->signature, error);
     if (verdict->stale)
         verdict->result = RESULT_INCONCLUSIVE;
     return verdict;

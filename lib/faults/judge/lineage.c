@@ -1,15 +1,17 @@
-/* A switch of branch is neither a fix nor a regression. */
+/* Keeps a switch of branch from counting as a fix or as a regression. A verdict is stale if its
+ * build does not descend from where the case failed, or if it fails on a branch that lacks the fix.
+ */
 #include "faults/judge/trial.h"
 
 #include "project/vcs.h"
 
 typedef bool (*Relation)(const char *root, Checkout earlier, Checkout later);
 
-/* `asked` holds the checkouts that have been compared, since each takes calls of git. */
+/* Whether the relation holds between the checkouts of two builds. Each comparison takes calls of
+ * git, so a checkout that is in the set `asked` already is not compared again. */
 static bool relates(const Trial *trial, Relation relation, int64_t earlier, const BuildRow *later,
-                    GHashTable *asked) {
-    g_autoptr(BuildRow) build =
-        store_build(trial->storage->store, earlier, store_pending(trial->storage->store));
+                    GHashTable *asked, GError **error) {
+    g_autoptr(BuildRow) build = store_build(trial->storage->store, earlier, error);
     return build &&
            g_hash_table_add(asked, g_strdup_printf("%s %s", build->head ? build->head : "",
                                                    build->branch ? build->branch : "")) &&
@@ -17,34 +19,34 @@ static bool relates(const Trial *trial, Relation relation, int64_t earlier, cons
                     (Checkout){later->branch, later->head});
 }
 
-static bool continues_case(const Trial *trial, const BuildRow *build) {
+static bool continues_case(const Trial *trial, const BuildRow *build, GError **error) {
     g_autoptr(GHashTable) asked = table_new(NULL);
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(trial->storage->store, trial->row->id,
-                                                        store_pending(trial->storage->store));
+    g_autoptr(GPtrArray) verdicts =
+        store_case_verdicts(trial->storage->store, trial->row->id, error);
     int64_t last_failure = 0;
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < build->id)
             last_failure = verdict->build;
-    return relates(trial, vcs_continues, last_failure, build, asked) ||
-           relates(trial, vcs_continues, trial->row->found_build, build, asked);
+    return relates(trial, vcs_continues, last_failure, build, asked, error) ||
+           relates(trial, vcs_continues, trial->row->found_build, build, asked, error);
 }
 
-static bool should_hold_fix(const Trial *trial, const Fault *fault, const BuildRow *build) {
+static bool should_hold_fix(const Trial *trial, const Fault *fault, const BuildRow *build,
+                            GError **error) {
     g_autoptr(GHashTable) asked = table_new(NULL);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(trial->storage->store, fault->id,
-                                                         store_pending(trial->storage->store));
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(trial->storage->store, fault->id, error);
     for (guint i = verdicts->len; i-- > 0;) {
         const Verdict *verdict = verdicts->pdata[i];
         if (verdict->build >= fault_triple(fault)->fixed && verdict->result == RESULT_PASS &&
-            !verdict->stale && relates(trial, vcs_carries_edits, verdict->build, build, asked))
+            !verdict->stale &&
+            relates(trial, vcs_carries_edits, verdict->build, build, asked, error))
             return true;
     }
     return false;
 }
 
-void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict) {
-    g_autoptr(BuildRow) build =
-        store_build(trial->storage->store, verdict->build, store_pending(trial->storage->store));
+void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict, GError **error) {
+    g_autoptr(BuildRow) build = store_build(trial->storage->store, verdict->build, error);
     if (!build || !build->head || verdict->stale)
         return;
     const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
@@ -52,13 +54,14 @@ void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict) {
                          verdict->build > triple->fixed &&
                          (verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED);
     const char *where = build->branch ? build->branch : build->head;
-    if (trial->build != 0 && !continues_case(trial, build))
+    if (trial->build != 0 && !continues_case(trial, build, error))
         string_replace(&verdict->detail,
                        g_strdup_printf("%s does not descend from where the case failed", where));
-    else if (would_regress && !should_hold_fix(trial, fault, build))
+    else if (would_regress && !should_hold_fix(trial, fault, build, error))
         string_replace(&verdict->detail,
                        g_strdup_printf("it fails on %s, which does not have the fix", where));
     else
         return;
     verdict->stale = true;
+    g_debug("the verdict of case %d is stale: %s", (int)verdict->case_id, verdict->detail);
 }

@@ -1,7 +1,8 @@
+/* Gathers the sources, prebuilt leaves and flags that some artifacts were made from. */
 #include "faults/judge/trial.h"
 
-static void add_leaves(Provenance *provenance, Store *store, int64_t artifact) {
-    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, store_pending(store));
+static void add_leaves(Provenance *provenance, Store *store, int64_t artifact, GError **error) {
+    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, error);
     FOR_EACH (const Edge, leaf, leaves) {
         GHashTable *table = leaf->kind == EDGE_SOURCE ? provenance->sources : provenance->prebuilt;
         const char *content = leaf->content ? leaf->content : "";
@@ -12,20 +13,20 @@ static void add_leaves(Provenance *provenance, Store *store, int64_t artifact) {
     }
 }
 
-Provenance *provenance_new(Store *store, const GArray *artifacts) {
+Provenance *provenance_new(Store *store, const GArray *artifacts, GError **error) {
     Provenance *provenance = g_new0(Provenance, 1);
     provenance->sources = table_new(g_free);
     provenance->prebuilt = table_new(g_free);
     g_autoptr(GHashTable) flags = table_new(NULL);
     for (guint i = 0; i < artifacts->len; i++) {
         g_autoptr(Artifact) artifact =
-            store_artifact(store, g_array_index(artifacts, int64_t, i), store_pending(store));
+            store_artifact(store, g_array_index(artifacts, int64_t, i), error);
         if (!artifact)
             continue;
         provenance->newest_build = MAX(provenance->newest_build, artifact->build);
         FOR_EACH (const char, flag, artifact->flags)
             set_add(flags, flag);
-        add_leaves(provenance, store, artifact->id);
+        add_leaves(provenance, store, artifact->id, error);
     }
     g_autoptr(GPtrArray) sorted = table_sorted_keys(flags);
     g_autofree char **vector = strings_as_vector(sorted);

@@ -34,27 +34,26 @@ static bool is_harness(const Trial *trial, const Provenance *provenance) {
            (main->kind == CODE_BINARY && has_test_path(trial->settings, provenance));
 }
 
-static void add_sources(Store *store, int64_t artifact, GHashTable *set) {
-    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, store_pending(store));
+static void add_sources(Store *store, int64_t artifact, GHashTable *set, GError **error) {
+    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, error);
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE)
             set_add(set, leaf->path);
 }
 
 /* Those of the project's libraries, and of its other programs. */
-static GHashTable *shared_sources(const Trial *trial, const Code *main) {
+static GHashTable *shared_sources(const Trial *trial, const Code *main, GError **error) {
     Store *store = trial->storage->store;
     GHashTable *shared = table_new(NULL);
-    g_autoptr(GPtrArray) edges = store_edges(store, main->artifact, store_pending(store));
+    g_autoptr(GPtrArray) edges = store_edges(store, main->artifact, error);
     FOR_EACH (const Edge, edge, edges)
         if (edge->input && path_has_extension(edge->path, "a rlib "))
-            add_sources(store, edge->input, shared);
-    g_autoptr(GPtrArray) others =
-        store_code_as_of(store, trial->project->id, G_MAXINT64, store_pending(store));
+            add_sources(store, edge->input, shared, error);
+    g_autoptr(GPtrArray) others = store_code_as_of(store, trial->project->id, G_MAXINT64, error);
     FOR_EACH (const Artifact, other, others)
         if (other->kind == CODE_BINARY && other->call && !is_named_like_test(other->place) &&
             strcmp(path_name(other->place), path_name(main->place)) != 0)
-            add_sources(store, other->id, shared);
+            add_sources(store, other->id, shared, error);
     return shared;
 }
 
@@ -69,15 +68,15 @@ static bool defines_main(History *history, const char *blob) {
 
 /* With nothing to compare it with, all but its main source is taken to be what it tests. */
 static void add_own_sources(const Trial *trial, History *history, const Provenance *provenance,
-                            GHashTable *tests) {
+                            GHashTable *tests, GError **error) {
     const Code *main =
-        g_hash_table_lookup(trial->request.code, ((Code *)trial->row->body->code->pdata[0])->path);
+        g_hash_table_lookup(trial->code, ((Code *)trial->row->body->code->pdata[0])->path);
     if (!main || !main->place)
         return;
     g_autoptr(GHashTable) own = table_new(NULL);
-    add_sources(trial->storage->store, main->artifact, own);
+    add_sources(trial->storage->store, main->artifact, own, error);
     g_autoptr(GHashTable) shared =
-        main->kind == CODE_BINARY ? shared_sources(trial, main) : table_new(NULL);
+        main->kind == CODE_BINARY ? shared_sources(trial, main, error) : table_new(NULL);
     bool shares = false;
     FOR_EACH_ENTRY (path, void, blob, provenance->sources)
         shares |= g_hash_table_contains(shared, path) && !path_is_header(path);
@@ -94,11 +93,12 @@ static void add_own_sources(const Trial *trial, History *history, const Provenan
             set_add(tests, path);
 }
 
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code) {
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
+                              GError **error) {
     GHashTable *tests = table_new(NULL);
-    g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code);
+    g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code, error);
     if (is_harness(trial, provenance))
-        add_own_sources(trial, history, provenance, tests);
+        add_own_sources(trial, history, provenance, tests, error);
     FOR_EACH_ENTRY (path, void, blob, provenance->sources)
         if (settings_is_test_path(trial->settings, path))
             set_add(tests, path);

@@ -1,13 +1,19 @@
-/* A trial: one case on one build's code, from choosing that code to the verdict.
+/* A trial: one stored case on the code that afid has kept of one build, from choosing that code to
+ * the verdict. It rebuilds nothing. The daemon makes a trial to confirm a new case, and another for
+ * each later build.
  *
- * trial_new and trial_judge use the store and the history; trial_run between them uses neither, so
- * it may run in another thread. Nothing here writes to the store. */
+ *     trial_new, and optionally trial_find_precedent and trial_add_control
+ *     trial_run      uses neither the store nor the history, so it may run in another thread
+ *     trial_judge    applies the fix check, and then the rules of credit.c
+ *
+ * Nothing here writes to the store. As with its queries, a result counts only if `error` is unset
+ * afterwards. */
 #pragma once
 
-#include "run/replay/replay.h"
-#include "store/history/history.h"
+#include "faults/fix_check.h"
 #include "store/store.h"
 
+/* An open AFID_HOME. */
 typedef struct {
     int home;
     const char *home_path;
@@ -19,89 +25,77 @@ typedef struct {
     CaseRow *row;
     Project *project;
     Settings *settings;
-    int64_t build; /* 0: the code that failed in the foreground */
-    ReplayRequest request;
-    GHashTable *control_code; /* of the last failure, to be run again after a pass; or NULL */
-    int64_t control_build;
-    Verdict *precedent;     /* if set, the trial needs no run */
-    bool decides;           /* a pass could make a triple, so it is repeated */
-    Steadiness steadiness;  /* the case's, or what this trial has measured */
-    ReplayOutcome *outcome; /* of several runs, the one that tells most */
-    ReplayOutcome *control;
-    GError *error; /* why there is no outcome */
+    int64_t build; /* 0 stands for the code that failed in the foreground */
+    RunContext context;
+    Runner *runner;
+    Runner *control;    /* from trial_add_control, or NULL */
+    GHashTable *code;   /* by path: the Code that the case is given */
+    RunOptions options; /* may be changed before trial_run, which updates their steadiness */
+    Verdict *precedent; /* if set, the trial needs no run */
+
+    /* trial_run sets either the first two or the last. */
+    RunResult *result;
+    ReplayOutcome *outcome; /* that of the result */
+    GError *error;
 } Trial;
 
-/* Takes `row`. */
-Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build);
-/* The same, for a project that need not be in the store. Takes that too. */
-Trial *trial_new_in(const Storage *storage, Project *project, CaseRow *row, int64_t build);
+/* Takes `row`, which may be NULL. Returns NULL if the case or its project is gone. */
+Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **error);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
-/* By path: the Code of a build. `preferred`, if given, are artifacts that stand in for its own. */
-GHashTable *trial_code_as_of(const Trial *trial, int64_t build, const GArray *preferred);
+/* precedent.c: lets the case's last verdict stand if its code has the same bytes in this build. */
+void trial_find_precedent(Trial *trial, GError **error);
 
-/* precedent.c: lets the case's last verdict stand, if its code has the same bytes in this build. */
-void trial_find_precedent(Trial *trial);
+/* If the case failed last time, a pass would be a fix. This has such a pass repeated, and checked
+ * against the code that failed, which must fail again. */
+void trial_add_control(Trial *trial, GError **error);
 
-/* Has a pass checked against the case's last failure, which must then fail again. */
-void trial_add_control(Trial *trial);
-
-/* series.c: runs it as often as it takes to be sure. With build 0, that measures its steadiness. */
+/* With build 0, it also measures how steadily the case fails. */
 void trial_run(Trial *trial);
-/* The same for code that is expected to fail. */
-void trial_run_to_fail(Trial *trial);
 
-/* The time that a hang must outlast, given how long its fix takes. */
-int64_t trial_hang_bound(int64_t fixed_duration);
-
-/* Whether the case failed as it did outside, as far as can be told without its stack. */
-bool trial_repeats(const Trial *trial, const ReplayOutcome *outcome);
-/* That is worth another run: how a memory error ends depends on where things happen to lie. */
-bool trial_crashes_otherwise(const Trial *trial, const ReplayOutcome *outcome);
-
-/* How the sandbox itself may have caused the failure, or NULL. */
-const char *trial_sandbox_effect(const Failure *failure);
-
-/* Of a trial with build 0: NULL if the case failed as it did outside, else why not. */
+/* For a trial with build 0: returns NULL if the case failed as it did outside, else why not. */
 char *trial_doubt(const Trial *trial);
 
-/* `signature` is the fault's, or NULL for a trial with build 0 that was not doubted. Marks the
- * project's own frames in the outcome. */
-Verdict *trial_judge(Trial *trial, const char *signature);
+/* judgement.c. `signature` is the fault's, or NULL for a trial with build 0 that has no doubt. It
+ * marks the project's own frames in the outcome, and never returns NULL. */
+Verdict *trial_judge(Trial *trial, const char *signature, GError **error);
 
-/* Only what the run itself shows, on code from that tree: a pass is credited without question. */
-Verdict *trial_result(Trial *trial, Tree *tree, const char *signature);
+/* lineage.c: makes the verdict stale if its build is on another line of the developer's history. */
+void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict, GError **error);
 
-/* Whether the loader, the Java launcher or an interpreter refused the code. */
-bool trial_did_not_start(const Failure *failure);
+/* Returns the project's Code as of a build, for runner_use_code. `preferred`, which may be NULL,
+ * has the ids of artifacts that replace those at the same places. */
+GPtrArray *stored_code(Store *store, int64_t project, int64_t build, const GArray *preferred,
+                       GError **error);
 
-/* lineage.c: makes the verdict stale if its build is of another line of the developer's history. */
-void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict);
+/* Whether the case's main program, as it is in the table `code`, is made from a test source. */
+bool stored_program_is_test(Store *store, const Settings *settings, const Case *test_case,
+                            GHashTable *code, GError **error);
 
-/* provenance.c: what the artifacts of a replay were made from. */
+/* provenance.c: what some artifacts were made from. */
 typedef struct {
-    GHashTable *sources;  /* by path: the blob that was read, or "" if that is in doubt */
-    GHashTable *prebuilt; /* by path: its hash */
-    char *flags;
+    GHashTable *sources;  /* by path: the git blob that was read, or "" if that is not certain */
+    GHashTable *prebuilt; /* by the path of a prebuilt leaf: its hash */
+    char *flags;          /* sorted, with spaces between them */
     int64_t newest_build;
 } Provenance;
 
-Provenance *provenance_new(Store *store, const GArray *artifacts);
+Provenance *provenance_new(Store *store, const GArray *artifacts, GError **error);
 void provenance_free(Provenance *provenance);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provenance, provenance_free)
 
-/* A source that the tree has in another version, or NULL. */
+/* Returns a source of which the tree has another version, or NULL. */
 const char *provenance_stale_source(const Provenance *provenance, Tree *tree);
 
-/* test_sources.c: the set of those sources of a case's `code` (artifacts) that are there only to
+/* test_sources.c: returns the set of those sources of the artifacts `code` that are there only to
  * test the others. */
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code);
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
+                              GError **error);
 
-/* early_exit.c: whether the newer file has more statements that are cut off by a return or an exit.
- */
+/* early_exit.c: whether the newer file has more statements that a return or an exit cuts off. */
 bool early_exit_was_added(History *history, const char *path, const TreeFile *before,
                           const TreeFile *now);
 
-/* credit.c: lowers the resolution of a pass that is no fix. */
-void credit_pass(const Trial *trial, History *history, Verdict *verdict);
+/* credit.c: lowers the resolution of a pass that is not owed to a fix. */
+void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError **error);

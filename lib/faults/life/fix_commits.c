@@ -94,7 +94,7 @@ static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Tri
     GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
     g_autoptr(Verdict) pass =
         store_verdict_before(store, triple->case_id, triple->fixed + 1, error);
-    g_autoptr(Provenance) provenance = pass ? provenance_new(store, pass->code) : NULL;
+    g_autoptr(Provenance) provenance = pass ? provenance_new(store, pass->code, error) : NULL;
     g_autoptr(History) history =
         pass ? history_open(storage->home_path, fault->project, HISTORY_READ, NULL) : NULL;
     g_autoptr(Tree) buggy =

@@ -15,10 +15,10 @@ static void add_discoveries(FaultLife *life, CaseRow *row, const ReplayOutcome *
 
 static void update_steadiness(const Trial *trial) {
     CaseRow *row = trial->row;
-    if (row->steadiness && !steadiness_is_flaky(&trial->steadiness))
+    if (row->steadiness && !steadiness_is_flaky(&trial->options.steadiness))
         return;
     steadiness_free(row->steadiness);
-    row->steadiness = record_copy(&steadiness_schema, &trial->steadiness);
+    row->steadiness = record_copy(&steadiness_schema, &trial->options.steadiness);
 }
 
 static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
@@ -33,7 +33,7 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
         cases_mark_unconfirmed(life, row, doubt, error);
         return;
     }
-    g_autoptr(Verdict) verdict = trial_judge(trial, NULL);
+    g_autoptr(Verdict) verdict = trial_judge(trial, NULL, error);
     add_discoveries(life, row, outcome);
     update_steadiness(trial);
     test_case->last_input_consumed = outcome->consumed_last_input;
@@ -45,7 +45,7 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
     g_autoptr(Fault) known =
         store_fault_signed(life->storage.store, row->project, signature, error);
     if (known)
-        lineage_check(trial, known, verdict);
+        lineage_check(trial, known, verdict, error);
     cases_confirm(life, row, outcome->failure, verdict, error);
 }
 
@@ -61,8 +61,8 @@ void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **e
         apply_first_replay(life, trial, error);
         return;
     }
-    g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature);
-    lineage_check(trial, fault, verdict);
+    g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature, error);
+    lineage_check(trial, fault, verdict, error);
     update_steadiness(trial);
     if (trial->outcome)
         add_discoveries(life, trial->row, trial->outcome);

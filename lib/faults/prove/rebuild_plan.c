@@ -1,29 +1,30 @@
 #include "faults/prove/rebuild_plan.h"
 
-#include "faults/prove/fault_job.h"
+#include "faults/prove/stored_fix.h"
 
 static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple) {
-    g_auto(Claim) claim = {0};
-    if (!claim_open(&claim, job, triple))
+    g_auto(StoredFix) fix = {0};
+    if (!stored_fix_open(&fix, job, triple))
         return;
     plan->triple = *triple;
-    plan->proof = store_proof(job->storage.store, triple, store_pending(job->storage.store));
-    plan->way = plan->proof && plan->proof->by_command ? WAY_COMMAND : WAY_CALLS;
-    plan->recipes = claim_recipes(&claim, plan->way);
-    plan->tests = fault_job_tests(job, claim.code);
+    plan->proof = store_proof(job->storage.store, triple, &job->error);
+    plan->mode = plan->proof && plan->proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
+    plan->recipes = stored_fix_recipes(&fix, plan->mode);
+    plan->tests = fault_job_tests(job, fix.code);
 }
 
 static void take_failure(RebuildPlan *plan, FaultJob *job) {
     Store *store = job->storage.store;
-    int64_t build = job->build = job->fault->failing_build;
+    int64_t build = job->fault->failing_build;
+    fault_job_use_build(job, build);
     g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GPtrArray) rows = store_cases(store, job->fault->id, store_pending(store));
+    g_autoptr(GPtrArray) rows = store_cases(store, job->fault->id, &job->error);
     FOR_EACH (const CaseRow, row, rows) {
-        g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build, store_pending(store));
+        g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build, &job->error);
         if (!verdict || verdict->result != RESULT_FAIL || verdict->stale)
             continue;
         g_array_append_vals(code, verdict->code->data, verdict->code->len);
-        g_ptr_array_add(job->cases, record_copy(&case_row_schema, row));
+        fault_job_add_case(job, row);
     }
     if (job->cases->len == 0) {
         error_set(&job->error, AFID_ERROR_FAILED, 0, "it has never failed in the sandbox");
@@ -35,14 +36,14 @@ static void take_failure(RebuildPlan *plan, FaultJob *job) {
     plan->tests = fault_job_tests(job, code);
 }
 
-static void prefer_minimized(const RebuildPlan *plan, FaultJob *job) {
+static void put_minimized_first(const RebuildPlan *plan, FaultJob *job) {
     FOR_EACH (const CaseRow, row, job->cases) {
-        g_autoptr(Verdict) verdict =
-            row->origin ? store_verdict_on(job->storage.store, row->id, plan->triple.buggy,
-                                           store_pending(job->storage.store))
-                        : NULL;
+        g_autoptr(Verdict) verdict = row->origin ? store_verdict_on(job->storage.store, row->id,
+                                                                    plan->triple.buggy, &job->error)
+                                                 : NULL;
         if (verdict && verdict->result == RESULT_FAIL) {
             g_ptr_array_insert(job->cases, 0, g_ptr_array_steal_index(job->cases, row_index));
+            g_ptr_array_insert(job->checked, 0, g_ptr_array_steal_index(job->checked, row_index));
             return;
         }
     }
@@ -51,7 +52,7 @@ static void prefer_minimized(const RebuildPlan *plan, FaultJob *job) {
 RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **error) {
     g_autoptr(RebuildPlan) plan = g_new0(RebuildPlan, 1);
     *plan = (RebuildPlan){.storage = &job->storage,
-                          .site = &job->site,
+                          .context = &job->context,
                           .budget = job->budget,
                           .project = job->project,
                           .fault = job->fault,
@@ -62,9 +63,10 @@ RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **erro
         take_fix(plan, job, triple);
     else
         take_failure(plan, job);
-    prefer_minimized(plan, job);
+    put_minimized_first(plan, job);
     plan->buggy = fault_job_tree(job, plan->triple.buggy);
     plan->fixed = fault_job_tree(job, plan->triple.fixed);
+    plan->is_test = !job->error && fault_job_runs_test(job, job->cases->pdata[0]);
     if (!fault_job_has_stopped(job))
         return g_steal_pointer(&plan);
     error_set(error, AFID_ERROR_FAILED, 0, "%s", job->error->message);
@@ -78,4 +80,15 @@ void rebuild_plan_free(RebuildPlan *plan) {
     g_clear_pointer(&plan->recipes, g_ptr_array_unref);
     g_clear_pointer(&plan->tests, g_hash_table_unref);
     g_free(plan);
+}
+
+Runner *rebuild_plan_stored_runner(const RebuildPlan *plan, const CaseRow *row,
+                                   const Verdict *verdict, GError **error) {
+    g_autoptr(Runner) runner = runner_new(plan->context);
+    runner_use_code(
+        runner,
+        stored_code(plan->storage->store, row->project, verdict->build, verdict->code, error),
+        verdict->build == plan->triple.buggy ? plan->buggy : plan->fixed,
+        verdict->build > row->found_build);
+    return *error ? NULL : g_steal_pointer(&runner);
 }

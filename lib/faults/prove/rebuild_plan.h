@@ -1,14 +1,14 @@
-/* What the store knows of how to rebuild a fault's sides and run its cases, for use elsewhere. */
+/* A fault's trees, recipes and cases, gathered from the store for those that work on a fault
+ * whether it has a fix or not: minimize, locate, export and try. */
 #pragma once
 
-#include "faults/judge/trial.h"
 #include "faults/prove/prove.h"
-#include "run/build/builder.h"
+#include "faults/prove/recorded_recipe.h"
 
 typedef struct {
-    /* These are the job's. */
+    /* These belong to the job. */
     const Storage *storage;
-    const Site *site;
+    const RunContext *context;
     const Budget *budget;
     const Project *project;
     const Fault *fault;
@@ -18,14 +18,15 @@ typedef struct {
     Proof *proof;  /* may be NULL */
     Tree *buggy;
     Tree *fixed;
-    Way way;
+    BuildMode mode;
     GPtrArray *recipes; /* to be tried in order */
     GHashTable *tests;  /* the set of sources that are there only to test the others */
+    bool is_test;       /* the program is a test, so an error status is never a handled error */
 } RebuildPlan;
 
 typedef enum {
-    PLAN_OF_FIX,     /* the newest, or if there is none, of the last failure */
-    PLAN_OF_PRESENT, /* the same, but of the last failure if it is back */
+    PLAN_OF_FIX,     /* of the newest fix, or of the last failure if there is no fix */
+    PLAN_OF_PRESENT, /* the same, but of the last failure if the fault has come back since */
 } RebuildPlanKind;
 
 RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **error);
@@ -35,3 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RebuildPlan, rebuild_plan_free)
 static inline bool rebuild_plan_has_fix(const RebuildPlan *plan) {
     return plan->triple.buggy != plan->triple.fixed;
 }
+
+/* Returns a runner with the stored code on which the case got that verdict, which is from one of
+ * the plan's two builds. */
+Runner *rebuild_plan_stored_runner(const RebuildPlan *plan, const CaseRow *row,
+                                   const Verdict *verdict, GError **error);

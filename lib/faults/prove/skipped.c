@@ -1,46 +1,47 @@
-/* A build gets no verdict if it failed, was stale, had other flags or did not link the program. The
- * fix may have come with one of those. */
-#include "faults/prove/fault_job.h"
+/* Finds the first revision that passes, among the builds between a triple's two sides. Those got no
+ * verdict because they failed, were stale, had other flags or did not link the program. The fix may
+ * have come with any of them, so their revisions are rebuilt and bisected. */
+#include "faults/prove/stored_fix.h"
 
 #include "project/vcs.h"
 #include "util/search/search.h"
 
 typedef struct {
-    Claim *claim;
-    Builders *builders;
+    StoredFix *fix;
+    Runner *runner;
     GPtrArray *builds; /* BuildRow: the fixed one, and then older and older ones */
     GPtrArray *skipped;
-    int64_t last_failure; /* build */
+    int64_t last_failure; /* the newest of those builds that is found to fail */
 } Narrowing;
 
-static bool is_ruled_on(const Claim *claim, const Verdict *verdict) {
+/* Whether the verdict shows that the fix came after its build. */
+static bool is_before_fix(const StoredFix *fix, const Verdict *verdict) {
     if (verdict->settled)
-        return !claim_was_moot(claim, verdict->build);
+        return !stored_fix_was_moot(fix, verdict->build);
     return !verdict->stale && verdict->result != RESULT_PASS &&
            verdict->result != RESULT_INCONCLUSIVE;
 }
 
-static GPtrArray *find_builds(const Claim *claim) {
-    const FaultJob *job = claim->job;
+static GPtrArray *find_builds(const StoredFix *fix) {
+    FaultJob *job = fix->job;
     Store *store = job->storage.store;
-    int64_t after = claim->triple.buggy;
-    g_autoptr(GPtrArray) verdicts =
-        store_fault_verdicts(store, job->fault->id, store_pending(store));
+    int64_t after = fix->triple.buggy;
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, job->fault->id, &job->error);
     FOR_EACH (const Verdict, verdict, verdicts)
-        if (verdict->build < claim->triple.fixed && is_ruled_on(claim, verdict))
+        if (verdict->build < fix->triple.fixed && is_before_fix(fix, verdict))
             after = MAX(after, verdict->build);
     GPtrArray *builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
-    g_autoptr(GPtrArray) all = store_builds(store, job->project->id, store_pending(store));
+    g_autoptr(GPtrArray) all = store_builds(store, job->project->id, &job->error);
     const BuildRow *fixed = NULL;
     for (guint i = all->len; i-- > 0;) {
         const BuildRow *build = all->pdata[i];
-        fixed = build->id == claim->triple.fixed ? build : fixed;
+        fixed = build->id == fix->triple.fixed ? build : fixed;
         if (!fixed || build->id <= after)
             continue;
         bool is_candidate =
             build == fixed ||
             (strcmp(build->revision, fixed->revision) != 0 &&
-             store_first_build_of(store, job->project->id, build->revision, store_pending(store)) ==
+             store_first_build_of(store, job->project->id, build->revision, &job->error) ==
                  build->id &&
              g_strcmp0(build->branch, fixed->branch) == 0 &&
              vcs_continues(job->project->root, (Checkout){build->branch, build->head},
@@ -53,27 +54,27 @@ static GPtrArray *find_builds(const Claim *claim) {
 
 static Answer passes_already(guint index, void *context) {
     Narrowing *narrowing = context;
-    FaultJob *job = narrowing->claim->job;
+    FaultJob *job = narrowing->fix->job;
     const BuildRow *build = narrowing->builds->pdata[index];
     budget_report(job->budget, "rebuilding %.10s, which got no verdict", build->revision);
     g_autoptr(Tree) tree = fault_job_tree(job, build->id);
-    g_autoptr(Finding) finding = fault_job_try(job, narrowing->builders, tree, EXPECT_PASS);
+    g_autoptr(CheckResult) result = fault_job_check(job, narrowing->runner, tree, RUN_EXPECT_PASS);
     if (fault_job_has_stopped(job))
         return ANSWER_STOP;
-    if (finding->complaint) {
+    if (result->build_failure) {
         g_ptr_array_add(narrowing->skipped, g_strdup(build->revision));
         return ANSWER_UNKNOWN;
     }
-    if (finding_is(finding, RESULT_FAIL) &&
-        finding->verdict->case_id == narrowing->claim->triple.case_id)
+    if (check_result_is(result, RESULT_FAIL) &&
+        result->verdict->case_id == narrowing->fix->triple.case_id)
         narrowing->last_failure = MAX(narrowing->last_failure, build->id);
-    return finding_is(finding, RESULT_PASS) &&
-                   finding->verdict->resolution == narrowing->claim->triple.resolution
+    return check_result_is(result, RESULT_PASS) &&
+                   result->verdict->resolution == narrowing->fix->triple.resolution
                ? ANSWER_YES
                : ANSWER_NO;
 }
 
-/* It is as if the code that the verdict names had been made by that build. */
+/* Stores the verdict for another build, as if that had made the code which the verdict names. */
 static void move_verdict(Verdict *verdict, int64_t build, StoreUpdate *update) {
     verdict->build = build;
     verdict->settled = true;
@@ -81,26 +82,26 @@ static void move_verdict(Verdict *verdict, int64_t build, StoreUpdate *update) {
     g_ptr_array_add(update->verdicts, record_copy(&verdict_schema, verdict));
 }
 
-void claim_narrow(Claim *claim, Way way, StoreUpdate *update) {
-    g_autoptr(GPtrArray) builds = find_builds(claim);
+void stored_fix_narrow(StoredFix *fix, BuildMode mode, StoreUpdate *update) {
+    g_autoptr(GPtrArray) builds = find_builds(fix);
     if (builds->len < 2)
         return;
-    g_autoptr(GPtrArray) builders = claim_builders(claim, way);
-    Narrowing narrowing = {claim, builders, builds, update->proof->skipped, 0};
+    g_autoptr(Runner) runner = stored_fix_runner(fix, mode);
+    Narrowing narrowing = {fix, runner, builds, update->proof->skipped, 0};
     Boundary boundary = search_boundary(builds->len, passes_already, &narrowing);
-    if (fault_job_has_stopped(claim->job))
+    if (fault_job_has_stopped(fix->job))
         return;
     if (narrowing.last_failure) {
-        claim->triple.buggy = narrowing.last_failure;
-        move_verdict(claim->failure, claim->triple.buggy, update);
-        g_hash_table_unref(claim->buggy);
-        claim->buggy = fault_job_tree(claim->job, claim->triple.buggy);
+        fix->triple.buggy = narrowing.last_failure;
+        move_verdict(fix->failure, fix->triple.buggy, update);
+        g_hash_table_unref(fix->buggy);
+        fix->buggy = fault_job_tree(fix->job, fix->triple.buggy);
     }
     if (boundary.last_yes > 0) {
-        claim->triple.fixed = ((const BuildRow *)builds->pdata[boundary.last_yes])->id;
-        FOR_EACH (Verdict, pass, claim->passes)
-            move_verdict(pass, claim->triple.fixed, update);
-        g_hash_table_unref(claim->fixed);
-        claim->fixed = fault_job_tree(claim->job, claim->triple.fixed);
+        fix->triple.fixed = ((const BuildRow *)builds->pdata[boundary.last_yes])->id;
+        FOR_EACH (Verdict, pass, fix->passes)
+            move_verdict(pass, fix->triple.fixed, update);
+        g_hash_table_unref(fix->fixed);
+        fix->fixed = fault_job_tree(fix->job, fix->triple.fixed);
     }
 }

@@ -1,18 +1,25 @@
-/* Rebuilds both sides of a triple from clean, and asks whether the edit between them is a fix. */
-#include "faults/prove/fault_job.h"
+/* Rebuilds both sides of a triple from clean, and decides whether the edit between them is a fix.
+ * Beyond the fix check, it finds the recipe that builds them, and asks whether the pass is owed to
+ * a changed leaf, to changed tests or to a moved heap. */
+#include "faults/prove/stored_fix.h"
 
 #include "base/paths.h"
 
 typedef struct {
-    Finding *buggy;
-    Finding *fixed;
-} Sides;
+    CheckResult *buggy; /* NULL unless the fixed side passes */
+    CheckResult *fixed;
+} SideResults;
 
-static void sides_clear(Sides *sides) {
-    g_clear_pointer(&sides->buggy, finding_free);
-    g_clear_pointer(&sides->fixed, finding_free);
+static void side_results_clear(SideResults *sides) {
+    g_clear_pointer(&sides->buggy, check_result_free);
+    g_clear_pointer(&sides->fixed, check_result_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SideResults, side_results_clear)
+
+/* The result of the side that was tried last. */
+static const CheckResult *deciding_result(const SideResults *sides) {
+    return sides->buggy ? sides->buggy : sides->fixed;
+}
 
 static void conclude(Proof *proof, ProofStatus status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 static void conclude(Proof *proof, ProofStatus status, const char *format, ...) {
@@ -23,66 +30,52 @@ static void conclude(Proof *proof, ProofStatus status, const char *format, ...) 
     va_end(arguments);
 }
 
-static Way way_of(const Proof *proof) {
-    return proof->by_command ? WAY_COMMAND : WAY_CALLS;
+static BuildMode mode_of(const Proof *proof) {
+    return proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
 }
 
-static Finding *try_clean(const Claim *claim, const Proof *proof, Tree *tree, const char *what,
-                          Expectation expectation) {
-    g_autoptr(GPtrArray) builders = claim_builders(claim, way_of(proof));
-    budget_report(claim->job->budget, "rebuilding %s%s", what,
-                  proof->by_command ? " by its top-level command" : "");
-    g_autoptr(Finding) finding = fault_job_try(claim->job, builders, tree, expectation);
-    if (expectation != EXPECT_FAILURE || !finding_is(finding, RESULT_CHANGED) || builders->len < 2)
-        return g_steal_pointer(&finding);
-    /* The fixed side's calls may leave out the symbols by which the fault is known. */
-    g_ptr_array_remove_index(builders, 0);
-    return fault_job_try(claim->job, builders, tree, expectation);
+static char *progress_of(const Proof *proof, const char *what) {
+    return g_strconcat("rebuilding ", what, proof->by_command ? " by its top-level command" : "",
+                       NULL);
 }
 
-/* The fixed side comes first, as it sets the time that a hang must outlast. */
-static void try_sides(const Claim *claim, Proof *proof, Sides *sides) {
-    FaultJob *job = claim->job;
-    const CaseRow *row = job->cases->pdata[0];
-    sides_clear(sides);
-    sides->fixed = try_clean(claim, proof, claim->fixed, "the fixed revision", EXPECT_PASS);
-    if (!finding_is(sides->fixed, RESULT_PASS))
-        return;
-    proof->duration = sides->fixed->duration;
-    int streak = steadiness_streak(row->steadiness);
-    job->time_bound =
-        job->fault->failure->kind == KIND_HANG ? trial_hang_bound(proof->duration) : 0;
-    sides->buggy = try_clean(claim, proof, claim->buggy, "the buggy revision", EXPECT_FAILURE);
-    job->time_bound = 0;
-    bool needs_more_runs =
-        steadiness_streak(row->steadiness) > streak || proof->by_chance != job->by_chance;
-    proof->by_chance = job->by_chance;
-    if (needs_more_runs)
-        try_sides(claim, proof, sides);
+static void check_sides(const StoredFix *fix, Proof *proof, SideResults *sides) {
+    FaultJob *job = fix->job;
+    g_autoptr(Runner) buggy_runner = stored_fix_runner(fix, mode_of(proof));
+    g_autoptr(Runner) fixed_runner = stored_fix_runner(fix, mode_of(proof));
+    g_autofree char *buggy_progress = progress_of(proof, "the buggy revision");
+    g_autofree char *fixed_progress = progress_of(proof, "the fixed revision");
+    CheckedSide buggy = {buggy_runner, fix->buggy, buggy_progress, NULL};
+    CheckedSide fixed = {fixed_runner, fix->fixed, fixed_progress, NULL};
+    fix_check_sides(&job->check, job->checked, &buggy, &fixed, &job->error);
+    side_results_clear(sides);
+    *sides = (SideResults){buggy.result,
+                           fixed.result ? fixed.result : check_result_unbuilt(job->error->message)};
+    if (check_result_is(sides->fixed, RESULT_PASS))
+        proof->duration = sides->fixed->duration;
+    proof->by_chance = job->check.by_chance;
 }
 
-static bool are_proof(const Sides *sides) {
-    return sides->buggy && finding_is(sides->buggy, RESULT_FAIL);
+static bool shows_failure(const CheckResult *result) {
+    return check_result_is(result, RESULT_FAIL) || check_result_is(result, RESULT_CHANGED);
 }
 
-static bool shows_failure(const Finding *finding) {
-    return finding_is(finding, RESULT_FAIL) || finding_is(finding, RESULT_CHANGED);
-}
-
-static bool is_built_with_stand_in(const Claim *claim) {
-    g_autoptr(Recipe) recipe = fault_job_recipe(claim->job, claim->code);
-    FOR_EACH (const Step, step, recipe->steps)
-        if (mask_has_stand_in(step->call->argv))
+/* Whether a credential in the build's arguments was replaced when it was recorded. */
+static bool is_built_with_stand_in(const StoredFix *fix) {
+    FOR_EACH (const Step, step, fix->fixed_recipe->calls)
+        if (mask_has_stand_in(step->argv))
             return true;
-    const CaseRow *row = claim->job->cases->pdata[0];
+    const CaseRow *row = fix->job->cases->pdata[0];
     return strings_contain(row->body->stand_ins, CASE_PROGRAM);
 }
 
-static void conclude_from(const Claim *claim, const Sides *sides, Proof *proof) {
-    g_autofree char *what = finding_describe(sides->buggy ? sides->buggy : sides->fixed);
-    if (are_proof(sides))
+static void conclude_from(const StoredFix *fix, const SideResults *sides, Proof *proof) {
+    g_autofree char *what = check_result_describe(deciding_result(sides));
+    bool holds = check_result_is(sides->buggy, RESULT_FAIL);
+    proof->blames_stand_in = !holds && is_built_with_stand_in(fix);
+    if (holds)
         proof->status = PROOF_VERIFIED;
-    else if (is_built_with_stand_in(claim))
+    else if (proof->blames_stand_in)
         conclude(
             proof, PROOF_UNVERIFIABLE,
             "a credential of its build has a stand-in, and rebuilt with that, the %s revision %s",
@@ -90,83 +83,94 @@ static void conclude_from(const Claim *claim, const Sides *sides, Proof *proof) 
     else if (!sides->buggy)
         conclude(proof, shows_failure(sides->fixed) ? PROOF_REFUTED : PROOF_UNVERIFIABLE,
                  "rebuilt from clean, the fixed revision %s", what);
-    else if (finding_is(sides->buggy, RESULT_PASS))
+    else if (check_result_is(sides->buggy, RESULT_PASS))
         conclude(proof, PROOF_MOOT,
                  "the buggy revision passes too when it is built as the fixed one was");
     else
         conclude(proof, PROOF_UNVERIFIABLE, "rebuilt from clean, the buggy revision %s", what);
 }
 
-static bool has_uncompiled_edit(const Claim *claim) {
-    g_autoptr(Recipe) recipe = fault_job_recipe(claim->job, claim->code);
-    g_autoptr(GPtrArray) changes = tree_changes(claim->buggy, claim->fixed);
+/* Whether a file changed that no call reads, and that could have gone into a leaf. */
+static bool has_uncompiled_edit(const StoredFix *fix) {
+    g_autoptr(GPtrArray) changes = tree_changes(fix->buggy, fix->fixed);
     FOR_EACH (const char, path, changes)
-        if (!g_hash_table_contains(recipe->sources, path) && !path_has_extension(path, "md rst "))
+        if (!recipe_has_source(fix->fixed_recipe, path) && !path_has_extension(path, "md rst "))
             return true;
     return false;
 }
 
-static const char *first_leaf(const Claim *claim, GHashTable *leaves) {
+static GHashTable *find_changed_leaves(const StoredFix *fix) {
+    GHashTable *changed = table_new(NULL);
+    g_autoptr(Recipe) recipe = record_copy(&recipe_schema, fix->fixed_recipe);
+    recipe_take_leaves(recipe, fix->buggy_recipe, changed);
+    return changed;
+}
+
+/* Returns the name of one leaf of the set, for a message, or NULL if the set is empty. */
+static const char *first_leaf(const StoredFix *fix, GHashTable *leaves) {
     g_autoptr(GPtrArray) paths = table_sorted_keys(leaves);
-    const char *below = paths->len ? path_below(paths->pdata[0], claim->job->project->root) : NULL;
+    const char *below = paths->len ? path_below(paths->pdata[0], fix->job->project->root) : NULL;
     return below ? below : paths->len ? paths->pdata[0] : NULL;
 }
 
-/* By the recorded calls if they will do, and else by the top-level command. */
-static void prove_sides(const Claim *claim, Proof *proof) {
-    g_autoptr(GHashTable) fed = claim_fed_leaves(claim);
-    g_autoptr(GHashTable) changed = claim_changed_leaves(claim);
-    g_auto(Sides) sides = {0};
-    const char *leaf = first_leaf(claim, fed);
+/* Builds by the recorded calls first. The top-level command is used if they do not build, or if the
+ * fix may lie in a leaf, which only that command can make anew. */
+static void prove_sides(const StoredFix *fix, Proof *proof) {
+    g_autoptr(GHashTable) fed = stored_fix_fed_leaves(fix);
+    g_autoptr(GHashTable) changed = find_changed_leaves(fix);
+    g_auto(SideResults) sides = {0};
+    const char *leaf = first_leaf(fix, fed);
     proof->by_command = false;
     if (!leaf) {
-        try_sides(claim, proof, &sides);
-        conclude_from(claim, &sides, proof);
-        leaf = sides.buggy ? NULL : first_leaf(claim, changed);
-        if (!leaf && !(sides.buggy ? sides.buggy : sides.fixed)->complaint)
+        check_sides(fix, proof, &sides);
+        conclude_from(fix, &sides, proof);
+        leaf = sides.buggy ? NULL : first_leaf(fix, changed);
+        if (!leaf && !deciding_result(&sides)->build_failure)
             return;
-        if (leaf && shows_failure(sides.fixed) && !has_uncompiled_edit(claim)) {
+        if (leaf && shows_failure(sides.fixed) && !has_uncompiled_edit(fix)) {
             conclude(proof, PROOF_REFUTED,
                      "it passes only because %s changed, and no source accounts for that", leaf);
             return;
         }
     }
     proof->by_command = true;
-    try_sides(claim, proof, &sides);
-    const char *complaint = (sides.buggy ? sides.buggy : sides.fixed)->complaint;
-    if (complaint && leaf)
+    check_sides(fix, proof, &sides);
+    const char *build_failure = deciding_result(&sides)->build_failure;
+    if (build_failure && leaf)
         conclude(proof, PROOF_UNVERIFIABLE,
                  "a changed source feeds %s, which afid did not see made, and the top-level "
                  "command cannot remake it: %s",
-                 leaf, complaint);
-    else if (!complaint)
-        conclude_from(claim, &sides, proof);
+                 leaf, build_failure);
+    else if (!build_failure)
+        conclude_from(fix, &sides, proof);
 }
 
-static Finding *try_mixed(const Claim *claim, const Proof *proof, Tree *code, Tree *tests,
-                          const GPtrArray *paths) {
+/* Checks one side's tree with the other side's version of the `tests`. */
+static CheckResult *check_mixed(const StoredFix *fix, const Proof *proof, Tree *code,
+                                const GPtrArray *tests) {
+    bool is_new = code == fix->fixed;
     g_autoptr(Tree) tree = tree_copy(code);
-    FOR_EACH (const char, path, paths)
-        tree_take(tree, tests, path);
-    return try_clean(claim, proof, tree,
-                     code == claim->fixed ? "the new code with the old tests"
-                                          : "the old code with the new tests",
-                     EXPECT_PASS);
+    FOR_EACH (const char, path, tests)
+        tree_take(tree, is_new ? fix->buggy : fix->fixed, path);
+    g_autofree char *progress = progress_of(proof, is_new ? "the new code with the old tests"
+                                                          : "the old code with the new tests");
+    budget_report(fix->job->budget, "%s", progress);
+    g_autoptr(Runner) runner = stored_fix_runner(fix, mode_of(proof));
+    return fault_job_check(fix->job, runner, tree, RUN_EXPECT_PASS);
 }
 
-/* Whether it passes only because its tests changed. */
-static bool check_tests(const Claim *claim, Proof *proof) {
-    g_autoptr(GPtrArray) tests = claim_edited_tests(claim);
+/* Returns whether the case passes only because its tests changed. */
+static bool check_tests(const StoredFix *fix, Proof *proof) {
+    g_autoptr(GPtrArray) tests = stored_fix_edited_tests(fix);
     if (tests->len == 0)
         return false;
-    g_autoptr(Finding) old_tests = try_mixed(claim, proof, claim->fixed, claim->buggy, tests);
-    if (finding_is(old_tests, RESULT_PASS))
+    g_autoptr(CheckResult) old_tests = check_mixed(fix, proof, fix->fixed, tests);
+    if (check_result_is(old_tests, RESULT_PASS))
         return false;
-    g_autoptr(Finding) new_tests = shows_failure(old_tests)
-                                       ? NULL
-                                       : try_mixed(claim, proof, claim->buggy, claim->fixed, tests);
-    g_autofree char *what = finding_describe(old_tests);
-    if (new_tests && !finding_is(new_tests, RESULT_PASS))
+    g_autoptr(CheckResult) new_tests =
+        shows_failure(old_tests) ? NULL : check_mixed(fix, proof, fix->buggy, tests);
+    g_autofree char *what = check_result_describe(old_tests);
+    if (new_tests && !check_result_is(new_tests, RESULT_PASS))
         conclude(proof, PROOF_UNVERIFIABLE,
                  "its tests changed too, and with the old ones the new code %s", what);
     else
@@ -175,8 +179,8 @@ static bool check_tests(const Claim *claim, Proof *proof) {
     return proof->status == PROOF_REFUTED;
 }
 
-static void revise_passes(const Claim *claim, StoreUpdate *update, bool is_test_change) {
-    FOR_EACH (Verdict, pass, claim->passes) {
+static void discredit_passes(const StoredFix *fix, StoreUpdate *update, bool is_test_change) {
+    FOR_EACH (Verdict, pass, fix->passes) {
         verdict_discredit(pass, update->proof->reason);
         pass->resolution = is_test_change ? RESOLUTION_TEST_CHANGED : RESOLUTION_NONE;
         pass->settled = true;
@@ -184,43 +188,47 @@ static void revise_passes(const Claim *claim, StoreUpdate *update, bool is_test_
     }
 }
 
-static void examine(Claim *claim, StoreUpdate *update) {
+static void verify(StoredFix *fix, StoreUpdate *update) {
     Proof *proof = update->proof;
-    prove_sides(claim, proof);
+    prove_sides(fix, proof);
     if (proof->status == PROOF_VERIFIED)
-        claim_narrow(claim, way_of(proof), update);
-    /* That search built on what it had built before. */
+        stored_fix_narrow(fix, mode_of(proof), update);
+    /* Narrowing does not build from clean, so the sides that it has chosen are proved again. */
     if (update->verdicts->len > 0)
-        prove_sides(claim, proof);
+        prove_sides(fix, proof);
     if (proof->status == PROOF_VERIFIED)
         string_replace(&proof->reason, NULL);
-    bool is_test_change = proof->status == PROOF_VERIFIED && check_tests(claim, proof);
+    bool is_test_change = proof->status == PROOF_VERIFIED && check_tests(fix, proof);
     g_autofree char *masking =
-        proof->status == PROOF_VERIFIED ? claim_check_masking(claim, proof) : NULL;
+        proof->status == PROOF_VERIFIED ? stored_fix_check_masking(fix, proof) : NULL;
     if (masking)
         conclude(proof, PROOF_REFUTED, "%s", masking);
-    /* A build gets one more chance, or a later pass would lead back to it for ever. */
-    if (proof->status == PROOF_MOOT && claim_was_moot(claim, claim->triple.fixed))
+    /* A build can be moot only once. Otherwise each later pass would lead back to it for ever. */
+    if (proof->status == PROOF_MOOT && stored_fix_was_moot(fix, fix->triple.fixed))
         proof->status = PROOF_REFUTED;
     if (proof_ends_triple(proof))
-        revise_passes(claim, update, is_test_change);
+        discredit_passes(fix, update, is_test_change);
 }
 
 StoreUpdate *prove_verify(FaultJob *job, const Triple *triple) {
-    g_auto(Claim) claim = {0};
-    bool is_open = claim_open(&claim, job, triple);
-    StoreUpdate *update = claim_update(&claim);
+    g_auto(StoredFix) fix = {0};
+    bool is_open = stored_fix_open(&fix, job, triple);
+    StoreUpdate *update = stored_fix_update(&fix);
     Proof *proof = update->proof = proof_new();
     proof->status = PROOF_UNVERIFIABLE;
     if (is_open)
-        examine(&claim, update);
+        verify(&fix, update);
     if (job->error) {
         conclude(proof, PROOF_UNVERIFIABLE, "%s", job->error->message);
         g_ptr_array_set_size(update->verdicts, 0);
-        claim.triple = *triple;
+        fix.triple = *triple;
     }
     proof->case_id = triple->case_id;
-    proof->buggy = claim.triple.buggy;
-    proof->fixed = claim.triple.fixed;
+    proof->buggy = fix.triple.buggy;
+    proof->fixed = fix.triple.fixed;
+    g_debug("the fix of fault %d by build %d is %s", (int)job->fault->number, (int)proof->fixed,
+            proof->status == PROOF_VERIFIED       ? "verified"
+            : proof->status == PROOF_UNVERIFIABLE ? "unverifiable"
+                                                  : "refuted");
     return update;
 }

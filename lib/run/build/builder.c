@@ -1,6 +1,8 @@
+/* Runs a build in the sandbox, tells why it failed, and hands out the code that it made. */
 #include "run/build/builder_parts.h"
 
 #include "base/paths.h"
+#include "lang/lang.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -8,15 +10,15 @@
 
 enum {
     MAX_BUILD_S = 24 * 3600, /* the caller's budget ends it sooner */
-    MAX_COMPLAINT = 200,
+    MAX_MESSAGE = 200,       /* characters of the compiler's that are quoted */
 };
 
-Builder *builder_new(const Site *site, Recipe *recipe, Way way) {
+Builder *builder_new(const RunContext *context, Recipe *recipe, BuildMode mode) {
     Builder *builder = g_new0(Builder, 1);
-    *builder = (Builder){.site = site,
+    *builder = (Builder){.context = context,
                          .recipe = recipe,
-                         .way = recipe->build ? way : WAY_CALLS,
-                         .folder = replay_new_folder(site->home_path),
+                         .mode = recipe->command ? mode : BUILD_BY_CALLS,
+                         .folder = replay_new_folder(context->home_path),
                          .stage = -1,
                          .dirty = table_new(NULL),
                          .touched = table_new(NULL),
@@ -32,12 +34,21 @@ void builder_free(Builder *builder) {
     g_hash_table_unref(builder->touched);
     g_hash_table_unref(builder->leftovers);
     recipe_free(builder->recipe);
+    g_free(builder->saved_stage);
     g_free(builder->folder);
     g_free(builder);
 }
 
-Way builder_way(const Builder *builder) {
-    return builder->way;
+const Recipe *builder_recipe(const Builder *builder) {
+    return builder->recipe;
+}
+
+const char *builder_folder(const Builder *builder) {
+    return builder->folder;
+}
+
+BuildMode builder_mode(const Builder *builder) {
+    return builder->mode;
 }
 
 GHashTable *builder_touched(const Builder *builder) {
@@ -48,6 +59,7 @@ GHashTable *builder_leftovers(const Builder *builder) {
     return builder->leftovers;
 }
 
+/* A build is replayed like a case, whose program is the shell. */
 static Case *case_of_script(const Recipe *recipe) {
     Case *test_case = case_new();
     test_case->program = g_strdup("/bin/sh");
@@ -64,28 +76,28 @@ static Case *case_of_script(const Recipe *recipe) {
 }
 
 static ReplayOutcome *run_script(const Builder *builder, GError **error) {
-    const Site *site = builder->site;
+    const RunContext *context = builder->context;
     g_autofree char *script = script_write(builder);
     g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
     g_autoptr(Case) test_case = case_of_script(builder->recipe);
     g_autoptr(GHashTable) code = table_new(NULL);
     g_autofree char *stage = g_build_filename(builder->folder, BUILDER_STAGE, NULL);
-    ReplayRequest request = {.home = site->home,
-                             .home_path = site->home_path,
-                             .root = builder->recipe->root,
+    ReplayRequest request = {.home = context->home,
+                             .home_path = context->home_path,
+                             .root = builder->context->root,
                              .test_case = test_case,
-                             .settings = site->settings,
+                             .settings = context->settings,
                              .code = code,
                              .time_bound = MAX_BUILD_S * NS_PER_S,
-                             .cancel_fd = site->cancel_fd,
+                             .cancel_fd = context->budget->over_fd,
                              .stage = stage,
-                             .observes = site->observes};
+                             .observes = context->observes};
     return stage_put(builder, BUILDER_SCRIPT, bytes, 0, 0, error) ? replay_run(&request, error)
                                                                   : NULL;
 }
 
-/* The first line that tells of an error, or else the last. */
-static char *complaint_of(const ReplayOutcome *outcome) {
+/* Returns the first line of stderr that tells of an error, or else the last line. */
+static char *describe_failure(const ReplayOutcome *outcome) {
     static GRegex *sign;
     if (outcome->unsupported || outcome->report->detail || !outcome->failure)
         return g_strdup(outcome->unsupported      ? outcome->unsupported
@@ -98,7 +110,7 @@ static char *complaint_of(const ReplayOutcome *outcome) {
             text_pattern(&sign, "^.*(?:\\berror\\b|undefined reference|cannot find|\\*\\*\\*).*$"),
             failure->errors, 0, &match)) {
         g_autofree char *line = g_match_info_fetch(match, 0);
-        return g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), MAX_COMPLAINT));
+        return g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), MAX_MESSAGE));
     }
     return g_strdup(failure->title ? failure->title : "a call fails without a message");
 }
@@ -110,16 +122,18 @@ static const char *missing_output(const Builder *builder) {
     return NULL;
 }
 
-bool builder_build(Builder *builder, Tree *tree, char **complaint, GError **error) {
+bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error) {
     const Recipe *recipe = builder->recipe;
     if (recipe->obstacle) {
-        *complaint = g_strdup(recipe->obstacle);
+        *failure = g_strdup(recipe->obstacle);
         return false;
     }
-    bool is_clean = !builder->tree || builder->way == WAY_COMMAND;
+    if (builder->saved_stage && !builder->tree)
+        stage_load(builder);
+    bool is_clean = !builder->tree || builder->mode == BUILD_BY_COMMAND;
     if (!(is_clean ? stage_set(builder, tree, error) : stage_update(builder, tree, error)))
         return false;
-    if (recipe->steps->len == 0)
+    if (recipe->calls->len == 0)
         return true;
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)
@@ -127,22 +141,22 @@ bool builder_build(Builder *builder, Tree *tree, char **complaint, GError **erro
     if (outcome->observation)
         observation_merge_paths(builder->touched, outcome->observation->touched);
     const char *missing = missing_output(builder);
-    /* The top-level command may go on to run tests, which are not what is asked here. */
-    bool has_failed = outcome->failure && (missing || builder->way != WAY_COMMAND);
+    /* The top-level command may go on to run tests, whose failure is not one of the build. */
+    bool has_failed = outcome->failure && (missing || builder->mode != BUILD_BY_COMMAND);
     if (has_failed || outcome->report->ending != ENDING_EXITED)
-        *complaint = complaint_of(outcome);
+        *failure = describe_failure(outcome);
     else if (missing)
-        *complaint = g_strdup_printf("nothing makes %s", missing);
+        *failure = g_strdup_printf("nothing makes %s", missing);
     else
         g_hash_table_remove_all(builder->dirty);
-    return !*complaint;
+    return !*failure;
 }
 
 bool builder_made(const Code *code) {
     return !code->content || g_str_has_prefix(code->content, BUILDER_STAGE "/");
 }
 
-/* Whether the stage has it. */
+/* Points the code to the file at that place on the stage. Returns false if there is none. */
 static bool take_content(const Builder *builder, Code *code, const char *place) {
     unsigned mode = stage_file_mode(builder, place);
     if (mode) {
@@ -152,50 +166,49 @@ static bool take_content(const Builder *builder, Code *code, const char *place) 
     return mode != 0;
 }
 
-static void offer_new(const Builder *builder, ReplayRequest *request, const char *path,
-                      CodeKind kind) {
+static void add_if_new(const Builder *builder, GHashTable *table, const char *path, CodeKind kind) {
     g_autoptr(Code) code = record_copy(
         &code_schema, &(Code){.path = (char *)path, .kind = kind, .place = (char *)path});
-    if (!g_hash_table_contains(request->code, path) && take_content(builder, code, path))
-        g_hash_table_insert(request->code, g_strdup(path), g_steal_pointer(&code));
+    if (!g_hash_table_contains(table, path) && take_content(builder, code, path))
+        g_hash_table_insert(table, g_strdup(path), g_steal_pointer(&code));
 }
 
-/* Other sources may make other classes. */
-static void offer_classes(const Builder *builder, ReplayRequest *request) {
+/* The tree may define classes that the recorded build did not have. */
+static void add_new_classes(const Builder *builder, GHashTable *table) {
     g_autoptr(GHashTable) folders = table_new(NULL);
-    FOR_EACH (const Step, step, builder->recipe->steps)
-        FOR_EACH (const Artifact, output, step->outputs)
+    FOR_EACH (const Step, step, builder->recipe->calls)
+        FOR_EACH (const StepOutput, output, step->outputs)
             if (output->kind == CODE_BYTECODE)
-                g_hash_table_add(folders, g_path_get_dirname(output->place));
+                g_hash_table_add(folders, g_path_get_dirname(output->path));
     FOR_EACH_ENTRY (folder, void, value, folders) {
         g_autoptr(GPtrArray) names = folder_names(builder->stage, folder + 1);
         FOR_EACH (const char, name, names) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
-            if (path_has_extension(name, "class "))
-                offer_new(builder, request, path, CODE_BYTECODE);
+            if (LANGUAGE_WITH_EXTENSION(varying_extensions, name))
+                add_if_new(builder, table, path, CODE_BYTECODE);
         }
     }
 }
 
-void builder_offer(const Builder *builder, ReplayRequest *request) {
-    const char *root = builder->recipe->root;
-    const char *extensions = request->test_case->script_extensions;
-    request->extra_blobs = builder->folder;
-    FOR_EACH_ENTRY (path, Code, code, request->code) {
+void builder_replace_code(const Builder *builder, GHashTable *table,
+                          const char *script_extensions) {
+    const char *root = builder->context->root;
+    FOR_EACH_ENTRY (path, Code, code, table) {
         bool is_script = code->kind == CODE_SCRIPT;
         const char *place = code->place ? code->place : path;
         if (take_content(builder, code, place) || !is_script)
             continue;
-        /* One that lies outside the project has no revisions, and stays as it is. */
+        /* The tree has deleted this script, unless it lies outside the project. */
         if (path_below(place, root)) {
             string_replace(&code->content, NULL);
             code->mode = 0;
         }
     }
-    offer_classes(builder, request);
+    add_new_classes(builder, table);
     FOR_EACH_ENTRY (relative, void, file, builder->tree) {
         g_autofree char *path = g_build_filename(root, relative, NULL);
-        if (extensions && path_has_extension(path, extensions) && !path_is_binary(path))
-            offer_new(builder, request, path, CODE_SCRIPT);
+        if (script_extensions && path_has_extension(path, script_extensions) &&
+            !path_is_binary(path))
+            add_if_new(builder, table, path, CODE_SCRIPT);
     }
 }

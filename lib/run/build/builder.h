@@ -1,66 +1,77 @@
 /* Builds trees of a project by one recipe, in the sandbox, at the paths where they were built
- * before. The first build is a clean one; later ones by the calls repeat only what an edit affects.
- * It blocks, and may run in any thread that has a store and a history of its own. */
+ * before. A Runner (run/runner.h) has a builder for each of its recipes.
+ *
+ * A builder keeps a folder, the stage, which is the root of the sandbox. The first build starts
+ * from an empty stage. A later build by the calls repeats only those that the edit affects. */
 #pragma once
 
-#include "run/build/recipe.h"
+#include "model/recipe.h"
 #include "run/replay/replay.h"
 #include "store/history/history.h"
+#include "util/budget.h"
 
+/* Where builds and runs find their files, and when they have to end. It owns nothing. */
 typedef struct {
-    int home;
-    const char *home_path;
-    Store *store;
-    History *history;
+    int home;              /* the folder that has the blobs of recipes and cases */
+    const char *home_path; /* AFID_HOME, in which the scratch folders are made */
+    const char *root;      /* of the project, as recipes and cases name it */
     const Settings *settings;
-    GHashTable *revised; /* paths that are in some revision, and so are never taken live */
-    int cancel_fd;
-    /* If set, nothing is taken from the live tree, and the leaves are as new as these files. */
+    const Budget *budget; /* may be NULL if nothing is built */
+
+    /* Only builds need the rest. */
+    History *history; /* has the contents of the trees */
+    bool observes;    /* record which paths a build touches */
+    /* The top-level command gets files from the live tree, but not those in these two sets. */
+    GHashTable *versioned; /* the relative paths that some revision has */
+    GHashTable *programs;  /* the absolute paths at which builds have made code */
+    /* If set, a build gets nothing from the live tree, and the recipe's leaves count as up to date
+     * with the files of this tree. */
     Tree *sealed;
-    bool observes; /* which paths a build touches */
-} Site;
+} RunContext;
 
 typedef enum {
-    WAY_CALLS,
-    WAY_SANITIZED, /* the calls, under AddressSanitizer */
-    WAY_COVERED,   /* the calls, unoptimised, with lines and counters of blocks and comparisons */
-    WAY_COVERED_AS_BUILT, /* as optimised as they were, and with counters of blocks alone */
-    WAY_COMMAND, /* the top-level command, with what configuring has left in the live tree */
-} Way;
+    BUILD_BY_CALLS,
+    BUILD_SANITIZED,     /* the calls, with AddressSanitizer */
+    BUILD_WITH_COVERAGE, /* the calls, unoptimised, with counters of blocks and comparisons */
+    BUILD_WITH_COVERAGE_OPTIMIZED, /* as optimised as they were, with counters of blocks alone */
+    BUILD_BY_COMMAND, /* the top-level command, with what configuring has left in the live tree */
+} BuildMode;
+
+/* Whether BUILD_SANITIZED would add anything: a compiler of the recipe has AddressSanitizer, and no
+ * call uses a sanitizer of memory or threads already. */
+bool builder_can_sanitize(const Recipe *recipe);
+
+/* Whether a compiler of the recipe can add the counters for coverage. */
+bool builder_can_cover(const Recipe *recipe);
 
 typedef struct Builder Builder;
 
 /* Takes `recipe`. */
-Builder *builder_new(const Site *site, Recipe *recipe, Way way);
+Builder *builder_new(const RunContext *context, Recipe *recipe, BuildMode mode);
 void builder_free(Builder *builder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)
 
-Way builder_way(const Builder *builder);
+const Recipe *builder_recipe(const Builder *builder);
+BuildMode builder_mode(const Builder *builder);
 
-/* Whether WAY_SANITIZED would add anything: the recipe compiles C or C++, and not with a sanitizer
- * of memory or threads. */
-bool builder_can_sanitize(const Recipe *recipe);
+/* On false, either `failure` says why the tree does not build, or `error` why afid cannot tell. */
+bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error);
 
-/* Whether it compiles C or C++. */
-bool builder_can_cover(const Recipe *recipe);
-
-/* On false, either `complaint` says why the tree does not build, or `error` why afid cannot tell.
- */
-bool builder_build(Builder *builder, Tree *tree, char **complaint, GError **error);
-
-/* Starts from a copy of a stage on which the same recipe has built the tree. False if there is
- * none at `path`, or it has gone meanwhile. */
-bool builder_load(Builder *builder, Tree *tree, const char *path);
-/* Copies the stage there, for that. */
+/* Copies the stage to `path`, where it appears by one rename. */
 bool builder_save(const Builder *builder, const char *path);
+/* Has the first build start from a stage that was saved after the same recipe had built `tree`. If
+ * that has gone by then, the build is a clean one. The tree must outlive the builder. */
+void builder_start_from(Builder *builder, const char *path, Tree *tree);
 
-/* As Observation.touched, of all builds so far, if the site observes. */
+/* As Observation.touched, for all builds so far. It is empty unless the context observes. */
 GHashTable *builder_touched(const Builder *builder);
 /* The set of paths that were taken from the live tree. */
 GHashTable *builder_leftovers(const Builder *builder);
 
-/* Puts what was last built, scripts included, in place of the request's code. */
-void builder_offer(const Builder *builder, ReplayRequest *request);
+/* Puts what was last built into a table of Code by path. The tree's files that have one of the
+ * `script_extensions`, which may be NULL, count as built. The new contents are not blobs, but files
+ * in builder_folder. */
+void builder_replace_code(const Builder *builder, GHashTable *table, const char *script_extensions);
+const char *builder_folder(const Builder *builder);
 
-/* Whether the code is of those. */
+/* Whether the code is from a builder, or has no content at all. */
 bool builder_made(const Code *code);

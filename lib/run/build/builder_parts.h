@@ -1,4 +1,5 @@
-/* What the files of a builder share. */
+/* The inside of a Builder. builder.c has stage.c lay out the files, has script.c write a shell
+ * script of the calls that are due, and runs that script in the sandbox. */
 #pragma once
 
 #include "run/build/builder.h"
@@ -7,37 +8,41 @@
 #define BUILDER_SCRIPT "/tmp/.afid/recipe"
 
 struct Builder {
-    const Site *site;
+    const RunContext *context;
     Recipe *recipe;
-    Way way;
-    char *folder; /* holds the stage, which is the sandbox's root */
+    BuildMode mode;
+    char *folder; /* holds the stage */
     int stage;
-    Tree *tree;        /* what is on the stage; NULL before the first build */
-    GHashTable *dirty; /* paths that have changed since the last build that succeeded */
+    Tree *tree;        /* the sources that are on the stage; NULL before the first build */
+    GHashTable *dirty; /* the paths that have changed since the last build that succeeded */
     GHashTable *touched;
     GHashTable *leftovers;
+    char *saved_stage; /* these two are from builder_start_from */
+    Tree *saved_tree;
 };
 
-/* stage.c. A build can plant symlinks on the stage, so none is ever followed. */
+/* stage.c. A build can leave symlinks on the stage, so these functions follow none. */
 
-/* Starts afresh, with the tree and all else that the recipe needs. */
+/* Empties the stage, and puts the tree, the leaves and the recipe's links on it. */
 bool stage_set(Builder *builder, Tree *tree, GError **error);
+/* Changes only the files in which the tree differs from the last. */
 bool stage_update(Builder *builder, Tree *tree, GError **error);
-/* `mtime` may be 0, for now. */
+/* Copies the saved stage, and sets the builder's tree if that works. */
+void stage_load(Builder *builder);
+/* An `mtime` of 0 stands for now. */
 bool stage_put(const Builder *builder, const char *path, GBytes *bytes, unsigned mode,
                int64_t mtime, GError **error);
 void stage_make_folder(const Builder *builder, const char *path);
 void stage_remove(const Builder *builder, const char *path);
-/* The mode of a regular file, or 0. */
+/* Returns the mode of a regular file, or 0. */
 unsigned stage_file_mode(const Builder *builder, const char *path);
 
-/* leftovers.c: adds the live files that the top-level command may need, and that no build remakes.
- */
+/* leftovers.c: adds the live files that the top-level command may need, and no build remakes. */
 void leftovers_add(const Builder *builder);
 
-/* flags.c: the array owns none of its words. */
-void flags_adapt(Way way, const Step *step, GPtrArray *words);
+/* flags.c: changes the words of a call as the mode needs. The array owns none of them. */
+void flags_adapt(BuildMode mode, const Step *step, GPtrArray *words);
 
-/* script.c: the shell script that builds what is on the stage. Removes the outputs that it remakes.
- */
+/* script.c: returns the shell script that builds what is on the stage. It also removes the outputs
+ * that the script will make again. */
 char *script_write(const Builder *builder);

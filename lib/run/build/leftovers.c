@@ -1,5 +1,5 @@
-/* Configuring leaves makefiles, caches and folders that no revision holds, maybe before afid was in
- * use. They are taken from the live tree as they are now. */
+/* Gives the top-level command the makefiles, caches and folders that configuring has left. No
+ * revision holds them, and they may be older than afid, so they come from the live tree. */
 #include "run/build/builder_parts.h"
 
 #include "base/paths.h"
@@ -19,14 +19,15 @@ typedef struct {
     int64_t bytes;
 } Search;
 
+/* Whether the file has to come from the tree that is built, or from the build itself. */
 static bool is_remade(const Builder *builder, const char *path) {
-    const char *relative = path_below(path, builder->recipe->root);
-    g_autoptr(Artifact) artifact =
-        store_artifact_at(builder->site->store, path, store_pending(builder->site->store));
-    /* A list of dependencies may name headers that this tree lacks. */
-    return (relative && g_hash_table_contains(builder->site->revised, relative)) ||
-           g_hash_table_contains(builder->recipe->withheld, path) || path_is_binary(path) ||
-           path_has_extension(path, "d ") || (artifact && artifact->runnable);
+    const RunContext *context = builder->context;
+    const char *relative = path_below(path, context->root);
+    /* A .d file may name headers that this tree lacks. */
+    return (relative && g_hash_table_contains(context->versioned, relative)) ||
+           g_hash_table_contains(context->programs, path) ||
+           strings_contain(builder->recipe->withheld, path) || path_is_binary(path) ||
+           path_has_extension(path, "d ");
 }
 
 static bool is_on_stage(const Builder *builder, const char *path) {
@@ -36,8 +37,8 @@ static bool is_on_stage(const Builder *builder, const char *path) {
 
 static void add_file(Search *search, const char *path, Stamp stamp) {
     const Builder *builder = search->builder;
-    if (stamp.size > MAX_FILE_SIZE || search->bytes > builder->site->settings->max_size ||
-        settings_excludes(builder->site->settings, path) || is_on_stage(builder, path) ||
+    if (stamp.size > MAX_FILE_SIZE || search->bytes > builder->context->settings->max_size ||
+        settings_excludes(builder->context->settings, path) || is_on_stage(builder, path) ||
         is_remade(builder, path))
         return;
     g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
@@ -54,7 +55,7 @@ static void add_folder(Search *search, const char *folder) {
     const Builder *builder = search->builder;
     stage_make_folder(builder, folder);
     set_add(builder->leftovers, folder);
-    if (workspace_is_wide(folder) || path_below(folder, builder->site->home_path) ||
+    if (workspace_is_wide(folder) || path_below(folder, builder->context->home_path) ||
         strings_contain(builder->recipe->toolchains, folder))
         return;
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
@@ -73,14 +74,14 @@ static void add_folder(Search *search, const char *folder) {
 void leftovers_add(const Builder *builder) {
     const Recipe *recipe = builder->recipe;
     g_autoptr(GPtrArray) folders = strings_new();
-    /* `make -C ../build` names a folder that only the calls tell of. */
-    FOR_EACH (const Step, step, recipe->steps) {
-        g_autofree char *top = workspace_build_tree_of(step->call->cwd);
+    /* After `make -C ../build`, only the calls tell where the build folder is. */
+    FOR_EACH (const Step, step, recipe->calls) {
+        g_autofree char *top = workspace_build_tree_of(step->cwd);
         if (top)
             strings_add_once(folders, top);
     }
-    strings_add_once(folders, recipe->build->cwd);
-    strings_add_once(folders, recipe->root);
+    strings_add_once(folders, recipe->command->cwd);
+    strings_add_once(folders, builder->context->root);
     Search search = {.builder = builder};
     FOR_EACH (const char, folder, folders)
         add_folder(&search, folder);

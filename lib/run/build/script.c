@@ -1,7 +1,10 @@
+/* Writes the shell script that runs a recipe: its top-level command, or those of its calls that
+ * the changes since the last build affect. */
 #include "run/build/builder_parts.h"
 
 #include "base/paths.h"
 #include "base/str.h"
+#include "lang/lang.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
@@ -10,7 +13,8 @@
 typedef struct {
     const Builder *builder;
     GString *text;
-    GHashTable *functions; /* the blobs of variables that have one */
+    GHashTable *functions; /* by the quoted variables that it sets: a shell function's number */
+    GHashTable *leaves;    /* the set of paths of the recipe's prebuilt leaves */
     GHashTable *present;   /* the absolute paths that a step can count on */
     bool remakes_all;
 } Writer;
@@ -20,34 +24,40 @@ static void add_word(GString *text, const char *word) {
     g_string_append_printf(text, " %s", quoted);
 }
 
-/* These name things of a make that has ended, or of the machine outside the sandbox. */
+/* Whether the variable refers to a make that has ended, or to the machine outside the sandbox. */
 static bool is_left_behind(const char *entry) {
-    return word_list_has("MAKEFLAGS MFLAGS CARGO_MAKEFLAGS TMPDIR LD_PRELOAD PWD ", entry,
-                         strcspn(entry, "="));
+    g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
+    return word_list_has("MAKEFLAGS MFLAGS TMPDIR LD_PRELOAD PWD ", name, strlen(name)) ||
+           LANGUAGE_WITH_WORD(transient_variables, name);
 }
 
-/* A function for each set of variables, named after its blob, runs a command with them. */
-static void define_function(Writer *writer, const char *blob) {
-    if (!set_add(writer->functions, blob))
-        return;
-    g_autoptr(Variables) set = recipe_read_variables(writer->builder->site->home, blob);
-    g_string_append_printf(writer->text, "with_%s() { env -i", blob);
-    FOR_EACH (const char, entry, set->variables) {
+/* Returns the number of the shell function that runs a command with the step's variables. Steps
+ * with the same variables share one. */
+static guint define_function(Writer *writer, const Step *step) {
+    g_autoptr(GString) settings = g_string_new(NULL);
+    FOR_EACH (const char, entry, step->variables) {
         if (strchr(entry, '=') && !is_left_behind(entry))
-            add_word(writer->text, entry);
-        if (g_str_has_prefix(entry, "PATH=") && writer->builder->way == WAY_COMMAND)
-            g_string_append(writer->text, ":" STAND_IN_FOLDER);
+            add_word(settings, entry);
+        if (g_str_has_prefix(entry, "PATH=") && writer->builder->mode == BUILD_BY_COMMAND)
+            g_string_append(settings, ":" STAND_IN_FOLDER);
     }
-    g_string_append(writer->text, " PWD=\"$PWD\" CCACHE_DISABLE=1 \"$@\"; }\n");
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(writer->functions, settings->str));
+    if (number)
+        return number;
+    number = g_hash_table_size(writer->functions) + 1;
+    g_hash_table_insert(writer->functions, g_strdup(settings->str), GUINT_TO_POINTER(number));
+    g_string_append_printf(writer->text,
+                           "with_%u() { env -i%s PWD=\"$PWD\" CCACHE_DISABLE=1 \"$@\"; }\n", number,
+                           settings->str);
+    return number;
 }
 
-static void add_command(Writer *writer, const char *cwd, const char *variables,
-                        const GPtrArray *words) {
-    stage_make_folder(writer->builder, cwd);
-    define_function(writer, variables ? variables : "");
+static void add_command(Writer *writer, const Step *step, const GPtrArray *words) {
+    stage_make_folder(writer->builder, step->cwd);
+    guint function = define_function(writer, step);
     g_string_append(writer->text, "cd");
-    add_word(writer->text, cwd);
-    g_string_append_printf(writer->text, "\nwith_%s", variables ? variables : "");
+    add_word(writer->text, step->cwd);
+    g_string_append_printf(writer->text, "\nwith_%u", function);
     FOR_EACH (const char, word, words)
         add_word(writer->text, word);
     g_string_append_c(writer->text, '\n');
@@ -61,45 +71,49 @@ static void add_copy(Writer *writer, const char *from, const char *to) {
     g_string_append_c(writer->text, '\n');
 }
 
-/* A file that this tree lacks is left out. NULL if that leaves the step nothing to do. */
+/* Returns the step's words without the input files that this tree lacks, or NULL if it lacks them
+ * all. */
 static GPtrArray *words_of(const Writer *writer, const Step *step) {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
+    g_autoptr(GHashTable) inputs = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (char, path, step->inputs)
+        g_hash_table_add(inputs, path);
     bool has_input = false;
-    FOR_EACH (char, word, step->call->argv) {
-        g_autofree char *path = step_path(step, word);
-        bool is_input = g_hash_table_contains(step->inputs, path) && !path_is_header(path);
+    FOR_EACH (char, word, step->argv) {
+        g_autofree char *path = g_canonicalize_filename(word, step->cwd);
+        bool is_input = g_hash_table_contains(inputs, path) && !path_is_header(path);
         bool is_present = g_hash_table_contains(writer->present, path) ||
-                          g_hash_table_contains(writer->builder->recipe->prebuilt, path);
+                          g_hash_table_contains(writer->leaves, path);
         has_input |= is_input && is_present;
         if (!is_input || is_present)
             g_ptr_array_add(words, word);
     }
-    if (!has_input && words->len < step->call->argv->len)
+    if (!has_input && words->len < step->argv->len)
         return NULL;
-    flags_adapt(writer->builder->way, step, words);
+    flags_adapt(writer->builder->mode, step, words);
     return g_steal_pointer(&words);
 }
 
 static bool is_affected(const Writer *writer, const Step *step) {
     GHashTable *dirty = writer->builder->dirty;
-    FOR_EACH_ENTRY (path, void, value, step->inputs)
+    FOR_EACH (const char, path, step->inputs)
         if (g_hash_table_contains(dirty, path))
             return true;
     FOR_EACH (const Link, link, step->moved)
         if (g_hash_table_contains(dirty, link->target))
             return true;
-    FOR_EACH (const Artifact, output, step->outputs)
-        if (g_hash_table_contains(dirty, output->place))
+    FOR_EACH (const StepOutput, output, step->outputs)
+        if (g_hash_table_contains(dirty, output->path))
             return true;
     return writer->remakes_all;
 }
 
 static void clear_outputs(const Writer *writer, const Step *step) {
     const Builder *builder = writer->builder;
-    FOR_EACH (const Artifact, output, step->outputs) {
-        set_add(builder->dirty, output->place);
-        if (!step->reworks && !g_hash_table_contains(writer->present, output->place))
-            stage_remove(builder, output->place);
+    FOR_EACH (const StepOutput, output, step->outputs) {
+        set_add(builder->dirty, output->path);
+        if (!step->reworks && !g_hash_table_contains(writer->present, output->path))
+            stage_remove(builder, output->path);
         if (output->written_as && !path_is_system(output->written_as))
             stage_remove(builder, output->written_as);
     }
@@ -114,26 +128,28 @@ static void add_step(Writer *writer, const Step *step) {
     if (runs)
         clear_outputs(writer, step);
     for (guint i = 0; words && i < step->outputs->len; i++)
-        set_add(writer->present, ((const Artifact *)step->outputs->pdata[i])->place);
+        set_add(writer->present, ((const StepOutput *)step->outputs->pdata[i])->path);
     if (!runs || !words)
         return;
     FOR_EACH (const Link, link, step->moved)
         add_copy(writer, link->target, link->path);
-    add_command(writer, step->call->cwd, step->call->variables, words);
-    FOR_EACH (const Artifact, output, step->outputs)
+    add_command(writer, step, words);
+    FOR_EACH (const StepOutput, output, step->outputs)
         if (output->written_as)
-            add_copy(writer, output->written_as, output->place);
+            add_copy(writer, output->written_as, output->path);
 }
 
-/* The recorded inputs tell whom an edit affects only if it is in a file that nothing includes. */
+/* The recorded inputs may be out of date for this tree, which can include other headers. They can
+ * be trusted only for an edit of a file that nothing includes. */
 static bool may_affect_all(const Builder *builder) {
     FOR_EACH_ENTRY (path, void, value, builder->dirty)
-        if (!path_has_extension(path, "c cc cpp cxx o d "))
+        if (!LANGUAGE_WITH_EXTENSION(unit_extensions, path) && !path_has_extension(path, "o d "))
             return true;
     return false;
 }
 
-/* The top-level command may put afid in front of its compilers, by name or by path. */
+/* The top-level command may put afid in front of its compilers, by name or by path. It gets a
+ * stand-in that only runs the rest of its arguments. */
 static void put_stand_in(const Builder *builder) {
     static const char script[] =
         "#!/bin/sh\n"
@@ -144,27 +160,31 @@ static void put_stand_in(const Builder *builder) {
     char helper[PATH_MAX];
     g_autofree char *installed =
         home_helper("../../bin/afid", helper) ? g_canonicalize_filename(helper, "/") : NULL;
-    if (installed && !builder->site->sealed && !path_is_system(installed))
+    if (installed && !builder->context->sealed && !path_is_system(installed))
         stage_put(builder, installed, bytes, S_IXUSR, 0, NULL);
 }
 
 char *script_write(const Builder *builder) {
     const Recipe *recipe = builder->recipe;
     g_autoptr(GHashTable) functions = table_new(NULL);
+    g_autoptr(GHashTable) leaves = table_new(NULL);
     g_autoptr(GHashTable) present = table_new(NULL);
-    Writer writer = {builder,
-                     g_string_new("set -e\ncopy() { [ ! -e \"$1\" ] || cp -f \"$1\" \"$2\"; }\n"),
-                     functions, present, may_affect_all(builder)};
-    if (builder->way == WAY_COMMAND) {
+    Writer writer = {
+        builder,   g_string_new("set -e\ncopy() { [ ! -e \"$1\" ] || cp -f \"$1\" \"$2\"; }\n"),
+        functions, leaves,
+        present,   may_affect_all(builder)};
+    if (builder->mode == BUILD_BY_COMMAND) {
         put_stand_in(builder);
         FOR_EACH (const char, place, recipe->wanted)
             stage_remove(builder, place); /* git may track it */
-        add_command(&writer, recipe->build->cwd, recipe->build->variables, recipe->build->command);
+        add_command(&writer, recipe->command, recipe->command->argv);
         return g_string_free(writer.text, FALSE);
     }
+    FOR_EACH (const Leaf, leaf, recipe->prebuilt)
+        set_add(leaves, leaf->path);
     FOR_EACH_ENTRY (path, void, file, builder->tree)
-        g_hash_table_add(present, g_build_filename(recipe->root, path, NULL));
-    FOR_EACH (const Step, step, recipe->steps)
+        g_hash_table_add(present, g_build_filename(builder->context->root, path, NULL));
+    FOR_EACH (const Step, step, recipe->calls)
         add_step(&writer, step);
     return g_string_free(writer.text, FALSE);
 }

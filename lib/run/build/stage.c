@@ -1,3 +1,5 @@
+/* The stage of a builder: the folder in which it lays out a tree, and which is the root of the
+ * sandbox in which that is built. */
 #include "run/build/builder_parts.h"
 
 #include "base/paths.h"
@@ -49,15 +51,16 @@ unsigned stage_file_mode(const Builder *builder, const char *path) {
     return S_ISREG(stamp.mode) ? stamp.mode : 0;
 }
 
-/* With new times all round, make would start automake and the like for nothing. */
+/* Returns the mtime for a file, or 0 for now. For the top-level command, an unchanged file keeps an
+ * old time. Otherwise make would start automake and the like for nothing. */
 static int64_t time_for(const Builder *builder, const char *path, GBytes *bytes, Tree *tree) {
     const int64_t long_ago = NS_PER_S * NS_PER_S;
-    Tree *sealed = builder->site->sealed;
-    if (sealed && builder->way == WAY_COMMAND)
-        return tree && tree_differs_at(tree, sealed, path_below(path, builder->recipe->root))
+    Tree *sealed = builder->context->sealed;
+    if (sealed && builder->mode == BUILD_BY_COMMAND)
+        return tree && tree_differs_at(tree, sealed, path_below(path, builder->context->root))
                    ? 0
                    : long_ago;
-    Stamp stamp = builder->way == WAY_COMMAND ? stamp_of_path(AT_FDCWD, path, 0) : (Stamp){0};
+    Stamp stamp = builder->mode == BUILD_BY_COMMAND ? stamp_of_path(AT_FDCWD, path, 0) : (Stamp){0};
     g_autoptr(GBytes) live = stamp.mode && stamp.size == (int64_t)g_bytes_get_size(bytes)
                                  ? file_read_steady(AT_FDCWD, path, &stamp)
                                  : NULL;
@@ -68,16 +71,16 @@ bool stage_update(Builder *builder, Tree *tree, GError **error) {
     g_autoptr(GPtrArray) changes = tree_changes(builder->tree, tree);
     /* All that goes is removed first, as a file may give way to a folder. */
     FOR_EACH (const char, relative, changes) {
-        char *path = g_build_filename(builder->recipe->root, relative, NULL);
+        char *path = g_build_filename(builder->context->root, relative, NULL);
         if (g_hash_table_contains(builder->tree, relative))
             stage_remove(builder, path);
         g_hash_table_add(builder->dirty, path);
     }
     FOR_EACH (const char, relative, changes) {
-        g_autofree char *path = g_build_filename(builder->recipe->root, relative, NULL);
+        g_autofree char *path = g_build_filename(builder->context->root, relative, NULL);
         const TreeFile *file = g_hash_table_lookup(tree, relative);
         g_autoptr(GBytes) bytes =
-            file ? history_blob(builder->site->history, file->blob, error) : NULL;
+            file ? history_blob(builder->context->history, file->blob, error) : NULL;
         if (file && (!bytes || !stage_put(builder, path, bytes, file->mode,
                                           time_for(builder, path, bytes, tree), error)))
             return false;
@@ -88,13 +91,13 @@ bool stage_update(Builder *builder, Tree *tree, GError **error) {
 
 static void put_leaves(const Builder *builder) {
     const Recipe *recipe = builder->recipe;
-    /* If one is missing, the build says so better than anything could here. */
-    FOR_EACH_ENTRY (path, const char, content, recipe->prebuilt) {
-        g_autoptr(GBytes) bytes = *content ? blobs_get(builder->site->home, content) : NULL;
+    /* A leaf that is lost is left out. If the build needs it, the compiler's message names it. */
+    FOR_EACH (const Leaf, leaf, recipe->prebuilt) {
+        g_autoptr(GBytes) bytes =
+            *leaf->content ? blobs_read(builder->context->home, leaf->content, NULL) : NULL;
         if (bytes)
-            stage_put(builder, path, bytes,
-                      g_hash_table_contains(recipe->runnable, path) ? S_IXUSR : 0,
-                      time_for(builder, path, bytes, NULL), NULL);
+            stage_put(builder, leaf->path, bytes, leaf->executable ? S_IXUSR : 0,
+                      time_for(builder, leaf->path, bytes, NULL), NULL);
     }
     FOR_EACH (const char, folder, recipe->folders)
         stage_make_folder(builder, folder);
@@ -119,7 +122,7 @@ bool stage_set(Builder *builder, Tree *tree, GError **error) {
     put_leaves(builder);
     if (!stage_update(builder, tree, error))
         return false;
-    if (builder->way == WAY_COMMAND && !builder->site->sealed)
+    if (builder->mode == BUILD_BY_COMMAND && !builder->context->sealed)
         leftovers_add(builder);
     return true;
 }
@@ -132,13 +135,19 @@ static bool copy_folder(const char *from, const char *to) {
            status == 0;
 }
 
-bool builder_load(Builder *builder, Tree *tree, const char *path) {
+void builder_start_from(Builder *builder, const char *path, Tree *tree) {
+    string_replace(&builder->saved_stage, g_strdup(path));
+    builder->saved_tree = tree;
+}
+
+void stage_load(Builder *builder) {
     g_autofree char *stage = g_build_filename(builder->folder, BUILDER_STAGE, NULL);
-    if (!copy_folder(path, stage) || !g_file_test(path, G_FILE_TEST_IS_DIR))
-        return false;
+    /* The copy may be incomplete if the saved stage was discarded meanwhile. */
+    if (!copy_folder(builder->saved_stage, stage) ||
+        !g_file_test(builder->saved_stage, G_FILE_TEST_IS_DIR))
+        return;
     builder->stage = open(stage, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    builder->tree = tree_copy(tree);
-    return true;
+    builder->tree = tree_copy(builder->saved_tree);
 }
 
 bool builder_save(const Builder *builder, const char *path) {

@@ -13,7 +13,7 @@ Bundle *bundle_new(const char *path, GError **error) {
                        .folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
                        .manifest = manifest_new(),
                        .suite = suite_new(),
-                       .cookbook = cookbook_new()};
+                       .recipes = recipe_list_new()};
     bundle->manifest->version = BUNDLE_VERSION;
     bool is_made = (mkdirat(bundle->folder, HOME_BLOBS, 0700) == 0 &&
                     history_make_empty(bundle->folder, BUNDLE_PROJECT)) ||
@@ -25,7 +25,7 @@ void bundle_free(Bundle *bundle) {
     fd_clear(&bundle->folder);
     manifest_free(bundle->manifest);
     suite_free(bundle->suite);
-    cookbook_free(bundle->cookbook);
+    recipe_list_free(bundle->recipes);
     g_free(bundle->path);
     g_free(bundle->uid);
     g_free(bundle);

@@ -43,7 +43,7 @@ typedef struct {
     int folder;
     Manifest *manifest;
     Suite *suite;
-    Cookbook *cookbook;
+    RecipeList *recipes;
 } Bundle;
 
 /* An empty one, with an empty history, in an empty folder. */

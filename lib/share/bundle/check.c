@@ -97,21 +97,21 @@ static void check_manifest(Check *check, const Manifest *manifest) {
         check_environment(check, manifest->environment);
 }
 
-static void check_cookbook(Check *check, const Cookbook *cookbook) {
-    require(check, cookbook->ways->len > 0, "it has no recipe");
-    FOR_EACH (const Procedure, way, cookbook->ways) {
-        check_paths(check, way->folders);
-        check_paths(check, way->wanted);
-        check_paths(check, way->toolchains);
+static void check_recipes(Check *check, const RecipeList *recipes) {
+    require(check, recipes->items->len > 0, "it has no recipe");
+    FOR_EACH (const Recipe, recipe, recipes->items) {
+        check_paths(check, recipe->folders);
+        check_paths(check, recipe->wanted);
+        check_paths(check, recipe->toolchains);
     }
-    g_autoptr(GPtrArray) operations = cookbook_operations(cookbook);
-    FOR_EACH (const Operation, operation, operations) {
-        require(check, operation->argv->len > 0, "a command of its recipe is empty");
-        check_paths(check, operation->inputs);
-        FOR_EACH (const Product, product, operation->outputs)
-            check_path(check, product->written_as);
-        FOR_EACH (const Alias, alias, operation->moved)
-            check_path(check, alias->target);
+    g_autoptr(GPtrArray) steps = recipe_list_steps(recipes);
+    FOR_EACH (const Step, step, steps) {
+        require(check, step->argv->len > 0, "a command of its recipe is empty");
+        check_paths(check, step->inputs);
+        FOR_EACH (const StepOutput, output, step->outputs)
+            check_path(check, output->written_as);
+        FOR_EACH (const Link, link, step->moved)
+            check_path(check, link->target);
     }
 }
 
@@ -119,7 +119,7 @@ bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error) {
     Check check = {members, error, true};
     g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
     check_manifest(&check, bundle->manifest);
-    check_cookbook(&check, bundle->cookbook);
+    check_recipes(&check, bundle->recipes);
     require(&check, bundle->suite->cases->len > 0, "it has no case");
     if (bundle_cases->len > BUNDLE_MAX_CASES)
         error_set(error, AFID_ERROR_TOO_LARGE, 0, "it has more than %d cases and guards",
@@ -129,6 +129,6 @@ bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error) {
     if (!check.is_sound || bundle_cases->len > BUNDLE_MAX_CASES)
         return false;
     suite_each_content(bundle->suite, check_content, &check);
-    cookbook_each_content(bundle->cookbook, check_content, &check);
+    recipe_list_each_content(bundle->recipes, check_content, &check);
     return check.is_sound;
 }

@@ -44,27 +44,8 @@ DEFINE_RECORD(BundleCase, bundle_case,
 DEFINE_RECORD(Suite, suite, FIELD_OF(Suite, cases, RECORDS, &bundle_case_schema),
               FIELD_OF(Suite, guards, RECORDS, &bundle_case_schema));
 
-DEFINE_RECORD(Product, product, FIELD(Product, path, PATH),
-              FIELD_OF(Product, kind, CHOICE, code_kind_names), FIELD(Product, written_as, TEXT));
-
-DEFINE_RECORD(Alias, alias, FIELD(Alias, path, PATH), FIELD(Alias, target, NAME));
-
-DEFINE_RECORD(Operation, operation, FIELD(Operation, argv, TEXTS), FIELD(Operation, cwd, PATH),
-              FIELD(Operation, variables, TEXTS), FIELD(Operation, tool, TEXT),
-              FIELD(Operation, inputs, TEXTS),
-              FIELD_OF(Operation, outputs, RECORDS, &product_schema),
-              FIELD_OF(Operation, moved, RECORDS, &alias_schema), FIELD(Operation, reworks, FLAG));
-
-DEFINE_RECORD(Leaf, leaf, FIELD(Leaf, path, PATH), FIELD(Leaf, content, NAME),
-              FIELD(Leaf, executable, FLAG));
-
-DEFINE_RECORD(Procedure, procedure, FIELD_OF(Procedure, calls, RECORDS, &operation_schema),
-              FIELD_OF(Procedure, command, RECORD, &operation_schema),
-              FIELD_OF(Procedure, prebuilt, RECORDS, &leaf_schema),
-              FIELD_OF(Procedure, links, RECORDS, &alias_schema), FIELD(Procedure, folders, TEXTS),
-              FIELD(Procedure, wanted, TEXTS), FIELD(Procedure, toolchains, TEXTS));
-
-DEFINE_RECORD(Cookbook, cookbook, FIELD_OF(Cookbook, ways, RECORDS, &procedure_schema));
+DEFINE_RECORD(RecipeList, recipe_list,
+              {"ways", FIELD_RECORDS, offsetof(RecipeList, items), &recipe_schema});
 
 GPtrArray *suite_all_cases(const Suite *suite) {
     GPtrArray *all = g_ptr_array_new();
@@ -73,12 +54,12 @@ GPtrArray *suite_all_cases(const Suite *suite) {
     return all;
 }
 
-GPtrArray *cookbook_operations(const Cookbook *cookbook) {
+GPtrArray *recipe_list_steps(const RecipeList *recipes) {
     GPtrArray *all = g_ptr_array_new();
-    FOR_EACH (const Procedure, way, cookbook->ways) {
-        g_ptr_array_extend(all, way->calls, NULL, NULL);
-        if (way->command)
-            g_ptr_array_add(all, way->command);
+    FOR_EACH (const Recipe, recipe, recipes->items) {
+        g_ptr_array_extend(all, recipe->calls, NULL, NULL);
+        if (recipe->command)
+            g_ptr_array_add(all, recipe->command);
     }
     return all;
 }
@@ -93,8 +74,8 @@ void suite_each_content(Suite *suite, ContentVisit visit, void *context) {
     }
 }
 
-void cookbook_each_content(Cookbook *cookbook, ContentVisit visit, void *context) {
-    FOR_EACH (Procedure, way, cookbook->ways)
-        FOR_EACH (Leaf, leaf, way->prebuilt)
+void recipe_list_each_content(RecipeList *recipes, ContentVisit visit, void *context) {
+    FOR_EACH (Recipe, recipe, recipes->items)
+        FOR_EACH (Leaf, leaf, recipe->prebuilt)
             visit(&(Content){.slot = &leaf->content, .what = leaf->path}, context);
 }

@@ -5,6 +5,7 @@
 
 #include "model/case.h"
 #include "model/ranking.h"
+#include "model/recipe.h"
 #include "model/verdict.h"
 
 #define BUNDLE_VERSION 1
@@ -105,61 +106,16 @@ DECLARE_RECORD(Suite, suite)
 /* recipe.json */
 
 typedef struct {
-    char *path;
-    CodeKind kind;
-    char *written_as; /* where the call writes it, if that is elsewhere */
-} Product;
-DECLARE_RECORD(Product, product)
-
-typedef struct {
-    char *path;
-    char *target;
-} Alias;
-DECLARE_RECORD(Alias, alias)
-
-/* One command of a build. */
-typedef struct {
-    GPtrArray *argv;
-    char *cwd;
-    GPtrArray *variables;
-    char *tool;
-    GPtrArray *inputs;  /* absolute paths */
-    GPtrArray *outputs; /* Product */
-    GPtrArray *moved;   /* Alias: it reads an earlier output under another path */
-    bool reworks;       /* its outputs are its inputs too */
-} Operation;
-DECLARE_RECORD(Operation, operation)
-
-/* A file that the build reads, and that is neither a source nor made by it. */
-typedef struct {
-    char *path;
-    char *content;
-    bool executable;
-} Leaf;
-DECLARE_RECORD(Leaf, leaf)
-
-typedef struct {
-    GPtrArray *calls;    /* Operation: the compiler calls, in order. Scripts need none */
-    Operation *command;  /* if set, it is run in their place: make or the like */
-    GPtrArray *prebuilt; /* Leaf */
-    GPtrArray *links;    /* Alias: symlinks that the build goes through */
-    GPtrArray *folders;  /* that the command expects to be there */
-    GPtrArray *wanted;   /* the paths that a build must make */
-    GPtrArray *toolchains;
-} Procedure;
-DECLARE_RECORD(Procedure, procedure)
-
-typedef struct {
-    GPtrArray *ways; /* Procedure: at least one. A tree is built by the first that works */
-} Cookbook;
-DECLARE_RECORD(Cookbook, cookbook)
+    GPtrArray *items; /* Recipe: at least one. A tree is built by the first that works */
+} RecipeList;
+DECLARE_RECORD(RecipeList, recipe_list)
 
 /* The suite's cases and then its guards. The array does not own them. */
 GPtrArray *suite_all_cases(const Suite *suite);
 
-/* The calls and commands of all ways. The array does not own them. */
-GPtrArray *cookbook_operations(const Cookbook *cookbook);
+/* The calls and commands of all recipes. The array does not own them. */
+GPtrArray *recipe_list_steps(const RecipeList *recipes);
 
 /* Visits each content that is set. */
 void suite_each_content(Suite *suite, ContentVisit visit, void *context);
-void cookbook_each_content(Cookbook *cookbook, ContentVisit visit, void *context);
+void recipe_list_each_content(RecipeList *recipes, ContentVisit visit, void *context);

@@ -46,7 +46,7 @@ static bool list_members(Bundle *bundle, GError **error) {
                                  BUNDLE_SOURCES, bundle->manifest->licence ? BUNDLE_LICENCE : NULL};
     g_autoptr(GHashTable) blobs = table_new(NULL);
     suite_each_content(bundle->suite, note_blob, blobs);
-    cookbook_each_content(bundle->cookbook, note_blob, blobs);
+    recipe_list_each_content(bundle->recipes, note_blob, blobs);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(blobs);
     g_ptr_array_set_size(bundle->manifest->files, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -91,7 +91,7 @@ static bool write_archive(const Bundle *bundle, int fd, GError **error) {
 
 bool bundle_pack(Bundle *bundle, int fd, GError **error) {
     if (!write_record(bundle, BUNDLE_CASES, &suite_schema, bundle->suite, error) ||
-        !write_record(bundle, BUNDLE_RECIPE, &cookbook_schema, bundle->cookbook, error) ||
+        !write_record(bundle, BUNDLE_RECIPE, &recipe_list_schema, bundle->recipes, error) ||
         !write_sources(bundle, error) || !list_members(bundle, error) ||
         !write_record(bundle, BUNDLE_MANIFEST, &manifest_schema, bundle->manifest, error))
         return false;

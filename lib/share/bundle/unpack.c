@@ -101,13 +101,13 @@ static bool check_members(const Manifest *manifest, GHashTable *members, GError 
 
 static bool read_members(Bundle *bundle, GHashTable *members, GError **error) {
     g_clear_pointer(&bundle->suite, suite_free);
-    g_clear_pointer(&bundle->cookbook, cookbook_free);
+    g_clear_pointer(&bundle->recipes, recipe_list_free);
     return (bundle->manifest ||
             FAIL_DAMAGED(error, "it is no bundle: it has no " BUNDLE_MANIFEST)) &&
            check_members(bundle->manifest, members, error) &&
            (bundle->suite = read_record(bundle->folder, &suite_schema, BUNDLE_CASES, error)) &&
-           (bundle->cookbook =
-                read_record(bundle->folder, &cookbook_schema, BUNDLE_RECIPE, error)) &&
+           (bundle->recipes =
+                read_record(bundle->folder, &recipe_list_schema, BUNDLE_RECIPE, error)) &&
            check_bundle(bundle, members, error);
 }
 

@@ -1,8 +1,8 @@
-/* Turns what a researcher brings into a tree. */
-#include "share/check/lab.h"
+/* Turns a candidate fix, given as a patch or as an edited checkout, into a tree. */
+#include "share/check/checker.h"
 
 #include "base/paths.h"
-#include "project/workspace.h"
+#include "lang/lang.h"
 #include "share/check/patch_text.h"
 #include "util/files.h"
 #include "util/git.h"
@@ -17,21 +17,21 @@ enum {
 };
 
 typedef struct {
-    const Lab *lab;
+    const BundleChecker *checker;
     int top;
     Tree *tree;
     bool takes_all;
     int entries;
 } Reader;
 
-/* Of a folder that was built in, only what a build or a run could take for a source. */
+/* A checkout may have been built in. So only those new files are read that could be sources. */
 static bool is_wanted(const Reader *reader, const char *path) {
-    const Lab *lab = reader->lab;
-    const char *scripts = lab_first_case(lab)->script_extensions;
+    const BundleChecker *checker = reader->checker;
+    const char *scripts = checker_first_case(checker)->script_extensions;
     for (Side side = 0; side < SIDES; side++)
-        if (lab->trees[side] && g_hash_table_contains(lab->trees[side], path))
+        if (checker->trees[side] && g_hash_table_contains(checker->trees[side], path))
             return true;
-    return reader->takes_all || workspace_is_source(path) ||
+    return reader->takes_all || language_is_compiled_source(path) ||
            (scripts && path_has_extension(path, scripts) && !path_is_binary(path));
 }
 
@@ -42,7 +42,7 @@ static bool read_file(Reader *reader, const char *path, Stamp stamp, GError **er
     g_autoptr(GBytes) bytes = length >= 0 ? g_bytes_new(target, (gsize)length)
                                           : file_read_steady(reader->top, path, &stamp);
     g_autofree char *blob =
-        bytes ? history_add_blob(reader->lab->site.history, bytes, error) : NULL;
+        bytes ? history_add_blob(reader->checker->context.history, bytes, error) : NULL;
     if (blob)
         tree_set(reader->tree, path, blob,
                  length >= 0            ? HISTORY_SYMLINK
@@ -67,17 +67,18 @@ static bool read_folder(Reader *reader, const char *prefix, GError **error) {
     return true;
 }
 
-static Tree *read_tree(const Lab *lab, const char *folder, bool takes_all, GError **error) {
+static Tree *read_tree(const BundleChecker *checker, const char *folder, bool takes_all,
+                       GError **error) {
     g_auto(Fd) top = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     g_autoptr(Tree) tree = tree_new();
     bool is_read = top < 0 ? FAIL_ERRNO(error, "cannot read %s", folder)
-                           : read_folder(&(Reader){lab, top, tree, takes_all, 0}, "", error);
+                           : read_folder(&(Reader){checker, top, tree, takes_all, 0}, "", error);
     return is_read ? g_steal_pointer(&tree) : NULL;
 }
 
-Tree *candidate_of_folder(const Lab *lab, const char *folder, GError **error) {
-    g_autoptr(Tree) tree = read_tree(lab, folder, false, error);
-    g_autoptr(GPtrArray) paths = table_sorted_keys(lab->trees[SIDE_BUGGY]);
+Tree *candidate_of_folder(const BundleChecker *checker, const char *folder, GError **error) {
+    g_autoptr(Tree) tree = read_tree(checker, folder, false, error);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(checker->trees[SIDE_BUGGY]);
     FOR_EACH (const char, path, paths)
         if (!tree || g_hash_table_contains(tree, path))
             return g_steal_pointer(&tree);
@@ -87,7 +88,7 @@ Tree *candidate_of_folder(const Lab *lab, const char *folder, GError **error) {
     return NULL;
 }
 
-/* git applies all of a patch or nothing. Keeps its first complaint. */
+/* git applies all of a patch or nothing. `complaint` keeps the message of the first attempt. */
 static bool apply(const char *work, GBytes *patch, char *const *options, char **complaint) {
     g_autofree char *folder = g_build_filename(work, "tree", NULL);
     g_autofree char *file = g_build_filename(work, "patch", NULL);
@@ -111,10 +112,10 @@ static bool apply(const char *work, GBytes *patch, char *const *options, char **
     return status == 0;
 }
 
-/* Takes `readings`. Counting comes first: by a header whose counts are too low, git would apply the
- * start of a hunk and pass over the rest. */
+/* Takes `readings`. --recount is tried first: if a hunk's header has counts that are too low, git
+ * would otherwise apply the start of the hunk and ignore the rest. */
 static bool apply_any(const char *work, GPtrArray *readings, char **complaint) {
-    static char *const ways[][5] = {
+    static char *const options[][5] = {
         {"--recount", NULL},
         {"--recount", "-p0", NULL},
         {NULL},
@@ -126,9 +127,9 @@ static bool apply_any(const char *work, GPtrArray *readings, char **complaint) {
         {"--recount", "--unidiff-zero", "--whitespace=fix", "-p0", NULL},
     };
     g_autoptr(GPtrArray) patches = readings;
-    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         FOR_EACH (GBytes, patch, patches)
-            if (apply(work, patch, ways[i], complaint))
+            if (apply(work, patch, options[i], complaint))
                 return true;
     return false;
 }
@@ -145,13 +146,13 @@ static bool apply_in_any_form(const char *work, GBytes *patch, GError **error) {
     return false;
 }
 
-Tree *candidate_of_patch(const Lab *lab, Tree *base, GBytes *patch, GError **error) {
-    g_autofree char *work = replay_new_folder(lab->storage.home_path);
+Tree *candidate_of_patch(const BundleChecker *checker, Tree *base, GBytes *patch, GError **error) {
+    g_autofree char *work = replay_new_folder(checker->context.home_path);
     g_autofree char *folder = g_build_filename(work, "tree", NULL);
     mkdir(folder, 0700);
-    Tree *tree = history_checkout_tree(lab->site.history, base, folder, error) &&
+    Tree *tree = history_checkout_tree(checker->context.history, base, folder, error) &&
                          apply_in_any_form(work, patch, error)
-                     ? read_tree(lab, folder, true, error)
+                     ? read_tree(checker, folder, true, error)
                      : NULL;
     tree_remove(AT_FDCWD, work);
     return tree;

@@ -1,4 +1,5 @@
-#include "share/check/lab.h"
+/* Writes the Dockerfile that `afid checkout` puts beside a fault's sources. */
+#include "share/check/checker.h"
 
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-/* The readings of a patch. They are made on bytes, since sources may have any encoding. */
+/* Works on bytes and not on UTF-8, since the sources in a patch may have any encoding. */
 #include "share/check/patch_text.h"
 
 #include "util/text.h"

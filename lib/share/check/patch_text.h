@@ -8,12 +8,13 @@
 
 #include "util/util.h"
 
-/* Of GBytes: the patch without a byte order mark, colours, indentation or quotation marks of mail,
- * and without line endings or blanks that were added to all lines. There may be none. */
+/* Returns an array of GBytes: the patch without a byte order mark, colours, indentation or
+ * quotation marks of mail, and without line endings or blanks that were added to all lines. There
+ * may be none. */
 GPtrArray *patch_exact_readings(GBytes *patch);
 
-/* Of GBytes, for when none of those applies: also without any blanks at the ends of lines, and with
- * plain spaces for no-break ones. */
+/* The same, for when none of those applies. These are also without any blanks at the ends of lines,
+ * and with plain spaces for no-break ones. */
 GPtrArray *patch_loose_readings(GBytes *patch);
 
 /* For a patch that does not apply: fails with the cause if it is not a unified diff at all. */

@@ -1,4 +1,6 @@
-#include "share/check/lab_parts.h"
+/* The report on a bundle or a candidate fix, and the search for what this machine lacks when a side
+ * does not build or run. */
+#include "share/check/checker_parts.h"
 
 #include "base/paths.h"
 #include "util/text.h"
@@ -9,28 +11,28 @@ enum {
     MAX_NAMED = 6
 };
 
-const char *const ruling_names[] = {
+const char *const report_result_names[] = {
     "pass", "fail", "build-failed", "timeout", "missing-environment", NULL};
 
 DEFINE_RECORD(ReportLine, report_line, FIELD(ReportLine, name, NAME),
               FIELD(ReportLine, command, NAME), FIELD(ReportLine, outcome, NAME),
               FIELD(ReportLine, is_right, FLAG));
 
-DEFINE_RECORD(Report, report, FIELD_OF(Report, ruling, CHOICE, ruling_names),
+DEFINE_RECORD(Report, report, FIELD_OF(Report, result, CHOICE, report_result_names),
               FIELD(Report, reason, TEXT), FIELD(Report, missing, TEXTS),
               FIELD_OF(Report, lines, RECORDS, &report_line_schema), FIELD(Report, reused, FLAG));
 
-void report_rule(Report *report, Ruling ruling, const char *format, ...) {
+void report_conclude(Report *report, ReportResult result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report->ruling = ruling;
+    report->result = result;
     string_replace(&report->reason, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
-void report_add(Report *report, char *name, const Case *run, char *outcome, bool is_right) {
+void report_add(Report *report, char *name, const Case *test_case, char *outcome, bool is_right) {
     ReportLine *line = report_line_new();
-    *line = (ReportLine){name, text_command(run->argv), outcome, is_right};
+    *line = (ReportLine){name, text_command(test_case->argv), outcome, is_right};
     g_ptr_array_add(report->lines, line);
 }
 
@@ -39,7 +41,8 @@ char *report_name(const Suite *suite, guint index) {
                                      : g_strdup_printf("guard %u", index + 1 - suite->cases->len);
 }
 
-/* "zlib.h", "-lz" and "No module named 'yaml'" each name a file. */
+/* Whether an error message names the file. "zlib.h", "-lz" and "No module named 'yaml'" all count.
+ */
 static bool names(const char *evidence, const char *path) {
     const char *name = path_name(path);
     g_autofree char *stem = g_strndup(name, strcspn(name, "."));
@@ -51,12 +54,14 @@ static bool names(const char *evidence, const char *path) {
     return strstr(evidence, name) || strstr(evidence, library) || strstr(evidence, module);
 }
 
-/* With `evidence`, only what that names. */
-static void find_missing(Report *report, const Lab *lab, const char *evidence, GString *words) {
-    FOR_EACH (const Package, package, lab->bundle->manifest->environment->packages)
+/* Adds the missing packages to the report, and describes them in `words`. If `evidence` is not
+ * NULL, only those are added whose files it names. */
+static void find_missing(Report *report, const BundleChecker *checker, const char *evidence,
+                         GString *words) {
+    FOR_EACH (const Package, package, checker->bundle->manifest->environment->packages)
         FOR_EACH (const char, path, package->files) {
             const char *name = package->name ? package->name : path;
-            if (toolchains_have(lab, path) || (evidence && !names(evidence, path)) ||
+            if (toolchains_have(checker, path) || (evidence && !names(evidence, path)) ||
                 strings_contain(report->missing, name))
                 continue;
             g_ptr_array_add(report->missing, g_strdup(name));
@@ -71,23 +76,23 @@ static void find_missing(Report *report, const Lab *lab, const char *evidence, G
         }
 }
 
-void report_blame_environment(Report *report, const Lab *lab, const char *evidence,
+void report_blame_environment(Report *report, const BundleChecker *checker, const char *evidence,
                               bool must_name) {
-    const Environment *environment = lab->bundle->manifest->environment;
+    const Environment *environment = checker->bundle->manifest->environment;
     if (!environment)
         return;
     g_autoptr(GString) words = g_string_new(NULL);
     g_autofree char *all = g_strconcat(report->reason, "\n", evidence, NULL);
     struct utsname machine = {0};
     uname(&machine);
-    find_missing(report, lab, all, words);
+    find_missing(report, checker, all, words);
     if (words->len == 0 && !must_name && strcmp(machine.machine, environment->architecture) != 0)
         g_string_append_printf(words, "the architecture %s", environment->architecture);
     if (words->len == 0 && !must_name)
-        find_missing(report, lab, NULL, words);
+        find_missing(report, checker, NULL, words);
     if (report->missing->len > MAX_NAMED)
         g_string_append_printf(words, " and %u more", report->missing->len - MAX_NAMED);
     if (words->len > 0)
-        report_rule(report, RULING_MISSING_ENVIRONMENT, "this machine lacks %s; %s", words->str,
-                    report->reason);
+        report_conclude(report, REPORT_MISSING_ENVIRONMENT, "this machine lacks %s; %s", words->str,
+                        report->reason);
 }

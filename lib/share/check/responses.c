@@ -1,5 +1,7 @@
-/* How the sides end a case or a guard, which is what a candidate fix is held to. */
-#include "share/check/lab_parts.h"
+/* A response is how a side ends a case or a guard: its exit status, its output and the files that
+ * it writes. This records the responses of a bundle's sides, and compares a candidate's with them.
+ */
+#include "share/check/checker_parts.h"
 
 #include "base/paths.h"
 #include "store/blobs.h"
@@ -15,14 +17,14 @@ enum {
     TIMED_RUNS_S = 2,
 };
 
-static int status_of(const Take *take) {
-    return WEXITSTATUS(take->outcome->report->status);
+static int status_of(const CheckResult *result) {
+    return WEXITSTATUS(result->outcome->report->status);
 }
 
-/* A test framework prints how long it took. */
-static GBytes *without_durations(const Case *run, GBytes *output) {
+/* Masks durations in an output, since a test framework prints how long it took. */
+static GBytes *without_durations(const Case *test_case, GBytes *output) {
     static GRegex *duration;
-    if (!run->by_test_runner && !(run->ambient && run->ambient->readings))
+    if (!test_case->by_test_runner && !(test_case->ambient && test_case->ambient->readings))
         return g_bytes_ref(output);
     gsize size = 0;
     const char *data = g_bytes_get_data(output, &size);
@@ -34,38 +36,39 @@ static GBytes *without_durations(const Case *run, GBytes *output) {
     return g_bytes_new_take(text, strlen(text));
 }
 
-static bool is_same_output(const Case *run, GBytes *a, GBytes *b) {
-    g_autoptr(GBytes) one = without_durations(run, a);
-    g_autoptr(GBytes) other = without_durations(run, b);
+static bool is_same_output(const Case *test_case, GBytes *a, GBytes *b) {
+    g_autoptr(GBytes) one = without_durations(test_case, a);
+    g_autoptr(GBytes) other = without_durations(test_case, b);
     return g_bytes_equal(one, other);
 }
 
-/* What was alike in all runs on the first side. */
+/* Records one case or guard. Only what is alike in all its runs on the first side is kept. */
 typedef struct {
-    Lab *lab;
+    BundleChecker *checker;
     const Recording *recording;
-    const Case *run;
-    bool has_output;
-    GHashTable *files; /* NULL before the first side */
-} Constants;
+    const Case *test_case;
+    bool has_output; /* its output was the same each time */
+    GHashTable
+        *files; /* the set of files that it wrote alike each time; NULL before the first side */
+} Recorder;
 
-static void constants_clear(Constants *constants) {
-    g_clear_pointer(&constants->files, g_hash_table_unref);
+static void recorder_clear(Recorder *recorder) {
+    g_clear_pointer(&recorder->files, g_hash_table_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Constants, constants_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recorder, recorder_clear)
 
-static Take *observe(const Constants *constants, Side side, Aim aim, GError **error) {
-    const Recording *recording = constants->recording;
-    Take *take = assembly_run(constants->lab->sides[side], constants->run, aim, error);
-    if (take && recording->touched) {
-        observation_merge_paths(recording->touched, take->outcome->observation->touched);
-        FOR_EACH (const Code, code, take->outcome->code_used)
+static CheckResult *observe(const Recorder *recorder, Side side, RunGoal goal, GError **error) {
+    const Recording *recording = recorder->recording;
+    CheckResult *result = checker_run(recorder->checker, side, recorder->test_case, goal, error);
+    if (result && recording->touched) {
+        observation_merge_paths(recording->touched, result->outcome->observation->touched);
+        FOR_EACH (const Code, code, result->outcome->code_used)
             set_add(recording->code, code->place ? code->place : code->path);
     }
-    return take;
+    return result;
 }
 
-/* A few runs can agree by chance on something that the clock picks. */
+/* A program that reads the clock gets more runs, since a few can agree by chance. */
 static int64_t count_runs(const Recording *recording, const ReplayOutcome *first) {
     int64_t affordable = TIMED_RUNS_S * NS_PER_S / MAX(first->report->duration, 1);
     return recording->runs > 1 && first->made_up_time
@@ -73,22 +76,24 @@ static int64_t count_runs(const Recording *recording, const ReplayOutcome *first
                : recording->runs;
 }
 
-static bool find_constants(Constants *constants, Side side, const Take *first, GError **error) {
+static bool find_repeatable(Recorder *recorder, Side side, const CheckResult *first,
+                            GError **error) {
     const Observation *observation = first->outcome->observation;
-    constants->has_output = true;
-    constants->files = table_new(NULL);
+    recorder->has_output = true;
+    recorder->files = table_new(NULL);
     FOR_EACH_ENTRY (path, void, bytes, observation->written)
-        set_add(constants->files, path);
-    for (int64_t left = count_runs(constants->recording, first->outcome) - 1; left > 0; left--) {
-        g_autoptr(Take) take = observe(constants, side, AIM_ONCE, error);
-        if (!take_is(take, RESULT_PASS) || status_of(take) != status_of(first))
+        set_add(recorder->files, path);
+    for (int64_t left = count_runs(recorder->recording, first->outcome) - 1; left > 0; left--) {
+        g_autoptr(CheckResult) result = observe(recorder, side, RUN_ONCE, error);
+        if (!check_result_is(result, RESULT_PASS) || status_of(result) != status_of(first))
             return false;
-        const Observation *again = take->outcome->observation;
-        constants->has_output &= is_same_output(constants->run, observation->output, again->output);
+        const Observation *again = result->outcome->observation;
+        recorder->has_output &=
+            is_same_output(recorder->test_case, observation->output, again->output);
         FOR_EACH_ENTRY (path, GBytes, bytes, observation->written) {
             GBytes *other = g_hash_table_lookup(again->written, path);
             if (!other || !g_bytes_equal(bytes, other))
-                g_hash_table_remove(constants->files, path);
+                g_hash_table_remove(recorder->files, path);
         }
     }
     return true;
@@ -98,23 +103,23 @@ static bool may_keep(const Recording *recording, GBytes *bytes) {
     return !recording->is_local || !recording->is_local(bytes, recording->context);
 }
 
-static Response *response_of(const Constants *constants, Side side, const Take *take,
+static Response *response_of(const Recorder *recorder, Side side, const CheckResult *result,
                              GError **error) {
-    const Observation *observation = take->outcome->observation;
+    const Observation *observation = result->outcome->observation;
     Response *response = response_new();
     response->side = side;
-    response->status = status_of(take);
-    if (constants->has_output && may_keep(constants->recording, observation->output))
-        response->output = blobs_put(constants->lab->bundle->folder, observation->output, error);
+    response->status = status_of(result);
+    if (recorder->has_output && may_keep(recorder->recording, observation->output))
+        response->output = blobs_put(recorder->checker->bundle->folder, observation->output, error);
     size_t length = strlen(observation->errors);
     g_autoptr(GBytes) errors = g_bytes_new(observation->errors, length);
-    if (response->status != 0 && may_keep(constants->recording, errors))
+    if (response->status != 0 && may_keep(recorder->recording, errors))
         response->errors =
             g_utf8_make_valid(observation->errors + length - MIN(length, KEPT_ERRORS), -1);
-    g_autoptr(GPtrArray) paths = table_sorted_keys(constants->files);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(recorder->files);
     FOR_EACH (char, path, paths) {
         GBytes *bytes = g_hash_table_lookup(observation->written, path);
-        if (!bytes || !may_keep(constants->recording, bytes))
+        if (!bytes || !may_keep(recorder->recording, bytes))
             continue;
         g_autofree char *hash = bytes_sha256(bytes);
         Member file = {path, (int64_t)g_bytes_get_size(bytes), hash};
@@ -123,38 +128,38 @@ static Response *response_of(const Constants *constants, Side side, const Take *
     return response;
 }
 
-/* Why the bundle_case is of no use, or NULL. A guard is of none if the fix itself changes what it
- * does.
- */
-static char *record_side(Constants *constants, BundleCase *bundle_case, Side side, bool is_fix,
+/* Returns why the case or guard is of no use, or NULL. A guard is of no use if the fix itself
+ * changes its response. */
+static char *record_side(Recorder *recorder, BundleCase *bundle_case, Side side, bool is_fix,
                          GError **error) {
-    const Bundle *bundle = constants->lab->bundle;
-    g_autoptr(Take) take = observe(constants, side, AIM_ONCE, error);
-    if (!take_is(take, RESULT_PASS))
-        return take ? take_describe(take) : NULL;
-    if (!constants->files && !find_constants(constants, side, take, error))
+    const Bundle *bundle = recorder->checker->bundle;
+    g_autoptr(CheckResult) result = observe(recorder, side, RUN_ONCE, error);
+    if (!check_result_is(result, RESULT_PASS))
+        return result ? check_result_summary(result) : NULL;
+    if (!recorder->files && !find_repeatable(recorder, side, result, error))
         return g_strdup("ends in another way each time");
-    char *difference = is_fix ? take_difference(take, bundle_case, bundle) : NULL;
+    char *difference = is_fix ? response_difference(result, bundle_case, bundle) : NULL;
     if (!difference)
-        g_ptr_array_add(bundle_case->responses, response_of(constants, side, take, error));
+        g_ptr_array_add(bundle_case->responses, response_of(recorder, side, result, error));
     return difference;
 }
 
-static char *record_bundle_case(Lab *lab, const Recording *recording, BundleCase *bundle_case,
-                                bool is_guard, GError **error) {
-    g_auto(Constants) constants = {lab, recording, bundle_case->test_case, false, NULL};
-    Side fix = lab->sides[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED;
+static char *record_bundle_case(BundleChecker *checker, const Recording *recording,
+                                BundleCase *bundle_case, bool is_guard, GError **error) {
+    g_auto(Recorder) recorder = {checker, recording, bundle_case->test_case, false, NULL};
+    Side fix = checker->sides[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED;
     g_ptr_array_set_size(bundle_case->responses, 0);
     for (int side = SIDES - 1; side >= 0 && !*error; side--) {
-        if (!lab->sides[side])
+        if (!checker->sides[side])
             continue;
-        g_autoptr(Take) failure =
-            side == SIDE_BUGGY && !is_guard ? observe(&constants, side, AIM_FAILURE, error) : NULL;
+        g_autoptr(CheckResult) failure = side == SIDE_BUGGY && !is_guard
+                                             ? observe(&recorder, side, RUN_EXPECT_FAILURE, error)
+                                             : NULL;
         g_autofree char *flaw =
-            failure ? (take_is(failure, RESULT_FAIL) ? NULL : take_describe(failure))
+            failure ? (check_result_is(failure, RESULT_FAIL) ? NULL : check_result_summary(failure))
             : *error
                 ? NULL
-                : record_side(&constants, bundle_case, side, is_guard && side == (int)fix, error);
+                : record_side(&recorder, bundle_case, side, is_guard && side == (int)fix, error);
         if (flaw)
             return g_strdup_printf("on the %s side its case %s", side_names[side], flaw);
         if (failure && recording->saw_failure)
@@ -164,14 +169,15 @@ static char *record_bundle_case(Lab *lab, const Recording *recording, BundleCase
     return NULL;
 }
 
-bool lab_record_responses(Lab *lab, const Recording *recording, GError **error) {
-    const Suite *suite = lab->bundle->suite;
+bool checker_record_responses(BundleChecker *checker, const Recording *recording, GError **error) {
+    const Suite *suite = checker->bundle->suite;
     g_autoptr(GPtrArray) bundle_cases = suite_all_cases(suite);
     FOR_EACH (BundleCase, bundle_case, bundle_cases) {
         bool is_guard = g_ptr_array_find(suite->guards, bundle_case, NULL);
-        budget_report(lab->budget, "running case or guard %u of %u", bundle_case_index + 1,
+        budget_report(checker->budget, "running case or guard %u of %u", bundle_case_index + 1,
                       bundle_cases->len);
-        g_autofree char *flaw = record_bundle_case(lab, recording, bundle_case, is_guard, error);
+        g_autofree char *flaw =
+            record_bundle_case(checker, recording, bundle_case, is_guard, error);
         if (*error || (flaw && bundle_case_index == 0))
             return FAIL(error, "%s", flaw ? flaw : "");
         if (flaw)
@@ -204,12 +210,13 @@ static char *output_difference(GBytes *wanted, GBytes *found) {
     return g_strdup_printf("prints %s as line %d, and not %s", one, line, other);
 }
 
-static char *difference_from(const Take *take, const Response *response, const Bundle *bundle) {
-    const Observation *observation = take->outcome->observation;
-    if (status_of(take) != response->status)
-        return g_strdup_printf("exits %d, and not %d", status_of(take), (int)response->status);
+static char *difference_from(const CheckResult *result, const Case *test_case,
+                             const Response *response, const Bundle *bundle) {
+    const Observation *observation = result->outcome->observation;
+    if (status_of(result) != response->status)
+        return g_strdup_printf("exits %d, and not %d", status_of(result), (int)response->status);
     g_autoptr(GBytes) output = bundle_blob(bundle, response->output);
-    if (output && !is_same_output(take->trial->row->body, output, observation->output))
+    if (output && !is_same_output(test_case, output, observation->output))
         return output_difference(output, observation->output);
     FOR_EACH (const Member, file, response->files) {
         GBytes *bytes = g_hash_table_lookup(observation->written, file->name);
@@ -221,12 +228,14 @@ static char *difference_from(const Take *take, const Response *response, const B
     return NULL;
 }
 
-char *take_difference(const Take *take, const BundleCase *bundle_case, const Bundle *bundle) {
-    if (!take_is(take, RESULT_PASS))
-        return take_describe(take);
+char *response_difference(const CheckResult *result, const BundleCase *bundle_case,
+                          const Bundle *bundle) {
+    if (!check_result_is(result, RESULT_PASS))
+        return check_result_summary(result);
     g_autofree char *first = NULL;
     FOR_EACH (const Response, response, bundle_case->responses) {
-        g_autofree char *difference = difference_from(take, response, bundle);
+        g_autofree char *difference =
+            difference_from(result, bundle_case->test_case, response, bundle);
         if (!difference)
             return NULL;
         if (!first)

@@ -1,6 +1,7 @@
-/* A bundle names folders that it wants to read, and nobody vouches for it. It gets those that look
- * like toolchains, and one in the developer's home folder is looked for in this user's. */
-#include "share/check/lab_parts.h"
+/* Lends this machine's toolchains to a bundle. A bundle names folders that it wants to read, and
+ * nobody vouches for it. So it gets only those that look like toolchains. A toolchain in its
+ * author's home folder is looked for in this user's. */
+#include "share/check/checker_parts.h"
 
 #include "base/paths.h"
 #include "base/str.h"
@@ -21,55 +22,60 @@ static bool looks_like_toolchain(const char *folder) {
            !path_is_system(folder) && strcmp(name, ".local") != 0;
 }
 
-static const Link *detour_of(const Lab *lab, const char *toolchain) {
-    FOR_EACH (const Link, detour, lab->detours)
-        if (strcmp(detour->path, toolchain) == 0)
-            return detour;
+static const Link *link_of(const BundleChecker *checker, const char *toolchain) {
+    FOR_EACH (const Link, link, checker->toolchain_links)
+        if (strcmp(link->path, toolchain) == 0)
+            return link;
     return NULL;
 }
 
-static void look_for(Lab *lab, const GPtrArray *toolchains, Lending lending) {
-    const char *their_home = lab->bundle->manifest->home;
+static void look_for(BundleChecker *checker, const GPtrArray *toolchains, Lending lending) {
+    const char *their_home = checker->bundle->manifest->home;
     g_autofree char *home = path_resolve(g_get_home_dir());
     FOR_EACH (char, toolchain, toolchains) {
         const char *rest = their_home ? path_below(toolchain, their_home) : NULL;
         g_autofree char *named = g_build_filename(rest ? home : toolchain, rest, NULL);
         g_autofree char *local = path_resolve(named);
-        if (!detour_of(lab, toolchain) && looks_like_toolchain(local) &&
+        if (!link_of(checker, toolchain) && looks_like_toolchain(local) &&
             (lending == LEND_ALL || !(rest || path_below(local, home))))
-            g_ptr_array_add(lab->detours, record_copy(&link_schema, &(Link){toolchain, local}));
+            g_ptr_array_add(checker->toolchain_links,
+                            record_copy(&link_schema, &(Link){toolchain, local}));
     }
 }
 
-/* Makes the toolchains those of this machine, and returns the Links that lead to them. */
-static GPtrArray *reroute(const Lab *lab, GPtrArray *toolchains) {
+/* Replaces each toolchain by its path on this machine, or drops it if it has none. Returns the
+ * Links for those whose path has changed. */
+static GPtrArray *reroute(const BundleChecker *checker, GPtrArray *toolchains) {
     GPtrArray *links = g_ptr_array_new();
     for (guint i = toolchains->len; i-- > 0;) {
-        const Link *detour = detour_of(lab, toolchains->pdata[i]);
-        if (!detour) {
+        const Link *link = link_of(checker, toolchains->pdata[i]);
+        if (!link) {
             g_ptr_array_remove_index(toolchains, i);
-        } else if (strcmp(detour->path, detour->target) != 0) {
-            string_replace((char **)&toolchains->pdata[i], g_strdup(detour->target));
-            g_ptr_array_add(links, (Link *)detour);
+        } else if (strcmp(link->path, link->target) != 0) {
+            string_replace((char **)&toolchains->pdata[i], g_strdup(link->target));
+            g_ptr_array_add(links, (Link *)link);
         }
     }
     return links;
 }
 
-void toolchains_find(Lab *lab, Lending lending) {
-    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(lab->bundle->suite);
+void toolchains_find(BundleChecker *checker, Lending lending) {
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(checker->bundle->suite);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases)
-        look_for(lab, bundle_case->test_case->toolchains, lending);
-    FOR_EACH (Recipe, recipe, lab->recipes) {
-        look_for(lab, recipe->toolchains, lending);
-        g_autoptr(GPtrArray) links = reroute(lab, recipe->toolchains);
+        look_for(checker, bundle_case->test_case->toolchains, lending);
+    FOR_EACH (Recipe, recipe, checker->recipes) {
+        look_for(checker, recipe->toolchains, lending);
+        g_autoptr(GPtrArray) links = reroute(checker, recipe->toolchains);
         FOR_EACH (const Link, link, links)
             g_ptr_array_add(recipe->links, record_copy(&link_schema, link));
     }
 }
 
-void toolchains_lend(const Lab *lab, Case *run) {
-    g_autoptr(GPtrArray) links = reroute(lab, run->toolchains);
+Case *checker_local_case(const BundleChecker *checker, const Case *original) {
+    Case *test_case = record_copy(&case_schema, original);
+    if (!checker->context.sealed)
+        return test_case; /* it was recorded here */
+    g_autoptr(GPtrArray) links = reroute(checker, test_case->toolchains);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     FOR_EACH (const Link, link, links) {
         Input *input = input_new();
@@ -78,10 +84,11 @@ void toolchains_lend(const Lab *lab, Case *run) {
         input->target = g_strdup(link->target);
         g_ptr_array_add(inputs, input);
     }
-    case_add_inputs(run, inputs);
+    case_add_inputs(test_case, inputs);
+    return test_case;
 }
 
-bool toolchains_have(const Lab *lab, const char *path) {
+bool toolchains_have(const BundleChecker *checker, const char *path) {
     return path_is_system(path) ? g_file_test(path, G_FILE_TEST_EXISTS)
-                                : detour_of(lab, path) != NULL;
+                                : link_of(checker, path) != NULL;
 }

@@ -36,7 +36,7 @@ static const char *language_of(const char *path) {
 char *about_language(const Draft *draft, Tree *buggy, Tree *fixed) {
     g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
     g_autoptr(GPtrArray) all = table_sorted_keys(fixed);
-    const char *extensions = lab_first_case(draft->lab)->script_extensions;
+    const char *extensions = checker_first_case(draft->checker)->script_extensions;
     strings_add_all(paths, all);
     if (extensions)
         g_ptr_array_add(paths, g_strdup_printf(".%.*s", (int)strcspn(extensions, " "), extensions));
@@ -61,7 +61,7 @@ GBytes *about_licence(const RebuildPlan *plan, char **name) {
         const TreeFile *file = g_hash_table_lookup(plan->fixed, path);
         if (is_licence(path) && file->mode != HISTORY_SYMLINK) {
             *name = g_strdup(path);
-            return history_blob(plan->site->history, file->blob, NULL);
+            return history_blob(plan->context->history, file->blob, NULL);
         }
     }
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, plan->project->root);

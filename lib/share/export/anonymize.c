@@ -8,20 +8,19 @@ DEFINE_RECORD(AnonymizeReport, anonymize_report, FIELD(AnonymizeReport, original
               FIELD_OF(AnonymizeReport, remnants, RECORDS, &remnant_schema),
               FIELD(AnonymizeReport, names, TEXTS), FIELD(AnonymizeReport, blanked, TEXTS));
 
-static Trial *open_assembly(const void *assembly, const Case *run) {
-    return assembly_trial(assembly, run);
-}
-
-static void set_stands(const Lab *lab, Reducer *reducer) {
-    static const Side order[REDUCER_STANDS] = {SIDE_BUGGY, SIDE_FIXED, SIDE_ISOLATED};
-    for (int i = 0; i < REDUCER_STANDS; i++)
-        if (lab->sides[order[i]])
-            reducer->stands[i] = (Stand){open_assembly, lab->sides[order[i]], lab->trees[order[i]]};
+static void use_sides(Reducer *reducer, const BundleChecker *checker) {
+    static const Side order[REDUCER_SIDES] = {SIDE_BUGGY, SIDE_FIXED, SIDE_ISOLATED};
+    for (int i = 0; i < REDUCER_SIDES; i++)
+        if (checker->sides[order[i]])
+            reducer->runners[i] = runner_ref(checker->sides[order[i]]);
+    reducer->budget = checker->budget;
+    reducer->check = checker_fix_check(checker);
+    reducer->is_test = checker->is_test;
 }
 
 /* Prompts may quote what was typed, and a hash of short arguments is as good as they are. */
 static void drop_traces(const Variant *variant) {
-    Case *run = variant->run;
+    Case *run = variant->test_case;
     FOR_EACH (Turn, turn, run->dialogue)
         string_replace(&turn->prompt, NULL);
     for (guint i = 0; run->ambient && i < run->ambient->programs->len; i++)
@@ -33,7 +32,7 @@ static void drop_traces(const Variant *variant) {
 
 /* Where nothing is live, they are absent anyway. */
 static void drop_absent(const Variant *variant) {
-    GPtrArray *inputs = variant->run->inputs;
+    GPtrArray *inputs = variant->test_case->inputs;
     for (guint i = inputs->len; i-- > 0;)
         if (((const Input *)inputs->pdata[i])->type == INPUT_ABSENT)
             g_ptr_array_remove_index(inputs, i);
@@ -48,7 +47,7 @@ static void show_slots(Veil *veil, const Variant *variant, void (*show)(Veil *ve
         if (slot.kind != SLOT_VARIABLE)
             show(veil, bytes);
     }
-    g_autoptr(GBytes) expected = variant_content(variant, variant->run->expected);
+    g_autoptr(GBytes) expected = variant_content(variant, variant->test_case->expected);
     show_output(veil, expected);
 }
 
@@ -98,8 +97,8 @@ static void neutralize(Reducer *reducer, void *context) {
 }
 
 static bool search(Draft *draft, Reducer *reducer, GError **error) {
-    const Budget *whole = draft->lab->budget;
-    reducer->is_lenient = reducer->best->run->failure->kind == KIND_OUTPUT;
+    const Budget *whole = draft->checker->budget;
+    reducer->is_lenient = reducer->best->test_case->failure->kind == KIND_OUTPUT;
     if (!reducer_edit(reducer, drop_traces))
         return budget_remains(whole, error) &&
                FAIL(error,
@@ -119,18 +118,18 @@ static bool search(Draft *draft, Reducer *reducer, GError **error) {
 }
 
 bool anonymize_case(Draft *draft, BundleCase *bundle_case, GError **error) {
-    Manifest *manifest = draft->crate->manifest;
+    Manifest *manifest = draft->bundle->manifest;
     if (manifest->steadiness)
         return fault_is_steady(&(Fault){.steadiness = manifest->steadiness}, error);
-    g_auto(Reducer) reducer = {.budget = draft->lab->budget, .signature = manifest->signature};
-    set_stands(draft->lab, &reducer);
-    if (!reducer_start(&reducer, variant_new(bundle_case->test_case, draft->crate->folder),
+    g_auto(Reducer) reducer = {0};
+    use_sides(&reducer, draft->checker);
+    if (!reducer_start(&reducer, variant_new(bundle_case->test_case, draft->bundle->folder),
                        error) ||
         !search(draft, &reducer, error) || !variant_store(reducer.best, error))
         return false;
     weave_veil(draft, reducer.best);
     case_free(bundle_case->test_case);
-    bundle_case->test_case = record_copy(&case_schema, reducer.best->run);
+    bundle_case->test_case = record_copy(&case_schema, reducer.best->test_case);
     rewrite_manifest(manifest, bundle_case->test_case);
     draft->anonymity->size = case_data_size(bundle_case->test_case);
     FOR_EACH (const Remnant, remnant, draft->anonymity->remnants)
@@ -150,17 +149,18 @@ static void note_leaf(const Content *content, void *context) {
     const Draft *draft = context;
     const char *relative = path_below(content->what, draft->plan->project->root);
     note_copy(draft, relative ? relative : path_name(content->what),
-              bundle_blob(draft->crate, *content->slot));
+              bundle_blob(draft->bundle, *content->slot));
 }
 
 void anonymize_find_copies(const Draft *draft) {
     g_autoptr(GPtrArray) paths = table_sorted_keys(draft->sources);
     FOR_EACH (const char, path, paths)
         for (Side side = 0; side < SIDES; side++) {
-            Tree *tree = draft->lab->trees[side];
+            Tree *tree = draft->checker->trees[side];
             const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
             note_copy(draft, path,
-                      file ? history_blob(draft->lab->site.history, file->blob, NULL) : NULL);
+                      file ? history_blob(draft->checker->context.history, file->blob, NULL)
+                           : NULL);
         }
-    cookbook_each_content(draft->crate->cookbook, note_leaf, (void *)draft);
+    recipe_list_each_content(draft->bundle->recipes, note_leaf, (void *)draft);
 }

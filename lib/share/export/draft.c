@@ -11,7 +11,7 @@
 
 bool draft_take_blob(const Draft *draft, const char *content, GError **error) {
     g_autofree char *path = g_build_filename(HOME_BLOBS, content, NULL);
-    return linkat(draft->plan->site->home, path, draft->crate->folder, path, 0) == 0 ||
+    return linkat(draft->plan->context->home, path, draft->bundle->folder, path, 0) == 0 ||
            errno == EEXIST || FAIL_ERRNO(error, "cannot read the stored file %s", path);
 }
 
@@ -32,7 +32,7 @@ static bool becomes_input(const Draft *draft, const Code *code) {
 }
 
 static void note_secret_link(Draft *draft, const char *link, const char *target) {
-    if (!target || !settings_excludes(draft->plan->site->settings, link))
+    if (!target || !settings_excludes(draft->plan->context->settings, link))
         return;
     g_autofree char *folder = g_path_get_dirname(link);
     g_hash_table_add(draft->secrets, g_canonicalize_filename(target, folder));
@@ -50,7 +50,7 @@ static void find_secret_links(Draft *draft) {
 
 bool draft_withholds(const Draft *draft, const char *path) {
     return g_hash_table_contains(draft->secrets, path) ||
-           settings_excludes(draft->plan->site->settings, path);
+           settings_excludes(draft->plan->context->settings, path);
 }
 
 static void withhold_secret_inputs(const Draft *draft, Case *run) {
@@ -90,9 +90,9 @@ static void return_content(const Content *content, void *context) {
 
 Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error) {
     const CaseRow *first = draft->plan->cases->pdata[0];
-    g_autoptr(Case) run = record_copy(&case_schema, variant->run);
+    g_autoptr(Case) run = record_copy(&case_schema, variant->test_case);
     g_ptr_array_set_size(run->code, 0);
-    case_each_content(run, return_content, &(Returner){variant, draft->plan->site->home, error});
+    case_each_content(run, return_content, &(Returner){variant, draft->plan->context->home, error});
     FOR_EACH (const Code, code, first->body->code) {
         g_ptr_array_add(run->code, record_copy(&code_schema, code));
         for (guint i = run->inputs->len; becomes_input(draft, code) && i-- > 0;)
@@ -115,23 +115,23 @@ static void fill_manifest(const RebuildPlan *plan, Manifest *manifest) {
     strings_add_all(manifest->tests, tests);
 }
 
-static bool fill_crate(const Draft *draft, GError **error) {
+static bool fill_bundle(const Draft *draft, GError **error) {
     const RebuildPlan *plan = draft->plan;
-    const Crate *crate = draft->crate;
-    fill_manifest(plan, crate->manifest);
+    const TempBundle *bundle = draft->bundle;
+    fill_manifest(plan, bundle->manifest);
     FOR_EACH (const CaseRow, row, plan->cases) {
         /* One rate of failure stands for all cases. */
-        if (row_index > 0 && (crate->manifest->steadiness || steadiness_is_flaky(row->steadiness)))
+        if (row_index > 0 && (bundle->manifest->steadiness || steadiness_is_flaky(row->steadiness)))
             continue;
         BundleCase *bundle_case = bundle_case_new();
-        g_ptr_array_add(crate->suite->cases, bundle_case);
+        g_ptr_array_add(bundle->suite->cases, bundle_case);
         if (!(bundle_case->test_case = draft_take_case(draft, row->body, error)))
             return false;
     }
     FOR_EACH (const Recipe, recipe, plan->recipes)
-        g_ptr_array_add(crate->cookbook->ways,
-                        procedure_of_recipe(recipe, plan->way, plan->site->home));
-    cookbook_each_content(crate->cookbook, take_content, &(Taker){draft, error});
+        g_ptr_array_add(bundle->recipes->items,
+                        recipe_for_bundle(recipe, plan->mode == BUILD_BY_COMMAND));
+    recipe_list_each_content(bundle->recipes, take_content, &(Taker){draft, error});
     return !*error;
 }
 
@@ -140,7 +140,7 @@ static Tree *isolated_tree(const Draft *draft, GError **error) {
     const RebuildPlan *plan = draft->plan;
     const Isolation *isolation = plan->proof ? plan->proof->isolation : NULL;
     g_autoptr(GBytes) patch = isolation && isolation->kept < isolation->hunks
-                                  ? blobs_get(plan->site->home, isolation->patch)
+                                  ? blobs_get(plan->context->home, isolation->patch)
                                   : NULL;
     if (!patch)
         return NULL;
@@ -148,28 +148,27 @@ static Tree *isolated_tree(const Draft *draft, GError **error) {
     g_autoptr(Tree) before = tree_new();
     FOR_EACH (const char, path, changes)
         tree_take(before, plan->buggy, path);
-    g_autoptr(Tree) after = candidate_of_patch(draft->lab, before, patch, error);
+    g_autoptr(Tree) after = candidate_of_patch(draft->checker, before, patch, error);
     Tree *tree = after ? tree_copy(plan->buggy) : NULL;
     for (guint i = 0; tree && i < changes->len; i++)
         tree_take(tree, after, changes->pdata[i]);
     return tree;
 }
 
-static bool open_lab(Draft *draft, GError **error) {
+static bool open_checker(Draft *draft, GError **error) {
     const RebuildPlan *plan = draft->plan;
-    Lab *lab = draft->lab = lab_new(draft->crate, plan->site->home_path, plan->budget, error);
-    if (!lab)
-        return false;
-    lab->site = *plan->site;
-    lab->site.observes = lab->adds_live = true;
-    lab->way = plan->way;
+    BundleChecker *checker = draft->checker = checker_new(draft->bundle, plan->context);
+    checker->context.observes = checker->adds_live = true;
+    checker->mode = plan->mode;
+    checker->is_test = plan->is_test;
+    checker->by_chance = plan->proof && plan->proof->by_chance;
     FOR_EACH (Recipe, recipe, plan->recipes)
-        g_ptr_array_add(lab->recipes, recipe_ref(recipe));
-    lab->trees[SIDE_BUGGY] = g_hash_table_ref(plan->buggy);
+        g_ptr_array_add(checker->recipes, record_copy(&recipe_schema, recipe));
+    checker->trees[SIDE_BUGGY] = g_hash_table_ref(plan->buggy);
     if (rebuild_plan_has_fix(plan)) {
-        lab->trees[SIDE_FIXED] = g_hash_table_ref(plan->fixed);
-        lab->trees[SIDE_ISOLATED] = isolated_tree(draft, error);
-        lab->fixed_duration = plan->proof ? plan->proof->duration : 0;
+        checker->trees[SIDE_FIXED] = g_hash_table_ref(plan->fixed);
+        checker->trees[SIDE_ISOLATED] = isolated_tree(draft, error);
+        checker->fixed_duration = plan->proof ? plan->proof->duration : 0;
     }
     return !*error;
 }
@@ -184,15 +183,16 @@ Draft *draft_new(FaultJob *job, GError **error) {
                      .scripts = table_new(NULL)};
     if (draft->plan)
         find_secret_links(draft);
-    return draft->plan && (draft->crate = crate_new(draft->plan->site->home_path, error)) &&
-                   fill_crate(draft, error) && open_lab(draft, error)
+    return draft->plan &&
+                   (draft->bundle = temp_bundle_new(draft->plan->context->home_path, error)) &&
+                   fill_bundle(draft, error) && open_checker(draft, error)
                ? g_steal_pointer(&draft)
                : NULL;
 }
 
 void draft_free(Draft *draft) {
-    g_clear_pointer(&draft->lab, lab_free);
-    g_clear_pointer(&draft->crate, crate_free);
+    g_clear_pointer(&draft->checker, checker_free);
+    g_clear_pointer(&draft->bundle, temp_bundle_free);
     g_clear_pointer(&draft->plan, rebuild_plan_free);
     g_hash_table_unref(draft->touched);
     g_hash_table_unref(draft->sources);
@@ -205,6 +205,6 @@ void draft_free(Draft *draft) {
     g_free(draft);
 }
 
-Lab *draft_lab(const Draft *draft) {
-    return draft->lab;
+BundleChecker *draft_checker(const Draft *draft) {
+    return draft->checker;
 }

@@ -1,4 +1,4 @@
-/* Copies a draft's cases, recipe and manifest into a new crate, with stand-ins for names and
+/* Copies a draft's cases, recipe and manifest into a new bundle, with stand-ins for names and
  * credentials. */
 #include "share/export/export_parts.h"
 
@@ -9,19 +9,19 @@ typedef struct {
     const Draft *draft;
     const Disguise *disguise;
     Mask *mask;
-    const Crate *crate;
+    const TempBundle *bundle;
     GHashTable *renamed; /* by hash: that of the content in disguise */
     GError **error;
 } Dresser;
 
 static void dress_content(const Content *content, void *context) {
     const Dresser *dresser = context;
-    g_autoptr(GBytes) original = bundle_blob(dresser->draft->crate, *content->slot);
+    g_autoptr(GBytes) original = bundle_blob(dresser->draft->bundle, *content->slot);
     if (!content->is_rigid)
         mask_bytes(dresser->mask, MASK_INPUT, &original);
     g_autoptr(GBytes) bytes =
         original ? disguise_bytes(dresser->disguise, original, content->is_rigid) : NULL;
-    char *hash = bytes ? blobs_put(dresser->crate->folder, bytes, dresser->error) : NULL;
+    char *hash = bytes ? blobs_put(dresser->bundle->folder, bytes, dresser->error) : NULL;
     if (!hash) {
         error_set(dresser->error, AFID_ERROR_FAILED, 0, "cannot read %s", content->what);
         return;
@@ -55,7 +55,7 @@ static bool leads_home(const Dresser *dresser, const char *path) {
 
 /* The folders above it tell where the home folder was, and a replay makes those that it needs. */
 static void drop_approaches(const Dresser *dresser, Case *run) {
-    const char *root = dresser->crate->manifest->folder;
+    const char *root = dresser->bundle->manifest->folder;
     for (guint i = run->inputs->len; i-- > 0;) {
         const Input *input = run->inputs->pdata[i];
         bool is_passage = input->type == INPUT_FOLDER && input->use == USE_NEARBY &&
@@ -78,29 +78,29 @@ static void dress_bundle_case(const Dresser *dresser, BundleCase *bundle_case) {
         string_replace(&ambient->host, disguise_host(dresser->disguise, ambient->host));
 }
 
-static void mask_operation(Mask *mask, Operation *operation) {
-    g_autoptr(GPtrArray) given = g_steal_pointer(&operation->variables);
+static void mask_step(Mask *mask, Step *step) {
+    g_autoptr(GPtrArray) given = g_steal_pointer(&step->variables);
     g_autoptr(GPtrArray) withheld = strings_new();
-    operation->variables = strings_new();
-    mask_variables(mask, given, operation->variables, withheld);
-    mask_arguments(mask, operation->argv);
+    step->variables = strings_new();
+    mask_variables(mask, given, step->variables, withheld);
+    mask_arguments(mask, step->argv);
 }
 
 /* Not masked so far are the files that are taken from the project's folder only now, such as a
  * CMake cache, and all of a fault that the first release stored. */
 static Mask *mask_of_commands(const Draft *draft) {
-    const Bundle *bundle = draft->crate;
+    const Bundle *bundle = draft->bundle;
     Mask *mask = mask_new();
     g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
-    g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
+    g_autoptr(GPtrArray) steps = recipe_list_steps(bundle->recipes);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
         mask_learn_fingerprints(mask, bundle_case->test_case->fingerprints);
         mask_learn_arguments(mask, bundle_case->test_case->argv);
         mask_learn_variables(mask, bundle_case->test_case->variables);
     }
-    FOR_EACH (const Operation, operation, operations) {
-        mask_learn_arguments(mask, operation->argv);
-        mask_learn_variables(mask, operation->variables);
+    FOR_EACH (const Step, step, steps) {
+        mask_learn_arguments(mask, step->argv);
+        mask_learn_variables(mask, step->variables);
     }
     mask_spare_path(mask, bundle->manifest->folder);
     known_secrets_settle_doubts(draft, mask);
@@ -131,11 +131,12 @@ static void make_words_absolute(const Disguise *disguise, const char *cwd, GPtrA
         make_word_absolute(disguise, cwd, (char **)&words->pdata[i]);
 }
 
-static void make_paths_absolute(const Crate *crate, const Disguise *disguise, const char *root) {
-    g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
-    FOR_EACH (Operation, operation, operations)
-        make_words_absolute(disguise, operation->cwd, operation->argv);
-    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(crate->suite);
+static void make_paths_absolute(const TempBundle *bundle, const Disguise *disguise,
+                                const char *root) {
+    g_autoptr(GPtrArray) steps = recipe_list_steps(bundle->recipes);
+    FOR_EACH (Step, step, steps)
+        make_words_absolute(disguise, step->cwd, step->argv);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
         Case *run = bundle_case->test_case;
         make_word_absolute(disguise, run->cwd, &run->program);
@@ -144,8 +145,8 @@ static void make_paths_absolute(const Crate *crate, const Disguise *disguise, co
             if (input->target)
                 make_target_absolute(root, input->path, &input->target);
     }
-    FOR_EACH (const Procedure, way, crate->cookbook->ways)
-        FOR_EACH (Alias, link, way->links)
+    FOR_EACH (const Recipe, recipe, bundle->recipes->items)
+        FOR_EACH (Link, link, recipe->links)
             make_target_absolute(root, link->path, &link->target);
 }
 
@@ -158,7 +159,7 @@ static Suite *suite_without_responses(const Suite *original) {
 }
 
 static void dress_manifest(Dresser *dresser, Manifest *manifest) {
-    const Manifest *original = dresser->draft->crate->manifest;
+    const Manifest *original = dresser->draft->bundle->manifest;
     manifest->folder = g_strdup(original->folder);
     manifest->masked = true;
     manifest->signature = g_strdup(original->signature);
@@ -181,29 +182,30 @@ static void dress_manifest(Dresser *dresser, Manifest *manifest) {
     manifest->home = g_strdup(disguise_home(dresser->disguise));
 }
 
-bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GError **error) {
+bool dress_bundle(const Draft *draft, const Disguise *disguise, TempBundle *bundle,
+                  GError **error) {
     g_autoptr(GHashTable) renamed = table_new(g_free);
     g_autoptr(Mask) mask = mask_of_commands(draft);
-    Dresser dresser = {draft, disguise, mask, crate, renamed, error};
-    suite_free(crate->suite);
-    cookbook_free(crate->cookbook);
-    crate->suite = suite_without_responses(draft->crate->suite);
-    crate->cookbook = record_copy(&cookbook_schema, draft->crate->cookbook);
-    make_paths_absolute(crate, disguise, draft->plan->project->root);
-    g_autoptr(GPtrArray) operations = cookbook_operations(crate->cookbook);
-    FOR_EACH (Operation, operation, operations)
-        mask_operation(mask, operation);
-    suite_each_content(crate->suite, dress_content, &dresser);
-    cookbook_each_content(crate->cookbook, dress_content, &dresser);
-    record_each_text(&suite_schema, crate->suite, dress_text, &dresser);
-    record_each_text(&cookbook_schema, crate->cookbook, dress_text, &dresser);
-    dress_manifest(&dresser, crate->manifest);
-    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(crate->suite);
+    Dresser dresser = {draft, disguise, mask, bundle, renamed, error};
+    suite_free(bundle->suite);
+    recipe_list_free(bundle->recipes);
+    bundle->suite = suite_without_responses(draft->bundle->suite);
+    bundle->recipes = record_copy(&recipe_list_schema, draft->bundle->recipes);
+    make_paths_absolute(bundle, disguise, draft->plan->project->root);
+    g_autoptr(GPtrArray) steps = recipe_list_steps(bundle->recipes);
+    FOR_EACH (Step, step, steps)
+        mask_step(mask, step);
+    suite_each_content(bundle->suite, dress_content, &dresser);
+    recipe_list_each_content(bundle->recipes, dress_content, &dresser);
+    record_each_text(&suite_schema, bundle->suite, dress_text, &dresser);
+    record_each_text(&recipe_list_schema, bundle->recipes, dress_text, &dresser);
+    dress_manifest(&dresser, bundle->manifest);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
     FOR_EACH (BundleCase, bundle_case, bundle_cases)
         dress_bundle_case(&dresser, bundle_case);
-    FOR_EACH (const Procedure, way, crate->cookbook->ways)
-        for (guint i = way->links->len; i-- > 0;)
-            if (leads_home(&dresser, ((const Alias *)way->links->pdata[i])->path))
-                g_ptr_array_remove_index(way->links, i);
+    FOR_EACH (const Recipe, recipe, bundle->recipes->items)
+        for (guint i = recipe->links->len; i-- > 0;)
+            if (leads_home(&dresser, ((const Link *)recipe->links->pdata[i])->path))
+                g_ptr_array_remove_index(recipe->links, i);
     return !*error;
 }

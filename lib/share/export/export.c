@@ -10,7 +10,7 @@
 #define PACKED "packed" BUNDLE_EXTENSION
 
 typedef struct {
-    const Crate *crate;
+    const TempBundle *bundle;
     const Disguise *disguise;
 } Proving;
 
@@ -29,40 +29,42 @@ static void keep_printed(Case *run, const Failure *replayed, void *context) {
         if (*texts[i])
             string_replace(texts[i], disguise_text(proving->disguise, *texts[i]));
     printed_keep_in_failure(run->failure, shown);
-    if (run == ((const BundleCase *)proving->crate->suite->cases->pdata[0])->test_case)
-        printed_keep_in_failure(proving->crate->manifest->failure, shown);
+    if (run == ((const BundleCase *)proving->bundle->suite->cases->pdata[0])->test_case)
+        printed_keep_in_failure(proving->bundle->manifest->failure, shown);
 }
 
 /* Returns why it does not stand on its own, or NULL. */
-static char *prove_alone(const Draft *draft, Crate *crate, Disguise *disguise, GError **error) {
-    g_autoptr(Lab) lab =
-        lab_open(crate, draft->lab->storage.home_path, draft->lab->budget, LEND_ALL, error);
-    g_autoptr(Report) report = lab ? lab_prove(lab, error) : NULL;
-    if (!report || report->ruling != RULING_PASS)
+static char *prove_alone(const Draft *draft, TempBundle *bundle, Disguise *disguise,
+                         GError **error) {
+    g_autoptr(BundleChecker) checker = checker_open(bundle, draft->checker->context.home_path,
+                                                    draft->checker->budget, LEND_ALL, error);
+    g_autoptr(Report) report = checker ? checker_prove(checker, error) : NULL;
+    if (!report || report->result != REPORT_PASS)
         return report ? g_steal_pointer(&report->reason) : NULL;
-    if (!lab_build_side(lab, SIDE_ISOLATED, error))
+    if (!checker_build_side(checker, SIDE_ISOLATED, error))
         return NULL;
-    if (lab->trees[SIDE_ISOLATED] && !lab->sides[SIDE_ISOLATED])
+    if (checker->trees[SIDE_ISOLATED] && !checker->sides[SIDE_ISOLATED])
         return g_strdup("the isolated side does not build");
     Recording recording = {.runs = SURVEY_RUNS,
                            .is_local = shows_identity,
                            .saw_failure = keep_printed,
-                           .context = &(Proving){crate, disguise}};
-    lab_record_responses(lab, &recording, error);
+                           .context = &(Proving){bundle, disguise}};
+    checker_record_responses(checker, &recording, error);
     g_autofree char *program = disguise_text(disguise, draft->plan->fault->program);
-    crate->manifest->summary = failure_summary(crate->manifest->failure, program);
+    bundle->manifest->summary = failure_summary(bundle->manifest->failure, program);
     return NULL;
 }
 
 /* It is read back, so that nothing leaves that a reader would refuse. */
-static ExportResult *pack(const Draft *draft, Crate *crate, const Disguise *disguise,
+static ExportResult *pack(const Draft *draft, TempBundle *bundle, const Disguise *disguise,
                           const ExportOptions *order, GError **error) {
-    g_autofree char *path = g_build_filename(crate->path, PACKED, NULL);
+    g_autofree char *path = g_build_filename(bundle->path, PACKED, NULL);
     g_auto(Fd) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    budget_report(draft->lab->budget, "packing");
-    g_autoptr(Crate) copy = bundle_pack(crate, fd, error)
-                                ? crate_open(draft->lab->storage.home_path, path, error)
-                                : NULL;
+    budget_report(draft->checker->budget, "packing");
+    g_autoptr(TempBundle) copy =
+        bundle_pack(bundle, fd, error)
+            ? temp_bundle_open(draft->checker->context.home_path, path, error)
+            : NULL;
     Inventory *inventory = copy ? inventory_take(draft, copy, disguise, order, error) : NULL;
     if (!inventory)
         return NULL;
@@ -83,15 +85,15 @@ static ExportResult *finish(const Draft *draft, const ExportOptions *order, Like
     const CaseRow *row = draft->plan->cases->pdata[0];
     g_autoptr(Disguise) disguise =
         disguise_new(row->body, draft->plan->project->root, likeness.folders, likeness.fit);
-    g_autoptr(Crate) crate = crate_new(draft->lab->storage.home_path, error);
+    g_autoptr(TempBundle) bundle = temp_bundle_new(draft->checker->context.home_path, error);
     sources_teach(draft, disguise);
     disguise_add_veil(disguise, draft->veil);
-    if (!crate || !dress_crate(draft, disguise, crate, error) ||
-        !sources_write(draft, disguise, crate, order->has_history, error))
+    if (!bundle || !dress_bundle(draft, disguise, bundle, error) ||
+        !sources_write(draft, disguise, bundle, order->has_history, error))
         return NULL;
-    g_autofree char *found = prove_alone(draft, crate, disguise, error);
+    g_autofree char *found = prove_alone(draft, bundle, disguise, error);
     if (!found && !*error)
-        return pack(draft, crate, disguise, order, error);
+        return pack(draft, bundle, disguise, order, error);
     if (!*flaw)
         *flaw = g_steal_pointer(&found);
     return NULL;
@@ -142,7 +144,7 @@ static ExportResult *export_draft(Draft *draft, const ExportOptions *order, GErr
     }
     if (order->anonymizes) {
         draft->anonymity = anonymize_report_new();
-        g_ptr_array_set_size(draft->crate->suite->cases, 1);
+        g_ptr_array_set_size(draft->bundle->suite->cases, 1);
     }
     if (!survey_run(draft, FOR_ELSEWHERE, error) || !survey_environment(draft, error))
         return NULL;
@@ -168,7 +170,7 @@ ExportResult *export_fault(FaultJob *job, const ExportOptions *order, Case **sma
     ExportResult *parcel = draft ? export_draft(draft, order, error) : NULL;
     g_autoptr(GError) trouble = NULL;
     if (smallest && !parcel && draft && draft->smallest &&
-        !budget_remains(draft->lab->budget, NULL))
+        !budget_remains(draft->checker->budget, NULL))
         *smallest = draft_return_case(draft, draft->smallest, &trouble);
     return parcel;
 }

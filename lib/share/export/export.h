@@ -7,16 +7,16 @@
 
 #include "analysis/reduce/reducer.h"
 #include "faults/prove/rebuild_plan.h"
-#include "share/check/lab.h"
+#include "share/check/checker.h"
 
-/* The fault as it is on this machine, in a lab. It is neither trimmed nor disguised. */
+/* The fault as it is on this machine, in a checker. It is neither trimmed nor disguised. */
 typedef struct Draft Draft;
 
 Draft *draft_new(FaultJob *job, GError **error);
 void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
-Lab *draft_lab(const Draft *draft);
+BundleChecker *draft_checker(const Draft *draft);
 
 /* Builds the sides, finds guards and records responses, so that it can judge a candidate. */
 bool draft_complete(Draft *draft, GError **error);

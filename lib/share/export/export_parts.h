@@ -6,8 +6,8 @@
 
 struct Draft {
     RebuildPlan *plan;
-    Crate *crate;
-    Lab *lab;
+    TempBundle *bundle;
+    BundleChecker *checker;
     GHashTable
         *touched; /* as in an Observation: by the runs that are left, and then by the builds too */
     GHashTable *sources; /* the set of paths, relative to the root, that those need */
@@ -20,13 +20,13 @@ struct Draft {
     Variant *smallest; /* as far as it has been minimized for that, or NULL */
 };
 
-/* draft.c: a copy whose contents are in the crate, and whose code has none. */
+/* draft.c: a copy whose contents are in the bundle, and whose code has none. */
 Case *draft_take_case(const Draft *draft, const Case *original, GError **error);
 /* The other way, for a variant of the first case. */
 Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error);
 /* Whether the file is secret or excluded now, whatever it was when it was stored. */
 bool draft_withholds(const Draft *draft, const char *path);
-/* Gives the crate a blob of the store's. */
+/* Gives the bundle a blob of the store's. */
 bool draft_take_blob(const Draft *draft, const char *content, GError **error);
 
 /* survey.c */
@@ -85,12 +85,12 @@ GuardRules *guard_rules_new(const Draft *draft);
 void guard_rules_free(GuardRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardRules, guard_rules_free)
 bool guard_rules_allow(const GuardRules *rules, const Case *guard);
-bool guard_rules_allow_code(const GuardRules *rules, const Take *take);
+bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *take);
 
-/* needs.c: finds the sources that the sides need, and trims the cookbook to what they do. */
+/* needs.c: finds the sources that the sides need, and trims the recipes to what they do. */
 bool needs_find(Draft *draft, GError **error);
 
-/* variables.c: of the cookbook, and the search paths of the cases. */
+/* variables.c: of the recipes, and the search paths of the cases. */
 void variables_trim(const Draft *draft);
 
 /* packages.c */
@@ -110,8 +110,8 @@ bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *b
 /* folders.c: those whose names may tell something, each after any that holds it. */
 GPtrArray *folders_above_project(const Draft *draft);
 
-/* dress.c: fills an empty crate with the draft's cases, recipe and manifest, in disguise. */
-bool dress_crate(const Draft *draft, const Disguise *disguise, Crate *crate, GError **error);
+/* dress.c: fills an empty bundle with the draft's cases, recipe and manifest, in disguise. */
+bool dress_bundle(const Draft *draft, const Disguise *disguise, TempBundle *bundle, GError **error);
 
 /* known_secrets.c: the credentials that this machine and the fault are known to have. */
 Mask *known_secrets_find(const Draft *draft, const ExportOptions *order);

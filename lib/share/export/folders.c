@@ -33,7 +33,7 @@ GPtrArray *folders_above_project(const Draft *draft) {
     g_autofree char *parent = g_path_get_dirname(root);
     g_autoptr(GHashTable) found = table_new(NULL);
     paths_add_with_folders(found, parent);
-    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->crate->suite);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->bundle->suite);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
         if (!path_below(bundle_case->test_case->cwd, root))
             paths_add_with_folders(found, bundle_case->test_case->cwd);
@@ -41,13 +41,13 @@ GPtrArray *folders_above_project(const Draft *draft) {
             if (input->type == INPUT_SYMLINK)
                 add_way(found, root, input->path);
     }
-    FOR_EACH (const Procedure, way, draft->crate->cookbook->ways)
-        FOR_EACH (const Alias, link, way->links)
+    FOR_EACH (const Recipe, recipe, draft->bundle->recipes->items)
+        FOR_EACH (const Link, link, recipe->links)
             add_way(found, root, link->path);
-    g_autoptr(GPtrArray) operations = cookbook_operations(draft->crate->cookbook);
-    FOR_EACH (const Operation, operation, operations)
-        if (!path_below(operation->cwd, root))
-            paths_add_with_folders(found, operation->cwd);
+    g_autoptr(GPtrArray) steps = recipe_list_steps(draft->bundle->recipes);
+    FOR_EACH (const Step, step, steps)
+        if (!path_below(step->cwd, root))
+            paths_add_with_folders(found, step->cwd);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(found);
     GPtrArray *folders = strings_new();
     FOR_EACH (const char, folder, sorted)

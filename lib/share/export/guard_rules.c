@@ -21,9 +21,10 @@ struct GuardRules {
 };
 
 static void add_source(GuardRules *rules, const char *relative) {
-    const Lab *lab = rules->draft->lab;
-    const TreeFile *file = relative ? g_hash_table_lookup(lab->trees[SIDE_BUGGY], relative) : NULL;
-    GBytes *bytes = file ? history_blob(lab->site.history, file->blob, NULL) : NULL;
+    const BundleChecker *checker = rules->draft->checker;
+    const TreeFile *file =
+        relative ? g_hash_table_lookup(checker->trees[SIDE_BUGGY], relative) : NULL;
+    GBytes *bytes = file ? history_blob(checker->context.history, file->blob, NULL) : NULL;
     if (bytes)
         g_ptr_array_add(rules->sources, bytes);
 }
@@ -32,7 +33,7 @@ GuardRules *guard_rules_new(const Draft *draft) {
     const char *root = draft->plan->project->root;
     GuardRules *rules = g_new0(GuardRules, 1);
     *rules = (GuardRules){draft,
-                          lab_first_case(draft->lab),
+                          checker_first_case(draft->checker),
                           table_new(NULL),
                           g_hash_table_new(g_str_hash, g_str_equal),
                           g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
@@ -48,8 +49,8 @@ GuardRules *guard_rules_new(const Draft *draft) {
         g_hash_table_insert(rules->inputs, input->path, input);
     FOR_EACH (const Code, code, rules->first->code)
         add_source(rules, path_below(code->path, root));
-    const Recipe *recipe = draft->lab->recipes->pdata[0];
-    FOR_EACH_ENTRY (relative, void, value, recipe->sources)
+    const Recipe *recipe = draft->checker->recipes->pdata[0];
+    FOR_EACH (const char, relative, recipe->sources)
         add_source(rules, relative);
     return rules;
 }
@@ -94,7 +95,7 @@ static bool is_committed(const GuardRules *rules, const char *path, GBytes *byte
     return committed && g_bytes_equal(committed, bytes);
 }
 
-bool guard_rules_allow_code(const GuardRules *rules, const Take *take) {
+bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *take) {
     FOR_EACH (const Code, code, take->outcome->code_used)
         if (code->kind == CODE_SCRIPT && !g_hash_table_contains(rules->tracked, code->path) &&
             !case_stands_on(rules->first, code->path))
@@ -112,7 +113,7 @@ bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
         if (case_stands_on(guard, input->path) ||
             (own && (!input->content || g_strcmp0(input->content, own->content) == 0)))
             continue;
-        g_autoptr(GBytes) bytes = bundle_blob(rules->draft->crate, input->content);
+        g_autoptr(GBytes) bytes = bundle_blob(rules->draft->bundle, input->content);
         size += bytes ? input->size : 0;
         if (!g_hash_table_contains(rules->tracked, input->path) || size > MAX_SIZE ||
             (bytes && (!is_committed(rules, input->path, bytes) || secrets_are_in(bytes))))

@@ -31,7 +31,7 @@ static bool does_something_new(const Hunt *hunt, const Observation *observation)
 }
 
 /* Takes out of the guard what it has only come across outside the project. */
-static bool may_leave(const Hunt *hunt, Case *guard, const Take *buggy) {
+static bool may_leave(const Hunt *hunt, Case *guard, const CheckResult *buggy) {
     const Observation *observation = buggy->outcome->observation;
     g_autoptr(GPtrArray) foreign = unread_foreign_paths(
         guard, &(Usage){observation->touched, observation->read}, hunt->draft->plan->project->root);
@@ -41,28 +41,28 @@ static bool may_leave(const Hunt *hunt, Case *guard, const Take *buggy) {
     unread_remove(guard, paths);
     if (!guard_rules_allow(hunt->rules, guard) || !guard_rules_allow_code(hunt->rules, buggy))
         return false;
-    g_autoptr(Take) fixed =
-        assembly_run(hunt->draft->lab->sides[SIDE_FIXED], guard, AIM_ONCE, hunt->error);
+    g_autoptr(CheckResult) fixed =
+        checker_run(hunt->draft->checker, SIDE_FIXED, guard, RUN_ONCE, hunt->error);
     return fixed && guard_rules_allow_code(hunt->rules, fixed);
 }
 
 /* Takes `candidate`. */
 static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
     g_autoptr(Case) guard = candidate;
-    Lab *lab = hunt->draft->lab;
-    GPtrArray *guards = hunt->draft->crate->suite->guards;
+    BundleChecker *checker = hunt->draft->checker;
+    GPtrArray *guards = hunt->draft->bundle->suite->guards;
     if (*hunt->error || guards->len == MAX_GUARDS || clock_now(CLOCK_MONOTONIC) > hunt->deadline ||
         !g_hash_table_add(hunt->seen, case_key(guard)))
         return;
-    bool was_live = lab->adds_live;
-    lab->adds_live = adds_live;
-    lab->time_bound = hunt->first->failure->kind == KIND_HANG
-                          ? trial_hang_bound(lab->fixed_duration)
-                          : RECALL_MAX_RUN_S * NS_PER_S;
-    g_autoptr(Take) take = assembly_run(lab->sides[SIDE_BUGGY], guard, AIM_ONCE, hunt->error);
-    lab->adds_live = was_live;
-    lab->time_bound = 0;
-    if (!take_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded)
+    bool was_live = checker->adds_live;
+    checker->adds_live = adds_live;
+    checker->time_bound = hunt->first->failure->kind == KIND_HANG
+                              ? runner_hang_bound(checker->fixed_duration)
+                              : RECALL_MAX_RUN_S * NS_PER_S;
+    g_autoptr(CheckResult) take = checker_run(checker, SIDE_BUGGY, guard, RUN_ONCE, hunt->error);
+    checker->adds_live = was_live;
+    checker->time_bound = 0;
+    if (!check_result_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded)
         return;
     const Observation *observation = take->outcome->observation;
     case_add_inputs(guard, take->outcome->added);
@@ -77,9 +77,9 @@ static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
 }
 
 static void consider_recorded(const Hunt *hunt) {
-    g_autoptr(GPtrArray) runs = recall_passes(hunt->draft->plan->site->home, hunt->first);
+    g_autoptr(GPtrArray) runs = recall_passes(hunt->draft->plan->context->home, hunt->first);
     FOR_EACH (const Case, run, runs)
-        if (hunt->draft->crate->suite->guards->len < MAX_RECORDED)
+        if (hunt->draft->bundle->suite->guards->len < MAX_RECORDED)
             consider(hunt, record_copy(&case_schema, run), true);
 }
 
@@ -126,11 +126,11 @@ static Content content_to_vary(Case *guard, const char *last_input) {
 
 static void consider_near_miss(const Hunt *hunt, Variation variation) {
     Case *guard = case_blank(hunt->first);
-    const Crate *crate = hunt->draft->crate;
+    const TempBundle *bundle = hunt->draft->bundle;
     Content content = content_to_vary(guard, hunt->first->last_input);
     char **argument = (char **)&guard->argv->pdata[guard->argv->len - 1];
     bool varies_content = *content.slot && *content.size > 0;
-    g_autoptr(GBytes) original = varies_content ? bundle_blob(crate, *content.slot)
+    g_autoptr(GBytes) original = varies_content ? bundle_blob(bundle, *content.slot)
                                                 : g_bytes_new(*argument, strlen(*argument));
     g_autoptr(GBytes) bytes = vary(original, variation);
     gsize size = g_bytes_get_size(bytes);
@@ -140,7 +140,7 @@ static void consider_near_miss(const Hunt *hunt, Variation variation) {
         return;
     }
     if (varies_content) {
-        string_replace(content.slot, blobs_put(crate->folder, bytes, hunt->error));
+        string_replace(content.slot, blobs_put(bundle->folder, bytes, hunt->error));
         *content.size = (int64_t)size;
     } else if (size > 0) {
         string_replace(argument, bytes_as_string(bytes));
@@ -154,12 +154,12 @@ bool guards_find(Draft *draft, Purpose purpose, GError **error) {
     g_autoptr(GHashTable) seen = table_new(NULL);
     g_autoptr(GuardRules) rules = purpose == FOR_ELSEWHERE ? guard_rules_new(draft) : NULL;
     Hunt hunt = {draft,
-                 lab_first_case(draft->lab),
+                 checker_first_case(draft->checker),
                  rules,
                  seen,
                  clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S,
                  error};
-    budget_report(draft->lab->budget, "looking for passing runs");
+    budget_report(draft->checker->budget, "looking for passing runs");
     if (!draft->anonymity)
         consider_recorded(&hunt);
     for (Variation variation = 0; variation < VARIATIONS; variation++)

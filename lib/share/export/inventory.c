@@ -87,9 +87,9 @@ static void add_concern(const Clerk *clerk, const char *text, const char *path) 
 }
 
 static bool is_in_build_folder(const Clerk *clerk, const char *path) {
-    g_autoptr(GPtrArray) operations = cookbook_operations(clerk->bundle->cookbook);
-    FOR_EACH (const Operation, operation, operations)
-        if (path_below(path, operation->cwd))
+    g_autoptr(GPtrArray) steps = recipe_list_steps(clerk->bundle->recipes);
+    FOR_EACH (const Step, step, steps)
+        if (path_below(path, step->cwd))
             return true;
     return false;
 }
@@ -216,7 +216,7 @@ static void add_other_members(const Clerk *clerk) {
     }
     check_strings(clerk, BUNDLE_MANIFEST, &manifest_schema, clerk->bundle->manifest);
     check_strings(clerk, BUNDLE_CASES, &suite_schema, clerk->bundle->suite);
-    check_strings(clerk, BUNDLE_RECIPE, &cookbook_schema, clerk->bundle->cookbook);
+    check_strings(clerk, BUNDLE_RECIPE, &recipe_list_schema, clerk->bundle->recipes);
 }
 
 static void add_packages(const Clerk *clerk) {
@@ -258,23 +258,23 @@ Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disgui
     add_sources(&clerk, error);
     if (bundle->manifest->licence)
         add_member(&clerk, "licence", BUNDLE_LICENCE, bundle->manifest->licence);
-    cookbook_each_content(bundle->cookbook, add_content, &clerk);
+    recipe_list_each_content(bundle->recipes, add_content, &clerk);
     add_failure(&clerk, bundle->manifest->failure);
     g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases) {
         clerk.role = bundle_case_index < bundle->suite->cases->len ? "input" : "guard";
         add_bundle_case(&clerk, bundle_case);
     }
-    g_autoptr(GPtrArray) operations = cookbook_operations(bundle->cookbook);
-    FOR_EACH (const Operation, operation, operations)
-        add_command(&clerk, inventory->builds, operation->argv, operation->variables);
+    g_autoptr(GPtrArray) steps = recipe_list_steps(bundle->recipes);
+    FOR_EACH (const Step, step, steps)
+        add_command(&clerk, inventory->builds, step->argv, step->variables);
     clerk.run = NULL;
     add_other_members(&clerk);
     last_check_finish(check);
     add_packages(&clerk);
     record_each_text(&manifest_schema, bundle->manifest, add_other_text, &clerk);
     record_each_text(&suite_schema, bundle->suite, add_other_text, &clerk);
-    record_each_text(&cookbook_schema, bundle->cookbook, add_other_text, &clerk);
+    record_each_text(&recipe_list_schema, bundle->recipes, add_other_text, &clerk);
     g_ptr_array_sort(inventory->variables, strings_compare);
     g_ptr_array_sort(inventory->paths, strings_compare);
     return *error ? NULL : g_steal_pointer(&inventory);

@@ -30,16 +30,16 @@ void known_secrets_settle_doubts(const Draft *draft, Mask *mask) {
     FOR_EACH_ENTRY (path, void, value, draft->sources) {
         const TreeFile *file =
             has_doubts && (workspace_is_source(path) || language_of_script(path) != LANGUAGE_NONE)
-                ? g_hash_table_lookup(draft->lab->trees[SIDE_BUGGY], path)
+                ? g_hash_table_lookup(draft->checker->trees[SIDE_BUGGY], path)
                 : NULL;
         g_autoptr(GBytes) code =
-            file ? history_blob(draft->lab->site.history, file->blob, NULL) : NULL;
+            file ? history_blob(draft->checker->context.history, file->blob, NULL) : NULL;
         mask_spare_path(mask, path);
         mask_settle_by_code(mask, code);
     }
     FOR_EACH_ENTRY (path, void, need, draft->touched)
         if (has_doubts && g_file_test(path, G_FILE_TEST_EXISTS))
-            mask_settle_by_path(mask, path, lab_first_case(draft->lab)->cwd);
+            mask_settle_by_path(mask, path, checker_first_case(draft->checker)->cwd);
 }
 
 Mask *known_secrets_find(const Draft *draft, const ExportOptions *order) {
@@ -47,7 +47,7 @@ Mask *known_secrets_find(const Draft *draft, const ExportOptions *order) {
     FOR_EACH (const CaseRow, row, draft->plan->cases)
         mask_learn_fingerprints(mask, row->body->fingerprints);
     learn_environment(mask);
-    learn_secret_files(mask, draft->plan->site->settings);
+    learn_secret_files(mask, draft->plan->context->settings);
     if (order->token)
         mask_learn_value(mask, order->token);
     known_secrets_settle_doubts(draft, mask);

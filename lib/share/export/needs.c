@@ -10,7 +10,8 @@
 static void need_source(const Draft *draft, const char *path) {
     const char *relative = path_below(path, draft->plan->project->root);
     for (Side side = 0; relative && side < SIDES; side++)
-        if (draft->lab->trees[side] && g_hash_table_contains(draft->lab->trees[side], relative))
+        if (draft->checker->trees[side] &&
+            g_hash_table_contains(draft->checker->trees[side], relative))
             set_add(draft->sources, relative);
 }
 
@@ -20,8 +21,8 @@ static void find_sources(const Draft *draft, GHashTable *built) {
             need_source(draft, path);
     FOR_EACH_ENTRY (path, void, value, draft->scripts)
         need_source(draft, path);
-    FOR_EACH (const Recipe, recipe, draft->lab->recipes)
-        FOR_EACH_ENTRY (relative, void, value, recipe->sources)
+    FOR_EACH (const Recipe, recipe, draft->checker->recipes)
+        FOR_EACH (const char, relative, recipe->sources)
             set_add(draft->sources, relative);
 }
 
@@ -31,8 +32,8 @@ static void find_unread_sources(const Draft *draft, GHashTable *built) {
         g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
         bool is_read = observation_need(built, path) == NEED_CONTENT ||
                        g_hash_table_contains(draft->scripts, path);
-        FOR_EACH (const Recipe, recipe, draft->lab->recipes)
-            is_read |= g_hash_table_contains(recipe->sources, relative);
+        FOR_EACH (const Recipe, recipe, draft->checker->recipes)
+            is_read |= recipe_has_source(recipe, relative);
         if (!is_read || draft_withholds(draft, path))
             set_add(draft->unread, relative);
     }
@@ -41,7 +42,7 @@ static void find_unread_sources(const Draft *draft, GHashTable *built) {
 /* Those of the tree too, since the files that they are there for may stay behind. */
 static GHashTable *find_folders(const Draft *draft, GHashTable *built) {
     GHashTable *folders = table_new(NULL);
-    FOR_EACH_ENTRY (relative, void, file, draft->lab->trees[SIDE_BUGGY]) {
+    FOR_EACH_ENTRY (relative, void, file, draft->checker->trees[SIDE_BUGGY]) {
         g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
         for (char *slash; (slash = strrchr(path, '/')) && slash > path;) {
             *slash = '\0';
@@ -60,22 +61,23 @@ static void add_leftover(const Draft *draft, const char *path, Need need, GHashT
                               : need == NEED_CONTENT && !draft_withholds(draft, path)
                                   ? file_read_steady(AT_FDCWD, path, &stamp)
                                   : g_bytes_new("", 0);
-    g_autofree char *content = bytes ? blobs_put(draft->crate->folder, bytes, error) : NULL;
+    g_autofree char *content = bytes ? blobs_put(draft->bundle->folder, bytes, error) : NULL;
     if (S_ISDIR(stamp.mode))
         set_add(folders, path);
-    FOR_EACH (Procedure, way, draft->crate->cookbook->ways)
+    FOR_EACH (Recipe, recipe, draft->bundle->recipes->items)
         if (content)
             g_ptr_array_add(
-                way->prebuilt,
+                recipe->prebuilt,
                 record_copy(&leaf_schema, &(Leaf){(char *)path, content, stamp.mode & S_IXUSR}));
         else if (target)
-            g_ptr_array_add(way->links, record_copy(&alias_schema, &(Alias){(char *)path, target}));
+            g_ptr_array_add(recipe->links,
+                            record_copy(&link_schema, &(Link){(char *)path, target}));
 }
 
 static void trim_links(GPtrArray *links, GHashTable *built) {
     g_autoptr(GHashTable) seen = table_new(NULL);
     for (guint i = links->len; i-- > 0;) {
-        const Alias *link = links->pdata[i];
+        const Link *link = links->pdata[i];
         if (!g_hash_table_contains(built, link->path) || !set_add(seen, link->path))
             g_ptr_array_remove_index(links, i);
     }
@@ -85,8 +87,8 @@ bool needs_find(Draft *draft, GError **error) {
     g_autoptr(GHashTable) built = table_new(NULL);
     g_autoptr(GHashTable) leftovers = table_new(NULL);
     for (Side side = 0; side < SIDES; side++) {
-        const Assembly *assembly = draft->lab->sides[side];
-        const Builder *builder = assembly ? assembly->builders->pdata[assembly->way] : NULL;
+        const Runner *runner = draft->checker->sides[side];
+        const Builder *builder = runner ? runner_builder(runner) : NULL;
         if (builder) {
             observation_merge_paths(built, builder_touched(builder));
             observation_merge_paths(leftovers, builder_leftovers(builder));
@@ -101,12 +103,12 @@ bool needs_find(Draft *draft, GError **error) {
         if (observation_need(built, path) > NEED_NOTHING)
             add_leftover(draft, path, observation_need(built, path), folders, error);
     g_autoptr(GPtrArray) sorted = table_sorted_keys(folders);
-    FOR_EACH (Procedure, way, draft->crate->cookbook->ways) {
-        trim_links(way->links, built);
-        strings_add_all(way->folders, sorted);
-        for (guint i = way->toolchains->len; i-- > 0;)
-            if (!g_hash_table_contains(built, way->toolchains->pdata[i]))
-                g_ptr_array_remove_index(way->toolchains, i);
+    FOR_EACH (Recipe, recipe, draft->bundle->recipes->items) {
+        trim_links(recipe->links, built);
+        strings_add_all(recipe->folders, sorted);
+        for (guint i = recipe->toolchains->len; i-- > 0;)
+            if (!g_hash_table_contains(built, recipe->toolchains->pdata[i]))
+                g_ptr_array_remove_index(recipe->toolchains, i);
     }
     variables_trim(draft);
     return !*error;

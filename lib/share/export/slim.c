@@ -12,24 +12,24 @@ typedef struct {
 } Slimming;
 
 /* How it does not end as it should, or NULL. */
-static char *find_flaw(const Slimming *slimming, const Case *run, Aim aim_at_failure) {
-    const Lab *lab = slimming->draft->lab;
+static char *find_flaw(const Slimming *slimming, const Case *run, RunGoal goal_at_failure) {
+    const BundleChecker *checker = slimming->draft->checker;
     for (int side = SIDES - 1; side >= 0; side--) {
-        if (!lab->sides[side])
+        if (!checker->sides[side])
             continue;
         bool must_fail = side == SIDE_BUGGY;
-        g_autoptr(Take) take = assembly_run(lab->sides[side], run,
-                                            must_fail ? aim_at_failure : AIM_ONCE, slimming->error);
-        g_autofree char *what = take ? take_describe(take) : NULL;
-        if (!take_is(take, must_fail ? RESULT_FAIL : RESULT_PASS))
+        g_autoptr(CheckResult) take = checker_run(
+            checker, side, run, must_fail ? goal_at_failure : RUN_ONCE, slimming->error);
+        g_autofree char *what = take ? check_result_summary(take) : NULL;
+        if (!check_result_is(take, must_fail ? RESULT_FAIL : RESULT_PASS))
             return g_strconcat("on the ", side_names[side], " side its case ", what, NULL);
     }
     return NULL;
 }
 
 static bool holds(const Slimming *slimming, const Case *run) {
-    bool is_flaky = slimming->draft->crate->manifest->steadiness != NULL;
-    g_autofree char *flaw = find_flaw(slimming, run, is_flaky ? AIM_FAILURE : AIM_ONCE);
+    bool is_flaky = slimming->draft->bundle->manifest->steadiness != NULL;
+    g_autofree char *flaw = find_flaw(slimming, run, is_flaky ? RUN_EXPECT_FAILURE : RUN_ONCE);
     return !flaw;
 }
 
@@ -154,21 +154,21 @@ static void drop_variables(const Slimming *slimming) {
 
 static void drop_stale_prompts(const Slimming *slimming) {
     const Case *own = slimming->bundle_case->test_case;
-    g_autoptr(Take) take = own->dialogue->len > 0 && !*slimming->error
-                               ? assembly_run(slimming->draft->lab->sides[SIDE_BUGGY], own,
-                                              AIM_FAILURE, slimming->error)
-                               : NULL;
+    g_autoptr(CheckResult) take = own->dialogue->len > 0 && !*slimming->error
+                                      ? checker_run(slimming->draft->checker, SIDE_BUGGY, own,
+                                                    RUN_EXPECT_FAILURE, slimming->error)
+                                      : NULL;
     if (!take)
         return;
     Case *run = copy_of(slimming);
     printed_keep_in_prompts(run, take->outcome->observation);
-    g_clear_pointer(&take, take_free);
+    g_clear_pointer(&take, check_result_free);
     adopt_if_it_holds(slimming, run);
 }
 
 char *slim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error) {
     Slimming slimming = {draft, bundle_case, usage, error};
-    char *flaw = find_flaw(&slimming, bundle_case->test_case, AIM_FAILURE);
+    char *flaw = find_flaw(&slimming, bundle_case->test_case, RUN_EXPECT_FAILURE);
     if (flaw)
         return flaw;
     drop_unread_contents(&slimming);

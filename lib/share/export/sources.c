@@ -23,10 +23,10 @@ void sources_teach(const Draft *draft, Disguise *disguise) {
     FOR_EACH_ENTRY (path, void, value, draft->sources) {
         disguise_learn_path(disguise, path);
         for (Side side = 0; side < SIDES; side++) {
-            Tree *tree = draft->lab->trees[side];
+            Tree *tree = draft->checker->trees[side];
             const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
             g_autoptr(GBytes) bytes =
-                file ? history_blob(draft->lab->site.history, file->blob, NULL) : NULL;
+                file ? history_blob(draft->checker->context.history, file->blob, NULL) : NULL;
             if (bytes)
                 disguise_learn_code(disguise, bytes);
         }
@@ -40,7 +40,8 @@ static const char *copy_blob(const Writer *writer, const char *blob) {
     char *copy = g_hash_table_lookup(writer->copies, blob);
     if (copy)
         return copy;
-    g_autoptr(GBytes) bytes = history_blob(writer->draft->lab->site.history, blob, writer->error);
+    g_autoptr(GBytes) bytes =
+        history_blob(writer->draft->checker->context.history, blob, writer->error);
     g_autoptr(GBytes) disguised = bytes ? disguise_bytes(writer->disguise, bytes, false) : NULL;
     copy = disguised ? history_add_blob(writer->history, disguised, writer->error) : NULL;
     g_hash_table_insert(writer->copies, g_strdup(blob), copy);
@@ -68,8 +69,8 @@ static bool are_same(Tree *a, Tree *b) {
 /* By build: the worst of the cases' results. */
 static GHashTable *find_results(const RebuildPlan *plan) {
     GHashTable *results = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) verdicts =
-        store_fault_verdicts(plan->site->store, plan->fault->id, store_pending(plan->site->store));
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(plan->storage->store, plan->fault->id,
+                                                         store_pending(plan->storage->store));
     FOR_EACH (const Verdict, verdict, verdicts) {
         gpointer build = GSIZE_TO_POINTER(verdict->build);
         if (!verdict->stale &&
@@ -86,7 +87,7 @@ static GPtrArray *find_builds(const RebuildPlan *plan) {
         if (earlier->fixed < plan->triple.buggy)
             first = MAX(first, earlier->fixed + 1);
     GPtrArray *builds =
-        store_builds(plan->site->store, plan->project->id, store_pending(plan->site->store));
+        store_builds(plan->storage->store, plan->project->id, store_pending(plan->storage->store));
     for (guint i = builds->len, kept = 0; i-- > 0;) {
         int64_t id = ((const BuildRow *)builds->pdata[i])->id;
         if (id < first || id > plan->triple.fixed ||
@@ -113,7 +114,7 @@ static void write_timeline(const Writer *writer, bool has_history) {
         g_ptr_array_add(manifest->timeline, moment);
         if (!side && !has_history)
             continue;
-        g_autoptr(Tree) original = history_excerpt(plan->site->history, build->revision,
+        g_autoptr(Tree) original = history_excerpt(plan->context->history, build->revision,
                                                    writer->draft->sources, writer->error);
         g_autoptr(Tree) tree = copy_tree(writer, original);
         const char *message = !side                      ? "A build\n"
@@ -145,12 +146,12 @@ static int64_t write_patch(const Writer *writer, const char *name, Tree *from, T
 }
 
 static void write_fixes(const Writer *writer) {
-    const Lab *lab = writer->draft->lab;
+    const BundleChecker *checker = writer->draft->checker;
     Manifest *manifest = writer->bundle->manifest;
-    g_autoptr(Tree) buggy = copy_tree(writer, lab->trees[SIDE_BUGGY]);
-    g_autoptr(Tree) fixed = copy_tree(writer, lab->trees[SIDE_FIXED]);
-    g_autoptr(Tree) isolated =
-        copy_tree(writer, lab->trees[lab->sides[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED]);
+    g_autoptr(Tree) buggy = copy_tree(writer, checker->trees[SIDE_BUGGY]);
+    g_autoptr(Tree) fixed = copy_tree(writer, checker->trees[SIDE_FIXED]);
+    g_autoptr(Tree) isolated = copy_tree(
+        writer, checker->trees[checker->sides[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED]);
     const TimelineEntry *last = manifest->timeline->pdata[manifest->timeline->len - 1];
     manifest->isolated = are_same(isolated, fixed)
                              ? g_strdup(manifest->fixed)
@@ -176,7 +177,7 @@ static void write_licence(const Writer *writer) {
 static void write_ranking(const Writer *writer) {
     const RebuildPlan *plan = writer->draft->plan;
     g_autoptr(Ranking) ranking = record_copy(&ranking_schema, plan->fault->ranking);
-    History *history = plan->site->history;
+    History *history = plan->context->history;
     g_autoptr(Tree) ranked = ranking ? history_tree(history, ranking->revision, NULL) : NULL;
     g_autoptr(GPtrArray) hunks = ranked ? hunks_between(history, ranked, plan->buggy, NULL) : NULL;
     if (!hunks)
@@ -201,7 +202,7 @@ bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *b
     Writer writer = {draft, disguise, bundle, history, copies, empty, error};
     if (empty)
         write_timeline(&writer, has_history);
-    if (*error || !store_check(draft->plan->site->store, error))
+    if (*error || !store_check(draft->plan->storage->store, error))
         return false;
     write_fixes(&writer);
     write_licence(&writer);

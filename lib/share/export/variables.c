@@ -91,12 +91,12 @@ static GPtrArray *texts_that_name_variables(const Draft *draft) {
     GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     FOR_EACH_ENTRY (path, void, value, draft->sources)
         for (Side side = 0; side < SIDES; side++) {
-            Tree *tree = draft->lab->trees[side];
+            Tree *tree = draft->checker->trees[side];
             const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
-            GBytes *bytes =
-                file && (draft->lab->way == WAY_COMMAND || path_has_extension(path, "rs "))
-                    ? history_blob(draft->lab->site.history, file->blob, NULL)
-                    : NULL;
+            GBytes *bytes = file && (draft->checker->mode == BUILD_BY_COMMAND ||
+                                     path_has_extension(path, "rs "))
+                                ? history_blob(draft->checker->context.history, file->blob, NULL)
+                                : NULL;
             if (bytes)
                 g_ptr_array_add(texts, bytes);
         }
@@ -105,22 +105,22 @@ static GPtrArray *texts_that_name_variables(const Draft *draft) {
 
 void variables_trim(const Draft *draft) {
     g_autoptr(GPtrArray) texts = texts_that_name_variables(draft);
-    g_autoptr(GPtrArray) operations = cookbook_operations(draft->crate->cookbook);
-    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->crate->suite);
+    g_autoptr(GPtrArray) steps = recipe_list_steps(draft->bundle->recipes);
+    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->bundle->suite);
     g_autoptr(GHashTable) found_in = folders_of_programs(draft->touched);
     g_autoptr(GHashTable) known = table_new(NULL);
-    FOR_EACH (Operation, operation, operations) {
-        for (guint i = operation->variables->len; i-- > 0;) {
-            const char *entry = operation->variables->pdata[i];
+    FOR_EACH (Step, step, steps) {
+        for (guint i = step->variables->len; i-- > 0;) {
+            const char *entry = step->variables->pdata[i];
             g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
             if (!g_hash_table_contains(known, name))
                 g_hash_table_insert(
                     known, g_strdup(name),
                     GINT_TO_POINTER(is_for_tools(name) || is_named_in(texts, name)));
             if (!g_hash_table_lookup(known, name))
-                g_ptr_array_remove_index(operation->variables, i);
+                g_ptr_array_remove_index(step->variables, i);
         }
-        trim_search_paths(operation->variables, found_in);
+        trim_search_paths(step->variables, found_in);
     }
     FOR_EACH (const BundleCase, bundle_case, bundle_cases)
         trim_search_paths(bundle_case->test_case->variables, found_in);

@@ -64,9 +64,9 @@ static bool is_still_due(const char *home_path, int64_t id, GError **error) {
  * the setting that asks for anonymizing. */
 static bool is_ready_in_outbox(const char *home_path, const Upload *upload, const char *path) {
     g_autoptr(Settings) settings = settings_load(NULL);
-    g_autoptr(Crate) crate = upload->uid ? crate_open(home_path, path, NULL) : NULL;
-    return crate && strcmp(crate->uid, upload->uid) == 0 && crate->manifest->masked &&
-           (!settings->anonymizes || crate->manifest->anonymized);
+    g_autoptr(TempBundle) bundle = upload->uid ? temp_bundle_open(home_path, path, NULL) : NULL;
+    return bundle && strcmp(bundle->uid, upload->uid) == 0 && bundle->manifest->masked &&
+           (!settings->anonymizes || bundle->manifest->anonymized);
 }
 
 static void send_bundle(const AfidHome *home, Effort effort, Remote *remote, Upload *upload,

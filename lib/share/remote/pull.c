@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 static bool is_bundle(const char *home_path, const char *file, const char *uid, GError **error) {
-    g_autoptr(Crate) crate = crate_open(home_path, file, error);
-    return crate &&
-           (strcmp(crate->uid, uid) == 0 ||
-            FAIL_DAMAGED(error, "the server has sent %.12s in place of %.12s", crate->uid, uid));
+    g_autoptr(TempBundle) bundle = temp_bundle_open(home_path, file, error);
+    return bundle &&
+           (strcmp(bundle->uid, uid) == 0 ||
+            FAIL_DAMAGED(error, "the server has sent %.12s in place of %.12s", bundle->uid, uid));
 }
 
 /* The server may have packed the bundle anew since an earlier attempt, whose bytes then do not fit

@@ -24,13 +24,13 @@ static Report *verify(Remote *remote, const char *home_path, const char *uid, Ef
         transfer_pull(remote, home_path, uid, file, error)
             ? foreign_bundle_open(home_path, file, effort, LEND_SYSTEM, error)
             : NULL;
-    Report *report = bundle ? lab_verify(bundle->lab, error) : NULL;
+    Report *report = bundle ? checker_verify(bundle->checker, error) : NULL;
     tree_remove(AT_FDCWD, folder);
     if (report || effort_is_cancelled(effort) ||
         (!bundle && !g_error_matches(*error, AFID_ERROR, AFID_ERROR_DAMAGED)))
         return report;
     report = report_new();
-    report->ruling = RULING_FAIL;
+    report->result = REPORT_FAIL;
     report->reason = g_strdup((*error)->message);
     g_clear_error(error);
     return report;
@@ -44,8 +44,8 @@ static json_t *verification_of(const Report *report) {
         g_strdup_printf("%s, %s", release ? release : "Linux", machine.machine);
     g_autofree char *reason = g_strndup(report->reason, MAX_REASON);
     return json_pack("{sssoso}", "result",
-                     report->ruling == RULING_PASS                  ? "verified"
-                     : report->ruling == RULING_MISSING_ENVIRONMENT ? "missing-environment"
+                     report->result == REPORT_PASS                  ? "verified"
+                     : report->result == REPORT_MISSING_ENVIRONMENT ? "missing-environment"
                                                                     : "failed",
                      "reason", shown_text(reason), "system", shown_text(system));
 }

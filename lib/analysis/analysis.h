@@ -1,0 +1,43 @@
+/* lib/analysis explains a fault by running it again and again with something changed.
+ *
+ *     isolate.c    which hunks of a verified fix its cases need
+ *     blame.c      which revision or commit brought the fault in
+ *     reduce/      the smallest variant of a case that fails alike, and one without the user's data
+ *     locate/      which lines are the likeliest cause
+ *     standalone/  a regression test that runs without afid
+ *
+ * Each has one entry point, which takes a FaultJob:
+ *
+ *     g_autoptr(FaultJob) job = fault_job_new(home, home_path, fault, effort, error);
+ *     g_autoptr(Blame) blame = job ? blame_fault(job, error) : NULL;
+ *
+ * Use a job for one analysis only. They all block, build and run with run/runner.h, and judge with
+ * faults/fix_check.h. None writes to the store: what is to be kept is returned as a StoreUpdate,
+ * for the caller to give to the daemon. Results belong to the caller.
+ *
+ * When the job's time runs out, a search returns its best result so far. For isolate and blame,
+ * fault_job_interruption then says why. docs/proofs.md and docs/causes.md state the rules. */
+#pragma once
+
+#include "faults/prove/prove.h"
+#include "store/history/history.h"
+
+/* `triple` is a verified fix of the job's fault. The update has its proof, now with an Isolation.
+ * It has no proof if the store has none, or cannot be read. */
+StoreUpdate *isolate_fix(FaultJob *job, const Triple *triple);
+
+typedef struct {
+    char *introduced;   /* the oldest revision or commit that is known to fail */
+    char *before;       /* the newest before it that is known not to, or NULL */
+    bool is_commit;     /* `introduced` is a commit of the developer's, not a revision of afid's */
+    bool is_exact;      /* no revision that was skipped lies between the two */
+    GPtrArray *skipped; /* for each that told nothing: its name, a space, and the reason */
+    int64_t rebuilds;
+} Blame;
+DECLARE_RECORD(Blame, blame)
+
+Blame *blame_fault(FaultJob *job, GError **error);
+
+/* Returns the tree of Blame.before, if that is found within `budget`, or else NULL. Unlike the
+ * others, it leaves the job as it was. */
+Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget);

@@ -1,0 +1,145 @@
+/* The rules of the fix check that judge one run, and run nothing themselves. */
+#include "faults/fix_check.h"
+
+#include "base/paths.h"
+#include "lang/lang.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void conclude(Verdict *verdict, Result result, const char *format, ...) G_GNUC_PRINTF(3, 4);
+static void conclude(Verdict *verdict, Result result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    verdict->result = result;
+    verdict->detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+const char *fix_check_sandbox_effect(const Failure *failure) {
+    const char *errors = failure->errors ? failure->errors : "";
+    if (strstr(errors, "Interrupted system call"))
+        return "in a replay, a signal can interrupt any call on a path";
+    bool was_denied =
+        strstr(errors, "Permission denied") || strstr(errors, "Operation not permitted");
+    return was_denied && geteuid() == 0 ? "a replay has none of root's privileges" : NULL;
+}
+
+bool fix_check_was_served(const RunResult *result) {
+    const ReplayOutcome *outcome = result->outcome;
+    return !outcome->unsupported && !outcome->unavailable && !outcome->unrecorded &&
+           !result->foreign_code;
+}
+
+static bool shows_fault(const FixCheck *check, const Case *test_case, const Failure *failure) {
+    /* Where a loop is caught is chance, so the stacks of hangs are not compared. A replay reports a
+     * hang only if its case is one. */
+    if (!check->signature || (failure && failure->kind == KIND_HANG))
+        return true;
+    g_autofree char *signature =
+        failure ? failure_signature(failure, case_program(test_case), test_case->argv) : NULL;
+    return g_strcmp0(signature, check->signature) == 0;
+}
+
+bool fix_check_control_is_void(const FixCheck *check, const CheckedCase *checked,
+                               const RunResult *result) {
+    return result->control && !shows_fault(check, checked->test_case, result->control->failure);
+}
+
+/* Returns the first of the case's scripts that the code under test lacks, or NULL. */
+static const Code *deleted_script(const Case *test_case, const RunResult *result) {
+    FOR_EACH (const Code, own, test_case->code) {
+        const Code *code = g_hash_table_lookup(result->code, own->path);
+        if (code && code_is_deleted(code))
+            return own;
+    }
+    return NULL;
+}
+
+/* Whether the run's failure is an orderly report of what used to be a crash or a hang. */
+static bool is_handled_error(const CheckedCase *checked, const RunResult *result) {
+    const Case *test_case = checked->test_case;
+    const Failure *original = test_case->failure;
+    const ReplayOutcome *outcome = result->outcome;
+    /* A signal handler that exits after the same crash has fixed nothing. */
+    bool is_caught = WIFSIGNALED(original->status) &&
+                     outcome->report->caught_signal == WTERMSIG(original->status);
+    return failure_may_be_handled(original, outcome->failure) && !checked->is_test &&
+           !checked->fix_succeeds && !test_case->by_test_runner && !outcome->output_differs &&
+           !is_caught && !deleted_script(test_case, result);
+}
+
+/* Returns the name of the input that the failing run read last, if this run stopped short of it.
+ * It may then never have reached the fault. */
+static const char *unread_input(const Case *test_case, const ReplayOutcome *outcome) {
+    const char *input = test_case->last_input;
+    if (!input || (test_case->last_input_consumed ? outcome->consumed_last_input
+                                                  : outcome->opened_last_input))
+        return NULL;
+    return strcmp(input, CASE_STDIN) == 0   ? "stdin"
+           : strcmp(input, CASE_TYPED) == 0 ? "all that was typed"
+                                            : input;
+}
+
+static void judge(const FixCheck *check, const CheckedCase *checked, const RunResult *result,
+                  Verdict *verdict) {
+    const Case *test_case = checked->test_case;
+    const ReplayOutcome *outcome = result->outcome;
+    const SandboxReport *report = outcome->report;
+    const Failure *failure = outcome->failure;
+    g_autofree char *summary = failure ? failure_summary(failure, case_program(test_case)) : NULL;
+    const char *unread = unread_input(test_case, outcome);
+    const char *excuse = failure ? fix_check_sandbox_effect(failure) : NULL;
+    if (result->foreign_code)
+        conclude(verdict, RESULT_INCONCLUSIVE, "it runs %s, which the recipe does not make",
+                 result->foreign_code);
+    else if (outcome->unsupported)
+        conclude(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unsupported);
+    else if (shows_fault(check, test_case, failure))
+        verdict->result = RESULT_FAIL;
+    else if (deleted_script(test_case, result) == test_case->code->pdata[0])
+        conclude(verdict, RESULT_INCONCLUSIVE, "%s is gone", case_program(test_case));
+    else if (report->ending != ENDING_EXITED)
+        conclude(verdict, report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE,
+                 "%s", report->detail ? report->detail : "it did not start");
+    else if (outcome->unavailable)
+        conclude(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unavailable);
+    else if (failure && failure_did_not_start(failure))
+        conclude(verdict, RESULT_INCONCLUSIVE, "%s", summary);
+    else if (excuse || (failure && outcome->refused))
+        conclude(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary,
+                 excuse ? excuse : outcome->refused);
+    else if (unread && !(failure && failure_is_crash(failure)))
+        conclude(verdict, RESULT_INCONCLUSIVE, "it ended without reading %s", unread);
+    else if (failure && !is_handled_error(checked, result))
+        conclude(verdict, RESULT_CHANGED, "%s", summary);
+    else {
+        verdict->result = RESULT_PASS;
+        verdict->resolution = failure ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
+        verdict->detail = g_steal_pointer(&summary);
+    }
+}
+
+static void mark_own_frames(const FixCheck *check, const Case *test_case,
+                            const ReplayOutcome *outcome, Tree *tree) {
+    if (!outcome || !outcome->failure)
+        return;
+    /* A program names its sources by where they were when it was built. */
+    FOR_EACH (Frame, frame, outcome->failure->frames)
+        for (guint i = 0; frame->file && check->former_roots && i < check->former_roots->len; i++) {
+            const char *relative = path_below(frame->file, check->former_roots->pdata[i]);
+            if (relative && !path_below(frame->file, check->root))
+                string_replace(&frame->file, g_build_filename(check->root, relative, NULL));
+        }
+    failure_locate(outcome->failure, check->root, tree, test_case->toolchains);
+}
+
+Verdict *fix_check_verdict(const FixCheck *check, const CheckedCase *checked,
+                           const RunResult *result, Tree *tree) {
+    mark_own_frames(check, checked->test_case, result->outcome, tree);
+    mark_own_frames(check, checked->test_case, result->control, tree);
+    Verdict *verdict = verdict_new();
+    verdict->case_id = checked->id;
+    judge(check, checked, result, verdict);
+    return verdict;
+}

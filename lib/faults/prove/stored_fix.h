@@ -1,0 +1,48 @@
+/* A stored triple with all that it takes to rebuild its sides: their trees, verdicts and recipes.
+ * Verifying, isolating and exporting start from one. */
+#pragma once
+
+#include "faults/prove/fault_job.h"
+
+typedef struct {
+    FaultJob *job;
+    Triple triple;
+    Tree *buggy;
+    Tree *fixed;
+    Verdict *failure;     /* of the triple's case, on the buggy build */
+    GPtrArray *passes;    /* the Verdict of each of the job's cases, on the fixed build */
+    GArray *code;         /* the artifacts that those passes ran */
+    Recipe *buggy_recipe; /* as recorded. They are copied for use */
+    Recipe *fixed_recipe;
+} StoredFix;
+
+/* Gives the job the cases that the fixed build has fixed, the triple's first. Returns false if the
+ * job has stopped. The fix has to be cleared either way. */
+bool stored_fix_open(StoredFix *fix, FaultJob *job, const Triple *triple);
+void stored_fix_clear(StoredFix *fix);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoredFix, stored_fix_clear)
+
+/* Whether the same failure with that build as its fix was found to be PROOF_MOOT. */
+bool stored_fix_was_moot(const StoredFix *fix, int64_t build);
+
+/* Returns the set of leaves that an edited file feeds (see recipe_find_fed_leaves). */
+GHashTable *stored_fix_fed_leaves(const StoredFix *fix);
+
+/* Returns the recipes to try: the fixed side's, and then the buggy side's if it has other calls.
+ * Both have the buggy side's leaves, so that only the sources differ between two builds. */
+GPtrArray *stored_fix_recipes(const StoredFix *fix, BuildMode mode);
+/* Returns a new runner with those recipes. */
+Runner *stored_fix_runner(const StoredFix *fix, BuildMode mode);
+
+/* Returns the paths of the test sources that differ between the two sides. */
+GPtrArray *stored_fix_edited_tests(const StoredFix *fix);
+
+/* Returns an update for the triple, to which the caller adds the proof. */
+StoreUpdate *stored_fix_update(const StoredFix *fix);
+
+/* skipped.c: moves the two sides towards each other, over the builds that got no verdict. */
+void stored_fix_narrow(StoredFix *fix, BuildMode mode, StoreUpdate *update);
+
+/* masking.c: returns why the edit only hides a memory error, or NULL. It also sets the proof's
+ * `sanitized`, or its `reason` if the check cannot be made. */
+char *stored_fix_check_masking(const StoredFix *fix, Proof *proof);

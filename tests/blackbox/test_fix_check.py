@@ -1,0 +1,63 @@
+"""try and minimize hold a pass to the same rules as `afid verify`."""
+
+import json
+import shutil
+
+from conftest import CRASH, FAILURE, HEADERS
+
+# It prints its process id, which a replay gives it again unless other values are drawn.
+WITH_PID = """int main(int c, char **v) {
+    int pid = getpid();
+    fprintf(stderr, "%d\\n", pid);
+    if (CONDITION) { BODY }
+    return 0;
+}
+"""
+
+
+def fail_with_pid(project, condition, body, argument=""):
+    project.build(WITH_PID.replace("CONDITION", condition).replace("BODY", body))
+    return int(project.sh(f"! afid ./prog {argument} && afid wait").stderr.split()[0])
+
+
+def try_edit(project, name, old, new):
+    """What `afid try` says of the buggy side with one edit."""
+    shutil.rmtree(project.root.parent / "tree", ignore_errors=True)
+    project.sh("afid checkout 1 --buggy ../tree")
+    path = project.root.parent / "tree" / name
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    return json.loads(project.sh("afid try 1 --tree ../tree --json", status=None).stdout)
+
+
+def test_a_candidate_must_pass_with_other_values_than_the_recorded(project):
+    pid = fail_with_pid(project, "c == 1", CRASH)
+    lucky = try_edit(project, "prog.c", "c == 1", f"pid != {pid}")
+    assert lucky["result"] == "fail" and "but with others" in lucky["reason"]
+    assert try_edit(project, "prog.c", "c == 1", "0")["result"] == "pass"
+
+
+def test_a_minimized_case_must_pass_with_other_values_than_the_recorded(project):
+    pid = fail_with_pid(project, "c > 1 && strchr(v[1], '!')", FAILURE, "'abcdef!'")
+    project.edit("prog.c", "'!')", f"'!') && strlen(v[1]) < 3 && pid != {pid}")
+    project.sh("afid gcc -w -g -o prog prog.c")
+    assert project.proven()["verified"]
+    project.sh("afid minimize")
+    assert len(project.fault()["cases"][0]["argv"][1]) == 3
+
+
+def test_a_candidate_may_not_lean_on_a_script_of_the_live_tree(project):
+    project.write("main.py", "x = 1 / 0\n")
+    project.sh("! afid python3 main.py && afid wait")
+    project.write("later.py", "one = 1\n")
+    report = try_edit(project, "main.py", "x = 1 / 0", "import later")
+    assert report["result"] == "fail" and "which the recipe does not make" in report["reason"]
+
+
+def test_a_candidate_may_not_turn_the_crash_of_a_test_into_its_failure(project):
+    project.write("tests/check.c", "int work(void);\nint main() { return work(); }\n")
+    project.write("work.c", HEADERS + f"int work(void) {{ {CRASH} return 0; }}\n")
+    project.sh("afid gcc -g -o prog tests/check.c work.c && ! afid ./prog && afid wait")
+    report = try_edit(project, "work.c", CRASH, "return 1;")
+    assert report["result"] == "fail" and "fails another way" in report["reason"]
+    assert try_edit(project, "work.c", CRASH, "")["result"] == "pass"
