@@ -144,8 +144,7 @@ int main(int count, char **arguments) {
     if (lock < 0)
         return stays ? EX_TEMPFAIL : 0; /* another daemon was faster */
     static Daemon daemon;
-    static char *home_path;
-    home_path = path_resolve(named);
+    g_autofree char *home_path = path_resolve(named);
     g_autoptr(GError) error = NULL;
     if (serve(&daemon, home, home_path, stays, &error))
         return hand_over(daemon.scheduler, lock);

@@ -2,7 +2,7 @@
 
 #include "util/text.h"
 
-static _Atomic bool is_debug;
+static bool is_debug;
 
 /* GLib's own handler would write to stdout, which belongs to the user's command. */
 static void print(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
@@ -14,10 +14,6 @@ static void print(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_
 void log_start(void) {
     is_debug = g_strcmp0(g_getenv("AFID_LOG"), "debug") == 0;
     g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, print, NULL);
-}
-
-void log_set_debug(bool is_on) {
-    is_debug = is_on;
 }
 
 bool log_is_debug(void) {

@@ -7,9 +7,9 @@
 
 #include <stdbool.h>
 
-/* Each program calls this first. With AFID_LOG=debug, the messages go to stderr. */
+/* Each program calls this first. With AFID_LOG=debug, the messages go to stderr. The daemon
+ * sends its own to daemon.log (afidd/daemon_log.h). */
 void log_start(void);
 
-/* Switches the messages on or off, whatever the variable says. Any thread may be logging. */
-void log_set_debug(bool is_on);
+/* Whether this process was started with AFID_LOG=debug. */
 bool log_is_debug(void);

@@ -25,8 +25,6 @@
 #define HOME_DEBUG "daemon.debug"
 /* The helper program that has all of afid's commands. */
 #define HOME_FULL_PROGRAM "afid-full"
-/* An empty file for each version of a program that `afid overhead` has built. */
-#define HOME_MEASURED "measured"
 
 enum {
     HOME_PATH_MAX = PATH_MAX / 4
