@@ -41,8 +41,9 @@ void scratch_add_mount_points(Scratch *scratch);
  * this for each step of a path, while the program waits in its call. */
 void scratch_provide(Scratch *scratch, const char *path, Need need);
 
-/* scripts.c: adds the module that the failure complains of to ReplayOutcome.scripts. Python looks
- * for modules in listings and never names the file, so only its message tells which it wanted. */
+/* scripts.c: if the failure is that of a missing module, adds the files that could provide it to
+ * ReplayOutcome.scripts. An interpreter may look for modules in listings and never name the file,
+ * so only its message tells which it wanted. */
 void scratch_note_missing_module(Scratch *scratch, const Failure *failure);
 
 /* Whether bytes were taken from the case's last input. */

@@ -3,7 +3,7 @@
 #include "run/replay/scratch_parts.h"
 
 #include "base/paths.h"
-#include "base/str.h"
+#include "lang/lang.h"
 
 bool scripts_include(const Scratch *scratch, const char *path) {
     const char *extensions = scratch->request->test_case->script_extensions;
@@ -48,19 +48,25 @@ bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_firs
     return true;
 }
 
-void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
-    const char *quoted =
-        failure && failure->detail ? str_after(failure->detail, "No module named '") : NULL;
-    if (!quoted)
-        return;
-    g_autofree char *name = g_strdelimit(g_strndup(quoted, strcspn(quoted, "'")), ".", '/');
+/* The module may be beside the main script, or in the working directory. */
+static void note_module_files(Scratch *scratch, GStrv files) {
     const Case *test_case = scratch->request->test_case;
     g_autofree char *beside = g_path_get_dirname(((const Code *)test_case->code->pdata[0])->path);
     const char *folders[] = {beside, test_case->cwd};
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(folders); i++) {
-        g_autofree char *file = g_strconcat(name, i % 2 ? "/__init__.py" : ".py", NULL);
-        g_autofree char *path = g_canonicalize_filename(file, folders[i / 2]);
-        if (scripts_include(scratch, path))
-            strings_add_once(scratch->outcome->scripts, path);
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        for (char **file = files; *file; file++) {
+            g_autofree char *path = g_canonicalize_filename(*file, folders[i]);
+            if (scripts_include(scratch, path))
+                strings_add_once(scratch->outcome->scripts, path);
+        }
+}
+
+void scratch_note_missing_module(Scratch *scratch, const Failure *failure) {
+    FOR_EACH_LANGUAGE (language) {
+        g_auto(GStrv) files = failure && language->missing_module_files
+                                  ? language->missing_module_files(failure)
+                                  : NULL;
+        if (files)
+            note_module_files(scratch, files);
     }
 }
