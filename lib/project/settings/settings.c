@@ -25,7 +25,8 @@ static bool starts_known_group(const char *group) {
     return false;
 }
 
-/* Takes `problem`. `group` is the one that the mistake concerns, or NULL if that could be any. */
+/* Takes `problem`, and marks the keys that it may concern: those of `group`, or all if that is
+ * NULL. */
 static void note_problem(const Reader *reader, const char *group, char *problem) {
     Settings *settings = reader->settings;
     bool narrows = !settings->blocking_problem && (!group || strcmp(group, "capture") == 0);

@@ -14,8 +14,8 @@
 enum {
     MAX_PUSHES =
         50, /* code that needs more pushes has lost the recorded order, which is then ignored */
-    MAX_DRAINS = 64,       /* in one go, so that a flood does not hold up the listener */
-    SEND_BUFFER = 4 << 20, /* or as much as the kernel allows, so that a step arrives whole */
+    MAX_DRAINS = 64,       /* reads in one go, so that a flood does not hold up stopped calls */
+    SEND_BUFFER = 4 << 20, /* so that a step arrives whole; the kernel may allow less */
 };
 
 typedef struct {
@@ -31,7 +31,7 @@ struct Peer {
     int fd;
     uint64_t inode; /* of the program's end */
     bool is_open;   /* the program has its end, or had it */
-    bool resets;    /* one byte is left unread, which makes closing a reset */
+    bool resets;    /* we leave one byte unread, which turns our close into a reset */
     bool has_ended;
     guint next;     /* its first step that has not been offered */
     guint offered;  /* the step before `next`, until the program has taken it */

@@ -13,7 +13,7 @@
 
 enum {
     SPARE_STREAMS = 1 << 13,
-    CLOCK_TICK_MS = 20, /* by which the time of a file can lag behind the clock */
+    CLOCK_TICK_MS = 20, /* a file's mtime can lag behind the clock by this much */
     /* A longer stream comes from a loop, whose count says nothing of an edit. */
     MAX_ALIGNED_STREAM = 64,
 };

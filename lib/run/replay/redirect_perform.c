@@ -104,7 +104,7 @@ static long make_symlink(const Call *own) {
 
 static long perform(const Call *own, SyscallAction action) {
     union {
-        struct stat plain;
+        struct stat basic;
         struct statx extended;
     } found = {0};
     const char *path = own->path;
@@ -112,8 +112,8 @@ static long perform(const Call *own, SyscallAction action) {
     case ACTION_OPEN:
         return open_file(own);
     case ACTION_STAT:
-        return copy_out(own, sys_stat(AT_FDCWD, path, &found.plain, own->nofollow),
-                        argument_after(own, 1), &found, sizeof found.plain);
+        return copy_out(own, sys_stat(AT_FDCWD, path, &found.basic, own->nofollow),
+                        argument_after(own, 1), &found, sizeof found.basic);
     case ACTION_STATX:
         return copy_out(
             own, sys_call(SYS_statx, AT_FDCWD, path, own->nofollow, argument_after(own, 2), &found),

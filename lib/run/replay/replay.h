@@ -7,14 +7,14 @@
  *
  * A replay changes nothing outside its sandbox and reaches no network. It goes like this:
  * 1. A new folder, the scratch root, gets the case's inputs (scratch.h). The program sees it as
- * "/", apart from the environment: the system's folders and the case's toolchains, which it reads
- * live.
+ *    "/", apart from the environment: the system's folders and the case's toolchains, which it
+ *    reads live.
  * 2. An engine (engine.h) starts afid-init in a sandbox. That installs a seccomp filter, starts the
- * command, and enforces the limits (sandbox_job.h).
+ *    command, and enforces the limits (sandbox_job.h).
  * 3. The calling thread serves the calls that the filter stops (sandbox_run.h). A path that the
- * program names is put into the scratch root at that moment (path_calls.h). What was typed
- * (console.h), network peers (virtual_network.h), clock readings and random bytes (playback.h) and
- * the time zone (time_zone.h) are played back from the case.
+ *    program names is put into the scratch root at that moment (path_calls.h). What was typed
+ *    (console.h), network peers (virtual_network.h), clock readings and random bytes (playback.h)
+ *    and the time zone (time_zone.h) are played back from the case.
  * 4. When the sandbox is gone, afid-init's report and the output make the outcome.
  *
  * A "live" file is one of this machine as it is now, as opposed to one that the case holds. A

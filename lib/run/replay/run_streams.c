@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    SURPLUS_OUTPUT = 4 << 10 /* beyond the expected, to show where it differs */
+    SURPLUS_OUTPUT = 4 << 10 /* kept beyond the expected output, to show where it differs */
 };
 
 static bool open_pipe(SandboxRun *run, int number, PollSlot slot) {

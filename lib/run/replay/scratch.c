@@ -1,8 +1,8 @@
 #include "run/replay/scratch_parts.h"
 
 #include "base/paths.h"
+#include "lang/lang.h"
 #include "monitor/home/home.h"
-#include "project/workspace.h"
 #include "util/files.h"
 
 #include <errno.h>
@@ -172,7 +172,7 @@ void scratch_add_mount_points(Scratch *scratch) {
 }
 
 bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
-    return scratch_is_environment(scratch, path) || workspace_is_noise(path) ||
+    return scratch_is_environment(scratch, path) || language_is_runtime_file(path) ||
            path_below(path, SANDBOX_HELPERS) || path_below(path, scratch->request->home_path);
 }
 

@@ -37,7 +37,7 @@ GBytes *bundle_member(const Bundle *bundle, const char *name) {
 }
 
 GBytes *bundle_blob(const Bundle *bundle, const char *content) {
-    return blobs_get(bundle->folder, content);
+    return content ? blobs_read(bundle->folder, content, NULL) : NULL;
 }
 
 History *bundle_history(const Bundle *bundle, HistoryAccess access, GError **error) {

@@ -1,9 +1,11 @@
-/* A bundle: one triple as a tar.zst file, with all that it takes to rebuild and run it elsewhere.
- * docs/bundles.md is the specification.
+/* A bundle: one fault and its fix as a tar.zst file, with all that it takes to rebuild and run it
+ * elsewhere. docs/bundle-format.md is the specification.
  *
- * In memory it is its JSON members and a folder. That has the blobs and the history where an
- * AFID_HOME has them, as project BUNDLE_PROJECT, and the other members at its top. The caller owns
- * the folder. Nothing here runs what a bundle holds, and all of it may be used in any thread. */
+ * An open Bundle is its three JSON members (manifest.h) and a folder, which the caller makes and
+ * removes. The folder has the blobs and the history laid out as in an AFID_HOME, as project
+ * BUNDLE_PROJECT, and the other members at its top.
+ *
+ * Nothing here runs what a bundle holds. All functions may be used in any thread. */
 #pragma once
 
 #include "share/bundle/manifest.h"
@@ -38,7 +40,9 @@ enum {
 };
 
 typedef struct {
-    char *uid; /* the SHA-256 of manifest.json, which has that of all else; NULL until packed */
+    /* The SHA-256 of manifest.json, which lists the hashes of all other members; NULL until
+     * packed. */
+    char *uid;
     char *path;
     int folder;
     Manifest *manifest;
@@ -46,26 +50,28 @@ typedef struct {
     RecipeList *recipes;
 } Bundle;
 
-/* An empty one, with an empty history, in an empty folder. */
+/* Makes an empty bundle in the empty folder at `path`. */
 Bundle *bundle_new(const char *path, GError **error);
 void bundle_free(Bundle *bundle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
 
-/* Reads `fd` to its end into the empty folder, and checks all of it: hashes, paths, git objects and
- * version. It takes little memory, however large the file. `most` bounds the unpacked bytes, and
- * again those of the git objects. The error's code is AFID_ERROR_DAMAGED, AFID_ERROR_NEWER or
- * AFID_ERROR_TOO_LARGE if the file is at fault, and its message may hold any bytes of the file. */
+/* Unpacks `fd` into the empty folder at `path`, and checks all of it: hashes, paths, git objects
+ * and version. It takes little memory, however large the file. `most` limits the unpacked bytes,
+ * and separately those of the git objects.
+ *
+ * If the file is at fault, the error's code is AFID_ERROR_DAMAGED, AFID_ERROR_NEWER or
+ * AFID_ERROR_TOO_LARGE, and its message may hold any bytes of the file. */
 Bundle *bundle_unpack(int fd, const char *path, int64_t most, GError **error);
 
 /* Writes the JSON members and the git bundle into the folder, sets the uid, and writes the file.
  * The patches and the licence must be in the folder. The same content gives the same bytes. */
 bool bundle_pack(Bundle *bundle, int fd, GError **error);
 
-/* Mapped, not read. NULL if there is none. */
+/* These two map the file into memory. They return NULL if it is not there. */
 GBytes *bundle_member(const Bundle *bundle, const char *name);
 GBytes *bundle_blob(const Bundle *bundle, const char *content);
 
 History *bundle_history(const Bundle *bundle, HistoryAccess access, GError **error);
 
-/* Whether the text has the form of a uid, which is also that of a content. */
+/* Whether the text is a SHA-256 in hexadecimal, as a uid and the name of a blob are. */
 bool bundle_is_uid(const char *text);

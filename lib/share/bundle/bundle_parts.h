@@ -1,4 +1,4 @@
-/* What the files of this folder share. */
+/* The steps of unpacking a bundle, and the names that packing and unpacking agree on. */
 #pragma once
 
 #include "share/bundle/bundle.h"
@@ -16,12 +16,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
 #define BUNDLE_COMMITS(manifest)                                                                   \
     ((const char *const[]){(manifest)->fixed, (manifest)->isolated, (manifest)->buggy, NULL})
 
-/* extract.c: writes the archive's members into the folder. Returns a Member by each name.
- * `manifest` gets the archive's, if that has one. */
+/* extract.c: writes the archive's members into the folder, and returns the Member of each name.
+ * *manifest is set if the archive has one. */
 GHashTable *extract_members(int fd, int folder, int64_t most, Manifest **manifest, GError **error);
 
-/* unpack.c: the manifest in the folder, unless that is of a newer version. */
-Manifest *unpack_manifest(int folder, GError **error);
+/* read_json.c: parses a JSON member in the folder as a record. */
+void *bundle_read_record(int folder, const Schema *schema, const char *name, GError **error);
+/* The same for the manifest. Fails with AFID_ERROR_NEWER if its format is newer than ours. */
+Manifest *bundle_read_manifest(int folder, GError **error);
 
 /* check.c: whether the JSON members make sense, and name only blobs that are among `members`. */
 bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error);

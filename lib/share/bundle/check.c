@@ -1,4 +1,5 @@
-/* What a reader may rely on in a bundle's JSON, beyond the types of its fields. */
+/* Checks what the types of a bundle's JSON cannot say, such as that no path escapes. Code that
+ * reads a bundle relies on all of this. */
 #include "share/bundle/bundle_parts.h"
 
 #include "base/paths.h"
@@ -6,17 +7,17 @@
 typedef struct {
     GHashTable *members;
     GError **error;
-    bool is_sound;
+    bool is_valid;
 } Check;
 
 static void require(Check *check, bool holds, const char *what) {
     if (!holds)
-        check->is_sound = FAIL_DAMAGED(check->error, "%s", what);
+        check->is_valid = FAIL_DAMAGED(check->error, "%s", what);
 }
 
 static void check_path(Check *check, const char *path) {
     if (path && !record_is_plain_path(path))
-        check->is_sound = FAIL_DAMAGED(
+        check->is_valid = FAIL_DAMAGED(
             check->error, "the path \"%.200s\" escapes, or is not plain and absolute", path);
 }
 
@@ -30,7 +31,7 @@ static void check_content(const Content *content, void *context) {
     g_autofree char *name = g_strconcat(BLOB_PREFIX, *content->slot, NULL);
     const Member *member = g_hash_table_lookup(check->members, name);
     if (!member || (content->size && *content->size != member->size))
-        check->is_sound = FAIL_DAMAGED(check->error, "it lacks the blob of %.200s", content->what);
+        check->is_valid = FAIL_DAMAGED(check->error, "it lacks the blob of %.200s", content->what);
 }
 
 static bool is_name(const char *name) {
@@ -38,21 +39,21 @@ static bool is_name(const char *name) {
 }
 
 static void check_bundle_case(Check *check, const BundleCase *bundle_case) {
-    const Case *run = bundle_case->test_case;
-    require(check, run != NULL, "one of its cases has no run");
-    if (!run || !(check->is_sound &= case_check(run, check->error)))
+    const Case *test_case = bundle_case->test_case;
+    require(check, test_case != NULL, "one of its cases has no run");
+    if (!test_case || !(check->is_valid &= case_check(test_case, check->error)))
         return;
-    check_paths(check, run->toolchains);
-    FOR_EACH (const Code, code, run->code) {
+    check_paths(check, test_case->toolchains);
+    FOR_EACH (const Code, code, test_case->code) {
         check_path(check, code->place);
         require(check, !code->content, "one of its cases brings code that is not built");
     }
-    FOR_EACH (const Input, input, run->inputs)
+    FOR_EACH (const Input, input, test_case->inputs)
         FOR_EACH (const char, name, input->entries)
             require(check, is_name(name), "an entry of one of its folders escapes from that");
 }
 
-/* A Dockerfile holds these as they are. */
+/* Whether the text is safe to write into a Dockerfile unquoted. */
 static bool is_word(const char *text) {
     return !text || (g_ascii_isalnum(*text) &&
                      !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.:_~")]);
@@ -91,8 +92,8 @@ static void check_manifest(Check *check, const Manifest *manifest) {
             !steadiness || (steadiness->failures > 0 && steadiness->runs >= steadiness->failures &&
                             steadiness->runs <= G_MAXINT16),
             "its failure rate is not valid");
-    FOR_EACH (const TimelineEntry, moment, manifest->timeline)
-        require(check, moment->time >= 0, "a time in its timeline is not valid");
+    FOR_EACH (const TimelineEntry, entry, manifest->timeline)
+        require(check, entry->time >= 0, "a time in its timeline is not valid");
     if (manifest->environment)
         check_environment(check, manifest->environment);
 }
@@ -126,9 +127,9 @@ bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error) {
                   BUNDLE_MAX_CASES);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases)
         check_bundle_case(&check, bundle_case);
-    if (!check.is_sound || bundle_cases->len > BUNDLE_MAX_CASES)
+    if (!check.is_valid || bundle_cases->len > BUNDLE_MAX_CASES)
         return false;
     suite_each_content(bundle->suite, check_content, &check);
     recipe_list_each_content(bundle->recipes, check_content, &check);
-    return check.is_sound;
+    return check.is_valid;
 }

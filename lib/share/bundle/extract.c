@@ -1,5 +1,5 @@
-/* Takes a file that nobody vouches for apart. A member is written only under one of a few known
- * names, so no path of the archive's ever reaches the file system. */
+/* Extracts the members of an untrusted tar.zst file. A member is written only under one of a few
+ * known names, so no path from the archive ever reaches the file system. */
 #include "share/bundle/bundle_parts.h"
 
 #include "base/str.h"
@@ -17,7 +17,8 @@ enum {
     MAX_SPARE_ENTRIES = 16,
 };
 
-/* libarchive's own filter would take 128 MB for a window, and miss a cut-off end. */
+/* Feeds libarchive the decompressed bytes. Its own zstd filter would allow a window of 128 MB, and
+ * would not notice a file that is cut short. */
 typedef struct {
     int fd;
     int64_t most;
@@ -29,14 +30,14 @@ typedef struct {
     GError *error;
     char in[CHUNK];
     char out[CHUNK];
-} Inflow;
+} ZstdReader;
 
-static void inflow_free(Inflow *inflow) {
-    ZSTD_freeDCtx(inflow->decoder);
-    g_clear_error(&inflow->error);
-    g_free(inflow);
+static void reader_free(ZstdReader *reader) {
+    ZSTD_freeDCtx(reader->decoder);
+    g_clear_error(&reader->error);
+    g_free(reader);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inflow, inflow_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZstdReader, reader_free)
 
 static bool is_within(int64_t size, int64_t most, const char *what, GError **error) {
     g_autofree char *limit = size > most ? text_size(most) : NULL;
@@ -45,44 +46,44 @@ static bool is_within(int64_t size, int64_t most, const char *what, GError **err
     return !limit;
 }
 
-static bool refill(Inflow *inflow) {
-    ssize_t count = TEMP_FAILURE_RETRY(read(inflow->fd, inflow->in, sizeof inflow->in));
-    inflow->packed = (ZSTD_inBuffer){inflow->in, (size_t)MAX(count, 0), 0};
+static bool refill(ZstdReader *reader) {
+    ssize_t count = TEMP_FAILURE_RETRY(read(reader->fd, reader->in, sizeof reader->in));
+    reader->packed = (ZSTD_inBuffer){reader->in, (size_t)MAX(count, 0), 0};
     if (count < 0)
-        return FAIL_ERRNO(&inflow->error, "it cannot be read");
-    if (count == 0 && (inflow->is_in_frame || !inflow->has_begun))
-        return FAIL_DAMAGED(&inflow->error,
-                            inflow->has_begun ? "it is truncated" : "it is empty, and no bundle");
+        return FAIL_ERRNO(&reader->error, "it cannot be read");
+    if (count == 0 && (reader->is_in_frame || !reader->has_begun))
+        return FAIL_DAMAGED(&reader->error,
+                            reader->has_begun ? "it is truncated" : "it is empty, and no bundle");
     return count > 0;
 }
 
 static la_ssize_t decode(Archive *archive, void *context, const void **bytes) {
     (void)archive;
-    Inflow *inflow = context;
-    ZSTD_outBuffer out = {inflow->out, sizeof inflow->out, 0};
-    *bytes = inflow->out;
+    ZstdReader *reader = context;
+    ZSTD_outBuffer out = {reader->out, sizeof reader->out, 0};
+    *bytes = reader->out;
     do {
-        size_t taken = inflow->packed.pos;
-        size_t hint = ZSTD_decompressStream(inflow->decoder, &out, &inflow->packed);
+        size_t taken = reader->packed.pos;
+        size_t hint = ZSTD_decompressStream(reader->decoder, &out, &reader->packed);
         if (ZSTD_isError(hint))
-            error_set(&inflow->error, AFID_ERROR_DAMAGED, 0,
-                      inflow->unpacked ? "its compressed data is damaged (%s)"
+            error_set(&reader->error, AFID_ERROR_DAMAGED, 0,
+                      reader->unpacked ? "its compressed data is damaged (%s)"
                                        : "it is no bundle: it cannot be read as zstd (%s)",
                       ZSTD_getErrorName(hint));
-        if (inflow->packed.pos > taken || out.pos > 0) {
-            inflow->is_in_frame = hint != 0;
-            inflow->has_begun = true;
+        if (reader->packed.pos > taken || out.pos > 0) {
+            reader->is_in_frame = hint != 0;
+            reader->has_begun = true;
         }
-    } while (!inflow->error && out.pos == 0 &&
-             (inflow->packed.pos < inflow->packed.size || refill(inflow)));
-    inflow->unpacked += (int64_t)out.pos;
-    is_within(inflow->unpacked, inflow->most, "it unpacks", &inflow->error);
-    return inflow->error ? -1 : (la_ssize_t)out.pos;
+    } while (!reader->error && out.pos == 0 &&
+             (reader->packed.pos < reader->packed.size || refill(reader)));
+    reader->unpacked += (int64_t)out.pos;
+    is_within(reader->unpacked, reader->most, "it unpacks", &reader->error);
+    return reader->error ? -1 : (la_ssize_t)out.pos;
 }
 
-static bool fail_to_read(Archive *archive, const Inflow *inflow, GError **error) {
-    if (inflow->error)
-        error_set(error, (AfidError)inflow->error->code, 0, "%s", inflow->error->message);
+static bool fail_to_read(Archive *archive, const ZstdReader *reader, GError **error) {
+    if (reader->error)
+        error_set(error, (AfidError)reader->error->code, 0, "%s", reader->error->message);
     const char *cause = archive_error_string(archive);
     return FAIL_DAMAGED(error, "it is truncated or no bundle: it cannot be read as tar (%s)",
                         cause ? cause : "unknown cause");
@@ -103,7 +104,7 @@ static int64_t limit_of(const char *name) {
 
 typedef struct {
     Archive *archive;
-    Inflow *inflow;
+    ZstdReader *reader;
     int folder;
     GHashTable *members;
     Manifest **manifest;
@@ -124,7 +125,7 @@ static bool copy_member(Extraction *extraction, Member *member, GError **error) 
     if (fd < 0 || count > 0)
         return FAIL_ERRNO(error, "cannot unpack %s", member->name);
     member->sha256 = g_strdup(g_checksum_get_string(sum));
-    return count == 0 || fail_to_read(extraction->archive, extraction->inflow, error);
+    return count == 0 || fail_to_read(extraction->archive, extraction->reader, error);
 }
 
 static bool take_entry(Extraction *extraction, struct archive_entry *entry, GError **error) {
@@ -145,7 +146,7 @@ static bool take_entry(Extraction *extraction, struct archive_entry *entry, GErr
     if (g_hash_table_contains(extraction->members, name))
         return FAIL_DAMAGED(error, "it has the member %s twice", name);
     g_autofree char *what = g_strconcat("its member ", name, " unpacks", NULL);
-    int64_t most = extraction->inflow->most;
+    int64_t most = extraction->reader->most;
     extraction->size += MIN(archive_entry_size(entry), most + 1);
     if (!is_within(extraction->size, most, "it unpacks", error) ||
         !is_within(archive_entry_size(entry), limit_of(name), what, error))
@@ -155,9 +156,10 @@ static bool take_entry(Extraction *extraction, struct archive_entry *entry, GErr
     g_hash_table_insert(extraction->members, g_strdup(name), member);
     if (!copy_member(extraction, member, error))
         return false;
-    /* A newer format is to be refused as that, and not for members that are new to us. */
+    /* The manifest is read at once, so that a newer format is refused as newer, and not for a
+     * member that we do not know. */
     return strcmp(name, BUNDLE_MANIFEST) != 0 ||
-           (*extraction->manifest = unpack_manifest(extraction->folder, error)) != NULL;
+           (*extraction->manifest = bundle_read_manifest(extraction->folder, error)) != NULL;
 }
 
 static bool take_entries(Extraction *extraction, GError **error) {
@@ -167,7 +169,7 @@ static bool take_entries(Extraction *extraction, GError **error) {
         if (result == ARCHIVE_EOF)
             return true;
         if (result < ARCHIVE_WARN)
-            return fail_to_read(extraction->archive, extraction->inflow, error);
+            return fail_to_read(extraction->archive, extraction->reader, error);
         if (!take_entry(extraction, entry, error))
             return false;
     }
@@ -176,21 +178,22 @@ static bool take_entries(Extraction *extraction, GError **error) {
 }
 
 GHashTable *extract_members(int fd, int folder, int64_t most, Manifest **manifest, GError **error) {
-    g_autoptr(Inflow) inflow = g_new0(Inflow, 1);
-    inflow->fd = fd;
-    inflow->most = most;
-    inflow->decoder = ZSTD_createDCtx();
-    ZSTD_DCtx_setParameter(inflow->decoder, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+    g_autoptr(ZstdReader) reader = g_new0(ZstdReader, 1);
+    reader->fd = fd;
+    reader->most = most;
+    reader->decoder = ZSTD_createDCtx();
+    ZSTD_DCtx_setParameter(reader->decoder, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
     g_autoptr(Archive) archive = archive_read_new();
     archive_read_support_format_tar(archive);
     g_autoptr(GHashTable) members = table_new((GDestroyNotify)member_free);
     bool is_read =
-        (archive_read_open(archive, inflow, NULL, decode, NULL) == ARCHIVE_OK ||
-         fail_to_read(archive, inflow, error)) &&
-        take_entries(&(Extraction){archive, inflow, folder, members, manifest, 0}, error);
-    for (const void *rest; is_read && decode(archive, inflow, &rest) > 0;) {
+        (archive_read_open(archive, reader, NULL, decode, NULL) == ARCHIVE_OK ||
+         fail_to_read(archive, reader, error)) &&
+        take_entries(&(Extraction){archive, reader, folder, members, manifest, 0}, error);
+    /* What follows the tar's end is read too, to notice damage there. */
+    for (const void *rest; is_read && decode(archive, reader, &rest) > 0;) {
     }
-    return is_read && (!inflow->error || fail_to_read(archive, inflow, error))
+    return is_read && (!reader->error || fail_to_read(archive, reader, error))
                ? g_steal_pointer(&members)
                : NULL;
 }

@@ -1,4 +1,4 @@
-/* The three JSON members of a bundle. docs/bundles.md specifies them for those who read one.
+/* The three JSON members of a bundle. docs/bundle-format.md specifies them for those who read one.
  *
  * Each `content` is the SHA-256 of a member below blobs/. Times are nanoseconds since the epoch. */
 #pragma once
@@ -30,7 +30,7 @@ DECLARE_RECORD(TimelineEntry, timeline_entry)
 typedef struct {
     char *name; /* NULL for the files that no package owns */
     char *version;
-    GPtrArray *files; /* some of those that were used */
+    GPtrArray *files; /* those that were used, up to a limit */
 } Package;
 DECLARE_RECORD(Package, package)
 
@@ -55,7 +55,7 @@ typedef struct {
     Steadiness *steadiness; /* NULL unless it is flaky */
     GPtrArray *notes;
     bool anonymized;
-    bool masked;      /* credentials have stand-ins in it. Not so in those of the first release */
+    bool masked; /* credentials were replaced by stand-ins; false in the first release's bundles */
     Ranking *ranking; /* of the lines of `buggy`; or NULL */
     char *buggy;      /* commits in sources.bundle */
     char *fixed;
@@ -63,15 +63,16 @@ typedef struct {
     int64_t hunks;  /* of full.patch */
     int64_t kept;   /* of fix.patch */
     GPtrArray *timeline;
-    GPtrArray *tests; /* sources that are there only to test the others */
+    GPtrArray *tests; /* the sources that are test code */
     char *licence;    /* the name that the member LICENSE has in the project, or NULL */
     Environment *environment;
-    GPtrArray *files; /* every other Member */
+    GPtrArray *files; /* Member: all but the manifest itself */
 } Manifest;
 DECLARE_RECORD(Manifest, manifest)
 
 /* cases.json */
 
+/* A side is a revision that a bundle builds and runs. */
 typedef enum {
     SIDE_FIXED,
     SIDE_ISOLATED,
@@ -81,16 +82,17 @@ typedef enum {
 
 extern const char *const side_names[];
 
-/* How one side ends a case or a guard. */
+/* How a case or a guard ends on one side. A candidate fix is compared with this. */
 typedef struct {
     Side side;
     int64_t status;   /* of exit */
     char *output;     /* a content: the start of stdout. NULL if that differs from run to run */
     char *errors;     /* the end of stderr, as text, which is never compared */
-    GPtrArray *files; /* Member, named by its path: what it leaves behind, the same in each run */
+    GPtrArray *files; /* Member, named by its path: the files that it writes alike in each run */
 } Response;
 DECLARE_RECORD(Response, response)
 
+/* A case or a guard. */
 typedef struct {
     Case *test_case; /* its `code` has no contents, since it is built */
     GPtrArray *responses;
@@ -110,7 +112,7 @@ typedef struct {
 } RecipeList;
 DECLARE_RECORD(RecipeList, recipe_list)
 
-/* The suite's cases and then its guards. The array does not own them. */
+/* Returns the suite's cases and then its guards, in an array that does not own them. */
 GPtrArray *suite_all_cases(const Suite *suite);
 
 /* The calls and commands of all recipes. The array does not own them. */

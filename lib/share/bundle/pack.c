@@ -1,3 +1,4 @@
+/* Writes a Bundle as a tar.zst file. The same content always gives the same bytes. */
 #include "share/bundle/bundle_parts.h"
 
 #include "util/files.h"
@@ -58,7 +59,8 @@ static bool list_members(Bundle *bundle, GError **error) {
     return true;
 }
 
-/* With no owner and no time. */
+/* Members get no owner and a fixed time, which would otherwise tell of the user and make each
+ * export differ. */
 static bool add_member(const Bundle *bundle, Archive *archive, const char *name) {
     g_autoptr(GBytes) bytes = bundle_member(bundle, name);
     gsize size = 0;

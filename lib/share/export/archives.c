@@ -21,7 +21,8 @@ typedef struct {
     ArchiveReading reading;
 } Walk;
 
-/* Only what libarchive reads by itself, as it would start a program for other filters. */
+/* Enables only the filters that are built into libarchive: for the others it would start a program.
+ * With `is_raw` it only decompresses, and without it only reads archive formats. */
 static Archive *open_archive(GBytes *bytes, bool is_raw) {
     static int (*const filters[])(Archive *) = {
         archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
@@ -97,7 +98,7 @@ static GBytes *inflate_all(Walk *walk, GBytes *bytes) {
     return g_byte_array_free_to_bytes(result);
 }
 
-/* Whether the bytes are compressed. */
+/* Visits the decompressed bytes. Returns false if they are not compressed. */
 static bool decompress(Walk *walk, const char *name, GBytes *bytes, int depth) {
     if (g_bytes_get_size(bytes) > 2 && memcmp(g_bytes_get_data(bytes, NULL), "\x1f\x8b", 2) == 0) {
         take_member(walk, name, inflate_all(walk, bytes), depth);
@@ -106,7 +107,7 @@ static bool decompress(Walk *walk, const char *name, GBytes *bytes, int depth) {
     g_autoptr(Archive) archive = open_archive(bytes, true);
     struct archive_entry *entry = NULL;
     bool has_header = archive_read_next_header(archive, &entry) == ARCHIVE_OK;
-    /* Raw data cannot fail to be read, unless a filter has recognized it. */
+    /* Reading raw data fails only if a filter has recognized it and found it damaged. */
     if (!has_header)
         note(walk, ARCHIVE_UNREADABLE);
     else if (archive_filter_count(archive) > 1)

@@ -1,3 +1,5 @@
+/* Makes a Draft: copies a fault's cases and recipes from the store into a temporary bundle, without
+ * the contents of files that are secret by now. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
@@ -9,28 +11,33 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-bool draft_take_blob(const Draft *draft, const char *content, GError **error) {
-    g_autofree char *path = g_build_filename(HOME_BLOBS, content, NULL);
-    return linkat(draft->plan->context->home, path, draft->bundle->folder, path, 0) == 0 ||
-           errno == EEXIST || FAIL_ERRNO(error, "cannot read the stored file %s", path);
+GBytes *draft_source(const Draft *draft, Side side, const char *path) {
+    Tree *tree = draft->checker->trees[side];
+    const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
+    return file ? history_blob(draft->checker->context.history, file->blob, NULL) : NULL;
 }
 
 typedef struct {
     const Draft *draft;
     GError **error;
-} Taker;
+} BlobLinker;
 
-static void take_content(const Content *content, void *context) {
-    const Taker *taker = context;
-    draft_take_blob(taker->draft, *content->slot, taker->error);
+/* Gives the draft's bundle a hard link to a blob of the store. */
+static void link_content(const Content *content, void *context) {
+    const BlobLinker *linker = context;
+    const Draft *draft = linker->draft;
+    g_autofree char *path = g_build_filename(HOME_BLOBS, *content->slot, NULL);
+    if (linkat(draft->plan->context->home, path, draft->bundle->folder, path, 0) < 0 &&
+        errno != EEXIST)
+        error_set(linker->error, AFID_ERROR_FAILED, errno, "cannot read the stored file %s", path);
 }
 
-/* A script outside the project has no revisions. */
+/* A script outside the project is in no revision, so the bundle holds it as an input. */
 static bool becomes_input(const Draft *draft, const Code *code) {
-    return code->kind == CODE_SCRIPT && code->content &&
-           !path_below(code->path, draft->plan->project->root);
+    return code->kind == CODE_SCRIPT && code->content && !path_below(code->path, draft_root(draft));
 }
 
+/* A file is secret too if a symlink with a secret or excluded name leads to it. */
 static void note_secret_link(Draft *draft, const char *link, const char *target) {
     if (!target || !settings_excludes(draft->plan->context->settings, link))
         return;
@@ -53,53 +60,58 @@ bool draft_withholds(const Draft *draft, const char *path) {
            settings_excludes(draft->plan->context->settings, path);
 }
 
-static void withhold_secret_inputs(const Draft *draft, Case *run) {
-    FOR_EACH (Input, input, run->inputs) {
+static void withhold_secret_inputs(const Draft *draft, Case *test_case) {
+    FOR_EACH (Input, input, test_case->inputs) {
         input->secret |= g_hash_table_contains(draft->secrets, input->path);
-        if (input->secret || draft_withholds(draft, input->path))
+        if (input->content && (input->secret || draft_withholds(draft, input->path))) {
+            g_debug("export leaves out the content of %s: it is secret or excluded", input->path);
             string_replace(&input->content, NULL);
+        }
     }
 }
 
-Case *draft_take_case(const Draft *draft, const Case *original, GError **error) {
-    g_autoptr(Case) run = record_copy(&case_schema, original);
-    FOR_EACH (Code, code, run->code) {
+/* Returns a copy whose contents are in the draft's bundle. Its code has no contents, because a
+ * bundle builds that from the sources. */
+static Case *import_case(const Draft *draft, const Case *original, GError **error) {
+    g_autoptr(Case) test_case = record_copy(&case_schema, original);
+    FOR_EACH (Code, code, test_case->code) {
         if (becomes_input(draft, code))
-            g_ptr_array_add(run->inputs, code_as_input(code));
+            g_ptr_array_add(test_case->inputs, code_as_input(code));
         string_replace(&code->content, NULL);
         string_replace(&code->version, NULL);
         code->modified = code->artifact = 0;
     }
-    run->tentative = false;
-    withhold_secret_inputs(draft, run);
-    case_each_content(run, take_content, &(Taker){draft, error});
-    return *error ? NULL : g_steal_pointer(&run);
+    test_case->tentative = false;
+    withhold_secret_inputs(draft, test_case);
+    case_each_content(test_case, link_content, &(BlobLinker){draft, error});
+    return *error ? NULL : g_steal_pointer(&test_case);
 }
 
 typedef struct {
     const Variant *variant;
     int home;
     GError **error;
-} Returner;
+} BlobWriter;
 
-static void return_content(const Content *content, void *context) {
-    const Returner *returner = context;
-    g_autoptr(GBytes) bytes = variant_content(returner->variant, *content->slot);
-    g_free(blobs_put(returner->home, bytes, returner->error));
+static void write_content(const Content *content, void *context) {
+    const BlobWriter *writer = context;
+    g_autoptr(GBytes) bytes = variant_content(writer->variant, *content->slot);
+    g_free(blobs_put(writer->home, bytes, writer->error));
 }
 
-Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error) {
+Case *draft_store_variant(const Draft *draft, const Variant *variant, GError **error) {
     const CaseRow *first = draft->plan->cases->pdata[0];
-    g_autoptr(Case) run = record_copy(&case_schema, variant->test_case);
-    g_ptr_array_set_size(run->code, 0);
-    case_each_content(run, return_content, &(Returner){variant, draft->plan->context->home, error});
+    g_autoptr(Case) test_case = record_copy(&case_schema, variant->test_case);
+    g_ptr_array_set_size(test_case->code, 0);
+    case_each_content(test_case, write_content,
+                      &(BlobWriter){variant, draft->plan->context->home, error});
     FOR_EACH (const Code, code, first->body->code) {
-        g_ptr_array_add(run->code, record_copy(&code_schema, code));
-        for (guint i = run->inputs->len; becomes_input(draft, code) && i-- > 0;)
-            if (strcmp(((const Input *)run->inputs->pdata[i])->path, code->path) == 0)
-                g_ptr_array_remove_index(run->inputs, i);
+        g_ptr_array_add(test_case->code, record_copy(&code_schema, code));
+        for (guint i = test_case->inputs->len; becomes_input(draft, code) && i-- > 0;)
+            if (strcmp(((const Input *)test_case->inputs->pdata[i])->path, code->path) == 0)
+                g_ptr_array_remove_index(test_case->inputs, i);
     }
-    return *error ? NULL : g_steal_pointer(&run);
+    return *error ? NULL : g_steal_pointer(&test_case);
 }
 
 static void fill_manifest(const RebuildPlan *plan, Manifest *manifest) {
@@ -120,27 +132,29 @@ static bool fill_bundle(const Draft *draft, GError **error) {
     const TempBundle *bundle = draft->bundle;
     fill_manifest(plan, bundle->manifest);
     FOR_EACH (const CaseRow, row, plan->cases) {
-        /* One rate of failure stands for all cases. */
+        /* The manifest has one failure rate for all cases, so a flaky case cannot share a bundle
+         * with another. */
         if (row_index > 0 && (bundle->manifest->steadiness || steadiness_is_flaky(row->steadiness)))
             continue;
         BundleCase *bundle_case = bundle_case_new();
         g_ptr_array_add(bundle->suite->cases, bundle_case);
-        if (!(bundle_case->test_case = draft_take_case(draft, row->body, error)))
+        if (!(bundle_case->test_case = import_case(draft, row->body, error)))
             return false;
     }
     FOR_EACH (const Recipe, recipe, plan->recipes)
         g_ptr_array_add(bundle->recipes->items,
                         recipe_for_bundle(recipe, plan->mode == BUILD_BY_COMMAND));
-    recipe_list_each_content(bundle->recipes, take_content, &(Taker){draft, error});
+    recipe_list_each_content(bundle->recipes, link_content, &(BlobLinker){draft, error});
     return !*error;
 }
 
-/* NULL if there is no smaller fix. */
+/* The buggy tree with only the isolated patch. NULL if isolating found nothing smaller than the
+ * whole edit. */
 static Tree *isolated_tree(const Draft *draft, GError **error) {
     const RebuildPlan *plan = draft->plan;
     const Isolation *isolation = plan->proof ? plan->proof->isolation : NULL;
-    g_autoptr(GBytes) patch = isolation && isolation->kept < isolation->hunks
-                                  ? blobs_get(plan->context->home, isolation->patch)
+    g_autoptr(GBytes) patch = isolation && isolation->patch && isolation->kept < isolation->hunks
+                                  ? blobs_read(plan->context->home, isolation->patch, NULL)
                                   : NULL;
     if (!patch)
         return NULL;
@@ -200,7 +214,7 @@ void draft_free(Draft *draft) {
     g_hash_table_unref(draft->secrets);
     g_hash_table_unref(draft->scripts);
     anonymize_report_free(draft->anonymity);
-    g_clear_pointer(&draft->veil, veil_free);
+    g_clear_pointer(&draft->blanker, blanker_free);
     g_clear_pointer(&draft->smallest, variant_free);
     g_free(draft);
 }

@@ -1,4 +1,6 @@
-/* Turns a draft that has been surveyed into a bundle that is disguised, proven and packed. */
+/* Turns a draft into a finished bundle: scrubs it, checks that it works without the user's files,
+ * and packs it. Where the fault depends on a name that was replaced, it tries again with fewer
+ * changes. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
@@ -11,31 +13,34 @@
 
 typedef struct {
     const TempBundle *bundle;
-    const Disguise *disguise;
-} Proving;
+    const Scrubber *scrubber;
+} Scrubbed;
 
-/* The program can still ask the system who it is. */
+/* Whether a response has the user's names in it. That can happen even in a scrubbed bundle, because
+ * the program can ask the system for them. */
 static bool shows_identity(GBytes *bytes, void *context) {
-    const Proving *proving = context;
-    g_autoptr(GBytes) disguised = disguise_bytes(proving->disguise, bytes, false);
-    return !g_bytes_equal(bytes, disguised);
+    const Scrubbed *finished = context;
+    g_autoptr(GBytes) scrubbed = scrub_bytes(finished->scrubber, bytes, false);
+    return !g_bytes_equal(bytes, scrubbed);
 }
 
-static void keep_printed(Case *run, const Failure *replayed, void *context) {
-    const Proving *proving = context;
+/* Keeps only those lines of the stored failure that the bundle's own run has printed too. */
+static void keep_printed(Case *test_case, const Failure *replayed, void *context) {
+    const Scrubbed *finished = context;
     g_autoptr(Failure) shown = record_copy(&failure_schema, replayed);
     char **texts[] = {&shown->title, &shown->detail, &shown->errors, &shown->output};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (*texts[i])
-            string_replace(texts[i], disguise_text(proving->disguise, *texts[i]));
-    printed_keep_in_failure(run->failure, shown);
-    if (run == ((const BundleCase *)proving->bundle->suite->cases->pdata[0])->test_case)
-        printed_keep_in_failure(proving->bundle->manifest->failure, shown);
+            string_replace(texts[i], scrub_text(finished->scrubber, *texts[i]));
+    printed_keep_in_failure(test_case->failure, shown);
+    if (test_case == ((const BundleCase *)finished->bundle->suite->cases->pdata[0])->test_case)
+        printed_keep_in_failure(finished->bundle->manifest->failure, shown);
 }
 
-/* Returns why it does not stand on its own, or NULL. */
-static char *prove_alone(const Draft *draft, TempBundle *bundle, Disguise *disguise,
-                         GError **error) {
+/* Builds and runs the bundle as a stranger would, and records its responses. Returns NULL, or why
+ * it does not work. */
+static char *check_standalone(const Draft *draft, TempBundle *bundle, Scrubber *scrubber,
+                              GError **error) {
     g_autoptr(BundleChecker) checker = checker_open(bundle, draft->checker->context.home_path,
                                                     draft->checker->budget, LEND_ALL, error);
     g_autoptr(Report) report = checker ? checker_prove(checker, error) : NULL;
@@ -45,19 +50,20 @@ static char *prove_alone(const Draft *draft, TempBundle *bundle, Disguise *disgu
         return NULL;
     if (checker->trees[SIDE_ISOLATED] && !checker->sides[SIDE_ISOLATED])
         return g_strdup("the isolated side does not build");
-    Recording recording = {.runs = SURVEY_RUNS,
+    Recording recording = {.runs = RESPONSE_RUNS,
                            .is_local = shows_identity,
                            .saw_failure = keep_printed,
-                           .context = &(Proving){bundle, disguise}};
+                           .context = &(Scrubbed){bundle, scrubber}};
     checker_record_responses(checker, &recording, error);
-    g_autofree char *program = disguise_text(disguise, draft->plan->fault->program);
+    g_autofree char *program = scrub_text(scrubber, draft->plan->fault->program);
     bundle->manifest->summary = failure_summary(bundle->manifest->failure, program);
     return NULL;
 }
 
-/* It is read back, so that nothing leaves that a reader would refuse. */
-static ExportResult *pack(const Draft *draft, TempBundle *bundle, const Disguise *disguise,
-                          const ExportOptions *order, GError **error) {
+/* The packed file is read back, so that nothing leaves that a reader would refuse, and so that the
+ * inventory is of the very bytes that leave. */
+static ExportResult *pack(const Draft *draft, TempBundle *bundle, const Scrubber *scrubber,
+                          const ExportOptions *options, GError **error) {
     g_autofree char *path = g_build_filename(bundle->path, PACKED, NULL);
     g_auto(Fd) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     budget_report(draft->checker->budget, "packing");
@@ -65,62 +71,70 @@ static ExportResult *pack(const Draft *draft, TempBundle *bundle, const Disguise
         bundle_pack(bundle, fd, error)
             ? temp_bundle_open(draft->checker->context.home_path, path, error)
             : NULL;
-    Inventory *inventory = copy ? inventory_take(draft, copy, disguise, order, error) : NULL;
+    Inventory *inventory = copy ? inventory_of_bundle(draft, copy, scrubber, options, error) : NULL;
     if (!inventory)
         return NULL;
-    ExportResult *parcel = g_new0(ExportResult, 1);
-    *parcel = (ExportResult){g_strdup(copy->uid), draft->plan->triple, file_map(fd), inventory,
+    ExportResult *result = g_new0(ExportResult, 1);
+    *result = (ExportResult){g_strdup(copy->uid), draft->plan->triple, file_map(fd), inventory,
                              record_copy(&anonymize_report_schema, draft->anonymity)};
-    return parcel;
+    return result;
 }
 
-/* How far a bundle's paths may differ from the real ones. */
+/* Which names an attempt replaces, and how. */
 typedef struct {
-    Fit fit;
+    NameLength name_length;
     const GPtrArray *folders; /* above the project, which get neutral names */
-} Likeness;
+} Renaming;
 
-static ExportResult *finish(const Draft *draft, const ExportOptions *order, Likeness likeness,
-                            char **flaw, GError **error) {
+/* Returns NULL without an error if the bundle does not work with that renaming. *problem keeps the
+ * reason of the first such attempt. */
+static ExportResult *try_export(const Draft *draft, const ExportOptions *options, Renaming renaming,
+                                char **problem, GError **error) {
     const CaseRow *row = draft->plan->cases->pdata[0];
-    g_autoptr(Disguise) disguise =
-        disguise_new(row->body, draft->plan->project->root, likeness.folders, likeness.fit);
+    g_autoptr(Scrubber) scrubber =
+        scrubber_new(row->body, draft_root(draft), renaming.folders, renaming.name_length);
     g_autoptr(TempBundle) bundle = temp_bundle_new(draft->checker->context.home_path, error);
-    sources_teach(draft, disguise);
-    disguise_add_veil(disguise, draft->veil);
-    if (!bundle || !dress_bundle(draft, disguise, bundle, error) ||
-        !sources_write(draft, disguise, bundle, order->has_history, error))
+    sources_show_to_scrubber(draft, scrubber);
+    scrubber_set_blanker(scrubber, draft->blanker);
+    if (!bundle || !scrub_records(draft, scrubber, bundle, error) ||
+        !sources_write(draft, scrubber, bundle, options->has_history, error))
         return NULL;
-    g_autofree char *found = prove_alone(draft, bundle, disguise, error);
+    g_autofree char *found = check_standalone(draft, bundle, scrubber, error);
     if (!found && !*error)
-        return pack(draft, bundle, disguise, order, error);
-    if (!*flaw)
-        *flaw = g_steal_pointer(&found);
+        return pack(draft, bundle, scrubber, options, error);
+    g_debug("export: the bundle does not work with %u folders renamed and stand-ins of %s length",
+            renaming.folders->len, renaming.name_length == LENGTH_SAME ? "the original" : "any");
+    if (!*problem)
+        *problem = g_steal_pointer(&found);
     return NULL;
 }
 
-/* A buffer may overflow by the length of a path. `flaw` gets the first one. */
-static ExportResult *finish_in_any_fit(const Draft *draft, const ExportOptions *order,
-                                       const GPtrArray *folders, char **flaw, GError **error) {
-    ExportResult *parcel = finish(draft, order, (Likeness){FIT_FREELY, folders}, flaw, error);
-    return parcel || *error ? parcel
-                            : finish(draft, order, (Likeness){FIT_LENGTH, folders}, flaw, error);
+/* A fault may depend on the length of a path, as when that overflows a buffer. */
+static ExportResult *try_both_lengths(const Draft *draft, const ExportOptions *options,
+                                      const GPtrArray *folders, char **problem, GError **error) {
+    ExportResult *result =
+        try_export(draft, options, (Renaming){LENGTH_ANY, folders}, problem, error);
+    return result || *error
+               ? result
+               : try_export(draft, options, (Renaming){LENGTH_SAME, folders}, problem, error);
 }
 
-/* If the fault depends on the name of a folder, each of the others still gets a neutral one. */
-static ExportResult *finish_neutrally(const Draft *draft, const ExportOptions *order, char **flaw,
-                                      GError **error) {
+/* Renames all folders above the project if it can. If the fault depends on the name of one, it
+ * renames as many of the others as it can, one at a time. */
+static ExportResult *export_with_fewest_names(const Draft *draft, const ExportOptions *options,
+                                              char **problem, GError **error) {
     g_autoptr(GPtrArray) all = folders_above_project(draft);
-    ExportResult *best = finish_in_any_fit(draft, order, all, flaw, error);
+    ExportResult *best = try_both_lengths(draft, options, all, problem, error);
     if (best || *error || all->len == 0)
         return best;
     g_autoptr(GPtrArray) neutral = g_ptr_array_new();
     g_autoptr(GPtrArray) concerns = strings_new();
-    best = finish_in_any_fit(draft, order, neutral, flaw, error);
+    best = try_both_lengths(draft, options, neutral, problem, error);
     for (guint i = 0; best && i < all->len; i++) {
         g_ptr_array_add(neutral, all->pdata[i]);
-        ExportResult *better =
-            neutral->len < all->len ? finish_in_any_fit(draft, order, neutral, flaw, error) : NULL;
+        ExportResult *better = neutral->len < all->len
+                                   ? try_both_lengths(draft, options, neutral, problem, error)
+                                   : NULL;
         if (better || *error) {
             export_result_free(best);
             best = better;
@@ -136,49 +150,49 @@ static ExportResult *finish_neutrally(const Draft *draft, const ExportOptions *o
     return best;
 }
 
-static ExportResult *export_draft(Draft *draft, const ExportOptions *order, GError **error) {
+static ExportResult *export_draft(Draft *draft, const ExportOptions *options, GError **error) {
     const Proof *proof = draft->plan->proof;
     if (!proof || proof->status != PROOF_VERIFIED) {
         error_set(error, AFID_ERROR_FAILED, 0, "it has no verified fix");
         return NULL;
     }
-    if (order->anonymizes) {
+    if (options->anonymizes) {
         draft->anonymity = anonymize_report_new();
         g_ptr_array_set_size(draft->bundle->suite->cases, 1);
     }
-    if (!survey_run(draft, FOR_ELSEWHERE, error) || !survey_environment(draft, error))
+    if (!draft_run(draft, DRAFT_FOR_EXPORT, error) || !draft_find_needs(draft, error))
         return NULL;
     if (draft->anonymity)
         anonymize_find_copies(draft);
-    g_autofree char *flaw = NULL;
+    g_autofree char *problem = NULL;
     const char *blanked = draft->anonymity && draft->anonymity->blanked->len
                               ? draft->anonymity->blanked->pdata[0]
                               : NULL;
-    ExportResult *parcel = finish_neutrally(draft, order, &flaw, error);
-    if (!parcel && !*error)
+    ExportResult *result = export_with_fewest_names(draft, options, &problem, error);
+    if (!result && !*error)
         error_set(error, AFID_ERROR_FAILED, 0,
                   "without your user name, host name and home path, and with only the files and "
                   "variables that it seemed to need, %s%s%s",
-                  flaw, blanked ? "; a copy of its input had to be blanked in " : "",
+                  problem, blanked ? "; a copy of its input had to be blanked in " : "",
                   blanked ? blanked : "");
-    return parcel;
+    return result;
 }
 
-ExportResult *export_fault(FaultJob *job, const ExportOptions *order, Case **smallest,
+ExportResult *export_fault(FaultJob *job, const ExportOptions *options, Case **smallest,
                            GError **error) {
     g_autoptr(Draft) draft = draft_new(job, error);
-    ExportResult *parcel = draft ? export_draft(draft, order, error) : NULL;
+    ExportResult *result = draft ? export_draft(draft, options, error) : NULL;
     g_autoptr(GError) trouble = NULL;
-    if (smallest && !parcel && draft && draft->smallest &&
+    if (smallest && !result && draft && draft->smallest &&
         !budget_remains(draft->checker->budget, NULL))
-        *smallest = draft_return_case(draft, draft->smallest, &trouble);
-    return parcel;
+        *smallest = draft_store_variant(draft, draft->smallest, &trouble);
+    return result;
 }
 
-void export_result_free(ExportResult *parcel) {
-    g_free(parcel->uid);
-    g_bytes_unref(parcel->bytes);
-    inventory_free(parcel->inventory);
-    anonymize_report_free(parcel->anonymity);
-    g_free(parcel);
+void export_result_free(ExportResult *result) {
+    g_free(result->uid);
+    g_bytes_unref(result->bytes);
+    inventory_free(result->inventory);
+    anonymize_report_free(result->anonymity);
+    g_free(result);
 }

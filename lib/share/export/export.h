@@ -1,15 +1,24 @@
 /* Makes a bundle of a fault in the store. docs/sharing.md tells users what goes in and what stays
  * out.
  *
- * A draft is first run where the fault was found, to learn what it needs. All else is then taken
- * out, the rest is disguised, and what remains has to prove itself with nothing live. */
+ * export_fault does it in five steps:
+ * 1. It copies the fault's cases and recipes into a Draft (draft.c).
+ * 2. It builds and runs the draft on this machine, to learn what it needs (draft_run.c), and
+ *    removes all else (trim_case.c, build_needs.c). It also looks for guards (guards.c).
+ * 3. It copies what is left into a new bundle, with stand-ins for the user's names and credentials
+ *    (scrub_records.c, sources.c).
+ * 4. It checks that this bundle fails and passes as it should without any file of the user's, and
+ *    packs it (export.c).
+ * 5. It reads the packed file back, lists what it holds (inventory.c), and searches it for anything
+ *    that should not leave (leak_check.c). */
 #pragma once
 
 #include "analysis/reduce/reducer.h"
 #include "faults/prove/rebuild_plan.h"
 #include "share/check/checker.h"
 
-/* The fault as it is on this machine, in a checker. It is neither trimmed nor disguised. */
+/* A fault in the form of a bundle, but still with the real paths and all inputs. `afid try` and
+ * `afid checkout` use one to treat a local fault like a bundle. */
 typedef struct Draft Draft;
 
 Draft *draft_new(FaultJob *job, GError **error);
@@ -18,9 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
 BundleChecker *draft_checker(const Draft *draft);
 
-/* Builds the sides, finds guards and records responses, so that it can judge a candidate. */
+/* Builds the sides, finds guards and records responses, so that the draft's checker can judge a
+ * candidate fix. */
 bool draft_complete(Draft *draft, GError **error);
-/* In place of that. The result is the draft's. */
+/* Does what draft_complete does, and returns the packages that the fault needs. The draft owns the
+ * result. */
 const Environment *draft_environment(Draft *draft, GError **error);
 
 /* One file, or what stands for one, that would leave the machine. */
@@ -31,14 +42,15 @@ typedef struct {
 } InventoryItem;
 DECLARE_RECORD(InventoryItem, inventory_item)
 
-/* Text that went into a run or came out of it, and is in no file of the user's. */
+/* Text that went into a run or came out of it, such as stdin. The user has no file in which to read
+ * it, so it is shown in full. */
 typedef struct {
     char *title;
     char *text;
 } Excerpt;
 DECLARE_RECORD(Excerpt, excerpt)
 
-/* A place at which there is something that should not leave. */
+/* A place in the bundle that holds something that should not leave the machine. */
 typedef struct {
     char *name; /* of an InventoryItem */
     int64_t line;
@@ -46,21 +58,23 @@ typedef struct {
 } Leak;
 DECLARE_RECORD(Leak, leak)
 
-/* All that is in a bundle. Each text of its records is in one of these lists, or is a hash. */
+/* All that is in a bundle, for the user to read before it leaves. Each text in the bundle's records
+ * is in one of these lists, unless it is a hash. */
 typedef struct {
     GPtrArray *items;
     GPtrArray *builds;    /* commands, printable */
-    GPtrArray *commands;  /* of cases and guards, likewise */
+    GPtrArray *commands;  /* of cases and guards, printable */
     GPtrArray *variables; /* NAME=VALUE */
     GPtrArray *excerpts;
-    GPtrArray *packages; /* "NAME VERSION", for the names of their files that were used */
-    GPtrArray *paths;    /* that are only named */
+    GPtrArray *packages; /* "NAME VERSION"; stands for the paths of that package's files */
+    GPtrArray *paths;    /* that the records name, but whose content is not there */
     GPtrArray *words;    /* all other texts */
     GPtrArray *secrets;  /* Leak: keys and tokens */
-    /* Leak: the user's or host's name, or a line of an input that was to go, where it is code */
+    /* Leak: the user's name, the host's name or a line of an anonymized input, in a place where it
+     * could not be replaced, such as program code. */
     GPtrArray *mentions;
-    GPtrArray *remarks;  /* Leak: the user's git name or address, which holds nothing up */
-    GPtrArray *concerns; /* why somebody should look before it leaves, in words */
+    GPtrArray *remarks;  /* Leak: the user's git name or address; does not hold an upload */
+    GPtrArray *concerns; /* reasons for the user to look before it leaves, as sentences */
 } Inventory;
 DECLARE_RECORD(Inventory, inventory)
 
@@ -68,32 +82,33 @@ DECLARE_RECORD(Inventory, inventory)
 typedef struct {
     int64_t original_size;
     int64_t size;
-    int64_t remaining; /* the bytes of all remnants */
-    GPtrArray *remnants;
-    GPtrArray *names;   /* of its files and folders: those that are not neutral */
-    GPtrArray *blanked; /* the files in which a copy of the input was found */
+    int64_t remaining;   /* the total size of `remnants` */
+    GPtrArray *remnants; /* Remnant: the parts of the original input that had to stay */
+    GPtrArray *names;    /* those names of its files and folders that had to stay */
+    GPtrArray *blanked;  /* the files in which a copy of the input was found */
 } AnonymizeReport;
 DECLARE_RECORD(AnonymizeReport, anonymize_report)
 
 typedef struct {
-    bool has_history;
-    char *const
-        *allowed;      /* files whose keys and tokens may leave, as the user names them; or NULL */
-    const char *token; /* one that is known to be secret, or NULL */
+    bool has_history; /* the bundle gets the sources of each build up to the fix */
+    /* The files whose keys and tokens may leave, as the user named them. May be NULL. */
+    char *const *allowed;
+    const char *token; /* the user's afid token, to search the bundle for; may be NULL */
     bool anonymizes;
 } ExportOptions;
 
 typedef struct {
     char *uid;
     Triple triple;
-    GBytes *bytes; /* mapped */
+    GBytes *bytes; /* of the packed bundle */
     Inventory *inventory;
-    AnonymizeReport *anonymity; /* NULL unless that was ordered */
+    AnonymizeReport *anonymity; /* NULL unless ExportOptions.anonymizes */
 } ExportResult;
 
-/* Of the newest fix of the job's fault, which must be verified. If anonymizing is cancelled or
- * runs out of time, `smallest` gets the case as far as it was minimized. It may be NULL. */
-ExportResult *export_fault(FaultJob *job, const ExportOptions *order, Case **smallest,
+/* Exports the newest fix of the job's fault, which must be verified. If anonymizing is cancelled or
+ * runs out of time, *smallest gets the case as far as it was minimized, so that the work is not
+ * lost. `smallest` may be NULL. */
+ExportResult *export_fault(FaultJob *job, const ExportOptions *options, Case **smallest,
                            GError **error);
-void export_result_free(ExportResult *parcel);
+void export_result_free(ExportResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExportResult, export_result_free)

@@ -1,123 +1,137 @@
-/* What the files of this folder share. */
+/* The inside of a Draft, and the steps of an export that work on it. export.h gives their order. */
 #pragma once
 
-#include "share/export/disguise.h"
 #include "share/export/export.h"
+#include "share/export/scrubber.h"
 
 struct Draft {
     RebuildPlan *plan;
     TempBundle *bundle;
     BundleChecker *checker;
-    GHashTable
-        *touched; /* as in an Observation: by the runs that are left, and then by the builds too */
-    GHashTable *sources; /* the set of paths, relative to the root, that those need */
-    GHashTable *unread;  /* those of them that leave empty: only probed, or withheld */
+    GHashTable *touched; /* as in an Observation: of all runs, and later of the builds too */
+    GHashTable *sources; /* the set of sources that those need, relative to the root */
+    GHashTable *unread;  /* those of `sources` that leave empty: only probed, or secret */
     GHashTable *secrets; /* the set of paths that symlinks with secret names lead to */
     GHashTable *scripts; /* the set of absolute paths of the code that was run */
-    AnonymizeReport
-        *anonymity;    /* if set, the first case is to be anonymized, and the others left out */
-    Veil *veil;        /* once it has been */
-    Variant *smallest; /* as far as it has been minimized for that, or NULL */
+    /* If set, the first case is to be anonymized, and the others are left out. */
+    AnonymizeReport *anonymity;
+    Blanker *blanker;  /* set once the case is anonymized */
+    Variant *smallest; /* the case as far as anonymizing has minimized it, or NULL */
 };
 
-/* draft.c: a copy whose contents are in the bundle, and whose code has none. */
-Case *draft_take_case(const Draft *draft, const Case *original, GError **error);
-/* The other way, for a variant of the first case. */
-Case *draft_return_case(const Draft *draft, const Variant *variant, GError **error);
-/* Whether the file is secret or excluded now, whatever it was when it was stored. */
-bool draft_withholds(const Draft *draft, const char *path);
-/* Gives the bundle a blob of the store's. */
-bool draft_take_blob(const Draft *draft, const char *content, GError **error);
+static inline const char *draft_root(const Draft *draft) {
+    return draft->plan->project->root;
+}
 
-/* survey.c */
+/* draft.c: the bytes of a source on one side, or NULL if that side lacks it. `path` is relative to
+ * the root. */
+GBytes *draft_source(const Draft *draft, Side side, const char *path);
+/* Turns a variant of the first case back into a case of the store, and stores its contents. */
+Case *draft_store_variant(const Draft *draft, const Variant *variant, GError **error);
+/* Whether the file is secret or excluded by today's settings, whatever it was when it was
+ * stored. */
+bool draft_withholds(const Draft *draft, const char *path);
+
+/* draft_run.c */
 typedef enum {
-    FOR_HERE,
-    FOR_ELSEWHERE, /* so the cases are slimmed, and get nothing live */
-} Purpose;
+    DRAFT_FOR_LOCAL_USE,
+    DRAFT_FOR_EXPORT, /* the cases are trimmed, and must do without live files */
+} DraftPurpose;
 
 enum {
-    SURVEY_RUNS = 3 /* as in a Recording */
+    RESPONSE_RUNS = 3 /* Recording.runs */
 };
 
-bool survey_run(Draft *draft, Purpose purpose, GError **error);
-/* After that. */
-bool survey_environment(Draft *draft, GError **error);
+/* Builds the sides, runs the cases on them, finds guards and records the responses. */
+bool draft_run(Draft *draft, DraftPurpose purpose, GError **error);
+/* After draft_run: finds the sources, prebuilt files and packages that the draft needs. */
+bool draft_find_needs(Draft *draft, GError **error);
 
-/* What a case was seen to do on all sides. Both are as in an Observation. */
+/* What a case was seen to use, on all sides together. Both members are as in an Observation. */
 typedef struct {
     GHashTable *touched;
     GHashTable *read;
 } Usage;
 
-/* slim.c: returns why the case is of no use without the live files, or NULL. */
-char *slim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error);
+/* trim_case.c: removes what the case can do without. Returns NULL, or why the case does not work
+ * without live files at all. */
+char *trim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error);
 
-/* unread.c: the paths of the files whose content it holds and did not read. CASE_STDIN is one. */
-GPtrArray *unread_files(const Case *run, const Usage *usage);
-/* Each of the set becomes empty, or gets as many zeros. */
-void unread_empty(const Draft *draft, Case *run, const Usage *usage, GHashTable *paths,
+/* unread.c: the paths of the files whose content the case holds but did not read. CASE_STDIN can be
+ * among them. */
+GPtrArray *unread_files(const Case *test_case, const Usage *usage);
+/* Empties each file of the set `paths`, or fills it with zeros if `keeps_sizes`. */
+void unread_empty(const Draft *draft, Case *test_case, const Usage *usage, GHashTable *paths,
                   bool keeps_sizes);
-/* The inputs outside the project that are not on the way to it, to code or to a file that was read.
- */
-GPtrArray *unread_foreign_paths(const Case *run, const Usage *usage, const char *root);
-/* A folder stays if something in it does. */
-void unread_remove(Case *run, GHashTable *paths);
+/* The inputs outside the project that the case seems not to need: they are not on the way to the
+ * project, to code, or to a file that was read. */
+GPtrArray *unread_outside_paths(const Case *test_case, const Usage *usage, const char *root);
+/* Removes the set `paths` from the case's inputs and listings. A folder stays if something in it
+ * does. */
+void unread_remove(Case *test_case, GHashTable *paths);
+/* Adds the path and each folder above it to a set. */
 void paths_add_with_folders(GHashTable *set, const char *path);
 
-/* printed.c: both keep only the lines that a later run has printed too. */
+/* printed.c: each keeps only those lines of the original run that a later run has printed too. */
 void printed_keep_in_failure(Failure *stored, const Failure *replayed);
-void printed_keep_in_prompts(Case *run, const Observation *observation);
+void printed_keep_in_prompts(Case *test_case, const Observation *observation);
 
-/* anonymize.c: also rewrites what the manifest says of the failure. */
+/* anonymize.c: replaces the case by an anonymized one, and updates the manifest's failure. */
 bool anonymize_case(Draft *draft, BundleCase *bundle_case, GError **error);
-/* Once the sources are known. */
+/* After draft_find_needs: lists the files that hold a copy of the original input. */
 void anonymize_find_copies(const Draft *draft);
 
 /* vendor.c: makes inputs of the files that the case reads from folders of installed libraries. */
-void vendor_libraries(const Draft *draft, Case *run, GHashTable *touched);
+void vendor_libraries(const Draft *draft, Case *test_case, GHashTable *touched);
 
 /* guards.c */
-bool guards_find(Draft *draft, Purpose purpose, GError **error);
+bool guards_find(Draft *draft, DraftPurpose purpose, GError **error);
 
-/* guard_rules.c: what a guard from another run may hold, if it is to leave. */
+/* guard_rules.c: decides whether a guard that comes from another run may leave the machine. */
 typedef struct GuardRules GuardRules;
 GuardRules *guard_rules_new(const Draft *draft);
 void guard_rules_free(GuardRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardRules, guard_rules_free)
 bool guard_rules_allow(const GuardRules *rules, const Case *guard);
-bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *take);
+bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *result);
 
-/* needs.c: finds the sources that the sides need, and trims the recipes to what they do. */
-bool needs_find(Draft *draft, GError **error);
+/* build_needs.c: finds the sources and other files that the builds need, and trims the recipes to
+ * those. */
+bool build_needs_find(Draft *draft, GError **error);
 
-/* variables.c: of the recipes, and the search paths of the cases. */
-void variables_trim(const Draft *draft);
+/* build_variables.c: drops the recipes' variables that no tool reads, and the unused folders in
+ * PATH. */
+void build_variables_trim(const Draft *draft);
 
-/* packages.c */
+/* packages.c: the system and the packages that the `touched` paths belong to. */
 Environment *packages_find(GHashTable *touched, const GPtrArray *toolchains);
 
-/* about.c */
-char *about_language(const Draft *draft, Tree *buggy, Tree *fixed);
-/* NULL if the project has none. */
-GBytes *about_licence(const RebuildPlan *plan, char **name);
+/* project_info.c: the language of the fix, as in Manifest.language. */
+char *project_language(const Draft *draft, Tree *buggy, Tree *fixed);
+/* The project's licence file and its name, or NULL if it has none. */
+GBytes *project_licence(const RebuildPlan *plan, char **name);
 
-/* sources.c: teaches the disguise the words of the sources. */
-void sources_teach(const Draft *draft, Disguise *disguise);
+/* sources.c: shows the scrubber the sources and the system paths, whose words it must not
+ * replace. */
+void sources_show_to_scrubber(const Draft *draft, Scrubber *scrubber);
 /* Writes the commits, the patches and the licence, and has the manifest name them. */
-bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *bundle,
+bool sources_write(const Draft *draft, const Scrubber *scrubber, const Bundle *bundle,
                    bool has_history, GError **error);
 
-/* folders.c: those whose names may tell something, each after any that holds it. */
+/* folders.c: the folders that should get neutral names. Each comes after any that holds it. */
 GPtrArray *folders_above_project(const Draft *draft);
 
-/* dress.c: fills an empty bundle with the draft's cases, recipe and manifest, in disguise. */
-bool dress_bundle(const Draft *draft, const Disguise *disguise, TempBundle *bundle, GError **error);
+/* scrub_records.c: fills an empty bundle with scrubbed copies of the draft's cases, recipes and
+ * manifest. */
+bool scrub_records(const Draft *draft, const Scrubber *scrubber, TempBundle *bundle,
+                   GError **error);
 
 /* known_secrets.c: the credentials that this machine and the fault are known to have. */
-Mask *known_secrets_find(const Draft *draft, const ExportOptions *order);
-/* Shows the mask the names and the code of the sources. */
-void known_secrets_settle_doubts(const Draft *draft, Mask *mask);
+Mask *known_secrets_find(const Draft *draft, const ExportOptions *options);
+/* Shows the mask the paths and the code of the sources, so that it does not take a word of the
+ * program for a credential. */
+void known_secrets_exempt_code(const Draft *draft, Mask *mask);
 
 /* inventory.c */
-Inventory *inventory_take(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
-                          const ExportOptions *order, GError **error);
+Inventory *inventory_of_bundle(const Draft *draft, const Bundle *bundle, const Scrubber *scrubber,
+                               const ExportOptions *options, GError **error);

@@ -1,5 +1,7 @@
-/* The developer chose the failing run to be shared, and no other. So a guard that comes from
- * another run may hold only what is committed, or what the failing case has anyway. */
+/* Decides whether a passing run of the developer's may leave the machine as a guard.
+ *
+ * The developer chose to share the failing run, and no other. So a guard may hold only what is
+ * committed, or what the failing case holds anyway. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
@@ -8,7 +10,7 @@
 
 enum {
     MAX_SIZE = 1 << 20,
-    MAX_PLAIN_ARGUMENT = 4, /* bytes, as in "-v" and "100" */
+    MAX_SHORT_ARGUMENT = 4, /* bytes, as in "-v" and "100" */
 };
 
 struct GuardRules {
@@ -16,21 +18,18 @@ struct GuardRules {
     const Case *first;
     GHashTable *tracked; /* absolute paths, and the folders on the way to them */
     GHashTable *inputs;  /* by path: those of the failing case */
-    GPtrArray *sources;  /* the GBytes of the program's */
+    GPtrArray *sources;  /* GBytes: the program's sources */
     char *head;          /* the commit that is checked out, or NULL */
 };
 
 static void add_source(GuardRules *rules, const char *relative) {
-    const BundleChecker *checker = rules->draft->checker;
-    const TreeFile *file =
-        relative ? g_hash_table_lookup(checker->trees[SIDE_BUGGY], relative) : NULL;
-    GBytes *bytes = file ? history_blob(checker->context.history, file->blob, NULL) : NULL;
+    GBytes *bytes = relative ? draft_source(rules->draft, SIDE_BUGGY, relative) : NULL;
     if (bytes)
         g_ptr_array_add(rules->sources, bytes);
 }
 
 GuardRules *guard_rules_new(const Draft *draft) {
-    const char *root = draft->plan->project->root;
+    const char *root = draft_root(draft);
     GuardRules *rules = g_new0(GuardRules, 1);
     *rules = (GuardRules){draft,
                           checker_first_case(draft->checker),
@@ -63,15 +62,16 @@ void guard_rules_free(GuardRules *rules) {
     g_free(rules);
 }
 
-/* Such as the name of an option or of a subcommand. */
+/* Whether the word tells nothing new: it is short, is in the failing command, names a known file,
+ * or occurs in the sources, as the name of an option does. */
 static bool is_known_word(const GuardRules *rules, const char *word) {
     g_autofree char *path = g_canonicalize_filename(word, rules->first->cwd);
     bool is_known_path =
         g_hash_table_contains(rules->tracked, path) || g_hash_table_contains(rules->inputs, path);
-    /* In a/../b, the name a is not part of the path. */
+    /* "secret/../b" leads to a known path, but still gives the name "secret" away. */
     const char *back = g_strrstr(word, "/..");
     bool is_direct = !back || word + strspn(word, "./") > back;
-    if (strlen(word) <= MAX_PLAIN_ARGUMENT || strings_contain(rules->first->argv, word) ||
+    if (strlen(word) <= MAX_SHORT_ARGUMENT || strings_contain(rules->first->argv, word) ||
         (is_known_path && is_direct))
         return true;
     FOR_EACH (GBytes, source, rules->sources)
@@ -87,7 +87,7 @@ static bool is_known_argument(const GuardRules *rules, const char *argument) {
 }
 
 static bool is_committed(const GuardRules *rules, const char *path, GBytes *bytes) {
-    const char *root = rules->draft->plan->project->root;
+    const char *root = draft_root(rules->draft);
     g_autoptr(GBytes) committed =
         rules->head && path_below(path, root)
             ? vcs_committed_file(root, rules->head, path_below(path, root))
@@ -95,18 +95,24 @@ static bool is_committed(const GuardRules *rules, const char *path, GBytes *byte
     return committed && g_bytes_equal(committed, bytes);
 }
 
-bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *take) {
-    FOR_EACH (const Code, code, take->outcome->code_used)
+/* Logs why a guard stays behind, and returns false. */
+static bool refuse(const char *subject, const char *reason) {
+    g_debug("a passing run does not leave as a guard: %s %s", subject, reason);
+    return false;
+}
+
+bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *result) {
+    FOR_EACH (const Code, code, result->outcome->code_used)
         if (code->kind == CODE_SCRIPT && !g_hash_table_contains(rules->tracked, code->path) &&
             !case_stands_on(rules->first, code->path))
-            return false;
+            return refuse(code->path, "is a script that git does not track");
     return true;
 }
 
 bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
     FOR_EACH (const char, argument, guard->argv)
         if (!is_known_argument(rules, argument))
-            return false;
+            return refuse("one of its arguments", "is neither in the sources nor a tracked file");
     int64_t size = 0;
     FOR_EACH (const Input, input, guard->inputs) {
         const Input *own = g_hash_table_lookup(rules->inputs, input->path);
@@ -115,9 +121,14 @@ bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
             continue;
         g_autoptr(GBytes) bytes = bundle_blob(rules->draft->bundle, input->content);
         size += bytes ? input->size : 0;
-        if (!g_hash_table_contains(rules->tracked, input->path) || size > MAX_SIZE ||
-            (bytes && (!is_committed(rules, input->path, bytes) || secrets_are_in(bytes))))
-            return false;
+        if (!g_hash_table_contains(rules->tracked, input->path))
+            return refuse(input->path, "is not tracked by git");
+        if (size > MAX_SIZE)
+            return refuse(input->path, "takes its inputs over the size limit");
+        if (bytes && !is_committed(rules, input->path, bytes))
+            return refuse(input->path, "differs from what is committed");
+        if (bytes && secrets_are_in(bytes))
+            return refuse(input->path, "holds a key or token");
     }
     return true;
 }

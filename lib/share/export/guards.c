@@ -1,5 +1,6 @@
-/* Finds runs that pass before and after the fix, and so tell a repair from a mutilation: commands
- * that the developer has run, and near misses of the failing case. */
+/* Finds guards: runs that pass both before and after the fix. They tell a real fix from a change
+ * that only removes the feature. The candidates are passing commands that the developer has run,
+ * and small variations of the failing case. */
 #include "share/export/export_parts.h"
 
 #include "store/blobs.h"
@@ -15,72 +16,81 @@ typedef struct {
     Draft *draft;
     const Case *first;
     const GuardRules *rules; /* NULL unless the guards are to leave the machine */
-    GHashTable *seen;        /* what the guards do, and what the candidates were */
+    GHashTable *seen;        /* the set of the candidates' keys, and of the guards' results */
     int64_t deadline;
     GError **error;
-} Hunt;
+} GuardSearch;
 
-static bool does_something_new(const Hunt *hunt, const Observation *observation) {
+/* A guard is worth keeping only if its output or its files differ from those of each guard kept so
+ * far. */
+static bool does_something_new(const GuardSearch *search, const Observation *observation) {
     g_autoptr(GString) sums = g_string_new("does");
     g_autoptr(GPtrArray) paths = table_sorted_keys(observation->written);
     g_string_append_printf(sums, " %u", g_bytes_hash(observation->output));
     FOR_EACH (const char, path, paths)
         g_string_append_printf(sums, " %u",
                                g_bytes_hash(g_hash_table_lookup(observation->written, path)));
-    return set_add(hunt->seen, sums->str);
+    return set_add(search->seen, sums->str);
 }
 
-/* Takes out of the guard what it has only come across outside the project. */
-static bool may_leave(const Hunt *hunt, Case *guard, const CheckResult *buggy) {
+/* Removes the paths outside the project that the guard did not read, and then asks the rules about
+ * what is left. */
+static bool may_leave(const GuardSearch *search, Case *guard, const CheckResult *buggy) {
     const Observation *observation = buggy->outcome->observation;
-    g_autoptr(GPtrArray) foreign = unread_foreign_paths(
-        guard, &(Usage){observation->touched, observation->read}, hunt->draft->plan->project->root);
+    g_autoptr(GPtrArray) outside = unread_outside_paths(
+        guard, &(Usage){observation->touched, observation->read}, draft_root(search->draft));
     g_autoptr(GHashTable) paths = table_new(NULL);
-    FOR_EACH (const char, path, foreign)
+    FOR_EACH (const char, path, outside)
         set_add(paths, path);
     unread_remove(guard, paths);
-    if (!guard_rules_allow(hunt->rules, guard) || !guard_rules_allow_code(hunt->rules, buggy))
+    if (!guard_rules_allow(search->rules, guard) || !guard_rules_allow_code(search->rules, buggy))
         return false;
     g_autoptr(CheckResult) fixed =
-        checker_run(hunt->draft->checker, SIDE_FIXED, guard, RUN_ONCE, hunt->error);
-    return fixed && guard_rules_allow_code(hunt->rules, fixed);
+        checker_run(search->draft->checker, SIDE_FIXED, guard, RUN_ONCE, search->error);
+    return fixed && guard_rules_allow_code(search->rules, fixed);
 }
 
-/* Takes `candidate`. */
-static void consider(const Hunt *hunt, Case *candidate, bool adds_live) {
+/* Adds the candidate to the guards if it passes on the buggy side and is worth keeping. Takes
+ * `candidate`. */
+static void consider(const GuardSearch *search, Case *candidate, bool adds_live) {
     g_autoptr(Case) guard = candidate;
-    BundleChecker *checker = hunt->draft->checker;
-    GPtrArray *guards = hunt->draft->bundle->suite->guards;
-    if (*hunt->error || guards->len == MAX_GUARDS || clock_now(CLOCK_MONOTONIC) > hunt->deadline ||
-        !g_hash_table_add(hunt->seen, case_key(guard)))
+    BundleChecker *checker = search->draft->checker;
+    GPtrArray *guards = search->draft->bundle->suite->guards;
+    if (*search->error || guards->len == MAX_GUARDS ||
+        clock_now(CLOCK_MONOTONIC) > search->deadline ||
+        !g_hash_table_add(search->seen, case_key(guard)))
         return;
     bool was_live = checker->adds_live;
     checker->adds_live = adds_live;
-    checker->time_bound = hunt->first->failure->kind == KIND_HANG
+    checker->time_bound = search->first->failure->kind == KIND_HANG
                               ? runner_hang_bound(checker->fixed_duration)
                               : RECALL_MAX_RUN_S * NS_PER_S;
-    g_autoptr(CheckResult) take = checker_run(checker, SIDE_BUGGY, guard, RUN_ONCE, hunt->error);
+    g_autoptr(CheckResult) result =
+        checker_run(checker, SIDE_BUGGY, guard, RUN_ONCE, search->error);
     checker->adds_live = was_live;
     checker->time_bound = 0;
-    if (!check_result_is(take, RESULT_PASS) || take->outcome->failure || take->outcome->unrecorded)
+    if (!check_result_is(result, RESULT_PASS) || result->outcome->failure ||
+        result->outcome->unrecorded) {
+        g_debug("a run of %s is no guard: it does not pass on the buggy side", guard->program);
         return;
-    const Observation *observation = take->outcome->observation;
-    case_add_inputs(guard, take->outcome->added);
+    }
+    const Observation *observation = result->outcome->observation;
+    case_add_inputs(guard, result->outcome->added);
     case_drop_unread_contents(guard, observation->touched);
     case_drop_untouched(guard, observation->touched, true);
-    if ((adds_live && hunt->rules && !may_leave(hunt, guard, take)) ||
-        !does_something_new(hunt, observation))
+    if ((adds_live && search->rules && !may_leave(search, guard, result)) ||
+        !does_something_new(search, observation))
         return;
     BundleCase *bundle_case = bundle_case_new();
     bundle_case->test_case = g_steal_pointer(&guard);
     g_ptr_array_add(guards, bundle_case);
 }
 
-static void consider_recorded(const Hunt *hunt) {
-    g_autoptr(GPtrArray) runs = recall_passes(hunt->draft->plan->context->home, hunt->first);
-    FOR_EACH (const Case, run, runs)
-        if (hunt->draft->bundle->suite->guards->len < MAX_RECORDED)
-            consider(hunt, record_copy(&case_schema, run), true);
+static void consider_recorded(const GuardSearch *search) {
+    g_autoptr(GPtrArray) runs = recall_passes(search->draft->plan->context->home, search->first);
+    FOR_EACH (const Case, test_case, runs)
+        if (search->draft->bundle->suite->guards->len < MAX_RECORDED)
+            consider(search, record_copy(&case_schema, test_case), true);
 }
 
 typedef enum {
@@ -93,6 +103,8 @@ typedef enum {
     VARIATIONS,
 } Variation;
 
+/* The start of the line that holds the offset `at`, or half of `at` if there is no line break
+ * before it. */
 static gsize line_start(const char *data, gsize at) {
     const char *newline = at ? memrchr(data, '\n', at) : NULL;
     return newline ? (gsize)(newline + 1 - data) : at / 2;
@@ -117,6 +129,7 @@ static GBytes *vary(GBytes *original, Variation variation) {
     return g_bytes_new_take(bytes, size);
 }
 
+/* The input that the failing run read last, or else its stdin. */
 static Content content_to_vary(Case *guard, const char *last_input) {
     FOR_EACH (Input, input, guard->inputs)
         if (input->content && !input->added && g_strcmp0(input->path, last_input) == 0)
@@ -124,10 +137,11 @@ static Content content_to_vary(Case *guard, const char *last_input) {
     return (Content){.slot = &guard->stdin_content, .size = &guard->stdin_size};
 }
 
-static void consider_near_miss(const Hunt *hunt, Variation variation) {
-    Case *guard = case_blank(hunt->first);
-    const TempBundle *bundle = hunt->draft->bundle;
-    Content content = content_to_vary(guard, hunt->first->last_input);
+/* Varies an input of the failing case, or its last argument if it has no input. */
+static void consider_near_miss(const GuardSearch *search, Variation variation) {
+    Case *guard = case_blank(search->first);
+    const TempBundle *bundle = search->draft->bundle;
+    Content content = content_to_vary(guard, search->first->last_input);
     char **argument = (char **)&guard->argv->pdata[guard->argv->len - 1];
     bool varies_content = *content.slot && *content.size > 0;
     g_autoptr(GBytes) original = varies_content ? bundle_blob(bundle, *content.slot)
@@ -140,29 +154,29 @@ static void consider_near_miss(const Hunt *hunt, Variation variation) {
         return;
     }
     if (varies_content) {
-        string_replace(content.slot, blobs_put(bundle->folder, bytes, hunt->error));
+        string_replace(content.slot, blobs_put(bundle->folder, bytes, search->error));
         *content.size = (int64_t)size;
     } else if (size > 0) {
         string_replace(argument, bytes_as_string(bytes));
     } else {
         g_ptr_array_remove_index(guard->argv, guard->argv->len - 1);
     }
-    consider(hunt, guard, false);
+    consider(search, guard, false);
 }
 
-bool guards_find(Draft *draft, Purpose purpose, GError **error) {
+bool guards_find(Draft *draft, DraftPurpose purpose, GError **error) {
     g_autoptr(GHashTable) seen = table_new(NULL);
-    g_autoptr(GuardRules) rules = purpose == FOR_ELSEWHERE ? guard_rules_new(draft) : NULL;
-    Hunt hunt = {draft,
-                 checker_first_case(draft->checker),
-                 rules,
-                 seen,
-                 clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S,
-                 error};
+    g_autoptr(GuardRules) rules = purpose == DRAFT_FOR_EXPORT ? guard_rules_new(draft) : NULL;
+    GuardSearch search = {draft,
+                          checker_first_case(draft->checker),
+                          rules,
+                          seen,
+                          clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S,
+                          error};
     budget_report(draft->checker->budget, "looking for passing runs");
     if (!draft->anonymity)
-        consider_recorded(&hunt);
+        consider_recorded(&search);
     for (Variation variation = 0; variation < VARIATIONS; variation++)
-        consider_near_miss(&hunt, variation);
+        consider_near_miss(&search, variation);
     return !*error;
 }

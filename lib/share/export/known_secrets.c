@@ -1,4 +1,5 @@
-/* Gathers the values that the last check of a bundle looks for, whatever their shape. */
+/* Gathers the credentials that the leak check looks for by their value: those of the cases, of this
+ * process's variables, and of the secret files in the project's root. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
@@ -24,16 +25,13 @@ static void learn_secret_files(Mask *mask, const Settings *settings) {
     }
 }
 
-void known_secrets_settle_doubts(const Draft *draft, Mask *mask) {
-    mask_spare_path(mask, path_name(draft->plan->project->root));
+void known_secrets_exempt_code(const Draft *draft, Mask *mask) {
+    mask_spare_path(mask, path_name(draft_root(draft)));
     bool has_doubts = mask_has_doubts(mask);
     FOR_EACH_ENTRY (path, void, value, draft->sources) {
-        const TreeFile *file =
-            has_doubts && (workspace_is_source(path) || language_of_script(path) != LANGUAGE_NONE)
-                ? g_hash_table_lookup(draft->checker->trees[SIDE_BUGGY], path)
-                : NULL;
+        bool is_code = workspace_is_source(path) || language_of_script(path) != LANGUAGE_NONE;
         g_autoptr(GBytes) code =
-            file ? history_blob(draft->checker->context.history, file->blob, NULL) : NULL;
+            has_doubts && is_code ? draft_source(draft, SIDE_BUGGY, path) : NULL;
         mask_spare_path(mask, path);
         mask_settle_by_code(mask, code);
     }
@@ -42,14 +40,14 @@ void known_secrets_settle_doubts(const Draft *draft, Mask *mask) {
             mask_settle_by_path(mask, path, checker_first_case(draft->checker)->cwd);
 }
 
-Mask *known_secrets_find(const Draft *draft, const ExportOptions *order) {
+Mask *known_secrets_find(const Draft *draft, const ExportOptions *options) {
     Mask *mask = mask_new();
     FOR_EACH (const CaseRow, row, draft->plan->cases)
         mask_learn_fingerprints(mask, row->body->fingerprints);
     learn_environment(mask);
     learn_secret_files(mask, draft->plan->context->settings);
-    if (order->token)
-        mask_learn_value(mask, order->token);
-    known_secrets_settle_doubts(draft, mask);
+    if (options->token)
+        mask_learn_value(mask, options->token);
+    known_secrets_exempt_code(draft, mask);
     return mask;
 }

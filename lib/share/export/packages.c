@@ -1,8 +1,8 @@
-/* Names the system's files by the packages that own them, as far as dpkg knows. */
+/* Finds the packages that own the system files that a fault uses, as far as dpkg knows them. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
-#include "project/workspace.h"
+#include "lang/lang.h"
 #include "util/files.h"
 
 #include <sys/utsname.h>
@@ -12,13 +12,14 @@ enum {
     MAX_FILES = 500, /* of one package */
 };
 
-/* Both a symlink and what it leads to, which a -dev package and a library's own may share out. */
+/* Takes both a symlink and its target, because they may belong to two packages, such as libfoo-dev
+ * and libfoo1. */
 static GHashTable *find_files(GHashTable *touched) {
     GHashTable *files = table_new(NULL);
     FOR_EACH_ENTRY (path, void, need, touched) {
         if (!path_is_system(path) || path_below(path, "/proc") || path_below(path, "/sys") ||
-            path_below(path, "/dev") || workspace_is_noise(path) || strpbrk(path, "*?[\\\n") ||
-            !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            path_below(path, "/dev") || language_is_runtime_file(path) ||
+            strpbrk(path, "*?[\\\n") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
             continue;
         g_hash_table_add(files, path_resolve_parent(path));
         g_hash_table_add(files, path_resolve(path));
@@ -26,7 +27,8 @@ static GHashTable *find_files(GHashTable *touched) {
     return files;
 }
 
-/* Its lines, whatever it says of words that it does not know. */
+/* Returns the lines that dpkg-query prints. Its exit status is ignored, as it fails for any word
+ * that it does not know. */
 static GPtrArray *ask_dpkg(const char *question, const char *option, const GPtrArray *words) {
     GPtrArray *lines = strings_new();
     for (guint first = 0; first < words->len; first += WORDS_AT_A_TIME) {
@@ -45,7 +47,8 @@ static GPtrArray *ask_dpkg(const char *question, const char *option, const GPtrA
     return lines;
 }
 
-/* By path. dpkg knows some files of /usr/lib by their place in /lib. */
+/* Returns the package's name by path. dpkg knows some files of /usr/lib only by their old place in
+ * /lib. */
 static GHashTable *find_owners(const GPtrArray *paths) {
     GHashTable *owners = table_new(g_free);
     g_autoptr(GPtrArray) spellings = g_ptr_array_new();
@@ -105,7 +108,8 @@ Environment *packages_find(GHashTable *touched, const GPtrArray *toolchains) {
     FOR_EACH (const char, path, paths) {
         const char *owner = g_hash_table_lookup(owners, path);
         GPtrArray *list = owner ? package_named(packages, owner)->files : unowned;
-        /* Elsewhere, what no package owns is a cache or a symlink that one has made. */
+        /* Outside /usr/local, a file that no package owns is a cache or a symlink that some package
+         * has generated. */
         bool matters = owner || path_below(path, "/usr/local") || g_hash_table_size(owners) == 0;
         if (matters && list->len < MAX_FILES)
             g_ptr_array_add(list, g_strdup(path));

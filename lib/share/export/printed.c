@@ -1,14 +1,15 @@
-/* What the original run printed may quote anything that it was given, also what stays behind. So a
- * line of it leaves only if a run of the bundle prints that line too.
+/* Filters what the original run printed. That may quote anything that the run was given, also
+ * inputs that stay behind. So a line leaves only if a run of the bundle prints it too.
  *
- * The bundle has the original's lines and not that run's, whose addresses and durations would make
- * each export differ. */
+ * The bundle keeps the original's lines and not those of the new run, whose addresses and durations
+ * would make each export differ. */
 #include "share/export/export_parts.h"
 
 #include "util/text.h"
 
-/* Without addresses, process ids, durations and the like. */
-static char *steady_form(const char *text) {
+/* The text with "#" in place of what differs from run to run: addresses, process ids and
+ * durations. */
+static char *normalized(const char *text) {
     static GRegex *varying;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return g_regex_replace_literal(
@@ -17,16 +18,16 @@ static char *steady_form(const char *text) {
         valid, -1, 0, "#", 0, NULL);
 }
 
-static bool is_printed(const char *line, const char *steady) {
-    g_autofree char *wanted = steady_form(line);
-    return strstr(steady, wanted) != NULL;
+static bool is_printed(const char *line, const char *printed) {
+    g_autofree char *wanted = normalized(line);
+    return strstr(printed, wanted) != NULL;
 }
 
-static void keep_lines(char **text, const char *steady) {
+static void keep_lines(char **text, const char *printed) {
     g_auto(GStrv) lines = g_strsplit(*text ? *text : "", "\n", -1);
     GString *kept = g_string_new(NULL);
     for (char **line = lines; *line; line++)
-        if (is_printed(*line, steady))
+        if (is_printed(*line, printed))
             g_string_append(g_string_append(kept, *line), line[1] ? "\n" : "");
     string_replace(text, g_string_free(kept, kept->len == 0));
 }
@@ -37,20 +38,20 @@ void printed_keep_in_failure(Failure *stored, const Failure *replayed) {
     g_autoptr(GString) all = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_string_append_c(g_string_append(all, parts[i] ? parts[i] : ""), '\n');
-    g_autofree char *steady = steady_form(all->str);
-    if (stored->title && !is_printed(stored->title, steady))
+    g_autofree char *printed = normalized(all->str);
+    if (stored->title && !is_printed(stored->title, printed))
         string_replace(&stored->title, g_strdup(replayed->title));
-    if (stored->detail && !is_printed(stored->detail, steady))
+    if (stored->detail && !is_printed(stored->detail, printed))
         string_replace(&stored->detail, g_strdup(replayed->detail));
-    keep_lines(&stored->errors, steady);
-    keep_lines(&stored->output, steady);
+    keep_lines(&stored->errors, printed);
+    keep_lines(&stored->output, printed);
 }
 
-void printed_keep_in_prompts(Case *run, const Observation *observation) {
+void printed_keep_in_prompts(Case *test_case, const Observation *observation) {
     g_autofree char *output = text_from_output(g_bytes_get_data(observation->output, NULL),
                                                g_bytes_get_size(observation->output));
     g_autofree char *all = g_strconcat(output, "\n", observation->errors, NULL);
-    g_autofree char *steady = steady_form(all);
-    FOR_EACH (Turn, turn, run->dialogue)
-        keep_lines(&turn->prompt, steady);
+    g_autofree char *printed = normalized(all);
+    FOR_EACH (Turn, turn, test_case->dialogue)
+        keep_lines(&turn->prompt, printed);
 }

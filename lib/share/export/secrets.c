@@ -6,7 +6,7 @@
 /* In the JSON of a bundle, a quote has a backslash before it. */
 #define QUOTE "\\\\?[\"']"
 
-/* The group of each has to look random. */
+/* Patterns for a value behind a label such as "password". It counts only if it looks random. */
 static const char *const labelled[] = {
     LABEL "(?:" QUOTE ")?(?:\\[\\d{0,4}\\])?[\\s:=>,(]{1,20}" QUOTE "([^\\s\"'\\\\]{12,500})" QUOTE,
     LABEL "[ \\t]{0,20}[:= ][ \\t]{0,20}([\\w+/=-]{16,500})(?![^\\s\"'\\\\&])",

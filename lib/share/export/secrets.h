@@ -10,9 +10,10 @@ typedef struct {
 } FoundSecret;
 
 enum {
-    SECRETS_MAX = 100 /* that are told of one file */
+    SECRETS_MAX = 100 /* that are reported for one file */
 };
 
-/* An array of FoundSecret, in order. `known` may be NULL. */
+/* Returns an array of FoundSecret, ordered by offset. `known` has values to look for, and may be
+ * NULL. */
 GArray *secrets_find(GBytes *bytes, const Mask *known);
 bool secrets_are_in(GBytes *bytes);

@@ -1,4 +1,5 @@
-/* A bundle's own history: new commits of only the files that are needed, in disguise. */
+/* Writes a bundle's own git history, its patches and its licence. The commits are new, and hold
+ * scrubbed copies of only those files that are needed. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
@@ -6,34 +7,31 @@
 #include "util/files.h"
 
 enum {
-    MAX_MOMENTS = 5000
+    MAX_TIMELINE = 5000
 };
 
 typedef struct {
     const Draft *draft;
-    const Disguise *disguise;
+    const Scrubber *scrubber;
     const Bundle *bundle;
     History *history;   /* the bundle's */
-    GHashTable *copies; /* by a blob of the project's: that of the bundle */
-    const char *empty;  /* a blob of the bundle */
+    GHashTable *copies; /* by the id of a blob of the project: that of its scrubbed copy */
+    const char *empty;  /* the id of the bundle's empty blob */
     GError **error;
 } Writer;
 
-void sources_teach(const Draft *draft, Disguise *disguise) {
+void sources_show_to_scrubber(const Draft *draft, Scrubber *scrubber) {
     FOR_EACH_ENTRY (path, void, value, draft->sources) {
-        disguise_learn_path(disguise, path);
+        scrubber_learn_path(scrubber, path);
         for (Side side = 0; side < SIDES; side++) {
-            Tree *tree = draft->checker->trees[side];
-            const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
-            g_autoptr(GBytes) bytes =
-                file ? history_blob(draft->checker->context.history, file->blob, NULL) : NULL;
+            g_autoptr(GBytes) bytes = draft_source(draft, side, path);
             if (bytes)
-                disguise_learn_code(disguise, bytes);
+                scrubber_learn_code(scrubber, bytes);
         }
     }
     FOR_EACH_ENTRY (path, void, need, draft->touched)
         if (path_is_system(path) && g_file_test(path, G_FILE_TEST_EXISTS))
-            disguise_learn_path(disguise, path);
+            scrubber_learn_path(scrubber, path);
 }
 
 static const char *copy_blob(const Writer *writer, const char *blob) {
@@ -42,8 +40,8 @@ static const char *copy_blob(const Writer *writer, const char *blob) {
         return copy;
     g_autoptr(GBytes) bytes =
         history_blob(writer->draft->checker->context.history, blob, writer->error);
-    g_autoptr(GBytes) disguised = bytes ? disguise_bytes(writer->disguise, bytes, false) : NULL;
-    copy = disguised ? history_add_blob(writer->history, disguised, writer->error) : NULL;
+    g_autoptr(GBytes) scrubbed = bytes ? scrub_bytes(writer->scrubber, bytes, false) : NULL;
+    copy = scrubbed ? history_add_blob(writer->history, scrubbed, writer->error) : NULL;
     g_hash_table_insert(writer->copies, g_strdup(blob), copy);
     return copy;
 }
@@ -66,11 +64,12 @@ static bool are_same(Tree *a, Tree *b) {
     return changes->len == 0;
 }
 
-/* By build: the worst of the cases' results. */
-static GHashTable *find_results(const RebuildPlan *plan) {
+/* By the id of each build: 1 + the Result of the fault's cases on it. One failing case makes it a
+ * failure. */
+static GHashTable *find_results(const RebuildPlan *plan, GError **error) {
     GHashTable *results = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(plan->storage->store, plan->fault->id,
-                                                         store_pending(plan->storage->store));
+    g_autoptr(GPtrArray) verdicts =
+        store_fault_verdicts(plan->storage->store, plan->fault->id, error);
     FOR_EACH (const Verdict, verdict, verdicts) {
         gpointer build = GSIZE_TO_POINTER(verdict->build);
         if (!verdict->stale &&
@@ -80,18 +79,17 @@ static GHashTable *find_results(const RebuildPlan *plan) {
     return results;
 }
 
-/* From the one on which the fault was first seen, or came back, to the fix. */
-static GPtrArray *find_builds(const RebuildPlan *plan) {
+/* The builds from the one on which the fault was first seen, or came back, up to the fix. */
+static GPtrArray *find_builds(const RebuildPlan *plan, GError **error) {
     int64_t first = MIN(plan->fault->found_build, plan->triple.buggy);
     FOR_EACH (const Triple, earlier, plan->fault->triples)
         if (earlier->fixed < plan->triple.buggy)
             first = MAX(first, earlier->fixed + 1);
-    GPtrArray *builds =
-        store_builds(plan->storage->store, plan->project->id, store_pending(plan->storage->store));
+    GPtrArray *builds = store_builds(plan->storage->store, plan->project->id, error);
     for (guint i = builds->len, kept = 0; i-- > 0;) {
         int64_t id = ((const BuildRow *)builds->pdata[i])->id;
         if (id < first || id > plan->triple.fixed ||
-            (++kept > MAX_MOMENTS && id != first && id != plan->triple.buggy))
+            (++kept > MAX_TIMELINE && id != first && id != plan->triple.buggy))
             g_ptr_array_remove_index(builds, i);
     }
     return builds;
@@ -100,18 +98,18 @@ static GPtrArray *find_builds(const RebuildPlan *plan) {
 static void write_timeline(const Writer *writer, bool has_history) {
     const RebuildPlan *plan = writer->draft->plan;
     Manifest *manifest = writer->bundle->manifest;
-    g_autoptr(GHashTable) results = find_results(plan);
-    g_autoptr(GPtrArray) builds = find_builds(plan);
+    g_autoptr(GHashTable) results = find_results(plan, writer->error);
+    g_autoptr(GPtrArray) builds = find_builds(plan, writer->error);
     const char *parent = NULL;
     FOR_EACH (const BuildRow, build, builds) {
         char **side = build->id == plan->triple.buggy   ? &manifest->buggy
                       : build->id == plan->triple.fixed ? &manifest->fixed
                                                         : NULL;
         int known = GPOINTER_TO_INT(g_hash_table_lookup(results, GSIZE_TO_POINTER(build->id)));
-        TimelineEntry *moment = timeline_entry_new();
-        *moment =
+        TimelineEntry *entry = timeline_entry_new();
+        *entry =
             (TimelineEntry){build->time, known ? (Result)(known - 1) : RESULT_INCONCLUSIVE, NULL};
-        g_ptr_array_add(manifest->timeline, moment);
+        g_ptr_array_add(manifest->timeline, entry);
         if (!side && !has_history)
             continue;
         g_autoptr(Tree) original = history_excerpt(plan->context->history, build->revision,
@@ -120,8 +118,8 @@ static void write_timeline(const Writer *writer, bool has_history) {
         const char *message = !side                      ? "A build\n"
                               : side == &manifest->buggy ? "Buggy\n"
                                                          : "Fixed\n";
-        parent = moment->revision = history_commit_after(writer->history, parent, tree, message,
-                                                         build->time, writer->error);
+        parent = entry->revision = history_commit_after(writer->history, parent, tree, message,
+                                                        build->time, writer->error);
         if (side)
             *side = g_strdup(parent);
     }
@@ -160,20 +158,21 @@ static void write_fixes(const Writer *writer) {
     manifest->kept = write_patch(writer, BUNDLE_FIX, buggy, isolated);
     manifest->hunks = write_patch(writer, BUNDLE_FULL_PATCH, buggy, fixed);
     manifest->hunks = MAX(manifest->hunks, manifest->kept);
-    manifest->language = about_language(writer->draft, buggy, isolated);
+    manifest->language = project_language(writer->draft, buggy, isolated);
 }
 
 static void write_licence(const Writer *writer) {
     g_autofree char *name = NULL;
-    g_autoptr(GBytes) bytes = about_licence(writer->draft->plan, &name);
-    g_autoptr(GBytes) disguised = bytes ? disguise_bytes(writer->disguise, bytes, false) : NULL;
-    if (!disguised)
+    g_autoptr(GBytes) bytes = project_licence(writer->draft->plan, &name);
+    g_autoptr(GBytes) scrubbed = bytes ? scrub_bytes(writer->scrubber, bytes, false) : NULL;
+    if (!scrubbed)
         return;
     writer->bundle->manifest->licence = g_steal_pointer(&name);
-    write_member(writer, BUNDLE_LICENCE, disguised);
+    write_member(writer, BUNDLE_LICENCE, scrubbed);
 }
 
-/* It may have been made on an earlier revision. */
+/* The ranking of suspect lines may have been made on an earlier revision, so its line numbers are
+ * carried over to the buggy one. */
 static void write_ranking(const Writer *writer) {
     const RebuildPlan *plan = writer->draft->plan;
     g_autoptr(Ranking) ranking = record_copy(&ranking_schema, plan->fault->ranking);
@@ -193,16 +192,16 @@ static void write_ranking(const Writer *writer) {
         writer->bundle->manifest->ranking = g_steal_pointer(&ranking);
 }
 
-bool sources_write(const Draft *draft, const Disguise *disguise, const Bundle *bundle,
+bool sources_write(const Draft *draft, const Scrubber *scrubber, const Bundle *bundle,
                    bool has_history, GError **error) {
     g_autoptr(History) history = bundle_history(bundle, HISTORY_TEMPORARY, error);
     g_autoptr(GHashTable) copies = table_new(g_free);
     g_autoptr(GBytes) nothing = g_bytes_new("", 0);
     g_autofree char *empty = history ? history_add_blob(history, nothing, error) : NULL;
-    Writer writer = {draft, disguise, bundle, history, copies, empty, error};
+    Writer writer = {draft, scrubber, bundle, history, copies, empty, error};
     if (empty)
         write_timeline(&writer, has_history);
-    if (*error || !store_check(draft->plan->storage->store, error))
+    if (*error)
         return false;
     write_fixes(&writer);
     write_licence(&writer);

@@ -1,9 +1,10 @@
-/* No package manager will bring back a virtualenv or a node_modules as it was. */
+/* Makes inputs of the files that a case reads from a virtualenv, node_modules or the like. No
+ * package manager could bring such a folder back as it was. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
-#include "base/str.h"
-#include "project/workspace.h"
+
+#include "lang/lang.h"
 #include "store/blobs.h"
 #include "util/files.h"
 
@@ -14,16 +15,16 @@ enum {
 };
 
 static bool holds_libraries(const char *toolchain) {
-    const char *name = path_name(toolchain);
-    g_autofree char *mark = g_build_filename(toolchain, "pyvenv.cfg", NULL);
-    return word_list_has("site-packages dist-packages node_modules gems ", name, strlen(name)) ||
-           g_file_test(mark, G_FILE_TEST_EXISTS);
+    return language_is_package_folder(path_name(toolchain)) ||
+           language_is_virtual_environment(toolchain);
 }
 
 static Input *input_at(const Draft *draft, const char *path, Stamp stamp, Need need) {
     g_autoptr(Input) input = input_new();
-    /* Python reads a module's cache in its place, which stays behind. */
-    bool is_read = need == NEED_CONTENT || path_has_extension(path, "py ");
+    /* An interpreter may only check a module's time, and read its cache. That stays behind, so the
+     * module is needed in full. */
+    const Language *language = LANGUAGE_WITH_EXTENSION(extensions, path);
+    bool is_read = need == NEED_CONTENT || (language && language->module_cache_extensions);
     g_autoptr(GBytes) bytes =
         S_ISREG(stamp.mode) && is_read ? file_read_steady(AT_FDCWD, path, &stamp) : NULL;
     input->path = g_strdup(path);
@@ -38,13 +39,13 @@ static Input *input_at(const Draft *draft, const char *path, Stamp stamp, Need n
     return input->type != INPUT_FOLDER || S_ISDIR(stamp.mode) ? g_steal_pointer(&input) : NULL;
 }
 
-/* NULL if they are too much. */
+/* Returns inputs for those `paths` that lie in the toolchain, or NULL if they exceed MAX_BYTES. */
 static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const GPtrArray *paths,
                                GHashTable *touched) {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     int64_t bytes = 0;
     FOR_EACH (const char, path, paths) {
-        if (!path_below(path, toolchain) || workspace_is_noise(path) || path_is_secret(path))
+        if (!path_below(path, toolchain) || language_is_runtime_file(path) || path_is_secret(path))
             continue;
         Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
         if ((bytes += stamp.size) > MAX_BYTES)
@@ -56,15 +57,15 @@ static GPtrArray *inputs_below(const Draft *draft, const char *toolchain, const 
     return g_steal_pointer(&inputs);
 }
 
-void vendor_libraries(const Draft *draft, Case *run, GHashTable *touched) {
+void vendor_libraries(const Draft *draft, Case *test_case, GHashTable *touched) {
     g_autoptr(GPtrArray) paths = table_sorted_keys(touched);
-    for (guint i = run->toolchains->len; i-- > 0;) {
-        const char *toolchain = run->toolchains->pdata[i];
+    for (guint i = test_case->toolchains->len; i-- > 0;) {
+        const char *toolchain = test_case->toolchains->pdata[i];
         g_autoptr(GPtrArray) inputs =
             holds_libraries(toolchain) ? inputs_below(draft, toolchain, paths, touched) : NULL;
         if (inputs)
-            case_add_inputs(run, inputs);
+            case_add_inputs(test_case, inputs);
         if (inputs || !g_hash_table_contains(touched, toolchain))
-            g_ptr_array_remove_index(run->toolchains, i);
+            g_ptr_array_remove_index(test_case->toolchains, i);
     }
 }

@@ -1,4 +1,5 @@
-/* Which server, and with what token. Saved tokens are in a file beside the user's settings. */
+/* Finds the server to talk to, and the token for it. Saved tokens are in a file beside the user's
+ * settings. */
 #include "share/remote/remote.h"
 
 #include "base/str.h"
@@ -30,7 +31,8 @@ static bool is_loopback(const char *host) {
            (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 
-/* By libcurl's own parser, which is the one that will connect. */
+/* libcurl parses the address, so that the host that is checked here is the one that it will connect
+ * to. */
 static bool set_url(Remote *remote, const char *given, GError **error) {
     g_autofree char *text = g_strstrip(g_strdup(given));
     g_autoptr(CURLU) url = curl_url();
@@ -69,7 +71,7 @@ static json_t *read_tokens(const char *path, GError **error) {
         text[strspn(text, " \t\r\n")] ? json_loads(text, 0, &mistake) : json_object();
     if (json_is_object(tokens))
         return g_steal_pointer(&tokens);
-    /* Behind this word, jansson quotes the text, which may be a token. */
+    /* After " near ", jansson quotes the text, which may be a token. */
     g_auto(GStrv) cause = g_strsplit(tokens ? "'{' expected" : mistake.text, " near ", 2);
     error_set(error, AFID_ERROR_FAILED, 0,
               "%s:%d: this is no JSON object (%s); correct it, or remove the file and log in again",
@@ -82,7 +84,8 @@ static const char *variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-/* The variable is meant for the usual server alone. */
+/* AFID_TOKEN is meant for the configured server, and must not be sent to another that the command
+ * names. */
 static bool find_token(Remote *remote, const char *usual_url, GError **error) {
     g_autoptr(Remote) usual = g_new0(Remote, 1);
     if (variable("AFID_TOKEN") && usual_url && set_url(usual, usual_url, NULL) &&

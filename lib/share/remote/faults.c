@@ -1,3 +1,4 @@
+/* Uploads, withdraws and searches for faults on a server. */
 #include "share/remote/remote.h"
 
 #include "share/bundle/bundle.h"

@@ -1,8 +1,8 @@
-/* Runs a draft on all its sides, to learn what it takes and what it does. */
+/* Builds and runs a draft on all its sides, to learn what it needs and how it responds. */
 #include "share/export/export_parts.h"
 
 static bool build_sides(BundleChecker *checker, GError **error) {
-    /* A build that is kept has been seen to fail. */
+    /* With a cache, the buggy side has been seen to fail already. */
     g_autoptr(Report) report = checker->cache ? report_new() : checker_prove(checker, error);
     if (!report || report->result != REPORT_PASS)
         return FAIL(error, "%s", report ? report->reason : "");
@@ -13,22 +13,26 @@ static bool build_sides(BundleChecker *checker, GError **error) {
            FAIL(error, "the fixed side does not build");
 }
 
-/* The fixed side may ask for files that the failing run did not. */
-static bool gather(const BundleChecker *checker, Case *run, const Usage *usage, GError **error) {
+/* Runs the case on each side, and adds what it uses to `usage` and to its inputs. The fixed side
+ * may ask for files that the failing run did not. */
+static bool gather_usage(const BundleChecker *checker, Case *test_case, const Usage *usage,
+                         GError **error) {
     for (Side side = 0; side < SIDES && !*error; side++) {
-        g_autoptr(CheckResult) take =
-            checker->sides[side] ? checker_run(checker, side, run, RUN_ONCE, error) : NULL;
-        if (take) {
-            case_add_inputs(run, take->outcome->added);
-            observation_merge_paths(usage->touched, take->outcome->observation->touched);
-            FOR_EACH_ENTRY (path, void, value, take->outcome->observation->read)
+        g_autoptr(CheckResult) result =
+            checker->sides[side] ? checker_run(checker, side, test_case, RUN_ONCE, error) : NULL;
+        if (result) {
+            case_add_inputs(test_case, result->outcome->added);
+            observation_merge_paths(usage->touched, result->outcome->observation->touched);
+            FOR_EACH_ENTRY (path, void, value, result->outcome->observation->read)
                 set_add(usage->read, path);
         }
     }
     return !*error;
 }
 
-static bool settle_cases(Draft *draft, Purpose purpose, GError **error) {
+/* Completes each case with the files that any side needs. For an export it then trims the case, and
+ * drops one that does not work without live files. */
+static bool prepare_cases(Draft *draft, DraftPurpose purpose, GError **error) {
     BundleChecker *checker = draft->checker;
     GPtrArray *cases = draft->bundle->suite->cases;
     for (guint i = cases->len; i-- > 0 && !*error;) {
@@ -38,29 +42,32 @@ static bool settle_cases(Draft *draft, Purpose purpose, GError **error) {
         Usage usage = {touched, read};
         budget_report(checker->budget, "finding what case %u needs", i + 1);
         checker->adds_live = true;
-        if (!gather(checker, bundle_case->test_case, &usage, error) || purpose == FOR_HERE)
+        if (!gather_usage(checker, bundle_case->test_case, &usage, error) ||
+            purpose == DRAFT_FOR_LOCAL_USE)
             continue;
         checker->adds_live = false;
         if (draft->anonymity) {
             g_hash_table_remove_all(touched);
             g_hash_table_remove_all(read);
             if (!anonymize_case(draft, bundle_case, error) ||
-                !gather(checker, bundle_case->test_case, &usage, error))
+                !gather_usage(checker, bundle_case->test_case, &usage, error))
                 return false;
         }
-        g_autofree char *flaw = slim_case(draft, bundle_case, &usage, error);
-        if (flaw && i == 0)
-            return FAIL(error, "with only the files that afid has stored, %s", flaw);
-        if (flaw)
+        g_autofree char *problem = trim_case(draft, bundle_case, &usage, error);
+        if (problem && i == 0)
+            return FAIL(error, "with only the files that afid has stored, %s", problem);
+        if (problem) {
+            g_debug("export leaves out case %u: it does not work without live files", i + 1);
             g_ptr_array_remove_index(cases, i);
+        }
     }
     return !*error;
 }
 
 static GPtrArray *toolchains_of(const Bundle *bundle) {
     GPtrArray *toolchains = strings_new();
-    g_autoptr(GPtrArray) bundle_cases = suite_all_cases(bundle->suite);
-    FOR_EACH (const BundleCase, bundle_case, bundle_cases)
+    g_autoptr(GPtrArray) cases = suite_all_cases(bundle->suite);
+    FOR_EACH (const BundleCase, bundle_case, cases)
         FOR_EACH (const char, toolchain, bundle_case->test_case->toolchains)
             strings_add_once(toolchains, toolchain);
     FOR_EACH (const Recipe, recipe, bundle->recipes->items)
@@ -69,18 +76,18 @@ static GPtrArray *toolchains_of(const Bundle *bundle) {
     return toolchains;
 }
 
-bool survey_run(Draft *draft, Purpose purpose, GError **error) {
-    /* What goes elsewhere gets its responses once it is disguised. */
-    Recording recording = {.runs = purpose == FOR_HERE ? SURVEY_RUNS : 1,
+bool draft_run(Draft *draft, DraftPurpose purpose, GError **error) {
+    /* An export records its responses again once it is scrubbed, so one run is enough here. */
+    Recording recording = {.runs = purpose == DRAFT_FOR_LOCAL_USE ? RESPONSE_RUNS : 1,
                            .touched = draft->touched,
                            .code = draft->scripts};
-    return build_sides(draft->checker, error) && settle_cases(draft, purpose, error) &&
+    return build_sides(draft->checker, error) && prepare_cases(draft, purpose, error) &&
            guards_find(draft, purpose, error) &&
            checker_record_responses(draft->checker, &recording, error);
 }
 
-bool survey_environment(Draft *draft, GError **error) {
-    if (!needs_find(draft, error))
+bool draft_find_needs(Draft *draft, GError **error) {
+    if (!build_needs_find(draft, error))
         return false;
     g_autoptr(GPtrArray) toolchains = toolchains_of(draft->bundle);
     budget_report(draft->checker->budget, "looking up packages");
@@ -89,11 +96,11 @@ bool survey_environment(Draft *draft, GError **error) {
 }
 
 bool draft_complete(Draft *draft, GError **error) {
-    return survey_run(draft, FOR_HERE, error);
+    return draft_run(draft, DRAFT_FOR_LOCAL_USE, error);
 }
 
 const Environment *draft_environment(Draft *draft, GError **error) {
-    return survey_run(draft, FOR_HERE, error) && survey_environment(draft, error)
+    return draft_run(draft, DRAFT_FOR_LOCAL_USE, error) && draft_find_needs(draft, error)
                ? draft->bundle->manifest->environment
                : NULL;
 }

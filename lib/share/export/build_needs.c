@@ -1,4 +1,5 @@
-/* What the builds of a draft were seen to need, of the trees and of the live folder. */
+/* Finds what the builds of a draft were seen to use: sources, folders, and files of the live
+ * project that are in no revision. The recipes are trimmed to that. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
@@ -8,7 +9,7 @@
 #include <fcntl.h>
 
 static void need_source(const Draft *draft, const char *path) {
-    const char *relative = path_below(path, draft->plan->project->root);
+    const char *relative = path_below(path, draft_root(draft));
     for (Side side = 0; relative && side < SIDES; side++)
         if (draft->checker->trees[side] &&
             g_hash_table_contains(draft->checker->trees[side], relative))
@@ -26,33 +27,39 @@ static void find_sources(const Draft *draft, GHashTable *built) {
             set_add(draft->sources, relative);
 }
 
-/* make looks at many files that nothing reads. */
+/* make checks the times of many files that nothing reads. Those leave as empty files. */
 static void find_unread_sources(const Draft *draft, GHashTable *built) {
     FOR_EACH_ENTRY (relative, void, value, draft->sources) {
-        g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
+        g_autofree char *path = g_build_filename(draft_root(draft), relative, NULL);
         bool is_read = observation_need(built, path) == NEED_CONTENT ||
                        g_hash_table_contains(draft->scripts, path);
         FOR_EACH (const Recipe, recipe, draft->checker->recipes)
             is_read |= recipe_has_source(recipe, relative);
-        if (!is_read || draft_withholds(draft, path))
-            set_add(draft->unread, relative);
+        if (is_read && !draft_withholds(draft, path))
+            continue;
+        g_debug("export empties the source %s: %s", relative,
+                is_read ? "it is secret or excluded" : "no build or run has read it");
+        set_add(draft->unread, relative);
     }
 }
 
-/* Those of the tree too, since the files that they are there for may stay behind. */
+/* The folders of the sources that the builds used. The recipe has to list them, because the files
+ * in them may all stay behind. */
 static GHashTable *find_folders(const Draft *draft, GHashTable *built) {
     GHashTable *folders = table_new(NULL);
     FOR_EACH_ENTRY (relative, void, file, draft->checker->trees[SIDE_BUGGY]) {
-        g_autofree char *path = g_build_filename(draft->plan->project->root, relative, NULL);
+        g_autofree char *path = g_build_filename(draft_root(draft), relative, NULL);
         for (char *slash; (slash = strrchr(path, '/')) && slash > path;) {
             *slash = '\0';
-            if (path_below(path, draft->plan->project->root) && g_hash_table_contains(built, path))
+            if (path_below(path, draft_root(draft)) && g_hash_table_contains(built, path))
                 set_add(folders, path);
         }
     }
     return folders;
 }
 
+/* Adds to the recipes a file, symlink or folder of the live project that a build used and that no
+ * revision has. */
 static void add_leftover(const Draft *draft, const char *path, Need need, GHashTable *folders,
                          GError **error) {
     Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
@@ -83,7 +90,7 @@ static void trim_links(GPtrArray *links, GHashTable *built) {
     }
 }
 
-bool needs_find(Draft *draft, GError **error) {
+bool build_needs_find(Draft *draft, GError **error) {
     g_autoptr(GHashTable) built = table_new(NULL);
     g_autoptr(GHashTable) leftovers = table_new(NULL);
     for (Side side = 0; side < SIDES; side++) {
@@ -110,6 +117,6 @@ bool needs_find(Draft *draft, GError **error) {
             if (!g_hash_table_contains(built, recipe->toolchains->pdata[i]))
                 g_ptr_array_remove_index(recipe->toolchains, i);
     }
-    variables_trim(draft);
+    build_variables_trim(draft);
     return !*error;
 }

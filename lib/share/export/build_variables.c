@@ -1,8 +1,9 @@
-/* Trying a recipe without a variable would take a build, so those that tools read are listed here.
- */
+/* Drops the variables of a recipe that no build tool reads. Trying the build without each one would
+ * take too long, so this goes by lists: the one here, and those of the languages. */
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
+#include "lang/lang.h"
 #include "util/files.h"
 
 #include <fnmatch.h>
@@ -13,52 +14,43 @@ static bool is_for_tools(const char *name) {
                                            "LANG",
                                            "LC_ALL",
                                            "LC_CTYPE",
-                                           "CC",
-                                           "CXX",
-                                           "CPP",
                                            "AR",
-                                           "AS",
                                            "LD",
                                            "LDLIBS",
                                            "LIBS",
                                            "[!M]*FLAGS",
-                                           "CPATH",
-                                           "C*_INCLUDE_PATH",
                                            "*LIBRARY_PATH",
                                            "LD_RUN_PATH",
-                                           "COMPILER_PATH",
-                                           "GCC_EXEC_PREFIX",
                                            "SOURCE_DATE_EPOCH",
-                                           "PKG_CONFIG_*",
-                                           "CLASSPATH",
-                                           "JAVA_HOME",
-                                           "*JAVA*_OPTIONS",
-                                           "GO[!O]*",
-                                           "GOOS",
-                                           "CGO_*",
-                                           "CARGO_[!M]*",
-                                           "CARGO_MANIFEST_DIR",
-                                           "RUST*",
-                                           "OUT_DIR"};
+                                           "PKG_CONFIG_*"};
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return language_builds_read_variable(name);
+}
+
+static bool any_has(const GPtrArray *texts, const char *before, const char *name,
+                    const char *after) {
+    g_autofree char *reference = g_strconcat(before, name, after, NULL);
+    FOR_EACH (GBytes, text, texts)
+        if (bytes_contain(text, reference))
             return true;
     return false;
 }
 
-/* As in Rust's env!("NAME"), or a makefile's $(NAME). */
+/* Whether a text refers to the variable, by a language's macro or as a makefile or a script does.
+ */
 static bool is_named_in(const GPtrArray *texts, const char *name) {
-    static const char *const forms[][2] = {{"env!(\"", "\""}, {"$(", ")"}, {"${", "}"}, {"$", ""}};
-    for (size_t i = 0; strlen(name) > 1 && i < G_N_ELEMENTS(forms); i++) {
-        g_autofree char *mention = g_strconcat(forms[i][0], name, forms[i][1], NULL);
-        FOR_EACH (GBytes, text, texts)
-            if (bytes_contain(text, mention))
-                return true;
-    }
-    return false;
+    if (strlen(name) <= 1)
+        return false;
+    FOR_EACH_LANGUAGE (language)
+        if (language->variable_macro && any_has(texts, language->variable_macro, name, "\""))
+            return true;
+    return any_has(texts, "$(", name, ")") || any_has(texts, "${", name, "}") ||
+           any_has(texts, "$", name, "");
 }
 
-/* Of the folders to look in, only those in which something was found. */
+/* Keeps only the system's folders in PATH, and those in which a program was found. */
 static char *trim_search_path(const char *entry, GHashTable *found_in) {
     g_auto(GStrv) folders = g_strsplit(entry + strlen("PATH="), ":", -1);
     GString *kept = g_string_new("PATH=");
@@ -86,24 +78,24 @@ static void trim_search_paths(GPtrArray *variables, GHashTable *found_in) {
                            trim_search_path(entry, found_in));
 }
 
-/* The sources of a C compiler are not searched, as it reads no variable for them. */
+/* The sources that can refer to a variable: all of them if a build command such as make is run, and
+ * else only those in a language that has a macro for it. */
 static GPtrArray *texts_that_name_variables(const Draft *draft) {
     GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    FOR_EACH_ENTRY (path, void, value, draft->sources)
+    FOR_EACH_ENTRY (path, void, value, draft->sources) {
+        const Language *language = language_of_file(path);
+        if (draft->checker->mode != BUILD_BY_COMMAND && !(language && language->variable_macro))
+            continue;
         for (Side side = 0; side < SIDES; side++) {
-            Tree *tree = draft->checker->trees[side];
-            const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
-            GBytes *bytes = file && (draft->checker->mode == BUILD_BY_COMMAND ||
-                                     path_has_extension(path, "rs "))
-                                ? history_blob(draft->checker->context.history, file->blob, NULL)
-                                : NULL;
+            GBytes *bytes = draft_source(draft, side, path);
             if (bytes)
                 g_ptr_array_add(texts, bytes);
         }
+    }
     return texts;
 }
 
-void variables_trim(const Draft *draft) {
+void build_variables_trim(const Draft *draft) {
     g_autoptr(GPtrArray) texts = texts_that_name_variables(draft);
     g_autoptr(GPtrArray) steps = recipe_list_steps(draft->bundle->recipes);
     g_autoptr(GPtrArray) bundle_cases = suite_all_cases(draft->bundle->suite);

@@ -1,4 +1,4 @@
-#include "share/export/last_check.h"
+#include "share/export/leak_check.h"
 
 #include "base/paths.h"
 #include "project/vcs.h"
@@ -6,8 +6,11 @@
 #include "share/export/secrets.h"
 #include "util/files.h"
 
+DEFINE_RECORD(Leak, leak, FIELD(Leak, name, NAME), FIELD(Leak, line, NUMBER),
+              FIELD(Leak, what, NAME));
+
 enum {
-    MIN_AUTHOR = 4 /* bytes of a name that is looked for */
+    MIN_AUTHOR = 4 /* a shorter git name would match by chance */
 };
 
 static const struct {
@@ -19,47 +22,47 @@ static const struct {
                       {NULL, "GIT_AUTHOR_NAME", "your git name"},
                       {NULL, "GIT_AUTHOR_EMAIL", "your git address"}};
 
-struct LastCheck {
+struct LeakCheck {
     const Bundle *bundle;
-    const Disguise *disguise;
-    const Veil *veil; /* or NULL */
-    const ExportOptions *order;
+    const Scrubber *scrubber;
+    const Blanker *blanker; /* or NULL */
+    const ExportOptions *options;
     Inventory *inventory;
     Mask *known;
     char *author[G_N_ELEMENTS(author_sources)]; /* each may be NULL */
-    GHashTable *seen;                           /* a set of findings */
-    GPtrArray *values;                          /* of each of the inventory's secrets */
-    GHashTable *excused;                        /* the values that are in a file that is allowed */
+    GHashTable *seen;           /* the set of findings so far, to report each once */
+    GPtrArray *values;          /* the text of each of Inventory.secrets */
+    GHashTable *allowed_values; /* the set of secrets in files that the user has allowed */
 };
 
 typedef struct {
-    LastCheck *check;
+    LeakCheck *check;
     const char *name;
-    const char *member; /* within it, or NULL */
+    const char *member; /* if the file is an archive; else NULL */
     bool is_derived;
 } Place;
 
-LastCheck *last_check_new(const Draft *draft, const Bundle *bundle, const Disguise *disguise,
-                          const ExportOptions *order, Inventory *inventory) {
-    LastCheck *check = g_new0(LastCheck, 1);
-    *check = (LastCheck){bundle,         disguise,        draft->veil,
-                         order,          inventory,       known_secrets_find(draft, order),
+LeakCheck *leak_check_new(const Draft *draft, const Bundle *bundle, const Scrubber *scrubber,
+                          const ExportOptions *options, Inventory *inventory) {
+    LeakCheck *check = g_new0(LeakCheck, 1);
+    *check = (LeakCheck){bundle,         scrubber,        draft->blanker,
+                         options,        inventory,       known_secrets_find(draft, options),
                          {NULL},         table_new(NULL), strings_new(),
                          table_new(NULL)};
     for (size_t i = 0; i < G_N_ELEMENTS(author_sources); i++)
         check->author[i] = author_sources[i].setting
-                               ? vcs_setting(draft->plan->project->root, author_sources[i].setting)
+                               ? vcs_setting(draft_root(draft), author_sources[i].setting)
                                : g_strdup(g_getenv(author_sources[i].variable));
     return check;
 }
 
-void last_check_free(LastCheck *check) {
+void leak_check_free(LeakCheck *check) {
     mask_free(check->known);
     for (size_t i = 0; i < G_N_ELEMENTS(author_sources); i++)
         g_free(check->author[i]);
     g_hash_table_unref(check->seen);
     g_ptr_array_unref(check->values);
-    g_hash_table_unref(check->excused);
+    g_hash_table_unref(check->allowed_values);
     g_free(check);
 }
 
@@ -68,11 +71,13 @@ const char *bundle_shown_path(const Bundle *bundle, const char *path) {
     return relative && *relative ? relative : path;
 }
 
-static bool is_allowed(const LastCheck *check, const char *name) {
-    for (char *const *given = check->order->allowed; given && *given; given++) {
+/* Whether the user has named the file in --allow, either as the inventory lists it or by its real
+ * path. */
+static bool is_allowed(const LeakCheck *check, const char *name) {
+    for (char *const *given = check->options->allowed; given && *given; given++) {
         g_autofree char *absolute = g_canonicalize_filename(*given, NULL);
         g_autofree char *resolved = path_resolve(absolute);
-        g_autofree char *path = disguise_text(check->disguise, resolved);
+        g_autofree char *path = scrub_text(check->scrubber, resolved);
         if (strcmp(*given, name) == 0 || strcmp(bundle_shown_path(check->bundle, path), name) == 0)
             return true;
     }
@@ -87,22 +92,24 @@ static int64_t line_at(GBytes *bytes, int64_t offset) {
     return line;
 }
 
-static bool add_flaw(const Place *place, GPtrArray *flaws, int64_t line, const char *what) {
+static bool add_leak(const Place *place, GPtrArray *leaks, int64_t line, const char *what) {
     g_autofree char *inner =
         place->member ? g_strdup_printf("%s, in %s", what, place->member) : NULL;
-    Leak flaw = {(char *)place->name, line, inner ? inner : (char *)what};
-    bool is_new = g_hash_table_add(place->check->seen, record_to_text(&leak_schema, &flaw));
-    if (is_new)
-        g_ptr_array_add(flaws, record_copy(&leak_schema, &flaw));
-    return is_new;
+    Leak leak = {(char *)place->name, line, inner ? inner : (char *)what};
+    bool is_new = g_hash_table_add(place->check->seen, record_to_text(&leak_schema, &leak));
+    if (!is_new)
+        return false;
+    g_debug("the bundle has %s in %s, line %" G_GINT64_FORMAT, what, place->name, line);
+    g_ptr_array_add(leaks, record_copy(&leak_schema, &leak));
+    return true;
 }
 
 static void add_secret(const Place *place, int64_t line, const char *what, const char *value) {
-    LastCheck *check = place->check;
+    LeakCheck *check = place->check;
     if (is_allowed(check, place->name))
-        set_add(check->excused, value);
+        set_add(check->allowed_values, value);
     else if (!(place->is_derived && strings_contain(check->values, value)) &&
-             add_flaw(place, check->inventory->secrets, line, what))
+             add_leak(place, check->inventory->secrets, line, what))
         g_ptr_array_add(check->values, g_strdup(value));
 }
 
@@ -116,13 +123,13 @@ static void find_secrets(const Place *place, GBytes *bytes) {
     }
 }
 
-/* Only the first of its kind in each file. */
+/* Reports only the first mention of each kind in each file. `offset` is -1 if there is none. */
 static void add_mention(const Place *place, GPtrArray *mentions, GBytes *bytes, int64_t offset,
                         const char *what) {
     GHashTable *seen = place->check->seen;
     if (offset >= 0 && (set_add(seen, what) || !place->is_derived) &&
         g_hash_table_add(seen, g_strconcat(what, "\n", place->name, NULL)))
-        add_flaw(place, mentions, line_at(bytes, offset), what);
+        add_leak(place, mentions, line_at(bytes, offset), what);
 }
 
 static void find_author(const Place *place, GBytes *bytes) {
@@ -139,17 +146,17 @@ static void find_author(const Place *place, GBytes *bytes) {
 }
 
 static void search(const Place *place, GBytes *bytes) {
-    const LastCheck *check = place->check;
+    const LeakCheck *check = place->check;
     find_secrets(place, bytes);
     find_author(place, bytes);
     add_mention(place, check->inventory->mentions, bytes,
-                disguise_find_name(check->disguise, bytes), "your user or host name");
-    if (check->veil)
-        add_mention(place, check->inventory->mentions, bytes, veil_find(check->veil, bytes),
+                scrubber_find_name(check->scrubber, bytes), "your user or host name");
+    if (check->blanker)
+        add_mention(place, check->inventory->mentions, bytes, blanker_find(check->blanker, bytes),
                     "a line of the original input");
 }
 
-/* Text from Windows is often UTF-16, which starts with a mark. */
+/* Text from Windows is often UTF-16, which starts with a byte order mark. */
 static void search_in_any_encoding(const Place *place, GBytes *bytes) {
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
@@ -171,7 +178,7 @@ static void search_member(const char *name, GBytes *bytes, void *context) {
     search_in_any_encoding(&place, bytes);
 }
 
-void last_check_file(LastCheck *check, const char *name, GBytes *bytes) {
+void leak_check_file(LeakCheck *check, const char *name, GBytes *bytes) {
     Place place = {check, name, NULL, false};
     search_in_any_encoding(&place, bytes);
     ArchiveReading reading = archives_visit(bytes, search_member, &place);
@@ -183,13 +190,14 @@ void last_check_file(LastCheck *check, const char *name, GBytes *bytes) {
         strings_add_once(check->inventory->concerns, concern);
 }
 
-void last_check_derived_file(LastCheck *check, const char *name, GBytes *bytes) {
+void leak_check_derived_file(LeakCheck *check, const char *name, GBytes *bytes) {
     search(&(Place){check, name, NULL, true}, bytes);
 }
 
-/* A key that may leave in its file may also leave where the program has printed it. */
-void last_check_finish(LastCheck *check) {
+/* A key that the user has allowed in one file may also leave elsewhere, such as where the program
+ * printed it. */
+void leak_check_finish(LeakCheck *check) {
     for (guint i = check->values->len; i-- > 0;)
-        if (g_hash_table_contains(check->excused, check->values->pdata[i]))
+        if (g_hash_table_contains(check->allowed_values, check->values->pdata[i]))
             g_ptr_array_remove_index(check->inventory->secrets, i);
 }

@@ -1,7 +1,7 @@
-/* What a bundle says of its project. */
+/* Finds the language and the licence of a project, for the manifest. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
+#include "lang/lang.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -11,38 +11,19 @@ enum {
     MAX_LICENCE = 1 << 20
 };
 
-static const char *language_of(const char *path) {
-    static const char *const languages[][2] = {
-        {"c ", "c"},
-        {"cc cpp cxx C hh hpp hxx ", "c++"},
-        {"java ", "java"},
-        {"rs ", "rust"},
-        {"go ", "go"},
-        {"py ", "python"},
-        {"rb ", "ruby"},
-        {"js mjs cjs ", "javascript"},
-        {"pl pm t ", "perl"},
-        {"sh bash ", "shell"},
-        {"s S asm ", "assembly"},
-        {"f f90 ", "fortran"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
-        if (path_has_extension(path, languages[i][0]))
-            return languages[i][1];
-    return NULL;
-}
-
-/* That of the fix, or else of any source, or of the interpreter. */
-char *about_language(const Draft *draft, Tree *buggy, Tree *fixed) {
+/* The files of the fix decide, then any source, then the case's interpreter. */
+char *project_language(const Draft *draft, Tree *buggy, Tree *fixed) {
     g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
     g_autoptr(GPtrArray) all = table_sorted_keys(fixed);
     const char *extensions = checker_first_case(draft->checker)->script_extensions;
     strings_add_all(paths, all);
     if (extensions)
         g_ptr_array_add(paths, g_strdup_printf(".%.*s", (int)strcspn(extensions, " "), extensions));
-    FOR_EACH (const char, path, paths)
-        if (language_of(path))
-            return g_strdup(language_of(path));
+    FOR_EACH (const char, path, paths) {
+        const Language *language = LANGUAGE_WITH_EXTENSION(extensions, path);
+        if (language)
+            return g_strdup(language->name);
+    }
     return g_strdup("other");
 }
 
@@ -54,8 +35,9 @@ static bool is_licence(const char *name) {
                          name, 0, NULL);
 }
 
-/* Outside version control, a revision has only what was built. */
-GBytes *about_licence(const RebuildPlan *plan, char **name) {
+/* A revision of a project without version control has only the files that were built, so the live
+ * folder is searched too. */
+GBytes *project_licence(const RebuildPlan *plan, char **name) {
     g_autoptr(GPtrArray) paths = table_sorted_keys(plan->fixed);
     FOR_EACH (const char, path, paths) {
         const TreeFile *file = g_hash_table_lookup(plan->fixed, path);
