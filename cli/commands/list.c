@@ -32,6 +32,9 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_autoptr(Faults) faults = faults_open(NULL, error);
     if (!faults)
         return EXIT_TROUBLE;
+    /* A long list has megabytes, and stdio's own buffer takes a system call for each 4 KB. */
+    static char buffer[1 << 16];
+    (void)setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     FaultFilter filter = {.with_dismissed = all};
     if (json)
         return faults_list_json(faults, filter, stdout, error) ? EXIT_DONE : EXIT_TROUBLE;

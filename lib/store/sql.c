@@ -29,7 +29,9 @@ Store *sql_connect(const char *path, StoreAccess access, GError **error) {
     *store = (Store){.statements = table_new(finalize),
                      .postponed = g_hash_table_new(NULL, NULL),
                      .changes_file = -1};
-    int flags = SQLITE_OPEN_READWRITE | (access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
+    /* Only one thread at a time may use a Store, so SQLite need not lock it for each column. */
+    int flags = SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE |
+                (access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(path, &store->database, flags, NULL) != SQLITE_OK)
         error_set(error, AFID_ERROR_FAILED, sqlite3_system_errno(store->database), "cannot open %s",
                   path);

@@ -25,6 +25,8 @@ typedef struct {
     int64_t runs;
     int64_t failures;
     int64_t schedule;
+    int64_t triple_count;
+    GPtrArray *earlier; /* a ListingRow for each of the triples before this one, oldest first */
 
     int64_t buggy; /* without a triple: the fault's `failing_build` */
     int64_t fixed; /* without a triple: 0 */
@@ -48,8 +50,7 @@ typedef struct {
     bool with_dismissed;
 } ListingQuery;
 
-/* Returns the faults in order, each as one ListingRow for each of its triples, oldest first. A
- * fault without triples has one row. */
+/* Returns the faults in order, each as the ListingRow of its newest triple. */
 GPtrArray *store_listing(Store *store, ListingQuery query, GError **error);
 
 /* Returns a build's revision, or NULL if there is no such build. */

@@ -84,6 +84,10 @@ static Listing listing_load(Store *store, GPtrArray *rows, GError **error) {
                        g_hash_table_new_full(NULL, NULL, NULL, fixed_together_free)};
     FOR_EACH (const ListingRow, row, rows) {
         load_revision(&listing, store, row->found_build, error);
+        FOR_EACH (const ListingRow, earlier, row->earlier) {
+            load_revision(&listing, store, earlier->buggy, error);
+            load_revision(&listing, store, earlier->fixed, error);
+        }
         load_revision(&listing, store, row->buggy, error);
         load_revision(&listing, store, row->fixed, error);
         if (resolution_is_fix(row->resolution))
@@ -103,7 +107,8 @@ static const char *verified_of(const ListingRow *row) {
 static void write_head(const Listing *listing, const ListingRow *row, FILE *to) {
     g_autofree char *summary = quote(row->summary);
     g_autofree char *first_seen = text_time(row->first_seen);
-    g_autofree char *last_seen = text_time(row->last_seen);
+    g_autofree char *last_seen =
+        row->last_seen == row->first_seen ? g_strdup(first_seen) : text_time(row->last_seen);
     g_autofree char *notes = row->notes->len > 0 ? dump(shown_words(row->notes)) : NULL;
     g_autofree char *introduced = quote(row->introduced);
     (void)fprintf(to,
@@ -165,12 +170,12 @@ static void write_linked(const Listing *listing, const ListingRow *row, FILE *to
                   together->text->str + 1, before ? after : after + 1);
 }
 
-static void write_triples(const Listing *listing, const ListingRow *const *rows, guint count,
-                          FILE *to) {
+static void write_triples(const Listing *listing, const ListingRow *newest, FILE *to) {
     bool has_any = false;
     (void)fputs("    \"triples\": [", to);
-    for (guint i = 0; i < count; i++) {
-        if (!resolution_is_fix(rows[i]->resolution))
+    for (guint i = 0; i <= newest->earlier->len; i++) {
+        const ListingRow *row = i < newest->earlier->len ? newest->earlier->pdata[i] : newest;
+        if (!resolution_is_fix(row->resolution))
             continue;
         (void)fprintf(to,
                       "%s\n      {\n"
@@ -179,9 +184,9 @@ static void write_triples(const Listing *listing, const ListingRow *const *rows,
                       "        \"resolution\": \"%s\",\n"
                       "        \"verified\": %s\n"
                       "      }",
-                      has_any ? "," : "", revision_of(listing, rows[i]->buggy),
-                      revision_of(listing, rows[i]->fixed), resolution_names[rows[i]->resolution],
-                      verified_of(rows[i]));
+                      has_any ? "," : "", revision_of(listing, row->buggy),
+                      revision_of(listing, row->fixed), resolution_names[row->resolution],
+                      verified_of(row));
         has_any = true;
     }
     (void)fputs(has_any ? "\n    ],\n" : "],\n", to);
@@ -204,14 +209,11 @@ static char *flakiness_of(const Steadiness *steadiness) {
                           "streak", steadiness_streak(steadiness)));
 }
 
-/* `rows` are those of one fault, so the last has its newest triple. */
-static void write_fault(const Listing *listing, const ListingRow *const *rows, guint count,
-                        FILE *to) {
-    const ListingRow *row = rows[count - 1];
+static void write_fault(const Listing *listing, const ListingRow *row, FILE *to) {
     write_head(listing, row, to);
     write_newest_triple(listing, row, to);
     write_linked(listing, row, to);
-    write_triples(listing, rows, count, to);
+    write_triples(listing, row, to);
     Steadiness steadiness = {
         .runs = row->runs, .failures = row->failures, .schedule = row->schedule};
     g_autofree char *commit = quote(row->fixed_commit);
@@ -229,13 +231,10 @@ static bool write_array(Store *store, ListingQuery query, FILE *to, GError **err
     g_auto(Listing) listing = listing_load(store, store_listing(store, query, error), error);
     if (*error)
         return false;
-    const ListingRow *const *rows = (const ListingRow *const *)listing.rows->pdata;
     (void)fputs("[", to);
-    for (guint first = 0, end = 0; first < listing.rows->len; first = end) {
-        while (end < listing.rows->len && rows[end]->number == rows[first]->number)
-            end++;
-        (void)fputs(first > 0 ? ",\n  " : "\n  ", to);
-        write_fault(&listing, rows + first, end - first, to);
+    FOR_EACH (const ListingRow, row, listing.rows) {
+        (void)fputs(row_index > 0 ? ",\n  " : "\n  ", to);
+        write_fault(&listing, row, to);
     }
     (void)fputs(listing.rows->len > 0 ? "\n]\n" : "]\n", to);
     return true;
