@@ -7,11 +7,12 @@ bool fixes_drop_fault(Store *store, int64_t fault, GError **error) {
 }
 
 bool fixes_note_fault(Store *store, const Fault *fault, GError **error) {
-    return fixes_drop_fault(store, fault->id, error);
+    fixes_drop_fault(store, fault->id, error);
     FOR_EACH (const Triple, triple, fault->triples)
         if (fault->number && resolution_is_fix(triple->resolution))
             sql_run(store, error, "INSERT OR IGNORE INTO fixes VALUES (?, ?, ?)", "iii",
                     triple->fixed, fault->number, fault->id);
+    return !*error;
 }
 
 GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error) {
