@@ -77,7 +77,7 @@ static Verdict *replay_case(const Faults *faults, const Fault *fault, const Case
         return NULL;
     }
     Verdict *verdict = trial_judge(trial, fault->signature, error);
-    if (verdict->stale)
+    if (verdict && verdict->stale)
         verdict->result = RESULT_INCONCLUSIVE;
     return verdict;
 }
@@ -88,7 +88,7 @@ static Verdict *replay_stored(const Faults *faults, const Fault *fault, const GP
     FOR_EACH (const CaseRow, row, rows) {
         g_autoptr(Verdict) verdict =
             row->status == CASE_CONFIRMED ? replay_case(faults, fault, row, build, error) : NULL;
-        if (!store_check(faults->store, error) || *error)
+        if (*error)
             return NULL;
         if (verdict && (!gravest || gravity(verdict->result) >= gravity(gravest->result))) {
             verdict_free(gravest);
