@@ -262,7 +262,7 @@ def test_only_committed_files_leave_with_a_passing_run(project):
     everything = project.export("2").everything()
     assert "fine 1" in everything
     assert not any(word in everything for word in ("diary", "notes", "plans"))
-    log = project.sh("AFID_LOG=debug afid export 2 -o again.tar.zst").stderr
+    log = project.sh("AFID_LOG=debug afid export 2 -o again.tar.zst").stderr.decode()
     assert "/edited differs from what is committed" in log
     assert "/mine.py is a script that git does not track" in log
     assert not any(word in log for word in ("diary", "notes", "plans"))

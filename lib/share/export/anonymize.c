@@ -4,11 +4,6 @@
 
 #include "base/paths.h"
 
-DEFINE_RECORD(AnonymizeReport, anonymize_report, FIELD(AnonymizeReport, original_size, NUMBER),
-              FIELD(AnonymizeReport, size, NUMBER), FIELD(AnonymizeReport, remaining, NUMBER),
-              FIELD_OF(AnonymizeReport, remnants, RECORDS, &remnant_schema),
-              FIELD(AnonymizeReport, names, TEXTS), FIELD(AnonymizeReport, blanked, TEXTS));
-
 static void use_sides(Reducer *reducer, const BundleChecker *checker) {
     static const Side order[REDUCER_SIDES] = {SIDE_BUGGY, SIDE_FIXED, SIDE_ISOLATED};
     for (int i = 0; i < REDUCER_SIDES; i++)

@@ -11,6 +11,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+DEFINE_RECORD(AnonymizeReport, anonymize_report, FIELD(AnonymizeReport, original_size, NUMBER),
+              FIELD(AnonymizeReport, size, NUMBER), FIELD(AnonymizeReport, remaining, NUMBER),
+              FIELD_OF(AnonymizeReport, remnants, RECORDS, &remnant_schema),
+              FIELD(AnonymizeReport, names, TEXTS), FIELD(AnonymizeReport, blanked, TEXTS));
+
 GBytes *draft_source(const Draft *draft, Side side, const char *path) {
     Tree *tree = draft->checker->trees[side];
     const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
