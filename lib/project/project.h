@@ -1,6 +1,6 @@
 /* project: what afid knows of the developer's project and preferences, without its store.
  *
- *   workspace.h   where a project's root is; which files are sources, build output or caches
+ *   workspace.h   where a project's root is; which files are sources or build output
  *   settings/     the user's and the project's settings; which files are secret or excluded
  *   vcs.h         the developer's own git repository: tracked files, commits and branches
  *   quota.h       whether afid may store more

@@ -90,11 +90,6 @@ bool workspace_in_build_tree(const char *root, const char *path) {
     return false;
 }
 
-bool workspace_is_noise(const char *path) {
-    return strstr(path, "/__pycache__") || path_has_extension(path, "pyc gcda profraw ") ||
-           g_str_has_prefix(path, "/tmp/hsperfdata_") || g_str_has_prefix(path, "/tmp/.java_pid");
-}
-
 bool workspace_is_source(const char *path) {
     return path_is_header(path) ||
            path_has_extension(path, "c cc cpp cxx C s S asm java rs go f f90 m ");

@@ -1,5 +1,5 @@
-/* Tells from the developer's folders where a project's root is, and which files are sources, build
- * output or caches. It only reads. */
+/* Tells from the developer's folders where a project's root is, and which files are sources or
+ * build output. It only reads. */
 #pragma once
 
 #include "util/util.h"
@@ -24,9 +24,6 @@ char *workspace_build_tree_of(const char *folder);
 
 /* Whether the path lies in such an output tree below `root`. */
 bool workspace_in_build_tree(const char *root, const char *path);
-
-/* Whether the path is a cache or scratch file that no case should hold or ask for. */
-bool workspace_is_noise(const char *path);
 
 /* Whether the name is that of something to compile or include. */
 bool workspace_is_source(const char *path);

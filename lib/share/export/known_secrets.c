@@ -3,7 +3,7 @@
 #include "share/export/export_parts.h"
 
 #include "base/paths.h"
-#include "project/workspace.h"
+#include "lang/lang.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -29,7 +29,7 @@ void known_secrets_exempt_code(const Draft *draft, Mask *mask) {
     mask_spare_path(mask, path_name(draft_root(draft)));
     bool has_doubts = mask_has_doubts(mask);
     FOR_EACH_ENTRY (path, void, value, draft->sources) {
-        bool is_code = workspace_is_source(path) || language_of_script(path) != LANGUAGE_NONE;
+        bool is_code = language_is_compiled_source(path) || path_is_script(path);
         g_autoptr(GBytes) code =
             has_doubts && is_code ? draft_source(draft, SIDE_BUGGY, path) : NULL;
         mask_spare_path(mask, path);
