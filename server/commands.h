@@ -1,7 +1,7 @@
 /* The commands of afid-server, and how they read their arguments. */
 #pragma once
 
-#include "repository.h"
+#include "repository/repository.h"
 
 typedef enum {
     EXIT_DONE,
@@ -14,16 +14,16 @@ typedef struct Command Command;
 /* One run of a command. */
 typedef struct {
     const Command *command;
-    char **arguments; /* the command's last word comes first */
+    char **arguments; /* starts with the last word of the command's name */
     Location location;
     GError *error;
-} Call;
+} Invocation;
 
 struct Command {
     const char *name;
     const char *operand; /* the name of its one argument, or NULL */
     const char *summary;
-    Exit (*run)(Call *call);
+    Exit (*run)(Invocation *invocation);
 };
 
 extern const Command serve_command, token_add_command, token_list_command, token_revoke_command,
@@ -31,7 +31,7 @@ extern const Command serve_command, token_add_command, token_list_command, token
 
 /* Reads the command's own options, which may be NULL, and those of the location. Afterwards
  * arguments[1] is the operand. */
-bool call_parse(Call *call, const GOptionEntry *options);
+bool invocation_parse(Invocation *invocation, const GOptionEntry *options);
 
-/* The operand, if it can be the name of a participant. */
-const char *call_name(Call *call);
+/* Returns the operand, or fails if it cannot be the name of a participant. */
+const char *invocation_name(Invocation *invocation);

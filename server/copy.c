@@ -18,33 +18,35 @@ static Exit copy(const Location *source, const Location *target, GError **error)
     return EXIT_DONE;
 }
 
-static Exit migrate(Call *call) {
+static Exit migrate(Invocation *invocation) {
     g_autofree char *blobs = NULL;
     const GOptionEntry options[] = {
         {"from-blobs", 0, 0, G_OPTION_ARG_FILENAME, &blobs,
          "Where the bundles are now, if not in DIR", "URL"},
         {0},
     };
-    if (!call_parse(call, options))
+    if (!invocation_parse(invocation, options))
         return EXIT_TROUBLE;
-    if (!call->location.database) {
-        error_set(&call->error, AFID_ERROR_FAILED, 0, "migrate needs --database postgresql://...");
+    if (!invocation->location.database) {
+        error_set(&invocation->error, AFID_ERROR_FAILED, 0,
+                  "migrate needs --database postgresql://...");
         return EXIT_TROUBLE;
     }
-    return copy(&(Location){call->location.data, NULL, blobs}, &call->location, &call->error);
+    return copy(&(Location){invocation->location.data, NULL, blobs}, &invocation->location,
+                &invocation->error);
 }
 
-static Exit backup(Call *call) {
-    if (!call_parse(call, NULL))
+static Exit backup(Invocation *invocation) {
+    if (!invocation_parse(invocation, NULL))
         return EXIT_TROUBLE;
-    char *folder = call->arguments[1];
+    char *folder = invocation->arguments[1];
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
     if (names->len > 0 || !*folder) {
-        error_set(&call->error, AFID_ERROR_FAILED, 0,
+        error_set(&invocation->error, AFID_ERROR_FAILED, 0,
                   "a backup goes into a new or empty folder, and \"%s\" is neither", folder);
         return EXIT_TROUBLE;
     }
-    return copy(&call->location, &(Location){.data = folder}, &call->error);
+    return copy(&invocation->location, &(Location){.data = folder}, &invocation->error);
 }
 
 const Command migrate_command = {

@@ -1,3 +1,4 @@
+/* `erase`: removes all that the repository has of one participant. */
 #include "commands.h"
 
 #include "util/text.h"
@@ -5,15 +6,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static Exit run(Call *call) {
-    const char *who = call_parse(call, NULL) ? call_name(call) : NULL;
+static Exit run(Invocation *invocation) {
+    const char *who = invocation_parse(invocation, NULL) ? invocation_name(invocation) : NULL;
     g_autoptr(Repository) repository =
-        who ? repository_open_existing(&call->location, &call->error) : NULL;
-    int64_t count = repository ? repository_erase(repository, who, &call->error) : -1;
-    if (call->error)
+        who ? repository_open_existing(&invocation->location, &invocation->error) : NULL;
+    int64_t count = repository ? repository_erase(repository, who, &invocation->error) : -1;
+    if (invocation->error)
         return EXIT_TROUBLE;
     if (count < 0) {
-        error_set(&call->error, AFID_ERROR_FAILED, 0, "there is no participant %s", who);
+        error_set(&invocation->error, AFID_ERROR_FAILED, 0, "there is no participant %s", who);
         return EXIT_NO;
     }
     printf("erased %s, with %" PRId64 " fault%s\n", who, count, text_plural(count));

@@ -1,7 +1,8 @@
 /* `afid-server`: the fault repository, and the commands that look after it. */
 #include "commands.h"
 
-#include "site.h"
+#include "site/site.h"
+#include "util/log.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -23,18 +24,19 @@ static void print_help(FILE *to) {
     (void)fputs("\n`afid-server COMMAND --help` tells more.\n", to);
 }
 
-static bool find_command(Call *call, char **arguments) {
+static bool find_command(Invocation *invocation, char **arguments) {
     g_autofree char *both = g_strjoin(" ", arguments[0], arguments[1], NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         bool has_two_words = strchr(commands[i]->name, ' ') != NULL;
         if (strcmp(commands[i]->name, has_two_words ? both : arguments[0]) == 0)
-            *call = (Call){commands[i], .arguments = arguments + has_two_words};
+            *invocation = (Invocation){commands[i], .arguments = arguments + has_two_words};
     }
-    return call->command || FAIL(&call->error, "unknown command \"%s\"; see `afid-server --help`",
-                                 strcmp(arguments[0], "token") == 0 ? both : arguments[0]);
+    return invocation->command ||
+           FAIL(&invocation->error, "unknown command \"%s\"; see `afid-server --help`",
+                strcmp(arguments[0], "token") == 0 ? both : arguments[0]);
 }
 
-static Exit dispatch(Call *call, char **arguments) {
+static Exit dispatch(Invocation *invocation, char **arguments) {
     const char *word = *arguments;
     if (!word || g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, word)) {
         print_help(word ? stdout : stderr);
@@ -44,23 +46,25 @@ static Exit dispatch(Call *call, char **arguments) {
         puts("afid-server " AFID_VERSION);
         return EXIT_DONE;
     }
-    return find_command(call, arguments) ? call->command->run(call) : EXIT_TROUBLE;
+    return find_command(invocation, arguments) ? invocation->command->run(invocation)
+                                               : EXIT_TROUBLE;
 }
 
 int main(int count, char **arguments) {
     (void)setlocale(LC_CTYPE, "");
     umask(077);
-    Call call = {0};
-    Exit result = dispatch(&call, arguments + (count > 0));
+    log_start();
+    Invocation invocation = {0};
+    Exit result = dispatch(&invocation, arguments + (count > 0));
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        error_set(&call.error, AFID_ERROR_FAILED, errno, "cannot write the output");
+        error_set(&invocation.error, AFID_ERROR_FAILED, errno, "cannot write the output");
         result = EXIT_TROUBLE;
     }
-    if (call.error)
-        log_failure(call.error->message);
-    g_clear_error(&call.error);
-    g_free(call.location.data);
-    g_free(call.location.database);
-    g_free(call.location.blobs);
+    if (invocation.error)
+        log_failure(invocation.error->message);
+    g_clear_error(&invocation.error);
+    g_free(invocation.location.data);
+    g_free(invocation.location.database);
+    g_free(invocation.location.blobs);
     return (int)result;
 }

@@ -1,7 +1,8 @@
+/* `serve`: starts the HTTP server, and does its periodic work until a signal ends it. */
 #include "commands.h"
 
 #include "share/bundle/bundle.h"
-#include "site.h"
+#include "site/site.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -11,7 +12,7 @@
 enum {
     MEGABYTE = 1 << 20,
     MAX_OPTION = 1000000,
-    CULL_NANOSECONDS = 250000000,
+    TICK_NANOSECONDS = 250000000,
     SWEEP_SECONDS = 60,
     ARENAS = 4,
     QUOTA_NOT_GIVEN = G_MININT,
@@ -51,7 +52,7 @@ static bool check_numbers(const GOptionEntry *entries, const Options *options, G
     return true;
 }
 
-static bool read_options(Call *call, Options *options) {
+static bool read_options(Invocation *invocation, Options *options) {
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_FILENAME, &options->listen,
          "The address (127.0.0.1:8340); port 0 takes a free one", "HOST:PORT"},
@@ -76,12 +77,13 @@ static bool read_options(Call *call, Options *options) {
          "For which a verifier holds a fault (1800)", "SECONDS"},
         {0},
     };
-    return call_parse(call, entries) && check_numbers(entries, options, &call->error) &&
+    return invocation_parse(invocation, entries) &&
+           check_numbers(entries, options, &invocation->error) &&
            (!options->certificate == !options->key ||
-            FAIL(&call->error, "--tls-cert and --tls-key go together"));
+            FAIL(&invocation->error, "--tls-cert and --tls-key go together"));
 }
 
-static void prepare_process(sigset_t *endings) {
+static void prepare_process(sigset_t *stop_signals) {
     /* Large buffers go back to the system, and a thousand threads do not each keep a heap. */
     mallopt(M_MMAP_THRESHOLD, MEGABYTE);
     mallopt(M_TRIM_THRESHOLD, 4 * MEGABYTE);
@@ -91,26 +93,26 @@ static void prepare_process(sigset_t *endings) {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
-    sigemptyset(endings);
-    sigaddset(endings, SIGINT);
-    sigaddset(endings, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, endings, NULL);
+    sigemptyset(stop_signals);
+    sigaddset(stop_signals, SIGINT);
+    sigaddset(stop_signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
 }
 
 static void sweep(void *repository, void *unused) {
     (void)unused;
     g_autoptr(GError) error = NULL;
-    if (!repository_has_its_shelf(repository, &error) || !repository_sweep(repository, &error))
+    if (!repository_has_its_files(repository, &error) || !repository_sweep(repository, &error))
         log_failure(error->message);
     repository_keep_reserve(repository);
 }
 
-/* Sweeping has a thread of its own, since the storage may keep it waiting. */
-static void run_until(const sigset_t *endings, Httpd *httpd, Repository *repository) {
+/* Sweeping has a thread of its own, since it may have to wait long for the file store. */
+static void run_until(const sigset_t *stop_signals, Httpd *httpd, Repository *repository) {
     GThreadPool *sweeper = g_thread_pool_new(sweep, NULL, 1, TRUE, NULL);
     g_autoptr(GTimer) since_sweep = g_timer_new();
-    while (sigtimedwait(endings, NULL, &(struct timespec){.tv_nsec = CULL_NANOSECONDS}) < 0) {
-        httpd_cull(httpd);
+    while (sigtimedwait(stop_signals, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS}) < 0) {
+        httpd_close_slow_clients(httpd);
         if (g_timer_elapsed(since_sweep, NULL) < SWEEP_SECONDS ||
             g_thread_pool_unprocessed(sweeper))
             continue;
@@ -130,7 +132,7 @@ static Site *make_site(Repository *repository, const Options *options) {
                                    options->lease, options->logs_requests});
 }
 
-static Exit run(Call *call) {
+static Exit run(Invocation *invocation) {
     g_auto(Options) options = {.logs_requests = TRUE,
                                .quota = QUOTA_NOT_GIVEN,
                                .max_upload = 512,
@@ -138,28 +140,28 @@ static Exit run(Call *call) {
                                .rate = 1000,
                                .timeout = 30,
                                .lease = 1800};
-    if (!read_options(call, &options))
+    if (!read_options(invocation, &options))
         return EXIT_TROUBLE;
-    sigset_t endings;
-    prepare_process(&endings);
-    g_autoptr(Repository) repository = repository_open(&call->location, &call->error);
+    sigset_t stop_signals;
+    prepare_process(&stop_signals);
+    g_autoptr(Repository) repository = repository_open(&invocation->location, &invocation->error);
     if (!repository)
         return EXIT_TROUBLE;
     sweep(repository, NULL);
     g_autoptr(Site) site = make_site(repository, &options);
-    if (!log_start(&call->error))
+    if (!server_log_start(&invocation->error))
         return EXIT_TROUBLE;
     Httpd *httpd = httpd_start(&(HttpdOptions){options.listen ? options.listen : "127.0.0.1:8340",
                                                options.certificate, options.key, options.timeout,
                                                options.is_behind_proxy, site_begin, site_end, site},
-                               &call->error);
+                               &invocation->error);
     if (httpd) {
         printf("listening on %s\n", httpd_url(httpd));
         (void)fflush(stdout);
-        run_until(&endings, httpd, repository);
+        run_until(&stop_signals, httpd, repository);
         httpd_stop(httpd);
     }
-    log_stop();
+    server_log_stop();
     return httpd ? EXIT_DONE : EXIT_TROUBLE;
 }
 

@@ -13,7 +13,7 @@ enum {
     NO_BATCH = G_MININT,
 };
 
-/* NAME-01 to NAME-30, say. */
+/* Returns NAME alone, or for a count of 30 the names NAME-01 to NAME-30. */
 static GPtrArray *names_of(const char *name, int count) {
     GPtrArray *names = strings_new();
     int width = snprintf(NULL, 0, "%d", count);
@@ -24,11 +24,11 @@ static GPtrArray *names_of(const char *name, int count) {
     return names;
 }
 
-static Exit add_tokens(Call *call, Role role, int count) {
-    g_autoptr(GPtrArray) names = names_of(call->arguments[1], count);
-    g_autoptr(Repository) repository = repository_open(&call->location, &call->error);
+static Exit add_tokens(Invocation *invocation, Role role, int count) {
+    g_autoptr(GPtrArray) names = names_of(invocation->arguments[1], count);
+    g_autoptr(Repository) repository = repository_open(&invocation->location, &invocation->error);
     g_autoptr(GPtrArray) tokens =
-        repository ? repository_add_tokens(repository, names, role, &call->error) : NULL;
+        repository ? repository_add_tokens(repository, names, role, &invocation->error) : NULL;
     if (!tokens)
         return EXIT_TROUBLE;
     FOR_EACH (const char, token, tokens) {
@@ -39,7 +39,7 @@ static Exit add_tokens(Call *call, Role role, int count) {
     return EXIT_DONE;
 }
 
-static Exit add(Call *call) {
+static Exit add(Invocation *invocation) {
     g_autofree char *role_name = NULL;
     int count = NO_BATCH;
     const GOptionEntry options[] = {
@@ -49,16 +49,16 @@ static Exit add(Call *call) {
          "Make NAME-1 to NAME-N, and print each name with its token", "N"},
         {0},
     };
-    if (!call_parse(call, options) || !call_name(call))
+    if (!invocation_parse(invocation, options) || !invocation_name(invocation))
         return EXIT_TROUBLE;
     int role = role_name ? choice_find(role_names, role_name) : ROLE_UPLOADER;
     if (role < 0)
-        error_set(&call->error, AFID_ERROR_FAILED, 0,
+        error_set(&invocation->error, AFID_ERROR_FAILED, 0,
                   "--role takes reader, uploader, verifier or admin");
     if (count != NO_BATCH && (count < 1 || count > MAX_BATCH))
-        error_set(&call->error, AFID_ERROR_FAILED, 0, "--count takes a number from 1 to %d",
+        error_set(&invocation->error, AFID_ERROR_FAILED, 0, "--count takes a number from 1 to %d",
                   MAX_BATCH);
-    return call->error ? EXIT_TROUBLE : add_tokens(call, (Role)role, count);
+    return invocation->error ? EXIT_TROUBLE : add_tokens(invocation, (Role)role, count);
 }
 
 static json_t *shown_token(const json_t *row) {
@@ -80,15 +80,17 @@ static void print_table(const json_t *tokens) {
                field_text(token, "revoked_at") ? "revoked" : "valid", field_text(token, "name"));
 }
 
-static Exit list(Call *call) {
+static Exit list(Invocation *invocation) {
     gboolean as_json = FALSE;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
         {0},
     };
     g_autoptr(Repository) repository =
-        call_parse(call, options) ? repository_open_existing(&call->location, &call->error) : NULL;
-    g_autoptr(json_t) rows = repository ? repository_tokens(repository, &call->error) : NULL;
+        invocation_parse(invocation, options)
+            ? repository_open_existing(&invocation->location, &invocation->error)
+            : NULL;
+    g_autoptr(json_t) rows = repository ? repository_tokens(repository, &invocation->error) : NULL;
     if (!rows)
         return EXIT_TROUBLE;
     g_autoptr(json_t) tokens = json_array();
@@ -102,13 +104,14 @@ static Exit list(Call *call) {
     return EXIT_DONE;
 }
 
-static Exit revoke_tokens(Call *call) {
-    const char *who = call_parse(call, NULL) ? call_name(call) : NULL;
+static Exit revoke_tokens(Invocation *invocation) {
+    const char *who = invocation_parse(invocation, NULL) ? invocation_name(invocation) : NULL;
     g_autoptr(Repository) repository =
-        who ? repository_open_existing(&call->location, &call->error) : NULL;
-    int64_t count = repository ? repository_revoke(repository, who, &call->error) : -1;
+        who ? repository_open_existing(&invocation->location, &invocation->error) : NULL;
+    int64_t count = repository ? repository_revoke(repository, who, &invocation->error) : -1;
     if (count == 0)
-        error_set(&call->error, AFID_ERROR_FAILED, 0, "no valid token has the name or id %s", who);
+        error_set(&invocation->error, AFID_ERROR_FAILED, 0, "no valid token has the name or id %s",
+                  who);
     if (count > 0)
         printf("revoked %" PRId64 " token%s\n", count, text_plural(count));
     return count > 0 ? EXIT_DONE : count == 0 ? EXIT_NO : EXIT_TROUBLE;

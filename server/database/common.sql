@@ -1,89 +1,5 @@
--- The statements that both systems share. Times are seconds since the epoch.
-
--- name: to_version_1
-CREATE TABLE format (version BIGINT NOT NULL);
-
--- All other tables know a participant by the pseudonym alone.
-CREATE TABLE participants (pseudonym TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE);
-
-CREATE TABLE tokens (
-    hash TEXT PRIMARY KEY, -- SHA-256
-    owner TEXT NOT NULL REFERENCES participants ON DELETE CASCADE,
-    role TEXT NOT NULL,
-    created BIGINT NOT NULL,
-    revoked BIGINT NOT NULL -- when, or 0
-);
-CREATE INDEX tokens_by_owner ON tokens (owner);
-
-CREATE TABLE sessions (
-    hash TEXT PRIMARY KEY,
-    token TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE,
-    expires BIGINT NOT NULL
-);
-CREATE INDEX sessions_by_token ON sessions (token, expires);
-
-CREATE TABLE faults (
-    id {serial},
-    uid TEXT NOT NULL UNIQUE,
-    stem TEXT NOT NULL, -- of the names of its files on the shelf
-    owner TEXT NOT NULL REFERENCES participants,
-    created BIGINT NOT NULL,
-    size BIGINT NOT NULL,
-    project TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    language TEXT NOT NULL,
-    summary TEXT NOT NULL,
-    resolution TEXT NOT NULL,
-    lines_added BIGINT NOT NULL,
-    lines_removed BIGINT NOT NULL,
-    builds_to_fix BIGINT NOT NULL,
-    seconds_to_fix BIGINT NOT NULL,
-    patch_size BIGINT NOT NULL,
-    reproductions BIGINT NOT NULL DEFAULT 0, -- verifiers who report it as verified
-    holder TEXT, -- of the lease
-    leased_until BIGINT NOT NULL DEFAULT 0
-);
-CREATE INDEX faults_by_owner ON faults (owner, reproductions);
-CREATE INDEX faults_unverified ON faults (id) WHERE reproductions = 0;
-
-CREATE TABLE details (
-    fault {row_key} REFERENCES faults ON DELETE CASCADE,
-    terms TEXT NOT NULL, -- by which it is found, between spaces
-    record TEXT NOT NULL, -- JSON
-    patch TEXT -- NULL if it is on the shelf
-);
-{search_schema}
-
-CREATE TABLE verifications (
-    fault BIGINT NOT NULL REFERENCES faults ON DELETE CASCADE,
-    verifier TEXT NOT NULL REFERENCES participants,
-    result TEXT NOT NULL,
-    reason TEXT NOT NULL,
-    system TEXT NOT NULL,
-    created BIGINT NOT NULL,
-    PRIMARY KEY (fault, verifier)
-);
-CREATE INDEX verifications_by_time ON verifications (created);
-
--- How many faults of an owner, or with '' of all, have each label.
-CREATE TABLE tallies (
-    owner TEXT NOT NULL,
-    facet TEXT NOT NULL,
-    label TEXT NOT NULL,
-    total BIGINT NOT NULL,
-    PRIMARY KEY (owner, facet, label)
-);
-
--- name: to_version_2
--- The facet 'bytes' is what faults take of a quota, as fault_bytes in statistics.c counts it.
-INSERT INTO tallies
-SELECT owner, 'bytes', '', sum(size + patch_size + {details_bytes})
-FROM faults JOIN details ON fault = id GROUP BY owner;
-INSERT INTO tallies SELECT '', facet, label, sum(total) FROM tallies WHERE facet = 'bytes'
-GROUP BY facet, label;
-
--- Has a row only while the health check tries whether the database can be written.
-CREATE TABLE trials (filler TEXT NOT NULL);
+-- The statements that SQLite and PostgreSQL share. statements.c explains the syntax, and
+-- migrations/ has the tables.
 
 -- name: commit
 COMMIT
@@ -99,6 +15,10 @@ DELETE FROM format
 
 -- name: set_format
 INSERT INTO format VALUES ($version)
+
+-- name: drop_old_copies
+-- The copy of each table that a step in migrations/ has made before changing that table.
+DROP TABLE IF EXISTS tallies_of_version_1
 
 -- name: add_trial
 INSERT INTO trials VALUES ($filler)

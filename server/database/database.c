@@ -1,10 +1,10 @@
-#include "driver.h"
+/* Lends connections from two pools, and runs transactions and named statements on them. */
+#include "database/driver.h"
 
 #include "base/stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -142,44 +142,6 @@ bool database_upkeep(Database *database, const char *name, GError **error) {
     return sql_end(sql, error);
 }
 
-/* 0 if there are no tables. */
-static int64_t read_version(Sql *sql) {
-    g_autoptr(json_t) row =
-        sql_run(sql, "has_format", NULL) ? sql_first(sql, "get_format", NULL) : NULL;
-    return field_number(row, "version");
-}
-
-/* One transaction, so a failure leaves the earlier version. A new database takes all steps too. */
-static void upgrade(Sql *sql, int64_t version) {
-    sql_script(sql, "begin_write");
-    for (int64_t next = MAX(version, 0) + 1; next <= DATABASE_VERSION; next++) {
-        g_autofree char *step = g_strdup_printf("to_version_%" PRId64, next);
-        sql_script(sql, step);
-    }
-    sql_script(sql, "clear_format");
-    sql_run(sql, "set_format", json_pack("{si}", "version", DATABASE_VERSION));
-    sql_script(sql, "commit");
-}
-
-static bool set_up(Database *database, GError **error) {
-    Sql *sql = sql_begin(database, SQL_UPKEEP);
-    sql_script(sql, "begin_setup");
-    int64_t version = read_version(sql);
-    if (version == 0)
-        sql_script(sql, "prepare_storage");
-    if (version < DATABASE_VERSION)
-        upgrade(sql, version);
-    sql_script(sql, "end_setup");
-    if (!sql_end(sql, error))
-        return false;
-    if (version > DATABASE_VERSION)
-        error_set(error, AFID_ERROR_NEWER, 0,
-                  "the database has the newer format version %" PRId64
-                  ", and this afid-server reads up to %d; upgrade afid-server",
-                  version, DATABASE_VERSION);
-    return version <= DATABASE_VERSION;
-}
-
 bool database_is_in(const char *folder) {
     g_autofree char *path = g_build_filename(folder, SQLITE_FILE, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -203,8 +165,7 @@ Database *database_open(const char *folder, const char *url, GError **error) {
     database->readers = pool_new(database, CONNECTIONS);
     database->writers = pool_new(database, url ? CONNECTIONS / 2 : 1);
     database->lock = url ? -1 : open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    bool is_open = (url || database->lock >= 0 || FAIL_ERRNO(error, "cannot write %s", lock)) &&
-                   set_up(database, error);
+    bool is_open = url || database->lock >= 0 || FAIL_ERRNO(error, "cannot write %s", lock);
     return is_open ? g_steal_pointer(&database) : NULL;
 }
 

@@ -1,7 +1,7 @@
 /* What database.c needs of a database system. A connection is used by one thread at a time. */
 #pragma once
 
-#include "database.h"
+#include "database/database.h"
 
 typedef struct {
     const char *dialect; /* its own statements, beside those of common.sql */

@@ -1,4 +1,5 @@
-#include "driver.h"
+/* The Driver for PostgreSQL, on libpq. */
+#include "database/driver.h"
 
 #include <libpq-fe.h>
 #include <poll.h>
@@ -29,7 +30,7 @@ static void disconnect(void *connection) {
     PQfinish(connection);
 }
 
-/* What the URL says overrides the settings before it. */
+/* libpq lets the URL override the settings that come before it in this list. */
 static void *connect_to(const char *url, GError **error) {
     const char *const names[] = {"connect_timeout", "tcp_user_timeout", "application_name",
                                  "dbname",          "client_encoding",  NULL};
@@ -71,7 +72,7 @@ static int add_parameter(Parameters *parameters, const json_t *value) {
     return parameters->count;
 }
 
-/* The text with a number in place of each parameter's name. */
+/* Returns the statement with $1, $2 and so on in place of the names of its parameters. */
 static char *number_parameters(const char *text, const json_t *values, Parameters *parameters,
                                GError **error) {
     g_autoptr(GString) numbered = g_string_new(NULL);

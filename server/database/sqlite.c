@@ -1,4 +1,5 @@
-#include "driver.h"
+/* The Driver for SQLite. */
+#include "database/driver.h"
 
 #include <sqlite3.h>
 #include <sys/statvfs.h>
@@ -32,7 +33,7 @@ static void disconnect(void *pointer) {
     g_free(connection);
 }
 
-/* Counting its memory would take one lock of all threads for each allocation. */
+/* SQLite's memory statistics are switched off, as they take a global lock for each allocation. */
 static void start_library(void) {
     static gsize started;
     if (!g_once_init_enter(&started))

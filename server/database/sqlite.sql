@@ -54,7 +54,7 @@ WHERE words MATCH '"' || replace($terms, ' ', '" "') || '"' AND rowid < $before
 ORDER BY rowid DESC LIMIT $limit
 
 -- name: skip_locked
--- There is one writer.
+-- No row is ever locked, as there is only one writer.
 
 -- name: await_writers
 
@@ -66,7 +66,7 @@ INSERT INTO words (words) VALUES ('optimize');
 PRAGMA wal_checkpoint(TRUNCATE);
 
 -- name: purge
--- Drops what the log still holds of them.
+-- Drops what the write-ahead log still holds of deleted rows.
 {shrink}
 
 -- name: after_copy

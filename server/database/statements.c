@@ -1,10 +1,15 @@
-/* In the .sql files, a line "-- name: NAME" starts a statement, $WORD is a parameter, and {NAME}
- * stands for the text of an earlier statement. A dialect's file is read before common.sql. */
-#include "driver.h"
+/* Loads the statements from the .sql files, which the build embeds.
+ *
+ * In those files, a line "-- name: NAME" starts a statement, $WORD is a parameter, and {NAME}
+ * stands for the text of an earlier statement. A dialect's file is read first. */
+#include "database/driver.h"
 
 #include "util/text.h"
 
-extern const char common_sql[];
+extern const char common_sql[], database_step_1[], database_step_2[];
+
+static const char *const steps[] = {database_step_1, database_step_2};
+G_STATIC_ASSERT(G_N_ELEMENTS(steps) == DATABASE_VERSION);
 
 static gboolean include(const GMatchInfo *match, GString *text, void *statements) {
     g_autofree char *name = g_match_info_fetch(match, 1);
@@ -32,5 +37,7 @@ GHashTable *statements_load(const char *dialect) {
     GHashTable *statements = table_new(g_free);
     load_file(statements, dialect);
     load_file(statements, common_sql);
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        load_file(statements, steps[i]);
     return statements;
 }

@@ -1,4 +1,5 @@
-#include "httpd_parts.h"
+/* Makes the listening socket for --listen. */
+#include "httpd/httpd_parts.h"
 
 #include <errno.h>
 #include <netdb.h>

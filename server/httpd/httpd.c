@@ -1,4 +1,5 @@
-#include "httpd_parts.h"
+/* Starts and stops libmicrohttpd, with TLS and the limits on connections. */
+#include "httpd/httpd_parts.h"
 
 #include "util/text.h"
 
@@ -18,12 +19,14 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
     return MHD_http_unescape(text);
 }
 
-/* Only of use if it does not start. Later ones are about what clients do wrong. */
-G_GNUC_PRINTF(2, 0) static void note_complaint(void *context, const char *format, va_list values) {
+/* Keeps libmicrohttpd's first message, which tells why it does not start. Later messages are about
+ * the mistakes of clients, and are dropped. */
+G_GNUC_PRINTF(2, 0)
+static void keep_first_message(void *context, const char *format, va_list values) {
     Httpd *httpd = context;
     g_autofree char *message = g_strdup_vprintf(format, values);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&httpd->lock);
-    error_set(&httpd->complaint, AFID_ERROR_FAILED, 0, "%s", g_strchomp(message));
+    error_set(&httpd->first_message, AFID_ERROR_FAILED, 0, "%s", g_strchomp(message));
 }
 
 static struct MHD_Daemon *start_daemon(Httpd *httpd, int socket) {
@@ -46,8 +49,8 @@ static struct MHD_Daemon *start_daemon(Httpd *httpd, int socket) {
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      MHD_USE_ERROR_LOG | (httpd->key ? MHD_USE_TLS : 0);
     return MHD_start_daemon(flags, 0, NULL, NULL, exchange_step, httpd, MHD_OPTION_EXTERNAL_LOGGER,
-                            note_complaint, httpd, MHD_OPTION_NOTIFY_COMPLETED, exchange_end, httpd,
-                            MHD_OPTION_NOTIFY_CONNECTION, link_notify, httpd,
+                            keep_first_message, httpd, MHD_OPTION_NOTIFY_COMPLETED, exchange_end,
+                            httpd, MHD_OPTION_NOTIFY_CONNECTION, client_socket_notify, httpd,
                             MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_ARRAY, limits,
                             httpd->key ? MHD_OPTION_ARRAY : MHD_OPTION_END, tls, MHD_OPTION_END);
 }
@@ -72,7 +75,7 @@ static char *read_pem(const char *path, const char *label, GError **error) {
 Httpd *httpd_start(const HttpdOptions *options, GError **error) {
     g_autoptr(Httpd) httpd = g_new0(Httpd, 1);
     httpd->options = *options;
-    httpd->links = g_hash_table_new_full(NULL, NULL, g_free, NULL);
+    httpd->clients = g_hash_table_new_full(NULL, NULL, g_free, NULL);
     g_mutex_init(&httpd->lock);
     if (options->key &&
         (!(httpd->certificate = read_pem(options->certificate, "CERTIFICATE", error)) ||
@@ -88,15 +91,15 @@ Httpd *httpd_start(const HttpdOptions *options, GError **error) {
         return g_steal_pointer(&httpd);
     error_set(error, AFID_ERROR_FAILED, 0, "cannot serve %s%s: %s", httpd->url,
               options->key ? " with that certificate and key" : "",
-              httpd->complaint ? httpd->complaint->message : "unknown cause");
+              httpd->first_message ? httpd->first_message->message : "unknown cause");
     return NULL;
 }
 
 void httpd_stop(Httpd *httpd) {
     g_clear_pointer(&httpd->daemon, MHD_stop_daemon);
-    g_hash_table_unref(httpd->links);
+    g_hash_table_unref(httpd->clients);
     g_mutex_clear(&httpd->lock);
-    g_clear_error(&httpd->complaint);
+    g_clear_error(&httpd->first_message);
     g_free(httpd->url);
     g_free(httpd->certificate);
     g_free(httpd->key);

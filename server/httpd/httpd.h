@@ -1,4 +1,4 @@
-/* An HTTP server on libmicrohttpd, with the limits which that leaves to its user.
+/* An HTTP server on libmicrohttpd, with the limits on time and size that the library lacks.
  *
  * Each connection has a thread, so a handler may block. A request goes through `begin`, then
  * through the function given to request_take_body if any, and last through `end`. One of the
@@ -26,13 +26,13 @@ Httpd *httpd_start(const HttpdOptions *options, GError **error);
 void httpd_stop(Httpd *httpd);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Httpd, httpd_stop)
 
-/* With the port that it really has. */
+/* Returns the server's address, with the port that it got. */
 const char *httpd_url(const Httpd *httpd);
 
 /* Ends the connections that are too slow. To be called a few times a second. */
-void httpd_cull(Httpd *httpd);
+void httpd_close_slow_clients(Httpd *httpd);
 
-/* request.c. What is not there is NULL. */
+/* request.c. A header, argument or cookie that is absent is NULL. */
 
 const char *request_method(const Request *request);
 const char *request_path(const Request *request);
@@ -41,11 +41,12 @@ const char *request_argument(const Request *request, const char *name);
 const char *request_cookie(const Request *request, const char *name);
 /* Whether its path and arguments are UTF-8 without NUL. */
 bool request_is_text(const Request *request);
-/* These two believe a proxy only if the options say that there is one. Of IPv6 it is the network.
- */
+/* These two believe a proxy's headers only with `is_behind_proxy`. The first returns the client's
+ * address, or for IPv6 its network. */
 char *request_client(const Request *request);
 bool request_is_secure(const Request *request);
 
+/* How to receive a request's body. `then` is called at its end, and replies. */
 typedef struct {
     int64_t most;
     /* Gets each piece, until it fails. NULL to keep the body in memory. */
@@ -53,15 +54,15 @@ typedef struct {
     /* `text` is NULL unless it was kept in memory. `error` is that of `take`, or
      * AFID_ERROR_TOO_LARGE past `most`. */
     void (*then)(void *state, const GString *text, const GError *error);
-} BodyOrder;
+} BodyHandler;
 
-/* Its Content-Length, or 0. */
+/* Returns the request's Content-Length, or 0. */
 int64_t request_announced_size(const Request *request);
-/* The bytes of its body that have come. It may be asked in `end` too. */
+/* Returns how many bytes of the body have come. This also works in `end`. */
 int64_t request_received(const Request *request);
-/* False, with the error that BodyOrder would get, if it announces more than `most` bytes. */
+/* False, with the error that BodyHandler would get, if it announces more than `most` bytes. */
 bool request_fits(const Request *request, int64_t most, GError **error);
-void request_take_body(Request *request, const BodyOrder *order);
+void request_take_body(Request *request, const BodyHandler *handler);
 
 /* reply.c. `type` may be NULL. */
 

@@ -1,7 +1,7 @@
-/* What the files of this folder share. */
+/* The structs behind Httpd and Request, and the callbacks that libmicrohttpd is given. */
 #pragma once
 
-#include "httpd.h"
+#include "httpd/httpd.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>
@@ -15,25 +15,26 @@ struct Httpd {
     char *certificate;
     char *key;
     GMutex lock;
-    GHashTable *links;    /* a set, under the lock */
-    atomic_int lingering; /* connections in link_linger */
-    GError *complaint;    /* libmicrohttpd's first; under the lock */
+    GHashTable *clients;   /* a set of ClientSocket, under the lock */
+    atomic_int lingering;  /* connections in client_socket_linger */
+    GError *first_message; /* of libmicrohttpd; under the lock */
 };
 
-/* One connection. libmicrohttpd ends one that is silent, but not one that drips. */
+/* One connection. libmicrohttpd ends one that is silent, but not one that sends
+ * a byte now and then. */
 typedef struct {
     int socket;
     _Atomic int64_t deadline; /* by g_get_monotonic_time */
-} Link;
+} ClientSocket;
 
 struct Request {
     Httpd *httpd;
     struct MHD_Connection *connection;
-    Link *link;
+    ClientSocket *client;
     const char *method;
     const char *path;
     void *state;
-    BodyOrder order;
+    BodyHandler handler;
     GString *text;
     int64_t received;
     GError *body_error;
@@ -42,13 +43,13 @@ struct Request {
     struct MHD_Response *response;
 };
 
-/* link.c */
-void link_notify(void *httpd, struct MHD_Connection *connection, void **link,
-                 enum MHD_ConnectionNotificationCode code);
-void link_allow(Link *link, int seconds);
+/* client_socket.c */
+void client_socket_notify(void *httpd, struct MHD_Connection *connection, void **client,
+                          enum MHD_ConnectionNotificationCode code);
+void client_socket_set_deadline(ClientSocket *client, int seconds);
 /* Reads what the client still sends, and drops it. To close on unread bytes would reset the
  * connection, and the client would lose the reply that tells it the cause. */
-void link_linger(Httpd *httpd, const Link *link);
+void client_socket_linger(Httpd *httpd, const ClientSocket *client);
 
 /* exchange.c: libmicrohttpd's calls for one request. */
 enum MHD_Result exchange_step(void *httpd, struct MHD_Connection *connection, const char *path,

@@ -1,10 +1,12 @@
-#include "httpd_parts.h"
+/* Makes replies, from text or from a stream, with the security headers that all of them get. */
+#include "httpd/httpd_parts.h"
 
 enum {
     BLOCK_SIZE = 1 << 16
 };
 
-/* Should text of a bundle's ever get into a page as markup, it could still neither run nor load. */
+/* Even if a bundle's text got into a page as markup, it could neither run a script nor load
+ * anything. */
 #define POLICY                                                                                     \
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "                   \
     "base-uri 'none'; frame-ancestors 'none'"

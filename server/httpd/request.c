@@ -1,4 +1,5 @@
-#include "httpd_parts.h"
+/* Reads a request's headers, arguments and client address. */
+#include "httpd/httpd_parts.h"
 
 #include "util/text.h"
 
@@ -56,8 +57,8 @@ static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const
     return MHD_YES;
 }
 
-/* A proxy appends to what the client has sent, so only the last item is its own word. */
-static char *word_of_proxy(const Request *request, const char *name) {
+/* A proxy appends to what the client has sent, so only the last item can be trusted. */
+static char *header_from_proxy(const Request *request, const char *name) {
     Search search = {name, NULL};
     if (request->httpd->options.is_behind_proxy)
         MHD_get_connection_values(request->connection, MHD_HEADER_KIND, note_header, &search);
@@ -75,7 +76,7 @@ static char *name_of(int family, const void *address) {
 }
 
 char *request_client(const Request *request) {
-    g_autofree char *forwarded = word_of_proxy(request, "X-Forwarded-For");
+    g_autofree char *forwarded = header_from_proxy(request, "X-Forwarded-For");
     int family = forwarded && strchr(forwarded, ':') ? AF_INET6 : AF_INET;
     struct in6_addr parsed;
     if (forwarded && inet_pton(family, forwarded, &parsed) == 1)
@@ -89,7 +90,7 @@ char *request_client(const Request *request) {
 }
 
 bool request_is_secure(const Request *request) {
-    g_autofree char *scheme = word_of_proxy(request, "X-Forwarded-Proto");
+    g_autofree char *scheme = header_from_proxy(request, "X-Forwarded-Proto");
     return request->httpd->key || g_strcmp0(scheme, "https") == 0;
 }
 
@@ -113,7 +114,7 @@ bool request_fits(const Request *request, int64_t most, GError **error) {
     return body_fits(request_announced_size(request), most, error);
 }
 
-void request_take_body(Request *request, const BodyOrder *order) {
-    request->order = *order;
-    request->text = order->take ? NULL : g_string_new(NULL);
+void request_take_body(Request *request, const BodyHandler *handler) {
+    request->handler = *handler;
+    request->text = handler->take ? NULL : g_string_new(NULL);
 }

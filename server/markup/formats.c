@@ -1,4 +1,4 @@
-#include "formats.h"
+#include "markup/formats.h"
 
 #include "util/text.h"
 
@@ -30,7 +30,7 @@ static char *as_size(const json_t *value) {
     return text_size(json_integer_value(value));
 }
 
-/* From RFC 3339 in UTC. */
+/* The value is a time in RFC 3339, in UTC. */
 static char *as_date(const json_t *value) {
     const char *time = text_of(value);
     return strlen(time) <= DATE_LENGTH ? g_strdup(time)
@@ -38,7 +38,7 @@ static char *as_date(const json_t *value) {
                                                          CLOCK_LENGTH, time + DATE_LENGTH + 1);
 }
 
-/* From seconds. */
+/* The value is a number of seconds. */
 static char *as_span(const json_t *value) {
     static const struct {
         int64_t seconds;
@@ -56,7 +56,7 @@ static char *as_plural(const json_t *value) {
     return g_strdup(text_plural(json_integer_value(value)));
 }
 
-/* Of a hash. */
+/* Gives the start of a hash. */
 static char *as_short(const json_t *value) {
     return g_strndup(text_of(value), SHORT_LENGTH);
 }

@@ -1,5 +1,5 @@
 /* One rough lexer for all languages: a wrong guess costs no more than a colour. */
-#include "highlight.h"
+#include "markup/highlight.h"
 
 #include "base/paths.h"
 
@@ -56,7 +56,7 @@ static const char *behind_string(const char *start) {
     return NULL;
 }
 
-/* Of what can go on over several lines. */
+/* If a comment or string that can span lines starts here, returns the text that ends it. */
 static const char *closer_of(const Highlighter *highlighter, const char *at) {
     if (at[0] == '/' && at[1] == '*' && !highlighter->has_hash_comments)
         return "*/";
@@ -65,7 +65,7 @@ static const char *closer_of(const Highlighter *highlighter, const char *at) {
     return *at == '"' ? "\"\"\"" : "'''";
 }
 
-static char take_passage(Highlighter *highlighter, const char **at) {
+static char take_until_closer(Highlighter *highlighter, const char **at) {
     const char *closer = highlighter->closer;
     const char *end = strstr(*at, closer);
     *at = end ? end + strlen(closer) : *at + strlen(*at);
@@ -79,7 +79,7 @@ static char take_token(Highlighter *highlighter, const char **at) {
     if (!highlighter->closer && (highlighter->closer = closer_of(highlighter, start)))
         *at += strlen(highlighter->closer);
     if (highlighter->closer)
-        return take_passage(highlighter, at);
+        return take_until_closer(highlighter, at);
     if (highlighter->has_hash_comments ? *start == '#' : start[0] == '/' && start[1] == '/') {
         *at += strlen(start);
         return 'c';

@@ -1,4 +1,5 @@
-#include "highlight.h"
+/* Reads a patch into the files and rows that the page of a fault shows. */
+#include "markup/highlight.h"
 
 #include "base/str.h"
 

@@ -1,6 +1,6 @@
-#include "template.h"
+#include "markup/template.h"
 
-#include "formats.h"
+#include "markup/formats.h"
 
 /* Literal text, and then one tag. */
 typedef struct {
@@ -39,7 +39,7 @@ static void parse_tag(Piece *piece, const char *tag, const char **at, const char
         piece->inner = piece->sign == '>' ? parse(&body, NULL, "") : parse(at, tag, body);
 }
 
-/* Up to the end of `section`, or with NULL to the end of the text. */
+/* Parses up to the closing tag of `section`, or with NULL to the end of the text. */
 static Template *parse(const char **at, const char *section, const char *body) {
     Template *template = g_new(Template, 1);
     template->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));

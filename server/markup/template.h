@@ -15,7 +15,7 @@
 
 typedef struct Template Template;
 
-/* Both texts are the program's own, and outlive it. */
+/* Both texts must be the program's own, and outlive the template. */
 Template *template_new(const char *frame, const char *body);
 void template_free(Template *template);
 

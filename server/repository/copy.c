@@ -1,5 +1,6 @@
-/* Sessions and leases are left behind. */
-#include "repository_parts.h"
+/* Copies one repository into another, for `backup` and `migrate`. Sessions and leases are left out.
+ */
+#include "repository/repository_parts.h"
 
 #include "util/files.h"
 
@@ -16,15 +17,15 @@ typedef struct {
     Repository *to;
     Sql *reading;
     Sql *writing;
-    Desk *desk;
+    WorkDir *work_dir;
     int64_t count;
 } Copy;
 
-static bool fetch(Shelf *shelf, const char *name, int fd, GError **error) {
-    g_autoptr(ShelfReader) reader = shelf_read(shelf, name, 0, error);
+static bool fetch(FileStore *files, const char *name, int fd, GError **error) {
+    g_autoptr(FileStoreReader) reader = file_store_read(files, name, 0, error);
     g_autofree char *chunk = g_malloc(CHUNK);
     ssize_t count = -1;
-    while (reader && (count = shelf_reader_take(reader, chunk, CHUNK, error)) > 0)
+    while (reader && (count = file_store_reader_take(reader, chunk, CHUNK, error)) > 0)
         if (!file_write_all(fd, chunk, (size_t)count))
             return FAIL_ERRNO(error, "cannot copy %s", name);
     return count == 0;
@@ -33,18 +34,18 @@ static bool fetch(Shelf *shelf, const char *name, int fd, GError **error) {
 static bool copy_file(Copy *copy, const json_t *fault, FaultFile which, GError **error) {
     g_autofree char *name = file_name(field_text(fault, "stem"), which);
     g_auto(Fd) fd =
-        openat(copy->desk->folder, "copy", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+        openat(copy->work_dir->folder, "copy", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd < 0)
-        return FAIL_ERRNO(error, "cannot write into %s", copy->desk->path);
-    if (!fetch(copy->from->shelf, name, fd, error))
+        return FAIL_ERRNO(error, "cannot write into %s", copy->work_dir->path);
+    if (!fetch(copy->from->files, name, fd, error))
         return false;
     if (stamp_of_fd(fd).size != field_number(fault, which == FILE_BUNDLE ? "size" : "patch_size"))
         return FAIL(error, "the stored file %s does not have its size", name);
-    return shelf_put(copy->to->shelf, name, fd, error);
+    return file_store_put(copy->to->files, name, fd, error);
 }
 
 static bool copy_files(Copy *copy, const json_t *fault, GError **error) {
-    return shelf_is_same(copy->from->shelf, copy->to->shelf) ||
+    return file_store_is_same(copy->from->files, copy->to->files) ||
            ((field_text(fault, "patch") || copy_file(copy, fault, FILE_PATCH, error)) &&
             copy_file(copy, fault, FILE_BUNDLE, error));
 }
@@ -58,7 +59,7 @@ static bool was_removed_meanwhile(Copy *copy, const json_t *fault) {
 
 static bool leave_out(Copy *copy, const json_t *fault, GError **error) {
     tally_fault(copy->writing, fault, -1);
-    return desk_doubt(copy->desk, field_text(fault, "stem"), error);
+    return work_dir_mark(copy->work_dir, field_text(fault, "stem"), error);
 }
 
 static bool copy_fault(Copy *copy, json_t *fault, GError **error) {
@@ -103,17 +104,18 @@ static bool copy_all(Copy *copy, GError **error) {
         return FAIL(error, "the repository to copy into is not empty");
     copy_rows(copy, "all_participants", "add_participant");
     copy_rows(copy, "all_tokens", "add_token");
-    /* Not counted anew: in one transaction, each update of a row is slower than the last. */
+    /* The tallies are copied and not counted anew, because within one transaction each update of a
+     * row is slower than the last. */
     copy_rows(copy, "all_tallies", "add_tally");
     return copy_faults(copy, error);
 }
 
 int64_t repository_copy(Repository *from, Repository *to, GError **error) {
-    g_autoptr(Desk) desk = desk_new(to, error);
-    if (!desk)
+    g_autoptr(WorkDir) work_dir = work_dir_new(to, error);
+    if (!work_dir)
         return -1;
     Copy copy = {from, to, sql_begin(from->database, SQL_SNAPSHOT),
-                 sql_begin(to->database, SQL_WRITE), .desk = desk};
+                 sql_begin(to->database, SQL_WRITE), .work_dir = work_dir};
     bool is_copied = copy_all(&copy, error);
     if (!sql_end(copy.reading, error) || !is_copied) {
         sql_cancel(copy.writing);

@@ -5,7 +5,7 @@
  * allocated blocks, and some empty files for their inodes. A deletion that finds the disk nearly
  * full frees them, and they are taken again afterwards. Deletions hold a shared lock on the folder,
  * and whoever fills it holds an exclusive one. */
-#include "repository_parts.h"
+#include "repository/repository_parts.h"
 
 #include "util/files.h"
 
@@ -35,7 +35,7 @@ typedef struct {
     int64_t free;
 } Disk;
 
-/* A bucket, whose path is NULL, and some network file systems tell no size. */
+/* The size is unknown for a bucket, whose path is NULL, and for some network file systems. */
 static Disk disk_at(const char *path) {
     struct statvfs disk;
     if (!path || statvfs(path, &disk) < 0 || disk.f_blocks == 0)
@@ -77,23 +77,23 @@ bool disk_is_exhausted(const Repository *repository) {
 
 bool disk_has_room(const Repository *repository, int64_t bytes, GError **error) {
     Disk data = data_disk(repository);
-    Disk shelf = disk_at(shelf_folder(repository->shelf));
-    /* A bundle is on the disk up to three times: as it came, unpacked, and on the shelf. */
-    if (has_room(data, 3 * bytes) && has_room(shelf, bytes))
+    Disk files = disk_at(file_store_folder(repository->files));
+    /* A bundle is on the disk up to three times: as it came, unpacked, and in the file store. */
+    if (has_room(data, 3 * bytes) && has_room(files, bytes))
         return true;
     g_set_error_literal(error, REPOSITORY_ERROR, REPOSITORY_ERROR_FULL,
-                        has_room(data, 0) && has_room(shelf, 0)
+                        has_room(data, 0) && has_room(files, 0)
                             ? "the server's disk is too full for an upload of this size"
                             : "the server's disk is full, so it takes no uploads for now");
     return false;
 }
 
 int64_t repository_default_quota(const Repository *repository) {
-    int64_t share = disk_at(shelf_folder(repository->shelf)).size / SHARE_OF_DISK;
+    int64_t share = disk_at(file_store_folder(repository->files)).size / SHARE_OF_DISK;
     return CLAMP(share / MEGABYTE * MEGABYTE, LEAST_DEFAULT_QUOTA, DEFAULT_QUOTA);
 }
 
-/* Takes as much as there is. What is still missing keeps uploads out, by data_disk. */
+/* Takes as much space as there is. data_disk counts what is still missing as used. */
 static void fill_reserve(const Repository *repository) {
     g_auto(Fd) folder = folder_open_locked(repository->reserve, LOCK_EX | LOCK_NB);
     g_auto(Fd) blocks = openat(folder, BLOCKS_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -126,7 +126,7 @@ static void free_reserve(int folder) {
             unlinkat(folder, name, 0);
 }
 
-/* A disk quota of the server's user shows only when it is reached. */
+/* statvfs does not show a disk quota of the server's user, so this tries. */
 static bool can_allocate(int folder, int64_t bytes) {
     g_auto(Fd) trial = openat(folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     return trial >= 0 && posix_fallocate(trial, 0, bytes) == 0;

@@ -1,15 +1,15 @@
 /* Removes a fault, or all of a participant. */
-#include "repository_parts.h"
+#include "repository/repository_parts.h"
 
 enum {
     EARLY_REMOVALS = 1000 /* faults; enough to free some megabytes */
 };
 
-/* Each has an `id` and a `stem`. Returns how many were still there, or -1. */
+/* Each fault has an `id` and a `stem`. Returns how many were still there, or -1. */
 static int64_t remove_faults(Repository *repository, const json_t *faults, GError **error) {
-    g_autoptr(Desk) desk = desk_new(repository, error);
+    g_autoptr(WorkDir) work_dir = work_dir_new(repository, error);
     FOR_EACH_JSON (fault, faults)
-        if (!desk || !desk_doubt(desk, field_text(fault, "stem"), error))
+        if (!work_dir || !work_dir_mark(work_dir, field_text(fault, "stem"), error))
             return -1;
     int64_t count = 0;
     FOR_EACH_JSON (fault, faults) {
@@ -18,11 +18,12 @@ static int64_t remove_faults(Repository *repository, const json_t *faults, GErro
         g_autoptr(json_t) row = sql_first(sql, "remove_fault", json_incref(fault));
         if (row && json_object_update(row, details) == 0)
             tally_fault(sql, row, -1);
+        sql_script(sql, "drop_old_copies");
         if (!sql_end(sql, error))
             return -1;
         count += row != NULL;
     }
-    return desk && desk_clear(desk, error) ? count : -1;
+    return work_dir && work_dir_clean(work_dir, error) ? count : -1;
 }
 
 bool repository_remove(Repository *repository, const char *uid, const char *owner, GError **error) {
@@ -56,7 +57,7 @@ static bool remove_bundles_early(Repository *repository, const char *owner, GErr
                      json_pack("{sssi}", "owner", owner, "limit", EARLY_REMOVALS), error);
     FOR_EACH_JSON (fault, faults) {
         g_autofree char *name = file_name(field_text(fault, "stem"), FILE_BUNDLE);
-        if (!shelf_remove(repository->shelf, name, error))
+        if (!file_store_remove(repository->files, name, error))
             return false;
     }
     return faults != NULL;
@@ -69,6 +70,7 @@ static bool remove_participant(Repository *repository, const char *owner, GError
     FOR_EACH_JSON (fault, tried)
         sql_run(sql, "recount", json_incref(fault));
     sql_run(sql, "remove_participant", json_pack("{ss}", "owner", owner));
+    sql_script(sql, "drop_old_copies");
     return sql_end(sql, error);
 }
 
@@ -77,7 +79,7 @@ int64_t repository_erase(Repository *repository, const char *who, GError **error
     g_autoptr(json_t) participant =
         repository_find(repository, "find_participant", json_pack("{ss}", "name", who), error);
     const char *owner = field_text(participant, "pseudonym");
-    if (!owner || !repository_has_its_shelf(repository, error) ||
+    if (!owner || !repository_has_its_files(repository, error) ||
         (disk_is_exhausted(repository) && !remove_bundles_early(repository, owner, error)) ||
         repository_revoke(repository, owner, error) < 0)
         return -1;

@@ -1,14 +1,15 @@
-#include "repository_parts.h"
+/* Searches for faults, and reads one fault and its files. */
+#include "repository/repository_parts.h"
 
-#include "digest.h"
+#include "metadata/metadata.h"
 
 json_t *repository_search(Repository *repository, const Filter *filter, GError **error) {
     g_autoptr(Terms) terms = table_new(NULL);
     g_autofree char *text = g_strstrip(g_strdup(filter->text ? filter->text : ""));
     terms_add_query(terms, text);
-    if (g_hash_table_size(terms) > DIGEST_MAX_QUERY_WORDS) {
+    if (g_hash_table_size(terms) > METADATA_MAX_QUERY_WORDS) {
         error_set(error, AFID_ERROR_TOO_LARGE, 0, "a search has at most %d words",
-                  DIGEST_MAX_QUERY_WORDS);
+                  METADATA_MAX_QUERY_WORDS);
         return NULL;
     }
     if (*text && g_hash_table_size(terms) == 0)
@@ -54,7 +55,7 @@ StoredFile *repository_file(Repository *repository, const char *uid, const char 
     return file;
 }
 
-ShelfReader *repository_read(Repository *repository, const StoredFile *file, int64_t offset,
-                             GError **error) {
-    return shelf_read(repository->shelf, file->name, offset, error);
+FileStoreReader *repository_read(Repository *repository, const StoredFile *file, int64_t offset,
+                                 GError **error) {
+    return file_store_read(repository->files, file->name, offset, error);
 }

@@ -2,7 +2,7 @@
  *
  * Only writing shows that a database has become read-only, or that a bucket refuses files. Anybody
  * may ask about health, so a trial write is made only if no recent write has succeeded. */
-#include "repository_parts.h"
+#include "repository/repository_parts.h"
 
 #include "share/bundle/bundle.h"
 #include "util/files.h"
@@ -20,18 +20,18 @@ void health_note_write(Repository *repository, bool has_succeeded) {
         has_succeeded ? g_get_monotonic_time() + (int64_t)TRUSTED_SECONDS * G_USEC_PER_SEC : 0;
 }
 
-/* No row names the file, so clearing the desk removes it again. */
-static bool try_shelf(Repository *repository, const char *filler, GError **error) {
-    g_autoptr(Desk) desk = desk_new(repository, error);
-    if (!desk)
+/* No row names the file, so cleaning the work directory removes it again. */
+static bool try_file_store(Repository *repository, const char *filler, GError **error) {
+    g_autoptr(WorkDir) work_dir = work_dir_new(repository, error);
+    if (!work_dir)
         return false;
     g_autofree char *stem = random_hex(BUNDLE_UID_LENGTH / 2);
     g_autofree char *name = file_name(stem, FILE_BUNDLE);
-    g_auto(Fd) fd = openat(desk->folder, "trial", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    g_auto(Fd) fd = openat(work_dir->folder, "trial", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || !file_write_all(fd, filler, TRIAL_BYTES))
-        return FAIL_ERRNO(error, "cannot write into %s", desk->path);
-    return desk_doubt(desk, stem, error) && shelf_put(repository->shelf, name, fd, error) &&
-           desk_clear(desk, error);
+        return FAIL_ERRNO(error, "cannot write into %s", work_dir->path);
+    return work_dir_mark(work_dir, stem, error) &&
+           file_store_put(repository->files, name, fd, error) && work_dir_clean(work_dir, error);
 }
 
 static bool try_database(Database *database, const char *filler, GError **error) {
@@ -47,8 +47,8 @@ static bool is_writable(Repository *repository, GError **error) {
     if (g_get_monotonic_time() < repository->writable_until)
         return true;
     g_autofree char *filler = g_strnfill(TRIAL_BYTES, '.');
-    bool has_succeeded =
-        try_database(repository->database, filler, error) && try_shelf(repository, filler, error);
+    bool has_succeeded = try_database(repository->database, filler, error) &&
+                         try_file_store(repository, filler, error);
     health_note_write(repository, has_succeeded);
     return has_succeeded;
 }
@@ -58,5 +58,5 @@ bool repository_takes_uploads(Repository *repository, GError **error) {
     if (!disk_has_room(repository, 0, error))
         return false;
     g_autoptr(json_t) format = repository_find(repository, "get_format", NULL, error);
-    return format && shelf_check(repository->shelf, error) && is_writable(repository, error);
+    return format && file_store_check(repository->files, error) && is_writable(repository, error);
 }

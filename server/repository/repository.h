@@ -1,7 +1,7 @@
-/* The fault repository: a database of records and a shelf of bundles, kept in step. Any number of
- * threads and processes may share one.
+/* The fault repository: a database of records and a file store of bundles, kept in step. Any number
+ * of threads and processes may share one.
  *
- * A fault exists once its row does. Its files are put on the shelf before that, and removed after
+ * A fault exists once its row does. Its files are stored before that, and removed after
  * the row, so no crash leaves a row without them.
  *
  * An `owner` or a `verifier` is a participant's pseudonym. Where an owner narrows what is seen,
@@ -9,7 +9,7 @@
  * there. All text is UTF-8. */
 #pragma once
 
-#include "shelf.h"
+#include "filestore/file_store.h"
 #include "util/fields.h"
 
 #define ANY_OWNER ""
@@ -26,42 +26,44 @@ typedef enum {
 } RepositoryError;
 
 typedef struct {
-    char *data;     /* a folder: for uploads under way, and for what the next two leave to it */
+    char *data;     /* a folder for uploads under way, and the default place for the next two */
     char *database; /* a URL, or NULL */
-    char *blobs;    /* as for shelf_open, or NULL */
+    char *blobs;    /* as for file_store_open, or NULL */
 } Location;
 
 typedef struct Repository Repository;
 
-/* Makes it if it is not there. */
+/* Makes the repository if it is not there, and upgrades an older one. */
 Repository *repository_open(const Location *location, GError **error);
 /* Fails where repository_open would make a SQLite one. */
 Repository *repository_open_existing(const Location *location, GError **error);
 void repository_close(Repository *repository);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_close)
 
-/* Whether the shelf is the one that goes with the database, as far as its newest faults tell. */
-bool repository_has_its_shelf(Repository *repository, GError **error);
+/* Whether the file store belongs to the database. It looks for the files of the newest faults. */
+bool repository_has_its_files(Repository *repository, GError **error);
 
-/* health.c: whether there is room for an upload, and the database and the shelf can be written. */
+/* health.c: whether there is room for an upload, and the database and the file store can be
+ * written. */
 bool repository_takes_uploads(Repository *repository, GError **error);
 
 /* disk.c: sets disk space aside, as far as there is any, for deleting faults on a full disk. */
 void repository_keep_reserve(const Repository *repository);
-/* In bytes. It is smaller on a small disk, which one participant would fill otherwise. */
+/* Returns bytes. The default is smaller on a small disk, which one participant would fill
+ * otherwise. */
 int64_t repository_default_quota(const Repository *repository);
 
-/* uploaders.c: in this process. */
+/* uploaders.c: counts the uploads of this process. */
 int repository_uploads_under_way(Repository *repository);
 
-/* desk.c: clears up after uploads and deletions that were cut short. */
+/* work_dir.c: cleans up after uploads and deletions that were cut short. */
 bool repository_sweep(Repository *repository, GError **error);
 
 /* copy.c: copies one moment of `from`, which may be in use, into an empty repository: all of it,
  * or no row. Returns the count of faults, or -1. */
 int64_t repository_copy(Repository *from, Repository *to, GError **error);
 
-/* people.c */
+/* participants.c */
 
 typedef enum {
     ROLE_READER,
@@ -116,10 +118,10 @@ typedef struct {
     int64_t announced; /* the size of the bundle, or 0 if that is not known */
     int64_t quota;     /* for all of the owner's faults */
     int64_t max_unpacked;
-} UploadOrder;
+} UploadParameters;
 
 /* Each of these three steps may refuse the upload with a REPOSITORY_ERROR. */
-Upload *upload_new(Repository *repository, const UploadOrder *order, GError **error);
+Upload *upload_new(Repository *repository, const UploadParameters *parameters, GError **error);
 bool upload_write(Upload *upload, const char *bytes, size_t size, GError **error);
 /* Checks the bundle and returns its uid once it is durable. Fails as bundle_unpack does, too. */
 char *upload_finish(Upload *upload, bool *is_new, GError **error);
@@ -142,7 +144,8 @@ typedef struct {
 /* Rows of the table `faults`, newest first. Too many words are AFID_ERROR_TOO_LARGE. */
 json_t *repository_search(Repository *repository, const Filter *filter, GError **error);
 
-/* Its row, the members of its record, and `patch`, which is null if that is large or no UTF-8. */
+/* Returns the fault's row, with the members of its record, and `patch`, which is null if that is
+ * large or no UTF-8. */
 json_t *repository_fault(Repository *repository, const char *uid, const char *owner,
                          GError **error);
 
@@ -153,7 +156,7 @@ typedef enum {
 
 typedef struct {
     int64_t size;
-    char *text; /* all of it, or NULL if it is on the shelf */
+    char *text; /* its content, or NULL if it is in the file store */
     char *name;
 } StoredFile;
 
@@ -162,8 +165,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFile, stored_file_free)
 
 StoredFile *repository_file(Repository *repository, const char *uid, const char *owner,
                             FaultFile which, GError **error);
-ShelfReader *repository_read(Repository *repository, const StoredFile *file, int64_t offset,
-                             GError **error);
+FileStoreReader *repository_read(Repository *repository, const StoredFile *file, int64_t offset,
+                                 GError **error);
 
 /* verifications.c */
 
@@ -174,12 +177,13 @@ typedef struct {
     const char *system;
 } Report;
 
-/* The uid of the oldest fault that nobody has reproduced or holds, and `verifier` has not tried. */
+/* Leases and returns the uid of the oldest fault that nobody has reproduced or holds, and
+ * `verifier` has not tried. */
 char *repository_lease(Repository *repository, const char *verifier, int seconds, GError **error);
 /* Replaces that verifier's earlier report, and ends its lease. */
 bool repository_report(Repository *repository, const char *uid, const Report *report,
                        GError **error);
-/* Of a row of repository_search or repository_fault; newest first. */
+/* Returns the reports on a row of repository_search or repository_fault, newest first. */
 json_t *repository_reports(Repository *repository, const json_t *fault, GError **error);
 
 /* statistics.c */

@@ -1,60 +1,63 @@
-/* What the files of this folder share. */
+/* The inside of a Repository, and what its parts need of one another. */
 #pragma once
 
-#include "database.h"
-#include "repository.h"
+#include "database/database.h"
+#include "repository/repository.h"
 
 #include <stdatomic.h>
 
 enum {
-    DELETION_BATCH = 16 /* faults that share a desk */
+    DELETION_BATCH = 16 /* faults that are deleted with one work directory */
 };
 
 typedef struct Uploaders Uploaders;
 
 struct Repository {
     char *folder;
-    char *incoming; /* the folder of the desks */
-    char *reserve;  /* that of disk.c */
+    char *incoming; /* the folder of the work directories */
+    char *reserve;  /* the folder of the disk space that disk.c sets aside */
     Database *database;
-    Shelf *shelf;
+    FileStore *files;
     Uploaders *uploaders;
-    GMutex trial_lock;              /* these two are health.c's */
+    GMutex trial_lock;              /* these two belong to health.c */
     _Atomic int64_t writable_until; /* by g_get_monotonic_time */
 };
 
+/* helpers.c */
+
 int64_t seconds_now(void);
 
-/* So many random bytes, in hex. */
+/* Returns `size` random bytes, in hex. */
 char *random_hex(size_t size);
 
-/* The first row of one statement that only reads. */
+/* Runs one statement that only reads, and returns its first row or NULL. */
 json_t *repository_find(Repository *repository, const char *name, json_t *values, GError **error);
 
 /* A fault's files are named by its uid and a random part, their stem. So two uploads of one bundle,
- * or an upload and a deletion, never meet on the shelf. */
+ * or an upload and a deletion, never use the same name. */
 char *file_name(const char *stem, FaultFile which);
 
-/* desk.c: `how` is as for flock. Returns a descriptor that holds the lock, or -1. */
+/* `how` is as for flock. Returns a descriptor that holds the lock, or -1. */
 int folder_open_locked(const char *path, int how);
 
-/* A scratch folder for one upload or deletion, locked for as long as that is under way. */
+/* work_dir.c: a scratch folder for one upload or deletion, locked for as long as that is under way.
+ */
 typedef struct {
     Repository *repository;
     char *path;
     int folder;
-} Desk;
+} WorkDir;
 
-Desk *desk_new(Repository *repository, GError **error);
-/* Notes that the files of this stem are to go unless, in the end, a row names them. */
-bool desk_doubt(Desk *desk, const char *stem, GError **error);
-/* Takes that back, since a row does. */
-void desk_confirm(Desk *desk, const char *stem);
-/* Acts on the notes, and removes the folder. What fails is left to repository_sweep. */
-bool desk_clear(Desk *desk, GError **error);
-/* Also clears it. */
-void desk_free(Desk *desk);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Desk, desk_free)
+WorkDir *work_dir_new(Repository *repository, GError **error);
+/* Marks the files of this stem, so that cleaning removes them unless a row names them. */
+bool work_dir_mark(WorkDir *work_dir, const char *stem, GError **error);
+/* Removes the marker, once a row is known to name the files. */
+void work_dir_unmark(WorkDir *work_dir, const char *stem);
+/* Acts on the markers, and removes the directory. What fails is left to repository_sweep. */
+bool work_dir_clean(WorkDir *work_dir, GError **error);
+/* Also cleans it. */
+void work_dir_free(WorkDir *work_dir);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkDir, work_dir_free)
 
 /* upload.c: writes a fault's rows, not its tallies, and sets its id. False if the uid is taken. */
 bool fault_insert(Sql *sql, json_t *fault);
@@ -65,7 +68,7 @@ int64_t fault_bytes(const json_t *fault);
  * afterwards, which no other transaction can change until this one ends. */
 int64_t tally_fault(Sql *sql, const json_t *fault, int step);
 
-/* health.c: tells it whether an upload could be written. */
+/* health.c: notes whether an upload could be written, which spares the next trial write. */
 void health_note_write(Repository *repository, bool has_succeeded);
 
 /* disk.c: the free bytes in the data folder, beside the reserve. */
@@ -93,7 +96,7 @@ typedef struct Uploader Uploader;
 
 Uploaders *uploaders_new(void);
 void uploaders_free(Uploaders *all);
-/* Once for each upload. */
+/* Call this at the start of each upload, and uploader_leave at its end. */
 Uploader *uploader_enter(Uploaders *all, const char *pseudonym, GError **error);
 /* `claimed` is the sum of what that upload has claimed. */
 void uploader_leave(Uploader *uploader, int64_t claimed);

@@ -1,5 +1,6 @@
-/* Faults are counted as they come and go, so no page has to go through them all. */
-#include "repository_parts.h"
+/* The statistics. Faults are counted in the table `tallies` as they come and go, so that no page
+ * has to read them all. */
+#include "repository/repository_parts.h"
 
 enum {
     MINUTE = 60,
@@ -9,7 +10,7 @@ enum {
     LATEST_REPORTS = 10,
 };
 
-/* The labels are stored: other bins need another DATABASE_VERSION. */
+/* One bar of a histogram. The labels are stored, so changing the bins needs a migration. */
 typedef struct {
     int64_t most;
     const char *label;
@@ -54,14 +55,14 @@ int64_t tally_fault(Sql *sql, const json_t *fault, int step) {
     return 0;
 }
 
-static json_t *question(const char *owner, const char *facet, int limit) {
+static json_t *facet_parameters(const char *owner, const char *facet, int limit) {
     return json_pack("{sssssi}", "owner", owner, "facet", facet, "limit", limit);
 }
 
 json_t *repository_tallies(Repository *repository, const char *owner, const char *facet, int limit,
                            GError **error) {
     return database_ask(repository->database, SQL_READ, "get_tallies",
-                        question(owner, facet, limit), error);
+                        facet_parameters(owner, facet, limit), error);
 }
 
 int64_t repository_stored_bytes(Repository *repository, const char *owner, GError **error) {
@@ -77,7 +78,8 @@ static json_int_t total_of(const json_t *tallies, const char *label) {
 }
 
 static json_t *histogram(Sql *sql, const char *owner, const char *facet, const Bin *bin) {
-    g_autoptr(json_t) tallies = sql_all(sql, "get_tallies", question(owner, facet, TOP_LABELS));
+    g_autoptr(json_t) tallies =
+        sql_all(sql, "get_tallies", facet_parameters(owner, facet, TOP_LABELS));
     json_t *columns = json_array();
     do
         json_array_append_new(columns, json_pack("{sssI}", "label", bin->label, "total",
@@ -87,7 +89,7 @@ static json_t *histogram(Sql *sql, const char *owner, const char *facet, const B
 }
 
 static json_int_t count(Sql *sql, const char *statement, const char *owner, const char *facet) {
-    g_autoptr(json_t) row = sql_first(sql, statement, question(owner, facet, 1));
+    g_autoptr(json_t) row = sql_first(sql, statement, facet_parameters(owner, facet, 1));
     return field_number(row, "total");
 }
 
@@ -97,12 +99,12 @@ json_t *repository_statistics(Repository *repository, const char *owner, GError 
         "{sI sI sI so so so so so so so}", "faults", count(sql, "get_tallies", owner, "all"),
         "project_count", count(sql, "count_labels", owner, "project"), "reproduced",
         count(sql, "count_reproduced", owner, ""), "kind",
-        sql_all(sql, "get_tallies", question(owner, "kind", TOP_LABELS)), "language",
-        sql_all(sql, "get_tallies", question(owner, "language", TOP_LABELS)), "project",
-        sql_all(sql, "get_tallies", question(owner, "project", TOP_LABELS)), "lines",
+        sql_all(sql, "get_tallies", facet_parameters(owner, "kind", TOP_LABELS)), "language",
+        sql_all(sql, "get_tallies", facet_parameters(owner, "language", TOP_LABELS)), "project",
+        sql_all(sql, "get_tallies", facet_parameters(owner, "project", TOP_LABELS)), "lines",
         histogram(sql, owner, "lines", line_bins), "builds",
         histogram(sql, owner, "builds", build_bins), "time",
         histogram(sql, owner, "time", time_bins), "reports",
-        sql_all(sql, "latest_verifications", question(owner, "", LATEST_REPORTS)));
+        sql_all(sql, "latest_verifications", facet_parameters(owner, "", LATEST_REPORTS)));
     return sql_end(sql, error) ? g_steal_pointer(&statistics) : NULL;
 }

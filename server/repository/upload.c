@@ -1,8 +1,8 @@
 /* Takes one bundle in: receives it within the quota and the room on the disk, checks it, and
  * stores it. */
-#include "repository_parts.h"
+#include "repository/repository_parts.h"
 
-#include "digest.h"
+#include "metadata/metadata.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -29,7 +29,7 @@ struct Upload {
     int64_t stored;  /* what the owner's faults took at the start */
     int64_t claimed; /* with uploader_claim */
     int64_t size;    /* so far */
-    Desk *desk;
+    WorkDir *work_dir;
     int file;
 };
 
@@ -44,7 +44,7 @@ static bool fail_for_quota(const Upload *upload, int64_t stored, int64_t needed,
     return false;
 }
 
-/* Whether the bundle may have `size` bytes, beside its owner's other uploads under way. */
+/* Whether the quota allows the bundle `size` bytes, beside its owner's other uploads under way. */
 static bool claim(Upload *upload, int64_t size, GError **error) {
     int64_t most = MAX(upload->quota - upload->stored, ALWAYS_RECEIVED);
     if (size <= upload->claimed)
@@ -63,22 +63,23 @@ static bool fail_to_write(const Upload *upload, GError **error) {
 }
 
 static bool open_file(Upload *upload, GError **error) {
-    upload->desk = desk_new(upload->repository, error);
-    if (upload->desk)
-        upload->file = openat(upload->desk->folder, "upload", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    upload->work_dir = work_dir_new(upload->repository, error);
+    if (upload->work_dir)
+        upload->file =
+            openat(upload->work_dir->folder, "upload", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     return upload->file >= 0 || fail_to_write(upload, error);
 }
 
-Upload *upload_new(Repository *repository, const UploadOrder *order, GError **error) {
+Upload *upload_new(Repository *repository, const UploadParameters *parameters, GError **error) {
     g_autoptr(Upload) upload = g_new(Upload, 1);
-    *upload =
-        (Upload){repository, g_strdup(order->owner), order->quota, order->max_unpacked, .file = -1};
+    *upload = (Upload){repository, g_strdup(parameters->owner), parameters->quota,
+                       parameters->max_unpacked, .file = -1};
     reserve_top_up(repository);
     bool is_open =
         (upload->uploader = uploader_enter(repository->uploaders, upload->owner, error)) &&
         (upload->stored = repository_stored_bytes(repository, upload->owner, error)) >= 0 &&
-        claim(upload, order->announced, error) &&
-        disk_has_room(repository, order->announced, error) && open_file(upload, error);
+        claim(upload, parameters->announced, error) &&
+        disk_has_room(repository, parameters->announced, error) && open_file(upload, error);
     return is_open ? g_steal_pointer(&upload) : NULL;
 }
 
@@ -93,7 +94,7 @@ bool upload_write(Upload *upload, const char *bytes, size_t size, GError **error
 
 void upload_free(Upload *upload) {
     fd_clear(&upload->file);
-    g_clear_pointer(&upload->desk, desk_free);
+    g_clear_pointer(&upload->work_dir, work_dir_free);
     if (upload->uploader)
         uploader_leave(upload->uploader, upload->claimed);
     g_free(upload->owner);
@@ -101,18 +102,18 @@ void upload_free(Upload *upload) {
 }
 
 /* A small bundle can unpack to gigabytes, so it gets only a share of the free space. */
-static json_t *examine(Upload *upload, GError **error) {
+static json_t *unpack_and_check(Upload *upload, GError **error) {
     uploader_begin_check(upload->uploader);
-    int64_t room = MAX(disk_free(upload->repository) / UNPACKED_SHARE_OF_FREE,
-                       upload->size + ARCHIVE_OVERHEAD);
+    int64_t space = MAX(disk_free(upload->repository) / UNPACKED_SHARE_OF_FREE,
+                        upload->size + ARCHIVE_OVERHEAD);
     lseek(upload->file, 0, SEEK_SET);
-    Bundle *bundle =
-        bundle_unpack(upload->file, upload->desk->path, MIN(upload->max_unpacked, room), error);
-    json_t *fault = bundle ? digest_bundle(bundle, upload->owner, error) : NULL;
+    Bundle *bundle = bundle_unpack(upload->file, upload->work_dir->path,
+                                   MIN(upload->max_unpacked, space), error);
+    json_t *fault = bundle ? metadata_of_bundle(bundle, upload->owner, error) : NULL;
     g_clear_pointer(&bundle, bundle_free);
     uploader_end_check(upload->uploader);
-    if (room < upload->max_unpacked && g_error_matches(*error, AFID_ERROR, AFID_ERROR_TOO_LARGE)) {
-        g_autofree char *most = text_size(room);
+    if (space < upload->max_unpacked && g_error_matches(*error, AFID_ERROR, AFID_ERROR_TOO_LARGE)) {
+        g_autofree char *most = text_size(space);
         string_replace(&(*error)->message,
                        g_strdup_printf("%s (the server's disk has room to unpack %s)",
                                        (*error)->message, most));
@@ -120,18 +121,19 @@ static json_t *examine(Upload *upload, GError **error) {
     return fault;
 }
 
-static bool shelve(Upload *upload, const json_t *fault, GError **error) {
-    Shelf *shelf = upload->repository->shelf;
+static bool store_files(Upload *upload, const json_t *fault, GError **error) {
+    FileStore *files = upload->repository->files;
     const char *stem = field_text(fault, "stem");
     g_autofree char *bundle = file_name(stem, FILE_BUNDLE);
-    if (!desk_doubt(upload->desk, stem, error) || !shelf_put(shelf, bundle, upload->file, error))
+    if (!work_dir_mark(upload->work_dir, stem, error) ||
+        !file_store_put(files, bundle, upload->file, error))
         return false;
     if (field_text(fault, "patch"))
         return true;
     g_autofree char *patch = file_name(stem, FILE_PATCH);
-    g_auto(Fd) fd = openat(upload->desk->folder, BUNDLE_FIX, O_RDONLY | O_CLOEXEC);
+    g_auto(Fd) fd = openat(upload->work_dir->folder, BUNDLE_FIX, O_RDONLY | O_CLOEXEC);
     return fd < 0 ? FAIL_ERRNO(error, "cannot read the unpacked bundle")
-                  : shelf_put(shelf, patch, fd, error);
+                  : file_store_put(files, patch, fd, error);
 }
 
 bool fault_insert(Sql *sql, json_t *fault) {
@@ -143,7 +145,7 @@ bool fault_insert(Sql *sql, json_t *fault) {
     return true;
 }
 
-/* Spares the shelf a fault that insert_rows would refuse. */
+/* An early check, so that no files are stored for a fault that insert_rows would refuse. */
 static bool may_fit_quota(const Upload *upload, int64_t needed, GError **error) {
     if (needed <= upload->quota - upload->stored)
         return true;
@@ -168,24 +170,26 @@ static bool store(Upload *upload, json_t *fault, bool *is_new, GError **error) {
     g_autofree char *random = random_hex(STEM_RANDOM_BYTES);
     json_object_set_new(fault, "stem", json_sprintf("%s-%s", field_text(fault, "uid"), random));
     field_set_number(fault, "size", upload->size);
-    if (!may_fit_quota(upload, fault_bytes(fault), error) || !shelve(upload, fault, error) ||
+    if (!may_fit_quota(upload, fault_bytes(fault), error) || !store_files(upload, fault, error) ||
         !insert_rows(upload, fault, is_new, error))
         return false;
     if (*is_new)
-        desk_confirm(upload->desk, field_text(fault, "stem"));
+        work_dir_unmark(upload->work_dir, field_text(fault, "stem"));
     health_note_write(upload->repository, true);
     return true;
 }
 
 char *upload_finish(Upload *upload, bool *is_new, GError **error) {
     *is_new = false;
-    g_autoptr(json_t) fault = examine(upload, error);
+    g_autoptr(json_t) fault = unpack_and_check(upload, error);
     const char *uid = field_text(fault, "uid");
-    g_autoptr(json_t) twins =
+    g_autoptr(json_t) duplicates =
         fault ? database_ask(upload->repository->database, SQL_READ, "find_fault",
                              json_pack("{ssss}", "uid", uid, "owner", ANY_OWNER), error)
               : NULL;
-    if (twins && (json_array_size(twins) > 0 || store(upload, fault, is_new, error)))
+    if (json_array_size(duplicates) > 0)
+        g_debug("the upload %.8s is not stored: the repository has that fault already", uid);
+    if (duplicates && (json_array_size(duplicates) > 0 || store(upload, fault, is_new, error)))
         return g_strdup(uid);
     if (g_error_matches(*error, AFID_ERROR, AFID_ERROR_FAILED))
         health_note_write(upload->repository, false);

@@ -1,6 +1,6 @@
 /* Shares this process among those who upload, so that one participant's slow, large or costly
  * uploads do not keep the others waiting. */
-#include "repository_parts.h"
+#include "repository/repository_parts.h"
 
 #include <errno.h>
 #include <semaphore.h>

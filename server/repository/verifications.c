@@ -1,4 +1,5 @@
-#include "repository_parts.h"
+/* Leases faults to verifiers, and stores their reports. */
+#include "repository/repository_parts.h"
 
 char *repository_lease(Repository *repository, const char *verifier, int seconds, GError **error) {
     json_int_t now = seconds_now();

@@ -1,4 +1,5 @@
-#include "site_parts.h"
+/* Sends answers and refusals, as JSON or as pages. */
+#include "site/site_parts.h"
 
 #include "util/text.h"
 
@@ -7,23 +8,23 @@
 enum {
     MAX_TEXT_BODY = 64 << 10,
     RETRY_SECONDS = 10,
-    FULL_RETRY_SECONDS = 600, /* a full disk waits for its operator */
+    FULL_RETRY_SECONDS = 600, /* a full disk stays full until the operator acts */
     SMALL_ANSWER = 128 << 10,
     MAX_RESERVED = 256 << 20,
 };
 
-bool answer_reserve(Visit *visit, size_t size) {
-    visit->reserved += size;
-    if (atomic_fetch_add(&visit->site->reserved, size) + size <= MAX_RESERVED)
+bool answer_reserve(RequestContext *context, size_t size) {
+    context->reserved += size;
+    if (atomic_fetch_add(&context->site->reserved, size) + size <= MAX_RESERVED)
         return true;
-    refuse(visit, HTTP_UNAVAILABLE, "too many large answers are under way; try again later");
+    refuse(context, HTTP_UNAVAILABLE, "too many large answers are under way; try again later");
     return false;
 }
 
-bool answer_text(Visit *visit, Status status, const char *type, GString *text) {
-    bool has_room = text->len <= SMALL_ANSWER || answer_reserve(visit, text->len);
+bool answer_text(RequestContext *context, Status status, const char *type, GString *text) {
+    bool has_room = text->len <= SMALL_ANSWER || answer_reserve(context, text->len);
     if (has_room)
-        reply_text(visit->request, status, type, text);
+        reply_text(context->request, status, type, text);
     else
         g_string_free(text, TRUE);
     return has_room;
@@ -34,78 +35,95 @@ static int append(const char *bytes, size_t size, void *text) {
     return 0;
 }
 
-void answer_json(Visit *visit, Status status, json_t *values) {
+void answer_json(RequestContext *context, Status status, json_t *values) {
     GString *text = g_string_new(NULL);
     json_dump_callback(values, append, text, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DBL_DIG));
     json_decref(values);
-    answer_text(visit, status, "application/json", g_string_append_c(text, '\n'));
+    answer_text(context, status, "application/json", g_string_append_c(text, '\n'));
 }
 
-void answer_page(Visit *visit, Status status, Page page, json_t *values) {
-    const Caller *caller = visit->caller;
+void answer_page(RequestContext *context, Status status, Page page, json_t *values) {
+    const Caller *caller = context->caller;
     if (caller)
         json_object_set_new(
             values, "caller",
             json_pack("{ssss}", "name", caller->name, "role", role_names[caller->role]));
-    json_object_set_new(values, "only_own", json_boolean(*access_owner(visit)));
-    answer_text(visit, status, "text/html; charset=utf-8",
-                template_fill(visit->site->pages[page], values));
+    json_object_set_new(values, "only_own", json_boolean(*context_owner(context)));
+    answer_text(context, status, "text/html; charset=utf-8",
+                template_fill(context->site->pages[page], values));
     json_decref(values);
 }
 
-void answer_redirect(Visit *visit, const char *path) {
-    reply_text(visit->request, HTTP_SEE_OTHER, NULL, NULL);
-    reply_header(visit->request, "Location", "%s", path);
+void answer_redirect(RequestContext *context, const char *path) {
+    reply_text(context->request, HTTP_SEE_OTHER, NULL, NULL);
+    reply_header(context->request, "Location", "%s", path);
 }
 
-static bool wants_page(const Visit *visit) {
-    const char *accepted = request_header(visit->request, "Accept");
-    return visit->route ? visit->route->is_page
-                        : accepted && strstr(accepted, "text/html") &&
-                              !g_str_has_prefix(request_path(visit->request), "/api/");
+/* Signing in is the only POST whose answer can be this form. */
+static bool is_submission(const RequestContext *context) {
+    return strcmp(context->route->method, "POST") == 0;
 }
 
-void refuse(Visit *visit, Status status, const char *format, ...) {
+void answer_sign_in_form(RequestContext *context, Status status, const char *message) {
+    g_autofree char *query = context_search_query(context);
+    g_autofree char *here =
+        g_strconcat(request_path(context->request), *query ? "?" : NULL, query, NULL);
+    const char *target = is_submission(context) ? request_argument(context->request, "then") : here;
+    answer_page(context, status, PAGE_SIGN_IN,
+                json_pack("{ss ss ss? sb}", "title", "Sign in", "then", safe_return_path(target),
+                          "message", is_submission(context) ? message : NULL, "signing_in", true));
+}
+
+static bool wants_page(const RequestContext *context) {
+    const char *accepted = request_header(context->request, "Accept");
+    return context->route ? context->route->is_page
+                          : accepted && strstr(accepted, "text/html") &&
+                                !g_str_has_prefix(request_path(context->request), "/api/");
+}
+
+void refuse(RequestContext *context, Status status, const char *format, ...) {
     va_list values;
     va_start(values, format);
     g_autofree char *message = text_printable_format(format, values);
     va_end(values);
-    if (!wants_page(visit))
-        answer_json(visit, status, json_pack("{ss}", "error", message));
+    if (!wants_page(context))
+        answer_json(context, status, json_pack("{ss}", "error", message));
     else if (status == HTTP_UNAUTHORIZED)
-        page_ask_for_token(visit, status, message);
+        answer_sign_in_form(context, status, message);
     else
-        answer_page(visit, status, PAGE_ERROR,
+        answer_page(context, status, PAGE_ERROR,
                     json_pack("{sssiss}", "title", "Error", "status", status, "message", message));
     if (status == HTTP_UNAUTHORIZED)
-        reply_header(visit->request, "WWW-Authenticate", "Bearer");
+        reply_header(context->request, "WWW-Authenticate", "Bearer");
     if (status == HTTP_UNAVAILABLE || status == HTTP_TOO_MANY)
-        reply_header(visit->request, "Retry-After", "%d", RETRY_SECONDS);
+        reply_header(context->request, "Retry-After", "%d", RETRY_SECONDS);
 }
 
-void refuse_for(Visit *visit, const GError *error) {
+void refuse_for(RequestContext *context, const GError *error) {
     if (!error) {
-        refuse(visit, HTTP_NOT_FOUND, "there is no such fault");
+        refuse(context, HTTP_NOT_FOUND, "there is no such fault");
     } else if (g_error_matches(error, REPOSITORY_ERROR, REPOSITORY_ERROR_FULL)) {
         log_failure(error->message);
-        refuse(visit, HTTP_UNAVAILABLE, "%s", error->message);
-        reply_header(visit->request, "Retry-After", "%d", FULL_RETRY_SECONDS);
+        refuse(context, HTTP_UNAVAILABLE, "%s", error->message);
+        reply_header(context->request, "Retry-After", "%d", FULL_RETRY_SECONDS);
     } else if (error->domain == REPOSITORY_ERROR) {
-        refuse(visit, error->code == REPOSITORY_ERROR_QUOTA ? HTTP_TOO_LARGE : HTTP_TOO_MANY, "%s",
-               error->message);
+        refuse(context, error->code == REPOSITORY_ERROR_QUOTA ? HTTP_TOO_LARGE : HTTP_TOO_MANY,
+               "%s", error->message);
     } else if (error->code == AFID_ERROR_FAILED) {
         log_failure(error->message);
-        refuse(visit, HTTP_UNAVAILABLE, "the server cannot use its storage; its log has the cause");
+        refuse(context, HTTP_UNAVAILABLE,
+               "the server cannot use its storage; its log has the cause");
     } else {
-        refuse(visit, error->code == AFID_ERROR_TOO_LARGE ? HTTP_TOO_LARGE : HTTP_BAD_REQUEST, "%s",
-               error->message);
+        refuse(context, error->code == AFID_ERROR_TOO_LARGE ? HTTP_TOO_LARGE : HTTP_BAD_REQUEST,
+               "%s", error->message);
     }
 }
 
-void await_text(Visit *visit, void (*then)(void *visit, const GString *text, const GError *error)) {
+void await_text(RequestContext *context,
+                void (*then)(void *context, const GString *text, const GError *error)) {
     g_autoptr(GError) error = NULL;
-    if (request_fits(visit->request, MAX_TEXT_BODY, &error))
-        request_take_body(visit->request, &(BodyOrder){MAX_TEXT_BODY, NULL, then});
+    if (request_fits(context->request, MAX_TEXT_BODY, &error))
+        request_take_body(context->request, &(BodyHandler){MAX_TEXT_BODY, NULL, then});
     else
-        refuse_for(visit, error);
+        refuse_for(context, error);
 }

@@ -1,6 +1,7 @@
-/* The data set, a line for each fault, with SWE-bench's names where they apply. It is made as it
- * is sent, and holds no connection to the database while the client reads. */
-#include "site_parts.h"
+/* GET /api/v1/export.jsonl: the data set, a line for each fault, with SWE-bench's names where they
+ * apply. It is made as it is sent, and holds no connection to the database while the client reads.
+ */
+#include "site/site_parts.h"
 
 enum {
     BATCH = 200,
@@ -54,7 +55,7 @@ static json_t *instance_id_of(const json_t *fault) {
     return json_sprintf("%s__%.*s", name, INSTANCE_UID_LENGTH, field_text(fault, "uid"));
 }
 
-/* The commands alone are no names: tests may differ only in their inputs. */
+/* The commands are numbered to make them unique, as tests may differ only in their inputs. */
 static json_t *test_names(const char *sort, const json_t *commands) {
     json_t *names = json_array();
     FOR_EACH_JSON (command, commands)
@@ -141,19 +142,19 @@ static void keep_strings(Export *export) {
         *texts[i] = *texts[i] ? g_string_chunk_insert(export->strings, *texts[i]) : NULL;
 }
 
-void api_export(Visit *visit) {
+void api_export(RequestContext *context) {
     Filter filter = {.limit = G_MAXINT};
-    if (!records_read_filter(visit, &filter) || !answer_reserve(visit, MAX_LINE))
+    if (!records_read_filter(context, &filter) || !answer_reserve(context, MAX_LINE))
         return;
     int wanted = filter.limit;
     filter.limit = BATCH;
-    json_t *batch = records_search(visit, &filter);
+    json_t *batch = records_search(context, &filter);
     if (!batch)
         return;
     Export *export = g_new(Export, 1);
-    *export = (Export){visit->site->repository,   g_string_chunk_new(BATCH), filter, wanted, batch,
+    *export = (Export){context->site->repository, g_string_chunk_new(BATCH), filter, wanted, batch,
                        .line = g_string_new(NULL)};
     keep_strings(export);
-    reply_stream(visit->request, HTTP_OK, "application/x-ndjson",
+    reply_stream(context->request, HTTP_OK, "application/x-ndjson",
                  &(Stream){-1, take, export, export_free});
 }

@@ -1,33 +1,35 @@
-#include "site_parts.h"
+/* The routes that list, show and delete faults, and the statistics. */
+#include "site/site_parts.h"
 
 enum {
     DEFAULT_LIMIT = 50
 };
 
-static void answer_unless_refused(Visit *visit, json_t *values) {
+static void answer_unless_refused(RequestContext *context, json_t *values) {
     if (values)
-        answer_json(visit, HTTP_OK, values);
+        answer_json(context, HTTP_OK, values);
 }
 
-void api_list(Visit *visit) {
-    answer_unless_refused(visit, records_list(visit, DEFAULT_LIMIT));
+void api_list(RequestContext *context) {
+    answer_unless_refused(context, records_list(context, DEFAULT_LIMIT));
 }
 
-void api_fault(Visit *visit) {
-    answer_unless_refused(visit, records_fault(visit));
+void api_fault(RequestContext *context) {
+    answer_unless_refused(context, records_fault(context));
 }
 
-void api_statistics(Visit *visit) {
-    answer_unless_refused(visit, records_statistics(visit));
+void api_statistics(RequestContext *context) {
+    answer_unless_refused(context, records_statistics(context));
 }
 
-void api_delete(Visit *visit) {
-    const char *owner = visit->caller->role == ROLE_ADMIN ? ANY_OWNER : visit->caller->pseudonym;
+void api_delete(RequestContext *context) {
+    const char *owner =
+        context->caller->role == ROLE_ADMIN ? ANY_OWNER : context->caller->pseudonym;
     g_autoptr(GError) error = NULL;
-    if (repository_remove(visit->site->repository, visit->subject, owner, &error))
-        answer_json(visit, HTTP_OK, json_pack("{ss}", "uid", visit->subject));
+    if (repository_remove(context->site->repository, context->path_argument, owner, &error))
+        answer_json(context, HTTP_OK, json_pack("{ss}", "uid", context->path_argument));
     else if (error || !*owner)
-        refuse_for(visit, error);
+        refuse_for(context, error);
     else
-        refuse(visit, HTTP_NOT_FOUND, "there is no such fault among your uploads");
+        refuse(context, HTTP_NOT_FOUND, "there is no such fault among your uploads");
 }

@@ -1,5 +1,5 @@
-/* Downloads, which can be resumed. */
-#include "site_parts.h"
+/* The routes that download a fault's bundle or patch. A download can be resumed. */
+#include "site/site_parts.h"
 
 #include "share/bundle/bundle.h"
 #include "util/text.h"
@@ -18,7 +18,8 @@ static int64_t number_in(const GMatchInfo *match, int group) {
     return digits && *digits ? (int64_t)MIN(g_ascii_strtoull(digits, NULL, 10), INT64_MAX - 1) : -1;
 }
 
-/* As HTTP has it, a header that is not understood asks for the whole. So do several ranges. */
+/* By the rules of HTTP, a header that is not understood asks for the whole file. So do several
+ * ranges. */
 static Range range_of(const Request *request, const char *tag, int64_t size) {
     static GRegex *pattern;
     const char *header = request_header(request, "Range");
@@ -38,58 +39,59 @@ static Range range_of(const Request *request, const char *tag, int64_t size) {
 
 static ssize_t take(void *reader, char *bytes, size_t size) {
     g_autoptr(GError) error = NULL;
-    ssize_t count = shelf_reader_take(reader, bytes, size, &error);
+    ssize_t count = file_store_reader_take(reader, bytes, size, &error);
     if (error)
         log_failure(error->message);
     return count;
 }
 
-static bool send_range(Visit *visit, const StoredFile *file, const char *type, Range range) {
+static bool send_range(RequestContext *context, const StoredFile *file, const char *type,
+                       Range range) {
     Status status = range.is_part ? HTTP_PARTIAL : HTTP_OK;
     int64_t size = range.end - range.start;
     if (file->text)
-        return answer_text(visit, status, type, g_string_new_len(file->text + range.start, size));
+        return answer_text(context, status, type, g_string_new_len(file->text + range.start, size));
     g_autoptr(GError) error = NULL;
-    ShelfReader *reader = repository_read(visit->site->repository, file, range.start, &error);
+    FileStoreReader *reader = repository_read(context->site->repository, file, range.start, &error);
     if (reader)
-        reply_stream(visit->request, status, type,
-                     &(Stream){size, take, reader, (GDestroyNotify)shelf_reader_free});
+        reply_stream(context->request, status, type,
+                     &(Stream){size, take, reader, (GDestroyNotify)file_store_reader_free});
     else
-        refuse_for(visit, error);
+        refuse_for(context, error);
     return reader != NULL;
 }
 
-static bool send_file(Visit *visit, FaultFile which, const char *type) {
+static bool send_file(RequestContext *context, FaultFile which, const char *type) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(StoredFile) file = repository_file(visit->site->repository, visit->subject,
-                                                 access_owner(visit), which, &error);
+    g_autoptr(StoredFile) file = repository_file(context->site->repository, context->path_argument,
+                                                 context_owner(context), which, &error);
     if (!file) {
-        refuse_for(visit, error);
+        refuse_for(context, error);
         return false;
     }
     g_autofree char *tag = g_strdup_printf("\"%s\"", file->name);
-    Range range = range_of(visit->request, tag, file->size);
+    Range range = range_of(context->request, tag, file->size);
     if (range.is_part && range.start >= range.end) {
-        refuse(visit, HTTP_BAD_RANGE, "the file has only %" PRId64 " bytes", file->size);
-        reply_header(visit->request, "Content-Range", "bytes */%" PRId64, file->size);
+        refuse(context, HTTP_BAD_RANGE, "the file has only %" PRId64 " bytes", file->size);
+        reply_header(context->request, "Content-Range", "bytes */%" PRId64, file->size);
         return false;
     }
-    if (!send_range(visit, file, type, range))
+    if (!send_range(context, file, type, range))
         return false;
-    reply_header(visit->request, "ETag", "%s", tag);
-    reply_header(visit->request, "Accept-Ranges", "bytes");
+    reply_header(context->request, "ETag", "%s", tag);
+    reply_header(context->request, "Accept-Ranges", "bytes");
     if (range.is_part)
-        reply_header(visit->request, "Content-Range", "bytes %" PRId64 "-%" PRId64 "/%" PRId64,
+        reply_header(context->request, "Content-Range", "bytes %" PRId64 "-%" PRId64 "/%" PRId64,
                      range.start, range.end - 1, file->size);
     return true;
 }
 
-void api_bundle(Visit *visit) {
-    if (send_file(visit, FILE_BUNDLE, "application/zstd"))
-        reply_header(visit->request, "Content-Disposition",
-                     "attachment; filename=\"%s" BUNDLE_EXTENSION "\"", visit->subject);
+void api_bundle(RequestContext *context) {
+    if (send_file(context, FILE_BUNDLE, "application/zstd"))
+        reply_header(context->request, "Content-Disposition",
+                     "attachment; filename=\"%s" BUNDLE_EXTENSION "\"", context->path_argument);
 }
 
-void api_patch(Visit *visit) {
-    send_file(visit, FILE_PATCH, "text/plain; charset=utf-8");
+void api_patch(RequestContext *context) {
+    send_file(context, FILE_PATCH, "text/plain; charset=utf-8");
 }

@@ -1,5 +1,6 @@
-/* The files of pages/, which the build embeds. */
-#include "site_parts.h"
+/* Loads the templates, and serves the style sheet and the icon. The build embeds them from pages/.
+ */
+#include "site/site_parts.h"
 
 extern const char frame_html[], error_html[], fault_html[], faults_html[], sign_in_html[],
     statistics_html[], style_css[], icon_svg[];
@@ -14,15 +15,15 @@ void pages_load(Template *pages[PAGES]) {
         pages[page] = template_new(frame_html, bodies[page]);
 }
 
-static void send_asset(Visit *visit, const char *type, const char *text) {
-    reply_text(visit->request, HTTP_OK, type, g_string_new(text));
-    reply_header(visit->request, "Cache-Control", "max-age=600");
+static void send_asset(RequestContext *context, const char *type, const char *text) {
+    reply_text(context->request, HTTP_OK, type, g_string_new(text));
+    reply_header(context->request, "Cache-Control", "max-age=600");
 }
 
-void asset_style(Visit *visit) {
-    send_asset(visit, "text/css; charset=utf-8", style_css);
+void asset_style(RequestContext *context) {
+    send_asset(context, "text/css; charset=utf-8", style_css);
 }
 
-void asset_icon(Visit *visit) {
-    send_asset(visit, "image/svg+xml", icon_svg);
+void asset_icon(RequestContext *context) {
+    send_asset(context, "image/svg+xml", icon_svg);
 }

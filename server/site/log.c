@@ -2,7 +2,7 @@
  *
  * While it serves, a thread of its own does the writing. So a pipe that nobody reads, or a terminal
  * that is paused, holds up no request: lines are dropped then, and their count is logged later. */
-#include "site_parts.h"
+#include "site/site_parts.h"
 
 #include "util/access_token.h"
 #include "util/files.h"
@@ -44,7 +44,7 @@ static void *write_lines(void *unused) {
     return unused;
 }
 
-bool log_start(GError **error) {
+bool server_log_start(GError **error) {
     if (pipe2(queue.ends, O_CLOEXEC) < 0 || fcntl(queue.ends[1], F_SETFL, O_NONBLOCK) < 0 ||
         (errno = pthread_create(&queue.writer, NULL, write_lines, NULL)) != 0) {
         error_set(error, AFID_ERROR_FAILED, errno, "cannot start the log");
@@ -55,7 +55,7 @@ bool log_start(GError **error) {
     return true;
 }
 
-void log_stop(void) {
+void server_log_stop(void) {
     fd_clear(&queue.ends[1]);
     pthread_timedjoin_np(queue.writer, NULL,
                          &(struct timespec){.tv_sec = time(NULL) + STOP_SECONDS});
@@ -86,21 +86,21 @@ static char *loggable(const char *text) {
         "\\1...", 0, NULL);
 }
 
-char *log_describe(const Visit *visit) {
+char *log_describe(const RequestContext *context) {
     /* The log must not keep the name of somebody who asked to be erased. */
-    bool has_name = g_str_has_prefix(request_path(visit->request), PARTICIPANTS_PATH);
-    g_autofree char *client = request_client(visit->request);
-    g_autofree char *method = loggable(request_method(visit->request));
+    bool has_name = g_str_has_prefix(request_path(context->request), PARTICIPANTS_PATH);
+    g_autofree char *client = request_client(context->request);
+    g_autofree char *method = loggable(request_method(context->request));
     g_autofree char *path =
-        loggable(has_name ? PARTICIPANTS_PATH "..." : request_path(visit->request));
+        loggable(has_name ? PARTICIPANTS_PATH "..." : request_path(context->request));
     return g_strjoin(" ", client, method, path, NULL);
 }
 
-void log_request(const Visit *visit, unsigned status, int64_t microseconds) {
+void log_request(const RequestContext *context, unsigned status, int64_t microseconds) {
     g_autofree char *time = text_time(clock_now(CLOCK_REALTIME));
-    g_autofree char *line =
-        g_strdup_printf("%s %s %u who=%s received=%" PRId64 " ms=%" PRId64 "\n", time,
-                        visit->description, status, visit->caller ? visit->caller->pseudonym : "-",
-                        request_received(visit->request), microseconds / 1000);
+    g_autofree char *line = g_strdup_printf(
+        "%s %s %u who=%s received=%" PRId64 " ms=%" PRId64 "\n", time, context->description, status,
+        context->caller ? context->caller->pseudonym : "-", request_received(context->request),
+        microseconds / 1000);
     add_line(line);
 }

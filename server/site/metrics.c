@@ -1,5 +1,5 @@
 /* Health, and counts in Prometheus's text format. They are open to all, so they hold no name. */
-#include "site_parts.h"
+#include "site/site_parts.h"
 
 #include <inttypes.h>
 
@@ -65,8 +65,8 @@ static void append_requests(GString *text, Metrics *metrics) {
                            metrics->count);
 }
 
-void api_metrics(Visit *visit) {
-    Site *site = visit->site;
+void api_metrics(RequestContext *context) {
+    Site *site = context->site;
     g_autoptr(json_t) all = repository_tallies(site->repository, ANY_OWNER, "all", 1, NULL);
     GString *text = g_string_new(NULL);
     append_gauge(text, "afid_database_up", "Whether the database answers.", all != NULL);
@@ -76,13 +76,13 @@ void api_metrics(Visit *visit) {
     append_gauge(text, "afid_uploads_under_way", "In this process.",
                  repository_uploads_under_way(site->repository));
     append_requests(text, site->metrics);
-    reply_text(visit->request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text);
+    reply_text(context->request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text);
 }
 
-void api_health(Visit *visit) {
+void api_health(RequestContext *context) {
     g_autoptr(GError) error = NULL;
-    if (repository_takes_uploads(visit->site->repository, &error))
-        answer_json(visit, HTTP_OK, json_pack("{ss}", "status", "ok"));
+    if (repository_takes_uploads(context->site->repository, &error))
+        answer_json(context, HTTP_OK, json_pack("{ss}", "status", "ok"));
     else
-        refuse_for(visit, error);
+        refuse_for(context, error);
 }

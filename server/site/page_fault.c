@@ -1,7 +1,7 @@
 /* The page of one fault. */
-#include "site_parts.h"
+#include "site/site_parts.h"
 
-#include "highlight.h"
+#include "markup/highlight.h"
 
 enum {
     MAX_PATCH_ROWS = 400
@@ -73,7 +73,7 @@ static void prepare_cases(json_t *fault) {
     }
 }
 
-/* It goes into a command that people will paste. */
+/* Returns the server's address, for a command that people will paste. So it must be harmless. */
 static json_t *origin_of(const Request *request) {
     const char *host = request_header(request, "Host");
     bool is_plain =
@@ -82,8 +82,8 @@ static json_t *origin_of(const Request *request) {
                     : json_null();
 }
 
-void page_fault(Visit *visit) {
-    json_t *fault = records_fault(visit);
+void page_fault(RequestContext *context) {
+    json_t *fault = records_fault(context);
     if (!fault)
         return;
     prepare_sources(fault);
@@ -92,7 +92,7 @@ void page_fault(Visit *visit) {
     prepare_cases(fault);
     json_object_set(fault, "first_case", json_array_get(json_object_get(fault, "cases"), 0));
     json_object_set(fault, "title", json_object_get(fault, "summary"));
-    json_object_set_new(fault, "origin", origin_of(visit->request));
-    json_object_set_new(fault, "is_public", json_boolean(visit->site->options.is_public));
-    answer_page(visit, HTTP_OK, PAGE_FAULT, fault);
+    json_object_set_new(fault, "origin", origin_of(context->request));
+    json_object_set_new(fault, "is_public", json_boolean(context->site->options.is_public));
+    answer_page(context, HTTP_OK, PAGE_FAULT, fault);
 }

@@ -1,30 +1,16 @@
 /* The first page: search, filters and paging. */
-#include "site_parts.h"
+#include "site/site_parts.h"
 
 enum {
     PAGE_SIZE = 25,
     MAX_CHOICES = 30,
 };
 
-static const char *const filters[] = {"q", "project", "kind", "language", NULL};
-
-char *page_search_query(const Visit *visit) {
-    GString *query = g_string_new(NULL);
-    for (const char *const *name = filters; *name; name++) {
-        const char *value = request_argument(visit->request, *name);
-        if (!value || !*value)
-            continue;
-        g_string_append_printf(query, "%s%s=", query->len ? "&" : "", *name);
-        g_string_append_uri_escaped(query, value, NULL, FALSE);
-    }
-    return g_string_free(query, FALSE);
-}
-
-/* The one that is chosen is always among them. */
-static bool add_choices(Visit *visit, json_t *page, const char *facet, GError **error) {
-    const char *chosen = request_argument(visit->request, facet);
-    json_t *choices =
-        repository_tallies(visit->site->repository, access_owner(visit), facet, MAX_CHOICES, error);
+/* Adds the choices of one filter's menu. The chosen value is always among them. */
+static bool add_choices(RequestContext *context, json_t *page, const char *facet, GError **error) {
+    const char *chosen = request_argument(context->request, facet);
+    json_t *choices = repository_tallies(context->site->repository, context_owner(context), facet,
+                                         MAX_CHOICES, error);
     bool is_listed = !chosen || !*chosen;
     FOR_EACH_JSON (choice, choices) {
         bool is_chosen = g_strcmp0(field_text(choice, "label"), chosen) == 0;
@@ -36,12 +22,12 @@ static bool add_choices(Visit *visit, json_t *page, const char *facet, GError **
     return json_object_set_new(json_object_get(page, "choices"), facet, choices) == 0;
 }
 
-void page_faults(Visit *visit) {
-    g_autoptr(json_t) page = records_list(visit, PAGE_SIZE);
+void page_faults(RequestContext *context) {
+    g_autoptr(json_t) page = records_list(context, PAGE_SIZE);
     if (!page)
         return;
-    const Request *request = visit->request;
-    g_autofree char *query = page_search_query(visit);
+    const Request *request = context->request;
+    g_autofree char *query = context_search_query(context);
     json_object_update_new(page, json_pack("{ss sb ss ss? ss? ss? ss? s{}}", "title", "Faults",
                                            "at_faults", true, "query", query, "q",
                                            request_argument(request, "q"), "in_project",
@@ -49,8 +35,9 @@ void page_faults(Visit *visit) {
                                            request_argument(request, "after"), "limit",
                                            request_argument(request, "limit"), "choices"));
     g_autoptr(GError) error = NULL;
-    if (add_choices(visit, page, "kind", &error) && add_choices(visit, page, "language", &error))
-        answer_page(visit, HTTP_OK, PAGE_FAULTS, g_steal_pointer(&page));
+    if (add_choices(context, page, "kind", &error) &&
+        add_choices(context, page, "language", &error))
+        answer_page(context, HTTP_OK, PAGE_FAULTS, g_steal_pointer(&page));
     else
-        refuse_for(visit, error);
+        refuse_for(context, error);
 }

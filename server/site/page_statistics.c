@@ -1,4 +1,5 @@
-#include "site_parts.h"
+/* The page of statistics. */
+#include "site/site_parts.h"
 
 /* Gives each bar its `length` in hundredths of the longest, and the `rest` of a hundred. */
 static json_t *chart(const json_t *statistics, const char *facet, const char *heading,
@@ -15,8 +16,8 @@ static json_t *chart(const json_t *statistics, const char *facet, const char *he
     return json_pack("{ssssss?sO}", "facet", facet, "heading", heading, "unit", unit, "bars", bars);
 }
 
-void page_statistics(Visit *visit) {
-    json_t *page = records_statistics(visit);
+void page_statistics(RequestContext *context) {
+    json_t *page = records_statistics(context);
     if (!page)
         return;
     json_object_update_new(
@@ -27,5 +28,5 @@ void page_statistics(Visit *visit) {
                   chart(page, "lines", "Fix size", "lines added and removed"),
                   chart(page, "builds", "Builds to fix", "builds after the first that failed"),
                   chart(page, "time", "Time to fix", "from the first failing build, at most")));
-    answer_page(visit, HTTP_OK, PAGE_STATISTICS, page);
+    answer_page(context, HTTP_OK, PAGE_STATISTICS, page);
 }

@@ -1,35 +1,37 @@
-#include "site_parts.h"
+/* Loads faults and statistics in the form that both the API and the pages show. */
+#include "site/site_parts.h"
 
 #include "base/stamp.h"
 #include "model/failure.h"
 #include "util/shown.h"
 
 /* An empty field of a form is no filter. */
-static const char *argument(const Visit *visit, const char *name) {
-    const char *value = request_argument(visit->request, name);
+static const char *argument(const RequestContext *context, const char *name) {
+    const char *value = request_argument(context->request, name);
     return value && *value ? value : NULL;
 }
 
-static bool read_number(Visit *visit, const char *name, const char *meaning, int64_t *number) {
-    const char *text = argument(visit, name);
+static bool read_number(RequestContext *context, const char *name, const char *meaning,
+                        int64_t *number) {
+    const char *text = argument(context, name);
     if (!text || g_ascii_string_to_signed(text, 10, 1, INT64_MAX, number, NULL))
         return true;
-    refuse(visit, HTTP_BAD_REQUEST, "`%s` must be %s", name, meaning);
+    refuse(context, HTTP_BAD_REQUEST, "`%s` must be %s", name, meaning);
     return false;
 }
 
-bool records_read_filter(Visit *visit, Filter *filter) {
+bool records_read_filter(RequestContext *context, Filter *filter) {
     int64_t limit = filter->limit;
-    *filter =
-        (Filter){argument(visit, "q"),        argument(visit, "project"), argument(visit, "kind"),
-                 argument(visit, "language"), access_owner(visit),        .before = INT64_MAX};
+    *filter = (Filter){argument(context, "q"),    argument(context, "project"),
+                       argument(context, "kind"), argument(context, "language"),
+                       context_owner(context),    .before = INT64_MAX};
     if (filter->kind && choice_find(failure_kind_names, filter->kind) < 0) {
         g_autofree char *kinds = g_strjoinv(", ", (char **)failure_kind_names);
-        refuse(visit, HTTP_BAD_REQUEST, "`kind` must be one of %s", kinds);
+        refuse(context, HTTP_BAD_REQUEST, "`kind` must be one of %s", kinds);
         return false;
     }
-    if (!read_number(visit, "after", "the `next` of an earlier answer", &filter->before) ||
-        !read_number(visit, "limit", "a whole number from 1 up", &limit))
+    if (!read_number(context, "after", "the `next` of an earlier answer", &filter->before) ||
+        !read_number(context, "limit", "a whole number from 1 up", &limit))
         return false;
     filter->limit = (int)MIN(limit, G_MAXINT);
     return true;
@@ -48,23 +50,23 @@ static void present(json_t *fault) {
     json_object_del(fault, "id");
 }
 
-json_t *records_search(Visit *visit, const Filter *filter) {
+json_t *records_search(RequestContext *context, const Filter *filter) {
     g_autoptr(GError) error = NULL;
-    json_t *faults = repository_search(visit->site->repository, filter, &error);
+    json_t *faults = repository_search(context->site->repository, filter, &error);
     if (g_error_matches(error, AFID_ERROR, AFID_ERROR_TOO_LARGE))
-        refuse(visit, HTTP_BAD_REQUEST, "%s", error->message);
+        refuse(context, HTTP_BAD_REQUEST, "%s", error->message);
     else if (!faults)
-        refuse_for(visit, error);
+        refuse_for(context, error);
     return faults;
 }
 
-json_t *records_list(Visit *visit, int default_limit) {
+json_t *records_list(RequestContext *context, int default_limit) {
     Filter filter = {.limit = default_limit};
-    if (!records_read_filter(visit, &filter))
+    if (!records_read_filter(context, &filter))
         return NULL;
     size_t limit = (size_t)MIN(filter.limit, MAX_LIMIT);
     filter.limit = (int)limit + 1; /* one more tells whether there is a next page */
-    json_t *faults = records_search(visit, &filter);
+    json_t *faults = records_search(context, &filter);
     if (!faults)
         return NULL;
     json_t *next = json_array_remove(faults, limit) < 0
@@ -92,21 +94,21 @@ json_t *records_load(Repository *repository, const char *uid, const char *owner,
     return g_steal_pointer(&fault);
 }
 
-json_t *records_fault(Visit *visit) {
+json_t *records_fault(RequestContext *context) {
     g_autoptr(GError) error = NULL;
-    json_t *fault =
-        records_load(visit->site->repository, visit->subject, access_owner(visit), &error);
+    json_t *fault = records_load(context->site->repository, context->path_argument,
+                                 context_owner(context), &error);
     if (!fault)
-        refuse_for(visit, error);
+        refuse_for(context, error);
     return fault;
 }
 
-json_t *records_statistics(Visit *visit) {
+json_t *records_statistics(RequestContext *context) {
     g_autoptr(GError) error = NULL;
     json_t *statistics =
-        repository_statistics(visit->site->repository, access_owner(visit), &error);
+        repository_statistics(context->site->repository, context_owner(context), &error);
     if (!statistics)
-        refuse_for(visit, error);
+        refuse_for(context, error);
     FOR_EACH_JSON (report, json_object_get(statistics, "reports"))
         set_date(report);
     return statistics;

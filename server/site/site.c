@@ -1,5 +1,5 @@
-/* Finds the route of a request. */
-#include "site_parts.h"
+/* The table of routes, and the way of a request through it. */
+#include "site/site_parts.h"
 
 enum {
     BURST_SECONDS = 10,
@@ -38,7 +38,7 @@ Site *site_new(Repository *repository, const SiteOptions *options) {
     site->options = *options;
     site->requests = throttle_new(options->rate, BURST_SECONDS);
     site->bad_tokens = throttle_new(BAD_TOKENS_PER_SECOND, BAD_TOKEN_BURST_SECONDS);
-    site->readers = turnstile_new(2 * g_get_num_processors());
+    site->readers = fair_semaphore_new(2 * g_get_num_processors());
     site->metrics = metrics_new();
     pages_load(site->pages);
     return site;
@@ -49,12 +49,12 @@ void site_free(Site *site) {
         template_free(site->pages[page]);
     throttle_free(site->requests);
     throttle_free(site->bad_tokens);
-    turnstile_free(site->readers);
+    fair_semaphore_free(site->readers);
     metrics_free(site->metrics);
     g_free(site);
 }
 
-static bool matches(const char *pattern, const char *path, char **subject) {
+static bool matches(const char *pattern, const char *path, char **path_argument) {
     const char *star = strchr(pattern, '*');
     if (!star)
         return strcmp(pattern, path) == 0;
@@ -62,68 +62,69 @@ static bool matches(const char *pattern, const char *path, char **subject) {
     size_t length = strncmp(pattern, path, start) == 0 ? strcspn(path + start, "/") : 0;
     if (length == 0 || strcmp(star + 1, path + start + length) != 0)
         return false;
-    *subject = g_strndup(path + start, length);
+    *path_argument = g_strndup(path + start, length);
     return true;
 }
 
 /* Returns the other methods that the path has. */
-static GString *find_route(Visit *visit) {
-    const char *method = request_method(visit->request);
+static GString *find_route(RequestContext *context) {
+    const char *method = request_method(context->request);
     GString *others = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(routes) && !visit->route; i++) {
-        g_clear_pointer(&visit->subject, g_free);
-        if (!matches(routes[i].path, request_path(visit->request), &visit->subject))
+    for (size_t i = 0; i < G_N_ELEMENTS(routes) && !context->route; i++) {
+        g_clear_pointer(&context->path_argument, g_free);
+        if (!matches(routes[i].path, request_path(context->request), &context->path_argument))
             continue;
         if (strcmp(routes[i].method, strcmp(method, "HEAD") == 0 ? "GET" : method) == 0)
-            visit->route = &routes[i];
+            context->route = &routes[i];
         else
             g_string_append_printf(others, "%s%s", others->len ? ", " : "", routes[i].method);
     }
     return others;
 }
 
-/* A download is left out, since it may wait long for the shelf. */
+/* Whether the route needs a place among the `readers`. A download takes none, since it may have to
+ * wait long for the file store. */
 static bool takes_turns(const Route *route) {
     return route->audience == FOR_READERS && route->answer != api_bundle &&
            route->answer != api_patch;
 }
 
-static void answer(Visit *visit) {
-    if (takes_turns(visit->route))
-        turnstile_enter(visit->site->readers);
-    if (access_admit(visit))
-        visit->route->answer(visit);
-    if (takes_turns(visit->route))
-        turnstile_leave(visit->site->readers);
+static void answer(RequestContext *context) {
+    if (takes_turns(context->route))
+        fair_semaphore_acquire(context->site->readers);
+    if (access_admit(context))
+        context->route->answer(context);
+    if (takes_turns(context->route))
+        fair_semaphore_release(context->site->readers);
 }
 
 void *site_begin(Request *request, void *site) {
-    Visit *visit = g_new0(Visit, 1);
-    *visit = (Visit){site, request, .started = g_get_monotonic_time()};
-    visit->description = visit->site->options.logs_requests ? log_describe(visit) : NULL;
-    g_autoptr(GString) others = find_route(visit);
+    RequestContext *context = g_new0(RequestContext, 1);
+    *context = (RequestContext){site, request, .started = g_get_monotonic_time()};
+    context->description = context->site->options.logs_requests ? log_describe(context) : NULL;
+    g_autoptr(GString) others = find_route(context);
     if (!request_is_text(request)) {
-        refuse(visit, HTTP_BAD_REQUEST, "the address is not UTF-8 text");
-    } else if (!visit->route && others->len == 0) {
-        refuse(visit, HTTP_NOT_FOUND, "there is nothing at this address");
-    } else if (!visit->route) {
-        refuse(visit, HTTP_BAD_METHOD, "this address takes only %s", others->str);
+        refuse(context, HTTP_BAD_REQUEST, "the address is not UTF-8 text");
+    } else if (!context->route && others->len == 0) {
+        refuse(context, HTTP_NOT_FOUND, "there is nothing at this address");
+    } else if (!context->route) {
+        refuse(context, HTTP_BAD_METHOD, "this address takes only %s", others->str);
         reply_header(request, "Allow", "%s", others->str);
     } else {
-        answer(visit);
+        answer(context);
     }
-    return visit;
+    return context;
 }
 
 void site_end(void *state, unsigned status) {
-    g_autofree Visit *visit = state;
-    int64_t microseconds = g_get_monotonic_time() - visit->started;
-    metrics_count(visit->site->metrics, visit->route, status, microseconds);
-    if (visit->description)
-        log_request(visit, status, microseconds);
-    g_clear_pointer(&visit->upload, upload_free);
-    visit->site->reserved -= visit->reserved;
-    g_clear_pointer(&visit->caller, caller_free);
-    g_free(visit->subject);
-    g_free(visit->description);
+    g_autofree RequestContext *context = state;
+    int64_t microseconds = g_get_monotonic_time() - context->started;
+    metrics_count(context->site->metrics, context->route, status, microseconds);
+    if (context->description)
+        log_request(context, status, microseconds);
+    g_clear_pointer(&context->upload, upload_free);
+    context->site->reserved -= context->reserved;
+    g_clear_pointer(&context->caller, caller_free);
+    g_free(context->path_argument);
+    g_free(context->description);
 }

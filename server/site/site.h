@@ -1,8 +1,8 @@
 /* What the server answers: the API and the pages. docs/server.md describes both. */
 #pragma once
 
-#include "httpd.h"
-#include "repository.h"
+#include "httpd/httpd.h"
+#include "repository/repository.h"
 
 typedef struct {
     bool is_public;
@@ -20,12 +20,13 @@ Site *site_new(Repository *repository, const SiteOptions *options);
 void site_free(Site *site);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 
-/* For HttpdOptions, whose context is the site. */
+/* The `begin` and `end` of HttpdOptions. Its `context` is the Site. */
 void *site_begin(Request *request, void *site);
-void site_end(void *visit, unsigned status);
+void site_end(void *context, unsigned status);
 
-/* log.c: one printable line on stderr. */
+/* log.c: writes one printable line on stderr. */
 void log_failure(const char *message);
-/* Between these two, no caller waits for stderr. No other thread may log while they run. */
-bool log_start(GError **error);
-void log_stop(void);
+/* Between these two calls, logging never waits for stderr. No other thread may log during either.
+ */
+bool server_log_start(GError **error);
+void server_log_stop(void);

@@ -1,10 +1,14 @@
-/* What the files of this folder share. */
+/* The inside of the site. A request goes through site.c, which finds its route, and access.c, which
+ * checks its token. The route's function then answers or refuses it with answers.c.
+ *
+ * To add a route, write its function in an api_*.c or page_*.c file, declare it below, and add a
+ * row to the table in site.c. */
 #pragma once
 
-#include "site.h"
-#include "template.h"
-#include "throttle.h"
-#include "turnstile.h"
+#include "markup/template.h"
+#include "site/fair_semaphore.h"
+#include "site/site.h"
+#include "site/throttle.h"
 
 #include <stdatomic.h>
 
@@ -44,13 +48,13 @@ struct Site {
     SiteOptions options;
     Throttle *requests;
     Throttle *bad_tokens;
-    Turnstile *readers;
+    FairSemaphore *readers;
     Metrics *metrics;
     Template *pages[PAGES];
     atomic_size_t reserved; /* bytes of the large answers that are being sent */
 };
 
-typedef struct Visit Visit;
+typedef struct RequestContext RequestContext;
 
 /* Who may use a route. */
 typedef enum {
@@ -64,18 +68,18 @@ typedef enum {
 
 typedef struct {
     const char *method;
-    const char *path; /* `*` stands for one component, the subject */
+    const char *path; /* `*` stands for one component, the `path_argument` */
     Audience audience;
-    bool is_page; /* so are its errors */
-    void (*answer)(Visit *visit);
+    bool is_page; /* it answers with HTML, also for errors */
+    void (*answer)(RequestContext *context);
 } Route;
 
 /* One request. */
-struct Visit {
+struct RequestContext {
     Site *site;
     Request *request;
     const Route *route; /* NULL if there is none */
-    char *subject;
+    char *path_argument;
     Caller *caller; /* NULL without a token */
     Upload *upload;
     size_t reserved;
@@ -86,29 +90,41 @@ struct Visit {
 /* access.c */
 
 /* Sets the caller, or refuses the request. */
-bool access_admit(Visit *visit);
+bool access_admit(RequestContext *context);
 /* Sets the caller by a token. If it is not valid, refuses the request. */
-bool access_take_token(Visit *visit, const char *token);
-/* The Bearer token, or NULL. */
-const char *access_token(const Visit *visit);
-/* Whose faults the caller reads. */
-const char *access_owner(const Visit *visit);
+bool access_take_token(RequestContext *context, const char *token);
+
+/* context.c */
+
+/* Returns the Bearer token, or NULL. */
+const char *context_token(const RequestContext *context);
+/* Returns the owner whose faults the caller may read, or ANY_OWNER. */
+const char *context_owner(const RequestContext *context);
+/* Returns the request's search filters, as a query without the question mark. */
+char *context_search_query(const RequestContext *context);
+/* Returns `path` if it is a page of this site and safe in a Location header, and else "/". */
+const char *safe_return_path(const char *path);
 
 /* answers.c. The first two take over `values`. */
 
-void answer_json(Visit *visit, Status status, json_t *values);
-void answer_page(Visit *visit, Status status, Page page, json_t *values);
+void answer_json(RequestContext *context, Status status, json_t *values);
+void answer_page(RequestContext *context, Status status, Page page, json_t *values);
 /* Takes over the text. False if it has refused the request instead, as answer_reserve does. */
-bool answer_text(Visit *visit, Status status, const char *type, GString *text);
-/* For memory that stays taken until the client has read the answer. May refuse the request. */
-bool answer_reserve(Visit *visit, size_t size);
-void answer_redirect(Visit *visit, const char *path);
-/* A page or JSON, as the route has it. */
-void refuse(Visit *visit, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* By its code. The server's own failure is logged, and not told. NULL: there is no such fault. */
-void refuse_for(Visit *visit, const GError *error);
+bool answer_text(RequestContext *context, Status status, const char *type, GString *text);
+/* Counts memory that stays in use until the client has read the answer. Past the limit for all
+ * requests, it refuses this one. */
+bool answer_reserve(RequestContext *context, size_t size);
+void answer_redirect(RequestContext *context, const char *path);
+/* Answers with the sign-in form, which leads back to the page that was asked for. */
+void answer_sign_in_form(RequestContext *context, Status status, const char *message);
+/* Answers with an error, as a page or as JSON, whichever the route gives. */
+void refuse(RequestContext *context, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Chooses the status by the error's code. A failure of the server itself is logged, and its cause
+ * is not sent. An `error` of NULL means that there is no such fault. */
+void refuse_for(RequestContext *context, const GError *error);
 /* Takes a small body, or refuses the request. */
-void await_text(Visit *visit, void (*then)(void *visit, const GString *text, const GError *error));
+void await_text(RequestContext *context,
+                void (*then)(void *context, const GString *text, const GError *error));
 
 /* records.c: faults as the API and the pages show them. */
 
@@ -116,21 +132,21 @@ enum {
     MAX_LIMIT = 1000
 };
 
-/* From the query. `limit` holds the default. Refuses the request if that is not valid. */
-bool records_read_filter(Visit *visit, Filter *filter);
+/* Fills the filter from the request's query, or refuses the request. `limit` holds the default. */
+bool records_read_filter(RequestContext *context, Filter *filter);
 /* These four refuse the request if they give NULL. */
-json_t *records_search(Visit *visit, const Filter *filter); /* as repository_search */
-json_t *records_list(Visit *visit, int default_limit);      /* {faults, next} */
-json_t *records_fault(Visit *visit);
-json_t *records_statistics(Visit *visit);
+json_t *records_search(RequestContext *context, const Filter *filter); /* as repository_search */
+json_t *records_list(RequestContext *context, int default_limit);      /* {faults, next} */
+json_t *records_fault(RequestContext *context);
+json_t *records_statistics(RequestContext *context);
 /* What records_fault gives; otherwise as repository_fault. */
 json_t *records_load(Repository *repository, const char *uid, const char *owner, GError **error);
 
 /* log.c */
 
 /* The client, method and path. Of the query, the headers and the body nothing is logged. */
-char *log_describe(const Visit *visit);
-void log_request(const Visit *visit, unsigned status, int64_t microseconds);
+char *log_describe(const RequestContext *context);
+void log_request(const RequestContext *context, unsigned status, int64_t microseconds);
 
 /* metrics.c */
 
@@ -140,34 +156,28 @@ void metrics_count(Metrics *metrics, const Route *route, unsigned status, int64_
 
 /* The routes, by their files. */
 
-void api_whoami(Visit *visit); /* api_people.c */
-void api_erase(Visit *visit);
-void api_upload(Visit *visit); /* api_upload.c */
-void api_list(Visit *visit);   /* api_faults.c */
-void api_fault(Visit *visit);
-void api_delete(Visit *visit);
-void api_statistics(Visit *visit);
-void api_bundle(Visit *visit); /* api_files.c */
-void api_patch(Visit *visit);
-void api_export(Visit *visit); /* api_export.c */
-void api_lease(Visit *visit);  /* api_verifications.c */
-void api_report(Visit *visit);
-void api_health(Visit *visit); /* metrics.c */
-void api_metrics(Visit *visit);
-void page_faults(Visit *visit);       /* page_faults.c */
-void page_fault(Visit *visit);        /* page_fault.c */
-void page_statistics(Visit *visit);   /* page_statistics.c */
-void page_sign_in_form(Visit *visit); /* page_sign_in.c */
-void page_sign_in(Visit *visit);
-void page_sign_out(Visit *visit);
-void asset_style(Visit *visit); /* assets.c */
-void asset_icon(Visit *visit);
+void api_whoami(RequestContext *context); /* api_participants.c */
+void api_erase(RequestContext *context);
+void api_upload(RequestContext *context); /* api_upload.c */
+void api_list(RequestContext *context);   /* api_faults.c */
+void api_fault(RequestContext *context);
+void api_delete(RequestContext *context);
+void api_statistics(RequestContext *context);
+void api_bundle(RequestContext *context); /* api_files.c */
+void api_patch(RequestContext *context);
+void api_export(RequestContext *context); /* api_export.c */
+void api_lease(RequestContext *context);  /* api_verifications.c */
+void api_report(RequestContext *context);
+void api_health(RequestContext *context); /* metrics.c */
+void api_metrics(RequestContext *context);
+void page_faults(RequestContext *context);       /* page_faults.c */
+void page_fault(RequestContext *context);        /* page_fault.c */
+void page_statistics(RequestContext *context);   /* page_statistics.c */
+void page_sign_in_form(RequestContext *context); /* page_sign_in.c */
+void page_sign_in(RequestContext *context);
+void page_sign_out(RequestContext *context);
+void asset_style(RequestContext *context); /* assets.c */
+void asset_icon(RequestContext *context);
 
 /* assets.c */
 void pages_load(Template *pages[PAGES]);
-
-/* page_sign_in.c: the form, which leads back to the page that was asked for. */
-void page_ask_for_token(Visit *visit, Status status, const char *message);
-
-/* page_faults.c: the filters of the request, as a query without the question mark. */
-char *page_search_query(const Visit *visit);

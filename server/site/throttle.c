@@ -1,10 +1,10 @@
-#include "throttle.h"
+#include "site/throttle.h"
 
 enum {
     MAX_CLIENTS = 50000
 };
 
-/* Of each client it keeps the time at which the bucket will be full again. */
+/* The tables map each client to the time at which its bucket will be full again. */
 struct Throttle {
     int64_t interval; /* microseconds, like the next */
     int64_t burst;

@@ -10,5 +10,5 @@ typedef struct Throttle Throttle;
 Throttle *throttle_new(int per_second, int burst_seconds);
 void throttle_free(Throttle *throttle);
 
-/* 0, or the seconds after which the client may try again. */
+/* Returns 0 if the request may go on, or else the seconds after which the client may try again. */
 int throttle_take(Throttle *throttle, const char *client);

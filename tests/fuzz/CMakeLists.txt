@@ -5,7 +5,7 @@ function(afid_fuzzer name)
   set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
-afid_fuzzer(bundle digest markup PkgConfig::archive)
+afid_fuzzer(bundle metadata markup PkgConfig::archive)
 afid_fuzzer(capture capture)
 
 # The black-box tests compile these for themselves.

@@ -2,8 +2,8 @@
  *
  * A changed byte in a real bundle only ever breaks a hash. So an input's first byte says how much
  * of the wrapping is made for it. seeds.py writes one of each form. */
-#include "digest.h"
-#include "highlight.h"
+#include "markup/highlight.h"
+#include "metadata/metadata.h"
 #include "util/files.h"
 
 #include <archive.h>
@@ -102,7 +102,7 @@ static void write_bundle(int fd, Form form, const char *bytes, size_t size) {
 
 static void present(const Bundle *bundle) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) fault = digest_bundle(bundle, "owner", &error);
+    g_autoptr(json_t) fault = metadata_of_bundle(bundle, "owner", &error);
     g_assert_no_error(error);
     g_autoptr(json_t) record = json_loads(field_text(fault, "record"), 0, NULL);
     g_assert(record && field_text(fault, "terms") && field_text(fault, "summary"));

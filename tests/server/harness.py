@@ -176,12 +176,12 @@ class Place:
         self.servers.append(Server(self, options, below, stderr))
         return self.servers[-1]
 
-    def shelved(self):
-        """The names of the files on the shelf."""
+    def stored_files(self):
+        """The names of the files in the file store."""
         return sorted(self.bucket.names() if self.bucket
                       else os.listdir(self.blobs or self.data / "bundles"))
 
-    def desks(self):
+    def work_dirs(self):
         return os.listdir(self.data / "incoming")
 
     def bytes_on_disk(self):

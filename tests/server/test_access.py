@@ -99,11 +99,11 @@ def test_the_folder_is_private_and_holds_no_token(local):
 def test_an_upload_under_way_ends_with_its_token(local):
     alice, body = local.serve().client("alice"), Draft().packed()
     with alice.begin_upload(len(body)) as link:
-        until(local.desks)
+        until(local.work_dirs)
         local.run("token", "revoke", "alice")
         link.sendall(body)
         assert read_answer(link).refuses(401)
-    assert local.shelved() == []
+    assert local.stored_files() == []
 
 
 def test_erasing_a_participant_leaves_nothing_of_them(server):
@@ -115,7 +115,7 @@ def test_erasing_a_participant_leaves_nothing_of_them(server):
     assert "3 faults" in server.place.run("erase", "alice-liddell").stdout
     assert alice.get(FAULTS).refuses(401)
     reader = server.client("reader", "reader")
-    assert reader.uids() == [his] and len(server.place.shelved()) == 1
+    assert reader.uids() == [his] and len(server.place.stored_files()) == 1
     assert reader.get(f"{FAULTS}/{his}").json.items() >= dict(verified=False,
                                                               verifications=[]).items()
     left = server.place.bytes_on_disk() + reader.get("/stats").body

@@ -29,7 +29,7 @@ def test_an_upload_comes_back_as_it_was_sent(server):
     assert record["frames"][1] == {"function": "parse_row", "file": "table.c", "line": 8,
                                    "module": None, "own": True}
     assert record["cases"][0]["inputs"][0]["text"] == "apples,3\npears\n"
-    assert server.place.desks() == []
+    assert server.place.work_dirs() == []
 
 
 def test_the_same_bundle_is_one_fault_however_it_is_packed_and_sent(server):
@@ -43,7 +43,7 @@ def test_the_same_bundle_is_one_fault_however_it_is_packed_and_sent(server):
     assert alice.upload(iter([reordered[:99], reordered[99:]])).status == 200
     kept = next(body for body, answer in zip(bodies, answers) if answer.status == 201)
     assert alice.get(f"{FAULTS}/{draft.uid()}/bundle").body == kept
-    assert alice.uids() == [draft.uid()] and len(server.place.shelved()) == 1
+    assert alice.uids() == [draft.uid()] and len(server.place.stored_files()) == 1
 
 
 def test_search_finds_words_and_their_parts(server):
@@ -104,7 +104,7 @@ def test_a_patch_that_is_large_or_no_utf8_is_kept_byte_for_byte(server):
         assert alice.get(f"{FAULTS}/{uid}").json["patch"] is None
         assert b'class="added"' in alice.get(f"/faults/{uid}").body
         assert alice.ask("DELETE", f"{FAULTS}/{uid}").status == 200
-    assert server.place.shelved() == []
+    assert server.place.stored_files() == []
 
 
 def export(client, **query):

@@ -123,7 +123,7 @@ def test_health_tells_of_a_folder_that_cannot_be_written(local, folder):
     assert alice.get("/healthz").refuses(503)
     (local.data / folder).chmod(0o700)
     assert alice.get("/healthz").status == 200
-    assert local.shelved() == local.desks() == []
+    assert local.stored_files() == local.work_dirs() == []
     (local.data / folder).chmod(0o500)
     assert alice.upload(Draft().packed()).refuses(503) and alice.get("/healthz").refuses(503)
     (local.data / folder).chmod(0o700)

@@ -23,7 +23,7 @@ def test_a_client_that_sends_all_first_still_learns_the_cause(local):
     assert alice.upload(body).refuses(413, "1 MB")
     assert alice.upload(iter([body])).refuses(413, "1 MB")
     assert server.anyone.upload(body).refuses(401)
-    assert local.desks() == []
+    assert local.work_dirs() == []
 
 
 def first_refusal(ask):
@@ -79,7 +79,7 @@ def test_slow_clients_are_dropped_and_hold_nobody_up(local):
     for link in silent:
         with link:
             assert link.recv(1) == b""
-    until(lambda: local.desks() == [])
+    until(lambda: local.work_dirs() == [])
 
 
 def test_a_body_that_starts_fast_cannot_trickle_afterwards(local):
@@ -96,16 +96,16 @@ def stall(stack, client, count):
 
 
 def test_stalled_uploads_hold_up_only_their_sender(server):
-    alice, bob, desks = server.client("alice"), server.client("bob"), server.place.desks
+    alice, bob, work_dirs = server.client("alice"), server.client("bob"), server.place.work_dirs
     with contextlib.ExitStack() as stack:
         stall(stack, alice, 32)
-        until(lambda: len(desks()) == 32)
+        until(lambda: len(work_dirs()) == 32)
         for link in stall(stack, alice, 300):
             answer = read_answer(link)
             assert answer.refuses(429, "32 of them yours") and answer.headers["Retry-After"]
         bob.add(Draft("his"))
-        assert bob.get("/healthz").status == 200 and len(desks()) == 32
-    until(lambda: desks() == [])
+        assert bob.get("/healthz").status == 200 and len(work_dirs()) == 32
+    until(lambda: work_dirs() == [])
     alice.add(Draft())
 
 
@@ -115,10 +115,10 @@ def test_uploads_under_way_are_bounded_but_each_participant_gets_one(local):
     with contextlib.ExitStack() as stack:
         for client in clients[:8]:
             stall(stack, client, 32)
-        until(lambda: len(local.desks()) == 256)
+        until(lambda: len(local.work_dirs()) == 256)
         clients[8].add(Draft())
         stall(stack, clients[8], 1)
-        until(lambda: len(local.desks()) == 257)
+        until(lambda: len(local.work_dirs()) == 257)
         assert clients[8].upload(Draft("next").packed()).refuses(429, "257 uploads")
 
 

@@ -30,7 +30,7 @@ def test_a_quota_stops_one_participant_until_they_delete(place):
         answer = client.upload(third.packed())
         assert answer.refuses(413, "your quota of 1 MB") and "Retry-After" not in answer.headers
         assert "delete some" in answer.json["error"]
-    assert len(place.shelved()) == 2 and place.desks() == []
+    assert len(place.stored_files()) == 2 and place.work_dirs() == []
     assert alice.upload(second.packed()).status == 200, "its first answer may have been lost"
     bob.add(sized("his", 900_000))
     assert bob.get("/healthz").status == 200
@@ -58,7 +58,7 @@ def test_there_is_a_quota_by_default(local):
 def test_a_body_of_unknown_length_is_cut_off_at_the_quota(local):
     alice = local.serve("--quota", "2").client("alice")
     assert alice.upload(iter([bytes(3 * MB)])).refuses(413, "your quota of 2 MB")
-    assert local.desks() == []
+    assert local.work_dirs() == []
 
 
 def test_what_a_small_bundle_unpacks_into_storage_counts(server):
@@ -72,7 +72,7 @@ def test_uploads_under_way_count(local):
     alice = local.serve("--quota", "4").client("alice")
     body = sized("late", 2 * MB).packed()
     with alice.begin_upload(3 * MB):
-        until(local.desks)
+        until(local.work_dirs)
         assert alice.upload(body).refuses(429, "rest of your quota")
     until(lambda: alice.upload(body).status == 201)
 
@@ -85,4 +85,4 @@ def test_uploads_to_several_servers_at_once_do_not_pass_it(place):
     with ThreadPoolExecutor(len(clients)) as pool:
         statuses = [answer.status for answer in pool.map(Client.upload, clients, bodies)]
     assert statuses.count(201) == 2 and set(statuses) <= {201, 413, 429}
-    assert len(place.shelved()) == 2 and used(clients[0]) < MB
+    assert len(place.stored_files()) == 2 and used(clients[0]) < MB

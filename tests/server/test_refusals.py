@@ -149,11 +149,11 @@ def alice(tmp_path_factory):
 def test_a_bad_bundle_is_refused_with_its_cause(alice, name):
     make, causes = (DAMAGED | TOO_LARGE)[name]
     place = alice.server.place
-    before = alice.uids(), place.shelved()
+    before = alice.uids(), place.stored_files()
     answer = alice.upload(make())
     assert answer.refuses(400 if name in DAMAGED else 413)
     assert any(cause in answer.json["error"] for cause in causes.split("|")), answer.body
-    assert (alice.uids(), place.shelved()) == before and place.desks() == []
+    assert (alice.uids(), place.stored_files()) == before and place.work_dirs() == []
 
 
 @pytest.mark.thorough

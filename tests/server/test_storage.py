@@ -62,7 +62,7 @@ def test_kill_loses_no_acknowledged_fault_and_leaves_no_half_one(place):
         assert alice.get(f"{FAULTS}/{uid}/patch").body == sent[uid].patch()
         assert alice.uids(q=sent[uid].function) == [uid]
     assert alice.get("/api/v1/stats").json["faults"] == len(listed)
-    assert [name[:64] for name in place.shelved()] == listed and place.desks() == []
+    assert [name[:64] for name in place.stored_files()] == listed and place.work_dirs() == []
 
 
 def test_an_upload_is_on_the_disk_before_it_is_acknowledged(local, tmp_path):
@@ -90,7 +90,7 @@ def test_an_upload_that_cannot_be_written_is_not_acknowledged(local):
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     kept = [draft.uid() for draft, status in zip(drafts, statuses) if status == 201]
     kept.append(alice.add(Draft()))
-    assert alice.uids() == kept[::-1] and len(local.shelved()) == len(kept)
+    assert alice.uids() == kept[::-1] and len(local.stored_files()) == len(kept)
 
 
 def test_a_newer_database_is_refused_and_left_untouched(local):
@@ -118,7 +118,7 @@ def test_servers_share_one_repository(place, tmp_path):
         for draft in drafts:
             assert there.get(f"{FAULTS}/{draft.uid()}/bundle").body == draft.packed()
             assert here.ask("DELETE", f"{FAULTS}/{draft.uid()}").status == 200
-        assert there.uids() == place.shelved() == []
+        assert there.uids() == place.stored_files() == []
 
 
 def test_the_server_outlives_its_database(postgres, tmp_path):
@@ -184,12 +184,12 @@ def test_a_backup_is_whole_while_faults_come_and_go(server, tmp_path):
         there = Client(copy.serve(), alice.token)
         uids = there.uids()
         assert there.get("/api/v1/stats").json["faults"] == len(uids)
-        assert set(uids) >= set(steady) and [name[:64] for name in copy.shelved()] == sorted(uids)
+        assert set(uids) >= set(steady) and [name[:64] for name in copy.stored_files()] == sorted(uids)
 
 
 def test_a_backup_does_not_pass_over_a_lost_bundle(local, tmp_path):
     local.serve().client("alice").add(Draft())
-    name, = local.shelved()
+    name, = local.stored_files()
     (local.data / "bundles" / name).unlink()
     assert name in local.run("backup", tmp_path / "copy", status=2).stderr
 

@@ -1,5 +1,5 @@
-/* Where a bucket is, by the variables that the AWS tools read. */
-#include "s3.h"
+/* Reads a bucket's address and keys from the same environment variables as the AWS tools. */
+#include "filestore/s3.h"
 
 #include <curl/curl.h>
 

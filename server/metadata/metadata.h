@@ -6,13 +6,13 @@
 #include "util/fields.h"
 
 enum {
-    DIGEST_MAX_PATCH = 1 << 20,
-    DIGEST_MAX_QUERY_WORDS = 16,
+    METADATA_MAX_PATCH = 1 << 20,
+    METADATA_MAX_QUERY_WORDS = 16,
 };
 
 /* The columns of the tables `faults` and `details` that come from the bundle. `patch` is null if
- * that is no UTF-8, or larger than DIGEST_MAX_PATCH. */
-json_t *digest_bundle(const Bundle *bundle, const char *owner, GError **error);
+ * that is no UTF-8, or larger than METADATA_MAX_PATCH. */
+json_t *metadata_of_bundle(const Bundle *bundle, const char *owner, GError **error);
 
 /* A fault is found by its terms: its words, their parts, and a label for each filter. */
 typedef GHashTable Terms;

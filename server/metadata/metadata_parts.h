@@ -1,7 +1,7 @@
-/* What the files of this folder share. */
+/* The parts of a fault's record, which metadata.c puts together. */
 #pragma once
 
-#include "digest.h"
+#include "metadata/metadata.h"
 
 enum {
     MAX_LINE = 400,    /* bytes of a name, a path or a line of source */
@@ -16,14 +16,14 @@ json_t *clip_end(const char *text, size_t most);
 json_t *clip_list(const GPtrArray *texts, guint count);
 
 /* cases.c */
-json_t *digest_cases(const Bundle *bundle);
-json_t *digest_commands(const GPtrArray *bundle_cases);
+json_t *metadata_cases(const Bundle *bundle);
+json_t *metadata_commands(const GPtrArray *bundle_cases);
 
 /* sources.c: the buggy source around the frames. */
-json_t *digest_sources(const Bundle *bundle, const json_t *frames, GError **error);
+json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **error);
 
 /* The ranking with the text of its lines, or null. */
-json_t *digest_ranking(const Bundle *bundle);
+json_t *metadata_ranking(const Bundle *bundle);
 
 /* terms.c: adds the words of all strings within `json`, and their parts, while there is room. */
 void terms_add_json(Terms *terms, const json_t *json);

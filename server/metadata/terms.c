@@ -1,5 +1,6 @@
-/* Words are split here, and not by the database, so that both systems find the same faults. */
-#include "digest_parts.h"
+/* Splits text into search terms. That is not left to the database, so that SQLite and PostgreSQL
+ * find the same faults. */
+#include "metadata/metadata_parts.h"
 
 enum {
     MAX_TERM = 80, /* bytes; a longer word is known by its start */
@@ -17,7 +18,7 @@ static void add_term(Terms *terms, const char *start, const char *end) {
         g_hash_table_add(terms, g_utf8_casefold(start, end - start));
 }
 
-/* As in parse_row, parseRow and HTTPServer. */
+/* Whether a new part of a name starts here, as in parse_row, parseRow and HTTPServer. */
 static bool starts_part(const char *at) {
     return *at == '_' ||
            (g_ascii_isupper(*at) && (g_ascii_islower(at[-1]) || g_ascii_isdigit(at[-1]) ||

@@ -23,13 +23,14 @@ typedef struct {
     const char *name; /* NULL for the bucket itself */
     int body;         /* a regular file, for PUT */
     int64_t offset;   /* for GET */
-} S3Order;
+} S3Request;
 
 typedef struct S3Call S3Call;
 
-/* Returns once the answer has begun and is a success. One that may be passing is tried again. */
-S3Call *s3_call(Bucket *bucket, const S3Order *order, GError **error);
-/* As shelf_reader_take. */
+/* Returns once the answer has begun and is a success. A failure that may be temporary is retried.
+ */
+S3Call *s3_call(Bucket *bucket, const S3Request *request, GError **error);
+/* As file_store_reader_take. */
 ssize_t s3_call_take(S3Call *call, char *bytes, size_t size, GError **error);
 void s3_call_free(S3Call *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(S3Call, s3_call_free)

@@ -1,5 +1,5 @@
 /* A bundle's cases: the command, the start of each input, and how the fixed side answers. */
-#include "digest_parts.h"
+#include "metadata/metadata_parts.h"
 
 #include "base/paths.h"
 #include "monitor/home/home.h"
@@ -14,7 +14,7 @@ enum {
     DUMP_WIDTH = 16,
 };
 
-/* Unpacking has checked its hash. bundle_blob would read all of it into memory to do so again. */
+/* Unpacking has checked the blob's hash. bundle_blob would read all of it to check that again. */
 static GBytes *map_blob(const Bundle *bundle, const char *content) {
     g_autofree char *name = g_strconcat(HOME_BLOBS "/", content, NULL);
     return content ? bundle_member(bundle, name) : NULL;
@@ -46,12 +46,12 @@ static json_t *stream_of(const Bundle *bundle, const char *content) {
     return stream;
 }
 
-static json_t *inputs_of(const Bundle *bundle, const Case *run, json_int_t *count) {
+static json_t *inputs_of(const Bundle *bundle, const Case *test_case, json_int_t *count) {
     json_t *inputs = json_array();
-    FOR_EACH (const Input, input, run->inputs) {
+    FOR_EACH (const Input, input, test_case->inputs) {
         if (!input->content || input->use == USE_NEARBY || ++*count > MAX_INPUTS)
             continue;
-        const char *relative = path_below(input->path, run->cwd);
+        const char *relative = path_below(input->path, test_case->cwd);
         json_t *entry =
             json_pack("{sosIss}", "path", clip_start(relative ? relative : input->path, MAX_LINE),
                       "size", (json_int_t)input->size, "sha256", input->content);
@@ -77,18 +77,19 @@ static json_t *command_of(const BundleCase *bundle_case) {
 }
 
 static json_t *case_of(const Bundle *bundle, const BundleCase *bundle_case) {
-    const Case *run = bundle_case->test_case;
+    const Case *test_case = bundle_case->test_case;
     json_int_t count = 0;
-    json_t *inputs = inputs_of(bundle, run, &count);
-    return json_pack("{sososososIsosososo}", "command", command_of(bundle_case), "argv",
-                     clip_list(run->argv, MAX_ARGUMENTS), "cwd", clip_start(run->cwd, MAX_LINE),
-                     "inputs", inputs, "more_inputs", MAX(count - MAX_INPUTS, 0), "stdin",
-                     stream_of(bundle, run->stdin_content), "typed", stream_of(bundle, run->typed),
-                     "network", stream_of(bundle, run->network ? run->network->received : NULL),
-                     "fixed", fixed_run_of(bundle, bundle_case));
+    json_t *inputs = inputs_of(bundle, test_case, &count);
+    return json_pack(
+        "{sososososIsosososo}", "command", command_of(bundle_case), "argv",
+        clip_list(test_case->argv, MAX_ARGUMENTS), "cwd", clip_start(test_case->cwd, MAX_LINE),
+        "inputs", inputs, "more_inputs", MAX(count - MAX_INPUTS, 0), "stdin",
+        stream_of(bundle, test_case->stdin_content), "typed", stream_of(bundle, test_case->typed),
+        "network", stream_of(bundle, test_case->network ? test_case->network->received : NULL),
+        "fixed", fixed_run_of(bundle, bundle_case));
 }
 
-json_t *digest_cases(const Bundle *bundle) {
+json_t *metadata_cases(const Bundle *bundle) {
     json_t *cases = json_array();
     FOR_EACH (const BundleCase, bundle_case, bundle->suite->cases)
         if (bundle_case_index < MAX_CASES)
@@ -96,7 +97,7 @@ json_t *digest_cases(const Bundle *bundle) {
     return cases;
 }
 
-json_t *digest_commands(const GPtrArray *bundle_cases) {
+json_t *metadata_commands(const GPtrArray *bundle_cases) {
     json_t *commands = json_array();
     FOR_EACH (const BundleCase, bundle_case, bundle_cases)
         json_array_append_new(commands, command_of(bundle_case));

@@ -1,4 +1,5 @@
-#include "digest_parts.h"
+/* Makes a fault's columns, its JSON record and its search terms from the bundle's manifest. */
+#include "metadata/metadata_parts.h"
 
 #include "base/paths.h"
 #include "base/stamp.h"
@@ -9,7 +10,7 @@
 
 enum {
     MAX_FRAMES = 64,
-    MAX_MOMENTS = 100,
+    MAX_TIMELINE = 100,
     MAX_NOTES = 20,
     MAX_PACKAGES = 100,
     MAX_SEARCHED_PATCH = 1 << 16,
@@ -49,14 +50,14 @@ static json_t *failure_of(const Failure *failure) {
                      clip_end(failure->output, MAX_PASSAGE));
 }
 
-/* Of a long one, the first build and the last ones. */
-static json_t *timeline_of(const GPtrArray *moments) {
+/* Of a long timeline, only the first build and the last ones are kept. */
+static json_t *timeline_of(const GPtrArray *entries) {
     json_t *timeline = json_array();
-    FOR_EACH (const TimelineEntry, moment, moments)
-        if (moment_index == 0 || moments->len - moment_index < MAX_MOMENTS)
-            json_array_append_new(timeline, json_pack("{sisoss}", "build", (int)moment_index + 1,
-                                                      "time", shown_time(moment->time), "result",
-                                                      result_names[moment->result]));
+    FOR_EACH (const TimelineEntry, entry, entries)
+        if (entry_index == 0 || entries->len - entry_index < MAX_TIMELINE)
+            json_array_append_new(timeline, json_pack("{sisoss}", "build", (int)entry_index + 1,
+                                                      "time", shown_time(entry->time), "result",
+                                                      result_names[entry->result]));
     return timeline;
 }
 
@@ -82,23 +83,23 @@ static json_t *flakiness_of(const Steadiness *steadiness) {
 static json_t *record_of(const Bundle *bundle, GError **error) {
     const Manifest *manifest = bundle->manifest;
     g_autoptr(json_t) frames = frames_of(manifest->failure);
-    json_t *sources = digest_sources(bundle, frames, error);
+    json_t *sources = metadata_sources(bundle, frames, error);
     if (!sources)
         return NULL;
     return json_pack(
         "{so so sO so ss ss so so so so so so so so so sb}", "signature",
         clip_start(manifest->signature, MAX_LINE), "failure", failure_of(manifest->failure),
         "frames", frames, "sources", sources, "buggy_revision", manifest->buggy, "fixed_revision",
-        manifest->fixed, "cases", digest_cases(bundle), "failing",
-        digest_commands(bundle->suite->cases), "guards", digest_commands(bundle->suite->guards),
+        manifest->fixed, "cases", metadata_cases(bundle), "failing",
+        metadata_commands(bundle->suite->cases), "guards", metadata_commands(bundle->suite->guards),
         "flaky", flakiness_of(manifest->steadiness), "timeline", timeline_of(manifest->timeline),
         "notes", clip_list(manifest->notes, MAX_NOTES), "licence",
         clip_start(manifest->licence, MAX_LINE), "environment",
-        environment_of(manifest->environment), "ranking", digest_ranking(bundle), "anonymized",
+        environment_of(manifest->environment), "ranking", metadata_ranking(bundle), "anonymized",
         manifest->anonymized);
 }
 
-/* The lines within hunks that start with `mark`. */
+/* Counts the lines within hunks that start with `mark`. */
 static json_int_t count_lines(const char *patch, size_t size, char mark) {
     json_int_t count = 0;
     bool is_in_hunk = false;
@@ -112,7 +113,7 @@ static json_int_t count_lines(const char *patch, size_t size, char mark) {
 }
 
 static json_t *patch_columns(const char *patch, size_t size) {
-    bool is_text = size <= DIGEST_MAX_PATCH && g_utf8_validate_len(patch, size, NULL);
+    bool is_text = size <= METADATA_MAX_PATCH && g_utf8_validate_len(patch, size, NULL);
     return json_pack("{sosIsIsI}", "patch", is_text ? json_stringn(patch, size) : json_null(),
                      "patch_size", (json_int_t)size, "lines_added", count_lines(patch, size, '+'),
                      "lines_removed", count_lines(patch, size, '-'));
@@ -153,7 +154,7 @@ static json_t *terms_of(const json_t *fault, const json_t *record, const json_t 
     return json_string(joined);
 }
 
-json_t *digest_bundle(const Bundle *bundle, const char *owner, GError **error) {
+json_t *metadata_of_bundle(const Bundle *bundle, const char *owner, GError **error) {
     g_autoptr(json_t) record = record_of(bundle, error);
     g_autoptr(GBytes) fix = record ? bundle_member(bundle, BUNDLE_FIX) : NULL;
     if (!fix) {
@@ -167,7 +168,7 @@ json_t *digest_bundle(const Bundle *bundle, const char *owner, GError **error) {
     json_object_update_new(fault, manifest_columns(bundle->manifest));
     json_object_update_new(fault, patch_columns(patch, size));
     json_object_set_new(fault, "terms", terms_of(fault, record, patch_start));
-    /* A page shows the start even of a patch that is on the shelf. */
+    /* A page shows the start even of a patch that is in the file store. */
     if (json_is_null(json_object_get(fault, "patch")))
         json_object_set(record, "patch_start", patch_start);
     g_autofree char *text = json_dumps(record, JSON_COMPACT);

@@ -1,6 +1,6 @@
 /* Participants, their tokens and their sessions. Of a secret only the hash is stored: it is 256
  * random bits, which no slower hash would make harder to guess. */
-#include "repository_parts.h"
+#include "repository/repository_parts.h"
 
 #include "util/access_token.h"
 
@@ -25,7 +25,7 @@ static json_t *hash_of(const char *secret) {
 }
 
 /* A pseudonym is random, so nobody can try names against it. */
-static json_t *enrol(Sql *sql, const char *name) {
+static json_t *find_or_add_participant(Sql *sql, const char *name) {
     json_t *participant = NULL;
     while (!sql_has_failed(sql) &&
            !(participant = sql_first(sql, "find_participant", json_pack("{ss}", "name", name)))) {
@@ -42,7 +42,7 @@ GPtrArray *repository_add_tokens(Repository *repository, const GPtrArray *names,
     g_autoptr(GPtrArray) tokens = strings_new();
     Sql *sql = sql_begin(repository->database, SQL_WRITE);
     FOR_EACH (const char, name, names) {
-        g_autoptr(json_t) participant = enrol(sql, name);
+        g_autoptr(json_t) participant = find_or_add_participant(sql, name);
         g_autofree char *secret = random_hex(SECRET_BYTES);
         char *token = g_strconcat(TOKEN_PREFIX, secret, NULL);
         g_ptr_array_add(tokens, token);

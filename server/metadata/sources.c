@@ -1,6 +1,6 @@
 /* Excerpts of the buggy revision: the lines around the project's own frames, and the ranked ones.
  */
-#include "digest_parts.h"
+#include "metadata/metadata_parts.h"
 
 enum {
     MAX_FILES = 8,
@@ -10,19 +10,21 @@ enum {
     MAX_SUSPECTS = 10,
 };
 
-/* The lines at which `frames` are in the file, innermost first, while there is room. */
-static GArray *lines_in(const json_t *frames, const char *path, int *room) {
+/* Returns the lines of the frames in that file, innermost first. Each uses up some of *lines_left.
+ */
+static GArray *lines_in(const json_t *frames, const char *path, int *lines_left) {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(json_int_t));
     FOR_EACH_JSON (frame, frames) {
         json_int_t line = field_number(frame, "line");
-        if (g_strcmp0(field_text(frame, "file"), path) != 0 || line <= 0 || *room <= BEFORE + AFTER)
+        if (g_strcmp0(field_text(frame, "file"), path) != 0 || line <= 0 ||
+            *lines_left <= BEFORE + AFTER)
             continue;
         bool is_new = true;
         for (guint i = 0; i < lines->len; i++)
             is_new &= g_array_index(lines, json_int_t, i) != line;
         if (is_new) {
             g_array_append_val(lines, line);
-            *room -= BEFORE + 1 + AFTER;
+            *lines_left -= BEFORE + 1 + AFTER;
         }
     }
     return lines;
@@ -57,7 +59,7 @@ static void add_excerpts(json_t *excerpts, const char *path, GBytes *source, con
     }
 }
 
-/* Innermost first. The array does not own them. */
+/* Returns the project's files that have frames, innermost first. The array does not own them. */
 static GPtrArray *files_of(const json_t *frames, GHashTable *seen) {
     GPtrArray *paths = g_ptr_array_new();
     FOR_EACH_JSON (frame, frames) {
@@ -69,7 +71,7 @@ static GPtrArray *files_of(const json_t *frames, GHashTable *seen) {
     return paths;
 }
 
-json_t *digest_sources(const Bundle *bundle, const json_t *frames, GError **error) {
+json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **error) {
     g_autoptr(GHashTable) wanted = table_new(NULL);
     g_autoptr(GPtrArray) paths = files_of(frames, wanted);
     g_autoptr(History) history = bundle_history(bundle, HISTORY_READ, error);
@@ -78,12 +80,12 @@ json_t *digest_sources(const Bundle *bundle, const json_t *frames, GError **erro
     /* A frame may name a path that git cannot look up, which is a file that is not there. */
     g_autoptr(Tree) tree = history_excerpt(history, bundle->manifest->buggy, wanted, NULL);
     g_autoptr(json_t) excerpts = json_array();
-    int room = MAX_LINES;
+    int lines_left = MAX_LINES;
     FOR_EACH (const char, path, paths) {
         const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
         if (!file)
             continue;
-        g_autoptr(GArray) lines = lines_in(frames, path, &room);
+        g_autoptr(GArray) lines = lines_in(frames, path, &lines_left);
         g_autoptr(GBytes) source = history_blob(history, file->blob, error);
         if (!source)
             return NULL;
@@ -107,7 +109,7 @@ static json_t *line_of(History *history, Tree *tree, const Suspect *suspect) {
     return clip_start(g_strstrip(line), MAX_LINE);
 }
 
-json_t *digest_ranking(const Bundle *bundle) {
+json_t *metadata_ranking(const Bundle *bundle) {
     const Ranking *ranking = bundle->manifest->ranking;
     g_autoptr(History) history = ranking ? bundle_history(bundle, HISTORY_READ, NULL) : NULL;
     g_autoptr(Tree) tree = history ? history_tree(history, bundle->manifest->buggy, NULL) : NULL;

@@ -1,4 +1,4 @@
-#include "s3.h"
+#include "filestore/s3.h"
 
 #include "base/stamp.h"
 #include "util/text.h"
@@ -18,7 +18,7 @@ enum {
 
 struct S3Call {
     Bucket *bucket;
-    S3Order order;
+    S3Request request;
     CURLM *multi;
     CURL *easy;
     struct curl_slist *headers;
@@ -30,7 +30,7 @@ struct S3Call {
 
 static size_t send_bytes(char *bytes, size_t one, size_t size, void *context) {
     S3Call *call = context;
-    ssize_t count = pread(call->order.body, bytes, one * size, call->sent);
+    ssize_t count = pread(call->request.body, bytes, one * size, call->sent);
     call->sent += MAX(count, 0);
     return count < 0 ? CURL_READFUNC_ABORT : (size_t)count;
 }
@@ -40,48 +40,48 @@ static size_t receive_bytes(char *bytes, size_t one, size_t size, void *context)
     return one * size;
 }
 
-static bool is_put(const S3Order *order) {
-    return strcmp(order->method, "PUT") == 0;
+static bool is_put(const S3Request *request) {
+    return strcmp(request->method, "PUT") == 0;
 }
 
 /* The hash is signed, and the other side checks the body against it. */
-static char *hash_header(const S3Order *order) {
+static char *hash_header(const S3Request *request) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree guchar *chunk = g_malloc(CHUNK);
     ssize_t count = 0;
-    for (off_t at = 0; is_put(order) && (count = pread(order->body, chunk, CHUNK, at)) > 0;
+    for (off_t at = 0; is_put(request) && (count = pread(request->body, chunk, CHUNK, at)) > 0;
          at += count)
         g_checksum_update(sum, chunk, count);
     return g_strconcat("x-amz-content-sha256: ", g_checksum_get_string(sum), NULL);
 }
 
-static void set_order(S3Call *call) {
-    const S3Order *order = &call->order;
+static void set_request(S3Call *call) {
+    const S3Request *request = &call->request;
     const Bucket *bucket = call->bucket;
     g_autofree char *url =
-        g_strconcat(bucket->url, order->name ? "/" : NULL, bucket->prefix, order->name, NULL);
-    g_autofree char *hash = hash_header(order);
+        g_strconcat(bucket->url, request->name ? "/" : NULL, bucket->prefix, request->name, NULL);
+    g_autofree char *hash = hash_header(request);
     call->headers = curl_slist_append(NULL, hash);
     if (bucket->session)
         call->headers = curl_slist_append(call->headers, bucket->session);
     curl_easy_setopt(call->easy, CURLOPT_URL, url);
     curl_easy_setopt(call->easy, CURLOPT_HTTPHEADER, call->headers);
-    curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, order->method);
-    curl_easy_setopt(call->easy, CURLOPT_NOBODY, (long)(strcmp(order->method, "HEAD") == 0));
-    curl_easy_setopt(call->easy, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)order->offset);
-    if (!is_put(order))
+    curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(call->easy, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0));
+    curl_easy_setopt(call->easy, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)request->offset);
+    if (!is_put(request))
         return;
     curl_easy_setopt(call->easy, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(call->easy, CURLOPT_INFILESIZE_LARGE,
-                     (curl_off_t)stamp_of_fd(order->body).size);
+                     (curl_off_t)stamp_of_fd(request->body).size);
     curl_easy_setopt(call->easy, CURLOPT_READFUNCTION, send_bytes);
     curl_easy_setopt(call->easy, CURLOPT_READDATA, call);
 }
 
-static S3Call *call_new(Bucket *bucket, const S3Order *order) {
+static S3Call *call_new(Bucket *bucket, const S3Request *request) {
     S3Call *call = g_new0(S3Call, 1);
     CURLM *multi = g_async_queue_try_pop(bucket->idle);
-    *call = (S3Call){bucket, *order, multi ? multi : curl_multi_init(), curl_easy_init(),
+    *call = (S3Call){bucket, *request, multi ? multi : curl_multi_init(), curl_easy_init(),
                      .received = g_string_new(NULL)};
     curl_easy_setopt(call->easy, CURLOPT_AWS_SIGV4, bucket->scope);
     curl_easy_setopt(call->easy, CURLOPT_USERNAME, bucket->key);
@@ -95,7 +95,7 @@ static S3Call *call_new(Bucket *bucket, const S3Order *order) {
     curl_easy_setopt(call->easy, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
     curl_easy_setopt(call->easy, CURLOPT_WRITEFUNCTION, receive_bytes);
     curl_easy_setopt(call->easy, CURLOPT_WRITEDATA, call);
-    set_order(call);
+    set_request(call);
     curl_multi_add_handle(call->multi, call->easy);
     return call;
 }
@@ -136,15 +136,15 @@ static void report(const S3Call *call, long status, GError **error) {
                   call->bucket->url, curl_easy_strerror(call->result));
     else
         error_set(error, AFID_ERROR_FAILED, 0, "the bucket %s answers %s with status %ld (%s)",
-                  call->bucket->url, call->order.method, status,
+                  call->bucket->url, call->request.method, status,
                   code            ? code
                   : status == 404 ? "there is no such bucket"
                                   : "check the keys and AWS_REGION");
 }
 
-S3Call *s3_call(Bucket *bucket, const S3Order *order, GError **error) {
+S3Call *s3_call(Bucket *bucket, const S3Request *request, GError **error) {
     for (int attempt = 1;; attempt++) {
-        g_autoptr(S3Call) call = call_new(bucket, order);
+        g_autoptr(S3Call) call = call_new(bucket, request);
         await_bytes(call);
         long status = 0;
         curl_easy_getinfo(call->easy, CURLINFO_RESPONSE_CODE, &status);

@@ -1,4 +1,5 @@
-#include "digest_parts.h"
+/* Cuts texts to a bounded length, at the boundary of a character. */
+#include "metadata/metadata_parts.h"
 
 #include "util/shown.h"
 

@@ -1,4 +1,5 @@
-#include "shelf_parts.h"
+/* The file store in a local folder. */
+#include "filestore/backend.h"
 
 #include "base/copy.h"
 #include "util/files.h"
@@ -8,51 +9,52 @@
 #include <unistd.h>
 
 typedef struct {
-    Shelf shelf;
+    FileStore files;
     int fd;
 } Folder;
 
 typedef struct {
-    ShelfReader reader;
+    FileStoreReader reader;
     int fd;
 } FileReader;
 
-static bool check(Shelf *shelf, GError **error) {
-    return access(shelf->place, R_OK | X_OK) == 0 ||
-           FAIL_ERRNO(error, "cannot read %s", shelf->place);
+static bool check(FileStore *files, GError **error) {
+    return access(files->place, R_OK | X_OK) == 0 ||
+           FAIL_ERRNO(error, "cannot read %s", files->place);
 }
 
-static bool put(Shelf *shelf, const char *name, int from, GError **error) {
-    int folder = ((Folder *)shelf)->fd;
+static bool put(FileStore *files, const char *name, int from, GError **error) {
+    int folder = ((Folder *)files)->fd;
     g_auto(Fd) to = openat(folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     int64_t copied = to < 0 ? -errno : copy_range(from, 0, stamp_of_fd(from).size, to);
     if (copied >= 0 && fsync(to) == 0 && fsync(folder) == 0)
         return true;
     errno = copied < 0 ? (int)-copied : errno;
-    return FAIL_ERRNO(error, "cannot write into %s", shelf->place);
+    return FAIL_ERRNO(error, "cannot write into %s", files->place);
 }
 
-static bool remove_file(Shelf *shelf, const char *name, GError **error) {
-    int folder = ((Folder *)shelf)->fd;
+static bool remove_file(FileStore *files, const char *name, GError **error) {
+    int folder = ((Folder *)files)->fd;
     return (unlinkat(folder, name, 0) == 0 ? fsync(folder) == 0 : errno == ENOENT) ||
-           FAIL_ERRNO(error, "cannot remove %s/%s", shelf->place, name);
+           FAIL_ERRNO(error, "cannot remove %s/%s", files->place, name);
 }
 
-static ssize_t take(ShelfReader *reader, char *bytes, size_t size, GError **error) {
+static ssize_t take(FileStoreReader *reader, char *bytes, size_t size, GError **error) {
     ssize_t count = TEMP_FAILURE_RETRY(read(((FileReader *)reader)->fd, bytes, size));
     if (count < 0)
         error_set(error, AFID_ERROR_FAILED, errno, "cannot read a stored file");
     return count;
 }
 
-static void clear_reader(ShelfReader *reader) {
+static void clear_reader(FileStoreReader *reader) {
     fd_clear(&((FileReader *)reader)->fd);
 }
 
-static ShelfReader *read_file(Shelf *shelf, const char *name, int64_t offset, GError **error) {
-    g_auto(Fd) fd = openat(((Folder *)shelf)->fd, name, O_RDONLY | O_CLOEXEC);
+static FileStoreReader *read_file(FileStore *files, const char *name, int64_t offset,
+                                  GError **error) {
+    g_auto(Fd) fd = openat(((Folder *)files)->fd, name, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || lseek(fd, offset, SEEK_SET) < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot read %s/%s", shelf->place, name);
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot read %s/%s", files->place, name);
         return NULL;
     }
     FileReader *reader = g_new(FileReader, 1);
@@ -60,11 +62,11 @@ static ShelfReader *read_file(Shelf *shelf, const char *name, int64_t offset, GE
     return &reader->reader;
 }
 
-static void clear(Shelf *shelf) {
-    fd_clear(&((Folder *)shelf)->fd);
+static void clear(FileStore *files) {
+    fd_clear(&((Folder *)files)->fd);
 }
 
-Shelf *folder_shelf_new(const char *path, GError **error) {
+FileStore *folder_store_new(const char *path, GError **error) {
     int fd =
         g_mkdir_with_parents(path, 0700) < 0 ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0) {
@@ -74,5 +76,5 @@ Shelf *folder_shelf_new(const char *path, GError **error) {
     Folder *folder = g_new(Folder, 1);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     *folder = (Folder){{path_resolve(absolute), check, put, remove_file, read_file, clear}, fd};
-    return &folder->shelf;
+    return &folder->files;
 }
