@@ -34,8 +34,9 @@ static uint64_t number_at(const char *bytes) {
     return number;
 }
 
+/* Part of the stored format: with another hash, `afid fsck` would call older files damaged. */
 static uint64_t hash_of(const char *bytes, size_t size) {
-    return hash_mix(FORMAT, hash_long_bytes(bytes + sizeof(uint64_t), size - sizeof(uint64_t)));
+    return hash_bytes(FORMAT, bytes + sizeof(uint64_t), size - sizeof(uint64_t));
 }
 
 static bool is_whole(GBytes *stored) {
