@@ -1,6 +1,7 @@
-"""What each format version has stored opens whole."""
+"""What a release has stored opens whole. tests/data/README.md describes the archives."""
 
 import contextlib
+import fcntl
 import json
 import pathlib
 import sqlite3
@@ -8,7 +9,7 @@ import sqlite3
 import pytest
 from researcher import Bundle
 
-FIXTURES = sorted((pathlib.Path(__file__).parent.parent / "fixtures").glob("store-*.tar.xz"))
+ARCHIVES = sorted((pathlib.Path(__file__).parent.parent / "data").glob("store-*.tar.xz"))
 
 
 def assert_within(old, new):
@@ -24,28 +25,82 @@ def assert_within(old, new):
         assert old == new
 
 
-@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
-def test_it_opens_whole(project, fixture):
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def released(request, project):
+    """The project and the AFID_HOME of an archive, which are now in another folder."""
+    project.sh(f"tar -C .. -xf {request.param}")
+    return project
+
+
+def printed_then(project, name):
     base = project.root.parent
-    project.sh(f"tar -C .. -xf {fixture} && afid wait --all && afid fsck")
-    old = json.loads((base / "1.json").read_text().replace("/tmp/afid-fixture", str(base)))
-    new = project.json("show 1")
-    assert new["verdicts"].pop()["result"] == "pass"
-    for case in new["cases"]:
-        assert case["symlinks"].pop() == {"path": "/tmp/afid-fixture", "target": str(base)}
-    assert_within(old, new)
+    return json.loads((base / name).read_text().replace("/tmp/afid-fixture", str(base)))
+
+
+def without_move(fault, project):
+    """A moved case finds its old paths through a symlink."""
+    for case in fault["cases"]:
+        assert case["symlinks"].pop() == {"path": "/tmp/afid-fixture",
+                                          "target": str(project.root.parent)}
+    return fault
+
+
+def version_of(path):
+    with contextlib.closing(sqlite3.connect(path)) as store:
+        return store.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_it_opens_whole(released):
+    project, base = released, released.root.parent
+    project.sh("afid wait --all && afid fsck")
+    # The build that waited in the spool has added a verdict to each fault that is not dismissed.
+    for number, result in (1, "pass"), (3, "fail"), (4, None):
+        fault = without_move(project.json(f"show {number}"), project)
+        assert result is None or fault["verdicts"].pop()["result"] == result
+        old = printed_then(project, f"{number}.json")
+        if result == "fail":
+            assert old.pop("buggy_revision") != fault["buggy_revision"]
+        assert_within(old, fault)
+    first = project.json("show 1")
+    assert first["verified"] and first["notes"] and first["uploads"][0]["state"] == "sent"
+    assert project.proven(2)["verified"]
     assert project.sh("afid patch 1").stdout == (base / "1.patch").read_bytes()
-    assert project.proven(2)["verified"]  # by the build that was still in the spool
-    project.sh("afid replay && afid verify 1")
+    project.sh("afid replay 1 && afid verify 1")
+    project.sh("afid replay 3", status=1)
     Bundle(base / "fault.tar.zst").verify()
+    project.export("1").verify()
 
 
-def test_each_earlier_version_has_a_fixture_and_a_newer_one_is_refused(project):
+def test_commands_read_it_before_a_daemon_has_upgraded_it(released):
+    """The project's path is set here, as following a move takes a daemon. The lock keeps it out."""
+    store = released.home / "store.db"
+    with contextlib.closing(sqlite3.connect(store)) as database, database:
+        database.execute("UPDATE projects SET root = ?", [str(released.root)])
+    version = version_of(store)
+    with open(released.home / "daemon.lock", "w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        listed = json.loads(released.sh("afid list --all --json").stdout)
+        assert_within(json.loads((released.root.parent / "list.json").read_text()), listed)
+        assert b"A note" in released.sh("afid show 1").stdout
+        released.sh("afid history && afid patch 1 && afid fsck")
+    assert version_of(store) == version
+
+
+def test_the_copy_from_before_the_upgrade_does_not_undo_forget(released):
+    version = version_of(released.home / "store.db")
+    released.sh("afid wait")
+    copy = released.home / "store.pre-upgrade"
+    assert version_of(copy) == version and b"argument-to-forget" in copy.read_bytes()
+    released.sh("afid forget 3")
+    assert b"-to-forget" not in released.stored_bytes()
+
+
+def test_each_earlier_version_has_an_archive_and_a_newer_one_is_refused(project):
     project.sh("afid daemon start && afid daemon stop")
     with contextlib.closing(sqlite3.connect(project.home / "store.db")) as store:
         version, = store.execute("PRAGMA user_version").fetchone()
         store.execute(f"PRAGMA user_version = {version + 1}")
-    assert {path.name for path in FIXTURES} >= {f"store-{n}.tar.xz" for n in range(1, version)}
+    assert {path.name for path in ARCHIVES} >= {f"store-{n}.tar.xz" for n in range(1, version)}
     before = (project.home / "store.db").read_bytes()
     assert f"version {version + 1}".encode() in project.sh("afid list", status=2).stderr
     project.sh("afid wait", status=2)

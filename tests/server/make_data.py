@@ -1,8 +1,8 @@
 """Writes server-N.tar.xz, which test_upgrade.py opens, with the afid-server at $AFID_PREFIX.
 
 N is its database's format version. The archive has a SQLite repository, a dump of the same from
-PostgreSQL, a token, and what the server answered. Run this once for each version that is released,
-not as root: python3 make_fixture.py FOLDER
+PostgreSQL, a token, and what the server answered. tests/data/make runs this as
+python3 make_data.py BUNDLE FOLDER
 """
 
 import json
@@ -25,12 +25,13 @@ def answers(client):
                       for part in ("bundle", "patch")]}
 
 
-def write_sqlite(folder):
+def write_sqlite(folder, bundle):
     with Place(folder / "data") as place:
         server = place.serve()
         alice, admin = server.client("alice"), server.client("admin", "admin")
         uids = [alice.add(Draft(f"f{i}", "größe", new_line=line))
                 for i, line in enumerate(["a", "\udce9", " " * 1_100_000])]
+        assert alice.upload(bundle.read_bytes()).status == 201
         server.client("lab", "verifier").report(uids[0], "verified", system="debian 12")
         server.client("bob").add(Draft("his"))
         place.run("token", "revoke", "bob")
@@ -54,8 +55,8 @@ def write_dump(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as work:
-        write_sqlite(Path(work))
+        write_sqlite(Path(work), Path(sys.argv[1]))
         version = write_dump(Path(work))
         subprocess.run(["tar", "--owner=0", "--group=0", "--numeric-owner", "--exclude=reserve",
-                        "-cJf", f"{sys.argv[1]}/server-{version}.tar.xz", "-C", work, "data",
+                        "-cJf", f"{sys.argv[2]}/server-{version}.tar.xz", "-C", work, "data",
                         "dump.sql", "answers.json"], check=True)

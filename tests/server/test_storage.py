@@ -184,7 +184,8 @@ def test_a_backup_is_whole_while_faults_come_and_go(server, tmp_path):
         there = Client(copy.serve(), alice.token)
         uids = there.uids()
         assert there.get("/api/v1/stats").json["faults"] == len(uids)
-        assert set(uids) >= set(steady) and [name[:64] for name in copy.stored_files()] == sorted(uids)
+        assert set(uids) >= set(steady)
+        assert [name[:64] for name in copy.stored_files()] == sorted(uids)
 
 
 def test_a_backup_does_not_pass_over_a_lost_bundle(local, tmp_path):

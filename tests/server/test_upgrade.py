@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from bundles import Draft
 from harness import FAULTS, Client, Place
-from make_fixture import answers
+from make_data import answers
 
-FIXTURE = Path(__file__).parent.parent / "fixtures" / "server-1.tar.xz"
+FIXTURE = Path(__file__).parent.parent / "data" / "server-1.tar.xz"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -59,3 +59,37 @@ def test_an_upgrade_that_fails_changes_nothing(released):
         before = list(database.iterdump())
         assert "trials" in place.run("token", "list", status=2).stderr
         assert list(database.iterdump()) == before
+
+
+def tables_of(request, place):
+    if place.database:
+        return request.getfixturevalue("postgres").sql(
+            place.database, "SELECT tablename FROM pg_tables").split()
+    with contextlib.closing(sqlite3.connect(place.data / "catalog.db")) as database:
+        return [name for name, in database.execute("SELECT name FROM sqlite_master")]
+
+
+@pytest.mark.parametrize("erases", ["fault", "participant"])
+def test_the_copy_from_before_the_upgrade_goes_with_what_is_erased(request, released, erases):
+    place, saved = released
+    alice = Client(place.serve(), saved["alice"])
+    assert "tallies_of_version_1" in tables_of(request, place)
+    if erases == "fault":
+        assert alice.ask("DELETE", f"{FAULTS}/{alice.uids()[0]}").status == 200
+    else:
+        place.run("erase", "lab")
+    assert "tallies_of_version_1" not in tables_of(request, place)
+
+
+def test_the_pages_and_the_data_set_show_each_fault(released):
+    place, saved = released
+    admin = Client(place.serve(), saved["admin"])
+    faults = saved["answers"]["faults"]
+    assert "SIGFPE in share (prog.c:4)" in [fault["summary"] for fault in faults]
+    first_page, lines = admin.get("/").body, admin.get("/api/v1/export.jsonl").body.splitlines()
+    assert [json.loads(line)["uid"] for line in lines] == [fault["uid"] for fault in faults]
+    for fault in faults:
+        page = admin.get(f"/faults/{fault['uid']}")
+        assert page.status == 200 and fault["summary"].encode() in page.body
+        assert fault["uid"].encode() in first_page
+    assert admin.get("/stats").status == 200
