@@ -22,9 +22,9 @@ typedef struct {
     int64_t last_pass; /* the build before that on which it passed, or 0 */
     Tree *failing;
     GPtrArray *builds;   /* BuildRow, from the failing one back */
-    GPtrArray *commits;  /* from before the oldest of those back */
+    GPtrArray *commits;  /* the developer's, from the HEAD of the oldest of those builds back */
     GHashTable *tracked; /* the files of the newest commit */
-    GHashTable *blobs;   /* by an id of the developer's repository: that in the history */
+    GHashTable *blobs;   /* by a blob's id in the developer's repository: its id in the history */
     char *absent;        /* what a partial clone lacks of the commit that was read last, or NULL */
 } BlameSearch;
 
@@ -39,6 +39,7 @@ static void blame_search_clear(BlameSearch *search) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BlameSearch, blame_search_clear)
 
+/* Only the verdicts since the fault's last fix count. If it is fixed now, that is the fix before. */
 static void find_first_failure(BlameSearch *search) {
     const Fault *fault = search->job->fault;
     guint ended = fault->triples->len - (fault->state == STATE_FIXED && fault->triples->len > 0);
@@ -182,6 +183,7 @@ static Tree *tree_at(BlameSearch *search, guint index) {
                : tree_of_commit(search, name_at(search, index));
 }
 
+/* The index counts back through the builds, and then on through the commits. */
 static Answer fails_already(guint index, void *context) {
     BlameSearch *search = context;
     FaultJob *job = search->job;

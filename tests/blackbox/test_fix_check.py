@@ -1,5 +1,6 @@
-"""try and minimize hold a pass to the same rules as `afid verify`."""
+"""try, minimize and the verifying of a bundle hold a pass to the rules of `afid verify`."""
 
+import hashlib
 import json
 import shutil
 
@@ -61,3 +62,31 @@ def test_a_candidate_may_not_turn_the_crash_of_a_test_into_its_failure(project):
     report = try_edit(project, "work.c", CRASH, "return 1;")
     assert report["result"] == "fail" and "fails another way" in report["reason"]
     assert try_edit(project, "work.c", CRASH, "")["result"] == "pass"
+
+
+def test_a_failure_by_chance_gets_many_draws_also_from_a_kept_build(project):
+    """Each draw is a second later than the last, so 16 of them do not reach the second crash."""
+    project.build("#include <time.h>\nint main(int c, char **v) {"
+                  f" if (time(0) == atol(v[1])) {{ {CRASH} }} return 0; }}")
+    project.sh("while afid ./prog $(date +%s); do :; done; afid wait")
+    for is_reused in False, True:
+        report = try_edit(project, "prog.c", "==", "- 20 >")
+        assert (report["result"], report["reused_build"]) == ("fail", is_reused)
+        assert "but with others" in report["reason"]
+
+
+def test_the_fixed_side_of_a_bundle_must_pass_with_other_values_than_the_recorded(project):
+    pid = fail_with_pid(project, "c > 0", CRASH)
+    project.edit("prog.c", "c > 0", f"c > 1 && pid != {pid}")
+    project.sh("afid gcc -w -g -o prog prog.c && afid wait --all")
+    bundle = project.export()
+    bundle.verify()
+
+    bundle.suite["cases"][0]["run"]["argv"].append("more")
+    cases = json.dumps(bundle.suite).encode()
+    member, = [file for file in bundle.manifest["files"] if file["name"] == "cases.json"]
+    member.update(size=len(cases), sha256=hashlib.sha256(cases).hexdigest())
+    bundle.sh(f"cat >in/cases.json <<'END'\n{cases.decode()}\nEND\ntruncate -s -1 in/cases.json\n"
+              f"cat >in/manifest.json <<'END'\n{json.dumps(bundle.manifest)}\nEND\n"
+              "cd in && find * -type f | tar --zstd -cf $B -T -")
+    assert "but with others" in bundle.verify(status=1)["reason"]

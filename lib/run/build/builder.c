@@ -133,7 +133,9 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
     bool is_clean = !builder->tree || builder->mode == BUILD_BY_COMMAND;
     if (!(is_clean ? stage_set(builder, tree, error) : stage_update(builder, tree, error)))
         return false;
-    if (recipe->calls->len == 0)
+    if (builder->mode == BUILD_BY_COMMAND && !builder->context->sealed)
+leftovers_add(builder);
+if (recipe->calls->len == 0)
         return true;
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)

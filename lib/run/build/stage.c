@@ -120,11 +120,7 @@ bool stage_set(Builder *builder, Tree *tree, GError **error) {
     builder->tree = tree_new();
     set_add(builder->dirty, "/");
     put_leaves(builder);
-    if (!stage_update(builder, tree, error))
-        return false;
-    if (builder->mode == BUILD_BY_COMMAND && !builder->context->sealed)
-        leftovers_add(builder);
-    return true;
+    return stage_update(builder, tree, error);
 }
 
 static bool copy_folder(const char *from, const char *to) {

@@ -88,8 +88,8 @@ Tree *candidate_of_folder(const BundleChecker *checker, const char *folder, GErr
     return NULL;
 }
 
-/* git applies all of a patch or nothing. `complaint` keeps the message of the first attempt. */
-static bool apply(const char *work, GBytes *patch, char *const *options, char **complaint) {
+/* git applies all of a patch or nothing. `refusal` keeps the message of the first attempt. */
+static bool apply(const char *work, GBytes *patch, char *const *options, char **refusal) {
     g_autofree char *folder = g_build_filename(work, "tree", NULL);
     g_autofree char *file = g_build_filename(work, "patch", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -107,14 +107,14 @@ static bool apply(const char *work, GBytes *patch, char *const *options, char **
                                  &error))
         g_spawn_sync(folder, command, variables, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                      NULL, NULL, NULL, &errors, &status, &error);
-    if (status != 0 && !*complaint)
-        *complaint = g_strdelimit(g_strdup(error ? error->message : g_strstrip(errors)), "\n", ' ');
+    if (status != 0 && !*refusal)
+        *refusal = g_strdelimit(g_strdup(error ? error->message : g_strstrip(errors)), "\n", ' ');
     return status == 0;
 }
 
 /* Takes `readings`. --recount is tried first: if a hunk's header has counts that are too low, git
  * would otherwise apply the start of the hunk and ignore the rest. */
-static bool apply_any(const char *work, GPtrArray *readings, char **complaint) {
+static bool apply_any(const char *work, GPtrArray *readings, char **refusal) {
     static char *const options[][5] = {
         {"--recount", NULL},
         {"--recount", "-p0", NULL},
@@ -129,19 +129,19 @@ static bool apply_any(const char *work, GPtrArray *readings, char **complaint) {
     g_autoptr(GPtrArray) patches = readings;
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         FOR_EACH (GBytes, patch, patches)
-            if (apply(work, patch, options[i], complaint))
+            if (apply(work, patch, options[i], refusal))
                 return true;
     return false;
 }
 
 static bool apply_in_any_form(const char *work, GBytes *patch, GError **error) {
     g_autofree char *text = text_from_file(patch, NULL);
-    g_autofree char *complaint = NULL;
-    if ((text && !*g_strstrip(text)) || apply_any(work, patch_exact_readings(patch), &complaint) ||
-        apply_any(work, patch_loose_readings(patch), &complaint))
+    g_autofree char *refusal = NULL;
+    if ((text && !*g_strstrip(text)) || apply_any(work, patch_exact_readings(patch), &refusal) ||
+        apply_any(work, patch_loose_readings(patch), &refusal))
         return true;
     if (patch_check_format(patch, error))
-        return FAIL(error, "the patch does not apply to the buggy side: %.400s", complaint);
+        return FAIL(error, "the patch does not apply to the buggy side: %.400s", refusal);
     g_prefix_error(error, "the patch cannot be read: ");
     return false;
 }
