@@ -3,36 +3,44 @@
 #include "lang/language.h"
 #include "lang/native_symbols.h"
 
-static const Language *language_of_frame(const Frame *frame) {
-    const Language *by_file = frame->file ? LANGUAGE_WITH_EXTENSION(frame_extensions, frame->file) : NULL;
-    if (by_file)
-        return by_file;
-    g_autofree char *function = g_utf8_make_valid(frame->function, -1);
-    FOR_EACH_LANGUAGE (language)
-        if (pattern_matches(language->own_functions, function))
-            return language;
-    return NULL;
+static const Language *language_by_file(const Frame *frame) {
+    return frame->file ? LANGUAGE_WITH_EXTENSION(frame_extensions, frame->file) : NULL;
+}
+
+/* A symbol's mangling tells the language even where the frame has no file. */
+static const Language *language_by_symbol_or_file(const Frame *frame) {
+    g_autofree char *symbol = g_utf8_make_valid(frame->function, -1);
+    const Language *language = LANGUAGE_WITH_MATCH(mangled_symbols, symbol);
+    return language ? language : language_by_file(frame);
 }
 
 char *function_plain_name(const Frame *frame) {
     if (!frame->function)
         return NULL;
     char *name = g_utf8_make_valid(frame->function, -1);
-    const Language *language = language_of_frame(frame);
-    if (language && language->make_name_plain) {
-        language->make_name_plain(&name, frame);
-    } else {
-        symbol_drop_suffixes(&name);
-        symbol_drop_types(&name);
+    const Language *by_file = language_by_file(frame);
+    if (by_file && by_file->generated_parts) {
+        pattern_remove(by_file->generated_parts, &name);
+        return name;
     }
+    /* A script may have any extension or none, so each language's call notes are looked for. */
+    FOR_EACH_LANGUAGE (language)
+        pattern_remove(language->call_notes, &name);
+    if (!by_file || !by_file->call_notes)
+        symbol_drop_suffixes(&name);
+    const Language *language = language_by_symbol_or_file(frame);
+    if (language && language->demangle)
+        language->demangle(&name);
+    else
+        symbol_drop_types(&name);
     return name;
 }
 
 char *function_steady_name(const Frame *frame) {
     char *name = function_plain_name(frame);
-    const Language *language = name ? language_of_frame(frame) : NULL;
-    if (language && language->make_name_steady)
-        language->make_name_steady(&name);
+    const Language *language = name ? language_by_symbol_or_file(frame) : NULL;
+    if (language && language->drop_scope)
+        language->drop_scope(&name);
     return name;
 }
 

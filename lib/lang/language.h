@@ -71,15 +71,16 @@ typedef struct {
     /* If the failure is that of a missing module: the relative paths that could provide it. */
     GStrv (*missing_module_files)(const Failure *failure);
 
-    /* The functions in a stack. function_names.h explains plain and steady names. A frame is this
-     * language's by its file's extension, or else by the look of its function's name. */
-    const char *frame_extensions;
-    Pattern *own_functions;
-    void (*make_name_plain)(char **name, const Frame *frame);
-    void (*make_name_steady)(char **name);
-    Pattern *runtime_functions;  /* the plain names of its standard library */
-    const char *main_functions;  /* the steady names of a program's entry */
-    const char *top_level_names; /* what a stack calls the code outside any function */
+    /* The functions in a stack. function_names.c makes plain and steady names with these. */
+    const char *frame_extensions; /* of the files whose frames are this language's */
+    Pattern *generated_parts; /* such as a closure's number; a plain name lacks these and no more */
+    Pattern *call_notes;      /* what the runtime adds about how the function was called */
+    Pattern *mangled_symbols; /* native symbols that are this language's, whatever their file */
+    void (*demangle)(char **name);   /* takes the place of symbol_drop_types */
+    void (*drop_scope)(char **name); /* makes a plain name steady */
+    Pattern *runtime_functions;      /* the plain names of its standard library */
+    const char *main_functions;      /* the steady names of a program's entry */
+    const char *top_level_names;     /* what a stack calls the code outside any function */
 
     /* The text of its sources, for lexer.h. */
     const Mark *marks;

@@ -5,8 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex,
-                          const char *text) {
+GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex, const char *text) {
     GMatchInfo *match = NULL;
     if (strstr(text, needle) && g_regex_match(text_pattern(slot, regex), text, 0, &match))
         return match;
@@ -16,7 +15,8 @@ GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex,
 }
 
 GMatchInfo *pattern_search(Pattern *pattern, const char *text) {
-    return pattern ? report_search(&pattern->compiled, pattern->needle, pattern->regex, text) : NULL;
+    return pattern ? report_search(&pattern->compiled, pattern->needle, pattern->regex, text)
+                   : NULL;
 }
 
 bool pattern_matches(Pattern *pattern, const char *text) {
@@ -28,6 +28,11 @@ void report_rewrite(char **text, GRegex **slot, const char *regex, const char *r
     char *changed = g_regex_replace(text_pattern(slot, regex), *text, -1, 0, replacement, 0, NULL);
     if (changed)
         string_replace(text, changed);
+}
+
+void pattern_remove(Pattern *pattern, char **text) {
+    if (pattern && strstr(*text, pattern->needle))
+        report_rewrite(text, &pattern->compiled, pattern->regex, "");
 }
 
 char *report_group(const GMatchInfo *match, int number) {

@@ -29,6 +29,8 @@ typedef struct {
 /* A NULL pattern matches nothing. */
 GMatchInfo *pattern_search(Pattern *pattern, const char *text);
 bool pattern_matches(Pattern *pattern, const char *text);
+/* Removes each match from *text. */
+void pattern_remove(Pattern *pattern, char **text);
 
 /* Replaces each match of `regex` in *text. `slot` is as for report_search. */
 void report_rewrite(char **text, GRegex **slot, const char *regex, const char *replacement);

@@ -48,14 +48,6 @@ static bool read_report(const char *text, Failure *failure) {
     return true;
 }
 
-/* Removes the numbers of closures, and the [...] of generic functions. */
-static void make_name_plain(char **name, const Frame *frame) {
-    (void)frame;
-    static GRegex *addition;
-    report_rewrite(name, &addition,
-                   "(?<=\\.func|\\.gowrap|\\.deferwrap|\\.init)[.\\d]*\\d|\\[\\.+\\]", "");
-}
-
 /* The driver reads the imports of test files even when it builds no test. */
 static bool is_outside_build(const Process *tool, const char *path) {
     return tool->call->role == TOOL_DRIVER && g_str_has_suffix(path, "_test.go") &&
@@ -78,7 +70,9 @@ const Language go_language = {
     .read_report = read_report,
     .runtime_panics = PATTERN("", "\\Apanic: runtime error"),
     .frame_extensions = "go ",
-    .make_name_plain = make_name_plain,
+    /* The numbers of closures, and the [...] of generic functions. */
+    .generated_parts =
+        PATTERN("", "(?<=\\.func|\\.gowrap|\\.deferwrap|\\.init)[.\\d]*\\d|\\[\\.+\\]"),
     .main_functions = "main.main ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "`", "`"}),
     .exit_statement = "os\\.Exit *\\(",

@@ -23,7 +23,8 @@ static const KnownNames names = {
     .public_extensions = "java kt ",
 };
 
-/* Replaces the frames with those of the exception at `text`. The JVM prints "... N more" for the outer frames that a cause shares with the exception before it, so those are kept. */
+/* Replaces the frames with those of the exception at `text`. The JVM prints "... N more" for the
+ * outer frames that a cause shares with the exception before it, so those are kept. */
 static void read_stack(const char *text, Failure *failure) {
     static GRegex *line;
     static GRegex *omission;
@@ -71,7 +72,8 @@ static bool read_whole_report(const char *text, Failure *failure) {
     return true;
 }
 
-/* Only the end of stderr is kept, so an overflow's long report loses its headline. Nothing else fills that space with frames alone. */
+/* Only the end of stderr is kept, so an overflow's long report loses its headline. Nothing else
+ * fills that space with frames alone. */
 static bool read_headless_overflow(const char *text, Failure *failure) {
     int depth = 0;
     for (const char *end = strchr(text, '\n'); end && end[1]; end = strchr(end + 1, '\n'), depth++)
@@ -94,15 +96,8 @@ static bool read_report(const char *text, Failure *failure) {
     return true;
 }
 
-/* Removes the numbers of lambdas and anonymous classes. */
-static void make_name_plain(char **name, const Frame *frame) {
-    (void)frame;
-    static GRegex *number;
-    report_rewrite(name, &number, "\\$\\d+", "");
-}
-
 /* Removes the package and outer classes, except from a main method, where they name the program. */
-static void make_name_steady(char **name) {
+static void drop_scope(char **name) {
     static GRegex *package;
     if (!g_str_has_suffix(*name, ".main"))
         report_rewrite(name, &package, "^.*[.$](?=[^.$]+\\.[^.]+$)", "");
@@ -125,7 +120,8 @@ static bool names_source(GBytes *class_bytes, const char *name) {
     return data && memmem(data, size, constant->str, constant->len);
 }
 
-/* The length of the ending that the two paths' folders share. It is longest for a source in the class's own package. */
+/* The length of the ending that the two paths' folders share. It is longest for a source in the
+ * class's own package. */
 static size_t shared_ending(const char *a, const char *b) {
     const char *end_a = path_name(a);
     const char *end_b = path_name(b);
@@ -136,12 +132,15 @@ static size_t shared_ending(const char *a, const char *b) {
 }
 
 /* Looks for a source called `name`, or without a name, for one that the class's bytes mention. */
-static int best_source(const char *class_path, const GPtrArray *sources, const char *name, GBytes *class_bytes) {
+static int best_source(const char *class_path, const GPtrArray *sources, const char *name,
+                       GBytes *class_bytes) {
     int best = -1;
     FOR_EACH (const char, source, sources) {
         bool matches = name ? strcmp(path_name(source), name) == 0
-                            : path_has_extension(source, "java ") && names_source(class_bytes, path_name(source));
-        if (matches && (best < 0 || shared_ending(source, class_path) > shared_ending(sources->pdata[best], class_path)))
+                            : path_has_extension(source, "java ") &&
+                                  names_source(class_bytes, path_name(source));
+        if (matches && (best < 0 || shared_ending(source, class_path) >
+                                        shared_ending(sources->pdata[best], class_path)))
             best = (int)source_index;
     }
     return best;
@@ -151,7 +150,8 @@ static int find_source(const char *output, const GPtrArray *sources) {
     if (!path_has_extension(output, "class "))
         return -1;
     const char *class_name = path_name(output);
-    g_autofree char *name = g_strdup_printf("%.*s.java", (int)strcspn(class_name, "$."), class_name);
+    g_autofree char *name =
+        g_strdup_printf("%.*s.java", (int)strcspn(class_name, "$."), class_name);
     int found = best_source(output, sources, name, NULL);
     if (found >= 0)
         return found;
@@ -189,11 +189,12 @@ const Language java_language = {
     .store_names = ".gradle repository ",
     .read_report = read_report,
     .syntax_error = PATTERN("compilation failed", "^error: compilation failed$"),
-    .launch_error = PATTERN("", "Error: (?:Could not find or load main class|Main method |LinkageError)|"
-                                "no main manifest attribute"),
+    .launch_error =
+        PATTERN("", "Error: (?:Could not find or load main class|Main method |LinkageError)|"
+                    "no main manifest attribute"),
     .frame_extensions = "java kt scala ",
-    .make_name_plain = make_name_plain,
-    .make_name_steady = make_name_steady,
+    .generated_parts = PATTERN("$", "\\$\\d+"), /* the numbers of lambdas and anonymous classes */
+    .drop_scope = drop_scope,
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
     .exit_statement = "System\\.exit *\\(",
     .paces_by_clock = true,

@@ -1,11 +1,5 @@
 /* JavaScript and TypeScript, as Node runs them. */
-#include "base/paths.h"
 #include "lang/language.h"
-#include "lang/native_symbols.h"
-
-/* Node adds the object and the name through which a function was called. They depend on how the
- * function was imported. */
-#define RECEIVER "^(?:Object|Module|(?:module\\.)?exports)\\.(?!<anonymous>)| \\[as .*\\]$"
 
 static const KnownNames names = {
     .interpreters = "node nodejs ",
@@ -34,7 +28,8 @@ static void decode_urls(const char *text, Failure *failure) {
     }
 }
 
-/* Only for an uncaught exception does Node print the place, its line of source, and at the end its own version. That tells it from an exception that the program has logged. */
+/* Only for an uncaught exception does Node print the place, its line of source, and at the end its
+ * own version. That tells it from an exception that the program has logged. */
 static bool read_report(const char *text, Failure *failure) {
     static GRegex *place;
     static GRegex *headline;
@@ -65,28 +60,21 @@ static bool read_report(const char *text, Failure *failure) {
     return true;
 }
 
-/* Signatures of version 1 treat a script with another extension, or none, like a native symbol. */
-static void make_name_plain(char **name, const Frame *frame) {
-    static GRegex *receiver;
-    report_rewrite(name, &receiver, RECEIVER, "");
-    if (!frame->file || !path_has_extension(frame->file, javascript_language.frame_extensions))
-        symbol_drop_suffixes(name);
-    symbol_drop_types(name);
-}
-
 const Language javascript_language = {
     .name = "javascript",
     .names = &names,
     .extensions = "js mjs cjs ",
     .manager_folders = "HOME/.nvm HOME/.volta NVM_DIR ",
     .read_report = read_report,
-    .syntax_error = PATTERN("SyntaxError: ",
-         "^SyntaxError: .*\\n    at (?:Object\\.)?(?:wrapSafe|\\w*[cC]ompileFunction|"
-         "compileSourceTextModule|\\w+Loader\\.moduleStrategy|ModuleJob\\.)"),
+    .syntax_error =
+        PATTERN("SyntaxError: ",
+                "^SyntaxError: .*\\n    at (?:Object\\.)?(?:wrapSafe|\\w*[cC]ompileFunction|"
+                "compileSourceTextModule|\\w+Loader\\.moduleStrategy|ModuleJob\\.)"),
     .child_error = PATTERN("Command failed", "Command failed"),
     .frame_extensions = "js mjs cjs ts ",
-    .own_functions = PATTERN("", RECEIVER),
-    .make_name_plain = make_name_plain,
+    /* The object and the name through which it was called depend on how it was imported. */
+    .call_notes =
+        PATTERN("", "^(?:Object|Module|(?:module\\.)?exports)\\.(?!<anonymous>)| \\[as .*\\]$"),
     .top_level_names = "Object.<anonymous> ",
     .marks = MARKS(SLASH_COMMENTS, QUOTED_STRINGS, {MARK_LONG_STRING, "`", "`"}),
     .exit_statement = "process\\.exit *\\(",

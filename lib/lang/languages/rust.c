@@ -28,20 +28,19 @@ static gboolean append_unescaped(const GMatchInfo *match, GString *plain, void *
 }
 
 /* A symbol has escapes and a hash, which the stack that a panic prints does not have. */
-static void make_name_plain(char **name, const Frame *frame) {
-    (void)frame;
+static void demangle(char **name) {
     static GRegex *escape;
     static GRegex *addition;
-    symbol_drop_suffixes(name);
     char *unescaped = g_regex_replace_eval(
-        text_pattern(&escape, "(?:\\b_)?\\$(LT|GT|RF|BP|LP|RP|C|u[2-7][0-9a-f])\\$|\\.\\."),
-        *name, -1, 0, 0, append_unescaped, NULL, NULL);
+        text_pattern(&escape, "(?:\\b_)?\\$(LT|GT|RF|BP|LP|RP|C|u[2-7][0-9a-f])\\$|\\.\\."), *name,
+        -1, 0, 0, append_unescaped, NULL, NULL);
     if (unescaped)
         string_replace(name, unescaped);
-    report_rewrite(name, &addition, "::h[0-9a-f]{16}$|(?<=\\w)(?:::)?(<(?!impl )(?:[^<>]|(?1))*>)|#\\d+", "");
+    report_rewrite(name, &addition,
+                   "::h[0-9a-f]{16}$|(?<=\\w)(?:::)?(<(?!impl )(?:[^<>]|(?1))*>)|#\\d+", "");
 }
 
-static void make_name_steady(char **name) {
+static void drop_scope(char **name) {
     static GRegex *modules;
     report_rewrite(name, &modules, "\\b[a-z_][a-z\\d_]*::(?!\\{)", "");
 }
@@ -49,16 +48,17 @@ static void make_name_steady(char **name) {
 /* For a frame of a backtrace that names no file. */
 static bool is_runtime_frame(const Frame *frame) {
     g_autofree char *name = g_strdup(frame->function);
-    if (pattern_matches(rust_language.own_functions, name)) {
-        make_name_plain(&name, frame);
-    } else {
-        symbol_drop_suffixes(&name);
+    symbol_drop_suffixes(&name);
+    if (pattern_matches(rust_language.mangled_symbols, frame->function))
+        demangle(&name);
+    else
         symbol_drop_types(&name);
-    }
     return symbol_is_system(name) || pattern_matches(rust_language.runtime_functions, name);
 }
 
-/* Reads the backtrace, and puts the panic's own `file` and `line` into the frame that panicked. That place is known even without debugging information. It is also relative to the workspace, while the backtrace's files are relative to the current folder. Takes `file`. */
+/* Reads the backtrace, and puts the panic's own `file` and `line` into the frame that panicked.
+ * That place is known even without debugging information. It is also relative to the workspace,
+ * while the backtrace's files are relative to the current folder. Takes `file`. */
 static void read_stack(const char *text, Failure *failure, char *file, int64_t line) {
     static GRegex *entry;
     g_autofree char *own = report_until(text, "' panicked at ");
@@ -136,12 +136,12 @@ const Language rust_language = {
     .backtrace_variable = "RUST_BACKTRACE",
     .panic_function = "rust_panic",
     .frame_extensions = "rs ",
-    .own_functions = PATTERN("::h", "::h[0-9a-f]{16}\\b"),
-    .make_name_plain = make_name_plain,
-    .make_name_steady = make_name_steady,
+    .mangled_symbols = PATTERN("::h", "::h[0-9a-f]{16}\\b"),
+    .demangle = demangle,
+    .drop_scope = drop_scope,
     .runtime_functions = PATTERN("", "\\A(?:<?(?:std|core|alloc)::|"
-                             "<\\S+ as (?:std|core|alloc)::(?:ops::function|slice)::|"
-                             "(?:rust_begin_unwind|rust_panic)\\z)"),
+                                     "<\\S+ as (?:std|core|alloc)::(?:ops::function|slice)::|"
+                                     "(?:rust_begin_unwind|rust_panic)\\z)"),
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "r#\"", "\"#"}),
     .variable_macro = "env!(\"",
     .always_building_tools = "cargo ",
