@@ -1,6 +1,8 @@
+/* Scores and sorts the suspect lines of a fault: by coverage if there is any, and else by the stack
+ * and by what has changed. */
 #include "analysis/locate/evidence.h"
 
-#include "analysis/locate/reading.h"
+#include "analysis/locate/source_lines.h"
 #include "store/history/hunks.h"
 
 #include <math.h>
@@ -9,10 +11,10 @@ enum {
     /* Without coverage, the innermost frame alone outweighs a change alone. */
     STACK_WEIGHT = 600,
     CHANGE_WEIGHT = 400,
-    SMALL_CHANGE = 10, /* lines. Each of a larger one weighs less */
+    SMALL_CHANGE = 10, /* lines; in a larger change, each line weighs less */
     MAX_CHANGED = 2000,
-    MAX_STATEMENT = 500, /* lines, as of a table */
-    FAR_AWAY = 1 << 24,  /* lines: as another file is */
+    MAX_STATEMENT = 500, /* lines, as in the initializer of a table */
+    FAR_AWAY = 1 << 24,  /* the distance, in lines, that a line in another file counts as */
 };
 
 typedef struct {
@@ -60,12 +62,12 @@ static int64_t count_runs(GHashTable *spectra, guint place) {
     return count;
 }
 
-static void borrow_score(Suspect *suspect, const Suspect *lender) {
-    if (!lender || lender->score <= suspect->score)
+static void take_higher_score(Suspect *suspect, const Suspect *other) {
+    if (!other || other->score <= suspect->score)
         return;
-    suspect->failing = lender->failing;
-    suspect->passing = lender->passing;
-    suspect->score = lender->score;
+    suspect->failing = other->failing;
+    suspect->passing = other->passing;
+    suspect->score = other->score;
 }
 
 /* Ochiai's coefficient, as Abreu, Zoeteweij and van Gemund applied it to faults in 2006. */
@@ -74,7 +76,7 @@ static void score_by_runs(const Ranker *ranker, Suspect *suspect, int64_t failin
     int64_t all = g_hash_table_size(ranker->evidence->failing);
     int64_t score =
         llround(RANKING_FULL_SCORE * (double)failing / sqrt((double)(all * (failing + passing))));
-    borrow_score(suspect, &(Suspect){.failing = failing, .passing = passing, .score = score});
+    take_higher_score(suspect, &(Suspect){.failing = failing, .passing = passing, .score = score});
 }
 
 /* A line has the best score of its places. A function's head counts only if it has changed. */
@@ -103,7 +105,8 @@ static void mark_stack(const Ranker *ranker) {
     }
 }
 
-/* Where lines were only taken out, those around the gap stand for them. Returns the count. */
+/* Marks the hunk's lines as changed, and returns their number. Where lines were only removed, it
+ * marks those around the gap. */
 static int mark_hunk(const Ranker *ranker, const Hunk *hunk) {
     int count = 0;
     bool is_gap = hunk->kind == HUNK_LINES && hunk->new_lines == 0;
@@ -129,36 +132,38 @@ static bool has_counter(const Ranker *ranker, const char *file, int64_t line) {
     return coverage_map_number_of(ranker->evidence->coverage, file, line) > 0;
 }
 
-/* Also from the users of what is declared with the name, as an array is with its size. */
-static void borrow_from_users(const Ranker *ranker, Suspect *suspect, const char *name, int depth) {
+/* Gives the suspect the best score of the lines that use `name`. Up to `depth`, it also follows
+ * what is declared with that name, as an array is with its size. */
+static void take_score_of_users(const Ranker *ranker, Suspect *suspect, const char *name,
+                                int depth) {
     FOR_EACH_ENTRY (file, GPtrArray, lines, ranker->sources)
         FOR_EACH (const char, text, lines) {
             if (!line_mentions(text, name))
                 continue;
             if (has_counter(ranker, file, text_index + 1)) {
-                borrow_score(suspect, find_suspect(ranker, file, text_index + 1));
+                take_higher_score(suspect, find_suspect(ranker, file, text_index + 1));
                 continue;
             }
             g_autofree char *other = depth > 0 ? line_declares(text) : NULL;
             if (other && strcmp(other, name) != 0)
-                borrow_from_users(ranker, suspect, other, depth - 1);
+                take_score_of_users(ranker, suspect, other, depth - 1);
         }
 }
 
-/* A macro, a declaration or a row of a table acts through other lines. Where none is found, it
- * holds for every run. */
-static void score_inert_line(const Ranker *ranker, Suspect *suspect) {
+/* A macro, a declaration or a row of a table has no counter, and takes the score of the lines that
+ * use it. If none is found, it counts as reached by every run. */
+static void score_uncounted_line(const Ranker *ranker, Suspect *suspect) {
     for (int64_t line = suspect->line; line >= MAX(suspect->line - MAX_STATEMENT, 1); line--) {
         const char *text = text_of(ranker, suspect->file, line);
         if (line < suspect->line && line_is_complete(text))
             break;
         if (has_counter(ranker, suspect->file, line)) {
-            borrow_score(suspect, find_suspect(ranker, suspect->file, line));
+            take_higher_score(suspect, find_suspect(ranker, suspect->file, line));
             return;
         }
         g_autofree char *name = line_declares(text);
         if (name) {
-            borrow_from_users(ranker, suspect, name, 1);
+            take_score_of_users(ranker, suspect, name, 1);
             break;
         }
     }
@@ -167,20 +172,22 @@ static void score_inert_line(const Ranker *ranker, Suspect *suspect) {
                       g_hash_table_size(ranker->evidence->passing));
 }
 
-/* Those that have changed, unless they are so many that they would crowd out the code. */
-static void score_inert_lines(const Ranker *ranker) {
-    g_autoptr(GPtrArray) inert = g_ptr_array_new();
+/* Scores the changed lines that have no counter, unless they are so many that they would crowd out
+ * the code. */
+static void score_uncounted_lines(const Ranker *ranker) {
+    g_autoptr(GPtrArray) uncounted = g_ptr_array_new();
     FOR_EACH_ENTRY (key, Suspect, suspect, ranker->suspects)
         if (suspect->changed && !has_counter(ranker, suspect->file, suspect->line))
-            g_ptr_array_add(inert, suspect);
-    for (guint i = 0; inert->len <= SMALL_CHANGE && i < inert->len; i++)
-        score_inert_line(ranker, inert->pdata[i]);
+            g_ptr_array_add(uncounted, suspect);
+    for (guint i = 0; uncounted->len <= SMALL_CHANGE && i < uncounted->len; i++)
+        score_uncounted_line(ranker, uncounted->pdata[i]);
 }
 
-/* By Suspect: how little it has to do with the line that fails. One that gives a value to a name
- * of that line has the most, then one that assigns or decides, and then the nearest. */
-static GHashTable *measure_remoteness(const Ranker *ranker, const GPtrArray *suspects) {
-    GHashTable *remoteness = g_hash_table_new(NULL, NULL);
+/* Returns, by Suspect, how far it is from the line that fails, to break ties. Closest is a line
+ * that assigns to a name in the failing line, then one that assigns or branches, and then the
+ * nearest in the file. */
+static GHashTable *measure_distances(const Ranker *ranker, const GPtrArray *suspects) {
+    GHashTable *distances = g_hash_table_new(NULL, NULL);
     const Frame *site = failure_site(ranker->evidence->failure);
     const char *user = site && site->file ? text_of(ranker, site->file, site->line) : NULL;
     for (guint i = 0; user && i < suspects->len; i++) {
@@ -188,21 +195,24 @@ static GHashTable *measure_remoteness(const Ranker *ranker, const GPtrArray *sus
         int64_t distance =
             strcmp(suspect->file, site->file) == 0 ? ABS(suspect->line - site->line) : FAR_AWAY;
         const char *text = text_of(ranker, suspect->file, suspect->line);
-        distance += (line_feeds(text, user) ? 0 : line_acts(text) ? 2 : 4) * (int64_t)FAR_AWAY;
-        g_hash_table_insert(remoteness, suspect, GINT_TO_POINTER(distance));
+        distance += (line_assigns_for(text, user)     ? 0
+                     : line_assigns_or_branches(text) ? 2
+                                                      : 4) *
+                    (int64_t)FAR_AWAY;
+        g_hash_table_insert(distances, suspect, GINT_TO_POINTER(distance));
     }
-    return remoteness;
+    return distances;
 }
 
-static int by_suspicion(gconstpointer first, gconstpointer second, gpointer remoteness) {
+static int by_suspicion(gconstpointer first, gconstpointer second, gpointer distances) {
     const Suspect *a = *(Suspect *const *)first;
     const Suspect *b = *(Suspect *const *)second;
     const int64_t differences[] = {
         b->score - a->score,
         b->changed - a->changed,
         (a->frame ? a->frame : G_MAXINT) - (b->frame ? b->frame : G_MAXINT),
-        GPOINTER_TO_INT(g_hash_table_lookup(remoteness, a)) -
-            GPOINTER_TO_INT(g_hash_table_lookup(remoteness, b)),
+        GPOINTER_TO_INT(g_hash_table_lookup(distances, a)) -
+            GPOINTER_TO_INT(g_hash_table_lookup(distances, b)),
         strcmp(a->file, b->file),
         a->line - b->line,
     };
@@ -224,7 +234,7 @@ Ranking *evidence_rank(const Evidence *evidence) {
     int changed = mark_changes(&ranker);
     if (evidence->coverage) {
         score_by_coverage(&ranker);
-        score_inert_lines(&ranker);
+        score_uncounted_lines(&ranker);
     }
     FOR_EACH_ENTRY (key, Suspect, suspect, suspects) {
         if (!evidence->coverage)
@@ -236,8 +246,8 @@ Ranking *evidence_rank(const Evidence *evidence) {
         if (suspect->score > 0)
             g_ptr_array_add(ranking->suspects, record_copy(&suspect_schema, suspect));
     }
-    g_autoptr(GHashTable) remoteness = measure_remoteness(&ranker, ranking->suspects);
-    g_ptr_array_sort_with_data(ranking->suspects, by_suspicion, remoteness);
+    g_autoptr(GHashTable) distances = measure_distances(&ranker, ranking->suspects);
+    g_ptr_array_sort_with_data(ranking->suspects, by_suspicion, distances);
     g_ptr_array_set_size(ranking->suspects, (int)MIN(ranking->suspects->len, RANKING_MAX_SUSPECTS));
     return ranking;
 }

@@ -1,11 +1,13 @@
-#include "analysis/locate/reading.h"
+#include "analysis/locate/source_lines.h"
 
-/* A mere letter is no name here: it stands for too many things. */
+#include "lang/lexer.h"
+
+/* Names of one letter are not matched, because too many unrelated variables share them. */
 #define ASSIGNMENT "(\\w\\w+)(?:\\[[^]]*\\])*\\s*(?:[-+*/%&|^]?=(?!=)|\\+\\+|--)"
 #define ACTION "(?<![=!<>])=(?!=)|\\+\\+|--|\\b(if|while|for)\\b"
 #define DECLARATION "^(?|#\\s*define\\s+(\\w\\w+)|[^\"(.=]*?(\\w\\w+)\\s*(?:[[=]|;[^;]*$))"
 
-/* As text_pattern, but of bytes: a source need not be UTF-8. */
+/* Like text_pattern, but it matches bytes, because a source need not be UTF-8. */
 static GRegex *raw_pattern(GRegex **slot, const char *pattern) {
     if (!*slot)
         *slot = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
@@ -13,11 +15,13 @@ static GRegex *raw_pattern(GRegex **slot, const char *pattern) {
 }
 
 bool line_holds_code(const char *text) {
-    static const char *const comments[] = {"//", "/*", "* ", "# "};
-    for (size_t i = 0; text && i < G_N_ELEMENTS(comments); i++)
-        if (g_str_has_prefix(text, comments[i]) && !strchr(text, ';'))
-            return false;
-    return text && strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
+    if (!text)
+        return false;
+    /* A line that starts with "* " is taken for the middle of a comment. */
+    const Mark *mark = lexer_mark_at(NULL, text, strlen(text));
+    bool is_comment = (mark && mark->kind == MARK_COMMENT) || g_str_has_prefix(text, "* ");
+    return (!is_comment || strchr(text, ';')) &&
+           strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
 }
 
 static bool is_in_name(char byte) {
@@ -31,7 +35,7 @@ bool line_mentions(const char *text, const char *name) {
     return false;
 }
 
-bool line_feeds(const char *text, const char *user) {
+bool line_assigns_for(const char *text, const char *user) {
     static GRegex *assignment;
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(raw_pattern(&assignment, ASSIGNMENT), text, 0, &match);
@@ -43,7 +47,7 @@ bool line_feeds(const char *text, const char *user) {
     return false;
 }
 
-bool line_acts(const char *text) {
+bool line_assigns_or_branches(const char *text) {
     static GRegex *action;
     return g_regex_match(raw_pattern(&action, ACTION), text, 0, NULL);
 }
