@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/sandbox_paths.h"
+#include "lang/lang.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -84,9 +85,7 @@ static void add_options(Case *test_case, const char *name, const char *options) 
 }
 
 static void add_stops(GString *script, const Failure *failure) {
-    if (failure_may_be_panic(failure) && WIFEXITED(failure->status))
-        g_string_append(
-            script, "set breakpoint pending on\nbreak rust_panic\nset breakpoint pending auto\n");
+    failure_add_breakpoints(failure, script);
     if (WIFEXITED(failure->status) && failure->kind != KIND_HANG)
         g_string_append(script, "catch syscall exit_group\n");
 }

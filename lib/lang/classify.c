@@ -1,8 +1,8 @@
 #include "lang/classify.h"
 
 #include "base/paths.h"
-#include "lang/function_names.h"
 #include "lang/framework.h"
+#include "lang/function_names.h"
 #include "lang/language.h"
 #include "lang/sanitizer_reports.h"
 
@@ -11,10 +11,10 @@
 enum {
     MAX_TITLE = 400,
     MAX_KEPT_ERRORS = 16 << 10,
-    
 };
 
-/* Joins the reports of one kind that the monitor heard from the process and the programs that it became by exec. NULL if there is none. */
+/* Joins the reports of one kind that the monitor heard from the process and the programs that it
+ * became by exec. NULL if there is none. */
 static char *reports_of(const Trace *trace, Process *process, ReportKind kind) {
     GString *text = NULL;
     FOR_EACH (const Event, event, trace->events) {
@@ -42,7 +42,8 @@ static void shorten(char **text) {
 /* An interpreter that dies of a signal has not ended by the exception that it may have printed. */
 static bool read_runtime_report(const char *errors, Failure *failure) {
     FOR_EACH_LANGUAGE (language)
-        if (language->read_report && !(language->names->interpreters && WIFSIGNALED(failure->status)) &&
+        if (language->read_report &&
+            !(language->names->interpreters && WIFSIGNALED(failure->status)) &&
             language->read_report(errors, failure))
             return true;
     return false;
@@ -95,18 +96,15 @@ bool failure_is_compile_error(const Failure *failure) {
 
 bool failure_did_not_start(const Failure *failure) {
     return failure->errors && (strstr(failure->errors, "error while loading shared libraries") ||
-            strstr(failure->errors, "symbol lookup error") ||
-            LANGUAGE_WITH_MATCH(launch_error, failure->errors) || failure_is_compile_error(failure));
+                               strstr(failure->errors, "symbol lookup error") ||
+                               LANGUAGE_WITH_MATCH(launch_error, failure->errors) ||
+                               failure_is_compile_error(failure));
 }
 
 /* A test harness may catch the panic, and leave only its exit status to go by. */
 static bool may_be_panic(const Failure *failure, const Language *language) {
     return failure->kind == KIND_EXCEPTION || failure->kind == KIND_ASSERTION ||
            (language->panic_status && failure->status == W_EXITCODE(language->panic_status, 0));
-}
-
-bool failure_may_be_panic(const Failure *failure) {
-    return may_be_panic(failure, &rust_language);
 }
 
 GStrv failure_ask_for_stack(const Failure *failure, GStrv variables) {
@@ -123,11 +121,15 @@ GStrv failure_ask_for_stack(const Failure *failure, GStrv variables) {
 
 void failure_add_breakpoints(const Failure *failure, GString *gdb_script) {
     FOR_EACH_LANGUAGE (language)
-        if (language->panic_function && may_be_panic(failure, language) && WIFEXITED(failure->status))
-            g_string_append_printf(gdb_script, "set breakpoint pending on\nbreak %s\nset breakpoint pending auto\n", language->panic_function);
+        if (language->panic_function && may_be_panic(failure, language) &&
+            WIFEXITED(failure->status))
+            g_string_append_printf(
+                gdb_script, "set breakpoint pending on\nbreak %s\nset breakpoint pending auto\n",
+                language->panic_function);
 }
 
-/* Returns the project's path for a file that a report names, or NULL. A relative name may start from a build folder or a package, so it is matched against the ends of the paths. */
+/* Returns the project's path for a file that a report names, or NULL. A relative name may start
+ * from a build folder or a package, so it is matched against the ends of the paths. */
 static char *find_own_file(const char *file, const char *root, GHashTable *files) {
     if (file[0] == '/') {
         g_autofree char *plain = g_canonicalize_filename(file, "/");

@@ -1,8 +1,8 @@
 /* lib/lang: all that is particular to one language or one test framework.
  *
  * Each language is one file in languages/ that defines a Language (language.h). Each framework or
- * test runner is one file in frameworks/ that defines a TestFramework (framework.h). Other code asks
- * the two tables, and names no language. The tables are constant, and any thread may use them.
+ * test runner is one file in frameworks/ that defines a TestFramework (framework.h). Other code
+ * asks the two tables, and names no language. The tables are constant, and any thread may use them.
  *
  * On top of the tables:
  *
@@ -10,6 +10,7 @@
  *   signature.h       which failures are one fault, and their summary; needs a located failure
  *   function_names.h  the names of a stack's functions
  *   lexer.h           comments and strings in a source
+ *   build_flags.h     the flags of a compiler call that can change what the code does
  *
  * Below them, for the files of languages and frameworks: report.h (regexes and frames),
  * native_symbols.h and runner_log.h.

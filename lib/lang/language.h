@@ -108,6 +108,12 @@ typedef struct {
      * that `output` was made from, or -1. */
     int (*find_source)(const char *output, const GPtrArray *sources);
 
+    /* The flags that can change what the code does, for build_flags.h. */
+    const char *flag_prefixes; /* of a compiler's */
+    const char *split_flags;   /* those whose value may be the next word */
+    const char *driver_flags;
+    const char *driver_value_flags;
+
     /* Its builds, as they are repeated. */
     const char *build_variables;     /* fnmatch patterns of the variables that its tools read */
     const char *transient_variables; /* that have no meaning once the build has ended */

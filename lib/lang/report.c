@@ -75,7 +75,7 @@ Frame *report_add_frame(Failure *failure, char *function, char *file, int64_t li
 }
 
 void report_add_frames(Failure *failure, GMatchInfo *match, int function, int file, int line) {
-    for (; match && g_match_info_matches(match) && failure->frames->len < MAX_FRAMES;
+    for (; match && g_match_info_matches(match) && failure->frames->len < REPORT_MAX_FRAMES;
          g_match_info_next(match, NULL))
         report_add_frame(failure, report_group(match, function), report_group(match, file),
                          report_number(match, line));

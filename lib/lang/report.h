@@ -4,7 +4,7 @@
 #include "model/failure.h"
 
 enum {
-    MAX_FRAMES = 256
+    REPORT_MAX_FRAMES = 256
 };
 
 /* The title of a stack overflow whose report has no stack. */

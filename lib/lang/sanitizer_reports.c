@@ -29,7 +29,7 @@ static void read_stack(const char *text, Failure *failure) {
                       "(?: \\(BuildId: \\w+\\))?$",
                       text);
     for (int64_t last = -1; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        if (report_number(match, 1) <= last || failure->frames->len == MAX_FRAMES)
+        if (report_number(match, 1) <= last || failure->frames->len == REPORT_MAX_FRAMES)
             break;
         last = report_number(match, 1);
         g_autofree char *middle = g_match_info_fetch(match, 2);

@@ -1,6 +1,8 @@
 /* Queries of faults, their cases, and the verdicts and proofs of those cases. */
 #include "store/sql.h"
 
+#include "lang/lang.h"
+
 #define VERDICT_COLUMNS                                                                            \
     "test, build, result, resolution, stale, retry, detail, flags, code, settled"
 #define UNPROVEN                                                                                   \

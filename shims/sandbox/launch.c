@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "base/schedule.h"
 #include "base/tools.h"
+#include "lang/lang.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/handover.h"
 #include "monitor/eventlog/inject.h"
@@ -87,15 +88,7 @@ static GStrv command_variables(const Case *command) {
     GStrv variables = g_strdupv(recorded);
     FOR_EACH (const char, name, command->withheld)
         variables = g_environ_setenv(variables, name, CREDENTIAL_STAND_IN, TRUE);
-    if (command->failure && command->failure->kind == KIND_SANITIZER) {
-        const char *own = g_environ_getenv(variables, "UBSAN_OPTIONS");
-        g_autofree char *options = g_strconcat(own ? own : "", ":print_stacktrace=1", NULL);
-        variables = g_environ_setenv(variables, "UBSAN_OPTIONS", options, TRUE);
-    }
-    /* Only when asked does a Rust panic name the functions that led to it. */
-    if (command->failure && failure_may_be_panic(command->failure))
-        variables = g_environ_setenv(variables, "RUST_BACKTRACE", "1", TRUE);
-    return variables;
+    return command->failure ? failure_ask_for_stack(command->failure, variables) : variables;
 }
 
 /* A debugger runs unwatched, so it is told how to start its program with the recorded values. It

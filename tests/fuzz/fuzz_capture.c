@@ -3,6 +3,7 @@
  * The log is a sound one, of a build and a crash, on which the input scribbles: each five bytes are
  * a place, a way of writing, and a value. If the input starts with a brace, it is an entry.json. */
 #include "capture/capture.h"
+#include "lang/lang.h"
 #include "monitor/eventlog/eventlog.h"
 #include "monitor/home/home.h"
 #include "util/files.h"

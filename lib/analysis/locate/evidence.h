@@ -1,4 +1,4 @@
-/* What the files of this folder share: all that is known of a failure, to rank lines by. */
+/* All that is known about a failure, from which its suspect lines are ranked. */
 #pragma once
 
 #include "analysis/locate/coverage_map.h"
@@ -7,14 +7,14 @@
 typedef struct {
     const RebuildPlan *plan;
     Failure *failure;      /* on the plan's buggy revision */
-    GPtrArray *hunks;      /* to that from the last on which the case passed; or NULL */
+    GPtrArray *hunks;      /* the changes since the case last passed, or NULL */
     CoverageMap *coverage; /* NULL without coverage */
-    GHashTable *failing;   /* sets of the coverage's spectra */
+    GHashTable *failing;   /* the spectra of failing and of passing runs, as sets */
     GHashTable *passing;
 } Evidence;
 
-/* spectra.c: rebuilds the case's code, which `stored` runs, with coverage, and fills in the last
- * three. Returns why that cannot be done, or NULL. */
+/* spectra.c: rebuilds with coverage the code that `stored` runs, and fills in `coverage`, `failing`
+ * and `passing`. Returns why that cannot be done, or NULL. */
 char *evidence_gather(Evidence *evidence, const Reducer *stored, const CaseRow *row,
                       const Recipe *recipe, GError **error);
 

@@ -25,26 +25,26 @@ static void evidence_clear(Evidence *evidence) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
 
-/* The parts of a whole input make better passing runs than those of a minimized one. */
-static const CaseRow *whole_case(const RebuildPlan *plan) {
+/* Prefers a case that is not minimized, because cutting a whole input gives more passing runs. */
+static const CaseRow *whole_case(const RebuildPlan *plan, GError **error) {
     FOR_EACH (const CaseRow, row, plan->cases) {
-        g_autoptr(Verdict) verdict = store_verdict_on(
-            plan->storage->store, row->id, plan->triple.buggy, store_pending(plan->storage->store));
+        g_autoptr(Verdict) verdict =
+            store_verdict_on(plan->storage->store, row->id, plan->triple.buggy, error);
         if (!row->origin && verdict && verdict->result == RESULT_FAIL)
             return row;
     }
     return plan->cases->pdata[0];
 }
 
-/* Only in what the failing code was made from. */
+/* Finds what changed since the case last passed, in the sources that the failing code was built
+ * from. */
 static void find_changes(Evidence *evidence, const FaultJob *job, const Recipe *recipe) {
     const RebuildPlan *plan = evidence->plan;
     g_autoptr(Budget) share = budget_share(plan->budget, 2, MAX_BLAMING_S * NS_PER_S, NULL);
     g_autoptr(Tree) passing = share ? blame_last_passing_tree(job, share) : NULL;
-
-    g_autoptr(Tree) before = tree_copy(plan->buggy);
     if (!passing)
         return;
+    g_autoptr(Tree) before = tree_copy(plan->buggy);
     FOR_EACH (const char, path, recipe->sources)
         tree_take(before, passing, path);
     evidence->hunks = hunks_between(plan->context->history, before, plan->buggy, NULL);
@@ -52,10 +52,11 @@ static void find_changes(Evidence *evidence, const FaultJob *job, const Recipe *
 
 Location *locate_fault(FaultJob *job, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_PRESENT, error);
-    const CaseRow *row = plan ? whole_case(plan) : NULL;
-
+    const CaseRow *row = plan ? whole_case(plan, error) : NULL;
+    if (*error)
+        return NULL;
     g_auto(Reducer) reducer = {0};
-    g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
+    g_autoptr(Verdict) failure = reducer_use_stored_code(&reducer, plan, row, error);
     g_autoptr(Recipe) recipe =
         failure ? recorded_recipe(plan->storage, plan->project->root, failure->code, error) : NULL;
     if (*error)
@@ -74,8 +75,11 @@ Location *locate_fault(FaultJob *job, GError **error) {
     g_autoptr(GError) stop = NULL;
     if (!budget_remains(plan->budget, &stop))
         location->shortfall = g_strdup(stop->message);
-    g_autoptr(BuildRow) build =
-        store_build(plan->storage->store, plan->triple.buggy, store_pending(plan->storage->store));
+    g_autoptr(BuildRow) build = store_build(plan->storage->store, plan->triple.buggy, error);
+    if (!build) {
+        error_set(error, AFID_ERROR_FAILED, 0, "the failing build is not in the store");
+        return NULL;
+    }
     location->knows_changes = evidence.hunks != NULL;
     location->ranking = evidence_rank(&evidence);
     location->ranking->revision = g_strdup(build->revision);

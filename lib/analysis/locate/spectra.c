@@ -1,4 +1,5 @@
-/* Runs the failing cases, and passing runs like them, on code that counts its basic blocks. */
+/* Runs the failing case, and passing runs like it, on code that counts its basic blocks. Each run
+ * gives a spectrum: the places that it went through. */
 #include "analysis/locate/evidence.h"
 
 enum {
@@ -31,30 +32,32 @@ static CoverageMap *map_code(const RebuildPlan *plan, const Runner *runner, cons
     return coverage;
 }
 
-static void show_cases(Reducer *reducer, const RebuildPlan *plan, const CaseRow *own,
-                       int64_t fault) {
-    g_autoptr(GPtrArray) rows =
-        store_cases(plan->storage->store, fault, store_pending(plan->storage->store));
+static void run_cases(Reducer *reducer, const RebuildPlan *plan, const CaseRow *own, int64_t fault,
+                      GError **error) {
+    g_autoptr(GPtrArray) rows = store_cases(plan->storage->store, fault, error);
     FOR_EACH (const CaseRow, row, rows)
         if (row->status == CASE_CONFIRMED && row->id != own->id &&
             strcmp(case_program(row->body), case_program(own->body)) == 0)
             reducer_show(reducer, row->body);
 }
 
-static void show_known_runs(Reducer *reducer, const RebuildPlan *plan, const CaseRow *own) {
-    show_cases(reducer, plan, own, plan->fault->id);
-    g_autoptr(GPtrArray) faults =
-        store_faults(plan->storage->store, plan->project->id, store_pending(plan->storage->store));
+/* Runs the program's other cases, of this fault and of recent ones, and the commands that passed.
+ */
+static void run_known_commands(Reducer *reducer, const RebuildPlan *plan, const CaseRow *own,
+                               GError **error) {
+    run_cases(reducer, plan, own, plan->fault->id, error);
+    g_autoptr(GPtrArray) faults = store_faults(plan->storage->store, plan->project->id, error);
     FOR_EACH (const Fault, fault, faults)
         if (fault_index + MAX_OTHER_FAULTS >= faults->len && fault->id != plan->fault->id)
-            show_cases(reducer, plan, own, fault->id);
+            run_cases(reducer, plan, own, fault->id, error);
     g_autoptr(GPtrArray) passes = recall_passes(plan->storage->home, own->body);
     FOR_EACH (const Case, run, passes)
         reducer_show(reducer, run);
 }
 
-/* No fix is asked, so a fault is ranked the same before and after it has one. */
-static void show_near_misses(Reducer *reducer, GError **error) {
+/* Runs variants of the case, cut or with values changed, of which some pass. The fixed code is not
+ * used, so a fault is ranked the same before and after it has a fix. */
+static void run_near_misses(Reducer *reducer, GError **error) {
     const Budget *whole = reducer->budget;
     g_autoptr(Budget) share = budget_share(whole, 2, MAX_NEAR_MISSES_S * NS_PER_S, error);
     if (!share)
@@ -69,18 +72,19 @@ static void show_near_misses(Reducer *reducer, GError **error) {
     reducer->budget = whole;
 }
 
-/* What a failing run went through beyond another, the failure does without. */
-static void drop_roundabout_failures(const Evidence *evidence) {
+/* Drops each failing run that went through all lines of another and more. The failure does not need
+ * those extra lines. */
+static void drop_longer_failures(const Evidence *evidence) {
     g_autoptr(GList) spectra = g_hash_table_get_keys(evidence->failing);
-    g_autoptr(GPtrArray) roundabout = g_ptr_array_new();
+    g_autoptr(GPtrArray) longer = g_ptr_array_new();
     for (const GList *one = spectra; one; one = one->next) {
         const GList *other = spectra;
         while (other && !coverage_map_goes_beyond(evidence->coverage, one->data, other->data))
             other = other->next;
         if (other)
-            g_ptr_array_add(roundabout, one->data);
+            g_ptr_array_add(longer, one->data);
     }
-    FOR_EACH (GBytes, spectrum, roundabout)
+    FOR_EACH (GBytes, spectrum, longer)
         g_hash_table_remove(evidence->failing, spectrum);
 }
 
@@ -101,26 +105,28 @@ static char *gather_in(Evidence *evidence, Runner *runner, const CaseRow *own, G
         return g_strconcat("rebuilt with coverage, ", refusal->message, NULL);
     failure_free(evidence->failure);
     evidence->failure = record_copy(&failure_schema, reducer.best->test_case->failure);
-    show_known_runs(&reducer, plan, own);
-    show_near_misses(&reducer, error);
-    drop_roundabout_failures(evidence);
+    run_known_commands(&reducer, plan, own, error);
+    if (*error)
+        return NULL;
+    run_near_misses(&reducer, error);
+    drop_longer_failures(evidence);
     return NULL;
 }
 
-/* Undefined behaviour may show only as the code was optimised. */
+/* Tries without optimisation first, and then as the code was built, because undefined behaviour may
+ * show only then. */
 char *evidence_gather(Evidence *evidence, const Reducer *stored, const CaseRow *row,
                       const Recipe *recipe, GError **error) {
     const RebuildPlan *plan = evidence->plan;
-
     if (!builder_can_cover(recipe))
         return g_strdup(recipe->obstacle ? recipe->obstacle : "coverage is for C and C++ only");
     char *obstacle = NULL;
     for (BuildMode mode = BUILD_WITH_COVERAGE; mode <= BUILD_WITH_COVERAGE_OPTIMIZED && !*error;
          mode++) {
         budget_report(plan->budget, "rebuilding with coverage");
-        const Runner *plain = stored->runners[0];
+        const Runner *original = stored->runners[0];
         g_autoptr(Runner) runner = runner_new(plan->context);
-        runner_use_code(runner, g_ptr_array_ref(plain->code), NULL, plain->is_later);
+        runner_use_code(runner, g_ptr_array_ref(original->code), NULL, original->is_later);
         runner_add_recipe(runner, record_copy(&recipe_schema, recipe), mode);
         g_autoptr(GError) trouble = NULL;
         bool is_built = runner_build(runner, plan->buggy, 0, &trouble) && !runner->build_failure;

@@ -11,22 +11,22 @@ static void widen(char **top, const char *path) {
 static void note_named(Layout *layout, const char *word) {
     const char *names[] = {word, strchr(word, '=') ? strchr(word, '=') + 1 : word};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = g_canonicalize_filename(names[i], layout->run->cwd);
-        FOR_EACH (const Input, input, layout->run->inputs)
+        g_autofree char *path = g_canonicalize_filename(names[i], layout->test_case->cwd);
+        FOR_EACH (const Input, input, layout->test_case->inputs)
             if (!path_below(path, layout->top) && !path_below(layout->top, path) &&
                 strcmp(input->path, path) == 0)
                 strings_add_once(layout->outside, path);
     }
 }
 
-Layout layout_make(const Case *run, const char *root) {
-    Layout layout = {run, root, g_strdup(root), strings_new()};
-    widen(&layout.top, run->cwd);
-    FOR_EACH (const Code, code, run->code)
+Layout layout_make(const Case *test_case, const char *root) {
+    Layout layout = {test_case, root, g_strdup(root), strings_new()};
+    widen(&layout.top, test_case->cwd);
+    FOR_EACH (const Code, code, test_case->code)
         widen(&layout.top, code->place ? code->place : code->path);
-    FOR_EACH (const char, word, run->argv)
+    FOR_EACH (const char, word, test_case->argv)
         note_named(&layout, word);
-    FOR_EACH (const char, entry, run->variables)
+    FOR_EACH (const char, entry, test_case->variables)
         note_named(&layout, entry);
     return layout;
 }

@@ -4,13 +4,13 @@
 #include "analysis/reduce/variant.h"
 
 typedef struct {
-    const Case *run;
+    const Case *test_case;
     const char *root;
     char *top; /* the folder that holds the project, the cwd and the code: the script's $work */
     GPtrArray *outside; /* the paths outside `top` that the command names */
 } Layout;
 
-Layout layout_make(const Case *run, const char *root);
+Layout layout_make(const Case *test_case, const char *root);
 void layout_clear(Layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Layout, layout_clear)
 

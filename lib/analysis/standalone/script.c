@@ -59,7 +59,7 @@ static void add_word(GString *text, const Layout *layout, const char *word) {
     const char *starts[] = {word, strchr(word, '=') ? strchr(word, '=') + 1 : word};
     g_string_append_c(text, ' ');
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
-        g_autofree char *path = g_canonicalize_filename(starts[i], layout->run->cwd);
+        g_autofree char *path = g_canonicalize_filename(starts[i], layout->test_case->cwd);
         if (!strings_contain(layout->outside, path))
             continue;
         g_autofree char *before = g_strndup(word, (gsize)(starts[i] - word));
@@ -76,7 +76,7 @@ static void add_word(GString *text, const Layout *layout, const char *word) {
  * files beside one that have its extension are linked. */
 static void add_code(GString *text, const Layout *layout) {
     g_autoptr(GHashTable) lines = table_new(NULL);
-    FOR_EACH (const Code, code, layout->run->code) {
+    FOR_EACH (const Code, code, layout->test_case->code) {
         const char *place = code->place ? code->place : code->path;
         g_autofree char *folder = g_path_get_dirname(place);
         bool takes_all = code->kind != CODE_BINARY && *path_extension(place);
@@ -96,7 +96,7 @@ static void add_input(GString *text, const Layout *layout, const Input *input) {
     bool has_only_size = input->type == INPUT_FILE && !input->content;
     bool is_locked =
         input->type == INPUT_FILE && input->use > USE_NEARBY && (input->mode & 0600) != 0600;
-    if (!place || !*place || case_stands_on(layout->run, input->path))
+    if (!place || !*place || case_stands_on(layout->test_case, input->path))
         return;
     if (input->type == INPUT_FOLDER)
         g_string_append(text, "mkdir -p");
@@ -119,15 +119,15 @@ static void add_need(GString *text, const char *folder, const char *name) {
 
 /* Makes the test stop if one of its files is missing, since it might then pass. */
 static void add_needs(GString *text, const Layout *layout) {
-    const Case *run = layout->run;
-    FOR_EACH (const Input, input, run->inputs) {
+    const Case *test_case = layout->test_case;
+    FOR_EACH (const Input, input, test_case->inputs) {
         g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
         if (place)
             add_need(text, "files/", place);
     }
-    if (run->stdin_kind == STDIN_FILE || run->stdin_kind == STDIN_PIPE)
+    if (test_case->stdin_kind == STDIN_FILE || test_case->stdin_kind == STDIN_PIPE)
         add_need(text, "", "stdin");
-    if (run->expected)
+    if (test_case->expected)
         add_need(text, "", "expected");
 }
 
@@ -135,13 +135,13 @@ static char *setup_of(const Layout *layout) {
     GString *text = g_string_new(NULL);
     add_needs(text, layout);
     add_code(text, layout);
-    add_in_work(g_string_append(text, "mkdir -p"), layout, layout->run->cwd);
+    add_in_work(g_string_append(text, "mkdir -p"), layout, layout->test_case->cwd);
     FOR_EACH (const char, path, layout->outside)
         g_string_append_printf(text, " \"$work\"/outside-%u", path_index + 1);
     g_string_append_c(text, '\n');
-    FOR_EACH (const Input, input, layout->run->inputs)
+    FOR_EACH (const Input, input, layout->test_case->inputs)
         add_input(text, layout, input);
-    add_in_work(g_string_append(text, "cd"), layout, layout->run->cwd);
+    add_in_work(g_string_append(text, "cd"), layout, layout->test_case->cwd);
     return g_string_free(text, FALSE);
 }
 
@@ -166,13 +166,14 @@ static void add_limits(GString *text, const GArray *limits) {
 
 /* A toolchain in the project, such as a virtual environment, is not copied. */
 static void add_program(GString *text, const Layout *layout) {
-    const Case *run = layout->run;
-    const char *typed = run->argv->pdata[0];
-    g_autofree char *given = g_canonicalize_filename(run->program, run->cwd);
+    const Case *test_case = layout->test_case;
+    const char *typed = test_case->argv->pdata[0];
+    g_autofree char *given = g_canonicalize_filename(test_case->program, test_case->cwd);
     g_autofree char *program = path_resolve(given);
-    FOR_EACH (const Code, code, run->code)
+    FOR_EACH (const Code, code, test_case->code)
         if (strcmp(code->path, program) == 0) {
-            g_autofree char *relative = path_from(run->cwd, code->place ? code->place : code->path);
+            g_autofree char *relative =
+                path_from(test_case->cwd, code->place ? code->place : code->path);
             g_autofree char *word = g_strconcat(strchr(relative, '/') ? "" : "./", relative, NULL);
             add_quoted(g_string_append_c(text, ' '), word);
             return;
@@ -184,27 +185,27 @@ static void add_program(GString *text, const Layout *layout) {
 }
 
 static char *command_of(const Layout *layout) {
-    const Case *run = layout->run;
+    const Case *test_case = layout->test_case;
     GString *text = g_string_new(NULL);
-    int64_t duration = run->failure->kind == KIND_HANG ? 0 : run->duration;
-    add_limits(text, run->limits);
+    int64_t duration = test_case->failure->kind == KIND_HANG ? 0 : test_case->duration;
+    add_limits(text, test_case->limits);
     g_string_append_printf(text, "    %stimeout %" PRId64 " env -i PATH=\"$PATH\"",
-                           run->stdin_kind == STDIN_PIPE ? "cat \"$here/stdin\" | " : "",
+                           test_case->stdin_kind == STDIN_PIPE ? "cat \"$here/stdin\" | " : "",
                            MAX(MIN_TIMEOUT_S, TIME_FACTOR * duration / NS_PER_S));
-    FOR_EACH (const char, entry, run->variables)
+    FOR_EACH (const char, entry, test_case->variables)
         if (!g_str_has_prefix(entry, "PATH="))
             add_word(text, layout, entry);
-    FOR_EACH (const char, name, run->withheld) {
+    FOR_EACH (const char, name, test_case->withheld) {
         g_autofree char *entry = g_strconcat(name, "=" CREDENTIAL_STAND_IN, NULL);
         add_word(text, layout, entry);
     }
     add_program(text, layout);
-    for (guint i = 1; i < run->argv->len; i++)
-        add_word(text, layout, run->argv->pdata[i]);
-    g_string_append(text, run->stdin_kind == STDIN_FILE     ? " <\"$here/stdin\""
-                          : run->stdin_kind == STDIN_CLOSED ? " <&-"
-                          : run->stdin_kind == STDIN_PIPE   ? ""
-                                                            : " </dev/null");
+    for (guint i = 1; i < test_case->argv->len; i++)
+        add_word(text, layout, test_case->argv->pdata[i]);
+    g_string_append(text, test_case->stdin_kind == STDIN_FILE     ? " <\"$here/stdin\""
+                          : test_case->stdin_kind == STDIN_CLOSED ? " <&-"
+                          : test_case->stdin_kind == STDIN_PIPE   ? ""
+                                                                  : " </dev/null");
     return g_string_free(text, FALSE);
 }
 

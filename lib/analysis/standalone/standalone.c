@@ -1,27 +1,27 @@
-/* Each thing that a script cannot give the program is first taken from the case, in a replay. */
+/* A shell script cannot give a program all that a replay can, such as recorded times or a terminal.
+ * So each of those is first removed from the case, and a replay checks that it still fails. */
 #include "analysis/standalone/standalone.h"
 
 #include "analysis/reduce/reducer.h"
 #include "analysis/standalone/layout.h"
 #include "base/paths.h"
-#include "capture/spool/entry.h"
 #include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
 static void drop_terminal(const Variant *variant) {
-    Case *run = variant->test_case;
-    if (run->stdin_kind == STDIN_TERMINAL) {
-        run->stdin_kind = run->typed ? STDIN_PIPE : STDIN_EMPTY;
-        run->stdin_size = case_typed_size(run);
-        string_replace(&run->stdin_content, g_steal_pointer(&run->typed));
+    Case *test_case = variant->test_case;
+    if (test_case->stdin_kind == STDIN_TERMINAL) {
+        test_case->stdin_kind = test_case->typed ? STDIN_PIPE : STDIN_EMPTY;
+        test_case->stdin_size = case_typed_size(test_case);
+        string_replace(&test_case->stdin_content, g_steal_pointer(&test_case->typed));
     }
-    if (g_strcmp0(run->last_input, CASE_TYPED) == 0)
-        string_replace(&run->last_input, g_strdup(CASE_STDIN));
-    string_replace(&run->typed, NULL);
-    g_ptr_array_set_size(run->dialogue, 0);
-    run->terminals = 0;
+    if (g_strcmp0(test_case->last_input, CASE_TYPED) == 0)
+        string_replace(&test_case->last_input, g_strdup(CASE_STDIN));
+    string_replace(&test_case->typed, NULL);
+    g_ptr_array_set_size(test_case->dialogue, 0);
+    test_case->terminals = 0;
 }
 
 static void drop_network(const Variant *variant) {
@@ -41,6 +41,7 @@ static bool has_place(const Layout *layout, const Input *input) {
     return place || input->type == INPUT_ABSENT || (input->type == INPUT_FOLDER && !input->listed);
 }
 
+/* Removes the inputs that the test has no place for. Fails if the case needs one of them. */
 static bool drop_unplaced(Reducer *reducer, const char *root, GError **error) {
     Variant *variant = variant_copy(reducer->best);
     g_auto(Layout) layout = layout_make(reducer->best->test_case, root);
@@ -57,7 +58,8 @@ static bool drop_unplaced(Reducer *reducer, const char *root, GError **error) {
                 lost ? lost : "a file");
 }
 
-static bool make_plain(Reducer *reducer, const char *root, GPtrArray *warnings, GError **error) {
+static bool make_standalone(Reducer *reducer, const char *root, GPtrArray *warnings,
+                            GError **error) {
     reducer_drop_unused(reducer);
     reducer_edit(reducer, drop_limits);
     if (!reducer_edit(reducer, drop_ambient))
@@ -91,7 +93,8 @@ static bool write_file(const char *folder, const char *name, GBytes *bytes, int 
            file_save(path, own, mode, error);
 }
 
-/* Or git may change the ends of lines, and leave out an input that the project ignores. */
+/* Without these rules, git may change line endings, and leave out an input that the project
+ * ignores. */
 static bool write_git_rules(const char *folder, GError **error) {
     g_autofree char *attributes = g_build_filename(folder, ".gitattributes", NULL);
     g_autofree char *ignored = g_build_filename(folder, ".gitignore", NULL);
@@ -101,30 +104,31 @@ static bool write_git_rules(const char *folder, GError **error) {
 
 static bool write_files(const Layout *layout, const Variant *variant, const char *folder,
                         GError **error) {
-    const Case *run = variant->test_case;
-    FOR_EACH (const Input, input, run->inputs) {
+    const Case *test_case = variant->test_case;
+    FOR_EACH (const Input, input, test_case->inputs) {
         g_autofree char *place = input->content ? layout_place(layout, input->path) : NULL;
         g_autofree char *name = place ? g_build_filename("files", place, NULL) : NULL;
         if (name && !write_file(folder, name, variant_content(variant, input->content),
                                 input->mode & S_IXUSR ? 0777 : 0666, error))
             return false;
     }
-    bool has_stdin = run->stdin_kind == STDIN_FILE || run->stdin_kind == STDIN_PIPE;
-    return (!has_stdin || write_file(folder, "stdin", variant_content(variant, run->stdin_content),
-                                     0666, error)) &&
-           (!run->expected ||
-            write_file(folder, "expected", variant_content(variant, run->expected), 0666, error)) &&
+    bool has_stdin = test_case->stdin_kind == STDIN_FILE || test_case->stdin_kind == STDIN_PIPE;
+    return (!has_stdin ||
+            write_file(folder, "stdin", variant_content(variant, test_case->stdin_content), 0666,
+                       error)) &&
+           (!test_case->expected ||
+            write_file(folder, "expected", variant_content(variant, test_case->expected), 0666,
+                       error)) &&
            write_git_rules(folder, error);
 }
 
 bool standalone_write_test(FaultJob *job, const char *folder, GPtrArray *warnings, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_FIX, error);
     const CaseRow *row = plan ? plan->cases->pdata[0] : NULL;
-
     g_auto(Reducer) reducer = {0};
     g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
     if (!failure || !reducer_start(&reducer, variant_new(row->body, plan->storage->home), error) ||
-        !make_plain(&reducer, plan->project->root, warnings, error) ||
+        !make_standalone(&reducer, plan->project->root, warnings, error) ||
         !folder_make_empty(folder, error))
         return false;
     g_auto(Layout) layout = layout_make(reducer.best->test_case, plan->project->root);

@@ -3,7 +3,7 @@
 #include "faults/intake/project_writer.h"
 
 #include "base/paths.h"
-#include "base/str.h"
+#include "lang/build_flags.h"
 #include "monitor/eventlog/run_folder.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
@@ -92,39 +92,6 @@ static Edge *edge_to_input(BuildIntake *state, const BuildFile *file) {
     return edge;
 }
 
-/* Adds the compiler flags that can change what the code does. A quoted value is left out, because
- * one such as -DVERSION="1.2" changes with many builds and seldom matters. */
-static void add_flags(GPtrArray *flags, const GPtrArray *arguments) {
-    static const char *const prefixes[] = {"-D",    "-U",    "-O",        "-f",         "-m",
-                                           "-std=", "-Copt", "-Cdebug-a", "-Coverflow", "--cfg"};
-    for (guint i = 1; i < arguments->len; i++) {
-        const char *word = arguments->pdata[i];
-        bool is_split =
-            strlen(word) == 2 && word[0] == '-' && strchr("DUC", word[1]) && i + 1 < arguments->len;
-        g_autofree char *flag = g_strconcat(word, is_split ? arguments->pdata[++i] : NULL, NULL);
-        flag[strcspn(flag, "\"")] = '\0';
-        bool is_cosmetic = g_str_has_prefix(flag, "-fdiagnostics") || strstr(flag, "color") ||
-                           strstr(flag, "prefix-map") || strcmp(flag, "-O0") == 0;
-        for (size_t k = 0; k < G_N_ELEMENTS(prefixes) && !is_cosmetic; k++)
-            if (g_str_has_prefix(flag, prefixes[k]))
-                strings_add_once(flags, flag);
-    }
-}
-
-/* For a command such as `go run`, whose arguments may also be those of the program that it runs. */
-static void add_driver_flags(GPtrArray *flags, const GPtrArray *arguments) {
-    FOR_EACH (const char, word, arguments) {
-        size_t length = strcspn(word, "=");
-        bool has_next = !word[length] && word_index + 1 < arguments->len;
-        bool takes_value = word_list_has("-tags -gcflags ", word, length);
-        g_autofree char *flag = takes_value && has_next
-                                    ? g_strconcat(word, "=", arguments->pdata[word_index + 1], NULL)
-                                    : g_strdup(word);
-        if (takes_value || word_list_has("-race -asan -msan ", word, length))
-            strings_add_once(flags, flag);
-    }
-}
-
 /* A tool within the project is not asked for its version, because afid runs the project's code only
  * in a sandbox. */
 static void note_tool_version(ProjectWriter *writer, CallRow *row) {
@@ -167,11 +134,7 @@ static GPtrArray *save_calls(ProjectWriter *writer, const Build *build, int64_t 
         row->variables = g_strdup(variables->pdata[call->variables]);
         row->tool = g_strdup(call->tool);
         row->ok = call->ok;
-        ToolRole role = tool_role(call->tool);
-        if (role == TOOL_DRIVER)
-            add_driver_flags(row->flags, call->argv);
-        else if (role != TOOL_PACKER && role != TOOL_COPIER)
-            add_flags(row->flags, call->argv);
+        build_flags_add(row->flags, call->tool, call->argv);
         note_tool_version(writer, row);
         store_save_call(writer->store, row, writer->error);
         g_ptr_array_add(rows, row);

@@ -3,6 +3,7 @@
 #include "faults/intake/project_writer.h"
 
 #include "base/paths.h"
+#include "lang/lang.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
 #include "store/projects.h"

@@ -6,6 +6,7 @@
 #include "faults/intake/project_writer.h"
 
 #include "base/paths.h"
+#include "lang/lang.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
 #include "store/projects.h"
@@ -74,8 +75,9 @@ static bool is_candidate(const Snapshot *snapshot, const LedgerLine *line) {
 static bool fill_in(Snapshot *snapshot, LedgerLine *line) {
     const char *root = snapshot->writer->project->root;
     const Settings *settings = snapshot->writer->settings;
-    if (snapshot->is_gone || (settings->blocking_problem && !workspace_is_source(line->path) &&
-                              !is_candidate(snapshot, line)))
+    if (snapshot->is_gone ||
+        (settings->blocking_problem && !language_is_compiled_source(line->path) &&
+         !is_candidate(snapshot, line)))
         return line->is_in;
     enter_folder_of(snapshot, line->path);
     Stamp stamp = stamp_of_path(snapshot->folder, path_name(line->path), AT_SYMLINK_NOFOLLOW);

@@ -1,8 +1,9 @@
-/* A test runner starts the product as well as its tests, so being started by one says too little.
- */
+/* Guesses which sources of a case's code are tests, so that an edit to them alone is not taken for
+ * a fix. That a test runner started the program is not enough: it starts the product too. */
 #include "faults/judge/trial.h"
 
 #include "base/paths.h"
+#include "lang/lang.h"
 #include "util/text.h"
 
 static bool is_named_like_test(const char *path) {
@@ -22,8 +23,9 @@ static bool has_test_path(const Settings *settings, const Provenance *provenance
     return false;
 }
 
-/* The product gets its input from the test; a test brings its own. */
-static bool is_harness(const Trial *trial, const Provenance *provenance) {
+/* Under a test runner, a program without arguments or stdin is a test: the product gets its input
+ * from the test, while a test has its own built in. */
+static bool is_test_program(const Trial *trial, const Provenance *provenance) {
     const Case *test_case = trial->row->body;
     const Code *main = test_case->code->pdata[0];
     bool is_named = is_named_like_test(main->path);
@@ -41,13 +43,13 @@ static void add_sources(Store *store, int64_t artifact, GHashTable *set, GError 
             set_add(set, leaf->path);
 }
 
-/* Those of the project's libraries, and of its other programs. */
+/* The sources of the libraries that the program links, and of the project's other programs. */
 static GHashTable *shared_sources(const Trial *trial, const Code *main, GError **error) {
     Store *store = trial->storage->store;
     GHashTable *shared = table_new(NULL);
     g_autoptr(GPtrArray) edges = store_edges(store, main->artifact, error);
     FOR_EACH (const Edge, edge, edges)
-        if (edge->input && path_has_extension(edge->path, "a rlib "))
+        if (edge->input && LANGUAGE_WITH_EXTENSION(archive_extensions, edge->path))
             add_sources(store, edge->input, shared, error);
     g_autoptr(GPtrArray) others = store_code_as_of(store, trial->project->id, G_MAXINT64, error);
     FOR_EACH (const Artifact, other, others)
@@ -62,11 +64,12 @@ static bool defines_main(History *history, const char *blob) {
     g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, NULL) : NULL;
     g_autofree char *text =
         bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    return text && g_regex_match(text_pattern(&start, "\\bmain\\s*\\(|^\\s*TEST(?:_\\w+)?\\s*\\("),
-                                 text, 0, NULL);
+    return text && (g_regex_match(text_pattern(&start, "\\bmain\\s*\\("), text, 0, NULL) ||
+                    framework_defines_tests(text));
 }
 
-/* With nothing to compare it with, all but its main source is taken to be what it tests. */
+/* Adds the sources that only the test program has. If it shares none with a library or another
+ * program, only the source with its main() counts as a test. */
 static void add_own_sources(const Trial *trial, History *history, const Provenance *provenance,
                             GHashTable *tests, GError **error) {
     const Code *main =
@@ -97,7 +100,7 @@ GHashTable *test_sources_find(const Trial *trial, History *history, const GArray
                               GError **error) {
     GHashTable *tests = table_new(NULL);
     g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code, error);
-    if (is_harness(trial, provenance))
+    if (is_test_program(trial, provenance))
         add_own_sources(trial, history, provenance, tests, error);
     FOR_EACH_ENTRY (path, void, blob, provenance->sources)
         if (settings_is_test_path(trial->settings, path))

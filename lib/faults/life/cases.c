@@ -1,6 +1,8 @@
 /* Cases arrive, are confirmed, join a fault by their signature, and get verdicts. */
 #include "faults/life/life.h"
 
+#include "lang/lang.h"
+
 #include <inttypes.h>
 
 enum {

@@ -2,6 +2,8 @@
  * out about its case. */
 #include "faults/life/life.h"
 
+#include "lang/lang.h"
+
 /* A replay can meet inputs and code that the monitor did not see in the failing run. */
 static void add_discoveries(FaultLife *life, CaseRow *row, const ReplayOutcome *outcome) {
     case_add_inputs(row->body, outcome->added);

@@ -8,7 +8,8 @@
 
 #define WRAP(hook) ",--wrap=__sanitizer_cov_trace_" #hook
 #define WRAP_SIZES(hook) WRAP(hook##1) WRAP(hook##2) WRAP(hook##4) WRAP(hook##8)
-#define WRAP_COMPARISONS "-Wl" WRAP_SIZES(cmp) WRAP_SIZES(const_cmp) WRAP(cmpf) WRAP(cmpd) WRAP(switch)
+#define WRAP_COMPARISONS                                                                           \
+    "-Wl" WRAP_SIZES(cmp) WRAP_SIZES(const_cmp) WRAP(cmpf) WRAP(cmpd) WRAP(switch)
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -47,7 +48,10 @@ static size_t directive_length(const char *text, size_t size) {
         length++;
     size_t start = strlen("#include \"");
     if (size < start || memcmp(text, "#include \"", start) != 0)
-        return word_list_has("include define undef if ifdef ifndef elif else endif pragma ", text + 1, length - 1) ? length : 0;
+        return word_list_has("include define undef if ifdef ifndef elif else endif pragma ",
+                             text + 1, length - 1)
+                   ? length
+                   : 0;
     for (length = start; length < size && text[length] != '\n';)
         if (text[length++] == '"')
             break;
@@ -71,14 +75,14 @@ static void add_coverage(bool is_clang, Instrumentation instrumentation, GPtrArr
     add_words(words, WORDS("-g", "-w", "-Wl,--build-id," SANDBOX_COUNTER));
     /* With -fsanitize-coverage, clang would link a runtime of its own, which catches signals. */
     add_words(words, is_clang ? WORDS("-Qunused-arguments", "-Xclang", "-fsanitize-coverage-type=2",
-                                   "-Xclang", "-fsanitize-coverage-trace-pc", "-Xclang",
-                                   "-fsanitize-coverage-no-prune")
-                           : WORDS("-fsanitize-coverage=trace-pc"));
+                                      "-Xclang", "-fsanitize-coverage-trace-pc", "-Xclang",
+                                      "-fsanitize-coverage-no-prune")
+                              : WORDS("-fsanitize-coverage=trace-pc"));
     if (instrumentation != INSTRUMENT_COMPARISONS)
         return;
     add_words(words, WORDS("-O0", WRAP_COMPARISONS));
     add_words(words, is_clang ? WORDS("-Xclang", "-fsanitize-coverage-trace-cmp")
-                           : WORDS("-fsanitize-coverage=trace-cmp"));
+                              : WORDS("-fsanitize-coverage=trace-cmp"));
 }
 
 static void adapt_call(const char *tool, Instrumentation instrumentation, GPtrArray *words) {
@@ -110,6 +114,8 @@ const Language c_language = {
     .main_functions = "main ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS),
     .directive_length = directive_length,
+    .flag_prefixes = "-D -U -O -f -m -std= ",
+    .split_flags = "-D -U ",
     .build_variables = "CC CPP CPATH C*_INCLUDE_PATH COMPILER_PATH GCC_EXEC_PREFIX ",
     .adapted_tools = "gcc g++ clang clang++ ",
     .adapt_call = adapt_call,

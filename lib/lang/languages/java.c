@@ -91,8 +91,8 @@ static bool read_headless_overflow(const char *text, Failure *failure) {
 static bool read_report(const char *text, Failure *failure) {
     if (!read_whole_report(text, failure) && !read_headless_overflow(text, failure))
         return false;
-    if (failure->frames->len > MAX_FRAMES)
-        g_ptr_array_set_size(failure->frames, MAX_FRAMES);
+    if (failure->frames->len > REPORT_MAX_FRAMES)
+        g_ptr_array_set_size(failure->frames, REPORT_MAX_FRAMES);
     return true;
 }
 

@@ -89,8 +89,8 @@ static bool read_tracebacks(const char *text, Failure *failure) {
     char *expression = failure->kind == KIND_ASSERTION && source ? expression_of(source) : NULL;
     if (expression)
         string_replace(&failure->title, expression);
-    if (failure->frames->len > MAX_FRAMES)
-        g_ptr_array_set_size(failure->frames, MAX_FRAMES);
+    if (failure->frames->len > REPORT_MAX_FRAMES)
+        g_ptr_array_set_size(failure->frames, REPORT_MAX_FRAMES);
     return true;
 }
 

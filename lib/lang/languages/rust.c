@@ -146,6 +146,8 @@ const Language rust_language = {
     .variable_macro = "env!(\"",
     .always_building_tools = "cargo ",
     .is_outside_build = is_outside_build,
+    .flag_prefixes = "-Copt -Cdebug-a -Coverflow --cfg ",
+    .split_flags = "-C ",
     .build_variables = "CARGO_[!M]* CARGO_MANIFEST_DIR RUST* OUT_DIR ",
     .transient_variables = "CARGO_MAKEFLAGS ",
 };

@@ -1,6 +1,7 @@
 /* Decides how often a request is run: once, or again for a stack or with other recorded values. */
 #include "run/replay/sandbox_run.h"
 
+#include "lang/lang.h"
 #include "util/files.h"
 
 #include <sys/wait.h>

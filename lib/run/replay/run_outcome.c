@@ -1,6 +1,7 @@
 /* Works out how a sandbox run ended, from afid-init's report, the event log and the output. */
 #include "run/replay/sandbox_run.h"
 
+#include "lang/lang.h"
 #include "util/files.h"
 
 #include <sys/wait.h>

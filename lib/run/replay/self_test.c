@@ -1,6 +1,7 @@
 /* Replays a made-up case, to show whether an engine works on this machine. */
 #include "run/replay/sandbox_run.h"
 
+#include "lang/lang.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
 
