@@ -36,7 +36,7 @@ static guint add_program(const Capture *capture, Ambient *ambient, const Process
     const char *name = path_name(process->executable);
     for (guint i = 0; is_filtered && i < ambient->programs->len; i++) {
         const AmbientProgram *known = ambient->programs->pdata[i];
-        if (known->sealed && strcmp(known->name, name) == 0)
+        if (known->is_filtered && strcmp(known->name, name) == 0)
             return i + 1;
     }
     if (ambient->programs->len >= AMBIENT_MAX_PROGRAMS)
@@ -66,7 +66,7 @@ static void list_programs(Collector *collector, const GPtrArray *events) {
 }
 
 static Stream *stream_for(Collector *collector, AmbientStream head) {
-    uint64_t key = recorded_stream_key(head.program, head.lane, head.source, head.size);
+    uint64_t key = recorded_stream_key(head.program, head.thread, head.source, head.size);
     Stream *stream = g_hash_table_lookup(collector->by_key, &key);
     if (stream || collector->streams->len >= AMBIENT_MAX_STREAMS)
         return stream;
@@ -197,7 +197,7 @@ void capture_ambient(const Capture *capture, const Process *process, Case *test_
     /* The seccomp monitor does not see a program ask for the host name, so it is always stored. */
     struct utsname names;
     FOR_EACH (const AmbientProgram, program, ambient->programs)
-        if (program->sealed && !ambient->host && uname(&names) == 0)
+        if (program->is_filtered && !ambient->host && uname(&names) == 0)
             ambient->host = g_strdup(names.nodename);
     keep_values(&collector);
     keep_zone(capture, ambient);

@@ -136,7 +136,7 @@ uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *
         *turn = (Turn){prompt_of(reply->first), (int64_t)answer->len,
                        reply->first->flags & EVENT_RAW, reply->hidden};
         g_ptr_array_add(test_case->dialogue, turn);
-        test_case->aftermath =
+        test_case->time_to_end =
             (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)reply->time);
         if (turn->hidden)
             strings_add_once(test_case->gaps, "a password was typed, which is never stored");

@@ -299,7 +299,7 @@ uint32_t capture_network(const Capture *capture, const Process *process, Case *t
     capture_lookups(capture, process, network);
     int64_t after =
         (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)collector.time);
-    network->aftermath = collector.time > 0 ? MAX(after, 0) : 0;
+    network->time_to_end = collector.time > 0 ? MAX(after, 0) : 0;
     if (network->connections->len + network->listeners->len + network->lookups->len > 0 &&
         network_is_valid(network))
         test_case->network = g_steal_pointer(&network);

@@ -10,7 +10,8 @@ enum {
 };
 
 DEFINE_RECORD(AmbientProgram, ambient_program, FIELD(AmbientProgram, name, NAME),
-              FIELD(AmbientProgram, arguments, NUMBER), FIELD(AmbientProgram, sealed, FLAG));
+              FIELD(AmbientProgram, arguments, NUMBER),
+              FIELD_AS(AmbientProgram, is_filtered, "sealed", FLAG));
 
 DEFINE_RECORD(Ambient, ambient, FIELD(Ambient, seed, NUMBER), FIELD(Ambient, clocks, NUMBERS),
               FIELD_OF(Ambient, programs, RECORDS, &ambient_program_schema),

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t lane;
+    uint64_t thread;  /* its label; 0 for the main thread */
     uint32_t program; /* an index into Ambient.programs */
     uint32_t source;
     uint32_t size; /* of each value */
@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     char *name;
     int64_t arguments; /* recorded_hash_arguments */
-    bool sealed; /* it ran under the seccomp monitor, and stands for all programs of its name */
+    bool
+        is_filtered; /* it ran under the seccomp monitor, and stands for all programs of its name */
 } AmbientProgram;
 DECLARE_RECORD(AmbientProgram, ambient_program)
 

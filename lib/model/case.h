@@ -120,7 +120,7 @@ typedef struct {
     int64_t rows;
     int64_t columns;
     GPtrArray *dialogue; /* of Turn */
-    int64_t aftermath;   /* nanoseconds from the last answer to the end */
+    int64_t time_to_end; /* nanoseconds from the last answer to the end */
     char *typed;         /* a content: the answers, one after the other */
     char *expected;      /* a content: what stdout is to be */
     char *expected_name;

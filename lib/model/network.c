@@ -19,7 +19,7 @@ DEFINE_RECORD(Lookup, lookup, FIELD(Lookup, name, NAME), FIELD(Lookup, reverse, 
 DEFINE_RECORD(Network, network, FIELD_OF(Network, listeners, RECORDS, &listener_schema),
               FIELD_OF(Network, connections, RECORDS, &connection_schema),
               FIELD_OF(Network, lookups, RECORDS, &lookup_schema), FIELD(Network, received, TEXT),
-              FIELD(Network, steps, TEXT), FIELD(Network, aftermath, NUMBER),
+              FIELD(Network, steps, TEXT), FIELD_AS(Network, time_to_end, "aftermath", NUMBER),
               FIELD(Network, has_inner, FLAG));
 
 int64_t network_size(const Network *network) {
@@ -38,6 +38,6 @@ bool network_is_valid(const Network *network) {
     FOR_EACH (const Listener, listener, network->listeners)
         if (listener->error < 0 || listener->error > MAX_ERRNO)
             return false;
-    return network->aftermath >= 0 && network->connections->len <= LOG_MAX_SOCKETS &&
+    return network->time_to_end >= 0 && network->connections->len <= LOG_MAX_SOCKETS &&
            network->lookups->len <= LOG_MAX_LOOKUPS;
 }

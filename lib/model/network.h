@@ -50,10 +50,10 @@ typedef struct {
     GPtrArray *listeners;
     GPtrArray *connections; /* in the order of their opening */
     GPtrArray *lookups;
-    char *received;    /* a content: the bytes of one connection after the other */
-    char *steps;       /* a content */
-    int64_t aftermath; /* nanoseconds from the last step to the end */
-    bool has_inner;    /* its processes also connected to each other, which is not recorded */
+    char *received;      /* a content: the bytes of one connection after the other */
+    char *steps;         /* a content */
+    int64_t time_to_end; /* nanoseconds from the last step to the end */
+    bool has_inner;      /* its processes also connected to each other, which is not recorded */
 } Network;
 DECLARE_RECORD(Network, network)
 

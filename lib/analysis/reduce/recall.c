@@ -33,7 +33,7 @@ static Case *case_of_command(const Case *test_case, const GPtrArray *argv) {
     string_replace(&blank->stdin_content, NULL);
     string_replace(&blank->stdin_path, NULL);
     blank->stdin_kind = STDIN_EMPTY;
-    blank->stdin_size = blank->aftermath = 0;
+    blank->stdin_size = blank->time_to_end = 0;
     for (guint i = blank->inputs->len; i-- > 0;) {
         Input *input = blank->inputs->pdata[i];
         input->listed = false;

@@ -138,9 +138,9 @@ static void take_offered(Console *console) {
  * gone on for a while after its last answer, as in another thread. */
 static void end_if_due(Console *console, int64_t waited) {
     const Case *test_case = console->test_case;
-    int64_t aftermath =
-        test_case->failure->kind == KIND_HANG ? 0 : MIN(test_case->aftermath, G_MAXINT64 / 4);
-    if (console->eofs == 0 && waited < GRACE_FACTOR * aftermath + MIN_GRACE_MS * NS_PER_MS)
+    int64_t time_to_end =
+        test_case->failure->kind == KIND_HANG ? 0 : MIN(test_case->time_to_end, G_MAXINT64 / 4);
+    if (console->eofs == 0 && waited < GRACE_FACTOR * time_to_end + MIN_GRACE_MS * NS_PER_MS)
         return;
     console->is_back_at_prompt = console->eofs == 0 && dialogue_is_complete(console->dialogue) &&
                                  dialogue_is_prompted(console->dialogue, DIALOGUE_END);

@@ -61,8 +61,8 @@ static bool copy_programs(Playback *playback, EventLog *log) {
     for (guint i = 0; copy && i < shared->program_count; i++) {
         const AmbientProgram *program = programs->pdata[i];
         copy[i] = (RecordedProgram){recorded_hash_name(program->name), (uint32_t)program->arguments,
-                                    program->sealed, false};
-        playback->serves_streams |= program->sealed;
+                                    program->is_filtered, false};
+        playback->serves_streams |= program->is_filtered;
     }
     return copy != NULL;
 }
@@ -72,7 +72,7 @@ static const AmbientProgram *program_of(const Playback *playback, const Stream *
 }
 
 static uint64_t key_of(const AmbientStream *head) {
-    return recorded_stream_key(head->program, head->lane, head->source, head->size);
+    return recorded_stream_key(head->program, head->thread, head->source, head->size);
 }
 
 static void add_served(Playback *playback, Stream *stream) {
@@ -81,7 +81,7 @@ static void add_served(Playback *playback, Stream *stream) {
 }
 
 static bool copy_stream(Playback *playback, EventLog *log, Stream *stream) {
-    if (program_of(playback, stream)->sealed) {
+    if (program_of(playback, stream)->is_filtered) {
         add_served(playback, stream);
         return true;
     }
@@ -198,7 +198,7 @@ static bool find_served_program(const Playback *playback, const Request *request
     g_autofree char *executable = g_file_read_link(proc_path(request->thread, "exe").text, NULL);
     FOR_EACH (const AmbientProgram, program, playback->ambient->programs) {
         *number = program_index;
-        if (executable && program->sealed && strcmp(program->name, path_name(executable)) == 0)
+        if (executable && program->is_filtered && strcmp(program->name, path_name(executable)) == 0)
             return true;
     }
     return false;
@@ -262,7 +262,7 @@ static bool counts_for_drift(const Playback *playback, const Stream *stream) {
         language_of_interpreter(tool_interpreter(program_of(playback, stream)->name));
     bool is_for_pacing = head->source < SOURCE_CLOCKS &&
                          source_clock(head->source) != CLOCK_REALTIME &&
-                         (head->lane != 0 || (language && language->paces_by_clock));
+                         (head->thread != 0 || (language && language->paces_by_clock));
     return !is_for_pacing && head->source < SOURCE_FIRST_FACT && head->count <= MAX_ALIGNED_STREAM;
 }
 

@@ -125,7 +125,7 @@ bool vnet_answer(VirtualNetwork *vnet, const Request *request) {
 static int64_t grace_of(const VirtualNetwork *vnet) {
     bool counts =
         !vnet->has_hung_up && vnet->scratch->request->test_case->failure->kind != KIND_HANG;
-    return (counts ? GRACE_FACTOR * MIN(vnet->network->aftermath, G_MAXINT64 / 8) : 0) +
+    return (counts ? GRACE_FACTOR * MIN(vnet->network->time_to_end, G_MAXINT64 / 8) : 0) +
            MIN_GRACE_MS * NS_PER_MS;
 }
 

@@ -1,6 +1,7 @@
 /* The inside of a Draft, and the steps of an export that work on it. export.h gives their order. */
 #pragma once
 
+#include "lang/lang.h"
 #include "share/export/export.h"
 #include "share/export/scrubber.h"
 
