@@ -1,5 +1,6 @@
 /* A recipe: the commands that lead from a project's sources to some of its code, in an order in
- * which they can be run again. It is plain data, and a bundle holds it as JSON (docs/bundles.md).
+ * which they can be run again. It is plain data, and a bundle holds it as JSON
+ * (docs/bundle-format.md).
  * faults/prove/recorded_recipe.h makes one from the builds in the store. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* What the server answers: the API and the pages. docs/server.md describes both. */
+/* What the server answers: the pages, and the API that docs/server-api.md describes. */
 #pragma once
 
 #include "httpd/httpd.h"

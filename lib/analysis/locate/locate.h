@@ -1,5 +1,5 @@
 /* The work of `afid locate`: ranks the lines at which a fault's cause is likely to be.
- * docs/causes.md describes the method. It blocks while it builds and runs. */
+ * docs/searches.md describes the method. It blocks while it builds and runs. */
 #pragma once
 
 #include "faults/prove/prove.h"

@@ -1,6 +1,6 @@
 /* Searches among the variants of a case. A Reducer holds the best variant so far, and takes another
  * in its place if that fails in the same way on the buggy code and passes on the fixed code. It
- * runs several variants at once, and none twice. docs/causes.md states the rules for users.
+ * runs several variants at once, and none twice. docs/searches.md describes the search.
  *
  *     g_auto(Reducer) reducer = {0};
  *     reducer_use_stored_code, or set the first members yourself
