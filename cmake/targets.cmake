@@ -89,5 +89,3 @@ function(afid_data file destination)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${destination} COPYONLY)
   install(${kind} ${file} DESTINATION ${folder} RENAME ${name})
 endfunction()
-
-include(${CMAKE_CURRENT_LIST_DIR}/known_names.cmake)

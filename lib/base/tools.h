@@ -47,7 +47,3 @@ bool tool_is_debugger(const char *path);
 
 /* Whether the program is make, ninja, ctest or the like. */
 bool tool_is_build_system(const char *path);
-
-/* Old spellings, until their last callers are converted. */
-#define language_of_script path_is_script
-#define LANGUAGE_NONE false

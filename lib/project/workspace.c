@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "project/settings/settings.h"
 #include "util/files.h"
+#include "lang/lang.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -90,11 +91,6 @@ bool workspace_in_build_tree(const char *root, const char *path) {
     return false;
 }
 
-bool workspace_is_source(const char *path) {
-    return path_is_header(path) ||
-           path_has_extension(path, "c cc cpp cxx C s S asm java rs go f f90 m ");
-}
-
 static void scan_sources(const char *root, const char *folder, GHashTable *found,
                          int *entries_left) {
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
@@ -104,7 +100,7 @@ static void scan_sources(const char *root, const char *folder, GHashTable *found
             continue;
         if (S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
             scan_sources(root, path, found, entries_left);
-        else if (workspace_is_source(path) && !workspace_in_build_tree(root, path))
+        else if (language_is_compiled_source(path) && !workspace_in_build_tree(root, path))
             set_add(found, path_below(path, root));
     }
 }

@@ -25,9 +25,6 @@ char *workspace_build_tree_of(const char *folder);
 /* Whether the path lies in such an output tree below `root`. */
 bool workspace_in_build_tree(const char *root, const char *path);
 
-/* Whether the name is that of something to compile or include. */
-bool workspace_is_source(const char *path);
-
 /* Adds to a set the paths, relative to `root`, of the files below it that are sources by their
  * names. This is for programs whose build afid did not see. */
 void workspace_find_sources(const char *root, GHashTable *found);

@@ -2,6 +2,7 @@
 #include "markup/highlight.h"
 
 #include "base/paths.h"
+#include "lang/lexer.h"
 
 enum {
     MAX_COLOURED = 32, /* tokens of one line */
@@ -28,8 +29,9 @@ static const char keywords[][MAX_KEYWORD + 1] = {
     "with",    "yield"};
 
 Highlighter highlighter_for(const char *path) {
-    return (Highlighter){.has_hash_comments = !*path_extension(path) ||
-                                              path_has_extension(path, "py rb pl pm sh bash awk ")};
+    const Language *language = language_of_file(path);
+    bool is_script = !*path_extension(path) || path_has_extension(path, "awk ");
+    return (Highlighter){.has_hash_comments = language ? lexer_mark_at(language, "#", 1) != NULL : is_script};
 }
 
 static int compare(const void *word, const void *keyword) {
