@@ -15,7 +15,7 @@ static const GOptionEntry options[] = {
 static void print_damages(const AfidHome *home, const GPtrArray *damages) {
     static const Style styles[] = {[DAMAGE_REMAINS] = STYLE_BAD,
                                    [DAMAGE_REPAIRED] = STYLE_GOOD,
-                                   [DAMAGE_WRITTEN_OFF] = STYLE_DOUBTFUL};
+                                   [DAMAGE_WRITTEN_OFF] = STYLE_WARNING};
     bool remains = false;
     FOR_EACH (const Damage, damage, damages) {
         output_styled(styles[damage->outcome], "%-8s  %s", damage_outcome_names[damage->outcome],

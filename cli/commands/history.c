@@ -29,7 +29,7 @@ static void print_builds(const GPtrArray *builds) {
     FOR_EACH (const BuildRow, build, builds) {
         g_autofree char *time = text_time(build->time);
         g_autofree char *command = text_command(build->command);
-        table_add(table, STYLE_DOUBTFUL, "%.10s", build->revision);
+        table_add(table, STYLE_WARNING, "%.10s", build->revision);
         table_add(table, STYLE_PLAIN, "%s", time);
         table_add(table, build->ok ? STYLE_GOOD : STYLE_BAD, "%s", build->ok ? "ok" : "failed");
         table_add(table, STYLE_PLAIN, "%s",

@@ -30,13 +30,13 @@ static const GOptionEntry options[] = {
 
 typedef struct {
     FaultTask *task;
-    Remote *remote; /* NULL in a dry run without a server */
+    Remote *remote; /* NULL in a dry run */
     ExportOptions export;
 } Push;
 
 static bool is_there_already(const Push *push, GError **error) {
     const Fault *fault = push->task->fault;
-    g_autofree char *uid = is_dry || history
+    g_autofree char *uid = !push->remote || history
                                ? NULL
                                : transfer_sent_uid(push->task->faults, fault, push->remote, error);
     if (!uid || !transfer_is_on_server(push->remote, uid))
@@ -100,7 +100,7 @@ static Exit push_one(Push *push, const char *id, GError **error) {
     export_print_contents(bundle);
     if (bundle->inventory->secrets->len > 0)
         return stop_at_secrets(push, bundle->inventory, error);
-    if (is_dry)
+    if (!push->remote)
         return EXIT_DONE;
     Exit result = is_agreed ? EXIT_DONE : ask_consent(push, error);
     return result != EXIT_DONE || send_bundle(push, bundle, error) ? result : EXIT_TROUBLE;
@@ -126,18 +126,18 @@ static Exit push_all(Push *push, const GPtrArray *ids) {
 }
 
 /* Returns the IDs that were given, if all of them exist, or else those that are yet to be sent. */
-static GPtrArray *choose_faults(const Push *push, char **given, GError **error) {
+static GPtrArray *choose_faults(FaultTask *task, const Remote *remote, char **given,
+                                GError **error) {
     if (!*given) {
         g_autoptr(GPtrArray) held_back = strings_new();
-        GPtrArray *unsent =
-            transfer_unsent_faults(push->task->faults, push->remote, held_back, error);
+        GPtrArray *unsent = transfer_unsent_faults(task->faults, remote, held_back, error);
         FOR_EACH (const char, sentence, held_back)
             output_line("%s", sentence);
         return unsent;
     }
     g_autoptr(GPtrArray) ids = strings_new();
     for (; *given; given++) {
-        if (!fault_task_choose(push->task, *given, error))
+        if (!fault_task_choose(task, *given, error))
             return NULL;
         strings_add_once(ids, *given);
     }
@@ -156,13 +156,12 @@ static Exit run(char **arguments, GError **error) {
              !server_withdraw_due(task->faults, error))
         return EXIT_TROUBLE;
     g_autoptr(Settings) settings = settings_load(NULL);
-    Push push = {task,
-                 remote,
-                 {.has_history = history,
-                  .allowed = allowed,
-                  .token = remote ? remote->token : NULL,
-                  .anonymizes = anonymize || settings->anonymizes}};
-    g_autoptr(GPtrArray) ids = choose_faults(&push, arguments, error);
+    ExportOptions export = {.has_history = history,
+                            .allowed = allowed,
+                            .token = remote ? remote->token : NULL,
+                            .anonymizes = anonymize || settings->anonymizes};
+    Push push = {task, is_dry ? NULL : remote, export};
+    g_autoptr(GPtrArray) ids = choose_faults(task, remote, arguments, error);
     return ids ? push_all(&push, ids) : EXIT_TROUBLE;
 }
 

@@ -27,7 +27,7 @@ void output_put(Style style, const char *text) {
                                         [STYLE_FAINT] = "2",
                                         [STYLE_GOOD] = "32",
                                         [STYLE_BAD] = "31",
-                                        [STYLE_DOUBTFUL] = "33"};
+                                        [STYLE_WARNING] = "33"};
     if (style != STYLE_PLAIN && *text && screen_get()->has_colour)
         printf("\033[%sm%s\033[m", codes[style], text);
     else
@@ -47,11 +47,11 @@ Style output_style_of_state(FaultState state) {
     return state == STATE_FIXED                              ? STYLE_GOOD
            : state == STATE_OPEN || state == STATE_REGRESSED ? STYLE_BAD
            : state == STATE_DISMISSED                        ? STYLE_FAINT
-                                                             : STYLE_DOUBTFUL;
+                                                             : STYLE_WARNING;
 }
 
 Style output_style_of_result(Result result) {
-    return result == RESULT_PASS ? STYLE_GOOD : result == RESULT_FAIL ? STYLE_BAD : STYLE_DOUBTFUL;
+    return result == RESULT_PASS ? STYLE_GOOD : result == RESULT_FAIL ? STYLE_BAD : STYLE_WARNING;
 }
 
 Style output_style_of_patch_line(const char *line) {

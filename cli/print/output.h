@@ -17,7 +17,7 @@ typedef enum {
     STYLE_FAINT,
     STYLE_GOOD,
     STYLE_BAD,
-    STYLE_DOUBTFUL,
+    STYLE_WARNING,
 } Style;
 
 /* Prints `text` as it is, so that must be printable already. */

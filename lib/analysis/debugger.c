@@ -208,7 +208,8 @@ DebugReplay *debugger_prepare(const Faults *faults, const Fault *fault, Debugger
     g_autofree char *name = faults_name(faults, fault);
     g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(int64_t));
     Trial *trial = replay->trial = choose_trial(&replay->storage, fault, code, error);
-    if (!debugger_can_show(name, fault->failure, trial ? trial->row->body : NULL, error) || *error)
+    if (!debugger_can_show(name, fault->failure, trial ? trial->row->body : NULL, error) ||
+        !trial || *error)
         return NULL;
     debugger_use_case(replay, trial->runner, record_copy(&case_schema, trial->row->body),
                       &trial->options);

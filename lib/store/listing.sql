@@ -1,5 +1,5 @@
--- The rows of store_listing.h. Parameters: the project, the first and the last fault number, whether
--- dismissed faults are wanted, and the JSON path of the triple to read, such as '$[0]'.
+-- The rows of store_listing.h. Parameters: the project, the first and the last fault number,
+-- whether dismissed faults are wanted, and the JSON path of the triple to read, such as '$[0]'.
 SELECT number, state, kind, summary, faults.reason AS reason, occurrences, first_seen, last_seen,
     found_build, obsolete, introduced, notes,
     json_extract(fixed_commit, '$.id') AS fixed_commit,
