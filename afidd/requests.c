@@ -40,7 +40,7 @@ static void stop_waiting(Scheduler *scheduler, ClientId client) {
 
 static void wait_for_all(const QueuedRequest *request) {
     g_autoptr(GError) error = NULL;
-    store_hasten_uploads(request->scheduler->worker.store, &error);
+    store_end_upload_backoff(request->scheduler->worker.store, &error);
     start_waiting(request, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
     if (error)
         worker_fail(&request->scheduler->worker, error);

@@ -14,7 +14,7 @@ BuildSystem *capture_build_system(void) {
     gsize size = 0;
     g_autoptr(BuildSystem) system = build_system_new();
     system->cwd = pid ? g_file_read_link(cwd_path, NULL) : NULL;
-    if (!record_is_plain_path(system->cwd) ||
+    if (!record_is_canonical_path(system->cwd) ||
         !g_file_get_contents(arguments_path, &words, &size, NULL))
         return NULL;
     /* -C is left out, because the working directory is already that folder. */

@@ -111,10 +111,6 @@ GBytes *blobs_read(int home, const char *hash, GError **error) {
     return bytes;
 }
 
-GBytes *blobs_get(int home, const char *hash) {
-    return hash ? blobs_read(home, hash, NULL) : NULL;
-}
-
 int blobs_hold(int home) {
     int fd = openat(home, HOLDS_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     int64_t since = clock_now(CLOCK_REALTIME) - CLOCK_TICK_MS * NS_PER_MS;
@@ -141,7 +137,9 @@ void blobs_sweep(int home, GHashTable *wanted, int64_t since) {
         if (g_hash_table_contains(wanted, hash))
             continue;
         int64_t put = stamp_of_path(folder, hash, 0).mtime;
-        if (put >= since && put < held)
-            unlinkat(folder, hash, 0);
+        if (put < since || put >= held)
+            continue;
+        g_debug("the stored file %.12s is removed: no case or build needs it", hash);
+        unlinkat(folder, hash, 0);
     }
 }

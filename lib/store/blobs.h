@@ -16,7 +16,6 @@ void blobs_remove(int home, const char *hash);
 /* These fail, with error_note_damage, if the bytes do not have the hash. `error` may be NULL. */
 int blobs_open(int home, const char *hash, GError **error);
 GBytes *blobs_read(int home, const char *hash, GError **error);
-GBytes *blobs_get(int home, const char *hash);
 
 /* Protects the blobs that are put from now on from blobs_sweep, until the returned descriptor is
  * closed. This is for work that puts blobs some time before a row names them. */

@@ -12,7 +12,7 @@
 #include <fcntl.h>
 
 enum {
-    MAX_WITNESSES = 8
+    MAX_KNOWN_FILES = 8
 };
 
 DEFINE_RECORD(Move, move, FIELD(Move, project, NUMBER), FIELD(Move, root, PATH));
@@ -28,41 +28,44 @@ static char *identity_of(const char *folder) {
 }
 
 static int compare_ages(gconstpointer a, gconstpointer b) {
-    int64_t first = (*(Witness *const *)a)->mtime;
-    int64_t second = (*(Witness *const *)b)->mtime;
+    int64_t first = (*(KnownFile *const *)a)->mtime;
+    int64_t second = (*(KnownFile *const *)b)->mtime;
     return (first > second) - (first < second);
 }
 
-static void add_witness(GPtrArray *witnesses, int root, const char *path) {
+static void add_known_file(GPtrArray *known_files, int root, const char *path) {
     Stamp stamp = stamp_of_path(root, path, AT_SYMLINK_NOFOLLOW);
     /* A round time comes from an archive, and every copy that was unpacked from it has the same. */
     if (S_ISREG(stamp.mode) && stamp.mtime % NS_PER_MS != 0)
-        g_ptr_array_add(witnesses, record_copy(&witness_schema,
-                                               &(Witness){(char *)path, stamp.size, stamp.mtime}));
+        g_ptr_array_add(
+            known_files,
+            record_copy(&known_file_schema, &(KnownFile){(char *)path, stamp.size, stamp.mtime}));
 }
 
-void projects_note_features(Project *project, const GPtrArray *paths) {
+void projects_note_identity(Project *project, const GPtrArray *paths) {
     g_auto(Fd) root = open(project->root, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (root < 0)
         return;
     string_replace(&project->identity, identity_of(project->root));
-    g_ptr_array_set_size(project->witnesses, 0);
-    add_witness(project->witnesses, root, ".git/description");
+    g_ptr_array_set_size(project->known_files, 0);
+    add_known_file(project->known_files, root, ".git/description");
     FOR_EACH (const char, path, paths)
-        add_witness(project->witnesses, root, path);
-    g_ptr_array_sort(project->witnesses, compare_ages);
-    g_ptr_array_set_size(project->witnesses, (gint)MIN(project->witnesses->len, MAX_WITNESSES));
+        add_known_file(project->known_files, root, path);
+    g_ptr_array_sort(project->known_files, compare_ages);
+    g_ptr_array_set_size(project->known_files,
+                         (gint)MIN(project->known_files->len, MAX_KNOWN_FILES));
 }
 
-void projects_note_sighting(Project *project, const char *path, const char *version) {
+void projects_note_file(Project *project, const char *path, const char *version) {
     g_auto(GStrv) parts = g_strsplit(version ? version : "", "-", 4);
     if (g_strv_length(parts) != 4 || !path_below(path, project->root) ||
-        project->witnesses->len >= MAX_WITNESSES)
+        project->known_files->len >= MAX_KNOWN_FILES)
         return;
-    Witness witness = {(char *)path_below(path, project->root), g_ascii_strtoll(parts[2], NULL, 10),
-                       g_ascii_strtoll(parts[3], NULL, 10)};
-    if (witness.mtime % NS_PER_MS != 0)
-        g_ptr_array_add(project->witnesses, record_copy(&witness_schema, &witness));
+    KnownFile known_file = {(char *)path_below(path, project->root),
+                            g_ascii_strtoll(parts[2], NULL, 10),
+                            g_ascii_strtoll(parts[3], NULL, 10)};
+    if (known_file.mtime % NS_PER_MS != 0)
+        g_ptr_array_add(project->known_files, record_copy(&known_file_schema, &known_file));
 }
 
 /* Whether the project's root is still a folder, and no symlink. */
@@ -76,17 +79,19 @@ static bool is_at(const Project *project, const char *folder) {
     return identity && g_strcmp0(identity, project->identity) == 0;
 }
 
-static bool is_witnessed_at(const Project *project, const char *folder) {
-    FOR_EACH (const Witness, witness, project->witnesses) {
-        g_autofree char *path = g_build_filename(folder, witness->path, NULL);
+static bool has_known_file_at(const Project *project, const char *folder) {
+    FOR_EACH (const KnownFile, known_file, project->known_files) {
+        g_autofree char *path = g_build_filename(folder, known_file->path, NULL);
         Stamp stamp = stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
-        if (stamp.size == witness->size && stamp.mtime == witness->mtime)
+        if (stamp.size == known_file->size && stamp.mtime == known_file->mtime)
             return true;
     }
     return false;
 }
 
 static Move *move_to(const Project *project, const char *root) {
+    g_debug("the project %s has moved to %s: that folder has its inode or its files", project->root,
+            root);
     return record_copy(&move_schema, &(Move){project->id, (char *)root});
 }
 
@@ -103,11 +108,11 @@ static Move *find_beside(const Project *project) {
     return NULL;
 }
 
-static Move *find_by_witness(Store *store, const GPtrArray *folders, GError **error) {
+static Move *find_by_known_files(Store *store, const GPtrArray *folders, GError **error) {
     g_autoptr(GPtrArray) projects = store_projects(store, error);
     FOR_EACH (const Project, project, projects)
         for (guint i = has_own_folder(project) ? folders->len : 0; i < folders->len; i++)
-            if (is_witnessed_at(project, folders->pdata[i]))
+            if (has_known_file_at(project, folders->pdata[i]))
                 return move_to(project, folders->pdata[i]);
     return NULL;
 }
@@ -121,7 +126,8 @@ Move *projects_find_move(Store *store, const char *start, GError **error) {
         if (here && is_at(here, folder))
             break;
         g_autofree char *identity = identity_of(folder);
-        g_autoptr(Project) known = identity ? store_project_known_as(store, identity, error) : NULL;
+        g_autoptr(Project) known =
+            identity ? store_project_with_identity(store, identity, error) : NULL;
         /* A bind mount shows the folder at both paths, and is no move. */
         if (known && !(has_own_folder(known) && is_at(known, known->root)))
             return move_to(known, folder);
@@ -132,5 +138,5 @@ Move *projects_find_move(Store *store, const char *start, GError **error) {
             break;
         g_ptr_array_add(unknown, g_strdup(folder));
     }
-    return unknown->len > 0 ? find_by_witness(store, unknown, error) : NULL;
+    return unknown->len > 0 ? find_by_known_files(store, unknown, error) : NULL;
 }

@@ -24,6 +24,6 @@ Move *projects_find_move(Store *store, const char *folder, GError **error);
 
 /* Sets the members by which the project is recognized after a move. `paths` are some of its files.
  */
-void projects_note_features(Project *project, const GPtrArray *paths);
+void projects_note_identity(Project *project, const GPtrArray *paths);
 /* The same for a project that has moved already: adds one file, by the stamp_version it had. */
-void projects_note_sighting(Project *project, const char *path, const char *version);
+void projects_note_file(Project *project, const char *path, const char *version);

@@ -9,12 +9,12 @@ static const char *const proof_status_names[] = {"verified", "refuted", "unverif
 static const char *const case_status_names[] = {"pending", "confirmed", "unreproduced", "reserve",
                                                 NULL};
 
-DEFINE_RECORD(Witness, witness, FIELD(Witness, path, NAME), FIELD(Witness, size, NUMBER),
-              FIELD(Witness, mtime, NUMBER));
+DEFINE_RECORD(KnownFile, known_file, FIELD(KnownFile, path, NAME), FIELD(KnownFile, size, NUMBER),
+              FIELD(KnownFile, mtime, NUMBER));
 
 DEFINE_RECORD(Project, project, FIELD(Project, id, NUMBER), FIELD(Project, root, PATH),
               FIELD(Project, faults, NUMBER), FIELD(Project, identity, TEXT),
-              FIELD_OF(Project, witnesses, RECORDS, &witness_schema),
+              FIELD_OF_AS(Project, known_files, "witnesses", RECORDS, &known_file_schema),
               FIELD(Project, former_roots, TEXTS), FIELD(Project, last_commit, TEXT));
 
 DEFINE_RECORD(BuildRow, build_row, FIELD(BuildRow, id, NUMBER), FIELD(BuildRow, project, NUMBER),
@@ -108,7 +108,7 @@ DEFINE_RECORD(Upload, upload, FIELD(Upload, id, NUMBER), FIELD(Upload, project, 
               FIELD_OF(Upload, state, CHOICE, upload_state_names), FIELD(Upload, since, NUMBER),
               FIELD(Upload, server, TEXT), FIELD(Upload, uid, TEXT), FIELD(Upload, reason, TEXT),
               FIELD(Upload, attempts, NUMBER), FIELD(Upload, due, NUMBER),
-              FIELD(Upload, is_told, FLAG));
+              FIELD_AS(Upload, server_set_due, "is_told", FLAG));
 
 char *build_message(const BuildRow *build) {
     return build->wrapped ? text_command(build->command) : g_strdup("Changed outside afid");

@@ -1,4 +1,4 @@
-/* The store's rows, as records (util/record.h). Each member is a column of the same name.
+/* The store's rows, as records (util/record.h). Each member is a column, which rows.c names.
  *
  * A row whose id is 0 gets a new id when it is saved. In a member that refers to another row, 0
  * means none. Times are nanoseconds since the epoch. "A blob" is the hash of a file in blobs.h. */
@@ -14,15 +14,15 @@ typedef struct {
     char *path; /* relative to the root */
     int64_t size;
     int64_t mtime;
-} Witness;
-DECLARE_RECORD(Witness, witness)
+} KnownFile;
+DECLARE_RECORD(KnownFile, known_file)
 
 typedef struct {
     int64_t id;
     char *root;
     int64_t faults; /* the highest fault number given out */
     char *identity; /* the root folder's inode and time of birth, which a rename keeps; or NULL */
-    GPtrArray *witnesses;
+    GPtrArray *known_files; /* KnownFile */
     GPtrArray *former_roots;
     char *last_commit; /* the developer's newest commit, as reported by the git hook */
 } Project;
@@ -239,7 +239,7 @@ typedef struct {
     char *uid;     /* once there is a bundle */
     char *reason;  /* why it is held, or the last attempt failed */
     int64_t attempts;
-    int64_t due;  /* the time of the next attempt */
-    bool is_told; /* the server has asked for that delay */
+    int64_t due;         /* the time of the next attempt */
+    bool server_set_due; /* the server has asked for that delay */
 } Upload;
 DECLARE_RECORD(Upload, upload)

@@ -51,7 +51,6 @@ void store_close(Store *store) {
     sqlite3_close(store->database);
     g_hash_table_unref(store->postponed);
     fd_clear(&store->changes_file);
-    g_clear_error(&store->failure);
     g_free(store);
 }
 

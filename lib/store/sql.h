@@ -18,9 +18,8 @@ enum {
 struct Store {
     sqlite3 *database;
     GHashTable *statements; /* the prepared ones, by their text */
-    GError *failure;
-    bool is_corrupt;       /* SQLite has found the file damaged */
-    GHashTable *postponed; /* the set of fault ids given to store_postpone */
+    bool is_corrupt;        /* SQLite has found the file damaged */
+    GHashTable *postponed;  /* the set of fault ids given to store_postpone */
     int changes_file;  /* HOME_STORE_CHANGES, open only in the writer of an AFID_HOME; else -1 */
     int rows_at_begin; /* sqlite3_total_changes at store_begin */
 };

@@ -91,18 +91,6 @@ bool store_is_corrupt(const Store *store) {
     return store->is_corrupt;
 }
 
-GError **store_pending(Store *store) {
-    return &store->failure;
-}
-
-bool store_check(Store *store, GError **error) {
-    g_autoptr(GError) failure = g_steal_pointer(&store->failure);
-    if (failure)
-        error_set(error, failure->code == AFID_ERROR_NEWER ? AFID_ERROR_NEWER : AFID_ERROR_FAILED,
-                  0, "%s", failure->message);
-    return !failure;
-}
-
 bool store_begin(Store *store, GError **error) {
     sql_script(store, "BEGIN IMMEDIATE", error);
     store->rows_at_begin = sqlite3_total_changes(store->database);
@@ -110,7 +98,6 @@ bool store_begin(Store *store, GError **error) {
 }
 
 bool store_commit(Store *store, GError **error) {
-    store_check(store, error);
     bool has_changed = sqlite3_total_changes(store->database) != store->rows_at_begin;
     if (has_changed)
         changes_set(store, store_changes(store, error) + 1, error);

@@ -54,10 +54,6 @@ Store *store_open(const char *home_path, StoreAccess access, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-/* The error of callers that have none of their own. store_check and store_commit report it. */
-GError **store_pending(Store *store);
-bool store_check(Store *store, GError **error);
-
 bool store_begin(Store *store, GError **error);
 /* Rolls back instead, and returns false, if `error` is set. */
 bool store_commit(Store *store, GError **error);
@@ -89,7 +85,7 @@ bool store_save_project(Store *store, Project *project, GError **error);
 Project *store_project(Store *store, int64_t id, GError **error);
 GPtrArray *store_projects(Store *store, GError **error);
 Project *store_project_at(Store *store, const char *root, GError **error);
-Project *store_project_known_as(Store *store, const char *identity, GError **error);
+Project *store_project_with_identity(Store *store, const char *identity, GError **error);
 /* Returns the project that was last built from that folder. */
 Project *store_project_built_in(Store *store, const char *folder, GError **error);
 
@@ -140,7 +136,8 @@ bool store_delete_fault(Store *store, int64_t id, GError **error);
 Fault *store_fault(Store *store, int64_t id, GError **error);
 /* `number` is the ID that users see, or 0 for the project's newest fault. */
 Fault *store_fault_numbered(Store *store, int64_t project, int64_t number, GError **error);
-Fault *store_fault_signed(Store *store, int64_t project, const char *signature, GError **error);
+Fault *store_fault_with_signature(Store *store, int64_t project, const char *signature,
+                                  GError **error);
 /* Returns the project's faults in order, with only the members that the table of `afid list`
  * shows. Such a Fault must not be saved. */
 GPtrArray *store_faults(Store *store, int64_t project, GError **error);
@@ -194,7 +191,7 @@ Proof *store_proof(Store *store, const Triple *triple, GError **error);
 int64_t store_next_build(Store *store, int64_t case_id, GError **error);
 int64_t store_newest_build(Store *store, int64_t case_id, GError **error);
 /* Ends the back-off of the fault's cases, so that they are due at once. */
-bool store_hasten(Store *store, int64_t fault, GError **error);
+bool store_end_backoff(Store *store, int64_t fault, GError **error);
 
 /* Makes this connection skip a fault's replays and proofs until store_resume_all. It is not stored.
  */
@@ -230,7 +227,7 @@ GPtrArray *store_next_uploads(Store *store, GError **error);
  * off after a failed attempt. */
 int64_t store_upload_time(Store *store, const Upload *upload, int64_t delay, GError **error);
 /* Ends the back-off of all uploads, except where the server has asked for it. */
-bool store_hasten_uploads(Store *store, GError **error);
+bool store_end_upload_backoff(Store *store, GError **error);
 
 /* Moving a project (store_moves.c) */
 

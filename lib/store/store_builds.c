@@ -18,7 +18,7 @@ Project *store_project_at(Store *store, const char *root, GError **error) {
                    root);
 }
 
-Project *store_project_known_as(Store *store, const char *identity, GError **error) {
+Project *store_project_with_identity(Store *store, const char *identity, GError **error) {
     return sql_row(store, error, &project_schema, "SELECT * FROM projects WHERE identity = ?", "s",
                    identity);
 }

@@ -33,7 +33,8 @@ Fault *store_fault_numbered(Store *store, int64_t project, int64_t number, GErro
                    "ii", project, number);
 }
 
-Fault *store_fault_signed(Store *store, int64_t project, const char *signature, GError **error) {
+Fault *store_fault_with_signature(Store *store, int64_t project, const char *signature,
+                                  GError **error) {
     return sql_row(store, error, &fault_schema,
                    "SELECT * FROM faults WHERE project = ? AND signature = ?", "is", project,
                    signature);

@@ -58,7 +58,7 @@ int64_t store_next_due(Store *store, GError **error) {
     return sql_number(store, error, "SELECT min(due) FROM " QUEUED, "");
 }
 
-bool store_hasten(Store *store, int64_t fault, GError **error) {
+bool store_end_backoff(Store *store, int64_t fault, GError **error) {
     return sql_run(store, error,
                    "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0",
                    "i", fault);

@@ -43,7 +43,7 @@ int64_t store_upload_time(Store *store, const Upload *upload, int64_t delay, GEr
     return MAX(upload->since + delay, pause);
 }
 
-bool store_hasten_uploads(Store *store, GError **error) {
+bool store_end_upload_backoff(Store *store, GError **error) {
     return sql_run(store, error, "UPDATE uploads SET due = NULL WHERE due > 0 AND is_told IS NULL",
                    "");
 }

@@ -112,7 +112,7 @@ static char *decode_text(const json_t *json) {
     return g_uri_unescape_string(json_string_value(json), NULL);
 }
 
-bool record_is_plain_path(const char *path) {
+bool record_is_canonical_path(const char *path) {
     g_autofree char *plain = path && path[0] == '/' ? g_canonicalize_filename(path, "/") : NULL;
     return plain && strcmp(plain, path) == 0 && path[1] != '/';
 }
@@ -149,7 +149,7 @@ static bool decode_string(const Field *field, const char *text, Slot *slot) {
         return slot->choice >= 0;
     }
     slot->text = g_uri_unescape_string(text, NULL);
-    return field->type == FIELD_PATH ? record_is_plain_path(slot->text) : slot->text != NULL;
+    return field->type == FIELD_PATH ? record_is_canonical_path(slot->text) : slot->text != NULL;
 }
 
 static bool decode(const Field *field, const json_t *json, Slot *slot, GError **error) {

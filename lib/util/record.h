@@ -107,7 +107,7 @@ bool record_field_from_text(void *record, const Field *field, const char *text);
 int choice_find(const char *const *names, const char *name);
 
 /* Whether the path is valid for a FIELD_PATH. */
-bool record_is_plain_path(const char *path);
+bool record_is_canonical_path(const char *path);
 
 /* Returns the string percent-encoded, as it is stored. */
 char *record_escape(const char *bytes);

@@ -1,3 +1,4 @@
+/* Sends one signed request to a bucket with libcurl, and reads its answer as it comes. */
 #include "filestore/s3.h"
 
 #include "base/stamp.h"

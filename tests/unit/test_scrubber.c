@@ -57,7 +57,7 @@ static void test_lengths(void) {
         g_autofree char *scrubbed = scrub_text(scrubber, text->str);
         g_assert_cmpuint(strlen(scrubbed), ==, text->len);
         g_assert_null(strstr(scrubbed, "quentin"));
-        g_assert_true(record_is_plain_path(scrubber_home(scrubber)));
+        g_assert_true(record_is_canonical_path(scrubber_home(scrubber)));
     }
 }
 

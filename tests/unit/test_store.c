@@ -158,7 +158,7 @@ static void test_order_of_the_queue(void) {
     g_assert_cmpint(store_next_due(store, &error), ==, 100);
     g_assert_cmpuint(length_of(store_waiting_cases(store, 99, 10, &error)), ==, 1);
     g_assert_cmpuint(length_of(store_waiting_cases(store, 100, 10, &error)), ==, 2);
-    store_hasten(store, fault, &error);
+    store_end_backoff(store, fault, &error);
     g_assert_cmpuint(length_of(store_waiting_cases(store, 0, 10, &error)), ==, 2);
 }
 

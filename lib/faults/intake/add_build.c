@@ -28,7 +28,8 @@ static bool is_source(const BuildIntake *state, const BuildFile *file, const cha
     if (!relative || file->secret || settings_excludes(writer->settings, file->path) ||
         (file->compiled && path_is_binary(file->path)))
         return false;
-    if (ledger_has(writer->ledger, relative) || g_hash_table_contains(state->tracked, relative))
+    if (stat_cache_has(writer->stat_cache, relative) ||
+        g_hash_table_contains(state->tracked, relative))
         return true;
     return !file->generated &&
            !store_is_generated(writer->store, file->path, file->version, writer->error) &&
@@ -80,7 +81,7 @@ static Edge *edge_to_input(BuildIntake *state, const BuildFile *file) {
     if ((bytes || file->compiled) && is_source(state, file, relative)) {
         const TreeFile *stored = writer_add_file(writer, writer->exact, relative, bytes,
                                                  file->target ? S_IFLNK : file->mode);
-        projects_note_sighting(writer->project, file->path, file->version);
+        projects_note_file(writer->project, file->path, file->version);
         edge->kind = EDGE_SOURCE;
         edge->content = stored ? g_strdup(stored->blob) : NULL;
         string_replace(&edge->path, g_strdup(relative));
@@ -284,7 +285,7 @@ void intake_add_build(Intake *intake, const SpoolReader *reader, GError **error)
     if (build->calls->len == 0)
         return;
     g_autofree char *root = build_root_find(writer.store, reader->entry, error);
-    if (!writer_open(&writer, root) || !writer_ledger(&writer))
+    if (!writer_open(&writer, root) || !writer_stat_cache(&writer))
         return;
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func((GDestroyNotify)edge_free);
     g_autoptr(GHashTable) needed = table_new(NULL);

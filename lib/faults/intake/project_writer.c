@@ -60,7 +60,7 @@ bool writer_open(ProjectWriter *writer, const char *root) {
 void writer_clear(ProjectWriter *writer) {
     if (writer->project && *writer->error)
         intake_block(writer->intake, writer->project->root, *writer->error);
-    g_clear_pointer(&writer->ledger, ledger_free);
+    g_clear_pointer(&writer->stat_cache, stat_cache_free);
     g_clear_pointer(&writer->history, history_close);
     g_clear_pointer(&writer->exact, g_hash_table_unref);
     g_clear_pointer(&writer->settings, settings_free);
@@ -94,15 +94,15 @@ bool writer_drop_base(ProjectWriter *writer) {
     return true;
 }
 
-Ledger *writer_ledger(ProjectWriter *writer) {
-    while (!writer->ledger) {
+StatCache *writer_stat_cache(ProjectWriter *writer) {
+    while (!writer->stat_cache) {
         g_autofree char *base = writer_base(writer);
         if (*writer->error)
             break;
-        writer->ledger =
-            ledger_open(writer->home, writer->project->id, writer->history, base, writer->error);
-        if (!writer->ledger)
+        writer->stat_cache = stat_cache_open(writer->home, writer->project->id, writer->history,
+                                             base, writer->error);
+        if (!writer->stat_cache)
             writer_drop_base(writer);
     }
-    return writer->ledger;
+    return writer->stat_cache;
 }

@@ -9,7 +9,7 @@
 
 #include "capture/spool/spool.h"
 #include "faults/intake/intake.h"
-#include "store/history/ledger.h"
+#include "store/history/stat_cache.h"
 
 typedef struct {
     Intake *intake;
@@ -25,7 +25,7 @@ typedef struct {
     Mask *mask;  /* of the secret values that the project's builds were given */
     Tree *exact; /* the files of the new revision whose bytes were recorded */
 
-    Ledger *ledger;        /* see writer_ledger */
+    StatCache *stat_cache; /* see writer_stat_cache */
     bool has_damaged_base; /* see writer_drop_base */
 } ProjectWriter;
 
@@ -45,8 +45,8 @@ char *writer_base(const ProjectWriter *writer);
 /* After an error in reading the base: clears the error, and has the new revision start from an
  * empty tree. Returns false, and leaves the error, if that would not help. */
 bool writer_drop_base(ProjectWriter *writer);
-/* The ledger of the base. NULL after an error. */
-Ledger *writer_ledger(ProjectWriter *writer);
+/* The stat cache of the base. NULL after an error. */
+StatCache *writer_stat_cache(ProjectWriter *writer);
 
 /* The mask of the secret values that the project's last wrapped build was given. */
 Mask *intake_load_mask(const Storage *storage, int64_t project, GError **error);

@@ -52,7 +52,7 @@ static void enter_folder_of(Snapshot *snapshot, const char *path) {
 }
 
 /* Takes the file from the working tree. Returns false if it changed while it was read. */
-static bool take_from_working_tree(Snapshot *snapshot, LedgerLine *line, const char *absolute,
+static bool take_from_working_tree(Snapshot *snapshot, StatCacheEntry *entry, const char *absolute,
                                    const Stamp *stamp) {
     bool is_racy = stamp_is_racy(stamp);
     Stamp read = *stamp;
@@ -60,81 +60,81 @@ static bool take_from_working_tree(Snapshot *snapshot, LedgerLine *line, const c
     g_autoptr(GBytes) bytes =
         target ? g_bytes_new(target, strlen(target)) : file_read_steady(AT_FDCWD, absolute, &read);
     if (read.ctime != stamp->ctime ||
-        !writer_add_file(snapshot->writer, snapshot->changes, line->path, bytes, stamp->mode))
+        !writer_add_file(snapshot->writer, snapshot->changes, entry->path, bytes, stamp->mode))
         return false;
-    line->mark = is_racy ? 0 : ledger_mark(stamp);
+    entry->mark = is_racy ? 0 : stat_cache_mark(stamp);
     return true;
 }
 
-static bool is_candidate(const Snapshot *snapshot, const LedgerLine *line) {
-    return g_hash_table_contains(snapshot->candidates, line->path);
+static bool is_candidate(const Snapshot *snapshot, const StatCacheEntry *entry) {
+    return g_hash_table_contains(snapshot->candidates, entry->path);
 }
 
 /* For a file that the build did not read: stores any change to it, and returns whether the revision
  * has it. */
-static bool fill_in(Snapshot *snapshot, LedgerLine *line) {
+static bool fill_in(Snapshot *snapshot, StatCacheEntry *entry) {
     const char *root = snapshot->writer->project->root;
     const Settings *settings = snapshot->writer->settings;
     if (snapshot->is_gone ||
-        (settings->blocking_problem && !language_is_compiled_source(line->path) &&
-         !is_candidate(snapshot, line)))
-        return line->is_in;
-    enter_folder_of(snapshot, line->path);
-    Stamp stamp = stamp_of_path(snapshot->folder, path_name(line->path), AT_SYMLINK_NOFOLLOW);
+        (settings->blocking_problem && !language_is_compiled_source(entry->path) &&
+         !is_candidate(snapshot, entry)))
+        return entry->in_revision;
+    enter_folder_of(snapshot, entry->path);
+    Stamp stamp = stamp_of_path(snapshot->folder, path_name(entry->path), AT_SYMLINK_NOFOLLOW);
     bool fits = (S_ISREG(stamp.mode) || S_ISLNK(stamp.mode)) && stamp.size <= settings->max_size;
-    if (fits && line->is_in && line->mark == ledger_mark(&stamp))
+    if (fits && entry->in_revision && entry->mark == stat_cache_mark(&stamp))
         return true;
-    line->mark = 0;
-    g_autofree char *absolute = g_build_filename(root, line->path, NULL);
+    entry->mark = 0;
+    g_autofree char *absolute = g_build_filename(root, entry->path, NULL);
     /* A source that went into the build through an older object stays, even if it is gone now. */
     if (!fits || settings_excludes(settings, absolute))
-        return line->is_in && is_candidate(snapshot, line);
+        return entry->in_revision && is_candidate(snapshot, entry);
     if (stamp.ctime <= snapshot->build->time &&
-        take_from_working_tree(snapshot, line, absolute, &stamp))
+        take_from_working_tree(snapshot, entry, absolute, &stamp))
         return true;
     /* It has changed since the build began. So it stays as in the base, or is taken from the
      * developer's commit. */
     g_autoptr(GBytes) committed =
-        line->is_in ? NULL : vcs_committed_file(root, snapshot->build->head, line->path);
-    return line->is_in ||
-           writer_add_file(snapshot->writer, snapshot->changes, line->path, committed, stamp.mode);
+        entry->in_revision ? NULL : vcs_committed_file(root, snapshot->build->head, entry->path);
+    return entry->in_revision ||
+           writer_add_file(snapshot->writer, snapshot->changes, entry->path, committed, stamp.mode);
 }
 
-static void update_line(Snapshot *snapshot, LedgerLine *line) {
-    if (g_hash_table_contains(snapshot->writer->exact, line->path)) {
-        tree_take(snapshot->changes, snapshot->writer->exact, line->path);
-        *line = (LedgerLine){line->path, 0, true};
+static void update_entry(Snapshot *snapshot, StatCacheEntry *entry) {
+    if (g_hash_table_contains(snapshot->writer->exact, entry->path)) {
+        tree_take(snapshot->changes, snapshot->writer->exact, entry->path);
+        *entry = (StatCacheEntry){entry->path, 0, true};
         return;
     }
-    bool stays = fill_in(snapshot, line);
-    if (line->is_in && !stays)
-        tree_set(snapshot->changes, line->path, "", HISTORY_REMOVED);
-    line->is_in = stays;
+    bool stays = fill_in(snapshot, entry);
+    if (entry->in_revision && !stays)
+        tree_set(snapshot->changes, entry->path, "", HISTORY_REMOVED);
+    entry->in_revision = stays;
 }
 
-static void add_path(void *ledger, const char *path) {
-    ledger_add(ledger, path);
+static void add_path(void *stat_cache, const char *path) {
+    stat_cache_add(stat_cache, path);
 }
 
-static void add_paths(Ledger *ledger, const ProjectWriter *writer, GHashTable *candidates) {
+static void add_paths(StatCache *stat_cache, const ProjectWriter *writer, GHashTable *candidates) {
     if (!workspace_is_wide(writer->project->root))
-        vcs_each_tracked_file(writer->project->root, add_path, ledger);
+        vcs_each_tracked_file(writer->project->root, add_path, stat_cache);
     FOR_EACH_ENTRY (path, void, value, candidates)
-        ledger_add(ledger, path);
+        stat_cache_add(stat_cache, path);
     FOR_EACH_ENTRY (path, void, file, writer->exact)
-        ledger_add(ledger, path);
+        stat_cache_add(stat_cache, path);
 }
 
-static void note_features(const ProjectWriter *writer, const GArray *lines) {
+static void note_features(const ProjectWriter *writer, const GArray *entries) {
     g_autoptr(GPtrArray) sample = g_ptr_array_new();
-    for (guint i = 0; i < lines->len; i += lines->len / SAMPLE_SIZE + 1)
-        if (g_array_index(lines, LedgerLine, i).is_in)
-            g_ptr_array_add(sample, (char *)g_array_index(lines, LedgerLine, i).path);
-    projects_note_features(writer->project, sample);
+    for (guint i = 0; i < entries->len; i += entries->len / SAMPLE_SIZE + 1)
+        if (g_array_index(entries, StatCacheEntry, i).in_revision)
+            g_ptr_array_add(sample, (char *)g_array_index(entries, StatCacheEntry, i).path);
+    projects_note_identity(writer->project, sample);
     store_save_project(writer->store, writer->project, writer->error);
 }
 
-/* Brings the ledger's lines up to date, and commits them. */
+/* Brings the stat cache's entries up to date, and commits them. */
 static char *commit_lines(ProjectWriter *writer, const BuildRow *build, GHashTable *candidates) {
     g_auto(Snapshot) snapshot = {.writer = writer,
                                  .build = build,
@@ -143,9 +143,9 @@ static char *commit_lines(ProjectWriter *writer, const BuildRow *build, GHashTab
                                  .real_root = path_resolve(writer->project->root),
                                  .is_gone = !g_file_test(writer->project->root, G_FILE_TEST_IS_DIR),
                                  .folder = -1};
-    GArray *lines = ledger_lines(writer->ledger);
-    for (guint i = 0; i < lines->len && !*writer->error; i++)
-        update_line(&snapshot, &g_array_index(lines, LedgerLine, i));
+    GArray *entries = stat_cache_entries(writer->stat_cache);
+    for (guint i = 0; i < entries->len && !*writer->error; i++)
+        update_entry(&snapshot, &g_array_index(entries, StatCacheEntry, i));
     g_autofree char *message = build_message(build);
     g_autofree char *base = writer_base(writer);
     if (*writer->error)
@@ -155,26 +155,26 @@ static char *commit_lines(ProjectWriter *writer, const BuildRow *build, GHashTab
     if (revision || !base || !writer_drop_base(writer))
         return revision;
     /* The base is damaged, so all files are read again. */
-    for (guint i = 0; i < lines->len; i++)
-        g_array_index(lines, LedgerLine, i).is_in = false;
+    for (guint i = 0; i < entries->len; i++)
+        g_array_index(entries, StatCacheEntry, i).in_revision = false;
     return commit_lines(writer, build, candidates);
 }
 
 bool snapshot_commit(ProjectWriter *writer, BuildRow *build, GHashTable *candidates) {
-    Ledger *ledger = writer_ledger(writer);
-    if (!ledger)
+    StatCache *stat_cache = writer_stat_cache(writer);
+    if (!stat_cache)
         return false;
-    add_paths(ledger, writer, candidates);
+    add_paths(stat_cache, writer, candidates);
     build->project = writer->project->id;
     build->revision = commit_lines(writer, build, candidates);
     if (!build->revision)
         return false;
-    ledger_save(ledger, build->revision);
+    stat_cache_save(stat_cache, build->revision);
     store_save_build(writer->store, build, writer->error);
-    note_features(writer, ledger_lines(ledger));
+    note_features(writer, stat_cache_entries(stat_cache));
     g_debug("build %" G_GINT64_FORMAT " of %s has revision %.12s", build->id, writer->project->root,
             build->revision);
-    if (history_is_loose(writer->history))
+    if (history_needs_packing(writer->history))
         g_hash_table_add(writer->intake->loose_histories, GSIZE_TO_POINTER(build->project));
     return true;
 }

@@ -111,8 +111,8 @@ static bool is_within(const Comparison *comparison, const Hunk *a, Tree *with_a,
     if (strcmp(a->path, b->path) != 0 || a->old_start < b->old_start ||
         a->old_start + a->old_lines > b->old_start + b->old_lines)
         return false;
-    g_autoptr(GBytes) part = hunk_new_text(comparison->history, with_a, a);
-    g_autoptr(GBytes) whole = hunk_new_text(comparison->history, with_b, b);
+    g_autoptr(GBytes) part = hunk_new_text(comparison->history, with_a, a, comparison->error);
+    g_autoptr(GBytes) whole = hunk_new_text(comparison->history, with_b, b, comparison->error);
     return !part || g_bytes_get_size(part) == 0 ||
            (whole && g_bytes_get_size(whole) > 0 &&
             memmem(g_bytes_get_data(whole, NULL), g_bytes_get_size(whole),

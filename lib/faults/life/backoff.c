@@ -30,7 +30,7 @@ bool backoff_accept(Store *store, CaseRow *row, const Verdict *verdict, GError *
         return true;
     }
     /* The fault's other cases end their back-off too, since its state depends on all of them. */
-    store_hasten(store, row->fault, error);
+    store_end_backoff(store, row->fault, error);
     row->repeats = row->due = 0;
     int64_t next = store_next_build(store, row->id, error);
     return verdict->build <= MAX(row->judged_build, next);

@@ -39,7 +39,7 @@ static void keep_smallest(Store *store, const Fault *fault, int64_t evidence, GE
  * there is one. Takes `own` and `signature`, and returns the fault that the case is in now. If that
  * fault has a case with the same inputs, `row` takes its place. */
 static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature, GError **error) {
-    Fault *fault = store_fault_signed(store, row->project, signature, error);
+    Fault *fault = store_fault_with_signature(store, row->project, signature, error);
     string_replace(&own->signature, signature);
     if (!fault)
         return own;
@@ -116,7 +116,7 @@ void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
     fault->occurrences++;
     fault->last_seen = time;
     store_save_fault(store, fault, error);
-    store_hasten(store, fault->id, error);
+    store_end_backoff(store, fault->id, error);
     if (same) {
         life_explain(fault, "a run repeats case %" PRId64 ", and is only counted", same->id);
         if (fault->obsolete)
@@ -200,7 +200,7 @@ void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdic
     row->status = CASE_CONFIRMED;
     verdict->case_id = row->id;
     store_save_case(store, row, error);
-    store_hasten(store, fault->id, error);
+    store_end_backoff(store, fault->id, error);
     life->has_unwatched_code = true;
     save_verdict(store, fault, verdict, error);
     keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0, error);

@@ -93,13 +93,13 @@ static bool follow(FaultLife *life, const Move *move, GError **error) {
     if (project && !*error) {
         g_debug("the project %s has moved to %s", project->root, move->root);
         g_autoptr(GPtrArray) paths = strings_new();
-        FOR_EACH (const Witness, witness, project->witnesses)
-            g_ptr_array_add(paths, g_strdup(witness->path));
+        FOR_EACH (const KnownFile, known_file, project->known_files)
+            g_ptr_array_add(paths, g_strdup(known_file->path));
         g_autoptr(GError) trouble = NULL;
         if (!shell_follow_move(project->root, move->root, &trouble))
             g_message("%s", trouble->message);
         move_project(store, project, move->root, error);
-        projects_note_features(project, paths);
+        projects_note_identity(project, paths);
         store_save_project(store, project, error);
     }
     life->has_unwatched_code = true;

@@ -51,12 +51,13 @@ static void review_fault(FaultLife *life, Fault *fault, GError **error) {
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     g_autofree char *reason = NULL;
     FOR_EACH (CaseRow, row, cases) {
-        PassingRun pass = {project->root, passes_latest(life->storage.home, (uint64_t)row->command)};
+        PassingRun pass = {project->root,
+                           passes_latest(life->storage.home, (uint64_t)row->command)};
         bool has_passed = pass.time > fault->last_seen;
         /* The code may have been fixed as well, so the waiting builds are replayed first. */
         if (store_next_build(store, row->id, error)) {
             if (has_passed)
-                store_hasten(store, fault->id, error);
+                store_end_backoff(store, fault->id, error);
             return;
         }
         g_autofree char *input =

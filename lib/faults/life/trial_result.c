@@ -45,7 +45,7 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
     g_autofree char *signature =
         failure_signature(outcome->failure, case_program(test_case), test_case->argv);
     g_autoptr(Fault) known =
-        store_fault_signed(life->storage.store, row->project, signature, error);
+        store_fault_with_signature(life->storage.store, row->project, signature, error);
     if (known)
         lineage_check(trial, known, verdict, error);
     cases_confirm(life, row, outcome->failure, verdict, error);

@@ -98,8 +98,8 @@ int64_t upload_queue_find_due(Store *store, int64_t now, int64_t *next, GError *
 void upload_queue_put_off(Upload *upload, int64_t now) {
     int64_t pause = (FIRST_PAUSE_S * NS_PER_S) << MIN(upload->attempts, MAX_DOUBLINGS);
     upload->attempts++;
-    upload->is_told = upload->due > now;
-    if (!upload->is_told)
+    upload->server_set_due = upload->due > now;
+    if (!upload->server_set_due)
         upload->due = now + (int64_t)((double)pause * g_random_double_range(1, 1.5));
 }
 

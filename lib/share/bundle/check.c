@@ -16,7 +16,7 @@ static void require(Check *check, bool holds, const char *what) {
 }
 
 static void check_path(Check *check, const char *path) {
-    if (path && !record_is_plain_path(path))
+    if (path && !record_is_canonical_path(path))
         check->is_valid = FAIL_DAMAGED(
             check->error, "the path \"%.200s\" escapes, or is not plain and absolute", path);
 }

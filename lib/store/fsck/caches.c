@@ -6,13 +6,13 @@
 #include "monitor/home/home.h"
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
-#include "store/history/ledger.h"
+#include "store/history/stat_cache.h"
 #include "util/files.h"
 
 #include <fcntl.h>
 
-static bool ledger_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
-    return g_str_has_suffix(path, LEDGER_EXTENSION) && ledger_is_damaged(home, path);
+static bool stat_cache_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
+    return g_str_has_suffix(path, STAT_CACHE_EXTENSION) && stat_cache_is_damaged(home, path);
 }
 
 /* A copy of a source is named DEVICE-INODE-SIZE-CTIME. This finds one that has the wrong size or is
@@ -37,7 +37,7 @@ static bool strings_have_damage(int home, const char *home_path G_GNUC_UNUSED, c
     return size > 0 && (!data[0] || data[size - 1] || memmem(data, size, "\0\0", 3));
 }
 
-static const FsckCache own_caches[] = {{HOME_HISTORIES, ledger_has_damage},
+static const FsckCache own_caches[] = {{HOME_HISTORIES, stat_cache_has_damage},
                                        {SOURCES_FOLDER, source_has_damage},
                                        {PASSES_FOLDER, strings_have_damage},
                                        {NOTICES_FOLDER, strings_have_damage},

@@ -3,7 +3,7 @@
 #include "store/fsck/checker.h"
 
 #include "project/vcs.h"
-#include "store/history/ledger.h"
+#include "store/history/stat_cache.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -46,12 +46,12 @@ static void add_live_file(Tree *tree, const char *root, const char *path) {
 static Tree *live_tree(const Walk *walk) {
     Tree *tree = tree_new();
     const BuildRow *last = walk->builds->pdata[walk->builds->len - 1];
-    Ledger *ledger =
-        ledger_open(walk->checker->home, walk->project->id, walk->history, last->revision, NULL);
-    for (guint i = 0; ledger && i < ledger_lines(ledger)->len; i++)
+    StatCache *cache = stat_cache_open(walk->checker->home, walk->project->id, walk->history,
+                                       last->revision, NULL);
+    for (guint i = 0; cache && i < stat_cache_entries(cache)->len; i++)
         add_live_file(tree, walk->project->root,
-                      g_array_index(ledger_lines(ledger), LedgerLine, i).path);
-    g_clear_pointer(&ledger, ledger_free);
+                      g_array_index(stat_cache_entries(cache), StatCacheEntry, i).path);
+    g_clear_pointer(&cache, stat_cache_free);
     return tree;
 }
 

@@ -151,7 +151,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recreator, recreator_free)
 bool recreator_try(Recreator *recreator, const RevisionFacts *facts);
 
 /* pack.c: whether there are so many loose objects that packing is worth it. */
-bool history_is_loose(History *history);
+bool history_needs_packing(History *history);
 /* Starts a process that packs the history, for the caller to wait for, or returns 0. The history
  * stays usable meanwhile. Only one such process may run at a time. */
 GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError **error);

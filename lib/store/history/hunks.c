@@ -50,7 +50,7 @@ static bool add_edits(History *history, const TreeFile *from, const TreeFile *to
     return true;
 }
 
-static void group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks);
+static bool group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks, GError **error);
 
 GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
     g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
@@ -63,8 +63,7 @@ GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error)
         else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
             return NULL;
     }
-    group_moves(history, from, to, hunks);
-    return g_steal_pointer(&hunks);
+    return group_moves(history, from, to, hunks, error) ? g_steal_pointer(&hunks) : NULL;
 }
 
 /* A position in a text, at the start of a line. */
@@ -152,8 +151,9 @@ bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, 
     return new_line == old_line + shift;
 }
 
-static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start, int count) {
-    g_autoptr(GBytes) bytes = content_at(history, tree, hunk->path, NULL);
+static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start, int count,
+                       GError **error) {
+    g_autoptr(GBytes) bytes = content_at(history, tree, hunk->path, error);
     if (!bytes || hunk->kind != HUNK_LINES)
         return g_steal_pointer(&bytes);
     Lines lines = lines_of(bytes);
@@ -163,22 +163,21 @@ static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start
     return g_string_free_to_bytes(text);
 }
 
-GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk) {
-    return text_of(history, to, hunk, hunk->new_start, hunk->new_lines);
+GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk, GError **error) {
+    return text_of(history, to, hunk, hunk->new_start, hunk->new_lines, error);
 }
 
 /* Returns the text without white space, since moved lines may be indented anew, or "" if it is only
- * punctuation. Frees `bytes`. */
+ * punctuation. */
 static char *without_spaces(GBytes *bytes) {
-    GString *text_only = g_string_new(NULL);
+    GString *kept = g_string_new(NULL);
     bool has_word = false;
     for (Lines text = bytes ? lines_of(bytes) : (Lines){0}; text.at < text.end; text.at++) {
         has_word |= g_ascii_isalnum(*text.at);
         if (*text.at && !g_ascii_isspace(*text.at))
-            g_string_append_c(text_only, *text.at);
+            g_string_append_c(kept, *text.at);
     }
-    g_bytes_unref(bytes);
-    return g_string_free(g_string_truncate(text_only, has_word ? text_only->len : 0), FALSE);
+    return g_string_free(g_string_truncate(kept, has_word ? kept->len : 0), FALSE);
 }
 
 static void join_groups(GPtrArray *hunks, const Hunk *a, const Hunk *b) {
@@ -190,15 +189,18 @@ static void join_groups(GPtrArray *hunks, const Hunk *a, const Hunk *b) {
 
 /* Gives the two hunks of a move one leader, so that they are kept or dropped together. Half a move
  * is a deletion, which often ends a failure without being its fix. */
-static void group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks) {
+static bool group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks, GError **error) {
     g_autoptr(GPtrArray) removed = strings_new();
     g_autoptr(GPtrArray) added = strings_new();
     FOR_EACH (const Hunk, hunk, hunks) {
         bool counts = hunk->kind == HUNK_LINES && hunks->len <= MAX_FOR_MOVES;
-        g_ptr_array_add(removed, without_spaces(counts ? text_of(history, from, hunk,
-                                                                 hunk->old_start, hunk->old_lines)
-                                                       : NULL));
-        g_ptr_array_add(added, without_spaces(counts ? hunk_new_text(history, to, hunk) : NULL));
+        g_autoptr(GBytes) old_text =
+            counts ? text_of(history, from, hunk, hunk->old_start, hunk->old_lines, error) : NULL;
+        g_autoptr(GBytes) new_text = counts ? hunk_new_text(history, to, hunk, error) : NULL;
+        if (counts && (!old_text || !new_text))
+            return false;
+        g_ptr_array_add(removed, without_spaces(old_text));
+        g_ptr_array_add(added, without_spaces(new_text));
     }
     FOR_EACH (const char, gone, removed) {
         const Hunk *source = hunks->pdata[gone_index];
@@ -214,6 +216,7 @@ static void group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks
             }
         }
     }
+    return true;
 }
 
 int64_t hunks_follow_line(const GPtrArray *hunks, const char *path, int64_t line) {

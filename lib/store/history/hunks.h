@@ -36,5 +36,5 @@ bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, 
  * returns a line of that edit. */
 int64_t hunks_follow_line(const GPtrArray *hunks, const char *path, int64_t line);
 
-/* Returns the lines that a hunk adds, or NULL if its file is removed or cannot be read. */
-GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk);
+/* Returns the lines that a hunk adds, or NULL if its file is removed. */
+GBytes *hunk_new_text(History *history, Tree *to, const Hunk *hunk, GError **error);

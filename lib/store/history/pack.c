@@ -19,7 +19,7 @@ static char *path_in(History *history, const char *name) {
     return g_strconcat(git_repository_path(history->repository), name, NULL);
 }
 
-bool history_is_loose(History *history) {
+bool history_needs_packing(History *history) {
     g_autofree char *sample = path_in(history, "objects/00");
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, sample);
     return names->len * FANOUT > MAX_LOOSE;
