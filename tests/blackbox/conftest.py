@@ -1,13 +1,9 @@
 """Each test drives the installed afid at $AFID_PREFIX in a scratch HOME, with its own daemon.
 
-If $AFID_SANITIZED_PREFIX is set, one test in $AFID_SANITIZED_SHARE drives that afid instead.
-If $AFID_TEST_SHARE is set, only one test in so many runs, besides those of ENGINE_MODULES.
-Unless $AFID_THOROUGH is set, a test that is marked as costly runs with its first parameters alone,
-and what is marked as thorough does not run.
+shares.py chooses which tests drive a sanitized afid, and which run under the second engine.
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import pty
@@ -15,8 +11,10 @@ import select
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
+import shares
 from researcher import Bundle
 from shell import Shell
 
@@ -39,7 +37,9 @@ READER = """int main(int c, char **v) {
 """
 # Ways to build a C program, by the monitor that watches it.
 SEALED = ["gcc -static", "musl-gcc", "gcc -m32"]
-ENGINE_MODULES = {"test_debug", "test_fence", "test_loop", "test_paths"}
+# A sanitizer's report on afid itself names afid's sources, and one on a test's program does not.
+OWN_SOURCES = os.environ.get("AFID_SANITIZED_SOURCE", "/nowhere").encode() + b"/lib/"
+GLIB_COMPLAINT = b"-CRITICAL **"
 
 
 def await_end(pid):
@@ -83,7 +83,7 @@ class Project:
         done = subprocess.run(["bash", "-c", script], cwd=self.root, env=self.env,
                               capture_output=True, timeout=180, **options)
         assert status is None or done.returncode == status, done
-        assert b"/lib/capture/" not in done.stderr, done.stderr.decode()
+        assert OWN_SOURCES not in done.stderr and GLIB_COMPLAINT not in done.stderr, done.stderr
         return done
 
     def json(self, command):
@@ -184,9 +184,13 @@ class Project:
     def stored_bytes(self):
         """All that AFID_HOME holds, with git's objects unpacked."""
         data = b"".join(path.read_bytes() for path in self.home.rglob("*") if path.is_file())
-        return data + b"".join(
-            self.sh(f"git -C {path} cat-file --batch --batch-all-objects").stdout
-            for path in self.home.glob("histories/*.git"))
+        repositories = [path.parent for path in self.home.rglob("HEAD")]
+        return data + b"".join(self.sh(f"git -C {path} cat-file --batch --batch-all-objects").stdout
+                               for path in repositories if (path / "objects").is_dir())
+
+    def leftovers(self, folder="scratch"):
+        """What a folder of AFID_HOME holds. Unlike a glob, it fails if there is no such folder."""
+        return list((self.home / folder).iterdir())
 
     def daemon_pid(self):
         return json.loads(self.sh("afid daemon status --json").stdout)["pid"]
@@ -204,29 +208,12 @@ class Project:
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "namespaces: sets its scene with bubblewrap")
-    config.addinivalue_line("markers", "costly: takes seconds for each of its parameters")
-    config.addinivalue_line("markers", "thorough(word): too long for each run; with a word, only "
-                            "the variants that have it in their names are")
+    config.addinivalue_line("markers", "soak: a further variant of a test, for bench/soak")
     config.addinivalue_line("markers", "slow: waits for long, and the engine plays no part in it")
 
 
-def is_in_share(item, variable):
-    """The same tests each time, and other ones for each variable."""
-    draw = hashlib.sha256(f"{variable} {item.name}".encode()).hexdigest()
-    return int(draw, 16) % int(os.environ.get(variable, "1")) == 0
-
-
-def is_for_thorough_runs(item):
-    thorough = item.get_closest_marker("thorough")
-    return (thorough and all(word in item.name for word in thorough.args)
-            or item.get_closest_marker("costly") and any(item.callspec.indices.values()))
-
-
 def pytest_collection_modifyitems(items):
-    if "AFID_THOROUGH" not in os.environ:
-        items[:] = [item for item in items if not is_for_thorough_runs(item)]
-    items[:] = [item for item in items
-                if item.module.__name__ in ENGINE_MODULES or is_in_share(item, "AFID_TEST_SHARE")]
+    items[:] = shares.select(items)
     # Started last, the long ones would leave a processor idle.
     long = [item for item in items if item.get_closest_marker("slow") or "hangs" in item.nodeid]
     for place, item in enumerate(long):
@@ -234,14 +221,19 @@ def pytest_collection_modifyitems(items):
         items.insert(place * len(items) // (2 * len(long)), item)
 
 
+@pytest.fixture(scope="session")
+def sanitized_prefix():
+    """Makes sure that a report on afid would be noticed."""
+    prefix = os.environ["AFID_SANITIZED_PREFIX"]
+    recorder = Path(prefix, "libexec/afid/afid-record").read_bytes()
+    assert OWN_SOURCES in recorder and b"__asan_init" in recorder
+    return prefix
+
+
 @pytest.fixture(autouse=True)
 def choose_build(request, monkeypatch):
-    # The wrapper is static, and so invisible, only where it is not sanitized. And
-    # LeakSanitizer does not work under strace.
-    needs_plain = request.module.__name__ in ("test_invisible", "test_power_cut")
-    if "AFID_SANITIZED_PREFIX" in os.environ and not needs_plain:
-        if is_in_share(request.node, "AFID_SANITIZED_SHARE"):
-            monkeypatch.setenv("AFID_PREFIX", os.environ["AFID_SANITIZED_PREFIX"])
+    if shares.is_sanitized(request.node):
+        monkeypatch.setenv("AFID_PREFIX", request.getfixturevalue("sanitized_prefix"))
 
 
 @pytest.fixture
@@ -251,5 +243,5 @@ def project(tmp_path):
     for shell in project.shells:
         shell.close()
     project.sh("afid daemon stop")
-    log = "".join(path.read_text() for path in project.home.glob("daemon.log"))
+    log = "".join(path.read_text() for path in project.home.glob("*.log"))
     assert not any(sign in log for sign in ("Sanitizer", "runtime error", "CRITICAL")), log

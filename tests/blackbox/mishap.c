@@ -1,7 +1,7 @@
 /* Preloaded into the daemon or the recorder: fails its nth write, sync or rename in AFID_HOME.
  *
  * The file $AFID_MISHAP holds an int, which each such call counts down. SQLite writes a
- * transaction in many pieces, which count as one unless $AFID_THOROUGH is set. */
+ * transaction in many pieces, which count as one unless $AFID_SOAK is set. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -44,7 +44,7 @@ ssize_t write(int fd, const void *bytes, size_t size) {
 }
 
 ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t offset) {
-    bool counts = fd != unsynced || getenv("AFID_THOROUGH");
+    bool counts = fd != unsynced || getenv("AFID_SOAK");
     unsynced = fd;
     return counts && fails_on(fd) ? -1 : syscall(SYS_pwrite64, fd, bytes, size, offset);
 }

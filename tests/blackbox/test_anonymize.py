@@ -59,7 +59,6 @@ def test_bytes_that_are_needed_become_neutral_ones_of_their_class(project):
     ("sys.exit('no such customer ' + name)", "pass", ""),
     ("print('Dear', name[1:])", "print('Dear', name)", "--expect letter.txt"),
 ], ids=["exception", "exit", "output"])
-@pytest.mark.costly
 def test_messages_and_expected_output(project, fault, fix, options):
     script = "import sys\nname = sys.stdin.read().strip()\nif len(name) > 6:\n    {}\n"
     project.write("job.py", script.format(fault))
@@ -80,7 +79,6 @@ def test_it_is_refused_if_the_program_needs_its_copy(project):
     assert not (project.root / "b").exists()
 
 
-@pytest.mark.thorough
 def test_without_it_the_original_is_shown_beside_the_minimized_input(project, repository):
     ledger.fail(project)
     project.sh("afid minimize")

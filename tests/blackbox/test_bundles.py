@@ -128,7 +128,6 @@ def test_output_that_the_clock_picks_is_not_compared(project):
     assert set(outputs) == {None}
 
 
-@pytest.mark.thorough
 def test_a_fault_of_ones_own_judges_candidates_before_and_after_its_fix(project):
     project.crash(f'FILE *o = fopen("out.txt", "w"); {CRASH} fputs("done", o); fclose(o);')
     attempt = ("afid checkout 1 --buggy ../{0} && sed -i 's/.(volatile int .)0 = 1;/{1}/'"
@@ -142,7 +141,6 @@ def test_a_fault_of_ones_own_judges_candidates_before_and_after_its_fix(project)
 
 
 @pytest.mark.namespaces
-@pytest.mark.thorough
 def test_a_missing_package_is_named_and_foreign_code_needs_namespaces(project):
     fixed_table(project)
     bundle = project.export()
@@ -159,7 +157,6 @@ def test_a_missing_package_is_named_and_foreign_code_needs_namespaces(project):
     assert bundle.attempt(f"{FIX} && sed -i 's|char line|{peek} &|' table.c")["result"] == "pass"
 
 
-@pytest.mark.thorough
 def test_a_generated_source_is_remade_by_the_top_level_command(project):
     project.write("body.in", CRASH + "\n")
     project.write("prog.c", 'int main(void) {\n#include "body.h"\nreturn 0; }\n')
@@ -178,7 +175,6 @@ def test_a_generated_source_is_remade_by_the_top_level_command(project):
     assert bundle.attempt("echo ';' >body.in")["result"] == "pass"
 
 
-@pytest.mark.thorough
 def test_a_script_takes_along_the_libraries_of_its_virtualenv(project):
     project.sh("python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages &&"
                " echo 'def half(n): return n // 2' >halves.py && echo 'unused = 1' >others.py")

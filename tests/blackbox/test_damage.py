@@ -27,7 +27,7 @@ def harm(path, how):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-HARMS = ["empty", "cut", "zeros"] + (["tail"] if "AFID_THOROUGH" in os.environ else [])
+HARMS = ["empty", "cut", "zeros"] + (["tail"] if "AFID_SOAK" in os.environ else [])
 
 
 def fsck(project, status):
@@ -160,7 +160,6 @@ def test_what_can_be_read_of_a_pack_is_kept(project):
 
 
 @pytest.mark.parametrize("how", HARMS)
-@pytest.mark.costly
 def test_without_fsck_nothing_spins_and_others_go_on(project, how):
     scene = Scene(project)
     for name in ("store", "input", "commit", "tree", "subtree", "source", "branch", "head",
@@ -310,7 +309,6 @@ def test_a_damaged_build_of_the_buggy_side_is_not_used(project):
 
 
 @pytest.mark.parametrize("how", HARMS)
-@pytest.mark.costly
 def test_a_damaged_bundle_is_taken_out_of_the_outbox(project, how):
     project.crash()
     project.reader("")

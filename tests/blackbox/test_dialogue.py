@@ -137,7 +137,6 @@ def test_keys_in_raw_mode(project):
      'int n = c.readLine("First? ").length() / Integer.parseInt(c.readLine("Second? ")); } }',
      " / ", " * "),
 ])
-@pytest.mark.thorough("java")
 def test_runtimes(project, command, script, bug, fix):
     name = command.split()[1]
     project.write(name, script)

@@ -13,7 +13,7 @@ def doctor(project, launcher="", status=0):
 def test_where_all_is_allowed(project):
     assert doctor(project)["engines"]["redirect"]["available"]
     assert b"yes, in use" in project.sh("afid doctor").stdout
-    assert list(project.home.glob("scratch/*")) == []
+    assert project.leftovers() == []
     assert b'AFID_ENGINE is "fast"' in project.sh("AFID_ENGINE=fast afid doctor", 1).stdout
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         text = project.sh(f"container=x AFID_HOME={folder}/state afid doctor", None).stdout
@@ -22,7 +22,7 @@ def test_where_all_is_allowed(project):
 
 @pytest.mark.parametrize("call", ["seccomp", "pidfd_open", "process_vm_readv", "sendmsg"])
 @pytest.mark.parametrize("engine", [pytest.param("namespace", marks=pytest.mark.namespaces),
-                                    pytest.param("redirect", marks=pytest.mark.thorough)])
+                                    "redirect"])
 def test_it_agrees_with_the_daemon(project, engine, call):
     """Where that call is denied, as by a container's profile."""
     project.deny(call)

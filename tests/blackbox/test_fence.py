@@ -172,7 +172,7 @@ def test_greed(project, setting, body):
     project.settings(f"[replay]\n{setting}\n")
     verdict = misbehave(project, f'syscall(SYS_prctl, 15, "{name}"); {body}')
     assert verdict["result"] == "inconclusive" and setting.split()[0] in verdict["detail"]
-    assert not alive() and not list(project.home.glob("scratch/*"))
+    assert not alive() and not project.leftovers()
 
 
 def test_a_process_that_keeps_forking_and_leaving(project):

@@ -1,6 +1,5 @@
 """Cases that fail only sometimes."""
 
-import pytest
 from conftest import CRASH
 
 # The kernel gives each program random bytes that no library call reads.
@@ -50,7 +49,6 @@ def test_the_streak_rule(project):
     assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[-1])
 
 
-@pytest.mark.thorough
 def test_a_crash_that_often_takes_another_form(project):
     # As a use after free does, with what happens to lie there. A replay has no descriptor 9.
     source = """#include <sys/auxv.h>
@@ -85,7 +83,6 @@ def test_a_fix_is_found_at_its_revision_though_the_fault_hid_for_a_while(project
     assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[1])
 
 
-@pytest.mark.thorough
 def test_the_streak_grows_when_the_fault_becomes_rarer(project):
     project.write(".env", "150")
     project.build(WEATHER.replace("BODY", CRASH))
@@ -96,7 +93,6 @@ def test_the_streak_grows_when_the_fault_becomes_rarer(project):
     assert fault["verified"] and fault["flakiness"]["streak"] > 20
 
 
-@pytest.mark.thorough
 def test_a_flaky_fault_travels(project):
     project.build(CHANCE.replace("BODY", CRASH))
     project.sh("while afid ./prog; do :; done; afid wait")

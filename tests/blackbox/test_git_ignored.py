@@ -23,7 +23,6 @@ def revision_files(project, layout, scripts, variables=""):
     return {name for name in scripts.split() if (project.root.parent / "buggy" / name).is_file()}
 
 
-@pytest.mark.costly
 @pytest.mark.parametrize("layout", [
     "git submodule add -q ../library lib",
     "git submodule add -q ../library lib; git config submodule.lib.active false",

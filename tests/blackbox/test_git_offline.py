@@ -39,7 +39,6 @@ def calls(project):
     return (project.root.parent / "calls").read_text().split()
 
 
-@pytest.mark.costly
 @pytest.mark.parametrize("options, absent, knows_switch", [
     ("--filter=blob:none", "prog.c", True),
     ("--filter=blob:none", "prog.c", False),

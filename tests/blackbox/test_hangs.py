@@ -1,6 +1,5 @@
 """Hangs. A replay has to meet a bound of 10 s, so each test does as much as it can with one."""
 
-import pytest
 from conftest import READER
 
 SPIN = "int step(int n) { return n | 1; } for (int n = 1; n; n = step(n));"
@@ -17,7 +16,6 @@ def test_ctrl_c_on_a_loop_and_its_fix(project):
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
-@pytest.mark.thorough
 def test_timeout_around_and_within(project):
     project.write("loop.py", "while True: print('y')\n")
     project.write("loop.sh", "while :; do x=$(true); done\n")

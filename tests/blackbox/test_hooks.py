@@ -61,7 +61,6 @@ def test_shell(project, shell, start):
 
 @pytest.mark.parametrize("make", ["make CC='afid gcc' AR='afid ar'",
                                   "PATH=~/.local/share/afid/shims:$PATH make"])
-@pytest.mark.costly
 def test_a_parallel_build_is_one_revision(project, make):
     write_parts(project)
     write_makefile(project)
@@ -89,7 +88,6 @@ def test_a_failed_parallel_build_gets_no_verdict(project):
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-@pytest.mark.costly
 def test_cmake(project, generator):
     write_parts(project)
     project.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.19)

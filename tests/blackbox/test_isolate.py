@@ -16,7 +16,6 @@ def applies(project, check):
 
 
 @pytest.mark.parametrize("place", [0, 13])
-@pytest.mark.costly
 def test_one_hunk_among_twenty(project, place):
     """The crash is in another file, so the stack gives no hint."""
     def write(tail, value):
@@ -58,7 +57,6 @@ def test_one_edit_that_fixes_two_faults(project):
     assert b"The same edit fixed fault 2" in project.sh("afid show 1").stdout
 
 
-@pytest.mark.thorough
 def test_a_new_file_brings_its_makefile_along(project):
     project.write("Makefile", "prog: main.o\n\tgcc -o $@ $^\n")
     project.write("main.c", HEADERS + functions(2, "") + f"int main(void) {{\n{CRASH}\n}}")

@@ -103,7 +103,6 @@ def test_writing_a_missing_module_is_a_fix(project, command, text, missing):
      "Exception {"
      "if (new java.io.FileReader(v[0]).read() == 'b') throw new Error(); } }"),
 ])
-@pytest.mark.costly
 def test_a_linters_input_is_not_its_code(project, command, linter):
     name = command.split()[1]
     data = "data." + name.split(".")[1]
@@ -162,7 +161,6 @@ def test_pytest(project):
      "java -jar app.jar"),
     ("true", "java app/Main.java"),
 ])
-@pytest.mark.costly
 def test_java(project, build, run):
     project.write("app/Main.java", "package app;\npublic class Main {\n"
                   "public static void main(String[] v) { v[0] = null; } }\n")
@@ -175,7 +173,6 @@ def test_java(project, build, run):
 
 
 @pytest.mark.parametrize("command", ["cargo run -q -- in.txt", "cargo test -q"])
-@pytest.mark.costly
 def test_cargo(project, command):
     project.write("Cargo.toml", '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n')
     project.write("src/main.rs", "fn last(v: &[u8]) -> u8 { v[v.len()] }\n"
@@ -205,7 +202,6 @@ GO = {
 @pytest.mark.parametrize("build, run", [("afid go build", "afid ./app"), ("true", "afid go run ."),
                                         ("true", "afid go test ./..."),
                                         ("true", "afid sh -c 'go vet ./... && go run main.go'")])
-@pytest.mark.costly
 def test_go(project, build, run):
     for name, text in GO.items():
         project.write(name, text)

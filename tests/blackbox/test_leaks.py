@@ -164,7 +164,7 @@ def run_with_secrets(project, marks, command, token, is_typed):
         project.sh(f"echo piped {token} | {command}", status=None)
 
 
-@pytest.mark.parametrize("seed", [0, 3] + [pytest.param(seed, marks=pytest.mark.thorough)
+@pytest.mark.parametrize("seed", [0, 3] + [pytest.param(seed, marks=pytest.mark.soak)
                                            for seed in range(4, 24)])
 def test_no_planted_value_leaks(project, repository, seed):  # noqa: F811
     marks = Marks(seed)

@@ -18,7 +18,6 @@ def ranked(project):
 
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-O2 -s"), ("clang", "-g -fsanitize=address"), ("g++", "-g -fpermissive -static")])
-@pytest.mark.costly
 def test_a_cause_that_is_not_on_the_stack(project, compiler, flags):
     ledger.fail(project, flags=flags, compiler=compiler)
     before = project.sh("cksum prog; ls").stdout
@@ -57,7 +56,6 @@ def test_ties_go_to_the_change_the_stack_and_then_to_what_feeds_the_failure(proj
 @pytest.mark.parametrize("right, wrong", [
     ("#define ROOM 3", "#define ROOM 2"), ('{"b", 2},', '{"b", 0},'),
     ("static int unit(long wide) {", "static int unit(char wide) {")], ids=["macro", "row", "head"])
-@pytest.mark.costly
 def test_a_changed_line_with_no_code_of_its_own(project, right, wrong):
     source = """#define ROOM 3
         #define SPARE 1
@@ -99,7 +97,6 @@ def test_a_condition_that_wrongly_skips_a_line(project, compiler):
 
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-g"), ("clang", "-g -fsanitize=address"), ("gcc", "-g -Wl,-x,--gc-sections")])
-@pytest.mark.costly
 def test_a_comparison_at_its_edge(project, compiler, flags):
     # Other letters go through the same lines and branches.
     project.build("""int kinds[256];

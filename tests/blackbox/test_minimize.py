@@ -61,7 +61,6 @@ def test_files_arguments_and_variables(project):
     assert first_input(project) == b"7"
 
 
-@pytest.mark.thorough
 def test_a_candidate_that_fails_by_luck_is_not_the_result(project):
     # One x crashes it in three of four layouts, and two in each.
     project.build("""int main() { int n = 0; for (int c; (c = getchar()) != EOF;) n += c == 'x';
@@ -104,7 +103,6 @@ def test_typed_answers(project):
     ("int(text.strip() or 0)", "assert text[0] == '1'", "", False),
     ("print(0)", "print(text.strip())", "--expect in.txt", True),
 ], ids=["the same failure", "another", "output"])
-@pytest.mark.costly
 def test_a_mangled_case_holds_no_fix_up(project, source, fix, options, fails_still):
     project.write("in.txt", "1,000\n")
     project.write("job.py", f"text = open('in.txt').read()\n{source}\n")
@@ -137,7 +135,7 @@ def test_an_interruption_keeps_the_best_so_far(project):
     done = project.sh("afid minimize --timeout 1 --json", status=1)
     assert b"time budget" in done.stderr and not json.loads(done.stdout)["complete"]
     assert len(first_input(project)) <= first and len(project.fault()["cases"]) == 2
-    assert list(project.home.glob("scratch/*")) == []
+    assert project.leftovers() == []
     project.sh("afid fsck")
 
 

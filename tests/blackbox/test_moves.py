@@ -14,7 +14,6 @@ def go(project, folder):
     "mv project 'new place' && ln -s 'new place' project",
     "mv project 'new place' && mkdir project && cd project && afid list",
 ])
-@pytest.mark.costly
 def test_moved(project, move):
     project.reader(CRASH)
     project.write("in.txt", "x")

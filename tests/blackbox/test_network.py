@@ -230,7 +230,6 @@ server.serve_forever()""", "os.abort()", "pass"),
 
 
 @pytest.mark.parametrize("language", SERVERS)
-@pytest.mark.thorough("java")
 def test_servers_of_runtimes(project, language):
     name, build_it, command, source, bug, fix = SERVERS[language]
     project.write(name, source.replace("BUG", bug))

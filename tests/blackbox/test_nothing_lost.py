@@ -102,8 +102,8 @@ class Mishaps:
         project.sh(f"gcc -D_GNU_SOURCE -shared -fPIC -o {self.library} {HERE}/mishap.c")
         self.env = {**project.env, "AFID_MISHAP": str(self.counter),
                     "LD_PRELOAD": str(self.library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
-        if "AFID_THOROUGH" in os.environ:
-            self.env["AFID_THOROUGH"] = "1"
+        if "AFID_SOAK" in os.environ:
+            self.env["AFID_SOAK"] = "1"
 
     def each(self):
         """Goes on for as long as the round before has got to its mishap."""

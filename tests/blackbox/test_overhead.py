@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import CRASH, HEADERS, READER
+from conftest import CRASH, HEADERS
 
 HARDWARE = ("cycles", "instructions", "cache_misses", "branch_misses")
 # Prints whether it is wrapped.
@@ -42,7 +42,7 @@ def counters(project):
 
 
 def assert_nothing_is_left(project):
-    assert list(project.home.glob("scratch/*")) + list(project.home.glob("runs/*")) == []
+    assert project.leftovers() + project.leftovers("runs") == []
     for process in Path("/proc").glob("[0-9]*"):
         try:
             assert f"{project.home}/scratch".encode() not in (process / "environ").read_bytes()

@@ -248,8 +248,7 @@ STARTS = {
 
 @pytest.mark.parametrize("start, compiler", [
     ("exec", "gcc"), ("vfork", "gcc"), ("system", "gcc"),
-    *(pytest.param(*variant, marks=pytest.mark.thorough)
-      for variant in [("exec", "gcc -static"), ("path", "gcc"), ("fork", "gcc"), ("spawn", "gcc")]),
+    ("exec", "gcc -static"), ("path", "gcc"), ("fork", "gcc"), ("spawn", "gcc"),
 ])
 def test_a_program_that_inherits_the_filter(project, start, compiler):
     def build_child(bug):
@@ -305,7 +304,6 @@ def test_keys_are_not_stored_while_the_terminals_mode_is_unknown(project):
     assert b"hunter2-secret" not in project.stored_bytes()
 
 
-@pytest.mark.thorough
 def test_locating_in_a_library_that_first_runs_below_the_filter(project):
     project.write("part.c", f"void part(int byte) {{\n if (byte == 'y')\n {CRASH}\n}}\n")
     project.sh("afid gcc -g -shared -fPIC -o libpart.so part.c")

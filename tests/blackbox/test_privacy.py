@@ -50,7 +50,6 @@ def test_names_and_needless_variables_stay_behind(at_home: Project):
         assert f" {line}\n" in listed
 
 
-@pytest.mark.thorough
 def test_a_name_that_the_program_uses_is_pointed_out_and_a_length_is_kept(at_home: Project):
     at_home.env["USER"] = "mark"
     source = """int main(void) {
@@ -102,7 +101,6 @@ def test_the_last_check_looks_inside_compressed_files(project):
         assert f"in.tar.xz:{finding}\n" in told
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("make, status, words", [
     (f"(echo {KEYS[1]}; seq 99999) | gzip | head -c 999", 1, b"GitHub token, in its compressed"),
     ("seq 99999 | xz | head -c 999", 0, b"damaged or encrypted"),
@@ -152,7 +150,6 @@ def texts_in(value):
 @pytest.mark.parametrize("flags, arguments", [
     ("-DDB_PASSWORD='\"correct-horse-77\"'", ""),
     ("-DDB_PASSWORD=v[2]", "--password correct-horse-77")])
-@pytest.mark.costly
 def test_a_fault_that_needs_a_credential_stays_and_says_why(project, flags, arguments):
     source = "int main(int c, char **v) { if (DB_PASSWORD[c - c] == 'c') { BODY } }"
     project.build(source.replace("BODY", CRASH), flags)
@@ -164,7 +161,6 @@ def test_a_fault_that_needs_a_credential_stays_and_says_why(project, flags, argu
     assert b"correct-horse" not in project.stored_bytes()
 
 
-@pytest.mark.thorough
 def test_only_a_folder_that_the_fault_depends_on_keeps_its_name(project):
     project.root = project.root / "acme-merger/a+b/tool"
     project.root.mkdir(parents=True)
@@ -178,7 +174,6 @@ def test_only_a_folder_that_the_fault_depends_on_keeps_its_name(project):
     assert b"above the project: a+b\n" in project.sh("afid push --dry-run").stdout
 
 
-@pytest.mark.thorough
 def test_files_that_pytest_prunes_stay_behind(project):
     project.env["TMPDIR"] = str(project.root.with_name("tmp"))
     project.write("../other/test_other.py",
@@ -194,7 +189,6 @@ def test_files_that_pytest_prunes_stay_behind(project):
     assert not any(word in everything for word in ("debts", "acme", "test_clients"))
 
 
-@pytest.mark.thorough
 def test_a_file_that_make_only_looks_at_leaves_empty(project):
     project.write("Makefile", "prog: prog.c plans.txt\n\tsed s/TOP/main/ prog.c >made.c\n"
                   "\tcc -g -o prog made.c\n")
@@ -244,7 +238,6 @@ def test_a_fault_that_was_stored_unmasked_is_masked_as_it_leaves(project):
     assert "older-key" not in project.export().everything()
 
 
-@pytest.mark.thorough
 def test_only_committed_files_leave_with_a_passing_run(project):
     source = "import sys\nword = open(sys.argv[1]).read()\nword == 'mine' and __import__(word)\n"
     project.write("prog.py", source + "print(word, 1 // (word != 'x'))\n")

@@ -56,7 +56,6 @@ def write_tests(project, **changes):
 
 
 @pytest.mark.parametrize("runner", RUNNERS)
-@pytest.mark.thorough("automake")
 def test_runners(project, runner):
     files, set_up, run = RUNNERS[runner]
     write_tests(project)
@@ -71,7 +70,6 @@ def test_runners(project, runner):
 
 
 @pytest.mark.parametrize("style", ["fast", "threadsafe"])
-@pytest.mark.costly
 def test_googletest(project, style):
     project.write("t.cc", "#include <gtest/gtest.h>\n#include <cassert>\n"
                   'TEST(A, Dies) { EXPECT_DEATH(assert(false), ""); }\n'

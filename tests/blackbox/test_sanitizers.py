@@ -63,7 +63,7 @@ def build(project, compiler, flags, language):
 
 
 @pytest.mark.parametrize("variant", [
-    pytest.param(variant, marks=() if variant in IN_EACH_RUN else pytest.mark.thorough)
+    pytest.param(variant, marks=() if variant in IN_EACH_RUN else pytest.mark.soak)
     for variant in VARIANTS])
 def test_sanitizer(project, variant):
     compiler, name, language = variant.split(":")
@@ -84,8 +84,8 @@ def test_sanitizer(project, variant):
     assert summary in fault["summary"]
 
 
-@pytest.mark.costly
-@pytest.mark.parametrize("compiler", sorted(CLANG, key=lambda name: name != "clang-19"))
+@pytest.mark.parametrize("compiler", [
+    pytest.param(name, marks=() if name == "clang-19" else pytest.mark.soak) for name in CLANG])
 def test_a_fuzzer_and_the_fix_of_its_finding(project, compiler):
     source = "int LLVMFuzzerTestOneInput(char *data, long size) { return size > 9 && data[size]; }"
     project.build(source, "-g -fsanitize=fuzzer,address", compiler)

@@ -86,7 +86,8 @@ def test_the_daemon_packs_by_itself(project):
     project.write("prog.c", "int main(void) {}")
     expected = committed(project)
     project.sh(f"{BUILD} && afid wait --all")
-    assert list(project.home.glob("histories/1.git/objects/??/*")) == []
+    objects = project.home / "histories/1.git/objects"
+    assert list(objects.glob("pack/*.pack")) and list(objects.glob("??/*")) == []
     assert snapshot(project) == expected
 
 

@@ -24,7 +24,6 @@ int main() { thrd_t t; forced = FORCED; thrd_create(&t, work, 0); usleep(10000);
 
 
 @pytest.mark.parametrize("source", [CHECK_THEN_ACT, SLEEP_FOR_JOIN], ids=["claim", "join"])
-@pytest.mark.costly
 def test_a_race_is_lost_again(project, source):
     project.build(COMMON + "int forced;" + source.replace("CRASH", CRASH))
     project.sh("! afid ./prog 9</dev/null")

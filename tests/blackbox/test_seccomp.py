@@ -24,7 +24,6 @@ def inputs(fault):
 @pytest.mark.parametrize("compiler", SEALED)
 @pytest.mark.parametrize("run", ["afid ./prog in.txt", "afid sh -c 'true; ./prog in.txt; exit'",
                                  "./deny afid ./prog in.txt"])
-@pytest.mark.thorough("-m32")
 def test_the_loop(project, compiler, run):
     """The input is gone before the daemon wakes, so only the monitor can have kept it."""
     body = 'if (getchar() == \'k\' && !unlink("in.txt")) { BODY }'
@@ -41,7 +40,6 @@ def test_the_loop(project, compiler, run):
 
 
 @pytest.mark.parametrize("build", ["CGO_ENABLED=0 afid go build", "afid go build -buildmode=pie"])
-@pytest.mark.costly
 def test_go_with_stdin_and_stderr(project, build):
     project.write("go.mod", "module prog\n")
     project.write("main.go", GO_READER)
@@ -147,7 +145,6 @@ ORACLES = {
 
 @pytest.mark.parametrize("monitor", ["auto", "seccomp"])
 @pytest.mark.parametrize("name", ORACLES)
-@pytest.mark.thorough("java-seccomp")
 def test_all_that_strace_sees_is_in_the_case(project, name, monitor):
     command, files = ORACLES[name]
     for path, text in {**files, "data/a": "a\n", "data/b": "go\n", "base.db": ""}.items():

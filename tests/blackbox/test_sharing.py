@@ -153,7 +153,6 @@ def upload_at_once(project, stand_in):
     ("./prog ../outside", "", "outside the project"),
     ("./prog /dev/stdin <../outside", "", "outside the project"),
     ("./prog in.txt", "exit(3);", "still ends with an error")])
-@pytest.mark.costly
 def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
     upload_at_once(project, stand_in)
     project.reader(CRASH)
@@ -163,7 +162,6 @@ def test_some_fixes_are_held_for_review(project, stand_in, run, body, reason):
     assert upload["state"] == "held" and reason in upload["reason"] and stand_in.requests.empty()
 
 
-@pytest.mark.thorough
 def test_typed_input_is_held_until_it_is_anonymized(project, stand_in):
     upload_at_once(project, stand_in)
     source = 'int main(void) { char s[99]; puts("Name?"); if (*fgets(s, 99, stdin) == 120) BODY }'
@@ -172,11 +170,11 @@ def test_typed_input_is_held_until_it_is_anonymized(project, stand_in):
     project.build(source.replace("BODY", ";"))
     upload, = uploads(project)
     assert upload["state"] == "held" and "typed input" in upload["reason"]
-    assert b"| xavier quill" in project.sh("afid push --dry-run").stdout
+    preview = project.sh("afid push --dry-run").stdout
+    assert b"| xavier quill" in preview and b"Take care" in preview
     assert b"Take care" not in project.sh("afid push --dry-run --anonymize").stdout
 
 
-@pytest.mark.thorough
 def test_network_data_is_held_for_review_and_its_bundle_needs_no_peer(project, stand_in):
     upload_at_once(project, stand_in)
     client = """int main(int c, char **v) { char b[9] = "";

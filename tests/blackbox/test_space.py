@@ -115,7 +115,6 @@ def test_forget_a_project(project):
 
 
 @pytest.mark.parametrize("harm", ["rm -f {}", "chmod u+w {0}; echo y >{0}"])
-@pytest.mark.costly
 def test_fsck_restores_files(project, harm):
     project.crash()
     project.commit()
@@ -129,7 +128,6 @@ def test_fsck_restores_files(project, harm):
     project.sh("afid verify 1")
 
 
-@pytest.mark.thorough
 def test_fsck_restores_the_time_zone(project):
     project.build("#include <time.h>\nint main() { time_t t = 0; localtime(&t); BODY }"
                   .replace("BODY", CRASH))
@@ -141,7 +139,6 @@ def test_fsck_restores_the_time_zone(project):
 
 @pytest.mark.parametrize("harm", ["rm -r $AFID_HOME/blobs", "rm -r $AFID_HOME/histories/1.git",
                                   "find $AFID_HOME/histories -path '*/objects/*' -type f -delete"])
-@pytest.mark.costly
 def test_work_goes_on_after_a_loss(project, harm):
     project.crash()
     project.sh(f"afid wait --all && rm in.txt prog prog.c && {harm}")

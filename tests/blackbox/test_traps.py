@@ -182,7 +182,6 @@ def test_the_product_under_a_test_runner_is_no_test(project):
 
 
 @pytest.mark.slow
-@pytest.mark.thorough
 def test_a_slow_job_that_is_made_a_little_faster(project):
     source = ("#include <time.h>\nint main() { while (clock() < N * CLOCKS_PER_SEC) {} }")
     project.build(source.replace("N *", "12 *"))
@@ -234,7 +233,6 @@ def test_an_early_return_where_there_is_no_input(project, name, source, edit, st
 @pytest.mark.parametrize("fill", [
     "getrandom(draws, 40, 0)",
     "srand(time(0) - getpid()); for (int i = 0; i < 40; i++) draws[i] = rand()"])
-@pytest.mark.costly
 def test_a_lucky_draw(project, fill):
     def build(skipped, body):
         project.build(f"""#include <sys/random.h>

@@ -65,7 +65,6 @@ def test_regression_keeps_the_triple(project):
 
 
 @pytest.mark.slow
-@pytest.mark.thorough
 def test_a_slow_fix_gets_a_longer_bound(project):
     project.crash()
     project.reader("sleep(11);")

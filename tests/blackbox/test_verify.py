@@ -42,7 +42,6 @@ def verify(project, status):
      "afid sh -c 'gcc -c work.c && ar r lib.a work.o && ranlib lib.a && gcc -o new lib.a &&"
      " strip new && mv new prog'"),
 ])
-@pytest.mark.costly
 def test_recipes(project, first, again):
     project.write("Makefile", MAKEFILE)
     start(project, first)
@@ -53,11 +52,10 @@ def test_recipes(project, first, again):
     assert (fault["state"], fault["verified"], fault["reason"]) == ("fixed", True, None)
     assert verify(project, 0)["verified"] is True
     assert project.sh(STATE).stdout == before
-    assert not list((project.home / "scratch").iterdir())
+    assert not project.leftovers()
 
 
 @pytest.mark.parametrize("name, old, new", [("work.c", CRASH, ";"), ("config.h.in", "1", "0")])
-@pytest.mark.costly
 def test_cmake_out_of_tree_configured_before_afid(project, name, old, new):
     project.write("CMakeLists.txt", CMAKE)
     project.write("config.h.in", "#define BAD 1\n")
@@ -126,7 +124,6 @@ def test_builds_without_a_verdict_are_rebuilt(project):
     assert [result[0]["result"] for result in results] == ["fail", "inconclusive", "pass"]
 
 
-@pytest.mark.thorough
 def test_java_compiled_by_turns(project):
     project.write("A.java", "class A { public static void main(String[] a) { B.f(); } }")
     project.write("B.java", "class B { static void f() { int[] x = {}; x[0]++; } }")
@@ -143,7 +140,6 @@ def test_java_compiled_by_turns(project):
       "bug": "fn main() { let p: Vec<i32> = vec![]; BODY; drop(p); }"}, "afid cargo run -q"),
     ({"main.py": "import part\n", "bug": "p = []\nBODY\n"}, "afid python3 main.py"),
 ], ids=["go", "cargo", "python"])
-@pytest.mark.costly
 def test_other_languages(project, files, command):
     name, body = {"go": ("main.go", "*p = 1"), "cargo": ("src/main.rs", "p[0]"),
                   "python3": ("part.py", "p[0]")}[command.split()[1]]
@@ -181,7 +177,7 @@ def test_progress_and_interruption(project):
     shell.type("echo status $?\n")
     shell.until("status 130")
     project.sh("afid daemon stop")
-    assert not list((project.home / "scratch").iterdir())
+    assert not project.leftovers()
 
 
 @pytest.mark.namespaces

@@ -9,7 +9,6 @@ from harness import Place, Postgres, Seaweed
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "s3: needs SeaweedFS's `weed` on PATH")
-    config.addinivalue_line("markers", "thorough: too long for each run")
 
 
 @pytest.fixture(scope="session")

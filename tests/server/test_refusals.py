@@ -156,7 +156,6 @@ def test_a_bad_bundle_is_refused_with_its_cause(alice, name):
     assert (alice.uids(), place.stored_files()) == before and place.work_dirs() == []
 
 
-@pytest.mark.thorough
 def test_a_chain_of_deltas_is_given_up(local):
     """Each link copies its base, which is too large for libgit2 to keep, and changes the end."""
     draft, size = Draft(), 0x110000

@@ -36,7 +36,7 @@ def upload_until_cut_off(client, numbers, sent, acknowledgements):
 
 
 @pytest.mark.parametrize("place", [
-    "sqlite", pytest.param("postgres", marks=pytest.mark.thorough),
+    "sqlite", "postgres",
     pytest.param("s3", marks=pytest.mark.s3)], indirect=True)
 def test_kill_loses_no_acknowledged_fault_and_leaves_no_half_one(place):
     token = place.run("token", "add", "alice").stdout.strip()
