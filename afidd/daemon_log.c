@@ -22,13 +22,14 @@ static bool wants_debug_lines(int home) {
 
 static void write_line(int home, bool is_debug, const char *message) {
     static GMutex mutex;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
     g_autofree char *printable = text_printable(message);
     g_autofree char *time = text_time(clock_now(CLOCK_REALTIME));
     g_autofree char *line =
         g_strdup_printf("%s %s%s\n", time, is_debug ? "debug: " : "", printable);
+    g_mutex_lock(&mutex);
     g_auto(Fd) log = control_open_log(home); /* which keeps the file within its limit */
     file_write_all(is_debug ? log : STDERR_FILENO, line, strlen(line));
+    g_mutex_unlock(&mutex);
 }
 
 static void on_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,

@@ -21,6 +21,7 @@
 #include "util/sync.h"
 
 #include <glib-unix.h>
+#include <malloc.h>
 #include <sysexits.h>
 #include <unistd.h>
 
@@ -129,6 +130,8 @@ static int hand_over(const Scheduler *scheduler, int lock) {
 
 int main(int count, char **arguments) {
     umask(077);
+    /* malloc_trim cannot give back all free memory of the arenas that threads would get. */
+    mallopt(M_ARENA_MAX, 1);
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     char named[HOME_PATH_MAX];

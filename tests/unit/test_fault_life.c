@@ -124,11 +124,12 @@ static CaseRow *failing_run(const Fixture *f, const char *input, const char *exp
 
 /* Takes `row`, and returns its id. */
 static int64_t add_run(Fixture *f, CaseRow *row) {
-    g_autoptr(CaseRow) owned = row;
     begin(f);
     cases_add(f->life, row, clock_now(CLOCK_REALTIME) - NS_PER_S, &f->error);
     commit(f);
-    return row->id;
+    int64_t id = row->id;
+    case_row_free(row);
+    return id;
 }
 
 static int64_t arrive(Fixture *f, const char *input, const char *expression) {
@@ -143,7 +144,7 @@ static void replay(Fixture *f, int64_t case_id) {
     bool is_first = row->status == CASE_PENDING;
     verdict->case_id = case_id;
     verdict->build = is_first ? row->found_build : backoff_next_build(f->store, row, &f->error);
-    char letter = is_first ? 'f' : f->results->str[verdict->build - 1];
+    char letter = f->results->str[verdict->build - 1];
     verdict->result = letter == 'f' ? RESULT_FAIL : letter == 'p' ? RESULT_PASS : RESULT_CHANGED;
     verdict->resolution = letter == 'p' ? RESOLUTION_FIXED : RESOLUTION_NONE;
     if (is_first)

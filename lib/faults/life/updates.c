@@ -47,7 +47,7 @@ static void add_proof(FaultLife *life, Fault *fault, const StoreUpdate *update, 
         return;
     }
     if (proof->status == PROOF_VERIFIED)
-        life_explain(fault, "its fix is verified");
+        life_explain(fault, "its fix is %s", proof->isolation ? "isolated" : "verified");
     else
         life_explain(fault, "its fix is not verified: %s", proof->reason);
     FOR_EACH (const Verdict, verdict, update->verdicts)
