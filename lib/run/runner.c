@@ -42,8 +42,9 @@ Builder *runner_add_recipe(Runner *runner, Recipe *recipe, BuildMode mode) {
 }
 
 static void set_tree(Runner *runner, Tree *tree) {
-    g_autoptr(Tree) former = runner->tree;
-    runner->tree = tree ? g_hash_table_ref(tree) : NULL;
+    Tree *own = tree ? g_hash_table_ref(tree) : NULL;
+    g_clear_pointer(&runner->tree, g_hash_table_unref);
+    runner->tree = own;
 }
 
 void runner_use_code(Runner *runner, GPtrArray *code, Tree *tree, bool is_later) {
@@ -181,14 +182,15 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
     ReplayRequest control =
         options->control ? runner_request(options->control, test_case, options) : request;
     control.keeps_additions = false;
-    g_autoptr(GHashTable) control_code = options->control ? control.code : NULL;
 
     g_autoptr(RunResult) result = g_new0(RunResult, 1);
     *result = (RunResult){.steadiness = options->steadiness, .code = request.code};
     g_autoptr(GError) trouble = NULL;
     series_run(&request, options->control ? &control : NULL, options->goal, result, &trouble);
     if (result->control)
-        g_ptr_array_set_size(result->control->code_used, 0); /* it points into control_code */
+        g_ptr_array_set_size(result->control->code_used, 0); /* it points into the control's code */
+    if (options->control)
+        g_hash_table_unref(control.code);
     /* If the budget is spent, that is the cause of any trouble. */
     if (may_go_on(runner, error) && trouble)
         g_propagate_error(error, g_steal_pointer(&trouble));
