@@ -46,7 +46,7 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
         entry->system = capture_build_system();
     if (entry->system)
         mask_arguments(mask, entry->system->argv);
-    g_debug("the command ran %u processes, of which %u are recorded as build calls and %u as cases",
+    g_debug("the command has ended; processes: %u, build calls: %u, cases: %u",
             trace->processes->len - 1, entry->build ? entry->build->calls->len : 0,
             entry->cases->len);
     return entry->build || entry->cases->len > 0 ? g_steal_pointer(&entry) : NULL;

@@ -181,3 +181,10 @@ def test_afid_at_the_prompt_of_a_wrapped_shell(project):
     assert project.fault()["state"] == "open"
     shell.talk("exit")
     assert project.fault()["occurrences"] == 1
+
+
+def test_the_debug_log_says_why_a_failure_is_no_case(project):
+    project.build("int main(void) { return 2; }")
+    project.sh("! AFID_LOG=debug afid sh -c '! ./prog hunter2; exit 1' 2>log")
+    project.sh(r"grep './prog (pid [0-9]*) is no case: .*sh above it expected' log")
+    project.sh("! grep hunter2 log")
