@@ -34,6 +34,7 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive>=3.4)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.81)
 
 include(cmake/targets.cmake)
+include(cmake/check_tables.cmake)
 include(cmake/known_names.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.

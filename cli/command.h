@@ -24,7 +24,9 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *usage; /* completion reads its words, such as ID and FILE */
+    /* The arguments without the options, such as "[ID] DIR". Completion offers faults for ID,
+     * settings for KEY, files for BUNDLE, CMD, DIR and FILE, and a lower-case word as it is. */
+    const char *usage;
     const char *summary;
     const char *example;
     const GOptionEntry *options; /* set static variables; end with an empty one. May be NULL */

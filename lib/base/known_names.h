@@ -5,7 +5,7 @@
  * as `static const KnownNames names = {...};`, and cmake/known_names.cmake copies those
  * initializers into the array `known_names`. They may therefore hold only literals.
  *
- * Every string is a word list (base/str.h), or NULL for an empty one. */
+ * Every string is a word list (base/str.h), or NULL for an empty one. Extensions have no dot. */
 #pragma once
 
 #include <stdbool.h>
@@ -22,8 +22,8 @@ typedef struct {
     const char *commands; /* other programs that build or test, which the shell hook wraps */
 
     /* The interpreter, if the language has one. */
-    const char *interpreters;
-    const char *loaded_extensions; /* of the files that it loads as code */
+    const char *interpreters;      /* without version: "python " covers python3.11 */
+    const char *loaded_extensions; /* of its modules; see Language.loads_by_plain_open */
     const char *value_options;     /* its options that take the next argument as their value */
     bool starts_by_class;          /* its first argument does not name a script */
     bool is_shell;

@@ -72,7 +72,7 @@ static bool is_loaded(const Event *event, GHashTable *loader_steps, bool runs_ow
     if (!interpreter_loads(process->interpreter, event->data) || (!is_read && !has_cache))
         return false;
     g_autofree char *key = module_key(event, language);
-    return (language->names->is_shell || g_hash_table_contains(loader_steps, key)) &&
+    return (language->loads_by_plain_open || g_hash_table_contains(loader_steps, key)) &&
            (has_cache || !runs_own_code || !is_argument(event) || framework_is_test_run(process));
 }
 

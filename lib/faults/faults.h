@@ -97,7 +97,7 @@ BuildRow *faults_first_build_of(const Faults *faults, const char *revision, GErr
 GPtrArray *faults_missing_projects(const AfidHome *home, GError **error);
 
 typedef struct {
-    int64_t faults[STATE_DISMISSED + 1]; /* by FaultState */
+    int64_t faults[STATE_DISMISSED + 1]; /* by FaultState, which state_names spells */
     int64_t uploads[UPLOAD_WITHDRAWN];   /* by UploadState */
     bool uploads_automatically;
     /* The rest are of all projects. */

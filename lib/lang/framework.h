@@ -1,4 +1,5 @@
-/* What afid knows about one test framework or test runner. lang.h tells how to add one.
+/* What afid knows about one test framework or test runner. docs/architecture.md tells how to add
+ * one.
  *
  * Every member is optional. Those described in the plural are word lists (base/str.h). */
 #pragma once
@@ -25,8 +26,9 @@ typedef struct {
     const char *task_runners; /* programs that do so if an argument is any framework's task name */
     const char *task_names;
 
-    /* What it prints. */
-    Pattern *failed_test; /* on stdout; group 1 is the test's name, and group 2 a detail */
+    /* What it prints. Stdout is read only in a replay, and only if the run exited non-zero with
+     * nothing on stderr. */
+    Pattern *failed_test; /* on stdout; group 1 is the test's name, and any group 2 a detail */
     /* Reads a runtime's report that it has passed on to stdout, as Language.read_report does. */
     bool (*read_report)(const char *output, Failure *failure);
     const char *summary_mark; /* on stderr: shows that it caught the exceptions that it prints */

@@ -15,17 +15,7 @@
  * Below them, for the files of languages and frameworks: report.h (regexes and frames),
  * native_symbols.h and runner_log.h.
  *
- * To add a language, such as Zig:
- *
- *   1. Copy languages/ruby.c (interpreted) or languages/fortran.c (compiled) to languages/zig.c.
- *   2. Fill in `names` (base/known_names.h). From then on, afid records the compiler's calls or the
- *      interpreter's scripts, and a crash or a non-zero exit is a fault.
- *   3. Fill in `zig_language`. Write read_report to get exceptions and their stacks.
- *   4. Add ROW(zig) at the end of languages/table.h.
- *   5. Add a real report to tests/unit/test_signatures.c.
- *
- * To add a test framework, copy frameworks/pytest.c, fill in the members that apply, and add its
- * row to frameworks/table.h. The build finds new files by itself. */
+ * docs/architecture.md has the steps to add a language or a test framework. */
 #pragma once
 
 #include "lang/classify.h"

@@ -1,7 +1,8 @@
-/* What afid knows about one programming language. lang.h tells how to add one.
+/* What afid knows about one programming language. docs/architecture.md tells how to add one.
  *
  * Only `name` and `names` are required. A member described in the plural is a word list
- * (base/str.h), in which each word is followed by a space: "cc cpp ". */
+ * (base/str.h), in which each word is followed by a space: "cc cpp ". So no word can hold a space:
+ * read_report must give a frame such as "main chunk" a name of one word. */
 #pragma once
 
 #include "lang/intent.h"
@@ -58,9 +59,11 @@ typedef struct {
     const char *store_names;     /* last parts of those folders that have no bin/ or lib/ */
 
     /* The reports of its runtime. If `errors`, which is the end of stderr, holds one, read_report
-     * sets the failure's kind, title, detail and frames, and returns true. */
+     * sets the failure's kind, title, detail and frames (model/failure.h), and returns true.
+     * report.h has helpers. Each language is asked about every failure, so match only this
+     * runtime's wording. */
     bool (*read_report)(const char *errors, Failure *failure);
-    Pattern *syntax_error;   /* the interpreter refuses a source */
+    Pattern *syntax_error;   /* the interpreter refuses a source, which is then no fault */
     Pattern *launch_error;   /* the runtime cannot start the program */
     Pattern *child_error;    /* an exception says that a child process has failed */
     Pattern *runtime_panics; /* titles of the panics that the runtime words, not the program */
@@ -80,10 +83,10 @@ typedef struct {
     void (*drop_scope)(char **name); /* makes a plain name steady */
     Pattern *runtime_functions;      /* the plain names of its standard library */
     const char *main_functions;      /* the steady names of a program's entry */
-    const char *top_level_names;     /* what a stack calls the code outside any function */
+    const char *top_level_names;     /* what read_report calls the code outside any function */
 
     /* The text of its sources, for lexer.h. */
-    const Mark *marks;
+    const Mark *marks; /* of its comments and strings; where several fit, the longest match wins */
     /* The length of the preprocessor directive that starts at `text`, or 0. */
     size_t (*directive_length)(const char *text, size_t size);
     const char *exit_statement; /* a regex for ways to end the process other than exit() */
@@ -91,7 +94,10 @@ typedef struct {
     const char
         *variable_macro; /* what precedes NAME" where a source reads a variable at build time */
 
-    /* Its interpreter at work. */
+    /* Its interpreter at work. A file with one of the loaded_extensions counts as code only if the
+     * interpreter also looked up its status, its real path or its cache file. Otherwise it counts
+     * as an input, which replays restore, so that no edit of it is a fix. */
+    bool loads_by_plain_open;            /* it looks up none of those, so each such file is code */
     const char *module_cache_extensions; /* it reads such a file in place of an unchanged module */
     bool runs_modules;                   /* without a script, it may run a test framework by name */
     bool paces_by_clock;                 /* it reads the steady clocks for its own scheduling */

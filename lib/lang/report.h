@@ -18,7 +18,8 @@ enum {
  * compiled, which saves time while the developer waits. ^ and $ match at each line. */
 GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex, const char *text);
 
-/* The arguments of report_search, as a member of a table's row. Use PATTERN at file scope only. */
+/* The arguments of report_search, as a member of a table's row. Use PATTERN at file scope only.
+ * A needle of "" is in every text. */
 typedef struct {
     const char *needle;
     const char *regex;

@@ -2,24 +2,12 @@
 #include "base/paths.h"
 #include "lang/lang.h"
 
-/* A list that lacks its last space would silently lose its last word. */
-static void check_lists(const char *const *lists, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (lists[i] && !g_str_has_suffix(lists[i], " "))
-            g_test_fail_printf("the list \"%s\" must end with a space", lists[i]);
-}
-
 static void test_rows(void) {
     FOR_EACH_LANGUAGE (language) {
         const KnownNames *names = language->names;
         const KnownNames *copy = &known_names[language_row - languages];
         g_assert_cmpstr(copy->compilers, ==, names->compilers);
         g_assert_cmpstr(copy->interpreters, ==, names->interpreters);
-        const char *lists[] = {names->compilers,           names->interpreters,
-                               names->loaded_extensions,   names->public_extensions,
-                               language->extensions,       language->compiled_extensions,
-                               language->frame_extensions, language->manager_folders};
-        check_lists(lists, G_N_ELEMENTS(lists));
     }
 }
 

@@ -16,5 +16,6 @@ const Language shell_language = {
     .syntax_error = PATTERN("yntax error", ": line \\d+: syntax error(?: near|: unexpected end)|"
                                            ": \\d+: (?:\\S+: )?Syntax error: "),
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
+    .loads_by_plain_open = true,
     .intent_of_script = shell_intent,
 };
