@@ -39,7 +39,8 @@ static void blame_search_clear(BlameSearch *search) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BlameSearch, blame_search_clear)
 
-/* Only the verdicts since the fault's last fix count. If it is fixed now, that is the fix before. */
+/* Only the verdicts since the fault's last fix count. If it is fixed now, that is the fix before.
+ */
 static void find_first_failure(BlameSearch *search) {
     const Fault *fault = search->job->fault;
     guint ended = fault->triples->len - (fault->state == STATE_FIXED && fault->triples->len > 0);

@@ -1,6 +1,9 @@
 /* Works out which file was made from which, by the build tools of one command.
  *
- * A file depends on what its writer read, and on what the tools above the writer read. So a call that compiles two sources makes each object from one of them alone. If a tool read files and wrote none, its result went through a pipe, and what it read counts for all outputs of the call. */
+ * A file depends on what its writer read, and on what the tools above the writer read. So a call
+ * that compiles two sources makes each object from one of them alone. If a tool read files and
+ * wrote none, its result went through a pipe, and what it read counts for all outputs of the call.
+ */
 #pragma once
 
 #include "capture/recording.h"

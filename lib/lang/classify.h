@@ -15,7 +15,8 @@ void failure_read_output(Failure *failure, const char *output);
 /* Marks the frames that are the project's own, and makes their paths relative to `root`. The keys
  * of `files` are the revision's paths; they are needed only if failure_has_partial_path. Nothing in
  * `toolchains` is the project's. */
-void failure_locate(Failure *failure, const char *root, GHashTable *files, const GPtrArray *toolchains);
+void failure_locate(Failure *failure, const char *root, GHashTable *files,
+                    const GPtrArray *toolchains);
 
 /* Whether an interpreter refused the source. Like any compile error, that is not a fault. */
 bool failure_is_compile_error(const Failure *failure);

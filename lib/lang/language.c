@@ -39,8 +39,9 @@ const Language *language_of_interpreter(const KnownNames *interpreter) {
 const Language *language_of_file(const char *path) {
     const char *extension = path_extension(path);
     FOR_EACH_LANGUAGE (language) {
-        const char *lists[] = {language->extensions, language->compiled_extensions, language->frame_extensions,
-                               language->names->header_extensions, language->names->loaded_extensions};
+        const char *lists[] = {language->extensions, language->compiled_extensions,
+                               language->frame_extensions, language->names->header_extensions,
+                               language->names->loaded_extensions};
         for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
             if (lists[i] && word_list_has(lists[i], extension, strlen(extension)))
                 return language;
@@ -90,7 +91,8 @@ bool language_is_virtual_environment(const char *folder) {
 }
 
 bool language_is_package_folder(const char *name) {
-    return NAMES_WITH_WORD(package_folders, name, strlen(name)) || NAMES_WITH_WORD(own_package_folders, name, strlen(name));
+    return NAMES_WITH_WORD(package_folders, name, strlen(name)) ||
+           NAMES_WITH_WORD(own_package_folders, name, strlen(name));
 }
 
 bool language_builds_read_variable(const char *name) {

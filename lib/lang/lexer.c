@@ -92,9 +92,11 @@ int lexer_count_early_exits(const Language *language, const char *source) {
     bool indents = language && language->has_indented_blocks;
     g_autofree char *statement = exit_regex();
     g_autofree char *regex =
-        indents ? g_strconcat("^([ \\t]*)", statement, "(?:.*[^\\s\\\\(\\[{,])?\\s*\\n\\1(?=\\w)", NULL)
-                : g_strconcat("(?<=[;{}])\\s*", statement, "[^;{}]*;\\s*+",
-                        "(?!(?:case|default|else|break|function|fn)\\b|\\w+\\s*:(?!:))(?=[\\w*(])", NULL);
+        indents
+            ? g_strconcat("^([ \\t]*)", statement, "(?:.*[^\\s\\\\(\\[{,])?\\s*\\n\\1(?=\\w)", NULL)
+            : g_strconcat(
+                  "(?<=[;{}])\\s*", statement, "[^;{}]*;\\s*+",
+                  "(?!(?:case|default|else|break|function|fn)\\b|\\w+\\s*:(?!:))(?=[\\w*(])", NULL);
     g_autofree char *code = code_of(language, source);
     g_autoptr(GMatchInfo) match = report_search(&compiled[indents], "", regex, code);
     int count = 0;

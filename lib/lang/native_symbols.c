@@ -2,7 +2,8 @@
 
 #include "lang/report.h"
 
-/* Returns the position after the bracket that closes the one at `text`. Inside round brackets, < and > may be operators and are not counted. */
+/* Returns the position after the bracket that closes the one at `text`. Inside round brackets, <
+ * and > may be operators and are not counted. */
 static const char *skip_brackets(const char *text) {
     int round = 0;
     int angles = 0;
@@ -35,7 +36,8 @@ static char *without_types(const char *function) {
     static GRegex *call;
     g_autofree char *text = g_strdup(function);
     report_rewrite(&text, &noise,
-            "\\(anonymous namespace\\)::|\\[abi:\\w+\\]|(?<=\\))(?: const| volatile| &&?)+", "");
+                   "\\(anonymous namespace\\)::|\\[abi:\\w+\\]|(?<=\\))(?: const| volatile| &&?)+",
+                   "");
     GString *plain = g_string_new(NULL);
     for (const char *next = text; *next;) {
         bool starts_word = next == text || (!g_ascii_isalnum(next[-1]) && next[-1] != '_');
@@ -66,17 +68,20 @@ void symbol_drop_types(char **name) {
 
 void symbol_drop_suffixes(char **name) {
     static GRegex *suffix;
-    report_rewrite(name, &suffix,
-                " \\[clone .*| \\(\\.[\\w.]+\\)$|@.*|"
-                "\\.(?:part|isra|constprop|cold|lto_priv|llvm|localalias|_omp_fn|__uniq|\\d+)\\b.*",
-                "");
+    report_rewrite(
+        name, &suffix,
+        " \\[clone .*| \\(\\.[\\w.]+\\)$|@.*|"
+        "\\.(?:part|isra|constprop|cold|lto_priv|llvm|localalias|_omp_fn|__uniq|\\d+)\\b.*",
+        "");
 }
 
 bool symbol_is_system(const char *name) {
     static GRegex *known;
-    g_autoptr(GMatchInfo) match = report_search(&known, "",
-                             "\\A(?:__|_(?:start|IO_|int_|Unwind_|dl_)|operator (?:new|delete)|"
-                             "(?:abort|raise|gsignal|pthread_kill|start_thread|clone3?|"
-                             "malloc|calloc|realloc|c?free|malloc_printerr)\\z)", name);
+    g_autoptr(GMatchInfo) match =
+        report_search(&known, "",
+                      "\\A(?:__|_(?:start|IO_|int_|Unwind_|dl_)|operator (?:new|delete)|"
+                      "(?:abort|raise|gsignal|pthread_kill|start_thread|clone3?|"
+                      "malloc|calloc|realloc|c?free|malloc_printerr)\\z)",
+                      name);
     return match != NULL;
 }

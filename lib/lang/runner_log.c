@@ -2,7 +2,8 @@
 
 #include "base/paths.h"
 
-/* The child may have more arguments than the log says, because the kernel puts a script's interpreter in front. */
+/* The child may have more arguments than the log says, because the kernel puts a script's
+ * interpreter in front. */
 static bool is_command_of(const Process *child, char *const *words) {
     guint count = g_strv_length((char **)words);
     guint extra = child->arguments->len - count;

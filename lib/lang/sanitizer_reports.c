@@ -3,7 +3,8 @@
 #include "lang/function_names.h"
 #include "lang/report.h"
 
-/* `text` is what stands between a frame's address and its module: a function, a place, or both. Either may hold spaces, and a place may lack its line. Takes `module`. */
+/* `text` is what stands between a frame's address and its module: a function, a place, or both.
+ * Either may hold spaces, and a place may lack its line. Takes `module`. */
 static void add_frame(Failure *failure, const char *text, char *module) {
     static GRegex *parts;
     g_autoptr(GMatchInfo) match =
@@ -46,7 +47,8 @@ static char *functions_of(const Failure *failure) {
     return g_string_free(names, FALSE);
 }
 
-/* A race has two stacks, and which comes first is chance. To get one signature, this takes the stack whose functions sort first. */
+/* A race has two stacks, and which comes first is chance. To get one signature, this takes the
+ * stack whose functions sort first. */
 static void choose_access(const char *text, Failure *failure) {
     const char *previous = strstr(text, "\n  Previous ");
     const char *end = strstr(text, "\nSUMMARY: ");

@@ -12,7 +12,8 @@
 #define SIGNATURE_VERSION "1"
 
 enum {
-    /* With one frame, all callers that misuse one helper would be one fault. With more than two, one bug would be split by its callers. */
+    /* With one frame, all callers that misuse one helper would be one fault. With more than two,
+     * one bug would be split by its callers. */
     SIGNATURE_FRAMES = 2,
     /* A function that is on an overflowed stack this often is part of the recursion. */
     RECURRING = 3,
@@ -53,11 +54,13 @@ static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
                : mask(failure->title, arguments);
 }
 
-/* Whether this is a panic with the program's own message. Such a message may quote the input, so only the function names the fault. */
+/* Whether this is a panic with the program's own message. Such a message may quote the input, so
+ * only the function names the fault. */
 static bool is_worded_freely(const Failure *failure) {
     const Frame *site = failure_site(failure);
     return failure->kind == KIND_EXCEPTION && failure->title && site && site->function &&
-           g_str_has_prefix(failure->title, PANIC_PREFIX) && !LANGUAGE_WITH_MATCH(runtime_panics, failure->title);
+           g_str_has_prefix(failure->title, PANIC_PREFIX) &&
+           !LANGUAGE_WITH_MATCH(runtime_panics, failure->title);
 }
 
 static bool is_top_level(const char *name) {
@@ -71,7 +74,8 @@ static bool has_named_frame(const Failure *failure) {
     return false;
 }
 
-/* The frame's name in a signature. A file's name changes when a function is moved, so it is used only for code that has no other name. */
+/* The frame's name in a signature. A file's name changes when a function is moved, so it is used
+ * only for code that has no other name. */
 static char *steady_name(const Failure *failure, const Frame *frame) {
     const char *file = frame->file ? path_name(frame->file) : "";
     if (!frame->function)
@@ -101,7 +105,8 @@ static void append_top_frames(GString *signature, const Failure *failure, const 
         g_string_append_printf(signature, "\n%s", path_name(program));
 }
 
-/* Where a stack runs out is chance, so an overflow is named by the functions that recur, sorted. Returns false if none does. */
+/* Where a stack runs out is chance, so an overflow is named by the functions that recur, sorted.
+ * Returns false if none does. */
 static bool append_recursion(GString *signature, const Failure *failure) {
     g_autoptr(GHashTable) counts = table_new(NULL);
     FOR_EACH (const Frame, frame, failure->frames) {
@@ -143,7 +148,8 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
     return g_string_free(signature, FALSE);
 }
 
-/* Whether the titles differ only where a secret was masked. There, a replay prints whatever it has made of the stand-in. */
+/* Whether the titles differ only where a secret was masked. There, a replay prints whatever it has
+ * made of the stand-in. */
 static bool differs_by_secret(const Failure *foreground, const Failure *replay,
                               const GPtrArray *arguments) {
     if (!replay->title || !strstr(foreground->title, CREDENTIAL_STAND_IN))
@@ -158,7 +164,8 @@ static bool differs_by_secret(const Failure *foreground, const Failure *replay,
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
     if (foreground->status != replay->status)
         return false;
-    /* The replay may know a more exact kind. In the foreground, afid misses some sanitizers' reports, and all of stderr if it is not inside the program. */
+    /* The replay may know a more exact kind. In the foreground, afid misses some sanitizers'
+     * reports, and all of stderr if it is not inside the program. */
     if (foreground->kind != replay->kind)
         return replay->kind < foreground->kind &&
                (replay->kind == KIND_SANITIZER || !foreground->errors);
@@ -167,7 +174,8 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
     if (!foreground->title || strcmp(before, now) == 0 ||
         differs_by_secret(foreground, replay, arguments))
         return true;
-    /* The foreground also misses the stderr of children, and what goes there by way of stdout. So its last line may be any line of the replay's. */
+    /* The foreground also misses the stderr of children, and what goes there by way of stdout. So
+     * its last line may be any line of the replay's. */
     g_autofree char *all =
         replay->kind == KIND_EXIT && replay->errors ? mask(replay->errors, arguments) : NULL;
     return all && strstr(all, before);

@@ -2,9 +2,9 @@
 
 #include "base/paths.h"
 #include "base/str.h"
+#include "lang/lang.h"
 #include "project/settings/settings.h"
 #include "util/files.h"
-#include "lang/lang.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -31,7 +31,8 @@ static const char keywords[][MAX_KEYWORD + 1] = {
 Highlighter highlighter_for(const char *path) {
     const Language *language = language_of_file(path);
     bool is_script = !*path_extension(path) || path_has_extension(path, "awk ");
-    return (Highlighter){.has_hash_comments = language ? lexer_mark_at(language, "#", 1) != NULL : is_script};
+    return (Highlighter){.has_hash_comments =
+                             language ? lexer_mark_at(language, "#", 1) != NULL : is_script};
 }
 
 static int compare(const void *word, const void *keyword) {

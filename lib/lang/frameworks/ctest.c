@@ -13,7 +13,8 @@ static Intent intent_of_runner(const RunnerChild *child) {
     if (!log)
         return INTENT_UNKNOWN;
     g_autofree char *valid = g_utf8_make_valid(log, -1);
-    g_autoptr(GMatchInfo) match = report_search(&test, "", "^\\d+/\\d+ Test: (.*)\\nCommand: \"(.*)\"$", valid);
+    g_autoptr(GMatchInfo) match =
+        report_search(&test, "", "^\\d+/\\d+ Test: (.*)\\nCommand: \"(.*)\"$", valid);
     Intent intent = INTENT_UNKNOWN;
     for (; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *entry = g_match_info_expand_references(match, ":\\1\n", NULL);

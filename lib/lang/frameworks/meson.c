@@ -20,7 +20,8 @@ static Intent intent_of_runner(const RunnerChild *child) {
         for (size_t i = 0; i < json_array_size(command); i++)
             words[i] = (char *)json_string_value(json_array_get(command, i));
         if (result)
-            intent = runner_log_add(intent, child->process, words, !g_strv_contains(passing, result));
+            intent =
+                runner_log_add(intent, child->process, words, !g_strv_contains(passing, result));
     }
     return intent;
 }

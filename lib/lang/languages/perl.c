@@ -8,7 +8,8 @@ static const KnownNames names = {
     .public_extensions = "pl pm ",
 };
 
-/* `die` names a place unless its message ends with a newline. Without a place it counts as a plain exit. */
+/* `die` names a place unless its message ends with a newline. Without a place it counts as a plain
+ * exit. */
 static bool read_report(const char *text, Failure *failure) {
     static GRegex *headline;
     static GRegex *line;
@@ -35,6 +36,7 @@ const Language perl_language = {
     .extensions = "pl pm t ",
     .manager_folders = "HOME/perl5 ",
     .read_report = read_report,
-    .syntax_error = PATTERN(" error", "^syntax error at .* line \\d+|aborted due to compilation errors\\.$"),
+    .syntax_error =
+        PATTERN(" error", "^syntax error at .* line \\d+|aborted due to compilation errors\\.$"),
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
 };

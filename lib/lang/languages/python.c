@@ -22,7 +22,8 @@ static GMatchInfo *find_headline(const char *traceback) {
     return report_search(&headline, "", "^([A-Za-z_][\\w.<>]*)(?:: (.*))?$", traceback);
 }
 
-/* Puts the traceback's frames before those that the failure has, and returns the source line of the innermost. */
+/* Puts the traceback's frames before those that the failure has, and returns the source line of the
+ * innermost. */
 static char *read_stack(const char *traceback, const GMatchInfo *headline, Failure *failure) {
     static GRegex *line;
     g_autofree char *own = g_strndup(traceback, (gsize)(report_rest(headline) - traceback));

@@ -41,7 +41,8 @@ static bool reports_failure(const char *commands) {
         commands);
 }
 
-/* Returns the commands that run if the condition before `rest` is true, or NULL if there are none. */
+/* Returns the commands that run if the condition before `rest` is true, or NULL if there are none.
+ */
 static char *when_true(const char *rest) {
     static GRegex *branch;
     g_autoptr(GMatchInfo) match = NULL;
@@ -55,7 +56,8 @@ static char *when_true(const char *rest) {
                : NULL;
 }
 
-/* `rest` is the text after a condition. `is_true_on_pass` says whether that condition holds when the program passes, or when it fails. */
+/* `rest` is the text after a condition. `is_true_on_pass` says whether that condition holds when
+ * the program passes, or when it fails. */
 static Intent by_branch(const char *rest, bool is_true_on_pass) {
     static GRegex *alternative;
     g_autofree char *commands = when_true(rest);
@@ -126,7 +128,8 @@ static bool is_computed(const char *word) {
     return strpbrk(word, "$`*?") != NULL;
 }
 
-/* Counts the words that spell out the command's arguments. Returns -1 if they are the arguments of another call. */
+/* Counts the words that spell out the command's arguments. Returns -1 if they are the arguments of
+ * another call. */
 static int score_arguments(char **words, const GPtrArray *command) {
     int score = 0;
     guint next = 1;
@@ -145,7 +148,8 @@ static int score_arguments(char **words, const GPtrArray *command) {
     return next == command->len || (is_open_ended && next < command->len) ? score : -1;
 }
 
-/* For a word such as ./$t, looks at the words of the last `for` loop. Returns 1 if they name the program, -1 if they name only others, and 0 if that cannot be told. */
+/* For a word such as ./$t, looks at the words of the last `for` loop. Returns 1 if they name the
+ * program, -1 if they name only others, and 0 if that cannot be told. */
 static int score_loop(char **loop, const char *word, const GPtrArray *command) {
     const char *variable = strchr(word, '$');
     if (!loop || !loop[1] || !loop[2] || !variable ||
@@ -252,8 +256,7 @@ static char *script_of(const Process *shell) {
 }
 
 Intent shell_intent(const Process *child) {
-    g_autofree char *script =
-        script_of(child->parent);
+    g_autofree char *script = script_of(child->parent);
     /* The kernel has put a script's interpreter in front of the arguments. */
     g_autoptr(GPtrArray) command = g_ptr_array_new();
     FOR_EACH (char, argument, child->arguments)
@@ -262,7 +265,7 @@ Intent shell_intent(const Process *child) {
     if (!script || command->len == 0)
         return INTENT_UNKNOWN;
     return shell_intent_in_text(script, command,
-                                 WIFSIGNALED(child->status)
-                                     ? SHELL_SIGNAL_BASE + WTERMSIG(child->status)
-                                     : WEXITSTATUS(child->status));
+                                WIFSIGNALED(child->status)
+                                    ? SHELL_SIGNAL_BASE + WTERMSIG(child->status)
+                                    : WEXITSTATUS(child->status));
 }

@@ -134,8 +134,8 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
     if (!(is_clean ? stage_set(builder, tree, error) : stage_update(builder, tree, error)))
         return false;
     if (builder->mode == BUILD_BY_COMMAND && !builder->context->sealed)
-leftovers_add(builder);
-if (recipe->calls->len == 0)
+        leftovers_add(builder);
+    if (recipe->calls->len == 0)
         return true;
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)

@@ -11,7 +11,8 @@
 static bool looks_like_toolchain(const char *folder) {
     static const char *const marks[] = {"bin", "lib", "toolchains", "versions", "registry"};
     const char *name = path_name(folder);
-    bool is_marked = language_is_package_folder(name) || LANGUAGE_WITH_WORD(store_names, name) || strcmp(name, "mise") == 0;
+    bool is_marked = language_is_package_folder(name) || LANGUAGE_WITH_WORD(store_names, name) ||
+                     strcmp(name, "mise") == 0;
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         g_autofree char *mark = g_build_filename(folder, marks[i], NULL);
         is_marked |= g_file_test(mark, G_FILE_TEST_IS_DIR);
