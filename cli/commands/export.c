@@ -106,7 +106,7 @@ static Exit run(char **arguments, GError **error) {
 const Command export_command = {
     .name = "export",
     .usage = "[ID] -o FILE [--history] [--[no-]anonymize] | --test DIR",
-    .summary = "write a fault as a bundle that runs anywhere, or as a plain test",
+    .summary = "write a fault as a bundle that runs anywhere, or as a standalone test",
     .example = "afid export 3 -o fault.tar.zst",
     .options = options,
     .max_arguments = 1,

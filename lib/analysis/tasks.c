@@ -91,7 +91,7 @@ Location *task_locate(FaultTask *task, GError **error) {
 
 bool task_write_test(const FaultTask *task, const char *folder, GPtrArray *warnings,
                      GError **error) {
-    static const char participle[] = "made a plain test";
+    static const char participle[] = "made a standalone test";
     g_autoptr(FaultJob) job = steady_job(task, participle, error);
     if (!job)
         return false;

@@ -70,6 +70,7 @@ static void set_up(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
     f->folder = path_resolve(folder);
     f->home_path = g_build_filename(f->folder, "home", NULL);
     f->root = g_build_filename(f->folder, "project", NULL);
+    g_setenv("XDG_CONFIG_HOME", f->folder, TRUE); /* keeps the user's own settings out */
     f->results = g_string_new(NULL);
     f->committed = g_string_new(NULL);
     f->home = home_open(f->home_path);
@@ -492,7 +493,7 @@ static void add(const char *name, void (*test)(Fixture *, gconstpointer)) {
 }
 
 int main(int count, char **arguments) {
-    g_test_init(&count, &arguments, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&count, &arguments, NULL);
     add("arrival", test_arrival);
     add("joining", test_joining);
     add("only-the-smallest-cases-stay", test_only_the_smallest_cases_stay);

@@ -53,7 +53,7 @@ static void find_changes(Evidence *evidence, const FaultJob *job, const Recipe *
 Location *locate_fault(FaultJob *job, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_PRESENT, error);
     const CaseRow *row = plan ? whole_case(plan, error) : NULL;
-    if (*error)
+    if (!row || *error)
         return NULL;
     g_auto(Reducer) reducer = {0};
     g_autoptr(Verdict) failure = reducer_use_stored_code(&reducer, plan, row, error);

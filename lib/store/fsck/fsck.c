@@ -106,7 +106,7 @@ GPtrArray *fsck_run(int home, const char *home_path, StoreAccess access, const F
     Checker checker = {home, home_path, NULL, access == STORE_WRITE, damages, &trouble};
     g_autoptr(Store) store = checker.store =
         (checker.repairs ? open_for_repairs : open_for_checking)(&checker, &trouble);
-    if (!trouble)
+    if (store && !trouble)
         check_contents(&checker, caches, &trouble);
     if (!trouble)
         check_copy(&checker, &trouble);
