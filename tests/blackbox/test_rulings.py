@@ -25,6 +25,19 @@ def test_reject(project):
     assert project.fault()["fixed_revision"] == project.revisions()[-1]
 
 
+def test_a_rejected_edit_that_cannot_be_read_does_not_come_back_as_a_fix(project):
+    project.crash()
+    project.reader("/* no fix */")
+    lost = project.sh("git hash-object prog.c").stdout.decode().strip()
+    project.sh("afid wait && afid reject 1")
+    (project.home / f"histories/1.git/objects/{lost[:2]}/{lost[2:]}").unlink()
+    project.edit("prog.c", "return 2", "return 3")
+    project.sh("afid gcc -w -g -o prog prog.c && afid wait")
+    fault = project.json("show 1")
+    assert (fault["state"], fault["triples"]) == ("open", [])
+    assert "run `afid fsck`" in fault["verdicts"][-1]["detail"]
+
+
 def test_dismiss(project):
     project.crash()
     project.sh("afid wait && afid dismiss 1 && echo xx >other && ! afid ./prog other")

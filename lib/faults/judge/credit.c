@@ -30,6 +30,8 @@ typedef struct {
     const BuildSide *now;
     GPtrArray *edits; /* the paths of the program's sources that changed */
     GError **error;
+    /* A history that cannot be read costs this pass its credit, but holds up no other work. */
+    GError **unreadable;
 } Comparison;
 
 static bool differs(GHashTable *now, GHashTable *before, bool (*counts)(const char *)) {
@@ -64,7 +66,8 @@ static GPtrArray *find_edits(const BuildSide *before, const BuildSide *now) {
 static Tree *whole_tree(const Comparison *comparison, int64_t id) {
     g_autoptr(BuildRow) build =
         store_build(comparison->trial->storage->store, id, comparison->error);
-    Tree *tree = build ? history_tree(comparison->history, build->revision, NULL) : NULL;
+    Tree *tree =
+        build ? history_tree(comparison->history, build->revision, comparison->unreadable) : NULL;
     return tree ? tree : tree_new();
 }
 
@@ -111,8 +114,8 @@ static bool is_within(const Comparison *comparison, const Hunk *a, Tree *with_a,
     if (strcmp(a->path, b->path) != 0 || a->old_start < b->old_start ||
         a->old_start + a->old_lines > b->old_start + b->old_lines)
         return false;
-    g_autoptr(GBytes) part = hunk_new_text(comparison->history, with_a, a, comparison->error);
-    g_autoptr(GBytes) whole = hunk_new_text(comparison->history, with_b, b, comparison->error);
+    g_autoptr(GBytes) part = hunk_new_text(comparison->history, with_a, a, comparison->unreadable);
+    g_autoptr(GBytes) whole = hunk_new_text(comparison->history, with_b, b, comparison->unreadable);
     return !part || g_bytes_get_size(part) == 0 ||
            (whole && g_bytes_get_size(whole) > 0 &&
             memmem(g_bytes_get_data(whole, NULL), g_bytes_get_size(whole),
@@ -128,9 +131,11 @@ static bool holds_rejected_edit(const Comparison *comparison) {
         g_autoptr(Tree) before = whole_tree(comparison, triple->buggy);
         g_autoptr(Tree) tree = whole_tree(comparison, triple->fixed);
         g_autoptr(Tree) latest = whole_tree(comparison, comparison->now->build->id);
-        g_autoptr(GPtrArray) then = hunks_between(comparison->history, before, tree, NULL);
+        g_autoptr(GPtrArray) then =
+            hunks_between(comparison->history, before, tree, comparison->unreadable);
         g_autoptr(GPtrArray) now =
-            then ? hunks_between(comparison->history, before, latest, NULL) : NULL;
+            then ? hunks_between(comparison->history, before, latest, comparison->unreadable)
+                 : NULL;
         if (!now)
             continue;
         FOR_EACH (const Hunk, rejected, then)
@@ -148,7 +153,7 @@ static bool is_committed(const Comparison *comparison, const char *path, const V
         return strcmp(file->id, blob) == 0;
     g_autoptr(GBytes) theirs =
         vcs_committed_file(comparison->trial->project->root, comparison->now->build->head, path);
-    g_autoptr(GBytes) ours = history_blob(comparison->history, blob, NULL);
+    g_autoptr(GBytes) ours = history_blob(comparison->history, blob, comparison->unreadable);
     return theirs && ours && g_bytes_equal(theirs, ours);
 }
 
@@ -265,8 +270,11 @@ void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError 
         return;
     }
     g_autoptr(GPtrArray) edits = find_edits(&before, &now);
-    credit_edit(&(Comparison){trial, history, fault, &before, &now, edits, error},
+    g_autoptr(GError) unreadable = NULL;
+    credit_edit(&(Comparison){trial, history, fault, &before, &now, edits, error, &unreadable},
                 has_failed_under_flags, verdict);
+    if (unreadable)
+        verdict_discredit(verdict, unreadable->message);
     g_debug("the pass of case %d on build %d has the resolution \"%s\"%s%s", (int)verdict->case_id,
             (int)verdict->build, resolution_names[verdict->resolution],
             verdict->resolution == RESOLUTION_NONE ? ": " : "",
