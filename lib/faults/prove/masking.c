@@ -27,7 +27,7 @@ static bool is_same_site(const StoredFix *fix, const Failure *before, const Fail
     if (!is_same_function(old, new))
         return false;
     g_autoptr(GPtrArray) hunks =
-        hunks_between(fix->job->context.history, fix->buggy, fix->fixed, NULL);
+        hunks_between(fix->job->context.history, fix->buggy, fix->fixed, &fix->job->error);
     if (!hunks || !old->file || !new->file || strcmp(old->file, new->file) != 0 ||
         hunks_map_line(hunks, old->file, old->line, new->line))
         return true;
