@@ -176,12 +176,11 @@ static void print_fix(const Faults *faults, const FaultDetails *details) {
         output_line("    ... see `afid patch %s`", details->name);
 }
 
-static void print_remarks(const Fault *fault) {
+static void print_remarks(const FaultDetails *details) {
+    const Fault *fault = details->fault;
     const Steadiness *steadiness = fault->steadiness;
     if (fault->reason)
-        output_line(g_str_has_prefix(fault->signature ? fault->signature : "", "unreproduced")
-                        ? "    It does not replay: %s"
-                        : "    %s",
+        output_line(details->is_unreproduced ? "    It does not replay: %s" : "    %s",
                     fault->reason);
     if (steadiness_is_flaky(steadiness))
         output_line("    It failed in %" PRId64 " of %" PRId64
@@ -234,7 +233,7 @@ void fault_print_report(const Faults *faults, const FaultDetails *details) {
     output_styled(output_style_of_state(fault->state),
                   "    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
                   text_plural(fault->occurrences), last);
-    print_remarks(fault);
+    print_remarks(details);
     FOR_EACH (const Upload, upload, details->uploads)
         print_upload(upload);
     print_source(faults, details);

@@ -139,6 +139,7 @@ enum {
 typedef struct {
     Fault *fault;
     char *name;             /* see faults_name */
+    bool is_unreproduced;   /* even if it is dismissed now. The fault's `reason` says why */
     char *failure_revision; /* the one that the failure's line numbers refer to, or NULL */
     GPtrArray *cases;       /* CaseRow: minimized ones, and then the smallest first */
     GPtrArray *unfixed;     /* those of the minimized `cases` that still fail on the fix */

@@ -141,6 +141,9 @@ typedef struct {
 } Fault;
 DECLARE_RECORD(Fault, fault)
 
+/* Starts the signature of a fault whose cases do not replay. It stays if that is dismissed. */
+#define SIGNATURE_UNREPRODUCED "unreproduced "
+
 /* Returns the newest triple, or NULL. Check its resolution: it need not be a fix. */
 const Triple *fault_triple(const Fault *fault);
 /* Returns the last build that is known to fail: before the fix, if there is one. */

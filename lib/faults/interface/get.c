@@ -137,6 +137,8 @@ FaultDetails *faults_get(const Faults *faults, const char *id, GError **error) {
     g_autoptr(FaultDetails) details = g_new0(FaultDetails, 1);
     details->fault = fault;
     details->name = faults_name(faults, fault);
+    details->is_unreproduced =
+        fault->signature && g_str_has_prefix(fault->signature, SIGNATURE_UNREPRODUCED);
     details->failure_revision = store_revision(store, fault->failure_build, error);
     details->cases = store_cases(store, fault->id, error);
     details->unfixed = unfixed_cases(store, details, error);

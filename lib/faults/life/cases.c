@@ -87,8 +87,8 @@ static void mark_unconfirmed(Store *store, CaseRow *row, Fault *own, const char 
     g_autofree char *symptom = signature_of(row->body->failure, row->body);
     own->state = STATE_UNREPRODUCED;
     own->reason = g_strdup(reason);
-    g_autoptr(Fault) fault =
-        join(store, row, own, g_strconcat("unreproduced ", symptom, "\n", reason, NULL), error);
+    g_autoptr(Fault) fault = join(
+        store, row, own, g_strconcat(SIGNATURE_UNREPRODUCED, symptom, "\n", reason, NULL), error);
     row->status = CASE_UNREPRODUCED;
     store_save_case(store, row, error);
     store_save_fault(store, fault, error);

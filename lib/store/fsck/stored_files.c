@@ -72,7 +72,7 @@ static void write_off(const BlobSearch *search) {
     if (fault->state != STATE_FIXED && fault->state != STATE_DISMISSED)
         fault->state = STATE_UNREPRODUCED;
     fault->awaits_proof = false;
-    string_replace(&fault->signature, g_strconcat("unreproduced ", search->loss, NULL));
+    string_replace(&fault->signature, g_strconcat(SIGNATURE_UNREPRODUCED, search->loss, NULL));
     string_replace(&fault->reason, g_strdup(search->loss));
     store_save_fault(store, fault, search->checker->error);
 }
