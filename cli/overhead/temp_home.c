@@ -1,7 +1,6 @@
 #include "overhead/temp_home.h"
 
 #include "base/proc.h"
-#include "base/str.h"
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
@@ -40,6 +39,7 @@ static int64_t own_time(int pid) {
                : -1;
 }
 
+/* Unlike afid_home_ask, this can be cancelled, and fails if the daemon dies meanwhile. */
 static bool await_daemon(TempHome *home, int cancel_fd, GError **error) {
     g_auto(Fd) fd = control_connect(home->fd, home->path, 0, error);
     if (fd < 0)
@@ -49,10 +49,9 @@ static bool await_daemon(TempHome *home, int cancel_fd, GError **error) {
     home->was_left_busy = TEMP_FAILURE_RETRY(poll(awaited, 2, TEMP_HOME_MAX_WAIT_S * 1000)) == 0;
     if (awaited[0].revents)
         return FAIL(error, "interrupted");
-    char answer[1024] = "";
-    if (!home->was_left_busy && read(fd, answer, sizeof answer - 1) <= 0)
+    g_autofree char *problem = NULL;
+    if (!home->was_left_busy && !control_read_answer(fd, &problem))
         return FAIL(error, "the daemon of the measurement has died");
-    const char *problem = str_after(g_strchomp(answer), "error ");
     /* Closing its end of the socket is the last work that the daemon does for this request. */
     shutdown(fd, SHUT_WR);
     poll(awaited, 2, home->was_left_busy ? 0 : 1000);

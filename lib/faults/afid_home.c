@@ -1,6 +1,5 @@
 #include "faults/afid_home.h"
 
-#include "base/str.h"
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
 #include "util/files.h"
@@ -11,8 +10,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_DAEMON_DEATHS = 5,
-    MAX_ANSWER = 1024,
+    MAX_DAEMON_DEATHS = 5
 };
 
 static bool locate(AfidHome *home, bool creates, GError **error) {
@@ -42,17 +40,6 @@ void afid_home_clear(AfidHome *home) {
     g_clear_pointer(&home->path, g_free);
 }
 
-/* Reads no further than the newline, since a subscriber's first change may follow at once. Returns
- * false if the daemon has closed the connection without an answer. */
-static bool read_answer(int fd, char answer[MAX_ANSWER]) {
-    size_t size = 0;
-    while (size < MAX_ANSWER - 1 && TEMP_FAILURE_RETRY(read(fd, &answer[size], 1)) == 1 &&
-           answer[size] != '\n')
-        size++;
-    answer[size] = '\0';
-    return size > 0;
-}
-
 int afid_home_ask_and_listen(const char *request, int64_t deadline, GError **error) {
     g_auto(AfidHome) home = {0};
     if (!afid_home_open(&home, error))
@@ -69,10 +56,9 @@ int afid_home_ask_and_listen(const char *request, int64_t deadline, GError **err
                       "the daemon is still at work; see `afid status`");
             return -1;
         }
-        char answer[MAX_ANSWER];
-        if (!read_answer(fd, answer))
+        g_autofree char *problem = NULL;
+        if (!control_read_answer(fd, &problem))
             continue;
-        const char *problem = str_after(g_strchomp(answer), "error ");
         if (!problem)
             return g_steal_fd(&fd);
         error_set(error, AFID_ERROR_FAILED, 0, "%s%s",

@@ -58,6 +58,10 @@ int control_connect(int home, const char *home_path, int64_t deadline, GError **
 /* The same for a daemon that is running or starting. If there is none, -1 without an error. */
 int control_connect_running(int home, int64_t deadline, GError **error);
 
+/* Waits for the answer to a request, and sets `problem` to its message, or to NULL for "ok".
+ * Returns false if the daemon has closed the connection without an answer. */
+bool control_read_answer(int fd, char **problem);
+
 /* stop.c: returns within seconds, either once no daemon runs any more or with the reason why one
  * does. AFID_HOME need not be writable, or be there. */
 bool control_stop_daemon(const char *home_path, GError **error);

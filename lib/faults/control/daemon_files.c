@@ -1,6 +1,7 @@
 #include "faults/control/daemon_files.h"
 
 #include "base/proc.h"
+#include "base/str.h"
 #include "util/files.h"
 
 #include <errno.h>
@@ -13,7 +14,8 @@
 #define LOCK_FILE "daemon.lock"
 
 enum {
-    MAX_LOG_SIZE = 1 << 20
+    MAX_LOG_SIZE = 1 << 20,
+    MAX_ANSWER = 1024,
 };
 
 static bool lock_byte(int fd, int command, off_t offset) {
@@ -88,6 +90,18 @@ int control_try_connect(int home) {
                    fcntl(fd, F_SETFL, 0) == 0
                ? g_steal_fd(&fd)
                : -1;
+}
+
+/* Reads no further than the newline, since a subscriber's first change may follow at once. */
+bool control_read_answer(int fd, char **problem) {
+    char answer[MAX_ANSWER];
+    size_t size = 0;
+    while (size < MAX_ANSWER - 1 && TEMP_FAILURE_RETRY(read(fd, &answer[size], 1)) == 1 &&
+           answer[size] != '\n')
+        size++;
+    answer[size] = '\0';
+    *problem = g_strdup(str_after(g_strchomp(answer), "error "));
+    return size > 0;
 }
 
 /* The file is cut in place, because the daemon and its children have it open as their stderr. */
