@@ -12,6 +12,9 @@
 
 static const Command *running;
 
+gboolean cli_wants_json;
+const GOptionEntry cli_json_options[] = {CLI_JSON, {0}};
+
 const GOptionEntry *cli_options(const Command *command) {
     static const GOptionEntry none[] = {{0}};
     return command->options ? command->options : none;

@@ -41,9 +41,13 @@ typedef struct {
 /* The value may hold any bytes, which GLib allows only for a file name. */
 #define CLI_TEXT(name, letter, variable, help, word)                                               \
     { name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, word }
-#define CLI_JSON(variable) CLI_FLAG("json", variable, "Print one JSON value")
+#define CLI_JSON CLI_FLAG("json", &cli_wants_json, "Print one JSON value")
 #define CLI_YES(variable)                                                                          \
     { "yes", 'y', 0, G_OPTION_ARG_NONE, variable, "Do not ask", NULL }
+
+extern gboolean cli_wants_json;
+/* For a command whose only option is CLI_JSON. */
+extern const GOptionEntry cli_json_options[];
 
 /* For a command: sets the error to its usage, and returns EXIT_TROUBLE. */
 Exit cli_usage_error(GError **error);

@@ -9,15 +9,6 @@
 
 #include <inttypes.h>
 
-static gboolean json;
-static double timeout = PROVE_BUDGET_S;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    CLI_TIMEOUT(&timeout),
-    {0},
-};
-
 static json_t *blame_json(const Blame *blame) {
     json_t *skipped = json_array();
     FOR_EACH (const char, line, blame->skipped) {
@@ -53,13 +44,13 @@ static void print_blame(const FaultTask *task, const Blame *blame, GError **erro
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);
     g_autofree char *shortfall = NULL;
     g_autoptr(Blame) blame = task ? task_blame(task, &shortfall, error) : NULL;
     if (!blame)
         return cli_exit_for(*error);
     progress_clear();
-    if (json)
+    if (cli_wants_json)
         output_json(blame_json(blame));
     else
         print_blame(task, blame, error);
@@ -71,7 +62,7 @@ const Command blame_command = {
     .usage = "[ID]",
     .summary = "find the revision on which a case began to fail",
     .example = "afid blame 3",
-    .options = options,
+    .options = slow_command_options,
     .max_arguments = 1,
     .run = run,
 };

@@ -25,7 +25,7 @@ static char *make_dockerfile(const FaultArgument *argument, const Fault *fault, 
     if (argument->bundle)
         return environment_dockerfile(argument->bundle->manifest->environment, time);
     g_autofree char *id = faults_name(argument->faults, fault);
-    g_autoptr(FaultTask) task = slow_command_begin(id, PROVE_BUDGET_S, error);
+    g_autoptr(FaultTask) task = slow_command_begin(id, error);
     char *dockerfile = task ? task_dockerfile(task, time, error) : NULL;
     g_prefix_error(error, "the environment of fault %s cannot be told: ", id);
     return dockerfile;

@@ -6,11 +6,10 @@
 #include "project/settings/settings.h"
 #include "util/text.h"
 
-static gboolean json;
 static gboolean project;
 
 static const GOptionEntry options[] = {
-    CLI_JSON(&json),
+    CLI_JSON,
     CLI_FLAG("project", &project, "Change the project's .afid.conf"),
     {0},
 };
@@ -63,7 +62,7 @@ static void report_problems(const Settings *settings) {
 
 static Exit list(const char *root) {
     g_autoptr(Settings) settings = settings_load(root);
-    json_t *array = json ? json_array() : NULL;
+    json_t *array = cli_wants_json ? json_array() : NULL;
     for (const SettingKey *key = setting_keys; array && key->name; key++)
         json_array_append_new(array, json_of(settings, key));
     if (array)
@@ -78,7 +77,7 @@ static Exit get(const char *root, const SettingKey *key) {
     g_autoptr(Settings) settings = settings_load(root);
     Setting setting = in_effect(settings, key);
     g_autofree char *value = setting.value;
-    if (json)
+    if (cli_wants_json)
         output_json(json_of(settings, key));
     else if (screen_get()->is_terminal)
         output_line("%s  (%s)", value, setting.origin);

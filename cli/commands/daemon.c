@@ -10,13 +10,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 enum {
     STARTING_S = 1 /* how long `status` waits for a daemon that is just starting */
 };
@@ -46,7 +39,7 @@ static Exit stop(GError **error) {
         error_set(error, AFID_ERROR_FAILED, cause, "cannot use AFID_HOME %s", path);
     if (cause || !control_stop_daemon(path, error))
         return EXIT_TROUBLE;
-    if (json)
+    if (cli_wants_json)
         print_json(0);
     return EXIT_DONE;
 }
@@ -70,7 +63,7 @@ static Exit run(char **arguments, GError **error) {
     if (connection < 0 && *error)
         return EXIT_TROUBLE;
     int pid = control_daemon_pid(home.fd);
-    if (json)
+    if (cli_wants_json)
         print_json(pid);
     else if (strcmp(verb, "status") == 0)
         output_line(pid ? "running, process %d" : "not running", pid);
@@ -82,7 +75,7 @@ const Command daemon_command = {
     .usage = "start|stop|status|run",
     .summary = "start or stop the daemon, or ask whether it runs",
     .example = "afid daemon status",
-    .options = options,
+    .options = cli_json_options,
     .max_arguments = 1,
     .run = run,
 };

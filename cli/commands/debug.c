@@ -6,10 +6,8 @@
 #include "slow_command.h"
 #include "terminal_relay.h"
 
-static gboolean no_sandbox;
-
 static const GOptionEntry options[] = {
-    CLI_NO_SANDBOX(&no_sandbox),
+    CLI_NO_SANDBOX,
     {0},
 };
 
@@ -31,8 +29,7 @@ static Exit debug_fault(const char *id, DebuggerOptions gdb, GError **error) {
 static Exit debug_bundle(const char *file, DebuggerOptions gdb, GError **error) {
     Effort effort;
     g_auto(AfidHome) home = {0};
-    if (!slow_command_start(PROVE_BUDGET_S, &effort, &home, error) ||
-        !foreign_bundle_may_run(no_sandbox, error))
+    if (!slow_command_start_foreign(&effort, &home, error))
         return EXIT_TROUBLE;
     g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home.path, file, effort, LEND_ALL, error);
     g_autoptr(DebugReplay) replay = bundle ? foreign_bundle_debug(bundle, file, gdb, error) : NULL;

@@ -8,7 +8,7 @@
 static Exit run(char **arguments, GError **error) {
     Effort effort;
     g_auto(AfidHome) home = {0};
-    if (!arguments[0] || !slow_command_start(PROVE_BUDGET_S, &effort, &home, error))
+    if (!arguments[0] || !slow_command_start(&effort, &home, error))
         return cli_usage_error(error);
     g_autoptr(Upload) upload =
         transfer_deliver(&home, g_ascii_strtoll(arguments[0], NULL, 10), effort, error);

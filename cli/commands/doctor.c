@@ -18,13 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 #define SECCOMP_REMEDY "allow the seccomp call in the container's or service's profile"
 
 /* Takes `obstacle`, the reason why the feature does not work, or NULL if it does. */
@@ -185,7 +178,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
                   check_seccomp(), "engines", engines, "engine", shown_text(engine), "counters",
                   "hardware", check_counter(COUNTER_INSTRUCTIONS), "software",
                   check_counter(COUNTER_TASK_CLOCK), "warnings", warnings);
-    if (json) {
+    if (cli_wants_json) {
         output_json(report);
         return engine ? EXIT_DONE : EXIT_NO;
     }
@@ -203,6 +196,6 @@ const Command doctor_command = {
     .usage = "",
     .summary = "tell what this machine allows, and how to get the rest",
     .example = "afid doctor",
-    .options = options,
+    .options = cli_json_options,
     .run = run,
 };

@@ -16,8 +16,6 @@ static char *test_folder;
 static gboolean history;
 static gboolean anonymize;
 static gboolean no_anonymize;
-static gboolean json;
-static double timeout = PROVE_BUDGET_S;
 
 static const GOptionEntry options[] = {
     CLI_TEXT("output", 'o', &file, "Write the bundle there", "FILE"),
@@ -27,8 +25,8 @@ static const GOptionEntry options[] = {
              "Keep the case as it is, whatever upload.anonymize says"),
     CLI_TEXT("test", 0, &test_folder, "Write a test that needs no afid, in place of a bundle",
              "DIR"),
-    CLI_JSON(&json),
-    CLI_TIMEOUT(&timeout),
+    CLI_JSON,
+    CLI_TIMEOUT,
     {0},
 };
 
@@ -40,7 +38,7 @@ static Exit export_test(const FaultTask *task, GError **error) {
     FOR_EACH (const char, warning, warnings)
         text_complain("take care: %s", warning);
     g_autofree char *script = g_build_filename(test_folder, "run.sh", NULL);
-    if (json)
+    if (cli_wants_json)
         output_json(
             json_pack("{soso}", "script", shown_text(script), "warnings", shown_words(warnings)));
     else
@@ -70,7 +68,7 @@ static Exit export_bundle(FaultTask *task, GError **error) {
     warn_of(bundle->inventory->remarks);
     json_int_t bytes = (json_int_t)g_bytes_get_size(bundle->bytes);
     g_autofree char *size = text_size(bytes);
-    if (json) {
+    if (cli_wants_json) {
         output_json(json_pack("{sssosIso}", "uid", bundle->uid, "file", shown_text(file), "size",
                               bytes, "anonymized", anonymize_report_to_json(bundle->anonymity)));
     } else if (g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
@@ -97,7 +95,7 @@ static Exit run(char **arguments, GError **error) {
         return cli_usage_error(error);
     if (!check_target(error))
         return EXIT_TROUBLE;
-    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);
     return !task         ? EXIT_TROUBLE
            : test_folder ? export_test(task, error)
                          : export_bundle(task, error);

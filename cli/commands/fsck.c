@@ -5,13 +5,6 @@
 #include "print/output.h"
 #include "share/check/caches.h"
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 static void print_damages(const AfidHome *home, const GPtrArray *damages) {
     static const Style styles[] = {[DAMAGE_REMAINS] = STYLE_BAD,
                                    [DAMAGE_REPAIRED] = STYLE_GOOD,
@@ -42,7 +35,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     FOR_EACH (const Damage, damage, damages)
         json_array_append_new(found, json_pack("{soss}", "what", shown_text(damage->what),
                                                "outcome", damage_outcome_names[damage->outcome]));
-    if (json)
+    if (cli_wants_json)
         output_json(json_pack("{sbsO}", "clean", damages->len == 0, "damage", found));
     else
         print_damages(&home, damages);
@@ -54,6 +47,6 @@ const Command fsck_command = {
     .usage = "",
     .summary = "check all that is stored, and repair what can be",
     .example = "afid fsck",
-    .options = options,
+    .options = cli_json_options,
     .run = run,
 };

@@ -7,13 +7,6 @@
 #include "share/check/caches.h"
 #include "util/text.h"
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_auto(AfidHome) home = {0};
     int64_t before = 0;
@@ -27,7 +20,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_autoptr(GPtrArray) gone = faults_missing_projects(&home, error);
     if (*error)
         return EXIT_TROUBLE;
-    if (json) {
+    if (cli_wants_json) {
         output_json(json_pack("{sIsIso}", "disk_bytes_before", (json_int_t)before, "disk_bytes",
                               (json_int_t)after, "gone_projects", shown_words(gone)));
         return EXIT_DONE;
@@ -43,6 +36,6 @@ const Command gc_command = {
     .usage = "",
     .summary = "pack the histories, and drop what can be rebuilt or has expired",
     .example = "afid gc",
-    .options = options,
+    .options = cli_json_options,
     .run = run,
 };

@@ -5,13 +5,6 @@
 #include "print/table.h"
 #include "util/text.h"
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 static json_t *builds_json(const GPtrArray *builds) {
     json_t *array = json_array();
     FOR_EACH (const BuildRow, build, builds)
@@ -43,7 +36,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_autoptr(GPtrArray) builds = faults ? faults_builds(faults, error) : NULL;
     if (!builds || *error)
         return EXIT_TROUBLE;
-    if (json)
+    if (cli_wants_json)
         output_json(builds_json(builds));
     else
         print_builds(builds);
@@ -55,6 +48,6 @@ const Command history_command = {
     .usage = "",
     .summary = "list the project's builds, oldest first",
     .example = "afid history --json",
-    .options = options,
+    .options = cli_json_options,
     .run = run,
 };

@@ -15,13 +15,12 @@
 
 static gboolean replays;
 static gboolean here;
-static gboolean json;
 
 static const GOptionEntry options[] = {
     CLI_FLAG("pre-push", &replays,
              "With install git: replay before each push, and stop it if a fault is back"),
     CLI_FLAG("here", &here, "With remove shell: only opt this project out"),
-    CLI_JSON(&json),
+    CLI_JSON,
     {0},
 };
 
@@ -49,7 +48,7 @@ static Exit announce_commit(const char *folder, GError **error) {
 }
 
 static void print_status(const HookRequest *request) {
-    json_t *object = json ? json_object() : NULL;
+    json_t *object = cli_wants_json ? json_object() : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++) {
         bool is_active = hooks[i]->is_active(request);
         if (object)

@@ -8,24 +8,15 @@
 
 #include <inttypes.h>
 
-static gboolean json;
-static double timeout = PROVE_BUDGET_S;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    CLI_TIMEOUT(&timeout),
-    {0},
-};
-
 static Exit run(char **arguments, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);
     g_autofree char *shortfall = NULL;
     g_autoptr(Isolation) isolation = task ? task_isolate(task, &shortfall, error) : NULL;
     if (!isolation)
         return cli_exit_for(*error);
     progress_clear();
     int64_t number = task->fault->number;
-    if (json)
+    if (cli_wants_json)
         output_json(json_pack("{sIsIsIsb}", "hunks", (json_int_t)isolation->hunks, "kept",
                               (json_int_t)isolation->kept, "rebuilds",
                               (json_int_t)isolation->rebuilds, "complete", isolation->complete));
@@ -43,7 +34,7 @@ const Command isolate_command = {
     .usage = "[ID]",
     .summary = "shrink a fix to the hunks that it needs",
     .example = "afid isolate 3",
-    .options = options,
+    .options = slow_command_options,
     .max_arguments = 1,
     .run = run,
 };

@@ -6,11 +6,10 @@
 
 #include <inttypes.h>
 
-static gboolean json;
 static gboolean all;
 
 static const GOptionEntry options[] = {
-    CLI_JSON(&json),
+    CLI_JSON,
     CLI_FLAG("all", &all, "Include dismissed faults"),
     {0},
 };
@@ -36,7 +35,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     static char buffer[1 << 16];
     (void)setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     FaultFilter filter = {.with_dismissed = all};
-    if (json)
+    if (cli_wants_json)
         return faults_list_json(faults, filter, stdout, error) ? EXIT_DONE : EXIT_TROUBLE;
     g_autoptr(GPtrArray) listed = faults_list(faults, filter, error);
     if (*error)

@@ -9,15 +9,6 @@
 
 #include <inttypes.h>
 
-static gboolean json;
-static double timeout = PROVE_BUDGET_S;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    CLI_TIMEOUT(&timeout),
-    {0},
-};
-
 enum {
     SHOWN_SUSPECTS = 10,
     SOURCE_CONTEXT = 2,
@@ -124,14 +115,14 @@ static void print_location(const FaultTask *task, const Location *location) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);
     g_autoptr(Location) location = task ? task_locate(task, error) : NULL;
     if (!location)
         return cli_exit_for(*error);
     progress_clear();
-    if (json && location->obstacle)
+    if (cli_wants_json && location->obstacle)
         text_complain("ranked by the stack and recent change: %s", location->obstacle);
-    if (json)
+    if (cli_wants_json)
         output_json(ranking_json(location->ranking));
     else
         print_location(task, location);
@@ -143,7 +134,7 @@ const Command locate_command = {
     .usage = "[ID]",
     .summary = "rank source lines by how likely they are the cause",
     .example = "afid locate 3",
-    .options = options,
+    .options = slow_command_options,
     .max_arguments = 1,
     .run = run,
 };

@@ -9,15 +9,6 @@
 
 #include <inttypes.h>
 
-static gboolean json;
-static double timeout = PROVE_BUDGET_S;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    CLI_TIMEOUT(&timeout),
-    {0},
-};
-
 static void print_minimum(const FaultTask *task, const Minimum *minimum, GError **error) {
     g_autofree char *before = text_size(minimum->size_before);
     g_autofree char *after = text_size(minimum->size_after);
@@ -33,12 +24,12 @@ static void print_minimum(const FaultTask *task, const Minimum *minimum, GError 
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);
     g_autoptr(Minimum) minimum = task ? task_minimize(task, error) : NULL;
     if (!minimum)
         return cli_exit_for(*error);
     progress_clear();
-    if (json)
+    if (cli_wants_json)
         output_json(json_pack("{sIsIsIsIsIsb}", "size_before", (json_int_t)minimum->size_before,
                               "size_after", (json_int_t)minimum->size_after, "variables_before",
                               (json_int_t)minimum->variables_before, "variables_after",
@@ -58,7 +49,7 @@ const Command minimize_command = {
     .usage = "[ID]",
     .summary = "shrink a case to what its failure needs",
     .example = "afid minimize 3",
-    .options = options,
+    .options = slow_command_options,
     .max_arguments = 1,
     .run = run,
 };

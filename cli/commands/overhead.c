@@ -13,7 +13,6 @@ static char *prepare;
 static char *monitor;
 static char *expect;
 static gboolean shows_output;
-static gboolean json;
 
 static const GOptionEntry options[] = {
     CLI_TEXT("runs", 0, &runs, "Time N runs of each kind (default: from 6 to 500, as fit into 3 s)",
@@ -23,7 +22,7 @@ static const GOptionEntry options[] = {
     CLI_TEXT("monitor", 0, &monitor, "Wrap with this monitor: auto, preload or seccomp", "NAME"),
     CLI_TEXT("expect", 0, &expect, "Wrap with --expect FILE", "FILE"),
     CLI_FLAG("show-output", &shows_output, "Show CMD's output on stderr"),
-    CLI_JSON(&json),
+    CLI_JSON,
     {0},
 };
 
@@ -83,7 +82,7 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(GPtrArray) command = g_ptr_array_new();
     for (char *const *word = request.command; *word; word++)
         g_ptr_array_add(command, *word);
-    if (json)
+    if (cli_wants_json)
         output_json_to_digits(overhead_to_json(overhead, command), OVERHEAD_JSON_DIGITS);
     else
         overhead_print_report(overhead, command);

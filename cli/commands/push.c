@@ -15,7 +15,6 @@ static gboolean is_agreed;
 static gboolean history;
 static gboolean anonymize;
 static GStrv allowed;
-static double timeout = PROVE_BUDGET_S;
 
 static const GOptionEntry options[] = {
     CLI_FLAG("dry-run", &is_dry, "Only list what would leave"),
@@ -24,7 +23,7 @@ static const GOptionEntry options[] = {
     CLI_ANONYMIZE(&anonymize),
     {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &allowed,
      "Let a file leave that seems to hold a key or token", "PATH"},
-    CLI_TIMEOUT(&timeout),
+    CLI_TIMEOUT,
     {0},
 };
 
@@ -145,7 +144,7 @@ static GPtrArray *choose_faults(FaultTask *task, const Remote *remote, char **gi
 }
 
 static Exit run(char **arguments, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_open(timeout, error);
+    g_autoptr(FaultTask) task = slow_command_open(error);
     if (!task)
         return EXIT_TROUBLE;
     progress_clear();

@@ -9,12 +9,11 @@
 #include <inttypes.h>
 #include <signal.h>
 
-static gboolean json;
 static char *revision;
 static char *junit;
 
 static const GOptionEntry options[] = {
-    CLI_JSON(&json),
+    CLI_JSON,
     CLI_TEXT("rev", 0, &revision, "Replay on this revision", "REV"),
     CLI_TEXT("junit", 0, &junit, "Write a JUnit report", "FILE"),
     {0},
@@ -114,14 +113,14 @@ static Exit run(char **arguments, GError **error) {
             return EXIT_TROUBLE;
         if (one->must_pass && verdict->result != RESULT_PASS)
             result = EXIT_NO;
-        if (!json)
+        if (!cli_wants_json)
             output_styled(output_style_of_result(verdict->result), "%4" PRId64 "  %-12s  %s",
                           one->fault->number, result_names[verdict->result],
                           verdict->detail ? verdict->detail : "");
     }
     if (junit && !write_junit(all, error))
         return EXIT_TROUBLE;
-    if (json)
+    if (cli_wants_json)
         print_json(all);
     return result;
 }

@@ -6,11 +6,10 @@
 #include "util/fields.h"
 
 static SearchQuery query;
-static gboolean json;
 
 static const GOptionEntry options[] = {
     CLI_QUERY_OPTIONS(query),
-    CLI_JSON(&json),
+    CLI_JSON,
     {0},
 };
 
@@ -29,7 +28,7 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(json_t) faults = remote ? remote_search(remote, &query, error) : NULL;
     if (!faults)
         return EXIT_TROUBLE;
-    if (json) {
+    if (cli_wants_json) {
         output_json_to_digits(g_steal_pointer(&faults), DOUBLE_DIGITS);
         return EXIT_DONE;
     }

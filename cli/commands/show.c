@@ -5,13 +5,6 @@
 #include "print/fault_report.h"
 #include "print/output.h"
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 static Exit run(char **arguments, GError **error) {
     g_auto(FaultArgument) argument = {0};
     if (!fault_argument_open(&argument, arguments[0], error))
@@ -19,7 +12,7 @@ static Exit run(char **arguments, GError **error) {
     g_autoptr(FaultDetails) details = faults_get(argument.faults, argument.id, error);
     if (!details)
         return EXIT_TROUBLE;
-    if (!json) {
+    if (!cli_wants_json) {
         fault_print_report(argument.faults, details);
         return EXIT_DONE;
     }
@@ -37,7 +30,7 @@ const Command show_command = {
     .usage = "[ID|BUNDLE]",
     .summary = "show a fault: stack, inputs, verdicts and fix",
     .example = "afid show 3",
-    .options = options,
+    .options = cli_json_options,
     .max_arguments = 1,
     .run = run,
 };

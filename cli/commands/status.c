@@ -9,13 +9,6 @@
 
 #include <inttypes.h>
 
-static gboolean json;
-
-static const GOptionEntry options[] = {
-    CLI_JSON(&json),
-    {0},
-};
-
 enum {
     MOVE_WAIT_S = 2 /* for the daemon to follow a project that has just been moved */
 };
@@ -89,7 +82,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_autoptr(FaultsStatus) status = faults ? faults_status(faults, error) : NULL;
     if (!status)
         return EXIT_TROUBLE;
-    if (json)
+    if (cli_wants_json)
         print_json(faults, status);
     else
         print_text(faults, status);
@@ -101,6 +94,6 @@ const Command status_command = {
     .usage = "",
     .summary = "show the project, the daemon and its queue",
     .example = "afid status",
-    .options = options,
+    .options = cli_json_options,
     .run = run,
 };

@@ -14,16 +14,13 @@
 
 static char *patch_file;
 static char *folder;
-static gboolean json;
-static gboolean no_sandbox;
-static double timeout = PROVE_BUDGET_S;
 
 static const GOptionEntry options[] = {
     CLI_TEXT("patch", 0, &patch_file, "A diff against the buggy side; - for stdin", "FILE"),
     CLI_TEXT("tree", 0, &folder, "A checkout of the buggy side that was edited", "DIR"),
-    CLI_JSON(&json),
-    CLI_NO_SANDBOX(&no_sandbox),
-    CLI_TIMEOUT(&timeout),
+    CLI_JSON,
+    CLI_NO_SANDBOX,
+    CLI_TIMEOUT,
     {0},
 };
 
@@ -45,7 +42,7 @@ static GBytes *read_patch(const char *file, GError **error) {
 
 static Exit print_result(const Report *report) {
     progress_clear();
-    if (json) {
+    if (cli_wants_json) {
         json_t *object = json_pack("{ss}", "result", report_result_names[report->result]);
         check_report_add_json(object, report);
         json_object_set_new(object, "reused_build", json_boolean(report->reused));
@@ -59,15 +56,14 @@ static Exit print_result(const Report *report) {
 }
 
 static Report *try_on_fault(const char *id, CandidateFix fix, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_begin(id, timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(id, error);
     return task ? task_try(task, fix, error) : NULL;
 }
 
 static Report *try_on_bundle(const char *file, CandidateFix fix, GError **error) {
     Effort effort;
     g_auto(AfidHome) home = {0};
-    if (!slow_command_start(timeout, &effort, &home, error) ||
-        !foreign_bundle_may_run(no_sandbox, error))
+    if (!slow_command_start_foreign(&effort, &home, error))
         return NULL;
     g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home.path, file, effort, LEND_ALL, error);
     return bundle ? bundle_try(bundle->checker, fix, error) : NULL;

@@ -11,22 +11,19 @@
 
 #include <inttypes.h>
 
-static gboolean json;
 static gboolean queue;
-static gboolean no_sandbox;
-static double timeout = PROVE_BUDGET_S;
 
 static const GOptionEntry options[] = {
-    CLI_JSON(&json),
+    CLI_JSON,
     CLI_FLAG("queue", &queue, "Verify the server's faults, and report to it"),
-    CLI_NO_SANDBOX(&no_sandbox),
-    CLI_TIMEOUT(&timeout),
+    CLI_NO_SANDBOX,
+    CLI_TIMEOUT,
     {0},
 };
 
 static void print_result(const Fault *fault, const char *buggy, const char *fixed,
                          const char *reason) {
-    if (json)
+    if (cli_wants_json)
         output_json(json_pack("{sbsososo}", "verified", fixed != NULL, "reason", shown_text(reason),
                               "buggy_revision", shown_text(buggy), "fixed_revision",
                               shown_text(fixed)));
@@ -39,7 +36,7 @@ static void print_result(const Fault *fault, const char *buggy, const char *fixe
 }
 
 static Exit verify_fault(const char *id, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_begin(id, timeout, error);
+    g_autoptr(FaultTask) task = slow_command_begin(id, error);
     if (!task)
         return EXIT_TROUBLE;
     g_autoptr(VerifyFailure) failure = fault_task_verify(task, error);
@@ -65,7 +62,7 @@ static Exit verify_bundle(const char *home_path, const char *file, Effort effort
         return EXIT_TROUBLE;
     const Manifest *manifest = bundle->bundle->manifest;
     bool is_verified = report->result == REPORT_PASS;
-    if (json) {
+    if (cli_wants_json) {
         json_t *object =
             json_pack("{sbssssss}", "verified", is_verified, "uid", bundle->bundle->uid,
                       "buggy_revision", manifest->buggy, "fixed_revision", manifest->fixed);
@@ -86,7 +83,7 @@ static void add_verification(json_t *verification, void *all) {
     json_array_append(all, verification);
     progress_clear();
     const char *reason = field_text(verification, "reason");
-    if (!json)
+    if (!cli_wants_json)
         output_line("%s  %s%s%s", field_text(verification, "uid"),
                     field_text(verification, "result"), reason ? ": " : "", reason ? reason : "");
     (void)fflush(stdout);
@@ -98,7 +95,7 @@ static Exit verify_queue(const char *home_path, Effort effort, GError **error) {
     if (!remote || !transfer_verify_queue(remote, home_path, effort, add_verification, all, error))
         return EXIT_TROUBLE;
     progress_clear();
-    if (json)
+    if (cli_wants_json)
         output_json(g_steal_pointer(&all));
     else if (json_array_size(all) == 0)
         output_line("there is no fault that is yet to be verified");
@@ -112,8 +109,7 @@ static Exit run(char **arguments, GError **error) {
         return verify_fault(arguments[0], error);
     Effort effort;
     g_auto(AfidHome) home = {0};
-    if (!slow_command_start(timeout, &effort, &home, error) ||
-        !foreign_bundle_may_run(no_sandbox, error))
+    if (!slow_command_start_foreign(&effort, &home, error))
         return EXIT_TROUBLE;
     return queue ? verify_queue(home.path, effort, error)
                  : verify_bundle(home.path, arguments[0], effort, error);
