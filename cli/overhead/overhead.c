@@ -3,10 +3,15 @@
 
 #include "base/proc.h"
 #include "base/stamp.h"
+#include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
-#include "overhead/build_mark.h"
+#include "monitor/home/running.h"
+#include "util/files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* Without --runs, there are as many pairs of runs as fit into this time. */
 #define TIMING_NS (3 * NS_PER_S)
@@ -160,6 +165,24 @@ static bool run_series(const OverheadRequest *request, const char *user_home, Ov
     return sample_runs(&series, error);
 }
 
+/* Makes the series look like a running wrapped build to the user's own daemon. That daemon then
+ * waits until it is over before it looks at the programs that the runs rebuild. If one has other
+ * bytes by then, it counts as one build without afid. */
+static bool run_series_as_build(const OverheadRequest *request, int home, const char *home_path,
+                                Overhead *result, GError **error) {
+    int64_t now = clock_now(CLOCK_REALTIME);
+    G_GNUC_UNUSED g_auto(Fd) lock = running_announce(home, now);
+    g_autofree char *folder =
+        g_strdup_printf(RUNS_FOLDER "/%020" G_GINT64_FORMAT "-%d", now, getpid());
+    g_autofree char *path = g_build_filename(folder, RUN_BUILD_MARK, NULL);
+    mkdirat(home, folder, 0700);
+    g_auto(Fd) mark = openat(home, path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    bool is_done = mark < 0 ? FAIL_ERRNO(error, "cannot write to AFID_HOME")
+                            : run_series(request, home_path, result, error);
+    tree_remove(home, folder);
+    return is_done;
+}
+
 Overhead *overhead_measure(const OverheadRequest *request, GError **error) {
     if (proc_is_supervised()) {
         error_set(error, AFID_ERROR_FAILED, 0,
@@ -169,9 +192,7 @@ Overhead *overhead_measure(const OverheadRequest *request, GError **error) {
     char home_path[HOME_PATH_MAX];
     g_auto(Fd) home = home_find(home_path) == 0 ? home_open(home_path) : -1;
     g_autoptr(Overhead) result = overhead_new();
-    BuildMark mark = {0};
-    bool is_done = (home < 0 || build_mark_set(&mark, home, error)) &&
-                   run_series(request, home < 0 ? NULL : home_path, result, error);
-    build_mark_clear(&mark);
+    bool is_done = home < 0 ? run_series(request, NULL, result, error)
+                            : run_series_as_build(request, home, home_path, result, error);
     return is_done ? g_steal_pointer(&result) : NULL;
 }

@@ -88,6 +88,8 @@ typedef struct {
 GPtrArray *faults_list(const Faults *faults, FaultFilter filter, GError **error);
 /* Writes the array that `afid list --json` prints. Writes nothing if it fails. */
 bool faults_list_json(const Faults *faults, FaultFilter filter, FILE *to, GError **error);
+/* Returns one fault's element of that array. */
+json_t *faults_list_json_element(const Faults *faults, const Fault *fault, GError **error);
 
 /* Returns the project's BuildRows, oldest first. */
 GPtrArray *faults_builds(const Faults *faults, GError **error);

@@ -2,7 +2,7 @@
  *
  * The text is made from templates, in the layout that jansson gives to all other JSON. Building and
  * dumping a json_t takes 50 µs for each fault, and 10,000 faults must be listed within 100 ms. */
-#include "faults/interface/json.h"
+#include "faults/faults.h"
 
 #include "store/store_listing.h"
 #include "util/shown.h"
@@ -245,7 +245,7 @@ bool faults_list_json(const Faults *faults, FaultFilter filter, FILE *to, GError
     return write_array(faults->store, query, to, error);
 }
 
-json_t *list_json_of_fault(const Faults *faults, const Fault *fault, GError **error) {
+json_t *faults_list_json_element(const Faults *faults, const Fault *fault, GError **error) {
     g_autofree char *text = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&text, &size);

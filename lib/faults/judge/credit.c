@@ -5,8 +5,10 @@
 
 #include "base/paths.h"
 #include "lang/lang.h"
+#include "lang/lexer.h"
 #include "project/vcs.h"
 #include "store/history/hunks.h"
+#include "util/text.h"
 
 /* The build on which the case failed, or the one on which it passes. */
 typedef struct {
@@ -202,19 +204,29 @@ static bool edits_only_tests(const Comparison *comparison, const GArray *code) {
     return comparison->edits->len > 0 && !has_uncompiled_edit(comparison);
 }
 
-/* The fix check notices an early exit by the input that goes unread. This is for cases that have no
- * input. */
+static int count_early_exits(History *history, const char *path, const TreeFile *file) {
+    g_autoptr(GBytes) bytes = history_blob(history, file->blob, NULL);
+    g_autofree char *text =
+        bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+    return text ? lexer_count_early_exits(language_of_file(path), text) : 0;
+}
+
+/* Notices an edit that switches code off: a `return` or `exit` with more statements after it in the
+ * same block. The fix check sees that by the input that goes unread, but a case may have none. */
 static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
-    FOR_EACH (const char, path, comparison->edits)
-        if (early_exit_was_added(comparison->history, path,
-                                 g_hash_table_lookup(comparison->before->tree, path),
-                                 g_hash_table_lookup(comparison->now->tree, path))) {
-            verdict->result = RESULT_INCONCLUSIVE;
-            verdict->resolution = RESOLUTION_NONE;
-            verdict->settled = true;
-            string_replace(&verdict->detail,
-                           g_strdup_printf("an early return in %s cuts code off", path));
-        }
+    FOR_EACH (const char, path, comparison->edits) {
+        const TreeFile *before = g_hash_table_lookup(comparison->before->tree, path);
+        const TreeFile *now = g_hash_table_lookup(comparison->now->tree, path);
+        if (!before || !now ||
+            count_early_exits(comparison->history, path, now) <=
+                count_early_exits(comparison->history, path, before))
+            continue;
+        verdict->result = RESULT_INCONCLUSIVE;
+        verdict->resolution = RESOLUTION_NONE;
+        verdict->settled = true;
+        string_replace(&verdict->detail,
+                       g_strdup_printf("an early return in %s cuts code off", path));
+    }
 }
 
 static void credit_edit(const Comparison *comparison, bool has_failed_under_flags,

@@ -93,9 +93,5 @@ const char *provenance_stale_source(const Provenance *provenance, Tree *tree);
 GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
                               GError **error);
 
-/* early_exit.c: whether the newer file has more statements that a return or an exit cuts off. */
-bool early_exit_was_added(History *history, const char *path, const TreeFile *before,
-                          const TreeFile *now);
-
 /* credit.c: lowers the resolution of a pass that is not owed to a fix. */
 void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError **error);
