@@ -1,11 +1,11 @@
 #include "worker.h"
 
+#include "base/stamp.h"
 #include "store/fsck/damage.h"
 #include "store/projects.h"
 
 enum {
-    AFTER_TROUBLE_S = 5,
-    NS_PER_MICROSECOND = 1000,
+    AFTER_TROUBLE_S = 5
 };
 
 static gboolean dispatch_timer(GSource *timer G_GNUC_UNUSED, GSourceFunc step, gpointer data) {
@@ -37,7 +37,7 @@ void worker_init(Worker *worker, FaultLife *life, Server *server, GSourceFunc st
 }
 
 void worker_wake(Worker *worker, int64_t delay) {
-    int64_t time = g_get_monotonic_time() + (delay > 0 ? delay / NS_PER_MICROSECOND + 1 : 0);
+    int64_t time = g_get_monotonic_time() + (delay > 0 ? delay / NS_PER_US + 1 : 0);
     if (!worker_has_timer(worker) || time < g_source_get_ready_time(worker->timer))
         g_source_set_ready_time(worker->timer, time);
 }

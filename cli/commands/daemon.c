@@ -31,13 +31,10 @@ static void print_json(int pid) {
         json_pack("{sbso}", "running", pid != 0, "pid", pid > 0 ? json_integer(pid) : json_null()));
 }
 
-/* This does not open AFID_HOME, which may be gone or unusable. */
+/* This does not create AFID_HOME, which may be gone or unusable. */
 static Exit stop(GError **error) {
-    char path[HOME_PATH_MAX] = "";
-    int cause = home_find(path);
-    if (cause)
-        error_set(error, AFID_ERROR_FAILED, cause, "cannot use AFID_HOME %s", path);
-    if (cause || !control_stop_daemon(path, error))
+    g_auto(AfidHome) home = {0};
+    if (!afid_home_find(&home, error) || !control_stop_daemon(home.path, error))
         return EXIT_TROUBLE;
     if (cli_wants_json)
         print_json(0);

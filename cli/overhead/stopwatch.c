@@ -2,7 +2,6 @@
 
 #include "base/proc.h"
 #include "base/program.h"
-#include "base/stamp.h"
 #include "monitor/home/home.h"
 
 #include <errno.h>

@@ -14,14 +14,6 @@ void output_json_to_digits(json_t *value, int digits) {
     json_decref(value);
 }
 
-void output_line(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *printable = text_printable_format(format, arguments);
-    va_end(arguments);
-    puts(g_strchomp(printable));
-}
-
 void output_put(Style style, const char *text) {
     static const char *const codes[] = {[STYLE_STRONG] = "1",
                                         [STYLE_FAINT] = "2",

@@ -23,7 +23,7 @@ typedef enum {
 /* Prints `text` as it is, so that must be printable already. */
 void output_put(Style style, const char *text);
 /* These print one line, in which the arguments are made printable. */
-void output_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
+#define output_line(...) output_styled(STYLE_PLAIN, __VA_ARGS__)
 void output_styled(Style style, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Prints a blank line, and then the text in bold. */
 void output_heading(const char *text);

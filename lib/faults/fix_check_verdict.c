@@ -7,8 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void conclude(Verdict *verdict, Result result, const char *format, ...) G_GNUC_PRINTF(3, 4);
-static void conclude(Verdict *verdict, Result result, const char *format, ...) {
+static void G_GNUC_PRINTF(3, 4) conclude(Verdict *verdict, Result result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     verdict->result = result;

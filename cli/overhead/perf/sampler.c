@@ -3,7 +3,6 @@
 #include "base/stamp.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -4,7 +4,6 @@
  * daemon that does not leave is safe: the next one redoes whatever it had not committed. */
 #include "faults/control/daemon_files.h"
 
-#include "base/proc.h"
 #include "base/str.h"
 #include "monitor/home/home.h"
 #include "util/files.h"

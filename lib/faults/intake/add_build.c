@@ -70,10 +70,7 @@ static Edge *edge_to_input(BuildIntake *state, const BuildFile *file) {
     if (made && made->project == writer->project->id && made->kind != CODE_SCRIPT) {
         edge->kind = EDGE_ARTIFACT;
         edge->input = made->id;
-        g_autoptr(GPtrArray) leaves = store_leaves(writer->store, made->id, writer->error);
-        FOR_EACH (const Edge, leaf, leaves)
-            if (leaf->kind == EDGE_SOURCE)
-                set_add(state->needed, leaf->path);
+        stored_sources_add(writer->store, made->id, state->needed, writer->error);
         return edge;
     }
     g_autoptr(GBytes) bytes = file->target ? g_bytes_new(file->target, strlen(file->target))

@@ -31,8 +31,8 @@ typedef struct {
 } Intake;
 
 /* spool_intake.c */
+/* An Intake lasts as long as the process. */
 Intake *intake_new(FaultLife *life);
-void intake_free(Intake *intake);
 
 /* Takes in the waiting entries, but holds back the parts of builds that are still running.
  *

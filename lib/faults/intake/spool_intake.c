@@ -20,16 +20,6 @@ Intake *intake_new(FaultLife *life) {
     return intake;
 }
 
-void intake_free(Intake *intake) {
-    g_hash_table_unref(intake->loose_histories);
-    g_hash_table_unref(intake->blocked);
-    g_ptr_array_unref(intake->held_builds);
-    g_hash_table_unref(intake->unreadable);
-    g_hash_table_unref(intake->postponed);
-    g_hash_table_unref(intake->synced);
-    g_free(intake);
-}
-
 /* The wrapper leaves syncing to the daemon, so an entry that stays in the spool needs it here. */
 static void sync_entries(Intake *intake, const GPtrArray *names) {
     FOR_EACH (const char, name, names)

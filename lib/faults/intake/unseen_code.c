@@ -21,11 +21,7 @@ static GHashTable *presume_sources(ProjectWriter *writer, const Code *code,
     GHashTable *sources = table_new(NULL);
     if (code_is_deleted(code))
         return sources;
-    g_autoptr(GPtrArray) leaves =
-        store_leaves(writer->store, earlier ? earlier->id : 0, writer->error);
-    FOR_EACH (const Edge, leaf, leaves)
-        if (leaf->kind == EDGE_SOURCE)
-            set_add(sources, leaf->path);
+    stored_sources_add(writer->store, earlier ? earlier->id : 0, sources, writer->error);
     if (code->kind == CODE_SCRIPT && path_below(code->path, root))
         set_add(sources, path_below(code->path, root));
     else if (g_hash_table_size(sources) == 0)

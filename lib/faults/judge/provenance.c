@@ -41,6 +41,13 @@ void provenance_free(Provenance *provenance) {
     g_free(provenance);
 }
 
+void stored_sources_add(Store *store, int64_t artifact, GHashTable *set, GError **error) {
+    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, error);
+    FOR_EACH (const Edge, leaf, leaves)
+        if (leaf->kind == EDGE_SOURCE)
+            set_add(set, leaf->path);
+}
+
 const char *provenance_stale_source(const Provenance *provenance, Tree *tree) {
     FOR_EACH_ENTRY (path, const char, blob, provenance->sources) {
         const TreeFile *file = g_hash_table_lookup(tree, path);

@@ -36,13 +36,6 @@ static bool is_test_program(const Trial *trial, const Provenance *provenance) {
            (main->kind == CODE_BINARY && has_test_path(trial->settings, provenance));
 }
 
-static void add_sources(Store *store, int64_t artifact, GHashTable *set, GError **error) {
-    g_autoptr(GPtrArray) leaves = store_leaves(store, artifact, error);
-    FOR_EACH (const Edge, leaf, leaves)
-        if (leaf->kind == EDGE_SOURCE)
-            set_add(set, leaf->path);
-}
-
 /* The sources of the libraries that the program links, and of the project's other programs. */
 static GHashTable *shared_sources(const Trial *trial, const Code *main, GError **error) {
     Store *store = trial->storage->store;
@@ -50,12 +43,12 @@ static GHashTable *shared_sources(const Trial *trial, const Code *main, GError *
     g_autoptr(GPtrArray) edges = store_edges(store, main->artifact, error);
     FOR_EACH (const Edge, edge, edges)
         if (edge->input && LANGUAGE_WITH_EXTENSION(archive_extensions, edge->path))
-            add_sources(store, edge->input, shared, error);
+            stored_sources_add(store, edge->input, shared, error);
     g_autoptr(GPtrArray) others = store_code_as_of(store, trial->project->id, G_MAXINT64, error);
     FOR_EACH (const Artifact, other, others)
         if (other->kind == CODE_BINARY && other->call && !is_named_like_test(other->place) &&
             strcmp(path_name(other->place), path_name(main->place)) != 0)
-            add_sources(store, other->id, shared, error);
+            stored_sources_add(store, other->id, shared, error);
     return shared;
 }
 
@@ -77,7 +70,7 @@ static void add_own_sources(const Trial *trial, History *history, const Provenan
     if (!main || !main->place)
         return;
     g_autoptr(GHashTable) own = table_new(NULL);
-    add_sources(trial->storage->store, main->artifact, own, error);
+    stored_sources_add(trial->storage->store, main->artifact, own, error);
     g_autoptr(GHashTable) shared =
         main->kind == CODE_BINARY ? shared_sources(trial, main, error) : table_new(NULL);
     bool shares = false;

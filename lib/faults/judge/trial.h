@@ -87,6 +87,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provenance, provenance_free)
 
 /* Returns a source of which the tree has another version, or NULL. */
 const char *provenance_stale_source(const Provenance *provenance, Tree *tree);
+/* Adds the paths of the sources that one artifact was made from to a set. */
+void stored_sources_add(Store *store, int64_t artifact, GHashTable *set, GError **error);
 
 /* test_sources.c: returns the set of those sources of the artifacts `code` that are there only to
  * test the others. */

@@ -85,7 +85,7 @@ static Edit *edit_between(const char *path, GBytes *buggy, GBytes *fixed, Lines 
 static Tree *sources_of(Store *store, History *history, int64_t build, GHashTable *paths,
                         GError **error) {
     g_autoptr(BuildRow) row = store_build(store, build, error);
-    return row && history ? history_excerpt(history, row->revision, paths, NULL) : NULL;
+    return row ? history_excerpt(history, row->revision, paths, NULL) : NULL;
 }
 
 static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Triple *triple,

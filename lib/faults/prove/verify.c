@@ -21,8 +21,8 @@ static const CheckResult *deciding_result(const SideResults *sides) {
     return sides->buggy ? sides->buggy : sides->fixed;
 }
 
-static void conclude(Proof *proof, ProofStatus status, const char *format, ...) G_GNUC_PRINTF(3, 4);
-static void conclude(Proof *proof, ProofStatus status, const char *format, ...) {
+static void G_GNUC_PRINTF(3, 4)
+    conclude(Proof *proof, ProofStatus status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     proof->status = status;
