@@ -108,20 +108,19 @@ static void start(Replays *replays, int64_t case_id, int64_t build, bool is_retr
 
 /* While a client waits for replays, back-off delays no case. */
 static GPtrArray *due_cases(const Worker *worker, int64_t most, GError **error) {
-    int64_t time =
-        worker_is_awaited(worker, WAIT_FOR_REPLAYS) ? INT64_MAX : clock_now(CLOCK_REALTIME);
+    int64_t time = worker_is_awaited(worker, WORK_REPLAYS) ? INT64_MAX : clock_now(CLOCK_REALTIME);
     return store_waiting_cases(worker->store, time, most, error);
 }
 
 static bool must_yield(const Worker *worker) {
     int64_t now = clock_now(CLOCK_REALTIME);
-    return !worker_is_awaited(worker, WAIT_FOR_REPLAYS) &&
+    return !worker_is_awaited(worker, WORK_REPLAYS) &&
            (worker->intake->held_builds->len > 0 ||
             running_any(worker->home, now - YIELD_S * NS_PER_S, 0) ||
             intake_sees_build(worker->home, now - YIELD_TO_BUILD_S * NS_PER_S));
 }
 
-/* If there is none, this has the worker woken when a replay becomes overdue. */
+/* If no slot is free, this has the worker woken when a replay becomes overdue. */
 static bool has_free_slot(const Replays *replays) {
     int64_t now = clock_now(CLOCK_MONOTONIC);
     int64_t next = INT64_MAX;

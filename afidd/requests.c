@@ -17,7 +17,7 @@ static void answer(const QueuedRequest *request, const GError *error) {
 }
 
 /* The step that follows answers the client, or a later one does. */
-static void start_waiting(const QueuedRequest *request, WaitFlags flags) {
+static void start_waiting(const QueuedRequest *request, WorkFlags flags) {
     Worker *worker = &request->scheduler->worker;
     g_autofree char *link = g_strdup_printf("/proc/%d/cwd", request->pid);
     char *folder = g_file_read_link(link, NULL);
@@ -41,7 +41,7 @@ static void stop_waiting(Scheduler *scheduler, ClientId client) {
 static void wait_for_all(const QueuedRequest *request) {
     g_autoptr(GError) error = NULL;
     store_end_upload_backoff(request->scheduler->worker.store, &error);
-    start_waiting(request, WAIT_FOR_REPLAYS | WAIT_FOR_PROOFS | WAIT_FOR_PACKING);
+    start_waiting(request, WORK_REPLAYS | WORK_PROOFS | WORK_PACKING);
     if (error)
         worker_fail(&request->scheduler->worker, error);
 }
@@ -52,7 +52,7 @@ static void collect(const QueuedRequest *request) {
     if (error)
         answer(request, error);
     else
-        start_waiting(request, WAIT_FOR_PACKING);
+        start_waiting(request, WORK_PACKING);
 }
 
 static void forget(Scheduler *scheduler, const StoreUpdate *update, GError **error) {
@@ -88,7 +88,7 @@ static void serve(const QueuedRequest *request) {
     scheduler->last_request = clock_now(CLOCK_MONOTONIC);
     scheduler_take_spool(scheduler, request->pid);
     if (strcmp(line, CONTROL_WAIT) == 0)
-        start_waiting(request, WAIT_FOR_REPLAYS);
+        start_waiting(request, WORK_REPLAYS);
     else if (strcmp(line, CONTROL_WAIT_ALL) == 0)
         wait_for_all(request);
     else if (strcmp(line, CONTROL_CATCH_UP) == 0)

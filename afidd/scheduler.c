@@ -66,9 +66,9 @@ static void start_idle_work(Scheduler *scheduler, GError **error) {
     if (is_busy)
         worker->last_busy = clock_now(CLOCK_MONOTONIC);
     bool is_idle = !is_busy && is_quiet(worker);
-    if (is_idle || worker_is_awaited(worker, WAIT_FOR_PACKING))
+    if (is_idle || worker_is_awaited(worker, WORK_PACKING))
         packer_start(&scheduler->packer, error);
-    if (is_idle || (!is_busy && worker_is_awaited(worker, WAIT_FOR_PROOFS))) {
+    if (is_idle || (!is_busy && worker_is_awaited(worker, WORK_PROOFS))) {
         prover_start(&scheduler->prover, worker, error);
         uploader_start(&scheduler->uploader, error);
     }
@@ -84,18 +84,18 @@ static bool has_fault_jobs(const Scheduler *scheduler) {
     return scheduler->replays.running->len > 0 || scheduler->prover.is_running;
 }
 
-static bool must_wait(const Scheduler *scheduler, WaitFlags flags, GError **error) {
-    return ((flags & WAIT_FOR_REPLAYS) && replays_are_due(&scheduler->replays, error)) ||
-           ((flags & WAIT_FOR_PROOFS) && (replays_or_retries_are_due(&scheduler->replays, error) ||
-                                          has_proofs_or_uploads(scheduler, error))) ||
-           ((flags & WAIT_FOR_PACKING) &&
+static bool must_wait(const Scheduler *scheduler, WorkFlags flags, GError **error) {
+    return ((flags & WORK_REPLAYS) && replays_are_due(&scheduler->replays, error)) ||
+           ((flags & WORK_PROOFS) && (replays_or_retries_are_due(&scheduler->replays, error) ||
+                                      has_proofs_or_uploads(scheduler, error))) ||
+           ((flags & WORK_PACKING) &&
             (packer_has_work(&scheduler->packer) || backup_has_work(&scheduler->backup, error)));
 }
 
 /* What to tell a waiter whose wait is over, or NULL if all went well. */
 static const char *problem_for(const Scheduler *scheduler, const Waiter *waiter, GError **error) {
     const Worker *worker = &scheduler->worker;
-    if (waiter->flags == WAIT_FOR_PACKING)
+    if (waiter->flags == WORK_PACKING)
         return scheduler->packer.trouble;
     if (worker->trouble)
         return worker->trouble;
@@ -110,7 +110,7 @@ static void release_waiters(Scheduler *scheduler) {
     for (guint i = worker->waiters->len; i-- > 0;) {
         Waiter *waiter = worker->waiters->pdata[i];
         g_autoptr(GError) error = NULL;
-        bool can_go_on = !worker->trouble || waiter->flags == WAIT_FOR_PACKING;
+        bool can_go_on = !worker->trouble || waiter->flags == WORK_PACKING;
         if (can_go_on && must_wait(scheduler, waiter->flags, &error))
             continue;
         const char *problem = problem_for(scheduler, waiter, &error);
@@ -133,8 +133,7 @@ void scheduler_step(Scheduler *scheduler) {
         replays_start(&scheduler->replays, &error);
         start_idle_work(scheduler, &error);
         backup_start(&scheduler->backup,
-                     worker_is_awaited(worker, WAIT_FOR_PACKING) && !has_fault_jobs(scheduler),
-                     &error);
+                     worker_is_awaited(worker, WORK_PACKING) && !has_fault_jobs(scheduler), &error);
     }
     worker_note_damage(worker);
     if (error)

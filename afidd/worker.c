@@ -55,11 +55,11 @@ void worker_leave(Worker *worker, Leaving why) {
     g_main_loop_quit(worker->loop);
 }
 
-void worker_add_waiter(Worker *worker, ClientId client, WaitFlags flags, char *folder) {
+void worker_add_waiter(Worker *worker, ClientId client, WorkFlags flags, char *folder) {
     g_ptr_array_add(worker->waiters, g_memdup2(&(Waiter){client, flags, folder}, sizeof(Waiter)));
 }
 
-bool worker_is_awaited(const Worker *worker, WaitFlags work) {
+bool worker_is_awaited(const Worker *worker, WorkFlags work) {
     FOR_EACH (const Waiter, waiter, worker->waiters)
         if (waiter->flags & work)
             return true;
@@ -85,7 +85,7 @@ void worker_fail(Worker *worker, const GError *error) {
     for (guint i = worker->waiters->len; i-- > 0;) {
         Waiter *waiter = worker->waiters->pdata[i];
         /* `afid gc` goes on waiting, since packing may be the way out of a full disk. */
-        if (waiter->flags != WAIT_FOR_PACKING)
+        if (waiter->flags != WORK_PACKING)
             worker_release(worker, waiter, worker->trouble);
     }
 }

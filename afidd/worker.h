@@ -9,16 +9,17 @@
 
 #include "faults/intake/intake.h"
 
+/* The kinds of work that a client can wait for. */
 typedef enum {
-    WAIT_FOR_REPLAYS = 1,
-    WAIT_FOR_PROOFS = 2,  /* and for retries and uploads */
-    WAIT_FOR_PACKING = 4, /* and for the copy of the store */
-} WaitFlags;
+    WORK_REPLAYS = 1,
+    WORK_PROOFS = 2,  /* and for retries and uploads */
+    WORK_PACKING = 4, /* and for the copy of the store */
+} WorkFlags;
 
 /* A client that is answered once some work is done. */
 typedef struct {
     ClientId client;
-    WaitFlags flags;
+    WorkFlags flags;
     char *folder; /* in which it runs, or NULL */
 } Waiter;
 
@@ -63,8 +64,8 @@ bool worker_has_timer(const Worker *worker);
 void worker_leave(Worker *worker, Leaving why);
 
 /* Takes `folder`. */
-void worker_add_waiter(Worker *worker, ClientId client, WaitFlags flags, char *folder);
-bool worker_is_awaited(const Worker *worker, WaitFlags work);
+void worker_add_waiter(Worker *worker, ClientId client, WorkFlags flags, char *folder);
+bool worker_is_awaited(const Worker *worker, WorkFlags work);
 /* Answers the waiter and frees it. `problem` is NULL for success. */
 void worker_release(Worker *worker, Waiter *waiter, const char *problem);
 

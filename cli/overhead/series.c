@@ -17,9 +17,8 @@ enum {
     PROGRESS_NS = 100 * NS_PER_MS,
 };
 
-/* AFID_DISABLE turns off any afid that the bare command itself starts.
- * Both sides get variables of the same size, which
- * decides how the stack is aligned. */
+/* AFID_DISABLE turns off any afid that the bare command itself starts. Both sides get variables of
+ * the same size, since that decides how the stack is aligned. */
 static GStrv variables_for(Side side, const char *home_path) {
     GStrv variables = g_environ_setenv(g_get_environ(), "AFID_HOME", home_path, TRUE);
     return g_environ_setenv(variables, "AFID_DISABLE", side == SIDE_BARE ? "1" : "0", TRUE);
@@ -81,7 +80,7 @@ void series_progress(Series *series, const char *format, ...) {
     series->request->progress(step);
 }
 
-/* Empties the file of messages, and gives its last line that starts with `prefix`, or NULL. */
+/* Empties the file of messages, and returns its last line that starts with `prefix`, or NULL. */
 static char *take_message(const Series *series, const char *prefix) {
     char bytes[MESSAGES_TAIL];
     off_t start = stamp_of_fd(series->messages).size - MESSAGES_TAIL;

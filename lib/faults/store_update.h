@@ -22,9 +22,9 @@ typedef struct {
     UpdateKind kind;
     int64_t fault;
     char *text;
-    Triple *basis; /* it is void unless the fault still has this triple */
+    Triple *basis; /* a proof or a rejection applies only if the fault still has this triple */
     Proof *proof;
-    GPtrArray *verdicts; /* new ones, or in place of those that there are */
+    GPtrArray *verdicts; /* each replaces any verdict of the same case and build */
     Upload *upload;
     CaseRow *minimized; /* with only `origin`, `found_build` and `body`. The verdicts are its own */
     Ranking *ranking;

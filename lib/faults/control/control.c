@@ -150,7 +150,7 @@ int control_connect_running(int home, int64_t deadline, GError **error) {
     }
 }
 
-/* Without its time. */
+/* Returns the log's last line, without its time. */
 static char *last_log_line(int home) {
     Stamp stamp;
     g_autoptr(GBytes) bytes = file_read_steady(home, CONTROL_LOG_FILE, &stamp);

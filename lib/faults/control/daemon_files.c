@@ -33,7 +33,7 @@ int control_lock(int home) {
     bool is_next = starting.mode && stamp_same_file(&inherited, &starting);
     bool locked = fd >= 0 && lock_byte(fd, is_next ? F_OFD_SETLKW : F_OFD_SETLK, 0) &&
                   lock_byte(fd, F_SETLK, AFID_RELEASE);
-    /* From now on no client reaches the daemon before, which may still be exiting. */
+    /* From now on no client reaches the previous daemon, which may still be exiting. */
     if (locked)
         unlinkat(home, SOCKET_FILE, 0);
     if (is_next)

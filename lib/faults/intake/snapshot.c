@@ -125,7 +125,7 @@ static void add_paths(StatCache *stat_cache, const ProjectWriter *writer, GHashT
         stat_cache_add(stat_cache, path);
 }
 
-static void note_features(const ProjectWriter *writer, const GArray *entries) {
+static void note_identity(const ProjectWriter *writer, const GArray *entries) {
     g_autoptr(GPtrArray) sample = g_ptr_array_new();
     for (guint i = 0; i < entries->len; i += entries->len / SAMPLE_SIZE + 1)
         if (g_array_index(entries, StatCacheEntry, i).in_revision)
@@ -135,7 +135,7 @@ static void note_features(const ProjectWriter *writer, const GArray *entries) {
 }
 
 /* Brings the stat cache's entries up to date, and commits them. */
-static char *commit_lines(ProjectWriter *writer, const BuildRow *build, GHashTable *candidates) {
+static char *commit_entries(ProjectWriter *writer, const BuildRow *build, GHashTable *candidates) {
     g_auto(Snapshot) snapshot = {.writer = writer,
                                  .build = build,
                                  .candidates = candidates,
@@ -157,7 +157,7 @@ static char *commit_lines(ProjectWriter *writer, const BuildRow *build, GHashTab
     /* The base is damaged, so all files are read again. */
     for (guint i = 0; i < entries->len; i++)
         g_array_index(entries, StatCacheEntry, i).in_revision = false;
-    return commit_lines(writer, build, candidates);
+    return commit_entries(writer, build, candidates);
 }
 
 bool snapshot_commit(ProjectWriter *writer, BuildRow *build, GHashTable *candidates) {
@@ -166,12 +166,12 @@ bool snapshot_commit(ProjectWriter *writer, BuildRow *build, GHashTable *candida
         return false;
     add_paths(stat_cache, writer, candidates);
     build->project = writer->project->id;
-    build->revision = commit_lines(writer, build, candidates);
+    build->revision = commit_entries(writer, build, candidates);
     if (!build->revision)
         return false;
     stat_cache_save(stat_cache, build->revision);
     store_save_build(writer->store, build, writer->error);
-    note_features(writer, stat_cache_entries(stat_cache));
+    note_identity(writer, stat_cache_entries(stat_cache));
     g_debug("build %" G_GINT64_FORMAT " of %s has revision %.12s", build->id, writer->project->root,
             build->revision);
     if (history_needs_packing(writer->history))
