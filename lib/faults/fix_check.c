@@ -116,7 +116,7 @@ CheckResult *fix_check_case(const FixCheck *check, CheckedCase *checked, const R
     /* A rate under the sanitizer says nothing of the program as the developer builds it. */
     const Builder *builder = runner_builder(runner);
     if (steadiness_is_flaky(&result->run->steadiness) &&
-        !(builder && builder_mode(builder) == BUILD_SANITIZED))
+        !(builder && builder->mode == BUILD_SANITIZED))
         checked->steadiness = result->run->steadiness;
     CheckResult *unlucky = goal == RUN_EXPECT_PASS && check_result_is(result, RESULT_PASS)
                                ? find_draw(check, checked, runner, RESULT_FAIL,

@@ -116,7 +116,7 @@ GHashTable *runner_code_for(const Runner *runner, const Case *test_case) {
     if (runner->code)
         add_given_code(table, runner->code, test_case);
     else
-        add_expected_code(table, builder_recipe(builder), test_case);
+        add_expected_code(table, builder->recipe, test_case);
     if (builder)
         builder_replace_code(builder, table, test_case->script_extensions);
     return table;
@@ -148,7 +148,7 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
                            .keeps_additions = options->keeps_additions,
                            .cancel_fd = options->cancel_fd > 0 ? options->cancel_fd : budget_fd,
                            .schedule = options->steadiness.schedule,
-                           .extra_blobs = builder ? builder_folder(builder) : NULL,
+                           .extra_blobs = builder ? builder->folder : NULL,
                            .contents = options->contents,
                            .is_sealed = options->is_sealed,
                            .observes = options->observes};
@@ -176,7 +176,7 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
     const Builder *builder = runner_builder(runner);
     Case adapted = *test_case;
     g_autoptr(GPtrArray) variables = NULL;
-    if (builder && builder_mode(builder) == BUILD_SANITIZED)
+    if (builder && builder->mode == BUILD_SANITIZED)
         adapted.variables = variables = variables_for_sanitizer(test_case);
     ReplayRequest request = runner_request(runner, &adapted, options);
     ReplayRequest control =

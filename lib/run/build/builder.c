@@ -39,26 +39,6 @@ void builder_free(Builder *builder) {
     g_free(builder);
 }
 
-const Recipe *builder_recipe(const Builder *builder) {
-    return builder->recipe;
-}
-
-const char *builder_folder(const Builder *builder) {
-    return builder->folder;
-}
-
-BuildMode builder_mode(const Builder *builder) {
-    return builder->mode;
-}
-
-GHashTable *builder_touched(const Builder *builder) {
-    return builder->touched;
-}
-
-GHashTable *builder_leftovers(const Builder *builder) {
-    return builder->leftovers;
-}
-
 /* A build is replayed like a case, whose program is the shell. */
 static Case *case_of_script(const Recipe *recipe) {
     Case *test_case = case_new();

@@ -44,14 +44,24 @@ bool builder_can_sanitize(const Recipe *recipe);
 /* Whether a compiler of the recipe can add the counters for coverage. */
 bool builder_can_cover(const Recipe *recipe);
 
-typedef struct Builder Builder;
+/* Callers may read the members, and set none. */
+typedef struct {
+    const RunContext *context;
+    Recipe *recipe;
+    BuildMode mode;
+    char *folder; /* holds the stage */
+    int stage;
+    Tree *tree;            /* the sources that are on the stage; NULL before the first build */
+    GHashTable *dirty;     /* the paths that have changed since the last build that succeeded */
+    GHashTable *touched;   /* as in an Observation, of all builds so far, if the context observes */
+    GHashTable *leftovers; /* the set of paths that were taken from the live tree */
+    char *saved_stage;     /* these two are from builder_start_from */
+    Tree *saved_tree;
+} Builder;
 
 /* Takes `recipe`. */
 Builder *builder_new(const RunContext *context, Recipe *recipe, BuildMode mode);
 void builder_free(Builder *builder);
-
-const Recipe *builder_recipe(const Builder *builder);
-BuildMode builder_mode(const Builder *builder);
 
 /* On false, either `failure` says why the tree does not build, or `error` why afid cannot tell. */
 bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error);
@@ -62,16 +72,10 @@ bool builder_save(const Builder *builder, const char *path);
  * that has gone by then, the build is a clean one. The tree must outlive the builder. */
 void builder_start_from(Builder *builder, const char *path, Tree *tree);
 
-/* As Observation.touched, for all builds so far. It is empty unless the context observes. */
-GHashTable *builder_touched(const Builder *builder);
-/* The set of paths that were taken from the live tree. */
-GHashTable *builder_leftovers(const Builder *builder);
-
 /* Puts what was last built into a table of Code by path. The tree's files that have one of the
  * `script_extensions`, which may be NULL, count as built. The new contents are not blobs, but files
- * in builder_folder. */
+ * in the builder's folder. */
 void builder_replace_code(const Builder *builder, GHashTable *table, const char *script_extensions);
-const char *builder_folder(const Builder *builder);
 
 /* Whether the code is from a builder, or has no content at all. */
 bool builder_made(const Code *code);

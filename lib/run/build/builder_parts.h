@@ -1,4 +1,4 @@
-/* The inside of a Builder. builder.c has stage.c lay out the files, has script.c write a shell
+/* The steps of a build. builder.c has stage.c lay out the files, has script.c write a shell
  * script of the calls that are due, and runs that script in the sandbox. */
 #pragma once
 
@@ -6,20 +6,6 @@
 
 #define BUILDER_STAGE "root"
 #define BUILDER_SCRIPT "/tmp/.afid/recipe"
-
-struct Builder {
-    const RunContext *context;
-    Recipe *recipe;
-    BuildMode mode;
-    char *folder; /* holds the stage */
-    int stage;
-    Tree *tree;        /* the sources that are on the stage; NULL before the first build */
-    GHashTable *dirty; /* the paths that have changed since the last build that succeeded */
-    GHashTable *touched;
-    GHashTable *leftovers;
-    char *saved_stage; /* these two are from builder_start_from */
-    Tree *saved_tree;
-};
 
 /* stage.c. A build can leave symlinks on the stage, so these functions follow none. */
 

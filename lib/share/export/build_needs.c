@@ -97,8 +97,8 @@ bool build_needs_find(Draft *draft, GError **error) {
         const Runner *runner = draft->checker->sides[side];
         const Builder *builder = runner ? runner_builder(runner) : NULL;
         if (builder) {
-            observation_merge_paths(built, builder_touched(builder));
-            observation_merge_paths(leftovers, builder_leftovers(builder));
+            observation_merge_paths(built, builder->touched);
+            observation_merge_paths(leftovers, builder->leftovers);
         }
     }
     observation_merge_paths(draft->touched, built);
