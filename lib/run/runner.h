@@ -114,10 +114,6 @@ int64_t runner_time_bound(const RunContext *context, const Case *test_case);
 /* The time that a run must outlast to count as a hang, given how long it takes with the fix. */
 int64_t runner_hang_bound(int64_t fixed_duration);
 
-/* Whether the replay failed as the case did in the foreground. Stacks are not compared, since the
- * foreground run has none. `outcome` may be NULL. */
-bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case);
-
 /* Whether the replay ran to its end and either succeeded or, if the case is a crash or a hang,
  * exited with an error status. `outcome` may be NULL. */
 bool outcome_is_orderly(const ReplayOutcome *outcome, const Case *test_case);

@@ -52,11 +52,6 @@ int64_t runner_hang_bound(int64_t fixed_duration) {
     return MAX(NS_PER_S, HANG_FACTOR * fixed_duration);
 }
 
-bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
-    return outcome && outcome->failure &&
-           failure_repeats(test_case->failure, outcome->failure, test_case->argv);
-}
-
 bool outcome_is_orderly(const ReplayOutcome *outcome, const Case *test_case) {
     return outcome && outcome->report->ending == ENDING_EXITED && !outcome->unsupported &&
            (!outcome->failure || failure_may_be_handled(test_case->failure, outcome->failure));

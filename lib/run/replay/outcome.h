@@ -1,9 +1,19 @@
-/* Makes a ReplayOutcome, and notes in it what the program was denied while it runs. */
+/* Makes a ReplayOutcome, and notes in it what the program is denied and what it reads and writes.
+ */
 #pragma once
 
-#include "run/replay/replay.h"
+#include "run/replay/scratch.h"
+#include "run/replay/transcript.h"
 
 ReplayOutcome *outcome_new(const ReplayRequest *request);
 
 /* Sets ReplayOutcome.refused to `text` followed by `subject`, which may be NULL, and logs it. */
 void outcome_note_refusal(ReplayOutcome *outcome, const char *text, const char *subject);
+
+/* The rest fill in the outcome's Observation, and do nothing if it has none. */
+void observation_note_path(const Scratch *scratch, const char *path, Need need);
+/* Call this for an input that the program opens, once that is in the scratch root. */
+void observation_note_opening(const Scratch *scratch, const char *path);
+
+/* Call this once the sandbox is gone. */
+void observation_conclude(const Scratch *scratch, const Transcript *transcript, const char *errors);

@@ -1,7 +1,7 @@
 #include "run/replay/path_calls.h"
 
 #include "base/paths.h"
-#include "run/replay/observation.h"
+#include "run/replay/outcome.h"
 
 #include <errno.h>
 #include <fcntl.h>

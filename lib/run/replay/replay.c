@@ -37,7 +37,7 @@ static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attemp
     return run_once(request, &attempt, error);
 }
 
-static bool fails_as_before(const Case *test_case, const ReplayOutcome *outcome) {
+bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
     return outcome && outcome->failure &&
            failure_repeats(test_case->failure, outcome->failure, test_case->argv);
 }
@@ -51,13 +51,13 @@ ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     Attempt attempt = {.takes_stack = !checks_for_leaks(request)};
     g_autoptr(ReplayOutcome) first = run_for_stack(request, attempt, error);
     if (!first || !request->is_later || first->report->ending != ENDING_EXITED ||
-        fails_as_before(request->test_case, first))
+        outcome_repeats(first, request->test_case))
         return g_steal_pointer(&first);
     attempt.drift = first->drift;
     while (++attempt.alignment <= PLAYBACK_ALIGNMENTS &&
            playback_is_new_alignment(attempt.drift, attempt.alignment)) {
         g_autoptr(ReplayOutcome) other = run_for_stack(request, attempt, NULL);
-        if (!fails_as_before(request->test_case, other))
+        if (!outcome_repeats(other, request->test_case))
             continue;
         g_debug("%s still fails once its recorded values are shifted (alignment %d)",
                 request->test_case->program, attempt.alignment);

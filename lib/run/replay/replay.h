@@ -129,3 +129,7 @@ bool replay_test_engine(EngineKind engine, const char *home_path, GError **error
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);
 void replay_outcome_free(ReplayOutcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayOutcome, replay_outcome_free)
+
+/* Whether the replay failed as the case did in the foreground. Stacks are not compared, since the
+ * foreground run has none. `outcome` may be NULL. */
+bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case);

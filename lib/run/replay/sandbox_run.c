@@ -4,7 +4,6 @@
 #include "base/proc.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/handover.h"
-#include "run/replay/outcome.h"
 #include "util/files.h"
 #include "util/text.h"
 

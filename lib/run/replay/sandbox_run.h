@@ -4,7 +4,7 @@
 #include "monitor/eventlog/eventlog.h"
 #include "run/replay/console.h"
 #include "run/replay/engine_parts.h"
-#include "run/replay/observation.h"
+#include "run/replay/outcome.h"
 #include "run/replay/playback.h"
 #include "run/replay/time_zone.h"
 #include "run/replay/virtual_network.h"

@@ -3,7 +3,7 @@
 #include "base/paths.h"
 #include "base/proc.h"
 #include "base/sandbox_paths.h"
-#include "run/replay/observation.h"
+#include "run/replay/outcome.h"
 #include "run/replay/thread_states.h"
 #include "util/path_cursor.h"
 
