@@ -16,7 +16,8 @@
  * for the caller to give to the daemon. Results belong to the caller.
  *
  * When the job's time runs out, a search returns its best result so far. For isolate and blame,
- * fault_job_interruption then says why. docs/proofs.md and docs/causes.md state the rules. */
+ * fault_job_interruption then says why. docs/proofs.md, docs/causes.md and docs/searches.md state
+ * the rules. */
 #pragma once
 
 #include "faults/prove/prove.h"
@@ -41,3 +42,31 @@ Blame *blame_fault(FaultJob *job, GError **error);
 /* Returns the tree of Blame.before, if that is found within `budget`, or else NULL. Unlike the
  * others, it leaves the job as it was. */
 Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget);
+
+typedef struct {
+    int64_t size_before; /* of the case that the developer ran, as case_data_size counts */
+    int64_t size_after;
+    int64_t variables_before;
+    int64_t variables_after;
+    int64_t replays;
+    char *shortfall;     /* why it stopped before the end, or NULL */
+    StoreUpdate *update; /* NULL if nothing could be removed. Its contents are blobs already */
+} Minimum;
+DECLARE_RECORD(Minimum, minimum)
+
+/* Goes on from the fault's minimized case, if it has one. If another search has `found` a
+ * candidate, whose contents must be blobs, only that is tried. */
+Minimum *minimize_fault(FaultJob *job, const Case *found, GError **error);
+
+typedef struct {
+    Ranking *ranking;
+    char *obstacle;     /* why the ranking is not by coverage, or NULL */
+    char *shortfall;    /* why it stopped before the end, or NULL */
+    bool knows_changes; /* a revision is known on which the case does not have this failure */
+} Location;
+DECLARE_RECORD(Location, location)
+
+Location *locate_fault(FaultJob *job, GError **error);
+
+/* `folder` is new or empty. Adds what the test cannot do as a replay does to `warnings`. */
+bool standalone_write_test(FaultJob *job, const char *folder, GPtrArray *warnings, GError **error);

@@ -1,7 +1,6 @@
 #include "analysis/tasks.h"
 
 #include "analysis/reduce/reducer.h"
-#include "analysis/standalone/standalone.h"
 
 #include <inttypes.h>
 

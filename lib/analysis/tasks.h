@@ -7,8 +7,6 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "analysis/locate/locate.h"
-#include "analysis/reduce/minimize.h"
 #include "faults/task.h"
 
 /* Verifies the fix first, if that has not been done. */

@@ -1,6 +1,7 @@
-#include "analysis/locate/locate.h"
-
+/* The work of `afid locate`: gathers the evidence on a failure, and has its suspect lines ranked.
+ */
 #include "analysis/analysis.h"
+
 #include "analysis/locate/evidence.h"
 #include "store/history/hunks.h"
 

@@ -1,6 +1,6 @@
 /* Shrinks a fault's case on the code that afid has kept, and makes the update that stores the
  * result. */
-#include "analysis/reduce/minimize.h"
+#include "analysis/analysis.h"
 
 #include "analysis/reduce/reducer.h"
 

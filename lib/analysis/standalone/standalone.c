@@ -1,6 +1,8 @@
-/* A shell script cannot give a program all that a replay can, such as recorded times or a terminal.
+/* Writes a fault's case as a test that needs no afid: its inputs, and a shell script.
+ *
+ * A shell script cannot give a program all that a replay can, such as recorded times or a terminal.
  * So each of those is first removed from the case, and a replay checks that it still fails. */
-#include "analysis/standalone/standalone.h"
+#include "analysis/analysis.h"
 
 #include "analysis/reduce/reducer.h"
 #include "analysis/standalone/layout.h"
