@@ -2,6 +2,7 @@
 
 #include "analysis/tasks.h"
 #include "base/stamp.h"
+#include "share/export/export_parts.h"
 
 #include <inttypes.h>
 #include <sys/eventfd.h>
@@ -89,18 +90,20 @@ ExportResult *task_export(FaultTask *task, const ExportOptions *options, int64_t
 char *task_dockerfile(const FaultTask *task, int64_t time, GError **error) {
     g_autoptr(FaultJob) job = fault_task_job(task, error);
     g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
-    const Environment *environment = draft ? draft_environment(draft, error) : NULL;
-    return environment ? environment_dockerfile(environment, time) : NULL;
+    if (!draft || !draft_run(draft, DRAFT_FOR_LOCAL_USE, error) || !draft_find_needs(draft, error))
+        return NULL;
+    return environment_dockerfile(draft->bundle->manifest->environment, time);
 }
 
-/* `draft` is the one whose checker that is, or NULL. Completing it is slow, so that comes last. */
+/* `draft` is the one whose checker that is, or NULL. Running it is slow, so that comes last. */
 static Report *try_fix(BundleChecker *checker, Draft *draft, CandidateFix fix, GError **error) {
     g_autoptr(Tree) tree =
         fix.patch ? candidate_of_patch(checker, checker->trees[SIDE_BUGGY], fix.patch, error)
                   : candidate_of_folder(checker, fix.folder, error);
     g_autoptr(Report) report = tree ? checker_prepare(checker, error) : NULL;
     if (report && report->result == REPORT_PASS &&
-        ((draft && !draft_complete(draft, error)) || !checker_try(checker, tree, report, error)))
+        ((draft && !draft_run(draft, DRAFT_FOR_LOCAL_USE, error)) ||
+         !checker_try(checker, tree, report, error)))
         return NULL;
     return g_steal_pointer(&report);
 }
@@ -109,7 +112,7 @@ Report *task_try(const FaultTask *task, CandidateFix fix, GError **error) {
     g_autoptr(FaultJob) job = fault_task_job(task, error);
     g_autoptr(Draft) draft = job ? draft_new(job, error) : NULL;
     g_prefix_error(error, "nothing can be tried on fault %" PRId64 ": ", task->fault->number);
-    return draft ? try_fix(draft_checker(draft), draft, fix, error) : NULL;
+    return draft ? try_fix(draft->checker, draft, fix, error) : NULL;
 }
 
 Report *bundle_try(BundleChecker *checker, CandidateFix fix, GError **error) {

@@ -223,7 +223,3 @@ void draft_free(Draft *draft) {
     g_clear_pointer(&draft->smallest, variant_free);
     g_free(draft);
 }
-
-BundleChecker *draft_checker(const Draft *draft) {
-    return draft->checker;
-}

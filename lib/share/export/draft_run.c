@@ -94,13 +94,3 @@ bool draft_find_needs(Draft *draft, GError **error) {
     draft->bundle->manifest->environment = packages_find(draft->touched, toolchains);
     return true;
 }
-
-bool draft_complete(Draft *draft, GError **error) {
-    return draft_run(draft, DRAFT_FOR_LOCAL_USE, error);
-}
-
-const Environment *draft_environment(Draft *draft, GError **error) {
-    return draft_run(draft, DRAFT_FOR_LOCAL_USE, error) && draft_find_needs(draft, error)
-               ? draft->bundle->manifest->environment
-               : NULL;
-}

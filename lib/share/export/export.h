@@ -17,23 +17,6 @@
 #include "faults/prove/rebuild_plan.h"
 #include "share/check/checker.h"
 
-/* A fault in the form of a bundle, but still with the real paths and all inputs. `afid try` and
- * `afid checkout` use one to treat a local fault like a bundle. */
-typedef struct Draft Draft;
-
-Draft *draft_new(FaultJob *job, GError **error);
-void draft_free(Draft *draft);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
-
-BundleChecker *draft_checker(const Draft *draft);
-
-/* Builds the sides, finds guards and records responses, so that the draft's checker can judge a
- * candidate fix. */
-bool draft_complete(Draft *draft, GError **error);
-/* Does what draft_complete does, and returns the packages that the fault needs. The draft owns the
- * result. */
-const Environment *draft_environment(Draft *draft, GError **error);
-
 /* One file, or what stands for one, that would leave the machine. */
 typedef struct {
     char *role; /* "source", "input" and the like */

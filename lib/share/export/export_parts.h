@@ -1,11 +1,13 @@
-/* The inside of a Draft, and the steps of an export that work on it. export.h gives their order. */
+/* A Draft, and the steps of an export that work on it. export.h gives their order. */
 #pragma once
 
 #include "lang/lang.h"
 #include "share/export/export.h"
 #include "share/export/scrubber.h"
 
-struct Draft {
+/* A fault in the form of a bundle, but still with the real paths and all inputs. `afid try` and
+ * `afid checkout` use one to treat a local fault like a bundle. */
+typedef struct {
     RebuildPlan *plan;
     TempBundle *bundle;
     BundleChecker *checker;
@@ -18,7 +20,11 @@ struct Draft {
     AnonymizeReport *anonymity;
     Blanker *blanker;  /* set once the case is anonymized */
     Variant *smallest; /* the case as far as anonymizing has minimized it, or NULL */
-};
+} Draft;
+
+Draft *draft_new(FaultJob *job, GError **error);
+void draft_free(Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
 static inline const char *draft_root(const Draft *draft) {
     return draft->plan->project->root;
