@@ -20,14 +20,14 @@ static void add_input(Case *test_case, const char *path, const char *content) {
     FOR_EACH (const Input, input, test_case->inputs)
         if (strcmp(input->path, path) == 0 && input->content && input->use == USE_READ)
             return;
-    Input *input = input_new();
-    input->path = g_strdup(path);
-    input->type = INPUT_FILE;
-    input->use = USE_READ;
-    input->mode = 0644;
-    input->mtime = NS_PER_S; /* gdb warns of a source that is newer than its program */
-    input->content = g_strdup(content);
-    g_ptr_array_add(test_case->inputs, input);
+    /* The mtime is long ago, because gdb warns of a source that is newer than its program. */
+    Input input = {.path = (char *)path,
+                   .type = INPUT_FILE,
+                   .use = USE_READ,
+                   .mode = 0644,
+                   .mtime = NS_PER_S,
+                   .content = (char *)content};
+    g_ptr_array_add(test_case->inputs, record_copy(&input_schema, &input));
 }
 
 static bool add_bytes(const ReplayRequest *request, Case *test_case, const char *path,

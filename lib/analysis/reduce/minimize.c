@@ -10,13 +10,9 @@ DEFINE_RECORD(Minimum, minimum, FIELD(Minimum, size_before, NUMBER),
               FIELD(Minimum, shortfall, TEXT),
               FIELD_OF(Minimum, update, RECORD, &store_update_schema));
 
-static int64_t count_variables(const Case *test_case) {
-    return test_case->variables->len + test_case->withheld->len;
-}
-
 static bool is_smaller(const Variant *variant, const Case *other) {
     return case_data_size(variant->test_case) < case_data_size(other) ||
-           count_variables(variant->test_case) < count_variables(other) ||
+           case_count_variables(variant->test_case) < case_count_variables(other) ||
            variant->test_case->argv->len < other->argv->len;
 }
 
@@ -67,8 +63,8 @@ Minimum *minimize_fault(FaultJob *job, const Case *found, GError **error) {
     g_autoptr(Minimum) minimum = minimum_new();
     *minimum = (Minimum){case_data_size(first),
                          case_data_size(reducer.best->test_case),
-                         count_variables(first),
-                         count_variables(reducer.best->test_case),
+                         case_count_variables(first),
+                         case_count_variables(reducer.best->test_case),
                          reducer.replays,
                          reducer.error ? g_strdup(reducer.error->message) : NULL,
                          is_smaller(reducer.best, row->body)

@@ -9,20 +9,12 @@ enum {
 
 static void keep_variables(const Variant *variant, const bool *kept, const void *context) {
     (void)context;
-    const Case *test_case = variant->test_case;
-    guint first = test_case->variables->len;
-    for (guint i = first + test_case->withheld->len; i-- > 0;)
-        if (!kept[i])
-            g_ptr_array_remove_index(i < first ? test_case->variables : test_case->withheld,
-                                     i < first ? i : i - first);
+    case_keep_variables(variant->test_case, kept);
 }
 
 static bool thin_variables(Reducer *reducer) {
-    const Case *test_case = reducer->best->test_case;
-    return reducer_thin(reducer,
-                        &(Items){"variables", test_case->variables->len + test_case->withheld->len,
-                                 .apply = keep_variables},
-                        NULL);
+    guint count = case_count_variables(reducer->best->test_case);
+    return reducer_thin(reducer, &(Items){"variables", count, .apply = keep_variables}, NULL);
 }
 
 void reducer_drop_unused(Reducer *reducer) {
@@ -104,7 +96,7 @@ typedef struct {
 } Pieces;
 
 static bool is_in_word(char byte) {
-    return g_ascii_isalnum(byte) || byte == '_' || (guchar)byte >= 0x80;
+    return byte_is_in_word(byte) || byte == '_';
 }
 
 static GArray *find_ends(const char *data, gsize size, Grain grain) {

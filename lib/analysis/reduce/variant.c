@@ -221,3 +221,15 @@ int64_t case_data_size(const Case *test_case) {
         size += (int64_t)strlen(test_case->argv->pdata[i]);
     return size;
 }
+
+guint case_count_variables(const Case *test_case) {
+    return test_case->variables->len + test_case->withheld->len;
+}
+
+void case_keep_variables(Case *test_case, const bool *kept) {
+    guint first = test_case->variables->len;
+    for (guint i = case_count_variables(test_case); i-- > 0;)
+        if (!kept[i])
+            g_ptr_array_remove_index(i < first ? test_case->variables : test_case->withheld,
+                                     i < first ? i : i - first);
+}

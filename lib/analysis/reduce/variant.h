@@ -53,3 +53,8 @@ int64_t case_data_size(const Case *test_case);
 
 /* Takes the turns out of the dialogue whose flags are clear. */
 void variant_keep_turns(const Variant *variant, const bool *kept);
+
+/* These two count the case's variables, and then the names of those that were withheld. The second
+ * takes out the ones whose flags are clear. */
+guint case_count_variables(const Case *test_case);
+void case_keep_variables(Case *test_case, const bool *kept);

@@ -41,8 +41,7 @@ static void note_problem(const Reader *reader, const char *group, char *problem)
             set_add(settings->suspect_keys, key->name);
 }
 
-static void complain(const Reader *reader, const char *group, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+G_GNUC_PRINTF(3, 4)
 static void complain(const Reader *reader, const char *group, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

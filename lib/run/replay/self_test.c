@@ -30,17 +30,11 @@ static Case *make_case(void) {
     g_ptr_array_add(test_case->argv,
                     g_strdup("read word <input && echo $word >" FOLDER "/output && "
                              "read status <output && exit $status"));
-    Input *input = input_new();
-    input->path = g_strdup(FOLDER "/input");
-    input->type = INPUT_FILE;
-    input->mode = S_IRUSR;
-    input->content = g_strdup("input");
-    g_ptr_array_add(test_case->inputs, input);
-    Code *code = code_new();
-    code->path = g_strdup(test_case->program);
-    code->mode = S_IRWXU;
-    code->content = g_strdup("shell");
-    g_ptr_array_add(test_case->code, code);
+    Input input = {
+        .path = FOLDER "/input", .type = INPUT_FILE, .mode = S_IRUSR, .content = "input"};
+    Code code = {.path = test_case->program, .mode = S_IRWXU, .content = "shell"};
+    g_ptr_array_add(test_case->inputs, record_copy(&input_schema, &input));
+    g_ptr_array_add(test_case->code, record_copy(&code_schema, &code));
     return test_case;
 }
 

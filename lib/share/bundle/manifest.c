@@ -38,14 +38,14 @@ DEFINE_RECORD(Response, response, FIELD_OF(Response, side, CHOICE, side_names),
               FIELD(Response, errors, TEXT), FIELD_OF(Response, files, RECORDS, &member_schema));
 
 DEFINE_RECORD(BundleCase, bundle_case,
-              {"run", FIELD_RECORD, offsetof(BundleCase, test_case), &case_schema},
+              FIELD_OF_AS(BundleCase, test_case, "run", RECORD, &case_schema),
               FIELD_OF(BundleCase, responses, RECORDS, &response_schema));
 
 DEFINE_RECORD(Suite, suite, FIELD_OF(Suite, cases, RECORDS, &bundle_case_schema),
               FIELD_OF(Suite, guards, RECORDS, &bundle_case_schema));
 
 DEFINE_RECORD(RecipeList, recipe_list,
-              {"ways", FIELD_RECORDS, offsetof(RecipeList, items), &recipe_schema});
+              FIELD_OF_AS(RecipeList, items, "ways", RECORDS, &recipe_schema));
 
 GPtrArray *suite_all_cases(const Suite *suite) {
     GPtrArray *all = g_ptr_array_new();

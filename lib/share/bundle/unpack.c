@@ -30,7 +30,11 @@ static bool check_members(const Manifest *manifest, GHashTable *members, GError 
     return true;
 }
 
+/* Parsed JSON can take a hundred times the size of its text, so only one thread at a time parses
+ * the cases and the recipe. */
 static bool read_members(Bundle *bundle, GHashTable *members, GError **error) {
+    static GMutex turn;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn);
     g_clear_pointer(&bundle->suite, suite_free);
     g_clear_pointer(&bundle->recipes, recipe_list_free);
     return (bundle->manifest ||
@@ -41,16 +45,6 @@ static bool read_members(Bundle *bundle, GHashTable *members, GError **error) {
            (bundle->recipes =
                 bundle_read_record(bundle->folder, &recipe_list_schema, BUNDLE_RECIPE, error)) &&
            check_bundle(bundle, members, error);
-}
-
-/* Parsed JSON can take a hundred times the size of its text, so only one thread at a time parses
- * the cases and the recipe. */
-static bool read_members_in_turn(Bundle *bundle, GHashTable *members, GError **error) {
-    static GMutex turn;
-    g_mutex_lock(&turn);
-    bool is_read = read_members(bundle, members, error);
-    g_mutex_unlock(&turn);
-    return is_read;
 }
 
 static bool read_sources(const Bundle *bundle, int64_t most, GError **error) {
@@ -72,8 +66,7 @@ Bundle *bundle_unpack(int fd, const char *path, int64_t most, GError **error) {
     g_clear_pointer(&bundle->manifest, manifest_free);
     g_autoptr(GHashTable) members =
         extract_members(fd, bundle->folder, most, &bundle->manifest, error);
-    if (!members || !read_members_in_turn(bundle, members, error) ||
-        !read_sources(bundle, most, error))
+    if (!members || !read_members(bundle, members, error) || !read_sources(bundle, most, error))
         return NULL;
     const Member *manifest = g_hash_table_lookup(members, BUNDLE_MANIFEST);
     bundle->uid = g_strdup(manifest->sha256);

@@ -37,8 +37,8 @@ static bool is_whole(int cache) {
            memcmp(stored, &(uint64_t){checksum_of_stages(cache)}, sizeof(uint64_t)) == 0;
 }
 
-bool build_cache_is_damaged(int dir, const char *path) {
-    g_auto(Fd) cache = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+bool build_cache_is_damaged(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
+    g_auto(Fd) cache = openat(home, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return stamp_of_path(cache, CHECKSUM_FILE, 0).mode && !is_whole(cache);
 }
 

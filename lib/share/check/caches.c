@@ -1,11 +1,7 @@
 #include "share/check/caches.h"
 
 #include "monitor/home/home.h"
-#include "share/check/checker.h"
-
-static bool build_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
-    return build_cache_is_damaged(home, path);
-}
+#include "share/check/checker_parts.h"
 
 static bool bundle_has_damage(int home G_GNUC_UNUSED, const char *home_path, const char *path) {
     g_autofree char *absolute = g_build_filename(home_path, path, NULL);
@@ -17,4 +13,4 @@ static bool bundle_has_damage(int home G_GNUC_UNUSED, const char *home_path, con
 }
 
 const FsckCache bundle_caches[] = {
-    {HOME_BUILT, build_has_damage}, {HOME_OUTBOX, bundle_has_damage}, {0}};
+    {HOME_BUILT, build_cache_is_damaged}, {HOME_OUTBOX, bundle_has_damage}, {0}};

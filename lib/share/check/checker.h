@@ -129,8 +129,6 @@ Report *checker_verify(BundleChecker *checker, GError **error);
  * AFID_HOME. If there is none yet, it is made, and the report tells whether it fails as it should.
  */
 Report *checker_prepare(BundleChecker *checker, GError **error);
-/* For a folder in HOME_BUILT. */
-bool build_cache_is_damaged(int dir, const char *path);
 
 /* try.c: adds to a passing report from checker_prepare. It may change the candidate's tests. */
 bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError **error);

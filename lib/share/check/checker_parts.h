@@ -39,3 +39,6 @@ void report_blame_environment(Report *report, const BundleChecker *checker, cons
 
 /* proof.c: builds the buggy side, on which the first case has to fail as it did. */
 bool checker_prove_failure(BundleChecker *checker, Report *report, GError **error);
+
+/* build_cache.c: FsckCache.has_damage, for a folder in HOME_BUILT. */
+bool build_cache_is_damaged(int home, const char *home_path, const char *path);

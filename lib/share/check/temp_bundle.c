@@ -50,35 +50,35 @@ typedef struct {
     GError **error;
 } StoreFiller;
 
-static void add_build(StoreFiller *filler, const TimelineEntry *moment) {
+static void add_build(StoreFiller *filler, const TimelineEntry *entry) {
     g_autoptr(BuildRow) build = build_row_new();
     build->project = BUNDLE_PROJECT;
-    build->revision = g_strdup(moment->revision);
-    build->time = moment->time;
+    build->revision = g_strdup(entry->revision);
+    build->time = entry->time;
     build->ok = build->wrapped = true;
     store_save_build(filler->store, build, filler->error);
     g_autoptr(Verdict) verdict = verdict_new();
     verdict->case_id = filler->triple.case_id;
     verdict->build = build->id;
-    verdict->result = moment->result;
+    verdict->result = entry->result;
     store_save_verdict(filler->store, verdict, filler->error);
     if (!filler->fault->found_build) {
         filler->fault->found_build = build->id;
-        filler->fault->first_seen = moment->time;
+        filler->fault->first_seen = entry->time;
     }
-    if (strcmp(moment->revision, filler->manifest->buggy) == 0) {
+    if (strcmp(entry->revision, filler->manifest->buggy) == 0) {
         filler->triple.buggy = build->id;
-        filler->fault->last_seen = moment->time;
+        filler->fault->last_seen = entry->time;
     }
-    if (strcmp(moment->revision, filler->manifest->fixed) == 0)
+    if (strcmp(entry->revision, filler->manifest->fixed) == 0)
         filler->triple.fixed = build->id;
 }
 
 static void add_builds(StoreFiller *filler) {
     const Manifest *manifest = filler->manifest;
-    FOR_EACH (const TimelineEntry, moment, manifest->timeline)
-        if (moment->revision)
-            add_build(filler, moment);
+    FOR_EACH (const TimelineEntry, entry, manifest->timeline)
+        if (entry->revision)
+            add_build(filler, entry);
     if (!filler->triple.buggy)
         add_build(filler, &(TimelineEntry){0, RESULT_FAIL, manifest->buggy});
     if (!filler->triple.fixed)

@@ -77,11 +77,8 @@ Case *checker_local_case(const BundleChecker *checker, const Case *original) {
     g_autoptr(GPtrArray) links = reroute(checker, test_case->toolchains);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     FOR_EACH (const Link, link, links) {
-        Input *input = input_new();
-        input->path = g_strdup(link->path);
-        input->type = INPUT_SYMLINK;
-        input->target = g_strdup(link->target);
-        g_ptr_array_add(inputs, input);
+        Input input = {.path = link->path, .type = INPUT_SYMLINK, .target = link->target};
+        g_ptr_array_add(inputs, record_copy(&input_schema, &input));
     }
     case_add_inputs(test_case, inputs);
     return test_case;

@@ -127,7 +127,8 @@ bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
             return refuse(input->path, "takes its inputs over the size limit");
         if (bytes && !is_committed(rules, input->path, bytes))
             return refuse(input->path, "differs from what is committed");
-        if (bytes && secrets_are_in(bytes))
+        g_autoptr(GArray) secrets = bytes ? secrets_find(bytes, NULL) : NULL;
+        if (secrets && secrets->len > 0)
             return refuse(input->path, "holds a key or token");
     }
     return true;

@@ -1,5 +1,6 @@
 #include "share/export/scrubber.h"
 
+#include "analysis/reduce/reducer.h"
 #include "base/paths.h"
 #include "base/str.h"
 #include "lang/lexer.h"
@@ -51,19 +52,15 @@ static char *with_length(const char *stand_in, size_t length, char filler) {
     return text;
 }
 
-static bool is_part_of_word(char byte) {
-    return g_ascii_isalnum(byte) || (guchar)byte >= 0x80;
-}
-
 /* Whether a match at `at` begins a name or a path. For example, `/root` does in `-I/root`, but not
  * in `a/root` or `</root>`. */
 static bool starts_alone(const Replacement *rule, const char *data, size_t at) {
     if (at == 0 || (rule->is_path && strchr(rule->from + 1, '/')))
         return true;
     if (!rule->is_path)
-        return !is_part_of_word(data[at - 1]) || (at > 1 && data[at - 2] == '\\');
+        return !byte_is_in_word(data[at - 1]) || (at > 1 && data[at - 2] == '\\');
     return (at > 1 && data[at - 2] == '-') ||
-           !(is_part_of_word(data[at - 1]) || (data[at - 1] && strchr("<._)]}", data[at - 1])));
+           !(byte_is_in_word(data[at - 1]) || (data[at - 1] && strchr("<._)]}", data[at - 1])));
 }
 
 /* The offset of the next whole match at or after `start`, or -1. */
@@ -73,7 +70,7 @@ static gssize find(const Replacement *rule, const char *data, size_t size, size_
          start < size && (at = memmem(data + start, size - start, rule->from, length));) {
         size_t offset = (size_t)(at - data);
         if (starts_alone(rule, data, offset) &&
-            (offset + length == size || !is_part_of_word(at[length])))
+            (offset + length == size || !byte_is_in_word(at[length])))
             return (gssize)offset;
         start = offset + 1;
     }

@@ -71,8 +71,3 @@ GArray *secrets_find(GBytes *bytes, const Mask *known) {
     g_array_sort(search.secrets, by_offset);
     return search.secrets;
 }
-
-bool secrets_are_in(GBytes *bytes) {
-    g_autoptr(GArray) secrets = secrets_find(bytes, NULL);
-    return secrets->len > 0;
-}

@@ -16,4 +16,3 @@ enum {
 /* Returns an array of FoundSecret, ordered by offset. `known` has values to look for, and may be
  * NULL. */
 GArray *secrets_find(GBytes *bytes, const Mask *known);
-bool secrets_are_in(GBytes *bytes);

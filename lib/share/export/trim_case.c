@@ -101,13 +101,8 @@ static void cut_most(Cut *cut) {
     cut->trimmer->bundle_case->test_case = least;
 }
 
-/* `kept` has a flag for each of Case.variables, and then one for each of Case.withheld. */
-static void cut_variables(const Cut *cut, Case *test_case, const bool *kept) {
-    guint first = test_case->variables->len;
-    for (guint i = cut->count; i-- > 0;)
-        if (!kept[i])
-            g_ptr_array_remove_index(i < first ? test_case->variables : test_case->withheld,
-                                     i < first ? i : i - first);
+static void cut_variables(const Cut *cut G_GNUC_UNUSED, Case *test_case, const bool *kept) {
+    case_keep_variables(test_case, kept);
 }
 
 static GHashTable *paths_to_cut(const Cut *cut, const bool *kept) {
@@ -156,9 +151,8 @@ static void drop_outside_paths(const Trimmer *trimmer) {
 }
 
 static void drop_variables(const Trimmer *trimmer) {
-    const Case *test_case = trimmer->bundle_case->test_case;
-    cut_most(&(Cut){trimmer, "all variables", test_case->variables->len + test_case->withheld->len,
-                    cut_variables, NULL, false});
+    guint count = case_count_variables(trimmer->bundle_case->test_case);
+    cut_most(&(Cut){trimmer, "all variables", count, .make = cut_variables});
 }
 
 static void drop_stale_prompts(const Trimmer *trimmer) {
