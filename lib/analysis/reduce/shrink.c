@@ -1,8 +1,6 @@
 /* The steps of minimizing: whole things first, and then ever finer parts of those that stay. */
 #include "analysis/reduce/reducer.h"
 
-#include "base/paths.h"
-
 enum {
     MAX_PIECES = 1 << 20 /* of one slot. A larger one is cut into longer pieces at first */
 };

@@ -6,11 +6,9 @@
 
 #include "analysis/reduce/reducer.h"
 #include "analysis/standalone/layout.h"
-#include "base/paths.h"
 #include "util/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 static void drop_terminal(const Variant *variant) {
     Case *test_case = variant->test_case;

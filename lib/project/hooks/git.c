@@ -6,9 +6,9 @@
 
 #include "base/paths.h"
 #include "base/program.h"
+#include "base/stamp.h"
 #include "base/str.h"
 #include "project/vcs.h"
-#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,6 @@
  * that stand in for compilers. */
 #include "project/hooks/hooks_parts.h"
 
-#include "base/paths.h"
 #include "base/tools.h"
 #include "monitor/home/home.h"
 #include "monitor/home/opt_in.h"

@@ -6,7 +6,6 @@
 #include "base/str.h"
 #include "lang/lang.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
 #define STAND_IN_FOLDER "/tmp/.afid/bin"
 

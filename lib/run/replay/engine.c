@@ -1,6 +1,5 @@
 #include "run/replay/engine_parts.h"
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 const char *const engine_names[] = {"namespace", "redirect", NULL};

@@ -19,7 +19,6 @@
 #include "base/str.h"
 #include "monitor/home/home.h"
 #include "run/replay/thread_states.h"
-#include "util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

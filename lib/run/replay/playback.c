@@ -6,7 +6,6 @@
 #include "monitor/calls/filter.h"
 #include "monitor/calls/random_request.h"
 #include "monitor/eventlog/recorded.h"
-#include "util/files.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

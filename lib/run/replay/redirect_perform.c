@@ -12,7 +12,6 @@
 #include <linux/limits.h>
 #include <stdio.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 typedef struct {
     const Request *request;

@@ -1,7 +1,6 @@
 #include "run/replay/walk.h"
 
 #include "base/paths.h"
-#include "base/proc.h"
 #include "base/sandbox_paths.h"
 #include "run/replay/outcome.h"
 #include "run/replay/thread_states.h"

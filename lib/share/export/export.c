@@ -7,7 +7,6 @@
 #include "util/files.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #define PACKED "packed" BUNDLE_EXTENSION
 

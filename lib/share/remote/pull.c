@@ -1,8 +1,6 @@
 /* Downloads a bundle, so that an interrupted download can go on where it stopped. */
 #include "share/remote/transfer.h"
 
-#include "util/files.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
