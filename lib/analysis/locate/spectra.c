@@ -38,7 +38,7 @@ static void run_cases(Reducer *reducer, const RebuildPlan *plan, const CaseRow *
     FOR_EACH (const CaseRow, row, rows)
         if (row->status == CASE_CONFIRMED && row->id != own->id &&
             strcmp(case_program(row->body), case_program(own->body)) == 0)
-            reducer_show(reducer, row->body);
+            reducer_observe_case(reducer, row->body);
 }
 
 /* Runs the program's other cases, of this fault and of recent ones, and the commands that passed.
@@ -52,7 +52,7 @@ static void run_known_commands(Reducer *reducer, const RebuildPlan *plan, const 
             run_cases(reducer, plan, own, fault->id, error);
     g_autoptr(GPtrArray) passes = recall_passes(plan->storage->home, own->body);
     FOR_EACH (const Case, run, passes)
-        reducer_show(reducer, run);
+        reducer_observe_case(reducer, run);
 }
 
 /* Runs variants of the case, cut or with values changed, of which some pass. The fixed code is not

@@ -55,7 +55,7 @@ Minimum *minimize_fault(FaultJob *job, const Case *found, GError **error) {
         !reducer_start(&reducer, variant_new(found ? found : row->body, plan->storage->home),
                        error))
         return NULL;
-    if ((!found && !reducer_steadily(&reducer, reducer_shrink, NULL, error)) ||
+    if ((!found && !reducer_search_and_confirm(&reducer, reducer_shrink, NULL, error)) ||
         !variant_store(reducer.best, error))
         return NULL;
     g_autoptr(CaseRow) origin = store_case(plan->storage->store, row->origin, error);

@@ -183,7 +183,7 @@ static GPtrArray *new_names(const Case *test_case, const GPtrArray *some, const 
     return names;
 }
 
-GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *telling) {
+GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *revealing) {
     GPtrArray *harmless = strings_new();
     add_parts(harmless, root);
     FOR_EACH (const Code, code, reducer->best->test_case->code) {
@@ -197,9 +197,9 @@ GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *telling
     g_autoptr(GPtrArray) harmless_words = words_of(harmless);
     g_autoptr(GPtrArray) words = words_of(needed);
     rename_all(reducer, words, harmless_words, true);
-    g_autoptr(GPtrArray) left = new_names(reducer->best->test_case, harmless, telling);
+    g_autoptr(GPtrArray) left = new_names(reducer->best->test_case, harmless, revealing);
     FOR_EACH (const char, name, left)
-        g_ptr_array_add(has_one_of(name, words) ? telling : harmless, g_strdup(name));
+        g_ptr_array_add(has_one_of(name, words) ? revealing : harmless, g_strdup(name));
     g_ptr_array_add(harmless, g_strdup(reducer->best->test_case->cwd));
     return harmless;
 }

@@ -226,7 +226,7 @@ bool reducer_edit(Reducer *reducer, void (*edit)(const Variant *variant)) {
     return reducer_try(reducer, variant);
 }
 
-void reducer_show(Reducer *reducer, const Case *test_case) {
+void reducer_observe_case(Reducer *reducer, const Case *test_case) {
     g_autoptr(GPtrArray) runs = runs_new();
     if (has_stopped(reducer))
         return;
@@ -343,8 +343,8 @@ void reducer_clear(Reducer *reducer) {
     g_clear_error(&reducer->error);
 }
 
-bool reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
-                      void *context, GError **error) {
+bool reducer_search_and_confirm(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
+                                void *context, GError **error) {
     g_autoptr(Variant) start = variant_copy(reducer->best);
     const Reply first = {start, reducer->fixed_status};
     search(reducer, context);

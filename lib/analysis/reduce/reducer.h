@@ -5,7 +5,7 @@
  *     g_auto(Reducer) reducer = {0};
  *     reducer_use_stored_code, or set the first members yourself
  *     reducer_start
- *     any of the searches below, such as reducer_shrink within reducer_steadily
+ *     any of the searches below, such as reducer_shrink within reducer_search_and_confirm
  *     read reducer.best
  *
  * A search that is cut short leaves its reason in `error`, and `best` is still valid. */
@@ -73,7 +73,7 @@ bool reducer_try(Reducer *reducer, Variant *variant);
 /* The same for a copy of the best with an edit. */
 bool reducer_edit(Reducer *reducer, void (*edit)(const Variant *variant));
 /* Runs a case on the buggy code only to call `observe`. */
-void reducer_show(Reducer *reducer, const Case *test_case);
+void reducer_observe_case(Reducer *reducer, const Case *test_case);
 
 /* Parts of a case, such as its lines or its variables, of which each can be given up. */
 typedef struct {
@@ -93,8 +93,8 @@ bool reducer_thin(Reducer *reducer, const Items *items, bool *kept);
 /* A variant may fail or pass by luck, as one does that overruns a buffer by little. So this
  * confirms the result of the search by more runs. If that fails, it searches again and confirms
  * each step. Fails if not even the variant that it began with can be confirmed. */
-bool reducer_steadily(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
-                      void *context, GError **error);
+bool reducer_search_and_confirm(Reducer *reducer, void (*search)(Reducer *reducer, void *context),
+                                void *context, GError **error);
 
 /* shrink.c: the first drops the files and variables that are not needed. The second does that and
  * then minimizes all else; it ignores its `context`. */
@@ -125,8 +125,8 @@ char neutral_byte(char byte);
 
 /* names.c: gives the inputs and the working directory neutral names. Returns the names that tell
  * nothing: the new ones, and those on the way to the project's root and to the code. Any other name
- * that has to stay is added to `telling`. */
-GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *telling);
+ * that has to stay is added to `revealing`. */
+GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *revealing);
 /* Returns the next offset from `start` on at which `name` stands as a whole name, or -1. */
 gssize name_find(const char *data, gsize size, gsize start, const char *name);
 /* Whether it is a letter, a digit, or a byte beyond ASCII. */

@@ -40,7 +40,7 @@ static void keep_turns(const Variant *variant, const bool *kept, const void *con
 
 static bool is_removable(const Case *test_case, const Input *input) {
     return (input->type == INPUT_FILE || input->type == INPUT_SYMLINK) &&
-           !case_stands_on(test_case, input->path);
+           !case_has_code_or_cwd_in(test_case, input->path);
 }
 
 /* A file that goes is noted as absent, or a replay would take the live one. */
@@ -134,7 +134,7 @@ static bool is_path(const Case *test_case, Slot slot) {
     FOR_EACH (const Input, input, test_case->inputs)
         if (input->type != INPUT_ABSENT && strcmp(input->path, path) == 0)
             return true;
-    return case_stands_on(test_case, path);
+    return case_has_code_or_cwd_in(test_case, path);
 }
 
 static bool thin_slot(Reducer *reducer, Slot slot, Grain grain) {

@@ -26,7 +26,7 @@ void case_drop_untouched(Case *test_case, GHashTable *touched, bool from_listing
         if (input->listed)
             set_add(listed, input->path);
         if (input->use > USE_NEARBY || g_hash_table_contains(touched, input->path) ||
-            case_stands_on(test_case, input->path) ||
+            case_has_code_or_cwd_in(test_case, input->path) ||
             (!from_listings &&
              (input->type == INPUT_SYMLINK || g_hash_table_contains(listed, parent))))
             g_ptr_array_add(test_case->inputs, record_copy(&input_schema, input));
@@ -34,7 +34,7 @@ void case_drop_untouched(Case *test_case, GHashTable *touched, bool from_listing
     FOR_EACH (Input, folder, test_case->inputs)
         for (guint i = folder->entries->len; from_listings && i-- > 0;) {
             g_autofree char *path = g_build_filename(folder->path, folder->entries->pdata[i], NULL);
-            if (!g_hash_table_contains(touched, path) && !case_stands_on(test_case, path))
+            if (!g_hash_table_contains(touched, path) && !case_has_code_or_cwd_in(test_case, path))
                 g_ptr_array_remove_index(folder->entries, i);
         }
 }

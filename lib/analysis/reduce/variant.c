@@ -55,7 +55,7 @@ bool variant_store(const Variant *variant, GError **error) {
     return !*error;
 }
 
-bool case_stands_on(const Case *test_case, const char *path) {
+bool case_has_code_or_cwd_in(const Case *test_case, const char *path) {
     FOR_EACH (const Code, code, test_case->code)
         if (path_below(code->path, path))
             return true;
@@ -70,7 +70,7 @@ GArray *variant_slots(const Variant *variant) {
     const Case *test_case = variant->test_case;
     GArray *slots = g_array_new(FALSE, FALSE, sizeof(Slot));
     FOR_EACH (const Input, input, test_case->inputs)
-        if (input->content && !case_stands_on(test_case, input->path))
+        if (input->content && !case_has_code_or_cwd_in(test_case, input->path))
             add_slot(slots, SLOT_FILE, input_index);
     if (test_case->stdin_content)
         add_slot(slots, SLOT_STDIN, 0);

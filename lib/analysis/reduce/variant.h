@@ -24,7 +24,7 @@ void variant_set_content(const Variant *variant, char **content, GBytes *bytes);
 bool variant_store(const Variant *variant, GError **error);
 
 /* Whether the path is that of the case's code or directory, or of a folder above them. */
-bool case_stands_on(const Case *test_case, const char *path);
+bool case_has_code_or_cwd_in(const Case *test_case, const char *path);
 
 /* Where a case has bytes that its user has chosen. */
 typedef enum {

@@ -96,7 +96,7 @@ static void add_input(GString *text, const Layout *layout, const Input *input) {
     bool has_only_size = input->type == INPUT_FILE && !input->content;
     bool is_locked =
         input->type == INPUT_FILE && input->use > USE_NEARBY && (input->mode & 0600) != 0600;
-    if (!place || !*place || case_stands_on(layout->test_case, input->path))
+    if (!place || !*place || case_has_code_or_cwd_in(layout->test_case, input->path))
         return;
     if (input->type == INPUT_FOLDER)
         g_string_append(text, "mkdir -p");

@@ -106,7 +106,7 @@ static bool search(Draft *draft, Reducer *reducer, GError **error) {
                     "its case fails only with the prompts and arguments of the original run");
     g_autoptr(Budget) first = budget_share(whole, 3, INT64_MAX, error);
     if (!next_step(reducer, first, whole, error) ||
-        !reducer_steadily(reducer, reducer_shrink, NULL, error))
+        !reducer_search_and_confirm(reducer, reducer_shrink, NULL, error))
         return false;
     draft->smallest = variant_copy(reducer->best);
     g_autoptr(Budget) second = budget_share(whole, 2, INT64_MAX, error);
@@ -114,7 +114,7 @@ static bool search(Draft *draft, Reducer *reducer, GError **error) {
         return false;
     reducer->is_lenient = true;
     drop_absent(reducer->best);
-    return reducer_steadily(reducer, neutralize, draft, error) &&
+    return reducer_search_and_confirm(reducer, neutralize, draft, error) &&
            next_step(reducer, whole, whole, error);
 }
 
@@ -140,8 +140,8 @@ bool anonymize_case(Draft *draft, BundleCase *bundle_case, GError **error) {
 
 /* Lists the file if the blanker would change it. Takes `bytes`, which may be NULL. */
 static void note_copy(const Draft *draft, const char *name, GBytes *bytes) {
-    g_autoptr(GBytes) covered = bytes ? blanker_apply(draft->blanker, bytes) : NULL;
-    if (bytes && !g_bytes_equal(bytes, covered))
+    g_autoptr(GBytes) blanked = bytes ? blanker_apply(draft->blanker, bytes) : NULL;
+    if (bytes && !g_bytes_equal(bytes, blanked))
         strings_add_once(draft->anonymity->blanked, name);
     g_bytes_unref(bytes);
 }

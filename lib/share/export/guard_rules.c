@@ -104,7 +104,7 @@ static bool refuse(const char *subject, const char *reason) {
 bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *result) {
     FOR_EACH (const Code, code, result->outcome->code_used)
         if (code->kind == CODE_SCRIPT && !g_hash_table_contains(rules->tracked, code->path) &&
-            !case_stands_on(rules->first, code->path))
+            !case_has_code_or_cwd_in(rules->first, code->path))
             return refuse(code->path, "is a script that git does not track");
     return true;
 }
@@ -116,7 +116,7 @@ bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
     int64_t size = 0;
     FOR_EACH (const Input, input, guard->inputs) {
         const Input *own = g_hash_table_lookup(rules->inputs, input->path);
-        if (case_stands_on(guard, input->path) ||
+        if (case_has_code_or_cwd_in(guard, input->path) ||
             (own && (!input->content || g_strcmp0(input->content, own->content) == 0)))
             continue;
         g_autoptr(GBytes) bytes = bundle_blob(rules->draft->bundle, input->content);

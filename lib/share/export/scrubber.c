@@ -258,9 +258,9 @@ char *scrub_text(const Scrubber *scrubber, const char *text) {
 GBytes *scrub_bytes(const Scrubber *scrubber, GBytes *bytes, bool is_rigid) {
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
-    g_autoptr(GBytes) covered =
+    g_autoptr(GBytes) blanked =
         scrubber->blanker ? blanker_apply(scrubber->blanker, bytes) : g_bytes_ref(bytes);
-    return apply_rules(scrubber, covered, REPLACE_SAFE_NAMES,
+    return apply_rules(scrubber, blanked, REPLACE_SAFE_NAMES,
                        is_rigid || (size && memchr(data, 0, size)));
 }
 

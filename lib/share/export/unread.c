@@ -55,7 +55,8 @@ GPtrArray *unread_outside_paths(const Case *test_case, const Usage *usage, const
     GPtrArray *paths = strings_new();
     FOR_EACH (const Input, input, test_case->inputs)
         if (!path_below(input->path, root) && !path_below(root, input->path) &&
-            !g_hash_table_contains(needed, input->path) && !case_stands_on(test_case, input->path))
+            !g_hash_table_contains(needed, input->path) &&
+            !case_has_code_or_cwd_in(test_case, input->path))
             g_ptr_array_add(paths, g_strdup(input->path));
     return paths;
 }
