@@ -17,6 +17,8 @@ Isolation *task_isolate(FaultTask *task, char **shortfall, GError **error) {
     g_autoptr(StoreUpdate) update = job ? isolate_fix(job, fault_triple(task->fault)) : NULL;
     const Isolation *isolation = update && update->proof ? update->proof->isolation : NULL;
     if (!isolation) {
+        if (job && fault_job_interruption(job))
+            error_set(error, AFID_ERROR_FAILED, 0, "%s", fault_job_interruption(job));
         error_set(error, AFID_ERROR_FAILED, 0, "the fix of fault %" PRId64 " has just changed",
                   number);
         return NULL;
