@@ -37,10 +37,11 @@ Blame *task_blame(FaultTask *task, char **shortfall, GError **error) {
     if (!job)
         return NULL;
     g_autoptr(Blame) blame = blame_fault(job, error);
-    if (!blame) {
+    /* A store that cannot be read says nothing about the fault. */
+    if (!blame && !fault_job_interruption(job))
         error_make_no_result(*error);
+    if (!blame)
         return NULL;
-    }
     *shortfall = g_strdup(fault_job_interruption(job));
     StoreUpdate update = {
         .kind = UPDATE_INTRODUCED, .fault = task->fault->id, .text = blame->introduced};
