@@ -1,5 +1,4 @@
-/* Makes a ReplayOutcome, and notes in it what the program is denied and what it reads and writes.
- */
+/* Makes a ReplayOutcome, and notes in it what the program is denied, reads and writes. */
 #pragma once
 
 #include "run/replay/scratch.h"
