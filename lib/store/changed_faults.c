@@ -16,9 +16,8 @@ static void note_changed_fault(sqlite3_context *call, int count G_GNUC_UNUSED,
 bool changed_faults_track(Store *store, GArray *changed, GError **error) {
     sqlite3_create_function(store->database, "note_changed_fault", 2, SQLITE_UTF8, changed,
                             note_changed_fault, NULL, NULL);
-    sql_script(store, TRIGGER("INSERT", "new") TRIGGER("UPDATE", "new") TRIGGER("DELETE", "old"),
-               error);
-    return !*error;
+    return sql_script(
+        store, TRIGGER("INSERT", "new") TRIGGER("UPDATE", "new") TRIGGER("DELETE", "old"), error);
 }
 
 static int compare_faults(gconstpointer a, gconstpointer b) {

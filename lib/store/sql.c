@@ -18,8 +18,7 @@ static void finalize(void *statement) {
     sqlite3_finalize(statement);
 }
 
-static void is_postponed(sqlite3_context *call, int count, sqlite3_value **values) {
-    (void)count;
+static void is_postponed(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **values) {
     sqlite3_result_int(call, g_hash_table_contains(sqlite3_user_data(call),
                                                    GSIZE_TO_POINTER(sqlite3_value_int64(*values))));
 }

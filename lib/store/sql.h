@@ -102,10 +102,7 @@ bool check_file(Store *store, CheckDepth depth, GError **error);
 /* Empties each text that has zero bytes in it. */
 bool check_clear_damaged_text(Store *store, GError **error);
 
-/* store_queue.c and store_fixes.c keep tables that are derived from others. These are called after
- * such a row has been saved or deleted. */
+/* store_queue.c: these update the queue after a case or an artifact has been saved or deleted. */
 
 bool queue_note_case(Store *store, int64_t case_id, GError **error);
 bool queue_note_artifact(Store *store, const Artifact *artifact, GError **error);
-bool fixes_note_fault(Store *store, const Fault *fault, GError **error);
-bool fixes_drop_fault(Store *store, int64_t fault, GError **error);

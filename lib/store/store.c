@@ -78,7 +78,6 @@ Store *store_open_home(const char *home_path, StoreAccess access, GError **error
         error_set(error, AFID_ERROR_DAMAGED, 0, "%s %s; run `afid fsck`", path,
                   store->is_corrupt ? "is damaged" : "has lost its latest changes");
         store->is_corrupt = true;
-        return NULL;
     }
     if (*error)
         return NULL;
@@ -101,14 +100,11 @@ bool store_commit(Store *store, GError **error) {
     bool has_changed = sqlite3_total_changes(store->database) != store->rows_at_begin;
     if (has_changed)
         changes_set(store, store_changes(store, error) + 1, error);
-    sql_script(store, "COMMIT", error);
-    if (!*error) {
-        if (has_changed)
-            changes_write_file(store);
-        return true;
-    }
-    store_roll_back(store);
-    return false;
+    if (!sql_script(store, "COMMIT", error))
+        store_roll_back(store);
+    else if (has_changed)
+        changes_write_file(store);
+    return !*error;
 }
 
 void store_roll_back(Store *store) {

@@ -128,7 +128,7 @@ GPtrArray *store_leaves(Store *store, int64_t artifact, GError **error);
 bool store_note_generated(Store *store, const char *path, const char *version, GError **error);
 bool store_is_generated(Store *store, const char *path, const char *version, GError **error);
 
-/* Faults (store_faults.c, store_fixes.c) */
+/* Faults (store_faults.c) */
 
 bool store_save_fault(Store *store, Fault *fault, GError **error);
 /* Its cases stay: delete them first. */

@@ -55,8 +55,7 @@ static bool write_copy(const char *home_path, atomic_bool *cancelled, GError **e
         return false;
     g_autofree char *path = g_build_filename(home_path, NEW_STORE, NULL);
     sqlite3_progress_handler(store->database, CANCEL_CHECK_STEPS, is_cancelled, cancelled);
-    if (!store_is_intact(store, error))
-        return false;
+    store_is_intact(store, error);
     sql_script(store, "COMMIT; PRAGMA query_only = OFF; PRAGMA synchronous = OFF", error);
     return sql_run(store, error, "VACUUM INTO ?", "r", path);
 }

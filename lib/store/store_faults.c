@@ -10,15 +10,22 @@
 #define MAY_BE_OBSOLETE                                                                            \
     "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
 
+/* The table `fixes` repeats the fixed builds of each fault's `triples`, so that the faults that one
+ * build fixed can be looked up. */
 bool store_save_fault(Store *store, Fault *fault, GError **error) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
     sql_save(store, "faults", &fault_schema, fault, &fault->id, error);
-    return fixes_note_fault(store, fault, error);
+    sql_run(store, error, "DELETE FROM fixes WHERE fault = ?", "i", fault->id);
+    FOR_EACH (const Triple, triple, fault->triples)
+        if (fault->number && resolution_is_fix(triple->resolution))
+            sql_run(store, error, "INSERT OR IGNORE INTO fixes VALUES (?, ?, ?)", "iii",
+                    triple->fixed, fault->number, fault->id);
+    return !*error;
 }
 
 bool store_delete_fault(Store *store, int64_t id, GError **error) {
-    fixes_drop_fault(store, id, error);
+    sql_run(store, error, "DELETE FROM fixes WHERE fault = ?", "i", id);
     return sql_run(store, error, "DELETE FROM faults WHERE id = ?", "i", id);
 }
 
@@ -52,6 +59,12 @@ GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most, GErro
                     "SELECT * FROM faults WHERE project = ? AND state = 'fixed' ORDER BY last_seen "
                     "DESC LIMIT ?",
                     "ii", project, most);
+}
+
+GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error) {
+    return sql_rows(store, error, &fault_schema,
+                    "SELECT fault AS id, number FROM fixes WHERE build = ? ORDER BY number LIMIT ?",
+                    "ii", build, most);
 }
 
 GPtrArray *store_unnumbered_faults(Store *store, GError **error) {

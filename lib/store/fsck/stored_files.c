@@ -51,30 +51,26 @@ static void restore_content(const Content *content, void *context) {
 
 /* Gives up a case that has lost an input. Its fault keeps a fix that was found. If it was the last
  * case, the fault gives up its signature, so that the next such failure becomes a new fault. */
-static void write_off(const BlobSearch *search) {
-    Store *store = search->checker->store;
+static void write_off(const BlobSearch *search, Fault *fault) {
+    const Checker *checker = search->checker;
     CaseRow *row = search->row;
     row->status = CASE_UNREPRODUCED;
     string_replace(&row->run_key, NULL);
     string_replace(&row->body->refusal, g_strdup(search->loss));
-    store_save_case(store, row, search->checker->error);
-    g_autoptr(GPtrArray) cases = store_cases(store, row->fault, search->checker->error);
+    store_save_case(checker->store, row, checker->error);
+    g_autoptr(GPtrArray) cases = store_cases(checker->store, row->fault, checker->error);
     FOR_EACH (const CaseRow, other, cases)
         if (other->status != CASE_UNREPRODUCED) {
-            g_autoptr(Fault) fault = store_fault(store, row->fault, search->checker->error);
-            if (fault && !fault_has_triple_of(fault, row->id))
-                store_delete_case(store, row->id, search->checker->error);
+            if (!fault_has_triple_of(fault, row->id))
+                store_delete_case(checker->store, row->id, checker->error);
             return;
         }
-    g_autoptr(Fault) fault = store_fault(store, row->fault, search->checker->error);
-    if (!fault)
-        return;
     if (fault->state != STATE_FIXED && fault->state != STATE_DISMISSED)
         fault->state = STATE_UNREPRODUCED;
     fault->awaits_proof = false;
     string_replace(&fault->signature, g_strconcat(SIGNATURE_UNREPRODUCED, search->loss, NULL));
     string_replace(&fault->reason, g_strdup(search->loss));
-    store_save_fault(store, fault, search->checker->error);
+    store_save_fault(checker->store, fault, checker->error);
 }
 
 static void restore_case(BlobSearch *search, const Project *project, CaseRow *row) {
@@ -90,7 +86,7 @@ static void restore_case(BlobSearch *search, const Project *project, CaseRow *ro
     if (fault) {
         checker_report(checker, DAMAGE_WRITTEN_OFF, "a case of fault %" PRId64 " in %s: %s",
                        fault->number, project->root, search->loss);
-        write_off(search);
+        write_off(search, fault);
     }
     string_replace(&search->loss, NULL);
 }
