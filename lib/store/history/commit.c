@@ -1,5 +1,5 @@
 /* Makes a revision from an earlier one, at a cost that depends on the number of changes, and not on
- * the size of the tree. */
+ * the size of the tree. An entry whose name git_treebuilder_insert refuses is left out. */
 #include "store/history/history_parts.h"
 
 #include "base/stamp.h"
@@ -15,11 +15,6 @@ typedef struct {
 
 static int apply_changes(Rewrite *rewrite, git_treebuilder *folder, const char *prefix);
 
-/* An entry that git refuses by its name is left out. */
-static void put_entry(git_treebuilder *folder, const char *name, const git_oid *id, unsigned mode) {
-    git_treebuilder_insert(NULL, folder, name, id, mode);
-}
-
 static bool is_folder(const git_tree_entry *entry) {
     return entry && git_tree_entry_type(entry) == GIT_OBJECT_TREE;
 }
@@ -28,7 +23,7 @@ static void change_file(git_treebuilder *folder, const char *name, const TreeFil
     const git_tree_entry *old = git_treebuilder_get(folder, name);
     git_oid id;
     if (file->mode && git_oid_fromstr(&id, file->blob) == 0)
-        put_entry(folder, name, &id, file->mode);
+        git_treebuilder_insert(NULL, folder, name, &id, file->mode);
     else if (old && !is_folder(old))
         git_treebuilder_remove(folder, name);
 }
@@ -47,7 +42,7 @@ static int change_folder(Rewrite *rewrite, git_treebuilder *parent, const char *
     git_oid id;
     result = git_treebuilder_write(&id, folder);
     if (result == 0)
-        put_entry(parent, name, &id, GIT_FILEMODE_TREE);
+        git_treebuilder_insert(NULL, parent, name, &id, GIT_FILEMODE_TREE);
     return result;
 }
 

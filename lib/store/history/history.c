@@ -122,9 +122,9 @@ Tree *history_tree(History *history, const char *revision, GError **error) {
 
 Tree *history_excerpt(History *history, const char *revision, GHashTable *paths, GError **error) {
     g_autoptr(git_tree) root = history_root(history, revision, error);
-    g_autoptr(Tree) tree = root ? tree_new() : NULL;
-    if (!tree)
+    if (!root)
         return NULL;
+    g_autoptr(Tree) tree = tree_new();
     FOR_EACH_ENTRY (path, void, value, paths) {
         g_autoptr(git_tree_entry) entry = NULL;
         int result = git_tree_entry_bypath(&entry, root, path);
@@ -143,7 +143,7 @@ static bool write_file(const char *path, unsigned mode, GBytes *bytes) {
     if (g_mkdir_with_parents(parent, 0777) < 0)
         return false;
     if (mode == HISTORY_SYMLINK) {
-        g_autofree char *target = g_strndup(size ? data : "", size);
+        g_autofree char *target = bytes_as_string(bytes);
         return symlink(target, path) == 0;
     }
     g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,

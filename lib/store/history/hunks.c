@@ -50,22 +50,6 @@ static bool add_edits(History *history, const TreeFile *from, const TreeFile *to
     return true;
 }
 
-static bool group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks, GError **error);
-
-GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
-    g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) paths = tree_changes(from, to);
-    FOR_EACH (const char, path, paths) {
-        const TreeFile *before = g_hash_table_lookup(from, path);
-        const TreeFile *after = g_hash_table_lookup(to, path);
-        if (!before || !after || before->mode == HISTORY_SYMLINK || after->mode == HISTORY_SYMLINK)
-            add_hunk(hunks, path, &(Hunk){.kind = HUNK_FILE});
-        else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
-            return NULL;
-    }
-    return group_moves(history, from, to, hunks, error) ? g_steal_pointer(&hunks) : NULL;
-}
-
 /* A position in a text, at the start of a line. */
 typedef struct {
     const char *at;
@@ -138,19 +122,6 @@ Tree *hunks_apply(History *history, Tree *from, Tree *to, const GPtrArray *hunks
     return g_steal_pointer(&tree);
 }
 
-bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, int64_t new_line) {
-    int64_t shift = 0;
-    FOR_EACH (const Hunk, hunk, hunks) {
-        if (strcmp(hunk->path, path) != 0 || hunk->kind != HUNK_LINES ||
-            old_line <= hunk->old_start)
-            continue;
-        if (old_line <= hunk->old_start + hunk->old_lines)
-            return new_line > hunk->new_start && new_line <= hunk->new_start + hunk->new_lines;
-        shift += hunk->new_lines - hunk->old_lines;
-    }
-    return new_line == old_line + shift;
-}
-
 static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start, int count,
                        GError **error) {
     g_autoptr(GBytes) bytes = content_at(history, tree, hunk->path, error);
@@ -217,6 +188,33 @@ static bool group_moves(History *history, Tree *from, Tree *to, GPtrArray *hunks
         }
     }
     return true;
+}
+
+GPtrArray *hunks_between(History *history, Tree *from, Tree *to, GError **error) {
+    g_autoptr(GPtrArray) hunks = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = tree_changes(from, to);
+    FOR_EACH (const char, path, paths) {
+        const TreeFile *before = g_hash_table_lookup(from, path);
+        const TreeFile *after = g_hash_table_lookup(to, path);
+        if (!before || !after || before->mode == HISTORY_SYMLINK || after->mode == HISTORY_SYMLINK)
+            add_hunk(hunks, path, &(Hunk){.kind = HUNK_FILE});
+        else if (!add_edits(history, before, after, &(Collector){hunks, path}, error))
+            return NULL;
+    }
+    return group_moves(history, from, to, hunks, error) ? g_steal_pointer(&hunks) : NULL;
+}
+
+bool hunks_map_line(const GPtrArray *hunks, const char *path, int64_t old_line, int64_t new_line) {
+    int64_t shift = 0;
+    FOR_EACH (const Hunk, hunk, hunks) {
+        if (strcmp(hunk->path, path) != 0 || hunk->kind != HUNK_LINES ||
+            old_line <= hunk->old_start)
+            continue;
+        if (old_line <= hunk->old_start + hunk->old_lines)
+            return new_line > hunk->new_start && new_line <= hunk->new_start + hunk->new_lines;
+        shift += hunk->new_lines - hunk->old_lines;
+    }
+    return new_line == old_line + shift;
 }
 
 int64_t hunks_follow_line(const GPtrArray *hunks, const char *path, int64_t line) {

@@ -27,7 +27,7 @@ bool history_make_empty(int home, int64_t project) {
     g_auto(Fd) top = folder_open_parent(home, name);
     g_auto(Fd) fd = openat(top, "HEAD", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return fd >= 0 && file_write_all(fd, head, strlen(head)) && mkdirat(top, "refs", 0700) == 0 &&
-           mkdirat(top, "objects", 0700) == 0 && mkdirat(top, "objects/pack", 0700) == 0;
+           mkdirat(top, "objects", 0700) == 0 && mkdirat(top, HISTORY_PACKS, 0700) == 0;
 }
 
 /* Like history_succeeds, but blames the bundle unless the system has failed, as on a full disk. */
@@ -60,15 +60,14 @@ static bool has_time(int64_t deadline, GError **error) {
     return is_early;
 }
 
-static int stop_when_late(const git_indexer_progress *progress, void *deadline) {
-    (void)progress;
+static int stop_when_late(const git_indexer_progress *progress G_GNUC_UNUSED, void *deadline) {
     return has_time(*(int64_t *)deadline, NULL) ? 0 : GIT_EUSER;
 }
 
 /* The indexer checks each object's hash and form, and that all which it names are there. */
 static bool index_pack(History *history, FILE *file, int64_t deadline, GError **error) {
     g_autofree char *folder =
-        g_strconcat(git_repository_path(history->repository), "objects/pack", NULL);
+        g_strconcat(git_repository_path(history->repository), HISTORY_PACKS, NULL);
     git_indexer_options options;
     git_indexer_options_init(&options, GIT_INDEXER_OPTIONS_VERSION);
     options.verify = 1;
@@ -95,28 +94,27 @@ typedef struct {
 } CheckoutSize;
 
 typedef struct {
-    git_repository *repository;
-    git_odb *objects;
-    GHashTable *extents; /* a set: of the objects that are found sound */
+    const History *history;
+    GHashTable *sound; /* a set of CheckoutSize: the objects that have passed */
     int64_t most;
     int64_t deadline;
     size_t open_entries; /* of the trees from the root down to here, which are in memory */
     GError **error;
 } ImportCheck;
 
-static guint hash_extent(const void *extent) {
-    return (guint)hash_bytes(0, &((const CheckoutSize *)extent)->id, sizeof(git_oid));
+static guint hash_object(const void *object) {
+    return (guint)hash_bytes(0, &((const CheckoutSize *)object)->id, sizeof(git_oid));
 }
 
-static gboolean is_same_extent(const void *one, const void *other) {
+static gboolean is_same_object(const void *one, const void *other) {
     const CheckoutSize *a = one;
     const CheckoutSize *b = other;
     return a->type == b->type && git_oid_equal(&a->id, &b->id);
 }
 
-static bool is_within_bounds(const ImportCheck *check, const CheckoutSize *extent) {
-    bool is_within = extent->bytes <= check->most && extent->entries <= MAX_ENTRIES &&
-                     extent->levels <= MAX_DEPTH;
+static bool is_within_bounds(const ImportCheck *check, const CheckoutSize *object) {
+    bool is_within = object->bytes <= check->most && object->entries <= MAX_ENTRIES &&
+                     object->levels <= MAX_DEPTH;
     if (!is_within)
         error_set(check->error, AFID_ERROR_TOO_LARGE, 0,
                   "its sources unpack to too many bytes, files or levels of folders");
@@ -145,9 +143,9 @@ static bool check_names(const git_tree *tree, GError **error) {
 static const CheckoutSize *check_object(ImportCheck *check, const git_oid *id, git_object_t type,
                                         int depth);
 
-static bool check_tree(ImportCheck *check, CheckoutSize *extent, int depth) {
+static bool check_tree(ImportCheck *check, CheckoutSize *object, int depth) {
     g_autoptr(git_tree) tree = NULL;
-    if (!is_sound(git_tree_lookup(&tree, check->repository, &extent->id), check->error))
+    if (!is_sound(git_tree_lookup(&tree, check->history->repository, &object->id), check->error))
         return false;
     size_t count = git_tree_entrycount(tree);
     check->open_entries += count;
@@ -161,49 +159,48 @@ static bool check_tree(ImportCheck *check, CheckoutSize *extent, int depth) {
             check_object(check, git_tree_entry_id(entry), git_tree_entry_type(entry), depth + 1);
         if (!part)
             return false;
-        extent->bytes += part->bytes;
-        extent->entries += part->entries + 1;
-        extent->levels = MAX(extent->levels, part->levels + 1);
+        object->bytes += part->bytes;
+        object->entries += part->entries + 1;
+        object->levels = MAX(object->levels, part->levels + 1);
     }
     check->open_entries -= count;
-    return is_within_bounds(check, extent);
+    return is_within_bounds(check, object);
 }
 
-static bool check_blob(const ImportCheck *check, CheckoutSize *extent) {
+static bool check_blob(const ImportCheck *check, CheckoutSize *object) {
     size_t size = 0;
     git_object_t type = GIT_OBJECT_INVALID;
-    if (!is_sound(git_odb_read_header(&size, &type, check->objects, &extent->id), check->error))
+    if (!is_sound(git_odb_read_header(&size, &type, check->history->objects, &object->id),
+                  check->error))
         return false;
-    extent->bytes = (int64_t)size;
+    object->bytes = (int64_t)size;
     return type == GIT_OBJECT_BLOB || FAIL_DAMAGED(check->error, "one of its sources is no file");
 }
 
 static const CheckoutSize *check_object(ImportCheck *check, const git_oid *id, git_object_t type,
                                         int depth) {
     CheckoutSize fresh = {*id, .type = type};
-    CheckoutSize *extent = g_hash_table_lookup(check->extents, &fresh);
-    if (extent)
-        return extent;
+    CheckoutSize *object = g_hash_table_lookup(check->sound, &fresh);
+    if (object)
+        return object;
     if (!has_time(check->deadline, check->error) ||
         !(type == GIT_OBJECT_TREE ? check_tree(check, &fresh, depth) : check_blob(check, &fresh)))
         return NULL;
-    extent = g_memdup2(&fresh, sizeof fresh);
-    g_hash_table_add(check->extents, extent);
-    return extent;
+    object = g_memdup2(&fresh, sizeof fresh);
+    g_hash_table_add(check->sound, object);
+    return object;
 }
 
 static bool check_revisions(History *history, const char *const *revisions, int64_t most,
                             int64_t deadline, GError **error) {
-    g_autoptr(git_odb) objects = NULL;
     for (size_t i = 0; revisions[i]; i++)
         if (!history_has_revision(history, revisions[i]))
             return FAIL_DAMAGED(error, "its git objects lack a revision that it names");
     g_autoptr(git_revwalk) walk = history_walk_from(history, revisions, error);
-    if (!walk || !history_succeeds(git_repository_odb(&objects, history->repository), error))
+    if (!walk)
         return false;
-    g_autoptr(GHashTable) extents =
-        g_hash_table_new_full(hash_extent, is_same_extent, g_free, NULL);
-    ImportCheck check = {history->repository, objects, extents, most, deadline, .error = error};
+    g_autoptr(GHashTable) sound = g_hash_table_new_full(hash_object, is_same_object, g_free, NULL);
+    ImportCheck check = {history, sound, most, deadline, .error = error};
     git_oid id;
     for (int result; (result = git_revwalk_next(&id, walk)) != GIT_ITEROVER;) {
         g_autoptr(git_commit) commit = NULL;

@@ -15,22 +15,15 @@ enum {
 
 extern const char history_pack_script[];
 
-static char *path_in(History *history, const char *name) {
-    return g_strconcat(git_repository_path(history->repository), name, NULL);
-}
-
 bool history_needs_packing(History *history) {
-    g_autofree char *sample = path_in(history, "objects/00");
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, sample);
+    g_autoptr(GPtrArray) names = folder_names(history->folder, "objects/00");
     return names->len * FANOUT > MAX_LOOSE;
 }
 
 /* Removes the lock and the temporary files of a packer that was killed. */
 static void clear_leftovers(History *history) {
-    g_autofree char *lock = path_in(history, "packed-refs.lock");
-    unlink(lock);
-    g_autofree char *path = path_in(history, "objects/pack");
-    g_auto(Fd) folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    unlinkat(history->folder, "packed-refs.lock", 0);
+    g_auto(Fd) folder = openat(history->folder, HISTORY_PACKS, O_PATH | O_DIRECTORY | O_CLOEXEC);
     g_autoptr(GPtrArray) names = folder_names(folder, ".");
     FOR_EACH (const char, name, names)
         if (g_str_has_prefix(name, "tmp_") || g_str_has_prefix(name, ".tmp-"))
@@ -48,7 +41,7 @@ GPid history_start_packing(History *history, GSpawnChildSetupFunc setup, GError 
     g_auto(GStrv) variables = git_variables_for(".");
     GPid pid = 0;
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async(git_repository_path(history->repository), command, variables,
+    if (!g_spawn_async(history->path, command, variables,
                        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, setup, NULL, &pid, &cause))
         error_set(error, AFID_ERROR_FAILED, 0, "the history cannot be packed: %s", cause->message);
     return pid;

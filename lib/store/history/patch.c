@@ -1,10 +1,9 @@
 /* Writes the change between two trees as a patch. */
 #include "store/history/history_parts.h"
 
-static int append_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
-                       const git_diff_line *line, void *patch) {
-    (void)delta;
-    (void)hunk;
+static int append_line(const git_diff_delta *delta G_GNUC_UNUSED,
+                       const git_diff_hunk *hunk G_GNUC_UNUSED, const git_diff_line *line,
+                       void *patch) {
     if (line->origin == GIT_DIFF_LINE_CONTEXT || line->origin == GIT_DIFF_LINE_ADDITION ||
         line->origin == GIT_DIFF_LINE_DELETION)
         g_string_append_c(patch, line->origin);
