@@ -338,10 +338,10 @@ Build *capture_build(const Capture *capture) {
         mask_add_fingerprints(capture->mask, build->fingerprints);
         strings_add_all(build->toolchains, capture->toolchains);
         note_head(build, capture->trace->command->directory);
-    }
-    if (build->calls->len == 0)
+    } else {
         g_debug("build tools ran, but this is no build: they left no output that was made from a "
                 "source of the project");
+    }
     record_generated(&recorder, flow);
     return build->files->len > 0 ? g_steal_pointer(&build) : NULL;
 }

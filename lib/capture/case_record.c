@@ -1,7 +1,6 @@
 /* Makes a case of one process and its children: its command, its code and its inputs. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "base/program.h"
 #include "capture/input_tree.h"
 #include "util/files.h"
@@ -157,8 +156,7 @@ static void describe_command(const Capture *capture, const Process *process, Cas
         int64_t values[] = {(int64_t)limit->rlim_cur, (int64_t)limit->rlim_max};
         g_array_append_vals(test_case->limits, values, G_N_ELEMENTS(values));
     }
-    test_case->duration =
-        (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)process->start.time);
+    test_case->duration = capture_time_to_end(capture, process, process->start.time);
 }
 
 static const char *why_unwatched(const Capture *capture, const Process *process) {
@@ -256,7 +254,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     test_case->version = CASE_VERSION;
     test_case->failure = failure;
     g_autoptr(InputTree) tree = input_tree_new(capture, process, since);
-    if (input_tree_code(tree)->len == 0)
+    if (tree->code->len == 0)
         return NULL;
     describe_command(capture, process, test_case);
     test_case->follows_build = since == SINCE_BUILD;
@@ -268,10 +266,10 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
         test_case->by_test_runner |= framework_is_test_run(above);
     strings_add_all(test_case->toolchains, capture->toolchains);
     note_gaps(capture, process, test_case);
-    pin_code(capture, input_tree_code(tree), test_case);
+    pin_code(capture, tree->code, test_case);
     uint32_t streams_used = take_streams(capture, process, test_case);
-    keep_contents(capture, input_tree_nodes(tree), test_case);
-    take_inputs(input_tree_nodes(tree), test_case, streams_used);
+    keep_contents(capture, tree->nodes, test_case);
+    take_inputs(tree->nodes, test_case, streams_used);
     keep_secrets_out(capture, test_case);
     case_refuse_streams(test_case, capture->settings->blocking_problem);
     FOR_EACH (const char, gap, test_case->gaps)

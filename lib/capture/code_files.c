@@ -7,7 +7,6 @@
 
 #include "base/paths.h"
 #include "base/program.h"
-#include "base/str.h"
 #include "util/files.h"
 
 #include <fcntl.h>

@@ -90,10 +90,7 @@ static bool is_in_cache(FlowBuilder *builder, const Event *event, const char *pa
     GPtrArray *folders = g_hash_table_lookup(builder->caches, call);
     if (!folders)
         g_hash_table_insert(builder->caches, call, folders = cache_folders(call));
-    FOR_EACH (const char, folder, folders)
-        if (path_below(path, folder))
-            return true;
-    return strstr(path, "/ccache-tmp/") != NULL;
+    return path_is_in_any(path, folders) || strstr(path, "/ccache-tmp/");
 }
 
 /* The FlowFile for the version that the event read, which is added if it is new. */

@@ -30,12 +30,10 @@ static bool asks_for_password(const Event *event) {
     static GRegex *question;
     g_autofree char *prompt = event->flags & EVENT_RAW ? prompt_of(event) : NULL;
     return (event->flags & EVENT_HIDDEN) ||
-           (prompt &&
-            g_regex_match(
-                text_pattern(&question,
-                             "(?i)\\b(?:pass ?(?:word|phrase|code)|pin|secret|token|unlock|"
-                             "(?:api|access|private) key)\\b.{0,60}\\z"),
-                prompt, 0, NULL));
+           (prompt && text_matches(&question,
+                                   "(?i)\\b(?:pass ?(?:word|phrase|code)|pin|secret|token|unlock|"
+                                   "(?:api|access|private) key)\\b.{0,60}\\z",
+                                   prompt));
 }
 
 /* Whether the read continues the last answer. Between the keys of a password, a program shows at
@@ -113,12 +111,11 @@ static void mask_across_turns(const Capture *capture, const GPtrArray *dialogue,
 
 static void note_terminal(const Process *process, Case *test_case) {
     test_case->terminals = process->start.inherited.terminals;
-    g_auto(Fd) own = test_case->terminals || test_case->dialogue->len > 0
-                         ? open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                         : -1;
+    if (!test_case->terminals && test_case->dialogue->len == 0)
+        return;
+    g_auto(Fd) own = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct winsize size = {0};
-    if (test_case->terminals || test_case->dialogue->len > 0)
-        ioctl(own >= 0 ? own : STDERR_FILENO, TIOCGWINSZ, &size);
+    ioctl(own >= 0 ? own : STDERR_FILENO, TIOCGWINSZ, &size);
     test_case->rows = size.ws_row;
     test_case->columns = size.ws_col;
 }
@@ -136,8 +133,7 @@ uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *
         *turn = (Turn){prompt_of(reply->first), (int64_t)answer->len,
                        reply->first->flags & EVENT_RAW, reply->hidden};
         g_ptr_array_add(test_case->dialogue, turn);
-        test_case->time_to_end =
-            (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)reply->time);
+        test_case->time_to_end = capture_time_to_end(capture, process, reply->time);
         if (turn->hidden)
             strings_add_once(test_case->gaps, "a password was typed, which is never stored");
     }

@@ -68,11 +68,8 @@ static void add_package_folder(Finder *finder, const Process *process, const cha
 }
 
 static void add_for_path(Finder *finder, const Process *process, const char *path) {
-    if (path_is_system(path))
+    if (path_is_system(path) || path_is_in_any(path, finder->toolchains))
         return;
-    FOR_EACH (const char, toolchain, finder->toolchains)
-        if (path_below(path, toolchain))
-            return;
     FOR_EACH (const char, folder, finder->managers)
         if (path_below(path, folder))
             add_toolchain(finder, folder);
@@ -134,10 +131,7 @@ GPtrArray *capture_find_toolchains(const Trace *trace) {
 }
 
 bool capture_is_installed(const Capture *capture, const char *path) {
-    FOR_EACH (const char, toolchain, capture->toolchains)
-        if (path_below(path, toolchain))
-            return true;
-    return path_is_system(path);
+    return path_is_in_any(path, capture->toolchains) || path_is_system(path);
 }
 
 bool capture_is_environment(const Capture *capture, const char *path) {

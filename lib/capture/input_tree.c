@@ -12,18 +12,6 @@ enum {
     MAX_PREPARED = 1000,
 };
 
-struct InputTree {
-    const Capture *capture;
-    Process *process;
-    guint since; /* inputs are taken as they were before the event with this index */
-    GPtrArray *order;
-    GPtrArray *code;
-    GHashTable *nodes;    /* by original path */
-    GHashTable *origins;  /* by present path: its original path, or "" if the run made it */
-    GHashTable *changes;  /* by path: the first event since the start that changed it */
-    GHashTable *listings; /* by "PROCESS DESCRIPTOR": the InputNode that is being listed */
-};
-
 static void node_free(InputNode *node) {
     input_free(node->input);
     g_free(node);
@@ -61,8 +49,8 @@ static InputNode *add_node(InputTree *tree, const char *path, const Stamp *stamp
         input->type == INPUT_FILE && (capture_is_secret_file(tree->capture, stamp) ||
                                       settings_calls_secret(tree->capture->settings, path));
     node->seen = (SeenFile){.path = input->path, .stamp = *stamp, .since = since};
-    g_hash_table_insert(tree->nodes, input->path, node);
-    g_ptr_array_add(tree->order, node);
+    g_hash_table_insert(tree->by_path, input->path, node);
+    g_ptr_array_add(tree->nodes, node);
     return node;
 }
 
@@ -91,8 +79,8 @@ typedef struct {
 } Walk;
 
 static InputNode *node_at(InputTree *tree, const char *path, const Walk *walk, bool is_last) {
-    InputNode *node = g_hash_table_lookup(tree->nodes, path);
-    if (node || tree->order->len >= MAX_NODES)
+    InputNode *node = g_hash_table_lookup(tree->by_path, path);
+    if (node || tree->nodes->len >= MAX_NODES)
         return node;
     g_autofree char *target = NULL;
     Stamp stamp = original_stamp(tree, path, &target);
@@ -340,11 +328,9 @@ static void add_prepared_files(InputTree *tree) {
 }
 
 static void note_change(InputTree *tree, const char *path, const Event *event) {
-    char *resolved = path_resolve_parent(path);
-    if (g_hash_table_contains(tree->changes, resolved))
-        g_free(resolved);
-    else
-        g_hash_table_insert(tree->changes, resolved, (Event *)event);
+    g_autofree char *resolved = path_resolve_parent(path);
+    if (!g_hash_table_contains(tree->changes, resolved))
+        g_hash_table_insert(tree->changes, g_steal_pointer(&resolved), (Event *)event);
 }
 
 static void index_changes(InputTree *tree) {
@@ -394,9 +380,9 @@ InputTree *input_tree_new(const Capture *capture, Process *process, Since since)
                         .process = process,
                         .since = since == SINCE_BUILD ? end_of_build(capture, process)
                                                       : process->first_event,
-                        .order = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
+                        .nodes = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
                         .code = g_ptr_array_new(),
-                        .nodes = g_hash_table_new(g_str_hash, g_str_equal),
+                        .by_path = g_hash_table_new(g_str_hash, g_str_equal),
                         .origins = table_new(g_free),
                         .changes = table_new(NULL),
                         .listings = table_new(NULL)};
@@ -404,26 +390,18 @@ InputTree *input_tree_new(const Capture *capture, Process *process, Since since)
     follow_run(tree);
     add_named_files(tree);
     add_prepared_files(tree);
-    FOR_EACH (InputNode, node, tree->order)
+    FOR_EACH (InputNode, node, tree->nodes)
         if (node->input->listed)
             complete_listing(tree, node->input);
     return tree;
 }
 
 void input_tree_free(InputTree *tree) {
-    g_hash_table_unref(tree->nodes);
+    g_hash_table_unref(tree->by_path);
     g_hash_table_unref(tree->origins);
     g_hash_table_unref(tree->changes);
     g_hash_table_unref(tree->listings);
     g_ptr_array_unref(tree->code);
-    g_ptr_array_unref(tree->order);
+    g_ptr_array_unref(tree->nodes);
     g_free(tree);
-}
-
-const GPtrArray *input_tree_nodes(const InputTree *tree) {
-    return tree->order;
-}
-
-const GPtrArray *input_tree_code(const InputTree *tree) {
-    return tree->code;
 }

@@ -17,14 +17,20 @@ typedef struct {
     CodeKind kind;
 } InputNode;
 
-typedef struct InputTree InputTree;
+typedef struct {
+    GPtrArray *nodes; /* InputNode, in the order in which they were met */
+    GPtrArray *code;  /* those that are code, in the order in which they were loaded */
+
+    /* The rest is used only while the events are followed. */
+    const Capture *capture;
+    Process *process;
+    guint since;          /* inputs are taken as they were before the event with this index */
+    GHashTable *by_path;  /* by original path: its InputNode */
+    GHashTable *origins;  /* by present path: its original path, or "" if the run made it */
+    GHashTable *changes;  /* by path: the first event since the start that changed it */
+    GHashTable *listings; /* by "PROCESS DESCRIPTOR": the InputNode that is being listed */
+} InputTree;
 
 InputTree *input_tree_new(const Capture *capture, Process *process, Since since);
 void input_tree_free(InputTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputTree, input_tree_free)
-
-/* All nodes, in the order in which they were met. */
-const GPtrArray *input_tree_nodes(const InputTree *tree);
-
-/* The nodes of code, in the order in which they were loaded. */
-const GPtrArray *input_tree_code(const InputTree *tree);

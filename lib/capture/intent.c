@@ -1,7 +1,6 @@
 #include "capture/intent.h"
 
 #include "base/paths.h"
-#include "lang/lang.h"
 #include "util/text.h"
 
 static char *read_log(const RunnerChild *child, const char *prefix) {
@@ -33,24 +32,23 @@ static Intent by_words(const char *text) {
     static GRegex *excused;
     static GRegex *bad;
     static GRegex *good;
-    if (g_regex_match(text_pattern(&total, "(?i)\\d (?:tests? )?(?:passed|failed)|(?:passed|failed|"
-                                           "failures):? *\\d+ *(?:,|$)"),
-                      text, 0, NULL))
+    if (text_matches(&total,
+                     "(?i)\\d (?:tests? )?(?:passed|failed)|(?:passed|failed|"
+                     "failures):? *\\d+ *(?:,|$)",
+                     text))
         return INTENT_UNKNOWN;
-    if (g_regex_match(text_pattern(&excused,
-                                   "(?i)\\bxfail|\\bexpected(?:ly)? (?:to )?fail|as expected|"
-                                   "\\(ignored\\)|\\(expected\\)|# *(?:TODO|SKIP)"),
-                      text, 0, NULL))
+    if (text_matches(&excused,
+                     "(?i)\\bxfail|\\bexpected(?:ly)? (?:to )?fail|as expected|"
+                     "\\(ignored\\)|\\(expected\\)|# *(?:TODO|SKIP)",
+                     text))
         return INTENT_EXPECTED;
-    if (g_regex_match(
-            text_pattern(&bad,
-                         "(?i:(?<![\\w./-])(?:fail(?:ed|ure)?|not ok)(?![\\w./-]))|\\A[FE]\\z"),
-            text, 0, NULL))
+    if (text_matches(&bad, "(?i:(?<![\\w./-])(?:fail(?:ed|ure)?|not ok)(?![\\w./-]))|\\A[FE]\\z",
+                     text))
         return INTENT_FAILS;
-    return g_regex_match(
-               text_pattern(&good, "(?i)(?<![\\w./-])(?:ok|pass(?:ed)?|skip(?:ped)?)(?![\\w./-])|"
-                                   "\\A[.x]\\z"),
-               text, 0, NULL)
+    return text_matches(&good,
+                        "(?i)(?<![\\w./-])(?:ok|pass(?:ed)?|skip(?:ped)?)(?![\\w./-])|"
+                        "\\A[.x]\\z",
+                        text)
                ? INTENT_EXPECTED
                : INTENT_UNKNOWN;
 }

@@ -1,9 +1,11 @@
-/* Adds to a case what its programs received from processes outside it. */
+/* Adds to a case what its programs received from outside it, and the hosts that they looked up. */
 #include "capture/recording.h"
 
 #include "base/paths.h"
 #include "model/address.h"
 #include "util/text.h"
+
+#include <arpa/inet.h>
 
 enum {
     FIRST_DISPLAY_PORT = 6000,
@@ -19,9 +21,8 @@ typedef struct {
     Address peer;
     guint number; /* among the case's listeners or connections, from 1; 0 if it is left out */
     GString *bytes;
-    size_t ahead; /* how many of those bytes it has only peeked at */
-    guint
-        growing; /* 1 + the index of its last step, if more bytes may belong to that step; else 0 */
+    size_t ahead;  /* how many of those bytes it has only peeked at */
+    guint growing; /* 1 + the index of its last step, if more bytes may belong to it; else 0 */
 } Socket;
 
 typedef struct {
@@ -117,18 +118,17 @@ static bool is_display(const Address *address, const char *text) {
 }
 
 static void list_listeners(const Collector *collector) {
-    GHashTable *numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) inodes = g_hash_table_new(g_int64_hash, g_int64_equal);
     FOR_EACH (Socket, socket, collector->sockets) {
         if (socket->event->value != SOCKET_LISTENING || socket->local.family == AF_UNSPEC ||
             (socket->facts.error == 0 &&
-             !g_hash_table_add(numbers, (void *)&socket->event->stamp.inode)))
+             !g_hash_table_add(inodes, (void *)&socket->event->stamp.inode)))
             continue;
         Listener *listener = listener_new();
         *listener = (Listener){address_to_text(&socket->local), socket->facts.error};
         g_ptr_array_add(collector->network->listeners, listener);
         socket->number = collector->network->listeners->len;
     }
-    g_hash_table_unref(numbers);
 }
 
 /* The number of the listener that accepted the connection, or 0 if the case inherited that
@@ -281,6 +281,35 @@ static bool keep_bytes(const Collector *collector) {
     return true;
 }
 
+static Lookup *lookup_from_log(const LogLookup *noted) {
+    Lookup *lookup = lookup_new();
+    lookup->reverse = noted->is_reverse;
+    lookup->family = noted->family;
+    lookup->error = noted->error;
+    if (noted->canonical[0])
+        lookup->canonical = g_strndup(noted->canonical, sizeof noted->canonical - 1);
+    for (uint32_t i = 0; i < MIN(noted->count, LOG_MAX_HOSTS); i++) {
+        char text[INET6_ADDRSTRLEN];
+        if (inet_ntop(noted->hosts[i].family, noted->hosts[i].bytes, text, sizeof text))
+            g_ptr_array_add(lookup->addresses, g_strdup(text));
+    }
+    lookup->name = lookup->reverse && lookup->addresses->len > 0
+                       ? g_ptr_array_steal_index(lookup->addresses, 0)
+                       : g_strndup(noted->name, sizeof noted->name - 1);
+    return lookup;
+}
+
+static void list_lookups(const Capture *capture, const Process *process, Network *network) {
+    FOR_EACH (const Event, event, capture->trace->events) {
+        if (event->type != EVENT_LOOKUP || event->length != sizeof(LogLookup) ||
+            !process_within(event->process, process) || network->lookups->len >= LOG_MAX_LOOKUPS)
+            continue;
+        LogLookup noted;
+        memcpy(&noted, event->data, sizeof noted);
+        g_ptr_array_add(network->lookups, lookup_from_log(&noted));
+    }
+}
+
 uint32_t capture_network(const Capture *capture, const Process *process, Case *test_case) {
     g_autoptr(Network) network = network_new();
     g_autoptr(GPtrArray) sockets = g_ptr_array_new_with_free_func((GDestroyNotify)socket_free);
@@ -296,9 +325,8 @@ uint32_t capture_network(const Capture *capture, const Process *process, Case *t
         g_ptr_array_set_size(network->listeners, 0);
         collector.used = 0;
     }
-    capture_lookups(capture, process, network);
-    int64_t after =
-        (int64_t)((uint64_t)capture_end_time(capture, process) - (uint64_t)collector.time);
+    list_lookups(capture, process, network);
+    int64_t after = capture_time_to_end(capture, process, collector.time);
     network->time_to_end = collector.time > 0 ? MAX(after, 0) : 0;
     if (network->connections->len + network->listeners->len + network->lookups->len > 0 &&
         network_is_valid(network))

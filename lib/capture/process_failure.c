@@ -52,15 +52,16 @@ static bool was_stopped(const Capture *capture, const Process *process, const Fa
            ((header->flags & LOG_BROKEN_PIPE) && blames_pipe) || (fatal_signal(status) & outside);
 }
 
-int64_t capture_end_time(const Capture *capture, const Process *process) {
-    return process->status < 0 ? capture->trace->command->end_time : process->end_time;
+/* The subtraction is unsigned, because a damaged log may hold any time. */
+int64_t capture_time_to_end(const Capture *capture, const Process *process, int64_t since) {
+    int64_t end = process->status < 0 ? capture->trace->command->end_time : process->end_time;
+    return (int64_t)((uint64_t)end - (uint64_t)since);
 }
 
 /* Whether the process had been busy for long enough when it was interrupted. */
 static bool may_hang(const Capture *capture, Process *process, int status) {
     int64_t since = process_final(process)->busy_since;
-    int64_t end = capture_end_time(capture, process);
-    return since > 0 && end > since && end - since >= MIN_BUSY_MS * NS_PER_MS &&
+    return since > 0 && capture_time_to_end(capture, process, since) >= MIN_BUSY_MS * NS_PER_MS &&
            ((fatal_signal(status) & LOG_INTERRUPTIONS) || is_under_interruption(capture, process));
 }
 

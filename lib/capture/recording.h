@@ -84,8 +84,8 @@ bool capture_is_below_test_runner(void);
 Failure *capture_failure(const Capture *capture, Process *process);
 /* Returns NULL unless the command passed with other output than --expect asked for. */
 Failure *capture_wrong_output(const Capture *capture);
-/* When the process ended, or the command did if nobody waited for the process. */
-int64_t capture_end_time(const Capture *capture, const Process *process);
+/* Nanoseconds from `since` to the end of the process, or of the command if nobody waited for it. */
+int64_t capture_time_to_end(const Capture *capture, const Process *process, int64_t since);
 /* The data of all events of one type, in order. */
 GBytes *capture_joined(const Capture *capture, EventType type);
 /* The name of the file given to --expect. */
@@ -108,7 +108,6 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
 uint32_t capture_stdin(const Capture *capture, const Process *process, Case *test_case);
 uint32_t capture_dialogue(const Capture *capture, const Process *process, Case *test_case);
 uint32_t capture_network(const Capture *capture, const Process *process, Case *test_case);
-void capture_lookups(const Capture *capture, const Process *process, Network *network);
 void capture_ambient(const Capture *capture, const Process *process, Case *test_case);
 
 /* dialogue_record.c: teaches the mask the passwords that were typed. */

@@ -84,17 +84,13 @@ static bool is_behind_secret_link(const Capture *capture, const Stamp *stamp) {
 
 /* The command need not open a secret file to get its values, as in `prog $(cat api.token)`. So
  * those of the project are always learned. */
-static void learn_files_of_project(const Capture *capture) {
+void capture_find_secret_files(const Capture *capture) {
     const char *root = capture->settings->root;
     g_autoptr(GPtrArray) paths = root
                                      ? g_ptr_array_ref(capture->settings->secret_targets)
                                      : settings_secret_files_in(capture->trace->command->directory);
     FOR_EACH (const char, path, paths)
         learn_file(capture, path, MASK_INPUT);
-}
-
-void capture_find_secret_files(const Capture *capture) {
-    learn_files_of_project(capture);
     find_opened_files(capture);
 }
 

@@ -1,7 +1,6 @@
 /* Adds to a case what its process had on stdin. */
 #include "capture/recording.h"
 
-#include "util/files.h"
 #include "util/text.h"
 
 #include <fcntl.h>

@@ -3,6 +3,7 @@
 
 #include "base/copy.h"
 #include "base/hash.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,6 +89,13 @@ char *path_resolve_parent(const char *path) {
     g_autofree char *resolved =
         strlen(parent) < strlen(whole) ? path_resolve(parent) : g_strdup("/");
     return g_canonicalize_filename(name, resolved);
+}
+
+bool path_is_in_any(const char *path, const GPtrArray *folders) {
+    FOR_EACH (const char, folder, folders)
+        if (path_below(path, folder))
+            return true;
+    return false;
 }
 
 char *stamp_version(const Stamp *stamp) {

@@ -65,5 +65,8 @@ char *path_resolve_parent(const char *path);
  * where resolving the path takes one for each of its names. */
 bool path_has_no_symlink(const char *path);
 
+/* Whether the path is one of the folders, or lies in one. Only the spelling counts. */
+bool path_is_in_any(const char *path, const GPtrArray *folders);
+
 /* Returns "DEVICE-INODE-SIZE-MTIME", which names one version of one file. */
 char *stamp_version(const Stamp *stamp);

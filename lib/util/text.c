@@ -146,6 +146,10 @@ GRegex *text_pattern(GRegex **slot, const char *pattern) {
     return g_atomic_pointer_get(slot);
 }
 
+bool text_matches(GRegex **slot, const char *pattern, const char *text) {
+    return g_regex_match(text_pattern(slot, pattern), text, 0, NULL);
+}
+
 static bool is_in_name(char letter) {
     return g_ascii_isalnum(letter) || (letter && strchr("._-+~", letter)) || (guchar)letter >= 0x80;
 }

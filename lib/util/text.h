@@ -46,3 +46,5 @@ void text_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Returns the pattern compiled. That is done on first use, and kept in *slot. ^ and $ match at each
  * line. */
 GRegex *text_pattern(GRegex **slot, const char *pattern);
+/* Whether that pattern matches anywhere in the text, which is valid UTF-8. */
+bool text_matches(GRegex **slot, const char *pattern, const char *text);
