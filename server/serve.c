@@ -99,8 +99,7 @@ static void prepare_process(sigset_t *stop_signals) {
     pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
 }
 
-static void sweep(void *repository, void *unused) {
-    (void)unused;
+static void sweep(void *repository, void *unused G_GNUC_UNUSED) {
     g_autoptr(GError) error = NULL;
     if (!repository_has_its_files(repository, &error) || !repository_sweep(repository, &error))
         log_failure(error->message);

@@ -63,13 +63,6 @@ socklen_t address_to_socket(const Address *address, int family, struct sockaddr_
     return sizeof *six;
 }
 
-char *address_host(const Address *address) {
-    char text[INET6_ADDRSTRLEN];
-    return address_is_internet(address)
-               ? g_strdup(inet_ntop(address->family, address->bytes, text, sizeof text))
-               : NULL;
-}
-
 Address address_from_host(const char *host) {
     struct in6_addr bytes;
     if (inet_pton(AF_INET, host, &bytes) == 1)
@@ -79,8 +72,9 @@ Address address_from_host(const char *host) {
 }
 
 char *address_to_text(const Address *address) {
-    g_autofree char *host = address_host(address);
-    if (host)
+    char host[INET6_ADDRSTRLEN];
+    if (address_is_internet(address) &&
+        inet_ntop(address->family, address->bytes, host, sizeof host))
         return g_strdup_printf(address->family == AF_INET ? "%s:%d" : "[%s]:%d", host,
                                address->port);
     if (address->family != AF_UNIX)

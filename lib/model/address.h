@@ -25,8 +25,7 @@ char *address_to_text(const Address *address);
 /* `text` may be NULL. */
 Address address_from_text(const char *text);
 
-/* The host alone, as inet_ntop has it. NULL for a Unix socket. */
-char *address_host(const Address *address);
+/* Parses a numeric IPv4 or IPv6 host. The port is 0. */
 Address address_from_host(const char *host);
 
 bool address_equal(const Address *a, const Address *b);

@@ -25,8 +25,7 @@ typedef struct {
 typedef struct {
     char *name;
     int64_t arguments; /* recorded_hash_arguments */
-    bool
-        is_filtered; /* it ran under the seccomp monitor, and stands for all programs of its name */
+    bool is_filtered;  /* it ran under the seccomp monitor, so all of its name share this entry */
 } AmbientProgram;
 DECLARE_RECORD(AmbientProgram, ambient_program)
 

@@ -5,8 +5,9 @@ static void mask_input_text(char **text, void *mask) {
     mask_text(mask, MASK_INPUT, text);
 }
 
-static void mask_output_text(char **text, void *mask) {
-    mask_text(mask, MASK_OUTPUT, text);
+static void mask_input_texts(GPtrArray *texts, Mask *mask) {
+    for (guint i = 0; i < texts->len; i++)
+        mask_input_text((char **)&texts->pdata[i], mask);
 }
 
 void case_mask_failure(Failure *failure, Mask *mask) {
@@ -32,19 +33,16 @@ void case_mask(Case *test_case, Mask *mask) {
     FOR_EACH (Input, input, test_case->inputs) {
         mask_input_text(&input->path, mask);
         mask_input_text(&input->target, mask);
-        for (guint i = 0; i < input->entries->len; i++)
-            mask_input_text((char **)&input->entries->pdata[i], mask);
+        mask_input_texts(input->entries, mask);
     }
     char **names[] = {&test_case->stdin_path, &test_case->last_input, &test_case->expected_name,
                       &test_case->refusal};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         mask_input_text(names[i], mask);
-    for (guint i = 0; i < test_case->gaps->len; i++)
-        mask_input_text((char **)&test_case->gaps->pdata[i], mask);
-    for (guint i = 0; i < test_case->stand_ins->len; i++)
-        mask_input_text((char **)&test_case->stand_ins->pdata[i], mask);
+    mask_input_texts(test_case->gaps, mask);
+    mask_input_texts(test_case->stand_ins, mask);
     FOR_EACH (Turn, turn, test_case->dialogue)
-        mask_output_text(&turn->prompt, mask);
+        mask_text(mask, MASK_OUTPUT, &turn->prompt);
     for (guint i = 0; test_case->network && i < test_case->network->lookups->len; i++)
         mask_input_text(&((Lookup *)test_case->network->lookups->pdata[i])->name, mask);
     case_mask_failure(test_case->failure, mask);

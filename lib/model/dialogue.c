@@ -84,8 +84,9 @@ static char *normalized(const char *text) {
     return g_string_free(g_string_append_c(result, ' '), FALSE);
 }
 
-/* Dice's coefficient over pairs of letters. */
-double dialogue_likeness(const char *a, const char *b) {
+/* How alike two prompts are, from 0 to 1: Dice's coefficient over pairs of letters. Case, digits
+ * and spacing do not count. */
+static double likeness(const char *a, const char *b) {
     g_autofree char *first = normalized(a);
     g_autofree char *second = normalized(b);
     size_t lengths[] = {strlen(first) - 1, strlen(second) - 1};
@@ -111,7 +112,7 @@ static double prompt_score(const Dialogue *dialogue, const GPtrArray *lines, int
     const char *prompt = dialogue->prompts->pdata[turn];
     double best = 0;
     FOR_EACH (const char, line, lines)
-        best = MAX(best, *prompt ? dialogue_likeness(prompt, line) * (line_index ? 0.75 : 1) : 0);
+        best = MAX(best, *prompt ? likeness(prompt, line) * (line_index ? 0.75 : 1) : 0);
     return best;
 }
 
@@ -148,9 +149,9 @@ static bool is_rewording(const Dialogue *dialogue, const char *line) {
     const char *meant = NULL;
     for (guint turn = 0; turn < MIN(dialogue->turns->len, REACH); turn++) {
         const char *shown = dialogue->rewordings->pdata[turn];
-        if (!shown || dialogue_likeness(shown, line) < SAME)
+        if (!shown || likeness(shown, line) < SAME)
             continue;
-        if (meant ? dialogue_likeness(meant, dialogue->prompts->pdata[turn]) < SAME
+        if (meant ? likeness(meant, dialogue->prompts->pdata[turn]) < SAME
                   : turn + 1 == dialogue->turns->len)
             return false;
         meant = dialogue->prompts->pdata[turn];

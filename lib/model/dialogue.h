@@ -42,6 +42,3 @@ bool dialogue_was_reordered(const Dialogue *dialogue);
  * answer was given at another prompt and the program went on asking, since the question that it was
  * meant for may have come later. */
 bool dialogue_is_complete(const Dialogue *dialogue);
-
-/* How alike two prompts are, from 0 to 1. Case, digits and spacing do not count. */
-double dialogue_likeness(const char *a, const char *b);

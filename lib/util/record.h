@@ -2,9 +2,11 @@
  * to make, copy and free one, and to store it as JSON or as a row of the store.
  *
  *     typedef struct { char *path; int64_t size; } File;
- *     DECLARE_RECORD(File, file)                                                    in the header
- *     DEFINE_RECORD(File, file, FIELD(File, path, PATH), FIELD(File, size, NUMBER));  in the .c
- * file
+ *     DECLARE_RECORD(File, file)
+ *
+ * That goes into the header, and this into the .c file:
+ *
+ *     DEFINE_RECORD(File, file, FIELD(File, path, PATH), FIELD(File, size, NUMBER));
  *
  * A field's name is part of the stored format. To rename a member, keep its name with FIELD_AS.
  *

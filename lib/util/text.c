@@ -6,10 +6,8 @@
 #include <stdio.h>
 
 char *text_from_file(GBytes *content, GError **error) {
-    gsize size = 0;
-    const char *bytes = g_bytes_get_data(content, &size);
-    g_autofree char *text = g_strndup(size ? bytes : "", size);
-    if (strlen(text) == size)
+    g_autofree char *text = bytes_as_string(content);
+    if (strlen(text) == g_bytes_get_size(content))
         return g_strdup(str_after(text, BYTE_ORDER_MARK) ?: text);
     error_set(error, AFID_ERROR_FAILED, 0, "it has NUL bytes, as UTF-16 does; save it as UTF-8");
     return NULL;

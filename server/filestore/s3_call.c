@@ -5,7 +5,6 @@
 #include "util/text.h"
 
 #include <curl/curl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 enum {

@@ -30,8 +30,7 @@ void client_socket_notify(void *context, struct MHD_Connection *connection, void
     g_hash_table_add(httpd->clients, client);
 }
 
-static void close_if_late(void *key, void *value, void *now) {
-    (void)value;
+static void close_if_late(void *key, void *value G_GNUC_UNUSED, void *now) {
     const ClientSocket *client = key;
     if (client->deadline < *(int64_t *)now)
         shutdown(client->socket, SHUT_RDWR);

@@ -31,8 +31,7 @@ void reply_text(Request *request, unsigned status, const char *type, GString *te
               MHD_create_response_from_buffer_with_free_callback(size, bytes, g_free));
 }
 
-static ssize_t take(void *context, uint64_t position, char *bytes, size_t size) {
-    (void)position;
+static ssize_t take(void *context, uint64_t position G_GNUC_UNUSED, char *bytes, size_t size) {
     const Stream *stream = context;
     ssize_t count = stream->take(stream->source, bytes, size);
     return count > 0                        ? count

@@ -65,8 +65,6 @@ static json_t *test_names(const char *sort, const json_t *commands) {
 }
 
 static json_t *instance_of(const json_t *fault) {
-    static const char *const renamed[][2] = {{"repo", "project"},
-                                             {"base_commit", "buggy_revision"}};
     static const char *const kept[] = {
         "patch",         "created_at",     "uid",     "project",     "kind",
         "language",      "summary",        "size",    "resolution",  "uploader",
@@ -76,8 +74,8 @@ static json_t *instance_of(const json_t *fault) {
         "{sosososo}", "instance_id", instance_id_of(fault), "problem_statement",
         statement_of(fault), "FAIL_TO_PASS", test_names("case", json_object_get(fault, "failing")),
         "PASS_TO_PASS", test_names("guard", json_object_get(fault, "guards")));
-    for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
-        json_object_set(instance, renamed[i][0], json_object_get(fault, renamed[i][1]));
+    json_object_set(instance, "repo", json_object_get(fault, "project"));
+    json_object_set(instance, "base_commit", json_object_get(fault, "buggy_revision"));
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         json_object_set(instance, kept[i], json_object_get(fault, kept[i]));
     return instance;

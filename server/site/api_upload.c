@@ -27,8 +27,7 @@ static bool take(void *state, const char *bytes, size_t size, GError **error) {
     return false;
 }
 
-static void finish(void *state, const GString *text, const GError *error) {
-    (void)text;
+static void finish(void *state, const GString *text G_GNUC_UNUSED, const GError *error) {
     RequestContext *context = state;
     if (error)
         refuse_for(context, error);

@@ -127,8 +127,7 @@ void mask_learn_arguments(Mask *mask, const GPtrArray *arguments) {
                                 learn_from_argument, mask);
 }
 
-static void note_found(const Credential *found, void *is_found) {
-    (void)found;
+static void note_found(const Credential *found G_GNUC_UNUSED, void *is_found) {
     *(bool *)is_found = true;
 }
 
