@@ -29,8 +29,7 @@ typedef struct {
     GHashTable *links;     /* paths that were searched for symlinks */
 } BuildRecorder;
 
-/* Returns the index of the process's variables in the build. Calls with equal variables share one.
- */
+/* Returns the index of the process's variables in the build. Equal sets are stored once. */
 static int64_t record_variables(BuildRecorder *recorder, const Process *process) {
     g_autofree char **vector = strings_as_vector(process->variables);
     g_autofree char *key = g_strjoinv("\n", vector);

@@ -115,8 +115,7 @@ static uint32_t take_streams(const Capture *capture, const Process *process, Cas
     return latest;
 }
 
-/* Moves the inputs into the case, and notes which was read last. `latest` comes from take_streams.
- */
+/* Moves the inputs into the case, and notes which was read last. `latest` is from take_streams. */
 static void take_inputs(const GPtrArray *nodes, Case *test_case, uint32_t latest) {
     FOR_EACH (InputNode, node, nodes) {
         Input *input = node->input;

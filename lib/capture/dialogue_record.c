@@ -24,8 +24,8 @@ static char *prompt_of(const Event *event) {
     return text_from_output(event->data, (size_t)event->value);
 }
 
-/* Turning echo off shows a password. In raw mode echo is always off, so there the prompt decides.
- */
+/* A line that is read without echo is a password. Raw mode never echoes, so there the prompt
+ * decides. */
 static bool asks_for_password(const Event *event) {
     static GRegex *question;
     g_autofree char *prompt = event->flags & EVENT_RAW ? prompt_of(event) : NULL;

@@ -94,8 +94,7 @@ static bool is_other_end(const Socket *socket, const Socket *other) {
             (address_is_internet(&socket->peer) && address_equal(&socket->peer, &other->local)));
 }
 
-/* Whether both ends of the connection belong to the case. A replay makes such a connection again.
- */
+/* Whether both ends of the connection belong to the case, so that a replay makes it again. */
 static bool is_inner(const Collector *collector, const Socket *socket) {
     FOR_EACH (const Socket, other, collector->sockets)
         if (is_other_end(socket, other))

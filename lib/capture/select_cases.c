@@ -158,8 +158,7 @@ static bool is_own_failure(const Process *process, Subtree subtree) {
            reject(process, "it built, but ran no program of the project");
 }
 
-/* Takes `failure`. Returns NULL if it is the build that failed, or if no code of the project ran.
- */
+/* Takes `failure`. Returns NULL if the build failed, or if no code of the project ran. */
 static Case *make_case(const Selection *selection, Process *process, Failure *failure) {
     g_autoptr(Failure) owned = failure;
     Subtree subtree = summarize_subtree(selection, process);
@@ -275,8 +274,7 @@ static void add_wrong_output(Selection *selection, Failure *failure) {
     Case *test_case = make_case(selection, writer, failure);
     if (!test_case)
         return;
-    /* With several processes, the monitor can miss a writer or mistake another stream for stdout.
-     */
+    /* With several processes, the monitor can miss a writer or take another stream for stdout. */
     test_case->tentative |=
         (trace->header->flags & LOG_OUTPUT_UNSURE) || trace->processes->len != 2;
     g_ptr_array_add(selection->entry->cases, test_case);

@@ -19,8 +19,7 @@ Address address_from_socket(const struct sockaddr_storage *raw, size_t size);
 /* Writes the address as a socket of that family would report it, and returns its size. */
 socklen_t address_to_socket(const Address *address, int family, struct sockaddr_storage *raw);
 
-/* "127.0.0.1:80", "[::1]:80", "unix:PATH", "unix:@NAME" with the name percent-encoded, or "unix:".
- */
+/* "127.0.0.1:80", "[::1]:80", "unix:PATH", "unix:@NAME" with NAME percent-encoded, or "unix:". */
 char *address_to_text(const Address *address);
 /* `text` may be NULL. */
 Address address_from_text(const char *text);

@@ -45,8 +45,7 @@ static bool run_steps(Store *store, int64_t version, GError **error) {
     return !*error;
 }
 
-/* Copies page by page, so that a damaged store can be copied, and is just as damaged in the copy.
- */
+/* Copies page by page, which also works for a damaged store. */
 static bool copy_pages(const Store *from, sqlite3 *to, GError **error) {
     sqlite3_backup *backup = sqlite3_backup_init(to, "main", from->database, "main");
     int result = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to);

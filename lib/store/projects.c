@@ -5,8 +5,7 @@
 
 typedef Project *(*ProjectQuery)(Store *store, const char *folder, GError **error);
 
-/* Asks about `start` and then about each folder above it, up to one that is too wide for a project.
- */
+/* Asks about `start` and each folder above it, up to one that is too wide for a project. */
 static Project *find_upwards(Store *store, const char *start, ProjectQuery query, GError **error) {
     g_autofree char *folder = g_strdup(start);
     Project *project = query(store, folder, error);

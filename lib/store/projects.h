@@ -22,8 +22,7 @@ DECLARE_RECORD(Move, move)
  * NULL. */
 Move *projects_find_move(Store *store, const char *folder, GError **error);
 
-/* Sets the members by which the project is recognized after a move. `paths` are some of its files.
- */
+/* Sets the members by which a moved project is recognized. `paths` are some of its files. */
 void projects_note_identity(Project *project, const GPtrArray *paths);
 /* The same for a project that has moved already: adds one file, by the stamp_version it had. */
 void projects_note_file(Project *project, const char *path, const char *version);

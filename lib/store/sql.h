@@ -55,8 +55,7 @@ void *sql_row(Store *store, GError **error, const Schema *schema, const char *sq
 bool sql_save(Store *store, const char *table, const Schema *schema, const void *record,
               int64_t *id, GError **error);
 
-/* Conditions for WHERE. The first: the column is the folder in parameter `n`, or a path below it.
- */
+/* A condition: the column is the folder in parameter `n`, or a path below it. */
 #define SQL_IS_BELOW(column, n) "substr(" column " || '/', 1, length(?" #n ") + 1) = ?" #n " || '/'"
 #define SQL_IS_NOT_POSTPONED(fault) "NOT is_postponed(" fault ")"
 

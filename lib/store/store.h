@@ -193,8 +193,7 @@ int64_t store_newest_build(Store *store, int64_t case_id, GError **error);
 /* Ends the back-off of the fault's cases, so that they are due at once. */
 bool store_end_backoff(Store *store, int64_t fault, GError **error);
 
-/* Makes this connection skip a fault's replays and proofs until store_resume_all. It is not stored.
- */
+/* Makes only this connection skip a fault's replays and proofs, until store_resume_all. */
 void store_postpone(Store *store, int64_t fault);
 void store_resume_all(Store *store);
 
@@ -240,8 +239,7 @@ bool store_move_builds(Store *store, int64_t project, const char *from, const ch
 
 /* Returns the set of the blobs that any row names. After a failure it is incomplete. */
 GHashTable *store_named_blobs(Store *store, GError **error);
-/* Returns the unreproduced faults that were last seen before that time, and have no note or triple.
- */
+/* Returns the unreproduced faults without a note or triple that were last seen before `time`. */
 GPtrArray *store_expired_faults(Store *store, int64_t time, GError **error);
 bool store_forget_ingested_before(Store *store, int64_t time, GError **error);
 

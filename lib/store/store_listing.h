@@ -6,8 +6,7 @@
 
 #include "store/store.h"
 
-/* A fault with one of its triples. The members are as in Fault, Steadiness, Triple and Isolation.
- */
+/* A fault with one of its triples. Members are as in Fault, Steadiness, Triple and Isolation. */
 typedef struct {
     int64_t number;
     FaultState state;

@@ -1,5 +1,4 @@
-/* The time limit of long work such as minimizing, the way to cancel it, and its progress reports.
- */
+/* Limits the time of long work such as minimizing, cancels it, and reports its progress. */
 #pragma once
 
 #include "util/util.h"

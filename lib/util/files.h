@@ -33,8 +33,7 @@ int file_in_memory(const void *bytes, size_t size);
 /* Makes a folder that the user has named, unless it is there and empty. */
 bool folder_make_empty(const char *path, GError **error);
 
-/* Returns the names in a folder, in the order that readdir gives them. Empty if it cannot be read.
- */
+/* Returns the names in a folder, in readdir's order. Empty if it cannot be read. */
 GPtrArray *folder_names(int dir, const char *path);
 
 /* Opens the folder that holds `path` below `root`, making it if need be. No symlink is followed. */

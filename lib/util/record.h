@@ -48,8 +48,7 @@ struct Schema {
     const Field *fields; /* ends with an empty one */
 };
 
-/* FIELD_OF is for the kinds that need a `detail`. The _AS forms store a member under another name.
- */
+/* FIELD_OF is for kinds that need a `detail`. The _AS forms store a member under another name. */
 #define FIELD_OF_AS(Type, member, name, kind, detail)                                              \
     { name, FIELD_##kind, offsetof(Type, member), detail }
 #define FIELD_OF(Type, member, kind, detail) FIELD_OF_AS(Type, member, #member, kind, detail)

@@ -10,8 +10,7 @@ enum {
     SHOWN_DIGITS = 3
 };
 
-/* NULL gives null. Bytes that are not UTF-8 are replaced. Times are nanoseconds, shown in RFC 3339.
- */
+/* NULL gives null. Bytes that are not UTF-8 are replaced. Nanoseconds are shown in RFC 3339. */
 json_t *shown_text(const char *text);
 json_t *shown_words(const GPtrArray *words);
 json_t *shown_time(int64_t time);

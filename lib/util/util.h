@@ -31,8 +31,7 @@ GQuark afid_error_quark(void);
 /* Only outcomes that a caller branches on have a code. */
 typedef enum {
     AFID_ERROR_FAILED,
-    AFID_ERROR_NO_RESULT, /* nothing is broken, but a fault has no fix, or a search ran out of time
-                           */
+    AFID_ERROR_NO_RESULT, /* nothing is broken, but there is no fix, or a search timed out */
     AFID_ERROR_DAMAGED,   /* stored data makes no sense; trying again will not help */
     AFID_ERROR_NEWER,     /* stored by a later version of afid; to be left untouched */
     AFID_ERROR_TOO_LARGE,

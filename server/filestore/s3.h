@@ -27,8 +27,7 @@ typedef struct {
 
 typedef struct S3Call S3Call;
 
-/* Returns once the answer has begun and is a success. A failure that may be temporary is retried.
- */
+/* Returns once a successful answer has begun. A failure that may be temporary is retried. */
 S3Call *s3_call(Bucket *bucket, const S3Request *request, GError **error);
 /* As file_store_reader_take. */
 ssize_t s3_call_take(S3Call *call, char *bytes, size_t size, GError **error);

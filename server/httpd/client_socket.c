@@ -1,5 +1,4 @@
-/* Gives each client's connection a deadline, and closes connections without losing the last reply.
- */
+/* Gives each connection a deadline, and closes connections without losing the last reply. */
 #include "httpd/httpd_parts.h"
 
 #include <poll.h>
@@ -13,8 +12,7 @@ void client_socket_set_deadline(ClientSocket *client, int seconds) {
     client->deadline = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
 }
 
-/* libmicrohttpd closes the socket only after the second call, so no descriptor in the set is stale.
- */
+/* libmicrohttpd closes the socket only after NOTIFY_CLOSED, so the set has no stale descriptor. */
 void client_socket_notify(void *context, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode code) {
     Httpd *httpd = context;

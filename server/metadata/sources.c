@@ -1,5 +1,4 @@
-/* Excerpts of the buggy revision: the lines around the project's own frames, and the ranked ones.
- */
+/* Excerpts of the buggy revision: the lines around the project's own frames, and ranked lines. */
 #include "metadata/metadata_parts.h"
 
 enum {
@@ -10,8 +9,7 @@ enum {
     MAX_SUSPECTS = 10,
 };
 
-/* Returns the lines of the frames in that file, innermost first. Each uses up some of *lines_left.
- */
+/* Returns the frames' lines in that file, innermost first. Each uses up some of *lines_left. */
 static GArray *lines_in(const json_t *frames, const char *path, int *lines_left) {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(json_int_t));
     FOR_EACH_JSON (frame, frames) {

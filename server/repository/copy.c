@@ -1,5 +1,4 @@
-/* Copies one repository into another, for `backup` and `migrate`. Sessions and leases are left out.
- */
+/* Copies one repository into another, for `backup` and `migrate`, without sessions and leases. */
 #include "repository/repository_parts.h"
 
 #include "util/files.h"

@@ -1,4 +1,4 @@
-/* Small functions that several parts of the repository need. */
+/* The clock, random names, names of stored files, single-row queries and folder locks. */
 #include "repository/repository_parts.h"
 
 #include "share/bundle/bundle.h"

@@ -40,8 +40,7 @@ char *file_name(const char *stem, FaultFile which);
 /* `how` is as for flock. Returns a descriptor that holds the lock, or -1. */
 int folder_open_locked(const char *path, int how);
 
-/* work_dir.c: a scratch folder for one upload or deletion, locked for as long as that is under way.
- */
+/* work_dir.c: a scratch folder for one upload or deletion, locked while that is under way. */
 typedef struct {
     Repository *repository;
     char *path;

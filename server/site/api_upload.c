@@ -1,5 +1,4 @@
-/* POST /api/v1/faults: hands the body to the repository as it comes, and answers with the result.
- */
+/* POST /api/v1/faults: streams the body to the repository, and answers with the result. */
 #include "site/site_parts.h"
 
 static void store(RequestContext *context) {
@@ -21,8 +20,7 @@ static bool take(void *state, const char *bytes, size_t size, GError **error) {
     RequestContext *context = state;
     if (upload_write(context->upload, bytes, size, error))
         return true;
-    /* The rest of the body may take long to arrive, so the space of the failed upload is freed now.
-     */
+    /* The rest of the body may take long to arrive, so the upload's space is freed now. */
     g_clear_pointer(&context->upload, upload_free);
     return false;
 }

@@ -1,5 +1,4 @@
-/* Loads the templates, and serves the style sheet and the icon. The build embeds them from pages/.
- */
+/* Loads the templates, and serves the style sheet and the icon. All are embedded from pages/. */
 #include "site/site_parts.h"
 
 extern const char frame_html[], error_html[], fault_html[], faults_html[], sign_in_html[],

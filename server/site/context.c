@@ -1,4 +1,4 @@
-/* Reads from a request what both the answers and the routes need. */
+/* Reads a request's token, its search filters, and whose faults it may see. */
 #include "site/site_parts.h"
 
 #define BEARER "Bearer "

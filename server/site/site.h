@@ -26,7 +26,6 @@ void site_end(void *context, unsigned status);
 
 /* log.c: writes one printable line on stderr. */
 void log_failure(const char *message);
-/* Between these two calls, logging never waits for stderr. No other thread may log during either.
- */
+/* Between these two calls, logging never waits for stderr. No thread may log during either. */
 bool server_log_start(GError **error);
 void server_log_stop(void);

@@ -71,8 +71,7 @@ static bool is_damaged(const SpoolReader *reader, const KeptFile *file, const Or
     g_autoptr(GBytes) bytes = file_read_steady(reader->folder, file->name, &stamp);
     bool is_intact = spool_file_is_intact(file, bytes, &stamp);
     /* A copy that builds share (run_folder_copy_source) may have been damaged before its checksum
-     * was taken.
-     */
+     * was taken. */
     *right = is_shared || !is_intact ? untouched_source(reader->entry, origin) : NULL;
     if (*right)
         return !is_intact || !g_bytes_equal(*right, bytes);

@@ -16,8 +16,7 @@ typedef struct Mask Mask;
 
 /* What is being masked. Each reach replaces more values than the one before it. */
 typedef enum {
-    MASK_SECRET_FILE, /* a secret file: only values that the program gets a stand-in for elsewhere
-                       */
+    MASK_SECRET_FILE, /* a secret file: only values that are also replaced in input */
     MASK_INPUT,       /* what a replay gets: credentials */
     MASK_OUTPUT,      /* what a program printed: all that was withheld, and parts of keys */
 } MaskReach;

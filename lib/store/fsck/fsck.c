@@ -90,8 +90,8 @@ static void check_copy(const Checker *checker, GError **error) {
                        "the copy of the store is damaged");
 }
 
-/* Reports what the damage log holds. A new log is begun if damage remains, so nothing is deleted.
- */
+/* Reports and removes the damage log. If damage remains, it begins a new log, which keeps the
+ * daemon from deleting anything. */
 static void take_over_log(int home, GPtrArray *damages) {
     damage_take_log(home, damages);
     FOR_EACH (const Damage, damage, damages)

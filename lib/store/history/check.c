@@ -71,8 +71,7 @@ static bool is_sound(History *history, const git_oid *id, GHashTable *sound) {
     return history_examine(history, revision, sound, NULL, NULL) == HISTORY_SOUND;
 }
 
-/* Walks back from a sound commit. If it meets a damaged one, it adds the last sound one to `edges`.
- */
+/* Walks back from a sound commit, and adds to `edges` the first whose parent is damaged. */
 static void find_edge(History *history, git_oid id, GHashTable *sound, GHashTable *seen,
                       GPtrArray *edges) {
     while (set_add(seen, git_oid_tostr_s(&id))) {

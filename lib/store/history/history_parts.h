@@ -1,5 +1,4 @@
-/* The inside of a History: the layout of its repository, and the functions that use libgit2 types.
- */
+/* The inside of a History: its repository's layout, and the functions that use libgit2 types. */
 #pragma once
 
 #include "store/history/history.h"

@@ -64,8 +64,7 @@ static Lines lines_of(GBytes *bytes) {
     return (Lines){data, data + size, 0};
 }
 
-/* Moves on to the line with index `up_to`. The lines on the way are added to `kept`, if not NULL.
- */
+/* Moves on to the line with index `up_to`, and adds the lines on the way to `kept`, if given. */
 static void pass_lines(Lines *lines, int up_to, GString *kept) {
     const char *start = lines->at;
     for (; lines->line < up_to && lines->at < lines->end; lines->line++) {

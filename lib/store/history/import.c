@@ -50,8 +50,7 @@ static void bound_memory(void) {
     g_once_init_leave(&is_bounded, 1);
 }
 
-/* The time to resolve a chain of deltas is quadratic in its length, and cannot be told beforehand.
- */
+/* Resolving a chain of deltas takes time quadratic in its length, which is not known beforehand. */
 static bool has_time(int64_t deadline, GError **error) {
     bool is_early = clock_now(CLOCK_THREAD_CPUTIME_ID) < deadline;
     if (!is_early)

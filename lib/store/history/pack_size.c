@@ -28,8 +28,7 @@ static bool refill(Reader *reader) {
     return reader->stream.avail_in > 0;
 }
 
-/* Returns 0 at the end of the file. That ends any number, and the data after it is found missing.
- */
+/* Returns 0 at the end of the file, which ends any number. skip_data then fails. */
 static unsigned take_byte(Reader *reader) {
     if (!refill(reader))
         return 0;
@@ -56,8 +55,7 @@ static uint64_t result_size(const unsigned char *start) {
     return UINT64_MAX;
 }
 
-/* Inflates one object's data, and returns whether it has that size. Its first bytes go to `start`.
- */
+/* Inflates one object, and returns whether it has that size. Its first bytes go to `start`. */
 static bool skip_data(Reader *reader, uint64_t size, unsigned char start[MAX_DELTA_HEADER]) {
     z_stream *stream = &reader->stream;
     int result = inflateReset(stream);

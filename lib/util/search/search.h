@@ -30,8 +30,7 @@ typedef struct {
     guint width;    /* how many questions can be answered at once */
     guint patience; /* after so many noes in a row, a sweep goes on in growing strides */
     bool has_pairs; /* neighbours may need each other, as brackets do */
-    /* Answers each choice, which has a flag for each item. The search goes on from the first yes.
-     */
+    /* Answers each choice, which has a flag for each item. The first yes is taken. */
     void (*ask)(const GPtrArray *choices, Answer *answers, void *context);
     void *context;
 } Thinning;

@@ -47,8 +47,7 @@ static Answer answer_with(Search *search, const bool *needed, guint first, guint
     return answer_to(search, chosen);
 }
 
-/* The shortest prefix that is a yes ends with a needed item. This finds those, one after the other.
- */
+/* Finds the needed items one by one: the shortest prefix that is a yes ends with one. */
 static void find_needed(Search *search) {
     g_autofree bool *needed = g_new0(bool, search->count);
     for (guint end = search->count;
