@@ -11,8 +11,8 @@ static bool has_known_prefix(const char *flag) {
     return false;
 }
 
-/* A quoted value is left out, because
- * one such as -DVERSION="1.2" changes with many builds and seldom matters. */
+/* A quoted value is left out, because one such as -DVERSION="1.2" changes with many builds and
+ * seldom matters. */
 static void add_compiler_flags(GPtrArray *flags, const GPtrArray *arguments) {
     for (guint i = 1; i < arguments->len; i++) {
         const char *word = arguments->pdata[i];

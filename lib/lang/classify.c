@@ -5,6 +5,7 @@
 #include "lang/function_names.h"
 #include "lang/language.h"
 #include "lang/sanitizer_reports.h"
+#include "util/files.h"
 
 #include <sys/wait.h>
 
@@ -147,18 +148,15 @@ static char *find_own_file(const char *file, const char *root, GHashTable *files
     return g_strdup(found);
 }
 
-static bool is_foreign(const char *path, const GPtrArray *toolchains) {
-    FOR_EACH (const char, toolchain, toolchains)
-        if (path_below(path, toolchain))
-            return true;
-    return path_is_system(path);
+static bool is_installed(const char *path, const GPtrArray *toolchains) {
+    return path_is_system(path) || path_is_in_any(path, toolchains);
 }
 
 void failure_locate(Failure *failure, const char *root, GHashTable *files,
                     const GPtrArray *toolchains) {
     g_autoptr(GHashTable) described = table_new(NULL); /* modules that have line numbers */
     FOR_EACH (Frame, frame, failure->frames) {
-        char *own = frame->file && !is_foreign(frame->file, toolchains)
+        char *own = frame->file && !is_installed(frame->file, toolchains)
                         ? find_own_file(frame->file, root, files)
                         : NULL;
         frame->own = own != NULL;
@@ -171,7 +169,7 @@ void failure_locate(Failure *failure, const char *root, GHashTable *files,
     /* Without debugging information, all that is left to go by is the module. */
     FOR_EACH (Frame, frame, failure->frames)
         if (!frame->own && frame->module && frame->module[0] == '/' && !(located && frame->file) &&
-            !is_foreign(frame->module, toolchains) &&
+            !is_installed(frame->module, toolchains) &&
             !g_hash_table_contains(described, frame->module) &&
             (!located || g_hash_table_size(described) > 0))
             frame->own = !function_is_runtime(frame);

@@ -57,3 +57,8 @@ bool framework_caught_exceptions(const char *errors);
 
 /* Whether the source defines tests that a framework's own main() runs. */
 bool framework_defines_tests(const char *source);
+
+/* runner_log.c, for an intent_of_runner: adds one entry of a runner's log to `intent`, which starts
+ * as INTENT_UNKNOWN. The entry counts only if `words` are the child's command. If two tests share
+ * that command, one failure is enough. */
+Intent runner_log_add(Intent intent, const Process *child, char *const *words, bool has_failed);

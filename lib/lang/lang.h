@@ -12,8 +12,8 @@
  *   lexer.h           comments and strings in a source
  *   build_flags.h     the flags of a compiler call that can change what the code does
  *
- * Below them, for the files of languages and frameworks: report.h (regexes and frames),
- * native_symbols.h and runner_log.h.
+ * Below them, for the files of languages and frameworks: report.h (regexes and frames) and
+ * native_symbols.h.
  *
  * docs/architecture.md has the steps to add a language or a test framework. */
 #pragma once

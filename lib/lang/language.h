@@ -91,8 +91,7 @@ typedef struct {
     size_t (*directive_length)(const char *text, size_t size);
     const char *exit_statement; /* a regex for ways to end the process other than exit() */
     bool has_indented_blocks;
-    const char
-        *variable_macro; /* what precedes NAME" where a source reads a variable at build time */
+    const char *variable_macro; /* what precedes NAME" where a source reads a build variable */
 
     /* Its interpreter at work. A file with one of the loaded_extensions counts as code only if the
      * interpreter also looked up its status, its real path or its cache file. Otherwise it counts
@@ -106,8 +105,7 @@ typedef struct {
 
     /* Its builds, as they are recorded. */
     const char *always_building_tools; /* they rebuild in any copy of the tree, so are no case */
-    const char
-        *cached_program_mark; /* is in the path of a program that runs from a driver's cache */
+    const char *cached_program_mark;   /* is in the paths of programs in a driver's cache */
     /* Whether a file that `tool` uses during a build call is no input or output of that call. */
     bool (*is_outside_build)(const Process *tool, const char *path);
     /* For a compiler that reads all sources before it writes: the index of the path in `sources`

@@ -1,6 +1,7 @@
 #include "lang/native_symbols.h"
 
 #include "lang/report.h"
+#include "util/text.h"
 
 /* Returns the position after the bracket that closes the one at `text`. Inside round brackets, <
  * and > may be operators and are not counted. */
@@ -77,11 +78,9 @@ void symbol_drop_suffixes(char **name) {
 
 bool symbol_is_system(const char *name) {
     static GRegex *known;
-    g_autoptr(GMatchInfo) match =
-        report_search(&known, "",
-                      "\\A(?:__|_(?:start|IO_|int_|Unwind_|dl_)|operator (?:new|delete)|"
-                      "(?:abort|raise|gsignal|pthread_kill|start_thread|clone3?|"
-                      "malloc|calloc|realloc|c?free|malloc_printerr)\\z)",
-                      name);
-    return match != NULL;
+    return text_matches(&known,
+                        "\\A(?:__|_(?:start|IO_|int_|Unwind_|dl_)|operator (?:new|delete)|"
+                        "(?:abort|raise|gsignal|pthread_kill|start_thread|clone3?|"
+                        "malloc|calloc|realloc|c?free|malloc_printerr)\\z)",
+                        name);
 }

@@ -6,12 +6,9 @@
 #include <sys/wait.h>
 
 GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex, const char *text) {
-    GMatchInfo *match = NULL;
-    if (strstr(text, needle) && g_regex_match(text_pattern(slot, regex), text, 0, &match))
-        return match;
-    if (match)
-        g_match_info_unref(match);
-    return NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    bool found = strstr(text, needle) && g_regex_match(text_pattern(slot, regex), text, 0, &match);
+    return found ? g_steal_pointer(&match) : NULL;
 }
 
 GMatchInfo *pattern_search(Pattern *pattern, const char *text) {

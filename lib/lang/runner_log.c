@@ -1,4 +1,5 @@
-#include "lang/runner_log.h"
+/* For test runners whose log lists each test's command and result. */
+#include "lang/framework.h"
 
 #include "base/paths.h"
 

@@ -66,6 +66,13 @@ bool strings_contain(const GPtrArray *strings, const char *text) {
     return g_ptr_array_find_with_equal_func((GPtrArray *)strings, text, g_str_equal, NULL);
 }
 
+const char *strings_after(const GPtrArray *strings, const char *text) {
+    for (guint i = 1; i < strings->len; i++)
+        if (strcmp(strings->pdata[i - 1], text) == 0)
+            return strings->pdata[i];
+    return NULL;
+}
+
 void strings_add_once(GPtrArray *strings, const char *text) {
     if (!strings_contain(strings, text))
         g_ptr_array_add(strings, g_strdup(text));

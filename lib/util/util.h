@@ -91,6 +91,8 @@ GPtrArray *table_sorted_keys(GHashTable *table);
 /* Returns an array that owns its strings. */
 GPtrArray *strings_new(void);
 bool strings_contain(const GPtrArray *strings, const char *text);
+/* Returns the string after the first that equals `text`, such as an option's value, or NULL. */
+const char *strings_after(const GPtrArray *strings, const char *text);
 /* These two append copies. The first does nothing if the text is there already. */
 void strings_add_once(GPtrArray *strings, const char *text);
 void strings_add_all(GPtrArray *strings, const GPtrArray *others);

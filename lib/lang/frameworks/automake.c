@@ -7,19 +7,12 @@ enum {
     SKIP_STATUS = 77
 };
 
-static const char *value_of(const Process *process, const char *option) {
-    FOR_EACH (const char, argument, process->arguments)
-        if (strcmp(argument, option) == 0 && argument_index + 1 < process->arguments->len)
-            return process->arguments->pdata[argument_index + 1];
-    return NULL;
-}
-
 /* The driver exits 0 whatever its test does, but its arguments say what it expects. */
 static Intent intent_of_runner(const RunnerChild *child) {
     const Process *driver = child->process->parent;
-    if (!value_of(driver, "--trs-file"))
+    if (!strings_after(driver->arguments, "--trs-file"))
         return INTENT_UNKNOWN;
-    return g_strcmp0(value_of(driver, "--expect-failure"), "yes") == 0 ||
+    return g_strcmp0(strings_after(driver->arguments, "--expect-failure"), "yes") == 0 ||
                    child->process->status == W_EXITCODE(SKIP_STATUS, 0)
                ? INTENT_EXPECTED
                : INTENT_FAILS;

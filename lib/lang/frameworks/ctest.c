@@ -1,7 +1,6 @@
 /* CTest, the test runner of CMake. */
 #include "base/paths.h"
 #include "lang/framework.h"
-#include "lang/runner_log.h"
 
 /* LastTest.log has each test's name and command, and LastTestsFailed.log the names that failed. */
 static Intent intent_of_runner(const RunnerChild *child) {

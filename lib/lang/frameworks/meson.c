@@ -1,7 +1,6 @@
 /* `meson test` and `ninja test`. */
 #include "lang/framework.h"
 #include "lang/language.h"
-#include "lang/runner_log.h"
 #include "util/fields.h"
 
 /* Meson is a Python program. Its testlog.json has one JSON object for each test, a line each. */

@@ -160,16 +160,9 @@ static int find_source(const char *output, const GPtrArray *sources) {
     return best_source(output, sources, NULL, bytes);
 }
 
-static const char *class_folder(const GPtrArray *words) {
-    FOR_EACH (const char, word, words)
-        if (strcmp(word, "-d") == 0 && word_index + 1 < words->len)
-            return words->pdata[word_index + 1];
-    return "";
-}
-
 /* Classes refer to each other, so sources that were compiled in turn must be compiled together. */
 static bool merge_calls(const GPtrArray *earlier, GPtrArray *later) {
-    if (strcmp(class_folder(earlier), class_folder(later)) != 0)
+    if (strcmp(strings_after(earlier, "-d") ?: "", strings_after(later, "-d") ?: "") != 0)
         return false;
     FOR_EACH (const char, word, earlier)
         if (path_has_extension(word, "java ") || word[0] == '@')

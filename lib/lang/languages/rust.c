@@ -13,8 +13,8 @@ static const KnownNames names = {
 };
 
 /* Appends the character for an escape in a symbol, such as $LT$ or $u20$. */
-static gboolean append_unescaped(const GMatchInfo *match, GString *plain, void *unused) {
-    (void)unused;
+static gboolean append_unescaped(const GMatchInfo *match, GString *plain,
+                                 void *unused G_GNUC_UNUSED) {
     static const char *const codes[] = {"LT<", "GT>", "RF&", "BP*", "LP(", "RP)", "C,"};
     g_autofree char *code = report_group(match, 1);
     if (!code)

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/str.h"
+#include "lang/report.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -27,33 +28,24 @@ typedef struct {
     int score;          /* how well it fits the command; -1 if it is another call */
 } Invocation;
 
-static bool matches(GRegex **slot, const char *pattern, const char *text) {
-    return g_regex_match(text_pattern(slot, pattern), text, 0, NULL);
-}
-
 /* Whether the commands are those with which a script gives up or counts a failure. */
 static bool reports_failure(const char *commands) {
     static GRegex *sign;
-    return matches(
+    return text_matches(
         &sign,
         "(?i)fail|err|unexpected|should|\\bdie\\b|not ok|\\bfalse\\b|\\b(?:exit|return) +[1-9]|"
         "\\b(?:bad|rc|ret|status|result)=[1-9]",
         commands);
 }
 
-/* Returns the commands that run if the condition before `rest` is true, or NULL if there are none.
- */
+/* Returns the commands that run if the condition before `rest` is true, or NULL. */
 static char *when_true(const char *rest) {
     static GRegex *branch;
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(
-               text_pattern(&branch,
-                            "\\A(?|" THEN
-                            "((?s).*?)(?:\\b(?:else|elif|fi)\\b|\\z)|\\s*&&\\s*(\\{[^}]*|" STATEMENT
-                            "))"),
-               rest, 0, &match)
-               ? g_match_info_fetch(match, 1)
-               : NULL;
+    g_autoptr(GMatchInfo) match = report_search(
+        &branch, "",
+        "\\A(?|" THEN "((?s).*?)(?:\\b(?:else|elif|fi)\\b|\\z)|\\s*&&\\s*(\\{[^}]*|" STATEMENT "))",
+        rest);
+    return match ? g_match_info_fetch(match, 1) : NULL;
 }
 
 /* `rest` is the text after a condition. `is_true_on_pass` says whether that condition holds when
@@ -63,9 +55,9 @@ static Intent by_branch(const char *rest, bool is_true_on_pass) {
     g_autofree char *commands = when_true(rest);
     if (commands && reports_failure(commands))
         return is_true_on_pass ? INTENT_EXPECTED : INTENT_FAILS;
-    if (!matches(&alternative,
-                 "\\A(?:" THEN "(?s:(?!\\bfi\\b).)*\\belse\\b|\\s*(?:&&" STATEMENT ")?\\|\\|)",
-                 rest))
+    if (!text_matches(&alternative,
+                      "\\A(?:" THEN "(?s:(?!\\bfi\\b).)*\\belse\\b|\\s*(?:&&" STATEMENT ")?\\|\\|)",
+                      rest))
         return INTENT_UNKNOWN;
     return is_true_on_pass ? INTENT_FAILS : INTENT_EXPECTED;
 }
@@ -73,23 +65,20 @@ static Intent by_branch(const char *rest, bool is_true_on_pass) {
 /* As in `prog; [ $? -eq 2 ]` and `prog || status=$?; test "$status" = 2`. */
 static Intent by_comparison(const char *rest, int status) {
     static GRegex *comparison;
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(
-            text_pattern(&comparison,
-                         "\\A(?:[;\\s]|\\|\\|)*(?:(\\w+)=\\$\\?(?s:.*?)\\$\\{?\\1\\}?|" STATEMENT
-                         "\\$\\?)\"? +(-eq|-ne|-gt|-ge|==?|!=) +\"?(\\d+)\"? *\\]*"),
-            rest, 0, &match))
+    g_autoptr(GMatchInfo) match =
+        report_search(&comparison, "",
+                      "\\A(?:[;\\s]|\\|\\|)*(?:(\\w+)=\\$\\?(?s:.*?)\\$\\{?\\1\\}?|" STATEMENT
+                      "\\$\\?)\"? +(-eq|-ne|-gt|-ge|==?|!=) +\"?(\\d+)\"? *\\]*",
+                      rest);
+    if (!match)
         return INTENT_UNKNOWN;
     g_autofree char *relation = g_match_info_fetch(match, 2);
-    g_autofree char *digits = g_match_info_fetch(match, 3);
-    int64_t number = g_ascii_strtoll(digits, NULL, 10);
-    int end = 0;
-    g_match_info_fetch_pos(match, 0, NULL, &end);
+    int64_t number = report_number(match, 3);
     if (number != 0)
         return number == status || (relation[1] == 'g' && status > number) ? INTENT_EXPECTED
                                                                            : INTENT_FAILS;
     bool is_true_on_pass = relation[0] == '=' || strcmp(relation, "-eq") == 0;
-    Intent intent = by_branch(rest + end, is_true_on_pass);
+    Intent intent = by_branch(report_rest(match), is_true_on_pass);
     return intent != INTENT_UNKNOWN ? intent : is_true_on_pass ? INTENT_FAILS : INTENT_EXPECTED;
 }
 
@@ -103,15 +92,15 @@ static Intent by_use(const Invocation *call, const char *script, const char *res
         return INTENT_EXPECTED;
     if (call->wanted >= 0 && (call->wanted == status || call->wanted == 0))
         return call->wanted == status ? INTENT_EXPECTED : INTENT_FAILS;
-    if (matches(&piped, "\\A\\s*\\|(?!\\|)", rest) && !strstr(script, "pipefail"))
-        return call->merges_errors && matches(&searched, "\\A\\s*\\|\\s*grep\\b", rest)
+    if (text_matches(&piped, "\\A\\s*\\|(?!\\|)", rest) && !strstr(script, "pipefail"))
+        return call->merges_errors && text_matches(&searched, "\\A\\s*\\|\\s*grep\\b", rest)
                    ? INTENT_EXPECTED
                    : INTENT_PIPED;
     if (call->helper)
-        return matches(&for_failure, "(?i)fail|death|dies|crash|^not$", call->helper)
+        return text_matches(&for_failure, "(?i)fail|death|dies|crash|^not$", call->helper)
                    ? INTENT_EXPECTED
                    : INTENT_UNKNOWN;
-    if (matches(&ignored, "\\A\\s*\\|\\|\\s*(?:true\\b|:)", rest))
+    if (text_matches(&ignored, "\\A\\s*\\|\\|\\s*(?:true\\b|:)", rest))
         return INTENT_EXPECTED;
     Intent intent = call->is_negated ? INTENT_UNKNOWN : by_comparison(rest, status);
     intent = intent != INTENT_UNKNOWN ? intent : by_branch(rest, !call->is_negated);
@@ -119,7 +108,7 @@ static Intent by_use(const Invocation *call, const char *script, const char *res
         return intent;
     if (call->is_negated)
         return INTENT_EXPECTED;
-    return matches(&followed, "\\A(?:\\s*[&|]|[;\\s]*" STATEMENT "\\$\\?)", rest)
+    return text_matches(&followed, "\\A(?:\\s*[&|]|[;\\s]*" STATEMENT "\\$\\?)", rest)
                ? INTENT_UNKNOWN
                : INTENT_UNCHECKED;
 }
@@ -140,7 +129,7 @@ static int score_arguments(char **words, const GPtrArray *command) {
             words += sign[strspn(sign, "<>&")] == '\0' && words[1];
         else if (is_computed(*words))
             is_open_ended = true;
-        else if (g_ptr_array_find_with_equal_func((GPtrArray *)command, *words, g_str_equal, NULL))
+        else if (strings_contain(command, *words))
             score++, next++;
         else
             return -1;
@@ -230,10 +219,8 @@ Intent shell_intent_in_text(const char *script, const GPtrArray *command, int sh
         }
         if (call.score < 0 || call.score < best || only_mentions(call.helper))
             continue;
-        int end = 0;
-        g_match_info_fetch_pos(match, 0, NULL, &end);
-        g_autofree char *rest =
-            g_utf8_make_valid(text->str + end, (gssize)MIN(LOOK_AHEAD, text->len - (gsize)end));
+        const char *end = report_rest(match);
+        g_autofree char *rest = g_utf8_make_valid(end, (gssize)strnlen(end, LOOK_AHEAD));
         Intent here = by_use(&call, script, rest, shell_status);
         intent = call.score > best || here == intent ? here : INTENT_UNKNOWN;
         best = call.score;
