@@ -80,7 +80,6 @@ bool store_delete_project(Store *store, const Project *project, GError **error) 
 }
 
 bool store_purge(Store *store, GError **error) {
-    migrate_remove_old_copy(store, error);
     /* VACUUM needs disk space for a copy. If it fails, the file merely stays larger. */
     if (sql_number(
             store, error,
@@ -90,5 +89,6 @@ bool store_purge(Store *store, GError **error) {
     sqlite3_busy_timeout(store->database, PURGE_BUSY_TIMEOUT_MS);
     bool is_held_back = sql_number(store, error, "PRAGMA wal_checkpoint(TRUNCATE)", "");
     sqlite3_busy_timeout(store->database, SQL_BUSY_TIMEOUT_MS);
+    migrate_remove_old_copy(store, error);
     return !is_held_back;
 }

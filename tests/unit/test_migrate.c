@@ -107,6 +107,18 @@ static void test_the_writer_keeps_a_copy_until_it_purges(void) {
         g_assert_false(g_str_has_prefix(name, OLD_COPY));
 }
 
+static void test_a_copy_that_stays_does_not_stop_a_purge(void) {
+    g_autoptr(Store) store = open_whole(STORE_WRITE);
+    g_autofree char *copy = g_build_filename(home, OLD_COPY, NULL);
+    g_autofree char *log = g_build_filename(home, STORE "-wal", NULL);
+    g_assert_true(unlink(copy) == 0 && mkdir(copy, 0700) == 0);
+    g_assert_cmpint(stamp_of_path(AT_FDCWD, log, 0).size, >, 0);
+    store_purge(store, &error);
+    g_assert_error(error, AFID_ERROR, AFID_ERROR_FAILED);
+    g_clear_error(&error);
+    g_assert_cmpint(stamp_of_path(AT_FDCWD, log, 0).size, ==, 0);
+}
+
 static void test_a_count_of_changes_is_kept(void) {
     change("CREATE TABLE changes AS SELECT 7 AS count");
     g_autoptr(Store) reader = open_whole(STORE_READ);
@@ -193,6 +205,7 @@ int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     add("/migrate/reader", test_a_reader_changes_nothing);
     add("/migrate/writer", test_the_writer_keeps_a_copy_until_it_purges);
+    add("/migrate/copy-stays", test_a_copy_that_stays_does_not_stop_a_purge);
     add("/migrate/count", test_a_count_of_changes_is_kept);
     add("/migrate/failed-step", test_a_step_that_fails_changes_nothing);
     add("/migrate/failed-copy", test_no_step_runs_without_the_copy);
