@@ -106,7 +106,7 @@ int blobs_open(int home, const char *hash, GError **error) {
 GBytes *blobs_read(int home, const char *hash, GError **error) {
     g_auto(Fd) fd = blobs_open(home, hash, error);
     GBytes *bytes = file_map(fd);
-    if (!bytes)
+    if (fd >= 0 && !bytes)
         error_set(error, AFID_ERROR_FAILED, errno, "cannot read the stored file %.12s", hash);
     return bytes;
 }
