@@ -36,6 +36,7 @@ typedef struct {
     RunResult *result;
     ReplayOutcome **kept; /* the member of the result that gets the most telling outcome */
     GError **error;
+    BuildMode mode;
     Steadiness tally; /* of the replays under the present schedule */
     bool stopped;     /* a replay met a bound, or could not be made */
 } Series;
@@ -174,9 +175,12 @@ static void measure_rate_again(Series *series) {
 }
 
 /* How a memory error ends depends on where things happen to lie in memory. So a crash of another
- * kind may be the same fault, which more runs would show. */
+ * kind may be the same fault, which more runs would show. A sanitizer that afid has added reports
+ * the crash in its own way each time, so repeating that would show nothing. */
 static void retry_other_crash(Series *series, int64_t started) {
     const Failure *failure = *series->kept ? (*series->kept)->failure : NULL;
+    if (failure && failure->kind == KIND_SANITIZER && series->mode == BUILD_SANITIZED)
+        return;
     if (failure && failure_is_crash(failure) &&
         failure_is_crash(series->request.test_case->failure))
         run_many(series, after_other_crash, UNTIL_REPEAT, started);
@@ -225,8 +229,8 @@ static void run_streak(Series *series) {
 }
 
 void series_run(const ReplayRequest *request, const ReplayRequest *control, RunGoal goal,
-                RunResult *result, GError **error) {
-    Series series = {*request, result, &result->outcome, .error = error};
+                BuildMode mode, RunResult *result, GError **error) {
+    Series series = {*request, result, &result->outcome, .error = error, .mode = mode};
     if (goal == RUN_EXPECT_FAILURE) {
         run_expecting_failure(&series);
         return;

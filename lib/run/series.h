@@ -5,6 +5,6 @@
 #include "run/runner.h"
 
 /* Replays the request as often as the goal needs, and fills in the result's outcomes, steadiness
- * and count. `control` may be NULL. */
+ * and count. `control` may be NULL. `mode` is how the request's code was built. */
 void series_run(const ReplayRequest *request, const ReplayRequest *control, RunGoal goal,
-                RunResult *result, GError **error);
+                BuildMode mode, RunResult *result, GError **error);

@@ -1,5 +1,7 @@
 """Ways in which a case comes to pass, or to fail again, that make no triple and no regression."""
 
+import re
+
 import pytest
 from conftest import CRASH, HEADERS, READER
 
@@ -70,6 +72,13 @@ def test_a_printf_that_hides_an_overflow(project):
     fault = project.proven()
     assert (fault["verified"], fault["fixed_revision"]) == (True, project.revisions()[-1])
     assert project.patch() == ["-    memset(name, 'x', 40);", "+    memset(name, 'x', 16);"]
+
+
+def test_each_side_runs_once_under_the_added_sanitizer(project):
+    project.crash()
+    project.reader("")
+    log = project.sh("afid wait --all && AFID_LOG=debug afid verify").stderr.decode()
+    assert re.findall(r"prog under AddressSanitizer: (\d+)", log) == ["1", "1"]
 
 
 def test_a_stray_read_elsewhere_does_not_undo_a_fix(project):
