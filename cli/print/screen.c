@@ -36,6 +36,10 @@ const Screen *screen_get(void) {
 guint screen_width_of(const char *text) {
     guint width = 0;
     for (; *text; text = g_utf8_next_char(text)) {
+        if (g_ascii_isprint(*text)) {
+            width++;
+            continue;
+        }
         gunichar character = g_utf8_get_char(text);
         width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
     }

@@ -149,7 +149,8 @@ static bool read_column(sqlite3_stmt *statement, int column, void *record, const
 static void *next_row(Store *store, sqlite3_stmt *statement, const Schema *schema,
                       const Field **fields, GError **error) {
     void *record = step(store, statement, error) ? record_new(schema) : NULL;
-    for (int column = 0; record && column < sqlite3_column_count(statement); column++)
+    for (int column = 0, count = sqlite3_column_count(statement); record && column < count;
+         column++)
         if (fields[column] && !read_column(statement, column, record, fields[column])) {
             error_set(error, AFID_ERROR_FAILED, 0,
                       "the store cannot be used: a row's \"%s\" is not valid; run `afid fsck`",

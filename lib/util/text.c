@@ -117,8 +117,11 @@ char *text_size(int64_t bytes) {
 }
 
 char *text_time(int64_t time) {
-    g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc(time / NS_PER_S);
-    return g_date_time_format(moment, "%FT%TZ");
+    struct tm moment = {0};
+    gmtime_r(&(time_t){time / NS_PER_S}, &moment);
+    char text[sizeof "2000-01-01T00:00:00Z"] = "";
+    (void)strftime(text, sizeof text, "%FT%TZ", &moment);
+    return g_strdup(text);
 }
 
 const char *text_plural(int64_t count) {
