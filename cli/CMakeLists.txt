@@ -5,6 +5,7 @@ target_link_libraries(commands PUBLIC share)
 afid_sanitize(commands)
 
 afid_program(afid-cli quick ${AFID_HELPER_DIR} commands)
+afid_program(afid-replay replay ${AFID_HELPER_DIR} commands)
 afid_program(afid-full full ${AFID_HELPER_DIR} commands)
 target_compile_definitions(afid-full PRIVATE AFID_VERSION="${PROJECT_VERSION}")
 afid_embed(afid-full afid_page full/afid.1.in)

@@ -1,5 +1,6 @@
 /* `afid-cli`: gets afid's own commands from the wrapper. Loading libgit2, libcurl and libarchive
- * takes 15 ms, so it runs those that need none of them, and passes the rest on to `afid-full`. */
+ * takes 15 ms, so it runs those that need none of them, and passes the rest on to `afid-replay` or
+ * `afid-full`. */
 #include "commands/all.h"
 #include "monitor/home/home.h"
 #include "util/text.h"
@@ -21,8 +22,11 @@ static Exit dispatch(char **words, GError **error) {
 int main(int count, char **arguments) {
     if (count > 1 && cli_find(commands, arguments[1]))
         return cli_main(dispatch, arguments + 1);
-    char path[PATH_MAX] = HOME_FULL_PROGRAM;
-    if (home_helper(HOME_FULL_PROGRAM, path))
+    const char *program =
+        count > 1 && strcmp(arguments[1], "replay") == 0 ? "afid-replay" : HOME_FULL_PROGRAM;
+    char path[PATH_MAX];
+    g_strlcpy(path, program, sizeof path);
+    if (home_helper(program, path))
         execv(path, arguments);
     text_complain("cannot start %s: %s", path, g_strerror(errno));
     return EXIT_TROUBLE;
