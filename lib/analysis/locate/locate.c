@@ -60,7 +60,7 @@ Location *locate_fault(FaultJob *job, GError **error) {
     g_autoptr(Verdict) failure = reducer_use_stored_code(&reducer, plan, row, error);
     g_autoptr(Recipe) recipe =
         failure ? recorded_recipe(plan->storage, plan->project->root, failure->code, error) : NULL;
-    if (*error)
+    if (!recipe || *error)
         return NULL;
     g_clear_pointer(&reducer.runners[1], runner_unref);
     if (!reducer_start(&reducer, variant_new(row->body, plan->storage->home), error))
