@@ -2,13 +2,7 @@
 
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 #include "util/log.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     DEBUG_S = 3600

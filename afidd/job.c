@@ -4,11 +4,9 @@
 #include "project/quota.h"
 #include "store/blobs.h"
 
-#include <errno.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     MAX_DISK_ERRORS = 3, /* in a row. After that, results are taken as they are */

@@ -17,13 +17,11 @@
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
 #include "store/fsck/damage.h"
-#include "util/files.h"
 #include "util/sync.h"
 
 #include <glib-unix.h>
 #include <malloc.h>
 #include <sysexits.h>
-#include <unistd.h>
 
 enum {
     STOP_GRACE_MS = 1000, /* for the worker to finish what it is doing */

@@ -4,7 +4,6 @@
 #include "monitor/home/running.h"
 
 #include <malloc.h>
-#include <unistd.h>
 
 enum {
     HELD_BUILD_MS = 200, /* between looks at whether a build system has ended */

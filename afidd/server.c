@@ -3,9 +3,6 @@
 #include "faults/control/control.h"
 
 #include <glib-unix.h>
-#include <inttypes.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     ALL_SUBSCRIBERS = 0 /* in place of a ClientId */

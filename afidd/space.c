@@ -2,15 +2,9 @@
 
 #include "monitor/home/home.h"
 #include "project/quota.h"
-#include "run/replay/replay.h"
 #include "store/blobs.h"
 #include "store/fsck/damage.h"
-#include "util/files.h"
 #include "util/sync.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 
 enum {
     REST_FACTOR = 20, /* the pause after measuring, in multiples of the time that it took */

@@ -3,7 +3,6 @@
 #include "job.h"
 
 #include "monitor/home/home.h"
-#include "util/files.h"
 
 #include <sys/mman.h>
 

@@ -1,19 +1,14 @@
 #include "watcher.h"
 
-#include "base/paths.h"
 #include "faults/control/control.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "monitor/home/passes.h"
 #include "monitor/home/running.h"
 #include "project/workspace.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib-unix.h>
 #include <sys/inotify.h>
-#include <unistd.h>
 
 enum {
     SPOOL_WATCH = 1, /* the first watch that inotify gives out */

@@ -1,6 +1,5 @@
 #include "worker.h"
 
-#include "base/stamp.h"
 #include "store/fsck/damage.h"
 #include "store/projects.h"
 

@@ -1,14 +1,10 @@
 #include "command.h"
 
-#include "base/str.h"
 #include "print/progress.h"
 #include "print/screen.h"
 #include "util/log.h"
-#include "util/text.h"
 
-#include <errno.h>
 #include <locale.h>
-#include <stdio.h>
 
 static const Command *running;
 

@@ -2,7 +2,6 @@
 
 #include "print/output.h"
 #include "print/progress.h"
-#include "util/text.h"
 
 enum {
     PATIENCE_S = 120 /* see Remote.patience */

@@ -1,9 +1,6 @@
 #include "slow_command.h"
 
-#include "base/stamp.h"
 #include "share/foreign_bundle.h"
-
-#include <signal.h>
 
 double cli_timeout = PROVE_BUDGET_S;
 gboolean cli_no_sandbox;

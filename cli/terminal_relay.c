@@ -1,15 +1,9 @@
 #include "terminal_relay.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
-#include <unistd.h>
 
 typedef struct {
     ReplayRequest request;

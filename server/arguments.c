@@ -1,8 +1,6 @@
 /* Reads the arguments and options that all commands of afid-server share. */
 #include "commands.h"
 
-#include "util/text.h"
-
 enum {
     MAX_NAME = 100
 };

@@ -1,13 +1,6 @@
 /* `migrate` and `backup`, which both copy one repository into another. */
 #include "commands.h"
 
-#include "util/files.h"
-#include "util/text.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
-
 static Exit copy(const Location *source, const Location *target, GError **error) {
     g_autoptr(Repository) from = repository_open_existing(source, error);
     g_autoptr(Repository) to = from ? repository_open(target, error) : NULL;

@@ -1,11 +1,6 @@
 /* `erase`: removes all that the repository has of one participant. */
 #include "commands.h"
 
-#include "util/text.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
 static Exit run(Invocation *invocation) {
     const char *who = invocation_parse(invocation, NULL) ? invocation_name(invocation) : NULL;
     g_autoptr(Repository) repository =

@@ -4,10 +4,7 @@
 #include "site/site.h"
 #include "util/log.h"
 
-#include <errno.h>
 #include <locale.h>
-#include <stdio.h>
-#include <sys/stat.h>
 
 static const Command *const commands[] = {
     &serve_command, &token_add_command, &token_list_command, &token_revoke_command,

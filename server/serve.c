@@ -5,9 +5,6 @@
 #include "site/site.h"
 
 #include <malloc.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/resource.h>
 
 enum {
     MEGABYTE = 1 << 20,

@@ -1,12 +1,7 @@
 /* `token add`, `token list` and `token revoke`. */
 #include "commands.h"
 
-#include "base/stamp.h"
 #include "util/shown.h"
-#include "util/text.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 enum {
     MAX_BATCH = 10000,

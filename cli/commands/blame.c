@@ -5,9 +5,6 @@
 #include "print/output.h"
 #include "project/vcs.h"
 #include "slow_command.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 static json_t *blame_json(const Blame *blame) {
     json_t *skipped = json_array();

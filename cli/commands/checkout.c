@@ -4,10 +4,6 @@
 #include "fault_argument.h"
 #include "share/tasks.h"
 #include "slow_command.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 static gboolean buggy;
 static gboolean fixed;

@@ -4,7 +4,6 @@
 #include "faults/faults.h"
 #include "print/table.h"
 #include "project/settings/settings.h"
-#include "util/text.h"
 
 static gboolean project;
 

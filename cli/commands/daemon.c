@@ -1,14 +1,10 @@
 /* `afid daemon`: starts or stops the daemon, or says whether it runs. */
 #include "command.h"
 
-#include "base/stamp.h"
 #include "faults/afid_home.h"
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
 #include "print/output.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 enum {
     STARTING_S = 1 /* how long `status` waits for a daemon that is just starting */

@@ -6,17 +6,12 @@
 #include "monitor/home/home.h"
 #include "overhead/perf/counters.h"
 #include "print/output.h"
-#include "run/replay/engine.h"
 #include "run/replay/replay.h"
 #include "util/fields.h"
-#include "util/files.h"
 
-#include <errno.h>
 #include <linux/magic.h>
-#include <signal.h>
 #include <sys/statfs.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define SECCOMP_REMEDY "allow the seccomp call in the container's or service's profile"
 

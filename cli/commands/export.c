@@ -5,11 +5,6 @@
 #include "print/export_report.h"
 #include "print/output.h"
 #include "slow_command.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
 
 static char *file;
 static char *test_folder;

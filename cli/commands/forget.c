@@ -3,9 +3,6 @@
 
 #include "faults/faults.h"
 #include "print/progress.h"
-#include "util/text.h"
-
-#include <unistd.h>
 
 static gboolean project;
 static gboolean is_agreed;

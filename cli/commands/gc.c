@@ -5,7 +5,6 @@
 #include "faults/maintenance.h"
 #include "print/output.h"
 #include "share/check/caches.h"
-#include "util/text.h"
 
 static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
     g_auto(AfidHome) home = {0};

@@ -3,7 +3,6 @@
 
 #include "faults/faults.h"
 #include "print/table.h"
-#include "util/text.h"
 
 static json_t *builds_json(const GPtrArray *builds) {
     json_t *array = json_array();

@@ -8,10 +8,6 @@
 #include "print/output.h"
 #include "project/hooks/hooks.h"
 #include "project/vcs.h"
-#include "util/files.h"
-
-#include <inttypes.h>
-#include <unistd.h>
 
 static gboolean replays;
 static gboolean here;

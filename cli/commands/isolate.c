@@ -4,9 +4,6 @@
 #include "analysis/tasks.h"
 #include "print/output.h"
 #include "slow_command.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 static Exit run(char **arguments, GError **error) {
     g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);

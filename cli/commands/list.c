@@ -4,8 +4,6 @@
 #include "faults/faults.h"
 #include "print/table.h"
 
-#include <inttypes.h>
-
 static gboolean all;
 
 static const GOptionEntry options[] = {

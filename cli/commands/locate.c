@@ -5,9 +5,6 @@
 #include "print/fault_report.h"
 #include "print/table.h"
 #include "slow_command.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     SHOWN_SUSPECTS = 10,

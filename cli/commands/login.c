@@ -5,10 +5,6 @@
 #include "share/remote/remote.h"
 #include "util/access_token.h"
 #include "util/fields.h"
-#include "util/text.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 static char *read_token(const Remote *remote, GError **error) {
     if (isatty(STDIN_FILENO)) {

@@ -5,9 +5,6 @@
 #include "print/fault_report.h"
 #include "print/output.h"
 #include "slow_command.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 static void print_minimum(const FaultTask *task, const Minimum *minimum, GError **error) {
     g_autofree char *before = text_size(minimum->size_before);

@@ -5,9 +5,6 @@
 #include "print/output.h"
 #include "print/progress.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 static char *runs;
 static char *prepare;
 static char *monitor;

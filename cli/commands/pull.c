@@ -5,9 +5,6 @@
 #include "print/progress.h"
 #include "server.h"
 #include "util/fields.h"
-#include "util/text.h"
-
-#include <errno.h>
 
 static char *target;
 static SearchQuery query;

@@ -5,10 +5,6 @@
 #include "print/output.h"
 #include "server.h"
 #include "slow_command.h"
-#include "util/text.h"
-
-#include <inttypes.h>
-#include <unistd.h>
 
 static gboolean is_dry;
 static gboolean is_agreed;

@@ -3,11 +3,6 @@
 
 #include "faults/faults.h"
 #include "print/output.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <inttypes.h>
-#include <signal.h>
 
 static char *revision;
 static char *junit;

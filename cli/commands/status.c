@@ -1,13 +1,9 @@
 /* `afid status`: shows the project, the daemon and its queue. */
 #include "command.h"
 
-#include "base/stamp.h"
 #include "faults/control/control.h"
 #include "faults/faults.h"
 #include "print/output.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     MOVE_WAIT_S = 2 /* for the daemon to follow a project that has just been moved */

@@ -8,10 +8,6 @@
 #include "share/tasks.h"
 #include "slow_command.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 static char *patch_file;
 static char *folder;
 

@@ -9,8 +9,6 @@
 #include "slow_command.h"
 #include "util/fields.h"
 
-#include <inttypes.h>
-
 static gboolean queue;
 
 static const GOptionEntry options[] = {

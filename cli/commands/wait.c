@@ -1,7 +1,6 @@
 /* `afid wait`: waits until the daemon has dealt with all that was recorded. */
 #include "command.h"
 
-#include "base/stamp.h"
 #include "slow_command.h"
 
 static gboolean all;

@@ -3,10 +3,6 @@
 
 #include "faults/faults.h"
 #include "project/settings/settings.h"
-#include "util/text.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 static void offer(const char *typed, const char *word, const char *description) {
     g_autofree char *printable = text_printable(description);

@@ -2,11 +2,8 @@
  * the wrapper did not understand. */
 #include "full.h"
 
-#include "base/str.h"
 #include "commands/all.h"
 #include "print/screen.h"
-
-#include <stdio.h>
 
 static void print_help(FILE *to) {
     (void)fputs("Usage: afid [OPTIONS] CMD [ARG...]\n"

@@ -2,7 +2,6 @@
 #include "full.h"
 
 #include "project/settings/settings.h"
-#include "util/files.h"
 
 extern const char afid_page[], settings_page[];
 

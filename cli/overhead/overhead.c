@@ -2,16 +2,11 @@
 #include "overhead/series.h"
 
 #include "base/proc.h"
-#include "base/stamp.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "monitor/home/running.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* Without --runs, there are as many pairs of runs as fit into this time. */
 #define TIMING_NS (3 * NS_PER_S)

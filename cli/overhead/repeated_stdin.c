@@ -1,11 +1,5 @@
 #include "overhead/repeated_stdin.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #define KEPT_FILE "stdin"
 
 enum {

@@ -1,10 +1,7 @@
 /* The result of `afid overhead` as text. */
 #include "overhead/report.h"
 
-#include "base/paths.h"
-#include "base/stamp.h"
 #include "print/output.h"
-#include "util/text.h"
 
 #define METRIC_ROW "%-17s %10s %10s %7s  %-16s %s"
 #define PART_ROW "  %-16s %9s %7s  %s"

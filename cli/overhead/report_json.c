@@ -1,7 +1,6 @@
 /* The result of `afid overhead` as JSON. */
 #include "overhead/report.h"
 
-#include "base/stamp.h"
 #include "util/shown.h"
 
 #include <sys/wait.h>

@@ -2,12 +2,6 @@
 
 #include "monitor/home/home.h"
 #include "overhead/stopwatch.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #define MESSAGES_FILE "stderr"
 #define NOT_RECORDED "afid: this command is not recorded: "

@@ -4,13 +4,10 @@
 #include "base/program.h"
 #include "monitor/home/home.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     GRACE_MS = 2000 /* for a command to end when it is told to */

@@ -3,15 +3,11 @@
 #include "base/proc.h"
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     MAX_IDLE_NS = 200000 /* CPU time: more than the daemon needs to go idle, less than any work */

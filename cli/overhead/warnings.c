@@ -1,8 +1,6 @@
 /* Warns of what makes the figures of `afid overhead` mean less than they seem to. */
 #include "overhead/series.h"
 
-#include "util/text.h"
-
 #include <sys/wait.h>
 
 enum {

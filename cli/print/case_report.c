@@ -1,12 +1,8 @@
 /* A case as `afid show` prints it. */
 #include "print/fault_report.h"
 
-#include "base/paths.h"
 #include "print/output.h"
 #include "store/blobs.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     MAX_INPUTS = 12,

@@ -2,9 +2,6 @@
 
 #include "print/output.h"
 #include "print/progress.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     MAX_EXCERPT = 64 << 10, /* bytes */

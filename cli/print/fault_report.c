@@ -1,11 +1,7 @@
 #include "print/fault_report.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "print/output.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     SOURCE_CONTEXT = 3,

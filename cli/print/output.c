@@ -1,9 +1,5 @@
 #include "print/output.h"
 
-#include "util/text.h"
-
-#include <stdio.h>
-
 void output_json(json_t *value) {
     output_json_to_digits(value, SHOWN_DIGITS);
 }

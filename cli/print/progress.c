@@ -1,15 +1,11 @@
 #include "print/progress.h"
 
-#include "base/stamp.h"
 #include "print/output.h"
-#include "util/text.h"
 
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
 

@@ -1,16 +1,9 @@
 #include "print/screen.h"
 
-#include "util/files.h"
-#include "util/text.h"
-
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     EXIT_NOT_FOUND = 127

@@ -1,9 +1,5 @@
 #include "print/table.h"
 
-#include "util/text.h"
-
-#include <stdio.h>
-
 enum {
     MAX_COLUMNS = 8,
     GAP = 2,

@@ -3,10 +3,6 @@
  * `afid-full`. */
 #include "commands/all.h"
 #include "monitor/home/home.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 static const Command *const commands[] = {
 #define COMMAND(name)

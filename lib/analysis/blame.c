@@ -1,7 +1,6 @@
 /* Searches afid's revisions, and then the developer's commits, for where a case began to fail. */
 #include "analysis/analysis.h"
 
-#include "base/paths.h"
 #include "faults/prove/fault_job.h"
 #include "lang/lang.h"
 #include "project/vcs.h"

@@ -1,11 +1,7 @@
 #include "analysis/debugger.h"
 
-#include "base/paths.h"
-#include "base/sandbox_paths.h"
 #include "lang/lang.h"
-#include "util/files.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #define HANG_SECONDS "2"

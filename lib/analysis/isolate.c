@@ -2,10 +2,7 @@
  * applied to the buggy tree, built, and put to the fix check. */
 #include "analysis/analysis.h"
 
-#include "base/paths.h"
-#include "base/str.h"
 #include "faults/prove/stored_fix.h"
-#include "lang/lang.h"
 #include "store/blobs.h"
 #include "store/history/hunks.h"
 #include "util/search/search.h"

@@ -2,8 +2,6 @@
 
 #include "analysis/reduce/reducer.h"
 
-#include <inttypes.h>
-
 Isolation *task_isolate(FaultTask *task, char **shortfall, GError **error) {
     int64_t number = task->fault->number;
     g_autoptr(VerifyFailure) failure =

@@ -2,9 +2,7 @@
  * and the machine's time zone. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "monitor/eventlog/recorded.h"
-#include "util/text.h"
 
 #include <sys/utsname.h>
 

@@ -1,18 +1,13 @@
 /* Writes down a command's build: its calls, the sources that they read, and their outputs. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "base/program.h"
-#include "base/str.h"
 
 #include "capture/dataflow.h"
 #include "capture/temporary.h"
 #include "project/vcs.h"
-#include "util/files.h"
 
 #include <elf.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     MAX_SCRIPTS = 5000,

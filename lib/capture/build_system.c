@@ -2,9 +2,6 @@
 #include "capture/recording.h"
 
 #include "base/proc.h"
-#include "base/str.h"
-
-#include <unistd.h>
 
 BuildSystem *capture_build_system(void) {
     int pid = proc_find_build_system(getppid());

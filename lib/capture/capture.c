@@ -1,7 +1,6 @@
 #include "capture/capture.h"
 
 #include "capture/recording.h"
-#include "util/files.h"
 
 Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *writer,
                      int stdin_fd) {

@@ -21,7 +21,6 @@
 #pragma once
 
 #include "capture/spool/spool.h"
-#include "model/trace.h"
 #include "project/settings/settings.h"
 
 /* Returns NULL if the command built nothing, generated nothing, and has no case. The files that the

@@ -3,10 +3,6 @@
 
 #include "base/program.h"
 #include "capture/input_tree.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <fcntl.h>
 
 /* Files that the run did not read are kept too while that is cheap, because fixed code may read
  * them. */

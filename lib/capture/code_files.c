@@ -5,11 +5,7 @@
  * fix. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "base/program.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 static bool names_file(const Process *process, const char *argument, const char *path) {
     if (!argument || strcmp(path_name(argument), path_name(path)) != 0)

@@ -3,12 +3,8 @@
  * moved the file. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "monitor/eventlog/run_folder.h"
-#include "util/files.h"
 #include "util/log.h"
-
-#include <fcntl.h>
 
 /* Up to this size, a copy costs little beside the link step that made the file. Unlike a hard link,
  * it survives `strip` or `cp` writing over the original. */

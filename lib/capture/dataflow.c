@@ -1,9 +1,5 @@
 #include "capture/dataflow.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-#include "util/files.h"
-
 typedef struct {
     const Capture *capture;
     Dataflow *flow;

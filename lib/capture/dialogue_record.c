@@ -1,11 +1,7 @@
 /* Adds to a case what was typed on its terminal, except for passwords. */
 #include "capture/recording.h"
 
-#include "util/text.h"
-
-#include <fcntl.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 typedef struct {
     const Event *first;

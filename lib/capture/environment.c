@@ -2,12 +2,7 @@
  * folders, and toolchains such as a virtualenv. A case has to hold everything else. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
-#include "base/str.h"
 #include "project/workspace.h"
-#include "util/files.h"
-
-#include <unistd.h>
 
 typedef struct {
     const Trace *trace;

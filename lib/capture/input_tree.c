@@ -1,11 +1,6 @@
 #include "capture/input_tree.h"
 
-#include "base/paths.h"
-#include "util/files.h"
 #include "util/path_cursor.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 enum {
     MAX_NODES = 200000,

@@ -1,8 +1,5 @@
 #include "capture/intent.h"
 
-#include "base/paths.h"
-#include "util/text.h"
-
 static char *read_log(const RunnerChild *child, const char *prefix) {
     const Capture *capture = child->context;
     const Event *written = NULL;

@@ -1,9 +1,7 @@
 /* Adds to a case what its programs received from outside it, and the hosts that they looked up. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "model/address.h"
-#include "util/text.h"
 
 #include <arpa/inet.h>
 

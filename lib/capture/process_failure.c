@@ -2,8 +2,6 @@
  * outside. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
-
 #include <sys/wait.h>
 
 enum {

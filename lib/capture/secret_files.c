@@ -2,11 +2,7 @@
  * stored, and the values in them are masked wherever else they turn up. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "project/workspace.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_SEARCHED_ENTRIES = 20000, /* of the project, for a symlink that leads to stdin */

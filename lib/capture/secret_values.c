@@ -2,10 +2,6 @@
  * to be harmless or cannot be masked. */
 #include "capture/recording.h"
 
-#include "util/files.h"
-
-#include <fcntl.h>
-
 enum {
     MAX_SEARCHED_CODE = 64 << 20, /* bytes of one file */
 };

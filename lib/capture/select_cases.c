@@ -5,7 +5,6 @@
  * the whole command is tried. */
 #include "capture/recording.h"
 
-#include "base/paths.h"
 #include "capture/intent.h"
 
 enum {

@@ -1,11 +1,6 @@
 /* Adds to a case what its process had on stdin. */
 #include "capture/recording.h"
 
-#include "util/text.h"
-
-#include <fcntl.h>
-#include <unistd.h>
-
 static void refuse_size(const Capture *capture, Case *test_case, int64_t size) {
     g_autofree char *found = text_size(size);
     g_autofree char *limit = text_size(capture->settings->max_stdin);

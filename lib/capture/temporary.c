@@ -1,8 +1,5 @@
 #include "capture/temporary.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-
 static const FlowFile *first_source(const FlowFile *file, GHashTable *seen) {
     if (!file->writer)
         return file->generated || path_is_header(file->path) ? NULL : file;

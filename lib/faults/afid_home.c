@@ -2,12 +2,8 @@
 
 #include "faults/control/control.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     MAX_DAEMON_DEATHS = 5

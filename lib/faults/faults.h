@@ -33,8 +33,6 @@
 #include "faults/afid_home.h"
 #include "store/history/history.h"
 
-#include <stdio.h>
-
 /* Open */
 
 typedef struct {

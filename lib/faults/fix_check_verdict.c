@@ -1,11 +1,9 @@
 /* The rules of the fix check that judge one run, and run nothing themselves. */
 #include "faults/fix_check.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 
 #include <sys/wait.h>
-#include <unistd.h>
 
 static void G_GNUC_PRINTF(3, 4) conclude(Verdict *verdict, Result result, const char *format, ...) {
     va_list arguments;

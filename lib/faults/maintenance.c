@@ -4,10 +4,6 @@
 #include "monitor/home/home.h"
 #include "project/quota.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 enum {
     LOCK_ATTEMPTS = 10
 };

@@ -1,9 +1,7 @@
 #include "faults/task.h"
 
-#include "base/stamp.h"
 #include "store/blobs.h"
 
-#include <inttypes.h>
 #include <poll.h>
 
 DEFINE_RECORD(VerifyFailure, verify_failure, FIELD(VerifyFailure, reason, TEXT),

@@ -1,11 +1,9 @@
 #include "lang/classify.h"
 
-#include "base/paths.h"
 #include "lang/framework.h"
 #include "lang/function_names.h"
 #include "lang/language.h"
 #include "lang/sanitizer_reports.h"
-#include "util/files.h"
 
 #include <sys/wait.h>
 

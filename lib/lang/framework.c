@@ -1,12 +1,9 @@
 #include "lang/framework.h"
 
-#include "base/paths.h"
-#include "base/str.h"
 #include "lang/language.h"
 
 static const TestFramework *const frameworks[] = {
 #define ROW(name) &name##_framework,
-#include "lang/frameworks/table.h"
 #undef ROW
     NULL};
 

@@ -1,13 +1,9 @@
 #include "lang/language.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-
 #include <fnmatch.h>
 
 const Language *const languages[] = {
 #define ROW(name) &name##_language,
-#include "lang/languages/table.h"
 #undef ROW
     NULL};
 

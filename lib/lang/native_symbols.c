@@ -1,7 +1,6 @@
 #include "lang/native_symbols.h"
 
 #include "lang/report.h"
-#include "util/text.h"
 
 /* Returns the position after the bracket that closes the one at `text`. Inside round brackets, <
  * and > may be operators and are not counted. */

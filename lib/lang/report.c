@@ -1,8 +1,5 @@
 #include "lang/report.h"
 
-#include "util/text.h"
-
-#include <signal.h>
 #include <sys/wait.h>
 
 GMatchInfo *report_search(GRegex **slot, const char *needle, const char *regex, const char *text) {

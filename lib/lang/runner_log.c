@@ -1,8 +1,6 @@
 /* For test runners whose log lists each test's command and result. */
 #include "lang/framework.h"
 
-#include "base/paths.h"
-
 /* The child may have more arguments than the log says, because the kernel puts a script's
  * interpreter in front. */
 static bool is_command_of(const Process *child, char *const *words) {

@@ -1,12 +1,9 @@
 #include "lang/signature.h"
 
 #include "base/credentials.h"
-#include "base/paths.h"
 #include "lang/function_names.h"
 #include "lang/language.h"
-#include "util/text.h"
 
-#include <inttypes.h>
 #include <sys/wait.h>
 
 #define SIGNATURE_VERSION "1"

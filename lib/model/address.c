@@ -1,7 +1,5 @@
 #include "model/address.h"
 
-#include "base/str.h"
-
 #include <arpa/inet.h>
 
 #define UNIX_PREFIX "unix:"

@@ -1,9 +1,6 @@
 #include "model/ambient.h"
 
 #include "monitor/eventlog/value_sources.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_ZONE_FILE = 1 << 20

@@ -1,9 +1,5 @@
 #include "model/case.h"
 
-#include "base/str.h"
-
-#include <inttypes.h>
-
 static const char *const input_type_names[] = {"absent",  "file",    "folder",
                                                "symlink", "special", NULL};
 static const char *const input_use_names[] = {"nearby", "probed", "changed", "read", NULL};

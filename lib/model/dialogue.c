@@ -1,7 +1,5 @@
 #include "model/dialogue.h"
 
-#include "util/text.h"
-
 #define ALIKE 0.6
 #define SAME 0.9
 /* A turn is taken out of order only if its prompt fits better by this much. */

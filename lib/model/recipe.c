@@ -1,9 +1,5 @@
 #include "model/recipe.h"
 
-#include "util/text.h"
-
-#include <stdlib.h>
-
 DEFINE_RECORD(StepOutput, step_output, FIELD(StepOutput, path, PATH),
               FIELD_OF(StepOutput, kind, CHOICE, code_kind_names),
               FIELD(StepOutput, written_as, TEXT));

@@ -1,13 +1,8 @@
 #include "model/trace.h"
 
 #include "base/program.h"
-#include "util/files.h"
-#include "util/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 typedef struct {
     Trace *trace;

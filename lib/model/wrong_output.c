@@ -1,9 +1,6 @@
 /* Compares stdout with the file of --expect, and describes the first difference. */
 #include "model/failure.h"
 
-#include "base/paths.h"
-#include "util/text.h"
-
 enum {
     SHOWN = 60 /* bytes of a line, on either side of the difference */
 };

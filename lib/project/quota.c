@@ -2,13 +2,9 @@
 
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
-#include "util/text.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #define TALLY_FILE "tally"
 

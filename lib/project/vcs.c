@@ -2,14 +2,10 @@
  * every repository that git can. */
 #include "project/vcs_parts.h"
 
-#include "base/str.h"
-#include "util/files.h"
 #include "util/git.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 static char *read_line(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);

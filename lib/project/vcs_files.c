@@ -5,9 +5,6 @@
  * own folder, and only about paths that it can answer for. */
 #include "project/vcs_parts.h"
 
-#include "base/paths.h"
-#include "util/files.h"
-
 enum {
     MAX_SUBMODULE_DEPTH = 16,
     NOTHING_IGNORED = 1, /* an exit status of git check-ignore */

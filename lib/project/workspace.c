@@ -1,13 +1,7 @@
 #include "project/workspace.h"
 
-#include "base/paths.h"
-#include "base/str.h"
 #include "lang/lang.h"
 #include "project/settings/settings.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     MAX_SCANNED = 5000

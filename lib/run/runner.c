@@ -2,7 +2,6 @@
 
 #include "lang/lang.h"
 #include "monitor/home/passes.h"
-#include "util/files.h"
 
 /* Leaks are not what a sanitized build is made to find, and one report must not hide the next. */
 #define ASAN_OPTIONS "ASAN_OPTIONS=halt_on_error=0:detect_leaks=0:allocator_may_return_null=1"

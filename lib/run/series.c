@@ -1,7 +1,5 @@
 #include "run/series.h"
 
-#include "lang/lang.h"
-
 enum {
     HANG_FACTOR = 10,     /* by which a hang must outlast its fix */
     SCHEDULES = 24,       /* seeds to try for disturbing threads */

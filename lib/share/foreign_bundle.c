@@ -1,7 +1,5 @@
 #include "share/foreign_bundle.h"
 
-#include "run/replay/engine.h"
-
 bool foreign_bundle_may_run(bool no_sandbox, GError **error) {
     EngineKind engine;
     if (!engine_choose(&engine, error))

@@ -1,10 +1,8 @@
 #include "share/tasks.h"
 
 #include "analysis/tasks.h"
-#include "base/stamp.h"
 #include "share/export/export_parts.h"
 
-#include <inttypes.h>
 #include <sys/eventfd.h>
 
 enum {

@@ -1,14 +1,8 @@
 #include "store/blobs.h"
 
 #include "monitor/home/home.h"
-#include "util/files.h"
 #include "util/sha256.h"
 #include "util/sync.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 /* blobs_hold locks one byte of this file. The offset of that byte is the time at which it began. */
 #define HOLDS_FILE "blobs.lock"

@@ -10,10 +10,6 @@
 
 #include "monitor/home/home.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-
 /* The store as it was before its last migration. It lies beside the store. */
 #define OLD_COPY "store.pre-upgrade"
 

@@ -5,11 +5,7 @@
  * folder is gone. */
 #include "store/projects.h"
 
-#include "base/paths.h"
 #include "project/workspace.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_KNOWN_FILES = 8

@@ -1,6 +1,5 @@
 #include "store/projects.h"
 
-#include "base/paths.h"
 #include "project/workspace.h"
 
 typedef Project *(*ProjectQuery)(Store *store, const char *folder, GError **error);

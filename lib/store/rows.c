@@ -1,8 +1,6 @@
 /* The fields of each row. Their names are those of the columns, and of the keys in stored JSON. */
 #include "store/rows.h"
 
-#include "util/text.h"
-
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
 static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", "moot",
                                                  NULL};

@@ -1,8 +1,5 @@
 #include "store/sql.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 const char *const sql_file_suffixes[] = {"", "-wal", "-shm", "-journal", NULL};
 
 bool sql_remove_files(int dir, const char *name) {

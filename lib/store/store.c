@@ -3,10 +3,6 @@
 
 #include "monitor/home/home.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static void prepare_writer(Store *store, int64_t version, GError **error) {
     sql_script(store,
                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",

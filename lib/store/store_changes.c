@@ -8,11 +8,6 @@
 
 #include "monitor/home/home.h"
 #include "store/store_repair.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
-#include <unistd.h>
 
 enum {
     DIGITS = 20

@@ -3,8 +3,6 @@
 
 #include "store/sql.h"
 
-#include <inttypes.h>
-
 #define WITH_ZEROS "WHERE instr(CAST({column} AS BLOB), x'00')"
 #define LACKS(column, table) column " NOT IN (SELECT id FROM " table ")"
 

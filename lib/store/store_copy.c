@@ -3,13 +3,7 @@
 
 #include "monitor/home/home.h"
 #include "store/sql.h"
-#include "util/files.h"
 #include "util/sync.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define NEW_STORE "store.new" /* the name of a copy or a recovered store until it is whole */
 

@@ -1,8 +1,6 @@
 /* Tells which blobs the store still needs, and erases rows that are no longer wanted. */
 #include "store/sql.h"
 
-#include <inttypes.h>
-
 enum {
     PURGE_BUSY_TIMEOUT_MS = 200 /* the daemon tries again later, rather than wait for a reader */
 };

@@ -1,8 +1,6 @@
 /* Finds a token in text. */
 #include "util/access_token.h"
 
-#include "util/text.h"
-
 #define OWN_TOKEN TOKEN_PREFIX "[0-9a-f]{" G_STRINGIFY(TOKEN_DIGITS) "}"
 #define SPACES_AND_QUOTES "[\\s\"'`]*+"
 

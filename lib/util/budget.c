@@ -1,9 +1,5 @@
 #include "util/budget.h"
 
-#include "base/stamp.h"
-#include "util/text.h"
-
-#include <errno.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>

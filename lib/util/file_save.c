@@ -3,11 +3,6 @@
 
 #include "util/sync.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
 bool file_save(const char *path, GBytes *bytes, int mode, GError **error) {
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);

@@ -3,15 +3,11 @@
 
 #include "base/copy.h"
 #include "base/hash.h"
-#include "base/paths.h"
+#include "util/util.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <linux/openat2.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 int file_open_regular(int dir, const char *path, Stamp *stamp) {
     int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/stamp.h"
-#include "util/util.h"
+
+#include <glib.h>
 
 /* Opens a regular file for reading, without blocking on a FIFO. -1 with errno set otherwise. */
 int file_open_regular(int dir, const char *path, Stamp *stamp);

@@ -1,17 +1,12 @@
 /* Lists, makes, measures and removes folders. */
-#include "util/files.h"
+#include "util/util.h"
 
 #include "base/hash.h"
-#include "base/paths.h"
 #include "base/proc.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/openat2.h>
-#include <stdio.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     MAX_DEPTH = 256 /* deeper folders are left out of sizes and checksums */

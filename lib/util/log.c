@@ -1,6 +1,6 @@
 #include "util/log.h"
 
-#include "util/text.h"
+#include "util/util.h"
 
 static bool is_debug;
 

@@ -1,7 +1,5 @@
 #include "util/shown.h"
 
-#include "util/text.h"
-
 json_t *shown_text(const char *text) {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
     return valid ? json_string(valid) : json_null();

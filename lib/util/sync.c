@@ -1,12 +1,6 @@
 #include "util/sync.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <unistd.h>
 
 enum {
     MAX_THREADS = 8,

@@ -1,9 +1,6 @@
 #include "util/text.h"
 
-#include "base/stamp.h"
-#include "base/str.h"
-
-#include <stdio.h>
+#include "util/util.h"
 
 char *text_from_file(GBytes *content, GError **error) {
     g_autofree char *text = bytes_as_string(content);

@@ -1,7 +1,9 @@
 /* Turns bytes that came from users and their programs into text for people. */
 #pragma once
 
-#include "util/util.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

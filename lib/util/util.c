@@ -1,8 +1,5 @@
 #include "util/util.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 G_DEFINE_QUARK(afid_error, afid_error)
 
 static _Thread_local bool met_disk_trouble;

@@ -10,6 +10,9 @@
  *   search/search.h  bisection and delta debugging
  *   git.h, sha256.h, access_token.h
  *
+ * Includes. This header also brings the headers that most files need, which are listed below. A
+ * file does not repeat them, nor those that its own header or its folder's includes.
+ *
  * Errors. From this group upwards, a function that can fail takes `GError **error` last, and
  * returns false, NULL or -1. Set the error with FAIL or error_set. These keep an error that is set
  * already, so the first cause is the one that the user sees, and several steps can share one check.
@@ -21,9 +24,22 @@
  * argument. */
 #pragma once
 
+#include "base/paths.h"
+#include "base/str.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
+#include <inttypes.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #define AFID_ERROR afid_error_quark()
 GQuark afid_error_quark(void);

@@ -1,12 +1,7 @@
 /* Lends connections from two pools, and runs transactions and named statements on them. */
 #include "database/driver.h"
 
-#include "base/stamp.h"
-
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #define SQLITE_FILE "catalog.db"
 #define SQLITE_LOCK "catalog.lock"

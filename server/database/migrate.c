@@ -10,8 +10,6 @@
  * on in it. */
 #include "database/database.h"
 
-#include <inttypes.h>
-
 static int64_t read_version(Sql *sql) {
     g_autoptr(json_t) row =
         sql_run(sql, "has_format", NULL) ? sql_first(sql, "get_format", NULL) : NULL;

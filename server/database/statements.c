@@ -4,8 +4,6 @@
  * stands for the text of an earlier statement. A dialect's file is read first. */
 #include "database/driver.h"
 
-#include "util/text.h"
-
 extern const char common_sql[], database_step_1[], database_step_2[];
 
 static const char *const steps[] = {database_step_1, database_step_2};

@@ -2,11 +2,6 @@
 #include "filestore/backend.h"
 
 #include "base/copy.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 typedef struct {
     FileStore files;

@@ -1,11 +1,7 @@
 /* Sends one signed request to a bucket with libcurl, and reads its answer as it comes. */
 #include "filestore/s3.h"
 
-#include "base/stamp.h"
-#include "util/text.h"
-
 #include <curl/curl.h>
-#include <unistd.h>
 
 enum {
     CHUNK = 1 << 16,

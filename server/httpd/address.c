@@ -1,7 +1,6 @@
 /* Makes the listening socket for --listen. */
 #include "httpd/httpd_parts.h"
 
-#include <errno.h>
 #include <netdb.h>
 
 typedef struct addrinfo AddressInfo;

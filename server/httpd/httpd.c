@@ -1,8 +1,6 @@
 /* Starts and stops libmicrohttpd, with TLS and the limits on connections. */
 #include "httpd/httpd_parts.h"
 
-#include "util/text.h"
-
 enum {
     MAX_CONNECTIONS = 2048,
     MAX_CONNECTIONS_OF_ONE = 512,

@@ -1,8 +1,6 @@
 /* Reads a request's headers, arguments and client address. */
 #include "httpd/httpd_parts.h"
 
-#include "util/text.h"
-
 #include <arpa/inet.h>
 
 enum {

@@ -1,9 +1,5 @@
 #include "markup/formats.h"
 
-#include "util/text.h"
-
-#include <inttypes.h>
-
 enum {
     SHORT_LENGTH = 12,
     DATE_LENGTH = 10,

@@ -1,7 +1,6 @@
 /* One rough lexer for all languages: a wrong guess costs no more than a colour. */
 #include "markup/highlight.h"
 
-#include "base/paths.h"
 #include "lang/lexer.h"
 
 enum {

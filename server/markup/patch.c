@@ -1,8 +1,6 @@
 /* Reads a patch into the files and rows that the page of a fault shows. */
 #include "markup/highlight.h"
 
-#include "base/str.h"
-
 enum {
     MAX_COLUMNS = 1000
 };

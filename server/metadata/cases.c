@@ -1,9 +1,7 @@
 /* A bundle's cases: the command, the start of each input, and how the fixed side answers. */
 #include "metadata/metadata_parts.h"
 
-#include "base/paths.h"
 #include "monitor/home/home.h"
-#include "util/text.h"
 
 enum {
     MAX_CASES = 5,

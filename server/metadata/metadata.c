@@ -1,10 +1,7 @@
 /* Makes a fault's columns, its JSON record and its search terms from the bundle's manifest. */
 #include "metadata/metadata_parts.h"
 
-#include "base/paths.h"
-#include "base/stamp.h"
 #include "util/shown.h"
-#include "util/text.h"
 
 #include <sys/wait.h>
 

@@ -1,11 +1,6 @@
 /* Copies one repository into another, for `backup` and `migrate`, without sessions and leases. */
 #include "repository/repository_parts.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-
 enum {
     BATCH = 32,
     CHUNK = 1 << 16,

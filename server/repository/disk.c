@@ -7,12 +7,8 @@
  * and whoever fills it holds an exclusive one. */
 #include "repository/repository_parts.h"
 
-#include "util/files.h"
-
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #define BLOCKS_FILE "blocks"
 #define UNKNOWN_SIZE (INT64_C(1) << 60)

@@ -5,10 +5,6 @@
 #include "repository/repository_parts.h"
 
 #include "share/bundle/bundle.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 enum {
     TRUSTED_SECONDS = 10, /* after a write that succeeded */

@@ -3,11 +3,8 @@
 
 #include "share/bundle/bundle.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/random.h>
-#include <unistd.h>
 
 G_DEFINE_QUARK(repository_error, repository_error)
 

@@ -1,8 +1,6 @@
 /* Opens the database and the file store of a repository. */
 #include "repository/repository_parts.h"
 
-#include <errno.h>
-
 Repository *repository_open(const Location *location, GError **error) {
     g_autoptr(Repository) repository = g_new0(Repository, 1);
     g_autofree char *bundles = g_build_filename(location->data, "bundles", NULL);

@@ -3,12 +3,6 @@
 #include "repository/repository_parts.h"
 
 #include "metadata/metadata.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     STEM_RANDOM_BYTES = 6,

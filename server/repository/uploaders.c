@@ -2,9 +2,7 @@
  * uploads do not keep the others waiting. */
 #include "repository/repository_parts.h"
 
-#include <errno.h>
 #include <semaphore.h>
-#include <unistd.h>
 
 enum {
     MAX_UPLOADS = 256, /* past that, only a participant who has none under way may start one */

@@ -5,14 +5,9 @@
  * directory is locked while it is in use, so repository_sweep can tell those of dead processes. */
 #include "repository/repository_parts.h"
 
-#include "base/str.h"
 #include "share/bundle/bundle.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #define MARKER_PREFIX "doubt."
 

@@ -1,8 +1,6 @@
 /* Sends answers and refusals, as JSON or as pages. */
 #include "site/site_parts.h"
 
-#include "util/text.h"
-
 #include <float.h>
 
 enum {

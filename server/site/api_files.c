@@ -2,9 +2,6 @@
 #include "site/site_parts.h"
 
 #include "share/bundle/bundle.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 typedef struct {
     int64_t start;

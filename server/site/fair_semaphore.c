@@ -2,9 +2,7 @@
 
 #include "util/util.h"
 
-#include <errno.h>
 #include <semaphore.h>
-#include <unistd.h>
 
 struct FairSemaphore {
     GMutex lock;

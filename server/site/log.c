@@ -5,14 +5,8 @@
 #include "site/site_parts.h"
 
 #include "util/access_token.h"
-#include "util/files.h"
-#include "util/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <pthread.h>
-#include <unistd.h>
 
 enum {
     MAX_PENDING = 1 << 20,      /* bytes */

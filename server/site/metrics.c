@@ -1,8 +1,6 @@
 /* Health, and counts in Prometheus's text format. They are open to all, so they hold no name. */
 #include "site/site_parts.h"
 
-#include <inttypes.h>
-
 static const int bounds_ms[] = {1, 5, 10, 25, 50, 100, 250, 1000, 10000};
 
 struct Metrics {

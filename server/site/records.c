@@ -1,7 +1,6 @@
 /* Loads faults and statistics in the form that both the API and the pages show. */
 #include "site/site_parts.h"
 
-#include "base/stamp.h"
 #include "model/failure.h"
 #include "util/shown.h"
 

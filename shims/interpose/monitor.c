@@ -8,7 +8,6 @@
 #include "monitor/eventlog/inject.h"
 #include "own_filter.h"
 #include "reports.h"
-#include "thread_label.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -4,7 +4,6 @@
 #include "library.h"
 #include "playback.h"
 #include "sys_guard.h"
-#include "thread_label.h"
 
 #include <stdlib.h>
 #include <string.h>

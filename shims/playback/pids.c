@@ -6,7 +6,6 @@
 #include "library.h"
 #include "monitor.h"
 #include "playback.h"
-#include "thread_label.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,6 @@
 #include "playback.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/utsname.h>

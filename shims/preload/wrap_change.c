@@ -4,7 +4,6 @@
 #include "monitor/observer/change.h"
 
 #include <fcntl.h>
-#include <sys/types.h>
 
 #define WRAP_CHANGE(name, parameters, arguments, begin, dir)                                       \
     WRAP(int, name, parameters) {                                                                  \

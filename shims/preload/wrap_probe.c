@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/types.h>
 
 #define WRAP_PROBE(type, name, parameters, arguments, dir, flags, found)                           \
     WRAP(type, name, parameters) {                                                                 \

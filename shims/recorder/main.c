@@ -6,7 +6,6 @@
  *     afid-record limits -1 -1     passes on the settings that the monitor needs
  *     afid-record wake -1 -1       starts a daemon in place of one that has left for being idle
  */
-#include "base/paths.h"
 #include "base/proc.h"
 #include "capture/capture.h"
 #include "faults/control/control.h"
@@ -17,11 +16,6 @@
 #include "project/quota.h"
 #include "project/workspace.h"
 #include "util/log.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static void save_limits(int home) {
     g_autoptr(Settings) settings = settings_load(NULL);

@@ -2,12 +2,9 @@
  * itself, whatever the seccomp listener answers. */
 #include "init.h"
 
-#include "base/paths.h"
 #include "base/sys.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
 #include <linux/capability.h>
 #include <linux/landlock.h>
 #include <sys/prctl.h>

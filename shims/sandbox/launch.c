@@ -2,9 +2,7 @@
  * executes it. */
 #include "init.h"
 
-#include "base/paths.h"
 #include "base/schedule.h"
-#include "base/tools.h"
 #include "lang/lang.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/handover.h"
@@ -12,13 +10,8 @@
 #include "monitor/home/home.h"
 #include "monitor/observer/launch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 static _Noreturn void fail(int error_fd, const char *what, const char *thing) {
     dprintf(error_fd, "%s%s: %s", what, thing, strerror(errno));

@@ -5,22 +5,14 @@
 #include "base/priority.h"
 #include "base/proc.h"
 #include "monitor/calls/filter.h"
-#include "util/files.h"
-#include "util/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     POLL_MS = 50,

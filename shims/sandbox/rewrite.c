@@ -7,9 +7,7 @@
  * restored as it leaves. */
 #include "init.h"
 
-#include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 

@@ -3,7 +3,6 @@
 #include "symbols.h"
 
 #include <elf.h>
-#include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>

@@ -1,7 +1,5 @@
 #include "symbols.h"
 
-#include "base/paths.h"
-
 #include <dwarf.h>
 
 enum {

@@ -2,10 +2,6 @@
 #include "init.h"
 
 #include "base/proc.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 typedef struct {
     Usage usage;

@@ -6,7 +6,6 @@
 #include "group_signals.h"
 
 #include <signal.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

@@ -9,7 +9,6 @@
 #include "monitor/home/passes.h"
 #include "monitor/home/running.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,11 +1,8 @@
 #include "overhead/perf/counters.h"
 
-#include "base/stamp.h"
 #include "base/sys.h"
 
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 enum {
     SPIN_NS = 2 * NS_PER_MS,

@@ -1,10 +1,6 @@
 #include "overhead/perf/functions.h"
 
-#include "util/files.h"
-
-#include <fcntl.h>
 #include <gelf.h>
-#include <stdio.h>
 
 typedef struct {
     uint64_t offset;

@@ -1,7 +1,5 @@
 #include "overhead/perf/ring.h"
 
-#include <time.h>
-
 /* A sample starts with this, and every other record ends with it. */
 typedef struct {
     uint32_t pid;

@@ -1,11 +1,7 @@
 #include "overhead/perf/sampler.h"
 
-#include "base/stamp.h"
-
-#include <errno.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define MAX_RATE_FILE "/proc/sys/kernel/perf_event_max_sample_rate"
 

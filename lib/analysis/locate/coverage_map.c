@@ -4,7 +4,6 @@
 
 #include "analysis/locate/coverage_format.h"
 #include "analysis/locate/jumps.h"
-#include "base/paths.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

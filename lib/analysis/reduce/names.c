@@ -3,8 +3,6 @@
  * word, because a program may look for `patient_*.json`. */
 #include "analysis/reduce/reducer.h"
 
-#include "base/paths.h"
-
 enum {
     MAX_EXTENSION = 4,
     LETTERS = 26,

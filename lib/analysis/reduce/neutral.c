@@ -2,8 +2,6 @@
  * words are first replaced together, since a name that an input defines has to match its uses. */
 #include "analysis/reduce/reducer.h"
 
-#include "util/text.h"
-
 #define NO_ITEM G_MAXUINT
 
 enum {

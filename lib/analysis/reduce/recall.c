@@ -3,8 +3,6 @@
 #include "analysis/reduce/reducer.h"
 
 #include "monitor/home/passes.h"
-#include "util/files.h"
-#include "util/text.h"
 
 enum {
     MAX_RECALLED = 8

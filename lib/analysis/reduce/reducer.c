@@ -2,9 +2,7 @@
 #include "analysis/reduce/variant_run.h"
 
 #include "lang/lang.h"
-#include "util/text.h"
 
-#include <inttypes.h>
 #include <sys/wait.h>
 
 #define FIRST_STEP "replaying"

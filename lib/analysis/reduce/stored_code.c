@@ -1,8 +1,6 @@
 /* Sets a reducer up for a fault of the store. */
 #include "analysis/reduce/reducer.h"
 
-#include <inttypes.h>
-
 Verdict *reducer_use_stored_code(Reducer *reducer, const RebuildPlan *plan, const CaseRow *row,
                                  GError **error) {
     Store *store = plan->storage->store;

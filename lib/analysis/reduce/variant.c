@@ -1,6 +1,5 @@
 #include "analysis/reduce/variant.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
 #include "util/sha256.h"
 

@@ -1,7 +1,5 @@
 #include "analysis/standalone/layout.h"
 
-#include "base/paths.h"
-
 static void widen(char **top, const char *path) {
     while (!path_below(path, *top))
         string_replace(top, g_path_get_dirname(*top));

@@ -2,14 +2,6 @@
  */
 #include "analysis/standalone/layout.h"
 
-#include "base/paths.h"
-#include "base/stamp.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <inttypes.h>
-#include <sys/resource.h>
-
 extern const char standalone_script[];
 
 enum {

@@ -6,9 +6,6 @@
 
 #include "analysis/reduce/reducer.h"
 #include "analysis/standalone/layout.h"
-#include "util/files.h"
-
-#include <errno.h>
 
 static void drop_terminal(const Variant *variant) {
     Case *test_case = variant->test_case;

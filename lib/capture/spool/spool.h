@@ -8,7 +8,6 @@
  * spool_list, spool_open, spool_content, and then spool_remove or spool_set_aside. */
 #pragma once
 
-#include "base/stamp.h"
 #include "capture/spool/entry.h"
 
 typedef struct SpoolWriter SpoolWriter;

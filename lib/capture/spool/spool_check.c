@@ -3,12 +3,7 @@
  * there. */
 #include "capture/spool/spool.h"
 
-#include "util/files.h"
 #include "util/sync.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 /* Where a kept file was copied from. */
 typedef struct {

@@ -4,8 +4,6 @@
 
 #include "monitor/home/home.h"
 
-#include <fcntl.h>
-
 SpoolJoin *spool_join_new(int home, const BuildSystem *system) {
     Entry *entry = entry_new();
     strings_add_all(entry->argv, system->argv);

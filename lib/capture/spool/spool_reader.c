@@ -4,12 +4,6 @@
 #include "base/proc.h"
 #include "monitor/home/home.h"
 #include "util/fields.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define MAX_ENTRY_SIZE (INT64_C(1) << 30)
 

@@ -4,15 +4,7 @@
 #include "base/copy.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 #include "util/sync.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 struct SpoolWriter {
     int home;

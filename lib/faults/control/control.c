@@ -3,16 +3,12 @@
 
 #include "base/proc.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     START_TIMEOUT_S = 60,

@@ -1,15 +1,10 @@
 #include "faults/control/daemon_files.h"
 
 #include "base/proc.h"
-#include "base/str.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #define LOCK_FILE "daemon.lock"
 

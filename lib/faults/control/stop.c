@@ -4,17 +4,12 @@
  * daemon that does not leave is safe: the next one redoes whatever it had not committed. */
 #include "faults/control/daemon_files.h"
 
-#include "base/str.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     LEAVE_MS = 3000, /* for the daemon to leave by itself */

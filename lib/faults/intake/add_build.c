@@ -2,17 +2,12 @@
  * the edges between them to the project's recipe. */
 #include "faults/intake/project_writer.h"
 
-#include "base/paths.h"
 #include "lang/build_flags.h"
 #include "monitor/eventlog/run_folder.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
 #include "store/projects.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 typedef struct {
     ProjectWriter *writer;

@@ -2,7 +2,6 @@
  * from, and copies the run's files from the spool entry into blobs. */
 #include "faults/intake/project_writer.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "project/workspace.h"
 #include "store/blobs.h"

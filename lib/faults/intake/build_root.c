@@ -1,7 +1,6 @@
 /* Finds the project that a build belongs to: the one whose sources it compiled, wherever it ran. */
 #include "faults/intake/project_writer.h"
 
-#include "base/paths.h"
 #include "project/workspace.h"
 #include "store/projects.h"
 

@@ -2,12 +2,8 @@
  * saved, or a program was rebuilt by a bare compiler. */
 #include "faults/intake/project_writer.h"
 
-#include "base/tools.h"
 #include "project/quota.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 /* Returns the code at that place with its bytes in a blob, or NULL if it has not changed. */
 static Code *read_if_changed(const Storage *storage, const Settings *settings, const char *place,

@@ -2,9 +2,6 @@
 
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/running.h"
-#include "util/files.h"
-
-#include <unistd.h>
 
 enum {
     STALL_S = 60

@@ -5,14 +5,10 @@
  * that, but is told nothing of writes through a hard link or from another machine. */
 #include "faults/intake/project_writer.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
 #include "store/projects.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 enum {
     SAMPLE_SIZE = 32 /* of the files by which a project is recognized after a move */

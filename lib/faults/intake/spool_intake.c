@@ -2,7 +2,6 @@
 #include "faults/intake/held_builds.h"
 #include "faults/intake/project_writer.h"
 
-#include "base/paths.h"
 #include "base/proc.h"
 #include "monitor/home/passes.h"
 #include "store/fsck/damage.h"

@@ -6,14 +6,10 @@
  * program, the program's verdicts are stale. */
 #include "faults/intake/project_writer.h"
 
-#include "base/paths.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
 #include "store/projects.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 static GHashTable *presume_sources(ProjectWriter *writer, const Code *code,
                                    const Artifact *earlier) {

@@ -1,10 +1,6 @@
 /* Changes faults, by sending each change to the daemon as a StoreUpdate. */
 #include "faults/faults.h"
 
-#include "base/paths.h"
-
-#include <inttypes.h>
-
 bool faults_update(Faults *faults, const StoreUpdate *update, GError **error) {
     if (faults->bundle)
         return FAIL(error, "%s is a bundle, which cannot be changed", faults->bundle);

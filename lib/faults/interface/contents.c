@@ -5,8 +5,6 @@
 #include "store/blobs.h"
 #include "store/store_listing.h"
 
-#include <inttypes.h>
-
 History *faults_history(const Faults *faults, GError **error) {
     return history_open(faults->home.path, faults_project_id(faults), HISTORY_READ, error);
 }

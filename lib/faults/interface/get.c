@@ -4,8 +4,6 @@
 #include "project/settings/settings.h"
 #include "store/store_listing.h"
 
-#include <inttypes.h>
-
 Fault *faults_find(const Faults *faults, const char *id, GError **error) {
     gint64 number = 0;
     if (id && !g_ascii_string_to_signed(id, 10, 1, G_MAXINT64, &number, NULL)) {

@@ -6,7 +6,6 @@
 #include "monitor/home/home.h"
 #include "project/quota.h"
 #include "store/fsck/damage.h"
-#include "util/files.h"
 
 GPtrArray *faults_list(const Faults *faults, FaultFilter filter, GError **error) {
     g_autoptr(GPtrArray) all = store_faults(faults->store, faults_project_id(faults), error);

@@ -6,9 +6,6 @@
 
 #include "store/store_listing.h"
 #include "util/shown.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 /* The faults that one build fixed. */
 typedef struct {

@@ -4,9 +4,6 @@
 #include "faults/control/control.h"
 #include "project/workspace.h"
 #include "store/projects.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 char *folder_current(void) {
     char *folder = g_file_read_link("/proc/self/cwd", NULL);

@@ -5,7 +5,6 @@
 #include "faults/prove/prove.h"
 #include "store/store_listing.h"
 
-#include <inttypes.h>
 #include <sys/eventfd.h>
 
 int64_t faults_find_build(const Faults *faults, const char *prefix, GError **error) {

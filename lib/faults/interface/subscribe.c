@@ -1,11 +1,7 @@
 /* Reads the lines in which the daemon reports changed faults: see CONTROL_SUBSCRIBE. */
 #include "faults/faults.h"
 
-#include "base/str.h"
 #include "faults/control/control.h"
-
-#include <errno.h>
-#include <sys/socket.h>
 
 struct Subscription {
     int fd;

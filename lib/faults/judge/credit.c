@@ -3,12 +3,9 @@
  * case failed. */
 #include "faults/judge/trial.h"
 
-#include "base/paths.h"
-#include "lang/lang.h"
 #include "lang/lexer.h"
 #include "project/vcs.h"
 #include "store/history/hunks.h"
-#include "util/text.h"
 
 /* The build on which the case failed, or the one on which it passes. */
 typedef struct {

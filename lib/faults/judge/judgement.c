@@ -2,9 +2,6 @@
  * the verdict is stale if the code that ran is not from the build's revision. */
 #include "faults/judge/trial.h"
 
-#include "base/paths.h"
-#include "lang/lang.h"
-
 static bool has_partial_path(const ReplayOutcome *outcome) {
     return outcome && outcome->failure && failure_has_partial_path(outcome->failure);
 }

@@ -2,9 +2,7 @@
  * a fix. That a test runner started the program is not enough: it starts the product too. */
 #include "faults/judge/trial.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
-#include "util/text.h"
 
 static bool is_named_like_test(const char *path) {
     static GRegex *name;

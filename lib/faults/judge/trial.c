@@ -1,7 +1,6 @@
 /* Chooses the code of a trial, runs it, and tells whether it confirms a new case. */
 #include "faults/judge/trial.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 
 GPtrArray *stored_code(Store *store, int64_t project, int64_t build, const GArray *preferred,

@@ -3,8 +3,6 @@
  * between are replayed after all, so a fix is still found at its own revision. */
 #include "faults/life/life.h"
 
-#include <inttypes.h>
-
 enum {
     FREE_REPEATS = 10, /* equal verdicts in a row before back-off begins */
     STEP_S = 2,

@@ -3,8 +3,6 @@
 
 #include "lang/lang.h"
 
-#include <inttypes.h>
-
 enum {
     MAX_CASES = 5, /* of one fault, not counting minimized ones */
 };

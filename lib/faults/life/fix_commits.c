@@ -2,7 +2,6 @@
  * the fix is recognized by the lines that it adds to and removes from the program's sources. */
 #include "faults/life/life.h"
 
-#include "base/paths.h"
 #include "project/vcs.h"
 #include "store/blobs.h"
 

@@ -4,9 +4,6 @@
 #include "monitor/home/home.h"
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 void forget_fault(FaultLife *life, const Fault *fault, GError **error) {
     Store *store = life->storage.store;

@@ -3,8 +3,6 @@
 
 #include "store/blobs.h"
 
-#include <inttypes.h>
-
 FaultLife *life_new(const Storage *storage, LifeListener listener, GError **error) {
     FaultLife *life = g_new0(FaultLife, 1);
     *life = (FaultLife){.storage = *storage,

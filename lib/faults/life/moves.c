@@ -2,12 +2,8 @@
  * rewritten. */
 #include "faults/life/life.h"
 
-#include "base/paths.h"
 #include "project/hooks/hooks.h"
 #include "store/projects.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     MAX_MOVES = 8 /* at one folder, since projects may lie inside each other */

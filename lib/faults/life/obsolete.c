@@ -3,13 +3,9 @@
  * with its old input goes on failing. Such a case is obsolete. */
 #include "faults/life/life.h"
 
-#include "base/paths.h"
 #include "monitor/home/passes.h"
 #include "project/vcs.h"
-#include "util/files.h"
 #include "util/sha256.h"
-
-#include <fcntl.h>
 
 typedef struct {
     const char *root;

@@ -2,9 +2,6 @@
 #include "faults/life/life.h"
 
 #include "monitor/home/notices.h"
-#include "util/text.h"
-
-#include <inttypes.h>
 
 enum {
     /* Most cases are confirmed within this time. One that then joins a fault uses up no number. */

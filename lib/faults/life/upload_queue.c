@@ -3,9 +3,6 @@
 #include "faults/life/life.h"
 
 #include "monitor/home/home.h"
-#include "project/settings/settings.h"
-
-#include <unistd.h>
 
 enum {
     FIRST_PAUSE_S = 5,

@@ -1,6 +1,5 @@
 #include "faults/prove/recorded_recipe.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "store/blobs.h"
 

@@ -3,8 +3,6 @@
  * a changed leaf, to changed tests or to a moved heap. */
 #include "faults/prove/stored_fix.h"
 
-#include "base/paths.h"
-
 typedef struct {
     CheckResult *buggy; /* NULL unless the fixed side passes */
     CheckResult *fixed;

@@ -1,5 +1,4 @@
 /* CTest, the test runner of CMake. */
-#include "base/paths.h"
 #include "lang/framework.h"
 
 /* LastTest.log has each test's name and command, and LastTestsFailed.log the names that failed. */

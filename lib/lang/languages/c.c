@@ -1,7 +1,5 @@
 /* C, and the calls of gcc and clang, which C++ shares. */
-#include "base/paths.h"
 #include "base/sandbox_paths.h"
-#include "base/str.h"
 #include "lang/language.h"
 
 #include <fnmatch.h>

@@ -1,9 +1,5 @@
 /* Java, and the stacks of other languages on the JVM. */
-#include "base/paths.h"
 #include "lang/language.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 #define CAUSE "\nCaused by: "
 #define OVERFLOW "java.lang.StackOverflowError"

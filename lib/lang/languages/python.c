@@ -1,8 +1,5 @@
 /* Python: its tracebacks, its modules and its virtual environments. */
-#include "base/paths.h"
-#include "base/str.h"
 #include "lang/language.h"
-#include "util/text.h"
 
 #define HEADER "Traceback (most recent call last):\n"
 #define CAUSED "\nThe above exception was the direct cause of the following exception:\n\n"

@@ -1,8 +1,6 @@
 /* Rust: its symbols, its panics and the cache of rustc. */
-#include "base/paths.h"
 #include "lang/language.h"
 #include "lang/native_symbols.h"
-#include "util/text.h"
 
 static const KnownNames names = {
     .compilers = "rustc ",

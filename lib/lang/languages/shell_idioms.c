@@ -1,12 +1,7 @@
 #include "lang/languages/shell_idioms.h"
 
-#include "base/paths.h"
-#include "base/str.h"
 #include "lang/report.h"
-#include "util/files.h"
-#include "util/text.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #define STATEMENT "[^;&|\\n]*"

@@ -1,8 +1,6 @@
 /* Writes and reads fingerprints. Each is "LENGTH-TAG-HASH-FLAGS", in hexadecimal. */
 #include "model/mask/secret_table.h"
 
-#include "base/str.h"
-
 enum {
     REACH_BITS = 3,
     IS_WORD = 4,

@@ -3,8 +3,6 @@
 
 #include "util/record.h"
 
-#include <unistd.h>
-
 enum {
     MAX_VALUE = 16 << 10, /* of a longer value, each line is learned */
     MAX_SECRETS = 20000,

@@ -2,7 +2,6 @@
 #include "model/mask/secret_table.h"
 
 #include "base/hash.h"
-#include "base/paths.h"
 
 static void secret_free(Secret *secret) {
     g_free(secret->text);

@@ -7,7 +7,6 @@
 
 #include <limits.h>
 #include <linux/seccomp.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <sys/uio.h>
 

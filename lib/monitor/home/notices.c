@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "monitor/home/home.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>

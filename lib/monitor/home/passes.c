@@ -7,7 +7,6 @@
 #include "base/tools.h"
 #include "monitor/home/home.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>

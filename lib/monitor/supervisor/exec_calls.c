@@ -2,7 +2,6 @@
  * looks sure to succeed, because the program may crash before it makes a call of its own. */
 #include "monitor/supervisor/internal.h"
 
-#include "base/paths.h"
 #include "base/proc.h"
 #include "base/program.h"
 #include "base/str.h"

@@ -14,7 +14,6 @@
 #include "monitor/observer/streams.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -9,7 +9,6 @@
 
 #include "monitor/eventlog/eventlog.h"
 
-#include <sys/socket.h>
 #include <sys/un.h>
 
 typedef struct Supervisor Supervisor;

@@ -4,16 +4,8 @@
  * where it keeps its name and a relative symlink still works, and a new script calls it there. */
 #include "project/hooks/hooks_parts.h"
 
-#include "base/paths.h"
 #include "base/program.h"
-#include "base/stamp.h"
-#include "base/str.h"
 #include "project/vcs.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define ASIDE ".before-afid"
 #define BOILERPLATE "#!/bin/sh\n"

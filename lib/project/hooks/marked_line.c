@@ -5,12 +5,6 @@
  * before. */
 #include "project/hooks/hooks_parts.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #define MARKER "# added by afid hooks, "
 
 typedef struct {

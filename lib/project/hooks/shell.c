@@ -6,11 +6,6 @@
 #include "base/tools.h"
 #include "monitor/home/home.h"
 #include "monitor/home/opt_in.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #define SHIMS_NOTE "README"
 

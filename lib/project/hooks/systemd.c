@@ -4,9 +4,6 @@
 
 #include "monitor/home/home.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #define UNIT "afid.service"
 
 static bool find_unit(char unit[PATH_MAX], char link[PATH_MAX], GError **error) {

@@ -2,7 +2,6 @@
 #include "project/settings/settings_parts.h"
 
 #include "monitor/home/home.h"
-#include "util/files.h"
 
 typedef struct {
     const SettingKey *key;

@@ -1,8 +1,6 @@
 /* The table of all settings, and finding one by a name that may be mistyped. */
 #include "project/settings/settings_parts.h"
 
-#include "base/str.h"
-
 #define KEY(name, type, rights, member, default_value, summary)                                    \
     { name, SETTING_##type, PROJECT_##rights, offsetof(Settings, member), default_value, summary }
 

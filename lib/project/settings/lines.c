@@ -2,12 +2,6 @@
  * edited. */
 #include "project/settings/settings_parts.h"
 
-#include "util/files.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-
 enum {
     MAX_FILE_SIZE = 1 << 20,
 };

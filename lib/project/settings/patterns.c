@@ -2,14 +2,10 @@
  * stored. */
 #include "project/settings/settings_parts.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-#include "util/files.h"
 #include "util/path_cursor.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
-#include <unistd.h>
 
 enum {
 

@@ -2,7 +2,6 @@
  * mistake. */
 #include "project/settings/settings_parts.h"
 
-#include "base/paths.h"
 #include "monitor/home/home.h"
 
 enum {

@@ -1,12 +1,6 @@
 /* Parses the values of settings as people type them, and formats them for `afid config`. */
 #include "project/settings/settings_parts.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-#include "util/files.h"
-
-#include <inttypes.h>
-
 typedef struct {
     const char *shown;
     const char *names; /* a word list */

@@ -1,12 +1,7 @@
 /* Runs a build in the sandbox, tells why it failed, and hands out the code that it made. */
 #include "run/build/builder_parts.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_BUILD_S = 24 * 3600, /* the caller's budget ends it sooner */

@@ -1,7 +1,6 @@
 /* Changes the flags of a recorded call for each BuildMode, as the call's language directs. */
 #include "run/build/builder_parts.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 
 /* Returns the step's language if that can instrument its programs, or else NULL. */

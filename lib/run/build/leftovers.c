@@ -2,11 +2,7 @@
  * revision holds them, and they may be older than afid, so they come from the live tree. */
 #include "run/build/builder_parts.h"
 
-#include "base/paths.h"
 #include "project/workspace.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_ENTRIES = 50000,

@@ -2,8 +2,6 @@
  * the changes since the last build affect. */
 #include "run/build/builder_parts.h"
 
-#include "base/paths.h"
-#include "base/str.h"
 #include "lang/lang.h"
 #include "monitor/home/home.h"
 

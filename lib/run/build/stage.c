@@ -2,14 +2,7 @@
  * sandbox in which that is built. */
 #include "run/build/builder_parts.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 static bool write_bytes(int dir, const char *name, GBytes *bytes, unsigned mode) {
     gsize size = 0;

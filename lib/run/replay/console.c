@@ -2,13 +2,9 @@
 
 #include "base/proc.h"
 #include "run/replay/thread_states.h"
-#include "util/files.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
-#include <sys/sysmacros.h>
-#include <unistd.h>
 
 enum {
     NOTHING_OFFERED = -2,

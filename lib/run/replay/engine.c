@@ -1,7 +1,5 @@
 #include "run/replay/engine_parts.h"
 
-#include <unistd.h>
-
 const char *const engine_names[] = {"namespace", "redirect", NULL};
 
 /* Takes the sandbox out of the reach of Ctrl-C and other signals to our group. If bubblewrap died

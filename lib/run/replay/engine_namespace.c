@@ -2,12 +2,7 @@
  * read-only over it. */
 #include "run/replay/engine_parts.h"
 
-#include "base/paths.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 static const char *const system_folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
                                              "/lib64", "/libx32", "/sys", "/nix",  "/gnu", "/snap"};

@@ -12,18 +12,10 @@
  * path, by ptrace. */
 #include "run/replay/engine_parts.h"
 
-#include "base/paths.h"
 #include "base/proc.h"
 #include "base/program.h"
-#include "base/sandbox_paths.h"
-#include "base/str.h"
 #include "monitor/home/home.h"
 #include "run/replay/thread_states.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     MAX_PATH_WITHOUT_ALIAS = 256

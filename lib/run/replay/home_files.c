@@ -3,12 +3,6 @@
 
 #include "monitor/home/home.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 int replay_open_content(const ReplayRequest *request, const char *content, GError **error) {
     GBytes *bytes = request->contents ? g_hash_table_lookup(request->contents, content) : NULL;

@@ -5,15 +5,12 @@
  * the program's descriptor serves as the cursor, which keeps rewinddir and seekdir working. */
 #include "run/replay/path_calls.h"
 
-#include "base/paths.h"
 #include "base/proc.h"
 #include "project/workspace.h"
 #include "run/replay/scratch_parts.h"
 #include "run/replay/thread_states.h"
 
 #include <dirent.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 static bool holds_script(const Scratch *scratch, const char *folder) {
     g_autoptr(GPtrArray) names = live_names(scratch, folder);

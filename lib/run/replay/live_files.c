@@ -2,13 +2,7 @@
  * sees no live file, but only the folders that lead to its code. */
 #include "run/replay/scratch_parts.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 enum {
     MAX_ADDITIONS = 100000,

@@ -1,9 +1,5 @@
 #include "run/replay/outcome.h"
 
-#include "base/paths.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 #include <sys/statvfs.h>
 
 enum {

@@ -1,10 +1,6 @@
 #include "run/replay/path_calls.h"
 
-#include "base/paths.h"
 #include "run/replay/outcome.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 void call_paths_clear(CallPaths *paths) {
     location_clear(&paths->first);

@@ -1,8 +1,5 @@
 #include "run/replay/peers.h"
 
-#include "base/stamp.h"
-
-#include <errno.h>
 #include <linux/sockios.h>
 #include <poll.h>
 #include <sys/epoll.h>

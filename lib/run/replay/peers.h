@@ -7,7 +7,6 @@
 #pragma once
 
 #include "model/address.h"
-#include "monitor/eventlog/eventlog_format.h"
 #include "run/replay/replay.h"
 
 typedef struct Peer Peer;

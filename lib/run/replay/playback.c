@@ -1,6 +1,5 @@
 #include "run/replay/playback.h"
 
-#include "base/paths.h"
 #include "base/proc.h"
 #include "lang/lang.h"
 #include "monitor/calls/filter.h"
@@ -8,7 +7,6 @@
 #include "monitor/eventlog/recorded.h"
 
 #include <arpa/inet.h>
-#include <stdlib.h>
 
 enum {
     SPARE_STREAMS = 1 << 13,

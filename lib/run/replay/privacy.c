@@ -1,12 +1,8 @@
 /* Decides which live files a replay may not see, and which of those that it sees are secret. */
 #include "run/replay/scratch_parts.h"
 
-#include "base/paths.h"
 #include "project/workspace.h"
 #include "run/replay/outcome.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 /* Whether the path is in the folder or on the way to it. Of a wide folder such as /tmp, only its
  * own entries count. */

@@ -8,10 +8,7 @@
 #include "base/proc.h"
 #include "run/replay/outcome.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
-#include <sys/socket.h>
 
 enum {
     SOCKET_TYPE_MASK = 0xf

@@ -7,10 +7,8 @@
 #include "base/proc.h"
 #include "base/sys.h"
 
-#include <errno.h>
 #include <linux/capability.h>
 #include <linux/limits.h>
-#include <stdio.h>
 #include <sys/xattr.h>
 
 typedef struct {

@@ -2,7 +2,6 @@
 #include "run/replay/sandbox_run.h"
 
 #include "lang/lang.h"
-#include "util/files.h"
 
 #include <sys/wait.h>
 

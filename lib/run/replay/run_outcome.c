@@ -2,10 +2,8 @@
 #include "run/replay/sandbox_run.h"
 
 #include "lang/lang.h"
-#include "util/files.h"
 
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     KEPT_OUTPUT = 4 << 10

@@ -1,11 +1,7 @@
 /* The program's stdin, stdout and stderr: a pipe, a file or a terminal, as in the failing run. */
 #include "run/replay/sandbox_run.h"
 
-#include "util/files.h"
-
-#include <fcntl.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 enum {
     SURPLUS_OUTPUT = 4 << 10 /* kept beyond the expected output, to show where it differs */

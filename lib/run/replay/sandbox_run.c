@@ -4,15 +4,9 @@
 #include "base/proc.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/handover.h"
-#include "util/files.h"
-#include "util/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     DISK_CHECK_MS = 200,

@@ -1,13 +1,7 @@
 #include "run/replay/scratch_parts.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 /* An access time of zero shows later whether the file was read. */
 static void set_times(int dir, const char *name, int64_t mtime) {

@@ -1,7 +1,6 @@
 /* The layers that fill the scratch root, from the bottom up. provide.c decides among them. */
 #pragma once
 
-#include "base/stamp.h"
 #include "run/replay/scratch.h"
 
 /* scratch.c: copies `from` to the file's path. If `from` is -1, the file gets only its size. */

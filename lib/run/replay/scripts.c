@@ -2,7 +2,6 @@
  * never be stored as an input of the case, or later edits to it would be ignored. */
 #include "run/replay/scratch_parts.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 
 bool scripts_include(const Scratch *scratch, const char *path) {

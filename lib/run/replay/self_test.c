@@ -3,10 +3,7 @@
 
 #include "lang/lang.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #define FOLDER "/afid-self-test"

@@ -3,11 +3,8 @@
 #include "run/replay/virtual_network_parts.h"
 
 #include "base/proc.h"
-#include "base/stamp.h"
 #include "run/replay/walk.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <poll.h>
 

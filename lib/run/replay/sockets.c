@@ -7,13 +7,6 @@
 #include "base/proc.h"
 #include "run/replay/outcome.h"
 #include "run/replay/scratch_parts.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 enum {
     MAX_SOCKETS = 1 << 16,

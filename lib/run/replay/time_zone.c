@@ -1,10 +1,6 @@
 #include "run/replay/time_zone.h"
 
 #include "run/replay/path_calls.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 static bool is_live(const char *path, GBytes *recorded) {
     g_autoptr(GBytes) live = ambient_read_zone_file(path);

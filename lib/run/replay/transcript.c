@@ -1,9 +1,5 @@
 #include "run/replay/transcript.h"
 
-#include "util/text.h"
-
-#include <unistd.h>
-
 Transcript transcript_make(size_t head_size) {
     return (Transcript){{g_string_new(NULL), g_string_new(NULL)}, g_string_new(NULL), head_size, 0};
 }

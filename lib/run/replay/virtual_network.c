@@ -5,10 +5,7 @@
 #include "run/replay/outcome.h"
 #include "run/replay/scratch_parts.h"
 #include "run/replay/thread_states.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/epoll.h>
 
 enum {

@@ -1,13 +1,8 @@
 #include "run/replay/walk.h"
 
-#include "base/paths.h"
-#include "base/sandbox_paths.h"
 #include "run/replay/outcome.h"
 #include "run/replay/thread_states.h"
 #include "util/path_cursor.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 typedef struct {
     Scratch *scratch;

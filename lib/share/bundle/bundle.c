@@ -2,10 +2,6 @@
 
 #include "monitor/home/home.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 Bundle *bundle_new(const char *path, GError **error) {
     g_autoptr(Bundle) bundle = g_new0(Bundle, 1);

@@ -2,8 +2,6 @@
  * reads a bundle relies on all of this. */
 #include "share/bundle/bundle_parts.h"
 
-#include "base/paths.h"
-
 typedef struct {
     GHashTable *members;
     GError **error;

@@ -2,13 +2,6 @@
  * known names, so no path from the archive ever reaches the file system. */
 #include "share/bundle/bundle_parts.h"
 
-#include "base/str.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 #include <zstd.h>
 
 enum {

@@ -1,11 +1,7 @@
 /* Writes a Bundle as a tar.zst file. The same content always gives the same bytes. */
 #include "share/bundle/bundle_parts.h"
 
-#include "util/files.h"
 #include "util/sha256.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 static int create(const Bundle *bundle, const char *name) {
     return openat(bundle->folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);

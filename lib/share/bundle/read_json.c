@@ -2,11 +2,6 @@
 #include "share/bundle/bundle_parts.h"
 
 #include "util/fields.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 
 /* Counts the values before parsing, because two bytes of JSON can take two hundred in memory. */
 static bool has_few_values(const char *text, size_t size) {

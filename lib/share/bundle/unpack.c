@@ -2,10 +2,6 @@
  * git objects. */
 #include "share/bundle/bundle_parts.h"
 
-#include "base/str.h"
-
-#include <fcntl.h>
-
 static bool check_members(const Manifest *manifest, GHashTable *members, GError **error) {
     static const char *const needed[] = {BUNDLE_CASES, BUNDLE_RECIPE, BUNDLE_SOURCES, BUNDLE_FIX,
                                          BUNDLE_FULL_PATCH};

@@ -6,13 +6,9 @@
 #include "share/check/checker_parts.h"
 
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #define CHECKSUM_FILE "checksum"
 #define BY_CHANCE_FILE "by-chance" /* is there if FixCheck.by_chance was found to be true */

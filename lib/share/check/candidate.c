@@ -1,16 +1,9 @@
 /* Turns a candidate fix, given as a patch or as an edited checkout, into a tree. */
 #include "share/check/checker.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "share/check/patch_text.h"
-#include "util/files.h"
 #include "util/git.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     MAX_ENTRIES = 500000

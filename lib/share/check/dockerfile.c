@@ -1,8 +1,6 @@
 /* Writes the Dockerfile that `afid checkout` puts beside a fault's sources. */
 #include "share/check/checker.h"
 
-#include "util/text.h"
-
 /* Names and versions are plain words, which bundle_unpack has checked. */
 char *environment_dockerfile(const Environment *environment, int64_t time) {
     GString *text = g_string_new(NULL);

@@ -1,8 +1,6 @@
 /* Works on bytes and not on UTF-8, since the sources in a patch may have any encoding. */
 #include "share/check/patch_text.h"
 
-#include "util/text.h"
-
 #define MARGIN "[ \\t>]*+"
 #define COLOUR "\\e\\[[0-9;]*m"
 #define HUNK_HEADER "@@ -\\d"

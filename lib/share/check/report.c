@@ -2,9 +2,6 @@
  * does not build or run. */
 #include "share/check/checker_parts.h"
 
-#include "base/paths.h"
-#include "util/text.h"
-
 #include <sys/utsname.h>
 
 enum {

@@ -3,10 +3,8 @@
  */
 #include "share/check/checker_parts.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
 #include "util/sha256.h"
-#include "util/text.h"
 
 #include <sys/wait.h>
 

@@ -5,10 +5,6 @@
 #include "monitor/home/home.h"
 #include "store/blobs.h"
 #include "store/store.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 /* Takes `path`, and removes that folder if `bundle` is NULL. */
 static TempBundle *temp_bundle_of(Bundle *bundle, char *path) {

@@ -3,10 +3,8 @@
  * author's home folder is looked for in this user's. */
 #include "share/check/checker_parts.h"
 
-#include "base/paths.h"
 #include "lang/lang.h"
 #include "project/workspace.h"
-#include "util/files.h"
 
 static bool looks_like_toolchain(const char *folder) {
     static const char *const marks[] = {"bin", "lib", "toolchains", "versions", "registry"};

@@ -2,8 +2,6 @@
  * that only what the failure depends on is left of the user's data. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-
 static void use_sides(Reducer *reducer, const BundleChecker *checker) {
     static const Side order[REDUCER_SIDES] = {SIDE_BUGGY, SIDE_FIXED, SIDE_ISOLATED};
     for (int i = 0; i < REDUCER_SIDES; i++)

@@ -2,11 +2,7 @@
  * project that are in no revision. The recipes are trimmed to that. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 static void need_source(const Draft *draft, const char *path) {
     const char *relative = path_below(path, draft_root(draft));

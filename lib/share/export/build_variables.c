@@ -2,10 +2,6 @@
  * take too long, so this goes by lists: the one here, and those of the languages. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-#include "lang/lang.h"
-#include "util/files.h"
-
 #include <fnmatch.h>
 
 static bool is_for_tools(const char *name) {

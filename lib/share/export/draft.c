@@ -2,14 +2,8 @@
  * the contents of files that are secret by now. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
 #include "monitor/home/home.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 DEFINE_RECORD(AnonymizeReport, anonymize_report, FIELD(AnonymizeReport, original_size, NUMBER),
               FIELD(AnonymizeReport, size, NUMBER), FIELD(AnonymizeReport, remaining, NUMBER),

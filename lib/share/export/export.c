@@ -3,11 +3,6 @@
  * changes. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-
 #define PACKED "packed" BUNDLE_EXTENSION
 
 typedef struct {

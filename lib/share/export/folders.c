@@ -2,10 +2,6 @@
  * it in which its commands ran. Their names may be those of a client or of other work. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-#include "util/files.h"
-
 #define COMMON_NAMES                                                                               \
     "home users user tmp var opt srv usr mnt media run dev shm local data app apps code src "      \
     "source sources git repo repos project projects work workspace workspaces build builds go "    \

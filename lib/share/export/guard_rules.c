@@ -4,7 +4,6 @@
  * committed, or what the failing case holds anyway. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
 #include "project/vcs.h"
 #include "share/export/secrets.h"
 

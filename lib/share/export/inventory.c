@@ -1,10 +1,6 @@
 /* Lists all that a packed bundle holds, and passes each of its files to the leak check. */
 #include "share/export/leak_check.h"
 
-#include "base/paths.h"
-#include "base/str.h"
-#include "util/text.h"
-
 DEFINE_RECORD(InventoryItem, inventory_item, FIELD(InventoryItem, role, NAME),
               FIELD(InventoryItem, name, NAME), FIELD(InventoryItem, size, NUMBER));
 

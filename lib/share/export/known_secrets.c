@@ -2,12 +2,6 @@
  * process's variables, and of the secret files in the project's root. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-#include "lang/lang.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-
 static void learn_environment(Mask *mask) {
     g_auto(GStrv) variables = g_get_environ();
     g_autoptr(GPtrArray) entries = g_ptr_array_new();

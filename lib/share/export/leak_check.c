@@ -1,10 +1,8 @@
 #include "share/export/leak_check.h"
 
-#include "base/paths.h"
 #include "project/vcs.h"
 #include "share/export/archives.h"
 #include "share/export/secrets.h"
-#include "util/files.h"
 
 DEFINE_RECORD(Leak, leak, FIELD(Leak, name, NAME), FIELD(Leak, line, NUMBER),
               FIELD(Leak, what, NAME));

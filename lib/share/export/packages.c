@@ -1,10 +1,6 @@
 /* Finds the packages that own the system files that a fault uses, as far as dpkg knows them. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-#include "lang/lang.h"
-#include "util/files.h"
-
 #include <sys/utsname.h>
 
 enum {

@@ -5,8 +5,6 @@
  * would make each export differ. */
 #include "share/export/export_parts.h"
 
-#include "util/text.h"
-
 /* The text with "#" in place of what differs from run to run: addresses, process ids and
  * durations. */
 static char *normalized(const char *text) {

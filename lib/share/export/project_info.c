@@ -1,12 +1,6 @@
 /* Finds the language and the licence of a project, for the manifest. */
 #include "share/export/export_parts.h"
 
-#include "lang/lang.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#include <fcntl.h>
-
 enum {
     MAX_LICENCE = 1 << 20
 };

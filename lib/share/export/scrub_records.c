@@ -2,7 +2,6 @@
  * credentials. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
 
 typedef struct {

@@ -1,14 +1,10 @@
 #include "share/export/scrubber.h"
 
 #include "analysis/reduce/reducer.h"
-#include "base/paths.h"
-#include "base/str.h"
 #include "lang/lexer.h"
 #include "share/bundle/bundle.h"
-#include "util/files.h"
 
 #include <pwd.h>
-#include <unistd.h>
 
 #define STAND_IN_WORDS "home user host tmp usr "
 #define COMMON_NAMES                                                                               \

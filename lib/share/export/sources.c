@@ -2,9 +2,7 @@
  * scrubbed copies of only those files that are needed. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
 #include "store/history/hunks.h"
-#include "util/files.h"
 
 enum {
     MAX_TIMELINE = 5000

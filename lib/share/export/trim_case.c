@@ -3,8 +3,6 @@
  * the others. */
 #include "share/export/export_parts.h"
 
-#include "util/search/search.h"
-
 typedef struct {
     Draft *draft;
     BundleCase *bundle_case;

@@ -2,7 +2,6 @@
  * can do without them. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
 #include "store/blobs.h"
 
 GPtrArray *unread_files(const Case *test_case, const Usage *usage) {

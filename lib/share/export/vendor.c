@@ -2,13 +2,7 @@
  * package manager could bring such a folder back as it was. */
 #include "share/export/export_parts.h"
 
-#include "base/paths.h"
-
-#include "lang/lang.h"
 #include "store/blobs.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_BYTES = 32 << 20 /* of one folder */

@@ -2,13 +2,10 @@
  * settings. */
 #include "share/remote/remote.h"
 
-#include "base/str.h"
 #include "monitor/home/home.h"
 #include "project/settings/settings.h"
 #include "util/access_token.h"
 #include "util/fields.h"
-#include "util/files.h"
-#include "util/text.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>

@@ -5,10 +5,6 @@
 
 #include "monitor/home/home.h"
 #include "share/tasks.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
 
 enum {
     /* So many original bytes of an anonymized input may leave without review. That is enough for

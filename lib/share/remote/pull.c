@@ -1,11 +1,7 @@
 /* Downloads a bundle, so that an interrupted download can go on where it stopped. */
 #include "share/remote/transfer.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 static bool is_bundle(const char *home_path, const char *file, const char *uid, GError **error) {
     g_autoptr(TempBundle) bundle = temp_bundle_open(home_path, file, error);

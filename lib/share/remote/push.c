@@ -3,8 +3,6 @@
 
 #include "share/tasks.h"
 
-#include <inttypes.h>
-
 char *transfer_sent_uid(const Faults *faults, const Fault *fault, const Remote *remote,
                         GError **error) {
     g_autoptr(GPtrArray) uploads = store_uploads(faults->store, fault->id, error);

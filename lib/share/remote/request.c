@@ -2,12 +2,9 @@
 #include "share/remote/remote.h"
 
 #include "util/fields.h"
-#include "util/files.h"
 
 #include <curl/curl.h>
-#include <errno.h>
 #include <poll.h>
-#include <unistd.h>
 
 enum {
     MAX_ANSWER = 32 << 20,

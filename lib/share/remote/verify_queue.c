@@ -4,10 +4,8 @@
 #include "faults/task.h"
 #include "share/foreign_bundle.h"
 #include "util/fields.h"
-#include "util/files.h"
 #include "util/shown.h"
 
-#include <fcntl.h>
 #include <sys/utsname.h>
 
 enum {

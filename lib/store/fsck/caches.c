@@ -7,9 +7,6 @@
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
 #include "store/history/stat_cache.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 static bool stat_cache_has_damage(int home, const char *home_path G_GNUC_UNUSED, const char *path) {
     return g_str_has_suffix(path, STAT_CACHE_EXTENSION) && stat_cache_is_damaged(home, path);

@@ -3,11 +3,7 @@
 #include "store/fsck/damage.h"
 
 #include "monitor/home/notices.h"
-#include "util/files.h"
 #include "util/sync.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #define LOG_FILE "damage.log"
 #define NOTICE "some of afid's stored data is damaged; run `afid fsck`"

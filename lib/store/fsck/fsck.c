@@ -3,7 +3,6 @@
 
 #include "monitor/home/home.h"
 #include "store/blobs.h"
-#include "util/files.h"
 
 static void report_rows(void *checker, const char *what, bool is_repaired) {
     checker_report(checker, is_repaired ? DAMAGE_REPAIRED : DAMAGE_REMAINS, "%s", what);

@@ -4,9 +4,6 @@
 
 #include "project/vcs.h"
 #include "store/history/stat_cache.h"
-#include "util/files.h"
-
-#include <fcntl.h>
 
 /* A HistoryRescue: tries the project's file, and then the developer's git repository. */
 static GBytes *rescue(void *root, const char *path, const char *blob, int attempt) {

@@ -2,16 +2,10 @@
  * power cut cannot leave one that the user is never told of. */
 #include "store/fsck/damage.h"
 
-#include "base/str.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
 #include "store/store_repair.h"
-#include "util/files.h"
 #include "util/sync.h"
-#include "util/text.h"
-
-#include <errno.h>
-#include <inttypes.h>
 
 #define STORE_PREFIX "store-"
 

@@ -4,11 +4,7 @@
 
 #include "monitor/home/home.h"
 #include "store/blobs.h"
-#include "util/files.h"
 #include "util/sha256.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
 
 typedef struct {
     const Checker *checker;

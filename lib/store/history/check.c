@@ -2,7 +2,6 @@
  * the hash of each object that it reads. */
 #include "store/history/history_parts.h"
 
-#include "util/files.h"
 #include "util/sync.h"
 
 /* git takes each commit that this file lists to have no parent. */

@@ -2,12 +2,6 @@
  * would keep git from packing the history. */
 #include "store/history/pack_check.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 typedef struct {
     int folder;
     bool repairs;

@@ -2,10 +2,6 @@
  * the size of the tree. An entry whose name git_treebuilder_insert refuses is left out. */
 #include "store/history/history_parts.h"
 
-#include "base/stamp.h"
-
-#include <inttypes.h>
-
 typedef struct {
     git_repository *repository;
     Tree *changes;

@@ -1,10 +1,6 @@
 /* Writes a git bundle, for which libgit2 has no call: a header that names branches, and a pack. */
 #include "store/history/history_parts.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_packbuilder, git_packbuilder_free)
 
 char *history_bundle_header(const char *const *branches, const char *const *revisions) {

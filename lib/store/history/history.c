@@ -2,13 +2,8 @@
 #include "store/history/history_parts.h"
 
 #include "monitor/home/home.h"
-#include "util/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <git2/sys/repository.h>
-#include <inttypes.h>
-#include <unistd.h>
 
 char *history_path(const char *home_path, int64_t project) {
     return g_strdup_printf("%s/" HOME_HISTORIES "/%" PRId64 ".git", home_path, project);

@@ -4,7 +4,6 @@
 #include "store/history/history.h"
 
 #include <git2.h>
-#include <stdio.h>
 
 #if __has_include(<git2/sys/errors.h>)
 #include <git2/sys/errors.h>

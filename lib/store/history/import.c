@@ -3,12 +3,6 @@
 
 #include "base/hash.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 

@@ -2,11 +2,7 @@
  * missing or damaged, so a half-made repository is no special case. */
 #include "store/history/history_parts.h"
 
-#include "util/files.h"
 #include "util/sync.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 #define BARE "\tbare = true\n"
 #define CONFIG "[core]\n\trepositoryformatversion = 0\n" BARE

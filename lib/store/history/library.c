@@ -1,8 +1,6 @@
 /* Starts libgit2, and turns its failures into GErrors. */
 #include "store/history/history_parts.h"
 
-#include <errno.h>
-
 bool history_succeeds(int result, GError **error) {
     const git_error *cause = result < 0 ? git_error_last() : NULL;
     return result >= 0 ||

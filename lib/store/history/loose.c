@@ -2,10 +2,6 @@
  * zlib stream. The reader of libgit2 1.5 never returns from a file that is cut short. */
 #include "store/history/history_parts.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
 #include <zlib.h>
 
 enum {

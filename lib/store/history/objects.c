@@ -4,7 +4,6 @@
  * again when it is next offered its bytes. New objects go through stage.c. */
 #include "store/history/pack_check.h"
 
-#include <errno.h>
 #include <git2/sys/mempack.h>
 #include <git2/sys/odb_backend.h>
 

@@ -2,11 +2,7 @@
  * does that (pack.sh), as libgit2 cannot replace a pack or drop what it has packed. */
 #include "store/history/history_parts.h"
 
-#include "util/files.h"
 #include "util/git.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     FANOUT = 256, /* folders of loose objects, which fill evenly */

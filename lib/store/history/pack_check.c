@@ -1,9 +1,5 @@
 #include "store/history/pack_check.h"
 
-#include "util/files.h"
-
-#include <fcntl.h>
-
 enum {
     MIN_INDEX_SIZE = PACK_COUNT_IN_INDEX + 4 + 2 * PACK_SUM_SIZE
 };

@@ -1,12 +1,6 @@
 /* Repairs damaged packs: makes a lost index again, or saves the objects that can still be read. */
 #include "store/history/pack_check.h"
 
-#include "util/files.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 /* The indexer writes the pack again, under the name that it has. */
 static bool index_again(const char *path, GBytes *pack, GError **error) {
     g_autofree char *folder = g_build_filename(path, HISTORY_PACKS, NULL);

@@ -3,8 +3,6 @@
  * memory. */
 #include "store/history/history_parts.h"
 
-#include "util/text.h"
-
 #include <zlib.h>
 
 enum {

@@ -6,12 +6,7 @@
  * object. */
 #include "store/history/history_parts.h"
 
-#include "util/files.h"
 #include "util/sync.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 /* A writer that was killed may have named objects without syncing their folders. It has then left
  * its references in the stage. */

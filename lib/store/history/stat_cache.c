@@ -4,10 +4,6 @@
 
 #include "base/hash.h"
 #include "monitor/home/home.h"
-#include "util/files.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
 
 enum {
     FORMAT = 1, /* seeds the hash */

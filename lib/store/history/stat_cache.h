@@ -5,7 +5,6 @@
  * one. If that file is missing, damaged or of another revision, no stamp is known. */
 #pragma once
 
-#include "base/stamp.h"
 #include "store/history/history.h"
 
 #define STAT_CACHE_EXTENSION ".ledger"

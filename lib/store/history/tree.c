@@ -1,8 +1,6 @@
 /* Trees in memory, which need no history. */
 #include "store/history/history.h"
 
-#include <sys/stat.h>
-
 Tree *tree_new(void) {
     return table_new(g_free);
 }
