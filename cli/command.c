@@ -94,8 +94,7 @@ const Command *cli_find(const Command *const *commands, const char *name) {
 }
 
 Exit cli_usage_error(GError **error) {
-    error_set(error, AFID_ERROR_FAILED, 0, "usage: afid %s %s", running->name, running->usage);
-    return EXIT_TROUBLE;
+    return FAIL_WITH(EXIT_TROUBLE, error, "usage: afid %s %s", running->name, running->usage);
 }
 
 bool cli_check_verb(const char *typed, const char *const *verbs, GError **error) {

@@ -87,10 +87,8 @@ ReplayOutcome *terminal_relay_run(const ReplayRequest *request, GError **error) 
     g_auto(Fd) cancel = eventfd(0, EFD_CLOEXEC);
     struct termios own;
     bool is_interactive = terminal_relay_is_interactive() && tcgetattr(STDIN_FILENO, &own) == 0;
-    if (openpty(&master, &slave, NULL, is_interactive ? &own : NULL, NULL) < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot make a terminal");
-        return NULL;
-    }
+    if (openpty(&master, &slave, NULL, is_interactive ? &own : NULL, NULL) < 0)
+        return FAIL_ERRNO_WITH(NULL, error, "cannot make a terminal");
     /* Only one terminal may echo and translate newlines: the sandbox's if a person is typing, and
      * else neither. */
     struct termios raw;

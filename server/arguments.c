@@ -46,8 +46,7 @@ const char *invocation_name(Invocation *invocation) {
     if (strcmp(printable, name) == 0 && g_utf8_strlen(name, -1) <= MAX_NAME && *name &&
         !strchr("=+-@ ", *name) && !strchr(name, '/'))
         return name;
-    error_set(&invocation->error, AFID_ERROR_FAILED, 0,
-              "a name has 1 to %d printable characters, no slash, and none of \"=+-@ \" first",
-              MAX_NAME);
-    return NULL;
+    return FAIL_WITH(
+        NULL, &invocation->error,
+        "a name has 1 to %d printable characters, no slash, and none of \"=+-@ \" first", MAX_NAME);
 }

@@ -20,11 +20,9 @@ static Exit migrate(Invocation *invocation) {
     };
     if (!invocation_parse(invocation, options))
         return EXIT_TROUBLE;
-    if (!invocation->location.database) {
-        error_set(&invocation->error, AFID_ERROR_FAILED, 0,
-                  "migrate needs --database postgresql://...");
-        return EXIT_TROUBLE;
-    }
+    if (!invocation->location.database)
+        return FAIL_WITH(EXIT_TROUBLE, &invocation->error,
+                         "migrate needs --database postgresql://...");
     return copy(&(Location){invocation->location.data, NULL, blobs}, &invocation->location,
                 &invocation->error);
 }
@@ -34,11 +32,9 @@ static Exit backup(Invocation *invocation) {
         return EXIT_TROUBLE;
     char *folder = invocation->arguments[1];
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    if (names->len > 0 || !*folder) {
-        error_set(&invocation->error, AFID_ERROR_FAILED, 0,
-                  "a backup goes into a new or empty folder, and \"%s\" is neither", folder);
-        return EXIT_TROUBLE;
-    }
+    if (names->len > 0 || !*folder)
+        return FAIL_WITH(EXIT_TROUBLE, &invocation->error,
+                         "a backup goes into a new or empty folder, and \"%s\" is neither", folder);
     return copy(&invocation->location, &(Location){.data = folder}, &invocation->error);
 }
 

@@ -8,10 +8,8 @@ static Exit run(Invocation *invocation) {
     int64_t count = repository ? repository_erase(repository, who, &invocation->error) : -1;
     if (invocation->error)
         return EXIT_TROUBLE;
-    if (count < 0) {
-        error_set(&invocation->error, AFID_ERROR_FAILED, 0, "there is no participant %s", who);
-        return EXIT_NO;
-    }
+    if (count < 0)
+        return FAIL_WITH(EXIT_NO, &invocation->error, "there is no participant %s", who);
     printf("erased %s, with %" PRId64 " fault%s\n", who, count, text_plural(count));
     return EXIT_DONE;
 }

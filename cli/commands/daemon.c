@@ -18,8 +18,7 @@ static Exit become_daemon(const AfidHome *home, GError **error) {
     if (home_helper(CONTROL_DAEMON, path) && setenv("AFID_HOME", home->path, 1) == 0 &&
         chdir("/") == 0)
         execv(path, (char *[]){CONTROL_DAEMON, CONTROL_STAY, NULL});
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot start %s", path);
-    return EXIT_TROUBLE;
+    return FAIL_ERRNO_WITH(EXIT_TROUBLE, error, "cannot start %s", path);
 }
 
 static void print_json(int pid) {

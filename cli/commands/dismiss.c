@@ -5,10 +5,8 @@
 
 /* The ID must be given, since this cannot be undone. */
 static Exit run(char **arguments, GError **error) {
-    if (!arguments[0]) {
-        error_set(error, AFID_ERROR_FAILED, 0, "usage: afid dismiss ID; see `afid list`");
-        return EXIT_TROUBLE;
-    }
+    if (!arguments[0])
+        return FAIL_WITH(EXIT_TROUBLE, error, "usage: afid dismiss ID; see `afid list`");
     g_autoptr(Faults) faults = faults_open(NULL, error);
     return faults && faults_dismiss(faults, arguments[0], error) ? EXIT_DONE : EXIT_TROUBLE;
 }

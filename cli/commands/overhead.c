@@ -57,11 +57,9 @@ static void fill_closed_streams(void) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    if (!*arguments) {
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "a command to measure must follow, as in `afid overhead -- make`");
-        return EXIT_TROUBLE;
-    }
+    if (!*arguments)
+        return FAIL_WITH(EXIT_TROUBLE, error,
+                         "a command to measure must follow, as in `afid overhead -- make`");
     OverheadRequest request = {.command = arguments};
     if (!choose_runs(&request.runs, error) || !check_wrapper_options(error))
         return EXIT_TROUBLE;

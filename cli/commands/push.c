@@ -42,11 +42,10 @@ static bool is_there_already(const Push *push, GError **error) {
 }
 
 static Exit ask_consent(const Push *push, GError **error) {
-    if (!isatty(STDIN_FILENO)) {
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "nothing is sent, as there is no terminal to ask on; --yes agrees to the above");
-        return EXIT_TROUBLE;
-    }
+    if (!isatty(STDIN_FILENO))
+        return FAIL_WITH(
+            EXIT_TROUBLE, error,
+            "nothing is sent, as there is no terminal to ask on; --yes agrees to the above");
     g_autofree char *question = g_strdup_printf("Send this to %s?", push->remote->url);
     if (progress_confirm(question))
         return EXIT_DONE;
@@ -63,10 +62,9 @@ static Exit stop_at_secrets(const Push *push, const Inventory *inventory, GError
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_ptr_array_add(words, ((const Leak *)inventory->secrets->pdata[0])->name);
     g_autofree char *name = text_command(words);
-    error_set(error, AFID_ERROR_FAILED, 0,
-              "fault %" PRId64 " stays here; if that is no secret, add --allow %s",
-              push->task->fault->number, name);
-    return EXIT_NO;
+    return FAIL_WITH(EXIT_NO, error,
+                     "fault %" PRId64 " stays here; if that is no secret, add --allow %s",
+                     push->task->fault->number, name);
 }
 
 static bool send_bundle(Push *push, const ExportResult *bundle, GError **error) {

@@ -13,11 +13,9 @@ static const GOptionEntry options[] = {
 };
 
 static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
-    if (!(timeout >= 0)) {
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "--timeout takes a number of seconds that is not negative");
-        return EXIT_TROUBLE;
-    }
+    if (!(timeout >= 0))
+        return FAIL_WITH(EXIT_TROUBLE, error,
+                         "--timeout takes a number of seconds that is not negative");
     int64_t deadline = timeout > CLI_MAX_TIMEOUT_S
                            ? 0
                            : clock_now(CLOCK_MONOTONIC) + (int64_t)(timeout * (double)NS_PER_S);

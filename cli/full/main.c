@@ -58,8 +58,7 @@ static Exit help(char *topic, GError **error) {
             error_set(error, AFID_ERROR_FAILED, 0,
                       "there is no command %s; did you mean `afid help %s`?", topic,
                       all_commands[i]->name);
-    error_set(error, AFID_ERROR_FAILED, 0, "there is no command %s; see `afid --help`", topic);
-    return EXIT_TROUBLE;
+    return FAIL_WITH(EXIT_TROUBLE, error, "there is no command %s; see `afid --help`", topic);
 }
 
 static Exit dispatch(char **arguments, GError **error) {

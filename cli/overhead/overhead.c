@@ -179,11 +179,10 @@ static bool run_series_as_build(const OverheadRequest *request, int home, const 
 }
 
 Overhead *overhead_measure(const OverheadRequest *request, GError **error) {
-    if (proc_is_supervised()) {
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "no command is bare below afid's seccomp monitor; run afid overhead by itself");
-        return NULL;
-    }
+    if (proc_is_supervised())
+        return FAIL_WITH(
+            NULL, error,
+            "no command is bare below afid's seccomp monitor; run afid overhead by itself");
     char home_path[HOME_PATH_MAX];
     g_auto(Fd) home = home_find(home_path) == 0 ? home_open(home_path) : -1;
     g_autoptr(Overhead) result = overhead_new();

@@ -28,10 +28,8 @@ RepeatedStdin *repeated_stdin_new(int folder, GError **error) {
         input->direct = open("/dev/null", O_RDONLY | O_CLOEXEC);
     else
         input->direct = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (input->kept < 0 && input->direct < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot keep stdin");
-        return NULL;
-    }
+    if (input->kept < 0 && input->direct < 0)
+        return FAIL_ERRNO_WITH(NULL, error, "cannot keep stdin");
     input->start = lseek(input->direct, 0, SEEK_CUR);
     return g_steal_pointer(&input);
 }

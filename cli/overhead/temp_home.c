@@ -22,8 +22,7 @@ static char *make_folder(const char *user_home, GError **error) {
     mkdir(parent, 0700);
     if (g_mkdtemp(path))
         return path_resolve(path);
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot make a folder in %s", parent);
-    return NULL;
+    return FAIL_ERRNO_WITH(NULL, error, "cannot make a folder in %s", parent);
 }
 
 /* Returns the process's CPU time without its children's, or -1 if it is gone. */

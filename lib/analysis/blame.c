@@ -224,11 +224,10 @@ static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
         g_propagate_error(error, g_error_copy(job->error));
         return NULL;
     }
-    if (!row) {
-        error_set(error, AFID_ERROR_FAILED, 0, "no revision is known on which it fails%s%s",
-                  job->fault->reason ? ": " : "", job->fault->reason ? job->fault->reason : "");
-        return NULL;
-    }
+    if (!row)
+        return FAIL_WITH(NULL, error, "no revision is known on which it fails%s%s",
+                         job->fault->reason ? ": " : "",
+                         job->fault->reason ? job->fault->reason : "");
     fault_job_use_build(job, search.failure->build);
     fault_job_add_case(job, row);
     search.failing = fault_job_tree(job, job->build);

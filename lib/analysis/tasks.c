@@ -17,9 +17,7 @@ Isolation *task_isolate(FaultTask *task, char **shortfall, GError **error) {
     if (!isolation) {
         if (job && fault_job_interruption(job))
             error_set(error, AFID_ERROR_FAILED, 0, "%s", fault_job_interruption(job));
-        error_set(error, AFID_ERROR_FAILED, 0, "the fix of fault %" PRId64 " has just changed",
-                  number);
-        return NULL;
+        return FAIL_WITH(NULL, error, "the fix of fault %" PRId64 " has just changed", number);
     }
     /* A search that has dropped no hunk so far is not stored, so that the daemon tries again. */
     if ((isolation->complete || isolation->kept < isolation->hunks) &&

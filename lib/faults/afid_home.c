@@ -57,14 +57,11 @@ int afid_home_ask_and_listen(const char *request, int64_t deadline, GError **err
             continue;
         if (!problem)
             return g_steal_fd(&fd);
-        error_set(error, AFID_ERROR_FAILED, 0, "%s%s",
-                  g_str_has_prefix(request, CONTROL_WAIT) ? "the daemon cannot go on: " : "",
-                  problem);
-        return -1;
+        return FAIL_WITH(-1, error, "%s%s",
+                         g_str_has_prefix(request, CONTROL_WAIT) ? "the daemon cannot go on: " : "",
+                         problem);
     }
-    error_set(error, AFID_ERROR_FAILED, 0, "the daemon keeps dying; see %s/" CONTROL_LOG_FILE,
-              home.path);
-    return -1;
+    return FAIL_WITH(-1, error, "the daemon keeps dying; see %s/" CONTROL_LOG_FILE, home.path);
 }
 
 bool afid_home_ask(const char *request, int64_t deadline, GError **error) {

@@ -16,11 +16,10 @@ static GPtrArray *repair(const AfidHome *home, const FsckCache *caches, GError *
             return NULL;
         lock = control_lock(home->fd);
     }
-    if (lock < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno,
-                  "there is damage, but no repair can begin, as %s cannot be locked", home->path);
-        return NULL;
-    }
+    if (lock < 0)
+        return FAIL_ERRNO_WITH(NULL, error,
+                               "there is damage, but no repair can begin, as %s cannot be locked",
+                               home->path);
     umask(077);
     mkdirat(home->fd, HOME_SCRATCH, 0700);
     GPtrArray *damages = fsck_run(home->fd, home->path, STORE_WRITE, caches, error);

@@ -99,11 +99,9 @@ VerifyFailure *fault_task_verify(FaultTask *task, GError **error) {
     if (!job)
         return NULL;
     g_autoptr(StoreUpdate) update = prove_verify(job, triple);
-    if (fault_job_interruption(job)) {
-        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not verified: %s",
-                  task->fault->number, fault_job_interruption(job));
-        return NULL;
-    }
+    if (fault_job_interruption(job))
+        return FAIL_WITH(NULL, error, "fault %" PRId64 " was not verified: %s", task->fault->number,
+                         fault_job_interruption(job));
     const Proof *proof = update->proof;
     if (!fault_task_submit(task, update, error) || proof->status == PROOF_VERIFIED)
         return NULL;

@@ -202,10 +202,8 @@ Trace *trace_read(int log_fd, GError **error) {
         end = LOG_SEGMENT_SIZE;
     size_t size = CLAMP(end, sizeof(LogHeader), (uint64_t)st.st_size);
     void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, log_fd, 0);
-    if (mapping == MAP_FAILED) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot map the event log");
-        return NULL;
-    }
+    if (mapping == MAP_FAILED)
+        return FAIL_ERRNO_WITH(NULL, error, "cannot map the event log");
     g_autoptr(Trace) trace = g_new0(Trace, 1);
     trace->header = mapping;
     trace->size = size;

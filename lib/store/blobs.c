@@ -82,10 +82,8 @@ int blobs_open(int home, const char *hash, GError **error) {
     if (fd >= 0 && was_verified(hash, &stamp))
         return g_steal_fd(&fd);
     g_autoptr(GBytes) bytes = file_map(fd);
-    if (!bytes) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot read the stored file %s", path);
-        return -1;
-    }
+    if (!bytes)
+        return FAIL_ERRNO_WITH(-1, error, "cannot read the stored file %s", path);
     g_autofree char *actual = bytes_sha256(bytes);
     if (strcmp(actual, hash) == 0) {
         note_verified(hash, stamp);
@@ -93,8 +91,7 @@ int blobs_open(int home, const char *hash, GError **error) {
     }
     g_autofree char *damage = g_strdup_printf("the stored file %.12s is damaged", hash);
     error_note_damage(damage);
-    error_set(error, AFID_ERROR_FAILED, 0, "%s; run `afid fsck`", damage);
-    return -1;
+    return FAIL_WITH(-1, error, "%s; run `afid fsck`", damage);
 }
 
 GBytes *blobs_read(int home, const char *hash, GError **error) {

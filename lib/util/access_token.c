@@ -43,11 +43,9 @@ static bool check_word(const char *word, GError **error) {
 }
 
 char *access_token_read(const char *text, GError **error) {
-    if (strlen(text) > TOKEN_MAX_TEXT) {
-        error_set(error, AFID_ERROR_FAILED, 0, "it has more than %d KB; give only the token",
-                  TOKEN_MAX_TEXT >> 10);
-        return NULL;
-    }
+    if (strlen(text) > TOKEN_MAX_TEXT)
+        return FAIL_WITH(NULL, error, "it has more than %d KB; give only the token",
+                         TOKEN_MAX_TEXT >> 10);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *plain = text_without_typography(valid);
     g_autoptr(GPtrArray) tokens = find_own_tokens(plain);

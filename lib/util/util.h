@@ -64,6 +64,10 @@ void error_set(GError **error, AfidError code, int cause, const char *format, ..
 #define FAIL(error, ...) (error_set(error, AFID_ERROR_FAILED, 0, __VA_ARGS__), false)
 #define FAIL_ERRNO(error, ...) (error_set(error, AFID_ERROR_FAILED, errno, __VA_ARGS__), false)
 #define FAIL_DAMAGED(error, ...) (error_set(error, AFID_ERROR_DAMAGED, 0, __VA_ARGS__), false)
+/* For a function that fails with another value, as in `return FAIL_WITH(NULL, error, ...)`. */
+#define FAIL_WITH(value, error, ...) (error_set(error, AFID_ERROR_FAILED, 0, __VA_ARGS__), value)
+#define FAIL_ERRNO_WITH(value, error, ...)                                                         \
+    (error_set(error, AFID_ERROR_FAILED, errno, __VA_ARGS__), value)
 
 /* A failure often ends up as a result, such as "this tree does not build". Such a result must not
  * be stored if afid's own disk was the cause. So each thread also remembers these two causes, and

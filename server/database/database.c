@@ -148,10 +148,8 @@ int64_t database_size_in(const char *folder) {
 }
 
 Database *database_open(const char *folder, const char *url, GError **error) {
-    if (url && !g_str_has_prefix(url, "postgresql://") && !g_str_has_prefix(url, "postgres://")) {
-        error_set(error, AFID_ERROR_FAILED, 0, "the database's URL must start with postgresql://");
-        return NULL;
-    }
+    if (url && !g_str_has_prefix(url, "postgresql://") && !g_str_has_prefix(url, "postgres://"))
+        return FAIL_WITH(NULL, error, "the database's URL must start with postgresql://");
     g_autofree char *lock = g_build_filename(folder, SQLITE_LOCK, NULL);
     g_autoptr(Database) database = g_new0(Database, 1);
     database->driver = url ? &postgres_driver : &sqlite_driver;

@@ -79,10 +79,8 @@ static char *number_parameters(const char *text, const json_t *values, Parameter
     for (const char *mark; (mark = strchr(text, '$'));) {
         g_autofree char *name = g_strndup(mark + 1, strspn(mark + 1, G_CSET_a_2_z "_"));
         const json_t *value = json_object_get(values, name);
-        if (!value) {
-            error_set(error, AFID_ERROR_FAILED, 0, "a statement lacks its %s", name);
-            return NULL;
-        }
+        if (!value)
+            return FAIL_WITH(NULL, error, "a statement lacks its %s", name);
         g_string_append_printf(numbered, "%.*s$%d", (int)(mark - text), text,
                                add_parameter(parameters, value));
         text = mark + 1 + strlen(name);

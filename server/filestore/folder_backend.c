@@ -48,10 +48,8 @@ static void clear_reader(FileStoreReader *reader) {
 static FileStoreReader *read_file(FileStore *files, const char *name, int64_t offset,
                                   GError **error) {
     g_auto(Fd) fd = openat(((Folder *)files)->fd, name, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || lseek(fd, offset, SEEK_SET) < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot read %s/%s", files->place, name);
-        return NULL;
-    }
+    if (fd < 0 || lseek(fd, offset, SEEK_SET) < 0)
+        return FAIL_ERRNO_WITH(NULL, error, "cannot read %s/%s", files->place, name);
     FileReader *reader = g_new(FileReader, 1);
     *reader = (FileReader){{take, clear_reader}, g_steal_fd(&fd)};
     return &reader->reader;
@@ -64,10 +62,8 @@ static void clear(FileStore *files) {
 FileStore *folder_store_new(const char *path, GError **error) {
     int fd =
         g_mkdir_with_parents(path, 0700) < 0 ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot use the folder %s", path);
-        return NULL;
-    }
+    if (fd < 0)
+        return FAIL_ERRNO_WITH(NULL, error, "cannot use the folder %s", path);
     Folder *folder = g_new(Folder, 1);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     *folder = (Folder){{path_resolve(absolute), check, put, remove_file, read_file, clear}, fd};

@@ -9,11 +9,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressInfo, freeaddrinfo)
 static AddressInfo *resolve(const char *address, GError **error) {
     const char *colon = strrchr(address, ':');
     if (!colon || colon == address ||
-        !g_ascii_string_to_unsigned(colon + 1, 10, 0, G_MAXUINT16, NULL, NULL)) {
-        error_set(error, AFID_ERROR_FAILED, 0, "cannot listen on \"%s\": it is not HOST:PORT",
-                  address);
-        return NULL;
-    }
+        !g_ascii_string_to_unsigned(colon + 1, 10, 0, G_MAXUINT16, NULL, NULL))
+        return FAIL_WITH(NULL, error, "cannot listen on \"%s\": it is not HOST:PORT", address);
     size_t bracket = address[0] == '[' && colon[-1] == ']';
     g_autofree char *host = g_strndup(address + bracket, (size_t)(colon - address) - 2 * bracket);
     AddressInfo *found = NULL;
@@ -41,10 +38,8 @@ int address_listen(const char *address, char **name, GError **error) {
         return -1;
     g_auto(Fd) fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
-        bind(fd, found->ai_addr, found->ai_addrlen) < 0 || listen(fd, SOMAXCONN) < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot listen on %s", address);
-        return -1;
-    }
+        bind(fd, found->ai_addr, found->ai_addrlen) < 0 || listen(fd, SOMAXCONN) < 0)
+        return FAIL_ERRNO_WITH(-1, error, "cannot listen on %s", address);
     *name = name_of(fd);
     return g_steal_fd(&fd);
 }

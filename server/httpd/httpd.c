@@ -63,11 +63,10 @@ static char *read_pem(const char *path, const char *label, GError **error) {
     g_autofree char *header_end = g_strconcat(label, "-----", NULL);
     if (strstr(text, header_end))
         return g_steal_pointer(&text);
-    error_set(
-        error, AFID_ERROR_FAILED, 0,
+    return FAIL_WITH(
+        NULL, error,
         "TLS needs a certificate and a key in PEM format, but %s has no line \"-----BEGIN %s\"",
         path, header_end);
-    return NULL;
 }
 
 Httpd *httpd_start(const HttpdOptions *options, GError **error) {
@@ -87,10 +86,9 @@ Httpd *httpd_start(const HttpdOptions *options, GError **error) {
     httpd->daemon = start_daemon(httpd, socket);
     if (httpd->daemon)
         return g_steal_pointer(&httpd);
-    error_set(error, AFID_ERROR_FAILED, 0, "cannot serve %s%s: %s", httpd->url,
-              options->key ? " with that certificate and key" : "",
-              httpd->first_message ? httpd->first_message->message : "unknown cause");
-    return NULL;
+    return FAIL_WITH(NULL, error, "cannot serve %s%s: %s", httpd->url,
+                     options->key ? " with that certificate and key" : "",
+                     httpd->first_message ? httpd->first_message->message : "unknown cause");
 }
 
 void httpd_stop(Httpd *httpd) {

@@ -154,10 +154,8 @@ static json_t *terms_of(const json_t *fault, const json_t *record, const json_t 
 json_t *metadata_of_bundle(const Bundle *bundle, const char *owner, GError **error) {
     g_autoptr(json_t) record = record_of(bundle, error);
     g_autoptr(GBytes) fix = record ? bundle_member(bundle, BUNDLE_FIX) : NULL;
-    if (!fix) {
-        error_set(error, AFID_ERROR_FAILED, 0, "cannot read the unpacked bundle");
-        return NULL;
-    }
+    if (!fix)
+        return FAIL_WITH(NULL, error, "cannot read the unpacked bundle");
     size_t size = g_bytes_get_size(fix);
     const char *patch = size ? g_bytes_get_data(fix, NULL) : "";
     g_autoptr(json_t) patch_start = clip_bytes(patch, size, MAX_SEARCHED_PATCH);

@@ -23,8 +23,7 @@ Repository *repository_open(const Location *location, GError **error) {
 Repository *repository_open_existing(const Location *location, GError **error) {
     if (location->database || database_is_in(location->data))
         return repository_open(location, error);
-    error_set(error, AFID_ERROR_FAILED, 0, "there is no repository in %s", location->data);
-    return NULL;
+    return FAIL_WITH(NULL, error, "there is no repository in %s", location->data);
 }
 
 void repository_close(Repository *repository) {

@@ -18,8 +18,7 @@ WorkDir *work_dir_new(Repository *repository, GError **error) {
     int folder = incoming >= 0 && g_mkdtemp(path) ? folder_open_locked(path, LOCK_EX) : -1;
     if (folder >= 0)
         return g_memdup2(&(WorkDir){repository, g_steal_pointer(&path), folder}, sizeof(WorkDir));
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot write into %s", repository->incoming);
-    return NULL;
+    return FAIL_ERRNO_WITH(NULL, error, "cannot write into %s", repository->incoming);
 }
 
 bool work_dir_mark(WorkDir *work_dir, const char *stem, GError **error) {

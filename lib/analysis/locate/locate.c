@@ -77,10 +77,8 @@ Location *locate_fault(FaultJob *job, GError **error) {
     if (!budget_remains(plan->budget, &stop))
         location->shortfall = g_strdup(stop->message);
     g_autoptr(BuildRow) build = store_build(plan->storage->store, plan->triple.buggy, error);
-    if (!build) {
-        error_set(error, AFID_ERROR_FAILED, 0, "the failing build is not in the store");
-        return NULL;
-    }
+    if (!build)
+        return FAIL_WITH(NULL, error, "the failing build is not in the store");
     location->knows_changes = evidence.hunks != NULL;
     location->ranking = evidence_rank(&evidence);
     location->ranking->revision = g_strdup(build->revision);

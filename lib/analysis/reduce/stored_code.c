@@ -8,10 +8,8 @@ Verdict *reducer_use_stored_code(Reducer *reducer, const RebuildPlan *plan, cons
     g_autoptr(Verdict) pass = rebuild_plan_has_fix(plan)
                                   ? store_verdict_on(store, row->id, plan->triple.fixed, error)
                                   : NULL;
-    if (!failure) {
-        error_set(error, AFID_ERROR_FAILED, 0, "its case was not replayed on the buggy revision");
-        return NULL;
-    }
+    if (!failure)
+        return FAIL_WITH(NULL, error, "its case was not replayed on the buggy revision");
     reducer->runners[0] = rebuild_plan_stored_runner(plan, row, failure, error);
     reducer->runners[1] = pass ? rebuild_plan_stored_runner(plan, row, pass, error) : NULL;
     reducer->budget = plan->budget;

@@ -29,8 +29,7 @@ SpoolWriter *spool_writer_new(int home, const char *run, GError **error) {
                          : openat(home, writer->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (writer->folder >= 0)
         return g_steal_pointer(&writer);
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot write to AFID_HOME");
-    return NULL;
+    return FAIL_ERRNO_WITH(NULL, error, "cannot write to AFID_HOME");
 }
 
 void spool_writer_free(SpoolWriter *writer) {

@@ -166,11 +166,8 @@ int control_connect(int home, const char *home_path, int64_t deadline, GError **
         if (fd >= 0 || *error)
             return fd;
     }
-    if (faccessat(home, ".", W_OK, 0) < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "the daemon cannot write to %s", home_path);
-        return -1;
-    }
+    if (faccessat(home, ".", W_OK, 0) < 0)
+        return FAIL_ERRNO_WITH(-1, error, "the daemon cannot write to %s", home_path);
     g_autofree char *cause = last_log_line(home);
-    error_set(error, AFID_ERROR_FAILED, 0, "the daemon does not start: %s", cause);
-    return -1;
+    return FAIL_WITH(-1, error, "the daemon does not start: %s", cause);
 }

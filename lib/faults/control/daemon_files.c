@@ -73,8 +73,7 @@ int control_listen(int home, GError **error) {
     if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
         fchmodat(home, SOCKET_FILE, 0600, 0) == 0 && listen(fd, SOMAXCONN) == 0)
         return g_steal_fd(&fd);
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot listen on %s", SOCKET_FILE);
-    return -1;
+    return FAIL_ERRNO_WITH(-1, error, "cannot listen on %s", SOCKET_FILE);
 }
 
 int control_try_connect(int home) {

@@ -6,11 +6,9 @@
 
 Fault *faults_find(const Faults *faults, const char *id, GError **error) {
     gint64 number = 0;
-    if (id && !g_ascii_string_to_signed(id, 10, 1, G_MAXINT64, &number, NULL)) {
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "\"%s\" is not a fault's ID, which is a number from `afid list`", id);
-        return NULL;
-    }
+    if (id && !g_ascii_string_to_signed(id, 10, 1, G_MAXINT64, &number, NULL))
+        return FAIL_WITH(NULL, error,
+                         "\"%s\" is not a fault's ID, which is a number from `afid list`", id);
     Fault *fault = store_fault_numbered(faults->store, faults_project_id(faults), number, error);
     if (fault || *error)
         return fault;

@@ -69,8 +69,7 @@ RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **erro
     plan->is_test = !job->error && fault_job_runs_test(job, job->cases->pdata[0]);
     if (!fault_job_has_stopped(job))
         return g_steal_pointer(&plan);
-    error_set(error, AFID_ERROR_FAILED, 0, "%s", job->error->message);
-    return NULL;
+    return FAIL_WITH(NULL, error, "%s", job->error->message);
 }
 
 void rebuild_plan_free(RebuildPlan *plan) {

@@ -75,10 +75,9 @@ Tree *candidate_of_folder(const BundleChecker *checker, const char *folder, GErr
     FOR_EACH (const char, path, paths)
         if (!tree || g_hash_table_contains(tree, path))
             return g_steal_pointer(&tree);
-    error_set(error, AFID_ERROR_FAILED, 0,
-              "%s has none of the fault's sources, such as %s; see `afid checkout`", folder,
-              paths->len ? (const char *)paths->pdata[0] : "any");
-    return NULL;
+    return FAIL_WITH(NULL, error,
+                     "%s has none of the fault's sources, such as %s; see `afid checkout`", folder,
+                     paths->len ? (const char *)paths->pdata[0] : "any");
 }
 
 /* git applies all of a patch or nothing. `refusal` keeps the message of the first attempt. */

@@ -23,10 +23,8 @@ TempBundle *temp_bundle_new(const char *home_path, GError **error) {
 
 TempBundle *temp_bundle_open(const char *home_path, const char *file, GError **error) {
     g_auto(Fd) fd = open(file, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot read %s", file);
-        return NULL;
-    }
+    if (fd < 0)
+        return FAIL_ERRNO_WITH(NULL, error, "cannot read %s", file);
     char *path = replay_new_folder(home_path);
     TempBundle *bundle = temp_bundle_of(bundle_unpack(fd, path, BUNDLE_MAX_UNPACKED, error), path);
     g_prefix_error(error, "%s: ", file);

@@ -70,10 +70,10 @@ static json_t *read_tokens(const char *path, GError **error) {
         return g_steal_pointer(&tokens);
     /* After " near ", jansson quotes the text, which may be a token. */
     g_auto(GStrv) cause = g_strsplit(tokens ? "'{' expected" : mistake.text, " near ", 2);
-    error_set(error, AFID_ERROR_FAILED, 0,
-              "%s:%d: this is no JSON object (%s); correct it, or remove the file and log in again",
-              path, tokens ? 1 : mistake.line, cause[0]);
-    return NULL;
+    return FAIL_WITH(
+        NULL, error,
+        "%s:%d: this is no JSON object (%s); correct it, or remove the file and log in again", path,
+        tokens ? 1 : mistake.line, cause[0]);
 }
 
 static const char *variable(const char *name) {

@@ -66,10 +66,8 @@ static json_t *ask_for_page(Remote *remote, const SearchQuery *query, const char
 }
 
 json_t *remote_search(Remote *remote, const SearchQuery *query, GError **error) {
-    if (query->limit < 0) {
-        error_set(error, AFID_ERROR_FAILED, 0, "--limit takes a number that is not negative");
-        return NULL;
-    }
+    if (query->limit < 0)
+        return FAIL_WITH(NULL, error, "--limit takes a number that is not negative");
     g_autoptr(json_t) found = json_array();
     g_autoptr(GHashTable) cursors = table_new(NULL);
     g_autofree char *after = NULL;
