@@ -14,8 +14,7 @@ enum {
 
 /* A scratch root is named after the process that uses it, which may be `afid replay`. */
 void space_clear_scratch(int home, ScratchScope scope) {
-    g_autoptr(GPtrArray) names = folder_names(home, HOME_SCRATCH);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, home, HOME_SCRATCH) {
         g_autofree char *path = g_build_filename(HOME_SCRATCH, name, NULL);
         int owner = (int)g_ascii_strtoll(name, NULL, 10);
         if (owner > 0 ? kill(owner, 0) < 0 : scope == SCRATCH_ALL_UNUSED)
@@ -26,8 +25,7 @@ void space_clear_scratch(int home, ScratchScope scope) {
 /* The time of the last recovery of the store, if its damaged files are still kept; or 0. */
 static int64_t last_recovery(int home) {
     int64_t last = 0;
-    g_autoptr(GPtrArray) names = folder_names(home, HOME_DAMAGED);
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, home, HOME_DAMAGED)
         last = MAX(last, recovery_time_of(name));
     return last;
 }
@@ -56,8 +54,7 @@ static void sweep(Space *space, int64_t since, GError **error) {
 void space_erase(Space *space, GError **error) {
     int home = space->worker->home;
     g_auto(Fd) damaged = openat(home, HOME_DAMAGED, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(damaged, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, damaged, ".")
         if (recovery_time_of(name))
             folder_empty(damaged, name);
     if (!backup_now(space->backup))
@@ -80,8 +77,7 @@ static bool may_delete(Worker *worker, GError **error) {
 
 static GPtrArray *find_expired_damage(int home, int64_t limit) {
     GPtrArray *paths = strings_new();
-    g_autoptr(GPtrArray) names = folder_names(home, HOME_DAMAGED);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, home, HOME_DAMAGED) {
         g_autofree char *path = g_build_filename(HOME_DAMAGED, name, NULL);
         if (stamp_of_path(home, path, 0).ctime < limit)
             g_ptr_array_add(paths, g_steal_pointer(&path));

@@ -119,8 +119,7 @@ static GHashTable *watch_places(Watcher *watcher, const GPtrArray *wanted) {
 
 /* A wrapper that was killed has left its run's folder behind. */
 static void remove_dead_runs(int home) {
-    g_autoptr(GPtrArray) runs = folder_names(home, RUNS_FOLDER);
-    FOR_EACH (const char, run, runs) {
+    FOR_EACH_IN_FOLDER (run, home, RUNS_FOLDER) {
         g_autofree char *folder = g_build_filename(RUNS_FOLDER, run, NULL);
         if (!running_any(home, g_ascii_strtoll(run, NULL, 10), 1))
             tree_remove(home, folder);

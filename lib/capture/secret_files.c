@@ -59,8 +59,7 @@ static bool is_behind_secret_link(const Capture *capture, const Stamp *stamp) {
     g_ptr_array_add(folders, g_strdup(root ? root : capture->trace->command->directory));
     guint count = 0;
     FOR_EACH (const char, folder, folders) {
-        g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-        FOR_EACH (const char, name, names) {
+        FOR_EACH_IN_FOLDER (name, AT_FDCWD, folder) {
             if (++count > MAX_SEARCHED_ENTRIES)
                 return false;
             g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -40,8 +40,7 @@ DiskUsage quota_usage(int home) {
 
 int64_t quota_measure(int home) {
     int64_t size = 0;
-    g_autoptr(GPtrArray) names = folder_names(home, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, home, ".")
         if (strcmp(name, HOME_SCRATCH) != 0 && strcmp(name, RUNS_FOLDER) != 0)
             size += tree_size(home, name);
     return size;

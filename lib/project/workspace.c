@@ -87,8 +87,7 @@ bool workspace_in_build_tree(const char *root, const char *path) {
 
 static void scan_sources(const char *root, const char *folder, GHashTable *found,
                          int *entries_left) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, folder) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (name[0] == '.' || --*entries_left < 0)
             continue;

@@ -123,8 +123,7 @@ static int64_t oldest_hold(int home) {
 void blobs_sweep(int home, GHashTable *wanted, int64_t since) {
     int64_t held = oldest_hold(home);
     g_auto(Fd) folder = openat(home, HOME_BLOBS, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, hash, names) {
+    FOR_EACH_IN_FOLDER (hash, folder, ".") {
         if (g_hash_table_contains(wanted, hash))
             continue;
         int64_t put = stamp_of_path(folder, hash, 0).mtime;

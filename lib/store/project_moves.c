@@ -95,8 +95,7 @@ static Move *move_to(const Project *project, const char *root) {
  * it is not there, the new folder is taken for the project. */
 static Move *find_beside(const Project *project) {
     g_autofree char *parent = g_path_get_dirname(project->root);
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, project->identity ? parent : "");
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, project->identity ? parent : "") {
         g_autofree char *folder = g_build_filename(parent, name, NULL);
         if (is_at(project, folder))
             return move_to(project, folder);

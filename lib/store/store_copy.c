@@ -72,8 +72,7 @@ bool store_remove_copy(int home, GError **error) {
 /* A new project must not get the history of one that the store no longer knows. */
 static void reserve_project_ids(Store *store, int home, GError **error) {
     int64_t highest = 0;
-    g_autoptr(GPtrArray) names = folder_names(home, HOME_HISTORIES);
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, home, HOME_HISTORIES)
         highest = MAX(highest, g_ascii_strtoll(name, NULL, 10));
     sql_script(store,
                "INSERT INTO sqlite_sequence SELECT 'projects', 0"

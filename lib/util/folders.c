@@ -48,8 +48,7 @@ static bool empty_one_level(int top, const char *name, unsigned *moved) {
         return true;
     fchmodat(top, name, 0700, 0);
     g_auto(Fd) folder = open_folder(top, name);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (char, child, names) {
+    FOR_EACH_IN_FOLDER (child, folder, ".") {
         if (unlinkat(folder, child, 0) == 0 || errno != EISDIR)
             continue;
         g_autofree char *lifted = g_strdup_printf(".afid-lifted-%u", ++*moved);
@@ -76,8 +75,7 @@ void tree_remove(int dir, const char *path) {
 
 void folder_empty(int dir, const char *path) {
     g_auto(Fd) folder = open_folder(dir, path);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, folder, ".")
         tree_remove(folder, name);
 }
 
@@ -116,8 +114,7 @@ static uint64_t checksum_below(int dir, const char *path, int depth) {
     if (!S_ISDIR(stamp.mode) || depth == MAX_DEPTH)
         return sum;
     g_auto(Fd) folder = open_folder(dir, path);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, folder, ".")
         sum += hash_bytes(checksum_below(folder, name, depth + 1), name, strlen(name));
     return sum;
 }

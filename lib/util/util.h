@@ -88,6 +88,12 @@ char *error_take_damage(void);
         for (guint item##_index = 0;                                                               \
              item##_index < (array)->len && (item = (array)->pdata[item##_index]); item##_index++)
 
+/* Loops over folder_names(dir, path). The names are freed when the loop ends. */
+#define FOR_EACH_IN_FOLDER(name, dir, path)                                                        \
+    for (g_autoptr(GPtrArray) name##_all = folder_names(dir, path); name##_all;                    \
+         g_ptr_array_unref(g_steal_pointer(&name##_all)))                                          \
+        FOR_EACH (const char, name, name##_all)
+
 /* Loops over a GHashTable with string keys. */
 #define FOR_EACH_ENTRY(key, type, value, table)                                                    \
     for (GHashTableIter key##_at,                                                                  \

@@ -77,8 +77,7 @@ static WorkDir *take_over(Repository *repository, const char *name) {
 }
 
 bool repository_sweep(Repository *repository, GError **error) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, repository->incoming);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER(name, AT_FDCWD, repository->incoming) {
         g_autoptr(WorkDir) work_dir = take_over(repository, name);
         if (work_dir && !work_dir_clean(work_dir, error))
             return false;

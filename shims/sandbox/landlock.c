@@ -50,8 +50,7 @@ static void allow(const Ruleset *rules, const char *path, uint64_t access) {
 /* Allows reading the system's folders. Those in /usr are allowed one by one, because a project may
  * lie in /usr/src or /usr/local/app. */
 static void allow_system(const Ruleset *rules, const char *folder) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, folder) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (strcmp(path, "/usr") == 0 || strcmp(path, "/usr/local") == 0)
             allow_system(rules, path);

@@ -15,8 +15,7 @@ static void add_thread(int thread, void *usage) {
 /* Counts open files that are deleted, and memfds. Neither a walk of the scratch root nor a
  * process's size shows them. */
 static void add_deleted_files(UsageSum *sum, int pid) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, proc_path(pid, "fd").text);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, proc_path(pid, "fd").text) {
         int fd = (int)g_ascii_strtoll(name, NULL, 10);
         ProcPath link = proc_fd_path(pid, fd);
         struct stat st;

@@ -163,8 +163,7 @@ bool spool_sync(int home, const char *name) {
 }
 
 bool spool_publish(SpoolWriter *writer, Entry *entry, SpoolSync sync, GError **error) {
-    g_autoptr(GPtrArray) names = folder_names(writer->folder, ".");
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, writer->folder, ".") {
         KeptFile *file = g_hash_table_lookup(writer->kept, name);
         if (file) {
             file->checksum = checksum_of(writer, file);

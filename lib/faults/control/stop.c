@@ -74,8 +74,7 @@ static bool was_started_for(int pid, const char *home_path) {
 
 /* Returns a daemon whose lock file has been removed or cannot be read, or 0. */
 static int find_by_environment(const char *home_path) {
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, "/proc");
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, "/proc") {
         int pid = (int)g_ascii_strtoll(name, NULL, 10);
         if (pid > 0 && control_is_daemon(pid) && was_started_for(pid, home_path))
             return pid;

@@ -8,8 +8,7 @@ enum {
 };
 
 bool intake_sees_build(int home, int64_t since) {
-    g_autoptr(GPtrArray) runs = folder_names(home, RUNS_FOLDER);
-    FOR_EACH (const char, run, runs) {
+    FOR_EACH_IN_FOLDER (run, home, RUNS_FOLDER) {
         g_autofree char *mark = g_build_filename(RUNS_FOLDER, run, RUN_BUILD_MARK, NULL);
         int64_t started = g_ascii_strtoll(run, NULL, 10);
         if (started >= since && faccessat(home, mark, F_OK, 0) == 0 &&

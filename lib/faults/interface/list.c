@@ -52,8 +52,7 @@ static void examine_home(FaultsStatus *status, int home, const Settings *setting
     status->daemon_pid = control_daemon_pid(home);
     g_autoptr(GPtrArray) entries = spool_list(home);
     status->spooled = entries->len;
-    g_autoptr(GPtrArray) set_aside = folder_names(home, HOME_DAMAGED);
-    FOR_EACH (const char, name, set_aside)
+    FOR_EACH_IN_FOLDER (name, home, HOME_DAMAGED)
         status->damaged_entries += recovery_time_of(name) == 0;
     status->disk_bytes = quota_measure(home);
     status->quota_bytes = settings->quota;

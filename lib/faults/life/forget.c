@@ -19,8 +19,7 @@ void forget_fault(FaultLife *life, const Fault *fault, GError **error) {
 void forget_orphaned_histories(FaultLife *life, GError **error) {
     g_auto(Fd) folder =
         openat(life->storage.home, HOME_HISTORIES, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, folder, ".") {
         g_autoptr(Project) project =
             store_project(life->storage.store, g_ascii_strtoll(name, NULL, 10), error);
         if (!project && !*error)

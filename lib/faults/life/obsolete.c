@@ -84,8 +84,7 @@ static void review_fault(FaultLife *life, Fault *fault, GError **error) {
 static Stamp last_pass(int home) {
     Stamp last = {0};
     g_auto(Fd) folder = openat(home, PASSES_FOLDER, O_PATH | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, folder, ".") {
         Stamp stamp = stamp_of_path(folder, name, 0);
         last = stamp.mtime > last.mtime ? stamp : last;
     }

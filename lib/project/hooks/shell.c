@@ -57,8 +57,7 @@ bool shell_follow_move(const char *from, const char *to, GError **error) {
 
 static void remove_shims(const HookPaths *paths) {
     g_auto(Fd) folder = open(paths->shims, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, folder, ".")
         if (S_ISLNK(stamp_of_path(folder, name, AT_SYMLINK_NOFOLLOW).mode))
             unlinkat(folder, name, 0);
 }
@@ -87,8 +86,7 @@ static bool add_shims(const HookPaths *paths, GError **error) {
     g_auto(Fd) shims = open(paths->shims, O_PATH | O_DIRECTORY | O_CLOEXEC);
     g_auto(GStrv) folders = g_strsplit(search, ":", -1);
     for (char **folder = folders; *folder; folder++) {
-        g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, **folder == '/' ? *folder : "");
-        FOR_EACH (const char, name, names)
+        FOR_EACH_IN_FOLDER (name, AT_FDCWD, **folder == '/' ? *folder : "")
             if (is_compiler(*folder, name) && symlinkat(wrapper, shims, name) < 0 &&
                 errno != EEXIST)
                 return FAIL_ERRNO(error, "cannot make %s/%s", paths->shims, name);

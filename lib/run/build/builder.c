@@ -158,8 +158,7 @@ static void add_new_classes(const Builder *builder, GHashTable *table) {
             if (output->kind == CODE_BYTECODE)
                 g_hash_table_add(folders, g_path_get_dirname(output->path));
     FOR_EACH_ENTRY (folder, void, value, folders) {
-        g_autoptr(GPtrArray) names = folder_names(builder->stage, folder + 1);
-        FOR_EACH (const char, name, names) {
+        FOR_EACH_IN_FOLDER (name, builder->stage, folder + 1) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
             if (LANGUAGE_WITH_EXTENSION(varying_extensions, name))
                 add_if_new(builder, table, path, CODE_BYTECODE);

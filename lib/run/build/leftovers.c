@@ -54,8 +54,7 @@ static void add_folder(Search *search, const char *folder) {
     if (workspace_is_wide(folder) || path_below(folder, builder->context->home_path) ||
         strings_contain(builder->recipe->toolchains, folder))
         return;
-    g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, folder);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, folder) {
         if (strcmp(name, ".git") == 0 || ++search->entries > MAX_ENTRIES)
             continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);

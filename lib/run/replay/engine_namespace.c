@@ -21,8 +21,7 @@ static void add_system(GStrvBuilder *command) {
 /* A project in a place like /usr/src lies below a system folder, but must still come from the
  * scratch root. */
 static void add_exceptions(GStrvBuilder *command, const Scratch *scratch, const char *folder) {
-    g_autoptr(GPtrArray) names = folder_names(scratch->root, folder + 1);
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, scratch->root, folder + 1) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *own = g_strconcat(scratch->path, path, NULL);
         if (!path_is_system(path) &&

@@ -21,8 +21,7 @@ enum {
 
 static uint64_t checksum_of_stages(int cache) {
     uint64_t sum = 1;
-    g_autoptr(GPtrArray) names = folder_names(cache, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, cache, ".")
         sum += strcmp(name, CHECKSUM_FILE) == 0 ? 0 : tree_checksum(cache, name);
     return sum;
 }

@@ -45,8 +45,7 @@ static bool read_file(Reader *reader, const char *path, Stamp stamp, GError **er
 }
 
 static bool read_folder(Reader *reader, const char *prefix, GError **error) {
-    g_autoptr(GPtrArray) names = folder_names(reader->top, *prefix ? prefix : ".");
-    FOR_EACH (const char, name, names) {
+    FOR_EACH_IN_FOLDER (name, reader->top, *prefix ? prefix : ".") {
         g_autofree char *path = g_build_filename(prefix, name, NULL);
         Stamp stamp = stamp_of_path(reader->top, path, AT_SYMLINK_NOFOLLOW);
         if (++reader->entries > MAX_ENTRIES)

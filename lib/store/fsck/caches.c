@@ -42,8 +42,7 @@ static const FsckCache own_caches[] = {{HOME_HISTORIES, stat_cache_has_damage},
 
 static void check_each(const Checker *checker, const FsckCache *cache) {
     for (; cache->folder; cache++) {
-        g_autoptr(GPtrArray) names = folder_names(checker->home, cache->folder);
-        FOR_EACH (const char, name, names) {
+        FOR_EACH_IN_FOLDER (name, checker->home, cache->folder) {
             g_autofree char *path = g_build_filename(cache->folder, name, NULL);
             if (!cache->has_damage(checker->home, checker->home_path, path))
                 continue;

@@ -118,8 +118,7 @@ void check_blobs(const Checker *checker) {
     g_autoptr(GHashTable) wanted = store_named_blobs(checker->store, checker->error);
     if (*checker->error)
         return;
-    g_autoptr(GPtrArray) names = folder_names(checker->home, HOME_BLOBS);
-    FOR_EACH (const char, hash, names) {
+    FOR_EACH_IN_FOLDER (hash, checker->home, HOME_BLOBS) {
         g_autoptr(GBytes) bytes = blobs_read(checker->home, hash, NULL);
         if (has_hash(bytes, hash)) {
             g_hash_table_remove(wanted, hash);

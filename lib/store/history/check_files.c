@@ -16,8 +16,7 @@ static void discard(const FileCheck *check, const char *path) {
 
 /* zlib's own checksum covers all of the object. */
 static void examine_loose_objects(const FileCheck *check) {
-    g_autoptr(GPtrArray) folders = folder_names(check->folder, "objects");
-    FOR_EACH (const char, start, folders) {
+    FOR_EACH_IN_FOLDER (start, check->folder, "objects") {
         g_autofree char *folder = g_strconcat("objects/", start, NULL);
         g_autoptr(GPtrArray) names =
             strlen(start) == 2 ? folder_names(check->folder, folder) : strings_new();
@@ -52,8 +51,7 @@ static void examine_references(const FileCheck *check) {
     static const char *const folders[] = {"refs/heads/", HISTORY_TREES};
     static const char id[] = "^[0-9a-f]{40}$";
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autoptr(GPtrArray) names = folder_names(check->folder, folders[i]);
-        FOR_EACH (const char, name, names) {
+        FOR_EACH_IN_FOLDER (name, check->folder, folders[i]) {
             g_autofree char *path = g_strconcat(folders[i], name, NULL);
             if (!g_str_has_suffix(name, ".lock"))
                 examine_lines(check, path, id);

@@ -20,8 +20,7 @@ bool history_needs_packing(History *history) {
 static void clear_leftovers(History *history) {
     unlinkat(history->folder, "packed-refs.lock", 0);
     g_auto(Fd) folder = openat(history->folder, HISTORY_PACKS, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) names = folder_names(folder, ".");
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, folder, ".")
         if (g_str_has_prefix(name, "tmp_") || g_str_has_prefix(name, ".tmp-"))
             unlinkat(folder, name, 0);
 }

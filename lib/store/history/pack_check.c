@@ -34,8 +34,7 @@ bool pack_index_is_sound(GBytes *index) {
 
 GPtrArray *packs_list(int folder) {
     GPtrArray *stems = strings_new();
-    g_autoptr(GPtrArray) names = folder_names(folder, HISTORY_PACKS);
-    FOR_EACH (const char, name, names)
+    FOR_EACH_IN_FOLDER (name, folder, HISTORY_PACKS)
         if (g_str_has_prefix(name, "pack-") && g_str_has_suffix(name, ".pack"))
             g_ptr_array_add(stems, g_strdup_printf(HISTORY_PACKS "/%.*s",
                                                    (int)(strlen(name) - strlen(".pack")), name));
