@@ -2,7 +2,7 @@
 #include "base/paths.h"
 #include "base/tools.h"
 #include "lang/function_names.h"
-#include "project/settings/settings.h"
+#include "project/settings/settings_parts.h"
 #include "util/text.h"
 
 static void test_tools(void) {
@@ -32,14 +32,15 @@ static void test_paths(void) {
 }
 
 static void test_sizes(void) {
-    int64_t size = 0;
-    g_assert_true(settings_parse_size("1.5 KiB", &size));
-    g_assert_cmpint(size, ==, 1536);
-    g_assert_true(settings_parse_size("256MB", &size));
-    g_assert_cmpint(size, ==, 256 << 20);
+    const SettingKey key = {.type = SETTING_SIZE};
+    g_auto(Value) size = {0};
+    g_assert_true(value_parse(&key, "1.5 KiB", &size, NULL));
+    g_assert_cmpint(size.number, ==, 1536);
+    g_assert_true(value_parse(&key, "256MB", &size, NULL));
+    g_assert_cmpint(size.number, ==, 256 << 20);
     const char *bad[] = {"", "-1", "1,5M", "inf", "3 apples", "99999999999TB"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
-        g_assert_false(settings_parse_size(bad[i], &size));
+        g_assert_false(value_parse(&key, bad[i], &size, NULL));
 }
 
 static void test_printable(void) {

@@ -111,7 +111,3 @@ typedef enum {
 } SettingsFile;
 bool settings_save(SettingsFile which, const char *root, const SettingKey *key, const char *value,
                    GError **error);
-
-/* values.c: a number with an optional unit, as in "256MB" or "1.5 GiB". Units are powers of 1024.
- */
-bool settings_parse_size(const char *text, int64_t *size);

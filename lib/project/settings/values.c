@@ -26,6 +26,7 @@ static const Unit *units_of(SettingType type) {
     return type == SETTING_SIZE ? size_units : type == SETTING_TIME ? time_units : count_units;
 }
 
+/* Reads a number with an optional unit, as in "256MB" or "1.5 GiB". */
 static bool parse_amount(const char *text, const Unit *units, int64_t *amount) {
     char *end = NULL;
     double value = g_ascii_strtod(text, &end);
@@ -42,10 +43,6 @@ static bool parse_amount(const char *text, const Unit *units, int64_t *amount) {
         }
     }
     return false;
-}
-
-bool settings_parse_size(const char *text, int64_t *size) {
-    return parse_amount(text, size_units, size);
 }
 
 static char *show_amount(int64_t amount, const Unit *units) {

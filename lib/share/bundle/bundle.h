@@ -34,7 +34,6 @@ enum {
     BUNDLE_MAX_JSON = 16 << 20, /* bytes of one member */
     BUNDLE_MAX_JSON_VALUES = 400000,
     BUNDLE_MAX_PATCH = 32 << 20, /* also of the licence */
-    BUNDLE_MAX_OUTPUT = 1 << 20, /* of Response.output */
     BUNDLE_MAX_CASES = 64,
     BUNDLE_MAX_NAME = 255, /* of the project and the language */
 };

@@ -29,13 +29,6 @@ bool remote_withdraw(Remote *remote, const char *uid, GError **error) {
     return !*error;
 }
 
-void search_query_clear(SearchQuery *query) {
-    g_free(query->text);
-    g_free(query->project);
-    g_free(query->kind);
-    g_free(query->language);
-}
-
 static void add_parameter(GString *route, const char *name, const char *value) {
     if (!value || !*value)
         return;

@@ -57,8 +57,5 @@ typedef struct {
     int limit; /* 0 for none */
 } SearchQuery;
 
-void search_query_clear(SearchQuery *query);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchQuery, search_query_clear)
-
 /* Returns an array of objects, each of which has a valid `uid`. */
 json_t *remote_search(Remote *remote, const SearchQuery *query, GError **error);
