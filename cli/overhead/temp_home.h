@@ -30,4 +30,3 @@ double temp_home_daemon_time(const TempHome *home);
 
 /* Stops the daemon, and removes the folder. */
 void temp_home_clear(TempHome *home);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TempHome, temp_home_clear)

@@ -87,7 +87,6 @@ typedef struct {
 } Caller;
 
 void caller_free(Caller *caller);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Caller, caller_free)
 
 /* A new token for each name, or none at all. A name that is new becomes a participant. */
 GPtrArray *repository_add_tokens(Repository *repository, const GPtrArray *names, Role role,

@@ -27,7 +27,6 @@ typedef struct {
 /* Only the lines of the tree's files count. */
 CoverageMap *coverage_map_new(const char *root, Tree *tree);
 void coverage_map_free(CoverageMap *coverage);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CoverageMap, coverage_map_free)
 
 /* Adds an executable or library. A file without counters or line numbers adds nothing. */
 void coverage_map_add_module(CoverageMap *coverage, int fd);

@@ -147,7 +147,6 @@ typedef struct {
 /* `live` has the project's files as they are now. Their blobs need not be in the history. */
 Recreator *recreator_new(History *history, Tree *live);
 void recreator_free(Recreator *recreator);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recreator, recreator_free)
 bool recreator_try(Recreator *recreator, const RevisionFacts *facts);
 
 /* pack.c: whether there are so many loose objects that packing is worth it. */
