@@ -4,6 +4,7 @@
 
 static const TestFramework *const frameworks[] = {
 #define ROW(name) &name##_framework,
+#include "lang/frameworks/table.h"
 #undef ROW
     NULL};
 

@@ -4,6 +4,7 @@
 
 const Language *const languages[] = {
 #define ROW(name) &name##_language,
+#include "lang/languages/table.h"
 #undef ROW
     NULL};
 
