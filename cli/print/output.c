@@ -52,11 +52,10 @@ Style output_style_of_patch_line(const char *line) {
 }
 
 char *output_state(const Fault *fault) {
-    const Triple *triple = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
     if (fault->obsolete)
         return g_strdup("dismissed (obsolete)");
-    return triple && triple->resolution != RESOLUTION_FIXED
-               ? g_strdup_printf("fixed (%s)", resolution_names[triple->resolution])
+    return fault->state == STATE_FIXED && fault->resolution != RESOLUTION_FIXED
+               ? g_strdup_printf("fixed (%s)", resolution_names[fault->resolution])
                : g_strdup(state_names[fault->state]);
 }
 

@@ -8,7 +8,8 @@ enum {
 
 typedef struct {
     Style style;
-    char text[];
+    guint width;
+    char *text;
 } Cell;
 
 struct Table {
@@ -16,13 +17,18 @@ struct Table {
     guint count; /* of columns */
     guint titles;
     guint widths[MAX_COLUMNS];
-    GPtrArray *cells;
+    GArray *cells; /* Cell */
 };
+
+static void cell_clear(gpointer cell) {
+    g_free(((Cell *)cell)->text);
+}
 
 Table *table_begin(const char *layout, const char *titles) {
     Table *table = g_new0(Table, 1);
     *table =
-        (Table){layout, (guint)strlen(layout), .cells = g_ptr_array_new_with_free_func(g_free)};
+        (Table){layout, (guint)strlen(layout), .cells = g_array_new(FALSE, FALSE, sizeof(Cell))};
+    g_array_set_clear_func(table->cells, cell_clear);
     g_assert(table->count > 0 && table->count <= MAX_COLUMNS);
     g_auto(GStrv) words = g_strsplit(titles ? titles : "", " ", -1);
     for (; words[table->titles]; table->titles++)
@@ -33,14 +39,12 @@ Table *table_begin(const char *layout, const char *titles) {
 void table_add(Table *table, Style style, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = text_printable_format(format, arguments);
+    char *text = text_printable_format(format, arguments);
     va_end(arguments);
-    Cell *cell = g_malloc(sizeof *cell + strlen(text) + 1);
-    cell->style = style;
-    memcpy(cell->text, text, strlen(text) + 1);
+    Cell cell = {style, screen_width_of(text), text};
     guint *width = &table->widths[table->cells->len % table->count];
-    *width = MAX(*width, screen_width_of(text));
-    g_ptr_array_add(table->cells, cell);
+    *width = MAX(*width, cell.width);
+    g_array_append_val(table->cells, cell);
 }
 
 static void narrow(Table *table, guint columns) {
@@ -60,8 +64,6 @@ static void narrow(Table *table, guint columns) {
 
 /* Cuts out the middle, since a summary or a path says most at its ends. */
 static char *cut(const char *text, guint width) {
-    if (screen_width_of(text) <= width)
-        return g_strdup(text);
     const char *mark = g_get_charset(NULL) ? "\u2026" : "...";
     glong length = g_utf8_strlen(text, -1);
     for (glong kept = MIN(length, (glong)width);; kept--) {
@@ -73,16 +75,18 @@ static char *cut(const char *text, guint width) {
     }
 }
 
-static void print_row(const Table *table, Cell *const *cells) {
+static void print_row(const Table *table, const Cell *cells) {
     guint padding = 0; /* printed only before more text, so that no line ends in spaces */
     for (guint i = 0; i < table->count; i++) {
-        g_autofree char *text = cut(cells[i]->text, table->widths[i]);
-        guint spare = table->widths[i] - MIN(table->widths[i], screen_width_of(text));
+        guint limit = table->widths[i];
+        g_autofree char *shorter = cells[i].width > limit ? cut(cells[i].text, limit) : NULL;
+        const char *text = shorter ? shorter : cells[i].text;
+        guint spare = limit - MIN(limit, shorter ? screen_width_of(shorter) : cells[i].width);
         bool is_right = table->layout[i] == 'r';
         padding += is_right ? spare : 0;
         if (*text)
             printf("%*s", (int)padding, "");
-        output_put(cells[i]->style, text);
+        output_put(cells[i].style, text);
         padding = (*text ? 0 : padding) + GAP + (is_right ? 0 : spare);
     }
     putchar('\n');
@@ -92,7 +96,7 @@ void table_end(Table *table) {
     if (screen_get()->columns)
         narrow(table, screen_get()->columns);
     for (guint i = 0; table->cells->len > table->titles && i < table->cells->len; i += table->count)
-        print_row(table, (Cell *const *)table->cells->pdata + i);
-    g_ptr_array_unref(table->cells);
+        print_row(table, &g_array_index(table->cells, Cell, i));
+    g_array_unref(table->cells);
     g_free(table);
 }

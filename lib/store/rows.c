@@ -49,7 +49,7 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
               FIELD_OF(Fault, state, CHOICE, state_names),
               FIELD_OF(Fault, failure, RECORD, &failure_schema),
               FIELD(Fault, failure_build, NUMBER),
-              FIELD_OF(Fault, kind, CHOICE, failure_kind_names), FIELD(Fault, summary, NAME),
+              FIELD_OF(Fault, kind, CHOICE, failure_kind_names), FIELD(Fault, summary, NAME), FIELD_OF(Fault, resolution, CHOICE, resolution_names),
               FIELD(Fault, failing_build, NUMBER), FIELD(Fault, program, NAME),
               FIELD(Fault, reason, TEXT), FIELD(Fault, occurrences, NUMBER),
               FIELD(Fault, first_seen, NUMBER), FIELD(Fault, last_seen, NUMBER),

@@ -120,8 +120,9 @@ typedef struct {
     FaultState state;
     Failure *failure;
     int64_t failure_build; /* the build that the line numbers in `failure` refer to */
-    FailureKind kind;      /* these two are set from `failure` on saving */
+    FailureKind kind;      /* these three are set on saving, for lists */
     char *summary;
+    Resolution resolution; /* of the newest triple */
     char *program;
     char *reason;
     int64_t occurrences;

@@ -15,6 +15,7 @@
 bool store_save_fault(Store *store, Fault *fault, GError **error) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
+    fault->resolution = fault_triple(fault) ? fault_triple(fault)->resolution : RESOLUTION_NONE;
     sql_save(store, "faults", &fault_schema, fault, &fault->id, error);
     sql_run(store, error, "DELETE FROM fixes WHERE fault = ?", "i", fault->id);
     FOR_EACH (const Triple, triple, fault->triples)
@@ -49,7 +50,7 @@ Fault *store_fault_with_signature(Store *store, int64_t project, const char *sig
 
 GPtrArray *store_faults(Store *store, int64_t project, GError **error) {
     return sql_rows(store, error, &fault_schema,
-                    "SELECT id, number, state, summary, occurrences, triples, obsolete"
+                    "SELECT id, number, state, summary, occurrences, resolution, obsolete"
                     " FROM faults WHERE project = ? AND number > 0 ORDER BY number",
                     "i", project);
 }

@@ -7,41 +7,29 @@ extern const char store_listing_query[];
 DEFINE_RECORD(ListingRow, listing_row, FIELD(ListingRow, number, NUMBER),
               FIELD_OF(ListingRow, state, CHOICE, state_names),
               FIELD_OF(ListingRow, kind, CHOICE, failure_kind_names),
-              FIELD(ListingRow, summary, NAME), FIELD(ListingRow, reason, TEXT),
+              FIELD(ListingRow, summary, TEXT), FIELD(ListingRow, reason, TEXT),
               FIELD(ListingRow, occurrences, NUMBER), FIELD(ListingRow, first_seen, NUMBER),
               FIELD(ListingRow, last_seen, NUMBER), FIELD(ListingRow, found_build, NUMBER),
               FIELD(ListingRow, obsolete, FLAG), FIELD(ListingRow, introduced, TEXT),
-              FIELD(ListingRow, notes, TEXTS), FIELD(ListingRow, fixed_commit, TEXT),
+              FIELD(ListingRow, notes, TEXTS), FIELD(ListingRow, commit_id, TEXT),
               FIELD(ListingRow, runs, NUMBER), FIELD(ListingRow, failures, NUMBER),
-              FIELD(ListingRow, schedule, NUMBER), FIELD(ListingRow, triple_count, NUMBER),
+              FIELD(ListingRow, schedule, NUMBER),
               FIELD_OF(ListingRow, earlier, RECORDS, &listing_row_schema),
               FIELD(ListingRow, buggy, NUMBER), FIELD(ListingRow, fixed, NUMBER),
               FIELD_OF(ListingRow, resolution, CHOICE, resolution_names),
-              FIELD(ListingRow, has_proof, FLAG), FIELD(ListingRow, is_verified, FLAG),
+              FIELD(ListingRow, verified, NUMBER),
               FIELD(ListingRow, proof_reason, TEXT), FIELD(ListingRow, is_isolated, FLAG),
               FIELD(ListingRow, hunks, NUMBER), FIELD(ListingRow, kept, NUMBER),
               FIELD(ListingRow, rebuilds, NUMBER), FIELD(ListingRow, complete, FLAG));
 
-static GPtrArray *read_rows(Store *store, ListingQuery query, const char *triple, GError **error) {
-    GPtrArray *rows =
-        sql_rows(store, error, &listing_row_schema, store_listing_query, "iiiis", query.project,
-                 query.first, query.last, (int64_t)query.with_dismissed, triple);
+GPtrArray *store_listing(Store *store, ListingQuery query, GError **error) {
+    GPtrArray *rows = sql_rows(store, error, &listing_row_schema, store_listing_query, "iiii",
+                               query.project, query.first, query.last, (int64_t)query.with_dismissed);
     FOR_EACH (ListingRow, row, rows)
         if (!resolution_is_fix(row->resolution)) {
-            row->has_proof = row->is_verified = row->is_isolated = false;
+            row->verified = -1;
+            row->is_isolated = false;
             string_replace(&row->proof_reason, NULL);
-        }
-    return rows;
-}
-
-/* Few faults have several triples, so reading the earlier ones apart is quicker than a join. */
-GPtrArray *store_listing(Store *store, ListingQuery query, GError **error) {
-    GPtrArray *rows = read_rows(store, query, "$[#-1]", error);
-    FOR_EACH (ListingRow, row, rows)
-        for (int index = 0; index + 1 < row->triple_count; index++) {
-            g_autofree char *triple = g_strdup_printf("$[%d]", index);
-            query.first = query.last = row->number;
-            g_ptr_array_extend_and_steal(row->earlier, read_rows(store, query, triple, error));
         }
     return rows;
 }

@@ -1,12 +1,13 @@
 /* The query behind `afid list --json`, which reads all that a list shows in one pass.
  *
  * Reading whole Faults and Proofs would take several times as long, most of it for parsing their
- * nested JSON. Here SQLite picks the few values that are needed out of that JSON. */
+ * nested JSON. The few values that a list needs of it have columns of their own (see
+ * migrations/2.sql). */
 #pragma once
 
 #include "store/store.h"
 
-/* A fault with one of its triples. Members are as in Fault, Steadiness, Triple and Isolation. */
+/* A fault with its newest triple. Members are as in Fault, Steadiness, Triple and Isolation. */
 typedef struct {
     int64_t number;
     FaultState state;
@@ -20,19 +21,19 @@ typedef struct {
     bool obsolete;
     char *introduced;
     GPtrArray *notes;
-    char *fixed_commit; /* its id */
+    char *commit_id; /* of its `fixed_commit` */
     int64_t runs;
     int64_t failures;
     int64_t schedule;
-    int64_t triple_count;
-    GPtrArray *earlier; /* a ListingRow for each of the triples before this one, oldest first */
+    /* The triples before the newest, oldest first. Each is a ListingRow with only `buggy`, `fixed`,
+     * `resolution` and `verified`. */
+    GPtrArray *earlier;
 
     int64_t buggy; /* without a triple: the fault's `failing_build` */
     int64_t fixed; /* without a triple: 0 */
     Resolution resolution;
 
-    bool has_proof; /* false for a triple that is no fix */
-    bool is_verified;
+    int64_t verified; /* 1 or 0; -1 without a proof, as for a triple that is no fix */
     char *proof_reason;
     bool is_isolated;
     int64_t hunks;
@@ -49,7 +50,7 @@ typedef struct {
     bool with_dismissed;
 } ListingQuery;
 
-/* Returns the faults in order, each as the ListingRow of its newest triple. */
+/* Returns the faults in order. */
 GPtrArray *store_listing(Store *store, ListingQuery query, GError **error);
 
 /* Returns a build's revision, or NULL if there is no such build. */

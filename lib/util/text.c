@@ -69,7 +69,10 @@ char *text_printable(const char *bytes) {
 
 char *text_printable_format(const char *format, va_list arguments) {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
-    return text_printable(message);
+    const char *end = message;
+    while (g_ascii_isprint(*end))
+        end++;
+    return *end ? text_printable(message) : g_steal_pointer(&message);
 }
 
 static void append_word(GString *line, const char *word) {
@@ -117,7 +120,7 @@ char *text_time(int64_t time) {
     struct tm moment = {0};
     gmtime_r(&(time_t){time / NS_PER_S}, &moment);
     char text[sizeof "2000-01-01T00:00:00Z"] = "";
-    (void)strftime(text, sizeof text, "%FT%TZ", &moment);
+    (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &moment);
     return g_strdup(text);
 }
 

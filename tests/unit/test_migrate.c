@@ -1,5 +1,6 @@
 /* Upgrading the store. tests/blackbox/test_formats.py opens one that the release really wrote. */
 #include "store/sql.h"
+#include "store/store_listing.h"
 #include "util/files.h"
 
 #include <fcntl.h>
@@ -127,6 +128,35 @@ static void test_a_count_of_changes_is_kept(void) {
     g_assert_cmpint(store_changes(writer, &error), ==, 7);
 }
 
+/* Fault 2 has damaged JSON, and fault 3 has been deleted. */
+static void test_faults_and_proofs_are_kept(void) {
+    change("INSERT INTO faults (project, number, state, summary, program, triples, steadiness)"
+           " VALUES (1, 1, 'fixed', 'crash', 'prog', json_array("
+           "  json_object('test', 5, 'buggy', 1, 'fixed', 2, 'resolution', 'fixed'),"
+           "  json_object('test', 5, 'buggy', 3, 'fixed', 4, 'resolution', 'handled')),"
+           "  json_object('runs', 8, 'failures', 7, 'schedule', 6)),"
+           " (1, 2, 'fixed', 'crash', 'prog', '[{', '{'), (1, 3, 'open', '', '', NULL, NULL);"
+           "DELETE FROM faults WHERE number = 3;"
+           "INSERT INTO proofs (test, buggy, fixed, status, isolation) VALUES"
+           " (5, 1, 2, 'unverifiable', '{'), (5, 3, 4, 'verified', json_object('hunks', 9))");
+    for (StoreAccess access = STORE_READ; access <= STORE_WRITE; access++) {
+        g_autoptr(Store) store = open_whole(access);
+        g_autoptr(GPtrArray) rows = store_listing(store, (ListingQuery){1, 1, 1, true}, &error);
+        g_assert_no_error(error);
+        const ListingRow *row = rows->pdata[0];
+        g_assert_true(row->buggy == 3 && row->fixed == 4 && row->resolution == RESOLUTION_HANDLED);
+        g_assert_true(row->runs == 8 && row->failures == 7 && row->schedule == 6);
+        g_assert_true(row->verified == 1 && row->hunks == 9 && row->earlier->len == 1);
+        const ListingRow *first = row->earlier->pdata[0];
+        g_assert_true(first->buggy == 1 && first->fixed == 2 && first->verified == 0);
+        g_ptr_array_unref(store_listing(store, (ListingQuery){1, 2, 2, true}, &error));
+        g_assert_error(error, AFID_ERROR, AFID_ERROR_FAILED);
+        g_clear_error(&error);
+    }
+    change("INSERT INTO faults (project, state) VALUES (1, 'pending')");
+    g_assert_cmpint(ask(STORE, "SELECT id FROM faults WHERE state = 'pending'"), ==, 4);
+}
+
 /* The step has made the table `changes` by the time that it fails to drop the view. */
 static void test_a_step_that_fails_changes_nothing(void) {
     change("ALTER TABLE listings RENAME TO other; CREATE VIEW listings AS SELECT * FROM other");
@@ -207,6 +237,7 @@ int main(int count, char **arguments) {
     add("/migrate/writer", test_the_writer_keeps_a_copy_until_it_purges);
     add("/migrate/copy-stays", test_a_copy_that_stays_does_not_stop_a_purge);
     add("/migrate/count", test_a_count_of_changes_is_kept);
+    add("/migrate/faults", test_faults_and_proofs_are_kept);
     add("/migrate/failed-step", test_a_step_that_fails_changes_nothing);
     add("/migrate/failed-copy", test_no_step_runs_without_the_copy);
     add("/migrate/killed", test_a_kill_at_any_write_loses_nothing);

@@ -98,7 +98,7 @@ static const char *revision_of(const Listing *listing, int64_t build) {
 }
 
 static const char *verified_of(const ListingRow *row) {
-    return !row->has_proof ? "null" : row->is_verified ? "true" : "false";
+    return row->verified < 0 ? "null" : row->verified ? "true" : "false";
 }
 
 static void write_head(const Listing *listing, const ListingRow *row, FILE *to) {
@@ -213,7 +213,7 @@ static void write_fault(const Listing *listing, const ListingRow *row, FILE *to)
     write_triples(listing, row, to);
     Steadiness steadiness = {
         .runs = row->runs, .failures = row->failures, .schedule = row->schedule};
-    g_autofree char *commit = quote(row->fixed_commit);
+    g_autofree char *commit = quote(row->commit_id);
     g_autofree char *failure_rate = failure_rate_of(&steadiness);
     g_autofree char *flakiness = flakiness_of(&steadiness);
     (void)fprintf(to,

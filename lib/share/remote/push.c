@@ -26,7 +26,10 @@ GPtrArray *transfer_unsent_faults(const Faults *faults, const Remote *remote, GP
                                   GError **error) {
     g_autoptr(GPtrArray) ids = strings_new();
     g_autoptr(GPtrArray) listed = faults_list(faults, (FaultFilter){0}, error);
-    FOR_EACH (const Fault, fault, listed) {
+    FOR_EACH (const Fault, brief, listed) {
+        g_autoptr(Fault) fault = store_fault(faults->store, brief->id, error);
+        if (!fault)
+            break;
         g_autofree char *stand_ins = fault->state == STATE_UNREPRODUCED
                                          ? export_describe_stand_ins(faults, fault, error)
                                          : NULL;
@@ -34,7 +37,7 @@ GPtrArray *transfer_unsent_faults(const Faults *faults, const Remote *remote, GP
             g_ptr_array_add(held_back, g_strdup_printf("fault %" PRId64
                                                        " stays here, as it does not replay; %s",
                                                        fault->number, stand_ins));
-        if (fault->state != STATE_FIXED || !resolution_is_fix(fault_triple(fault)->resolution))
+        if (fault->state != STATE_FIXED || !resolution_is_fix(fault->resolution))
             continue;
         g_autofree char *uid = transfer_sent_uid(faults, fault, remote, error);
         g_autoptr(Proof) proof = faults_proof(faults, fault, error);
