@@ -14,7 +14,7 @@ typedef struct {
     int64_t next_measure; /* monotonic */
     int64_t floor;        /* the bytes that were left when space was last freed */
     int64_t refused;      /* DiskUsage.refused at that time */
-    bool must_purge;      /* a reader has kept store_purge from finishing */
+    bool must_purge;      /* store_purge has yet to finish */
 } Space;
 
 /* Deletes what has expired, measures AFID_HOME, and frees space if it is getting full. */

@@ -258,5 +258,5 @@ bool store_delete_project(Store *store, const Project *project, GError **error);
 
 /* Removes all traces of deleted rows from the store's files, and gives back their space. It also
  * deletes the copy that was made before a migration. Call it outside a transaction. Returns false
- * if a reader is in the way, and it has to be called again later. */
+ * if it has to be called again later: after an error, or without one if a reader is in the way. */
 bool store_purge(Store *store, GError **error);

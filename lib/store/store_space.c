@@ -88,5 +88,5 @@ bool store_purge(Store *store, GError **error) {
     bool is_held_back = sql_number(store, error, "PRAGMA wal_checkpoint(TRUNCATE)", "");
     sqlite3_busy_timeout(store->database, SQL_BUSY_TIMEOUT_MS);
     migrate_remove_old_copy(store, error);
-    return !is_held_back;
+    return !is_held_back && !*error;
 }

@@ -55,3 +55,16 @@ def test_the_daemon_reports_it_and_loses_nothing(project):
             assert_fails(project, "wait --timeout 60", f"no such table: {table}")
             assert list(project.home.glob("spool/*")) and all(path.exists() for path in stored)
     assert project.fault()["occurrences"] == 3
+
+
+def test_a_lost_isolated_patch_is_not_replaced_by_the_whole_edit(project):
+    project.crash()
+    project.sh("afid wait")
+    project.reader("/* fixed */")
+    project.sh("afid wait --all")
+    change_store(project, f"""UPDATE proofs SET isolation =
+                              json_object('patch', '{"0" * 64}', 'hunks', 2, 'kept', 1)""")
+    assert_fails(project, "patch 1", "cannot read the stored file")
+    project.sh("afid patch 1 --full")
+    done = project.sh("afid export 1 -o ../out.afid", status=2)
+    assert b"cannot read the stored file" in done.stderr

@@ -114,7 +114,7 @@ static void test_a_copy_that_stays_does_not_stop_a_purge(void) {
     g_autofree char *log = g_build_filename(home, STORE "-wal", NULL);
     g_assert_true(unlink(copy) == 0 && mkdir(copy, 0700) == 0);
     g_assert_cmpint(stamp_of_path(AT_FDCWD, log, 0).size, >, 0);
-    store_purge(store, &error);
+    g_assert_false(store_purge(store, &error));
     g_assert_error(error, AFID_ERROR, AFID_ERROR_FAILED);
     g_clear_error(&error);
     g_assert_cmpint(stamp_of_path(AT_FDCWD, log, 0).size, ==, 0);

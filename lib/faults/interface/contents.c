@@ -18,7 +18,7 @@ GString *faults_patch(const Faults *faults, const Fault *fault, PatchKind kind, 
     }
     g_autoptr(Proof) proof = kind == PATCH_FULL ? NULL : faults_proof(faults, fault, error);
     g_autoptr(GBytes) isolated = proof && proof->isolation && proof->isolation->patch
-                                     ? blobs_read(faults->home.fd, proof->isolation->patch, NULL)
+                                     ? blobs_read(faults->home.fd, proof->isolation->patch, error)
                                      : NULL;
     if (isolated)
         return g_string_new_len(g_bytes_get_data(isolated, NULL),

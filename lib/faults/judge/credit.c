@@ -193,7 +193,7 @@ static bool is_revert(const Comparison *comparison) {
 
 static bool edits_only_tests(const Comparison *comparison, const GArray *code) {
     g_autoptr(GHashTable) tests =
-        test_sources_find(comparison->trial, comparison->history, code, comparison->error);
+        test_sources_find(comparison->trial, comparison->history, code, comparison->unreadable, comparison->error);
     FOR_EACH (const char, path, comparison->edits)
         if (!g_hash_table_contains(tests, path) &&
             !settings_is_test_path(comparison->trial->settings, path))
@@ -201,8 +201,8 @@ static bool edits_only_tests(const Comparison *comparison, const GArray *code) {
     return comparison->edits->len > 0 && !has_uncompiled_edit(comparison);
 }
 
-static int count_early_exits(History *history, const char *path, const TreeFile *file) {
-    g_autoptr(GBytes) bytes = history_blob(history, file->blob, NULL);
+static int count_early_exits(const Comparison *comparison, const char *path, const TreeFile *file) {
+    g_autoptr(GBytes) bytes = history_blob(comparison->history, file->blob, comparison->unreadable);
     g_autofree char *text =
         bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
     return text ? lexer_count_early_exits(language_of_file(path), text) : 0;
@@ -215,8 +215,7 @@ static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
         const TreeFile *before = g_hash_table_lookup(comparison->before->tree, path);
         const TreeFile *now = g_hash_table_lookup(comparison->now->tree, path);
         if (!before || !now ||
-            count_early_exits(comparison->history, path, now) <=
-                count_early_exits(comparison->history, path, before))
+            count_early_exits(comparison, path, now) <= count_early_exits(comparison, path, before) || *comparison->unreadable)
             continue;
         verdict->result = RESULT_INCONCLUSIVE;
         verdict->resolution = RESOLUTION_NONE;

@@ -50,9 +50,9 @@ static GHashTable *shared_sources(const Trial *trial, const Code *main, GError *
     return shared;
 }
 
-static bool defines_main(History *history, const char *blob) {
+static bool defines_main(History *history, const char *blob, GError **error) {
     static GRegex *start;
-    g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, NULL) : NULL;
+    g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, error) : NULL;
     g_autofree char *text =
         bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
     return text && (g_regex_match(text_pattern(&start, "\\bmain\\s*\\("), text, 0, NULL) ||
@@ -62,7 +62,7 @@ static bool defines_main(History *history, const char *blob) {
 /* Adds the sources that only the test program has. If it shares none with a library or another
  * program, only the source with its main() counts as a test. */
 static void add_own_sources(const Trial *trial, History *history, const Provenance *provenance,
-                            GHashTable *tests, GError **error) {
+                            GHashTable *tests, GError **unreadable, GError **error) {
     const Code *main =
         g_hash_table_lookup(trial->code, ((Code *)trial->row->body->code->pdata[0])->path);
     if (!main || !main->place)
@@ -79,7 +79,7 @@ static void add_own_sources(const Trial *trial, History *history, const Provenan
         if (g_hash_table_contains(own, path) &&
             (shares ? !g_hash_table_contains(shared, path)
                     : main->kind != CODE_BINARY ||
-                          (!path_is_header(path) && defines_main(history, blob))))
+                          (!path_is_header(path) && defines_main(history, blob, unreadable))))
             g_ptr_array_add(found, (char *)path);
     /* A program that tests no other source is the product. */
     if (found->len < g_hash_table_size(provenance->sources))
@@ -87,12 +87,12 @@ static void add_own_sources(const Trial *trial, History *history, const Provenan
             set_add(tests, path);
 }
 
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code, GError **unreadable,
                               GError **error) {
     GHashTable *tests = table_new(NULL);
     g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code, error);
     if (is_test_program(trial, provenance))
-        add_own_sources(trial, history, provenance, tests, error);
+        add_own_sources(trial, history, provenance, tests, unreadable, error);
     FOR_EACH_ENTRY (path, void, blob, provenance->sources)
         if (settings_is_test_path(trial->settings, path))
             set_add(tests, path);

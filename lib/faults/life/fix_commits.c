@@ -55,9 +55,9 @@ static void count_lines(Lines *lines, GBytes *bytes, int step, bool is_patch) {
     }
 }
 
-static GBytes *file_of(History *history, Tree *tree, const char *path) {
+static GBytes *file_of(History *history, Tree *tree, const char *path, GError **error) {
     const TreeFile *file = g_hash_table_lookup(tree, path);
-    return file ? history_blob(history, file->blob, NULL) : NULL;
+    return file ? history_blob(history, file->blob, error) : NULL;
 }
 
 /* `needed` has the lines of the isolated patch, or is empty if there is none yet. Returns NULL if
@@ -103,18 +103,24 @@ static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Tri
     if (!fixed)
         return edits;
     g_autoptr(Proof) proof = store_proof(store, triple, error);
+    g_autoptr(GError) unreadable = NULL;
     g_autoptr(GBytes) patch = proof && proof->isolation && proof->isolation->patch
-                                  ? blobs_read(storage->home, proof->isolation->patch, NULL)
+                                  ? blobs_read(storage->home, proof->isolation->patch, &unreadable)
                                   : NULL;
     g_autoptr(GHashTable) needed = table_new(NULL);
     count_lines(needed, patch, 1, true);
     g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
     FOR_EACH (const char, path, paths) {
-        g_autoptr(GBytes) before = file_of(history, buggy, path);
-        g_autoptr(GBytes) after = file_of(history, fixed, path);
+        g_autoptr(GBytes) before = file_of(history, buggy, path, &unreadable);
+        g_autoptr(GBytes) after = file_of(history, fixed, path, &unreadable);
         Edit *edit = edit_between(path, before, after, needed);
         if (edit)
             g_ptr_array_add(edits, edit);
+    }
+    /* A file that cannot be read would look like one that the fix adds or deletes. */
+    if (unreadable) {
+        life_explain(fault, "its fix is linked to no commit: %s", unreadable->message);
+        g_ptr_array_set_size(edits, 0);
     }
     return edits;
 }

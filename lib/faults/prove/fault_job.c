@@ -108,8 +108,9 @@ GHashTable *fault_job_tests(FaultJob *job, const GArray *artifacts) {
     g_autoptr(Trial) trial =
         trial_new(&job->storage, record_copy(&case_row_schema, job->cases->pdata[0]), job->build,
                   &job->error);
-    return trial ? test_sources_find(trial, job->context.history, artifacts, &job->error)
-                 : table_new(NULL);
+    return trial
+               ? test_sources_find(trial, job->context.history, artifacts, &job->error, &job->error)
+               : table_new(NULL);
 }
 
 Runner *fault_job_runner(FaultJob *job) {

@@ -153,7 +153,7 @@ static Tree *isolated_tree(const Draft *draft, GError **error) {
     const RebuildPlan *plan = draft->plan;
     const Isolation *isolation = plan->proof ? plan->proof->isolation : NULL;
     g_autoptr(GBytes) patch = isolation && isolation->patch && isolation->kept < isolation->hunks
-                                  ? blobs_read(plan->context->home, isolation->patch, NULL)
+                                  ? blobs_read(plan->context->home, isolation->patch, error)
                                   : NULL;
     if (!patch)
         return NULL;
