@@ -17,14 +17,15 @@ DEFINE_RECORD(ListingRow, listing_row, FIELD(ListingRow, number, NUMBER),
               FIELD_OF(ListingRow, earlier, RECORDS, &listing_row_schema),
               FIELD(ListingRow, buggy, NUMBER), FIELD(ListingRow, fixed, NUMBER),
               FIELD_OF(ListingRow, resolution, CHOICE, resolution_names),
-              FIELD(ListingRow, verified, NUMBER),
-              FIELD(ListingRow, proof_reason, TEXT), FIELD(ListingRow, is_isolated, FLAG),
-              FIELD(ListingRow, hunks, NUMBER), FIELD(ListingRow, kept, NUMBER),
-              FIELD(ListingRow, rebuilds, NUMBER), FIELD(ListingRow, complete, FLAG));
+              FIELD(ListingRow, verified, NUMBER), FIELD(ListingRow, proof_reason, TEXT),
+              FIELD(ListingRow, is_isolated, FLAG), FIELD(ListingRow, hunks, NUMBER),
+              FIELD(ListingRow, kept, NUMBER), FIELD(ListingRow, rebuilds, NUMBER),
+              FIELD(ListingRow, complete, FLAG));
 
 GPtrArray *store_listing(Store *store, ListingQuery query, GError **error) {
-    GPtrArray *rows = sql_rows(store, error, &listing_row_schema, store_listing_query, "iiii",
-                               query.project, query.first, query.last, (int64_t)query.with_dismissed);
+    GPtrArray *rows =
+        sql_rows(store, error, &listing_row_schema, store_listing_query, "iiii", query.project,
+                 query.first, query.last, (int64_t)query.with_dismissed);
     FOR_EACH (ListingRow, row, rows)
         if (!resolution_is_fix(row->resolution)) {
             row->verified = -1;

@@ -1,222 +1,8 @@
-/* The life of a fault, on a real store and without a daemon. The tests stand in for the replays:
- * each build is given the result that all cases have on it. */
-#include "faults/life/life.h"
+/* The life of a fault: its cases, number, states, proofs and uploads. */
+#include "life_fixture.h"
 
-#include "monitor/home/home.h"
 #include "monitor/home/passes.h"
-#include "util/files.h"
 #include "util/sha256.h"
-
-#include <fcntl.h>
-
-#define PROGRAM "/project/prog"
-
-enum {
-    PROJECT = 1,
-    COMMAND = 7, /* the passes_command_key of all runs */
-};
-
-typedef struct {
-    char *folder;
-    char *home_path;
-    char *root;
-    Fd home;
-    Store *store;
-    FaultLife *life;
-    GError *error;
-    GString *results;   /* a letter for each build: f fail, p pass, c fail another way */
-    GString *committed; /* the faults of each transaction that changed any */
-} Fixture;
-
-static void on_committed(void *context, const GArray *faults) {
-    GString *committed = ((Fixture *)context)->committed;
-    for (guint i = 0; i < faults->len; i++) {
-        g_assert_cmpint(g_array_index(faults, ChangedFault, i).project, ==, PROJECT);
-        g_string_append_printf(committed, "%d", (int)g_array_index(faults, ChangedFault, i).fault);
-    }
-    g_string_append_c(committed, ';');
-}
-
-static void begin(Fixture *f) {
-    life_begin(f->life, &f->error);
-}
-
-static void commit(Fixture *f) {
-    life_commit(f->life, &f->error);
-    g_assert_no_error(f->error);
-}
-
-/* Stores builds that make the program anew, and replays nothing. */
-static void add_builds(Fixture *f, const char *results) {
-    begin(f);
-    for (const char *letter = results; *letter; letter++) {
-        g_autoptr(BuildRow) build = build_row_new();
-        build->project = PROJECT;
-        build->revision = g_strdup_printf("%040zx", f->results->len);
-        store_save_build(f->store, build, &f->error);
-        g_autoptr(Artifact) program = artifact_new();
-        program->project = PROJECT;
-        program->build = build->id;
-        program->place = g_strdup(PROGRAM);
-        program->runnable = true;
-        store_save_artifact(f->store, program, &f->error);
-        g_string_append_c(f->results, *letter);
-    }
-    commit(f);
-}
-
-static void set_up(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
-    g_autofree char *folder = g_dir_make_tmp("afid-life-XXXXXX", NULL);
-    f->folder = path_resolve(folder);
-    f->home_path = g_build_filename(f->folder, "home", NULL);
-    f->root = g_build_filename(f->folder, "project", NULL);
-    g_setenv("XDG_CONFIG_HOME", f->folder, TRUE); /* keeps the user's own settings out */
-    f->results = g_string_new(NULL);
-    f->committed = g_string_new(NULL);
-    f->home = home_open(f->home_path);
-    g_assert_cmpint(mkdirat(f->home, HOME_BLOBS, 0700), ==, 0);
-    g_assert_cmpint(mkdir(f->root, 0700), ==, 0);
-    f->store = store_open(f->home_path, STORE_WRITE, &f->error);
-    g_assert_no_error(f->error);
-    f->life = life_new(&(Storage){f->home, f->home_path, f->store},
-                       (LifeListener){.committed = on_committed, .context = f}, &f->error);
-    g_autoptr(Project) project = project_new();
-    project->root = g_strdup(f->root);
-    store_save_project(f->store, project, &f->error);
-    add_builds(f, "f");
-}
-
-static void tear_down(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
-    g_assert_no_error(f->error);
-    store_close(f->store);
-    life_free(f->life);
-    fd_clear(&f->home);
-    tree_remove(AT_FDCWD, f->folder);
-    g_string_free(f->results, TRUE);
-    g_string_free(f->committed, TRUE);
-    g_free(f->root);
-    g_free(f->home_path);
-    g_free(f->folder);
-}
-
-/* A run of the newest build on that input, which fails the assertion `expression`. */
-static CaseRow *failing_run(const Fixture *f, const char *input, const char *expression) {
-    CaseRow *row = case_row_new();
-    Case *body = row->body = case_new();
-    body->program = g_strdup(PROGRAM);
-    Code *code = code_new();
-    code->path = g_strdup(PROGRAM);
-    g_ptr_array_add(body->code, code);
-    body->cwd = g_strdup(f->root);
-    g_ptr_array_add(body->argv, g_strdup("prog"));
-    body->failure = failure_new();
-    body->failure->kind = KIND_ASSERTION;
-    body->failure->title = g_strdup(expression);
-    row->project = PROJECT;
-    row->key = g_strdup(input);
-    row->size = (int64_t)strlen(input);
-    row->run_key = g_strdup_printf("%s %s %zu", input, expression, f->results->len);
-    row->run = g_strdup(row->run_key);
-    row->command = COMMAND;
-    row->found_build = row->seen_build = (int64_t)f->results->len;
-    g_ptr_array_add(row->places, g_strdup(PROGRAM));
-    return row;
-}
-
-/* Takes `row`, and returns its id. */
-static int64_t add_run(Fixture *f, CaseRow *row) {
-    begin(f);
-    cases_add(f->life, row, clock_now(CLOCK_REALTIME) - NS_PER_S, &f->error);
-    commit(f);
-    int64_t id = row->id;
-    case_row_free(row);
-    return id;
-}
-
-static int64_t arrive(Fixture *f, const char *input, const char *expression) {
-    return add_run(f, failing_run(f, input, expression));
-}
-
-static void replay(Fixture *f, int64_t case_id) {
-    begin(f);
-    g_autoptr(CaseRow) row = store_case(f->store, case_id, &f->error);
-    g_assert_no_error(f->error);
-    g_autoptr(Verdict) verdict = verdict_new();
-    bool is_first = row->status == CASE_PENDING;
-    verdict->case_id = case_id;
-    verdict->build = is_first ? row->found_build : backoff_next_build(f->store, row, &f->error);
-    char letter = f->results->str[verdict->build - 1];
-    verdict->result = letter == 'f' ? RESULT_FAIL : letter == 'p' ? RESULT_PASS : RESULT_CHANGED;
-    verdict->resolution = letter == 'p' ? RESOLUTION_FIXED : RESOLUTION_NONE;
-    if (is_first)
-        cases_confirm(f->life, row, row->body->failure, verdict, &f->error);
-    else
-        cases_add_verdict(f->life, row, verdict, false, &f->error);
-    commit(f);
-}
-
-static void do_not_confirm(Fixture *f, int64_t case_id, const char *reason) {
-    begin(f);
-    g_autoptr(CaseRow) row = store_case(f->store, case_id, &f->error);
-    cases_mark_unconfirmed(f->life, row, reason, &f->error);
-    commit(f);
-}
-
-/* Returns whether some faults have to wait for their numbers. */
-static bool give_numbers(Fixture *f, int64_t now) {
-    begin(f);
-    bool has_waiting = states_give_numbers(f->life, now, &f->error);
-    commit(f);
-    return has_waiting;
-}
-
-/* Does what the daemon does for `afid wait`. */
-static void replay_all(Fixture *f) {
-    for (;;) {
-        g_autoptr(GPtrArray) due = store_waiting_cases(f->store, INT64_MAX, 1, &f->error);
-        if (due->len == 0)
-            break;
-        replay(f, ((const CaseRow *)due->pdata[0])->id);
-    }
-    give_numbers(f, clock_now(CLOCK_REALTIME));
-}
-
-static void build(Fixture *f, const char *results) {
-    add_builds(f, results);
-    replay_all(f);
-}
-
-static void crash(Fixture *f, const char *input, const char *expression) {
-    arrive(f, input, expression);
-    replay_all(f);
-}
-
-static Fault *fault_numbered(Fixture *f, int64_t number) {
-    Fault *fault = store_fault_numbered(f->store, PROJECT, number, &f->error);
-    g_assert_no_error(f->error);
-    return fault;
-}
-
-/* "STATE OCCURRENCESx KEYS-OF-CASES... BUGGY..FIXED...", or NULL if there is no such fault. */
-static char *describe(Fixture *f, int64_t number) {
-    g_autoptr(Fault) fault = fault_numbered(f, number);
-    if (!fault)
-        return NULL;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %dx", state_names[fault->state], (int)fault->occurrences);
-    g_autoptr(GPtrArray) cases = store_cases(f->store, fault->id, &f->error);
-    FOR_EACH (const CaseRow, row, cases)
-        g_string_append_printf(text, " %s", row->key);
-    FOR_EACH (const Triple, triple, fault->triples)
-        g_string_append_printf(text, " %d..%d", (int)triple->buggy, (int)triple->fixed);
-    return g_string_free(text, FALSE);
-}
-
-#define ASSERT_FAULT(f, number, expected)                                                          \
-    do {                                                                                           \
-        g_autofree char *found = describe(f, number);                                              \
-        g_assert_cmpstr(found, ==, expected);                                                      \
-    } while (0)
 
 static void assert_replayed_builds(Fixture *f, const char *expected) {
     g_autoptr(Fault) fault = fault_numbered(f, 1);
@@ -225,28 +11,6 @@ static void assert_replayed_builds(Fixture *f, const char *expected) {
     FOR_EACH (const Verdict, verdict, verdicts)
         g_string_append_printf(builds, " %d", (int)verdict->build);
     g_assert_cmpstr(builds->str + 1, ==, expected);
-}
-
-/* To fault 1, and about its newest triple. */
-static bool apply(Fixture *f, UpdateKind kind, Proof *proof, GError **error) {
-    g_autoptr(Fault) fault = fault_numbered(f, 1);
-    g_autoptr(StoreUpdate) update = store_update_new();
-    update->kind = kind;
-    update->fault = fault->id;
-    update->basis = record_copy(&triple_schema, fault_triple(fault));
-    update->proof = proof;
-    return updates_apply(f->life, update, error);
-}
-
-static void prove(Fixture *f, ProofStatus status) {
-    g_autoptr(Fault) fault = fault_numbered(f, 1);
-    Proof *proof = proof_new();
-    proof->case_id = fault_triple(fault)->case_id;
-    proof->buggy = fault_triple(fault)->buggy;
-    proof->fixed = fault_triple(fault)->fixed;
-    proof->status = status;
-    proof->isolation = status == PROOF_VERIFIED ? isolation_new() : NULL;
-    apply(f, UPDATE_PROOF, proof, &f->error);
 }
 
 static void test_arrival(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
@@ -271,6 +35,48 @@ static void test_joining(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
     build(f, "f");
     crash(f, "bb", "x");
     ASSERT_FAULT(f, 1, "open 3x a bb");
+}
+
+/* Returns the id of a case that has waited so long that its fault has got a number. */
+static int64_t arrive_numbered(Fixture *f, const char *input) {
+    int64_t case_id = arrive(f, input, "x");
+    give_numbers(f, f->life->last_arrival + NS_PER_S);
+    return case_id;
+}
+
+static void test_joining_keeps_the_lower_number(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
+    int64_t first = arrive_numbered(f, "a");
+    int64_t second = arrive_numbered(f, "bb");
+    replay(f, arrive(f, "ccc", "x"));
+    replay(f, second);
+    ASSERT_FAULT(f, 2, "open 2x bb ccc");
+    replay(f, first);
+    replay_all(f);
+    ASSERT_FAULT(f, 1, "open 3x a bb ccc");
+    ASSERT_FAULT(f, 2, NULL);
+    ASSERT_FAULT(f, 3, NULL);
+}
+
+static void test_a_fixed_fault_keeps_its_number(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
+    int64_t first = arrive_numbered(f, "a");
+    int64_t second = arrive_numbered(f, "bb");
+    replay(f, second);
+    add_builds(f, "p");
+    replay(f, second);
+    replay(f, first);
+    replay_all(f);
+    ASSERT_FAULT(f, 2, "fixed 2x a bb 1..2");
+}
+
+static void test_joining_keeps_notes(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
+    crash(f, "a", "x");
+    arrive_numbered(f, "bb");
+    g_autoptr(Fault) pending = fault_numbered(f, 2);
+    updates_apply(f->life, &(StoreUpdate){.kind = UPDATE_NOTE, .fault = pending->id, .text = "odd"},
+                  &f->error);
+    replay_all(f);
+    g_autoptr(Fault) joined = fault_numbered(f, 1);
+    g_assert_true(strings_contain(joined->notes, "odd"));
 }
 
 static void test_only_the_smallest_cases_stay(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
@@ -487,30 +293,28 @@ static void test_listener(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
     g_assert_cmpstr(f->committed->str, ==, "2;12;1;1;1;");
 }
 
-static void add(const char *name, void (*test)(Fixture *, gconstpointer)) {
-    g_autofree char *path = g_strconcat("/life/", name, NULL);
-    g_test_add(path, Fixture, NULL, set_up, test, tear_down);
-}
-
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
-    add("arrival", test_arrival);
-    add("joining", test_joining);
-    add("only-the-smallest-cases-stay", test_only_the_smallest_cases_stay);
-    add("unconfirmed", test_unconfirmed);
-    add("reserve", test_reserve);
-    add("fixed-and-regressed", test_fixed_and_regressed);
-    add("a-fix-waits-for-all-cases", test_a_fix_waits_for_all_cases);
-    add("confirmed-out-of-order", test_confirmed_out_of_order);
-    add("rejected", test_rejected);
-    add("dismissed", test_dismissed);
-    add("forgotten", test_forgotten);
-    add("proofs-and-uploads", test_proofs_and_uploads);
-    add("a-verified-fix-stays-verified", test_a_verified_fix_stays_verified);
-    add("back-off", test_back_off);
-    add("failing-again-ends-back-off", test_failing_again_ends_back_off);
-    add("obsolete", test_obsolete);
-    add("untracked-input", test_untracked_input);
-    add("listener", test_listener);
+    fixture_add("/life/arrival", test_arrival);
+    fixture_add("/life/joining", test_joining);
+    fixture_add("/life/joining-keeps-the-lower-number", test_joining_keeps_the_lower_number);
+    fixture_add("/life/a-fixed-fault-keeps-its-number", test_a_fixed_fault_keeps_its_number);
+    fixture_add("/life/joining-keeps-notes", test_joining_keeps_notes);
+    fixture_add("/life/only-the-smallest-cases-stay", test_only_the_smallest_cases_stay);
+    fixture_add("/life/unconfirmed", test_unconfirmed);
+    fixture_add("/life/reserve", test_reserve);
+    fixture_add("/life/fixed-and-regressed", test_fixed_and_regressed);
+    fixture_add("/life/a-fix-waits-for-all-cases", test_a_fix_waits_for_all_cases);
+    fixture_add("/life/confirmed-out-of-order", test_confirmed_out_of_order);
+    fixture_add("/life/rejected", test_rejected);
+    fixture_add("/life/dismissed", test_dismissed);
+    fixture_add("/life/forgotten", test_forgotten);
+    fixture_add("/life/proofs-and-uploads", test_proofs_and_uploads);
+    fixture_add("/life/a-verified-fix-stays-verified", test_a_verified_fix_stays_verified);
+    fixture_add("/life/back-off", test_back_off);
+    fixture_add("/life/failing-again-ends-back-off", test_failing_again_ends_back_off);
+    fixture_add("/life/obsolete", test_obsolete);
+    fixture_add("/life/untracked-input", test_untracked_input);
+    fixture_add("/life/listener", test_listener);
     return g_test_run();
 }

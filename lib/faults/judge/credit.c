@@ -192,8 +192,8 @@ static bool is_revert(const Comparison *comparison) {
 }
 
 static bool edits_only_tests(const Comparison *comparison, const GArray *code) {
-    g_autoptr(GHashTable) tests =
-        test_sources_find(comparison->trial, comparison->history, code, comparison->unreadable, comparison->error);
+    g_autoptr(GHashTable) tests = test_sources_find(comparison->trial, comparison->history, code,
+                                                    comparison->unreadable, comparison->error);
     FOR_EACH (const char, path, comparison->edits)
         if (!g_hash_table_contains(tests, path) &&
             !settings_is_test_path(comparison->trial->settings, path))
@@ -215,7 +215,9 @@ static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
         const TreeFile *before = g_hash_table_lookup(comparison->before->tree, path);
         const TreeFile *now = g_hash_table_lookup(comparison->now->tree, path);
         if (!before || !now ||
-            count_early_exits(comparison, path, now) <= count_early_exits(comparison, path, before) || *comparison->unreadable)
+            count_early_exits(comparison, path, now) <=
+                count_early_exits(comparison, path, before) ||
+            *comparison->unreadable)
             continue;
         verdict->result = RESULT_INCONCLUSIVE;
         verdict->resolution = RESOLUTION_NONE;

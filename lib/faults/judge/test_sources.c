@@ -87,8 +87,8 @@ static void add_own_sources(const Trial *trial, History *history, const Provenan
             set_add(tests, path);
 }
 
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code, GError **unreadable,
-                              GError **error) {
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
+                              GError **unreadable, GError **error) {
     GHashTable *tests = table_new(NULL);
     g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code, error);
     if (is_test_program(trial, provenance))

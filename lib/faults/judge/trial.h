@@ -92,8 +92,8 @@ void stored_sources_add(Store *store, int64_t artifact, GHashTable *set, GError 
 
 /* test_sources.c: returns the set of those sources of the artifacts `code` that are there only to
  * test the others. A source that cannot be read sets `unreadable`, which may be `error` itself. */
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code, GError **unreadable,
-                              GError **error);
+GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
+                              GError **unreadable, GError **error);
 
 /* credit.c: lowers the resolution of a pass that is not owed to a fix. */
 void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError **error);

@@ -57,6 +57,11 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature, GErr
                 strings_add_once(row->places, place);
         }
     row->fault = fault->id;
+    /* The order in which replays end must not decide the number. But once a fault has had a fix,
+     * notices, exports and uploads may name it, so its number stays. */
+    if (own->number && (!fault->number || own->number < fault->number) && fault->triples->len == 0)
+        fault->number = own->number;
+    strings_add_all(fault->notes, own->notes);
     fault->occurrences += own->occurrences;
     fault->first_seen = MIN(fault->first_seen, own->first_seen);
     fault->last_seen = MAX(fault->last_seen, own->last_seen);
