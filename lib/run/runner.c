@@ -175,7 +175,8 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
     const Builder *builder = runner_builder(runner);
     Case adapted = *test_case;
     g_autoptr(GPtrArray) variables = NULL;
-    if (builder && builder->mode == BUILD_SANITIZED)
+    bool is_sanitized = builder && builder->mode == BUILD_SANITIZED;
+    if (is_sanitized)
         adapted.variables = variables = variables_for_sanitizer(test_case);
     ReplayRequest request = runner_request(runner, &adapted, options);
     ReplayRequest control =
@@ -185,11 +186,11 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
     g_autoptr(RunResult) result = g_new0(RunResult, 1);
     *result = (RunResult){.steadiness = options->steadiness, .code = request.code};
     g_autoptr(GError) trouble = NULL;
-    series_run(&request, options->control ? &control : NULL, options->goal,
-               builder ? builder->mode : BUILD_BY_CALLS, result, &trouble);
+    SeriesGoal goal = {options->goal, .accepts_report = is_sanitized};
+    series_run(&request, options->control ? &control : NULL, goal, result, &trouble);
     if (options->goal != RUN_SINGLE)
         g_debug("replays of %s%s: %d", case_program(test_case),
-                variables ? " under AddressSanitizer" : "", (int)result->replays);
+                is_sanitized ? " under AddressSanitizer" : "", (int)result->replays);
     if (result->control)
         g_ptr_array_set_size(result->control->code_used, 0); /* it points into the control's code */
     if (options->control)

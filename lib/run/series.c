@@ -34,7 +34,7 @@ typedef struct {
     RunResult *result;
     ReplayOutcome **kept; /* the member of the result that gets the most telling outcome */
     GError **error;
-    BuildMode mode;
+    SeriesGoal goal;
     Steadiness tally; /* of the replays under the present schedule */
     bool stopped;     /* a replay met a bound, or could not be made */
 } Series;
@@ -173,11 +173,10 @@ static void measure_rate_again(Series *series) {
 }
 
 /* How a memory error ends depends on where things happen to lie in memory. So a crash of another
- * kind may be the same fault, which more runs would show. A sanitizer that afid has added reports
- * the crash in its own way each time, so repeating that would show nothing. */
+ * kind may be the same fault, which more runs would show. */
 static void retry_other_crash(Series *series, int64_t started) {
     const Failure *failure = *series->kept ? (*series->kept)->failure : NULL;
-    if (failure && failure->kind == KIND_SANITIZER && series->mode == BUILD_SANITIZED)
+    if (failure && failure->kind == KIND_SANITIZER && series->goal.accepts_report)
         return;
     if (failure && failure_is_crash(failure) &&
         failure_is_crash(series->request.test_case->failure))
@@ -226,24 +225,24 @@ static void run_streak(Series *series) {
         run_with_new_tally(series, seed, once, UNTIL_DONE);
 }
 
-void series_run(const ReplayRequest *request, const ReplayRequest *control, RunGoal goal,
-                BuildMode mode, RunResult *result, GError **error) {
-    Series series = {*request, result, &result->outcome, .error = error, .mode = mode};
-    if (goal == RUN_EXPECT_FAILURE) {
+void series_run(const ReplayRequest *request, const ReplayRequest *control, SeriesGoal goal,
+                RunResult *result, GError **error) {
+    Series series = {*request, result, &result->outcome, .error = error, .goal = goal};
+    if (goal.kind == RUN_EXPECT_FAILURE) {
         run_expecting_failure(&series);
         return;
     }
     int64_t started = clock_now(CLOCK_MONOTONIC);
     run_one(&series);
-    if (goal == RUN_SINGLE)
+    if (goal.kind == RUN_SINGLE)
         return;
-    if (goal == RUN_EXPECT_PASS && !steadiness_is_flaky(&result->steadiness))
+    if (goal.kind == RUN_EXPECT_PASS && !steadiness_is_flaky(&result->steadiness))
         run_many(&series, control && !used_threads(&series) ? for_announcing : for_pass,
                  UNTIL_FAILURE, started);
     if (series.tally.runs > 1 && !series.stopped && has_repeated(&series))
         measure_rate(&series);
     retry_other_crash(&series, started);
-    if (goal == RUN_ONCE || !outcome_is_orderly(result->outcome, request->test_case))
+    if (goal.kind == RUN_ONCE || !outcome_is_orderly(result->outcome, request->test_case))
         return;
     if (control)
         run_control(control, result, error);

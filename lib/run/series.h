@@ -4,7 +4,14 @@
 
 #include "run/runner.h"
 
+typedef struct {
+    RunGoal kind;
+    /* A sanitizer's report is the answer, so no other crash is looked for. This is for a sanitizer
+     * that afid has added, which reports the case's crash in its own way each time. */
+    bool accepts_report;
+} SeriesGoal;
+
 /* Replays the request as often as the goal needs, and fills in the result's outcomes, steadiness
- * and count. `control` may be NULL. `mode` is how the request's code was built. */
-void series_run(const ReplayRequest *request, const ReplayRequest *control, RunGoal goal,
-                BuildMode mode, RunResult *result, GError **error);
+ * and count. `control` may be NULL. */
+void series_run(const ReplayRequest *request, const ReplayRequest *control, SeriesGoal goal,
+                RunResult *result, GError **error);
