@@ -39,8 +39,8 @@ include(cmake/known_names.cmake)
 
 # The wrapper must know afid's own commands from those that it wraps.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/commands/all.def)
-file(STRINGS cli/commands/all.def rows REGEX "^[A-Z_]*COMMAND")
-list(TRANSFORM rows REPLACE ".*\\((.*)\\)" "\\1")
+file(STRINGS cli/commands/all.def rows REGEX "^COMMAND")
+list(TRANSFORM rows REPLACE ".*\\((.*),.*" "\\1")
 set(AFID_COMMANDS ${rows} help)
 list(SORT AFID_COMMANDS)
 

@@ -3,11 +3,9 @@
 
 #include "command.h"
 
-#define COMMAND(name) extern const Command name##_command;
-#define QUICK_COMMAND COMMAND
+#define COMMAND(name, program) extern const Command name##_command;
 #include "commands/all.def"
 #undef COMMAND
-#undef QUICK_COMMAND
 
 /* Only the daemon runs this one, so neither the help nor the wrapper knows it. */
 extern const Command deliver_command;

@@ -4,8 +4,7 @@
 #include "commands/all.h"
 
 const Command *const all_commands[] = {
-#define COMMAND(name) &name##_command,
-#define QUICK_COMMAND COMMAND
+#define COMMAND(name, program) &name##_command,
 #include "commands/all.def"
     NULL,
 };
