@@ -52,23 +52,26 @@ static bool is_call(Code code, const unsigned char *at, uint32_t number) {
            has_syscall((Code){at, code_near(code, at).end});
 }
 
-static bool calls_seccomp_or_prctl(Code code) {
-    for (const unsigned char *at = code.start; at + MOVE_SIZE <= code.end; at++)
-        if (is_call(code, at, SYS_seccomp) || is_call(code, at, SYS_prctl))
-            return true;
-    return false;
+/* Two tests of the code around a load of prctl's number. The first takes any prctl that is made on
+ * the spot. The second takes only one that prepares a filter, but its `syscall` instruction may be
+ * far away, in a function that is given the numbers. */
+typedef bool PrctlTest(Code code, const unsigned char *at);
+
+static bool is_any_prctl(Code code, const unsigned char *at) {
+    return is_call(code, at, SYS_prctl);
 }
 
-/* Whether the code seems to install a filter. The `syscall` instruction of a prctl may be far from
- * the numbers, in a function that is given them. */
-static bool prepares_filter(Code code) {
+static bool is_prctl_for_filter(Code code, const unsigned char *at) {
+    return has_load(code_near(code, at), PR_SET_NO_NEW_PRIVS) ||
+           has_load(code_near(code, at), PR_SET_SECCOMP);
+}
+
+/* Whether the code seems to call seccomp, or to make a prctl that passes the test. */
+static bool may_install_filter(Code code, PrctlTest *test) {
     for (const unsigned char *at = code.start; at + MOVE_SIZE <= code.end; at++) {
         if (at[1] != (SYS_prctl & 0xff) && at[1] != (SYS_seccomp & 0xff))
             continue;
-        if (is_call(code, at, SYS_seccomp))
-            return true;
-        if (loads(at, SYS_prctl) && (has_load(code_near(code, at), PR_SET_NO_NEW_PRIVS) ||
-                                     has_load(code_near(code, at), PR_SET_SECCOMP)))
+        if (is_call(code, at, SYS_seccomp) || (loads(at, SYS_prctl) && test(code, at)))
             return has_syscall(code);
     }
     return false;
@@ -88,7 +91,7 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *caller)
     for (int i = 0; i < module->dlpi_phnum; i++) {
         Code code = code_of(&module->dlpi_phdr[i], module->dlpi_addr);
         if ((uintptr_t)caller - (uintptr_t)code.start < (uintptr_t)(code.end - code.start))
-            return 1 + calls_seccomp_or_prctl(code);
+            return 1 + may_install_filter(code, is_any_prctl);
     }
     return 0;
 }
@@ -104,7 +107,7 @@ bool inline_filter_is_in_program(void) {
         return false;
     for (size_t i = 0, count = getauxval(AT_PHNUM); i < count; i++) {
         Code code = code_of(&segments[i], (uintptr_t)segments - segments[0].p_vaddr);
-        if (code.end - code.start <= MAX_PROGRAM && prepares_filter(code))
+        if (code.end - code.start <= MAX_PROGRAM && may_install_filter(code, is_prctl_for_filter))
             return true;
     }
     return false;
