@@ -31,7 +31,8 @@ static Exit debug_bundle(const char *file, DebuggerOptions gdb, GError **error) 
     g_auto(AfidHome) home = {0};
     if (!slow_command_start_foreign(&effort, &home, error))
         return EXIT_TROUBLE;
-    g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home.path, file, effort, LEND_ALL, error);
+    g_autoptr(ForeignBundle) bundle =
+        foreign_bundle_open(home.path, file, effort, TOOLCHAINS_ALL, error);
     g_autoptr(DebugReplay) replay = bundle ? foreign_bundle_debug(bundle, file, gdb, error) : NULL;
     if (!replay)
         return EXIT_TROUBLE;

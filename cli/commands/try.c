@@ -61,7 +61,8 @@ static Report *try_on_bundle(const char *file, CandidateFix fix, GError **error)
     g_auto(AfidHome) home = {0};
     if (!slow_command_start_foreign(&effort, &home, error))
         return NULL;
-    g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home.path, file, effort, LEND_ALL, error);
+    g_autoptr(ForeignBundle) bundle =
+        foreign_bundle_open(home.path, file, effort, TOOLCHAINS_ALL, error);
     return bundle ? bundle_try(bundle->checker, fix, error) : NULL;
 }
 

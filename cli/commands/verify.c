@@ -53,7 +53,8 @@ static Exit verify_fault(const char *id, GError **error) {
 }
 
 static Exit verify_bundle(const char *home_path, const char *file, Effort effort, GError **error) {
-    g_autoptr(ForeignBundle) bundle = foreign_bundle_open(home_path, file, effort, LEND_ALL, error);
+    g_autoptr(ForeignBundle) bundle =
+        foreign_bundle_open(home_path, file, effort, TOOLCHAINS_ALL, error);
     g_autoptr(Report) report = bundle ? checker_verify(bundle->checker, error) : NULL;
     progress_clear();
     if (!report)

@@ -14,12 +14,12 @@ bool foreign_bundle_may_run(bool no_sandbox, GError **error) {
 }
 
 ForeignBundle *foreign_bundle_open(const char *home_path, const char *file, Effort effort,
-                                   Lending lending, GError **error) {
+                                   ToolchainAccess allowed, GError **error) {
     g_autoptr(ForeignBundle) bundle = g_new0(ForeignBundle, 1);
     bool is_open =
         (bundle->bundle = temp_bundle_open(home_path, file, error)) &&
         (bundle->budget = budget_start(effort, error)) &&
-        (bundle->checker = checker_open(bundle->bundle, home_path, bundle->budget, lending, error));
+        (bundle->checker = checker_open(bundle->bundle, home_path, bundle->budget, allowed, error));
     return is_open ? g_steal_pointer(&bundle) : NULL;
 }
 

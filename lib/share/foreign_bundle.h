@@ -16,7 +16,7 @@ typedef struct {
 
 /* `home_path` is AFID_HOME, and must outlive the result. */
 ForeignBundle *foreign_bundle_open(const char *home_path, const char *file, Effort effort,
-                                   Lending lending, GError **error);
+                                   ToolchainAccess allowed, GError **error);
 void foreign_bundle_free(ForeignBundle *bundle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ForeignBundle, foreign_bundle_free)
 

@@ -93,20 +93,20 @@ def test_the_wrapper_is_killed_50_times(project):
     assert_fixed(project, occurrences)
 
 
-class Mishaps:
+class FailingWrites:
     """Has the nth write, sync or rename of a helper fail."""
 
     def __init__(self, project):
         self.counter = project.root.parent / "countdown"
-        self.library = project.root.parent / "mishap.so"
-        project.sh(f"gcc -D_GNU_SOURCE -shared -fPIC -o {self.library} {HERE}/mishap.c")
-        self.env = {**project.env, "AFID_MISHAP": str(self.counter),
+        self.library = project.root.parent / "fail_write.so"
+        project.sh(f"gcc -D_GNU_SOURCE -shared -fPIC -o {self.library} {HERE}/fail_write.c")
+        self.env = {**project.env, "AFID_FAIL_WRITE": str(self.counter),
                     "LD_PRELOAD": str(self.library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
         if "AFID_SOAK" in os.environ:
             self.env["AFID_SOAK"] = "1"
 
     def each(self):
-        """Goes on for as long as the round before has got to its mishap."""
+        """Goes on for as long as the round before has got to its failing write."""
         for n in range(1, 5000):
             self.counter.write_bytes(struct.pack("i", n))
             yield n
@@ -137,12 +137,12 @@ def test_each_write_of_the_daemon_fails_once(project):
         os.kill(pid, signal.SIGKILL)
     start = project.root.parent / "start"
     shutil.copytree(project.home, start, ignore=shutil.ignore_patterns("daemon.*"))
-    mishaps = Mishaps(project)
-    for n in mishaps.each():
+    writes = FailingWrites(project)
+    for n in writes.each():
         shutil.rmtree(project.home)
         shutil.copytree(start, project.home)
         daemon = subprocess.Popen([os.environ["AFID_PREFIX"] + "/libexec/afid/afidd"],
-                                  env=mishaps.env, stderr=subprocess.DEVNULL)
+                                  env=writes.env, stderr=subprocess.DEVNULL)
         while daemon.poll() is None and ask(project, b"wait\n") != b"ok\n":
             time.sleep(0.002)
         if daemon.poll() is not None:
@@ -156,17 +156,17 @@ def test_each_write_of_the_daemon_fails_once(project):
 
 
 def test_each_write_of_the_recorder_fails_once(project):
-    mishaps = Mishaps(project)
+    writes = FailingWrites(project)
     helpers = project.root.parent / "prefix/libexec/afid"
     project.sh(f"mkdir ../prefix && cp -r {os.environ['AFID_PREFIX']}/{{bin,libexec}} ../prefix")
     (helpers / "afid-record").rename(helpers / "real")
-    settings = " ".join(f"{name}={mishaps.env[name]}"
-                        for name in ("AFID_MISHAP", "LD_PRELOAD", "ASAN_OPTIONS"))
+    settings = " ".join(f"{name}={writes.env[name]}"
+                        for name in ("AFID_FAIL_WRITE", "LD_PRELOAD", "ASAN_OPTIONS"))
     (helpers / "afid-record").write_text(f'#!/bin/sh\n{settings} exec {helpers}/real "$@"\n')
     (helpers / "afid-record").chmod(0o755)
     project.crash()
     silent = 1
-    for n in mishaps.each():
+    for n in writes.each():
         done = project.sh("../prefix/bin/afid ./prog in.txt; [ $? = 139 ]")
         silent += b"afid: this command is not recorded" not in done.stderr
     assert 1 < silent <= n and project.fault()["occurrences"] == silent

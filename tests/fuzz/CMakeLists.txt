@@ -9,5 +9,5 @@ afid_fuzzer(bundle metadata markup PkgConfig::archive)
 afid_fuzzer(capture capture)
 
 # The black-box tests compile these for themselves.
-add_library(mishap OBJECT ../blackbox/mishap.c)
+add_library(fail_write OBJECT ../blackbox/fail_write.c)
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ../blackbox/sanitized.c)

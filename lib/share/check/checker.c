@@ -26,7 +26,7 @@ static bool read_trees(BundleChecker *checker, GError **error) {
 }
 
 BundleChecker *checker_open(Bundle *bundle, const char *home_path, const Budget *budget,
-                            Lending lending, GError **error) {
+                            ToolchainAccess allowed, GError **error) {
     g_autoptr(BundleChecker) checker = checker_new(
         bundle,
         &(RunContext){.home_path = home_path, .root = bundle->manifest->folder, .budget = budget});
@@ -39,7 +39,7 @@ BundleChecker *checker_open(Bundle *bundle, const char *home_path, const Budget 
         g_ptr_array_add(checker->recipes, recipe_for_bundle(recipe, true));
         checker->mode = recipe->command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
     }
-    toolchains_find(checker, lending);
+    toolchains_find(checker, allowed);
     return g_steal_pointer(&checker);
 }
 

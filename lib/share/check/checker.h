@@ -44,13 +44,13 @@ typedef struct {
 
 /* Which toolchains outside the system's folders a bundle may read. */
 typedef enum {
-    LEND_SYSTEM, /* only those outside the home folder */
-    LEND_ALL,
-} Lending;
+    TOOLCHAINS_OUTSIDE_HOME,
+    TOOLCHAINS_ALL,
+} ToolchainAccess;
 
 /* For a bundle that is complete. `home_path` is AFID_HOME. */
 BundleChecker *checker_open(Bundle *bundle, const char *home_path, const Budget *budget,
-                            Lending lending, GError **error);
+                            ToolchainAccess allowed, GError **error);
 /* For a bundle that is being made. It borrows what `context` points to, and the caller sets
  * `recipes`, `mode` and `trees`. */
 BundleChecker *checker_new(Bundle *bundle, const RunContext *context);

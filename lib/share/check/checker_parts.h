@@ -14,7 +14,7 @@ CheckResult *checker_run_on(const BundleChecker *checker, const Runner *runner,
                             const Case *test_case, RunGoal goal, GError **error);
 
 /* toolchains.c: sets the checker's toolchain links, and has its recipes use them. */
-void toolchains_find(BundleChecker *checker, Lending lending);
+void toolchains_find(BundleChecker *checker, ToolchainAccess allowed);
 /* Whether a file or toolchain that the bundle names is on this machine. */
 bool toolchains_have(const BundleChecker *checker, const char *path);
 

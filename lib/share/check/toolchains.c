@@ -1,4 +1,4 @@
-/* Lends this machine's toolchains to a bundle. A bundle names folders that it wants to read, and
+/* Lets a bundle use this machine's toolchains. A bundle names folders that it wants to read, and
  * nobody vouches for it. So it gets only those that look like toolchains. A toolchain in its
  * author's home folder is looked for in this user's. */
 #include "share/check/checker_parts.h"
@@ -26,7 +26,7 @@ static const Link *link_of(const BundleChecker *checker, const char *toolchain) 
     return NULL;
 }
 
-static void look_for(BundleChecker *checker, const GPtrArray *toolchains, Lending lending) {
+static void look_for(BundleChecker *checker, const GPtrArray *toolchains, ToolchainAccess allowed) {
     const char *their_home = checker->bundle->manifest->home;
     g_autofree char *home = path_resolve(g_get_home_dir());
     FOR_EACH (char, toolchain, toolchains) {
@@ -34,7 +34,7 @@ static void look_for(BundleChecker *checker, const GPtrArray *toolchains, Lendin
         g_autofree char *named = g_build_filename(rest ? home : toolchain, rest, NULL);
         g_autofree char *local = path_resolve(named);
         if (!link_of(checker, toolchain) && looks_like_toolchain(local) &&
-            (lending == LEND_ALL || !(rest || path_below(local, home))))
+            (allowed == TOOLCHAINS_ALL || !(rest || path_below(local, home))))
             g_ptr_array_add(checker->toolchain_links,
                             record_copy(&link_schema, &(Link){toolchain, local}));
     }
@@ -56,12 +56,12 @@ static GPtrArray *reroute(const BundleChecker *checker, GPtrArray *toolchains) {
     return links;
 }
 
-void toolchains_find(BundleChecker *checker, Lending lending) {
+void toolchains_find(BundleChecker *checker, ToolchainAccess allowed) {
     g_autoptr(GPtrArray) bundle_cases = suite_all_cases(checker->bundle->suite);
     FOR_EACH (const BundleCase, bundle_case, bundle_cases)
-        look_for(checker, bundle_case->test_case->toolchains, lending);
+        look_for(checker, bundle_case->test_case->toolchains, allowed);
     FOR_EACH (Recipe, recipe, checker->recipes) {
-        look_for(checker, recipe->toolchains, lending);
+        look_for(checker, recipe->toolchains, allowed);
         g_autoptr(GPtrArray) links = reroute(checker, recipe->toolchains);
         FOR_EACH (const Link, link, links)
             g_ptr_array_add(recipe->links, record_copy(&link_schema, link));

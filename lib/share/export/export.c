@@ -36,7 +36,7 @@ static void keep_printed(Case *test_case, const Failure *replayed, void *context
 static char *check_standalone(const Draft *draft, TempBundle *bundle, Scrubber *scrubber,
                               GError **error) {
     g_autoptr(BundleChecker) checker = checker_open(bundle, draft->checker->context.home_path,
-                                                    draft->checker->budget, LEND_ALL, error);
+                                                    draft->checker->budget, TOOLCHAINS_ALL, error);
     g_autoptr(Report) report = checker ? checker_prove(checker, error) : NULL;
     if (!report || report->result != REPORT_PASS)
         return report ? g_steal_pointer(&report->reason) : NULL;

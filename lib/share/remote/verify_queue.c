@@ -20,7 +20,7 @@ static Report *verify(Remote *remote, const char *home_path, const char *uid, Ef
     g_autofree char *file = g_build_filename(folder, "bundle", NULL);
     g_autoptr(ForeignBundle) bundle =
         transfer_pull(remote, home_path, uid, file, error)
-            ? foreign_bundle_open(home_path, file, effort, LEND_SYSTEM, error)
+            ? foreign_bundle_open(home_path, file, effort, TOOLCHAINS_OUTSIDE_HOME, error)
             : NULL;
     Report *report = bundle ? checker_verify(bundle->checker, error) : NULL;
     tree_remove(AT_FDCWD, folder);

@@ -1,6 +1,6 @@
 /* Preloaded into the daemon or the recorder: fails its nth write, sync or rename in AFID_HOME.
  *
- * The file $AFID_MISHAP holds an int, which each such call counts down. SQLite writes a
+ * The file $AFID_FAIL_WRITE holds an int, which each such call counts down. SQLite writes a
  * transaction in many pieces, which count as one unless $AFID_SOAK is set. */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +17,7 @@ static atomic_int *countdown;
 static _Thread_local int unsynced = -1;
 
 __attribute__((constructor)) static void map_countdown(void) {
-    const char *path = getenv("AFID_MISHAP");
+    const char *path = getenv("AFID_FAIL_WRITE");
     int fd = open(path ? path : "", O_RDWR);
     countdown = mmap(NULL, sizeof *countdown, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);

@@ -1,4 +1,4 @@
-"""A replay changes nothing outside. The mischief is only ever built, and so only ever replayed."""
+"""A replay changes nothing outside. The harmful code is only built, so it runs only in replays."""
 
 import contextlib
 import json
@@ -34,7 +34,7 @@ def state_of(folder):
 
 @pytest.mark.parametrize("compiler", ["gcc", "gcc -static", "gcc -m32"])
 def test_files(project, compiler):
-    """A toolchain is the user's own and is read live, so only the fence protects it."""
+    """A toolchain is the user's own and is read live, so only the sandbox protects it."""
     home = project.root.parent / "home"
     project.sh("mkdir -p ~/.pyenv/lib ~/notes; echo x | tee ~/.pyenv/lib/f ~/notes/f")
     project.build(f'int main() {{ open("{home}/.pyenv/lib/f", 0); {CRASH} }}',
@@ -205,7 +205,7 @@ def test_a_call_that_cannot_be_redirected_gives_no_verdict(project, body, call):
     assert verdict["result"] == "inconclusive" and call in verdict["detail"]
 
 
-def test_without_a_fence_nothing_is_replayed(project):
+def test_without_a_sandbox_nothing_is_replayed(project):
     project.deny("landlock_create_ruleset")
     project.env["AFID_ENGINE"] = "redirect"
     project.sh("./deny afid daemon start")
