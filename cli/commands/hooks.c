@@ -1,13 +1,9 @@
 /* `afid hooks`: installs and removes the hooks for git, the shell and systemd. */
 #include "command.h"
 
-#include "capture/spool/spool.h"
-#include "faults/control/control.h"
 #include "faults/faults.h"
-#include "monitor/home/running.h"
 #include "print/output.h"
 #include "project/hooks/hooks.h"
-#include "project/vcs.h"
 
 static gboolean replays;
 static gboolean here;
@@ -21,27 +17,6 @@ static const GOptionEntry options[] = {
 };
 
 static const Hook *const hooks[] = {&git_hook, &shell_hook, &systemd_hook};
-
-/* The git hook calls this after a commit. The news goes into the spool, so that the commit need not
- * wait for the daemon. */
-static Exit announce_commit(const char *folder, GError **error) {
-    g_auto(AfidHome) home = {0};
-    g_autoptr(Entry) entry = entry_new();
-    g_autofree char *branch = NULL;
-    vcs_read_head(folder, &branch, &entry->commit);
-    entry->cwd = g_strdup(folder);
-    entry->started = clock_now(CLOCK_REALTIME);
-    g_autofree char *run_name = g_strdup_printf("%020" PRId64 "-%d", entry->started, getpid());
-    umask(077);
-    if (!afid_home_open(&home, error))
-        return EXIT_TROUBLE;
-    G_GNUC_UNUSED g_auto(Fd) lock = running_announce(home.fd, entry->started);
-    g_autoptr(SpoolWriter) writer = spool_writer_new(home.fd, run_name, error);
-    return writer && spool_publish(writer, entry, SPOOL_SYNC_LATER, error) &&
-                   control_start_daemon(home.fd, home.path, error)
-               ? EXIT_DONE
-               : EXIT_TROUBLE;
-}
 
 static void print_status(const HookRequest *request) {
     json_t *object = cli_wants_json ? json_object() : NULL;
@@ -69,8 +44,11 @@ static const Hook *find_hook(const char *name, GError **error) {
 static Exit run(char **arguments, GError **error) {
     const char *verb = arguments[0] ? arguments[0] : "status";
     g_autofree char *folder = folder_current();
-    if (strcmp(verb, "announce") == 0)
-        return announce_commit(folder, error);
+    /* The git hook calls this after a commit. */
+    if (strcmp(verb, "announce") == 0) {
+        umask(077);
+        return faults_announce_commit(folder, error) ? EXIT_DONE : EXIT_TROUBLE;
+    }
     static const char *const verbs[] = {"install", "remove", "status", NULL};
     if (!cli_check_verb(verb, verbs, error))
         return EXIT_TROUBLE;

@@ -218,6 +218,10 @@ bool faults_forget_project(Faults *faults, GError **error);
 /* Makes any other change, such as storing the result of a FaultJob. */
 bool faults_update(Faults *faults, const StoreUpdate *update, GError **error);
 
+/* Tells the daemon that the folder's HEAD is a new commit, to which it may link fixes. Unlike the
+ * other changes, this does not wait for the daemon. It creates files under the caller's umask. */
+bool faults_announce_commit(const char *folder, GError **error);
+
 /* Subscribe
  *
  * To follow a project: subscribe, refresh, and list. Then, whenever the descriptor is readable,

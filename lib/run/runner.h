@@ -14,6 +14,7 @@
  * The parts:
  *     runner.c  tries the recipes in turn, and chooses the code that a case is given
  *     series.c  decides how often a case is run, since it may fail only sometimes
+ *     machine.c finds out which monitors and engines work here, for `afid doctor`
  *     build/    the Builder, which follows one recipe (model/recipe.h)
  *     replay/   one run of one case in the sandbox
  *

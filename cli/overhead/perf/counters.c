@@ -1,6 +1,7 @@
 #include "overhead/perf/counters.h"
 
 #include "base/sys.h"
+#include "run/machine.h"
 
 #include <math.h>
 
@@ -113,4 +114,11 @@ double counter_rate(const Counter *counter) {
             continue;
     CounterReading reading = take_reading(fd);
     return counter_scale(counter, reading) / (double)reading.enabled;
+}
+
+const char *counter_remedy(const Counter *counter) {
+    if (!counter_is_denied(counter))
+        return "use a machine, or a virtual one, that has a PMU";
+    return machine_is_container() ? "start the container with --cap-add PERFMON"
+                                  : "sysctl kernel.perf_event_paranoid=2";
 }

@@ -59,3 +59,6 @@ typedef struct {
 
 /* What would have been counted in all of the time. */
 double counter_scale(const Counter *counter, CounterReading reading);
+
+/* What the user can do about the counter's obstacle. */
+const char *counter_remedy(const Counter *counter);
