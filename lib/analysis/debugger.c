@@ -193,7 +193,7 @@ bool debugger_can_show(const char *name, const Failure *failure, const Case *tes
             return true;
     return failure->kind == KIND_SIGNAL ||
            FAIL(error,
-                "fault %s is in a script or in Java, which gdb cannot show; see `afid show %s`",
+                "fault %s is in a script or in bytecode, which gdb cannot show; see `afid show %s`",
                 name, name);
 }
 

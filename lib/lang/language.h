@@ -89,6 +89,7 @@ typedef struct {
     const Mark *marks; /* of its comments and strings; where several fit, the longest match wins */
     /* The length of the preprocessor directive that starts at `text`, or 0. */
     size_t (*directive_length)(const char *text, size_t size);
+    const char *keywords;       /* the commonest, which the server's pages colour in any file */
     const char *exit_statement; /* a regex for ways to end the process other than exit() */
     bool has_indented_blocks;
     const char *variable_macro; /* what precedes NAME" where a source reads a build variable */

@@ -5,51 +5,56 @@ static bool starts_with(const char *text, size_t size, const char *prefix) {
            memcmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The length of what the mark opens at `text`, with both marks. 0 if it opens nothing there. */
-static size_t marked_length(const Mark *mark, const char *text, size_t size) {
-    if (!starts_with(text, size, mark->open))
-        return 0;
-    size_t at = strlen(mark->open);
-    if (mark->kind == MARK_CHARACTER) {
-        at += at < size && text[at] == '\\' ? 2 : 1;
-        return at < size && text[at] == *mark->close ? at + 1 : 0;
-    }
+/* The comment or string that goes on from `text + at` to its closing mark. */
+static Token token_to_close(const Mark *mark, const char *text, size_t size, size_t at) {
     bool has_escapes = mark->kind == MARK_STRING || mark->kind == MARK_LONG_STRING;
     for (; at < size; at += has_escapes && text[at] == '\\' ? 2 : 1) {
         if (starts_with(text + at, size - at, mark->close))
-            return at + strlen(mark->close);
+            return (Token){mark, at + strlen(mark->close), .is_closed = true};
         if (mark->kind == MARK_STRING && text[at] == '\n')
-            return at;
+            return (Token){mark, at, .is_closed = false};
     }
-    return size;
+    return (Token){mark, size, .is_closed = false};
 }
 
-typedef struct {
-    const Mark *mark; /* NULL for code */
-    size_t length;
-} Token;
+/* What the mark opens at `text`. The length is 0 if it opens nothing there. */
+static Token marked_token(const Mark *mark, const char *text, size_t size) {
+    if (!starts_with(text, size, mark->open))
+        return (Token){0};
+    size_t at = strlen(mark->open);
+    if (mark->kind != MARK_CHARACTER)
+        return token_to_close(mark, text, size, at);
+    at += at < size && text[at] == '\\' ? 2 : 1;
+    return at < size && text[at] == *mark->close ? (Token){mark, at + 1, .is_closed = true}
+                                                 : (Token){0};
+}
 
 /* Where several marks fit, as " and """ do, the one that covers the most wins. */
-static Token token_at(const Language *only, const char *text, size_t size) {
+Token lexer_token(const Language *language, const char *text, size_t size) {
     /* A dollar sign makes a variable of the mark that follows, as in $#. */
-    if (only && starts_with(text, size, "$#"))
-        return (Token){NULL, 2};
-    Token token = {0};
-    FOR_EACH_LANGUAGE (language) {
-        if (only && language != only)
-            continue;
-        size_t length = language->directive_length ? language->directive_length(text, size) : 0;
+    if (language && starts_with(text, size, "$#"))
+        return (Token){.length = 2};
+    const Language *const only[] = {language, NULL};
+    Token longest = {0};
+    for (const Language *const *row = language ? only : languages; *row; row++) {
+        size_t length = (*row)->directive_length ? (*row)->directive_length(text, size) : 0;
         if (length > 0)
-            return (Token){NULL, length};
-        for (const Mark *mark = language->marks; mark && mark->open; mark++)
-            if (*mark->open == *text && (length = marked_length(mark, text, size)) > token.length)
-                token = (Token){mark, length};
+            return (Token){.length = length};
+        for (const Mark *mark = (*row)->marks; mark && mark->open; mark++) {
+            Token token = marked_token(mark, text, size);
+            if (token.length > longest.length)
+                longest = token;
+        }
     }
-    return token.mark ? token : (Token){NULL, 1};
+    return longest.mark ? longest : (Token){.length = 1};
+}
+
+Token lexer_resume(const Mark *mark, const char *text, size_t size) {
+    return token_to_close(mark, text, size, 0);
 }
 
 const Mark *lexer_mark_at(const Language *language, const char *text, size_t size) {
-    return size > 0 ? token_at(language, text, size).mark : NULL;
+    return size > 0 ? lexer_token(language, text, size).mark : NULL;
 }
 
 bool *lexer_find_text(const Language *language, GBytes *source) {
@@ -57,7 +62,7 @@ bool *lexer_find_text(const Language *language, GBytes *source) {
     const char *text = g_bytes_get_data(source, &size);
     bool *flags = g_new0(bool, size + 1);
     for (size_t at = 0; at < size;) {
-        Token token = token_at(language, text + at, size - at);
+        Token token = lexer_token(language, text + at, size - at);
         memset(flags + at, token.mark != NULL, token.length);
         at += token.length;
     }
@@ -68,7 +73,7 @@ bool *lexer_find_text(const Language *language, GBytes *source) {
 static char *code_of(const Language *language, const char *source) {
     GString *code = g_string_new(NULL);
     for (size_t at = 0, size = strlen(source); at < size;) {
-        Token token = token_at(language, source + at, size - at);
+        Token token = lexer_token(language, source + at, size - at);
         if (!token.mark)
             g_string_append_len(code, source + at, (gssize)token.length);
         else if (*token.mark->close == '\n')

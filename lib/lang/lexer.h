@@ -6,6 +6,19 @@
 
 #include "lang/language.h"
 
+/* A comment or string with its marks, or else a piece of code. */
+typedef struct {
+    const Mark *mark; /* NULL for code */
+    size_t length;
+    bool is_closed; /* it ends with its closing mark */
+} Token;
+
+/* The token at the start of the text, which is not empty. */
+Token lexer_token(const Language *language, const char *text, size_t size);
+
+/* For a caller that reads line by line: the rest of a token that the last line left open. */
+Token lexer_resume(const Mark *mark, const char *text, size_t size);
+
 /* The mark of the comment or string that starts at `text`, or NULL. */
 const Mark *lexer_mark_at(const Language *language, const char *text, size_t size);
 

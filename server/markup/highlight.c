@@ -1,47 +1,38 @@
-/* One rough lexer for all languages: a wrong guess costs no more than a colour. */
+/* Colours a line of source, with the lexer and the keywords of lib/lang. */
 #include "markup/highlight.h"
 
 #include "lang/lexer.h"
 
 enum {
     MAX_COLOURED = 32, /* tokens of one line */
-    MAX_KEYWORD = 15,
 };
 
-/* In the order of strcmp. */
-static const char keywords[][MAX_KEYWORD + 1] = {
-    "False",   "NULL",       "None",      "True",     "and",      "as",        "assert",
-    "async",   "auto",       "await",     "begin",    "bool",     "boolean",   "break",
-    "case",    "catch",      "char",      "class",    "const",    "constexpr", "continue",
-    "def",     "default",    "defer",     "delete",   "do",       "done",      "double",
-    "elif",    "else",       "elsif",     "end",      "enum",     "esac",      "except",
-    "extends", "extern",     "false",     "fi",       "final",    "finally",   "float",
-    "fn",      "for",        "from",      "func",     "function", "goto",      "if",
-    "impl",    "implements", "import",    "in",       "inline",   "int",       "interface",
-    "lambda",  "let",        "long",      "match",    "mut",      "my",        "namespace",
-    "new",     "nil",        "not",       "null",     "nullptr",  "or",        "package",
-    "pass",    "private",    "protected", "pub",      "public",   "raise",     "rescue",
-    "return",  "self",       "short",     "signed",   "sizeof",   "static",    "struct",
-    "sub",     "switch",     "template",  "then",     "this",     "throw",     "throws",
-    "true",    "try",        "typedef",   "typename", "union",    "unless",    "unsigned",
-    "use",     "using",      "var",       "virtual",  "void",     "volatile",  "while",
-    "with",    "yield"};
+/* Guesses for a file whose marks are in no table. A wrong one costs no more than a colour. */
+static const Language without_extension = {.marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS)};
+static const Language with_extension = {.marks = MARKS(SLASH_COMMENTS, QUOTED_STRINGS)};
 
 Highlighter highlighter_for(const char *path) {
     const Language *language = language_of_file(path);
-    bool is_script = !*path_extension(path) || path_has_extension(path, "awk ");
-    return (Highlighter){.has_hash_comments =
-                             language ? lexer_mark_at(language, "#", 1) != NULL : is_script};
+    if (!language || !language->marks)
+        language = *path_extension(path) ? &with_extension : &without_extension;
+    return (Highlighter){.language = language};
 }
 
-static int compare(const void *word, const void *keyword) {
-    return strcmp(word, keyword);
+/* One set serves all files, because an extension such as .h or .ts does not settle the language. */
+static gpointer collect_keywords(G_GNUC_UNUSED gpointer unused) {
+    GHashTable *keywords = table_new(NULL);
+    FOR_EACH_LANGUAGE(language) {
+        g_auto(GStrv) words = language_split_words(language->keywords);
+        for (char **word = words; *word; word++)
+            set_add(keywords, *word);
+    }
+    return keywords;
 }
 
 static bool is_keyword(const char *start, size_t length) {
-    char word[MAX_KEYWORD + 1] = "";
-    return length <= MAX_KEYWORD && bsearch(memcpy(word, start, length), keywords,
-                                            G_N_ELEMENTS(keywords), sizeof *keywords, compare);
+    static GOnce once = G_ONCE_INIT;
+    g_autofree char *word = g_strndup(start, length);
+    return g_hash_table_contains(g_once(&once, collect_keywords, NULL), word);
 }
 
 static const char *behind_word(const char *at) {
@@ -50,45 +41,21 @@ static const char *behind_word(const char *at) {
     return at;
 }
 
-/* NULL if the quote is not closed on this line, as that of a lifetime in Rust. */
-static const char *behind_string(const char *start) {
-    for (const char *at = start + 1; *at; at += *at == '\\' && at[1] ? 2 : 1)
-        if (*at == *start)
-            return at + 1;
-    return NULL;
-}
-
-/* If a comment or string that can span lines starts here, returns the text that ends it. */
-static const char *closer_of(const Highlighter *highlighter, const char *at) {
-    if (at[0] == '/' && at[1] == '*' && !highlighter->has_hash_comments)
-        return "*/";
-    if ((*at != '"' && *at != '\'') || at[1] != *at || at[2] != *at)
-        return NULL;
-    return *at == '"' ? "\"\"\"" : "'''";
-}
-
-static char take_until_closer(Highlighter *highlighter, const char **at) {
-    const char *closer = highlighter->closer;
-    const char *end = strstr(*at, closer);
-    *at = end ? end + strlen(closer) : *at + strlen(*at);
-    highlighter->closer = end ? NULL : closer;
-    return *closer == '*' ? 'c' : 's';
-}
-
-/* Moves past one token, and returns its colour. */
-static char take_token(Highlighter *highlighter, const char **at) {
+/* Moves past one token of the line, and returns its colour. */
+static char take_token(Highlighter *highlighter, const char **at, const char *end) {
     const char *start = *at;
-    if (!highlighter->closer && (highlighter->closer = closer_of(highlighter, start)))
-        *at += strlen(highlighter->closer);
-    if (highlighter->closer)
-        return take_until_closer(highlighter, at);
-    if (highlighter->has_hash_comments ? *start == '#' : start[0] == '/' && start[1] == '/') {
-        *at += strlen(start);
-        return 'c';
+    size_t size = (size_t)(end - start);
+    Token token = highlighter->open ? lexer_resume(highlighter->open, start, size)
+                                    : lexer_token(highlighter->language, start, size);
+    const Mark *mark = token.mark;
+    /* A quote that its line does not close is more often an apostrophe than a string. */
+    if (mark && (token.is_closed || mark->kind != MARK_STRING)) {
+        highlighter->open = token.is_closed || *mark->close == '\n' ? NULL : mark;
+        *at += token.length;
+        return mark->kind == MARK_COMMENT ? 'c' : 's';
     }
-    if ((*start == '"' || *start == '\'') && (*at = behind_string(start)))
-        return 's';
-    *at = MAX(behind_word(start + (*start == '#')), start + 1);
+    *at = *start == '#' ? behind_word(start + 1)
+                        : MAX(behind_word(start), start + (mark ? 1 : token.length));
     if (g_ascii_isdigit(*start))
         return 'n';
     return *start == '#' || (g_ascii_isalpha(*start) && is_keyword(start, (size_t)(*at - start)))
@@ -97,11 +64,12 @@ static char take_token(Highlighter *highlighter, const char **at) {
 }
 
 json_t *highlight_line(Highlighter *highlighter, const char *line) {
-    g_autofree char *colours = g_strnfill(strlen(line), ' ');
+    size_t length = strlen(line);
+    g_autofree char *colours = g_strnfill(length, ' ');
     int coloured = 0;
     for (const char *at = line; *at && coloured < MAX_COLOURED;) {
         const char *start = at;
-        char colour = take_token(highlighter, &at);
+        char colour = take_token(highlighter, &at, line + length);
         memset(colours + (start - line), colour, (size_t)(at - start));
         coloured += colour != ' ';
     }

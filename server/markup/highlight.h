@@ -1,12 +1,13 @@
 /* Splits source text and patches into the parts that a page colours. Both take UTF-8. */
 #pragma once
 
+#include "lang/language.h"
 #include "util/fields.h"
 
 /* What is known of a file's language, and of where the last line ended. */
 typedef struct {
-    bool has_hash_comments;
-    const char *closer; /* of the comment or string that goes on, or NULL */
+    const Language *language;
+    const Mark *open; /* of the comment or string that goes on, or NULL */
 } Highlighter;
 
 Highlighter highlighter_for(const char *path);

@@ -40,7 +40,7 @@ static json_t *start_hunk(Reader *reader, const char *line) {
     reader->is_in_hunk = true;
     reader->before = number_after(line, '-');
     reader->after = number_after(line, '+');
-    reader->highlighter.closer = NULL;
+    reader->highlighter.open = NULL;
     return note_row(line);
 }
 

@@ -6,3 +6,5 @@ foreach(source ${tests})
   afid_sanitize(${name})
   add_test(NAME ${name} COMMAND ${name} --seed=R02S00000001000000020000000300000004)
 endforeach()
+
+target_link_libraries(test_highlight PRIVATE markup)

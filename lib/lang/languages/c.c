@@ -111,6 +111,9 @@ const Language c_language = {
     .read_report = read_report,
     .main_functions = "main ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS),
+    .keywords = "NULL auto bool break case char const continue default do double else enum extern "
+                "false float for goto if inline int long return short signed sizeof static struct "
+                "switch true typedef union unsigned void volatile while ",
     .directive_length = directive_length,
     .flag_prefixes = "-D -U -O -f -m -std= ",
     .split_flags = "-D -U ",

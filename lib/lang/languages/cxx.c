@@ -35,6 +35,8 @@ const Language cxx_language = {
     .read_report = read_report,
     .runtime_functions = PATTERN("std::", "\\Astd::"),
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "R\"(", ")\""}),
+    .keywords = "catch class constexpr delete namespace new nullptr private protected public "
+                "template this throw try typename using virtual ",
     .exit_statement = "std::_?[eE]xit *\\(",
     .build_variables = "CXX ",
 };

@@ -75,6 +75,8 @@ const Language go_language = {
         PATTERN("", "(?<=\\.func|\\.gowrap|\\.deferwrap|\\.init)[.\\d]*\\d|\\[\\.+\\]"),
     .main_functions = "main.main ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "`", "`"}),
+    .keywords = "break case const continue default defer else false for func goto if import "
+                "interface nil package return struct switch true var ",
     .exit_statement = "os\\.Exit *\\(",
     .cached_program_mark = "-d/",
     .is_outside_build = is_outside_build,

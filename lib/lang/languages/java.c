@@ -185,6 +185,8 @@ const Language java_language = {
     .generated_parts = PATTERN("$", "\\$\\d+"), /* the numbers of lambdas and anonymous classes */
     .drop_scope = drop_scope,
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
+    .keywords = "assert boolean catch class extends final finally implements import interface new "
+                "null package private protected public this throw throws try ",
     .exit_statement = "System\\.exit *\\(",
     .paces_by_clock = true,
     .find_source = find_source,

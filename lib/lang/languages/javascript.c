@@ -77,6 +77,8 @@ const Language javascript_language = {
         PATTERN("", "^(?:Object|Module|(?:module\\.)?exports)\\.(?!<anonymous>)| \\[as .*\\]$"),
     .top_level_names = "Object.<anonymous> ",
     .marks = MARKS(SLASH_COMMENTS, QUOTED_STRINGS, {MARK_LONG_STRING, "`", "`"}),
+    .keywords = "async await catch class const delete extends finally function import let new null "
+                "this throw try var yield ",
     .exit_statement = "process\\.exit *\\(",
     .paces_by_clock = true,
 };

@@ -39,4 +39,5 @@ const Language perl_language = {
     .syntax_error =
         PATTERN(" error", "^syntax error at .* line \\d+|aborted due to compilation errors\\.$"),
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
+    .keywords = "else elsif for if my package return sub unless use while ",
 };

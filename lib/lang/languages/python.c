@@ -134,6 +134,8 @@ const Language python_language = {
     .top_level_names = "<module> ",
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS, {MARK_LONG_STRING, "'''", "'''"},
                    {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
+    .keywords = "False None True and as assert async await class def elif else except finally for "
+                "from if import in lambda not or pass raise return self try while with yield ",
     .exit_statement = "(?:sys|os)\\._?exit *\\(|raise SystemExit\\b",
     .has_indented_blocks = true,
     .module_cache_extensions = "pyc ",

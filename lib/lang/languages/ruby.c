@@ -40,4 +40,5 @@ const Language ruby_language = {
     .syntax_error = PATTERN("syntax error", "^\\S.*:\\d+: syntax errors?(?:,| found)"),
     .top_level_names = "<main> ",
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
+    .keywords = "begin class def do else elsif end if nil raise rescue self unless while yield ",
 };

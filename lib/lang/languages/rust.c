@@ -141,6 +141,7 @@ const Language rust_language = {
                                      "<\\S+ as (?:std|core|alloc)::(?:ops::function|slice)::|"
                                      "(?:rust_begin_unwind|rust_panic)\\z)"),
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "r#\"", "\"#"}),
+    .keywords = "as async await const enum fn impl let match mut pub self struct use ",
     .variable_macro = "env!(\"",
     .always_building_tools = "cargo ",
     .is_outside_build = is_outside_build,

@@ -16,6 +16,7 @@ const Language shell_language = {
     .syntax_error = PATTERN("yntax error", ": line \\d+: syntax error(?: near|: unexpected end)|"
                                            ": \\d+: (?:\\S+: )?Syntax error: "),
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
+    .keywords = "case do done elif else esac fi for function if in then while ",
     .loads_by_plain_open = true,
     .intent_of_script = shell_intent,
 };
