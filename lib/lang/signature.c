@@ -39,6 +39,12 @@ static char *mask(const char *text, const GPtrArray *arguments) {
 static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
     if (!failure->title)
         return g_strdup("");
+    if (failure->kind == KIND_OUTPUT) {
+        /* The words that stand for a file's name are masked as the name would be. */
+        g_autoptr(GString) title = g_string_new(failure->title);
+        g_string_replace(title, FAILURE_UNNAMED_FILE, "#", 1);
+        return mask(title->str, arguments);
+    }
     static GRegex *type;
     g_autoptr(GMatchInfo) match =
         failure->kind == KIND_EXCEPTION

@@ -43,6 +43,9 @@ typedef struct {
 } Failure;
 DECLARE_RECORD(Failure, failure)
 
+/* What a title of KIND_OUTPUT says in place of the name of a file that has none. */
+#define FAILURE_UNNAMED_FILE "what was expected"
+
 /* wrong_output.c: returns NULL if `actual` equals `expected`, which came from the file `name`.
  * `actual` may have been cut off anywhere after the length of `expected`. */
 Failure *failure_compare_output(const char *name, GBytes *expected, GBytes *actual);

@@ -84,11 +84,18 @@ static char *first_difference(GBytes *expected, GBytes *actual) {
     return g_strdup_printf("line %zu: expected %s, got %s", line, wanted, got);
 }
 
+/* A shell gives <(...) a path such as /dev/fd/63, whose name means nothing to the user. */
+static const char *shown_name(const char *path) {
+    return g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/self/fd/")
+               ? FAILURE_UNNAMED_FILE
+               : path_name(path);
+}
+
 Failure *failure_compare_output(const char *name, GBytes *expected, GBytes *actual) {
     if (g_bytes_equal(expected, actual))
         return NULL;
     Failure *failure = failure_new();
-    g_autofree char *valid = g_utf8_make_valid(path_name(name), -1);
+    g_autofree char *valid = g_utf8_make_valid(shown_name(name), -1);
     failure->kind = KIND_OUTPUT;
     failure->title =
         g_strconcat("output differs from ", valid, unseen_difference(expected, actual), NULL);

@@ -32,7 +32,7 @@ def test_on_a_terminal(project):
     shell = project.shell()
     assert "afid" not in shell.talk("echo 3 2 | afid --expect=<(echo 5) ./prog")
     assert "log6\r\nafid: captured" in shell.talk("echo 3 3 | afid --expect <(echo 5) ./prog")
-    assert project.fault()["state"] == "open"
+    assert project.summaries() == ["prog: output differs from what was expected"]
 
 
 @pytest.mark.parametrize("command, script", [

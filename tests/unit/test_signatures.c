@@ -198,11 +198,29 @@ static void test_row(const void *number) {
     g_assert_cmpstr(summary, ==, rows[row].summary);
 }
 
+static void expected_output_from_a_pipe(void) {
+    g_autoptr(GBytes) expected = g_bytes_new_static("5", 1);
+    g_autoptr(GBytes) actual = g_bytes_new_static("6", 1);
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+    g_autoptr(Failure) in_file = failure_compare_output("tests/63", expected, actual);
+    g_assert_cmpstr(in_file->title, ==, "output differs from 63");
+    g_autofree char *wanted = failure_signature(in_file, "/p/prog", arguments);
+    static const char *const pipes[] = {"/dev/fd/63", "/proc/self/fd/11"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pipes); i++) {
+        g_autoptr(Failure) failure = failure_compare_output(pipes[i], expected, actual);
+        g_assert_cmpstr(failure->title, ==, "output differs from what was expected");
+        g_autofree char *signature = failure_signature(failure, "/p/prog", arguments);
+        g_assert_cmpstr(signature, ==, wanted);
+        g_assert_true(failure_repeats(in_file, failure, arguments));
+    }
+}
+
 int main(int count, char **arguments) {
     g_test_init(&count, &arguments, NULL);
     for (size_t row = 0; row < G_N_ELEMENTS(rows); row++) {
         g_autofree char *path = g_strconcat("/signatures/", rows[row].name, NULL);
         g_test_add_data_func(path, GSIZE_TO_POINTER(row), test_row);
     }
+    g_test_add_func("/signatures/expected-output-from-a-pipe", expected_output_from_a_pipe);
     return g_test_run();
 }
