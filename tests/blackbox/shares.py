@@ -16,8 +16,8 @@ from collections import Counter
 # They test what the engines do differently, so they run under both each time.
 ENGINE_MODULES = {"test_debug", "test_loop", "test_paths", "test_sandbox"}
 # The wrapper is static, and so invisible, only where it is not sanitized. And LeakSanitizer does
-# not work under strace.
-NEVER_SANITIZED = {"test_invisible", "test_power_cut"}
+# not work under strace. A sanitized program loads other libraries.
+NEVER_SANITIZED = {"test_invisible", "test_libraries", "test_power_cut"}
 SEED = os.environ.get("AFID_TEST_SEED", "")
 
 

@@ -1,5 +1,6 @@
 """try, minimize and the verifying of a bundle hold a pass to the rules of `afid verify`."""
 
+import copy
 import hashlib
 import json
 import shutil
@@ -75,18 +76,26 @@ def test_a_failure_by_chance_gets_many_draws_also_from_a_kept_build(project):
         assert "but with others" in report["reason"]
 
 
-def test_the_fixed_side_of_a_bundle_must_pass_with_other_values_than_the_recorded(project):
+def replace_cases(bundle, cases):
+    text = json.dumps({**bundle.suite, "cases": cases}).encode()
+    member, = [file for file in bundle.manifest["files"] if file["name"] == "cases.json"]
+    member.update(size=len(text), sha256=hashlib.sha256(text).hexdigest())
+    (bundle.desk / "in/cases.json").write_bytes(text)
+    (bundle.desk / "in/manifest.json").write_text(json.dumps(bundle.manifest))
+    bundle.sh("cd in && find * -type f | tar --zstd -cf $B -T -")
+
+
+def test_each_case_of_a_bundle_must_pass_with_other_values_than_the_recorded(project):
     pid = fail_with_pid(project, "c > 0", CRASH)
     project.edit("prog.c", "c > 0", f"c > 1 && pid != {pid}")
     project.sh("afid gcc -w -g -o prog prog.c && afid wait --all")
     bundle = project.export()
-    bundle.verify()
-
-    bundle.suite["cases"][0]["run"]["argv"].append("more")
-    cases = json.dumps(bundle.suite).encode()
-    member, = [file for file in bundle.manifest["files"] if file["name"] == "cases.json"]
-    member.update(size=len(cases), sha256=hashlib.sha256(cases).hexdigest())
-    bundle.sh(f"cat >in/cases.json <<'END'\n{cases.decode()}\nEND\ntruncate -s -1 in/cases.json\n"
-              f"cat >in/manifest.json <<'END'\n{json.dumps(bundle.manifest)}\nEND\n"
-              "cd in && find * -type f | tar --zstd -cf $B -T -")
+    first = bundle.suite["cases"][0]
+    lucky = copy.deepcopy(first)
+    lucky["run"]["argv"].append("more")
+    replace_cases(bundle, [lucky])
     assert "but with others" in bundle.verify(status=1)["reason"]
+    # A later case passes its first replay too, and fails only because its pass is repeated.
+    replace_cases(bundle, [first, lucky])
+    reason = bundle.verify(status=1)["reason"]
+    assert "case 2" in reason and "but with others" in reason
