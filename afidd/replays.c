@@ -85,7 +85,7 @@ static void start(Replays *replays, int64_t case_id, int64_t build, bool is_retr
         trial_new(&worker->life->storage, store_case(worker->store, case_id, error), build, error);
     if (!trial)
         return;
-    if (build && !is_retry)
+    if (!is_retry)
         trial_find_precedent(trial, error);
     if (!trial->precedent)
         trial_add_control(trial, error);

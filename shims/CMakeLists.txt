@@ -61,3 +61,9 @@ add_custom_command(OUTPUT ${counter} DEPENDS afid-coverage $<TARGET_OBJECTS:afid
                    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:afid-coverage> ${counter})
 add_custom_target(afid-counter ALL DEPENDS ${counter})
 install(FILES ${counter} DESTINATION ${AFID_HELPER_DIR})
+
+# The plug-ins by which test frameworks report each test's result in a replay.
+file(GLOB_RECURSE reporters CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} reporters/*)
+foreach(reporter ${reporters})
+  afid_data(${reporter} ${AFID_HELPER_DIR}/${reporter})
+endforeach()

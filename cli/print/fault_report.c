@@ -7,6 +7,7 @@ enum {
     SOURCE_CONTEXT = 3,
     MAX_FRAMES = 16,
     MAX_PATCH_LINES = 60,
+    MAX_TESTS = 100,
 };
 
 /* A report is still useful without sources, so a damaged history is no error here. */
@@ -144,6 +145,10 @@ static void print_proof(const FaultDetails *details) {
         output_line("    %s %" PRId64 " of its %" PRId64 " hunks; `afid patch %s --full` has all.",
                     isolation->complete ? "It needs" : "It needs at most", isolation->kept,
                     isolation->hunks, details->name);
+    guint passing = details->passing_tests->len;
+    if (passing > 0)
+        output_line("    %u other test%s on both sides.", passing,
+                    passing == 1 ? " passes" : "s pass");
     FOR_EACH (const Fault, other, details->linked)
         output_line("    The same edit fixed fault %" PRId64 ".", other->number);
 }
@@ -170,6 +175,18 @@ static void print_fix(const Faults *faults, const FaultDetails *details) {
                           lines[i]);
     if (g_strv_length(lines) > MAX_PATCH_LINES)
         output_line("    ... see `afid patch %s`", details->name);
+}
+
+static void print_tests(const FaultDetails *details) {
+    const GPtrArray *tests = details->fault->failure->tests;
+    if (tests->len < 2)
+        return;
+    output_heading("Tests that fail so");
+    for (guint i = 0; i < MIN(tests->len, MAX_TESTS); i++)
+        output_line("    %s", (const char *)tests->pdata[i]);
+    if (tests->len > MAX_TESTS)
+        output_line("    ... %u more; see `afid show %s --json`", tests->len - MAX_TESTS,
+                    details->name);
 }
 
 static void print_remarks(const FaultDetails *details) {
@@ -224,18 +241,21 @@ void fault_print_report(const Faults *faults, const FaultDetails *details) {
     g_autofree char *last = text_time(fault->last_seen);
     screen_hold();
     output_styled(STYLE_STRONG, "Fault %s: %s", details->name, summary);
-    if (failure->detail)
-        output_line("    %s", failure->detail);
+    g_auto(GStrv) message =
+        output_lines(failure->detail, failure->detail ? strlen(failure->detail) : 0);
+    for (guint i = 0; message[i]; i++)
+        output_line("    %s", message[i]);
     output_styled(output_style_of_state(fault->state),
                   "    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
                   text_plural(fault->occurrences), last);
     print_remarks(details);
     FOR_EACH (const Upload, upload, details->uploads)
         print_upload(upload);
+    print_tests(details);
     print_source(faults, details);
     print_stack(failure);
     print_output("Stdout", failure->output, KIND_EXIT);
-    print_output("Stderr", failure->errors, failure->kind);
+    print_output(failure->tests->len > 0 ? "Report" : "Stderr", failure->errors, failure->kind);
     FOR_EACH (const CaseRow, row, details->cases) {
         case_print_report(faults, row, row_index + 1, details->cases->len);
         if (g_ptr_array_find(details->unfixed, row, NULL))

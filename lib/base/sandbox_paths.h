@@ -10,6 +10,9 @@
 /* The object file that counts basic blocks in a program that is rebuilt with coverage. */
 #define SANDBOX_COUNTER SANDBOX_HELPERS "/afid-coverage.o"
 
+/* Where a test framework is told to write its results. */
+#define SANDBOX_TEST_FOLDER "/tmp/.afid-tests"
+
 /* When a replay runs a debugger, this variable gives it the path of afid-rewind. */
 #define SANDBOX_REWIND_VARIABLE "AFID_REWIND"
 

@@ -246,7 +246,7 @@ static void drop_content(const Content *content, void *writer) {
 
 Case *capture_case(const Capture *capture, Process *process, Failure *failure, Since since) {
     g_autoptr(Case) test_case = case_new();
-    test_case->version = CASE_VERSION;
+    test_case->version = CASE_VERSION_OF_PROCESS;
     test_case->failure = failure;
     g_autoptr(InputTree) tree = input_tree_new(capture, process, since);
     if (tree->code->len == 0)

@@ -151,6 +151,7 @@ typedef struct {
     /* Upload: those that were sent, or that the settings allow to be sent. The `due` of a waiting
      * one is the time of its next attempt. */
     GPtrArray *uploads;
+    GPtrArray *passing_tests; /* the names of those that pass on both sides of the fix */
 } FaultDetails;
 
 FaultDetails *faults_get(const Faults *faults, const char *id, GError **error);

@@ -35,7 +35,10 @@ typedef struct {
     bool fix_succeeds; /* the developer's fix ends without an error, so any other has to */
 } CheckedCase;
 
-/* Marks the project's own frames in the result's failures, by the paths of `tree`. */
+/* Marks the project's own frames in a failure of the case, by the paths of `tree`. */
+void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *failure, Tree *tree);
+
+/* Also locates the result's failures. */
 Verdict *fix_check_verdict(const FixCheck *check, const CheckedCase *checked,
                            const RunResult *result, Tree *tree);
 

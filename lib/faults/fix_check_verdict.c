@@ -70,12 +70,25 @@ static bool is_handled_error(const CheckedCase *checked, const RunResult *result
  * It may then never have reached the fault. */
 static const char *unread_input(const Case *test_case, const ReplayOutcome *outcome) {
     const char *input = test_case->last_input;
-    if (!input || (test_case->last_input_consumed ? outcome->consumed_last_input
-                                                  : outcome->opened_last_input))
+    /* A test shows by its own result that it has run. */
+    if (!input || case_is_of_tests(test_case) ||
+        (test_case->last_input_consumed ? outcome->consumed_last_input
+                                        : outcome->opened_last_input))
         return NULL;
     return strcmp(input, CASE_STDIN) == 0   ? "stdin"
            : strcmp(input, CASE_TYPED) == 0 ? "all that was typed"
                                             : input;
+}
+
+static void explain_missing_result(const ReplayOutcome *outcome, Verdict *verdict) {
+    if (outcome->test_status == TEST_SKIPPED)
+        conclude(verdict, RESULT_INCONCLUSIVE,
+                 "its test was skipped, or is no longer in the suite");
+    else if (outcome->tests && outcome->tests->problem)
+        conclude(verdict, RESULT_INCONCLUSIVE, "the tests' results cannot be read: %s",
+                 outcome->tests->problem);
+    else
+        conclude(verdict, RESULT_INCONCLUSIVE, "the run ended before its test had a result");
 }
 
 static void judge(const FixCheck *check, const CheckedCase *checked, const RunResult *result,
@@ -94,13 +107,15 @@ static void judge(const FixCheck *check, const CheckedCase *checked, const RunRe
         conclude(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unsupported);
     else if (shows_fault(check, test_case, failure))
         verdict->result = RESULT_FAIL;
-    else if (deleted_script(test_case, result) == test_case->code->pdata[0])
+    else if (!outcome->is_focused && deleted_script(test_case, result) == test_case->code->pdata[0])
         conclude(verdict, RESULT_INCONCLUSIVE, "%s is gone", case_program(test_case));
     else if (report->ending != ENDING_EXITED)
         conclude(verdict, report->ending == ENDING_TIME ? RESULT_TIMEOUT : RESULT_INCONCLUSIVE,
                  "%s", report->detail ? report->detail : "it did not start");
     else if (outcome->unavailable)
         conclude(verdict, RESULT_INCONCLUSIVE, "%s", outcome->unavailable);
+    else if (outcome_lacks_result(outcome))
+        explain_missing_result(outcome, verdict);
     else if (failure && failure_did_not_start(failure))
         conclude(verdict, RESULT_INCONCLUSIVE, "%s", summary);
     else if (excuse || (failure && outcome->refused))
@@ -117,24 +132,23 @@ static void judge(const FixCheck *check, const CheckedCase *checked, const RunRe
     }
 }
 
-static void mark_own_frames(const FixCheck *check, const Case *test_case,
-                            const ReplayOutcome *outcome, Tree *tree) {
-    if (!outcome || !outcome->failure)
-        return;
+void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *failure, Tree *tree) {
     /* A program names its sources by where they were when it was built. */
-    FOR_EACH (Frame, frame, outcome->failure->frames)
+    FOR_EACH (Frame, frame, failure->frames)
         for (guint i = 0; frame->file && check->former_roots && i < check->former_roots->len; i++) {
             const char *relative = path_below(frame->file, check->former_roots->pdata[i]);
             if (relative && !path_below(frame->file, check->root))
                 string_replace(&frame->file, g_build_filename(check->root, relative, NULL));
         }
-    failure_locate(outcome->failure, check->root, tree, test_case->toolchains);
+    failure_locate(failure, check->root, tree, test_case->toolchains);
 }
 
 Verdict *fix_check_verdict(const FixCheck *check, const CheckedCase *checked,
                            const RunResult *result, Tree *tree) {
-    mark_own_frames(check, checked->test_case, result->outcome, tree);
-    mark_own_frames(check, checked->test_case, result->control, tree);
+    const ReplayOutcome *outcomes[] = {result->outcome, result->control};
+    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
+        if (outcomes[i] && outcomes[i]->failure)
+            fix_check_locate(check, checked->test_case, outcomes[i]->failure, tree);
     Verdict *verdict = verdict_new();
     verdict->case_id = checked->id;
     judge(check, checked, result, verdict);

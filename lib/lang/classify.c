@@ -38,6 +38,15 @@ static void shorten(char **text) {
         string_replace(text, g_utf8_substring(*text, 0, MAX_TITLE));
 }
 
+void failure_shorten(Failure *failure) {
+    shorten(&failure->title);
+    shorten(&failure->detail);
+    size_t length = failure->errors ? strlen(failure->errors) : 0;
+    if (length > MAX_KEPT_ERRORS)
+        string_replace(&failure->errors,
+                       g_utf8_make_valid(failure->errors + length - MAX_KEPT_ERRORS, -1));
+}
+
 /* An interpreter that dies of a signal has not ended by the exception that it may have printed. */
 static bool read_runtime_report(const char *errors, Failure *failure) {
     FOR_EACH_LANGUAGE (language)
@@ -73,11 +82,8 @@ Failure *failure_classify(const Trace *trace, Process *process, int status, cons
     Failure *failure = failure_new();
     failure->status = status & ~WCOREFLAG;
     classify(failure, errors, sanitizer, assertion);
-    shorten(&failure->title);
-    shorten(&failure->detail);
-    size_t length = strlen(errors);
-    if (length > 0)
-        failure->errors = g_utf8_make_valid(errors + length - MIN(length, MAX_KEPT_ERRORS), -1);
+    failure->errors = *errors ? g_strdup(errors) : NULL;
+    failure_shorten(failure);
     return failure;
 }
 
@@ -85,8 +91,7 @@ void failure_read_output(Failure *failure, const char *output) {
     if (failure->kind != KIND_EXIT || failure->title)
         return;
     failure->from_output = framework_read_output(output, failure);
-    shorten(&failure->title);
-    shorten(&failure->detail);
+    failure_shorten(failure);
 }
 
 bool failure_is_compile_error(const Failure *failure) {

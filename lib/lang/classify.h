@@ -12,6 +12,9 @@ Failure *failure_classify(const Trace *trace, Process *process, int status, cons
  * on stdout. */
 void failure_read_output(Failure *failure, const char *output);
 
+/* Cuts the failure's texts down to what is kept. */
+void failure_shorten(Failure *failure);
+
 /* Marks the frames that are the project's own, and makes their paths relative to `root`. The keys
  * of `files` are the revision's paths; they are needed only if failure_has_partial_path. Nothing in
  * `toolchains` is the project's. */

@@ -2,7 +2,7 @@
 
 #include "lang/language.h"
 
-static const TestFramework *const frameworks[] = {
+const TestFramework *const frameworks[] = {
 #define ROW(name) &name##_framework,
 #include "lang/frameworks/table.h"
 #undef ROW
@@ -10,8 +10,8 @@ static const TestFramework *const frameworks[] = {
 
 /* Whether the word list at that offset has the word, in any framework. */
 static bool any_lists(size_t member, const char *word) {
-    for (const TestFramework *const *row = frameworks; *row; row++) {
-        const char *list = G_STRUCT_MEMBER(const char *, *row, member);
+    FOR_EACH_FRAMEWORK (framework) {
+        const char *list = G_STRUCT_MEMBER(const char *, framework, member);
         if (list && word_list_has(list, word, strlen(word)))
             return true;
     }
@@ -35,17 +35,17 @@ bool framework_is_test_run(const Process *process) {
 
 Intent framework_intent(const RunnerChild *child) {
     Intent intent = INTENT_UNKNOWN;
-    for (const TestFramework *const *row = frameworks; *row && intent == INTENT_UNKNOWN; row++)
-        if ((*row)->intent_of_runner)
-            intent = (*row)->intent_of_runner(child);
+    FOR_EACH_FRAMEWORK (framework)
+        if (intent == INTENT_UNKNOWN && framework->intent_of_runner)
+            intent = framework->intent_of_runner(child);
     return intent;
 }
 
 /* The first test that failed names the fault, whichever framework it belongs to. */
 static bool read_failed_test(const char *output, Failure *failure) {
     const char *first = NULL;
-    for (const TestFramework *const *row = frameworks; *row; row++) {
-        g_autoptr(GMatchInfo) match = pattern_search((*row)->failed_test, output);
+    FOR_EACH_FRAMEWORK (framework) {
+        g_autoptr(GMatchInfo) match = pattern_search(framework->failed_test, output);
         if (!match || (first && first <= report_rest(match)))
             continue;
         first = report_rest(match);
@@ -57,22 +57,22 @@ static bool read_failed_test(const char *output, Failure *failure) {
 }
 
 bool framework_read_output(const char *output, Failure *failure) {
-    for (const TestFramework *const *row = frameworks; *row; row++)
-        if ((*row)->read_report && (*row)->read_report(output, failure))
+    FOR_EACH_FRAMEWORK (framework)
+        if (framework->read_report && framework->read_report(output, failure))
             return true;
     return read_failed_test(output, failure);
 }
 
 bool framework_caught_exceptions(const char *errors) {
-    for (const TestFramework *const *row = frameworks; *row; row++)
-        if ((*row)->summary_mark && strstr(errors, (*row)->summary_mark))
+    FOR_EACH_FRAMEWORK (framework)
+        if (framework->summary_mark && strstr(errors, framework->summary_mark))
             return true;
     return false;
 }
 
 bool framework_defines_tests(const char *source) {
-    for (const TestFramework *const *row = frameworks; *row; row++)
-        if (pattern_matches((*row)->test_definition, source))
+    FOR_EACH_FRAMEWORK (framework)
+        if (pattern_matches(framework->test_definition, source))
             return true;
     return false;
 }

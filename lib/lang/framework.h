@@ -6,6 +6,7 @@
 
 #include "lang/intent.h"
 #include "lang/report.h"
+#include "lang/test_results.h"
 #include "model/trace.h"
 
 /* A failed child of what may be a test runner. */
@@ -19,6 +20,7 @@ struct RunnerChild {
 };
 
 typedef struct {
+    const char *name; /* of one that has read_results. Cases store it, so it must never change */
     const KnownNames *names; /* only `commands`, if the shell hook is to wrap the runner */
 
     /* Which commands are test runs. A program is known by its script's name, if it has one. */
@@ -33,6 +35,18 @@ typedef struct {
     bool (*read_report)(const char *output, Failure *failure);
     const char *summary_mark; /* on stderr: shows that it caught the exceptions that it prints */
 
+    /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
+     * changed nothing, unless the command is a run of this framework. Without that member,
+     * read_results is tried on any failing run, so such a row goes at the end of the table. It
+     * returns false if the run has reported nothing in this form. */
+    bool (*ask_for_results)(TestCommand *command);
+    bool (*read_results)(const TestOutput *output, TestReport *report);
+    const char *report_extensions; /* of files with results that a run writes without being asked */
+    bool has_unique_names;         /* a test's name has its file or package in it */
+    /* Which frames are not the code under test, besides those in TestResult.file. */
+    Pattern *test_files;
+    Pattern *test_functions;
+
     /* Whether the child's parent is this runner, and counts the child's failure as one. */
     Intent (*intent_of_runner)(const RunnerChild *child);
 
@@ -42,6 +56,15 @@ typedef struct {
 #define ROW(name) extern const TestFramework name##_framework;
 #include "lang/frameworks/table.h"
 #undef ROW
+
+/* The table, which ends with NULL. */
+extern const TestFramework *const frameworks[];
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name */
+#define FOR_EACH_FRAMEWORK(framework)                                                              \
+    for (const TestFramework *const *framework##_row = frameworks, *framework;                     \
+         (framework = *framework##_row); framework##_row++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether the process is a test runner, or a build tool that was told to run the tests. */
 bool framework_is_test_run(const Process *process);

@@ -8,12 +8,13 @@
  *
  *   classify.h        how a run failed: failure_classify, then failure_locate
  *   signature.h       which failures are one fault, and their summary; needs a located failure
+ *   test_results.h    each test's result, from a replay
  *   function_names.h  the names of a stack's functions
  *   lexer.h           comments and strings in a source
  *   build_flags.h     the flags of a compiler call that can change what the code does
  *
- * Below them, for the files of languages and frameworks: report.h (regexes and frames) and
- * native_symbols.h.
+ * Below them, for the files of languages and frameworks: report.h (regexes and frames),
+ * result_lines.h (for reporters) and native_symbols.h.
  *
  * docs/architecture.md has the steps to add a language or a test framework. */
 #pragma once

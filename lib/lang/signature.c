@@ -95,6 +95,8 @@ static void append_top_frames(GString *signature, const Failure *failure, const 
     g_autoptr(GPtrArray) names = strings_new();
     bool has_main = false; /* every program has a main, so the program's name is added */
     FOR_EACH (const Frame, frame, failure->frames) {
+        if (frame->own && frame->in_test)
+            break;
         if (!frame->own || names->len == wanted)
             continue;
         g_autofree char *name = steady_name(failure, frame);
@@ -144,7 +146,11 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
         g_string_append(signature, "\noverflow");
     if (failure->expected)
         g_string_append_printf(signature, "\n%s", failure->expected);
-    if (!failure_site(failure))
+    const Frame *site = failure_site(failure);
+    if (failure->tests->len > 0 && (!site || site->in_test))
+        g_string_append_printf(signature, "\n%s\n%s", (const char *)failure->tests->pdata[0],
+                               failure->has_unique_names ? "" : path_name(program));
+    else if (!site)
         g_string_append_printf(signature, "\n%s", path_name(program));
     else if (!overflow || !append_recursion(signature, failure))
         append_top_frames(signature, failure, program);
@@ -206,14 +212,40 @@ static void append_headline(GString *summary, const Failure *failure, const char
     }
 }
 
+static void append_tests(GString *summary, const GPtrArray *tests) {
+    g_string_append(summary, tests->pdata[0]);
+    if (tests->len > 1)
+        g_string_append_printf(summary, " and %u more", tests->len - 1);
+}
+
+/* A check of a test is told by its expression, or else by the first line of its message. */
+static void append_failed_check(GString *summary, const Failure *failure) {
+    const char *text = failure->title && !g_str_has_suffix(failure->title, "AssertionError")
+                           ? failure->title
+                           : failure->detail;
+    g_autofree char *line = text ? g_strstrip(report_until(text, "\n")) : NULL;
+    g_string_append(summary, " failed");
+    if (line && *line)
+        g_string_append_printf(summary, ": %s", line);
+}
+
 char *failure_summary(const Failure *failure, const char *program) {
     GString *summary = g_string_new(NULL);
-    append_headline(summary, failure, program);
     const Frame *site = failure_site(failure);
-    if (site && site->function) {
+    bool is_of_test = failure->tests->len > 0;
+    bool names_function = site && site->function && !site->in_test;
+    if (is_of_test)
+        append_tests(summary, failure->tests);
+    if (failure_is_failed_check(failure)) {
+        append_failed_check(summary, failure);
+    } else {
+        g_string_append(summary, is_of_test ? ": " : "");
+        append_headline(summary, failure, program);
+    }
+    if (names_function) {
         g_autofree char *name = function_plain_name(site);
         g_string_append_printf(summary, " in %s", name);
-    } else if (!site && failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT) {
+    } else if (!site && !is_of_test && failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT) {
         g_string_append_printf(summary, " in %s", path_name(program));
     }
     if (site && site->file && site->line == 0)

@@ -36,7 +36,7 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, tentative, FLAG), FIELD_OF(Case, inputs, RECORDS, &input_schema),
               FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
-              FIELD(Case, by_test_runner, FLAG), FIELD(Case, duration, NUMBER),
+              FIELD(Case, by_test_runner, FLAG), FIELD(Case, framework, TEXT), FIELD(Case, runs_only_its_tests, FLAG), FIELD(Case, duration, NUMBER),
               FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
               FIELD(Case, stand_ins, TEXTS), FIELD_OF(Case, ambient, RECORD, &ambient_schema),
               FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT));
@@ -128,6 +128,34 @@ char *case_key(const Case *test_case) {
     FOR_EACH (const char, fact, sorted)
         add_text(sum, fact);
     return g_strdup(g_checksum_get_string(sum));
+}
+
+char *case_command_key(const Case *test_case) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    FOR_EACH (const char, argument, test_case->argv)
+        add_text(sum, argument);
+    add_text(sum, test_case->cwd);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static GHashTable *steady_inputs(const Case *test_case) {
+    GHashTable *facts = table_new(NULL);
+    FOR_EACH (const char, entry, test_case->variables)
+        if (!is_volatile(entry))
+            set_add(facts, entry);
+    FOR_EACH (const Input, input, test_case->inputs)
+        if (input->type == INPUT_FILE && input->use == USE_READ)
+            g_hash_table_add(facts, g_strconcat(input->path, "\n", input->content, NULL));
+    return facts;
+}
+
+bool case_repeats_inputs(const Case *later, const Case *earlier) {
+    g_autoptr(GHashTable) now = steady_inputs(later);
+    g_autoptr(GHashTable) before = steady_inputs(earlier);
+    FOR_EACH_ENTRY (fact, void, value, now)
+        if (!g_hash_table_contains(before, fact))
+            return false;
+    return g_strcmp0(later->stdin_content, earlier->stdin_content) == 0;
 }
 
 void case_each_content(Case *test_case, ContentVisit visit, void *context) {

@@ -10,7 +10,9 @@
 #include "model/network.h"
 #include "util/record.h"
 
-#define CASE_VERSION 1
+/* A case gets the lowest version that has all it needs, so that an older afid can read most. */
+#define CASE_VERSION_OF_PROCESS 1
+#define CASE_VERSION 2 /* of a case that is judged by its tests */
 
 /* A program that one command built, ran and deleted is known by a path in a folder of this name. */
 #define TEMPORARY_FOLDER ".temporary"
@@ -133,6 +135,10 @@ typedef struct {
     char *last_input;         /* the one read last: a path, CASE_STDIN or the like, or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
+    /* If set, a replay gets a result for each test from this framework. The case is then judged by
+     * the tests that its failure names, whatever the others do. */
+    char *framework;
+    bool runs_only_its_tests; /* they fail without the others too, so a replay leaves those out */
     bool follows_build;   /* the command built first, and its inputs are as that left them */
     bool tentative;       /* it is a fault only if a replay confirms it */
     int64_t duration;     /* nanoseconds */
@@ -146,12 +152,23 @@ DECLARE_RECORD(Case, case)
 /* Refuses a newer version, and a case that lacks what every case has. */
 bool case_check(const Case *test_case, GError **error);
 
+static inline bool case_is_of_tests(const Case *test_case) {
+    return test_case->failure->tests->len > 0;
+}
+
 /* Its name, or else the path of the main program's code. */
 const char *case_program(const Case *test_case);
 
 /* A hash that is equal for two runs of one command on the same data, whatever the code and the
  * ambient values. The case's contents must already be hashes. */
 char *case_key(const Case *test_case);
+
+/* A hash that is equal for two runs of one command line in one folder. */
+char *case_command_key(const Case *test_case);
+
+/* Whether `later` has the variables and stdin of `earlier`, and read no file that `earlier` did not
+ * read with the same bytes. Unlike case_key, it ignores what folders held. */
+bool case_repeats_inputs(const Case *later, const Case *earlier);
 
 /* A member of a case that names a content. */
 typedef struct {

@@ -4,21 +4,30 @@ const char *const failure_kind_names[] = {"sanitizer", "assertion", "exception",
                                           "signal",    "exit",      "output",    NULL};
 
 DEFINE_RECORD(Frame, frame, FIELD(Frame, function, TEXT), FIELD(Frame, file, TEXT),
-              FIELD(Frame, line, NUMBER), FIELD(Frame, module, TEXT), FIELD(Frame, own, FLAG));
+              FIELD(Frame, line, NUMBER), FIELD(Frame, module, TEXT), FIELD(Frame, own, FLAG),
+              FIELD(Frame, in_test, FLAG));
 
 DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_names),
               FIELD(Failure, status, NUMBER), FIELD(Failure, title, TEXT),
               FIELD(Failure, detail, TEXT), FIELD_OF(Failure, frames, RECORDS, &frame_schema),
               FIELD(Failure, overflow, FLAG), FIELD(Failure, errors, TEXT),
               FIELD(Failure, output, TEXT), FIELD(Failure, expected, TEXT),
-              FIELD(Failure, from_output, FLAG));
+              FIELD(Failure, from_output, FLAG), FIELD(Failure, tests, TEXTS),
+              FIELD(Failure, has_unique_names, FLAG));
+
+bool failure_is_failed_check(const Failure *failure) {
+    const Frame *site = failure_site(failure);
+    return failure->tests->len > 0 && failure->kind == KIND_ASSERTION && (!site || site->in_test);
+}
 
 bool failure_is_crash(const Failure *failure) {
-    return failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT && failure->kind != KIND_HANG;
+    return failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT &&
+           failure->kind != KIND_HANG && !failure_is_failed_check(failure);
 }
 
 bool failure_may_be_handled(const Failure *before, const Failure *now) {
-    return (failure_is_crash(before) || before->kind == KIND_HANG) && now->kind == KIND_EXIT;
+    return (failure_is_crash(before) || before->kind == KIND_HANG) && now->kind == KIND_EXIT &&
+           before->tests->len == 0;
 }
 
 const Frame *failure_site(const Failure *failure) {

@@ -24,6 +24,7 @@ typedef struct {
     int64_t line;
     char *module; /* the executable or library */
     bool own;     /* of the project's code */
+    bool in_test; /* of a test or its fixtures, as opposed to the code under test */
 } Frame;
 DECLARE_RECORD(Frame, frame)
 
@@ -40,6 +41,8 @@ typedef struct {
     char *output;      /* the end of stdout */
     char *expected;    /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
     bool from_output;  /* it was read from a test framework's stdout, which only a replay sees */
+    GPtrArray *tests;  /* the names of the tests that fail so; none if it is that of a process */
+    bool has_unique_names; /* no other program of the project has tests of those names */
 } Failure;
 DECLARE_RECORD(Failure, failure)
 
@@ -50,10 +53,13 @@ DECLARE_RECORD(Failure, failure)
  * `actual` may have been cut off anywhere after the length of `expected`. */
 Failure *failure_compare_output(const char *name, GBytes *expected, GBytes *actual);
 
-/* Whether it is anything but a plain exit, a hang or wrong output. */
+/* Whether it is a check in a test, as opposed to an assertion in the code under test. */
+bool failure_is_failed_check(const Failure *failure);
+
+/* Whether it is anything but that, a plain exit, a hang or wrong output. */
 bool failure_is_crash(const Failure *failure);
 
-/* Whether a crash or a hang has become a plain exit. */
+/* Whether the crash or hang of a process has become a plain exit. */
 bool failure_may_be_handled(const Failure *before, const Failure *now);
 
 /* The innermost of the project's own frames, or NULL. */

@@ -32,20 +32,18 @@ void verdict_discredit(Verdict *verdict, const char *why) {
 
 /* The verdicts of one build, taken together. */
 typedef struct {
-    bool fails;     /* some case fails, in any way */
-    bool times_out; /* some case ran out of time */
-    bool passes;    /* some case passes with a resolution */
+    bool fails;     /* some case has the fault's own failure */
+    bool is_unsure; /* some case fails in another way or runs out of time, which may hide that */
     Triple best;    /* of the passing cases, the one that failed last */
 } BuildResults;
 
 static void add_verdict(BuildResults *results, const Verdict *verdict, GHashTable *last_failures) {
     if (verdict->result == RESULT_FAIL)
         g_hash_table_replace(last_failures, (gpointer)&verdict->case_id, (gpointer)verdict);
-    results->fails |= verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED;
-    results->times_out |= verdict->result == RESULT_TIMEOUT;
+    results->fails |= verdict->result == RESULT_FAIL;
+    results->is_unsure |= verdict->result == RESULT_CHANGED || verdict->result == RESULT_TIMEOUT;
     if (verdict->result != RESULT_PASS || verdict->resolution == RESOLUTION_NONE)
         return;
-    results->passes = true;
     const Verdict *failure = g_hash_table_lookup(last_failures, &verdict->case_id);
     if (failure && failure->build > results->best.buggy)
         results->best =
@@ -67,13 +65,10 @@ FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray 
             continue;
         if (results.fails) {
             state = state == STATE_OPEN ? STATE_OPEN : STATE_REGRESSED;
-        } else if (!results.times_out && results.best.buggy > 0) {
+        } else if (!results.is_unsure && results.best.buggy > 0) {
             state = STATE_FIXED;
             g_ptr_array_add(triples, g_memdup2(&results.best, sizeof results.best));
             g_hash_table_remove_all(last_failures);
-        } else if (!results.times_out && results.passes && state == STATE_REGRESSED &&
-                   g_hash_table_size(last_failures) == 0) {
-            state = STATE_FIXED; /* it had only failed another way, which makes no new triple */
         }
         results = (BuildResults){0};
     }

@@ -83,8 +83,8 @@ static inline bool triple_is(const Triple *a, const Triple *b) {
  *
  * `verdicts` are those of all its cases, ordered by build. Builds after `horizon` are left out,
  * since not every case has been tried on them. A build fixes the fault if a case that failed before
- * passes with a resolution, and no case fails or times out. A failure of any kind after a fix is a
- * regression. */
+ * passes with a resolution, and no case fails in any way or times out. After a fix, only the fault's
+ * own failure is a regression. */
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples);
 
 /* How often a case failed on code that has its fault. */

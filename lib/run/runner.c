@@ -150,7 +150,7 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
                            .extra_blobs = builder ? builder->folder : NULL,
                            .contents = options->contents,
                            .is_sealed = options->is_sealed,
-                           .observes = options->observes};
+                           .observes = options->observes, .finds_tests = options->finds_tests};
 }
 
 /* The array borrows its strings. */
@@ -184,7 +184,7 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
     control.keeps_additions = false;
 
     g_autoptr(RunResult) result = g_new0(RunResult, 1);
-    *result = (RunResult){.steadiness = options->steadiness, .code = request.code};
+    *result = (RunResult){.steadiness = options->steadiness, .reports = g_ptr_array_new_with_free_func((GDestroyNotify)test_report_unref), .code = request.code};
     g_autoptr(GError) trouble = NULL;
     SeriesGoal goal = {options->goal, .accepts_report = is_sanitized};
     series_run(&request, options->control ? &control : NULL, goal, result, &trouble);
@@ -207,6 +207,7 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
 void run_result_free(RunResult *result) {
     g_clear_pointer(&result->outcome, replay_outcome_free);
     g_clear_pointer(&result->control, replay_outcome_free);
+    g_ptr_array_unref(result->reports);
     g_hash_table_unref(result->code);
     g_free(result);
 }

@@ -18,7 +18,7 @@
  *     build/    the Builder, which follows one recipe (model/recipe.h)
  *     replay/   one run of one case in the sandbox
  *
- * To get a new kind of result, such as each test's outcome or the lines that ran, add a flag that
+ * To get a new kind of result, such as the lines that ran, add a flag that
  * asks for it to RunOptions, and a member to RunResult.
  *
  * All calls block, and SIGPIPE must be ignored. Several threads may call runner_run on one runner,
@@ -77,7 +77,8 @@ typedef struct {
     /* Code on which the case has failed, or NULL. After a pass the case is run on that too, to see
      * whether it is the machine that has changed. */
     const Runner *control;
-    /* These four are as in a ReplayRequest. */
+    /* These five are as in a ReplayRequest. */
+    bool finds_tests;
     bool observes;
     bool is_sealed;
     bool keeps_additions;
@@ -91,6 +92,7 @@ typedef struct {
     ReplayOutcome *control; /* the same for the control, or NULL if none was run */
     Steadiness steadiness;  /* that of the options, unless this run has measured it */
     int64_t replays;
+    GPtrArray *reports; /* the TestReport of each replay that has one, except the control's */
     GHashTable *code;         /* by path: the Code that the case was given */
     const char *foreign_code; /* after a build: code that ran and is not of the tree, or NULL */
 } RunResult;

@@ -53,6 +53,7 @@ int64_t runner_hang_bound(int64_t fixed_duration) {
 
 bool outcome_is_orderly(const ReplayOutcome *outcome, const Case *test_case) {
     return outcome && outcome->report->ending == ENDING_EXITED && !outcome->unsupported &&
+           !outcome_lacks_result(outcome) &&
            (!outcome->failure || failure_may_be_handled(test_case->failure, outcome->failure));
 }
 
@@ -84,6 +85,8 @@ static void run_one(Series *series) {
     g_autoptr(ReplayOutcome) outcome = *series->error ? NULL : replay_in_any_order(series);
     series->stopped = !outcome || outcome->report->ending != ENDING_EXITED ||
                       outcome->unsupported || test_case->failure->kind == KIND_HANG;
+    if (outcome && outcome->tests && series->kept == &series->result->outcome)
+        g_ptr_array_add(series->result->reports, test_report_ref(outcome->tests));
     series->result->replays++;
     series->tally.runs++;
     series->tally.failures += !outcome_is_orderly(outcome, test_case);

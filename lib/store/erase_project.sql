@@ -1,6 +1,7 @@
 -- Deletes all rows of a project. store_delete_project has put its id into the table `erased_project`.
 DELETE FROM verdicts WHERE test IN (SELECT id FROM cases WHERE project IN erased_project);
 DELETE FROM proofs WHERE test IN (SELECT id FROM cases WHERE project IN erased_project);
+DELETE FROM test_results WHERE test IN (SELECT id FROM cases WHERE project IN erased_project);
 DELETE FROM places WHERE test IN (SELECT id FROM cases WHERE project IN erased_project);
 DELETE FROM queue WHERE test IN (SELECT id FROM cases WHERE project IN erased_project);
 DELETE FROM cases WHERE project IN erased_project;

@@ -4,8 +4,8 @@
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
 static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", "moot",
                                                  NULL};
-static const char *const case_status_names[] = {"pending", "confirmed", "unreproduced", "reserve",
-                                                NULL};
+static const char *const case_status_names[] = {
+    "pending", "confirmed", "unreproduced", "reserve", "suite", "retired", NULL};
 
 DEFINE_RECORD(KnownFile, known_file, FIELD(KnownFile, path, NAME), FIELD(KnownFile, size, NUMBER),
               FIELD(KnownFile, mtime, NUMBER));
@@ -70,6 +70,7 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
               FIELD(CaseRow, judged_build, NUMBER), FIELD(CaseRow, repeats, NUMBER),
               FIELD(CaseRow, due, NUMBER), FIELD(CaseRow, places, TEXTS), FIELD(CaseRow, run, TEXT),
               FIELD(CaseRow, command, NUMBER), FIELD(CaseRow, origin, NUMBER),
+              FIELD(CaseRow, suite, NUMBER), FIELD(CaseRow, follows, NUMBER),
               FIELD_OF(CaseRow, steadiness, RECORD, &steadiness_schema),
               FIELD_OF(CaseRow, body, RECORD, &case_schema));
 

@@ -7,6 +7,7 @@
 #include "model/case.h"
 #include "model/link.h"
 #include "model/ranking.h"
+#include "model/test_report.h"
 #include "model/verdict.h"
 
 /* A file of a project, by which the project is recognized after a move to another disk. */
@@ -156,17 +157,20 @@ typedef enum {
     CASE_CONFIRMED,
     CASE_UNREPRODUCED,
     CASE_RESERVE, /* a whole command, tried only if no case of its run is confirmed */
+    CASE_SUITE,   /* a run of tests, which is replayed for the sake of its members */
+    CASE_RETIRED, /* a member that is kept for its triple, while a newer suite runs its tests */
 } CaseStatus;
 
 /* A Case, which is its `body`, with what the daemon needs to schedule its replays. */
 typedef struct {
     int64_t id;
-    int64_t fault;
+    int64_t fault; /* negative for a reserve or a suite, which belong to none */
     int64_t project;
     CaseStatus status;
     bool tentative; /* a copy of body->tentative, for queries */
     char *key;      /* case_key */
-    char *run_key;  /* case_key with the code and the symptom of the case's latest failure */
+    char *run_key;  /* case_key with the code and the symptom of the case's latest failure; of a
+                       suite, case_command_key */
     int64_t size;
     int64_t found_build;  /* the newest build that made any of its code */
     int64_t seen_build;   /* the project's newest build when it failed */
@@ -177,6 +181,11 @@ typedef struct {
     char *run;            /* the spool entry that brought it */
     int64_t command;      /* passes_command_key of the wrapped command that it was part of */
     int64_t origin;       /* of a minimized case: the one that it was made from */
+    /* Of a member: the suite whose command, code and inputs it shares (faults/life/suites.h). Its
+     * own row has only a brief body, with its failure. store_case and store_cases fill the rest in.
+     */
+    int64_t suite;
+    int64_t follows; /* of a pending case: a suite of the same command, which is replayed first */
     Steadiness *steadiness; /* once it is confirmed */
     Case *body;
 } CaseRow;

@@ -101,6 +101,14 @@ bool check_file(Store *store, CheckDepth depth, GError **error);
 /* Empties each text that has zero bytes in it. */
 bool check_clear_damaged_text(Store *store, GError **error);
 
+/* store_suites.c */
+
+/* Returns what a member's own row keeps of its body. */
+Case *suite_brief_body(const Case *body);
+/* If the row is a member, gives it all that it shares with its suite. Returns `row`, which may be
+ * NULL. */
+CaseRow *suite_fill_in(Store *store, CaseRow *row, GError **error);
+
 /* store_queue.c: these update the queue after a case or an artifact has been saved or deleted. */
 
 bool queue_note_case(Store *store, int64_t case_id, GError **error);

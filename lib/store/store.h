@@ -146,7 +146,8 @@ GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most, GErro
 /* Returns the `id` and `number` of the faults that this build fixed, in order. */
 GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error);
 /* Returns the faults that can be given their number now. A fault has to wait while a tentative case
- * of the same run is unconfirmed, because that case may yet replace it. */
+ * of the same run is unconfirmed, because that case may yet replace it. So has one whose case
+ * follows a suite, which most likely only repeats known faults. */
 GPtrArray *store_unnumbered_faults(Store *store, GError **error);
 
 /* These four look at all projects, and leave out dismissed faults. The first two are about faults
@@ -168,6 +169,9 @@ GPtrArray *store_cases(Store *store, int64_t fault, GError **error);
 /* Returns only the cases that the developer ran. They alone decide the fault's state, because a
  * right fix may fail on an input that minimizing has mangled, and a wrong one may pass on it. */
 GPtrArray *store_own_cases(Store *store, int64_t fault, GError **error);
+/* Returns the same cases as store_cases without their bodies, which must not be saved. */
+GPtrArray *store_case_heads(Store *store, int64_t fault, GError **error);
+/* These two do not fill members in. */
 GPtrArray *store_cases_of_run(Store *store, const char *run, GError **error);
 GPtrArray *store_project_cases(Store *store, int64_t project, GError **error);
 /* Sets the `command` of all cases of that run. */
@@ -177,12 +181,34 @@ bool store_save_verdict(Store *store, const Verdict *verdict, GError **error);
 Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build, GError **error);
 /* Returns the case's last verdict before that build. */
 Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build, GError **error);
-/* Both are in the order of their builds. The second covers the fault's store_own_cases. */
+/* All are in the order of their builds. The last covers the fault's store_own_cases. The second is
+ * quicker, as it leaves out `code`; its verdicts must not be saved. */
 GPtrArray *store_case_verdicts(Store *store, int64_t case_id, GError **error);
+GPtrArray *store_case_results(Store *store, int64_t case_id, GError **error);
 GPtrArray *store_fault_verdicts(Store *store, int64_t fault, GError **error);
+
+/* store_fault_verdicts, with only what store_case_results has. */
+GPtrArray *store_fault_results(Store *store, int64_t fault, GError **error);
 
 bool store_save_proof(Store *store, const Proof *proof, GError **error);
 Proof *store_proof(Store *store, const Triple *triple, GError **error);
+
+/* Suites (store_suites.c). These queries do not fill members in. */
+
+/* Returns the id of the newest suite that has this case_command_key, or 0. */
+int64_t store_newest_suite(Store *store, int64_t project, const char *command_key, GError **error);
+/* These three leave out retired members. The second covers the suites of the same command. */
+GPtrArray *store_suite_members(Store *store, int64_t suite, GError **error);
+GPtrArray *store_members_of_older_suites(Store *store, const CaseRow *suite, GError **error);
+CaseRow *store_member_with_key(Store *store, int64_t fault, const char *key, GError **error);
+/* Deletes the suites that have no member left. */
+bool store_delete_unused_suites(Store *store, GError **error);
+
+bool store_save_test_names(Store *store, int64_t suite, int64_t build, const TestNames *names,
+                           GError **error);
+/* Returns the results of the suite's last replay up to that build. They are empty if it has none.
+ */
+TestNames *store_test_names(Store *store, int64_t suite, int64_t build, GError **error);
 
 /* The queue of replays (store_queue.c). Saving a case or an artifact keeps it up to date. */
 

@@ -20,7 +20,9 @@ static const Rule rules[] = {
      "NOT json_valid(failure) OR NOT json_valid(ifnull(triples, '[]'))", NULL},
     {"faults of no project", "faults", LACKS("project", "projects"), NULL},
     {"cases that cannot be read", "cases", "NOT json_valid(body)", NULL},
-    {"cases of no fault", "cases", "status <> 'reserve' AND " LACKS("fault", "faults"), NULL},
+    {"cases of no fault", "cases",
+     "status NOT IN ('reserve', 'suite') AND " LACKS("fault", "faults"), NULL},
+    {"cases of no suite", "cases", "suite > 0 AND " LACKS("suite", "cases"), NULL},
     {"faults that have lost all their cases", "faults",
      "state NOT IN ('unreproduced', 'dismissed') AND id NOT IN (SELECT fault FROM cases)",
      "state = 'unreproduced', reason = 'its cases are lost', signature = NULL, awaits_proof = "
@@ -35,6 +37,8 @@ static const Rule rules[] = {
     {"verdicts on no case or build", "verdicts",
      LACKS("test", "cases") " OR " LACKS("build", "builds"), NULL},
     {"proofs of no case", "proofs", LACKS("test", "cases"), NULL},
+    {"test results that cannot be read, or are of no suite", "test_results",
+     "NOT json_valid(names) OR " LACKS("test", "cases"), NULL},
     {"places of no case", "places", LACKS("test", "cases"), NULL},
     {"replays of no case or build", "queue",
      LACKS("test", "cases") " OR (build > 0 AND " LACKS("build", "builds") ")", NULL},
@@ -46,7 +50,8 @@ static const Rule rules[] = {
 
 #define UNQUEUED                                                                                   \
     "SELECT id FROM cases WHERE (status = 'pending' AND id NOT IN (SELECT test FROM queue))"       \
-    " OR (status = 'confirmed' AND id NOT IN (SELECT test FROM places))"
+    " OR (status IN ('confirmed', 'suite') AND suite IS NULL AND id NOT IN (SELECT test FROM "     \
+    "places))"
 
 /* Returns a statement for each text column of the store: `pattern` with {table}, {column} and
  * {nothing} filled in. {nothing} is NULL, or '' where the column must not be NULL. */

@@ -3,12 +3,17 @@
 
 #include "lang/lang.h"
 
-#define VERDICT_COLUMNS                                                                            \
-    "test, build, result, resolution, stale, retry, detail, flags, code, settled"
+#define RESULT_COLUMNS "test, build, result, resolution, stale, retry, detail, flags, settled"
+#define OF_FAULT                                                                                   \
+    " FROM cases JOIN verdicts ON test = cases.id WHERE fault = ? AND origin IS NULL ORDER BY "    \
+    "build, test"
+#define CASE_ORDER " ORDER BY origin IS NULL, size, id"
 #define UNPROVEN                                                                                   \
     "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed' AND " SQL_IS_NOT_POSTPONED("id")
 #define MAY_BE_OBSOLETE                                                                            \
-    "FROM faults WHERE kind IN ('exit', 'output') AND state IN ('open', 'regressed')"
+    "FROM faults WHERE state IN ('open', 'regressed') AND kind IN ('exit', 'output', 'assertion')" \
+    " AND (kind <> 'assertion' OR EXISTS (SELECT 1 FROM cases WHERE fault = faults.id AND suite "  \
+    "> 0))"
 
 /* The table `fixes` repeats the fixed builds of each fault's `triples`, so that the faults that one
  * build fixed can be looked up. */
@@ -74,7 +79,9 @@ GPtrArray *store_unnumbered_faults(Store *store, GError **error) {
         "SELECT * FROM faults WHERE number IS NULL AND id NOT IN (SELECT fault FROM cases"
         " WHERE status <> 'confirmed' AND run IN"
         " (SELECT run FROM queue CROSS JOIN cases ON id = test WHERE build = 0 AND tentative = 1)) "
-        "ORDER BY id",
+        " AND id NOT IN (SELECT fault FROM queue CROSS JOIN cases ON id = test WHERE build = 0 AND "
+        "follows > 0)"
+        " ORDER BY id",
         "");
 }
 
@@ -95,37 +102,67 @@ GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error) {
 }
 
 bool store_save_case(Store *store, CaseRow *row, GError **error) {
-    sql_save(store, "cases", &case_row_schema, row, &row->id, error);
+    g_autoptr(Case) brief = row->suite ? suite_brief_body(row->body) : NULL;
+    g_autoptr(GPtrArray) no_places = strings_new();
+    CaseRow stored = *row;
+    if (brief) {
+        stored.body = brief;
+        stored.places = no_places;
+    }
+    sql_save(store, "cases", &case_row_schema, &stored, &row->id, error);
     return queue_note_case(store, row->id, error);
 }
 
 bool store_delete_case(Store *store, int64_t id, GError **error) {
     sql_run(store, error, "DELETE FROM verdicts WHERE test = ?", "i", id);
     sql_run(store, error, "DELETE FROM proofs WHERE test = ?", "i", id);
+    sql_run(store, error, "DELETE FROM test_results WHERE test = ?", "i", id);
     sql_run(store, error, "DELETE FROM cases WHERE id = ?", "i", id);
     return queue_note_case(store, id, error);
 }
 
 CaseRow *store_case(Store *store, int64_t id, GError **error) {
-    return sql_row(store, error, &case_row_schema, "SELECT * FROM cases WHERE id = ?", "i", id);
+    return suite_fill_in(
+        store, sql_row(store, error, &case_row_schema, "SELECT * FROM cases WHERE id = ?", "i", id),
+        error);
+}
+
+static GPtrArray *fill_in_all(Store *store, GPtrArray *rows, GError **error) {
+    FOR_EACH (CaseRow, row, rows)
+        suite_fill_in(store, row, error);
+    return rows;
 }
 
 CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key, GError **error) {
     return sql_row(store, error, &case_row_schema,
-                   "SELECT * FROM cases WHERE project = ? AND run_key = ? AND status <> 'reserve'",
+                   "SELECT * FROM cases WHERE project = ? AND run_key = ? AND status NOT IN "
+                   "('reserve', 'suite')",
                    "is", project, run_key);
 }
 
 GPtrArray *store_cases(Store *store, int64_t fault, GError **error) {
-    return sql_rows(store, error, &case_row_schema,
-                    "SELECT * FROM cases WHERE fault = ? ORDER BY origin IS NULL, size, id", "i",
-                    fault);
+    return fill_in_all(store,
+                       sql_rows(store, error, &case_row_schema,
+                                "SELECT * FROM cases WHERE fault = ?" CASE_ORDER, "i", fault),
+                       error);
 }
 
 GPtrArray *store_own_cases(Store *store, int64_t fault, GError **error) {
+    return fill_in_all(store,
+                       sql_rows(store, error, &case_row_schema,
+                                "SELECT * FROM cases WHERE fault = ? AND origin IS NULL" CASE_ORDER,
+                                "i", fault),
+                       error);
+}
+
+GPtrArray *store_case_heads(Store *store, int64_t fault, GError **error) {
     return sql_rows(store, error, &case_row_schema,
-                    "SELECT * FROM cases WHERE fault = ? AND origin IS NULL ORDER BY size, id", "i",
-                    fault);
+                    "SELECT id, project, status, key, found_build, judged_build, run, origin, "
+                    "steadiness, places, suite,"
+                    " ifnull((SELECT command FROM cases AS shared WHERE shared.id = cases.suite), "
+                    "command) AS command"
+                    " FROM cases WHERE fault = ?" CASE_ORDER,
+                    "i", fault);
 }
 
 GPtrArray *store_cases_of_run(Store *store, const char *run, GError **error) {
@@ -151,11 +188,19 @@ GPtrArray *store_case_verdicts(Store *store, int64_t case_id, GError **error) {
                     "SELECT * FROM verdicts WHERE test = ? ORDER BY build", "i", case_id);
 }
 
-GPtrArray *store_fault_verdicts(Store *store, int64_t fault, GError **error) {
+GPtrArray *store_case_results(Store *store, int64_t case_id, GError **error) {
     return sql_rows(store, error, &verdict_schema,
-                    "SELECT " VERDICT_COLUMNS " FROM cases JOIN verdicts ON test = cases.id"
-                    " WHERE fault = ? AND origin IS NULL ORDER BY build, test",
-                    "i", fault);
+                    "SELECT " RESULT_COLUMNS " FROM verdicts WHERE test = ? ORDER BY build", "i",
+                    case_id);
+}
+
+GPtrArray *store_fault_verdicts(Store *store, int64_t fault, GError **error) {
+    return sql_rows(store, error, &verdict_schema, "SELECT code, " RESULT_COLUMNS OF_FAULT, "i",
+                    fault);
+}
+
+GPtrArray *store_fault_results(Store *store, int64_t fault, GError **error) {
+    return sql_rows(store, error, &verdict_schema, "SELECT " RESULT_COLUMNS OF_FAULT, "i", fault);
 }
 
 Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build, GError **error) {

@@ -4,7 +4,14 @@
  * whenever one of those is saved, so that finding the next replay need not read them all. */
 #include "store/sql.h"
 
-#define IS_WANTED "(SELECT state FROM faults WHERE faults.id = fault) <> 'dismissed'"
+/* A suite is wanted if any of its members is. */
+#define IS_WANTED                                                                                  \
+    "iif(cases.status = 'suite', EXISTS (SELECT 1 FROM cases AS member JOIN faults ON faults.id "  \
+    "= member.fault"                                                                               \
+    " WHERE member.suite = cases.id AND member.status = 'confirmed' AND state <> 'dismissed'),"    \
+    " (SELECT state FROM faults WHERE faults.id = cases.fault) <> 'dismissed')"
+/* The row that is replayed for the sake of case ?1. */
+#define REPLAYED_ROW "ifnull((SELECT suite FROM cases WHERE id = ?1 AND status = 'confirmed'), ?1)"
 #define CAN_RUN IS_WANTED " AND " SQL_IS_NOT_POSTPONED("fault")
 #define QUEUED "queue CROSS JOIN cases ON id = test WHERE " CAN_RUN
 /* The builds after the last verdict on case ?1 that made a program which the case runs. */
@@ -18,7 +25,7 @@ bool queue_note_case(Store *store, int64_t case_id, GError **error) {
     sql_run(
         store, error,
         "INSERT OR IGNORE INTO places SELECT value, cases.id FROM cases, json_each(cases.places)"
-        " WHERE cases.id = ? AND status = 'confirmed'",
+        " WHERE cases.id = ? AND status IN ('confirmed', 'suite')",
         "i", case_id);
     return sql_run(store, error,
                    "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
@@ -44,10 +51,13 @@ void store_resume_all(Store *store) {
 }
 
 GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most, GError **error) {
-    return sql_rows(store, error, &case_row_schema,
-                    "SELECT id, status, repeats FROM " QUEUED
-                    " AND ifnull(due, 0) <= ? ORDER BY build, test LIMIT ?",
-                    "ii", time, most);
+    return sql_rows(
+        store, error, &case_row_schema,
+        "SELECT id, status, repeats FROM " QUEUED
+        " AND ifnull(due, 0) <= ?1 AND NOT (status = 'pending' AND ifnull(follows, 0) IN"
+        " (SELECT id FROM " QUEUED " AND status = 'suite' AND ifnull(due, 0) <= ?1))"
+        " ORDER BY build, test LIMIT ?2",
+        "ii", time, most);
 }
 
 int64_t store_count_waiting(Store *store, GError **error) {
@@ -60,12 +70,14 @@ int64_t store_next_due(Store *store, GError **error) {
 
 bool store_end_backoff(Store *store, int64_t fault, GError **error) {
     return sql_run(store, error,
-                   "UPDATE cases SET repeats = NULL, due = NULL WHERE fault = ? AND repeats > 0",
+                   "UPDATE cases SET repeats = NULL, due = NULL WHERE repeats > 0 AND id IN"
+                   " (SELECT ifnull(suite, id) FROM cases WHERE fault = ?)",
                    "i", fault);
 }
 
 int64_t store_next_build(Store *store, int64_t case_id, GError **error) {
-    return sql_number(store, error, "SELECT build FROM queue WHERE test = ?", "i", case_id);
+    return sql_number(store, error, "SELECT build FROM queue WHERE test = " REPLAYED_ROW, "i",
+                      case_id);
 }
 
 int64_t store_newest_build(Store *store, int64_t case_id, GError **error) {

@@ -43,6 +43,15 @@ bool set_add(GHashTable *set, const char *text) {
     return !g_hash_table_contains(set, text) && g_hash_table_add(set, g_strdup(text));
 }
 
+void strings_add_missing(GPtrArray *strings, const GPtrArray *others) {
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (char, text, strings)
+        g_hash_table_add(known, text);
+    FOR_EACH (char, text, others)
+        if (g_hash_table_add(known, text))
+            g_ptr_array_add(strings, g_strdup(text));
+}
+
 int strings_compare(gconstpointer a, gconstpointer b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }

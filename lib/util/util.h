@@ -122,6 +122,8 @@ const char *strings_after(const GPtrArray *strings, const char *text);
 /* These two append copies. The first does nothing if the text is there already. */
 void strings_add_once(GPtrArray *strings, const char *text);
 void strings_add_all(GPtrArray *strings, const GPtrArray *others);
+/* strings_add_once for each of the others, in linear time. */
+void strings_add_missing(GPtrArray *strings, const GPtrArray *others);
 
 /* For g_ptr_array_sort. */
 int strings_compare(gconstpointer a, gconstpointer b);

@@ -64,7 +64,8 @@ static bool learn_expected_output(VariantRun *run) {
     Case unchecked = *variant->test_case;
     unchecked.expected = NULL;
     const ReplayOutcome *outcome = run_on(run, 1, &unchecked);
-    if (!outcome || outcome->failure || outcome->report->ending != ENDING_EXITED)
+    if (!outcome || outcome->failure || outcome_lacks_result(outcome) ||
+        outcome->report->ending != ENDING_EXITED)
         return false;
     variant_set_content(variant, &variant->test_case->expected, outcome->observation->output);
     return true;

@@ -101,6 +101,26 @@ static GPtrArray *unfixed_cases(Store *store, const FaultDetails *details, GErro
     return unfixed;
 }
 
+static GPtrArray *passing_tests(Store *store, const FaultDetails *details, GError **error) {
+    GPtrArray *passing = strings_new();
+    const Triple *triple = fault_triple(details->fault);
+    FOR_EACH (const CaseRow, row, details->cases) {
+        if (!triple || row->id != triple->case_id || !row->suite)
+            continue;
+        g_autoptr(TestNames) before = store_test_names(store, row->suite, triple->buggy, error);
+        g_autoptr(TestNames) after = store_test_names(store, row->suite, triple->fixed, error);
+        if (*error)
+            break;
+        g_autoptr(GHashTable) passed = g_hash_table_new(g_str_hash, g_str_equal);
+        FOR_EACH (char, name, before->passed)
+            g_hash_table_add(passed, name);
+        FOR_EACH (const char, name, after->passed)
+            if (g_hash_table_contains(passed, name))
+                g_ptr_array_add(passing, g_strdup(name));
+    }
+    return passing;
+}
+
 static GPtrArray *linked_faults(Store *store, const Fault *fault, GError **error) {
     const Triple *triple = fault_triple(fault);
     if (!triple || !resolution_is_fix(triple->resolution))
@@ -142,6 +162,7 @@ FaultDetails *faults_get(const Faults *faults, const char *id, GError **error) {
     details->buggy_revision = triple ? store_revision(store, triple->buggy, error) : NULL;
     details->fixed_revision = triple ? store_revision(store, triple->fixed, error) : NULL;
     details->proof = faults_proof(faults, fault, error);
+    details->passing_tests = passing_tests(store, details, error);
     details->linked = linked_faults(store, fault, error);
     details->uploads = visible_uploads(faults, fault, error);
     return *error ? NULL : g_steal_pointer(&details);
@@ -157,6 +178,7 @@ void fault_details_free(FaultDetails *details) {
     g_free(details->buggy_revision);
     g_free(details->fixed_revision);
     proof_free(details->proof);
+    g_ptr_array_unref(details->passing_tests);
     g_ptr_array_unref(details->linked);
     g_ptr_array_unref(details->uploads);
     g_free(details);

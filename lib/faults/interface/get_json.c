@@ -93,8 +93,10 @@ static void add_failure(json_t *object, const Failure *failure) {
             json_array_append(own, value);
         json_array_append_new(all, value);
     }
-    json_object_update_new(object, json_pack("{sososo}", "frames", own, "stack", all, "stderr",
-                                             shown_text(failure->errors)));
+    json_object_update_new(object, json_pack("{so so so so so}", "frames", own, "stack", all,
+                                             "stderr", shown_text(failure->errors), "message",
+                                             shown_text(failure->detail), "tests",
+                                             shown_words(failure->tests)));
 }
 
 static void add_verdicts(json_t *object, const GPtrArray *by_build) {
@@ -125,6 +127,7 @@ json_t *faults_get_json(const Faults *faults, const FaultDetails *details, GErro
     if (!object)
         return NULL;
     add_failure(object, details->fault->failure);
+    json_object_set_new(object, "passing_tests", shown_words(details->passing_tests));
     json_t *cases = json_array();
     FOR_EACH (const CaseRow, row, details->cases)
         json_array_append_new(cases, case_to_json(faults, row));

@@ -23,6 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildSide, build_side_clear)
 
 typedef struct {
     const Trial *trial;
+    const CaseRow *row;
     History *history;
     const Fault *fault;
     const BuildSide *before;
@@ -180,7 +181,7 @@ static bool is_revert(const Comparison *comparison) {
                              comparison->error) < comparison->fault->found_build)
         return true;
     g_autoptr(BuildRow) found =
-        store_build(trial->storage->store, trial->row->found_build, comparison->error);
+        store_build(trial->storage->store, comparison->row->found_build, comparison->error);
     if (!now->head)
         return false;
     bool is_own_head = g_strcmp0(now->head, before->head) == 0 ||
@@ -238,7 +239,8 @@ static void credit_edit(const Comparison *comparison, bool has_failed_under_flag
         verdict_discredit(verdict, "the edit that was rejected is still there");
     else if (is_revert(comparison))
         verdict->resolution = RESOLUTION_REVERTED;
-    else if (edits_only_tests(comparison, verdict->code))
+    else if (verdict->resolution == RESOLUTION_TEST_CHANGED ||
+             edits_only_tests(comparison, verdict->code))
         verdict->resolution = RESOLUTION_TEST_CHANGED;
     else
         doubt_early_exit(comparison, verdict);
@@ -254,23 +256,13 @@ static bool read_sources(History *history, BuildSide *side, const BuildSide *oth
     return side->tree != NULL;
 }
 
-void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError **error) {
+/* Compares the verdict's build with the one on which the case last failed. */
+static void compare(const Trial *trial, const CaseRow *row, History *history, const Fault *fault,
+                    int64_t failed, bool has_failed_under_flags, Verdict *verdict, GError **error) {
     Store *store = trial->storage->store;
-    g_autoptr(Fault) fault = store_fault(store, trial->row->fault, error);
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(store, trial->row->id, error);
-    const Verdict *last = NULL;
-    bool has_failed_under_flags = false;
-    FOR_EACH (const Verdict, earlier, verdicts)
-        if (earlier->result == RESULT_FAIL && !earlier->stale && earlier->build < verdict->build) {
-            last = earlier;
-            has_failed_under_flags |=
-                flags_agree(earlier->flags ? earlier->flags : "", verdict->flags);
-        }
-    if (!last || !fault) {
-        verdict_discredit(verdict,
-                          "the code that failed was stale, so no revision is known to fail");
+    g_autoptr(Verdict) last = store_verdict_on(store, row->id, failed, error);
+    if (!last)
         return;
-    }
     g_auto(BuildSide) before = {store_build(store, last->build, error), NULL,
                                 provenance_new(store, last->code, error)};
     g_auto(BuildSide) now = {store_build(store, verdict->build, error), NULL,
@@ -281,10 +273,50 @@ void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError 
     }
     g_autoptr(GPtrArray) edits = find_edits(&before, &now);
     g_autoptr(GError) unreadable = NULL;
-    credit_edit(&(Comparison){trial, history, fault, &before, &now, edits, error, &unreadable},
+    credit_edit(&(Comparison){trial, row, history, fault, &before, &now, edits, error, &unreadable},
                 has_failed_under_flags, verdict);
     if (unreadable)
         verdict_discredit(verdict, unreadable->message);
+}
+
+void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdict *verdict,
+                 GError **error) {
+    Store *store = trial->storage->store;
+    g_autoptr(Fault) fault = store_fault(store, row->fault, error);
+    g_autoptr(GPtrArray) verdicts = store_case_results(store, row->id, error);
+    int64_t failed = 0;
+    bool has_failed = false;
+    bool has_failed_under_flags = false;
+    FOR_EACH (const Verdict, earlier, verdicts) {
+        has_failed |= earlier->result == RESULT_FAIL;
+        if (earlier->result == RESULT_FAIL && !earlier->stale && earlier->build < verdict->build) {
+            failed = earlier->build;
+            has_failed_under_flags |=
+                flags_agree(earlier->flags ? earlier->flags : "", verdict->flags);
+        }
+    }
+    if (!failed || !fault) {
+        verdict->resolution = RESOLUTION_NONE;
+        if (has_failed)
+            verdict_discredit(verdict,
+                              "the code that failed was stale, so no revision is known to fail");
+        return;
+    }
+    g_autofree char *question =
+        g_strdup_printf("credit %" PRId64 " %" PRId64 " %d %d %" PRId64 " %" PRId64, failed,
+                        row->found_build, has_failed_under_flags, verdict->resolution,
+                        fault->first_seen, fault->rejected->len > 0 ? fault->id : 0);
+    const Verdict *answer = g_hash_table_lookup(trial->answers, question);
+    if (answer) {
+        verdict->result = answer->result;
+        verdict->resolution = answer->resolution;
+        verdict->settled = answer->settled;
+        string_replace(&verdict->detail, g_strdup(answer->detail));
+        return;
+    }
+    compare(trial, row, history, fault, failed, has_failed_under_flags, verdict, error);
+    g_hash_table_insert(trial->answers, g_steal_pointer(&question),
+                        record_copy(&verdict_schema, verdict));
     g_debug("the pass of case %d on build %d has the resolution \"%s\"%s%s", (int)verdict->case_id,
             (int)verdict->build, resolution_names[verdict->resolution],
             verdict->resolution == RESOLUTION_NONE ? ": " : "",

@@ -8,44 +8,50 @@
 typedef bool (*Relation)(const char *root, Checkout earlier, Checkout later);
 
 /* Whether the relation holds between the checkouts of two builds. Each comparison takes calls of
- * git, so a checkout that is in the set `asked` already is not compared again. */
+ * git, so its answer is kept, as a verdict that is stale if the relation does not hold. */
 static bool relates(const Trial *trial, Relation relation, int64_t earlier, const BuildRow *later,
-                    GHashTable *asked, GError **error) {
+                    GError **error) {
     g_autoptr(BuildRow) build = store_build(trial->storage->store, earlier, error);
-    return build &&
-           g_hash_table_add(asked, g_strdup_printf("%s %s", build->head ? build->head : "",
-                                                   build->branch ? build->branch : "")) &&
-           relation(trial->project->root, (Checkout){build->branch, build->head},
-                    (Checkout){later->branch, later->head});
+    if (!build)
+        return false;
+    g_autofree char *question =
+        g_strdup_printf("%s %s %s", relation == vcs_continues ? "continues" : "carries",
+                        build->head ? build->head : "", build->branch ? build->branch : "");
+    Verdict *answer = g_hash_table_lookup(trial->answers, question);
+    if (!answer) {
+        answer = verdict_new();
+        answer->stale = !relation(trial->project->root, (Checkout){build->branch, build->head},
+                                  (Checkout){later->branch, later->head});
+        g_hash_table_insert(trial->answers, g_steal_pointer(&question), answer);
+    }
+    return !answer->stale;
 }
 
-static bool continues_case(const Trial *trial, const BuildRow *build, GError **error) {
-    g_autoptr(GHashTable) asked = table_new(NULL);
-    g_autoptr(GPtrArray) verdicts =
-        store_case_verdicts(trial->storage->store, trial->row->id, error);
+static bool continues_case(const Trial *trial, const CaseRow *row, const BuildRow *build,
+                           GError **error) {
+    g_autoptr(GPtrArray) verdicts = store_case_results(trial->storage->store, row->id, error);
     int64_t last_failure = 0;
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < build->id)
             last_failure = verdict->build;
-    return relates(trial, vcs_continues, last_failure, build, asked, error) ||
-           relates(trial, vcs_continues, trial->row->found_build, build, asked, error);
+    return relates(trial, vcs_continues, last_failure, build, error) ||
+           relates(trial, vcs_continues, row->found_build, build, error);
 }
 
 static bool should_hold_fix(const Trial *trial, const Fault *fault, const BuildRow *build,
                             GError **error) {
-    g_autoptr(GHashTable) asked = table_new(NULL);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(trial->storage->store, fault->id, error);
+    g_autoptr(GPtrArray) verdicts = store_fault_results(trial->storage->store, fault->id, error);
     for (guint i = verdicts->len; i-- > 0;) {
         const Verdict *verdict = verdicts->pdata[i];
         if (verdict->build >= fault_triple(fault)->fixed && verdict->result == RESULT_PASS &&
-            !verdict->stale &&
-            relates(trial, vcs_carries_edits, verdict->build, build, asked, error))
+            !verdict->stale && relates(trial, vcs_carries_edits, verdict->build, build, error))
             return true;
     }
     return false;
 }
 
-void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict, GError **error) {
+void lineage_check(const Trial *trial, const CaseRow *row, const Fault *fault, Verdict *verdict,
+                   GError **error) {
     g_autoptr(BuildRow) build = store_build(trial->storage->store, verdict->build, error);
     if (!build || !build->head || verdict->stale)
         return;
@@ -54,7 +60,7 @@ void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict, GEr
                          verdict->build > triple->fixed &&
                          (verdict->result == RESULT_FAIL || verdict->result == RESULT_CHANGED);
     const char *where = build->branch ? build->branch : build->head;
-    if (trial->build != 0 && !continues_case(trial, build, error))
+    if (trial->build != 0 && !continues_case(trial, row, build, error))
         string_replace(&verdict->detail,
                        g_strdup_printf("%s does not descend from where the case failed", where));
     else if (would_regress && !should_hold_fix(trial, fault, build, error))

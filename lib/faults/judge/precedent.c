@@ -25,8 +25,54 @@ static bool has_same_code(const Trial *trial, GHashTable *before) {
     return g_hash_table_size(before) == g_hash_table_size(now);
 }
 
+static bool ran_all_code(const Verdict *verdict, const Case *test_case) {
+    g_autoptr(GHashTable) ran = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < verdict->code->len; i++)
+        g_hash_table_add(ran, &g_array_index(verdict->code, int64_t, i));
+    FOR_EACH (const Code, code, test_case->code)
+        if (!g_hash_table_contains(ran, &code->artifact))
+            return false;
+    return true;
+}
+
+/* Whether tests failed on that build, and each as a member that has its own failure there. */
+static bool knows_all_failures(Store *store, int64_t suite, int64_t build, GError **error) {
+    g_autoptr(GHashTable) known = table_new(NULL);
+    g_autoptr(GPtrArray) members = store_suite_members(store, suite, error);
+    FOR_EACH (const CaseRow, member, members) {
+        g_autoptr(Verdict) verdict = store_verdict_on(store, member->id, build, error);
+        if (verdict && verdict->result == RESULT_FAIL)
+            FOR_EACH (const char, name, member->body->failure->tests)
+                set_add(known, name);
+    }
+    g_autoptr(TestNames) names = store_test_names(store, suite, build, error);
+    for (guint i = 0; names && i < names->failed->len; i++)
+        if (!g_hash_table_contains(known, names->failed->pdata[i]))
+            return false;
+    return names && names->failed->len > 0;
+}
+
+static void find_run_of_suite(Trial *trial, GError **error) {
+    Store *store = trial->storage->store;
+    const CaseRow *row = trial->row;
+    g_autoptr(CaseRow) suite = row->follows ? store_case(store, row->follows, error) : NULL;
+    g_autoptr(Verdict) verdict =
+        suite ? store_verdict_on(store, suite->id, row->found_build, error) : NULL;
+    if (!verdict || verdict->stale || !ran_all_code(verdict, row->body) ||
+        !case_repeats_inputs(row->body, suite->body) ||
+        !knows_all_failures(store, suite->id, verdict->build, error))
+        return;
+    g_debug("case %d is not replayed: suite %d has run the same code, and knows each failure",
+            (int)row->id, (int)suite->id);
+    trial->precedent = g_steal_pointer(&verdict);
+}
+
 void trial_find_precedent(Trial *trial, GError **error) {
     Store *store = trial->storage->store;
+    if (trial->build == 0)
+        find_run_of_suite(trial, error);
+    if (trial->build == 0 || trial->row->status == CASE_SUITE)
+        return;
     g_autoptr(Verdict) last = store_verdict_before(store, trial->row->id, trial->build, error);
     if (!last || !can_stand(last))
         return;

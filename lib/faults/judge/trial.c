@@ -3,38 +3,6 @@
 
 #include "lang/lang.h"
 
-GPtrArray *stored_code(Store *store, int64_t project, int64_t build, const GArray *preferred,
-                       GError **error) {
-    g_autoptr(GPtrArray) artifacts = store_code_as_of(store, project, build, error);
-    for (guint i = 0; preferred && i < preferred->len; i++) {
-        Artifact *artifact = store_artifact(store, g_array_index(preferred, int64_t, i), error);
-        if (artifact)
-            g_ptr_array_add(artifacts, artifact);
-    }
-    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
-    FOR_EACH (Artifact, artifact, artifacts) {
-        Code *code = code_new();
-        *code = (Code){.kind = artifact->kind,
-                       .mode = artifact->mode,
-                       .content = g_steal_pointer(&artifact->content),
-                       .artifact = artifact->id,
-                       .place = g_steal_pointer(&artifact->place)};
-        g_ptr_array_add(all, code);
-    }
-    return all;
-}
-
-bool stored_program_is_test(Store *store, const Settings *settings, const Case *test_case,
-                            GHashTable *code, GError **error) {
-    const Code *main = g_hash_table_lookup(code, ((const Code *)test_case->code->pdata[0])->path);
-    g_autoptr(GPtrArray) leaves = store_leaves(store, main ? main->artifact : 0, error);
-    FOR_EACH (const Edge, leaf, leaves)
-        if (leaf->kind == EDGE_SOURCE && !path_is_header(leaf->path) &&
-            settings_is_test_path(settings, leaf->path))
-            return true;
-    return false;
-}
-
 Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **error) {
     g_autoptr(Trial) trial = g_new0(Trial, 1);
     *trial = (Trial){.storage = storage, .row = row, .build = build};
@@ -55,7 +23,10 @@ Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **e
     trial->code = runner_code_for(trial->runner, row->body);
     trial->options = (RunOptions){.goal = build ? RUN_UNTIL_SURE : RUN_EXPECT_FAILURE,
                                   .time_bound = runner_time_bound(&trial->context, row->body),
-                                  .cancel_fd = -1};
+                                  .cancel_fd = -1,
+                                  .finds_tests = !build && !row->body->framework &&
+                                                 row->body->failure->kind != KIND_OUTPUT};
+    trial->answers = table_new((GDestroyNotify)verdict_free);
     if (row->steadiness)
         trial->options.steadiness = *row->steadiness;
     return *error ? NULL : g_steal_pointer(&trial);
@@ -67,6 +38,10 @@ void trial_free(Trial *trial) {
     g_clear_pointer(&trial->control, runner_unref);
     g_clear_pointer(&trial->code, g_hash_table_unref);
     g_clear_pointer(&trial->settings, settings_free);
+    g_clear_pointer(&trial->members, g_ptr_array_unref);
+    g_clear_pointer(&trial->control_results, g_ptr_array_unref);
+    g_clear_pointer(&trial->answers, g_hash_table_unref);
+    g_free(trial->tests_problem);
     g_clear_error(&trial->error);
     verdict_free(trial->precedent);
     case_row_free(trial->row);
@@ -75,39 +50,49 @@ void trial_free(Trial *trial) {
 }
 
 void trial_add_control(Trial *trial, GError **error) {
-    Store *store = trial->storage->store;
-    g_autoptr(GPtrArray) verdicts = store_case_verdicts(store, trial->row->id, error);
-    const Verdict *failure = NULL;
-    FOR_EACH (const Verdict, verdict, verdicts) {
-        if (verdict->build >= trial->build || verdict->stale)
-            continue;
-        if (verdict->result == RESULT_FAIL || verdict->resolution != RESOLUTION_NONE)
-            failure = verdict->result == RESULT_FAIL ? verdict : NULL;
+    if (trial->row->status == CASE_SUITE) {
+        suite_trial_add_members(trial, error);
+        return;
     }
-    if (!failure)
+    Store *store = trial->storage->store;
+    int64_t failed = stored_unfixed_failure(store, trial->row->id, trial->build, error);
+    if (!failed)
         return;
     trial->options.goal = RUN_EXPECT_PASS;
-    for (guint i = 0; i < failure->code->len; i++) {
-        g_autoptr(Artifact) artifact =
-            store_artifact(store, g_array_index(failure->code, int64_t, i), error);
-        /* The code that failed is no longer kept. Verifying will rebuild it. */
-        if (artifact && !artifact->content && artifact->kind != CODE_SCRIPT)
-            return;
-    }
-    trial->options.control = trial->control = runner_new(&trial->context);
-    runner_use_code(trial->control,
-                    stored_code(store, trial->project->id, failure->build, failure->code, error),
-                    NULL, failure->build > trial->row->found_build);
+    /* If the code that failed is no longer kept, verifying will rebuild it. */
+    trial->options.control = trial->control =
+        stored_runner(store, &trial->context, trial->row, failed, error);
+}
+
+static void run(Trial *trial) {
+    g_clear_pointer(&trial->result, run_result_free);
+    trial->result = runner_run(trial->runner, trial->row->body, &trial->options, &trial->error);
+    trial->outcome = trial->result ? trial->result->outcome : NULL;
+}
+
+/* A case without a failed test is judged as a process, and so is run as it was typed. */
+static void run_as_process(Trial *trial) {
+    const TestReport *report = trial->outcome->tests;
+    trial->tests_problem = report ? g_strdup(report->problem) : NULL;
+    trial->options.finds_tests = false;
+    if (trial->outcome->asked)
+        run(trial);
 }
 
 void trial_run(Trial *trial) {
     if (trial->precedent)
         return;
-    trial->result = runner_run(trial->runner, trial->row->body, &trial->options, &trial->error);
+    run(trial);
+    if (trial->outcome && trial->options.finds_tests &&
+        !(test_report_has_failed_test(trial->outcome->tests) &&
+          outcome_repeats(trial->outcome, trial->row->body)))
+        run_as_process(trial);
     if (!trial->result)
         return;
-    trial->outcome = trial->result->outcome;
-    trial->options.steadiness = trial->result->steadiness;
+    if (trial->members)
+        suite_trial_check_passes(trial);
+    else
+        trial->options.steadiness = trial->result->steadiness;
 }
 
 char *trial_doubt(const Trial *trial) {

@@ -20,6 +20,15 @@ typedef struct {
     Store *store;
 } Storage;
 
+/* One of the cases for which a suite is tried. */
+typedef struct {
+    CaseRow *row;    /* not filled in */
+    Runner *control; /* the code on which it last failed, if it has not been fixed since; or NULL */
+    /* After it has passed, at most one of these is set. */
+    ReplayOutcome *control_outcome; /* of one of the trial's control_results */
+    RunResult *result;              /* of runs of its own, which count in place of the trial's */
+} SuiteMember;
+
 typedef struct {
     const Storage *storage;
     CaseRow *row;
@@ -33,6 +42,13 @@ typedef struct {
     RunOptions options; /* may be changed before trial_run, which updates their steadiness */
     Verdict *precedent; /* if set, the trial needs no run */
 
+    GPtrArray *members;         /* of a suite: SuiteMember; else NULL */
+    GPtrArray *control_results; /* of a suite: the RunResult of each control */
+    char *tests_problem; /* with build 0: why its tests' results could not be read, or NULL */
+    /* Verdicts of credit.c and lineage.c, by a text that holds all they depend on. Most members of
+     * a suite have the same, and each takes calls of git. */
+    GHashTable *answers;
+
     /* trial_run sets either the first two or the last. */
     RunResult *result;
     ReplayOutcome *outcome; /* that of the result */
@@ -44,11 +60,13 @@ Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **e
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
-/* precedent.c: lets the case's last verdict stand if its code has the same bytes in this build. */
+/* precedent.c: lets the case's last verdict stand if its code has the same bytes in this build.
+ * With build 0, it looks for a verdict of the suite that the case follows, which has shown all that
+ * the case would. */
 void trial_find_precedent(Trial *trial, GError **error);
 
 /* If the case failed last time, a pass would be a fix. This has such a pass repeated, and checked
- * against the code that failed, which must fail again. */
+ * against the code that failed, which must fail again. For a suite, it adds the members. */
 void trial_add_control(Trial *trial, GError **error);
 
 /* With build 0, it also measures how steadily the case fails. */
@@ -61,8 +79,39 @@ char *trial_doubt(const Trial *trial);
  * marks the project's own frames in the outcome, and never returns NULL. */
 Verdict *trial_judge(Trial *trial, const char *signature, GError **error);
 
-/* lineage.c: makes the verdict stale if its build is on another line of the developer's history. */
-void lineage_check(const Trial *trial, const Fault *fault, Verdict *verdict, GError **error);
+/* The same in steps, for the members of a suite. The trial must outlive the judge. */
+typedef struct Judge Judge;
+Judge *judge_new(Trial *trial, GError **error);
+void judge_free(Judge *judge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
+/* `result` is NULL if the trial has none. */
+Verdict *judge_case(const Judge *judge, const CaseRow *row, const RunResult *result,
+                    const char *signature, GError **error);
+/* Returns a verdict of the trial's own case on its build, with that result unless it has none. */
+Verdict *judge_blank_verdict(const Judge *judge, Result result);
+/* Marks the project's own frames. */
+void judge_locate(const Judge *judge, Failure *failure);
+
+/* suite_trial.c, for trial.c */
+void suite_trial_add_members(Trial *trial, GError **error);
+/* After the suite has run: makes the further runs that the new passes of its members need. */
+void suite_trial_check_passes(Trial *trial);
+/* Returns the case of the suite's tests that have this failure. It owns nothing. */
+Case suite_case_for(const Case *suite, Failure *failure);
+
+/* lineage.c: makes the verdict stale if its build is on another line of the developer's history.
+ * `row` is the trial's, or one of its members. */
+void lineage_check(const Trial *trial, const CaseRow *row, const Fault *fault, Verdict *verdict,
+                   GError **error);
+
+/* stored_code.c */
+
+/* Returns the last build before `before` on which the case failed, or 0 if it was fixed since. */
+int64_t stored_unfixed_failure(Store *store, int64_t case_id, int64_t before, GError **error);
+
+/* Returns a runner with the code that the case ran on that build, or NULL if that is not kept. */
+Runner *stored_runner(Store *store, const RunContext *context, const CaseRow *row, int64_t build,
+                      GError **error);
 
 /* Returns the project's Code as of a build, for runner_use_code. `preferred`, which may be NULL,
  * has the ids of artifacts that replace those at the same places. */
@@ -95,5 +144,7 @@ void stored_sources_add(Store *store, int64_t artifact, GHashTable *set, GError 
 GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
                               GError **unreadable, GError **error);
 
-/* credit.c: lowers the resolution of a pass that is not owed to a fix. */
-void credit_pass(const Trial *trial, History *history, Verdict *verdict, GError **error);
+/* credit.c: lowers the resolution of a pass that is not owed to a fix. `row` is the trial's, or one
+ * of its members. */
+void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdict *verdict,
+                 GError **error);

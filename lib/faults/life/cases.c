@@ -17,10 +17,10 @@ static bool is_or_has_minimized(const GPtrArray *cases, const CaseRow *row) {
 /* Deletes the largest cases beyond MAX_CASES. The case `evidence` stays in any event, because it
  * alone shows that a fixed fault is back. */
 static void keep_smallest(Store *store, const Fault *fault, int64_t evidence, GError **error) {
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    g_autoptr(GPtrArray) cases = store_case_heads(store, fault->id, error);
     guint count = 0;
     FOR_EACH (const CaseRow, row, cases)
-        count += !row->origin;
+        count += !row->origin && row->status != CASE_RETIRED;
     for (guint i = cases->len; i-- > 0 && count > MAX_CASES;) {
         const CaseRow *row = cases->pdata[i];
         if (row->id != evidence && !fault_has_triple_of(fault, row->id) &&
@@ -42,7 +42,7 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature, GErr
     if (!fault)
         return own;
     life_explain(fault, "case %" PRId64 " joins it, as it has the same signature", row->id);
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    g_autoptr(GPtrArray) cases = store_case_heads(store, fault->id, error);
     FOR_EACH (const CaseRow, same, cases)
         if (g_strcmp0(same->key, row->key) == 0 && same->id != row->id) {
             store_delete_case(store, row->id, error);
@@ -62,6 +62,7 @@ static Fault *join(Store *store, CaseRow *row, Fault *own, char *signature, GErr
     if (own->number && (!fault->number || own->number < fault->number) && fault->triples->len == 0)
         fault->number = own->number;
     strings_add_all(fault->notes, own->notes);
+    strings_add_missing(fault->failure->tests, own->failure->tests);
     fault->occurrences += own->occurrences;
     fault->first_seen = MIN(fault->first_seen, own->first_seen);
     fault->last_seen = MAX(fault->last_seen, own->last_seen);
@@ -98,6 +99,16 @@ static void mark_unconfirmed(Store *store, CaseRow *row, Fault *own, const char 
     keep_smallest(store, fault, 0, error);
 }
 
+Fault *cases_pending_fault(const CaseRow *row, int64_t time) {
+    Fault *fault = fault_new();
+    fault->project = row->project;
+    fault->failure = record_copy(&failure_schema, row->body->failure);
+    fault->program = g_strdup(case_program(row->body));
+    fault->first_seen = fault->last_seen = time;
+    fault->found_build = row->found_build;
+    return fault;
+}
+
 void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
     Store *store = life->storage.store;
     life->last_arrival = clock_now(CLOCK_REALTIME);
@@ -108,14 +119,8 @@ void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
     }
     g_autoptr(CaseRow) same = store_case_of_run_key(store, row->project, row->run_key, error);
     g_autoptr(Fault) fault = same ? store_fault(store, same->fault, error) : NULL;
-    if (!fault) {
-        fault = fault_new();
-        fault->project = row->project;
-        fault->failure = record_copy(&failure_schema, row->body->failure);
-        fault->program = g_strdup(case_program(row->body));
-        fault->first_seen = time;
-        fault->found_build = row->found_build;
-    }
+    if (!fault)
+        fault = cases_pending_fault(row, time);
     fault->occurrences++;
     fault->last_seen = time;
     store_save_fault(store, fault, error);
@@ -127,6 +132,10 @@ void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
         return;
     }
     row->fault = fault->id;
+    g_autofree char *command = case_command_key(row->body);
+    row->follows = store_newest_suite(store, row->project, command, error);
+    if (row->follows)
+        store_end_backoff(store, -row->follows, error);
     store_save_case(store, row, error);
     life_explain(fault, "case %" PRId64 " has arrived", row->id);
     if (row->body->refusal)
@@ -141,7 +150,7 @@ void cases_settle_reserve(FaultLife *life, const char *run, int64_t time, GError
         if (row->status == CASE_PENDING)
             return;
         reserve = row->status == CASE_RESERVE ? row : reserve;
-        none_is_confirmed &= row->status != CASE_CONFIRMED;
+        none_is_confirmed &= row->status != CASE_CONFIRMED && row->status != CASE_SUITE;
     }
     if (!reserve)
         return;
@@ -163,9 +172,11 @@ void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, G
     cases_settle_reserve(life, row->run, time, error);
 }
 
-/* A whole command that is confirmed replaces the unreproduced cases of its programs. */
-static void drop_inner_cases(Store *store, const char *run, GError **error) {
-    g_autoptr(GPtrArray) cases = store_cases_of_run(store, run, error);
+void cases_drop_inner(FaultLife *life, const CaseRow *whole, GError **error) {
+    Store *store = life->storage.store;
+    if (!whole->tentative || whole->body->failure->kind == KIND_HANG)
+        return;
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, whole->run, error);
     FOR_EACH (const CaseRow, row, cases) {
         g_autoptr(Fault) fault =
             row->status == CASE_UNREPRODUCED ? store_fault(store, row->fault, error) : NULL;
@@ -176,8 +187,9 @@ static void drop_inner_cases(Store *store, const char *run, GError **error) {
     }
 }
 
-/* A replay does not overrule what a rebuild or the developer has settled. */
-static void save_verdict(Store *store, const Fault *fault, const Verdict *verdict, GError **error) {
+void cases_save_verdict(FaultLife *life, const Fault *fault, const Verdict *verdict,
+                        GError **error) {
+    Store *store = life->storage.store;
     g_autoptr(Verdict) known = store_verdict_on(store, verdict->case_id, verdict->build, error);
     if (known && known->settled)
         return;
@@ -187,42 +199,54 @@ static void save_verdict(Store *store, const Fault *fault, const Verdict *verdic
     store_save_verdict(store, verdict, error);
 }
 
-void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdict *verdict,
-                   GError **error) {
+void cases_join(FaultLife *life, CaseRow *row, Fault *own, const Failure *failure, Verdict *verdict,
+                GError **error) {
     Store *store = life->storage.store;
-    Fault *own = store_fault(store, row->fault, error);
-    if (!own)
-        return;
-    int64_t time = own->last_seen;
-    if (row->tentative && row->body->failure->kind != KIND_HANG)
-        drop_inner_cases(store, row->run, error);
     failure_free(own->failure);
     own->failure = record_copy(&failure_schema, failure);
     own->failure_build = own->found_build = row->found_build = row->judged_build = verdict->build;
+    if (!own->id)
+        store_save_fault(store, own, error);
+    row->fault = own->id;
     g_autoptr(Fault) fault = join(store, row, own, signature_of(failure, row->body), error);
     row->status = CASE_CONFIRMED;
-    verdict->case_id = row->id;
     store_save_case(store, row, error);
+    verdict->case_id = row->id;
     store_end_backoff(store, fault->id, error);
     life->has_unwatched_code = true;
-    save_verdict(store, fault, verdict, error);
+    cases_save_verdict(life, fault, verdict, error);
     keep_smallest(store, fault, fault->state == STATE_FIXED ? row->id : 0, error);
     if (fault->obsolete)
         states_revive(life, fault, row->id, error);
     else
         states_decide(life, fault, error);
+}
+
+void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdict *verdict,
+                   GError **error) {
+    Fault *own = store_fault(life->storage.store, row->fault, error);
+    if (!own)
+        return;
+    int64_t time = own->last_seen;
+    cases_drop_inner(life, row, error);
+    cases_join(life, row, own, failure, verdict, error);
     cases_settle_reserve(life, row->run, time, error);
 }
 
-void cases_add_verdict(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry,
-                       GError **error) {
-    Store *store = life->storage.store;
-    g_autoptr(Fault) fault = store_fault(store, row->fault, error);
-    if (!fault || (!is_retry && !backoff_accept(store, row, verdict, error)))
-        return;
+bool cases_advance(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry, GError **error) {
+    if (!is_retry && !backoff_accept(life->storage.store, row, verdict, error))
+        return false;
     verdict->retry = verdict->result == RESULT_TIMEOUT && !is_retry && !verdict->stale;
     row->judged_build = MAX(row->judged_build, verdict->build);
-    store_save_case(store, row, error);
-    save_verdict(store, fault, verdict, error);
+    return store_save_case(life->storage.store, row, error);
+}
+
+bool cases_add_verdict(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry,
+                       GError **error) {
+    g_autoptr(Fault) fault = store_fault(life->storage.store, row->fault, error);
+    if (!fault || !cases_advance(life, row, verdict, is_retry, error))
+        return false;
+    cases_save_verdict(life, fault, verdict, error);
     states_decide(life, fault, error);
+    return !*error;
 }

@@ -7,7 +7,7 @@
 
 void forget_fault(FaultLife *life, const Fault *fault, GError **error) {
     Store *store = life->storage.store;
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    g_autoptr(GPtrArray) cases = store_case_heads(store, fault->id, error);
     FOR_EACH (const CaseRow, row, cases) {
         store_erase_run(store, row, error);
         store_delete_case(store, row->id, error);

@@ -25,6 +25,8 @@ void life_begin(FaultLife *life, GError **error) {
 }
 
 bool life_commit(FaultLife *life, GError **error) {
+    if (life->changed->len > 0)
+        store_delete_unused_suites(life->storage.store, error);
     if (!store_commit(life->storage.store, error))
         return false;
     changed_faults_drop_repeats(life->changed);

@@ -8,6 +8,8 @@
  *                        regressed, and a fix then waits to be verified.
  *     updates_apply      A proof has come, or the developer rejects, dismisses or forgets.
  *
+ * A run whose tests each have a result takes the same steps for each failing test (suites.h).
+ *
  * Nothing here replays a case, starts a thread or sets a timer: the daemon does that, and passes
  * the results in. Only the holder of the daemon's lock may call these functions, from one thread.
  * Unless its comment says otherwise, each is called between life_begin and life_commit. As with the
@@ -61,13 +63,32 @@ void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdic
                    GError **error);
 /* Lists the case as unreproduced, for that reason. A tentative case is deleted instead. */
 void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, GError **error);
-/* `is_retry`: the case had met the time bound on this build, and was given a longer one. */
-void cases_add_verdict(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry,
+/* `is_retry`: the case had met the time bound on this build, and was given a longer one. Returns
+ * whether the verdict was taken. */
+bool cases_add_verdict(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry,
                        GError **error);
 /* A command such as `make test` is kept in reserve while the programs that failed below it are
  * replayed. Once they all have been, it becomes a case itself if none was confirmed, and is dropped
  * otherwise. `run` is the name of its spool entry. */
 void cases_settle_reserve(FaultLife *life, const char *run, int64_t time, GError **error);
+
+/* The steps of those, for suites and other failures. */
+
+/* Returns the fault that a new case has to itself, not yet saved. */
+Fault *cases_pending_fault(const CaseRow *row, int64_t time);
+/* A whole command that is confirmed replaces the unreproduced cases of its programs. */
+void cases_drop_inner(FaultLife *life, const CaseRow *whole, GError **error);
+/* Takes `own`, which becomes the case's fault unless another has the failure's signature. */
+void cases_join(FaultLife *life, CaseRow *row, Fault *own, const Failure *failure, Verdict *verdict,
+                GError **error);
+/* Moves the row on to the verdict's build. Returns false as backoff_accept does. */
+bool cases_advance(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry, GError **error);
+/* Does not overrule what a rebuild or the developer has settled. */
+void cases_save_verdict(FaultLife *life, const Fault *fault, const Verdict *verdict,
+                        GError **error);
+
+/* other_failure.c: if the trial's case has failed in another way, adds that as a new case. */
+void other_failure_add(FaultLife *life, const Trial *trial, const Verdict *verdict, GError **error);
 
 /* trial_result.c: judges a trial that has run, and calls the right one of the functions above. */
 void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **error);

@@ -1,6 +1,6 @@
-/* A wrong exit status or wrong output may be due to the input and not to the code. afid takes that
- * to be so if the developer edited a tracked input and the same command then passed, while the case
- * with its old input goes on failing. Such a case is obsolete. */
+/* A wrong exit status, wrong output or a failed check may be due to the input and not to the code.
+ * afid takes that to be so if the developer edited a tracked input and the same command then
+ * passed, while the case with its old input goes on failing. Such a case is obsolete. */
 #include "faults/life/life.h"
 
 #include "monitor/home/passes.h"
@@ -43,7 +43,7 @@ static void review_fault(FaultLife *life, Fault *fault, GError **error) {
     g_autoptr(Project) project = store_project(store, fault->project, error);
     if (!project)
         return;
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    g_autoptr(GPtrArray) cases = store_case_heads(store, fault->id, error);
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     g_autofree char *reason = NULL;
     FOR_EACH (CaseRow, row, cases) {
@@ -56,8 +56,9 @@ static void review_fault(FaultLife *life, Fault *fault, GError **error) {
                 store_end_backoff(store, fault->id, error);
             return;
         }
-        g_autofree char *input =
-            has_passed && !row->origin ? find_edited_input(&pass, row->body) : NULL;
+        g_autoptr(CaseRow) whole =
+            has_passed && !row->origin ? store_case(store, row->id, error) : NULL;
+        g_autofree char *input = whole ? find_edited_input(&pass, whole->body) : NULL;
         if (!input)
             continue;
         FOR_EACH (CaseRow, other, cases)

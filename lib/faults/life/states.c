@@ -80,14 +80,14 @@ static void copy_best_steadiness(Fault *fault, const GPtrArray *cases) {
 }
 
 static void apply_verdicts(Store *store, Fault *fault, GError **error) {
-    g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
+    g_autoptr(GPtrArray) cases = store_case_heads(store, fault->id, error);
     int64_t horizon = INT64_MAX; /* the last build on which all cases have been replayed */
     FOR_EACH (const CaseRow, row, cases) {
         int64_t next = store_next_build(store, row->id, error);
         horizon = next ? MIN(horizon, next - 1) : horizon;
     }
     copy_best_steadiness(fault, cases);
-    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(store, fault->id, error);
+    g_autoptr(GPtrArray) verdicts = store_fault_results(store, fault->id, error);
     fault->failing_build = 0;
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->result == RESULT_FAIL && !verdict->stale)
@@ -131,7 +131,7 @@ void states_decide(FaultLife *life, Fault *fault, GError **error) {
 }
 
 void states_revive(FaultLife *life, Fault *fault, int64_t case_id, GError **error) {
-    g_autoptr(GPtrArray) cases = store_cases(life->storage.store, fault->id, error);
+    g_autoptr(GPtrArray) cases = store_case_heads(life->storage.store, fault->id, error);
     FOR_EACH (const CaseRow, row, cases)
         if (row->id != case_id && !fault_has_triple_of(fault, row->id))
             store_delete_case(life->storage.store, row->id, error);

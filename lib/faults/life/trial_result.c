@@ -1,6 +1,6 @@
 /* Turns a trial that has run into a confirmation or a verdict, and keeps what the replay has found
  * out about its case. */
-#include "faults/life/life.h"
+#include "faults/life/suites.h"
 
 #include "lang/lang.h"
 
@@ -8,10 +8,11 @@
 static void add_discoveries(FaultLife *life, CaseRow *row, const ReplayOutcome *outcome) {
     case_add_inputs(row->body, outcome->added);
     guint known_places = row->places->len;
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
     FOR_EACH (const Code, code, outcome->code_used)
-        strings_add_once(row->places, code->place);
-    FOR_EACH (const char, path, outcome->scripts)
-        strings_add_once(row->places, path);
+        g_ptr_array_add(used, code->place);
+    strings_add_missing(row->places, used);
+    strings_add_missing(row->places, outcome->scripts);
     life->has_unwatched_code |= outcome->scripts->len > 0 || row->places->len > known_places;
 }
 
@@ -35,19 +36,28 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
         cases_mark_unconfirmed(life, row, doubt, error);
         return;
     }
-    g_autoptr(Verdict) verdict = trial_judge(trial, NULL, error);
     add_discoveries(life, row, outcome);
     update_steadiness(trial);
     test_case->last_input_consumed = outcome->consumed_last_input;
     if (!outcome->opened_last_input)
         string_replace(&test_case->last_input, g_strdup(outcome->last_opened));
+    if (trial->options.finds_tests) {
+        suite_confirm(life, trial, error);
+        return;
+    }
+    if (trial->tests_problem)
+        g_ptr_array_add(
+            test_case->gaps,
+            g_strconcat("it is judged as a whole, because its tests' results cannot be read: ",
+                        trial->tests_problem, NULL));
+    g_autoptr(Verdict) verdict = trial_judge(trial, NULL, error);
     /* If it joins a fixed fault, that is a regression only on a branch that has the fix. */
     g_autofree char *signature =
         failure_signature(outcome->failure, case_program(test_case), test_case->argv);
     g_autoptr(Fault) known =
         store_fault_with_signature(life->storage.store, row->project, signature, error);
     if (known)
-        lineage_check(trial, known, verdict, error);
+        lineage_check(trial, row, known, verdict, error);
     cases_confirm(life, row, outcome->failure, verdict, error);
 }
 
@@ -55,18 +65,26 @@ void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **e
     /* The case may have been dropped, or have failed again, while the trial ran. */
     g_autoptr(CaseRow) row = store_case(life->storage.store, trial->row->id, error);
     g_autoptr(Fault) fault = row ? store_fault(life->storage.store, row->fault, error) : NULL;
-    if (!fault)
+    if (!fault && !(row && row->status == CASE_SUITE))
         return;
     case_row_free(trial->row);
     trial->row = g_steal_pointer(&row);
     if (trial->build == 0) {
-        apply_first_replay(life, trial, error);
+        if (trial->precedent)
+            suite_count_repeat(life, trial, error);
+        else
+            apply_first_replay(life, trial, error);
+        return;
+    }
+    if (trial->outcome)
+        add_discoveries(life, trial->row, trial->outcome);
+    if (!fault) {
+        suite_add_verdicts(life, trial, is_retry, error);
         return;
     }
     g_autoptr(Verdict) verdict = trial_judge(trial, fault->signature, error);
-    lineage_check(trial, fault, verdict, error);
+    lineage_check(trial, trial->row, fault, verdict, error);
     update_steadiness(trial);
-    if (trial->outcome)
-        add_discoveries(life, trial->row, trial->outcome);
-    cases_add_verdict(life, trial->row, verdict, is_retry, error);
+    if (cases_add_verdict(life, trial->row, verdict, is_retry, error))
+        other_failure_add(life, trial, verdict, error);
 }

@@ -68,8 +68,42 @@ void fault_job_use_build(FaultJob *job, int64_t build) {
     g_ptr_array_set_size(job->checked, 0);
 }
 
+/* Whether the case's tests have that status when they are run by themselves on the stored code of a
+ * build. */
+static bool has_status_alone(FaultJob *job, const CaseRow *row, int64_t build, TestStatus status) {
+    g_autoptr(Runner) runner =
+        stored_runner(job->storage.store, &job->context, row, build, &job->error);
+    Case alone = *row->body;
+    alone.runs_only_its_tests = true;
+    g_autoptr(RunResult) result =
+        runner ? runner_run(runner, &alone, &(RunOptions){.goal = RUN_SINGLE}, &job->error) : NULL;
+    return result && result->outcome->asked && result->outcome->test_status == status &&
+           (status != TEST_FAILED || outcome_repeats(result->outcome, &alone));
+}
+
+/* The rest of a suite is left out of a job's many runs, unless the case's tests need it in order to
+ * fail, or to pass. */
+static void leave_out_other_tests(FaultJob *job, CaseRow *row) {
+    if (!row->suite || !row->body || row->body->failure->kind == KIND_HANG)
+        return;
+    g_autoptr(GPtrArray) verdicts = store_case_results(job->storage.store, row->id, &job->error);
+    int64_t failed = 0;
+    bool passes = false;
+    FOR_EACH (const Verdict, verdict, verdicts) {
+        if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build <= job->build)
+            failed = verdict->build;
+        passes |= verdict->build == job->build && verdict->result == RESULT_PASS;
+    }
+    row->body->runs_only_its_tests =
+        failed && has_status_alone(job, row, failed, TEST_FAILED) &&
+        (!passes || has_status_alone(job, row, job->build, TEST_PASSED));
+    g_debug("case %d is run %s", (int)row->id,
+            row->body->runs_only_its_tests ? "without the other tests" : "in its whole suite");
+}
+
 CheckedCase *fault_job_add_case(FaultJob *job, const CaseRow *row) {
     CaseRow *own = record_copy(&case_row_schema, row);
+    leave_out_other_tests(job, own);
     CheckedCase *checked = g_new0(CheckedCase, 1);
     *checked = (CheckedCase){.test_case = own->body, .id = own->id};
     if (own->steadiness)

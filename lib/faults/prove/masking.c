@@ -5,8 +5,12 @@
 #include "lang/lang.h"
 #include "store/history/hunks.h"
 
-static const Failure *report_in(const CheckResult *result) {
-    const Failure *failure = result->outcome ? result->outcome->failure : NULL;
+/* A test goes on after a report, and may pass. The report is then the failure of its process. */
+static Failure *report_in(const CheckResult *result) {
+    const ReplayOutcome *outcome = result->outcome;
+    Failure *failure = !outcome              ? NULL
+                       : outcome->is_focused ? outcome->process_failure
+                                             : outcome->failure;
     return failure && failure->kind == KIND_SANITIZER && failure->title &&
                    g_str_has_prefix(failure->title, "AddressSanitizer")
                ? failure
@@ -58,7 +62,11 @@ static CheckResult *check_sanitized(const StoredFix *fix, const Proof *proof, Tr
             BUILD_SANITIZED);
     budget_report(fix->job->budget, "rebuilding the %s revision under AddressSanitizer",
                   is_fixed ? "fixed" : "buggy");
-    return fault_job_check(fix->job, runner, tree, RUN_UNTIL_SURE);
+    CheckResult *result = fault_job_check(fix->job, runner, tree, RUN_UNTIL_SURE);
+    if (report_in(result) && result->outcome->is_focused)
+        fix_check_locate(&fix->job->check, ((CaseRow *)fix->job->cases->pdata[0])->body,
+                         report_in(result), tree);
+    return result;
 }
 
 char *stored_fix_check_masking(const StoredFix *fix, Proof *proof) {

@@ -103,7 +103,7 @@ static bool read_report(const char *text, Failure *failure) {
 }
 
 static bool is_runtime_file(const char *path) {
-    return strstr(path, "/__pycache__") || path_has_extension(path, "pyc ");
+    return strstr(path, "/__pycache__") || strstr(path, "/.pytest_cache") || path_has_extension(path, "pyc ");
 }
 
 /* Python looks for a module in a folder's listing and never tries to open a missing one. So only

@@ -42,6 +42,8 @@ void outcome_note_refusal(ReplayOutcome *outcome, const char *text, const char *
 void replay_outcome_free(ReplayOutcome *outcome) {
     sandbox_report_free(outcome->report);
     failure_free(outcome->failure);
+    failure_free(outcome->process_failure);
+    g_clear_pointer(&outcome->tests, test_report_unref);
     g_ptr_array_unref(outcome->code_used);
     g_ptr_array_unref(outcome->added);
     g_ptr_array_unref(outcome->scripts);
@@ -70,22 +72,8 @@ void observation_merge_paths(GHashTable *into, GHashTable *from) {
 }
 
 void observation_note_path(const Scratch *scratch, const char *path, Need need) {
-    if (scratch->outcome->observation)
+    if (scratch->outcome->observation && !path_below(path, SANDBOX_TEST_FOLDER))
         raise_need(scratch->outcome->observation->touched, path, need);
-}
-
-/* The file's bytes if the program has written it, or NULL. An unchanged input still has the mtime
- * that it was given. */
-static GBytes *written_file(const Scratch *scratch, const char *path) {
-    const Input *input = g_hash_table_lookup(scratch->inputs, path);
-    g_auto(Fd) dir = folder_open_parent(scratch->root, path);
-    Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
-    if (!S_ISREG(stamp.mode) || stamp.size > OBSERVATION_MAX_FILE ||
-        (input && stamp.mtime == input->mtime) ||
-        g_hash_table_contains(scratch->request->code, path))
-        return NULL;
-    g_auto(Fd) fd = openat(dir, path_name(path), O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    return file_map(fd);
 }
 
 /* Keeps a descriptor of the file, so that its access time can be read even if the program removes
@@ -128,13 +116,13 @@ void observation_conclude(const Scratch *scratch, const Transcript *transcript,
     if (!observation)
         return;
     observation->output =
-        g_bytes_new(transcript->head->str, MIN(transcript->head->len, OBSERVATION_MAX_OUTPUT));
+        g_bytes_new(transcript->heads[0]->str, MIN(transcript->heads[0]->len, OBSERVATION_MAX_OUTPUT));
     observation->errors = g_strdup(errors);
     find_read_inputs(scratch, observation);
     g_autoptr(GPtrArray) paths = table_sorted_keys(scratch->requested);
     FOR_EACH (const char, path, paths) {
         GBytes *bytes = g_hash_table_size(observation->written) < OBSERVATION_MAX_FILES
-                            ? written_file(scratch, path)
+                            ? scratch_written_file(scratch, path, OBSERVATION_MAX_FILE)
                             : NULL;
         if (bytes)
             g_hash_table_insert(observation->written, g_strdup(path), bytes);

@@ -8,6 +8,8 @@
 static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *attempt,
                                GError **error) {
     EngineKind engine;
+    if (!request->stage)
+        g_debug("a replay of %s starts", request->test_case->program);
     return engine_choose(&engine, error) ? sandbox_run(engine, request, attempt, error) : NULL;
 }
 
@@ -27,30 +29,44 @@ static bool checks_for_leaks(const ReplayRequest *request) {
 /* LeakSanitizer fails under ptrace, so a program that has it is first run without. If a signal
  * kills it, the leak check never ran, and it is run again under ptrace for its stack. */
 static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attempt, GError **error) {
-    g_autoptr(ReplayOutcome) outcome = run_once(request, &attempt, error);
+    ReplayOutcome *outcome = run_once(request, &attempt, error);
     const Failure *failure = outcome ? outcome->failure : NULL;
-    if (attempt.takes_stack || !failure || !WIFSIGNALED(failure->status) ||
-        failure->frames->len > 0)
-        return g_steal_pointer(&outcome);
-    attempt.takes_stack = true;
-    return run_once(request, &attempt, error);
+    if (!attempt.takes_stack && failure && WIFSIGNALED(failure->status) &&
+        failure->frames->len == 0) {
+        attempt.takes_stack = true;
+        replay_outcome_free(outcome);
+        outcome = run_once(request, &attempt, error);
+    }
+    if (outcome)
+        outcome_focus(outcome, request->test_case);
+    return outcome;
 }
 
 bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
-    return outcome && outcome->failure &&
+    if (!outcome)
+        return false;
+    /* Being asked for its results changes what a suite prints, so only its status is compared. */
+    if (!outcome->is_focused && test_report_has_failed_test(outcome->tests) &&
+        outcome->report->ending == ENDING_EXITED && test_case->failure->kind != KIND_HANG &&
+        test_case->failure->kind != KIND_OUTPUT &&
+        (outcome->report->status & ~WCOREFLAG) == test_case->failure->status)
+        return true;
+    return outcome->failure &&
            failure_repeats(test_case->failure, outcome->failure, test_case->argv);
 }
 
 /* Edited code that no longer fails may only have lost its recorded values: an added debug line can
  * take the clock reading or the random bytes that the fault needs. So other alignments are tried
- * before the result is believed. */
+ * before the result is believed. A whole suite is spared that, and verifying does it for each fix.
+ */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     if (request->stage || request->terminal > 0)
         return run_once(request, &(Attempt){0}, error);
     Attempt attempt = {.takes_stack = !checks_for_leaks(request)};
     g_autoptr(ReplayOutcome) first = run_for_stack(request, attempt, error);
-    if (!first || !request->is_later || first->report->ending != ENDING_EXITED ||
-        outcome_repeats(first, request->test_case))
+    bool is_whole_suite = request->test_case->framework && !case_is_of_tests(request->test_case);
+    if (!first || !request->is_later || is_whole_suite || outcome_lacks_result(first) ||
+        first->report->ending != ENDING_EXITED || outcome_repeats(first, request->test_case))
         return g_steal_pointer(&first);
     attempt.drift = first->drift;
     while (++attempt.alignment <= PLAYBACK_ALIGNMENTS &&

@@ -22,6 +22,7 @@
  * what each engine protects against. */
 #pragma once
 
+#include "model/test_report.h"
 #include "project/settings/settings.h"
 #include "run/replay/engine.h"
 #include "run/replay/sandbox_job.h"
@@ -50,6 +51,8 @@ typedef struct {
     int terminal;   /* if positive, it is the program's stdin, stdout, stderr and terminal */
     bool is_sealed; /* it gets no live file at all, as for a stranger's bundle */
     bool observes;  /* the outcome is to have an Observation */
+    /* The case names no framework, and the replay is to find out whether it is a run of tests. */
+    bool finds_tests;
 } ReplayRequest;
 
 /* How much of a file a call needs. */
@@ -86,6 +89,16 @@ typedef struct {
     GPtrArray *added;     /* Input: the live files that it got, for the caller to add to the case */
     GPtrArray *scripts; /* the project's paths at which it looked for a script that `code` lacks */
     char *unrecorded;   /* one of `scripts` that it ran from the live tree, or NULL */
+
+    /* Each test's result, for a case with a framework or with ReplayRequest.finds_tests. */
+    TestReport *tests; /* NULL if the run has reported none */
+    const char *asked; /* the framework for whose sake the command was changed, or NULL */
+
+    /* For a case of tests, `failure` and the report's `ending` are those of its own tests. */
+    bool is_focused;
+    TestStatus test_status; /* as from test_report_sum_up */
+    Failure *process_failure;
+    Ending process_ending;
 
     /* Reasons to distrust the result. Each may be NULL. */
     char *unsupported; /* the engine could not serve a call, so the replay shows nothing */
@@ -129,6 +142,16 @@ bool replay_test_engine(EngineKind engine, const char *home_path, GError **error
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error);
 void replay_outcome_free(ReplayOutcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayOutcome, replay_outcome_free)
+
+/* Makes the outcome that of the case's own tests, if it has any. replay_run has done that for its
+ * own case. The outcome of a suite can be focused on one case of its tests after another. */
+void outcome_focus(ReplayOutcome *outcome, const Case *test_case);
+
+/* Whether the case's own tests were skipped, removed or cut short. It then has no failure, and yet
+ * has not passed. */
+static inline bool outcome_lacks_result(const ReplayOutcome *outcome) {
+    return outcome->is_focused && outcome->test_status != TEST_PASSED && !outcome->failure;
+}
 
 /* Whether the replay failed as the case did in the foreground. Stacks are not compared, since the
  * foreground run has none. `outcome` may be NULL. */

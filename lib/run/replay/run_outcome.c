@@ -23,7 +23,7 @@ static Failure *exit_failure(const SandboxRun *run, ReplayOutcome *outcome, cons
     Failure *failure =
         failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL,
                          (int)outcome->report->status, errors);
-    g_autoptr(GBytes) head = g_bytes_new(run->transcript.head->str, run->transcript.head->len);
+    g_autoptr(GBytes) head = run->expected ? g_bytes_new(run->transcript.heads[0]->str, run->transcript.heads[0]->len) : NULL;
     if (run->expected)
         mask_bytes(run->scratch->mask, MASK_INPUT, &head);
     const char *name = run->request->test_case->expected_name;
@@ -35,16 +35,6 @@ static Failure *exit_failure(const SandboxRun *run, ReplayOutcome *outcome, cons
     g_autofree char *output = masked_tail(run, STDOUT_FILENO, LOG_TAIL_SIZE);
     failure_read_output(failure, output);
     return failure;
-}
-
-/* Under the redirect engine, stacks have real paths from /proc/self/maps. This takes the scratch
- * root off them. */
-static void hide_scratch(const Scratch *scratch, char **text) {
-    if (!*text)
-        return;
-    GString *cleaned = g_string_new(*text);
-    g_string_replace(cleaned, scratch->path, "", 0);
-    string_replace(text, g_string_free(cleaned, FALSE));
 }
 
 static void describe_failure(const SandboxRun *run, ReplayOutcome *outcome, const char *errors) {
@@ -65,10 +55,7 @@ static void describe_failure(const SandboxRun *run, ReplayOutcome *outcome, cons
         report->frames = g_ptr_array_new();
         failure->overflow = report->overflow;
     }
-    case_mask_failure(failure, run->scratch->mask);
-    hide_scratch(run->scratch, &failure->errors);
-    FOR_EACH (Frame, frame, failure->frames)
-        hide_scratch(run->scratch, &frame->module);
+    scratch_clean_failure(run->scratch, failure);
 }
 
 /* Whether the program has consumed all that was typed, or served all of its clients, and waits for
@@ -99,10 +86,15 @@ bool run_conclude(const SandboxRun *run, ReplayOutcome *outcome, GError **error)
             g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
     }
     describe_failure(run, outcome, errors);
+    if (test_run_is_wanted(run->request))
+        test_run_conclude(run->scratch, &run->transcript);
     observation_conclude(run->scratch, &run->transcript, errors);
     if (outcome->observation && run_stdin_was_read(run))
         set_add(outcome->observation->read, CASE_STDIN);
     scratch_note_missing_module(run->scratch, outcome->failure);
+    for (guint i = 0; outcome->tests && i < outcome->tests->results->len; i++)
+        scratch_note_missing_module(run->scratch,
+                                    ((TestResult *)outcome->tests->results->pdata[i])->failure);
     outcome->reordered_answers =
         run->console && dialogue_was_reordered(console_dialogue(run->console));
     outcome->drift = playback_drift(run->playback);

@@ -62,9 +62,10 @@ bool run_open_streams(SandboxRun *run) {
         return use_callers_terminal(run);
     if (test_case->expected && !(run->expected = content_of(run, test_case->expected)))
         return false;
-    run->transcript.head_size =
-        MAX(run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0,
-            run->request->observes ? OBSERVATION_MAX_OUTPUT : 0);
+    size_t *sizes = run->transcript.head_sizes;
+    sizes[1] = test_run_is_wanted(run->request) ? TEST_REPORT_MAX_BYTES : 0;
+    sizes[0] = MAX(run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0,
+                   MAX(sizes[1], run->request->observes ? OBSERVATION_MAX_OUTPUT : 0));
     if (console_is_needed(test_case)) {
         GBytes *typed = content_of(run, test_case->typed);
         if (!typed ||

@@ -34,11 +34,17 @@ static void run_clear(SandboxRun *run) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SandboxRun, run_clear)
 
-static int open_job(const SandboxRun *run, bool takes_stack) {
+static int open_job(const SandboxRun *run, bool takes_stack, GError **error) {
     const ReplayRequest *request = run->request;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Case command = *request->test_case;
     command.inputs = command.dialogue = none;
+    g_autoptr(GPtrArray) argv = strings_new();
+    g_autoptr(GPtrArray) variables = strings_new();
+    strings_add_all(command.argv = argv, request->test_case->argv);
+    strings_add_all(command.variables = variables, request->test_case->variables);
+    if (test_run_is_wanted(request) && !test_run_prepare(run->scratch, &command, error))
+        return -1;
     SandboxJob job = {&command,
                       run->redirect ? run->scratch->path : NULL,
                       (int64_t)run->log.address.nonce,
@@ -82,7 +88,7 @@ static bool open_descriptors(SandboxRun *run, EngineKind engine, const Attempt *
         run->redirect = redirect_new(run->scratch, run->log.address.fd);
     if (!open_recordings(run, attempt, error))
         return false;
-    run->sandbox_fds[SANDBOX_JOB_FD] = open_job(run, attempt->takes_stack);
+    run->sandbox_fds[SANDBOX_JOB_FD] = open_job(run, attempt->takes_stack, error);
     run->sandbox_fds[SANDBOX_REPORT_FD] = file_in_memory("", 0);
     return (run->sandbox_fds[SANDBOX_JOB_FD] >= 0 && run->sandbox_fds[SANDBOX_REPORT_FD] >= 0 &&
             run_open_streams(run)) ||
@@ -226,7 +232,7 @@ ReplayOutcome *sandbox_run(EngineKind engine, const ReplayRequest *request, cons
     g_autoptr(ReplayOutcome) outcome = outcome_new(request);
     g_autoptr(Scratch) scratch = scratch_new(request, outcome, error);
     g_auto(SandboxRun) run = {
-        .request = request, .scratch = scratch, .transcript = transcript_make(0), .socket = -1};
+        .request = request, .scratch = scratch, .transcript = transcript_make(), .socket = -1};
     memset(run.sandbox_fds, -1, sizeof run.sandbox_fds);
     for (PollSlot slot = 0; slot < POLL_COUNT; slot++)
         run.polled[slot] = (struct pollfd){slot == POLL_CANCEL ? request->cancel_fd : -1,

@@ -6,6 +6,7 @@
 #include "run/replay/engine_parts.h"
 #include "run/replay/outcome.h"
 #include "run/replay/playback.h"
+#include "run/replay/test_run.h"
 #include "run/replay/time_zone.h"
 #include "run/replay/virtual_network.h"
 

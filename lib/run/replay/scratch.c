@@ -167,7 +167,7 @@ void scratch_add_mount_points(Scratch *scratch) {
 
 bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
     return scratch_is_environment(scratch, path) || language_is_runtime_file(path) ||
-           path_below(path, SANDBOX_HELPERS) || path_below(path, scratch->request->home_path);
+           path_below(path, SANDBOX_HELPERS) || path_below(path, SANDBOX_TEST_FOLDER) || path_below(path, scratch->request->home_path);
 }
 
 Input *scratch_add_input(Scratch *scratch, const char *path, InputType type, const Stamp *stamp) {
@@ -201,4 +201,34 @@ bool scratch_is_code_of_case(const Scratch *scratch, const char *path) {
 bool scratch_last_input_was_read(const Scratch *scratch) {
     struct stat st;
     return scratch->last_input >= 0 && fstat(scratch->last_input, &st) == 0 && st.st_atime != 0;
+}
+
+/* An unchanged input still has the mtime that it was given. */
+GBytes *scratch_written_file(const Scratch *scratch, const char *path, int64_t most) {
+    const Input *input = g_hash_table_lookup(scratch->inputs, path);
+    g_auto(Fd) dir = folder_open_parent(scratch->root, path);
+    Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
+    if (!S_ISREG(stamp.mode) || stamp.size > most || (input && stamp.mtime == input->mtime) ||
+        g_hash_table_contains(scratch->request->code, path))
+        return NULL;
+    g_auto(Fd) fd = openat(dir, path_name(path), O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    return file_map(fd);
+}
+
+/* Under the redirect engine, stacks have real paths from /proc/self/maps. */
+static void hide_scratch(const Scratch *scratch, char **text) {
+    if (!*text)
+        return;
+    GString *cleaned = g_string_new(*text);
+    g_string_replace(cleaned, scratch->path, "", 0);
+    string_replace(text, g_string_free(cleaned, FALSE));
+}
+
+void scratch_clean_failure(const Scratch *scratch, Failure *failure) {
+    if (!failure)
+        return;
+    case_mask_failure(failure, scratch->mask);
+    hide_scratch(scratch, &failure->errors);
+    FOR_EACH (Frame, frame, failure->frames)
+        hide_scratch(scratch, &frame->module);
 }

@@ -48,3 +48,10 @@ void scratch_note_missing_module(Scratch *scratch, const Failure *failure);
 
 /* Whether bytes were taken from the case's last input. */
 bool scratch_last_input_was_read(const Scratch *scratch);
+
+/* The bytes of a file that the program has made or changed. NULL if it has not, or if they are more
+ * than `most`. */
+GBytes *scratch_written_file(const Scratch *scratch, const char *path, int64_t most);
+
+/* Masks the secrets in a failure, which may be NULL, and takes the scratch root off its paths. */
+void scratch_clean_failure(const Scratch *scratch, Failure *failure);

@@ -1,13 +1,15 @@
 #include "run/replay/transcript.h"
 
-Transcript transcript_make(size_t head_size) {
-    return (Transcript){{g_string_new(NULL), g_string_new(NULL)}, g_string_new(NULL), head_size, 0};
+Transcript transcript_make(void) {
+    return (Transcript){.tails = {g_string_new(NULL), g_string_new(NULL)},
+                        .heads = {g_string_new(NULL), g_string_new(NULL)}};
 }
 
 void transcript_clear(Transcript *transcript) {
-    g_string_free(transcript->tails[0], TRUE);
-    g_string_free(transcript->tails[1], TRUE);
-    g_string_free(transcript->head, TRUE);
+    for (int i = 0; i < 2; i++) {
+        g_string_free(transcript->tails[i], TRUE);
+        g_string_free(transcript->heads[i], TRUE);
+    }
 }
 
 void transcript_add(Transcript *transcript, int stream, const char *bytes, size_t count) {
@@ -15,9 +17,9 @@ void transcript_add(Transcript *transcript, int stream, const char *bytes, size_
         g_string_append_len(transcript->tails[stream == STDERR_FILENO], bytes, (gssize)count);
     if (tail->len > (gsize)2 * LOG_TAIL_SIZE)
         g_string_erase(tail, 0, (gssize)tail->len - LOG_TAIL_SIZE);
-    if (stream == STDOUT_FILENO)
-        g_string_append_len(transcript->head, bytes,
-                            (gssize)MIN(count, transcript->head_size - transcript->head->len));
+    GString *head = transcript->heads[stream == STDERR_FILENO];
+    size_t most = transcript->head_sizes[stream == STDERR_FILENO];
+    g_string_append_len(head, bytes, (gssize)MIN(count, most - head->len));
     transcript->size += (int64_t)count;
 }
 

@@ -5,12 +5,12 @@
 
 typedef struct {
     GString *tails[2]; /* the ends of stdout and stderr */
-    GString *head;     /* the start of stdout, to compare with Case.expected */
-    size_t head_size;
+    GString *heads[2]; /* their starts, to compare with Case.expected and to read tests' results */
+    size_t head_sizes[2];
     int64_t size; /* of all that was written */
 } Transcript;
 
-Transcript transcript_make(size_t head_size);
+Transcript transcript_make(void);
 void transcript_clear(Transcript *transcript);
 
 /* `stream` is STDOUT_FILENO or STDERR_FILENO. */

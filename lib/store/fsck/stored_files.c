@@ -47,9 +47,13 @@ static void restore_content(const Content *content, void *context) {
 
 /* Gives up a case that has lost an input. Its fault keeps a fix that was found. If it was the last
  * case, the fault gives up its signature, so that the next such failure becomes a new fault. */
-static void write_off(const BlobSearch *search, Fault *fault) {
+static void write_off(const BlobSearch *search, const Project *project, CaseRow *row) {
     const Checker *checker = search->checker;
-    CaseRow *row = search->row;
+    g_autoptr(Fault) fault = store_fault(checker->store, row->fault, checker->error);
+    if (!fault)
+        return;
+    checker_report(checker, DAMAGE_WRITTEN_OFF, "a case of fault %" PRId64 " in %s: %s",
+                   fault->number, project->root, search->loss);
     row->status = CASE_UNREPRODUCED;
     string_replace(&row->run_key, NULL);
     string_replace(&row->body->refusal, g_strdup(search->loss));
@@ -77,12 +81,11 @@ static void restore_case(BlobSearch *search, const Project *project, CaseRow *ro
         if (is_lost(search, code->content, code->path))
             string_replace(&code->content, NULL);
     store_save_case(checker->store, row, checker->error);
-    g_autoptr(Fault) fault =
-        search->loss ? store_fault(checker->store, row->fault, checker->error) : NULL;
-    if (fault) {
-        checker_report(checker, DAMAGE_WRITTEN_OFF, "a case of fault %" PRId64 " in %s: %s",
-                       fault->number, project->root, search->loss);
-        write_off(search, fault);
+    if (search->loss) {
+        write_off(search, project, row);
+        g_autoptr(GPtrArray) members = store_suite_members(checker->store, row->id, checker->error);
+        FOR_EACH (CaseRow, member, members)
+            write_off(search, project, member);
     }
     string_replace(&search->loss, NULL);
 }

@@ -57,3 +57,13 @@ CREATE TABLE proofs (
     skipped TEXT, isolation TEXT, PRIMARY KEY (test, buggy, fixed)) WITHOUT ROWID;
 INSERT INTO proofs SELECT * FROM old_proofs;
 DROP TABLE old_proofs;
+
+-- Suites, whose failing tests are cases of their own.
+ALTER TABLE cases ADD COLUMN suite INTEGER;
+ALTER TABLE cases ADD COLUMN follows INTEGER;
+CREATE INDEX cases_by_suite ON cases (suite, status, fault) WHERE suite IS NOT NULL;
+CREATE INDEX suites ON cases (id) WHERE status = 'suite';
+
+-- The TestNames of a suite on one build, and on the later ones up to its next row.
+CREATE TABLE test_results (
+    test INTEGER NOT NULL, build INTEGER NOT NULL, names TEXT NOT NULL, PRIMARY KEY (test, build));

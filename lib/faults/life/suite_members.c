@@ -1,0 +1,219 @@
+/* Failing tests become the members of a suite, and each member joins a fault. */
+#include "faults/life/suites.h"
+
+#include "lang/lang.h"
+
+/* The tests that fail with one signature. */
+typedef struct {
+    char *signature;
+    Failure *failure; /* that of the first, with the names of all */
+} Group;
+
+static void group_free(Group *group) {
+    g_free(group->signature);
+    failure_free(group->failure);
+    g_free(group);
+}
+
+static GPtrArray *group_by_signature(const GPtrArray *failures, const Case *suite) {
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)group_free);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Failure, failure, failures) {
+        g_autofree char *signature = failure_signature(failure, case_program(suite), suite->argv);
+        Group *group = g_hash_table_lookup(known, signature);
+        if (group) {
+            strings_add_all(group->failure->tests, failure->tests);
+            continue;
+        }
+        group = g_new(Group, 1);
+        *group = (Group){g_steal_pointer(&signature), record_copy(&failure_schema, failure)};
+        g_ptr_array_add(groups, group);
+        g_hash_table_insert(known, group->signature, group);
+    }
+    return groups;
+}
+
+/* How often the tests failed in the replays that confirmed the suite. */
+static Steadiness *steadiness_of(const RunResult *result, const Failure *failure) {
+    if (steadiness_is_flaky(&result->steadiness))
+        return record_copy(&steadiness_schema, &result->steadiness);
+    Steadiness *steadiness = steadiness_new();
+    FOR_EACH (const TestReport, report, result->reports) {
+        const Failure *found = NULL;
+        TestStatus status = test_report_sum_up(report, failure, &found);
+        steadiness->runs += status == TEST_FAILED || status == TEST_PASSED;
+        steadiness->failures += status == TEST_FAILED;
+    }
+    return steadiness;
+}
+
+/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed. Returns
+ * whether that was so. */
+static bool retire(Store *store, const Fault *fault, CaseRow *member, GError **error) {
+    if (!fault_has_triple_of(fault, member->id))
+        return false;
+    CaseRow retired = *member;
+    retired.status = CASE_RETIRED;
+    retired.key = NULL;
+    return store_save_case(store, &retired, error);
+}
+
+/* Takes `own`. Members have the key of their suite's command, so on joining a fault, this one takes
+ * the place of any that an earlier run of the command has left there. */
+static void add_member(FaultLife *life, const Trial *trial, const Judge *judge, Group *group,
+                       const Fault *known, Fault *own, GError **error) {
+    Store *store = life->storage.store;
+    const CaseRow *suite = trial->row;
+    g_autoptr(CaseRow) earlier =
+        known ? store_member_with_key(store, known->id, suite->run_key, error) : NULL;
+    if (earlier && (earlier->suite == suite->id || !retire(store, known, earlier, error)))
+        strings_add_missing(group->failure->tests, earlier->body->failure->tests);
+    Case body = suite_case_for(suite->body, group->failure);
+    g_autoptr(GPtrArray) places = strings_new();
+    g_autoptr(Steadiness) steadiness = steadiness_of(trial->result, group->failure);
+    CaseRow row = {.project = suite->project,
+                   .suite = suite->id,
+                   .key = suite->run_key,
+                   .size = suite->size,
+                   .seen_build = suite->seen_build,
+                   .places = places,
+                   .steadiness = steadiness,
+                   .body = &body};
+    g_autoptr(Verdict) verdict = judge_blank_verdict(judge, RESULT_FAIL);
+    if (known)
+        lineage_check(trial, suite, known, verdict, error);
+    cases_join(life, &row, own, group->failure, verdict, error);
+}
+
+static Fault *new_fault(const CaseRow *suite, const Fault *run) {
+    Fault *fault = fault_new();
+    fault->project = suite->project;
+    fault->program = g_strdup(case_program(suite->body));
+    fault->occurrences = run ? run->occurrences : 0;
+    fault->first_seen = run ? run->first_seen : clock_now(CLOCK_REALTIME);
+    fault->last_seen = run ? run->last_seen : fault->first_seen;
+    return fault;
+}
+
+static void note_uncounted(Store *store, CaseRow *suite, guint count, GError **error) {
+    g_ptr_array_add(suite->body->gaps,
+                    g_strdup_printf("%u more tests failed in this run. They are only counted, as "
+                                    "one run makes at most %d faults",
+                                    count, SUITE_MAX_FAULTS));
+    store_save_case(store, suite, error);
+}
+
+void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
+                        const GPtrArray *failures, Fault *run, GError **error) {
+    Store *store = life->storage.store;
+    g_autoptr(Fault) pending = run;
+    g_autoptr(GPtrArray) groups = group_by_signature(failures, trial->row->body);
+    guint uncounted = 0;
+    FOR_EACH (Group, group, groups) {
+        if (group_index >= SUITE_MAX_FAULTS) {
+            uncounted += group->failure->tests->len;
+            continue;
+        }
+        g_autoptr(Fault) known =
+            store_fault_with_signature(store, trial->row->project, group->signature, error);
+        Fault *own = new_fault(trial->row, run);
+        /* The first new fault keeps the ID under which the run may have been listed. */
+        if (!known && run && run->id) {
+            own->id = run->id;
+            own->number = run->number;
+            strings_add_all(own->notes, run->notes);
+            run->id = 0;
+        }
+        add_member(life, trial, judge, group, known, own, error);
+    }
+    if (run && run->id)
+        store_delete_fault(store, run->id, error);
+    if (uncounted > 0)
+        note_uncounted(store, trial->row, uncounted, error);
+}
+
+/* The fixed faults of earlier runs of the command are watched by this suite from now on. */
+static void take_over_fixed(Store *store, const CaseRow *suite, GError **error) {
+    g_autoptr(GPtrArray) members = store_members_of_older_suites(store, suite, error);
+    FOR_EACH (CaseRow, member, members) {
+        g_autoptr(Fault) fault = store_fault(store, member->fault, error);
+        if (!fault || fault->state != STATE_FIXED)
+            continue;
+        if (retire(store, fault, member, error)) {
+            member->id = 0;
+            member->found_build = suite->found_build;
+        }
+        member->suite = suite->id;
+        store_save_case(store, member, error);
+    }
+}
+
+/* A test whose source does not compile is no fault, just as a compile error is none. */
+static GPtrArray *located_failures(const Judge *judge, const TestReport *report) {
+    GPtrArray *failures = g_ptr_array_new_with_free_func((GDestroyNotify)failure_free);
+    FOR_EACH (const TestResult, test, report->results) {
+        if (test->status != TEST_FAILED || failure_is_compile_error(test->failure))
+            continue;
+        Failure *failure = record_copy(&failure_schema, test->failure);
+        judge_locate(judge, failure);
+        g_ptr_array_add(failures, failure);
+    }
+    return failures;
+}
+
+void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
+    Store *store = life->storage.store;
+    CaseRow *suite = trial->row;
+    const TestReport *report = trial->outcome->tests;
+    Fault *run = store_fault(store, suite->fault, error);
+    if (!run)
+        return;
+    int64_t time = run->last_seen;
+    g_autoptr(Judge) judge = judge_new(trial, error);
+    g_autoptr(Verdict) verdict = judge_blank_verdict(judge, RESULT_FAIL);
+    g_autoptr(TestNames) names = test_report_names(report);
+    g_debug("case %d is a run of %s, in which %u tests fail and %u pass", (int)suite->id,
+            report->framework, names->failed->len, names->passed->len);
+    cases_drop_inner(life, suite, error);
+    suite->status = CASE_SUITE;
+    suite->fault = -suite->id;
+    suite->follows = 0;
+    suite->found_build = suite->judged_build = verdict->build;
+    suite->body->version = CASE_VERSION;
+    suite->body->framework = g_strdup(report->framework);
+    string_replace(&suite->run_key, case_command_key(suite->body));
+    store_save_case(store, suite, error);
+    store_save_verdict(store, verdict, error);
+    store_save_test_names(store, suite->id, verdict->build, names, error);
+    g_autoptr(GPtrArray) failures = located_failures(judge, report);
+    suite_add_failures(life, trial, judge, failures, run, error);
+    if (!verdict->stale && report->is_complete)
+        take_over_fixed(store, suite, error);
+    cases_settle_reserve(life, suite->run, time, error);
+}
+
+void suite_count_repeat(FaultLife *life, const Trial *trial, GError **error) {
+    Store *store = life->storage.store;
+    const CaseRow *row = trial->row;
+    g_autoptr(Fault) run = store_fault(store, row->fault, error);
+    g_autoptr(GPtrArray) members = store_suite_members(store, row->follows, error);
+    if (!run)
+        return;
+    FOR_EACH (const CaseRow, member, members) {
+        g_autoptr(Verdict) verdict =
+            store_verdict_on(store, member->id, trial->precedent->build, error);
+        g_autoptr(Fault) fault = verdict && verdict->result == RESULT_FAIL
+                                     ? store_fault(store, member->fault, error)
+                                     : NULL;
+        if (!fault)
+            continue;
+        fault->occurrences += run->occurrences;
+        fault->last_seen = MAX(fault->last_seen, run->last_seen);
+        store_save_fault(store, fault, error);
+        if (fault->obsolete)
+            states_revive(life, fault, member->id, error);
+    }
+    store_delete_case(store, row->id, error);
+    store_delete_fault(store, run->id, error);
+    cases_settle_reserve(life, row->run, run->last_seen, error);
+}

@@ -1,0 +1,132 @@
+#include "model/test_report.h"
+
+#include <sys/wait.h>
+
+DEFINE_RECORD(TestNames, test_names, FIELD(TestNames, passed, TEXTS),
+              FIELD(TestNames, failed, TEXTS), FIELD(TestNames, skipped, TEXTS));
+
+static void test_result_free(TestResult *result) {
+    g_free(result->name);
+    g_free(result->file);
+    failure_free(result->failure);
+    g_free(result);
+}
+
+TestReport *test_report_new(void) {
+    TestReport *report = g_atomic_rc_box_new(TestReport);
+    *report =
+        (TestReport){.results = g_ptr_array_new_with_free_func((GDestroyNotify)test_result_free),
+                     .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                     .repeats = table_new(NULL)};
+    return report;
+}
+
+TestReport *test_report_ref(TestReport *report) {
+    return g_atomic_rc_box_acquire(report);
+}
+
+static void test_report_clear(TestReport *report) {
+    g_hash_table_unref(report->by_name);
+    g_hash_table_unref(report->repeats);
+    g_ptr_array_unref(report->results);
+    g_free(report->problem);
+}
+
+void test_report_unref(TestReport *report) {
+    g_atomic_rc_box_release_full(report, (GDestroyNotify)test_report_clear);
+}
+
+static char *unique_name(TestReport *report, const char *name) {
+    g_autofree char *plain = g_utf8_make_valid(name, (gssize)strnlen(name, TEST_REPORT_MAX_NAME));
+    if (!test_report_find(report, plain))
+        return g_steal_pointer(&plain);
+    guint count = MAX(GPOINTER_TO_UINT(g_hash_table_lookup(report->repeats, plain)), 1);
+    char *unique = NULL;
+    do
+        string_replace(&unique, g_strdup_printf("%s (%u)", plain, ++count));
+    while (test_report_find(report, unique));
+    g_hash_table_replace(report->repeats, g_steal_pointer(&plain), GUINT_TO_POINTER(count));
+    return unique;
+}
+
+TestResult *test_report_add(TestReport *report, const char *name) {
+    if (report->results->len >= TEST_REPORT_MAX_TESTS) {
+        test_report_refuse(report, "there are more than %d tests", TEST_REPORT_MAX_TESTS);
+        return report->results->pdata[0];
+    }
+    TestResult *result = g_new0(TestResult, 1);
+    result->name = unique_name(report, name);
+    g_ptr_array_add(report->results, result);
+    g_hash_table_insert(report->by_name, result->name, result);
+    return result;
+}
+
+TestResult *test_report_find(const TestReport *report, const char *name) {
+    return g_hash_table_lookup(report->by_name, name);
+}
+
+Failure *test_result_fail(TestResult *result) {
+    result->status = TEST_FAILED;
+    if (result->failure)
+        return NULL;
+    result->failure = failure_new();
+    result->failure->kind = KIND_ASSERTION;
+    result->failure->status = W_EXITCODE(1, 0);
+    return result->failure;
+}
+
+bool test_report_refuse(TestReport *report, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!report->problem)
+        report->problem = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool test_report_has_failed_test(const TestReport *report) {
+    for (guint i = 0; report && i < report->results->len; i++) {
+        const TestResult *result = report->results->pdata[i];
+        if (result->status == TEST_FAILED && strcmp(result->name, TEST_REPORT_OUTSIDE) != 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *innermost_function(const Failure *failure) {
+    return failure->frames->len > 0 ? ((const Frame *)failure->frames->pdata[0])->function : NULL;
+}
+
+static int likeness(const Failure *a, const Failure *b) {
+    if (a->kind != b->kind || g_strcmp0(a->title, b->title) != 0)
+        return a->kind == b->kind;
+    return 2 + (g_strcmp0(innermost_function(a), innermost_function(b)) == 0);
+}
+
+TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
+                              const Failure **failure) {
+    bool has[TEST_SKIPPED + 1] = {false};
+    *failure = NULL;
+    FOR_EACH (const char, name, own->tests) {
+        const TestResult *result = test_report_find(report, name);
+        has[result ? result->status : report->is_complete ? TEST_SKIPPED : TEST_NO_RESULT] = true;
+        if (result && result->status == TEST_FAILED &&
+            (!*failure || likeness(own, result->failure) > likeness(own, *failure)))
+            *failure = result->failure;
+    }
+    return has[TEST_FAILED]      ? TEST_FAILED
+           : has[TEST_NO_RESULT] ? TEST_NO_RESULT
+           : has[TEST_PASSED]    ? TEST_PASSED
+                                 : TEST_SKIPPED;
+}
+
+TestNames *test_report_names(const TestReport *report) {
+    TestNames *names = test_names_new();
+    GPtrArray *lists[] = {[TEST_PASSED] = names->passed,
+                          [TEST_FAILED] = names->failed,
+                          [TEST_SKIPPED] = names->skipped};
+    FOR_EACH (const TestResult, result, report->results)
+        if (result->status == TEST_FAILED || (lists[result->status] && !result->is_setup))
+            g_ptr_array_add(lists[result->status], g_strdup(result->name));
+    return names;
+}

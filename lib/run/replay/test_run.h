@@ -1,0 +1,17 @@
+/* The part of a replay that gets a result for each test (lang/test_results.h). */
+#pragma once
+
+#include "run/replay/scratch.h"
+#include "run/replay/transcript.h"
+
+/* Whether the replay is to have a TestReport. */
+static inline bool test_run_is_wanted(const ReplayRequest *request) {
+    return (request->finds_tests || request->test_case->framework) && request->terminal <= 0;
+}
+
+/* Changes the arguments and variables of `command` so that the suite reports its tests, and sets
+ * ReplayOutcome.asked. */
+bool test_run_prepare(Scratch *scratch, Case *command, GError **error);
+
+/* Sets ReplayOutcome.tests, once the outcome has its report and the failure of the process. */
+void test_run_conclude(Scratch *scratch, const Transcript *transcript);
