@@ -1,5 +1,8 @@
 #include "run/replay/engine_parts.h"
 
+#include <signal.h>
+#include <spawn.h>
+
 const char *const engine_names[] = {"namespace", "redirect", NULL};
 
 /* Takes the sandbox out of the reach of Ctrl-C and other signals to our group. If bubblewrap died
@@ -57,17 +60,44 @@ bool engine_choose(EngineKind *kind, GError **error) {
                 engine_obstacle(*kind));
 }
 
+/* As leave_group does, and with the default action for the signals that we may ignore. */
+static void init_attributes(posix_spawnattr_t *attributes) {
+    static const int reset[] = {SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(reset); i++)
+        sigaddset(&signals, reset[i]);
+    posix_spawnattr_init(attributes);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+}
+
+/* GLib would fork for this, and copying our address space is a fair part of a short replay. */
 GPid engine_start(GStrv command, const int fds[SANDBOX_FDS], GError **error) {
-    int numbers[SANDBOX_FDS - SANDBOX_JOB_FD];
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        numbers[i] = SANDBOX_JOB_FD + (int)i;
+    posix_spawnattr_t attributes;
+    init_attributes(&attributes);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int cause = posix_spawn_file_actions_addchdir_np(&actions, "/");
+    /* The copies have higher numbers than the targets, so that none is overwritten too early. */
+    int copies[SANDBOX_FDS];
+    for (int i = 0; i < SANDBOX_FDS; i++) {
+        copies[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, SANDBOX_FDS);
+        if (!cause)
+            cause =
+                copies[i] < 0 ? errno : posix_spawn_file_actions_adddup2(&actions, copies[i], i);
+    }
+    if (!cause)
+        cause = posix_spawn_file_actions_addclosefrom_np(&actions, SANDBOX_FDS);
     GPid pid = 0;
-    g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async_with_pipes_and_fds("/", (const char *const *)command, (const char *[]){NULL},
-                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                          leave_group, NULL, fds[0], fds[1], fds[2],
-                                          fds + SANDBOX_JOB_FD, numbers, G_N_ELEMENTS(numbers),
-                                          &pid, NULL, NULL, NULL, &cause))
-        error_set(error, AFID_ERROR_FAILED, 0, "the sandbox does not start: %s", cause->message);
-    return pid;
+    if (!cause)
+        cause = posix_spawnp(&pid, command[0], &actions, &attributes, command, (char *[]){NULL});
+    for (int i = 0; i < SANDBOX_FDS; i++)
+        fd_clear(&copies[i]);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (cause)
+        error_set(error, AFID_ERROR_FAILED, 0, "the sandbox does not start: %s: %s", command[0],
+                  g_strerror(cause));
+    return cause ? 0 : pid;
 }
