@@ -8,6 +8,7 @@ endfunction()
 afid_fuzzer(bundle metadata markup PkgConfig::archive)
 afid_fuzzer(capture capture)
 
-# The black-box tests compile these for themselves.
+# The black-box and server tests compile these for themselves.
 add_library(fail_write OBJECT ../blackbox/fail_write.c)
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ../blackbox/sanitized.c)
+add_library(fast_clock OBJECT ../server/fast_clock.c)

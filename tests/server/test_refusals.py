@@ -1,11 +1,14 @@
 """What the bundle reader refuses, with the cause, with nothing kept, and in little memory."""
 
+import hashlib
 import random
+import subprocess
 import tarfile
+from pathlib import Path
 
 import pytest
-from bundles import Draft, Pack, pack_entry, tar, zstd
-from harness import Place, read_answer
+from bundles import Draft, pack_entry, tar, zstd
+from harness import Place
 
 MB = 1 << 20
 
@@ -156,19 +159,25 @@ def test_a_bad_bundle_is_refused_with_its_cause(alice, name):
     assert (alice.uids(), place.stored_files()) == before and place.work_dirs() == []
 
 
-def test_a_chain_of_deltas_is_given_up(local):
-    """Each link copies its base, which is too large for libgit2 to keep, and changes the end."""
+def test_a_chain_of_deltas_is_given_up(local, tmp_path):
+    """Each link copies its base, which is too large for libgit2 to keep, and changes the end.
+
+    The whole chain takes longer than the client waits, so the check must be broken off."""
+    clock = tmp_path / "fast_clock.so"
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", clock,
+                    Path(__file__).with_name("fast_clock.c")], check=True)
+    server = local.serve(below=["env", f"LD_PRELOAD={clock}",
+                                "ASAN_OPTIONS=verify_asan_link_order=0"])
     draft, size = Draft(), 0x110000
     body, sizes = bytes(size - 4), b"\x80\x80\x44" * 2
     base = draft.pack.add("blob", body + b"base")
     for end in (i.to_bytes(4, "big") for i in range(1800)):
         delta = sizes + b"\xf0" + len(body).to_bytes(3, "little") + b"\4" + end
         draft.pack.entries[end] = pack_entry(7, delta, bytes.fromhex(base))
-        base = Pack().add("blob", body + end)
-    with local.serve().client("alice").begin_upload(len(draft.packed())) as link:
-        link.settimeout(None)
-        link.sendall(draft.packed())
-        assert read_answer(link).refuses(413, "60 s")
+        base = hashlib.sha1(b"blob %d\0" % size + body + end).hexdigest()
+    alice = server.client("alice")
+    assert alice.upload(draft.packed()).refuses(413, "60 s")
+    alice.add(Draft())
 
 
 def test_odd_but_sound_bundles_are_shown(alice):

@@ -44,9 +44,16 @@ static void bound_memory(void) {
     g_once_init_leave(&is_bounded, 1);
 }
 
+/* Of this thread. It goes through libc, unlike clock_now, so that a test can speed it up. */
+static int64_t processor_time(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return timespec_to_ns(now);
+}
+
 /* Resolving a chain of deltas takes time quadratic in its length, which is not known beforehand. */
 static bool has_time(int64_t deadline, GError **error) {
-    bool is_early = clock_now(CLOCK_THREAD_CPUTIME_ID) < deadline;
+    bool is_early = processor_time() < deadline;
     if (!is_early)
         error_set(error, AFID_ERROR_TOO_LARGE, 0,
                   "its git objects take more than %d s of processor time to check", MAX_SECONDS);
@@ -217,7 +224,7 @@ bool history_import(History *history, int fd, const char *const *branches,
     if (fread(found, 1, length, file) != length || strcmp(found, header) != 0)
         return FAIL_DAMAGED(error, "its git bundle does not have the branches of its manifest");
     bound_memory();
-    int64_t deadline = clock_now(CLOCK_THREAD_CPUTIME_ID) + MAX_SECONDS * NS_PER_S;
+    int64_t deadline = processor_time() + MAX_SECONDS * NS_PER_S;
     return history_pack_is_small(file, most, error) && fseek(file, (long)length, SEEK_SET) == 0 &&
            index_pack(history, file, deadline, error) &&
            check_revisions(history, revisions, most, deadline, error);
