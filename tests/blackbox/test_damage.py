@@ -167,7 +167,8 @@ def test_without_fsck_nothing_spins_and_others_go_on(project, how):
         scene.reset()
         harm(LOOSE_FILES[name](project), "cut" if how == "empty" and name == "commit" else how)
         for command in ("patch 1 --full", "show 1", "replay 1", "history", "status"):
-            assert project.sh(f"timeout 60 afid {command}", status=None).returncode <= 2, name
+            done = project.sh(f"timeout 60 afid {command}", status=None)
+            assert done.returncode in (0, 1, 2), (name, done)
         project.write("lib/notes.txt", f"{name}\n")
         project.reader(f"/* {name} */")
         assert_another_project_goes_on(project)
