@@ -3,6 +3,7 @@ add_library(commands STATIC ${sources})
 target_include_directories(commands PUBLIC .)
 target_link_libraries(commands PUBLIC share)
 afid_sanitize(commands)
+afid_precompile(commands)
 
 afid_program(afid-cli quick ${AFID_HELPER_DIR} commands)
 afid_program(afid-replay replay ${AFID_HELPER_DIR} commands)

@@ -16,6 +16,15 @@ function(afid_sanitize target)
   endif()
 endfunction()
 
+# For a target whose files all use GLib. Parsing its headers is most of the work for a small file.
+# This is off by default, because clangd and clang-tidy cannot read what GCC has precompiled.
+option(AFID_PRECOMPILE "Precompile GLib's headers, for a quicker build from scratch" OFF)
+function(afid_precompile target)
+  if(AFID_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <glib.h> <jansson.h>)
+  endif()
+endfunction()
+
 # afid_group(NAME [LIBRARIES...]): a folder of lib/, with its sub-folders. It links the groups that
 # were declared before it, and the build fails if it includes a header of any other.
 function(afid_group name)
@@ -35,6 +44,9 @@ function(afid_group name)
   target_include_directories(${name} PUBLIC .)
   target_link_libraries(${name} PUBLIC ${earlier_groups} ${ARGN})
   afid_sanitize(${name})
+  if(name STREQUAL "util" OR "util" IN_LIST earlier_groups)
+    afid_precompile(${name})
+  endif()
   set(earlier_groups ${name} ${earlier_groups} PARENT_SCOPE)
 endfunction()
 
@@ -45,6 +57,7 @@ function(afid_library name)
   target_include_directories(${name} PUBLIC .)
   target_link_libraries(${name} PUBLIC ${ARGN})
   afid_sanitize(${name})
+  afid_precompile(${name})
 endfunction()
 
 # afid_program(NAME FOLDER DESTINATION USES...)
