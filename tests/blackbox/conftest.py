@@ -1,6 +1,7 @@
 """Each test drives the installed afid at $AFID_PREFIX in a scratch HOME, with its own daemon.
 
-shares.py chooses which tests drive a sanitized afid, and which run under the second engine.
+shares.py chooses which tests drive a sanitized afid, which keep their files on disk, and which run
+under the second engine.
 """
 
 import contextlib
@@ -10,6 +11,7 @@ import pty
 import select
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -234,6 +236,17 @@ def sanitized_prefix():
 def choose_build(request, monkeypatch):
     if shares.is_sanitized(request.node):
         monkeypatch.setenv("AFID_PREFIX", request.getfixturevalue("sanitized_prefix"))
+
+
+@pytest.fixture
+def tmp_path(request, tmp_path):
+    """pytest's own folder, or one on a tmpfs, which is removed at once to free its memory."""
+    if shares.is_on_disk(request.node):
+        yield tmp_path
+        return
+    folder = tempfile.mkdtemp(prefix=tmp_path.name, dir=os.environ["AFID_MEMORY_FOLDER"])
+    yield Path(folder)
+    subprocess.run(["sh", "-c", 'chmod -fR u+rwX "$0"; rm -rf "$0"', folder])
 
 
 @pytest.fixture
