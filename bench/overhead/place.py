@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import select
 import shutil
 import signal
@@ -23,6 +24,11 @@ class Broken(Exception):
 def expect(condition: bool, complaint: str) -> None:
     if not condition:
         raise Broken(complaint)
+
+
+def megabytes(pid: int, field: str) -> float:
+    found = re.search(rf"^{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text(), re.M)
+    return int(found[1]) / 1024 if found else 0
 
 
 class Place:

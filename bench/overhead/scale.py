@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import sqlite3
 import subprocess
 import time
@@ -11,17 +10,13 @@ from pathlib import Path
 from statistics import median
 
 import programs
+import suites
 import workloads
 from figures import Figure, added_ms, against_bare, ratio
-from place import Place, expect
+from place import Place, expect, megabytes
 
 BUILD = ["afid", "gcc", "-g", "-o", "faulty", "faulty.c"]
 MB = 1 << 20
-
-
-def megabytes(pid: int, field: str) -> float:
-    found = re.search(rf"^{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text(), re.M)
-    return int(found[1]) / 1024 if found else 0
 
 
 def processor_ms(pid: int) -> float:
@@ -202,5 +197,6 @@ def listing(place: Place, size: float) -> Iterator[Figure]:
 
 
 SCALES = {"tree": tree, "one-case": one_case, "many-cases": many_cases, "long-open": long_open,
-          "busy-daemon": busy_daemon, "wrapper": wrapper, "history": history, "list": listing}
+          "busy-daemon": busy_daemon, "wrapper": wrapper, "history": history, "list": listing,
+          "suite": suites.measure}
 WITHOUT_SIZE = {"one-case"}

@@ -14,6 +14,12 @@ static size_t length_without_version(const char *name) {
     size_t length = strlen(name);
     if (str_ends_with(name, "-posix") || str_ends_with(name, "-win32"))
         length -= strlen("-posix");
+    /* A version may end in letters for the kind of build, as in python3.14t. */
+    size_t digits_end = length;
+    while (digits_end > 0 && strchr("dt", name[digits_end - 1]))
+        digits_end--;
+    if (digits_end > 0 && strchr("0123456789", name[digits_end - 1]))
+        length = digits_end;
     while (length > 0 && strchr("0123456789.-", name[length - 1]))
         length--;
     return length;

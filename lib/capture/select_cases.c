@@ -75,7 +75,7 @@ static bool seems_to_matter(const Selection *selection, Process *child, Intent i
     /* An uncaught exception ends a script at once, so only the last child can have caused it. If
      * that child merely exited non-zero, the exception must be an assertion or blame a child; any
      * other is the script's own bug. */
-    if (own && own->errors && failure_is_crash(own) && !framework_caught_exceptions(own->errors))
+    if (own && own->errors && failure_is_crash(own))
         return !went_on && (has_crashed || own->kind == KIND_ASSERTION ||
                             LANGUAGE_WITH_MATCH(child_error, own->errors));
     return has_crashed || !went_on || strstr(path_name(child->given_path), "test");

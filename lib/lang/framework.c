@@ -63,13 +63,6 @@ bool framework_read_output(const char *output, Failure *failure) {
     return read_failed_test(output, failure);
 }
 
-bool framework_caught_exceptions(const char *errors) {
-    FOR_EACH_FRAMEWORK (framework)
-        if (framework->summary_mark && strstr(errors, framework->summary_mark))
-            return true;
-    return false;
-}
-
 bool framework_defines_tests(const char *source) {
     FOR_EACH_FRAMEWORK (framework)
         if (pattern_matches(framework->test_definition, source))

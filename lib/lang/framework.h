@@ -33,7 +33,6 @@ typedef struct {
     Pattern *failed_test; /* on stdout; group 1 is the test's name, and any group 2 a detail */
     /* Reads a runtime's report that it has passed on to stdout, as Language.read_report does. */
     bool (*read_report)(const char *output, Failure *failure);
-    const char *summary_mark; /* on stderr: shows that it caught the exceptions that it prints */
 
     /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
      * changed nothing, unless the command is a run of this framework. Without that member,
@@ -74,9 +73,6 @@ Intent framework_intent(const RunnerChild *child);
 
 /* Fills in the failure from a test run's stdout. Returns false if no framework knows the text. */
 bool framework_read_output(const char *output, Failure *failure);
-
-/* Whether stderr has a framework's summary, so that the exceptions in it did not end the run. */
-bool framework_caught_exceptions(const char *errors);
 
 /* Whether the source defines tests that a framework's own main() runs. */
 bool framework_defines_tests(const char *source);

@@ -97,7 +97,7 @@ bool result_lines_read(const TestOutput *output, const Language *language, TestR
         const char *newline = memchr(text, '\n', (size_t)(end - text));
         if (!newline)
             break;
-        g_autoptr(json_t) line = json_loadb(text, (size_t)(newline - text), 0, NULL);
+        g_autoptr(json_t) line = json_loadb(text, (size_t)(newline - text), JSON_ALLOW_NUL, NULL);
         if (!read_line(&reader, line))
             return test_report_refuse(report, "line %d of the reporter's file is not valid",
                                       number);

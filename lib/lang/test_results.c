@@ -84,6 +84,7 @@ static bool is_test_frame(const TestFramework *framework, const TestResult *resu
 
 static void complete_failure(const TestFramework *framework, const TestResult *result) {
     Failure *failure = result->failure;
+    g_ptr_array_set_size(failure->tests, 0);
     g_ptr_array_add(failure->tests, g_strdup(result->name));
     failure->has_unique_names = framework->has_unique_names;
     FOR_EACH (Frame, frame, failure->frames)

@@ -71,6 +71,7 @@ Failure *test_result_fail(TestResult *result) {
         return NULL;
     result->failure = failure_new();
     result->failure->kind = KIND_ASSERTION;
+    g_ptr_array_add(result->failure->tests, g_strdup(result->name));
     result->failure->status = W_EXITCODE(1, 0);
     return result->failure;
 }

@@ -10,8 +10,8 @@
  *   search/search.h  bisection and delta debugging
  *   git.h, sha256.h, access_token.h
  *
- * Includes. This header also brings the headers that most files need, which are listed below. A
- * file does not repeat them, nor those that its own header or its folder's includes.
+ * Includes. This header includes those that most files need, such as errno.h and util/files.h. Do
+ * not repeat them in a file that has util.h, directly or through another header.
  *
  * Errors. From this group upwards, a function that can fail takes `GError **error` last, and
  * returns false, NULL or -1. Set the error with FAIL or error_set. These keep an error that is set

@@ -171,6 +171,11 @@ def test_a_build_is_judged_by_one_run_of_the_suite(calc):
     assert {fault["occurrences"] for fault in calc.json("list")} == {2}
 
 
+def test_workers_and_a_stop_at_the_first_failure(calc):
+    calc.sh(PYTEST + " -p xdist -n1 -x; afid wait")
+    assert site(fault_of(calc, "test_last")) == ("last", "calc.py", 2)
+
+
 def test_forgetting_all_tests_erases_their_suite(calc):
     calc.write("data.txt", "rare-input-bytes")
     add_tests(calc, "\nopen('data.txt').read()\n")

@@ -3,11 +3,12 @@
 
 #include <sys/wait.h>
 
-#define TRACEBACK "Traceback (most recent call last):\n"
+#define HEADER "Traceback (most recent call last):\n"
+#define TRACEBACK HEADER "  File \"/usr/bin/tool\", line 1, in <module>\n"
 #define PYTHON_AT(function, source) "  File \"/p/m.py\", line 3, in " function "\n    " source "\n"
 #define PYTHON_ASSERT(source) TRACEBACK PYTHON_AT("f", source) "AssertionError: 7\n"
 #define PYTHON_WRAPPED(function)                                                                   \
-    TRACEBACK PYTHON_AT("load", "step()")                                                          \
+    HEADER PYTHON_AT("load", "step()")                                                             \
         PYTHON_AT(function, "d[k]") "KeyError: 1\n\n"                                              \
                                     "The above exception was the direct cause of the following "   \
                                     "exception:\n\n" TRACEBACK PYTHON_AT(                          \
@@ -70,9 +71,8 @@ static void test_assertions(void) {
 
 static void test_causes(void) {
     check_summary(PYTHON_WRAPPED("find"), "KeyError in find (m.py:3)");
-    check_summary("  + Exception Group " TRACEBACK "  | ExceptionGroup: x (1 sub-exception)\n"
-                  "  +-+------- 1 -------\n    | " TRACEBACK
-                  "    |   File \"/p/m.py\", line 3, in t\n"
+    check_summary("  + Exception Group " HEADER "  | ExceptionGroup: x (1 sub-exception)\n"
+                  "  +-+------- 1 -------\n    | " HEADER "    |   File \"/p/m.py\", line 3, in t\n"
                   "    | IndexError: no\n    +-------\n",
                   "IndexError in t (m.py:3)");
     check_summary("Exception in thread \"main\" java.lang.RuntimeException: x\n"

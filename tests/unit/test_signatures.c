@@ -112,6 +112,7 @@ static const struct {
      "", "1\nassertion\n0\nn > 1\nm.py\nprog", "assertion `n > 1' failed in <module> (m.py:9)"},
     {"python-recursion", EXIT(1),
      "Traceback (most recent call last):\n"
+     "  File \"/p/m.py\", line 9, in <module>\n"
      "  File \"/p/m.py\", line 3, in odd\n"
      "  File \"/p/m.py\", line 6, in even\n"
      "  File \"/p/m.py\", line 3, in odd\n"
@@ -149,7 +150,8 @@ static const struct {
      "app.rb:3:in `/': divided by 0 (ZeroDivisionError)\n"
      "\tfrom app.rb:3:in `block in share'\n"
      "\tfrom app.rb:9:in `<main>'\n",
-     "", "1\nexception\n0\nZeroDivisionError\n/\nshare", "ZeroDivisionError in / (app.rb:3)"},
+     "", "1\nexception\n0\nZeroDivisionError\nshare\n<main>\nprog",
+     "ZeroDivisionError in share (app.rb:3)"},
     {"perl", EXIT(255), "Illegal division by zero at app.pl line 3.\n", "",
      "1\nexception\n0\nIllegal division by zero\napp.pl", "Illegal division by zero (app.pl:3)"},
     {"shell", EXIT(127), "run.sh: 3: frob: not found\n", "",

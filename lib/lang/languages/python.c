@@ -1,8 +1,11 @@
 /* Python: its tracebacks, its modules and its virtual environments. */
 #include "lang/language.h"
 
+#include <sys/wait.h>
+
 #define HEADER "Traceback (most recent call last):\n"
 #define CAUSED "\nThe above exception was the direct cause of the following exception:\n\n"
+#define HANDLED "\nDuring handling of the above exception, another exception occurred:\n\n"
 
 static const KnownNames names = {
     .interpreters = "python pypy ",
@@ -52,24 +55,63 @@ static char *expression_of(const char *source) {
     return match ? g_strstrip(g_match_info_fetch(match, 3)) : NULL;
 }
 
-/* The traceback of the exception that the one at `start` was raised from, or NULL. */
-static const char *cause_of(const char *text, const char *start) {
-    size_t before = (size_t)(start - text);
-    return before > strlen(CAUSED) && g_str_has_prefix(start - strlen(CAUSED), CAUSED)
-               ? g_strrstr_len(text, (gssize)before, HEADER)
-               : NULL;
+static bool follows(const char *text, const char *start, const char *words) {
+    return (size_t)(start - text) > strlen(words) && g_str_has_prefix(start - strlen(words), words);
 }
 
-/* Only the end of stderr is kept, so the traceback of a long recursion may have lost its header. */
+/* The traceback of the exception that the one at `start` wraps, or NULL. `source` is the line that
+ * raised it. A handler that fails without a `raise` has a bug of its own. */
+static const char *cause_of(const char *text, const char *start, const char *source) {
+    bool wraps = follows(text, start, CAUSED) ||
+                 (follows(text, start, HANDLED) && source && g_str_has_prefix(source, "raise "));
+    return wraps ? g_strrstr_len(text, start - text, HEADER) : NULL;
+}
+
+static char *line_before(const char *text, const char *start) {
+    const char *newline = start > text ? g_strrstr_len(text, start - text - 1, "\n") : NULL;
+    const char *first = newline ? newline + 1 : text;
+    return g_strndup(first, (gsize)(start - first));
+}
+
+/* Passes over the exceptions that Python has ignored, such as those of `__del__`. Only the end of
+ * stderr is kept, so the traceback of a long recursion may have lost its header. */
 static const char *last_traceback(const char *text) {
     const char *start = g_strrstr(text, HEADER);
-    return start || !strstr(text, "\nRecursionError: ") ? start : strstr(text, "\n  File \"");
+    if (!start)
+        return strstr(text, "\nRecursionError: ") ? strstr(text, "\n  File \"") : NULL;
+    for (; start; start = g_strrstr_len(text, start - text, HEADER)) {
+        g_autofree char *before = line_before(text, start);
+        if (!g_str_has_prefix(before, "Exception ignored"))
+            break;
+    }
+    return start;
+}
+
+/* Whether the exception has ended the process, and was not only logged. Its traceback then starts
+ * at the top of a module or a thread, and not in a function that caught it. At the top of a module,
+ * it was logged if a log's line comes before it and more output after. */
+static bool has_ended_process(const char *text, const char *start, const Failure *failure) {
+    static GRegex *top;
+    static GRegex *logged;
+    g_autofree char *before = line_before(text, start);
+    g_autoptr(GMatchInfo) headline = find_headline(start);
+    const char *rest = headline ? report_rest(headline) : "";
+    bool is_followed = rest[strspn(rest, "\n")] && !g_str_has_prefix(rest, "\nException ignored");
+    bool is_member = strstr(text, "Exception Group " HEADER);
+    return (failure->status == W_EXITCODE(1, 0) || failure->status == W_EXITCODE(120, 0)) &&
+           (is_member || !g_str_has_prefix(start, HEADER) ||
+            text_matches(&top, "\\A.*\\n  File .*, in (?:<module>|_run_module_as_main|_bootstrap\\w*)$",
+                         start)) &&
+           !(is_followed && text_matches(&logged, "\\b(?:ERROR|WARNING|CRITICAL)\\b", before));
 }
 
 /* The fault lies with the deepest cause of the last exception. */
 static bool read_tracebacks(const char *text, Failure *failure) {
     g_autofree char *source = NULL;
-    for (const char *start = last_traceback(text); start; start = cause_of(text, start)) {
+    const char *last = last_traceback(text);
+    if (!last || (failure->tests->len == 0 && !has_ended_process(text, last, failure)))
+        return false;
+    for (const char *start = last; start; start = cause_of(text, start, source)) {
         g_autoptr(GMatchInfo) match = find_headline(start);
         if (!match)
             break;

@@ -9,6 +9,24 @@ static const KnownNames names = {
     .own_package_folders = "gems ",
 };
 
+/* A method that is built into Ruby has no source, and is reported at the line that called it. */
+static void mark_built_in_methods(Failure *failure) {
+    static GRegex *block;
+    for (guint i = 0; i < failure->frames->len; i++) {
+        Frame *frame = failure->frames->pdata[i];
+        const Frame *caller = i + 1 < failure->frames->len ? failure->frames->pdata[i + 1] : NULL;
+        g_autofree char *reported = g_strdup(frame->function);
+        if (frame->function)
+            report_rewrite(&frame->function, &block, "\\A(?:(?:block|rescue|ensure) (?:\\(.*?\\) )?in )+", "");
+        if (caller && caller->line == frame->line && g_strcmp0(caller->file, frame->file) == 0 &&
+            g_strcmp0(reported, frame->function) == 0 && g_strcmp0(caller->function, reported) != 0) {
+            string_replace(&frame->file, NULL);
+            frame->line = 0;
+        }
+    }
+}
+
+/* Ruby prints the causes of an exception after it. The fault lies with the deepest. */
 static bool read_report(const char *text, Failure *failure) {
     static GRegex *headline;
     static GRegex *line;
@@ -17,16 +35,18 @@ static bool read_report(const char *text, Failure *failure) {
         "^\\S.*?:\\d+:in [`'].*?': (?:(.*) \\()?([A-Z][\\w:]*|unhandled exception)\\)?$", text);
     if (!match)
         return false;
-    failure->kind = KIND_EXCEPTION;
-    failure->title = report_group(match, 2);
-    failure->detail = report_group(match, 1);
-    failure->overflow = strcmp(failure->title, "SystemStackError") == 0;
     int start = 0;
-    g_match_info_fetch_pos(match, 0, &start, NULL);
-    g_autoptr(GMatchInfo) frames = report_search(
-        &line, "", "^(?:\\tfrom )?(\\S.*?):(\\d+):in [`'](?:block (?:\\(.*?\\) )?in )?(.*?)'",
-        text + start);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        string_replace(&failure->title, report_group(match, 2));
+        string_replace(&failure->detail, report_group(match, 1));
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+    }
+    failure->kind = KIND_EXCEPTION;
+    failure->overflow = strcmp(failure->title, "SystemStackError") == 0;
+    g_autoptr(GMatchInfo) frames =
+        report_search(&line, "", "^(?:\\tfrom )?(\\S.*?):(\\d+):in [`'](.*?)'", text + start);
     report_add_frames(failure, frames, 3, 1, 2);
+    mark_built_in_methods(failure);
     return true;
 }
 

@@ -1,0 +1,36 @@
+/* minitest, for Ruby. Its reporter is shims/reporters/afid_minitest.rb. */
+#include "lang/framework.h"
+#include "lang/result_lines.h"
+
+static Pattern *const test_files = PATTERN(
+    ".rb", "(?:\\A|/)(?:(?:test|spec)_[^/]*|[^/]*_(?:test|spec)|(?:test|spec)/support/.*)\\.rb\\z");
+
+/* The tests may load minitest by way of a helper, and Rake's loader loads the tests. */
+static bool runs_minitest(const TestCommand *command) {
+    FOR_EACH (const Code, code, command->test_case->code) {
+        g_autofree char *path = g_utf8_make_valid(code->path, -1);
+        if (pattern_matches(test_files, path))
+            return true;
+    }
+    return bytes_contain(command->program, "minitest/");
+}
+
+static bool ask_for_results(TestCommand *command) {
+    if (!runs_minitest(command))
+        return false;
+    result_lines_ask(command);
+    test_command_prepend(command, "RUBYOPT", "-r" REPORTERS_FOLDER "/afid_minitest.rb", " ");
+    return true;
+}
+
+static bool read_results(const TestOutput *output, TestReport *report) {
+    return result_lines_read(output, &ruby_language, report);
+}
+
+const TestFramework minitest_framework = {
+    .name = "minitest",
+    .ask_for_results = ask_for_results,
+    .read_results = read_results,
+    .has_unique_names = true,
+    .test_files = test_files,
+};

@@ -1,0 +1,117 @@
+"""unittest and minitest, and what Python and Ruby report of an exception."""
+
+import pytest
+from suites import FIXED, OPEN, TEST_CHANGED, fault_of, site, states
+
+UNITTEST = """import unittest
+import calc
+
+class Calc(unittest.TestCase):
+    def test_double(self):
+        self.assertEqual(calc.double(2), 4)
+
+    def test_last(self):
+        for n in range(3):
+            with self.subTest(n=n):
+                calc.last([n])
+
+    def test_last_again(self):
+        calc.last("a")
+
+    @unittest.expectedFailure
+    def test_known(self):
+        calc.last([])
+
+class Prepared(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        calc.prepare()
+
+    def test_prepared(self):
+        self.fail("not yet")
+
+if __name__ == "__main__":
+    unittest.main()
+"""
+MINITEST = """require "minitest/autorun"
+require_relative "../calc"
+
+class CalcTest < Minitest::Test
+  def test_double
+    assert_equal 4, double(2)
+  end
+
+  def test_share
+    share(0)
+  end
+end
+
+describe "share" do
+  it "takes nothing" do
+    share(0)
+  end
+end
+"""
+
+
+def test_unittest(project):
+    project.write("calc.py", "def last(xs):\n    return xs[len(xs)]\n\ndef double(x):\n"
+                             "    return x * 3\n\ndef prepare():\n    return {}[1]\n")
+    project.write("test_calc.py", UNITTEST)
+    project.sh("afid python3 -m unittest", status=1)
+    check, crash = fault_of(project, "test_double"), fault_of(project, "test_last")
+    assert (check["kind"], site(check), check["message"]) == (
+        "assertion", ("test_double", "test_calc.py", 6), "6 != 4")
+    assert (crash["kind"], site(crash)) == ("exception", ("last", "calc.py", 2))
+    assert crash["tests"] == ["test_calc.Calc.test_last", "test_calc.Calc.test_last_again"]
+    assert site(fault_of(project, "setUpClass")) == ("prepare", "calc.py", 8)
+
+    project.edit("calc.py", "{}[1]", "1")
+    project.sh("afid python3 test_calc.py", status=1)
+    assert states(project) == [OPEN, OPEN, FIXED, OPEN]
+    project.edit("calc.py", "* 3", "* 2")
+    assert states(project) == [FIXED, OPEN, FIXED, OPEN]
+    project.edit("test_calc.py", "    def test_prep", "    @unittest.skip('')\n    def test_prep")
+    assert states(project) == [FIXED, OPEN, FIXED, TEST_CHANGED]
+
+
+def test_minitest(project):
+    project.write("calc.rb", "def double(x)\n  x * 3\nend\n\ndef share(n)\n  10 / n\nend\n")
+    project.write("test/calc_test.rb", MINITEST)
+    project.write("Rakefile", "require 'rake/testtask'\n"
+                              "Rake::TestTask.new { |t| t.pattern = 'test/*_test.rb' }\n")
+    project.sh("afid rake test", status=1)
+    check, crash = fault_of(project, "test_double"), fault_of(project, "ZeroDivisionError")
+    assert (check["kind"], site(check)[1:]) == ("assertion", ("test/calc_test.rb", 6))
+    assert "Expected: 4" in check["message"]
+    assert (crash["kind"], site(crash)) == ("exception", ("share", "calc.rb", 6))
+    assert sorted(crash["tests"]) == ["CalcTest#test_share", "share#takes nothing"]
+    project.edit("calc.rb", "* 3", "* 2")
+    assert project.proven(check["id"])["verified"]
+    assert sorted(states(project), key=str) == [FIXED, OPEN]
+
+
+CAUGHT = "import logging, sys\ndef f():\n    try: int('x')\n    except ValueError: {}\nf()\n{}\n"
+SCRIPTS = {
+    "logged": ("a.py", CAUGHT.format("logging.exception('no')", "sys.exit('no settings')"),
+               "a.py exits 1: no settings"),
+    "logged-at-the-top": ("a.py", "import logging, sys\ntry: int('x')\nexcept ValueError: "
+                          "logging.exception('no')\nsys.exit('no settings')",
+                          "a.py exits 1: no settings"),
+    "wrapped": ("a.py", CAUGHT.format("\n        raise KeyError()", ""),
+                "ValueError in f (a.py:3)"),
+    "bug-in-handler": ("a.py", CAUGHT.format("typo", ""), "NameError in f (a.py:4)"),
+    "destructor": ("a.py", "class C:\n    def __init__(self): int('x')\n"
+                   "    def __del__(self): self.file\nC()\n", "ValueError in __init__ (a.py:2)"),
+    "built-in": ("a.rb", "def load_prices; File.open('none') { |f| f.read }; end\nload_prices\n",
+                 "Errno::ENOENT in load_prices (a.rb:1)"),
+    "cause": ("a.rb", "def f\n  Integer('x')\nend\nbegin\n  f\nrescue\n  raise 'no settings'\nend",
+              "ArgumentError in f (a.rb:2)"),
+}
+
+
+@pytest.mark.parametrize("name, text, summary", SCRIPTS.values(), ids=SCRIPTS)
+def test_a_failure_is_named_for_its_cause(project, name, text, summary):
+    project.write(name, text)
+    project.sh(f"afid {'ruby' if name == 'a.rb' else 'python3'} {name}", status=1)
+    assert project.summaries() == [summary]
