@@ -31,6 +31,7 @@ pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive>=3.4)
+pkg_check_modules(xml REQUIRED IMPORTED_TARGET libxml-2.0>=2.9)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.81)
 
 include(cmake/targets.cmake)

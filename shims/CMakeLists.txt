@@ -48,6 +48,18 @@ set_target_properties(afid-shell PROPERTIES OUTPUT_NAME afid_shell LIBRARY_OUTPU
                                             ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
 install(TARGETS afid-shell DESTINATION ${AFID_HELPER_DIR})
 
+# The only part that links libxml2. lib/util/xml.h tells why.
+add_library(xml-reader OBJECT xml/read.c)
+target_include_directories(xml-reader PRIVATE ../lib)
+target_link_libraries(xml-reader PUBLIC PkgConfig::xml PkgConfig::glib)
+afid_sanitize(xml-reader)
+add_library(afid-xml MODULE)
+target_link_libraries(afid-xml PRIVATE xml-reader)
+afid_sanitize(afid-xml)
+set_target_properties(afid-xml PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                          ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
+install(TARGETS afid-xml DESTINATION ${AFID_HELPER_DIR})
+
 # libstdc++ demangles the names of C++ and Rust functions. It is linked statically, because
 # loading it would slow each replay.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} run PkgConfig::dw :libstdc++.a)

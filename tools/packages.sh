@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config git bubblewrap libglib2.0-dev
     libgit2-dev libsqlite3-dev libjansson-dev libdw-dev libseccomp-dev zlib1g-dev libzstd-dev
-    libarchive-dev libcurl4-openssl-dev libmicrohttpd-dev libpq-dev nettle-dev)
+    libarchive-dev libcurl4-openssl-dev libmicrohttpd-dev libpq-dev nettle-dev libxml2-dev)
 
 # Installs the packages that afid's build needs, and those named.
 install_packages() {

@@ -31,7 +31,8 @@ def test_the_package(project):
     package, root = os.environ["AFID_PACKAGE"], project.root.parent / "root"
     depends = project.sh(f"dpkg-deb -f {package} Depends").stdout.decode()
     assert all(re.search(rf"\b{name}", depends) for name in
-               ("bubblewrap", "git,", "libgit2", "libdw1", "libsqlite3", "libcurl", "libglib"))
+               ("bubblewrap", "git,", "libgit2", "libdw1", "libsqlite3", "libcurl", "libglib",
+                "libxml2"))
     assert b"Inst afid" in project.sh(f"apt-get --simulate install {package}").stdout
     dpkg = (f"PATH=$PATH:/sbin dpkg --root {root} --log /dev/null"
             " --force-not-root,depends,script-chrootless")

@@ -16,11 +16,13 @@ def loaded(project, name):
 
 @pytest.mark.parametrize("program, needed", [
     ("afid-record", set()),
+    ("afid-init", set()),
+    ("afidd", {"libsqlite3", "libgit2"}),
     ("afid-cli", {"libsqlite3"}),
     ("afid-replay", {"libsqlite3", "libgit2"}),
     ("afid-full", SLOW)])
 def test_a_program_loads_only_the_slow_libraries_that_it_needs(project, program, needed):
-    assert loaded(project, program) & SLOW == needed
+    assert loaded(project, program) & (SLOW | {"libxml2"}) == needed
 
 
 @pytest.mark.parametrize("library", ["libafid-preload.so", "playback/libafid-preload.so"])

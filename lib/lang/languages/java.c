@@ -1,11 +1,16 @@
 /* Java, and the stacks of other languages on the JVM. */
+#include "lang/languages/java.h"
+
 #include "lang/language.h"
 
 #define CAUSE "\nCaused by: "
 #define OVERFLOW "java.lang.StackOverflowError"
+#define TYPE "([\\w.$]+)"
 
 enum {
-    DEEP_STACK = 200
+    DEEP_STACK = 200,
+    LONG_REPORT = LOG_TAIL_SIZE * 3 / 4, /* a text of this length may be the end of a longer one */
+    MAX_CAUSES = 1000,
 };
 
 static const KnownNames names = {
@@ -19,23 +24,30 @@ static const KnownNames names = {
     .public_extensions = "java kt ",
 };
 
+static bool is_all_of_runtime(const GPtrArray *frames) {
+    static GRegex *package;
+    FOR_EACH (const Frame, frame, frames)
+        if (!text_matches(&package, "\\A(?:javax?|jdk|sun|com\\.sun)\\.", frame->function))
+            return false;
+    return true;
+}
+
 /* Replaces the frames with those of the exception at `text`. The JVM prints "... N more" for the
- * outer frames that a cause shares with the exception before it, so those are kept. */
+ * outer frames that a cause shares with the exception before it, so those are kept. All are kept if
+ * the cause never passed through the program, as in a pool's thread, or if it has no stack. */
 static void read_stack(const char *text, Failure *failure) {
     static GRegex *line;
     static GRegex *omission;
     g_autofree char *own = report_until(text, CAUSE);
-    g_autoptr(GMatchInfo) more =
-        report_search(&omission, " more", "^\\t\\.\\.\\. (\\d+) more$", own);
+    g_autoptr(GMatchInfo) more = report_search(
+        &omission, "\t... ", "^\\t\\.\\.\\. (\\d+) (?:more|common frames omitted)$", own);
     g_autoptr(GPtrArray) shared = failure->frames;
-    guint kept = more ? (guint)MIN(report_number(more, 1), shared->len) : 0;
-    g_ptr_array_remove_range(shared, 0, shared->len - kept);
     failure->frames = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
-    g_autoptr(GMatchInfo) match = report_search(
-        &line, "\tat ",
-        "^\\tat "
-        "(?:\\S*/)?((?:([^\\s(/]*)\\.)?[^\\s.(/]+\\.[^\\s.(/]+)\\((?:([^:)\\n]+):(\\d+)|.*)\\)$",
-        own);
+    g_autoptr(GMatchInfo) match =
+        report_search(&line, "\tat ",
+                      "^\\tat (?:\\S*/)?((?:([^\\s(/]*)\\.)?[^\\s.(/]+\\.[^.(/\\n]+)"
+                      "\\((?:([^:)\\n]+):(\\d+)|.*)\\)(?: ~?\\[.*\\])?$",
+                      own);
     for (; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *package = report_group(match, 2);
         g_autofree char *file = report_group(match, 3);
@@ -43,33 +55,62 @@ static void read_stack(const char *text, Failure *failure) {
                                      : g_strdup(file);
         report_add_frame(failure, report_group(match, 1), path, report_number(match, 4));
     }
+    guint kept = more ? (guint)MIN(report_number(more, 1), shared->len)
+                 : is_all_of_runtime(failure->frames) ? shared->len
+                                                      : 0;
+    g_ptr_array_remove_range(shared, 0, shared->len - kept);
     g_ptr_array_extend_and_steal(failure->frames, g_steal_pointer(&shared));
 }
 
-/* The fault lies with the deepest cause of the last uncaught exception. */
-static bool read_whole_report(const char *text, Failure *failure) {
+/* The fault lies with the deepest cause of the exception at `start`, whose own headline may be
+ * lost. If the initializer of a class has failed, each later use of the class gets a cause that
+ * quotes the first error, and has its stack. */
+static bool read_causes(const char *start, Failure *failure) {
     static GRegex *headline;
-    const char *start = g_strrstr(text, "Exception in thread \"");
-    const char *cause = start ? g_strrstr(start, CAUSE) : NULL;
-    g_autoptr(GMatchInfo) match =
-        start ? report_search(&headline, "",
-                              "^(?:Exception in thread \".*?\"|Caused by:) ([\\w.$]+)(?:: (.*))?$",
-                              cause ? cause + 1 : start)
-              : NULL;
-    if (!match)
+    int count = 0;
+    for (const char *next = start; next && count++ < MAX_CAUSES; next = strstr(next + 1, CAUSE)) {
+        g_autoptr(GMatchInfo) match =
+            report_search(&headline, "",
+                          "\\A\\s*(?:Exception in thread \".*?\" |Caused by: )?(?|"
+                          "java\\.lang\\.ExceptionInInitializerError: Exception " TYPE
+                          "(?:: (.*))? \\[in thread .*|" TYPE "(?:: ?(.*))?)$",
+                          next);
+        if (match) {
+            string_replace(&failure->title, report_group(match, 1));
+            string_replace(&failure->detail, report_group(match, 2));
+        }
+        if (match || (next == start && strstr(start, CAUSE)))
+            read_stack(next + (next != start), failure);
+    }
+    if (!failure->title) {
+        g_ptr_array_set_size(failure->frames, 0);
         return false;
-    failure->title = report_group(match, 1);
-    failure->detail = report_group(match, 2);
+    }
     failure->kind =
         g_str_has_suffix(failure->title, ".AssertionError") ? KIND_ASSERTION : KIND_EXCEPTION;
     failure->overflow = strcmp(failure->title, OVERFLOW) == 0;
-    for (const char *next = start; next; next = strstr(next + 1, CAUSE))
-        read_stack(next + 1, failure);
+    g_ptr_array_set_size(failure->frames, (int)MIN(failure->frames->len, REPORT_MAX_FRAMES));
     return true;
 }
 
-/* Only the end of stderr is kept, so an overflow's long report loses its headline. Nothing else
- * fills that space with frames alone. */
+bool java_read_exception(const char *text, Failure *failure) {
+    static GRegex *frame;
+    return text_matches(&frame, "^\\tat \\S+\\.[^(\\n]+\\(.*\\)", text) &&
+           read_causes(text, failure);
+}
+
+/* Only the end of stderr is kept, so a long chain of causes may start among its frames. */
+static const char *last_uncaught(const char *text) {
+    const char *start = g_strrstr(text, "Exception in thread \"");
+    const char *second_line = strchr(text, '\n');
+    if (start || !second_line || !g_str_has_prefix(second_line, "\n\tat ") ||
+        strlen(text) < LONG_REPORT)
+        return start;
+    return g_str_has_suffix(text, " more\n") ? second_line : NULL;
+}
+
+/* An overflow's long report loses its headline too. Nothing else fills that space with frames
+ * alone. */
 static bool read_headless_overflow(const char *text, Failure *failure) {
     int depth = 0;
     for (const char *end = strchr(text, '\n'); end && end[1]; end = strchr(end + 1, '\n'), depth++)
@@ -81,15 +122,13 @@ static bool read_headless_overflow(const char *text, Failure *failure) {
     failure->title = g_strdup(OVERFLOW);
     failure->overflow = true;
     read_stack(text, failure);
+    g_ptr_array_set_size(failure->frames, (int)MIN(failure->frames->len, REPORT_MAX_FRAMES));
     return true;
 }
 
 static bool read_report(const char *text, Failure *failure) {
-    if (!read_whole_report(text, failure) && !read_headless_overflow(text, failure))
-        return false;
-    if (failure->frames->len > REPORT_MAX_FRAMES)
-        g_ptr_array_set_size(failure->frames, REPORT_MAX_FRAMES);
-    return true;
+    const char *start = last_uncaught(text);
+    return (start && read_causes(start, failure)) || read_headless_overflow(text, failure);
 }
 
 /* Removes the package and outer classes, except from a main method, where they name the program. */
@@ -177,10 +216,18 @@ const Language java_language = {
     .manager_folders = "HOME/.sdkman HOME/.gradle HOME/.m2/repository ",
     .store_names = ".gradle repository ",
     .read_report = read_report,
-    .syntax_error = PATTERN("compilation failed", "^error: compilation failed$"),
+    /* The launcher's last line, in the languages that the JDK is translated into. Japanese and
+     * Chinese may be in any encoding, and are known by a diagnostic, a count and no Latin letter.
+     */
+    .syntax_error = PATTERN(
+        ": ", "^(?:error: compilation failed|Fehler: Kompilierung .*)$|"
+              "^\\s*\\^\\n(?:  .*\\n)*(?!.*警告)[^A-Za-z\\d\\n]*\\d+[^A-Za-z\\d\\n]+\\n"
+              "(?:[^A-Za-z\\n]*\\d[^A-Za-z\\n]*\\n)?[^A-Za-z\\d\\n]+: [^A-Za-z\\d\\n]+\\n\\z"),
     .launch_error =
         PATTERN("", "Error: (?:Could not find or load main class|Main method |LinkageError)|"
-                    "no main manifest attribute"),
+                    "no main manifest attribute|"
+                    "\\A(?:Picked up .*\\n)*[^:\\n]+: .*\\n[^:\\n]+: "
+                    "java\\.lang\\.(?:ClassNotFoundException|NoClassDefFoundError): .*\\n\\z"),
     .frame_extensions = "java kt scala ",
     .generated_parts = PATTERN("$", "\\$\\d+"), /* the numbers of lambdas and anonymous classes */
     .drop_scope = drop_scope,
