@@ -84,7 +84,9 @@ static void add_for_process(Finder *finder, const Process *process) {
         add_for_path(finder, process, given);
     }
     g_autofree char *installed = prefix_of(process->executable, "/bin/");
-    if (installed && (process->interpreter || process->call == process))
+    /* cargo may find nothing to build, and then starts no compiler that would show its folder. */
+    if (installed && (process->interpreter || process->call == process ||
+                      LANGUAGE_WITH_WORD(always_building_tools, path_name(process->given_path))))
         add_toolchain(finder, installed);
 }
 

@@ -84,6 +84,9 @@ typedef struct {
     Pattern *runtime_functions;      /* the plain names of its standard library */
     const char *main_functions;      /* the steady names of a program's entry */
     const char *top_level_names;     /* what read_report calls the code outside any function */
+    /* Those of frame_extensions whose tests belong to a package, which is known by its folder. */
+    const char *package_extensions;
+    Pattern *program_hash; /* what its build tool adds to the name of a test program */
 
     /* The text of its sources, for lexer.h. */
     const Mark *marks; /* of its comments and strings; where several fit, the longest match wins */

@@ -130,6 +130,19 @@ static bool append_recursion(GString *signature, const Failure *failure) {
     return signature->len > before;
 }
 
+/* Tests of one name differ by their program, and programs of one name by their package. */
+static void append_test(GString *signature, const Failure *failure, const char *program) {
+    g_autofree char *name =
+        g_utf8_make_valid(failure->has_unique_names ? "" : path_name(program), -1);
+    FOR_EACH_LANGUAGE (language)
+        pattern_remove(language->program_hash, &name);
+    g_string_append_printf(signature, "\n%s\n%s", (const char *)failure->tests->pdata[0], name);
+    const Frame *site = failure_site(failure);
+    if (site && site->file && LANGUAGE_WITH_EXTENSION(package_extensions, site->file))
+        g_string_append_printf(signature, "\n%.*s", (int)(path_name(site->file) - site->file),
+                               site->file);
+}
+
 bool failure_ran_out_of_stack(const Failure *failure) {
     return failure->overflow || g_strcmp0(failure->title, STACK_OVERFLOW_TITLE) == 0;
 }
@@ -148,8 +161,7 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
         g_string_append_printf(signature, "\n%s", failure->expected);
     const Frame *site = failure_site(failure);
     if (failure->tests->len > 0 && (!site || site->in_test))
-        g_string_append_printf(signature, "\n%s\n%s", (const char *)failure->tests->pdata[0],
-                               failure->has_unique_names ? "" : path_name(program));
+        append_test(signature, failure, program);
     else if (!site)
         g_string_append_printf(signature, "\n%s", path_name(program));
     else if (!overflow || !append_recursion(signature, failure))

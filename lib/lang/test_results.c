@@ -25,6 +25,17 @@ void test_command_prepend(TestCommand *command, const char *name, const char *va
     command->variables = g_environ_setenv(command->variables, name, joined, TRUE);
 }
 
+guint test_command_first_argument(const TestCommand *command) {
+    const Case *test_case = command->test_case;
+    const Code *main = test_case->code->pdata[0];
+    if (main->kind != CODE_BINARY)
+        return 0;
+    FOR_EACH (const char, argument, command->argv)
+        if (strcmp(path_name(argument), path_name(main->path)) == 0)
+            return argument_index + 1;
+    return 0;
+}
+
 bool test_results_may_be_in(const char *path) {
     FOR_EACH_FRAMEWORK (framework)
         if (framework->report_extensions && path_has_extension(path, framework->report_extensions))
@@ -58,14 +69,14 @@ static void add_end_of_process(TestReport *report, const TestOutput *output) {
     TestResult *blamed = failure ? running_test(report) : NULL;
     TestResult *outside = test_report_add(report, TEST_REPORT_OUTSIDE);
     outside->is_setup = true;
+    if (report->has_blamed)
+        return;
     if (!blamed && has_crashed(failure, report))
         blamed = outside;
     else if (output->has_exited && (report->is_complete || !failure))
         outside->status = TEST_PASSED;
-    if (blamed) {
-        blamed->status = TEST_FAILED;
-        blamed->failure = record_copy(&failure_schema, failure);
-    }
+    if (blamed)
+        test_report_blame(report, blamed, failure);
 }
 
 static bool ends_with_path(const char *path, const char *end) {

@@ -48,3 +48,7 @@ TestReport *test_results_read(const TestOutput *output, const char *asked);
 /* For ask_for_results: puts `value` before what the variable holds, with `separator` between. */
 void test_command_prepend(TestCommand *command, const char *name, const char *value,
                           const char *separator);
+
+/* For ask_for_results: the index in argv at which the arguments of the case's compiled program
+ * start. That is 1, or more below a tool such as valgrind. Returns 0 if argv lacks that program. */
+guint test_command_first_argument(const TestCommand *command);

@@ -36,7 +36,8 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, tentative, FLAG), FIELD_OF(Case, inputs, RECORDS, &input_schema),
               FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
-              FIELD(Case, by_test_runner, FLAG), FIELD(Case, framework, TEXT), FIELD(Case, runs_only_its_tests, FLAG), FIELD(Case, duration, NUMBER),
+              FIELD(Case, by_test_runner, FLAG), FIELD(Case, framework, TEXT),
+              FIELD(Case, runs_only_its_tests, FLAG), FIELD(Case, duration, NUMBER),
               FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
               FIELD(Case, stand_ins, TEXTS), FIELD_OF(Case, ambient, RECORD, &ambient_schema),
               FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT));
@@ -95,11 +96,25 @@ static void add_network(GHashTable *facts, const Network *network) {
             g_hash_table_add(facts, g_strconcat("\nunknown ", lookup->name, NULL));
 }
 
+/* A temporary program is in another folder in each run, and so are the files that it is told to
+ * write beside itself. */
+static void add_command(GChecksum *sum, const Case *test_case) {
+    const Code *main = test_case->code->len > 0 ? test_case->code->pdata[0] : NULL;
+    g_autofree char *folder = main && main->place && strstr(main->place, "/" TEMPORARY_FOLDER "/")
+                                  ? g_path_get_dirname(main->path)
+                                  : NULL;
+    FOR_EACH (const char, argument, test_case->argv) {
+        g_autoptr(GString) steady = g_string_new(argument);
+        if (folder)
+            g_string_replace(steady, folder, TEMPORARY_FOLDER, 0);
+        add_text(sum, steady->str);
+    }
+    add_text(sum, test_case->cwd);
+}
+
 char *case_key(const Case *test_case) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    FOR_EACH (const char, argument, test_case->argv)
-        add_text(sum, argument);
-    add_text(sum, test_case->cwd);
+    add_command(sum, test_case);
     add_text(sum, test_case->stdin_content);
     add_text(sum, test_case->typed);
     add_text(sum, test_case->expected);
@@ -132,9 +147,7 @@ char *case_key(const Case *test_case) {
 
 char *case_command_key(const Case *test_case) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    FOR_EACH (const char, argument, test_case->argv)
-        add_text(sum, argument);
-    add_text(sum, test_case->cwd);
+    add_command(sum, test_case);
     return g_strdup(g_checksum_get_string(sum));
 }
 

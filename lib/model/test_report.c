@@ -76,6 +76,13 @@ Failure *test_result_fail(TestResult *result) {
     return result->failure;
 }
 
+void test_report_blame(TestReport *report, TestResult *result, const Failure *failure) {
+    report->has_blamed = true;
+    result->status = TEST_FAILED;
+    failure_free(result->failure);
+    result->failure = record_copy(&failure_schema, failure);
+}
+
 bool test_report_refuse(TestReport *report, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -104,13 +111,26 @@ static int likeness(const Failure *a, const Failure *b) {
     return 2 + (g_strcmp0(innermost_function(a), innermost_function(b)) == 0);
 }
 
+/* A test that the report lacks has been removed, unless the run may not have got as far. */
+static TestStatus status_of_absent(const TestReport *report, const char *name) {
+    g_autofree char *outer = g_strdup(name);
+    for (char *end;
+         report->subtest_separator && (end = strrchr(outer, report->subtest_separator));) {
+        *end = '\0';
+        const TestResult *parent = test_report_find(report, outer);
+        if (parent && parent->status != TEST_PASSED && parent->status != TEST_SKIPPED)
+            return TEST_NO_RESULT;
+    }
+    return report->is_complete ? TEST_SKIPPED : TEST_NO_RESULT;
+}
+
 TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
                               const Failure **failure) {
     bool has[TEST_SKIPPED + 1] = {false};
     *failure = NULL;
     FOR_EACH (const char, name, own->tests) {
         const TestResult *result = test_report_find(report, name);
-        has[result ? result->status : report->is_complete ? TEST_SKIPPED : TEST_NO_RESULT] = true;
+        has[result ? result->status : status_of_absent(report, name)] = true;
         if (result && result->status == TEST_FAILED &&
             (!*failure || likeness(own, result->failure) > likeness(own, *failure)))
             *failure = result->failure;

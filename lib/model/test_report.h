@@ -39,7 +39,10 @@ typedef struct {
     /* The suite loaded all its tests and ran to its end. Only then does a test that the report
      * lacks count as removed. */
     bool is_complete;
-    char *problem; /* why the results cannot be read. There are none then */
+    /* If not 0, the names of tests that another test starts are its name, this, and their own. */
+    char subtest_separator;
+    bool has_blamed; /* test_report_blame was called */
+    char *problem;   /* why the results cannot be read. There are none then */
 
     GHashTable *by_name;
     GHashTable *repeats; /* by name: how often test_report_add was given it */
@@ -58,6 +61,10 @@ TestResult *test_report_find(const TestReport *report, const char *name);
  * failed check of which nothing is known. If the test has failed already, the first failure stands,
  * and this returns NULL. */
 Failure *test_result_fail(TestResult *result);
+
+/* Gives the failure of the process to the test that it has ended in. A reader need not call this if
+ * that is the only test without a result. */
+void test_report_blame(TestReport *report, TestResult *result, const Failure *failure);
 
 /* Sets the report's `problem`, unless it has one, and returns false. */
 bool test_report_refuse(TestReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,5 +1,7 @@
 #include "symbols.h"
 
+#include "lang/languages/rust.h"
+
 #include <dwarf.h>
 
 enum {
@@ -78,8 +80,13 @@ static Dwarf_Die *scope_of(Symbols *symbols, Dwarf_Die entry) {
 
 /* The demangler refuses a Rust symbol with the suffix that link-time optimisation adds. */
 static char *readable(const char *name) {
-    if (!name || !g_str_has_prefix(name, "_Z"))
-        return g_strdup(name);
+    if (!name)
+        return NULL;
+    if (!g_str_has_prefix(name, "_Z")) {
+        char *other = g_strdup(name);
+        rust_read_v0_symbol(&other);
+        return other;
+    }
     const char *suffix = strstr(name, ".llvm.");
     g_autofree char *symbol = suffix ? g_strndup(name, (gsize)(suffix - name)) : g_strdup(name);
     char *plain = demangle(symbol, NULL, NULL, NULL);
@@ -92,7 +99,7 @@ static char *name_of(Symbols *symbols, Dwarf_Die *function) {
     Dwarf_Attribute attribute;
     const char *symbol =
         dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-    if (symbol && g_str_has_prefix(symbol, "_Z"))
+    if (symbol && (g_str_has_prefix(symbol, "_Z") || g_str_has_prefix(symbol, "_R")))
         return readable(symbol);
     if (!dwarf_diename(function))
         return NULL;

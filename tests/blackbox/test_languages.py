@@ -180,7 +180,8 @@ def test_cargo(project, command):
                   "#[test] fn works() { main() }\n"
                   "#[test] #[should_panic] fn dies() { last(&[]); }\n")
     project.sh(f"echo x >in.txt; ! afid {command}")
-    assert project.summaries() == ["panic: index out of bounds in app::last (src/main.rs:1)"]
+    assert project.summaries() == [("works: " if "test" in command else "")
+                                   + "panic: index out of bounds in app::last (src/main.rs:1)"]
     assert "target/debug" in project.fault()["cases"][0]["argv"][0]
     project.edit("src/main.rs", "len()", "len() - 1")
     project.sh(f"afid {command}")
@@ -207,7 +208,8 @@ def test_go(project, build, run):
         project.write(name, text)
     project.sh(f"printf x >in.txt; go build -o /dev/null; {build} && ! {run}")
     assert project.summaries() == [
-        "panic: runtime error: index out of range in app/text.Last (text/text.go:3)"]
+        ("TestLast: " if "go test" in run else "")
+        + "panic: runtime error: index out of range in app/text.Last (text/text.go:3)"]
     project.edit("text/text.go", "len(v)", "len(v)-1")
     project.sh(f"{build} && {run}")
     assert project.outcome() == ("fixed", ["fail", "pass"])
@@ -219,7 +221,7 @@ def test_a_go_test_that_fails_without_a_panic(project):
     for name, text in GO.items():
         project.write(name, text.replace("len(v)", "0"))
     project.sh("printf ax >in.txt; ! afid go test ./...")
-    assert project.summaries() == ["text.test exits 1: TestLast failed"]
+    assert project.summaries() == ["TestLast failed: wrong (text/text_test.go:5)"]
 
 
 def test_a_go_compile_error_is_no_fault(project):

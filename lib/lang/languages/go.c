@@ -16,16 +16,32 @@ static const KnownNames names = {
     .elf_notes = "Go ",
 };
 
-/* Reads the stack of the first goroutine, which is the one that failed. */
+/* A deferred function that panics again runs on top of the first panic's stack. So the cause is
+ * what lies below the outermost call of panic. */
+static void keep_frames_of_cause(Failure *failure) {
+    guint wrapping = 0;
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (strcmp(frame->function, "panic") == 0 ||
+            strcmp(frame->function, "runtime.gopanic") == 0)
+            wrapping = frame_index;
+    g_ptr_array_remove_range(failure->frames, 0, wrapping);
+}
+
+/* Reads the first stack. It is that of the goroutine that failed, unless the panic's message has
+ * the stack of a panic that it passes on. Go 1.23 and later indent that one. */
 static void read_stack(const char *text, Failure *failure) {
+    static GRegex *block;
     static GRegex *line;
-    const char *start = strstr(text, "\ngoroutine ");
-    g_autofree char *first = start ? report_until(start, "\n\n") : NULL;
-    g_autoptr(GMatchInfo) match =
-        first ? report_search(&line, "\n\t", "^(\\S+)\\([^()\\n]*\\)\\n\\t(.+?):(\\d+)(?: .*)?$",
-                              first)
-              : NULL;
+    g_autoptr(GMatchInfo) start =
+        report_search(&block, "", "^(\\t?)goroutine \\d+ .*\\[.*\\]:$", text);
+    if (!start)
+        return;
+    g_autofree char *indent = report_group(start, 1);
+    g_autofree char *first = report_until(report_rest(start), indent ? "\n\t\n" : "\n\n");
+    g_autoptr(GMatchInfo) match = report_search(
+        &line, "\n\t", "^\\t?(\\S+)\\([^()\\n]*\\)\\n\\t+(.+?):(\\d+)(?: .*)?$", first);
     report_add_frames(failure, match, 1, 2, 3);
+    keep_frames_of_cause(failure);
 }
 
 static bool read_report(const char *text, Failure *failure) {
@@ -74,6 +90,7 @@ const Language go_language = {
     .generated_parts =
         PATTERN("", "(?<=\\.func|\\.gowrap|\\.deferwrap|\\.init)[.\\d]*\\d|\\[\\.+\\]"),
     .main_functions = "main.main ",
+    .package_extensions = "go ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "`", "`"}),
     .keywords = "break case const continue default defer else false for func goto if import "
                 "interface nil package return struct switch true var ",
