@@ -126,8 +126,11 @@ class Project:
                        f" && git add -A && git commit -qm '{message}' --allow-empty"
                        " && git rev-parse HEAD").stdout.decode().strip()
 
-    def outcome(self):
-        fault = self.fault()
+    def outcome(self, others=0):
+        """The state and verdicts of the first fault. `others` is the number of further faults."""
+        faults = self.json("list")
+        assert len(faults) == 1 + others, faults
+        fault = self.json(f"show {faults[0]['id']}")
         return fault["state"], [verdict["result"] for verdict in fault["verdicts"]]
 
     def patch(self, words=""):

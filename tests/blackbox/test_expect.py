@@ -64,7 +64,7 @@ def test_a_crash_is_not_fixed_until_the_output_is_right(project):
     project.sh("echo 5 >want; echo 3 2 | afid --expect want ./prog", 136)
     project.build(SUM.replace("SUM", "a"))
     project.build(SUM.replace("SUM", "a + b"))
-    assert project.outcome() == ("fixed", ["fail", "changed", "pass"])
+    assert project.outcome(others=1) == ("fixed", ["fail", "changed", "pass"])
 
 
 def test_a_command_that_builds_first(project):

@@ -16,8 +16,8 @@ from conftest import CRASH, HEADERS, READER
 def test_edits(project, body, state, result, resolution):
     project.crash()
     project.reader(body)
-    assert project.outcome() == (state, ["fail", result])
-    assert project.fault()["resolution"] == resolution
+    assert project.outcome(others=result == "changed") == (state, ["fail", result])
+    assert project.json("show 1")["resolution"] == resolution
 
 
 @pytest.mark.parametrize("source", ["int main() { return 0; }", "int main() { return 2; }",
@@ -50,7 +50,7 @@ def test_a_test_program_is_never_handled(project):
         project.write("tests/t.c", HEADERS + READER.replace("BODY", body))
         project.sh("afid gcc -o t tests/t.c && afid wait")
         project.sh("afid ./t in.txt" if body == CRASH else ":", status=None)
-    assert project.outcome() == ("open", ["fail", "changed"])
+    assert project.outcome(others=1) == ("open", ["fail", "changed"])
 
 
 def test_regression_keeps_the_triple(project):

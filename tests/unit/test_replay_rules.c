@@ -223,8 +223,8 @@ TEST(an_error_of_afid_stops_the_reducer) {
 }
 
 TEST(a_variant_of_a_hang_must_outlast_the_fix_ten_times) {
-    *fixture->test_case->failure =
-        (Failure){KIND_HANG, .frames = fixture->test_case->failure->frames};
+    failure_free(fixture->test_case->failure);
+    fixture->test_case->failure = failure_of(KIND_HANG, 0);
     g_auto(Reducer) reducer = {0};
     start_reducer(fixture, &reducer, "T");
     g_assert_false(try_argument(&reducer, "4", "T"));

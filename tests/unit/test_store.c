@@ -57,6 +57,12 @@ static void *only_row(GPtrArray *rows) {
     return row;
 }
 
+/* A member's row has only a part of its case. */
+static bool save_case_of_no_suite(Store *target, CaseRow *row, GError **failure) {
+    row->suite = 0;
+    return store_save_case(target, row, failure);
+}
+
 static void test_each_row_is_read_back(void) {
     ASSERT_READ_BACK(Project, project, store_save_project,
                      store_project_at(store, row->root, &error));
@@ -67,7 +73,7 @@ static void test_each_row_is_read_back(void) {
     ASSERT_READ_BACK(Edge, edge, store_save_edge,
                      only_row(store_edges(store, row->artifact, &error)));
     ASSERT_READ_BACK(Fault, fault, store_save_fault, store_fault(store, row->id, &error));
-    ASSERT_READ_BACK(CaseRow, case_row, store_save_case, store_case(store, row->id, &error));
+    ASSERT_READ_BACK(CaseRow, case_row, save_case_of_no_suite, store_case(store, row->id, &error));
     ASSERT_READ_BACK(Verdict, verdict, store_save_verdict,
                      store_verdict_on(store, row->case_id, row->build, &error));
     Triple triple = {0};

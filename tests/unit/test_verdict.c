@@ -43,7 +43,7 @@ static void test_one_case(void) {
     check("f c i p", 9, "fixed 1..4");
     check("f p f", 9, "regressed 1..2");
     check("f p f p", 9, "fixed 1..2 3..4");
-    check("f p c", 9, "regressed 1..2");
+    check("f p c", 9, "fixed 1..2");
     check("f p c p", 9, "fixed 1..2");
     check("p", 9, "open");
 }
@@ -71,8 +71,9 @@ static void test_what_does_not_count(void) {
     check("f x p", 9, "fixed 1..3");
     check("f p t i", 9, "fixed 1..2");
     check("f p f", 2, "fixed 1..2");
-    check("f p c u", 9, "regressed 1..2");
-    check("ff pp c- pt", 9, "regressed 1..2");
+    check("f p c u", 9, "fixed 1..2");
+    check("ff pp c- pt", 9, "fixed 1..2");
+    check("ff pp f- pc", 9, "regressed 1..2");
     check("f- -p", 9, "open");
 }
 
