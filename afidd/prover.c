@@ -37,9 +37,14 @@ static void run(Job *job) {
     Effort effort = {job->cancel_fd, PROVE_BUDGET_S * NS_PER_S, NULL};
     g_autoptr(FaultJob) fault_job = fault_job_new(job->worker->home, job->worker->home_path,
                                                   prover->fault, effort, &prover->error);
-    if (fault_job)
+    if (!fault_job)
+        return;
+    const Triple *triple = &prover->triple;
+    if (prover->task == PROVER_DECIDES)
+        prover->result = prove_old_tests(fault_job, triple->case_id, triple->fixed);
+    else
         prover->result =
-            (prover->is_verified ? isolate_fix : prove_verify)(fault_job, &prover->triple);
+            (prover->task == PROVER_ISOLATES ? isolate_fix : prove_verify)(fault_job, triple);
 }
 
 void prover_start(Prover *prover, Worker *worker, GError **error) {
@@ -49,7 +54,20 @@ void prover_start(Prover *prover, Worker *worker, GError **error) {
     if (!triple || *error)
         return;
     *prover = (Prover){
-        .is_running = true, .fault = fault->id, .triple = *triple, .is_verified = proof != NULL};
+        .is_running = true, .fault = fault->id, .triple = *triple, .task = proof ? PROVER_ISOLATES : PROVER_VERIFIES};
+    job_start(&prover->job, worker, run, on_done);
+}
+
+void prover_start_deciding(Prover *prover, Worker *worker, GError **error) {
+    g_autoptr(Verdict) pass =
+        prover->is_running ? NULL : store_undecided_verdict(worker->store, error);
+    g_autoptr(Fault) fault = pass ? store_fault_of_case(worker->store, pass->case_id, error) : NULL;
+    if (!fault)
+        return;
+    *prover = (Prover){.is_running = true,
+                       .fault = fault->id,
+                       .task = PROVER_DECIDES,
+                       .triple = {.case_id = pass->case_id, .fixed = pass->build}};
     job_start(&prover->job, worker, run, on_done);
 }
 

@@ -1,19 +1,28 @@
-/* Verifies fixes by rebuilding, and then isolates them: one triple at a time, as a job. */
+/* Runs the jobs that rebuild revisions, one at a time for each Prover: it decides passes by their
+ * old tests, verifies fixes, and then isolates them. */
 #pragma once
 
 #include "job.h"
+
+typedef enum {
+    PROVER_DECIDES,
+    PROVER_VERIFIES,
+    PROVER_ISOLATES,
+} ProverTask;
 
 typedef struct {
     Job job;
     bool is_running;
     int64_t fault;
-    Triple triple;
-    bool is_verified; /* so it is being isolated */
+    ProverTask task;
+    Triple triple; /* to decide a pass, only its case and its fixed build */
     StoreUpdate *result;
     GError *error; /* why there is no result */
 } Prover;
 
 /* Does nothing if it is running, or no triple waits. */
 void prover_start(Prover *prover, Worker *worker, GError **error);
-/* The triple goes on waiting. */
+/* The same for an undecided verdict. */
+void prover_start_deciding(Prover *prover, Worker *worker, GError **error);
+/* The triple or the verdict goes on waiting. */
 void prover_stop(Prover *prover);

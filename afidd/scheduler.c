@@ -36,10 +36,19 @@ static void wake_for_intake(Worker *worker) {
         worker_wake(worker, HELD_BUILD_MS * NS_PER_MS);
 }
 
+static bool has_undecided_pass(const Scheduler *scheduler, GError **error) {
+    g_autoptr(Verdict) pass = store_undecided_verdict(scheduler->worker.store, error);
+    return pass != NULL;
+}
+
+static bool lacks_verdicts(const Scheduler *scheduler, GError **error) {
+    return replays_are_due(&scheduler->replays, error) || has_undecided_pass(scheduler, error);
+}
+
 static bool review_faults(Scheduler *scheduler, GError **error) {
     FaultLife *life = scheduler->worker.life;
     life_begin(life, error);
-    bool passes_matter = obsolete_review(life, replays_are_due(&scheduler->replays, error), error);
+    bool passes_matter = obsolete_review(life, lacks_verdicts(scheduler, error), error);
     if (!*error)
         watcher_watch_passes(&scheduler->watcher, passes_matter);
     if (states_give_numbers(life, clock_now(CLOCK_REALTIME), error))
@@ -50,6 +59,17 @@ static bool review_faults(Scheduler *scheduler, GError **error) {
 static bool is_quiet(const Worker *worker) {
     return clock_now(CLOCK_MONOTONIC) - worker->last_busy >= QUIET_S * NS_PER_S &&
            !running_any(worker->home, clock_now(CLOCK_REALTIME) - YIELD_S * NS_PER_S, 0);
+}
+
+/* It takes a rebuild, so it keeps out of the developer's way as idle work does. */
+static void start_deciding(Scheduler *scheduler, GError **error) {
+    Worker *worker = &scheduler->worker;
+    if (replays_are_due(&scheduler->replays, error) || !has_undecided_pass(scheduler, error))
+        return;
+    if (worker_is_awaited(worker, WORK_REPLAYS) || is_quiet(worker))
+        prover_start_deciding(&scheduler->decider, worker, error);
+    else
+        worker_wake(worker, QUIET_S * NS_PER_S);
 }
 
 static bool has_proofs_or_uploads(const Scheduler *scheduler, GError **error) {
@@ -80,11 +100,11 @@ static void start_idle_work(Scheduler *scheduler, GError **error) {
 }
 
 static bool has_fault_jobs(const Scheduler *scheduler) {
-    return scheduler->replays.running->len > 0 || scheduler->prover.is_running;
+    return scheduler->replays.running->len > 0 || scheduler->decider.is_running || scheduler->prover.is_running;
 }
 
 static bool must_wait(const Scheduler *scheduler, WorkFlags flags, GError **error) {
-    return ((flags & WORK_REPLAYS) && replays_are_due(&scheduler->replays, error)) ||
+    return ((flags & WORK_REPLAYS) && lacks_verdicts(scheduler, error)) ||
            ((flags & WORK_PROOFS) && (replays_or_retries_are_due(&scheduler->replays, error) ||
                                       has_proofs_or_uploads(scheduler, error))) ||
            ((flags & WORK_PACKING) &&
@@ -130,6 +150,7 @@ void scheduler_step(Scheduler *scheduler) {
     wake_for_intake(worker);
     if (review_faults(scheduler, &error)) {
         replays_start(&scheduler->replays, &error);
+        start_deciding(scheduler, &error);
         start_idle_work(scheduler, &error);
         backup_start(&scheduler->backup,
                      worker_is_awaited(worker, WORK_PACKING) && !has_fault_jobs(scheduler), &error);
@@ -173,6 +194,7 @@ void scheduler_leave_if_idle(Scheduler *scheduler) {
 
 void scheduler_stop_fault_jobs(Scheduler *scheduler) {
     replays_stop(&scheduler->replays);
+    prover_stop(&scheduler->decider);
     prover_stop(&scheduler->prover);
 }
 

@@ -3,7 +3,7 @@
  *
  *  1. It takes in the spool, and code that has changed without the wrapper.
  *  2. It dismisses obsolete faults, and numbers new ones.
- *  3. It starts replays.
+ *  3. It starts replays, and after them the tries of old tests on new code.
  *  4. If nothing else is left to do, it starts a proof, packing and an upload.
  *  5. It answers the clients whose wait is over.
  *
@@ -20,6 +20,7 @@ typedef struct {
     Worker worker;
     Watcher watcher;
     Replays replays;
+    Prover decider; /* a second one, so that `afid wait` need not wait for a proof to end */
     Prover prover;
     Packer packer;
     Uploader uploader;

@@ -18,7 +18,7 @@ static void print_table(const GPtrArray *faults) {
     FOR_EACH (const Fault, fault, faults) {
         g_autofree char *state = output_state(fault);
         table_add(table, STYLE_PLAIN, "%" PRId64, fault->number);
-        table_add(table, output_style_of_state(fault->state), "%s", state);
+        table_add(table, output_style_of_state(fault), "%s", state);
         table_add(table, STYLE_PLAIN, "%" PRId64, fault->occurrences);
         table_add(table, STYLE_PLAIN, "%s", fault->summary);
     }

@@ -127,10 +127,7 @@ static void print_proof(const FaultDetails *details) {
     const Proof *proof = details->proof;
     const Isolation *isolation = proof ? proof->isolation : NULL;
     if (!resolution_is_fix(fault_triple(fault)->resolution))
-        output_line("    This makes no triple: %s.",
-                    fault_triple(fault)->resolution == RESOLUTION_REVERTED
-                        ? "it goes back to older sources"
-                        : "only its tests changed");
+        output_line("    This makes no triple: it goes back to older sources.");
     else if (!proof)
         output_line("    Provisional, until `afid verify` or the daemon has rebuilt both sides.");
     else if (proof->status != PROOF_VERIFIED)
@@ -155,6 +152,12 @@ static void print_proof(const FaultDetails *details) {
 
 static void print_fix(const Faults *faults, const FaultDetails *details) {
     const Fault *fault = details->fault;
+    if (fault_is_test_changed(fault)) {
+        output_heading("No fix");
+        output_line("    It stopped failing only because its test changed, in %.10s..%.10s.",
+                    details->buggy_revision, details->fixed_revision);
+        return;
+    }
     g_autoptr(GError) no_patch = NULL;
     g_autoptr(GString) patch = faults_patch(faults, fault, PATCH_SMALLEST, &no_patch);
     if (!patch)
@@ -245,7 +248,7 @@ void fault_print_report(const Faults *faults, const FaultDetails *details) {
         output_lines(failure->detail, failure->detail ? strlen(failure->detail) : 0);
     for (guint i = 0; message[i]; i++)
         output_line("    %s", message[i]);
-    output_styled(output_style_of_state(fault->state),
+    output_styled(output_style_of_state(fault),
                   "    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
                   text_plural(fault->occurrences), last);
     print_remarks(details);

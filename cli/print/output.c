@@ -31,8 +31,9 @@ void output_styled(Style style, const char *format, ...) {
     putchar('\n');
 }
 
-Style output_style_of_state(FaultState state) {
-    return state == STATE_FIXED                              ? STYLE_GOOD
+Style output_style_of_state(const Fault *fault) {
+    FaultState state = fault->state;
+    return state == STATE_FIXED && !fault_is_test_changed(fault)                              ? STYLE_GOOD
            : state == STATE_OPEN || state == STATE_REGRESSED ? STYLE_BAD
            : state == STATE_DISMISSED                        ? STYLE_FAINT
                                                              : STYLE_WARNING;
@@ -54,6 +55,8 @@ Style output_style_of_patch_line(const char *line) {
 char *output_state(const Fault *fault) {
     if (fault->obsolete)
         return g_strdup("dismissed (obsolete)");
+    if (fault_is_test_changed(fault))
+        return g_strdup(resolution_names[fault->resolution]);
     return fault->state == STATE_FIXED && fault->resolution != RESOLUTION_FIXED
                ? g_strdup_printf("fixed (%s)", resolution_names[fault->resolution])
                : g_strdup(state_names[fault->state]);

@@ -35,6 +35,6 @@ enum {
 };
 /* "fixed", or "fixed (handled)" and the like. */
 char *output_state(const Fault *fault);
-Style output_style_of_state(FaultState state);
+Style output_style_of_state(const Fault *fault);
 Style output_style_of_result(Result result);
 Style output_style_of_patch_line(const char *line);

@@ -20,7 +20,9 @@ typedef struct {
 
 typedef struct {
     const StoredFix *fix;
-    GPtrArray *hunks;
+    /* The fixed tree with the old tests. Verifying has shown that those pass on the new code. */
+    Tree *target;
+    GPtrArray *hunks; /* from the buggy tree to that */
     GArray *suspects; /* the nearest to the failure first */
     Runner *runner;
     guint smallest; /* the fewest hunks that have been enough so far */
@@ -43,16 +45,12 @@ static int by_distance(const void *a, const void *b) {
     return (difference > 0) - (difference < 0);
 }
 
-/* Edits of tests are left out, since verifying has shown that the old tests pass on the new code.
- */
 static GArray *find_suspects(const StoredFix *fix, const GPtrArray *hunks) {
     GArray *suspects = g_array_new(FALSE, FALSE, sizeof(SuspectHunk));
-
-    g_autoptr(GPtrArray) tests = stored_fix_edited_tests(fix);
     FOR_EACH (const Hunk, hunk, hunks) {
         SuspectHunk suspect = {hunk, hunk_index,
                                distance_of(hunk, fix->job->fault->failure, fix->fixed_recipe)};
-        if (hunk->leader == hunk_index && !strings_contain(tests, hunk->path))
+        if (hunk->leader == hunk_index)
             g_array_append_val(suspects, suspect);
     }
     g_array_sort(suspects, by_distance);
@@ -74,7 +72,7 @@ static GPtrArray *hunks_of(const HunkSearch *search, const bool *chosen) {
 static Tree *tree_with(const HunkSearch *search, const bool *chosen) {
     const StoredFix *fix = search->fix;
     g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
-    return hunks_apply(fix->job->context.history, fix->buggy, fix->fixed, hunks, &fix->job->error);
+    return hunks_apply(fix->job->context.history, fix->buggy, search->target, hunks, &fix->job->error);
 }
 
 static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *chosen) {
@@ -155,14 +153,18 @@ static bool find_needed_hunks(HunkSearch *search, const Proof *proof, bool *kept
 static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolation) {
     FaultJob *job = fix->job;
     History *history = job->context.history;
-    g_autoptr(GPtrArray) hunks = hunks_between(history, fix->buggy, fix->fixed, &job->error);
+    g_autoptr(TestCode) tests = stored_fix_tests(fix);
+    g_autoptr(Tree) target = test_code_mix(tests, fix->fixed, fix->buggy, &job->error);
+    g_autoptr(GPtrArray) all = hunks_between(history, fix->buggy, fix->fixed, &job->error);
+    g_autoptr(GPtrArray) hunks =
+        all ? hunks_between(history, fix->buggy, target, &job->error) : NULL;
     g_autoptr(GArray) suspects = hunks ? find_suspects(fix, hunks) : NULL;
     if (!suspects || suspects->len == 0)
         return;
     if (job->fault->failure->kind == KIND_HANG)
         job->check.options.time_bound = runner_hang_bound(proof->duration);
     job->check.by_chance = proof->by_chance;
-    HunkSearch search = {.fix = fix, .hunks = hunks, .suspects = suspects};
+    HunkSearch search = {.fix = fix, .target = target, .hunks = hunks, .suspects = suspects};
     g_autofree bool *kept = g_new0(bool, suspects->len);
     bool is_complete = find_needed_hunks(&search, proof, kept);
     runner_unref(search.runner);
@@ -172,8 +174,8 @@ static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolati
     GString *patch = tree ? history_patch_trees(history, fix->buggy, tree, &job->error) : NULL;
     g_autoptr(GBytes) bytes = patch ? g_string_free_to_bytes(patch) : NULL;
     isolation->patch = bytes ? blobs_put(job->storage.home, bytes, &job->error) : NULL;
-    isolation->hunks = hunks->len;
-    isolation->kept = isolation->patch ? needed->len : hunks->len;
+    isolation->hunks = MAX(all->len, hunks->len);
+    isolation->kept = isolation->patch ? needed->len : isolation->hunks;
     isolation->complete = is_complete && isolation->patch;
 }
 

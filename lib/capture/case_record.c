@@ -203,6 +203,23 @@ static void note_script_extensions(const Capture *capture, const Process *proces
     test_case->script_extensions = g_string_free(extensions, extensions->len == 0);
 }
 
+/* A test runner's configuration decides which tests run, and how. So it is code, whose edits a
+ * replay sees. It comes last, since the first code is taken for the program. */
+static void take_runner_config(const Capture *capture, const Process *process, InputTree *tree,
+                               Case *test_case) {
+    FOR_EACH (const Process, other, capture->trace->processes)
+        if (!test_case->config_files && process_within(other, process))
+            test_case->config_files = g_strdup(framework_config_files(other));
+    const char *root = capture->settings->root;
+    FOR_EACH (InputNode, node, tree->nodes)
+        if (framework_is_config(test_case, node->input->path) && is_needed(capture, node) &&
+            (!root || path_below(node->input->path, root))) {
+            node->is_code = true;
+            node->kind = CODE_SCRIPT;
+            g_ptr_array_add(tree->code, node);
+        }
+}
+
 /* The file of --expect applies to a case only if that case wrote all of the command's stdout. */
 static void keep_expected(const Capture *capture, Process *process, Case *test_case) {
     const Trace *trace = capture->trace;
@@ -254,6 +271,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     describe_command(capture, process, test_case);
     test_case->follows_build = since == SINCE_BUILD;
     note_script_extensions(capture, process, test_case);
+    take_runner_config(capture, process, tree, test_case);
     keep_expected(capture, process, test_case);
     test_case->by_test_runner = capture_is_below_test_runner();
     for (const Process *above = process->successor ? process->successor : process; above;

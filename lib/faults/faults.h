@@ -162,7 +162,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FaultDetails, fault_details_free)
 json_t *faults_get_json(const Faults *faults, const FaultDetails *details, GError **error);
 
 typedef enum {
-    PATCH_SMALLEST, /* the isolated hunks if they are known, else the whole edit */
+    PATCH_SMALLEST, /* the isolated hunks if they are known, else all but the test code */
     PATCH_FULL,
 } PatchKind;
 

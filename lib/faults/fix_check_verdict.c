@@ -82,8 +82,7 @@ static const char *unread_input(const Case *test_case, const ReplayOutcome *outc
 
 static void explain_missing_result(const ReplayOutcome *outcome, Verdict *verdict) {
     if (outcome->test_status == TEST_SKIPPED)
-        conclude(verdict, RESULT_INCONCLUSIVE,
-                 "its test was skipped, or is no longer in the suite");
+        conclude(verdict, RESULT_INCONCLUSIVE, VERDICT_LEFT_OUT);
     else if (outcome->tests && outcome->tests->problem)
         conclude(verdict, RESULT_INCONCLUSIVE, "the tests' results cannot be read: %s",
                  outcome->tests->problem);

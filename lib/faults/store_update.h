@@ -16,6 +16,7 @@ typedef enum {
     UPDATE_FORGET_PROJECT, /* `text` is its root */
     UPDATE_MINIMIZED,
     UPDATE_RANKING,
+    UPDATE_DECISION, /* its verdicts replace undecided ones, also those of other faults */
 } UpdateKind;
 
 typedef struct {

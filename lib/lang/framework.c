@@ -2,6 +2,8 @@
 
 #include "lang/language.h"
 
+#include <fnmatch.h>
+
 const TestFramework *const frameworks[] = {
 #define ROW(name) &name##_framework,
 #include "lang/frameworks/table.h"
@@ -63,9 +65,51 @@ bool framework_read_output(const char *output, Failure *failure) {
     return read_failed_test(output, failure);
 }
 
-bool framework_defines_tests(const char *source) {
+bool framework_is_test_file(const char *name, const char *path) {
+    g_autofree char *valid = g_utf8_make_valid(path, -1);
+    bool matches_any = false;
+    FOR_EACH_FRAMEWORK (framework) {
+        bool matches = pattern_matches(framework->test_files, valid);
+        if (name && framework->test_files && g_strcmp0(framework->name, name) == 0)
+            return matches;
+        matches_any |= matches;
+    }
+    return matches_any;
+}
+
+/* The runner may be named as a script, as a module or as a task. */
+const char *framework_config_files(const Process *process) {
+    if (!framework_is_test_run(process))
+        return NULL;
+    FOR_EACH (const char, argument, process->arguments) {
+        const char *name = path_name(argument);
+        FOR_EACH_FRAMEWORK (framework)
+            if (framework->config_files && word_list_has(framework->runners, name, strlen(name)))
+                return framework->config_files;
+    }
+    return NULL;
+}
+
+static bool is_listed_config(const char *config_files, const char *path) {
+    for (const char *word = config_files, *end; word && (end = strchr(word, ' ')); word = end + 1) {
+        g_autofree char *pattern = g_strndup(word, (size_t)(end - word));
+        if (fnmatch(pattern, path_name(path), 0) == 0)
+            return !path_is_in_library(path);
+    }
+    return false;
+}
+
+bool framework_is_config(const Case *test_case, const char *path) {
+    if (test_case)
+        return is_listed_config(test_case->config_files, path);
     FOR_EACH_FRAMEWORK (framework)
-        if (pattern_matches(framework->test_definition, source))
+        if (is_listed_config(framework->config_files, path))
             return true;
     return false;
+}
+
+bool framework_case_loads(const Case *test_case, const char *path) {
+    const char *extensions = test_case->script_extensions;
+    return (extensions && path_has_extension(path, extensions) && !path_is_binary(path)) ||
+           framework_is_config(test_case, path);
 }

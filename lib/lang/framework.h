@@ -49,7 +49,14 @@ typedef struct {
     /* Whether the child's parent is this runner, and counts the child's failure as one. */
     Intent (*intent_of_runner)(const RunnerChild *child);
 
-    Pattern *test_definition; /* in a source that takes the place of a test program's main() */
+    /* What is test code (faults/judge/test_code.h), besides the test_files. */
+    const char *config_files;    /* fnmatch patterns of the names of files that its runners read */
+    const char *test_extensions; /* of the sources to which the next four apply (test_parts.h) */
+    /* The start of a test or of a group of them. It is matched without comments and strings. */
+    Pattern *test_definition;
+    const char *test_end;     /* the word that closes one, in a language without braces */
+    const char *example_mark; /* a string that holds this is a test */
+    bool has_marked_tests;    /* test_definition matches nothing else, in any source */
 } TestFramework;
 
 #define ROW(name) extern const TestFramework name##_framework;
@@ -74,8 +81,16 @@ Intent framework_intent(const RunnerChild *child);
 /* Fills in the failure from a test run's stdout. Returns false if no framework knows the text. */
 bool framework_read_output(const char *output, Failure *failure);
 
-/* Whether the source defines tests that a framework's own main() runs. */
-bool framework_defines_tests(const char *source);
+/* Whether the path is one of the test_files of the framework with that name. If that has none, or
+ * `name` is NULL, those of any framework count. */
+bool framework_is_test_file(const char *name, const char *path);
+
+/* Returns the config_files of the framework that the process runs, or NULL. */
+const char *framework_config_files(const Process *process);
+/* Whether the path is among the case's config_files. With a NULL case, any framework's count. */
+bool framework_is_config(const Case *test_case, const char *path);
+/* Whether a file of the project at that path would be one of the case's scripts. */
+bool framework_case_loads(const Case *test_case, const char *path);
 
 /* runner_log.c, for an intent_of_runner: adds one entry of a runner's log to `intent`, which starts
  * as INTENT_UNKNOWN. The entry counts only if `words` are the child's command. If two tests share

@@ -11,6 +11,7 @@
  *   test_results.h    each test's result, from a replay
  *   function_names.h  the names of a stack's functions
  *   lexer.h           comments and strings in a source
+ *   test_parts.h      the tests inside a source that has other code too
  *   build_flags.h     the flags of a compiler call that can change what the code does
  *
  * Below them, for the files of languages and frameworks: report.h (regexes and frames),

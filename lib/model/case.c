@@ -32,7 +32,7 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD_OF(Case, dialogue, RECORDS, &turn_schema),
               FIELD_AS(Case, time_to_end, "aftermath", NUMBER), FIELD(Case, typed, TEXT),
               FIELD(Case, expected, TEXT), FIELD(Case, expected_name, TEXT),
-              FIELD(Case, script_extensions, TEXT), FIELD(Case, follows_build, FLAG),
+              FIELD(Case, script_extensions, TEXT), FIELD(Case, config_files, TEXT), FIELD(Case, follows_build, FLAG),
               FIELD(Case, tentative, FLAG), FIELD_OF(Case, inputs, RECORDS, &input_schema),
               FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),

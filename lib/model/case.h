@@ -132,6 +132,7 @@ typedef struct {
     GPtrArray *code;          /* the main program first */
     GPtrArray *toolchains;    /* folders outside the system that count as environment */
     char *script_extensions;  /* a word list of those that its interpreters load as code */
+    char *config_files;       /* its test runner's TestFramework.config_files, which are scripts */
     char *last_input;         /* the one read last: a path, CASE_STDIN or the like, or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
@@ -158,6 +159,14 @@ static inline bool case_is_of_tests(const Case *test_case) {
 
 /* Its name, or else the path of the main program's code. */
 const char *case_program(const Case *test_case);
+
+/* Whether one of its arguments has the same last part as the path. */
+static inline bool case_names_file(const Case *test_case, const char *path) {
+    FOR_EACH (const char, argument, test_case->argv)
+        if (strcmp(path_name(argument), path_name(path)) == 0)
+            return true;
+    return false;
+}
 
 /* A hash that is equal for two runs of one command on the same data, whatever the code and the
  * ambient values. The case's contents must already be hashes. */

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 DEFINE_RECORD(TestNames, test_names, FIELD(TestNames, passed, TEXTS),
-              FIELD(TestNames, failed, TEXTS), FIELD(TestNames, skipped, TEXTS));
+              FIELD(TestNames, failed, TEXTS), FIELD(TestNames, skipped, TEXTS), FIELD(TestNames, files, TEXTS));
 
 static void test_result_free(TestResult *result) {
     g_free(result->name);
@@ -141,6 +141,16 @@ TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
                                  : TEST_SKIPPED;
 }
 
+/* If the framework does not tell it, the stack of a failure may. */
+static const char *defining_file(const TestResult *result) {
+    const char *outermost = NULL;
+    for (guint i = 0; !result->file && result->failure && i < result->failure->frames->len; i++) {
+        const Frame *frame = result->failure->frames->pdata[i];
+        outermost = frame->in_test && frame->file ? frame->file : outermost;
+    }
+    return result->file ? result->file : outermost;
+}
+
 TestNames *test_report_names(const TestReport *report) {
     TestNames *names = test_names_new();
     GPtrArray *lists[] = {[TEST_PASSED] = names->passed,
@@ -149,5 +159,11 @@ TestNames *test_report_names(const TestReport *report) {
     FOR_EACH (const TestResult, result, report->results)
         if (result->status == TEST_FAILED || (lists[result->status] && !result->is_setup))
             g_ptr_array_add(lists[result->status], g_strdup(result->name));
+    g_autoptr(GHashTable) files = table_new(NULL);
+    FOR_EACH (const TestResult, result, report->results)
+        if (defining_file(result))
+            set_add(files, defining_file(result));
+    g_autoptr(GPtrArray) sorted = table_sorted_keys(files);
+    strings_add_all(names->files, sorted);
     return names;
 }

@@ -86,6 +86,7 @@ typedef struct {
     GPtrArray *passed;
     GPtrArray *failed;
     GPtrArray *skipped;
+    GPtrArray *files; /* those that define the tests, as the framework spells them; sorted */
 } TestNames;
 DECLARE_RECORD(TestNames, test_names)
 

@@ -4,7 +4,7 @@ const char *const state_names[] = {"pending", "open",      "flaky",     "unrepro
                                    "fixed",   "regressed", "dismissed", NULL};
 const char *const result_names[] = {"fail", "pass", "changed", "timeout", "inconclusive", NULL};
 const char *const resolution_names[] = {"none",     "fixed",        "handled",
-                                        "reverted", "test-changed", NULL};
+                                        "reverted", "test-changed", "undecided", NULL};
 
 DEFINE_RECORD(Verdict, verdict, FIELD_AS(Verdict, case_id, "test", NUMBER),
               FIELD(Verdict, build, NUMBER), FIELD_OF(Verdict, result, CHOICE, result_names),
@@ -35,7 +35,16 @@ typedef struct {
     bool fails;     /* some case has the fault's own failure */
     bool is_unsure; /* some case fails in another way or runs out of time, which may hide that */
     Triple best;    /* of the passing cases, the one that failed last */
+    bool is_settled; /* the verdict of `best` is */
 } BuildResults;
+
+/* If one case shows a fix, it does not matter what became of another's test. */
+static int rank(Resolution resolution) {
+    return resolution == RESOLUTION_NONE           ? 0
+           : resolution == RESOLUTION_TEST_CHANGED ? 1
+           : resolution == RESOLUTION_UNDECIDED    ? 2
+                                                   : 3;
+}
 
 static void add_verdict(BuildResults *results, const Verdict *verdict, GHashTable *last_failures) {
     if (verdict->result == RESULT_FAIL)
@@ -45,14 +54,17 @@ static void add_verdict(BuildResults *results, const Verdict *verdict, GHashTabl
     if (verdict->result != RESULT_PASS || verdict->resolution == RESOLUTION_NONE)
         return;
     const Verdict *failure = g_hash_table_lookup(last_failures, &verdict->case_id);
-    if (failure && failure->build > results->best.buggy)
-        results->best =
-            (Triple){verdict->case_id, failure->build, verdict->build, verdict->resolution};
+    int lead = rank(verdict->resolution) - rank(results->best.resolution);
+    if (!failure || lead < 0 || (lead == 0 && failure->build <= results->best.buggy))
+        return;
+    results->best = (Triple){verdict->case_id, failure->build, verdict->build, verdict->resolution};
+    results->is_settled = verdict->settled;
 }
 
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples) {
     g_autoptr(GHashTable) last_failures = g_hash_table_new(g_int64_hash, g_int64_equal);
     FaultState state = STATE_OPEN;
+    Triple test_change = {0};
     BuildResults results = {0};
     FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->build > horizon)
@@ -63,16 +75,25 @@ FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray 
             verdict_index + 1 < verdicts->len ? verdicts->pdata[verdict_index + 1] : NULL;
         if (next && next->build == verdict->build)
             continue;
+        Resolution resolution = results.is_unsure ? RESOLUTION_NONE : results.best.resolution;
         if (results.fails) {
             state = state == STATE_OPEN ? STATE_OPEN : STATE_REGRESSED;
-        } else if (!results.is_unsure && results.best.buggy > 0) {
+            test_change = (Triple){0};
+        } else if (resolution == RESOLUTION_TEST_CHANGED) {
+            test_change = test_change.fixed ? test_change : results.best;
+        } else if (resolution != RESOLUTION_NONE && resolution != RESOLUTION_UNDECIDED &&
+                   (!test_change.fixed || results.is_settled)) {
             state = STATE_FIXED;
+            test_change = (Triple){0};
             g_ptr_array_add(triples, g_memdup2(&results.best, sizeof results.best));
             g_hash_table_remove_all(last_failures);
         }
         results = (BuildResults){0};
     }
-    return state;
+    if (!test_change.fixed)
+        return state;
+    g_ptr_array_add(triples, g_memdup2(&test_change, sizeof test_change));
+    return STATE_FIXED;
 }
 
 bool steadiness_is_flaky(const Steadiness *steadiness) {

@@ -28,6 +28,8 @@ typedef enum {
     RESOLUTION_HANDLED,
     RESOLUTION_REVERTED,
     RESOLUTION_TEST_CHANGED,
+    /* Only of a verdict: it is a fix if the old tests pass on its code, which is yet to be tried. */
+    RESOLUTION_UNDECIDED,
 } Resolution;
 
 /* Whether the resolution is a real fix. The others also end a fault, but their triples are not
@@ -58,6 +60,9 @@ typedef struct {
 } Verdict;
 DECLARE_RECORD(Verdict, verdict)
 
+/* The detail of a verdict whose test was not run. */
+#define VERDICT_LEFT_OUT "its test was skipped, or is no longer in the suite"
+
 /* "passes", "fails another way: ..." and the like. */
 char *verdict_describe(const Verdict *verdict);
 
@@ -83,8 +88,11 @@ static inline bool triple_is(const Triple *a, const Triple *b) {
  *
  * `verdicts` are those of all its cases, ordered by build. Builds after `horizon` are left out,
  * since not every case has been tried on them. A build fixes the fault if a case that failed before
- * passes with a resolution, and no case fails in any way or times out. After a fix, only the fault's
- * own failure is a regression. */
+ * passes with a resolution, and no case fails in any way or times out. After a fix, only the
+ * fault's own failure is a regression.
+ *
+ * A change of the tests is provisional. Its triple is dropped when the fault fails again, and is
+ * replaced by a later fix that a rebuild has settled. */
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples);
 
 /* How often a case failed on code that has its fault. */

@@ -117,7 +117,7 @@ GHashTable *runner_code_for(const Runner *runner, const Case *test_case) {
     else
         add_expected_code(table, builder->recipe, test_case);
     if (builder)
-        builder_replace_code(builder, table, test_case->script_extensions);
+        builder_replace_code(builder, table, test_case);
     return table;
 }
 

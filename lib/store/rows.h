@@ -148,6 +148,10 @@ DECLARE_RECORD(Fault, fault)
 
 /* Returns the newest triple, or NULL. Check its resolution: it need not be a fix. */
 const Triple *fault_triple(const Fault *fault);
+/* Whether it has ceased to fail only because its test changed, as of its last saving. */
+static inline bool fault_is_test_changed(const Fault *fault) {
+    return fault->state == STATE_FIXED && fault->resolution == RESOLUTION_TEST_CHANGED;
+}
 /* Returns the last build that is known to fail: before the fix, if there is one. */
 int64_t fault_buggy_build(const Fault *fault);
 bool fault_has_triple_of(const Fault *fault, int64_t case_id);

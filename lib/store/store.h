@@ -134,6 +134,7 @@ bool store_save_fault(Store *store, Fault *fault, GError **error);
 /* Its cases stay: delete them first. */
 bool store_delete_fault(Store *store, int64_t id, GError **error);
 Fault *store_fault(Store *store, int64_t id, GError **error);
+Fault *store_fault_of_case(Store *store, int64_t case_id, GError **error);
 /* `number` is the ID that users see, or 0 for the project's newest fault. */
 Fault *store_fault_numbered(Store *store, int64_t project, int64_t number, GError **error);
 Fault *store_fault_with_signature(Store *store, int64_t project, const char *signature,
@@ -178,6 +179,9 @@ GPtrArray *store_project_cases(Store *store, int64_t project, GError **error);
 bool store_note_command(Store *store, const char *run, int64_t command, GError **error);
 
 bool store_save_verdict(Store *store, const Verdict *verdict, GError **error);
+/* Returns the `case_id` and `build` of the oldest verdict with RESOLUTION_UNDECIDED, or NULL. It
+ * leaves out stale ones, and those of dismissed and postponed faults. */
+Verdict *store_undecided_verdict(Store *store, GError **error);
 Verdict *store_verdict_on(Store *store, int64_t case_id, int64_t build, GError **error);
 /* Returns the case's last verdict before that build. */
 Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build, GError **error);

@@ -39,6 +39,12 @@ Fault *store_fault(Store *store, int64_t id, GError **error) {
     return sql_row(store, error, &fault_schema, "SELECT * FROM faults WHERE id = ?", "i", id);
 }
 
+Fault *store_fault_of_case(Store *store, int64_t case_id, GError **error) {
+    return sql_row(store, error, &fault_schema,
+                   "SELECT * FROM faults WHERE id = (SELECT fault FROM cases WHERE id = ?)", "i",
+                   case_id);
+}
+
 Fault *store_fault_numbered(Store *store, int64_t project, int64_t number, GError **error) {
     return sql_row(store, error, &fault_schema,
                    "SELECT * FROM faults WHERE project = ?1 AND number > 0 AND ?2 IN (0, number)"
@@ -181,6 +187,15 @@ bool store_note_command(Store *store, const char *run, int64_t command, GError *
 
 bool store_save_verdict(Store *store, const Verdict *verdict, GError **error) {
     return sql_save(store, "verdicts", &verdict_schema, verdict, NULL, error);
+}
+
+Verdict *store_undecided_verdict(Store *store, GError **error) {
+    return sql_row(store, error, &verdict_schema,
+                   "SELECT test, build FROM verdicts CROSS JOIN cases ON cases.id = test"
+                   " CROSS JOIN faults ON faults.id = fault"
+                   " WHERE verdicts.resolution = 'undecided' AND NOT ifnull(stale, 0)"
+                   " AND state <> 'dismissed' AND " SQL_IS_NOT_POSTPONED("fault") " ORDER BY build",
+                   "");
 }
 
 GPtrArray *store_case_verdicts(Store *store, int64_t case_id, GError **error) {

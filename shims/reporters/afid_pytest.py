@@ -81,6 +81,8 @@ class Writer:
 
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         ran_out = exitstatus in (0, 1, 5) and not session.shouldfail and not session.shouldstop
+        # The one file or test that the command names is not there.
+        ran_out |= exitstatus == 4 and len(session.config.args) == 1 and not session.testscollected
         if ran_out and self.is_complete and not self.running:
             self.write({"event": "end"})
 

@@ -2,6 +2,7 @@
  * saved, or a program was rebuilt by a bare compiler. */
 #include "faults/intake/project_writer.h"
 
+#include "lang/framework.h"
 #include "project/quota.h"
 #include "store/blobs.h"
 
@@ -19,7 +20,7 @@ static Code *read_if_changed(const Storage *storage, const Settings *settings, c
         return deleted;
     }
     /* A replay looked for a script here, and now it has been written. */
-    if (!known && path_is_script(place)) {
+    if (!known && (path_is_script(place) || framework_is_config(NULL, place))) {
         known = artifact_new();
         known->kind = CODE_SCRIPT;
     }

@@ -2,6 +2,7 @@
  * have a file of their own so that `afid-cli`, which calls none of them, need not load libgit2. */
 #include "faults/faults.h"
 
+#include "faults/judge/test_code.h"
 #include "store/blobs.h"
 #include "store/store_listing.h"
 
@@ -9,11 +10,53 @@ History *faults_history(const Faults *faults, GError **error) {
     return history_open(faults->home.path, faults_project_id(faults), HISTORY_READ, error);
 }
 
+static TestCode *find_tests(const Faults *faults, const Triple *triple, History *history,
+                            GError **error) {
+    Storage storage = {faults->home.fd, faults->home.path, faults->store};
+    g_autoptr(Verdict) failure =
+        store_verdict_on(faults->store, triple->case_id, triple->buggy, error);
+    g_autoptr(Verdict) pass = store_verdict_on(faults->store, triple->case_id, triple->fixed, error);
+    g_autoptr(Trial) trial =
+        failure && pass ? trial_new(&storage, store_case(faults->store, triple->case_id, error),
+                                    triple->fixed, error)
+                        : NULL;
+    return trial ? test_sources_find(trial, history, failure, pass, error, error)
+                 : test_code_new(history);
+}
+
+/* Reading whole trees is slow in a large project, so it is done only if tests were edited. */
+static GString *patch_without_tests(const TestCode *tests, const char *buggy, const char *fixed,
+                                    GError **error) {
+    History *history = tests->history;
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    FOR_EACH_ENTRY (path, void, value, tests->whole)
+        set_add(paths, path);
+    FOR_EACH_ENTRY (path, void, value, tests->partial)
+        set_add(paths, path);
+    g_autoptr(Tree) old_tests = history_excerpt(history, buggy, paths, error);
+    g_autoptr(Tree) new_tests = history_excerpt(history, fixed, paths, error);
+    if (*error)
+        return NULL;
+    if (!test_code_first_edit(tests, old_tests, new_tests, error))
+        return history_patch(history, buggy, fixed, error);
+    g_autoptr(Tree) before = history_tree(history, buggy, error);
+    g_autoptr(Tree) after = history_tree(history, fixed, error);
+    g_autoptr(Tree) mixed = before && after ? test_code_mix(tests, after, before, error) : NULL;
+    return *error ? NULL : history_patch_trees(history, before, mixed, error);
+}
+
 GString *faults_patch(const Faults *faults, const Fault *fault, PatchKind kind, GError **error) {
     const Triple *triple = fault_triple(fault);
     if (!triple) {
         error_set(error, AFID_ERROR_NO_RESULT, 0, "fault %" PRId64 " has no fix yet: it is %s",
                   fault->number, state_names[fault->state]);
+        return NULL;
+    }
+    if (triple->resolution == RESOLUTION_TEST_CHANGED) {
+        error_set(error, AFID_ERROR_NO_RESULT, 0,
+                  "fault %" PRId64 " has no patch: it stopped failing only because its test "
+                  "changed; see `afid show %" PRId64 "`",
+                  fault->number, fault->number);
         return NULL;
     }
     g_autoptr(Proof) proof = kind == PATCH_FULL ? NULL : faults_proof(faults, fault, error);
@@ -28,7 +71,10 @@ GString *faults_patch(const Faults *faults, const Fault *fault, PatchKind kind, 
     if (!buggy || !fixed)
         error_set(error, AFID_ERROR_FAILED, 0, "a build of the fix is not in the store");
     g_autoptr(History) history = *error ? NULL : faults_history(faults, error);
-    return history ? history_patch(history, buggy, fixed, error) : NULL;
+    if (!history || kind == PATCH_FULL || faults->bundle || !resolution_is_fix(triple->resolution))
+        return history ? history_patch(history, buggy, fixed, error) : NULL;
+    g_autoptr(TestCode) tests = find_tests(faults, triple, history, error);
+    return *error ? NULL : patch_without_tests(tests, buggy, fixed, error);
 }
 
 GBytes *faults_source(const Faults *faults, const char *revision, const char *path,

@@ -1,9 +1,9 @@
 /* Decides whether a pass is owed to an edit of the sources, and to what kind of edit: a fix, a
  * revert, or a change of the tests. It compares the build that passes with the last on which the
  * case failed. */
-#include "faults/judge/trial.h"
+#include "faults/judge/test_code.h"
 
-#include "lang/lexer.h"
+#include "lang/lang.h"
 #include "project/vcs.h"
 #include "store/history/hunks.h"
 
@@ -21,14 +21,25 @@ static void build_side_clear(BuildSide *side) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildSide, build_side_clear)
 
+/* What the case's verdicts before this one say. */
+typedef struct {
+    int64_t failed; /* the last build on which it failed */
+    bool has_failed_under_flags;
+    /* Of the first fix since then, or else of the last pass that has any. */
+    Resolution resolution;
+    bool was_left_out; /* its test did not run in that pass */
+} Past;
+
 typedef struct {
     const Trial *trial;
     const CaseRow *row;
     History *history;
     const Fault *fault;
+    const Past *past;
     const BuildSide *before;
     const BuildSide *now;
     GPtrArray *edits; /* the paths of the program's sources that changed */
+    const TestCode *tests;
     GError **error;
     /* A history that cannot be read costs this pass its credit, but holds up no other work. */
     GError **unreadable;
@@ -49,7 +60,7 @@ static bool is_text(const char *path) {
 
 /* A source that the buggy revision lacks counts as an edit, unless the failing program had objects
  * that afid did not see compiled. It may have gone into one of those. */
-static GPtrArray *find_edits(const BuildSide *before, const BuildSide *now) {
+static GPtrArray *find_edits(const BuildSide *before, const BuildSide *now, bool is_left_out) {
     GPtrArray *edits = strings_new();
     FOR_EACH_ENTRY (path, const char, blob, now->provenance->sources) {
         const TreeFile *file = g_hash_table_lookup(before->tree, path);
@@ -57,8 +68,11 @@ static GPtrArray *find_edits(const BuildSide *before, const BuildSide *now) {
                  : !strstr(before->provenance->flags, ARTIFACT_UNSEEN))
             g_ptr_array_add(edits, g_strdup(path));
     }
+    /* A test also leaves the suite if its source is deleted, or is no longer built. */
     FOR_EACH_ENTRY (path, void, blob, before->provenance->sources)
-        if (path_is_script(path) && !g_hash_table_contains(now->tree, path))
+        if (is_left_out ? !g_hash_table_contains(now->provenance->sources, path)
+                        : (path_is_script(path) || framework_is_config(NULL, path)) &&
+                              !g_hash_table_contains(now->tree, path))
             g_ptr_array_add(edits, g_strdup(path));
     return edits;
 }
@@ -192,14 +206,19 @@ static bool is_revert(const Comparison *comparison) {
     return (is_own_head || is_older_branch) && is_clean(comparison);
 }
 
-static bool edits_only_tests(const Comparison *comparison, const GArray *code) {
-    g_autoptr(GHashTable) tests = test_sources_find(comparison->trial, comparison->history, code,
-                                                    comparison->unreadable, comparison->error);
-    FOR_EACH (const char, path, comparison->edits)
-        if (!g_hash_table_contains(tests, path) &&
-            !settings_is_test_path(comparison->trial->settings, path))
-            return false;
-    return comparison->edits->len > 0 && !has_uncompiled_edit(comparison);
+static TestEdit edit_at(const Comparison *comparison, const char *path) {
+    return test_code_compare(comparison->tests, comparison->before->tree, comparison->now->tree,
+                             path, comparison->unreadable);
+}
+
+static TestEdit whole_edit(const Comparison *comparison) {
+    TestEdit all = {0};
+    FOR_EACH (const char, path, comparison->edits) {
+        TestEdit edit = edit_at(comparison, path);
+        all = (TestEdit){all.tests || edit.tests, all.code || edit.code};
+    }
+    all.code = all.code || (all.tests && has_uncompiled_edit(comparison));
+    return all;
 }
 
 static int count_early_exits(const Comparison *comparison, const char *path, const TreeFile *file) {
@@ -215,7 +234,7 @@ static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
     FOR_EACH (const char, path, comparison->edits) {
         const TreeFile *before = g_hash_table_lookup(comparison->before->tree, path);
         const TreeFile *now = g_hash_table_lookup(comparison->now->tree, path);
-        if (!before || !now ||
+        if (!before || !now || !edit_at(comparison, path).code ||
             count_early_exits(comparison, path, now) <=
                 count_early_exits(comparison, path, before) ||
             *comparison->unreadable)
@@ -228,22 +247,45 @@ static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
     }
 }
 
-static void credit_edit(const Comparison *comparison, bool has_failed_under_flags,
-                        Verdict *verdict) {
+static void set_resolution(Verdict *verdict, Resolution resolution, const char *detail) {
+    verdict->resolution = resolution;
+    string_replace(&verdict->detail, g_strdup(detail));
+}
+
+/* A pass that came with edited tests waits for the old tests to be tried (prove/old_tests.c). That
+ * takes a rebuild, so it is done only when a test starts to pass, and not for each later build. */
+static void doubt_edited_tests(const Comparison *comparison, TestEdit edit, Verdict *verdict) {
+    const Past *past = comparison->past;
+    bool follows_test_change = past->resolution == RESOLUTION_TEST_CHANGED;
+    if (verdict->resolution != RESOLUTION_FIXED || comparison->row->origin ||
+        resolution_is_fix(past->resolution))
+        return;
+    if (edit.tests && follows_test_change && !past->was_left_out)
+        set_resolution(verdict, RESOLUTION_TEST_CHANGED, "its test is still changed");
+    else if (edit.tests || follows_test_change || past->resolution == RESOLUTION_UNDECIDED)
+        set_resolution(verdict, RESOLUTION_UNDECIDED,
+                       "its old test is yet to be tried on this code");
+}
+
+static void credit_edit(const Comparison *comparison, Verdict *verdict) {
     const char *doubt = why_no_edit(comparison);
+    if (!doubt && !comparison->past->has_failed_under_flags)
+        doubt = "the build flags are not those under which it failed";
+    if (!doubt && holds_rejected_edit(comparison))
+        doubt = "the edit that was rejected is still there";
     if (doubt)
         verdict_discredit(verdict, doubt);
-    else if (!has_failed_under_flags)
-        verdict_discredit(verdict, "the build flags are not those under which it failed");
-    else if (holds_rejected_edit(comparison))
-        verdict_discredit(verdict, "the edit that was rejected is still there");
-    else if (is_revert(comparison))
+    if (doubt || verdict->resolution == RESOLUTION_TEST_CHANGED)
+        return;
+    TestEdit edit = whole_edit(comparison);
+    if (edit.tests && !edit.code) {
+        set_resolution(verdict, RESOLUTION_TEST_CHANGED, "only test code changed");
+    } else if (is_revert(comparison)) {
         verdict->resolution = RESOLUTION_REVERTED;
-    else if (verdict->resolution == RESOLUTION_TEST_CHANGED ||
-             edits_only_tests(comparison, verdict->code))
-        verdict->resolution = RESOLUTION_TEST_CHANGED;
-    else
+    } else {
         doubt_early_exit(comparison, verdict);
+        doubt_edited_tests(comparison, edit, verdict);
+    }
 }
 
 static bool read_sources(History *history, BuildSide *side, const BuildSide *other) {
@@ -258,9 +300,9 @@ static bool read_sources(History *history, BuildSide *side, const BuildSide *oth
 
 /* Compares the verdict's build with the one on which the case last failed. */
 static void compare(const Trial *trial, const CaseRow *row, History *history, const Fault *fault,
-                    int64_t failed, bool has_failed_under_flags, Verdict *verdict, GError **error) {
+                    const Past *past, Verdict *verdict, GError **error) {
     Store *store = trial->storage->store;
-    g_autoptr(Verdict) last = store_verdict_on(store, row->id, failed, error);
+    g_autoptr(Verdict) last = store_verdict_on(store, row->id, past->failed, error);
     if (!last)
         return;
     g_auto(BuildSide) before = {store_build(store, last->build, error), NULL,
@@ -271,12 +313,30 @@ static void compare(const Trial *trial, const CaseRow *row, History *history, co
         verdict_discredit(verdict, "the revision that failed cannot be read");
         return;
     }
-    g_autoptr(GPtrArray) edits = find_edits(&before, &now);
+    g_autoptr(GPtrArray) edits =
+        find_edits(&before, &now, verdict->resolution == RESOLUTION_TEST_CHANGED);
     g_autoptr(GError) unreadable = NULL;
-    credit_edit(&(Comparison){trial, row, history, fault, &before, &now, edits, error, &unreadable},
-                has_failed_under_flags, verdict);
+    g_autoptr(TestCode) tests =
+        test_sources_find(trial, history, last, verdict, &unreadable, error);
+    credit_edit(&(Comparison){trial, row, history, fault, past, &before, &now, edits, tests, error,
+                              &unreadable},
+                verdict);
     if (unreadable)
         verdict_discredit(verdict, unreadable->message);
+}
+
+static void add_to_past(Past *past, const Verdict *earlier, const Verdict *pass) {
+    if (earlier->stale || earlier->build >= pass->build)
+        return;
+    if (earlier->result == RESULT_FAIL) {
+        *past = (Past){.failed = earlier->build,
+                       .has_failed_under_flags =
+                           past->has_failed_under_flags ||
+                           flags_agree(earlier->flags ? earlier->flags : "", pass->flags)};
+    } else if (earlier->resolution != RESOLUTION_NONE && !resolution_is_fix(past->resolution)) {
+        past->resolution = earlier->resolution;
+        past->was_left_out = g_strcmp0(earlier->detail, VERDICT_LEFT_OUT) == 0;
+    }
 }
 
 void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdict *verdict,
@@ -284,28 +344,23 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
     Store *store = trial->storage->store;
     g_autoptr(Fault) fault = store_fault(store, row->fault, error);
     g_autoptr(GPtrArray) verdicts = store_case_results(store, row->id, error);
-    int64_t failed = 0;
+    Past past = {0};
     bool has_failed = false;
-    bool has_failed_under_flags = false;
     FOR_EACH (const Verdict, earlier, verdicts) {
         has_failed |= earlier->result == RESULT_FAIL;
-        if (earlier->result == RESULT_FAIL && !earlier->stale && earlier->build < verdict->build) {
-            failed = earlier->build;
-            has_failed_under_flags |=
-                flags_agree(earlier->flags ? earlier->flags : "", verdict->flags);
-        }
+        add_to_past(&past, earlier, verdict);
     }
-    if (!failed || !fault) {
+    if (!past.failed || !fault) {
         verdict->resolution = RESOLUTION_NONE;
         if (has_failed)
             verdict_discredit(verdict,
                               "the code that failed was stale, so no revision is known to fail");
         return;
     }
-    g_autofree char *question =
-        g_strdup_printf("credit %" PRId64 " %" PRId64 " %d %d %" PRId64 " %" PRId64, failed,
-                        row->found_build, has_failed_under_flags, verdict->resolution,
-                        fault->first_seen, fault->rejected->len > 0 ? fault->id : 0);
+    g_autofree char *question = g_strdup_printf(
+        "credit %" PRId64 " %" PRId64 " %d %d %d %d %" PRId64 " %" PRId64, past.failed,
+        row->found_build, past.has_failed_under_flags, past.resolution, past.was_left_out,
+        verdict->resolution, fault->first_seen, fault->rejected->len > 0 ? fault->id : 0);
     const Verdict *answer = g_hash_table_lookup(trial->answers, question);
     if (answer) {
         verdict->result = answer->result;
@@ -314,7 +369,7 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
         string_replace(&verdict->detail, g_strdup(answer->detail));
         return;
     }
-    compare(trial, row, history, fault, failed, has_failed_under_flags, verdict, error);
+    compare(trial, row, history, fault, &past, verdict, error);
     g_hash_table_insert(trial->answers, g_steal_pointer(&question),
                         record_copy(&verdict_schema, verdict));
     g_debug("the pass of case %d on build %d has the resolution \"%s\"%s%s", (int)verdict->case_id,

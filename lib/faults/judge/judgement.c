@@ -114,6 +114,24 @@ void judge_locate(const Judge *judge, Failure *failure) {
         fix_check_locate(&check, judge->trial->row->body, failure, judge->tree);
 }
 
+/* Whether the file that defined the case's tests has been deleted. A runner that is told to run it
+ * stops at once, and reports nothing. */
+static bool is_test_file_gone(const Trial *trial, const Case *test_case) {
+    const char *file = NULL;
+    FOR_EACH (const Frame, frame, test_case->failure->frames)
+        file = frame->own && frame->in_test ? frame->file : file;
+    const char *main = ((const Code *)test_case->code->pdata[0])->path;
+    g_autofree char *path = file ? g_build_filename(trial->project->root, file, NULL) : NULL;
+    const Code *code = g_hash_table_lookup(trial->code, path ? path : main);
+    return code && code_is_deleted(code) && (path || case_names_file(test_case, main));
+}
+
+static bool is_left_out(const Trial *trial, const Case *test_case, const RunResult *result) {
+    const ReplayOutcome *outcome = result->outcome;
+    return outcome_lacks_result(outcome) && fix_check_was_served(result) &&
+           (outcome->test_status == TEST_SKIPPED || is_test_file_gone(trial, test_case));
+}
+
 Verdict *judge_case(const Judge *judge, const CaseRow *row, const RunResult *result,
                     const char *signature, GError **error) {
     const Trial *trial = judge->trial;
@@ -127,9 +145,13 @@ Verdict *judge_case(const Judge *judge, const CaseRow *row, const RunResult *res
                       stored_program_is_test(trial->storage->store, trial->settings, row->body,
                                              trial->code, error);
     g_autoptr(Verdict) shown = fix_check_verdict(&check, &checked, result, judge->tree);
-    bool is_left_out = result->outcome->test_status == TEST_SKIPPED && fix_check_was_served(result);
-    verdict->result = is_left_out ? RESULT_PASS : shown->result;
-    verdict->resolution = is_left_out ? RESOLUTION_TEST_CHANGED : shown->resolution;
+    if (is_left_out(trial, row->body, result)) {
+        shown->result = RESULT_PASS;
+        shown->resolution = RESOLUTION_TEST_CHANGED;
+        string_replace(&shown->detail, g_strdup(VERDICT_LEFT_OUT));
+    }
+    verdict->result = shown->result;
+    verdict->resolution = shown->resolution;
     string_replace(&verdict->detail, g_steal_pointer(&shown->detail));
     if (verdict->result == RESULT_PASS)
         credit_pass(trial, row, judge->history, verdict, error);

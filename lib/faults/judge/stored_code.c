@@ -35,6 +35,15 @@ bool stored_program_is_test(Store *store, const Settings *settings, const Case *
     return false;
 }
 
+int64_t stored_last_failure(Store *store, int64_t case_id, int64_t before, GError **error) {
+    g_autoptr(GPtrArray) verdicts = store_case_results(store, case_id, error);
+    int64_t failed = 0;
+    FOR_EACH (const Verdict, verdict, verdicts)
+        if (verdict->build < before && !verdict->stale && verdict->result == RESULT_FAIL)
+            failed = verdict->build;
+    return failed;
+}
+
 int64_t stored_unfixed_failure(Store *store, int64_t case_id, int64_t before, GError **error) {
     g_autoptr(GPtrArray) verdicts = store_case_results(store, case_id, error);
     int64_t failed = 0;

@@ -1,8 +1,18 @@
-/* Guesses which sources of a case's code are tests, so that an edit to them alone is not taken for
- * a fix. That a test runner started the program is not enough: it starts the product too. */
-#include "faults/judge/trial.h"
+/* Finds the test code among a case's sources: by their paths, by the files in which the suite's
+ * report has its tests, and failing those, by how the program was built and started. */
+#include "faults/judge/test_code.h"
 
 #include "lang/lang.h"
+
+typedef struct {
+    const Trial *trial;
+    const Case *test_case;
+    Provenance *sides[2];
+    GHashTable *sources; /* the set of those of either side */
+    TestCode *tests;
+    GError **unreadable;
+    GError **error;
+} Search;
 
 static bool is_named_like_test(const char *path) {
     static GRegex *name;
@@ -14,24 +24,110 @@ static bool is_named_like_test(const char *path) {
         valid, 0, NULL);
 }
 
-static bool has_test_path(const Settings *settings, const Provenance *provenance) {
-    FOR_EACH_ENTRY (path, void, blob, provenance->sources)
-        if (!path_is_header(path) && settings_is_test_path(settings, path))
+static bool runs_tests(const Case *test_case) {
+    return test_case->framework || test_case->by_test_runner;
+}
+
+/* Whether `holds` is true of the source on either side. */
+static bool any_version(const Search *search, const char *path,
+                        bool (*holds)(const char *path, GBytes *source)) {
+    for (size_t i = 0; i < G_N_ELEMENTS(search->sides); i++) {
+        const char *blob = g_hash_table_lookup(search->sides[i]->sources, path);
+        g_autoptr(GBytes) bytes =
+            blob && *blob ? history_blob(search->tests->history, blob, search->unreadable) : NULL;
+        if (bytes && holds(path, bytes))
+            return true;
+    }
+    return false;
+}
+
+/* A program that has no other source holds the code under test itself. */
+static bool is_only_source(const Search *search, const char *path) {
+    FOR_EACH_ENTRY (other, void, value, search->sources)
+        if (strcmp(other, path) != 0 && !framework_is_config(search->test_case, other))
+            return false;
+    return true;
+}
+
+/* For a source that is known to define tests. Unless its name says that it has nothing else, only
+ * the definitions count. */
+static void add_defining_source(const Search *search, const char *path) {
+    if (g_hash_table_contains(search->tests->whole, path) ||
+        g_hash_table_contains(search->tests->partial, path))
+        return;
+    bool is_alone = is_only_source(search, path);
+    if (is_alone || (!is_named_like_test(path) && any_version(search, path, test_parts_exist)))
+        set_add(search->tests->partial, path);
+    else
+        set_add(search->tests->whole, path);
+}
+
+/* A report spells a file in full, or from some folder of the project. */
+static bool is_reported(const char *root, GHashTable *files, const char *path) {
+    g_autofree char *absolute = g_build_filename(root, path, NULL);
+    if (g_hash_table_contains(files, absolute))
+        return true;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (g_hash_table_contains(files, slash + 1))
             return true;
     return false;
 }
 
-/* Under a test runner, a program without arguments or stdin is a test: the product gets its input
- * from the test, while a test has its own built in. */
-static bool is_test_program(const Trial *trial, const Provenance *provenance) {
-    const Case *test_case = trial->row->body;
+static void add_reported_files(const Search *search, int64_t build, GHashTable *files) {
+    const CaseRow *row = search->trial->row;
+    g_autoptr(TestNames) names =
+        store_test_names(search->trial->storage->store,
+                         row->status == CASE_SUITE ? row->id : row->suite, build, search->error);
+    for (guint i = 0; names && i < names->files->len; i++) {
+        const char *file = names->files->pdata[i];
+        while (str_after(file, "./") || str_after(file, "../"))
+            file = strchr(file, '/') + 1;
+        bool is_exact = *file == '/' || g_hash_table_contains(search->sources, file);
+        g_hash_table_add(files, is_exact
+                                    ? g_canonicalize_filename(file, search->trial->project->root)
+                                    : g_strdup(file));
+    }
+}
+
+/* Returns whether the framework or its report has told of any source. */
+static bool add_known_sources(const Search *search, GHashTable *reported) {
+    const Case *test_case = search->test_case;
+    bool knows_any = false;
+    FOR_EACH_ENTRY (path, void, value, search->sources) {
+        bool is_named = runs_tests(test_case) && framework_is_test_file(test_case->framework, path);
+        bool is_defining = is_reported(search->trial->project->root, reported, path);
+        if (is_named || framework_is_config(test_case, path) ||
+            settings_is_test_path(search->trial->settings, path))
+            set_add(search->tests->whole, path);
+        else if (test_parts_are_marked(path))
+            set_add(search->tests->partial, path);
+        if (is_defining)
+            add_defining_source(search, path);
+        knows_any |= is_named || is_defining;
+    }
+    return knows_any;
+}
+
+static bool has_test_path(const Search *search) {
+    FOR_EACH_ENTRY (path, void, value, search->sources)
+        if (!path_is_header(path) && settings_is_test_path(search->trial->settings, path))
+            return true;
+    return false;
+}
+
+/* That a test runner started the program is not enough: it starts the product too. But the product
+ * gets its input from the test, while a test has its own built in. */
+static bool is_test_program(const Search *search) {
+    const Case *test_case = search->test_case;
     const Code *main = test_case->code->pdata[0];
     bool is_named = is_named_like_test(main->path);
-    bool takes_nothing =
-        test_case->argv->len <= (main->kind == CODE_BINARY ? 1 : 2) && test_case->stdin_size == 0;
-    return (test_case->by_test_runner && (is_named || takes_nothing)) ||
+    /* The first script that an installed runner loads may be any module. */
+    bool takes_nothing = test_case->argv->len <= (main->kind == CODE_BINARY ? 1 : 2) &&
+                         test_case->stdin_size == 0 &&
+                         (main->kind != CODE_SCRIPT || case_names_file(test_case, main->path));
+    return (runs_tests(test_case) && (is_named || takes_nothing)) ||
            (main->kind == CODE_SCRIPT && is_named) ||
-           (main->kind == CODE_BINARY && has_test_path(trial->settings, provenance));
+           (main->kind == CODE_BINARY && has_test_path(search));
 }
 
 /* The sources of the libraries that the program links, and of the project's other programs. */
@@ -50,51 +146,58 @@ static GHashTable *shared_sources(const Trial *trial, const Code *main, GError *
     return shared;
 }
 
-static bool defines_main(History *history, const char *blob, GError **error) {
+static bool starts_tests(const char *path, GBytes *source) {
     static GRegex *start;
-    g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, error) : NULL;
     g_autofree char *text =
-        bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    return text && (g_regex_match(text_pattern(&start, "\\bmain\\s*\\("), text, 0, NULL) ||
-                    framework_defines_tests(text));
+        text_from_output(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
+    return g_regex_match(text_pattern(&start, "\\bmain\\s*\\("), text, 0, NULL) ||
+           test_parts_exist(path, source);
 }
 
 /* Adds the sources that only the test program has. If it shares none with a library or another
- * program, only the source with its main() counts as a test. */
-static void add_own_sources(const Trial *trial, History *history, const Provenance *provenance,
-                            GHashTable *tests, GError **unreadable, GError **error) {
+ * program, or if it reports each test, only those with main() or with definitions of tests count.
+ */
+static void add_own_sources(const Search *search) {
+    const Trial *trial = search->trial;
     const Code *main =
-        g_hash_table_lookup(trial->code, ((Code *)trial->row->body->code->pdata[0])->path);
+        g_hash_table_lookup(trial->code, ((Code *)search->test_case->code->pdata[0])->path);
     if (!main || !main->place)
         return;
     g_autoptr(GHashTable) own = table_new(NULL);
-    stored_sources_add(trial->storage->store, main->artifact, own, error);
+    stored_sources_add(trial->storage->store, main->artifact, own, search->error);
     g_autoptr(GHashTable) shared =
-        main->kind == CODE_BINARY ? shared_sources(trial, main, error) : table_new(NULL);
+        main->kind == CODE_BINARY ? shared_sources(trial, main, search->error) : table_new(NULL);
     bool shares = false;
-    FOR_EACH_ENTRY (path, void, blob, provenance->sources)
-        shares |= g_hash_table_contains(shared, path) && !path_is_header(path);
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    FOR_EACH_ENTRY (path, const char, blob, provenance->sources)
-        if (g_hash_table_contains(own, path) &&
-            (shares ? !g_hash_table_contains(shared, path)
-                    : main->kind != CODE_BINARY ||
-                          (!path_is_header(path) && defines_main(history, blob, unreadable))))
-            g_ptr_array_add(found, (char *)path);
-    /* A program that tests no other source is the product. */
-    if (found->len < g_hash_table_size(provenance->sources))
-        FOR_EACH (const char, path, found)
-            set_add(tests, path);
+    FOR_EACH_ENTRY (path, void, value, search->sources)
+        shares |= !search->test_case->framework && g_hash_table_contains(shared, path) &&
+                  !path_is_header(path);
+    FOR_EACH_ENTRY (path, void, value, search->sources) {
+        if (!g_hash_table_contains(own, path) || g_hash_table_contains(shared, path) ||
+            test_parts_are_marked(path))
+            continue;
+        if (shares)
+            set_add(search->tests->whole, path);
+        else if (main->kind != CODE_BINARY ||
+                 (!path_is_header(path) && any_version(search, path, starts_tests)))
+            add_defining_source(search, path);
+    }
 }
 
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
-                              GError **unreadable, GError **error) {
-    GHashTable *tests = table_new(NULL);
-    g_autoptr(Provenance) provenance = provenance_new(trial->storage->store, code, error);
-    if (is_test_program(trial, provenance))
-        add_own_sources(trial, history, provenance, tests, unreadable, error);
-    FOR_EACH_ENTRY (path, void, blob, provenance->sources)
-        if (settings_is_test_path(trial->settings, path))
-            set_add(tests, path);
-    return tests;
+TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
+                            const Verdict *now, GError **unreadable, GError **error) {
+    g_autoptr(Provenance) earlier = provenance_new(trial->storage->store, before->code, error);
+    g_autoptr(Provenance) later = provenance_new(trial->storage->store, now->code, error);
+    g_autoptr(GHashTable) sources = table_new(NULL);
+    FOR_EACH_ENTRY (path, void, blob, earlier->sources)
+        set_add(sources, path);
+    FOR_EACH_ENTRY (path, void, blob, later->sources)
+        set_add(sources, path);
+    Search search = {trial,      trial->row->body, {earlier, later}, sources, test_code_new(history),
+                     unreadable, error};
+    g_autoptr(GHashTable) reported = table_new(NULL);
+    add_reported_files(&search, before->build, reported);
+    add_reported_files(&search, now->build, reported);
+    if (!add_known_sources(&search, reported) && is_test_program(&search))
+        add_own_sources(&search);
+    return search.tests;
 }

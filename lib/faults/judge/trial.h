@@ -106,7 +106,9 @@ void lineage_check(const Trial *trial, const CaseRow *row, const Fault *fault, V
 
 /* stored_code.c */
 
-/* Returns the last build before `before` on which the case failed, or 0 if it was fixed since. */
+/* Returns the last build before `before` on which the case failed, or 0. */
+int64_t stored_last_failure(Store *store, int64_t case_id, int64_t before, GError **error);
+/* The same, but 0 if it was fixed since. */
 int64_t stored_unfixed_failure(Store *store, int64_t case_id, int64_t before, GError **error);
 
 /* Returns a runner with the code that the case ran on that build, or NULL if that is not kept. */
@@ -138,11 +140,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provenance, provenance_free)
 const char *provenance_stale_source(const Provenance *provenance, Tree *tree);
 /* Adds the paths of the sources that one artifact was made from to a set. */
 void stored_sources_add(Store *store, int64_t artifact, GHashTable *set, GError **error);
-
-/* test_sources.c: returns the set of those sources of the artifacts `code` that are there only to
- * test the others. A source that cannot be read sets `unreadable`, which may be `error` itself. */
-GHashTable *test_sources_find(const Trial *trial, History *history, const GArray *code,
-                              GError **unreadable, GError **error);
 
 /* credit.c: lowers the resolution of a pass that is not owed to a fix. `row` is the trial's, or one
  * of its members. */

@@ -8,26 +8,38 @@ enum {
     NUMBER_GRACE_MS = 1000,
 };
 
-/* Returns NULL if the new state is not worth a notice. */
-static char *describe_change(const Fault *fault, FaultState before) {
-    const Triple *triple = fault_triple(fault);
-    g_autofree char *how =
-        fault->state == STATE_FIXED && triple && triple->resolution != RESOLUTION_FIXED
-            ? g_strdup_printf("fixed (%s)", resolution_names[triple->resolution])
-            : NULL;
-    bool is_refuted = before == STATE_FIXED && fault->reason && fault->state != STATE_DISMISSED;
-    const char *what = fault->state == STATE_FIXED       ? (how ? how : "fixed")
-                       : is_refuted                      ? "not fixed after all"
-                       : fault->state == STATE_REGRESSED ? "back"
-                                                         : NULL;
-    return what ? g_strdup_printf("fault %" PRId64 " is %s: %s; see `afid %s %" PRId64 "`",
-                                  fault->number, what, fault->summary,
-                                  fault->state == STATE_FIXED ? "patch" : "show", fault->number)
-                : NULL;
+/* A fault's state, as far as notices tell of it. */
+typedef struct {
+    FaultState state;
+    bool is_test_changed;
+} Standing;
+
+static Standing standing_of(const Fault *fault) {
+    return (Standing){fault->state, fault_is_test_changed(fault)};
 }
 
-static void post_notice(int home, const Fault *fault, FaultState before, const Project *project) {
-    g_autofree char *news = describe_change(fault, before);
+/* Returns NULL if the new state is not worth a notice. */
+static char *describe_change(const Fault *fault, Standing before) {
+    if (fault_is_test_changed(fault))
+        return g_strdup("test-changed");
+    if (fault->state == STATE_FIXED)
+        return fault->resolution == RESOLUTION_FIXED
+                   ? g_strdup("fixed")
+                   : g_strdup_printf("fixed (%s)", resolution_names[fault->resolution]);
+    if (before.state == STATE_FIXED && fault->state != STATE_DISMISSED &&
+        (before.is_test_changed || fault->reason))
+        return g_strdup(before.is_test_changed ? "open again" : "not fixed after all");
+    return fault->state == STATE_REGRESSED ? g_strdup("back") : NULL;
+}
+
+static void post_notice(int home, const Fault *fault, Standing before, const Project *project) {
+    g_autofree char *what = describe_change(fault, before);
+    bool has_patch = fault->state == STATE_FIXED && !fault_is_test_changed(fault);
+    g_autofree char *news =
+        what ? g_strdup_printf("fault %" PRId64 " is %s: %s; see `afid %s %" PRId64 "`",
+                               fault->number, what, fault->summary, has_patch ? "patch" : "show",
+                               fault->number)
+             : NULL;
     if (!news) {
         notices_withdraw(home, fault->id);
         return;
@@ -106,7 +118,7 @@ static void apply_verdicts(Store *store, Fault *fault, GError **error) {
 
 void states_decide(FaultLife *life, Fault *fault, GError **error) {
     Store *store = life->storage.store;
-    FaultState before = fault->state;
+    Standing before = standing_of(fault);
     if (fault->state != STATE_DISMISSED)
         apply_verdicts(store, fault, error);
     if (fault->state == STATE_FIXED)
@@ -114,19 +126,19 @@ void states_decide(FaultLife *life, Fault *fault, GError **error) {
     const Triple *triple = fault_triple(fault);
     if (fault->fixed_commit && (!triple || triple->fixed != fault->fixed_commit->build))
         g_clear_pointer(&fault->fixed_commit, fixed_commit_free);
-    if (fault->state == STATE_FIXED && before != STATE_FIXED)
+    if (fault->state == STATE_FIXED && (before.state != STATE_FIXED || before.is_test_changed))
         fix_commits_link(life, fault, error);
     fault->awaits_proof = states_unproven_triple(store, fault, error) != NULL;
     store_save_fault(store, fault, error);
     upload_queue_review(life, fault, error);
-    if (fault->state == before)
+    if (fault->state == before.state && fault_is_test_changed(fault) == before.is_test_changed)
         return;
     if (fault->state == STATE_FIXED)
         give_number(store, fault, error);
     g_autoptr(Project) project = store_project(store, fault->project, error);
     if (!project)
         return;
-    life_explain(fault, "it was %s, and is %s now", state_names[before], state_names[fault->state]);
+    life_explain(fault, "it was %s, and is %s now", state_names[before.state], state_names[fault->state]);
     post_notice(life->storage.home, fault, before, project);
 }
 

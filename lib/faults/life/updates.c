@@ -64,6 +64,22 @@ static void add_proof(FaultLife *life, Fault *fault, const StoreUpdate *update, 
         states_decide(life, fault, error);
 }
 
+static void add_decisions(FaultLife *life, const GPtrArray *verdicts, GError **error) {
+    Store *store = life->storage.store;
+    FOR_EACH (const Verdict, verdict, verdicts) {
+        g_autoptr(Verdict) known = store_verdict_on(store, verdict->case_id, verdict->build, error);
+        g_autoptr(Fault) fault = known && known->resolution == RESOLUTION_UNDECIDED
+                                     ? store_fault_of_case(store, verdict->case_id, error)
+                                     : NULL;
+        if (!fault)
+            continue;
+        life_explain(fault, "its old test has been tried on build %" PRId64 ": the pass is %s",
+                     verdict->build, resolution_names[verdict->resolution]);
+        store_save_verdict(store, verdict, error);
+        states_decide(life, fault, error);
+    }
+}
+
 static bool reject(FaultLife *life, Fault *fault, const Triple *triple, GError **error) {
     if (!has_triple(fault, triple))
         return FAIL(error, "the fault's fix has just changed; see `afid show`");
@@ -171,6 +187,8 @@ bool updates_apply(FaultLife *life, const StoreUpdate *update, GError **error) {
     g_autoptr(Fault) fault = store_fault(life->storage.store, update->fault, error);
     if (update->upload)
         upload_queue_update(life, update->upload, error);
+    else if (update->kind == UPDATE_DECISION)
+        add_decisions(life, update->verdicts, error);
     else if (fault)
         update_fault(life, fault, update, error);
     else if (update->kind != UPDATE_FORGET)

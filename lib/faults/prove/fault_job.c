@@ -138,13 +138,13 @@ Recipe *fault_job_recipe(FaultJob *job, const GArray *artifacts) {
     return recorded_recipe(&job->storage, job->project->root, artifacts, &job->error);
 }
 
-GHashTable *fault_job_tests(FaultJob *job, const GArray *artifacts) {
+TestCode *fault_job_tests(FaultJob *job, const CaseRow *row, const Verdict *before,
+                          const Verdict *now) {
+    History *history = job->context.history;
     g_autoptr(Trial) trial =
-        trial_new(&job->storage, record_copy(&case_row_schema, job->cases->pdata[0]), job->build,
-                  &job->error);
-    return trial
-               ? test_sources_find(trial, job->context.history, artifacts, &job->error, &job->error)
-               : table_new(NULL);
+        trial_new(&job->storage, record_copy(&case_row_schema, row), job->build, &job->error);
+    return trial ? test_sources_find(trial, history, before, now, &job->error, &job->error)
+                 : test_code_new(history);
 }
 
 Runner *fault_job_runner(FaultJob *job) {

@@ -5,7 +5,7 @@
  * tree builds, so check fault_job_has_stopped before drawing a conclusion. */
 #pragma once
 
-#include "faults/judge/trial.h"
+#include "faults/judge/test_code.h"
 #include "faults/prove/prove.h"
 #include "faults/prove/recorded_recipe.h"
 
@@ -39,8 +39,9 @@ Tree *fault_job_tree(FaultJob *job, int64_t build);
 
 Recipe *fault_job_recipe(FaultJob *job, const GArray *artifacts);
 
-/* Returns the set of those sources of the artifacts that are there only to test the others. */
-GHashTable *fault_job_tests(FaultJob *job, const GArray *artifacts);
+/* test_sources_find, for two verdicts of that case. It never returns NULL. */
+TestCode *fault_job_tests(FaultJob *job, const CaseRow *row, const Verdict *before,
+                          const Verdict *now);
 
 /* Returns a runner that has the stored code of the job's build, and no recipe yet. */
 Runner *fault_job_runner(FaultJob *job);

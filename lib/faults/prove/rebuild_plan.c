@@ -10,7 +10,7 @@ static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple) {
     plan->proof = store_proof(job->storage.store, triple, &job->error);
     plan->mode = plan->proof && plan->proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
     plan->recipes = stored_fix_recipes(&fix, plan->mode);
-    plan->tests = fault_job_tests(job, fix.code);
+    plan->tests = stored_fix_tests(&fix);
 }
 
 static void take_failure(RebuildPlan *plan, FaultJob *job) {
@@ -33,7 +33,8 @@ static void take_failure(RebuildPlan *plan, FaultJob *job) {
     plan->triple = (Triple){.buggy = build, .fixed = build};
     plan->recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
     g_ptr_array_add(plan->recipes, fault_job_recipe(job, code));
-    plan->tests = fault_job_tests(job, code);
+    Verdict failures = {.build = build, .code = code};
+    plan->tests = fault_job_tests(job, job->cases->pdata[0], &failures, &failures);
 }
 
 static void put_minimized_first(const RebuildPlan *plan, FaultJob *job) {
@@ -77,7 +78,7 @@ void rebuild_plan_free(RebuildPlan *plan) {
     g_clear_pointer(&plan->buggy, g_hash_table_unref);
     g_clear_pointer(&plan->fixed, g_hash_table_unref);
     g_clear_pointer(&plan->recipes, g_ptr_array_unref);
-    g_clear_pointer(&plan->tests, g_hash_table_unref);
+    g_clear_pointer(&plan->tests, test_code_free);
     g_free(plan);
 }
 

@@ -2,6 +2,7 @@
  * whether it has a fix or not: minimize, locate, export and try. */
 #pragma once
 
+#include "faults/judge/test_code.h"
 #include "faults/prove/prove.h"
 #include "faults/prove/recorded_recipe.h"
 
@@ -20,7 +21,7 @@ typedef struct {
     Tree *fixed;
     BuildMode mode;
     GPtrArray *recipes; /* to be tried in order */
-    GHashTable *tests;  /* the set of sources that are there only to test the others */
+    TestCode *tests;
     bool is_test;       /* the program is a test, so an error status is never a handled error */
 } RebuildPlan;
 

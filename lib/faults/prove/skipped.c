@@ -16,6 +16,8 @@ typedef struct {
 
 /* Whether the verdict shows that the fix came after its build. */
 static bool is_before_fix(const StoredFix *fix, const Verdict *verdict) {
+    if (verdict->resolution == RESOLUTION_TEST_CHANGED && !verdict->stale)
+        return true;
     if (verdict->settled)
         return !stored_fix_was_moot(fix, verdict->build);
     return !verdict->stale && verdict->result != RESULT_PASS &&

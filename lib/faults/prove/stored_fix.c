@@ -92,13 +92,9 @@ Runner *stored_fix_runner(const StoredFix *fix, BuildMode mode) {
     return runner;
 }
 
-GPtrArray *stored_fix_edited_tests(const StoredFix *fix) {
-    GPtrArray *edited = strings_new();
-    g_autoptr(GHashTable) tests = fault_job_tests(fix->job, fix->code);
-    FOR_EACH_ENTRY (path, void, value, tests)
-        if (tree_differs_at(fix->buggy, fix->fixed, path))
-            g_ptr_array_add(edited, g_strdup(path));
-    return edited;
+TestCode *stored_fix_tests(const StoredFix *fix) {
+    Verdict passes = {.build = fix->triple.fixed, .code = fix->code};
+    return fault_job_tests(fix->job, fix->job->cases->pdata[0], fix->failure, &passes);
 }
 
 StoreUpdate *stored_fix_update(const StoredFix *fix) {

@@ -34,8 +34,8 @@ GPtrArray *stored_fix_recipes(const StoredFix *fix, BuildMode mode);
 /* Returns a new runner with those recipes. */
 Runner *stored_fix_runner(const StoredFix *fix, BuildMode mode);
 
-/* Returns the paths of the test sources that differ between the two sides. */
-GPtrArray *stored_fix_edited_tests(const StoredFix *fix);
+/* Returns the test code among the sources of either side. */
+TestCode *stored_fix_tests(const StoredFix *fix);
 
 /* Returns an update for the triple, to which the caller adds the proof. */
 StoreUpdate *stored_fix_update(const StoredFix *fix);

@@ -145,11 +145,10 @@ static void prove_sides(const StoredFix *fix, Proof *proof) {
 
 /* Checks one side's tree with the other side's version of the `tests`. */
 static CheckResult *check_mixed(const StoredFix *fix, const Proof *proof, Tree *code,
-                                const GPtrArray *tests) {
+                                const TestCode *tests) {
     bool is_new = code == fix->fixed;
-    g_autoptr(Tree) tree = tree_copy(code);
-    FOR_EACH (const char, path, tests)
-        tree_take(tree, is_new ? fix->buggy : fix->fixed, path);
+    g_autoptr(Tree) tree =
+        test_code_mix(tests, code, is_new ? fix->buggy : fix->fixed, &fix->job->error);
     g_autofree char *progress = progress_of(proof, is_new ? "the new code with the old tests"
                                                           : "the old code with the new tests");
     budget_report(fix->job->budget, "%s", progress);
@@ -159,8 +158,9 @@ static CheckResult *check_mixed(const StoredFix *fix, const Proof *proof, Tree *
 
 /* Returns whether the case passes only because its tests changed. */
 static bool check_tests(const StoredFix *fix, Proof *proof) {
-    g_autoptr(GPtrArray) tests = stored_fix_edited_tests(fix);
-    if (tests->len == 0)
+    g_autoptr(TestCode) tests = stored_fix_tests(fix);
+    const char *edited = test_code_first_edit(tests, fix->buggy, fix->fixed, &fix->job->error);
+    if (!edited)
         return false;
     g_autoptr(CheckResult) old_tests = check_mixed(fix, proof, fix->fixed, tests);
     if (check_result_is(old_tests, RESULT_PASS))
@@ -172,8 +172,7 @@ static bool check_tests(const StoredFix *fix, Proof *proof) {
         conclude(proof, PROOF_UNVERIFIABLE,
                  "its tests changed too, and with the old ones the new code %s", what);
     else
-        conclude(proof, PROOF_REFUTED, "it passes only because %s changed",
-                 (const char *)tests->pdata[0]);
+        conclude(proof, PROOF_REFUTED, "it passes only because %s changed", edited);
     return proof->status == PROOF_REFUTED;
 }
 

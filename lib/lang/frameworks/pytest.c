@@ -36,5 +36,11 @@ const TestFramework pytest_framework = {
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .has_unique_names = true,
+    .config_files = "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml setup.cfg tox.ini ",
+    .test_extensions = "py ",
+    .test_definition =
+        PATTERN("", "^[ \\t]*(?:@[\\w.]+(\\((?:[^()]++|(?1))*\\))?\\s+)*"
+                    "(?:(?:async +)?def test|class Test)"),
+    .example_mark = ">>> ",
     .test_files = PATTERN("test", "(?:\\A|/)(?:conftest|test_[^/]*|[^/]*_test)\\.py\\z"),
 };

@@ -35,4 +35,6 @@ const TestFramework unittest_framework = {
     .read_results = read_results,
     .has_unique_names = true,
     .test_files = test_files,
+    .test_extensions = "py ",
+    .test_definition = PATTERN("TestCase", "^[ \\t]*(?:@.*\\s+)*class \\w+\\([^)]*TestCase"),
 };

@@ -167,7 +167,7 @@ static void add_new_classes(const Builder *builder, GHashTable *table) {
 }
 
 void builder_replace_code(const Builder *builder, GHashTable *table,
-                          const char *script_extensions) {
+                          const Case *test_case) {
     const char *root = builder->context->root;
     FOR_EACH_ENTRY (path, Code, code, table) {
         bool is_script = code->kind == CODE_SCRIPT;
@@ -183,8 +183,7 @@ void builder_replace_code(const Builder *builder, GHashTable *table,
     add_new_classes(builder, table);
     FOR_EACH_ENTRY (relative, void, file, builder->tree) {
         g_autofree char *path = g_build_filename(root, relative, NULL);
-        if (script_extensions && path_has_extension(path, script_extensions) &&
-            !path_is_binary(path))
+        if (framework_case_loads(test_case, path))
             add_if_new(builder, table, path, CODE_SCRIPT);
     }
 }

@@ -72,10 +72,10 @@ bool builder_save(const Builder *builder, const char *path);
  * that has gone by then, the build is a clean one. The tree must outlive the builder. */
 void builder_start_from(Builder *builder, const char *path, Tree *tree);
 
-/* Puts what was last built into a table of Code by path. The tree's files that have one of the
- * `script_extensions`, which may be NULL, count as built. The new contents are not blobs, but files
+/* Puts what was last built into a table of Code by path. The tree's files that the case would
+ * load as scripts count as built. The new contents are not blobs, but files
  * in the builder's folder. */
-void builder_replace_code(const Builder *builder, GHashTable *table, const char *script_extensions);
+void builder_replace_code(const Builder *builder, GHashTable *table, const Case *test_case);
 
 /* Whether the code is from a builder, or has no content at all. */
 bool builder_made(const Code *code);

@@ -5,8 +5,7 @@
 #include "lang/lang.h"
 
 bool scripts_include(const Scratch *scratch, const char *path) {
-    const char *extensions = scratch->request->test_case->script_extensions;
-    return extensions && path_has_extension(path, extensions) && !path_is_binary(path) &&
+    return framework_case_loads(scratch->request->test_case, path) &&
            path_below(path, scratch->request->root);
 }
 

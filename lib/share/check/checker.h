@@ -130,7 +130,7 @@ Report *checker_verify(BundleChecker *checker, GError **error);
  */
 Report *checker_prepare(BundleChecker *checker, GError **error);
 
-/* try.c: adds to a passing report from checker_prepare. It may change the candidate's tests. */
+/* try.c: adds to a passing report from checker_prepare. */
 bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError **error);
 
 /* candidate.c: returns `base` with a patch, in any of the usual forms. Adds blobs to the history.

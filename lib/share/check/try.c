@@ -1,12 +1,27 @@
 /* `afid try`: builds a candidate fix, and runs all of a bundle's cases and guards on it. */
 #include "share/check/checker_parts.h"
 
+#include "faults/judge/test_code.h"
+#include "lang/lang.h"
+
 /* A candidate may not edit tests, other than exactly as the developer did. */
-static void restore_tests(const BundleChecker *checker, Tree *candidate) {
+static Tree *with_tests_restored(const BundleChecker *checker, Tree *candidate, GError **error) {
+    Tree *buggy = checker->trees[SIDE_BUGGY];
     Tree *fixed = checker->trees[SIDE_FIXED];
-    FOR_EACH (const char, path, checker->bundle->manifest->tests)
-        if (!fixed || tree_differs_at(candidate, fixed, path))
-            tree_take(candidate, checker->trees[SIDE_BUGGY], path);
+    const Case *test_case = checker_first_case(checker);
+    g_autoptr(TestCode) tests = test_code_new(checker->context.history);
+    g_autoptr(GPtrArray) changes = tree_changes(buggy, candidate);
+    FOR_EACH (const char, path, changes) {
+        if (fixed && !tree_differs_at(candidate, fixed, path))
+            continue;
+        if (strings_contain(checker->bundle->manifest->tests, path) ||
+            framework_is_config(test_case, path) ||
+            (test_case->framework && framework_is_test_file(test_case->framework, path)))
+            set_add(tests->whole, path);
+        else if (test_parts_are_marked(path))
+            set_add(tests->partial, path);
+    }
+    return test_code_mix(tests, candidate, buggy, error);
 }
 
 /* What the candidate gets if this run is not as it should be. */
@@ -45,10 +60,10 @@ static void run_suite(const BundleChecker *checker, const Runner *runner, Report
 }
 
 bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError **error) {
-    restore_tests(checker, candidate);
+    g_autoptr(Tree) tree = with_tests_restored(checker, candidate, error);
     budget_report(checker->budget, "building the candidate");
     g_autoptr(Runner) runner = checker_new_runner(checker);
-    if (runner_build(runner, candidate, 0, error) && runner->build_failure) {
+    if (runner_build(runner, tree, 0, error) && runner->build_failure) {
         report_conclude(report, REPORT_BUILD_FAILED, "%s", runner->build_failure);
         report_blame_environment(report, checker, NULL, true);
     } else if (!*error) {

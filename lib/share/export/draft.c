@@ -115,7 +115,7 @@ Case *draft_store_variant(const Draft *draft, const Variant *variant, GError **e
 
 static void fill_manifest(const RebuildPlan *plan, Manifest *manifest) {
     const CaseRow *first = plan->cases->pdata[0];
-    g_autoptr(GPtrArray) tests = table_sorted_keys(plan->tests);
+    g_autoptr(GPtrArray) tests = table_sorted_keys(plan->tests->whole);
     manifest->folder = g_strdup(plan->project->root);
     manifest->signature = g_strdup(plan->fault->signature);
     manifest->resolution = plan->triple.resolution;

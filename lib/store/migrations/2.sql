@@ -58,6 +58,8 @@ CREATE TABLE proofs (
 INSERT INTO proofs SELECT * FROM old_proofs;
 DROP TABLE old_proofs;
 
+CREATE INDEX verdicts_undecided ON verdicts (build) WHERE resolution = 'undecided';
+
 -- Suites, whose failing tests are cases of their own.
 ALTER TABLE cases ADD COLUMN suite INTEGER;
 ALTER TABLE cases ADD COLUMN follows INTEGER;

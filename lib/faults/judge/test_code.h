@@ -1,0 +1,36 @@
+/* Tells a case's test code from the code under test, so that an edit of the one is never taken for
+ * a fix of the other. docs/verdicts.md states the rules for users.
+ *
+ * test_sources.c finds the test code, and test_code.c compares and mixes trees by it. A source that
+ * cannot be read sets `unreadable`. */
+#pragma once
+
+#include "faults/judge/trial.h"
+#include "lang/test_parts.h"
+
+typedef struct {
+    History *history;
+    GHashTable *whole;   /* the set of the sources that are test code throughout */
+    GHashTable *partial; /* the set of those that may have tests among their code (test_parts.h) */
+} TestCode;
+
+TestCode *test_code_new(History *history);
+void test_code_free(TestCode *tests);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestCode, test_code_free)
+
+/* Looks among the sources of the code that ran for two verdicts of the trial's case. They may be
+ * the same. `unreadable` may be `error` itself. */
+TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
+                            const Verdict *now, GError **unreadable, GError **error);
+
+TestEdit test_code_compare(const TestCode *tests, Tree *before, Tree *now, const char *path,
+                           GError **unreadable);
+
+/* Returns the first path whose test code differs between the trees, or NULL. It belongs to
+ * `tests`. */
+const char *test_code_first_edit(const TestCode *tests, Tree *before, Tree *now,
+                                 GError **unreadable);
+
+/* Returns a copy of the tree `code` that has the test code of `donor`. Adds blobs to the history.
+ */
+Tree *test_code_mix(const TestCode *tests, Tree *code, Tree *donor, GError **unreadable);

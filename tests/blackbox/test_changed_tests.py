@@ -1,0 +1,130 @@
+"""A change of the tests is never a fix, and a fix is never taken for a change of the tests."""
+
+import pytest
+from suites import FIXED, OPEN, TEST_CHANGED, states
+
+PYTEST = "afid python3 -m pytest -q"
+CALC = "def double(x):\n    return x * 3\n"
+TESTS = """from calc import double
+
+def test_zero():
+    assert double(0) == 0
+
+def test_two():
+    assert double(2) == 4
+"""
+NEW_TEST = "\ndef test_five():\n    assert double(5) == 10\n"
+FIX = ["-    return x * 3", "+    return x * 2"]
+
+
+@pytest.fixture
+def calc(project):
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    project.write("calc.py", CALC)
+    project.write("test_calc.py", TESTS)
+    return project
+
+
+def notice(project):
+    return project.terminal("afid", "true")
+
+
+def test_a_weakened_test_beside_another_edit(calc):
+    calc.sh(PYTEST + "; afid wait")
+    calc.write("test_calc.py", TESTS.replace("== 4", "== 6"))
+    calc.write("calc.py", "# Doubles.\n" + CALC)
+    assert states(calc) == [TEST_CHANGED]
+    assert notice(calc).startswith("afid: fault 1 is test-changed: ")
+    for command in "list", "show 1":
+        text = calc.sh(f"afid {command}").stdout
+        assert b"test-changed" in text and b"fixed" not in text
+    for command in "patch 1", "patch 1 --full", "export 1 -o ../fault.tar.zst":
+        done = calc.sh(f"afid {command}", status=1)
+        assert b"changed" in done.stderr and not done.stdout
+
+    calc.write("test_calc.py", TESTS)
+    assert states(calc) == [OPEN]
+    assert notice(calc).startswith("afid: fault 1 is open again: ")
+    calc.sh("afid replay")
+
+
+def test_one_run_of_the_old_tests_tells_fixes_from_weakened_tests(calc):
+    calc.env["AFID_LOG"] = "debug"
+    tests = TESTS + "\ndef test_three():\n    assert double(3) == 6\n" \
+                    "\ndef test_text():\n    assert double('a') == 'a a'\n"
+    calc.write("test_calc.py", tests)
+    calc.sh(PYTEST + "; afid wait")
+    calc.write("test_calc.py", tests.replace("a a", "aa") + NEW_TEST)
+    calc.edit("calc.py", "* 3", "* 2")
+    assert states(calc) == [FIXED, FIXED, TEST_CHANGED]
+    assert calc.patch(1) == FIX
+    assert "+def test_five():" in calc.patch("1 --full")
+    assert calc.json("show 1")["linked"] == [2]
+    log = (calc.home / "daemon.log").read_text()
+    after_verdicts = log[log.rindex("yet to be tried"):log.rindex("has been tried")]
+    assert after_verdicts.count("a replay of") == 1
+
+
+def test_the_configuration_of_the_runner_is_test_code(calc):
+    settings = '[tool.pytest.ini_options]\naddopts = "-ra"\n'
+    calc.write("pyproject.toml", settings)
+    calc.sh(PYTEST + "; afid wait")
+    for name, text in [
+            ("pyproject.toml", settings.replace("-ra", "-k zero")),
+            ("pytest.ini", "[pytest]\naddopts = --deselect test_calc.py::test_two\n"),
+            ("conftest.py", "import calc\ncalc.double = lambda x: 2 * x\n")]:
+        calc.write(name, text)
+        assert states(calc) == [TEST_CHANGED], name
+        (calc.root / name).unlink()
+        assert states(calc) == [OPEN], name
+
+
+def test_a_skipped_test_is_fixed_when_it_comes_back_and_passes(calc):
+    calc.sh(PYTEST + "; afid wait")
+    calc.edit("test_calc.py", "def test_two", "import pytest\n@pytest.mark.xfail\ndef test_two")
+    assert states(calc) == [TEST_CHANGED]
+    calc.edit("calc.py", "* 3", "* 2")
+    calc.write("test_calc.py", TESTS + NEW_TEST)
+    assert states(calc) == [FIXED]
+    assert notice(calc).startswith("afid: fault 1 is fixed: ")
+    assert calc.proven()["verified"]
+    assert calc.patch() == FIX
+
+
+@pytest.mark.parametrize("argument, edit", [
+    ("test_calc.py test_other.py", "rm test_calc.py"),
+    ("test_calc.py::test_two", "sed -i s/test_two/test_2/ test_calc.py")])
+def test_a_test_that_the_command_names_is_gone(calc, argument, edit):
+    calc.write("test_other.py", "def test_other():\n    pass\n")
+    calc.sh(f"{PYTEST} {argument}; afid wait; {edit}")
+    assert states(calc) == [TEST_CHANGED]
+
+
+def test_tests_in_the_module_that_they_test(calc):
+    source = 'def double(x):\n    """\n    >>> double(2)\n    4\n    """\n    return x * 3\n'
+    calc.write("calc.py", source)
+    calc.write("other.py", "")
+    calc.sh(PYTEST + " --doctest-modules calc.py other.py; afid wait")
+    calc.edit("calc.py", "4", "6")
+    assert states(calc) == [TEST_CHANGED]
+    calc.write("calc.py", source.replace("* 3", "* 2"))
+    assert states(calc) == [FIXED]
+
+
+def test_a_script_with_its_own_tests(project):
+    source = "import unittest\n" + CALC + """
+class Doubling(unittest.TestCase):
+    def test_two(self):
+        self.assertEqual(double(2), 4)
+
+unittest.main()
+"""
+    project.write("calc.py", source)
+    project.sh("afid python3 calc.py; afid wait")
+    project.edit("calc.py", ", 4", ", 6")
+    assert states(project) == [TEST_CHANGED]
+    project.write("calc.py", source)
+    assert states(project) == [OPEN]
+    project.write("calc.py", source.replace("(2), 4", "(3), 6").replace("* 3", "* 2"))
+    assert states(project) == [FIXED]
+    assert project.patch() == FIX
