@@ -64,6 +64,13 @@ install(TARGETS afid-xml DESTINATION ${AFID_HELPER_DIR})
 # loading it would slow each replay.
 afid_program(afid-init sandbox ${AFID_HELPER_DIR} run PkgConfig::dw :libstdc++.a)
 
+# Like the other preloaded libraries, it is never sanitized.
+add_library(afid-throw MODULE throw/library.c)
+target_include_directories(afid-throw PRIVATE ../lib)
+set_target_properties(afid-throw PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                            ${PROJECT_BINARY_DIR}/${AFID_HELPER_DIR})
+install(TARGETS afid-throw DESTINATION ${AFID_HELPER_DIR})
+
 # A plain object, for any compiler to link into any executable or library.
 add_library(afid-coverage OBJECT coverage/counter.c)
 target_include_directories(afid-coverage PRIVATE ../lib)

@@ -13,6 +13,12 @@
 /* Where a test framework is told to write its results. */
 #define SANDBOX_TEST_FOLDER "/tmp/.afid-tests"
 
+/* In a run for the stacks of caught failures: the file that takes the place of stdout, and the
+ * library among the helpers that sends the signal whenever the program throws a C++ exception. */
+#define SANDBOX_TEST_OUTPUT SANDBOX_TEST_FOLDER "/stdout"
+#define SANDBOX_THROW_LIBRARY "libafid-throw.so"
+#define SANDBOX_THROW_SIGNAL SIGURG
+
 /* When a replay runs a debugger, this variable gives it the path of afid-rewind. */
 #define SANDBOX_REWIND_VARIABLE "AFID_REWIND"
 

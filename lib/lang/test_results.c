@@ -18,11 +18,15 @@ const char *test_results_ask(TestCommand *command) {
     return NULL;
 }
 
+void test_command_set(TestCommand *command, const char *name, const char *value) {
+    command->variables = g_environ_setenv(command->variables, name, value, TRUE);
+}
+
 void test_command_prepend(TestCommand *command, const char *name, const char *value,
                           const char *separator) {
     const char *own = g_environ_getenv(command->variables, name);
     g_autofree char *joined = g_strconcat(value, own && *own ? separator : NULL, own, NULL);
-    command->variables = g_environ_setenv(command->variables, name, joined, TRUE);
+    test_command_set(command, name, joined);
 }
 
 guint test_command_first_argument(const TestCommand *command) {
@@ -86,7 +90,8 @@ static bool ends_with_path(const char *path, const char *end) {
 
 static bool is_test_frame(const TestFramework *framework, const TestResult *result,
                           const Frame *frame) {
-    if (frame->function && pattern_matches(framework->test_functions, frame->function))
+    if (frame->function && (pattern_matches(framework->test_functions, frame->function) ||
+                            strcmp(frame->function, result->name) == 0))
         return true;
     return frame->file && (pattern_matches(framework->test_files, frame->file) ||
                            (result->file && (ends_with_path(frame->file, result->file) ||

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/case.h"
+#include "model/caught_failure.h"
 #include "model/test_report.h"
 
 /* The command of a replay that is about to start. */
@@ -19,6 +20,9 @@ typedef struct {
     GPtrArray *argv; /* owns its strings */
     GStrv variables;
     GHashTable *files; /* by name: a text to put into SANDBOX_TEST_FOLDER */
+    /* For TestResult.was_caught: the file in that folder which gets the results as they come, if
+     * they do not go to stdout. */
+    const char *results_file;
 } TestCommand;
 
 /* What that replay has left. */
@@ -32,6 +36,7 @@ typedef struct {
     /* By path: the GBytes of the files in SANDBOX_TEST_FOLDER, and of those that it wrote elsewhere
      * with one of any framework's report_extensions. */
     GHashTable *files;
+    const GPtrArray *caught; /* CaughtFailure; there are some only in a run that is made for them */
 } TestOutput;
 
 /* Has the command report its tests, and returns the name of the framework that was asked, or NULL.
@@ -44,6 +49,9 @@ bool test_results_may_be_in(const char *path);
 /* `asked` is from test_results_ask. Returns NULL if the run has reported no test. Each failure in
  * the report names its test, and has the test's own frames marked. */
 TestReport *test_results_read(const TestOutput *output, const char *asked);
+
+/* For ask_for_results: sets a variable. */
+void test_command_set(TestCommand *command, const char *name, const char *value);
 
 /* For ask_for_results: puts `value` before what the variable holds, with `separator` between. */
 void test_command_prepend(TestCommand *command, const char *name, const char *value,

@@ -154,7 +154,8 @@ char *case_command_key(const Case *test_case) {
 static GHashTable *steady_inputs(const Case *test_case) {
     GHashTable *facts = table_new(NULL);
     FOR_EACH (const char, entry, test_case->variables)
-        if (!is_volatile(entry))
+        /* Meson picks that value at random for each run. */
+        if (!is_volatile(entry) && !g_str_has_prefix(entry, "MALLOC_PERTURB_="))
             set_add(facts, entry);
     FOR_EACH (const Input, input, test_case->inputs)
         if (input->type == INPUT_FILE && input->use == USE_READ)

@@ -31,6 +31,9 @@ typedef struct {
      * of a class. It can fail like a test, but is not counted as one. */
     bool is_setup;
     Failure *failure; /* if it has failed */
+    /* That is an exception or a signal which the framework has caught, and reports without a stack.
+     * The replay then runs the test again, with TestOutput.caught. */
+    bool was_caught;
 } TestResult;
 
 typedef struct {

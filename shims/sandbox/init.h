@@ -22,6 +22,21 @@ bool rewrite_handle_status(int thread, int status, bool stays_traced, SandboxRep
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);
 
+/* For many stacks of one process: it keeps what it has read of the debugging information.
+ * `skips_handler` leaves out a signal handler that the thread is in. */
+typedef struct StackReader StackReader;
+StackReader *stack_reader_new(void);
+void stack_reader_take(StackReader *reader, int thread, bool skips_handler, GPtrArray *frames);
+
+/* caught.c, for a job with a results_file. Call the first before the command's process is made, and
+ * the second in that process. */
+void caught_prepare(const SandboxJob *job);
+void caught_redirect_output(const SandboxJob *job);
+/* These are for a thread that has stopped at a signal. The second returns false unless that signal
+ * announces an exception. */
+void caught_note_signal(int thread, int signal, bool has_overflowed, SandboxReport *report);
+bool caught_note_throw(int thread, SandboxReport *report);
+
 /* usage.c: the resources that all descendants of this process use. */
 typedef struct {
     int64_t memory;

@@ -48,11 +48,15 @@ static void resume(const SandboxJob *job, pid_t thread, int status, SandboxRepor
     if (!is_event && is_fatal(signal)) {
         if (proc_status_field(thread, "SigCgt", 16) >> (signal - 1) & 1) {
             report->caught_signal = signal;
+            if (job->results_file)
+                caught_note_signal(thread, signal, has_overflowed(thread), report);
         } else {
             report->overflow = has_overflowed(thread);
             stack_take(thread, report);
         }
     }
+    if (!is_event && job->results_file && caught_note_throw(thread, report))
+        signal = 0;
     if (!is_event)
         registers_restart_filtered_call(thread);
     /* Under ptrace, even a signal that is ignored interrupts a sleep. */
@@ -175,6 +179,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     sigprocmask(SIG_BLOCK, &children, NULL);
+    if (job->results_file)
+        caught_prepare(job);
     int go[2];
     int error_pipe[2];
     pid_t command =
@@ -185,6 +191,7 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     if (command == 0) {
         close(go[1]);
         priority_yield_to_others();
+        caught_redirect_output(job);
         if (read(go[0], text, 1) == 0)
             launch_command(job, error_pipe[1]);
         _exit(1);

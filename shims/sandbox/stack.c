@@ -11,9 +11,14 @@ enum {
     MAX_FRAMES = 256
 };
 
-typedef struct {
+struct StackReader {
     Dwfl *dwfl;
     Symbols *symbols;
+    GHashTable *described; /* by address: its frames */
+};
+
+typedef struct {
+    StackReader *reader;
     GPtrArray *frames;
     int steps;
     bool skips_handler; /* the program caught a crash, and is now killing itself */
@@ -24,6 +29,18 @@ typedef union {
     struct user_regs_struct native;
     uint32_t compat[sizeof(struct user_regs_struct) / sizeof(uint32_t)]; /* of a 32-bit program */
 } RegisterSet;
+
+static void add_frames(const Unwinding *unwinding, Dwfl_Module *module, Dwarf_Addr address) {
+    const StackReader *reader = unwinding->reader;
+    GPtrArray *frames = g_hash_table_lookup(reader->described, GSIZE_TO_POINTER(address));
+    if (!frames) {
+        frames = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
+        symbols_describe(reader->symbols, module, address, frames);
+        g_hash_table_insert(reader->described, GSIZE_TO_POINTER(address), frames);
+    }
+    FOR_EACH (const Frame, frame, frames)
+        g_ptr_array_add(unwinding->frames, record_copy(&frame_schema, frame));
+}
 
 static int on_frame(Dwfl_Frame *frame, void *context) {
     Unwinding *unwinding = context;
@@ -38,10 +55,10 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
     }
     unwinding->was_exact = is_exact && unwinding->steps > 0;
     address -= is_exact ? 0 : 1; /* a return address lies behind its call */
-    Dwfl_Module *module = dwfl_addrmodule(unwinding->dwfl, address);
+    Dwfl_Module *module = dwfl_addrmodule(unwinding->reader->dwfl, address);
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     if (module && !g_str_has_suffix(name, "/libafid-preload.so"))
-        symbols_describe(unwinding->symbols, module, address, unwinding->frames);
+        add_frames(unwinding, module, address);
     return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES
                ? DWARF_CB_OK
                : DWARF_CB_ABORT;
@@ -88,11 +105,11 @@ static void unwind(int thread, const siginfo_t *signal, Unwinding *unwinding) {
         RegisterSet moved = real;
         uint64_t caller =
             undo_call(thread, &moved, filled.iov_len < sizeof real, (uintptr_t)signal->si_addr);
-        is_moved = caller && dwfl_addrmodule(unwinding->dwfl, caller) &&
+        is_moved = caller && dwfl_addrmodule(unwinding->reader->dwfl, caller) &&
                    ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS,
                           &(struct iovec){&moved, filled.iov_len}) == 0;
     }
-    dwfl_getthread_frames(unwinding->dwfl, thread, on_frame, unwinding);
+    dwfl_getthread_frames(unwinding->reader->dwfl, thread, on_frame, unwinding);
     if (is_moved)
         ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &filled);
 }
@@ -105,20 +122,40 @@ static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name,
     return -1;
 }
 
-void stack_take(int thread, SandboxReport *report) {
+StackReader *stack_reader_new(void) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                              .find_debuginfo = find_no_debuginfo};
+    StackReader *reader = g_new(StackReader, 1);
+    *reader = (StackReader){
+        .dwfl = dwfl_begin(&callbacks),
+        .symbols = symbols_new(),
+        .described = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    return reader;
+}
+
+static void stack_reader_free(StackReader *reader) {
+    g_hash_table_unref(reader->described);
+    symbols_free(reader->symbols);
+    dwfl_end(reader->dwfl);
+    g_free(reader);
+}
+
+void stack_reader_take(StackReader *reader, int thread, bool skips_handler, GPtrArray *frames) {
     siginfo_t signal = {0};
     ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
-    Unwinding unwinding = {.dwfl = dwfl_begin(&callbacks),
-                           .symbols = symbols_new(),
-                           .frames = report->frames,
-                           .skips_handler = report->caught_signal && signal.si_code <= 0};
-    g_ptr_array_set_size(report->frames, 0);
-    if (dwfl_linux_proc_report(unwinding.dwfl, thread) == 0 &&
-        dwfl_report_end(unwinding.dwfl, NULL, NULL) == 0 &&
-        dwfl_linux_proc_attach(unwinding.dwfl, thread, true) == 0)
+    Unwinding unwinding = {
+        .reader = reader, .frames = frames, .skips_handler = skips_handler && signal.si_code <= 0};
+    /* Libraries that have been unloaded are kept, since `symbols` points into them. */
+    dwfl_report_begin_add(reader->dwfl);
+    if (dwfl_linux_proc_report(reader->dwfl, thread) == 0 &&
+        dwfl_report_end(reader->dwfl, NULL, NULL) == 0 &&
+        (dwfl_pid(reader->dwfl) > 0 || dwfl_linux_proc_attach(reader->dwfl, thread, true) == 0))
         unwind(thread, &signal, &unwinding);
-    symbols_free(unwinding.symbols);
-    dwfl_end(unwinding.dwfl);
+}
+
+void stack_take(int thread, SandboxReport *report) {
+    StackReader *reader = stack_reader_new();
+    g_ptr_array_set_size(report->frames, 0);
+    stack_reader_take(reader, thread, report->caught_signal != 0, report->frames);
+    stack_reader_free(reader);
 }

@@ -1,6 +1,8 @@
 /* The table of test frameworks. ROW(name) stands for `name_framework` in name.c of this folder. */
 ROW(automake)
 ROW(cargo_test)
+ROW(catch2)
+ROW(cmocka)
 ROW(ctest)
 ROW(go_test)
 ROW(googletest)

@@ -37,6 +37,8 @@ static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attemp
         replay_outcome_free(outcome);
         outcome = run_once(request, &attempt, error);
     }
+    if (outcome && outcome->tests)
+        caught_stacks_add(request, &attempt, outcome->tests);
     if (outcome)
         outcome_focus(outcome, request->test_case);
     return outcome;

@@ -6,11 +6,13 @@ DEFINE_RECORD(SandboxJob, sandbox_job, FIELD_OF(SandboxJob, command, RECORD, &ca
               FIELD(SandboxJob, root, TEXT), FIELD(SandboxJob, log_nonce, NUMBER),
               FIELD(SandboxJob, time_bound, NUMBER), FIELD(SandboxJob, max_memory, NUMBER),
               FIELD(SandboxJob, max_processes, NUMBER), FIELD(SandboxJob, max_disk, NUMBER),
-              FIELD(SandboxJob, filter_scope, NUMBER), FIELD(SandboxJob, takes_stack, FLAG));
+              FIELD(SandboxJob, filter_scope, NUMBER), FIELD(SandboxJob, takes_stack, FLAG),
+              FIELD(SandboxJob, results_file, TEXT));
 
 DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHOICE, ending_names),
               FIELD(SandboxReport, detail, TEXT), FIELD(SandboxReport, status, NUMBER),
               FIELD(SandboxReport, duration, NUMBER), FIELD(SandboxReport, was_busy, FLAG),
               FIELD_OF(SandboxReport, frames, RECORDS, &frame_schema),
               FIELD(SandboxReport, overflow, FLAG), FIELD(SandboxReport, caught_signal, NUMBER),
-              FIELD(SandboxReport, saw_thread, FLAG));
+              FIELD(SandboxReport, saw_thread, FLAG),
+              FIELD_OF(SandboxReport, caught, RECORDS, &caught_failure_schema));

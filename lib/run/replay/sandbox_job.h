@@ -5,6 +5,7 @@
 
 #include "base/sandbox_paths.h"
 #include "model/case.h"
+#include "model/caught_failure.h"
 
 /* With one of these as its argument, afid-init only tests the sandbox. It exits 0 if it can install
  * its seccomp filter, or for the second also Landlock. */
@@ -31,6 +32,9 @@ typedef struct {
     int64_t max_disk;
     int64_t filter_scope; /* FILTER_ flags: further calls to stop, for playing back the case */
     bool takes_stack; /* run it under ptrace, which breaks LeakSanitizer, to get a crash's stack */
+    /* If set, the stacks of what the command catches are taken too. It writes the results of its
+     * tests into this file as they come. SANDBOX_TEST_OUTPUT is made its stdout. */
+    char *results_file;
 } SandboxJob;
 DECLARE_RECORD(SandboxJob, sandbox_job)
 
@@ -51,6 +55,7 @@ typedef struct {
     bool overflow;
     int64_t caught_signal; /* a fatal signal that the program's own handler took */
     bool saw_thread;       /* it had a second thread, as seen by ptrace or by sampling */
+    GPtrArray *caught;     /* CaughtFailure, if the job has a results_file */
 } SandboxReport;
 DECLARE_RECORD(SandboxReport, sandbox_report)
 

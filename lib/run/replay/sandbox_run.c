@@ -34,7 +34,7 @@ static void run_clear(SandboxRun *run) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SandboxRun, run_clear)
 
-static int open_job(const SandboxRun *run, bool takes_stack, GError **error) {
+static int open_job(const SandboxRun *run, const Attempt *attempt, GError **error) {
     const ReplayRequest *request = run->request;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Case command = *request->test_case;
@@ -43,7 +43,10 @@ static int open_job(const SandboxRun *run, bool takes_stack, GError **error) {
     g_autoptr(GPtrArray) variables = strings_new();
     strings_add_all(command.argv = argv, request->test_case->argv);
     strings_add_all(command.variables = variables, request->test_case->variables);
-    if (test_run_is_wanted(request) && !test_run_prepare(run->scratch, &command, error))
+    const char *results_file = NULL;
+    if (test_run_is_wanted(request) &&
+        !test_run_prepare(run->scratch, &command,
+                          attempt->takes_caught_stacks ? &results_file : NULL, error))
         return -1;
     SandboxJob job = {&command,
                       run->redirect ? run->scratch->path : NULL,
@@ -54,7 +57,8 @@ static int open_job(const SandboxRun *run, bool takes_stack, GError **error) {
                       request->settings->max_processes,
                       request->settings->max_disk,
                       playback_filter_scope(run->playback) | (run->vnet ? FILTER_NETWORK : 0),
-                      takes_stack};
+                      attempt->takes_stack,
+                      (char *)results_file};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
     return file_in_memory(text, strlen(text) + 1);
 }
@@ -88,7 +92,7 @@ static bool open_descriptors(SandboxRun *run, EngineKind engine, const Attempt *
         run->redirect = redirect_new(run->scratch, run->log.address.fd);
     if (!open_recordings(run, attempt, error))
         return false;
-    run->sandbox_fds[SANDBOX_JOB_FD] = open_job(run, attempt->takes_stack, error);
+    run->sandbox_fds[SANDBOX_JOB_FD] = open_job(run, attempt, error);
     run->sandbox_fds[SANDBOX_REPORT_FD] = file_in_memory("", 0);
     return (run->sandbox_fds[SANDBOX_JOB_FD] >= 0 && run->sandbox_fds[SANDBOX_REPORT_FD] >= 0 &&
             run_open_streams(run)) ||

@@ -50,14 +50,19 @@ typedef struct {
 
 /* What differs between the runs for one request. */
 typedef struct {
-    bool takes_stack;    /* as in SandboxJob */
-    const GArray *drift; /* these two are as for playback_new */
+    bool takes_stack;         /* as in SandboxJob */
+    bool takes_caught_stacks; /* for caught_stacks_add */
+    const GArray *drift;      /* these two are as for playback_new */
     int alignment;
 } Attempt;
 
 /* sandbox_run.c: like replay_run, but runs the command exactly once, under that engine. */
 ReplayOutcome *sandbox_run(EngineKind engine, const ReplayRequest *request, const Attempt *attempt,
                            GError **error);
+
+/* caught_stacks.c: adds the stacks that the report of this attempt lacks (TestResult.was_caught).
+ */
+void caught_stacks_add(const ReplayRequest *request, const Attempt *attempt, TestReport *report);
 
 /* run_streams.c: opens the program's stdin, stdout, stderr and terminal. Sets errno on failure. */
 bool run_open_streams(SandboxRun *run);

@@ -25,7 +25,7 @@ static bool put_files(Scratch *scratch, GHashTable *files, GError **error) {
     return true;
 }
 
-bool test_run_prepare(Scratch *scratch, Case *command, GError **error) {
+bool test_run_prepare(Scratch *scratch, Case *command, const char **results_file, GError **error) {
     const Case *test_case = scratch->request->test_case;
     g_autoptr(GBytes) program = main_code(scratch->request);
     g_autofree char **variables = strings_as_vector(command->variables);
@@ -35,8 +35,13 @@ bool test_run_prepare(Scratch *scratch, Case *command, GError **error) {
                          .only = test_case->runs_only_its_tests ? test_case->failure->tests : NULL,
                          .argv = command->argv,
                          .variables = g_strdupv(variables),
-                         .files = files};
+                         .files = files,
+                         .results_file = SANDBOX_TEST_OUTPUT};
     scratch->outcome->asked = test_results_ask(&asked);
+    if (results_file && scratch->outcome->asked) {
+        *results_file = asked.results_file;
+        test_command_prepend(&asked, "LD_PRELOAD", SANDBOX_HELPERS "/" SANDBOX_THROW_LIBRARY, ":");
+    }
     g_ptr_array_set_size(command->variables, 0);
     for (char **entry = asked.variables; *entry; entry++)
         g_ptr_array_add(command->variables, *entry);
@@ -78,6 +83,10 @@ void test_run_conclude(Scratch *scratch, const Transcript *transcript) {
         test_report_refuse(outcome->tests, "the output and the reports are over %s", limit);
         return;
     }
+    GBytes *moved = g_hash_table_lookup(files, SANDBOX_TEST_OUTPUT);
+    if (moved)
+        g_string_append_len(transcript->heads[0], g_bytes_get_data(moved, NULL),
+                            (gssize)g_bytes_get_size(moved));
     g_autofree char *output = masked_text(scratch, transcript->heads[0]);
     g_autofree char *errors = masked_text(scratch, transcript->heads[1]);
     outcome->tests =
@@ -85,6 +94,7 @@ void test_run_conclude(Scratch *scratch, const Transcript *transcript) {
                                         .output = output,
                                         .errors = errors,
                                         .failure = outcome->failure,
+                                        .caught = outcome->report->caught,
                                         .has_exited = outcome->report->ending == ENDING_EXITED,
                                         .files = files},
                           outcome->asked);

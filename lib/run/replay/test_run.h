@@ -10,8 +10,9 @@ static inline bool test_run_is_wanted(const ReplayRequest *request) {
 }
 
 /* Changes the arguments and variables of `command` so that the suite reports its tests, and sets
- * ReplayOutcome.asked. */
-bool test_run_prepare(Scratch *scratch, Case *command, GError **error);
+ * ReplayOutcome.asked. With a `results_file`, this is a run for the stacks of caught failures, and
+ * that is set as for SandboxJob. */
+bool test_run_prepare(Scratch *scratch, Case *command, const char **results_file, GError **error);
 
 /* Sets ReplayOutcome.tests, once the outcome has its report and the failure of the process. */
 void test_run_conclude(Scratch *scratch, const Transcript *transcript);
