@@ -128,3 +128,28 @@ unittest.main()
     project.write("calc.py", source.replace("(2), 4", "(3), 6").replace("* 3", "* 2"))
     assert states(project) == [FIXED]
     assert project.patch() == FIX
+
+
+CRATE = """pub fn double(x: i32) -> i32 { x * 3 }
+#[test] fn doubles() { assert_eq!(double(2), 4); }
+pub fn half(x: i32) -> i32 { x / 3 }
+
+#[cfg(test)]
+mod tests {
+    const HALF: i32 = 2;
+    #[test] fn halves() { assert_eq!(super::half(4), HALF); }
+}
+"""
+
+
+def test_the_tests_in_a_rust_source(project):
+    run = "afid rustc --test m.rs && afid ./m"
+    project.write("m.rs", CRATE)
+    project.sh(f"{run}; afid wait")
+    project.edit("m.rs", "x * 3 }", "x * 2 }\n#[test] fn zero() { assert_eq!(double(0), 0); }")
+    project.edit("m.rs", "= 2;", "= 1;")
+    project.sh(run)
+    assert states(project, "--all") == [FIXED, TEST_CHANGED]
+    assert project.json("show 1")["verified"]
+    assert project.patch(1) == ["-pub fn double(x: i32) -> i32 { x * 3 }",
+                                "+pub fn double(x: i32) -> i32 { x * 2 }"]

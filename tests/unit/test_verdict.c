@@ -2,7 +2,8 @@
 #include "model/verdict.h"
 
 /* A word per build and a letter per case: f fail, p pass, u pass without credit, c changed,
- * t timeout, i inconclusive, s stale pass, x stale failure, h handled, r reverted, - not judged.
+ * t timeout, i inconclusive, s stale pass, x stale failure, h handled, r reverted, - not judged,
+ * w test changed, d undecided, b a fix that a rebuild has settled.
  * A triple is shown as BUGGY..FIXED, with its case and resolution unless those are 1 and fixed. */
 static void check(const char *history, int64_t horizon, const char *expected) {
     g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
@@ -15,13 +16,14 @@ static void check(const char *history, int64_t horizon, const char *expected) {
             Verdict *verdict = verdict_new();
             verdict->case_id = test_case + 1;
             verdict->build = build + 1;
-            verdict->result = strchr("ushr", letter) ? RESULT_PASS
+            verdict->result = strchr("ushrwdb", letter) ? RESULT_PASS
                               : letter == 'x'        ? RESULT_FAIL
                                               : (Result)(5 - strlen(strchr("fpcti", letter)));
             verdict->resolution = letter == 'h'          ? RESOLUTION_HANDLED
                                   : letter == 'r'        ? RESOLUTION_REVERTED
-                                  : strchr("ps", letter) ? RESOLUTION_FIXED
+                                  : letter == 'w' ? RESOLUTION_TEST_CHANGED : letter == 'd' ? RESOLUTION_UNDECIDED : strchr("psb", letter) ? RESOLUTION_FIXED
                                                          : RESOLUTION_NONE;
+            verdict->settled = letter == 'b';
             verdict->stale = strchr("sx", letter) != NULL;
             g_ptr_array_add(verdicts, verdict);
         }
@@ -65,6 +67,19 @@ static void test_resolutions(void) {
     check("ff uu", 9, "open");
 }
 
+static void test_changed_tests(void) {
+    check("f d d", 9, "open");
+    check("f p f d", 9, "regressed 1..2");
+    check("f w w p", 9, "fixed 1..2:1:test-changed");
+    check("f w d", 9, "fixed 1..2:1:test-changed");
+    check("f w b", 9, "fixed 1..3");
+    check("f w f", 9, "open");
+    check("f p w", 9, "fixed 1..2");
+    check("f p f w f", 9, "regressed 1..2");
+    check("ff wp", 9, "fixed 1..2:2:fixed");
+    check("ff wd", 9, "open");
+}
+
 static void test_what_does_not_count(void) {
     check("", 9, "open");
     check("f p x", 9, "fixed 1..2");
@@ -102,6 +117,7 @@ int main(int count, char **arguments) {
     g_test_add_func("/verdict/one-case", test_one_case);
     g_test_add_func("/verdict/several-cases", test_several_cases);
     g_test_add_func("/verdict/resolutions", test_resolutions);
+    g_test_add_func("/verdict/changed-tests", test_changed_tests);
     g_test_add_func("/verdict/what-does-not-count", test_what_does_not_count);
     g_test_add_func("/verdict/words", test_words);
     g_test_add_func("/verdict/streak", test_streak);

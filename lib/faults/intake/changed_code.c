@@ -2,7 +2,7 @@
  * saved, or a program was rebuilt by a bare compiler. */
 #include "faults/intake/project_writer.h"
 
-#include "lang/framework.h"
+#include "lang/lang.h"
 #include "project/quota.h"
 #include "store/blobs.h"
 
@@ -14,7 +14,11 @@ static Code *read_if_changed(const Storage *storage, const Settings *settings, c
         return NULL;
     Stamp stamp = stamp_of_path(AT_FDCWD, place, 0);
     g_autofree char *version = stamp_version(&stamp);
-    if (known && known->kind == CODE_SCRIPT && known->content && stamp.mode == 0) {
+    /* A suite watches the compiled sources of its failed tests, only to see them deleted. */
+    bool is_source = language_is_compiled_source(place) && !path_is_script(place);
+    if (is_source && stamp.mode != 0)
+        return NULL;
+    if ((known ? known->kind == CODE_SCRIPT && known->content : is_source) && stamp.mode == 0) {
         Code *deleted = code_new();
         *deleted = (Code){.path = g_strdup(place), .kind = CODE_SCRIPT};
         return deleted;

@@ -70,9 +70,9 @@ static GPtrArray *find_edits(const BuildSide *before, const BuildSide *now, bool
     }
     /* A test also leaves the suite if its source is deleted, or is no longer built. */
     FOR_EACH_ENTRY (path, void, blob, before->provenance->sources)
-        if (is_left_out ? !g_hash_table_contains(now->provenance->sources, path)
-                        : (path_is_script(path) || framework_is_config(NULL, path)) &&
-                              !g_hash_table_contains(now->tree, path))
+        if (g_hash_table_contains(now->tree, path)
+                ? is_left_out && !g_hash_table_contains(now->provenance->sources, path)
+                : is_left_out || path_is_script(path) || framework_is_config(NULL, path))
             g_ptr_array_add(edits, g_strdup(path));
     return edits;
 }

@@ -1,6 +1,6 @@
 /* Turns a trial into the verdicts that are stored: the fix check judges the run, credit.c a pass,
  * and a verdict is stale if the code that ran is not from the build's revision. */
-#include "faults/judge/trial.h"
+#include "faults/judge/test_code.h"
 
 #include "lang/lang.h"
 
@@ -8,6 +8,7 @@ struct Judge {
     Trial *trial;
     Verdict *common; /* the build, the code that ran, and whether that is stale */
     History *history;
+    GHashTable *sources; /* of that code, as in a Provenance */
     Tree *tree; /* NULL if no case can be judged, and then `common` says why */
 };
 
@@ -70,6 +71,7 @@ Judge *judge_new(Trial *trial, GError **error) {
         FOR_EACH (const Code, code, trial->outcome->code_used)
             g_array_append_val(verdict->code, code->artifact);
     g_autoptr(Provenance) provenance = provenance_new(store, verdict->code, error);
+    judge->sources = g_hash_table_ref(provenance->sources);
     string_replace(&verdict->flags, g_strdup(provenance->flags));
     if (trial->build == 0)
         verdict->build = MAX(provenance->newest_build, trial->row->found_build);
@@ -92,6 +94,7 @@ void judge_free(Judge *judge) {
     verdict_free(judge->common);
     g_clear_pointer(&judge->history, history_close);
     g_clear_pointer(&judge->tree, g_hash_table_unref);
+    g_clear_pointer(&judge->sources, g_hash_table_unref);
     g_free(judge);
 }
 
@@ -114,22 +117,30 @@ void judge_locate(const Judge *judge, Failure *failure) {
         fix_check_locate(&check, judge->trial->row->body, failure, judge->tree);
 }
 
-/* Whether the file that defined the case's tests has been deleted. A runner that is told to run it
- * stops at once, and reports nothing. */
-static bool is_test_file_gone(const Trial *trial, const Case *test_case) {
-    const char *file = NULL;
-    FOR_EACH (const Frame, frame, test_case->failure->frames)
-        file = frame->own && frame->in_test ? frame->file : file;
-    const char *main = ((const Code *)test_case->code->pdata[0])->path;
-    g_autofree char *path = file ? g_build_filename(trial->project->root, file, NULL) : NULL;
-    const Code *code = g_hash_table_lookup(trial->code, path ? path : main);
-    return code && code_is_deleted(code) && (path || case_names_file(test_case, main));
+static bool is_deleted(const Trial *trial, const char *path) {
+    const Code *code = g_hash_table_lookup(trial->code, path);
+    return code && code_is_deleted(code);
 }
 
-static bool is_left_out(const Trial *trial, const Case *test_case, const RunResult *result) {
+static bool is_test_file_gone(const Judge *judge, const Case *test_case) {
+    const char *file = test_code_defining_file(test_case->failure);
+    const char *main = ((const Code *)test_case->code->pdata[0])->path;
+    if (!file)
+        return is_deleted(judge->trial, main) && case_names_file(test_case, main);
+    g_autofree char *path = g_build_filename(judge->trial->project->root, file, NULL);
+    return !g_hash_table_contains(judge->tree, file) &&
+           (is_deleted(judge->trial, path) || g_hash_table_contains(judge->sources, file));
+}
+
+/* If the file that defined the case's tests is deleted, a runner that is told to run it reports
+ * nothing, and a program that was made of it alone is never built again. */
+static bool is_left_out(const Judge *judge, const Case *test_case, const RunResult *result) {
     const ReplayOutcome *outcome = result->outcome;
-    return outcome_lacks_result(outcome) && fix_check_was_served(result) &&
-           (outcome->test_status == TEST_SKIPPED || is_test_file_gone(trial, test_case));
+    if (!outcome->is_focused || !fix_check_was_served(result))
+        return false;
+    return outcome->test_status == TEST_SKIPPED ||
+           ((outcome_lacks_result(outcome) || judge->common->stale) &&
+            is_test_file_gone(judge, test_case));
 }
 
 Verdict *judge_case(const Judge *judge, const CaseRow *row, const RunResult *result,
@@ -145,7 +156,8 @@ Verdict *judge_case(const Judge *judge, const CaseRow *row, const RunResult *res
                       stored_program_is_test(trial->storage->store, trial->settings, row->body,
                                              trial->code, error);
     g_autoptr(Verdict) shown = fix_check_verdict(&check, &checked, result, judge->tree);
-    if (is_left_out(trial, row->body, result)) {
+    if (is_left_out(judge, row->body, result)) {
+        verdict->stale &= !is_test_file_gone(judge, row->body);
         shown->result = RESULT_PASS;
         shown->resolution = RESOLUTION_TEST_CHANGED;
         string_replace(&shown->detail, g_strdup(VERDICT_LEFT_OUT));

@@ -12,6 +12,13 @@ void test_code_free(TestCode *tests) {
     g_free(tests);
 }
 
+const char *test_code_defining_file(const Failure *failure) {
+    const char *outermost = NULL;
+    FOR_EACH (const Frame, frame, failure->frames)
+        outermost = frame->own && frame->in_test && frame->file ? frame->file : outermost;
+    return outermost;
+}
+
 static GBytes *read_source(const TestCode *tests, Tree *tree, const char *path, GError **error) {
     const TreeFile *file = g_hash_table_lookup(tree, path);
     return file ? history_blob(tests->history, file->blob, error) : NULL;

@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestCode, test_code_free)
 TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
                             const Verdict *now, GError **unreadable, GError **error);
 
+/* Returns the project's file that defines the test of a located failure, or NULL. */
+const char *test_code_defining_file(const Failure *failure);
+
 TestEdit test_code_compare(const TestCode *tests, Tree *before, Tree *now, const char *path,
                            GError **unreadable);
 

@@ -24,10 +24,6 @@ static bool is_named_like_test(const char *path) {
         valid, 0, NULL);
 }
 
-static bool runs_tests(const Case *test_case) {
-    return test_case->framework || test_case->by_test_runner;
-}
-
 /* Whether `holds` is true of the source on either side. */
 static bool any_version(const Search *search, const char *path,
                         bool (*holds)(const char *path, GBytes *source)) {
@@ -89,25 +85,6 @@ static void add_reported_files(const Search *search, int64_t build, GHashTable *
     }
 }
 
-/* Returns whether the framework or its report has told of any source. */
-static bool add_known_sources(const Search *search, GHashTable *reported) {
-    const Case *test_case = search->test_case;
-    bool knows_any = false;
-    FOR_EACH_ENTRY (path, void, value, search->sources) {
-        bool is_named = runs_tests(test_case) && framework_is_test_file(test_case->framework, path);
-        bool is_defining = is_reported(search->trial->project->root, reported, path);
-        if (is_named || framework_is_config(test_case, path) ||
-            settings_is_test_path(search->trial->settings, path))
-            set_add(search->tests->whole, path);
-        else if (test_parts_are_marked(path))
-            set_add(search->tests->partial, path);
-        if (is_defining)
-            add_defining_source(search, path);
-        knows_any |= is_named || is_defining;
-    }
-    return knows_any;
-}
-
 static bool has_test_path(const Search *search) {
     FOR_EACH_ENTRY (path, void, value, search->sources)
         if (!path_is_header(path) && settings_is_test_path(search->trial->settings, path))
@@ -125,9 +102,32 @@ static bool is_test_program(const Search *search) {
     bool takes_nothing = test_case->argv->len <= (main->kind == CODE_BINARY ? 1 : 2) &&
                          test_case->stdin_size == 0 &&
                          (main->kind != CODE_SCRIPT || case_names_file(test_case, main->path));
-    return (runs_tests(test_case) && (is_named || takes_nothing)) ||
+    return ((test_case->framework || test_case->by_test_runner) && (is_named || takes_nothing)) ||
            (main->kind == CODE_SCRIPT && is_named) ||
            (main->kind == CODE_BINARY && has_test_path(search));
+}
+
+/* Returns whether the report has named any source. */
+static bool add_known_sources(const Search *search, GHashTable *reported) {
+    const Case *test_case = search->test_case;
+    const Code *main = test_case->code->pdata[0];
+    bool has_test_files =
+        test_case->framework ||
+        (test_case->by_test_runner && (main->kind != CODE_BINARY || is_test_program(search)));
+    bool names_any = false;
+    FOR_EACH_ENTRY (path, void, value, search->sources) {
+        if ((has_test_files && framework_is_test_file(test_case->framework, path)) ||
+            framework_is_config(test_case, path) ||
+            settings_is_test_path(search->trial->settings, path))
+            set_add(search->tests->whole, path);
+        else if (test_parts_are_marked(path))
+            set_add(search->tests->partial, path);
+        if (is_reported(search->trial->project->root, reported, path)) {
+            add_defining_source(search, path);
+            names_any = true;
+        }
+    }
+    return names_any;
 }
 
 /* The sources of the libraries that the program links, and of the project's other programs. */
@@ -146,11 +146,12 @@ static GHashTable *shared_sources(const Trial *trial, const Code *main, GError *
     return shared;
 }
 
+/* The `func main` of a package is not run by its tests. */
 static bool starts_tests(const char *path, GBytes *source) {
     static GRegex *start;
     g_autofree char *text =
         text_from_output(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
-    return g_regex_match(text_pattern(&start, "\\bmain\\s*\\("), text, 0, NULL) ||
+    return g_regex_match(text_pattern(&start, "(?<!func )\\bmain\\s*\\("), text, 0, NULL) ||
            test_parts_exist(path, source);
 }
 

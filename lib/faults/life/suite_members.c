@@ -47,8 +47,8 @@ static Steadiness *steadiness_of(const RunResult *result, const Failure *failure
     return steadiness;
 }
 
-/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed. Returns
- * whether that was so. */
+/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed.
+ * Returns whether that was so. */
 static bool retire(Store *store, const Fault *fault, CaseRow *member, GError **error) {
     if (!fault_has_triple_of(fault, member->id))
         return false;

@@ -247,4 +247,10 @@ const TestFramework cargo_test_framework = {
     .read_report = read_report,
     .ask_for_results = ask_for_results,
     .read_results = read_results,
+    .test_files = PATTERN("test", "(?:\\A|/)(?:tests|[^/]*_tests?)\\.rs\\z"),
+    .test_extensions = "rs ",
+    /* With the attributes before it. Code under cfg(any(test, ...)) is built for others too. */
+    .test_definition = PATTERN("test", "(?:#\\[[^\\]]*+\\]\\s*+)*#\\[\\s*(?:(?:\\w+::)*(?:rs)?test\\b|"
+                                       "cfg\\(\\s*(?:all\\((?:[^\\]()]*,)?\\s*)?test\\b)"),
+    .has_marked_tests = true,
 };

@@ -220,4 +220,6 @@ const TestFramework catch2_framework = {
     .read_results = read_results,
     .test_files = NATIVE_TEST_FILES,
     .test_functions = NATIVE_TEST_FUNCTIONS("\\bCatch::|C_A_T_C_H_|CATCH2_INTERNAL_"),
+    .test_extensions = "cc cpp cxx C h hh hpp ",
+    .test_definition = PATTERN("", "^[ \\t]*(?:CATCH_)?(?:\\w*TEST_CASE|SCENARIO)\\w*\\s*\\("),
 };

@@ -178,4 +178,6 @@ const TestFramework cmocka_framework = {
     .read_results = read_results,
     .test_files = NATIVE_TEST_FILES,
     .test_functions = NATIVE_TEST_FUNCTIONS("\\b_?cmocka_"),
+    .test_extensions = "c ",
+    .test_definition = PATTERN("", "^[ \\t]*(?:static\\s+)?void\\s+\\w+\\s*\\(\\s*void\\s*\\*\\s*\\*\\s*\\w+\\s*\\)"),
 };

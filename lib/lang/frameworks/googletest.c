@@ -328,5 +328,7 @@ const TestFramework googletest_framework = {
     .test_files = NATIVE_TEST_FILES,
     .test_functions = NATIVE_TEST_FUNCTIONS(
         "\\btesting::|::(?:TestBody|(?:SetUp|TearDown)Test(?:Suite|Case))\\b"),
-    .test_definition = PATTERN("TEST", "^\\s*TEST(?:_\\w+)?\\s*\\("),
+    .test_extensions = "cc cpp cxx C h hh hpp ",
+    .test_definition = PATTERN("", "^[ \\t]*(?:(?:TYPED_|INSTANTIATE_\\w*)?TEST(?:_\\w+)?\\s*\\(|"
+                                   "(?:class|struct)\\s+\\w+\\s*:[\\s\\w:]*\\btesting::Test)"),
 };

@@ -44,7 +44,7 @@ const Language rust_language = {
                                      "(?:rust_begin_unwind|rust_panic)\\z)"),
     .package_extensions = "rs ",
     .program_hash = PATTERN("-", "-[0-9a-f]{16}\\z"),
-    .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "r#\"", "\"#"}),
+    .marks = MARKS(SLASH_COMMENTS, {MARK_LONG_STRING, "\"", "\""}, {MARK_CHARACTER, "'", "'"}, {MARK_RAW_STRING, "r#\"", "\"#"}),
     .keywords = "as async await const enum fn impl let match mut pub self struct use ",
     .variable_macro = "env!(\"",
     .always_building_tools = "cargo ",
