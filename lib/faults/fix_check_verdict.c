@@ -29,10 +29,11 @@ bool fix_check_was_served(const RunResult *result) {
 }
 
 static bool shows_fault(const FixCheck *check, const Case *test_case, const Failure *failure) {
-    /* Where a loop is caught is chance, so the stacks of hangs are not compared. A replay reports a
-     * hang only if its case is one. */
-    if (!check->signature || (failure && failure->kind == KIND_HANG))
+    if (!check->signature)
         return true;
+    /* Where a loop is caught is chance, so the stacks of hangs are not compared. */
+    if (failure && failure->kind == KIND_HANG)
+        return test_case->failure->kind == KIND_HANG;
     g_autofree char *signature =
         failure ? failure_signature(failure, case_program(test_case), test_case->argv) : NULL;
     return g_strcmp0(signature, check->signature) == 0;

@@ -16,6 +16,7 @@ void case_mask_failure(Failure *failure, Mask *mask) {
     char **texts[] = {&failure->title, &failure->detail, &failure->errors, &failure->output};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         mask_text(mask, MASK_OUTPUT, texts[i]);
+    mask_input_texts(failure->tests, mask);
     FOR_EACH (Frame, frame, failure->frames)
         record_each_text(&frame_schema, frame, mask_input_text, mask);
 }

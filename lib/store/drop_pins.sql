@@ -11,8 +11,9 @@ needed (id) AS (
     SELECT value FROM deciding JOIN verdicts USING (test, build), json_each(code)
     UNION SELECT ifnull(json_extract(value, '$.artifact'), 0) FROM cases, json_each(body, '$.code')
     UNION SELECT artifacts.id FROM queue JOIN places USING (test) JOIN artifacts USING (place)
-        WHERE artifacts.build >= queue.build AND test NOT IN
-            (SELECT cases.id FROM cases JOIN faults ON faults.id = fault WHERE state = 'dismissed')
+        WHERE artifacts.build >= queue.build AND test IN
+            (SELECT ifnull(suite, cases.id) FROM cases JOIN faults ON faults.id = fault
+             WHERE state <> 'dismissed' AND status <> 'retired')
     -- A case that is yet to be confirmed has no places, and may be tried on any later build.
     UNION SELECT artifacts.id FROM cases JOIN artifacts USING (project)
         WHERE status IN ('pending', 'reserve') AND runnable = 1 AND build >= ifnull(found_build, 0)

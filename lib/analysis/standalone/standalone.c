@@ -119,13 +119,36 @@ static bool write_files(const Layout *layout, const Variant *variant, const char
            write_git_rules(folder, error);
 }
 
+/* A script gets no result for each test. So the whole run has to fail, and to pass with the fix. */
+static bool start_with_whole_run(Reducer *reducer, const Storage *storage, const CaseRow *row,
+                                 GError **error) {
+    g_autoptr(CaseRow) member =
+        store_case(storage->store, row->origin ? row->origin : row->id, error);
+    g_autoptr(CaseRow) suite = member ? store_case(storage->store, member->suite, error) : NULL;
+    if (!suite)
+        return FAIL(error, "the run of its tests is not in the store");
+    Case whole = *row->body;
+    whole.framework = NULL;
+    whole.runs_only_its_tests = false;
+    whole.failure = suite->body->failure;
+    reducer->check.signature = NULL;
+    reducer->is_test = true;
+    if (reducer_start(reducer, variant_new(&whole, storage->home), error))
+        return true;
+    g_prefix_error(error, "a script can only judge the whole run of its tests, and ");
+    return false;
+}
+
 bool standalone_write_test(FaultJob *job, const char *folder, GPtrArray *warnings, GError **error) {
     g_autoptr(RebuildPlan) plan = rebuild_plan_new(job, PLAN_OF_FIX, error);
     const CaseRow *row = plan ? plan->cases->pdata[0] : NULL;
     g_auto(Reducer) reducer = {0};
     g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
-    if (!failure || !reducer_start(&reducer, variant_new(row->body, plan->storage->home), error) ||
-        !make_standalone(&reducer, plan->project->root, warnings, error) ||
+    bool has_started =
+        failure && (case_is_of_tests(row->body)
+                        ? start_with_whole_run(&reducer, plan->storage, row, error)
+                        : reducer_start(&reducer, variant_new(row->body, plan->storage->home), error));
+    if (!has_started || !make_standalone(&reducer, plan->project->root, warnings, error) ||
         !folder_make_empty(folder, error))
         return false;
     g_auto(Layout) layout = layout_make(reducer.best->test_case, plan->project->root);

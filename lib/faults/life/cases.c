@@ -23,7 +23,7 @@ static void keep_smallest(Store *store, const Fault *fault, int64_t evidence, GE
         count += !row->origin && row->status != CASE_RETIRED;
     for (guint i = cases->len; i-- > 0 && count > MAX_CASES;) {
         const CaseRow *row = cases->pdata[i];
-        if (row->id != evidence && !fault_has_triple_of(fault, row->id) &&
+        if (row->id != evidence && row->status != CASE_RETIRED && !fault_has_triple_of(fault, row->id) &&
             !is_or_has_minimized(cases, row)) {
             life_explain(fault, "case %" PRId64 " is dropped, as only the %d smallest are kept",
                          row->id, MAX_CASES);
@@ -185,6 +185,13 @@ void cases_drop_inner(FaultLife *life, const CaseRow *whole, GError **error) {
             store_delete_fault(store, fault->id, error);
         }
     }
+}
+
+void cases_retire(Store *store, const CaseRow *row, GError **error) {
+    CaseRow retired = *row;
+    retired.status = CASE_RETIRED;
+    retired.key = retired.run_key = NULL;
+    store_save_case(store, &retired, error);
 }
 
 void cases_save_verdict(FaultLife *life, const Fault *fault, const Verdict *verdict,

@@ -83,12 +83,16 @@ void cases_join(FaultLife *life, CaseRow *row, Fault *own, const Failure *failur
                 GError **error);
 /* Moves the row on to the verdict's build. Returns false as backoff_accept does. */
 bool cases_advance(FaultLife *life, CaseRow *row, Verdict *verdict, bool is_retry, GError **error);
+/* Keeps the case and its verdicts, and ends its replays. `row` itself stays as it is. */
+void cases_retire(Store *store, const CaseRow *row, GError **error);
 /* Does not overrule what a rebuild or the developer has settled. */
 void cases_save_verdict(FaultLife *life, const Fault *fault, const Verdict *verdict,
                         GError **error);
 
 /* other_failure.c: if the trial's case has failed in another way, adds that as a new case. */
 void other_failure_add(FaultLife *life, const Trial *trial, const Verdict *verdict, GError **error);
+/* Whether the verdict is of another failure, and the case's verdict before it was not. */
+bool other_failure_is_new(Store *store, const Verdict *verdict, GError **error);
 
 /* trial_result.c: judges a trial that has run, and calls the right one of the functions above. */
 void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **error);

@@ -44,7 +44,10 @@ static void move_case(CaseRow *row, PathChange *change) {
         if (is_in_the_way(test_case->inputs->pdata[i], change))
             g_ptr_array_remove_index(test_case->inputs, i);
     record_each_text(&case_row_schema, row, rewrite, change);
-    string_replace(&row->key, case_key(test_case));
+    if (row->key)
+        string_replace(&row->key, row->suite ? case_command_key(test_case) : case_key(test_case));
+    if (row->status == CASE_SUITE)
+        string_replace(&row->run_key, case_command_key(test_case));
     /* Older programs and the contents of inputs may name the old place, so a replay gets a symlink.
      */
     Input link = {.path = change->from, .type = INPUT_SYMLINK, .target = change->to, .added = true};

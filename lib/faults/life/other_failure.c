@@ -4,11 +4,16 @@
 
 #include "lang/lang.h"
 
-static bool is_known(Store *store, const Trial *trial, const Verdict *verdict, GError **error) {
+bool other_failure_is_new(Store *store, const Verdict *verdict, GError **error) {
+    if (verdict->result != RESULT_CHANGED || verdict->stale)
+        return false;
+    g_autoptr(Verdict) last = store_verdict_before(store, verdict->case_id, verdict->build, error);
+    return !last || last->result != RESULT_CHANGED || last->stale ||
+           g_strcmp0(last->detail, verdict->detail) != 0;
+}
+
+static bool is_known(Store *store, const Trial *trial, GError **error) {
     const CaseRow *row = trial->row;
-    g_autoptr(Verdict) last = store_verdict_before(store, row->id, verdict->build, error);
-    if (last && last->result == RESULT_CHANGED && g_strcmp0(last->detail, verdict->detail) == 0)
-        return true;
     g_autofree char *signature =
         failure_signature(trial->outcome->failure, case_program(row->body), row->body->argv);
     g_autoptr(Fault) fault = store_fault_with_signature(store, row->project, signature, error);
@@ -45,8 +50,7 @@ void other_failure_add(FaultLife *life, const Trial *trial, const Verdict *verdi
                        GError **error) {
     Store *store = life->storage.store;
     const CaseRow *original = trial->row;
-    if (verdict->result != RESULT_CHANGED || verdict->stale || original->origin ||
-        !trial->outcome || is_known(store, trial, verdict, error))
+    if (original->origin || !trial->outcome || !other_failure_is_new(store, verdict, error) || is_known(store, trial, error))
         return;
     g_autoptr(CaseRow) row = case_row_new();
     row->body = case_as_replayed(trial);

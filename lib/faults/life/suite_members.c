@@ -47,15 +47,25 @@ static Steadiness *steadiness_of(const RunResult *result, const Failure *failure
     return steadiness;
 }
 
-/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed.
- * Returns whether that was so. */
-static bool retire(Store *store, const Fault *fault, CaseRow *member, GError **error) {
-    if (!fault_has_triple_of(fault, member->id))
+/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed. Returns
+ * whether that was so. */
+static bool retire(Store *store, const Fault *fault, const CaseRow *member, GError **error) {
+    bool has_triple = fault_has_triple_of(fault, member->id);
+    if (has_triple)
+        cases_retire(store, member, error);
+    return has_triple;
+}
+
+/* Whether the fault has a member of this command that is judged by all the group's tests. */
+static bool is_watched(Store *store, const Fault *fault, const CaseRow *suite, const Group *group,
+                       GError **error) {
+    g_autoptr(CaseRow) member = store_member_with_key(store, fault->id, suite->run_key, error);
+    if (!member || member->status != CASE_CONFIRMED)
         return false;
-    CaseRow retired = *member;
-    retired.status = CASE_RETIRED;
-    retired.key = NULL;
-    return store_save_case(store, &retired, error);
+    GPtrArray *tests = member->body->failure->tests;
+    guint count = tests->len;
+    strings_add_missing(tests, group->failure->tests);
+    return tests->len == count;
 }
 
 /* Takes `own`. Members have the key of their suite's command, so on joining a fault, this one takes
@@ -116,9 +126,12 @@ void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
         }
         g_autoptr(Fault) known =
             store_fault_with_signature(store, trial->row->project, group->signature, error);
+        if (known && !run && is_watched(store, known, trial->row, group, error))
+            continue;
         Fault *own = new_fault(trial->row, run);
-        /* The first new fault keeps the ID under which the run may have been listed. */
-        if (!known && run && run->id) {
+        /* The run may have been listed and given notes. They go to its first new fault, or else to
+         * its last known one. */
+        if (run && run->id && (!known || group_index + 1 == groups->len)) {
             own->id = run->id;
             own->number = run->number;
             strings_add_all(own->notes, run->notes);
@@ -132,12 +145,13 @@ void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
         note_uncounted(store, trial->row, uncounted, error);
 }
 
-/* The fixed faults of earlier runs of the command are watched by this suite from now on. */
+/* The fixed faults of earlier runs of the command are watched by this suite from now on. A hang
+ * stays, as only a suite that was itself a hang reports one. */
 static void take_over_fixed(Store *store, const CaseRow *suite, GError **error) {
     g_autoptr(GPtrArray) members = store_members_of_older_suites(store, suite, error);
     FOR_EACH (CaseRow, member, members) {
         g_autoptr(Fault) fault = store_fault(store, member->fault, error);
-        if (!fault || fault->state != STATE_FIXED)
+        if (!fault || fault->state != STATE_FIXED || member->body->failure->kind == KIND_HANG)
             continue;
         if (retire(store, fault, member, error)) {
             member->id = 0;
@@ -161,6 +175,21 @@ static GPtrArray *located_failures(const Judge *judge, const TestReport *report)
     return failures;
 }
 
+/* What the run printed goes, so that forgetting a fault erases all that its test has said. */
+static void make_suite(CaseRow *row, const TestReport *report) {
+    Case *body = row->body;
+    g_autoptr(Failure) printed = body->failure;
+    body->failure = failure_new();
+    body->failure->kind = printed->kind;
+    body->failure->status = printed->status;
+    body->version = CASE_VERSION;
+    body->framework = g_strdup(report->framework);
+    row->status = CASE_SUITE;
+    row->fault = -row->id;
+    row->follows = 0;
+    string_replace(&row->run_key, case_command_key(body));
+}
+
 void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     Store *store = life->storage.store;
     CaseRow *suite = trial->row;
@@ -175,13 +204,8 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     g_debug("case %d is a run of %s, in which %u tests fail and %u pass", (int)suite->id,
             report->framework, names->failed->len, names->passed->len);
     cases_drop_inner(life, suite, error);
-    suite->status = CASE_SUITE;
-    suite->fault = -suite->id;
-    suite->follows = 0;
+    make_suite(suite, report);
     suite->found_build = suite->judged_build = verdict->build;
-    suite->body->version = CASE_VERSION;
-    suite->body->framework = g_strdup(report->framework);
-    string_replace(&suite->run_key, case_command_key(suite->body));
     store_save_case(store, suite, error);
     store_save_verdict(store, verdict, error);
     store_save_test_names(store, suite->id, verdict->build, names, error);

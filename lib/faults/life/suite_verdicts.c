@@ -89,13 +89,15 @@ static void judge_member(const SuiteJudgement *judgement, SuiteMember *member) {
         find_other_failures(judgement, member, fault);
     g_autoptr(Verdict) verdict = judge_tests(judgement, member, fault, member->row->body->failure);
     lineage_check(trial, member->row, fault, verdict, error);
-    if (verdict->stale)
+    bool has_lost_tests = judgement->other_failures->len > others && !verdict->stale;
+    if (verdict->stale ||
+        (verdict->result == RESULT_CHANGED && !other_failure_is_new(store, verdict, error)))
         g_ptr_array_set_size(judgement->other_failures, (gint)others);
     if (member->result && steadiness_is_flaky(&member->result->steadiness)) {
         steadiness_free(member->row->steadiness);
         member->row->steadiness = record_copy(&steadiness_schema, &member->result->steadiness);
     }
-    if (member->result || judgement->other_failures->len > others)
+    if (has_lost_tests || (member->result && !verdict->stale))
         store_save_case(store, member->row, error);
     cases_save_verdict(judgement->life, fault, verdict, error);
     states_decide(judgement->life, fault, error);

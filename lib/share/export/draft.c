@@ -120,6 +120,9 @@ static void fill_manifest(const RebuildPlan *plan, Manifest *manifest) {
     manifest->signature = g_strdup(plan->fault->signature);
     manifest->resolution = plan->triple.resolution;
     manifest->failure = record_copy(&failure_schema, plan->fault->failure);
+    /* The fault also names the tests of cases that stay behind. */
+    g_ptr_array_set_size(manifest->failure->tests, 0);
+    strings_add_all(manifest->failure->tests, first->body->failure->tests);
     if (steadiness_is_flaky(first->steadiness))
         manifest->steadiness = record_copy(&steadiness_schema, first->steadiness);
     strings_add_all(manifest->notes, plan->fault->notes);

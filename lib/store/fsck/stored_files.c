@@ -56,11 +56,10 @@ static void write_off(const BlobSearch *search, const Project *project, CaseRow 
                    fault->number, project->root, search->loss);
     row->status = CASE_UNREPRODUCED;
     string_replace(&row->run_key, NULL);
-    string_replace(&row->body->refusal, g_strdup(search->loss));
     store_save_case(checker->store, row, checker->error);
     g_autoptr(GPtrArray) cases = store_cases(checker->store, row->fault, checker->error);
     FOR_EACH (const CaseRow, other, cases)
-        if (other->status != CASE_UNREPRODUCED) {
+        if (other->status != CASE_UNREPRODUCED && other->status != CASE_RETIRED) {
             if (!fault_has_triple_of(fault, row->id))
                 store_delete_case(checker->store, row->id, checker->error);
             return;
@@ -80,6 +79,8 @@ static void restore_case(BlobSearch *search, const Project *project, CaseRow *ro
     FOR_EACH (Code, code, row->body->code)
         if (is_lost(search, code->content, code->path))
             string_replace(&code->content, NULL);
+    if (search->loss)
+        string_replace(&row->body->refusal, g_strdup(search->loss));
     store_save_case(checker->store, row, checker->error);
     if (search->loss) {
         write_off(search, project, row);
@@ -97,7 +98,8 @@ static void restore_all(BlobSearch *search) {
         g_autoptr(GPtrArray) cases =
             store_project_cases(store, project->id, search->checker->error);
         FOR_EACH (CaseRow, row, cases)
-            restore_case(search, project, row);
+            if (!row->suite) /* a member's files are those of its suite */
+                restore_case(search, project, row);
     }
     g_autoptr(GPtrArray) keys = table_sorted_keys(search->wanted);
     g_autoptr(GPtrArray) hashes = strings_new();
