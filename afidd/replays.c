@@ -75,23 +75,26 @@ static void run(Job *job) {
     trial_run(trial);
 }
 
-/* With build 0, the replay confirms the case. */
+/* With build 0, the replay confirms the case, or renames it. */
 static void start(Replays *replays, int64_t case_id, int64_t build, bool is_retry, GError **error) {
     FOR_EACH (const Replay, replay, replays->running)
         if (replay->trial->row->id == case_id)
             return;
     Worker *worker = replays->worker;
-    g_autoptr(Trial) trial =
-        trial_new(&worker->life->storage, store_case(worker->store, case_id, error), build, error);
+    const Storage *storage = &worker->life->storage;
+    CaseRow *row = store_case(worker->store, case_id, error);
+    bool renames = row && row->awaits_renaming;
+    g_autoptr(Trial) trial = renames ? trial_new_for_renaming(storage, row, error)
+                                     : trial_new(storage, row, build, error);
     if (!trial)
         return;
-    if (!is_retry)
+    if (!is_retry && !renames)
         trial_find_precedent(trial, error);
-    if (!trial->precedent)
+    if (!trial->precedent && !renames)
         trial_add_control(trial, error);
     if (*error)
         return;
-    trial->options.keeps_additions = true;
+    trial->options.keeps_additions = !renames;
     trial->options.time_bound *= is_retry ? RETRY_FACTOR : 1;
     const Case *body = trial->row->body;
     int64_t usual =

@@ -265,6 +265,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     g_autoptr(Case) test_case = case_new();
     test_case->version = CASE_VERSION_OF_PROCESS;
     test_case->failure = failure;
+    test_case->naming = CASE_NAMING;
     g_autoptr(InputTree) tree = input_tree_new(capture, process, since);
     if (tree->code->len == 0)
         return NULL;

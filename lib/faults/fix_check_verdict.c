@@ -34,6 +34,9 @@ static bool shows_fault(const FixCheck *check, const Case *test_case, const Fail
     /* Where a loop is caught is chance, so the stacks of hangs are not compared. */
     if (failure && failure->kind == KIND_HANG)
         return test_case->failure->kind == KIND_HANG;
+    if (failure && case_has_old_name(test_case) &&
+        failure_resembles(test_case->failure, failure, test_case->argv))
+        return true;
     g_autofree char *signature =
         failure ? failure_signature(failure, case_program(test_case), test_case->argv) : NULL;
     return g_strcmp0(signature, check->signature) == 0;

@@ -202,6 +202,21 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
     return all && strstr(all, before);
 }
 
+bool failure_resembles(const Failure *old, const Failure *replay, const GPtrArray *arguments) {
+    if (failure_repeats(old, replay, arguments))
+        return true;
+    if (old->status != replay->status || old->kind == KIND_HANG || old->kind == KIND_OUTPUT)
+        return false;
+    const char *title = old->title ? old->title : "";
+    g_autofree char *words =
+        mask(title + (g_str_has_prefix(title, PANIC_PREFIX) ? strlen(PANIC_PREFIX) : 0), arguments);
+    g_autofree char *printed = g_strjoin("\n", replay->errors ? replay->errors : "",
+                                         replay->output ? replay->output : "", NULL);
+    g_autofree char *all = mask(printed, arguments);
+    /* With nothing on stderr, the old title was afid's own wording of what a test had printed. */
+    return (!old->errors && !replay->errors) || strstr(all, words);
+}
+
 static void append_headline(GString *summary, const Failure *failure, const char *program) {
     const char *title = failure->title;
     if (failure->kind == KIND_SIGNAL) {

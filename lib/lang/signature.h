@@ -1,7 +1,8 @@
 /* Names failures: by a signature for afid, and by a summary for people.
  *
- * Two runs belong to one fault if their signatures are equal. Signatures are stored, so any change
- * to one splits the faults that users already have. tests/unit/test_signatures.c pins them. */
+ * Two runs belong to one fault if their signatures are equal. tests/unit/test_signatures.c pins
+ * them. They are stored, so a release that names any failure in a new way must raise CASE_NAMING,
+ * and have a migration mark the stored faults for faults/life/renaming.c. */
 #pragma once
 
 #include "model/failure.h"
@@ -13,6 +14,10 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
 /* Whether a replay failed as the foreground run did. Less is known about the foreground run, so
  * their signatures cannot be compared. */
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments);
+
+/* The same for a failure that older rules have named. The replay's may have another kind and title,
+ * if it has ended with the same status, and has printed what the old title was taken from. */
+bool failure_resembles(const Failure *old, const Failure *replay, const GPtrArray *arguments);
 
 /* One line, such as "SIGSEGV in parse_row (table.c:41)". It is not yet made printable. */
 char *failure_summary(const Failure *failure, const char *program);

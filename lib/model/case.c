@@ -40,7 +40,8 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, runs_only_its_tests, FLAG), FIELD(Case, duration, NUMBER),
               FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
               FIELD(Case, stand_ins, TEXTS), FIELD_OF(Case, ambient, RECORD, &ambient_schema),
-              FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT));
+              FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT),
+              FIELD(Case, naming, NUMBER));
 
 bool case_check(const Case *test_case, GError **error) {
     if (test_case->version > CASE_VERSION) {

@@ -14,6 +14,10 @@
 #define CASE_VERSION_OF_PROCESS 1
 #define CASE_VERSION 2 /* of a case that is judged by its tests */
 
+/* The present version of the rules that give a failure its kind, title, frames and signature. See
+ * lang/signature.h before changing those. */
+#define CASE_NAMING 2
+
 /* A program that one command built, ran and deleted is known by a path in a folder of this name. */
 #define TEMPORARY_FOLDER ".temporary"
 
@@ -140,18 +144,24 @@ typedef struct {
      * the tests that its failure names, whatever the others do. */
     char *framework;
     bool runs_only_its_tests; /* they fail without the others too, so a replay leaves those out */
-    bool follows_build;   /* the command built first, and its inputs are as that left them */
-    bool tentative;       /* it is a fault only if a replay confirms it */
-    int64_t duration;     /* nanoseconds */
-    Failure *failure;     /* as seen in the foreground */
-    GPtrArray *gaps;      /* what could not be recorded, in words */
-    GPtrArray *stand_ins; /* where a credential was replaced: "its stdin" and the like */
-    char *refusal;        /* why it cannot be replayed at all */
+    bool follows_build;       /* the command built first, and its inputs are as that left them */
+    bool tentative;           /* it is a fault only if a replay confirms it */
+    int64_t duration;         /* nanoseconds */
+    Failure *failure;         /* as seen in the foreground */
+    int64_t naming;           /* the CASE_NAMING of that failure; 0 in the first release */
+    GPtrArray *gaps;          /* what could not be recorded, in words */
+    GPtrArray *stand_ins;     /* where a credential was replaced: "its stdin" and the like */
+    char *refusal;            /* why it cannot be replayed at all */
 } Case;
 DECLARE_RECORD(Case, case)
 
 /* Refuses a newer version, and a case that lacks what every case has. */
 bool case_check(const Case *test_case, GError **error);
+
+/* Whether a replay may have another name for the very failure that the case has recorded. */
+static inline bool case_has_old_name(const Case *test_case) {
+    return test_case->naming < CASE_NAMING;
+}
 
 static inline bool case_is_of_tests(const Case *test_case) {
     return test_case->failure->tests->len > 0;

@@ -30,6 +30,16 @@ bool failure_may_be_handled(const Failure *before, const Failure *now) {
            before->tests->len == 0;
 }
 
+static const char *innermost_function(const Failure *failure) {
+    return failure->frames->len > 0 ? ((const Frame *)failure->frames->pdata[0])->function : NULL;
+}
+
+int failure_likeness(const Failure *a, const Failure *b) {
+    if (a->kind != b->kind || g_strcmp0(a->title, b->title) != 0)
+        return a->kind == b->kind;
+    return 2 + (g_strcmp0(innermost_function(a), innermost_function(b)) == 0);
+}
+
 const Frame *failure_site(const Failure *failure) {
     FOR_EACH (const Frame, frame, failure->frames)
         if (frame->own)

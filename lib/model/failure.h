@@ -62,6 +62,9 @@ bool failure_is_crash(const Failure *failure);
 /* Whether the crash or hang of a process has become a plain exit. */
 bool failure_may_be_handled(const Failure *before, const Failure *now);
 
+/* From 0 to 3: how many of the kind, the title and the innermost function agree, in that order. */
+int failure_likeness(const Failure *a, const Failure *b);
+
 /* The innermost of the project's own frames, or NULL. */
 const Frame *failure_site(const Failure *failure);
 

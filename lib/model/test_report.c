@@ -92,6 +92,19 @@ bool test_report_refuse(TestReport *report, const char *format, ...) {
     return false;
 }
 
+void test_report_mask_names(TestReport *report, Mask *mask) {
+    FOR_EACH (TestResult, result, report->results) {
+        g_autofree char *masked = g_strdup(result->name);
+        if (!mask_text(mask, MASK_OUTPUT, &masked) || strcmp(masked, result->name) == 0)
+            continue;
+        g_hash_table_remove(report->by_name, result->name);
+        string_replace(&result->name, unique_name(report, masked));
+        g_hash_table_insert(report->by_name, result->name, result);
+        if (result->failure && result->failure->tests->len > 0)
+            string_replace((char **)&result->failure->tests->pdata[0], g_strdup(result->name));
+    }
+}
+
 bool test_report_has_failed_test(const TestReport *report) {
     for (guint i = 0; report && i < report->results->len; i++) {
         const TestResult *result = report->results->pdata[i];
@@ -99,16 +112,6 @@ bool test_report_has_failed_test(const TestReport *report) {
             return true;
     }
     return false;
-}
-
-static const char *innermost_function(const Failure *failure) {
-    return failure->frames->len > 0 ? ((const Frame *)failure->frames->pdata[0])->function : NULL;
-}
-
-static int likeness(const Failure *a, const Failure *b) {
-    if (a->kind != b->kind || g_strcmp0(a->title, b->title) != 0)
-        return a->kind == b->kind;
-    return 2 + (g_strcmp0(innermost_function(a), innermost_function(b)) == 0);
 }
 
 /* A test that the report lacks has been removed, unless the run may not have got as far. */
@@ -132,7 +135,7 @@ TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
         const TestResult *result = test_report_find(report, name);
         has[result ? result->status : status_of_absent(report, name)] = true;
         if (result && result->status == TEST_FAILED &&
-            (!*failure || likeness(own, result->failure) > likeness(own, *failure)))
+            (!*failure || failure_likeness(own, result->failure) > failure_likeness(own, *failure)))
             *failure = result->failure;
     }
     return has[TEST_FAILED]      ? TEST_FAILED

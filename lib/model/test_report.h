@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/failure.h"
+#include "model/mask/mask.h"
 
 enum {
     TEST_REPORT_MAX_TESTS = 1000000,
@@ -71,6 +72,9 @@ void test_report_blame(TestReport *report, TestResult *result, const Failure *fa
 
 /* Sets the report's `problem`, unless it has one, and returns false. */
 bool test_report_refuse(TestReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Replaces the secret values in the tests' names, which a parameter can put there. */
+void test_report_mask_names(TestReport *report, Mask *mask);
 
 /* Whether any result but TEST_REPORT_OUTSIDE is a failure. `report` may be NULL. */
 bool test_report_has_failed_test(const TestReport *report);

@@ -71,6 +71,7 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
               FIELD(CaseRow, due, NUMBER), FIELD(CaseRow, places, TEXTS), FIELD(CaseRow, run, TEXT),
               FIELD(CaseRow, command, NUMBER), FIELD(CaseRow, origin, NUMBER),
               FIELD(CaseRow, suite, NUMBER), FIELD(CaseRow, follows, NUMBER),
+              FIELD(CaseRow, awaits_renaming, FLAG),
               FIELD_OF(CaseRow, steadiness, RECORD, &steadiness_schema),
               FIELD_OF(CaseRow, body, RECORD, &case_schema));
 

@@ -162,7 +162,7 @@ typedef enum {
     CASE_UNREPRODUCED,
     CASE_RESERVE, /* a whole command, tried only if no case of its run is confirmed */
     CASE_SUITE,   /* a run of tests, which is replayed for the sake of its members */
-    CASE_RETIRED, /* a member that is kept for its triple, while a newer suite runs its tests */
+    CASE_RETIRED, /* no longer replayed, such as a member that is only kept for its triple */
 } CaseStatus;
 
 /* A Case, which is its `body`, with what the daemon needs to schedule its replays. */
@@ -190,6 +190,7 @@ typedef struct {
      */
     int64_t suite;
     int64_t follows; /* of a pending case: a suite of the same command, which is replayed first */
+    bool awaits_renaming;   /* an earlier release has stored it (faults/life/renaming.c) */
     Steadiness *steadiness; /* once it is confirmed */
     Case *body;
 } CaseRow;

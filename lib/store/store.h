@@ -227,10 +227,10 @@ bool store_end_backoff(Store *store, int64_t fault, GError **error);
 void store_postpone(Store *store, int64_t fault);
 void store_resume_all(Store *store);
 
-/* The next four leave out dismissed and postponed faults. */
+/* The next four leave out postponed faults, and dismissed ones that await no renaming. */
 
-/* Returns the `id`, `status` and `repeats` of the cases that are due at `time`: first those to be
- * confirmed, and then those to be tried on a build. */
+/* Returns the `id`, `status`, `repeats` and `awaits_renaming` of the cases that are due at `time`:
+ * first those to be confirmed or renamed, and then those to be tried on a build. */
 GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most, GError **error);
 int64_t store_count_waiting(Store *store, GError **error);
 /* Returns the earliest `due` among the cases that wait, or 0. */

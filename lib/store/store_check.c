@@ -49,7 +49,9 @@ static const Rule rules[] = {
 };
 
 #define UNQUEUED                                                                                   \
-    "SELECT id FROM cases WHERE (status = 'pending' AND id NOT IN (SELECT test FROM queue))"       \
+    "SELECT id FROM cases WHERE ((status = 'pending' OR status = 'confirmed' AND awaits_renaming " \
+    "= 1)"                                                                                         \
+    " AND id NOT IN (SELECT test FROM queue))"                                                     \
     " OR (status IN ('confirmed', 'suite') AND suite IS NULL AND id NOT IN (SELECT test FROM "     \
     "places))"
 

@@ -12,8 +12,12 @@
     " (SELECT state FROM faults WHERE faults.id = cases.fault) <> 'dismissed')"
 /* The row that is replayed for the sake of case ?1. */
 #define REPLAYED_ROW "ifnull((SELECT suite FROM cases WHERE id = ?1 AND status = 'confirmed'), ?1)"
-#define CAN_RUN IS_WANTED " AND " SQL_IS_NOT_POSTPONED("fault")
+#define CAN_RUN "(awaits_renaming = 1 OR " IS_WANTED ") AND " SQL_IS_NOT_POSTPONED("fault")
 #define QUEUED "queue CROSS JOIN cases ON id = test WHERE " CAN_RUN
+/* Their other replays wait, or they would look a fault up by a name that it does not have yet. */
+#define RENAMING_PROJECTS                                                                          \
+    "SELECT project FROM cases WHERE awaits_renaming = 1 AND status = 'confirmed' "                \
+    "AND " SQL_IS_NOT_POSTPONED("fault")
 /* The builds after the last verdict on case ?1 that made a program which the case runs. */
 #define LATER_BUILDS                                                                               \
     "places JOIN cases ON cases.id = test CROSS JOIN artifacts INDEXED BY artifacts_by_place"      \
@@ -28,7 +32,8 @@ bool queue_note_case(Store *store, int64_t case_id, GError **error) {
         " WHERE cases.id = ? AND status IN ('confirmed', 'suite')",
         "i", case_id);
     return sql_run(store, error,
-                   "INSERT INTO queue SELECT id, 0 FROM cases WHERE id = ?1 AND status = 'pending'"
+                   "INSERT OR IGNORE INTO queue SELECT id, 0 FROM cases WHERE id = ?1"
+                   " AND (status = 'pending' OR status = 'confirmed' AND awaits_renaming = 1)"
                    " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
                    "i", case_id);
 }
@@ -53,8 +58,10 @@ void store_resume_all(Store *store) {
 GPtrArray *store_waiting_cases(Store *store, int64_t time, int64_t most, GError **error) {
     return sql_rows(
         store, error, &case_row_schema,
-        "SELECT id, status, repeats FROM " QUEUED
-        " AND ifnull(due, 0) <= ?1 AND NOT (status = 'pending' AND ifnull(follows, 0) IN"
+        "SELECT id, status, repeats, awaits_renaming FROM " QUEUED
+        " AND (awaits_renaming = 1 OR ifnull(due, 0) <= ?1 AND project NOT IN (" RENAMING_PROJECTS
+        "))"
+        " AND NOT (status = 'pending' AND ifnull(follows, 0) IN"
         " (SELECT id FROM " QUEUED " AND status = 'suite' AND ifnull(due, 0) <= ?1))"
         " ORDER BY build, test LIMIT ?2",
         "ii", time, most);

@@ -9,7 +9,8 @@ import sqlite3
 import pytest
 from researcher import Bundle
 
-ARCHIVES = sorted((pathlib.Path(__file__).parent.parent / "data").glob("store-*.tar.xz"))
+DATA = pathlib.Path(__file__).parent.parent / "data"
+ARCHIVES = sorted(DATA.glob("store-*.tar.xz"))
 
 
 def assert_within(old, new):
@@ -105,3 +106,42 @@ def test_each_earlier_version_has_an_archive_and_a_newer_one_is_refused(project)
     assert f"version {version + 1}".encode() in project.sh("afid list", status=2).stderr
     project.sh("afid wait", status=2)
     assert (project.home / "store.db").read_bytes() == before
+
+
+def test_faults_whose_failures_have_new_names(project):
+    """tests/data/make-old-names tells how each of them came about."""
+    base = project.root.parent
+    project.env.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONDONTWRITEBYTECODE="1")
+    project.sh(f"tar -C .. -xf {DATA}/old-names-1.tar.xz")
+
+    def listed(member):
+        project.sh("afid wait --timeout 150")
+        return {fault["id"]: fault[member] for fault in project.json("list --all")}
+
+    old = {fault["id"]: fault for fault in printed_then(project, "list.json")}
+    assert [old[number]["state"] for number in (2, 6)] == ["regressed", "regressed"]
+    assert listed("state") == {1: "open", 2: "fixed", 3: "fixed", 4: "dismissed", 5: "open",
+                               6: "fixed"}
+    summaries = listed("summary")
+    assert summaries[1] == "test_calc.py::test_last: IndexError in last (calc.py:2)"
+    assert summaries[3] == "KeyError in port (load.py:4)" != old[3]["summary"]
+    assert summaries[6] == old[6]["summary"]
+    for member in "fixed_revision", "verified":
+        assert [listed(member)[n] for n in (2, 3, 6)] == [old[n][member] for n in (2, 3, 6)]
+    assert project.sh("afid patch 2").stdout == (base / "2.patch").read_bytes()
+    project.sh("afid verify 2 && afid export 3 -o ../new.tar.zst && afid fsck")
+    for name in "pytest", "wrapped":
+        Bundle(base / f"{name}.tar.zst").verify()
+
+    # Only the second test of fault 1 is news.
+    project.sh("! afid python3 other.py name && "
+               "! afid python3 -m pytest -q -p no:cacheprovider test_calc.py")
+    seen = listed("occurrences")
+    assert (seen[1], seen[4], len(seen)) == (2, 2, 7)
+
+    project.edit("calc.py", "len(xs)", "-1")
+    project.edit("load.py", '{"port"', '{"PORT"')
+    project.edit("text.py", "upper()", "upper() * 2")
+    states = listed("state")
+    assert [states[n] for n in (1, 2, 3, 7)] == ["fixed", "regressed", "regressed", "open"]
+    assert len(states) == 7

@@ -30,6 +30,7 @@ static void set_up(Fixture *fixture, const void *data G_GNUC_UNUSED) {
     Case *test_case = fixture->test_case = case_new();
     g_ptr_array_add(test_case->code, record_copy(&code_schema, &(Code){.path = PROGRAM}));
     test_case->failure = failure_of(KIND_SIGNAL, SIGSEGV, NULL);
+    test_case->naming = CASE_NAMING;
     test_case->last_input = g_strdup("in.txt");
     test_case->last_input_consumed = true;
     fixture->signature = failure_signature(test_case->failure, PROGRAM, test_case->argv);

@@ -108,6 +108,7 @@ static void set_up(Fixture *fixture, const void *data G_GNUC_UNUSED) {
     g_ptr_array_add(fixture->test_case->argv, g_strdup("1000"));
     g_ptr_array_add(fixture->test_case->code, record_copy(&code_schema, &(Code){.path = PROGRAM}));
     fixture->test_case->failure = failure_of(KIND_SIGNAL, SIGSEGV);
+    fixture->test_case->naming = CASE_NAMING;
     fixture->never_cancelled = eventfd(0, 0);
     fixture->budget =
         budget_start((Effort){fixture->never_cancelled, .time_limit = 3600 * NS_PER_S}, NULL);

@@ -3,6 +3,10 @@
 
 #include "lang/lang.h"
 
+static bool may_have_tests(const Case *test_case) {
+    return !test_case->framework && test_case->failure->kind != KIND_OUTPUT;
+}
+
 Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **error) {
     g_autoptr(Trial) trial = g_new0(Trial, 1);
     *trial = (Trial){.storage = storage, .row = row, .build = build};
@@ -24,12 +28,42 @@ Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **e
     trial->options = (RunOptions){.goal = build ? RUN_UNTIL_SURE : RUN_EXPECT_FAILURE,
                                   .time_bound = runner_time_bound(&trial->context, row->body),
                                   .cancel_fd = -1,
-                                  .finds_tests = !build && !row->body->framework &&
-                                                 row->body->failure->kind != KIND_OUTPUT};
+                                  .finds_tests = !build && may_have_tests(row->body)};
     trial->answers = table_new((GDestroyNotify)verdict_free);
     if (row->steadiness)
         trial->options.steadiness = *row->steadiness;
     return *error ? NULL : g_steal_pointer(&trial);
+}
+
+static int64_t failing_build(Store *store, const CaseRow *row, GError **error) {
+    g_autoptr(Fault) fault = store_fault(store, row->fault, error);
+    const Triple *triple = fault ? fault_triple(fault) : NULL;
+    if (triple && triple->case_id == row->id)
+        return triple->buggy;
+    g_autoptr(GPtrArray) verdicts = store_case_results(store, row->id, error);
+    int64_t build = row->found_build;
+    FOR_EACH (const Verdict, verdict, verdicts)
+        if (verdict->result == RESULT_FAIL && !verdict->stale)
+            build = verdict->build;
+    return build;
+}
+
+Trial *trial_new_for_renaming(const Storage *storage, CaseRow *row, GError **error) {
+    Trial *trial = trial_new(storage, row, failing_build(storage->store, row, error), error);
+    if (!trial)
+        return NULL;
+    Runner *runner = stored_runner(storage->store, &trial->context, row, trial->build, error);
+    if (!runner) {
+        error_set(&trial->error, AFID_ERROR_FAILED, 0, "the code that failed is no longer kept");
+        return trial;
+    }
+    runner_unref(trial->runner);
+    g_hash_table_unref(trial->code);
+    trial->runner = runner;
+    trial->code = runner_code_for(runner, row->body);
+    trial->options.goal = steadiness_is_flaky(row->steadiness) ? RUN_EXPECT_FAILURE : RUN_ONCE;
+    trial->options.finds_tests = may_have_tests(row->body);
+    return trial;
 }
 
 void trial_free(Trial *trial) {
@@ -80,7 +114,7 @@ static void run_as_process(Trial *trial) {
 }
 
 void trial_run(Trial *trial) {
-    if (trial->precedent)
+    if (trial->precedent || trial->error)
         return;
     run(trial);
     if (trial->outcome && trial->options.finds_tests &&

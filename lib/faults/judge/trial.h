@@ -57,6 +57,9 @@ typedef struct {
 
 /* Takes `row`, which may be NULL. Returns NULL if the case or its project is gone. */
 Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **error);
+/* The same for a case that awaits renaming. It is run as if it were new, but on the code on which
+ * it failed before its newest fix, or else last. */
+Trial *trial_new_for_renaming(const Storage *storage, CaseRow *row, GError **error);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
@@ -72,7 +75,8 @@ void trial_add_control(Trial *trial, GError **error);
 /* With build 0, it also measures how steadily the case fails. */
 void trial_run(Trial *trial);
 
-/* For a trial with build 0: returns NULL if the case failed as it did outside, else why not. */
+/* For a trial that confirms or renames: returns NULL if the case failed as it did outside, else why
+ * not. */
 char *trial_doubt(const Trial *trial);
 
 /* judgement.c. `signature` is the fault's, or NULL for a trial with build 0 that has no doubt. It

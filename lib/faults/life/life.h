@@ -94,6 +94,11 @@ void other_failure_add(FaultLife *life, const Trial *trial, const Verdict *verdi
 /* Whether the verdict is of another failure, and the case's verdict before it was not. */
 bool other_failure_is_new(Store *store, const Verdict *verdict, GError **error);
 
+/* renaming.c: for the trial of a case that awaits renaming. */
+void renaming_apply(FaultLife *life, Trial *trial, Fault *fault, GError **error);
+/* Gives the case a copy of a failure that a replay has named. */
+void renaming_rename_case(Case *test_case, const Failure *failure);
+
 /* trial_result.c: judges a trial that has run, and calls the right one of the functions above. */
 void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **error);
 

@@ -37,6 +37,7 @@ static Case *case_as_replayed(const Trial *trial) {
     Case *test_case = record_copy(&case_schema, trial->row->body);
     failure_free(test_case->failure);
     test_case->failure = record_copy(&failure_schema, trial->outcome->failure);
+    test_case->naming = CASE_NAMING;
     g_ptr_array_set_size(test_case->code, 0);
     g_autoptr(GHashTable) added = table_new(NULL);
     FOR_EACH (const Code, code, trial->row->body->code)
@@ -50,7 +51,8 @@ void other_failure_add(FaultLife *life, const Trial *trial, const Verdict *verdi
                        GError **error) {
     Store *store = life->storage.store;
     const CaseRow *original = trial->row;
-    if (original->origin || !trial->outcome || !other_failure_is_new(store, verdict, error) || is_known(store, trial, error))
+    if (original->origin || !trial->outcome || !other_failure_is_new(store, verdict, error) ||
+        is_known(store, trial, error))
         return;
     g_autoptr(CaseRow) row = case_row_new();
     row->body = case_as_replayed(trial);

@@ -47,8 +47,8 @@ static Steadiness *steadiness_of(const RunResult *result, const Failure *failure
     return steadiness;
 }
 
-/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed. Returns
- * whether that was so. */
+/* A member that a triple rests on keeps the suite of that triple, and is no longer replayed.
+ * Returns whether that was so. */
 static bool retire(Store *store, const Fault *fault, const CaseRow *member, GError **error) {
     bool has_triple = fault_has_triple_of(fault, member->id);
     if (has_triple)
@@ -183,6 +183,7 @@ static void make_suite(CaseRow *row, const TestReport *report) {
     body->failure->kind = printed->kind;
     body->failure->status = printed->status;
     body->version = CASE_VERSION;
+    body->naming = CASE_NAMING;
     body->framework = g_strdup(report->framework);
     row->status = CASE_SUITE;
     row->fault = -row->id;
@@ -214,6 +215,39 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     if (!verdict->stale && report->is_complete)
         take_over_fixed(store, suite, error);
     cases_settle_reserve(life, suite->run, time, error);
+}
+
+static int likeness(const Group *group, const Fault *fault) {
+    const Failure *old = fault->failure;
+    if (g_strcmp0(group->signature, fault->signature) == 0)
+        return G_MAXINT;
+    FOR_EACH (const char, name, group->failure->tests)
+        if (old->title && g_str_has_prefix(old->title, name) && old->title[strlen(name)] == ' ')
+            return G_MAXINT - 1;
+    return failure_likeness(old, group->failure);
+}
+
+Failure *suite_failure_like(const Trial *trial, const Judge *judge, const Fault *fault) {
+    g_autoptr(GPtrArray) failures = located_failures(judge, trial->outcome->tests);
+    g_autoptr(GPtrArray) groups = group_by_signature(failures, trial->row->body);
+    const Group *best = NULL;
+    FOR_EACH (const Group, group, groups)
+        if (!best || likeness(group, fault) > likeness(best, fault))
+            best = group;
+    return best ? record_copy(&failure_schema, best->failure) : NULL;
+}
+
+void suite_split_off(Store *store, CaseRow *row, const TestReport *report, GError **error) {
+    g_autoptr(CaseRow) suite = record_copy(&case_row_schema, row);
+    suite->id = 0;
+    store_save_case(store, suite, error);
+    make_suite(suite, report);
+    store_save_case(store, suite, error);
+    row->suite = suite->id;
+    row->repeats = row->due = 0;
+    string_replace(&row->key, g_strdup(suite->run_key));
+    string_replace(&row->run_key, NULL);
+    string_replace(&row->run, NULL);
 }
 
 void suite_count_repeat(FaultLife *life, const Trial *trial, GError **error) {

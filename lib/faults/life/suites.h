@@ -29,5 +29,12 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error);
 /* For a trial with build 0 and a precedent: counts the run for each fault that it has met. */
 void suite_count_repeat(FaultLife *life, const Trial *trial, GError **error);
 
+/* These two are for renaming a case that was stored as a whole process, and has failed tests. */
+
+/* Returns the failure of those tests that are most like the fault, or NULL. */
+Failure *suite_failure_like(const Trial *trial, const Judge *judge, const Fault *fault);
+/* Saves a copy of the row as a suite, and makes the row its member, which the caller saves. */
+void suite_split_off(Store *store, CaseRow *row, const TestReport *report, GError **error);
+
 /* suite_verdicts.c: for the trial of a suite on a later build. */
 void suite_add_verdicts(FaultLife *life, Trial *trial, bool is_retry, GError **error);

@@ -51,6 +51,8 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
             g_strconcat("it is judged as a whole, because its tests' results cannot be read: ",
                         trial->tests_problem, NULL));
     g_autoptr(Verdict) verdict = trial_judge(trial, NULL, error);
+    if (case_has_old_name(test_case))
+        renaming_rename_case(test_case, outcome->failure);
     /* If it joins a fixed fault, that is a regression only on a branch that has the fix. */
     g_autofree char *signature =
         failure_signature(outcome->failure, case_program(test_case), test_case->argv);
@@ -69,6 +71,10 @@ void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **e
         return;
     case_row_free(trial->row);
     trial->row = g_steal_pointer(&row);
+    if (fault && trial->row->awaits_renaming) {
+        renaming_apply(life, trial, fault, error);
+        return;
+    }
     if (trial->build == 0) {
         if (trial->precedent)
             suite_count_repeat(life, trial, error);

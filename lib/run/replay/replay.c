@@ -53,8 +53,8 @@ bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
         test_case->failure->kind != KIND_OUTPUT &&
         (outcome->report->status & ~WCOREFLAG) == test_case->failure->status)
         return true;
-    return outcome->failure &&
-           failure_repeats(test_case->failure, outcome->failure, test_case->argv);
+    return outcome->failure && (case_has_old_name(test_case) ? failure_resembles : failure_repeats)(
+                                   test_case->failure, outcome->failure, test_case->argv);
 }
 
 /* Edited code that no longer fails may only have lost its recorded values: an added debug line can

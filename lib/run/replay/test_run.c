@@ -98,8 +98,11 @@ void test_run_conclude(Scratch *scratch, const Transcript *transcript) {
                                         .has_exited = outcome->report->ending == ENDING_EXITED,
                                         .files = files},
                           outcome->asked);
-    for (guint i = 0; outcome->tests && i < outcome->tests->results->len; i++)
-        scratch_clean_failure(scratch, ((TestResult *)outcome->tests->results->pdata[i])->failure);
+    if (!outcome->tests)
+        return;
+    test_report_mask_names(outcome->tests, scratch->mask);
+    FOR_EACH (TestResult, test, outcome->tests->results)
+        scratch_clean_failure(scratch, test->failure);
 }
 
 void outcome_focus(ReplayOutcome *outcome, const Case *test_case) {

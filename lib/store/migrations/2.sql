@@ -69,3 +69,13 @@ CREATE INDEX suites ON cases (id) WHERE status = 'suite';
 -- The TestNames of a suite on one build, and on the later ones up to its next row.
 CREATE TABLE test_results (
     test INTEGER NOT NULL, build INTEGER NOT NULL, names TEXT NOT NULL, PRIMARY KEY (test, build));
+
+-- Some failures have new names. One case of each fault is replayed to find out: that of its newest
+-- fix, or else the smallest.
+ALTER TABLE cases ADD COLUMN awaits_renaming INTEGER;
+CREATE INDEX cases_to_rename ON cases (project, fault) WHERE awaits_renaming = 1;
+UPDATE cases SET awaits_renaming = 1 WHERE id IN (
+    SELECT first_value(cases.id) OVER (
+        PARTITION BY fault ORDER BY cases.id IS NOT triple_test, size, cases.id)
+    FROM cases JOIN faults ON faults.id = fault WHERE status = 'confirmed' AND origin IS NULL);
+INSERT OR REPLACE INTO queue SELECT id, 0 FROM cases WHERE awaits_renaming = 1;
