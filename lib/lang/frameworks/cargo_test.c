@@ -95,7 +95,8 @@ static bool is_check(const Failure *failure) {
         if (frame->in_test)
             return failure->kind == KIND_ASSERTION ||
                    !pattern_matches(rust_language.runtime_panics, failure->title);
-        if (!function_is_runtime(frame) || !text_matches(&panicking, "panic|begin_unwind", frame->function))
+        if (!function_is_runtime(frame) ||
+            !text_matches(&panicking, "panic|begin_unwind", frame->function))
             return false;
     }
     return false;
@@ -241,7 +242,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 }
 
 const TestFramework cargo_test_framework = {
-    .name = "cargo test",
+    .name = "cargo-test",
     .task_runners = "cargo ",
     .task_names = "test ",
     .read_report = read_report,
@@ -250,7 +251,8 @@ const TestFramework cargo_test_framework = {
     .test_files = PATTERN("test", "(?:\\A|/)(?:tests|[^/]*_tests?)\\.rs\\z"),
     .test_extensions = "rs ",
     /* With the attributes before it. Code under cfg(any(test, ...)) is built for others too. */
-    .test_definition = PATTERN("test", "(?:#\\[[^\\]]*+\\]\\s*+)*#\\[\\s*(?:(?:\\w+::)*(?:rs)?test\\b|"
-                                       "cfg\\(\\s*(?:all\\((?:[^\\]()]*,)?\\s*)?test\\b)"),
+    .test_definition =
+        PATTERN("test", "(?:#\\[[^\\]]*+\\]\\s*+)*#\\[\\s*(?:(?:\\w+::)*(?:rs)?test\\b|"
+                        "cfg\\(\\s*(?:all\\((?:[^\\]()]*,)?\\s*)?test\\b)"),
     .has_marked_tests = true,
 };

@@ -339,7 +339,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 }
 
 const TestFramework go_test_framework = {
-    .name = "go test",
+    .name = "go-test",
     .task_runners = "go ",
     .task_names = "test ",
     .failed_test = PATTERN("--- FAIL: ", "^--- FAIL: (\\S+) .*(?:\\n +(\\S+\\.go:\\d+: .*))?$"),

@@ -30,16 +30,14 @@ static void keep_frames_of_cause(Failure *failure) {
 /* Reads the first stack. It is that of the goroutine that failed, unless the panic's message has
  * the stack of a panic that it passes on. Go 1.23 and later indent that one. */
 static void read_stack(const char *text, Failure *failure) {
-    static GRegex *block;
+    static GRegex *headline;
     static GRegex *line;
-    g_autoptr(GMatchInfo) start =
-        report_search(&block, "", "^(\\t?)goroutine \\d+ .*\\[.*\\]:$", text);
-    if (!start)
-        return;
-    g_autofree char *indent = report_group(start, 1);
-    g_autofree char *first = report_until(report_rest(start), indent ? "\n\t\n" : "\n\n");
-    g_autoptr(GMatchInfo) match = report_search(
-        &line, "\n\t", "^\\t?(\\S+)\\([^()\\n]*\\)\\n\\t+(.+?):(\\d+)(?: .*)?$", first);
+    g_autoptr(GMatchInfo) start = report_search(&headline, "", "^\\t?goroutine \\d+ .*:$", text);
+    g_autofree char *first = start ? report_until(report_rest(start), "\n\n") : NULL;
+    g_autoptr(GMatchInfo) match =
+        first ? report_search(&line, "\n\t",
+                              "^\\t?(\\S+)\\([^()\\n]*\\)\\n\\t+(.+?):(\\d+)(?: .*)?$", first)
+              : NULL;
     report_add_frames(failure, match, 1, 2, 3);
     keep_frames_of_cause(failure);
 }

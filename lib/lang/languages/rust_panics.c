@@ -55,10 +55,12 @@ static void read_stack(const char *text, Failure *failure, char *file, int64_t l
         has_other_code = has_other_code || (frame->file && !function_is_runtime(frame));
     }
     /* The optimiser may have left only frames of the runtime. */
-    if (has_other_code)
+    if (has_other_code) {
         g_free(file);
-    else
-        report_add_frame(failure, NULL, file, line);
+        return;
+    }
+    g_ptr_array_set_size(failure->frames, 0);
+    report_add_frame(failure, NULL, file, line);
 }
 
 /* On a stack overflow the runtime catches the signal, prints this line and aborts. */
