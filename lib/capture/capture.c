@@ -15,6 +15,8 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
     g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) building = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) runners = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) remade_folders = strings_new();
     Capture capture = {.trace = trace,
                        .settings = settings,
                        .home = home,
@@ -27,8 +29,11 @@ Entry *capture_entry(const Trace *trace, const Settings *settings, SpoolWriter *
                        .secret_files = secret_files,
                        .loads = loads,
                        .building = building,
-                       .probes = probes};
+                       .probes = probes,
+                       .runners = runners,
+                       .remade_folders = remade_folders};
     capture_index_content(&capture);
+    capture_find_compiling_runners(&capture);
     capture_find_scripts(&capture);
     capture_find_secrets(&capture);
     capture_uncache_excluded(&capture);

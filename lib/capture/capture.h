@@ -8,7 +8,7 @@
  * capture_entry goes through these steps. recording.h declares what they share.
  *
  *   1. environment.c     which folders are toolchains, and so not the project's
- *   2. code_files.c      which files the interpreters loaded as code
+ *   2. code_files.c      which files the interpreters loaded as code (compiling_runners.c)
  *   3. secret_files.c    which files are secret, and
  *      secret_values.c   which values must be masked, before anything is written down
  *   4. build_record.c    the compiler calls with their sources and outputs (dataflow.h)

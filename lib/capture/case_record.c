@@ -291,7 +291,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     if (test_case->refusal) {
         g_debug("the case of pid %d will not replay: %s", process->start.pid, test_case->refusal);
         case_each_content(test_case, drop_content, capture->writer);
-    } else {
+    } else if (!capture_compiling_runner(capture, process)) {
         capture_ambient(capture, process, test_case);
     }
     return g_steal_pointer(&test_case);

@@ -83,7 +83,10 @@ void capture_find_scripts(Capture *capture) {
         if ((event->type == EVENT_READ || event->type == EVENT_PROBE) &&
             S_ISREG(event->stamp.mode) && !event->process->call && event->process->interpreter &&
             !capture_is_environment(capture, event->data) &&
-            is_loaded(event, loader_steps, g_hash_table_contains(running, event->process))) {
+            (capture_compiling_runner(capture, event->process)
+                 ? capture_runner_loads(capture, event)
+                 : is_loaded(event, loader_steps,
+                             g_hash_table_contains(running, event->process)))) {
             g_hash_table_add(capture->loads, event);
             g_hash_table_add(running, event->process);
         }

@@ -369,6 +369,23 @@ static guint end_of_build(const Capture *capture, const Process *process) {
     return end;
 }
 
+/* A replay must build from the sources that it is given, and so gets nothing that was built. */
+static void leave_out_remade_folders(InputTree *tree) {
+    bool has_runner = false;
+    FOR_EACH (const Process, process, tree->capture->trace->processes)
+        has_runner |= g_hash_table_contains(tree->capture->runners, process) &&
+                      process_within(process, tree->process);
+    if (!has_runner)
+        return;
+    FOR_EACH (const char, folder, tree->capture->remade_folders) {
+        g_autofree char *parent = g_path_get_dirname(folder);
+        follow_name(tree, tree->process, parent, NULL);
+        if (!g_hash_table_contains(tree->by_path, folder))
+            add_node(tree, folder, &(Stamp){0}, tree->since);
+        set_origin(tree, folder, NULL);
+    }
+}
+
 InputTree *input_tree_new(const Capture *capture, Process *process, Since since) {
     InputTree *tree = g_new0(InputTree, 1);
     *tree = (InputTree){.capture = capture,
@@ -382,6 +399,7 @@ InputTree *input_tree_new(const Capture *capture, Process *process, Since since)
                         .changes = table_new(NULL),
                         .listings = table_new(NULL)};
     index_changes(tree);
+    leave_out_remade_folders(tree);
     follow_run(tree);
     add_named_files(tree);
     add_prepared_files(tree);

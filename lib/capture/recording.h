@@ -21,6 +21,8 @@ typedef struct {
     GHashTable *loads;        /* the events in which an interpreter loads a file as code */
     GHashTable *building;     /* the build calls that read the project's sources */
     GHashTable *probes;       /* the processes of programs that a configure step built as a probe */
+    GHashTable *runners;      /* by Process: the CompilingRunner that it is */
+    GPtrArray *remade_folders; /* those that such runners build into; a replay starts without */
 } Capture;
 
 /* environment.c */
@@ -51,6 +53,16 @@ void capture_uncache_excluded(const Capture *capture);
 void capture_log_path(const Capture *capture, const char *path, const char *decision);
 /* Where the path that was seen at event `since` has been moved to. */
 char *capture_final_path(const Capture *capture, const char *path, guint since);
+
+/* compiling_runners.c */
+/* Fills in `runners` and `remade_folders`. */
+void capture_find_compiling_runners(const Capture *capture);
+/* The runner at or above the process, or NULL. */
+const CompilingRunner *capture_compiling_runner(const Capture *capture, const Process *process);
+/* Whether the event is a runner's look at one of its scripts. */
+bool capture_runner_loads(const Capture *capture, const Event *event);
+/* Whether the process is a runner that has failed, but not because of a test. */
+bool capture_runner_failed_to_build(const Capture *capture, const Process *process);
 
 /* code_files.c */
 /* Fills in `loads`. */

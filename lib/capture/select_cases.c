@@ -139,7 +139,8 @@ static Subtree summarize_subtree(const Selection *selection, const Process *top)
             continue;
         subtree.builds |= g_hash_table_contains(selection->capture->building, process);
         subtree.has_call |= process->call != NULL;
-        subtree.has_failed_call |= process->call == process && process->status > 0;
+        subtree.has_failed_call |= (process->call == process && process->status > 0) ||
+                                   capture_runner_failed_to_build(selection->capture, process);
         subtree.has_program |= runs_of(selection, process) == RUNS_PROGRAM &&
                                !g_hash_table_contains(selection->capture->probes, process);
         subtree.was_delegated |= (process->flags & START_DELEGATED) && process->status != 0;
@@ -177,7 +178,10 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
     bool runs_own = false;
     for (const Process *image = process; image; image = image->successor)
         runs_own |= runs_of(selection, image) != RUNS_OTHER;
-    test_case->name = runs_own ? NULL : g_strdup(path_name(test_case->argv->pdata[0]));
+    const CompilingRunner *runner = capture_compiling_runner(selection->capture, process);
+    test_case->name = runner     ? g_strdup(runner->command)
+                      : runs_own ? NULL
+                                 : g_strdup(path_name(test_case->argv->pdata[0]));
     g_debug("%s (pid %d) is a case of kind %s%s", process->given_path, process->start.pid,
             failure_kind_names[test_case->failure->kind],
             test_case->tentative ? ", if a replay confirms it" : "");

@@ -79,6 +79,9 @@ bool framework_is_test_file(const char *name, const char *path) {
 
 /* The runner may be named as a script, as a module or as a task. */
 const char *framework_config_files(const Process *process) {
+    FOR_EACH_FRAMEWORK (framework)
+        if (framework->compiling_runner && framework->compiling_runner->is_runner(process))
+            return framework->config_files;
     if (!framework_is_test_run(process))
         return NULL;
     FOR_EACH (const char, argument, process->arguments) {

@@ -19,6 +19,19 @@ struct RunnerChild {
     const void *context; /* for read_log */
 };
 
+/* A test runner that compiles the project inside its own process, so that there is no compiler call
+ * for a recipe to repeat. The runner is then the case, and the sources are its scripts: saving one
+ * counts as a build, and each replay compiles them anew. The case gets the real time and process
+ * ids, since the runner and the runtimes that it forks watch each other by those. */
+typedef struct {
+    const char *command; /* as users type it */
+    bool (*is_runner)(const Process *process);
+    const char *source_extensions;
+    const char *output_mark; /* follows the path of a folder that it builds into */
+    /* Whether a file that it wrote shows a failed test. If none does, its build has failed. */
+    bool (*tells_of_failed_test)(const char *path);
+} CompilingRunner;
+
 typedef struct {
     const char *name; /* of one that has read_results. Cases store it, so it must never change */
     const KnownNames *names; /* only `commands`, if the shell hook is to wrap the runner */
@@ -45,6 +58,8 @@ typedef struct {
     /* Which frames are not the code under test, besides those in TestResult.file. */
     Pattern *test_files;
     Pattern *test_functions;
+
+    const CompilingRunner *compiling_runner;
 
     /* Whether the child's parent is this runner, and counts the child's failure as one. */
     Intent (*intent_of_runner)(const RunnerChild *child);

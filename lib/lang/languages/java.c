@@ -213,8 +213,8 @@ const Language java_language = {
     .bytecode_extensions = "class jar ",
     .varying_extensions = "class ",
     .is_runtime_file = is_runtime_file,
-    .manager_folders = "HOME/.sdkman HOME/.gradle HOME/.m2/repository ",
-    .store_names = ".gradle repository ",
+    .manager_folders = "HOME/.sdkman HOME/.gradle HOME/.m2/repository HOME/.m2/wrapper ",
+    .store_names = ".gradle repository wrapper ",
     .read_report = read_report,
     /* The launcher's last line, in the languages that the JDK is translated into. Japanese and
      * Chinese may be in any encoding, and are known by a diagnostic, a count and no Latin letter.

@@ -1,0 +1,146 @@
+"""JUnit 5 by its console launcher and by Maven, and any command that writes JUnit XML."""
+
+import pytest
+from suites import FIXED, OPEN, TEST_CHANGED, fault_of, site, states
+
+JARS = ":".join(f"/usr/share/java/{name}.jar" for name in """
+    junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons
+    junit-platform-console junit-platform-engine junit-platform-launcher junit-platform-reporting
+    opentest4j opentest4j-reporting-events opentest4j-reporting-schema apiguardian-api picocli
+    univocity-parsers""".split())
+JAVAC = f"afid javac -g -cp {JARS} -d out src/*/java/p/*.java"
+LAUNCHER = f"afid java -cp {JARS}:out org.junit.platform.console.ConsoleLauncher --scan-classpath out"
+MAVEN = "afid mvn -o -Dmaven.repo.local=/usr/share/maven-repo test"
+POM = """<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>p</groupId><artifactId>calc</artifactId><version>1</version>
+  <properties>
+    <maven.compiler.source>11</maven.compiler.source>
+    <maven.compiler.target>11</maven.compiler.target>
+  </properties>
+  <dependencies><dependency>
+    <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
+    <version>debian</version><scope>test</scope>
+  </dependency></dependencies>
+</project>
+"""
+SOURCE, TEST_SOURCE = "src/main/java/p/Calc.java", "src/test/java/p/CalcTest.java"
+CALC = """package p;
+class Calc {
+    static int last(int[] xs) { return xs[xs.length]; }
+
+
+
+
+    static int twice(int x) { return x * 3; }
+}
+"""
+TESTS = """package p;
+import org.junit.jupiter.api.*;
+import org.junit.jupiter.params.*;
+import org.junit.jupiter.params.provider.*;
+class CalcTest {
+    @ParameterizedTest @ValueSource(ints = {1, 2}) void last(int n) { Calc.last(new int[n]); }
+    @Test void twice() { Assertions.assertEquals(4, Calc.twice(2)); }
+    @Test void fine() {}
+}
+"""
+FIX = ["-    static int last(int[] xs) { return xs[xs.length]; }",
+       "+    static int last(int[] xs) { return xs[xs.length - 1]; }"]
+
+
+@pytest.fixture
+def calc(project):
+    project.env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # starts sooner
+    project.write(SOURCE, CALC)
+    project.write(TEST_SOURCE, TESTS)
+    project.write("pom.xml", POM)
+    project.write(".gitignore", "out\ntarget\n")
+    project.commit()
+    return project
+
+
+def check_both_faults(calc):
+    """Returns their IDs."""
+    crash, check = fault_of(calc, "CalcTest.last"), fault_of(calc, "CalcTest.twice")
+    assert (crash["kind"], site(crash)) == ("exception", ("p.Calc.last", SOURCE, 3))
+    assert len(crash["tests"]) == 2
+    assert check["summary"] == ("p.CalcTest.twice failed: expected: <4> but was: <6>"
+                                f" ({TEST_SOURCE}:7)")
+    return crash["id"], check["id"]
+
+
+def test_the_console_launcher(calc):
+    calc.sh(f"{JAVAC} && {LAUNCHER} --details none", status=1)
+    assert check_both_faults(calc) == (1, 2)
+    calc.edit(SOURCE, "xs.length]", "xs.length - 1]")
+    calc.sh(JAVAC)
+    assert states(calc) == [FIXED, OPEN]
+
+    calc.edit(TEST_SOURCE, "@Test void twice", "@Disabled @Test void twice")
+    calc.write("src/test/java/p/NewTest.java",
+               "package p;\nclass NewTest { @org.junit.jupiter.api.Test void t() { int x = 1 / 0; } }")
+    calc.sh(f"{JAVAC} && {LAUNCHER} --details none", status=1)
+    assert states(calc) == [FIXED, TEST_CHANGED, OPEN]
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("command", [
+    f"{JAVAC} && {LAUNCHER} --reports-dir out/reports", MAVEN], ids=["launcher", "maven"])
+def test_a_fix_is_verified_and_isolated(calc, command):
+    calc.sh(command, status=1)
+    crash, _ = check_both_faults(calc)
+    calc.edit(SOURCE, "xs.length]", "xs.length - 1]")
+    calc.edit(SOURCE, "x * 3", "3 * x")
+    calc.sh(command, status=1)
+    calc.sh("afid wait --all --timeout 170", status=None)
+    assert calc.proven(crash)["verified"]
+    assert calc.patch(crash) == FIX
+
+
+def test_maven(calc):
+    calc.edit(SOURCE, "x * 3;", "x * 3")
+    calc.sh(MAVEN, status=1)
+    assert calc.json("list") == []
+
+    calc.write(SOURCE, CALC)
+    calc.sh(MAVEN + " -q", status=1)
+    assert check_both_faults(calc) == (1, 2)
+    calc.edit(SOURCE, "xs.length]", "xs.length - 1]")
+    calc.edit(SOURCE, "x * 3", "3 * x")
+    assert states(calc) == [FIXED, OPEN]
+
+
+SUITE = """. ./calc.sh
+exec >report.xml
+echo '<testsuite>'
+check() {
+    [ "$2" = "$3" ] && result= || { result="<failure message='$2 is not $3'/>"; status=1; }
+    echo "<testcase classname='calc' name='$1'>$result</testcase>"
+}
+check twice "$(twice 2)" 4
+check half "$(half 2)" 1
+echo '</testsuite>'
+exit $status
+"""
+FUNCTIONS = "twice() { echo $(($1 * 3)); }\nhalf() { echo $(($1 / 3)); }\n"
+
+
+def test_any_command_that_writes_a_report(project):
+    project.write("calc.sh", FUNCTIONS)
+    project.write("test.sh", SUITE)
+    project.sh("afid sh test.sh", status=1)
+    assert project.summaries() == ["calc.half failed: 0 is not 1", "calc.twice failed: 6 is not 4"]
+    project.edit("calc.sh", "* 3", "* 2")
+    assert states(project) == [FIXED, OPEN]
+
+    project.edit("calc.sh", "echo $(($1 / 3))", "echo '<'")
+    assert states(project) == [FIXED, OPEN]
+    assert "the report report.xml is not valid: line 3" in project.sh("afid show 2").stdout.decode()
+
+
+def test_a_report_of_an_earlier_run_is_ignored(project):
+    project.write("report.xml", "<testsuite><testcase name='old'><failure/></testcase></testsuite>")
+    project.write("test.sh", "cat report.xml; echo '<data/>' >other.xml; exit 3\n")
+    project.sh("afid sh test.sh", status=3)
+    assert project.summaries() == ["test.sh exits 3"]
