@@ -3,7 +3,8 @@
 #include <sys/wait.h>
 
 DEFINE_RECORD(TestNames, test_names, FIELD(TestNames, passed, TEXTS),
-              FIELD(TestNames, failed, TEXTS), FIELD(TestNames, skipped, TEXTS), FIELD(TestNames, files, TEXTS));
+              FIELD(TestNames, failed, TEXTS), FIELD(TestNames, skipped, TEXTS),
+              FIELD(TestNames, files, TEXTS));
 
 static void test_result_free(TestResult *result) {
     g_free(result->name);
@@ -164,7 +165,7 @@ TestNames *test_report_names(const TestReport *report) {
             g_ptr_array_add(lists[result->status], g_strdup(result->name));
     g_autoptr(GHashTable) files = table_new(NULL);
     FOR_EACH (const TestResult, result, report->results)
-        if (defining_file(result))
+        if (!result->is_setup && defining_file(result))
             set_add(files, defining_file(result));
     g_autoptr(GPtrArray) sorted = table_sorted_keys(files);
     strings_add_all(names->files, sorted);

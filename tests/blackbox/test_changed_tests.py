@@ -100,6 +100,15 @@ def test_a_test_that_the_command_names_is_gone(calc, argument, edit):
     assert states(calc) == [TEST_CHANGED]
 
 
+def test_a_package_that_the_tests_import_is_no_test_code(calc):
+    (calc.root / "calc.py").unlink()
+    calc.write("calc/__init__.py", CALC + "\ndef test_connection():\n    return 1\n")
+    calc.edit("test_calc.py", "double(2) == 4", "__import__('calc').test_connection() == 2")
+    calc.sh(PYTEST + "; afid wait")
+    calc.edit("calc/__init__.py", "return 1", "return 2")
+    assert states(calc) == [FIXED]
+
+
 def test_tests_in_the_module_that_they_test(calc):
     source = 'def double(x):\n    """\n    >>> double(2)\n    4\n    """\n    return x * 3\n'
     calc.write("calc.py", source)

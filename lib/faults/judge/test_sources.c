@@ -51,8 +51,11 @@ static void add_defining_source(const Search *search, const char *path) {
     if (g_hash_table_contains(search->tests->whole, path) ||
         g_hash_table_contains(search->tests->partial, path))
         return;
-    bool is_alone = is_only_source(search, path);
-    if (is_alone || (!is_named_like_test(path) && any_version(search, path, test_parts_exist)))
+    bool is_named = is_named_like_test(path);
+    /* A linter's plug-in reports each module as a test. */
+    bool is_module = path_is_script(path) && !case_names_file(search->test_case, path);
+    if (is_only_source(search, path) ||
+        (!is_named && (is_module || any_version(search, path, test_parts_exist))))
         set_add(search->tests->partial, path);
     else
         set_add(search->tests->whole, path);
@@ -193,8 +196,9 @@ TestCode *test_sources_find(const Trial *trial, History *history, const Verdict 
         set_add(sources, path);
     FOR_EACH_ENTRY (path, void, blob, later->sources)
         set_add(sources, path);
-    Search search = {trial,      trial->row->body, {earlier, later}, sources, test_code_new(history),
-                     unreadable, error};
+    Search search = {trial,   trial->row->body,       {earlier, later},
+                     sources, test_code_new(history), unreadable,
+                     error};
     g_autoptr(GHashTable) reported = table_new(NULL);
     add_reported_files(&search, before->build, reported);
     add_reported_files(&search, now->build, reported);
