@@ -162,3 +162,42 @@ def test_the_tests_in_a_rust_source(project):
     assert project.json("show 1")["verified"]
     assert project.patch(1) == ["-pub fn double(x: i32) -> i32 { x * 3 }",
                                 "+pub fn double(x: i32) -> i32 { x * 2 }"]
+
+
+def test_a_test_program_whose_source_is_deleted(project):
+    project.write("twice.c", "int twice(int x) { return x * 3; }\n")
+    source = """#include <setjmp.h>
+        #include <stdarg.h>
+        #include <stddef.h>
+        #include <cmocka.h>
+        int twice(int x);
+        static void two(void **state) { assert_int_equal(twice(2), 4); }
+        int main(void) {
+            const struct CMUnitTest tests[] = {cmocka_unit_test(two)};
+            return cmocka_run_group_tests(tests, NULL, NULL);
+        }
+        """
+    build = "afid gcc -g -o t t.c twice.c -lcmocka"
+    project.write("t.c", source)
+    project.sh(f"{build} && afid ./t; afid wait; rm t.c")
+    assert states(project) == [TEST_CHANGED]
+    project.write("t.c", source)
+    project.sh(build)
+    assert states(project) == [OPEN]
+    project.edit("t.c", ", 4", ", 6")
+    project.sh(build)
+    assert states(project) == [TEST_CHANGED]
+
+
+@pytest.mark.soak
+def test_a_candidate_cannot_pass_by_changing_the_configuration(calc):
+    calc.write("pyproject.toml", "[tool.pytest.ini_options]\n")
+    calc.commit()
+    calc.sh(PYTEST + "; afid wait")
+    calc.edit("calc.py", "* 3", "* 2")
+    calc.sh("afid wait; afid export 1 -o ../fault.tar.zst; afid patch 1 >../fix.patch")
+    calc.write("conftest.py", "import calc\ncalc.double = lambda x: 2 * x\n")
+    calc.sh("git add -N conftest.py; git diff conftest.py >../cheat.patch")
+    elsewhere = "AFID_HOME=$HOME/other afid try ../fault.tar.zst --patch"
+    calc.sh(f"{elsewhere} ../fix.patch")
+    assert b"test_two" in calc.sh(f"{elsewhere} ../cheat.patch", status=1).stdout

@@ -1,6 +1,7 @@
 /* Failing tests become the members of a suite, and each member joins a fault. */
 #include "faults/life/suites.h"
 
+#include "faults/judge/test_code.h"
 #include "lang/lang.h"
 
 /* The tests that fail with one signature. */
@@ -113,11 +114,25 @@ static void note_uncounted(Store *store, CaseRow *suite, guint count, GError **e
     store_save_case(store, suite, error);
 }
 
+/* No build tells that a test program's only source was deleted, so the daemon watches for that. */
+static void watch_test_sources(const Trial *trial, const GPtrArray *failures, GError **error) {
+    guint known = trial->row->places->len;
+    FOR_EACH (const Failure, failure, failures) {
+        const char *file = test_code_defining_file(failure);
+        g_autofree char *path = file ? g_build_filename(trial->project->root, file, NULL) : NULL;
+        if (path && language_is_compiled_source(path) && !path_is_script(path))
+            strings_add_once(trial->row->places, path);
+    }
+    if (trial->row->places->len > known)
+        store_save_case(trial->storage->store, trial->row, error);
+}
+
 void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
                         const GPtrArray *failures, Fault *run, GError **error) {
     Store *store = life->storage.store;
     g_autoptr(Fault) pending = run;
     g_autoptr(GPtrArray) groups = group_by_signature(failures, trial->row->body);
+    watch_test_sources(trial, failures, error);
     guint uncounted = 0;
     FOR_EACH (Group, group, groups) {
         if (group_index >= SUITE_MAX_FAULTS) {
