@@ -18,6 +18,11 @@ void native_test_add_place(Failure *failure, const char *file, int64_t line) {
         report_add_frame(failure, NULL, g_strdup(file), line)->in_test = true;
 }
 
+void native_test_set_file(TestResult *result, const char *file) {
+    if (result->status == TEST_PASSED)
+        string_replace(&result->file, g_strdup(file));
+}
+
 static const CaughtFailure *last_caught(const GPtrArray *all, LineRange lines) {
     for (guint i = all ? all->len : 0; i-- > 0;) {
         const CaughtFailure *caught = all->pdata[i];

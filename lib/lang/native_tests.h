@@ -27,6 +27,10 @@ bool native_test_has_exited(const TestOutput *output);
 /* Adds the place of a failed check as a frame of the test. `file` may be NULL. */
 void native_test_add_place(Failure *failure, const char *file, int64_t line);
 
+/* Sets TestResult.file if the test has passed. The frames of a failure are not to be judged by it,
+ * since one source may hold both the tests and the code under test. */
+void native_test_set_file(TestResult *result, const char *file);
+
 /* Where the results tell of a failure: their lines from the start of its test to its report. */
 typedef struct {
     int64_t first;

@@ -23,7 +23,9 @@ TEST(HalfDeathTest, Dies) { EXPECT_DEATH(abort(), ""); }
 struct Many : testing::TestWithParam<int> {};
 TEST_P(Many, Parse) { EXPECT_ANY_THROW(throw 1); parse(GetParam()); }
 INSTANTIATE_TEST_SUITE_P(All, Many, testing::Range(0, 31));
-TEST(Last, Half) { if (getenv("DIE")) half(3); }
+struct Last : Many {};
+TEST_P(Last, Half) { if (getenv("DIE")) half(3); }
+INSTANTIATE_TEST_SUITE_P(All, Last, testing::Values(0));
 """
 CATCH2 = "#include <catch2/catch.hpp>\n" + DECLARATIONS + """
 TEST_CASE("one, [really]") { SECTION("part") { REQUIRE(one() == 1); } }

@@ -78,7 +78,7 @@ def test_googletest(project, style):
     project.sh(f"afid g++ -o t t.cc -lgtest -lgtest_main && {run}")
     assert project.json("list") == []
     project.sh(f"! BUG=1 {run}")
-    assert project.summaries() == ["t exits 1: A.Adds failed"]
+    assert project.summaries() == ['A.Adds failed: getenv("BUG") == nullptr (t.cc:4)']
 
 
 def test_a_sanitizer_report_in_a_death_test(project):

@@ -9,4 +9,5 @@ endforeach()
 
 target_link_libraries(test_highlight PRIVATE markup)
 target_link_libraries(test_junit_xml PRIVATE xml-reader)
+target_link_libraries(test_native_results PRIVATE xml-reader)
 target_link_options(test_replay_rules PRIVATE LINKER:--wrap=replay_run,--wrap=clock_gettime)

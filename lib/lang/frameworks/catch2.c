@@ -21,6 +21,7 @@ typedef struct {
     GString *text; /* since the last tag */
 
     TestResult *test; /* NULL outside a TestCase */
+    char *file;
     LineRange lines;
     bool is_excused;   /* its tags allow it to fail */
     GString *notes;    /* from INFO and CAPTURE, for the next check */
@@ -104,6 +105,7 @@ static void start_test(Reader *reader, const char *const *attributes) {
     reader->test = test_report_add(reader->report, name ? name : "");
     reader->is_excused = tags && (strstr(tags, "[!mayfail]") || strstr(tags, "[!shouldfail]"));
     reader->lines.first = reader->line;
+    string_replace(&reader->file, g_strdup(xml_attribute(attributes, "filename")));
     g_string_truncate(reader->notes, 0);
 }
 
@@ -111,6 +113,7 @@ static void set_status(Reader *reader, TestStatus status) {
     reader->test->status = status;
     reader->test->was_caught = false;
     g_clear_pointer(&reader->test->failure, failure_free);
+    native_test_set_file(reader->test, reader->file);
     reader->test = NULL;
     reader->check = NULL;
 }
@@ -201,6 +204,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
     /* The root element follows the line of the XML declaration. */
     Reader reader = {output, report, .line = 2, .text = text, .notes = notes};
     g_autofree char *problem = xml_read(document, &(XmlHandler){on_start, on_text, on_end}, &reader);
+    g_clear_pointer(&reader.file, g_free);
     /* If the process has died, the document has no end. */
     if (problem && (!reader.has_begun || bytes_contain(document, "\n</Catch")))
         return test_report_refuse(report, "Catch2's XML cannot be read: %s", problem);

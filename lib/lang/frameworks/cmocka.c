@@ -18,8 +18,10 @@ typedef struct {
     GStrv lines;
     int64_t at;          /* the index of the line that is being read */
     int64_t last_result; /* the number of the line on which the last result ended */
-    GHashTable *started; /* the names in what look like starts of tests, since the last result */
-    char *running;       /* the first of those that began a line */
+    /* By each name in what looks like the start of a test: its TestResult, once it has one. A test
+     * may print any of these lines itself, but cmocka has the last word on it. */
+    GHashTable *started;
+    char *running; /* the first of those names since the last result that began a line */
 } Reader;
 
 static bool ask_for_results(TestCommand *command) {
@@ -46,7 +48,7 @@ static void read_check(const char *message, Failure *failure) {
         /* mock_assert stands in for assert in the code under test. */
         failure->title = report_group(expression, 1);
         report_add_frame(failure, NULL, g_steal_pointer(&file), report_number(at, 2));
-    } else if (file) {
+    } else if (file && !strstr(message, "Guard block")) { /* that has the place of a free() */
         native_test_add_place(failure, file, report_number(at, 2));
     }
     failure->detail = g_strdup(message);
@@ -87,17 +89,24 @@ static TestResult *group_result(TestReport *report, const char *name) {
     return result;
 }
 
-/* The message of a group's fixture goes to stderr. */
-static void fail_group(const Reader *reader, const char *group, bool is_setup) {
+/* The message of a group's fixture stands before its result, or in old versions on stderr. */
+static char *group_message(const Reader *reader, const char *group) {
     static GRegex *error;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int64_t i = reader->last_result; i < reader->at; i++)
+        g_string_append_printf(text, "%s\n", reader->lines[i]);
+    g_string_append(text, reader->output->errors);
+    g_autoptr(GMatchInfo) match =
+        report_search(&error, "", "\\[  ERROR   \\] --- (.+(?:\\n.+:\\d+: error: .*)?)", text->str);
+    return match ? report_group(match, 1) : g_strconcat("in the group ", group, NULL);
+}
+
+static void fail_group(const Reader *reader, const char *group, bool is_setup) {
     TestResult *result = group_result(reader->report, is_setup ? GROUP_SETUP : GROUP_TEARDOWN);
     if (result->failure)
         return;
-    g_autoptr(GMatchInfo) match = report_search(
-        &error, "", "\\[  ERROR   \\] --- (.*(?:\\n.+:\\d+: error: .*)?)", reader->output->errors);
-    g_autofree char *message = match ? report_group(match, 1) : NULL;
-    g_autofree char *plain = g_strconcat("in the group ", group, NULL);
-    fail(reader, result, message ? message : plain);
+    g_autofree char *message = group_message(reader, group);
+    fail(reader, result, message);
 }
 
 /* Returns whether the line was the result of a test that has started, or of a group. */
@@ -118,9 +127,12 @@ static bool read_result(Reader *reader, const char *line) {
     }
     if (!g_hash_table_contains(reader->started, name))
         return false;
-    TestResult *result = test_report_add(reader->report, name);
+    TestResult *result = g_hash_table_lookup(reader->started, name);
+    result = result ? result : test_report_add(reader->report, name);
+    g_hash_table_insert(reader->started, g_strdup(name), result);
     if (word[0] == 's') {
-        result->status = strcmp(word, "skip") == 0 ? TEST_SKIPPED : TEST_PASSED;
+        if (!result->failure)
+            result->status = strcmp(word, "skip") == 0 ? TEST_SKIPPED : TEST_PASSED;
         return true;
     }
     g_autofree char *message = bracket ? take_message(reader, start ? start : "") : g_strdup("");
@@ -133,10 +145,9 @@ static void read_line(Reader *reader) {
     const char *start = strstr(line, "test: ");
     if (read_result(reader, line)) {
         reader->last_result = reader->at + 1;
-        g_hash_table_remove_all(reader->started);
         string_replace(&reader->running, NULL);
     } else if (start) {
-        set_add(reader->started, start + strlen("test: "));
+        g_hash_table_insert(reader->started, g_strdup(start + strlen("test: ")), NULL);
         if (start == line && !reader->running)
             reader->running = g_strdup(start + strlen("test: "));
     }
@@ -179,5 +190,6 @@ const TestFramework cmocka_framework = {
     .test_files = NATIVE_TEST_FILES,
     .test_functions = NATIVE_TEST_FUNCTIONS("\\b_?cmocka_"),
     .test_extensions = "c ",
-    .test_definition = PATTERN("", "^[ \\t]*(?:static\\s+)?void\\s+\\w+\\s*\\(\\s*void\\s*\\*\\s*\\*\\s*\\w+\\s*\\)"),
+    .test_definition = PATTERN(
+        "", "^[ \\t]*(?:static\\s+)?void\\s+\\w+\\s*\\(\\s*void\\s*\\*\\s*\\*\\s*\\w+\\s*\\)"),
 };

@@ -161,6 +161,7 @@ static void read_json_test(Reader *reader, const char *suite, const json_t *test
         g_ptr_array_add(reader->skipped, g_steal_pointer(&name));
     } else {
         pass(reader, name);
+        native_test_set_file(result_named(reader, name), field_text(test, "file"));
     }
 }
 
