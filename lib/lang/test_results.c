@@ -18,28 +18,6 @@ const char *test_results_ask(TestCommand *command) {
     return NULL;
 }
 
-void test_command_set(TestCommand *command, const char *name, const char *value) {
-    command->variables = g_environ_setenv(command->variables, name, value, TRUE);
-}
-
-void test_command_prepend(TestCommand *command, const char *name, const char *value,
-                          const char *separator) {
-    const char *own = g_environ_getenv(command->variables, name);
-    g_autofree char *joined = g_strconcat(value, own && *own ? separator : NULL, own, NULL);
-    test_command_set(command, name, joined);
-}
-
-guint test_command_first_argument(const TestCommand *command) {
-    const Case *test_case = command->test_case;
-    const Code *main = test_case->code->pdata[0];
-    if (main->kind != CODE_BINARY)
-        return 0;
-    FOR_EACH (const char, argument, command->argv)
-        if (strcmp(path_name(argument), path_name(main->path)) == 0)
-            return argument_index + 1;
-    return 0;
-}
-
 bool test_results_may_be_in(const char *path) {
     FOR_EACH_FRAMEWORK (framework)
         if (framework->report_extensions && path_has_extension(path, framework->report_extensions))
