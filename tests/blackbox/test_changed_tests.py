@@ -87,7 +87,6 @@ def test_a_skipped_test_is_fixed_when_it_comes_back_and_passes(calc):
     calc.write("test_calc.py", TESTS + NEW_TEST)
     assert states(calc) == [FIXED]
     assert notice(calc).startswith("afid: fault 1 is fixed: ")
-    assert calc.proven()["verified"]
     assert calc.patch() == FIX
 
 

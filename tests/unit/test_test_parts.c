@@ -50,6 +50,8 @@ static void test_other_languages(void) {
                "int a() { return 1; }\nint d;\n");
     check_code("a.c", "int a;\nstatic void b(void **state) {\n}\nint main(void) {}\n",
                "int a;\nint main(void) {}\n");
+    check_code("A.java", "class A {\n  @Disabled(\"a\")\n  @Test\n  void b() {}\n  int c;\n}\n",
+               "class A {\n  int c;\n}\n");
 }
 
 static void test_mixing(void) {

@@ -105,4 +105,9 @@ const TestFramework junit_framework = {
     .report_extensions = "xml ",
     .has_unique_names = true,
     .test_files = JUNIT_TEST_FILES,
+    .test_extensions = "java ",
+    /* With the annotations before it. */
+    .test_definition =
+        PATTERN("@", "(?:@[\\w.]++(\\((?:[^()]++|(?1))*\\))?\\s*+)*"
+                     "@[\\w.]*(?:Test(?:Factory|Template)?|(?:Before|After)(?:Each|All))\\b"),
 };
