@@ -32,8 +32,10 @@ static void print_source(const Faults *faults, const FaultDetails *details) {
                       line == site->line ? '>' : ' ', line, OUTPUT_MAX_WIDTH, lines[line - 1]);
 }
 
+/* Frames of which nothing is known may well be of different functions. */
 static bool is_same_frame(const Frame *a, const Frame *b) {
-    return g_strcmp0(a->function, b->function) == 0 && a->line == b->line;
+    return (a->function || a->file) && g_strcmp0(a->function, b->function) == 0 &&
+           g_strcmp0(a->file, b->file) == 0 && a->line == b->line;
 }
 
 /* Returns the length of a cycle of frames that starts at `first` and recurs 3 times, or 0. */
@@ -60,6 +62,17 @@ static void print_frame(const Frame *frame) {
                     frame->module ? path_name(frame->module) : "");
 }
 
+/* The name of a program or library that is not the system's and has a frame without a name. */
+static const char *find_stripped_module(const GPtrArray *frames, guint count) {
+    for (guint i = 0; i < count; i++) {
+        const Frame *frame = frames->pdata[i];
+        if (!frame->function && !frame->file && frame->module && frame->module[0] == '/' &&
+            !path_is_system(frame->module))
+            return path_name(frame->module);
+    }
+    return NULL;
+}
+
 static void print_stack(const Failure *failure) {
     guint end = failure->frames->len;
     while (failure_site(failure) && !((Frame *)failure->frames->pdata[end - 1])->own)
@@ -82,7 +95,11 @@ static void print_stack(const Failure *failure) {
     }
     if (next < end)
         output_line("    ... %u more", end - next);
-    if (end > 0 && failure_site(failure) && !failure_site(failure)->file)
+    const char *stripped = find_stripped_module(failure->frames, end);
+    if (stripped)
+        output_line("    %s is stripped, by -s in its link or by strip. Leave that out for names.",
+                    stripped);
+    else if (end > 0 && failure_site(failure) && !failure_site(failure)->file)
         output_line("    Build with -g for files and lines.");
 }
 
@@ -248,9 +265,8 @@ void fault_print_report(const Faults *faults, const FaultDetails *details) {
         output_lines(failure->detail, failure->detail ? strlen(failure->detail) : 0);
     for (guint i = 0; message[i]; i++)
         output_line("    %s", message[i]);
-    output_styled(output_style_of_state(fault),
-                  "    %s; seen %" PRId64 " time%s, last at %s", state, fault->occurrences,
-                  text_plural(fault->occurrences), last);
+    output_styled(output_style_of_state(fault), "    %s; seen %" PRId64 " time%s, last at %s",
+                  state, fault->occurrences, text_plural(fault->occurrences), last);
     print_remarks(details);
     FOR_EACH (const Upload, upload, details->uploads)
         print_upload(upload);

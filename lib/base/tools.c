@@ -130,13 +130,16 @@ bool path_is_driver_cache(const char *path) {
            NAMES_FIND_IN(cache_paths, path);
 }
 
+bool tool_is_valgrind(const char *path) {
+    return is_one_of("valgrind valgrind.bin ", path_name(path));
+}
+
 bool tool_is_debugger(const char *path) {
     const char *name = path_name(path);
     size_t length = length_without_version(name);
-    return NAMES_WITH_WORD(debuggers, name, length) ||
-           word_list_has("gdb gdb-multiarch gdbserver lldb lldb-server rr strace ltrace valgrind "
-                         "valgrind.bin ",
-                         name, length);
+    return NAMES_WITH_WORD(debuggers, name, length) || tool_is_valgrind(path) ||
+           word_list_has("gdb gdb-multiarch gdbserver lldb lldb-server rr strace ltrace ", name,
+                         length);
 }
 
 bool tool_is_build_system(const char *path) {

@@ -45,5 +45,7 @@ bool path_is_driver_cache(const char *path);
 /* Whether the program runs another one in order to show all that happens inside it. */
 bool tool_is_debugger(const char *path);
 
+bool tool_is_valgrind(const char *path);
+
 /* Whether the program is make, ninja, ctest or the like. */
 bool tool_is_build_system(const char *path);

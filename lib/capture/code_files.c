@@ -103,7 +103,7 @@ bool capture_loads_code(const Capture *capture, const Event *event, CodeKind *ki
 
 const char *capture_hosted_program(const Capture *capture, const Process *process) {
     const char *name = path_name(process->given_path);
-    if (strcmp(name, "valgrind") != 0 && !g_str_has_prefix(name, "ld-linux"))
+    if (!tool_is_valgrind(name) && !g_str_has_prefix(name, "ld-linux"))
         return NULL;
     FOR_EACH (const char, argument, process->arguments) {
         g_autofree char *path = process_path(process, argument);

@@ -6,6 +6,7 @@
 #include "capture/recording.h"
 
 #include "capture/intent.h"
+#include "lang/valgrind.h"
 
 enum {
     MAX_CASES = 100
@@ -22,6 +23,7 @@ typedef struct {
     Entry *entry;
     GHashTable *runs;    /* by Process */
     bool covers_command; /* the command has already been considered as a program or a script */
+    guint left_out;      /* failures beyond MAX_CASES */
 } Selection;
 
 /* Logs why a failed process is not a case, and returns false. */
@@ -191,17 +193,16 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
 static bool add_case(Selection *selection, Process *process) {
     Process *command = selection->capture->trace->command;
     bool is_whole = process == command || process == command->successor;
-    g_autoptr(Failure) failure =
-        selection->entry->cases->len < MAX_CASES
-            ? capture_failure(selection->capture, is_whole ? command : process)
-            : NULL;
-    if (selection->entry->cases->len >= MAX_CASES && process->status > 0)
-        reject(process, "the command has reached its limit of cases");
+    g_autoptr(Failure) failure = capture_failure(selection->capture, is_whole ? command : process);
     selection->covers_command |= is_whole;
-    Case *test_case =
-        failure && is_reported_failure(selection, process, failure)
-            ? make_case(selection, is_whole ? command : process, g_steal_pointer(&failure))
-            : NULL;
+    if (!failure || !is_reported_failure(selection, process, failure))
+        return false;
+    if (selection->entry->cases->len >= MAX_CASES) {
+        selection->left_out++;
+        reject(process, "the command has reached its limit of cases");
+        return true;
+    }
+    Case *test_case = make_case(selection, is_whole ? command : process, g_steal_pointer(&failure));
     if (test_case)
         g_ptr_array_add(selection->entry->cases, test_case);
     return test_case != NULL;
@@ -283,9 +284,34 @@ static void add_wrong_output(Selection *selection, Failure *failure) {
     g_ptr_array_add(selection->entry->cases, test_case);
 }
 
+/* Only a replay can read whether valgrind has found an error in a run that exited 0. */
+static void add_valgrind_runs(Selection *selection) {
+    GPtrArray *cases = selection->entry->cases;
+    FOR_EACH (Process, process, selection->capture->trace->processes) {
+        if (process->status != 0 || runs_of(selection, process) != RUNS_PROGRAM ||
+            !valgrind_may_hide_error(process) || cases->len >= MAX_CASES)
+            continue;
+        Failure *failure = failure_new();
+        failure->kind = KIND_SANITIZER;
+        Case *test_case = make_case(selection, process, failure);
+        if (!test_case)
+            continue;
+        test_case->tentative = true;
+        g_ptr_array_add(cases, test_case);
+    }
+}
+
+static void note_left_out(const Selection *selection) {
+    FOR_EACH (Case, test_case, selection->entry->cases)
+        g_ptr_array_add(test_case->gaps,
+                        g_strdup_printf("%u more programs failed in this command. They are only "
+                                        "counted, as one command makes at most %d cases",
+                                        selection->left_out, MAX_CASES));
+}
+
 void capture_select_cases(const Capture *capture, Entry *entry) {
     g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
-    Selection selection = {capture, entry, runs, false};
+    Selection selection = {capture, entry, .runs = runs};
     find_project_code(&selection);
     select_cases(&selection, capture->trace->command);
     Failure *failure = capture_failure(capture, capture->trace->command);
@@ -293,4 +319,7 @@ void capture_select_cases(const Capture *capture, Entry *entry) {
         add_whole_command(&selection, failure);
     else if (entry->cases->len == 0 && (failure = capture_wrong_output(capture)))
         add_wrong_output(&selection, failure);
+    add_valgrind_runs(&selection);
+    if (selection.left_out > 0)
+        note_left_out(&selection);
 }

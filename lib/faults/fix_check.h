@@ -24,6 +24,7 @@ typedef struct {
     /* The buggy code can pass with other clock readings or random bytes, so a pass is tried with
      * many more of them. fix_check_tree sets this when it finds that out. */
     bool by_chance;
+    const GPtrArray *recipes; /* of a bundle, which has the symlinks of its builds; or NULL */
 } FixCheck;
 
 typedef struct {

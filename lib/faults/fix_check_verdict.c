@@ -2,6 +2,7 @@
 #include "faults/fix_check.h"
 
 #include "lang/lang.h"
+#include "util/path_cursor.h"
 
 #include <sys/wait.h>
 
@@ -135,6 +136,33 @@ static void judge(const FixCheck *check, const CheckedCase *checked, const RunRe
     }
 }
 
+/* The targets, by path, of the symlinks that the case and its builds went through. */
+static GHashTable *recorded_links(const FixCheck *check, const Case *test_case) {
+    GHashTable *links = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Input, input, test_case->inputs)
+        if (input->target)
+            g_hash_table_insert(links, input->path, input->target);
+    for (guint i = 0; check->recipes && i < check->recipes->len; i++)
+        FOR_EACH (const Link, link, ((const Recipe *)check->recipes->pdata[i])->links)
+            g_hash_table_insert(links, link->path, link->target);
+    return links;
+}
+
+/* A compiler names sources by $PWD, which leads through a symlink if the developer came that way.
+ */
+static void follow_links(const FixCheck *check, const Case *test_case, Failure *failure) {
+    g_autoptr(GHashTable) links = NULL;
+    FOR_EACH (Frame, frame, failure->frames) {
+        if (!frame->file || frame->file[0] != '/' || path_below(frame->file, check->root) ||
+            path_is_system(frame->file) || path_is_in_any(frame->file, test_case->toolchains))
+            continue;
+        links = links ? links : recorded_links(check, test_case);
+        char *inside = path_into_folder(frame->file, check->root, links);
+        if (inside)
+            string_replace(&frame->file, inside);
+    }
+}
+
 void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *failure, Tree *tree) {
     /* A program names its sources by where they were when it was built. */
     FOR_EACH (Frame, frame, failure->frames)
@@ -143,6 +171,7 @@ void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *fai
             if (relative && !path_below(frame->file, check->root))
                 string_replace(&frame->file, g_build_filename(check->root, relative, NULL));
         }
+    follow_links(check, test_case, failure);
     failure_locate(failure, check->root, tree, test_case->toolchains);
 }
 

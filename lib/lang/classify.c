@@ -4,6 +4,7 @@
 #include "lang/function_names.h"
 #include "lang/language.h"
 #include "lang/sanitizer_reports.h"
+#include "lang/valgrind.h"
 
 #include <sys/wait.h>
 
@@ -77,14 +78,29 @@ static void classify(Failure *failure, const char *errors, const char *sanitizer
 Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors) {
     g_autofree char *sanitizer = reports_of(trace, process, REPORT_SANITIZER);
     g_autofree char *assertion = reports_of(trace, process, REPORT_ASSERTION);
-    if (status == 0 && !sanitizer)
+    if (status == 0 && !sanitizer && !valgrind_may_hide_error(process))
         return NULL;
-    Failure *failure = failure_new();
+    g_autoptr(Failure) failure = failure_new();
     failure->status = status & ~WCOREFLAG;
-    classify(failure, errors, sanitizer, assertion);
+    if (!valgrind_read_report(errors, process, failure)) {
+        if (status == 0 && !sanitizer)
+            return NULL;
+        g_autofree char *own_errors = g_strdup(errors);
+        if (process && tool_is_valgrind(process->given_path))
+            valgrind_remove_lines(&own_errors);
+        classify(failure, own_errors, sanitizer, assertion);
+        valgrind_read_fatal_signal(errors, failure);
+    }
     failure->errors = *errors ? g_strdup(errors) : NULL;
     failure_shorten(failure);
-    return failure;
+    return g_steal_pointer(&failure);
+}
+
+void failure_read_with_stack(Failure *failure) {
+    FOR_EACH_LANGUAGE (language)
+        if (language->read_with_stack)
+            language->read_with_stack(failure);
+    failure_shorten(failure);
 }
 
 void failure_read_output(Failure *failure, const char *output) {

@@ -4,13 +4,17 @@
 #include "model/failure.h"
 #include "model/trace.h"
 
-/* Returns NULL if the process passed. `errors` is the end of its stderr, as text. A sanitizer's
- * report from the process counts even if it exits 0; those of its children never count. */
+/* Returns NULL if the process passed. `errors` is the end of its stderr, as text. A report of a
+ * sanitizer or of valgrind from the process counts even if it exits 0; those of its children do not
+ * count then. */
 Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors);
 
 /* If the failure is a plain exit without a message, fills it in from what a test framework printed
  * on stdout. */
 void failure_read_output(Failure *failure, const char *output);
+
+/* Call it when the failure has been given the stack at its fatal signal. */
+void failure_read_with_stack(Failure *failure);
 
 /* Cuts the failure's texts down to what is kept. */
 void failure_shorten(Failure *failure);

@@ -63,6 +63,8 @@ typedef struct {
      * report.h has helpers. Each language is asked about every failure, so match only this
      * runtime's wording. */
     bool (*read_report)(const char *errors, Failure *failure);
+    /* Corrects a failure by a signal, once a replay has added the stack that ptrace saw. */
+    void (*read_with_stack)(Failure *failure);
     Pattern *syntax_error;   /* the interpreter refuses a source, which is then no fault */
     Pattern *launch_error;   /* the runtime cannot start the program */
     Pattern *child_error;    /* an exception says that a child process has failed */

@@ -186,10 +186,15 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
     if (foreground->status != replay->status)
         return false;
     /* The replay may know a more exact kind. In the foreground, afid misses some sanitizers'
-     * reports, and all of stderr if it is not inside the program. */
+     * reports, all of stderr if it is not inside the program, and the stack by which a translated
+     * assertion is known. */
     if (foreground->kind != replay->kind)
         return replay->kind < foreground->kind &&
-               (replay->kind == KIND_SANITIZER || !foreground->errors);
+               (replay->kind == KIND_SANITIZER || !foreground->errors ||
+                (replay->kind == KIND_ASSERTION && foreground->kind == KIND_SIGNAL &&
+                 replay->title && strstr(foreground->errors, replay->title)));
+    if (foreground->wraps_cause && replay->wraps_cause && !failure_site(foreground))
+        return true; /* the foreground knows only the outer exception */
     g_autofree char *before = steady_title(foreground, arguments);
     g_autofree char *now = steady_title(replay, arguments);
     if (!foreground->title || strcmp(before, now) == 0 ||

@@ -145,8 +145,8 @@ typedef struct {
     char *framework;
     bool runs_only_its_tests; /* they fail without the others too, so a replay leaves those out */
     bool follows_build;       /* the command built first, and its inputs are as that left them */
-    bool tentative;           /* it is a fault only if a replay confirms it */
-    int64_t duration;         /* nanoseconds */
+    bool tentative;           /* a replay decides whether it is a fault */
+    int64_t duration;         /* nanoseconds: of the failing run, or of a longer replay */
     Failure *failure;         /* as seen in the foreground */
     int64_t naming;           /* the CASE_NAMING of that failure; 0 in the first release */
     GPtrArray *gaps;          /* what could not be recorded, in words */
@@ -165,6 +165,13 @@ static inline bool case_has_old_name(const Case *test_case) {
 
 static inline bool case_is_of_tests(const Case *test_case) {
     return test_case->failure->tests->len > 0;
+}
+
+/* Whether it is a run under valgrind that exited 0, and is replayed only to see the report. */
+static inline bool case_awaits_report(const Case *test_case) {
+    const Failure *failure = test_case->failure;
+    return test_case->tentative && failure->kind == KIND_SANITIZER && failure->status == 0 &&
+           !failure->title;
 }
 
 /* Its name, or else the path of the main program's code. */

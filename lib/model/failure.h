@@ -37,11 +37,14 @@ typedef struct {
     char *detail;      /* what may vary: a message, an address */
     GPtrArray *frames; /* innermost first */
     bool overflow;     /* the stack ran out */
-    char *errors;      /* the end of stderr */
-    char *output;      /* the end of stdout */
-    char *expected;    /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
-    bool from_output;  /* it was read from a test framework's stdout, which only a replay sees */
-    GPtrArray *tests;  /* the names of the tests that fail so; none if it is that of a process */
+    /* It is a C++ exception that wraps another. Only a replay finds that cause, which then gives
+     * the title and the frames (lang/languages/cxx.h). */
+    bool wraps_cause;
+    char *errors;     /* the end of stderr */
+    char *output;     /* the end of stdout */
+    char *expected;   /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
+    bool from_output; /* it was read from a test framework's stdout, which only a replay sees */
+    GPtrArray *tests; /* the names of the tests that fail so; none if it is that of a process */
     bool has_unique_names; /* no other program of the project has tests of those names */
 } Failure;
 DECLARE_RECORD(Failure, failure)

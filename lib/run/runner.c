@@ -125,7 +125,8 @@ int64_t runner_time_bound(const RunContext *context, const Case *test_case) {
     g_autofree char *given = g_canonicalize_filename(test_case->program, test_case->cwd);
     g_autofree char *program = path_resolve(given);
     g_autofree char **arguments = strings_as_vector(test_case->argv);
-    int64_t longest = MAX(test_case->duration, passes_longest(context->home, program, arguments));
+    int64_t longest =
+        MAX(test_case->duration, passes_longest(context->home, program, arguments, test_case->cwd));
     return MAX(MIN_TIME_BOUND_S * NS_PER_S, TIME_FACTOR * MIN(longest, NS_PER_S * 1000000));
 }
 
@@ -150,7 +151,8 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
                            .extra_blobs = builder ? builder->folder : NULL,
                            .contents = options->contents,
                            .is_sealed = options->is_sealed,
-                           .observes = options->observes, .finds_tests = options->finds_tests};
+                           .observes = options->observes,
+                           .finds_tests = options->finds_tests};
 }
 
 /* The array borrows its strings. */
@@ -184,7 +186,10 @@ RunResult *runner_run(const Runner *runner, const Case *test_case, const RunOpti
     control.keeps_additions = false;
 
     g_autoptr(RunResult) result = g_new0(RunResult, 1);
-    *result = (RunResult){.steadiness = options->steadiness, .reports = g_ptr_array_new_with_free_func((GDestroyNotify)test_report_unref), .code = request.code};
+    *result =
+        (RunResult){.steadiness = options->steadiness,
+                    .reports = g_ptr_array_new_with_free_func((GDestroyNotify)test_report_unref),
+                    .code = request.code};
     g_autoptr(GError) trouble = NULL;
     SeriesGoal goal = {options->goal, .accepts_report = is_sanitized};
     series_run(&request, options->control ? &control : NULL, goal, result, &trouble);

@@ -195,7 +195,7 @@ static void run_expecting_failure(Series *series) {
     run_many(series, once, UNTIL_DONE, started);
     if (has_repeated(series))
         run_many(series, used_threads(series) ? for_threads : for_steadiness, UNTIL_DONE, started);
-    else
+    else if (!case_awaits_report(series->request.test_case))
         run_many(series, series->tally.failures ? after_other_failure : after_unexpected_pass,
                  UNTIL_REPEAT, started);
     retry_other_crash(series, started);

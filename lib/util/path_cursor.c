@@ -28,6 +28,19 @@ bool path_cursor_follow(PathCursor *cursor, const char *target) {
     return ++cursor->symlinks <= PATH_MAX_SYMLINKS;
 }
 
+char *path_into_folder(const char *path, const char *folder, GHashTable *links) {
+    g_auto(PathCursor) cursor = path_cursor_start("/", path);
+    for (;;) {
+        path_cursor_step(&cursor);
+        if (path_below(cursor.path, folder))
+            return path_cursor_whole(&cursor);
+        const char *known = links ? g_hash_table_lookup(links, cursor.path) : NULL;
+        g_autofree char *target = known ? g_strdup(known) : g_file_read_link(cursor.path, NULL);
+        if (target ? !path_cursor_follow(&cursor, target) : cursor.is_last)
+            return NULL;
+    }
+}
+
 char *path_cursor_whole(const PathCursor *cursor) {
     return g_canonicalize_filename(cursor->tail + strspn(cursor->tail, "/"), cursor->path);
 }

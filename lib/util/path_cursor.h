@@ -1,7 +1,7 @@
 /* Goes through a path one component at a time, as the kernel does when it resolves one.
  *
- * It reads no file itself. After each step the caller looks at `path`, in whatever tree it means,
- * and calls path_cursor_follow if a symlink is there:
+ * A cursor reads no file itself. After each step the caller looks at `path`, in whatever tree it
+ * means, and calls path_cursor_follow if a symlink is there:
  *
  *     g_auto(PathCursor) cursor = path_cursor_start("/", path);
  *     do
@@ -40,3 +40,8 @@ bool path_cursor_follow(PathCursor *cursor, const char *target);
 
 /* `path` and `tail` together: the name that the file at the end has by way of this component. */
 char *path_cursor_whole(const PathCursor *cursor);
+
+/* If symlinks lead the absolute path into `folder`, returns it as spelled from there; else NULL.
+ * Symlinks inside the folder stay. `links` may be NULL, or holds targets by path that count in
+ * place of this machine's. */
+char *path_into_folder(const char *path, const char *folder, GHashTable *links);

@@ -30,17 +30,26 @@ static bool seems_own(const Entry *entry, const Case *test_case) {
            path_below(main->path, entry->cwd);
 }
 
+/* The number of cases that have been seen to fail. They come first. */
+static guint count_failures(const Entry *entry) {
+    guint count = 0;
+    while (entry && count < entry->cases->len && !case_awaits_report(entry->cases->pdata[count]))
+        count++;
+    return count;
+}
+
 static void announce(const Entry *entry) {
-    const Case *first = entry->cases->len > 0 ? entry->cases->pdata[0] : NULL;
+    guint count = count_failures(entry);
+    const Case *first = count > 0 ? entry->cases->pdata[0] : NULL;
     if (!first || !seems_own(entry, first))
         return;
     g_autofree char *summary = failure_summary(first->failure, case_program(first));
     if (first->tentative && first->failure->kind == KIND_HANG)
-        text_complain("possible %s; it is a fault if its replay does not end either", summary);
+        text_complain("possible %s; it is a fault unless its replay ends well", summary);
     else if (first->tentative)
         text_complain("possible fault, if its replay agrees: %s", summary);
-    else if (entry->cases->len > 1)
-        text_complain("captured %u faults; see `afid list`", entry->cases->len);
+    else if (count > 1)
+        text_complain("captured %u faults; see `afid list`", count);
     else if (first->refusal)
         text_complain("captured a fault that will not replay: %s", first->refusal);
     else
@@ -88,7 +97,7 @@ static bool record(int home, const char *home_path, int log_fd, GError **error) 
         return false;
     g_autoptr(Entry) entry = capture_entry(trace, settings, writer, STDIN_FILENO);
     if ((trace->header->flags & LOG_EXPECTS) && trace->header->status == 0 &&
-        (!entry || entry->cases->len == 0))
+        count_failures(entry) == 0)
         note_right_output(home, trace);
     if (!entry)
         return true;

@@ -1,6 +1,8 @@
 /* Takes the stacks of the exceptions and signals that the command catches (CaughtFailure). */
 #include "init.h"
 
+#include "lang/languages/cxx.h"
+
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
@@ -35,9 +37,14 @@ static int64_t current_line(void) {
     return line;
 }
 
+static void take_stack(int thread, CaughtFailure *caught) {
+    static StackReader *reader;
+    reader = reader ? reader : stack_reader_new();
+    stack_reader_take(reader, thread, false, caught->frames);
+}
+
 /* Only the last of those at one line can be what the framework goes on to report. */
 static CaughtFailure *add_caught(int thread, SandboxReport *report) {
-    static StackReader *reader;
     GPtrArray *all = report->caught;
     int64_t line = current_line();
     if (all->len > 0 && ((CaughtFailure *)all->pdata[all->len - 1])->line == line)
@@ -47,8 +54,7 @@ static CaughtFailure *add_caught(int thread, SandboxReport *report) {
     CaughtFailure *caught = caught_failure_new();
     caught->line = line;
     g_ptr_array_add(all, caught);
-    reader = reader ? reader : stack_reader_new();
-    stack_reader_take(reader, thread, false, caught->frames);
+    take_stack(thread, caught);
     return caught;
 }
 
@@ -68,19 +74,53 @@ static char *read_type_name(int thread, void *address) {
     return demangle(name + (*name == '*'), NULL, NULL, NULL);
 }
 
-bool caught_note_throw(int thread, SandboxReport *report) {
+/* Returns where the thread has the name of the type that it throws, or NULL if it has stopped at
+ * another signal. */
+static void *thrown_type(int thread) {
     siginfo_t signal = {0};
     ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
-    if (signal.si_signo != SANDBOX_THROW_SIGNAL || signal.si_code != SI_QUEUE)
-        return false;
-    CaughtFailure *caught = add_caught(thread, report);
-    if (!caught)
-        return true;
-    caught->type = read_type_name(thread, signal.si_value.sival_ptr);
-    guint announcing = 0; /* frames that only send the signal */
-    FOR_EACH (const Frame, frame, caught->frames)
+    return signal.si_signo == SANDBOX_THROW_SIGNAL && signal.si_code == SI_QUEUE
+               ? signal.si_value.sival_ptr
+               : NULL;
+}
+
+static void drop_announcing_frames(GPtrArray *frames) {
+    guint count = 0;
+    FOR_EACH (const Frame, frame, frames)
         if (frame->module && g_str_has_suffix(frame->module, "/" SANDBOX_THROW_LIBRARY))
-            announcing = frame_index + 1;
-    g_ptr_array_remove_range(caught->frames, 0, announcing);
+            count = frame_index + 1;
+    g_ptr_array_remove_range(frames, 0, count);
+}
+
+bool caught_note_throw(int thread, SandboxReport *report) {
+    void *type = thrown_type(thread);
+    CaughtFailure *caught = type ? add_caught(thread, report) : NULL;
+    if (caught) {
+        caught->type = read_type_name(thread, type);
+        drop_announcing_frames(caught->frames);
+    }
+    return type != NULL;
+}
+
+/* The cause of a wrapper is taken to be the last other exception of its thread. */
+bool caught_note_cause(int thread, SandboxReport *report) {
+    static GHashTable *newest; /* by thread: a CaughtFailure */
+    void *type = thrown_type(thread);
+    if (!type)
+        return false;
+    if (!newest)
+        newest = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)caught_failure_free);
+    g_autoptr(CaughtFailure) thrown = caught_failure_new();
+    thrown->type = read_type_name(thread, type);
+    g_autofree char *wrapper = cxx_wrapper_type(thrown->type);
+    if (wrapper) {
+        caught_failure_free(report->cause);
+        report->cause = record_copy(&caught_failure_schema,
+                                    g_hash_table_lookup(newest, GINT_TO_POINTER(thread)));
+        return true;
+    }
+    take_stack(thread, thrown);
+    drop_announcing_frames(thrown->frames);
+    g_hash_table_replace(newest, GINT_TO_POINTER(thread), g_steal_pointer(&thrown));
     return true;
 }

@@ -27,6 +27,12 @@ void stack_take(int thread, SandboxReport *report);
 typedef struct StackReader StackReader;
 StackReader *stack_reader_new(void);
 void stack_reader_take(StackReader *reader, int thread, bool skips_handler, GPtrArray *frames);
+/* Returns the addresses of the bytes of code that the thread can only run once it has left the
+ * frame that has `depth` others outside it. Those are `size` bytes at the return address, or for an
+ * inlined call the rest of its function. */
+GArray *stack_reader_find_exits(StackReader *reader, int thread, guint depth, guint size);
+void stack_reader_free(StackReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackReader, stack_reader_free)
 
 /* caught.c, for a job with a results_file. Call the first before the command's process is made, and
  * the second in that process. */
@@ -36,6 +42,8 @@ void caught_redirect_output(const SandboxJob *job);
  * announces an exception. */
 void caught_note_signal(int thread, int signal, bool has_overflowed, SandboxReport *report);
 bool caught_note_throw(int thread, SandboxReport *report);
+/* The same for a case whose exception wraps its cause. It sets the report's `cause`. */
+bool caught_note_cause(int thread, SandboxReport *report);
 
 /* usage.c: the resources that all descendants of this process use. */
 typedef struct {
@@ -50,4 +58,4 @@ typedef struct {
 Usage usage_measure(void);
 
 /* hang.c: puts the stack of a busy command's loop into the report. */
-void hang_locate(int command, SandboxReport *report);
+void hang_locate(const SandboxJob *job, int command, SandboxReport *report);

@@ -4,6 +4,7 @@
 
 #include "base/schedule.h"
 #include "lang/lang.h"
+#include "lang/valgrind.h"
 #include "monitor/calls/filter.h"
 #include "monitor/calls/handover.h"
 #include "monitor/eventlog/inject.h"
@@ -84,6 +85,12 @@ static GStrv command_variables(const Case *command) {
     return command->failure ? failure_ask_for_stack(command->failure, variables) : variables;
 }
 
+static char **preload_throw_library(char **variables) {
+    g_autofree char *libraries = g_strjoin(":", SANDBOX_HELPERS "/" SANDBOX_THROW_LIBRARY,
+                                           g_environ_getenv(variables, "LD_PRELOAD"), NULL);
+    return g_environ_setenv(variables, "LD_PRELOAD", libraries, TRUE);
+}
+
 /* A debugger runs unwatched, so it is told how to start its program with the recorded values. It
  * gets the real path of afid-rewind, because the redirect engine cannot rewrite a path in a thread
  * that the debugger traces. */
@@ -107,6 +114,7 @@ void launch_command(const SandboxJob *job, int error_fd) {
         fail(error_fd, "cannot enter ", command->cwd);
     if (command->stdin_kind == STDIN_CLOSED)
         fcntl(STDIN_FILENO, F_SETFD, FD_CLOEXEC);
+    valgrind_ask_for_report(command->argv);
     char **arguments = strings_as_vector(command->argv);
     char **variables = command_variables(command);
     log.address.process = eventlog_add_start(&log, &(StartFacts){.pid = getpid(),
@@ -130,6 +138,8 @@ void launch_command(const SandboxJob *job, int error_fd) {
                         (job->root ? FILTER_CONFINE : 0) | (unsigned)job->filter_scope))
         fail(error_fd, "cannot install a seccomp filter", "");
     Launch launch = {launch_route(&log, path, NULL), path, arguments, variables};
+    if (launch.route == ROUTE_PRELOAD && command->failure->wraps_cause && !job->results_file)
+        launch.variables = preload_throw_library(variables);
     launch = launch_prepare(&log, &launch, g_malloc(launch_memory_size(&launch)));
     apply_limits(job);
     execvpe(path, arguments, launch.variables);

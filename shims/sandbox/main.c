@@ -55,7 +55,9 @@ static void resume(const SandboxJob *job, pid_t thread, int status, SandboxRepor
             stack_take(thread, report);
         }
     }
-    if (!is_event && job->results_file && caught_note_throw(thread, report))
+    if (!is_event && (job->results_file ? caught_note_throw(thread, report)
+                                        : job->command->failure->wraps_cause &&
+                                              caught_note_cause(thread, report)))
         signal = 0;
     if (!is_event)
         registers_restart_filtered_call(thread);
@@ -96,12 +98,14 @@ static int64_t time_starved(const Usage *usage, int64_t elapsed) {
 
 static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *report) {
     Usage usage = usage_measure();
-    int64_t starved = time_starved(&usage, elapsed);
+    report->starved = time_starved(&usage, elapsed);
     report->saw_thread |= usage.has_threads;
-    report->was_busy = is_busy(&usage, elapsed);
+    bool was_busy = is_busy(&usage, elapsed);
+    bool may_hang = job->command->failure->kind == KIND_HANG;
     g_autofree char *memory = text_size(job->max_memory);
     report->ending = ENDING_BOUND;
     if (usage.memory > job->max_memory) {
+        report->hangs = may_hang;
         report->detail = g_strdup_printf("it used more than replay.max-memory = %s", memory);
     } else if (usage.deleted_bytes > job->max_disk) {
         g_autofree char *disk = text_size(job->max_disk);
@@ -109,8 +113,10 @@ static bool meets_bound(const SandboxJob *job, int64_t elapsed, SandboxReport *r
     } else if (usage.processes > job->max_processes) {
         report->detail =
             g_strdup_printf("it had more than replay.max-processes = %d", (int)job->max_processes);
-    } else if (elapsed - starved > job->time_bound || elapsed / MAX_STRETCH > job->time_bound) {
+    } else if (elapsed - report->starved > job->time_bound ||
+               elapsed / MAX_STRETCH > job->time_bound) {
         report->ending = ENDING_TIME;
+        report->hangs = may_hang && was_busy;
         report->detail =
             g_strdup_printf("it ran for more than %d s", (int)(job->time_bound / NS_PER_S));
     }
@@ -200,8 +206,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
         ptrace(PTRACE_SEIZE, command, NULL, (long)(PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD));
     close(go[1]);
     follow(job, command, signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), report);
-    if (report->ending == ENDING_TIME && job->command->failure->kind == KIND_HANG)
-        hang_locate(command, report);
+    if (report->hangs)
+        hang_locate(job, command, report);
     end_all();
     ssize_t length = read(error_pipe[0], text, sizeof text);
     if (length > 0) {

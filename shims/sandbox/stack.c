@@ -17,9 +17,17 @@ struct StackReader {
     GHashTable *described; /* by address: its frames */
 };
 
+/* Where a frame is in the code. Inlined calls share this with the function that holds them. */
+typedef struct {
+    Dwarf_Addr next;    /* the instruction that runs when the frames inside it have returned */
+    Dwarf_Addr address; /* within the instruction that it is running */
+    guint inlined;      /* 0 for the function itself, 1 for a call inlined into that, and so on */
+} Position;
+
 typedef struct {
     StackReader *reader;
     GPtrArray *frames;
+    GArray *positions; /* of each frame; NULL if they are not wanted */
     int steps;
     bool skips_handler; /* the program caught a crash, and is now killing itself */
     bool was_exact;
@@ -54,11 +62,16 @@ static int on_frame(Dwfl_Frame *frame, void *context) {
         unwinding->skips_handler = false;
     }
     unwinding->was_exact = is_exact && unwinding->steps > 0;
+    Dwarf_Addr next = address;
     address -= is_exact ? 0 : 1; /* a return address lies behind its call */
     Dwfl_Module *module = dwfl_addrmodule(unwinding->reader->dwfl, address);
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     if (module && !g_str_has_suffix(name, "/libafid-preload.so"))
         add_frames(unwinding, module, address);
+    for (GArray *all = unwinding->positions; all && all->len < unwinding->frames->len;) {
+        Position position = {next, address, unwinding->frames->len - 1 - all->len};
+        g_array_append_val(all, position);
+    }
     return unwinding->frames->len < MAX_FRAMES && ++unwinding->steps < 2 * MAX_FRAMES
                ? DWARF_CB_OK
                : DWARF_CB_ABORT;
@@ -133,11 +146,19 @@ StackReader *stack_reader_new(void) {
     return reader;
 }
 
-static void stack_reader_free(StackReader *reader) {
+void stack_reader_free(StackReader *reader) {
     g_hash_table_unref(reader->described);
     symbols_free(reader->symbols);
     dwfl_end(reader->dwfl);
     g_free(reader);
+}
+
+/* Libraries that have been unloaded are kept, since `symbols` points into them. */
+static bool find_modules(const StackReader *reader, int thread) {
+    dwfl_report_begin_add(reader->dwfl);
+    return dwfl_linux_proc_report(reader->dwfl, thread) == 0 &&
+           dwfl_report_end(reader->dwfl, NULL, NULL) == 0 &&
+           (dwfl_pid(reader->dwfl) > 0 || dwfl_linux_proc_attach(reader->dwfl, thread, true) == 0);
 }
 
 void stack_reader_take(StackReader *reader, int thread, bool skips_handler, GPtrArray *frames) {
@@ -145,12 +166,28 @@ void stack_reader_take(StackReader *reader, int thread, bool skips_handler, GPtr
     ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
     Unwinding unwinding = {
         .reader = reader, .frames = frames, .skips_handler = skips_handler && signal.si_code <= 0};
-    /* Libraries that have been unloaded are kept, since `symbols` points into them. */
-    dwfl_report_begin_add(reader->dwfl);
-    if (dwfl_linux_proc_report(reader->dwfl, thread) == 0 &&
-        dwfl_report_end(reader->dwfl, NULL, NULL) == 0 &&
-        (dwfl_pid(reader->dwfl) > 0 || dwfl_linux_proc_attach(reader->dwfl, thread, true) == 0))
+    if (find_modules(reader, thread))
         unwind(thread, &signal, &unwinding);
+}
+
+GArray *stack_reader_find_exits(StackReader *reader, int thread, guint depth, guint size) {
+    GArray *exits = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
+    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(Position));
+    if (find_modules(reader, thread))
+        dwfl_getthread_frames(reader->dwfl, thread, on_frame,
+                              &(Unwinding){reader, frames, .positions = positions});
+    if (depth == 0 || depth >= frames->len)
+        return exits;
+    const Position *own = &g_array_index(positions, Position, frames->len - 1 - depth);
+    const Position *caller = own + 1;
+    if (own->inlined > 0)
+        symbols_add_code_around(reader->symbols, dwfl_addrmodule(reader->dwfl, own->address),
+                                own->address, own->inlined, exits);
+    else
+        for (uint64_t address = caller->next; address < caller->next + size; address++)
+            g_array_append_val(exits, address);
+    return exits;
 }
 
 void stack_take(int thread, SandboxReport *report) {

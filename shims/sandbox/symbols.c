@@ -5,7 +5,8 @@
 #include <dwarf.h>
 
 enum {
-    MAX_NESTING = 200 /* of DWARF entries and references, which may be corrupt */
+    MAX_NESTING = 200, /* of DWARF entries and references, which may be corrupt */
+    MAX_FUNCTION_SIZE = 256 << 10,
 };
 
 char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
@@ -114,17 +115,20 @@ static char *name_of(Symbols *symbols, Dwarf_Die *function) {
     return g_string_free(name, FALSE);
 }
 
+static Dwarf_Die *function_at(Symbols *symbols, Dwarf_Die *unit, Dwarf_Addr address) {
+    GArray *functions = index_unit(symbols, unit);
+    for (guint i = 0; i < functions->len; i++)
+        if (dwarf_haspc(&g_array_index(functions, Dwarf_Die, i), address) > 0)
+            return &g_array_index(functions, Dwarf_Die, i);
+    return NULL;
+}
+
 /* Returns the inlined calls that hold the address, outermost first. */
 static GArray *calls_at(Symbols *symbols, Dwarf_Die *unit, Dwarf_Addr address) {
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-    GArray *functions = index_unit(symbols, unit);
-    guint found = 0;
-    while (found < functions->len &&
-           dwarf_haspc(&g_array_index(functions, Dwarf_Die, found), address) <= 0)
-        found++;
+    Dwarf_Die *function = function_at(symbols, unit, address);
     Dwarf_Die entry;
-    bool has_more = found < functions->len &&
-                    dwarf_child(&g_array_index(functions, Dwarf_Die, found), &entry) == 0;
+    bool has_more = function && dwarf_child(function, &entry) == 0;
     while (has_more) {
         int tag = dwarf_tag(&entry);
         bool holds = (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
@@ -216,4 +220,21 @@ void symbols_describe(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address,
         line = (int)number_of(call, DW_AT_call_line);
     }
     add_frame(frames, module, readable(symbol), full_path(unit, file), line);
+}
+
+void symbols_add_code_around(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address, guint level,
+                             GArray *addresses) {
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = unit_at(module, address, &bias);
+    g_autoptr(GArray) calls = unit ? calls_at(symbols, unit, address - bias) : NULL;
+    if (!calls || level > calls->len)
+        return;
+    Dwarf_Die *function = function_at(symbols, unit, address - bias);
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;)
+        for (uint64_t at = start + bias; at < end + bias && end - start <= MAX_FUNCTION_SIZE; at++)
+            if (dwarf_haspc(&g_array_index(calls, Dwarf_Die, level - 1), at - bias) == 0)
+                g_array_append_val(addresses, at);
 }

@@ -3,6 +3,7 @@
 #include "base/program.h"
 #include "base/sys.h"
 #include "base/tools.h"
+#include "durations.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/capture_limits.h"
 #include "monitor/home/notices.h"
@@ -191,7 +192,8 @@ static bool is_worth_recording(const Watch *watch, const Child *child) {
     if (skipping && WIFEXITED(child->status) &&
         WEXITSTATUS(child->status) == strtol(skipping, NULL, 10) && child->status != 0)
         return eventlog_has(log, LOG_SAW_REPORT);
-    return child->status != 0 || eventlog_has(log, LOG_SAW_TOOL | LOG_SAW_REPORT | LOG_EXPECTS) ||
+    return child->status != 0 ||
+           eventlog_has(log, LOG_SAW_TOOL | LOG_SAW_REPORT | LOG_SAW_VALGRIND | LOG_EXPECTS) ||
            (eventlog_has(log, LOG_SAW_WRAPPER) && eventlog_has(log, LOG_SAW_FAILURE)) ||
            (watch->activity.saw_busy && (child->received & LOG_INTERRUPTIONS));
 }
@@ -213,6 +215,8 @@ void watch_end(Watch *watch, const Child *child) {
                    eventlog_has(&watch->log, LOG_EXPECTS)
                        ? 0
                        : passes_command_key(watch->context.directory, watch->options.command, ""));
+    if (!(child->received & LOG_INTERRUPTIONS))
+        durations_note(&watch->log, watch->home, duration);
     if (watch->notices)
         notices_print(watch->home);
     if (is_worth_recording(watch, child))

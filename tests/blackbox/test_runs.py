@@ -126,10 +126,11 @@ def test_with_no_failing_program_the_case_is_what_compared_its_output(project, c
     assert project.outcome() == ("fixed", ["fail", "pass"])
 
 
-def test_a_command_that_always_rebuilds_is_no_case(project):
+def test_a_command_that_always_rebuilds_is_listed_with_the_reason(project):
     project.write("prog.c", 'int main(void) { puts("4"); }\n')
     project.sh("echo 5 >expected; ! afid sh -c 'cc -o prog prog.c && ./prog | diff - expected'")
-    assert project.json("list") == []
+    fault = project.fault()
+    assert fault["state"] == "unreproduced" and "builds its code anew" in fault["reason"]
 
 
 @pytest.mark.parametrize("command, script", [

@@ -91,11 +91,12 @@ static void test_unconfirmed(Fixture *f, gconstpointer unused G_GNUC_UNUSED) {
     do_not_confirm(f, arrive(f, "c", "x"), "it needs the network");
     CaseRow *possible = failing_run(f, "d", "z");
     possible->tentative = true;
-    do_not_confirm(f, add_run(f, possible), "it passes");
+    do_not_confirm(f, add_run(f, possible), "it builds its code anew");
     build(f, "p");
     ASSERT_FAULT(f, 1, "unreproduced 2x a bb");
     ASSERT_FAULT(f, 2, "unreproduced 1x c");
-    ASSERT_FAULT(f, 3, NULL);
+    ASSERT_FAULT(f, 3, "unreproduced 1x d");
+    ASSERT_FAULT(f, 4, NULL);
 }
 
 /* Returns the id of the case of the command's one program. */

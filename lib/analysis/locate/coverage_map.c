@@ -4,6 +4,7 @@
 
 #include "analysis/locate/coverage_format.h"
 #include "analysis/locate/jumps.h"
+#include "util/path_cursor.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -226,9 +227,10 @@ static const char *own_file(const CoverageMap *coverage, const char *name, const
     gpointer own = NULL;
     if (!name || g_hash_table_lookup_extended(known, name, NULL, &own))
         return own;
-    g_autofree char *path =
+    g_autofree char *given =
         g_canonicalize_filename(name, folder && *folder == '/' ? folder : coverage->root);
-    if (path_below(path, coverage->root))
+    g_autofree char *path = path_into_folder(given, coverage->root, NULL);
+    if (path && path_below(path, coverage->root))
         g_hash_table_lookup_extended(coverage->tree, path_below(path, coverage->root), &own, NULL);
     g_hash_table_insert(known, (char *)name, own);
     return own;

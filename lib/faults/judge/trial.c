@@ -28,7 +28,8 @@ Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **e
     trial->options = (RunOptions){.goal = build ? RUN_UNTIL_SURE : RUN_EXPECT_FAILURE,
                                   .time_bound = runner_time_bound(&trial->context, row->body),
                                   .cancel_fd = -1,
-                                  .finds_tests = !build && may_have_tests(row->body)};
+                                  .finds_tests = !build && may_have_tests(row->body) &&
+                                                 !case_awaits_report(row->body)};
     trial->answers = table_new((GDestroyNotify)verdict_free);
     if (row->steadiness)
         trial->options.steadiness = *row->steadiness;
@@ -113,10 +114,27 @@ static void run_as_process(Trial *trial) {
         run(trial);
 }
 
+/* A run that was interrupted while it was busy may have been on its way to a crash, or to failing
+ * tests. That is then the case's failure. A plain exit is not, as it may be due to input that the
+ * interruption has cut off. */
+static void adopt_failure(Trial *trial) {
+    Case *test_case = trial->row->body;
+    const ReplayOutcome *outcome = trial->outcome;
+    if (trial->build != 0 || test_case->failure->kind != KIND_HANG || !outcome ||
+        !outcome->failure || outcome->report->ending != ENDING_EXITED || outcome->refused ||
+        !(failure_is_crash(outcome->failure) || test_report_has_failed_test(outcome->tests)))
+        return;
+    g_debug("the possible hang of case %d ends in a failure", (int)trial->row->id);
+    failure_free(test_case->failure);
+    test_case->failure = record_copy(&failure_schema, outcome->failure);
+    run(trial); /* what a replay asks of the runtime depends on the case's failure */
+}
+
 void trial_run(Trial *trial) {
     if (trial->precedent || trial->error)
         return;
     run(trial);
+    adopt_failure(trial);
     if (trial->outcome && trial->options.finds_tests &&
         !(test_report_has_failed_test(trial->outcome->tests) &&
           outcome_repeats(trial->outcome, trial->row->body)))
@@ -127,6 +145,18 @@ void trial_run(Trial *trial) {
         suite_trial_check_passes(trial);
     else
         trial->options.steadiness = trial->result->steadiness;
+}
+
+bool trial_shows_no_fault(const Trial *trial) {
+    const Case *test_case = trial->row->body;
+    const ReplayOutcome *outcome = trial->outcome;
+    if (!test_case->tentative || !outcome)
+        return false;
+    bool passes = outcome->report->ending == ENDING_EXITED && !outcome->failure;
+    /* A command that was interrupted while it built has not been seen to fail. */
+    if (test_case->failure->kind == KIND_HANG)
+        return passes || (test_case->follows_build && outcome->remade_code);
+    return passes && test_case->failure->kind == KIND_OUTPUT;
 }
 
 char *trial_doubt(const Trial *trial) {
@@ -149,6 +179,8 @@ char *trial_doubt(const Trial *trial) {
     else
         g_string_append_printf(doubt, summary ? "it fails another way: %s" : "it passes%s",
                                summary ? summary : "");
+    if (test_case->failure->kind == KIND_HANG && outcome->report->ending == ENDING_TIME)
+        g_string_append(doubt, ", but was no longer busy");
     if (outcome->failure && fix_check_sandbox_effect(outcome->failure))
         g_string_append_printf(doubt, "; %s", fix_check_sandbox_effect(outcome->failure));
     if (outcome->refused)

@@ -79,6 +79,10 @@ void trial_run(Trial *trial);
  * not. */
 char *trial_doubt(const Trial *trial);
 
+/* For a trial of build 0 that has a doubt: whether the foreground run was only suspected of a hang
+ * or of wrong output, and the replay has cleared it. */
+bool trial_shows_no_fault(const Trial *trial);
+
 /* judgement.c. `signature` is the fault's, or NULL for a trial with build 0 that has no doubt. It
  * marks the project's own frames in the outcome, and never returns NULL. */
 Verdict *trial_judge(Trial *trial, const char *signature, GError **error);

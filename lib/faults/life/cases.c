@@ -23,8 +23,8 @@ static void keep_smallest(Store *store, const Fault *fault, int64_t evidence, GE
         count += !row->origin && row->status != CASE_RETIRED;
     for (guint i = cases->len; i-- > 0 && count > MAX_CASES;) {
         const CaseRow *row = cases->pdata[i];
-        if (row->id != evidence && row->status != CASE_RETIRED && !fault_has_triple_of(fault, row->id) &&
-            !is_or_has_minimized(cases, row)) {
+        if (row->id != evidence && row->status != CASE_RETIRED &&
+            !fault_has_triple_of(fault, row->id) && !is_or_has_minimized(cases, row)) {
             life_explain(fault, "case %" PRId64 " is dropped, as only the %d smallest are kept",
                          row->id, MAX_CASES);
             store_delete_case(store, row->id, error);
@@ -77,17 +77,37 @@ static char *signature_of(const Failure *failure, const Case *test_case) {
     return failure_signature(failure, case_program(test_case), test_case->argv);
 }
 
+/* Takes `own`. */
+static void drop(Store *store, const CaseRow *row, Fault *own, const char *reason, GError **error) {
+    life_explain(own, "case %" PRId64 " was only a possible fault, and is dropped: %s", row->id,
+                 reason);
+    store_delete_case(store, row->id, error);
+    store_delete_fault(store, own->id, error);
+    fault_free(own);
+}
+
+/* Whether the case stands for a failing run that the developer has seen, and that no other case
+ * lists. A whole command does not if one of its programs is listed already. */
+static bool is_only_record(Store *store, const CaseRow *row, GError **error) {
+    if (!row->tentative)
+        return true;
+    if (!row->run || case_awaits_report(row->body))
+        return false;
+    g_autoptr(GPtrArray) cases = store_cases_of_run(store, row->run, error);
+    FOR_EACH (const CaseRow, other, cases)
+        if (other->status == CASE_UNREPRODUCED && row->body->failure->kind != KIND_HANG)
+            return false;
+    return true;
+}
+
 /* Takes `own`. Unreproduced cases join each other if both their symptom and the reason agree. */
 static void mark_unconfirmed(Store *store, CaseRow *row, Fault *own, const char *reason,
                              GError **error) {
-    life_explain(own, "case %" PRId64 " is %s: %s", row->id,
-                 row->tentative ? "only a possible fault, and is dropped" : "unreproduced", reason);
-    if (row->tentative) {
-        store_delete_case(store, row->id, error);
-        store_delete_fault(store, own->id, error);
-        fault_free(own);
+    if (!is_only_record(store, row, error)) {
+        drop(store, row, own, reason, error);
         return;
     }
+    life_explain(own, "case %" PRId64 " is unreproduced: %s", row->id, reason);
     g_autofree char *symptom = signature_of(row->body->failure, row->body);
     own->state = STATE_UNREPRODUCED;
     own->reason = g_strdup(reason);
@@ -142,10 +162,13 @@ void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
         mark_unconfirmed(store, row, g_steal_pointer(&fault), row->body->refusal, error);
 }
 
-void cases_settle_reserve(FaultLife *life, const char *run, int64_t time, GError **error) {
+/* `dropped` is how many cases of the run have just been deleted. A run with no case at all besides
+ * the reserve has only repeated known ones. */
+static void settle_reserve(FaultLife *life, const char *run, guint dropped, int64_t time,
+                           GError **error) {
     g_autoptr(GPtrArray) cases = store_cases_of_run(life->storage.store, run, error);
     CaseRow *reserve = NULL;
-    bool none_is_confirmed = cases->len > 1;
+    bool none_is_confirmed = cases->len + dropped > 1;
     FOR_EACH (CaseRow, row, cases) {
         if (row->status == CASE_PENDING)
             return;
@@ -163,6 +186,19 @@ void cases_settle_reserve(FaultLife *life, const char *run, int64_t time, GError
     cases_add(life, reserve, time, error);
 }
 
+void cases_settle_reserve(FaultLife *life, const char *run, int64_t time, GError **error) {
+    settle_reserve(life, run, 0, time, error);
+}
+
+void cases_drop(FaultLife *life, const CaseRow *row, const char *reason, GError **error) {
+    Fault *own = store_fault(life->storage.store, row->fault, error);
+    if (!own)
+        return;
+    int64_t time = own->last_seen;
+    drop(life->storage.store, row, own, reason, error);
+    settle_reserve(life, row->run, 1, time, error);
+}
+
 void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, GError **error) {
     Fault *own = store_fault(life->storage.store, row->fault, error);
     if (!own)
@@ -174,7 +210,8 @@ void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, G
 
 void cases_drop_inner(FaultLife *life, const CaseRow *whole, GError **error) {
     Store *store = life->storage.store;
-    if (!whole->tentative || whole->body->failure->kind == KIND_HANG)
+    if (!whole->tentative || whole->body->failure->kind == KIND_HANG ||
+        case_awaits_report(whole->body))
         return;
     g_autoptr(GPtrArray) cases = store_cases_of_run(store, whole->run, error);
     FOR_EACH (const CaseRow, row, cases) {

@@ -61,7 +61,10 @@ void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error);
 /* `failure` is how the replay failed, and `verdict` names the build whose code it ran. */
 void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdict *verdict,
                    GError **error);
-/* Lists the case as unreproduced, for that reason. A tentative case is deleted instead. */
+/* Deletes a tentative case that its replay has shown to be no fault. */
+void cases_drop(FaultLife *life, const CaseRow *row, const char *reason, GError **error);
+/* Lists the case as unreproduced, for that reason. A tentative case is deleted instead if the
+ * developer has not seen it fail, or if a program that failed in it is listed. */
 void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, GError **error);
 /* `is_retry`: the case had met the time bound on this build, and was given a longer one. Returns
  * whether the verdict was taken. */

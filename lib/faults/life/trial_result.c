@@ -4,9 +4,14 @@
 
 #include "lang/lang.h"
 
-/* A replay can meet inputs and code that the monitor did not see in the failing run. */
+/* A replay can meet inputs and code that the monitor did not see in the failing run, and can take
+ * longer. */
 static void add_discoveries(FaultLife *life, CaseRow *row, const ReplayOutcome *outcome) {
     case_add_inputs(row->body, outcome->added);
+    /* A fixed program may run for much longer than it did until it failed. Verifying and bundles
+     * take their time bound from the case. */
+    const SandboxReport *report = outcome->report;
+    row->body->duration = MAX(row->body->duration, report->duration - report->starved);
     guint known_places = row->places->len;
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     FOR_EACH (const Code, code, outcome->code_used)
@@ -32,6 +37,10 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
     /* No replay could be started. Without its key, the same failure is tried again next time. */
     if (!outcome)
         string_replace(&row->run_key, NULL);
+    if (doubt && trial_shows_no_fault(trial)) {
+        cases_drop(life, row, doubt, error);
+        return;
+    }
     if (!outcome || doubt) {
         cases_mark_unconfirmed(life, row, doubt, error);
         return;
@@ -69,6 +78,10 @@ void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **e
     g_autoptr(Fault) fault = row ? store_fault(life->storage.store, row->fault, error) : NULL;
     if (!fault && !(row && row->status == CASE_SUITE))
         return;
+    if (trial->build == 0) { /* the trial may have found what a possible hang ends in */
+        failure_free(row->body->failure);
+        row->body->failure = g_steal_pointer(&trial->row->body->failure);
+    }
     case_row_free(trial->row);
     trial->row = g_steal_pointer(&row);
     if (fault && trial->row->awaits_renaming) {

@@ -11,6 +11,16 @@
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* The groups are the expression, the file, the function and the line. */
+#define MUSL_ASSERTION "Assertion failed: (.*) \\((.+): (\\S+): (\\d+)\\)$"
+/* A quotation mark, or how it is spelled in ASCII. One that is not in UTF-8 has become U+FFFD. */
+#define QUOTE "(?:[`'\"«»„“”‘’『』\\x{fffd}]|<<|>>|,,)"
+/* glibc translates its message, but each translation starts with the place, quotes the expression
+ * and ends with a full stop. The mark in "l'assertion" is no quote. */
+#define TRANSLATED_ASSERTION                                                                       \
+    "\\.\\w+\\h?:\\d+\\h?[:：].*?: [^:\\n]*?(?<![A-Za-z])" QUOTE "\\h?(.*\\H)\\h?" QUOTE           \
+    "(?![A-Za-z]).*[.。]\\n\\z"
+
 static const KnownNames names = {
     .compilers = "gcc clang ",
     .system_compilers = "cc tcc ",
@@ -24,17 +34,64 @@ static bool is_runtime_file(const char *path) {
     return path_has_extension(path, "gcda profraw ");
 }
 
-/* Reads a failed assertion as glibc, libstdc++ and GLib word it. */
+/* Reads a failed assertion as glibc, libstdc++, GLib and musl word it. */
 static bool read_report(const char *text, Failure *failure) {
     static GRegex *message;
     g_autoptr(GMatchInfo) match = report_search(
         &message, "ssertion ",
-        "Assertion [`'](.*)' failed\\.$|: assertion failed:? \\((.*?)\\)(?:: .*)?$", text);
+        "Assertion [`'](.*)' failed\\.$|: assertion failed:? \\((.*?)\\)(?:: .*)?$|" MUSL_ASSERTION,
+        text);
     if (!match || !report_has_aborted(failure))
         return false;
     failure->kind = KIND_ASSERTION;
-    failure->title = report_group(match, g_match_info_get_match_count(match) - 1);
+    for (int group = 1; !failure->title && group <= 3; group++)
+        failure->title = report_group(match, group);
     return true;
+}
+
+/* Whether a function on the stack starts with `prefix`. */
+static bool has_function(const Failure *failure, const char *prefix) {
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->function && g_str_has_prefix(frame->function, prefix))
+            return true;
+    return false;
+}
+
+/* A program's own message may look like such a translation, so the stack has to agree, unless it
+ * has no names. */
+static void read_translated_assertion(Failure *failure) {
+    static GRegex *message;
+    g_autoptr(GMatchInfo) match =
+        has_function(failure, "__assert_fail") || !has_function(failure, "")
+            ? report_search(&message, "", TRANSLATED_ASSERTION, failure->errors)
+            : NULL;
+    if (!match)
+        return;
+    failure->kind = KIND_ASSERTION;
+    failure->title = report_group(match, 1);
+}
+
+/* musl has no tables for unwinding, so the stack may end before the function that asserted. */
+static void add_asserting_frame(Failure *failure) {
+    static GRegex *message;
+    g_autoptr(GMatchInfo) match =
+        report_search(&message, "Assertion failed: ", MUSL_ASSERTION, failure->errors);
+    g_autofree char *function = match ? report_group(match, 3) : NULL;
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (g_strcmp0(frame->function, function) == 0)
+            return;
+    if (function)
+        report_add_frame(failure, g_steal_pointer(&function), report_group(match, 2),
+                         report_number(match, 4));
+}
+
+static void read_with_stack(Failure *failure) {
+    if (!failure->errors || !report_has_aborted(failure))
+        return;
+    if (failure->kind == KIND_SIGNAL)
+        read_translated_assertion(failure);
+    else if (failure->kind == KIND_ASSERTION)
+        add_asserting_frame(failure);
 }
 
 /* The name of a header counts as part of its #include, not as a string. */
@@ -109,6 +166,7 @@ const Language c_language = {
     .archive_extensions = "a ",
     .is_runtime_file = is_runtime_file,
     .read_report = read_report,
+    .read_with_stack = read_with_stack,
     .main_functions = "main ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS),
     .keywords = "NULL auto bool break case char const continue default do double else enum extern "

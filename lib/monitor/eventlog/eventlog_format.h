@@ -250,6 +250,7 @@ enum {
     LOG_SAW_THREAD = 1 << 14,    /* a program of the replay made a thread */
     LOG_RANDOM_LOST = 1 << 15,   /* a process took more than SOURCE_MAX_RANDOM */
     LOG_SOCKETS_LOST = 1 << 16,  /* there were more than LOG_MAX_SOCKETS */
+    LOG_SAW_VALGRIND = 1 << 20,  /* it may have found an error, and still exited 0 */
 };
 
 typedef struct {

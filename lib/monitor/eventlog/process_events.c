@@ -3,6 +3,7 @@
 
 #include "base/proc.h"
 #include "base/sys.h"
+#include "base/tools.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -86,6 +87,8 @@ static EventId write_start(EventLog *log, const StartFacts *facts, const StartCo
 }
 
 EventId eventlog_add_start(EventLog *log, const StartFacts *facts) {
+    if ((facts->flags & START_UNWATCHED) && tool_is_valgrind(facts->given_path))
+        eventlog_flag(log, LOG_SAW_VALGRIND);
     if (facts->context)
         return write_start(log, facts, facts->context);
     StartContext own;

@@ -2,6 +2,7 @@
 
 #include "base/credentials.h"
 #include "base/hash.h"
+#include "base/paths.h"
 #include "base/stamp.h"
 #include "base/str.h"
 #include "base/tools.h"
@@ -75,9 +76,14 @@ uint64_t passes_command_key(const char *directory, char *const *arguments, const
     return key >> 1;
 }
 
-void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
-                uint64_t command) {
-    uint64_t key = key_of(program, arguments);
+/* An installed program serves many projects, so its folder tells them apart. */
+static uint64_t duration_key(const char *program, char *const *arguments, const char *directory) {
+    const char *place = path_is_system(program) || tool_interpreter(program) ? directory : "";
+    return hash_bytes(key_of(program, arguments), place, strlen(place) + 1);
+}
+
+static void add_record(int home, uint64_t key, char *const *arguments, int64_t duration,
+                       uint64_t command) {
     char record[MAX_RECORD];
     StrBuffer buffer = str_buffer(record, sizeof record);
 
@@ -106,6 +112,16 @@ void passes_add(int home, const char *program, char *const *arguments, int64_t d
     close(fd);
 }
 
+void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
+                uint64_t command) {
+    add_record(home, key_of(program, arguments), arguments, duration, command);
+}
+
+void passes_add_duration(int home, const char *program, char *const *arguments,
+                         const char *directory, int64_t duration) {
+    add_record(home, duration_key(program, arguments, directory), (char *[]){NULL}, duration, 0);
+}
+
 static void visit_file(int home, const char *name, PassVisit visit, void *context) {
     char records[2 * MAX_FILE] = "";
     const char *end = records + home_read_file(home, name, records, sizeof records - 2);
@@ -121,13 +137,17 @@ static void visit_file(int home, const char *name, PassVisit visit, void *contex
     }
 }
 
+static void visit_records(int home, uint64_t key, PassVisit visit, void *context) {
+    char name[NAME_SIZE];
+    file_name(name, key, ".old");
+    visit_file(home, name, visit, context);
+    file_name(name, key, "");
+    visit_file(home, name, visit, context);
+}
+
 void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
                  void *context) {
-    char name[NAME_SIZE];
-    file_name(name, key_of(program, arguments), ".old");
-    visit_file(home, name, visit, context);
-    file_name(name, key_of(program, arguments), "");
-    visit_file(home, name, visit, context);
+    visit_records(home, key_of(program, arguments), visit, context);
 }
 
 typedef struct {
@@ -144,9 +164,11 @@ static void add_to_summary(const Pass *pass, void *context) {
         summary->latest = pass->time;
 }
 
-int64_t passes_longest(int home, const char *program, char *const *arguments) {
+int64_t passes_longest(int home, const char *program, char *const *arguments,
+                       const char *directory) {
     PassSummary summary = {0};
     passes_each(home, program, arguments, add_to_summary, &summary);
+    visit_records(home, duration_key(program, arguments, directory), add_to_summary, &summary);
     return summary.longest;
 }
 

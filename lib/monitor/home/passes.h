@@ -17,6 +17,11 @@
 void passes_add(int home, const char *program, char *const *arguments, int64_t duration,
                 uint64_t command);
 
+/* Notes only the duration of a program that ran in `directory`, as a command or below one, and
+ * exited. It goes into a file of its own, with no arguments and a command of 0. */
+void passes_add_duration(int home, const char *program, char *const *arguments,
+                         const char *directory, int64_t duration);
+
 typedef struct {
     int64_t duration;
     int64_t time;
@@ -29,8 +34,9 @@ typedef void (*PassVisit)(const Pass *pass, void *context);
 void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
                  void *context);
 
-/* Returns the longest duration among the program's recent passing runs, or 0. */
-int64_t passes_longest(int home, const char *program, char *const *arguments);
+/* Returns the longest duration that either of the above has noted of the program lately, or 0. */
+int64_t passes_longest(int home, const char *program, char *const *arguments,
+                       const char *directory);
 
 /* Returns a key, below 2^63, for one command in one folder. `expected` is its file of --expect, or
  * "". */

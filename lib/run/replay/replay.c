@@ -9,7 +9,8 @@ static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *atte
                                GError **error) {
     EngineKind engine;
     if (!request->stage)
-        g_debug("a replay of %s starts", request->test_case->program);
+        g_debug("a replay of %s starts, and may take %d s", request->test_case->program,
+                (int)(request->time_bound / NS_PER_S));
     return engine_choose(&engine, error) ? sandbox_run(engine, request, attempt, error) : NULL;
 }
 

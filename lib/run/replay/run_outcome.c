@@ -2,6 +2,7 @@
 #include "run/replay/sandbox_run.h"
 
 #include "lang/lang.h"
+#include "lang/languages/cxx.h"
 
 #include <sys/wait.h>
 
@@ -23,7 +24,9 @@ static Failure *exit_failure(const SandboxRun *run, ReplayOutcome *outcome, cons
     Failure *failure =
         failure_classify(trace ? trace : &(Trace){.events = none}, trace ? trace->command : NULL,
                          (int)outcome->report->status, errors);
-    g_autoptr(GBytes) head = run->expected ? g_bytes_new(run->transcript.heads[0]->str, run->transcript.heads[0]->len) : NULL;
+    g_autoptr(GBytes) head =
+        run->expected ? g_bytes_new(run->transcript.heads[0]->str, run->transcript.heads[0]->len)
+                      : NULL;
     if (run->expected)
         mask_bytes(run->scratch->mask, MASK_INPUT, &head);
     const char *name = run->request->test_case->expected_name;
@@ -37,24 +40,30 @@ static Failure *exit_failure(const SandboxRun *run, ReplayOutcome *outcome, cons
     return failure;
 }
 
+static Failure *hang_failure(const SandboxReport *report) {
+    Failure *failure = failure_new();
+    failure->kind = KIND_HANG;
+    failure->detail = report->ending == ENDING_BOUND ? g_strdup(report->detail) : NULL;
+    return failure;
+}
+
 static void describe_failure(const SandboxRun *run, ReplayOutcome *outcome, const char *errors) {
     SandboxReport *report = outcome->report;
-    bool hangs = report->ending == ENDING_TIME && report->was_busy &&
-                 run->request->test_case->failure->kind == KIND_HANG;
-    Failure *failure = outcome->failure = hangs ? failure_new()
+    Failure *failure = outcome->failure = report->hangs ? hang_failure(report)
                                           : report->ending == ENDING_EXITED
                                               ? exit_failure(run, outcome, errors)
                                               : NULL;
     if (!failure)
         return;
-    if (hangs)
-        failure->kind = KIND_HANG;
     failure->output = masked_tail(run, STDOUT_FILENO, KEPT_OUTPUT);
-    if ((hangs || WIFSIGNALED(report->status)) && failure->frames->len == 0) {
+    if ((report->hangs || WIFSIGNALED(report->status)) && failure->frames->len == 0) {
         g_ptr_array_extend_and_steal(failure->frames, report->frames);
         report->frames = g_ptr_array_new();
         failure->overflow = report->overflow;
+        failure_read_with_stack(failure);
     }
+    if (failure->wraps_cause && report->cause)
+        cxx_name_for_cause(failure, report->cause);
     scratch_clean_failure(run->scratch, failure);
 }
 

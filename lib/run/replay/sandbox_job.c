@@ -11,8 +11,10 @@ DEFINE_RECORD(SandboxJob, sandbox_job, FIELD_OF(SandboxJob, command, RECORD, &ca
 
 DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHOICE, ending_names),
               FIELD(SandboxReport, detail, TEXT), FIELD(SandboxReport, status, NUMBER),
-              FIELD(SandboxReport, duration, NUMBER), FIELD(SandboxReport, was_busy, FLAG),
+              FIELD(SandboxReport, duration, NUMBER), FIELD(SandboxReport, starved, NUMBER),
+              FIELD(SandboxReport, hangs, FLAG),
               FIELD_OF(SandboxReport, frames, RECORDS, &frame_schema),
-              FIELD(SandboxReport, overflow, FLAG), FIELD(SandboxReport, caught_signal, NUMBER),
-              FIELD(SandboxReport, saw_thread, FLAG),
+              FIELD(SandboxReport, overflow, FLAG),
+              FIELD_OF(SandboxReport, cause, RECORD, &caught_failure_schema),
+              FIELD(SandboxReport, caught_signal, NUMBER), FIELD(SandboxReport, saw_thread, FLAG),
               FIELD_OF(SandboxReport, caught, RECORDS, &caught_failure_schema));

@@ -50,12 +50,16 @@ typedef struct {
     char *detail; /* why it did not start or was stopped; NULL if it exited */
     int64_t status;
     int64_t duration;
-    bool was_busy;     /* it was using the processor when it hit the time limit */
+    int64_t starved; /* the part of `duration` in which it waited for a processor */
+    /* It was stopped as a hang: busy at the time limit, or over the memory limit. Only the command
+     * of a case of KIND_HANG can be. */
+    bool hangs;
     GPtrArray *frames; /* the stack at a fatal signal, or the frames that a busy hang never left */
     bool overflow;
     int64_t caught_signal; /* a fatal signal that the program's own handler took */
     bool saw_thread;       /* it had a second thread, as seen by ptrace or by sampling */
     GPtrArray *caught;     /* CaughtFailure, if the job has a results_file */
+    CaughtFailure *cause;  /* the C++ exception that was wrapped last, if the case's wraps one */
 } SandboxReport;
 DECLARE_RECORD(SandboxReport, sandbox_report)
 

@@ -100,7 +100,8 @@ FixCheck checker_fix_check(const BundleChecker *checker) {
                                   .observes = true,
                                   .is_sealed = !checker->adds_live,
                                   .keeps_additions = checker->adds_live},
-                      .by_chance = checker->by_chance};
+                      .by_chance = checker->by_chance,
+                      .recipes = checker->recipes};
 }
 
 CheckedCase checker_checked_case(const BundleChecker *checker, const Case *local) {
