@@ -2,9 +2,12 @@
  *
  * An input starts with a line "FRAMEWORK FILE". The rest is what a failing run of that framework
  * has written to stdout, to stderr, and to that file of SANDBOX_TEST_FOLDER. The folder `results`
- * has the seeds. With AFID_FUZZ_SOUND set, each input must have a failed test. */
+ * has the seeds. With AFID_FUZZ_SOUND set, each input must have a failed test.
+ *
+ * If the first line is "source FILE", the rest is searched for tests as a source of that name. */
 #include "base/sandbox_paths.h"
 #include "lang/lang.h"
+#include "lang/test_parts.h"
 #include "lang/test_results.h"
 
 #include <sys/wait.h>
@@ -26,6 +29,15 @@ static void check_report(const TestReport *report, const Case *test_case) {
     test_names_free(test_report_names(report));
 }
 
+static void check_source(const char *path, const uint8_t *data, size_t size) {
+    g_autoptr(GBytes) source = g_bytes_new(data, size);
+    g_autoptr(GBytes) half = g_bytes_new(data, size / 2);
+    g_autoptr(GBytes) same = test_parts_mix(path, source, source);
+    g_assert_true(g_bytes_equal(source, same));
+    g_bytes_unref(test_parts_mix(path, half, source));
+    g_assert_true(!getenv("AFID_FUZZ_SOUND") || test_parts_exist(path, source));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const uint8_t *newline = memchr(data, '\n', size);
     if (!newline)
@@ -35,6 +47,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (g_strv_length(words) != 2)
         return -1;
     size -= (size_t)(newline + 1 - data);
+    if (strcmp(words[0], "source") == 0) {
+        check_source(words[1], newline + 1, size);
+        return 0;
+    }
     g_autofree char *text = text_from_output((const char *)newline + 1, size);
     g_autoptr(GHashTable) files = table_new((GDestroyNotify)g_bytes_unref);
     g_hash_table_insert(files, g_strconcat(SANDBOX_TEST_FOLDER "/", words[1], NULL),

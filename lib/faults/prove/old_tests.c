@@ -69,11 +69,10 @@ static Result *run_mixed(const Decision *decision, const EditSide *code, const E
     g_autoptr(Runner) runner = build(job, tree, code, tests, BUILD_BY_CALLS);
     if (!runner && code->recipe->command)
         runner = build(job, tree, code, tests, BUILD_BY_COMMAND);
-    g_autoptr(RunResult) run =
-        runner
-            ? runner_run(runner, decision->command, &(RunOptions){.goal = RUN_SINGLE}, &job->error)
-            : NULL;
-    Result *results = g_new(Result, decision->undecided->len);
+    g_autoptr(RunResult) run = runner ? runner_run(runner, decision->command,
+                                                   &(RunOptions){.goal = RUN_SINGLE}, &job->error)
+                                      : NULL;
+    Result *results = g_new0(Result, decision->undecided->len);
     FOR_EACH (const Undecided, undecided, decision->undecided) {
         results[undecided_index] = RESULT_INCONCLUSIVE;
         if (!run)
