@@ -279,6 +279,9 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
          above = above->parent)
         test_case->by_test_runner |= framework_is_test_run(above);
     strings_add_all(test_case->toolchains, capture->toolchains);
+    FOR_EACH_LANGUAGE (language)
+        if (language->why_unjudged && language->why_unjudged(process->executable))
+            refuse(test_case, "%s", language->why_unjudged(process->executable));
     note_gaps(capture, process, test_case);
     pin_code(capture, tree->code, test_case);
     uint32_t streams_used = take_streams(capture, process, test_case);

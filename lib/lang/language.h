@@ -112,6 +112,8 @@ typedef struct {
     /* Its builds, as they are recorded. */
     const char *always_building_tools; /* they rebuild in any copy of the tree, so are no case */
     const char *cached_program_mark;   /* is in the paths of programs in a driver's cache */
+    /* For a program whose failure no later build can give a verdict on: the reason. Else NULL. */
+    const char *(*why_unjudged)(const char *program);
     /* Whether a file that `tool` uses during a build call is no input or output of that call. */
     bool (*is_outside_build)(const Process *tool, const char *path);
     /* For a compiler that reads all sources before it writes: the index of the path in `sources`

@@ -42,6 +42,18 @@ def test_cargo_test(project):
     assert project.json("show 1")["occurrences"] == 2
 
 
+@pytest.mark.soak
+def test_a_doctest_is_listed_and_never_judged_by_another(project):
+    project.write("Cargo.toml", MANIFEST)
+    project.write("src/lib.rs", "/// ```\n/// assert!(m::one() == 2);\n/// ```\n"
+                                "pub fn one() -> i32 { 1 }\n")
+    project.sh("! afid cargo test -q --offline --doc; afid wait")
+    project.edit("src/lib.rs", "== 2", "== 1")
+    project.sh("afid cargo test -q --offline --doc")
+    assert states(project) == [("unreproduced", None)]
+    assert "it is a doctest" in project.json("show 1")["reason"]
+
+
 def test_a_rust_test_that_aborts_beside_another(project):
     project.write("t.rs", """fn stop() { std::process::abort() }
         #[test] fn a_waits() { loop { std::thread::park() } }

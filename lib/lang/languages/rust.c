@@ -21,6 +21,13 @@ static bool is_outside_build(const Process *tool, const char *path) {
            (strstr(path, "/incremental/") && strcmp(path_name(tool->executable), "rustc") == 0);
 }
 
+/* rustdoc makes each doctest a program of one name, from a text that no file holds. */
+static const char *why_unjudged(const char *program) {
+    return strstr(program, "/rustdoctest")
+               ? "it is a doctest, which afid cannot tell from the others in a later build"
+               : NULL;
+}
+
 const Language rust_language = {
     .name = "rust",
     .names = &names,
@@ -37,17 +44,15 @@ const Language rust_language = {
     .mangled_symbols = PATTERN("", RUST_SYMBOL_HASH "|\\A_R[INMXY]\\w*C"),
     .demangle = rust_demangle,
     .drop_scope = drop_scope,
-    /* Such as std::rt::lang_start, <F as core::ops::function::Fn>::call and <[u8]>::split_at. */
-    .runtime_functions = PATTERN("", "\\A(?:<?(?:std|core|alloc|panic_abort|panic_unwind)::|"
-                                     "<.+ as (?:std|core|alloc)::(?:ops::function|slice)::|"
-                                     "<(?:\\w+|[[*](?:(?! as ).)*)>::|"
-                                     "(?:rust_begin_unwind|rust_panic)\\z)"),
+    .runtime_functions = &rust_runtime_functions,
     .package_extensions = "rs ",
     .program_hash = PATTERN("-", "-[0-9a-f]{16}\\z"),
-    .marks = MARKS(SLASH_COMMENTS, {MARK_LONG_STRING, "\"", "\""}, {MARK_CHARACTER, "'", "'"}, {MARK_RAW_STRING, "r#\"", "\"#"}),
+    .marks = MARKS(SLASH_COMMENTS, {MARK_LONG_STRING, "\"", "\""}, {MARK_CHARACTER, "'", "'"},
+                   {MARK_RAW_STRING, "r#\"", "\"#"}),
     .keywords = "as async await const enum fn impl let match mut pub self struct use ",
     .variable_macro = "env!(\"",
     .always_building_tools = "cargo ",
+    .why_unjudged = why_unjudged,
     .is_outside_build = is_outside_build,
     .flag_prefixes = "-Copt -Cdebug-a -Coverflow --cfg ",
     .split_flags = "-C ",

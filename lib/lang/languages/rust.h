@@ -15,3 +15,6 @@ void rust_demangle(char **name);
 
 /* Makes a v0 symbol readable, as the demangler of C++ does a legacy one. Leaves any other name. */
 void rust_read_v0_symbol(char **name);
+
+/* Language.runtime_functions. */
+extern Pattern rust_runtime_functions;

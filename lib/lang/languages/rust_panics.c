@@ -1,5 +1,4 @@
 /* Reads what Rust's runtime prints about a panic. */
-#include "lang/function_names.h"
 #include "lang/languages/rust.h"
 #include "lang/native_symbols.h"
 
@@ -19,15 +18,11 @@ static void panic_free(Panic *panic) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panic, panic_free)
 
-/* For a frame of a backtrace that names no file. */
 static bool is_runtime_frame(const Frame *frame) {
     g_autofree char *name = g_strdup(frame->function);
     symbol_drop_suffixes(&name);
-    if (pattern_matches(rust_language.mangled_symbols, frame->function))
-        rust_demangle(&name);
-    else
-        symbol_drop_types(&name);
-    return symbol_is_system(name) || pattern_matches(rust_language.runtime_functions, name);
+    rust_demangle(&name);
+    return symbol_is_system(name) || pattern_matches(&rust_runtime_functions, name);
 }
 
 /* Reads the backtrace, and puts the panic's own `file` and `line` into the frame that panicked.
@@ -52,7 +47,7 @@ static void read_stack(const char *text, Failure *failure, char *file, int64_t l
             frame->line = line;
             return;
         }
-        has_other_code = has_other_code || (frame->file && !function_is_runtime(frame));
+        has_other_code = has_other_code || (frame->file && !is_runtime_frame(frame));
     }
     /* The optimiser may have left only frames of the runtime. */
     if (has_other_code) {

@@ -7,6 +7,13 @@ enum {
     MAX_STEPS = 10000, /* back references can make a short symbol stand for a huge name */
 };
 
+/* Such as std::rt::lang_start, <F as core::ops::function::Fn>::call and <[u8]>::split_at. */
+Pattern rust_runtime_functions = {.needle = "",
+                                  .regex = "\\A(?:<?(?:std|core|alloc|panic_abort|panic_unwind)::|"
+                                           "<.+ as (?:std|core|alloc)::(?:ops::function|slice)::|"
+                                           "<(?:\\w+|[[*](?:(?! as ).)*)>::|"
+                                           "(?:rust_begin_unwind|rust_panic)\\z)"};
+
 typedef struct {
     const char *start; /* after "_R"; back references count from here */
     const char *next;
