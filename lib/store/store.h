@@ -163,6 +163,8 @@ GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error);
 bool store_save_case(Store *store, CaseRow *row, GError **error);
 /* Also deletes its verdicts and proofs. */
 bool store_delete_case(Store *store, int64_t id, GError **error);
+/* Deletes the suites that have no member left. */
+bool store_delete_unused_suites(Store *store, GError **error);
 CaseRow *store_case(Store *store, int64_t id, GError **error);
 CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key, GError **error);
 /* Returns the fault's cases: minimized ones first, and then by size. */
@@ -205,8 +207,6 @@ int64_t store_newest_suite(Store *store, int64_t project, const char *command_ke
 GPtrArray *store_suite_members(Store *store, int64_t suite, GError **error);
 GPtrArray *store_members_of_older_suites(Store *store, const CaseRow *suite, GError **error);
 CaseRow *store_member_with_key(Store *store, int64_t fault, const char *key, GError **error);
-/* Deletes the suites that have no member left. */
-bool store_delete_unused_suites(Store *store, GError **error);
 
 bool store_save_test_names(Store *store, int64_t suite, int64_t build, const TestNames *names,
                            GError **error);

@@ -8,6 +8,9 @@
     " FROM cases JOIN verdicts ON test = cases.id WHERE fault = ? AND origin IS NULL ORDER BY "    \
     "build, test"
 #define CASE_ORDER " ORDER BY origin IS NULL, size, id"
+#define UNUSED_SUITES                                                                              \
+    "SELECT id FROM cases WHERE status = 'suite' AND NOT EXISTS"                                   \
+    " (SELECT 1 FROM cases AS member WHERE member.suite = cases.id)"
 #define UNPROVEN                                                                                   \
     "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed' AND " SQL_IS_NOT_POSTPONED("id")
 #define MAY_BE_OBSOLETE                                                                            \
@@ -125,6 +128,13 @@ bool store_delete_case(Store *store, int64_t id, GError **error) {
     sql_run(store, error, "DELETE FROM test_results WHERE test = ?", "i", id);
     sql_run(store, error, "DELETE FROM cases WHERE id = ?", "i", id);
     return queue_note_case(store, id, error);
+}
+
+bool store_delete_unused_suites(Store *store, GError **error) {
+    g_autoptr(GPtrArray) suites = sql_rows(store, error, &case_row_schema, UNUSED_SUITES, "");
+    FOR_EACH (const CaseRow, suite, suites)
+        store_delete_case(store, suite->id, error);
+    return !*error;
 }
 
 CaseRow *store_case(Store *store, int64_t id, GError **error) {

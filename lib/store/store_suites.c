@@ -1,10 +1,6 @@
 /* Queries of suites, of the cases that share one, and of its results (see CaseRow.suite). */
 #include "store/sql.h"
 
-#define UNUSED_SUITES                                                                              \
-    "SELECT id FROM cases WHERE status = 'suite' AND NOT EXISTS"                                   \
-    " (SELECT 1 FROM cases AS member WHERE member.suite = cases.id)"
-
 Case *suite_brief_body(const Case *body) {
     Case *brief = case_new();
     brief->version = body->version;
@@ -56,13 +52,6 @@ CaseRow *store_member_with_key(Store *store, int64_t fault, const char *key, GEr
     return sql_row(store, error, &case_row_schema,
                    "SELECT * FROM cases WHERE fault = ? AND key = ? AND suite > 0", "is", fault,
                    key);
-}
-
-bool store_delete_unused_suites(Store *store, GError **error) {
-    g_autoptr(GPtrArray) suites = sql_rows(store, error, &case_row_schema, UNUSED_SUITES, "");
-    FOR_EACH (const CaseRow, suite, suites)
-        store_delete_case(store, suite->id, error);
-    return !*error;
 }
 
 #define NAMES_AS_OF                                                                                \
