@@ -184,3 +184,27 @@ def test_forgetting_all_tests_erases_their_suite(calc):
     calc.sh("afid fsck")
     calc.sh("afid forget 2 --yes; afid wait")
     assert b"rare-input-bytes" not in calc.stored_bytes()
+
+
+def test_a_suite_is_moved_forgotten_and_written_off(calc):
+    calc.write("data.txt", "rare-input-bytes")
+    add_tests(calc, "\nopen('data.txt').read()\n")
+    calc.sh(PYTEST + "; afid wait; cd ..; mv project moved")
+    calc.root = calc.root.with_name("moved")
+    calc.sh("afid wait;" + PYTEST, status=1)
+    assert [len(calc.json(f"show {n}")["cases"]) for n in (1, 2)] == [1, 1]
+
+    # Another failure of a test is added once, and not again by each later build.
+    calc.edit("calc.py", "len(xs)", "1 // 0")
+    assert states(calc) == [OPEN] * 3
+    calc.sh("afid forget 3 --yes")
+    calc.edit("calc.py", "* 3", "* 2")
+    assert states(calc) == [OPEN, FIXED]
+    refusal = calc.sh("afid export 2 --test t", status=None).stderr
+    assert b"whole run of its tests" in refusal and not (calc.root / "t").exists()
+
+    calc.sh("afid wait --all; rm data.txt $(grep -l rare-input-bytes $AFID_HOME/blobs/*);"
+            "afid fsck; afid fsck")
+    assert states(calc) == [("unreproduced", None), FIXED]
+    calc.edit("calc.py", "1 // 0", "-1")
+    assert len(calc.json("show 1")["verdicts"]) == 3

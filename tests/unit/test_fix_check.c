@@ -172,6 +172,35 @@ TEST(control) {
     g_assert_false(fix_check_control_is_void(&check, &fixture->checked, &fixture->result));
 }
 
+/* The replay of a suite that once hung reports a hang of any of its tests. */
+TEST(a_hang_is_not_the_failure_of_a_crash) {
+    fixture->report.ending = ENDING_TIME;
+    end_with(fixture, KIND_HANG, 0, NULL);
+    EXPECT("timeout");
+    fixture->test_case->failure->kind = KIND_HANG;
+    EXPECT("fail");
+}
+
+TEST(a_case_with_an_old_name) {
+    Case *test_case = fixture->test_case;
+    failure_free(test_case->failure);
+    test_case->failure = failure_of(KIND_EXIT, W_EXITCODE(9, 0), "==17== 1 error\n");
+    test_case->failure->title = g_strdup("==17== 1 error");
+    end_with(fixture, KIND_EXCEPTION, W_EXITCODE(9, 0), "==2== 1 error\nbye\n");
+    EXPECT("changed");
+    test_case->naming = 0;
+    EXPECT("fail");
+    end_with(fixture, KIND_EXCEPTION, W_EXITCODE(8, 0), "==2== 1 error\nbye\n");
+    EXPECT("changed");
+    end_with(fixture, KIND_EXIT, W_EXITCODE(9, 0), "bye\n");
+    EXPECT("changed");
+    /* Its title was afid's wording of what a test had printed on stdout. */
+    string_replace(&test_case->failure->errors, NULL);
+    EXPECT("changed");
+    end_with(fixture, KIND_EXIT, W_EXITCODE(9, 0), NULL);
+    EXPECT("fail");
+}
+
 #define ADD(name) g_test_add("/fix-check/" #name, Fixture, NULL, set_up, name, tear_down)
 
 int main(int count, char **arguments) {
@@ -185,5 +214,7 @@ int main(int count, char **arguments) {
     ADD(runs_that_are_not_served);
     ADD(deleted_script);
     ADD(control);
+    ADD(a_hang_is_not_the_failure_of_a_crash);
+    ADD(a_case_with_an_old_name);
     return g_test_run();
 }
