@@ -103,13 +103,6 @@ void failure_read_with_stack(Failure *failure) {
     failure_shorten(failure);
 }
 
-void failure_read_output(Failure *failure, const char *output) {
-    if (failure->kind != KIND_EXIT || failure->title)
-        return;
-    failure->from_output = framework_read_output(output, failure);
-    failure_shorten(failure);
-}
-
 bool failure_is_compile_error(const Failure *failure) {
     return failure->errors && LANGUAGE_WITH_MATCH(syntax_error, failure->errors);
 }

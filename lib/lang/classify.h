@@ -9,10 +9,6 @@
  * count then. */
 Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors);
 
-/* If the failure is a plain exit without a message, fills it in from what a test framework printed
- * on stdout. */
-void failure_read_output(Failure *failure, const char *output);
-
 /* Call it when the failure has been given the stack at its fatal signal. */
 void failure_read_with_stack(Failure *failure);
 

@@ -43,28 +43,6 @@ Intent framework_intent(const RunnerChild *child) {
     return intent;
 }
 
-/* The first test that failed names the fault, whichever framework it belongs to. */
-static bool read_failed_test(const char *output, Failure *failure) {
-    const char *first = NULL;
-    FOR_EACH_FRAMEWORK (framework) {
-        g_autoptr(GMatchInfo) match = pattern_search(framework->failed_test, output);
-        if (!match || (first && first <= report_rest(match)))
-            continue;
-        first = report_rest(match);
-        g_autofree char *name = report_group(match, 1);
-        string_replace(&failure->title, g_strconcat(name, " failed", NULL));
-        string_replace(&failure->detail, report_group(match, 2));
-    }
-    return first != NULL;
-}
-
-bool framework_read_output(const char *output, Failure *failure) {
-    FOR_EACH_FRAMEWORK (framework)
-        if (framework->read_report && framework->read_report(output, failure))
-            return true;
-    return read_failed_test(output, failure);
-}
-
 bool framework_is_test_file(const char *name, const char *path) {
     g_autofree char *valid = g_utf8_make_valid(path, -1);
     bool matches_any = false;

@@ -41,12 +41,6 @@ typedef struct {
     const char *task_runners; /* programs that do so if an argument is any framework's task name */
     const char *task_names;
 
-    /* What it prints. Stdout is read only in a replay, and only if the run exited non-zero with
-     * nothing on stderr. */
-    Pattern *failed_test; /* on stdout; group 1 is the test's name, and any group 2 a detail */
-    /* Reads a runtime's report that it has passed on to stdout, as Language.read_report does. */
-    bool (*read_report)(const char *output, Failure *failure);
-
     /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
      * changed nothing, unless the command is a run of this framework. Without that member,
      * read_results is tried on any failing run, so such a row goes at the end of the table. It
@@ -92,9 +86,6 @@ bool framework_is_test_run(const Process *process);
 
 /* Asks each framework's intent_of_runner until one knows. */
 Intent framework_intent(const RunnerChild *child);
-
-/* Fills in the failure from a test run's stdout. Returns false if no framework knows the text. */
-bool framework_read_output(const char *output, Failure *failure);
 
 /* Whether the path is one of the test_files of the framework with that name. If that has none, or
  * `name` is NULL, those of any framework count. */

@@ -52,9 +52,8 @@ static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
             : NULL;
     if (match) /* an exception's type, without the module that defines it */
         return report_group(match, 1);
-    return failure->kind == KIND_ASSERTION || (failure->from_output && failure->kind == KIND_EXIT)
-               ? g_strdup(failure->title)
-               : mask(failure->title, arguments);
+    return failure->kind == KIND_ASSERTION ? g_strdup(failure->title)
+                                           : mask(failure->title, arguments);
 }
 
 /* Whether this is a panic with the program's own message. Such a message may quote the input, so

@@ -43,7 +43,6 @@ typedef struct {
     char *errors;     /* the end of stderr */
     char *output;     /* the end of stdout */
     char *expected;   /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
-    bool from_output; /* it was read from a test framework's stdout, which only a replay sees */
     GPtrArray *tests; /* the names of the tests that fail so; none if it is that of a process */
     bool has_unique_names; /* no other program of the project has tests of those names */
 } Failure;

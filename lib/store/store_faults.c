@@ -7,6 +7,9 @@
 #define OF_FAULT                                                                                   \
     " FROM cases JOIN verdicts ON test = cases.id WHERE fault = ? AND origin IS NULL ORDER BY "    \
     "build, test"
+#define UNUSED_SUITES                                                                              \
+    "SELECT id FROM cases WHERE status = 'suite' AND NOT EXISTS"                                   \
+    " (SELECT 1 FROM cases AS member WHERE member.suite = cases.id)"
 #define CASE_ORDER " ORDER BY origin IS NULL, size, id"
 #define UNUSED_SUITES                                                                              \
     "SELECT id FROM cases WHERE status = 'suite' AND NOT EXISTS"                                   \

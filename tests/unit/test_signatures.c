@@ -1,5 +1,5 @@
-/* Signatures are stored, so they must stay as version 1 made them. Each expected value here was
- * printed by the code of release 0.1.0. Add rows for a new language; never change one. */
+/* Signatures are stored. Add rows for a new language, but read lang/signature.h before you change
+ * one. */
 #include "lang/lang.h"
 
 #include <signal.h>
@@ -11,19 +11,18 @@ static const struct {
     const char *name;
     int status;
     const char *errors;
-    const char *output;
     const char *signature;
     const char *summary;
 } rows[] = {
-    {"signal", SIGSEGV, "", "", "1\nsignal\n11\n\nprog", "SIGSEGV in prog"},
+    {"signal", SIGSEGV, "", "1\nsignal\n11\n\nprog", "SIGSEGV in prog"},
     {"exit", EXIT(2),
      "reading\n"
      "my data.csv:12: bad value 0x1f in /tmp/x\n",
-     "", "1\nexit\n512\n#:#: bad value # in #\nprog",
+     "1\nexit\n512\n#:#: bad value # in #\nprog",
      "prog exits 2: my data.csv:12: bad value 0x1f in /tmp/x"},
-    {"c-assertion", SIGABRT, "prog: a.c:3: f: Assertion `n > 0' failed.\n", "",
+    {"c-assertion", SIGABRT, "prog: a.c:3: f: Assertion `n > 0' failed.\n",
      "1\nassertion\n0\nn > 0\nprog", "assertion `n > 0' failed in prog"},
-    {"glib-assertion", SIGABRT, "ERROR:a.c:3:f: assertion failed (a == b): (1 == 2)\n", "",
+    {"glib-assertion", SIGABRT, "ERROR:a.c:3:f: assertion failed (a == b): (1 == 2)\n",
      "1\nassertion\n0\na == b\nprog", "assertion `a == b' failed in prog"},
     {"address-sanitizer", EXIT(1),
      "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x60\n"
@@ -31,21 +30,21 @@ static const struct {
      "    #0 0x1 in __interceptor_strlen (/lib/libasan.so.8+0x4)\n"
      "    #1 0x2 in parse.part.0 /p/a.c:3\n"
      "    #2 0x3 in main /p/a.c:9\n",
-     "", "1\nsanitizer\n0\nAddressSanitizer: heap-buffer-overflow\nparse\nmain\nprog",
+     "1\nsanitizer\n0\nAddressSanitizer: heap-buffer-overflow\nparse\nmain\nprog",
      "AddressSanitizer: heap-buffer-overflow in parse (a.c:3)"},
     {"undefined-behaviour", EXIT(1),
-     "/p/a.c:3:5: runtime error: signed integer overflow: 2147483647 + 1\n", "",
+     "/p/a.c:3:5: runtime error: signed integer overflow: 2147483647 + 1\n",
      "1\nsanitizer\n0\nUndefinedBehaviorSanitizer: signed integer overflow\na.c",
      "UndefinedBehaviorSanitizer: signed integer overflow (a.c:3)"},
     {"cxx-exception", SIGABRT,
      "terminate called after throwing an instance of 'std::out_of_range'\n"
      "  what():  at: 3\n",
-     "", "1\nexception\n0\nstd::out_of_range\nprog", "std::out_of_range in prog"},
+     "1\nexception\n0\nstd::out_of_range\nprog", "std::out_of_range in prog"},
     {"cxx-stack", EXIT(1),
      "==7==ERROR: AddressSanitizer: SEGV on unknown address 0x0\n"
      "    #0 0x1 in int app::get<int>(int) const /p/a.cc:3\n"
      "    #1 0x2 in f(int)::{lambda(int)#2}::operator()(int) const /p/a.cc:5\n",
-     "", "1\nsanitizer\n0\nAddressSanitizer: SEGV\napp::get\nf::{lambda}",
+     "1\nsanitizer\n0\nAddressSanitizer: SEGV\napp::get\nf::{lambda}",
      "AddressSanitizer: SEGV in app::get (a.cc:3)"},
     {"rust-panic", EXIT(101),
      "thread 'main' panicked at src/main.rs:3:5:\n"
@@ -56,7 +55,7 @@ static const struct {
      "   2: app::names::greet\n"
      "   3: app::main\n"
      "             at ./src/main.rs:9:1\n",
-     "", "1\nexception\n0\npanic\ngreet\nmain\nprog",
+     "1\nexception\n0\npanic\ngreet\nmain\nprog",
      "panic: who is Bob in app::names::greet (src/main.rs:3)"},
     {"rust-runtime-panic", EXIT(101),
      "thread 'main' panicked at 'index out of bounds: the len is 1', src/main.rs:3:5\n"
@@ -64,13 +63,13 @@ static const struct {
      "   0: rust_begin_unwind\n"
      "   1: core::panicking::panic_fmt\n"
      "   2: app::Row<T>::at::h0123456789abcdef\n",
-     "", "1\nexception\n0\npanic: index out of bounds\nRow::at",
+     "1\nexception\n0\npanic: index out of bounds\nRow::at",
      "panic: index out of bounds in app::Row::at (src/main.rs:3)"},
     {"rust-overflow", SIGABRT,
      "\n"
      "thread 'main' has overflowed its stack\n"
      "fatal runtime error: stack overflow\n",
-     "", "1\nexception\n0\nstack overflow\noverflow\nprog", "stack overflow in prog"},
+     "1\nexception\n0\nstack overflow\noverflow\nprog", "stack overflow in prog"},
     {"go-runtime-panic", EXIT(2),
      "panic: runtime error: index out of range [3] with length 1\n"
      "\n"
@@ -79,7 +78,6 @@ static const struct {
      "\t/p/m.go:3\n"
      "main.main()\n"
      "\t/p/m.go:9 +0x1d\n",
-     "",
      "1\nexception\n0\npanic: runtime error: index out of "
      "range\nmain.(*Row).Each.func\nmain.main\nprog",
      "panic: runtime error: index out of range in main.(*Row).Each.func (m.go:3)"},
@@ -89,12 +87,12 @@ static const struct {
      "goroutine 1 [running]:\n"
      "main.check(0x1)\n"
      "\t/p/m.go:3 +0x1d\n",
-     "", "1\nexception\n0\npanic\nmain.check", "panic: bad name in main.check (m.go:3)"},
+     "1\nexception\n0\npanic\nmain.check", "panic: bad name in main.check (m.go:3)"},
     {"java", EXIT(1),
      "Exception in thread \"main\" java.lang.IllegalStateException: 7\n"
      "\tat app.Main$Row.lambda$sum$3(Main.java:5)\n"
      "\tat app.Main.main(Main.java:9)\n",
-     "", "1\nexception\n0\nIllegalStateException\nRow.lambda$sum\napp.Main.main",
+     "1\nexception\n0\nIllegalStateException\nRow.lambda$sum\napp.Main.main",
      "java.lang.IllegalStateException in app.Main$Row.lambda$sum (app/Main.java:5)"},
     {"python", EXIT(1),
      "Traceback (most recent call last):\n"
@@ -103,13 +101,13 @@ static const struct {
      "  File \"/p/m.py\", line 3, in f\n"
      "    d[k]\n"
      "KeyError: 1\n",
-     "", "1\nexception\n0\nKeyError\nf\n<module>\nprog", "KeyError in f (m.py:3)"},
+     "1\nexception\n0\nKeyError\nf\n<module>\nprog", "KeyError in f (m.py:3)"},
     {"python-assertion", EXIT(1),
      "Traceback (most recent call last):\n"
      "  File \"/p/m.py\", line 9, in <module>\n"
      "    assert n > 1, n\n"
      "AssertionError: 0\n",
-     "", "1\nassertion\n0\nn > 1\nm.py\nprog", "assertion `n > 1' failed in <module> (m.py:9)"},
+     "1\nassertion\n0\nn > 1\nm.py\nprog", "assertion `n > 1' failed in <module> (m.py:9)"},
     {"python-recursion", EXIT(1),
      "Traceback (most recent call last):\n"
      "  File \"/p/m.py\", line 9, in <module>\n"
@@ -118,12 +116,12 @@ static const struct {
      "  File \"/p/m.py\", line 3, in odd\n"
      "  File \"/p/m.py\", line 6, in even\n"
      "RecursionError: too deep\n",
-     "", "1\nexception\n0\nRecursionError\noverflow\neven\nodd", "RecursionError in even (m.py:6)"},
+     "1\nexception\n0\nRecursionError\noverflow\neven\nodd", "RecursionError in even (m.py:6)"},
     {"python-killed", SIGSEGV,
      "Traceback (most recent call last):\n"
      "  File \"/p/m.py\", line 3, in f\n"
      "KeyError: 1\n",
-     "", "1\nsignal\n11\n\nprog", "SIGSEGV in prog"},
+     "1\nsignal\n11\n\nprog", "SIGSEGV in prog"},
     {"javascript", EXIT(1),
      "/p/m.js:3\n"
      "  x\n"
@@ -134,8 +132,7 @@ static const struct {
      "    at Object.<anonymous> (/p/m.js:9:1)\n"
      "\n"
      "Node.js v20.11.0\n",
-     "", "1\nexception\n0\nTypeError\nshare\nObject.<anonymous>\nprog",
-     "TypeError in share (m.js:3)"},
+     "1\nexception\n0\nTypeError\nshare\nObject.<anonymous>\nprog", "TypeError in share (m.js:3)"},
     {"javascript-without-extension", EXIT(1),
      "/p/tool:3\n"
      "  x\n"
@@ -145,38 +142,17 @@ static const struct {
      "    at exports.table.part (/p/tool:3:1)\n"
      "\n"
      "Node.js v20.11.0\n",
-     "", "1\nexception\n0\nError\ntable", "Error in table (tool:3)"},
+     "1\nexception\n0\nError\ntable", "Error in table (tool:3)"},
     {"ruby", EXIT(1),
      "app.rb:3:in `/': divided by 0 (ZeroDivisionError)\n"
      "\tfrom app.rb:3:in `block in share'\n"
      "\tfrom app.rb:9:in `<main>'\n",
-     "", "1\nexception\n0\nZeroDivisionError\nshare\n<main>\nprog",
+     "1\nexception\n0\nZeroDivisionError\nshare\n<main>\nprog",
      "ZeroDivisionError in share (app.rb:3)"},
-    {"perl", EXIT(255), "Illegal division by zero at app.pl line 3.\n", "",
+    {"perl", EXIT(255), "Illegal division by zero at app.pl line 3.\n",
      "1\nexception\n0\nIllegal division by zero\napp.pl", "Illegal division by zero (app.pl:3)"},
-    {"shell", EXIT(127), "run.sh: 3: frob: not found\n", "",
+    {"shell", EXIT(127), "run.sh: 3: frob: not found\n",
      "1\nexit\n32512\n#: #: frob: not found\nprog", "prog exits 127: run.sh: 3: frob: not found"},
-    {"cargo-test", EXIT(101), "",
-     "---- adds stdout ----\n"
-     "thread 'adds' panicked at src/main.rs:3:5:\n"
-     "assertion failed: n > 1\n",
-     "1\nassertion\n0\nassertion failed: n > 1\nmain.rs",
-     "assertion failed: n > 1 (src/main.rs:3)"},
-    {"go-test", EXIT(1), "",
-     "--- FAIL: TestAdd (0.00s)\n"
-     "    m_test.go:3: got 2\n"
-     "FAIL\n",
-     "1\nexit\n256\nTestAdd failed\nprog", "prog exits 1: TestAdd failed"},
-    {"googletest", EXIT(1), "",
-     "[  FAILED  ] Row.Adds (0 ms)\n"
-     "[  FAILED  ] Row.Cuts (0 ms)\n",
-     "1\nexit\n256\nRow.Adds failed\nprog", "prog exits 1: Row.Adds failed"},
-    {"pytest", EXIT(1), "", "FAILED test_m.py::test_add - assert 1 == 2\n",
-     "1\nexit\n256\ntest_m.py::test_add failed\nprog", "prog exits 1: test_m.py::test_add failed"},
-    {"first-of-two-frameworks", EXIT(1), "",
-     "FAILED test_m.py::test_add\n"
-     "--- FAIL: TestAdd (0.00s)\n",
-     "1\nexit\n256\ntest_m.py::test_add failed\nprog", "prog exits 1: test_m.py::test_add failed"},
 };
 
 static void test_row(const void *number) {
@@ -192,7 +168,6 @@ static void test_row(const void *number) {
 
     g_autoptr(Failure) failure =
         failure_classify(&(Trace){.events = none}, NULL, rows[row].status, rows[row].errors);
-    failure_read_output(failure, rows[row].output);
     failure_locate(failure, "/p", files, none);
     g_autofree char *signature = failure_signature(failure, "/p/prog", arguments);
     g_autofree char *summary = failure_summary(failure, "/p/prog");

@@ -14,11 +14,6 @@ enum {
     MAX_SELECTED = 1000 /* tests that are named on a command line */
 };
 
-/* The harness catches a test's panic, and prints its report on stdout. */
-static bool read_report(const char *output, Failure *failure) {
-    return rust_language.read_report(output, failure);
-}
-
 static bool is_one_of(const char *options, const char *word) {
     return word_list_has(options, word, strcspn(word, "="));
 }
@@ -245,7 +240,6 @@ const TestFramework cargo_test_framework = {
     .name = "cargo-test",
     .task_runners = "cargo ",
     .task_names = "test ",
-    .read_report = read_report,
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .test_files = PATTERN("test", "(?:\\A|/)(?:tests|[^/]*_tests?)\\.rs\\z"),

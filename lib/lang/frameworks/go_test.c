@@ -342,7 +342,6 @@ const TestFramework go_test_framework = {
     .name = "go-test",
     .task_runners = "go ",
     .task_names = "test ",
-    .failed_test = PATTERN("--- FAIL: ", "^--- FAIL: (\\S+) .*(?:\\n +(\\S+\\.go:\\d+: .*))?$"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .test_files = PATTERN("_test.go", "_test\\.go\\z"),

@@ -323,7 +323,6 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 
 const TestFramework googletest_framework = {
     .name = "googletest",
-    .failed_test = PATTERN("[  FAILED  ] ", "^\\[  FAILED  \\] ([^\\s,]+).*$"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .test_files = NATIVE_TEST_FILES,

@@ -32,15 +32,14 @@ const TestFramework pytest_framework = {
     .names = &names,
     .runners = "pytest py.test ",
     .task_names = "pytest ",
-    .failed_test = PATTERN("FAILED ", "^FAILED (\\S+::\\S+)(?: - (.*))?.*$"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .has_unique_names = true,
-    .config_files = "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml setup.cfg tox.ini ",
+    .config_files =
+        "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml setup.cfg tox.ini ",
     .test_extensions = "py ",
-    .test_definition =
-        PATTERN("", "^[ \\t]*(?:@[\\w.]+(\\((?:[^()]++|(?1))*\\))?\\s+)*"
-                    "(?:(?:async +)?def test|class Test)"),
+    .test_definition = PATTERN("", "^[ \\t]*(?:@[\\w.]+(\\((?:[^()]++|(?1))*\\))?\\s+)*"
+                                   "(?:(?:async +)?def test|class Test)"),
     .example_mark = ">>> ",
     .test_files = PATTERN("test", "(?:\\A|/)(?:conftest|test_[^/]*|[^/]*_test)\\.py\\z"),
 };

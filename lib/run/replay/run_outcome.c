@@ -33,11 +33,7 @@ static Failure *exit_failure(const SandboxRun *run, ReplayOutcome *outcome, cons
     g_autoptr(Failure) wrong =
         run->expected ? failure_compare_output(name ? name : "", run->expected, head) : NULL;
     outcome->output_differs = wrong != NULL;
-    if (!failure)
-        return g_steal_pointer(&wrong);
-    g_autofree char *output = masked_tail(run, STDOUT_FILENO, LOG_TAIL_SIZE);
-    failure_read_output(failure, output);
-    return failure;
+    return failure ? failure : g_steal_pointer(&wrong);
 }
 
 static Failure *hang_failure(const SandboxReport *report) {
