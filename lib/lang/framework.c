@@ -65,7 +65,7 @@ const char *framework_config_files(const Process *process) {
     FOR_EACH (const char, argument, process->arguments) {
         const char *name = path_name(argument);
         FOR_EACH_FRAMEWORK (framework)
-            if (framework->config_files && word_list_has(framework->runners, name, strlen(name)))
+            if (framework->config_files && framework->runners && word_list_has(framework->runners, name, strlen(name)))
                 return framework->config_files;
     }
     return NULL;
