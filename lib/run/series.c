@@ -51,10 +51,17 @@ int64_t runner_hang_bound(int64_t fixed_duration) {
     return MAX(NS_PER_S, HANG_FACTOR * fixed_duration);
 }
 
+/* A suite whose tests fail has handled nothing, though it exits with a status where the developer's
+ * run may have printed their exceptions on stderr. */
+static bool has_handled_failure(const ReplayOutcome *outcome, const Case *test_case) {
+    return failure_may_be_handled(test_case->failure, outcome->failure) &&
+           !test_report_has_failed_test(outcome->tests);
+}
+
 bool outcome_is_orderly(const ReplayOutcome *outcome, const Case *test_case) {
     return outcome && outcome->report->ending == ENDING_EXITED && !outcome->unsupported &&
            !outcome_lacks_result(outcome) &&
-           (!outcome->failure || failure_may_be_handled(test_case->failure, outcome->failure));
+           (!outcome->failure || has_handled_failure(outcome, test_case));
 }
 
 static bool has_repeated(const Series *series) {

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from suites import FIXED, OPEN, TEST_CHANGED, fault_of, site, states
 
-CARGO = "afid cargo test -q --offline --lib"
+CARGO = "afid cargo test -q --offline --lib -- --nocapture"
 MANIFEST = '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n'
 CRATE = """pub fn double(x: i32) -> i32 { x * 3 }
 pub fn last(v: &[i32]) -> i32 { v[v.len()] }
