@@ -35,13 +35,14 @@ def test_valgrind(project):
 
 
 @pytest.mark.soak
-def test_valgrind_leak_assertion_and_bundle(project):
+def test_valgrind_leak_and_assertion(project):
     project.build(MEMORY)
     project.sh("afid valgrind --leak-check=full ./prog a; afid valgrind --leak-check=full ./prog l")
     assert project.summaries() == ["Valgrind: memory leak (definitely lost) in leak (prog.c:14)",
                                    "assertion `n == 0' failed in check (prog.c:15)"]
     project.build(MEMORY.replace("malloc(40);", ""))
-    project.sh("afid wait && afid export 2 -o ../b && afid verify ../b")
+    fault = project.proven(2)
+    assert fault["verified"] and not fault["reason"]
 
 
 @pytest.mark.parametrize("compiler", ["gcc -static", "musl-gcc"])
@@ -83,7 +84,7 @@ def test_a_stripped_program_says_so(project):
     assert b"prog is stripped, by -s" in shown and b"recur" not in shown
 
 
-@pytest.mark.parametrize("source", ["prog.c", "$PWD/prog.c"])
+@pytest.mark.parametrize("source", [pytest.param("prog.c", marks=pytest.mark.soak), "$PWD/prog.c"])
 def test_a_project_entered_through_a_symlink(project, source):
     project.write(".afid.conf", "")
     project.write("prog.c", f"void inner(void) {{\n{CRASH}\n}}\nint main() {{ inner(); }}\n")

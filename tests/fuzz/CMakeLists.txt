@@ -7,6 +7,7 @@ endfunction()
 
 afid_fuzzer(bundle metadata markup PkgConfig::archive)
 afid_fuzzer(capture capture)
+afid_fuzzer(reports lang)
 afid_fuzzer(results xml-reader lang)
 
 # The black-box and server tests compile these for themselves.

@@ -70,7 +70,10 @@ static CheckResult *check_sanitized(const StoredFix *fix, const Proof *proof, Tr
 }
 
 char *stored_fix_check_masking(const StoredFix *fix, Proof *proof) {
-    if (!failure_is_crash(fix->job->fault->failure) || !builder_can_sanitize(fix->fixed_recipe))
+    /* AddressSanitizer does not run under valgrind, which has checked the memory itself. */
+    const CaseRow *first = fix->job->cases->pdata[0];
+    if (!failure_is_crash(fix->job->fault->failure) || !builder_can_sanitize(fix->fixed_recipe) ||
+        tool_is_valgrind(first->body->program))
         return NULL;
 
     g_autoptr(CheckResult) fixed = check_sanitized(fix, proof, fix->fixed);
