@@ -31,7 +31,9 @@ static void read_type(Parser *parser);
 
 static char take(Parser *parser) {
     parser->is_malformed |= !*parser->next;
-    return parser->is_malformed ? (char)'\0' : *parser->next++;
+    if (parser->is_malformed)
+        return '\0';
+    return *parser->next++;
 }
 
 static bool takes(Parser *parser, char wanted) {
@@ -205,7 +207,7 @@ static void read_type(Parser *parser) {
         "usize", "_",    "i32",  "u32", "i128", "u128", "_",   "_",  "_",
         "i16",   "u16",  "()",   "...", "_",    "i64",  "u64", "!"};
     char tag = take(parser);
-    if (g_ascii_islower(tag)) {
+    if (tag >= 'a' && tag <= 'z') {
         put(parser, basic[tag - 'a']);
     } else if (tag == 'A' || tag == 'S') {
         put(parser, "[");
