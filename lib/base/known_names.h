@@ -27,6 +27,7 @@ typedef struct {
     const char *value_options;     /* its options that take the next argument as their value */
     bool starts_by_class;          /* its first argument does not name a script */
     bool is_shell;
+    const char *compiler_scripts; /* endings of the paths of its scripts that are compilers */
 
     /* Files. */
     const char *binary_extensions; /* of what the compiler writes */

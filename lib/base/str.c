@@ -60,6 +60,13 @@ bool str_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+size_t str_shared_ending(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t shared = 0;
+    while (a_length > 0 && b_length > 0 && a[--a_length] == b[--b_length])
+        shared++;
+    return shared;
+}
+
 bool word_list_has(const char *list, const char *word, size_t length) {
     for (const char *start = list; *list; list++) {
         if (*list != ' ')

@@ -25,6 +25,8 @@ uint64_t str_take_number(const char **cursor, unsigned base);
 /* Returns what follows `prefix` in `text`, or NULL if it does not start with that. */
 const char *str_after(const char *text, const char *prefix);
 bool str_ends_with(const char *text, const char *suffix);
+/* Returns the number of bytes at their ends in which two texts of these lengths agree. */
+size_t str_shared_ending(const char *a, size_t a_length, const char *b, size_t b_length);
 
 /* Whether the word is in a word list: a string of words, each followed by one space, as in "red
  * green ". */

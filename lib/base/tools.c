@@ -73,6 +73,30 @@ ToolRole tool_role(const char *executable) {
     return (role == TOOL_COPIER || role == TOOL_DRIVER) && dashes > 0 ? TOOL_NONE : role;
 }
 
+static bool ends_with_any(const char *text, const char *endings) {
+    size_t size = strlen(text);
+    for (const char *word = endings, *end; (end = strchr(word, ' ')); word = end + 1) {
+        size_t length = (size_t)(end - word);
+        if (str_shared_ending(text, size, word, length) == length)
+            return true;
+    }
+    return false;
+}
+
+ToolRole tool_role_of_command(const char *executable, char *const *arguments) {
+    const KnownNames *interpreter = arguments ? tool_interpreter(executable) : NULL;
+    const char *script = interpreter && interpreter->compiler_scripts
+                             ? interpreter_script(interpreter, arguments)
+                             : NULL;
+    if (!script || !ends_with_any(script, interpreter->compiler_scripts))
+        return tool_role(executable);
+    /* A compiler that watches its sources would be one build that never ends. */
+    for (char *const *word = arguments; *word; word++)
+        if (is_one_of("-w --watch ", *word))
+            return TOOL_NONE;
+    return TOOL_COMPILER;
+}
+
 const KnownNames *tool_interpreter(const char *executable) {
     bool is_system = path_is_system(executable);
     if (!is_system && !strstr(executable, "/bin/"))

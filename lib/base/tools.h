@@ -21,6 +21,9 @@ typedef enum {
  * developer's own program. */
 ToolRole tool_role(const char *executable);
 
+/* The same, but an interpreter is a compiler if its script is one, such as tsc. */
+ToolRole tool_role_of_command(const char *executable, char *const *arguments);
+
 /* The names of the language that the executable interprets, or NULL if it is no interpreter. */
 const KnownNames *tool_interpreter(const char *executable);
 

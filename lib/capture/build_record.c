@@ -138,20 +138,33 @@ static bool is_executable_image(const char *path) {
 
 static int64_t record_file(BuildRecorder *recorder, FlowFile *file);
 
+/* The language of an output that is code for an interpreter, or NULL. */
+static const Language *interpreted_language(const FlowFile *output) {
+    const Language *compiler = language_of_interpreter(flow_file_call(output)->interpreter);
+    return compiler && compiler->emitted_extensions
+               ? compiler
+               : LANGUAGE_WITH_EXTENSION(bytecode_extensions, output->path);
+}
+
 /* Cuts an output's inputs down to its own source, where the compiler reads all sources before it
- * writes. Otherwise a later call that compiles only another source would make this output stale. */
-static void keep_own_source(FlowFile *output) {
-    const Language *language = LANGUAGE_WITH_EXTENSION(bytecode_extensions, output->path);
-    if (!language || !language->find_source || output->writer->role != TOOL_COMPILER)
+ * writes. Otherwise a later call that compiles only another source would make this output stale.
+ * The other texts that it read, such as its settings, still go into the revision. */
+static void keep_own_source(BuildRecorder *recorder, FlowFile *output) {
+    const Language *language = interpreted_language(output);
+    if (!language || !language->find_source ||
+        (output->writer->role != TOOL_COMPILER && !language->emitted_extensions))
         return;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     FOR_EACH (FlowFile, input, output->inputs)
         g_ptr_array_add(paths, input->path);
     int index = language->find_source(output->path, paths);
-    if (index >= 0) {
-        output->inputs->pdata[0] = output->inputs->pdata[index];
-        g_ptr_array_set_size(output->inputs, 1);
-    }
+    if (index < 0)
+        return;
+    FOR_EACH (FlowFile, input, output->inputs)
+        if (!input->writer && !path_is_binary(input->path))
+            record_file(recorder, input);
+    output->inputs->pdata[0] = output->inputs->pdata[index];
+    g_ptr_array_set_size(output->inputs, 1);
 }
 
 static BuildFile *record_output(BuildRecorder *recorder, FlowFile *output) {
@@ -159,7 +172,7 @@ static BuildFile *record_output(BuildRecorder *recorder, FlowFile *output) {
     const Process *run = temporary_run(output);
     BuildFile *file = describe(output->path, run ? &run->stamp : &stamp);
     file->call = record_call(recorder, flow_file_call(output));
-    keep_own_source(output);
+    keep_own_source(recorder, output);
     FOR_EACH (FlowFile, input, output->inputs) {
         int64_t index = record_file(recorder, input);
         bool is_predecessor = strcmp(input->path, output->path) == 0 && !file->updated;
@@ -167,7 +180,10 @@ static BuildFile *record_output(BuildRecorder *recorder, FlowFile *output) {
             g_array_insert_val(file->inputs, is_predecessor ? 0 : file->inputs->len, index);
         file->updated |= index >= 0 && is_predecessor;
     }
-    file->kind = language_is_bytecode(file->path) ? CODE_BYTECODE : CODE_BINARY;
+    const Language *language = interpreted_language(output);
+    bool is_script = language && language->emitted_extensions &&
+                     path_has_extension(file->path, language->emitted_extensions);
+    file->kind = is_script || language_is_bytecode(file->path) ? CODE_BYTECODE : CODE_BINARY;
     file->runnable = S_ISREG(stamp.mode) && !path_has_extension(file->path, "o d ") &&
                      (file->kind == CODE_BYTECODE || is_executable_image(file->path));
     SeenFile seen = {.path = file->path, .stamp = stamp, .since = G_MAXUINT};

@@ -50,6 +50,11 @@ static char *module_key(const Event *event, const Language *language) {
                                  event->stamp.inode);
 }
 
+static bool reads_all_scripts(const Process *process) {
+    const TestFramework *framework = framework_of_whole_suite(process);
+    return framework && framework->reads_all_scripts;
+}
+
 /* `runs_own_code`: the process has already loaded code of the project. From then on, a file that
  * its arguments name is more likely its input. */
 static bool is_loaded(const Event *event, GHashTable *loader_steps, bool runs_own_code) {
@@ -64,10 +69,13 @@ static bool is_loaded(const Event *event, GHashTable *loader_steps, bool runs_ow
         return true;
     /* A module whose cache is up to date is only checked for its time, and never read. */
     bool has_cache = language->module_cache_extensions != NULL;
-    if (!interpreter_loads(process->interpreter, event->data) || (!is_read && !has_cache))
+    if (!interpreter_loads(process->interpreter, event->data) ||
+        (!is_read && !has_cache && !reads_all_scripts(process)))
         return false;
     g_autofree char *key = module_key(event, language);
-    return (language->loads_by_plain_open || g_hash_table_contains(loader_steps, key)) &&
+    /* A runner may look modules up in native code, by system calls that the monitor misses. */
+    return (language->loads_by_plain_open || g_hash_table_contains(loader_steps, key) ||
+            framework_of_whole_suite(process)) &&
            (has_cache || !runs_own_code || !is_argument(event) || framework_is_test_run(process));
 }
 

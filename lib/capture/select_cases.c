@@ -160,6 +160,19 @@ static bool is_own_failure(const Process *process, Subtree subtree) {
            reject(process, "it built, but ran no program of the project");
 }
 
+/* For Case.name. */
+static const char *name_of_command(const Selection *selection, Process *process,
+                                   const Case *test_case) {
+    const CompilingRunner *runner = capture_compiling_runner(selection->capture, process);
+    const TestFramework *framework = framework_of_whole_suite(process_final(process));
+    if (runner || framework)
+        return runner ? runner->command : framework->name;
+    for (const Process *image = process; image; image = image->successor)
+        if (runs_of(selection, image) != RUNS_OTHER)
+            return NULL;
+    return path_name(test_case->argv->pdata[0]);
+}
+
 /* Takes `failure`. Returns NULL if the build failed, or if no code of the project ran. */
 static Case *make_case(const Selection *selection, Process *process, Failure *failure) {
     g_autoptr(Failure) owned = failure;
@@ -177,13 +190,7 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
         return NULL;
     }
     test_case->tentative = test_case->follows_build || test_case->failure->kind == KIND_HANG;
-    bool runs_own = false;
-    for (const Process *image = process; image; image = image->successor)
-        runs_own |= runs_of(selection, image) != RUNS_OTHER;
-    const CompilingRunner *runner = capture_compiling_runner(selection->capture, process);
-    test_case->name = runner     ? g_strdup(runner->command)
-                      : runs_own ? NULL
-                                 : g_strdup(path_name(test_case->argv->pdata[0]));
+    test_case->name = g_strdup(name_of_command(selection, process, test_case));
     g_debug("%s (pid %d) is a case of kind %s%s", process->given_path, process->start.pid,
             failure_kind_names[test_case->failure->kind],
             test_case->tentative ? ", if a replay confirms it" : "");
@@ -213,7 +220,7 @@ static bool select_cases(Selection *selection, Process *process) {
     Runs runs = runs_of(selection, process);
     if (runs == RUNS_PROGRAM && g_hash_table_contains(selection->capture->probes, process))
         return process->status > 0 && reject(process, "a configure step built it as a probe");
-    if (runs == RUNS_PROGRAM)
+    if (runs == RUNS_PROGRAM || (process->parent && framework_of_whole_suite(process)))
         return add_case(selection, process);
     bool found = false;
     FOR_EACH (Process, child, process->children)

@@ -20,10 +20,17 @@ static bool any_lists(size_t member, const char *word) {
     return false;
 }
 
+const TestFramework *framework_of_whole_suite(const Process *process) {
+    FOR_EACH_FRAMEWORK (framework)
+        if (framework->is_whole_suite && framework->is_whole_suite(process))
+            return framework;
+    return NULL;
+}
+
 bool framework_is_test_run(const Process *process) {
     const char *script = process_script(process);
     const char *name = path_name(script ? script : process->executable);
-    if (any_lists(offsetof(TestFramework, runners), name))
+    if (any_lists(offsetof(TestFramework, runners), name) || framework_of_whole_suite(process))
         return true;
     const Language *language = language_of_interpreter(process->interpreter);
     if (!any_lists(offsetof(TestFramework, task_runners), name) &&
@@ -65,7 +72,8 @@ const char *framework_config_files(const Process *process) {
     FOR_EACH (const char, argument, process->arguments) {
         const char *name = path_name(argument);
         FOR_EACH_FRAMEWORK (framework)
-            if (framework->config_files && framework->runners && word_list_has(framework->runners, name, strlen(name)))
+            if (framework->config_files && framework->runners &&
+                word_list_has(framework->runners, name, strlen(name)))
                 return framework->config_files;
     }
     return NULL;

@@ -40,6 +40,12 @@ typedef struct {
     const char *runners;      /* programs that always run tests */
     const char *task_runners; /* programs that do so if an argument is any framework's task name */
     const char *task_names;
+    /* Whether the process is this runner, and reports for all that it starts. It is then the case,
+     * and none of its children is. */
+    bool (*is_whole_suite)(const Process *process);
+    /* That process reads each script of the project that has changed since its last run. A replay
+     * has no cache, and so needs all those whose status it looked up. */
+    bool reads_all_scripts;
 
     /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
      * changed nothing, unless the command is a run of this framework. Without that member,
@@ -80,6 +86,9 @@ extern const TestFramework *const frameworks[];
     for (const TestFramework *const *framework##_row = frameworks, *framework;                     \
          (framework = *framework##_row); framework##_row++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The framework whose is_whole_suite says so, or NULL. */
+const TestFramework *framework_of_whole_suite(const Process *process);
 
 /* Whether the process is a test runner, or a build tool that was told to run the tests. */
 bool framework_is_test_run(const Process *process);

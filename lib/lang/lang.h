@@ -12,6 +12,7 @@
  *   function_names.h  the names of a stack's functions
  *   lexer.h           comments and strings in a source
  *   test_parts.h      the tests inside a source that has other code too
+ *   source_maps.h     stacks of scripts that a compiler has made
  *   build_flags.h     the flags of a compiler call that can change what the code does
  *
  * Below them, for the files of languages and frameworks: report.h (regexes and frames),
@@ -26,3 +27,4 @@
 #include "lang/language.h"
 #include "lang/lexer.h"
 #include "lang/signature.h"
+#include "lang/source_maps.h"

@@ -63,11 +63,27 @@ bool language_is_bytecode(const char *path) {
     return LANGUAGE_WITH_EXTENSION(bytecode_extensions, path) != NULL;
 }
 
+const Language *language_of_package_folder(const char *name) {
+    const KnownNames *names = NAMES_WITH_WORD(package_folders, name, strlen(name));
+    return names ? languages[names - known_names] : NULL;
+}
+
+bool language_is_package_cache(const char *path) {
+    for (const char *at = strstr(path, "/."); at; at = strstr(at + 1, "/.")) {
+        g_autofree char *folder = g_strndup(path, (gsize)(at - path));
+        const Language *language = language_of_package_folder(path_name(folder));
+        if (language && language->package_caches &&
+            word_list_has(language->package_caches, at + 1, strcspn(at + 1, "/")))
+            return true;
+    }
+    return false;
+}
+
 bool language_is_runtime_file(const char *path) {
     FOR_EACH_LANGUAGE (language)
         if (language->is_runtime_file && language->is_runtime_file(path))
             return true;
-    return false;
+    return language_is_package_cache(path);
 }
 
 GStrv language_split_words(const char *list) {

@@ -54,9 +54,16 @@ typedef struct {
     /* Whether the runtime writes such a file for itself. It is then neither input nor output. */
     bool (*is_runtime_file)(const char *path);
 
+    /* If one of its compiler_scripts makes scripts (source_maps.h). */
+    const char *emitted_extensions;    /* of those outputs that the interpreter reads */
+    const char *source_map_extensions; /* of source maps, and of the sources that they lead to */
+    const char *options_variable;      /* from which the interpreter takes options */
+    const char *source_map_option;     /* by which stacks name those sources */
+
     /* Its installations outside the system's folders. */
     const char *manager_folders; /* of version and package managers, as VARIABLE or VARIABLE/path */
     const char *store_names;     /* last parts of those folders that have no bin/ or lib/ */
+    const char *package_caches;  /* hidden folders in its package_folders that tools write to */
 
     /* The reports of its runtime. If `errors`, which is the end of stderr, holds one, read_report
      * sets the failure's kind, title, detail and frames (model/failure.h), and returns true.
@@ -177,7 +184,13 @@ bool language_is_compiled_source(const char *path);
 /* Whether the name is that of bytecode, which a build makes and an interpreter runs. */
 bool language_is_bytecode(const char *path);
 
-/* Whether any language's is_runtime_file says so. */
+/* The language that has this name among its package_folders, or NULL. */
+const Language *language_of_package_folder(const char *name);
+
+/* Whether the path lies in one of any language's package_caches. A replay finds those empty. */
+bool language_is_package_cache(const char *path);
+
+/* Whether the path lies there, or any language's is_runtime_file says so. */
 bool language_is_runtime_file(const char *path);
 
 /* Whether any language's build_variables cover this name. */

@@ -62,7 +62,7 @@ DECLARE_RECORD(Input, input)
 
 typedef enum {
     CODE_BINARY,   /* an executable or a shared library */
-    CODE_BYTECODE, /* a class or a jar */
+    CODE_BYTECODE, /* a class, a jar, or a script that a compiler has made */
     CODE_SCRIPT,   /* is its own source */
 } CodeKind;
 

@@ -121,7 +121,7 @@ static TestStatus status_of_absent(const TestReport *report, const char *name) {
     for (char *end;
          report->subtest_separator && (end = strrchr(outer, report->subtest_separator));) {
         *end = '\0';
-        const TestResult *parent = test_report_find(report, outer);
+        const TestResult *parent = test_report_find(report, g_strchomp(outer));
         if (parent && parent->status != TEST_PASSED && parent->status != TEST_SKIPPED)
             return TEST_NO_RESULT;
     }

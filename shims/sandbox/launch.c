@@ -82,6 +82,7 @@ static GStrv command_variables(const Case *command) {
     GStrv variables = g_strdupv(recorded);
     FOR_EACH (const char, name, command->withheld)
         variables = g_environ_setenv(variables, name, CREDENTIAL_STAND_IN, TRUE);
+    variables = source_maps_enable(command, variables);
     return command->failure ? failure_ask_for_stack(command->failure, variables) : variables;
 }
 

@@ -199,6 +199,7 @@ static char *run_key_of(const CaseRow *row) {
 void intake_add_case(Intake *intake, const SpoolReader *reader, const char *run, Case *test_case,
                      CaseStatus status, GError **error) {
     g_auto(ProjectWriter) writer = project_writer(intake, reader, error);
+    writer_find_compiled_scripts(&writer, test_case);
     g_autoptr(GPtrArray) artifacts = find_artifacts(&writer, test_case);
     g_autofree char *root = find_root(&writer, test_case, artifacts);
     if (!root && !*error)

@@ -67,6 +67,10 @@ void intake_add_build(Intake *intake, const SpoolReader *reader, GError **error)
 void intake_add_case(Intake *intake, const SpoolReader *reader, const char *run, Case *test_case,
                      CaseStatus status, GError **error);
 
+/* compiled_scripts.c: marks the case's scripts that a recorded compiler has made as CODE_BYTECODE,
+ * and takes their source maps and sources out of its inputs. */
+void writer_find_compiled_scripts(const ProjectWriter *writer, Case *test_case);
+
 /* unseen_code.c: stores one build for an array of Code that no recorded call made, and sets the
  * `artifact` of each. `command` may be NULL. */
 void writer_add_unseen_code(ProjectWriter *writer, const GPtrArray *code, const GPtrArray *command,

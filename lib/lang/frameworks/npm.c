@@ -2,7 +2,7 @@
 #include "lang/framework.h"
 
 static const KnownNames names = {
-    .commands = "npm ",
+    .commands = "npm npx ",
 };
 
 const TestFramework npm_framework = {

@@ -158,12 +158,7 @@ static bool names_source(GBytes *class_bytes, const char *name) {
 /* The length of the ending that the two paths' folders share. It is longest for a source in the
  * class's own package. */
 static size_t shared_ending(const char *a, const char *b) {
-    const char *end_a = path_name(a);
-    const char *end_b = path_name(b);
-    size_t length = 0;
-    for (; end_a > a && end_b > b && *--end_a == *--end_b; length++) {
-    }
-    return length;
+    return str_shared_ending(a, (size_t)(path_name(a) - a), b, (size_t)(path_name(b) - b));
 }
 
 /* Looks for a source called `name`, or without a name, for one that the class's bytes mention. */

@@ -1,77 +1,79 @@
-/* JavaScript and TypeScript, as Node runs them. */
-#include "lang/language.h"
+/* JavaScript and TypeScript, as Node runs them, and as tsc compiles them. */
+#include "lang/languages/javascript.h"
 
 static const KnownNames names = {
+    .commands = "tsc ",
     .interpreters = "node nodejs ",
-    .loaded_extensions = "js mjs cjs ts mts cts ",
-    .value_options = "-r --require --import ",
+    .loaded_extensions = "js mjs cjs jsx ts mts cts tsx vue svelte snap snapshot ",
+    .value_options = "-r --require --import --loader --experimental-loader -C --conditions "
+                     "--env-file --test-reporter --test-reporter-destination --test-name-pattern "
+                     "--test-skip-pattern --test-concurrency --test-timeout ",
+    .compiler_scripts = "bin/tsc typescript/lib/tsc.js ",
     .public_extensions = "js mjs cjs ts ",
     .package_folders = "node_modules ",
 };
 
-/* Node quotes the call of `assert` or `assert.ok` if that has no message of its own. */
-static void name_assertion(const char *text, Failure *failure) {
-    static GRegex *call;
-    g_autoptr(GMatchInfo) match = report_search(
-        &call, "falsy value:", "falsy value:\\n\\n +(?|[\\w.]+\\((.*)\\)|(.+))$", text);
-    if (match && g_match_info_get_match_count(match) > 1)
-        string_replace(&failure->title, g_match_info_fetch(match, 1));
+/* The length of the run of `digits` that follows the mark in the path. */
+static size_t digits_after(const char *path, const char *mark, const char *digits) {
+    const char *found = strstr(path, mark);
+    return found ? strspn(found + strlen(mark), digits) : 0;
 }
 
-/* The frames of an ES module name its file by a URL. */
-static void decode_urls(const char *text, Failure *failure) {
-    FOR_EACH (Frame, frame, failure->frames) {
-        g_autofree char *url = g_strconcat("file://", frame->file, NULL);
-        g_autofree char *path = strstr(text, url) ? g_uri_unescape_string(frame->file, NULL) : NULL;
-        if (path)
-            string_replace(&frame->file, g_utf8_make_valid(path, -1));
+static bool is_jest_cache(const char *path, const char *mark) {
+    enum {
+        HASH_LENGTH = 32
+    };
+    return digits_after(path, mark, "0123456789abcdef") >= HASH_LENGTH;
+}
+
+/* Such a folder's name ends with the user's ID. */
+static bool is_in_user_cache(const char *path, const char *mark) {
+    size_t length = digits_after(path, mark, "0123456789");
+    return length > 0 && strstr(path, mark)[strlen(mark) + length] == '/';
+}
+
+/* The caches of Jest, tsx, ts-node and Node, npm's logs, and the scripts of a coverage report. */
+static bool is_runtime_file(const char *path) {
+    return is_jest_cache(path, "/jest-transform-cache-") || is_jest_cache(path, "/haste-map-") ||
+           is_jest_cache(path, "/perf-cache-") || is_in_user_cache(path, "/tsx-") ||
+           is_in_user_cache(path, "/v8-compile-cache-") || strstr(path, "/node-compile-cache/") ||
+           strstr(path, "/.npm/_logs/") || strstr(path, "/lcov-report/");
+}
+
+/* tsc makes x.js, x.js.map and x.d.ts from x.ts, in the same folder below its output folder. */
+static int find_source(const char *output, const GPtrArray *sources) {
+    static GRegex *ending;
+    g_autofree char *stem = g_utf8_make_valid(output, -1);
+    report_rewrite(&stem, &ending, "\\.(?:[cm]?jsx?|d\\.[cm]?ts)(?:\\.map)?\\z", "");
+    int best = -1;
+    size_t longest = strlen(path_name(stem));
+    FOR_EACH (const char, source, sources) {
+        if (!path_has_extension(source, "ts tsx mts cts js jsx mjs cjs "))
+            continue;
+        size_t shared = str_shared_ending(stem, strlen(stem), source, (size_t)(strrchr(source, '.') - source));
+        bool is_nearer_top = best >= 0 && shared == longest && strlen(source) < strlen(sources->pdata[best]);
+        best = shared > longest || is_nearer_top ? (int)source_index : best;
+        longest = MAX(longest, shared);
     }
-}
-
-/* Only for an uncaught exception does Node print the place, its line of source, and at the end its
- * own version. That tells it from an exception that the program has logged. */
-static bool read_report(const char *text, Failure *failure) {
-    static GRegex *place;
-    static GRegex *headline;
-    static GRegex *line;
-    g_autoptr(GMatchInfo) start = report_search(
-        &place, "\nNode.js v", "^(?:file://)?(\\S.*):(\\d+)\\n.*\\n\\s*\\^*\\n", text);
-    if (!start)
-        return false;
-    g_autoptr(GMatchInfo) match = report_search(
-        &headline, "",
-        "\\A\\s*\\[?(\\w*(?:Error|Exception)\\w*|[A-Z]\\w*(?=(?: \\[\\w+\\])?(?:: .*)?\\n    at ))"
-        "(?: \\[\\w+\\])?(?:: (.*?)(?:\\] \\{)?$)?",
-        report_rest(start));
-    failure->title = match ? report_group(match, 1) : g_strdup("uncaught value");
-    failure->detail = match ? report_group(match, 2) : NULL;
-    failure->kind = strcmp(failure->title, "AssertionError") == 0 ? KIND_ASSERTION : KIND_EXCEPTION;
-    failure->overflow = g_strcmp0(failure->detail, "Maximum call stack size exceeded") == 0;
-    g_autoptr(GMatchInfo) frames = report_search(
-        &line, "\n    at ",
-        "^    at (?:async )?(?:(.+?) \\()?(?:file://)?([^()\\n]+?):(\\d+):\\d+\\)?(?: \\{)?$",
-        report_rest(start));
-    report_add_frames(failure, frames, 1, 2, 3);
-    if (failure->frames->len == 0)
-        report_add_frame(failure, NULL, report_group(start, 1), report_number(start, 2));
-    decode_urls(text, failure);
-    if (failure->kind == KIND_ASSERTION)
-        name_assertion(report_rest(start), failure);
-    return true;
+    return best;
 }
 
 const Language javascript_language = {
     .name = "javascript",
     .names = &names,
     .extensions = "js mjs cjs ",
+    .varying_extensions = "js mjs cjs jsx map ",
+    .is_runtime_file = is_runtime_file,
+    .emitted_extensions = "js mjs cjs jsx map ",
+    .source_map_extensions = "map ts tsx mts cts ",
+    .options_variable = "NODE_OPTIONS",
+    .source_map_option = "--enable-source-maps",
     .manager_folders = "HOME/.nvm HOME/.volta NVM_DIR ",
-    .read_report = read_report,
-    .syntax_error =
-        PATTERN("SyntaxError: ",
-                "^SyntaxError: .*\\n    at (?:Object\\.)?(?:wrapSafe|\\w*[cC]ompileFunction|"
-                "compileSourceTextModule|\\w+Loader\\.moduleStrategy|ModuleJob\\.)"),
+    .package_caches = ".cache .tmp .vite .vite-temp .vitest ",
+    .read_report = javascript_read_report,
+    .syntax_error = &javascript_syntax_error,
     .child_error = PATTERN("Command failed", "Command failed"),
-    .frame_extensions = "js mjs cjs ts ",
+    .frame_extensions = "js mjs cjs jsx ts mts cts tsx ",
     /* The object and the name through which it was called depend on how it was imported. */
     .call_notes =
         PATTERN("", "^(?:Object|Module|(?:module\\.)?exports)\\.(?!<anonymous>)| \\[as .*\\]$"),
@@ -81,4 +83,5 @@ const Language javascript_language = {
                 "this throw try var yield ",
     .exit_statement = "process\\.exit *\\(",
     .paces_by_clock = true,
+    .find_source = find_source,
 };

@@ -28,11 +28,11 @@ void access_expect_read(EventLog *log, const Stamp *stamp) {
 }
 
 /* Saves the bytes that a build tool is about to read. A file that a build tool made in this run
- * needs no copy, because the log tells where it came from. */
+ * needs no copy, because the log tells where it came from. Nor does an installed package. */
 static uint32_t save_source(Observer *observer, PathAt at, int fd, const Stamp *stamp) {
     const LogFileSlot *slot = eventlog_file(observer->log, stamp, false);
     if ((slot && slot->by_tool) || stamp->size > observer->log->header->max_size ||
-        path_is_secret(at.path))
+        path_is_secret(at.path) || path_is_in_library(at.path))
         return 0;
     uint32_t link = path_is_binary(at.path) ? run_folder_link(observer->log, at.dir, at.path) : 0;
     return link ? link : run_folder_copy_source(observer->log, fd, stamp);

@@ -45,7 +45,7 @@ void observer_start(Observer *observer, StartFacts facts) {
     EventLog *log = observer->log;
     LogAddress *address = &log->address;
     observer->pid = facts.pid;
-    facts.role = observer->role = tool_role(facts.executable);
+    facts.role = observer->role = tool_role_of_command(facts.executable, facts.arguments);
     if (address->tool && !stays_in_tool(observer, facts.executable))
         address->tool = 0;
     facts.flags |= address->tool ? START_IN_TOOL : 0;

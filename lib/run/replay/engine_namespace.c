@@ -2,6 +2,7 @@
  * read-only over it. */
 #include "run/replay/engine_parts.h"
 
+#include "lang/lang.h"
 #include "monitor/home/home.h"
 
 static const char *const system_folders[] = {"/usr",   "/etc",    "/bin", "/sbin", "/lib", "/lib32",
@@ -30,6 +31,24 @@ static void add_exceptions(GStrvBuilder *command, const Scratch *scratch, const 
     }
 }
 
+/* A tool may write its cache among the installed packages. There the replay gets an empty folder of
+ * its own, provided that the real one exists to mount it on. */
+static void add_package_caches(GStrvBuilder *command, const Scratch *scratch,
+                               const char *toolchain) {
+    const Language *language = language_of_package_folder(path_name(toolchain));
+    g_auto(GStrv) names = language_split_words(language ? language->package_caches : NULL);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(toolchain, *name, NULL);
+        if (!S_ISDIR(stamp_of_path(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW).mode))
+            continue;
+        g_auto(Fd) dir = folder_open_parent(scratch->root, path);
+        mkdirat(dir, *name, 0755);
+        g_autofree char *own = g_strconcat(scratch->path, path, NULL);
+        if (S_ISDIR(stamp_of_path(dir, *name, AT_SYMLINK_NOFOLLOW).mode))
+            g_strv_builder_add_many(command, "--bind", own, path, NULL);
+    }
+}
+
 static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
     const Ambient *ambient = scratch->request->test_case->ambient;
     if (ambient && ambient->host && strlen(ambient->host) <= HOST_NAME_MAX)
@@ -39,6 +58,8 @@ static void add_scratch(GStrvBuilder *command, const Scratch *scratch) {
     add_exceptions(command, scratch, "/dev");
     FOR_EACH (const char, toolchain, scratch->request->test_case->toolchains)
         g_strv_builder_add_many(command, "--ro-bind-try", toolchain, toolchain, NULL);
+    FOR_EACH (const char, toolchain, scratch->request->test_case->toolchains)
+        add_package_caches(command, scratch, toolchain);
 }
 
 static bool is_mount_point_safe(const Scratch *scratch, const char *path, GError **error) {

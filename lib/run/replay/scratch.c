@@ -150,7 +150,7 @@ void scratch_free(Scratch *scratch) {
 bool scratch_is_environment(const Scratch *scratch, const char *path) {
     FOR_EACH (const char, toolchain, scratch->request->test_case->toolchains)
         if (path_below(path, toolchain))
-            return true;
+            return !language_is_package_cache(path);
     return path_is_system(path);
 }
 

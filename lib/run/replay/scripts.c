@@ -33,6 +33,8 @@ bool scripts_provide(Scratch *scratch, const char *path, Need need, bool is_firs
     const Code *code = g_hash_table_lookup(request->code, path);
     if (code ? code->kind != CODE_SCRIPT : !scripts_include(scratch, path))
         return false;
+    if (!code && source_maps_only_quote(request->test_case, path))
+        return true;
     bool was_absent = input ? input->type == INPUT_ABSENT : !scratch_may_add_below(scratch, path);
     bool may_be_new = request->is_later && (code || request->keeps_additions);
     if ((was_absent && !may_be_new && !scratch_is_code_of_case(scratch, path)) ||

@@ -1,0 +1,49 @@
+/* Vitest, for JavaScript. Its reporter is shims/reporters/javascript/vitest.mjs. */
+#include "lang/frameworks/javascript_tests.h"
+
+#define RUNNERS "vitest vitest.mjs "
+
+static const KnownNames names = {
+    .commands = "vitest ",
+};
+
+static bool is_whole_suite(const Process *process) {
+    return process->interpreter && javascript_find_runner(process->arguments, RUNNERS) >= 0;
+}
+
+/* Vitest refuses an option that is given twice. */
+static void add_option(TestCommand *command, const char *spellings, const char *option) {
+    if (!javascript_has_option(command->argv, spellings))
+        javascript_add_argument(command, g_strdup(option));
+}
+
+static bool ask_for_results(TestCommand *command) {
+    if (javascript_find_runner(command->argv, RUNNERS) < 0)
+        return false;
+    result_lines_ask(command);
+    add_option(command, "--reporter ", "--reporter=default");
+    javascript_add_argument(command, g_strdup("--reporter=" JAVASCRIPT_REPORTERS "/vitest.mjs"));
+    /* On a terminal it would go on to watch the files. */
+    add_option(command, "--run ", "--run");
+    g_autofree char *pattern = javascript_only_pattern(command, TITLES_OF_TESTS);
+    g_autofree char *by_name = pattern ? g_strconcat("--testNamePattern=", pattern, NULL) : NULL;
+    if (by_name)
+        add_option(command, "-t --testNamePattern --test-name-pattern ", by_name);
+    g_autoptr(GPtrArray) files = javascript_only_files(command);
+    FOR_EACH (const char, file, files)
+        javascript_add_argument(command, g_strdup(file));
+    return true;
+}
+
+const TestFramework vitest_framework = {
+    .name = "vitest",
+    .names = &names,
+    .runners = RUNNERS,
+    .is_whole_suite = is_whole_suite,
+    .ask_for_results = ask_for_results,
+    .read_results = javascript_read_results,
+    .has_unique_names = true,
+    .config_files = "vitest.config.* vitest.workspace.* vitest.setup.* vite.config.* setupTests.* "
+                    "package.json ",
+    .test_files = &javascript_test_files,
+};
