@@ -52,6 +52,9 @@ static void test_other_languages(void) {
                "int a;\nint main(void) {}\n");
     check_code("A.java", "class A {\n  @Disabled(\"a\")\n  @Test\n  void b() {}\n  int c;\n}\n",
                "class A {\n  int c;\n}\n");
+    check_code("a.js", "a()\ntest.each([{}])('b', () => c(1))\nit('d', () => {\n});\n/e/.test(f)\n",
+               "a()\n/e/.test(f)\n");
+    check_code("a.ts", "a()\nif (import.meta.vitest) {\n  const b = 1\n}\n", "a()\n");
 }
 
 static void test_mixing(void) {

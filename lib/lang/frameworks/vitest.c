@@ -46,4 +46,9 @@ const TestFramework vitest_framework = {
     .config_files = "vitest.config.* vitest.workspace.* vitest.setup.* vite.config.* setupTests.* "
                     "package.json ",
     .test_files = &javascript_test_files,
+    /* Jest and node:test define tests by the same words. */
+    .test_extensions = "js mjs cjs jsx ts mts cts tsx ",
+    .test_definition =
+        PATTERN("", "^[ \\t]*(?:(?:await +)?(?:describe|suite|test|it)(?:\\.\\w+)*\\s*\\(|"
+                    "if *\\( *import\\.meta\\.vitest\\b)"),
 };
