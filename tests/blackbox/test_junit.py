@@ -9,7 +9,8 @@ JARS = ":".join(f"/usr/share/java/{name}.jar" for name in """
     opentest4j opentest4j-reporting-events opentest4j-reporting-schema apiguardian-api picocli
     univocity-parsers""".split())
 JAVAC = f"afid javac -g -cp {JARS} -d out src/*/java/p/*.java"
-LAUNCHER = f"afid java -cp {JARS}:out org.junit.platform.console.ConsoleLauncher --scan-classpath out"
+LAUNCHER = (f"afid java -cp {JARS}:out org.junit.platform.console.ConsoleLauncher"
+            " --scan-classpath out")
 MAVEN = "afid mvn -o -Dmaven.repo.local=/usr/share/maven-repo test"
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>
@@ -79,7 +80,8 @@ def test_the_console_launcher(calc):
 
     calc.edit(TEST_SOURCE, "@Test void twice", "@Disabled @Test void twice")
     calc.write("src/test/java/p/NewTest.java",
-               "package p;\nclass NewTest { @org.junit.jupiter.api.Test void t() { int x = 1 / 0; } }")
+               "package p;\n"
+               "class NewTest { @org.junit.jupiter.api.Test void t() { int x = 1 / 0; } }")
     calc.sh(f"{JAVAC} && {LAUNCHER} --details none", status=1)
     assert states(calc) == [FIXED, TEST_CHANGED, OPEN]
 
