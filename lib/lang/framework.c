@@ -97,7 +97,18 @@ bool framework_is_config(const Case *test_case, const char *path) {
     return false;
 }
 
+static bool is_generated_by_runner(const Case *test_case, const char *path) {
+    FOR_EACH_FRAMEWORK (framework) {
+        const CompilingRunner *runner = framework->compiling_runner;
+        if (runner && g_strcmp0(test_case->name, runner->command) == 0)
+            return strstr(path, runner->generated_mark) != NULL;
+    }
+    return false;
+}
+
 bool framework_case_loads(const Case *test_case, const char *path) {
+    if (is_generated_by_runner(test_case, path))
+        return false;
     const char *extensions = test_case->script_extensions;
     return (extensions && path_has_extension(path, extensions) && !path_is_binary(path)) ||
            framework_is_config(test_case, path);

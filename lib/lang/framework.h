@@ -27,7 +27,8 @@ typedef struct {
     const char *command; /* as users type it */
     bool (*is_runner)(const Process *process);
     const char *source_extensions;
-    const char *output_mark; /* follows the path of a folder that it builds into */
+    const char *output_mark;    /* follows the path of a folder that it builds into */
+    const char *generated_mark; /* is in the paths of the sources that it generates */
     /* Whether a file that it wrote shows a failed test. If none does, its build has failed. */
     bool (*tells_of_failed_test)(const char *path);
 } CompilingRunner;

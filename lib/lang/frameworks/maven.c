@@ -58,14 +58,27 @@ static bool has_skipped_modules(const TestOutput *output) {
                : modules > 1;
 }
 
+/* Failsafe runs those in a later phase, which a failed unit test keeps the build from reaching. */
+static bool has_skipped_integration_tests(const TestOutput *output) {
+    static GRegex *by_surefire;
+    if (strings_contain(output->test_case->argv, "test") ||
+        !text_matches(&by_surefire, "Failed to execute goal \\S+surefire-plugin", output->output))
+        return false;
+    FOR_EACH (const Code, code, output->test_case->code)
+        if (strstr(path_name(code->path), "IT"))
+            return true;
+    return false;
+}
+
 static bool failed_only_by_tests(const TestOutput *output) {
     static GRegex *by_tests;
     static GRegex *by_fork;
-    return text_matches(&by_tests, "Failed to execute goal .*There are test failures",
+    return text_matches(&by_tests, "^\\[ERROR\\] .* for the individual test results",
                         output->output) &&
-           !text_matches(&by_fork, "The forked VM terminated|error in the fork|was a timeout",
+           !text_matches(&by_fork,
+                         "The forked VM terminated|error in the fork|starting fork|was a timeout",
                          output->output) &&
-           !has_skipped_modules(output) &&
+           !has_skipped_modules(output) && !has_skipped_integration_tests(output) &&
            !junit_has_option(output->test_case->argv, "-Dsurefire.skipAfterFailureCount");
 }
 
@@ -87,5 +100,6 @@ const TestFramework maven_framework = {
                                                  .is_runner = is_runner,
                                                  .source_extensions = "java kt scala groovy ",
                                                  .output_mark = "/maven-status",
+                                                 .generated_mark = "/target/generated-",
                                                  .tells_of_failed_test = tells_of_failed_test},
 };
