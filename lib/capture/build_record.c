@@ -148,7 +148,8 @@ static const Language *interpreted_language(const FlowFile *output) {
 
 /* Cuts an output's inputs down to its own source, where the compiler reads all sources before it
  * writes. Otherwise a later call that compiles only another source would make this output stale.
- * The other texts that it read, such as its settings, still go into the revision. */
+ * The other texts that it read, such as its settings, still go into the revision. Its
+ * libraries stay, since a rebuild needs them; one class stands for all in its folder. */
 static void keep_own_source(BuildRecorder *recorder, FlowFile *output) {
     const Language *language = interpreted_language(output);
     if (!language || !language->find_source ||
@@ -163,8 +164,16 @@ static void keep_own_source(BuildRecorder *recorder, FlowFile *output) {
     FOR_EACH (FlowFile, input, output->inputs)
         if (!input->writer && !path_is_binary(input->path))
             record_file(recorder, input);
-    output->inputs->pdata[0] = output->inputs->pdata[index];
-    g_ptr_array_set_size(output->inputs, 1);
+    g_autoptr(GHashTable) folders = table_new(NULL);
+    GPtrArray *kept = g_ptr_array_new();
+    g_ptr_array_add(kept, output->inputs->pdata[index]);
+    FOR_EACH (FlowFile, input, output->inputs)
+        if (language->is_library(output->writer, input->path) &&
+            (!path_has_extension(input->path, language->varying_extensions) ||
+             g_hash_table_add(folders, g_path_get_dirname(input->path))))
+            g_ptr_array_add(kept, input);
+    g_ptr_array_unref(output->inputs);
+    output->inputs = kept;
 }
 
 static BuildFile *record_output(BuildRecorder *recorder, FlowFile *output) {

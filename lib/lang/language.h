@@ -126,6 +126,8 @@ typedef struct {
     /* For a compiler that reads all sources before it writes: the index of the path in `sources`
      * that `output` was made from, or -1. */
     int (*find_source)(const char *output, const GPtrArray *sources);
+    /* With that: whether a file that the call has read is code that was compiled separately. */
+    bool (*is_library)(const Process *call, const char *path);
 
     /* The flags that can change what the code does, for build_flags.h. */
     const char *flag_prefixes; /* of a compiler's */

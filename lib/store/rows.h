@@ -91,7 +91,7 @@ typedef enum {
     EDGE_SOURCE,   /* content: the git blob that was read; NULL if that is not known */
     EDGE_PREBUILT, /* a file that is no source, and that no recorded call made; content: a blob */
     EDGE_ARTIFACT, /* input: its id */
-    EDGE_LIBRARY,  /* a shared library, which is loaded and judged apart from the program */
+    EDGE_LIBRARY,  /* a shared library, jar or class, which is loaded and judged on its own */
 } EdgeKind;
 
 /* One input that an artifact was made from. */

@@ -12,6 +12,7 @@ JAVAC = f"afid javac -g -cp {JARS} -d out src/*/java/p/*.java"
 LAUNCHER = (f"afid java -cp {JARS}:out org.junit.platform.console.ConsoleLauncher"
             " --scan-classpath out")
 MAVEN = "afid mvn -o -Dmaven.repo.local=/usr/share/maven-repo test"
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>p</groupId><artifactId>calc</artifactId><version>1</version>
@@ -52,7 +53,7 @@ FIX = ["-    static int last(int[] xs) { return xs[xs.length]; }",
 
 @pytest.fixture
 def calc(project):
-    project.env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # starts sooner
+    project.env["JAVA_TOOL_OPTIONS"] = QUICK_START
     project.write(SOURCE, CALC)
     project.write(TEST_SOURCE, TESTS)
     project.write("pom.xml", POM)
@@ -86,18 +87,43 @@ def test_the_console_launcher(calc):
     assert states(calc) == [FIXED, TEST_CHANGED, OPEN]
 
 
-@pytest.mark.soak
-@pytest.mark.parametrize("command", [
-    f"{JAVAC} && {LAUNCHER} --reports-dir out/reports", MAVEN], ids=["launcher", "maven"])
-def test_a_fix_is_verified_and_isolated(calc, command):
+def check_isolated_fix(calc, command):
     calc.sh(command, status=1)
     crash, _ = check_both_faults(calc)
     calc.edit(SOURCE, "xs.length]", "xs.length - 1]")
     calc.edit(SOURCE, "x * 3", "3 * x")
     calc.sh(command, status=1)
-    calc.sh("afid wait --all --timeout 170", status=None)
     assert calc.proven(crash)["verified"]
     assert calc.patch(crash) == FIX
+
+
+@pytest.mark.soak
+def test_a_fix_is_verified_with_the_launcher_in_the_project(calc):
+    calc.sh("mkdir -p out && cp /usr/share/java/junit-platform-console-standalone.jar out/junit.jar")
+    check_isolated_fix(calc, f"afid javac -g -d out/main {SOURCE} &&"
+                       f" afid javac -g -cp out/junit.jar:out/main -d out/test {TEST_SOURCE} &&"
+                       " afid java -jar out/junit.jar -cp out/main:out/test --scan-classpath"
+                       " --reports-dir out/reports")
+    calc.sh("afid export 1 -o ../fault.tar.zst && afid verify ../fault.tar.zst")
+
+
+@pytest.mark.soak
+def test_a_fix_is_verified_under_maven(calc):
+    check_isolated_fix(calc, MAVEN)
+
+
+def test_a_rebuild_has_the_libraries_that_were_compiled_against(project):
+    project.env["JAVA_TOOL_OPTIONS"] = QUICK_START
+    project.write("Base.java", "class Base { static final int ONE = 1; }")
+    project.write("Lib.java", "class Lib { static int f() { return 1 / (Base.ONE - 1); } }")
+    project.write("Main.java", "class Main { public static void main(String[] a) { Lib.f(); } }")
+    library = "afid javac -cp base.jar -d lib Lib.java"
+    project.sh("javac -d base Base.java && jar cf base.jar -C base . && rm -r base Base.java &&"
+               f" {library} && afid javac -cp lib -d app Main.java")
+    project.sh("afid java -cp app:lib Main; afid wait")
+    project.edit("Lib.java", " - 1", "")
+    project.sh(library)
+    assert project.proven()["verified"]
 
 
 def test_maven(calc):

@@ -3,6 +3,7 @@
 #include "faults/intake/project_writer.h"
 
 #include "lang/build_flags.h"
+#include "lang/language.h"
 #include "monitor/eventlog/run_folder.h"
 #include "project/vcs.h"
 #include "project/workspace.h"
@@ -135,6 +136,14 @@ static GPtrArray *save_calls(ProjectWriter *writer, const Build *build, int64_t 
     return rows;
 }
 
+/* Whether the output only refers to the input, as a class does to those that it was compiled
+ * against. */
+static bool is_loaded_separately(const BuildFile *output, const char *input) {
+    return path_is_shared_library(input) ||
+           (language_is_bytecode(input) &&
+            LANGUAGE_WITH_EXTENSION(varying_extensions, output->path));
+}
+
 /* The edges of an output. An archive that was updated keeps the members that were not replaced. */
 static GPtrArray *edges_of(const BuildIntake *state, const BuildFile *file) {
     GPtrArray *edges = g_ptr_array_new_with_free_func((GDestroyNotify)edge_free);
@@ -151,7 +160,7 @@ static GPtrArray *edges_of(const BuildIntake *state, const BuildFile *file) {
         if (is_predecessor && (edge->input || i + 1 < file->inputs->len))
             continue;
         Edge *own = record_copy(&edge_schema, edge);
-        if (own->input && path_is_shared_library(own->path) && file->inputs->len > 1)
+        if (own->input && is_loaded_separately(file, own->path) && file->inputs->len > 1)
             own->kind = EDGE_LIBRARY;
         set_add(names, path_name(own->path));
         g_ptr_array_add(edges, own);

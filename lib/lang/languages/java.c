@@ -190,6 +190,16 @@ static int find_source(const char *output, const GPtrArray *sources) {
     return best_source(output, sources, NULL, bytes);
 }
 
+/* The classes in the call's own output folder are no library, but are compiled with its sources. */
+static bool is_library(const Process *call, const char *path) {
+    const char *output = strings_after(call->arguments, "-d");
+    if (!output || !path_has_extension(path, "class "))
+        return path_has_extension(path, "jar ");
+    g_autofree char *named = process_path(call, output);
+    g_autofree char *folder = g_canonicalize_filename(named, "/");
+    return !path_below(path, folder);
+}
+
 /* Classes refer to each other, so sources that were compiled in turn must be compiled together. */
 static bool merge_calls(const GPtrArray *earlier, GPtrArray *later) {
     if (strcmp(strings_after(earlier, "-d") ?: "", strings_after(later, "-d") ?: "") != 0)
@@ -232,6 +242,7 @@ const Language java_language = {
     .exit_statement = "System\\.exit *\\(",
     .paces_by_clock = true,
     .find_source = find_source,
+    .is_library = is_library,
     .build_variables = "CLASSPATH JAVA_HOME *JAVA*_OPTIONS ",
     .adapted_tools = "javac ",
     .merge_calls = merge_calls,
