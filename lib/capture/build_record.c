@@ -168,7 +168,7 @@ static void keep_own_source(BuildRecorder *recorder, FlowFile *output) {
     GPtrArray *kept = g_ptr_array_new();
     g_ptr_array_add(kept, output->inputs->pdata[index]);
     FOR_EACH (FlowFile, input, output->inputs)
-        if (language->is_library(output->writer, input->path) &&
+        if (language->is_library && language->is_library(output->writer, input->path) &&
             (!path_has_extension(input->path, language->varying_extensions) ||
              g_hash_table_add(folders, g_path_get_dirname(input->path))))
             g_ptr_array_add(kept, input);

@@ -7,6 +7,13 @@
 #include "lang/language.h"
 #include "lang/languages/java.h"
 
+/* Between a JUnit test and its JVM's main are about 70 frames, which would bury the report. */
+static Pattern *const runner_frames =
+    PATTERN("\tat ", "^\\t+at (?:\\S*/)?(?:org\\.junit\\.(?:platform|jupiter\\.(?:engine|params)|"
+                     "vintage|runners?|internal)|org\\.apache\\.maven\\.surefire|"
+                     "(?:jdk\\.internal|java\\.lang)\\.reflect|java\\.util\\.(?:stream|"
+                     "[\\w$]+\\.forEach\\w*))[.(].*\\n");
+
 static void set_exception(Failure *failure, char *type, char *message) {
     failure->kind = KIND_EXCEPTION;
     string_replace(&failure->title, type);
@@ -130,6 +137,8 @@ void junit_problem_read(const JunitProblem *problem, Failure *failure) {
         !read_runtime_report(text, failure) && !read_v8_stack(text, failure))
         read_place(problem, text, failure);
     string_replace(&failure->errors, *text ? g_strdup(text) : NULL);
+    if (failure->errors)
+        pattern_remove(runner_frames, &failure->errors);
     if (failure->title && g_str_has_suffix(failure->title, "AssertionError"))
         failure->kind = KIND_ASSERTION;
     if (!is_of_check_library(failure))

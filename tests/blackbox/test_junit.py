@@ -99,7 +99,7 @@ def check_isolated_fix(calc, command):
 
 @pytest.mark.soak
 def test_a_fix_is_verified_with_the_launcher_in_the_project(calc):
-    calc.sh("mkdir -p out && cp /usr/share/java/junit-platform-console-standalone.jar out/junit.jar")
+    calc.sh("mkdir out && cp /usr/share/java/junit-platform-console-standalone.jar out/junit.jar")
     check_isolated_fix(calc, f"afid javac -g -d out/main {SOURCE} &&"
                        f" afid javac -g -cp out/junit.jar:out/main -d out/test {TEST_SOURCE} &&"
                        " afid java -jar out/junit.jar -cp out/main:out/test --scan-classpath"

@@ -86,6 +86,17 @@ static void test_surefire(void) {
         "p.ATest.e: java.lang.AssertionError in p.A.e (p/A.java:5)\n");
 }
 
+static void test_the_report_lacks_the_runners_frames(void) {
+    g_autoptr(TestReport) report = read_run((Run){
+        .xml = SUITE("<testcase name='t'><error>p.Bad\n\tat p.A.a(A.java:3)\n"
+                     "\tat java.base/java.lang.reflect.Method.invoke(Method.java:569)\n"
+                     "\tat java.base/java.util.ArrayList.forEach(ArrayList.java:1511)\n"
+                     "\tat org.junit.platform.launcher.core.DefaultLauncher.execute(Unknown Source)"
+                     "</error></testcase>")});
+    g_assert_cmpstr(test_report_find(report, "t")->failure->errors, ==,
+                    "p.Bad\n\tat p.A.a(A.java:3)\n");
+}
+
 #define PYTEST_IMPORT                                                                              \
     "<testcase classname='' name='test_a'><error message='collection failure'>Traceback:\n"        \
     "test_a.py:1: in &lt;module&gt;\n    import nope\n"                                            \
@@ -195,6 +206,7 @@ static void test_other_files_are_ignored(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/junit-xml/surefire", test_surefire);
+    g_test_add_func("/junit-xml/runner-frames", test_the_report_lacks_the_runners_frames);
     g_test_add_func("/junit-xml/pytest", test_pytest);
     g_test_add_func("/junit-xml/jest", test_jest);
     g_test_add_func("/junit-xml/googletest-and-ctest", test_googletest_and_ctest);
