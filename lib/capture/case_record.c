@@ -274,10 +274,9 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     note_script_extensions(capture, process, test_case);
     take_runner_config(capture, process, tree, test_case);
     keep_expected(capture, process, test_case);
-    test_case->by_test_runner = capture_is_below_test_runner();
-    for (const Process *above = process->successor ? process->successor : process; above;
-         above = above->parent)
-        test_case->by_test_runner |= framework_is_test_run(above);
+    test_case->by_test_runner =
+        capture_is_in_test_run(process->successor ? process->successor : process);
+    capture_test_facts(capture, process, test_case);
     strings_add_all(test_case->toolchains, capture->toolchains);
     FOR_EACH_LANGUAGE (language)
         if (language->why_unjudged && language->why_unjudged(process->executable))

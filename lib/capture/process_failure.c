@@ -38,6 +38,8 @@ static bool was_stopped(const Capture *capture, const Process *process, const Fa
     const LogHeader *header = capture->trace->header;
     uint64_t outside = LOG_INTERRUPTIONS | bit_of(SIGPIPE) | header->received;
     int status = (int)failure->status;
+    if (failure_is_cut_report(failure))
+        return false;
     if (WIFSIGNALED(status))
         return fatal_signal(status) & (outside | bit_of(SIGUSR1) | bit_of(SIGUSR2));
     if (failure->kind != KIND_EXIT && failure->kind != KIND_EXCEPTION)

@@ -103,6 +103,19 @@ GBytes *capture_joined(const Capture *capture, EventType type);
 /* The name of the file given to --expect. */
 char *capture_expected_name(const Capture *capture);
 
+/* printed_tests.c */
+/* Whether the process is a test runner, or runs below one. */
+bool capture_is_in_test_run(const Process *process);
+typedef struct {
+    char *title; /* names the first test that failed, for the caller to free; NULL if none did */
+    /* The output itself shows that the program is a test, by a plan of TAP or a count of tests. */
+    bool is_clear;
+} PrintedFailure;
+/* What a process that may be a test has printed about failing tests. */
+PrintedFailure capture_printed_failure(const Capture *capture, Process *started);
+/* Fills in the case's `role`, patterns and `printed`. */
+void capture_test_facts(const Capture *capture, Process *process, Case *test_case);
+
 /* select_cases.c: fills in the entry's `cases` and `fallback`. */
 void capture_select_cases(const Capture *capture, Entry *entry);
 

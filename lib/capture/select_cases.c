@@ -85,44 +85,91 @@ static bool seems_to_matter(const Selection *selection, Process *child, Intent i
 
 static Intent intent_of_parent(const Capture *capture, const Process *child) {
     Intent intent = child->status > 0 ? intent_by_script(child) : INTENT_UNKNOWN;
-    Intent remark = intent != INTENT_FAILS && intent != INTENT_EXPECTED
+    Intent remark = intent != INTENT_FAILS && intent != INTENT_EXPECTED && intent != INTENT_SEARCHED
                         ? intent_by_remark(capture, child)
                         : INTENT_UNKNOWN;
     return remark != INTENT_UNKNOWN ? remark : intent;
 }
 
-/* Whether the failure was unintended, and made each process above it fail in turn. Once a parent
- * reports it as a failed test, those further up may exit 0. The walk ends at an inner `afid`, which
- * stands for a command of its own. */
-static bool is_reported_failure(const Selection *selection, Process *failed,
-                                const Failure *failure) {
+typedef enum {
+    FAILURE_IS_MEANT,
+    FAILURE_IS_UNHEEDED, /* a shell or a tool has lost its status, as a pipe does */
+    FAILURE_IS_REPORTED,
+} Outcome;
+
+static Outcome rule_out(const Process *failed, const Process *above, const char *problem) {
+    g_autofree char *reason = g_strdup_printf("%s above it %s", above->given_path, problem);
+    reject(failed, reason);
+    return FAILURE_IS_MEANT;
+}
+
+/* A failure is reported if it was unintended, and made each process above it fail in turn. Once a
+ * parent reports it as a failed test, those further up may exit 0. The walk ends at an inner
+ * `afid`, which stands for a command of its own. */
+static Outcome follow_failure(const Selection *selection, Process *failed, const Failure *failure) {
     const Capture *capture = selection->capture;
     bool is_reported = failure->kind == KIND_HANG;
+    bool is_unheeded = false;
     Process *process = failed;
     for (; process->parent && !(process->flags & START_WRAPPER); process = process->parent) {
-        if (is_reported || process->parent->successor == process)
+        Process *parent = process->parent;
+        if (is_reported || parent->successor == process)
             continue;
-        Intent intent = process->status > 0 ? intent_by_runner(capture, process) : INTENT_UNKNOWN;
+        bool is_silent = process->status == 0 && failure->kind == KIND_EXIT;
+        Intent intent =
+            process->status > 0 || is_silent ? intent_by_runner(capture, process) : INTENT_UNKNOWN;
         is_reported = intent == INTENT_FAILS;
         intent = intent != INTENT_UNKNOWN ? intent : intent_of_parent(capture, process);
-        is_reported |= intent == INTENT_FAILS && process->parent->status == 0 &&
+        is_reported |= intent == INTENT_FAILS && parent->status == 0 &&
                        intent_by_remark(capture, process) == INTENT_FAILS;
-        const char *problem = NULL;
         if (intent == INTENT_EXPECTED)
-            problem = "expected or allowed the failure";
-        else if (process->parent->status == 0 && !is_reported)
-            problem = "exited 0, and reported no failed test";
-        else if (intent != INTENT_FAILS &&
-                 !seems_to_matter(selection, process, intent, failure_is_crash(failure)))
-            problem = "failed for another reason, or did not check the status";
-        if (problem) {
-            g_autofree char *reason =
-                g_strdup_printf("%s above it %s", process->parent->given_path, problem);
-            return reject(failed, reason);
-        }
+            return rule_out(failed, parent, "expected or allowed the failure");
+        if (intent == INTENT_PIPED && failure->kind == KIND_SANITIZER && !is_unheeded)
+            return FAILURE_IS_REPORTED;
+        bool is_lost = intent == INTENT_SEARCHED || (parent->status == 0 && !is_reported) ||
+                       (intent != INTENT_FAILS &&
+                        !seems_to_matter(selection, process, intent, failure_is_crash(failure)));
+        /* A script in another language checks for itself what it runs. */
+        if (is_lost && runs_of(selection, parent) != RUNS_OTHER &&
+            !interpreter_is_shell(parent->interpreter) && (parent->status == 0 || !is_silent))
+            return rule_out(failed, parent, "exited 0, or failed for another reason");
+        is_unheeded |= is_lost;
     }
-    return process->status != 0 || failure->status == 0 ||
-           reject(failed, "the command as a whole passed");
+    return is_unheeded || (process->status == 0 && failure->status != 0) ? FAILURE_IS_UNHEEDED
+                                                                         : FAILURE_IS_REPORTED;
+}
+
+/* How a process has failed, if that makes it a case. */
+typedef struct {
+    Failure *failure;
+    bool needs_failed_test;
+    bool is_tentative;
+} Finding;
+
+/* A test that prints its failures counts whatever its status is, and whoever loses that. `whole` is
+ * the process, or the command that it stands for. */
+static Finding find_failure(const Selection *selection, Process *process, Process *whole) {
+    const Capture *capture = selection->capture;
+    g_autoptr(Failure) failure = capture_failure(capture, whole);
+    Outcome outcome = failure ? follow_failure(selection, process, failure) : FAILURE_IS_UNHEEDED;
+    if (outcome == FAILURE_IS_REPORTED)
+        return (Finding){.failure = g_steal_pointer(&failure)};
+    if (outcome == FAILURE_IS_MEANT || (!failure && process->status != 0))
+        return (Finding){0};
+    PrintedFailure printed = capture_printed_failure(capture, process);
+    g_autofree char *title = printed.title;
+    if (!title && failure)
+        reject(process, "what is above it exited 0, or did not check its status");
+    if (title && !failure) {
+        failure = failure_new();
+        failure->kind = KIND_EXIT;
+        failure->title = g_strdup(title);
+        failure_shorten(failure);
+        outcome = follow_failure(selection, process, failure);
+    }
+    return title && outcome != FAILURE_IS_MEANT
+               ? (Finding){g_steal_pointer(&failure), true, !printed.is_clear}
+               : (Finding){0};
 }
 
 /* What ran in a process and below it. */
@@ -200,9 +247,10 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
 static bool add_case(Selection *selection, Process *process) {
     Process *command = selection->capture->trace->command;
     bool is_whole = process == command || process == command->successor;
-    g_autoptr(Failure) failure = capture_failure(selection->capture, is_whole ? command : process);
+    Finding found = find_failure(selection, process, is_whole ? command : process);
+    g_autoptr(Failure) failure = found.failure;
     selection->covers_command |= is_whole;
-    if (!failure || !is_reported_failure(selection, process, failure))
+    if (!failure)
         return false;
     if (selection->entry->cases->len >= MAX_CASES) {
         selection->left_out++;
@@ -210,9 +258,12 @@ static bool add_case(Selection *selection, Process *process) {
         return true;
     }
     Case *test_case = make_case(selection, is_whole ? command : process, g_steal_pointer(&failure));
-    if (test_case)
-        g_ptr_array_add(selection->entry->cases, test_case);
-    return test_case != NULL;
+    if (!test_case)
+        return false;
+    test_case->needs_failed_test = found.needs_failed_test;
+    test_case->tentative |= found.is_tentative;
+    g_ptr_array_add(selection->entry->cases, test_case);
+    return true;
 }
 
 /* Returns whether it found a case at or below the process. */

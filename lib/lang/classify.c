@@ -1,5 +1,6 @@
 #include "lang/classify.h"
 
+#include "lang/exit_message.h"
 #include "lang/framework.h"
 #include "lang/function_names.h"
 #include "lang/language.h"
@@ -71,7 +72,7 @@ static void classify(Failure *failure, const char *errors, const char *sanitizer
         failure->title = last_line(assertion);
     } else if (!read_runtime_report(errors, failure)) {
         failure->kind = signalled ? KIND_SIGNAL : KIND_EXIT;
-        failure->title = signalled ? NULL : last_line(errors);
+        failure->title = signalled ? NULL : exit_message(errors);
     }
 }
 

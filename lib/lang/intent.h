@@ -11,4 +11,5 @@ typedef enum {
     INTENT_EXPECTED,  /* the program had to fail, or was allowed to */
     INTENT_UNCHECKED, /* the parent ignores the exit status */
     INTENT_PIPED,     /* the parent sees only the output, because the program feeds a pipe */
+    INTENT_SEARCHED,  /* its stderr too is piped into grep, as if an error was expected */
 } Intent;

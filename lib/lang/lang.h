@@ -9,6 +9,7 @@
  *   classify.h        how a run failed: failure_classify, then failure_locate
  *   signature.h       which failures are one fault, and their summary; needs a located failure
  *   test_results.h    each test's result, from a replay
+ *   printed_results.h the results that a suite has printed in the foreground
  *   function_names.h  the names of a stack's functions
  *   lexer.h           comments and strings in a source
  *   test_parts.h      the tests inside a source that has other code too

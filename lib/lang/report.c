@@ -41,6 +41,19 @@ int64_t report_number(const GMatchInfo *match, int number) {
     return text ? g_ascii_strtoll(text, NULL, 10) : 0;
 }
 
+char *report_named_group(const GMatchInfo *match, const char *name) {
+    int number = g_regex_get_string_number(g_match_info_get_regex(match), name);
+    char *text = number > 0 ? report_group(match, number) : NULL;
+    if (text && !*g_strstrip(text))
+        string_replace(&text, NULL);
+    return text;
+}
+
+int64_t report_named_number(const GMatchInfo *match, const char *name) {
+    g_autofree char *text = report_named_group(match, name);
+    return text ? CLAMP(g_ascii_strtoll(text, NULL, 10), 0, G_MAXINT32) : 0;
+}
+
 const char *report_rest(const GMatchInfo *match) {
     int end = 0;
     g_match_info_fetch_pos(match, 0, NULL, &end);

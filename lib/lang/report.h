@@ -40,6 +40,10 @@ void report_rewrite(char **text, GRegex **slot, const char *regex, const char *r
 char *report_group(const GMatchInfo *match, int number);
 int64_t report_number(const GMatchInfo *match, int number);
 
+/* The same for a named group, which the pattern need not have. Spaces around it are left out. */
+char *report_named_group(const GMatchInfo *match, const char *name);
+int64_t report_named_number(const GMatchInfo *match, const char *name);
+
 /* The text that follows the match. */
 const char *report_rest(const GMatchInfo *match);
 

@@ -182,7 +182,7 @@ static bool differs_by_secret(const Failure *foreground, const Failure *replay,
 }
 
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
-    if (foreground->status != replay->status)
+    if (foreground->status != replay->status && !failure_is_cut_report(foreground))
         return false;
     /* The replay may know a more exact kind. In the foreground, afid misses some sanitizers'
      * reports, all of stderr if it is not inside the program, and the stack by which a translated

@@ -28,6 +28,7 @@ typedef struct {
 /* What that replay has left. */
 typedef struct {
     const Case *test_case;
+    GBytes *program;    /* as in TestCommand */
     const char *output; /* all of stdout, as text (text_from_output) */
     const char *errors; /* all of stderr */
     /* How the process failed, or NULL. If one test is left without a result, it gets this. */

@@ -3,6 +3,7 @@
 static const char *const input_type_names[] = {"absent",  "file",    "folder",
                                                "symlink", "special", NULL};
 static const char *const input_use_names[] = {"nearby", "probed", "changed", "read", NULL};
+static const char *const role_names[] = {"takes-input", "takes-nothing", "test", NULL};
 const char *const code_kind_names[] = {"binary", "bytecode", "script", NULL};
 const char *const stdin_kind_names[] = {"empty", "closed", "file", "pipe", "terminal", NULL};
 
@@ -32,8 +33,9 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD_OF(Case, dialogue, RECORDS, &turn_schema),
               FIELD_AS(Case, time_to_end, "aftermath", NUMBER), FIELD(Case, typed, TEXT),
               FIELD(Case, expected, TEXT), FIELD(Case, expected_name, TEXT),
-              FIELD(Case, script_extensions, TEXT), FIELD(Case, config_files, TEXT), FIELD(Case, follows_build, FLAG),
-              FIELD(Case, tentative, FLAG), FIELD_OF(Case, inputs, RECORDS, &input_schema),
+              FIELD(Case, script_extensions, TEXT), FIELD(Case, config_files, TEXT),
+              FIELD(Case, follows_build, FLAG), FIELD(Case, tentative, FLAG),
+              FIELD_OF(Case, inputs, RECORDS, &input_schema),
               FIELD_OF(Case, code, RECORDS, &code_schema), FIELD(Case, toolchains, TEXTS),
               FIELD(Case, last_input, TEXT), FIELD(Case, last_input_consumed, FLAG),
               FIELD(Case, by_test_runner, FLAG), FIELD(Case, framework, TEXT),
@@ -41,7 +43,9 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD_OF(Case, failure, RECORD, &failure_schema), FIELD(Case, gaps, TEXTS),
               FIELD(Case, stand_ins, TEXTS), FIELD_OF(Case, ambient, RECORD, &ambient_schema),
               FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT),
-              FIELD(Case, naming, NUMBER));
+              FIELD_OF(Case, role, CHOICE, role_names), FIELD(Case, fail_pattern, TEXT),
+              FIELD(Case, pass_pattern, TEXT), FIELD(Case, needs_failed_test, FLAG),
+              FIELD(Case, printed, TEXT), FIELD(Case, naming, NUMBER));
 
 bool case_check(const Case *test_case, GError **error) {
     if (test_case->version > CASE_VERSION) {

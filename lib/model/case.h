@@ -98,6 +98,13 @@ typedef enum {
 
 extern const char *const stdin_kind_names[];
 
+/* What is known about whether a program is a test. */
+typedef enum {
+    ROLE_TAKES_INPUT,   /* it has arguments or stdin, as the product does */
+    ROLE_TAKES_NOTHING, /* it has at most options */
+    ROLE_TEST,          /* by its name, its sources, or the test runner that started it */
+} ProgramRole;
+
 /* One answer in a dialogue on the terminal: a line, or the keys of one read outside line mode. */
 typedef struct {
     char *prompt; /* the end of what was shown since the last turn, as text */
@@ -140,6 +147,13 @@ typedef struct {
     char *last_input;         /* the one read last: a path, CASE_STDIN or the like, or NULL */
     bool last_input_consumed; /* the confirming replay took bytes from it, beyond opening it */
     bool by_test_runner;
+    ProgramRole role;
+    char *fail_pattern; /* the settings tests.fail-pattern and tests.pass-pattern, or NULL */
+    char *pass_pattern;
+    /* It exited 0, or nothing above it failed. So it is a fault only if a test fails in its replay.
+     */
+    bool needs_failed_test;
+    char *printed; /* until the first replay: all that it printed, if that tells of a failure */
     /* If set, a replay gets a result for each test from this framework. The case is then judged by
      * the tests that its failure names, whatever the others do. */
     char *framework;
@@ -172,6 +186,11 @@ static inline bool case_awaits_report(const Case *test_case) {
     const Failure *failure = test_case->failure;
     return test_case->tentative && failure->kind == KIND_SANITIZER && failure->status == 0 &&
            !failure->title;
+}
+
+/* Whether it has only printed words of failure, which may not be the results of tests. */
+static inline bool case_may_be_no_test(const Case *test_case) {
+    return test_case->needs_failed_test && test_case->tentative;
 }
 
 /* Its name, or else the path of the main program's code. */

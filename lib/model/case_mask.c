@@ -46,6 +46,7 @@ void case_mask(Case *test_case, Mask *mask) {
         mask_text(mask, MASK_OUTPUT, &turn->prompt);
     for (guint i = 0; test_case->network && i < test_case->network->lookups->len; i++)
         mask_input_text(&((Lookup *)test_case->network->lookups->pdata[i])->name, mask);
+    mask_text(mask, MASK_OUTPUT, &test_case->printed);
     case_mask_failure(test_case->failure, mask);
 }
 

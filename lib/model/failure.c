@@ -13,7 +13,8 @@ DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_nam
               FIELD(Failure, overflow, FLAG), FIELD(Failure, wraps_cause, FLAG),
               FIELD(Failure, errors, TEXT), FIELD(Failure, output, TEXT),
               FIELD(Failure, expected, TEXT), FIELD(Failure, tests, TEXTS),
-              FIELD(Failure, has_unique_names, FLAG));
+              FIELD(Failure, has_unique_names, FLAG),
+              FIELD_OF(Failure, tally, RECORD, &tally_schema));
 
 bool failure_is_failed_check(const Failure *failure) {
     const Frame *site = failure_site(failure);
@@ -23,6 +24,10 @@ bool failure_is_failed_check(const Failure *failure) {
 bool failure_is_crash(const Failure *failure) {
     return failure->kind != KIND_EXIT && failure->kind != KIND_OUTPUT &&
            failure->kind != KIND_HANG && !failure_is_failed_check(failure);
+}
+
+bool failure_is_cut_report(const Failure *failure) {
+    return failure->kind == KIND_SANITIZER && failure->status == SIGPIPE;
 }
 
 bool failure_may_be_handled(const Failure *before, const Failure *now) {

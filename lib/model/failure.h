@@ -2,6 +2,7 @@
  * and lang/signature.h tells which failures are one fault. */
 #pragma once
 
+#include "model/tally.h"
 #include "model/trace.h"
 #include "util/record.h"
 
@@ -45,6 +46,7 @@ typedef struct {
     char *expected;   /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
     GPtrArray *tests; /* the names of the tests that fail so; none if it is that of a process */
     bool has_unique_names; /* no other program of the project has tests of those names */
+    Tally *tally; /* of the run of its suite, if later runs have to be compared with that */
 } Failure;
 DECLARE_RECORD(Failure, failure)
 
@@ -60,6 +62,9 @@ bool failure_is_failed_check(const Failure *failure);
 
 /* Whether it is anything but that, a plain exit, a hang or wrong output. */
 bool failure_is_crash(const Failure *failure);
+
+/* Whether the process was printing a sanitizer's report when the reader of its pipe went away. */
+bool failure_is_cut_report(const Failure *failure);
 
 /* Whether the crash or hang of a process has become a plain exit. */
 bool failure_may_be_handled(const Failure *before, const Failure *now);

@@ -31,6 +31,8 @@ static void test_report_clear(TestReport *report) {
     g_hash_table_unref(report->repeats);
     g_ptr_array_unref(report->results);
     g_free(report->problem);
+    tally_free(report->tally);
+    g_clear_pointer(&report->program, g_bytes_unref);
 }
 
 void test_report_unref(TestReport *report) {
@@ -84,6 +86,25 @@ void test_report_blame(TestReport *report, TestResult *result, const Failure *fa
     result->failure = record_copy(&failure_schema, failure);
 }
 
+Tally *test_report_add_tally(TestReport *report, int64_t ran) {
+    Tally *tally = report->tally = tally_new();
+    tally->ran = ran;
+    FOR_EACH (const TestResult, result, report->results) {
+        if (result->status != TEST_FAILED || ++tally->failed > TALLY_MAX_NAMES)
+            continue;
+        int64_t hash = g_str_hash(result->name);
+        g_array_append_val(tally->failing, hash);
+        if (tally->failed == 1 && result->failure->frames->len > 0) {
+            const Frame *place = result->failure->frames->pdata[0];
+            tally->file = place->file ? g_strdup(path_name(place->file)) : NULL;
+            tally->line = place->line;
+        }
+    }
+    if (tally->failed > TALLY_MAX_NAMES)
+        g_array_set_size(tally->failing, 0);
+    return tally;
+}
+
 bool test_report_refuse(TestReport *report, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -128,13 +149,29 @@ static TestStatus status_of_absent(const TestReport *report, const char *name) {
     return report->is_complete ? TEST_SKIPPED : TEST_NO_RESULT;
 }
 
+/* `before` is the tally of the run in which the test failed, or NULL. */
+static TestStatus status_of(const TestReport *report, const Tally *before, const char *name) {
+    static const TestStatus unlisted[] = {[UNLISTED_UNKNOWN] = TEST_NO_RESULT,
+                                          [UNLISTED_PASSES] = TEST_PASSED,
+                                          [UNLISTED_REMOVED] = TEST_SKIPPED};
+    const TestResult *result = test_report_find(report, name);
+    const Tally *now = before ? report->tally : NULL;
+    bool is_another_test = result && now && result->is_known_by_position &&
+                           result->status == TEST_PASSED && now->ran < before->ran;
+    if (result && !is_another_test)
+        return result->status;
+    return now && report->omits_passes && report->is_complete
+               ? unlisted[tally_judge_unlisted(before, now, name, report->program)]
+               : status_of_absent(report, name);
+}
+
 TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
                               const Failure **failure) {
     bool has[TEST_SKIPPED + 1] = {false};
     *failure = NULL;
     FOR_EACH (const char, name, own->tests) {
         const TestResult *result = test_report_find(report, name);
-        has[result ? result->status : status_of_absent(report, name)] = true;
+        has[status_of(report, own->tally, name)] = true;
         if (result && result->status == TEST_FAILED &&
             (!*failure || failure_likeness(own, result->failure) > failure_likeness(own, *failure)))
             *failure = result->failure;

@@ -31,6 +31,9 @@ typedef struct {
     /* It stands for code that runs around tests, such as the import of a test module or the set-up
      * of a class. It can fail like a test, but is not counted as one. */
     bool is_setup;
+    /* Its name is a number, or is shared. So it goes to another test if an earlier one is removed.
+     */
+    bool is_known_by_position;
     Failure *failure; /* if it has failed */
     /* That is an exception or a signal which the framework has caught, and reports without a stack.
      * The replay then runs the test again, with TestOutput.caught. */
@@ -47,6 +50,10 @@ typedef struct {
     char subtest_separator;
     bool has_blamed; /* test_report_blame was called */
     char *problem;   /* why the results cannot be read. There are none then */
+    Tally *tally;    /* may be NULL */
+    /* A test that the report lacks may have passed, which the tallies and `program` decide. */
+    bool omits_passes;
+    GBytes *program; /* the bytes of the suite's main code; may be NULL */
 
     GHashTable *by_name;
     GHashTable *repeats; /* by name: how often test_report_add was given it */
@@ -69,6 +76,9 @@ Failure *test_result_fail(TestResult *result);
 /* Gives the failure of the process to the test that it has ended in. A reader need not call this if
  * that is the only test without a result. */
 void test_report_blame(TestReport *report, TestResult *result, const Failure *failure);
+
+/* Sets the report's tally from its results, and returns it. */
+Tally *test_report_add_tally(TestReport *report, int64_t ran);
 
 /* Sets the report's `problem`, unless it has one, and returns false. */
 bool test_report_refuse(TestReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -24,6 +24,7 @@ static const char *next_string(Strings *strings) {
 
 static void process_free(Process *process) {
     g_ptr_array_unref(process->children);
+    g_ptr_array_unref(process->outputs);
     g_ptr_array_unref(process->arguments);
     g_ptr_array_unref(process->variables);
     g_free(process->executable);
@@ -81,6 +82,7 @@ static void read_start(Reader *reader, const LogEvent *event, size_t length, Eve
                               ? g_canonicalize_filename(executable, "/")
                               : path_resolve(executable);
     process->children = g_ptr_array_new();
+    process->outputs = g_ptr_array_new();
     process->arguments = g_ptr_array_new();
     process->variables = g_ptr_array_new();
     for (const char *text; (text = next_string(&strings));)
@@ -165,9 +167,11 @@ static void read_event(Reader *reader, const LogEvent *event, size_t length, Eve
         read_exit(reader, process, event);
     else if (type == EVENT_STDERR_TAIL && length >= sizeof(LogTail))
         process->errors = (const LogTail *)event->data;
+    else if (type == EVENT_STDOUT_TAIL && length >= sizeof(LogTail))
+        g_ptr_array_add(process->outputs, (void *)event->data);
     else if (type == EVENT_BUSY && length >= sizeof(LogBusy))
         read_busy(reader, event);
-    else if (type != EVENT_EXIT && type != EVENT_STDERR_TAIL)
+    else if (type != EVENT_EXIT && type != EVENT_STDERR_TAIL && type != EVENT_STDOUT_TAIL)
         read_other(reader, process, event, length);
 }
 

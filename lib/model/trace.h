@@ -34,6 +34,7 @@ struct Process {
     int64_t end_time;
     int64_t busy_since; /* since when it was busy until it or the command ended; 0 if it was idle */
     const LogTail *errors; /* the end of its stderr; may be NULL */
+    GPtrArray *outputs;    /* LogTail: the end of its stdout. A fork may have one of its own */
 };
 
 typedef struct {

@@ -61,6 +61,7 @@ static bool has_handled_failure(const ReplayOutcome *outcome, const Case *test_c
 bool outcome_is_orderly(const ReplayOutcome *outcome, const Case *test_case) {
     return outcome && outcome->report->ending == ENDING_EXITED && !outcome->unsupported &&
            !outcome_lacks_result(outcome) &&
+           (outcome->is_focused || !test_report_has_failed_test(outcome->tests)) &&
            (!outcome->failure || has_handled_failure(outcome, test_case));
 }
 
@@ -202,7 +203,8 @@ static void run_expecting_failure(Series *series) {
     run_many(series, once, UNTIL_DONE, started);
     if (has_repeated(series))
         run_many(series, used_threads(series) ? for_threads : for_steadiness, UNTIL_DONE, started);
-    else if (!case_awaits_report(series->request.test_case))
+    else if (!case_awaits_report(series->request.test_case) &&
+             !case_may_be_no_test(series->request.test_case))
         run_many(series, series->tally.failures ? after_other_failure : after_unexpected_pass,
                  UNTIL_REPEAT, started);
     retry_other_crash(series, started);

@@ -61,6 +61,16 @@ REPLACE(void, __ubsan_on_report, (void)) {
     reports_note_ubsan();
 }
 
+/* AddressSanitizer calls this before it prints a report. */
+REPLACE(void, __asan_on_error, (void)) {
+    reports_note_finding();
+}
+
+/* Any sanitizer calls this for each piece of text that it has printed. */
+REPLACE(void, __sanitizer_on_print, (const char *text)) {
+    reports_note_printed(text);
+}
+
 static void join(const LogAddress *address) {
     hide_our_variables();
     if (!eventlog_attach(&monitor.log, address))
@@ -73,7 +83,8 @@ static void join(const LogAddress *address) {
     /* libc has room for its first few dozen handlers without allocating. */
     pthread_atfork(thread_label_count_fork, NULL, begin_fork);
     monitor.state = MONITOR_ON;
-    reports_listen(wrap___ubsan_on_report);
+    reports_listen(
+        &(SanitizerHooks){wrap___ubsan_on_report, wrap___asan_on_error, wrap___sanitizer_on_print});
     library_start(executable, arguments);
     if (!path_is_system(executable) && inline_filter_is_in_program()) {
         own_filter_begin(false);

@@ -14,8 +14,6 @@ void on_asan_report(void (*callback)(const char *))
 void get_ubsan_report(const char **kind, const char **message, const char **file, unsigned *line,
                       unsigned *column, char **address)
     FROM_SANITIZER("__ubsan_get_current_report_data");
-void on_sanitizer_print(const char *text) FROM_SANITIZER("__sanitizer_on_print");
-void start_type_sanitizer(void) FROM_SANITIZER("__tysan_init");
 
 enum {
     MAX_REPORTS = 16, /* per process; UndefinedBehaviorSanitizer goes on after each */
@@ -33,14 +31,18 @@ static void note_sanitizer_text(const char *text) {
     add_report(REPORT_SANITIZER, (const char *[]){text, NULL}, '\n');
 }
 
-static void note_death(void) {
+void reports_note_finding(void) {
     note_sanitizer_text("");
 }
 
-/* TypeSanitizer goes on after a finding, and has no callback for it. */
-static void note_printed(const char *text) {
-    if (strstr(text, "ERROR: TypeSanitizer: "))
-        note_sanitizer_text(text);
+/* TypeSanitizer goes on after a finding, and has no callback for it. The others call back only once
+ * they have printed their report, which a closed pipe may not let them do. */
+void reports_note_printed(const char *text) {
+    const char *level = strstr(text, "ERROR: ") ?: strstr(text, "WARNING: ");
+    const char *name = level ? strchr(level, ' ') + 1 : NULL;
+    const char *end = name ? strstr(name, "Sanitizer: ") : NULL;
+    if (end && end < strchr(name, ' '))
+        note_sanitizer_text(str_after(name, "Type") ? text : "");
 }
 
 /* The text has the form of UndefinedBehaviorSanitizer's own. */
@@ -63,16 +65,17 @@ void reports_note_ubsan(void) {
     add_report(REPORT_SANITIZER, (const char *[]){place, "runtime error:", message, NULL}, ' ');
 }
 
-void reports_listen(void *on_ubsan_report) {
+void reports_listen(const SanitizerHooks *hooks) {
     if (on_sanitizer_death)
-        on_sanitizer_death(note_death);
+        on_sanitizer_death(reports_note_finding);
     if (on_asan_report)
         on_asan_report(note_sanitizer_text);
 
     if (get_ubsan_report)
-        hook_empty_function(on_ubsan_report, reports_note_ubsan);
-    if (start_type_sanitizer)
-        hook_empty_function(on_sanitizer_print, note_printed);
+        hook_empty_function(hooks->on_ubsan_report, reports_note_ubsan);
+    if (on_asan_report)
+        hook_empty_function(hooks->on_asan_error, reports_note_finding);
+    hook_empty_function(hooks->on_print, reports_note_printed);
 }
 
 void reports_note_assertion(const char *expression) {

@@ -2,9 +2,19 @@
  * aborts and errors, and sanitizers write to stderr by raw system calls, which no wrapper sees. */
 #pragma once
 
-/* Asks the sanitizers in this process, if any, to call back. `on_ubsan_report` is what the loader
- * has bound the name __ubsan_on_report to: the executable's own function, if it has one. */
-void reports_listen(void *on_ubsan_report);
+/* What the loader has bound the names of these hooks to: the executable's own function, if it has
+ * one. */
+typedef struct {
+    void *on_ubsan_report;
+    void *on_asan_error;
+    void *on_print;
+} SanitizerHooks;
 
+/* Asks the sanitizers in this process, if any, to call back. */
+void reports_listen(const SanitizerHooks *hooks);
+
+/* Notes that a sanitizer has found something, without saying what. */
+void reports_note_finding(void);
+void reports_note_printed(const char *text);
 void reports_note_ubsan(void);
 void reports_note_assertion(const char *expression);

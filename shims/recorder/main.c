@@ -41,7 +41,8 @@ static guint count_failures(const Entry *entry) {
 static void announce(const Entry *entry) {
     guint count = count_failures(entry);
     const Case *first = count > 0 ? entry->cases->pdata[0] : NULL;
-    if (!first || !seems_own(entry, first))
+    if (!first || !seems_own(entry, first) ||
+        (case_may_be_no_test(first) && first->role != ROLE_TEST))
         return;
     g_autofree char *summary = failure_summary(first->failure, case_program(first));
     if (first->tentative && first->failure->kind == KIND_HANG)

@@ -9,6 +9,7 @@
 #include "monitor/home/notices.h"
 #include "monitor/home/passes.h"
 #include "monitor/home/running.h"
+#include "printed.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -208,18 +209,20 @@ void watch_end(Watch *watch, const Child *child) {
     memcpy(header->home, watch->home_path, strlen(watch->home_path) + 1);
     eventlog_flag(&watch->log, LOG_CLOSED);
 
+    Printed printed = child->status == 0 ? printed_look(&watch->log, watch->context.directory)
+                                         : PRINTED_NO_FAILURE;
     char program[PATH_MAX];
     if (child->status == 0 && !(child->received & LOG_INTERRUPTIONS) &&
         realpath(watch->program, program))
         passes_add(watch->home, program, watch->options.command, duration,
-                   eventlog_has(&watch->log, LOG_EXPECTS)
+                   eventlog_has(&watch->log, LOG_EXPECTS) || printed == PRINTED_FAILURE_WORDS
                        ? 0
                        : passes_command_key(watch->context.directory, watch->options.command, ""));
     if (!(child->received & LOG_INTERRUPTIONS))
         durations_note(&watch->log, watch->home, duration);
     if (watch->notices)
         notices_print(watch->home);
-    if (is_worth_recording(watch, child))
+    if (printed != PRINTED_NO_FAILURE || is_worth_recording(watch, child))
         recorder_record(&watch->recorder, watch->log.address.fd);
     else if (faccessat(watch->home, HOME_ASLEEP, F_OK, 0) == 0)
         recorder_wake_daemon();

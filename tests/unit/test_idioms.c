@@ -34,7 +34,7 @@ static void test_idioms(void) {
         {"run ./prog bad", INTENT_UNKNOWN},
         {"./prog bad | sort", INTENT_PIPED},
         {"set -o pipefail; ./prog bad | sort", INTENT_UNKNOWN},
-        {"./prog bad 2>&1 | grep -q usage || exit 1", INTENT_EXPECTED},
+        {"./prog bad 2>&1 | grep -q usage || exit 1", INTENT_SEARCHED},
         {"for t in a prog; do ! ./$t bad || f=1; done; for t in b; do ./$t bad || f=1; done",
          INTENT_EXPECTED},
         {"for t in a; do ! ./$t bad || f=1; done; for t in *; do ./$t bad || f=1; done",

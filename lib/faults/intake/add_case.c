@@ -3,6 +3,7 @@
 #include "faults/intake/project_writer.h"
 
 #include "lang/lang.h"
+#include "lang/printed_results.h"
 #include "project/workspace.h"
 #include "store/blobs.h"
 #include "store/projects.h"
@@ -184,6 +185,19 @@ static void store_code(ProjectWriter *writer, Case *test_case, GPtrArray *artifa
         writer_add_unseen_code(writer, unseen, test_case->argv, writer->reader->entry->started);
 }
 
+/* The recorder has judged the program by its name and by how it was run. Its sources are known only
+ * here. */
+static void find_role(const ProjectWriter *writer, Case *test_case, const Artifact *program) {
+    if (!program || test_case->role == ROLE_TEST || test_case->name)
+        return;
+    g_autoptr(GPtrArray) leaves = store_leaves(writer->store, program->id, writer->error);
+    FOR_EACH (const Edge, leaf, leaves)
+        if (leaf->kind == EDGE_SOURCE && !path_is_header(leaf->path) &&
+            (settings_is_test_path(writer->settings, leaf->path) ||
+             (test_case->role == ROLE_TAKES_NOTHING && printed_is_test_name(leaf->path))))
+            test_case->role = ROLE_TEST;
+}
+
 /* Equal for two runs that have the same inputs, code and symptom. */
 static char *run_key_of(const CaseRow *row) {
     const Case *test_case = row->body;
@@ -208,6 +222,12 @@ void intake_add_case(Intake *intake, const SpoolReader *reader, const char *run,
                 case_program(test_case));
     if (!root || !writer_open(&writer, root))
         return;
+    find_role(&writer, test_case, artifacts->pdata[0]);
+    if (case_may_be_no_test(test_case) && test_case->role != ROLE_TEST && reader->entry->ok) {
+        g_debug("%s is no case: it printed words of failure, but is no test",
+                case_program(test_case));
+        return;
+    }
     case_refuse_streams(test_case, writer.settings->blocking_problem);
     if (test_case->stdin_path && !test_case->refusal &&
         settings_excludes(writer.settings, test_case->stdin_path))

@@ -110,7 +110,7 @@ static void run_as_process(Trial *trial) {
     const TestReport *report = trial->outcome->tests;
     trial->tests_problem = report ? g_strdup(report->problem) : NULL;
     trial->options.finds_tests = false;
-    if (trial->outcome->asked)
+    if (trial->outcome->asked && !trial->row->body->needs_failed_test)
         run(trial);
 }
 
@@ -152,6 +152,8 @@ bool trial_shows_no_fault(const Trial *trial) {
     const ReplayOutcome *outcome = trial->outcome;
     if (!test_case->tentative || !outcome)
         return false;
+    if (case_may_be_no_test(test_case))
+        return !trial->options.finds_tests;
     bool passes = outcome->report->ending == ENDING_EXITED && !outcome->failure;
     /* A command that was interrupted while it built has not been seen to fail. */
     if (test_case->failure->kind == KIND_HANG)
@@ -168,6 +170,9 @@ char *trial_doubt(const Trial *trial) {
         return g_strdup(outcome->unsupported);
     if (test_case->follows_build && outcome->remade_code)
         return g_strdup("it builds its code anew, from the sources of the failing run");
+    if (test_case->needs_failed_test && !trial->options.finds_tests)
+        return g_strdup(trial->tests_problem ? trial->tests_problem
+                                             : "in the sandbox none of its tests fails");
     if (outcome_repeats(outcome, test_case))
         return NULL;
     g_autofree char *summary =

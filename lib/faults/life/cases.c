@@ -114,6 +114,7 @@ static void mark_unconfirmed(Store *store, CaseRow *row, Fault *own, const char 
     g_autoptr(Fault) fault = join(
         store, row, own, g_strconcat(SIGNATURE_UNREPRODUCED, symptom, "\n", reason, NULL), error);
     row->status = CASE_UNREPRODUCED;
+    string_replace(&row->body->printed, NULL);
     store_save_case(store, row, error);
     store_save_fault(store, fault, error);
     keep_smallest(store, fault, 0, error);
@@ -210,8 +211,8 @@ void cases_mark_unconfirmed(FaultLife *life, CaseRow *row, const char *reason, G
 
 void cases_drop_inner(FaultLife *life, const CaseRow *whole, GError **error) {
     Store *store = life->storage.store;
-    if (!whole->tentative || whole->body->failure->kind == KIND_HANG ||
-        case_awaits_report(whole->body))
+    if (!whole->tentative || whole->body->needs_failed_test ||
+        whole->body->failure->kind == KIND_HANG || case_awaits_report(whole->body))
         return;
     g_autoptr(GPtrArray) cases = store_cases_of_run(store, whole->run, error);
     FOR_EACH (const CaseRow, row, cases) {
@@ -272,6 +273,7 @@ void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdic
     if (!own)
         return;
     int64_t time = own->last_seen;
+    string_replace(&row->body->printed, NULL);
     cases_drop_inner(life, row, error);
     cases_join(life, row, own, failure, verdict, error);
     cases_settle_reserve(life, row->run, time, error);

@@ -3,6 +3,7 @@
 
 #include "faults/judge/test_code.h"
 #include "lang/lang.h"
+#include "lang/printed_results.h"
 
 /* The tests that fail with one signature. */
 typedef struct {
@@ -178,10 +179,12 @@ static void take_over_fixed(Store *store, const CaseRow *suite, GError **error) 
 }
 
 /* A test whose source does not compile is no fault, just as a compile error is none. */
-static GPtrArray *located_failures(const Judge *judge, const TestReport *report) {
+static GPtrArray *located_failures(const Judge *judge, const TestReport *report,
+                                   GHashTable *left_out) {
     GPtrArray *failures = g_ptr_array_new_with_free_func((GDestroyNotify)failure_free);
     FOR_EACH (const TestResult, test, report->results) {
-        if (test->status != TEST_FAILED || failure_is_compile_error(test->failure))
+        if (test->status != TEST_FAILED || failure_is_compile_error(test->failure) ||
+            (left_out && g_hash_table_contains(left_out, test->name)))
             continue;
         Failure *failure = record_copy(&failure_schema, test->failure);
         judge_locate(judge, failure);
@@ -206,6 +209,21 @@ static void make_suite(CaseRow *row, const TestReport *report) {
     string_replace(&row->run_key, case_command_key(body));
 }
 
+/* Returns the set of the tests that fail only in the sandbox, as for want of a network, or NULL.
+ * What the developer's run printed is needed for nothing else. */
+static GHashTable *find_sandbox_failures(Case *suite, const TestReport *report) {
+    GHashTable *names = printed_sandbox_failures(suite, report);
+    string_replace(&suite->printed, NULL);
+    g_autoptr(GPtrArray) sorted = names ? table_sorted_keys(names) : NULL;
+    if (sorted && sorted->len > 0)
+        g_ptr_array_add(suite->gaps,
+                        g_strdup_printf("%u test%s failed only in the sandbox, and made no fault, "
+                                        "such as %s",
+                                        sorted->len, text_plural(sorted->len),
+                                        (const char *)sorted->pdata[0]));
+    return names;
+}
+
 void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     Store *store = life->storage.store;
     CaseRow *suite = trial->row;
@@ -219,13 +237,15 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     g_autoptr(TestNames) names = test_report_names(report);
     g_debug("case %d is a run of %s, in which %u tests fail and %u pass", (int)suite->id,
             report->framework, names->failed->len, names->passed->len);
+    g_autoptr(GHashTable) in_sandbox = find_sandbox_failures(suite->body, report);
+    suite->body->needs_failed_test = false;
     cases_drop_inner(life, suite, error);
     make_suite(suite, report);
     suite->found_build = suite->judged_build = verdict->build;
     store_save_case(store, suite, error);
     store_save_verdict(store, verdict, error);
     store_save_test_names(store, suite->id, verdict->build, names, error);
-    g_autoptr(GPtrArray) failures = located_failures(judge, report);
+    g_autoptr(GPtrArray) failures = located_failures(judge, report, in_sandbox);
     suite_add_failures(life, trial, judge, failures, run, error);
     if (!verdict->stale && report->is_complete)
         take_over_fixed(store, suite, error);
@@ -243,7 +263,7 @@ static int likeness(const Group *group, const Fault *fault) {
 }
 
 Failure *suite_failure_like(const Trial *trial, const Judge *judge, const Fault *fault) {
-    g_autoptr(GPtrArray) failures = located_failures(judge, trial->outcome->tests);
+    g_autoptr(GPtrArray) failures = located_failures(judge, trial->outcome->tests, NULL);
     g_autoptr(GPtrArray) groups = group_by_signature(failures, trial->row->body);
     const Group *best = NULL;
     FOR_EACH (const Group, group, groups)

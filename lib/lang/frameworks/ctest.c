@@ -4,7 +4,9 @@
 /* LastTest.log has each test's name and command, and LastTestsFailed.log the names that failed. */
 static Intent intent_of_runner(const RunnerChild *child) {
     static GRegex *test;
-    if (strcmp(path_name(child->process->parent->executable), "ctest") != 0)
+    /* Its log does not tell an exit of 0 that hides failures from one that was meant to. */
+    if (strcmp(path_name(child->process->parent->executable), "ctest") != 0 ||
+        child->process->status == 0)
         return INTENT_UNKNOWN;
     g_autofree char *failed = child->read_log(child, "LastTestsFailed");
     g_autofree char *log = failed ? child->read_log(child, "LastTest.log") : NULL;

@@ -18,7 +18,8 @@ static Intent intent_of_runner(const RunnerChild *child) {
         g_autofree char **words = g_new0(char *, json_array_size(command) + 1);
         for (size_t i = 0; i < json_array_size(command); i++)
             words[i] = (char *)json_string_value(json_array_get(command, i));
-        if (result)
+        /* Unless it reads TAP, it takes any exit of 0 for a pass. */
+        if (result && !(strcmp(result, "OK") == 0 && child->process->status == 0))
             intent =
                 runner_log_add(intent, child->process, words, !g_strv_contains(passing, result));
     }

@@ -89,7 +89,7 @@ static Intent by_use(const Invocation *call, const char *script, const char *res
         return call->wanted == status ? INTENT_EXPECTED : INTENT_FAILS;
     if (text_matches(&piped, "\\A\\s*\\|(?!\\|)", rest) && !strstr(script, "pipefail"))
         return call->merges_errors && text_matches(&searched, "\\A\\s*\\|\\s*grep\\b", rest)
-                   ? INTENT_EXPECTED
+                   ? INTENT_SEARCHED
                    : INTENT_PIPED;
     if (call->helper)
         return text_matches(&for_failure, "(?i)fail|death|dies|crash|^not$", call->helper)

@@ -9,6 +9,7 @@
  * The log never outlives its command, and writers and readers come from one installation. */
 #pragma once
 
+#include "base/failure_words.h"
 #include "base/stamp.h"
 #include "monitor/eventlog/value_sources.h"
 
@@ -30,7 +31,8 @@ enum {
     LOG_SEGMENT_SIZE = 4 << 20,
     LOG_SEGMENTS = 256,
     LOG_TAIL_SIZE = 128 << 10,
-    LOG_MAX_TAILS = 1024,
+    LOG_MAX_TAILS = 1024,             /* of each of stdout and stderr */
+    LOG_MAX_TAILED_OUTPUT = 16 << 20, /* bytes of stdout, after which its tail is left as it is */
     LOG_FILE_SLOTS = 1 << 17,
     LOG_ALIGNMENT = 8,
     LOG_RUN_SIZE = 48,
@@ -62,6 +64,7 @@ typedef enum {
     EVENT_PARENT_MESSAGE, /* data: what a parent printed just after its child `value` had failed */
     EVENT_BUSY,           /* data: LogBusy */
     EVENT_STDERR_TAIL,    /* data: LogTail of what this process wrote to descriptor 2 */
+    EVENT_STDOUT_TAIL,    /* the same for its stdout. The value of either: the previous tail */
     EVENT_SAVED,          /* `saved_file` holds the version of a file that the stamp names */
     EVENT_SOURCE_CHANGED, /* the source that the stamp names changed while a compiler had it open */
     EVENT_ENTRY,          /* readdir gave a name; value: the descriptor; stamp.mode: its type */
@@ -132,6 +135,7 @@ enum {
 typedef struct {
     Stamp input; /* of stdin */
     int64_t input_offset;
+    Stamp output;       /* of stdout */
     Stamp terminal;     /* the first of stdin, stdout and stderr that is one */
     uint32_t terminals; /* bit n: descriptor n is a terminal */
     uint32_t umask;
@@ -224,6 +228,11 @@ typedef struct {
     char bytes[LOG_TAIL_SIZE];
 } LogTail;
 
+static inline bool log_tail_mentions_failure(const LogTail *tail) {
+    uint64_t written = tail->written;
+    return output_mentions_failure(tail->bytes, written < LOG_TAIL_SIZE ? written : LOG_TAIL_SIZE);
+}
+
 /* What the command has done to one file. The key is a hash of its device and inode. */
 typedef struct {
     _Atomic uint64_t key;
@@ -313,8 +322,9 @@ typedef struct {
     int64_t started;   /* CLOCK_REALTIME */
     int64_t max_size;
     int64_t max_input;
-    _Atomic uint32_t tail_count; /* of EVENT_STDERR_TAIL */
-    Stamp input;                 /* the command's stdin, stdout and stderr */
+    _Atomic uint32_t tail_counts[2]; /* of [0] EVENT_STDOUT_TAIL, and [1] EVENT_STDERR_TAIL */
+    _Atomic EventId last_tail;
+    Stamp input; /* the command's stdin, stdout and stderr */
     Stamp output;
     Stamp errors;
     Stamp terminal;     /* the command's terminal, or else `any_terminal` */

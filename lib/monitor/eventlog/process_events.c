@@ -28,6 +28,8 @@ static char *put_strings(char *to, char *const *strings) {
 
 void start_context_add_stream(StartContext *context, int number, int fd) {
     LogInherited *inherited = &context->inherited;
+    if (number == STDOUT_FILENO)
+        inherited->output = stamp_of_fd(fd);
     if (number == STDIN_FILENO)
         inherited->input = stamp_of_fd(fd);
     if (number == STDIN_FILENO && S_ISREG(inherited->input.mode)) {

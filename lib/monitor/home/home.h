@@ -24,6 +24,7 @@
 /* Renewed by each command with AFID_LOG=debug. The daemon logs its reasons while this is recent. */
 #define HOME_DEBUG "daemon.debug"
 /* The helper program that has all of afid's commands. */
+#define SETTINGS_PROJECT_FILE ".afid.conf"
 #define HOME_FULL_PROGRAM "afid-full"
 
 enum {

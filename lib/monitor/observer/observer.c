@@ -66,6 +66,7 @@ void observer_start(Observer *observer, StartFacts facts) {
     const LogInherited *inherited = &facts.context->inherited;
     observer->may_run_project_code = may_run_project_code(&facts);
     observer->input = inherited->input;
+    observer->output = observer->may_run_project_code ? inherited->output : (Stamp){0};
     observer->terminal = inherited->terminals ? inherited->terminal : log->header->terminal;
 }
 

@@ -23,9 +23,11 @@ typedef struct {
      * script. */
     bool may_run_project_code;
     Stamp input;                /* stdin at start */
+    Stamp output;               /* stdout at start, if it may run the project's code */
     Stamp terminal;             /* its own terminal, or else the command's */
     char toolchain[PATH_MAX];   /* where a build tool outside the system is installed, or "" */
     LogEvent *errors;           /* its EVENT_STDERR_TAIL */
+    LogEvent *printed;          /* its EVENT_STDOUT_TAIL */
     int failed_child;           /* the child that it last waited for, if that failed */
     int parent_messages_left;   /* how many more writes may be about that child */
     bool uses_sockets;          /* SOCKET_UNSEEN has been noted */

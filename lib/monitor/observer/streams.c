@@ -33,7 +33,7 @@ Stream streams_identify_by(const Observer *observer, int fd, int number, Stamp s
     Stream stream = {.fd = fd, .number = number, .stamp = stamp};
     if (!is_file(&stream, &header->input) && !is_file(&stream, &observer->input) &&
         !is_file(&stream, &header->output) && !is_file(&stream, &header->errors) &&
-        !is_terminal(observer, &stream))
+        !is_file(&stream, &observer->output) && !is_terminal(observer, &stream))
         stream.stamp = (Stamp){0};
     return stream;
 }
@@ -163,18 +163,38 @@ static void add_to_tail(LogTail *tail, BufferCursor cursor) {
             memcpy(tail->bytes + position % LOG_TAIL_SIZE, run.iov_base, run.iov_len);
 }
 
+/* Returns NULL if there are too many, or if the room is needed for other events. */
+static LogEvent *new_tail(EventLog *log, EventType type) {
+    LogHeader *header = log->header;
+    _Atomic uint32_t *count = &header->tail_counts[type == EVENT_STDERR_TAIL];
+    if (type == EVENT_STDOUT_TAIL && header->end > header->capacity / 4)
+        *count = LOG_MAX_TAILS;
+    EventId id = 0;
+    LogEvent *event = *count < LOG_MAX_TAILS ? eventlog_reserve(log, sizeof(LogTail), &id) : NULL;
+    if (!event)
+        return NULL;
+    ++*count;
+    event->value = (int32_t)atomic_exchange(&header->last_tail, id);
+    eventlog_publish(event, type);
+    return event;
+}
+
 /* Keeps the tail of this program's own stderr. It tells how the program failed, wherever a test
  * runner or script has sent it. */
 static void add_own_errors(Observer *observer, BufferCursor cursor) {
-    LogHeader *header = observer->log->header;
-    if (!observer->errors && header->tail_count < LOG_MAX_TAILS) {
-        header->tail_count++;
-        observer->errors = eventlog_reserve(observer->log, sizeof(LogTail), NULL);
-        if (observer->errors)
-            eventlog_publish(observer->errors, EVENT_STDERR_TAIL);
-    }
+    if (!observer->errors)
+        observer->errors = new_tail(observer->log, EVENT_STDERR_TAIL);
     if (observer->errors)
         add_to_tail((LogTail *)observer->errors->data, cursor);
+}
+
+/* Likewise for its stdout, which tells which of its tests failed. */
+static void add_own_output(Observer *observer, BufferCursor cursor) {
+    if (!observer->printed)
+        observer->printed = new_tail(observer->log, EVENT_STDOUT_TAIL);
+    LogTail *tail = observer->printed ? (LogTail *)observer->printed->data : NULL;
+    if (tail && tail->written <= LOG_MAX_TAILED_OUTPUT)
+        add_to_tail(tail, cursor);
 }
 
 static void add_output(EventLog *log, BufferCursor cursor) {
@@ -200,6 +220,8 @@ void streams_note_write(Observer *observer, const Stream *stream, const struct i
         add_to_tail(&header->screen, cursor);
     if (stream->number == STDERR_FILENO && observer->may_run_project_code && !stream->by_fork)
         add_own_errors(observer, cursor);
+    if (stream->number != STDERR_FILENO && is_file(stream, &observer->output))
+        add_own_output(observer, cursor);
     /* Where stdout and stderr are one terminal or file, only the number tells them apart. */
     bool merged = stamp_same_file(&header->output, &header->errors);
     if (is_file(stream, &header->errors) && (!merged || stream->number == STDERR_FILENO))

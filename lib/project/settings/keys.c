@@ -17,6 +17,8 @@ const SettingKey setting_keys[] = {
     KEY("replay.max-processes", COUNT, NARROWS, max_processes, "512", "its processes"),
     KEY("tests.paths", PATTERNS, REPLACES, test_paths, "test/ tests/ test_* *_test.*",
         "sources that are tests"),
+    KEY("tests.fail-pattern", REGEX, REPLACES, fail_pattern, "", "a line that names a failed test"),
+    KEY("tests.pass-pattern", REGEX, REPLACES, pass_pattern, "", "a line that names a passed test"),
     KEY("storage.quota", SIZE, CANNOT_SET, quota, "2GB", "all that afid stores"),
     KEY("storage.min-free", SIZE, CANNOT_SET, min_free, "1GB",
         "with less room on the disk, capture pauses"),

@@ -58,7 +58,8 @@ static void store_value(Settings *settings, const SettingKey *key, Value *value)
     if (key->type == SETTING_PATTERNS) {
         g_clear_pointer((GPtrArray **)slot, g_ptr_array_unref);
         *(GPtrArray **)slot = g_steal_pointer(&value->patterns);
-    } else if (key->type == SETTING_TEXT || key->type == SETTING_FILE) {
+    } else if (key->type == SETTING_TEXT || key->type == SETTING_REGEX ||
+               key->type == SETTING_FILE) {
         string_replace(slot, g_steal_pointer(&value->text));
     } else if (key->type == SETTING_MODE || key->type == SETTING_FLAG) {
         *(bool *)slot = value->number;

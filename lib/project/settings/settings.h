@@ -6,9 +6,8 @@
  * key. */
 #pragma once
 
+#include "monitor/home/home.h"
 #include "util/util.h"
-
-#define SETTINGS_PROJECT_FILE ".afid.conf"
 
 /* Sizes are bytes, times are nanoseconds, and patterns are arrays of strings. */
 typedef struct {
@@ -27,6 +26,8 @@ typedef struct {
     int64_t max_disk;
     int64_t max_processes;
     GPtrArray *test_paths;
+    char *fail_pattern; /* regular expressions; may be NULL */
+    char *pass_pattern;
     int64_t quota;
     int64_t min_free;
     int64_t keep_unreproduced;
@@ -73,6 +74,7 @@ typedef enum {
     SETTING_TIME,
     SETTING_PATTERNS,
     SETTING_TEXT,
+    SETTING_REGEX,
     SETTING_FILE,
     SETTING_MODE,
     SETTING_FLAG,

@@ -125,6 +125,12 @@ static bool is_among(const char *words, const char *text) {
     return word_list_has(words, lower, strlen(lower));
 }
 
+static bool is_regex(const char *text, GError **error) {
+    g_autoptr(GError) mistake = NULL;
+    g_autoptr(GRegex) regex = g_regex_new(text, 0, 0, &mistake);
+    return regex || FAIL(error, "is no regular expression: %s", mistake->message);
+}
+
 bool value_parse(const SettingKey *key, const char *text, Value *value, GError **error) {
     static const char *const wanted[] = {[SETTING_SIZE] = "a size such as 256MB or 1.5 GiB",
                                          [SETTING_COUNT] = "a number such as 512",
@@ -138,8 +144,9 @@ bool value_parse(const SettingKey *key, const char *text, Value *value, GError *
     case SETTING_PATTERNS:
         return parse_list(text, value->patterns = strings_new(), error);
     case SETTING_TEXT:
+    case SETTING_REGEX:
         value->text = *unquoted ? g_strdup(unquoted) : NULL;
-        break;
+        return key->type == SETTING_TEXT || is_regex(unquoted, error);
     case SETTING_FILE:
         is_valid = !*unquoted || (value->text = value_resolve_path(unquoted));
         break;
@@ -175,6 +182,7 @@ char *settings_show(const Settings *settings, const SettingKey *key) {
         return slot == &settings->include ? show_include(settings)
                                           : show_patterns(*(GPtrArray *const *)slot);
     case SETTING_TEXT:
+    case SETTING_REGEX:
     case SETTING_FILE:
         return g_strdup(*(char *const *)slot ? *(char *const *)slot : "");
     case SETTING_MODE:

@@ -2,6 +2,7 @@
 #include "run/replay/sandbox_run.h"
 
 #include "lang/lang.h"
+#include "lang/printed_results.h"
 
 #include <sys/wait.h>
 
@@ -45,14 +46,23 @@ static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attemp
     return outcome;
 }
 
+/* A suite may exit with the number of its failures, and more tests may fail in the sandbox. */
+static bool suite_ends_alike(const ReplayOutcome *outcome, const Case *test_case) {
+    int64_t before = test_case->failure->status;
+    int64_t now = outcome->report->status & ~WCOREFLAG;
+    g_autoptr(GHashTable) others = before != now && WIFEXITED(before) && WIFEXITED(now)
+                                       ? printed_sandbox_failures(test_case, outcome->tests)
+                                       : NULL;
+    return before == now || (others && g_hash_table_size(others) > 0);
+}
+
 bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
     if (!outcome)
         return false;
     /* Being asked for its results changes what a suite prints, so only its status is compared. */
     if (!outcome->is_focused && test_report_has_failed_test(outcome->tests) &&
         outcome->report->ending == ENDING_EXITED && test_case->failure->kind != KIND_HANG &&
-        test_case->failure->kind != KIND_OUTPUT &&
-        (outcome->report->status & ~WCOREFLAG) == test_case->failure->status)
+        test_case->failure->kind != KIND_OUTPUT && suite_ends_alike(outcome, test_case))
         return true;
     return outcome->failure && (case_has_old_name(test_case) ? failure_resembles : failure_repeats)(
                                    test_case->failure, outcome->failure, test_case->argv);

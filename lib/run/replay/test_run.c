@@ -87,10 +87,12 @@ void test_run_conclude(Scratch *scratch, const Transcript *transcript) {
     if (moved)
         g_string_append_len(transcript->heads[0], g_bytes_get_data(moved, NULL),
                             (gssize)g_bytes_get_size(moved));
+    g_autoptr(GBytes) program = main_code(scratch->request);
     g_autofree char *output = masked_text(scratch, transcript->heads[0]);
     g_autofree char *errors = masked_text(scratch, transcript->heads[1]);
     outcome->tests =
         test_results_read(&(TestOutput){.test_case = scratch->request->test_case,
+                                        .program = program,
                                         .output = output,
                                         .errors = errors,
                                         .failure = outcome->failure,

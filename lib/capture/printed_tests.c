@@ -1,0 +1,131 @@
+/* Tells whether a process is a test, and whether it has printed that tests failed. Its exit status
+ * may not show that, or may be lost in a pipe. */
+#include "capture/recording.h"
+
+#include "lang/printed_results.h"
+
+enum {
+    MAX_PRINTED = 2 * LOG_TAIL_SIZE
+};
+
+static bool takes_input(const Capture *capture, const Process *process) {
+    guint operands = 0;
+    FOR_EACH (const char, argument, process->arguments)
+        operands += argument_index > 0 && argument[0] != '-';
+    FOR_EACH (const Event, event, capture->trace->events)
+        if (event->process == process && (event->type == EVENT_INPUT || event->type == EVENT_TYPED))
+            return true;
+    return operands > (process->interpreter ? 1 : 0);
+}
+
+bool capture_is_in_test_run(const Process *process) {
+    for (; process; process = process->parent)
+        if (framework_is_test_run(process))
+            return true;
+    return capture_is_below_test_runner();
+}
+
+static bool is_test_script(const Capture *capture, const Process *process, const char *script) {
+    const Settings *settings = capture->settings;
+    g_autofree char *path = g_canonicalize_filename(script, process->directory);
+    const char *relative = settings->root ? path_below(path, settings->root) : NULL;
+    return printed_is_test_name(script) || (relative && settings_is_test_path(settings, relative));
+}
+
+static ProgramRole role_of(const Capture *capture, const Process *process) {
+    const char *script = process_script(process);
+    if (framework_is_test_run(process) || (script ? is_test_script(capture, process, script)
+                                                  : printed_is_test_name(process->executable)))
+        return ROLE_TEST;
+    if (takes_input(capture, process))
+        return ROLE_TAKES_INPUT;
+    return capture_is_in_test_run(process) ? ROLE_TEST : ROLE_TAKES_NOTHING;
+}
+
+static bool mentions_failure(const Capture *capture, const Process *process) {
+    bool mentions = process->errors && log_tail_mentions_failure(process->errors);
+    FOR_EACH (const LogTail, tail, process->outputs)
+        mentions |= log_tail_mentions_failure(tail);
+    return mentions ||
+           (capture->settings->fail_pattern && (process->errors || process->outputs->len > 0));
+}
+
+static void append_tail(GString *text, const LogTail *tail) {
+    g_autofree char *part = trace_tail_text(tail);
+    g_string_append_printf(text, "%s%s", part, *part && !g_str_has_suffix(part, "\n") ? "\n" : "");
+}
+
+static void take_patterns(const Capture *capture, Case *test_case) {
+    test_case->fail_pattern = g_strdup(capture->settings->fail_pattern);
+    test_case->pass_pattern = g_strdup(capture->settings->pass_pattern);
+}
+
+static char *first_failure(const Capture *capture, const TestOutput *output) {
+    g_autoptr(TestReport) report = printed_results_read(output);
+    for (guint i = 0; report && i < report->results->len; i++) {
+        const TestResult *test = report->results->pdata[i];
+        if (test->status != TEST_FAILED)
+            continue;
+        char *words = g_strconcat(test->name, " failed", NULL);
+        mask_text(capture->mask, MASK_OUTPUT, &words);
+        return words;
+    }
+    return NULL;
+}
+
+PrintedFailure capture_printed_failure(const Capture *capture, Process *started) {
+    const Process *process = process_final(started);
+    /* A known runner's status can be trusted. */
+    if (!mentions_failure(capture, process) ||
+        (process->status == 0 && framework_is_test_run(process)))
+        return (PrintedFailure){0};
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH (const LogTail, tail, process->outputs)
+        if (tail->written <= LOG_MAX_TAILED_OUTPUT)
+            append_tail(text, tail);
+    g_autofree char *errors = trace_tail_text(process->errors);
+    ProgramRole role = role_of(capture, process);
+    g_autoptr(Case) reader = case_new();
+    take_patterns(capture, reader);
+    TestOutput output = {
+        .test_case = reader, .output = text->str, .errors = errors, .has_exited = true};
+    reader->role = MIN(role, ROLE_TAKES_NOTHING);
+    char *title = first_failure(capture, &output);
+    /* A compiled program may be a test by its sources, which only the daemon knows. */
+    if (title || role == ROLE_TAKES_INPUT || (role != ROLE_TEST && process_script(process)))
+        return (PrintedFailure){title, .is_clear = title != NULL};
+    reader->role = ROLE_TEST;
+    return (PrintedFailure){first_failure(capture, &output), .is_clear = false};
+}
+
+static bool is_whole(const LogTail *tail) {
+    return !tail || tail->written <= LOG_TAIL_SIZE;
+}
+
+/* All that the process and its children printed, or NULL if a part of that is missing. */
+static char *whole_output(const Capture *capture, Process *top) {
+    const LogHeader *header = capture->trace->header;
+    const Process *final = process_final(top);
+    bool is_known = header->tail_counts[0] < LOG_MAX_TAILS &&
+                    header->tail_counts[1] < LOG_MAX_TAILS && !(header->flags & LOG_BROKEN_PIPE) &&
+                    (final->outputs->len > 0 || !(final->flags & START_FILTERED));
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH (const Process, process, capture->trace->processes) {
+        if (!is_known || !process_within(process, top))
+            continue;
+        FOR_EACH (const LogTail, tail, process->outputs) {
+            is_known &= is_whole(tail);
+            append_tail(text, tail);
+        }
+        append_tail(text, process->errors);
+        is_known &= is_whole(process->errors) && text->len <= MAX_PRINTED;
+    }
+    return is_known ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
+}
+
+void capture_test_facts(const Capture *capture, Process *process, Case *test_case) {
+    test_case->role = role_of(capture, process_final(process));
+    take_patterns(capture, test_case);
+    if (mentions_failure(capture, process_final(process)))
+        test_case->printed = whole_output(capture, process);
+}
