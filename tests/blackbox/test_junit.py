@@ -112,6 +112,7 @@ def test_a_fix_is_verified_under_maven(calc):
     check_isolated_fix(calc, MAVEN)
 
 
+@pytest.mark.soak
 def test_a_rebuild_has_the_libraries_that_were_compiled_against(project):
     project.env["JAVA_TOOL_OPTIONS"] = QUICK_START
     project.write("Base.java", "class Base { static final int ONE = 1; }")
