@@ -269,11 +269,17 @@ static bool is_final_output(const FlowFile *file) {
            S_ISREG(stamp_of_path(AT_FDCWD, file->path, 0).mode);
 }
 
-/* A compile error is a build too, unless the command was only trying the compiler out. */
-static void record_failed_calls(BuildRecorder *recorder, const Dataflow *flow) {
+/* A compile error is a build too, unless the command was only trying the compiler out. So is a test
+ * run of a driver, which builds nothing for the tests whose passes it has cached. */
+static bool builds_without_output(const Process *call) {
+    return (call->status > 0 && !is_probing(call)) ||
+           (call->role == TOOL_DRIVER && framework_is_test_run(call));
+}
+
+static void record_calls_without_output(BuildRecorder *recorder, const Dataflow *flow) {
     FOR_EACH (Process, process, recorder->capture->trace->processes) {
         const GPtrArray *reads = g_hash_table_lookup(flow->reads, process);
-        if (!reads || process->call->status <= 0 || is_probing(process->call))
+        if (!reads || !builds_without_output(process->call))
             continue;
         FOR_EACH (FlowFile, file, reads)
             if (!file->writer && !file->generated) {
@@ -350,7 +356,7 @@ Build *capture_build(const Capture *capture) {
         if (is_final_output(file))
             record_file(&recorder, file);
     temporary_find_probes(flow, capture->probes);
-    record_failed_calls(&recorder, flow);
+    record_calls_without_output(&recorder, flow);
     if (build->calls->len > 0) {
         record_scripts(&recorder, flow);
         build->own_variables = record_variables(&recorder, capture->trace->command);

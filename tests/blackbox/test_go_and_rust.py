@@ -120,6 +120,18 @@ def test_go_test(module):
     assert len(module.json("show 1")["cases"]) == 1
 
 
+def test_a_fix_whose_pass_go_has_cached(module):
+    command = "afid go test -vet=off -run Double ./..."
+    module.edit("calc/calc.go", "* 3", "* 2")
+    module.sh(command)
+    module.edit("calc/calc.go", "* 2", "* 4")
+    module.sh(command, status=1)
+    assert states(module) == [OPEN]
+    module.edit("calc/calc.go", "* 4", "* 2")
+    assert b"(cached)" in module.sh(command).stdout
+    assert states(module) == [("fixed", "reverted")]
+
+
 @pytest.mark.soak
 def test_go_packages_of_one_name(module):
     module.write("v2/calc/calc.go", CALC)

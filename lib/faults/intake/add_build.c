@@ -242,6 +242,21 @@ static void add_makefile(const BuildIntake *state, const char *folder) {
     }
 }
 
+static void add_cached_programs(const BuildIntake *state, int64_t build) {
+    bool has_driver = false;
+    FOR_EACH (const Call, call, state->build->calls)
+        has_driver |= tool_role(call->tool) == TOOL_DRIVER && strings_contain(call->argv, "test");
+    if (!has_driver)
+        return;
+    g_autoptr(GHashTable) sources = table_new(NULL);
+    FOR_EACH (const BuildFile, file, state->build->files) {
+        const Edge *edge = state->edges->pdata[file_index];
+        if (file->compiled && edge->kind == EDGE_SOURCE)
+            g_hash_table_replace(sources, g_strdup(edge->path), edge->content);
+    }
+    writer_add_cached_programs(state->writer, build, sources);
+}
+
 static void save_build(BuildIntake *state) {
     ProjectWriter *writer = state->writer;
     const Entry *entry = writer->reader->entry;
@@ -275,6 +290,7 @@ static void save_build(BuildIntake *state) {
                 (Edge){.kind = EDGE_ARTIFACT,
                        .path = g_strdup(file->path),
                        .input = save_output(state, file, calls->pdata[file->call - 1])};
+    add_cached_programs(state, row->id);
 }
 
 void intake_add_build(Intake *intake, const SpoolReader *reader, GError **error) {

@@ -60,6 +60,10 @@ bool snapshot_commit(ProjectWriter *writer, BuildRow *build, GHashTable *candida
 /* build_root.c: the root of the project that the entry's build belongs to. */
 char *build_root_find(Store *store, const Entry *entry, GError **error);
 
+/* cached_programs.c: adds to a build the temporary programs that it would have made, if earlier
+ * builds have made them. `sources` has, by path, the blob of each source that it has compiled. */
+void writer_add_cached_programs(ProjectWriter *writer, int64_t build, GHashTable *sources);
+
 /* add_build.c: stores the entry's build. */
 void intake_add_build(Intake *intake, const SpoolReader *reader, GError **error);
 
