@@ -5,6 +5,7 @@
  * has the seeds. With AFID_FUZZ_SOUND set, each input must have a failed test.
  *
  * If the first line is "source FILE", the rest is searched for tests as a source of that name. */
+#include "base/failure_words.h"
 #include "base/sandbox_paths.h"
 #include "lang/lang.h"
 #include "lang/test_parts.h"
@@ -51,6 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_source(words[1], newline + 1, size);
         return 0;
     }
+    output_mentions_failure((const char *)newline + 1, size);
     g_autofree char *text = text_from_output((const char *)newline + 1, size);
     g_autoptr(GHashTable) files = table_new((GDestroyNotify)g_bytes_unref);
     g_hash_table_insert(files, g_strconcat(SANDBOX_TEST_FOLDER "/", words[1], NULL),

@@ -130,6 +130,7 @@ static const struct {
     {"places",
      {"t.c:12: FAIL\nt.c:15: FAIL: a == b\nt.c:18: check failed: 3 < 2\n", .program = "a == b"},
      "-t.c:12@t.c:12 -a == b@t.c:15 -t.c:18@t.c:18=3 < 2"},
+    {"heading-is-stale", {"FAIL: a\nTesting b\n  t.c:3: wrong\nOK\n"}, "-a@t.c:3=wrong"},
     {"count", {"FAILED: 1\n"}, "-(unnamed tests)=it printed \"FAILED: 1\""},
     {"count-and-exit", {"FAILED: 1\n", .exit_code = 1}, "none"},
     {"logs",

@@ -153,8 +153,10 @@ static SuiteLine read_line(Reader *reader, const char *text) {
 
 static void take_line(Reader *reader, const char *text) {
     g_auto(SuiteLine) line = read_line(reader, text);
-    if (take_detail(reader, text, &line))
+    if (take_detail(reader, text, &line)) {
+        reader->heading = NULL;
         return;
+    }
     if (line.kind == LINE_RESULT) {
         take_result(reader, &line);
     } else if (line.kind == LINE_COUNTS) {
