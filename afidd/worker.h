@@ -79,7 +79,8 @@ void worker_note_damage(Worker *worker);
 void worker_leave_to_recover(Worker *worker);
 
 /* Passes over a fault whose replay or proof has met damaged files, until worker_resume_faults.
- * Nothing about this is stored, so all goes on as usual once the files are repaired. */
+ * Nothing about this is stored, so all goes on as usual once the files are repaired. For a suite,
+ * `fault` is its negated id, as in its row. */
 void worker_postpone_fault(Worker *worker, int64_t fault, const char *damage);
 void worker_resume_faults(Worker *worker);
 /* Why some work of the project at that folder is put off, or NULL. If the folder is NULL or in no

@@ -9,6 +9,7 @@ enum {
     MAX_FRAMES = 64,
     MAX_TIMELINE = 100,
     MAX_NOTES = 20,
+    MAX_TESTS = 50,
     MAX_PACKAGES = 100,
     MAX_SEARCHED_PATCH = 1 << 16,
 };
@@ -40,7 +41,7 @@ static json_t *ending_of(const Failure *failure) {
 }
 
 static json_t *failure_of(const Failure *failure) {
-    return json_pack("{sososososo}", "ending", ending_of(failure), "title",
+    return json_pack("{sosososososo}", "ending", ending_of(failure), "tests", clip_list(failure->tests, MAX_TESTS), "title",
                      clip_start(failure->title, MAX_LINE), "detail",
                      clip_start(failure->detail, MAX_PASSAGE), "stderr",
                      clip_end(failure->errors, 2 * MAX_PASSAGE), "stdout",

@@ -32,7 +32,8 @@ def hostile_draft():
     draft = Draft(MARKUP + LONG, MARKUP, "exception", file=MARKUP + ".c",
                   source=f"/* </td>{MARKUP}{LONG} */\n{BUGGY}", new_line=f"</table>{MARKUP}",
                   errors=f"</pre>{MARKUP}\x1b[31m\u202e{LONG}", data=f"</pre>{MARKUP}".encode())
-    draft.manifest["failure"].update(title=MARKUP, detail=MARKUP, output=MARKUP)
+    draft.manifest["failure"].update(title=MARKUP, detail=MARKUP, output=MARKUP,
+                                     tests=["test_row", MARKUP])
     draft.manifest.update(notes=[MARKUP + LONG], licence=MARKUP, anonymized=True, ranking={
         "method": "coverage", "revision": MARKUP, "failing": 2, "passing": 1, "suspects": [
             {"file": MARKUP + ".c", "line": line, "score": 816, "changed": True}
