@@ -121,8 +121,9 @@ def test_faults_whose_failures_have_new_names(project):
     old = {fault["id"]: fault for fault in printed_then(project, "list.json")}
     assert [old[number]["state"] for number in (2, 6)] == ["regressed", "regressed"]
     assert listed("state") == {1: "open", 2: "fixed", 3: "fixed", 4: "dismissed", 5: "open",
-                               6: "fixed"}
+                               6: "fixed", 7: "open"}
     summaries = listed("summary")
+    assert "negative operand" in summaries[5] and "unknown operator" in summaries[7]
     assert summaries[1] == "test_calc.py::test_last: IndexError in last (calc.py:2)"
     assert summaries[3] == "KeyError in port (load.py:4)" != old[3]["summary"]
     assert summaries[6] == old[6]["summary"]
@@ -137,11 +138,11 @@ def test_faults_whose_failures_have_new_names(project):
     project.sh("! afid python3 other.py name && "
                "! afid python3 -m pytest -q -p no:cacheprovider test_calc.py")
     seen = listed("occurrences")
-    assert (seen[1], seen[4], len(seen)) == (2, 2, 7)
+    assert (seen[1], seen[4], len(seen)) == (2, 2, 8)
 
     project.edit("calc.py", "len(xs)", "-1")
     project.edit("load.py", '{"port"', '{"PORT"')
     project.edit("text.py", "upper()", "upper() * 2")
-    states = listed("state")
-    assert [states[n] for n in (1, 2, 3, 7)] == ["fixed", "regressed", "regressed", "open"]
-    assert len(states) == 7
+    project.edit("parse.py", '"-" in', '"--" in')
+    assert listed("state") == {1: "fixed", 2: "regressed", 3: "regressed", 4: "dismissed",
+                               5: "fixed", 6: "fixed", 7: "open", 8: "open"}

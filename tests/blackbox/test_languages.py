@@ -76,9 +76,10 @@ def test_a_module_that_the_fix_adds_is_code(project, language, use, name, text):
     project.sh("afid wait")
     project.write(name, text)
     project.write(SCRIPTS[language][2], use)
-    assert project.fault()["state"] == "open"
+    others = language == "node"  # its new module fails in another way
+    assert project.outcome(others)[0] == "open"
     project.edit(name, "1 / 0", "1" if language == "python" else "{a: 1}")
-    assert project.fault()["state"] == "fixed"
+    assert project.outcome(others)[0] == "fixed"
     project.sh(f"afid checkout 1 --fixed ../fixed && cmp {name} ../fixed/{name}")
 
 

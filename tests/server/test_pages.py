@@ -131,6 +131,7 @@ def test_what_came_from_a_bundle_stays_text(browser, site):
                  "#source table", "#inputs summary", "#inputs pre", "#reproductions b", "#notes",
                  "#origin", "#ranking"):
         assert MARKUP in browser.texts(part)[0], part
+    assert browser.texts("#failure .test") == ["test_row", MARKUP]
     assert "\\x1b[31m\\u202e" in browser.texts("#failure pre")[0]
     browser.follow(".facts a[href*=project]")
     assert browser.each(".summary", "e.pathname") == [f"/faults/{site.hostile}"]
