@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-SLOW = {"libgit2", "libcurl", "libarchive", "libsqlite3"}
+SLOW = {"libgit2", "libcurl", "libarchive", "libsqlite3", "libxml2"}
 
 
 def loaded(project, name):
@@ -20,9 +20,9 @@ def loaded(project, name):
     ("afidd", {"libsqlite3", "libgit2"}),
     ("afid-cli", {"libsqlite3"}),
     ("afid-replay", {"libsqlite3", "libgit2"}),
-    ("afid-full", SLOW)])
+    ("afid-full", SLOW)])  # libarchive brings libxml2
 def test_a_program_loads_only_the_slow_libraries_that_it_needs(project, program, needed):
-    assert loaded(project, program) & (SLOW | {"libxml2"}) == needed
+    assert loaded(project, program) & SLOW == needed
 
 
 @pytest.mark.parametrize("library", ["libafid-preload.so", "playback/libafid-preload.so"])
