@@ -40,6 +40,16 @@ typedef enum {
     INSTRUMENT_COMPARISONS, /* those and the operands of comparisons, without optimisation */
 } Instrumentation;
 
+/* The files in which an interpreter keeps a project's scripts in compiled form. */
+typedef struct {
+    const char *folder; /* the name of the folders that hold them */
+    /* Returns the path of the script that a file is the cache of, or NULL. */
+    char *(*source_of)(const char *path);
+    /* If the cache is valid for the script at `path`, which has the stamp `source`: makes it valid
+     * for a copy that has the mtime `time`. */
+    bool (*redate)(GByteArray *cache, const char *path, const Stamp *source, int64_t time);
+} ModuleCache;
+
 typedef struct {
     const char *name;        /* as bundles and the server spell it, in lower case */
     const KnownNames *names; /* of its compilers, interpreters and their files */
@@ -111,6 +121,7 @@ typedef struct {
      * as an input, which replays restore, so that no edit of it is a fix. */
     bool loads_by_plain_open;            /* it looks up none of those, so each such file is code */
     const char *module_cache_extensions; /* it reads such a file in place of an unchanged module */
+    const ModuleCache *module_cache;     /* lets a replay use those files */
     bool runs_modules;                   /* without a script, it may run a test framework by name */
     bool paces_by_clock;                 /* it reads the steady clocks for its own scheduling */
     /* What the script of child->parent does about the failure of `child`. */

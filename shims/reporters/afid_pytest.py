@@ -4,6 +4,7 @@ import os
 from typing import Any, Callable, Dict, Generator, List, Optional, Set
 
 import pytest
+from _pytest.reports import CollectReport
 from afid_results import Line, ResultFile, describe, read_selection, take_folder
 
 hook: Callable[..., Callable[[Callable[..., Any]], Callable[..., Any]]] = pytest.hookimpl
@@ -27,6 +28,15 @@ class Describer:
 
     def __init__(self, only: Optional[Set[str]]) -> None:
         self.only = only
+        self.files = {name.split("::")[0] for name in only or []}
+
+    @hook(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        """A module without a selected test is not even imported."""
+        is_module = isinstance(collector, pytest.Module) and "__init__" not in collector.nodeid
+        if self.only is None or not is_module or collector.nodeid in self.files:
+            return None
+        return CollectReport(collector.nodeid, "passed", None, [])
 
     def pytest_collection_modifyitems(self, items: List[Any]) -> None:
         if self.only is not None:

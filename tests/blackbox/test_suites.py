@@ -208,3 +208,18 @@ def test_a_suite_is_moved_forgotten_and_written_off(calc):
     assert states(calc) == [("unreproduced", None), FIXED]
     calc.edit("calc.py", "1 // 0", "-1")
     assert len(calc.json("show 1")["verdicts"]) == 3
+
+
+def test_a_replay_uses_the_cache_of_the_same_source(calc):
+    calc.write("test_calc.py", """import sys
+compiled = []
+sys.addaudithook(lambda event, words: event == "compile" and compiled.append(words[1]))
+import calc
+def test_double():
+    assert calc.double(2) == 4, f"compiled: {calc.__file__ in compiled}"
+""")
+    assert b"compiled: True" in calc.sh(PYTEST, status=1).stdout
+    assert calc.fault()["message"].startswith("compiled: False")
+    # Python itself takes its cache for valid after an edit of the same size in the same second.
+    calc.sh("sed 's/x \\* 3/x * 2/' calc.py >new; touch -r calc.py new; mv new calc.py")
+    assert states(calc) == [FIXED]

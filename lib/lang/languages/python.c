@@ -100,7 +100,8 @@ static bool has_ended_process(const char *text, const char *start, const Failure
     bool is_member = strstr(text, "Exception Group " HEADER);
     return (failure->status == W_EXITCODE(1, 0) || failure->status == W_EXITCODE(120, 0)) &&
            (is_member || !g_str_has_prefix(start, HEADER) ||
-            text_matches(&top, "\\A.*\\n  File .*, in (?:<module>|_run_module_as_main|_bootstrap\\w*)$",
+            text_matches(&top,
+                         "\\A.*\\n  File .*, in (?:<module>|_run_module_as_main|_bootstrap\\w*)$",
                          start)) &&
            !(is_followed && text_matches(&logged, "\\b(?:ERROR|WARNING|CRITICAL)\\b", before));
 }
@@ -145,8 +146,36 @@ static bool read_report(const char *text, Failure *failure) {
 }
 
 static bool is_runtime_file(const char *path) {
-    return strstr(path, "/__pycache__") || strstr(path, "/.pytest_cache") || path_has_extension(path, "pyc ");
+    return strstr(path, "/__pycache__") || strstr(path, "/.pytest_cache") ||
+           path_has_extension(path, "pyc ");
 }
+
+/* The cache of a/b.py is a/__pycache__/b.TAG.pyc. */
+static char *source_of_cache(const char *path) {
+    const char *folder = g_strrstr(path, "/__pycache__/");
+    const char *name = path_name(path);
+    return folder && path_has_extension(path, "pyc ")
+               ? g_strdup_printf("%.*s/%.*s.py", (int)(folder - path), path,
+                                 (int)strcspn(name, "."), name)
+               : NULL;
+}
+
+/* The header is a magic number, flags that are 0 unless a hash is used, and the source's time and
+ * size. A cache also holds the source's path, which it puts into stacks. */
+static bool redate_cache(GByteArray *cache, const char *path, const Stamp *source, int64_t time) {
+    guint32 header[4];
+    if (cache->len < sizeof header || !memmem(cache->data, cache->len, path, strlen(path)))
+        return false;
+    memcpy(header, cache->data, sizeof header);
+    if (header[1] != 0 || GUINT32_FROM_LE(header[2]) != (guint32)(source->mtime / NS_PER_S) ||
+        GUINT32_FROM_LE(header[3]) != source->size)
+        return false;
+    header[2] = GUINT32_TO_LE((guint32)(time / NS_PER_S));
+    memcpy(cache->data, header, sizeof header);
+    return true;
+}
+
+static const ModuleCache module_cache = {"__pycache__", source_of_cache, redate_cache};
 
 /* Python looks for a module in a folder's listing and never tries to open a missing one. So only
  * its message tells which file it wanted. */
@@ -181,5 +210,6 @@ const Language python_language = {
     .exit_statement = "(?:sys|os)\\._?exit *\\(|raise SystemExit\\b",
     .has_indented_blocks = true,
     .module_cache_extensions = "pyc ",
+    .module_cache = &module_cache,
     .runs_modules = true,
 };

@@ -2,6 +2,8 @@
  * test, a script, a live file, or nothing. */
 #include "run/replay/scratch_parts.h"
 
+#include "lang/lang.h"
+
 static bool provide_one(Scratch *scratch, const char *path, Need need, GError **error) {
     const Input *input = g_hash_table_lookup(scratch->inputs, path);
     bool is_data = input && input->type == INPUT_FILE && input->use == USE_READ;
@@ -16,8 +18,8 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
     if (!is_data && scripts_provide(scratch, path, need, is_first, error))
         return !*error;
     if (code) {
-        if (need == NEED_CONTENT && !g_ptr_array_find(scratch->outcome->code_used, code, NULL))
-            g_ptr_array_add(scratch->outcome->code_used, code);
+        if (need == NEED_CONTENT)
+            scratch_note_use(scratch, code);
         return !is_first || (code->content && scratch_is_code_of_case(scratch, path)) ||
                scratch_put_code(scratch, path, code, error);
     }
@@ -43,6 +45,8 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
 
 void scratch_provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
+    if (!scratch->request->stage && language_is_runtime_file(path))
+        module_caches_provide(scratch, path, need);
     if (scratch->request->stage || scratch_is_off_limits(scratch, path) ||
         provide_one(scratch, path, need, &error) || scratch->outcome->unavailable)
         return;

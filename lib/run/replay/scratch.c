@@ -167,7 +167,8 @@ void scratch_add_mount_points(Scratch *scratch) {
 
 bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
     return scratch_is_environment(scratch, path) || language_is_runtime_file(path) ||
-           path_below(path, SANDBOX_HELPERS) || path_below(path, SANDBOX_TEST_FOLDER) || path_below(path, scratch->request->home_path);
+           path_below(path, SANDBOX_HELPERS) || path_below(path, SANDBOX_TEST_FOLDER) ||
+           path_below(path, scratch->request->home_path);
 }
 
 Input *scratch_add_input(Scratch *scratch, const char *path, InputType type, const Stamp *stamp) {
@@ -231,4 +232,9 @@ void scratch_clean_failure(const Scratch *scratch, Failure *failure) {
     hide_scratch(scratch, &failure->errors);
     FOR_EACH (Frame, frame, failure->frames)
         hide_scratch(scratch, &frame->module);
+}
+
+void scratch_note_use(Scratch *scratch, Code *code) {
+    if (!g_ptr_array_find(scratch->outcome->code_used, code, NULL))
+        g_ptr_array_add(scratch->outcome->code_used, code);
 }

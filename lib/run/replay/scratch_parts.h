@@ -16,6 +16,11 @@ bool scratch_is_off_limits(const Scratch *scratch, const char *path);
 /* Whether a live file may be added at `path`, as far as its folder is concerned. */
 bool scratch_may_add_below(const Scratch *scratch, const char *path);
 bool scratch_is_code_of_case(const Scratch *scratch, const char *path);
+/* Adds the code to ReplayOutcome.code_used. */
+void scratch_note_use(Scratch *scratch, Code *code);
+
+/* module_caches.c: for a path that is a runtime's own file. */
+void module_caches_provide(Scratch *scratch, const char *path, Need need);
 
 /* privacy.c: whether a live file exists at `path` and must stay out of the replay. If so, this is
  * noted in ReplayOutcome.refused. */
