@@ -13,8 +13,10 @@ static Artifact *compiled_at(const ProjectWriter *writer, const char *path) {
 
 static void add_sources(const ProjectWriter *writer, const Artifact *artifact, GHashTable *paths) {
     g_autoptr(Project) project = store_project(writer->store, artifact->project, writer->error);
+    if (!project)
+        return;
     g_autoptr(GHashTable) sources = table_new(NULL);
-    stored_sources_add(writer->store, project ? artifact->id : 0, sources, writer->error);
+    stored_sources_add(writer->store, artifact->id, sources, writer->error);
     FOR_EACH_ENTRY (relative, void, value, sources)
         g_hash_table_add(paths, g_build_filename(project->root, relative, NULL));
 }
