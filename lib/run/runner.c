@@ -135,24 +135,28 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
     const RunContext *context = runner->context;
     const Builder *builder = runner_builder(runner);
     int budget_fd = context->budget ? context->budget->over_fd : -1;
-    return (ReplayRequest){.home = context->home,
-                           .home_path = context->home_path,
-                           .root = context->root,
-                           .test_case = test_case,
-                           .settings = context->settings,
-                           .code = runner_code_for(runner, test_case),
-                           .time_bound = options->time_bound
-                                             ? options->time_bound
-                                             : runner_time_bound(context, test_case),
-                           .is_later = runner->is_later,
-                           .keeps_additions = options->keeps_additions,
-                           .cancel_fd = options->cancel_fd > 0 ? options->cancel_fd : budget_fd,
-                           .schedule = options->steadiness.schedule,
-                           .extra_blobs = builder ? builder->folder : NULL,
-                           .contents = options->contents,
-                           .is_sealed = options->is_sealed,
-                           .observes = options->observes,
-                           .finds_tests = options->finds_tests};
+    return (ReplayRequest){
+        .home = context->home,
+        .home_path = context->home_path,
+        .root = context->root,
+        .test_case = test_case,
+        .settings = context->settings,
+        .code = runner_code_for(runner, test_case),
+        .time_bound =
+            options->time_bound ? options->time_bound : runner_time_bound(context, test_case),
+        .is_later = runner->is_later,
+        /* A framework reads the clock so often that each edit shifts it. Only a pass that decides
+           something is worth the further runs. */
+        .keeps_alignment =
+            test_case->framework && (options->goal == RUN_SINGLE || options->goal == RUN_ONCE),
+        .keeps_additions = options->keeps_additions,
+        .cancel_fd = options->cancel_fd > 0 ? options->cancel_fd : budget_fd,
+        .schedule = options->steadiness.schedule,
+        .extra_blobs = builder ? builder->folder : NULL,
+        .contents = options->contents,
+        .is_sealed = options->is_sealed,
+        .observes = options->observes,
+        .finds_tests = options->finds_tests};
 }
 
 /* The array borrows its strings. */

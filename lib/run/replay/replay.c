@@ -70,15 +70,13 @@ bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
 
 /* Edited code that no longer fails may only have lost its recorded values: an added debug line can
  * take the clock reading or the random bytes that the fault needs. So other alignments are tried
- * before the result is believed. A whole suite is spared that, and verifying does it for each fix.
- */
+ * before the result is believed. */
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     if (request->stage || request->terminal > 0)
         return run_once(request, &(Attempt){0}, error);
     Attempt attempt = {.takes_stack = !checks_for_leaks(request)};
     g_autoptr(ReplayOutcome) first = run_for_stack(request, attempt, error);
-    bool is_whole_suite = request->test_case->framework && !case_is_of_tests(request->test_case);
-    if (!first || !request->is_later || is_whole_suite || outcome_lacks_result(first) ||
+    if (!first || !request->is_later || request->keeps_alignment || outcome_lacks_result(first) ||
         first->report->ending != ENDING_EXITED || outcome_repeats(first, request->test_case))
         return g_steal_pointer(&first);
     attempt.drift = first->drift;

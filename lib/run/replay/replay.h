@@ -39,6 +39,7 @@ typedef struct {
     bool keeps_order;
     /* The code is newer than the case, so it may have scripts that did not exist then. */
     bool is_later;
+    bool keeps_alignment; /* a pass of such code is not tried with the recorded values shifted */
     bool keeps_additions; /* live files that the program reads are stored as blobs */
     int cancel_fd;        /* becomes readable if the replay is to end now; or -1 */
     int64_t schedule;     /* the seed for delays that reorder threads, or 0 for none */
