@@ -62,6 +62,14 @@ static void add_package_folder(Finder *finder, const Process *process, const cha
     }
 }
 
+static void add_repository(Finder *finder, const Process *process, const char *path) {
+    const Language *language = language_of_interpreter(process->interpreter);
+    g_autofree char *folder =
+        language && language->repository_mark ? prefix_of(path, language->repository_mark) : NULL;
+    if (folder)
+        add_toolchain(finder, folder);
+}
+
 static void add_for_path(Finder *finder, const Process *process, const char *path) {
     if (path_is_system(path) || path_is_in_any(path, finder->toolchains))
         return;
@@ -71,6 +79,7 @@ static void add_for_path(Finder *finder, const Process *process, const char *pat
     add_if_marked(finder, path, "/bin/");
     add_if_marked(finder, path, "/lib/");
     add_package_folder(finder, process, path);
+    add_repository(finder, process, path);
 }
 
 static void add_for_process(Finder *finder, const Process *process) {

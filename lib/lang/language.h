@@ -74,6 +74,8 @@ typedef struct {
     const char *manager_folders; /* of version and package managers, as VARIABLE or VARIABLE/path */
     const char *store_names;     /* last parts of those folders that have no bin/ or lib/ */
     const char *package_caches;  /* hidden folders in its package_folders that tools write to */
+    /* Follows the path of a repository of packages, wherever the user has put that. */
+    const char *repository_mark;
 
     /* The reports of its runtime. If `errors`, which is the end of stderr, holds one, read_report
      * sets the failure's kind, title, detail and frames (model/failure.h), and returns true.

@@ -133,8 +133,10 @@ def test_maven(calc):
     assert calc.json("list") == []
 
     calc.write(SOURCE, CALC)
-    calc.sh(MAVEN + " -q", status=1)
+    calc.sh("cp -as /usr/share/maven-repo ../jars")
+    calc.sh("afid mvn -o -q -Dmaven.repo.local=../jars test", status=1)
     assert check_both_faults(calc) == (1, 2)
+    assert b"jars/org" not in calc.sh("afid show 1").stdout  # a repository is no input
     calc.edit(SOURCE, "xs.length]", "xs.length - 1]")
     calc.edit(SOURCE, "x * 3", "3 * x")
     assert states(calc) == [FIXED, OPEN]

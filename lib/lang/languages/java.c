@@ -220,6 +220,7 @@ const Language java_language = {
     .is_runtime_file = is_runtime_file,
     .manager_folders = "HOME/.sdkman HOME/.gradle HOME/.m2/repository HOME/.m2/wrapper ",
     .store_names = ".gradle repository wrapper ",
+    .repository_mark = "/org/apache/maven/plugins/maven-",
     .read_report = read_report,
     /* The launcher's last line, in the languages that the JDK is translated into. Japanese and
      * Chinese may be in any encoding, and are known by a diagnostic, a count and no Latin letter.

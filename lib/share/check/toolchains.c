@@ -6,11 +6,22 @@
 #include "lang/lang.h"
 #include "project/workspace.h"
 
+static bool is_repository(const char *folder) {
+    FOR_EACH_LANGUAGE (language) {
+        g_autofree char *mark =
+            language->repository_mark ? g_strconcat(folder, language->repository_mark, NULL) : NULL;
+        g_autofree char *parent = mark ? g_path_get_dirname(mark) : NULL;
+        if (parent && g_file_test(parent, G_FILE_TEST_IS_DIR))
+            return true;
+    }
+    return false;
+}
+
 static bool looks_like_toolchain(const char *folder) {
     static const char *const marks[] = {"bin", "lib", "toolchains", "versions", "registry"};
     const char *name = path_name(folder);
     bool is_marked = language_is_package_folder(name) || LANGUAGE_WITH_WORD(store_names, name) ||
-                     strcmp(name, "mise") == 0;
+                     strcmp(name, "mise") == 0 || is_repository(folder);
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         g_autofree char *mark = g_build_filename(folder, marks[i], NULL);
         is_marked |= g_file_test(mark, G_FILE_TEST_IS_DIR);
