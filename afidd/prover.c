@@ -53,8 +53,10 @@ void prover_start(Prover *prover, Worker *worker, GError **error) {
     g_autoptr(Proof) proof = triple ? store_proof(worker->store, triple, error) : NULL;
     if (!triple || *error)
         return;
-    *prover = (Prover){
-        .is_running = true, .fault = fault->id, .triple = *triple, .task = proof ? PROVER_ISOLATES : PROVER_VERIFIES};
+    *prover = (Prover){.is_running = true,
+                       .fault = fault->id,
+                       .triple = *triple,
+                       .task = proof ? PROVER_ISOLATES : PROVER_VERIFIES};
     job_start(&prover->job, worker, run, on_done);
 }
 

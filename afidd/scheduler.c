@@ -100,7 +100,8 @@ static void start_idle_work(Scheduler *scheduler, GError **error) {
 }
 
 static bool has_fault_jobs(const Scheduler *scheduler) {
-    return scheduler->replays.running->len > 0 || scheduler->decider.is_running || scheduler->prover.is_running;
+    return scheduler->replays.running->len > 0 || scheduler->decider.is_running ||
+           scheduler->prover.is_running;
 }
 
 static bool must_wait(const Scheduler *scheduler, WorkFlags flags, GError **error) {

@@ -111,8 +111,11 @@ void worker_postpone_fault(Worker *worker, int64_t fault, const char *damage) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Fault) row = store_fault(worker->store, fault, &error);
     g_autoptr(CaseRow) suite = fault < 0 ? store_case(worker->store, -fault, &error) : NULL;
-    g_autoptr(Project) project =
-        store_project(worker->store, row ? row->project : suite ? suite->project : 0, &error);
+    g_autoptr(Project) project = store_project(worker->store,
+                                               row     ? row->project
+                                               : suite ? suite->project
+                                                       : 0,
+                                               &error);
     if (project)
         g_hash_table_replace(worker->damaged, g_strdup(project->root),
                              g_strdup_printf("a fault has to wait for `afid fsck`: %s", damage));

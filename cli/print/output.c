@@ -33,10 +33,10 @@ void output_styled(Style style, const char *format, ...) {
 
 Style output_style_of_state(const Fault *fault) {
     FaultState state = fault->state;
-    return state == STATE_FIXED && !fault_is_test_changed(fault)                              ? STYLE_GOOD
-           : state == STATE_OPEN || state == STATE_REGRESSED ? STYLE_BAD
-           : state == STATE_DISMISSED                        ? STYLE_FAINT
-                                                             : STYLE_WARNING;
+    return state == STATE_FIXED && !fault_is_test_changed(fault) ? STYLE_GOOD
+           : state == STATE_OPEN || state == STATE_REGRESSED     ? STYLE_BAD
+           : state == STATE_DISMISSED                            ? STYLE_FAINT
+                                                                 : STYLE_WARNING;
 }
 
 Style output_style_of_result(Result result) {

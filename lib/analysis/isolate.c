@@ -72,7 +72,8 @@ static GPtrArray *hunks_of(const HunkSearch *search, const bool *chosen) {
 static Tree *tree_with(const HunkSearch *search, const bool *chosen) {
     const StoredFix *fix = search->fix;
     g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
-    return hunks_apply(fix->job->context.history, fix->buggy, search->target, hunks, &fix->job->error);
+    return hunks_apply(fix->job->context.history, fix->buggy, search->target, hunks,
+                       &fix->job->error);
 }
 
 static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *chosen) {

@@ -43,10 +43,10 @@ static void read_failure(const Reader *reader, const json_t *line, Failure *fail
     const json_t *frames = json_object_get(line, "frames");
     if (frames)
         g_ptr_array_set_size(failure->frames, 0);
-    FOR_EACH_JSON (frame, frames)
-        if (frame_index < REPORT_MAX_FRAMES)
-            report_add_frame(failure, g_strdup(field_text(frame, "function")),
-                             g_strdup(field_text(frame, "file")), field_number(frame, "line"));
+    FOR_EACH_JSON(frame, frames)
+    if (frame_index < REPORT_MAX_FRAMES)
+        report_add_frame(failure, g_strdup(field_text(frame, "function")),
+                         g_strdup(field_text(frame, "file")), field_number(frame, "line"));
 }
 
 static bool read_result(Reader *reader, const char *name, const json_t *line) {

@@ -3,8 +3,8 @@
 const char *const state_names[] = {"pending", "open",      "flaky",     "unreproduced",
                                    "fixed",   "regressed", "dismissed", NULL};
 const char *const result_names[] = {"fail", "pass", "changed", "timeout", "inconclusive", NULL};
-const char *const resolution_names[] = {"none",     "fixed",        "handled",
-                                        "reverted", "test-changed", "undecided", NULL};
+const char *const resolution_names[] = {"none",         "fixed",     "handled", "reverted",
+                                        "test-changed", "undecided", NULL};
 
 DEFINE_RECORD(Verdict, verdict, FIELD_AS(Verdict, case_id, "test", NUMBER),
               FIELD(Verdict, build, NUMBER), FIELD_OF(Verdict, result, CHOICE, result_names),
@@ -32,9 +32,9 @@ void verdict_discredit(Verdict *verdict, const char *why) {
 
 /* The verdicts of one build, taken together. */
 typedef struct {
-    bool fails;     /* some case has the fault's own failure */
-    bool is_unsure; /* some case fails in another way or runs out of time, which may hide that */
-    Triple best;    /* of the passing cases, the one that failed last */
+    bool fails;      /* some case has the fault's own failure */
+    bool is_unsure;  /* some case fails in another way or runs out of time, which may hide that */
+    Triple best;     /* of the passing cases, the one that failed last */
     bool is_settled; /* the verdict of `best` is */
 } BuildResults;
 

@@ -28,7 +28,8 @@ typedef enum {
     RESOLUTION_HANDLED,
     RESOLUTION_REVERTED,
     RESOLUTION_TEST_CHANGED,
-    /* Only of a verdict: it is a fix if the old tests pass on its code, which is yet to be tried. */
+    /* Only of a verdict: it is a fix if the old tests pass on its code, which is yet to be tried.
+     */
     RESOLUTION_UNDECIDED,
 } Resolution;
 

@@ -92,7 +92,7 @@ typedef struct {
     ReplayOutcome *control; /* the same for the control, or NULL if none was run */
     Steadiness steadiness;  /* that of the options, unless this run has measured it */
     int64_t replays;
-    GPtrArray *reports; /* the TestReport of each replay that has one, except the control's */
+    GPtrArray *reports;       /* the TestReport of each replay that has one, except the control's */
     GHashTable *code;         /* by path: the Code that the case was given */
     const char *foreign_code; /* after a build: code that ran and is not of the tree, or NULL */
 } RunResult;

@@ -21,7 +21,7 @@ Highlighter highlighter_for(const char *path) {
 /* One set serves all files, because an extension such as .h or .ts does not settle the language. */
 static gpointer collect_keywords(G_GNUC_UNUSED gpointer unused) {
     GHashTable *keywords = table_new(NULL);
-    FOR_EACH_LANGUAGE(language) {
+    FOR_EACH_LANGUAGE (language) {
         g_auto(GStrv) words = language_split_words(language->keywords);
         for (char **word = words; *word; word++)
             set_add(keywords, *word);

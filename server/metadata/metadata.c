@@ -41,7 +41,8 @@ static json_t *ending_of(const Failure *failure) {
 }
 
 static json_t *failure_of(const Failure *failure) {
-    return json_pack("{sosososososo}", "ending", ending_of(failure), "tests", clip_list(failure->tests, MAX_TESTS), "title",
+    return json_pack("{sosososososo}", "ending", ending_of(failure), "tests",
+                     clip_list(failure->tests, MAX_TESTS), "title",
                      clip_start(failure->title, MAX_LINE), "detail",
                      clip_start(failure->detail, MAX_PASSAGE), "stderr",
                      clip_end(failure->errors, 2 * MAX_PASSAGE), "stdout",

@@ -1,5 +1,5 @@
-/* Node's reports, the commands of its test runners, and the calls of tsc. The reports are real, less
- * Node's own frames. */
+/* Node's reports, the commands of its test runners, and the calls of tsc. The reports are real,
+ * less Node's own frames. */
 #include "lang/frameworks/javascript_tests.h"
 #include "lang/lang.h"
 
@@ -26,22 +26,28 @@ static void test_causes(void) {
                         "  [cause]: RangeError: in\n  two lines\n      at load (/p/m.js:9:1) {\n"
                         "    [cause]: TypeError: x\n        at parse (/p/m.js:3:1)\n  }\n}" VERSION,
                   "TypeError in parse (m.js:3)");
-    check_summary(PLACE WRAPPER "  cause: TypeError: x\n      at parse (/p/m.js:3:1),\n  n: 1\n}" VERSION,
+    check_summary(PLACE WRAPPER
+                  "  cause: TypeError: x\n      at parse (/p/m.js:3:1),\n  n: 1\n}" VERSION,
                   "TypeError in parse (m.js:3)");
-    check_summary(PLACE WRAPPER "  [cause]: Error: connect ECONNREFUSED\n"
-                                "      at afterConnect (node:net:1611:16) {\n    errno: -111\n  }\n}" VERSION,
+    check_summary(PLACE WRAPPER
+                  "  [cause]: Error: connect ECONNREFUSED\n"
+                  "      at afterConnect (node:net:1611:16) {\n    errno: -111\n  }\n}" VERSION,
                   "Error in load (m.js:9)");
     check_summary(PLACE WRAPPER "  [cause]: 'a text'\n}" VERSION, "RangeError in load (m.js:9)");
-    check_summary(PLACE WRAPPER "  [cause]: [Circular *1]\n}" VERSION, "RangeError in load (m.js:9)");
+    check_summary(PLACE WRAPPER "  [cause]: [Circular *1]\n}" VERSION,
+                  "RangeError in load (m.js:9)");
 }
 
 static void test_other_forms(void) {
     check_summary("/p/m.ts:1\nx\n ^\nTypeError: x\n    at last (/p/m.ts:1:48)\n",
                   "TypeError in last (m.ts:1)");
-    check_summary(PLACE "TypeError: x\n    at <anonymous> (/p/m.ts:2:1)" VERSION, "TypeError (m.ts:2)");
-    check_summary(PLACE "TypeError: x\n    at null.f (/p/m.ts:2:1)" VERSION, "TypeError in f (m.ts:2)");
+    check_summary(PLACE "TypeError: x\n    at <anonymous> (/p/m.ts:2:1)" VERSION,
+                  "TypeError (m.ts:2)");
+    check_summary(PLACE "TypeError: x\n    at null.f (/p/m.ts:2:1)" VERSION,
+                  "TypeError in f (m.ts:2)");
     /* One that was only logged. */
-    check_summary("TypeError: x\n    at last (/p/m.js:1:48)\ngiving up\n", "prog exits 1: giving up");
+    check_summary("TypeError: x\n    at last (/p/m.js:1:48)\ngiving up\n",
+                  "prog exits 1: giving up");
 }
 
 static bool is_compile_error(char *text) {
@@ -52,23 +58,30 @@ static void test_syntax_errors(void) {
     g_assert_true(is_compile_error("SyntaxError [ERR_INVALID_TYPESCRIPT_SYNTAX]: Expected ','\n"));
     g_assert_true(is_compile_error("SyntaxError [ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX]: enum\n"));
     g_assert_true(is_compile_error("TSError: \u2a2f Unable to compile TypeScript:\n"));
-    g_assert_true(is_compile_error("Error: Transform failed with 1 error:\n    at f (/p/x.js:1:1) {\n"
-                                   "  name: 'TransformError'\n}\n"));
-    g_assert_false(is_compile_error("Error: Transform failed with 1 error:\n    at f (/p/x.js:1:1)\n"));
-    g_assert_false(is_compile_error("SyntaxError: Unexpected token\n    at JSON.parse (<anonymous>)\n"));
+    g_assert_true(
+        is_compile_error("Error: Transform failed with 1 error:\n    at f (/p/x.js:1:1) {\n"
+                         "  name: 'TransformError'\n}\n"));
+    g_assert_false(
+        is_compile_error("Error: Transform failed with 1 error:\n    at f (/p/x.js:1:1)\n"));
+    g_assert_false(
+        is_compile_error("SyntaxError: Unexpected token\n    at JSON.parse (<anonymous>)\n"));
 }
 
 /* The command of the replay, with the reporters' folder left out. NULL if nothing was asked for. */
 static void check_command(const char *typed, const char *only, const char *expected) {
     g_autoptr(Case) test_case = case_new();
-    g_ptr_array_add(test_case->code, record_copy(&code_schema, &(Code){.path = "/p/a.js", .kind = CODE_SCRIPT}));
+    g_ptr_array_add(test_case->code,
+                    record_copy(&code_schema, &(Code){.path = "/p/a.js", .kind = CODE_SCRIPT}));
     g_auto(GStrv) words = g_strsplit(typed, " ", -1);
     for (char **word = words; *word; word++)
         g_ptr_array_add(test_case->argv, g_strdup(*word));
     g_autoptr(GPtrArray) names = strings_new();
     g_ptr_array_add(names, g_strdup(only));
     g_autoptr(GHashTable) files = table_new(g_free);
-    TestCommand command = {.test_case = test_case, .only = only ? names : NULL, .argv = test_case->argv, .files = files};
+    TestCommand command = {.test_case = test_case,
+                           .only = only ? names : NULL,
+                           .argv = test_case->argv,
+                           .files = files};
     bool is_asked = test_results_ask(&command);
     g_strfreev(command.variables);
     g_autofree char **vector = strings_as_vector(command.argv);
@@ -105,7 +118,8 @@ static void test_compiler(void) {
     g_assert_cmpint(role_of("node /p/node_modules/.bin/tsc --watch"), ==, TOOL_NONE);
     g_assert_cmpint(role_of("node tsc.js"), ==, TOOL_NONE);
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    char *paths[] = {"/p/src/index.ts", "/p/src/a/index.ts", "/p/src/a/reindex.ts", "/p/src/b.d.ts"};
+    char *paths[] = {"/p/src/index.ts", "/p/src/a/index.ts", "/p/src/a/reindex.ts",
+                     "/p/src/b.d.ts"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         g_ptr_array_add(sources, paths[i]);
     g_assert_cmpint(javascript_language.find_source("/p/dist/index.js", sources), ==, 0);

@@ -93,7 +93,8 @@ static void check_command(const char *program, const char *words, const char *on
 }
 
 static void test_commands(void) {
-    check_command("GTEST_TOTAL_SHARDS", "./checks --gtest_filter=* --gtest_output=xml -v", "T.A U.B",
+    check_command("GTEST_TOTAL_SHARDS", "./checks --gtest_filter=* --gtest_output=xml -v",
+                  "T.A U.B",
                   "GTEST_OUTPUT=json:googletest.json GTEST_BRIEF=0 GTEST_FILTER=T.A:U.B "
                   "./checks -v");
     check_command("_cmocka_run_group_tests", NULL, "test_a",
@@ -238,15 +239,15 @@ static void test_catch2(void) {
         catch2_run(NULL,
                    CATCH(CASE("name='a'", CHECK("CHECK_NOFAIL", ""), GOOD)
                              CASE("name='b'", "<Section>" CHECK("CHECK", "") "</Section>", BAD)
-                                 CASE("name='c'", CHECK("CHECK", "<Exception>x</Exception>"), BAD)
-                                     CASE("name='d'", "", "success='true' skips='1'")
-                                         CASE("name='e' tags='[!mayfail]'", CHECK("CHECK", ""), GOOD)
-                                             CASE("name='f' tags='[!mayfail]'", "", GOOD)),
+                                 CASE("name='c'", CHECK("CHECK", "<Exception>x</Exception>"),
+                                      BAD) CASE("name='d'", "", "success='true' skips='1'")
+                                     CASE("name='e' tags='[!mayfail]'", CHECK("CHECK", ""), GOOD)
+                                         CASE("name='f' tags='[!mayfail]'", "", GOOD)),
                    0),
         "passed a\nb failed: a < 2 (t.cc:3)\nc: C++ exception (t.cc:3)\nskipped d\nskipped e\n"
         "passed f\n");
-    Run run = catch2_run(NULL, CATCH(CASE("name='a'", "<Info>i := 1</Info>" CHECK("CHECK", ""), BAD)),
-                         0);
+    Run run =
+        catch2_run(NULL, CATCH(CASE("name='a'", "<Info>i := 1</Info>" CHECK("CHECK", ""), BAD)), 0);
     g_autoptr(TestReport) report = read_run(run);
     g_assert_cmpstr(test_report_find(report, "a")->failure->detail, ==, "5 < 2\ni := 1");
     run.command = "./checks --abortx=1";

@@ -17,12 +17,14 @@ static void check(const char *history, int64_t horizon, const char *expected) {
             verdict->case_id = test_case + 1;
             verdict->build = build + 1;
             verdict->result = strchr("ushrwdb", letter) ? RESULT_PASS
-                              : letter == 'x'        ? RESULT_FAIL
+                              : letter == 'x'           ? RESULT_FAIL
                                               : (Result)(5 - strlen(strchr("fpcti", letter)));
-            verdict->resolution = letter == 'h'          ? RESOLUTION_HANDLED
-                                  : letter == 'r'        ? RESOLUTION_REVERTED
-                                  : letter == 'w' ? RESOLUTION_TEST_CHANGED : letter == 'd' ? RESOLUTION_UNDECIDED : strchr("psb", letter) ? RESOLUTION_FIXED
-                                                         : RESOLUTION_NONE;
+            verdict->resolution = letter == 'h'           ? RESOLUTION_HANDLED
+                                  : letter == 'r'         ? RESOLUTION_REVERTED
+                                  : letter == 'w'         ? RESOLUTION_TEST_CHANGED
+                                  : letter == 'd'         ? RESOLUTION_UNDECIDED
+                                  : strchr("psb", letter) ? RESOLUTION_FIXED
+                                                          : RESOLUTION_NONE;
             verdict->settled = letter == 'b';
             verdict->stale = strchr("sx", letter) != NULL;
             g_ptr_array_add(verdicts, verdict);

@@ -145,9 +145,10 @@ bool standalone_write_test(FaultJob *job, const char *folder, GPtrArray *warning
     g_auto(Reducer) reducer = {0};
     g_autoptr(Verdict) failure = row ? reducer_use_stored_code(&reducer, plan, row, error) : NULL;
     bool has_started =
-        failure && (case_is_of_tests(row->body)
-                        ? start_with_whole_run(&reducer, plan->storage, row, error)
-                        : reducer_start(&reducer, variant_new(row->body, plan->storage->home), error));
+        failure &&
+        (case_is_of_tests(row->body)
+             ? start_with_whole_run(&reducer, plan->storage, row, error)
+             : reducer_start(&reducer, variant_new(row->body, plan->storage->home), error));
     if (!has_started || !make_standalone(&reducer, plan->project->root, warnings, error) ||
         !folder_make_empty(folder, error))
         return false;

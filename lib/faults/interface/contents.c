@@ -15,7 +15,8 @@ static TestCode *find_tests(const Faults *faults, const Triple *triple, History 
     Storage storage = {faults->home.fd, faults->home.path, faults->store};
     g_autoptr(Verdict) failure =
         store_verdict_on(faults->store, triple->case_id, triple->buggy, error);
-    g_autoptr(Verdict) pass = store_verdict_on(faults->store, triple->case_id, triple->fixed, error);
+    g_autoptr(Verdict) pass =
+        store_verdict_on(faults->store, triple->case_id, triple->fixed, error);
     g_autoptr(Trial) trial =
         failure && pass ? trial_new(&storage, store_case(faults->store, triple->case_id, error),
                                     triple->fixed, error)

@@ -9,7 +9,7 @@ struct Judge {
     Verdict *common; /* the build, the code that ran, and whether that is stale */
     History *history;
     GHashTable *sources; /* of that code, as in a Provenance */
-    Tree *tree; /* NULL if no case can be judged, and then `common` says why */
+    Tree *tree;          /* NULL if no case can be judged, and then `common` says why */
 };
 
 static bool has_partial_path(const ReplayOutcome *outcome) {

@@ -138,7 +138,8 @@ void states_decide(FaultLife *life, Fault *fault, GError **error) {
     g_autoptr(Project) project = store_project(store, fault->project, error);
     if (!project)
         return;
-    life_explain(fault, "it was %s, and is %s now", state_names[before.state], state_names[fault->state]);
+    life_explain(fault, "it was %s, and is %s now", state_names[before.state],
+                 state_names[fault->state]);
     post_notice(life->storage.home, fault, before, project);
 }
 

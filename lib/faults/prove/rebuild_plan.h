@@ -22,7 +22,7 @@ typedef struct {
     BuildMode mode;
     GPtrArray *recipes; /* to be tried in order */
     TestCode *tests;
-    bool is_test;       /* the program is a test, so an error status is never a handled error */
+    bool is_test; /* the program is a test, so an error status is never a handled error */
 } RebuildPlan;
 
 typedef enum {

@@ -23,10 +23,10 @@ typedef struct {
     TestResult *test; /* NULL outside a TestCase */
     char *file;
     LineRange lines;
-    bool is_excused;   /* its tags allow it to fail */
-    GString *notes;    /* from INFO and CAPTURE, for the next check */
-    Failure *check;    /* the test's first failure, while its element is open */
-    int check_depth;   /* that of the element's parent */
+    bool is_excused; /* its tags allow it to fail */
+    GString *notes;  /* from INFO and CAPTURE, for the next check */
+    Failure *check;  /* the test's first failure, while its element is open */
+    int check_depth; /* that of the element's parent */
 } Reader;
 
 /* Whether the argument is that option. Its value may follow an equals sign or a colon. */
@@ -45,7 +45,8 @@ static void remove_options(GPtrArray *argv, guint first, const char *options) {
     for (guint i = first; i < argv->len;) {
         const char *argument = argv->pdata[i];
         if (is_option(argument, options))
-            g_ptr_array_remove_range(argv, i, strpbrk(argument, "=:") || i + 1 == argv->len ? 1 : 2);
+            g_ptr_array_remove_range(argv, i,
+                                     strpbrk(argument, "=:") || i + 1 == argv->len ? 1 : 2);
         else
             i++;
     }
@@ -60,7 +61,8 @@ static void select_tests(const TestCommand *command, guint first) {
             return;
         g_string_append_c(selection, ',');
         for (; *name; name++)
-            g_string_append_printf(selection, "%s%c", strchr("\\,[]\"~*", *name) ? "\\" : "", *name);
+            g_string_append_printf(selection, "%s%c", strchr("\\,[]\"~*", *name) ? "\\" : "",
+                                   *name);
     }
     /* The developer's selection goes, unless it may be the value of an option. */
     while (first < argv->len && *(const char *)argv->pdata[first] != '-')
@@ -120,7 +122,8 @@ static void set_status(Reader *reader, TestStatus status) {
 
 static void end_test(Reader *reader, const char *const *attributes) {
     if (has_value(attributes, "success", "true")) {
-        bool was_skipped = xml_attribute(attributes, "skips") && !has_value(attributes, "skips", "0");
+        bool was_skipped =
+            xml_attribute(attributes, "skips") && !has_value(attributes, "skips", "0");
         set_status(reader, was_skipped || (reader->is_excused && reader->test->failure)
                                ? TEST_SKIPPED
                                : TEST_PASSED);
@@ -203,7 +206,8 @@ static bool read_results(const TestOutput *output, TestReport *report) {
     g_autoptr(GString) notes = g_string_new(NULL);
     /* The root element follows the line of the XML declaration. */
     Reader reader = {output, report, .line = 2, .text = text, .notes = notes};
-    g_autofree char *problem = xml_read(document, &(XmlHandler){on_start, on_text, on_end}, &reader);
+    g_autofree char *problem =
+        xml_read(document, &(XmlHandler){on_start, on_text, on_end}, &reader);
     g_clear_pointer(&reader.file, g_free);
     /* If the process has died, the document has no end. */
     if (problem && (!reader.has_begun || bytes_contain(document, "\n</Catch")))

@@ -34,6 +34,7 @@ const TestFramework minitest_framework = {
     .has_unique_names = true,
     .test_files = test_files,
     .test_extensions = "rb ",
-    .test_definition = PATTERN("", "^[ \\t]*(?:class +[\\w:]+ *< *[\\w:]*(?:Test|Spec)|describe\\b)"),
+    .test_definition =
+        PATTERN("", "^[ \\t]*(?:class +[\\w:]+ *< *[\\w:]*(?:Test|Spec)|describe\\b)"),
     .test_end = "end",
 };

@@ -20,7 +20,8 @@ static bool ask_for_results(TestCommand *command) {
     if (!runs_unittest(command))
         return false;
     result_lines_ask(command);
-    test_command_prepend(command, "PYTHONPATH", REPORTERS_FOLDER "/unittest:" REPORTERS_FOLDER, ":");
+    test_command_prepend(command, "PYTHONPATH", REPORTERS_FOLDER "/unittest:" REPORTERS_FOLDER,
+                         ":");
     return true;
 }
 

@@ -50,8 +50,10 @@ static int find_source(const char *output, const GPtrArray *sources) {
     FOR_EACH (const char, source, sources) {
         if (!path_has_extension(source, "ts tsx mts cts js jsx mjs cjs "))
             continue;
-        size_t shared = str_shared_ending(stem, strlen(stem), source, (size_t)(strrchr(source, '.') - source));
-        bool is_nearer_top = best >= 0 && shared == longest && strlen(source) < strlen(sources->pdata[best]);
+        size_t shared =
+            str_shared_ending(stem, strlen(stem), source, (size_t)(strrchr(source, '.') - source));
+        bool is_nearer_top =
+            best >= 0 && shared == longest && strlen(source) < strlen(sources->pdata[best]);
         best = shared > longest || is_nearer_top ? (int)source_index : best;
         longest = MAX(longest, shared);
     }

@@ -83,7 +83,8 @@ static void read_exception(const char *text, Failure *failure) {
     failure->frames = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
     g_autoptr(GMatchInfo) frames = report_search(
         &line, "\n    at ",
-        "^    at (?:async )?(?:(.+?) \\()?(?:file://)?([^()\\n]+?):(\\d+):\\d+\\)?(?: \\{|,)?$", text);
+        "^    at (?:async )?(?:(.+?) \\()?(?:file://)?([^()\\n]+?):(\\d+):\\d+\\)?(?: \\{|,)?$",
+        text);
     report_add_frames(failure, frames, 1, 2, 3);
     FOR_EACH (Frame, frame, failure->frames)
         tidy_frame(text, frame);
@@ -122,8 +123,9 @@ static GMatchInfo *find_place(const char *text) {
 /* The fault lies with the deepest cause. */
 bool javascript_read_report(const char *text, Failure *failure) {
     static GRegex *bare;
-    g_autoptr(GMatchInfo) without_place = report_search(
-        &bare, VERSION_MARK, "\\A[\\w$]+(?: \\[\\w+\\])?: (?s:.*)\\n\\nNode\\.js v\\S+\\n\\z", text);
+    g_autoptr(GMatchInfo) without_place =
+        report_search(&bare, VERSION_MARK,
+                      "\\A[\\w$]+(?: \\[\\w+\\])?: (?s:.*)\\n\\nNode\\.js v\\S+\\n\\z", text);
     g_autoptr(GMatchInfo) place = find_place(text);
     if (!place && !without_place)
         return false;
@@ -134,7 +136,7 @@ bool javascript_read_report(const char *text, Failure *failure) {
     }
     g_free(exception);
     if (failure->frames->len == 0 && place)
-        tidy_frame(text,
-                   report_add_frame(failure, NULL, report_group(place, 1), report_number(place, 2)));
+        tidy_frame(
+            text, report_add_frame(failure, NULL, report_group(place, 1), report_number(place, 2)));
     return true;
 }

@@ -17,9 +17,11 @@ static void mark_built_in_methods(Failure *failure) {
         const Frame *caller = i + 1 < failure->frames->len ? failure->frames->pdata[i + 1] : NULL;
         g_autofree char *reported = g_strdup(frame->function);
         if (frame->function)
-            report_rewrite(&frame->function, &block, "\\A(?:(?:block|rescue|ensure) (?:\\(.*?\\) )?in )+", "");
+            report_rewrite(&frame->function, &block,
+                           "\\A(?:(?:block|rescue|ensure) (?:\\(.*?\\) )?in )+", "");
         if (caller && caller->line == frame->line && g_strcmp0(caller->file, frame->file) == 0 &&
-            g_strcmp0(reported, frame->function) == 0 && g_strcmp0(caller->function, reported) != 0) {
+            g_strcmp0(reported, frame->function) == 0 &&
+            g_strcmp0(caller->function, reported) != 0) {
             string_replace(&frame->file, NULL);
             frame->line = 0;
         }

@@ -166,8 +166,7 @@ static void add_new_classes(const Builder *builder, GHashTable *table) {
     }
 }
 
-void builder_replace_code(const Builder *builder, GHashTable *table,
-                          const Case *test_case) {
+void builder_replace_code(const Builder *builder, GHashTable *table, const Case *test_case) {
     const char *root = builder->context->root;
     FOR_EACH_ENTRY (path, Code, code, table) {
         bool is_script = code->kind == CODE_SCRIPT;

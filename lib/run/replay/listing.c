@@ -27,7 +27,8 @@ static bool holds_script(const Scratch *scratch, const char *folder) {
 static void reveal_scripts(Scratch *scratch, const char *folder) {
     bool is_searched = false;
     FOR_EACH (const Code, own, scratch->request->test_case->code)
-        is_searched |= (own->kind == CODE_SCRIPT || scripts_include(scratch, own->path)) && path_below(own->path, folder);
+        is_searched |= (own->kind == CODE_SCRIPT || scripts_include(scratch, own->path)) &&
+                       path_below(own->path, folder);
     if (!is_searched || !scratch->request->is_later)
         return;
     FOR_EACH_ENTRY (path, const Code, code, scratch->request->code)

@@ -115,8 +115,8 @@ void observation_conclude(const Scratch *scratch, const Transcript *transcript,
     Observation *observation = scratch->outcome->observation;
     if (!observation)
         return;
-    observation->output =
-        g_bytes_new(transcript->heads[0]->str, MIN(transcript->heads[0]->len, OBSERVATION_MAX_OUTPUT));
+    observation->output = g_bytes_new(transcript->heads[0]->str,
+                                      MIN(transcript->heads[0]->len, OBSERVATION_MAX_OUTPUT));
     observation->errors = g_strdup(errors);
     find_read_inputs(scratch, observation);
     g_autoptr(GPtrArray) paths = table_sorted_keys(scratch->requested);
