@@ -177,10 +177,10 @@ void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *fai
 
 Verdict *fix_check_verdict(const FixCheck *check, const CheckedCase *checked,
                            const RunResult *result, Tree *tree) {
-    const ReplayOutcome *outcomes[] = {result->outcome, result->control};
-    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
-        if (outcomes[i] && outcomes[i]->failure)
-            fix_check_locate(check, checked->test_case, outcomes[i]->failure, tree);
+    if (result->outcome->failure)
+        fix_check_locate(check, checked->test_case, result->outcome->failure, tree);
+    if (result->control && result->control->failure)
+        fix_check_locate(check, checked->test_case, result->control->failure, tree);
     Verdict *verdict = verdict_new();
     verdict->case_id = checked->id;
     judge(check, checked, result, verdict);

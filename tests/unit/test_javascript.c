@@ -46,8 +46,8 @@ static void test_other_forms(void) {
     check_summary(PLACE "TypeError: x\n    at null.f (/p/m.ts:2:1)" VERSION,
                   "TypeError in f (m.ts:2)");
     /* One that was only logged. */
-    check_summary("TypeError: x\n    at last (/p/m.js:1:48)\ngiving up\n",
-                  "prog exits 1: giving up");
+    check_summary("TypeError: x\n    at last (/p/m.js:1:48)\nno settings\n",
+                  "prog exits 1: no settings");
 }
 
 static bool is_compile_error(char *text) {

@@ -131,7 +131,6 @@ static void watch_test_sources(const Trial *trial, const GPtrArray *failures, GE
 void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
                         const GPtrArray *failures, Fault *run, GError **error) {
     Store *store = life->storage.store;
-    g_autoptr(Fault) pending = run;
     g_autoptr(GPtrArray) groups = group_by_signature(failures, trial->row->body);
     watch_test_sources(trial, failures, error);
     guint uncounted = 0;
@@ -228,7 +227,7 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     Store *store = life->storage.store;
     CaseRow *suite = trial->row;
     const TestReport *report = trial->outcome->tests;
-    Fault *run = store_fault(store, suite->fault, error);
+    g_autoptr(Fault) run = store_fault(store, suite->fault, error);
     if (!run)
         return;
     int64_t time = run->last_seen;

@@ -18,8 +18,8 @@ enum {
 /* suite_members.c */
 
 /* Makes members of failures that the judge has located, each of one test. `run` is the pending
- * fault of the developer's run that had them, which this takes. It is NULL if only a replay had
- * them. */
+ * fault of the developer's run that had them, whose row this reuses or deletes. It is NULL if only
+ * a replay had them. */
 void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
                         const GPtrArray *failures, Fault *run, GError **error);
 

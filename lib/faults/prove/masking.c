@@ -45,8 +45,8 @@ static bool is_same_site(const StoredFix *fix, const Failure *before, const Fail
 /* Whether the report that remains is of another bug: a stray read in another function, from which
  * the buggy side goes on to crash and the fixed side does not. */
 static bool is_unrelated_read(const StoredFix *fix, const Failure *before, const Failure *now) {
-    return now->detail && g_str_has_prefix(now->detail, "READ") && before->status != now->status &&
-           now->status == 0 &&
+    return before && now->detail && g_str_has_prefix(now->detail, "READ") &&
+           before->status != now->status && now->status == 0 &&
            !is_same_function(failure_site(fix->job->fault->failure), failure_site(now));
 }
 

@@ -12,9 +12,9 @@ static const KnownNames names = {
 /* A method that is built into Ruby has no source, and is reported at the line that called it. */
 static void mark_built_in_methods(Failure *failure) {
     static GRegex *block;
-    for (guint i = 0; i < failure->frames->len; i++) {
-        Frame *frame = failure->frames->pdata[i];
-        const Frame *caller = i + 1 < failure->frames->len ? failure->frames->pdata[i + 1] : NULL;
+    FOR_EACH (Frame, frame, failure->frames) {
+        guint next = frame_index + 1;
+        const Frame *caller = next < failure->frames->len ? failure->frames->pdata[next] : NULL;
         g_autofree char *reported = g_strdup(frame->function);
         if (frame->function)
             report_rewrite(&frame->function, &block,
