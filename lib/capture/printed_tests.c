@@ -60,17 +60,38 @@ static void take_patterns(const Capture *capture, Case *test_case) {
     test_case->pass_pattern = g_strdup(capture->settings->pass_pattern);
 }
 
-static char *first_failure(const Capture *capture, const TestOutput *output) {
-    g_autoptr(TestReport) report = printed_results_read(output);
+static char *printed_on_stdout(const Process *process) {
+    GString *text = g_string_new(NULL);
+    FOR_EACH (const LogTail, tail, process->outputs)
+        if (tail->written <= LOG_MAX_TAILED_OUTPUT)
+            append_tail(text, tail);
+    return g_string_free(text, FALSE);
+}
+
+/* The names of the tests that the process has printed as failing, if it has that role. */
+static GPtrArray *failed_tests(const Capture *capture, const Process *process, ProgramRole role) {
+    g_autofree char *output = printed_on_stdout(process);
+    g_autofree char *errors = trace_tail_text(process->errors);
+    g_autoptr(Case) reader = case_new();
+    take_patterns(capture, reader);
+    reader->role = role;
+    g_autoptr(TestReport) report = printed_results_read(
+        &(TestOutput){.test_case = reader, .output = output, .errors = errors, .has_exited = true});
+    GPtrArray *names = strings_new();
     for (guint i = 0; report && i < report->results->len; i++) {
         const TestResult *test = report->results->pdata[i];
-        if (test->status != TEST_FAILED)
-            continue;
-        char *words = g_strconcat(test->name, " failed", NULL);
-        mask_text(capture->mask, MASK_OUTPUT, &words);
-        return words;
+        if (test->status == TEST_FAILED)
+            g_ptr_array_add(names, g_strdup(test->name));
     }
-    return NULL;
+    return names;
+}
+
+static char *first_failure(const Capture *capture, const Process *process, ProgramRole role) {
+    g_autoptr(GPtrArray) names = failed_tests(capture, process, role);
+    char *words = names->len > 0 ? g_strconcat(names->pdata[0], " failed", NULL) : NULL;
+    if (words)
+        mask_text(capture->mask, MASK_OUTPUT, &words);
+    return words;
 }
 
 PrintedFailure capture_printed_failure(const Capture *capture, Process *started) {
@@ -79,23 +100,29 @@ PrintedFailure capture_printed_failure(const Capture *capture, Process *started)
     if (!mentions_failure(capture, process) ||
         (process->status == 0 && framework_is_test_run(process)))
         return (PrintedFailure){0};
-    g_autoptr(GString) text = g_string_new(NULL);
-    FOR_EACH (const LogTail, tail, process->outputs)
-        if (tail->written <= LOG_MAX_TAILED_OUTPUT)
-            append_tail(text, tail);
-    g_autofree char *errors = trace_tail_text(process->errors);
     ProgramRole role = role_of(capture, process);
-    g_autoptr(Case) reader = case_new();
-    take_patterns(capture, reader);
-    TestOutput output = {
-        .test_case = reader, .output = text->str, .errors = errors, .has_exited = true};
-    reader->role = MIN(role, ROLE_TAKES_NOTHING);
-    char *title = first_failure(capture, &output);
+    char *title = first_failure(capture, process, MIN(role, ROLE_TAKES_NOTHING));
     /* A compiled program may be a test by its sources, which only the daemon knows. */
     if (title || role == ROLE_TAKES_INPUT || (role != ROLE_TEST && process_script(process)))
         return (PrintedFailure){title, .is_clear = title != NULL};
-    reader->role = ROLE_TEST;
-    return (PrintedFailure){first_failure(capture, &output), .is_clear = false};
+    return (PrintedFailure){first_failure(capture, process, ROLE_TEST), .is_clear = false};
+}
+
+guint capture_count_printed_failures(const Capture *capture, Process *started) {
+    const Process *process = process_final(started);
+    if (!mentions_failure(capture, process))
+        return 0;
+    g_autoptr(GPtrArray) names = failed_tests(capture, process, role_of(capture, process));
+    return names->len;
+}
+
+bool capture_printed_failure_summary(Process *started) {
+    const Process *process = process_final(started);
+    if (process->status <= 0 || !process->interpreter || interpreter_is_shell(process->interpreter))
+        return false;
+    g_autofree char *output = printed_on_stdout(process);
+    g_autofree char *errors = trace_tail_text(process->errors);
+    return framework_has_failure_summary(output) || framework_has_failure_summary(errors);
 }
 
 static bool is_whole(const LogTail *tail) {

@@ -113,6 +113,10 @@ typedef struct {
 } PrintedFailure;
 /* What a process that may be a test has printed about failing tests. */
 PrintedFailure capture_printed_failure(const Capture *capture, Process *started);
+/* How many tests have failed, by the TAP or the lines of FAIL that the process has printed. */
+guint capture_count_printed_failures(const Capture *capture, Process *started);
+/* Whether the process has failed, and has printed a framework's summary of failed tests. */
+bool capture_printed_failure_summary(Process *started);
 /* Fills in the case's `role`, patterns and `printed`. */
 void capture_test_facts(const Capture *capture, Process *process, Case *test_case);
 

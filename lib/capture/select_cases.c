@@ -1,8 +1,8 @@
 /* Decides which processes of a command are its cases, by the rules in docs/verdicts.md.
  *
  * The process tree is walked from the top. A failed program that the project compiled is a case,
- * and includes all that it started. A failed script is a case only if nothing below it is. Last,
- * the whole command is tried. */
+ * and includes all that it started. A failed script is a case if nothing below it is, or if it
+ * reports failed tests of its own. Last, the whole command is tried. */
 #include "capture/recording.h"
 
 #include "capture/intent.h"
@@ -198,12 +198,14 @@ static Subtree summarize_subtree(const Selection *selection, const Process *top)
 }
 
 /* Whether a failure that is no crash can be blamed on the process, and not on what it started. */
-static bool is_own_failure(const Process *process, Subtree subtree) {
+static bool is_own_failure(Process *process, Subtree subtree) {
     if (subtree.has_failed_call)
         return reject(process, "a compiler below it failed, so this is a build error");
     if (subtree.was_delegated)
         return reject(process, "an afid below it has recorded the failure");
     return !subtree.has_call || subtree.has_program ||
+           framework_of_whole_suite(process_final(process)) ||
+           capture_printed_failure_summary(process) ||
            reject(process, "it built, but ran no program of the project");
 }
 
@@ -244,7 +246,9 @@ static Case *make_case(const Selection *selection, Process *process, Failure *fa
     return test_case;
 }
 
-static bool add_case(Selection *selection, Process *process) {
+/* `is_in_test` means that a framework's test has started the process. That test checks the exit
+ * status itself, so only a crash or a hang counts. */
+static bool add_case(Selection *selection, Process *process, bool is_in_test) {
     Process *command = selection->capture->trace->command;
     bool is_whole = process == command || process == command->successor;
     Finding found = find_failure(selection, process, is_whole ? command : process);
@@ -252,6 +256,8 @@ static bool add_case(Selection *selection, Process *process) {
     selection->covers_command |= is_whole;
     if (!failure)
         return false;
+    if (is_in_test && failure->kind == KIND_EXIT)
+        return reject(process, "the test that started it has its own result");
     if (selection->entry->cases->len >= MAX_CASES) {
         selection->left_out++;
         reject(process, "the command has reached its limit of cases");
@@ -266,19 +272,37 @@ static bool add_case(Selection *selection, Process *process) {
     return true;
 }
 
-/* Returns whether it found a case at or below the process. */
-static bool select_cases(Selection *selection, Process *process) {
+/* Whether a process below this one has printed failed tests, which this one may only repeat. */
+static bool has_reporting_descendant(const Selection *selection, const Process *process) {
+    FOR_EACH (Process, child, process->children)
+        if (capture_printed_failure_summary(child) ||
+            (runs_of(selection, child) != RUNS_OTHER &&
+             capture_count_printed_failures(selection->capture, child) > 0) ||
+            has_reporting_descendant(selection, child))
+            return true;
+    return false;
+}
+
+/* Returns how many cases it found at or below the process. */
+static guint select_cases(Selection *selection, Process *process, bool is_in_test) {
     Runs runs = runs_of(selection, process);
     if (runs == RUNS_PROGRAM && g_hash_table_contains(selection->capture->probes, process))
         return process->status > 0 && reject(process, "a configure step built it as a probe");
     if (runs == RUNS_PROGRAM || (process->parent && framework_of_whole_suite(process)))
-        return add_case(selection, process);
-    bool found = false;
+        return add_case(selection, process, is_in_test);
+    bool is_script = runs == RUNS_SCRIPT && !process->successor && process->children->len > 0;
+    bool is_runner = is_script && capture_printed_failure_summary(process) &&
+                     !has_reporting_descendant(selection, process);
+    guint found = 0;
     FOR_EACH (Process, child, process->children)
-        found |= select_cases(selection, child);
+        found += select_cases(selection, child, is_in_test || is_runner);
+    bool has_own_failures =
+        found == 0 || is_runner ||
+        (is_script && capture_count_printed_failures(selection->capture, process) > found &&
+         !has_reporting_descendant(selection, process));
     bool is_inner_command = process->parent && (process->parent->flags & START_WRAPPER);
-    return found || ((runs == RUNS_SCRIPT || is_inner_command) && !process->call &&
-                     add_case(selection, process));
+    return found + (has_own_failures && (runs == RUNS_SCRIPT || is_inner_command) &&
+                    !process->call && add_case(selection, process, is_in_test));
 }
 
 /* Whether the command is a compiler, or a tool that decides by its own hashes what to rebuild. In a
@@ -371,7 +395,7 @@ void capture_select_cases(const Capture *capture, Entry *entry) {
     g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
     Selection selection = {capture, entry, .runs = runs};
     find_project_code(&selection);
-    select_cases(&selection, capture->trace->command);
+    select_cases(&selection, capture->trace->command, false);
     Failure *failure = capture_failure(capture, capture->trace->command);
     if (failure)
         add_whole_command(&selection, failure);

@@ -98,6 +98,7 @@ GPtrArray *faults_missing_projects(const AfidHome *home, GError **error);
 
 typedef struct {
     int64_t faults[STATE_DISMISSED + 1]; /* by FaultState, which state_names spells */
+    int64_t test_changed;                /* how many of the fixed ones are no fixes */
     int64_t uploads[UPLOAD_WITHDRAWN];   /* by UploadState */
     bool uploads_automatically;
     /* The rest are of all projects. */

@@ -161,6 +161,16 @@ static char *find_own_file(const char *file, const char *root, GHashTable *files
     return g_strdup(found);
 }
 
+/* A name may also start with the import path of the project, which is none of its folders. */
+static char *find_own_or_imported_file(const char *file, const char *root, GHashTable *files) {
+    char *own = find_own_file(file, root, files);
+    if (own || file[0] == '/' || !LANGUAGE_WITH_MATCH(own_import_path, file))
+        return own;
+    for (const char *slash = strchr(file, '/'); slash && !own; slash = strchr(slash + 1, '/'))
+        own = find_own_file(slash + 1, root, files);
+    return own;
+}
+
 static bool is_installed(const char *path, const GPtrArray *toolchains) {
     return path_is_system(path) || path_is_in_any(path, toolchains);
 }
@@ -170,7 +180,7 @@ void failure_locate(Failure *failure, const char *root, GHashTable *files,
     g_autoptr(GHashTable) described = table_new(NULL); /* modules that have line numbers */
     FOR_EACH (Frame, frame, failure->frames) {
         char *own = frame->file && !is_installed(frame->file, toolchains)
-                        ? find_own_file(frame->file, root, files)
+                        ? find_own_or_imported_file(frame->file, root, files)
                         : NULL;
         frame->own = own != NULL;
         if (own)

@@ -27,6 +27,13 @@ const TestFramework *framework_of_whole_suite(const Process *process) {
     return NULL;
 }
 
+bool framework_has_failure_summary(const char *printed) {
+    FOR_EACH_FRAMEWORK (framework)
+        if (pattern_matches(framework->failure_summary, printed))
+            return true;
+    return false;
+}
+
 bool framework_is_test_run(const Process *process) {
     const char *script = process_script(process);
     const char *name = path_name(script ? script : process->executable);

@@ -47,6 +47,9 @@ typedef struct {
     /* That process reads each script of the project that has changed since its last run. A replay
      * has no cache, and so needs all those whose status it looked up. */
     bool reads_all_scripts;
+    /* For a runner that is a script, and has the tests in its own process: what it prints at its
+     * end if tests have failed. It is then a case, besides the programs that crashed below it. */
+    Pattern *failure_summary;
 
     /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
      * changed nothing, unless the command is a run of this framework. Without that member,
@@ -90,6 +93,9 @@ extern const TestFramework *const frameworks[];
 
 /* The framework whose is_whole_suite says so, or NULL. */
 const TestFramework *framework_of_whole_suite(const Process *process);
+
+/* Whether the text has any framework's failure_summary. */
+bool framework_has_failure_summary(const char *printed);
 
 /* Whether the process is a test runner, or a build tool that was told to run the tests. */
 bool framework_is_test_run(const Process *process);

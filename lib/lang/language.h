@@ -107,7 +107,8 @@ typedef struct {
     const char *top_level_names;     /* what read_report calls the code outside any function */
     /* Those of frame_extensions whose tests belong to a package, which is known by its folder. */
     const char *package_extensions;
-    Pattern *program_hash; /* what its build tool adds to the name of a test program */
+    Pattern *own_import_path; /* a frame's file that may be the project's, after a module's name */
+    Pattern *program_hash;    /* what its build tool adds to the name of a test program */
 
     /* The text of its sources, for lexer.h. */
     const Mark *marks; /* of its comments and strings; where several fit, the longest match wins */

@@ -200,3 +200,15 @@ def test_a_candidate_cannot_pass_by_changing_the_configuration(calc):
     elsewhere = "AFID_HOME=$HOME/other afid try ../fault.tar.zst --patch"
     calc.sh(f"{elsewhere} ../fix.patch")
     assert b"test_two" in calc.sh(f"{elsewhere} ../cheat.patch", status=1).stdout
+
+
+def test_a_weakened_test_is_restored_together_with_the_fix(calc):
+    calc.sh(PYTEST + "; afid wait")
+    # The new failure makes a new suite, which takes the first fault over.
+    calc.write("test_calc.py", TESTS.replace("== 4", "== 6") + NEW_TEST)
+    calc.sh(PYTEST, status=1)
+    assert states(calc) == [TEST_CHANGED, OPEN]
+    assert b"1 open, 1 test-changed\n" in calc.sh("afid status").stdout
+    calc.sh(f"cat >test_calc.py <<'END'\n{TESTS}{NEW_TEST}END\nsed -i 's/3/2/' calc.py")
+    assert states(calc) == [FIXED, FIXED]
+    assert calc.patch(1) == FIX

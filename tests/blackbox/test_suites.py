@@ -223,3 +223,21 @@ def test_double():
     # Python itself takes its cache for valid after an edit of the same size in the same second.
     calc.sh("sed 's/x \\* 3/x * 2/' calc.py >new; touch -r calc.py new; mv new calc.py")
     assert states(calc) == [FIXED]
+
+
+def test_a_program_that_crashes_in_one_test_hides_no_other(calc):
+    calc.build("int main(int count, char **words) { return count > 1 ? *(int *)0 : 2; }")
+    calc.write("test_calc.py", """import calc, subprocess
+def test_double():
+    assert calc.double(2) == 4
+def test_crash():
+    assert subprocess.run(["./prog", "x"]).returncode == 0
+def test_usage():
+    assert subprocess.run(["./prog"]).returncode == 2
+""")
+    calc.write("t.sh", """echo 1..2
+        ./prog x && echo ok 1 - runs || echo not ok 1 - runs
+        [ -s missing ] && echo ok 2 - writes || echo not ok 2 - writes""")
+    calc.sh(PYTEST + "; afid wait; afid sh t.sh")
+    assert sorted(summary.split()[0] for summary in calc.summaries()) == [
+        "SIGSEGV", "runs", "test_calc.py::test_crash", "test_calc.py::test_double", "writes"]

@@ -33,6 +33,7 @@ static Failure *read_report(const char *text) {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autoptr(GHashTable) files = table_new(NULL);
     set_add(files, "m.rs");
+    set_add(files, "calc/strings.go");
     set_add(files, "app/Main.java");
     Failure *failure = failure_classify(&(Trace){.events = none}, NULL, W_EXITCODE(1, 0), text);
     failure_locate(failure, "/p", files, none);
@@ -83,9 +84,18 @@ static void test_causes(void) {
         "thread 'worker' panicked at 'first', m.rs:3:1\n" RUST_STACK(
             "app::work") "thread 'main' panicked at 'second', m.rs:9:1\n" RUST_STACK("app::main"),
         "panic: first in app::work (m.rs:3)");
+    check_summary("boom at /p/a.pm line 3.\n\t...propagated at /p/m.pl line 9.\n", "boom (a.pm:3)");
+    check_summary("no: boom at /p/a.pm line 3. at /p/m.pl line 9.\n", "no: boom (a.pm:3)");
+    check_summary("no: boom at /p/a.pm line 3.\n at /p/m.pl line 9.\n", "no: boom (a.pm:3)");
+    check_summary("look at a.csv line 3. at /p/m.pl line 9.\n", "look at a.csv line 3. (m.pl:9)");
 }
 
 static void test_places(void) {
+    check_summary("panic: no\n\ngoroutine 1 [running]:\n" /* built with -trimpath */
+                  "strings.Repeat(...)\n\tstrings/strings.go:5\n"
+                  "b.org/x.G(...)\n\tb.org/x@v1.0.0/calc/strings.go:4\n"
+                  "a.org/m/calc.F(...)\n\ta.org/m/calc/strings.go:3\n",
+                  "panic: no in a.org/m/calc.F (calc/strings.go:3)");
     check_summary(ASAN("    #0 0x1 in int (anonymous namespace)::f<int>(char const*) const "
                        "/p/a b/m.cc:3:7"),
                   "AddressSanitizer: SEGV in f (a b/m.cc:3)");

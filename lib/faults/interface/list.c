@@ -37,8 +37,10 @@ GPtrArray *faults_missing_projects(const AfidHome *home, GError **error) {
 
 static void count_rows(FaultsStatus *status, const Faults *faults, GError **error) {
     g_autoptr(GPtrArray) all = faults_list(faults, (FaultFilter){.with_dismissed = true}, error);
-    FOR_EACH (const Fault, fault, all)
+    FOR_EACH (const Fault, fault, all) {
         status->faults[fault->state]++;
+        status->test_changed += fault_is_test_changed(fault);
+    }
     /* A waiting or held upload exists only for the case that automatic uploads are turned on. */
     for (UploadState state = status->uploads_automatically ? UPLOAD_WAITING : UPLOAD_SENT;
          state < UPLOAD_WITHDRAWN; state++)

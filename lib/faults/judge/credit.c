@@ -27,7 +27,8 @@ typedef struct {
     bool has_failed_under_flags;
     /* Of the first fix since then, or else of the last pass that has any. */
     Resolution resolution;
-    bool was_left_out; /* its test did not run in that pass */
+    int64_t passed;    /* the build of that pass */
+    bool was_left_out; /* its test did not run in it */
 } Past;
 
 typedef struct {
@@ -136,27 +137,43 @@ static bool is_within(const Comparison *comparison, const Hunk *a, Tree *with_a,
                    g_bytes_get_data(part, NULL), g_bytes_get_size(part)));
 }
 
+/* The hunks from the failing build to an earlier pass, by whether this build still has them. */
+typedef struct {
+    guint kept;
+    guint undone;
+} HunkCounts;
+
+/* `counts` may be NULL, and then the hunks of all files count. */
+static HunkCounts count_hunks_of(const Comparison *comparison, int64_t build,
+                                 bool (*counts)(const Comparison *, const char *path)) {
+    g_autoptr(Tree) before = whole_tree(comparison, comparison->before->build->id);
+    g_autoptr(Tree) tree = whole_tree(comparison, build);
+    g_autoptr(Tree) latest = whole_tree(comparison, comparison->now->build->id);
+    g_autoptr(GPtrArray) then =
+        hunks_between(comparison->history, before, tree, comparison->unreadable);
+    g_autoptr(GPtrArray) now =
+        then ? hunks_between(comparison->history, before, latest, comparison->unreadable) : NULL;
+    HunkCounts result = {0};
+    for (guint i = 0; now && i < then->len; i++) {
+        const Hunk *earlier = then->pdata[i];
+        if (counts && !counts(comparison, earlier->path))
+            continue;
+        bool is_kept = false;
+        FOR_EACH (const Hunk, hunk, now)
+            is_kept = is_kept || is_within(comparison, earlier, tree, hunk, latest);
+        result.kept += is_kept;
+        result.undone += !is_kept;
+    }
+    return result;
+}
+
 /* Whether an edit that the developer has rejected as a fix is still there. While it is, the case
  * passes whether it has been fixed or not. */
 static bool holds_rejected_edit(const Comparison *comparison) {
-    FOR_EACH (const Triple, triple, comparison->fault->rejected) {
-        if (triple->buggy != comparison->before->build->id)
-            continue;
-        g_autoptr(Tree) before = whole_tree(comparison, triple->buggy);
-        g_autoptr(Tree) tree = whole_tree(comparison, triple->fixed);
-        g_autoptr(Tree) latest = whole_tree(comparison, comparison->now->build->id);
-        g_autoptr(GPtrArray) then =
-            hunks_between(comparison->history, before, tree, comparison->unreadable);
-        g_autoptr(GPtrArray) now =
-            then ? hunks_between(comparison->history, before, latest, comparison->unreadable)
-                 : NULL;
-        if (!now)
-            continue;
-        FOR_EACH (const Hunk, rejected, then)
-            FOR_EACH (const Hunk, hunk, now)
-                if (is_within(comparison, rejected, tree, hunk, latest))
-                    return true;
-    }
+    FOR_EACH (const Triple, triple, comparison->fault->rejected)
+        if (triple->buggy == comparison->before->build->id &&
+            count_hunks_of(comparison, triple->fixed, NULL).kept > 0)
+            return true;
     return false;
 }
 
@@ -252,15 +269,26 @@ static void set_resolution(Verdict *verdict, Resolution resolution, const char *
     string_replace(&verdict->detail, g_strdup(detail));
 }
 
+/* A file that has been added and deleted since the failure is in neither side's sources. */
+static bool holds_test_code(const Comparison *comparison, const char *path) {
+    const Case *test_case = comparison->row->body;
+    return g_hash_table_contains(comparison->tests->whole, path) ||
+           g_hash_table_contains(comparison->tests->partial, path) ||
+           framework_is_test_file(test_case->framework, path) ||
+           framework_is_config(test_case, path);
+}
+
 /* A pass that came with edited tests waits for the old tests to be tried (prove/old_tests.c). That
- * takes a rebuild, so it is done only when a test starts to pass, and not for each later build. */
+ * takes a rebuild, so it is done only when a test starts to pass or an edit of the tests is undone,
+ * and not for each later build. */
 static void doubt_edited_tests(const Comparison *comparison, TestEdit edit, Verdict *verdict) {
     const Past *past = comparison->past;
     bool follows_test_change = past->resolution == RESOLUTION_TEST_CHANGED;
     if (verdict->resolution != RESOLUTION_FIXED || comparison->row->origin ||
         resolution_is_fix(past->resolution))
         return;
-    if (edit.tests && follows_test_change && !past->was_left_out)
+    if (edit.tests && follows_test_change && !past->was_left_out &&
+        count_hunks_of(comparison, past->passed, holds_test_code).undone == 0)
         set_resolution(verdict, RESOLUTION_TEST_CHANGED, "its test is still changed");
     else if (edit.tests || follows_test_change || past->resolution == RESOLUTION_UNDECIDED)
         set_resolution(verdict, RESOLUTION_UNDECIDED,
@@ -335,6 +363,7 @@ static void add_to_past(Past *past, const Verdict *earlier, const Verdict *pass)
                            flags_agree(earlier->flags ? earlier->flags : "", pass->flags)};
     } else if (earlier->resolution != RESOLUTION_NONE && !resolution_is_fix(past->resolution)) {
         past->resolution = earlier->resolution;
+        past->passed = earlier->build;
         past->was_left_out = g_strcmp0(earlier->detail, VERDICT_LEFT_OUT) == 0;
     }
 }
@@ -358,9 +387,10 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
         return;
     }
     g_autofree char *question = g_strdup_printf(
-        "credit %" PRId64 " %" PRId64 " %d %d %d %d %" PRId64 " %" PRId64, past.failed,
-        row->found_build, past.has_failed_under_flags, past.resolution, past.was_left_out,
-        verdict->resolution, fault->first_seen, fault->rejected->len > 0 ? fault->id : 0);
+        "credit %" PRId64 " %" PRId64 " %" PRId64 " %d %d %d %d %" PRId64 " %" PRId64, past.failed,
+        past.passed, row->found_build, past.has_failed_under_flags, past.resolution,
+        past.was_left_out, verdict->resolution, fault->first_seen,
+        fault->rejected->len > 0 ? fault->id : 0);
     const Verdict *answer = g_hash_table_lookup(trial->answers, question);
     if (answer) {
         verdict->result = answer->result;

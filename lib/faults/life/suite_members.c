@@ -161,14 +161,16 @@ void suite_add_failures(FaultLife *life, const Trial *trial, const Judge *judge,
 }
 
 /* The fixed faults of earlier runs of the command are watched by this suite from now on. A hang
- * stays, as only a suite that was itself a hang reports one. */
+ * stays, as only a suite that was itself a hang reports one. A member whose test was changed keeps
+ * its verdicts, since a real fix may yet follow its last failure. */
 static void take_over_fixed(Store *store, const CaseRow *suite, GError **error) {
     g_autoptr(GPtrArray) members = store_members_of_older_suites(store, suite, error);
     FOR_EACH (CaseRow, member, members) {
         g_autoptr(Fault) fault = store_fault(store, member->fault, error);
         if (!fault || fault->state != STATE_FIXED || member->body->failure->kind == KIND_HANG)
             continue;
-        if (retire(store, fault, member, error)) {
+        bool has_had_fix = !fault_is_test_changed(fault) || fault->triples->len > 1;
+        if (has_had_fix && retire(store, fault, member, error)) {
             member->id = 0;
             member->found_build = suite->found_build;
         }

@@ -29,6 +29,8 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 
 const TestFramework minitest_framework = {
     .name = "minitest",
+    .failure_summary =
+        PATTERN(" assertions, ", "\\d+ assertions, (?:[1-9]\\d* failures|0 failures, [1-9])"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .has_unique_names = true,

@@ -32,6 +32,8 @@ const TestFramework pytest_framework = {
     .names = &names,
     .runners = "pytest py.test ",
     .task_names = "pytest ",
+    .failure_summary = PATTERN("", "\\d (?:failed|errors?)\\b.* in [\\d.]+s\\b|"
+                                   "= short test summary info =.*\\n.*(?:FAILED|ERROR)"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .has_unique_names = true,

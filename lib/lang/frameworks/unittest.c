@@ -32,6 +32,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 const TestFramework unittest_framework = {
     .name = "unittest",
     .task_names = "unittest ",
+    .failure_summary = PATTERN("FAILED", "^Ran \\d+ tests? in .*\\s+.*FAILED"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .has_unique_names = true,

@@ -89,6 +89,12 @@ const Language go_language = {
         PATTERN("", "(?<=\\.func|\\.gowrap|\\.deferwrap|\\.init)[.\\d]*\\d|\\[\\.+\\]"),
     .main_functions = "main.main ",
     .package_extensions = "go ",
+    /* With -trimpath. Other modules have a version in their path. */
+    .own_import_path = PATTERN(
+        ".go", "\\A(?!(?:archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|"
+               "embed|encoding|errors|expvar|flag|fmt|go|hash|html|image|index|internal|io|iter|"
+               "log|maps|math|mime|net|os|path|plugin|reflect|regexp|runtime|slices|sort|strconv|"
+               "strings|sync|syscall|testing|text|time|unicode|unique|vendor|weak)/)[^@]+\\.go\\z"),
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "`", "`"}),
     .keywords = "break case const continue default defer else false for func goto if import "
                 "interface nil package return struct switch true var ",

@@ -8,16 +8,21 @@ static const KnownNames names = {
     .public_extensions = "pl pm ",
 };
 
+#define PLACE(extension)                                                                           \
+    " at ((?:(?! at ).)+?" extension ") line (\\d+)(?:, <\\S*> (?:line|chunk) \\d+)?\\."
+
 /* `die` names a place unless its message ends with a newline. Without a place it counts as a plain
- * exit. */
+ * exit. If the message quotes an error that was caught, the first place is that of the cause. The
+ * place of the wrapper follows on the same line, or on one that starts with a space. */
 static bool read_report(const char *text, Failure *failure) {
     static GRegex *headline;
     static GRegex *line;
-    g_autoptr(GMatchInfo) match =
-        report_search(&headline, " line ",
-                      "^(\\S.*) at (.+?) line (\\d+)(?:, <\\S*> (?:line|chunk) "
-                      "\\d+)?\\.\\n((?:\\t.* called at .*\\n)*)\\z",
-                      text);
+    g_autoptr(GMatchInfo) match = report_search(
+        &headline, " line ",
+        "^(\\S.*?)(?|" PLACE("") "|" PLACE("\\.p[lm]") ".* line \\d+\\.)\\n"
+                                                       "((?:\\t.* called at .*\\n)*)"
+                                                       "(?:[ \\t](?:.* )?at .+ line \\d+.*\\n)*\\z",
+        text);
     if (!match)
         return false;
     failure->kind = KIND_EXCEPTION;
