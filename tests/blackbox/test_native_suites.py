@@ -184,3 +184,28 @@ def test_googletest_with_a_sanitizer(project):
     assert site(fault_of(project, "Many.Parse"))[1:] == ("lib.cc", 9)
     overflow = fault_of(project, "Last.Half")
     assert (overflow["kind"], site(overflow)[1:]) == ("sanitizer", ("lib.cc", 4))
+
+
+def test_cmocka_that_returns_after_a_failing_group(project):
+    project.write("m.c", "int one(void) { return 1; }\nint two(void) { return 3; }\n")
+    project.write("t.c", """#include <setjmp.h>
+        #include <stdarg.h>
+        #include <stddef.h>
+        #include <cmocka.h>
+        int one(void), two(void);
+        static void is_one(void **state) { assert_int_equal(one(), 1); }
+        static void is_two(void **state) { assert_int_equal(two(), 2); }
+        int main(void) {
+            const struct CMUnitTest first[] = {cmocka_unit_test(is_one)};
+            const struct CMUnitTest second[] = {cmocka_unit_test(is_two)};
+            return cmocka_run_group_tests(first, 0, 0) || cmocka_run_group_tests(second, 0, 0);
+        }""")
+    build = "afid gcc -g t.c m.c -lcmocka -o t"
+    project.sh(build + "; afid ./t; afid wait")
+    project.edit("m.c", "return 1", "return 0")
+    project.sh(build)
+    assert states(project) == [OPEN]
+    assert project.json("show 1")["verdicts"][-1]["result"] == "inconclusive"
+    project.edit("t.c", " || cmocka_run_group_tests(second, 0, 0)", "")
+    project.sh(build)
+    assert states(project) == [TEST_CHANGED]

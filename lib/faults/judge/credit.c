@@ -295,6 +295,37 @@ static void doubt_edited_tests(const Comparison *comparison, TestEdit edit, Verd
                        "its old test is yet to be tried on this code");
 }
 
+/* Whether the suite has a failure that it did not have when the case last failed. */
+static bool has_new_failure(const Comparison *comparison) {
+    const ReplayOutcome *outcome = comparison->trial->outcome;
+    if (!outcome || !outcome->tests)
+        return false;
+    if (!test_report_has_failed_test(outcome->tests))
+        return outcome->process_failure && outcome->tests->results->len > 1;
+    g_autoptr(TestNames) before =
+        store_test_names(comparison->trial->storage->store, comparison->row->suite,
+                         comparison->before->build->id, comparison->error);
+    g_autoptr(TestNames) now = test_report_names(outcome->tests);
+    if (!before)
+        return false;
+    guint known = before->failed->len;
+    strings_add_missing(before->failed, now->failed);
+    return before->failed->len > known;
+}
+
+/* A report may look complete although the suite gave up after a failure, as when the `main` of a
+ * cmocka program returns after its first failing group. */
+static void doubt_missing_test(const Comparison *comparison, Verdict *verdict) {
+    FOR_EACH (const char, path, comparison->edits)
+        if (holds_test_code(comparison, path))
+            return;
+    if (!has_new_failure(comparison))
+        return;
+    verdict->result = RESULT_INCONCLUSIVE;
+    set_resolution(verdict, RESOLUTION_NONE,
+                   "its test did not run, and the suite may have stopped at another failure");
+}
+
 static void credit_edit(const Comparison *comparison, Verdict *verdict) {
     const char *doubt = why_no_edit(comparison);
     if (!doubt && !comparison->past->has_failed_under_flags)
@@ -303,8 +334,12 @@ static void credit_edit(const Comparison *comparison, Verdict *verdict) {
         doubt = "the edit that was rejected is still there";
     if (doubt)
         verdict_discredit(verdict, doubt);
-    if (doubt || verdict->resolution == RESOLUTION_TEST_CHANGED)
+    if (doubt)
         return;
+    if (verdict->resolution == RESOLUTION_TEST_CHANGED) {
+        doubt_missing_test(comparison, verdict);
+        return;
+    }
     TestEdit edit = whole_edit(comparison);
     if (edit.tests && !edit.code) {
         set_resolution(verdict, RESOLUTION_TEST_CHANGED, "only test code changed");
