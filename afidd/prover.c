@@ -6,7 +6,11 @@ static void clear(Prover *prover) {
     job_clear(&prover->job);
     store_update_free(prover->result);
     g_clear_error(&prover->error);
-    *prover = (Prover){0};
+    *prover = (Prover){.triple = prover->triple, .cache = prover->cache};
+}
+
+static void drop_cache(Prover *prover) {
+    g_clear_pointer(&prover->cache, build_cache_free);
 }
 
 static void store_result(const Prover *prover) {
@@ -27,9 +31,15 @@ static void store_result(const Prover *prover) {
 }
 
 static void on_done(Job *job) {
-    if (!job_is_spoiled(job))
-        store_result((Prover *)job);
-    clear((Prover *)job);
+    Prover *prover = (Prover *)job;
+    Store *store = job->worker->store;
+    bool is_spoiled = job_is_spoiled(job);
+    if (!is_spoiled)
+        store_result(prover);
+    clear(prover);
+    g_autoptr(GError) ignored = NULL;
+    if (prover->cache && (is_spoiled || store_count_unproven(store, &ignored) == 0))
+        drop_cache(prover);
 }
 
 static void run(Job *job) {
@@ -39,6 +49,7 @@ static void run(Job *job) {
                                                   prover->fault, effort, &prover->error);
     if (!fault_job)
         return;
+    fault_job_use_cache(fault_job, prover->cache);
     const Triple *triple = &prover->triple;
     if (prover->task == PROVER_DECIDES)
         prover->result = prove_old_tests(fault_job, triple->case_id, triple->fixed);
@@ -53,9 +64,14 @@ void prover_start(Prover *prover, Worker *worker, GError **error) {
     g_autoptr(Proof) proof = triple ? store_proof(worker->store, triple, error) : NULL;
     if (!triple || *error)
         return;
+    if (triple->fixed != prover->triple.fixed)
+        drop_cache(prover);
+    if (!prover->cache && store_count_unproven(worker->store, error) > 1)
+        prover->cache = build_cache_new(worker->home_path);
     *prover = (Prover){.is_running = true,
                        .fault = fault->id,
                        .triple = *triple,
+                       .cache = prover->cache,
                        .task = proof ? PROVER_ISOLATES : PROVER_VERIFIES};
     job_start(&prover->job, worker, run, on_done);
 }
@@ -74,8 +90,9 @@ void prover_start_deciding(Prover *prover, Worker *worker, GError **error) {
 }
 
 void prover_stop(Prover *prover) {
-    if (!prover->is_running)
-        return;
-    job_cancel(&prover->job);
-    clear(prover);
+    if (prover->is_running) {
+        job_cancel(&prover->job);
+        clear(prover);
+    }
+    drop_cache(prover);
 }

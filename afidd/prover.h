@@ -3,6 +3,7 @@
 #pragma once
 
 #include "job.h"
+#include "run/build/build_cache.h"
 
 typedef enum {
     PROVER_DECIDES,
@@ -17,7 +18,8 @@ typedef struct {
     ProverTask task;
     Triple triple; /* to decide a pass, only its case and its fixed build */
     StoreUpdate *result;
-    GError *error; /* why there is no result */
+    GError *error;     /* why there is no result */
+    BuildCache *cache; /* stays while further faults wait that the same build has fixed; or NULL */
 } Prover;
 
 /* Does nothing if it is running, or no triple waits. */

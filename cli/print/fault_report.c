@@ -7,7 +7,8 @@ enum {
     SOURCE_CONTEXT = 3,
     MAX_FRAMES = 16,
     MAX_PATCH_LINES = 60,
-    MAX_TESTS = 100,
+    MAX_TESTS = OUTPUT_MAX_LINES,
+    MAX_LINKED = 10,
 };
 
 /* A report is still useful without sources, so a damaged history is no error here. */
@@ -139,6 +140,20 @@ static void print_verdicts(const GPtrArray *verdicts) {
     }
 }
 
+static void print_linked(const FaultDetails *details) {
+    const GPtrArray *linked = details->linked;
+    guint shown = MIN(linked->len, MAX_LINKED);
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    for (guint i = 0; i < shown; i++) {
+        if (i > 0)
+            g_string_append(numbers, i + 1 == linked->len ? " and " : ", ");
+        g_string_append_printf(numbers, "%" PRId64, ((const Fault *)linked->pdata[i])->number);
+    }
+    if (shown > 0)
+        output_line("    The same edit fixed fault%s %s%s.", text_plural(shown), numbers->str,
+                    shown < linked->len ? " and more" : "");
+}
+
 static void print_proof(const FaultDetails *details) {
     const Fault *fault = details->fault;
     const Proof *proof = details->proof;
@@ -163,8 +178,7 @@ static void print_proof(const FaultDetails *details) {
     if (passing > 0)
         output_line("    %u other test%s on both sides.", passing,
                     passing == 1 ? " passes" : "s pass");
-    FOR_EACH (const Fault, other, details->linked)
-        output_line("    The same edit fixed fault %" PRId64 ".", other->number);
+    print_linked(details);
 }
 
 static void print_fix(const Faults *faults, const FaultDetails *details) {

@@ -128,3 +128,22 @@ def test_a_test_that_fails_only_in_the_sandbox(project):
                                         "int main")
     project.sh(f"{BUILD} && ! afid ./t 9<lib.c")
     assert project.summaries() == ["doubles failed (suite.c:7)", "halves failed (suite.c:6)"]
+
+
+def test_many_tests_that_one_build_fixes(project):
+    project.env["AFID_LOG"] = "debug"
+    write_suite(project, SILENT)
+    halves = "".join(f'CHECK("half of {2 * n}", half({2 * n}) == {n});' for n in range(5, 15))
+    project.edit("suite.c", "    CHECK(\"zero\"", halves + "CHECK(\"zero\"")
+    project.sh(f"{BUILD} && afid ./t && afid wait")
+    project.write("lib.c", LIB.replace("/ 3", "/ 2").replace("return n;", "return 2 * n;"))
+    project.sh(BUILD)
+    assert states(project, "--all") == [FIXED] * 12
+    assert all(fault["verified"] for fault in project.json("list"))
+    assert project.patch(11)[1:] == ["+int half(int n) { return n / 2; }"]
+    assert project.patch(12)[1:] == ["+int twice(int n) { return 2 * n; }"]
+    log = (project.home / "daemon.log").read_text()
+    assert log.count("an earlier build of this tree are used again") >= 11 * 3
+    assert not list(project.home.glob("scratch/*/*.0"))
+    said = project.sh("afid show 1 | grep 'same edit'").stdout.strip()
+    assert said == b"The same edit fixed faults 2, 3, 4, 5, 6, 7, 8, 9, 10, 11 and more."

@@ -54,6 +54,10 @@ void fault_job_free(FaultJob *job) {
     g_free(job);
 }
 
+void fault_job_use_cache(FaultJob *job, BuildCache *cache) {
+    job->context.cache = cache;
+}
+
 bool fault_job_has_stopped(FaultJob *job) {
     return !budget_remains(job->context.budget, &job->error) || job->error;
 }

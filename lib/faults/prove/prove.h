@@ -6,6 +6,7 @@
 #pragma once
 
 #include "faults/store_update.h"
+#include "run/build/build_cache.h"
 #include "util/budget.h"
 
 enum {
@@ -18,6 +19,9 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
                         GError **error);
 void fault_job_free(FaultJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FaultJob, fault_job_free)
+
+/* Has the job share its builds with others. The cache may be NULL, and must outlive the job. */
+void fault_job_use_cache(FaultJob *job, BuildCache *cache);
 
 /* Returns why the job stopped short, or NULL: it was cancelled, time ran out, or an error came. */
 const char *fault_job_interruption(const FaultJob *job);

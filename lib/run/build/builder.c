@@ -112,6 +112,9 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
         leftovers_add(builder);
     if (recipe->calls->len == 0)
         return true;
+    g_autofree char *key = build_cache_key(builder, is_clean);
+    if (build_cache_restore(builder, key, failure))
+        return !*failure;
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)
         return false;
@@ -124,9 +127,14 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
         *failure = describe_failure(outcome);
     else if (missing)
         *failure = g_strdup_printf("nothing makes %s", missing);
-    else
-        g_hash_table_remove_all(builder->dirty);
-    return !*failure;
+    /* A clean build that fails makes a fix unverifiable, so each fault gets its own attempt. */
+    if (*failure && !is_clean && outcome->report->ending == ENDING_EXITED)
+        build_cache_add_failure(builder, key, *failure);
+    if (*failure)
+        return false;
+    g_hash_table_remove_all(builder->dirty);
+    build_cache_add(builder, key);
+    return true;
 }
 
 bool builder_made(const Code *code) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/recipe.h"
+#include "run/build/build_cache.h"
 #include "run/replay/replay.h"
 #include "store/history/history.h"
 #include "util/budget.h"
@@ -19,8 +20,9 @@ typedef struct {
     const Budget *budget; /* may be NULL if nothing is built */
 
     /* Only builds need the rest. */
-    History *history; /* has the contents of the trees */
-    bool observes;    /* record which paths a build touches */
+    History *history;  /* has the contents of the trees */
+    bool observes;     /* record which paths a build touches */
+    BuildCache *cache; /* may be NULL, and must be if builds are observed */
     /* The top-level command gets files from the live tree, but not those in these two sets. */
     GHashTable *versioned; /* the relative paths that some revision has */
     GHashTable *programs;  /* the absolute paths at which builds have made code */

@@ -1,0 +1,113 @@
+/* An entry has a copy of each file that the build's calls have left on the stage. */
+#include "run/build/builder_parts.h"
+
+enum {
+    MAX_BYTES = 256 << 20 /* once a cache has that many, it takes no more entries */
+};
+
+struct BuildCache {
+    char *folder;
+    GHashTable *entries;  /* by key: the paths on the stage. The copy of the Nth is named KEY.N */
+    GHashTable *failures; /* by key: why that tree does not build */
+    int64_t bytes;
+};
+
+BuildCache *build_cache_new(const char *home_path) {
+    BuildCache *cache = g_new(BuildCache, 1);
+    *cache = (BuildCache){.folder = replay_new_folder(home_path),
+                          .entries = table_new((GDestroyNotify)g_ptr_array_unref),
+                          .failures = table_new(g_free)};
+    return cache;
+}
+
+void build_cache_free(BuildCache *cache) {
+    tree_remove(AT_FDCWD, cache->folder);
+    g_hash_table_unref(cache->entries);
+    g_hash_table_unref(cache->failures);
+    g_free(cache->folder);
+    g_free(cache);
+}
+
+/* Returns the set of the files that the recipe makes, or NULL if it may make more than it names:
+ * a compiler of bytecode writes a file for each class that this tree happens to define. */
+static GHashTable *output_paths(const Recipe *recipe) {
+    g_autoptr(GHashTable) paths = table_new(NULL);
+    FOR_EACH (const char, path, recipe->wanted)
+        set_add(paths, path);
+    FOR_EACH (const Step, step, recipe->calls)
+        FOR_EACH (const StepOutput, output, step->outputs) {
+            if (output->kind == CODE_BYTECODE)
+                return NULL;
+            set_add(paths, output->path);
+        }
+    return g_steal_pointer(&paths);
+}
+
+char *build_cache_key(const Builder *builder, bool is_clean) {
+    if (!builder->context->cache || builder->mode == BUILD_BY_COMMAND)
+        return NULL;
+    g_autofree char *recipe = record_to_text(&recipe_schema, builder->recipe);
+    g_autoptr(GString) text = g_string_new(recipe);
+    g_string_append_printf(text, " %d %d", builder->mode, is_clean);
+    g_autoptr(GPtrArray) paths = table_sorted_keys(builder->tree);
+    FOR_EACH (const char, path, paths) {
+        const TreeFile *file = g_hash_table_lookup(builder->tree, path);
+        g_string_append_printf(text, "%c%s %o %s", '\0', file->blob, file->mode, path);
+    }
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text->str, text->len);
+}
+
+static char *entry_file(const BuildCache *cache, const char *key, guint index) {
+    return g_strdup_printf("%s/%s.%u", cache->folder, key, index);
+}
+
+bool build_cache_restore(const Builder *builder, const char *key, char **failure) {
+    if (!key)
+        return false;
+    const BuildCache *cache = builder->context->cache;
+    const GPtrArray *paths = g_hash_table_lookup(cache->entries, key);
+    if (!paths) {
+        *failure = g_strdup(g_hash_table_lookup(cache->failures, key));
+        return *failure != NULL;
+    }
+    FOR_EACH (const char, path, paths) {
+        g_autofree char *kept = entry_file(cache, key, path_index);
+        g_auto(Fd) from = open(kept, O_RDONLY | O_CLOEXEC);
+        g_autoptr(GBytes) bytes = file_map(from);
+        unsigned mode = stamp_of_path(AT_FDCWD, kept, 0).mode & S_IRWXU;
+        if (!bytes || !stage_put(builder, path, bytes, mode, 0, NULL)) {
+            set_add(builder->dirty, "/");
+            return false;
+        }
+    }
+    g_debug("the files of an earlier build of this tree are used again");
+    return true;
+}
+
+void build_cache_add(const Builder *builder, const char *key) {
+    BuildCache *cache = builder->context->cache;
+    g_autoptr(GHashTable) outputs = key ? output_paths(builder->recipe) : NULL;
+    if (!outputs)
+        return;
+    g_autoptr(GPtrArray) paths = strings_new();
+    FOR_EACH_ENTRY (path, void, value, outputs) {
+        g_auto(Fd) dir = folder_open_parent(builder->stage, path);
+        Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
+        if (!stamp.mode)
+            continue;
+        if (!S_ISREG(stamp.mode) || cache->bytes + stamp.size > MAX_BYTES)
+            return;
+        cache->bytes += stamp.size;
+        g_autofree char *kept = entry_file(cache, key, paths->len);
+        g_auto(Fd) from = openat(dir, path_name(path), O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+        if (from < 0 || !file_copy(from, AT_FDCWD, kept, stamp.mode & S_IRWXU, NULL))
+            return;
+        g_ptr_array_add(paths, g_strdup(path));
+    }
+    g_hash_table_insert(cache->entries, g_strdup(key), g_steal_pointer(&paths));
+}
+
+void build_cache_add_failure(const Builder *builder, const char *key, const char *failure) {
+    if (key)
+        g_hash_table_insert(builder->context->cache->failures, g_strdup(key), g_strdup(failure));
+}
