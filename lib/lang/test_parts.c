@@ -3,6 +3,10 @@
 #include "lang/framework.h"
 #include "lang/lexer.h"
 
+enum {
+    MAX_TEST_BLOCKS = 100 /* in one source; further ones count as code */
+};
+
 typedef struct {
     size_t start;
     size_t end;
@@ -135,6 +139,50 @@ static void add_definitions(Source *source, const TestFramework *framework, cons
     }
 }
 
+/* Returns the end of the line with the #endif for the #if before `at`. Returns 0 if there is none,
+ * or an #else comes first, whose branch would be no test code. */
+static size_t end_of_conditional(const char *code, size_t at) {
+    for (int depth = 0; code[at += strcspn(code + at, "\n")];) {
+        at = skip(code, at, " \t\r\n");
+        const char *word = code[at] == '#' ? code + skip(code, at + 1, " \t") : "";
+        if (depth == 0 && str_after(word, "endif"))
+            return at + strcspn(code + at, "\n");
+        if (depth == 0 && (str_after(word, "else") || str_after(word, "elif")))
+            return 0;
+        depth += (str_after(word, "if") != NULL) - (str_after(word, "endif") != NULL);
+    }
+    return 0;
+}
+
+/* A C library may carry its own test program, under "#ifdef LIB_TEST_MAIN" or the like. If no such
+ * block has a main(), they are only options, such as TEST_VERBOSE. */
+static void add_self_test(Source *source) {
+    static Pattern condition = {
+        "TEST",
+        "(?m)^[ \\t]*+\\K#[ \\t]*+if(?:def|[ \\t]++defined)?[ \\t(]++"
+        "(?=(?:\\w*_)?(?:SELF|UNIT)?TEST(?:S|ING)?(?:_|\\b))\\w++[ \\t)\\r]*+$",
+        NULL};
+    static GRegex *main_function;
+    guint others = source->parts->len;
+    bool has_main = false;
+    size_t covered = 0;
+    g_autoptr(GMatchInfo) match = pattern_search(&condition, source->code);
+    for (int i = 0; match && g_match_info_matches(match) && i < MAX_TEST_BLOCKS; i++) {
+        int start = 0;
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+        g_match_info_next(match, NULL);
+        Part part = {(size_t)start, end_of_conditional(source->code, (size_t)start)};
+        if (part.end <= covered)
+            continue;
+        g_autofree char *block = g_strndup(source->code + part.start, part.end - part.start);
+        has_main |= text_matches(&main_function, "\\bmain\\s*\\(", block);
+        g_array_append_val(source->parts, part);
+        covered = part.end;
+    }
+    if (!has_main)
+        g_array_set_size(source->parts, others);
+}
+
 /* Goes back over blanks and comments, to the end of the last line that has code. */
 static size_t start_with_blanks(const char *code, size_t start) {
     size_t at = start;
@@ -158,6 +206,8 @@ static Source source_read(const char *path, GBytes *bytes) {
     FOR_EACH_FRAMEWORK (framework)
         if (applies_to(framework, path))
             add_definitions(&source, framework, path);
+    if (path_has_extension(path, "c cc cpp cxx C h hh hpp "))
+        add_self_test(&source);
     g_array_sort(source.parts, by_start);
     guint count = 0;
     for (guint i = 0; i < source.parts->len; i++) {

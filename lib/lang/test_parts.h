@@ -1,8 +1,9 @@
 /* The tests inside a source that has other code too, such as a #[cfg(test)] module.
  *
  * A part starts where a framework's test_definition matches outside comments and strings, and ends
- * with its block. It takes in the comments and blank lines before it. The path only chooses the
- * language and the frameworks. A source may be NULL, which stands for an empty one. */
+ * with its block. In C and C++, an #ifdef of a self-test is a part too. A part takes in the
+ * comments and blank lines before it. The path only chooses the language and the frameworks. A
+ * source may be NULL, which stands for an empty one. */
 #pragma once
 
 #include <glib.h>

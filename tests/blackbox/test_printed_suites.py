@@ -147,3 +147,16 @@ def test_many_tests_that_one_build_fixes(project):
     assert not list(project.home.glob("scratch/*/*.0"))
     said = project.sh("afid show 1 | grep 'same edit'").stdout.strip()
     assert said == b"The same edit fixed faults 2, 3, 4, 5, 6, 7, 8, 9, 10, 11 and more."
+
+
+def test_a_library_with_its_tests_under_ifdef(project):
+    suite = SUITE.replace("REPORT", SILENT[0]).replace("END", SILENT[1])
+    project.write("calc.h", "int half(int), twice(int);\n")
+    project.write("calc.c", f'#include "calc.h"\n{LIB}\n#ifdef CALC_TEST_MAIN\n{suite}#endif\n')
+    build = "afid cc -g -w -DCALC_TEST_MAIN -o calc-test calc.c"
+    project.sh(f"{build} && afid ./calc-test && afid wait")
+    project.edit("calc.c", "n / 3", "n / 2")
+    project.edit("calc.c", "twice(2) == 4", "twice(2) == 2")
+    project.sh(build)
+    assert states(project) == [FIXED, TEST_CHANGED]
+    assert project.patch(1)[1:] == ["+int half(int n) { return n / 2; }"]

@@ -57,6 +57,22 @@ static void test_other_languages(void) {
     check_code("a.ts", "a()\nif (import.meta.vitest) {\n  const b = 1\n}\n", "a()\n");
 }
 
+static void test_self_test_in_c(void) {
+    check_code("a.c",
+               "int a;\n#if defined(A_TEST_MAIN)\n#  ifdef B\nint b;\n#  else\n#  endif\n"
+               "/*\n#endif */ int c;\n#endif /* A */\nint d;\n"
+               "  # ifdef SELFTEST\r\nint main(void) {}\n#endif\nint e;\n",
+               "int a;\nint d;\nint e;\n");
+    const char *no_tests[] = {"#ifdef TEST_VERBOSE\nint a;\n#endif\nint main(void) {}\n",
+                              "#ifndef TEST\nint main(void) {}\n#endif\n",
+                              "#if !defined(TEST)\nint main(void) {}\n#endif\n",
+                              "#ifdef LATEST\nint main(void) {}\n#endif\n",
+                              "#ifdef TEST\nint main(void) {}\n#else\nint a;\n#endif\n",
+                              "#ifdef TEST\nint main(void) {}\n#"};
+    for (size_t i = 0; i < G_N_ELEMENTS(no_tests); i++)
+        check_code("a.c", no_tests[i], no_tests[i]);
+}
+
 static void test_mixing(void) {
     /* One test is new, one is edited and one is deleted. */
     check_mix("a.rs", "fn a() {2}\n#[test] fn n() {}\nfn b() {2}\n#[test] fn e() {2}\n",
@@ -100,6 +116,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/test-parts/rust", test_rust);
     g_test_add_func("/test-parts/other-languages", test_other_languages);
+    g_test_add_func("/test-parts/self-test-in-c", test_self_test_in_c);
     g_test_add_func("/test-parts/mixing", test_mixing);
     g_test_add_func("/test-parts/comparing", test_comparing);
     g_test_add_func("/test-parts/sources-that-are-cut-off", test_sources_that_are_cut_off);
