@@ -153,6 +153,8 @@ static char *whole_output(const Capture *capture, Process *top) {
 void capture_test_facts(const Capture *capture, Process *process, Case *test_case) {
     test_case->role = role_of(capture, process_final(process));
     take_patterns(capture, test_case);
+    g_autofree char *output = printed_on_stdout(process_final(process));
+    test_case->seed = framework_find_seed(output);
     if (mentions_failure(capture, process_final(process)))
         test_case->printed = whole_output(capture, process);
 }

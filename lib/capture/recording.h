@@ -117,7 +117,7 @@ PrintedFailure capture_printed_failure(const Capture *capture, Process *started)
 guint capture_count_printed_failures(const Capture *capture, Process *started);
 /* Whether the process has failed, and has printed a framework's summary of failed tests. */
 bool capture_printed_failure_summary(Process *started);
-/* Fills in the case's `role`, patterns and `printed`. */
+/* Fills in the case's `role`, patterns, `seed` and `printed`. */
 void capture_test_facts(const Capture *capture, Process *process, Case *test_case);
 
 /* select_cases.c: fills in the entry's `cases` and `fallback`. */

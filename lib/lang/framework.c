@@ -34,6 +34,15 @@ bool framework_has_failure_summary(const char *printed) {
     return false;
 }
 
+char *framework_find_seed(const char *printed) {
+    FOR_EACH_FRAMEWORK (framework) {
+        g_autoptr(GMatchInfo) match = pattern_search(framework->printed_seed, printed);
+        if (match)
+            return report_group(match, 1);
+    }
+    return NULL;
+}
+
 bool framework_is_test_run(const Process *process) {
     const char *script = process_script(process);
     const char *name = path_name(script ? script : process->executable);

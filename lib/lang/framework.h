@@ -50,6 +50,7 @@ typedef struct {
     /* For a runner that is a script, and has the tests in its own process: what it prints at its
      * end if tests have failed. It is then a case, besides the programs that crashed below it. */
     Pattern *failure_summary;
+    Pattern *printed_seed; /* its first group is the Case.seed, in what the runner prints */
 
     /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
      * changed nothing, unless the command is a run of this framework. Without that member,
@@ -96,6 +97,9 @@ const TestFramework *framework_of_whole_suite(const Process *process);
 
 /* Whether the text has any framework's failure_summary. */
 bool framework_has_failure_summary(const char *printed);
+
+/* Returns what any framework's printed_seed finds in the text, or NULL. */
+char *framework_find_seed(const char *printed);
 
 /* Whether the process is a test runner, or a build tool that was told to run the tests. */
 bool framework_is_test_run(const Process *process);

@@ -44,8 +44,9 @@ DEFINE_RECORD(Case, case, FIELD(Case, version, NUMBER), FIELD(Case, program, NAM
               FIELD(Case, stand_ins, TEXTS), FIELD_OF(Case, ambient, RECORD, &ambient_schema),
               FIELD_OF(Case, network, RECORD, &network_schema), FIELD(Case, refusal, TEXT),
               FIELD_OF(Case, role, CHOICE, role_names), FIELD(Case, fail_pattern, TEXT),
-              FIELD(Case, pass_pattern, TEXT), FIELD(Case, needs_failed_test, FLAG),
-              FIELD(Case, printed, TEXT), FIELD(Case, naming, NUMBER));
+              FIELD(Case, pass_pattern, TEXT), FIELD(Case, seed, TEXT),
+              FIELD(Case, needs_failed_test, FLAG), FIELD(Case, printed, TEXT),
+              FIELD(Case, naming, NUMBER));
 
 bool case_check(const Case *test_case, GError **error) {
     if (test_case->version > CASE_VERSION) {

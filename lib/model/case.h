@@ -150,6 +150,7 @@ typedef struct {
     ProgramRole role;
     char *fail_pattern; /* the settings tests.fail-pattern and tests.pass-pattern, or NULL */
     char *pass_pattern;
+    char *seed; /* by which its test runner has shuffled the tests, or NULL */
     /* It exited 0, or nothing above it failed. So it is a fault only if a test fails in its replay.
      */
     bool needs_failed_test;

@@ -39,8 +39,18 @@ void test_report_unref(TestReport *report) {
     g_atomic_rc_box_release_full(report, (GDestroyNotify)test_report_clear);
 }
 
+/* A parameter may put an object's address into the name, and that differs from run to run. */
+static char *steady_name(const char *name) {
+    static GRegex *address;
+    g_autofree char *valid = g_utf8_make_valid(name, (gssize)strnlen(name, TEST_REPORT_MAX_NAME));
+    return strstr(valid, " at 0x")
+               ? g_regex_replace_literal(text_pattern(&address, " at 0x[0-9a-f]{6,}>"), valid, -1,
+                                         0, ">", 0, NULL)
+               : g_steal_pointer(&valid);
+}
+
 static char *unique_name(TestReport *report, const char *name) {
-    g_autofree char *plain = g_utf8_make_valid(name, (gssize)strnlen(name, TEST_REPORT_MAX_NAME));
+    g_autofree char *plain = steady_name(name);
     if (!test_report_find(report, plain))
         return g_steal_pointer(&plain);
     guint count = MAX(GPOINTER_TO_UINT(g_hash_table_lookup(report->repeats, plain)), 1);

@@ -1,5 +1,7 @@
 """unittest and minitest, and what Python and Ruby report of an exception."""
 
+import re
+
 import pytest
 from suites import FIXED, OPEN, TEST_CHANGED, fault_of, site, states
 
@@ -89,6 +91,17 @@ def test_minitest(project):
     project.edit("calc.rb", "* 3", "* 2")
     assert project.proven(check["id"])["verified"]
     assert sorted(states(project), key=str) == [FIXED, OPEN]
+
+
+def test_minitest_is_replayed_in_the_order_of_the_run(project):
+    tests = "".join(f"  def test_{n}; assert_equal -1, turn; end\n" for n in range(8))
+    project.write("turn.rb", "def turn\n  $turn = ($turn || 0) + 1\nend\n")
+    project.write("turn_test.rb", "require 'minitest/autorun'\nrequire_relative 'turn'\n"
+                                  f"class T < Minitest::Test\n{tests}end\n")
+    printed = project.sh("afid ruby turn_test.rb", status=1).stdout.decode()
+    order = re.findall(r"^T#test_\d", printed, re.MULTILINE)
+    project.sh("afid wait")
+    assert [fault["summary"].split()[0] for fault in project.json("list")] == order
 
 
 CAUGHT = "import logging, sys\ndef f():\n    try: int('x')\n    except ValueError: {}\nf()\n{}\n"

@@ -172,6 +172,9 @@ static void only_tests_are_read(void) {
     Run words = {.output = "FAIL: door\nPASS: window\n"};
     Run counted = {.output = "FAIL: door\n2 tests, 1 failed\n"};
     g_assert_null(read_run(words, &(Case){.role = ROLE_TAKES_NOTHING}));
+    Run failing = {.output = "FAIL: <Door at 0x7f00aa10>\nPASS: window\n", .exit_code = 1};
+    g_autoptr(TestReport) named = read_run(failing, &(Case){.role = ROLE_TAKES_NOTHING});
+    g_assert_nonnull(test_report_find(named, "<Door>"));
     g_assert_null(read_run(counted, &(Case){.role = ROLE_TAKES_INPUT}));
     g_autoptr(TestReport) report = read_run(counted, &(Case){.role = ROLE_TAKES_NOTHING});
     g_assert_true(test_report_has_failed_test(report));

@@ -263,6 +263,14 @@ static bool is_abort_with_message(const TestOutput *output, const TestReport *re
     return output->failure && report_has_aborted(output->failure) && report->tally->failed == 1;
 }
 
+/* A run that exits non-zero is a fault anyway, so several results are enough to tell its tests. */
+static bool fails_with_results(const TestOutput *output, const TestReport *report) {
+    guint count = 0;
+    FOR_EACH (const TestResult, result, report->results)
+        count += !result->is_setup;
+    return count > 1 && output->failure && output->failure->kind == KIND_EXIT;
+}
+
 static bool read_results(const TestOutput *output, TestReport *report) {
     const Case *test_case = output->test_case;
     if (!test_case->framework && !test_case->fail_pattern && test_case->role == ROLE_TAKES_INPUT)
@@ -283,7 +291,8 @@ static bool read_results(const TestOutput *output, TestReport *report) {
     conclude(&reader);
     g_free(reader.failing_summary);
     bool is_test = test_case->role == ROLE_TEST || reader.has_own_match ||
-                   (test_case->role == ROLE_TAKES_NOTHING && reader.counts.names_tests);
+                   (test_case->role == ROLE_TAKES_NOTHING &&
+                    (reader.counts.names_tests || fails_with_results(output, report)));
     return test_case->framework ||
            (is_test && report->results->len > 0 && !is_abort_with_message(output, report));
 }

@@ -19,6 +19,9 @@ static bool ask_for_results(TestCommand *command) {
     if (!runs_minitest(command))
         return false;
     result_lines_ask(command);
+    /* minitest shuffles by default, and a test may fail only after another. */
+    if (command->test_case->seed)
+        test_command_set(command, "SEED", command->test_case->seed);
     test_command_prepend(command, "RUBYOPT", "-r" REPORTERS_FOLDER "/afid_minitest.rb", " ");
     return true;
 }
@@ -31,6 +34,7 @@ const TestFramework minitest_framework = {
     .name = "minitest",
     .failure_summary =
         PATTERN(" assertions, ", "\\d+ assertions, (?:[1-9]\\d* failures|0 failures, [1-9])"),
+    .printed_seed = PATTERN("--seed ", "options.*--seed (\\d+)"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .has_unique_names = true,
