@@ -4,6 +4,8 @@
 
 #include "lang/printed_results.h"
 
+#include <fcntl.h>
+
 enum {
     MAX_PRINTED = 2 * LOG_TAIL_SIZE
 };
@@ -114,6 +116,27 @@ guint capture_count_printed_failures(const Capture *capture, Process *started) {
         return 0;
     g_autoptr(GPtrArray) names = failed_tests(capture, process, role_of(capture, process));
     return names->len;
+}
+
+guint capture_count_written_failures(const Capture *capture, const Process *process) {
+    static GRegex *element;
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    guint count = 0;
+    FOR_EACH (const Event, event, capture->trace->events) {
+        if (event->type != EVENT_WRITE || event->process != process ||
+            !path_has_extension(event->data, "xml ") || !set_add(seen, event->data))
+            continue;
+        Stamp stamp;
+        g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, event->data, &stamp);
+        if (!bytes_contain(bytes, "<testcase") || g_bytes_get_size(bytes) > TEST_REPORT_MAX_BYTES)
+            continue;
+        g_autofree char *text =
+            text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        g_autoptr(GMatchInfo) match = report_search(&element, "", "<(?:failure|error)\\b", text);
+        for (; match && g_match_info_matches(match); g_match_info_next(match, NULL))
+            count++;
+    }
+    return count;
 }
 
 bool capture_printed_failure_summary(Process *started) {

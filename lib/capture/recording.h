@@ -115,6 +115,9 @@ typedef struct {
 PrintedFailure capture_printed_failure(const Capture *capture, Process *started);
 /* How many tests have failed, by the TAP or the lines of FAIL that the process has printed. */
 guint capture_count_printed_failures(const Capture *capture, Process *started);
+/* The same by the JUnit XML that it has written. Only a replay parses that, so this is an estimate.
+ */
+guint capture_count_written_failures(const Capture *capture, const Process *process);
 /* Whether the process has failed, and has printed a framework's summary of failed tests. */
 bool capture_printed_failure_summary(Process *started);
 /* Fills in the case's `role`, patterns, `seed` and `printed`. */

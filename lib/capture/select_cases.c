@@ -298,7 +298,9 @@ static guint select_cases(Selection *selection, Process *process, bool is_in_tes
         found += select_cases(selection, child, is_in_test || is_runner);
     bool has_own_failures =
         found == 0 || is_runner ||
-        (is_script && capture_count_printed_failures(selection->capture, process) > found &&
+        (is_script &&
+         (capture_count_printed_failures(selection->capture, process) > found ||
+          capture_count_written_failures(selection->capture, process) > found) &&
          !has_reporting_descendant(selection, process));
     bool is_inner_command = process->parent && (process->parent->flags & START_WRAPPER);
     return found + (has_own_failures && (runs == RUNS_SCRIPT || is_inner_command) &&

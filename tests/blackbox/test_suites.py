@@ -238,6 +238,11 @@ def test_usage():
     calc.write("t.sh", """echo 1..2
         ./prog x && echo ok 1 - runs || echo not ok 1 - runs
         [ -s missing ] && echo ok 2 - writes || echo not ok 2 - writes""")
-    calc.sh(PYTEST + "; afid wait; afid sh t.sh")
+    calc.write("x.sh", """./prog x || a='<failure/>'
+        [ -s missing ] || b='<failure/>'
+        echo "<testsuite><testcase name='a'>$a</testcase><testcase name='b'>$b</testcase>" >r.xml
+        echo '</testsuite>' >>r.xml; exit 1""")
+    calc.sh(PYTEST + "; afid wait; afid sh t.sh; afid sh x.sh", status=1)
     assert sorted(summary.split()[0] for summary in calc.summaries()) == [
-        "SIGSEGV", "runs", "test_calc.py::test_crash", "test_calc.py::test_double", "writes"]
+        "SIGSEGV", "a", "b", "runs", "test_calc.py::test_crash", "test_calc.py::test_double",
+        "writes"]
