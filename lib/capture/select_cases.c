@@ -199,14 +199,17 @@ static Subtree summarize_subtree(const Selection *selection, const Process *top)
 
 /* Whether a failure that is no crash can be blamed on the process, and not on what it started. */
 static bool is_own_failure(Process *process, Subtree subtree) {
-    if (subtree.has_failed_call)
-        return reject(process, "a compiler below it failed, so this is a build error");
     if (subtree.was_delegated)
         return reject(process, "an afid below it has recorded the failure");
-    return !subtree.has_call || subtree.has_program ||
-           framework_of_whole_suite(process_final(process)) ||
-           capture_printed_failure_summary(process) ||
-           reject(process, "it built, but ran no program of the project");
+    if (!subtree.has_call && !subtree.has_failed_call)
+        return true;
+    /* A framework's test may start a compiler, and may expect that to fail. */
+    if (framework_of_whole_suite(process_final(process)) ||
+        capture_printed_failure_summary(process))
+        return true;
+    if (subtree.has_failed_call)
+        return reject(process, "a compiler below it failed, so this is a build error");
+    return subtree.has_program || reject(process, "it built, but ran no program of the project");
 }
 
 /* For Case.name. */

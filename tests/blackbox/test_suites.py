@@ -246,3 +246,11 @@ def test_usage():
     assert sorted(summary.split()[0] for summary in calc.summaries()) == [
         "SIGSEGV", "a", "b", "runs", "test_calc.py::test_crash", "test_calc.py::test_double",
         "writes"]
+
+
+def test_a_test_may_expect_a_compiler_to_fail(calc):
+    calc.write("bad.c", "int y = ;\n")
+    add_tests(calc, "\ndef test_refused():\n    import subprocess\n"
+                    "    assert subprocess.run(['gcc', '-c', 'bad.c']).returncode\n")
+    calc.sh(PYTEST, status=1)
+    assert states(calc) == [OPEN, OPEN]
