@@ -130,7 +130,7 @@ def test_the_preview_shows_all_text_of_the_bundle(project):
     bundle = project.export()
     folder = bundle.manifest["folder"] + "/"
     known = "file folder absent read probed nearby binary pipe signal pass fail buggy fixed".split()
-    known += ["exit", "isolated", "sources.bundle"]
+    known += ["exit", "isolated", "sources.bundle", "takes-input"]
     known += [path for package in bundle.manifest["environment"]["packages"] if "name" in package
               for path in package["files"]]
     for text in texts_in([bundle.manifest, bundle.suite, bundle.recipe]):
