@@ -7,7 +7,7 @@ enum {
     SOURCE_CONTEXT = 3,
     MAX_FRAMES = 16,
     MAX_PATCH_LINES = 60,
-    MAX_TESTS = OUTPUT_MAX_LINES,
+    MAX_TESTS = 50,
     MAX_LINKED = 10,
 };
 

@@ -1,6 +1,9 @@
 """One fault for each failing test. These rules hold for all frameworks, and are tried on pytest."""
 
+import time
+
 import pytest
+from conftest import await_truth
 from suites import BACK, FIXED, OPEN, TEST_CHANGED, fault_of, site, states
 
 PYTEST = "afid python3 -m pytest -q"
@@ -218,7 +221,11 @@ import calc
 def test_double():
     assert calc.double(2) == 4, f"compiled: {calc.__file__ in compiled}"
 """)
-    assert b"compiled: True" in calc.sh(PYTEST, status=1).stdout
+    # The replay starts in a later second than the run, as it does after a real suite.
+    with calc.daemon_paused():
+        assert b"compiled: True" in calc.sh(PYTEST, status=1).stdout
+        second = int(time.time())
+        await_truth(lambda: time.time() > second + 1)
     assert calc.fault()["message"].startswith("compiled: False")
     # Python itself takes its cache for valid after an edit of the same size in the same second.
     calc.sh("sed 's/x \\* 3/x * 2/' calc.py >new; touch -r calc.py new; mv new calc.py")

@@ -12,6 +12,12 @@ static bool has_bytes_of(const Scratch *scratch, const Code *code, Stamp *live) 
     return ours && theirs && g_bytes_equal(ours, theirs);
 }
 
+/* A replay's clock starts where the case's did, and moves the times of its files along. */
+static int64_t seen_code_time(const Scratch *scratch) {
+    const Ambient *ambient = scratch->request->test_case->ambient;
+    return ambient && ambient_started(ambient) ? ambient_started(ambient) : scratch->code_time;
+}
+
 static void provide_cache(Scratch *scratch, const Language *language, const char *path) {
     g_autofree char *source = language->module_cache->source_of(path);
     Code *code = source ? g_hash_table_lookup(scratch->request->code, source) : NULL;
@@ -24,7 +30,7 @@ static void provide_cache(Scratch *scratch, const Language *language, const char
     if (!bytes || stamp.mtime <= live.ctime)
         return;
     g_autoptr(GByteArray) cache = g_bytes_unref_to_array(g_steal_pointer(&bytes));
-    if (!language->module_cache->redate(cache, source, &live, scratch->code_time))
+    if (!language->module_cache->redate(cache, source, &live, seen_code_time(scratch)))
         return;
     g_auto(Fd) fd = file_in_memory(cache->data, cache->len);
     /* The interpreter will now run the script without reading it. */
