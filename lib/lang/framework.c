@@ -81,7 +81,8 @@ bool framework_is_test_file(const char *name, const char *path) {
 /* The runner may be named as a script, as a module or as a task. */
 const char *framework_config_files(const Process *process) {
     FOR_EACH_FRAMEWORK (framework)
-        if (framework->compiling_runner && framework->compiling_runner->is_runner(process))
+        if ((framework->compiling_runner && framework->compiling_runner->is_runner(process)) ||
+            (framework->is_whole_suite && framework->is_whole_suite(process)))
             return framework->config_files;
     if (!framework_is_test_run(process))
         return NULL;

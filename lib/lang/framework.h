@@ -70,7 +70,11 @@ typedef struct {
     Intent (*intent_of_runner)(const RunnerChild *child);
 
     /* What is test code (faults/judge/test_code.h), besides the test_files. */
-    const char *config_files;    /* fnmatch patterns of the names of files that its runners read */
+    const char *config_files;   /* fnmatch patterns of the names of files that its runners read */
+    const char *shared_configs; /* names of such files that configure the code under test too */
+    /* Returns the version `code` of one of those, with the test settings of the version `tests` in
+     * place of its own, or with none if that is NULL. Returns NULL if either is malformed. */
+    GBytes *(*mix_config)(GBytes *code, GBytes *tests);
     const char *test_extensions; /* of the sources to which the next four apply (test_parts.h) */
     /* The start of a test or of a group of them. It is matched without comments and strings. */
     Pattern *test_definition;

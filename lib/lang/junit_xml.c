@@ -189,7 +189,7 @@ static bool is_meant_as_report(const char *path, GBytes *bytes) {
 
 /* Returns whether it is a report. */
 static bool read_file(Reader *reader, const char *path, GBytes *bytes) {
-    static const XmlHandler handler = {on_start, on_text, on_end};
+    static const XmlHandler handler = {on_start, on_text, on_end, NULL};
     *reader = (Reader){.report = reader->report,
                        .groups = reader->groups,
                        .text = g_string_truncate(reader->text, 0),

@@ -30,11 +30,20 @@ static bool applies_to(const TestFramework *framework, const char *path) {
     return framework->test_extensions && path_has_extension(path, framework->test_extensions);
 }
 
+static const TestFramework *framework_of_config(const char *path) {
+    const char *name = path_name(path);
+    FOR_EACH_FRAMEWORK (framework)
+        if (framework->shared_configs &&
+            word_list_has(framework->shared_configs, name, strlen(name)))
+            return framework;
+    return NULL;
+}
+
 bool test_parts_are_marked(const char *path) {
     FOR_EACH_FRAMEWORK (framework)
         if (framework->has_marked_tests && applies_to(framework, path))
             return true;
-    return false;
+    return framework_of_config(path) != NULL;
 }
 
 static bool is_example(const char *path, const char *text, size_t size) {
@@ -254,7 +263,23 @@ static bool differ(const Source *before, const Source *after, bool in_tests) {
     return !g_string_equal(old, new);
 }
 
+/* A malformed version counts as test code throughout, and so does the deletion of a file that has
+ * test settings. */
+static TestEdit compare_configs(const TestFramework *framework, GBytes *before, GBytes *after) {
+    GBytes *last = after ? after : before;
+    g_autoptr(GBytes) new_code = last ? framework->mix_config(last, NULL) : NULL;
+    g_autoptr(GBytes) old_code = before && after ? framework->mix_config(before, NULL) : NULL;
+    g_autoptr(GBytes) mixed =
+        new_code ? framework->mix_config(last, before && after ? before : new_code) : NULL;
+    if (!mixed)
+        return (TestEdit){.tests = last != NULL};
+    bool tests = !g_bytes_equal(mixed, last);
+    return (TestEdit){tests, old_code ? !g_bytes_equal(old_code, new_code) : after || !tests};
+}
+
 TestEdit test_parts_compare(const char *path, GBytes *before, GBytes *after) {
+    if (framework_of_config(path))
+        return compare_configs(framework_of_config(path), before, after);
     g_auto(Source) old = source_read(path, before);
     g_auto(Source) new = source_read(path, after);
     return (TestEdit){.tests = differ(&old, &new, true), .code = differ(&old, &new, false)};
@@ -282,6 +307,9 @@ static guint find_head(const GPtrArray *heads, guint first, const char *head) {
 }
 
 GBytes *test_parts_mix(const char *path, GBytes *code, GBytes *tests) {
+    const TestFramework *framework = framework_of_config(path);
+    if (framework)
+        return framework->mix_config(code, tests) ?: g_bytes_ref(tests ? tests : code);
     g_auto(Source) frame = source_read(path, code);
     g_auto(Source) donor = source_read(path, tests);
     g_autoptr(GPtrArray) own = heads_of(&frame);

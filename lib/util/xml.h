@@ -18,6 +18,9 @@ typedef struct {
     bool (*start)(void *context, const char *name, const char *const *attributes);
     void (*text)(void *context, const char *text, size_t size); /* a text may come in pieces */
     void (*end)(void *context, const char *name);
+    /* If not NULL, gets the place in the document before each call of `start` and `end`: that of
+     * the start tag's ">" or "/>", or the one after the whole element. */
+    size_t *offset;
 } XmlHandler;
 
 /* Returns NULL, or what is wrong with the document, for the caller to free. */

@@ -40,6 +40,11 @@ static char *attribute_value(const xmlChar *start, const xmlChar *end) {
     return g_strjoinv("&", parts);
 }
 
+static void note_offset(const Reader *reader) {
+    if (reader->handler->offset)
+        *reader->handler->offset = (size_t)MAX(xmlByteConsumed(reader->parser), 0);
+}
+
 static void on_start(void *data, const xmlChar *name, const xmlChar *prefix G_GNUC_UNUSED,
                      const xmlChar *uri G_GNUC_UNUSED, int namespace_count G_GNUC_UNUSED,
                      const xmlChar **namespaces G_GNUC_UNUSED, int count,
@@ -54,6 +59,7 @@ static void on_start(void *data, const xmlChar *name, const xmlChar *prefix G_GN
         *next++ = g_strdup((const char *)fields[0]);
         *next++ = attribute_value(fields[3], fields[4]);
     }
+    note_offset(reader);
     if (!reader->handler->start(reader->context, (const char *)name,
                                 (const char *const *)attributes))
         stop(reader, NULL);
@@ -63,6 +69,7 @@ static void on_end(void *data, const xmlChar *name, const xmlChar *prefix G_GNUC
                    const xmlChar *uri G_GNUC_UNUSED) {
     Reader *reader = data;
     reader->depth--;
+    note_offset(reader);
     if (!reader->is_over)
         reader->handler->end(reader->context, (const char *)name);
 }

@@ -36,7 +36,7 @@ static void check_source(const char *path, const uint8_t *data, size_t size) {
     g_autoptr(GBytes) same = test_parts_mix(path, source, source);
     g_assert_true(g_bytes_equal(source, same));
     g_bytes_unref(test_parts_mix(path, half, source));
-    g_assert_true(!getenv("AFID_FUZZ_SOUND") || test_parts_exist(path, source));
+    g_assert_true(!getenv("AFID_FUZZ_SOUND") || test_parts_compare(path, NULL, source).tests);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -100,6 +100,58 @@ static void test_comparing(void) {
     g_assert_true(edit.code && edit.tests);
 }
 
+static void check_edit(const char *path, const char *before, const char *after, TestEdit expected) {
+    g_autoptr(GBytes) old = before ? bytes_of(before) : NULL;
+    g_autoptr(GBytes) new = after ? bytes_of(after) : NULL;
+    TestEdit edit = test_parts_compare(path, old, new);
+    g_assert_cmpint(edit.tests, ==, expected.tests);
+    g_assert_cmpint(edit.code, ==, expected.code);
+}
+
+static void test_package_json(void) {
+    const char *path = "a/package.json";
+    const char *first = "{\"main\": \"a.js\", \"jest\": {\"bail\": 1}}";
+    check_edit(path, first, "{\"main\": \"b.js\", \"jest\": {\"bail\": 1}}", (TestEdit){.code = 1});
+    check_edit(path, first, "{\"main\": \"a.js\"}", (TestEdit){.tests = 1});
+    check_edit(path, first, "{\"main\": \"b.js\"}", (TestEdit){1, 1});
+    check_edit(path, first, "{\"main\": ", (TestEdit){.tests = 1});
+    check_edit(path, first, NULL, (TestEdit){.tests = 1});
+    check_edit(path, NULL, "{\"type\": \"module\"}", (TestEdit){.code = 1});
+    check_mix(path, "{\n  \"jest\": {},\n  \"main\": \"b.js\"\n}\n", first,
+              "{\n  \"jest\": {\n    \"bail\": 1\n  },\n  \"main\": \"b.js\"\n}\n");
+}
+
+#define POM(text)                                                                                  \
+    "<?xml version='1.0' encoding='ISO-8859-1'?>\n<project><!-- \xe9 -->" text "\n</project>\n"
+#define PLUGINS(text) "\n  <build><plugins>" text "</plugins></build>"
+#define SUREFIRE                                                                                   \
+    "<plugin><artifactId>maven-surefire-plugin</artifactId>"                                       \
+    "<configuration><argLine>${flags}</argLine></configuration></plugin>"
+#define COMPILER(text) "<plugin><artifactId>maven-compiler-plugin</artifactId>" text "</plugin>"
+#define DEPENDENCY(text)                                                                           \
+    "<dependencies><dependency><artifactId>a</artifactId>" text "</dependency></dependencies>"
+
+static void test_pom(void) {
+    const char *path = "pom.xml";
+    check_edit(path, POM("<a/>"), POM("<a/>" PLUGINS(SUREFIRE)), (TestEdit){.tests = 1});
+    check_edit(path, POM(PLUGINS(SUREFIRE)), POM(PLUGINS(SUREFIRE COMPILER(""))),
+               (TestEdit){.code = 1});
+    check_edit(path, POM("<properties><flags>-ea</flags></properties>" PLUGINS(SUREFIRE)),
+               POM("<properties><flags>-da</flags></properties>" PLUGINS(SUREFIRE)),
+               (TestEdit){.tests = 1});
+    check_edit(path, POM("<properties><flags>1</flags></properties>"),
+               POM("<properties><flags>2</flags></properties>"), (TestEdit){.code = 1});
+    check_edit(path, POM(DEPENDENCY("<scope>test</scope>")), POM(DEPENDENCY("")),
+               (TestEdit){.code = 1});
+    check_edit(path, POM("<a/>"), POM("<a>"), (TestEdit){.tests = 1});
+    check_mix(path, POM("<a>2</a>" PLUGINS(SUREFIRE)), POM("<a>1</a>"), POM("<a>2</a>"));
+    check_mix(path, POM("<a>2</a>"), POM(PLUGINS(COMPILER("<b/><testExcludes/>") SUREFIRE)),
+              "<?xml version='1.0' encoding='ISO-8859-1'?>\n<project><!-- \xe9 --><a>2</a><!-- "
+              "\xe9 -->" PLUGINS(COMPILER("<testExcludes/>") SUREFIRE) "\n</project>\n");
+    check_mix(path, POM("<a/><properties/>"), POM("<a/><properties><b/><argLine/></properties>"),
+              POM("<a/><properties><argLine/></properties>"));
+}
+
 static void test_sources_that_are_cut_off(void) {
     const char *paths[] = {"a.rs", "a.py", "a.rb", "a.cpp", "a.js"};
     const char text[] = "\xff\0#[test] fn a() { \"\\\ndef test_b(\n  '''>>> \n''')\n"
@@ -119,6 +171,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/test-parts/self-test-in-c", test_self_test_in_c);
     g_test_add_func("/test-parts/mixing", test_mixing);
     g_test_add_func("/test-parts/comparing", test_comparing);
+    g_test_add_func("/test-parts/package-json", test_package_json);
+    g_test_add_func("/test-parts/pom", test_pom);
     g_test_add_func("/test-parts/sources-that-are-cut-off", test_sources_that_are_cut_off);
     return g_test_run();
 }

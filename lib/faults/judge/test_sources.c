@@ -120,7 +120,7 @@ static bool add_known_sources(const Search *search, GHashTable *reported) {
     bool names_any = false;
     FOR_EACH_ENTRY (path, void, value, search->sources) {
         if ((has_test_files && framework_is_test_file(test_case->framework, path)) ||
-            framework_is_config(test_case, path) ||
+            (framework_is_config(test_case, path) && !test_parts_are_marked(path)) ||
             settings_is_test_path(search->trial->settings, path))
             set_add(search->tests->whole, path);
         else if (test_parts_are_marked(path))

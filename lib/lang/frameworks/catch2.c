@@ -207,7 +207,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
     /* The root element follows the line of the XML declaration. */
     Reader reader = {output, report, .line = 2, .text = text, .notes = notes};
     g_autofree char *problem =
-        xml_read(document, &(XmlHandler){on_start, on_text, on_end}, &reader);
+        xml_read(document, &(XmlHandler){on_start, on_text, on_end, NULL}, &reader);
     g_clear_pointer(&reader.file, g_free);
     /* If the process has died, the document has no end. */
     if (problem && (!reader.has_begun || bytes_contain(document, "\n</Catch")))

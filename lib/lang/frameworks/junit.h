@@ -22,3 +22,6 @@ char *junit_wanted_classes(const TestCommand *command, const char *suffix, const
 
 /* Whether an argument starts with `prefix`. */
 bool junit_has_option(const GPtrArray *argv, const char *prefix);
+
+/* maven_pom.c: TestFramework.mix_config for pom.xml. */
+GBytes *maven_pom_mix(GBytes *code, GBytes *tests);

@@ -96,6 +96,8 @@ const TestFramework maven_framework = {
     .has_unique_names = true,
     .test_files = JUNIT_TEST_FILES,
     .config_files = PROJECT_FILE " junit-platform.properties ",
+    .shared_configs = PROJECT_FILE " ",
+    .mix_config = maven_pom_mix,
     .compiling_runner = &(const CompilingRunner){.command = "mvn",
                                                  .is_runner = is_runner,
                                                  .source_extensions = "java kt scala groovy ",

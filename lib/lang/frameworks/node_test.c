@@ -64,5 +64,6 @@ const TestFramework node_test_framework = {
     .ask_for_results = ask_for_results,
     .read_results = javascript_read_results,
     .has_unique_names = true,
+    .config_files = "package.json ",
     .test_files = &javascript_test_files,
 };

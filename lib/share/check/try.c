@@ -15,7 +15,7 @@ static Tree *with_tests_restored(const BundleChecker *checker, Tree *candidate, 
         if (fixed && !tree_differs_at(candidate, fixed, path))
             continue;
         if (strings_contain(checker->bundle->manifest->tests, path) ||
-            framework_is_config(test_case, path) ||
+            (framework_is_config(test_case, path) && !test_parts_are_marked(path)) ||
             (test_case->framework && framework_is_test_file(test_case->framework, path)))
             set_add(tests->whole, path);
         else if (test_parts_are_marked(path))
