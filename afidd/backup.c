@@ -21,7 +21,7 @@ static gboolean on_done(gpointer data) {
     g_autoptr(GError) error = g_steal_pointer(&backup->error);
     if (error)
         g_message("the store is not copied: %s", error->message);
-    if (error && error->code == AFID_ERROR_DAMAGED)
+    if (error_is(error, AFID_ERROR_DAMAGED))
         worker_leave_to_recover(backup->worker);
     backup->worker->must_measure = true;
     worker_wake(backup->worker, 0);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 enum {
-    MAX_DISK_ERRORS = 3, /* in a row. After that, results are taken as they are */
+    MAX_STORAGE_ERRORS = 3, /* in a row. After that, the fault is postponed */
 };
 
 static gboolean on_done(gpointer data) {
@@ -21,8 +21,7 @@ static gboolean on_done(gpointer data) {
 static gpointer run_thread(gpointer data) {
     Job *job = data;
     job->run(job);
-    job->met_disk_trouble = error_take_disk_trouble();
-    job->damage = error_take_damage();
+
     g_idle_add_full(G_PRIORITY_DEFAULT, on_done, job, NULL);
     return NULL;
 }
@@ -46,22 +45,27 @@ void job_clear(Job *job) {
     g_idle_remove_by_data(job);
     fd_clear(&job->blob_hold);
     fd_clear(&job->cancel_fd);
-    g_free(job->damage);
+    g_clear_error(&job->error);
 }
 
-bool job_is_spoiled(const Job *job) {
+bool job_is_spoiled(const Job *job, int64_t fault) {
     Worker *worker = job->worker;
-    worker->disk_errors = job->met_disk_trouble ? worker->disk_errors + 1 : 0;
+    bool may_pass = g_error_matches(job->error, STORAGE_ERROR, STORAGE_ERROR_UNAVAILABLE);
+    worker->storage_errors = may_pass ? worker->storage_errors + 1 : 0;
+    /* A compiler or a program in the sandbox may have met the full disk, and not afid itself. */
     if (quota_is_exhausted(worker->home)) {
         g_autoptr(GError) error = NULL;
         error_set(&error, AFID_ERROR_FAILED, ENOSPC, "cannot replay in %s", worker->home_path);
         worker_fail(worker, error);
         return true;
     }
-    bool tries_again = job->met_disk_trouble && worker->disk_errors <= MAX_DISK_ERRORS;
-    if (tries_again)
-        worker_wake(worker, 0);
-    return tries_again;
+    if (!job->error)
+        return false;
+    if (may_pass ? worker->storage_errors > MAX_STORAGE_ERRORS
+                 : !error_is(job->error, AFID_ERROR_GONE))
+        worker_postpone_fault(worker, fault, job->error);
+    worker_wake(worker, 0);
+    return true;
 }
 
 void job_set_up_child(gpointer unused G_GNUC_UNUSED) {

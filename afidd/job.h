@@ -16,8 +16,7 @@ struct Job {
     int cancel_fd; /* becomes readable when the job is to end early */
     int blob_hold; /* keeps the blobs that the job adds until the store names them */
     bool is_cancelled;
-    bool met_disk_trouble;
-    char *damage; /* the first damaged file that the job has met, in words; or NULL */
+    GError *error; /* set by `run` if it has no result to store */
 };
 
 void job_start(Job *job, Worker *worker, JobFunction run, JobFunction done);
@@ -25,9 +24,9 @@ void job_cancel(Job *job);
 /* Waits for the thread to end. */
 void job_clear(Job *job);
 
-/* Whether the result must be dropped, because a full or failing disk may have spoiled it. The job
- * is then done again later. */
-bool job_is_spoiled(const Job *job);
+/* Whether the job has no result, or one that a full disk may have spoiled. If so, this has it done
+ * again, or postpones its fault, which is as for worker_postpone_fault. */
+bool job_is_spoiled(const Job *job, int64_t fault);
 
 /* A GSpawnChildSetupFunc. The child leads a process group, runs at idle priority, and is killed if
  * the daemon dies. */

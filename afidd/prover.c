@@ -5,7 +5,7 @@
 static void clear(Prover *prover) {
     job_clear(&prover->job);
     store_update_free(prover->result);
-    g_clear_error(&prover->error);
+
     *prover = (Prover){.triple = prover->triple, .cache = prover->cache};
 }
 
@@ -16,15 +16,9 @@ static void drop_cache(Prover *prover) {
 static void store_result(const Prover *prover) {
     Worker *worker = prover->job.worker;
     g_autoptr(GError) error = NULL;
-    if (prover->job.damage)
-        worker_postpone_fault(worker, prover->fault, prover->job.damage);
-    else if (prover->result)
-        updates_apply(worker->life, prover->result, &error);
-    else if (prover->error->code != AFID_ERROR_DAMAGED)
-        worker_postpone_fault(worker, prover->fault, prover->error->message);
+    updates_apply(worker->life, prover->result, &error);
     worker->must_measure = true;
-    /* AFID_ERROR_DAMAGED only means that the fault has been forgotten meanwhile. */
-    if (error && error->code != AFID_ERROR_DAMAGED)
+    if (error && !error_is(error, AFID_ERROR_GONE))
         worker_fail(worker, error);
     else
         worker_wake(worker, 0);
@@ -33,7 +27,7 @@ static void store_result(const Prover *prover) {
 static void on_done(Job *job) {
     Prover *prover = (Prover *)job;
     Store *store = job->worker->store;
-    bool is_spoiled = job_is_spoiled(job);
+    bool is_spoiled = job_is_spoiled(job, prover->fault);
     if (!is_spoiled)
         store_result(prover);
     clear(prover);
@@ -46,7 +40,7 @@ static void run(Job *job) {
     Prover *prover = (Prover *)job;
     Effort effort = {job->cancel_fd, PROVE_BUDGET_S * NS_PER_S, NULL};
     g_autoptr(FaultJob) fault_job = fault_job_new(job->worker->home, job->worker->home_path,
-                                                  prover->fault, effort, &prover->error);
+                                                  prover->fault, effort, &job->error);
     if (!fault_job)
         return;
     fault_job_use_cache(fault_job, prover->cache);
@@ -56,6 +50,7 @@ static void run(Job *job) {
     else
         prover->result =
             (prover->task == PROVER_ISOLATES ? isolate_fix : prove_verify)(fault_job, triple);
+    error_pass_storage(&job->error, fault_job_error(fault_job));
 }
 
 void prover_start(Prover *prover, Worker *worker, GError **error) {

@@ -18,7 +18,7 @@ typedef struct {
     ProverTask task;
     Triple triple; /* to decide a pass, only its case and its fixed build */
     StoreUpdate *result;
-    GError *error;     /* why there is no result */
+
     BuildCache *cache; /* stays while further faults wait that the same build has fixed; or NULL */
 } Prover;
 

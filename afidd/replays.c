@@ -43,18 +43,16 @@ static void store_result(const Replay *replay) {
     Trial *trial = replay->trial;
     int64_t fault = trial->row->fault;
     g_autoptr(GError) error = NULL;
-    worker_note_damage(worker);
     life_begin(worker->life, &error);
-    if (!replay->job.is_cancelled && !replay->job.damage)
+    if (!replay->job.is_cancelled)
         trial_result_apply(worker->life, trial, replay->is_retry, &error);
-    /* Judging the result reads the history, so it can meet damage too. */
-    g_autofree char *damage =
-        replay->job.damage ? g_strdup(replay->job.damage) : error_take_damage();
+
     bool has_new_blobs = trial->outcome && trial->outcome->added->len > 0;
     worker->must_measure |= has_new_blobs;
-    if (damage) {
+    /* Judging the result reads the history, so it can meet damage too. */
+    if (error_is_damaged_storage(error)) {
         store_roll_back(worker->store);
-        worker_postpone_fault(worker, fault, damage);
+        worker_postpone_fault(worker, fault, error);
     } else if (!(has_new_blobs ? life_commit_with_blobs : life_commit)(worker->life, &error)) {
         worker_fail(worker, error);
         return;
@@ -64,7 +62,7 @@ static void store_result(const Replay *replay) {
 
 static void on_done(Job *job) {
     Replay *replay = (Replay *)job;
-    if (!job_is_spoiled(job))
+    if (!job_is_spoiled(job, replay->trial->row->fault))
         store_result(replay);
     g_ptr_array_remove(replay->replays->running, replay);
 }
@@ -73,6 +71,7 @@ static void run(Job *job) {
     Trial *trial = ((Replay *)job)->trial;
     trial->options.cancel_fd = job->cancel_fd;
     trial_run(trial);
+    error_pass_storage(&job->error, trial->error);
 }
 
 /* With build 0, the replay confirms the case, or renames it. */

@@ -134,7 +134,7 @@ static void release_waiters(Scheduler *scheduler) {
         if (can_go_on && must_wait(scheduler, waiter->flags, &error))
             continue;
         const char *problem = problem_for(scheduler, waiter, &error);
-        worker_note_damage(worker);
+        worker_note_damage(worker, error);
         worker_release(worker, waiter, error ? error->message : problem);
     }
 }
@@ -156,7 +156,7 @@ void scheduler_step(Scheduler *scheduler) {
         backup_start(&scheduler->backup,
                      worker_is_awaited(worker, WORK_PACKING) && !has_fault_jobs(scheduler), &error);
     }
-    worker_note_damage(worker);
+    worker_note_damage(worker, error);
     if (error)
         worker_set_trouble(worker, error);
     release_waiters(scheduler);

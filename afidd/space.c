@@ -47,8 +47,7 @@ static void sweep(Space *space, int64_t since, GError **error) {
     space->must_purge = !store_purge(worker->store, &failure);
     quota_recount(worker->home);
     worker->must_measure = true;
-    if (failure)
-        error_set(error, AFID_ERROR_FAILED, 0, "%s", failure->message);
+    error_pass(error, failure);
 }
 
 void space_erase(Space *space, GError **error) {
@@ -70,9 +69,10 @@ static bool may_delete(Worker *worker, GError **error) {
     g_autoptr(GError) trouble = NULL;
     if (!damage_is_unexplained(worker->home) && store_is_intact(worker->store, &trouble))
         return true;
-    worker_note_damage(worker);
-    return FAIL(error, "%s",
-                trouble && trouble->code != AFID_ERROR_DAMAGED ? trouble->message : DAMAGE_BARS_GC);
+    worker_note_damage(worker, trouble);
+    if (!error_is(trouble, AFID_ERROR_DAMAGED))
+        error_pass(error, trouble);
+    return FAIL(error, "%s", DAMAGE_BARS_GC);
 }
 
 static GPtrArray *find_expired_damage(int home, int64_t limit) {

@@ -74,7 +74,7 @@ void worker_release(Worker *worker, Waiter *waiter, const char *problem) {
 
 void worker_set_trouble(Worker *worker, const GError *error) {
     g_message("%s", error->message);
-    worker_note_damage(worker);
+    worker_note_damage(worker, error);
     string_replace(&worker->trouble, g_strdup(error->message));
     worker_wake(worker, AFTER_TROUBLE_S * NS_PER_S);
 }
@@ -89,10 +89,9 @@ void worker_fail(Worker *worker, const GError *error) {
     }
 }
 
-void worker_note_damage(Worker *worker) {
-    g_autofree char *damage = error_take_damage();
-    if (damage)
-        damage_note(worker->home, DAMAGE_REMAINS, damage);
+void worker_note_damage(Worker *worker, const GError *error) {
+    if (error_is_damaged_storage(error))
+        damage_note(worker->home, DAMAGE_REMAINS, error->message);
     if (store_is_corrupt(worker->store))
         worker_leave_to_recover(worker);
 }
@@ -104,9 +103,10 @@ void worker_leave_to_recover(Worker *worker) {
         worker_leave(worker, LEAVING_TO_RECOVER);
 }
 
-void worker_postpone_fault(Worker *worker, int64_t fault, const char *damage) {
-    g_message("%s", damage);
-    damage_note(worker->home, DAMAGE_REMAINS, "a fault's stored files cannot be read");
+void worker_postpone_fault(Worker *worker, int64_t fault, const GError *cause) {
+    g_message("%s", cause->message);
+    if (!g_error_matches(cause, STORAGE_ERROR, STORAGE_ERROR_UNAVAILABLE))
+        damage_note(worker->home, DAMAGE_REMAINS, "a fault's stored files cannot be read");
     store_postpone(worker->store, fault);
     g_autoptr(GError) error = NULL;
     g_autoptr(Fault) row = store_fault(worker->store, fault, &error);
@@ -118,9 +118,11 @@ void worker_postpone_fault(Worker *worker, int64_t fault, const char *damage) {
                                                &error);
     if (project)
         g_hash_table_replace(worker->damaged, g_strdup(project->root),
-                             g_strdup_printf("a fault has to wait for `afid fsck`: %s", damage));
+                             g_strdup_printf("a fault has to wait: %s", cause->message));
     if (error)
         worker_fail(worker, error);
+    else
+        worker_note_damage(worker, NULL);
 }
 
 void worker_resume_faults(Worker *worker) {

@@ -45,7 +45,7 @@ typedef struct {
     GPtrArray *waiters;
     char *trouble;       /* why nothing can be stored at present, or NULL */
     GHashTable *damaged; /* by a project's root: why some of its faults are postponed */
-    int disk_errors;     /* jobs in a row that have met a failing disk */
+    int storage_errors;  /* jobs in a row that have ended in STORAGE_ERROR_UNAVAILABLE */
     int64_t last_busy;   /* monotonic: when there last was something to take in or replay */
     bool must_measure;   /* the size of AFID_HOME may have changed */
     bool must_rewatch;   /* the set of folders that hold the code of cases may have changed */
@@ -74,14 +74,14 @@ void worker_set_trouble(Worker *worker, const GError *error);
 /* The same, and tells the waiters at once. */
 void worker_fail(Worker *worker, const GError *error);
 
-/* Puts any damage that this thread has met into the damage log. Leaves if it is in the store. */
-void worker_note_damage(Worker *worker);
+/* Puts damage into the damage log, and leaves if it is in the store. `error` may be NULL. */
+void worker_note_damage(Worker *worker, const GError *error);
 void worker_leave_to_recover(Worker *worker);
 
-/* Passes over a fault whose replay or proof has met damaged files, until worker_resume_faults.
- * Nothing about this is stored, so all goes on as usual once the files are repaired. For a suite,
- * `fault` is its negated id, as in its row. */
-void worker_postpone_fault(Worker *worker, int64_t fault, const char *damage);
+/* Passes over a fault whose replay or proof cannot use afid's stored files, until
+ * worker_resume_faults. Nothing about this is stored, so all goes on as usual once the files are
+ * repaired. For a suite, `fault` is its negated id, as in its row. */
+void worker_postpone_fault(Worker *worker, int64_t fault, const GError *cause);
 void worker_resume_faults(Worker *worker);
 /* Why some work of the project at that folder is put off, or NULL. If the folder is NULL or in no
  * project, the reason of any project. */

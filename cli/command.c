@@ -109,9 +109,7 @@ bool cli_check_verb(const char *typed, const char *const *verbs, GError **error)
 }
 
 Exit cli_exit_for(const GError *error) {
-    return !error                                                     ? EXIT_DONE
-           : g_error_matches(error, AFID_ERROR, AFID_ERROR_NO_RESULT) ? EXIT_NO
-                                                                      : EXIT_TROUBLE;
+    return !error ? EXIT_DONE : error_is(error, AFID_ERROR_NO_RESULT) ? EXIT_NO : EXIT_TROUBLE;
 }
 
 int cli_main(Exit (*dispatch)(char **words, GError **error), char **words) {

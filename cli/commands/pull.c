@@ -38,7 +38,7 @@ static Exit pull_all(Remote *remote, const char *home_path, const char *folder, 
             return EXIT_TROUBLE;
         if (transfer_pull(remote, home_path, uid, file, error))
             continue;
-        if ((*error)->code == AFID_ERROR_FAILED && remote->status != 404)
+        if (!error_blames_data(*error) && remote->status != 404)
             return EXIT_TROUBLE;
         progress_clear();
         text_complain("%s", (*error)->message);

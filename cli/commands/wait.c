@@ -21,8 +21,7 @@ static Exit run(G_GNUC_UNUSED char **arguments, GError **error) {
                            : clock_now(CLOCK_MONOTONIC) + (int64_t)(timeout * (double)NS_PER_S);
     if (faults_wait(all ? WAIT_FOR_ALL : WAIT_FOR_REPLAYS, deadline, error))
         return EXIT_DONE;
-    return deadline && g_error_matches(*error, AFID_ERROR, AFID_ERROR_TIMED_OUT) ? EXIT_NO
-                                                                                 : EXIT_TROUBLE;
+    return deadline && error_is(*error, AFID_ERROR_TIMED_OUT) ? EXIT_NO : EXIT_TROUBLE;
 }
 
 const Command wait_command = {

@@ -16,7 +16,7 @@
  * for the caller to give to the daemon. Results belong to the caller.
  *
  * When the job's time runs out, a search returns its best result so far. For isolate and blame,
- * fault_job_interruption then says why. docs/proofs.md, docs/causes.md and docs/searches.md state
+ * fault_job_error then says why. docs/proofs.md, docs/causes.md and docs/searches.md state
  * the rules. */
 #pragma once
 

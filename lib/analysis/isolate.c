@@ -69,16 +69,11 @@ static GPtrArray *hunks_of(const HunkSearch *search, const bool *chosen) {
     return hunks;
 }
 
-static Tree *tree_with(const HunkSearch *search, const bool *chosen) {
-    const StoredFix *fix = search->fix;
-    g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
-    return hunks_apply(fix->job->context.history, fix->buggy, search->target, hunks,
-                       &fix->job->error);
-}
-
 static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *chosen) {
     FaultJob *job = search->fix->job;
-    g_autoptr(Tree) tree = tree_with(search, chosen);
+    g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
+    g_autoptr(Tree) tree =
+        hunks_apply(job->context.history, search->fix->buggy, search->target, hunks, &job->error);
     g_autoptr(CheckResult) result =
         tree ? fault_job_check(job, runner, tree, RUN_EXPECT_PASS) : NULL;
     if (!result || fault_job_has_stopped(job))
@@ -171,10 +166,17 @@ static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolati
     runner_unref(search.runner);
 
     g_autoptr(GPtrArray) needed = hunks_of(&search, kept);
-    g_autoptr(Tree) tree = tree_with(&search, kept);
-    GString *patch = tree ? history_patch_trees(history, fix->buggy, tree, &job->error) : NULL;
+
+    /* The search may have set the job's error by running out of time, which must not hide this one.
+     */
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Tree) tree = hunks_apply(history, fix->buggy, target, needed, &error);
+    GString *patch = tree ? history_patch_trees(history, fix->buggy, tree, &error) : NULL;
     g_autoptr(GBytes) bytes = patch ? g_string_free_to_bytes(patch) : NULL;
-    isolation->patch = bytes ? blobs_put(job->storage.home, bytes, &job->error) : NULL;
+    isolation->patch = bytes ? blobs_put(job->storage.home, bytes, &error) : NULL;
+    if (error_is_storage(error))
+        g_clear_error(&job->error);
+    error_pass(&job->error, error);
     isolation->hunks = MAX(all->len, hunks->len);
     isolation->kept = isolation->patch ? needed->len : isolation->hunks;
     isolation->complete = is_complete && isolation->patch;

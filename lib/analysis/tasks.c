@@ -13,10 +13,12 @@ Isolation *task_isolate(FaultTask *task, char **shortfall, GError **error) {
     }
     g_autoptr(FaultJob) job = fault_task_job(task, error);
     g_autoptr(StoreUpdate) update = job ? isolate_fix(job, fault_triple(task->fault)) : NULL;
-    const Isolation *isolation = update && update->proof ? update->proof->isolation : NULL;
-    if (!isolation) {
-        if (job && fault_job_interruption(job))
-            error_set(error, AFID_ERROR_FAILED, 0, "%s", fault_job_interruption(job));
+    if (!job)
+        return NULL;
+    const GError *stop = fault_job_error(job);
+    const Isolation *isolation = update->proof ? update->proof->isolation : NULL;
+    if (!isolation || error_is_storage(stop)) {
+        error_pass(error, stop);
         return FAIL_WITH(NULL, error, "the fix of fault %" PRId64 " has just changed", number);
     }
     /* A search that has dropped no hunk so far is not stored, so that the daemon tries again. */
@@ -24,7 +26,7 @@ Isolation *task_isolate(FaultTask *task, char **shortfall, GError **error) {
         !fault_task_submit(task, update, error))
         return NULL;
     if (!isolation->complete)
-        *shortfall = g_strdup(fault_job_interruption(job) ?: "the fix has no hunks");
+        *shortfall = g_strdup(stop ? stop->message : "the fix has no hunks");
     return g_steal_pointer(&update->proof->isolation);
 }
 
@@ -33,12 +35,12 @@ Blame *task_blame(FaultTask *task, char **shortfall, GError **error) {
     if (!job)
         return NULL;
     g_autoptr(Blame) blame = blame_fault(job, error);
-    /* A store that cannot be read says nothing about the fault. */
-    if (!blame && !fault_job_interruption(job))
+    const GError *stop = fault_job_error(job);
+    if (!blame && !stop)
         error_make_no_result(*error);
-    if (!blame)
+    if (!blame || error_pass_storage(error, stop))
         return NULL;
-    *shortfall = g_strdup(fault_job_interruption(job));
+    *shortfall = stop ? g_strdup(stop->message) : NULL;
     StoreUpdate update = {
         .kind = UPDATE_INTRODUCED, .fault = task->fault->id, .text = blame->introduced};
     return *shortfall || fault_task_submit(task, &update, error) ? g_steal_pointer(&blame) : NULL;

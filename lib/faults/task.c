@@ -53,13 +53,14 @@ FaultJob *fault_task_job(const FaultTask *task, GError **error) {
 }
 
 void error_make_no_result(GError *error) {
+    if (error_is_storage(error))
+        return;
     error->domain = AFID_ERROR;
     error->code = AFID_ERROR_NO_RESULT;
 }
 
 void fault_task_classify_error(const FaultTask *task, GError *error) {
-    if (clock_now(CLOCK_MONOTONIC) >= task->deadline ||
-        g_error_matches(error, AFID_ERROR, AFID_ERROR_FLAKY))
+    if (clock_now(CLOCK_MONOTONIC) >= task->deadline || error_is(error, AFID_ERROR_FLAKY))
         error_make_no_result(error);
 }
 
@@ -99,9 +100,11 @@ VerifyFailure *fault_task_verify(FaultTask *task, GError **error) {
     if (!job)
         return NULL;
     g_autoptr(StoreUpdate) update = prove_verify(job, triple);
-    if (fault_job_interruption(job))
-        return FAIL_WITH(NULL, error, "fault %" PRId64 " was not verified: %s", task->fault->number,
-                         fault_job_interruption(job));
+    if (fault_job_error(job)) {
+        error_pass(error, fault_job_error(job));
+        g_prefix_error(error, "fault %" PRId64 " was not verified: ", task->fault->number);
+        return NULL;
+    }
     const Proof *proof = update->proof;
     if (!fault_task_submit(task, update, error) || proof->status == PROOF_VERIFIED)
         return NULL;

@@ -34,7 +34,7 @@ bool fault_task_choose(FaultTask *task, const char *id, GError **error);
 FaultJob *fault_task_job(const FaultTask *task, GError **error);
 
 /* Changes the code of a job's error to AFID_ERROR_NO_RESULT if time has run out, or the case has
- * turned out to be flaky. Nothing is broken then. */
+ * turned out to be flaky. Nothing is broken then. Both leave a STORAGE_ERROR as it is. */
 void fault_task_classify_error(const FaultTask *task, GError *error);
 void error_make_no_result(GError *error);
 

@@ -83,7 +83,7 @@ static ReplayOutcome *replay_in_any_order(const Series *series) {
     if (!first || !first->reordered_answers || outcome_repeats(first, request.test_case))
         return g_steal_pointer(&first);
     request.keeps_order = true;
-    g_autoptr(ReplayOutcome) second = replay_run(&request, NULL);
+    g_autoptr(ReplayOutcome) second = replay_run(&request, series->error);
     return outcome_repeats(second, request.test_case) ? g_steal_pointer(&second)
                                                       : g_steal_pointer(&first);
 }

@@ -38,9 +38,9 @@ static bool ensure_isolated(FaultTask *task, GError **error) {
         return !*error;
     g_autoptr(FaultJob) job = fault_task_job(task, error);
     g_autoptr(StoreUpdate) update = job ? isolate_fix(job, fault_triple(task->fault)) : NULL;
-    if (job && fault_job_interruption(job))
-        return FAIL(error, "%s", fault_job_interruption(job));
-    return update && fault_task_submit(task, update, error);
+    if (job)
+        error_pass(error, fault_job_error(job));
+    return !*error && fault_task_submit(task, update, error);
 }
 
 /* `smallest` was found on rebuilt code and without live files, so minimize_fault first checks that
@@ -67,8 +67,7 @@ ExportResult *task_export(FaultTask *task, const ExportOptions *options, int64_t
     if (options->anonymizes && !task_require_steady(task, "anonymized", error))
         return NULL;
     g_autofree char *stand_ins = export_describe_stand_ins(task->faults, task->fault, error);
-    if (!ensure_verified(task, stand_ins, error) &&
-        g_error_matches(*error, AFID_ERROR, AFID_ERROR_NO_RESULT))
+    if (!ensure_verified(task, stand_ins, error) && error_is(*error, AFID_ERROR_NO_RESULT))
         return NULL;
     g_autoptr(FaultJob) job =
         !*error && ensure_isolated(task, error) ? fault_task_job(task, error) : NULL;

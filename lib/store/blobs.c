@@ -50,7 +50,7 @@ static bool write_blob(int home, const char *path, GBytes *bytes, GError **error
     if (fd >= 0 && file_write_all(fd, data, size) && fsync(fd) == 0 &&
         renameat(home, temporary, home, path) == 0)
         return true;
-    error_set(error, AFID_ERROR_FAILED, errno, "cannot store a file in AFID_HOME");
+    storage_fails(error, STORAGE_ERROR_UNAVAILABLE, errno, "cannot store a file in AFID_HOME");
     unlinkat(home, temporary, 0);
     return false;
 }
@@ -67,7 +67,8 @@ char *blobs_put(int home, GBytes *bytes, GError **error) {
 
 bool blobs_sync(int home, GError **error) {
     return sync_path(home, HOME_BLOBS) || errno == ENOENT ||
-           FAIL_ERRNO(error, "cannot store a file in AFID_HOME");
+           storage_fails(error, STORAGE_ERROR_UNAVAILABLE, errno,
+                         "cannot store a file in AFID_HOME");
 }
 
 void blobs_remove(int home, const char *hash) {
@@ -82,23 +83,28 @@ int blobs_open(int home, const char *hash, GError **error) {
     if (fd >= 0 && was_verified(hash, &stamp))
         return g_steal_fd(&fd);
     g_autoptr(GBytes) bytes = file_map(fd);
-    if (!bytes)
-        return FAIL_ERRNO_WITH(-1, error, "cannot read the stored file %s", path);
-    g_autofree char *actual = bytes_sha256(bytes);
-    if (strcmp(actual, hash) == 0) {
+    g_autofree char *actual = bytes ? bytes_sha256(bytes) : NULL;
+    if (g_strcmp0(actual, hash) == 0) {
         note_verified(hash, stamp);
         return g_steal_fd(&fd);
     }
-    g_autofree char *damage = g_strdup_printf("the stored file %.12s is damaged", hash);
-    error_note_damage(damage);
-    return FAIL_WITH(-1, error, "%s; run `afid fsck`", damage);
+    /* A missing blob need not be damage: it may have been swept since its row was read. */
+    if (bytes)
+        storage_fails(error, STORAGE_ERROR_DAMAGED, 0,
+                      "the stored file %.12s is damaged; run `afid fsck`", hash);
+    else
+        storage_fails(error, STORAGE_ERROR_UNAVAILABLE, 0,
+                      "cannot read the stored file %.12s: %s; run `afid fsck`", hash,
+                      g_strerror(errno));
+    return -1;
 }
 
 GBytes *blobs_read(int home, const char *hash, GError **error) {
     g_auto(Fd) fd = blobs_open(home, hash, error);
     GBytes *bytes = file_map(fd);
     if (fd >= 0 && !bytes)
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot read the stored file %.12s", hash);
+        storage_fails(error, STORAGE_ERROR_UNAVAILABLE, errno, "cannot read the stored file %.12s",
+                      hash);
     return bytes;
 }
 

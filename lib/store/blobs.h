@@ -1,6 +1,7 @@
 /* Blobs: the contents of files, each kept once in $AFID_HOME/blobs under its SHA-256.
  *
- * `home` is a descriptor of AFID_HOME. Any thread may add or read a blob. */
+ * `home` is a descriptor of AFID_HOME. Any thread may add or read a blob. Each error is a
+ * STORAGE_ERROR. */
 #pragma once
 
 #include "util/util.h"
@@ -13,7 +14,7 @@ bool blobs_sync(int home, GError **error);
 
 void blobs_remove(int home, const char *hash);
 
-/* These fail, with error_note_damage, if the bytes do not have the hash. `error` may be NULL. */
+/* These fail with STORAGE_ERROR_DAMAGED if the bytes do not have the hash. */
 int blobs_open(int home, const char *hash, GError **error);
 GBytes *blobs_read(int home, const char *hash, GError **error);
 

@@ -29,8 +29,8 @@ Store *sql_connect(const char *path, StoreAccess access, GError **error) {
     int flags = SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE |
                 (access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(path, &store->database, flags, NULL) != SQLITE_OK)
-        error_set(error, AFID_ERROR_FAILED, sqlite3_system_errno(store->database), "cannot open %s",
-                  path);
+        storage_fails(error, STORAGE_ERROR_UNAVAILABLE, sqlite3_system_errno(store->database),
+                      "cannot open %s", path);
     sqlite3_busy_timeout(store->database, SQL_BUSY_TIMEOUT_MS);
     sqlite3_create_function(store->database, "is_postponed", 1, SQLITE_UTF8, store->postponed,
                             is_postponed, NULL, NULL);
@@ -54,8 +54,9 @@ static bool succeeds(Store *store, int result, GError **error) {
     bool is_corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
     store->is_corrupt |= is_corrupt;
     return result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE ||
-           FAIL(error, "the store cannot be used: %s%s", sqlite3_errmsg(store->database),
-                is_corrupt ? "; run `afid fsck`" : "");
+           storage_fails(error, is_corrupt ? STORAGE_ERROR_DAMAGED : STORAGE_ERROR_UNAVAILABLE, 0,
+                         "the store cannot be used: %s%s", sqlite3_errmsg(store->database),
+                         is_corrupt ? "; run `afid fsck`" : "");
 }
 
 bool sql_script(Store *store, const char *sql, GError **error) {
@@ -149,9 +150,9 @@ static void *next_row(Store *store, sqlite3_stmt *statement, const Schema *schem
     for (int column = 0, count = sqlite3_column_count(statement); record && column < count;
          column++)
         if (fields[column] && !read_column(statement, column, record, fields[column])) {
-            error_set(error, AFID_ERROR_FAILED, 0,
-                      "the store cannot be used: a row's \"%s\" is not valid; run `afid fsck`",
-                      fields[column]->name);
+            storage_fails(error, STORAGE_ERROR_DAMAGED, 0,
+                          "the store cannot be used: a row's \"%s\" is not valid; run `afid fsck`",
+                          fields[column]->name);
             record_free(schema, g_steal_pointer(&record));
         }
     return record;

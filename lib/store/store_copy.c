@@ -19,8 +19,8 @@ static int64_t changes_if_sound(const char *home_path, const char *name, CheckDe
     g_autoptr(Store) store = store_open_file(path, STORE_READ, STORE_MUST_EXIST, &trouble);
     if (store && check_file(store, depth, &trouble))
         return store_changes(store, error);
-    if (trouble->code != AFID_ERROR_DAMAGED)
-        error_set(error, (AfidError)trouble->code, 0, "%s", trouble->message);
+    if (!error_is(trouble, AFID_ERROR_DAMAGED))
+        error_pass(error, trouble);
     return -1;
 }
 

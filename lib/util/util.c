@@ -1,38 +1,44 @@
 #include "util/util.h"
 
 G_DEFINE_QUARK(afid_error, afid_error)
+G_DEFINE_QUARK(afid_storage_error, storage_error)
 
-static _Thread_local bool met_disk_trouble;
-
-bool error_take_disk_trouble(void) {
-    bool met = met_disk_trouble;
-    met_disk_trouble = false;
-    return met;
-}
-
-static GPrivate met_damage = G_PRIVATE_INIT(g_free);
-
-void error_note_damage(const char *description) {
-    if (!g_private_get(&met_damage))
-        g_private_set(&met_damage, g_strdup(description));
-}
-
-char *error_take_damage(void) {
-    char *description = g_private_get(&met_damage);
-    g_private_set(&met_damage, NULL);
-    return description;
+static G_GNUC_PRINTF(5, 0) void set_first(GError **error, GQuark domain, int code, int cause,
+                                          const char *format, va_list arguments) {
+    if (!error || *error)
+        return; /* the first cause is the one to report */
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_set_error(error, domain, code, "%s%s%s", message, cause ? ": " : "",
+                cause ? g_strerror(cause) : "");
 }
 
 void error_set(GError **error, AfidError code, int cause, const char *format, ...) {
-    met_disk_trouble |= cause == ENOSPC || cause == EDQUOT || cause == EIO;
-    if (!error || *error)
-        return; /* the first cause is the one to report */
+    bool is_disk =
+        code == AFID_ERROR_FAILED && (cause == ENOSPC || cause == EDQUOT || cause == EIO);
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    set_first(error, is_disk ? STORAGE_ERROR : AFID_ERROR,
+              is_disk ? STORAGE_ERROR_UNAVAILABLE : (int)code, cause, format, arguments);
     va_end(arguments);
-    g_set_error(error, AFID_ERROR, (int)code, "%s%s%s", message, cause ? ": " : "",
-                cause ? g_strerror(cause) : "");
+}
+
+bool storage_fails(GError **error, StorageError code, int cause, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_first(error, STORAGE_ERROR, (int)code, cause, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void error_pass(GError **error, const GError *cause) {
+    if (cause && error && !*error)
+        *error = g_error_copy(cause);
+}
+
+bool error_pass_storage(GError **error, const GError *cause) {
+    if (error_is_storage(cause))
+        error_pass(error, cause);
+    return error_is_storage(cause);
 }
 
 GHashTable *table_new(GDestroyNotify free_value) {

@@ -53,9 +53,23 @@ typedef enum {
     AFID_ERROR_TOO_LARGE,
     AFID_ERROR_FLAKY, /* a case has turned out to fail only some of the time */
     AFID_ERROR_TIMED_OUT,
+    AFID_ERROR_GONE, /* the fault has been forgotten meanwhile */
 } AfidError;
 
-/* Does nothing if `error` is NULL or set. `cause` is an errno, whose text is added, or 0. */
+/* Many errors end up as results, such as "this fix cannot be verified". An error of this domain
+ * never does: afid's own disk, store, blobs or history have failed, which tells nothing about the
+ * user's code. It goes to the top, where a command ends with it, and the daemon puts the work off.
+ */
+#define STORAGE_ERROR storage_error_quark()
+GQuark storage_error_quark(void);
+
+typedef enum {
+    STORAGE_ERROR_UNAVAILABLE, /* a read or write has failed, and may work later */
+    STORAGE_ERROR_DAMAGED,     /* a file does not hold what was written, and needs `afid fsck` */
+} StorageError;
+
+/* Does nothing if `error` is NULL or set. `cause` is an errno, whose text is added, or 0.
+ * AFID_ERROR_FAILED becomes STORAGE_ERROR_UNAVAILABLE if the cause is ENOSPC, EDQUOT or EIO. */
 void error_set(GError **error, AfidError code, int cause, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
@@ -69,16 +83,36 @@ void error_set(GError **error, AfidError code, int cause, const char *format, ..
 #define FAIL_ERRNO_WITH(value, error, ...)                                                         \
     (error_set(error, AFID_ERROR_FAILED, errno, __VA_ARGS__), value)
 
-/* A failure often ends up as a result, such as "this tree does not build". Such a result must not
- * be stored if afid's own disk was the cause. So each thread also remembers these two causes, and
- * the daemon asks for them after a job. Asking resets them. */
+/* As error_set, for a STORAGE_ERROR. Returns false. */
+bool storage_fails(GError **error, StorageError code, int cause, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
-/* Whether error_set was called with ENOSPC, EDQUOT or EIO. */
-bool error_take_disk_trouble(void);
-/* Notes that a stored file does not hold what was written. error_take_damage returns the first such
- * description, for the caller to free, or NULL. */
-void error_note_damage(const char *description);
-char *error_take_damage(void);
+/* In the rest, the `const GError *` may be NULL. */
+
+/* Copies `cause` with its domain and code, unless `error` is set. */
+void error_pass(GError **error, const GError *cause);
+/* Call this before an error is dropped or made a result. It passes only a STORAGE_ERROR on, and
+ * returns whether `cause` is one. */
+bool error_pass_storage(GError **error, const GError *cause);
+
+static inline bool error_is_storage(const GError *error) {
+    return error && error->domain == STORAGE_ERROR;
+}
+
+static inline bool error_is_damaged_storage(const GError *error) {
+    return error_is_storage(error) && error->code == STORAGE_ERROR_DAMAGED;
+}
+
+static inline bool error_is(const GError *error, AfidError code) {
+    return error && error->domain == AFID_ERROR && error->code == (int)code;
+}
+
+/* Whether the data that was given is at fault, such as a bundle or a spool entry, and not afid or
+ * the machine. */
+static inline bool error_blames_data(const GError *error) {
+    return error_is(error, AFID_ERROR_DAMAGED) || error_is(error, AFID_ERROR_NEWER) ||
+           error_is(error, AFID_ERROR_TOO_LARGE);
+}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */
 

@@ -106,7 +106,7 @@ static json_t *unpack_and_check(Upload *upload, GError **error) {
     json_t *fault = bundle ? metadata_of_bundle(bundle, upload->owner, error) : NULL;
     g_clear_pointer(&bundle, bundle_free);
     uploader_end_check(upload->uploader);
-    if (space < upload->max_unpacked && g_error_matches(*error, AFID_ERROR, AFID_ERROR_TOO_LARGE)) {
+    if (space < upload->max_unpacked && error_is(*error, AFID_ERROR_TOO_LARGE)) {
         g_autofree char *most = text_size(space);
         string_replace(&(*error)->message,
                        g_strdup_printf("%s (the server's disk has room to unpack %s)",
@@ -185,7 +185,7 @@ char *upload_finish(Upload *upload, bool *is_new, GError **error) {
         g_debug("the upload %.8s is not stored: the repository has that fault already", uid);
     if (duplicates && (json_array_size(duplicates) > 0 || store(upload, fault, is_new, error)))
         return g_strdup(uid);
-    if (g_error_matches(*error, AFID_ERROR, AFID_ERROR_FAILED))
+    if (error_is(*error, AFID_ERROR_FAILED) || error_is_storage(*error))
         health_note_write(upload->repository, false);
     return NULL;
 }

@@ -107,12 +107,12 @@ void refuse_for(RequestContext *context, const GError *error) {
     } else if (error->domain == REPOSITORY_ERROR) {
         refuse(context, error->code == REPOSITORY_ERROR_QUOTA ? HTTP_TOO_LARGE : HTTP_TOO_MANY,
                "%s", error->message);
-    } else if (error->code == AFID_ERROR_FAILED) {
+    } else if (error_is(error, AFID_ERROR_FAILED) || error_is_storage(error)) {
         log_failure(error->message);
         refuse(context, HTTP_UNAVAILABLE,
                "the server cannot use its storage; its log has the cause");
     } else {
-        refuse(context, error->code == AFID_ERROR_TOO_LARGE ? HTTP_TOO_LARGE : HTTP_BAD_REQUEST,
+        refuse(context, error_is(error, AFID_ERROR_TOO_LARGE) ? HTTP_TOO_LARGE : HTTP_BAD_REQUEST,
                "%s", error->message);
     }
 }

@@ -6,9 +6,9 @@ static void store(RequestContext *context) {
     bool is_new = false;
     g_autofree char *uid = upload_finish(context->upload, &is_new, &error);
     if (!uid) {
-        if (error->domain == AFID_ERROR)
-            g_prefix_error(&error, error->code == AFID_ERROR_FAILED ? "an upload failed: "
-                                                                    : "the bundle is refused: ");
+        if (error->domain != REPOSITORY_ERROR)
+            g_prefix_error(&error, error_blames_data(error) ? "the bundle is refused: "
+                                                            : "an upload failed: ");
         refuse_for(context, error);
         return;
     }

@@ -52,7 +52,7 @@ static void present(json_t *fault) {
 json_t *records_search(RequestContext *context, const Filter *filter) {
     g_autoptr(GError) error = NULL;
     json_t *faults = repository_search(context->site->repository, filter, &error);
-    if (g_error_matches(error, AFID_ERROR, AFID_ERROR_TOO_LARGE))
+    if (error_is(error, AFID_ERROR_TOO_LARGE))
         refuse(context, HTTP_BAD_REQUEST, "%s", error->message);
     else if (!faults)
         refuse_for(context, error);

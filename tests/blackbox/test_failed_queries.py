@@ -68,3 +68,19 @@ def test_a_lost_isolated_patch_is_not_replaced_by_the_whole_edit(project):
     project.sh("afid patch 1 --full")
     done = project.sh("afid export 1 -o ../out.afid", status=2)
     assert b"cannot read the stored file" in done.stderr
+
+
+def test_a_failure_of_the_store_is_no_verdict_and_no_proof(project):
+    project.crash()
+    project.sh("afid wait")
+    stored, = (path for path in project.home.glob("blobs/*") if path.read_bytes() == b"x\n")
+    stored.unlink()
+    project.reader("")
+    assert_fails(project, "wait --timeout 60", "cannot read the stored file")
+    project.sh("afid fsck", status=1)
+    assert project.outcome() == ("fixed", ["fail", "pass"])
+    change_store(project, "DELETE FROM proofs")
+    change_store(project, "UPDATE faults SET awaits_proof = 1")
+    with without_table(project, "calls"):
+        assert_fails(project, "wait --all --timeout 60", "no such table: calls")
+    assert project.proven()["verified"]

@@ -41,8 +41,8 @@ static bool execute_all(Reducer *reducer, const GPtrArray *runs) {
     bool is_sound = budget_remains(reducer->budget, &reducer->error);
     FOR_EACH (const VariantRun, run, runs) {
         reducer->replays += run->replays;
-        if (run->error)
-            is_sound = FAIL(&reducer->error, "%s", run->error->message);
+        error_pass(&reducer->error, run->error);
+        is_sound = is_sound && !run->error;
     }
     return is_sound;
 }
@@ -321,8 +321,10 @@ bool reducer_start(Reducer *reducer, Variant *variant, GError **error) {
     run->goal = RUN_ONCE;
     g_autoptr(GPtrArray) runs = runs_new();
     g_ptr_array_add(runs, run);
-    if (!execute_all(reducer, runs))
-        return FAIL(error, "%s", reducer->error->message);
+    if (!execute_all(reducer, runs)) {
+        error_pass(error, reducer->error);
+        return false;
+    }
     if (!check_first_run(reducer, run, error))
         return false;
     take_first_run(reducer, run);

@@ -1,6 +1,7 @@
 #include "faults/intake/project_writer.h"
 
 #include "faults/prove/recorded_recipe.h"
+#include "store/fsck/damage.h"
 
 enum {
     RETRY_S = 5
@@ -8,10 +9,16 @@ enum {
 
 Mask *intake_load_mask(const Storage *storage, int64_t project, GError **error) {
     g_autoptr(BuildRow) last = store_last_wrapped_build(storage->store, project, error);
-    g_autoptr(Variables) set = recipe_read_variables(storage->home, last ? last->variables : NULL);
+    g_autoptr(Variables) set =
+        recipe_read_variables(storage->home, last ? last->variables : NULL, error);
     Mask *mask = mask_new();
     mask_learn_fingerprints(mask, set->fingerprints);
     return mask;
+}
+
+static void note_damage(int home, const GError *error) {
+    if (error_is_damaged_storage(error))
+        damage_note(home, DAMAGE_REMAINS, error->message);
 }
 
 void intake_block(Intake *intake, const char *root, const GError *why) {
@@ -19,6 +26,7 @@ void intake_block(Intake *intake, const char *root, const GError *why) {
     if (g_hash_table_contains(intake->blocked, root))
         return;
     g_message("%s", why->message);
+    note_damage(intake->life->storage.home, why);
     g_hash_table_insert(intake->blocked, g_strdup(root), g_strdup(why->message));
     intake->retry_time = clock_now(CLOCK_MONOTONIC) + RETRY_S * NS_PER_S;
 }
@@ -43,7 +51,6 @@ bool writer_open(ProjectWriter *writer, const char *root) {
         writer->project->root = g_strdup(root);
         store_save_project(writer->store, writer->project, writer->error);
     }
-    error_take_disk_trouble(); /* writer_drop_base is to see only the trouble of this writer */
     writer->exact = tree_new();
     writer->settings = settings_load(root);
     writer->mask = intake_load_mask(storage, writer->project->id, writer->error);
@@ -77,17 +84,22 @@ const TreeFile *writer_add_file(ProjectWriter *writer, Tree *tree, const char *p
     return g_hash_table_lookup(tree, path);
 }
 
-char *writer_base(const ProjectWriter *writer) {
+char *writer_base(ProjectWriter *writer) {
     g_autoptr(BuildRow) last = store_last_build(writer->store, writer->project->id, writer->error);
-    return last && !last->lost && !writer->has_damaged_base &&
-                   history_has_revision(writer->history, last->revision)
-               ? g_steal_pointer(&last->revision)
-               : NULL;
+    if (!last || last->lost || writer->has_damaged_base)
+        return NULL;
+    if (history_has_revision(writer->history, last->revision, writer->error))
+        return g_steal_pointer(&last->revision);
+    if (*writer->error)
+        writer_drop_base(writer);
+    return NULL;
 }
 
 bool writer_drop_base(ProjectWriter *writer) {
-    if (writer->has_damaged_base || error_take_disk_trouble())
+    if (writer->has_damaged_base ||
+        g_error_matches(*writer->error, STORAGE_ERROR, STORAGE_ERROR_UNAVAILABLE))
         return false;
+    note_damage(writer->home, *writer->error);
     g_message("%s", (*writer->error)->message);
     g_clear_error(writer->error);
     writer->has_damaged_base = true;

@@ -41,7 +41,7 @@ const TreeFile *writer_add_file(ProjectWriter *writer, Tree *tree, const char *p
                                 int64_t mode);
 
 /* The base of the new revision: the project's newest one, or NULL if that is missing or damaged. */
-char *writer_base(const ProjectWriter *writer);
+char *writer_base(ProjectWriter *writer);
 /* After an error in reading the base: clears the error, and has the new revision start from an
  * empty tree. Returns false, and leaves the error, if that would not help. */
 bool writer_drop_base(ProjectWriter *writer);

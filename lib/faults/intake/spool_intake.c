@@ -94,7 +94,7 @@ static bool store_held_build(Intake *intake, HeldBuild *build, GError **error) {
 /* Returns NULL without an error if the entry itself is at fault, and is passed over from now on. */
 static SpoolReader *open_entry(Intake *intake, const char *name, GError **error) {
     SpoolReader *reader = recovery_open_entry(intake->life->storage.home, name, error);
-    if (!reader && (*error)->code != AFID_ERROR_FAILED) {
+    if (error_blames_data(*error)) {
         g_message("spool entry %s: %s", name, (*error)->message);
         set_add(intake->unreadable, name);
         g_clear_error(error);

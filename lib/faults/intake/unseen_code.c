@@ -37,7 +37,7 @@ static void save_unseen(ProjectWriter *writer, Code *code, const BuildRow *build
     artifact->runnable = true;
     artifact->kind = code->kind;
     g_autoptr(GBytes) bytes = code->kind == CODE_BINARY && code->content
-                                  ? blobs_read(writer->home, code->content, NULL)
+                                  ? blobs_read(writer->home, code->content, writer->error)
                                   : NULL;
     if (code->kind != CODE_SCRIPT)
         strings_add_once(artifact->flags, ARTIFACT_UNSEEN);
@@ -46,6 +46,8 @@ static void save_unseen(ProjectWriter *writer, Code *code, const BuildRow *build
     if (bytes_contain(bytes, "san_init") || bytes_contain(bytes, "__ubsan_handle"))
         strings_add_once(artifact->flags, "-fsanitize");
     g_autoptr(Artifact) earlier = store_artifact_at(writer->store, code->path, writer->error);
+    /* If that copy is damaged, the build is still stored. A flag that is missed shows when its fix
+     * is verified. */
     g_autoptr(GBytes) before = earlier && earlier->content && bytes
                                    ? blobs_read(writer->home, earlier->content, NULL)
                                    : NULL;
@@ -82,7 +84,7 @@ void writer_add_unseen_code(ProjectWriter *writer, const GPtrArray *code, const 
         FOR_EACH_ENTRY (path, void, value, own)
             set_add(all, path);
         g_autoptr(GBytes) script = one->kind == CODE_SCRIPT && one->content
-                                       ? blobs_read(writer->home, one->content, NULL)
+                                       ? blobs_read(writer->home, one->content, writer->error)
                                        : NULL;
         if (script && path_below(one->path, root))
             writer_add_file(writer, writer->exact, path_below(one->path, root), script, one->mode);

@@ -27,7 +27,7 @@ static bool follow_move(Faults *faults, int64_t deadline, GError **error) {
     g_debug("%s is a project that was moved, so the daemon must update its paths", move->root);
     g_clear_pointer(&faults->store, store_close);
     afid_home_update(&(StoreUpdate){.kind = UPDATE_MOVE, .text = faults->folder}, deadline, error);
-    if (deadline && g_error_matches(*error, AFID_ERROR, AFID_ERROR_TIMED_OUT))
+    if (deadline && error_is(*error, AFID_ERROR_TIMED_OUT))
         g_clear_error(error);
     return !*error && reopen_store(faults, error);
 }

@@ -110,10 +110,11 @@ static Verdict *replay_rebuilt(const Faults *faults, const Fault *fault, int64_t
         fault_job_new(faults->home.fd, faults->home.path, fault->id,
                       (Effort){never, PROVE_BUDGET_S * NS_PER_S, NULL}, error);
     Verdict *verdict = job ? prove_replay(job, build) : NULL;
-    if (job && !verdict)
-        error_set(error, AFID_ERROR_FAILED, 0, "fault %" PRId64 " was not replayed: %s",
-                  fault->number,
-                  fault_job_interruption(job) ? fault_job_interruption(job) : "it has no recipe");
+    if (job && !verdict) {
+        error_pass(error, fault_job_error(job));
+        error_set(error, AFID_ERROR_FAILED, 0, "it has no recipe");
+        g_prefix_error(error, "fault %" PRId64 " was not replayed: ", fault->number);
+    }
     return verdict;
 }
 

@@ -42,8 +42,7 @@ typedef struct {
     GPtrArray *edits; /* the paths of the program's sources that changed */
     const TestCode *tests;
     GError **error;
-    /* A history that cannot be read costs this pass its credit, but holds up no other work. */
-    GError **unreadable;
+
 } Comparison;
 
 static bool differs(GHashTable *now, GHashTable *before, bool (*counts)(const char *)) {
@@ -82,7 +81,7 @@ static Tree *whole_tree(const Comparison *comparison, int64_t id) {
     g_autoptr(BuildRow) build =
         store_build(comparison->trial->storage->store, id, comparison->error);
     Tree *tree =
-        build ? history_tree(comparison->history, build->revision, comparison->unreadable) : NULL;
+        build ? history_tree(comparison->history, build->revision, comparison->error) : NULL;
     return tree ? tree : tree_new();
 }
 
@@ -129,8 +128,8 @@ static bool is_within(const Comparison *comparison, const Hunk *a, Tree *with_a,
     if (strcmp(a->path, b->path) != 0 || a->old_start < b->old_start ||
         a->old_start + a->old_lines > b->old_start + b->old_lines)
         return false;
-    g_autoptr(GBytes) part = hunk_new_text(comparison->history, with_a, a, comparison->unreadable);
-    g_autoptr(GBytes) whole = hunk_new_text(comparison->history, with_b, b, comparison->unreadable);
+    g_autoptr(GBytes) part = hunk_new_text(comparison->history, with_a, a, comparison->error);
+    g_autoptr(GBytes) whole = hunk_new_text(comparison->history, with_b, b, comparison->error);
     return !part || g_bytes_get_size(part) == 0 ||
            (whole && g_bytes_get_size(whole) > 0 &&
             memmem(g_bytes_get_data(whole, NULL), g_bytes_get_size(whole),
@@ -149,10 +148,9 @@ static HunkCounts count_hunks_of(const Comparison *comparison, int64_t build,
     g_autoptr(Tree) before = whole_tree(comparison, comparison->before->build->id);
     g_autoptr(Tree) tree = whole_tree(comparison, build);
     g_autoptr(Tree) latest = whole_tree(comparison, comparison->now->build->id);
-    g_autoptr(GPtrArray) then =
-        hunks_between(comparison->history, before, tree, comparison->unreadable);
+    g_autoptr(GPtrArray) then = hunks_between(comparison->history, before, tree, comparison->error);
     g_autoptr(GPtrArray) now =
-        then ? hunks_between(comparison->history, before, latest, comparison->unreadable) : NULL;
+        then ? hunks_between(comparison->history, before, latest, comparison->error) : NULL;
     HunkCounts result = {0};
     for (guint i = 0; now && i < then->len; i++) {
         const Hunk *earlier = then->pdata[i];
@@ -184,7 +182,7 @@ static bool is_committed(const Comparison *comparison, const char *path, const V
         return strcmp(file->id, blob) == 0;
     g_autoptr(GBytes) theirs =
         vcs_committed_file(comparison->trial->project->root, comparison->now->build->head, path);
-    g_autoptr(GBytes) ours = history_blob(comparison->history, blob, comparison->unreadable);
+    g_autoptr(GBytes) ours = history_blob(comparison->history, blob, comparison->error);
     return theirs && ours && g_bytes_equal(theirs, ours);
 }
 
@@ -225,7 +223,7 @@ static bool is_revert(const Comparison *comparison) {
 
 static TestEdit edit_at(const Comparison *comparison, const char *path) {
     return test_code_compare(comparison->tests, comparison->before->tree, comparison->now->tree,
-                             path, comparison->unreadable);
+                             path, comparison->error);
 }
 
 static TestEdit whole_edit(const Comparison *comparison) {
@@ -239,7 +237,7 @@ static TestEdit whole_edit(const Comparison *comparison) {
 }
 
 static int count_early_exits(const Comparison *comparison, const char *path, const TreeFile *file) {
-    g_autoptr(GBytes) bytes = history_blob(comparison->history, file->blob, comparison->unreadable);
+    g_autoptr(GBytes) bytes = history_blob(comparison->history, file->blob, comparison->error);
     g_autofree char *text =
         bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
     return text ? lexer_count_early_exits(language_of_file(path), text) : 0;
@@ -254,7 +252,7 @@ static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
         if (!before || !now || !edit_at(comparison, path).code ||
             count_early_exits(comparison, path, now) <=
                 count_early_exits(comparison, path, before) ||
-            *comparison->unreadable)
+            *comparison->error)
             continue;
         verdict->result = RESULT_INCONCLUSIVE;
         verdict->resolution = RESOLUTION_NONE;
@@ -351,13 +349,14 @@ static void credit_edit(const Comparison *comparison, Verdict *verdict) {
     }
 }
 
-static bool read_sources(History *history, BuildSide *side, const BuildSide *other) {
+static bool read_sources(History *history, BuildSide *side, const BuildSide *other,
+                         GError **error) {
     g_autoptr(GHashTable) paths = table_new(NULL);
     FOR_EACH_ENTRY (path, void, blob, side->provenance->sources)
         set_add(paths, path);
     FOR_EACH_ENTRY (path, void, blob, other->provenance->sources)
         set_add(paths, path);
-    side->tree = side->build ? history_excerpt(history, side->build->revision, paths, NULL) : NULL;
+    side->tree = side->build ? history_excerpt(history, side->build->revision, paths, error) : NULL;
     return side->tree != NULL;
 }
 
@@ -372,20 +371,16 @@ static void compare(const Trial *trial, const CaseRow *row, History *history, co
                                 provenance_new(store, last->code, error)};
     g_auto(BuildSide) now = {store_build(store, verdict->build, error), NULL,
                              provenance_new(store, verdict->code, error)};
-    if (!read_sources(history, &before, &now) || !read_sources(history, &now, &before)) {
-        verdict_discredit(verdict, "the revision that failed cannot be read");
+    if (!read_sources(history, &before, &now, error) ||
+        !read_sources(history, &now, &before, error)) {
+        error_set(error, AFID_ERROR_FAILED, 0, "the build that failed is not in the store");
         return;
     }
     g_autoptr(GPtrArray) edits =
         find_edits(&before, &now, verdict->resolution == RESOLUTION_TEST_CHANGED);
-    g_autoptr(GError) unreadable = NULL;
-    g_autoptr(TestCode) tests =
-        test_sources_find(trial, history, last, verdict, &unreadable, error);
-    credit_edit(&(Comparison){trial, row, history, fault, past, &before, &now, edits, tests, error,
-                              &unreadable},
+    g_autoptr(TestCode) tests = test_sources_find(trial, history, last, verdict, error, error);
+    credit_edit(&(Comparison){trial, row, history, fault, past, &before, &now, edits, tests, error},
                 verdict);
-    if (unreadable)
-        verdict_discredit(verdict, unreadable->message);
 }
 
 static void add_to_past(Past *past, const Verdict *earlier, const Verdict *pass) {
@@ -426,7 +421,7 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
         past.passed, row->found_build, past.has_failed_under_flags, past.resolution,
         past.was_left_out, verdict->resolution, fault->first_seen,
         fault->rejected->len > 0 ? fault->id : 0);
-    const Verdict *answer = g_hash_table_lookup(trial->answers, question);
+    const Verdict *answer = g_hash_table_lookup(trial->credits, question);
     if (answer) {
         verdict->result = answer->result;
         verdict->resolution = answer->resolution;
@@ -434,8 +429,12 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
         string_replace(&verdict->detail, g_strdup(answer->detail));
         return;
     }
-    compare(trial, row, history, fault, &past, verdict, error);
-    g_hash_table_insert(trial->answers, g_steal_pointer(&question),
+    /* A revision that is lost costs this pass its credit, but holds up no other work. */
+    g_autoptr(GError) loss = NULL;
+    compare(trial, row, history, fault, &past, verdict, &loss);
+    if (loss && !error_pass_storage(error, loss))
+        verdict_discredit(verdict, loss->message);
+    g_hash_table_insert(trial->credits, g_steal_pointer(&question),
                         record_copy(&verdict_schema, verdict));
     g_debug("the pass of case %d on build %d has the resolution \"%s\"%s%s", (int)verdict->case_id,
             (int)verdict->build, resolution_names[verdict->resolution],

@@ -82,6 +82,7 @@ Judge *judge_new(Trial *trial, GError **error) {
         history_open(trial->storage->home_path, trial->project->id, HISTORY_READ, &unreadable);
     if (judge->history && build)
         judge->tree = read_tree(trial, judge->history, build, provenance, &unreadable);
+    error_pass_storage(error, unreadable);
     if (judge->tree)
         check_staleness(judge, provenance);
     else

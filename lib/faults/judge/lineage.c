@@ -7,8 +7,7 @@
 
 typedef bool (*Relation)(const char *root, Checkout earlier, Checkout later);
 
-/* Whether the relation holds between the checkouts of two builds. Each comparison takes calls of
- * git, so its answer is kept, as a verdict that is stale if the relation does not hold. */
+/* Whether the relation holds between the checkouts of two builds. */
 static bool relates(const Trial *trial, Relation relation, int64_t earlier, const BuildRow *later,
                     GError **error) {
     g_autoptr(BuildRow) build = store_build(trial->storage->store, earlier, error);
@@ -17,14 +16,14 @@ static bool relates(const Trial *trial, Relation relation, int64_t earlier, cons
     g_autofree char *question =
         g_strdup_printf("%s %s %s", relation == vcs_continues ? "continues" : "carries",
                         build->head ? build->head : "", build->branch ? build->branch : "");
-    Verdict *answer = g_hash_table_lookup(trial->answers, question);
-    if (!answer) {
-        answer = verdict_new();
-        answer->stale = !relation(trial->project->root, (Checkout){build->branch, build->head},
-                                  (Checkout){later->branch, later->head});
-        g_hash_table_insert(trial->answers, g_steal_pointer(&question), answer);
+    gpointer holds = NULL;
+    if (!g_hash_table_lookup_extended(trial->relations, question, NULL, &holds)) {
+        holds =
+            GINT_TO_POINTER(relation(trial->project->root, (Checkout){build->branch, build->head},
+                                     (Checkout){later->branch, later->head}));
+        g_hash_table_insert(trial->relations, g_steal_pointer(&question), holds);
     }
-    return !answer->stale;
+    return holds != NULL;
 }
 
 static bool continues_case(const Trial *trial, const CaseRow *row, const BuildRow *build,

@@ -54,6 +54,14 @@ int64_t stored_unfixed_failure(Store *store, int64_t case_id, int64_t before, GE
     return failed;
 }
 
+Runner *stored_runner_of(Store *store, const RunContext *context, const CaseRow *row,
+                         const Verdict *verdict, Tree *tree, GError **error) {
+    Runner *runner = runner_new(context);
+    runner_use_code(runner, stored_code(store, row->project, verdict->build, verdict->code, error),
+                    tree, verdict->build > row->found_build);
+    return runner;
+}
+
 Runner *stored_runner(Store *store, const RunContext *context, const CaseRow *row, int64_t build,
                       GError **error) {
     g_autoptr(Verdict) verdict = store_verdict_on(store, row->id, build, error);
@@ -65,8 +73,5 @@ Runner *stored_runner(Store *store, const RunContext *context, const CaseRow *ro
         if (artifact && !artifact->content && artifact->kind != CODE_SCRIPT)
             return NULL;
     }
-    Runner *runner = runner_new(context);
-    runner_use_code(runner, stored_code(store, row->project, build, verdict->code, error), NULL,
-                    build > row->found_build);
-    return runner;
+    return stored_runner_of(store, context, row, verdict, NULL, error);
 }

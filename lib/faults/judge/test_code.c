@@ -25,41 +25,40 @@ static GBytes *read_source(const TestCode *tests, Tree *tree, const char *path, 
 }
 
 TestEdit test_code_compare(const TestCode *tests, Tree *before, Tree *now, const char *path,
-                           GError **unreadable) {
+                           GError **error) {
     if (!tree_differs_at(before, now, path))
         return (TestEdit){0};
     bool is_test = g_hash_table_contains(tests->whole, path);
     if (!g_hash_table_contains(tests->partial, path))
         return (TestEdit){.tests = is_test, .code = !is_test};
-    g_autoptr(GBytes) old = read_source(tests, before, path, unreadable);
-    g_autoptr(GBytes) new = read_source(tests, now, path, unreadable);
+    g_autoptr(GBytes) old = read_source(tests, before, path, error);
+    g_autoptr(GBytes) new = read_source(tests, now, path, error);
     return test_parts_compare(path, old, new);
 }
 
-const char *test_code_first_edit(const TestCode *tests, Tree *before, Tree *now,
-                                 GError **unreadable) {
+const char *test_code_first_edit(const TestCode *tests, Tree *before, Tree *now, GError **error) {
     GHashTable *sets[] = {tests->whole, tests->partial};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
         g_autoptr(GPtrArray) paths = table_sorted_keys(sets[i]);
         FOR_EACH (const char, path, paths)
-            if (test_code_compare(tests, before, now, path, unreadable).tests)
+            if (test_code_compare(tests, before, now, path, error).tests)
                 return path;
     }
     return NULL;
 }
 
-Tree *test_code_mix(const TestCode *tests, Tree *code, Tree *donor, GError **unreadable) {
+Tree *test_code_mix(const TestCode *tests, Tree *code, Tree *donor, GError **error) {
     Tree *tree = tree_copy(code);
     FOR_EACH_ENTRY (path, void, value, tests->whole)
         tree_take(tree, donor, path);
     FOR_EACH_ENTRY (path, void, value, tests->partial) {
         const TreeFile *file = g_hash_table_lookup(code, path);
-        if (!file || !test_code_compare(tests, donor, code, path, unreadable).tests)
+        if (!file || !test_code_compare(tests, donor, code, path, error).tests)
             continue;
-        g_autoptr(GBytes) own = read_source(tests, code, path, unreadable);
-        g_autoptr(GBytes) given = read_source(tests, donor, path, unreadable);
+        g_autoptr(GBytes) own = read_source(tests, code, path, error);
+        g_autoptr(GBytes) given = read_source(tests, donor, path, error);
         g_autoptr(GBytes) mixed = test_parts_mix(path, own, given);
-        g_autofree char *blob = history_add_blob(tests->history, mixed, unreadable);
+        g_autofree char *blob = history_add_blob(tests->history, mixed, error);
         if (blob)
             tree_set(tree, path, blob, file->mode);
     }

@@ -1,8 +1,7 @@
 /* Tells a case's test code from the code under test, so that an edit of the one is never taken for
  * a fix of the other. docs/verdicts.md states the rules for users.
  *
- * test_sources.c finds the test code, and test_code.c compares and mixes trees by it. A source that
- * cannot be read sets `unreadable`. */
+ * test_sources.c finds the test code, and test_code.c compares and mixes trees by it. */
 #pragma once
 
 #include "faults/judge/trial.h"
@@ -27,13 +26,12 @@ TestCode *test_sources_find(const Trial *trial, History *history, const Verdict 
 const char *test_code_defining_file(const Failure *failure);
 
 TestEdit test_code_compare(const TestCode *tests, Tree *before, Tree *now, const char *path,
-                           GError **unreadable);
+                           GError **error);
 
 /* Returns the first path whose test code differs between the trees, or NULL. It belongs to
  * `tests`. */
-const char *test_code_first_edit(const TestCode *tests, Tree *before, Tree *now,
-                                 GError **unreadable);
+const char *test_code_first_edit(const TestCode *tests, Tree *before, Tree *now, GError **error);
 
 /* Returns a copy of the tree `code` that has the test code of `donor`. Adds blobs to the history.
  */
-Tree *test_code_mix(const TestCode *tests, Tree *code, Tree *donor, GError **unreadable);
+Tree *test_code_mix(const TestCode *tests, Tree *code, Tree *donor, GError **error);

@@ -30,7 +30,8 @@ Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **e
                                   .cancel_fd = -1,
                                   .finds_tests = !build && may_have_tests(row->body) &&
                                                  !case_awaits_report(row->body)};
-    trial->answers = table_new((GDestroyNotify)verdict_free);
+    trial->credits = table_new((GDestroyNotify)verdict_free);
+    trial->relations = table_new(NULL);
     if (row->steadiness)
         trial->options.steadiness = *row->steadiness;
     return *error ? NULL : g_steal_pointer(&trial);
@@ -75,7 +76,8 @@ void trial_free(Trial *trial) {
     g_clear_pointer(&trial->settings, settings_free);
     g_clear_pointer(&trial->members, g_ptr_array_unref);
     g_clear_pointer(&trial->control_results, g_ptr_array_unref);
-    g_clear_pointer(&trial->answers, g_hash_table_unref);
+    g_clear_pointer(&trial->credits, g_hash_table_unref);
+    g_clear_pointer(&trial->relations, g_hash_table_unref);
     g_free(trial->tests_problem);
     g_clear_error(&trial->error);
     verdict_free(trial->precedent);

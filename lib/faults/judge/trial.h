@@ -45,11 +45,13 @@ typedef struct {
     GPtrArray *members;         /* of a suite: SuiteMember; else NULL */
     GPtrArray *control_results; /* of a suite: the RunResult of each control */
     char *tests_problem; /* with build 0: why its tests' results could not be read, or NULL */
-    /* Verdicts of credit.c and lineage.c, by a text that holds all they depend on. Most members of
-     * a suite have the same, and each takes calls of git. */
-    GHashTable *answers;
+    /* Most members of a suite ask the same, and each answer takes calls of git. So answers are
+     * kept, by a text that holds all they depend on. */
+    GHashTable *credits;   /* of credit.c: a Verdict */
+    GHashTable *relations; /* of lineage.c: a bool */
 
-    /* trial_run sets either the first two or the last. */
+    /* trial_run sets either the first two or the last. A trial with a STORAGE_ERROR must not be
+     * judged. */
     RunResult *result;
     ReplayOutcome *outcome; /* that of the result */
     GError *error;
@@ -119,7 +121,11 @@ int64_t stored_last_failure(Store *store, int64_t case_id, int64_t before, GErro
 /* The same, but 0 if it was fixed since. */
 int64_t stored_unfixed_failure(Store *store, int64_t case_id, int64_t before, GError **error);
 
-/* Returns a runner with the code that the case ran on that build, or NULL if that is not kept. */
+/* Returns a runner with the code that the case ran for that verdict. `tree` is as for
+ * runner_use_code. */
+Runner *stored_runner_of(Store *store, const RunContext *context, const CaseRow *row,
+                         const Verdict *verdict, Tree *tree, GError **error);
+/* The same for its verdict on that build, or NULL if it has none or the code is not kept. */
 Runner *stored_runner(Store *store, const RunContext *context, const CaseRow *row, int64_t build,
                       GError **error);
 

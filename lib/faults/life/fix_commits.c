@@ -4,6 +4,7 @@
 
 #include "project/vcs.h"
 #include "store/blobs.h"
+#include "store/fsck/damage.h"
 
 enum {
     MAX_FAULTS = 50,      /* each commit is checked against so many of the newest fixes */
@@ -84,7 +85,7 @@ static Edit *edit_between(const char *path, GBytes *buggy, GBytes *fixed, Lines 
 static Tree *sources_of(Store *store, History *history, int64_t build, GHashTable *paths,
                         GError **error) {
     g_autoptr(BuildRow) row = store_build(store, build, error);
-    return row ? history_excerpt(history, row->revision, paths, NULL) : NULL;
+    return row ? history_excerpt(history, row->revision, paths, error) : NULL;
 }
 
 static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Triple *triple,
@@ -95,7 +96,7 @@ static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Tri
         store_verdict_before(store, triple->case_id, triple->fixed + 1, error);
     g_autoptr(Provenance) provenance = pass ? provenance_new(store, pass->code, error) : NULL;
     g_autoptr(History) history =
-        pass ? history_open(storage->home_path, fault->project, HISTORY_READ, NULL) : NULL;
+        pass ? history_open(storage->home_path, fault->project, HISTORY_READ, error) : NULL;
     g_autoptr(Tree) buggy =
         history ? sources_of(store, history, triple->buggy, provenance->sources, error) : NULL;
     g_autoptr(Tree) fixed =
@@ -103,24 +104,19 @@ static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Tri
     if (!fixed)
         return edits;
     g_autoptr(Proof) proof = store_proof(store, triple, error);
-    g_autoptr(GError) unreadable = NULL;
+
     g_autoptr(GBytes) patch = proof && proof->isolation && proof->isolation->patch
-                                  ? blobs_read(storage->home, proof->isolation->patch, &unreadable)
+                                  ? blobs_read(storage->home, proof->isolation->patch, error)
                                   : NULL;
     g_autoptr(GHashTable) needed = table_new(NULL);
     count_lines(needed, patch, 1, true);
     g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
     FOR_EACH (const char, path, paths) {
-        g_autoptr(GBytes) before = file_of(history, buggy, path, &unreadable);
-        g_autoptr(GBytes) after = file_of(history, fixed, path, &unreadable);
+        g_autoptr(GBytes) before = file_of(history, buggy, path, error);
+        g_autoptr(GBytes) after = file_of(history, fixed, path, error);
         Edit *edit = edit_between(path, before, after, needed);
         if (edit)
             g_ptr_array_add(edits, edit);
-    }
-    /* A file that cannot be read would look like one that the fix adds or deletes. */
-    if (unreadable) {
-        life_explain(fault, "its fix is linked to no commit: %s", unreadable->message);
-        g_ptr_array_set_size(edits, 0);
     }
     return edits;
 }
@@ -153,7 +149,15 @@ static bool has_fix(const char *root, const char *commit, const GPtrArray *edits
 static const char *first_with_fix(const Storage *storage, const Project *project,
                                   const Fault *fault, const GPtrArray *commits, GError **error) {
     const Triple *triple = fault_triple(fault);
-    g_autoptr(GPtrArray) edits = edits_of(storage, fault, triple, error);
+    g_autoptr(GError) unreadable = NULL;
+    g_autoptr(GPtrArray) edits = edits_of(storage, fault, triple, &unreadable);
+    /* A link is not worth holding up the spool for. The next commit brings another attempt. */
+    if (unreadable) {
+        life_explain(fault, "its fix is linked to no commit: %s", unreadable->message);
+        if (error_is_damaged_storage(unreadable))
+            damage_note(storage->home, DAMAGE_REMAINS, unreadable->message);
+        return NULL;
+    }
     g_autoptr(BuildRow) buggy = store_build(storage->store, triple->buggy, error);
     guint count = 0;
     while (count < MIN(commits->len, MAX_WALK) &&

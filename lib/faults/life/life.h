@@ -153,5 +153,5 @@ void forget_orphaned_histories(FaultLife *life, GError **error);
  * project's paths in the store. */
 bool moves_follow(FaultLife *life, const char *folder, GError **error);
 
-/* updates.c, outside a transaction. Fails with AFID_ERROR_DAMAGED if the fault is gone. */
+/* updates.c, outside a transaction. Fails with AFID_ERROR_GONE if the fault is gone. */
 bool updates_apply(FaultLife *life, const StoreUpdate *update, GError **error);

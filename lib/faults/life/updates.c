@@ -192,6 +192,6 @@ bool updates_apply(FaultLife *life, const StoreUpdate *update, GError **error) {
     else if (fault)
         update_fault(life, fault, update, error);
     else if (update->kind != UPDATE_FORGET)
-        error_set(error, AFID_ERROR_DAMAGED, 0, "that fault is no longer there");
+        error_set(error, AFID_ERROR_GONE, 0, "that fault is no longer there");
     return life_commit_with_blobs(life, error);
 }

@@ -21,7 +21,7 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
         .checked = g_ptr_array_new_with_free_func(g_free)};
     job->project = job->fault ? store_project(store, job->fault->project, error) : NULL;
     if (!job->project) {
-        error_set(error, AFID_ERROR_DAMAGED, 0, "the fault is no longer in the store");
+        error_set(error, AFID_ERROR_GONE, 0, "the fault is no longer in the store");
         return NULL;
     }
     job->context.root = job->project->root;
@@ -62,8 +62,8 @@ bool fault_job_has_stopped(FaultJob *job) {
     return !budget_remains(job->context.budget, &job->error) || job->error;
 }
 
-const char *fault_job_interruption(const FaultJob *job) {
-    return job->error ? job->error->message : NULL;
+const GError *fault_job_error(const FaultJob *job) {
+    return job->error;
 }
 
 void fault_job_use_build(FaultJob *job, int64_t build) {

@@ -152,8 +152,9 @@ StoreUpdate *prove_old_tests(FaultJob *job, int64_t case_id, int64_t build) {
         if (decided->case_id == case_id)
             return update;
     if (pass) {
-        g_autofree char *why = g_strconcat("its old tests could not be tried: ",
-                                           fault_job_interruption(job) ?: "its case is gone", NULL);
+        g_autofree char *why =
+            g_strconcat("its old tests could not be tried: ",
+                        job->error ? job->error->message : "its case is gone", NULL);
         verdict_discredit(pass, why);
         g_ptr_array_add(update->verdicts, g_steal_pointer(&pass));
     }

@@ -23,8 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FaultJob, fault_job_free)
 /* Has the job share its builds with others. The cache may be NULL, and must outlive the job. */
 void fault_job_use_cache(FaultJob *job, BuildCache *cache);
 
-/* Returns why the job stopped short, or NULL: it was cancelled, time ran out, or an error came. */
-const char *fault_job_interruption(const FaultJob *job);
+/* Returns why the job stopped short, or NULL: it was cancelled, time ran out, or an error came.
+ * If it is a STORAGE_ERROR, what the job has found must not be stored. */
+const GError *fault_job_error(const FaultJob *job);
 
 /* `triple` is a fix of the job's fault. The update always has a proof. */
 StoreUpdate *prove_verify(FaultJob *job, const Triple *triple);

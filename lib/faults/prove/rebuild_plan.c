@@ -70,7 +70,8 @@ RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **erro
     plan->is_test = !job->error && fault_job_runs_test(job, job->cases->pdata[0]);
     if (!fault_job_has_stopped(job))
         return g_steal_pointer(&plan);
-    return FAIL_WITH(NULL, error, "%s", job->error->message);
+    error_pass(error, job->error);
+    return NULL;
 }
 
 void rebuild_plan_free(RebuildPlan *plan) {
@@ -84,11 +85,7 @@ void rebuild_plan_free(RebuildPlan *plan) {
 
 Runner *rebuild_plan_stored_runner(const RebuildPlan *plan, const CaseRow *row,
                                    const Verdict *verdict, GError **error) {
-    g_autoptr(Runner) runner = runner_new(plan->context);
-    runner_use_code(
-        runner,
-        stored_code(plan->storage->store, row->project, verdict->build, verdict->code, error),
-        verdict->build == plan->triple.buggy ? plan->buggy : plan->fixed,
-        verdict->build > row->found_build);
-    return *error ? NULL : g_steal_pointer(&runner);
+    return stored_runner_of(plan->storage->store, plan->context, row, verdict,
+                            verdict->build == plan->triple.buggy ? plan->buggy : plan->fixed,
+                            error);
 }

@@ -21,10 +21,10 @@ typedef struct {
     GHashTable *variables; /* by blob: its Variables, which many calls share */
 } Collector;
 
-Variables *recipe_read_variables(int home, const char *blob) {
-    g_autoptr(GBytes) bytes = blob ? blobs_read(home, blob, NULL) : NULL;
+Variables *recipe_read_variables(int home, const char *blob, GError **error) {
+    g_autoptr(GBytes) bytes = blob ? blobs_read(home, blob, error) : NULL;
     g_autofree char *json = bytes_as_string(bytes);
-    Variables *set = json ? record_from_text(&variables_schema, json, NULL) : NULL;
+    Variables *set = json ? record_from_text(&variables_schema, json, error) : NULL;
     return set ? set : variables_new();
 }
 
@@ -33,7 +33,7 @@ static Step *step_of(const Collector *collector, const GPtrArray *argv, const ch
     const char *key = blob ? blob : "";
     if (!g_hash_table_contains(collector->variables, key))
         g_hash_table_insert(collector->variables, g_strdup(key),
-                            recipe_read_variables(collector->home, blob));
+                            recipe_read_variables(collector->home, blob, collector->error));
     const Variables *set = g_hash_table_lookup(collector->variables, key);
     Step *step = step_new();
     strings_add_all(step->argv, argv);

@@ -15,5 +15,6 @@ Recipe *recorded_recipe(const Storage *storage, const char *root, const GArray *
  * config.h is from config.h.in. */
 void recipe_find_fed_leaves(const Recipe *recipe, const GPtrArray *paths, GHashTable *fed);
 
-/* Returns the variables of a call or a build, which are none if the blob cannot be read. */
-Variables *recipe_read_variables(int home, const char *blob);
+/* Returns the variables of a call or a build, which are none if `blob` is NULL, and after an error.
+ */
+Variables *recipe_read_variables(int home, const char *blob, GError **error);

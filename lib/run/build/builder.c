@@ -52,7 +52,7 @@ static Case *case_of_script(const Recipe *recipe) {
 
 static ReplayOutcome *run_script(const Builder *builder, GError **error) {
     const RunContext *context = builder->context;
-    g_autofree char *script = script_write(builder);
+    g_autofree char *script = script_write(builder, error);
     g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
     g_autoptr(Case) test_case = case_of_script(builder->recipe);
     g_autoptr(GHashTable) code = table_new(NULL);
@@ -67,8 +67,9 @@ static ReplayOutcome *run_script(const Builder *builder, GError **error) {
                              .cancel_fd = context->budget->over_fd,
                              .stage = stage,
                              .observes = context->observes};
-    return stage_put(builder, BUILDER_SCRIPT, bytes, 0, 0, error) ? replay_run(&request, error)
-                                                                  : NULL;
+    return !*error && stage_put(builder, BUILDER_SCRIPT, bytes, 0, 0, error)
+               ? replay_run(&request, error)
+               : NULL;
 }
 
 /* Returns the first line of stderr that tells of an error, or else the last line. */
@@ -109,7 +110,9 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
     if (!(is_clean ? stage_set(builder, tree, error) : stage_update(builder, tree, error)))
         return false;
     if (builder->mode == BUILD_BY_COMMAND && !builder->context->sealed)
-        leftovers_add(builder);
+        leftovers_add(builder, error);
+    if (*error)
+        return false;
     if (recipe->calls->len == 0)
         return true;
     g_autofree char *key = build_cache_key(builder, is_clean);

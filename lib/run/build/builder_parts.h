@@ -18,6 +18,9 @@ void stage_load(Builder *builder);
 /* An `mtime` of 0 stands for now. */
 bool stage_put(const Builder *builder, const char *path, GBytes *bytes, unsigned mode,
                int64_t mtime, GError **error);
+/* The same for a file that the build may do without. Only a STORAGE_ERROR sets `error`. */
+bool stage_offer(const Builder *builder, const char *path, GBytes *bytes, unsigned mode,
+                 int64_t mtime, GError **error);
 void stage_make_folder(const Builder *builder, const char *path);
 void stage_remove(const Builder *builder, const char *path);
 /* Returns the mode of a regular file, or 0. */
@@ -33,11 +36,11 @@ void build_cache_add(const Builder *builder, const char *key);
 void build_cache_add_failure(const Builder *builder, const char *key, const char *failure);
 
 /* leftovers.c: adds the live files that the top-level command may need, and no build remakes. */
-void leftovers_add(const Builder *builder);
+void leftovers_add(const Builder *builder, GError **error);
 
 /* flags.c: changes the words of a call as the mode needs. The array owns none of them. */
 void flags_adapt(BuildMode mode, const Step *step, GPtrArray *words);
 
 /* script.c: returns the shell script that builds what is on the stage. It also removes the outputs
  * that the script will make again. */
-char *script_write(const Builder *builder);
+char *script_write(const Builder *builder, GError **error);

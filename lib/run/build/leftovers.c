@@ -11,6 +11,7 @@ enum {
 
 typedef struct {
     const Builder *builder;
+    GError **error;
     int entries;
     int64_t bytes;
 } Search;
@@ -40,8 +41,8 @@ static void add_file(Search *search, const char *path, Stamp stamp) {
     g_autofree char *target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
     g_autoptr(GBytes) bytes =
         target ? g_bytes_new(target, strlen(target)) : file_read_steady(AT_FDCWD, path, &stamp);
-    if (!bytes ||
-        !stage_put(builder, path, bytes, target ? HISTORY_SYMLINK : stamp.mode, stamp.mtime, NULL))
+    if (!bytes || !stage_offer(builder, path, bytes, target ? HISTORY_SYMLINK : stamp.mode,
+                               stamp.mtime, search->error))
         return;
     search->bytes += stamp.size;
     set_add(builder->leftovers, path);
@@ -66,7 +67,7 @@ static void add_folder(Search *search, const char *folder) {
     }
 }
 
-void leftovers_add(const Builder *builder) {
+void leftovers_add(const Builder *builder, GError **error) {
     const Recipe *recipe = builder->recipe;
     g_autoptr(GPtrArray) folders = strings_new();
     /* After `make -C ../build`, only the calls tell where the build folder is. */
@@ -77,7 +78,7 @@ void leftovers_add(const Builder *builder) {
     }
     strings_add_once(folders, recipe->command->cwd);
     strings_add_once(folders, builder->context->root);
-    Search search = {.builder = builder};
+    Search search = {.builder = builder, .error = error};
     FOR_EACH (const char, folder, folders)
         add_folder(&search, folder);
 }

@@ -147,21 +147,21 @@ static bool may_affect_all(const Builder *builder) {
 
 /* The top-level command may put afid in front of its compilers, by name or by path. It gets a
  * stand-in that only runs the rest of its arguments. */
-static void put_stand_in(const Builder *builder) {
+static void put_stand_in(const Builder *builder, GError **error) {
     static const char script[] =
         "#!/bin/sh\n"
         "while :; do case $1 in --) shift; break;; --monitor|--expect) shift 2;;"
         " -*) shift;; *) break;; esac; done\nexec \"$@\"\n";
     g_autoptr(GBytes) bytes = g_bytes_new_static(script, strlen(script));
-    stage_put(builder, STAND_IN_FOLDER "/afid", bytes, S_IXUSR, 0, NULL);
+    stage_offer(builder, STAND_IN_FOLDER "/afid", bytes, S_IXUSR, 0, error);
     char helper[PATH_MAX];
     g_autofree char *installed =
         home_helper("../../bin/afid", helper) ? g_canonicalize_filename(helper, "/") : NULL;
     if (installed && !builder->context->sealed && !path_is_system(installed))
-        stage_put(builder, installed, bytes, S_IXUSR, 0, NULL);
+        stage_offer(builder, installed, bytes, S_IXUSR, 0, error);
 }
 
-char *script_write(const Builder *builder) {
+char *script_write(const Builder *builder, GError **error) {
     const Recipe *recipe = builder->recipe;
     g_autoptr(GHashTable) functions = table_new(NULL);
     g_autoptr(GHashTable) leaves = table_new(NULL);
@@ -171,7 +171,7 @@ char *script_write(const Builder *builder) {
         functions, leaves,
         present,   may_affect_all(builder)};
     if (builder->mode == BUILD_BY_COMMAND) {
-        put_stand_in(builder);
+        put_stand_in(builder, error);
         FOR_EACH (const char, place, recipe->wanted)
             stage_remove(builder, place); /* git may track it */
         add_command(&writer, recipe->command, recipe->command->argv);

@@ -28,6 +28,14 @@ bool stage_put(const Builder *builder, const char *path, GBytes *bytes, unsigned
     return true;
 }
 
+bool stage_offer(const Builder *builder, const char *path, GBytes *bytes, unsigned mode,
+                 int64_t mtime, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    stage_put(builder, path, bytes, mode, mtime, &cause);
+    error_pass_storage(error, cause);
+    return !cause;
+}
+
 void stage_make_folder(const Builder *builder, const char *path) {
     g_auto(Fd) dir = folder_open_parent(builder->stage, path);
     mkdirat(dir, path_name(path), 0755);
@@ -82,22 +90,22 @@ bool stage_update(Builder *builder, Tree *tree, GError **error) {
     return true;
 }
 
-static void put_leaves(const Builder *builder) {
+static void put_leaves(const Builder *builder, GError **error) {
     const Recipe *recipe = builder->recipe;
     /* A leaf that is lost is left out. If the build needs it, the compiler's message names it. */
     FOR_EACH (const Leaf, leaf, recipe->prebuilt) {
         g_autoptr(GBytes) bytes =
-            *leaf->content ? blobs_read(builder->context->home, leaf->content, NULL) : NULL;
+            *leaf->content ? blobs_read(builder->context->home, leaf->content, error) : NULL;
         if (bytes)
-            stage_put(builder, leaf->path, bytes, leaf->executable ? S_IXUSR : 0,
-                      time_for(builder, leaf->path, bytes, NULL), NULL);
+            stage_offer(builder, leaf->path, bytes, leaf->executable ? S_IXUSR : 0,
+                        time_for(builder, leaf->path, bytes, NULL), error);
     }
     FOR_EACH (const char, folder, recipe->folders)
         stage_make_folder(builder, folder);
     FOR_EACH (const Link, link, recipe->links) {
         g_autoptr(GBytes) target = g_bytes_new(link->target, strlen(link->target));
         if (!path_is_system(link->path))
-            stage_put(builder, link->path, target, HISTORY_SYMLINK, 0, NULL);
+            stage_offer(builder, link->path, target, HISTORY_SYMLINK, 0, error);
     }
 }
 
@@ -112,8 +120,8 @@ bool stage_set(Builder *builder, Tree *tree, GError **error) {
     g_clear_pointer(&builder->tree, g_hash_table_unref);
     builder->tree = tree_new();
     set_add(builder->dirty, "/");
-    put_leaves(builder);
-    return stage_update(builder, tree, error);
+    put_leaves(builder, error);
+    return !*error && stage_update(builder, tree, error);
 }
 
 static bool copy_folder(const char *from, const char *to) {

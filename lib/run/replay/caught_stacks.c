@@ -15,7 +15,7 @@ static GPtrArray *results_without_stack(const TestReport *report, const Case *te
 
 /* Removes from `results` those whose tests fail in the same way again. */
 static void run_again(EngineKind engine, const ReplayRequest *original, Attempt attempt,
-                      GPtrArray *results, bool runs_only_them) {
+                      GPtrArray *results, bool runs_only_them, GError **error) {
     g_autoptr(Failure) failure = record_copy(&failure_schema, original->test_case->failure);
     g_ptr_array_set_size(failure->tests, 0);
     FOR_EACH (const TestResult, result, results)
@@ -28,7 +28,7 @@ static void run_again(EngineKind engine, const ReplayRequest *original, Attempt 
     request.observes = request.keeps_additions = false;
     attempt.takes_stack = attempt.takes_caught_stacks = true;
     g_debug("%u tests of %s are run again for their stacks", results->len, test_case.program);
-    g_autoptr(ReplayOutcome) outcome = sandbox_run(engine, &request, &attempt, NULL);
+    g_autoptr(ReplayOutcome) outcome = sandbox_run(engine, &request, &attempt, error);
     for (guint i = results->len; outcome && outcome->tests && i-- > 0;) {
         TestResult *result = results->pdata[i];
         const TestResult *again = test_report_find(outcome->tests, result->name);
@@ -40,13 +40,14 @@ static void run_again(EngineKind engine, const ReplayRequest *original, Attempt 
     }
 }
 
-void caught_stacks_add(const ReplayRequest *request, const Attempt *attempt, TestReport *report) {
+void caught_stacks_add(const ReplayRequest *request, const Attempt *attempt, TestReport *report,
+                       GError **error) {
     g_autoptr(GPtrArray) results = results_without_stack(report, request->test_case);
     EngineKind engine;
-    if (results->len == 0 || !engine_choose(&engine, NULL))
+    if (results->len == 0 || !engine_choose(&engine, error))
         return;
-    run_again(engine, request, *attempt, results, true);
+    run_again(engine, request, *attempt, results, true, error);
     /* A test may fail only after others. */
-    if (results->len > 0 && !request->test_case->runs_only_its_tests)
-        run_again(engine, request, *attempt, results, false);
+    if (results->len > 0 && !*error && !request->test_case->runs_only_its_tests)
+        run_again(engine, request, *attempt, results, false, error);
 }

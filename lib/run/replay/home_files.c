@@ -15,6 +15,8 @@ int replay_open_content(const ReplayRequest *request, const char *content, GErro
     g_autofree char *path =
         request->extra_blobs ? g_build_filename(request->extra_blobs, content, NULL) : NULL;
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (path && fd < 0 && errno != ENOENT)
+        return FAIL_ERRNO_WITH(-1, error, "cannot read %s", path);
     return fd >= 0 ? fd : blobs_open(request->home, content, error);
 }
 

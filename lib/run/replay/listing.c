@@ -6,6 +6,7 @@
 #include "run/replay/path_calls.h"
 
 #include "base/proc.h"
+#include "lang/lang.h"
 #include "project/workspace.h"
 #include "run/replay/scratch_parts.h"
 #include "run/replay/thread_states.h"
@@ -40,12 +41,15 @@ static void reveal_scripts(Scratch *scratch, const char *folder) {
     FOR_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_hash_table_contains(scratch->inputs, path) ||
-            g_hash_table_contains(scratch->requested, path) || scratch_is_off_limits(scratch, path))
+            g_hash_table_contains(scratch->requested, path) ||
+            scratch_is_off_limits(scratch, path) || language_is_runtime_file(path))
             continue;
+        g_autoptr(GError) error = NULL;
         if (scripts_include(scratch, path))
             scratch_provide(scratch, path, NEED_ENTRY);
         else if (scratch->request->keeps_additions && holds_script(scratch, path))
-            live_add_entry(scratch, path, NULL);
+            live_add_entry(scratch, path, &error);
+        error_pass_storage(&scratch->error, error);
     }
 }
 

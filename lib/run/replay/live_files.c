@@ -60,8 +60,8 @@ bool live_add_content(Scratch *scratch, const char *path, GError **error) {
                     "it needs %s, which is secret by its name or by that of a folder or symlink",
                     path);
     if (live < 0)
-        return errno == EACCES ||
-               FAIL_ERRNO(error, "it needs %s, which its case does not hold", path);
+        return errno == EACCES || FAIL(error, "it needs %s, which its case does not hold: %s", path,
+                                       g_strerror(errno));
     bool is_secret = privacy_is_secret(scratch, path);
     bool is_stored = !is_secret && settings_stores_input(request->settings, path);
     scratch->added_bytes += stamp.size;

@@ -6,8 +6,8 @@
 
 #include "lang/lang.h"
 
-static bool has_bytes_of(const Scratch *scratch, const Code *code, Stamp *live) {
-    g_autoptr(GBytes) ours = replay_read_content(scratch->request, code->content, NULL);
+static bool has_bytes_of(const Scratch *scratch, const Code *code, Stamp *live, GError **error) {
+    g_autoptr(GBytes) ours = replay_read_content(scratch->request, code->content, error);
     g_autoptr(GBytes) theirs = file_read_steady(AT_FDCWD, code->path, live);
     return ours && theirs && g_bytes_equal(ours, theirs);
 }
@@ -18,12 +18,13 @@ static int64_t seen_code_time(const Scratch *scratch) {
     return ambient && ambient_started(ambient) ? ambient_started(ambient) : scratch->code_time;
 }
 
-static void provide_cache(Scratch *scratch, const Language *language, const char *path) {
+static void provide_cache(Scratch *scratch, const Language *language, const char *path,
+                          GError **error) {
     g_autofree char *source = language->module_cache->source_of(path);
     Code *code = source ? g_hash_table_lookup(scratch->request->code, source) : NULL;
     Stamp live = {0};
     Stamp stamp = {0};
-    if (!code || !code->content || !has_bytes_of(scratch, code, &live))
+    if (!code || !code->content || !has_bytes_of(scratch, code, &live, error))
         return;
     g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
     /* An interpreter takes a cache for valid after a quick edit that leaves the size as it was. */
@@ -35,7 +36,7 @@ static void provide_cache(Scratch *scratch, const Language *language, const char
     g_auto(Fd) fd = file_in_memory(cache->data, cache->len);
     /* The interpreter will now run the script without reading it. */
     if (fd >= 0 &&
-        scratch_put_file(scratch, &(Input){.path = (char *)path, .mode = 0644}, fd, NULL))
+        scratch_put_file(scratch, &(Input){.path = (char *)path, .mode = 0644}, fd, error))
         scratch_note_use(scratch, code);
 }
 
@@ -43,14 +44,16 @@ void module_caches_provide(Scratch *scratch, const char *path, Need need) {
     /* An observed run is to show which scripts it needs. */
     if (scratch->request->is_sealed || scratch->request->observes || need == NEED_NOTHING)
         return;
+    g_autoptr(GError) cause = NULL;
     FOR_EACH_LANGUAGE (language) {
         const ModuleCache *caches = language->module_cache;
         if (!caches || !path_below(path, scratch->request->root) ||
             !set_add(scratch->requested, path))
             continue;
         if (strcmp(path_name(path), caches->folder) != 0)
-            provide_cache(scratch, language, path);
+            provide_cache(scratch, language, path, &cause);
         else if (S_ISDIR(live_stamp(scratch, path, 0).mode))
-            scratch_put_input(scratch, &(Input){.path = (char *)path, .type = INPUT_FOLDER}, NULL);
+            scratch_offer_folder(scratch, path);
     }
+    error_pass_storage(&scratch->error, cause);
 }

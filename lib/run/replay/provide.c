@@ -45,10 +45,13 @@ static bool provide_one(Scratch *scratch, const char *path, Need need, GError **
 
 void scratch_provide(Scratch *scratch, const char *path, Need need) {
     g_autoptr(GError) error = NULL;
-    if (!scratch->request->stage && language_is_runtime_file(path))
+    if (scratch->request->stage)
+        return;
+    if (language_is_runtime_file(path))
         module_caches_provide(scratch, path, need);
-    if (scratch->request->stage || scratch_is_off_limits(scratch, path) ||
-        provide_one(scratch, path, need, &error) || scratch->outcome->unavailable)
+    else if (!scratch_is_off_limits(scratch, path))
+        provide_one(scratch, path, need, &error);
+    if (!error || error_pass_storage(&scratch->error, error) || scratch->outcome->unavailable)
         return;
     g_debug("the replay lacks a file: %s", error->message);
     scratch->outcome->unavailable = g_strdup(error->message);

@@ -15,11 +15,11 @@ static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *atte
     return engine_choose(&engine, error) ? sandbox_run(engine, request, attempt, error) : NULL;
 }
 
-static bool checks_for_leaks(const ReplayRequest *request) {
+static bool checks_for_leaks(const ReplayRequest *request, GError **error) {
     FOR_EACH (const Code, own, request->test_case->code) {
         const Code *code = g_hash_table_lookup(request->code, own->path);
         g_auto(Fd) fd = code && code->kind == CODE_BINARY && code->content
-                            ? replay_open_content(request, code->content, NULL)
+                            ? replay_open_content(request, code->content, error)
                             : -1;
         g_autoptr(GBytes) bytes = file_map(fd);
         if (bytes_contain(bytes, "__asan_init") || bytes_contain(bytes, "__lsan_init"))
@@ -31,7 +31,7 @@ static bool checks_for_leaks(const ReplayRequest *request) {
 /* LeakSanitizer fails under ptrace, so a program that has it is first run without. If a signal
  * kills it, the leak check never ran, and it is run again under ptrace for its stack. */
 static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attempt, GError **error) {
-    ReplayOutcome *outcome = run_once(request, &attempt, error);
+    g_autoptr(ReplayOutcome) outcome = run_once(request, &attempt, error);
     const Failure *failure = outcome ? outcome->failure : NULL;
     if (!attempt.takes_stack && failure && WIFSIGNALED(failure->status) &&
         failure->frames->len == 0) {
@@ -40,10 +40,11 @@ static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attemp
         outcome = run_once(request, &attempt, error);
     }
     if (outcome && outcome->tests)
-        caught_stacks_add(request, &attempt, outcome->tests);
-    if (outcome)
-        outcome_focus(outcome, request->test_case);
-    return outcome;
+        caught_stacks_add(request, &attempt, outcome->tests, error);
+    if (!outcome || *error)
+        return NULL;
+    outcome_focus(outcome, request->test_case);
+    return g_steal_pointer(&outcome);
 }
 
 /* A suite may exit with the number of its failures, and more tests may fail in the sandbox. */
@@ -74,7 +75,7 @@ bool outcome_repeats(const ReplayOutcome *outcome, const Case *test_case) {
 ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     if (request->stage || request->terminal > 0)
         return run_once(request, &(Attempt){0}, error);
-    Attempt attempt = {.takes_stack = !checks_for_leaks(request)};
+    Attempt attempt = {.takes_stack = !checks_for_leaks(request, error)};
     g_autoptr(ReplayOutcome) first = run_for_stack(request, attempt, error);
     if (!first || !request->is_later || request->keeps_alignment || outcome_lacks_result(first) ||
         first->report->ending != ENDING_EXITED || outcome_repeats(first, request->test_case))
@@ -82,7 +83,9 @@ ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     attempt.drift = first->drift;
     while (++attempt.alignment <= PLAYBACK_ALIGNMENTS &&
            playback_is_new_alignment(attempt.drift, attempt.alignment)) {
-        g_autoptr(ReplayOutcome) other = run_for_stack(request, attempt, NULL);
+        g_autoptr(ReplayOutcome) other = run_for_stack(request, attempt, error);
+        if (!other)
+            return NULL;
         if (!outcome_repeats(other, request->test_case))
             continue;
         g_debug("%s still fails once its recorded values are shifted (alignment %d)",

@@ -16,10 +16,6 @@ static bool open_pipe(SandboxRun *run, int number, PollSlot slot) {
     return fcntl(run->polled[slot].fd, F_SETFL, O_NONBLOCK) == 0;
 }
 
-static GBytes *content_of(const SandboxRun *run, const char *content) {
-    return replay_read_content(run->request, content, NULL);
-}
-
 static bool open_terminal(SandboxRun *run, int number) {
     run->sandbox_fds[number] =
         run->console ? fcntl(console_terminal(run->console, number), F_DUPFD_CLOEXEC, 0)
@@ -27,9 +23,9 @@ static bool open_terminal(SandboxRun *run, int number) {
     return run->sandbox_fds[number] >= 0;
 }
 
-static bool open_stdin(SandboxRun *run) {
+static bool open_stdin(SandboxRun *run, GError **error) {
     const Case *test_case = run->request->test_case;
-    run->input = content_of(run, test_case->stdin_content);
+    run->input = replay_read_content(run->request, test_case->stdin_content, error);
     if (!run->input)
         return false;
     if (test_case->stdin_kind == STDIN_TERMINAL)
@@ -56,18 +52,19 @@ static bool use_callers_terminal(SandboxRun *run) {
     return true;
 }
 
-bool run_open_streams(SandboxRun *run) {
+bool run_open_streams(SandboxRun *run, GError **error) {
     const Case *test_case = run->request->test_case;
     if (run->request->terminal > 0)
         return use_callers_terminal(run);
-    if (test_case->expected && !(run->expected = content_of(run, test_case->expected)))
+    if (test_case->expected &&
+        !(run->expected = replay_read_content(run->request, test_case->expected, error)))
         return false;
     size_t *sizes = run->transcript.head_sizes;
     sizes[1] = test_run_is_wanted(run->request) ? TEST_REPORT_MAX_BYTES : 0;
     sizes[0] = MAX(run->expected ? g_bytes_get_size(run->expected) + SURPLUS_OUTPUT : 0,
                    MAX(sizes[1], run->request->observes ? OBSERVATION_MAX_OUTPUT : 0));
     if (console_is_needed(test_case)) {
-        GBytes *typed = content_of(run, test_case->typed);
+        GBytes *typed = replay_read_content(run->request, test_case->typed, error);
         if (!typed ||
             !(run->console = console_new(
                   test_case, typed, run->request->keeps_order ? ORDER_AS_RECORDED : ORDER_BY_PROMPT,
@@ -76,7 +73,7 @@ bool run_open_streams(SandboxRun *run) {
         run->polled[POLL_CONSOLE].fd = console_master(run->console, STDOUT_FILENO);
         run->polled[POLL_CONSOLE_ERRORS].fd = console_master(run->console, STDERR_FILENO);
     }
-    return open_terminal(run, SANDBOX_TERMINAL_FD) && open_stdin(run) &&
+    return open_terminal(run, SANDBOX_TERMINAL_FD) && open_stdin(run, error) &&
            open_output(run, STDOUT_FILENO, POLL_OUTPUT) &&
            open_output(run, STDERR_FILENO, POLL_ERRORS);
 }

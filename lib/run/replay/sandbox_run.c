@@ -95,7 +95,7 @@ static bool open_descriptors(SandboxRun *run, EngineKind engine, const Attempt *
     run->sandbox_fds[SANDBOX_JOB_FD] = open_job(run, attempt, error);
     run->sandbox_fds[SANDBOX_REPORT_FD] = file_in_memory("", 0);
     return (run->sandbox_fds[SANDBOX_JOB_FD] >= 0 && run->sandbox_fds[SANDBOX_REPORT_FD] >= 0 &&
-            run_open_streams(run)) ||
+            run_open_streams(run, error)) ||
            FAIL_ERRNO(error, "cannot prepare a replay");
 }
 
@@ -247,5 +247,7 @@ ReplayOutcome *sandbox_run(EngineKind engine, const ReplayRequest *request, cons
     if (run.polled[POLL_SANDBOX].fd < 0)
         stop(&run, g_strdup("it cannot be waited for"));
     serve(&run);
-    return run_conclude(&run, outcome, error) ? g_steal_pointer(&outcome) : NULL;
+    bool is_concluded = !scratch->error && run_conclude(&run, outcome, error);
+    error_pass(error, scratch->error);
+    return is_concluded && !scratch->error ? g_steal_pointer(&outcome) : NULL;
 }

@@ -62,10 +62,12 @@ ReplayOutcome *sandbox_run(EngineKind engine, const ReplayRequest *request, cons
 
 /* caught_stacks.c: adds the stacks that the report of this attempt lacks (TestResult.was_caught).
  */
-void caught_stacks_add(const ReplayRequest *request, const Attempt *attempt, TestReport *report);
+void caught_stacks_add(const ReplayRequest *request, const Attempt *attempt, TestReport *report,
+                       GError **error);
 
-/* run_streams.c: opens the program's stdin, stdout, stderr and terminal. Sets errno on failure. */
-bool run_open_streams(SandboxRun *run);
+/* run_streams.c: opens the program's stdin, stdout, stderr and terminal. A failure sets `error` if
+ * a stored content is the cause, and else errno. */
+bool run_open_streams(SandboxRun *run, GError **error);
 /* Writes more of the recorded stdin into its pipe. */
 void run_feed(SandboxRun *run);
 /* Reads from the pipe of stdout or stderr. Returns whether there may be more. */

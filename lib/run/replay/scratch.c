@@ -58,6 +58,12 @@ bool scratch_put_input(Scratch *scratch, const Input *input, GError **error) {
            FAIL_ERRNO(error, "cannot put %s into the sandbox", input->path);
 }
 
+void scratch_offer_folder(Scratch *scratch, const char *path) {
+    g_autoptr(GError) error = NULL;
+    scratch_put_input(scratch, &(Input){.path = (char *)path, .type = INPUT_FOLDER}, &error);
+    error_pass_storage(&scratch->error, error);
+}
+
 bool scratch_put_code(Scratch *scratch, const char *path, const Code *code, GError **error) {
     if (!code->content)
         return FAIL(error, "%s was changed before afid could keep it", path);
@@ -142,6 +148,7 @@ void scratch_free(Scratch *scratch) {
     g_hash_table_unref(scratch->opened);
     g_hash_table_unref(scratch->secrets);
     mask_free(scratch->mask);
+    g_clear_error(&scratch->error);
     g_free(scratch->helpers);
     g_free(scratch->path);
     g_free(scratch);
@@ -161,14 +168,13 @@ void scratch_add_mount_points(Scratch *scratch) {
     FOR_EACH (const char, name, paths) {
         g_autofree char *path = g_canonicalize_filename(name, "/");
         if (name[0] == '/' || path_is_system(path))
-            scratch_put_input(scratch, &(Input){.path = path, .type = INPUT_FOLDER}, NULL);
+            scratch_offer_folder(scratch, path);
     }
 }
 
 bool scratch_is_off_limits(const Scratch *scratch, const char *path) {
-    return scratch_is_environment(scratch, path) || language_is_runtime_file(path) ||
-           path_below(path, SANDBOX_HELPERS) || path_below(path, SANDBOX_TEST_FOLDER) ||
-           path_below(path, scratch->request->home_path);
+    return scratch_is_environment(scratch, path) || path_below(path, SANDBOX_HELPERS) ||
+           path_below(path, SANDBOX_TEST_FOLDER) || path_below(path, scratch->request->home_path);
 }
 
 Input *scratch_add_input(Scratch *scratch, const char *path, InputType type, const Stamp *stamp) {

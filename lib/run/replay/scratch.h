@@ -24,6 +24,8 @@ typedef struct {
     int64_t code_time;  /* the mtime of all code, so that make finds none of it out of date */
     int last_input;     /* a descriptor of the file at Case.last_input, or -1 */
     int64_t added_bytes;
+    GError *error; /* a failure of afid itself since scratch_new, which voids the replay */
+
 } Scratch;
 
 Scratch *scratch_new(const ReplayRequest *request, ReplayOutcome *outcome, GError **error);

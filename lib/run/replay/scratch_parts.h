@@ -7,11 +7,13 @@
 bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **error);
 bool scratch_put_input(Scratch *scratch, const Input *input, GError **error);
 bool scratch_put_code(Scratch *scratch, const char *path, const Code *code, GError **error);
+/* Makes a folder that the program can do without, as when a symlink is in its way. */
+void scratch_offer_folder(Scratch *scratch, const char *path);
 /* Makes the file of a Unix socket, which leads nowhere. Returns 0 or an errno. */
 int scratch_put_socket(Scratch *scratch, const char *path);
 /* Records a new Input in ReplayOutcome.added, which owns it. */
 Input *scratch_add_input(Scratch *scratch, const char *path, InputType type, const Stamp *stamp);
-/* Whether the path is never provided: the environment, caches, and afid's own files. */
+/* Whether the path is never provided: the environment and afid's own files. */
 bool scratch_is_off_limits(const Scratch *scratch, const char *path);
 /* Whether a live file may be added at `path`, as far as its folder is concerned. */
 bool scratch_may_add_below(const Scratch *scratch, const char *path);

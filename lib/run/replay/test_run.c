@@ -3,10 +3,12 @@
 #include "lang/test_results.h"
 #include "run/replay/scratch_parts.h"
 
-static GBytes *main_code(const ReplayRequest *request) {
+static GBytes *main_code(Scratch *scratch) {
+    const ReplayRequest *request = scratch->request;
     const Code *own = request->test_case->code->pdata[0];
     const Code *code = g_hash_table_lookup(request->code, own->path);
-    g_auto(Fd) fd = code && code->content ? replay_open_content(request, code->content, NULL) : -1;
+    g_auto(Fd) fd =
+        code && code->content ? replay_open_content(request, code->content, &scratch->error) : -1;
     return file_map(fd);
 }
 
@@ -27,7 +29,7 @@ static bool put_files(Scratch *scratch, GHashTable *files, GError **error) {
 
 bool test_run_prepare(Scratch *scratch, Case *command, const char **results_file, GError **error) {
     const Case *test_case = scratch->request->test_case;
-    g_autoptr(GBytes) program = main_code(scratch->request);
+    g_autoptr(GBytes) program = main_code(scratch);
     g_autofree char **variables = strings_as_vector(command->variables);
     g_autoptr(GHashTable) files = table_new(g_free);
     TestCommand asked = {.test_case = test_case,
@@ -87,7 +89,7 @@ void test_run_conclude(Scratch *scratch, const Transcript *transcript) {
     if (moved)
         g_string_append_len(transcript->heads[0], g_bytes_get_data(moved, NULL),
                             (gssize)g_bytes_get_size(moved));
-    g_autoptr(GBytes) program = main_code(scratch->request);
+    g_autoptr(GBytes) program = main_code(scratch);
     g_autofree char *output = masked_text(scratch, transcript->heads[0]);
     g_autofree char *errors = masked_text(scratch, transcript->heads[1]);
     outcome->tests =

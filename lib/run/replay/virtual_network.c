@@ -112,7 +112,7 @@ static bool is_debugged(const VirtualNetwork *vnet) {
 bool vnet_answer(VirtualNetwork *vnet, const Request *request) {
     /* A debugger can start the program again, which then needs its peers from the start. */
     if (vnet->round != vnet->shared->round && is_debugged(vnet))
-        start_peers(vnet, NULL);
+        start_peers(vnet, &vnet->scratch->error);
     vnet->round = vnet->shared->round;
     return socket_calls_answer(vnet, request);
 }

@@ -75,8 +75,7 @@ static la_ssize_t decode(Archive *archive, void *context, const void **bytes) {
 }
 
 static bool fail_to_read(Archive *archive, const ZstdReader *reader, GError **error) {
-    if (reader->error)
-        error_set(error, (AfidError)reader->error->code, 0, "%s", reader->error->message);
+    error_pass(error, reader->error);
     const char *cause = archive_error_string(archive);
     return FAIL_DAMAGED(error, "it is truncated or no bundle: it cannot be read as tar (%s)",
                         cause ? cause : "unknown cause");

@@ -50,7 +50,7 @@ static bool read_sources(const Bundle *bundle, int64_t most, GError **error) {
                                     most, error))
         return false;
     FOR_EACH (const TimelineEntry, entry, bundle->manifest->timeline)
-        if (entry->revision && !history_has_revision(history, entry->revision))
+        if (entry->revision && !history_has_revision(history, entry->revision, error))
             return FAIL_DAMAGED(error, "its timeline names a revision that it lacks");
     return true;
 }

@@ -9,7 +9,7 @@ static bool bundle_has_damage(int home G_GNUC_UNUSED, const char *home_path, con
     /* A name with a dot is that of a file that is being written. */
     g_autoptr(TempBundle) bundle =
         strchr(path, '.') ? NULL : temp_bundle_open(home_path, absolute, &error);
-    return !bundle && error && error->code == AFID_ERROR_DAMAGED;
+    return !bundle && error_is(error, AFID_ERROR_DAMAGED);
 }
 
 const FsckCache bundle_caches[] = {

@@ -24,8 +24,7 @@ static Report *verify(Remote *remote, const char *home_path, const char *uid, Ef
             : NULL;
     Report *report = bundle ? checker_verify(bundle->checker, error) : NULL;
     tree_remove(AT_FDCWD, folder);
-    if (report || effort_is_cancelled(effort) ||
-        (!bundle && !g_error_matches(*error, AFID_ERROR, AFID_ERROR_DAMAGED)))
+    if (report || effort_is_cancelled(effort) || (!bundle && !error_is(*error, AFID_ERROR_DAMAGED)))
         return report;
     report = report_new();
     report->result = REPORT_FAIL;

@@ -54,7 +54,7 @@ static void check_spool_entry(const Checker *checker, const char *name) {
     SpoolDamage damage = reader ? spool_examine(reader) : (SpoolDamage){0};
     g_autofree char *path = g_build_filename(HOME_SPOOL, name, NULL);
     /* The entry is gone if the daemon has stored it meanwhile, or the repair has set it aside. */
-    if ((damage.restorable + damage.lost > 0 || (error && error->code != AFID_ERROR_NEWER)) &&
+    if ((damage.restorable + damage.lost > 0 || (error && !error_is(error, AFID_ERROR_NEWER))) &&
         stamp_of_path(checker->home, path, 0).mode)
         checker_report(checker, DAMAGE_REMAINS, "%s: %s", path,
                        error ? error->message : "copies of its files are damaged");
@@ -109,7 +109,7 @@ GPtrArray *fsck_run(int home, const char *home_path, StoreAccess access, const F
         check_contents(&checker, caches, &trouble);
     if (!trouble)
         check_copy(&checker, &trouble);
-    if (trouble && trouble->code == AFID_ERROR_NEWER) {
+    if (error_is(trouble, AFID_ERROR_NEWER)) {
         g_propagate_error(error, g_steal_pointer(&trouble));
         return NULL;
     }

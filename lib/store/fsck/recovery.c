@@ -47,7 +47,7 @@ static bool is_intact_or_reindexed(int home, Store *store, GError **error) {
     g_autoptr(GError) trouble = NULL;
     if (store_is_intact(store, &trouble))
         return true;
-    if (trouble->code != AFID_ERROR_DAMAGED || !store_rebuild_indexes(store)) {
+    if (!error_is(trouble, AFID_ERROR_DAMAGED) || !store_rebuild_indexes(store)) {
         g_propagate_error(error, g_steal_pointer(&trouble));
         return false;
     }
@@ -61,7 +61,7 @@ Store *recovery_open_store(int home, const char *home_path, StoreCheck check, GE
     if (store && (check == CHECK_HEADER || is_intact_or_reindexed(home, store, &trouble)))
         return g_steal_pointer(&store);
     g_clear_pointer(&store, store_close);
-    if (trouble->code == AFID_ERROR_DAMAGED)
+    if (error_is(trouble, AFID_ERROR_DAMAGED))
         return recovery_restore_store(home, home_path, error)
                    ? store_open_home(home_path, STORE_WRITE, error)
                    : NULL;
@@ -78,7 +78,7 @@ static void note_entry(int home, const char *name, DamageOutcome outcome, const 
 
 SpoolReader *recovery_open_entry(int home, const char *name, GError **error) {
     g_autoptr(SpoolReader) reader = spool_open(home, name, error);
-    if (!reader && (*error)->code == AFID_ERROR_DAMAGED) {
+    if (!reader && error_is(*error, AFID_ERROR_DAMAGED)) {
         note_entry(home, name, DAMAGE_WRITTEN_OFF,
                    "its record was damaged, and is in " HOME_DAMAGED "/ now");
         spool_set_aside(home, name);

@@ -21,7 +21,7 @@ History *history_open_at(const char *path, HistoryAccess access, GError **error)
     history->folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int result = git_repository_open_bare(&history->repository, path);
     if (result < 0 && history->folder >= 0 && !layout_is_sound(history->folder)) {
-        error_note_damage("a history's HEAD or config is damaged");
+        git_error_set_str(HISTORY_CLASS_DAMAGED, "its HEAD or config is damaged");
         result = GIT_EMISMATCH;
     }
     result = result < 0 ? result : objects_open(history);
@@ -87,9 +87,11 @@ git_tree *history_root(History *history, const char *revision, GError **error) {
     return tree;
 }
 
-bool history_has_revision(History *history, const char *revision) {
+bool history_has_revision(History *history, const char *revision, GError **error) {
+    g_autoptr(GError) cause = NULL;
     g_autoptr(git_tree) root =
-        strlen(revision) == HISTORY_ID_SIZE - 1 ? history_root(history, revision, NULL) : NULL;
+        strlen(revision) == HISTORY_ID_SIZE - 1 ? history_root(history, revision, &cause) : NULL;
+    error_pass_storage(error, cause);
     return root != NULL;
 }
 

@@ -70,8 +70,8 @@ char *history_commit(History *history, const char *base, Tree *changes, const ch
 char *history_commit_after(History *history, const char *parent, Tree *tree, const char *message,
                            int64_t time, GError **error);
 
-/* False also if the revision is damaged. */
-bool history_has_revision(History *history, const char *revision);
+/* That it is missing is no error. */
+bool history_has_revision(History *history, const char *revision, GError **error);
 
 /* Returns the files of a revision. With NULL, returns the empty tree. */
 Tree *history_tree(History *history, const char *revision, GError **error);

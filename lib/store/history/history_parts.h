@@ -39,9 +39,16 @@ struct History {
     bool has_stage;     /* HISTORY_STAGE exists, and holds nothing that an earlier writer left */
 };
 
+/* The class of libgit2's error by which objects.c reports a damaged object. Its result would not
+ * do, because libgit2 makes that -1 on the way out of some calls. */
+enum {
+    HISTORY_CLASS_DAMAGED = 1000
+};
+
 /* library.c */
 void history_start_library(void);
-/* Returns whether a result of libgit2 is a success, and sets `error` if not. */
+/* Returns whether a result of libgit2 is a success, and sets `error` if not. That is a
+ * STORAGE_ERROR, unless the object is missing: a revision may be lost for good. */
 bool history_succeeds(int result, GError **error);
 /* Sets `error` from errno after a failed write, and returns false. */
 bool history_fails(const History *history, GError **error);

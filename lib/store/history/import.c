@@ -194,7 +194,7 @@ static const CheckoutSize *check_object(ImportCheck *check, const git_oid *id, g
 static bool check_revisions(History *history, const char *const *revisions, int64_t most,
                             int64_t deadline, GError **error) {
     for (size_t i = 0; revisions[i]; i++)
-        if (!history_has_revision(history, revisions[i]))
+        if (!history_has_revision(history, revisions[i], error))
             return FAIL_DAMAGED(error, "its git objects lack a revision that it names");
     g_autoptr(git_revwalk) walk = history_walk_from(history, revisions, error);
     if (!walk)

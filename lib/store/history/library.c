@@ -2,14 +2,24 @@
 #include "store/history/history_parts.h"
 
 bool history_succeeds(int result, GError **error) {
-    const git_error *cause = result < 0 ? git_error_last() : NULL;
-    return result >= 0 ||
-           FAIL(error, "the history cannot be used: %s%s", cause ? cause->message : "unknown cause",
-                result == GIT_ENOTFOUND || result == GIT_EMISMATCH ? "; run `afid fsck`" : "");
+    if (result >= 0)
+        return true;
+    const git_error *cause = git_error_last() ?: &(git_error){"unknown cause", GIT_ERROR_NONE};
+    bool is_missing = result == GIT_ENOTFOUND;
+    bool is_damaged =
+        result == GIT_EMISMATCH || (!is_missing && cause->klass == HISTORY_CLASS_DAMAGED);
+    g_autofree char *message =
+        g_strconcat("the history cannot be used: ", cause->message,
+                    is_missing || is_damaged ? "; run `afid fsck`" : "", NULL);
+    if (is_damaged || (!is_missing && cause->klass == GIT_ERROR_OS))
+        return storage_fails(error, is_damaged ? STORAGE_ERROR_DAMAGED : STORAGE_ERROR_UNAVAILABLE,
+                             0, "%s", message);
+    return FAIL(error, "%s", message);
 }
 
 bool history_fails(const History *history, GError **error) {
-    return FAIL_ERRNO(error, "cannot write to %s", history->path);
+    return storage_fails(error, STORAGE_ERROR_UNAVAILABLE, errno, "cannot write to %s",
+                         history->path);
 }
 
 void history_start_library(void) {

@@ -39,7 +39,7 @@ static int read_packed(const Backend *backend, const git_oid *id, LoosePart part
 }
 
 static int fail_with(int cause) {
-    error_set(NULL, AFID_ERROR_FAILED, cause, "a history's file"); /* for error_take_disk_trouble */
+
     git_error_set_str(GIT_ERROR_OS, g_strerror(cause));
     return GIT_ERROR;
 }
@@ -63,8 +63,7 @@ static int find(const Backend *backend, const git_oid *id, LoosePart part, Loose
         return GIT_ENOTFOUND;
     g_autofree char *damage =
         g_strdup_printf("the git object %.10s is damaged", git_oid_tostr_s(id));
-    error_note_damage(damage);
-    git_error_set_str(GIT_ERROR_ODB, damage);
+    git_error_set_str(HISTORY_CLASS_DAMAGED, damage);
     return GIT_EMISMATCH;
 }
 
