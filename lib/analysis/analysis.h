@@ -41,7 +41,7 @@ Blame *blame_fault(FaultJob *job, GError **error);
 
 /* Returns the tree of Blame.before, if that is found within `budget`, or else NULL. Unlike the
  * others, it leaves the job as it was. */
-Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget);
+Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget, GError **error);
 
 typedef struct {
     int64_t size_before; /* of the case that the developer ran, as case_data_size counts */

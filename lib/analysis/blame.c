@@ -233,9 +233,8 @@ static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
     search.failing = fault_job_tree(job, job->build);
     find_candidates(&search);
     if (search.builds->len == 0) {
-        error_set(error, AFID_ERROR_DAMAGED, 0, "%s",
-                  job->error ? job->error->message : "its build is missing from the store");
-        return NULL;
+        error_pass(error, job->error);
+        return FAIL_WITH(NULL, error, "its build is missing from the store");
     }
     guint count = search.builds->len + search.commits->len;
     Boundary boundary = search_boundary(count, fails_already, &search);
@@ -245,7 +244,7 @@ static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
     blame->is_commit = boundary.last_yes >= search.builds->len;
     blame->is_exact = boundary.last_yes + 1 == boundary.first_no;
     blame->rebuilds = job->rebuilds;
-    if (before && blame->before) {
+    if (before && blame->before && !error_is_storage(job->error)) {
         g_clear_error(&job->error);
         *before = tree_at(&search, boundary.first_no);
     }
@@ -256,7 +255,7 @@ Blame *blame_fault(FaultJob *job, GError **error) {
     return find_first_failing(job, NULL, error);
 }
 
-Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget) {
+Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget, GError **error) {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_row_free);
     g_autoptr(GPtrArray) checked = g_ptr_array_new_with_free_func(g_free);
     FaultJob own = *job;
@@ -269,6 +268,7 @@ Tree *blame_last_passing_tree(const FaultJob *job, const Budget *budget) {
         own.check.options.time_bound = runner_hang_bound(0);
     Tree *before = NULL;
     blame_free(find_first_failing(&own, &before, NULL));
+    error_pass_storage(error, own.error);
     g_clear_error(&own.error);
     return before;
 }

@@ -59,7 +59,9 @@ static bool add_sources(const Faults *faults, const DebugReplay *replay, const G
         return false;
     g_autoptr(Provenance) provenance = provenance_new(faults->store, code, error);
     FOR_EACH_ENTRY (relative, const char, blob, provenance->sources) {
-        g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, NULL) : NULL;
+        g_autoptr(GError) lost = NULL;
+        g_autoptr(GBytes) bytes = *blob ? history_blob(history, blob, &lost) : NULL;
+        error_pass_storage(error, lost);
         if (bytes && !debugger_add_source(replay, relative, bytes, error))
             return false;
     }

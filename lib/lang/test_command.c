@@ -12,6 +12,15 @@ void test_command_prepend(TestCommand *command, const char *name, const char *va
     test_command_set(command, name, joined);
 }
 
+bool test_command_loads(const TestCommand *command, Pattern *paths) {
+    FOR_EACH (const Code, code, command->test_case->code) {
+        g_autofree char *path = g_utf8_make_valid(code->path, -1);
+        if (pattern_matches(paths, path))
+            return true;
+    }
+    return false;
+}
+
 guint test_command_first_argument(const TestCommand *command) {
     const Case *test_case = command->test_case;
     const Code *main = test_case->code->pdata[0];

@@ -6,6 +6,7 @@
  * without being asked for. */
 #pragma once
 
+#include "lang/report.h"
 #include "model/case.h"
 #include "model/caught_failure.h"
 #include "model/test_report.h"
@@ -57,6 +58,9 @@ void test_command_set(TestCommand *command, const char *name, const char *value)
 /* For ask_for_results: puts `value` before what the variable holds, with `separator` between. */
 void test_command_prepend(TestCommand *command, const char *name, const char *value,
                           const char *separator);
+
+/* Whether the path of any code that the case has loaded matches. */
+bool test_command_loads(const TestCommand *command, Pattern *paths);
 
 /* For ask_for_results: the index in argv at which the arguments of the case's compiled program
  * start. That is 1, or more below a tool such as valgrind. Returns 0 if argv lacks that program. */

@@ -52,9 +52,9 @@ DebugReplay *foreign_bundle_debug(const ForeignBundle *bundle, const char *file,
     debugger_use_case(replay, checker->sides[SIDE_BUGGY],
                       checker_local_case(checker, checker_first_case(checker)), &run_options);
     FOR_EACH_ENTRY (relative, const TreeFile, source, checker->trees[SIDE_BUGGY]) {
-        g_autoptr(GBytes) bytes = history_blob(checker->history, source->blob, NULL);
-        if (bytes && source->mode != HISTORY_SYMLINK &&
-            !debugger_add_source(replay, relative, bytes, error))
+        g_autoptr(GBytes) bytes = history_blob(checker->history, source->blob, error);
+        if (!bytes || (source->mode != HISTORY_SYMLINK &&
+                       !debugger_add_source(replay, relative, bytes, error)))
             return NULL;
     }
     return debugger_replace_command(replay, failure, options, error) ? g_steal_pointer(&replay)

@@ -94,8 +94,8 @@ static json_t *record_of(const Bundle *bundle, GError **error) {
         "flaky", flakiness_of(manifest->steadiness), "timeline", timeline_of(manifest->timeline),
         "notes", clip_list(manifest->notes, MAX_NOTES), "licence",
         clip_start(manifest->licence, MAX_LINE), "environment",
-        environment_of(manifest->environment), "ranking", metadata_ranking(bundle), "anonymized",
-        manifest->anonymized);
+        environment_of(manifest->environment), "ranking", metadata_ranking(bundle, error),
+        "anonymized", manifest->anonymized);
 }
 
 /* Counts the lines within hunks that start with `mark`. */
@@ -155,7 +155,7 @@ static json_t *terms_of(const json_t *fault, const json_t *record, const json_t 
 
 json_t *metadata_of_bundle(const Bundle *bundle, const char *owner, GError **error) {
     g_autoptr(json_t) record = record_of(bundle, error);
-    g_autoptr(GBytes) fix = record ? bundle_member(bundle, BUNDLE_FIX) : NULL;
+    g_autoptr(GBytes) fix = record && !*error ? bundle_member(bundle, BUNDLE_FIX) : NULL;
     if (!fix)
         return FAIL_WITH(NULL, error, "cannot read the unpacked bundle");
     size_t size = g_bytes_get_size(fix);

@@ -23,7 +23,7 @@ json_t *metadata_commands(const GPtrArray *bundle_cases);
 json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **error);
 
 /* The ranking with the text of its lines, or null. */
-json_t *metadata_ranking(const Bundle *bundle);
+json_t *metadata_ranking(const Bundle *bundle, GError **error);
 
 /* terms.c: adds the words of all strings within `json`, and their parts, while there is room. */
 void terms_add_json(Terms *terms, const json_t *json);

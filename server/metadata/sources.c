@@ -76,7 +76,10 @@ json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **er
     if (!history)
         return NULL;
     /* A frame may name a path that git cannot look up, which is a file that is not there. */
-    g_autoptr(Tree) tree = history_excerpt(history, bundle->manifest->buggy, wanted, NULL);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Tree) tree = history_excerpt(history, bundle->manifest->buggy, wanted, &cause);
+    if (error_pass_storage(error, cause))
+        return NULL;
     g_autoptr(json_t) excerpts = json_array();
     int lines_left = MAX_LINES;
     FOR_EACH (const char, path, paths) {
@@ -92,9 +95,9 @@ json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **er
     return g_steal_pointer(&excerpts);
 }
 
-static json_t *line_of(History *history, Tree *tree, const Suspect *suspect) {
+static json_t *line_of(History *history, Tree *tree, const Suspect *suspect, GError **error) {
     const TreeFile *file = g_hash_table_lookup(tree, suspect->file);
-    g_autoptr(GBytes) source = file ? history_blob(history, file->blob, NULL) : NULL;
+    g_autoptr(GBytes) source = file ? history_blob(history, file->blob, error) : NULL;
     gsize size = 0;
     const char *text = source ? g_bytes_get_data(source, &size) : NULL;
     size_t at = 0;
@@ -107,15 +110,15 @@ static json_t *line_of(History *history, Tree *tree, const Suspect *suspect) {
     return clip_start(g_strstrip(line), MAX_LINE);
 }
 
-json_t *metadata_ranking(const Bundle *bundle) {
+json_t *metadata_ranking(const Bundle *bundle, GError **error) {
     const Ranking *ranking = bundle->manifest->ranking;
-    g_autoptr(History) history = ranking ? bundle_history(bundle, HISTORY_READ, NULL) : NULL;
-    g_autoptr(Tree) tree = history ? history_tree(history, bundle->manifest->buggy, NULL) : NULL;
+    g_autoptr(History) history = ranking ? bundle_history(bundle, HISTORY_READ, error) : NULL;
+    g_autoptr(Tree) tree = history ? history_tree(history, bundle->manifest->buggy, error) : NULL;
     if (!tree)
         return json_null();
     json_t *lines = json_array();
     FOR_EACH (const Suspect, suspect, ranking->suspects) {
-        json_t *text = suspect_index < MAX_SUSPECTS ? line_of(history, tree, suspect) : NULL;
+        json_t *text = suspect_index < MAX_SUSPECTS ? line_of(history, tree, suspect, error) : NULL;
         if (text)
             json_array_append_new(
                 lines,

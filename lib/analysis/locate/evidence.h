@@ -19,4 +19,4 @@ char *evidence_gather(Evidence *evidence, const Reducer *stored, const CaseRow *
                       const Recipe *recipe, GError **error);
 
 /* rank.c */
-Ranking *evidence_rank(const Evidence *evidence);
+Ranking *evidence_rank(const Evidence *evidence, GError **error);

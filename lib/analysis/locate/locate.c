@@ -39,16 +39,19 @@ static const CaseRow *whole_case(const RebuildPlan *plan, GError **error) {
 
 /* Finds what changed since the case last passed, in the sources that the failing code was built
  * from. */
-static void find_changes(Evidence *evidence, const FaultJob *job, const Recipe *recipe) {
+static void find_changes(Evidence *evidence, const FaultJob *job, const Recipe *recipe,
+                         GError **error) {
     const RebuildPlan *plan = evidence->plan;
-    g_autoptr(Budget) share = budget_share(plan->budget, 2, MAX_BLAMING_S * NS_PER_S, NULL);
-    g_autoptr(Tree) passing = share ? blame_last_passing_tree(job, share) : NULL;
+    g_autoptr(Budget) share = budget_share(plan->budget, 2, MAX_BLAMING_S * NS_PER_S, error);
+    g_autoptr(Tree) passing = share ? blame_last_passing_tree(job, share, error) : NULL;
     if (!passing)
         return;
     g_autoptr(Tree) before = tree_copy(plan->buggy);
     FOR_EACH (const char, path, recipe->sources)
         tree_take(before, passing, path);
-    evidence->hunks = hunks_between(plan->context->history, before, plan->buggy, NULL);
+    g_autoptr(GError) lost = NULL;
+    evidence->hunks = hunks_between(plan->context->history, before, plan->buggy, &lost);
+    error_pass_storage(error, lost);
 }
 
 Location *locate_fault(FaultJob *job, GError **error) {
@@ -72,7 +75,7 @@ Location *locate_fault(FaultJob *job, GError **error) {
     location->obstacle = evidence_gather(&evidence, &reducer, row, recipe, error);
     if (*error)
         return NULL;
-    find_changes(&evidence, job, recipe);
+    find_changes(&evidence, job, recipe, error);
     g_autoptr(GError) stop = NULL;
     if (!budget_remains(plan->budget, &stop))
         location->shortfall = g_strdup(stop->message);
@@ -80,7 +83,7 @@ Location *locate_fault(FaultJob *job, GError **error) {
     if (!build)
         return FAIL_WITH(NULL, error, "the failing build is not in the store");
     location->knows_changes = evidence.hunks != NULL;
-    location->ranking = evidence_rank(&evidence);
+    location->ranking = evidence_rank(&evidence, error);
     location->ranking->revision = g_strdup(build->revision);
-    return g_steal_pointer(&location);
+    return *error ? NULL : g_steal_pointer(&location);
 }

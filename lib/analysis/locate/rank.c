@@ -21,6 +21,7 @@ typedef struct {
     const Evidence *evidence;
     GHashTable *sources;  /* by path: its lines, as a GPtrArray */
     GHashTable *suspects; /* by "LINE FILE" */
+    GError **error;
 } Ranker;
 
 static const char *text_of(const Ranker *ranker, const char *path, int64_t line) {
@@ -29,7 +30,7 @@ static const char *text_of(const Ranker *ranker, const char *path, int64_t line)
     if (!lines) {
         const TreeFile *file = g_hash_table_lookup(plan->buggy, path);
         g_autoptr(GBytes) bytes =
-            file ? history_blob(plan->context->history, file->blob, NULL) : NULL;
+            file ? history_blob(plan->context->history, file->blob, ranker->error) : NULL;
         g_autofree char *text = bytes_as_string(bytes);
         g_autofree char **parts = g_strsplit(text ? text : "", "\n", -1);
         g_hash_table_insert(ranker->sources, g_strdup(path), lines = strings_new());
@@ -222,10 +223,10 @@ static int by_suspicion(gconstpointer first, gconstpointer second, gpointer dist
     return 0;
 }
 
-Ranking *evidence_rank(const Evidence *evidence) {
+Ranking *evidence_rank(const Evidence *evidence, GError **error) {
     g_autoptr(GHashTable) sources = table_new((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) suspects = table_new((GDestroyNotify)suspect_free);
-    Ranker ranker = {evidence, sources, suspects};
+    Ranker ranker = {evidence, sources, suspects, error};
     Ranking *ranking = ranking_new();
     ranking->method = evidence->coverage ? RANKED_BY_COVERAGE : RANKED_BY_STACK;
     ranking->failing = g_hash_table_size(evidence->failing);

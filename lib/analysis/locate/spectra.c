@@ -16,7 +16,8 @@ static void observe(const ReplayOutcome *outcome, VariantOutcome kind, void *con
                          coverage_map_spectrum(evidence->coverage, outcome));
 }
 
-static CoverageMap *map_code(const RebuildPlan *plan, const Runner *runner, const Case *test_case) {
+static CoverageMap *map_code(const RebuildPlan *plan, const Runner *runner, const Case *test_case,
+                             GError **error) {
     CoverageMap *coverage = coverage_map_new(plan->project->root, plan->buggy);
     ReplayRequest request = runner_request(runner, test_case, &(RunOptions){0});
     g_autoptr(GHashTable) all_code = request.code;
@@ -24,7 +25,7 @@ static CoverageMap *map_code(const RebuildPlan *plan, const Runner *runner, cons
     FOR_EACH (const char, path, paths) {
         const Code *code = g_hash_table_lookup(all_code, path);
         g_auto(Fd) fd = code->kind == CODE_BINARY && code->content && builder_made(code)
-                            ? replay_open_content(&request, code->content, NULL)
+                            ? replay_open_content(&request, code->content, error)
                             : -1;
         if (fd >= 0)
             coverage_map_add_module(coverage, fd);
@@ -65,10 +66,12 @@ static void run_near_misses(Reducer *reducer, GError **error) {
     reducer->budget = share;
     reducer->max_replays = reducer->replays + MAX_SHRINKING;
     reducer_shrink(reducer, NULL);
+    error_pass_storage(error, reducer->error);
     g_clear_error(&reducer->error);
     reducer->max_replays = reducer->replays + MAX_MUTATING;
     g_autoptr(GPtrArray) names = strings_new();
     g_ptr_array_unref(reducer_neutralize(reducer, reducer->best, names));
+    error_pass_storage(error, reducer->error);
     reducer->budget = whole;
 }
 
@@ -91,7 +94,7 @@ static void drop_longer_failures(const Evidence *evidence) {
 static char *gather_in(Evidence *evidence, Runner *runner, const CaseRow *own, GError **error) {
     const RebuildPlan *plan = evidence->plan;
     g_clear_pointer(&evidence->coverage, coverage_map_free);
-    evidence->coverage = map_code(plan, runner, own->body);
+    evidence->coverage = map_code(plan, runner, own->body, error);
     if (evidence->coverage->places->len == 0)
         return g_strdup("its code has no lines of the project's C or C++ sources");
     g_auto(Reducer) reducer = {
@@ -102,7 +105,9 @@ static char *gather_in(Evidence *evidence, Runner *runner, const CaseRow *own, G
         .context = evidence};
     g_autoptr(GError) refusal = NULL;
     if (!reducer_start(&reducer, variant_new(own->body, plan->storage->home), &refusal))
-        return g_strconcat("rebuilt with coverage, ", refusal->message, NULL);
+        return error_pass_storage(error, refusal)
+                   ? NULL
+                   : g_strconcat("rebuilt with coverage, ", refusal->message, NULL);
     failure_free(evidence->failure);
     evidence->failure = record_copy(&failure_schema, reducer.best->test_case->failure);
     run_known_commands(&reducer, plan, own, error);

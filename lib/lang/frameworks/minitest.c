@@ -7,12 +7,7 @@ static Pattern *const test_files = PATTERN(
 
 /* The tests may load minitest by way of a helper, and Rake's loader loads the tests. */
 static bool runs_minitest(const TestCommand *command) {
-    FOR_EACH (const Code, code, command->test_case->code) {
-        g_autofree char *path = g_utf8_make_valid(code->path, -1);
-        if (pattern_matches(test_files, path))
-            return true;
-    }
-    return bytes_contain(command->program, "minitest/");
+    return test_command_loads(command, test_files) || bytes_contain(command->program, "minitest/");
 }
 
 static bool ask_for_results(TestCommand *command) {

@@ -6,12 +6,7 @@ static Pattern *const test_files = PATTERN("test", "(?:\\A|/)(?:test[^/]*|[^/]*_
 
 /* Runners such as Django's load the tests without naming unittest in the command. */
 static bool runs_unittest(const TestCommand *command) {
-    FOR_EACH (const Code, code, command->test_case->code) {
-        g_autofree char *path = g_utf8_make_valid(code->path, -1);
-        if (pattern_matches(test_files, path))
-            return true;
-    }
-    return strings_contain(command->argv, "unittest") ||
+    return test_command_loads(command, test_files) || strings_contain(command->argv, "unittest") ||
            bytes_contain(command->program, "import unittest") ||
            bytes_contain(command->program, "from unittest import");
 }

@@ -69,7 +69,7 @@ bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError
     } else if (!*error) {
         run_suite(checker, runner, report, error);
     }
-    if (*error && budget_has_run_out(checker->budget)) {
+    if (*error && !error_is_storage(*error) && budget_has_run_out(checker->budget)) {
         report_conclude(report, REPORT_TIMEOUT, "its time budget ran out");
         g_clear_error(error);
     }

@@ -175,8 +175,10 @@ static void write_ranking(const Writer *writer) {
     const RebuildPlan *plan = writer->draft->plan;
     g_autoptr(Ranking) ranking = record_copy(&ranking_schema, plan->fault->ranking);
     History *history = plan->context->history;
-    g_autoptr(Tree) ranked = ranking ? history_tree(history, ranking->revision, NULL) : NULL;
-    g_autoptr(GPtrArray) hunks = ranked ? hunks_between(history, ranked, plan->buggy, NULL) : NULL;
+    g_autoptr(GError) lost = NULL;
+    g_autoptr(Tree) ranked = ranking ? history_tree(history, ranking->revision, &lost) : NULL;
+    g_autoptr(GPtrArray) hunks = ranked ? hunks_between(history, ranked, plan->buggy, &lost) : NULL;
+    error_pass_storage(writer->error, lost);
     if (!hunks)
         return;
     for (guint i = ranking->suspects->len; i-- > 0;) {

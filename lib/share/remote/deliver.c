@@ -31,7 +31,8 @@ static bool make_bundle(const AfidHome *home, Effort effort, const Remote *remot
     g_autoptr(Settings) settings = settings_load(NULL);
     ExportOptions options = {.token = remote->token, .anonymizes = settings->anonymizes};
     g_autoptr(ExportResult) bundle = job ? export_fault(job, &options, NULL, error) : NULL;
-    if (effort_is_cancelled(effort) || (bundle && !triple_is(&bundle->triple, upload->triple)))
+    if (effort_is_cancelled(effort) || error_is_storage(*error) ||
+        (bundle && !triple_is(&bundle->triple, upload->triple)))
         return false;
     char *reason = bundle ? reason_to_hold(bundle) : g_strdup((*error)->message);
     if (!bundle || reason) {
@@ -73,6 +74,8 @@ static void send_bundle(const AfidHome *home, Effort effort, Remote *remote, Upl
         return;
     g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(GBytes) bytes = file_map(fd);
+    if (!bytes)
+        error_set(error, AFID_ERROR_FAILED, errno, "cannot read %s", path);
     if (!bytes || !is_still_due(home->path, upload->id, error))
         return;
     if (remote_upload(remote, bytes, error)) {

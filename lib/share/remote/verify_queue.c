@@ -24,7 +24,8 @@ static Report *verify(Remote *remote, const char *home_path, const char *uid, Ef
             : NULL;
     Report *report = bundle ? checker_verify(bundle->checker, error) : NULL;
     tree_remove(AT_FDCWD, folder);
-    if (report || effort_is_cancelled(effort) || (!bundle && !error_is(*error, AFID_ERROR_DAMAGED)))
+    if (report || effort_is_cancelled(effort) || error_is_storage(*error) ||
+        (!bundle && !error_is(*error, AFID_ERROR_DAMAGED)))
         return report;
     report = report_new();
     report->result = REPORT_FAIL;

@@ -22,7 +22,8 @@ static bool restore(const BlobSearch *search, const char *hash, const char *path
     const Checker *checker = search->checker;
     g_autoptr(GBytes) bytes =
         path && checker->repairs ? file_read_steady(AT_FDCWD, path, &(Stamp){0}) : NULL;
-    g_autofree char *stored = has_hash(bytes, hash) ? blobs_put(checker->home, bytes, NULL) : NULL;
+    g_autofree char *stored =
+        has_hash(bytes, hash) ? blobs_put(checker->home, bytes, checker->error) : NULL;
     if (stored) {
         checker_report(checker, DAMAGE_REPAIRED, "the stored copy of %s was missing or damaged",
                        path);
