@@ -1,12 +1,19 @@
 #include "base/failure_words.h"
 
+#include "base/paths.h"
 #include "base/str.h"
+#include "base/sys.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 enum {
     MAX_WORD = 16,
     MAX_COUNT_DISTANCE = 6, /* words, as in "2 of 4 unit tests have failed" */
+    CHUNK_SIZE = 32 << 10,
+    MAX_SIGN = 16, /* bytes of a text that is searched for in a file */
+    MAX_REPORT_SIZE = 256 << 20,
+    MAX_PROGRAM_SIZE = 16 << 20,
 };
 
 typedef struct {
@@ -135,5 +142,79 @@ bool output_mentions_failure(const char *bytes, size_t size) {
             return true;
         at = line.end - 1;
     }
-    return false;
+    return report_count_failures(bytes, size) > 0;
+}
+
+static const char *const failure_elements[] = {"<failure ",  "<failure>", "<failure/",
+                                               "<failure\n", "<error ",   "<error>",
+                                               "<error/",    "<error\n",  NULL};
+
+/* Counts those that start within the first `starts` bytes. */
+static size_t count_signs(const char *const *signs, const char *bytes, size_t size, size_t starts) {
+    size_t count = 0;
+    for (; *signs; signs++)
+        for (const char *at = bytes;
+             (at = memmem(at, size - (size_t)(at - bytes), *signs, strlen(*signs))) &&
+             at < bytes + starts;
+             at++)
+            count++;
+    return count;
+}
+
+/* Returns 0 if the file's first chunk lacks the text `head`. */
+static size_t count_in_file(const char *path, const char *head, const char *const *signs,
+                            long limit) {
+    int fd = sys_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
+    char bytes[CHUNK_SIZE + MAX_SIGN];
+    size_t count = 0;
+    for (long offset = 0, size; fd >= 0 && offset < limit &&
+                                (size = sys_call(SYS_pread64, fd, bytes, sizeof bytes, offset)) > 0;
+         offset += CHUNK_SIZE) {
+        if (offset == 0 && !memmem(bytes, (size_t)size, head, strlen(head)))
+            break;
+        count += count_signs(signs, bytes, (size_t)size, CHUNK_SIZE);
+    }
+    sys_close(fd);
+    return count;
+}
+
+size_t report_count_failures(const char *bytes, size_t size) {
+    return line_has((Line){bytes, bytes + size}, "</testsuite")
+               ? count_signs(failure_elements, bytes, size, size)
+               : 0;
+}
+
+size_t report_file_count_failures(const char *path) {
+    return count_in_file(path, "<testsuite", failure_elements, MAX_REPORT_SIZE);
+}
+
+bool program_has_failure_words(const char *path) {
+    static const char *const signs[] = {"FAIL", "not ok", "<failure", NULL};
+    return count_in_file(path, "", signs, MAX_PROGRAM_SIZE) > 0;
+}
+
+static bool is_lower(char letter) {
+    return letter >= 'a' && letter <= 'z';
+}
+
+/* Whether a word of the name may start at `at`, as "tests" does in "runtests". */
+static bool starts_word(const char *name, const char *at) {
+    static const char *const prefixes[] = {"run", "self", "unit", "all", "test"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        size_t length = strlen(prefixes[i]);
+        if (str_shared_ending(name, (size_t)(at - name), prefixes[i], length) == length)
+            return true;
+    }
+    return at == name || !is_lower(at[-1]) || *at == 'T';
+}
+
+bool path_is_named_like_test(const char *path) {
+    const char *name = path_name(path);
+    for (const char *at = name; *at; at++) {
+        const char *rest = str_after(at, "test") ?: str_after(at, "Test") ?: str_after(at, "suite");
+        if (rest && !is_lower(rest[*rest == 's']) && starts_word(name, at))
+            return true;
+    }
+    return (str_after(name, "test") && !str_after(name, "testi")) || str_after(name, "check_") ||
+           str_ends_with(name, ".t");
 }

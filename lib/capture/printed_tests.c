@@ -1,10 +1,8 @@
-/* Tells whether a process is a test, and whether it has printed that tests failed. Its exit status
- * may not show that, or may be lost in a pipe. */
+/* Tells whether a process is a test, and whether it has printed or written that tests failed. Its
+ * exit status may not show that, or may be lost in a pipe. */
 #include "capture/recording.h"
 
 #include "lang/printed_results.h"
-
-#include <fcntl.h>
 
 enum {
     MAX_PRINTED = 2 * LOG_TAIL_SIZE
@@ -31,13 +29,14 @@ static bool is_test_script(const Capture *capture, const Process *process, const
     const Settings *settings = capture->settings;
     g_autofree char *path = g_canonicalize_filename(script, process->directory);
     const char *relative = settings->root ? path_below(path, settings->root) : NULL;
-    return printed_is_test_name(script) || (relative && settings_is_test_path(settings, relative));
+    return path_is_named_like_test(script) ||
+           (relative && settings_is_test_path(settings, relative));
 }
 
 static ProgramRole role_of(const Capture *capture, const Process *process) {
     const char *script = process_script(process);
     if (framework_is_test_run(process) || (script ? is_test_script(capture, process, script)
-                                                  : printed_is_test_name(process->executable)))
+                                                  : path_is_named_like_test(process->executable)))
         return ROLE_TEST;
     if (takes_input(capture, process))
         return ROLE_TAKES_INPUT;
@@ -96,11 +95,69 @@ static char *first_failure(const Capture *capture, const Process *process, Progr
     return words;
 }
 
-PrintedFailure capture_printed_failure(const Capture *capture, Process *started) {
-    const Process *process = process_final(started);
-    /* A known runner's status can be trusted. */
-    if (!mentions_failure(capture, process) ||
-        (process->status == 0 && framework_is_test_run(process)))
+/* The path of the XML file that the event has made, or NULL. */
+static const char *written_xml(const Event *event) {
+    const char *path = event->type == EVENT_WRITE    ? event->data
+                       : event->type == EVENT_RENAME ? event->second
+                                                     : NULL;
+    return path && path_has_extension(path, "xml ") ? path : NULL;
+}
+
+guint capture_count_written_failures(const Capture *capture, const Process *process) {
+    g_autoptr(GHashTable) seen = table_new(NULL);
+    size_t count = 0;
+    FOR_EACH (const Event, event, capture->trace->events)
+        if (event->process == process && written_xml(event) && set_add(seen, written_xml(event)))
+            count += report_file_count_failures(written_xml(event));
+    return (guint)count;
+}
+
+static guint count_failures_in_printed_xml(const Process *process) {
+    g_autofree char *output = printed_on_stdout(process);
+    return (guint)report_count_failures(output, strlen(output));
+}
+
+static bool is_named_in_command(const Process *process, const char *path) {
+    FOR_EACH (const char, argument, process->arguments)
+        if (strcmp(path_name(argument), path_name(path)) == 0)
+            return true;
+    return false;
+}
+
+/* A converter or a merger of reports reads its results: on stdin, from a file that its command
+ * names, or from other XML. */
+static bool may_repeat_results(const Capture *capture, const Process *process) {
+    g_autoptr(GHashTable) own = table_new(NULL);
+    FOR_EACH (const Event, event, capture->trace->events) {
+        CodeKind kind;
+        if (event->process != process)
+            continue;
+        if (written_xml(event))
+            set_add(own, written_xml(event));
+        if (event->type == EVENT_INPUT ||
+            (event->type == EVENT_READ && S_ISREG(event->stamp.mode) &&
+             !capture_loads_code(capture, event, &kind) &&
+             !g_hash_table_contains(own, event->data) &&
+             (path_has_extension(event->data, "xml ") ||
+              is_named_in_command(process, event->data))))
+            return true;
+    }
+    return false;
+}
+
+static PrintedFailure failure_in_xml(const Capture *capture, const Process *process) {
+    if (!((capture->trace->header->flags & LOG_WROTE_XML) &&
+          capture_count_written_failures(capture, process) > 0) &&
+        count_failures_in_printed_xml(process) == 0)
+        return (PrintedFailure){0};
+    bool is_clear = role_of(capture, process) == ROLE_TEST || !may_repeat_results(capture, process);
+    return (PrintedFailure){
+        is_clear || !process_script(process) ? g_strdup("its JUnit XML has failed tests") : NULL,
+        is_clear};
+}
+
+static PrintedFailure failure_in_lines(const Capture *capture, const Process *process) {
+    if (!mentions_failure(capture, process))
         return (PrintedFailure){0};
     ProgramRole role = role_of(capture, process);
     char *title = first_failure(capture, process, MIN(role, ROLE_TAKES_NOTHING));
@@ -110,33 +167,21 @@ PrintedFailure capture_printed_failure(const Capture *capture, Process *started)
     return (PrintedFailure){first_failure(capture, process, ROLE_TEST), .is_clear = false};
 }
 
+PrintedFailure capture_printed_failure(const Capture *capture, Process *started) {
+    const Process *process = process_final(started);
+    /* A known runner's status can be trusted. */
+    if (process->status == 0 && framework_is_test_run(process))
+        return (PrintedFailure){0};
+    PrintedFailure in_xml = failure_in_xml(capture, process);
+    return in_xml.title ? in_xml : failure_in_lines(capture, process);
+}
+
 guint capture_count_printed_failures(const Capture *capture, Process *started) {
     const Process *process = process_final(started);
     if (!mentions_failure(capture, process))
         return 0;
     g_autoptr(GPtrArray) names = failed_tests(capture, process, role_of(capture, process));
-    return names->len;
-}
-
-guint capture_count_written_failures(const Capture *capture, const Process *process) {
-    static GRegex *element;
-    g_autoptr(GHashTable) seen = table_new(NULL);
-    guint count = 0;
-    FOR_EACH (const Event, event, capture->trace->events) {
-        if (event->type != EVENT_WRITE || event->process != process ||
-            !path_has_extension(event->data, "xml ") || !set_add(seen, event->data))
-            continue;
-        Stamp stamp;
-        g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, event->data, &stamp);
-        if (!bytes_contain(bytes, "<testcase") || g_bytes_get_size(bytes) > TEST_REPORT_MAX_BYTES)
-            continue;
-        g_autofree char *text =
-            text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-        g_autoptr(GMatchInfo) match = report_search(&element, "", "<(?:failure|error)\\b", text);
-        for (; match && g_match_info_matches(match); g_match_info_next(match, NULL))
-            count++;
-    }
-    return count;
+    return MAX(names->len, count_failures_in_printed_xml(process));
 }
 
 bool capture_printed_failure_summary(Process *started) {

@@ -111,9 +111,9 @@ typedef struct {
     /* The output itself shows that the program is a test, by a plan of TAP or a count of tests. */
     bool is_clear;
 } PrintedFailure;
-/* What a process that may be a test has printed about failing tests. */
+/* What a process that may be a test has printed, or written as JUnit XML, about failing tests. */
 PrintedFailure capture_printed_failure(const Capture *capture, Process *started);
-/* How many tests have failed, by the TAP or the lines of FAIL that the process has printed. */
+/* How many tests have failed, by the TAP, XML or lines of FAIL that the process has printed. */
 guint capture_count_printed_failures(const Capture *capture, Process *started);
 /* The same by the JUnit XML that it has written. Only a replay parses that, so this is an estimate.
  */

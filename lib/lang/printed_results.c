@@ -14,15 +14,6 @@ TestReport *printed_results_read(const TestOutput *output) {
     return NULL;
 }
 
-bool printed_is_test_name(const char *path) {
-    static GRegex *name;
-    g_autofree char *valid = g_utf8_make_valid(path_name(path), -1);
-    return text_matches(&name,
-                        "(?:^|[^a-z]|run|self|unit|all|test)(?:test|suite)s?(?![a-z])|"
-                        "Tests?(?![a-z])|^test(?!i)|^check_|\\.t$",
-                        valid);
-}
-
 static bool is_in_word(char letter) {
     return g_ascii_isalnum(letter) || letter == '_';
 }

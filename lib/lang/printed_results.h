@@ -9,9 +9,6 @@
 /* Reads the output as TAP, or else as lines of FAIL and PASS. Returns NULL if it is neither. */
 TestReport *printed_results_read(const TestOutput *output);
 
-/* Whether the name of a program, script or source says that it is a test. */
-bool printed_is_test_name(const char *path);
-
 /* Compares the failing tests of a replay with Case.printed, and returns the set of those that did
  * not fail for the developer. Returns NULL if that output names none of them as failing, and so
  * tells nothing. */

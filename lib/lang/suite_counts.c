@@ -3,7 +3,7 @@
 
 #include "lang/report.h"
 
-#define COUNTED "(?:unit )?(?:tests?|cases?|checks?|assertions?)(?:\\(s\\))?"
+#define COUNTED "(?:unit )?(?:tests?|cases?|checks?|assertions?|conditions?)(?:\\(s\\))?"
 #define OUTCOME                                                                                    \
     "(?<word>fail(?:ed|ures?|s|ing)?|errors?|pass(?:ed|es|ing)?|ok|succe\\w+|skip(?:ped)?|"        \
     "ignored|total|run|ran|tests?)\\b"
@@ -50,6 +50,14 @@ bool suite_counts_read(const char *text, SuiteCounts *counts) {
     static GRegex *tests;
     if (!strpbrk(text, "0123456789"))
         return false;
+    static GRegex *cunit;
+    g_autoptr(GMatchInfo) row =
+        report_search(&cunit, " tests ", "^ +tests +(\\d+) +\\d+ +(\\d+) +(\\d+) +(\\d+)$", text);
+    if (row) { /* of CUnit's table: total, ran, passed, failed and inactive */
+        *counts = (SuiteCounts){report_number(row, 1), report_number(row, 2), report_number(row, 3),
+                                report_number(row, 4), true};
+        return true;
+    }
     int found = 0;
     /* In "passed 3 failed 0", the 3 is not the count of failures. */
     bool is_word_first =

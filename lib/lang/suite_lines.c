@@ -26,12 +26,20 @@ static Pattern forms[] = {
     {"TEST(", "^(?<name>TEST\\(.*?\\))(?<file>[^\\s:]+):(?<line>\\d+)::" STATUS MESSAGE, NULL},
     /* Check: "t.c:12:F:Core:test_add:0: Assertion failed" */
     {":", "^" PLACE_FIRST "(?<status>[PFE]):[^:]*:(?<name>[^:]+):\\d+:" MESSAGE, NULL},
+    /* CUnit: "Suite sum, Test add had failures:" */
+    {"had failures", "^Suite .*?, Test (?<name>.+) had (?<status>fail)ures:$", NULL},
+    /* CppUTest: "t.cc:12: error: Failure in TEST(Sum, Add)" */
+    {"Failure in ",
+     "^\\.*" PLACE_FIRST "(?: error:)? (?<status>Failure) in (?<name>\\w*TEST\\(.*\\))$", NULL},
+    /* doctest: "t.cc:12: ERROR: CHECK( a == b ) is NOT correct!" */
+    {"NOT correct",
+     "^" PLACE_FIRST " (?:FATAL )?(?<status>ERROR): \\w+\\( (?<message>.*) \\) is NOT", NULL},
     /* "t.c:12: FAIL: a == b" and "t.c:12: test_add: FAILED" */
     {"", "^\\s*" PLACE_FIRST "\\s*(?:(?<name>\\w+)(?:\\(\\))?:\\s*)?\\[?" STATUS "\\]?" MESSAGE,
      NULL},
     /* "t.c:12: check failed: a == b", and acutest's "t.c:12: a == b... failed" */
     {"",
-     "^\\s*(?:Error: )?" PLACE_FIRST
+     "^\\s*(?:Error: |\\[-+\\] )?" PLACE_FIRST
      "\\s*(?|(?<status>Failure)$|(?i:(?:check|assert\\w*|test|expect\\w*) )"
      "(?<status>(?i:failed))[:\\s]*(?<message>.*)|(?=.*?\\.\\.\\. (?<status>failed))"
      "(?<message>.*?)\\.\\.\\. )",
@@ -60,9 +68,10 @@ static Pattern forms[] = {
     {"",
      "^(?<name>.*?[^\\s:=>-])[\\s:=>-]++" STATUS "(?:[!.]*$|\\s*(?<message>[:(\\[,-].*|at .*)$)",
      NULL},
-    /* "add: ok", "Test add failed", and minunit's "test_add failed:" */
+    /* "add: ok", "Test add failed", and minunit's "add failed:" */
     {": ", "^(?<name>[^:]+): +(?<status>(?i:fail(?:ed)?|pass(?:ed)?|ok))$", NULL},
     {"", "^\\s*(?<name>(?i:test) \\S+|\\w*(?i:test)\\w*) (?<status>failed|passed)" MESSAGE, NULL},
+    {" failed:", "^(?<name>\\w+) (?<status>failed):$", NULL},
     {"\xe2", "^\\s*(?<status>" FAILURE_MARKS "|" PASS_MARKS ")\\s*(?<text>\\S.*)$", NULL},
 };
 

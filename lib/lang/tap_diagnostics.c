@@ -87,6 +87,7 @@ static char *message_of(const char *text) {
         return message;
     message = g_strdup(text);
     report_rewrite(&message, &places,
+                   "^# (?:[\\w-]+:)?ERROR:\\S+:\\d+:\\w*:|^assertions: \\d+\\nfailures:\\n.*|"
                    "^stack:(?s:.*)|^[# ]*+(?:Failed test|\\(in test file|(?:at|file|line|column|"
                    "location|severity|duration_ms|operator)[: ]).*",
                    "");

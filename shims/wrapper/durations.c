@@ -1,6 +1,7 @@
 #include "durations.h"
 
 #include "base/tools.h"
+#include "log_walk.h"
 #include "monitor/home/passes.h"
 
 #include <stdio.h>
@@ -23,16 +24,6 @@ enum {
     INPUT_PATH,
     FIRST_ARGUMENT
 };
-
-/* Returns the event with that id if it lies within its segment, or else NULL. */
-static const LogEvent *sound_event(EventLog *log, EventId id) {
-    size_t room = LOG_SEGMENT_SIZE - (uint64_t)id * LOG_ALIGNMENT % LOG_SEGMENT_SIZE;
-    const LogEvent *event = room >= sizeof *event ? eventlog_event(log, id) : NULL;
-    return event && event->size >= sizeof *event && event->size <= room &&
-                   event->size % LOG_ALIGNMENT == 0 && event->length <= event->size - sizeof *event
-               ? event
-               : NULL;
-}
 
 static const LogStart *start_of(const LogEvent *event) {
     return event && event->type == EVENT_START && event->length >= sizeof(LogStart)
@@ -63,7 +54,7 @@ static void note_program(int home, const LogEvent *event, int64_t duration) {
 /* Notes each program that the process has been, from its last exec back to its first. A suite that
  * exits 1 has run its passing tests too, so any exit counts. */
 static void note_process(EventLog *log, int home, EventId last, const LogExit *end) {
-    const LogEvent *event = last && WIFEXITED(end->status) ? sound_event(log, last) : NULL;
+    const LogEvent *event = last && WIFEXITED(end->status) ? log_sound_event(log, last) : NULL;
     for (int i = 0; i < MAX_EXECS && start_of(event) && start_of(event)->pid == end->pid; i++) {
         const LogStart *start = start_of(event);
         /* Unsigned, because a damaged log may hold any time. */
@@ -71,7 +62,7 @@ static void note_process(EventLog *log, int home, EventId last, const LogExit *e
         if (duration >= MIN_DURATION_S * NS_PER_S && start->role == TOOL_NONE &&
             !(event->flags & START_IN_TOOL))
             note_program(home, event, duration);
-        event = start->parent ? sound_event(log, start->parent) : NULL;
+        event = start->parent ? log_sound_event(log, start->parent) : NULL;
     }
 }
 
@@ -79,21 +70,12 @@ void durations_note(EventLog *log, int home, int64_t duration) {
     static EventId starts[PID_SLOTS]; /* the newest with each pid */
     if (duration < MIN_DURATION_S * NS_PER_S)
         return;
-    uint64_t size = log->header->end;
-    /* An event that does not fit into its segment leaves a gap. A longer one is damage. */
-    for (uint64_t offset = sizeof(LogHeader), gap = 0; offset < size && gap <= LOG_SEGMENT_SIZE;) {
-        EventId id = (EventId)(offset / LOG_ALIGNMENT);
-        const LogEvent *event = sound_event(log, id);
-        gap = event ? 0 : gap + LOG_ALIGNMENT;
-        if (!event) {
-            offset += LOG_ALIGNMENT;
-            continue;
-        }
+    EventId id = 0;
+    for (const LogEvent *event; (event = log_next_event(log, &id));) {
         const LogExit *end = (const LogExit *)event->data;
         if (start_of(event))
             starts[(unsigned)start_of(event)->pid % PID_SLOTS] = id;
         else if (event->type == EVENT_EXIT && event->length >= sizeof *end)
             note_process(log, home, starts[(unsigned)end->pid % PID_SLOTS], end);
-        offset += event->size;
     }
 }

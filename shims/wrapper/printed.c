@@ -1,5 +1,7 @@
 #include "printed.h"
 
+#include "base/str.h"
+#include "log_walk.h"
 #include "monitor/home/home.h"
 
 #include <fcntl.h>
@@ -56,7 +58,24 @@ static bool has_own_pattern(const char *directory) {
            (home_settings_file(path) && search_settings(path) == FILE_HAS_PATTERN);
 }
 
+static bool wrote_failure_report(EventLog *log) {
+    EventId id = 0;
+    for (const LogEvent *event; (event = log_next_event(log, &id));) {
+        if ((event->type != EVENT_WRITE && event->type != EVENT_RENAME) || event->length == 0 ||
+            event->data[event->length - 1] != '\0')
+            continue;
+        /* Of a rename's two paths, the new one is the last. */
+        const char *before = memrchr(event->data, '\0', event->length - 1);
+        const char *path = before ? before + 1 : event->data;
+        if (str_ends_with(path, ".xml") && report_file_count_failures(path) > 0)
+            return true;
+    }
+    return false;
+}
+
 Printed printed_look(EventLog *log, const char *directory) {
+    if (eventlog_has(log, LOG_WROTE_XML) && wrote_failure_report(log))
+        return PRINTED_FAILURE_WORDS;
     const LogEvent *event = tail_event(log, log->header->last_tail);
     if (!event)
         return PRINTED_NO_FAILURE;

@@ -64,6 +64,30 @@ def test_a_status_that_a_pipe_loses(project):
     assert project.summaries() == ["doubles failed (suite.c:7)", "halves failed (suite.c:6)"]
 
 
+XML = (r'''ran > 1 || fputs("<testsuite>", out = OUT), fprintf(out, "<testcase name='%s'>%s"
+           "</testcase>\n", name, ok ? "" : "<failure message='wrong'/>")'''.replace("\n", ""),
+       r'fputs("</testsuite>", out);')
+
+
+@pytest.mark.parametrize("out, run", [('fopen("r.xml", "w")', "./t now"),
+                                      ("stdout", "sh -c './t >r.xml'")])
+def test_junit_xml_is_the_only_sign_of_a_failure(project, out, run):
+    write_suite(project, (XML[0].replace("OUT", out), XML[1]))
+    project.edit("suite.c", "int main", "FILE *out; int main")
+    project.write("copy.py", "import sys\nopen(sys.argv[2], 'w').write(open(sys.argv[1]).read())")
+    project.sh(f"{BUILD} && afid {run} && afid python3 copy.py r.xml all.xml")
+    assert project.summaries() == ["doubles failed: wrong", "halves failed: wrong"]
+    project.edit("lib.c", "/ 3", "/ 2")
+    project.sh(BUILD)
+    assert states(project) == [FIXED, OPEN]
+
+
+def test_a_static_suite_that_prints_into_a_pipe(project):
+    write_suite(project, SILENT)
+    project.sh(f"{BUILD} -static && afid ./t | cat")
+    assert project.summaries() == ["doubles failed (suite.c:7)", "halves failed (suite.c:6)"]
+
+
 def test_a_program_that_is_no_test(project):
     project.build(r'int main(int c, char **v) { puts("PASS: door\nFAIL: window"); return c > 2; }')
     project.write("report.sh", "echo 'FAILED: backup'")

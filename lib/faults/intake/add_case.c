@@ -2,6 +2,7 @@
  * from, and copies the run's files from the spool entry into blobs. */
 #include "faults/intake/project_writer.h"
 
+#include "base/failure_words.h"
 #include "lang/lang.h"
 #include "lang/printed_results.h"
 #include "project/workspace.h"
@@ -194,7 +195,7 @@ static void find_role(const ProjectWriter *writer, Case *test_case, const Artifa
     FOR_EACH (const Edge, leaf, leaves)
         if (leaf->kind == EDGE_SOURCE && !path_is_header(leaf->path) &&
             (settings_is_test_path(writer->settings, leaf->path) ||
-             (test_case->role == ROLE_TAKES_NOTHING && printed_is_test_name(leaf->path))))
+             (test_case->role == ROLE_TAKES_NOTHING && path_is_named_like_test(leaf->path))))
             test_case->role = ROLE_TEST;
 }
 

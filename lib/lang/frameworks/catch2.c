@@ -79,9 +79,13 @@ static bool ask_for_results(TestCommand *command) {
     remove_options(argv, first, "-r --reporter -o --out ");
     if (command->only)
         select_tests(command, first);
-    /* New versions shuffle by default, from a seed that cannot be recorded. */
-    if (!has_option(argv, "--order --rng-seed "))
+    /* New versions shuffle by default. Only their console reporter prints the seed. */
+    if (command->test_case->seed) {
+        remove_options(argv, first, "--rng-seed ");
+        g_ptr_array_add(argv, g_strconcat("--rng-seed=", command->test_case->seed, NULL));
+    } else if (!has_option(argv, "--order --rng-seed ")) {
         g_ptr_array_add(argv, g_strdup("--order=decl"));
+    }
     g_ptr_array_add(argv, g_strdup("--reporter=xml"));
     g_ptr_array_add(argv, g_strdup("--out=" XML_FILE));
     command->results_file = XML_FILE;
@@ -224,6 +228,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 
 const TestFramework catch2_framework = {
     .name = "catch2",
+    .printed_seed = PATTERN("seeded to", "^Randomness seeded to: (\\d+)"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .test_files = NATIVE_TEST_FILES,

@@ -61,6 +61,11 @@ static bool ask_for_results(TestCommand *command) {
         remove_flag(argv, first, "test.run ", 1);
         g_ptr_array_insert(argv, (gint)first, selection);
     }
+    if (command->test_case->seed) {
+        remove_flag(argv, first, "test.shuffle ", 1);
+        g_ptr_array_insert(argv, (gint)first,
+                           g_strconcat("-test.shuffle=", command->test_case->seed, NULL));
+    }
     remove_flag(argv, first, "test.v ", 0);
     bool has_marks = bytes_contain(command->program, "testing.(*chattyFlag).Set");
     g_ptr_array_insert(argv, (gint)first, g_strdup(has_marks ? "-test.v=test2json" : "-test.v"));
@@ -342,6 +347,7 @@ const TestFramework go_test_framework = {
     .name = "go-test",
     .task_runners = "go ",
     .task_names = "test ",
+    .printed_seed = PATTERN("-test.shuffle ", "^-test\\.shuffle (-?\\d+)$"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .test_files = PATTERN("_test.go", "_test\\.go\\z"),

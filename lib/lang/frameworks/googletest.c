@@ -62,6 +62,10 @@ static bool ask_for_results(TestCommand *command) {
     remove_flag(command->argv, "--gtest_brief");
     test_command_set(command, "GTEST_OUTPUT", "json:" JSON_FILE);
     test_command_set(command, "GTEST_BRIEF", "0");
+    if (command->test_case->seed) {
+        remove_flag(command->argv, "--gtest_random_seed=");
+        test_command_set(command, "GTEST_RANDOM_SEED", command->test_case->seed);
+    }
     if (command->only)
         select_tests(command);
     return true;
@@ -323,6 +327,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 
 const TestFramework googletest_framework = {
     .name = "googletest",
+    .printed_seed = PATTERN("a seed of ", "Randomizing tests' orders with a seed of (\\d+)"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .test_files = NATIVE_TEST_FILES,

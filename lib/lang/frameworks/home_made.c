@@ -24,6 +24,7 @@ typedef struct {
     bool has_pass;
     bool has_summary;
     bool has_own_match;
+    bool awaits_message;    /* the last line was a check that has only a place */
     char *failing_summary;  /* a line that says that tests failed, and not which */
     const char *heading;    /* the last line, if that was of no known form */
     TestResult *last_named; /* the failed test that the next indented lines are about */
@@ -125,9 +126,23 @@ static bool take_detail(const Reader *reader, const char *text, const SuiteLine 
         other.file = suite_text_place(text, &other.line);
         const char *rest = other.file ? strchr(strstr(text, other.file), ' ') : NULL;
         other.message = rest ? g_strdup(rest + strspn(rest, " -")) : NULL;
+        if (text[0] == '\t' && !other.file) /* CppUTest */
+            other.message = g_strdup(text + 1);
     }
     describe(reader->last_named->failure, line->kind == LINE_CHECK ? line : &other);
     return line->kind == LINE_CHECK || other.file;
+}
+
+/* utest.h and Criterion put the message of a check on indented lines below its place. */
+static bool continue_check(const Reader *reader, const char *text) {
+    const char *rest = str_after(text, "[----]") ?: text;
+    if (!reader->awaits_message || (*rest ? !g_ascii_isspace(*rest) : rest == text))
+        return false;
+    char **message = &g_array_index(reader->checks, SuiteLine, reader->checks->len - 1).message;
+    rest += strspn(rest, " \t");
+    if (*rest && (!*message || strlen(*message) < MAX_LINE))
+        string_replace(message, *message ? g_strconcat(*message, " ", rest, NULL) : g_strdup(rest));
+    return true;
 }
 
 /* The project's patterns take the place of the known forms, except for summaries. */
@@ -153,6 +168,9 @@ static SuiteLine read_line(Reader *reader, const char *text) {
 
 static void take_line(Reader *reader, const char *text) {
     g_auto(SuiteLine) line = read_line(reader, text);
+    if (line.kind == LINE_OTHER && continue_check(reader, text))
+        return;
+    reader->awaits_message = false;
     if (take_detail(reader, text, &line)) {
         reader->heading = NULL;
         return;
@@ -164,6 +182,7 @@ static void take_line(Reader *reader, const char *text) {
     } else if (line.kind == LINE_VERDICT) {
         take_verdict(reader, &line, text);
     } else if (line.kind == LINE_CHECK && reader->checks->len < MAX_CHECKS) {
+        reader->awaits_message = !line.message;
         g_array_append_val(reader->checks, line);
         line = (SuiteLine){.kind = LINE_CHECK};
     }
@@ -181,6 +200,7 @@ static void read_stream(Reader *reader, const char *stream) {
     }
     reader->heading = NULL;
     reader->last_named = NULL;
+    reader->awaits_message = false;
     reader->first_open_check = reader->checks->len;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     TestReport *report;
     GPtrArray *points;  /* those that have no parent so far */
     Point *last;        /* the failure that diagnostics belong to */
+    char *early_error;  /* a diagnostic that belongs to the next point */
     size_t yaml_indent; /* of the open block of YAML, or 0 */
     bool follows_point;
     bool has_header; /* a version or a plan */
@@ -108,10 +109,13 @@ static bool read_point(Reader *reader, const char *text, size_t indent) {
     }
     point->description =
         read_description(rest + (rest[0] == '-' && (!rest[1] || rest[1] == ' ')), &point->status);
-    if (g_str_has_suffix(point->description, " {"))
-        point->description[strlen(point->description) - 2] = '\0';
+    /* Test2 opens a brace for subtests, and Criterion adds the duration. */
+    static GRegex *ending;
+    if (g_str_has_suffix(point->description, " {") || g_str_has_suffix(point->description, "s)"))
+        report_rewrite(&point->description, &ending, " \\{\\z| ++\\(\\d++\\.\\d++s\\)\\z", "");
     point->subtests = take_deeper(reader, indent);
-    point->diagnostics = point->status == TEST_FAILED ? g_string_new(NULL) : NULL;
+    point->diagnostics = point->status == TEST_FAILED ? g_string_new(reader->early_error) : NULL;
+    string_replace(&reader->early_error, NULL);
     if (indent == 0)
         count_point(reader, point);
     g_ptr_array_add(reader->points, point);
@@ -144,8 +148,16 @@ static void close_braces(Reader *reader, size_t indent) {
         g_ptr_array_unref(subtests);
 }
 
+/* GLib prints a failed check before the result of its test: "# ERROR:t.c:12:function: message". */
+static bool is_glib_error(const char *text) {
+    static GRegex *error;
+    return *text == '#' && strstr(text, "ERROR:") &&
+           text_matches(&error, "\\A# (?:[\\w-]+:)?ERROR:[^\\s:]+:\\d+:", text);
+}
+
 static void add_diagnostic(const Reader *reader, const char *text) {
-    if (reader->last && reader->last->diagnostics->len + strlen(text) < MAX_DIAGNOSTICS)
+    if (reader->last && !is_glib_error(reader->last->diagnostics->str) &&
+        reader->last->diagnostics->len + strlen(text) < MAX_DIAGNOSTICS)
         g_string_append_printf(reader->last->diagnostics, "%s\n", text);
 }
 
@@ -166,6 +178,8 @@ static void read_line(Reader *reader, const char *line) {
         reader->follows_point = true;
     else if (str_after(text, "# Subtest") || str_after(text, "# Looks like"))
         reader->last = NULL;
+    else if (is_glib_error(text))
+        reader->early_error = reader->early_error ?: g_strndup(text, MAX_DIAGNOSTICS);
     else if (*text == '#')
         add_diagnostic(reader, text);
     else if (g_ascii_strncasecmp(text, "Bail out!", strlen("Bail out!")) == 0)
@@ -243,6 +257,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
         read_line(&reader, line);
         at += length + (at[length] != '\0');
     }
+    g_free(reader.early_error);
     /* A suite that dies before a plan at its end still has numbered tests. */
     bool is_tap = reader.has_header
                       ? points->len > 0 || reader.planned == 0

@@ -260,6 +260,7 @@ enum {
     LOG_RANDOM_LOST = 1 << 15,   /* a process took more than SOURCE_MAX_RANDOM */
     LOG_SOCKETS_LOST = 1 << 16,  /* there were more than LOG_MAX_SOCKETS */
     LOG_SAW_VALGRIND = 1 << 20,  /* it may have found an error, and still exited 0 */
+    LOG_WROTE_XML = 1 << 21,     /* which may be a report of failed tests */
 };
 
 typedef struct {

@@ -45,6 +45,9 @@ static LogEvent *write_event(Observer *observer, const PathEvent *facts, const c
     if (second)
         memcpy(event->data + size, second, second_size);
     eventlog_publish(event, facts->type);
+    if ((facts->type == EVENT_WRITE || facts->type == EVENT_RENAME) &&
+        !observer_in_tool(observer) && str_ends_with(second ? second : path, ".xml"))
+        eventlog_flag(observer->log, LOG_WROTE_XML);
     return event;
 }
 
