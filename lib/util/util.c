@@ -49,6 +49,16 @@ bool set_add(GHashTable *set, const char *text) {
     return !g_hash_table_contains(set, text) && g_hash_table_add(set, g_strdup(text));
 }
 
+void set_add_keys(GHashTable *set, GHashTable *table) {
+    FOR_EACH_ENTRY (key, void, value, table)
+        set_add(set, key);
+}
+
+void set_add_all(GHashTable *set, const GPtrArray *strings) {
+    FOR_EACH (const char, text, strings)
+        set_add(set, text);
+}
+
 void strings_add_missing(GPtrArray *strings, const GPtrArray *others) {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (char, text, strings)

@@ -145,6 +145,10 @@ GHashTable *table_new(GDestroyNotify free_value);
 /* Adds a copy of `text` to a set from table_new. Returns false if it was there already. */
 bool set_add(GHashTable *set, const char *text);
 
+/* set_add for each key of a table, and for each string of an array. */
+void set_add_keys(GHashTable *set, GHashTable *table);
+void set_add_all(GHashTable *set, const GPtrArray *strings);
+
 /* Returns the table's keys, sorted. The array does not own them. */
 GPtrArray *table_sorted_keys(GHashTable *table);
 

@@ -96,8 +96,7 @@ json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **er
 }
 
 static json_t *line_of(History *history, Tree *tree, const Suspect *suspect, GError **error) {
-    const TreeFile *file = g_hash_table_lookup(tree, suspect->file);
-    g_autoptr(GBytes) source = file ? history_blob(history, file->blob, error) : NULL;
+    g_autoptr(GBytes) source = history_file(history, tree, suspect->file, error);
     gsize size = 0;
     const char *text = source ? g_bytes_get_data(source, &size) : NULL;
     size_t at = 0;

@@ -28,9 +28,8 @@ static const char *text_of(const Ranker *ranker, const char *path, int64_t line)
     const RebuildPlan *plan = ranker->evidence->plan;
     GPtrArray *lines = g_hash_table_lookup(ranker->sources, path);
     if (!lines) {
-        const TreeFile *file = g_hash_table_lookup(plan->buggy, path);
         g_autoptr(GBytes) bytes =
-            file ? history_blob(plan->context->history, file->blob, ranker->error) : NULL;
+            history_file(plan->context->history, plan->buggy, path, ranker->error);
         g_autofree char *text = bytes_as_string(bytes);
         g_autofree char **parts = g_strsplit(text ? text : "", "\n", -1);
         g_hash_table_insert(ranker->sources, g_strdup(path), lines = strings_new());

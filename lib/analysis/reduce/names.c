@@ -110,8 +110,7 @@ static void rename_all(Reducer *reducer, GPtrArray *texts, const GPtrArray *othe
     g_autoptr(GPtrArray) to = strings_new();
     g_autoptr(GPtrArray) fresh = strings_new();
     Renaming renaming = {by_words, taken, from, to, NULL};
-    FOR_EACH (const char, text, others)
-        set_add(taken, text);
+    set_add_all(taken, others);
     FOR_EACH (const char, text, texts)
         if (set_add(taken, text))
             g_ptr_array_add(fresh, g_strdup(text));
@@ -171,10 +170,8 @@ static GPtrArray *new_names(const Case *test_case, const GPtrArray *some, const 
     g_autoptr(GPtrArray) all = names_of(test_case);
     g_autoptr(GHashTable) seen = table_new(NULL);
     GPtrArray *names = strings_new();
-    FOR_EACH (const char, name, some)
-        set_add(seen, name);
-    FOR_EACH (const char, name, others)
-        set_add(seen, name);
+    set_add_all(seen, some);
+    set_add_all(seen, others);
     FOR_EACH (const char, name, all)
         if (set_add(seen, name))
             g_ptr_array_add(names, g_strdup(name));

@@ -97,10 +97,8 @@ static void add_calls(SpoolJoin *join, Build *part) {
         build->branch = g_steal_pointer(&part->branch);
         build->head = g_steal_pointer(&part->head);
     }
-    FOR_EACH (const char, toolchain, part->toolchains)
-        strings_add_once(build->toolchains, toolchain);
-    FOR_EACH (const char, fingerprint, part->fingerprints)
-        strings_add_once(build->fingerprints, fingerprint);
+    strings_add_missing(build->toolchains, part->toolchains);
+    strings_add_missing(build->fingerprints, part->fingerprints);
     FOR_EACH (Call, call, part->calls) {
         call->variables = add_variables(join, part->variables->pdata[call->variables]);
         g_ptr_array_add(build->calls, record_copy(&call_schema, call));

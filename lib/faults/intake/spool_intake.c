@@ -78,8 +78,7 @@ static bool store_entries(Intake *intake, const SpoolReader *reader, const GPtrA
         intake->has_stored_entry = true;
     } else if (intake->met_blocked) {
         g_clear_error(error);
-        FOR_EACH (const char, name, names)
-            set_add(intake->postponed, name);
+        set_add_all(intake->postponed, names);
         sync_entries(intake, names);
     }
     return !*error;

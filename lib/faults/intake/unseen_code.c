@@ -81,8 +81,7 @@ void writer_add_unseen_code(ProjectWriter *writer, const GPtrArray *code, const 
         g_ptr_array_add(sources, own);
         g_debug("%s is a script, or was built without afid; it counts as a build", one->path);
         projects_note_file(writer->project, one->path, one->version);
-        FOR_EACH_ENTRY (path, void, value, own)
-            set_add(all, path);
+        set_add_keys(all, own);
         g_autoptr(GBytes) script = one->kind == CODE_SCRIPT && one->content
                                        ? blobs_read(writer->home, one->content, writer->error)
                                        : NULL;

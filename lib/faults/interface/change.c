@@ -58,8 +58,7 @@ static void find_inputs_in_revisions(const Faults *faults, const Fault *fault, G
         g_autoptr(Tree) tree =
             history ? history_excerpt(history, build->revision, paths, NULL) : NULL;
         g_autoptr(GPtrArray) tracked = tree ? table_sorted_keys(tree) : g_ptr_array_new();
-        FOR_EACH (const char, path, tracked)
-            strings_add_once(found, path);
+        strings_add_missing(found, tracked);
     }
 }
 

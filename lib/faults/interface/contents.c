@@ -30,10 +30,8 @@ static GString *patch_without_tests(const TestCode *tests, const char *buggy, co
                                     GError **error) {
     History *history = tests->history;
     g_autoptr(GHashTable) paths = table_new(NULL);
-    FOR_EACH_ENTRY (path, void, value, tests->whole)
-        set_add(paths, path);
-    FOR_EACH_ENTRY (path, void, value, tests->partial)
-        set_add(paths, path);
+    set_add_keys(paths, tests->whole);
+    set_add_keys(paths, tests->partial);
     g_autoptr(Tree) old_tests = history_excerpt(history, buggy, paths, error);
     g_autoptr(Tree) new_tests = history_excerpt(history, fixed, paths, error);
     if (*error)
@@ -84,8 +82,7 @@ GBytes *faults_source(const Faults *faults, const char *revision, const char *pa
     g_autoptr(GHashTable) paths = table_new(NULL);
     set_add(paths, path);
     g_autoptr(Tree) tree = history ? history_excerpt(history, revision, paths, error) : NULL;
-    const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
-    return file ? history_blob(history, file->blob, error) : NULL;
+    return history_file(history, tree, path, error);
 }
 
 GPtrArray *faults_typed_answers(const Faults *faults, const Case *test_case) {

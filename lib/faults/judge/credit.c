@@ -352,10 +352,8 @@ static void credit_edit(const Comparison *comparison, Verdict *verdict) {
 static bool read_sources(History *history, BuildSide *side, const BuildSide *other,
                          GError **error) {
     g_autoptr(GHashTable) paths = table_new(NULL);
-    FOR_EACH_ENTRY (path, void, blob, side->provenance->sources)
-        set_add(paths, path);
-    FOR_EACH_ENTRY (path, void, blob, other->provenance->sources)
-        set_add(paths, path);
+    set_add_keys(paths, side->provenance->sources);
+    set_add_keys(paths, other->provenance->sources);
     side->tree = side->build ? history_excerpt(history, side->build->revision, paths, error) : NULL;
     return side->tree != NULL;
 }

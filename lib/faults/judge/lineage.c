@@ -28,11 +28,7 @@ static bool relates(const Trial *trial, Relation relation, int64_t earlier, cons
 
 static bool continues_case(const Trial *trial, const CaseRow *row, const BuildRow *build,
                            GError **error) {
-    g_autoptr(GPtrArray) verdicts = store_case_results(trial->storage->store, row->id, error);
-    int64_t last_failure = 0;
-    FOR_EACH (const Verdict, verdict, verdicts)
-        if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build < build->id)
-            last_failure = verdict->build;
+    int64_t last_failure = stored_last_failure(trial->storage->store, row->id, build->id, error);
     return relates(trial, vcs_continues, last_failure, build, error) ||
            relates(trial, vcs_continues, row->found_build, build, error);
 }

@@ -24,8 +24,7 @@ Provenance *provenance_new(Store *store, const GArray *artifacts, GError **error
         if (!artifact)
             continue;
         provenance->newest_build = MAX(provenance->newest_build, artifact->build);
-        FOR_EACH (const char, flag, artifact->flags)
-            set_add(flags, flag);
+        set_add_all(flags, artifact->flags);
         add_leaves(provenance, store, artifact->id, error);
     }
     g_autoptr(GPtrArray) sorted = table_sorted_keys(flags);

@@ -19,11 +19,6 @@ const char *test_code_defining_file(const Failure *failure) {
     return outermost;
 }
 
-static GBytes *read_source(const TestCode *tests, Tree *tree, const char *path, GError **error) {
-    const TreeFile *file = g_hash_table_lookup(tree, path);
-    return file ? history_blob(tests->history, file->blob, error) : NULL;
-}
-
 TestEdit test_code_compare(const TestCode *tests, Tree *before, Tree *now, const char *path,
                            GError **error) {
     if (!tree_differs_at(before, now, path))
@@ -31,8 +26,8 @@ TestEdit test_code_compare(const TestCode *tests, Tree *before, Tree *now, const
     bool is_test = g_hash_table_contains(tests->whole, path);
     if (!g_hash_table_contains(tests->partial, path))
         return (TestEdit){.tests = is_test, .code = !is_test};
-    g_autoptr(GBytes) old = read_source(tests, before, path, error);
-    g_autoptr(GBytes) new = read_source(tests, now, path, error);
+    g_autoptr(GBytes) old = history_file(tests->history, before, path, error);
+    g_autoptr(GBytes) new = history_file(tests->history, now, path, error);
     return test_parts_compare(path, old, new);
 }
 
@@ -55,8 +50,8 @@ Tree *test_code_mix(const TestCode *tests, Tree *code, Tree *donor, GError **err
         const TreeFile *file = g_hash_table_lookup(code, path);
         if (!file || !test_code_compare(tests, donor, code, path, error).tests)
             continue;
-        g_autoptr(GBytes) own = read_source(tests, code, path, error);
-        g_autoptr(GBytes) given = read_source(tests, donor, path, error);
+        g_autoptr(GBytes) own = history_file(tests->history, code, path, error);
+        g_autoptr(GBytes) given = history_file(tests->history, donor, path, error);
         g_autoptr(GBytes) mixed = test_parts_mix(path, own, given);
         g_autofree char *blob = history_add_blob(tests->history, mixed, error);
         if (blob)

@@ -192,10 +192,8 @@ TestCode *test_sources_find(const Trial *trial, History *history, const Verdict 
     g_autoptr(Provenance) earlier = provenance_new(trial->storage->store, before->code, error);
     g_autoptr(Provenance) later = provenance_new(trial->storage->store, now->code, error);
     g_autoptr(GHashTable) sources = table_new(NULL);
-    FOR_EACH_ENTRY (path, void, blob, earlier->sources)
-        set_add(sources, path);
-    FOR_EACH_ENTRY (path, void, blob, later->sources)
-        set_add(sources, path);
+    set_add_keys(sources, earlier->sources);
+    set_add_keys(sources, later->sources);
     Search search = {trial,   trial->row->body,       {earlier, later},
                      sources, test_code_new(history), unreadable,
                      error};

@@ -56,11 +56,6 @@ static void count_lines(Lines *lines, GBytes *bytes, int step, bool is_patch) {
     }
 }
 
-static GBytes *file_of(History *history, Tree *tree, const char *path, GError **error) {
-    const TreeFile *file = g_hash_table_lookup(tree, path);
-    return file ? history_blob(history, file->blob, error) : NULL;
-}
-
 /* `needed` has the lines of the isolated patch, or is empty if there is none yet. Returns NULL if
  * that patch does not need this file's edit. */
 static Edit *edit_between(const char *path, GBytes *buggy, GBytes *fixed, Lines *needed) {
@@ -112,8 +107,8 @@ static GPtrArray *edits_of(const Storage *storage, const Fault *fault, const Tri
     count_lines(needed, patch, 1, true);
     g_autoptr(GPtrArray) paths = tree_changes(buggy, fixed);
     FOR_EACH (const char, path, paths) {
-        g_autoptr(GBytes) before = file_of(history, buggy, path, error);
-        g_autoptr(GBytes) after = file_of(history, fixed, path, error);
+        g_autoptr(GBytes) before = history_file(history, buggy, path, error);
+        g_autoptr(GBytes) after = history_file(history, fixed, path, error);
         Edit *edit = edit_between(path, before, after, needed);
         if (edit)
             g_ptr_array_add(edits, edit);

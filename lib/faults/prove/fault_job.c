@@ -90,14 +90,10 @@ static bool has_status_alone(FaultJob *job, const CaseRow *row, int64_t build, T
 static void leave_out_other_tests(FaultJob *job, CaseRow *row) {
     if (!row->suite || !row->body || row->body->failure->kind == KIND_HANG)
         return;
-    g_autoptr(GPtrArray) verdicts = store_case_results(job->storage.store, row->id, &job->error);
-    int64_t failed = 0;
-    bool passes = false;
-    FOR_EACH (const Verdict, verdict, verdicts) {
-        if (verdict->result == RESULT_FAIL && !verdict->stale && verdict->build <= job->build)
-            failed = verdict->build;
-        passes |= verdict->build == job->build && verdict->result == RESULT_PASS;
-    }
+    int64_t failed = stored_last_failure(job->storage.store, row->id, job->build + 1, &job->error);
+    g_autoptr(Verdict) verdict =
+        store_verdict_on(job->storage.store, row->id, job->build, &job->error);
+    bool passes = verdict && verdict->result == RESULT_PASS;
     row->body->runs_only_its_tests =
         failed && has_status_alone(job, row, failed, TEST_FAILED) &&
         (!passes || has_status_alone(job, row, job->build, TEST_PASSED));
@@ -133,8 +129,7 @@ Tree *fault_job_tree(FaultJob *job, int64_t build) {
         error_set(&job->error, AFID_ERROR_FAILED, 0, "a build is missing from the store");
         return tree_new();
     }
-    FOR_EACH_ENTRY (path, void, file, tree)
-        set_add(job->context.versioned, path);
+    set_add_keys(job->context.versioned, tree);
     return tree;
 }
 

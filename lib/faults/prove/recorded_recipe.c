@@ -50,8 +50,7 @@ static void take_build(Collector *collector, int64_t id) {
                                     : NULL;
     if (!build)
         return;
-    FOR_EACH (const char, toolchain, build->toolchains)
-        strings_add_once(recipe->toolchains, toolchain);
+    strings_add_missing(recipe->toolchains, build->toolchains);
     FOR_EACH (const Link, link, build->links)
         g_ptr_array_add(recipe->links, record_copy(&link_schema, link));
     if (collector->newest_build > id)

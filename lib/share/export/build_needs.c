@@ -19,8 +19,7 @@ static void find_sources(const Draft *draft, GHashTable *built) {
     FOR_EACH_ENTRY (path, void, value, draft->scripts)
         need_source(draft, path);
     FOR_EACH (const Recipe, recipe, draft->checker->recipes)
-        FOR_EACH (const char, relative, recipe->sources)
-            set_add(draft->sources, relative);
+        set_add_all(draft->sources, recipe->sources);
 }
 
 /* make checks the times of many files that nothing reads. Those leave as empty files. */

@@ -137,8 +137,7 @@ static void add_command(const Lister *lister, GPtrArray *commands, const GPtrArr
     g_autofree char *command = text_command(argv);
     if (g_hash_table_add(lister->seen, g_strconcat("command\n", command, NULL)))
         g_ptr_array_add(commands, g_steal_pointer(&command));
-    FOR_EACH (const char, word, argv)
-        set_add(lister->shown, word);
+    set_add_all(lister->shown, argv);
     FOR_EACH (const char, entry, variables)
         if (set_add(lister->shown, entry))
             g_ptr_array_add(lister->inventory->variables, g_strdup(entry));
@@ -229,8 +228,7 @@ static void add_packages(const Lister *lister) {
                         g_strconcat(package->name, " ", package->version, NULL));
         set_add(lister->shown, package->name);
         set_add(lister->shown, package->version);
-        FOR_EACH (const char, path, package->files)
-            set_add(lister->shown, path);
+        set_add_all(lister->shown, package->files);
     }
 }
 

@@ -77,6 +77,11 @@ GBytes *history_blob(History *history, const char *blob, GError **error) {
     return g_bytes_new(git_blob_rawcontent(found), git_blob_rawsize(found));
 }
 
+GBytes *history_file(History *history, Tree *tree, const char *path, GError **error) {
+    const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
+    return file ? history_blob(history, file->blob, error) : NULL;
+}
+
 git_tree *history_root(History *history, const char *revision, GError **error) {
     git_oid id;
     g_autoptr(git_commit) commit = NULL;

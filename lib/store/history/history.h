@@ -58,6 +58,8 @@ char *history_add_blob(History *history, GBytes *bytes, GError **error);
 char *history_blob_id(GBytes *bytes);
 bool history_has_blob(History *history, const char *blob);
 GBytes *history_blob(History *history, const char *blob, GError **error);
+/* Returns NULL without an error if the tree is NULL or lacks the path. */
+GBytes *history_file(History *history, Tree *tree, const char *path, GError **error);
 
 /* Applies the changes to the revision `base`, which may be NULL, and returns the resulting
  * revision. That is a new commit unless one has this tree already. A path that git refuses is left

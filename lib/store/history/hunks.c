@@ -75,17 +75,12 @@ static void pass_lines(Lines *lines, int up_to, GString *kept) {
         g_string_append_len(kept, start, lines->at - start);
 }
 
-static GBytes *content_at(History *history, Tree *tree, const char *path, GError **error) {
-    const TreeFile *file = g_hash_table_lookup(tree, path);
-    return file ? history_blob(history, file->blob, error) : NULL;
-}
-
 /* Applies the `count` hunks of one file that start at `hunks`. */
 static bool apply_to_file(History *history, Tree *tree, Tree *to, Hunk *const *hunks, guint count,
                           GError **error) {
     const char *path = hunks[0]->path;
-    g_autoptr(GBytes) before = content_at(history, tree, path, error);
-    g_autoptr(GBytes) after = content_at(history, to, path, error);
+    g_autoptr(GBytes) before = history_file(history, tree, path, error);
+    g_autoptr(GBytes) after = history_file(history, to, path, error);
     if (!before || !after)
         return false;
     Lines old = lines_of(before);
@@ -123,7 +118,7 @@ Tree *hunks_apply(History *history, Tree *from, Tree *to, const GPtrArray *hunks
 
 static GBytes *text_of(History *history, Tree *tree, const Hunk *hunk, int start, int count,
                        GError **error) {
-    g_autoptr(GBytes) bytes = content_at(history, tree, hunk->path, error);
+    g_autoptr(GBytes) bytes = history_file(history, tree, hunk->path, error);
     if (!bytes || hunk->kind != HUNK_LINES)
         return g_steal_pointer(&bytes);
     Lines lines = lines_of(bytes);
