@@ -36,7 +36,7 @@ static void note_program(int home, const LogEvent *event, int64_t duration) {
     const char *end = event->data + event->length;
     char *words[FIRST_ARGUMENT + MAX_WORDS + 1] = {0};
     size_t count = 0;
-    for (const char *at = start->strings, *nul;
+    for (const char *at = log_start_strings(start), *nul;
          count < FIRST_ARGUMENT + MAX_WORDS && count < FIRST_ARGUMENT + start->argument_count &&
          (nul = memchr(at, '\0', (size_t)(end - at)));
          at = nul + 1)

@@ -26,7 +26,7 @@ static bool may_be_own_script(EventLog *log, const LogEvent *event) {
         event->stamp.size > MAX_SCRIPT || !start ||
         !memchr(path, '\0', event->size - sizeof *event))
         return false;
-    const KnownNames *interpreter = tool_interpreter(start->strings);
+    const KnownNames *interpreter = tool_interpreter(log_start_strings(start));
     return interpreter && !path_is_binary(path) && !path_is_secret(path) &&
            (interpreter_loads(interpreter, path) ||
             (event->type == EVENT_READ && (event->stamp.mode & S_IXUSR))) &&

@@ -140,7 +140,8 @@ static char *find_root(const ProjectWriter *writer, const Case *test_case,
  * same in every replay. */
 static void demote_to_input(const ProjectWriter *writer, Case *test_case, guint index) {
     g_autoptr(Code) code = g_ptr_array_steal_index(test_case->code, index);
-    g_autoptr(GBytes) bytes = code->content ? blobs_read(writer->home, code->content, NULL) : NULL;
+    g_autoptr(GBytes) bytes =
+        code->content ? blobs_read(writer->home, code->content, writer->error) : NULL;
     Input *input = code_as_input(code);
     input->size = bytes ? (int64_t)g_bytes_get_size(bytes) : 0;
     input->mtime = code->modified;

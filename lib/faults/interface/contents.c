@@ -21,8 +21,7 @@ static TestCode *find_tests(const Faults *faults, const Triple *triple, History 
         failure && pass ? trial_new(&storage, store_case(faults->store, triple->case_id, error),
                                     triple->fixed, error)
                         : NULL;
-    return trial ? test_sources_find(trial, history, failure, pass, error, error)
-                 : test_code_new(history);
+    return trial ? test_sources_find(trial, history, failure, pass, error) : test_code_new(history);
 }
 
 /* Reading whole trees is slow in a large project, so it is done only if tests were edited. */

@@ -376,7 +376,7 @@ static void compare(const Trial *trial, const CaseRow *row, History *history, co
     }
     g_autoptr(GPtrArray) edits =
         find_edits(&before, &now, verdict->resolution == RESOLUTION_TEST_CHANGED);
-    g_autoptr(TestCode) tests = test_sources_find(trial, history, last, verdict, error, error);
+    g_autoptr(TestCode) tests = test_sources_find(trial, history, last, verdict, error);
     credit_edit(&(Comparison){trial, row, history, fault, past, &before, &now, edits, tests, error},
                 verdict);
 }

@@ -18,9 +18,9 @@ void test_code_free(TestCode *tests);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestCode, test_code_free)
 
 /* Looks among the sources of the code that ran for two verdicts of the trial's case. They may be
- * the same. `unreadable` may be `error` itself. */
+ * the same. */
 TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
-                            const Verdict *now, GError **unreadable, GError **error);
+                            const Verdict *now, GError **error);
 
 /* Returns the project's file that defines the test of a located failure, or NULL. */
 const char *test_code_defining_file(const Failure *failure);

@@ -10,7 +10,6 @@ typedef struct {
     Provenance *sides[2];
     GHashTable *sources; /* the set of those of either side */
     TestCode *tests;
-    GError **unreadable;
     GError **error;
 } Search;
 
@@ -30,7 +29,7 @@ static bool any_version(const Search *search, const char *path,
     for (size_t i = 0; i < G_N_ELEMENTS(search->sides); i++) {
         const char *blob = g_hash_table_lookup(search->sides[i]->sources, path);
         g_autoptr(GBytes) bytes =
-            blob && *blob ? history_blob(search->tests->history, blob, search->unreadable) : NULL;
+            blob && *blob ? history_blob(search->tests->history, blob, search->error) : NULL;
         if (bytes && holds(path, bytes))
             return true;
     }
@@ -188,15 +187,14 @@ static void add_own_sources(const Search *search) {
 }
 
 TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
-                            const Verdict *now, GError **unreadable, GError **error) {
+                            const Verdict *now, GError **error) {
     g_autoptr(Provenance) earlier = provenance_new(trial->storage->store, before->code, error);
     g_autoptr(Provenance) later = provenance_new(trial->storage->store, now->code, error);
     g_autoptr(GHashTable) sources = table_new(NULL);
     set_add_keys(sources, earlier->sources);
     set_add_keys(sources, later->sources);
     Search search = {trial,   trial->row->body,       {earlier, later},
-                     sources, test_code_new(history), unreadable,
-                     error};
+                     sources, test_code_new(history), error};
     g_autoptr(GHashTable) reported = table_new(NULL);
     add_reported_files(&search, before->build, reported);
     add_reported_files(&search, now->build, reported);

@@ -142,7 +142,7 @@ TestCode *fault_job_tests(FaultJob *job, const CaseRow *row, const Verdict *befo
     History *history = job->context.history;
     g_autoptr(Trial) trial =
         trial_new(&job->storage, record_copy(&case_row_schema, row), job->build, &job->error);
-    return trial ? test_sources_find(trial, history, before, now, &job->error, &job->error)
+    return trial ? test_sources_find(trial, history, before, now, &job->error)
                  : test_code_new(history);
 }
 

@@ -151,8 +151,11 @@ typedef struct {
     uint32_t argument_count;
     int64_t time; /* CLOCK_MONOTONIC */
     LogInherited inherited;
-    char strings[];
 } LogStart;
+
+static inline char *log_start_strings(const LogStart *start) {
+    return (char *)(start + 1);
+}
 
 typedef struct {
     int32_t pid; /* 0: the shell that system() or popen() started */

@@ -80,7 +80,8 @@ static EventId write_start(EventLog *log, const StartFacts *facts, const StartCo
                         .argument_count = arguments,
                         .time = clock_now(CLOCK_MONOTONIC),
                         .inherited = context->inherited};
-    put_strings(put_strings(put_strings(start->strings, paths), facts->arguments), variables);
+    put_strings(put_strings(put_strings(log_start_strings(start), paths), facts->arguments),
+                variables);
     event->process = id;
     event->flags = (uint16_t)facts->flags;
     event->stamp = stamp_of_path(AT_FDCWD, facts->executable, 0);
