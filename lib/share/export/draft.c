@@ -11,9 +11,8 @@ DEFINE_RECORD(AnonymizeReport, anonymize_report, FIELD(AnonymizeReport, original
               FIELD(AnonymizeReport, names, TEXTS), FIELD(AnonymizeReport, blanked, TEXTS));
 
 GBytes *draft_source(const Draft *draft, Side side, const char *path) {
-    Tree *tree = draft->checker->trees[side];
-    const TreeFile *file = tree ? g_hash_table_lookup(tree, path) : NULL;
-    return file ? history_blob(draft->checker->context.history, file->blob, NULL) : NULL;
+    return history_file(draft->checker->context.history, draft->checker->trees[side], path,
+                        draft->error);
 }
 
 typedef struct {
@@ -196,7 +195,8 @@ Draft *draft_new(FaultJob *job, GError **error) {
                      .sources = table_new(NULL),
                      .unread = table_new(NULL),
                      .secrets = table_new(NULL),
-                     .scripts = table_new(NULL)};
+                     .scripts = table_new(NULL),
+                     .error = error};
     if (draft->plan)
         find_secret_links(draft);
     return draft->plan &&

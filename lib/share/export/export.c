@@ -158,6 +158,8 @@ static ExportResult *export_draft(Draft *draft, const ExportOptions *options, GE
         return NULL;
     if (draft->anonymity)
         anonymize_find_copies(draft);
+    if (*error)
+        return NULL;
     g_autofree char *problem = NULL;
     const char *blanked = draft->anonymity && draft->anonymity->blanked->len
                               ? draft->anonymity->blanked->pdata[0]

@@ -20,8 +20,10 @@ typedef struct {
     AnonymizeReport *anonymity;
     Blanker *blanker;  /* set once the case is anonymized */
     Variant *smallest; /* the case as far as anonymizing has minimized it, or NULL */
+    GError **error;    /* that of draft_new, for a source or blob that cannot be read or stored */
 } Draft;
 
+/* All steps on the draft must be given the same `error`. */
 Draft *draft_new(FaultJob *job, GError **error);
 void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
@@ -116,7 +118,7 @@ Environment *packages_find(GHashTable *touched, const GPtrArray *toolchains);
 /* project_info.c: the language of the fix, as in Manifest.language. */
 char *project_language(const Draft *draft, Tree *buggy, Tree *fixed);
 /* The project's licence file and its name, or NULL if it has none. */
-GBytes *project_licence(const RebuildPlan *plan, char **name);
+GBytes *project_licence(const RebuildPlan *plan, char **name, GError **error);
 
 /* sources.c: shows the scrubber the sources and the system paths, whose words it must not
  * replace. */

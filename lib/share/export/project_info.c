@@ -31,13 +31,13 @@ static bool is_licence(const char *name) {
 
 /* A revision of a project without version control has only the files that were built, so the live
  * folder is searched too. */
-GBytes *project_licence(const RebuildPlan *plan, char **name) {
+GBytes *project_licence(const RebuildPlan *plan, char **name, GError **error) {
     g_autoptr(GPtrArray) paths = table_sorted_keys(plan->fixed);
     FOR_EACH (const char, path, paths) {
         const TreeFile *file = g_hash_table_lookup(plan->fixed, path);
         if (is_licence(path) && file->mode != HISTORY_SYMLINK) {
             *name = g_strdup(path);
-            return history_blob(plan->context->history, file->blob, NULL);
+            return history_blob(plan->context->history, file->blob, error);
         }
     }
     g_autoptr(GPtrArray) names = folder_names(AT_FDCWD, plan->project->root);

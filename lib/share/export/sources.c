@@ -161,7 +161,7 @@ static void write_fixes(const Writer *writer) {
 
 static void write_licence(const Writer *writer) {
     g_autofree char *name = NULL;
-    g_autoptr(GBytes) bytes = project_licence(writer->draft->plan, &name);
+    g_autoptr(GBytes) bytes = project_licence(writer->draft->plan, &name, writer->error);
     g_autoptr(GBytes) scrubbed = bytes ? scrub_bytes(writer->scrubber, bytes, false) : NULL;
     if (!scrubbed)
         return;

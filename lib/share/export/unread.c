@@ -17,7 +17,7 @@ GPtrArray *unread_files(const Case *test_case, const Usage *usage) {
 
 static char *zeros(const Draft *draft, int64_t size) {
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_malloc0((gsize)size + 1), (gsize)size);
-    return blobs_put(draft->bundle->folder, bytes, NULL);
+    return blobs_put(draft->bundle->folder, bytes, draft->error);
 }
 
 void unread_empty(const Draft *draft, Case *test_case, const Usage *usage, GHashTable *paths,

@@ -26,7 +26,7 @@ static Input *input_at(const Draft *draft, const char *path, Stamp stamp, Need n
     input->mtime = S_ISREG(stamp.mode) ? stamp.mtime : 0;
     input->added = true;
     input->target = S_ISLNK(stamp.mode) ? g_file_read_link(path, NULL) : NULL;
-    input->content = bytes ? blobs_put(draft->bundle->folder, bytes, NULL) : NULL;
+    input->content = bytes ? blobs_put(draft->bundle->folder, bytes, draft->error) : NULL;
     input->size = S_ISREG(stamp.mode) ? stamp.size : 0;
     input->use = bytes ? USE_READ : USE_PROBED;
     input->type = input->target ? INPUT_SYMLINK : S_ISREG(stamp.mode) ? INPUT_FILE : INPUT_FOLDER;
