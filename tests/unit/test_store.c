@@ -1,6 +1,8 @@
 /* The store's rows, queue, transactions and failures, on a real database in a temporary folder. */
 #include "sample_record.h"
 
+#include "store/blobs.h"
+#include "store/history/history.h"
 #include "store/sql.h"
 #include "store/store_repair.h"
 #include "util/files.h"
@@ -228,6 +230,48 @@ static void test_a_bad_value_is_an_error_until_it_is_repaired(void) {
     g_assert_cmpuint(length_of(store_projects(store, &error)), ==, 2);
 }
 
+static void take_storage_error(StorageError code) {
+    g_assert_error(error, STORAGE_ERROR, (int)code);
+    g_clear_error(&error);
+}
+
+static void test_a_failure_of_storage_has_its_own_domain(void) {
+    error_set(&error, AFID_ERROR_FAILED, ENOSPC, "cannot write");
+    take_storage_error(STORAGE_ERROR_UNAVAILABLE);
+    sql_script(store, "SELECT * FROM nothing_here", &error);
+    take_storage_error(STORAGE_ERROR_UNAVAILABLE);
+
+    g_auto(Fd) folder = open(home, O_PATH);
+    g_assert_cmpint(mkdirat(folder, "blobs", 0700), ==, 0);
+    g_assert_null(blobs_read(folder, "abc", &error));
+    take_storage_error(STORAGE_ERROR_UNAVAILABLE);
+    g_autofree char *blob = g_build_filename(home, "blobs/abc", NULL);
+    g_assert_true(file_save_text(blob, "other bytes", 0600, &error));
+    g_assert_null(blobs_read(folder, "abc", &error));
+    take_storage_error(STORAGE_ERROR_DAMAGED);
+}
+
+/* libgit2 does not keep the result of its back end when it looks a path up. */
+static void test_a_damaged_folder_of_a_revision_is_told_from_a_lost_one(void) {
+    g_autoptr(History) writer = history_open(home, 1, HISTORY_WRITE, &error);
+    g_autoptr(GBytes) bytes = g_bytes_new_static("text", 4);
+    g_autofree char *blob = history_add_blob(writer, bytes, &error);
+    g_autoptr(Tree) tree = tree_new();
+    tree_set(tree, "lib/a.c", blob, HISTORY_FILE);
+    g_autofree char *revision = history_commit(writer, NULL, tree, "build", 0, &error);
+    /* The id of the git tree that has only a.c with that text. */
+    g_autofree char *path = g_build_filename(
+        home, "histories/1.git/objects/3d/b987f61e3587f6f9c6759f3ded4b830e602d29", NULL);
+    g_assert_cmpint(truncate(path, 0), ==, 0);
+    g_autoptr(History) reader = history_open(home, 1, HISTORY_READ, &error);
+    g_assert_null(history_excerpt(reader, revision, tree, &error));
+    take_storage_error(STORAGE_ERROR_DAMAGED);
+    g_assert_cmpint(unlink(path), ==, 0);
+    g_assert_null(history_tree(reader, revision, &error));
+    g_assert_false(error_is_storage(error));
+    take_error("run `afid fsck`");
+}
+
 static void add(const char *name, void (*test)(void)) {
     g_test_add_vtable(name, 0, (const void *)test, set_up, run, tear_down);
 }
@@ -243,5 +287,7 @@ int main(int count, char **arguments) {
     add("/store/transaction/failure", test_a_failure_rolls_back_the_transaction);
     add("/store/failure/query", test_a_failed_query_is_an_error);
     add("/store/failure/value", test_a_bad_value_is_an_error_until_it_is_repaired);
+    add("/store/failure/domain", test_a_failure_of_storage_has_its_own_domain);
+    add("/store/failure/history", test_a_damaged_folder_of_a_revision_is_told_from_a_lost_one);
     return g_test_run();
 }
