@@ -1,6 +1,7 @@
 """The plug-in that reports the tests of pytest."""
 
 import os
+import re
 from typing import Any, Callable, Dict, Generator, List, Optional, Set
 
 import pytest
@@ -19,7 +20,20 @@ def take_back(name: str, prefix: str) -> None:
         os.environ[name] = value[len(prefix) + 1:]
 
 
-def describe_failure(error: BaseException) -> Line:
+def describe_failure(error: Any) -> Line:
+    kind = type(error).__name__
+    if kind in ("CollectError", "ConftestImportFailure") and error.__cause__:
+        return describe_failure(error.__cause__)
+    if kind == "MultipleDoctestFailures":
+        return describe_failure(error.failures[0])
+    if kind == "UnexpectedException" and hasattr(error, "example"):
+        return describe_failure(error.exc_info[1])
+    if kind == "DocTestFailure":
+        test, example = error.test, error.example
+        line = 0 if test.lineno is None else test.lineno + example.lineno + 1
+        return {"check": True, "source": example.source.strip(),
+                "message": f"expected {example.want.strip()}, got {error.got.strip()}",
+                "frames": [{"function": test.name, "file": test.filename, "line": line}]}
     return describe(error, isinstance(error, (AssertionError, pytest.fail.Exception)))
 
 
@@ -48,29 +62,44 @@ class Describer:
         if report.failed and call.excinfo:
             report.afid_failure = describe_failure(call.excinfo.value)
 
-
-class Writer:
-    def __init__(self, folder: str) -> None:
-        self.write = ResultFile(folder).write
-        self.running: Dict[str, str] = {}  # each test's status so far
-        self.load_errors: Dict[str, Line] = {}
-        self.is_complete = True
-
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
         if report.when == "collect":
-            error = call.excinfo.value
-            wraps = isinstance(error, pytest.Collector.CollectError) and error.__cause__
-            self.load_errors[report.nodeid] = describe_failure(error.__cause__ if wraps else error)
+            report.afid_failure = describe_failure(call.excinfo.value)
+
+
+def failure_in(report: Any) -> Line:
+    return getattr(report, "afid_failure", None) or {"message": str(report.longrepr)}
+
+
+class Writer:
+    def __init__(self, folder: str, config: Any) -> None:
+        self.write = ResultFile(folder).write
+        self.root = str(config.rootdir)
+        self.running: Dict[str, str] = {}  # each test's status so far
+        self.loads: Dict[str, str] = {}  # the status that write_load has written
+        self.is_complete = True
+
+    def write_load(self, name: str, status: str, failure: Optional[Line] = None) -> None:
+        """Loading a folder, a module or a class can fail, so it has a result like a test."""
+        if name not in self.loads or (failure and self.loads[name] != "failed"):
+            self.loads[name] = status
+            self.write(dict(failure or {}, event="result", name=name or "(collection)", setup=True,
+                            file=name.split("::")[0], status=status))
+
+    def pytest_plugin_registered(self, plugin: Any) -> None:
+        path = getattr(plugin, "__file__", None)
+        if isinstance(path, str) and os.path.basename(path) == "conftest.py":
+            self.write_load(os.path.relpath(path, self.root), "passed")
 
     def pytest_collectreport(self, report: Any) -> None:
         self.is_complete &= not report.failed
-        if "::" not in report.nodeid and (report.failed or report.nodeid.endswith(".py")):
-            failure = self.load_errors.get(report.nodeid) or {"message": str(report.longrepr)}
-            self.write({"event": "result", "name": report.nodeid or ".", "file": report.nodeid,
-                        "status": report.outcome, "setup": True,
-                        **(failure if report.failed else {})})
+        self.write_load(report.nodeid, report.outcome,
+                        failure_in(report) if report.failed else None)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
+        # xdist passes on only the collections that fail.
+        for separator in re.finditer("^|/|::", nodeid.split("[")[0]):
+            self.write_load(nodeid[:separator.start()], "passed")
         self.running[nodeid] = "skipped"
         self.write({"event": "start", "name": nodeid, "file": nodeid.split("::")[0]})
 
@@ -80,8 +109,8 @@ class Writer:
             return
         if report.failed:
             del self.running[report.nodeid]
-            failure = getattr(report, "afid_failure", None) or {"message": str(report.longrepr)}
-            self.write(dict(failure, event="result", name=report.nodeid, status="failed"))
+            self.write(dict(failure_in(report), event="result", name=report.nodeid,
+                            status="failed"))
         elif report.when == "call":
             self.running[report.nodeid] = "passed" if report.passed else "skipped"
 
@@ -97,6 +126,17 @@ class Writer:
             self.write({"event": "end"})
 
 
+@hook(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
+    """If a conftest.py fails here, pytest ends before it has been configured."""
+    raised = (yield).excinfo
+    folder = take_folder() if raised and raised[0].__name__ == "ConftestImportFailure" else ""
+    if folder:
+        writer = Writer(folder, early_config)
+        writer.write_load(os.path.relpath(raised[1].path, writer.root), "failed",
+                          describe_failure(raised[1]))
+
+
 @hook(trylast=True)
 def pytest_configure(config: Any) -> None:
     is_worker = hasattr(config, "workerinput")
@@ -108,7 +148,7 @@ def pytest_configure(config: Any) -> None:
     config.afid_folder = folder
     config.pluginmanager.register(Describer(read_selection(folder)))
     if not is_worker:
-        config.pluginmanager.register(Writer(folder))
+        config.pluginmanager.register(Writer(folder, config))
 
 
 @hook(optionalhook=True)

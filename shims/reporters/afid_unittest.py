@@ -43,6 +43,7 @@ class Reporter:
 
     def startTestRun(self, result: unittest.TestResult) -> None:
         self.file = ResultFile(self.folder)
+        self.handled = sys.exc_info()[1]  # the run may start in an `except` block
 
     def startTest(self, result: unittest.TestResult, test: Any) -> None:
         if stands_for_module(test):
@@ -82,7 +83,7 @@ class Reporter:
 
     def stopTest(self, result: unittest.TestResult, test: Any) -> None:
         # It is also called while an exception such as KeyboardInterrupt ends the run.
-        if self.running and not sys.exc_info()[0]:
+        if self.running and sys.exc_info()[1] is self.handled:
             self.file.write(self.running)
             self.running = None
 

@@ -77,6 +77,23 @@ def test_unittest(project):
     assert states(project) == [FIXED, OPEN, FIXED, TEST_CHANGED]
 
 
+def test_what_a_test_does_to_its_process_misleads_no_report(project):
+    project.write("test_odd.py", """import os, unittest
+class Odd(unittest.TestCase):
+    def test_closes(self):
+        os.closerange(3, 100)
+    def test_quotes(self):
+        self.fail('Traceback (most recent call last):\\n  File "a.py", line 1, in b\\nC: d')
+try:
+    import another_runner
+except ImportError:
+    unittest.main()
+""")
+    project.sh("afid python3 test_odd.py", status=1)
+    assert states(project) == [OPEN]
+    assert site(fault_of(project, "test_quotes")) == ("test_quotes", "test_odd.py", 6)
+
+
 def test_minitest(project):
     project.write("calc.rb", "def double(x)\n  x * 3\nend\n\ndef share(n)\n  10 / n\nend\n")
     project.write("test/calc_test.rb", MINITEST)
