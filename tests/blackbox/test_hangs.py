@@ -17,7 +17,7 @@ def test_ctrl_c_on_a_loop_and_its_fix(project):
 
 
 def test_timeout_around_and_within(project):
-    project.write("loop.py", "while True: print('y')\n")
+    project.write("loop.py", "while True: print('y' * 79)\n")
     project.write("loop.sh", "while :; do x=$(true); done\n")
     project.build(f"int main() {{ {SPIN} }}", "-static")
     project.sh("timeout 3 afid python3 loop.py >/dev/null & afid timeout -s KILL 3 ./prog &"
