@@ -222,7 +222,8 @@ void capture_test_facts(const Capture *capture, Process *process, Case *test_cas
     test_case->role = role_of(capture, process_final(process));
     take_patterns(capture, test_case);
     g_autofree char *output = printed_on_stdout(process_final(process));
-    test_case->seed = framework_find_seed(output);
+    g_autofree char *errors = trace_tail_text(process_final(process)->errors);
+    test_case->seed = framework_find_seed(output) ?: framework_find_seed(errors);
     if (mentions_failure(capture, process_final(process)))
         test_case->printed = whole_output(capture, process);
 }

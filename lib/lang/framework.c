@@ -43,6 +43,13 @@ char *framework_find_seed(const char *printed) {
     return NULL;
 }
 
+bool framework_is_content_cache(const char *path) {
+    FOR_EACH_FRAMEWORK (framework)
+        if (g_utf8_validate(path, -1, NULL) && pattern_matches(framework->content_caches, path))
+            return true;
+    return false;
+}
+
 bool framework_is_test_run(const Process *process) {
     const char *script = process_script(process);
     const char *name = path_name(script ? script : process->executable);

@@ -51,6 +51,9 @@ typedef struct {
      * end if tests have failed. It is then a case, besides the programs that crashed below it. */
     Pattern *failure_summary;
     Pattern *printed_seed; /* its first group is the Case.seed, in what the runner prints */
+    /* The paths of its cached files that are named by a hash of all that they were made from. A
+     * replay may use the developer's, whatever code it runs. */
+    Pattern *content_caches;
 
     /* How a replay gets each test's result (test_results.h). ask_for_results returns false, having
      * changed nothing, unless the command is a run of this framework. Without that member,
@@ -104,6 +107,9 @@ bool framework_has_failure_summary(const char *printed);
 
 /* Returns what any framework's printed_seed finds in the text, or NULL. */
 char *framework_find_seed(const char *printed);
+
+/* Whether the path matches any framework's content_caches. */
+bool framework_is_content_cache(const char *path);
 
 /* Whether the process is a test runner, or a build tool that was told to run the tests. */
 bool framework_is_test_run(const Process *process);

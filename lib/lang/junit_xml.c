@@ -8,14 +8,6 @@ enum {
     MAX_TEXT = 1 << 20 /* bytes of one failure's text; the rest is dropped */
 };
 
-/* The <testcase> that is being read. */
-typedef struct {
-    char *class_name;
-    char *name;
-    TestStatus status;
-    JunitProblem problem; /* the first */
-} Entry;
-
 typedef struct {
     TestReport *report;
     GHashTable *groups; /* the names of the classes and modules in which a test ran */
@@ -29,17 +21,17 @@ typedef struct {
     int entry_depth; /* of the open <testcase>, or 0 */
     int text_depth;  /* of the open element whose text is wanted, or 0 */
     int64_t missing; /* the tests that the root announces, less those that were read */
-    Entry entry;
+    JunitEntry entry;
 } Reader;
 
-static void entry_clear(Entry *entry) {
+static void entry_clear(JunitEntry *entry) {
     g_free(entry->class_name);
     g_free(entry->name);
     g_free(entry->problem.type);
     g_free(entry->problem.message);
     g_free(entry->problem.text);
     g_free(entry->problem.file);
-    *entry = (Entry){0};
+    *entry = (JunitEntry){0};
 }
 
 static bool is_one_of(const char *words, const char *word) {
@@ -63,16 +55,16 @@ static TestStatus status_by_attributes(const char *const *attributes) {
 static void start_entry(Reader *reader, const char *const *attributes) {
     reader->entry_depth = reader->depth;
     reader->missing--;
-    reader->entry = (Entry){.class_name = g_strdup(xml_attribute(attributes, "classname")),
-                            .name = g_strdup(xml_attribute(attributes, "name")),
-                            .status = status_by_attributes(attributes),
-                            .problem = {.file = g_strdup(xml_attribute(attributes, "file")),
-                                        .line = number_attribute(attributes, "line")}};
+    reader->entry = (JunitEntry){.class_name = g_strdup(xml_attribute(attributes, "classname")),
+                                 .name = g_strdup(xml_attribute(attributes, "name")),
+                                 .status = status_by_attributes(attributes),
+                                 .problem = {.file = g_strdup(xml_attribute(attributes, "file")),
+                                             .line = number_attribute(attributes, "line")}};
 }
 
 /* Surefire's <flakyFailure> and <rerunFailure> tell of earlier attempts, and are passed over. */
 static void start_child(Reader *reader, const char *name, const char *const *attributes) {
-    Entry *entry = &reader->entry;
+    JunitEntry *entry = &reader->entry;
     JunitProblem *problem = &entry->problem;
     bool is_problem = is_one_of("failure error ", name);
     if (is_problem && !problem->text && !problem->message) {
@@ -125,7 +117,7 @@ static char *full_name(const char *class_name, const char *name) {
 
 /* The groups of the test a.B$C.f(int)[1] are a, a.B, a.B$C and a.B$C.f(int). */
 static void note_groups(Reader *reader, const char *name) {
-    const Entry *entry = &reader->entry;
+    const JunitEntry *entry = &reader->entry;
     if (!entry->class_name || !entry->name || strcmp(entry->name, name) == 0)
         return;
     size_t class_length = strlen(entry->class_name);
@@ -135,33 +127,41 @@ static void note_groups(Reader *reader, const char *name) {
 }
 
 /* Whether the function is the test itself, or a method of its class or of one around or in that. */
-static bool is_of_test(const Entry *entry, const char *function) {
+static bool is_of_test(const JunitEntry *entry, const char *function) {
     size_t length = entry->class_name ? strcspn(entry->class_name, "$") : 0;
     return g_strcmp0(function, entry->name) == 0 ||
            (length > 0 && strncmp(function, entry->class_name, length) == 0 &&
             (function[length] == '.' || function[length] == '$'));
 }
 
-static void add_entry(Reader *reader) {
-    const Entry *entry = &reader->entry;
+TestResult *junit_entry_add(const JunitEntry *entry, TestReport *report) {
     g_autofree char *name = full_name(entry->class_name, entry->name);
-    TestResult *result = test_report_add(reader->report, name);
-    if (reader->report->problem)
-        return;
-    bool is_load_error = g_strcmp0(entry->problem.message, "collection failure") == 0 ||
-                         g_strrstr(name, "Test suite failed to run");
-    reader->lacks_tests |= is_load_error;
-    result->is_setup = is_load_error || !entry->name;
+    TestResult *result = test_report_add(report, name);
+    if (report->problem)
+        return NULL;
+    result->is_setup = !entry->name;
     result->file = g_strdup(entry->problem.file);
     result->status = entry->status;
-    if (entry->status != TEST_SKIPPED)
-        note_groups(reader, result->name);
     if (entry->status != TEST_FAILED)
-        return;
+        return result;
     Failure *failure = test_result_fail(result);
     junit_problem_read(&entry->problem, failure);
     FOR_EACH (Frame, frame, failure->frames)
         frame->in_test |= frame->function && is_of_test(entry, frame->function);
+    return result;
+}
+
+static void add_entry(Reader *reader) {
+    const JunitEntry *entry = &reader->entry;
+    TestResult *result = junit_entry_add(entry, reader->report);
+    if (!result)
+        return;
+    bool is_load_error = g_strcmp0(entry->problem.message, "collection failure") == 0 ||
+                         strstr(result->name, "Test suite failed to run");
+    reader->lacks_tests |= is_load_error;
+    result->is_setup |= is_load_error;
+    if (entry->status != TEST_SKIPPED)
+        note_groups(reader, result->name);
 }
 
 static void on_end(void *context, const char *name G_GNUC_UNUSED) {

@@ -27,5 +27,16 @@ typedef struct {
     int64_t line;
 } JunitProblem;
 
+/* A <testcase>. */
+typedef struct {
+    char *class_name;
+    char *name;
+    TestStatus status;
+    JunitProblem problem; /* the first */
+} JunitEntry;
+
+/* Returns the new result, or NULL if the report has been refused. */
+TestResult *junit_entry_add(const JunitEntry *entry, TestReport *report);
+
 /* junit_problem.c: fills in a failure from test_result_fail. */
 void junit_problem_read(const JunitProblem *problem, Failure *failure);

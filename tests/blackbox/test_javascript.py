@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 import pytest
-from suites import FIXED, OPEN, TEST_CHANGED, fault_of, site, states
+from suites import BACK, FIXED, OPEN, TEST_CHANGED, fault_of, site, states
 
 CALC = """function last(xs) {
   return xs[xs.length].valueOf();
@@ -32,9 +32,8 @@ TYPED = "interface Unused {\n  n: number\n}\n" + (
 
 def install(project, *packages, **manifest):
     """Gives the project a node_modules of its own, with symlinks to the packages."""
-    installed = Path(os.environ.get("AFID_NODE_MODULES", "/nonexistent"))
-    if not installed.is_dir():
-        pytest.skip("the npm packages are not installed")
+    installed = Path(os.environ["AFID_NODE_MODULES"])
+    assert all((installed / name).is_dir() for name in packages), "npm packages are missing"
     own = project.root / "node_modules"
     own.mkdir()
     for name in (".bin", *packages):
@@ -83,6 +82,11 @@ def test_vitest_with_typescript(project):
     project.edit("calc.ts", "* 3", "* 2")
     assert states(project) == [OPEN, FIXED]
     assert results.stat().st_mtime_ns == written
+    # The worker dies in the last test. The bug is back in the test before, and must be seen.
+    project.write("calc.ts", TYPED.replace(
+        "return xs[xs.length].valueOf();", "if (xs[0] === 2) process.kill(process.pid, 9);"))
+    assert states(project) == [FIXED, BACK, OPEN]
+    assert fault_of(project, "its worker exited")["tests"] == ["calc.test.ts > math > again (2)"]
 
 
 def write_node_tests(project):
@@ -106,6 +110,22 @@ def test_node_test(project):
     assert fault["verified"] and "other.test.js > passes" in fault["passing_tests"]
     project.edit("calc.test.js", "test('doubles'", "test.skip('doubles'")
     assert states(project) == [FIXED, TEST_CHANGED]
+
+
+def test_a_fix_in_package_json(project):
+    manifest = {"imports": {"#two": "./three.js"}, "jest": {"bail": 1}}
+    project.write("package.json", json.dumps(manifest, indent=2) + "\n")
+    project.write("two.js", "module.exports = 2;\n")
+    project.write("three.js", "module.exports = 3;\n")
+    project.write("a.test.js", "require('node:test')('two', () => {"
+                               " require('assert').equal(require('#two'), 2); });\n")
+    project.commit()
+    project.sh("afid node --test; afid wait")
+    project.edit("package.json", "three", "two")
+    project.edit("package.json", '"bail": 1', '"bail": 2')
+    assert project.proven()["verified"]
+    assert project.patch() == ['-    "#two": "./three.js"', '+    "#two": "./two.js"']
+    project.sh("afid export 1 -o ../fault.tar.zst && afid verify ../fault.tar.zst")
 
 
 def test_a_script_of_node_test_with_its_own_reporter(project):

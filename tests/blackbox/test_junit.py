@@ -10,7 +10,8 @@ JARS = ":".join(f"/usr/share/java/{name}.jar" for name in """
     univocity-parsers""".split())
 JAVAC = f"afid javac -g -cp {JARS} -d out src/*/java/p/*.java"
 LAUNCHER = (f"afid java -cp {JARS}:out org.junit.platform.console.ConsoleLauncher"
-            " --scan-classpath out")
+            " --scan-classpath out --config junit.jupiter.testclass.order.default="
+            "'org.junit.jupiter.api.ClassOrderer$ClassName'")
 MAVEN = "afid mvn -o -Dmaven.repo.local=/usr/share/maven-repo test"
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 POM = """<project>
@@ -76,6 +77,10 @@ def test_the_console_launcher(calc):
     calc.sh(f"{JAVAC} && {LAUNCHER} --details none", status=1)
     assert check_both_faults(calc) == (1, 2)
     calc.edit(SOURCE, "xs.length]", "xs.length - 1]")
+    # The suite now dies in a class of its own, after the tests of the faults have run.
+    calc.write("src/test/java/p/NewTest.java",
+               "package p;\nclass NewTest { @org.junit.jupiter.api.Test void t() {"
+               " System.exit(0); } }")
     calc.sh(JAVAC)
     assert states(calc) == [FIXED, OPEN]
 
@@ -110,6 +115,7 @@ def test_a_fix_is_verified_with_the_launcher_in_the_project(calc):
 @pytest.mark.soak
 def test_a_fix_is_verified_under_maven(calc):
     check_isolated_fix(calc, MAVEN)
+    calc.sh("afid export 1 -o ../fault.tar.zst && afid verify ../fault.tar.zst")
 
 
 @pytest.mark.soak

@@ -1,11 +1,12 @@
 /* How a replay starts JUnit's console launcher and Maven, and when their reports are complete. */
+#include "lang/frameworks/junit.h"
 #include "lang/lang.h"
 #include "lang/test_results.h"
 
 #include <sys/wait.h>
 
 #define MAVEN "java org.codehaus.plexus.classworlds.launcher.Launcher"
-#define REPORTS " --reports-dir=/tmp/.afid-tests"
+#define REPORTS " --details=verbose --reports-dir=/tmp/.afid-tests"
 #define FAILED(message)                                                                            \
     "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.2.5:test "    \
     "(default-test) on project m: " message "\n"                                                   \
@@ -35,11 +36,11 @@ static void check_command(const char *typed, const char *tests, const char *expe
 
 static void test_launcher_commands(void) {
     check_command("java -jar junit.jar execute --fail-fast --details=none -c A", "",
-                  "java -jar junit.jar execute --details=summary -c A" REPORTS);
+                  "java -jar junit.jar execute -c A" REPORTS);
     check_command("java -jar junit.jar discover", "", "java -jar junit.jar discover");
     check_command("java -cp junit.jar Main", "", "java -cp junit.jar Main");
     check_command("java -jar junit.jar --reports-dir r", "p.B$In.t p.A.t(p.C)[1]",
-                  "java -jar junit.jar --reports-dir r "
+                  "java -jar junit.jar --reports-dir r --details=verbose "
                   "--exclude-classname=^(?!(p.A|p.B)([$].*)?$).*");
     check_command("java -jar junit.jar", "p.A.t lower.t", "java -jar junit.jar" REPORTS);
 }
@@ -88,9 +89,36 @@ static void test_maven_completeness(void) {
                                "[INFO] Reactor Summary:\n[INFO] b .... SKIPPED\n" FAILED("")));
 }
 
+#define STARTED(id, method)                                                                        \
+    "| |  uniqueId: [engine:junit-jupiter]/[class:p.ATest]/" id "\n| |    parent: []\n"            \
+    "| |    source: MethodSource [className = 'p.ATest', methodName = '" method "']\n"
+
+static void test_a_launcher_that_dies(void) {
+    const char *output = STARTED(
+        "[test-template:a(p.B$C, %5BI)]/[test-template-invocation:#2]",
+        "a") "said| |    caught: java.lang.Error: two\n| |              lines\n"
+             "| |              \tat p.A.f(A.java:3)\n| |  duration: 1 ms\n| |    status: [X] "
+             "FAILED\n" STARTED("[method:b()]",
+                                "b") "│  │   status: ✔ "
+                                     "SUCCESSFUL\n" STARTED("[method:c()]",
+                                                            "c") "| |    status: [A] "
+                                                                 "ABORTED\n" STARTED("[method:d()]",
+                                                                                     "d");
+    g_autoptr(TestReport) report = test_report_new();
+    g_assert_true(junit_read_progress(output, report));
+    const Failure *failure = test_report_find(report, "p.ATest.a(C, int[])[2]")->failure;
+    g_assert_cmpstr(failure->title, ==, "java.lang.Error");
+    g_assert_cmpstr(((const Frame *)failure->frames->pdata[0])->function, ==, "p.A.f");
+    g_assert_cmpint(test_report_find(report, "p.ATest.b")->status, ==, TEST_PASSED);
+    g_assert_cmpint(test_report_find(report, "p.ATest.c")->status, ==, TEST_SKIPPED);
+    g_assert_cmpint(test_report_find(report, "p.ATest.d")->status, ==, TEST_NO_RESULT);
+    g_assert_false(report->is_complete);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/junit/launcher-commands", test_launcher_commands);
     g_test_add_func("/junit/maven-completeness", test_maven_completeness);
+    g_test_add_func("/junit/a-launcher-that-dies", test_a_launcher_that_dies);
     return g_test_run();
 }

@@ -24,6 +24,9 @@ static bool ask_for_results(TestCommand *command) {
     if (!javascript_has_option(command->argv, "--reporters "))
         javascript_add_argument(command, g_strdup("--reporters=default"));
     javascript_add_argument(command, g_strdup("--reporters=" JAVASCRIPT_REPORTERS "/jest.cjs"));
+    const char *seed = command->test_case->seed;
+    if (seed && !javascript_has_option(command->argv, "--seed "))
+        javascript_add_argument(command, g_strconcat("--seed=", seed, NULL));
     /* Without the first, Jest starts no reporter once the last test file has been deleted. */
     javascript_add_argument(command, g_strdup("--passWithNoTests"));
     javascript_add_argument(command, g_strdup("--no-watchman"));
@@ -36,6 +39,10 @@ const TestFramework jest_framework = {
     .runners = RUNNERS,
     .is_whole_suite = is_whole_suite,
     .reads_all_scripts = true,
+    .printed_seed = PATTERN("Seed: ", "^Seed: {8}(-?\\d+)"),
+    .content_caches =
+        PATTERN("/jest-transform-cache-", "/jest-transform-cache-[\\da-f-]{32,}/\\w\\w/"
+                                          "\\w*_[\\da-f]{32,}(?:\\.map)?\\z"),
     .ask_for_results = ask_for_results,
     .read_results = javascript_read_results,
     .has_unique_names = true,

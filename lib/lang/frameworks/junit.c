@@ -16,13 +16,17 @@ static char *class_of(const char *test) {
     return match ? report_group(match, 1) : NULL;
 }
 
-bool junit_read_reports(const TestOutput *output, TestReport *report) {
-    bool has_report = junit_xml_read(output, report_files, report);
+static void add_files(TestReport *report) {
     FOR_EACH (TestResult, result, report->results) {
         g_autofree char *name = result->file ? NULL : class_of(result->name);
         if (name)
             result->file = g_strconcat(g_strdelimit(name, ".", '/'), ".java", NULL);
     }
+}
+
+bool junit_read_reports(const TestOutput *output, TestReport *report) {
+    bool has_report = junit_xml_read(output, report_files, report);
+    add_files(report);
     return has_report;
 }
 
@@ -62,19 +66,20 @@ static guint first_own_argument(const GPtrArray *argv) {
     return 0;
 }
 
-/* Only the summary shows that the run reached its end. After --fail-fast, the tests that did not
- * run would be reported as skipped. */
+/* After --fail-fast, the tests that did not run would be reported as skipped. An option must not be
+ * given twice, and a file of arguments may have any. */
 static void ask_for_whole_run(GPtrArray *argv, guint first) {
+    bool has_argument_file = false;
     for (guint i = argv->len; i-- > first;) {
         const char *word = argv->pdata[i];
-        if (strcmp(word, "--fail-fast") == 0)
+        has_argument_file |= word[0] == '@';
+        if (strcmp(word, "--details") == 0 && i + 1 < argv->len)
+            g_ptr_array_remove_range(argv, i, 2);
+        else if (strcmp(word, "--fail-fast") == 0 || g_str_has_prefix(word, "--details="))
             g_ptr_array_remove_index(argv, i);
-        else if (g_ascii_strcasecmp(word, "--details=none") == 0)
-            string_replace((char **)&argv->pdata[i], g_strdup("--details=summary"));
-        else if (g_ascii_strcasecmp(word, "none") == 0 &&
-                 strcmp(argv->pdata[i - 1], "--details") == 0)
-            string_replace((char **)&argv->pdata[i], g_strdup("summary"));
     }
+    if (!has_argument_file)
+        g_ptr_array_add(argv, g_strdup("--details=verbose"));
 }
 
 static bool ask_for_results(TestCommand *command) {
@@ -93,8 +98,13 @@ static bool ask_for_results(TestCommand *command) {
 }
 
 static bool read_results(const TestOutput *output, TestReport *report) {
+    bool has_finished = strstr(output->output, "Test run finished after") != NULL;
+    if (!has_finished && junit_read_progress(output->output, report)) {
+        add_files(report);
+        return true;
+    }
     bool has_report = junit_read_reports(output, report);
-    report->is_complete &= strstr(output->output, "Test run finished after") != NULL;
+    report->is_complete &= has_finished;
     return has_report;
 }
 

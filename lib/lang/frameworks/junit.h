@@ -23,5 +23,8 @@ char *junit_wanted_classes(const TestCommand *command, const char *suffix, const
 /* Whether an argument starts with `prefix`. */
 bool junit_has_option(const GPtrArray *argv, const char *prefix);
 
+/* junit_progress.c: reads the console launcher's verbose output. Returns whether it has a test. */
+bool junit_read_progress(const char *output, TestReport *report);
+
 /* maven_pom.c: TestFramework.mix_config for pom.xml. */
 GBytes *maven_pom_mix(GBytes *code, GBytes *tests);

@@ -5,6 +5,7 @@
 #include "lang/frameworks/junit.h"
 
 #define MAIN_CLASS "org.codehaus.plexus.classworlds.launcher.Launcher"
+#define SEED_OPTION "-Dsurefire.runOrder.random.seed="
 #define PROJECT_FILE "pom.xml"
 
 /* A goal such as exec:java runs the program, whose failure no report tells of. */
@@ -38,6 +39,8 @@ static bool ask_for_results(TestCommand *command) {
                                           "-DdisableXmlReport=false"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         g_ptr_array_add(argv, g_strdup(options[i]));
+    if (command->test_case->seed && !junit_has_option(argv, SEED_OPTION))
+        g_ptr_array_add(argv, g_strconcat(SEED_OPTION, command->test_case->seed, NULL));
     g_autofree char *classes = junit_wanted_classes(command, "*", ",");
     if (classes && !junit_has_option(argv, "-Dtest=")) {
         g_ptr_array_add(argv, g_strconcat("-Dtest=", classes, NULL));
@@ -90,6 +93,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
 
 const TestFramework maven_framework = {
     .name = "maven",
+    .printed_seed = PATTERN(SEED_OPTION, SEED_OPTION "(-?\\d+)"),
     .ask_for_results = ask_for_results,
     .read_results = read_results,
     .report_extensions = "xml ",

@@ -25,6 +25,9 @@ static bool ask_for_results(TestCommand *command) {
     javascript_add_argument(command, g_strdup("--reporter=" JAVASCRIPT_REPORTERS "/vitest.mjs"));
     /* On a terminal it would go on to watch the files. */
     add_option(command, "--run ", "--run");
+    const char *seed = command->test_case->seed;
+    if (seed && !javascript_has_option(command->argv, "--sequence.seed "))
+        javascript_add_argument(command, g_strconcat("--sequence.seed=", seed, NULL));
     g_autofree char *pattern = javascript_only_pattern(command, TITLES_OF_TESTS);
     g_autofree char *by_name = pattern ? g_strconcat("--testNamePattern=", pattern, NULL) : NULL;
     if (by_name)
@@ -40,6 +43,7 @@ const TestFramework vitest_framework = {
     .names = &names,
     .runners = RUNNERS,
     .is_whole_suite = is_whole_suite,
+    .printed_seed = PATTERN("with seed", "Running tests with seed \"(-?\\d+)\""),
     .ask_for_results = ask_for_results,
     .read_results = javascript_read_results,
     .has_unique_names = true,

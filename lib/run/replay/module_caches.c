@@ -40,14 +40,23 @@ static void provide_cache(Scratch *scratch, const Language *language, const char
         scratch_note_use(scratch, code);
 }
 
+static void provide_content_cache(Scratch *scratch, const char *path, GError **error) {
+    Stamp stamp = {0};
+    g_auto(Fd) fd = live_open(scratch, path, &stamp);
+    if (fd >= 0 && stamp.size <= scratch->request->settings->max_size)
+        scratch_put_file(scratch, &(Input){.path = (char *)path, .mode = 0644}, fd, error);
+}
+
 void module_caches_provide(Scratch *scratch, const char *path, Need need) {
-    /* An observed run is to show which scripts it needs. */
-    if (scratch->request->is_sealed || scratch->request->observes || need == NEED_NOTHING)
+    if (scratch->request->is_sealed || need == NEED_NOTHING)
         return;
     g_autoptr(GError) cause = NULL;
+    if (framework_is_content_cache(path) && set_add(scratch->requested, path))
+        provide_content_cache(scratch, path, &cause);
     FOR_EACH_LANGUAGE (language) {
         const ModuleCache *caches = language->module_cache;
-        if (!caches || !path_below(path, scratch->request->root) ||
+        /* An observed run is to show which scripts it needs. */
+        if (!caches || scratch->request->observes || !path_below(path, scratch->request->root) ||
             !set_add(scratch->requested, path))
             continue;
         if (strcmp(path_name(path), caches->folder) != 0)

@@ -4,21 +4,16 @@
 
 const { write } = require('./results.cjs');
 
-const RUNNER = require.resolve('./jest_runner.cjs');
+// The workers inherit these options. Jest's own option testRunner is not used, because the keys of
+// its cache depend on it.
+require('./jest_runner.cjs');
+process.execArgv.push('--require', require.resolve('./jest_runner.cjs'));
 
 module.exports = class {
   wholeFiles = 0;
 
   onRunStart() {
     write({ event: 'begin' });
-  }
-
-  // An option on the command line would replace the project's runner, and could not wrap it.
-  onTestFileStart({ context }) {
-    const { config } = context;
-    if (config.testRunner !== RUNNER) {
-      context.config = { ...config, testRunner: RUNNER, wrappedRunner: config.testRunner };
-    }
   }
 
   onTestFileResult(test, result) {

@@ -4,6 +4,7 @@
 
 const { createHash } = require('node:crypto');
 const { mkdirSync } = require('node:fs');
+const Module = require('node:module');
 const { relative } = require('node:path');
 const results = require('./results.cjs');
 
@@ -128,10 +129,8 @@ function isFirstRun(config, path) {
   return mkdirSync(`${results.folder}/${hash}`, { recursive: true }) !== undefined;
 }
 
-module.exports = async (globalConfig, config, environment, runtime, path, ...rest) => {
-  const wrapped = require(config.wrappedRunner);
-  const run = () =>
-    (wrapped.default ?? wrapped)(globalConfig, config, environment, runtime, path, ...rest);
+async function runFile(wrapped, globalConfig, config, environment, runtime, path, ...rest) {
+  const run = () => wrapped(globalConfig, config, environment, runtime, path, ...rest);
   if (!isFirstRun(config, path)) return run();
 
   const project = config.displayName && `[${config.displayName.name}]`;
@@ -150,4 +149,12 @@ module.exports = async (globalConfig, config, environment, runtime, path, ...res
     if (!file.hasFinished) file.writeOwnResult(describe(error, path));
     throw error;
   }
+}
+
+const load = Module._load;
+Module._load = function loadModule(request, ...rest) {
+  const loaded = load.call(this, request, ...rest);
+  if (!/(?:^|\/)jest-circus\/(?:build\/)?runner(?:\.js)?$/.test(request)) return loaded;
+  const wrapper = (...args) => runFile(loaded.default ?? loaded, ...args);
+  return Object.assign(wrapper, { default: wrapper });
 };

@@ -32,6 +32,12 @@ function readOnly() {
   return existsSync(path) ? new Set(JSON.parse(readFileSync(path, 'utf8'))) : undefined;
 }
 
+// A map from each name that any process has written so far to its last event.
+function readLastEvents() {
+  const lines = readFileSync(`${folder}/results.jsonl`, 'utf8').split('\n').slice(0, -1);
+  return new Map(lines.map((line) => JSON.parse(line)).map(({ name, event }) => [name, event]));
+}
+
 function joinName(...parts) {
   return clean(parts.filter((part) => part !== undefined).join(' > '));
 }
@@ -95,5 +101,6 @@ function describeTransformed(error, { isRefused, ...options }) {
 }
 
 module.exports = {
-  describe, describeTransformed, folder, isError, joinName, messageOf, readOnly, write,
+  describe, describeTransformed, folder, isError, joinName, messageOf, readLastEvents, readOnly,
+  write,
 };
