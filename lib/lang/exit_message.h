@@ -1,9 +1,12 @@
-/* Finds the line of stderr that says why a program exited. */
+/* Finds the lines of stderr that say why a program exited. */
 #pragma once
 
-/* Returns the last line that is not a mere trailer, such as "  at line 3", a usage text or
- * "Aborting.". If all lines are, it returns the last. NULL if there is none. */
-char *exit_message(const char *errors);
+#define EXIT_MESSAGE_SEPARATOR "; "
 
-/* Returns the line of stderr before that message if it tells of an error too, or else NULL. */
-char *exit_message_lead_in(const char *errors);
+/* A regex for a value that a message quotes. Punctuation alone, as in "expected ';'", is none. */
+#define EXIT_MESSAGE_QUOTED "(?<!\\w)['\"`‘“«](?=[^'\"`’”»\\n]*\\w)[^'\"`’”»\\n]*['\"`’”»](?!\\w)"
+
+/* Returns the last line and those before it that may have the cause, joined by the separator, as in
+ * "negative operand; So much for that". Well-known trailers such as "  at line 3", a usage text or
+ * "Aborting." are left out, unless all lines are such. NULL if there is no line. */
+char *exit_message(const char *errors);

@@ -84,9 +84,10 @@ typedef struct {
     bool (*read_report)(const char *errors, Failure *failure);
     /* Corrects a failure by a signal, once a replay has added the stack that ptrace saw. */
     void (*read_with_stack)(Failure *failure);
-    Pattern *syntax_error;   /* the interpreter refuses a source, which is then no fault */
-    Pattern *launch_error;   /* the runtime cannot start the program */
-    Pattern *child_error;    /* an exception says that a child process has failed */
+    Pattern *syntax_error; /* the interpreter refuses a source, which is then no fault */
+    Pattern *launch_error; /* the runtime cannot start the program */
+    Pattern *child_error;  /* an exception says that a child process has failed */
+    Pattern *error_panics; /* a title or a function that shows that a panic prints an error value */
     Pattern *runtime_panics; /* titles of the panics that the runtime words, not the program */
     /* For a runtime that prints a panic's stack only on request. */
     int panic_status;               /* the exit status after a panic */

@@ -1,6 +1,7 @@
 #include "lang/signature.h"
 
 #include "base/credentials.h"
+#include "lang/exit_message.h"
 #include "lang/function_names.h"
 #include "lang/language.h"
 
@@ -52,12 +53,15 @@ static char *steady_title(const Failure *failure, const GPtrArray *arguments) {
             : NULL;
     if (match) /* an exception's type, without the module that defines it */
         return report_group(match, 1);
-    return failure->kind == KIND_ASSERTION ? g_strdup(failure->title)
-                                           : mask(failure->title, arguments);
+    static GRegex *quoted;
+    g_autofree char *title = g_strdup(failure->title);
+    if (failure->kind == KIND_EXIT)
+        report_rewrite(&title, &quoted, EXIT_MESSAGE_QUOTED, "'#'");
+    return failure->kind == KIND_ASSERTION ? g_steal_pointer(&title) : mask(title, arguments);
 }
 
 /* Whether this is a panic with the program's own message. Such a message may quote the input, so
- * only the function names the fault. */
+ * only the function and the failure's `cause` name the fault. */
 static bool is_worded_freely(const Failure *failure) {
     const Frame *site = failure_site(failure);
     return failure->kind == KIND_EXCEPTION && failure->title && site && site->function &&
@@ -154,6 +158,8 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
     bool by_status = failure->kind == KIND_SIGNAL || failure->kind == KIND_EXIT;
     g_string_append_printf(signature, "\n%s\n%" PRId64 "\n%s", failure_kind_names[failure->kind],
                            by_status ? failure->status : 0, title);
+    if (failure->cause)
+        g_string_append_printf(signature, "\n%s", failure->cause);
     if (overflow)
         g_string_append(signature, "\noverflow");
     if (failure->expected)
@@ -181,6 +187,19 @@ static bool differs_by_secret(const Failure *foreground, const Failure *replay,
     return g_str_has_prefix(now, start) && g_str_has_suffix(now, end);
 }
 
+/* Whether `other` has printed the lines of an exit's message, or at least the last of them. */
+static bool has_printed(const Failure *other, const char *message, bool needs_all,
+                        const GPtrArray *arguments) {
+    g_autofree char *printed = mask(other->errors ? other->errors : "", arguments);
+    g_auto(GStrv) parts = g_strsplit(message, EXIT_MESSAGE_SEPARATOR, -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *words = mask(*part, arguments);
+        if ((needs_all || !part[1]) && !strstr(printed, words))
+            return false;
+    }
+    return true;
+}
+
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments) {
     if (foreground->status != replay->status && !failure_is_cut_report(foreground))
         return false;
@@ -200,10 +219,11 @@ bool failure_repeats(const Failure *foreground, const Failure *replay, const GPt
         differs_by_secret(foreground, replay, arguments))
         return true;
     /* The foreground also misses the stderr of children, and what goes there by way of stdout. So
-     * its last line may be any line of the replay's. */
-    g_autofree char *all =
-        replay->kind == KIND_EXIT && replay->errors ? mask(replay->errors, arguments) : NULL;
-    return all && strstr(all, before);
+     * its message may be anywhere in the replay's stderr. It may also have a line that only the
+     * developer's environment has caused. */
+    return replay->kind == KIND_EXIT && replay->title &&
+           has_printed(replay, foreground->title,
+                       !has_printed(foreground, replay->title, true, arguments), arguments);
 }
 
 bool failure_resembles(const Failure *old, const Failure *replay, const GPtrArray *arguments) {
@@ -238,6 +258,11 @@ static void append_headline(GString *summary, const Failure *failure, const char
     } else if (failure->kind == KIND_ASSERTION && title && !g_str_has_prefix(title, "assertion ") &&
                !g_str_has_suffix(title, "AssertionError")) {
         g_string_append_printf(summary, "assertion `%s' failed", title);
+    } else if (failure->cause && failure->detail) {
+        static GRegex *breaks;
+        g_autofree char *message = g_strdup(failure->detail);
+        report_rewrite(&message, &breaks, "\\s*\\n\\s*", " ");
+        g_string_append_printf(summary, PANIC_PREFIX "%s", message);
     } else {
         g_string_append(summary, title ? title : "sanitizer report");
     }

@@ -9,11 +9,11 @@ DEFINE_RECORD(Frame, frame, FIELD(Frame, function, TEXT), FIELD(Frame, file, TEX
 
 DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_names),
               FIELD(Failure, status, NUMBER), FIELD(Failure, title, TEXT),
-              FIELD(Failure, detail, TEXT), FIELD_OF(Failure, frames, RECORDS, &frame_schema),
-              FIELD(Failure, overflow, FLAG), FIELD(Failure, wraps_cause, FLAG),
-              FIELD(Failure, errors, TEXT), FIELD(Failure, output, TEXT),
-              FIELD(Failure, expected, TEXT), FIELD(Failure, tests, TEXTS),
-              FIELD(Failure, has_unique_names, FLAG),
+              FIELD(Failure, detail, TEXT), FIELD(Failure, cause, TEXT),
+              FIELD_OF(Failure, frames, RECORDS, &frame_schema), FIELD(Failure, overflow, FLAG),
+              FIELD(Failure, wraps_cause, FLAG), FIELD(Failure, errors, TEXT),
+              FIELD(Failure, output, TEXT), FIELD(Failure, expected, TEXT),
+              FIELD(Failure, tests, TEXTS), FIELD(Failure, has_unique_names, FLAG),
               FIELD_OF(Failure, tally, RECORD, &tally_schema));
 
 bool failure_is_failed_check(const Failure *failure) {

@@ -33,9 +33,10 @@ typedef struct {
     FailureKind kind;
     int64_t status; /* as from wait */
     /* What stays the same between runs that fail alike: a sanitizer's finding, an assertion's
-     * expression, an exception's type, or a plain exit's last line of stderr. May be NULL. */
+     * expression, an exception's type, or a plain exit's message. May be NULL. */
     char *title;
     char *detail;      /* what may vary: a message, an address */
+    char *cause;       /* of a panic: the words of its message that are code (lang/panic_cause.h) */
     GPtrArray *frames; /* innermost first */
     bool overflow;     /* the stack ran out */
     /* It is a C++ exception that wraps another. Only a replay finds that cause, which then gives

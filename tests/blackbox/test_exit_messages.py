@@ -17,10 +17,13 @@ def test_a_trailer_does_not_name_an_exit(project):
                                    "prog exits 2: calc: syntax error"]
 
 
-def test_minimize_keeps_the_error_before_an_unknown_trailer(project):
+def test_an_unknown_trailer_neither_merges_exits_nor_misleads_minimize(project):
     project.build(CALC.replace("TRAILER", "so much for that"))
     project.sh("! afid ./prog 'a 1-2' && afid wait && afid minimize")
     assert project.fault()["cases"][0]["argv"][1] == "a -"
+    project.sh("! afid ./prog typo")
+    assert project.summaries() == ["prog exits 2: calc: internal error; so much for that",
+                                   "prog exits 2: calc: syntax error; so much for that"]
 
 
 @pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.soak)])

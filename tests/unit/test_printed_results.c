@@ -268,6 +268,19 @@ static void the_message_of_an_exit(void) {
         {"Error:\n  the disk is full\n", "the disk is full"},
         {"usage: p FILE\n", "usage: p FILE"},
         {"reading\nopen failed\n", "open failed"},
+        {"negative operand\nSo much for that.\n", "negative operand; So much for that."},
+        {"Operand ist negativ\nAbbruch.\nSiehe Handbuch.\n",
+         "Operand ist negativ; Abbruch.; Siehe Handbuch."},
+        {"p 1.2\nnegative operand\nerror: evaluation failed\n",
+         "negative operand; error: evaluation failed"},
+        {"user ann\nerror: no tag\n  <a b\nclosing a.db\nNothing was written\n",
+         "error: no tag; Nothing was written"},
+        {"error: negative operand\np: invalid input\n",
+         "error: negative operand; p: invalid input"},
+        {"user ann\nerror: negative operand\n", "error: negative operand"},
+        {"row ann\nrow bob\nthe table is full\n", "the table is full"},
+        {"warning: bad date\n12:00 INFO step two\nthe table is full\n", "the table is full"},
+        {"line 1: bad key 'a'\nline 5: bad key 'b'\n", "line 5: bad key 'b'"},
         {" \n", NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autofree char *message = exit_message(rows[i][0]);

@@ -1,6 +1,7 @@
 /* Signatures are stored. Add rows for a new language, but read lang/signature.h before you change
  * one. */
 #include "lang/lang.h"
+#include "lang/panic_cause.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -20,6 +21,9 @@ static const struct {
      "my data.csv:12: bad value 0x1f in /tmp/x\n",
      "1\nexit\n512\n#:#: bad value # in #\nprog",
      "prog exits 2: my data.csv:12: bad value 0x1f in /tmp/x"},
+    {"exit-quoting", EXIT(2), "can't use key 'a b': expected ';'\n",
+     "1\nexit\n512\ncan't use key '#': expected ';'\nprog",
+     "prog exits 2: can't use key 'a b': expected ';'"},
     {"c-assertion", SIGABRT, "prog: a.c:3: f: Assertion `n > 0' failed.\n",
      "1\nassertion\n0\nn > 0\nprog", "assertion `n > 0' failed in prog"},
     {"glib-assertion", SIGABRT, "ERROR:a.c:3:f: assertion failed (a == b): (1 == 2)\n",
@@ -175,6 +179,36 @@ static void test_row(const void *number) {
     g_assert_cmpstr(summary, ==, rows[row].summary);
 }
 
+#define GO_PANIC(message) "panic: " message "\n\ngoroutine 1 [running]:\n"
+#define RUST_PANIC(message) "thread 'main' panicked at src/main.rs:3:5:\n" message "\n"
+#define UNWRAP "called `Result::unwrap()` on an `Err` value: "
+
+static void causes_of_panics(void) {
+    static const char *const reports[][2] = {
+        {GO_PANIC("load a.txt: row 3: empty name"), "empty name"},
+        {GO_PANIC("unknown command Bob Smith"), "unknown command"},
+        {GO_PANIC("unknown command \"empty name\""), "unknown command"},
+        {GO_PANIC("runtime error: empty name"), NULL},
+        {RUST_PANIC(UNWRAP "Parse(ParseIntError { kind: Empty })"), "Parse ParseIntError Empty"},
+        {RUST_PANIC(UNWRAP "BadKey(\"Ann, Bob\", 3)"), "BadKey"},
+        {RUST_PANIC(UNWRAP "\"row 3: empty name\""), "empty name"},
+        {RUST_PANIC("no user: Bob"), NULL},
+        {RUST_PANIC(
+             "no user: Gone\nstack backtrace:\n   0: core::result::unwrap_failed\n   1: a::b"),
+         "Gone"}};
+    static const char program[] = "empty nameBobunknown command %s";
+    g_autoptr(GBytes) bytes = g_bytes_new_static(program, sizeof program);
+    g_autoptr(GPtrArray) programs = g_ptr_array_new();
+    g_ptr_array_add(programs, bytes);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
+        g_autoptr(Failure) failure =
+            failure_classify(&(Trace){.events = none}, NULL, EXIT(2), reports[i][0]);
+        panic_find_cause(failure, programs);
+        g_assert_cmpstr(failure->cause, ==, reports[i][1]);
+    }
+}
+
 static void expected_output_from_a_pipe(void) {
     g_autoptr(GBytes) expected = g_bytes_new_static("5", 1);
     g_autoptr(GBytes) actual = g_bytes_new_static("6", 1);
@@ -198,6 +232,7 @@ int main(int count, char **arguments) {
         g_autofree char *path = g_strconcat("/signatures/", rows[row].name, NULL);
         g_test_add_data_func(path, GSIZE_TO_POINTER(row), test_row);
     }
+    g_test_add_func("/signatures/causes-of-panics", causes_of_panics);
     g_test_add_func("/signatures/expected-output-from-a-pipe", expected_output_from_a_pipe);
     return g_test_run();
 }

@@ -1,6 +1,5 @@
 #include "analysis/reduce/variant_run.h"
 
-#include "lang/exit_message.h"
 #include "lang/lang.h"
 
 FixCheck reducer_check_for(const Reducer *reducer, const Variant *variant) {
@@ -118,21 +117,6 @@ static bool is_at_same_line(const Failure *a, const Failure *b) {
                          : one == other);
 }
 
-/* The message of an exit may be one that the program prints after any error. So if the line before
- * it is an error, that has to stay too. */
-static bool has_same_lead_in(const Case *test_case, const Failure *failure) {
-    Failure leads[] = {*test_case->failure, *failure};
-    g_autofree char *wanted = leads[0].title =
-        leads[0].errors ? exit_message_lead_in(leads[0].errors) : NULL;
-    g_autofree char *found = leads[1].title =
-        leads[1].errors ? exit_message_lead_in(leads[1].errors) : NULL;
-    if (failure->kind != KIND_EXIT || !wanted)
-        return true;
-    g_autofree char *one = failure_signature(&leads[0], "", test_case->argv);
-    g_autofree char *other = failure_signature(&leads[1], "", test_case->argv);
-    return found && strcmp(one, other) == 0;
-}
-
 static bool fails_alike(const VariantRun *run, const Verdict *verdict) {
     const Reducer *reducer = run->reducer;
     const ReplayOutcome *outcome = run->results[0]->outcome;
@@ -143,7 +127,7 @@ static bool fails_alike(const VariantRun *run, const Verdict *verdict) {
     if (reducer->is_lenient && !failure_is_crash(wanted) && wanted->kind != KIND_HANG)
         return failure->status == wanted->status;
     /* Without a fix, nobody knows whether another output is wrong too. */
-    return verdict->result == RESULT_FAIL && has_same_lead_in(reducer->best->test_case, failure) &&
+    return verdict->result == RESULT_FAIL &&
            (wanted->kind != KIND_OUTPUT || reducer->runners[1] ||
             g_bytes_equal(outcome->observation->output, reducer->output));
 }

@@ -37,6 +37,7 @@ const Language rust_language = {
     .manager_folders = "HOME/.rustup HOME/.cargo RUSTUP_HOME CARGO_HOME ",
     .read_report = rust_read_report,
     .runtime_panics = PATTERN("", "\\Apanic: (?:attempt to |index out of bounds|called `)"),
+    .error_panics = PATTERN("esult::unwrap", "\\Apanic: called `Result::|result::unwrap_failed"),
     .panic_status = 101,
     .backtrace_variable = "RUST_BACKTRACE",
     .panic_function = "rust_panic",

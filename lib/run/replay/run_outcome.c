@@ -3,6 +3,7 @@
 
 #include "lang/lang.h"
 #include "lang/languages/cxx.h"
+#include "lang/panic_cause.h"
 
 #include <sys/wait.h>
 
@@ -41,6 +42,21 @@ static Failure *hang_failure(const SandboxReport *report) {
     failure->kind = KIND_HANG;
     failure->detail = report->ending == ENDING_BOUND ? g_strdup(report->detail) : NULL;
     return failure;
+}
+
+/* A program of tests has their inputs among its texts, so it tells nothing about a message. */
+static void find_panic_causes(const ReplayRequest *request, const ReplayOutcome *outcome) {
+    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (guint i = 0; outcome->tests && i < outcome->tests->results->len; i++)
+        panic_find_cause(((TestResult *)outcome->tests->results->pdata[i])->failure, programs);
+    if (!panic_may_have_cause(outcome->failure))
+        return;
+    FOR_EACH (const Code, code, outcome->code_used) {
+        GBytes *bytes = replay_read_content(request, code->content, NULL);
+        if (bytes)
+            g_ptr_array_add(programs, bytes);
+    }
+    panic_find_cause(outcome->failure, programs);
 }
 
 static void describe_failure(const SandboxRun *run, ReplayOutcome *outcome, const char *errors) {
@@ -93,6 +109,7 @@ bool run_conclude(const SandboxRun *run, ReplayOutcome *outcome, GError **error)
     describe_failure(run, outcome, errors);
     if (test_run_is_wanted(run->request))
         test_run_conclude(run->scratch, &run->transcript);
+    find_panic_causes(run->request, outcome);
     observation_conclude(run->scratch, &run->transcript, errors);
     if (outcome->observation && run_stdin_was_read(run))
         set_add(outcome->observation->read, CASE_STDIN);
