@@ -98,8 +98,9 @@ static void print_stack(const Failure *failure) {
         output_line("    ... %u more", end - next);
     const char *stripped = find_stripped_module(failure->frames, end);
     if (stripped)
-        output_line("    %s is stripped, by -s in its link or by strip. Leave that out for names.",
-                    stripped);
+        output_line(
+            "    %s is stripped, by -s or by strip. For names, leave that out or build under afid.",
+            stripped);
     else if (end > 0 && failure_site(failure) && !failure_site(failure)->file)
         output_line("    Build with -g for files and lines.");
 }

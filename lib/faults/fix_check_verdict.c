@@ -40,7 +40,8 @@ static bool shows_fault(const FixCheck *check, const Case *test_case, const Fail
         return true;
     g_autofree char *signature =
         failure ? failure_signature(failure, case_program(test_case), test_case->argv) : NULL;
-    return g_strcmp0(signature, check->signature) == 0;
+    return signature && (strcmp(signature, check->signature) == 0 ||
+                         signatures_may_be_one(signature, check->signature));
 }
 
 bool fix_check_control_is_void(const FixCheck *check, const CheckedCase *checked,

@@ -97,6 +97,21 @@ Failure *failure_classify(const Trace *trace, Process *process, int status, cons
     return g_steal_pointer(&failure);
 }
 
+Failure *failure_classify_again(const Failure *old) {
+    /* The other kinds may rest on more than stderr. */
+    bool is_by_stderr =
+        old->kind == KIND_EXCEPTION || old->kind == KIND_SIGNAL || old->kind == KIND_EXIT;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    Failure *failure =
+        is_by_stderr && old->errors
+            ? failure_classify(&(Trace){.events = none}, NULL, (int)old->status, old->errors)
+            : NULL;
+    if (!failure)
+        return record_copy(&failure_schema, old);
+    failure->output = g_strdup(old->output);
+    return failure;
+}
+
 void failure_read_with_stack(Failure *failure) {
     FOR_EACH_LANGUAGE (language)
         if (language->read_with_stack)

@@ -9,6 +9,10 @@
  * count then. */
 Failure *failure_classify(const Trace *trace, Process *process, int status, const char *errors);
 
+/* Returns what the present rules make of a foreground failure that an earlier release has stored.
+ */
+Failure *failure_classify_again(const Failure *old);
+
 /* Call it when the failure has been given the stack at its fatal signal. */
 void failure_read_with_stack(Failure *failure);
 

@@ -1,6 +1,6 @@
 #include "lang/exit_message.h"
 
-#include "lang/report.h"
+#include "lang/language.h"
 
 enum {
     MAX_TEXT = 8 << 10, /* bytes at the end that are searched */
@@ -54,15 +54,19 @@ static guint start_of_usage(char **lines, guint count) {
     return count;
 }
 
-static GStrv last_lines(const char *errors) {
+static char *last_lines(const char *errors) {
     size_t length = strlen(errors);
     while (length > 0 && g_ascii_isspace(errors[length - 1]))
         length--;
     const char *start = errors + length - MIN(length, MAX_TEXT);
     while (start > errors && start[-1] != '\n')
         start--;
-    g_autofree char *text = g_strchomp(g_strdup(start));
-    return g_strsplit(text, "\n", -1);
+    return g_strdup(start);
+}
+
+static GStrv split_lines(const char *text) {
+    g_autofree char *trimmed = g_strchomp(g_strdup(text));
+    return g_strsplit(trimmed, "\n", -1);
 }
 
 /* Returns how many lines are left without the trailers. */
@@ -79,7 +83,7 @@ static guint without_trailers(char **lines) {
         else
             return count;
     }
-    return g_strv_length(lines);
+    return 0;
 }
 
 static bool tells_of_error(const char *line) {
@@ -91,11 +95,11 @@ static bool tells_of_error(const char *line) {
 /* "bad header" and "error: negative operand" do. "error: the build failed" does not. */
 static bool gives_reason(const char *line) {
     static GRegex *reason;
-    return text_matches(&reason,
-                        "(?i)\\b(?:" REASON_WORDS ")\\b|\\b(?:error|fatal)\\]?: "
-                        "(?!.*\\b(?:" OUTCOME_WORDS
-                        "|see|above|giving|stop\\w*|exit\\w*|wrong)\\b)",
-                        line);
+    return text_matches(
+        &reason,
+        "(?i)\\b(?:" REASON_WORDS ")\\b|^[\\w.]+(?:Error|Exception): |\\b(?:error|fatal)\\]?: "
+        "(?!.*\\b(?:" OUTCOME_WORDS "|see|above|giving|stop\\w*|exit\\w*|wrong)\\b)",
+        line);
 }
 
 /* The first word after the program's name, a time or a level. */
@@ -132,7 +136,7 @@ static bool is_log_line(char **lines, guint index) {
                 "(?i)^\\s|^(?:[\\w./-]+: "
                 "|\\[.*?\\]|[\\W\\d])*(?:(?!\\w*(?:thing|string))\\w{2,}ing|read|"
                 "wrote|loaded|opened|started|parsed|processed|connected)\\b|\\.\\.\\.$|\\bok$|"
-                "\\d%|\\b(?:version |v)\\d|^\\S+ \\d+\\.\\d",
+                "\\d%|\\w=|\\b(?:version |v)\\d|^\\S+ \\d+\\.\\d",
                 line));
 }
 
@@ -176,8 +180,16 @@ static GPtrArray *find_parts(char **lines, guint last) {
 }
 
 char *exit_message(const char *errors) {
-    g_auto(GStrv) lines = last_lines(errors);
+    g_autofree char *text = last_lines(errors);
+    FOR_EACH_LANGUAGE (language)
+        pattern_remove(language->ignored_errors, &text);
+    g_autofree char *after_logs = g_strdup(text);
+    FOR_EACH_LANGUAGE (language)
+        pattern_remove(language->logged_errors, &after_logs);
+    g_auto(GStrv) later = split_lines(after_logs);
+    g_auto(GStrv) lines = split_lines(without_trailers(later) > 0 ? after_logs : text);
     guint count = without_trailers(lines);
+    count = count > 0 ? count : g_strv_length(lines);
     if (count == 0)
         return NULL;
     g_autoptr(GPtrArray) parts = find_parts(lines, count - 1);

@@ -8,6 +8,7 @@
  *
  *   classify.h        how a run failed: failure_classify, then failure_locate
  *   signature.h       which failures are one fault, and their summary; needs a located failure
+ *   panic_cause.h     which error a panic passes on
  *   test_results.h    each test's result, from a replay
  *   printed_results.h the results that a suite has printed in the foreground
  *   function_names.h  the names of a stack's functions

@@ -87,6 +87,10 @@ typedef struct {
     Pattern *syntax_error; /* the interpreter refuses a source, which is then no fault */
     Pattern *launch_error; /* the runtime cannot start the program */
     Pattern *child_error;  /* an exception says that a child process has failed */
+    /* These are not the message of an exit: reports of errors that the runtime has ignored, and all
+     * of stderr up to the end of an exception that was logged, if more follows. */
+    Pattern *ignored_errors;
+    Pattern *logged_errors;
     Pattern *error_panics; /* a title or a function that shows that a panic prints an error value */
     Pattern *runtime_panics; /* titles of the panics that the runtime words, not the program */
     /* For a runtime that prints a panic's stack only on request. */

@@ -32,9 +32,9 @@ static void add_type_names(GPtrArray *words, const char *unquoted) {
     }
 }
 
-static bool is_in_any(const GPtrArray *programs, const char *text) {
-    FOR_EACH (GBytes, program, programs)
-        if (bytes_contain(program, text))
+static bool is_in_any(const GPtrArray *files, const char *text) {
+    FOR_EACH (GBytes, bytes, files)
+        if (bytes_contain(bytes, text))
             return true;
     return false;
 }
@@ -56,7 +56,17 @@ static void add_own_words(GPtrArray *words, const char *message, const GPtrArray
     }
 }
 
-void panic_find_cause(Failure *failure, const GPtrArray *programs) {
+/* An error may be a single word, as in "cannot load: EOF". It counts unless the input has it. */
+static void add_last_word(GPtrArray *words, const char *message, const PanicSources *sources) {
+    static GRegex *last;
+    g_autoptr(GMatchInfo) match =
+        report_search(&last, "", "(?:\\A|: )\"?(\\pL{3,})\"?[ )}]*\\z", message);
+    g_autofree char *word = match ? report_group(match, 1) : NULL;
+    if (word && is_in_any(sources->programs, word) && !is_in_any(sources->inputs, word))
+        strings_add_once(words, word);
+}
+
+void panic_find_cause(Failure *failure, const PanicSources *sources) {
     if (!panic_may_have_cause(failure))
         return;
     static GRegex *quoted;
@@ -67,7 +77,8 @@ void panic_find_cause(Failure *failure, const GPtrArray *programs) {
     bool is_value = prints_error_value(failure);
     if (is_value)
         add_type_names(words, unquoted);
-    add_own_words(words, is_value ? failure->detail : unquoted, programs);
+    add_own_words(words, is_value ? failure->detail : unquoted, sources->programs);
+    add_last_word(words, is_value ? failure->detail : unquoted, sources);
     g_ptr_array_add(words, NULL);
     string_replace(&failure->cause, words->len > 1 ? g_strjoinv(" ", (GStrv)words->pdata) : NULL);
 }

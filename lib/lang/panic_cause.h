@@ -6,9 +6,14 @@
 
 #include "model/failure.h"
 
-/* Sets the `cause` of a panic that has one, and leaves other failures alone. `programs` has the
- * GBytes of the code that ran. If it is empty, only the names of error types count. */
-void panic_find_cause(Failure *failure, const GPtrArray *programs);
+/* Two arrays of GBytes. Without programs, only the names of error types count. */
+typedef struct {
+    const GPtrArray *programs; /* the code that ran */
+    const GPtrArray *inputs;   /* its arguments, files and stdin */
+} PanicSources;
+
+/* Sets the `cause` of a panic that has one, and leaves other failures alone. */
+void panic_find_cause(Failure *failure, const PanicSources *sources);
 
 /* Whether panic_find_cause has any work to do. `failure` may be NULL. */
 bool panic_may_have_cause(const Failure *failure);

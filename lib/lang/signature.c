@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #define SIGNATURE_VERSION "1"
+#define POSITION_MARK "\nstripped at "
 
 enum {
     /* With one frame, all callers that misuse one helper would be one fault. With more than two,
@@ -146,6 +147,46 @@ static void append_test(GString *signature, const Failure *failure, const char *
                                site->file);
 }
 
+/* Where a loop is caught, or a stack runs out, is chance. */
+static void append_positions(GString *signature, const Failure *failure) {
+    guint count = 0;
+    FOR_EACH (const Frame, frame, failure->frames)
+        if (frame->position && failure_is_crash(failure) && !failure_ran_out_of_stack(failure) &&
+            count++ < SIGNATURE_FRAMES)
+            g_string_append_printf(signature, POSITION_MARK "%s", frame->position);
+}
+
+/* Whether the exit messages end in the same line, and `longer` has all lines of `shorter`. */
+static bool has_more_lines(const char *longer, const char *shorter) {
+    g_auto(GStrv) all = g_strsplit(longer, EXIT_MESSAGE_SEPARATOR, -1);
+    g_auto(GStrv) some = g_strsplit(shorter, EXIT_MESSAGE_SEPARATOR, -1);
+    for (char **line = some; *line; line++)
+        if (!g_strv_contains((const char *const *)all, *line))
+            return false;
+    return *some && strcmp(all[g_strv_length(all) - 1], some[g_strv_length(some) - 1]) == 0;
+}
+
+bool signatures_may_be_one(const char *a, const char *b) {
+    enum {
+        KIND = 1,
+        STATUS,
+        TITLE,
+        PLACE
+    };
+    g_auto(GStrv) one = g_strsplit(a, "\n", PLACE + 1);
+    g_auto(GStrv) other = g_strsplit(b, "\n", PLACE + 1);
+    if (g_strv_length(one) <= PLACE || g_strv_length(other) <= PLACE)
+        return false;
+    for (int i = 0; i < TITLE; i++)
+        if (strcmp(one[i], other[i]) != 0)
+            return false;
+    if (strstr(a, POSITION_MARK) || strstr(b, POSITION_MARK))
+        return strcmp(one[TITLE], other[TITLE]) == 0;
+    return strcmp(one[KIND], failure_kind_names[KIND_EXIT]) == 0 &&
+           strcmp(one[PLACE], other[PLACE]) == 0 &&
+           (has_more_lines(one[TITLE], other[TITLE]) || has_more_lines(other[TITLE], one[TITLE]));
+}
+
 bool failure_ran_out_of_stack(const Failure *failure) {
     return failure->overflow || g_strcmp0(failure->title, STACK_OVERFLOW_TITLE) == 0;
 }
@@ -171,6 +212,8 @@ char *failure_signature(const Failure *failure, const char *program, const GPtrA
         g_string_append_printf(signature, "\n%s", path_name(program));
     else if (!overflow || !append_recursion(signature, failure))
         append_top_frames(signature, failure, program);
+    if (!site && failure->tests->len == 0)
+        append_positions(signature, failure);
     return g_string_free(signature, FALSE);
 }
 

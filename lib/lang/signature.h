@@ -11,6 +11,10 @@
  * frames. Those `arguments` that look like file names are masked in the title. */
 char *failure_signature(const Failure *failure, const char *program, const GPtrArray *arguments);
 
+/* Whether one case that has had both signatures may have failed in one way, though they differ. An
+ * edit can move a crash within stripped code, or print one more line before an exit's message. */
+bool signatures_may_be_one(const char *a, const char *b);
+
 /* Whether a replay failed as the foreground run did. Less is known about the foreground run, so
  * their signatures cannot be compared. */
 bool failure_repeats(const Failure *foreground, const Failure *replay, const GPtrArray *arguments);

@@ -4,8 +4,8 @@ const char *const failure_kind_names[] = {"sanitizer", "assertion", "exception",
                                           "signal",    "exit",      "output",    NULL};
 
 DEFINE_RECORD(Frame, frame, FIELD(Frame, function, TEXT), FIELD(Frame, file, TEXT),
-              FIELD(Frame, line, NUMBER), FIELD(Frame, module, TEXT), FIELD(Frame, own, FLAG),
-              FIELD(Frame, in_test, FLAG));
+              FIELD(Frame, line, NUMBER), FIELD(Frame, module, TEXT), FIELD(Frame, position, TEXT),
+              FIELD(Frame, own, FLAG), FIELD(Frame, in_test, FLAG));
 
 DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_names),
               FIELD(Failure, status, NUMBER), FIELD(Failure, title, TEXT),

@@ -24,6 +24,9 @@ typedef struct {
     char *file;     /* relative to the project's root, once the frame is known as its own */
     int64_t line;
     char *module; /* the executable or library */
+    /* In stripped code: the offset of its instruction in its function's body, and the size of that,
+     * as in "12/40". It stays the same when other functions are edited. */
+    char *position;
     bool own;     /* of the project's code */
     bool in_test; /* of a test or its fixtures, as opposed to the code under test */
 } Frame;

@@ -19,4 +19,5 @@ needed (id) AS (
         WHERE status IN ('pending', 'reserve') AND runnable = 1 AND build >= ifnull(found_build, 0)
     UNION SELECT max(id) FROM artifacts WHERE runnable = 1
         AND (?1 OR place IN (SELECT place FROM places)) GROUP BY project, place)
-UPDATE artifacts SET content = NULL WHERE content IS NOT NULL AND kind <> 'script' AND id NOT IN needed
+UPDATE artifacts SET content = NULL, unstripped = NULL
+WHERE content IS NOT NULL AND kind <> 'script' AND id NOT IN needed

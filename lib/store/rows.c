@@ -33,9 +33,9 @@ DEFINE_RECORD(Artifact, artifact, FIELD(Artifact, id, NUMBER), FIELD(Artifact, p
               FIELD(Artifact, build, NUMBER), FIELD(Artifact, call, NUMBER),
               FIELD(Artifact, previous, NUMBER), FIELD(Artifact, place, PATH),
               FIELD(Artifact, written_as, TEXT), FIELD(Artifact, version, TEXT),
-              FIELD(Artifact, content, TEXT), FIELD(Artifact, mode, NUMBER),
-              FIELD(Artifact, runnable, FLAG), FIELD_OF(Artifact, kind, CHOICE, code_kind_names),
-              FIELD(Artifact, flags, TEXTS));
+              FIELD(Artifact, content, TEXT), FIELD(Artifact, unstripped, TEXT),
+              FIELD(Artifact, mode, NUMBER), FIELD(Artifact, runnable, FLAG),
+              FIELD_OF(Artifact, kind, CHOICE, code_kind_names), FIELD(Artifact, flags, TEXTS));
 
 DEFINE_RECORD(Edge, edge, FIELD(Edge, artifact, NUMBER),
               FIELD_OF(Edge, kind, CHOICE, edge_kind_names), FIELD(Edge, path, NAME),

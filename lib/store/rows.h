@@ -80,6 +80,9 @@ typedef struct {
     char *written_as; /* where its call wrote it, if that was elsewhere */
     char *version;    /* stamp_version of the file */
     char *content;    /* a blob, if it is runnable and could be pinned */
+    /* Of a stripped program: a blob of the same with symbols, "" if that cannot be built, or NULL
+     * if no failure has needed it (faults/judge/unstrip.c). */
+    char *unstripped;
     int64_t mode;
     bool runnable;
     CodeKind kind;

@@ -166,6 +166,8 @@ bool store_delete_case(Store *store, int64_t id, GError **error);
 /* Deletes the suites that have no member left. */
 bool store_delete_unused_suites(Store *store, GError **error);
 CaseRow *store_case(Store *store, int64_t id, GError **error);
+/* The faults that have a confirmed case with that key, other than as a member of a suite. */
+GPtrArray *store_faults_with_key(Store *store, int64_t project, const char *key, GError **error);
 CaseRow *store_case_of_run_key(Store *store, int64_t project, const char *run_key, GError **error);
 /* Returns the fault's cases: minimized ones first, and then by size. */
 GPtrArray *store_cases(Store *store, int64_t fault, GError **error);

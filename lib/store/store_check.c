@@ -49,7 +49,7 @@ static const Rule rules[] = {
 };
 
 #define UNQUEUED                                                                                   \
-    "SELECT id FROM cases WHERE ((status = 'pending' OR status = 'confirmed' AND awaits_renaming " \
+    "SELECT id FROM cases WHERE ((status = 'pending' OR status <> 'retired' AND awaits_renaming "  \
     "= 1)"                                                                                         \
     " AND id NOT IN (SELECT test FROM queue))"                                                     \
     " OR (status IN ('confirmed', 'suite') AND suite IS NULL AND id NOT IN (SELECT test FROM "     \
@@ -167,10 +167,11 @@ void store_examine(Store *store, StoreAccess access, StoreDamageVisit visit, voi
 }
 
 GPtrArray *store_places_of_blob(Store *store, const char *hash, GError **error) {
-    g_autoptr(GPtrArray) rows = sql_rows(store, error, &artifact_schema,
-                                         "SELECT place FROM artifacts WHERE content = ?1 UNION "
-                                         "SELECT path FROM edges WHERE content = ?1",
-                                         "s", hash);
+    g_autoptr(GPtrArray) rows =
+        sql_rows(store, error, &artifact_schema,
+                 "SELECT place FROM artifacts WHERE ?1 IN (content, unstripped) UNION "
+                 "SELECT path FROM edges WHERE content = ?1",
+                 "s", hash);
     GPtrArray *places = strings_new();
     FOR_EACH (Artifact, row, rows)
         g_ptr_array_add(places, g_steal_pointer(&row->place));
@@ -180,6 +181,7 @@ GPtrArray *store_places_of_blob(Store *store, const char *hash, GError **error) 
 bool store_unname_blob(Store *store, const char *hash, GError **error) {
     static const char *const changes[] = {
         "UPDATE artifacts SET content = NULL WHERE content = ?",
+        "UPDATE artifacts SET unstripped = NULL WHERE unstripped = ?",
         "UPDATE edges SET content = NULL WHERE content = ?",
         "UPDATE calls SET variables = NULL WHERE variables = ?",
         "UPDATE builds SET variables = NULL WHERE variables = ?",

@@ -16,7 +16,7 @@
 #define QUEUED "queue CROSS JOIN cases ON id = test WHERE " CAN_RUN
 /* Their other replays wait, or they would look a fault up by a name that it does not have yet. */
 #define RENAMING_PROJECTS                                                                          \
-    "SELECT project FROM cases WHERE awaits_renaming = 1 AND status = 'confirmed' "                \
+    "SELECT project FROM cases WHERE awaits_renaming = 1 AND status <> 'retired' "                 \
     "AND " SQL_IS_NOT_POSTPONED("fault")
 /* The builds after the last verdict on case ?1 that made a program which the case runs. */
 #define LATER_BUILDS                                                                               \
@@ -33,7 +33,7 @@ bool queue_note_case(Store *store, int64_t case_id, GError **error) {
         "i", case_id);
     return sql_run(store, error,
                    "INSERT OR IGNORE INTO queue SELECT id, 0 FROM cases WHERE id = ?1"
-                   " AND (status = 'pending' OR status = 'confirmed' AND awaits_renaming = 1)"
+                   " AND (status = 'pending' OR status <> 'retired' AND awaits_renaming = 1)"
                    " UNION ALL SELECT test, min(build) FROM " LATER_BUILDS " GROUP BY test",
                    "i", case_id);
 }

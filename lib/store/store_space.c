@@ -35,6 +35,7 @@ GHashTable *store_named_blobs(Store *store, GError **error) {
     g_autoptr(GPtrArray) others =
         sql_texts(store, error,
                   "SELECT content FROM artifacts"
+                  " UNION SELECT unstripped FROM artifacts WHERE unstripped <> ''"
                   " UNION SELECT content FROM edges WHERE kind = 'prebuilt'"
                   " UNION SELECT variables FROM calls UNION SELECT variables FROM builds"
                   " UNION SELECT json_extract(isolation, '$.patch') FROM proofs",

@@ -54,6 +54,13 @@ CaseRow *store_member_with_key(Store *store, int64_t fault, const char *key, GEr
                    key);
 }
 
+GPtrArray *store_faults_with_key(Store *store, int64_t project, const char *key, GError **error) {
+    return sql_rows(store, error, &fault_schema,
+                    "SELECT faults.* FROM cases JOIN faults ON faults.id = fault WHERE"
+                    " cases.project = ? AND key = ? AND status = 'confirmed' AND suite IS NULL",
+                    "is", project, key);
+}
+
 #define NAMES_AS_OF                                                                                \
     "SELECT names FROM test_results WHERE test = ?1 AND build <= ?2 ORDER BY build DESC LIMIT 1"
 

@@ -81,7 +81,7 @@ static void *thrown_type(int thread) {
     ptrace(PTRACE_GETSIGINFO, thread, NULL, &signal);
     return signal.si_signo == SANDBOX_THROW_SIGNAL && signal.si_code == SI_QUEUE
                ? signal.si_value.sival_ptr
-               : NULL;
+               : breakpoint_thrown_type(thread);
 }
 
 static void drop_announcing_frames(GPtrArray *frames) {

@@ -22,6 +22,9 @@ bool rewrite_handle_status(int thread, int status, bool stays_traced, SandboxRep
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);
 
+/* Returns the address of a function in the code that the thread has loaded, or 0. */
+uint64_t stack_find_function(int thread, const char *name);
+
 /* For many stacks of one process: it keeps what it has read of the debugging information.
  * `skips_handler` leaves out a signal handler that the thread is in. */
 typedef struct StackReader StackReader;
@@ -44,6 +47,11 @@ void caught_note_signal(int thread, int signal, bool has_overflowed, SandboxRepo
 bool caught_note_throw(int thread, SandboxReport *report);
 /* The same for a case whose exception wraps its cause. It sets the report's `cause`. */
 bool caught_note_cause(int thread, SandboxReport *report);
+
+/* breakpoint.c: call the first with the wait status of each stop. The second returns where the
+ * thread has the name of the type that it throws, or NULL if it is not at the breakpoint. */
+void breakpoint_note_event(int thread, int status);
+void *breakpoint_thrown_type(int thread);
 
 /* usage.c: the resources that all descendants of this process use. */
 typedef struct {

@@ -41,11 +41,18 @@ static bool has_own_filter(const SandboxJob *job, pid_t thread) {
                filter_count(job->root ? FILTER_CONFINE : 0);
 }
 
+static bool watches_throws(const SandboxJob *job) {
+    return job->results_file || job->command->failure->wraps_cause;
+}
+
 static void resume(const SandboxJob *job, pid_t thread, int status, SandboxReport *report) {
     int signal = WSTOPSIG(status);
     bool is_event = status >> 16 != 0;
     report->saw_thread |= status >> 16 == PTRACE_EVENT_CLONE;
-    if (!is_event && is_fatal(signal)) {
+    if (!is_event && watches_throws(job) &&
+        (job->results_file ? caught_note_throw : caught_note_cause)(thread, report)) {
+        signal = 0;
+    } else if (!is_event && is_fatal(signal)) {
         if (proc_status_field(thread, "SigCgt", 16) >> (signal - 1) & 1) {
             report->caught_signal = signal;
             if (job->results_file)
@@ -55,10 +62,6 @@ static void resume(const SandboxJob *job, pid_t thread, int status, SandboxRepor
             stack_take(thread, report);
         }
     }
-    if (!is_event && (job->results_file ? caught_note_throw(thread, report)
-                                        : job->command->failure->wraps_cause &&
-                                              caught_note_cause(thread, report)))
-        signal = 0;
     if (!is_event)
         registers_restart_filtered_call(thread);
     /* Under ptrace, even a signal that is ignored interrupts a sleep. */
@@ -139,6 +142,8 @@ static void follow(const SandboxJob *job, pid_t command, int children, SandboxRe
     for (int64_t measured = started; !report->detail;) {
         int status = 0;
         pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
+        if (pid > 0 && watches_throws(job))
+            breakpoint_note_event(pid, status);
         if (pid > 0 &&
             rewrite_handle_status(pid, status, pid == command && job->takes_stack, report))
             continue;
@@ -203,7 +208,9 @@ static void run(const SandboxJob *job, SandboxReport *report) {
         _exit(1);
     }
     if (job->takes_stack)
-        ptrace(PTRACE_SEIZE, command, NULL, (long)(PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD));
+        ptrace(PTRACE_SEIZE, command, NULL,
+               (long)(PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD |
+                      (watches_throws(job) ? PTRACE_O_TRACEEXEC : 0)));
     close(go[1]);
     follow(job, command, signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), report);
     if (report->hangs)

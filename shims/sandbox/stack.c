@@ -190,6 +190,35 @@ GArray *stack_reader_find_exits(StackReader *reader, int thread, guint depth, gu
     return exits;
 }
 
+typedef struct {
+    const char *name;
+    GElf_Addr address;
+} WantedFunction;
+
+static int search_module(Dwfl_Module *module, void **data, const char *path, Dwarf_Addr base,
+                         void *context) {
+    (void)data, (void)path, (void)base;
+    WantedFunction *wanted = context;
+    for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
+        GElf_Sym symbol;
+        GElf_Addr address = 0;
+        const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+        if (g_strcmp0(name, wanted->name) == 0 && symbol.st_shndx != SHN_UNDEF) {
+            wanted->address = address;
+            return DWARF_CB_ABORT;
+        }
+    }
+    return DWARF_CB_OK;
+}
+
+uint64_t stack_find_function(int thread, const char *name) {
+    g_autoptr(StackReader) reader = stack_reader_new();
+    WantedFunction wanted = {name, 0};
+    if (find_modules(reader, thread))
+        dwfl_getmodules(reader->dwfl, search_module, &wanted, 0);
+    return wanted.address;
+}
+
 void stack_take(int thread, SandboxReport *report) {
     StackReader *reader = stack_reader_new();
     g_ptr_array_set_size(report->frames, 0);

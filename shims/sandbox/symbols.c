@@ -189,14 +189,28 @@ static const char *place_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Addr star
     return file;
 }
 
-static void add_frame(GPtrArray *frames, Dwfl_Module *module, char *function, char *file,
-                      int line) {
+static Frame *add_frame(GPtrArray *frames, Dwfl_Module *module, char *function, char *file,
+                        int line) {
     Frame *frame = frame_new();
     frame->function = function;
     frame->file = file;
     frame->line = line;
     frame->module = g_strdup(dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL));
     g_ptr_array_add(frames, frame);
+    return frame;
+}
+
+/* Stripping leaves the table for unwinding, in which a function's body is one row. */
+static char *position_at(Dwfl_Module *module, Dwarf_Addr address) {
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI *table = dwfl_module_eh_cfi(module, &bias);
+    g_autofree Dwarf_Frame *row = NULL;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    if (!table || dwarf_cfi_addrframe(table, address - bias, &row) != 0 ||
+        dwarf_frame_info(row, &start, &end, NULL) < 0)
+        return NULL;
+    return g_strdup_printf("%" PRIu64 "/%" PRIu64, address - bias - start, end - start);
 }
 
 void symbols_describe(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address,
@@ -219,7 +233,9 @@ void symbols_describe(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address,
                    : NULL;
         line = (int)number_of(call, DW_AT_call_line);
     }
-    add_frame(frames, module, readable(symbol), full_path(unit, file), line);
+    Frame *frame = add_frame(frames, module, readable(symbol), full_path(unit, file), line);
+    if (!symbol && !file && frame->module[0] == '/' && !path_is_system(frame->module))
+        frame->position = position_at(module, address);
 }
 
 void symbols_add_code_around(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address, guint level,

@@ -59,7 +59,9 @@ def test_assertions_that_the_monitor_cannot_see(project, compiler):
                                    "assertion `n != 3' failed in check (prog.c:13)"]
 
 
-def test_a_nested_exception_is_named_for_its_cause(project):
+@pytest.mark.parametrize("runtime", ["", "-static-libstdc++",
+                                     pytest.param("-static", marks=pytest.mark.soak)])
+def test_a_nested_exception_is_named_for_its_cause(project, runtime):
     project.write("prog.cc", """#include <stdexcept>
         void parse() { throw std::invalid_argument("x"); }
         void index() { throw std::out_of_range("y"); }
@@ -68,20 +70,46 @@ def test_a_nested_exception_is_named_for_its_cause(project):
             catch (...) { std::throw_with_nested(std::runtime_error("cannot load")); } }
         int main(int c, char **) {
             try { load(c); } catch (...) { std::throw_with_nested(std::logic_error("stop")); } }""")
-    project.sh("afid g++ -g -o prog prog.cc; afid ./prog; ! afid ./prog a")
+    project.sh(f"afid g++ -g {runtime} -o prog prog.cc; afid ./prog; ! afid ./prog a")
     assert project.summaries() == ["std::invalid_argument in parse (prog.cc:2)",
                                    "std::out_of_range in index (prog.cc:3)"]
     assert project.json("show")["message"] == "wrapped in std::logic_error: stop"
     project.edit("prog.cc", 'throw std::out_of_range("y");', "")
-    project.sh("afid g++ -g -o prog prog.cc")
+    project.sh(f"afid g++ -g {runtime} -o prog prog.cc")
     assert [state for _, state in states(project)] == ["open", "fixed"]
 
 
-def test_a_stripped_program_says_so(project):
-    project.build(f"void d() {{ {CRASH} }} void c() {{ d(); }} void b() {{ c(); }}"
-                  "void a() { b(); } int main() { a(); }", "-g -s")
-    shown = project.sh("afid ./prog; afid wait && afid show").stdout
+TWO_CRASHES = f"""static void one(void) {{ {CRASH} }}
+static void two(void) {{ {CRASH} /* two */ }}
+int main(int c, char **v) {{ if (c > 1) two(); else one(); }}
+"""
+
+
+@pytest.mark.parametrize("link", [
+    "gcc -s -o prog prog.o",
+    pytest.param("gcc -Wl,-O1,--strip-all -o prog prog.o", marks=pytest.mark.soak),
+    pytest.param("sh -c 'gcc -o whole prog.o && strip -o prog whole'", marks=pytest.mark.soak)])
+def test_a_stripped_program_is_built_again_for_its_names(project, link):
+    project.write("prog.c", TWO_CRASHES)
+    build = f"afid gcc -g -c prog.c && afid {link}"
+    project.sh(f"{build} && ! afid ./prog && ! afid ./prog a")
+    assert project.summaries() == ["SIGSEGV in one (prog.c:1)", "SIGSEGV in two (prog.c:2)"]
+    project.edit("prog.c", f"{CRASH} /* two */", "")
+    project.sh(build)
+    assert [state for _, state in states(project)] == ["open", "fixed"]
+    assert project.proven(2)["verified"]
+
+
+def test_crashes_of_a_stripped_program_that_afid_has_not_seen_built(project):
+    project.write(".afid.conf", "")
+    project.write("prog.c", TWO_CRASHES)
+    run = "gcc -s -o prog prog.c; afid ./prog; afid ./prog a; afid wait"
+    shown = project.sh(f"{run} && afid show").stdout
     assert b"prog is stripped, by -s" in shown and b"recur" not in shown
+    project.edit("prog.c", "if (c > 1)", "if (c > 1 && v[1])")
+    project.sh(run)
+    assert [(fault["state"], fault["occurrences"]) for fault in project.json("list")] == [
+        ("open", 2), ("open", 2)]
 
 
 @pytest.mark.parametrize("source", [pytest.param("prog.c", marks=pytest.mark.soak), "$PWD/prog.c"])

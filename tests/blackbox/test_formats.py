@@ -119,30 +119,32 @@ def test_faults_whose_failures_have_new_names(project):
         return {fault["id"]: fault[member] for fault in project.json("list --all")}
 
     old = {fault["id"]: fault for fault in printed_then(project, "list.json")}
-    assert [old[number]["state"] for number in (2, 6)] == ["regressed", "regressed"]
+    assert [old[number]["state"] for number in (2, 7)] == ["regressed", "regressed"]
     assert listed("state") == {1: "open", 2: "fixed", 3: "fixed", 4: "dismissed", 5: "open",
-                               6: "fixed", 7: "open"}
+                               7: "fixed", 8: "unreproduced", 9: "open"}
     summaries = listed("summary")
-    assert "negative operand" in summaries[5] and "unknown operator" in summaries[7]
+    assert "negative operand" in summaries[5] and "unknown operator" in summaries[9]
+    assert summaries[8] == "lock.py exits 1: the lock is taken" != old[8]["summary"]
     assert summaries[1] == "test_calc.py::test_last: IndexError in last (calc.py:2)"
     assert summaries[3] == "KeyError in port (load.py:4)" != old[3]["summary"]
-    assert summaries[6] == old[6]["summary"]
+    assert summaries[7] == old[7]["summary"]
     for member in "fixed_revision", "verified":
-        assert [listed(member)[n] for n in (2, 3, 6)] == [old[n][member] for n in (2, 3, 6)]
+        assert [listed(member)[n] for n in (2, 3, 7)] == [old[n][member] for n in (2, 3, 7)]
     assert project.sh("afid patch 2").stdout == (base / "2.patch").read_bytes()
     project.sh("afid verify 2 && afid export 3 -o ../new.tar.zst && afid fsck")
     for name in "pytest", "wrapped":
         Bundle(base / f"{name}.tar.zst").verify()
 
     # Only the second test of fault 1 is news.
-    project.sh("! afid python3 other.py name && "
+    project.sh("! afid python3 other.py name && ! afid python3 lock.py $$ && "
                "! afid python3 -m pytest -q -p no:cacheprovider test_calc.py")
     seen = listed("occurrences")
-    assert (seen[1], seen[4], len(seen)) == (2, 2, 8)
+    assert (seen[1], seen[4], seen[8], len(seen)) == (2, 2, 2, 9)
 
     project.edit("calc.py", "len(xs)", "-1")
     project.edit("load.py", '{"port"', '{"PORT"')
     project.edit("text.py", "upper()", "upper() * 2")
     project.edit("parse.py", '"-" in', '"--" in')
     assert listed("state") == {1: "fixed", 2: "regressed", 3: "regressed", 4: "dismissed",
-                               5: "fixed", 6: "fixed", 7: "open", 8: "open"}
+                               5: "fixed", 7: "fixed", 8: "unreproduced", 9: "open",
+                               10: "open"}

@@ -257,6 +257,8 @@ static void tests_that_fail_only_in_the_sandbox(void) {
     g_assert_null(sandbox_failures("F.F\n2 failed\n"));
 }
 
+#define TRACEBACK "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'a'\n"
+
 static void the_message_of_an_exit(void) {
     static const char *const rows[][2] = {
         {"reading\nbad sum\n\n", "bad sum"},
@@ -281,6 +283,9 @@ static void the_message_of_an_exit(void) {
         {"row ann\nrow bob\nthe table is full\n", "the table is full"},
         {"warning: bad date\n12:00 INFO step two\nthe table is full\n", "the table is full"},
         {"line 1: bad key 'a'\nline 5: bad key 'b'\n", "line 5: bad key 'b'"},
+        {"ERROR:root:x\n" TRACEBACK "no settings\n", "no settings"},
+        {"ERROR:root:x\n" TRACEBACK "Aborting.\n", "KeyError: 'a'"},
+        {"no settings\nException ignored in: <function D.__del__>\n" TRACEBACK, "no settings"},
         {" \n", NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autofree char *message = exit_message(rows[i][0]);

@@ -153,6 +153,22 @@ static const struct {
      "\tfrom app.rb:9:in `<main>'\n",
      "1\nexception\n0\nZeroDivisionError\nshare\n<main>\nprog",
      "ZeroDivisionError in share (app.rb:3)"},
+    {"node-aggregate", EXIT(1),
+     "node:internal/process/promises:391\n"
+     "    triggerUncaughtException(err, true /* fromPromise */);\n"
+     "    ^\n"
+     "\n"
+     "[AggregateError: All promises were rejected] {\n"
+     "  [errors]: [\n"
+     "    TypeError: no name\n"
+     "        at check (/p/a.js:1:19),\n"
+     "    RangeError: no age\n"
+     "        at age (/p/a.js:2:19)\n"
+     "  ]\n"
+     "}\n"
+     "\n"
+     "Node.js v20.20.2\n",
+     "1\nexception\n0\nTypeError\ncheck", "TypeError in check (a.js:1)"},
     {"perl", EXIT(255), "Illegal division by zero at app.pl line 3.\n",
      "1\nexception\n0\nIllegal division by zero\napp.pl", "Illegal division by zero (app.pl:3)"},
     {"shell", EXIT(127), "run.sh: 3: frob: not found\n",
@@ -188,6 +204,8 @@ static void causes_of_panics(void) {
         {GO_PANIC("load a.txt: row 3: empty name"), "empty name"},
         {GO_PANIC("unknown command Bob Smith"), "unknown command"},
         {GO_PANIC("unknown command \"empty name\""), "unknown command"},
+        {GO_PANIC("load: EOF"), "EOF"},
+        {RUST_PANIC(UNWRAP "\"empty\""), "empty"},
         {GO_PANIC("runtime error: empty name"), NULL},
         {RUST_PANIC(UNWRAP "Parse(ParseIntError { kind: Empty })"), "Parse ParseIntError Empty"},
         {RUST_PANIC(UNWRAP "BadKey(\"Ann, Bob\", 3)"), "BadKey"},
@@ -196,17 +214,32 @@ static void causes_of_panics(void) {
         {RUST_PANIC(
              "no user: Gone\nstack backtrace:\n   0: core::result::unwrap_failed\n   1: a::b"),
          "Gone"}};
-    static const char program[] = "empty nameBobunknown command %s";
+    static const char program[] = "empty nameBobEOFunknown command %s";
     g_autoptr(GBytes) bytes = g_bytes_new_static(program, sizeof program);
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     g_ptr_array_add(programs, bytes);
+    g_autoptr(GBytes) input = g_bytes_new_static("Ann, Bob", strlen("Ann, Bob"));
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    g_ptr_array_add(inputs, input);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
         g_autoptr(Failure) failure =
             failure_classify(&(Trace){.events = none}, NULL, EXIT(2), reports[i][0]);
-        panic_find_cause(failure, programs);
+        panic_find_cause(failure, &(PanicSources){programs, inputs});
         g_assert_cmpstr(failure->cause, ==, reports[i][1]);
     }
+}
+
+#define EXIT_WITH(message) "1\nexit\n256\n" message "\nprog"
+
+static void what_an_edit_may_change(void) {
+    g_assert_true(signatures_may_be_one(EXIT_WITH("zero; Bye"), EXIT_WITH("here; zero; Bye")));
+    g_assert_false(signatures_may_be_one(EXIT_WITH("zero; Bye"), EXIT_WITH("one; Bye")));
+    g_assert_false(signatures_may_be_one(EXIT_WITH("zero; one"), EXIT_WITH("zero")));
+    const char *stripped = "1\nsignal\n11\n\nprog\nstripped at 4/20";
+    g_assert_true(signatures_may_be_one(stripped, "1\nsignal\n11\n\nprog\nstripped at 8/24"));
+    g_assert_false(signatures_may_be_one(stripped, "1\nsignal\n8\n\nprog\nstripped at 4/20"));
+    g_assert_false(signatures_may_be_one("1\nsignal\n11\n\nf", "1\nsignal\n11\n\ng"));
 }
 
 static void expected_output_from_a_pipe(void) {
@@ -232,6 +265,7 @@ int main(int count, char **arguments) {
         g_autofree char *path = g_strconcat("/signatures/", rows[row].name, NULL);
         g_test_add_data_func(path, GSIZE_TO_POINTER(row), test_row);
     }
+    g_test_add_func("/signatures/what-an-edit-may-change", what_an_edit_may_change);
     g_test_add_func("/signatures/causes-of-panics", causes_of_panics);
     g_test_add_func("/signatures/expected-output-from-a-pipe", expected_output_from_a_pipe);
     return g_test_run();

@@ -117,6 +117,15 @@ static bool is_at_same_line(const Failure *a, const Failure *b) {
                          : one == other);
 }
 
+/* A verdict allows for what an edit may change. But the code is the same for all variants. */
+static bool has_same_signature(const VariantRun *run, const Failure *failure) {
+    const Case *test_case = run->variant->test_case;
+    g_autofree char *signature =
+        failure_signature(failure, case_program(test_case), test_case->argv);
+    const char *wanted = run->reducer->own_signature;
+    return !wanted || failure->kind == KIND_HANG || strcmp(signature, wanted) == 0;
+}
+
 static bool fails_alike(const VariantRun *run, const Verdict *verdict) {
     const Reducer *reducer = run->reducer;
     const ReplayOutcome *outcome = run->results[0]->outcome;
@@ -127,7 +136,7 @@ static bool fails_alike(const VariantRun *run, const Verdict *verdict) {
     if (reducer->is_lenient && !failure_is_crash(wanted) && wanted->kind != KIND_HANG)
         return failure->status == wanted->status;
     /* Without a fix, nobody knows whether another output is wrong too. */
-    return verdict->result == RESULT_FAIL &&
+    return verdict->result == RESULT_FAIL && has_same_signature(run, failure) &&
            (wanted->kind != KIND_OUTPUT || reducer->runners[1] ||
             g_bytes_equal(outcome->observation->output, reducer->output));
 }

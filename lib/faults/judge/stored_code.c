@@ -13,10 +13,11 @@ GPtrArray *stored_code(Store *store, int64_t project, int64_t build, const GArra
     }
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
     FOR_EACH (Artifact, artifact, artifacts) {
+        bool has_symbols = artifact->unstripped && *artifact->unstripped;
         Code *code = code_new();
         *code = (Code){.kind = artifact->kind,
                        .mode = artifact->mode,
-                       .content = g_steal_pointer(&artifact->content),
+                       .content = g_strdup(has_symbols ? artifact->unstripped : artifact->content),
                        .artifact = artifact->id,
                        .place = g_steal_pointer(&artifact->place)};
         g_ptr_array_add(all, code);

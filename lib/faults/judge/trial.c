@@ -32,6 +32,7 @@ Trial *trial_new(const Storage *storage, CaseRow *row, int64_t build, GError **e
                                                  !case_awaits_report(row->body)};
     trial->credits = table_new((GDestroyNotify)verdict_free);
     trial->relations = table_new(NULL);
+    trial->unstripped = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     if (row->steadiness)
         trial->options.steadiness = *row->steadiness;
     return *error ? NULL : g_steal_pointer(&trial);
@@ -78,6 +79,7 @@ void trial_free(Trial *trial) {
     g_clear_pointer(&trial->control_results, g_ptr_array_unref);
     g_clear_pointer(&trial->credits, g_hash_table_unref);
     g_clear_pointer(&trial->relations, g_hash_table_unref);
+    g_clear_pointer(&trial->unstripped, g_hash_table_unref);
     g_free(trial->tests_problem);
     g_clear_error(&trial->error);
     verdict_free(trial->precedent);
@@ -136,6 +138,8 @@ void trial_run(Trial *trial) {
     if (trial->precedent || trial->error)
         return;
     run(trial);
+    if (unstrip_failed_code(trial))
+        run(trial);
     adopt_failure(trial);
     if (trial->outcome && trial->options.finds_tests &&
         !(test_report_has_failed_test(trial->outcome->tests) &&

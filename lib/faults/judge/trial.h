@@ -1,10 +1,10 @@
 /* A trial: one stored case on the code that afid has kept of one build, from choosing that code to
- * the verdict. It rebuilds nothing. The daemon makes a trial to confirm a new case, and another for
- * each later build.
+ * the verdict. It rebuilds only stripped programs. The daemon makes a trial to confirm a new case,
+ * and another for each later build.
  *
  *     trial_new, and optionally trial_find_precedent and trial_add_control
- *     trial_run      uses neither the store nor the history, so it may run in another thread
- *     trial_judge    applies the fix check, and then the rules of credit.c
+ *     trial_run      uses neither the trial's store nor its history, so it may run in another
+ * thread trial_judge    applies the fix check, and then the rules of credit.c
  *
  * Nothing here writes to the store. As with its queries, a result counts only if `error` is unset
  * afterwards. */
@@ -49,6 +49,8 @@ typedef struct {
      * kept, by a text that holds all they depend on. */
     GHashTable *credits;   /* of credit.c: a Verdict */
     GHashTable *relations; /* of lineage.c: a bool */
+
+    GHashTable *unstripped; /* by the id of an artifact: its new Artifact.unstripped */
 
     /* trial_run sets either the first two or the last. A trial with a STORAGE_ERROR must not be
      * judged. */
@@ -101,6 +103,10 @@ Verdict *judge_case(const Judge *judge, const CaseRow *row, const RunResult *res
 Verdict *judge_blank_verdict(const Judge *judge, Result result);
 /* Marks the project's own frames. */
 void judge_locate(const Judge *judge, Failure *failure);
+
+/* unstrip.c: if the trial has failed in stripped code, builds that with symbols, and gives it to
+ * the runner. Returns whether it has. */
+bool unstrip_failed_code(Trial *trial);
 
 /* suite_trial.c, for trial.c */
 void suite_trial_add_members(Trial *trial, GError **error);

@@ -6,7 +6,7 @@
  * way, and those that turn out to have another failure are retired.
  *
  * A case that does not fail as it did keeps its old name, and is compared with less precision from
- * then on (failure_resembles). */
+ * then on (failure_resembles). An unreproduced fault is named from the stderr that was stored. */
 #include "faults/life/suites.h"
 
 #include "lang/lang.h"
@@ -137,11 +137,26 @@ static void apply_to_all(Store *store, const Trial *trial, Fault *fault, const G
     keep_case(store, trial, failure, error);
 }
 
+/* Its signature is as cases.c makes it, so that the same failure still joins it. */
+static void rename_unreproduced(Store *store, const CaseRow *row, Fault *fault, GError **error) {
+    g_autoptr(Failure) failure = failure_classify_again(fault->failure);
+    g_autofree char *symptom = failure_signature(failure, case_program(row->body), row->body->argv);
+    string_replace(&fault->signature,
+                   g_strconcat(SIGNATURE_UNREPRODUCED, symptom, "\n", fault->reason, NULL));
+    failure_free(fault->failure);
+    fault->failure = g_steal_pointer(&failure);
+    store_save_fault(store, fault, error);
+}
+
 void renaming_apply(FaultLife *life, Trial *trial, Fault *fault, GError **error) {
     Store *store = life->storage.store;
     CaseRow *row = trial->row;
     row->awaits_renaming = false;
     store_save_case(store, row, error);
+    if (row->status == CASE_UNREPRODUCED) {
+        rename_unreproduced(store, row, fault, error);
+        return;
+    }
     g_autoptr(GPtrArray) cases = store_cases(store, fault->id, error);
     bool is_first = !has_renamed_case(cases);
     g_autoptr(Failure) failure = find_failure(trial, fault, is_first, error);

@@ -21,12 +21,35 @@ static void add_discoveries(FaultLife *life, CaseRow *row, const ReplayOutcome *
     life->has_unwatched_code |= outcome->scripts->len > 0 || row->places->len > known_places;
 }
 
+static void keep_unstripped(Store *store, const Trial *trial, GError **error) {
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, trial->unstripped);
+    for (gpointer id, blob; g_hash_table_iter_next(&entries, &id, &blob);) {
+        g_autoptr(Artifact) artifact = store_artifact(store, (int64_t)GPOINTER_TO_SIZE(id), error);
+        if (!artifact || !artifact->content)
+            continue;
+        string_replace(&artifact->unstripped, g_strdup(blob));
+        store_save_artifact(store, artifact, error);
+    }
+}
+
 static void update_steadiness(const Trial *trial) {
     CaseRow *row = trial->row;
     if (row->steadiness && !steadiness_is_flaky(&trial->options.steadiness))
         return;
     steadiness_free(row->steadiness);
     row->steadiness = record_copy(&steadiness_schema, &trial->options.steadiness);
+}
+
+/* Returns the fault that has the same case from another build, and whose failure may be this one.
+ */
+static Fault *find_fault_of_case(Store *store, const CaseRow *row, const char *signature,
+                                 GError **error) {
+    g_autoptr(GPtrArray) faults = store_faults_with_key(store, row->project, row->key, error);
+    FOR_EACH (const Fault, fault, faults)
+        if (fault->signature && signatures_may_be_one(signature, fault->signature))
+            return g_ptr_array_steal_index(faults, fault_index);
+    return NULL;
 }
 
 static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
@@ -67,9 +90,12 @@ static void apply_first_replay(FaultLife *life, Trial *trial, GError **error) {
         failure_signature(outcome->failure, case_program(test_case), test_case->argv);
     g_autoptr(Fault) known =
         store_fault_with_signature(life->storage.store, row->project, signature, error);
+    const Failure *failure = outcome->failure;
+    if (!known && (known = find_fault_of_case(life->storage.store, row, signature, error)))
+        failure = known->failure; /* so that the case joins it */
     if (known)
         lineage_check(trial, row, known, verdict, error);
-    cases_confirm(life, row, outcome->failure, verdict, error);
+    cases_confirm(life, row, failure, verdict, error);
 }
 
 void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **error) {
@@ -78,6 +104,7 @@ void trial_result_apply(FaultLife *life, Trial *trial, bool is_retry, GError **e
     g_autoptr(Fault) fault = row ? store_fault(life->storage.store, row->fault, error) : NULL;
     if (!fault && !(row && row->status == CASE_SUITE))
         return;
+    keep_unstripped(life->storage.store, trial, error);
     if (trial->build == 0) { /* the trial may have found what a possible hang ends in */
         failure_free(row->body->failure);
         row->body->failure = g_steal_pointer(&trial->row->body->failure);

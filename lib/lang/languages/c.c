@@ -126,7 +126,7 @@ static void add_words(GPtrArray *words, const char *const *more) {
 }
 
 static void add_coverage(bool is_clang, Instrumentation instrumentation, GPtrArray *words) {
-    remove_words(words, WORDS("-s", "-Wl,-s", "-Wl,--strip-*", "-f*-prefix-map=*", "-flto*"));
+    remove_words(words, WORDS("-f*-prefix-map=*", "-flto*"));
     add_words(words, WORDS("-g", "-w", "-Wl,--build-id," SANDBOX_COUNTER));
     /* With -fsanitize-coverage, clang would link a runtime of its own, which catches signals. */
     add_words(words, is_clang ? WORDS("-Qunused-arguments", "-Xclang", "-fsanitize-coverage-type=2",
@@ -140,9 +140,28 @@ static void add_coverage(bool is_clang, Instrumentation instrumentation, GPtrArr
                               : WORDS("-fsanitize-coverage=trace-cmp"));
 }
 
+/* Removes the options that strip, also from a list such as -Wl,-O1,-s. */
+static void keep_symbols(GPtrArray *words) {
+    static GRegex *option;
+    for (guint i = words->len; i-- > 1;) {
+        const char *word = words->pdata[i];
+        if (g_str_has_prefix(word, "-Wl,") && g_utf8_validate(word, -1, NULL)) {
+            g_autofree char *list = g_strdup(word);
+            report_rewrite(&list, &option, ",(?:-[sS]|--?strip-(?:all|debug))(?=,|\\z)", "");
+            if (strcmp(list, word) != 0)
+                words->pdata[i] = (char *)g_intern_string(list);
+        } else if (strcmp(words->pdata[i - 1], "-Xlinker") == 0 &&
+                   (strcmp(word, "-s") == 0 || strcmp(word, "--strip-all") == 0)) {
+            g_ptr_array_remove_range(words, --i, 2);
+        }
+    }
+    remove_words(words, WORDS("-s", "-Wl"));
+}
+
 static void adapt_call(const char *tool, Instrumentation instrumentation, GPtrArray *words) {
+    keep_symbols(words);
     if (instrumentation == INSTRUMENT_ADDRESSES) {
-        remove_words(words, WORDS("-static", "-s"));
+        remove_words(words, WORDS("-static"));
         add_words(words, WORDS("-fsanitize=address", "-fsanitize-recover=address", "-g", "-w"));
     } else if (instrumentation != INSTRUMENT_NOTHING) {
         add_coverage(strstr(path_name(tool), "clang") != NULL, instrumentation, words);

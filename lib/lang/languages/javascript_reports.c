@@ -93,15 +93,29 @@ static void read_exception(const char *text, Failure *failure) {
     g_ptr_array_set_size(failure->frames, (int)MIN(failure->frames->len, REPORT_MAX_FRAMES));
 }
 
+/* The text of an AggregateError's first member, worded as a cause. NULL if there is none. */
+static char *member_as_cause(const char *text) {
+    static GRegex *list;
+    static GRegex *indentation;
+    g_autoptr(GMatchInfo) match = report_search(
+        &list, "[errors]: [", "^  \\[errors\\]: \\[\\n    (.*(?:\\n      .*|\\n    \\})*+)", text);
+    g_autofree char *member = match ? report_group(match, 1) : NULL;
+    if (!member)
+        return NULL;
+    report_rewrite(&member, &indentation, "\\n  ", "\n");
+    return g_strconcat("  cause: ", member, NULL);
+}
+
 /* The text of the exception's cause, without its indentation. NULL unless that is an exception. */
 static char *cause_of(const char *text) {
     static GRegex *member;
     static GRegex *indentation;
+    g_autofree char *first = member_as_cause(text);
     g_autoptr(GMatchInfo) match =
         report_search(&member, "cause",
                       "^  (?:\\[cause\\]|cause): ([A-Z]\\w*(?: \\[\\w+\\])?(?:: .*)?"
                       "(?:\\n(?:  .*)?)*?\\n      at .*+(?:\\n  (?:  .*|\\}.*|)$)*+)",
-                      text);
+                      first ? first : text);
     char *cause = match ? report_group(match, 1) : NULL;
     if (cause)
         report_rewrite(&cause, &indentation, "\\n  ", "\n");

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #define HEADER "Traceback (most recent call last):\n"
+#define TRACEBACK "Traceback \\(most recent call last\\):\\n(?:  .*\\n)*+.*\\n"
 #define CAUSED "\nThe above exception was the direct cause of the following exception:\n\n"
 #define HANDLED "\nDuring handling of the above exception, another exception occurred:\n\n"
 
@@ -198,6 +199,8 @@ const Language python_language = {
     .manager_folders = "HOME/.pyenv HOME/.local/share/uv PYENV_ROOT ",
     .store_names = "uv ",
     .read_report = read_report,
+    .ignored_errors = PATTERN("Exception ignored", "^Exception ignored.*\\n(?:" TRACEBACK ")?"),
+    .logged_errors = PATTERN(HEADER, "\\A(?s:.*)^" TRACEBACK "(?=\\S)"),
     .syntax_error = PATTERN("Error: ", "^  File \"[^<\\n].*\", line \\d+\\n(?:    .*\\n)*"
                                        "(?:Syntax|Indentation|Tab)Error: .*\\n\\z"),
     .child_error = PATTERN("CalledProcessError", "CalledProcessError"),

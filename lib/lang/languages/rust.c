@@ -28,6 +28,14 @@ static const char *why_unjudged(const char *program) {
                : NULL;
 }
 
+/* Keeps the symbols. */
+static void adapt_call(const char *tool, Instrumentation instrumentation, GPtrArray *words) {
+    (void)tool, (void)instrumentation;
+    FOR_EACH (const char, word, words)
+        if (strcmp(word, "strip=symbols") == 0 || strcmp(word, "-Cstrip=symbols") == 0)
+            words->pdata[word_index] = *word == '-' ? "-Cstrip=none" : "strip=none";
+}
+
 const Language rust_language = {
     .name = "rust",
     .names = &names,
@@ -59,4 +67,6 @@ const Language rust_language = {
     .split_flags = "-C ",
     .build_variables = "CARGO_[!M]* CARGO_MANIFEST_DIR RUST* OUT_DIR ",
     .transient_variables = "CARGO_MAKEFLAGS ",
+    .adapted_tools = "rustc ",
+    .adapt_call = adapt_call,
 };

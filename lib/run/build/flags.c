@@ -25,9 +25,27 @@ bool builder_can_sanitize(const Recipe *recipe) {
 }
 
 /* Its name may have a target or a version, as in x86_64-linux-gnu-strip or llvm-strip-14. */
-static bool is_strip(const Step *step) {
+static bool is_tool(const Step *step, const char *name) {
     g_auto(GStrv) parts = g_strsplit(path_name(step->tool ? step->tool : ""), "-", -1);
-    return g_strv_contains((const char *const *)parts, "strip");
+    return g_strv_contains((const char *const *)parts, name);
+}
+
+/* Every rebuild keeps its symbols, since failures are known by their functions. The step still
+ * runs, as it may write another file than it reads. */
+static void keep_symbols(const Step *step, GPtrArray *words) {
+    static GRegex *option;
+    static GRegex *partial;
+    if (!is_tool(step, "ld") && !is_tool(step, "strip") && !is_tool(step, "objcopy") &&
+        !is_tool(step, "install"))
+        return;
+    for (guint i = words->len; i-- > 1;)
+        if ((is_tool(step, "strip") && text_matches(&partial, "\\A-[Sgdx]\\z", words->pdata[i])) ||
+            text_matches(&option, "\\A(?:-s|--strip(?:-all|-debug|-unneeded)?)\\z",
+                         words->pdata[i]))
+            g_ptr_array_remove_index(words, i);
+    /* strip removes all symbols unless it is told which. */
+    if (is_tool(step, "strip"))
+        g_ptr_array_insert(words, 1, "--strip-symbol=afid_no_symbol");
 }
 
 void flags_adapt(BuildMode mode, const Step *step, GPtrArray *words) {
@@ -38,9 +56,5 @@ void flags_adapt(BuildMode mode, const Step *step, GPtrArray *words) {
     const Language *language = language_of_tool(step->tool);
     if (language && language->adapt_call)
         language->adapt_call(step->tool, instrumentation, words);
-    /* Coverage needs the debug information. */
-    if ((mode == BUILD_WITH_COVERAGE || mode == BUILD_WITH_COVERAGE_OPTIMIZED) && is_strip(step)) {
-        g_ptr_array_set_size(words, 0);
-        g_ptr_array_add(words, "true");
-    }
+    keep_symbols(step, words);
 }

@@ -44,19 +44,35 @@ static Failure *hang_failure(const SandboxReport *report) {
     return failure;
 }
 
+static void add_content(GPtrArray *all, const ReplayRequest *request, const char *content) {
+    GBytes *bytes = content ? replay_read_content(request, content, NULL) : NULL;
+    if (bytes)
+        g_ptr_array_add(all, bytes);
+}
+
+static void add_texts(GPtrArray *all, const GPtrArray *texts) {
+    FOR_EACH (const char, text, texts)
+        g_ptr_array_add(all, g_bytes_new_static(text, strlen(text)));
+}
+
 /* A program of tests has their inputs among its texts, so it tells nothing about a message. */
 static void find_panic_causes(const ReplayRequest *request, const ReplayOutcome *outcome) {
     g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    PanicSources sources = {programs, inputs};
     for (guint i = 0; outcome->tests && i < outcome->tests->results->len; i++)
-        panic_find_cause(((TestResult *)outcome->tests->results->pdata[i])->failure, programs);
+        panic_find_cause(((TestResult *)outcome->tests->results->pdata[i])->failure, &sources);
     if (!panic_may_have_cause(outcome->failure))
         return;
-    FOR_EACH (const Code, code, outcome->code_used) {
-        GBytes *bytes = replay_read_content(request, code->content, NULL);
-        if (bytes)
-            g_ptr_array_add(programs, bytes);
-    }
-    panic_find_cause(outcome->failure, programs);
+    const Case *test_case = request->test_case;
+    FOR_EACH (const Code, code, outcome->code_used)
+        add_content(programs, request, code->content);
+    FOR_EACH (const Input, input, test_case->inputs)
+        add_content(inputs, request, input->content);
+    add_content(inputs, request, test_case->stdin_content);
+    add_content(inputs, request, test_case->typed);
+    add_texts(inputs, test_case->argv);
+    panic_find_cause(outcome->failure, &sources);
 }
 
 static void describe_failure(const SandboxRun *run, ReplayOutcome *outcome, const char *errors) {

@@ -60,6 +60,8 @@ DROP TABLE old_proofs;
 
 CREATE INDEX verdicts_undecided ON verdicts (build) WHERE resolution = 'undecided';
 
+ALTER TABLE artifacts ADD COLUMN unstripped TEXT;
+
 -- Suites, whose failing tests are cases of their own.
 ALTER TABLE cases ADD COLUMN suite INTEGER;
 ALTER TABLE cases ADD COLUMN follows INTEGER;
@@ -77,5 +79,6 @@ CREATE INDEX cases_to_rename ON cases (project, fault) WHERE awaits_renaming = 1
 UPDATE cases SET awaits_renaming = 1 WHERE id IN (
     SELECT first_value(cases.id) OVER (
         PARTITION BY fault ORDER BY cases.id IS NOT triple_test, size, cases.id)
-    FROM cases JOIN faults ON faults.id = fault WHERE status = 'confirmed' AND origin IS NULL);
+    FROM cases JOIN faults ON faults.id = fault
+    WHERE status IN ('confirmed', 'unreproduced') AND origin IS NULL);
 INSERT OR REPLACE INTO queue SELECT id, 0 FROM cases WHERE awaits_renaming = 1;
