@@ -137,6 +137,19 @@ def test_tests_after_the_death_of_a_suite_have_no_result(calc):
     assert "test_last: SIGABRT" in calc.json("show 3")["summary"]
 
 
+def test_a_test_that_fails_only_in_the_foreground(calc):
+    # A replay is not given descriptor 99.
+    add_tests(calc, "\ndef test_once():\n    import os\n"
+                    "    assert os.system('test /dev/fd/99 -ef /dev/zero')\n")
+    calc.sh(f"{PYTEST}; afid wait")
+    calc.sh(f"{PYTEST} 99</dev/zero", status=1)
+    assert states(calc) == [OPEN, OPEN, ("unreproduced", None)]
+    fault = fault_of(calc, "test_once")
+    assert fault["summary"] == "test_calc.py::test_once failed"
+    assert fault["reason"].startswith("in the sandbox it passes")
+    calc.sh("afid show 3 && afid fsck")
+
+
 def test_skipped_and_renamed_tests_are_not_fixed(calc):
     calc.sh(PYTEST + "; afid wait")
     calc.edit("test_calc.py", "def test_last", "@pytest.mark.skip\ndef test_last")

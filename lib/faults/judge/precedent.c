@@ -2,6 +2,8 @@
  * its last verdict, the precedent, stands for the new build. */
 #include "faults/judge/trial.h"
 
+#include "lang/printed_failures.h"
+
 /* A timeout or an inconclusive run may be owed to the machine, and a pass that was no fix may be
  * one now. Those are run again. */
 static bool can_stand(const Verdict *verdict) {
@@ -35,8 +37,10 @@ static bool ran_all_code(const Verdict *verdict, const Case *test_case) {
     return true;
 }
 
-/* Whether tests failed on that build, and each as a member that has its own failure there. */
-static bool knows_all_failures(Store *store, int64_t suite, int64_t build, GError **error) {
+/* Whether tests failed on that build, and each as a member that has its own failure there. The
+ * developer's run may not have printed any other test as failing. */
+static bool knows_all_failures(Store *store, const Case *run, int64_t suite, int64_t build,
+                               GError **error) {
     g_autoptr(GHashTable) known = table_new(NULL);
     g_autoptr(GPtrArray) members = store_suite_members(store, suite, error);
     FOR_EACH (const CaseRow, member, members) {
@@ -49,7 +53,8 @@ static bool knows_all_failures(Store *store, int64_t suite, int64_t build, GErro
     for (guint i = 0; names && i < names->failed->len; i++)
         if (!g_hash_table_contains(known, names->failed->pdata[i]))
             return false;
-    return names && names->failed->len > 0;
+    g_autoptr(GPtrArray) others = names ? printed_unrepeated_failures(run, names) : NULL;
+    return names && names->failed->len > 0 && others->len == 0;
 }
 
 static void find_run_of_suite(Trial *trial, GError **error) {
@@ -60,7 +65,7 @@ static void find_run_of_suite(Trial *trial, GError **error) {
         suite ? store_verdict_on(store, suite->id, row->found_build, error) : NULL;
     if (!verdict || verdict->stale || !ran_all_code(verdict, row->body) ||
         !case_repeats_inputs(row->body, suite->body) ||
-        !knows_all_failures(store, suite->id, verdict->build, error))
+        !knows_all_failures(store, row->body, suite->id, verdict->build, error))
         return;
     g_debug("case %d is not replayed: suite %d has run the same code, and knows each failure",
             (int)row->id, (int)suite->id);

@@ -3,6 +3,7 @@
 
 #include "faults/judge/test_code.h"
 #include "lang/lang.h"
+#include "lang/printed_failures.h"
 #include "lang/printed_results.h"
 
 /* The tests that fail with one signature. */
@@ -225,6 +226,48 @@ static GHashTable *find_sandbox_failures(Case *suite, const TestReport *report) 
     return names;
 }
 
+/* Returns the set of the tests that have an unfixed fault from an earlier run of the command. */
+static GHashTable *tests_with_faults(Store *store, const CaseRow *suite, GError **error) {
+    GHashTable *tests = table_new(NULL);
+    g_autoptr(GPtrArray) members = store_members_of_older_suites(store, suite, error);
+    FOR_EACH (const CaseRow, member, members) {
+        g_autoptr(Fault) fault = store_fault(store, member->fault, error);
+        if (fault && fault->state != STATE_FIXED)
+            FOR_EACH (const char, name, member->body->failure->tests)
+                set_add(tests, name);
+    }
+    return tests;
+}
+
+/* Lists each test that has failed only for the developer as unreproduced. */
+static void add_unrepeated(FaultLife *life, const CaseRow *suite, const GPtrArray *names,
+                           const Fault *run, GError **error) {
+    Store *store = life->storage.store;
+    g_autoptr(GHashTable) known = names->len > 0 ? tests_with_faults(store, suite, error) : NULL;
+    FOR_EACH (const char, name, names) {
+        if (name_index >= SUITE_MAX_FAULTS || g_hash_table_contains(known, name))
+            continue;
+        g_autoptr(Fault) own = new_fault(suite, run);
+        own->found_build = suite->found_build;
+        own->failure = test_result_fail(&(TestResult){.name = (char *)name});
+        store_save_fault(store, own, error);
+        Case body = suite_case_for(suite->body, own->failure);
+        g_autoptr(GPtrArray) places = strings_new();
+        CaseRow row = {.fault = own->id,
+                       .project = suite->project,
+                       .suite = suite->id,
+                       .key = suite->run_key,
+                       .size = suite->size,
+                       .found_build = suite->found_build,
+                       .seen_build = suite->seen_build,
+                       .places = places,
+                       .body = &body};
+        cases_mark_unconfirmed(life, &row,
+                               "in the sandbox it passes, though other tests of its run fail again",
+                               error);
+    }
+}
+
 void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     Store *store = life->storage.store;
     CaseRow *suite = trial->row;
@@ -238,6 +281,7 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     g_autoptr(TestNames) names = test_report_names(report);
     g_debug("case %d is a run of %s, in which %u tests fail and %u pass", (int)suite->id,
             report->framework, names->failed->len, names->passed->len);
+    g_autoptr(GPtrArray) unrepeated = printed_unrepeated_failures(suite->body, names);
     g_autoptr(GHashTable) in_sandbox = find_sandbox_failures(suite->body, report);
     suite->body->needs_failed_test = false;
     cases_drop_inner(life, suite, error);
@@ -248,6 +292,7 @@ void suite_confirm(FaultLife *life, Trial *trial, GError **error) {
     store_save_test_names(store, suite->id, verdict->build, names, error);
     g_autoptr(GPtrArray) failures = located_failures(judge, report, in_sandbox);
     suite_add_failures(life, trial, judge, failures, run, error);
+    add_unrepeated(life, suite, unrepeated, run, error);
     if (!verdict->stale && report->is_complete)
         take_over_fixed(store, suite, error);
     cases_settle_reserve(life, suite->run, time, error);
