@@ -65,6 +65,14 @@ static void add_slot(GArray *slots, SlotKind kind, guint index) {
     g_array_append_vals(slots, &(Slot){kind, index}, 1);
 }
 
+/* Whether the argument only starts the case's test framework, as those of `python3 -m pytest` do.
+ * It is not the user's data, and no variant could do without a byte of it. */
+static bool starts_framework(const Case *test_case, guint index) {
+    const GPtrArray *argv = test_case->argv;
+    bool is_option = strcmp(argv->pdata[index], "-m") == 0 && index + 1 < argv->len;
+    return g_strcmp0(argv->pdata[index + is_option], test_case->framework) == 0;
+}
+
 GArray *variant_slots(const Variant *variant) {
     const Case *test_case = variant->test_case;
     GArray *slots = g_array_new(FALSE, FALSE, sizeof(Slot));
@@ -79,7 +87,8 @@ GArray *variant_slots(const Variant *variant) {
     if (test_case->network && test_case->network->received)
         add_slot(slots, SLOT_NETWORK, 0);
     for (guint i = 1; i < test_case->argv->len; i++)
-        add_slot(slots, SLOT_ARGUMENT, i);
+        if (!starts_framework(test_case, i))
+            add_slot(slots, SLOT_ARGUMENT, i);
     FOR_EACH (const char, entry, test_case->variables)
         if (strchr(entry, '='))
             add_slot(slots, SLOT_VARIABLE, entry_index);

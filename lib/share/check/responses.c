@@ -66,6 +66,16 @@ static CheckResult *observe(const Recorder *recorder, Side side, RunGoal goal, G
     return result;
 }
 
+/* One failure is enough for a response, so its rate is measured only if it is in doubt. */
+static CheckResult *observe_failure(const Recorder *recorder, GError **error) {
+    g_autoptr(CheckResult) result = recorder->checker->bundle->manifest->steadiness
+                                        ? NULL
+                                        : observe(recorder, SIDE_BUGGY, RUN_ONCE, error);
+    return check_result_is(result, RESULT_FAIL) || *error
+               ? g_steal_pointer(&result)
+               : observe(recorder, SIDE_BUGGY, RUN_EXPECT_FAILURE, error);
+}
+
 /* A program that reads the clock gets more runs, since a few can agree by chance. */
 static int64_t count_runs(const Recording *recording, const ReplayOutcome *first) {
     int64_t affordable = TIMED_RUNS_S * NS_PER_S / MAX(first->report->duration, 1);
@@ -150,9 +160,8 @@ static char *record_bundle_case(BundleChecker *checker, const Recording *recordi
     for (int side = SIDES - 1; side >= 0 && !*error; side--) {
         if (!checker->sides[side])
             continue;
-        g_autoptr(CheckResult) failure = side == SIDE_BUGGY && !is_guard
-                                             ? observe(&recorder, side, RUN_EXPECT_FAILURE, error)
-                                             : NULL;
+        g_autoptr(CheckResult) failure =
+            side == SIDE_BUGGY && !is_guard ? observe_failure(&recorder, error) : NULL;
         g_autofree char *flaw =
             failure ? (check_result_is(failure, RESULT_FAIL) ? NULL : check_result_summary(failure))
             : *error

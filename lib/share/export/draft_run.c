@@ -1,16 +1,24 @@
 /* Builds and runs a draft on all its sides, to learn what it needs and how it responds. */
 #include "share/export/export_parts.h"
 
-static bool build_sides(BundleChecker *checker, GError **error) {
-    /* With a cache, the buggy side has been seen to fail already. */
-    g_autoptr(Report) report = checker->cache ? report_new() : checker_prove(checker, error);
+/* With a cache, the buggy side has been seen to fail already. An export is of a verified fix, and
+ * proves its sides once it is scrubbed. It does so here only to choose among several recipes. */
+static bool build_sides(BundleChecker *checker, DraftPurpose purpose, GError **error) {
+    bool is_proved = checker->cache || (purpose == DRAFT_FOR_EXPORT && checker->recipes->len == 1);
+    g_autoptr(Report) report = is_proved ? report_new() : checker_prove(checker, error);
     if (!report || report->result != REPORT_PASS)
         return FAIL(error, "%s", report ? report->reason : "");
-    for (Side side = 0; side < SIDES; side++)
+    for (Side side = 0; side < SIDES; side++) {
         if (!checker->sides[side] && !checker_build_side(checker, side, error))
             return false;
-    return !checker->trees[SIDE_FIXED] || checker->sides[SIDE_FIXED] ||
-           FAIL(error, "the fixed side does not build");
+        if (side == SIDE_ISOLATED || !checker->trees[side] || checker->sides[side])
+            continue;
+        /* Proving tells why it does not build. */
+        g_autoptr(Report) failed = checker_prove(checker, error);
+        if (!failed || failed->result != REPORT_PASS)
+            return FAIL(error, "%s", failed ? failed->reason : "");
+    }
+    return true;
 }
 
 /* Runs the case on each side, and adds what it uses to `usage` and to its inputs. The fixed side
@@ -81,7 +89,7 @@ bool draft_run(Draft *draft, DraftPurpose purpose, GError **error) {
     Recording recording = {.runs = purpose == DRAFT_FOR_LOCAL_USE ? RESPONSE_RUNS : 1,
                            .touched = draft->touched,
                            .code = draft->scripts};
-    return build_sides(draft->checker, error) && prepare_cases(draft, purpose, error) &&
+    return build_sides(draft->checker, purpose, error) && prepare_cases(draft, purpose, error) &&
            guards_find(draft, purpose, error) &&
            checker_record_responses(draft->checker, &recording, error);
 }

@@ -137,7 +137,8 @@ static Content content_to_vary(Case *guard, const char *last_input) {
     return (Content){.slot = &guard->stdin_content, .size = &guard->stdin_size};
 }
 
-/* Varies an input of the failing case, or its last argument if it has no input. */
+/* Varies an input of the failing case, or its last argument if it has no input. A test runner's
+ * argument is no input: with another, it runs the same tests or none. */
 static void consider_near_miss(const GuardSearch *search, Variation variation) {
     Case *guard = case_blank(search->first);
     const TempBundle *bundle = search->draft->bundle;
@@ -149,7 +150,7 @@ static void consider_near_miss(const GuardSearch *search, Variation variation) {
     g_autoptr(GBytes) bytes = vary(original, variation);
     gsize size = g_bytes_get_size(bytes);
     if (g_bytes_equal(bytes, original) || size > MAX_SIZE ||
-        (!varies_content && guard->argv->len == 1)) {
+        (!varies_content && (guard->argv->len == 1 || guard->framework))) {
         case_free(guard);
         return;
     }

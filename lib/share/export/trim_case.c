@@ -167,21 +167,49 @@ static void drop_stale_prompts(const Trimmer *trimmer) {
     adopt_if_it_works(trimmer, test_case, "the prompts that a replay does not print");
 }
 
-char *trim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error) {
-    Trimmer trimmer = {draft, bundle_case, usage, error};
-    char *problem = find_problem(&trimmer, bundle_case->test_case, RUN_EXPECT_FAILURE);
+/* Makes all the cuts of cut_one_by_one together, which mostly works. */
+static bool cut_at_once(const Trimmer *trimmer) {
+    const Usage *usage = trimmer->usage;
+    g_autoptr(Case) trimmed = copy_of(trimmer);
+    g_autoptr(GPtrArray) unread = unread_files(trimmed, usage);
+    g_autofree bool *none = g_new0(bool, trimmed->inputs->len + 1);
+    cut_contents(&(Cut){trimmer, .paths = unread}, trimmed, none);
+    case_drop_untouched(trimmed, usage->touched, true);
+    g_autoptr(GPtrArray) outside = unread_outside_paths(trimmed, usage, draft_root(trimmer->draft));
+    cut_paths(&(Cut){trimmer, .paths = outside}, trimmed, none);
+    case_drop_folder_times(trimmed);
+    vendor_libraries(trimmer->draft, trimmed, usage->touched);
+    drop_time_zone(trimmed);
+    if (!still_works(trimmer, trimmed))
+        return false;
+    case_free(trimmer->bundle_case->test_case);
+    trimmer->bundle_case->test_case = g_steal_pointer(&trimmed);
+    return true;
+}
+
+/* Returns as trim_case does. */
+static char *cut_one_by_one(const Trimmer *trimmer) {
+    char *problem = find_problem(trimmer, trimmer->bundle_case->test_case, RUN_EXPECT_FAILURE);
     if (problem)
         return problem;
-    drop_unread_contents(&trimmer);
-    drop_untouched(&trimmer);
-    drop_outside_paths(&trimmer);
-    Case *trimmed = copy_of(&trimmer);
+    drop_unread_contents(trimmer);
+    drop_untouched(trimmer);
+    drop_outside_paths(trimmer);
+    Case *trimmed = copy_of(trimmer);
     case_drop_folder_times(trimmed);
-    adopt_if_it_works(&trimmer, trimmed, "the times of folders");
-    vendor_libraries(draft, trimmed = copy_of(&trimmer), usage->touched);
-    adopt_if_it_works(&trimmer, trimmed, "the need for installed libraries");
-    drop_time_zone(trimmed = copy_of(&trimmer));
-    adopt_if_it_works(&trimmer, trimmed, "the time zone");
+    adopt_if_it_works(trimmer, trimmed, "the times of folders");
+    vendor_libraries(trimmer->draft, trimmed = copy_of(trimmer), trimmer->usage->touched);
+    adopt_if_it_works(trimmer, trimmed, "the need for installed libraries");
+    drop_time_zone(trimmed = copy_of(trimmer));
+    adopt_if_it_works(trimmer, trimmed, "the time zone");
+    return NULL;
+}
+
+char *trim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error) {
+    Trimmer trimmer = {draft, bundle_case, usage, error};
+    char *problem = cut_at_once(&trimmer) || *error ? NULL : cut_one_by_one(&trimmer);
+    if (problem || *error)
+        return problem;
     drop_variables(&trimmer);
     drop_stale_prompts(&trimmer);
     return NULL;
