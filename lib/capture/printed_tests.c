@@ -104,11 +104,19 @@ static const char *written_xml(const Event *event) {
 }
 
 guint capture_count_written_failures(const Capture *capture, const Process *process) {
+    g_autoptr(GHashTable) written = table_new(NULL);
     g_autoptr(GHashTable) seen = table_new(NULL);
     size_t count = 0;
-    FOR_EACH (const Event, event, capture->trace->events)
-        if (event->process == process && written_xml(event) && set_add(seen, written_xml(event)))
+    FOR_EACH (const Event, event, capture->trace->events) {
+        if (event->process == process && event->type == EVENT_WRITE)
+            g_hash_table_add(written, g_strdup(event->data));
+        /* A shell script leaves the renaming of its report to mv. */
+        if (written_xml(event) &&
+            (event->process == process ||
+             (event->type == EVENT_RENAME && g_hash_table_contains(written, event->data))) &&
+            set_add(seen, written_xml(event)))
             count += report_file_count_failures(written_xml(event));
+    }
     return (guint)count;
 }
 

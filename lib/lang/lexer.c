@@ -92,6 +92,24 @@ static char *exit_regex(void) {
     return g_string_free(g_string_append_c(regex, ')'), FALSE);
 }
 
+static int count_matches(GRegex **slot, const char *regex, const Language *language,
+                         const char *source) {
+    g_autofree char *code = code_of(language, source);
+    g_autoptr(GMatchInfo) match = report_search(slot, "", regex, code);
+    int count = 0;
+    for (; match && g_match_info_matches(match); g_match_info_next(match, NULL))
+        count++;
+    return count;
+}
+
+int lexer_count_successful_exits(const Language *language, const char *source) {
+    static GRegex *compiled;
+    return count_matches(
+        &compiled,
+        "\\b(?:_?exit!?|quit|halt|SystemExit)(?: *\\( *(?:0|None|true)? *\\)| +0\\b| *(?:[;}]|$))",
+        language, source);
+}
+
 int lexer_count_early_exits(const Language *language, const char *source) {
     static GRegex *compiled[2];
     bool indents = language && language->has_indented_blocks;
@@ -102,10 +120,5 @@ int lexer_count_early_exits(const Language *language, const char *source) {
             : g_strconcat(
                   "(?<=[;{}])\\s*", statement, "[^;{}]*;\\s*+",
                   "(?!(?:case|default|else|break|function|fn)\\b|\\w+\\s*:(?!:))(?=[\\w*(])", NULL);
-    g_autofree char *code = code_of(language, source);
-    g_autoptr(GMatchInfo) match = report_search(&compiled[indents], "", regex, code);
-    int count = 0;
-    for (; match && g_match_info_matches(match); g_match_info_next(match, NULL))
-        count++;
-    return count;
+    return count_matches(&compiled[indents], regex, language, source);
 }

@@ -7,6 +7,8 @@
 #define PLACE                                                                                      \
     "(?:\\b(?:at|in) )?(?<file>" FILE_NAME ")(?::|,? line |:\\w+\\(\\) at line )(?<line>\\d+)"     \
     "(?::\\d+)?"
+#define LINE_ALONE                                                                                 \
+    "(?|[(\\[](?:at )?[lL]ine (\\d+)[)\\]]|\\b(?:at|on) line (\\d+)|^[lL]ine (\\d+)(?=:|$))"
 /* ERROR is also a level in logs, so it counts only after a name. */
 #define WORDS "FAIL(?:ED|URE)?|PASS(?:ED)?|OK|SKIP(?:PED)?|IGNORED?|XFAIL|TODO"
 #define STATUS "(?<status>" WORDS ")\\b"
@@ -46,7 +48,7 @@ static Pattern forms[] = {
      NULL},
     /* "FAIL", "ALL TESTS PASSED" and "Some tests failed!" */
     {"",
-     "^\\W*(?i:(?:(?:overall|final|test) )?(?:result|status): *|success: *)?"
+     "^(?:\\[doctest\\])?\\W*(?i:(?:(?:overall|final|test) )?(?:result|status): *|success: *)?"
      "(?i:(?:all|some|one or more) (?:\\d+ |unit )?(?:\\w+ )?(?:have |are |were )?|tests )?"
      "(?<status>(?i:FAIL(?:ED|URE)?|PASS(?:ED)?|OK|SUCCESS(?:FUL)?|SUCCEEDED|GOOD|DONE))"
      "[\\W\\d]*$",
@@ -101,14 +103,19 @@ static TestStatus status_of(const char *word) {
 static void take_place(SuiteLine *line, char **text) {
     static GRegex *noise;
     static GRegex *edges;
+    static GRegex *number;
     if (!*text)
         return;
-    if (!line->file)
+    if (!line->file && line->line == 0)
         line->file = suite_text_place(*text, &line->line);
+    g_autoptr(GMatchInfo) bare =
+        line->line == 0 ? report_search(&number, "ine ", LINE_ALONE, *text) : NULL;
+    if (bare)
+        line->line = report_number(bare, 1);
     report_rewrite(text, &noise,
                    " ?(?:[(\\[]?" PLACE
                    "[)\\]]?|[(\\[][\\d ,./]++(?:ticks, [\\d.]+ sec|[mnuµ]?s|sec|CPU|%) "
-                   "?[)\\]]|\\((?:at )?line \\d+\\)|\\b(?:at|on) line \\d+)",
+                   "?[)\\]]|" LINE_ALONE ")",
                    "");
     report_rewrite(text, &edges, "^[\\s:,!-]+|[\\s:,]+$", "");
     if (!**text)
@@ -141,7 +148,7 @@ static void tidy(SuiteLine *line) {
     if (line->status == TEST_FAILED)
         split_name(line, &values);
     if (line->kind == LINE_RESULT && !line->name)
-        line->kind = line->file ? LINE_CHECK : LINE_VERDICT;
+        line->kind = line->file || line->line > 0 ? LINE_CHECK : LINE_VERDICT;
 }
 
 static SuiteLine fields_of(const GMatchInfo *match, TestStatus status) {

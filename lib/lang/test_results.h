@@ -65,3 +65,7 @@ bool test_command_loads(const TestCommand *command, Pattern *paths);
 /* For ask_for_results: the index in argv at which the arguments of the case's compiled program
  * start. That is 1, or more below a tool such as valgrind. Returns 0 if argv lacks that program. */
 guint test_command_first_argument(const TestCommand *command);
+/* For a command such as `sh -c 'cd build && ./t -a'`, whose script ends with the case's program and
+ * plain words. Moves those words into argv, as "$@" of the script, and returns the index of the
+ * first. Returns 0, having changed nothing, for any other command. */
+guint test_command_take_from_shell(const TestCommand *command);

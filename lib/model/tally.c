@@ -3,7 +3,7 @@
 DEFINE_RECORD(Tally, tally, FIELD(Tally, ran, NUMBER), FIELD(Tally, failed, NUMBER),
               FIELD(Tally, failing, NUMBERS), FIELD(Tally, file, TEXT), FIELD(Tally, line, NUMBER),
               FIELD(Tally, has_summary, FLAG), FIELD(Tally, needs_summary, FLAG),
-              FIELD(Tally, has_name_in_program, FLAG));
+              FIELD(Tally, exit_caller, TEXT), FIELD(Tally, has_name_in_program, FLAG));
 
 static bool is_in_word(char letter) {
     return g_ascii_isalnum(letter) || letter == '_';
@@ -48,7 +48,8 @@ Unlisted tally_judge_unlisted(const Tally *before, const Tally *now, const char 
                               GBytes *program) {
     if (before->has_name_in_program && program && !tally_program_has_name(program, name))
         return UNLISTED_REMOVED;
-    if (before->needs_summary && !now->has_summary)
+    bool was_cut_short = now->exit_caller && g_strcmp0(now->exit_caller, before->exit_caller) != 0;
+    if ((before->needs_summary || was_cut_short) && !now->has_summary)
         return UNLISTED_UNKNOWN;
     /* A name that is put together at run time may hold a value or a line number. So the new failure
      * may be this test under another name. */
@@ -59,4 +60,9 @@ Unlisted tally_judge_unlisted(const Tally *before, const Tally *now, const char 
     if (now->ran > 0 && now->ran < before->ran)
         return now->has_summary ? UNLISTED_REMOVED : UNLISTED_UNKNOWN;
     return UNLISTED_PASSES;
+}
+
+bool tally_may_be_unreached(const Tally *before, const Tally *now, const char *name,
+                            GBytes *program) {
+    return now->failed > 0 && has_new_failure(before, now) && tally_program_has_name(program, name);
 }

@@ -23,6 +23,8 @@ typedef struct {
     bool has_summary; /* it ended with a line such as "3 tests, 1 failed" or "All tests passed" */
     /* It would print a summary after a pass too, so a run without one was cut short. */
     bool needs_summary;
+    /* The function that ended it by exit(0), if that seems to be the code under test; or NULL. */
+    char *exit_caller;
     bool has_name_in_program; /* in a failure's copy: the program's bytes hold the test's name */
 } Tally;
 DECLARE_RECORD(Tally, tally)
@@ -37,6 +39,11 @@ typedef enum {
  * of a run that did not crash, and `program` is the main code of that run. It may be NULL. */
 Unlisted tally_judge_unlisted(const Tally *before, const Tally *now, const char *name,
                               GBytes *program);
+
+/* For a suite that names all the tests that it runs: whether a new failure may have kept it from a
+ * test that failed in the run `before`. The program must still have that test's name. */
+bool tally_may_be_unreached(const Tally *before, const Tally *now, const char *name,
+                            GBytes *program);
 
 /* Whether the bytes hold the name, and not only as a part of a longer word. */
 bool tally_program_has_name(GBytes *program, const char *name);

@@ -170,6 +170,8 @@ static TestStatus status_of(const TestReport *report, const Tally *before, const
                            result->status == TEST_PASSED && now->ran < before->ran;
     if (result && !is_another_test)
         return result->status;
+    if (now && !report->omits_passes && tally_may_be_unreached(before, now, name, report->program))
+        return TEST_NO_RESULT;
     return now && report->omits_passes && report->is_complete
                ? unlisted[tally_judge_unlisted(before, now, name, report->program)]
                : status_of_absent(report, name);

@@ -53,7 +53,9 @@ typedef struct {
     Tally *tally;    /* may be NULL */
     /* A test that the report lacks may have passed, which the tallies and `program` decide. */
     bool omits_passes;
-    GBytes *program; /* the bytes of the suite's main code; may be NULL */
+    /* The bytes of the suite's main code, or NULL. Without omits_passes, they are given if the
+     * suite may end after a failure and not say so. */
+    GBytes *program;
 
     GHashTable *by_name;
     GHashTable *repeats; /* by name: how often test_report_add was given it */

@@ -21,6 +21,9 @@ bool rewrite_handle_status(int thread, int status, bool stays_traced, SandboxRep
 
 /* stack.c: adds the stack of a thread that is stopped under ptrace to the report. */
 void stack_take(int thread, SandboxReport *report);
+/* For a thread that has stopped as it ends. Sets the report's exit_stack if this is the thread that
+ * ends its process with the status 0. */
+void stack_take_at_exit(int thread, SandboxReport *report);
 
 /* Returns the address of a function in the code that the thread has loaded, or 0. */
 uint64_t stack_find_function(int thread, const char *name);

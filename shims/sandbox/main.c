@@ -49,6 +49,8 @@ static void resume(const SandboxJob *job, pid_t thread, int status, SandboxRepor
     int signal = WSTOPSIG(status);
     bool is_event = status >> 16 != 0;
     report->saw_thread |= status >> 16 == PTRACE_EVENT_CLONE;
+    if (status >> 16 == PTRACE_EVENT_EXIT)
+        stack_take_at_exit(thread, report);
     if (!is_event && watches_throws(job) &&
         (job->results_file ? caught_note_throw : caught_note_cause)(thread, report)) {
         signal = 0;
@@ -178,10 +180,13 @@ static void kill_process(int pid, void *unused) {
  * has no children. */
 static void end_all(void) {
     shutdown(SANDBOX_SOCKET_FD, SHUT_RDWR);
-    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;)
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) >= 0;)
         if (pid == 0) {
             proc_each_descendant(getpid(), kill_process, NULL);
             poll(NULL, 0, 1);
+        } else if (status >> 16 == PTRACE_EVENT_EXIT) { /* even a killed thread stops there */
+            ptrace(PTRACE_CONT, pid, NULL, NULL);
         }
 }
 
@@ -210,7 +215,8 @@ static void run(const SandboxJob *job, SandboxReport *report) {
     if (job->takes_stack)
         ptrace(PTRACE_SEIZE, command, NULL,
                (long)(PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD |
-                      (watches_throws(job) ? PTRACE_O_TRACEEXEC : 0)));
+                      (watches_throws(job) ? PTRACE_O_TRACEEXEC : 0) |
+                      (job->takes_exit_stack ? PTRACE_O_TRACEEXIT : 0)));
     close(go[1]);
     follow(job, command, signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), report);
     if (report->hangs)

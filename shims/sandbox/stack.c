@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
@@ -224,4 +225,16 @@ void stack_take(int thread, SandboxReport *report) {
     g_ptr_array_set_size(report->frames, 0);
     stack_reader_take(reader, thread, report->caught_signal != 0, report->frames);
     stack_reader_free(reader);
+}
+
+void stack_take_at_exit(int thread, SandboxReport *report) {
+    unsigned long status = 1;
+    ptrace(PTRACE_GETEVENTMSG, thread, NULL, &status);
+    g_autofree char *path = g_strdup_printf("/proc/%d/syscall", thread);
+    g_autofree char *call = NULL;
+    if (status != 0 || !g_file_get_contents(path, &call, NULL, NULL) ||
+        g_ascii_strtoll(call, NULL, 10) != SYS_exit_group)
+        return;
+    g_autoptr(StackReader) reader = stack_reader_new();
+    stack_reader_take(reader, thread, false, report->exit_stack);
 }

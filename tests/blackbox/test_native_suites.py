@@ -93,7 +93,7 @@ def test_googletest(project):
 
 def test_catch2(project):
     cxx_project(project, CATCH2, "-lCatch2WithMain")
-    project.sh("afid ./checks -r junit -o own.xml", status=None)
+    project.sh("""afid bash -c "cd . && ./checks -r junit -o 'own.xml' 2>&1" """, status=None)
     assert [fault["summary"] for fault in project.json("list")] == [
         "one, [really] failed: one() == 1 (checks.cc:4)",
         "parse and 1 more: Bad in parse (lib.cc:9)",
@@ -203,9 +203,10 @@ def test_cmocka_that_returns_after_a_failing_group(project):
     build = "afid gcc -g t.c m.c -lcmocka -o t"
     project.sh(build + "; afid ./t; afid wait")
     project.edit("m.c", "return 1", "return 0")
+    project.edit("t.c", "one(), 1", "1, one()")
     project.sh(build)
     assert states(project) == [OPEN]
     assert project.json("show 1")["verdicts"][-1]["result"] == "inconclusive"
-    project.edit("t.c", " || cmocka_run_group_tests(second, 0, 0)", "")
+    project.edit("t.c", "{cmocka_unit_test(is_two)}", "{}")
     project.sh(build)
     assert states(project) == [TEST_CHANGED]

@@ -45,6 +45,21 @@ def test_a_suite_that_prints_only_failures_and_exits_0(project):
     assert states(project) == [FIXED, TEST_CHANGED]
 
 
+@pytest.mark.parametrize("flags", ["", pytest.param("-fsanitize=address", marks=pytest.mark.soak),
+                                   pytest.param("-static -O2", marks=pytest.mark.soak)])
+def test_a_suite_that_is_silent_when_it_passes(project, flags):
+    write_suite(project, (r'(ok) || printf("FAIL: %s (line %d)\n", name, __LINE__)', "exit(0);"))
+    build = f"{BUILD} {flags}"
+    project.sh(f"{build} && afid ./t")
+    assert project.summaries() == ["doubles failed (suite.c:7)", "halves failed (suite.c:6)"]
+    project.edit("lib.c", "return n / 3;", "if (n) exit(0); return 0;")
+    project.sh(build)
+    assert states(project) == [OPEN, OPEN]
+    project.edit("lib.c", "if (n) exit(0); return 0;", "if (n < 0) exit(0); return n / 2;")
+    project.sh(build)
+    assert states(project) == [FIXED, OPEN]
+
+
 def test_a_count_below_make_and_grep(project):
     write_suite(project, ("0", r'printf("FAILED: %d\n", failed);'))
     project.write("Makefile", "check:\n\tcc -g -w -o t suite.c lib.c\n\t./t\n")
@@ -100,12 +115,14 @@ def test_a_program_that_is_no_test(project):
 
 
 def test_own_patterns(project):
-    project.write("run.sh", '. ./lib.sh; [ "$(half 8)" = 4 ] && echo gut half || echo kaputt half')
+    project.write("run.sh", '. ./lib.sh; [ "$(half 8)" = 4 ] || echo kaputt half')
     project.write("lib.sh", "half() { echo $(($1 / 3)); }")
     project.write(".afid.conf", "[tests]\nfail-pattern = ^kaputt (\\w+)\n")
     project.sh("afid sh run.sh")
     assert project.summaries() == ["half failed"]
-    project.edit("lib.sh", "3", "2")
+    project.write("lib.sh", "half() { echo $(($1 / 3)); }\n[ -n \"$LOUD\" ] || exit 0\n")
+    assert states(project) == [OPEN]
+    project.write("lib.sh", "half() { echo $(($1 / 2)); }")
     assert states(project) == [FIXED]
     refusal = project.sh("afid config set tests.pass-pattern '(gut'", status=2).stderr
     assert b"no regular expression" in refusal

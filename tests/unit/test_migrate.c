@@ -150,7 +150,7 @@ static void test_faults_and_proofs_are_kept(void) {
         const ListingRow *first = row->earlier->pdata[0];
         g_assert_true(first->buggy == 1 && first->fixed == 2 && first->verified == 0);
         g_ptr_array_unref(store_listing(store, (ListingQuery){1, 2, 2, true}, &error));
-        g_assert_error(error, AFID_ERROR, AFID_ERROR_FAILED);
+        g_assert_true(error_is_storage(error));
         g_clear_error(&error);
     }
     change("INSERT INTO faults (project, state) VALUES (1, 'pending')");

@@ -236,29 +236,51 @@ static TestEdit whole_edit(const Comparison *comparison) {
     return all;
 }
 
-static int count_early_exits(const Comparison *comparison, const char *path, const TreeFile *file) {
+typedef int Counter(const Language *language, const char *source);
+
+static int count_in(const Comparison *comparison, const char *path, Tree *tree, Counter *count) {
+    const TreeFile *file = g_hash_table_lookup(tree, path);
     g_autoptr(GBytes) bytes = history_blob(comparison->history, file->blob, comparison->error);
     g_autofree char *text =
         bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    return text ? lexer_count_early_exits(language_of_file(path), text) : 0;
+    return text ? count(language_of_file(path), text) : 0;
+}
+
+static bool has_gained(const Comparison *comparison, const char *path, Counter *count) {
+    return count_in(comparison, path, comparison->now->tree, count) >
+               count_in(comparison, path, comparison->before->tree, count) &&
+           !*comparison->error;
+}
+
+/* Whether the pass rests on nothing but the suite's silence. */
+static bool is_silent_pass(const Comparison *comparison) {
+    const ReplayOutcome *outcome = comparison->trial->outcome;
+    const TestReport *report = outcome ? outcome->tests : NULL;
+    return report && report->omits_passes && !report->tally->has_summary && report->tally->ran == 0;
 }
 
 /* Notices an edit that switches code off: a `return` or `exit` with more statements after it in the
- * same block. The fix check sees that by the input that goes unread, but a case may have none. */
+ * same block. The fix check sees that by the input that goes unread, but a case may have none. No
+ * stack tells where a script has ended, so there any new exit may have kept a silent suite from the
+ * test. */
 static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
     FOR_EACH (const char, path, comparison->edits) {
-        const TreeFile *before = g_hash_table_lookup(comparison->before->tree, path);
-        const TreeFile *now = g_hash_table_lookup(comparison->now->tree, path);
-        if (!before || !now || !edit_at(comparison, path).code ||
-            count_early_exits(comparison, path, now) <=
-                count_early_exits(comparison, path, before) ||
-            *comparison->error)
+        if (!g_hash_table_contains(comparison->before->tree, path) ||
+            !g_hash_table_contains(comparison->now->tree, path) || !edit_at(comparison, path).code)
+            continue;
+        bool cuts_off = has_gained(comparison, path, lexer_count_early_exits);
+        if (!cuts_off && !(path_is_script(path) && is_silent_pass(comparison) &&
+                           has_gained(comparison, path, lexer_count_successful_exits)))
             continue;
         verdict->result = RESULT_INCONCLUSIVE;
         verdict->resolution = RESOLUTION_NONE;
         verdict->settled = true;
         string_replace(&verdict->detail,
-                       g_strdup_printf("an early return in %s cuts code off", path));
+                       cuts_off
+                           ? g_strdup_printf("an early return in %s cuts code off", path)
+                           : g_strdup_printf("a new exit in %s may have ended the suite, which "
+                                             "prints no summary",
+                                             path));
     }
 }
 

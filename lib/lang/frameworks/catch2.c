@@ -73,7 +73,10 @@ static void select_tests(const TestCommand *command, guint first) {
 
 static bool ask_for_results(TestCommand *command) {
     guint first = test_command_first_argument(command);
-    if (!first || !native_test_program_has(command, "_ZN5Catch7AutoReg", " is a Catch"))
+    if (!native_test_program_has(command, "_ZN5Catch7AutoReg", " is a Catch"))
+        return false;
+    first = first ? first : test_command_take_from_shell(command);
+    if (!first)
         return false;
     GPtrArray *argv = command->argv;
     remove_options(argv, first, "-r --reporter -o --out ");

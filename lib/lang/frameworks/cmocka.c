@@ -7,6 +7,7 @@
  * A message may have several lines. All this is on stdout, where what a test has printed may stand
  * before it on the same line. */
 #include "lang/native_tests.h"
+#include "lang/test_program.h"
 
 /* Subunit names a group only if its fixture fails, so one result stands for all groups. */
 #define GROUP_SETUP "(group set-up)"
@@ -180,6 +181,12 @@ static bool read_results(const TestOutput *output, TestReport *report) {
         TestResult *teardown = group_result(report, GROUP_TEARDOWN);
         teardown->status = teardown->failure ? TEST_FAILED : TEST_PASSED;
     }
+    /* A main may return after the first group that fails. */
+    report->program = test_program_loaded_part(output->program);
+    const Tally *tally = test_report_add_tally(report, 0);
+    FOR_EACH (const TestResult, result, report->results)
+        if (result->failure)
+            result->failure->tally = record_copy(&tally_schema, tally);
     return true;
 }
 

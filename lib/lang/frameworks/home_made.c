@@ -5,6 +5,7 @@
  * Any program may print such words, so they count only in one that is known to be a test. */
 #include "lang/framework.h"
 #include "lang/suite_lines.h"
+#include "lang/test_program.h"
 
 #include <sys/wait.h>
 
@@ -24,7 +25,9 @@ typedef struct {
     bool has_pass;
     bool has_summary;
     bool has_own_match;
-    bool awaits_message;    /* the last line was a check that has only a place */
+    bool awaits_message; /* the last line was a check that has only a place */
+    bool has_sought_source;
+    char *source;           /* for a line number without a file; may be NULL */
     char *failing_summary;  /* a line that says that tests failed, and not which */
     const char *heading;    /* the last line, if that was of no known form */
     TestResult *last_named; /* the failed test that the next indented lines are about */
@@ -37,11 +40,21 @@ static bool is_in_program(Reader *reader, const char *text) {
            tally_program_has_name(reader->output->program, text);
 }
 
-static void describe(Failure *failure, const SuiteLine *line) {
+static const char *file_of(Reader *reader, const SuiteLine *line) {
+    if (line->file || line->line <= 0)
+        return line->file;
+    if (!reader->has_sought_source)
+        reader->source = test_program_source(reader->output);
+    reader->has_sought_source = true;
+    return reader->source;
+}
+
+static void describe(Reader *reader, Failure *failure, const SuiteLine *line) {
     if (!failure->detail)
         failure->detail = g_strdup(line->message);
-    if (failure->frames->len == 0 && line->file)
-        report_add_frame(failure, NULL, g_strdup(line->file), line->line)->in_test = true;
+    if (failure->frames->len == 0 && file_of(reader, line))
+        report_add_frame(failure, NULL, g_strdup(file_of(reader, line)), line->line)->in_test =
+            true;
 }
 
 /* A name may be printed for each check, and again in a summary. One failure makes it fail. */
@@ -51,7 +64,7 @@ static TestResult *add_result(Reader *reader, const char *name, const SuiteLine 
     result = result ? result : test_report_add(reader->report, name);
     if (line->status == TEST_FAILED) {
         test_result_fail(result);
-        describe(result->failure, line);
+        describe(reader, result->failure, line);
     } else if (result->status != TEST_FAILED) {
         result->status = line->status;
     }
@@ -72,7 +85,7 @@ static void take_result(Reader *reader, SuiteLine *line) {
     split_off_message(reader, line);
     TestResult *result = add_result(reader, line->name, line);
     if (line->status == TEST_FAILED && reader->first_open_check < reader->checks->len) {
-        describe(result->failure,
+        describe(reader, result->failure,
                  &g_array_index(reader->checks, SuiteLine, reader->first_open_check));
         g_array_set_size(reader->checks, reader->first_open_check);
     }
@@ -117,7 +130,7 @@ static void take_verdict(Reader *reader, const SuiteLine *line, const char *text
 }
 
 /* minunit and CUnit put the place of a failure on an indented line after its test. */
-static bool take_detail(const Reader *reader, const char *text, const SuiteLine *line) {
+static bool take_detail(Reader *reader, const char *text, const SuiteLine *line) {
     if (!reader->last_named || !g_ascii_isspace(text[0]) ||
         (line->kind != LINE_CHECK && line->kind != LINE_OTHER))
         return false;
@@ -129,7 +142,7 @@ static bool take_detail(const Reader *reader, const char *text, const SuiteLine 
         if (text[0] == '\t' && !other.file) /* CppUTest */
             other.message = g_strdup(text + 1);
     }
-    describe(reader->last_named->failure, line->kind == LINE_CHECK ? line : &other);
+    describe(reader, reader->last_named->failure, line->kind == LINE_CHECK ? line : &other);
     return line->kind == LINE_CHECK || other.file;
 }
 
@@ -214,12 +227,13 @@ static void settle_checks(Reader *reader) {
     for (guint i = 0; i < reader->checks->len; i++) {
         SuiteLine *check = &g_array_index(reader->checks, SuiteLine, i);
         if (unplaced->len == reader->checks->len)
-            describe(unplaced->pdata[i], check);
+            describe(reader, unplaced->pdata[i], check);
         if (unplaced->len > 0)
             continue;
         bool is_expression = check->message && is_in_program(reader, check->message);
         check->name = is_expression ? g_steal_pointer(&check->message)
-                                    : g_strdup_printf("%s:%" PRId64, check->file, check->line);
+                      : check->file ? g_strdup_printf("%s:%" PRId64, check->file, check->line)
+                                    : g_strdup_printf("line %" PRId64, check->line);
         add_result(reader, check->name, check);
     }
 }
@@ -310,6 +324,7 @@ static bool read_results(const TestOutput *output, TestReport *report) {
     settle_checks(&reader);
     conclude(&reader);
     g_free(reader.failing_summary);
+    g_free(reader.source);
     bool is_test = test_case->role == ROLE_TEST || reader.has_own_match ||
                    (test_case->role == ROLE_TAKES_NOTHING &&
                     (reader.counts.names_tests || fails_with_results(output, report)));

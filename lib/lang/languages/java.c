@@ -225,6 +225,7 @@ const Language java_language = {
     /* The launcher's last line, in the languages that the JDK is translated into. Japanese and
      * Chinese may be in any encoding, and are known by a diagnostic, a count and no Latin letter.
      */
+    .logged_errors = PATTERN("\n\tat ", "\\A(?s:.*)^\\t(?:at |\\.\\.\\. ).*\\n(?=\\S)"),
     .syntax_error = PATTERN(
         ": ", "^(?:error: compilation failed|Fehler: Kompilierung .*)$|"
               "^\\s*\\^\\n(?:  .*\\n)*(?!.*警告)[^A-Za-z\\d\\n]*\\d+[^A-Za-z\\d\\n]+\\n"

@@ -73,6 +73,7 @@ const Language javascript_language = {
     .manager_folders = "HOME/.nvm HOME/.volta NVM_DIR ",
     .package_caches = ".cache .tmp .vite .vite-temp .vitest ",
     .read_report = javascript_read_report,
+    .logged_errors = PATTERN("\n    at ", "\\A(?s:.*)^    at .*\\n(?:(?:  .*|\\})\\n)*+(?=\\S)"),
     .syntax_error = &javascript_syntax_error,
     .child_error = PATTERN("Command failed", "Command failed"),
     .frame_extensions = "js mjs cjs jsx ts mts cts tsx ",

@@ -3,6 +3,8 @@
 
 #include "lang/lang.h"
 #include "lang/printed_results.h"
+#include "lang/test_program.h"
+#include "run/replay/test_run.h"
 
 #include <sys/wait.h>
 
@@ -13,6 +15,12 @@ static ReplayOutcome *run_once(const ReplayRequest *request, const Attempt *atte
         g_debug("a replay of %s starts, and may take %d s", request->test_case->program,
                 (int)(request->time_bound / NS_PER_S));
     return engine_choose(&engine, error) ? sandbox_run(engine, request, attempt, error) : NULL;
+}
+
+static ReplayOutcome *run_with_tracing(const ReplayRequest *request, Attempt attempt, bool traces,
+                                       GError **error) {
+    attempt.takes_stack = traces;
+    return run_once(request, &attempt, error);
 }
 
 static bool checks_for_leaks(const ReplayRequest *request, GError **error) {
@@ -28,6 +36,19 @@ static bool checks_for_leaks(const ReplayRequest *request, GError **error) {
     return false;
 }
 
+/* Whether a suite that has run without ptrace has left it open if it ran to its end. */
+static bool lacks_exit_stack(const ReplayRequest *request, const ReplayOutcome *outcome) {
+    const TestReport *tests = outcome->tests;
+    return tests && tests->omits_passes && tests->tally && !tests->tally->has_summary &&
+           !outcome->failure && test_run_needs_exit_stack(request, outcome);
+}
+
+/* A framework such as doctest takes ptrace for a debugger, and stops for it at a failed check. */
+static bool has_stopped_for_debugger(const ReplayRequest *request, const Failure *failure) {
+    return failure && WIFSIGNALED(failure->status) && WTERMSIG(failure->status) == SIGTRAP &&
+           !WIFSIGNALED(request->test_case->failure->status);
+}
+
 /* LeakSanitizer fails under ptrace, so a program that has it is first run without. If a signal
  * kills it, the leak check never ran, and it is run again under ptrace for its stack. */
 static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attempt, GError **error) {
@@ -35,9 +56,18 @@ static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attemp
     const Failure *failure = outcome ? outcome->failure : NULL;
     if (!attempt.takes_stack && failure && WIFSIGNALED(failure->status) &&
         failure->frames->len == 0) {
-        attempt.takes_stack = true;
         replay_outcome_free(outcome);
-        outcome = run_once(request, &attempt, error);
+        outcome = run_with_tracing(request, attempt, true, error);
+    } else if (attempt.takes_stack && has_stopped_for_debugger(request, failure)) {
+        g_autoptr(ReplayOutcome) untraced = run_with_tracing(request, attempt, false, error);
+        if (untraced && !has_stopped_for_debugger(request, untraced->failure)) {
+            replay_outcome_free(outcome);
+            outcome = g_steal_pointer(&untraced);
+        }
+    } else if (!attempt.takes_stack && outcome && lacks_exit_stack(request, outcome)) {
+        g_autoptr(ReplayOutcome) traced = run_with_tracing(request, attempt, true, error);
+        if (traced)
+            test_program_note_exit(outcome->tests, traced->report->exit_stack);
     }
     if (outcome && outcome->tests)
         caught_stacks_add(request, &attempt, outcome->tests, error);

@@ -7,7 +7,7 @@ DEFINE_RECORD(SandboxJob, sandbox_job, FIELD_OF(SandboxJob, command, RECORD, &ca
               FIELD(SandboxJob, time_bound, NUMBER), FIELD(SandboxJob, max_memory, NUMBER),
               FIELD(SandboxJob, max_processes, NUMBER), FIELD(SandboxJob, max_disk, NUMBER),
               FIELD(SandboxJob, filter_scope, NUMBER), FIELD(SandboxJob, takes_stack, FLAG),
-              FIELD(SandboxJob, results_file, TEXT));
+              FIELD(SandboxJob, results_file, TEXT), FIELD(SandboxJob, takes_exit_stack, FLAG));
 
 DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHOICE, ending_names),
               FIELD(SandboxReport, detail, TEXT), FIELD(SandboxReport, status, NUMBER),
@@ -15,6 +15,7 @@ DEFINE_RECORD(SandboxReport, sandbox_report, FIELD_OF(SandboxReport, ending, CHO
               FIELD(SandboxReport, hangs, FLAG),
               FIELD_OF(SandboxReport, frames, RECORDS, &frame_schema),
               FIELD(SandboxReport, overflow, FLAG),
+              FIELD_OF(SandboxReport, exit_stack, RECORDS, &frame_schema),
               FIELD_OF(SandboxReport, cause, RECORD, &caught_failure_schema),
               FIELD(SandboxReport, caught_signal, NUMBER), FIELD(SandboxReport, saw_thread, FLAG),
               FIELD_OF(SandboxReport, caught, RECORDS, &caught_failure_schema));

@@ -35,6 +35,7 @@ typedef struct {
     /* If set, the stacks of what the command catches are taken too. It writes the results of its
      * tests into this file as they come. SANDBOX_TEST_OUTPUT is made its stdout. */
     char *results_file;
+    bool takes_exit_stack; /* with takes_stack: fill in SandboxReport.exit_stack */
 } SandboxJob;
 DECLARE_RECORD(SandboxJob, sandbox_job)
 
@@ -56,6 +57,7 @@ typedef struct {
     bool hangs;
     GPtrArray *frames; /* the stack at a fatal signal, or the frames that a busy hang never left */
     bool overflow;
+    GPtrArray *exit_stack; /* of the call by which it exited 0, if the job asks for that */
     int64_t caught_signal; /* a fatal signal that the program's own handler took */
     bool saw_thread;       /* it had a second thread, as seen by ptrace or by sampling */
     GPtrArray *caught;     /* CaughtFailure, if the job has a results_file */

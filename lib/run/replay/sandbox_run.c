@@ -58,7 +58,8 @@ static int open_job(const SandboxRun *run, const Attempt *attempt, GError **erro
                       request->settings->max_disk,
                       playback_filter_scope(run->playback) | (run->vnet ? FILTER_NETWORK : 0),
                       attempt->takes_stack,
-                      (char *)results_file};
+                      (char *)results_file,
+                      test_run_needs_exit_stack(request, run->scratch->outcome)};
     g_autofree char *text = record_to_text(&sandbox_job_schema, &job);
     return file_in_memory(text, strlen(text) + 1);
 }

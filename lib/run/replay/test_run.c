@@ -1,6 +1,7 @@
 #include "run/replay/test_run.h"
 
-#include "lang/test_results.h"
+#include "lang/framework.h"
+#include "lang/test_program.h"
 #include "run/replay/scratch_parts.h"
 
 static GBytes *main_code(Scratch *scratch) {
@@ -49,6 +50,14 @@ bool test_run_prepare(Scratch *scratch, Case *command, const char **results_file
         g_ptr_array_add(command->variables, *entry);
     g_free(asked.variables);
     return !scratch->outcome->asked || put_files(scratch, files, error);
+}
+
+bool test_run_needs_exit_stack(const ReplayRequest *request, const ReplayOutcome *outcome) {
+    const Case *test_case = request->test_case;
+    return test_run_is_wanted(request) && !outcome->asked &&
+           test_case->failure->kind != KIND_HANG &&
+           ((const Code *)test_case->code->pdata[0])->kind == CODE_BINARY &&
+           (!test_case->framework || strcmp(test_case->framework, home_made_framework.name) == 0);
 }
 
 /* Adds the file if the program has written it. Returns its size. */
@@ -104,6 +113,7 @@ void test_run_conclude(Scratch *scratch, const Transcript *transcript) {
                           outcome->asked);
     if (!outcome->tests)
         return;
+    test_program_note_exit(outcome->tests, outcome->report->exit_stack);
     test_report_mask_names(outcome->tests, scratch->mask);
     FOR_EACH (TestResult, test, outcome->tests->results)
         scratch_clean_failure(scratch, test->failure);

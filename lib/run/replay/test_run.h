@@ -16,3 +16,7 @@ bool test_run_prepare(Scratch *scratch, Case *command, const char **results_file
 
 /* Sets ReplayOutcome.tests, once the outcome has its report and the failure of the process. */
 void test_run_conclude(Scratch *scratch, const Transcript *transcript);
+
+/* Whether the run may be of a compiled suite that prints only its failures. Its output then does
+ * not show that it has run to its end. Call it after test_run_prepare. */
+bool test_run_needs_exit_stack(const ReplayRequest *request, const ReplayOutcome *outcome);
