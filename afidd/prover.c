@@ -6,11 +6,13 @@ static void clear(Prover *prover) {
     job_clear(&prover->job);
     store_update_free(prover->result);
 
-    *prover = (Prover){.triple = prover->triple, .cache = prover->cache};
+    *prover =
+        (Prover){.triple = prover->triple, .cache = prover->cache, .replays = prover->replays};
 }
 
 static void drop_cache(Prover *prover) {
     g_clear_pointer(&prover->cache, build_cache_free);
+    g_clear_pointer(&prover->replays, replay_cache_free);
 }
 
 static void store_result(const Prover *prover) {
@@ -43,7 +45,8 @@ static void run(Job *job) {
                                                   prover->fault, effort, &job->error);
     if (!fault_job)
         return;
-    fault_job_use_cache(fault_job, prover->cache);
+    if (prover->cache)
+        fault_job_use_caches(fault_job, prover->cache, prover->replays);
     const Triple *triple = &prover->triple;
     if (prover->task == PROVER_DECIDES)
         prover->result = prove_old_tests(fault_job, triple->case_id, triple->fixed);
@@ -61,12 +64,15 @@ void prover_start(Prover *prover, Worker *worker, GError **error) {
         return;
     if (triple->fixed != prover->triple.fixed)
         drop_cache(prover);
-    if (!prover->cache && store_count_unproven(worker->store, error) > 1)
+    if (!prover->cache && store_count_unproven(worker->store, error) > 1) {
         prover->cache = build_cache_new(worker->home_path);
+        prover->replays = replay_cache_new();
+    }
     *prover = (Prover){.is_running = true,
                        .fault = fault->id,
                        .triple = *triple,
                        .cache = prover->cache,
+                       .replays = prover->replays,
                        .task = proof ? PROVER_ISOLATES : PROVER_VERIFIES};
     job_start(&prover->job, worker, run, on_done);
 }

@@ -2,8 +2,8 @@
  * old tests, verifies fixes, and then isolates them. */
 #pragma once
 
+#include "faults/prove/prove.h"
 #include "job.h"
-#include "run/build/build_cache.h"
 
 typedef enum {
     PROVER_DECIDES,
@@ -19,7 +19,9 @@ typedef struct {
     Triple triple; /* to decide a pass, only its case and its fixed build */
     StoreUpdate *result;
 
-    BuildCache *cache; /* stays while further faults wait that the same build has fixed; or NULL */
+    /* These stay while further faults wait that the same build has fixed. Both may be NULL. */
+    BuildCache *cache;
+    ReplayCache *replays;
 } Prover;
 
 /* Does nothing if it is running, or no triple waits. */

@@ -1,4 +1,4 @@
-"""What it costs to judge a build by a test suite, of which a tenth fails."""
+"""What it costs to judge a build, and to verify its fixes, if a tenth of a suite fails."""
 
 from collections.abc import Iterator
 from statistics import median
@@ -59,3 +59,6 @@ def measure(place: Place, size: float) -> Iterator[Figure]:
     expect_open(place, failing - 1)
     yield Figure(f"{what}: verdicts if all are fixed", judge_build(place, failing), "", 3)
     expect_open(place, 0)
+    yield Figure(f"{what}: `afid wait --all` after that, to bare",
+                 place.time(["afid", "wait", "--all"]) / bare, "")
+    expect(all(fault["verified"] for fault in place.ask("list")), "a fix is not verified")

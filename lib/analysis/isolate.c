@@ -23,7 +23,7 @@ typedef struct {
     /* The fixed tree with the old tests. Verifying has shown that those pass on the new code. */
     Tree *target;
     GPtrArray *hunks; /* from the buggy tree to that */
-    GArray *suspects; /* the nearest to the failure first */
+    GArray *suspects; /* see order_suspects */
     Runner *runner;
     guint smallest; /* the fewest hunks that have been enough so far */
 } HunkSearch;
@@ -53,7 +53,6 @@ static GArray *find_suspects(const StoredFix *fix, const GPtrArray *hunks) {
         if (hunk->leader == hunk_index)
             g_array_append_val(suspects, suspect);
     }
-    g_array_sort(suspects, by_distance);
     return suspects;
 }
 
@@ -78,6 +77,10 @@ static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *cho
         tree ? fault_job_check(job, runner, tree, RUN_EXPECT_PASS) : NULL;
     if (!result || fault_job_has_stopped(job))
         return ANSWER_STOP;
+    /* Another fault's test may have ended or stalled the run before this one's had a result. */
+    if ((check_result_is(result, RESULT_INCONCLUSIVE) || check_result_is(result, RESULT_TIMEOUT)) &&
+        fault_job_stop_sharing(job))
+        return fixes_in(search, runner, chosen);
     return check_result_is(result, RESULT_PASS) ? ANSWER_YES
            : result->build_failure              ? ANSWER_UNKNOWN
                                                 : ANSWER_NO;
@@ -92,6 +95,70 @@ static Answer fixes(const bool *chosen, void *context) {
     if (answer == ANSWER_YES)
         search->smallest = MIN(search->smallest, hunks->len);
     return answer;
+}
+
+/* Runs the tests that the case shares its replays with, on the suspects whose number has that bit.
+ * The numbers start at 1. Returns NULL if the tree does not build. */
+static RunResult *run_with_bit(const HunkSearch *search, Runner *runner, const CheckedCase *checked,
+                               guint bit) {
+    FaultJob *job = search->fix->job;
+    g_autofree bool *chosen = g_new(bool, search->suspects->len);
+    for (guint i = 0; i < search->suspects->len; i++)
+        chosen[i] = (i + 1) & bit;
+    g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
+    g_autoptr(Tree) tree =
+        hunks_apply(job->context.history, search->fix->buggy, search->target, hunks, &job->error);
+    job->rebuilds++;
+    RunOptions options = {.goal = RUN_SINGLE, .shared = checked->shared};
+    return tree && runner_build(runner, tree, 0, &job->error) && !runner->build_failure
+               ? runner_run(runner, checked->test_case, &options, &job->error)
+               : NULL;
+}
+
+/* One run for each bit serves all the faults of a suite. If a test needs a single hunk, the runs in
+ * which it passes spell that hunk's number, so that hunk is tried first. From then on, the case
+ * shares its replays only with the tests that have passed in the same runs. */
+static void guess_hunk(const HunkSearch *search, BuildMode mode, guint case_index) {
+    FaultJob *job = search->fix->job;
+    const CheckedCase *checked = job->checked->pdata[case_index];
+    const GPtrArray *tests = checked->shared->tests;
+    g_autoptr(Runner) runner = stored_fix_runner(search->fix, mode);
+    g_autofree guint *numbers = g_new0(guint, tests->len);
+    guint own = 0;
+    for (guint bit = 1; bit <= search->suspects->len; bit <<= 1) {
+        g_autoptr(RunResult) run = run_with_bit(search, runner, checked, bit);
+        if (!run || !run->outcome->tests)
+            continue;
+        own |= run->outcome->test_status == TEST_PASSED ? bit : 0;
+        FOR_EACH (const char, name, tests) {
+            const TestResult *test = test_report_find(run->outcome->tests, name);
+            numbers[name_index] |= test && test->status == TEST_PASSED ? bit : 0;
+        }
+    }
+    if (case_index == 0 && own > 0 && own <= search->suspects->len)
+        g_array_index(search->suspects, SuspectHunk, own - 1).distance = -1;
+    g_autoptr(GPtrArray) alike = strings_new();
+    FOR_EACH (const char, name, tests)
+        if (numbers[name_index] == own)
+            g_ptr_array_add(alike, g_strdup(name));
+    if (alike->len < tests->len)
+        fault_job_select_tests(job, case_index, alike);
+}
+
+/* Puts the likeliest suspects first. Until then they are in the order of the diff, as they are for
+ * each fault of the edit. */
+static void order_suspects(const HunkSearch *search, const Proof *proof) {
+    FaultJob *job = search->fix->job;
+    FOR_EACH (const CheckedCase, checked, job->checked) {
+        if (!checked->shared || search->suspects->len < 2)
+            continue;
+        if (checked->shared->tests->len > g_bit_storage(search->suspects->len))
+            guess_hunk(search, proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS,
+                       checked_index);
+        else /* so few tests do not repay those runs */
+            fault_job_stop_sharing(job);
+    }
+    g_array_sort(search->suspects, by_distance);
 }
 
 static bool is_build_script(const char *path) {
@@ -162,6 +229,7 @@ static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolati
     job->check.by_chance = proof->by_chance;
     HunkSearch search = {.fix = fix, .target = target, .hunks = hunks, .suspects = suspects};
     g_autofree bool *kept = g_new0(bool, suspects->len);
+    order_suspects(&search, proof);
     bool is_complete = find_needed_hunks(&search, proof, kept);
     runner_unref(search.runner);
 

@@ -48,6 +48,7 @@ static CheckResult *run_and_judge(const FixCheck *check, const CheckedCase *chec
     RunOptions options = check->options;
     options.goal = goal;
     options.steadiness = checked->steadiness;
+    options.shared = checked->shared;
     RunResult *run = runner_run(runner, checked->test_case, &options, error);
     if (!run)
         return NULL;
@@ -89,7 +90,8 @@ static Ambient *draw_values(const Ambient *recorded, int draw) {
 /* Returns the result of the first draw that has the wanted one, or NULL. */
 static CheckResult *find_draw(const FixCheck *check, const CheckedCase *checked,
                               const Runner *runner, Result wanted, int most, GError **error) {
-    int64_t end = clock_now(CLOCK_MONOTONIC) + (int64_t)most * MS_PER_DRAW * NS_PER_MS;
+    const ReplayCache *cache = runner->context->replays;
+    int64_t end = replay_cache_clock(cache) + (int64_t)most * MS_PER_DRAW * NS_PER_MS;
     Case test_case = *checked->test_case;
     CheckedCase drawn = *checked;
     drawn.test_case = &test_case;
@@ -102,7 +104,7 @@ static CheckResult *find_draw(const FixCheck *check, const CheckedCase *checked,
                     case_program(&test_case), result_names[wanted], draw);
             return g_steal_pointer(&result);
         }
-        if (clock_now(CLOCK_MONOTONIC) > end)
+        if (replay_cache_clock(cache) > end)
             break;
     }
     return NULL;

@@ -34,6 +34,7 @@ typedef struct {
     /* With either of these, an error status in place of a crash is not a handled error. */
     bool is_test;      /* the program is a test, so that status says that it has failed */
     bool fix_succeeds; /* the developer's fix ends without an error, so any other has to */
+    Failure *shared;   /* as in RunOptions; may be NULL */
 } CheckedCase;
 
 /* Marks the project's own frames in a failure of the case, by the paths of `tree`. */

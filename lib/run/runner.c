@@ -156,7 +156,10 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
         .contents = options->contents,
         .is_sealed = options->is_sealed,
         .observes = options->observes,
-        .finds_tests = options->finds_tests};
+        .finds_tests = options->finds_tests,
+        .shared = options->shared,
+        .cache = context->replays,
+        .build_key = builder ? builder->key : NULL};
 }
 
 /* The array borrows its strings. */

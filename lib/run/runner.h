@@ -77,12 +77,13 @@ typedef struct {
     /* Code on which the case has failed, or NULL. After a pass the case is run on that too, to see
      * whether it is the machine that has changed. */
     const Runner *control;
-    /* These five are as in a ReplayRequest. */
+    /* These six are as in a ReplayRequest. */
     bool finds_tests;
     bool observes;
     bool is_sealed;
     bool keeps_additions;
     GHashTable *contents;
+    const Failure *shared; /* needs the context's `replays` */
 } RunOptions;
 
 typedef struct {

@@ -104,8 +104,12 @@ static void run_one(Series *series) {
     }
 }
 
-static bool wants_more(Repeats repeats, int done, int64_t started) {
-    int64_t elapsed = clock_now(CLOCK_MONOTONIC) - started;
+static int64_t now(const Series *series) {
+    return replay_cache_clock(series->request.cache);
+}
+
+static bool wants_more(const Series *series, Repeats repeats, int done, int64_t started) {
+    int64_t elapsed = now(series) - started;
     return done < repeats.least ||
            (done < repeats.most && elapsed < repeats.milliseconds * NS_PER_MS);
 }
@@ -119,14 +123,15 @@ static bool has_reached(const Series *series, Until until) {
 
 /* The runs that are in the tally already count towards `repeats`. */
 static void run_many(Series *series, Repeats repeats, Until until, int64_t started) {
-    while (!has_reached(series, until) && wants_more(repeats, (int)series->tally.runs, started))
+    while (!has_reached(series, until) &&
+           wants_more(series, repeats, (int)series->tally.runs, started))
         run_one(series);
 }
 
 static void run_with_new_tally(Series *series, int64_t schedule, Repeats repeats, Until until) {
     series->request.schedule = schedule;
     series->tally = (Steadiness){.schedule = schedule};
-    run_many(series, repeats, until, clock_now(CLOCK_MONOTONIC));
+    run_many(series, repeats, until, now(series));
 }
 
 static bool used_threads(const Series *series) {
@@ -140,8 +145,9 @@ static bool fails_more(const Steadiness *a, const Steadiness *b) {
 /* Returns the seed under which the case fails most often, which may be the present one. */
 static int64_t find_schedule(Series *series) {
     Steadiness best = series->tally;
-    int64_t started = clock_now(CLOCK_MONOTONIC);
-    for (int seed = 1; wants_more(for_schedules, seed - 1, started) && !series->stopped; seed++) {
+    int64_t started = now(series);
+    for (int seed = 1; wants_more(series, for_schedules, seed - 1, started) && !series->stopped;
+         seed++) {
         run_with_new_tally(series, seed, (Repeats){2, 2, 0}, UNTIL_FAILURE);
         if (series->tally.failures > 0)
             run_many(series, (Repeats){RUNS_OF_SCHEDULE, 0, 0}, UNTIL_DONE, 0);
@@ -195,7 +201,7 @@ static void retry_other_crash(Series *series, int64_t started) {
 }
 
 static void run_expecting_failure(Series *series) {
-    int64_t started = clock_now(CLOCK_MONOTONIC);
+    int64_t started = now(series);
     if (steadiness_is_flaky(&series->result->steadiness)) {
         measure_rate_again(series);
         return;
@@ -244,7 +250,7 @@ void series_run(const ReplayRequest *request, const ReplayRequest *control, Seri
         run_expecting_failure(&series);
         return;
     }
-    int64_t started = clock_now(CLOCK_MONOTONIC);
+    int64_t started = now(&series);
     run_one(&series);
     if (goal.kind == RUN_SINGLE)
         return;

@@ -7,9 +7,6 @@
 #define OF_FAULT                                                                                   \
     " FROM cases JOIN verdicts ON test = cases.id WHERE fault = ? AND origin IS NULL ORDER BY "    \
     "build, test"
-#define UNUSED_SUITES                                                                              \
-    "SELECT id FROM cases WHERE status = 'suite' AND NOT EXISTS"                                   \
-    " (SELECT 1 FROM cases AS member WHERE member.suite = cases.id)"
 #define CASE_ORDER " ORDER BY origin IS NULL, size, id"
 #define UNUSED_SUITES                                                                              \
     "SELECT id FROM cases WHERE status = 'suite' AND NOT EXISTS"                                   \
@@ -98,7 +95,11 @@ GPtrArray *store_unnumbered_faults(Store *store, GError **error) {
 }
 
 Fault *store_unproven_fault(Store *store, GError **error) {
-    return sql_row(store, error, &fault_schema, "SELECT * " UNPROVEN " ORDER BY id", "");
+    /* The faults that one build has fixed come in a row, since they share builds and replays. */
+    return sql_row(store, error, &fault_schema,
+                   "SELECT * " UNPROVEN
+                   " ORDER BY (SELECT max(build) FROM fixes WHERE fault = faults.id), id LIMIT 1",
+                   "");
 }
 
 int64_t store_count_unproven(Store *store, GError **error) {

@@ -173,7 +173,7 @@ def test_a_module_that_does_not_load(calc):
     assert states(calc) == [BACK, OPEN, OPEN]
 
 
-def test_a_build_is_judged_by_one_run_of_the_suite(calc):
+def test_the_faults_of_a_suite_share_its_runs(calc):
     calc.env["AFID_LOG"] = "debug"
     calc.write("test_calc.py", "import calc, pytest\n@pytest.mark.parametrize('n', range(1, 41))\n"
                                "def test_n(n):\n    assert calc.double(n) == 2 * n\n")
@@ -185,6 +185,17 @@ def test_a_build_is_judged_by_one_run_of_the_suite(calc):
     assert states(calc) == [OPEN] * 40
     assert log.read_text().count("a replay of") - before == 1
     assert {fault["occurrences"] for fault in calc.json("list")} == {2}
+
+    # Two hunks fix 20 tests each. Without sharing, each fault would take at least 7 replays.
+    calc.write("calc.py", "def double(x):\n    if x > 20:\n        return x * 3\n"
+                          "    x += 0\n    return x * 4\n")
+    assert states(calc) == [OPEN] * 40
+    calc.sh("sed -i 's/[*] [34]/* 2/' calc.py")
+    assert states(calc, "--all") == [FIXED] * 40
+    assert all(fault["verified"] for fault in calc.json("list"))
+    assert calc.patch(2) == ["-    return x * 4", "+    return x * 2"]
+    assert calc.patch(39) == ["-        return x * 3", "+        return x * 2"]
+    assert log.read_text().count("a replay of") - before < 3 * 40
 
 
 def test_workers_and_a_stop_at_the_first_failure(calc):

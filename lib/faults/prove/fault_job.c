@@ -7,6 +7,11 @@ static void find_programs(FaultJob *job) {
         set_add(job->context.programs, artifact->place);
 }
 
+static void checked_case_free(CheckedCase *checked) {
+    failure_free(checked->shared);
+    g_free(checked);
+}
+
 FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort effort,
                         GError **error) {
     Store *store = store_open(home_path, STORE_READ, error);
@@ -18,7 +23,7 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
         .context = {home, home_path, .versioned = table_new(NULL), .programs = table_new(NULL)},
         .fault = store_fault(store, fault, error),
         .cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_row_free),
-        .checked = g_ptr_array_new_with_free_func(g_free)};
+        .checked = g_ptr_array_new_with_free_func((GDestroyNotify)checked_case_free)};
     job->project = job->fault ? store_project(store, job->fault->project, error) : NULL;
     if (!job->project) {
         error_set(error, AFID_ERROR_GONE, 0, "the fault is no longer in the store");
@@ -54,8 +59,10 @@ void fault_job_free(FaultJob *job) {
     g_free(job);
 }
 
-void fault_job_use_cache(FaultJob *job, BuildCache *cache) {
-    job->context.cache = cache;
+void fault_job_use_caches(FaultJob *job, BuildCache *builds, ReplayCache *replays) {
+    job->context.cache = builds;
+    job->context.replays = replays;
+    replay_cache_rewind(replays);
 }
 
 bool fault_job_has_stopped(FaultJob *job) {
@@ -72,44 +79,15 @@ void fault_job_use_build(FaultJob *job, int64_t build) {
     g_ptr_array_set_size(job->checked, 0);
 }
 
-/* Whether the case's tests have that status when they are run by themselves on the stored code of a
- * build. */
-static bool has_status_alone(FaultJob *job, const CaseRow *row, int64_t build, TestStatus status) {
-    g_autoptr(Runner) runner =
-        stored_runner(job->storage.store, &job->context, row, build, &job->error);
-    Case alone = *row->body;
-    alone.runs_only_its_tests = true;
-    g_autoptr(RunResult) result =
-        runner ? runner_run(runner, &alone, &(RunOptions){.goal = RUN_SINGLE}, &job->error) : NULL;
-    return result && result->outcome->asked && result->outcome->test_status == status &&
-           (status != TEST_FAILED || outcome_repeats(result->outcome, &alone));
-}
-
-/* The rest of a suite is left out of a job's many runs, unless the case's tests need it in order to
- * fail, or to pass. */
-static void leave_out_other_tests(FaultJob *job, CaseRow *row) {
-    if (!row->suite || !row->body || row->body->failure->kind == KIND_HANG)
-        return;
-    int64_t failed = stored_last_failure(job->storage.store, row->id, job->build + 1, &job->error);
-    g_autoptr(Verdict) verdict =
-        store_verdict_on(job->storage.store, row->id, job->build, &job->error);
-    bool passes = verdict && verdict->result == RESULT_PASS;
-    row->body->runs_only_its_tests =
-        failed && has_status_alone(job, row, failed, TEST_FAILED) &&
-        (!passes || has_status_alone(job, row, job->build, TEST_PASSED));
-    g_debug("case %d is run %s", (int)row->id,
-            row->body->runs_only_its_tests ? "without the other tests" : "in its whole suite");
-}
-
 CheckedCase *fault_job_add_case(FaultJob *job, const CaseRow *row) {
     CaseRow *own = record_copy(&case_row_schema, row);
-    leave_out_other_tests(job, own);
     CheckedCase *checked = g_new0(CheckedCase, 1);
     *checked = (CheckedCase){.test_case = own->body, .id = own->id};
     if (own->steadiness)
         checked->steadiness = *own->steadiness;
     g_ptr_array_add(job->cases, own);
     g_ptr_array_add(job->checked, checked);
+    fault_job_select_tests(job, job->cases->len - 1, NULL);
     checked->is_test = fault_job_runs_test(job, own);
     return checked;
 }

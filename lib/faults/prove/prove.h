@@ -7,6 +7,7 @@
 
 #include "faults/store_update.h"
 #include "run/build/build_cache.h"
+#include "run/replay/replay_cache.h"
 #include "util/budget.h"
 
 enum {
@@ -20,8 +21,8 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
 void fault_job_free(FaultJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FaultJob, fault_job_free)
 
-/* Has the job share its builds with others. The cache may be NULL, and must outlive the job. */
-void fault_job_use_cache(FaultJob *job, BuildCache *cache);
+/* Has the job share its builds and replays with others. The caches must outlive the job. */
+void fault_job_use_caches(FaultJob *job, BuildCache *builds, ReplayCache *replays);
 
 /* Returns why the job stopped short, or NULL: it was cancelled, time ran out, or an error came.
  * If it is a STORAGE_ERROR, what the job has found must not be stored. */

@@ -42,6 +42,9 @@ bool stored_fix_open(StoredFix *fix, FaultJob *job, const Triple *triple) {
         return FAIL(&job->error, "the fault no longer has that fix");
     fix->buggy_recipe = fault_job_recipe(job, fix->failure->code);
     fix->fixed_recipe = fault_job_recipe(job, fix->code);
+    /* Under the sanitizer, another test's report could hide that of this fault's tests. */
+    if (failure_is_crash(job->fault->failure) && builder_can_sanitize(fix->fixed_recipe))
+        fault_job_stop_sharing(job);
     return !fault_job_has_stopped(job);
 }
 

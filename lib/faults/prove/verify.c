@@ -215,6 +215,9 @@ StoreUpdate *prove_verify(FaultJob *job, const Triple *triple) {
     proof->status = PROOF_UNVERIFIABLE;
     if (is_open)
         verify(&fix, update);
+    /* Another fault's test may have ended or stalled a run before this one's had a result. */
+    if (is_open && proof->status == PROOF_UNVERIFIABLE && fault_job_stop_sharing(job))
+        verify(&fix, update);
     if (job->error) {
         conclude(proof, PROOF_UNVERIFIABLE, "%s", job->error->message);
         g_ptr_array_set_size(update->verdicts, 0);

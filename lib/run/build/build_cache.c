@@ -28,23 +28,24 @@ void build_cache_free(BuildCache *cache) {
     g_free(cache);
 }
 
-/* Returns the set of the files that the recipe makes, or NULL if it may make more than it names:
- * a compiler of bytecode writes a file for each class that this tree happens to define. */
-static GHashTable *output_paths(const Recipe *recipe) {
-    g_autoptr(GHashTable) paths = table_new(NULL);
-    FOR_EACH (const char, path, recipe->wanted)
+/* Returns the set of the files that the build may have made. */
+static GHashTable *output_paths(const Builder *builder, const GPtrArray *classes) {
+    GHashTable *paths = table_new(NULL);
+    FOR_EACH (const char, path, builder->recipe->wanted)
         set_add(paths, path);
-    FOR_EACH (const Step, step, recipe->calls)
-        FOR_EACH (const StepOutput, output, step->outputs) {
-            if (output->kind == CODE_BYTECODE)
-                return NULL;
+    FOR_EACH (const Step, step, builder->recipe->calls)
+        FOR_EACH (const StepOutput, output, step->outputs)
             set_add(paths, output->path);
-        }
-    return g_steal_pointer(&paths);
+    FOR_EACH (const char, path, classes)
+        set_add(paths, path);
+    if (builder->mode == BUILD_BY_COMMAND)
+        FOR_EACH_ENTRY (path, void, value, builder->context->programs)
+            set_add(paths, path);
+    return paths;
 }
 
 char *build_cache_key(const Builder *builder, bool is_clean) {
-    if (!builder->context->cache || builder->mode == BUILD_BY_COMMAND)
+    if (!builder->context->cache)
         return NULL;
     g_autofree char *recipe = record_to_text(&recipe_schema, builder->recipe);
     g_autoptr(GString) text = g_string_new(recipe);
@@ -61,7 +62,8 @@ static char *entry_file(const BuildCache *cache, const char *key, guint index) {
     return g_strdup_printf("%s/%s.%u", cache->folder, key, index);
 }
 
-bool build_cache_restore(const Builder *builder, const char *key, char **failure) {
+bool build_cache_restore(const Builder *builder, char **failure) {
+    const char *key = builder->key;
     if (!key)
         return false;
     const BuildCache *cache = builder->context->cache;
@@ -84,11 +86,14 @@ bool build_cache_restore(const Builder *builder, const char *key, char **failure
     return true;
 }
 
-void build_cache_add(const Builder *builder, const char *key) {
+void build_cache_add(const Builder *builder, bool is_clean) {
     BuildCache *cache = builder->context->cache;
-    g_autoptr(GHashTable) outputs = key ? output_paths(builder->recipe) : NULL;
-    if (!outputs)
+    const char *key = builder->key;
+    g_autoptr(GPtrArray) classes = key ? stage_classes(builder) : NULL;
+    /* On a stage that is not clean, the classes of another tree would stay beside these. */
+    if (!key || (classes->len > 0 && !is_clean))
         return;
+    g_autoptr(GHashTable) outputs = output_paths(builder, classes);
     g_autoptr(GPtrArray) paths = strings_new();
     FOR_EACH_ENTRY (path, void, value, outputs) {
         g_auto(Fd) dir = folder_open_parent(builder->stage, path);
@@ -107,7 +112,8 @@ void build_cache_add(const Builder *builder, const char *key) {
     g_hash_table_insert(cache->entries, g_strdup(key), g_steal_pointer(&paths));
 }
 
-void build_cache_add_failure(const Builder *builder, const char *key, const char *failure) {
-    if (key)
-        g_hash_table_insert(builder->context->cache->failures, g_strdup(key), g_strdup(failure));
+void build_cache_add_failure(const Builder *builder, const char *failure) {
+    if (builder->key)
+        g_hash_table_insert(builder->context->cache->failures, g_strdup(builder->key),
+                            g_strdup(failure));
 }

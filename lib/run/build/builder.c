@@ -29,6 +29,7 @@ void builder_free(Builder *builder) {
     g_hash_table_unref(builder->touched);
     g_hash_table_unref(builder->leftovers);
     recipe_free(builder->recipe);
+    g_free(builder->key);
     g_free(builder->saved_stage);
     g_free(builder->folder);
     g_free(builder);
@@ -113,10 +114,10 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
         leftovers_add(builder, error);
     if (*error)
         return false;
+    string_replace(&builder->key, build_cache_key(builder, is_clean));
     if (recipe->calls->len == 0)
         return true;
-    g_autofree char *key = build_cache_key(builder, is_clean);
-    if (build_cache_restore(builder, key, failure))
+    if (build_cache_restore(builder, failure))
         return !*failure;
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)
@@ -132,11 +133,11 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
         *failure = g_strdup_printf("nothing makes %s", missing);
     /* A clean build that fails makes a fix unverifiable, so each fault gets its own attempt. */
     if (*failure && !is_clean && outcome->report->ending == ENDING_EXITED)
-        build_cache_add_failure(builder, key, *failure);
+        build_cache_add_failure(builder, *failure);
     if (*failure)
         return false;
     g_hash_table_remove_all(builder->dirty);
-    build_cache_add(builder, key);
+    build_cache_add(builder, is_clean);
     return true;
 }
 
@@ -161,22 +162,6 @@ static void add_if_new(const Builder *builder, GHashTable *table, const char *pa
         g_hash_table_insert(table, g_strdup(path), g_steal_pointer(&code));
 }
 
-/* The tree may define classes that the recorded build did not have. */
-static void add_new_classes(const Builder *builder, GHashTable *table) {
-    g_autoptr(GHashTable) folders = table_new(NULL);
-    FOR_EACH (const Step, step, builder->recipe->calls)
-        FOR_EACH (const StepOutput, output, step->outputs)
-            if (output->kind == CODE_BYTECODE)
-                g_hash_table_add(folders, g_path_get_dirname(output->path));
-    FOR_EACH_ENTRY (folder, void, value, folders) {
-        FOR_EACH_IN_FOLDER (name, builder->stage, folder + 1) {
-            g_autofree char *path = g_build_filename(folder, name, NULL);
-            if (LANGUAGE_WITH_EXTENSION(varying_extensions, name))
-                add_if_new(builder, table, path, CODE_BYTECODE);
-        }
-    }
-}
-
 void builder_replace_code(const Builder *builder, GHashTable *table, const Case *test_case) {
     const char *root = builder->context->root;
     FOR_EACH_ENTRY (path, Code, code, table) {
@@ -190,7 +175,9 @@ void builder_replace_code(const Builder *builder, GHashTable *table, const Case 
             code->mode = 0;
         }
     }
-    add_new_classes(builder, table);
+    g_autoptr(GPtrArray) classes = stage_classes(builder);
+    FOR_EACH (const char, path, classes)
+        add_if_new(builder, table, path, CODE_BYTECODE);
     FOR_EACH_ENTRY (relative, void, file, builder->tree) {
         g_autofree char *path = g_build_filename(root, relative, NULL);
         if (framework_case_loads(test_case, path))

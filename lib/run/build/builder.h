@@ -7,7 +7,7 @@
 
 #include "model/recipe.h"
 #include "run/build/build_cache.h"
-#include "run/replay/replay.h"
+#include "run/replay/replay_cache.h"
 #include "store/history/history.h"
 #include "util/budget.h"
 
@@ -18,6 +18,7 @@ typedef struct {
     const char *root;      /* of the project, as recipes and cases name it */
     const Settings *settings;
     const Budget *budget; /* may be NULL if nothing is built */
+    ReplayCache *replays; /* may be NULL, and must be if `cache` is */
 
     /* Only builds need the rest. */
     History *history;  /* has the contents of the trees */
@@ -53,8 +54,9 @@ typedef struct {
     BuildMode mode;
     char *folder; /* holds the stage */
     int stage;
-    Tree *tree;            /* the sources that are on the stage; NULL before the first build */
-    GHashTable *dirty;     /* the paths that have changed since the last build that succeeded */
+    char *key;         /* by which the context's caches know the last build; NULL if it has none */
+    Tree *tree;        /* the sources that are on the stage; NULL before the first build */
+    GHashTable *dirty; /* the paths that have changed since the last build that succeeded */
     GHashTable *touched;   /* as in an Observation, of all builds so far, if the context observes */
     GHashTable *leftovers; /* the set of paths that were taken from the live tree */
     char *saved_stage;     /* these two are from builder_start_from */

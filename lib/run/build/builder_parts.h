@@ -25,15 +25,18 @@ void stage_make_folder(const Builder *builder, const char *path);
 void stage_remove(const Builder *builder, const char *path);
 /* Returns the mode of a regular file, or 0. */
 unsigned stage_file_mode(const Builder *builder, const char *path);
+/* Returns the paths of the classes in the recipe's folders of bytecode. The tree may define some
+ * that the recorded build did not have. */
+GPtrArray *stage_classes(const Builder *builder);
 
-/* build_cache.c. The key is that of the tree on the stage, or NULL if this build is not cached. */
+/* build_cache.c. Returns the Builder.key of the tree on the stage, which the others go by. */
 char *build_cache_key(const Builder *builder, bool is_clean);
 /* Returns whether there is an entry. It then either sets `failure`, or puts the entry's files on
  * the stage. `dirty` stays, because the calls may have made other files that the next ones need. */
-bool build_cache_restore(const Builder *builder, const char *key, char **failure);
+bool build_cache_restore(const Builder *builder, char **failure);
 /* After a build that has succeeded. */
-void build_cache_add(const Builder *builder, const char *key);
-void build_cache_add_failure(const Builder *builder, const char *key, const char *failure);
+void build_cache_add(const Builder *builder, bool is_clean);
+void build_cache_add_failure(const Builder *builder, const char *failure);
 
 /* leftovers.c: adds the live files that the top-level command may need, and no build remakes. */
 void leftovers_add(const Builder *builder, GError **error);

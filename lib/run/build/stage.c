@@ -2,6 +2,7 @@
  * sandbox in which that is built. */
 #include "run/build/builder_parts.h"
 
+#include "lang/lang.h"
 #include "store/blobs.h"
 
 static bool write_bytes(int dir, const char *name, GBytes *bytes, unsigned mode) {
@@ -50,6 +51,22 @@ unsigned stage_file_mode(const Builder *builder, const char *path) {
     g_auto(Fd) dir = folder_open_parent(builder->stage, path);
     Stamp stamp = stamp_of_path(dir, path_name(path), AT_SYMLINK_NOFOLLOW);
     return S_ISREG(stamp.mode) ? stamp.mode : 0;
+}
+
+GPtrArray *stage_classes(const Builder *builder) {
+    g_autoptr(GHashTable) folders = table_new(NULL);
+    FOR_EACH (const Step, step, builder->recipe->calls)
+        FOR_EACH (const StepOutput, output, step->outputs)
+            if (output->kind == CODE_BYTECODE)
+                g_hash_table_add(folders, g_path_get_dirname(output->path));
+    GPtrArray *paths = strings_new();
+    FOR_EACH_ENTRY (folder, void, value, folders) {
+        FOR_EACH_IN_FOLDER (name, builder->stage, folder + 1) {
+            if (LANGUAGE_WITH_EXTENSION(varying_extensions, name))
+                g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+        }
+    }
+    return paths;
 }
 
 /* Returns the mtime for a file, or 0 for now. For the top-level command, an unchanged file keeps an

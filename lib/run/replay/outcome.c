@@ -32,6 +32,27 @@ ReplayOutcome *outcome_new(const ReplayRequest *request) {
     return outcome;
 }
 
+ReplayOutcome *outcome_copy(const ReplayOutcome *outcome, GHashTable *code) {
+    ReplayOutcome *copy = g_memdup2(outcome, sizeof *outcome);
+    copy->report = record_copy(&sandbox_report_schema, outcome->report);
+    copy->failure = record_copy(&failure_schema, outcome->failure);
+    copy->code_used = g_ptr_array_new();
+    FOR_EACH (const Code, used, outcome->code_used)
+        g_ptr_array_add(copy->code_used, g_hash_table_lookup(code, used->path));
+    copy->added = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    FOR_EACH (const Input, input, outcome->added)
+        g_ptr_array_add(copy->added, record_copy(&input_schema, input));
+    strings_add_all(copy->scripts = strings_new(), outcome->scripts);
+    copy->tests = outcome->tests ? test_report_ref(outcome->tests) : NULL;
+    copy->drift = outcome->drift ? g_array_ref(outcome->drift) : NULL;
+    copy->unrecorded = g_strdup(outcome->unrecorded);
+    copy->unsupported = g_strdup(outcome->unsupported);
+    copy->unavailable = g_strdup(outcome->unavailable);
+    copy->refused = g_strdup(outcome->refused);
+    copy->last_opened = g_strdup(outcome->last_opened);
+    return copy;
+}
+
 void outcome_note_refusal(ReplayOutcome *outcome, const char *text, const char *subject) {
     char *refusal = g_strconcat(text, subject, NULL);
     if (g_strcmp0(refusal, outcome->refused) != 0)

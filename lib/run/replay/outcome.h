@@ -5,6 +5,9 @@
 #include "run/replay/transcript.h"
 
 ReplayOutcome *outcome_new(const ReplayRequest *request);
+/* For an outcome that is not focused, and has no Observation. The copy's `code_used` points into
+ * `code`, which has to have the same paths as the table of the original's request. */
+ReplayOutcome *outcome_copy(const ReplayOutcome *outcome, GHashTable *code);
 
 /* Sets ReplayOutcome.refused to `text` followed by `subject`, which may be NULL, and logs it. */
 void outcome_note_refusal(ReplayOutcome *outcome, const char *text, const char *subject);

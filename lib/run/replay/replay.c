@@ -4,6 +4,7 @@
 #include "lang/lang.h"
 #include "lang/printed_results.h"
 #include "lang/test_program.h"
+#include "run/replay/replay_cache.h"
 #include "run/replay/test_run.h"
 
 #include <sys/wait.h>
@@ -71,10 +72,20 @@ static ReplayOutcome *run_for_stack(const ReplayRequest *request, Attempt attemp
     }
     if (outcome && outcome->tests)
         caught_stacks_add(request, &attempt, outcome->tests, error);
-    if (!outcome || *error)
-        return NULL;
-    outcome_focus(outcome, request->test_case);
-    return g_steal_pointer(&outcome);
+    return *error ? NULL : g_steal_pointer(&outcome);
+}
+
+static ReplayOutcome *run_and_focus(const ReplayRequest *request, Attempt attempt, GError **error) {
+    Case together = *request->test_case;
+    together.failure = (Failure *)request->shared;
+    ReplayRequest for_all = *request;
+    for_all.test_case = &together;
+    ReplayOutcome *outcome = request->shared
+                                 ? replay_cache_run(&for_all, attempt, run_for_stack, error)
+                                 : run_for_stack(request, attempt, error);
+    if (outcome)
+        outcome_focus(outcome, request->test_case);
+    return outcome;
 }
 
 /* A suite may exit with the number of its failures, and more tests may fail in the sandbox. */
@@ -106,14 +117,14 @@ ReplayOutcome *replay_run(const ReplayRequest *request, GError **error) {
     if (request->stage || request->terminal > 0)
         return run_once(request, &(Attempt){0}, error);
     Attempt attempt = {.takes_stack = !checks_for_leaks(request, error)};
-    g_autoptr(ReplayOutcome) first = run_for_stack(request, attempt, error);
+    g_autoptr(ReplayOutcome) first = run_and_focus(request, attempt, error);
     if (!first || !request->is_later || request->keeps_alignment || outcome_lacks_result(first) ||
         first->report->ending != ENDING_EXITED || outcome_repeats(first, request->test_case))
         return g_steal_pointer(&first);
     attempt.drift = first->drift;
     while (++attempt.alignment <= PLAYBACK_ALIGNMENTS &&
            playback_is_new_alignment(attempt.drift, attempt.alignment)) {
-        g_autoptr(ReplayOutcome) other = run_for_stack(request, attempt, error);
+        g_autoptr(ReplayOutcome) other = run_and_focus(request, attempt, error);
         if (!other)
             return NULL;
         if (!outcome_repeats(other, request->test_case))

@@ -27,6 +27,8 @@
 #include "run/replay/engine.h"
 #include "run/replay/sandbox_job.h"
 
+typedef struct ReplayCache ReplayCache; /* replay_cache.h */
+
 typedef struct {
     int home;
     const char *home_path;
@@ -54,6 +56,13 @@ typedef struct {
     bool observes;  /* the outcome is to have an Observation */
     /* The case names no framework, and the replay is to find out whether it is a run of tests. */
     bool finds_tests;
+
+    /* For a case of tests whose replay other faults of its suite are to share; else NULL. It is the
+     * suite's failure, with the tests of all those faults. The case is run with that in place of
+     * its own, and the outcome is focused on its own tests as usual. */
+    const Failure *shared;
+    ReplayCache *cache;    /* must be set if `shared` is */
+    const char *build_key; /* for the cache: it stands for what is in `extra_blobs` */
 } ReplayRequest;
 
 /* How much of a file a call needs. */

@@ -49,7 +49,7 @@ typedef struct {
 } SandboxRun;
 
 /* What differs between the runs for one request. */
-typedef struct {
+typedef struct Attempt {
     bool takes_stack;         /* as in SandboxJob */
     bool takes_caught_stacks; /* for caught_stacks_add */
     const GArray *drift;      /* these two are as for playback_new */
