@@ -21,7 +21,6 @@ static gboolean on_done(gpointer data) {
 static gpointer run_thread(gpointer data) {
     Job *job = data;
     job->run(job);
-
     g_idle_add_full(G_PRIORITY_DEFAULT, on_done, job, NULL);
     return NULL;
 }

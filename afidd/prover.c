@@ -5,7 +5,6 @@
 static void clear(Prover *prover) {
     job_clear(&prover->job);
     store_update_free(prover->result);
-
     *prover =
         (Prover){.triple = prover->triple, .cache = prover->cache, .replays = prover->replays};
 }

@@ -46,7 +46,6 @@ static void store_result(const Replay *replay) {
     life_begin(worker->life, &error);
     if (!replay->job.is_cancelled)
         trial_result_apply(worker->life, trial, replay->is_retry, &error);
-
     bool has_new_blobs = trial->outcome && trial->outcome->added->len > 0;
     worker->must_measure |= has_new_blobs;
     /* Judging the result reads the history, so it can meet damage too. */

@@ -235,8 +235,7 @@ static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolati
 
     g_autoptr(GPtrArray) needed = hunks_of(&search, kept);
 
-    /* The search may have set the job's error by running out of time, which must not hide this one.
-     */
+    /* The job's own error may be set already, if the search has run out of time. */
     g_autoptr(GError) error = NULL;
     g_autoptr(Tree) tree = hunks_apply(history, fix->buggy, target, needed, &error);
     GString *patch = tree ? history_patch_trees(history, fix->buggy, tree, &error) : NULL;

@@ -25,6 +25,7 @@ typedef struct {
      * many more of them. fix_check_tree sets this when it finds that out. */
     bool by_chance;
     const GPtrArray *recipes; /* of a bundle, which has the symlinks of its builds; or NULL */
+    History *history;         /* has the contents of the trees */
 } FixCheck;
 
 typedef struct {
@@ -37,7 +38,8 @@ typedef struct {
     Failure *shared;   /* as in RunOptions; may be NULL */
 } CheckedCase;
 
-/* Marks the project's own frames in a failure of the case, by the paths of `tree`. */
+/* Marks the project's own frames in a failure of the case, by the paths of `tree`. It also finds
+ * the failure's `statement` there. */
 void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *failure, Tree *tree);
 
 /* Also locates the result's failures. */

@@ -164,7 +164,8 @@ static void follow_links(const FixCheck *check, const Case *test_case, Failure *
     }
 }
 
-void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *failure, Tree *tree) {
+static void locate_frames(const FixCheck *check, const Case *test_case, Failure *failure,
+                          Tree *tree) {
     /* A program names its sources by where they were when it was built. */
     FOR_EACH (Frame, frame, failure->frames)
         for (guint i = 0; frame->file && check->former_roots && i < check->former_roots->len; i++) {
@@ -174,14 +175,38 @@ void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *fai
         }
     follow_links(check, test_case, failure);
     failure_locate(failure, check->root, tree, test_case->toolchains);
+    test_site_mark_helpers(failure);
+}
+
+/* Without the source, the statement is taken to be that of the case's failure. */
+static void find_statement(const FixCheck *check, const Case *test_case, Failure *failure,
+                           Tree *tree) {
+    if (!test_site_needs_statement(failure))
+        return;
+    const Frame *site = failure_site(failure);
+    const TreeFile *file = tree ? g_hash_table_lookup(tree, site->file) : NULL;
+    g_autoptr(GError) unreadable = NULL;
+    g_autoptr(GBytes) source = file ? history_blob(check->history, file->blob, &unreadable) : NULL;
+    if (unreadable)
+        g_debug("the failed statement in %s is not known: %s", site->file, unreadable->message);
+    string_replace(&failure->statement, source ? test_site_statement(site->file, source, site->line)
+                                               : g_strdup(test_case->failure->statement));
+}
+
+void fix_check_locate(const FixCheck *check, const Case *test_case, Failure *failure, Tree *tree) {
+    locate_frames(check, test_case, failure, tree);
+    find_statement(check, test_case, failure, tree);
 }
 
 Verdict *fix_check_verdict(const FixCheck *check, const CheckedCase *checked,
                            const RunResult *result, Tree *tree) {
     if (result->outcome->failure)
         fix_check_locate(check, checked->test_case, result->outcome->failure, tree);
-    if (result->control && result->control->failure)
-        fix_check_locate(check, checked->test_case, result->control->failure, tree);
+    /* The control has run other sources than the tree's, so its lines are not looked up. */
+    if (result->control && result->control->failure) {
+        locate_frames(check, checked->test_case, result->control->failure, tree);
+        find_statement(check, checked->test_case, result->control->failure, NULL);
+    }
     Verdict *verdict = verdict_new();
     verdict->case_id = checked->id;
     judge(check, checked, result, verdict);

@@ -14,6 +14,7 @@
  *   function_names.h  the names of a stack's functions
  *   lexer.h           comments and strings in a source
  *   test_parts.h      the tests inside a source that has other code too
+ *   test_site.h       which of a test's statements has failed
  *   source_maps.h     stacks of scripts that a compiler has made
  *   build_flags.h     the flags of a compiler call that can change what the code does
  *
@@ -30,3 +31,4 @@
 #include "lang/lexer.h"
 #include "lang/signature.h"
 #include "lang/source_maps.h"
+#include "lang/test_site.h"

@@ -141,6 +141,8 @@ static void append_test(GString *signature, const Failure *failure, const char *
     FOR_EACH_LANGUAGE (language)
         pattern_remove(language->program_hash, &name);
     g_string_append_printf(signature, "\n%s\n%s", (const char *)failure->tests->pdata[0], name);
+    if (failure->statement)
+        g_string_append_printf(signature, "\n%s", failure->statement);
     const Frame *site = failure_site(failure);
     if (site && site->file && LANGUAGE_WITH_EXTENSION(package_extensions, site->file))
         g_string_append_printf(signature, "\n%.*s", (int)(path_name(site->file) - site->file),

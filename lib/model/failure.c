@@ -13,7 +13,8 @@ DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_nam
               FIELD_OF(Failure, frames, RECORDS, &frame_schema), FIELD(Failure, overflow, FLAG),
               FIELD(Failure, wraps_cause, FLAG), FIELD(Failure, errors, TEXT),
               FIELD(Failure, output, TEXT), FIELD(Failure, expected, TEXT),
-              FIELD(Failure, tests, TEXTS), FIELD(Failure, has_unique_names, FLAG),
+              FIELD(Failure, tests, TEXTS), FIELD(Failure, statement, TEXT),
+              FIELD(Failure, has_unique_names, FLAG),
               FIELD_OF(Failure, tally, RECORD, &tally_schema));
 
 bool failure_is_failed_check(const Failure *failure) {

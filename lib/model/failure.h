@@ -49,6 +49,7 @@ typedef struct {
     char *output;     /* the end of stdout */
     char *expected;   /* of KIND_OUTPUT: the SHA-256 of what stdout was to be */
     GPtrArray *tests; /* the names of the tests that fail so; none if it is that of a process */
+    char *statement;  /* of the test, if it is needed to tell failures apart (lang/test_site.h) */
     bool has_unique_names; /* no other program of the project has tests of those names */
     Tally *tally; /* of the run of its suite, if later runs have to be compared with that */
 } Failure;

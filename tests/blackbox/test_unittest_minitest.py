@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from suites import FIXED, OPEN, TEST_CHANGED, fault_of, site, states
+from suites import BACK, FIXED, OPEN, TEST_CHANGED, fault_of, site, states
 
 UNITTEST = """import unittest
 import calc
@@ -145,3 +145,17 @@ def test_a_failure_is_named_for_its_cause(project, name, text, summary):
     project.write(name, text)
     project.sh(f"afid {'ruby' if name == 'a.rb' else 'python3'} {name}", status=1)
     assert project.summaries() == [summary]
+
+
+def test_each_check_of_a_test_is_a_fault_of_its_own(project):
+    project.write("calc.py", "def double(x):\n    return x * 3\n")
+    project.write("test_calc.py", "import calc, unittest\nclass T(unittest.TestCase):\n"
+                                  "    def test(self):\n        self.assertEqual(calc.double(2), 4)\n")
+    project.sh("afid python3 -m unittest; afid wait")
+    project.edit("calc.py", "3", "2")
+    assert states(project) == [FIXED]
+    project.edit("test_calc.py", "4)\n", "4)\n        self.assertEqual(calc.double(1), 5)\n")
+    assert states(project) == [FIXED, OPEN]
+    project.edit("test_calc.py", "def test(self):", "# moved\n    def test(self):")
+    project.edit("calc.py", "2", "4")
+    assert states(project) == [BACK, OPEN]

@@ -13,9 +13,9 @@ Verdict *reducer_use_stored_code(Reducer *reducer, const RebuildPlan *plan, cons
     reducer->runners[0] = rebuild_plan_stored_runner(plan, row, failure, error);
     reducer->runners[1] = pass ? rebuild_plan_stored_runner(plan, row, pass, error) : NULL;
     reducer->budget = plan->budget;
-    reducer->check =
-        (FixCheck){plan->fault->signature, plan->project->root, plan->project->former_roots,
-                   .by_chance = plan->proof && plan->proof->by_chance};
+    reducer->check = (FixCheck){plan->fault->signature, plan->project->root,
+                                plan->project->former_roots, .history = plan->context->history,
+                                .by_chance = plan->proof && plan->proof->by_chance};
     reducer->is_test = plan->is_test;
     return *error ? NULL : g_steal_pointer(&failure);
 }

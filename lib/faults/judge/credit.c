@@ -42,7 +42,6 @@ typedef struct {
     GPtrArray *edits; /* the paths of the program's sources that changed */
     const TestCode *tests;
     GError **error;
-
 } Comparison;
 
 static bool differs(GHashTable *now, GHashTable *before, bool (*counts)(const char *)) {

@@ -109,7 +109,8 @@ Verdict *judge_blank_verdict(const Judge *judge, Result result) {
 static FixCheck check_for(const Judge *judge, const char *signature) {
     return (FixCheck){.signature = signature,
                       .root = judge->trial->project->root,
-                      .former_roots = judge->trial->project->former_roots};
+                      .former_roots = judge->trial->project->former_roots,
+                      .history = judge->history};
 }
 
 void judge_locate(const Judge *judge, Failure *failure) {

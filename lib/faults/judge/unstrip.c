@@ -93,7 +93,9 @@ static char *unstrip(const Trial *trial, int64_t id) {
         return blobs_put(storage.home, whole, NULL);
     g_debug("%s cannot be built with its symbols: %s", artifact->place,
             error ? error->message : "that gives other code");
-    return g_strdup("");
+    /* After trouble of afid's own, or a cancelled trial, the next failure tries again. */
+    bool is_cancelled = !budget || (!budget_remains(budget, NULL) && !budget_has_run_out(budget));
+    return error_is_storage(error) || is_cancelled ? NULL : g_strdup("");
 }
 
 static bool has_symbol_table(GBytes *program) {

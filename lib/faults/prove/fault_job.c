@@ -36,7 +36,8 @@ FaultJob *fault_job_new(int home, const char *home_path, int64_t fault, Effort e
         return NULL;
     job->check = (FixCheck){.signature = job->fault->signature,
                             .root = job->project->root,
-                            .former_roots = job->project->former_roots};
+                            .former_roots = job->project->former_roots,
+                            .history = job->context.history};
     /* Reading the newest revision adds its paths to `versioned`. */
     g_autoptr(BuildRow) last = store_last_build(store, job->project->id, &job->error);
     g_hash_table_unref(fault_job_tree(job, last ? last->id : 0));
