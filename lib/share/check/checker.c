@@ -96,7 +96,7 @@ bool checker_build_side(BundleChecker *checker, Side side, GError **error) {
 FixCheck checker_fix_check(const BundleChecker *checker) {
     return (FixCheck){.signature = checker->bundle->manifest->signature,
                       .root = checker->context.root,
-                      .history = checker->history,
+                      .history = checker->context.history,
                       .options = {.time_bound = checker->time_bound,
                                   .observes = true,
                                   .is_sealed = !checker->adds_live,
