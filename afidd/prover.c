@@ -48,7 +48,7 @@ static void run(Job *job) {
         fault_job_use_caches(fault_job, prover->cache, prover->replays);
     const Triple *triple = &prover->triple;
     if (prover->task == PROVER_DECIDES)
-        prover->result = prove_old_tests(fault_job, triple->case_id, triple->fixed);
+        prover->result = prove_undecided(fault_job, triple->case_id, triple->fixed);
     else
         prover->result =
             (prover->task == PROVER_ISOLATES ? isolate_fix : prove_verify)(fault_job, triple);
@@ -72,7 +72,8 @@ void prover_start(Prover *prover, Worker *worker, GError **error) {
                        .triple = *triple,
                        .cache = prover->cache,
                        .replays = prover->replays,
-                       .task = proof ? PROVER_ISOLATES : PROVER_VERIFIES};
+                       .task = proof && !proof_awaits_evidence(proof) ? PROVER_ISOLATES
+                                                                      : PROVER_VERIFIES};
     job_start(&prover->job, worker, run, on_done);
 }
 

@@ -13,9 +13,10 @@ static json_t *blame_json(const Blame *blame) {
         json_array_append_new(skipped, json_pack("{ss%so}", "revision", line, length, "reason",
                                                  shown_text(line + length + 1)));
     }
-    return json_pack("{ss ss so sb so sI}", "introduced_revision", blame->introduced, "source",
+    return json_pack("{ss ss so so sb so sI}", "introduced_revision", blame->introduced, "source",
                      blame->is_commit ? "git" : "afid", "previous_revision",
-                     shown_text(blame->before), "exact", blame->is_exact, "skipped", skipped,
+                     shown_text(blame->before), "previous_failure",
+                     shown_text(blame->other_failure), "exact", blame->is_exact, "skipped", skipped,
                      "rebuilds", (json_int_t)blame->rebuilds);
 }
 
@@ -34,7 +35,10 @@ static void print_blame(const FaultTask *task, const Blame *blame, GError **erro
                 : blame->before  ? "came with"
                                  : "is as old as the first",
                 blame->is_commit ? "commit" : "revision", blame->introduced, what ? what : "?");
-    if (blame->before)
+    if (blame->other_failure)
+        output_line("the case does not pass on %.10s either, but fails another way: %s",
+                    blame->before, blame->other_failure);
+    else if (blame->before)
         output_line("it does not fail this way on %.10s", blame->before);
     FOR_EACH (const char, line, blame->skipped)
         output_line("skipped %.10s, which %s", line, strchr(line, ' ') + 1);

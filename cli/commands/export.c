@@ -38,7 +38,7 @@ static Exit export_test(const FaultTask *task, GError **error) {
             json_pack("{soso}", "script", shown_text(script), "warnings", shown_words(warnings)));
     else
         output_line("%s tests for fault %" PRId64 "%s", script, task->fault->number,
-                    task->fault->state == STATE_FIXED && !fault_is_test_changed(task->fault)
+                    task->fault->state == STATE_FIXED && !fault_is_hidden(task->fault)
                         ? ""
                         : ", and fails until that is fixed");
     return EXIT_DONE;

@@ -72,7 +72,7 @@ static void add_fault(GPtrArray *all, const Faults *faults, const char *id, bool
     Replayed *one = g_new0(Replayed, 1);
     one->fault = faults_find(faults, id, error);
     one->must_pass = is_named || (one->fault && fault_triple(one->fault) &&
-                                  one->fault->resolution != RESOLUTION_TEST_CHANGED);
+                                  !resolution_hides_fault(one->fault->resolution));
     g_ptr_array_add(all, one);
 }
 

@@ -23,12 +23,12 @@ static void print_json(const Faults *faults, const FaultsStatus *status) {
                   (json_int_t)status->waiting_replays, "proofs", (json_int_t)status->waiting_proofs,
                   "damaged", (json_int_t)status->damaged_entries);
     output_json(json_pack(
-        "{so so s{sbso} so so sI so sb sI sI so so}", "project",
+        "{so so s{sbso} so so sI sI so sb sI sI so so}", "project",
         shown_text(faults->project ? faults->project->root : NULL), "home",
         shown_text(faults->home.path), "daemon", "running", pid != 0, "pid",
         pid > 0 ? json_integer(pid) : json_null(), "queue", queue, "faults",
         counts_json(status->faults, G_N_ELEMENTS(status->faults), state_names), "test_changed",
-        (json_int_t)status->test_changed, "uploads",
+        (json_int_t)status->test_changed, "suppressed", (json_int_t)status->suppressed, "uploads",
         counts_json(status->uploads, G_N_ELEMENTS(status->uploads), upload_state_names),
         "uploads_automatically", status->uploads_automatically, "disk_bytes",
         (json_int_t)status->disk_bytes, "quota_bytes", (json_int_t)status->quota_bytes, "paused",
@@ -44,16 +44,17 @@ static char *describe_counts(const int64_t *counts, size_t size, const char *con
     return g_strdup(line->len ? line->str : "none");
 }
 
-/* As in `afid list`, a fault whose test was changed is not called fixed. */
+/* As in `afid list`, a fault that is only hidden is not called fixed. */
 static char *describe_faults(const FaultsStatus *status) {
     enum {
         STATES = G_N_ELEMENTS(status->faults)
     };
-    int64_t counts[STATES + 1] = {[STATES] = status->test_changed};
-    const char *names[STATES + 1] = {[STATES] = resolution_names[RESOLUTION_TEST_CHANGED]};
+    int64_t counts[STATES + 2] = {[STATES] = status->test_changed, status->suppressed};
+    const char *names[STATES + 2] = {[STATES] = resolution_names[RESOLUTION_TEST_CHANGED],
+                                     resolution_names[RESOLUTION_SUPPRESSED]};
     memcpy(counts, status->faults, sizeof status->faults);
     memcpy(names, state_names, STATES * sizeof *names);
-    counts[STATE_FIXED] -= status->test_changed;
+    counts[STATE_FIXED] -= status->test_changed + status->suppressed;
     return describe_counts(counts, G_N_ELEMENTS(counts), names);
 }
 

@@ -42,8 +42,11 @@ static Exit print_result(const Report *report) {
         json_t *object = json_pack("{ss}", "result", report_result_names[report->result]);
         check_report_add_json(object, report);
         json_object_set_new(object, "reused_build", json_boolean(report->reused));
+        json_object_set_new(object, "skipped", shown_words(report->skipped));
         output_json(object);
     } else {
+        FOR_EACH (const char, path, report->skipped)
+            output_line("%-8s %s, which the fault's build and runs do not read", "skipped", path);
         check_report_print(report);
         output_line("%s%s%s", report_result_names[report->result], report->reason ? ": " : "",
                     report->reason ? report->reason : "");

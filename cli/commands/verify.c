@@ -65,6 +65,7 @@ static Exit verify_bundle(const char *home_path, const char *file, Effort effort
         json_t *object =
             json_pack("{sbssssss}", "verified", is_verified, "uid", bundle->bundle->uid,
                       "buggy_revision", manifest->buggy, "fixed_revision", manifest->fixed);
+        json_object_set_new(object, "accepted", json_boolean(manifest->accepted));
         check_report_add_json(object, report);
         output_json(object);
     } else {

@@ -141,8 +141,7 @@ static void print_verdicts(const GPtrArray *verdicts) {
     }
 }
 
-static void print_linked(const FaultDetails *details) {
-    const GPtrArray *linked = details->linked;
+static void print_linked(const GPtrArray *linked, const char *subject) {
     guint shown = MIN(linked->len, MAX_LINKED);
     g_autoptr(GString) numbers = g_string_new(NULL);
     for (guint i = 0; i < shown; i++) {
@@ -151,7 +150,7 @@ static void print_linked(const FaultDetails *details) {
         g_string_append_printf(numbers, "%" PRId64, ((const Fault *)linked->pdata[i])->number);
     }
     if (shown > 0)
-        output_line("    The same edit fixed fault%s %s%s.", text_plural(shown), numbers->str,
+        output_line("    %s fixed fault%s %s%s.", subject, text_plural(shown), numbers->str,
                     shown < linked->len ? " and more" : "");
 }
 
@@ -163,11 +162,17 @@ static void print_proof(const FaultDetails *details) {
         output_line("    This makes no triple: it goes back to older sources.");
     else if (!proof)
         output_line("    Provisional, until `afid verify` or the daemon has rebuilt both sides.");
+    else if (proof->status == PROOF_ACCEPTED)
+        output_line("    A person confirmed this fix with `afid accept`. afid's check did not.");
+    else if (proof->status == PROOF_REVOKED)
+        output_line("    It is no longer verified: %s", proof->reason);
     else if (proof->status != PROOF_VERIFIED)
         output_line("    It cannot be verified: %s", proof->reason);
     else
         output_line("    Verified by rebuilding both sides%s%s.", proof->reason ? "; " : "",
                     proof->reason ? proof->reason : "");
+    if (proof && proof->status == PROOF_VERIFIED && proof->evidence)
+        output_line("    Evidence: %s.", proof->evidence);
     for (guint i = 0; proof && i < proof->skipped->len; i++)
         output_line("    %.10s lies between them, and does not build.",
                     (const char *)proof->skipped->pdata[i]);
@@ -175,19 +180,21 @@ static void print_proof(const FaultDetails *details) {
         output_line("    %s %" PRId64 " of its %" PRId64 " hunks; `afid patch %s --full` has all.",
                     isolation->complete ? "It needs" : "It needs at most", isolation->kept,
                     isolation->hunks, details->name);
-    guint passing = details->passing_tests->len;
-    if (passing > 0)
-        output_line("    %u other test%s on both sides.", passing,
-                    passing == 1 ? " passes" : "s pass");
-    print_linked(details);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    FOR_EACH (Fault, linked, details->linked)
+        if (!g_ptr_array_find(details->same_edit, linked, NULL))
+            g_ptr_array_add(others, linked);
+    print_linked(details->same_edit, "The same edit");
+    print_linked(others, "The same build also");
 }
 
 static void print_fix(const Faults *faults, const FaultDetails *details) {
     const Fault *fault = details->fault;
-    if (fault_is_test_changed(fault)) {
+    if (fault_is_hidden(fault)) {
         output_heading("No fix");
-        output_line("    It stopped failing only because its test changed, in %.10s..%.10s.",
-                    details->buggy_revision, details->fixed_revision);
+        output_line("    It stopped failing only because %s, in %.10s..%.10s.",
+                    resolution_hiding_cause(fault->resolution), details->buggy_revision,
+                    details->fixed_revision);
         return;
     }
     g_autoptr(GError) no_patch = NULL;

@@ -33,10 +33,10 @@ void output_styled(Style style, const char *format, ...) {
 
 Style output_style_of_state(const Fault *fault) {
     FaultState state = fault->state;
-    return state == STATE_FIXED && !fault_is_test_changed(fault) ? STYLE_GOOD
-           : state == STATE_OPEN || state == STATE_REGRESSED     ? STYLE_BAD
-           : state == STATE_DISMISSED                            ? STYLE_FAINT
-                                                                 : STYLE_WARNING;
+    return state == STATE_FIXED && !fault_is_hidden(fault)   ? STYLE_GOOD
+           : state == STATE_OPEN || state == STATE_REGRESSED ? STYLE_BAD
+           : state == STATE_DISMISSED                        ? STYLE_FAINT
+                                                             : STYLE_WARNING;
 }
 
 Style output_style_of_result(Result result) {
@@ -55,7 +55,7 @@ Style output_style_of_patch_line(const char *line) {
 char *output_state(const Fault *fault) {
     if (fault->obsolete)
         return g_strdup("dismissed (obsolete)");
-    if (fault_is_test_changed(fault))
+    if (fault_is_hidden(fault))
         return g_strdup(resolution_names[fault->resolution]);
     return fault->state == STATE_FIXED && fault->resolution != RESOLUTION_FIXED
                ? g_strdup_printf("fixed (%s)", resolution_names[fault->resolution])

@@ -28,11 +28,12 @@
 StoreUpdate *isolate_fix(FaultJob *job, const Triple *triple);
 
 typedef struct {
-    char *introduced;   /* the oldest revision or commit that is known to fail */
-    char *before;       /* the newest before it that is known not to, or NULL */
-    bool is_commit;     /* `introduced` is a commit of the developer's, not a revision of afid's */
-    bool is_exact;      /* no revision that was skipped lies between the two */
-    GPtrArray *skipped; /* for each that told nothing: its name, a space, and the reason */
+    char *introduced;    /* the oldest revision or commit that is known to fail */
+    char *before;        /* the newest before it that is known not to, or NULL */
+    bool is_commit;      /* `introduced` is a commit of the developer's, not a revision of afid's */
+    char *other_failure; /* the summary of how `before` fails, or NULL if it passes */
+    bool is_exact;       /* no revision that was skipped lies between the two */
+    GPtrArray *skipped;  /* for each that told nothing: its name, a space, and the reason */
     int64_t rebuilds;
 } Blame;
 DECLARE_RECORD(Blame, blame)

@@ -11,8 +11,9 @@ enum {
 };
 
 DEFINE_RECORD(Blame, blame, FIELD(Blame, introduced, TEXT), FIELD(Blame, before, TEXT),
-              FIELD(Blame, is_commit, FLAG), FIELD(Blame, is_exact, FLAG),
-              FIELD(Blame, skipped, TEXTS), FIELD(Blame, rebuilds, NUMBER));
+              FIELD(Blame, other_failure, TEXT), FIELD(Blame, is_commit, FLAG),
+              FIELD(Blame, is_exact, FLAG), FIELD(Blame, skipped, TEXTS),
+              FIELD(Blame, rebuilds, NUMBER));
 
 typedef struct {
     FaultJob *job;
@@ -20,11 +21,12 @@ typedef struct {
     Verdict *failure;  /* the first since the fault was found, or since it came back */
     int64_t last_pass; /* the build before that on which it passed, or 0 */
     Tree *failing;
-    GPtrArray *builds;   /* BuildRow, from the failing one back */
-    GPtrArray *commits;  /* the developer's, from the HEAD of the oldest of those builds back */
-    GHashTable *tracked; /* the files of the newest commit */
-    GHashTable *blobs;   /* by a blob's id in the developer's repository: its id in the history */
-    char *absent;        /* what a partial clone lacks of the commit that was read last, or NULL */
+    GPtrArray *builds;    /* BuildRow, from the failing one back */
+    GPtrArray *commits;   /* the developer's, from the HEAD of the oldest of those builds back */
+    GHashTable *tracked;  /* the files of the newest commit */
+    GHashTable *blobs;    /* by a blob's id in the developer's repository: its id in the history */
+    GHashTable *failures; /* by the name of a revision or commit: how else the case fails there */
+    char *absent;         /* what a partial clone lacks of the commit that was read last, or NULL */
 } BlameSearch;
 
 static void blame_search_clear(BlameSearch *search) {
@@ -34,6 +36,7 @@ static void blame_search_clear(BlameSearch *search) {
     g_clear_pointer(&search->commits, g_ptr_array_unref);
     g_clear_pointer(&search->tracked, g_hash_table_unref);
     g_clear_pointer(&search->blobs, g_hash_table_unref);
+    g_clear_pointer(&search->failures, g_hash_table_unref);
     g_free(search->absent);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BlameSearch, blame_search_clear)
@@ -75,7 +78,7 @@ static void find_candidates(BlameSearch *search) {
         later = build;
     }
     const char *head = later && !search->last_pass ? later->head : NULL;
-    search->commits = vcs_first_parents(project->root, head, MAX_COMMITS);
+    search->commits = vcs_first_parents(project->root, head, NULL, MAX_COMMITS);
     search->tracked = vcs_commit_files(project->root, head);
 }
 
@@ -101,23 +104,33 @@ static char *drop_absent_files(const BlameSearch *search, const char *commit, GH
     return NULL;
 }
 
-static bool copy_blobs(BlameSearch *search, GHashTable *files) {
+static bool copy_blobs_from(BlameSearch *search, const char *folder, const GPtrArray *ids) {
     FaultJob *job = search->job;
-    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
+    g_autoptr(GPtrArray) contents = vcs_blobs(folder, ids);
+    for (guint i = 0; contents && i < contents->len; i++)
+        g_hash_table_replace(
+            search->blobs, g_strdup(ids->pdata[i]),
+            history_add_blob(job->context.history, contents->pdata[i], &job->error));
+    return contents && !job->error;
+}
+
+static bool copy_blobs(BlameSearch *search, GHashTable *files) {
+    g_autoptr(GHashTable) lacking = table_new((GDestroyNotify)g_ptr_array_unref); /* by folder */
     FOR_EACH_ENTRY (path, VcsFile, file, files) {
         if (g_hash_table_contains(search->blobs, file->id))
             continue;
-        if (history_has_blob(job->context.history, file->id))
+        if (history_has_blob(search->job->context.history, file->id)) {
             g_hash_table_insert(search->blobs, g_strdup(file->id), g_strdup(file->id));
-        else
-            g_ptr_array_add(lacking, file->id);
+            continue;
+        }
+        if (!g_hash_table_contains(lacking, file->folder))
+            g_hash_table_insert(lacking, g_strdup(file->folder), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(lacking, file->folder), file->id);
     }
-    g_autoptr(GPtrArray) contents = vcs_blobs(job->project->root, lacking);
-    for (guint i = 0; contents && i < contents->len; i++)
-        g_hash_table_replace(
-            search->blobs, g_strdup(lacking->pdata[i]),
-            history_add_blob(job->context.history, contents->pdata[i], &job->error));
-    return contents && !job->error;
+    FOR_EACH_ENTRY (folder, const GPtrArray, ids, lacking)
+        if (!copy_blobs_from(search, folder, ids))
+            return false;
+    return true;
 }
 
 /* Sources that git does not track are taken to have been there all along. */
@@ -202,8 +215,11 @@ static Answer fails_already(guint index, void *context) {
         return ANSWER_YES;
     /* A failure of another kind counts as good too, if the run met no bound. */
     if (result && !result->build_failure && fix_check_was_served(result->run) &&
-        result->outcome->report->ending == ENDING_EXITED)
+        result->outcome->report->ending == ENDING_EXITED) {
+        g_hash_table_replace(search->failures, g_strdup(name_at(search, index)),
+                             g_strdup(result->summary));
         return ANSWER_NO;
+    }
     g_autofree char *what = result ? check_result_describe(result)
                             : search->absent
                                 ? g_strdup_printf("lacks %s in this partial clone", search->absent)
@@ -212,10 +228,53 @@ static Answer fails_already(guint index, void *context) {
     return ANSWER_UNKNOWN;
 }
 
+static void take_boundary(BlameSearch *search, Boundary boundary, Tree **before) {
+    Blame *blame = search->blame;
+    FaultJob *job = search->job;
+    string_replace(&blame->introduced, g_strdup(name_at(search, boundary.last_yes)));
+    blame->is_commit = boundary.last_yes >= search->builds->len;
+    blame->is_exact = boundary.last_yes + 1 == boundary.first_no;
+    if (boundary.first_no == search->builds->len + search->commits->len)
+        return;
+    string_replace(&blame->before, g_strdup(name_at(search, boundary.first_no)));
+    string_replace(&blame->other_failure,
+                   g_strdup(g_hash_table_lookup(search->failures, blame->before)));
+    if (before && !error_is_storage(job->error)) {
+        g_autoptr(GError) stop = g_steal_pointer(&job->error);
+        g_clear_pointer(before, g_hash_table_unref);
+        *before = tree_at(search, boundary.first_no);
+        error_pass(&job->error, stop);
+    }
+}
+
+/* One revision may bring several commits, as after a pull. If the newest of those fails too, the
+ * search goes on among them. */
+static void search_commits_between(BlameSearch *search, Boundary builds, Tree **before) {
+    const char *root = search->job->project->root;
+    g_autoptr(GPtrArray) all = search->builds;
+    const BuildRow *good = all->pdata[builds.first_no];
+    const BuildRow *bad = all->pdata[builds.last_yes];
+    search->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
+    g_ptr_array_add(search->builds, record_copy(&build_row_schema, bad));
+    g_ptr_array_unref(search->commits);
+    search->commits =
+        good->head ? vcs_first_parents(root, bad->head, good->head, MAX_COMMITS) : strings_new();
+    if (search->commits->len < 2)
+        return;
+    g_ptr_array_add(search->commits, g_strdup(good->head));
+    g_hash_table_unref(search->tracked);
+    search->tracked = vcs_commit_files(root, bad->head);
+    guint count = 1 + search->commits->len;
+    Boundary boundary = search_boundary(count, fails_already, search);
+    if (boundary.last_yes > 0 && boundary.last_yes + 1 < count)
+        take_boundary(search, boundary, before);
+}
+
 /* If `before` is not NULL, it gets the tree of Blame.before. */
 static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
     g_autoptr(Blame) blame = blame_new();
-    g_auto(BlameSearch) search = {.job = job, .blame = blame, .blobs = table_new(g_free)};
+    g_auto(BlameSearch) search = {
+        .job = job, .blame = blame, .blobs = table_new(g_free), .failures = table_new(g_free)};
     find_first_failure(&search);
     g_autoptr(CaseRow) row =
         search.failure ? store_case(job->storage.store, search.failure->case_id, &job->error)
@@ -238,16 +297,10 @@ static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
     }
     guint count = search.builds->len + search.commits->len;
     Boundary boundary = search_boundary(count, fails_already, &search);
-    blame->introduced = g_strdup(name_at(&search, boundary.last_yes));
-    blame->before =
-        boundary.first_no < count ? g_strdup(name_at(&search, boundary.first_no)) : NULL;
-    blame->is_commit = boundary.last_yes >= search.builds->len;
-    blame->is_exact = boundary.last_yes + 1 == boundary.first_no;
+    take_boundary(&search, boundary, before);
+    if (boundary.first_no < search.builds->len && !fault_job_has_stopped(job))
+        search_commits_between(&search, boundary, before);
     blame->rebuilds = job->rebuilds;
-    if (before && blame->before && !error_is_storage(job->error)) {
-        g_clear_error(&job->error);
-        *before = tree_at(&search, boundary.first_no);
-    }
     return g_steal_pointer(&blame);
 }
 

@@ -1,5 +1,7 @@
 /* Finds the hunks of a verified fix that its cases need, by delta debugging. Each set of hunks is
- * applied to the buggy tree, built, and put to the fix check. */
+ * applied to the buggy tree, built, and put to the fix check. The set that is found must then do
+ * as the whole edit does in all further runs. If it does not, the search is repeated, and each set
+ * is also put to the runs that have differed. */
 #include "analysis/analysis.h"
 
 #include "faults/prove/stored_fix.h"
@@ -10,6 +12,7 @@
 enum {
     FAR = 1 << 20, /* in lines: further than any in a file of the stack */
     PER_FRAME = 10,
+    MAX_SEARCHES = 8, /* after that, all hunks are kept */
 };
 
 typedef struct {
@@ -19,13 +22,14 @@ typedef struct {
 } SuspectHunk;
 
 typedef struct {
-    const StoredFix *fix;
-    /* The fixed tree with the old tests. Verifying has shown that those pass on the new code. */
-    Tree *target;
+    StoredFix *fix;
+    Tree *target;     /* from stored_fix_edit */
     GPtrArray *hunks; /* from the buggy tree to that */
     GArray *suspects; /* see order_suspects */
     Runner *runner;
-    guint smallest; /* the fewest hunks that have been enough so far */
+    BuildMode mode;           /* of that runner */
+    StoredEvidence *evidence; /* NULL in the first search */
+    guint smallest;           /* the fewest hunks that have been enough so far */
 } HunkSearch;
 
 static int64_t distance_of(const Hunk *hunk, const Failure *failure, const Recipe *recipe) {
@@ -68,6 +72,16 @@ static GPtrArray *hunks_of(const HunkSearch *search, const bool *chosen) {
     return hunks;
 }
 
+static Answer is_like_whole(const HunkSearch *search, Tree *tree, Comparing comparing) {
+    FaultJob *job = search->fix->job;
+    const StoredEvidence *stored = search->evidence;
+    g_autofree char *difference =
+        evidence_compare_part(stored->evidence, stored->runner, tree, comparing, &job->error);
+    if (difference)
+        g_debug("a set of hunks is not the whole fix: %s", difference);
+    return fault_job_has_stopped(job) ? ANSWER_STOP : difference ? ANSWER_NO : ANSWER_YES;
+}
+
 static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *chosen) {
     FaultJob *job = search->fix->job;
     g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
@@ -81,9 +95,9 @@ static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *cho
     if ((check_result_is(result, RESULT_INCONCLUSIVE) || check_result_is(result, RESULT_TIMEOUT)) &&
         fault_job_stop_sharing(job))
         return fixes_in(search, runner, chosen);
-    return check_result_is(result, RESULT_PASS) ? ANSWER_YES
-           : result->build_failure              ? ANSWER_UNKNOWN
-                                                : ANSWER_NO;
+    if (!check_result_is(result, RESULT_PASS))
+        return result->build_failure ? ANSWER_UNKNOWN : ANSWER_NO;
+    return search->evidence ? is_like_whole(search, tree, COMPARE_KNOWN) : ANSWER_YES;
 }
 
 static Answer fixes(const bool *chosen, void *context) {
@@ -153,8 +167,7 @@ static void order_suspects(const HunkSearch *search, const Proof *proof) {
         if (!checked->shared || search->suspects->len < 2)
             continue;
         if (checked->shared->tests->len > g_bit_storage(search->suspects->len))
-            guess_hunk(search, proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS,
-                       checked_index);
+            guess_hunk(search, proof_build_mode(proof), checked_index);
         else /* so few tests do not repay those runs */
             fault_job_stop_sharing(job);
     }
@@ -187,8 +200,11 @@ static void keep_build_scripts(const HunkSearch *search, bool *kept) {
 }
 
 static bool search_by(HunkSearch *search, BuildMode mode, bool *kept) {
-    g_clear_pointer(&search->runner, runner_unref);
-    search->runner = stored_fix_runner(search->fix, mode);
+    if (!search->runner || search->mode != mode) {
+        g_clear_pointer(&search->runner, runner_unref);
+        search->runner = stored_fix_runner(search->fix, mode);
+        search->mode = mode;
+    }
     search->smallest = search->hunks->len;
     return search_smallest(search->suspects->len, kept, fixes, search);
 }
@@ -213,11 +229,43 @@ static bool find_needed_hunks(HunkSearch *search, const Proof *proof, bool *kept
     return is_complete;
 }
 
-static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolation) {
+static void gather_evidence(HunkSearch *search, const Proof *proof) {
+    StoredFix *fix = search->fix;
+    g_autoptr(Runner) runner = proof->sanitized ? stored_fix_runner(fix, proof_build_mode(proof))
+                                                : runner_ref(search->runner);
+    StoredEvidence *stored = search->evidence = stored_evidence_new(fix, proof, runner, runner);
+    evidence_set_whole(stored->evidence, stored->runner, search->target,
+                       search->target == fix->fixed ? stored->fixed_tests : NULL, &fix->job->error);
+}
+
+/* Returns whether the search came to its end. If not, all hunks are kept. */
+static bool find_whole_fix(HunkSearch *search, const Proof *proof, bool *kept) {
+    FaultJob *job = search->fix->job;
+    guint count = search->suspects->len;
+    for (int round = 0; round < MAX_SEARCHES && find_needed_hunks(search, proof, kept); round++) {
+        if (!memchr(kept, false, count))
+            return true;
+        budget_report(job->budget, "comparing the hunks that are left with the whole edit");
+        if (!search->evidence)
+            gather_evidence(search, proof);
+        g_autoptr(GPtrArray) hunks = hunks_of(search, kept);
+        g_autoptr(Tree) tree = hunks_apply(job->context.history, search->fix->buggy, search->target,
+                                           hunks, &job->error);
+        Answer answer = tree ? is_like_whole(search, tree, COMPARE_ALL) : ANSWER_STOP;
+        if (answer == ANSWER_YES)
+            return true;
+        if (answer == ANSWER_STOP)
+            break;
+    }
+    memset(kept, true, count);
+    return false;
+}
+
+static void isolate(StoredFix *fix, const Proof *proof, Isolation *isolation) {
     FaultJob *job = fix->job;
     History *history = job->context.history;
-    g_autoptr(TestCode) tests = stored_fix_tests(fix);
-    g_autoptr(Tree) target = test_code_mix(tests, fix->fixed, fix->buggy, &job->error);
+    stored_fix_restore_tests(fix);
+    g_autoptr(Tree) target = stored_fix_edit(fix, proof);
     g_autoptr(GPtrArray) all = hunks_between(history, fix->buggy, fix->fixed, &job->error);
     g_autoptr(GPtrArray) hunks =
         all ? hunks_between(history, fix->buggy, target, &job->error) : NULL;
@@ -230,11 +278,14 @@ static void isolate(const StoredFix *fix, const Proof *proof, Isolation *isolati
     HunkSearch search = {.fix = fix, .target = target, .hunks = hunks, .suspects = suspects};
     g_autofree bool *kept = g_new0(bool, suspects->len);
     order_suspects(&search, proof);
-    bool is_complete = find_needed_hunks(&search, proof, kept);
+    bool is_complete = find_whole_fix(&search, proof, kept);
+    g_clear_pointer(&search.evidence, stored_evidence_free);
     runner_unref(search.runner);
 
     g_autoptr(GPtrArray) needed = hunks_of(&search, kept);
-
+    FOR_EACH (const Hunk, hunk, needed)
+        g_array_append_vals(isolation->marks,
+                            &(int64_t){(int64_t)g_str_hash(hunk->path) << 24 ^ hunk->old_start}, 1);
     /* The job's own error may be set already, if the search has run out of time. */
     g_autoptr(GError) error = NULL;
     g_autoptr(Tree) tree = hunks_apply(history, fix->buggy, target, needed, &error);

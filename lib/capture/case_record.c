@@ -272,6 +272,7 @@ Case *capture_case(const Capture *capture, Process *process, Failure *failure, S
     describe_command(capture, process, test_case);
     test_case->follows_build = since == SINCE_BUILD;
     note_script_extensions(capture, process, test_case);
+    input_tree_take_program_files(tree);
     take_runner_config(capture, process, tree, test_case);
     keep_expected(capture, process, test_case);
     test_case->by_test_runner =

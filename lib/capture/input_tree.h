@@ -34,3 +34,6 @@ typedef struct {
 InputTree *input_tree_new(const Capture *capture, Process *process, Since since);
 void input_tree_free(InputTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputTree, input_tree_free)
+
+/* program_files.c: moves the files that the program loads as a part of itself to `code`. */
+void input_tree_take_program_files(InputTree *tree);

@@ -98,8 +98,9 @@ GPtrArray *faults_missing_projects(const AfidHome *home, GError **error);
 
 typedef struct {
     int64_t faults[STATE_DISMISSED + 1]; /* by FaultState, which state_names spells */
-    int64_t test_changed;                /* how many of the fixed ones are no fixes */
-    int64_t uploads[UPLOAD_WITHDRAWN];   /* by UploadState */
+    int64_t test_changed;                /* these two count the fixed ones that are no fixes */
+    int64_t suppressed;
+    int64_t uploads[UPLOAD_WITHDRAWN]; /* by UploadState */
     bool uploads_automatically;
     /* The rest are of all projects. */
     int daemon_pid; /* as from control_daemon_pid */
@@ -147,8 +148,9 @@ typedef struct {
     GPtrArray *verdicts;    /* BuildVerdict: one for each build that was judged, oldest first */
     char *buggy_revision;   /* these two are of the newest triple, or NULL */
     char *fixed_revision;
-    Proof *proof;      /* see faults_proof */
-    GPtrArray *linked; /* Fault, with only `id` and `number`: others that the same edit fixed */
+    Proof *proof;         /* see faults_proof */
+    GPtrArray *linked;    /* Fault, with only `id` and `number`: others that the same build fixed */
+    GPtrArray *same_edit; /* those of `linked` whose isolated patches overlap with this one's */
     /* Upload: those that were sent, or that the settings allow to be sent. The `due` of a waiting
      * one is the time of its next attempt. */
     GPtrArray *uploads;
@@ -204,6 +206,9 @@ enum {
 };
 
 bool faults_note(Faults *faults, const char *id, const char *text, GError **error);
+/* Says that the newest edit after which a case passes is the fix. Fails with AFID_ERROR_NO_RESULT
+ * if there is none. */
+bool faults_accept(Faults *faults, const char *id, GError **error);
 /* Says that the newest fix was none. Fails with AFID_ERROR_NO_RESULT if there is no fix. */
 bool faults_reject(Faults *faults, const char *id, GError **error);
 bool faults_dismiss(Faults *faults, const char *id, GError **error);

@@ -72,6 +72,41 @@ static bool is_handled_error(const CheckedCase *checked, const RunResult *result
            !is_caught && !deleted_script(test_case, result);
 }
 
+static bool is_leak(const Failure *failure) {
+    return failure->kind == KIND_SANITIZER && failure->title && strstr(failure->title, "leak");
+}
+
+static bool report_names(const char *report, const char *function) {
+    g_autofree char *frame = g_strconcat(" in ", function, " ", NULL);
+    return report && strstr(report, frame);
+}
+
+static int64_t number_before(const char *report, const char *words) {
+    const char *start = report ? strstr(report, words) : NULL;
+    while (start && start > report && g_ascii_isdigit(start[-1]))
+        start--;
+    return start ? g_ascii_strtoll(start, NULL, 10) : 0;
+}
+
+/* Whether the program has run to its end, with a sanitizer's finding that is not about the case's
+ * crash. That crash has kept the finding from showing before. But a leak may be of the very block
+ * whose `free` the edit has dropped. */
+static bool is_other_finding(const Case *test_case, const ReplayOutcome *outcome) {
+    const Failure *own = test_case->failure;
+    const Failure *now = outcome->failure;
+    const Frame *site = failure_site(now);
+    if (!failure_is_crash(own) || is_leak(own) || now->kind != KIND_SANITIZER || !site ||
+        !site->function || !(is_leak(now) || outcome->report->status == 0))
+        return false;
+    const Frame *own_site = failure_site(own);
+    if (!is_leak(now))
+        return !report_names(own->errors, site->function) &&
+               !(own_site && g_strcmp0(own_site->function, site->function) == 0);
+    const char *allocation = own->errors ? strstr(own->errors, "allocated by") : NULL;
+    return !report_names(allocation, site->function) ||
+           number_before(own->errors, "-byte region") != number_before(now->errors, " byte(s) in");
+}
+
 /* Returns the name of the input that the failing run read last, if this run stopped short of it.
  * It may then never have reached the fault. */
 static const char *unread_input(const Case *test_case, const ReplayOutcome *outcome) {
@@ -105,6 +140,7 @@ static void judge(const FixCheck *check, const CheckedCase *checked, const RunRe
     g_autofree char *summary = failure ? failure_summary(failure, case_program(test_case)) : NULL;
     const char *unread = unread_input(test_case, outcome);
     const char *excuse = failure ? fix_check_sandbox_effect(failure) : NULL;
+    bool is_elsewhere = failure && is_other_finding(test_case, outcome);
     if (result->foreign_code)
         conclude(verdict, RESULT_INCONCLUSIVE, "it runs %s, which the recipe does not make",
                  result->foreign_code);
@@ -126,13 +162,13 @@ static void judge(const FixCheck *check, const CheckedCase *checked, const RunRe
     else if (excuse || (failure && outcome->refused))
         conclude(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary,
                  excuse ? excuse : outcome->refused);
-    else if (unread && !(failure && failure_is_crash(failure)))
+    else if (unread && (!failure || is_elsewhere || !failure_is_crash(failure)))
         conclude(verdict, RESULT_INCONCLUSIVE, "it ended without reading %s", unread);
-    else if (failure && !is_handled_error(checked, result))
+    else if (failure && !is_elsewhere && !is_handled_error(checked, result))
         conclude(verdict, RESULT_CHANGED, "%s", summary);
     else {
         verdict->result = RESULT_PASS;
-        verdict->resolution = failure ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
+        verdict->resolution = failure && !is_elsewhere ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
         verdict->detail = g_steal_pointer(&summary);
     }
 }

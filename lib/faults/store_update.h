@@ -17,6 +17,7 @@ typedef enum {
     UPDATE_MINIMIZED,
     UPDATE_RANKING,
     UPDATE_DECISION, /* its verdicts replace undecided ones, also those of other faults */
+    UPDATE_ACCEPT,
 } UpdateKind;
 
 typedef struct {

@@ -75,7 +75,7 @@ bool effort_is_cancelled(Effort effort) {
 
 bool fault_task_is_verified(const FaultTask *task, GError **error) {
     g_autoptr(Proof) proof = faults_proof(task->faults, task->fault, error);
-    return proof && proof->status == PROOF_VERIFIED;
+    return proof_stands(proof) && !proof_awaits_evidence(proof);
 }
 
 static char *why_no_fix(const Fault *fault) {
@@ -83,7 +83,9 @@ static char *why_no_fix(const Fault *fault) {
     if (triple && triple->resolution == RESOLUTION_REVERTED)
         return g_strdup("it was not fixed, but reverted: the sources went back to older ones");
     if (triple)
-        return g_strdup("it passes only because its tests changed");
+        return g_strdup(triple->resolution == RESOLUTION_SUPPRESSED
+                            ? "it passes only because a handler swallows its error"
+                            : "it passes only because its tests changed");
     return g_strdup_printf("it has no fix: it is %s%s%s", state_names[fault->state],
                            fault->reason ? "; " : "", fault->reason ? fault->reason : "");
 }

@@ -15,6 +15,7 @@
  *   lexer.h           comments and strings in a source
  *   test_parts.h      the tests inside a source that has other code too
  *   test_site.h       which of a test's statements has failed
+ *   source_edits.h    edits of a source by which a run shows what it does
  *   source_maps.h     stacks of scripts that a compiler has made
  *   build_flags.h     the flags of a compiler call that can change what the code does
  *

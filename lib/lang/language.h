@@ -32,6 +32,23 @@ typedef struct {
 #define STRINGS_AND_CHARACTERS {MARK_STRING, "\"", "\""}, {MARK_CHARACTER, "'", "'"}
 /* clang-format on */
 
+/* What a Rewrite takes back, so that a run shows whether a pass is owed to it. */
+typedef enum {
+    REWRITE_SWITCH,    /* switches a check or some code on again */
+    REWRITE_EXIT,      /* gives a successful exit another status */
+    REWRITE_CATCH_ALL, /* has a handler of any error pass that error on */
+    REWRITE_HANDLER,   /* the same for every handler */
+} RewriteKind;
+
+/* An edit for source_edits.h. It must leave each line where it is. */
+typedef struct {
+    RewriteKind kind;
+    const char *regex;
+    const char *replacement; /* as for g_regex_replace */
+    const char *appendix;    /* is added at the end of the source; may be NULL */
+} Rewrite;
+#define REWRITES(...) ((const Rewrite[]){__VA_ARGS__, {0}})
+
 /* What afid adds to a program when it repeats the recorded compiler calls. */
 typedef enum {
     INSTRUMENT_NOTHING,
@@ -50,7 +67,7 @@ typedef struct {
     bool (*redate)(GByteArray *cache, const char *path, const Stamp *source, int64_t time);
 } ModuleCache;
 
-typedef struct {
+typedef struct Language {
     const char *name;        /* as bundles and the server spell it, in lower case */
     const KnownNames *names; /* of its compilers, interpreters and their files */
 
@@ -122,7 +139,13 @@ typedef struct {
     const char *keywords;       /* the commonest, which the server's pages colour in any file */
     const char *exit_statement; /* a regex for ways to end the process other than exit() */
     bool has_indented_blocks;
+    bool needs_semicolons;
     const char *variable_macro; /* what precedes NAME" where a source reads a build variable */
+
+    /* The edits by which afid finds out what a fix does (source_edits.h). */
+    const char *stop_statement; /* ends the process, and compiles before any other statement */
+    const Rewrite *rewrites;
+    const struct Language *extends; /* whose rewrites apply too */
 
     /* Its interpreter at work. A file with one of the loaded_extensions counts as code only if the
      * interpreter also looked up its status, its real path or its cache file. Otherwise it counts

@@ -102,14 +102,6 @@ static int count_matches(GRegex **slot, const char *regex, const Language *langu
     return count;
 }
 
-int lexer_count_successful_exits(const Language *language, const char *source) {
-    static GRegex *compiled;
-    return count_matches(
-        &compiled,
-        "\\b(?:_?exit!?|quit|halt|SystemExit)(?: *\\( *(?:0|None|true)? *\\)| +0\\b| *(?:[;}]|$))",
-        language, source);
-}
-
 int lexer_count_early_exits(const Language *language, const char *source) {
     static GRegex *compiled[2];
     bool indents = language && language->has_indented_blocks;
@@ -118,7 +110,7 @@ int lexer_count_early_exits(const Language *language, const char *source) {
         indents
             ? g_strconcat("^([ \\t]*)", statement, "(?:.*[^\\s\\\\(\\[{,])?\\s*\\n\\1(?=\\w)", NULL)
             : g_strconcat(
-                  "(?<=[;{}])\\s*", statement, "[^;{}]*;\\s*+",
+                  "(?<=[;{}])\\s*", statement, "(?:(?!\\b(?:if|unless)\\b)[^;{}])*;\\s*+",
                   "(?!(?:case|default|else|break|function|fn)\\b|\\w+\\s*:(?!:))(?=[\\w*(])", NULL);
     return count_matches(&compiled[indents], regex, language, source);
 }

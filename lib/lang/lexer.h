@@ -28,6 +28,3 @@ bool *lexer_find_text(const Language *language, GBytes *source);
 /* Counts the `return` and `exit` statements that have further statements after them in the same
  * block. `source` is valid UTF-8. */
 int lexer_count_early_exits(const Language *language, const char *source);
-
-/* Counts the statements that end the process with status 0, wherever they stand. */
-int lexer_count_successful_exits(const Language *language, const char *source);

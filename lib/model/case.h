@@ -182,6 +182,14 @@ static inline bool case_is_of_tests(const Case *test_case) {
     return test_case->failure->tests->len > 0;
 }
 
+/* Whether it is a run of a test or of a suite. What that prints and writes is only a log. */
+static inline bool case_is_test_run(const Case *test_case) {
+    bool is_binary = ((const Code *)test_case->code->pdata[0])->kind == CODE_BINARY;
+    bool takes_nothing = test_case->argv->len <= (is_binary ? 1 : 2) && test_case->stdin_size == 0;
+    return test_case->framework ||
+           (test_case->role == ROLE_TEST && (test_case->by_test_runner || takes_nothing));
+}
+
 /* Whether it is a run under valgrind that exited 0, and is replayed only to see the report. */
 static inline bool case_awaits_report(const Case *test_case) {
     const Failure *failure = test_case->failure;

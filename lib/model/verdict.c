@@ -3,8 +3,8 @@
 const char *const state_names[] = {"pending", "open",      "flaky",     "unreproduced",
                                    "fixed",   "regressed", "dismissed", NULL};
 const char *const result_names[] = {"fail", "pass", "changed", "timeout", "inconclusive", NULL};
-const char *const resolution_names[] = {"none",         "fixed",     "handled", "reverted",
-                                        "test-changed", "undecided", NULL};
+const char *const resolution_names[] = {"none",         "fixed",      "handled",   "reverted",
+                                        "test-changed", "suppressed", "undecided", NULL};
 
 DEFINE_RECORD(Verdict, verdict, FIELD_AS(Verdict, case_id, "test", NUMBER),
               FIELD(Verdict, build, NUMBER), FIELD_OF(Verdict, result, CHOICE, result_names),
@@ -30,6 +30,19 @@ void verdict_discredit(Verdict *verdict, const char *why) {
     string_replace(&verdict->detail, g_strconcat("no fix: ", why, NULL));
 }
 
+bool verdict_is_refuted(const Verdict *verdict) {
+    return verdict->result == RESULT_PASS && verdict->settled &&
+           (verdict->resolution == RESOLUTION_SUPPRESSED ||
+            (verdict->resolution == RESOLUTION_NONE &&
+             g_strcmp0(verdict->detail, "no fix: " VERDICT_REJECTED) != 0 &&
+             g_strcmp0(verdict->detail, "no fix: " VERDICT_MOOT) != 0));
+}
+
+bool verdict_may_be_accepted(const Verdict *verdict) {
+    return !verdict->stale && g_strcmp0(verdict->detail, VERDICT_LEFT_OUT) != 0 &&
+           (verdict->result == RESULT_PASS || verdict->result == RESULT_INCONCLUSIVE);
+}
+
 /* The verdicts of one build, taken together. */
 typedef struct {
     bool fails;      /* some case has the fault's own failure */
@@ -40,10 +53,10 @@ typedef struct {
 
 /* If one case shows a fix, it does not matter what became of another's test. */
 static int rank(Resolution resolution) {
-    return resolution == RESOLUTION_NONE           ? 0
-           : resolution == RESOLUTION_TEST_CHANGED ? 1
-           : resolution == RESOLUTION_UNDECIDED    ? 2
-                                                   : 3;
+    return resolution == RESOLUTION_NONE        ? 0
+           : resolution_hides_fault(resolution) ? 1
+           : resolution == RESOLUTION_UNDECIDED ? 2
+                                                : 3;
 }
 
 static void add_verdict(BuildResults *results, const Verdict *verdict, GHashTable *last_failures) {
@@ -64,7 +77,7 @@ static void add_verdict(BuildResults *results, const Verdict *verdict, GHashTabl
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples) {
     g_autoptr(GHashTable) last_failures = g_hash_table_new(g_int64_hash, g_int64_equal);
     FaultState state = STATE_OPEN;
-    Triple test_change = {0};
+    Triple hidden = {0};
     BuildResults results = {0};
     FOR_EACH (const Verdict, verdict, verdicts) {
         if (verdict->build > horizon)
@@ -78,21 +91,21 @@ FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray 
         Resolution resolution = results.is_unsure ? RESOLUTION_NONE : results.best.resolution;
         if (results.fails) {
             state = state == STATE_OPEN ? STATE_OPEN : STATE_REGRESSED;
-            test_change = (Triple){0};
-        } else if (resolution == RESOLUTION_TEST_CHANGED) {
-            test_change = test_change.fixed ? test_change : results.best;
+            hidden = (Triple){0};
+        } else if (resolution_hides_fault(resolution)) {
+            hidden = hidden.fixed ? hidden : results.best;
         } else if (resolution != RESOLUTION_NONE && resolution != RESOLUTION_UNDECIDED &&
-                   (!test_change.fixed || results.is_settled)) {
+                   (!hidden.fixed || results.is_settled)) {
             state = STATE_FIXED;
-            test_change = (Triple){0};
+            hidden = (Triple){0};
             g_ptr_array_add(triples, g_memdup2(&results.best, sizeof results.best));
             g_hash_table_remove_all(last_failures);
         }
         results = (BuildResults){0};
     }
-    if (!test_change.fixed)
+    if (!hidden.fixed)
         return state;
-    g_ptr_array_add(triples, g_memdup2(&test_change, sizeof test_change));
+    g_ptr_array_add(triples, g_memdup2(&hidden, sizeof hidden));
     return STATE_FIXED;
 }
 

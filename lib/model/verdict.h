@@ -28,15 +28,25 @@ typedef enum {
     RESOLUTION_HANDLED,
     RESOLUTION_REVERTED,
     RESOLUTION_TEST_CHANGED,
-    /* Only of a verdict: it is a fix if the old tests pass on its code, which is yet to be tried.
-     */
-    RESOLUTION_UNDECIDED,
+    RESOLUTION_SUPPRESSED,
+    RESOLUTION_UNDECIDED, /* only of a verdict: a rebuild has yet to show whether it is a fix */
 } Resolution;
 
 /* Whether the resolution is a real fix. The others also end a fault, but their triples are not
  * worth sharing. */
 static inline bool resolution_is_fix(Resolution resolution) {
     return resolution == RESOLUTION_FIXED || resolution == RESOLUTION_HANDLED;
+}
+
+/* Whether the bug is still in the code, and only no longer shows. A later fix replaces that. */
+static inline bool resolution_hides_fault(Resolution resolution) {
+    return resolution == RESOLUTION_TEST_CHANGED || resolution == RESOLUTION_SUPPRESSED;
+}
+
+/* For such a resolution: words that follow "only because". */
+static inline const char *resolution_hiding_cause(Resolution resolution) {
+    return resolution == RESOLUTION_SUPPRESSED ? "a handler swallows its error"
+                                               : "its test changed";
 }
 
 extern const char *const state_names[];
@@ -63,6 +73,16 @@ DECLARE_RECORD(Verdict, verdict)
 
 /* The detail of a verdict whose test was not run. */
 #define VERDICT_LEFT_OUT "its test was skipped, or is no longer in the suite"
+/* The detail of an undecided pass that verifying is to decide. */
+#define VERDICT_TO_BE_VERIFIED "it may be no fix, and is yet to be verified"
+/* Two reasons for verdict_discredit that say nothing of the edit. */
+#define VERDICT_REJECTED "rejected"
+#define VERDICT_MOOT "the buggy revision passes too when it is built as the fixed one was"
+
+/* Whether it is a pass that verifying has found to be no fix. */
+bool verdict_is_refuted(const Verdict *verdict);
+/* Whether the developer may say that its build has the fix. */
+bool verdict_may_be_accepted(const Verdict *verdict);
 
 /* "passes", "fails another way: ..." and the like. */
 char *verdict_describe(const Verdict *verdict);
@@ -92,8 +112,8 @@ static inline bool triple_is(const Triple *a, const Triple *b) {
  * passes with a resolution, and no case fails in any way or times out. After a fix, only the
  * fault's own failure is a regression.
  *
- * A change of the tests is provisional. Its triple is dropped when the fault fails again, and is
- * replaced by a later fix that a rebuild has settled. */
+ * A change of the tests or a suppression is provisional. Its triple is dropped when the fault fails
+ * again, and is replaced by a later fix that a rebuild has settled. */
 FaultState verdict_decide(const GPtrArray *verdicts, int64_t horizon, GPtrArray *triples);
 
 /* How often a case failed on code that has its fault. */

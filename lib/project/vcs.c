@@ -38,35 +38,37 @@ char *vcs_find_checkout(const char *start) {
     return NULL;
 }
 
-static char *resolve_reference(const char *git_folder, const char *name) {
-    g_autofree char *shared = read_line(git_folder, "commondir");
-    g_autofree char *common = g_canonicalize_filename(shared ? shared : ".", git_folder);
-    char *loose = read_line(common, name);
-    if (loose)
-        return loose;
-    g_autofree char *packed = read_line(common, "packed-refs");
-    g_auto(GStrv) lines = g_strsplit(packed ? packed : "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        const char *space = strchr(*line, ' ');
-        if (space && strcmp(space + 1, name) == 0)
-            return g_strndup(*line, (gsize)(space - *line));
-    }
-    return NULL;
-}
-
 bool vcs_is_commit_id(const char *text) {
     return text && strlen(text) >= 40 && strspn(text, "0123456789abcdef") == strlen(text);
+}
+
+/* Starting git takes as long as all else that the developer waits for after a build. So the usual
+ * state is read directly: HEAD is a commit, or names a branch that is a file with a commit. */
+static bool read_plain_head(const char *git_folder, char **branch, char **commit) {
+    g_autofree char *head = read_line(git_folder, "HEAD");
+    const char *name = head ? str_after(head, "ref: refs/heads/") : NULL;
+    g_autofree char *id = name ? read_line(git_folder, str_after(head, "ref: ")) : g_strdup(head);
+    if (!vcs_is_commit_id(id))
+        return false;
+    *branch = g_strdup(name);
+    *commit = g_steal_pointer(&id);
+    return true;
 }
 
 void vcs_read_head(const char *folder, char **branch, char **commit) {
     g_autofree char *top = vcs_find_checkout(folder);
     g_autofree char *git_folder = top ? vcs_git_folder_in(top) : NULL;
-    g_autofree char *head = git_folder ? read_line(git_folder, "HEAD") : NULL;
-    const char *reference = head ? str_after(head, "ref: ") : NULL;
-    *branch = reference ? g_strdup(str_after(reference, "refs/heads/")) : NULL;
-    *commit = reference ? resolve_reference(git_folder, reference) : g_strdup(head);
-    if (!vcs_is_commit_id(*commit))
-        string_replace(commit, NULL);
+    *branch = *commit = NULL;
+    if (!git_folder || read_plain_head(git_folder, branch, commit))
+        return;
+    const char *arguments[] = {"rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", NULL};
+    g_autoptr(GBytes) output = vcs_run(top, arguments, NULL, 0);
+    g_autofree char *text = bytes_as_string(output);
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    if (!vcs_is_commit_id(lines[0]) || !lines[1])
+        return;
+    *commit = g_strdup(lines[0]);
+    *branch = g_strdup(str_after(lines[1], "refs/heads/"));
 }
 
 GBytes *vcs_run(const char *root, const char *const *arguments, const GString *input,

@@ -8,8 +8,7 @@
 
 #include "util/util.h"
 
-/* Gets the branch and the commit of the checkout that holds `folder`; either may be NULL. It reads
- * git's files directly, because the developer is waiting. */
+/* Gets the branch and the commit of the checkout that holds `folder`; either may be NULL. */
 void vcs_read_head(const char *folder, char **branch, char **commit);
 
 /* One of git's settings, such as user.name, or NULL. `root` need not be in a repository. */
@@ -37,12 +36,18 @@ char *vcs_top_folder(const char *folder);
 
 typedef struct {
     unsigned mode;
+    const char *folder; /* in which git knows the id: the root, or a submodule. It is interned */
     char id[];
 } VcsFile;
 
-/* By path, relative to `root`: the VcsFile of each file and symlink in a commit. It is empty if
- * the commit cannot be listed. */
+/* By path, relative to `root`: the VcsFile of each file and symlink in a commit, and in the
+ * commits that it records of the submodules that are checked out. It is empty if the commit cannot
+ * be listed. */
 GHashTable *vcs_commit_files(const char *root, const char *commit);
+
+/* Whether a checkout of that file gives those bytes at the absolute `path`. They may differ from
+ * its blob, by line ends or by a filter. */
+bool vcs_checks_out_as(const VcsFile *file, const char *path, GBytes *bytes);
 
 /* The set of ids of a commit's files and folders that the repository lacks. */
 GHashTable *vcs_absent_objects(const char *root, const char *commit);
@@ -51,8 +56,9 @@ GHashTable *vcs_absent_objects(const char *root, const char *commit);
 GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids);
 
 /* Returns those of the commit and its first parents that changed anything below `root`, newest
- * first. If a partial clone lacks the trees to tell that, it returns all first parents. */
-GPtrArray *vcs_first_parents(const char *root, const char *commit, int most);
+ * first, and without the ancestors of `since` unless that is NULL. If a partial clone lacks the
+ * trees to tell that, it returns all first parents. */
+GPtrArray *vcs_first_parents(const char *root, const char *commit, const char *since, int most);
 
 /* The commit's date and subject, or NULL. */
 char *vcs_describe(const char *root, const char *commit);

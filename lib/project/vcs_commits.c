@@ -22,28 +22,74 @@ char *vcs_top_folder(const char *folder) {
     return ask_text(folder, (const char *[]){"rev-parse", "--show-toplevel", NULL});
 }
 
-/* An entry is "MODE blob ID", a tab, and the path. */
-static void add_commit_file(void *files, const char *entry) {
-    char *rest = NULL;
-    unsigned mode = (unsigned)g_ascii_strtoull(entry, &rest, 8);
-    const char *tab = strchr(rest, '\t');
-    if (!tab || !g_str_has_prefix(rest, " blob "))
+typedef struct {
+    GHashTable *files;
+    const char *folder;
+    const char *prefix; /* the folder relative to the root */
+} CommitWalk;
+
+static void walk_commit(const CommitWalk *walk, const char *commit);
+
+/* An entry is "MODE TYPE ID", a tab, and the path. The type of a submodule is "commit". */
+static void add_commit_file(void *context, const char *entry) {
+    const CommitWalk *walk = context;
+    g_auto(GStrv) parts = g_strsplit_set(entry, " \t", 4);
+    if (g_strv_length(parts) < 4)
         return;
-    const char *id = rest + strlen(" blob ");
-    VcsFile *file = g_malloc0(sizeof *file + (size_t)(tab - id) + 1);
-    file->mode = mode;
-    memcpy(file->id, id, (size_t)(tab - id));
-    g_hash_table_replace(files, g_strdup(tab + 1), file);
+    g_autofree char *path = g_build_filename(walk->prefix, parts[3], NULL);
+    g_autofree char *folder = g_build_filename(walk->folder, parts[3], NULL);
+    if (strcmp(parts[1], "commit") == 0) {
+        g_autofree char *git_folder = vcs_git_folder_in(folder);
+        if (git_folder && !g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
+            walk_commit(&(CommitWalk){walk->files, folder, path}, parts[2]);
+        return;
+    }
+    VcsFile *file = g_malloc0(sizeof *file + strlen(parts[2]) + 1);
+    file->mode = (unsigned)g_ascii_strtoull(parts[0], NULL, 8);
+    file->folder = g_intern_string(walk->folder);
+    memcpy(file->id, parts[2], strlen(parts[2]));
+    g_hash_table_replace(walk->files, g_steal_pointer(&path), file);
+}
+
+static void walk_commit(const CommitWalk *walk, const char *commit) {
+    g_autoptr(GBytes) output =
+        vcs_is_commit_id(commit)
+            ? vcs_ask(walk->folder, (const char *[]){"ls-tree", "-r", "-z", commit, NULL}, NULL)
+            : NULL;
+    vcs_each_entry(output, add_commit_file, (void *)walk);
 }
 
 GHashTable *vcs_commit_files(const char *root, const char *commit) {
     GHashTable *files = table_new(g_free);
-    g_autoptr(GBytes) output =
-        vcs_is_commit_id(commit)
-            ? vcs_ask(root, (const char *[]){"ls-tree", "-r", "-z", commit, NULL}, NULL)
-            : NULL;
-    vcs_each_entry(output, add_commit_file, files);
+    walk_commit(&(CommitWalk){files, root, ""}, commit);
     return files;
+}
+
+/* Whether the index has the file with that id, and as git last saw it the file had these bytes. */
+static bool index_vouches_for(const VcsFile *file, const char *path, GBytes *bytes) {
+    Stamp stamp = stamp_of_path(AT_FDCWD, path, 0);
+    g_autoptr(GBytes) live = file_read_steady(AT_FDCWD, path, &stamp);
+    g_autofree char *entry =
+        ask_text(file->folder, (const char *[]){"--literal-pathspecs", "ls-files", "--stage",
+                                                "--debug", path, NULL});
+    g_autofree char *time = g_strdup_printf("mtime: %" PRId64 ":%" PRId64 "\n",
+                                            stamp.mtime / NS_PER_S, stamp.mtime % NS_PER_S);
+    return live && g_bytes_equal(live, bytes) && entry && strstr(entry, file->id) &&
+           strstr(entry, time);
+}
+
+/* A filter is a program of the repository's choice, which may write into it. So none is started. */
+bool vcs_checks_out_as(const VcsFile *file, const char *path, GBytes *bytes) {
+    g_autofree char *filter =
+        ask_text(file->folder, (const char *[]){"check-attr", "filter", "--", path, NULL});
+    if (!filter || !g_str_has_suffix(filter, ": unspecified"))
+        return index_vouches_for(file, path, bytes);
+    g_autoptr(GString) input =
+        g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    const char *arguments[] = {"hash-object", "--stdin", "--path", path_below(path, file->folder),
+                               NULL};
+    g_autoptr(GBytes) id = vcs_ask(file->folder, arguments, input);
+    return bytes_contain(id, file->id);
 }
 
 GHashTable *vcs_absent_objects(const char *root, const char *commit) {
@@ -80,16 +126,17 @@ GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids) {
     return blobs->len == ids->len ? g_steal_pointer(&blobs) : NULL;
 }
 
-GPtrArray *vcs_first_parents(const char *root, const char *commit, int most) {
+GPtrArray *vcs_first_parents(const char *root, const char *commit, const char *since, int most) {
     GPtrArray *commits = strings_new();
-    if (!vcs_is_commit_id(commit))
+    if (!vcs_is_commit_id(commit) || (since && !vcs_is_commit_id(since)))
         return commits;
     g_autofree char *limit = g_strdup_printf("--max-count=%d", most);
+    g_autofree char *range = g_strconcat(since ? since : commit, since ? ".." : NULL, commit, NULL);
     g_autofree char *text = ask_text(
-        root, (const char *[]){"rev-list", "--first-parent", limit, commit, "--", ".", NULL});
+        root, (const char *[]){"rev-list", "--first-parent", limit, range, "--", ".", NULL});
     g_auto(GStrv) lines = text ? g_strsplit(text, "\n", -1)
                                : ask_lines(root, (const char *[]){"rev-list", "--first-parent",
-                                                                  limit, commit, "--", NULL});
+                                                                  limit, range, "--", NULL});
     for (char **line = lines; *line; line++)
         g_ptr_array_add(commits, g_strdup(*line));
     return commits;

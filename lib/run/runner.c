@@ -148,7 +148,8 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
         /* A framework reads the clock so often that each edit shifts it. Only a pass that decides
            something is worth the further runs. */
         .keeps_alignment =
-            test_case->framework && (options->goal == RUN_SINGLE || options->goal == RUN_ONCE),
+            options->keeps_alignment ||
+            (test_case->framework && (options->goal == RUN_SINGLE || options->goal == RUN_ONCE)),
         .keeps_additions = options->keeps_additions,
         .cancel_fd = options->cancel_fd > 0 ? options->cancel_fd : budget_fd,
         .schedule = options->steadiness.schedule,

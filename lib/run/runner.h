@@ -77,7 +77,8 @@ typedef struct {
     /* Code on which the case has failed, or NULL. After a pass the case is run on that too, to see
      * whether it is the machine that has changed. */
     const Runner *control;
-    /* These six are as in a ReplayRequest. */
+    /* These seven are as in a ReplayRequest. */
+    bool keeps_alignment;
     bool finds_tests;
     bool observes;
     bool is_sealed;

@@ -94,10 +94,13 @@ char *task_dockerfile(const FaultTask *task, int64_t time, GError **error) {
 
 /* `draft` is the one whose checker that is, or NULL. Running it is slow, so that comes last. */
 static Report *try_fix(BundleChecker *checker, Draft *draft, CandidateFix fix, GError **error) {
-    g_autoptr(Tree) tree =
-        fix.patch ? candidate_of_patch(checker, checker->trees[SIDE_BUGGY], fix.patch, error)
-                  : candidate_of_folder(checker, fix.folder, error);
+    g_autoptr(GPtrArray) skipped = strings_new();
+    g_autoptr(Tree) tree = fix.patch ? candidate_of_patch(checker, checker->trees[SIDE_BUGGY],
+                                                          fix.patch, draft ? NULL : skipped, error)
+                                     : candidate_of_folder(checker, fix.folder, error);
     g_autoptr(Report) report = tree ? checker_prepare(checker, error) : NULL;
+    if (report)
+        strings_add_all(report->skipped, skipped);
     if (report && report->result == REPORT_PASS &&
         ((draft && !draft_run(draft, DRAFT_FOR_LOCAL_USE, error)) ||
          !checker_try(checker, tree, report, error)))

@@ -2,8 +2,8 @@
 #include "store/rows.h"
 
 static const char *const edge_kind_names[] = {"source", "prebuilt", "artifact", "library", NULL};
-static const char *const proof_status_names[] = {"verified", "refuted", "unverifiable", "moot",
-                                                 NULL};
+static const char *const proof_status_names[] = {
+    "verified", "refuted", "unverifiable", "moot", "accepted", "revoked", NULL};
 static const char *const case_status_names[] = {
     "pending", "confirmed", "unreproduced", "reserve", "suite", "retired", NULL};
 
@@ -77,13 +77,15 @@ DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, faul
 
 DEFINE_RECORD(Isolation, isolation, FIELD(Isolation, patch, TEXT), FIELD(Isolation, hunks, NUMBER),
               FIELD(Isolation, kept, NUMBER), FIELD(Isolation, rebuilds, NUMBER),
-              FIELD(Isolation, complete, FLAG));
+              FIELD(Isolation, complete, FLAG), FIELD(Isolation, marks, NUMBERS));
 
 DEFINE_RECORD(Proof, proof, FIELD_AS(Proof, case_id, "test", NUMBER), FIELD(Proof, buggy, NUMBER),
               FIELD(Proof, fixed, NUMBER), FIELD_OF(Proof, status, CHOICE, proof_status_names),
               FIELD(Proof, reason, TEXT), FIELD(Proof, by_command, FLAG),
               FIELD(Proof, sanitized, FLAG), FIELD(Proof, by_chance, FLAG),
               FIELD(Proof, duration, NUMBER), FIELD(Proof, skipped, TEXTS),
+              FIELD(Proof, evidence, TEXT), FIELD(Proof, part, NUMBERS),
+              FIELD(Proof, test_programs, TEXTS),
               FIELD_OF(Proof, isolation, RECORD, &isolation_schema));
 
 const Triple *fault_triple(const Fault *fault) {

@@ -151,9 +151,9 @@ DECLARE_RECORD(Fault, fault)
 
 /* Returns the newest triple, or NULL. Check its resolution: it need not be a fix. */
 const Triple *fault_triple(const Fault *fault);
-/* Whether it has ceased to fail only because its test changed, as of its last saving. */
-static inline bool fault_is_test_changed(const Fault *fault) {
-    return fault->state == STATE_FIXED && fault->resolution == RESOLUTION_TEST_CHANGED;
+/* Whether it has ceased to fail only by a changed test or a suppression, as of its last saving. */
+static inline bool fault_is_hidden(const Fault *fault) {
+    return fault->state == STATE_FIXED && resolution_hides_fault(fault->resolution);
 }
 /* Returns the last build that is known to fail: before the fix, if there is one. */
 int64_t fault_buggy_build(const Fault *fault);
@@ -203,7 +203,9 @@ typedef enum {
     PROOF_VERIFIED,
     PROOF_REFUTED, /* it was no fix, and so is no triple any more */
     PROOF_UNVERIFIABLE,
-    PROOF_MOOT, /* the buggy side passed: no triple either, but the edit may still be the fix */
+    PROOF_MOOT,     /* the buggy side passed: no triple either, but the edit may still be the fix */
+    PROOF_ACCEPTED, /* not verified, but the developer has said that it is the fix */
+    PROOF_REVOKED,  /* an earlier release has verified it, and the present rules do not */
 } ProofStatus;
 
 /* The result of cutting the developer's edit down to the hunks that fix the fault. */
@@ -213,6 +215,7 @@ typedef struct {
     int64_t kept;
     int64_t rebuilds;
     bool complete; /* no hunk can be dropped */
+    GArray *marks; /* a hash of the place of each hunk that is kept, to compare patches by */
 } Isolation;
 DECLARE_RECORD(Isolation, isolation)
 
@@ -223,16 +226,29 @@ typedef struct {
     int64_t fixed;
     ProofStatus status;
     char *reason;
-    bool by_command;      /* the recorded calls did not build it, and the top-level command did */
-    bool sanitized;       /* AddressSanitizer reports the buggy side, and not the fixed one */
-    bool by_chance;       /* with other times or random bytes, the buggy side can pass */
-    int64_t duration;     /* of the fixed side's run */
-    GPtrArray *skipped;   /* revisions between the two that do not build */
-    Isolation *isolation; /* NULL until it has been tried */
+    bool by_command;    /* the recorded calls did not build it, and the top-level command did */
+    bool sanitized;     /* AddressSanitizer reports the buggy side, and not the fixed one */
+    bool by_chance;     /* with other times or random bytes, the buggy side can pass */
+    int64_t duration;   /* of the fixed side's run */
+    GPtrArray *skipped; /* revisions between the two that do not build */
+    char *evidence;     /* in words; NULL unless faults/evidence has judged it a fix */
+    GArray *part;       /* the indexes of the hunks that are the fix, if not all are */
+    GPtrArray *test_programs; /* the paths of the others that pass on both sides */
+    Isolation *isolation;     /* NULL until it has been tried */
     /* `reason` names a stand-in for a credential as the cause. This is not stored. */
     bool blames_stand_in;
 } Proof;
 DECLARE_RECORD(Proof, proof)
+
+/* Whether the edit counts as the fix, by afid's check or on the developer's word. */
+static inline bool proof_stands(const Proof *proof) {
+    return proof && (proof->status == PROOF_VERIFIED || proof->status == PROOF_ACCEPTED);
+}
+
+/* Whether only an earlier release has verified it, which asked for no evidence. */
+static inline bool proof_awaits_evidence(const Proof *proof) {
+    return proof->status == PROOF_VERIFIED && !proof->evidence;
+}
 
 static inline bool proof_ends_triple(const Proof *proof) {
     return proof->status == PROOF_REFUTED || proof->status == PROOF_MOOT;

@@ -154,6 +154,8 @@ GPtrArray *store_unnumbered_faults(Store *store, GError **error);
 /* These four look at all projects, and leave out dismissed faults. The first two are about faults
  * with `awaits_proof`, and also leave out postponed ones. */
 Fault *store_unproven_fault(Store *store, GError **error);
+/* Each has only its `number`. */
+GPtrArray *store_faults_with_revoked_upload(Store *store, int64_t project, GError **error);
 int64_t store_count_unproven(Store *store, GError **error);
 bool store_may_have_obsolete_fault(Store *store, GError **error);
 GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error);

@@ -102,6 +102,16 @@ Fault *store_unproven_fault(Store *store, GError **error) {
                    "");
 }
 
+GPtrArray *store_faults_with_revoked_upload(Store *store, int64_t project, GError **error) {
+    return sql_rows(
+        store, error, &fault_schema,
+        "SELECT DISTINCT number FROM uploads JOIN faults ON faults.id = fault JOIN proofs"
+        " ON (test, buggy, fixed) = (triple ->> 'test', triple ->> 'buggy', triple ->> "
+        "'fixed') WHERE uploads.project = ? AND uploads.state = 'sent'"
+        " AND status = 'revoked' ORDER BY number",
+        "i", project);
+}
+
 int64_t store_count_unproven(Store *store, GError **error) {
     return sql_number(store, error, "SELECT count(*) " UNPROVEN, "");
 }

@@ -86,7 +86,7 @@ static json_t *record_of(const Bundle *bundle, GError **error) {
     if (!sources)
         return NULL;
     return json_pack(
-        "{so so sO so ss ss so so so so so so so so so sb}", "signature",
+        "{so so sO so ss ss so so so so so so so so so sb sb}", "signature",
         clip_start(manifest->signature, MAX_LINE), "failure", failure_of(manifest->failure),
         "frames", frames, "sources", sources, "buggy_revision", manifest->buggy, "fixed_revision",
         manifest->fixed, "cases", metadata_cases(bundle), "failing",
@@ -95,7 +95,7 @@ static json_t *record_of(const Bundle *bundle, GError **error) {
         "notes", clip_list(manifest->notes, MAX_NOTES), "licence",
         clip_start(manifest->licence, MAX_LINE), "environment",
         environment_of(manifest->environment), "ranking", metadata_ranking(bundle, error),
-        "anonymized", manifest->anonymized);
+        "anonymized", manifest->anonymized, "accepted", manifest->accepted);
 }
 
 /* Counts the lines within hunks that start with `mark`. */

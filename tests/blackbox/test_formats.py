@@ -145,6 +145,8 @@ def test_faults_whose_failures_have_new_names(project):
     project.edit("load.py", '{"port"', '{"PORT"')
     project.edit("text.py", "upper()", "upper() * 2")
     project.edit("parse.py", '"-" in', '"--" in')
-    assert listed("state") == {1: "fixed", 2: "regressed", 3: "regressed", 4: "dismissed",
-                               5: "fixed", 7: "fixed", 8: "unreproduced", 9: "open",
-                               10: "open"}
+    # The newest fault's ID depends on whether a pending one has used one up.
+    states = listed("state")
+    assert states.pop(max(states)) == "open"
+    assert states == {1: "fixed", 2: "regressed", 3: "regressed", 4: "dismissed", 5: "fixed",
+                      7: "fixed", 8: "unreproduced", 9: "open"}

@@ -54,7 +54,7 @@ def test_one_edit_that_fixes_two_faults(project):
     assert [project.proven(number)["linked"] for number in (1, 2)] == [[2], [1]]
     assert project.patch("1") == ["-" + CRASH, "+/* a */"]
     assert project.patch("2") == ["-abort();", "+/* b */"]
-    assert b"The same edit fixed fault 2" in project.sh("afid show 1").stdout
+    assert b"The same build also fixed fault 2" in project.sh("afid show 1").stdout
 
 
 def test_a_new_file_brings_its_makefile_along(project):

@@ -178,6 +178,6 @@ def test_any_command_that_writes_a_report(project):
 
 def test_a_report_of_an_earlier_run_is_ignored(project):
     project.write("report.xml", "<testsuite><testcase name='old'><failure/></testcase></testsuite>")
-    project.write("test.sh", "cat report.xml; echo '<data/>' >other.xml; exit 3\n")
+    project.write("test.sh", "wc report.xml; echo '<data/>' >other.xml; exit 3\n")
     project.sh("afid sh test.sh", status=3)
     assert project.summaries() == ["test.sh exits 3"]

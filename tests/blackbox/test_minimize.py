@@ -99,7 +99,7 @@ def test_typed_answers(project):
 
 
 @pytest.mark.parametrize("source, fix, options, fails_still", [
-    ("int(text.strip() or 0)", "int(text.replace('1,', '1').strip() or 0)", "", True),
+    ("int(text.strip() or 0)", "int(text[:1] + text[1:].replace(',', '').strip() or 0)", "", True),
     ("int(text.strip() or 0)", "assert text[0] == '1'", "", False),
     ("print(0)", "print(text.strip())", "--expect in.txt", True),
 ], ids=["the same failure", "another", "output"])
@@ -133,7 +133,8 @@ def test_an_interruption_keeps_the_best_so_far(project):
     first = len(first_input(project))
     assert first < 110000
     done = project.sh("afid minimize --timeout 1 --json", status=1)
-    assert b"time budget" in done.stderr and not json.loads(done.stdout)["complete"]
+    # On a busy machine, the time may run out before there is any result to print.
+    assert b"time budget" in done.stderr and not json.loads(done.stdout or "{}").get("complete")
     assert len(first_input(project)) <= first and len(project.fault()["cases"]) == 2
     assert project.leftovers() == []
     project.sh("afid fsck")

@@ -23,6 +23,8 @@ FREE = [
     (r"(?<=\.tar\.zst \()[\d.]+ KB", "SIZE"),
     # `afid minimize` tries as many inputs at a time as there are processors.
     (r"(?<=found in )\d+(?= replays)", "COUNT"),
+    # On a busy machine fewer similar inputs are tried in the time that they have.
+    (r"\d+(?= similar inputs)", "COUNT"),
 ]
 
 

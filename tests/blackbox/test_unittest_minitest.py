@@ -150,7 +150,8 @@ def test_a_failure_is_named_for_its_cause(project, name, text, summary):
 def test_each_check_of_a_test_is_a_fault_of_its_own(project):
     project.write("calc.py", "def double(x):\n    return x * 3\n")
     project.write("test_calc.py", "import calc, unittest\nclass T(unittest.TestCase):\n"
-                                  "    def test(self):\n        self.assertEqual(calc.double(2), 4)\n")
+                                  "    def test(self):\n"
+                                  "        self.assertEqual(calc.double(2), 4)\n")
     project.sh("afid python3 -m unittest; afid wait")
     project.edit("calc.py", "3", "2")
     assert states(project) == [FIXED]

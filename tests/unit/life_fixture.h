@@ -238,6 +238,7 @@ static inline bool apply(Fixture *f, UpdateKind kind, Proof *proof, GError **err
 static inline void prove(Fixture *f, ProofStatus status) {
     g_autoptr(Fault) fault = fault_numbered(f, 1);
     Proof *proof = proof_new();
+    proof->evidence = status == PROOF_VERIFIED ? g_strdup("some") : NULL;
     proof->case_id = fault_triple(fault)->case_id;
     proof->buggy = fault_triple(fault)->buggy;
     proof->fixed = fault_triple(fault)->fixed;

@@ -109,6 +109,7 @@ static void test_early_exits(void) {
         {"a.c", "int f() { if (a) return 0; g(\"; exit(1); h\"); }", 0},
         {"a.c", "switch (a) { case 1: g(); return 0; case 2: g(); }", 0},
         {"A.java", "void f() { System.exit(0); g(); }", 1},
+        {"a.pl", "sub f { return 0 if !$a; g(); }", 0},
         {"a.js", "function f() { lock.exit(); g(); }", 0},
         {"a.py", "def f():\n    sys.exit(0)  # for now\n    g()\n", 1},
         {"a.py", "def f():\n    if a:\n        return\n    g()\n", 0},

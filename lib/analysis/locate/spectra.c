@@ -2,6 +2,8 @@
  * gives a spectrum: the places that it went through. */
 #include "analysis/locate/evidence.h"
 
+#include "faults/evidence/recall.h"
+
 enum {
     MAX_OTHER_FAULTS = 16,
     MAX_SHRINKING = 400, /* replays */

@@ -131,12 +131,3 @@ GPtrArray *reducer_rename(Reducer *reducer, const char *root, GPtrArray *reveali
 gssize name_find(const char *data, gsize size, gsize start, const char *name);
 /* Whether it is a letter, a digit, or a byte beyond ASCII. */
 bool byte_is_in_word(char byte);
-
-/* recall.c: returns a copy of the case that is expected to pass. */
-Case *case_blank(const Case *test_case);
-/* Returns a Case for each recent passing command of the same program that was quick, the newest
- * first. Only their words were recorded, so they have to get the files that are there now. */
-GPtrArray *recall_passes(int home, const Case *test_case);
-enum {
-    RECALL_MAX_RUN_S = 3
-};

@@ -30,6 +30,18 @@ bool faults_dismiss(Faults *faults, const char *id, GError **error) {
     return update_fault(faults, id, (StoreUpdate){.kind = UPDATE_DISMISS}, error);
 }
 
+bool faults_accept(Faults *faults, const char *id, GError **error) {
+    g_autoptr(Fault) fault = faults_find(faults, id, error);
+    g_autoptr(GPtrArray) verdicts =
+        fault ? store_fault_results(faults->store, fault->id, error) : g_ptr_array_new();
+    FOR_EACH (const Verdict, verdict, verdicts)
+        if (verdict->build > fault->failing_build && verdict_may_be_accepted(verdict))
+            return update_fault(faults, id, (StoreUpdate){.kind = UPDATE_ACCEPT}, error);
+    error_set(error, AFID_ERROR_NO_RESULT, 0,
+              "fault %s has no edit to accept: no case of it has passed since it last failed", id);
+    return false;
+}
+
 bool faults_reject(Faults *faults, const char *id, GError **error) {
     g_autoptr(Fault) fault = faults_find(faults, id, error);
     if (fault && !fault_triple(fault))

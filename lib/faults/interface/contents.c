@@ -50,11 +50,11 @@ GString *faults_patch(const Faults *faults, const Fault *fault, PatchKind kind, 
                   fault->number, state_names[fault->state]);
         return NULL;
     }
-    if (triple->resolution == RESOLUTION_TEST_CHANGED) {
+    if (resolution_hides_fault(triple->resolution)) {
         error_set(error, AFID_ERROR_NO_RESULT, 0,
-                  "fault %" PRId64 " has no patch: it stopped failing only because its test "
-                  "changed; see `afid show %" PRId64 "`",
-                  fault->number, fault->number);
+                  "fault %" PRId64 " has no patch: it stopped failing only because %s; see "
+                  "`afid show %" PRId64 "`",
+                  fault->number, resolution_hiding_cause(triple->resolution), fault->number);
         return NULL;
     }
     g_autoptr(Proof) proof = kind == PATCH_FULL ? NULL : faults_proof(faults, fault, error);

@@ -131,6 +131,28 @@ static GPtrArray *linked_faults(Store *store, const Fault *fault, GError **error
     return fixed;
 }
 
+static bool overlap(const Proof *a, const Proof *b) {
+    const GArray *ours = a && a->isolation ? a->isolation->marks : NULL;
+    const GArray *theirs = b && b->isolation ? b->isolation->marks : NULL;
+    for (guint i = 0; ours && theirs && i < ours->len; i++)
+        for (guint k = 0; k < theirs->len; k++)
+            if (g_array_index(ours, int64_t, i) == g_array_index(theirs, int64_t, k))
+                return true;
+    return false;
+}
+
+static GPtrArray *fixed_by_same_edit(const Faults *faults, const FaultDetails *details,
+                                     GError **error) {
+    GPtrArray *same = g_ptr_array_new();
+    FOR_EACH (Fault, linked, details->linked) {
+        g_autoptr(Fault) other = store_fault(faults->store, linked->id, error);
+        g_autoptr(Proof) proof = other ? faults_proof(faults, other, error) : NULL;
+        if (overlap(details->proof, proof))
+            g_ptr_array_add(same, linked);
+    }
+    return same;
+}
+
 static GPtrArray *visible_uploads(const Faults *faults, const Fault *fault, GError **error) {
     GPtrArray *uploads = store_uploads(faults->store, fault->id, error);
     g_autoptr(Settings) settings = uploads->len ? settings_load(faults->project->root) : NULL;
@@ -164,6 +186,7 @@ FaultDetails *faults_get(const Faults *faults, const char *id, GError **error) {
     details->proof = faults_proof(faults, fault, error);
     details->passing_tests = passing_tests(store, details, error);
     details->linked = linked_faults(store, fault, error);
+    details->same_edit = fixed_by_same_edit(faults, details, error);
     details->uploads = visible_uploads(faults, fault, error);
     return *error ? NULL : g_steal_pointer(&details);
 }
@@ -180,6 +203,7 @@ void fault_details_free(FaultDetails *details) {
     proof_free(details->proof);
     g_ptr_array_unref(details->passing_tests);
     g_ptr_array_unref(details->linked);
+    g_ptr_array_unref(details->same_edit);
     g_ptr_array_unref(details->uploads);
     g_free(details);
 }

@@ -128,6 +128,9 @@ json_t *faults_get_json(const Faults *faults, const FaultDetails *details, GErro
         return NULL;
     add_failure(object, details->fault->failure);
     json_object_set_new(object, "passing_tests", shown_words(details->passing_tests));
+    const Proof *proof = details->proof;
+    json_object_set_new(object, "evidence", shown_text(proof ? proof->evidence : NULL));
+    json_object_set_new(object, "accepted", json_boolean(proof && proof->status == PROOF_ACCEPTED));
     json_t *cases = json_array();
     FOR_EACH (const CaseRow, row, details->cases)
         json_array_append_new(cases, case_to_json(faults, row));

@@ -39,13 +39,23 @@ static void count_rows(FaultsStatus *status, const Faults *faults, GError **erro
     g_autoptr(GPtrArray) all = faults_list(faults, (FaultFilter){.with_dismissed = true}, error);
     FOR_EACH (const Fault, fault, all) {
         status->faults[fault->state]++;
-        status->test_changed += fault_is_test_changed(fault);
+        status->test_changed +=
+            fault_is_hidden(fault) && fault->resolution == RESOLUTION_TEST_CHANGED;
+        status->suppressed += fault_is_hidden(fault) && fault->resolution == RESOLUTION_SUPPRESSED;
     }
     /* A waiting or held upload exists only for the case that automatic uploads are turned on. */
     for (UploadState state = status->uploads_automatically ? UPLOAD_WAITING : UPLOAD_SENT;
          state < UPLOAD_WITHDRAWN; state++)
         status->uploads[state] =
             store_count_uploads(faults->store, faults_project_id(faults), state, error);
+    g_autoptr(GPtrArray) revoked =
+        store_faults_with_revoked_upload(faults->store, faults_project_id(faults), error);
+    FOR_EACH (const Fault, fault, revoked)
+        g_ptr_array_add(status->problems,
+                        g_strdup_printf("the fix of fault %" PRId64
+                                        " was uploaded, and is no longer "
+                                        "verified; `afid reject %" PRId64 "` withdraws it",
+                                        fault->number, fault->number));
     status->waiting_replays = store_count_waiting(faults->store, error);
     status->waiting_proofs = store_count_unproven(faults->store, error);
 }

@@ -3,6 +3,7 @@
  * case failed. */
 #include "faults/judge/test_code.h"
 
+#include "faults/evidence/evidence.h"
 #include "lang/lang.h"
 #include "project/vcs.h"
 #include "store/history/hunks.h"
@@ -27,8 +28,9 @@ typedef struct {
     bool has_failed_under_flags;
     /* Of the first fix since then, or else of the last pass that has any. */
     Resolution resolution;
-    int64_t passed;    /* the build of that pass */
-    bool was_left_out; /* its test did not run in it */
+    int64_t passed;         /* the build of that pass */
+    bool was_left_out;      /* its test did not run in it */
+    const Verdict *refuted; /* the last pass since then that verifying has found to be no fix */
 } Past;
 
 typedef struct {
@@ -174,15 +176,13 @@ static bool holds_rejected_edit(const Comparison *comparison) {
     return false;
 }
 
-/* The bytes are compared if the repository uses SHA-256, which gives them another id. */
 static bool is_committed(const Comparison *comparison, const char *path, const VcsFile *file,
                          const char *blob) {
-    if (strlen(file->id) == strlen(blob) || !*blob)
-        return strcmp(file->id, blob) == 0;
-    g_autoptr(GBytes) theirs =
-        vcs_committed_file(comparison->trial->project->root, comparison->now->build->head, path);
+    if (strcmp(file->id, blob) == 0 || !*blob)
+        return *blob;
+    g_autofree char *absolute = g_build_filename(comparison->trial->project->root, path, NULL);
     g_autoptr(GBytes) ours = history_blob(comparison->history, blob, comparison->error);
-    return theirs && ours && g_bytes_equal(theirs, ours);
+    return ours && vcs_checks_out_as(file, absolute, ours);
 }
 
 /* Whether the program's sources are all as HEAD has them, but for untracked ones that were not
@@ -235,54 +235,6 @@ static TestEdit whole_edit(const Comparison *comparison) {
     return all;
 }
 
-typedef int Counter(const Language *language, const char *source);
-
-static int count_in(const Comparison *comparison, const char *path, Tree *tree, Counter *count) {
-    const TreeFile *file = g_hash_table_lookup(tree, path);
-    g_autoptr(GBytes) bytes = history_blob(comparison->history, file->blob, comparison->error);
-    g_autofree char *text =
-        bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    return text ? count(language_of_file(path), text) : 0;
-}
-
-static bool has_gained(const Comparison *comparison, const char *path, Counter *count) {
-    return count_in(comparison, path, comparison->now->tree, count) >
-               count_in(comparison, path, comparison->before->tree, count) &&
-           !*comparison->error;
-}
-
-/* Whether the pass rests on nothing but the suite's silence. */
-static bool is_silent_pass(const Comparison *comparison) {
-    const ReplayOutcome *outcome = comparison->trial->outcome;
-    const TestReport *report = outcome ? outcome->tests : NULL;
-    return report && report->omits_passes && !report->tally->has_summary && report->tally->ran == 0;
-}
-
-/* Notices an edit that switches code off: a `return` or `exit` with more statements after it in the
- * same block. The fix check sees that by the input that goes unread, but a case may have none. No
- * stack tells where a script has ended, so there any new exit may have kept a silent suite from the
- * test. */
-static void doubt_early_exit(const Comparison *comparison, Verdict *verdict) {
-    FOR_EACH (const char, path, comparison->edits) {
-        if (!g_hash_table_contains(comparison->before->tree, path) ||
-            !g_hash_table_contains(comparison->now->tree, path) || !edit_at(comparison, path).code)
-            continue;
-        bool cuts_off = has_gained(comparison, path, lexer_count_early_exits);
-        if (!cuts_off && !(path_is_script(path) && is_silent_pass(comparison) &&
-                           has_gained(comparison, path, lexer_count_successful_exits)))
-            continue;
-        verdict->result = RESULT_INCONCLUSIVE;
-        verdict->resolution = RESOLUTION_NONE;
-        verdict->settled = true;
-        string_replace(&verdict->detail,
-                       cuts_off
-                           ? g_strdup_printf("an early return in %s cuts code off", path)
-                           : g_strdup_printf("a new exit in %s may have ended the suite, which "
-                                             "prints no summary",
-                                             path));
-    }
-}
-
 static void set_resolution(Verdict *verdict, Resolution resolution, const char *detail) {
     verdict->resolution = resolution;
     string_replace(&verdict->detail, g_strdup(detail));
@@ -312,6 +264,35 @@ static void doubt_edited_tests(const Comparison *comparison, TestEdit edit, Verd
     else if (edit.tests || follows_test_change || past->resolution == RESOLUTION_UNDECIDED)
         set_resolution(verdict, RESOLUTION_UNDECIDED,
                        "its old test is yet to be tried on this code");
+}
+
+/* What made an earlier pass no fix is mostly still in the code. So a later pass is not announced
+ * until it has been verified too, and is not worth that unless the program's sources differ. */
+static void doubt_after_refutation(const Comparison *comparison, Verdict *verdict) {
+    const Verdict *refuted = comparison->past->refuted;
+    if (!refuted || comparison->row->origin || resolution_is_fix(comparison->past->resolution) ||
+        verdict->resolution == RESOLUTION_TEST_CHANGED)
+        return;
+    g_autoptr(Tree) then = whole_tree(comparison, refuted->build);
+    g_autoptr(Tree) now = whole_tree(comparison, comparison->now->build->id);
+    g_autoptr(GPtrArray) changes = tree_changes(then, now);
+    bool is_same = g_strcmp0(refuted->flags, verdict->flags) == 0;
+    FOR_EACH (const char, path, changes)
+        is_same &= !g_hash_table_contains(comparison->now->provenance->sources, path) &&
+                   !language_is_compiled_source(path);
+    is_same &= g_hash_table_size(comparison->now->provenance->prebuilt) == 0 || changes->len == 0;
+    verdict->settled = is_same;
+    set_resolution(verdict, is_same ? refuted->resolution : RESOLUTION_UNDECIDED,
+                   is_same ? refuted->detail : VERDICT_TO_BE_VERIFIED);
+}
+
+/* A pass that verifying may well refute is not announced until it has been verified. */
+static void doubt_by_look(const Comparison *comparison, Verdict *verdict) {
+    if (resolution_is_fix(verdict->resolution) && !comparison->row->origin &&
+        !resolution_is_fix(comparison->past->resolution) &&
+        evidence_doubts_edit(comparison->history, comparison->before->tree, comparison->now->tree,
+                             comparison->row->body, comparison->error))
+        set_resolution(verdict, RESOLUTION_UNDECIDED, VERDICT_TO_BE_VERIFIED);
 }
 
 /* Whether the suite has a failure that it did not have when the case last failed. */
@@ -365,8 +346,9 @@ static void credit_edit(const Comparison *comparison, Verdict *verdict) {
     } else if (is_revert(comparison)) {
         verdict->resolution = RESOLUTION_REVERTED;
     } else {
-        doubt_early_exit(comparison, verdict);
         doubt_edited_tests(comparison, edit, verdict);
+        doubt_by_look(comparison, verdict);
+        doubt_after_refutation(comparison, verdict);
     }
 }
 
@@ -410,6 +392,8 @@ static void add_to_past(Past *past, const Verdict *earlier, const Verdict *pass)
                        .has_failed_under_flags =
                            past->has_failed_under_flags ||
                            flags_agree(earlier->flags ? earlier->flags : "", pass->flags)};
+    } else if (verdict_is_refuted(earlier)) {
+        past->refuted = earlier;
     } else if (earlier->resolution != RESOLUTION_NONE && !resolution_is_fix(past->resolution)) {
         past->resolution = earlier->resolution;
         past->passed = earlier->build;
@@ -436,10 +420,10 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
         return;
     }
     g_autofree char *question = g_strdup_printf(
-        "credit %" PRId64 " %" PRId64 " %" PRId64 " %d %d %d %d %" PRId64 " %" PRId64, past.failed,
-        past.passed, row->found_build, past.has_failed_under_flags, past.resolution,
+        "credit %" PRId64 " %" PRId64 " %" PRId64 " %d %d %d %d %" PRId64 " %" PRId64 " %" PRId64,
+        past.failed, past.passed, row->found_build, past.has_failed_under_flags, past.resolution,
         past.was_left_out, verdict->resolution, fault->first_seen,
-        fault->rejected->len > 0 ? fault->id : 0);
+        fault->rejected->len > 0 ? fault->id : 0, past.refuted ? row->id : 0);
     const Verdict *answer = g_hash_table_lookup(trial->credits, question);
     if (answer) {
         verdict->result = answer->result;

@@ -185,7 +185,8 @@ void fix_commits_link(const FaultLife *life, Fault *fault, GError **error) {
     g_autoptr(Project) project = store_project(life->storage.store, fault->project, error);
     if (!project || !project->last_commit)
         return;
-    g_autoptr(GPtrArray) commits = vcs_first_parents(project->root, project->last_commit, MAX_WALK);
+    g_autoptr(GPtrArray) commits =
+        vcs_first_parents(project->root, project->last_commit, NULL, MAX_WALK);
     link_among(&life->storage, project, fault, commits, error);
 }
 
@@ -196,7 +197,7 @@ static void add_to_project(const Storage *storage, Project *project, const char 
     g_autoptr(GPtrArray) faults =
         store_fixed_faults(storage->store, project->id, MAX_FAULTS, error);
     g_autoptr(GPtrArray) commits =
-        vcs_first_parents(project->root, faults->len ? commit : NULL, MAX_ANCESTORS);
+        vcs_first_parents(project->root, faults->len ? commit : NULL, NULL, MAX_ANCESTORS);
     FOR_EACH (Fault, fault, faults)
         if (!(fault->fixed_commit && strings_contain(commits, fault->fixed_commit->id)) &&
             link_among(storage, project, fault, commits, error))

@@ -11,30 +11,30 @@ enum {
 /* A fault's state, as far as notices tell of it. */
 typedef struct {
     FaultState state;
-    bool is_test_changed;
+    bool is_hidden;
 } Standing;
 
 static Standing standing_of(const Fault *fault) {
-    return (Standing){fault->state, fault_is_test_changed(fault)};
+    return (Standing){fault->state, fault_is_hidden(fault)};
 }
 
 /* Returns NULL if the new state is not worth a notice. */
 static char *describe_change(const Fault *fault, Standing before) {
-    if (fault_is_test_changed(fault))
-        return g_strdup("test-changed");
+    if (fault_is_hidden(fault))
+        return g_strdup(resolution_names[fault->resolution]);
     if (fault->state == STATE_FIXED)
         return fault->resolution == RESOLUTION_FIXED
                    ? g_strdup("fixed")
                    : g_strdup_printf("fixed (%s)", resolution_names[fault->resolution]);
     if (before.state == STATE_FIXED && fault->state != STATE_DISMISSED &&
-        (before.is_test_changed || fault->reason))
-        return g_strdup(before.is_test_changed ? "open again" : "not fixed after all");
+        (before.is_hidden || fault->reason))
+        return g_strdup(before.is_hidden ? "open again" : "not fixed after all");
     return fault->state == STATE_REGRESSED ? g_strdup("back") : NULL;
 }
 
 static void post_notice(int home, const Fault *fault, Standing before, const Project *project) {
     g_autofree char *what = describe_change(fault, before);
-    bool has_patch = fault->state == STATE_FIXED && !fault_is_test_changed(fault);
+    bool has_patch = fault->state == STATE_FIXED && !fault_is_hidden(fault);
     g_autofree char *news =
         what ? g_strdup_printf("fault %" PRId64 " is %s: %s; see `afid %s %" PRId64 "`",
                                fault->number, what, fault->summary, has_patch ? "patch" : "show",
@@ -75,7 +75,7 @@ const Triple *states_unproven_triple(Store *store, const Fault *fault, GError **
         const Triple *triple = fault->triples->pdata[i];
         g_autoptr(Proof) proof = store_proof(store, triple, error);
         if (!*error && resolution_is_fix(triple->resolution) &&
-            (!proof || (proof->status == PROOF_VERIFIED && !proof->isolation)))
+            (!proof || proof_awaits_evidence(proof) || (proof_stands(proof) && !proof->isolation)))
             return triple;
     }
     return NULL;
@@ -126,12 +126,12 @@ void states_decide(FaultLife *life, Fault *fault, GError **error) {
     const Triple *triple = fault_triple(fault);
     if (fault->fixed_commit && (!triple || triple->fixed != fault->fixed_commit->build))
         g_clear_pointer(&fault->fixed_commit, fixed_commit_free);
-    if (fault->state == STATE_FIXED && (before.state != STATE_FIXED || before.is_test_changed))
+    if (fault->state == STATE_FIXED && (before.state != STATE_FIXED || before.is_hidden))
         fix_commits_link(life, fault, error);
     fault->awaits_proof = states_unproven_triple(store, fault, error) != NULL;
     store_save_fault(store, fault, error);
     upload_queue_review(life, fault, error);
-    if (fault->state == before.state && fault_is_test_changed(fault) == before.is_test_changed)
+    if (fault->state == before.state && fault_is_hidden(fault) == before.is_hidden)
         return;
     if (fault->state == STATE_FIXED)
         give_number(store, fault, error);

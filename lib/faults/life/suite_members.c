@@ -170,7 +170,7 @@ static void take_over_fixed(Store *store, const CaseRow *suite, GError **error) 
         g_autoptr(Fault) fault = store_fault(store, member->fault, error);
         if (!fault || fault->state != STATE_FIXED || member->body->failure->kind == KIND_HANG)
             continue;
-        bool has_had_fix = !fault_is_test_changed(fault) || fault->triples->len > 1;
+        bool has_had_fix = !fault_is_hidden(fault) || fault->triples->len > 1;
         if (has_had_fix && retire(store, fault, member, error)) {
             member->id = 0;
             member->found_build = suite->found_build;

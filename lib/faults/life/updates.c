@@ -22,7 +22,9 @@ static void save_proof(Store *store, const Proof *found, GError **error) {
         store, &(Triple){proof->case_id, proof->buggy, proof->fixed, RESOLUTION_NONE}, error);
     if (known && known->status == PROOF_VERIFIED && proof->status == PROOF_UNVERIFIABLE)
         return;
-    const Isolation *earlier = known ? known->isolation : NULL;
+    /* A patch that was isolated without evidence may be half of the fix. */
+    const Isolation *earlier =
+        known && !(proof_awaits_evidence(known) && proof->evidence) ? known->isolation : NULL;
     const Isolation *later = proof->isolation;
     if (earlier && earlier->patch &&
         (!later || !later->patch ||
@@ -73,9 +75,11 @@ static void add_decisions(FaultLife *life, const GPtrArray *verdicts, GError **e
                                      : NULL;
         if (!fault)
             continue;
-        life_explain(fault, "its old test has been tried on build %" PRId64 ": the pass is %s",
+        life_explain(fault, "build %" PRId64 " has been rebuilt to decide its pass, which is %s",
                      verdict->build, resolution_names[verdict->resolution]);
         store_save_verdict(store, verdict, error);
+        if (verdict_is_refuted(verdict))
+            string_replace(&fault->reason, g_strconcat("its last pass is ", verdict->detail, NULL));
         states_decide(life, fault, error);
     }
 }
@@ -86,7 +90,7 @@ static bool reject(FaultLife *life, Fault *fault, const Triple *triple, GError *
     g_autoptr(GPtrArray) verdicts = store_fault_verdicts(life->storage.store, fault->id, error);
     FOR_EACH (Verdict, verdict, verdicts)
         if (verdict->build > triple->buggy && verdict->result == RESULT_PASS && !verdict->stale) {
-            verdict_discredit(verdict, "rejected");
+            verdict_discredit(verdict, VERDICT_REJECTED);
             verdict->settled = true;
             store_save_verdict(life->storage.store, verdict, error);
         }
@@ -94,6 +98,47 @@ static bool reject(FaultLife *life, Fault *fault, const Triple *triple, GError *
     string_replace(&fault->reason, g_strdup("its fix was rejected"));
     decide_afresh(life, fault, error);
     return !*error;
+}
+
+/* Makes a fix of the newest build on which a case has ceased to fail. */
+static void credit_newest_build(FaultLife *life, Fault *fault, GError **error) {
+    g_autoptr(GPtrArray) verdicts = store_fault_verdicts(life->storage.store, fault->id, error);
+    int64_t newest = 0;
+    FOR_EACH (const Verdict, verdict, verdicts)
+        if (verdict->build > fault->failing_build && verdict_may_be_accepted(verdict))
+            newest = verdict->build;
+    FOR_EACH (Verdict, verdict, verdicts)
+        if (verdict->build == newest && verdict_may_be_accepted(verdict)) {
+            verdict->result = RESULT_PASS;
+            verdict->resolution = RESOLUTION_FIXED;
+            verdict->settled = true;
+            string_replace(&verdict->detail, g_strdup("accepted"));
+            store_save_verdict(life->storage.store, verdict, error);
+        }
+    decide_afresh(life, fault, error);
+}
+
+static void accept_fix(FaultLife *life, Fault *fault, GError **error) {
+    Store *store = life->storage.store;
+    if (fault->state != STATE_FIXED || !resolution_is_fix(fault->resolution))
+        credit_newest_build(life, fault, error);
+    if (fault->state != STATE_FIXED || !resolution_is_fix(fault->resolution)) {
+        error_set(error, AFID_ERROR_FAILED, 0,
+                  "fault %" PRId64
+                  " cannot be accepted: one of its cases still fails, or it was reverted",
+                  fault->number);
+        return;
+    }
+    const Triple *triple = fault_triple(fault);
+    g_autoptr(Proof) known = store_proof(store, triple, error);
+    g_autoptr(Proof) proof = known ? g_steal_pointer(&known) : proof_new();
+    if (proof->status != PROOF_VERIFIED || !proof->case_id)
+        proof->status = PROOF_ACCEPTED;
+    proof->case_id = triple->case_id;
+    proof->buggy = triple->buggy;
+    proof->fixed = triple->fixed;
+    store_save_proof(store, proof, error);
+    states_decide(life, fault, error);
 }
 
 /* A fault has at most one minimized case, so this replaces any earlier one. */
@@ -139,6 +184,7 @@ static void update_fault(FaultLife *life, Fault *fault, const StoreUpdate *updat
     Store *store = life->storage.store;
     switch (update->kind) {
     case UPDATE_PROOF:
+    case UPDATE_DECISION:
         add_proof(life, fault, update, error);
         return;
     case UPDATE_INTRODUCED:
@@ -162,6 +208,9 @@ static void update_fault(FaultLife *life, Fault *fault, const StoreUpdate *updat
     case UPDATE_REJECT:
         reject(life, fault, update->basis, error);
         break;
+    case UPDATE_ACCEPT:
+        accept_fix(life, fault, error);
+        break;
     case UPDATE_DISMISS:
         dismiss(life, fault, error);
         break;
@@ -184,14 +233,14 @@ bool updates_apply(FaultLife *life, const StoreUpdate *update, GError **error) {
     if (update->kind == UPDATE_FORGET_PROJECT)
         return forget_project(life, folder, error);
     life_begin(life, error);
+    if (update->kind == UPDATE_DECISION)
+        add_decisions(life, update->verdicts, error);
     g_autoptr(Fault) fault = store_fault(life->storage.store, update->fault, error);
     if (update->upload)
         upload_queue_update(life, update->upload, error);
-    else if (update->kind == UPDATE_DECISION)
-        add_decisions(life, update->verdicts, error);
     else if (fault)
         update_fault(life, fault, update, error);
-    else if (update->kind != UPDATE_FORGET)
+    else if (update->kind != UPDATE_FORGET && update->kind != UPDATE_DECISION)
         error_set(error, AFID_ERROR_GONE, 0, "that fault is no longer there");
     return life_commit_with_blobs(life, error);
 }

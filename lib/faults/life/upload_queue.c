@@ -32,7 +32,8 @@ static void queue_if_proven(Store *store, const Fault *fault, const Triple *trip
                             GError **error) {
     g_autoptr(Proof) proof = store_proof(store, triple, error);
     g_autoptr(BuildRow) build = proof ? store_build(store, triple->fixed, error) : NULL;
-    if (!build || proof->status != PROOF_VERIFIED || !proof->isolation)
+    if (!build || proof->status != PROOF_VERIFIED || proof_awaits_evidence(proof) ||
+        !proof->isolation)
         return;
     bool is_handled = triple->resolution == RESOLUTION_HANDLED;
     Upload upload = {.project = fault->project,
@@ -49,6 +50,8 @@ static void queue_if_proven(Store *store, const Fault *fault, const Triple *trip
 void upload_queue_review(FaultLife *life, const Fault *fault, GError **error) {
     Store *store = life->storage.store;
     const Triple *fix = fault->state == STATE_FIXED ? fault_triple(fault) : NULL;
+    g_autoptr(Proof) proof = fix ? store_proof(store, fix, error) : NULL;
+    fix = proof && proof->status == PROOF_REVOKED ? NULL : fix;
     bool is_queued = false;
     g_autoptr(GPtrArray) uploads = store_uploads(store, fault->id, error);
     FOR_EACH (Upload, upload, uploads) {

@@ -5,6 +5,8 @@
 #include "lang/lang.h"
 #include "store/history/hunks.h"
 
+#include <sys/wait.h>
+
 /* A test goes on after a report, and may pass. The report is then the failure of its process. */
 static Failure *report_in(const CheckResult *result) {
     const ReplayOutcome *outcome = result->outcome;
@@ -42,12 +44,29 @@ static bool is_same_site(const StoredFix *fix, const Failure *before, const Fail
     return false;
 }
 
-/* Whether the report that remains is of another bug: a stray read in another function, from which
- * the buggy side goes on to crash and the fixed side does not. */
-static bool is_unrelated_read(const StoredFix *fix, const Failure *before, const Failure *now) {
-    return before && now->detail && g_str_has_prefix(now->detail, "READ") &&
-           before->status != now->status && now->status == 0 &&
-           !is_same_function(failure_site(fix->job->fault->failure), failure_site(now));
+/* Returns what a run has reported after its first finding. */
+static const char *later_reports(const Failure *failure) {
+    const char *summary = failure->errors ? strstr(failure->errors, "\nSUMMARY: ") : NULL;
+    return summary ? summary : "";
+}
+
+/* Whether the run has gone on from its first finding to the fault's own crash. */
+static bool goes_on_to_crash(const StoredFix *fix, const Failure *failure) {
+    const Frame *site = failure_site(fix->job->fault->failure);
+    g_autofree char *frame = g_strconcat(" in ", site ? site->function : NULL, " ", NULL);
+    return WIFSIGNALED(failure->status) || strstr(later_reports(failure), frame);
+}
+
+/* Whether the report that remains is of another bug: one in another function, from which the buggy
+ * side goes on to crash and the fixed side does not. A write past a block may still be the cause of
+ * a later access to a wild address. */
+static bool is_of_other_bug(const StoredFix *fix, const Failure *before, const Failure *now) {
+    const char *later = before ? later_reports(before) : NULL;
+    bool may_corrupt =
+        now->detail && g_str_has_prefix(now->detail, "WRITE") && strstr(now->title, "overflow");
+    return before && goes_on_to_crash(fix, before) && !goes_on_to_crash(fix, now) &&
+           !is_same_function(failure_site(fix->job->fault->failure), failure_site(now)) &&
+           !(may_corrupt && strstr(later, "SEGV") && !strstr(later, "zero page"));
 }
 
 /* Only the calls can be given another flag. If the fix took the top-level command to build, it may
@@ -90,7 +109,7 @@ char *stored_fix_check_masking(const StoredFix *fix, Proof *proof) {
     bool is_at_crash = now && !before &&
                        is_same_function(failure_site(fix->job->fault->failure), failure_site(now));
     if (!now ||
-        (!is_at_crash && (!is_same_site(fix, before, now) || is_unrelated_read(fix, before, now))))
+        (!is_at_crash && (!is_same_site(fix, before, now) || is_of_other_bug(fix, before, now))))
         return NULL;
     g_autofree char *summary = failure_summary(now, fix->job->fault->program);
     return g_strconcat("the edit only masks the fault: ", summary, NULL);

@@ -36,11 +36,16 @@ typedef struct {
     StoreUpdate *update;
 } Decision;
 
+/* Verifying decides such a pass, and tries the old tests too. */
+static bool awaits_verifying(const Verdict *pass) {
+    return g_strcmp0(pass->detail, VERDICT_TO_BE_VERIFIED) == 0;
+}
+
 /* Adds the case if its pass on the job's build is undecided, and follows a failure on `failed`. */
 static void add_case(FaultJob *job, const CaseRow *row, int64_t failed, GPtrArray *all) {
     Store *store = job->storage.store;
     g_autoptr(Verdict) pass = store_verdict_on(store, row->id, job->build, &job->error);
-    if (!pass || pass->resolution != RESOLUTION_UNDECIDED ||
+    if (!pass || pass->resolution != RESOLUTION_UNDECIDED || awaits_verifying(pass) ||
         stored_last_failure(store, row->id, job->build, &job->error) != failed)
         return;
     g_autoptr(Fault) fault = store_fault(store, row->fault, &job->error);
@@ -139,14 +144,18 @@ static void decide_for_case(FaultJob *job, const CaseRow *row, const Verdict *pa
            &fixed);
 }
 
-StoreUpdate *prove_old_tests(FaultJob *job, int64_t case_id, int64_t build) {
-    StoreUpdate *update = store_update_new();
+StoreUpdate *prove_undecided(FaultJob *job, int64_t case_id, int64_t build) {
+    Store *store = job->storage.store;
+    fault_job_use_build(job, build);
+    g_autoptr(CaseRow) row = store_case(store, case_id, &job->error);
+    g_autoptr(Verdict) pass = store_verdict_on(store, case_id, build, &job->error);
+    Triple triple = {case_id, stored_last_failure(store, case_id, build, &job->error), build,
+                     RESOLUTION_UNDECIDED};
+    StoreUpdate *update =
+        pass && awaits_verifying(pass) ? prove_verify(job, &triple) : store_update_new();
     update->kind = UPDATE_DECISION;
     update->fault = job->fault->id;
-    fault_job_use_build(job, build);
-    g_autoptr(CaseRow) row = store_case(job->storage.store, case_id, &job->error);
-    g_autoptr(Verdict) pass = store_verdict_on(job->storage.store, case_id, build, &job->error);
-    if (row && row->body && pass)
+    if (row && row->body && pass && !awaits_verifying(pass))
         decide_for_case(job, row, pass, update);
     FOR_EACH (const Verdict, decided, update->verdicts)
         if (decided->case_id == case_id)

@@ -33,7 +33,7 @@ StoreUpdate *prove_verify(FaultJob *job, const Triple *triple);
 
 /* old_tests.c: decides the case's RESOLUTION_UNDECIDED verdict on that build, and any others that
  * the same runs can. If the job is stopped, the update makes it a pass that fixes nothing. */
-StoreUpdate *prove_old_tests(FaultJob *job, int64_t case_id, int64_t build);
+StoreUpdate *prove_undecided(FaultJob *job, int64_t case_id, int64_t build);
 
 /* Rebuilds that build's revision, and returns the verdict of the first confirmed case that does not
  * pass on it, or else a pass. Returns NULL if the fault has no such case, or the job was stopped.

@@ -1,14 +1,43 @@
 #include "faults/prove/rebuild_plan.h"
 
 #include "faults/prove/stored_fix.h"
+#include "project/vcs.h"
 
-static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple) {
+/* The sources of these may leave in a bundle. So a program counts only if git tracks each source
+ * that the fault's own program does not have. */
+static GPtrArray *tracked_programs(const StoredFix *fix, const GPtrArray *places) {
+    FaultJob *job = fix->job;
+    GPtrArray *programs = strings_new();
+    if (places->len == 0)
+        return programs;
+    g_autoptr(GHashTable) tracked = vcs_tracked_files(job->project->root);
+    g_autoptr(GPtrArray) all =
+        store_code_as_of(job->storage.store, job->project->id, fix->triple.fixed, &job->error);
+    FOR_EACH (const Artifact, artifact, all) {
+        g_autoptr(GHashTable) sources = table_new(NULL);
+        bool is_wanted = strings_contain(places, artifact->place);
+        if (is_wanted)
+            stored_sources_add(job->storage.store, artifact->id, sources, &job->error);
+        FOR_EACH_ENTRY (path, void, value, sources)
+            is_wanted &=
+                g_hash_table_contains(tracked, path) || recipe_has_source(fix->fixed_recipe, path);
+        if (is_wanted)
+            g_ptr_array_add(programs, g_strdup(artifact->place));
+    }
+    return programs;
+}
+
+static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple, RebuildPlanKind kind) {
     g_auto(StoredFix) fix = {0};
     if (!stored_fix_open(&fix, job, triple))
         return;
     plan->triple = *triple;
     plan->proof = store_proof(job->storage.store, triple, &job->error);
-    plan->mode = plan->proof && plan->proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
+    plan->mode = proof_build_mode(plan->proof);
+    if (plan->proof && kind == PLAN_WITH_TEST_PROGRAMS) {
+        g_autoptr(GPtrArray) tracked = tracked_programs(&fix, plan->proof->test_programs);
+        plan->test_programs = stored_fix_add_test_programs(&fix, tracked);
+    }
     plan->recipes = stored_fix_recipes(&fix, plan->mode);
     plan->tests = stored_fix_tests(&fix);
 }
@@ -60,8 +89,8 @@ RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **erro
                           .cases = job->cases};
     const Triple *triple = fault_triple(job->fault);
     if (triple && resolution_is_fix(triple->resolution) &&
-        (kind == PLAN_OF_FIX || job->fault->failing_build < triple->fixed))
-        take_fix(plan, job, triple);
+        (kind != PLAN_OF_PRESENT || job->fault->failing_build < triple->fixed))
+        take_fix(plan, job, triple, kind);
     else
         take_failure(plan, job);
     put_minimized_first(plan, job);
@@ -79,6 +108,7 @@ void rebuild_plan_free(RebuildPlan *plan) {
     g_clear_pointer(&plan->buggy, g_hash_table_unref);
     g_clear_pointer(&plan->fixed, g_hash_table_unref);
     g_clear_pointer(&plan->recipes, g_ptr_array_unref);
+    g_clear_pointer(&plan->test_programs, g_ptr_array_unref);
     g_clear_pointer(&plan->tests, test_code_free);
     g_free(plan);
 }

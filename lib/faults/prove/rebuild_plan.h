@@ -20,7 +20,8 @@ typedef struct {
     Tree *buggy;
     Tree *fixed;
     BuildMode mode;
-    GPtrArray *recipes; /* to be tried in order */
+    GPtrArray *recipes;       /* to be tried in order */
+    GPtrArray *test_programs; /* Case: others that pass on both sides; may be NULL */
     TestCode *tests;
     bool is_test; /* the program is a test, so an error status is never a handled error */
 } RebuildPlan;
@@ -28,6 +29,7 @@ typedef struct {
 typedef enum {
     PLAN_OF_FIX,     /* of the newest fix, or of the last failure if there is no fix */
     PLAN_OF_PRESENT, /* the same, but of the last failure if the fault has come back since */
+    PLAN_WITH_TEST_PROGRAMS, /* as the first, but its recipes also build the test_programs */
 } RebuildPlanKind;
 
 RebuildPlan *rebuild_plan_new(FaultJob *job, RebuildPlanKind kind, GError **error);

@@ -4,7 +4,9 @@ static void add_if_fixed(StoredFix *fix, const CaseRow *row) {
     FaultJob *job = fix->job;
     g_autoptr(Verdict) pass =
         store_verdict_on(job->storage.store, row->id, fix->triple.fixed, &job->error);
-    if (!pass || pass->result != RESULT_PASS || pass->stale || !resolution_is_fix(pass->resolution))
+    if (!pass || pass->result != RESULT_PASS || pass->stale ||
+        (fix->triple.resolution == RESOLUTION_UNDECIDED ? pass->resolution != RESOLUTION_UNDECIDED
+                                                        : !resolution_is_fix(pass->resolution)))
         return;
     g_array_append_vals(fix->code, pass->code->data, pass->code->len);
     fault_job_add_case(job, row)->fix_succeeds = pass->resolution == RESOLUTION_FIXED;
@@ -53,6 +55,7 @@ void stored_fix_clear(StoredFix *fix) {
         return;
     g_hash_table_unref(fix->buggy);
     g_hash_table_unref(fix->fixed);
+    g_clear_pointer(&fix->with_old_tests, g_hash_table_unref);
     verdict_free(fix->failure);
     g_ptr_array_unref(fix->passes);
     g_array_unref(fix->code);

@@ -2,13 +2,19 @@
  * Verifying, isolating and exporting start from one. */
 #pragma once
 
+#include "faults/evidence/evidence.h"
 #include "faults/prove/fault_job.h"
+
+enum {
+    STORED_FIX_MAX_TEST_PROGRAMS = 50
+};
 
 typedef struct {
     FaultJob *job;
     Triple triple;
     Tree *buggy;
     Tree *fixed;
+    Tree *with_old_tests; /* `fixed` with the test code of `buggy`; see stored_fix_restore_tests */
     Verdict *failure;     /* of the triple's case, on the buggy build */
     GPtrArray *passes;    /* the Verdict of each of the job's cases, on the fixed build */
     GArray *code;         /* the artifacts that those passes ran */
@@ -28,6 +34,10 @@ bool stored_fix_was_moot(const StoredFix *fix, int64_t build);
 /* Returns the set of leaves that an edited file feeds (see recipe_find_fed_leaves). */
 GHashTable *stored_fix_fed_leaves(const StoredFix *fix);
 
+static inline BuildMode proof_build_mode(const Proof *proof) {
+    return proof && proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
+}
+
 /* Returns the recipes to try: the fixed side's, and then the buggy side's if it has other calls.
  * Both have the buggy side's leaves, so that only the sources differ between two builds. */
 GPtrArray *stored_fix_recipes(const StoredFix *fix, BuildMode mode);
@@ -46,3 +56,35 @@ void stored_fix_narrow(StoredFix *fix, BuildMode mode, StoreUpdate *update);
 /* masking.c: returns why the edit only hides a memory error, or NULL. It also sets the proof's
  * `sanitized`, or its `reason` if the check cannot be made. */
 char *stored_fix_check_masking(const StoredFix *fix, Proof *proof);
+
+/* stored_evidence.c */
+
+/* Sets `with_old_tests`, which the functions below need. */
+void stored_fix_restore_tests(StoredFix *fix);
+/* Returns the buggy tree with the edit that the proof is of, which has no edit of test code. */
+Tree *stored_fix_edit(const StoredFix *fix, const Proof *proof);
+
+/* Returns a Case for each of the project's other test programs, or for those whose paths are in
+ * `only` unless that is NULL. From then on, the fix's recipes build those too. */
+GPtrArray *stored_fix_add_test_programs(StoredFix *fix, const GPtrArray *only);
+
+/* An Evidence, with what its setup points to. */
+typedef struct {
+    Evidence *evidence;
+    Runner *runner;         /* for the trees that are judged */
+    TestNames *fixed_tests; /* the suite's results on the fixed build, or NULL */
+    Runner *buggy_runner;
+    GPtrArray *test_programs;
+    GPtrArray *passing_runs;
+    CaseRow *suite;
+} StoredEvidence;
+
+/* It uses the two runners, which may be the same, unless it has further programs to build. */
+StoredEvidence *stored_evidence_new(StoredFix *fix, const Proof *proof, Runner *buggy,
+                                    Runner *fixed);
+void stored_evidence_free(StoredEvidence *stored);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredEvidence, stored_evidence_free)
+
+/* Judges the edit, or else the largest part of it that is a fix. It then sets the proof's `part`
+ * and `reason`. Returns NULL if the job has stopped. */
+Judgement *stored_fix_judge(StoredFix *fix, Proof *proof, Runner *buggy, Runner *fixed);

@@ -1,16 +1,20 @@
 /* Rebuilds both sides of a triple from clean, and decides whether the edit between them is a fix.
  * Beyond the fix check, it finds the recipe that builds them, and asks whether the pass is owed to
- * a changed leaf, to changed tests or to a moved heap. */
+ * a changed leaf, to changed tests or to a moved heap. Last, it has the evidence judged. */
 #include "faults/prove/stored_fix.h"
 
 typedef struct {
     CheckResult *buggy; /* NULL unless the fixed side passes */
     CheckResult *fixed;
+    Runner *buggy_runner;
+    Runner *fixed_runner;
 } SideResults;
 
 static void side_results_clear(SideResults *sides) {
     g_clear_pointer(&sides->buggy, check_result_free);
     g_clear_pointer(&sides->fixed, check_result_free);
+    g_clear_pointer(&sides->buggy_runner, runner_unref);
+    g_clear_pointer(&sides->fixed_runner, runner_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SideResults, side_results_clear)
 
@@ -28,10 +32,6 @@ static void G_GNUC_PRINTF(3, 4)
     va_end(arguments);
 }
 
-static BuildMode mode_of(const Proof *proof) {
-    return proof->by_command ? BUILD_BY_COMMAND : BUILD_BY_CALLS;
-}
-
 static char *progress_of(const Proof *proof, const char *what) {
     return g_strconcat("rebuilding ", what, proof->by_command ? " by its top-level command" : "",
                        NULL);
@@ -39,8 +39,8 @@ static char *progress_of(const Proof *proof, const char *what) {
 
 static void check_sides(const StoredFix *fix, Proof *proof, SideResults *sides) {
     FaultJob *job = fix->job;
-    g_autoptr(Runner) buggy_runner = stored_fix_runner(fix, mode_of(proof));
-    g_autoptr(Runner) fixed_runner = stored_fix_runner(fix, mode_of(proof));
+    g_autoptr(Runner) buggy_runner = stored_fix_runner(fix, proof_build_mode(proof));
+    g_autoptr(Runner) fixed_runner = stored_fix_runner(fix, proof_build_mode(proof));
     g_autofree char *buggy_progress = progress_of(proof, "the buggy revision");
     g_autofree char *fixed_progress = progress_of(proof, "the fixed revision");
     CheckedSide buggy = {buggy_runner, fix->buggy, buggy_progress, NULL};
@@ -48,7 +48,8 @@ static void check_sides(const StoredFix *fix, Proof *proof, SideResults *sides) 
     fix_check_sides(&job->check, job->checked, &buggy, &fixed, &job->error);
     side_results_clear(sides);
     *sides = (SideResults){buggy.result,
-                           fixed.result ? fixed.result : check_result_unbuilt(job->error->message)};
+                           fixed.result ? fixed.result : check_result_unbuilt(job->error->message),
+                           runner_ref(buggy_runner), runner_ref(fixed_runner)};
     if (check_result_is(sides->fixed, RESULT_PASS))
         proof->duration = sides->fixed->duration;
     proof->by_chance = job->check.by_chance;
@@ -82,8 +83,7 @@ static void conclude_from(const StoredFix *fix, const SideResults *sides, Proof 
         conclude(proof, shows_failure(sides->fixed) ? PROOF_REFUTED : PROOF_UNVERIFIABLE,
                  "rebuilt from clean, the fixed revision %s", what);
     else if (check_result_is(sides->buggy, RESULT_PASS))
-        conclude(proof, PROOF_MOOT,
-                 "the buggy revision passes too when it is built as the fixed one was");
+        conclude(proof, PROOF_MOOT, VERDICT_MOOT);
     else
         conclude(proof, PROOF_UNVERIFIABLE, "rebuilt from clean, the buggy revision %s", what);
 }
@@ -113,34 +113,33 @@ static const char *first_leaf(const StoredFix *fix, GHashTable *leaves) {
 
 /* Builds by the recorded calls first. The top-level command is used if they do not build, or if the
  * fix may lie in a leaf, which only that command can make anew. */
-static void prove_sides(const StoredFix *fix, Proof *proof) {
+static void prove_sides(const StoredFix *fix, Proof *proof, SideResults *sides) {
     g_autoptr(GHashTable) fed = stored_fix_fed_leaves(fix);
     g_autoptr(GHashTable) changed = find_changed_leaves(fix);
-    g_auto(SideResults) sides = {0};
     const char *leaf = first_leaf(fix, fed);
     proof->by_command = false;
     if (!leaf) {
-        check_sides(fix, proof, &sides);
-        conclude_from(fix, &sides, proof);
-        leaf = sides.buggy ? NULL : first_leaf(fix, changed);
-        if (!leaf && !deciding_result(&sides)->build_failure)
+        check_sides(fix, proof, sides);
+        conclude_from(fix, sides, proof);
+        leaf = sides->buggy ? NULL : first_leaf(fix, changed);
+        if (!leaf && !deciding_result(sides)->build_failure)
             return;
-        if (leaf && shows_failure(sides.fixed) && !has_uncompiled_edit(fix)) {
+        if (leaf && shows_failure(sides->fixed) && !has_uncompiled_edit(fix)) {
             conclude(proof, PROOF_REFUTED,
                      "it passes only because %s changed, and no source accounts for that", leaf);
             return;
         }
     }
     proof->by_command = true;
-    check_sides(fix, proof, &sides);
-    const char *build_failure = deciding_result(&sides)->build_failure;
+    check_sides(fix, proof, sides);
+    const char *build_failure = deciding_result(sides)->build_failure;
     if (build_failure && leaf)
         conclude(proof, PROOF_UNVERIFIABLE,
                  "a changed source feeds %s, which afid did not see made, and the top-level "
                  "command cannot remake it: %s",
                  leaf, build_failure);
     else if (!build_failure)
-        conclude_from(fix, &sides, proof);
+        conclude_from(fix, sides, proof);
 }
 
 /* Checks one side's tree with the other side's version of the `tests`. */
@@ -152,7 +151,7 @@ static CheckResult *check_mixed(const StoredFix *fix, const Proof *proof, Tree *
     g_autofree char *progress = progress_of(proof, is_new ? "the new code with the old tests"
                                                           : "the old code with the new tests");
     budget_report(fix->job->budget, "%s", progress);
-    g_autoptr(Runner) runner = stored_fix_runner(fix, mode_of(proof));
+    g_autoptr(Runner) runner = stored_fix_runner(fix, proof_build_mode(proof));
     return fault_job_check(fix->job, runner, tree, RUN_EXPECT_PASS);
 }
 
@@ -176,48 +175,103 @@ static bool check_tests(const StoredFix *fix, Proof *proof) {
     return proof->status == PROOF_REFUTED;
 }
 
-static void discredit_passes(const StoredFix *fix, StoreUpdate *update, bool is_test_change) {
+static void discredit_passes(const StoredFix *fix, StoreUpdate *update, Resolution resolution) {
     FOR_EACH (Verdict, pass, fix->passes) {
         verdict_discredit(pass, update->proof->reason);
-        pass->resolution = is_test_change ? RESOLUTION_TEST_CHANGED : RESOLUTION_NONE;
+        pass->resolution = resolution;
         pass->settled = true;
         g_ptr_array_add(update->verdicts, record_copy(&verdict_schema, pass));
     }
 }
 
-static void verify(StoredFix *fix, StoreUpdate *update) {
-    Proof *proof = update->proof;
-    prove_sides(fix, proof);
-    if (proof->status == PROOF_VERIFIED)
-        stored_fix_narrow(fix, mode_of(proof), update);
-    /* Narrowing does not build from clean, so the sides that it has chosen are proved again. */
-    if (update->verdicts->len > 0)
-        prove_sides(fix, proof);
-    if (proof->status == PROOF_VERIFIED)
-        string_replace(&proof->reason, NULL);
-    bool is_test_change = proof->status == PROOF_VERIFIED && check_tests(fix, proof);
+/* Returns the resolution that the passes are left with if the proof is refuted. */
+static Resolution check_cause_of_pass(StoredFix *fix, Proof *proof, const SideResults *sides) {
+    if (check_tests(fix, proof))
+        return RESOLUTION_TEST_CHANGED;
     g_autofree char *masking =
         proof->status == PROOF_VERIFIED ? stored_fix_check_masking(fix, proof) : NULL;
     if (masking)
         conclude(proof, PROOF_REFUTED, "%s", masking);
+    g_autoptr(Judgement) judgement =
+        proof->status == PROOF_VERIFIED
+            ? stored_fix_judge(fix, proof, sides->buggy_runner, sides->fixed_runner)
+            : NULL;
+    if (!judgement)
+        return RESOLUTION_NONE;
+    if (judgement->kind == JUDGED_FIX) {
+        proof->evidence = g_steal_pointer(&judgement->text);
+        strings_add_missing(proof->test_programs, judgement->test_programs);
+    } else {
+        conclude(proof, PROOF_REFUTED, "%s", judgement->text);
+    }
+    return judgement->kind == JUDGED_SUPPRESSED ? RESOLUTION_SUPPRESSED : RESOLUTION_NONE;
+}
+
+static void verify(StoredFix *fix, StoreUpdate *update, bool may_narrow) {
+    Proof *proof = update->proof;
+    g_auto(SideResults) sides = {0};
+    prove_sides(fix, proof, &sides);
+    if (proof->status == PROOF_VERIFIED && may_narrow)
+        stored_fix_narrow(fix, proof_build_mode(proof), update);
+    /* Narrowing does not build from clean, so the sides that it has chosen are proved again. */
+    if (update->verdicts->len > 0)
+        prove_sides(fix, proof, &sides);
+    Resolution resolution = RESOLUTION_NONE;
+    if (proof->status == PROOF_VERIFIED) {
+        string_replace(&proof->reason, NULL);
+        fix->triple.resolution = sides.fixed->verdict->resolution;
+        resolution = check_cause_of_pass(fix, proof, &sides);
+    }
     /* A build can be moot only once. Otherwise each later pass would lead back to it for ever. */
     if (proof->status == PROOF_MOOT && stored_fix_was_moot(fix, fix->triple.fixed))
         proof->status = PROOF_REFUTED;
     if (proof_ends_triple(proof))
-        discredit_passes(fix, update, is_test_change);
+        discredit_passes(fix, update, resolution);
+}
+
+/* A fix that an earlier release has verified, or that the developer has accepted, keeps its triple
+ * whatever is found now. */
+static void keep_record(StoreUpdate *update, const Proof *known) {
+    g_autoptr(Proof) found = update->proof;
+    g_ptr_array_set_size(update->verdicts, 0);
+    Proof *proof = update->proof = record_copy(&proof_schema, known);
+    if (proof_ends_triple(found) && known->status != PROOF_ACCEPTED)
+        conclude(proof, PROOF_REVOKED, "an earlier release verified it, but %s", found->reason);
+    else if (known->status == PROOF_VERIFIED)
+        proof->evidence = g_strconcat("none could be gathered: ", found->reason, NULL);
+    else if (known->status == PROOF_ACCEPTED)
+        string_replace(&proof->reason, g_strdup(found->reason));
+}
+
+/* An undecided pass is a fix unless it has been refuted. */
+static void decide_passes(const StoredFix *fix, StoreUpdate *update) {
+    update->kind = UPDATE_DECISION;
+    update->basis->resolution =
+        fix->triple.resolution == RESOLUTION_HANDLED ? RESOLUTION_HANDLED : RESOLUTION_FIXED;
+    for (guint i = 0; !proof_ends_triple(update->proof) && i < fix->passes->len; i++) {
+        Verdict *pass = record_copy(&verdict_schema, fix->passes->pdata[i]);
+        pass->resolution = update->basis->resolution;
+        pass->settled = true;
+        string_replace(&pass->detail, NULL);
+        g_ptr_array_add(update->verdicts, pass);
+    }
 }
 
 StoreUpdate *prove_verify(FaultJob *job, const Triple *triple) {
+    g_autoptr(Proof) known = store_proof(job->storage.store, triple, &job->error);
+    bool is_kept = known && (proof_awaits_evidence(known) || known->status == PROOF_ACCEPTED ||
+                             known->status == PROOF_REVOKED);
+    bool may_narrow = !is_kept && triple->resolution != RESOLUTION_UNDECIDED;
     g_auto(StoredFix) fix = {0};
     bool is_open = stored_fix_open(&fix, job, triple);
     StoreUpdate *update = stored_fix_update(&fix);
     Proof *proof = update->proof = proof_new();
     proof->status = PROOF_UNVERIFIABLE;
     if (is_open)
-        verify(&fix, update);
+        verify(&fix, update, may_narrow);
     /* Another fault's test may have ended or stalled a run before this one's had a result. */
     if (is_open && proof->status == PROOF_UNVERIFIABLE && fault_job_stop_sharing(job))
-        verify(&fix, update);
+        verify(&fix, update, may_narrow);
     if (job->error) {
         conclude(proof, PROOF_UNVERIFIABLE, "%s", job->error->message);
         g_ptr_array_set_size(update->verdicts, 0);
@@ -230,5 +284,9 @@ StoreUpdate *prove_verify(FaultJob *job, const Triple *triple) {
             proof->status == PROOF_VERIFIED       ? "verified"
             : proof->status == PROOF_UNVERIFIABLE ? "unverifiable"
                                                   : "refuted");
+    if (triple->resolution == RESOLUTION_UNDECIDED)
+        decide_passes(&fix, update);
+    else if (is_kept && proof->status != PROOF_VERIFIED)
+        keep_record(update, known);
     return update;
 }

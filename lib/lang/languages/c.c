@@ -188,6 +188,21 @@ const Language c_language = {
     .read_with_stack = read_with_stack,
     .main_functions = "main ",
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS),
+    .needs_semicolons = true,
+    .stop_statement = "__builtin_trap();",
+    .rewrites = REWRITES(
+        {REWRITE_SWITCH,
+         "^[ \\t]*#[ \\t]*(?:define[ \\t]+(?:NDEBUG|assert)|undef[ \\t]+assert)\\b.*", "", NULL},
+        {REWRITE_SWITCH,
+         "\\b_*(?:no_sanitize\\w*|no_address_safety_analysis|disable_sanitizer_instrumentation)\\b"
+         "(?: *\\([^()\\n]*\\))?",
+         "unused", NULL},
+        {REWRITE_SWITCH, "\\b__\\w+san_(?:default_\\w+|is_turned_off)\\b", "afid\\0", NULL},
+        {REWRITE_SWITCH,
+         "(?<!void "
+         ")\\b(?:__lsan_(?:disable|ignore_object)|__asan_unpoison_\\w+|ASAN_UNPOISON_\\w+) *"
+         "\\([^;\\n]*\\)(?= *;)",
+         "(void)0", NULL}),
     .keywords = "NULL auto bool break case char const continue default do double else enum extern "
                 "false float for goto if inline int long return short signed sizeof static struct "
                 "switch true typedef union unsigned void volatile while ",

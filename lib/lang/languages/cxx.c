@@ -62,6 +62,14 @@ const Language cxx_language = {
     .read_report = read_report,
     .runtime_functions = PATTERN("std::", "\\Astd::"),
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "R\"(", ")\""}),
+    .needs_semicolons = true,
+    .stop_statement = "__builtin_trap();",
+    .rewrites = REWRITES(
+        {REWRITE_CATCH_ALL,
+         "\\bcatch\\s*\\(\\s*(?:\\.\\.\\.|(?:const )?(?:std::)?exception\\b[^()]*)\\s*\\)\\s*\\{",
+         "\\0 throw;", NULL},
+        {REWRITE_HANDLER, "\\bcatch\\s*\\([^()]*\\)\\s*\\{", "\\0 throw;", NULL}),
+    .extends = &c_language,
     .keywords = "catch class constexpr delete namespace new nullptr private protected public "
                 "template this throw try typename using virtual ",
     .exit_statement = "std::_?[eE]xit *\\(",

@@ -96,6 +96,9 @@ const Language go_language = {
                "log|maps|math|mime|net|os|path|plugin|reflect|regexp|runtime|slices|sort|strconv|"
                "strings|sync|syscall|testing|text|time|unicode|unique|vendor|weak)/)[^@]+\\.go\\z"),
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_RAW_STRING, "`", "`"}),
+    .stop_statement = "if true { panic(86) };",
+    .rewrites = REWRITES({REWRITE_CATCH_ALL, "\\brecover\\(\\)", "afidRecover()",
+                          "\nfunc afidRecover() interface{} { return nil }\n"}),
     .keywords = "break case const continue default defer else false for func goto if import "
                 "interface nil package return struct switch true var ",
     .exit_statement = "os\\.Exit *\\(",

@@ -210,6 +210,12 @@ static bool merge_calls(const GPtrArray *earlier, GPtrArray *later) {
     return true;
 }
 
+#define CATCH(types) "\\bcatch\\s*\\(" types "\\s(\\w+)\\s*\\)\\s*\\{"
+/* Only unchecked exceptions can be thrown on without a change of the method's declaration. */
+#define RETHROW                                                                                    \
+    "\\0 if ((Object)\\1 instanceof RuntimeException) throw (RuntimeException)(Object)\\1;"        \
+    " if ((Object)\\1 instanceof Error) throw (Error)(Object)\\1;"
+
 const Language java_language = {
     .name = "java",
     .names = &names,
@@ -239,6 +245,12 @@ const Language java_language = {
     .generated_parts = PATTERN("$", "\\$\\d+"), /* the numbers of lambdas and anonymous classes */
     .drop_scope = drop_scope,
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
+    .needs_semicolons = true,
+    .stop_statement = "Runtime.getRuntime().halt(86);",
+    .rewrites = REWRITES({REWRITE_CATCH_ALL,
+                          CATCH("[^()]*\\b(?:Exception|RuntimeException|Throwable)\\b[^()]*?"),
+                          RETHROW, NULL},
+                         {REWRITE_HANDLER, CATCH("[^()]*?"), RETHROW, NULL}),
     .keywords = "assert boolean catch class extends final finally implements import interface new "
                 "null package private protected public this throw throws try ",
     .exit_statement = "System\\.exit *\\(",

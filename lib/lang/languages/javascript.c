@@ -60,6 +60,13 @@ static int find_source(const char *output, const GPtrArray *sources) {
     return best;
 }
 
+#define CATCH "(?<!\\.)\\bcatch *(?:\\([^()\\n]*\\))?(\\s*)\\{"
+#define RETHROW "catch (afid)\\1{ if (true) throw afid;"
+/* A handler has no type, so it is a catch-all if it does nothing but to log the error and leave. */
+#define ONLY_LOGS                                                                                  \
+    "(?=(?:\\s|;|//.*|/\\*.*?\\*/|continue\\b|return(?= *[;}\\n])|process\\.exitCode *= *\\d+|"    \
+    "(?:console|process|log\\w*)(?:\\.\\w+)+(\\((?:[^()]++|(?-1))*\\)))*+\\})"
+
 const Language javascript_language = {
     .name = "javascript",
     .names = &names,
@@ -82,6 +89,14 @@ const Language javascript_language = {
         PATTERN("", "^(?:Object|Module|(?:module\\.)?exports)\\.(?!<anonymous>)| \\[as .*\\]$"),
     .top_level_names = "Object.<anonymous> ",
     .marks = MARKS(SLASH_COMMENTS, QUOTED_STRINGS, {MARK_LONG_STRING, "`", "`"}),
+    .stop_statement = ";process.exit(86);",
+    .rewrites = REWRITES(
+        {REWRITE_CATCH_ALL, CATCH ONLY_LOGS, RETHROW, NULL},
+        {REWRITE_CATCH_ALL,
+         "\\.catch\\((?=\\s*(?:\\(?\\w*\\)?\\s*=>\\s*)?(?:console\\.|\\{" ONLY_LOGS "))",
+         ".then(undefined, undefined, ", NULL},
+        {REWRITE_CATCH_ALL, "\\.on(?:ce)?\\( *(['\"])(?=uncaughtE|unhandledR)", "\\0afid", NULL},
+        {REWRITE_HANDLER, CATCH, RETHROW, NULL}),
     .keywords = "async await catch class const delete extends finally function import let new null "
                 "this throw try var yield ",
     .exit_statement = "process\\.exit *\\(",

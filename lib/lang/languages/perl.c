@@ -44,5 +44,8 @@ const Language perl_language = {
     .syntax_error =
         PATTERN(" error", "^syntax error at .* line \\d+|aborted due to compilation errors\\.$"),
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
+    .needs_semicolons = true,
+    .stop_statement = "CORE::exit(86);",
+    .rewrites = REWRITES({REWRITE_CATCH_ALL, "\\beval(?=\\s*\\{)", "do", NULL}),
     .keywords = "else elsif for if my package return sub unless use while ",
 };

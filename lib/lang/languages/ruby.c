@@ -62,5 +62,11 @@ const Language ruby_language = {
     .syntax_error = PATTERN("syntax error", "^\\S.*:\\d+: syntax errors?(?:,| found)"),
     .top_level_names = "<main> ",
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS),
+    .stop_statement = "exit!(86);",
+    .rewrites = REWRITES({REWRITE_CATCH_ALL,
+                          "^([ \\t]*rescue)(?: +(?:StandardError|Exception))?(?= *(?:=>|#|;|$))",
+                          "\\1 Interrupt", NULL},
+                         {REWRITE_CATCH_ALL, "(?<=\\S) rescue [^\\n#]+", "", NULL},
+                         {REWRITE_HANDLER, "^([ \\t]*rescue)\\b[\\w:, ]*", "\\1 Interrupt ", NULL}),
     .keywords = "begin class def do else elsif end if nil raise rescue self unless while yield ",
 };

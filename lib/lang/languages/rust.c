@@ -58,6 +58,11 @@ const Language rust_language = {
     .program_hash = PATTERN("-", "-[0-9a-f]{16}\\z"),
     .marks = MARKS(SLASH_COMMENTS, {MARK_LONG_STRING, "\"", "\""}, {MARK_CHARACTER, "'", "'"},
                    {MARK_RAW_STRING, "r#\"", "\"#"}),
+    .needs_semicolons = true,
+    .stop_statement = "if true { std::process::exit(86); }",
+    .rewrites = REWRITES(
+        {REWRITE_CATCH_ALL, "(?:\\w+::)*\\bcatch_unwind(?= *\\()", "afid_call",
+         "\nfn afid_call<R>(f: impl FnOnce() -> R) -> std::thread::Result<R> { Ok(f()) }\n"}),
     .keywords = "as async await const enum fn impl let match mut pub self struct use ",
     .variable_macro = "env!(\"",
     .always_building_tools = "cargo ",

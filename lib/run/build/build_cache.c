@@ -8,6 +8,7 @@ enum {
 struct BuildCache {
     char *folder;
     GHashTable *entries;  /* by key: the paths on the stage. The copy of the Nth is named KEY.N */
+    GHashTable *warnings; /* by key: a copy of Builder.warnings */
     GHashTable *failures; /* by key: why that tree does not build */
     int64_t bytes;
 };
@@ -16,6 +17,7 @@ BuildCache *build_cache_new(const char *home_path) {
     BuildCache *cache = g_new(BuildCache, 1);
     *cache = (BuildCache){.folder = replay_new_folder(home_path),
                           .entries = table_new((GDestroyNotify)g_ptr_array_unref),
+                          .warnings = table_new((GDestroyNotify)g_hash_table_unref),
                           .failures = table_new(g_free)};
     return cache;
 }
@@ -23,6 +25,7 @@ BuildCache *build_cache_new(const char *home_path) {
 void build_cache_free(BuildCache *cache) {
     tree_remove(AT_FDCWD, cache->folder);
     g_hash_table_unref(cache->entries);
+    g_hash_table_unref(cache->warnings);
     g_hash_table_unref(cache->failures);
     g_free(cache->folder);
     g_free(cache);
@@ -82,6 +85,8 @@ bool build_cache_restore(const Builder *builder, char **failure) {
             return false;
         }
     }
+    g_hash_table_remove_all(builder->warnings);
+    set_add_keys(builder->warnings, g_hash_table_lookup(cache->warnings, key));
     g_debug("the files of an earlier build of this tree are used again");
     return true;
 }
@@ -109,6 +114,9 @@ void build_cache_add(const Builder *builder, bool is_clean) {
             return;
         g_ptr_array_add(paths, g_strdup(path));
     }
+    GHashTable *warnings = table_new(NULL);
+    set_add_keys(warnings, builder->warnings);
+    g_hash_table_insert(cache->warnings, g_strdup(key), warnings);
     g_hash_table_insert(cache->entries, g_strdup(key), g_steal_pointer(&paths));
 }
 

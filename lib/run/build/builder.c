@@ -17,7 +17,8 @@ Builder *builder_new(const RunContext *context, Recipe *recipe, BuildMode mode) 
                          .stage = -1,
                          .dirty = table_new(NULL),
                          .touched = table_new(NULL),
-                         .leftovers = table_new(NULL)};
+                         .leftovers = table_new(NULL),
+                         .warnings = table_new(NULL)};
     return builder;
 }
 
@@ -28,6 +29,7 @@ void builder_free(Builder *builder) {
     g_hash_table_unref(builder->dirty);
     g_hash_table_unref(builder->touched);
     g_hash_table_unref(builder->leftovers);
+    g_hash_table_unref(builder->warnings);
     recipe_free(builder->recipe);
     g_free(builder->key);
     g_free(builder->saved_stage);
@@ -122,6 +124,7 @@ bool builder_build(Builder *builder, Tree *tree, char **failure, GError **error)
     g_autoptr(ReplayOutcome) outcome = run_script(builder, error);
     if (!outcome)
         return false;
+    warnings_update(builder, outcome->build_errors, is_clean);
     if (outcome->observation)
         observation_merge_paths(builder->touched, outcome->observation->touched);
     const char *missing = missing_output(builder);

@@ -59,6 +59,7 @@ typedef struct {
     GHashTable *dirty; /* the paths that have changed since the last build that succeeded */
     GHashTable *touched;   /* as in an Observation, of all builds so far, if the context observes */
     GHashTable *leftovers; /* the set of paths that were taken from the live tree */
+    GHashTable *warnings;  /* the set of the tree's compiler warnings, as "FILE NAME: MESSAGE" */
     char *saved_stage;     /* these two are from builder_start_from */
     Tree *saved_tree;
 } Builder;

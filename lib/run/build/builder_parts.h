@@ -47,3 +47,9 @@ void flags_adapt(BuildMode mode, const Step *step, GPtrArray *words);
 /* script.c: returns the shell script that builds what is on the stage. It also removes the outputs
  * that the script will make again. */
 char *script_write(const Builder *builder, GError **error);
+
+/* script.c: whether the changes since the last build have each call repeated. */
+bool script_remakes_all(const Builder *builder);
+
+/* warnings.c: call it after the script has run, and before `dirty` is cleared. */
+void warnings_update(const Builder *builder, const char *errors, bool is_clean);

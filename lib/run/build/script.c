@@ -138,7 +138,7 @@ static void add_step(Writer *writer, const Step *step) {
 
 /* The recorded inputs may be out of date for this tree, which can include other headers. They can
  * be trusted only for an edit of a file that nothing includes. */
-static bool may_affect_all(const Builder *builder) {
+bool script_remakes_all(const Builder *builder) {
     FOR_EACH_ENTRY (path, void, value, builder->dirty)
         if (!LANGUAGE_WITH_EXTENSION(unit_extensions, path) && !path_has_extension(path, "o d "))
             return true;
@@ -169,7 +169,7 @@ char *script_write(const Builder *builder, GError **error) {
     Writer writer = {
         builder,   g_string_new("set -e\ncopy() { [ ! -e \"$1\" ] || cp -f \"$1\" \"$2\"; }\n"),
         functions, leaves,
-        present,   may_affect_all(builder)};
+        present,   script_remakes_all(builder)};
     if (builder->mode == BUILD_BY_COMMAND) {
         put_stand_in(builder, error);
         FOR_EACH (const char, place, recipe->wanted)

@@ -75,6 +75,7 @@ void replay_outcome_free(ReplayOutcome *outcome) {
     g_free(outcome->refused);
     g_free(outcome->unavailable);
     g_free(outcome->last_opened);
+    g_free(outcome->build_errors);
     g_free(outcome);
 }
 

@@ -126,6 +126,7 @@ typedef struct {
     bool opened_last_input;
     bool consumed_last_input;
 
+    char *build_errors;       /* with ReplayRequest.stage: the end of stderr */
     GArray *drift;            /* see playback_drift */
     Observation *observation; /* NULL unless ReplayRequest.observes */
 } ReplayOutcome;

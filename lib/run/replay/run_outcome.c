@@ -123,6 +123,7 @@ bool run_conclude(const SandboxRun *run, ReplayOutcome *outcome, GError **error)
             g_strdup(run->stopped ? run->stopped : "it wrote more than replay.max-disk"));
     }
     describe_failure(run, outcome, errors);
+    outcome->build_errors = run->request->stage ? g_strdup(errors) : NULL;
     if (test_run_is_wanted(run->request))
         test_run_conclude(run->scratch, &run->transcript);
     find_panic_causes(run->request, outcome);

@@ -23,6 +23,7 @@ DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manife
               FIELD_OF(Manifest, resolution, CHOICE, resolution_names),
               FIELD_OF(Manifest, failure, RECORD, &failure_schema),
               FIELD_OF(Manifest, steadiness, RECORD, &steadiness_schema),
+              FIELD(Manifest, evidence, TEXT), FIELD(Manifest, accepted, FLAG),
               FIELD(Manifest, notes, TEXTS), FIELD(Manifest, anonymized, FLAG),
               FIELD(Manifest, masked, FLAG), FIELD_OF(Manifest, ranking, RECORD, &ranking_schema),
               FIELD(Manifest, buggy, NAME), FIELD(Manifest, fixed, NAME),

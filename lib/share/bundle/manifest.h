@@ -51,6 +51,8 @@ typedef struct {
     char *summary;
     char *signature;
     Resolution resolution;
+    char *evidence;         /* as in a Proof */
+    bool accepted;          /* the developer has confirmed the fix, and afid's check has not */
     Failure *failure;       /* on the buggy revision */
     Steadiness *steadiness; /* NULL unless it is flaky */
     GPtrArray *notes;

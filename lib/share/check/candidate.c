@@ -79,13 +79,24 @@ Tree *candidate_of_folder(const BundleChecker *checker, const char *folder, GErr
                      paths->len ? (const char *)paths->pdata[0] : "any");
 }
 
-/* git applies all of a patch or nothing. `refusal` keeps the message of the first attempt. */
-static bool apply(const char *work, GBytes *patch, char *const *options, char **refusal) {
+/* The attempts to apply one patch. */
+typedef struct {
+    const char *work; /* has the tree in the folder `tree` */
+    Tree *base;
+    char *refusal;      /* git's message at the first attempt */
+    GPtrArray *skipped; /* if not NULL, files that the tree lacks may be left out */
+} Patcher;
+
+/* git applies all of a patch or nothing. Returns its message, or NULL if it has applied it. */
+static char *run_git_apply(const char *work, GBytes *patch, char *const *options,
+                           const GPtrArray *excluded) {
     g_autofree char *folder = g_build_filename(work, "tree", NULL);
     g_autofree char *file = g_build_filename(work, "patch", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "apply", "--whitespace=nowarn", NULL);
     g_strv_builder_addv(builder, (const char **)options);
+    FOR_EACH (const char, path, excluded)
+        g_strv_builder_add_many(builder, "--exclude", path, NULL);
     g_strv_builder_add(builder, "../patch");
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_auto(GStrv) command = git_command((const char *const *)arguments);
@@ -98,14 +109,46 @@ static bool apply(const char *work, GBytes *patch, char *const *options, char **
                                  &error))
         g_spawn_sync(folder, command, variables, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                      NULL, NULL, NULL, &errors, &status, &error);
-    if (status != 0 && !*refusal)
-        *refusal = g_strdelimit(g_strdup(error ? error->message : g_strstrip(errors)), "\n", ' ');
-    return status == 0;
+    return status == 0 ? NULL : g_utf8_make_valid(error ? error->message : g_strstrip(errors), -1);
+}
+
+/* Adds the files that git has complained of, and that the tree lacks or has only empty. Returns
+ * false if the tree has a file of the same name elsewhere: the patch then has other prefixes. */
+static bool find_left_out(const char *work, Tree *base, const char *refusal, GPtrArray *paths) {
+    static GRegex *complaint;
+    g_autoptr(GMatchInfo) match =
+        report_search(&complaint, "",
+                      "^error: (.+): (?:No such file or directory|patch does not apply)$", refusal);
+    for (; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *path = report_group(match, 1);
+        g_autofree char *file = g_build_filename(work, "tree", path, NULL);
+        FOR_EACH_ENTRY (known, void, value, base)
+            if (!g_hash_table_contains(base, path) &&
+                (g_str_has_suffix(known, path) || g_str_has_suffix(path, known)) &&
+                strcmp(path_name(known), path_name(path)) == 0)
+                return false;
+        if (stamp_of_path(AT_FDCWD, file, 0).size == 0)
+            strings_add_once(paths, path);
+    }
+    return paths->len > 0;
+}
+
+static bool apply(Patcher *patcher, GBytes *patch, char *const *options) {
+    g_autoptr(GPtrArray) excluded = strings_new();
+    g_autofree char *refusal = run_git_apply(patcher->work, patch, options, excluded);
+    if (refusal && !patcher->refusal)
+        patcher->refusal = g_strdelimit(g_strdup(refusal), "\n", ' ');
+    if (refusal && patcher->skipped &&
+        find_left_out(patcher->work, patcher->base, refusal, excluded))
+        string_replace(&refusal, run_git_apply(patcher->work, patch, options, excluded));
+    if (!refusal && patcher->skipped)
+        strings_add_all(patcher->skipped, excluded);
+    return !refusal;
 }
 
 /* Takes `readings`. --recount is tried first: if a hunk's header has counts that are too low, git
  * would otherwise apply the start of the hunk and ignore the rest. */
-static bool apply_any(const char *work, GPtrArray *readings, char **refusal) {
+static bool apply_any(Patcher *patcher, GPtrArray *readings) {
     static char *const options[][5] = {
         {"--recount", NULL},
         {"--recount", "-p0", NULL},
@@ -120,31 +163,46 @@ static bool apply_any(const char *work, GPtrArray *readings, char **refusal) {
     g_autoptr(GPtrArray) patches = readings;
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         FOR_EACH (GBytes, patch, patches)
-            if (apply(work, patch, options[i], refusal))
+            if (apply(patcher, patch, options[i]))
                 return true;
     return false;
 }
 
-static bool apply_in_any_form(const char *work, GBytes *patch, GError **error) {
+static bool apply_in_any_form(Patcher *patcher, GBytes *patch) {
     g_autofree char *text = text_from_file(patch, NULL);
-    g_autofree char *refusal = NULL;
-    if ((text && !*g_strstrip(text)) || apply_any(work, patch_exact_readings(patch), &refusal) ||
-        apply_any(work, patch_loose_readings(patch), &refusal))
-        return true;
-    if (patch_check_format(patch, error))
-        return FAIL(error, "the patch does not apply to the buggy side: %.400s", refusal);
-    g_prefix_error(error, "the patch cannot be read: ");
-    return false;
+    return (text && !*g_strstrip(text)) || apply_any(patcher, patch_exact_readings(patch)) ||
+           apply_any(patcher, patch_loose_readings(patch));
 }
 
-Tree *candidate_of_patch(const BundleChecker *checker, Tree *base, GBytes *patch, GError **error) {
-    g_autofree char *work = replay_new_folder(checker->context.home_path);
-    g_autofree char *folder = g_build_filename(work, "tree", NULL);
+static Tree *patched_tree(const BundleChecker *checker, Patcher *patcher, GBytes *patch,
+                          GPtrArray *skipped, GError **error) {
+    g_autofree char *folder = g_build_filename(patcher->work, "tree", NULL);
     mkdir(folder, 0700);
-    Tree *tree = history_checkout_tree(checker->context.history, base, folder, error) &&
-                         apply_in_any_form(work, patch, error)
-                     ? read_tree(checker, folder, true, error)
-                     : NULL;
+    if (!history_checkout_tree(checker->context.history, patcher->base, folder, error))
+        return NULL;
+    if (apply_in_any_form(patcher, patch))
+        return read_tree(checker, folder, true, error);
+    /* A patch of which nothing at all applies is one for other sources. */
+    patcher->skipped = skipped;
+    g_autoptr(Tree) tree = skipped && apply_in_any_form(patcher, patch)
+                               ? read_tree(checker, folder, true, error)
+                               : NULL;
+    g_autoptr(GPtrArray) changes = tree ? tree_changes(patcher->base, tree) : NULL;
+    if (changes && changes->len > 0)
+        return g_steal_pointer(&tree);
+    if (*error || patch_check_format(patch, error))
+        return FAIL_WITH(NULL, error, "the patch does not apply to the buggy side: %.400s",
+                         patcher->refusal);
+    g_prefix_error(error, "the patch cannot be read: ");
+    return NULL;
+}
+
+Tree *candidate_of_patch(const BundleChecker *checker, Tree *base, GBytes *patch,
+                         GPtrArray *skipped, GError **error) {
+    g_autofree char *work = replay_new_folder(checker->context.home_path);
+    Patcher patcher = {.work = work, .base = base};
+    Tree *tree = patched_tree(checker, &patcher, patch, skipped, error);
+    g_free(patcher.refusal);
     tree_remove(AT_FDCWD, work);
     return tree;
 }

@@ -115,6 +115,7 @@ typedef struct {
     ReportResult result;
     char *reason;       /* a pass may have one too, as a remark */
     GPtrArray *missing; /* packages by name, and files that no package owns */
+    GPtrArray *skipped; /* the files whose edits in a candidate have no effect */
     GPtrArray *lines;
     bool reused; /* the build of the buggy side was there already */
 } Report;
@@ -134,8 +135,10 @@ Report *checker_prepare(BundleChecker *checker, GError **error);
 bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError **error);
 
 /* candidate.c: returns `base` with a patch, in any of the usual forms. Adds blobs to the history.
- */
-Tree *candidate_of_patch(const BundleChecker *checker, Tree *base, GBytes *patch, GError **error);
+ * Unless `skipped` is NULL, edits of files that `base` lacks or has only empty are left out, and
+ * their paths are added to it. */
+Tree *candidate_of_patch(const BundleChecker *checker, Tree *base, GBytes *patch,
+                         GPtrArray *skipped, GError **error);
 /* Returns the sources in a folder that was checked out, and maybe built in. */
 Tree *candidate_of_folder(const BundleChecker *checker, const char *folder, GError **error);
 

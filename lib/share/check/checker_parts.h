@@ -23,6 +23,16 @@ bool toolchains_have(const BundleChecker *checker, const char *path);
 char *response_difference(const CheckResult *result, const BundleCase *bundle_case,
                           const Bundle *bundle);
 
+/* evidence.c: returns why a tree that passes the cases is no fix, or NULL. `fix` is the
+ * developer's, which it must then measure up to, or is NULL. */
+char *checker_judge_tree(const BundleChecker *checker, Runner *runner, Tree *tree, Tree *fix,
+                         GError **error);
+
+/* try.c: returns the tree with the test code of the buggy side. Edits of tests that `allowed` has
+ * too are kept, unless that is NULL. */
+Tree *checker_restore_tests(const BundleChecker *checker, Tree *tree, Tree *allowed,
+                            GError **error);
+
 /* report.c */
 void report_conclude(Report *report, ReportResult result, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

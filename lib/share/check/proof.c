@@ -65,6 +65,25 @@ Report *checker_prove(BundleChecker *checker, GError **error) {
                : NULL;
 }
 
+/* If the whole edit is no fix, the isolated patch may be the part of it that is. */
+static void judge_fix(const BundleChecker *checker, Report *report, GError **error) {
+    if (checker->bundle->manifest->accepted) {
+        report_conclude(report, REPORT_PASS,
+                        "but only a person has confirmed that its edit is the fix");
+        return;
+    }
+    g_autofree char *flaw = NULL;
+    for (Side side = SIDE_FIXED; side <= SIDE_ISOLATED && checker->trees[side] && !*error; side++) {
+        g_autoptr(Tree) tree = checker_restore_tests(checker, checker->trees[side], NULL, error);
+        string_replace(&flaw,
+                       checker_judge_tree(checker, checker->sides[SIDE_FIXED], tree, NULL, error));
+        if (!flaw)
+            return;
+    }
+    if (flaw)
+        report_conclude(report, REPORT_FAIL, "its edit is no fix: %s", flaw);
+}
+
 Report *checker_verify(BundleChecker *checker, GError **error) {
     const Suite *suite = checker->bundle->suite;
     g_autoptr(Report) report = checker_prove(checker, error);
@@ -88,5 +107,7 @@ Report *checker_verify(BundleChecker *checker, GError **error) {
                 "but on the fixed side %s %s, so `afid try` is too strict on this machine", name,
                 difference);
     }
-    return g_steal_pointer(&report);
+    if (report && report->result == REPORT_PASS)
+        judge_fix(checker, report, error);
+    return *error ? NULL : g_steal_pointer(&report);
 }

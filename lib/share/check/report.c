@@ -17,7 +17,8 @@ DEFINE_RECORD(ReportLine, report_line, FIELD(ReportLine, name, NAME),
 
 DEFINE_RECORD(Report, report, FIELD_OF(Report, result, CHOICE, report_result_names),
               FIELD(Report, reason, TEXT), FIELD(Report, missing, TEXTS),
-              FIELD_OF(Report, lines, RECORDS, &report_line_schema), FIELD(Report, reused, FLAG));
+              FIELD(Report, skipped, TEXTS), FIELD_OF(Report, lines, RECORDS, &report_line_schema),
+              FIELD(Report, reused, FLAG));
 
 void report_conclude(Report *report, ReportResult result, const char *format, ...) {
     va_list arguments;

@@ -87,8 +87,10 @@ static int64_t count_runs(const Recording *recording, const ReplayOutcome *first
 static bool find_repeatable(Recorder *recorder, Side side, const CheckResult *first,
                             GError **error) {
     const Observation *observation = first->outcome->observation;
-    recorder->has_output = true;
     recorder->files = table_new(NULL);
+    if (case_is_test_run(recorder->test_case))
+        return true;
+    recorder->has_output = true;
     FOR_EACH_ENTRY (path, void, bytes, observation->written)
         set_add(recorder->files, path);
     for (int64_t left = count_runs(recorder->recording, first->outcome) - 1; left > 0; left--) {
@@ -220,6 +222,9 @@ static char *output_difference(GBytes *wanted, GBytes *found) {
 static char *difference_from(const CheckResult *result, const Case *test_case,
                              const Response *response, const Bundle *bundle) {
     const Observation *observation = result->outcome->observation;
+    /* Which status stands for an error that was a crash is the choice of whoever fixes it. */
+    if (status_of(result) && response->status && failure_is_crash(test_case->failure))
+        return NULL;
     if (status_of(result) != response->status)
         return g_strdup_printf("exits %d, and not %d", status_of(result), (int)response->status);
     g_autoptr(GBytes) output = bundle_blob(bundle, response->output);
@@ -239,6 +244,9 @@ char *response_difference(const CheckResult *result, const BundleCase *bundle_ca
                           const Bundle *bundle) {
     if (!check_result_is(result, RESULT_PASS))
         return check_result_summary(result);
+    /* A test's result decides, and not what it logs. */
+    if (case_is_test_run(bundle_case->test_case) && !result->outcome->failure)
+        return NULL;
     g_autofree char *first = NULL;
     FOR_EACH (const Response, response, bundle_case->responses) {
         g_autofree char *difference =

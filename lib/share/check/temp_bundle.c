@@ -98,11 +98,12 @@ static void add_proof(const StoreFiller *filler, const TempBundle *bundle) {
     proof->buggy = filler->triple.buggy;
     proof->fixed = filler->triple.fixed;
     proof->isolation = isolation_new();
-    *proof->isolation =
-        (Isolation){.patch = patch ? blobs_put(bundle->folder, patch, filler->error) : NULL,
-                    .hunks = filler->manifest->hunks,
-                    .kept = filler->manifest->kept,
-                    .complete = true};
+    proof->isolation->patch = patch ? blobs_put(bundle->folder, patch, filler->error) : NULL;
+    proof->isolation->hunks = filler->manifest->hunks;
+    proof->isolation->kept = filler->manifest->kept;
+    proof->isolation->complete = true;
+    proof->status = filler->manifest->accepted ? PROOF_ACCEPTED : PROOF_VERIFIED;
+    proof->evidence = g_strdup(filler->manifest->evidence);
     store_save_proof(filler->store, proof, filler->error);
 }
 

@@ -68,9 +68,8 @@ static void withhold_secret_inputs(const Draft *draft, Case *test_case) {
     }
 }
 
-/* Returns a copy whose contents are in the draft's bundle. Its code has no contents, because a
- * bundle builds that from the sources. */
-static Case *import_case(const Draft *draft, const Case *original, GError **error) {
+Case *draft_import_case(const Draft *draft, const Case *original) {
+    GError **error = draft->error;
     g_autoptr(Case) test_case = record_copy(&case_schema, original);
     FOR_EACH (Code, code, test_case->code) {
         if (becomes_input(draft, code))
@@ -118,6 +117,8 @@ static void fill_manifest(const RebuildPlan *plan, Manifest *manifest) {
     manifest->folder = g_strdup(plan->project->root);
     manifest->signature = g_strdup(plan->fault->signature);
     manifest->resolution = plan->triple.resolution;
+    manifest->evidence = plan->proof ? g_strdup(plan->proof->evidence) : NULL;
+    manifest->accepted = plan->proof && plan->proof->status == PROOF_ACCEPTED;
     manifest->failure = record_copy(&failure_schema, plan->fault->failure);
     /* The fault also names the tests of cases that stay behind. */
     g_ptr_array_set_size(manifest->failure->tests, 0);
@@ -139,7 +140,7 @@ static bool fill_bundle(const Draft *draft, GError **error) {
             continue;
         BundleCase *bundle_case = bundle_case_new();
         g_ptr_array_add(bundle->suite->cases, bundle_case);
-        if (!(bundle_case->test_case = import_case(draft, row->body, error)))
+        if (!(bundle_case->test_case = draft_import_case(draft, row->body)))
             return false;
     }
     FOR_EACH (const Recipe, recipe, plan->recipes)
@@ -163,7 +164,7 @@ static Tree *isolated_tree(const Draft *draft, GError **error) {
     g_autoptr(Tree) before = tree_new();
     FOR_EACH (const char, path, changes)
         tree_take(before, plan->buggy, path);
-    g_autoptr(Tree) after = candidate_of_patch(draft->checker, before, patch, error);
+    g_autoptr(Tree) after = candidate_of_patch(draft->checker, before, patch, NULL, error);
     Tree *tree = after ? tree_copy(plan->buggy) : NULL;
     for (guint i = 0; tree && i < changes->len; i++)
         tree_take(tree, after, changes->pdata[i]);
@@ -190,7 +191,7 @@ static bool open_checker(Draft *draft, GError **error) {
 
 Draft *draft_new(FaultJob *job, GError **error) {
     g_autoptr(Draft) draft = g_new0(Draft, 1);
-    *draft = (Draft){rebuild_plan_new(job, PLAN_OF_FIX, error),
+    *draft = (Draft){rebuild_plan_new(job, PLAN_WITH_TEST_PROGRAMS, error),
                      .touched = table_new(NULL),
                      .sources = table_new(NULL),
                      .unread = table_new(NULL),

@@ -146,7 +146,7 @@ static ExportResult *export_with_fewest_names(const Draft *draft, const ExportOp
 
 static ExportResult *export_draft(Draft *draft, const ExportOptions *options, GError **error) {
     const Proof *proof = draft->plan->proof;
-    if (!proof || proof->status != PROOF_VERIFIED) {
+    if (!proof_stands(proof)) {
         error_set(error, AFID_ERROR_FAILED, 0, "it has no verified fix");
         return NULL;
     }

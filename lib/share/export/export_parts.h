@@ -37,6 +37,9 @@ static inline const char *draft_root(const Draft *draft) {
 GBytes *draft_source(const Draft *draft, Side side, const char *path);
 /* Turns a variant of the first case back into a case of the store, and stores its contents. */
 Case *draft_store_variant(const Draft *draft, const Variant *variant, GError **error);
+/* Returns a copy whose contents are in the draft's bundle. Its code has no contents, because a
+ * bundle builds that from the sources. */
+Case *draft_import_case(const Draft *draft, const Case *original);
 /* Whether the file is secret or excluded by today's settings, whatever it was when it was
  * stored. */
 bool draft_withholds(const Draft *draft, const char *path);

@@ -110,7 +110,7 @@ bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *result) 
 
 bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
     FOR_EACH (const char, argument, guard->argv)
-        if (!is_known_argument(rules, argument))
+        if (argument_index > 0 && !is_known_argument(rules, argument))
             return refuse("one of its arguments", "is neither in the sources nor a tracked file");
     int64_t size = 0;
     FOR_EACH (const Input, input, guard->inputs) {

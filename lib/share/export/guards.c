@@ -1,8 +1,9 @@
 /* Finds guards: runs that pass both before and after the fix. They tell a real fix from a change
  * that only removes the feature. The candidates are passing commands that the developer has run,
- * and small variations of the failing case. */
+ * small variations of the failing case, and the project's other tests. */
 #include "share/export/export_parts.h"
 
+#include "faults/evidence/recall.h"
 #include "store/blobs.h"
 
 enum {
@@ -18,6 +19,7 @@ typedef struct {
     const GuardRules *rules; /* NULL unless the guards are to leave the machine */
     GHashTable *seen;        /* the set of the candidates' keys, and of the guards' results */
     int64_t deadline;
+    bool takes_all; /* of the candidates that pass, since they are tests */
     GError **error;
 } GuardSearch;
 
@@ -56,13 +58,14 @@ static void consider(const GuardSearch *search, Case *candidate, bool adds_live)
     g_autoptr(Case) guard = candidate;
     BundleChecker *checker = search->draft->checker;
     GPtrArray *guards = search->draft->bundle->suite->guards;
-    if (*search->error || guards->len == MAX_GUARDS ||
-        clock_now(CLOCK_MONOTONIC) > search->deadline ||
+    bool has_enough = guards->len >= MAX_GUARDS || clock_now(CLOCK_MONOTONIC) > search->deadline;
+    if (*search->error || (has_enough && !search->takes_all) ||
         !g_hash_table_add(search->seen, case_key(guard)))
         return;
     bool was_live = checker->adds_live;
     checker->adds_live = adds_live;
-    checker->time_bound = search->first->failure->kind == KIND_HANG
+    checker->time_bound = search->takes_all ? 0
+                          : search->first->failure->kind == KIND_HANG
                               ? runner_hang_bound(checker->fixed_duration)
                               : RECALL_MAX_RUN_S * NS_PER_S;
     g_autoptr(CheckResult) result =
@@ -79,7 +82,7 @@ static void consider(const GuardSearch *search, Case *candidate, bool adds_live)
     case_drop_unread_contents(guard, observation->touched);
     case_drop_untouched(guard, observation->touched, true);
     if ((adds_live && search->rules && !may_leave(search, guard, result)) ||
-        !does_something_new(search, observation))
+        !(search->takes_all || does_something_new(search, observation)))
         return;
     BundleCase *bundle_case = bundle_case_new();
     bundle_case->test_case = g_steal_pointer(&guard);
@@ -165,6 +168,45 @@ static void consider_near_miss(const GuardSearch *search, Variation variation) {
     consider(search, guard, false);
 }
 
+/* Returns a case of all the suite's tests that pass on both sides, or NULL if there are none. */
+static Case *case_of_other_tests(const GuardSearch *search) {
+    const RebuildPlan *plan = search->draft->plan;
+    const CaseRow *row = plan->cases->pdata[0];
+    if (!row->suite)
+        return NULL;
+    Store *store = plan->storage->store;
+    g_autoptr(TestNames) before =
+        store_test_names(store, row->suite, plan->triple.buggy, search->error);
+    g_autoptr(TestNames) after =
+        store_test_names(store, row->suite, plan->triple.fixed, search->error);
+    g_autoptr(Case) guard = *search->error ? NULL : draft_import_case(search->draft, row->body);
+    if (!guard)
+        return NULL;
+    failure_free(guard->failure);
+    guard->failure = failure_new();
+    guard->failure->kind = KIND_EXIT;
+    guard->runs_only_its_tests = false;
+    g_autoptr(GHashTable) passed = table_new(NULL);
+    set_add_all(passed, before->passed);
+    FOR_EACH (const char, name, after->passed)
+        if (g_hash_table_contains(passed, name))
+            g_ptr_array_add(guard->failure->tests, g_strdup(name));
+    return case_is_of_tests(guard) ? g_steal_pointer(&guard) : NULL;
+}
+
+static void consider_tests(GuardSearch *search) {
+    const GPtrArray *programs = search->draft->plan->test_programs;
+    search->takes_all = true;
+    Case *others = case_of_other_tests(search);
+    if (others)
+        consider(search, others, true);
+    for (guint i = 0; programs && i < programs->len && !*search->error; i++) {
+        Case *program = draft_import_case(search->draft, programs->pdata[i]);
+        if (program)
+            consider(search, program, true);
+    }
+}
+
 bool guards_find(Draft *draft, DraftPurpose purpose, GError **error) {
     g_autoptr(GHashTable) seen = table_new(NULL);
     g_autoptr(GuardRules) rules = purpose == DRAFT_FOR_EXPORT ? guard_rules_new(draft) : NULL;
@@ -173,11 +215,14 @@ bool guards_find(Draft *draft, DraftPurpose purpose, GError **error) {
                           rules,
                           seen,
                           clock_now(CLOCK_MONOTONIC) + MAX_SEARCH_S * NS_PER_S,
+                          false,
                           error};
     budget_report(draft->checker->budget, "looking for passing runs");
     if (!draft->anonymity)
         consider_recorded(&search);
     for (Variation variation = 0; variation < VARIATIONS; variation++)
         consider_near_miss(&search, variation);
+    if (!draft->anonymity)
+        consider_tests(&search);
     return !*error;
 }

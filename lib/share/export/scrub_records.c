@@ -170,6 +170,8 @@ static void scrub_manifest(RecordCopy *copy, Manifest *manifest) {
     manifest->masked = true;
     manifest->signature = g_strdup(original->signature);
     manifest->resolution = original->resolution;
+    manifest->evidence = g_strdup(original->evidence);
+    manifest->accepted = original->accepted;
     manifest->anonymized = copy->draft->anonymity != NULL;
     manifest->failure = record_copy(&failure_schema, original->failure);
     manifest->steadiness = record_copy(&steadiness_schema, original->steadiness);

@@ -41,7 +41,7 @@ GPtrArray *transfer_unsent_faults(const Faults *faults, const Remote *remote, GP
             continue;
         g_autofree char *uid = transfer_sent_uid(faults, fault, remote, error);
         g_autoptr(Proof) proof = faults_proof(faults, fault, error);
-        if (proof && proof->status != PROOF_VERIFIED)
+        if (proof && !proof_stands(proof))
             g_ptr_array_add(held_back, g_strdup_printf("fault %" PRId64
                                                        " stays here, as it cannot be verified: %s",
                                                        fault->number, proof->reason));

@@ -54,9 +54,13 @@ CREATE TABLE proofs (
     rebuilds AS (iif(json_valid(isolation), isolation ->> 'rebuilds', NULL)) STORED,
     complete AS (iif(json_valid(isolation), isolation ->> 'complete', NULL)) STORED,
     reason TEXT, by_command INTEGER, sanitized INTEGER, by_chance INTEGER, duration INTEGER,
-    skipped TEXT, isolation TEXT, PRIMARY KEY (test, buggy, fixed)) WITHOUT ROWID;
-INSERT INTO proofs SELECT * FROM old_proofs;
+    skipped TEXT, isolation TEXT, evidence TEXT, part TEXT, test_programs TEXT,
+    PRIMARY KEY (test, buggy, fixed)) WITHOUT ROWID;
+INSERT INTO proofs SELECT *, NULL, NULL, NULL FROM old_proofs;
 DROP TABLE old_proofs;
+-- A fix that was verified without evidence is checked again.
+UPDATE faults SET awaits_proof = 1 WHERE id IN (
+    SELECT fault FROM cases JOIN proofs ON test = cases.id WHERE proofs.status = 'verified');
 
 CREATE INDEX verdicts_undecided ON verdicts (build) WHERE resolution = 'undecided';
 

@@ -1,6 +1,4 @@
-/* Makes cases of the passing runs that the wrapper remembers. Locating compares them with the
- * failing run, and exporting turns them into guards. */
-#include "analysis/reduce/reducer.h"
+#include "faults/evidence/recall.h"
 
 #include "monitor/home/passes.h"
 
@@ -21,7 +19,7 @@ Case *case_blank(const Case *test_case) {
     return blank;
 }
 
-static Case *case_of_command(const Case *test_case, const GPtrArray *argv) {
+Case *case_of_command(const Case *test_case, const GPtrArray *argv) {
     Case *blank = case_blank(test_case);
     g_ptr_array_set_size(blank->argv, 0);
     strings_add_all(blank->argv, argv);

@@ -1,0 +1,18 @@
+/* Makes cases of the passing runs that the wrapper remembers. */
+#pragma once
+
+#include "model/case.h"
+
+enum {
+    RECALL_MAX_RUN_S = 3
+};
+
+/* Returns a copy of the case that is expected to pass. */
+Case *case_blank(const Case *test_case);
+
+/* The same with other arguments, and without the case's stdin and input files. */
+Case *case_of_command(const Case *test_case, const GPtrArray *argv);
+
+/* Returns a Case for each recent passing command of the same program that was quick, the newest
+ * first. Only their words were recorded, so they have to get the files that are there now. */
+GPtrArray *recall_passes(int home, const Case *test_case);

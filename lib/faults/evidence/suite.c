@@ -1,0 +1,105 @@
+/* The rule that a fix breaks no test: of the case's own suite, or among the other test programs. */
+#include "faults/evidence/evidence_parts.h"
+
+GHashTable *suite_name_set(const GPtrArray *names) {
+    GHashTable *set = table_new(NULL);
+    set_add_all(set, names);
+    return set;
+}
+
+TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
+    const Case *suite = evidence->setup.suite;
+    if (!suite || !evidence_build(runner, tree, error))
+        return NULL;
+    budget_report(runner->context->budget, "running the whole suite");
+    RunOptions options = {.goal = RUN_SINGLE,
+                          .is_sealed = evidence->setup.check->options.is_sealed,
+                          .shared = runner->context->replays ? suite->failure : NULL};
+    g_autoptr(RunResult) run = runner_run(runner, suite, &options, error);
+    const TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
+    return report && !report->problem ? test_report_names(report) : NULL;
+}
+
+/* Returns those of `names` that are in `others` too. */
+static GPtrArray *names_in_both(const GPtrArray *names, const GPtrArray *others) {
+    g_autoptr(GHashTable) set = suite_name_set(others);
+    GPtrArray *common = strings_new();
+    FOR_EACH (const char, name, names)
+        if (g_hash_table_contains(set, name))
+            g_ptr_array_add(common, g_strdup(name));
+    return common;
+}
+
+static void keep_those_in(GPtrArray **names, const GPtrArray *others) {
+    g_autoptr(GPtrArray) all = *names;
+    *names = others ? names_in_both(all, others) : strings_new();
+}
+
+/* A test counts as broken only if a second run of each tree agrees, since it may be flaky. */
+static char *check_suite(const Edit *edit, const TestNames *fixed_tests) {
+    Evidence *evidence = edit->evidence;
+    const EvidenceSetup *setup = &evidence->setup;
+    test_names_free(evidence->fixed_tests);
+    evidence->fixed_tests = fixed_tests
+                                ? record_copy(&test_names_schema, fixed_tests)
+                                : suite_results_on(evidence, edit->runner, edit->tree, edit->error);
+    if (!evidence->fixed_tests || evidence->fixed_tests->failed->len == 0)
+        return NULL;
+    if (!evidence->buggy_tests)
+        evidence->buggy_tests =
+            suite_results_on(evidence, setup->buggy_runner, setup->buggy, edit->error);
+    if (!evidence->buggy_tests)
+        return NULL;
+    g_autoptr(GPtrArray) broken =
+        names_in_both(evidence->buggy_tests->passed, evidence->fixed_tests->failed);
+    for (int run = 0; run < 3 && broken->len > 0; run++) {
+        bool is_buggy = run == 1;
+        g_autoptr(TestNames) again =
+            is_buggy ? suite_results_on(evidence, setup->buggy_runner, setup->buggy, edit->error)
+                     : suite_results_on(evidence, edit->runner, edit->tree, edit->error);
+        keep_those_in(&broken, !again ? NULL : is_buggy ? again->passed : again->failed);
+        if (again && !is_buggy) {
+            test_names_free(evidence->fixed_tests);
+            evidence->fixed_tests = g_steal_pointer(&again);
+        }
+    }
+    if (broken->len == 0)
+        return NULL;
+    return broken->len == 1
+               ? g_strconcat("it breaks the test ", (const char *)broken->pdata[0], NULL)
+               : g_strdup_printf("it breaks %u tests, such as %s", broken->len,
+                                 (const char *)broken->pdata[0]);
+}
+
+static bool is_broken_program(const Edit *edit, const Sample *sample) {
+    const EvidenceSetup *setup = &edit->evidence->setup;
+    if (sample->kind != SAMPLE_TEST_PROGRAM || !behaviour_succeeds(sample->buggy) ||
+        !sample->fixed->failure)
+        return false;
+    g_autoptr(Behaviour) now =
+        behaviour_on(edit->evidence, edit->runner, edit->tree, sample->test_case, edit->error);
+    g_autoptr(Behaviour) before = behaviour_on(edit->evidence, setup->buggy_runner, setup->buggy,
+                                               sample->test_case, edit->error);
+    return now->failure && behaviour_succeeds(before);
+}
+
+char *check_tests(const Edit *edit, const TestNames *fixed_tests) {
+    FOR_EACH (const Sample, sample, edit->evidence->samples)
+        if (is_broken_program(edit, sample)) {
+            g_autofree char *now = behaviour_describe(sample->fixed);
+            return g_strdup_printf("it breaks the test %s, which now %s", sample->name, now);
+        }
+    return check_suite(edit, fixed_tests);
+}
+
+guint suite_count_passing(const Evidence *evidence) {
+    g_autoptr(GPtrArray) passing =
+        evidence->buggy_tests && evidence->fixed_tests
+            ? names_in_both(evidence->buggy_tests->passed, evidence->fixed_tests->passed)
+            : strings_new();
+    guint count = passing->len;
+    FOR_EACH (const Sample, sample, evidence->samples)
+        count += sample->kind == SAMPLE_TEST_PROGRAM && behaviour_succeeds(sample->buggy) &&
+                 behaviour_succeeds(sample->fixed);
+    return count;
+}
