@@ -272,6 +272,7 @@ static void search_commits_between(BlameSearch *search, Boundary builds, Tree **
 
 /* If `before` is not NULL, it gets the tree of Blame.before. */
 static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
+    job->check.needs_input_read = true;
     g_autoptr(Blame) blame = blame_new();
     g_auto(BlameSearch) search = {
         .job = job, .blame = blame, .blobs = table_new(g_free), .failures = table_new(g_free)};

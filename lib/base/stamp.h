@@ -17,8 +17,8 @@ typedef struct {
     int64_t size;
     int64_t mtime; /* nanoseconds */
     int64_t ctime;
-    uint32_t mode; /* 0: there is no such file */
-    uint32_t unused;
+    uint32_t mode;    /* 0: there is no such file */
+    uint32_t hole_mb; /* by how many whole MB its size exceeds its space on disk */
 } Stamp;
 
 static inline int64_t timespec_to_ns(struct timespec time) {
@@ -31,12 +31,21 @@ static inline struct timespec timespec_from_ns(int64_t ns) {
 }
 
 static inline Stamp stamp_from_stat(const struct stat *st) {
+    int64_t hole_mb = (st->st_size - st->st_blocks * 512) / (1 << 20);
     return (Stamp){.device = st->st_dev,
                    .inode = st->st_ino,
                    .size = st->st_size,
                    .mtime = timespec_to_ns(st->st_mtim),
                    .ctime = timespec_to_ns(st->st_ctim),
-                   .mode = st->st_mode};
+                   .mode = st->st_mode,
+                   .hole_mb = hole_mb < 0            ? 0
+                              : hole_mb > UINT32_MAX ? UINT32_MAX
+                                                     : (uint32_t)hole_mb};
+}
+
+/* About the bytes that the file holds, which in a sparse file are fewer than its size. */
+static inline int64_t stamp_held_size(const Stamp *stamp) {
+    return stamp->size - ((int64_t)stamp->hole_mb << 20);
 }
 
 static inline bool stamp_same_file(const Stamp *a, const Stamp *b) {

@@ -27,25 +27,29 @@ static bool is_needed(const Capture *capture, const InputNode *node) {
     return node->input->use == USE_READ && is_stored_file(capture, node);
 }
 
+static int64_t held_size(const InputNode *node) {
+    return node->input->content ? node->input->size : stamp_held_size(&node->seen.stamp);
+}
+
 /* Returns the size of the inputs that were read, and refuses the case if that is over the limit. */
 static int64_t check_size(const Capture *capture, const GPtrArray *nodes, Case *test_case) {
-    const Input *largest = NULL;
-    int64_t total = test_case->stdin_size;
+    const char *largest = "stdin";
+    int64_t most = test_case->stdin_size;
+    int64_t total = most;
     FOR_EACH (const InputNode, node, nodes) {
-        total += is_needed(capture, node) ? node->input->size : 0;
-        if (is_needed(capture, node) && (!largest || node->input->size > largest->size))
-            largest = node->input;
+        int64_t held = is_needed(capture, node) ? held_size(node) : 0;
+        total += held;
+        largest = held > most ? node->input->path : largest;
+        most = MAX(most, held);
     }
     if (total <= capture->settings->max_size)
         return total;
-    bool by_stdin = !largest || test_case->stdin_size > largest->size;
-    int64_t most = by_stdin ? test_case->stdin_size : largest->size;
     g_autofree char *size = text_size(most);
     g_autofree char *all = text_size(total);
     g_autofree char *limit = text_size(capture->settings->max_size);
     g_autofree char *others = most < total ? g_strdup_printf(" of %s in all", all) : g_strdup("");
-    refuse(test_case, "it needs %s (%s%s, over capture.max-size = %s)",
-           by_stdin ? "stdin" : largest->path, size, others, limit);
+    refuse(test_case, "it needs %s (%s%s, over capture.max-size = %s)", largest, size, others,
+           limit);
     return total;
 }
 
@@ -68,6 +72,8 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
             !(is_needed(capture, node) || wanted))
             continue;
         input->content = capture_keep(capture, &node->seen);
+        if (input->content && node->seen.stamp.hole_mb > 0)
+            input->size = spool_remove_holes(capture->writer, &input->content, input->holes);
         if (input->content && !is_needed(capture, node)) {
             space_left -= input->size;
             unread_left -= input->size;
@@ -78,6 +84,8 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
                    "%s changed during the run, and its old content could not be kept%s%s",
                    input->path, cause ? ": " : "", cause ? g_strerror(cause) : "");
     }
+    /* On a file system that compresses, a file holds more than its space on disk. */
+    check_size(capture, nodes, test_case);
 }
 
 static void pin_code(const Capture *capture, const GPtrArray *nodes, Case *test_case) {

@@ -24,6 +24,8 @@ typedef struct {
     /* The buggy code can pass with other clock readings or random bytes, so a pass is tried with
      * many more of them. fix_check_tree sets this when it finds that out. */
     bool by_chance;
+    /* No evidence will be gathered, so a pass that stops short is inconclusive. */
+    bool needs_input_read;
     const GPtrArray *recipes; /* of a bundle, which has the symlinks of its builds; or NULL */
     History *history;         /* has the contents of the trees */
 } FixCheck;

@@ -162,7 +162,11 @@ static void judge(const FixCheck *check, const CheckedCase *checked, const RunRe
     else if (excuse || (failure && outcome->refused))
         conclude(verdict, RESULT_INCONCLUSIVE, "%s; %s", summary,
                  excuse ? excuse : outcome->refused);
-    else if (unread && (!failure || is_elsewhere || !failure_is_crash(failure)))
+    else if (unread && failure && !is_elsewhere && !check->needs_input_read &&
+             is_handled_error(checked, result)) {
+        conclude(verdict, RESULT_PASS, VERDICT_STOPS_SHORT "%s: %s", unread, summary);
+        verdict->resolution = RESOLUTION_HANDLED;
+    } else if (unread && (!failure || is_elsewhere || !failure_is_crash(failure)))
         conclude(verdict, RESULT_INCONCLUSIVE, "it ended without reading %s", unread);
     else if (failure && !is_elsewhere && !is_handled_error(checked, result))
         conclude(verdict, RESULT_CHANGED, "%s", summary);

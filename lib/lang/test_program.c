@@ -67,7 +67,7 @@ static const char *foreign_exit_caller(const GPtrArray *stack) {
         if (!main && text_matches(&mains, "(?:\\A|\\.|::)main(?:\\z|\\(|::h)", name))
             main = frame;
     }
-    if (!main || caller == main)
+    if (!main || !caller || caller == main)
         return NULL;
     /* One source may hold the tests and the code under test, and then only the name is a hint. */
     if (!caller->file || g_strcmp0(caller->file, main->file) == 0) {

@@ -1,5 +1,7 @@
 #include "model/case.h"
 
+#include "util/holes.h"
+
 static const char *const input_type_names[] = {"absent",  "file",    "folder",
                                                "symlink", "special", NULL};
 static const char *const input_use_names[] = {"nearby", "probed", "changed", "read", NULL};
@@ -11,8 +13,8 @@ DEFINE_RECORD(Input, input, FIELD(Input, path, PATH),
               FIELD_OF(Input, type, CHOICE, input_type_names),
               FIELD_OF(Input, use, CHOICE, input_use_names), FIELD(Input, mode, NUMBER),
               FIELD(Input, size, NUMBER), FIELD(Input, mtime, NUMBER), FIELD(Input, content, TEXT),
-              FIELD(Input, target, TEXT), FIELD(Input, listed, FLAG), FIELD(Input, entries, TEXTS),
-              FIELD(Input, added, FLAG), FIELD(Input, secret, FLAG));
+              FIELD(Input, holes, NUMBERS), FIELD(Input, target, TEXT), FIELD(Input, listed, FLAG),
+              FIELD(Input, entries, TEXTS), FIELD(Input, added, FLAG), FIELD(Input, secret, FLAG));
 
 DEFINE_RECORD(Code, code, FIELD(Code, path, PATH), FIELD_OF(Code, kind, CHOICE, code_kind_names),
               FIELD(Code, mode, NUMBER), FIELD(Code, content, TEXT), FIELD(Code, version, TEXT),
@@ -58,7 +60,8 @@ bool case_check(const Case *test_case, GError **error) {
     if (!test_case->failure || test_case->code->len == 0 || test_case->argv->len == 0)
         return FAIL_DAMAGED(error, "the case has no command, code or failure");
     FOR_EACH (const Input, input, test_case->inputs)
-        if (input->size < 0 || (input->type == INPUT_SYMLINK && !input->target))
+        if (input->size < 0 || !holes_are_valid(input->holes) ||
+            (input->type == INPUT_SYMLINK && !input->target))
             return FAIL_DAMAGED(error, "the case's input %s is not valid", input->path);
     FOR_EACH (const Turn, turn, test_case->dialogue)
         if (turn->size < 0 || turn->size > G_MAXINT32)

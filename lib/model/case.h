@@ -52,6 +52,7 @@ typedef struct {
     int64_t size;
     int64_t mtime;
     char *content;      /* of a file; NULL if only its size is kept */
+    GArray *holes;      /* of a sparse file, as in util/holes.h; `size` and `content` lack them */
     char *target;       /* of a symlink */
     bool listed;        /* of a folder: it held nothing but `entries` */
     GPtrArray *entries; /* names, in the order that the run got them */

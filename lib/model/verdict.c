@@ -30,6 +30,10 @@ void verdict_discredit(Verdict *verdict, const char *why) {
     string_replace(&verdict->detail, g_strconcat("no fix: ", why, NULL));
 }
 
+bool verdict_stops_short(const Verdict *verdict) {
+    return verdict->detail && g_str_has_prefix(verdict->detail, VERDICT_STOPS_SHORT);
+}
+
 bool verdict_is_refuted(const Verdict *verdict) {
     return verdict->result == RESULT_PASS && verdict->settled &&
            (verdict->resolution == RESOLUTION_SUPPRESSED ||

@@ -75,10 +75,14 @@ DECLARE_RECORD(Verdict, verdict)
 #define VERDICT_LEFT_OUT "its test was skipped, or is no longer in the suite"
 /* The detail of an undecided pass that verifying is to decide. */
 #define VERDICT_TO_BE_VERIFIED "it may be no fix, and is yet to be verified"
+/* The start of the detail of a pass that stops short: it reports an error before it has read the
+ * case's input. That is a fix only if the evidence says so. */
+#define VERDICT_STOPS_SHORT "it reports an error without reading "
 /* Two reasons for verdict_discredit that say nothing of the edit. */
 #define VERDICT_REJECTED "rejected"
 #define VERDICT_MOOT "the buggy revision passes too when it is built as the fixed one was"
 
+bool verdict_stops_short(const Verdict *verdict);
 /* Whether it is a pass that verifying has found to be no fix. */
 bool verdict_is_refuted(const Verdict *verdict);
 /* Whether the developer may say that its build has the fix. */

@@ -41,6 +41,23 @@ bool error_pass_storage(GError **error, const GError *cause) {
     return error_is_storage(cause);
 }
 
+bool error_is_storage(const GError *error) {
+    return error && error->domain == STORAGE_ERROR;
+}
+
+bool error_is_damaged_storage(const GError *error) {
+    return error_is_storage(error) && error->code == STORAGE_ERROR_DAMAGED;
+}
+
+bool error_is(const GError *error, AfidError code) {
+    return error && error->domain == AFID_ERROR && error->code == (int)code;
+}
+
+bool error_blames_data(const GError *error) {
+    return error_is(error, AFID_ERROR_DAMAGED) || error_is(error, AFID_ERROR_NEWER) ||
+           error_is(error, AFID_ERROR_TOO_LARGE);
+}
+
 GHashTable *table_new(GDestroyNotify free_value) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
 }

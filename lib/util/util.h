@@ -95,24 +95,12 @@ void error_pass(GError **error, const GError *cause);
  * returns whether `cause` is one. */
 bool error_pass_storage(GError **error, const GError *cause);
 
-static inline bool error_is_storage(const GError *error) {
-    return error && error->domain == STORAGE_ERROR;
-}
-
-static inline bool error_is_damaged_storage(const GError *error) {
-    return error_is_storage(error) && error->code == STORAGE_ERROR_DAMAGED;
-}
-
-static inline bool error_is(const GError *error, AfidError code) {
-    return error && error->domain == AFID_ERROR && error->code == (int)code;
-}
-
+bool error_is_storage(const GError *error);
+bool error_is_damaged_storage(const GError *error);
+bool error_is(const GError *error, AfidError code);
 /* Whether the data that was given is at fault, such as a bundle or a spool entry, and not afid or
  * the machine. */
-static inline bool error_blames_data(const GError *error) {
-    return error_is(error, AFID_ERROR_DAMAGED) || error_is(error, AFID_ERROR_NEWER) ||
-           error_is(error, AFID_ERROR_TOO_LARGE);
-}
+bool error_blames_data(const GError *error);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */
 

@@ -1,5 +1,6 @@
 /* Wraps the calls that open and close files. libc's calls to itself pass no wrapper, so each
  * variant needs its own. */
+#include "base/str.h"
 #include "interpose.h"
 #include "monitor.h"
 #include "monitor/observer/access.h"
@@ -7,6 +8,7 @@
 #include "tap.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,6 +73,30 @@ static int flags_of_mode(const char *mode) {
 
 WRAP_STREAM_OPENS(fopen, freopen)
 WRAP_STREAM_OPENS(fopen64, freopen64)
+
+WRAP(FILE *, setmntent, (const char *path, const char *mode)) {
+    RETURN_STREAM(REAL(setmntent)(path, mode));
+}
+
+/* A shared memory object is a file of this folder. */
+#define SHARED_MEMORY_PATH(name)                                                                   \
+    char path[sizeof "/dev/shm/" + NAME_MAX];                                                      \
+    StrBuffer buffer = str_buffer(path, sizeof path);                                              \
+    str_add(&buffer, "/dev/shm/");                                                                 \
+    str_add(&buffer, (name) + strspn(name, "/"))
+
+WRAP(int, shm_open, (const char *name, int flags, mode_t mode)) {
+    SHARED_MEMORY_PATH(name);
+    RETURN_OPENED(AT_FDCWD, flags, REAL(shm_open)(name, flags, mode));
+}
+
+WRAP(int, shm_unlink, (const char *name)) {
+    SHARED_MEMORY_PATH(name);
+    Change change = change_begin_remove(monitor_files(), (PathAt){AT_FDCWD, path});
+    int result = REAL(shm_unlink)(name);
+    change_end(&change, result);
+    return result;
+}
 
 #define WRAP_TEMPORARY(name, parameters, arguments)                                                \
     WRAP(int, name, parameters) {                                                                  \

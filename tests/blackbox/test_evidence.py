@@ -1,6 +1,9 @@
 """A pass is a fix only if variants of the case, passing runs and other tests say so."""
 
+import contextlib
 import json
+import os
+import sqlite3
 
 import pytest
 from suites import FIXED, OPEN, states
@@ -76,6 +79,17 @@ def test_a_true_fix_after_a_refuted_one(project):
     project.export().verify()
 
 
+@pytest.mark.parametrize("condition, is_fix", [("!atoi(v[2])", True), ("atoi(v[2]) < 2", False)])
+def test_an_error_before_the_input_is_read(project, condition, is_fix):
+    crash(project)
+    fault = rebuild(project, ("    char line", f"    if ({condition}) return 2;\n    char line"))
+    if is_fix:
+        assert (fault["verified"], fault["resolution"]) == (True, "handled")
+        project.export().verify()
+    else:
+        assert fault["state"] == "open" and "so does a run that worked" in fault["reason"]
+
+
 def test_accept(project):
     crash(project)
     assert b"no edit to accept" in project.sh("afid accept 1", status=1).stderr
@@ -86,6 +100,84 @@ def test_accept(project):
     bundle = project.export()
     assert bundle.manifest["accepted"] and "only a person" in bundle.verify()["reason"]
     assert "A person confirmed this fix" in bundle.sh("afid show $B")
+
+
+def test_a_fix_that_was_verified_without_evidence_is_checked_again(project):
+    crash(project)
+    rebuild(project, ("share(atoi(v[2]))", "0"))
+    project.sh("afid accept 1 && afid wait --all && afid daemon stop")
+    with contextlib.closing(sqlite3.connect(project.home / "store.db")) as store, store:
+        store.execute("UPDATE proofs SET status = 'verified', reason = NULL, evidence = NULL")
+        store.execute("UPDATE faults SET awaits_proof = 1")
+    fault = project.proven()
+    assert (fault["state"], fault["verified"]) == ("fixed", False)
+    assert "an earlier release verified it, but the input no longer reaches" in fault["reason"]
+
+
+@pytest.mark.parametrize("place", ["submodule", "copied header", "new source"])
+def test_where_a_fix_may_be(project, place):
+    folder = "sub" if place == "submodule" else "."
+    project.write(f"{folder}/share.h", "static int share(int n) { return 100 / n; }\n")
+    project.write("prog.c", "#include <share.h>\nint main(int c) { return share(c - 1); }\n")
+    build = f"afid gcc -w -g -I{folder} -o prog *.c"
+    if place == "submodule":
+        project.sh("git config --global user.name a && git config --global user.email a@localhost"
+                   " && git init -q && git -C sub init -q && git -C sub add . &&"
+                   " git -C sub commit -qm one && git submodule -q add ./sub sub")
+    elif place == "copied header":
+        project.write(".gitignore", "inc\n")
+        build = "afid sh -c 'mkdir -p inc && cp share.h inc && gcc -w -g -Iinc -o prog prog.c'"
+    project.commit()
+    project.sh(f"{build}; afid ./prog; afid wait")
+    if place == "new source":
+        project.write("safe.c", "int divide(int a, int b) { return b ? a / b : 0; }\n")
+    project.edit(f"{folder}/share.h", "100 / n",
+                 "divide(100, n)" if place == "new source" else "n ? 100 / n : 0")
+    project.sh(build)
+    assert project.proven()["verified"]
+    assert "share.h" in project.sh("afid patch").stdout.decode()
+    project.export().verify()
+
+
+@pytest.mark.parametrize("opening, change", [
+    ('open("image", O_RDONLY)', ""), ('open("image", O_RDWR)', 'pwrite(fd, "5", 1, 0);'),
+    ('(utmpname("image"), setutent(), 3)', "")],
+    ids=["read", "changed", "unseen"])
+def test_a_sparse_input_counts_by_the_bytes_that_it_holds(project, opening, change):
+    source = """#include <fcntl.h>
+    int main(int c, char **v) {
+        char first = 0, gap = 1, far = 0;
+        int fd = %s;
+        pread(fd, &first, 1, 0), pread(fd, &gap, 1, 1L << 30), pread(fd, &far, 1, 1L << 31);
+        %s
+        int n = first != 'a' || gap || far != 'b' || lseek(fd, 0, SEEK_END) != 3L << 30;
+        printf("%%d", 100 / n);
+    }""" % (opening, change)
+    project.build(source)
+    project.sh("printf a >image; truncate -s 2G image; printf b >>image; truncate -s 3G image")
+    project.sh("afid ./prog; afid wait")
+    project.build(source.replace("100 / n", "n ? 100 / n : 0"))
+    assert project.proven()["verified"]
+    project.export().verify()
+    assert int(project.sh("du -sm --apparent-size $AFID_HOME").stdout.split()[0]) < 50
+
+
+def test_inputs_that_libc_opens(project):
+    name = f"afid-test-{os.getpid()}"
+    source = """#include <mntent.h>
+    int main(void) {
+        char first = 0;
+        read(shm_open("/%s", 0, 0), &first, 1), shm_unlink("/%s");
+        int n = first != 'a' || getmntent(setmntent("mounts", "r"))->mnt_freq != 7;
+        printf("%%d", 100 / n);
+    }""" % (name, name)
+    project.build(source)
+    project.sh("afid wait")
+    with project.daemon_paused():
+        project.sh(f"echo a >/dev/shm/{name}; echo a b c d 7 0 >mounts; afid ./prog; rm mounts")
+    assert states(project) == [OPEN]
+    project.build(source.replace("100 / n", "n ? 100 / n : 0"))
+    assert project.proven()["verified"]
 
 
 def test_handlers(project):

@@ -76,6 +76,8 @@ static bool make_standalone(Reducer *reducer, const char *root, GPtrArray *warni
         if (!input->content && g_hash_table_contains(reducer->live, input->path) &&
             observation_need(reducer->touched, input->path) == NEED_CONTENT)
             return FAIL(error, "it needs %s, which is excluded from capture", input->path);
+        else if (input->holes->len > 0)
+            return FAIL(error, "it needs %s, a sparse file that git would fill", input->path);
     return drop_unplaced(reducer, root, error);
 }
 

@@ -26,6 +26,9 @@ char *spool_keep_link(SpoolWriter *writer, const char *path, const Stamp *stamp)
 char *spool_keep_saved(SpoolWriter *writer, uint32_t number, const Stamp *stamp, int64_t size);
 /* Keeps the part of a kept file from `offset` on, as a new file. */
 char *spool_keep_rest(SpoolWriter *writer, const char *name, int64_t offset);
+/* Replaces a kept file by the bytes that it holds, as util/holes.h describes. Returns their number.
+ * On failure, the name becomes NULL. */
+int64_t spool_remove_holes(SpoolWriter *writer, char **name, GArray *holes);
 
 /* The bytes of a kept file, or NULL. */
 GBytes *spool_kept_bytes(const SpoolWriter *writer, const char *name);

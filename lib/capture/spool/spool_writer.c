@@ -4,6 +4,7 @@
 #include "base/copy.h"
 #include "monitor/eventlog/run_folder.h"
 #include "monitor/home/home.h"
+#include "util/holes.h"
 #include "util/sync.h"
 
 struct SpoolWriter {
@@ -73,7 +74,12 @@ static char *note_failure(SpoolWriter *writer, int cause) {
 char *spool_keep_range(SpoolWriter *writer, int fd, int64_t offset, int64_t size) {
     g_autofree char *name = next_name(writer);
     g_auto(Fd) copy = create(writer, name);
-    int64_t copied = copy < 0 ? -errno : copy_range(fd, offset, size, copy);
+    if (copy < 0)
+        return note_failure(writer, errno);
+    Stamp source = stamp_of_fd(fd);
+    int64_t copied = source.hole_mb && offset == 0 && size <= source.size
+                         ? copy_sparse(fd, size, copy)
+                         : copy_range(fd, offset, size, copy);
     if (copied < 0)
         return note_failure(writer, (int)-copied);
     Stamp stamp = stamp_of_fd(copy);
@@ -113,6 +119,20 @@ char *spool_keep_rest(SpoolWriter *writer, const char *name, int64_t offset) {
     Stamp stamp;
     g_auto(Fd) fd = file_open_regular(writer->folder, name, &stamp);
     return fd < 0 ? NULL : spool_keep_range(writer, fd, offset, stamp.size - offset);
+}
+
+int64_t spool_remove_holes(SpoolWriter *writer, char **name, GArray *holes) {
+    Stamp stamp;
+    g_auto(Fd) sparse = file_open_regular(writer->folder, *name, &stamp);
+    g_autofree char *packed = next_name(writer);
+    g_auto(Fd) fd = create(writer, packed);
+    bool is_packed = sparse >= 0 && fd >= 0 && holes_remove(sparse, fd, holes);
+    if (!is_packed)
+        note_failure(writer, errno);
+    spool_drop(writer, name);
+    stamp = stamp_of_fd(fd);
+    *name = is_packed ? keep(writer, packed, &stamp) : NULL;
+    return stamp.size;
 }
 
 GBytes *spool_kept_bytes(const SpoolWriter *writer, const char *name) {

@@ -66,6 +66,7 @@ Behaviour *behaviour_on(const Evidence *evidence, Runner *runner, Tree *tree, co
         fix_check_verdict(check, &(CheckedCase){.test_case = test_case}, run, tree);
     ReplayOutcome *outcome = run->outcome;
     behaviour->has_fault = verdict->result == RESULT_FAIL;
+    behaviour->stops_short = verdict_stops_short(verdict);
     behaviour->is_known = behaviour->has_fault ||
                           (fix_check_was_served(run) && outcome->report->ending == ENDING_EXITED &&
                            !outcome_lacks_result(outcome));

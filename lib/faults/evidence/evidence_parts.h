@@ -9,6 +9,7 @@
 typedef struct {
     bool is_known;    /* it ran to its end or hung as the case does, and got all its files */
     bool has_fault;   /* its failure has the fault's signature */
+    bool stops_short; /* as in verdict_stops_short */
     Failure *failure; /* NULL if it has succeeded */
     int caught_signal;
     GBytes *output;
@@ -42,6 +43,7 @@ typedef struct {
     char *name; /* as in "with 7 for 0" */
     Behaviour *buggy;
     Behaviour *fixed; /* on the tree that was judged last, or on the whole edit */
+    bool is_empty;    /* it is a cut that leaves nothing */
     bool varies;      /* on the whole edit, its output differs from run to run */
     bool has_differed;
 } Sample;
@@ -139,6 +141,7 @@ Case *variant_with_value(const Evidence *evidence, const Value *value, const cha
 char *check_renaming(const Edit *edit);
 char *check_ignored_value(const Edit *edit);
 char *check_special_case(const Edit *edit);
+char *check_early_error(const Edit *edit);
 
 /* reach.c */
 char *check_dropped_code(const Edit *edit);

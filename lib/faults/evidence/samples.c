@@ -69,8 +69,11 @@ static const Sample *add_cut(const Cutter *cutter, const Span *spans, size_t cou
                             (gssize)(spans[i].end - spans[i].start));
     }
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
-    return add(cutter->evidence, SAMPLE_CUT,
-               variant_with_content(cutter->evidence, cutter->content, bytes), name, cutter->error);
+    Sample *sample =
+        add(cutter->evidence, SAMPLE_CUT,
+            variant_with_content(cutter->evidence, cutter->content, bytes), name, cutter->error);
+    sample->is_empty = g_bytes_get_size(bytes) == 0;
+    return sample;
 }
 
 static Answer fails_without_last(guint dropped, void *context) {

@@ -94,6 +94,27 @@ char *check_ignored_value(const Edit *edit) {
     return NULL;
 }
 
+/* An error before the input is read is a fix if it refuses only what could not work, such as a bad
+ * argument. An empty input may have worked with that by luck. */
+char *check_early_error(const Edit *edit) {
+    const Behaviour *own = evidence_own_sample(edit->evidence)->fixed;
+    if (!own->stops_short)
+        return NULL;
+    bool still_works = false;
+    FOR_EACH (const Sample, sample, edit->evidence->samples) {
+        if (!sample_is_variant(sample) || !behaviour_succeeds(sample->buggy))
+            continue;
+        if (sample->fixed->stops_short && !sample->is_empty)
+            return g_strdup_printf("it now reports an error without reading its input, and so does "
+                                   "a run that worked: %s",
+                                   sample->name);
+        still_works |= sample->kind == SAMPLE_VALUE && behaviour_succeeds(sample->fixed);
+    }
+    return still_works ? NULL
+                       : g_strdup("it now reports an error without reading its input, and no "
+                                  "similar input shows that the program still works");
+}
+
 static bool succeeds_with(const Edit *edit, const Value *value, const char *text) {
     const Evidence *evidence = edit->evidence;
     g_autoptr(Case) variant = variant_with_value(evidence, value, text, edit->error);

@@ -112,6 +112,8 @@ Case *variant_unchanged(const Evidence *evidence) {
         variant->failure = record_copy(&failure_schema, test_case->failure);
     }
     variant->duration = test_case->duration;
+    variant->last_input = g_strdup(test_case->last_input);
+    variant->last_input_consumed = test_case->last_input_consumed;
     return variant;
 }
 

@@ -32,8 +32,9 @@ bool faults_dismiss(Faults *faults, const char *id, GError **error) {
 
 bool faults_accept(Faults *faults, const char *id, GError **error) {
     g_autoptr(Fault) fault = faults_find(faults, id, error);
-    g_autoptr(GPtrArray) verdicts =
-        fault ? store_fault_results(faults->store, fault->id, error) : g_ptr_array_new();
+    if (!fault)
+        return false;
+    g_autoptr(GPtrArray) verdicts = store_fault_results(faults->store, fault->id, error);
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->build > fault->failing_build && verdict_may_be_accepted(verdict))
             return update_fault(faults, id, (StoreUpdate){.kind = UPDATE_ACCEPT}, error);

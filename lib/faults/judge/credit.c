@@ -282,16 +282,21 @@ static void doubt_after_refutation(const Comparison *comparison, Verdict *verdic
                    !language_is_compiled_source(path);
     is_same &= g_hash_table_size(comparison->now->provenance->prebuilt) == 0 || changes->len == 0;
     verdict->settled = is_same;
-    set_resolution(verdict, is_same ? refuted->resolution : RESOLUTION_UNDECIDED,
-                   is_same ? refuted->detail : VERDICT_TO_BE_VERIFIED);
+    if (is_same)
+        set_resolution(verdict, refuted->resolution, refuted->detail);
+    else if (!verdict_stops_short(verdict))
+        set_resolution(verdict, RESOLUTION_UNDECIDED, VERDICT_TO_BE_VERIFIED);
 }
 
 /* A pass that verifying may well refute is not announced until it has been verified. */
 static void doubt_by_look(const Comparison *comparison, Verdict *verdict) {
-    if (resolution_is_fix(verdict->resolution) && !comparison->row->origin &&
-        !resolution_is_fix(comparison->past->resolution) &&
-        evidence_doubts_edit(comparison->history, comparison->before->tree, comparison->now->tree,
-                             comparison->row->body, comparison->error))
+    if (!resolution_is_fix(verdict->resolution) || resolution_is_fix(comparison->past->resolution))
+        return;
+    if (verdict_stops_short(verdict))
+        verdict->resolution = comparison->row->origin ? RESOLUTION_NONE : RESOLUTION_UNDECIDED;
+    else if (!comparison->row->origin &&
+             evidence_doubts_edit(comparison->history, comparison->before->tree,
+                                  comparison->now->tree, comparison->row->body, comparison->error))
         set_resolution(verdict, RESOLUTION_UNDECIDED, VERDICT_TO_BE_VERIFIED);
 }
 
@@ -423,7 +428,8 @@ void credit_pass(const Trial *trial, const CaseRow *row, History *history, Verdi
         "credit %" PRId64 " %" PRId64 " %" PRId64 " %d %d %d %d %" PRId64 " %" PRId64 " %" PRId64,
         past.failed, past.passed, row->found_build, past.has_failed_under_flags, past.resolution,
         past.was_left_out, verdict->resolution, fault->first_seen,
-        fault->rejected->len > 0 ? fault->id : 0, past.refuted ? row->id : 0);
+        fault->rejected->len > 0 ? fault->id : 0,
+        past.refuted || verdict->resolution == RESOLUTION_HANDLED ? row->id : 0);
     const Verdict *answer = g_hash_table_lookup(trial->credits, question);
     if (answer) {
         verdict->result = answer->result;

@@ -38,7 +38,7 @@ typedef struct {
 
 /* Verifying decides such a pass, and tries the old tests too. */
 static bool awaits_verifying(const Verdict *pass) {
-    return g_strcmp0(pass->detail, VERDICT_TO_BE_VERIFIED) == 0;
+    return g_strcmp0(pass->detail, VERDICT_TO_BE_VERIFIED) == 0 || verdict_stops_short(pass);
 }
 
 /* Adds the case if its pass on the job's build is undecided, and follows a failure on `failed`. */

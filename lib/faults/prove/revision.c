@@ -31,6 +31,7 @@ static Verdict *replay_case(FaultJob *job, const CaseRow *row, Tree *tree, int64
 }
 
 Verdict *prove_replay(FaultJob *job, int64_t build) {
+    job->check.needs_input_read = true;
     g_autoptr(Tree) tree = fault_job_tree(job, build);
     g_autoptr(GPtrArray) rows = store_own_cases(job->storage.store, job->fault->id, &job->error);
     g_autoptr(Verdict) worst = NULL;

@@ -243,8 +243,14 @@ static void keep_record(StoreUpdate *update, const Proof *known) {
         string_replace(&proof->reason, g_strdup(found->reason));
 }
 
-/* An undecided pass is a fix unless it has been refuted. */
+/* An undecided pass is a fix unless it has been refuted. One that stops short needs evidence. */
 static void decide_passes(const StoredFix *fix, StoreUpdate *update) {
+    FOR_EACH (const Verdict, pass, fix->passes)
+        if (update->proof->status == PROOF_UNVERIFIABLE && verdict_stops_short(pass)) {
+            conclude(update->proof, PROOF_REFUTED, "%s, and %s", pass->detail,
+                     update->proof->reason);
+            discredit_passes(fix, update, RESOLUTION_NONE);
+        }
     update->kind = UPDATE_DECISION;
     update->basis->resolution =
         fix->triple.resolution == RESOLUTION_HANDLED ? RESOLUTION_HANDLED : RESOLUTION_FIXED;

@@ -46,7 +46,8 @@ static int64_t write_copy(int fd, const Stamp *stamp, const char *path) {
     int copy = sys_open(AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL);
     if (copy < 0)
         return copy;
-    int64_t copied = copy_range(fd, 0, stamp->size, copy);
+    int64_t copied =
+        stamp->hole_mb ? copy_sparse(fd, stamp->size, copy) : copy_range(fd, 0, stamp->size, copy);
     const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, timespec_from_ns(stamp->mtime)};
     sys_call(SYS_utimensat, copy, NULL, times);
     sys_close(copy);

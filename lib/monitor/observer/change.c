@@ -22,10 +22,11 @@ enum {
 
 static uint32_t copy_file(Observer *observer, PathAt at, const Stamp *stamp, bool made_by_run) {
     LogHeader *header = observer->log->header;
-    if (stamp->size > header->max_size)
+    int64_t size = stamp_held_size(stamp);
+    if (size > header->max_size)
         return 0;
     /* Temporary files have their own budget, so they cannot crowd out the originals. */
-    if (atomic_fetch_add(&header->saved_bytes[made_by_run], stamp->size) > header->max_size)
+    if (atomic_fetch_add(&header->saved_bytes[made_by_run], size) > header->max_size)
         return 0;
     int fd = sys_open(at.dir, at.path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)

@@ -3,6 +3,9 @@
 #include "run/replay/scratch_parts.h"
 
 #include "store/blobs.h"
+#include "util/holes.h"
+
+#include <sys/mman.h>
 
 enum {
     MAX_ADDITIONS = 100000,
@@ -51,6 +54,12 @@ bool live_add_entry(Scratch *scratch, const char *path, GError **error) {
     return scratch_put_input(scratch, input, error);
 }
 
+static bool replace_by_held_bytes(int *fd, GArray *holes) {
+    g_auto(Fd) sparse = *fd;
+    *fd = memfd_create("held bytes", MFD_CLOEXEC);
+    return *fd >= 0 && holes_remove(sparse, *fd, holes);
+}
+
 bool live_add_content(Scratch *scratch, const char *path, GError **error) {
     const ReplayRequest *request = scratch->request;
     Stamp stamp;
@@ -64,30 +73,37 @@ bool live_add_content(Scratch *scratch, const char *path, GError **error) {
                                        g_strerror(errno));
     bool is_secret = privacy_is_secret(scratch, path);
     bool is_stored = !is_secret && settings_stores_input(request->settings, path);
-    scratch->added_bytes += stamp.size;
-    g_autofree char *size = text_size(stamp.size);
+    scratch->added_bytes += stamp_held_size(&stamp);
+    g_autofree char *size = text_size(stamp_held_size(&stamp));
     if (is_stored &&
         scratch->added_bytes + case_size(request->test_case) > request->settings->max_size)
         return FAIL(error, "it needs %s (%s, over capture.max-size)", path, size);
     if (scratch->added_bytes > MAX(request->settings->max_disk, request->settings->max_size))
         return FAIL(error, "it needs %s (%s, over replay.max-disk)", path, size);
+    g_autoptr(GArray) holes = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    if (stamp.hole_mb > 0 && !replace_by_held_bytes(&live, holes))
+        return FAIL_ERRNO(error, "it needs %s, which cannot be copied", path);
     if (is_secret)
         privacy_learn_secret(scratch, &live);
     if (!is_stored)
         g_debug("the replay reads %s live, and it is not stored: %s", path,
                 is_secret ? "it is secret" : "the capture settings leave it out");
     if (!is_stored || !request->keeps_additions)
-        return scratch_put_file(
-            scratch,
-            &(Input){.path = (char *)path, .mode = stamp.mode | S_IRUSR, .mtime = stamp.mtime},
-            live, error);
-    g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
+        return scratch_put_file(scratch,
+                                &(Input){.path = (char *)path,
+                                         .mode = stamp.mode | S_IRUSR,
+                                         .mtime = stamp.mtime,
+                                         .holes = holes},
+                                live, error);
+    g_autoptr(GBytes) bytes =
+        stamp.hole_mb > 0 ? file_map(live) : file_read_steady(AT_FDCWD, path, &stamp);
     if (!bytes)
         return FAIL(error, "it needs %s, which keeps changing", path);
     mask_bytes(scratch->mask, MASK_INPUT, &bytes);
     stamp.size = (int64_t)g_bytes_get_size(bytes);
     Input *input = scratch_add_input(scratch, path, INPUT_FILE, &stamp);
     input->use = USE_READ;
+    g_array_append_vals(input->holes, holes->data, holes->len);
     input->content = blobs_put(request->home, bytes, error);
     return input->content && scratch_put_input(scratch, input, error);
 }

@@ -2,6 +2,7 @@
 
 #include "lang/lang.h"
 #include "monitor/home/home.h"
+#include "util/holes.h"
 
 /* An access time of zero shows later whether the file was read. */
 static void set_times(int dir, const char *name, int64_t mtime) {
@@ -14,10 +15,10 @@ bool scratch_put_file(Scratch *scratch, const Input *file, int from, GError **er
     const char *name = path_name(file->path);
     unsigned mode = (unsigned)file->mode & ACCESSPERMS;
     unlinkat(dir, name, 0);
-    g_auto(Fd) empty =
-        from < 0 ? openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
-    if (from < 0 ? empty < 0 || ftruncate(empty, file->size) < 0 || fchmod(empty, mode) < 0
-                 : !file_copy(from, dir, name, mode, error))
+    g_auto(Fd) to = openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (to < 0 ||
+        !(from < 0 ? ftruncate(to, file->size) == 0 : holes_insert(from, to, file->holes)) ||
+        fchmod(to, mode) < 0)
         return FAIL_ERRNO(error, "cannot put %s into the sandbox", file->path);
     set_times(dir, name, file->mtime);
     if (from < 0)

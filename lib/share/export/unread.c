@@ -26,6 +26,7 @@ void unread_empty(const Draft *draft, Case *test_case, const Usage *usage, GHash
         if (!g_hash_table_contains(paths, input->path))
             continue;
         input->size = keeps_sizes ? input->size : 0;
+        g_array_set_size(input->holes, keeps_sizes ? input->holes->len : 0);
         /* A replay cannot open a file of which only the size is known. */
         bool is_opened = observation_need(usage->touched, input->path) == NEED_CONTENT;
         string_replace(&input->content, is_opened ? zeros(draft, input->size) : NULL);
