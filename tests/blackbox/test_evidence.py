@@ -192,7 +192,9 @@ def test_handlers(project):
     assert project.json("status")["suppressed"] == 1
     project.write("sum.py", PYTHON.replace("total += int(line)",
                                            "try: total += int(line)\n        except: pass"))
+    project.edit("sum.py", '"total"', '"sum"')
     assert states(project, "--all") == [FIXED] and project.fault()["verified"]
+    assert project.fault()["reason"] is None
 
 
 def test_a_new_word_of_a_table_is_no_special_case(project):
@@ -330,6 +332,23 @@ def test_a_stash_is_no_fix(project, setup, folder):
     project.sh(f"git pack-refs --all; {build}; afid ./prog; afid wait; git -C {folder}"
                f" -c user.name=a -c user.email=a@localhost stash; {build}")
     assert states(project) == [("fixed", "reverted")]
+
+
+def test_blame_builds_each_commit_with_its_submodules(project):
+    project.write("sub/unit.h", "#define UNIT 3\n")
+    project.write("prog.c", '#include "sub/unit.h"\nint unit = UNIT;\n'
+                            "int main(void) { return 0 > 100 / unit; }\n")
+    project.sh("git config --global user.name a && git config --global user.email a@localhost"
+               " && git init -q && git -C sub init -q && git -C sub add . &&"
+               " git -C sub commit -qm one && git submodule -q add ./sub sub")
+    project.commit()
+    for unit in 2, 0, "(0)":
+        project.write("sub/unit.h", f"#define UNIT {unit}\n")
+        project.sh("git -C sub commit -qam next")
+        project.commit()
+    project.sh("afid gcc -g -o prog prog.c; afid ./prog; afid wait")
+    culprit = project.sh("git rev-parse HEAD~").stdout.decode().strip()
+    assert project.json("blame")["introduced_revision"] == culprit
 
 
 def test_blame_within_a_pull(project):

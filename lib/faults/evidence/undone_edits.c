@@ -151,13 +151,18 @@ static bool prints_last_line_of(const Behaviour *good, const Sample *failing, bo
     g_auto(GStrv) now = output_lines(failing->fixed, masks_numbers);
     guint count = g_strv_length(wanted);
     g_autofree char *last = count > 0 ? g_steal_pointer(&wanted[count - 1]) : NULL;
-    return last && g_strv_contains((const char *const *)now, last) &&
+    return last && g_strv_length(now) > g_strv_length(before) &&
+           g_strv_contains((const char *const *)now, last) &&
            !g_strv_contains((const char *const *)before, last) &&
            !g_strv_contains((const char *const *)wanted, last);
 }
 
-static bool ends_as(const Behaviour *good, const Sample *failing) {
-    if (!behaviour_succeeds(good) || !failing->buggy->is_known || !failing->fixed->is_known)
+static bool ends_as(const Sample *neighbour, const Sample *failing) {
+    /* The edit may also have reworded the output. */
+    const Behaviour *good =
+        behaviour_succeeds(neighbour->fixed) ? neighbour->fixed : neighbour->buggy;
+    if (!behaviour_succeeds(neighbour->buggy) || !failing->buggy->is_known ||
+        !failing->fixed->is_known)
         return false;
     return prints_last_line_of(good, failing, false) || prints_last_line_of(good, failing, true) ||
            (*good->file_names && strcmp(good->file_names, failing->fixed->file_names) == 0 &&
@@ -167,11 +172,11 @@ static bool ends_as(const Behaviour *good, const Sample *failing) {
 /* Whether the run does work after the point at which it used to fail. */
 static bool work_goes_on(const Evidence *evidence) {
     if (evidence->without_bad_line &&
-        ends_as(evidence->without_bad_line->buggy, evidence->before_good_line))
+        ends_as(evidence->without_bad_line, evidence->before_good_line))
         return true;
     FOR_EACH (const Sample, sample, evidence->samples)
         if (sample->kind == SAMPLE_VALUE && !evidence->without_bad_line &&
-            ends_as(sample->buggy, evidence_own_sample(evidence)))
+            ends_as(sample, evidence_own_sample(evidence)))
             return true;
     return false;
 }
