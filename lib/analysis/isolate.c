@@ -29,6 +29,7 @@ typedef struct {
     Runner *runner;
     BuildMode mode;           /* of that runner */
     StoredEvidence *evidence; /* NULL in the first search */
+    const bool *required;     /* by suspect: a set without it is not tried. May be NULL */
     guint smallest;           /* the fewest hunks that have been enough so far */
 } HunkSearch;
 
@@ -60,11 +61,17 @@ static GArray *find_suspects(const StoredFix *fix, const GPtrArray *hunks) {
     return suspects;
 }
 
-/* The chosen suspects' hunks, in the order of the diff. */
-static GPtrArray *hunks_of(const HunkSearch *search, const bool *chosen) {
-    g_autofree bool *marks = g_new0(bool, search->hunks->len + 1);
+/* Returns a flag for each hunk of the diff, which is set for the chosen suspects. */
+static bool *marks_of(const HunkSearch *search, const bool *chosen) {
+    bool *marks = g_new0(bool, search->hunks->len + 1);
     for (guint i = 0; i < search->suspects->len; i++)
         marks[g_array_index(search->suspects, SuspectHunk, i).index] = chosen[i];
+    return marks;
+}
+
+/* The chosen suspects' hunks, in the order of the diff. */
+static GPtrArray *hunks_of(const HunkSearch *search, const bool *chosen) {
+    g_autofree bool *marks = marks_of(search, chosen);
     GPtrArray *hunks = g_ptr_array_new();
     FOR_EACH (Hunk, hunk, search->hunks)
         if (marks[hunk->leader])
@@ -102,6 +109,9 @@ static Answer fixes_in(const HunkSearch *search, Runner *runner, const bool *cho
 
 static Answer fixes(const bool *chosen, void *context) {
     HunkSearch *search = context;
+    for (guint i = 0; search->required && i < search->suspects->len; i++)
+        if (search->required[i] && !chosen[i])
+            return ANSWER_NO;
     g_autoptr(GPtrArray) hunks = hunks_of(search, chosen);
     budget_report(search->fix->job->budget, "trying %u of %u hunks; %u are enough so far",
                   hunks->len, search->hunks->len, search->smallest);
@@ -199,6 +209,25 @@ static void keep_build_scripts(const HunkSearch *search, bool *kept) {
         memcpy(kept, with_scripts, search->suspects->len);
 }
 
+/* The related hunks may need others to build. Then the smallest set that has them all is taken. */
+static bool keep_related_hunks(HunkSearch *search, bool *kept) {
+    FaultJob *job = search->fix->job;
+    guint count = search->suspects->len;
+    g_autofree bool *marks = marks_of(search, kept);
+    if (!evidence_add_related_hunks(job->context.history, search->fix->buggy, search->target,
+                                    search->hunks, marks, &job->error))
+        return true;
+    for (guint i = 0; i < count; i++)
+        kept[i] = marks[g_array_index(search->suspects, SuspectHunk, i).index];
+    if (fixes_in(search, search->runner, kept) == ANSWER_YES)
+        return true;
+    g_autofree bool *required = g_memdup2(kept, count);
+    search->required = required;
+    bool is_complete = search_smallest(count, kept, fixes, search);
+    search->required = NULL;
+    return is_complete;
+}
+
 static bool search_by(HunkSearch *search, BuildMode mode, bool *kept) {
     if (!search->runner || search->mode != mode) {
         g_clear_pointer(&search->runner, runner_unref);
@@ -224,6 +253,7 @@ static bool find_needed_hunks(HunkSearch *search, const Proof *proof, bool *kept
         is_complete = answer == ANSWER_YES ||
                       (answer != ANSWER_STOP && search_by(search, BUILD_BY_CALLS, kept));
     }
+    is_complete = is_complete && keep_related_hunks(search, kept);
     if (!proof->by_command)
         keep_build_scripts(search, kept);
     return is_complete;

@@ -74,6 +74,7 @@ static void keep_contents(const Capture *capture, const GPtrArray *nodes, Case *
         input->content = capture_keep(capture, &node->seen);
         if (input->content && node->seen.stamp.hole_mb > 0)
             input->size = spool_remove_holes(capture->writer, &input->content, input->holes);
+        test_case->version = input->holes->len > 0 ? CASE_VERSION : test_case->version;
         if (input->content && !is_needed(capture, node)) {
             space_left -= input->size;
             unread_left -= input->size;

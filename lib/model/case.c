@@ -229,6 +229,7 @@ void case_add_inputs(Case *test_case, const GPtrArray *inputs) {
         }
         input_free(test_case->inputs->pdata[number - 1]);
         test_case->inputs->pdata[number - 1] = record_copy(&input_schema, input);
+        test_case->version = input->holes->len > 0 ? CASE_VERSION : test_case->version;
     }
 }
 

@@ -12,7 +12,7 @@
 
 /* A case gets the lowest version that has all it needs, so that an older afid can read most. */
 #define CASE_VERSION_OF_PROCESS 1
-#define CASE_VERSION 2 /* of a case that is judged by its tests */
+#define CASE_VERSION 2 /* of a case that is judged by its tests, or has a sparse input */
 
 /* The present version of the rules that give a failure its kind, title, frames and signature. See
  * lang/signature.h before changing those. */

@@ -254,6 +254,17 @@ def test_an_isolated_patch_is_whole(project):
     assert (isolation["kept"], isolation["hunks"]) == (2, 3)
 
 
+def test_hunks_that_assign_to_the_same_state_stay_together(project):
+    source = ("static struct { int size; } list;\nstatic void clear(void) {\n    int i = 1;\n\n"
+              "    list.size = -1;\n}\n\nint main(void) {\n    int i = list.size = 0;\n"
+              "    return 0 > 9 / list.size;\n}\n")
+    project.build(source)
+    project.sh("afid ./prog; afid wait")
+    project.build(source.replace("i = 1", "i = 2").replace("= -1", "= 1").replace("= 0", "= 1"))
+    assert project.proven()["isolation"]["hunks"] == 3
+    assert [line.split()[-1] for line in project.patch()] == ["-1;", "1;", "0;", "1;"]
+
+
 def test_an_isolated_patch_has_no_new_warning(project):
     project.write("prog.c", "static char *get(void) {\n    return 0;\n}\n\nint main(void) {\n"
                             "    char *item = get();\n    return *item;\n}\n")

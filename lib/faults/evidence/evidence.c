@@ -93,8 +93,12 @@ Judgement *evidence_judge(Evidence *evidence, Runner *runner, Tree *tree,
     if ((judgement->text = check_handlers(&edit))) {
         judgement->kind = JUDGED_SUPPRESSED;
     } else if (!(judgement->text = why_no_fix(&edit, fixed_tests))) {
-        judgement->kind = JUDGED_FIX;
-        judgement->text = describe(evidence);
+        bool lacks_suite = evidence->buggy_tests && evidence->buggy_tests->passed->len > 0 &&
+                           evidence->setup.suite && !evidence->fixed_tests;
+        judgement->kind = lacks_suite ? JUDGED_UNKNOWN : JUDGED_FIX;
+        judgement->text = lacks_suite
+                              ? g_strdup("the suite's other tests have no results after the edit")
+                              : describe(evidence);
     }
     FOR_EACH (const Sample, sample, evidence->samples)
         if (sample->kind == SAMPLE_TEST_PROGRAM && behaviour_succeeds(sample->buggy) &&

@@ -44,6 +44,7 @@ typedef enum {
     JUDGED_FIX,
     JUDGED_NO_FIX,
     JUDGED_SUPPRESSED, /* the error still happens, and a handler drops the rest of the work */
+    JUDGED_UNKNOWN,    /* there is evidence that cannot be run */
 } JudgementKind;
 
 typedef struct {
@@ -64,6 +65,11 @@ Judgement *evidence_judge(Evidence *evidence, Runner *runner, Tree *tree,
  * catch-all, say. That is a reason to wait for the judgement, and no more. It runs nothing. */
 bool evidence_doubts_edit(History *history, Tree *before, Tree *now, const Case *test_case,
                           GError **error);
+
+/* shared_state.c: `marks` has a flag for each hunk. This also marks those that assign to a field or
+ * a global variable to which a marked one does. Returns whether there was any. It runs nothing. */
+bool evidence_add_related_hunks(History *history, Tree *before, Tree *now, GPtrArray *hunks,
+                                bool *marks, GError **error);
 
 /* comparison.c */
 

@@ -202,7 +202,8 @@ static Resolution check_cause_of_pass(StoredFix *fix, Proof *proof, const SideRe
         proof->evidence = g_steal_pointer(&judgement->text);
         strings_add_missing(proof->test_programs, judgement->test_programs);
     } else {
-        conclude(proof, PROOF_REFUTED, "%s", judgement->text);
+        conclude(proof, judgement->kind == JUDGED_UNKNOWN ? PROOF_UNVERIFIABLE : PROOF_REFUTED,
+                 "%s", judgement->text);
     }
     return judgement->kind == JUDGED_SUPPRESSED ? RESOLUTION_SUPPRESSED : RESOLUTION_NONE;
 }
