@@ -90,7 +90,7 @@ void worker_fail(Worker *worker, const GError *error) {
 }
 
 void worker_note_damage(Worker *worker, const GError *error) {
-    if (error_is_damaged_storage(error))
+    if (error && error_is_damaged_storage(error))
         damage_note(worker->home, DAMAGE_REMAINS, error->message);
     if (store_is_corrupt(worker->store))
         worker_leave_to_recover(worker);

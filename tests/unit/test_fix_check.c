@@ -118,7 +118,14 @@ TEST(input_that_is_not_reached) {
     fixture->outcome.consumed_last_input = false;
     EXPECT("inconclusive");
     exit_with_error(fixture);
-    EXPECT("inconclusive");
+    EXPECT("handled");
+    FixCheck check = check_of(fixture);
+    g_autoptr(Tree) tree = table_new(NULL);
+    g_autoptr(Verdict) pass = fix_check_verdict(&check, &fixture->checked, &fixture->result, tree);
+    g_assert_true(verdict_stops_short(pass));
+    check.needs_input_read = true;
+    g_autoptr(Verdict) doubt = fix_check_verdict(&check, &fixture->checked, &fixture->result, tree);
+    g_assert_cmpint(doubt->result, ==, RESULT_INCONCLUSIVE);
     end_with(fixture, KIND_SIGNAL, SIGFPE, NULL);
     EXPECT("changed");
     g_clear_pointer(&fixture->outcome.failure, failure_free);
