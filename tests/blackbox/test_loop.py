@@ -233,3 +233,12 @@ def test_notices(project):
     project.reader(CRASH)
     project.sh("afid wait")
     assert project.terminal("afid", "true").startswith("afid: fault 1 is back")
+
+
+def test_a_cache_that_cannot_be_written_explains_no_failure(project):
+    project.write("a.py", "import os\ntry: os.mkdir('/usr/share/__pycache__')\n"
+                          "except OSError: print(1 // 0)\n")
+    project.sh("afid python3 a.py; afid wait")
+    project.edit("a.py", "1 // 0", "[][0]")
+    project.sh("afid wait")
+    assert project.json("show 1")["verdicts"][-1]["result"] == "changed"

@@ -14,6 +14,7 @@
 
 #include "base/proc.h"
 #include "base/program.h"
+#include "lang/language.h"
 #include "monitor/home/home.h"
 #include "run/replay/thread_states.h"
 
@@ -199,6 +200,14 @@ static void open_in_place(Redirect *redirect, const Request *request, const Call
         hand_over(redirect, request, fd);
 }
 
+/* A runtime does without its caches, so that refusal explains no failure. */
+static void refuse_write(const Redirect *redirect, const Request *request, const CallPaths *paths) {
+    if (language_is_runtime_file(paths->first.real))
+        request_answer(request, -EROFS);
+    else
+        redirect_refuse(redirect, request, EROFS);
+}
+
 static void answer_open(Redirect *redirect, const Request *request, const CallPaths *paths) {
     const Location *file = &paths->first;
     int flags = request_flags(request);
@@ -219,7 +228,7 @@ static void answer_open(Redirect *redirect, const Request *request, const CallPa
         redirect_refuse(redirect, request, ENOSYS);
     else if (((flags & O_TRUNC) && !writes) || (file->zone == ZONE_ENVIRONMENT && !S_ISCHR(mode) &&
                                                 (writes || (!mode && (flags & O_CREAT)))))
-        redirect_refuse(redirect, request, EROFS);
+        refuse_write(redirect, request, paths);
     else
         let_through(redirect, request, paths);
 }
@@ -288,7 +297,7 @@ static long change(const Redirect *redirect, const Request *request, CallPaths *
 static void answer_change(const Redirect *redirect, const Request *request, CallPaths *paths) {
     long result = change(redirect, request, paths);
     if (result == -EROFS)
-        redirect_refuse(redirect, request, EROFS);
+        refuse_write(redirect, request, paths);
     else
         request_answer(request, result);
 }
