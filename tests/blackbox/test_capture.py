@@ -167,7 +167,7 @@ def test_odd_paths(project):
 
 
 @pytest.mark.parametrize("run, words", [
-    ("truncate -s 300M big; afid ./prog big", ["big", "300 MB", "capture.max-size"]),
+    ("head -c 300M /dev/zero >big; afid ./prog big", ["big", "300 MB", "capture.max-size"]),
     ("head -c 17M /dev/zero | afid ./prog /dev/stdin", ["stdin", "capture.max-stdin"]),
 ])
 def test_size_limits(project, run, words):

@@ -61,7 +61,7 @@ def test_one_run_of_the_old_tests_tells_fixes_from_weakened_tests(calc):
     assert "+def test_five():" in calc.patch("1 --full")
     assert calc.json("show 1")["linked"] == [2]
     log = (calc.home / "daemon.log").read_text()
-    after_verdicts = log[log.rindex("yet to be tried"):log.rindex("has been tried")]
+    after_verdicts = log[log.rindex("yet to be tried"):log.rindex("to decide its pass")]
     assert after_verdicts.count("a replay of") == 1
 
 

@@ -20,12 +20,19 @@ def test_edits(project, body, state, result, resolution):
     assert project.json("show 1")["resolution"] == resolution
 
 
-@pytest.mark.parametrize("source", ["int main() { return 0; }", "int main() { return 2; }",
+@pytest.mark.parametrize("source", ["int main() { return 0; }",
                                     'int main(int c, char **v) { fopen(v[1], "r"); return 0; }'])
 def test_not_reaching_the_input(project, source):
     project.crash()
     project.build(source)
     assert project.outcome() == ("open", ["fail", "inconclusive"])
+
+
+def test_an_error_in_place_of_reading_any_input(project):
+    project.crash()
+    project.build("int main() { return 2; }")
+    fault = project.fault()
+    assert fault["state"] == "open" and "without reading its input" in fault["reason"]
 
 
 @pytest.mark.parametrize("tamper", ["echo fine >in.txt", "rm in.txt"])
