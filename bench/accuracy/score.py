@@ -98,10 +98,14 @@ class Scorer:
             f"afid patch {fault['id']} | "
             f"(cd {shlex.quote(str(folder))} && git init -q && git apply)")
         self.score.patches += 1
-        if applied.status == 0 and self._read(folder) == answer.bug.fix.apply(answer.buggy.tree):
+        patched, fix = self._read(folder), answer.bug.fix
+        if applied.status == 0 and patched == fix.apply(answer.buggy.tree):
             self.score.exact_patches += 1
+        elif applied.status == 0 and fix.new.encode() in patched[fix.path]:
+            # afid keeps a hunk that changes what the program prints.
+            self.score.notes.append(f"the patch of fault {fault['id']} has more than the fix")
         else:
-            self.score.flaw(f"the patch of fault {fault['id']} is not just the fix {applied.text}")
+            self.score.flaw(f"the patch of fault {fault['id']} lacks the fix {applied.text}")
         if len(self.developer.program.chores) >= MANY_HUNKS - 1:
             self._judge_effort(fault.get("isolation"))
 

@@ -13,13 +13,13 @@ ROUNDS = 3
 
 def write_code(place: Place, fixed: int) -> None:
     """Of the tests whose number ends in 0, the first `fixed` pass."""
-    place.edit("code_under_test.py", "# EDIT\ndef double(n):\n"
+    place.edit("doubling.py", "# EDIT\ndef double(n):\n"
                f"    return 2 * n + (n % 10 == 0 and n >= {10 * fixed})\n")
 
 
 def write_tests(place: Place, count: int) -> None:
     for first in range(0, count, TESTS_IN_FILE):
-        place.write(f"test_from_{first}.py", "from code_under_test import double\n" + "".join(
+        place.write(f"test_from_{first}.py", "from doubling import double\n" + "".join(
             f"def test_{n}():\n    assert double({n}) == {2 * n}\n"
             for n in range(first, first + TESTS_IN_FILE)))
 

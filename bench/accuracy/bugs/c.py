@@ -117,5 +117,5 @@ _UNITS_SOURCE = ("#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n
                  '    double metres = parse_length(argc > 1 ? argv[1] : "1km");\n'
                  + "".join(f"    print_{unit}(metres);\n" for unit in _UNITS) + "}\n")
 UNITS = Program({"units.c": _UNITS_SOURCE.encode()}, "gcc -g -o units units.c", "./units",
-                tuple(Edit("units.c", f"%g {unit}\\n", f"%12.2f {unit}\\n") for unit in _UNITS))
+                tuple(Edit("units.c", f"%g {unit}\\n", f"%.6g {unit}\\n") for unit in _UNITS))
 NO_PREFIX = Bug(UNITS, Edit("units.c", "if (kilo[1]", "if (kilo && kilo[1]"), "SIGSEGV", "25m")
