@@ -54,7 +54,9 @@ static void keep_files(const Variant *variant, const bool *kept, const void *con
         set_add(gone, input->path);
         string_replace(&input->content, NULL);
         string_replace(&input->target, NULL);
-        *input = (Input){.path = input->path, .type = INPUT_ABSENT, .entries = input->entries,
+        *input = (Input){.path = input->path,
+                         .type = INPUT_ABSENT,
+                         .entries = input->entries,
                          .holes = g_array_set_size(input->holes, 0)};
     }
     FOR_EACH (const Input, folder, test_case->inputs)
