@@ -157,7 +157,8 @@ def test_what_stays_by_chance_or_in_code_is_reported(project):
         if (c > 1 && strlen(v[1]) > 6 && *a == 'B' && strlen(a) > 2) { BODY }
         return 4711 - 4711; }"""
     project.build(source.replace("BODY", FAILURE))
-    project.sh("printf 'Bob\\nreturn 4711 - 4711;' | afid ./prog project; afid wait")
+    # The shell's own printf writes each line apart, and the program reads only once.
+    project.sh("env printf 'Bob\\nreturn 4711 - 4711;' | afid ./prog project; afid wait")
     project.build(source.replace("BODY", ""))
     done = project.sh("afid export --anonymize -o ../b --json")
     assert [part["text"] for part in json.loads(done.stdout)["anonymized"]["remaining"]] == ["B"]
