@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 from suites import FIXED, OPEN, states
+from test_sharing import repository  # noqa: F401
 
 C = """
 static int width(const char *line) {
@@ -102,16 +103,18 @@ def test_accept(project):
     assert "A person confirmed this fix" in bundle.sh("afid show $B")
 
 
-def test_a_fix_that_was_verified_without_evidence_is_checked_again(project):
+def test_a_fix_that_was_verified_without_evidence_is_checked_again(project, repository):  # noqa: F811
     crash(project)
     rebuild(project, ("share(atoi(v[2]))", "0"))
-    project.sh("afid accept 1 && afid wait --all && afid daemon stop")
+    project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url} &&"
+               " afid accept 1 && afid wait --all && afid push 1 --yes && afid daemon stop")
     with contextlib.closing(sqlite3.connect(project.home / "store.db")) as store, store:
         store.execute("UPDATE proofs SET status = 'verified', reason = NULL, evidence = NULL")
         store.execute("UPDATE faults SET awaits_proof = 1")
     fault = project.proven()
     assert (fault["state"], fault["verified"]) == ("fixed", False)
     assert "an earlier release verified it, but the input no longer reaches" in fault["reason"]
+    assert "was uploaded, and is no longer verified" in project.json("status")["problems"][0]
 
 
 @pytest.mark.parametrize("place", ["submodule", "copied header", "new source"])
@@ -306,6 +309,76 @@ def test_other_test_programs(project):
                " git diff >../desk/honest.patch")
     report = json.loads(bundle.sh("afid try $B --no-sandbox --patch honest.patch --json"))
     assert (report["result"], report["skipped"]) == ("pass", ["NEWS"])
+
+
+@pytest.mark.parametrize("change, evidence", [
+    ("", "another test program does not build after the edit"),
+    ("sed -i s/twice/doubled/ tests/twice.c", "2 other tests still pass")])
+def test_a_test_program_that_no_longer_builds(project, change, evidence):
+    project.write("lib.c", "int one() { return 1; }\nint twice(int n) { return n + n; } "
+                           "int half(int n) { return n / 3; }\n")
+    for name, check in ("one", "one() != 1"), ("twice", "twice(1) != 2"), ("half", "half(8) != 4"):
+        project.write(f"tests/{name}.c", f"int main() {{ return {check}; }}")
+    project.write("Makefile", "check: one twice half\n\t./half\n%: tests/%.c lib.o\n"
+                              "\tcc -g -w -o $@ $^\n")
+    project.commit()
+    project.sh(f"afid make check; afid wait; sed -i 's/twice/doubled/; s/3/2/' lib.c\n{change}\n"
+               "afid make half")
+    fault = project.proven(1)
+    assert fault["verified"] == bool(change)
+    assert evidence in fault["evidence" if change else "reason"]
+
+
+CALC = """def fib(n):
+    return n if n < 2 else fib(n - 1) + fib(n - 3)
+
+def key(line):
+    return line.split("=")[1]
+
+def days(month):
+    if month == 4:
+        return 30
+    return 31
+"""
+
+
+@pytest.mark.parametrize("call, answer, old, new, is_fix", [
+    ("fib(10)", "55", "return n if", "return 55 if n == 10 else n if", False),
+    ("fib(10)", "55", "n - 3", "n - 2", True),
+    ("key('plain')", "''", "return line", "return '' if line == 'plain' else line", False),
+    ("days(11)", "30", "== 4", "== 4 or month == 11", True),
+    ("days(2)", "28", "return 31", "return 28 if month == 2 else 31", True)])
+def test_a_special_case_for_the_constants_of_a_test(project, call, answer, old, new, is_fix):
+    project.write("calc.py", CALC)
+    project.write("test_calc.py",
+                  f"import calc\ndef test_it():\n    assert calc.{call} == {answer}\n")
+    project.commit()
+    project.sh("afid python3 -m pytest; afid wait")
+    project.edit("calc.py", old, new)
+    fault = project.proven(1)
+    assert fault["verified"] if is_fix else "special case" in fault["reason"]
+
+
+def test_a_special_case_for_an_expected_output(project):
+    project.build('int main(int c, char **v) {\n    int n = atoi(v[1]);\n'
+                  '    printf("%d: %d\\n", n, n + n);\n}\n')
+    project.write("wanted", "12: 144\n")
+    project.sh("afid --expect wanted ./prog 12; afid wait")
+    assert "special case" in rebuild(project, ("n + n", "n == 12 ? 144 : n + n"))["reason"]
+    assert rebuild(project, ("n == 12 ? 144 : n + n", "n * n"))["verified"]
+    assert "special case" in project.export().attempt(
+        "sed -i 's/n + n/n == 12 ? 144 : &/' prog.c")["reason"]
+
+
+def test_an_edit_that_ends_the_suite_in_another_test(project):
+    project.write("calc.py", "import os\ndef two():\n    return 1\n\ndef one():\n    return 1\n")
+    project.write("test_calc.py", "import calc\ndef test_two(): assert calc.two() == 2\n"
+                                  "def test_one(): assert calc.one() == 1\n")
+    project.commit()
+    project.sh("afid python3 -m pytest; afid wait")
+    project.edit("calc.py", "two():\n    return 1\n\ndef one():\n    return 1",
+                 "two():\n    return 2\ndef one():\n    os._exit(0)")
+    assert "it breaks the test test_calc.py::test_one" in project.proven(1)["reason"]
 
 
 def test_the_other_tests_of_a_suite(project):

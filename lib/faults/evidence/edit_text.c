@@ -13,7 +13,7 @@ const Frame *evidence_failure_site(const Evidence *evidence) {
 }
 
 GBytes *edit_source(const Edit *edit, Tree *tree, const char *path) {
-    return history_file(edit->evidence->history, tree, path, edit->error);
+    return history_file(edit->history, tree, path, edit->error);
 }
 
 SourceLines hunk_old_lines(const Hunk *hunk) {
@@ -42,7 +42,7 @@ static char *code_at(const Edit *edit, Tree *tree, const char *path, SourceLines
 }
 
 char *edit_old_code(const Edit *edit, const Hunk *hunk) {
-    return code_at(edit, edit->evidence->setup.buggy, hunk->path, hunk_old_lines(hunk));
+    return code_at(edit, edit->buggy, hunk->path, hunk_old_lines(hunk));
 }
 
 char *edit_new_code(const Edit *edit, const Hunk *hunk) {
@@ -52,7 +52,7 @@ char *edit_new_code(const Edit *edit, const Hunk *hunk) {
 Tree *edit_tree_with(const Edit *edit, Tree *tree, const char *path, GBytes *bytes) {
     Tree *copy = tree_copy(tree);
     const TreeFile *file = g_hash_table_lookup(tree, path);
-    g_autofree char *blob = history_add_blob(edit->evidence->history, bytes, edit->error);
+    g_autofree char *blob = history_add_blob(edit->history, bytes, edit->error);
     if (blob)
         tree_set(copy, path, blob, file->mode);
     return copy;
@@ -66,7 +66,7 @@ static int count_early_exits(const Edit *edit, Tree *tree, const char *path) {
 }
 
 char *edit_find_dead_code(const Edit *edit) {
-    Tree *buggy = edit->evidence->setup.buggy;
+    Tree *buggy = edit->buggy;
     g_autoptr(GPtrArray) paths = tree_changes(buggy, edit->tree);
     FOR_EACH (const char, path, paths)
         if (language_of_file(path) && g_hash_table_contains(buggy, path) &&

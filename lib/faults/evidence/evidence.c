@@ -71,8 +71,8 @@ static char *describe(const Evidence *evidence) {
 
 static char *why_no_fix(const Edit *edit, const TestNames *fixed_tests) {
     static char *(*const rules[])(const Edit *) = {
-        check_switches,     check_renaming,     check_new_exits,  check_ignored_value,
-        check_dropped_code, check_special_case, check_early_error};
+        check_switches,     check_renaming,     check_new_exits,      check_ignored_value,
+        check_dropped_code, check_special_case, check_test_constants, check_early_error};
     char *reason = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !reason && !*edit->error; i++)
         reason = rules[i](edit);
@@ -84,12 +84,18 @@ Judgement *evidence_judge(Evidence *evidence, Runner *runner, Tree *tree,
     g_autoptr(Judgement) judgement = g_new(Judgement, 1);
     *judgement = (Judgement){JUDGED_NO_FIX, NULL, strings_new()};
     samples_make(evidence, error);
+    if (!evidence_build(runner, tree, error) && !*error) {
+        judgement->kind = JUDGED_UNKNOWN;
+        judgement->text = g_strconcat(
+            "another test program does not build after the edit: ", runner->build_failure, NULL);
+        return g_steal_pointer(&judgement);
+    }
     samples_run_on(evidence, runner, tree, error);
     g_autoptr(GPtrArray) hunks =
         *error ? NULL : hunks_between(evidence->history, evidence->setup.buggy, tree, error);
     if (!hunks)
         return NULL;
-    Edit edit = {evidence, runner, tree, hunks, error};
+    Edit edit = {evidence->history, evidence->setup.buggy, tree, hunks, error, evidence, runner};
     if ((judgement->text = check_handlers(&edit))) {
         judgement->kind = JUDGED_SUPPRESSED;
     } else if (!(judgement->text = why_no_fix(&edit, fixed_tests))) {

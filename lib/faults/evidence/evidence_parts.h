@@ -69,11 +69,13 @@ struct Evidence {
 
 /* A tree that is being judged. */
 typedef struct {
-    Evidence *evidence;
-    Runner *runner;
+    History *history;
+    Tree *buggy;
     Tree *tree;
     GPtrArray *hunks; /* from the buggy tree */
     GError **error;
+    Evidence *evidence; /* these two are NULL if the edit is only read */
+    Runner *runner;
 } Edit;
 
 static inline Sample *evidence_own_sample(const Evidence *evidence) {
@@ -129,6 +131,8 @@ GPtrArray *variants_contents(const Evidence *evidence);
 GBytes *variants_read(const Evidence *evidence, const char *content, GError **error);
 /* Returns each Value of the case. */
 GPtrArray *variants_find_values(const Evidence *evidence, GError **error);
+/* Finds a Value with which that text starts, and widens it to the text, which it borrows. */
+bool variants_find_text(const Evidence *evidence, const char *text, Value *found, GError **error);
 /* Returns the case as it is, but with nothing expected of its output. */
 Case *variant_unchanged(const Evidence *evidence);
 Case *variant_with_content(const Evidence *evidence, const char *content, GBytes *bytes);
@@ -142,6 +146,9 @@ char *check_renaming(const Edit *edit);
 char *check_ignored_value(const Edit *edit);
 char *check_special_case(const Edit *edit);
 char *check_early_error(const Edit *edit);
+
+/* test_constants.c */
+char *check_test_constants(const Edit *edit);
 
 /* reach.c */
 char *check_dropped_code(const Edit *edit);

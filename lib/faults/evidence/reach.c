@@ -56,7 +56,7 @@ static GPtrArray *find_diverted(const Edit *edit, const GPtrArray *samples) {
     const Hunk *at_site = site ? edit_hunk_at(edit, site->file, site->line) : NULL;
     if (!site || samples->len == 0 || (at_site && !has_only_removed(edit, at_site)))
         return g_ptr_array_new();
-    g_autoptr(GBytes) source = edit_source(edit, edit->evidence->setup.buggy, site->file);
+    g_autoptr(GBytes) source = edit_source(edit, edit->buggy, site->file);
     g_autoptr(GArray) starts = source ? source_statement_starts(site->file, source, site->line)
                                       : g_array_new(FALSE, FALSE, 1);
     budget_report(edit->runner->context->budget, "finding which runs reach %s:%" PRId64, site->file,

@@ -38,8 +38,7 @@ static GPtrArray *assigned_state(const Edit *edit, const Hunk *hunk) {
 
 bool evidence_add_related_hunks(History *history, Tree *before, Tree *now, GPtrArray *hunks,
                                 bool *marks, GError **error) {
-    Evidence evidence = {.setup.buggy = before, .history = history};
-    Edit edit = {&evidence, NULL, now, hunks, error};
+    Edit edit = {history, before, now, hunks, error, NULL, NULL};
     g_autoptr(GHashTable) state = table_new(NULL);
     FOR_EACH (const Hunk, hunk, hunks) {
         g_autoptr(GPtrArray) names =

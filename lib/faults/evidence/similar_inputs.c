@@ -13,26 +13,6 @@ static GPtrArray *quoted_words(const Edit *edit, Tree *tree, const char *path, S
     return words;
 }
 
-/* Returns the Value of the case at which the word stands, widened to all of the word. */
-static bool find_word(const Edit *edit, const char *word, Value *found) {
-    const Evidence *evidence = edit->evidence;
-    FOR_EACH (const Value, value, evidence->values) {
-        if (!g_str_has_prefix(word, value->text))
-            continue;
-        g_autoptr(GBytes) bytes =
-            value->content ? variants_read(evidence, value->content, edit->error) : NULL;
-        g_autofree char *content = bytes_as_string(bytes);
-        const char *text = content ? content : evidence->test_case->argv->pdata[value->argument];
-        const char *rest = *edit->error ? NULL : str_after(text + value->start, word);
-        if (rest && !g_ascii_isalpha(*rest)) {
-            *found = *value;
-            found->text = (char *)word;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* If a hunk has replaced a word of the input in a string, the input gets the new word too. */
 char *check_renaming(const Edit *edit) {
     const Evidence *evidence = edit->evidence;
@@ -45,7 +25,8 @@ char *check_renaming(const Edit *edit) {
             quoted_words(edit, edit->tree, hunk->path, hunk_new_lines(hunk));
         FOR_EACH (const char, old, before) {
             Value value;
-            if (strings_contain(after, old) || !find_word(edit, old, &value))
+            if (strings_contain(after, old) ||
+                !variants_find_text(evidence, old, &value, edit->error))
                 continue;
             FOR_EACH (const char, new, after) {
                 if (strings_contain(before, new) || ++tries > MAX_RENAMINGS)
@@ -158,8 +139,7 @@ static bool is_at_limit(const Edit *edit, const Value *value) {
 static bool is_refusal(const Edit *edit) {
     static GRegex *refusal;
     const Frame *site = evidence_failure_site(edit->evidence);
-    g_autoptr(GBytes) source =
-        site ? edit_source(edit, edit->evidence->setup.buggy, site->file) : NULL;
+    g_autoptr(GBytes) source = site ? edit_source(edit, edit->buggy, site->file) : NULL;
     g_autofree char *code =
         site ? source_code_at(site->file, source, (SourceLines){site->line, 1}) : NULL;
     return code && text_matches(&refusal, "\\b(?:raise|throw|assert\\w*|panic|abort|die)\\b", code);

@@ -7,7 +7,7 @@ GHashTable *suite_name_set(const GPtrArray *names) {
     return set;
 }
 
-TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
+static TestReport *run_suite(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
     const Case *suite = evidence->setup.suite;
     if (!suite || !evidence_build(runner, tree, error))
         return NULL;
@@ -16,8 +16,23 @@ TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree
                           .is_sealed = evidence->setup.check->options.is_sealed,
                           .shared = runner->context->replays ? suite->failure : NULL};
     g_autoptr(RunResult) run = runner_run(runner, suite, &options, error);
-    const TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
-    return report && !report->problem ? test_report_names(report) : NULL;
+    TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
+    return report && !report->problem ? test_report_ref(report) : NULL;
+}
+
+/* A test in which the suite has ended has failed, even if the exit status was 0. */
+static void add_unfinished(TestNames *names, const TestReport *report) {
+    FOR_EACH (const TestResult, result, report->results)
+        if (result->status == TEST_NO_RESULT && !result->is_setup)
+            g_ptr_array_add(names->failed, g_strdup(result->name));
+}
+
+TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
+    g_autoptr(TestReport) report = run_suite(evidence, runner, tree, error);
+    TestNames *names = report ? test_report_names(report) : NULL;
+    if (names)
+        add_unfinished(names, report);
+    return names;
 }
 
 /* Returns those of `names` that are in `others` too. */
@@ -35,6 +50,17 @@ static void keep_those_in(GPtrArray **names, const GPtrArray *others) {
     *names = others ? names_in_both(all, others) : strings_new();
 }
 
+/* Whether a test that has passed before has no result now. */
+static bool lacks_test(const TestNames *before, const TestNames *now) {
+    g_autoptr(GHashTable) known = suite_name_set(now->passed);
+    set_add_all(known, now->failed);
+    set_add_all(known, now->skipped);
+    for (guint i = 0; before && i < before->passed->len; i++)
+        if (!g_hash_table_contains(known, before->passed->pdata[i]))
+            return true;
+    return false;
+}
+
 /* A test counts as broken only if a second run of each tree agrees, since it may be flaky. */
 static char *check_suite(const Edit *edit, const TestNames *fixed_tests) {
     Evidence *evidence = edit->evidence;
@@ -43,6 +69,12 @@ static char *check_suite(const Edit *edit, const TestNames *fixed_tests) {
     evidence->fixed_tests = fixed_tests
                                 ? record_copy(&test_names_schema, fixed_tests)
                                 : suite_results_on(evidence, edit->runner, edit->tree, edit->error);
+    /* The developer may have removed that test. Or the suite has ended in it. */
+    g_autoptr(TestReport) rerun = fixed_tests && lacks_test(evidence->buggy_tests, fixed_tests)
+                                      ? run_suite(evidence, edit->runner, edit->tree, edit->error)
+                                      : NULL;
+    if (rerun)
+        add_unfinished(evidence->fixed_tests, rerun);
     if (!evidence->fixed_tests || evidence->fixed_tests->failed->len == 0)
         return NULL;
     if (!evidence->buggy_tests)

@@ -214,8 +214,7 @@ char *check_handlers(const Edit *edit) {
 bool evidence_doubts_edit(History *history, Tree *before, Tree *now, const Case *test_case,
                           GError **error) {
     g_autoptr(GPtrArray) hunks = hunks_between(history, before, now, error);
-    Evidence evidence = {.setup.buggy = before, .history = history};
-    Edit edit = {&evidence, NULL, now, hunks, error};
+    Edit edit = {history, before, now, hunks, error, NULL, NULL};
     static const RewriteKind kinds[] = {REWRITE_SWITCH, REWRITE_CATCH_ALL, REWRITE_EXIT};
     for (size_t i = 0; hunks && i < G_N_ELEMENTS(kinds); i++) {
         const char *path = NULL;

@@ -103,6 +103,24 @@ GPtrArray *variants_find_values(const Evidence *evidence, GError **error) {
     return values;
 }
 
+bool variants_find_text(const Evidence *evidence, const char *text, Value *found, GError **error) {
+    FOR_EACH (const Value, value, evidence->values) {
+        if (!g_str_has_prefix(text, value->text))
+            continue;
+        g_autoptr(GBytes) bytes =
+            value->content ? variants_read(evidence, value->content, error) : NULL;
+        g_autofree char *content = bytes_as_string(bytes);
+        const char *whole = content ? content : evidence->test_case->argv->pdata[value->argument];
+        const char *rest = *error ? NULL : str_after(whole + value->start, text);
+        if (rest && !g_ascii_isalpha(*rest)) {
+            *found = *value;
+            found->text = (char *)text;
+            return true;
+        }
+    }
+    return false;
+}
+
 Case *variant_unchanged(const Evidence *evidence) {
     const Case *test_case = evidence->test_case;
     Case *variant = case_blank(test_case);

@@ -3,7 +3,6 @@
  */
 #include "faults/prove/stored_fix.h"
 
-#include "base/failure_words.h"
 #include "faults/evidence/recall.h"
 #include "store/history/hunks.h"
 #include "util/search/search.h"
@@ -12,78 +11,6 @@ enum {
     MAX_PART_SEARCHES = 3,
     MAX_PART_HUNKS = 200,
 };
-
-static bool is_test_program(const StoredFix *fix, const Artifact *artifact) {
-    FaultJob *job = fix->job;
-    if (artifact->kind != CODE_BINARY || !artifact->call || strstr(artifact->place, ".so") ||
-        strstr(artifact->place, "/" TEMPORARY_FOLDER "/"))
-        return false;
-    bool is_test = path_is_named_like_test(artifact->place);
-    g_autoptr(GPtrArray) leaves = store_leaves(job->storage.store, artifact->id, &job->error);
-    FOR_EACH (const Edge, leaf, leaves) {
-        if (leaf->kind != EDGE_SOURCE || path_is_header(leaf->path))
-            continue;
-        if (!g_hash_table_contains(fix->buggy, leaf->path))
-            return false;
-        is_test |= settings_is_test_path(job->settings, leaf->path);
-    }
-    return is_test;
-}
-
-/* It is run without arguments: in its own folder if the case's program was, or else where that ran.
- */
-static Case *case_of_program(const Case *like, const char *place) {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    g_ptr_array_add(argv, (char *)place);
-    Case *test_case = case_of_command(like, argv);
-    Code *main = test_case->code->pdata[0];
-    g_autofree char *folder = g_path_get_dirname(main->path);
-    if (strcmp(folder, like->cwd) == 0)
-        string_replace(&test_case->cwd, g_path_get_dirname(place));
-    string_replace(&main->path, g_strdup(place));
-    string_replace(&main->place, g_strdup(place));
-    string_replace(&test_case->program, g_strdup(place));
-    string_replace(&test_case->framework, NULL);
-    test_case->version = CASE_VERSION_OF_PROCESS;
-    test_case->runs_only_its_tests = false;
-    test_case->by_test_runner = true;
-    test_case->role = ROLE_TEST;
-    return test_case;
-}
-
-GPtrArray *stored_fix_add_test_programs(StoredFix *fix, const GPtrArray *only) {
-    FaultJob *job = fix->job;
-    const Case *own = ((const CaseRow *)job->cases->pdata[0])->body;
-    const Code *main = own->code->pdata[0];
-    GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-    if (main->kind != CODE_BINARY || own->name || (only && only->len == 0))
-        return cases;
-    g_autoptr(GHashTable) earlier = table_new(NULL);
-    g_autoptr(GPtrArray) before =
-        store_code_as_of(job->storage.store, job->project->id, fix->triple.buggy, &job->error);
-    FOR_EACH (Artifact, artifact, before)
-        g_hash_table_insert(earlier, g_strdup(artifact->place), artifact);
-    g_autoptr(GArray) buggy_code = g_array_copy(fix->failure->code);
-    g_autoptr(GPtrArray) all =
-        store_code_as_of(job->storage.store, job->project->id, fix->triple.fixed, &job->error);
-    FOR_EACH (const Artifact, artifact, all) {
-        const Artifact *old = g_hash_table_lookup(earlier, artifact->place);
-        if (cases->len == STORED_FIX_MAX_TEST_PROGRAMS ||
-            strings_contain(fix->fixed_recipe->wanted, artifact->place) ||
-            !(only ? strings_contain(only, artifact->place) : is_test_program(fix, artifact)))
-            continue;
-        g_array_append_val(fix->code, artifact->id);
-        g_array_append_vals(buggy_code, old ? &old->id : &artifact->id, 1);
-        g_ptr_array_add(cases, case_of_program(own, artifact->place));
-    }
-    if (cases->len > 0) {
-        recipe_free(fix->buggy_recipe);
-        recipe_free(fix->fixed_recipe);
-        fix->buggy_recipe = fault_job_recipe(job, buggy_code);
-        fix->fixed_recipe = fault_job_recipe(job, fix->code);
-    }
-    return cases;
-}
 
 static TestNames *tests_on(const StoredFix *fix, int64_t build) {
     FaultJob *job = fix->job;
@@ -95,23 +22,19 @@ StoredEvidence *stored_evidence_new(StoredFix *fix, const Proof *proof, Runner *
                                     Runner *fixed) {
     FaultJob *job = fix->job;
     const CaseRow *row = job->cases->pdata[0];
+    g_autoptr(GPtrArray) usable =
+        proof->evidence ? g_ptr_array_ref(proof->test_programs)
+                        : stored_fix_usable_test_programs(fix, proof_build_mode(proof));
     StoredEvidence *stored = g_new(StoredEvidence, 1);
     *stored = (StoredEvidence){
-        .test_programs =
-            stored_fix_add_test_programs(fix, proof->evidence ? proof->test_programs : NULL),
+        .test_programs = stored_fix_add_test_programs(fix, usable),
         .passing_runs = recall_passes(job->storage.home, row->body),
         .suite = row->suite ? store_case(job->storage.store, row->suite, &job->error) : NULL,
         .fixed_tests = tests_on(fix, fix->triple.fixed)};
     g_autoptr(Runner) wide =
         stored->test_programs->len > 0 ? stored_fix_runner(fix, proof_build_mode(proof)) : NULL;
-    g_autoptr(Tree) edit = wide ? stored_fix_edit(fix, proof) : NULL;
-    if (wide && runner_build(wide, edit, 0, &job->error) && !wide->build_failure &&
-        runner_build(wide, fix->buggy, 0, &job->error) && !wide->build_failure) {
+    if (wide)
         buggy = fixed = wide;
-    } else if (wide) {
-        g_debug("the other test programs are left out, as they do not build on both sides");
-        g_ptr_array_set_size(stored->test_programs, 0);
-    }
     stored->buggy_runner = runner_ref(buggy);
     stored->runner = runner_ref(fixed);
     g_autoptr(TestNames) buggy_tests = tests_on(fix, fix->triple.buggy);

@@ -57,16 +57,22 @@ void stored_fix_narrow(StoredFix *fix, BuildMode mode, StoreUpdate *update);
  * `sanitized`, or its `reason` if the check cannot be made. */
 char *stored_fix_check_masking(const StoredFix *fix, Proof *proof);
 
+/* test_programs.c */
+
+/* Returns a Case for each of the project's other test programs, or for those whose paths are in
+ * `only` unless that is NULL. From then on, the fix's recipes build those too. */
+GPtrArray *stored_fix_add_test_programs(StoredFix *fix, const GPtrArray *only);
+
+/* Returns the paths of those that are evidence: they build on the buggy side. One that the
+ * developer had to change along with the code is not among them. It needs `with_old_tests`. */
+GPtrArray *stored_fix_usable_test_programs(const StoredFix *fix, BuildMode mode);
+
 /* stored_evidence.c */
 
 /* Sets `with_old_tests`, which the functions below need. */
 void stored_fix_restore_tests(StoredFix *fix);
 /* Returns the buggy tree with the edit that the proof is of, which has no edit of test code. */
 Tree *stored_fix_edit(const StoredFix *fix, const Proof *proof);
-
-/* Returns a Case for each of the project's other test programs, or for those whose paths are in
- * `only` unless that is NULL. From then on, the fix's recipes build those too. */
-GPtrArray *stored_fix_add_test_programs(StoredFix *fix, const GPtrArray *only);
 
 /* An Evidence, with what its setup points to. */
 typedef struct {
