@@ -377,7 +377,7 @@ def test_an_edit_that_ends_the_suite_in_another_test(project):
     project.commit()
     project.sh("afid python3 -m pytest; afid wait")
     project.edit("calc.py", "two():\n    return 1\n\ndef one():\n    return 1",
-                 "two():\n    return 2\ndef one():\n    os._exit(0)")
+                 "two():\n    return 2\ndef one():\n    vars(os)['_exit'](0)")
     assert "it breaks the test test_calc.py::test_one" in project.proven(1)["reason"]
 
 
