@@ -11,6 +11,7 @@
 
 enum {
     FAR = 1 << 20, /* in lines: further than any in a file of the stack */
+    GUESSED = -1,  /* the distance of a hunk that guess_hunks has found */
     PER_FRAME = 10,
     MAX_SEARCHES = 8, /* after that, all hunks are kept */
 };
@@ -139,48 +140,31 @@ static RunResult *run_with_bit(const HunkSearch *search, Runner *runner, const C
                : NULL;
 }
 
-/* One run for each bit serves all the faults of a suite. If a test needs a single hunk, the runs in
- * which it passes spell that hunk's number, so that hunk is tried first. From then on, the case
- * shares its replays only with the tests that have passed in the same runs. */
-static void guess_hunk(const HunkSearch *search, BuildMode mode, guint case_index) {
-    FaultJob *job = search->fix->job;
-    const CheckedCase *checked = job->checked->pdata[case_index];
+/* If a test needs a single hunk, the runs in which it passes spell that hunk's number. So one run
+ * for each bit tells which hunks all the tests need that the edit has fixed. The runs serve all the
+ * faults of a suite, since the suspects are still in the order of the diff. */
+static void guess_hunks(const HunkSearch *search, BuildMode mode, const CheckedCase *checked) {
     const GPtrArray *tests = checked->shared->tests;
     g_autoptr(Runner) runner = stored_fix_runner(search->fix, mode);
     g_autofree guint *numbers = g_new0(guint, tests->len);
-    guint own = 0;
     for (guint bit = 1; bit <= search->suspects->len; bit <<= 1) {
         g_autoptr(RunResult) run = run_with_bit(search, runner, checked, bit);
-        if (!run || !run->outcome->tests)
-            continue;
-        own |= run->outcome->test_status == TEST_PASSED ? bit : 0;
-        FOR_EACH (const char, name, tests) {
-            const TestResult *test = test_report_find(run->outcome->tests, name);
-            numbers[name_index] |= test && test->status == TEST_PASSED ? bit : 0;
+        for (guint i = 0; run && run->outcome->tests && i < tests->len; i++) {
+            const TestResult *test = test_report_find(run->outcome->tests, tests->pdata[i]);
+            numbers[i] |= test && test->status == TEST_PASSED ? bit : 0;
         }
     }
-    if (case_index == 0 && own > 0 && own <= search->suspects->len)
-        g_array_index(search->suspects, SuspectHunk, own - 1).distance = -1;
-    g_autoptr(GPtrArray) alike = strings_new();
-    FOR_EACH (const char, name, tests)
-        if (numbers[name_index] == own)
-            g_ptr_array_add(alike, g_strdup(name));
-    if (alike->len < tests->len)
-        fault_job_select_tests(job, case_index, alike);
+    for (guint i = 0; i < tests->len; i++)
+        if (numbers[i] > 0 && numbers[i] <= search->suspects->len)
+            g_array_index(search->suspects, SuspectHunk, numbers[i] - 1).distance = GUESSED;
 }
 
-/* Puts the likeliest suspects first. Until then they are in the order of the diff, as they are for
- * each fault of the edit. */
+/* Puts the likeliest suspects first. */
 static void order_suspects(const HunkSearch *search, const Proof *proof) {
-    FaultJob *job = search->fix->job;
-    FOR_EACH (const CheckedCase, checked, job->checked) {
-        if (!checked->shared || search->suspects->len < 2)
-            continue;
-        if (checked->shared->tests->len > g_bit_storage(search->suspects->len))
-            guess_hunk(search, proof_build_mode(proof), checked_index);
-        else /* so few tests do not repay those runs */
-            fault_job_stop_sharing(job);
-    }
+    const CheckedCase *checked = search->fix->job->checked->pdata[0];
+    if (checked->shared && search->suspects->len > 1 &&
+        checked->shared->tests->len > g_bit_storage(search->suspects->len))
+        guess_hunks(search, proof_build_mode(proof), checked);
     g_array_sort(search->suspects, by_distance);
 }
 
@@ -235,6 +219,10 @@ static bool search_by(HunkSearch *search, BuildMode mode, bool *kept) {
         search->mode = mode;
     }
     search->smallest = search->hunks->len;
+    for (guint i = 0; i < search->suspects->len; i++)
+        kept[i] = g_array_index(search->suspects, SuspectHunk, i).distance == GUESSED;
+    if (kept[0] && fixes(kept, search) == ANSWER_YES)
+        return true;
     return search_smallest(search->suspects->len, kept, fixes, search);
 }
 
@@ -264,8 +252,7 @@ static void gather_evidence(HunkSearch *search, const Proof *proof) {
     g_autoptr(Runner) runner = proof->sanitized ? stored_fix_runner(fix, proof_build_mode(proof))
                                                 : runner_ref(search->runner);
     StoredEvidence *stored = search->evidence = stored_evidence_new(fix, proof, runner, runner);
-    evidence_set_whole(stored->evidence, stored->runner, search->target,
-                       search->target == fix->fixed ? stored->fixed_tests : NULL, &fix->job->error);
+    evidence_set_whole(stored->evidence, stored->runner, search->target, &fix->job->error);
 }
 
 /* Returns whether the search came to its end. If not, all hunks are kept. */

@@ -26,9 +26,14 @@ typedef struct {
     char *text;
     Triple *basis; /* a proof or a rejection applies only if the fault still has this triple */
     Proof *proof;
-    GPtrArray *verdicts; /* each replaces any verdict of the same case and build */
+    int64_t later_failures; /* how many of failing_tests_on_fix the proof has taken into account */
+    GPtrArray *verdicts;    /* each replaces any verdict of the same case and build */
     Upload *upload;
     CaseRow *minimized; /* with only `origin`, `found_build` and `body`. The verdicts are its own */
     Ranking *ranking;
 } StoreUpdate;
 DECLARE_RECORD(StoreUpdate, store_update)
+
+/* Returns the CaseRow of other faults' tests that were first seen to fail on the triple's fixed
+ * revision. The edit may have broken them. */
+GPtrArray *failing_tests_on_fix(Store *store, const Triple *triple, GError **error);

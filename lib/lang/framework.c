@@ -65,6 +65,12 @@ bool framework_is_test_run(const Process *process) {
     return false;
 }
 
+bool framework_builds_nothing(const Process *process) {
+    return any_lists(offsetof(TestFramework, runners), path_name(process->executable)) ||
+           (!tool_is_build_system(process->executable) &&
+            tool_role(process->executable) == TOOL_NONE);
+}
+
 Intent framework_intent(const RunnerChild *child) {
     Intent intent = INTENT_UNKNOWN;
     FOR_EACH_FRAMEWORK (framework)

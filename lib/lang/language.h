@@ -34,10 +34,12 @@ typedef struct {
 
 /* What a Rewrite takes back, so that a run shows whether a pass is owed to it. */
 typedef enum {
-    REWRITE_SWITCH,    /* switches a check or some code on again */
-    REWRITE_EXIT,      /* gives a successful exit another status */
-    REWRITE_CATCH_ALL, /* has a handler of any error pass that error on */
-    REWRITE_HANDLER,   /* the same for every handler */
+    REWRITE_SWITCH,     /* switches a check or some code on again */
+    REWRITE_EXIT,       /* gives a successful exit another status */
+    REWRITE_QUICK_EXIT, /* has an exit run the handlers that it skips, such as the check for leaks
+                         */
+    REWRITE_CATCH_ALL,  /* has a handler of any error pass that error on */
+    REWRITE_HANDLER,    /* the same for every handler */
 } RewriteKind;
 
 /* An edit for source_edits.h. It must leave each line where it is. */

@@ -191,6 +191,11 @@ static inline bool case_is_test_run(const Case *test_case) {
            (test_case->role == ROLE_TEST && (test_case->by_test_runner || takes_nothing));
 }
 
+/* The same, or a test runner has started it, as CTest starts the product with some arguments. */
+static inline bool case_is_among_tests(const Case *test_case) {
+    return case_is_test_run(test_case) || test_case->by_test_runner;
+}
+
 /* Whether it is a run under valgrind that exited 0, and is replayed only to see the report. */
 static inline bool case_awaits_report(const Case *test_case) {
     const Failure *failure = test_case->failure;

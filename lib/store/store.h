@@ -178,6 +178,10 @@ GPtrArray *store_cases(Store *store, int64_t fault, GError **error);
 GPtrArray *store_own_cases(Store *store, int64_t fault, GError **error);
 /* Returns the same cases as store_cases without their bodies, which must not be saved. */
 GPtrArray *store_case_heads(Store *store, int64_t fault, GError **error);
+/* Returns the first few confirmed cases that were found on that build's revision, other than those
+ * of the fault and the suite of `row`. */
+GPtrArray *store_other_cases_found_on(Store *store, const CaseRow *row, int64_t build,
+                                      GError **error);
 /* These two do not fill members in. */
 GPtrArray *store_cases_of_run(Store *store, const char *run, GError **error);
 GPtrArray *store_project_cases(Store *store, int64_t project, GError **error);
@@ -201,6 +205,10 @@ GPtrArray *store_fault_verdicts(Store *store, int64_t fault, GError **error);
 GPtrArray *store_fault_results(Store *store, int64_t fault, GError **error);
 
 bool store_save_proof(Store *store, const Proof *proof, GError **error);
+/* Returns the `id` of each fault with a verified fix by a build of that build's revision, unless
+ * the fix's case is in `suite`. */
+GPtrArray *store_faults_verified_on(Store *store, int64_t build, int64_t suite, GError **error);
+bool store_delete_proof(Store *store, const Triple *triple, GError **error);
 Proof *store_proof(Store *store, const Triple *triple, GError **error);
 
 /* Suites (store_suites.c). These queries do not fill members in. */

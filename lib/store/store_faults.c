@@ -177,6 +177,22 @@ GPtrArray *store_cases(Store *store, int64_t fault, GError **error) {
                        error);
 }
 
+/* The ids of the builds that have the same sources as build ?1. */
+#define SAME_REVISION                                                                              \
+    "(SELECT same.id FROM builds AS one JOIN builds AS same USING (project, revision) WHERE "      \
+    "one.id = ?1)"
+
+GPtrArray *store_other_cases_found_on(Store *store, const CaseRow *row, int64_t build,
+                                      GError **error) {
+    return fill_in_all(store,
+                       sql_rows(store, error, &case_row_schema,
+                                "SELECT * FROM cases WHERE found_build IN " SAME_REVISION
+                                " AND status = 'confirmed' AND origin IS NULL AND fault <> ?2"
+                                " AND (suite IS NULL OR suite IS NOT ?3) ORDER BY id LIMIT 16",
+                                "iii", build, row->fault, row->suite),
+                       error);
+}
+
 GPtrArray *store_own_cases(Store *store, int64_t fault, GError **error) {
     return fill_in_all(store,
                        sql_rows(store, error, &case_row_schema,
@@ -255,6 +271,21 @@ Verdict *store_verdict_before(Store *store, int64_t case_id, int64_t build, GErr
 
 bool store_save_proof(Store *store, const Proof *proof, GError **error) {
     return sql_save(store, "proofs", &proof_schema, proof, NULL, error);
+}
+
+GPtrArray *store_faults_verified_on(Store *store, int64_t build, int64_t suite, GError **error) {
+    return sql_rows(store, error, &fault_schema,
+                    "SELECT faults.id FROM fixes JOIN faults ON faults.id = fixes.fault"
+                    " JOIN cases ON cases.id = triple_test JOIN proofs ON test = triple_test"
+                    " AND buggy = triple_buggy AND fixed = triple_fixed AND fixed = fixes.build"
+                    " WHERE fixes.build IN " SAME_REVISION " AND proofs.status = 'verified'"
+                    " AND evidence IS NOT NULL AND (suite IS NULL OR suite IS NOT ?2)",
+                    "ii", build, suite);
+}
+
+bool store_delete_proof(Store *store, const Triple *triple, GError **error) {
+    return sql_run(store, error, "DELETE FROM proofs WHERE test = ? AND buggy = ? AND fixed = ?",
+                   "iii", triple->case_id, triple->buggy, triple->fixed);
 }
 
 Proof *store_proof(Store *store, const Triple *triple, GError **error) {

@@ -20,6 +20,7 @@ void behaviour_free(Behaviour *behaviour) {
     g_free(behaviour->errors);
     g_free(behaviour->file_names);
     g_free(behaviour->file_sums);
+    test_names_free(behaviour->tests);
     g_free(behaviour);
 }
 
@@ -45,15 +46,20 @@ static void add_files(Behaviour *behaviour, GHashTable *written) {
 /* A variant may hang though the case does not, and is not worth the case's own bound. */
 static int64_t time_bound_of(const Evidence *evidence, const Case *test_case) {
     int64_t bound = runner_hang_bound(evidence->setup.duration);
+    if (test_case->role == ROLE_TEST && test_case->failure->kind != KIND_HANG)
+        bound = MAX(bound, runner_hang_bound(test_case->duration));
     return test_case->failure->kind == KIND_HANG ? bound : MAX(bound, RECALL_MAX_RUN_S * NS_PER_S);
 }
 
 Behaviour *behaviour_on(const Evidence *evidence, Runner *runner, Tree *tree, const Case *test_case,
                         GError **error) {
     const FixCheck *check = evidence->setup.check;
+    bool is_of_runner = test_case->name && test_case->by_test_runner && !test_case->framework &&
+                        g_strcmp0(test_case->name, evidence->test_case->name) != 0;
     RunOptions options = {.goal = RUN_SINGLE,
                           .time_bound = time_bound_of(evidence, test_case),
                           .observes = true,
+                          .finds_tests = is_of_runner,
                           .is_sealed = check->options.is_sealed,
                           .keeps_alignment = true,
                           .contents = evidence->contents};
@@ -72,6 +78,10 @@ Behaviour *behaviour_on(const Evidence *evidence, Runner *runner, Tree *tree, co
                            !outcome_lacks_result(outcome));
     if (verdict->resolution != RESOLUTION_FIXED)
         behaviour->failure = g_steal_pointer(&outcome->failure);
+    behaviour->tests = is_of_runner ? suite_results_of(run) : NULL;
+    /* Only the exit status tells of a runner whose passes have no names. */
+    if (behaviour->tests && run->outcome->tests->omits_passes)
+        g_clear_pointer(&behaviour->tests, test_names_free);
     behaviour->caught_signal = (int)outcome->report->caught_signal;
     behaviour->output = g_steal_pointer(&outcome->observation->output);
     behaviour->errors = g_steal_pointer(&outcome->observation->errors);

@@ -58,14 +58,10 @@ static void note_warnings(Evidence *evidence, Runner *runner, Tree *tree, GError
         set_add_keys(evidence->known_warnings, runner_builder(runner)->warnings);
 }
 
-void evidence_set_whole(Evidence *evidence, Runner *runner, Tree *whole, const TestNames *tests,
-                        GError **error) {
+void evidence_set_whole(Evidence *evidence, Runner *runner, Tree *whole, GError **error) {
     const EvidenceSetup *setup = &evidence->setup;
     note_warnings(evidence, setup->buggy_runner, setup->buggy, error);
     samples_make(evidence, error);
-    if (!evidence->buggy_tests)
-        evidence->buggy_tests =
-            suite_results_on(evidence, setup->buggy_runner, setup->buggy, error);
     note_warnings(evidence, runner, whole, error);
     samples_run_on(evidence, runner, whole, error);
     /* A run may differ from itself, as by an address that it prints. */
@@ -78,28 +74,38 @@ void evidence_set_whole(Evidence *evidence, Runner *runner, Tree *whole, const T
         sample->fixed->is_known &= !again || behaviours_end_alike(sample->fixed, again);
     }
     test_names_free(evidence->fixed_tests);
-    evidence->fixed_tests = tests ? record_copy(&test_names_schema, tests)
-                                  : suite_results_on(evidence, runner, whole, error);
+    evidence->fixed_tests = suite_results_on(evidence, runner, whole, error);
 }
 
-static bool is_like_whole(const Sample *sample, const Behaviour *part) {
+/* Returns a test that passes in `whole` and not in `part`, or that fails only in `part`. */
+static const char *find_unlike_test(const TestNames *part, const TestNames *whole) {
+    return find_lost_test(part, whole, whole);
+}
+
+static bool is_like_whole(const Evidence *evidence, const Sample *sample, const Behaviour *part) {
+    if (part->tests && sample->fixed->tests)
+        return !find_unlike_test(part->tests, sample->fixed->tests) ||
+               (sample->buggy->tests && !find_unlike_test(part->tests, sample->buggy->tests));
     /* How much of its output a crash loses is chance. */
     if (has_crashed(sample->fixed) || sample->varies ? behaviours_end_alike(part, sample->fixed)
                                                      : behaviours_are_equal(part, sample->fixed))
         return true;
-    /* The edit may have fixed another fault too, which has a patch of its own. */
-    if (sample->kind == SAMPLE_TEST_PROGRAM && behaviours_are_equal(part, sample->buggy))
-        return true;
+    /* The patch is to have no edit of a test, and need not break a test as the whole does. */
+    const GPtrArray *edited = evidence->setup.edited_programs;
+    if (sample->kind == SAMPLE_TEST_PROGRAM)
+        return behaviours_are_equal(part, sample->buggy) &&
+               (behaviour_succeeds(part) ||
+                (edited && strings_contain(edited, case_program(sample->test_case))));
+    /* The edit may have fixed another crash too, which has a patch of its own. */
     return has_crashed(sample->buggy) && !sample->buggy->has_fault &&
            behaviours_end_alike(part, sample->buggy);
 }
 
 static char *compare_suites(Evidence *evidence, Runner *runner, Tree *part, GError **error) {
-    if (!evidence->buggy_tests || !evidence->fixed_tests)
+    if (!evidence->fixed_tests)
         return NULL;
     g_autoptr(TestNames) found = suite_results_on(evidence, runner, part, error);
-    const char *lost =
-        found ? find_lost_test(found, evidence->buggy_tests, evidence->fixed_tests) : NULL;
+    const char *lost = found ? find_unlike_test(found, evidence->fixed_tests) : NULL;
     evidence->tests_have_differed |= lost || !found;
     return lost    ? g_strdup_printf("the test %s does not pass", lost)
            : found ? NULL
@@ -117,7 +123,7 @@ char *evidence_compare_part(Evidence *evidence, Runner *runner, Tree *part, Comp
         if (!sample->fixed->is_known || (comparing == COMPARE_KNOWN && !sample->has_differed))
             continue;
         g_autoptr(Behaviour) found = behaviour_on(evidence, runner, part, sample->test_case, error);
-        if (is_like_whole(sample, found))
+        if (is_like_whole(evidence, sample, found))
             continue;
         sample->has_differed = true;
         return describe_difference(sample, found, sample->fixed, "the whole edit");

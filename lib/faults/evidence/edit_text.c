@@ -74,3 +74,10 @@ char *edit_find_dead_code(const Edit *edit) {
             return g_strdup(path);
     return NULL;
 }
+
+GPtrArray *edit_quoted_words(const Edit *edit, Tree *tree, const char *path, SourceLines lines) {
+    GPtrArray *words = strings_new();
+    g_autoptr(GBytes) source = language_of_file(path) ? edit_source(edit, tree, path) : NULL;
+    source_add_quoted_words(path, source, lines, words);
+    return words;
+}

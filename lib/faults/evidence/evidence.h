@@ -7,7 +7,8 @@
  *     a neighbour      a variant that succeeds on the buggy tree
  *     a sibling        a variant that fails there as the case does
  *     a passing run    another command of the same program, which the developer has run
- *     a test program   another one of the project. The tests of the case's own suite count too
+ *     a test program   another one of the project, or a test runner's command. The tests of the
+ *                      case's own suite count too
  *
  *     g_autoptr(Evidence) evidence = evidence_new(&setup);
  *     g_autoptr(Judgement) judgement = evidence_judge(evidence, runner, tree, error);
@@ -28,10 +29,11 @@ typedef struct {
     int64_t duration;     /* of the case when it passes */
 
     /* The rest may be NULL. */
-    const GPtrArray *passing_runs;  /* Case */
-    const GPtrArray *test_programs; /* Case */
-    const Case *suite;              /* runs all the tests of which the case has some */
-    const TestNames *buggy_tests;   /* the suite's results on the buggy tree, if they are known */
+    const GPtrArray *passing_runs;    /* Case */
+    const GPtrArray *test_programs;   /* Case */
+    const GPtrArray *edited_programs; /* the paths of those whose test code the edit has changed */
+    const Case *suite;                /* runs all the tests of which the case has some */
+    const TestNames *buggy_tests;     /* the suite's results on the buggy tree, if they are known */
 } EvidenceSetup;
 
 typedef struct Evidence Evidence;
@@ -66,8 +68,8 @@ Judgement *evidence_judge(Evidence *evidence, Runner *runner, Tree *tree,
 bool evidence_doubts_edit(History *history, Tree *before, Tree *now, const Case *test_case,
                           GError **error);
 
-/* shared_state.c: `marks` has a flag for each hunk. This also marks those that assign to a field or
- * a global variable to which a marked one does. Returns whether there was any. It runs nothing. */
+/* related_hunks.c: `marks` has a flag for each hunk. This also marks those that belong with a
+ * marked one, such as the import that it needs. Returns whether there was any. It runs nothing. */
 bool evidence_add_related_hunks(History *history, Tree *before, Tree *now, GPtrArray *hunks,
                                 bool *marks, GError **error);
 
@@ -78,17 +80,15 @@ bool evidence_add_related_hunks(History *history, Tree *before, Tree *now, GPtrA
  * sibling that the fix cures. The fix is built only if the candidate gives cause. */
 char *evidence_compare_with_fix(Evidence *evidence, Runner *runner, Tree *fix, GError **error);
 
-/* Makes the whole edit what evidence_compare_part compares with. `tests` has the suite's results on
- * it, or is NULL. */
-void evidence_set_whole(Evidence *evidence, Runner *runner, Tree *whole, const TestNames *tests,
-                        GError **error);
+/* Makes the whole edit what evidence_compare_part compares with. */
+void evidence_set_whole(Evidence *evidence, Runner *runner, Tree *whole, GError **error);
 
 typedef enum {
     COMPARE_ALL,
     COMPARE_KNOWN, /* only what has differed for an earlier part */
 } Comparing;
 
-/* Returns how a part of that edit differs from the whole, or NULL. It may still have the buggy
- * tree's other failures, but no compiler warning that neither tree has. */
+/* Returns how a part of that edit differs from the whole, or NULL. It has to pass each test that
+ * the whole passes, and may have no compiler warning that neither tree has. */
 char *evidence_compare_part(Evidence *evidence, Runner *runner, Tree *part, Comparing comparing,
                             GError **error);

@@ -16,6 +16,7 @@ typedef struct {
     char *errors;
     char *file_names; /* of the files that it wrote, as one text */
     char *file_sums;  /* the same for their contents */
+    TestNames *tests; /* of a test runner's command that reports them; else NULL */
 } Behaviour;
 
 typedef enum {
@@ -141,8 +142,10 @@ Case *variant_with_value(const Evidence *evidence, const Value *value, const cha
 
 /* Each of the following returns why the edit is no fix, or NULL. They need each Sample.fixed. */
 
-/* similar_inputs.c */
+/* renaming.c */
 char *check_renaming(const Edit *edit);
+
+/* similar_inputs.c */
 char *check_ignored_value(const Edit *edit);
 char *check_special_case(const Edit *edit);
 char *check_early_error(const Edit *edit);
@@ -155,16 +158,25 @@ char *check_dropped_code(const Edit *edit);
 /* Whether a run shows that the case no longer comes to the line at which it failed. */
 bool case_avoids_failure_site(const Edit *edit);
 
-/* undone_edits.c */
+/* removed_checks.c */
 char *check_switches(const Edit *edit);
-char *check_new_exits(const Edit *edit);
-/* This one returns why the edit only suppresses the error. */
+
+/* handlers.c: this one returns why the edit only suppresses the error. */
 char *check_handlers(const Edit *edit);
+
+/* undone_edits.c */
+char *check_new_exits(const Edit *edit);
+/* Returns NULL if the edit has added nothing of that kind. `path` gets the first file that has. */
+Tree *rewritten_tree(const Edit *edit, RewriteKind kind, const char **path);
+/* Whether the case has its failure on the tree, which may be NULL. */
+bool fails_as_before(const Edit *edit, Tree *tree);
 
 /* suite.c */
 
 /* Returns NULL if there is no suite, or the run has no results. */
 TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error);
+/* Returns NULL if the run has none. A test in which the suite has ended counts as failed. */
+TestNames *suite_results_of(const RunResult *run);
 /* Returns a new set of the names. */
 GHashTable *suite_name_set(const GPtrArray *names);
 char *check_tests(const Edit *edit, const TestNames *fixed_tests);
@@ -184,6 +196,8 @@ const Hunk *edit_hunk_at(const Edit *edit, const char *path, int64_t line);
 /* Returns a hunk's code on one side, without comments. */
 char *edit_old_code(const Edit *edit, const Hunk *hunk);
 char *edit_new_code(const Edit *edit, const Hunk *hunk);
+/* Returns the words in the strings of those lines. */
+GPtrArray *edit_quoted_words(const Edit *edit, Tree *tree, const char *path, SourceLines lines);
 /* Returns a copy of the tree in which one file has those bytes. */
 Tree *edit_tree_with(const Edit *edit, Tree *tree, const char *path, GBytes *bytes);
 /* Returns a file in which the edit has put a `return` or an exit before other statements, or NULL.

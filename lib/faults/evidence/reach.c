@@ -98,6 +98,25 @@ static char *check_dead_code(const Edit *edit) {
                : NULL;
 }
 
+/* Without a neighbour, nothing shows what the call did. But the failing stack shows that it was
+ * the way to the failing line. */
+static char *check_removed_call(const Edit *edit) {
+    const Frame *site = evidence_failure_site(edit->evidence);
+    const Failure *failure = evidence_own_sample(edit->evidence)->buggy->failure;
+    for (guint i = 0; site && i < failure->frames->len; i++) {
+        const Frame *frame = failure->frames->pdata[i];
+        const Hunk *hunk = frame != site && frame->own && frame->file
+                               ? edit_hunk_at(edit, frame->file, frame->line)
+                               : NULL;
+        if (hunk && hunk != edit_hunk_at(edit, site->file, site->line) &&
+            has_only_removed(edit, hunk) && case_avoids_failure_site(edit))
+            return g_strdup_printf("the input no longer reaches the code: the call at %s:%" PRId64
+                                   " is gone",
+                                   frame->file, frame->line);
+    }
+    return NULL;
+}
+
 char *check_dropped_code(const Edit *edit) {
     g_autoptr(GPtrArray) neighbours = g_ptr_array_new();
     bool has_changed = false;
@@ -121,5 +140,6 @@ char *check_dropped_code(const Edit *edit) {
                                " and succeed. Now it does not run that line, and %s",
                                sample->name, site->file, site->line, now);
     }
-    return check_dead_code(edit);
+    char *reason = check_removed_call(edit);
+    return reason ? reason : check_dead_code(edit);
 }

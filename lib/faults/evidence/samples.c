@@ -217,6 +217,10 @@ static void add_commands(Evidence *evidence, SampleKind kind, const GPtrArray *c
         g_autofree char *command = text_command(test_case->argv);
         const Sample *sample = add(evidence, kind, record_copy(&case_schema, test_case),
                                    g_strdup_printf("`%s`", command), error);
+        if (!behaviour_succeeds(sample->buggy)) {
+            g_autofree char *how = behaviour_describe(sample->buggy);
+            g_debug("on the buggy side, %s %s", sample->name, how);
+        }
         if (!sample->buggy->is_known)
             g_ptr_array_set_size(evidence->samples, (int)evidence->samples->len - 1);
     }

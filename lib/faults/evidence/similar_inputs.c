@@ -2,48 +2,8 @@
 #include "faults/evidence/evidence_parts.h"
 
 enum {
-    MAX_RENAMINGS = 8,
     MAX_KEYWORDS = 16,
 };
-
-static GPtrArray *quoted_words(const Edit *edit, Tree *tree, const char *path, SourceLines lines) {
-    GPtrArray *words = strings_new();
-    g_autoptr(GBytes) source = language_of_file(path) ? edit_source(edit, tree, path) : NULL;
-    source_add_quoted_words(path, source, lines, words);
-    return words;
-}
-
-/* If a hunk has replaced a word of the input in a string, the input gets the new word too. */
-char *check_renaming(const Edit *edit) {
-    const Evidence *evidence = edit->evidence;
-    int tries = 0;
-    for (guint i = 0; evidence->values && i < edit->hunks->len; i++) {
-        const Hunk *hunk = edit->hunks->pdata[i];
-        g_autoptr(GPtrArray) before =
-            quoted_words(edit, evidence->setup.buggy, hunk->path, hunk_old_lines(hunk));
-        g_autoptr(GPtrArray) after =
-            quoted_words(edit, edit->tree, hunk->path, hunk_new_lines(hunk));
-        FOR_EACH (const char, old, before) {
-            Value value;
-            if (strings_contain(after, old) ||
-                !variants_find_text(evidence, old, &value, edit->error))
-                continue;
-            FOR_EACH (const char, new, after) {
-                if (strings_contain(before, new) || ++tries > MAX_RENAMINGS)
-                    continue;
-                g_autoptr(Case) renamed = variant_with_value(evidence, &value, new, edit->error);
-                g_autoptr(Behaviour) now =
-                    behaviour_on(evidence, edit->runner, edit->tree, renamed, edit->error);
-                const Behaviour *own = evidence_own_sample(evidence)->buggy;
-                if (now->has_fault && own->has_fault && own->failure->kind != KIND_EXIT &&
-                    behaviour_still_fails(edit, own, now))
-                    return g_strdup_printf("it fails as before with %s in place of %s in its input",
-                                           new, old);
-            }
-        }
-    }
-    return NULL;
-}
 
 /* Whether both are variants of the same value, both are cuts, or both have one more argument. */
 static bool vary_the_same(const Sample *a, const Sample *b) {
@@ -113,7 +73,7 @@ static bool takes_keywords(const Edit *edit, const Value *value) {
     g_autoptr(GPtrArray) words = strings_new();
     FOR_EACH (const Hunk, hunk, edit->hunks) {
         SourceLines around = {MAX(hunk->old_start - MAX_KEYWORDS, 1), (int64_t)2 * MAX_KEYWORDS};
-        g_autoptr(GPtrArray) near = quoted_words(edit, evidence->setup.buggy, hunk->path, around);
+        g_autoptr(GPtrArray) near = edit_quoted_words(edit, edit->buggy, hunk->path, around);
         strings_add_missing(words, near);
     }
     g_ptr_array_set_size(words, (int)MIN(words->len, MAX_KEYWORDS));

@@ -7,7 +7,7 @@ GHashTable *suite_name_set(const GPtrArray *names) {
     return set;
 }
 
-static TestReport *run_suite(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
+static RunResult *run_suite(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
     const Case *suite = evidence->setup.suite;
     if (!suite || !evidence_build(runner, tree, error))
         return NULL;
@@ -15,24 +15,31 @@ static TestReport *run_suite(const Evidence *evidence, Runner *runner, Tree *tre
     RunOptions options = {.goal = RUN_SINGLE,
                           .is_sealed = evidence->setup.check->options.is_sealed,
                           .shared = runner->context->replays ? suite->failure : NULL};
-    g_autoptr(RunResult) run = runner_run(runner, suite, &options, error);
-    TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
-    return report && !report->problem ? test_report_ref(report) : NULL;
+    return runner_run(runner, suite, &options, error);
 }
 
-/* A test in which the suite has ended has failed, even if the exit status was 0. */
+static const TestReport *report_of(const RunResult *run) {
+    const TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
+    return report && !report->problem ? report : NULL;
+}
+
 static void add_unfinished(TestNames *names, const TestReport *report) {
     FOR_EACH (const TestResult, result, report->results)
         if (result->status == TEST_NO_RESULT && !result->is_setup)
             g_ptr_array_add(names->failed, g_strdup(result->name));
 }
 
-TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
-    g_autoptr(TestReport) report = run_suite(evidence, runner, tree, error);
+TestNames *suite_results_of(const RunResult *run) {
+    const TestReport *report = report_of(run);
     TestNames *names = report ? test_report_names(report) : NULL;
     if (names)
         add_unfinished(names, report);
     return names;
+}
+
+TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
+    g_autoptr(RunResult) run = run_suite(evidence, runner, tree, error);
+    return suite_results_of(run);
 }
 
 /* Returns those of `names` that are in `others` too. */
@@ -70,11 +77,11 @@ static char *check_suite(const Edit *edit, const TestNames *fixed_tests) {
                                 ? record_copy(&test_names_schema, fixed_tests)
                                 : suite_results_on(evidence, edit->runner, edit->tree, edit->error);
     /* The developer may have removed that test. Or the suite has ended in it. */
-    g_autoptr(TestReport) rerun = fixed_tests && lacks_test(evidence->buggy_tests, fixed_tests)
-                                      ? run_suite(evidence, edit->runner, edit->tree, edit->error)
-                                      : NULL;
-    if (rerun)
-        add_unfinished(evidence->fixed_tests, rerun);
+    g_autoptr(RunResult) rerun = fixed_tests && lacks_test(evidence->buggy_tests, fixed_tests)
+                                     ? run_suite(evidence, edit->runner, edit->tree, edit->error)
+                                     : NULL;
+    if (report_of(rerun))
+        add_unfinished(evidence->fixed_tests, report_of(rerun));
     if (!evidence->fixed_tests || evidence->fixed_tests->failed->len == 0)
         return NULL;
     if (!evidence->buggy_tests)
@@ -103,35 +110,48 @@ static char *check_suite(const Edit *edit, const TestNames *fixed_tests) {
                                  (const char *)broken->pdata[0]);
 }
 
-static bool is_broken_program(const Edit *edit, const Sample *sample) {
-    const EvidenceSetup *setup = &edit->evidence->setup;
-    if (sample->kind != SAMPLE_TEST_PROGRAM || !behaviour_succeeds(sample->buggy) ||
-        !sample->fixed->failure)
-        return false;
-    g_autoptr(Behaviour) now =
-        behaviour_on(edit->evidence, edit->runner, edit->tree, sample->test_case, edit->error);
-    g_autoptr(Behaviour) before = behaviour_on(edit->evidence, setup->buggy_runner, setup->buggy,
-                                               sample->test_case, edit->error);
-    return now->failure && behaviour_succeeds(before);
+/* Returns how the second run shows a broken test, or NULL. */
+static char *describe_broken(const Sample *sample, const Behaviour *before, const Behaviour *now) {
+    if (before->tests && now->tests) {
+        g_autoptr(GPtrArray) broken = names_in_both(before->tests->passed, now->tests->failed);
+        return broken->len > 0 ? g_strconcat("it breaks the test ", broken->pdata[0], NULL) : NULL;
+    }
+    g_autofree char *how =
+        behaviour_succeeds(before) && now->failure ? behaviour_describe(now) : NULL;
+    return how ? g_strdup_printf("it breaks the test %s, which now %s", sample->name, how) : NULL;
 }
 
 char *check_tests(const Edit *edit, const TestNames *fixed_tests) {
-    FOR_EACH (const Sample, sample, edit->evidence->samples)
-        if (is_broken_program(edit, sample)) {
-            g_autofree char *now = behaviour_describe(sample->fixed);
-            return g_strdup_printf("it breaks the test %s, which now %s", sample->name, now);
-        }
+    const Evidence *evidence = edit->evidence;
+    FOR_EACH (const Sample, sample, evidence->samples) {
+        g_autofree char *first = sample->kind == SAMPLE_TEST_PROGRAM
+                                     ? describe_broken(sample, sample->buggy, sample->fixed)
+                                     : NULL;
+        if (!first)
+            continue;
+        g_autoptr(Behaviour) now =
+            behaviour_on(evidence, edit->runner, edit->tree, sample->test_case, edit->error);
+        g_autoptr(Behaviour) before = behaviour_on(evidence, evidence->setup.buggy_runner,
+                                                   edit->buggy, sample->test_case, edit->error);
+        char *second = describe_broken(sample, before, now);
+        if (second)
+            return second;
+    }
     return check_suite(edit, fixed_tests);
 }
 
-guint suite_count_passing(const Evidence *evidence) {
+static guint count_passing(const TestNames *before, const TestNames *now) {
     g_autoptr(GPtrArray) passing =
-        evidence->buggy_tests && evidence->fixed_tests
-            ? names_in_both(evidence->buggy_tests->passed, evidence->fixed_tests->passed)
-            : strings_new();
-    guint count = passing->len;
+        before && now ? names_in_both(before->passed, now->passed) : strings_new();
+    return passing->len;
+}
+
+guint suite_count_passing(const Evidence *evidence) {
+    guint count = count_passing(evidence->buggy_tests, evidence->fixed_tests);
     FOR_EACH (const Sample, sample, evidence->samples)
-        count += sample->kind == SAMPLE_TEST_PROGRAM && behaviour_succeeds(sample->buggy) &&
-                 behaviour_succeeds(sample->fixed);
+        if (sample->kind == SAMPLE_TEST_PROGRAM)
+            count += sample->buggy->tests
+                         ? count_passing(sample->buggy->tests, sample->fixed->tests)
+                         : behaviour_succeeds(sample->buggy) && behaviour_succeeds(sample->fixed);
     return count;
 }

@@ -244,6 +244,19 @@ void cases_save_verdict(FaultLife *life, const Fault *fault, const Verdict *verd
     store_save_verdict(store, verdict, error);
 }
 
+/* The test that fails on that build may have been broken by an edit that is verified already. */
+static void verify_again(FaultLife *life, const CaseRow *row, GError **error) {
+    Store *store = life->storage.store;
+    g_autoptr(GPtrArray) fixed =
+        store_faults_verified_on(store, row->found_build, row->suite, error);
+    FOR_EACH (const Fault, head, fixed) {
+        g_autoptr(Fault) fault = store_fault(store, head->id, error);
+        if (fault && fault->id != row->fault &&
+            store_delete_proof(store, fault_triple(fault), error))
+            states_decide(life, fault, error);
+    }
+}
+
 void cases_join(FaultLife *life, CaseRow *row, Fault *own, const Failure *failure, Verdict *verdict,
                 GError **error) {
     Store *store = life->storage.store;
@@ -265,6 +278,8 @@ void cases_join(FaultLife *life, CaseRow *row, Fault *own, const Failure *failur
         states_revive(life, fault, row->id, error);
     else
         states_decide(life, fault, error);
+    if (case_is_among_tests(row->body))
+        verify_again(life, row, error);
 }
 
 void cases_confirm(FaultLife *life, CaseRow *row, const Failure *failure, Verdict *verdict,

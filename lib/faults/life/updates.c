@@ -44,7 +44,13 @@ static void decide_afresh(FaultLife *life, Fault *fault, GError **error) {
 
 static void add_proof(FaultLife *life, Fault *fault, const StoreUpdate *update, GError **error) {
     const Proof *proof = update->proof;
-    if (!proof || !has_triple(fault, update->basis)) {
+    /* If a test has failed meanwhile, the work is done again. */
+    g_autoptr(GPtrArray) failing =
+        proof && proof->status == PROOF_VERIFIED
+            ? failing_tests_on_fix(life->storage.store, update->basis, error)
+            : NULL;
+    if (!proof || !has_triple(fault, update->basis) ||
+        (failing && failing->len > update->later_failures)) {
         states_decide(life, fault, error);
         return;
     }

@@ -88,7 +88,7 @@ CheckedCase *fault_job_add_case(FaultJob *job, const CaseRow *row) {
         checked->steadiness = *own->steadiness;
     g_ptr_array_add(job->cases, own);
     g_ptr_array_add(job->checked, checked);
-    fault_job_select_tests(job, job->cases->len - 1, NULL);
+    fault_job_select_tests(job, job->cases->len - 1);
     checked->is_test = fault_job_runs_test(job, own);
     return checked;
 }

@@ -31,9 +31,9 @@ bool fault_job_has_stopped(FaultJob *job);
 void fault_job_use_build(FaultJob *job, int64_t build);
 /* Adds a copy of the row. */
 CheckedCase *fault_job_add_case(FaultJob *job, const CaseRow *row);
-/* test_selection.c: chooses again which tests are run for the case at that index. A job that shares
- * its replays does so with the tests in `together`, or with all that its build has fixed. */
-void fault_job_select_tests(FaultJob *job, guint index, const GPtrArray *together);
+/* test_selection.c: chooses which tests are run for the case at that index. A job that shares its
+ * replays runs all that its build has fixed. */
+void fault_job_select_tests(FaultJob *job, guint index);
 /* From now on, each case is run for this job alone. Returns whether any was shared before. */
 bool fault_job_stop_sharing(FaultJob *job);
 /* stored_program_is_test, as of the job's build. */

@@ -1,5 +1,6 @@
 #include "faults/prove/rebuild_plan.h"
 
+#include "faults/evidence/recall.h"
 #include "faults/prove/stored_fix.h"
 #include "project/vcs.h"
 
@@ -37,6 +38,9 @@ static void take_fix(RebuildPlan *plan, FaultJob *job, const Triple *triple, Reb
     if (plan->proof && kind == PLAN_WITH_TEST_PROGRAMS) {
         g_autoptr(GPtrArray) tracked = tracked_programs(&fix, plan->proof->test_programs);
         plan->test_programs = stored_fix_add_test_programs(&fix, tracked);
+        const Case *own = ((const CaseRow *)job->cases->pdata[0])->body;
+        g_ptr_array_extend_and_steal(
+            plan->test_programs, recall_test_commands(job->storage.home, job->project->root, own));
     }
     plan->recipes = stored_fix_recipes(&fix, plan->mode);
     plan->tests = stored_fix_tests(&fix);

@@ -25,14 +25,15 @@ StoredEvidence *stored_evidence_new(StoredFix *fix, const Proof *proof, Runner *
     g_autoptr(GPtrArray) usable =
         proof->evidence ? g_ptr_array_ref(proof->test_programs)
                         : stored_fix_usable_test_programs(fix, proof_build_mode(proof));
+    guint known_code = fix->code->len;
     StoredEvidence *stored = g_new(StoredEvidence, 1);
     *stored = (StoredEvidence){
-        .test_programs = stored_fix_add_test_programs(fix, usable),
+        .test_programs = stored_fix_other_tests(fix, proof_build_mode(proof), usable),
         .passing_runs = recall_passes(job->storage.home, row->body),
         .suite = row->suite ? store_case(job->storage.store, row->suite, &job->error) : NULL,
         .fixed_tests = tests_on(fix, fix->triple.fixed)};
     g_autoptr(Runner) wide =
-        stored->test_programs->len > 0 ? stored_fix_runner(fix, proof_build_mode(proof)) : NULL;
+        fix->code->len > known_code ? stored_fix_runner(fix, proof_build_mode(proof)) : NULL;
     if (wide)
         buggy = fixed = wide;
     stored->buggy_runner = runner_ref(buggy);
@@ -46,6 +47,7 @@ StoredEvidence *stored_evidence_new(StoredFix *fix, const Proof *proof, Runner *
                                       .duration = proof->duration,
                                       .passing_runs = stored->passing_runs,
                                       .test_programs = stored->test_programs,
+                                      .edited_programs = fix->edited_programs,
                                       .suite = stored->suite ? stored->suite->body : NULL,
                                       .buggy_tests = buggy_tests});
     return stored;

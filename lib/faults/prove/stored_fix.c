@@ -29,14 +29,17 @@ static void add_cases(StoredFix *fix) {
 }
 
 bool stored_fix_open(StoredFix *fix, FaultJob *job, const Triple *triple) {
-    *fix = (StoredFix){.job = job,
-                       .triple = *triple,
-                       .buggy = fault_job_tree(job, triple->buggy),
-                       .fixed = fault_job_tree(job, triple->fixed),
-                       .failure = store_verdict_on(job->storage.store, triple->case_id,
-                                                   triple->buggy, &job->error),
-                       .passes = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free),
-                       .code = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    *fix =
+        (StoredFix){.job = job,
+                    .triple = *triple,
+                    .buggy = fault_job_tree(job, triple->buggy),
+                    .fixed = fault_job_tree(job, triple->fixed),
+                    .failure = store_verdict_on(job->storage.store, triple->case_id, triple->buggy,
+                                                &job->error),
+                    .passes = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free),
+                    .code = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                    .later_failures = failing_tests_on_fix(job->storage.store, triple, &job->error),
+                    .edited_programs = strings_new()};
     fault_job_use_build(job, triple->fixed);
     if (fix->failure)
         add_cases(fix);
@@ -59,6 +62,8 @@ void stored_fix_clear(StoredFix *fix) {
     verdict_free(fix->failure);
     g_ptr_array_unref(fix->passes);
     g_array_unref(fix->code);
+    g_ptr_array_unref(fix->later_failures);
+    g_ptr_array_unref(fix->edited_programs);
     recipe_free(fix->buggy_recipe);
     recipe_free(fix->fixed_recipe);
 }
@@ -107,6 +112,7 @@ StoreUpdate *stored_fix_update(const StoredFix *fix) {
     StoreUpdate *update = store_update_new();
     update->kind = UPDATE_PROOF;
     update->fault = fix->job->fault->id;
+    update->later_failures = fix->later_failures->len;
     update->basis = record_copy(&triple_schema, &fix->triple);
     return update;
 }

@@ -18,7 +18,9 @@ typedef struct {
     Verdict *failure;     /* of the triple's case, on the buggy build */
     GPtrArray *passes;    /* the Verdict of each of the job's cases, on the fixed build */
     GArray *code;         /* the artifacts that those passes ran */
-    Recipe *buggy_recipe; /* as recorded. They are copied for use */
+    GPtrArray *later_failures;  /* from failing_tests_on_fix */
+    GPtrArray *edited_programs; /* as in an EvidenceSetup; see stored_fix_add_test_programs */
+    Recipe *buggy_recipe;       /* as recorded. They are copied for use */
     Recipe *fixed_recipe;
 } StoredFix;
 
@@ -57,7 +59,7 @@ void stored_fix_narrow(StoredFix *fix, BuildMode mode, StoreUpdate *update);
  * `sanitized`, or its `reason` if the check cannot be made. */
 char *stored_fix_check_masking(const StoredFix *fix, Proof *proof);
 
-/* test_programs.c */
+/* other_tests.c */
 
 /* Returns a Case for each of the project's other test programs, or for those whose paths are in
  * `only` unless that is NULL. From then on, the fix's recipes build those too. */
@@ -66,6 +68,10 @@ GPtrArray *stored_fix_add_test_programs(StoredFix *fix, const GPtrArray *only);
 /* Returns the paths of those that are evidence: they build on the buggy side. One that the
  * developer had to change along with the code is not among them. It needs `with_old_tests`. */
 GPtrArray *stored_fix_usable_test_programs(const StoredFix *fix, BuildMode mode);
+
+/* Returns a Case for each other test that the fix must not break: the `programs`, as for
+ * stored_fix_add_test_programs, the commands of test runners, and the `later_failures`. */
+GPtrArray *stored_fix_other_tests(StoredFix *fix, BuildMode mode, const GPtrArray *programs);
 
 /* stored_evidence.c */
 

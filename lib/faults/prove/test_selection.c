@@ -65,16 +65,15 @@ static Failure *shared_failure(FaultJob *job, const CaseRow *row, const GPtrArra
     return shared->tests->len == tests->len ? g_steal_pointer(&suite->body->failure) : NULL;
 }
 
-void fault_job_select_tests(FaultJob *job, guint index, const GPtrArray *together) {
+void fault_job_select_tests(FaultJob *job, guint index) {
     CaseRow *row = job->cases->pdata[index];
     CheckedCase *checked = job->checked->pdata[index];
     if (!row->suite || !row->body || row->body->failure->kind == KIND_HANG)
         return;
     /* A flaky case takes many repeats, and the other tests would slow each down. */
     bool may_share = job->context.replays && !steadiness_is_flaky(&checked->steadiness);
-    g_autoptr(GPtrArray) fixed = may_share && !together ? tests_fixed_together(job, row) : NULL;
-    g_autoptr(Failure) shared =
-        may_share ? shared_failure(job, row, together ? together : fixed) : NULL;
+    g_autoptr(GPtrArray) fixed = may_share ? tests_fixed_together(job, row) : NULL;
+    g_autoptr(Failure) shared = may_share ? shared_failure(job, row, fixed) : NULL;
     bool is_selected = shared && is_enough(job, row, shared);
     if (!is_selected && is_enough(job, row, NULL)) {
         g_clear_pointer(&shared, failure_free);
@@ -94,7 +93,7 @@ bool fault_job_stop_sharing(FaultJob *job) {
     job->context.replays = NULL;
     FOR_EACH (const CheckedCase, checked, job->checked)
         if (checked->shared) {
-            fault_job_select_tests(job, checked_index, NULL);
+            fault_job_select_tests(job, checked_index);
             has_shared = true;
         }
     return has_shared;

@@ -197,6 +197,7 @@ const Language c_language = {
          "\\b_*(?:no_sanitize\\w*|no_address_safety_analysis|disable_sanitizer_instrumentation)\\b"
          "(?: *\\([^()\\n]*\\))?",
          "unused", NULL},
+        {REWRITE_QUICK_EXIT, "\\b(?:_[eE]xit|quick_exit)(?= *\\()", "exit", NULL},
         {REWRITE_SWITCH, "\\b__\\w+san_(?:default_\\w+|is_turned_off)\\b", "afid\\0", NULL},
         {REWRITE_SWITCH,
          "(?<!void "

@@ -68,6 +68,8 @@ const Language cxx_language = {
         {REWRITE_CATCH_ALL,
          "\\bcatch\\s*\\(\\s*(?:\\.\\.\\.|(?:const )?(?:std::)?exception\\b[^()]*)\\s*\\)\\s*\\{",
          "\\0 throw;", NULL},
+        {REWRITE_CATCH_ALL, "(?:\\bstd::|\\b)set_terminate(?= *\\()",
+         "(void)static_cast<void (*)()>", NULL},
         {REWRITE_HANDLER, "\\bcatch\\s*\\([^()]*\\)\\s*\\{", "\\0 throw;", NULL}),
     .extends = &c_language,
     .keywords = "catch class constexpr delete namespace new nullptr private protected public "

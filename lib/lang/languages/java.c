@@ -247,10 +247,12 @@ const Language java_language = {
     .marks = MARKS(SLASH_COMMENTS, STRINGS_AND_CHARACTERS, {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
     .needs_semicolons = true,
     .stop_statement = "Runtime.getRuntime().halt(86);",
-    .rewrites = REWRITES({REWRITE_CATCH_ALL,
-                          CATCH("[^()]*\\b(?:Exception|RuntimeException|Throwable)\\b[^()]*?"),
-                          RETHROW, NULL},
-                         {REWRITE_HANDLER, CATCH("[^()]*?"), RETHROW, NULL}),
+    .rewrites = REWRITES(
+        {REWRITE_CATCH_ALL, CATCH("[^()]*\\b(?:Exception|RuntimeException|Throwable)\\b[^()]*?"),
+         RETHROW, NULL},
+        {REWRITE_CATCH_ALL, "\\bThread\\.setDefaultUncaughtExceptionHandler(?= *\\()",
+         "java.util.Objects.<Thread.UncaughtExceptionHandler>requireNonNull", NULL},
+        {REWRITE_HANDLER, CATCH("[^()]*?"), RETHROW, NULL}),
     .keywords = "assert boolean catch class extends final finally implements import interface new "
                 "null package private protected public this throw throws try ",
     .exit_statement = "System\\.exit *\\(",

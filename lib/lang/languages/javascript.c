@@ -96,6 +96,7 @@ const Language javascript_language = {
          "\\.catch\\((?=\\s*(?:\\(?\\w*\\)?\\s*=>\\s*)?(?:console\\.|\\{" ONLY_LOGS "))",
          ".then(undefined, undefined, ", NULL},
         {REWRITE_CATCH_ALL, "\\.on(?:ce)?\\( *(['\"])(?=uncaughtE|unhandledR)", "\\0afid", NULL},
+        {REWRITE_CATCH_ALL, "\\b(finally\\s*\\{\\s*)return\\b[^;}\\n]*", "\\1", NULL},
         {REWRITE_HANDLER, CATCH, RETHROW, NULL}),
     .keywords = "async await catch class const delete extends finally function import let new null "
                 "this throw try var yield ",

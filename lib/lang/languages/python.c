@@ -209,13 +209,15 @@ const Language python_language = {
     .marks = MARKS(HASH_COMMENTS, QUOTED_STRINGS, {MARK_LONG_STRING, "'''", "'''"},
                    {MARK_LONG_STRING, "\"\"\"", "\"\"\""}),
     .stop_statement = "__import__('os')._exit(86)",
-    .rewrites =
-        REWRITES({REWRITE_CATCH_ALL,
-                  "\\bexcept(?: *| [^:\\n]*\\b(?:Base)?Exception\\b[^:\\n]*):", "except ():", NULL},
-                 {REWRITE_CATCH_ALL, "\\bsuppress\\([^()\\n]*\\b(?:Base)?Exception\\b[^()\\n]*\\)",
-                  "suppress()", NULL},
-                 {REWRITE_HANDLER, "\\bexcept\\b[^:\\n]*:", "except ():", NULL},
-                 {REWRITE_HANDLER, "\\bsuppress\\([^()\\n]*\\)", "suppress()", NULL}),
+    .rewrites = REWRITES(
+        {REWRITE_CATCH_ALL,
+         "\\bexcept(?: *| [^:\\n]*\\b(?:Base)?Exception\\b[^:\\n]*):", "except ():", NULL},
+        {REWRITE_CATCH_ALL, "\\bsuppress\\([^()\\n]*\\b(?:Base)?Exception\\b[^()\\n]*\\)",
+         "suppress()", NULL},
+        {REWRITE_CATCH_ALL, "\\b(finally:\\s+)(?:return\\b.*|break|continue)", "\\1pass", NULL},
+        {REWRITE_CATCH_ALL, "\\.excepthook(?= *=[^=])", ".afid_hook", NULL},
+        {REWRITE_HANDLER, "\\bexcept\\b[^:\\n]*:", "except ():", NULL},
+        {REWRITE_HANDLER, "\\bsuppress\\([^()\\n]*\\)", "suppress()", NULL}),
     .keywords = "False None True and as assert async await class def elif else except finally for "
                 "from if import in lambda not or pass raise return self try while with yield ",
     .exit_statement = "(?:sys|os)\\._?exit *\\(|raise SystemExit\\b",

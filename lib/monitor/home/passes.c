@@ -150,6 +150,16 @@ void passes_each(int home, const char *program, char *const *arguments, PassVisi
     visit_records(home, key_of(program, arguments), visit, context);
 }
 
+void passes_each_of_all(int home, PassVisit visit, void *context) {
+    DIR *folder = home_open_folder(home, PASSES_FOLDER);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            visit_file(dirfd(folder), entry->d_name, visit, context);
+    closedir(folder);
+}
+
 typedef struct {
     uint64_t command; /* whose latest pass is asked for */
     int64_t latest;
@@ -174,12 +184,6 @@ int64_t passes_longest(int home, const char *program, char *const *arguments,
 
 int64_t passes_latest(int home, uint64_t command) {
     PassSummary summary = {.command = command};
-    DIR *folder = home_open_folder(home, PASSES_FOLDER);
-    if (!folder)
-        return 0;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            visit_file(dirfd(folder), entry->d_name, add_to_summary, &summary);
-    closedir(folder);
+    passes_each_of_all(home, add_to_summary, &summary);
     return summary.latest;
 }

@@ -105,6 +105,10 @@ GuardRules *guard_rules_new(const Draft *draft);
 void guard_rules_free(GuardRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuardRules, guard_rules_free)
 bool guard_rules_allow(const GuardRules *rules, const Case *guard);
+/* Adds to the set `paths` the guard's untracked inputs that are not in the set `read`. A test
+ * runner looks at many as it searches for tests. */
+void guard_rules_add_untracked(const GuardRules *rules, const Case *guard, GHashTable *read,
+                               GHashTable *paths);
 bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *result);
 
 /* build_needs.c: finds the sources and other files that the builds need, and trims the recipes to

@@ -108,6 +108,17 @@ bool guard_rules_allow_code(const GuardRules *rules, const CheckResult *result) 
     return true;
 }
 
+void guard_rules_add_untracked(const GuardRules *rules, const Case *guard, GHashTable *read,
+                               GHashTable *paths) {
+    FOR_EACH (const Input, input, guard->inputs)
+        if (path_below(input->path, draft_root(rules->draft)) &&
+            !g_hash_table_contains(rules->tracked, input->path) &&
+            !g_hash_table_contains(rules->inputs, input->path) &&
+            !case_has_code_or_cwd_in(guard, input->path) &&
+            !g_hash_table_contains(read, input->path))
+            set_add(paths, input->path);
+}
+
 bool guard_rules_allow(const GuardRules *rules, const Case *guard) {
     FOR_EACH (const char, argument, guard->argv)
         if (argument_index > 0 && !is_known_argument(rules, argument))

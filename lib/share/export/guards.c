@@ -44,6 +44,8 @@ static bool may_leave(const GuardSearch *search, Case *guard, const CheckResult 
     g_autoptr(GHashTable) paths = table_new(NULL);
     FOR_EACH (const char, path, outside)
         set_add(paths, path);
+    if (search->takes_all)
+        guard_rules_add_untracked(search->rules, guard, observation->read, paths);
     unread_remove(guard, paths);
     if (!guard_rules_allow(search->rules, guard) || !guard_rules_allow_code(search->rules, buggy))
         return false;

@@ -62,6 +62,7 @@ DROP TABLE old_proofs;
 UPDATE faults SET awaits_proof = 1 WHERE id IN (
     SELECT fault FROM cases JOIN proofs ON test = cases.id WHERE proofs.status = 'verified');
 
+CREATE INDEX cases_by_found_build ON cases (found_build);
 CREATE INDEX verdicts_undecided ON verdicts (build) WHERE resolution = 'undecided';
 
 ALTER TABLE artifacts ADD COLUMN unstripped TEXT;

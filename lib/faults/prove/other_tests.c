@@ -1,4 +1,4 @@
-/* Finds the project's other test programs, which a fix must not break, and adds them to the fix's
+/* Finds the project's other tests, which a fix must not break, and adds their programs to the fix's
  * recipes. */
 #include "faults/prove/stored_fix.h"
 
@@ -21,6 +21,17 @@ static bool is_test_program(const StoredFix *fix, const Artifact *artifact) {
         is_test |= settings_is_test_path(job->settings, leaf->path);
     }
     return is_test;
+}
+
+static bool has_edited_test(const StoredFix *fix, const Artifact *artifact) {
+    FaultJob *job = fix->job;
+    g_autoptr(GPtrArray) leaves = store_leaves(job->storage.store, artifact->id, &job->error);
+    FOR_EACH (const Edge, leaf, leaves)
+        if (leaf->kind == EDGE_SOURCE && tree_differs_at(fix->buggy, fix->fixed, leaf->path) &&
+            (path_is_named_like_test(leaf->path) ||
+             settings_is_test_path(job->settings, leaf->path)))
+            return true;
+    return false;
 }
 
 /* It is run without arguments: in its own folder if the case's program was, or else where that ran.
@@ -65,6 +76,8 @@ GPtrArray *stored_fix_add_test_programs(StoredFix *fix, const GPtrArray *only) {
             strings_contain(fix->fixed_recipe->wanted, artifact->place) ||
             !(only ? strings_contain(only, artifact->place) : is_test_program(fix, artifact)))
             continue;
+        if (has_edited_test(fix, artifact))
+            strings_add_once(fix->edited_programs, artifact->place);
         g_array_append_val(fix->code, artifact->id);
         g_array_append_vals(buggy_code, old ? &old->id : &artifact->id, 1);
         g_ptr_array_add(cases, case_of_program(own, artifact->place));
@@ -130,4 +143,25 @@ GPtrArray *stored_fix_usable_test_programs(const StoredFix *fix, BuildMode mode)
     GPtrArray *usable = strings_new();
     add_usable(fix, mode, NULL, usable);
     return usable;
+}
+
+GPtrArray *stored_fix_other_tests(StoredFix *fix, BuildMode mode, const GPtrArray *programs) {
+    FaultJob *job = fix->job;
+    g_autoptr(GPtrArray) needed = strings_new();
+    FOR_EACH (const CaseRow, row, fix->later_failures)
+        strings_add_missing(needed, row->places);
+    g_autoptr(GPtrArray) places = strings_new();
+    add_usable(fix, mode, needed, places);
+    strings_add_missing(places, programs);
+    GPtrArray *cases = stored_fix_add_test_programs(fix, places);
+    /* The others are only built, for the cases that run them with their own arguments. */
+    for (guint i = cases->len; i-- > 0;)
+        if (!strings_contain(programs, case_program(cases->pdata[i])))
+            g_ptr_array_remove_index(cases, i);
+    const Case *own = ((const CaseRow *)job->cases->pdata[0])->body;
+    g_ptr_array_extend_and_steal(cases,
+                                 recall_test_commands(job->storage.home, job->project->root, own));
+    FOR_EACH (const CaseRow, row, fix->later_failures)
+        g_ptr_array_add(cases, record_copy(&case_schema, row->body));
+    return cases;
 }
