@@ -22,10 +22,11 @@ typedef struct {
     int64_t last_pass; /* the build before that on which it passed, or 0 */
     Tree *failing;
     GPtrArray *builds;    /* BuildRow, from the failing one back */
-    GPtrArray *commits;   /* the developer's, from the HEAD of the oldest of those builds back */
+    GPtrArray *commits;   /* the developer's, which come after those in the search */
     GHashTable *tracked;  /* the files of the newest commit */
     GHashTable *blobs;    /* by a blob's id in the developer's repository: its id in the history */
     GHashTable *failures; /* by the name of a revision or commit: how else the case fails there */
+    GHashTable *answers;  /* by a commit's name: its Answer, since lines of commits overlap */
     char *absent;         /* what a partial clone lacks of the commit that was read last, or NULL */
 } BlameSearch;
 
@@ -37,6 +38,7 @@ static void blame_search_clear(BlameSearch *search) {
     g_clear_pointer(&search->tracked, g_hash_table_unref);
     g_clear_pointer(&search->blobs, g_hash_table_unref);
     g_clear_pointer(&search->failures, g_hash_table_unref);
+    g_clear_pointer(&search->answers, g_hash_table_unref);
     g_free(search->absent);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BlameSearch, blame_search_clear)
@@ -196,9 +198,7 @@ static Tree *tree_at(BlameSearch *search, guint index) {
                : tree_of_commit(search, name_at(search, index));
 }
 
-/* The index counts back through the builds, and then on through the commits. */
-static Answer fails_already(guint index, void *context) {
-    BlameSearch *search = context;
+static Answer rebuild_and_run(BlameSearch *search, guint index) {
     FaultJob *job = search->job;
     const BuildRow *build = index < search->builds->len ? search->builds->pdata[index] : NULL;
     if (build && build->id == search->last_pass)
@@ -224,8 +224,24 @@ static Answer fails_already(guint index, void *context) {
                             : search->absent
                                 ? g_strdup_printf("lacks %s in this partial clone", search->absent)
                                 : g_strdup("cannot be read");
-    g_ptr_array_add(search->blame->skipped, g_strconcat(name_at(search, index), " ", what, NULL));
+    g_autofree char *line = g_strconcat(name_at(search, index), " ", what, NULL);
+    strings_add_once(search->blame->skipped, line);
     return ANSWER_UNKNOWN;
+}
+
+/* The index counts back through the builds, and then on through the commits. */
+static Answer fails_already(guint index, void *context) {
+    BlameSearch *search = context;
+    gpointer known;
+    if (fault_job_has_stopped(search->job))
+        return ANSWER_STOP;
+    if (g_hash_table_lookup_extended(search->answers, name_at(search, index), NULL, &known))
+        return (Answer)GPOINTER_TO_INT(known);
+    Answer answer = rebuild_and_run(search, index);
+    if (index >= search->builds->len)
+        g_hash_table_insert(search->answers, g_strdup(name_at(search, index)),
+                            GINT_TO_POINTER(answer));
+    return answer;
 }
 
 static void take_boundary(BlameSearch *search, Boundary boundary, Tree **before) {
@@ -247,35 +263,69 @@ static void take_boundary(BlameSearch *search, Boundary boundary, Tree **before)
     }
 }
 
-/* One revision may bring several commits, as after a pull. If the newest of those fails too, the
- * search goes on among them. */
-static void search_commits_between(BlameSearch *search, Boundary builds, Tree **before) {
+/* Searches a line of commits: `tip` and its first parents, back to the first that `good` has too.
+ * Item 0 is Blame.introduced, which is known to fail. */
+static Boundary search_line(BlameSearch *search, const char *tip, const char *good) {
     const char *root = search->job->project->root;
-    g_autoptr(GPtrArray) all = search->builds;
-    const BuildRow *good = all->pdata[builds.first_no];
-    const BuildRow *bad = all->pdata[builds.last_yes];
-    search->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_row_free);
-    g_ptr_array_add(search->builds, record_copy(&build_row_schema, bad));
+    g_ptr_array_set_size(search->builds, 0);
     g_ptr_array_unref(search->commits);
-    search->commits =
-        good->head ? vcs_first_parents(root, bad->head, good->head, MAX_COMMITS) : strings_new();
-    if (search->commits->len < 2)
+    GPtrArray *line = search->commits = vcs_first_parents(root, tip, good, MAX_COMMITS);
+    g_autoptr(GPtrArray) bases = vcs_parents(root, line->len ? line->pdata[line->len - 1] : NULL);
+    if (line->len == 0 || bases->len > 0)
+        g_ptr_array_add(line, g_strdup(line->len == 0 ? tip : bases->pdata[0]));
+    g_ptr_array_insert(line, 0, g_strdup(search->blame->introduced));
+    return search_boundary(line->len, fails_already, search);
+}
+
+static bool whole_line_fails(const BlameSearch *search, Boundary boundary) {
+    return boundary.last_yes + 1 == search->commits->len;
+}
+
+/* A revision may bring commits, as after a pull. If the fault came with one of those, and not with
+ * an uncommitted edit, that commit is the answer. */
+static void enter_revision(BlameSearch *search, Boundary builds, Tree **before) {
+    g_autofree char *good = g_strdup(((BuildRow *)search->builds->pdata[builds.first_no])->head);
+    g_autofree char *bad = g_strdup(((BuildRow *)search->builds->pdata[builds.last_yes])->head);
+    if (!good || !bad || strcmp(good, bad) == 0)
         return;
-    g_ptr_array_add(search->commits, g_strdup(good->head));
     g_hash_table_unref(search->tracked);
-    search->tracked = vcs_commit_files(root, bad->head);
-    guint count = 1 + search->commits->len;
-    Boundary boundary = search_boundary(count, fails_already, search);
-    if (boundary.last_yes > 0 && boundary.last_yes + 1 < count)
+    search->tracked = vcs_commit_files(search->job->project->root, bad);
+    g_hash_table_remove_all(search->answers);
+    Boundary boundary = search_line(search, bad, good);
+    if (boundary.last_yes > 0 && !whole_line_fails(search, boundary))
         take_boundary(search, boundary, before);
+}
+
+/* If Blame.introduced is a merge, and a branch that it brought fails already, the answer is sought
+ * there. Returns whether it has changed. */
+static bool enter_merge(BlameSearch *search, Tree **before) {
+    Blame *blame = search->blame;
+    g_autoptr(GPtrArray) parents = vcs_parents(search->job->project->root, blame->introduced);
+    for (guint i = 1; i < parents->len; i++) {
+        Boundary boundary = search_line(search, parents->pdata[i], parents->pdata[0]);
+        /* The branch began before a fix, and the merge has undone that. */
+        if (whole_line_fails(search, boundary) && search->last_pass)
+            continue;
+        if (whole_line_fails(search, boundary))
+            boundary = search_line(search, parents->pdata[i], NULL);
+        if (boundary.last_yes > 0) {
+            take_boundary(search, boundary, before);
+            return true;
+        }
+        blame->is_exact &= boundary.first_no == 1;
+    }
+    return false;
 }
 
 /* If `before` is not NULL, it gets the tree of Blame.before. */
 static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
     job->check.needs_input_read = true;
     g_autoptr(Blame) blame = blame_new();
-    g_auto(BlameSearch) search = {
-        .job = job, .blame = blame, .blobs = table_new(g_free), .failures = table_new(g_free)};
+    g_auto(BlameSearch) search = {.job = job,
+                                  .blame = blame,
+                                  .blobs = table_new(g_free),
+                                  .failures = table_new(g_free),
+                                  .answers = table_new(NULL)};
     find_first_failure(&search);
     g_autoptr(CaseRow) row =
         search.failure ? store_case(job->storage.store, search.failure->case_id, &job->error)
@@ -300,7 +350,9 @@ static Blame *find_first_failing(FaultJob *job, Tree **before, GError **error) {
     Boundary boundary = search_boundary(count, fails_already, &search);
     take_boundary(&search, boundary, before);
     if (boundary.first_no < search.builds->len && !fault_job_has_stopped(job))
-        search_commits_between(&search, boundary, before);
+        enter_revision(&search, boundary, before);
+    while (blame->is_commit && enter_merge(&search, before)) {
+    }
     blame->rebuilds = job->rebuilds;
     return g_steal_pointer(&blame);
 }

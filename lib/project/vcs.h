@@ -60,6 +60,9 @@ GPtrArray *vcs_blobs(const char *root, const GPtrArray *ids);
  * trees to tell that, it returns all first parents. */
 GPtrArray *vcs_first_parents(const char *root, const char *commit, const char *since, int most);
 
+/* Returns the commit's parents, in order. The oldest commits of a shallow clone have none. */
+GPtrArray *vcs_parents(const char *root, const char *commit);
+
 /* The commit's date and subject, or NULL. */
 char *vcs_describe(const char *root, const char *commit);
 

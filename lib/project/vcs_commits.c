@@ -148,6 +148,17 @@ static GStrv log_of(const char *root, const char *format, const char *limit, con
         root, (const char *[]){"log", "--no-show-signature", format, limit, commits, "--", NULL});
 }
 
+GPtrArray *vcs_parents(const char *root, const char *commit) {
+    GPtrArray *parents = strings_new();
+    if (!vcs_is_commit_id(commit))
+        return parents;
+    g_autofree char *all = g_strconcat(commit, "^@", NULL);
+    g_auto(GStrv) lines = ask_lines(root, (const char *[]){"rev-parse", all, NULL});
+    for (char **line = lines; *line; line++)
+        g_ptr_array_add(parents, g_strdup(*line));
+    return parents;
+}
+
 char *vcs_describe(const char *root, const char *commit) {
     g_auto(GStrv) lines =
         vcs_is_commit_id(commit) ? log_of(root, "--format=%as %s", "-1", commit) : NULL;
