@@ -2,6 +2,7 @@
 #include "run/replay/scratch_parts.h"
 
 #include "project/workspace.h"
+#include "run/replay/libc_paths.h"
 #include "run/replay/outcome.h"
 
 /* Whether the path is in the folder or on the way to it. Of a wide folder such as /tmp, only its
@@ -16,9 +17,16 @@ static bool is_beside(const char *path, const char *file) {
     return !workspace_is_wide(folder) && path_below(path, folder);
 }
 
-/* The home folder is closed to a replay, except for the project and the places that the failing run
- * used. If a part of that run was not monitored, those places are not known, so the replay that
- * confirms it may see all. */
+static bool is_opened_by(const Input *input, const char *path) {
+    return input->type == INPUT_FILE && input->use == USE_READ
+               ? is_beside(path, input->path) || strcmp(path, input->path) == 0
+               : input->listed && !workspace_is_wide(input->path) && path_below(path, input->path);
+}
+
+/* The home folder is closed to a replay, except for the project, the places that the failing run
+ * used, and the files that it told libc to open. Those last open nothing around them. If a part of
+ * that run was not monitored, those places are not known, so the replay that confirms it may see
+ * all. */
 static bool is_private(const Scratch *scratch, const char *path) {
     const ReplayRequest *request = scratch->request;
     const Case *test_case = request->test_case;
@@ -27,10 +35,12 @@ static bool is_private(const Scratch *scratch, const char *path) {
         is_near(path, request->root) ||
         (!workspace_is_wide(test_case->cwd) && is_near(path, test_case->cwd)))
         return false;
+    g_autoptr(GPtrArray) of_libc = libc_paths_of(test_case);
+    if (libc_paths_include(of_libc, path) && !privacy_is_secret(scratch, path))
+        return false;
     FOR_EACH (const Input, input, test_case->inputs)
-        if (input->type == INPUT_FILE && input->use == USE_READ
-                ? is_beside(path, input->path) || strcmp(path, input->path) == 0
-                : input->listed && !workspace_is_wide(input->path) && path_below(path, input->path))
+        if (is_opened_by(input, path) &&
+            !(input->added && libc_paths_include(of_libc, input->path)))
             return false;
     FOR_EACH (const Code, code, test_case->code)
         if (is_beside(path, code->path))
