@@ -76,6 +76,8 @@ static void update_store(const QueuedRequest *request, const char *text) {
     worker->must_measure = true;
     if (update && (update->kind == UPDATE_FORGET || update->kind == UPDATE_FORGET_PROJECT))
         forget(request->scheduler, update, &error);
+    else if (update && update->kind == UPDATE_ACCEPT_INPUTS)
+        intake_accept_inputs(worker->intake, update->fault, &error);
     else if (update)
         updates_apply(worker->life, update, &error);
     answer(request, error);

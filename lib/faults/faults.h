@@ -206,8 +206,8 @@ enum {
 };
 
 bool faults_note(Faults *faults, const char *id, const char *text, GError **error);
-/* Says that the newest edit after which a case passes is the fix. Fails with AFID_ERROR_NO_RESULT
- * if there is none. */
+/* Says that the newest edit after which a case passes is the fix, or else the edit of a tracked
+ * input after which its command has passed. Fails with AFID_ERROR_NO_RESULT if there is none. */
 bool faults_accept(Faults *faults, const char *id, GError **error);
 /* Says that the newest fix was none. Fails with AFID_ERROR_NO_RESULT if there is no fix. */
 bool faults_reject(Faults *faults, const char *id, GError **error);

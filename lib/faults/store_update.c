@@ -1,8 +1,9 @@
 #include "faults/store_update.h"
 
 static const char *const update_kind_names[] = {
-    "proof", "introduced",     "note",      "reject",  "dismiss",  "forget", "upload",
-    "move",  "forget-project", "minimized", "ranking", "decision", "accept", NULL};
+    "proof",   "introduced", "note",   "reject",         "dismiss",
+    "forget",  "upload",     "move",   "forget-project", "minimized",
+    "ranking", "decision",   "accept", "accept-inputs",  NULL};
 
 DEFINE_RECORD(StoreUpdate, store_update, FIELD_OF(StoreUpdate, kind, CHOICE, update_kind_names),
               FIELD(StoreUpdate, fault, NUMBER), FIELD(StoreUpdate, text, TEXT),

@@ -18,6 +18,7 @@ typedef enum {
     UPDATE_RANKING,
     UPDATE_DECISION, /* its verdicts replace undecided ones, also those of other faults */
     UPDATE_ACCEPT,
+    UPDATE_ACCEPT_INPUTS, /* for intake_accept_inputs */
 } UpdateKind;
 
 typedef struct {

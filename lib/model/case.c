@@ -19,7 +19,7 @@ DEFINE_RECORD(Input, input, FIELD(Input, path, PATH),
 DEFINE_RECORD(Code, code, FIELD(Code, path, PATH), FIELD_OF(Code, kind, CHOICE, code_kind_names),
               FIELD(Code, mode, NUMBER), FIELD(Code, content, TEXT), FIELD(Code, version, TEXT),
               FIELD(Code, modified, NUMBER), FIELD(Code, artifact, NUMBER),
-              FIELD(Code, place, TEXT));
+              FIELD(Code, place, TEXT), FIELD(Code, was_input, FLAG));
 
 DEFINE_RECORD(Turn, turn, FIELD(Turn, prompt, TEXT), FIELD(Turn, size, NUMBER),
               FIELD(Turn, raw, FLAG), FIELD(Turn, hidden, FLAG));
@@ -119,6 +119,15 @@ static void add_command(GChecksum *sum, const Case *test_case) {
         add_text(sum, steady->str);
     }
     add_text(sum, test_case->cwd);
+}
+
+const char *case_former_input(const Case *test_case, const char *root, const GPtrArray *paths) {
+    FOR_EACH (const Code, code, test_case->code) {
+        const char *relative = code->was_input ? path_below(code->path, root) : NULL;
+        if (relative && strings_contain(paths, relative))
+            return relative;
+    }
+    return NULL;
 }
 
 char *case_key(const Case *test_case) {

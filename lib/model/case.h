@@ -78,6 +78,7 @@ typedef struct {
     int64_t modified; /* its mtime */
     int64_t artifact; /* in the store: which recorded output it is */
     char *place;      /* in the store: where builds make it, if that is not `path` */
+    bool was_input;   /* it is code only by `afid accept`, so no edit of it is a fix without that */
 } Code;
 DECLARE_RECORD(Code, code)
 
@@ -218,6 +219,9 @@ static inline bool case_names_file(const Case *test_case, const char *path) {
             return true;
     return false;
 }
+
+/* Returns the first of `paths`, which are relative to `root`, that is a Code.was_input, or NULL. */
+const char *case_former_input(const Case *test_case, const char *root, const GPtrArray *paths);
 
 /* A hash that is equal for two runs of one command on the same data, whatever the code and the
  * ambient values. The case's contents must already be hashes. */

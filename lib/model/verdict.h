@@ -78,6 +78,8 @@ DECLARE_RECORD(Verdict, verdict)
 /* The start of the detail of a pass that stops short: it reports an error before it has read the
  * case's input. That is a fix only if the evidence says so. */
 #define VERDICT_STOPS_SHORT "it reports an error without reading "
+/* Follows the path of an edited Code.was_input, as the reason why a pass is no verified fix. */
+#define VERDICT_EDITED_INPUT " was edited, which may be the program's input"
 /* Two reasons for verdict_discredit that say nothing of the edit. */
 #define VERDICT_REJECTED "rejected"
 #define VERDICT_MOOT "the buggy revision passes too when it is built as the fixed one was"

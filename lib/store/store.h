@@ -157,8 +157,9 @@ Fault *store_unproven_fault(Store *store, GError **error);
 /* Each has only its `number`. */
 GPtrArray *store_faults_with_revoked_upload(Store *store, int64_t project, GError **error);
 int64_t store_count_unproven(Store *store, GError **error);
-bool store_may_have_obsolete_fault(Store *store, GError **error);
-GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error);
+bool store_has_open_fault(Store *store, GError **error);
+/* Returns the `fault` and `command` of the cases of open and regressed faults, ordered by fault. */
+GPtrArray *store_open_commands(Store *store, GError **error);
 
 /* Cases, verdicts and proofs (store_faults.c) */
 

@@ -13,10 +13,10 @@
     " (SELECT 1 FROM cases AS member WHERE member.suite = cases.id)"
 #define UNPROVEN                                                                                   \
     "FROM faults WHERE awaits_proof = 1 AND state <> 'dismissed' AND " SQL_IS_NOT_POSTPONED("id")
-#define MAY_BE_OBSOLETE                                                                            \
-    "FROM faults WHERE state IN ('open', 'regressed') AND kind IN ('exit', 'output', 'assertion')" \
-    " AND (kind <> 'assertion' OR EXISTS (SELECT 1 FROM cases WHERE fault = faults.id AND suite "  \
-    "> 0))"
+#define CASE_COMMAND                                                                               \
+    "ifnull((SELECT command FROM cases AS shared WHERE shared.id = cases.suite), command) AS "     \
+    "command"
+#define IS_OPEN "state IN ('open', 'regressed')"
 
 /* The table `fixes` repeats the fixed builds of each fault's `triples`, so that the faults that one
  * build fixed can be looked up. */
@@ -116,12 +116,15 @@ int64_t store_count_unproven(Store *store, GError **error) {
     return sql_number(store, error, "SELECT count(*) " UNPROVEN, "");
 }
 
-bool store_may_have_obsolete_fault(Store *store, GError **error) {
-    return sql_number(store, error, "SELECT 1 " MAY_BE_OBSOLETE, "");
+bool store_has_open_fault(Store *store, GError **error) {
+    return sql_number(store, error, "SELECT 1 FROM faults WHERE " IS_OPEN " LIMIT 1", "");
 }
 
-GPtrArray *store_faults_that_may_be_obsolete(Store *store, GError **error) {
-    return sql_rows(store, error, &fault_schema, "SELECT * " MAY_BE_OBSOLETE, "");
+GPtrArray *store_open_commands(Store *store, GError **error) {
+    return sql_rows(store, error, &case_row_schema,
+                    "SELECT DISTINCT fault, " CASE_COMMAND " FROM cases"
+                    " WHERE fault IN (SELECT id FROM faults WHERE " IS_OPEN ") ORDER BY fault",
+                    "");
 }
 
 bool store_save_case(Store *store, CaseRow *row, GError **error) {
@@ -204,9 +207,7 @@ GPtrArray *store_own_cases(Store *store, int64_t fault, GError **error) {
 GPtrArray *store_case_heads(Store *store, int64_t fault, GError **error) {
     return sql_rows(store, error, &case_row_schema,
                     "SELECT id, project, status, key, found_build, judged_build, run, origin, "
-                    "steadiness, places, suite,"
-                    " ifnull((SELECT command FROM cases AS shared WHERE shared.id = cases.suite), "
-                    "command) AS command"
+                    "steadiness, places, suite, " CASE_COMMAND
                     " FROM cases WHERE fault = ?" CASE_ORDER,
                     "i", fault);
 }

@@ -57,3 +57,7 @@ typedef enum {
 /* changed_code.c: looks at the programs and scripts at `places`, a set of paths. Those that have
  * changed without the wrapper are stored as one new build of the project. */
 CodeCheck intake_check_code(Intake *intake, const Project *project, GHashTable *places);
+
+/* accept_inputs.c: if the fault's command has passed after an edit of tracked inputs, makes those
+ * files code of its cases, and stores the edit as a build. Otherwise it does nothing. */
+bool intake_accept_inputs(Intake *intake, int64_t fault_id, GError **error);

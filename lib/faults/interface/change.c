@@ -30,14 +30,28 @@ bool faults_dismiss(Faults *faults, const char *id, GError **error) {
     return update_fault(faults, id, (StoreUpdate){.kind = UPDATE_DISMISS}, error);
 }
 
-bool faults_accept(Faults *faults, const char *id, GError **error) {
+static bool has_pass_to_accept(Faults *faults, const char *id, GError **error) {
     g_autoptr(Fault) fault = faults_find(faults, id, error);
     if (!fault)
         return false;
     g_autoptr(GPtrArray) verdicts = store_fault_results(faults->store, fault->id, error);
     FOR_EACH (const Verdict, verdict, verdicts)
         if (verdict->build > fault->failing_build && verdict_may_be_accepted(verdict))
-            return update_fault(faults, id, (StoreUpdate){.kind = UPDATE_ACCEPT}, error);
+            return true;
+    return false;
+}
+
+/* No replay has seen an edit of an input. This lets the replays see it, and waits for them. */
+static bool replay_edited_inputs(Faults *faults, const char *id, GError **error) {
+    return !*error &&
+           update_fault(faults, id, (StoreUpdate){.kind = UPDATE_ACCEPT_INPUTS}, error) &&
+           faults_wait(WAIT_FOR_REPLAYS, INT64_MAX, error) && faults_refresh(faults, error);
+}
+
+bool faults_accept(Faults *faults, const char *id, GError **error) {
+    if (has_pass_to_accept(faults, id, error) ||
+        (replay_edited_inputs(faults, id, error) && has_pass_to_accept(faults, id, error)))
+        return update_fault(faults, id, (StoreUpdate){.kind = UPDATE_ACCEPT}, error);
     error_set(error, AFID_ERROR_NO_RESULT, 0,
               "fault %s has no edit to accept: no case of it has passed since it last failed", id);
     return false;

@@ -337,6 +337,10 @@ static void credit_edit(const Comparison *comparison, Verdict *verdict) {
         doubt = "the build flags are not those under which it failed";
     if (!doubt && holds_rejected_edit(comparison))
         doubt = "the edit that was rejected is still there";
+    const char *input = case_former_input(comparison->row->body, comparison->trial->project->root,
+                                          comparison->edits);
+    g_autofree char *edited = input ? g_strconcat(input, VERDICT_EDITED_INPUT, NULL) : NULL;
+    doubt = doubt ? doubt : edited;
     if (doubt)
         verdict_discredit(verdict, doubt);
     if (doubt)

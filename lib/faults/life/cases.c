@@ -133,6 +133,8 @@ Fault *cases_pending_fault(const CaseRow *row, int64_t time) {
 void cases_add(FaultLife *life, CaseRow *row, int64_t time, GError **error) {
     Store *store = life->storage.store;
     life->last_arrival = clock_now(CLOCK_REALTIME);
+    life->reviewed_pass =
+        0; /* a fault's reason may tell of a pass that is no longer the last run */
     if (row->status == CASE_RESERVE) {
         row->fault = -1;
         store_save_case(store, row, error);

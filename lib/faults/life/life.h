@@ -122,8 +122,9 @@ int64_t backoff_next_build(Store *store, const CaseRow *row, GError **error);
  * dropped, because it is news and the builds that were skipped have to be replayed first. */
 bool backoff_accept(Store *store, CaseRow *row, const Verdict *verdict, GError **error);
 
-/* obsolete.c: dismisses the faults whose inputs were wrong. It does nothing yet if
- * `has_due_replays`. Returns whether a passing run could still make some fault obsolete. */
+/* obsolete.c: for the faults whose command has passed after an edit of an input, dismisses them or
+ * sets their reason. It does nothing yet if `has_due_replays`. Returns whether a passing run could
+ * still change some fault. */
 bool obsolete_review(FaultLife *life, bool has_due_replays, GError **error);
 
 /* fix_commits.c: the developer has made a commit in the repository whose top is `folder`. */

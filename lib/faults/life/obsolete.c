@@ -1,44 +1,48 @@
-/* A wrong exit status, wrong output or a failed check may be due to the input and not to the code.
- * afid takes that to be so if the developer edited a tracked input and the same command then
- * passed, while the case with its old input goes on failing. Such a case is obsolete. */
+/* Deals with a command that passes after an edit of a tracked input, while the case with its old
+ * input goes on failing.
+ *
+ * A wrong exit status, wrong output or a failed check is then taken to be due to the input, and the
+ * case is obsolete. Any other fault stays open, and its reason says why afid cannot decide. */
+#include "faults/life/edited_inputs.h"
 #include "faults/life/life.h"
 
 #include "monitor/home/passes.h"
-#include "project/vcs.h"
-#include "util/sha256.h"
 
-typedef struct {
-    const char *root;
-    int64_t time; /* at which the case's command last passed */
-} PassingRun;
+#define EDITED " was edited, and then the same command passed"
 
-/* Whether a tracked file had other bytes than the blob `content` when the command passed. */
-static bool is_edited(const PassingRun *pass, const char *path, const char *content) {
-    Stamp stamp = stamp_of_path(AT_FDCWD, path, 0);
-    if (!content || !path_below(path, pass->root) || !S_ISREG(stamp.mode) ||
-        stamp.ctime > pass->time)
-        return false;
-    g_autoptr(GBytes) bytes = file_read_steady(AT_FDCWD, path, &stamp);
-    g_autofree char *hash = bytes ? bytes_sha256(bytes) : NULL;
-    if (!hash || strcmp(hash, content) == 0)
-        return false;
-    g_autoptr(GHashTable) tracked = vcs_tracked_files(pass->root);
-    return g_hash_table_contains(tracked, path_below(path, pass->root));
-}
-
-static char *find_edited_input(const PassingRun *pass, const Case *test_case) {
+/* Returns NULL if no input was edited. */
+static char *describe_edit(const PassingRun *pass, const Fault *fault, const Case *test_case) {
     g_autofree char *expected =
         test_case->expected_name ? g_canonicalize_filename(test_case->expected_name, test_case->cwd)
                                  : NULL;
-    if (expected && is_edited(pass, expected, test_case->expected))
-        return g_steal_pointer(&expected);
-    FOR_EACH (const Input, input, test_case->inputs)
-        if (input->use == USE_READ && is_edited(pass, input->path, input->content))
-            return g_strdup(input->path);
-    return NULL;
+    if (expected && edited_before_pass(pass, expected, test_case->expected))
+        return g_strconcat(path_below(expected, pass->root), EDITED, NULL);
+    g_autoptr(GPtrArray) edited = edited_inputs(pass, test_case);
+    if (edited->len == 0)
+        return NULL;
+    return g_strdup_printf("%s" EDITED ", but afid took that file for input, and not for a part of "
+                           "the program; if the edit was the fix, run `afid accept %" PRId64 "`",
+                           path_below(((const Input *)edited->pdata[0])->path, pass->root),
+                           fault->number);
 }
 
-static void review_fault(FaultLife *life, Fault *fault, GError **error) {
+static bool may_be_obsolete(const Fault *fault, const GPtrArray *cases) {
+    FOR_EACH (const CaseRow, row, cases)
+        if (fault->kind == KIND_ASSERTION && row->suite > 0)
+            return true;
+    return fault->kind == KIND_EXIT || fault->kind == KIND_OUTPUT;
+}
+
+/* Takes `reason`. If that is NULL, an earlier one of this file is dropped. */
+static void leave_open(Store *store, Fault *fault, char *reason, GError **error) {
+    bool is_new = reason ? g_strcmp0(reason, fault->reason) != 0
+                         : fault->reason && strstr(fault->reason, EDITED);
+    string_replace(&fault->reason, reason);
+    if (is_new)
+        store_save_fault(store, fault, error);
+}
+
+static void review_fault(FaultLife *life, Fault *fault, GHashTable *passes, GError **error) {
     Store *store = life->storage.store;
     g_autoptr(Project) project = store_project(store, fault->project, error);
     if (!project)
@@ -47,8 +51,7 @@ static void review_fault(FaultLife *life, Fault *fault, GError **error) {
     g_autoptr(GPtrArray) obsolete = g_ptr_array_new();
     g_autofree char *reason = NULL;
     FOR_EACH (CaseRow, row, cases) {
-        PassingRun pass = {project->root,
-                           passes_latest(life->storage.home, (uint64_t)row->command)};
+        PassingRun pass = {project->root, latest_passes_time(passes, row->command)};
         bool has_passed = pass.time > fault->last_seen;
         /* The code may have been fixed as well, so the waiting builds are replayed first. */
         if (store_next_build(store, row->id, error)) {
@@ -58,17 +61,18 @@ static void review_fault(FaultLife *life, Fault *fault, GError **error) {
         }
         g_autoptr(CaseRow) whole =
             has_passed && !row->origin ? store_case(store, row->id, error) : NULL;
-        g_autofree char *input = whole ? find_edited_input(&pass, whole->body) : NULL;
-        if (!input)
+        char *edit = whole ? describe_edit(&pass, fault, whole->body) : NULL;
+        if (!edit)
             continue;
         FOR_EACH (CaseRow, other, cases)
             if (other == row || other->origin == row->id)
                 g_ptr_array_add(obsolete, other);
-        string_replace(&reason, g_strdup_printf("%s was edited, and then the same command passed",
-                                                path_below(input, project->root)));
+        string_replace(&reason, edit);
     }
-    if (obsolete->len == 0)
+    if (obsolete->len == 0 || !may_be_obsolete(fault, cases)) {
+        leave_open(store, fault, g_steal_pointer(&reason), error);
         return;
+    }
     life_explain(fault, "%u of its %u cases are obsolete: %s", obsolete->len, cases->len, reason);
     if (obsolete->len == cases->len) {
         fault->state = STATE_DISMISSED;
@@ -93,7 +97,7 @@ static Stamp last_pass(int home) {
 }
 
 bool obsolete_review(FaultLife *life, bool has_due_replays, GError **error) {
-    bool has_candidates = store_may_have_obsolete_fault(life->storage.store, error);
+    bool has_candidates = store_has_open_fault(life->storage.store, error);
     if (!has_candidates || has_due_replays) {
         life->reviewed_pass = 0;
         return has_candidates;
@@ -101,10 +105,18 @@ bool obsolete_review(FaultLife *life, bool has_due_replays, GError **error) {
     Stamp last = last_pass(life->storage.home);
     if (last.mtime == life->reviewed_pass)
         return true;
-    g_autoptr(GPtrArray) faults = store_faults_that_may_be_obsolete(life->storage.store, error);
     bool is_racy = stamp_is_racy(&last);
-    FOR_EACH (Fault, fault, faults)
-        review_fault(life, fault, error);
+    g_autoptr(GHashTable) passes = latest_passes_read(life->storage.home);
+    g_autoptr(GPtrArray) commands = store_open_commands(life->storage.store, error);
+    int64_t reviewed = 0;
+    FOR_EACH (const CaseRow, row, commands) {
+        if (row->fault == reviewed || !latest_passes_time(passes, row->command))
+            continue;
+        reviewed = row->fault;
+        g_autoptr(Fault) fault = store_fault(life->storage.store, row->fault, error);
+        if (fault)
+            review_fault(life, fault, passes, error);
+    }
     life->reviewed_pass = is_racy || *error ? 0 : last.mtime;
     return true;
 }

@@ -208,8 +208,19 @@ static Resolution check_cause_of_pass(StoredFix *fix, Proof *proof, const SideRe
     return judgement->kind == JUDGED_SUPPRESSED ? RESOLUTION_SUPPRESSED : RESOLUTION_NONE;
 }
 
+static const char *find_edited_input(const StoredFix *fix) {
+    g_autoptr(GPtrArray) changes = tree_changes(fix->buggy, fix->fixed);
+    const CaseRow *row = fix->job->cases->pdata[0];
+    return case_former_input(row->body, fix->job->project->root, changes);
+}
+
 static void verify(StoredFix *fix, StoreUpdate *update, bool may_narrow) {
     Proof *proof = update->proof;
+    const char *input = find_edited_input(fix);
+    if (input) {
+        conclude(proof, PROOF_UNVERIFIABLE, "%s" VERDICT_EDITED_INPUT, input);
+        return;
+    }
     g_auto(SideResults) sides = {0};
     prove_sides(fix, proof, &sides);
     if (proof->status == PROOF_VERIFIED && may_narrow)

@@ -150,6 +150,20 @@ void passes_each(int home, const char *program, char *const *arguments, PassVisi
     visit_records(home, key_of(program, arguments), visit, context);
 }
 
+static void keep_longest(const Pass *pass, void *context) {
+    int64_t *longest = context;
+    if (pass->duration > *longest)
+        *longest = pass->duration;
+}
+
+int64_t passes_longest(int home, const char *program, char *const *arguments,
+                       const char *directory) {
+    int64_t longest = 0;
+    passes_each(home, program, arguments, keep_longest, &longest);
+    visit_records(home, duration_key(program, arguments, directory), keep_longest, &longest);
+    return longest;
+}
+
 void passes_each_of_all(int home, PassVisit visit, void *context) {
     DIR *folder = home_open_folder(home, PASSES_FOLDER);
     if (!folder)
@@ -158,32 +172,4 @@ void passes_each_of_all(int home, PassVisit visit, void *context) {
         if (entry->d_name[0] != '.')
             visit_file(dirfd(folder), entry->d_name, visit, context);
     closedir(folder);
-}
-
-typedef struct {
-    uint64_t command; /* whose latest pass is asked for */
-    int64_t latest;
-    int64_t longest;
-} PassSummary;
-
-static void add_to_summary(const Pass *pass, void *context) {
-    PassSummary *summary = context;
-    if (pass->duration > summary->longest)
-        summary->longest = pass->duration;
-    if (pass->command == summary->command && pass->time > summary->latest)
-        summary->latest = pass->time;
-}
-
-int64_t passes_longest(int home, const char *program, char *const *arguments,
-                       const char *directory) {
-    PassSummary summary = {0};
-    passes_each(home, program, arguments, add_to_summary, &summary);
-    visit_records(home, duration_key(program, arguments, directory), add_to_summary, &summary);
-    return summary.longest;
-}
-
-int64_t passes_latest(int home, uint64_t command) {
-    PassSummary summary = {.command = command};
-    passes_each_of_all(home, add_to_summary, &summary);
-    return summary.latest;
 }

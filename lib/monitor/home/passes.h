@@ -34,9 +34,6 @@ typedef void (*PassVisit)(const Pass *pass, void *context);
 void passes_each(int home, const char *program, char *const *arguments, PassVisit visit,
                  void *context);
 
-/* Visits the recent passing runs of all programs. */
-void passes_each_of_all(int home, PassVisit visit, void *context);
-
 /* Returns the longest duration that either of the above has noted of the program lately, or 0. */
 int64_t passes_longest(int home, const char *program, char *const *arguments,
                        const char *directory);
@@ -45,5 +42,5 @@ int64_t passes_longest(int home, const char *program, char *const *arguments,
  * "". */
 uint64_t passes_command_key(const char *directory, char *const *arguments, const char *expected);
 
-/* Returns when the command with that key last passed, or 0. */
-int64_t passes_latest(int home, uint64_t command);
+/* Visits the recent passing runs of all programs, in no order. */
+void passes_each_of_all(int home, PassVisit visit, void *context);
