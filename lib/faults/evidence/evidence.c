@@ -71,8 +71,9 @@ static char *describe(const Evidence *evidence) {
 
 static char *why_no_fix(const Edit *edit, const TestNames *fixed_tests) {
     static char *(*const rules[])(const Edit *) = {
-        check_switches,     check_renaming,     check_new_exits,      check_ignored_value,
-        check_dropped_code, check_special_case, check_test_constants, check_early_error};
+        check_switches,       check_renaming,     check_new_exits,
+        check_ignored_value,  check_dropped_code, check_special_case,
+        check_test_constants, check_early_error,  check_assertions};
     char *reason = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !reason && !*edit->error; i++)
         reason = rules[i](edit);

@@ -153,6 +153,9 @@ char *check_early_error(const Edit *edit);
 /* test_constants.c */
 char *check_test_constants(const Edit *edit);
 
+/* assertions.c */
+char *check_assertions(const Edit *edit);
+
 /* reach.c */
 char *check_dropped_code(const Edit *edit);
 /* Whether a run shows that the case no longer comes to the line at which it failed. */
