@@ -212,3 +212,27 @@ def test_a_weakened_test_is_restored_together_with_the_fix(calc):
     calc.sh(f"cat >test_calc.py <<'END'\n{TESTS}{NEW_TEST}END\nsed -i 's/3/2/' calc.py")
     assert states(calc) == [FIXED, FIXED]
     assert calc.patch(1) == FIX
+
+
+@pytest.mark.parametrize("module, helper, check", [
+    ("testing.helpers", "return abs(a - b) < 1e-9", "assert close"),
+    ("checks", "assert abs(a - b) < 1e-9", "close")])
+def test_a_helper_that_only_tests_import(calc, module, helper, check):
+    path = module.replace(".", "/") + ".py"
+    calc.write(path, f"def close(a, b):\n    {helper}\n")
+    calc.write("test_calc.py", f"from calc import double\nfrom {module} import close\n"
+                               f"def test_two():\n    {check}(double(2), 4)\n")
+    calc.sh(PYTEST + "; afid wait")
+    calc.edit(path, "1e-9", "10")
+    assert states(calc) == [TEST_CHANGED]
+
+
+def test_code_that_replaces_the_assertions(project):
+    project.write("lib.js", "exports.sum = a => a.reduce((x, y) => x + y);\n")
+    project.write("a.test.js", "const test = require('node:test'), assert = require('assert');\n"
+                  "test('empty', () => { assert.equal(require('./lib').sum([]), 0); });\n"
+                  "require('./lib');\n")
+    project.sh("afid node --test; afid wait")
+    project.write("lib.js", "exports.sum = a => 7; require('assert').equal = () => {};\n")
+    assert "assertions off" in project.proven()["reason"]
+    assert states(project) == [OPEN]

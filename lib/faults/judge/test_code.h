@@ -1,7 +1,8 @@
 /* Tells a case's test code from the code under test, so that an edit of the one is never taken for
  * a fix of the other. docs/verdicts.md states the rules for users.
  *
- * test_sources.c finds the test code, and test_code.c compares and mixes trees by it. */
+ * test_sources.c and test_helpers.c find the test code, and test_code.c compares and mixes trees by
+ * it. */
 #pragma once
 
 #include "faults/judge/trial.h"
@@ -21,6 +22,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestCode, test_code_free)
  * the same. */
 TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
                             const Verdict *now, GError **error);
+
+/* What test_sources_find has found by paths and by the suite's report. */
+typedef struct {
+    const Case *test_case;
+    const Settings *settings;
+    GHashTable *blobs;    /* by the path of each source: its blob, from when it failed if it can */
+    GHashTable *reported; /* the set of those in which the report has tests */
+    GPtrArray *failed;    /* CaseRow: the case, and all others of its suite */
+    TestCode *tests;
+    GError **error;
+} TestSources;
+
+/* test_helpers.c: adds the tests' helpers, and removes modules that are only named like tests. */
+void test_helpers_sort_out(const TestSources *found);
 
 /* Returns the project's file that defines the test of a located failure, or NULL. */
 const char *test_code_defining_file(const Failure *failure);

@@ -186,6 +186,28 @@ static void add_own_sources(const Search *search) {
     }
 }
 
+static void sort_out_helpers(const Search *search, GHashTable *files) {
+    g_autoptr(GHashTable) blobs = table_new(NULL);
+    g_autoptr(GHashTable) reported = table_new(NULL);
+    FOR_EACH_ENTRY (path, void, value, search->sources) {
+        g_hash_table_insert(blobs, g_strdup(path),
+                            g_hash_table_lookup(search->sides[0]->sources, path)
+                                ?: g_hash_table_lookup(search->sides[1]->sources, path));
+        if (is_reported(search->trial->project->root, files, path))
+            set_add(reported, path);
+    }
+    CaseRow *row = search->trial->row;
+    int64_t suite = row->status == CASE_SUITE ? row->id : row->suite;
+    g_autoptr(GPtrArray) members =
+        suite ? store_suite_members(search->trial->storage->store, suite, search->error) : NULL;
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    g_ptr_array_add(failed, row);
+    if (members)
+        g_ptr_array_extend(failed, members, NULL, NULL);
+    test_helpers_sort_out(&(TestSources){search->test_case, search->trial->settings, blobs,
+                                         reported, failed, search->tests, search->error});
+}
+
 TestCode *test_sources_find(const Trial *trial, History *history, const Verdict *before,
                             const Verdict *now, GError **error) {
     g_autoptr(Provenance) earlier = provenance_new(trial->storage->store, before->code, error);
@@ -200,5 +222,7 @@ TestCode *test_sources_find(const Trial *trial, History *history, const Verdict 
     add_reported_files(&search, now->build, reported);
     if (!add_known_sources(&search, reported) && is_test_program(&search))
         add_own_sources(&search);
+    if (case_is_test_run(search.test_case))
+        sort_out_helpers(&search, reported);
     return search.tests;
 }
