@@ -46,7 +46,8 @@ static Exit print_result(const Report *report) {
         output_json(object);
     } else {
         FOR_EACH (const char, path, report->skipped)
-            output_line("%-8s %s, which the fault's build and runs do not read", "skipped", path);
+            output_line("%-8s %s, whose new version the fault's build and runs do not read",
+                        "skipped", path);
         check_report_print(report);
         output_line("%s%s%s", report_result_names[report->result], report->reason ? ": " : "",
                     report->reason ? report->reason : "");

@@ -18,6 +18,7 @@
  *   source_edits.h    edits of a source by which a run shows what it does
  *   source_maps.h     stacks of scripts that a compiler has made
  *   build_flags.h     the flags of a compiler call that can change what the code does
+ *   build_scripts.h   the words and libraries in a makefile or the like
  *
  * Below them, for the files of languages and frameworks: report.h (regexes and frames),
  * result_lines.h (for reporters) and native_symbols.h.

@@ -142,6 +142,7 @@ ReplayRequest runner_request(const Runner *runner, const Case *test_case,
         .test_case = test_case,
         .settings = context->settings,
         .code = runner_code_for(runner, test_case),
+        .added_files = context->added_files,
         .time_bound =
             options->time_bound ? options->time_bound : runner_time_bound(context, test_case),
         .is_later = runner->is_later,

@@ -103,7 +103,7 @@ static Report *try_fix(BundleChecker *checker, Draft *draft, CandidateFix fix, G
         strings_add_all(report->skipped, skipped);
     if (report && report->result == REPORT_PASS &&
         ((draft && !draft_run(draft, DRAFT_FOR_LOCAL_USE, error)) ||
-         !checker_try(checker, tree, report, error)))
+         !checker_try(checker, tree, fix.patch, report, error)))
         return NULL;
     return g_steal_pointer(&report);
 }

@@ -181,6 +181,9 @@ void builder_replace_code(const Builder *builder, GHashTable *table, const Case 
     g_autoptr(GPtrArray) classes = stage_classes(builder);
     FOR_EACH (const char, path, classes)
         add_if_new(builder, table, path, CODE_BYTECODE);
+    const GPtrArray *added = builder->context->added_files;
+    for (guint i = 0; added && i < added->len; i++)
+        add_if_new(builder, table, added->pdata[i], CODE_SCRIPT);
     FOR_EACH_ENTRY (relative, void, file, builder->tree) {
         g_autofree char *path = g_build_filename(root, relative, NULL);
         if (framework_case_loads(test_case, path))

@@ -30,6 +30,9 @@ typedef struct {
     /* If set, a build gets nothing from the live tree, and the recipe's leaves count as up to date
      * with the files of this tree. */
     Tree *sealed;
+    /* The absolute paths of files that no case knows of, and that a run is to find if its tree has
+     * them. May be NULL. */
+    const GPtrArray *added_files;
 } RunContext;
 
 typedef enum {
@@ -78,8 +81,8 @@ bool builder_save(const Builder *builder, const char *path);
 void builder_start_from(Builder *builder, const char *path, Tree *tree);
 
 /* Puts what was last built into a table of Code by path. The tree's files that the case would
- * load as scripts count as built. The new contents are not blobs, but files
- * in the builder's folder. */
+ * load as scripts count as built, and so do the context's `added_files`. The new contents are not
+ * blobs, but files in the builder's folder. */
 void builder_replace_code(const Builder *builder, GHashTable *table, const Case *test_case);
 
 /* Whether the code is from a builder, or has no content at all. */

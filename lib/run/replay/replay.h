@@ -37,6 +37,8 @@ typedef struct {
     const Settings *settings;
     GHashTable *code;   /* by path: the Code that the program finds there */
     int64_t time_bound; /* nanoseconds */
+    /* Paths in `code` that the case does not know of, and that listings are to show; or NULL. */
+    const GPtrArray *added_files;
     /* Typed answers are given in their recorded order, whatever the prompts say. */
     bool keeps_order;
     /* The code is newer than the case, so it may have scripts that did not exist then. */

@@ -94,6 +94,12 @@ static bool populate(Scratch *scratch, GError **error) {
         if (code && code->content && !scratch_put_code(scratch, own->path, code, error))
             return false;
     }
+    const GPtrArray *added = scratch->request->added_files;
+    for (guint i = 0; added && i < added->len; i++) {
+        const Code *code = g_hash_table_lookup(scratch->request->code, added->pdata[i]);
+        if (code && code->content && !scratch_put_code(scratch, code->path, code, error))
+            return false;
+    }
     /* Folders get their times and modes last, because filling them would change or need those. */
     for (guint i = test_case->inputs->len; i-- > 0;) {
         const Input *input = test_case->inputs->pdata[i];

@@ -1,5 +1,5 @@
 /* Turns a candidate fix, given as a patch or as an edited checkout, into a tree. */
-#include "share/check/checker.h"
+#include "share/check/candidate_parts.h"
 
 #include "lang/lang.h"
 #include "share/check/patch_text.h"
@@ -15,7 +15,15 @@ typedef struct {
     Tree *tree;
     bool takes_all;
     int entries;
+    GPtrArray *others; /* the paths of the files that are not wanted */
 } Reader;
+
+char *checker_file_text(const BundleChecker *checker, Tree *tree, const char *path,
+                        GError **error) {
+    g_autoptr(GBytes) bytes = history_file(checker->context.history, tree, path, error);
+    return bytes ? text_from_output(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
+                 : g_strdup("");
+}
 
 /* A checkout may have been built in. So only those new files are read that could be sources. */
 static bool is_wanted(const Reader *reader, const char *path) {
@@ -50,21 +58,48 @@ static bool read_folder(Reader *reader, const char *prefix, GError **error) {
         Stamp stamp = stamp_of_path(reader->top, path, AT_SYMLINK_NOFOLLOW);
         if (++reader->entries > MAX_ENTRIES)
             return FAIL(error, "the tree has more than %d files", MAX_ENTRIES);
-        bool is_read = S_ISDIR(stamp.mode)
-                           ? strcmp(name, ".git") == 0 || read_folder(reader, path, error)
-                           : !is_wanted(reader, path) || read_file(reader, path, stamp, error);
+        bool is_read = true;
+        if (S_ISDIR(stamp.mode))
+            is_read = strcmp(name, ".git") == 0 || read_folder(reader, path, error);
+        else if (is_wanted(reader, path))
+            is_read = read_file(reader, path, stamp, error);
+        else if (S_ISREG(stamp.mode) && !path_is_binary(path))
+            g_ptr_array_add(reader->others, g_steal_pointer(&path));
         if (!is_read)
             return false;
     }
     return true;
 }
 
+/* Reads those other files whose names the edits have put into the sources, since they may be data
+ * that the new code loads. */
+static bool read_named_files(Reader *reader, GError **error) {
+    Tree *buggy = reader->checker->trees[SIDE_BUGGY];
+    g_autoptr(GPtrArray) changes = tree_changes(buggy, reader->tree);
+    g_autoptr(GPtrArray) named = strings_new();
+    for (guint i = 0; i < changes->len && reader->others->len > 0; i++) {
+        const char *source = changes->pdata[i];
+        g_autofree char *before = checker_file_text(reader->checker, buggy, source, error);
+        g_autofree char *now = checker_file_text(reader->checker, reader->tree, source, error);
+        FOR_EACH (const char, path, reader->others)
+            if (strchr(path_name(path), '.') && strstr(now, path_name(path)) &&
+                !strstr(before, path_name(path)))
+                strings_add_once(named, path);
+    }
+    FOR_EACH (const char, path, named)
+        if (!read_file(reader, path, stamp_of_path(reader->top, path, AT_SYMLINK_NOFOLLOW), error))
+            return false;
+    return !*error;
+}
+
 static Tree *read_tree(const BundleChecker *checker, const char *folder, bool takes_all,
                        GError **error) {
     g_auto(Fd) top = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     g_autoptr(Tree) tree = tree_new();
+    g_autoptr(GPtrArray) others = strings_new();
+    Reader reader = {checker, top, tree, takes_all, 0, others};
     bool is_read = top < 0 ? FAIL_ERRNO(error, "cannot read %s", folder)
-                           : read_folder(&(Reader){checker, top, tree, takes_all, 0}, "", error);
+                           : read_folder(&reader, "", error) && read_named_files(&reader, error);
     return is_read ? g_steal_pointer(&tree) : NULL;
 }
 

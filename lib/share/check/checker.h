@@ -131,8 +131,10 @@ Report *checker_verify(BundleChecker *checker, GError **error);
  */
 Report *checker_prepare(BundleChecker *checker, GError **error);
 
-/* try.c: adds to a passing report from checker_prepare. */
-bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError **error);
+/* try.c: adds to a passing report from checker_prepare. `patch` is the one that the tree was made
+ * by, or NULL. */
+bool checker_try(BundleChecker *checker, Tree *edited, GBytes *patch, Report *report,
+                 GError **error);
 
 /* candidate.c: returns `base` with a patch, in any of the usual forms. Adds blobs to the history.
  * Unless `skipped` is NULL, edits of files that `base` lacks or has only empty are left out, and

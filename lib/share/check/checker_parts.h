@@ -28,8 +28,8 @@ char *response_difference(const CheckResult *result, const BundleCase *bundle_ca
 char *checker_judge_tree(const BundleChecker *checker, Runner *runner, Tree *tree, Tree *fix,
                          GError **error);
 
-/* try.c: returns the tree with the test code of the buggy side. Edits of tests that `allowed` has
- * too are kept, unless that is NULL. */
+/* test_edits.c: returns the tree with the test code of the buggy side. Edits of tests that
+ * `allowed` has too are kept, unless that is NULL. */
 Tree *checker_restore_tests(const BundleChecker *checker, Tree *tree, Tree *allowed,
                             GError **error);
 

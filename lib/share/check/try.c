@@ -1,29 +1,7 @@
 /* `afid try`: builds a candidate fix, and runs all of a bundle's cases and guards on it. */
-#include "share/check/checker_parts.h"
+#include "share/check/candidate_parts.h"
 
-#include "faults/judge/test_code.h"
 #include "lang/lang.h"
-#include "store/blobs.h"
-#include "util/sha256.h"
-
-Tree *checker_restore_tests(const BundleChecker *checker, Tree *tree, Tree *allowed,
-                            GError **error) {
-    Tree *buggy = checker->trees[SIDE_BUGGY];
-    const Case *test_case = checker_first_case(checker);
-    g_autoptr(TestCode) tests = test_code_new(checker->context.history);
-    g_autoptr(GPtrArray) changes = tree_changes(buggy, tree);
-    FOR_EACH (const char, path, changes) {
-        if (allowed && !tree_differs_at(tree, allowed, path))
-            continue;
-        if (strings_contain(checker->bundle->manifest->tests, path) ||
-            (framework_is_config(test_case, path) && !test_parts_are_marked(path)) ||
-            (test_case->framework && framework_is_test_file(test_case->framework, path)))
-            set_add(tests->whole, path);
-        else if (test_parts_are_marked(path))
-            set_add(tests->partial, path);
-    }
-    return test_code_mix(tests, tree, buggy, error);
-}
 
 /* What the candidate gets if this run is not as it should be. */
 static ReportResult result_if_wrong(const CheckResult *result) {
@@ -32,8 +10,17 @@ static ReportResult result_if_wrong(const CheckResult *result) {
     return result->outcome->report->ending == ENDING_TIME ? REPORT_TIMEOUT : REPORT_FAIL;
 }
 
+static void note_added_files(const BundleChecker *checker, const CheckResult *result,
+                             GHashTable *used) {
+    FOR_EACH (const char, path, checker->context.added_files)
+        if (result->run &&
+            observation_need(result->outcome->observation->touched, path) == NEED_CONTENT)
+            set_add(used, path_below(path, checker->context.root));
+}
+
+/* Adds the new files that a run reads to `used`. */
 static void run_suite(const BundleChecker *checker, const Runner *runner, Report *report,
-                      GError **error) {
+                      GHashTable *used, GError **error) {
     const Suite *suite = checker->bundle->suite;
     g_autoptr(GPtrArray) all = suite_all_cases(suite);
     FOR_EACH (const BundleCase, bundle_case, all) {
@@ -44,6 +31,7 @@ static void run_suite(const BundleChecker *checker, const Runner *runner, Report
             bundle_case_index < suite->cases->len ? RUN_EXPECT_PASS : RUN_ONCE, error);
         if (!result)
             return;
+        note_added_files(checker, result, used);
         char *difference = response_difference(result, bundle_case, checker->bundle);
         if (difference && report->result == REPORT_PASS) {
             report_conclude(report, result_if_wrong(result), "%s %s", name, difference);
@@ -58,28 +46,6 @@ static void run_suite(const BundleChecker *checker, const Runner *runner, Report
         if (result_if_wrong(result) != REPORT_FAIL)
             return;
     }
-}
-
-/* A build may copy a source, as it copies public headers to an include folder. The recipe then has
- * the copy as a leaf, which has to follow the candidate's edit. Returns whether it has one. */
-static bool update_copies(const BundleChecker *checker, Recipe *recipe, Tree *tree,
-                          const char *path, GError **error) {
-    History *history = checker->context.history;
-    bool has_copy = false;
-    FOR_EACH (Leaf, leaf, recipe->prebuilt) {
-        if (strcmp(path_name(leaf->path), path_name(path)) != 0)
-            continue;
-        g_autoptr(GBytes) before = history_file(history, checker->trees[SIDE_BUGGY], path, error);
-        g_autoptr(GBytes) now = history_file(history, tree, path, error);
-        g_autofree char *hash = before && now ? bytes_sha256(before) : NULL;
-        char *content = g_strcmp0(hash, leaf->content) == 0
-                            ? blobs_put(checker->context.home, now, error)
-                            : NULL;
-        if (content)
-            string_replace(&leaf->content, content);
-        has_copy |= content != NULL;
-    }
-    return has_copy;
 }
 
 /* Whether the recorded calls or the cases can come to read the file. A header or a module may be
@@ -101,42 +67,47 @@ static bool may_be_read(const BundleChecker *checker, const char *relative) {
     return framework_case_loads(test_case, path);
 }
 
-/* Adds to the report each edited file that the runner will not use. */
-static Runner *runner_for_candidate(const BundleChecker *checker, Tree *tree, Report *report,
-                                    GError **error) {
-    g_autoptr(Runner) with_copies = runner_new(&checker->context);
-    FOR_EACH (const Recipe, recipe, checker->recipes)
-        runner_add_recipe(with_copies, record_copy(&recipe_schema, recipe), checker->mode);
-    bool has_any_copy = false;
-    g_autoptr(GPtrArray) changes = tree_changes(checker->trees[SIDE_BUGGY], tree);
-    FOR_EACH (const char, path, changes) {
-        bool has_copy = false;
-        FOR_EACH (const Builder, builder, with_copies->builders)
-            has_copy |= update_copies(checker, builder->recipe, tree, path, error);
-        has_any_copy |= has_copy;
-        if (!has_copy && !may_be_read(checker, path))
-            strings_add_once(report->skipped, path);
-    }
-    return has_any_copy ? g_steal_pointer(&with_copies) : checker_new_runner(checker);
+static void name_unused_edits(const Candidate *candidate, GHashTable *used) {
+    FOR_EACH (const char, path, candidate->changes)
+        if (!g_hash_table_contains(used, path) && !may_be_read(candidate->checker, path))
+            strings_add_once(candidate->skipped, path);
 }
 
-bool checker_try(BundleChecker *checker, Tree *candidate, Report *report, GError **error) {
+static void judge(const Candidate *candidate, Report *report) {
+    const BundleChecker *checker = candidate->checker;
+    GError **error = candidate->error;
     Tree *fix = checker->trees[checker->trees[SIDE_ISOLATED] ? SIDE_ISOLATED : SIDE_FIXED];
-    g_autoptr(Tree) tree =
-        checker_restore_tests(checker, candidate, checker->trees[SIDE_FIXED], error);
     budget_report(checker->budget, "building the candidate");
-    g_autoptr(Runner) runner = runner_for_candidate(checker, tree, report, error);
-    if (runner_build(runner, tree, 0, error) && runner->build_failure) {
+    g_autoptr(GHashTable) used = table_new(NULL);
+    g_autoptr(Runner) runner = candidate_build(candidate, used);
+    if (!*error && runner->build_failure) {
         report_conclude(report, REPORT_BUILD_FAILED, "%s", runner->build_failure);
         report_blame_environment(report, checker, NULL, true);
     } else if (!*error) {
-        run_suite(checker, runner, report, error);
+        run_suite(checker, runner, report, used, error);
     }
-    g_autofree char *flaw = report->result == REPORT_PASS && !*error
-                                ? checker_judge_tree(checker, runner, tree, fix, error)
-                                : NULL;
+    name_unused_edits(candidate, used);
+    if (report->result != REPORT_PASS || *error)
+        return;
+    g_autofree char *flaw = added_files_check(candidate, used);
+    if (!flaw && !*error)
+        flaw = checker_judge_tree(checker, runner, candidate->tree, fix, error);
     if (flaw)
         report_conclude(report, REPORT_FAIL, "%s", flaw);
+}
+
+bool checker_try(BundleChecker *checker, Tree *edited, GBytes *patch, Report *report,
+                 GError **error) {
+    g_autoptr(Tree) tree =
+        checker_restore_tests(checker, edited, checker->trees[SIDE_FIXED], error);
+    g_autoptr(GPtrArray) changes = tree_changes(checker->trees[SIDE_BUGGY], tree);
+    Candidate candidate = {checker, tree, changes, patch, report->skipped, error};
+    if (checker->mode == BUILD_BY_COMMAND)
+        script_edits_restrict(&candidate);
+    g_autoptr(GPtrArray) added = added_files_find(&candidate);
+    checker->context.added_files = added;
+    judge(&candidate, report);
+    checker->context.added_files = NULL;
     if (*error && !error_is_storage(*error) && budget_has_run_out(checker->budget)) {
         report_conclude(report, REPORT_TIMEOUT, "its time budget ran out");
         g_clear_error(error);
