@@ -5,6 +5,7 @@
 #include "analysis/analysis.h"
 
 #include "faults/prove/stored_fix.h"
+#include "lang/build_scripts.h"
 #include "store/blobs.h"
 #include "store/history/hunks.h"
 #include "util/search/search.h"
@@ -170,11 +171,7 @@ static void order_suspects(const HunkSearch *search, const Proof *proof) {
 
 static bool is_build_script(const char *path) {
     const char *name = path_name(path);
-    return path_has_extension(name, "mk am ac cmake ninja ") ||
-           g_str_has_prefix(name, "Makefile") ||
-           word_list_has("makefile GNUmakefile CMakeLists.txt meson.build build.sh ", name,
-                         strlen(name)) ||
-           NAMES_WITH_WORD(project_files, name, strlen(name));
+    return build_script_is_named(path) || NAMES_WITH_WORD(project_files, name, strlen(name));
 }
 
 /* The recorded calls need no makefile, but whoever applies the patch does. So if the patch does not

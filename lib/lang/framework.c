@@ -50,6 +50,10 @@ bool framework_is_content_cache(const char *path) {
     return false;
 }
 
+bool framework_is_task_name(const char *word) {
+    return any_lists(offsetof(TestFramework, task_names), word);
+}
+
 bool framework_is_test_run(const Process *process) {
     const char *script = process_script(process);
     const char *name = path_name(script ? script : process->executable);
@@ -60,7 +64,7 @@ bool framework_is_test_run(const Process *process) {
         !(language && language->runs_modules && !script))
         return false;
     FOR_EACH (const char, argument, process->arguments)
-        if (any_lists(offsetof(TestFramework, task_names), argument))
+        if (framework_is_task_name(argument))
             return true;
     return false;
 }

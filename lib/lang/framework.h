@@ -114,6 +114,9 @@ bool framework_is_content_cache(const char *path);
 /* Whether the process is a test runner, or a build tool that was told to run the tests. */
 bool framework_is_test_run(const Process *process);
 
+/* Whether the word is among any framework's task_names. */
+bool framework_is_task_name(const char *word);
+
 /* Whether that run only starts what is built already, so that it can be replayed on other code. */
 bool framework_builds_nothing(const Process *process);
 

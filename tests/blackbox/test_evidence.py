@@ -103,7 +103,7 @@ def test_accept(project):
     assert "A person confirmed this fix" in bundle.sh("afid show $B")
 
 
-def test_a_fix_that_was_verified_without_evidence_is_checked_again(project, repository):  # noqa: F811
+def test_a_fix_without_evidence_is_checked_again(project, repository):  # noqa: F811
     crash(project)
     rebuild(project, ("share(atoi(v[2]))", "0"))
     project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url} &&"

@@ -28,7 +28,8 @@ def test_a_test_runner_that_has_only_passed_is_evidence(project):
     assert "it breaks the test test_app.py::test_five" in project.proven(1)["reason"]
     project.edit("app.py", "(n + 1)", "(n or 1)")
     assert "1 other test still passes" in project.proven(1)["evidence"]
-    assert "pytest" in str(project.export().verify())
+    report = project.export().attempt("sed -i 's|// n|// (n or 1) + (n == 5)|' app.py")
+    assert report["result"] == "fail" and "guard" in report["reason"]
 
 
 def test_a_test_that_fails_later_takes_the_verification_back(project):

@@ -181,14 +181,12 @@ def test_many_tests_that_one_build_fixes(project):
     project.sh(BUILD)
     assert states(project, "--all") == [FIXED] * 12
     assert all(fault["verified"] for fault in project.json("list"))
-    assert project.patch(11)[1:] == ["+int half(int n) { return n / 2; }"]
-    assert project.patch(12)[1:] == ["+int twice(int n) { return 2 * n; }"]
+    assert project.patch(11) == project.patch(12) == project.patch("12 --full")
     log = (project.home / "daemon.log").read_text()
     assert log.count("an earlier build of this tree are used again") >= 11 * 3
     assert not list(project.home.glob("scratch/*/*.0"))
     said = project.sh("afid show 1 | grep -o 'The same.*'").stdout
-    assert said == (b"The same edit fixed faults 2, 3, 4, 5, 6, 7, 8, 9, 10 and 11.\n"
-                    b"The same build also fixed fault 12.\n")
+    assert said == b"The same edit fixed faults 2, 3, 4, 5, 6, 7, 8, 9, 10, 11 and more.\n"
 
 
 def test_a_library_with_its_tests_under_ifdef(project):

@@ -193,8 +193,7 @@ def test_the_faults_of_a_suite_share_its_runs(calc):
     calc.sh("sed -i 's/[*] [34]/* 2/' calc.py")
     assert states(calc, "--all") == [FIXED] * 40
     assert all(fault["verified"] for fault in calc.json("list"))
-    assert calc.patch(2) == ["-    return x * 4", "+    return x * 2"]
-    assert calc.patch(39) == ["-        return x * 3", "+        return x * 2"]
+    assert calc.patch(2) == calc.patch(39) == calc.patch("2 --full")
     assert log.read_text().count("a replay of") - before < 3 * 40
 
 

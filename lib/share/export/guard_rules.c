@@ -4,6 +4,7 @@
  * committed, or what the failing case holds anyway. */
 #include "share/export/export_parts.h"
 
+#include "lang/framework.h"
 #include "project/vcs.h"
 #include "share/export/secrets.h"
 
@@ -71,7 +72,7 @@ static bool is_known_word(const GuardRules *rules, const char *word) {
     const char *back = g_strrstr(word, "/..");
     bool is_direct = !back || word + strspn(word, "./") > back;
     if (strlen(word) <= MAX_SHORT_ARGUMENT || strings_contain(rules->first->argv, word) ||
-        (is_known_path && is_direct))
+        (is_known_path && is_direct) || framework_is_task_name(word))
         return true;
     FOR_EACH (GBytes, source, rules->sources)
         if (bytes_contain(source, word + strspn(word, "-")))
