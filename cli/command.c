@@ -75,11 +75,26 @@ static char **end_of_options(const Command *command, char **words) {
     return word;
 }
 
+/* Copies the words up to `end`. GLib does not take "-j2", so that becomes two words, of which
+ * `letters` owns the first. */
+static void split_joined_numbers(const Command *command, char **words, char **end, char **copy,
+                                 GPtrArray *letters) {
+    for (char **word = words; word < end; word++) {
+        g_autofree char *option = g_strndup(*word, 2);
+        bool is_joined = strlen(*word) > 2 && g_ascii_isdigit((*word)[2]) &&
+                         cli_takes_value(command, option) && !cli_takes_value(command, word[-1]);
+        if (is_joined)
+            g_ptr_array_add(letters, *copy++ = g_steal_pointer(&option));
+        *copy++ = *word + (is_joined ? 2 : 0);
+    }
+}
+
 Exit cli_run(const Command *command, char **words, GError **error) {
     running = command;
     char **rest = end_of_options(command, words);
-    g_autofree char **arguments = g_new0(char *, g_strv_length(words) + 1);
-    memcpy(arguments, words, (size_t)(rest - words) * sizeof *words);
+    g_autofree char **arguments = g_new0(char *, 2 * g_strv_length(words) + 1);
+    g_autoptr(GPtrArray) letters = strings_new();
+    split_joined_numbers(command, words, rest, arguments, letters);
     if (!parse(command, arguments, error))
         return EXIT_TROUBLE;
     rest += command->option_place == OPTIONS_FIRST && g_strcmp0(*rest, "--") == 0;

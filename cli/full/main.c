@@ -4,6 +4,7 @@
 
 #include "commands/all.h"
 #include "print/screen.h"
+#include "share/mine/mine.h"
 
 static void print_help(FILE *to) {
     (void)fputs("Usage: afid [OPTIONS] CMD [ARG...]\n"
@@ -79,6 +80,8 @@ static Exit dispatch(char **arguments, GError **error) {
         puts("afid " AFID_VERSION);
     else if (strcmp(word, "--complete") == 0)
         complete_print(arguments + 1);
+    else if (strcmp(word, "--mine-worker") == 0)
+        mine_work(error);
     else if (strcmp(word, "--write-manual") == 0 && arguments[1])
         manual_write(arguments[1], error);
     else

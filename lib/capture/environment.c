@@ -1,7 +1,9 @@
 /* Tells the environment from the project. A replay reads the environment live: the system's
  * folders, and toolchains such as a virtualenv. A case has to hold everything else. */
-#include "capture/recording.h"
+#include "capture/environment.h"
 
+#include "capture/recording.h"
+#include "project/vcs.h"
 #include "project/workspace.h"
 
 typedef struct {
@@ -11,15 +13,19 @@ typedef struct {
     GHashTable *seen;    /* the prefixes that were searched for a mark */
 } Finder;
 
-static void add_toolchain(Finder *finder, const char *folder) {
-    if (strings_contain(finder->toolchains, folder))
+/* No toolchain holds the folder `work`, in which the command runs. */
+static void add_folder(GPtrArray *toolchains, const char *folder, const char *work) {
+    if (strings_contain(toolchains, folder))
         return;
     g_autofree char *resolved = path_resolve(folder);
     if (!path_is_system(resolved) && !workspace_is_wide(resolved) &&
-        strcmp(path_name(resolved), ".local") != 0 &&
-        !path_below(finder->trace->command->directory, resolved) &&
+        strcmp(path_name(resolved), ".local") != 0 && !path_below(work, resolved) &&
         g_file_test(resolved, G_FILE_TEST_IS_DIR))
-        strings_add_once(finder->toolchains, resolved);
+        strings_add_once(toolchains, resolved);
+}
+
+static void add_toolchain(Finder *finder, const char *folder) {
+    add_folder(finder->toolchains, folder, finder->trace->command->directory);
 }
 
 /* The path up to the last `part`, such as /opt/x for /opt/x/bin/cc and "/bin/". NULL if there is
@@ -110,9 +116,8 @@ static void add_managers(GPtrArray *folders, char **variables, const char *place
     }
 }
 
-static GPtrArray *find_managers(const Process *command) {
+static GPtrArray *find_managers(char **variables) {
     GPtrArray *folders = strings_new();
-    g_autofree char **variables = strings_as_vector(command->variables);
     add_managers(folders, variables, "HOME/.asdf HOME/.local/share/mise ASDF_DATA_DIR ");
     FOR_EACH_LANGUAGE (language)
         add_managers(folders, variables, language->manager_folders);
@@ -120,7 +125,8 @@ static GPtrArray *find_managers(const Process *command) {
 }
 
 GPtrArray *capture_find_toolchains(const Trace *trace) {
-    g_autoptr(GPtrArray) managers = find_managers(trace->command);
+    g_autofree char **variables = strings_as_vector(trace->command->variables);
+    g_autoptr(GPtrArray) managers = find_managers(variables);
     g_autoptr(GHashTable) seen = table_new(NULL);
     Finder finder = {trace, strings_new(), managers, seen};
     FOR_EACH (const Process, process, trace->processes)
@@ -134,6 +140,47 @@ GPtrArray *capture_find_toolchains(const Trace *trace) {
             add_toolchain(&finder, package);
     }
     return finder.toolchains;
+}
+
+/* A folder such as ~/bin or ~/.local/bin stands for itself. Any other bin folder is taken for a
+ * part of an installation. */
+static void add_search_path(GPtrArray *folders, const char *root) {
+    g_auto(GStrv) entries = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
+    for (char **entry = entries; *entry; entry++) {
+        if (**entry != '/' || path_below(*entry, root))
+            continue;
+        g_autofree char *prefix = g_path_get_dirname(*entry);
+        g_autofree char *libraries = g_build_filename(prefix, "lib", NULL);
+        if (g_file_test(libraries, G_FILE_TEST_IS_DIR))
+            add_folder(folders, prefix, root);
+        add_folder(folders, *entry, root);
+    }
+}
+
+GPtrArray *environment_installed_folders(const char *root) {
+    g_autoptr(GPtrArray) known = find_managers(environ);
+    FOR_EACH_LANGUAGE (language)
+        add_managers(known, environ, language->package_stores);
+    g_autoptr(GHashTable) tracked = vcs_tracked_files(root);
+    FOR_EACH_IN_FOLDER (name, AT_FDCWD, root) {
+        g_autofree char *path = g_build_filename(root, name, NULL);
+        if (language_is_package_folder(name) || language_is_virtual_environment(path))
+            g_ptr_array_add(known, g_steal_pointer(&path));
+    }
+    GPtrArray *folders = strings_new();
+    FOR_EACH (const char, folder, known)
+        add_folder(folders, folder, root);
+    add_search_path(folders, root);
+    /* A project may keep its packages in git. */
+    FOR_EACH_ENTRY (relative, void, value, tracked) {
+        g_autofree char *top =
+            g_strdup_printf("%s/%.*s", root, (int)strcspn(relative, "/"), relative);
+        guint index = 0;
+        if (g_ptr_array_find_with_equal_func(folders, top, g_str_equal, &index))
+            g_ptr_array_remove_index(folders, index);
+    }
+    g_ptr_array_sort(folders, strings_compare);
+    return folders;
 }
 
 bool capture_is_installed(const Capture *capture, const char *path) {

@@ -19,6 +19,7 @@ typedef enum {
     UPDATE_DECISION, /* its verdicts replace undecided ones, also those of other faults */
     UPDATE_ACCEPT,
     UPDATE_ACCEPT_INPUTS, /* for intake_accept_inputs */
+    UPDATE_MINED,         /* `text` is the project's root */
 } UpdateKind;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     Upload *upload;
     CaseRow *minimized; /* with only `origin`, `found_build` and `body`. The verdicts are its own */
     Ranking *ranking;
+    GPtrArray *mined; /* Fault: all those of one commit */
 } StoreUpdate;
 DECLARE_RECORD(StoreUpdate, store_update)
 

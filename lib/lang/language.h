@@ -91,6 +91,7 @@ typedef struct Language {
 
     /* Its installations outside the system's folders. */
     const char *manager_folders; /* of version and package managers, as VARIABLE or VARIABLE/path */
+    const char *package_stores;  /* in the same form: further folders of the user's packages */
     const char *store_names;     /* last parts of those folders that have no bin/ or lib/ */
     const char *package_caches;  /* hidden folders in its package_folders that tools write to */
     /* Follows the path of a repository of packages, wherever the user has put that. */
@@ -105,7 +106,12 @@ typedef struct Language {
     void (*read_with_stack)(Failure *failure);
     Pattern *syntax_error; /* the interpreter refuses a source, which is then no fault */
     Pattern *launch_error; /* the runtime cannot start the program */
-    Pattern *child_error;  /* an exception says that a child process has failed */
+    /* The first group of these two is what is missing: a name that a script has used, in an
+     * exception's title and message; or a package or a header, in the output of a build or a run.
+     */
+    Pattern *missing_name;
+    Pattern *missing_dependency;
+    Pattern *child_error; /* an exception says that a child process has failed */
     /* These are not the message of an exit: reports of errors that the runtime has ignored, and all
      * of stderr up to the end of an exception that was logged, if more follows. */
     Pattern *ignored_errors;

@@ -4,9 +4,6 @@
 
 #include "util/git.h"
 
-#include <sys/mman.h>
-#include <sys/wait.h>
-
 static char *read_line(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     char *text = NULL;
@@ -73,22 +70,8 @@ void vcs_read_head(const char *folder, char **branch, char **commit) {
 
 GBytes *vcs_run(const char *root, const char *const *arguments, const GString *input,
                 int highest_status) {
-    g_auto(GStrv) command = git_command(arguments);
     g_auto(GStrv) variables = git_variables();
-    g_auto(Fd) in = memfd_create("git-input", MFD_CLOEXEC);
-    g_auto(Fd) out = memfd_create("git-output", MFD_CLOEXEC);
-    if (input && (!file_write_all(in, input->str, input->len) || lseek(in, 0, SEEK_SET) < 0))
-        return NULL;
-    GPid pid = 0;
-    int status = 0;
-    if (!g_spawn_async_with_fds(root, command, variables,
-                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                                    G_SPAWN_STDERR_TO_DEV_NULL,
-                                NULL, NULL, &pid, in, out, -1, NULL) ||
-        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || !WIFEXITED(status) ||
-        WEXITSTATUS(status) > highest_status)
-        return NULL;
-    return file_map(out);
+    return git_run(root, variables, arguments, input, highest_status);
 }
 
 GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *input) {

@@ -6,7 +6,7 @@
  * lack files and folders of a commit. Most functions run git, and are too slow for a main loop. */
 #pragma once
 
-#include "util/util.h"
+#include "util/record.h"
 
 /* Gets the branch and the commit of the checkout that holds `folder`; either may be NULL. */
 void vcs_read_head(const char *folder, char **branch, char **commit);
@@ -68,6 +68,28 @@ char *vcs_describe(const char *root, const char *commit);
 
 /* When it was committed, in seconds; 0 if that is not known. */
 int64_t vcs_commit_time(const char *root, const char *commit);
+
+/* vcs_history.c: a commit, with the paths below the root that it has changed. */
+typedef struct {
+    char *commit;
+    char *subject;
+    int64_t parents;  /* how many it has */
+    GPtrArray *paths; /* none for a merge */
+} VcsChange;
+DECLARE_RECORD(VcsChange, vcs_change)
+
+/* Returns the newest `most` commits of a range as git log takes it, oldest first. Returns NULL if
+ * git does not know the range. */
+GPtrArray *vcs_changes(const char *root, const char *range, int most);
+
+/* The commit's whole message, or NULL. */
+char *vcs_message(const char *root, const char *commit);
+
+/* "sha1" or "sha256". */
+char *vcs_object_format(const char *root);
+
+/* Adds the folders that hold the objects of the repository, and of its submodules. */
+void vcs_add_object_folders(const char *root, GPtrArray *folders);
 
 /* What was checked out when a build was made. Either member may be NULL. */
 typedef struct {

@@ -139,3 +139,7 @@ void blobs_sweep(int home, GHashTable *wanted, int64_t since) {
         unlinkat(folder, hash, 0);
     }
 }
+
+char *blobs_path(const char *home_path, const char *hash) {
+    return g_build_filename(home_path, HOME_BLOBS, hash, NULL);
+}

@@ -12,6 +12,9 @@ char *blobs_put(int home, GBytes *bytes, GError **error);
 /* Syncs the folder of the blobs. Call it before committing a row that names a new blob. */
 bool blobs_sync(int home, GError **error);
 
+/* Returns the path of the file, for code that reads and checks it by itself. */
+char *blobs_path(const char *home_path, const char *hash);
+
 void blobs_remove(int home, const char *hash);
 
 /* These fail with STORAGE_ERROR_DAMAGED if the bytes do not have the hash. */

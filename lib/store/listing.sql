@@ -1,7 +1,7 @@
 -- The rows of store_listing.h. Parameters: the project, the first and the last fault number, and
 -- whether dismissed faults are wanted. JSON is parsed only for a fault with several triples.
 SELECT number, state, kind, summary, faults.reason AS reason, occurrences, first_seen, last_seen,
-    found_build, obsolete, introduced, notes, commit_id, runs, failures, schedule,
+    found_build, obsolete, introduced, notes, commit_id, mined, runs, failures, schedule,
     iif(triples IS NULL OR triple_count = 1, NULL, (
         SELECT json_group_array(json_set(value, '$.verified', ifnull(status = 'verified', -1)))
         FROM json_each(triples) LEFT JOIN proofs

@@ -44,6 +44,12 @@ DEFINE_RECORD(Edge, edge, FIELD(Edge, artifact, NUMBER),
 DEFINE_RECORD(FixedCommit, fixed_commit, FIELD(FixedCommit, build, NUMBER),
               FIELD(FixedCommit, id, NAME), FIELD(FixedCommit, subject, NAME));
 
+DEFINE_RECORD(Mined, mined, FIELD(Mined, bundle, NAME), FIELD(Mined, parent, NAME),
+              FIELD(Mined, message, NAME), FIELD(Mined, test_patch, NAME),
+              FIELD(Mined, buggy, NAME), FIELD(Mined, fixed, NAME),
+              FIELD_OF(Mined, resolution, CHOICE, resolution_names), FIELD(Mined, hunks, NUMBER),
+              FIELD(Mined, kept, NUMBER));
+
 DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMBER),
               FIELD(Fault, number, NUMBER), FIELD(Fault, signature, TEXT),
               FIELD_OF(Fault, state, CHOICE, state_names),
@@ -60,7 +66,8 @@ DEFINE_RECORD(Fault, fault, FIELD(Fault, id, NUMBER), FIELD(Fault, project, NUMB
               FIELD(Fault, awaits_proof, FLAG), FIELD(Fault, obsolete, FLAG),
               FIELD(Fault, introduced, TEXT), FIELD(Fault, notes, TEXTS),
               FIELD_OF(Fault, fixed_commit, RECORD, &fixed_commit_schema),
-              FIELD_OF(Fault, ranking, RECORD, &ranking_schema));
+              FIELD_OF(Fault, ranking, RECORD, &ranking_schema),
+              FIELD_OF(Fault, mined, RECORD, &mined_schema));
 
 DEFINE_RECORD(CaseRow, case_row, FIELD(CaseRow, id, NUMBER), FIELD(CaseRow, fault, NUMBER),
               FIELD(CaseRow, project, NUMBER), FIELD_OF(CaseRow, status, CHOICE, case_status_names),

@@ -115,6 +115,22 @@ typedef struct {
 } FixedCommit;
 DECLARE_RECORD(FixedCommit, fixed_commit)
 
+/* A fault that `afid mine` has found is kept as a finished bundle. It has no cases, builds or
+ * triples in the store. */
+typedef struct {
+    char *bundle;     /* a blob */
+    char *parent;     /* of the fault's fixed_commit */
+    char *message;    /* of that commit */
+    char *test_patch; /* a blob: the diff from the parent to the buggy side */
+    /* The rest repeat the bundle's manifest, for lists. */
+    char *buggy;
+    char *fixed;
+    Resolution resolution;
+    int64_t hunks;
+    int64_t kept;
+} Mined;
+DECLARE_RECORD(Mined, mined)
+
 /* A bug: the failures of a project that have one signature. */
 typedef struct {
     int64_t id;
@@ -143,6 +159,7 @@ typedef struct {
     GPtrArray *notes;
     FixedCommit *fixed_commit; /* of the newest triple */
     Ranking *ranking;          /* the last that `afid locate` made, or NULL */
+    Mined *mined;              /* NULL unless it comes from the project's history */
 } Fault;
 DECLARE_RECORD(Fault, fault)
 

@@ -142,7 +142,10 @@ Fault *store_fault_with_signature(Store *store, int64_t project, const char *sig
 /* Returns the project's faults in order, with only the members that the table of `afid list`
  * shows. Such a Fault must not be saved. */
 GPtrArray *store_faults(Store *store, int64_t project, GError **error);
-/* Returns the fixed faults that were seen last, in full. */
+/* Returns the `id` and `number` of each. */
+GPtrArray *store_faults_mined_from(Store *store, int64_t project, const char *commit,
+                                   GError **error);
+/* Returns the fixed faults that were seen last, in full, except mined ones. */
 GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most, GError **error);
 /* Returns the `id` and `number` of the faults that this build fixed, in order. */
 GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error);

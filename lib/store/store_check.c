@@ -17,14 +17,17 @@ typedef struct {
 /* The order matters: a repair may leave rows behind that a later rule then finds. */
 static const Rule rules[] = {
     {"faults that cannot be read", "faults",
-     "NOT json_valid(failure) OR NOT json_valid(ifnull(triples, '[]'))", NULL},
+     "NOT json_valid(failure) OR NOT json_valid(ifnull(triples, '[]')) OR NOT "
+     "json_valid(ifnull(mined, '{}'))",
+     NULL},
     {"faults of no project", "faults", LACKS("project", "projects"), NULL},
     {"cases that cannot be read", "cases", "NOT json_valid(body)", NULL},
     {"cases of no fault", "cases",
      "status NOT IN ('reserve', 'suite') AND " LACKS("fault", "faults"), NULL},
     {"cases of no suite", "cases", "suite > 0 AND " LACKS("suite", "cases"), NULL},
     {"faults that have lost all their cases", "faults",
-     "state NOT IN ('unreproduced', 'dismissed') AND id NOT IN (SELECT fault FROM cases)",
+     "state NOT IN ('unreproduced', 'dismissed') AND mined IS NULL AND id NOT IN (SELECT fault "
+     "FROM cases)",
      "state = 'unreproduced', reason = 'its cases are lost', signature = NULL, awaits_proof = "
      "NULL"},
     {"uploads that cannot be read", "uploads", "NOT json_valid(triple)", NULL},
@@ -186,6 +189,7 @@ bool store_unname_blob(Store *store, const char *hash, GError **error) {
         "UPDATE calls SET variables = NULL WHERE variables = ?",
         "UPDATE builds SET variables = NULL WHERE variables = ?",
         "UPDATE proofs SET isolation = NULL WHERE instr(isolation, ?)",
+        "DELETE FROM faults WHERE instr(mined, ?)", /* it can be mined again */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         sql_run(store, error, changes[i], "s", hash);

@@ -23,7 +23,9 @@
 bool store_save_fault(Store *store, Fault *fault, GError **error) {
     fault->kind = fault->failure->kind;
     string_replace(&fault->summary, failure_summary(fault->failure, fault->program));
-    fault->resolution = fault_triple(fault) ? fault_triple(fault)->resolution : RESOLUTION_NONE;
+    fault->resolution = fault_triple(fault) ? fault_triple(fault)->resolution
+                        : fault->mined      ? fault->mined->resolution
+                                            : RESOLUTION_NONE;
     sql_save(store, "faults", &fault_schema, fault, &fault->id, error);
     sql_run(store, error, "DELETE FROM fixes WHERE fault = ?", "i", fault->id);
     FOR_EACH (const Triple, triple, fault->triples)
@@ -71,9 +73,17 @@ GPtrArray *store_faults(Store *store, int64_t project, GError **error) {
 
 GPtrArray *store_fixed_faults(Store *store, int64_t project, int64_t most, GError **error) {
     return sql_rows(store, error, &fault_schema,
-                    "SELECT * FROM faults WHERE project = ? AND state = 'fixed' ORDER BY last_seen "
-                    "DESC LIMIT ?",
+                    "SELECT * FROM faults WHERE project = ? AND state = 'fixed' AND mined IS NULL"
+                    " ORDER BY last_seen DESC LIMIT ?",
                     "ii", project, most);
+}
+
+GPtrArray *store_faults_mined_from(Store *store, int64_t project, const char *commit,
+                                   GError **error) {
+    return sql_rows(store, error, &fault_schema,
+                    "SELECT id, number FROM faults WHERE project = ? AND commit_id = ?"
+                    " AND mined IS NOT NULL ORDER BY number",
+                    "is", project, commit);
 }
 
 GPtrArray *store_faults_fixed_by(Store *store, int64_t build, int64_t most, GError **error) {

@@ -12,8 +12,8 @@ DEFINE_RECORD(ListingRow, listing_row, FIELD(ListingRow, number, NUMBER),
               FIELD(ListingRow, last_seen, NUMBER), FIELD(ListingRow, found_build, NUMBER),
               FIELD(ListingRow, obsolete, FLAG), FIELD(ListingRow, introduced, TEXT),
               FIELD(ListingRow, notes, TEXTS), FIELD(ListingRow, commit_id, TEXT),
-              FIELD(ListingRow, runs, NUMBER), FIELD(ListingRow, failures, NUMBER),
-              FIELD(ListingRow, schedule, NUMBER),
+              FIELD_OF(ListingRow, mined, RECORD, &mined_schema), FIELD(ListingRow, runs, NUMBER),
+              FIELD(ListingRow, failures, NUMBER), FIELD(ListingRow, schedule, NUMBER),
               FIELD_OF(ListingRow, earlier, RECORDS, &listing_row_schema),
               FIELD(ListingRow, buggy, NUMBER), FIELD(ListingRow, fixed, NUMBER),
               FIELD_OF(ListingRow, resolution, CHOICE, resolution_names),
@@ -27,7 +27,12 @@ GPtrArray *store_listing(Store *store, ListingQuery query, GError **error) {
         sql_rows(store, error, &listing_row_schema, store_listing_query, "iiii", query.project,
                  query.first, query.last, (int64_t)query.with_dismissed);
     FOR_EACH (ListingRow, row, rows)
-        if (!resolution_is_fix(row->resolution)) {
+        if (row->mined) {
+            row->verified = 1;
+            row->is_isolated = row->complete = true;
+            row->hunks = row->mined->hunks;
+            row->kept = row->mined->kept;
+        } else if (!resolution_is_fix(row->resolution)) {
             row->verified = -1;
             row->is_isolated = false;
             string_replace(&row->proof_reason, NULL);

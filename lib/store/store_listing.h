@@ -22,6 +22,7 @@ typedef struct {
     char *introduced;
     GPtrArray *notes;
     char *commit_id; /* of its `fixed_commit` */
+    Mined *mined;
     int64_t runs;
     int64_t failures;
     int64_t schedule;

@@ -38,6 +38,8 @@ GHashTable *store_named_blobs(Store *store, GError **error) {
                   " UNION SELECT unstripped FROM artifacts WHERE unstripped <> ''"
                   " UNION SELECT content FROM edges WHERE kind = 'prebuilt'"
                   " UNION SELECT variables FROM calls UNION SELECT variables FROM builds"
+                  " UNION SELECT mined ->> 'bundle' FROM faults WHERE mined IS NOT NULL"
+                  " UNION SELECT mined ->> 'test_patch' FROM faults WHERE mined IS NOT NULL"
                   " UNION SELECT json_extract(isolation, '$.patch') FROM proofs",
                   "");
     FOR_EACH (const char, hash, others)

@@ -1,5 +1,8 @@
 #include "util/git.h"
 
+#include <sys/mman.h>
+#include <sys/wait.h>
+
 GStrv git_command(const char *const *arguments) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* A repository's settings must not get to start a program of their choice. */
@@ -39,4 +42,23 @@ GStrv git_variables_for(const char *git_dir) {
     if (g_getenv("PATH"))
         variables = g_environ_setenv(variables, "PATH", g_getenv("PATH"), TRUE);
     return forbid_network(g_environ_setenv(variables, "GIT_CONFIG_NOSYSTEM", "1", TRUE));
+}
+
+GBytes *git_run(const char *folder, GStrv variables, const char *const *arguments,
+                const GString *input, int highest_status) {
+    g_auto(GStrv) command = git_command(arguments);
+    g_auto(Fd) in = memfd_create("git-input", MFD_CLOEXEC);
+    g_auto(Fd) out = memfd_create("git-output", MFD_CLOEXEC);
+    if (input && (!file_write_all(in, input->str, input->len) || lseek(in, 0, SEEK_SET) < 0))
+        return NULL;
+    GPid pid = 0;
+    int status = 0;
+    if (!g_spawn_async_with_fds(folder, command, variables,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                    G_SPAWN_STDERR_TO_DEV_NULL,
+                                NULL, NULL, &pid, in, out, -1, NULL) ||
+        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || !WIFEXITED(status) ||
+        WEXITSTATUS(status) > highest_status)
+        return NULL;
+    return file_map(out);
 }

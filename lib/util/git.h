@@ -17,3 +17,8 @@ GStrv git_variables(void);
 /* The variables for a repository of afid's own, or with "/dev/null" for none. No settings of the
  * developer or the system apply. */
 GStrv git_variables_for(const char *git_dir);
+
+/* Runs git, with `input` as its stdin. `folder` and `input` may be NULL. Returns what it printed,
+ * or NULL if its exit status is above `highest_status`. */
+GBytes *git_run(const char *folder, GStrv variables, const char *const *arguments,
+                const GString *input, int highest_status);

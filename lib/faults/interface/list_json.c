@@ -97,6 +97,12 @@ static const char *revision_of(const Listing *listing, int64_t build) {
     return g_hash_table_lookup(listing->revisions, GSIZE_TO_POINTER(build));
 }
 
+/* Returns one side's revision as JSON. */
+static char *side_of(const Listing *listing, const ListingRow *row, bool is_fixed) {
+    return row->mined ? quote(is_fixed ? row->mined->fixed : row->mined->buggy)
+                      : g_strdup(revision_of(listing, is_fixed ? row->fixed : row->buggy));
+}
+
 static const char *verified_of(const ListingRow *row) {
     return row->verified < 0 ? "null" : row->verified ? "true" : "false";
 }
@@ -126,10 +132,13 @@ static void write_head(const Listing *listing, const ListingRow *row, FILE *to) 
 }
 
 static void write_newest_triple(const Listing *listing, const ListingRow *row, FILE *to) {
-    g_autofree char *resolution = quote(row->obsolete ? "obsolete"
-                                        : row->fixed  ? resolution_names[row->resolution]
-                                                      : NULL);
+    g_autofree char *resolution =
+        quote(row->obsolete              ? "obsolete"
+              : row->fixed || row->mined ? resolution_names[row->resolution]
+                                         : NULL);
     g_autofree char *reason = quote(row->reason ? row->reason : row->proof_reason);
+    g_autofree char *buggy = side_of(listing, row, false);
+    g_autofree char *fixed = side_of(listing, row, true);
     (void)fprintf(to,
                   "    \"buggy_revision\": %s,\n"
                   "    \"fixed_revision\": %s,\n"
@@ -137,8 +146,8 @@ static void write_newest_triple(const Listing *listing, const ListingRow *row, F
                   "    \"verified\": %s,\n"
                   "    \"reason\": %s,\n"
                   "    \"isolation\": %s",
-                  revision_of(listing, row->buggy), revision_of(listing, row->fixed), resolution,
-                  verified_of(row), reason, row->is_isolated ? "" : "null,\n");
+                  buggy, fixed, resolution, verified_of(row), reason,
+                  row->is_isolated ? "" : "null,\n");
     if (row->is_isolated)
         (void)fprintf(to,
                       "{\n"
@@ -174,6 +183,8 @@ static void write_triples(const Listing *listing, const ListingRow *newest, FILE
         const ListingRow *row = i < newest->earlier->len ? newest->earlier->pdata[i] : newest;
         if (!resolution_is_fix(row->resolution))
             continue;
+        g_autofree char *buggy = side_of(listing, row, false);
+        g_autofree char *fixed = side_of(listing, row, true);
         (void)fprintf(to,
                       "%s\n      {\n"
                       "        \"buggy_revision\": %s,\n"
@@ -181,8 +192,7 @@ static void write_triples(const Listing *listing, const ListingRow *newest, FILE
                       "        \"resolution\": \"%s\",\n"
                       "        \"verified\": %s\n"
                       "      }",
-                      has_any ? "," : "", revision_of(listing, row->buggy),
-                      revision_of(listing, row->fixed), resolution_names[row->resolution],
+                      has_any ? "," : "", buggy, fixed, resolution_names[row->resolution],
                       verified_of(row));
         has_any = true;
     }
@@ -218,10 +228,11 @@ static void write_fault(const Listing *listing, const ListingRow *row, FILE *to)
     g_autofree char *flakiness = flakiness_of(&steadiness);
     (void)fprintf(to,
                   "    \"fixed_commit\": %s,\n"
+                  "    \"mined\": %s,\n"
                   "    \"failure_rate\": %s,\n"
                   "    \"flakiness\": %s\n"
                   "  }",
-                  commit, failure_rate, flakiness);
+                  commit, row->mined ? "true" : "false", failure_rate, flakiness);
 }
 
 static bool write_array(Store *store, ListingQuery query, FILE *to, GError **error) {

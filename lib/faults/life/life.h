@@ -143,6 +143,9 @@ void upload_queue_put_off(Upload *upload, int64_t now);
 /* Stores the result of an attempt to send or withdraw. */
 void upload_queue_update(FaultLife *life, const Upload *result, GError **error);
 
+/* mined.c: stores the faults of one commit, unless it has some already. */
+void mined_add(FaultLife *life, const char *root, const GPtrArray *faults, GError **error);
+
 /* forget.c: deletes the fault's rows. The caller then removes the blobs that no row names. */
 void forget_fault(FaultLife *life, const Fault *fault, GError **error);
 /* Outside a transaction: deletes a project's rows and its history. */

@@ -242,7 +242,9 @@ bool updates_apply(FaultLife *life, const StoreUpdate *update, GError **error) {
     if (update->kind == UPDATE_DECISION)
         add_decisions(life, update->verdicts, error);
     g_autoptr(Fault) fault = store_fault(life->storage.store, update->fault, error);
-    if (update->upload)
+    if (update->kind == UPDATE_MINED)
+        mined_add(life, folder, update->mined, error);
+    else if (update->upload)
         upload_queue_update(life, update->upload, error);
     else if (fault)
         update_fault(life, fault, update, error);

@@ -78,6 +78,9 @@ static void adapt_call(const char *tool, Instrumentation instrumentation, GPtrAr
 const Language go_language = {
     .name = "go",
     .names = &names,
+    .package_stores = "GOMODCACHE GOPATH/pkg/mod HOME/go/pkg/mod ",
+    .missing_dependency = PATTERN(
+        "", "(?|^go: downloading (\\S+ \\S+)|no required module provides package ([^\\s;]+))"),
     .extensions = "go ",
     .compiled_extensions = "go ",
     .manager_folders = "GOROOT ",

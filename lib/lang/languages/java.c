@@ -219,6 +219,8 @@ static bool merge_calls(const GPtrArray *earlier, GPtrArray *later) {
 const Language java_language = {
     .name = "java",
     .names = &names,
+    .missing_dependency = PATTERN(
+        "", "(?|package (\\S+) does not exist|the artifact (\\S+) has not been downloaded)"),
     .extensions = "java ",
     .compiled_extensions = "java ",
     .bytecode_extensions = "class jar ",

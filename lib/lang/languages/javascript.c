@@ -70,6 +70,9 @@ static int find_source(const char *output, const GPtrArray *sources) {
 const Language javascript_language = {
     .name = "javascript",
     .names = &names,
+    .missing_name = PATTERN("", "(?|(\\w+)\\)? is not (?:defined|a function|a constructor)|export "
+                                "named '(\\w+)'|find module '(?:[^']*/)?(\\w+))"),
+    .missing_dependency = PATTERN("Cannot find", "Cannot find (?:module|package) '([^'./][^']*)'"),
     .extensions = "js mjs cjs ",
     .varying_extensions = "js mjs cjs jsx map ",
     .is_runtime_file = is_runtime_file,

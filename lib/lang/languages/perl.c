@@ -38,6 +38,7 @@ static bool read_report(const char *text, Failure *failure) {
 const Language perl_language = {
     .name = "perl",
     .names = &names,
+    .missing_dependency = PATTERN("locate", "Can't locate (\\S+) in @INC"),
     .extensions = "pl pm t ",
     .manager_folders = "HOME/perl5 ",
     .read_report = read_report,

@@ -194,6 +194,10 @@ static GStrv missing_module_files(const Failure *failure) {
 const Language python_language = {
     .name = "python",
     .names = &names,
+    .package_stores = "HOME/.local/lib VIRTUAL_ENV ",
+    .missing_name = PATTERN("", "(?:no attribute|import name|module named|\\bname|keyword "
+                                "argument|not have the attribute) '(?:[\\w.]*\\.)?(\\w+)'"),
+    .missing_dependency = PATTERN("No module named", "No module named '?([\\w.]+)"),
     .extensions = "py ",
     .is_runtime_file = is_runtime_file,
     .manager_folders = "HOME/.pyenv HOME/.local/share/uv PYENV_ROOT ",

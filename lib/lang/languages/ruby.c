@@ -55,6 +55,9 @@ static bool read_report(const char *text, Failure *failure) {
 const Language ruby_language = {
     .name = "ruby",
     .names = &names,
+    .missing_name = PATTERN("", "(?:undefined (?:local variable or )?method|uninitialized "
+                                "constant|unknown keyword:) [`':]?(?:\\w+::)*(\\w+)"),
+    .missing_dependency = PATTERN("cannot load", "cannot load such file -- (\\S+)"),
     .extensions = "rb ",
     .manager_folders = "HOME/.rbenv HOME/.rvm HOME/.local/share/gem HOME/.gem RBENV_ROOT ",
     .store_names = ".gem gem ",

@@ -39,6 +39,8 @@ static void adapt_call(const char *tool, Instrumentation instrumentation, GPtrAr
 const Language rust_language = {
     .name = "rust",
     .names = &names,
+    .missing_dependency =
+        PATTERN("", "(?:no matching package named|failed to (?:download|get)) `([^`]+)`"),
     .extensions = "rs ",
     .compiled_extensions = "rs ",
     .archive_extensions = "rlib ",

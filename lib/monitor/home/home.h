@@ -18,6 +18,7 @@
 #define HOME_STORE_CHANGES "store.changes"
 #define HOME_BUILT "built"
 #define HOME_OUTBOX "outbox"
+#define HOME_MINING "mining"
 /* Left by a daemon that exited because it was idle. While it exists, even a passing run starts a
  * daemon. */
 #define HOME_ASLEEP "daemon.asleep"

@@ -21,3 +21,7 @@ const char *engine_obstacle(EngineKind kind);
 
 /* Chooses the engine that AFID_ENGINE names, or else the first that works. */
 bool engine_choose(EngineKind *kind, GError **error);
+
+/* engine_namespace.c: starts the command line of a sandbox that has no network, and sees only the
+ * system's folders, read-only. The folder `root`, unless that is NULL, becomes its "/". */
+void namespace_add_basics(GStrvBuilder *command, const char *root);

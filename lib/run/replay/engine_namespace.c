@@ -82,17 +82,21 @@ bool namespace_check(const Scratch *scratch, GError **error) {
     return is_safe;
 }
 
+void namespace_add_basics(GStrvBuilder *command, const char *root) {
+    g_strv_builder_add_many(command, "bwrap", "--unshare-all", "--unshare-user",
+                            "--die-with-parent", "--new-session", "--cap-drop", "ALL", NULL);
+    if (root)
+        g_strv_builder_add_many(command, "--bind", root, "/", NULL);
+    g_strv_builder_add_many(command, "--proc", "/proc", "--dev", "/dev", NULL);
+    add_system(command);
+}
+
 GStrv namespace_command(const Scratch *scratch) {
     char helpers[PATH_MAX] = "";
     home_helper(".", helpers);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "bwrap", "--unshare-all", "--unshare-user",
-                            "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL",
-                            NULL);
-    if (scratch)
-        g_strv_builder_add_many(builder, "--bind", scratch->path, "/", NULL);
-    g_strv_builder_add_many(builder, "--proc", "/proc", "--dev", "/dev", NULL);
-    add_system(builder);
+    namespace_add_basics(builder, scratch ? scratch->path : NULL);
+    g_strv_builder_add(builder, "--as-pid-1");
     if (scratch)
         add_scratch(builder, scratch);
     g_strv_builder_add_many(builder, "--remount-ro", "/dev", "--ro-bind", helpers, SANDBOX_HELPERS,

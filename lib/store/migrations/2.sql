@@ -29,7 +29,7 @@ CREATE TABLE faults (
     program TEXT, reason TEXT, occurrences INTEGER, first_seen INTEGER, last_seen INTEGER,
     found_build INTEGER, failing_build INTEGER, failure_build INTEGER, triples TEXT,
     steadiness TEXT, rejected TEXT, awaits_proof INTEGER, obsolete INTEGER, introduced TEXT,
-    notes TEXT, fixed_commit TEXT, signature TEXT, ranking TEXT, failure TEXT,
+    notes TEXT, fixed_commit TEXT, signature TEXT, ranking TEXT, mined TEXT, failure TEXT,
     UNIQUE (project, number));
 -- The id of a deleted fault is never given out again.
 UPDATE sqlite_sequence SET name = 'faults' WHERE name = 'old_faults';
@@ -38,13 +38,14 @@ SELECT id, project, number, state, kind, summary,
     iif(json_valid(triples), triples ->> '$[#-1].resolution', NULL),
     program, reason, occurrences, first_seen, last_seen, found_build, failing_build, failure_build,
     triples, steadiness, rejected, awaits_proof, obsolete, introduced, notes, fixed_commit,
-    signature, ranking, failure
+    signature, ranking, NULL, failure
 FROM old_faults;
 DROP TABLE old_faults;
 CREATE INDEX faults_by_signature ON faults (project, signature);
 CREATE INDEX faults_unnumbered ON faults (id) WHERE number IS NULL;
 CREATE INDEX faults_unproven ON faults (id) WHERE awaits_proof = 1;
 CREATE INDEX faults_by_kind ON faults (kind, state);
+CREATE INDEX faults_mined ON faults (project, commit_id) WHERE mined IS NOT NULL;
 
 ALTER TABLE proofs RENAME TO old_proofs;
 CREATE TABLE proofs (
