@@ -23,7 +23,13 @@ static int64_t remove_faults(Repository *repository, const json_t *faults, GErro
             return -1;
         count += row != NULL;
     }
-    return work_dir && work_dir_clean(work_dir, error) ? count : -1;
+    if (!work_dir)
+        return -1;
+    if (work_dir_clean(work_dir, error))
+        return count;
+    g_prefix_error(error, "the files of a deleted fault remain, and a running server tries again "
+                          "each minute: ");
+    return -1;
 }
 
 bool repository_remove(Repository *repository, const char *uid, const char *owner, GError **error) {

@@ -4,7 +4,7 @@
  * may ask about health, so a trial write is made only if no recent write has succeeded. */
 #include "repository/repository_parts.h"
 
-#include "share/bundle/bundle.h"
+#define TRIAL_FILE "trial"
 
 enum {
     TRUSTED_SECONDS = 10, /* after a write that succeeded */
@@ -16,18 +16,16 @@ void health_note_write(Repository *repository, bool has_succeeded) {
         has_succeeded ? g_get_monotonic_time() + (int64_t)TRUSTED_SECONDS * G_USEC_PER_SEC : 0;
 }
 
-/* No row names the file, so cleaning the work directory removes it again. */
+/* The file always has the same name, so a store that refuses deletions keeps only one. */
 static bool try_file_store(Repository *repository, const char *filler, GError **error) {
     g_autoptr(WorkDir) work_dir = work_dir_new(repository, error);
     if (!work_dir)
         return false;
-    g_autofree char *stem = random_hex(BUNDLE_UID_LENGTH / 2);
-    g_autofree char *name = file_name(stem, FILE_BUNDLE);
-    g_auto(Fd) fd = openat(work_dir->folder, "trial", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    g_auto(Fd) fd = openat(work_dir->folder, TRIAL_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || !file_write_all(fd, filler, TRIAL_BYTES))
         return FAIL_ERRNO(error, "cannot write into %s", work_dir->path);
-    return work_dir_mark(work_dir, stem, error) &&
-           file_store_put(repository->files, name, fd, error) && work_dir_clean(work_dir, error);
+    return file_store_put(repository->files, TRIAL_FILE, fd, error) &&
+           file_store_remove(repository->files, TRIAL_FILE, error);
 }
 
 static bool try_database(Database *database, const char *filler, GError **error) {
