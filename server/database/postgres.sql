@@ -1,6 +1,9 @@
 -- What PostgreSQL does in its own way. sqlite.sql has the same names.
 
 -- name: settings
+-- They override the defaults of the database. Writers rely on row locks, and on seeing what was
+-- committed while they waited: at a stricter level, two that count the same tally would fail.
+SET default_transaction_isolation = 'read committed';
 SET client_min_messages = error;
 SET synchronous_commit = on;
 SET jit = off;
@@ -37,10 +40,39 @@ ALTER TABLE details ADD words tsvector
 ALTER TABLE details ALTER words SET STORAGE MAIN, ALTER words SET STATISTICS 1000;
 CREATE INDEX details_by_word ON details USING gin (words) WITH (gin_pending_list_limit = 256);
 
+-- name: word_query
+-- As a subquery it is parsed once, and the planner cannot see it. So a search needs no statistics on
+-- words, which take longer to load than most searches take to run, and one plan serves them all.
+(SELECT CAST('''' || replace($terms, ' ', ''' & ''') || '''' AS tsquery))
+
+-- name: indexed_ids
+-- The index does not know which matches are newest, so this reads the row of each. It suits rare
+-- words. OFFSET 0 keeps the planner from using the primary key in its place.
+SELECT fault FROM (SELECT fault FROM details WHERE words @@ {word_query} OFFSET 0) AS found
+WHERE fault < $before ORDER BY fault DESC LIMIT (SELECT $limit)
+
+-- name: newest_words
+SELECT fault, words FROM details WHERE fault < (SELECT $before) ORDER BY fault DESC
+
+-- name: reach
+-- How many rows a scan may read. Of N rows that match with a density D, a scan reads $limit / D and
+-- the index D * N, at twice the cost each. Where both cost the same, a scan needs half of this.
+(SELECT CAST(3 * sqrt($limit * max(fault)) AS BIGINT) FROM details)
+
+-- name: scanned_ids
+-- It stops at the last match that is wanted, which suits common words.
+SELECT fault FROM ({newest_words} LIMIT {reach}) AS newest
+WHERE words @@ {word_query} ORDER BY fault DESC LIMIT (SELECT $limit)
+
+-- name: is_common
+-- Whether a sample promises that half of the reach has enough matches.
+SELECT count(*) * {reach} >= 2 * 128 * $limit FROM ({newest_words} LIMIT 128) AS sample
+WHERE words @@ {word_query}
+
 -- name: matching_ids
-SELECT fault FROM details
-WHERE words @@ CAST('''' || replace($terms, ' ', ''' & ''') || '''' AS tsquery) AND fault < $before
-ORDER BY fault DESC LIMIT $limit
+-- Common words are scanned for. The index serves the others, and any scan that falls short.
+SELECT unnest(CASE WHEN cardinality(ids) = $limit THEN ids ELSE ARRAY({indexed_ids}) END) AS fault
+FROM (SELECT CASE WHEN ({is_common}) THEN ARRAY({scanned_ids}) END AS ids OFFSET 0) AS scan
 
 -- name: skip_locked
 FOR UPDATE SKIP LOCKED
