@@ -52,19 +52,18 @@ static Exit pull_all(Remote *remote, const char *home_path, const char *folder, 
 }
 
 static Exit run(char **arguments, GError **error) {
-    const char *uid = arguments[0];
-    if (!target || !uid == !(query.text || query.project || query.kind || query.language))
+    const char *name = arguments[0];
+    if (!target || !name == !(query.text || query.project || query.kind || query.language))
         return cli_usage_error(error);
-    if (uid && !bundle_is_uid(uid))
-        error_set(error, AFID_ERROR_FAILED, 0,
-                  "\"%s\" is no uid, which has %d hexadecimal digits; see `afid search`", uid,
-                  BUNDLE_UID_LENGTH);
     g_auto(AfidHome) home = {0};
-    g_autoptr(Remote) remote = *error ? NULL : server_connect(error);
+    g_autoptr(Remote) remote = server_connect(error);
     if (!remote || !afid_home_open(&home, error))
         return EXIT_TROUBLE;
-    if (!uid)
+    if (!name)
         return pull_all(remote, home.path, target, error);
+    g_autofree char *uid = remote_full_uid(remote, name, error);
+    if (!uid)
+        return EXIT_TROUBLE;
     g_autofree char *file =
         g_file_test(target, G_FILE_TEST_IS_DIR) ? file_in(target, uid) : g_strdup(target);
     return transfer_pull(remote, home.path, uid, file, error) ? EXIT_DONE : EXIT_TROUBLE;
@@ -72,7 +71,7 @@ static Exit run(char **arguments, GError **error) {
 
 const Command pull_command = {
     .name = "pull",
-    .usage = "UID -o FILE | --query TEXT -o DIR",
+    .usage = "UID|INSTANCE -o FILE | --query TEXT -o DIR",
     .summary = "download bundles from the server",
     .example = "afid pull --query SIGSEGV -o faults",
     .options = options,

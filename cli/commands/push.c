@@ -1,6 +1,8 @@
-/* `afid push`: uploads fixed faults, after showing all that would leave and asking for consent. */
+/* `afid push`: uploads fixed faults or bundle files, after showing all that would leave and
+ * asking for consent. */
 #include "command.h"
 
+#include "fault_argument.h"
 #include "print/export_report.h"
 #include "print/output.h"
 #include "server.h"
@@ -24,8 +26,8 @@ static const GOptionEntry options[] = {
 };
 
 typedef struct {
-    FaultTask *task;
-    Remote *remote; /* NULL in a dry run */
+    FaultTask *task; /* NULL if only files are sent */
+    Remote *remote;  /* NULL in a dry run */
     ExportOptions export;
 } Push;
 
@@ -41,7 +43,7 @@ static bool is_there_already(const Push *push, GError **error) {
     return true;
 }
 
-static Exit ask_consent(const Push *push, GError **error) {
+static Exit ask_consent(const Push *push, const char *subject, GError **error) {
     if (!isatty(STDIN_FILENO))
         return FAIL_WITH(
             EXIT_TROUBLE, error,
@@ -49,11 +51,11 @@ static Exit ask_consent(const Push *push, GError **error) {
     g_autofree char *question = g_strdup_printf("Send this to %s?", push->remote->url);
     if (progress_confirm(question))
         return EXIT_DONE;
-    output_line("fault %" PRId64 " stays here", push->task->fault->number);
+    output_line("%s stays here", subject);
     return EXIT_NO;
 }
 
-static Exit stop_at_secrets(const Push *push, const Inventory *inventory, GError **error) {
+static Exit stop_at_secrets(const char *subject, const Inventory *inventory, GError **error) {
     (void)fflush(stdout);
     FOR_EACH (const Leak, secret, inventory->secrets) {
         g_autofree char *where = leak_describe(secret);
@@ -62,23 +64,29 @@ static Exit stop_at_secrets(const Push *push, const Inventory *inventory, GError
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_ptr_array_add(words, ((const Leak *)inventory->secrets->pdata[0])->name);
     g_autofree char *name = text_command(words);
-    return FAIL_WITH(EXIT_NO, error,
-                     "fault %" PRId64 " stays here; if that is no secret, add --allow %s",
-                     push->task->fault->number, name);
+    return FAIL_WITH(EXIT_NO, error, "%s stays here; if that is no secret, add --allow %s", subject,
+                     name);
 }
 
-static bool send_bundle(Push *push, const ExportResult *bundle, GError **error) {
-    const Fault *fault = push->task->fault;
+/* Lists the bundle, and sends it if it may leave. `subject` is "fault 1" or the name of a file. */
+static Exit offer(Push *push, const char *subject, const ExportResult *bundle, GError **error) {
+    export_print_contents(bundle);
+    if (bundle->inventory->secrets->len > 0)
+        return stop_at_secrets(subject, bundle->inventory, error);
+    if (!push->remote)
+        return EXIT_DONE;
+    Exit consent = is_agreed ? EXIT_DONE : ask_consent(push, subject, error);
+    if (consent != EXIT_DONE)
+        return consent;
     if (!remote_upload(push->remote, bundle->bytes, error)) {
-        g_prefix_error(error, "fault %" PRId64 " is not sent: ", fault->number);
-        return false;
+        g_prefix_error(error, "%s is not sent: ", subject);
+        return EXIT_TROUBLE;
     }
-    output_line("fault %" PRId64 " is at %s/faults/%s", fault->number, push->remote->url,
-                bundle->uid);
-    return transfer_record_sent(fault, bundle, push->remote, error);
+    output_line("%s is at %s/faults/%s", subject, push->remote->url, bundle->uid);
+    return EXIT_DONE;
 }
 
-static Exit push_one(Push *push, const char *id, GError **error) {
+static Exit push_fault(Push *push, const char *id, GError **error) {
     if (!fault_task_choose(push->task, id, error))
         return EXIT_TROUBLE;
     if (is_there_already(push, error) || *error)
@@ -86,17 +94,38 @@ static Exit push_one(Push *push, const char *id, GError **error) {
     g_autoptr(ExportResult) bundle = export_with_progress(push->task, &push->export, error);
     if (!bundle)
         return cli_exit_for(*error);
+    const Fault *fault = push->task->fault;
     g_autofree char *size = text_size((int64_t)g_bytes_get_size(bundle->bytes));
-    output_line("Fault %" PRId64 ": %s", push->task->fault->number, push->task->fault->summary);
+    output_line("Fault %" PRId64 ": %s", fault->number, fault->summary);
     output_line("  Its bundle %.12s has %s; `afid export %s -o FILE%s` writes it for you to read.",
                 bundle->uid, size, id, push->export.anonymizes ? " --anonymize" : "");
-    export_print_contents(bundle);
-    if (bundle->inventory->secrets->len > 0)
-        return stop_at_secrets(push, bundle->inventory, error);
-    if (!push->remote)
+    g_autofree char *subject = g_strdup_printf("fault %" PRId64, fault->number);
+    Exit result = offer(push, subject, bundle, error);
+    bool is_sent = result == EXIT_DONE && push->remote;
+    return !is_sent || transfer_record_sent(fault, bundle, push->remote, error) ? result
+                                                                                : EXIT_TROUBLE;
+}
+
+static Exit push_file(Push *push, const char *file, GError **error) {
+    if (history)
+        return FAIL_WITH(EXIT_TROUBLE, error,
+                         "%s is sent as it is; give --history to `afid export`", file);
+    g_auto(AfidHome) home = {0};
+    g_autofree char *summary = NULL;
+    g_autoptr(ExportResult) bundle =
+        afid_home_open(&home, error)
+            ? transfer_read_file(home.path, file, &push->export, &summary, error)
+            : NULL;
+    if (!bundle)
+        return EXIT_TROUBLE;
+    if (push->remote && transfer_is_on_server(push->remote, bundle->uid)) {
+        output_line("%s is already at %s/faults/%s", file, push->remote->url, bundle->uid);
         return EXIT_DONE;
-    Exit result = is_agreed ? EXIT_DONE : ask_consent(push, error);
-    return result != EXIT_DONE || send_bundle(push, bundle, error) ? result : EXIT_TROUBLE;
+    }
+    g_autofree char *size = text_size((int64_t)g_bytes_get_size(bundle->bytes));
+    output_line("%s: %s", file, summary);
+    output_line("  It is the bundle %.12s, and has %s.", bundle->uid, size);
+    return offer(push, file, bundle, error);
 }
 
 /* A fault that cannot be sent does not stop the others. */
@@ -104,13 +133,14 @@ static Exit push_all(Push *push, const GPtrArray *ids) {
     Exit worst = EXIT_DONE;
     FOR_EACH (const char, id, ids) {
         g_autoptr(GError) error = NULL;
-        Exit result = push_one(push, id, &error);
+        Exit result = push->task && !fault_argument_is_bundle(id) ? push_fault(push, id, &error)
+                                                                  : push_file(push, id, &error);
         worst = MAX(worst, result);
         progress_clear();
         (void)fflush(stdout);
         if (error)
             text_complain("%s", error->message);
-        if (progress_was_interrupted() || !push->task->faults->store)
+        if (progress_was_interrupted() || (push->task && !push->task->faults->store))
             break;
     }
     if (ids->len == 0)
@@ -118,7 +148,8 @@ static Exit push_all(Push *push, const GPtrArray *ids) {
     return worst;
 }
 
-/* Returns the IDs that were given, if all of them exist, or else those that are yet to be sent. */
+/* Returns the IDs and files that were given, if all of the IDs exist, or else the IDs that are yet
+ * to be sent. */
 static GPtrArray *choose_faults(FaultTask *task, const Remote *remote, char **given,
                                 GError **error) {
     if (!*given) {
@@ -130,23 +161,31 @@ static GPtrArray *choose_faults(FaultTask *task, const Remote *remote, char **gi
     }
     g_autoptr(GPtrArray) ids = strings_new();
     for (; *given; given++) {
-        if (!fault_task_choose(task, *given, error))
+        if (task && !fault_argument_is_bundle(*given) && !fault_task_choose(task, *given, error))
             return NULL;
         strings_add_once(ids, *given);
     }
     return g_steal_pointer(&ids);
 }
 
+/* Files need neither a project nor the daemon. */
+static bool are_all_files(char **arguments) {
+    for (char **word = arguments; *word; word++)
+        if (!fault_argument_is_bundle(*word))
+            return false;
+    return *arguments != NULL;
+}
+
 static Exit run(char **arguments, GError **error) {
-    g_autoptr(FaultTask) task = slow_command_open(error);
-    if (!task)
+    g_autoptr(FaultTask) task = NULL;
+    if (!are_all_files(arguments) && !(task = slow_command_open(error)))
         return EXIT_TROUBLE;
     progress_clear();
     g_autoptr(Remote) remote = server_connect(error);
     if (is_dry)
         g_clear_error(error);
     else if (!remote || !remote_needs_token(remote, error) ||
-             !server_withdraw_due(task->faults, error))
+             (task && !server_withdraw_due(task->faults, error)))
         return EXIT_TROUBLE;
     g_autoptr(Settings) settings = settings_load(NULL);
     ExportOptions export = {.has_history = history,
@@ -160,7 +199,7 @@ static Exit run(char **arguments, GError **error) {
 
 const Command push_command = {
     .name = "push",
-    .usage = "[ID...] [--dry-run] [--yes] [--history] [--anonymize] [--allow PATH]",
+    .usage = "[ID|BUNDLE...] [--dry-run] [--yes] [--history] [--anonymize] [--allow PATH]",
     .summary = "upload fixed faults, after showing all that would leave",
     .example = "afid push --dry-run",
     .options = options,

@@ -94,6 +94,13 @@ INSERT INTO details (fault, terms, record, patch) VALUES ($id, $terms, $record, 
 -- name: find_fault
 SELECT id, stem, size FROM faults WHERE uid = $uid AND $owner IN ('', owner)
 
+-- name: uids_starting
+-- The range is for the index. In some collations it holds other uids too.
+SELECT uid FROM faults
+WHERE uid >= $start AND uid < $start || 'g' AND substr(uid, 1, length($start)) = $start
+    AND $owner IN ('', owner)
+LIMIT 2
+
 -- name: get_fault
 SELECT {columns}, patch_size, record, patch FROM faults JOIN details ON fault = id
 WHERE uid = $uid AND $owner IN ('', owner)

@@ -101,6 +101,17 @@ char *repository_add_session(Repository *repository, const Caller *caller, GErro
 Caller *repository_session_caller(Repository *repository, const char *session, GError **error);
 bool repository_end_session(Repository *repository, const char *session, GError **error);
 
+/* uids.c */
+
+enum {
+    MIN_SHORT_UID = 6 /* digits */
+};
+
+/* Returns the uid that starts so. A whole uid is returned without a look. If several of the owner's
+ * faults match, the error is AFID_ERROR_NO_RESULT. */
+char *repository_full_uid(Repository *repository, const char *start, const char *owner,
+                          GError **error);
+
 /* erase.c */
 
 bool repository_remove(Repository *repository, const char *uid, const char *owner, GError **error);

@@ -15,6 +15,14 @@ void api_list(RequestContext *context) {
 }
 
 void api_fault(RequestContext *context) {
+    g_autoptr(GError) error = NULL;
+    char *uid = repository_full_uid(context->site->repository, context->path_argument,
+                                    context_owner(context), &error);
+    if (!uid) {
+        refuse_for(context, error);
+        return;
+    }
+    string_replace(&context->path_argument, uid);
     answer_unless_refused(context, records_fault(context));
 }
 

@@ -29,6 +29,25 @@ bool remote_withdraw(Remote *remote, const char *uid, GError **error) {
     return !*error;
 }
 
+char *remote_full_uid(Remote *remote, const char *name, GError **error) {
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *project_end = g_strrstr(lower, "__");
+    const char *start = project_end ? project_end + strlen("__") : lower;
+    if (bundle_is_uid(start))
+        return g_strdup(start);
+    if (!g_regex_match_simple("^[0-9a-f]{6,63}\\z", start, G_REGEX_RAW, 0))
+        return FAIL_WITH(NULL, error,
+                         "\"%s\" is neither an instance ID nor a uid, of which at least 6 digits "
+                         "are needed; see `afid search`",
+                         name);
+    g_autofree char *route = g_strconcat(FAULTS "/", start, NULL);
+    g_autoptr(json_t) fault = remote_ask(remote, "GET", route, NULL, error);
+    const char *uid = field_text(fault, "uid");
+    if (uid && bundle_is_uid(uid) && g_str_has_prefix(uid, start))
+        return g_strdup(uid);
+    return FAIL_WITH(NULL, error, "%s does not answer as a fault repository would", remote->url);
+}
+
 static void add_parameter(GString *route, const char *name, const char *value) {
     if (!value || !*value)
         return;

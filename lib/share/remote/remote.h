@@ -49,6 +49,10 @@ bool remote_upload(Remote *remote, GBytes *bundle, GError **error);
 /* It is no error if the server does not have that bundle. */
 bool remote_withdraw(Remote *remote, const char *uid, GError **error);
 
+/* Returns the uid of the fault that `name` stands for: a uid, its first digits, or an instance ID
+ * such as table__fe2e35ec1e9bd71e. */
+char *remote_full_uid(Remote *remote, const char *name, GError **error);
+
 typedef struct {
     char *text; /* any of these may be NULL */
     char *project;

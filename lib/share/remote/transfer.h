@@ -11,6 +11,11 @@
 bool transfer_pull(Remote *remote, const char *home_path, const char *uid, const char *file,
                    GError **error);
 
+/* bundle_file.c: checks and lists a bundle file as export_fault does with a new bundle, and sets
+ * *summary to that of its fault. The result has no `triple`. */
+ExportResult *transfer_read_file(const char *home_path, const char *file,
+                                 const ExportOptions *options, char **summary, GError **error);
+
 /* push.c: returns the uid under which the fault's newest fix was sent, or NULL if it was not.
  * With a NULL `remote`, any server counts. */
 char *transfer_sent_uid(const Faults *faults, const Fault *fault, const Remote *remote,
