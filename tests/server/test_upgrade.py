@@ -1,9 +1,10 @@
-"""A repository that a released version wrote opens whole."""
+"""A repository that a released version wrote opens whole, and its bundles are taken."""
 
 import contextlib
 import json
 import sqlite3
 import subprocess
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from harness import FAULTS, Client, Place
 from make_data import answers
 
 FIXTURE = Path(__file__).parent.parent / "data" / "server-1.tar.xz"
+ARCHIVES = sorted(FIXTURE.parent.glob("*.tar.xz"))
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -93,3 +95,26 @@ def test_the_pages_and_the_data_set_show_each_fault(released):
         assert page.status == 200 and fault["summary"].encode() in page.body
         assert fault["uid"].encode() in first_page
     assert admin.get("/stats").status == 200
+
+
+def released_bundles():
+    """Each different bundle in tests/data, so that the archives of a new release count at once."""
+    found = set()
+    for path in ARCHIVES:
+        with tarfile.open(path) as archive:
+            found |= {archive.extractfile(member).read() for member in archive
+                      if member.name.endswith(".tar.zst")}
+    return sorted(found)
+
+
+def test_the_bundles_of_each_release_are_taken(server):
+    alice, bundles = server.client("alice"), released_bundles()
+    for bundle in bundles:
+        answer = alice.upload(bundle)
+        assert answer.status == 201, answer.body
+        assert alice.get(f"{FAULTS}/{answer.json['uid']}/bundle").body == bundle
+        assert alice.get(f"/faults/{answer.json['uid']}").status == 200
+    lines = [json.loads(line) for line in alice.get("/api/v1/export.jsonl").body.splitlines()]
+    assert len(lines) == len(bundles) >= 7
+    assert {line["language"] for line in lines} >= {"c", "python"}
+    assert "SIGFPE in share (prog.c:4)" in [line["summary"] for line in lines]
