@@ -43,8 +43,8 @@ def fault(number: int) -> Draft:
 
 
 def search(chance: Chance) -> str:
-    """One or two words, and each filter in one of three."""
+    """A query of one or two words, and each filter in one of three."""
     filters = {"project": chance.project(), "kind": chance.choice(list(KINDS)),
                "language": chance.choice(list(LANGUAGES))}
     chosen = {name: value for name, value in filters.items() if chance.random() < 1 / 3}
-    return "/?" + urlencode({"q": " ".join(chance.words(chance.randint(1, 2))), **chosen})
+    return urlencode({"q": " ".join(chance.words(chance.randint(1, 2))), **chosen})
