@@ -30,6 +30,25 @@ bool evidence_build(Runner *runner, Tree *tree, GError **error) {
     return !*error && !runner->build_failure;
 }
 
+const TestReport *run_test_report(const RunResult *run) {
+    const TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
+    return report && !report->problem ? report : NULL;
+}
+
+void test_names_add_unfinished(TestNames *names, const TestReport *report) {
+    FOR_EACH (const TestResult, result, report->results)
+        if (result->status == TEST_NO_RESULT && !result->is_setup)
+            g_ptr_array_add(names->failed, g_strdup(result->name));
+}
+
+TestNames *run_test_names(const RunResult *run) {
+    const TestReport *report = run_test_report(run);
+    TestNames *names = report ? test_report_names(report) : NULL;
+    if (names)
+        test_names_add_unfinished(names, report);
+    return names;
+}
+
 static void add_files(Behaviour *behaviour, GHashTable *written) {
     GString *names = g_string_new(NULL);
     GString *sums = g_string_new(NULL);
@@ -78,7 +97,7 @@ Behaviour *behaviour_on(const Evidence *evidence, Runner *runner, Tree *tree, co
                            !outcome_lacks_result(outcome));
     if (verdict->resolution != RESOLUTION_FIXED)
         behaviour->failure = g_steal_pointer(&outcome->failure);
-    behaviour->tests = is_of_runner ? suite_results_of(run) : NULL;
+    behaviour->tests = is_of_runner ? run_test_names(run) : NULL;
     /* Only the exit status tells of a runner whose passes have no names. */
     if (behaviour->tests && run->outcome->tests->omits_passes)
         g_clear_pointer(&behaviour->tests, test_names_free);

@@ -95,6 +95,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Behaviour, behaviour_free)
 
 /* Builds the tree unless the runner has it. Returns false if it does not build. */
 bool evidence_build(Runner *runner, Tree *tree, GError **error);
+/* These two return NULL if the run, which may be NULL, has no results of tests that can be trusted. */
+const TestReport *run_test_report(const RunResult *run);
+TestNames *run_test_names(const RunResult *run);
+/* A test in which the suite has ended counts as failed. run_test_names has added those. */
+void test_names_add_unfinished(TestNames *names, const TestReport *report);
 /* Builds the tree and runs the case on it. It never returns NULL. */
 Behaviour *behaviour_on(const Evidence *evidence, Runner *runner, Tree *tree, const Case *test_case,
                         GError **error);
@@ -178,8 +183,6 @@ bool fails_as_before(const Edit *edit, Tree *tree);
 
 /* Returns NULL if there is no suite, or the run has no results. */
 TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error);
-/* Returns NULL if the run has none. A test in which the suite has ended counts as failed. */
-TestNames *suite_results_of(const RunResult *run);
 /* Returns a new set of the names. */
 GHashTable *suite_name_set(const GPtrArray *names);
 char *check_tests(const Edit *edit, const TestNames *fixed_tests);

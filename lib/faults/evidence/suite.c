@@ -18,28 +18,9 @@ static RunResult *run_suite(const Evidence *evidence, Runner *runner, Tree *tree
     return runner_run(runner, suite, &options, error);
 }
 
-static const TestReport *report_of(const RunResult *run) {
-    const TestReport *report = run && fix_check_was_served(run) ? run->outcome->tests : NULL;
-    return report && !report->problem ? report : NULL;
-}
-
-static void add_unfinished(TestNames *names, const TestReport *report) {
-    FOR_EACH (const TestResult, result, report->results)
-        if (result->status == TEST_NO_RESULT && !result->is_setup)
-            g_ptr_array_add(names->failed, g_strdup(result->name));
-}
-
-TestNames *suite_results_of(const RunResult *run) {
-    const TestReport *report = report_of(run);
-    TestNames *names = report ? test_report_names(report) : NULL;
-    if (names)
-        add_unfinished(names, report);
-    return names;
-}
-
 TestNames *suite_results_on(const Evidence *evidence, Runner *runner, Tree *tree, GError **error) {
     g_autoptr(RunResult) run = run_suite(evidence, runner, tree, error);
-    return suite_results_of(run);
+    return run_test_names(run);
 }
 
 /* Returns those of `names` that are in `others` too. */
@@ -80,8 +61,8 @@ static char *check_suite(const Edit *edit, const TestNames *fixed_tests) {
     g_autoptr(RunResult) rerun = fixed_tests && lacks_test(evidence->buggy_tests, fixed_tests)
                                      ? run_suite(evidence, edit->runner, edit->tree, edit->error)
                                      : NULL;
-    if (report_of(rerun))
-        add_unfinished(evidence->fixed_tests, report_of(rerun));
+    if (run_test_report(rerun))
+        test_names_add_unfinished(evidence->fixed_tests, run_test_report(rerun));
     if (!evidence->fixed_tests || evidence->fixed_tests->failed->len == 0)
         return NULL;
     if (!evidence->buggy_tests)
