@@ -37,3 +37,14 @@ json_t *clip_list(const GPtrArray *texts, guint count) {
         json_array_append_new(list, clip_start(texts->pdata[i], MAX_LINE));
     return list;
 }
+
+void clip_set_list(json_t *object, const char *name, const GPtrArray *texts, guint count) {
+    json_object_set_new(object, name, clip_list(texts, count));
+    clip_note_rest(object, name, texts->len);
+}
+
+void clip_note_rest(json_t *object, const char *name, size_t count) {
+    g_autofree char *more = g_strconcat("more_", name, NULL);
+    field_set_number(object, more,
+                     (int64_t)(count - json_array_size(json_object_get(object, name))));
+}

@@ -41,12 +41,13 @@ static json_t *ending_of(const Failure *failure) {
 }
 
 static json_t *failure_of(const Failure *failure) {
-    return json_pack("{sosososososo}", "ending", ending_of(failure), "tests",
-                     clip_list(failure->tests, MAX_TESTS), "title",
-                     clip_start(failure->title, MAX_LINE), "detail",
-                     clip_start(failure->detail, MAX_PASSAGE), "stderr",
-                     clip_end(failure->errors, 2 * MAX_PASSAGE), "stdout",
-                     clip_end(failure->output, MAX_PASSAGE));
+    json_t *json = json_pack("{sososososo}", "ending", ending_of(failure), "title",
+                             clip_start(failure->title, MAX_LINE), "detail",
+                             clip_start(failure->detail, MAX_PASSAGE), "stderr",
+                             clip_end(failure->errors, 2 * MAX_PASSAGE), "stdout",
+                             clip_end(failure->output, MAX_PASSAGE));
+    clip_set_list(json, "tests", failure->tests, MAX_TESTS);
+    return json;
 }
 
 /* Of a long timeline, only the first build and the last ones are kept. */
@@ -62,14 +63,17 @@ static json_t *timeline_of(const GPtrArray *entries) {
 
 static json_t *environment_of(const Environment *environment) {
     json_t *packages = json_array();
+    size_t count = 0;
     FOR_EACH (const Package, package, environment->packages)
-        if (package->name && json_array_size(packages) < MAX_PACKAGES)
+        if (package->name && ++count <= MAX_PACKAGES)
             json_array_append_new(packages,
                                   json_pack("{soso}", "name", clip_start(package->name, MAX_LINE),
                                             "version", clip_start(package->version, MAX_LINE)));
-    return json_pack("{sosososo}", "system", clip_start(environment->system, MAX_LINE), "release",
-                     clip_start(environment->release, MAX_LINE), "architecture",
-                     clip_start(environment->architecture, MAX_LINE), "packages", packages);
+    json_t *json = json_pack("{sosososo}", "system", clip_start(environment->system, MAX_LINE),
+                             "release", clip_start(environment->release, MAX_LINE), "architecture",
+                             clip_start(environment->architecture, MAX_LINE), "packages", packages);
+    clip_note_rest(json, "packages", count);
+    return json;
 }
 
 static json_t *flakiness_of(const Steadiness *steadiness) {
@@ -79,23 +83,37 @@ static json_t *flakiness_of(const Steadiness *steadiness) {
                : json_null();
 }
 
+/* Without a frame in the project's code, as for wrong output, the source is that around the fix. */
+static bool add_sources(json_t *record, const Bundle *bundle, GError **error) {
+    json_t *sources = metadata_sources(bundle, json_object_get(record, "frames"), error);
+    if (sources && json_array_size(sources) == 0) {
+        json_decref(sources);
+        json_object_set_new(record, "fix_sites", metadata_fix_sites(bundle));
+        sources = metadata_sources(bundle, json_object_get(record, "fix_sites"), error);
+    }
+    return json_object_set_new(record, "sources", sources) == 0;
+}
+
 static json_t *record_of(const Bundle *bundle, GError **error) {
     const Manifest *manifest = bundle->manifest;
-    g_autoptr(json_t) frames = frames_of(manifest->failure);
-    json_t *sources = metadata_sources(bundle, frames, error);
-    if (!sources)
-        return NULL;
-    return json_pack(
-        "{so so sO so ss ss so so so so so so so so so sb sb}", "signature",
+    g_autoptr(json_t) record = json_pack(
+        "{si so so so ss ss so so so so so sI sI sb sb}", "version", METADATA_VERSION, "signature",
         clip_start(manifest->signature, MAX_LINE), "failure", failure_of(manifest->failure),
-        "frames", frames, "sources", sources, "buggy_revision", manifest->buggy, "fixed_revision",
-        manifest->fixed, "cases", metadata_cases(bundle), "failing",
-        metadata_commands(bundle->suite->cases), "guards", metadata_commands(bundle->suite->guards),
-        "flaky", flakiness_of(manifest->steadiness), "timeline", timeline_of(manifest->timeline),
-        "notes", clip_list(manifest->notes, MAX_NOTES), "licence",
-        clip_start(manifest->licence, MAX_LINE), "environment",
-        environment_of(manifest->environment), "ranking", metadata_ranking(bundle, error),
-        "anonymized", manifest->anonymized, "accepted", manifest->accepted);
+        "frames", frames_of(manifest->failure), "buggy_revision", manifest->buggy, "fixed_revision",
+        manifest->fixed, "flaky", flakiness_of(manifest->steadiness), "timeline",
+        timeline_of(manifest->timeline), "licence", clip_start(manifest->licence, MAX_LINE),
+        "environment", environment_of(manifest->environment), "evidence",
+        clip_start(manifest->evidence, MAX_PASSAGE), "hunks", (json_int_t)MAX(manifest->hunks, 0),
+        "kept_hunks", (json_int_t)MAX(manifest->kept, 0), "anonymized", manifest->anonymized,
+        "accepted", manifest->accepted);
+    json_object_update_new(record, metadata_runs(bundle));
+    clip_set_list(record, "notes", manifest->notes, MAX_NOTES);
+    clip_note_rest(record, "frames", manifest->failure->frames->len);
+    clip_note_rest(record, "timeline", manifest->timeline->len);
+    if (!add_sources(record, bundle, error))
+        return NULL;
+    json_object_set_new(record, "ranking", metadata_ranking(bundle, error));
+    return g_steal_pointer(&record);
 }
 
 /* Counts the lines within hunks that start with `mark`. */

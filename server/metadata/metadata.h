@@ -6,6 +6,9 @@
 #include "util/fields.h"
 
 enum {
+    /* A record's `version`, which the first release's lack. Raise it when a record gets a new
+     * member: the repository then makes each stored record anew from its bundle. */
+    METADATA_VERSION = 2,
     METADATA_MAX_PATCH = 1 << 20,
     METADATA_MAX_QUERY_WORDS = 16,
 };

@@ -14,10 +14,16 @@ json_t *clip_start(const char *text, size_t most);
 json_t *clip_end(const char *text, size_t most);
 /* The first `count` of an array of strings, each as a line. */
 json_t *clip_list(const GPtrArray *texts, guint count);
+/* Sets the member `more_NAME` to how many of `count` items the array NAME lacks. */
+void clip_note_rest(json_t *object, const char *name, size_t count);
+/* Sets the member NAME to clip_list, and notes the rest. */
+void clip_set_list(json_t *object, const char *name, const GPtrArray *texts, guint count);
 
-/* cases.c */
-json_t *metadata_cases(const Bundle *bundle);
-json_t *metadata_commands(const GPtrArray *bundle_cases);
+/* cases.c: the members `cases`, `further_cases`, `guard_runs`, `failing` and `guards`. */
+json_t *metadata_runs(const Bundle *bundle);
+
+/* fix_sites.c: the first changed line of each of the first hunks, in the form of frames. */
+json_t *metadata_fix_sites(const Bundle *bundle);
 
 /* sources.c: the buggy source around the frames. */
 json_t *metadata_sources(const Bundle *bundle, const json_t *frames, GError **error);

@@ -33,6 +33,7 @@ static void prepare_sources(json_t *fault) {
                                   json_pack("{sIso}", "number", number++, "code",
                                             highlight_line(&highlighter, json_string_value(line))));
         link_frames(json_object_get(fault, "frames"), excerpt, excerpt_index, rows);
+        link_frames(json_object_get(fault, "fix_sites"), excerpt, excerpt_index, rows);
         json_object_set_new(excerpt, "rows", rows);
     }
 }
@@ -58,19 +59,41 @@ static void prepare_patch(json_t *fault) {
     json_object_set_new(fault, "patch_is_cut", json_boolean(is_cut));
 }
 
-/* One list of all that a case reads, so that the page has one way to show them. */
-static void prepare_cases(json_t *fault) {
+/* Puts the run's streams among its inputs, so that the page has one way to show them. */
+static void prepare_inputs(json_t *run) {
     static const char *const streams[][2] = {{"stdin", "standard input"},
                                              {"typed", "typed on the terminal"},
-                                             {"network", "received from the network"}};
-    FOR_EACH_JSON (test_case, json_object_get(fault, "cases")) {
-        for (size_t i = 0; i < G_N_ELEMENTS(streams); i++) {
-            json_t *stream = json_object_get(test_case, streams[i][0]);
-            field_set_text(stream, "path", streams[i][1]);
-            if (json_is_object(stream))
-                json_array_append(json_object_get(test_case, "inputs"), stream);
-        }
+                                             {"network", "received from the network"},
+                                             {"expected", "expected output"}};
+    static const char *const lists[] = {"inputs", "variables", "absent", "folders"};
+    for (size_t i = 0; i < G_N_ELEMENTS(streams); i++) {
+        json_t *stream = json_object_get(run, streams[i][0]);
+        field_set_text(stream, "path", streams[i][1]);
+        if (json_is_object(stream))
+            json_array_append(json_object_get(run, "inputs"), stream);
     }
+    bool has_input = field_number(run, "same_inputs") > 0 || field_text(run, "time_zone");
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        has_input |= json_array_size(json_object_get(run, lists[i])) > 0;
+    json_object_set_new(run, "has_input", json_boolean(has_input));
+}
+
+/* Numbers the runs as `afid try` does. */
+static json_t *group_of(json_t *runs, bool is_guard) {
+    FOR_EACH_JSON (run, runs) {
+        field_set_number(run, "number", (int64_t)run_index + 1);
+        prepare_inputs(run);
+    }
+    return json_pack("{sO? sI sb}", "runs", runs, "count", (json_int_t)json_array_size(runs),
+                     "is_guard", is_guard);
+}
+
+static void prepare_runs(json_t *fault) {
+    json_t *cases = json_object_get(fault, "cases");
+    json_array_extend(cases, json_object_get(fault, "further_cases"));
+    json_object_set_new(fault, "groups",
+                        json_pack("[oo]", group_of(cases, false),
+                                  group_of(json_object_get(fault, "guard_runs"), true)));
 }
 
 /* Returns the server's address, for a command that people will paste. So it must be harmless. */
@@ -89,7 +112,7 @@ void page_fault(RequestContext *context) {
     prepare_sources(fault);
     prepare_ranking(json_object_get(fault, "ranking"));
     prepare_patch(fault);
-    prepare_cases(fault);
+    prepare_runs(fault);
     json_object_set(fault, "first_case", json_array_get(json_object_get(fault, "cases"), 0));
     json_object_set(fault, "title", json_object_get(fault, "summary"));
     json_object_set_new(fault, "origin", origin_of(context->request));
