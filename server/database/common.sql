@@ -128,6 +128,12 @@ WHERE id > $after AND fault > $after ORDER BY id LIMIT $limit
 -- name: get_details
 SELECT terms, record FROM details WHERE fault = $id
 
+-- name: replace_record
+UPDATE details SET record = $record WHERE fault = $id AND record = $old RETURNING fault
+
+-- name: remove_details
+DELETE FROM details WHERE fault = $id RETURNING terms, record
+
 -- name: remove_fault
 DELETE FROM faults WHERE id = $id RETURNING {columns}, patch_size
 

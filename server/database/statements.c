@@ -4,6 +4,7 @@
  * stands for the text of an earlier statement. A dialect's file is read first. */
 #include "database/driver.h"
 
+extern const char browse_sql[];
 extern const char common_sql[], database_step_1[], database_step_2[];
 
 static const char *const steps[] = {database_step_1, database_step_2};
@@ -35,6 +36,7 @@ GHashTable *statements_load(const char *dialect) {
     GHashTable *statements = table_new(g_free);
     load_file(statements, dialect);
     load_file(statements, common_sql);
+    load_file(statements, browse_sql);
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         load_file(statements, steps[i]);
     return statements;

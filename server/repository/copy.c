@@ -2,8 +2,7 @@
 #include "repository/repository_parts.h"
 
 enum {
-    BATCH = 32,
-    CHUNK = 1 << 16,
+    BATCH = 32
 };
 
 typedef struct {
@@ -15,23 +14,10 @@ typedef struct {
     int64_t count;
 } Copy;
 
-static bool fetch(FileStore *files, const char *name, int fd, GError **error) {
-    g_autoptr(FileStoreReader) reader = file_store_read(files, name, 0, error);
-    g_autofree char *chunk = g_malloc(CHUNK);
-    ssize_t count = -1;
-    while (reader && (count = file_store_reader_take(reader, chunk, CHUNK, error)) > 0)
-        if (!file_write_all(fd, chunk, (size_t)count))
-            return FAIL_ERRNO(error, "cannot copy %s", name);
-    return count == 0;
-}
-
 static bool copy_file(Copy *copy, const json_t *fault, FaultFile which, GError **error) {
     g_autofree char *name = file_name(field_text(fault, "stem"), which);
-    g_auto(Fd) fd =
-        openat(copy->work_dir->folder, "copy", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    g_auto(Fd) fd = work_dir_fetch(copy->work_dir, copy->from->files, name, error);
     if (fd < 0)
-        return FAIL_ERRNO(error, "cannot write into %s", copy->work_dir->path);
-    if (!fetch(copy->from->files, name, fd, error))
         return false;
     if (stamp_of_fd(fd).size != field_number(fault, which == FILE_BUNDLE ? "size" : "patch_size"))
         return FAIL(error, "the stored file %s does not have its size", name);

@@ -14,6 +14,8 @@
 #define UNKNOWN_SIZE (INT64_C(1) << 60)
 
 enum {
+    UNPACKED_SHARE_OF_FREE = 3,
+    ARCHIVE_OVERHEAD = 128 << 10,
     MEGABYTE = 1 << 20,
     SHARE_OF_DISK = 4, /* on a small disk, each of the next three sizes is at most a quarter */
     BASE_RESERVE = 8 * MEGABYTE,
@@ -65,6 +67,11 @@ static bool has_room(Disk disk, int64_t bytes) {
 
 int64_t disk_free(const Repository *repository) {
     return data_disk(repository).free;
+}
+
+/* A small bundle can unpack to gigabytes, so it gets only a share of the free space. */
+int64_t disk_room_to_unpack(const Repository *repository, int64_t size) {
+    return MAX(disk_free(repository) / UNPACKED_SHARE_OF_FREE, size + ARCHIVE_OVERHEAD);
 }
 
 bool disk_is_exhausted(const Repository *repository) {

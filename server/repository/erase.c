@@ -14,7 +14,7 @@ static int64_t remove_faults(Repository *repository, const json_t *faults, GErro
     int64_t count = 0;
     FOR_EACH_JSON (fault, faults) {
         Sql *sql = sql_begin(repository->database, SQL_WRITE);
-        g_autoptr(json_t) details = sql_first(sql, "get_details", json_incref(fault));
+        g_autoptr(json_t) details = sql_first(sql, "remove_details", json_incref(fault));
         g_autoptr(json_t) row = sql_first(sql, "remove_fault", json_incref(fault));
         if (row && json_object_update(row, details) == 0)
             tally_fault(sql, row, -1);

@@ -9,6 +9,7 @@ Repository *repository_open(const Location *location, GError **error) {
     repository->folder = g_strdup(location->data);
     repository->uploaders = uploaders_new();
     g_mutex_init(&repository->trial_lock);
+    g_mutex_init(&repository->renewal_lock);
     /* SQLite needs some disk space even to read. */
     g_auto(ReserveUse) use G_GNUC_UNUSED = reserve_begin_use(repository);
     bool is_open =
@@ -31,6 +32,7 @@ void repository_close(Repository *repository) {
     g_clear_pointer(&repository->files, file_store_close);
     uploaders_free(repository->uploaders);
     g_mutex_clear(&repository->trial_lock);
+    g_mutex_clear(&repository->renewal_lock);
     g_free(repository->folder);
     g_free(repository->reserve);
     g_free(repository->incoming);

@@ -151,11 +151,17 @@ typedef struct {
     int limit;
 } Filter;
 
-/* Rows of the table `faults`, newest first. Too many words are AFID_ERROR_TOO_LARGE. */
+/* Rows of the table `faults`, newest first. A text that is the start of a uid, or an instance ID,
+ * finds that fault too. Too many words are AFID_ERROR_TOO_LARGE. */
 json_t *repository_search(Repository *repository, const Filter *filter, GError **error);
 
-/* Returns the fault's row, with the members of its record, and `patch`, which is null if that is
- * large or no UTF-8. */
+/* Returns the `before` of the page that precedes the filter's, or -1. The first page has INT64_MAX.
+ */
+int64_t repository_page_before(Repository *repository, const Filter *filter, GError **error);
+
+/* record.c: returns the fault's row, with the members of its record, and `patch`, which is null if
+ * that is large or no UTF-8. A record of an earlier release is first made anew from the bundle. If
+ * that fails, it is given as it is, and `outdated` is true. */
 json_t *repository_fault(Repository *repository, const char *uid, const char *owner,
                          GError **error);
 
@@ -176,6 +182,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFile, stored_file_free)
 StoredFile *repository_file(Repository *repository, const char *uid, const char *owner,
                             FaultFile which, GError **error);
 FileStoreReader *repository_read(Repository *repository, const StoredFile *file, int64_t offset,
+                                 GError **error);
+
+/* counts.c */
+
+enum {
+    MAX_COUNTED = 500 /* matches of a search, so that counting takes a bounded time */
+};
+
+/* Returns the `total` that the filter finds on all pages; with `is_more` there are more than that.
+ * `kind` and `language` are {label, total} for the commonest labels: what the filter would find
+ * with that label in place of its own. Such a total is null if there are too many matches to count.
+ * A caller that has `all` the filter's faults saves a query by passing them; else that is NULL. */
+json_t *repository_count(Repository *repository, const Filter *filter, const json_t *all,
+                         GError **error);
+
+/* Returns {label, total} for the projects that have `part` in their names, in any letter case. The
+ * array is empty if one has exactly that name. */
+json_t *repository_projects_like(Repository *repository, const char *owner, const char *part,
                                  GError **error);
 
 /* verifications.c */

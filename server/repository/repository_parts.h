@@ -19,6 +19,7 @@ struct Repository {
     Database *database;
     FileStore *files;
     Uploaders *uploaders;
+    GMutex renewal_lock;            /* belongs to record.c */
     GMutex trial_lock;              /* these two belong to health.c */
     _Atomic int64_t writable_until; /* by g_get_monotonic_time */
 };
@@ -52,11 +53,19 @@ WorkDir *work_dir_new(Repository *repository, GError **error);
 bool work_dir_mark(WorkDir *work_dir, const char *stem, GError **error);
 /* Removes the marker, once a row is known to name the files. */
 void work_dir_unmark(WorkDir *work_dir, const char *stem);
+/* Copies a stored file into the directory, in place of the last such copy. Returns a descriptor at
+ * its start, or -1. */
+int work_dir_fetch(WorkDir *work_dir, FileStore *files, const char *name, GError **error);
 /* Acts on the markers, and removes the directory. What fails is left to repository_sweep. */
 bool work_dir_clean(WorkDir *work_dir, GError **error);
 /* Also cleans it. */
 void work_dir_free(WorkDir *work_dir);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkDir, work_dir_free)
+
+/* faults.c: whether the filter has more than an owner. */
+bool filter_narrows(const Filter *filter);
+/* Returns the parameters of the statements that search. Fails as repository_search does. */
+json_t *filter_parameters(const Filter *filter, GError **error);
 
 /* upload.c: writes a fault's rows, not its tallies, and sets its id. False if the uid is taken. */
 bool fault_insert(Sql *sql, json_t *fault);
@@ -72,6 +81,8 @@ void health_note_write(Repository *repository, bool has_succeeded);
 
 /* disk.c: the free bytes in the data folder, beside the reserve. */
 int64_t disk_free(const Repository *repository);
+/* Returns the bytes that a bundle of that size may unpack to. */
+int64_t disk_room_to_unpack(const Repository *repository, int64_t size);
 /* Whether the data folder has too little room even for a deletion. */
 bool disk_is_exhausted(const Repository *repository);
 /* Whether a bundle of that size can be taken. The error is REPOSITORY_ERROR_FULL. */

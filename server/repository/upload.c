@@ -10,8 +10,6 @@ enum {
      * is sent again because the answer was lost. */
     ALWAYS_RECEIVED = 1 << 20,
     DISK_CHECK_BYTES = 256 << 10, /* are received between two looks at the free space */
-    UNPACKED_SHARE_OF_FREE = 3,
-    ARCHIVE_OVERHEAD = 128 << 10,
 };
 
 struct Upload {
@@ -95,11 +93,9 @@ void upload_free(Upload *upload) {
     g_free(upload);
 }
 
-/* A small bundle can unpack to gigabytes, so it gets only a share of the free space. */
 static json_t *unpack_and_check(Upload *upload, GError **error) {
     uploader_begin_check(upload->uploader);
-    int64_t space = MAX(disk_free(upload->repository) / UNPACKED_SHARE_OF_FREE,
-                        upload->size + ARCHIVE_OVERHEAD);
+    int64_t space = disk_room_to_unpack(upload->repository, upload->size);
     lseek(upload->file, 0, SEEK_SET);
     Bundle *bundle = bundle_unpack(upload->file, upload->work_dir->path,
                                    MIN(upload->max_unpacked, space), error);

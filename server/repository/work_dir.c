@@ -11,6 +11,10 @@
 
 #define MARKER_PREFIX "doubt."
 
+enum {
+    CHUNK = 1 << 16
+};
+
 WorkDir *work_dir_new(Repository *repository, GError **error) {
     /* A sweep must not find the folder between its making and its locking. */
     g_auto(Fd) incoming = folder_open_locked(repository->incoming, LOCK_SH);
@@ -30,6 +34,20 @@ bool work_dir_mark(WorkDir *work_dir, const char *stem, GError **error) {
 void work_dir_unmark(WorkDir *work_dir, const char *stem) {
     g_autofree char *name = g_strconcat(MARKER_PREFIX, stem, NULL);
     unlinkat(work_dir->folder, name, 0);
+}
+
+int work_dir_fetch(WorkDir *work_dir, FileStore *files, const char *name, GError **error) {
+    g_auto(Fd) fd = openat(work_dir->folder, "copy", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return FAIL_ERRNO_WITH(-1, error, "cannot write into %s", work_dir->path);
+    g_autoptr(FileStoreReader) reader = file_store_read(files, name, 0, error);
+    g_autofree char *chunk = g_malloc(CHUNK);
+    ssize_t count = -1;
+    while (reader && (count = file_store_reader_take(reader, chunk, CHUNK, error)) > 0)
+        if (!file_write_all(fd, chunk, (size_t)count))
+            return FAIL_ERRNO_WITH(-1, error, "cannot copy %s", name);
+    lseek(fd, 0, SEEK_SET);
+    return count == 0 ? g_steal_fd(&fd) : -1;
 }
 
 /* Removes the files of that stem, unless a row names them. */
