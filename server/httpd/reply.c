@@ -5,10 +5,12 @@ enum {
     BLOCK_SIZE = 1 << 16
 };
 
-/* Even if a bundle's text got into a page as markup, it could neither run a script nor load
- * anything. */
+/* Even if a bundle's text got into a page as markup, it could neither run a script of its own
+ * nor load anything. With `nosniff`, 'self' allows only what is served as JavaScript, which nothing
+ * from a bundle is. */
 #define POLICY                                                                                     \
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "                   \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action "        \
+    "'self'; "                                                                                     \
     "base-uri 'none'; frame-ancestors 'none'"
 
 static void set_reply(Request *request, unsigned status, const char *type,

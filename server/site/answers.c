@@ -62,21 +62,35 @@ static bool is_submission(const RequestContext *context) {
     return strcmp(context->route->method, "POST") == 0;
 }
 
-void answer_sign_in_form(RequestContext *context, Status status, const char *message) {
-    g_autofree char *query = context_search_query(context);
-    g_autofree char *here =
-        g_strconcat(request_path(context->request), *query ? "?" : NULL, query, NULL);
-    const char *target = is_submission(context) ? request_argument(context->request, "then") : here;
-    answer_page(context, status, PAGE_SIGN_IN,
-                json_pack("{ss ss ss? sb}", "title", "Sign in", "then", safe_return_path(target),
-                          "message", is_submission(context) ? message : NULL, "signing_in", true));
+/* Returns the page that was asked for. For a download, it is the page that links to that. */
+static char *page_asked_for(const RequestContext *context) {
+    if (context->path_argument)
+        return g_strconcat("/faults/", context->path_argument, NULL);
+    g_autofree char *query = context_search_query(context, NULL);
+    return g_strconcat(context->route->is_page ? request_path(context->request) : "/",
+                       *query ? "?" : NULL, query, NULL);
 }
 
+void answer_sign_in_form(RequestContext *context, Status status, const char *message) {
+    g_autofree char *here = page_asked_for(context);
+    const char *target = is_submission(context) ? request_argument(context->request, "then") : here;
+    bool has_ended =
+        status == HTTP_UNAUTHORIZED && request_cookie(context->request, SESSION_COOKIE);
+    const char *shown = is_submission(context) ? message
+                        : has_ended ? "your sign-in has expired, or its token was revoked"
+                                    : NULL;
+    answer_page(context, status, PAGE_SIGN_IN,
+                json_pack("{ss ss ss? sb}", "title", "Sign in", "then", safe_return_path(target),
+                          "message", shown, "signing_in", true));
+}
+
+/* Some HTTP libraries accept text/html by default, but only browsers ask for XHTML as well. */
 static bool wants_page(const RequestContext *context) {
+    const Route *route = context->route;
     const char *accepted = request_header(context->request, "Accept");
-    return context->route ? context->route->is_page
-                          : accepted && strstr(accepted, "text/html") &&
-                                !g_str_has_prefix(request_path(context->request), "/api/");
+    bool is_link = accepted && strstr(accepted, "application/xhtml+xml") &&
+                   !context_token(context) && (!route || strcmp(route->method, "GET") == 0);
+    return is_link || (route && route->is_page);
 }
 
 void refuse(RequestContext *context, Status status, const char *format, ...) {

@@ -83,12 +83,17 @@ static bool send_file(RequestContext *context, FaultFile which, const char *type
     return true;
 }
 
+static void download(RequestContext *context, FaultFile which, const char *type,
+                     const char *extension) {
+    if (send_file(context, which, type))
+        reply_header(context->request, "Content-Disposition", "attachment; filename=\"%s%s\"",
+                     context->path_argument, extension);
+}
+
 void api_bundle(RequestContext *context) {
-    if (send_file(context, FILE_BUNDLE, "application/zstd"))
-        reply_header(context->request, "Content-Disposition",
-                     "attachment; filename=\"%s" BUNDLE_EXTENSION "\"", context->path_argument);
+    download(context, FILE_BUNDLE, "application/zstd", BUNDLE_EXTENSION);
 }
 
 void api_patch(RequestContext *context) {
-    send_file(context, FILE_PATCH, "text/plain; charset=utf-8");
+    download(context, FILE_PATCH, "text/plain; charset=utf-8", ".patch");
 }

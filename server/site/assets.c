@@ -1,8 +1,8 @@
-/* Loads the templates, and serves the style sheet and the icon. All are embedded from pages/. */
+/* Loads the templates, and serves the style sheet, the script and the icon, all from pages/. */
 #include "site/site_parts.h"
 
 extern const char frame_html[], error_html[], fault_html[], faults_html[], sign_in_html[],
-    statistics_html[], style_css[], icon_svg[];
+    statistics_html[], style_css[], search_js[], icon_svg[];
 
 void pages_load(Template *pages[PAGES]) {
     const char *const bodies[PAGES] = {[PAGE_ERROR] = error_html,
@@ -21,6 +21,10 @@ static void send_asset(RequestContext *context, const char *type, const char *te
 
 void asset_style(RequestContext *context) {
     send_asset(context, "text/css; charset=utf-8", style_css);
+}
+
+void asset_script(RequestContext *context) {
+    send_asset(context, "text/javascript; charset=utf-8", search_js);
 }
 
 void asset_icon(RequestContext *context) {

@@ -19,11 +19,11 @@ const char *context_owner(const RequestContext *context) {
 
 static const char *const filters[] = {"q", "project", "kind", "language", NULL};
 
-char *context_search_query(const RequestContext *context) {
+char *context_search_query(const RequestContext *context, const char *left_out) {
     GString *query = g_string_new(NULL);
     for (const char *const *name = filters; *name; name++) {
         const char *value = request_argument(context->request, *name);
-        if (!value || !*value)
+        if (!value || !*value || g_strcmp0(*name, left_out) == 0)
             continue;
         g_string_append_printf(query, "%s%s=", query->len ? "&" : "", *name);
         g_string_append_uri_escaped(query, value, NULL, FALSE);

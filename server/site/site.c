@@ -29,6 +29,7 @@ static const Route routes[] = {
     {"POST", "/sign-in", FOR_ANYONE, true, page_sign_in},
     {"POST", "/sign-out", FOR_ANYONE, true, page_sign_out},
     {"GET", "/style.css", FOR_ANYONE, false, asset_style},
+    {"GET", "/search.js", FOR_ANYONE, false, asset_script},
     {"GET", "/icon.svg", FOR_ANYONE, false, asset_icon},
 };
 

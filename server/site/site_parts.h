@@ -100,8 +100,9 @@ bool access_take_token(RequestContext *context, const char *token);
 const char *context_token(const RequestContext *context);
 /* Returns the owner whose faults the caller may read, or ANY_OWNER. */
 const char *context_owner(const RequestContext *context);
-/* Returns the request's search filters, as a query without the question mark. */
-char *context_search_query(const RequestContext *context);
+/* Returns the request's search filters, as a query without the question mark. `left_out` is the
+ * name of one, or NULL. */
+char *context_search_query(const RequestContext *context, const char *left_out);
 /* Returns `path` if it is a page of this site and safe in a Location header, and else "/". */
 const char *safe_return_path(const char *path);
 
@@ -117,7 +118,8 @@ bool answer_reserve(RequestContext *context, size_t size);
 void answer_redirect(RequestContext *context, const char *path);
 /* Answers with the sign-in form, which leads back to the page that was asked for. */
 void answer_sign_in_form(RequestContext *context, Status status, const char *message);
-/* Answers with an error, as a page or as JSON, whichever the route gives. */
+/* Answers with an error: as a page if the route gives pages or a browser has followed a link, and
+ * else as JSON. */
 void refuse(RequestContext *context, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Chooses the status by the error's code. A failure of the server itself is logged, and its cause
  * is not sent. An `error` of NULL means that there is no such fault. */
@@ -177,6 +179,7 @@ void page_sign_in_form(RequestContext *context); /* page_sign_in.c */
 void page_sign_in(RequestContext *context);
 void page_sign_out(RequestContext *context);
 void asset_style(RequestContext *context); /* assets.c */
+void asset_script(RequestContext *context);
 void asset_icon(RequestContext *context);
 
 /* assets.c */
