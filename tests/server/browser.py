@@ -32,6 +32,7 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in "Page", "Network", "Log":
             self.call(f"{domain}.enable")
+        self.call("Browser.setDownloadBehavior", behavior="deny")
 
     def stop(self):
         os.killpg(self.process.pid, signal.SIGKILL)
@@ -97,5 +98,20 @@ class Browser:
         first = f"document.querySelector({json.dumps(selector)})"
         self.load(lambda: self.value(first + ".click()"), event)
 
+    def back(self):
+        """The page may come from a cache, and is then not loaded again."""
+        history = self.call("Page.getNavigationHistory")
+        entry = history["entries"][history["currentIndex"] - 1]
+        self.load(lambda: self.call("Page.navigateToHistoryEntry", entryId=entry["id"]),
+                  "Page.frameStoppedLoading")
+
+    def press_tab(self):
+        for kind in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key="Tab", windowsVirtualKeyCode=9)
+
     def screenshot(self):
-        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+        """Of the whole page."""
+        area = self.call("Page.getLayoutMetrics")["cssContentSize"]
+        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True,
+                         clip={**area, "scale": 1})
+        return base64.b64decode(shot["data"])

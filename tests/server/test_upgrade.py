@@ -118,3 +118,17 @@ def test_the_bundles_of_each_release_are_taken(server):
     assert len(lines) == len(bundles) >= 7
     assert {line["language"] for line in lines} >= {"c", "python"}
     assert "SIGFPE in share (prog.c:4)" in [line["summary"] for line in lines]
+
+
+def test_an_old_record_is_made_anew_once_its_bundle_can_be_read(released):
+    place, saved = released
+    admin = Client(place.serve(), saved["admin"])
+    uid = next(fault["uid"] for fault in saved["answers"]["faults"] if "f0" in fault["summary"])
+    bundle, = (place.data / "bundles").glob(uid + "*.zst")
+    away = bundle.rename(place.data / "away")
+    page = admin.get(f"/faults/{uid}").body.decode()
+    assert "cannot read this fault" in page and "apples,3" in page and "plums,4" not in page
+    for source, target in (away, bundle), (bundle, away):
+        source.rename(target)
+        page = admin.get(f"/faults/{uid}").body.decode()
+        assert "cannot read this fault" not in page and "plums,4" in page
