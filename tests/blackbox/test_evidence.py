@@ -390,13 +390,15 @@ def test_the_other_tests_of_a_suite(project):
                                   "    def test_back(self):\n"
                                   "        self.assertEqual(calc.back(2), 2)\n")
     project.commit()
-    project.sh("afid python3 -m unittest; afid wait")
+    project.sh("FAVOURITE_COLOUR=mauve afid python3 -m unittest; afid wait")
     project.edit("calc.py", "* 100", "* 1000")
     assert "it breaks the test test_calc.T.test_back" in project.proven(1)["reason"]
     project.edit("calc.py", "// 100", "// 1000")
     fault = project.proven(1)
     assert fault["verified"] and fault["isolation"]["kept"] == 2
-    assert "guard 1" in project.export().attempt("sed -i 's/[*] 100/&0/' calc.py")["reason"]
+    bundle = project.export()
+    assert "guard 1" in bundle.attempt("sed -i 's/[*] 100/&0/' calc.py")["reason"]
+    assert "mauve" not in bundle.sh("tar -xOf $B cases.json")
 
 
 @pytest.mark.parametrize("setup, folder", [

@@ -69,7 +69,8 @@ CHECK = "#define CHECK(x) do { if (!(x)) { puts(#x); abort(); } } while (0)\n"
      "-fsanitize=address", "return 0", "_Exit(0)", "skips what runs at exit")],
     ids="macro variable call leak".split())
 def test_in_c(project, source, flags, old, new, reason):
-    project.write("prog.c", "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n" + source)
+    project.write("prog.c",
+                  "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n" + source)
     build = f"afid gcc -g {flags} -o prog prog.c"
     project.sh(f"{build}; JOBS=0 afid ./prog; afid wait")
     project.edit("prog.c", old, new)
@@ -91,7 +92,8 @@ def test_handlers_that_swallow_the_error(project, new):
 
 
 def test_in_javascript(project):
-    project.write("app.js", "let all = {};\nall = JSON.parse(require('fs').readFileSync(0, 'utf8'));\n"
+    project.write("app.js", "let all = {};\n"
+                            "all = JSON.parse(require('fs').readFileSync(0, 'utf8'));\n"
                             "if (all.user) all.user.trim();\nconsole.log('ready');\n")
     project.sh("""afid node app.js </dev/null; afid wait; echo '{"user": 5}' | afid node app.js;"""
                " afid wait; sed -i '2s/.*/try { & } catch (e) { console.error(e.name); }/' app.js")

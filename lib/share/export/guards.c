@@ -196,17 +196,24 @@ static Case *case_of_other_tests(const GuardSearch *search) {
     return case_is_of_tests(guard) ? g_steal_pointer(&guard) : NULL;
 }
 
+/* A test is made from a stored case, which has all of the developer's variables. It may keep only
+ * those that the failing case has needed. Takes `test`, which may be NULL. */
+static void consider_test(const GuardSearch *search, Case *test) {
+    if (!test)
+        return;
+    g_ptr_array_set_size(test->variables, 0);
+    strings_add_all(test->variables, search->first->variables);
+    g_ptr_array_set_size(test->withheld, 0);
+    strings_add_all(test->withheld, search->first->withheld);
+    consider(search, test, true);
+}
+
 static void consider_tests(GuardSearch *search) {
     const GPtrArray *programs = search->draft->plan->test_programs;
     search->takes_all = true;
-    Case *others = case_of_other_tests(search);
-    if (others)
-        consider(search, others, true);
-    for (guint i = 0; programs && i < programs->len && !*search->error; i++) {
-        Case *program = draft_import_case(search->draft, programs->pdata[i]);
-        if (program)
-            consider(search, program, true);
-    }
+    consider_test(search, case_of_other_tests(search));
+    for (guint i = 0; programs && i < programs->len && !*search->error; i++)
+        consider_test(search, draft_import_case(search->draft, programs->pdata[i]));
 }
 
 bool guards_find(Draft *draft, DraftPurpose purpose, GError **error) {
