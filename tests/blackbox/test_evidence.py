@@ -398,7 +398,7 @@ def test_the_other_tests_of_a_suite(project):
     assert fault["verified"] and fault["isolation"]["kept"] == 2
     bundle = project.export()
     assert "guard 1" in bundle.attempt("sed -i 's/[*] 100/&0/' calc.py")["reason"]
-    assert "mauve" not in bundle.sh("tar -xOf $B cases.json")
+    assert "mauve" not in bundle.everything()
 
 
 @pytest.mark.parametrize("setup, folder", [
