@@ -55,12 +55,22 @@ static void add_header(GString *text, const Edit *edit) {
                            edit->folder ? " " : "", edit->folder ? edit->folder : "", edit->ending);
 }
 
+/* Whether the line at `index` is the header of a folder whose last key the edit takes out. */
+static bool is_emptied_header(const GPtrArray *lines, guint index, const Edit *edit) {
+    const Line *header = lines->pdata[index];
+    if (edit->value || !edit->folder || !header->is_header || !is_in_group(header, edit))
+        return false;
+    for (guint i = index + 1; i < lines->len && !((Line *)lines->pdata[i])->is_header; i++)
+        if (((Line *)lines->pdata[i])->key && !sets_key(lines->pdata[i], edit))
+            return false;
+    return true;
+}
+
 static GString *apply_edit(const GPtrArray *lines, const Edit *edit) {
     GString *text = g_string_new(NULL);
     const Line *place = edit->value ? find_place(lines, edit) : NULL;
     FOR_EACH (const Line, line, lines) {
-        bool goes = sets_key(line, edit) ||
-                    (!edit->value && edit->folder && line->is_header && is_in_group(line, edit));
+        bool goes = sets_key(line, edit) || is_emptied_header(lines, line_index, edit);
         if (!goes)
             g_string_append(text, line->raw);
         if (line == place)
@@ -86,7 +96,7 @@ static bool reads_back(const Edit *edit) {
 static bool check_edit(const Edit *edit, SettingsFile which, const char *root, GError **error) {
     const SettingKey *key = edit->key;
     g_auto(Value) value = {0};
-    if (!root && (which == SETTINGS_OF_PROJECT || key->type == SETTING_MODE))
+    if (!root && (which == SETTINGS_OF_PROJECT || key->is_per_folder))
         return FAIL(error, "%s is set for a project, and this folder is in none", key->name);
     if (!edit->value)
         return true;
@@ -102,7 +112,7 @@ static bool check_edit(const Edit *edit, SettingsFile which, const char *root, G
 
 bool settings_save(SettingsFile which, const char *root, const SettingKey *key, const char *value,
                    GError **error) {
-    Edit edit = {key, value, key->type == SETTING_MODE ? root : NULL, "\n"};
+    Edit edit = {key, value, key->is_per_folder ? root : NULL, "\n"};
     char path[PATH_MAX];
     if (!check_edit(&edit, which, root, error))
         return false;

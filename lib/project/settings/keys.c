@@ -2,7 +2,15 @@
 #include "project/settings/settings_parts.h"
 
 #define KEY(name, type, rights, member, default_value, summary)                                    \
-    { name, SETTING_##type, PROJECT_##rights, offsetof(Settings, member), default_value, summary }
+    {                                                                                              \
+        name, SETTING_##type, PROJECT_##rights, offsetof(Settings, member), default_value,         \
+            summary, false                                                                         \
+    }
+#define FOLDER_KEY(name, type, member, default_value, summary)                                     \
+    {                                                                                              \
+        name, SETTING_##type, PROJECT_CANNOT_SET, offsetof(Settings, member), default_value,       \
+            summary, true                                                                          \
+    }
 
 const SettingKey setting_keys[] = {
     KEY("capture.max-size", SIZE, NARROWS, max_size, "256MB", "all inputs of a case"),
@@ -28,8 +36,10 @@ const SettingKey setting_keys[] = {
         "how long the daemon stays with nothing to do"),
     KEY("server.url", TEXT, CANNOT_SET, server, "", "the fault repository"),
     KEY("server.ca-file", FILE, CANNOT_SET, ca_file, "", "in place of the system's authorities"),
-    KEY("upload.mode", MODE, CANNOT_SET, uploads, "ask",
-        "with auto, this project's fixes leave unasked"),
+    FOLDER_KEY("upload.mode", MODE, uploads, "ask",
+               "with auto, this project's fixes leave unasked"),
+    FOLDER_KEY("upload.public", FLAG, is_public, "false",
+               "this project's bundles name its repository and commits"),
     KEY("upload.delay", TIME, CANNOT_SET, upload_delay, "1d", "how long after the fix they leave"),
     KEY("upload.anonymize", FLAG, CANNOT_SET, anonymizes, "false",
         "each upload is minimized and made neutral"),

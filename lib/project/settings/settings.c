@@ -12,9 +12,9 @@ typedef struct {
     Settings *settings;
     SettingsFile which;
     const char *path;
-    guint number;     /* of the line */
-    size_t deepest;   /* the length of the folder that has set the upload mode */
-    GHashTable *seen; /* the set of keys that this file has set */
+    guint number;       /* of the line */
+    GHashTable *depths; /* by key: the length of the folder that has set it */
+    GHashTable *seen;   /* the set of keys that this file has set */
 } Reader;
 
 static bool starts_known_group(const char *group) {
@@ -90,19 +90,23 @@ static void take_value(const Reader *reader, const SettingKey *key, Value *value
                                          reader->path, reader->number));
 }
 
-/* Of the [upload FOLDER] groups, the deepest folder that holds the project decides. */
-static void take_mode(Reader *reader, const Line *line, const SettingKey *key, Value *value) {
+/* Of the [upload FOLDER] groups that set the key, the deepest folder that holds the project
+ * decides. */
+static void take_folder_value(const Reader *reader, const Line *line, const SettingKey *key,
+                              Value *value) {
     g_autofree char *folder = line->folder ? value_resolve_path(line->folder) : NULL;
     const char *root = reader->settings->root;
+    size_t deepest = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->depths, key->name));
     if (!folder) {
-        complain(reader, UPLOAD_GROUP, "[upload] needs a folder for a mode, as in [upload ~/code]");
-    } else if (root && path_below(root, folder) && strlen(folder) >= reader->deepest) {
-        reader->deepest = strlen(folder);
+        complain(reader, UPLOAD_GROUP, "[upload] needs a folder for %s, as in [upload ~/code]",
+                 key->name);
+    } else if (root && path_below(root, folder) && strlen(folder) >= deepest) {
+        g_hash_table_replace(reader->depths, g_strdup(key->name), GSIZE_TO_POINTER(strlen(folder)));
         take_value(reader, key, value);
     }
 }
 
-static void take_assignment(Reader *reader, const Line *line) {
+static void take_assignment(const Reader *reader, const Line *line) {
     g_autofree char *name = line_name(line);
     g_autoptr(GError) error = NULL;
     const SettingKey *key = setting_find(name, &error);
@@ -120,8 +124,8 @@ static void take_assignment(Reader *reader, const Line *line) {
                  key->name);
     else if (!value_parse(key, line->value, &value, &error))
         complain(reader, group, "%s %s", key->name, error->message);
-    else if (key->type == SETTING_MODE)
-        take_mode(reader, line, key, &value);
+    else if (key->is_per_folder)
+        take_folder_value(reader, line, key, &value);
     else if (line->folder)
         complain(reader, group, "%s holds for all folders, and belongs below [%s]", key->name,
                  group);
@@ -129,7 +133,7 @@ static void take_assignment(Reader *reader, const Line *line) {
         take_value(reader, key, &value);
 }
 
-/* An [upload FOLDER] with no mode is a mistake, because it may have been meant to exempt that
+/* An empty [upload FOLDER] is a mistake, because it may have been meant to exempt that
  * folder from uploads. */
 static void check_header(const Reader *reader, const GPtrArray *lines) {
     const Line *header = lines->pdata[reader->number - 1];
@@ -147,7 +151,8 @@ static void load_file(Settings *settings, SettingsFile which, const char *path) 
     g_autoptr(GError) error = NULL;
     g_autoptr(GHashTable) seen = table_new(NULL);
     g_autoptr(GPtrArray) lines = lines_read(path, &error);
-    Reader reader = {settings, which, path, .seen = seen};
+    g_autoptr(GHashTable) depths = table_new(NULL);
+    Reader reader = {settings, which, path, .depths = depths, .seen = seen};
     if (!lines) {
         note_problem(&reader, NULL, g_strdup(error->message));
         return;
@@ -185,6 +190,7 @@ Settings *settings_load(const char *root) {
     settings->secret_targets = settings_secret_files_in(root);
     /* After a mistake, err on the side of sending nothing and losing nothing. */
     settings->uploads &= !g_hash_table_contains(settings->suspect_keys, "upload.mode");
+    settings->is_public &= !g_hash_table_contains(settings->suspect_keys, "upload.public");
     settings->anonymizes |= g_hash_table_contains(settings->suspect_keys, "upload.anonymize");
     settings->keeps_all =
         g_hash_table_contains(settings->suspect_keys, "storage.keep-unreproduced");

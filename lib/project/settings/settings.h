@@ -38,6 +38,7 @@ typedef struct {
     int64_t upload_delay;
     bool uploads; /* upload.mode is `auto` for this project */
     bool anonymizes;
+    bool is_public; /* the user has said so of this project, so its bundles name their origin */
 
     GHashTable *origins;      /* by key: the "FILE:LINE" that set it; no entry for a default */
     GHashTable *suspect_keys; /* the set of keys that a mistake may have been meant for */
@@ -94,6 +95,7 @@ typedef struct {
     size_t offset; /* in Settings */
     const char *default_value;
     const char *summary;
+    bool is_per_folder; /* the user sets it below a header such as [upload ~/code] */
 } SettingKey;
 
 /* Ends with a key whose name is NULL. */
