@@ -14,7 +14,7 @@ DEFINE_RECORD(Failure, failure, FIELD_OF(Failure, kind, CHOICE, failure_kind_nam
               FIELD(Failure, wraps_cause, FLAG), FIELD(Failure, errors, TEXT),
               FIELD(Failure, output, TEXT), FIELD(Failure, expected, TEXT),
               FIELD(Failure, tests, TEXTS), FIELD(Failure, statement, TEXT),
-              FIELD(Failure, has_unique_names, FLAG),
+              FIELD(Failure, has_unique_names, FLAG), FIELD(Failure, needs_each_test, FLAG),
               FIELD_OF(Failure, tally, RECORD, &tally_schema));
 
 bool failure_is_failed_check(const Failure *failure) {

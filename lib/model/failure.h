@@ -51,6 +51,7 @@ typedef struct {
     GPtrArray *tests; /* the names of the tests that fail so; none if it is that of a process */
     char *statement;  /* of the test, if it is needed to tell failures apart (lang/test_site.h) */
     bool has_unique_names; /* no other program of the project has tests of those names */
+    bool needs_each_test;  /* in a bundle: it is no pass if one of `tests` is skipped or removed */
     Tally *tally; /* of the run of its suite, if later runs have to be compared with that */
 } Failure;
 DECLARE_RECORD(Failure, failure)

@@ -188,6 +188,7 @@ TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
             (!*failure || failure_likeness(own, result->failure) > failure_likeness(own, *failure)))
             *failure = result->failure;
     }
+    has[TEST_PASSED] &= !(own->needs_each_test && has[TEST_SKIPPED]);
     return has[TEST_FAILED]      ? TEST_FAILED
            : has[TEST_NO_RESULT] ? TEST_NO_RESULT
            : has[TEST_PASSED]    ? TEST_PASSED

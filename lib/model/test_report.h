@@ -95,8 +95,8 @@ bool test_report_has_failed_test(const TestReport *report);
  *
  *   TEST_FAILED     one of them fails. *failure is then the one that is most like `own`
  *   TEST_NO_RESULT  else, if one did not run to its end, or may not have been reached
- *   TEST_PASSED     else, if one passes
- *   TEST_SKIPPED    else: each was skipped, or is no longer in the suite */
+ *   TEST_PASSED     else, if one passes; with Failure.needs_each_test, if all do
+ *   TEST_SKIPPED    else: each that does not pass was skipped, or is no longer in the suite */
 TestStatus test_report_sum_up(const TestReport *report, const Failure *own,
                               const Failure **failure);
 

@@ -28,12 +28,8 @@ static bool gather_usage(const BundleChecker *checker, Case *test_case, const Us
     for (Side side = 0; side < SIDES && !*error; side++) {
         g_autoptr(CheckResult) result =
             checker->sides[side] ? checker_run(checker, side, test_case, RUN_ONCE, error) : NULL;
-        if (result) {
-            case_add_inputs(test_case, result->outcome->added);
-            observation_merge_paths(usage->touched, result->outcome->observation->touched);
-            FOR_EACH_ENTRY (path, void, value, result->outcome->observation->read)
-                set_add(usage->read, path);
-        }
+        if (result)
+            usage_add_run(usage, test_case, result);
     }
     return !*error;
 }
@@ -90,7 +86,7 @@ bool draft_run(Draft *draft, DraftPurpose purpose, GError **error) {
                            .touched = draft->touched,
                            .code = draft->scripts};
     return build_sides(draft->checker, purpose, error) && prepare_cases(draft, purpose, error) &&
-           guards_find(draft, purpose, error) &&
+           cured_tests_require(draft, purpose, error) && guards_find(draft, purpose, error) &&
            checker_record_responses(draft->checker, &recording, error);
 }
 

@@ -65,7 +65,9 @@ typedef struct {
     GHashTable *read;
 } Usage;
 
-/* trim_case.c: removes what the case can do without. Returns NULL, or why the case does not work
+/* trim_case.c: adds what the run has used to `usage`, and to the inputs of its case. */
+void usage_add_run(const Usage *usage, Case *test_case, const CheckResult *result);
+/* Removes what the case can do without. Returns NULL, or why the case does not work
  * without live files at all. */
 char *trim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error);
 
@@ -98,6 +100,10 @@ void vendor_libraries(const Draft *draft, Case *test_case, GHashTable *touched);
 
 /* guards.c */
 bool guards_find(Draft *draft, DraftPurpose purpose, GError **error);
+
+/* cured_tests.c: has the cases ask for each test of the first case's suite that the isolated patch
+ * makes pass. */
+bool cured_tests_require(Draft *draft, DraftPurpose purpose, GError **error);
 
 /* guard_rules.c: decides whether a guard that comes from another run may leave the machine. */
 typedef struct GuardRules GuardRules;

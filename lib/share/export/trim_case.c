@@ -205,6 +205,12 @@ static char *cut_one_by_one(const Trimmer *trimmer) {
     return NULL;
 }
 
+void usage_add_run(const Usage *usage, Case *test_case, const CheckResult *result) {
+    case_add_inputs(test_case, result->outcome->added);
+    observation_merge_paths(usage->touched, result->outcome->observation->touched);
+    set_add_keys(usage->read, result->outcome->observation->read);
+}
+
 char *trim_case(Draft *draft, BundleCase *bundle_case, const Usage *usage, GError **error) {
     Trimmer trimmer = {draft, bundle_case, usage, error};
     char *problem = cut_at_once(&trimmer) || *error ? NULL : cut_one_by_one(&trimmer);
