@@ -66,6 +66,10 @@ Bundle *bundle_unpack(int fd, const char *path, int64_t most, GError **error);
  * The patches and the licence must be in the folder. The same content gives the same bytes. */
 bool bundle_pack(Bundle *bundle, int fd, GError **error);
 
+/* Writes an unpacked bundle again with that origin, which may be NULL, and sets the new uid. All
+ * members but the manifest keep their bytes. */
+bool bundle_repack(Bundle *bundle, const Origin *origin, int fd, GError **error);
+
 /* These two map the file into memory. They return NULL if it is not there. */
 GBytes *bundle_member(const Bundle *bundle, const char *name);
 GBytes *bundle_blob(const Bundle *bundle, const char *content);

@@ -27,3 +27,4 @@ Manifest *bundle_read_manifest(int folder, GError **error);
 
 /* check.c: whether the JSON members make sense, and name only blobs that are among `members`. */
 bool check_bundle(const Bundle *bundle, GHashTable *members, GError **error);
+bool check_origin(const Origin *origin, GError **error);

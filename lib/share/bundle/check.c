@@ -69,6 +69,26 @@ static void check_environment(Check *check, const Environment *environment) {
     }
 }
 
+static bool is_like(GRegex **slot, const char *pattern, const char *text) {
+    return !text || (g_str_is_ascii(text) && text_matches(slot, pattern, text));
+}
+
+/* A reader may put the URL and the commits into a link or a command. */
+bool check_origin(const Origin *origin, GError **error) {
+    static GRegex *url;
+    static GRegex *commit;
+    const char *commit_id = "\\A[0-9a-f]{40}(?:[0-9a-f]{24})?\\z";
+    g_autofree char *subfolder =
+        origin->subfolder ? g_strconcat("/", origin->subfolder, NULL) : NULL;
+    if (!is_like(&url, "\\A(?:https?|git)://\\w[\\w.:-]{0,300}/[\\w.~+%/-]{1,1000}\\z",
+                 origin->url))
+        return FAIL_DAMAGED(error, "the URL of its origin is not valid, or has a credential");
+    return (origin->base_commit && is_like(&commit, commit_id, origin->base_commit) &&
+            is_like(&commit, commit_id, origin->fixed_commit) && origin->time >= 0 &&
+            (!subfolder || record_is_canonical_path(subfolder))) ||
+           FAIL_DAMAGED(error, "a commit, the time or the subfolder of its origin is not valid");
+}
+
 static void check_manifest(Check *check, const Manifest *manifest) {
     require(check, manifest->failure && manifest->environment,
             "its manifest has no failure or no environment");
@@ -94,6 +114,8 @@ static void check_manifest(Check *check, const Manifest *manifest) {
         require(check, entry->time >= 0, "a time in its timeline is not valid");
     if (manifest->environment)
         check_environment(check, manifest->environment);
+    if (manifest->origin)
+        check->is_valid &= check_origin(manifest->origin, check->error);
 }
 
 static void check_recipes(Check *check, const RecipeList *recipes) {

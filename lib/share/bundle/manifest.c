@@ -16,6 +16,11 @@ DEFINE_RECORD(Environment, environment, FIELD(Environment, system, NAME),
               FIELD(Environment, release, TEXT), FIELD(Environment, architecture, NAME),
               FIELD_OF(Environment, packages, RECORDS, &package_schema));
 
+DEFINE_RECORD(Origin, origin, FIELD(Origin, url, TEXT), FIELD(Origin, subfolder, TEXT),
+              FIELD(Origin, base_commit, NAME), FIELD(Origin, version, TEXT),
+              FIELD(Origin, test_patch, TEXT), FIELD(Origin, fixed_commit, TEXT),
+              FIELD(Origin, message, TEXT), FIELD(Origin, time, NUMBER));
+
 DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manifest, project, NAME),
               FIELD(Manifest, folder, PATH), FIELD(Manifest, home, TEXT),
               FIELD(Manifest, language, NAME), FIELD(Manifest, summary, NAME),
@@ -32,6 +37,7 @@ DEFINE_RECORD(Manifest, manifest, FIELD(Manifest, version, NUMBER), FIELD(Manife
               FIELD_OF(Manifest, timeline, RECORDS, &timeline_entry_schema),
               FIELD(Manifest, tests, TEXTS), FIELD(Manifest, licence, TEXT),
               FIELD_OF(Manifest, environment, RECORD, &environment_schema),
+              FIELD_OF(Manifest, origin, RECORD, &origin_schema),
               FIELD_OF(Manifest, files, RECORDS, &member_schema));
 
 DEFINE_RECORD(Response, response, FIELD_OF(Response, side, CHOICE, side_names),

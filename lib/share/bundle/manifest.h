@@ -42,6 +42,19 @@ typedef struct {
 } Environment;
 DECLARE_RECORD(Environment, environment)
 
+/* Where the fault lies in a public repository. All texts but `base_commit` may be NULL. */
+typedef struct {
+    char *url;       /* without credentials */
+    char *subfolder; /* of the repository, which the bundle's trees and patches are relative to */
+    char *base_commit;
+    char *version;    /* the last tag up to `base_commit` */
+    char *test_patch; /* from `base_commit` to the buggy side, for the files that the bundle has */
+    char *fixed_commit; /* NULL if the fix is not committed */
+    char *message;      /* these two are of `fixed_commit` */
+    int64_t time;
+} Origin;
+DECLARE_RECORD(Origin, origin)
+
 typedef struct {
     int64_t version;
     char *project;  /* its name */
@@ -68,6 +81,7 @@ typedef struct {
     GPtrArray *tests; /* the sources that are test code */
     char *licence;    /* the name that the member LICENSE has in the project, or NULL */
     Environment *environment;
+    Origin *origin;   /* NULL unless the user has said that the project is public */
     GPtrArray *files; /* Member: all but the manifest itself */
 } Manifest;
 DECLARE_RECORD(Manifest, manifest)

@@ -87,13 +87,27 @@ static bool write_archive(const Bundle *bundle, int fd, GError **error) {
     return false;
 }
 
-bool bundle_pack(Bundle *bundle, int fd, GError **error) {
-    if (!write_record(bundle, BUNDLE_CASES, &suite_schema, bundle->suite, error) ||
-        !write_record(bundle, BUNDLE_RECIPE, &recipe_list_schema, bundle->recipes, error) ||
-        !write_sources(bundle, error) || !list_members(bundle, error) ||
-        !write_record(bundle, BUNDLE_MANIFEST, &manifest_schema, bundle->manifest, error))
+/* The other members are in the folder, as the manifest lists them. */
+static bool seal(Bundle *bundle, int fd, GError **error) {
+    if (!write_record(bundle, BUNDLE_MANIFEST, &manifest_schema, bundle->manifest, error))
         return false;
     g_autoptr(GBytes) manifest = bundle_member(bundle, BUNDLE_MANIFEST);
+    if (g_bytes_get_size(manifest) > BUNDLE_MAX_JSON)
+        return FAIL(error, "its " BUNDLE_MANIFEST " is larger than %d MB", BUNDLE_MAX_JSON >> 20);
     string_replace(&bundle->uid, bytes_sha256(manifest));
     return write_archive(bundle, fd, error);
+}
+
+bool bundle_pack(Bundle *bundle, int fd, GError **error) {
+    return write_record(bundle, BUNDLE_CASES, &suite_schema, bundle->suite, error) &&
+           write_record(bundle, BUNDLE_RECIPE, &recipe_list_schema, bundle->recipes, error) &&
+           write_sources(bundle, error) && list_members(bundle, error) && seal(bundle, fd, error);
+}
+
+bool bundle_repack(Bundle *bundle, const Origin *origin, int fd, GError **error) {
+    if (origin && !check_origin(origin, error))
+        return false;
+    origin_free(bundle->manifest->origin);
+    bundle->manifest->origin = record_copy(&origin_schema, origin);
+    return seal(bundle, fd, error);
 }

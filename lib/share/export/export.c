@@ -3,6 +3,8 @@
  * changes. */
 #include "share/export/export_parts.h"
 
+#include "share/export/origin.h"
+
 #define PACKED "packed" BUNDLE_EXTENSION
 
 typedef struct {
@@ -54,23 +56,59 @@ static char *check_standalone(const Draft *draft, TempBundle *bundle, Scrubber *
     return NULL;
 }
 
+/* The base is the commit that was checked out when the buggy side was built. Returns NULL without
+ * an error if there was none, or it is gone. */
+static Origin *find_origin(const RebuildPlan *plan, const Bundle *bundle, GError **error) {
+    g_autoptr(BuildRow) buggy = store_build(plan->storage->store, plan->triple.buggy, error);
+    if (!buggy || !buggy->head)
+        return NULL;
+    const char *root = plan->project->root;
+    const FixedCommit *fix = plan->fault->fixed_commit;
+    g_autoptr(Origin) origin = origin_of_commits(
+        root, buggy->head, fix && fix->build == plan->triple.fixed ? fix->id : NULL);
+    g_autoptr(GError) cause = NULL;
+    if (origin_find_test_patch(origin, root, bundle, &cause))
+        return g_steal_pointer(&origin);
+    g_debug("the bundle gets no origin: %s", cause->message);
+    if (!error_is(cause, AFID_ERROR_NO_RESULT))
+        error_pass(error, cause);
+    return NULL;
+}
+
+static bool write_file(const Draft *draft, TempBundle *bundle, const ExportOptions *options,
+                       const char *path, GError **error) {
+    g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (!bundle_pack(bundle, fd, error))
+        return false;
+    bool is_public = options->is_public || draft->plan->context->settings->is_public;
+    g_autoptr(Origin) origin =
+        is_public && !options->anonymizes ? find_origin(draft->plan, bundle, error) : NULL;
+    if (origin)
+        g_free(
+            bundle_write_with_origin(draft->checker->context.home_path, path, origin, path, error));
+    return !*error;
+}
+
 /* The packed file is read back, so that nothing leaves that a reader would refuse, and so that the
  * inventory is of the very bytes that leave. */
 static ExportResult *pack(const Draft *draft, TempBundle *bundle, const Scrubber *scrubber,
                           const ExportOptions *options, GError **error) {
     g_autofree char *path = g_build_filename(bundle->path, PACKED, NULL);
-    g_auto(Fd) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     budget_report(draft->checker->budget, "packing");
     g_autoptr(TempBundle) copy =
-        bundle_pack(bundle, fd, error)
+        write_file(draft, bundle, options, path, error)
             ? temp_bundle_open(draft->checker->context.home_path, path, error)
             : NULL;
     Inventory *inventory = copy ? inventory_of_bundle(draft, copy, scrubber, options, error) : NULL;
     if (!inventory)
         return NULL;
     ExportResult *result = g_new0(ExportResult, 1);
-    *result = (ExportResult){g_strdup(copy->uid), draft->plan->triple, file_map(fd), inventory,
-                             record_copy(&anonymize_report_schema, draft->anonymity)};
+    *result = (ExportResult){g_strdup(copy->uid),
+                             draft->plan->triple,
+                             bundle_member(bundle, PACKED),
+                             inventory,
+                             record_copy(&anonymize_report_schema, draft->anonymity),
+                             copy->manifest->origin != NULL};
     return result;
 }
 

@@ -4,11 +4,12 @@
  * export_fault does it in five steps:
  * 1. It copies the fault's cases and recipes into a Draft (draft.c).
  * 2. It builds and runs the draft on this machine, to learn what it needs (draft_run.c), and
- *    removes all else (trim_case.c, build_needs.c). It also looks for guards (guards.c).
+ *    removes all else (trim_case.c, build_needs.c). It also looks for guards (guards.c), and
+ *    for other tests that the fix cures (cured_tests.c).
  * 3. It copies what is left into a new bundle, with stand-ins for the user's names and credentials
  *    (scrub_records.c, sources.c).
  * 4. It checks that this bundle fails and passes as it should without any file of the user's, and
- *    packs it (export.c).
+ *    packs it (export.c). For a public project it adds the origin (origin.c).
  * 5. It reads the packed file back, lists what it holds (inventory.c), and searches it for anything
  *    that should not leave (leak_check.c). */
 #pragma once
@@ -78,6 +79,9 @@ typedef struct {
     char *const *allowed;
     const char *token; /* the user's afid token, to search the bundle for; may be NULL */
     bool anonymizes;
+    /* The bundle gets an Origin, as it does by the setting upload.public. An anonymized one never
+     * does, since the commits may hold the original input. */
+    bool is_public;
 } ExportOptions;
 
 typedef struct {
@@ -86,6 +90,7 @@ typedef struct {
     GBytes *bytes; /* of the packed bundle */
     Inventory *inventory;
     AnonymizeReport *anonymity; /* NULL unless ExportOptions.anonymizes */
+    bool has_origin;
 } ExportResult;
 
 /* Exports the newest fix of the job's fault, which must be verified. If anonymizing is cancelled or

@@ -148,6 +148,12 @@ static void add_failure(const Lister *lister, const Failure *failure) {
     add_excerpt(lister, "stdout (failing run)", failure->output);
 }
 
+static void add_origin(const Lister *lister, const Origin *origin) {
+    add_excerpt(lister, "repository (origin)", origin->url);
+    add_excerpt(lister, "message of the fixing commit (origin)", origin->message);
+    add_excerpt(lister, "changes since the base commit (origin)", origin->test_patch);
+}
+
 static void add_stream_concerns(const Lister *lister, const Case *test_case) {
     bool is_anonymized = lister->bundle->manifest->anonymized;
     if (test_case->network &&
@@ -261,6 +267,8 @@ Inventory *inventory_of_bundle(const Draft *draft, const Bundle *bundle, const S
         add_member(&lister, "licence", BUNDLE_LICENCE, bundle->manifest->licence);
     recipe_list_each_content(bundle->recipes, add_content, &lister);
     add_failure(&lister, bundle->manifest->failure);
+    if (bundle->manifest->origin)
+        add_origin(&lister, bundle->manifest->origin);
     g_autoptr(GPtrArray) cases = suite_all_cases(bundle->suite);
     FOR_EACH (const BundleCase, bundle_case, cases) {
         lister.role = bundle_case_index < bundle->suite->cases->len ? "input" : "guard";
