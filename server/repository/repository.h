@@ -202,6 +202,9 @@ json_t *repository_count(Repository *repository, const Filter *filter, const jso
 json_t *repository_projects_like(Repository *repository, const char *owner, const char *part,
                                  GError **error);
 
+/* instances.c: unpacks the fault's bundle, and returns its bundle_instance. */
+json_t *repository_instance(Repository *repository, const char *uid, GError **error);
+
 /* verifications.c */
 
 typedef struct {

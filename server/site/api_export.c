@@ -3,10 +3,11 @@
  */
 #include "site/site_parts.h"
 
+#include "share/bundle/instance.h"
+
 enum {
     BATCH = 200,
-    INSTANCE_UID_LENGTH = 16,
-    MAX_LINE = 8 << 20, /* a patch and a record with each byte escaped */
+    MAX_LINE = 8 << 20,
 };
 
 typedef struct {
@@ -20,64 +21,45 @@ typedef struct {
     size_t sent;
 } Export;
 
-static void append_frames(GString *text, const json_t *frames) {
-    g_string_append(text, json_array_size(frames) ? "\nStack:\n" : "");
-    FOR_EACH_JSON (frame, frames) {
-        const char *function = field_text(frame, "function");
-        g_string_append_printf(text, "    %s", function ? function : "?");
-        if (field_text(frame, "file"))
-            g_string_append_printf(text, " at %s", field_text(frame, "file"));
-        if (field_number(frame, "line"))
-            g_string_append_printf(text, ":%" JSON_INTEGER_FORMAT, field_number(frame, "line"));
-        g_string_append_c(text, '\n');
-    }
-}
-
-/* What the developer saw before the fix, and nothing of the fix. */
-static json_t *statement_of(const json_t *fault) {
-    const json_t *failure = json_object_get(fault, "failure");
-    const char *errors = field_text(failure, "stderr");
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s\n\nCommand: %s\nResult: %s\n", field_text(fault, "summary"),
-                    field_text(json_array_get(json_object_get(fault, "cases"), 0), "command"),
-                    field_text(failure, "ending"));
-    if (field_text(failure, "detail"))
-        g_string_append_printf(text, "Detail: %s\n", field_text(failure, "detail"));
-    append_frames(text, json_object_get(fault, "frames"));
-    if (errors && *errors)
-        g_string_append_printf(text, "\nStandard error:\n%s", errors);
-    return json_string(text->str);
-}
-
-static json_t *instance_id_of(const json_t *fault) {
-    g_autofree char *name = g_strcanon(g_strdup(field_text(fault, "project")),
-                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
-    return json_sprintf("%s__%.*s", name, INSTANCE_UID_LENGTH, field_text(fault, "uid"));
-}
-
-/* The commands are numbered to make them unique, as tests may differ only in their inputs. */
-static json_t *test_names(const char *sort, const json_t *commands) {
-    json_t *names = json_array();
-    FOR_EACH_JSON (command, commands)
-        json_array_append_new(
-            names, json_sprintf("%s %zu: %s", sort, command_index + 1, json_string_value(command)));
-    return names;
-}
-
-static json_t *instance_of(const json_t *fault) {
+/* Adds what the server knows of a fault beside its bundle's own fields. */
+static void add_record(json_t *instance, const json_t *fault) {
     static const char *const kept[] = {
-        "patch",         "created_at",     "uid",     "project",     "kind",
-        "language",      "summary",        "size",    "resolution",  "uploader",
-        "verified",      "fixed_revision", "frames",  "lines_added", "lines_removed",
-        "builds_to_fix", "seconds_to_fix", "licence", "environment"};
-    json_t *instance = json_pack(
-        "{sosososo}", "instance_id", instance_id_of(fault), "problem_statement",
-        statement_of(fault), "FAIL_TO_PASS", test_names("case", json_object_get(fault, "failing")),
-        "PASS_TO_PASS", test_names("guard", json_object_get(fault, "guards")));
-    json_object_set(instance, "repo", json_object_get(fault, "project"));
-    json_object_set(instance, "base_commit", json_object_get(fault, "buggy_revision"));
+        "project",        "summary", "size",        "uploader",      "verified",
+        "fixed_revision", "frames",  "lines_added", "lines_removed", "builds_to_fix",
+        "seconds_to_fix", "licence", "environment"};
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         json_object_set(instance, kept[i], json_object_get(fault, kept[i]));
+    json_t *uploaded = json_object_get(fault, "created_at");
+    json_object_set(instance, "uploaded_at", uploaded);
+    /* Clients rely on this meaning for faults without an origin, which all releases have given it.
+     */
+    if (!json_is_true(json_object_get(instance, "public")))
+        json_object_set(instance, "created_at", uploaded);
+}
+
+/* Only MAX_LINE is reserved for an export, so the fields of unbounded size give way in turn. */
+static char *line_of(json_t *instance) {
+    static const char *const large[] = {"PASS_TO_PASS", "test_patch", "FAIL_TO_PASS"};
+    char *line = json_dumps(instance, INSTANCE_FORMAT);
+    for (size_t i = 0; i < G_N_ELEMENTS(large) && strlen(line) >= MAX_LINE; i++) {
+        json_object_set_new(instance, large[i], json_null());
+        string_replace(&line, json_dumps(instance, INSTANCE_FORMAT));
+    }
+    return line;
+}
+
+/* NULL without an error if the fault has been deleted meanwhile. So it is for a damaged bundle,
+ * which is logged, and must not keep all older faults from everyone. */
+static json_t *instance_of(Repository *repository, const char *uid, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) fault = records_load(repository, uid, ANY_OWNER, error);
+    json_t *instance = fault ? repository_instance(repository, uid, &cause) : NULL;
+    if (instance)
+        add_record(instance, fault);
+    else if (cause && error_is(cause, AFID_ERROR_DAMAGED))
+        log_failure(cause->message);
+    else
+        error_pass(error, cause);
     return instance;
 }
 
@@ -94,16 +76,14 @@ static const json_t *next_row(Export *export, GError **error) {
     return row;
 }
 
-/* A fault that was deleted meanwhile is left out. */
 static bool make_line(Export *export, GError **error) {
-    g_autoptr(json_t) fault = NULL;
+    g_autoptr(json_t) instance = NULL;
     for (const json_t *row;
-         export->left > 0 && !fault && !*error && (row = next_row(export, error));)
-        fault = records_load(export->repository, field_text(row, "uid"), ANY_OWNER, error);
-    if (!fault)
+         export->left > 0 && !instance && !*error && (row = next_row(export, error));)
+        instance = instance_of(export->repository, field_text(row, "uid"), error);
+    if (!instance)
         return false;
-    g_autoptr(json_t) instance = instance_of(fault);
-    g_autofree char *text = json_dumps(instance, JSON_COMPACT | JSON_ENSURE_ASCII);
+    g_autofree char *text = line_of(instance);
     g_string_append_c(g_string_assign(export->line, text), '\n');
     export->sent = 0;
     export->left--;

@@ -124,10 +124,38 @@ def test_the_export_has_the_names_of_swe_bench(server):
     assert line.items() >= {
         "instance_id": f"table__{uid[:16]}", "repo": "table", "patch": draft.patch().decode(),
         "base_commit": draft.manifest["buggy"], "FAIL_TO_PASS": ["case 1: ./table prices.csv"],
-        "PASS_TO_PASS": ["guard 1: ./table good.csv"],
+        "PASS_TO_PASS": ["guard 1: ./table good.csv"], "test_patch": "", "version": "",
         "created_at": alice.get(f"{FAULTS}/{uid}").json["created_at"]}.items()
     for part in "./table prices.csv", "SIGSEGV", "parse_row at table.c:8", "bad row":
         assert part in line["problem_statement"]
+    assert server.place.work_dirs() == []
+
+
+def test_the_export_has_the_origin_the_tests_and_the_trigger(local):
+    alice, draft = local.serve().client("alice"), Draft(data=b"\0\xff" * 40)
+    origin = {"url": "https://example.org/ann/table.git", "base_commit": "a" * 40, "time": 10**18,
+              "fixed_commit": "b" * 40, "message": "Allow for no comma", "version": "v2",
+              "test_patch": "+100%\n"}
+    draft.manifest["origin"] = origin
+    draft.manifest["failure"]["output"] = "expected 4"
+    draft.suite["cases"][0]["run"]["variables"] = ["MODE=strict"]
+    draft.suite["cases"][0]["run"]["failure"]["tests"] = ["row.empty", "row.short"]
+    draft.suite["guards"][0]["run"]["failure"]["tests"] = ["row.plain"]
+    uid = alice.add(draft)
+    line, = export(alice)
+    assert line.items() >= {
+        "instance_id": f"table__{uid[:16]}", "repo": "ann/table", "base_commit": "a" * 40,
+        "fixed_commit": "b" * 40, "test_patch": "+100%\n", "version": "v2",
+        "commit_message": "Allow for no comma", "created_at": "2001-09-09T01:46:40Z",
+        "uploaded_at": alice.get(f"{FAULTS}/{uid}").json["created_at"],
+        "FAIL_TO_PASS": ["row.empty", "row.short"], "PASS_TO_PASS": ["row.plain"]}.items()
+    for part in "output:\nexpected 4\n", " MODE=strict\n", "00 ff 00 ff\n[and 16 more bytes]":
+        assert part in line["problem_statement"]
+    assert "comma" not in line["problem_statement"]
+    for wrong in [{"url": "https://ann:secret@example.org/table"}, {"url": "javascript:x"},
+                  {"base_commit": "--help"}, {"subfolder": "../up"}]:
+        draft.manifest["origin"] = {**origin, **wrong}
+        assert alice.upload(draft.packed()).refuses(400, "origin")
 
 
 def test_long_lists_and_exports_are_whole(local):
