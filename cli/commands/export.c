@@ -1,19 +1,26 @@
-/* `afid export`: writes a fault as a bundle, or as a test that needs no afid. */
+/* `afid export`: writes a fault as a bundle or as a test that needs no afid, or all as a data set.
+ */
 #include "command.h"
 
 #include "analysis/tasks.h"
 #include "print/export_report.h"
 #include "print/output.h"
+#include "share/export/data_set.h"
 #include "slow_command.h"
+#include "util/fields.h"
 
 static char *file;
 static char *test_folder;
+static gboolean all;
+static gboolean is_public;
 static gboolean history;
 static gboolean anonymize;
 static gboolean no_anonymize;
 
 static const GOptionEntry options[] = {
-    CLI_TEXT("output", 'o', &file, "Write the bundle there", "FILE"),
+    CLI_TEXT("output", 'o', &file, "Write the bundle there, or with --all the folder", "FILE"),
+    CLI_FLAG("all", &all, "Write a data set: each fixed fault's bundle, and instances.jsonl"),
+    CLI_FLAG("public", &is_public, "The project is public: name its repository and commits"),
     CLI_HISTORY(&history),
     CLI_ANONYMIZE(&anonymize),
     CLI_FLAG("no-anonymize", &no_anonymize,
@@ -44,25 +51,39 @@ static Exit export_test(const FaultTask *task, GError **error) {
     return EXIT_DONE;
 }
 
-static void warn_of(const GPtrArray *leaks) {
+static void warn_of(const Fault *fault, const GPtrArray *leaks) {
     FOR_EACH (const Leak, leak, leaks) {
         g_autofree char *where = leak_describe(leak);
-        text_complain("take care: %s", where);
+        if (all)
+            text_complain("take care: in fault %" PRId64 ", %s", fault->number, where);
+        else
+            text_complain("take care: %s", where);
     }
 }
 
-static Exit export_bundle(FaultTask *task, GError **error) {
+/* Writes the bundle of the task's fault to `path`, and warns of what it holds. */
+static ExportResult *write_bundle(FaultTask *task, const char *path, GError **error) {
     g_autoptr(Settings) settings = settings_load(NULL);
     ExportOptions choices = {.has_history = history,
-                             .anonymizes = anonymize || (settings->anonymizes && !no_anonymize)};
+                             .anonymizes = anonymize || (settings->anonymizes && !no_anonymize),
+                             .is_public = is_public};
     g_autoptr(ExportResult) bundle = export_with_progress(task, &choices, error);
+    if (!bundle || !file_save(path, bundle->bytes, 0666, error))
+        return NULL;
+    if (is_public && !bundle->has_origin)
+        text_complain("fault %" PRId64 " gets no origin, as %s", task->fault->number,
+                      choices.anonymizes ? "upload.anonymize is set; add --no-anonymize"
+                                         : "git lacks the commit that it was built on");
+    warn_of(task->fault, bundle->inventory->secrets);
+    warn_of(task->fault, bundle->inventory->mentions);
+    warn_of(task->fault, bundle->inventory->remarks);
+    return g_steal_pointer(&bundle);
+}
+
+static Exit export_bundle(FaultTask *task, GError **error) {
+    g_autoptr(ExportResult) bundle = write_bundle(task, file, error);
     if (!bundle)
         return cli_exit_for(*error);
-    if (!file_save(file, bundle->bytes, 0666, error))
-        return EXIT_TROUBLE;
-    warn_of(bundle->inventory->secrets);
-    warn_of(bundle->inventory->mentions);
-    warn_of(bundle->inventory->remarks);
     json_int_t bytes = (json_int_t)g_bytes_get_size(bundle->bytes);
     g_autofree char *size = text_size(bytes);
     if (cli_wants_json) {
@@ -76,6 +97,58 @@ static Exit export_bundle(FaultTask *task, GError **error) {
     return EXIT_DONE;
 }
 
+/* Returns the fault's element of `instances` in the JSON. */
+static json_t *add_to_set(FaultTask *task, const char *id, const DataSet *set, GError **error) {
+    g_autoptr(ExportResult) bundle =
+        fault_task_choose(task, id, error) ? write_bundle(task, set->incoming, error) : NULL;
+    g_autoptr(json_t) instance = bundle ? data_set_add(set, error) : NULL;
+    if (!instance)
+        return NULL;
+    const char *name = field_text(instance, "instance_id");
+    if (!cli_wants_json) {
+        output_line("fault %s is %s", id, name);
+        anonymize_report_print(bundle->anonymity);
+    }
+    return json_pack("{sIsssssb}", "id", (json_int_t)task->fault->number, "instance_id", name,
+                     "uid", field_text(instance, "uid"), "public", bundle->has_origin);
+}
+
+/* A fault of which no bundle can be made does not stop the others. */
+static Exit export_all(GError **error) {
+    g_autoptr(FaultTask) task = slow_command_open(error);
+    g_autoptr(GPtrArray) ids = task ? export_list_faults(task->faults, error) : NULL;
+    g_autoptr(DataSet) set = ids ? data_set_new(task->faults->home.path, file, error) : NULL;
+    if (!set)
+        return EXIT_TROUBLE;
+    g_autoptr(json_t) instances = json_array();
+    g_autoptr(json_t) skipped = json_array();
+    FOR_EACH (const char, id, ids) {
+        g_autoptr(GError) cause = NULL;
+        json_t *instance = add_to_set(task, id, set, &cause);
+        progress_clear();
+        (void)fflush(stdout);
+        if (instance) {
+            json_array_append_new(instances, instance);
+        } else if (progress_was_interrupted() || error_is_storage(cause) || !task->faults->store) {
+            error_pass(error, cause);
+            return EXIT_TROUBLE;
+        } else {
+            text_complain("%s", cause->message);
+            json_array_append_new(skipped, json_pack("{sIso}", "id",
+                                                     (json_int_t)g_ascii_strtoll(id, NULL, 10),
+                                                     "reason", shown_text(cause->message)));
+        }
+    }
+    size_t count = json_array_size(instances);
+    if (cli_wants_json)
+        output_json(json_pack("{sosOsO}", "file", shown_text(set->index), "instances", instances,
+                              "skipped", skipped));
+    else
+        output_line("%s has %zu of %u fixed fault%s", set->index, count, ids->len,
+                    text_plural(ids->len));
+    return count == ids->len ? EXIT_DONE : EXIT_NO;
+}
+
 /* Refuses a bad target before the slow work, and not after it. */
 static bool check_target(GError **error) {
     g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
@@ -87,9 +160,11 @@ static bool check_target(GError **error) {
 }
 
 static Exit run(char **arguments, GError **error) {
-    if (!file == !test_folder || (test_folder && (history || anonymize)) ||
-        (anonymize && no_anonymize))
+    if (!file == !test_folder || (test_folder && (history || anonymize || all || is_public)) ||
+        (anonymize && (no_anonymize || is_public)) || (all && arguments[0]))
         return cli_usage_error(error);
+    if (all)
+        return export_all(error);
     if (!check_target(error))
         return EXIT_TROUBLE;
     g_autoptr(FaultTask) task = slow_command_begin(arguments[0], error);
@@ -100,8 +175,8 @@ static Exit run(char **arguments, GError **error) {
 
 const Command export_command = {
     .name = "export",
-    .usage = "[ID] -o FILE [--history] [--[no-]anonymize] | --test DIR",
-    .summary = "write a fault as a bundle that runs anywhere, or as a standalone test",
+    .usage = "[ID|--all] -o FILE [--public] [--history] [--[no-]anonymize] | --test DIR",
+    .summary = "write a fault as a bundle or a standalone test, or all as a data set",
     .example = "afid export 3 -o fault.tar.zst",
     .options = options,
     .max_arguments = 1,

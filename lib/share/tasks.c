@@ -18,6 +18,15 @@ char *export_describe_stand_ins(const Faults *faults, const Fault *fault, GError
     return rows->len ? case_describe_stand_ins(((const CaseRow *)rows->pdata[0])->body) : NULL;
 }
 
+GPtrArray *export_list_faults(const Faults *faults, GError **error) {
+    g_autoptr(GPtrArray) ids = strings_new();
+    g_autoptr(GPtrArray) listed = faults_list(faults, (FaultFilter){0}, error);
+    FOR_EACH (const Fault, fault, listed)
+        if (resolution_is_fix(fault->resolution))
+            g_ptr_array_add(ids, faults_name(faults, fault));
+    return *error ? NULL : g_steal_pointer(&ids);
+}
+
 static bool ensure_verified(FaultTask *task, const char *stand_ins, GError **error) {
     if (fault_task_is_verified(task, error) || *error)
         return !*error;

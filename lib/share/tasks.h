@@ -12,6 +12,9 @@
 ExportResult *task_export(FaultTask *task, const ExportOptions *options, int64_t *kept_size,
                           GError **error);
 
+/* Returns the IDs of the faults that have a fix, verified or not, and are not dismissed. */
+GPtrArray *export_list_faults(const Faults *faults, GError **error);
+
 /* Returns the sentence that says where the fault's first case has stand-ins for credentials, which
  * may be why it does not replay or verify. Returns NULL if it has none. */
 char *export_describe_stand_ins(const Faults *faults, const Fault *fault, GError **error);
