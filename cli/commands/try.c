@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "fault_argument.h"
+#include "file_argument.h"
 #include "print/check_report.h"
 #include "print/output.h"
 #include "share/foreign_bundle.h"
@@ -19,22 +20,6 @@ static const GOptionEntry options[] = {
     CLI_TIMEOUT,
     {0},
 };
-
-/* The file may be a pipe, so it is read and not mapped. */
-static GBytes *read_patch(const char *file, GError **error) {
-    g_auto(Fd) fd = strcmp(file, "-") == 0 ? dup(STDIN_FILENO) : open(file, O_RDONLY | O_CLOEXEC);
-    g_autoptr(GString) text = g_string_new(NULL);
-    char chunk[1 << 16];
-    ssize_t count = -1;
-    while (fd >= 0 && text->len <= BUNDLE_MAX_PATCH && (count = read(fd, chunk, sizeof chunk)) > 0)
-        g_string_append_len(text, chunk, count);
-    if (count < 0)
-        error_set(error, AFID_ERROR_FAILED, errno, "cannot read %s", file);
-    if (count > 0)
-        error_set(error, AFID_ERROR_FAILED, 0, "%s is larger than %d MB", file,
-                  BUNDLE_MAX_PATCH >> 20);
-    return count == 0 ? g_string_free_to_bytes(g_steal_pointer(&text)) : NULL;
-}
 
 static Exit print_result(const Report *report) {
     progress_clear();
@@ -73,7 +58,8 @@ static Report *try_on_bundle(const char *file, CandidateFix fix, GError **error)
 static Exit run(char **arguments, GError **error) {
     if (!patch_file == !folder)
         return cli_usage_error(error);
-    g_autoptr(GBytes) patch = patch_file ? read_patch(patch_file, error) : NULL;
+    g_autoptr(GBytes) patch =
+        patch_file ? file_argument_read(patch_file, BUNDLE_MAX_PATCH, error) : NULL;
     if (*error)
         return EXIT_TROUBLE;
     CandidateFix fix = {patch, folder};
