@@ -1,7 +1,9 @@
-/* `afid checkout`: writes the sources of a fault's buggy or fixed side into a folder. */
+/* `afid checkout`: writes the sources of a fault's buggy or fixed side into a folder. Those of a
+ * bundle come with all that it takes to build and test them. */
 #include "command.h"
 
 #include "fault_argument.h"
+#include "share/checkout/checkout.h"
 #include "share/tasks.h"
 #include "slow_command.h"
 
@@ -37,6 +39,17 @@ static bool write_dockerfile(const char *folder, const char *text, GError **erro
            FAIL_ERRNO(error, "cannot write %s", path);
 }
 
+static bool write_bundle(Bundle *bundle, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) warnings = strings_new();
+    if (!checkout_write(bundle, fixed ? SIDE_FIXED : SIDE_BUGGY, folder, warnings, error)) {
+        g_prefix_error(error, "%s is incomplete: ", folder);
+        return false;
+    }
+    FOR_EACH (const char, warning, warnings)
+        text_complain("in %s/" CHECKOUT_FOLDER "/test.sh, %s", folder, warning);
+    return true;
+}
+
 static Exit run(char **arguments, GError **error) {
     if (!arguments[0] || (buggy == fixed && (buggy || !with_dockerfile)))
         return cli_usage_error(error);
@@ -52,7 +65,10 @@ static Exit run(char **arguments, GError **error) {
         return cli_exit_for(*error);
     g_autofree char *dockerfile =
         with_dockerfile ? make_dockerfile(&argument, fault, build->time, error) : NULL;
-    if (!*error && history_checkout(history, build->revision, folder, error) && dockerfile)
+    bool is_written =
+        !*error && (argument.bundle ? write_bundle(argument.bundle, folder, error)
+                                    : history_checkout(history, build->revision, folder, error));
+    if (is_written && dockerfile)
         write_dockerfile(folder, dockerfile, error);
     return *error ? EXIT_TROUBLE : EXIT_DONE;
 }

@@ -2,6 +2,8 @@
  *
  *   bundle/   the file format: packs a bundle, and unpacks and validates an untrusted one
  *   check/    builds and runs a bundle in the sandbox, and judges candidate fixes against it
+ *   checkout/ writes a side of a bundle as a folder that builds and tests without afid
+ *   score/    judges a file of SWE-bench predictions against a folder of bundles
  *   export/   makes a bundle of a fault in the store, with as little of the user's as possible
  *   remote/   the client of afid's server: uploads, withdraws, searches and downloads
  *

@@ -4,6 +4,7 @@
 #include "lang/lang.h"
 #include "share/check/patch_text.h"
 #include "util/git.h"
+#include "util/sha256.h"
 
 enum {
     MAX_ENTRIES = 500000
@@ -36,12 +37,39 @@ static bool is_wanted(const Reader *reader, const char *path) {
            (scripts && path_has_extension(path, scripts) && !path_is_binary(path));
 }
 
+static bool is_checkout_folder(const Reader *reader, const char *path) {
+    return strcmp(path, CHECKOUT_FOLDER) == 0 && !reader->takes_all &&
+           stamp_of_path(reader->top, CHECKOUT_FOLDER "/functions.sh", 0).mode;
+}
+
+/* Whether a file that is no source is one that the bundle gives to a build or a run anyway. */
+static bool is_supplied(const Reader *reader, const char *relative, GBytes *bytes) {
+    const BundleChecker *checker = reader->checker;
+    for (Side side = 0; side < SIDES; side++)
+        if (checker->trees[side] && g_hash_table_contains(checker->trees[side], relative))
+            return false;
+    g_autofree char *path = g_build_filename(checker->context.root, relative, NULL);
+    g_autofree char *hash = bytes_sha256(bytes);
+    FOR_EACH (const Recipe, recipe, checker->recipes)
+        FOR_EACH (const Leaf, leaf, recipe->prebuilt)
+            if (strcmp(leaf->path, path) == 0 && strcmp(leaf->content, hash) == 0)
+                return true;
+    g_autoptr(GPtrArray) all = suite_all_cases(checker->bundle->suite);
+    FOR_EACH (const BundleCase, bundle_case, all)
+        FOR_EACH (const Input, input, bundle_case->test_case->inputs)
+            if (strcmp(input->path, path) == 0 && g_strcmp0(input->content, hash) == 0)
+                return true;
+    return false;
+}
+
 static bool read_file(Reader *reader, const char *path, Stamp stamp, GError **error) {
     char target[PATH_MAX];
     ssize_t length =
         S_ISLNK(stamp.mode) ? readlinkat(reader->top, path, target, sizeof target) : -1;
     g_autoptr(GBytes) bytes = length >= 0 ? g_bytes_new(target, (gsize)length)
                                           : file_read_steady(reader->top, path, &stamp);
+    if (bytes && !reader->takes_all && is_supplied(reader, path, bytes))
+        return true;
     g_autofree char *blob =
         bytes ? history_add_blob(reader->checker->context.history, bytes, error) : NULL;
     if (blob)
@@ -60,7 +88,8 @@ static bool read_folder(Reader *reader, const char *prefix, GError **error) {
             return FAIL(error, "the tree has more than %d files", MAX_ENTRIES);
         bool is_read = true;
         if (S_ISDIR(stamp.mode))
-            is_read = strcmp(name, ".git") == 0 || read_folder(reader, path, error);
+            is_read = strcmp(name, ".git") == 0 || is_checkout_folder(reader, path) ||
+                      read_folder(reader, path, error);
         else if (is_wanted(reader, path))
             is_read = read_file(reader, path, stamp, error);
         else if (S_ISREG(stamp.mode) && !path_is_binary(path))

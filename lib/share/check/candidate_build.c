@@ -14,6 +14,18 @@ typedef enum {
     ADD_ALL,   /* as a makefile with a wildcard does */
 } Adding;
 
+bool source_must_be_named(const char *path) {
+    const Language *language = language_of_file(path);
+    return language && (LANGUAGE_WITH_EXTENSION(unit_extensions, path) ||
+                        (language->merge_calls && language_is_compiled_source(path)));
+}
+
+bool checker_has_main(const BundleChecker *checker, Tree *tree, const char *path, GError **error) {
+    static GRegex *definition;
+    g_autofree char *text = checker_file_text(checker, tree, path, error);
+    return text_matches(&definition, "\\b(?:int|void)\\s+main\\s*\\(", text);
+}
+
 /* A build may copy a source, as it copies public headers to an include folder. The recipe then has
  * the copy as a leaf, which has to follow the candidate's edit. Returns whether it has one. */
 static bool update_copies(const Candidate *candidate, Recipe *recipe, const char *path) {
@@ -37,12 +49,6 @@ static bool update_copies(const Candidate *candidate, Recipe *recipe, const char
     return has_copy;
 }
 
-static bool has_main(const Candidate *candidate, Tree *tree, const char *path) {
-    static GRegex *definition;
-    g_autofree char *text = checker_file_text(candidate->checker, tree, path, candidate->error);
-    return text_matches(&definition, "\\b(?:int|void)\\s+main\\s*\\(", text);
-}
-
 /* Returns the recorded source that a new one is compiled like, or NULL. An edited source is likely
  * to call it, and one without main() is in more programs. Then the nearest is taken. */
 static const char *find_model(const Candidate *candidate, const Recipe *recipe, const char *path) {
@@ -58,7 +64,7 @@ static const char *find_model(const Candidate *candidate, const Recipe *recipe, 
         while (source[rank - 1] && source[rank - 1] == path[rank - 1])
             rank++;
         rank += tree_differs_at(buggy, candidate->tree, source) ? 2 * PATH_MAX : 0;
-        rank += has_main(candidate, buggy, source) ? 0 : PATH_MAX;
+        rank += checker_has_main(checker, buggy, source, candidate->error) ? 0 : PATH_MAX;
         g_autofree char *absolute = g_build_filename(checker->context.root, source, NULL);
         if (rank > best_rank && recipe_names_file(recipe, absolute)) {
             best = source;
@@ -68,13 +74,9 @@ static const char *find_model(const Candidate *candidate, const Recipe *recipe, 
     return best;
 }
 
-/* Whether the file is new, and a compiler reads it only if its call names it. */
 static bool is_new_unit(const Candidate *candidate, const char *path) {
-    const Language *language = language_of_file(path);
-    return candidate_adds(candidate, path) && language &&
-           (LANGUAGE_WITH_EXTENSION(unit_extensions, path) ||
-            (language->merge_calls && language_is_compiled_source(path))) &&
-           !has_main(candidate, candidate->tree, path);
+    return candidate_adds(candidate, path) && source_must_be_named(path) &&
+           !checker_has_main(candidate->checker, candidate->tree, path, candidate->error);
 }
 
 static bool is_named(const GPtrArray *words, const char *path) {

@@ -141,8 +141,15 @@ bool checker_try(BundleChecker *checker, Tree *edited, GBytes *patch, Report *re
  * their paths are added to it. */
 Tree *candidate_of_patch(const BundleChecker *checker, Tree *base, GBytes *patch,
                          GPtrArray *skipped, GError **error);
-/* Returns the sources in a folder that was checked out, and maybe built in. */
+/* Returns the sources in a folder that was checked out, and maybe built in. They lack
+ * CHECKOUT_FOLDER, and the generated files and test data that are as the bundle has them. */
 Tree *candidate_of_folder(const BundleChecker *checker, const char *folder, GError **error);
+/* Where a checkout has its scripts, and they their builds. */
+#define CHECKOUT_FOLDER ".afid"
+
+/* candidate_build.c: whether a compiler reads a source of that name only if its call names it. */
+bool source_must_be_named(const char *path);
+bool checker_has_main(const BundleChecker *checker, Tree *tree, const char *path, GError **error);
 
 /* dockerfile.c: returns a Dockerfile that installs the environment's packages. */
 char *environment_dockerfile(const Environment *environment, int64_t time);
