@@ -26,14 +26,15 @@ static Exit debug_fault(const char *id, DebuggerOptions gdb, GError **error) {
     return replay ? run_gdb(replay, error) : EXIT_TROUBLE;
 }
 
-static Exit debug_bundle(const char *file, DebuggerOptions gdb, GError **error) {
+static Exit debug_bundle(const BundleArgument *argument, DebuggerOptions gdb, GError **error) {
     Effort effort;
     g_auto(AfidHome) home = {0};
     if (!slow_command_start_foreign(&effort, &home, error))
         return EXIT_TROUBLE;
     g_autoptr(ForeignBundle) bundle =
-        foreign_bundle_open(home.path, file, effort, TOOLCHAINS_ALL, error);
-    g_autoptr(DebugReplay) replay = bundle ? foreign_bundle_debug(bundle, file, gdb, error) : NULL;
+        foreign_bundle_open(home.path, argument->file, effort, TOOLCHAINS_ALL, error);
+    g_autoptr(DebugReplay) replay =
+        bundle ? foreign_bundle_debug(bundle, argument->name, gdb, error) : NULL;
     if (!replay)
         return EXIT_TROUBLE;
     progress_release_signals();
@@ -44,8 +45,8 @@ static Exit run(char **arguments, GError **error) {
     const char *word = g_strcmp0(*arguments, "--") == 0 ? NULL : *arguments;
     char **rest = arguments + (word != NULL);
     DebuggerOptions gdb = {*rest ? rest + 1 : rest, terminal_relay_is_interactive()};
-    return fault_argument_is_bundle(word) ? debug_bundle(word, gdb, error)
-                                          : debug_fault(word, gdb, error);
+    g_auto(BundleArgument) bundle = bundle_argument(word);
+    return bundle.file ? debug_bundle(&bundle, gdb, error) : debug_fault(word, gdb, error);
 }
 
 const Command debug_command = {

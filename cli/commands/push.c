@@ -31,15 +31,19 @@ typedef struct {
     ExportOptions export;
 } Push;
 
+static void print_already(const Push *push, const char *uid) {
+    output_line("fault %" PRId64 " is already at %s/faults/%s", push->task->fault->number,
+                push->remote->url, uid);
+}
+
 static bool is_there_already(const Push *push, GError **error) {
     const Fault *fault = push->task->fault;
-    g_autofree char *uid = !push->remote || history
+    g_autofree char *uid = !push->remote || history || fault->mined
                                ? NULL
                                : transfer_sent_uid(push->task->faults, fault, push->remote, error);
     if (!uid || !transfer_is_on_server(push->remote, uid))
         return false;
-    output_line("fault %" PRId64 " is already at %s/faults/%s", fault->number, push->remote->url,
-                uid);
+    print_already(push, uid);
     return true;
 }
 
@@ -95,13 +99,18 @@ static Exit push_fault(Push *push, const char *id, GError **error) {
     if (!bundle)
         return cli_exit_for(*error);
     const Fault *fault = push->task->fault;
+    /* A mined fault's bundle is always the same, so the server itself knows whether it has it. */
+    if (fault->mined && push->remote && transfer_is_on_server(push->remote, bundle->uid)) {
+        print_already(push, bundle->uid);
+        return EXIT_DONE;
+    }
     g_autofree char *size = text_size((int64_t)g_bytes_get_size(bundle->bytes));
     output_line("Fault %" PRId64 ": %s", fault->number, fault->summary);
     output_line("  Its bundle %.12s has %s; `afid export %s -o FILE%s` writes it for you to read.",
                 bundle->uid, size, id, push->export.anonymizes ? " --anonymize" : "");
     g_autofree char *subject = g_strdup_printf("fault %" PRId64, fault->number);
     Exit result = offer(push, subject, bundle, error);
-    bool is_sent = result == EXIT_DONE && push->remote;
+    bool is_sent = result == EXIT_DONE && push->remote && !fault->mined;
     return !is_sent || transfer_record_sent(fault, bundle, push->remote, error) ? result
                                                                                 : EXIT_TROUBLE;
 }

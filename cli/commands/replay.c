@@ -71,6 +71,8 @@ static void add_fault(GPtrArray *all, const Faults *faults, const char *id, bool
                       GError **error) {
     Replayed *one = g_new0(Replayed, 1);
     one->fault = faults_find(faults, id, error);
+    if (one->fault)
+        fault_require_cases(one->fault, error);
     one->must_pass = is_named || (one->fault && fault_triple(one->fault) &&
                                   !resolution_hides_fault(one->fault->resolution));
     g_ptr_array_add(all, one);
@@ -83,7 +85,8 @@ static GPtrArray *choose_faults(const Faults *faults, char **ids, GError **error
         *ids ? g_ptr_array_new() : faults_list(faults, (FaultFilter){0}, error);
     FOR_EACH (const Fault, fault, listed) {
         g_autofree char *id = faults_name(faults, fault);
-        add_fault(all, faults, id, false, error);
+        if (!fault->mined)
+            add_fault(all, faults, id, false, error);
     }
     for (; *ids; ids++)
         add_fault(all, faults, *ids, true, error);

@@ -63,9 +63,9 @@ static Exit run(char **arguments, GError **error) {
     if (*error)
         return EXIT_TROUBLE;
     CandidateFix fix = {patch, folder};
-    g_autoptr(Report) report = fault_argument_is_bundle(arguments[0])
-                                   ? try_on_bundle(arguments[0], fix, error)
-                                   : try_on_fault(arguments[0], fix, error);
+    g_auto(BundleArgument) bundle = bundle_argument(arguments[0]);
+    g_autoptr(Report) report = bundle.file ? try_on_bundle(bundle.file, fix, error)
+                                           : try_on_fault(arguments[0], fix, error);
     return report ? print_result(report) : EXIT_TROUBLE;
 }
 

@@ -52,9 +52,10 @@ static Exit verify_fault(const char *id, GError **error) {
     return details->fixed_revision ? EXIT_DONE : EXIT_NO;
 }
 
-static Exit verify_bundle(const char *home_path, const char *file, Effort effort, GError **error) {
+static Exit verify_bundle(const char *home_path, const BundleArgument *argument, Effort effort,
+                          GError **error) {
     g_autoptr(ForeignBundle) bundle =
-        foreign_bundle_open(home_path, file, effort, TOOLCHAINS_ALL, error);
+        foreign_bundle_open(home_path, argument->file, effort, TOOLCHAINS_ALL, error);
     g_autoptr(Report) report = bundle ? checker_verify(bundle->checker, error) : NULL;
     progress_clear();
     if (!report)
@@ -70,7 +71,7 @@ static Exit verify_bundle(const char *home_path, const char *file, Effort effort
         output_json(object);
     } else {
         check_report_print(report);
-        output_line("%s is %sverified%s%s", file, is_verified ? "" : "not ",
+        output_line("%s is %sverified%s%s", argument->name, is_verified ? "" : "not ",
                     !report->reason ? ""
                     : is_verified   ? ", "
                                     : ": ",
@@ -105,14 +106,15 @@ static Exit verify_queue(const char *home_path, Effort effort, GError **error) {
 static Exit run(char **arguments, GError **error) {
     if (queue && arguments[0])
         return cli_usage_error(error);
-    if (!queue && !fault_argument_is_bundle(arguments[0]))
+    g_auto(BundleArgument) bundle = queue ? (BundleArgument){0} : bundle_argument(arguments[0]);
+    if (!queue && !bundle.file)
         return verify_fault(arguments[0], error);
     Effort effort;
     g_auto(AfidHome) home = {0};
     if (!slow_command_start_foreign(&effort, &home, error))
         return EXIT_TROUBLE;
     return queue ? verify_queue(home.path, effort, error)
-                 : verify_bundle(home.path, arguments[0], effort, error);
+                 : verify_bundle(home.path, &bundle, effort, error);
 }
 
 const Command verify_command = {

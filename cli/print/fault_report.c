@@ -205,7 +205,12 @@ static void print_fix(const Faults *faults, const FaultDetails *details) {
         g_strdup_printf("%s, %.10s..%.10s", fault->state == STATE_FIXED ? "Fix" : "Earlier fix",
                         details->buggy_revision, details->fixed_revision);
     output_heading(title);
-    if (fault->fixed_commit)
+    if (fault->mined) {
+        output_line("    Mined from the commit %.10s:", fault->fixed_commit->id);
+        g_auto(GStrv) message = output_lines(fault->mined->message, strlen(fault->mined->message));
+        for (guint i = 0; message[i] && i < OUTPUT_MAX_LINES; i++)
+            output_line("      | %s", message[i]);
+    } else if (fault->fixed_commit)
         output_line("    Your commit %.10s has it: %s", fault->fixed_commit->id,
                     fault->fixed_commit->subject);
     print_proof(details);

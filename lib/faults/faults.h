@@ -123,6 +123,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FaultsStatus, faults_status_free)
 /* Returns the fault alone. It is an error if there is no such fault. */
 Fault *faults_find(const Faults *faults, const char *id, GError **error);
 
+/* Fails for a mined fault, which has no cases or builds in the store to work on. */
+bool fault_require_cases(const Fault *fault, GError **error);
+
 /* Returns what the user calls the fault in a command: its number, or the file of its bundle. */
 char *faults_name(const Faults *faults, const Fault *fault);
 

@@ -46,6 +46,8 @@ bool fault_task_choose(FaultTask *task, const char *id, GError **error) {
 }
 
 FaultJob *fault_task_job(const FaultTask *task, GError **error) {
+    if (!fault_require_cases(task->fault, error))
+        return NULL;
     Effort left = task->effort;
     left.time_limit = task->deadline - clock_now(CLOCK_MONOTONIC);
     return fault_job_new(task->faults->home.fd, task->faults->home.path, task->fault->id, left,
@@ -91,6 +93,8 @@ static char *why_no_fix(const Fault *fault) {
 }
 
 VerifyFailure *fault_task_verify(FaultTask *task, GError **error) {
+    if (!fault_require_cases(task->fault, error))
+        return NULL;
     g_autoptr(VerifyFailure) failure = verify_failure_new();
     const Triple *triple = fault_triple(task->fault);
     if (!triple || !resolution_is_fix(triple->resolution)) {

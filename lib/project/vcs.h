@@ -82,9 +82,6 @@ DECLARE_RECORD(VcsChange, vcs_change)
  * git does not know the range. */
 GPtrArray *vcs_changes(const char *root, const char *range, int most);
 
-/* The commit's whole message, or NULL. */
-char *vcs_message(const char *root, const char *commit);
-
 /* "sha1" or "sha256". */
 char *vcs_object_format(const char *root);
 

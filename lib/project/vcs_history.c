@@ -40,11 +40,6 @@ static char *ask_text(const char *root, const char *const *arguments) {
     return output ? g_strchomp(bytes_as_string(output)) : NULL;
 }
 
-char *vcs_message(const char *root, const char *commit) {
-    return ask_text(root, (const char *[]){"log", "-1", "--no-show-signature", "--format=%B",
-                                           "--end-of-options", commit, "--", NULL});
-}
-
 char *vcs_object_format(const char *root) {
     char *format = ask_text(root, (const char *[]){"rev-parse", "--show-object-format", NULL});
     return format ? format : g_strdup("sha1");

@@ -73,6 +73,8 @@ static int64_t keep_smallest(FaultTask *task, const Case *smallest) {
 ExportResult *task_export(FaultTask *task, const ExportOptions *options, int64_t *kept_size,
                           GError **error) {
     *kept_size = -1;
+    if (task->fault->mined)
+        return export_mined(task->faults, task->fault, options, error);
     if (options->anonymizes && !task_require_steady(task, "anonymized", error))
         return NULL;
     g_autofree char *stand_ins = export_describe_stand_ins(task->faults, task->fault, error);

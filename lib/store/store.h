@@ -140,7 +140,7 @@ Fault *store_fault_numbered(Store *store, int64_t project, int64_t number, GErro
 Fault *store_fault_with_signature(Store *store, int64_t project, const char *signature,
                                   GError **error);
 /* Returns the project's faults in order, with only the members that the table of `afid list`
- * shows. Such a Fault must not be saved. */
+ * shows, and `mined`. Such a Fault must not be saved. */
 GPtrArray *store_faults(Store *store, int64_t project, GError **error);
 /* Returns the `id` and `number` of each. */
 GPtrArray *store_faults_mined_from(Store *store, int64_t project, const char *commit,

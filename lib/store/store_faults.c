@@ -66,7 +66,7 @@ Fault *store_fault_with_signature(Store *store, int64_t project, const char *sig
 
 GPtrArray *store_faults(Store *store, int64_t project, GError **error) {
     return sql_rows(store, error, &fault_schema,
-                    "SELECT id, number, state, summary, occurrences, resolution, obsolete"
+                    "SELECT id, number, state, summary, occurrences, resolution, obsolete, mined"
                     " FROM faults WHERE project = ? AND number > 0 ORDER BY number",
                     "i", project);
 }

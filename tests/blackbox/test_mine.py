@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from test_sharing import repository  # noqa: F401
 
 LIB = "int half(int n) { return n / 3; }\n\nint unused = 1;\n"
 TEST = "#include <assert.h>\nint half(int), twice(int);\nint main() {\n%s}\n"
@@ -57,7 +58,13 @@ def test_a_history_in_c(project):
     assert project.json("show 1")["fixed_commit"] == fix
     project.sh("afid verify 1 && afid replay && afid gc && afid fsck")
     assert b"was mined" in project.sh("afid blame 1", status=2).stderr
-    project.export().verify()
+    bundle = project.export()
+    assert bundle.verify() and "secret cause" not in bundle.everything()
+    project.sh("afid export --all --public -o ../set")
+    instance = json.loads((project.root.parent / "set/instances.jsonl").read_text())
+    assert instance["base_commit"] == commits["start"]["commit"]
+    assert "+assert(half(8) == 4);" in instance["test_patch"]
+    assert "secret cause" not in instance["problem_statement"]
     assert mine(project, f"{fix}~..{fix}")["the secret cause"]["result"] == "known"
     assert len(project.json("list")) == 1
 
@@ -66,7 +73,7 @@ CALC = "def last(xs):\n    return xs[len(xs)]\n"
 
 
 @pytest.mark.namespaces
-def test_a_history_in_python_in_shards(project):
+def test_a_history_in_python_in_shards(project, repository):  # noqa: F811
     project.sh("git init -q")
     tests = "import calc, os, unittest\nclass T(unittest.TestCase):\n    pass\n"
     commit(project, "start", {"calc.py": CALC, "test_calc.py": tests})
@@ -84,7 +91,13 @@ def test_a_history_in_python_in_shards(project):
     commits = shards[0] | shards[1]
     assert results(commits) == {"start": "no-parent", "fix": "mined", "feature": "feature"}
     assert "first does not exist yet" in commits["feature"]["detail"]
-    assert "test_calc.T.test_sandbox" in str(project.export().manifest)
+    assert "test_calc.T.test_sandbox" in str(project.export().suite["guards"])
+
+    project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url}")
+    project.sh("afid push --yes")
+    assert repository.uids() == []
+    assert b"already" in project.sh("afid push 1 --yes && afid push 1 --yes").stdout
+    assert len(repository.uids()) == 1
 
 
 def test_mistakes(project):

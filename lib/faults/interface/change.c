@@ -32,7 +32,7 @@ bool faults_dismiss(Faults *faults, const char *id, GError **error) {
 
 static bool has_pass_to_accept(Faults *faults, const char *id, GError **error) {
     g_autoptr(Fault) fault = faults_find(faults, id, error);
-    if (!fault)
+    if (!fault || !fault_require_cases(fault, error))
         return false;
     g_autoptr(GPtrArray) verdicts = store_fault_results(faults->store, fault->id, error);
     FOR_EACH (const Verdict, verdict, verdicts)
@@ -59,7 +59,7 @@ bool faults_accept(Faults *faults, const char *id, GError **error) {
 
 bool faults_reject(Faults *faults, const char *id, GError **error) {
     g_autoptr(Fault) fault = faults_find(faults, id, error);
-    if (fault && !fault_triple(fault))
+    if (fault && fault_require_cases(fault, error) && !fault_triple(fault))
         error_set(error, AFID_ERROR_NO_RESULT, 0,
                   "fault %" PRId64 " has no fix to reject: it is %s", fault->number,
                   state_names[fault->state]);

@@ -28,6 +28,14 @@ Fault *faults_find_changed(const Faults *faults, int64_t fault, GError **error) 
     return is_listed ? g_steal_pointer(&found) : NULL;
 }
 
+bool fault_require_cases(const Fault *fault, GError **error) {
+    return !fault->mined ||
+           FAIL(error,
+                "fault %" PRId64 " was mined from a commit, and is kept only as a bundle; show, "
+                "patch, checkout, verify, try, debug, export and push work on it",
+                fault->number);
+}
+
 char *faults_name(const Faults *faults, const Fault *fault) {
     return faults->bundle ? g_strdup(faults->bundle) : g_strdup_printf("%" PRId64, fault->number);
 }

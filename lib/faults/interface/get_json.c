@@ -131,6 +131,8 @@ json_t *faults_get_json(const Faults *faults, const FaultDetails *details, GErro
     const Proof *proof = details->proof;
     json_object_set_new(object, "evidence", shown_text(proof ? proof->evidence : NULL));
     json_object_set_new(object, "accepted", json_boolean(proof && proof->status == PROOF_ACCEPTED));
+    const Mined *mined = details->fault->mined;
+    json_object_set_new(object, "commit_message", shown_text(mined ? mined->message : NULL));
     json_t *cases = json_array();
     FOR_EACH (const CaseRow, row, details->cases)
         json_array_append_new(cases, case_to_json(faults, row));

@@ -10,6 +10,7 @@
 
 #include "faults/fix_check.h"
 #include "share/bundle/bundle.h"
+#include "store/rows.h"
 
 /* temp_bundle.c: a bundle in a scratch folder of AFID_HOME. Freeing it removes that folder. */
 typedef Bundle TempBundle;
@@ -19,8 +20,8 @@ void temp_bundle_free(TempBundle *bundle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempBundle, temp_bundle_free)
 
 /* Gives the folder a store with the bundle's fault, so that commands can read it as an AFID_HOME.
- */
-bool temp_bundle_add_store(const TempBundle *bundle, GError **error);
+ * `mined` is the stored fault whose bundle it is, or NULL. */
+bool temp_bundle_add_store(const TempBundle *bundle, const Fault *mined, GError **error);
 
 typedef struct {
     Bundle *bundle;

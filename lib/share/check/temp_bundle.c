@@ -122,7 +122,7 @@ static Fault *fault_of(const Bundle *bundle) {
     return fault;
 }
 
-bool temp_bundle_add_store(const TempBundle *bundle, GError **error) {
+bool temp_bundle_add_store(const TempBundle *bundle, const Fault *mined, GError **error) {
     g_autoptr(Store) store = store_open(bundle->path, STORE_WRITE, error);
     if (!store)
         return false;
@@ -137,6 +137,14 @@ bool temp_bundle_add_store(const TempBundle *bundle, GError **error) {
     add_cases(&filler, bundle->suite);
     add_builds(&filler);
     add_proof(&filler, bundle);
+    if (mined) {
+        fault->number = mined->number;
+        fault->state = mined->state;
+        fault->first_seen = fault->last_seen = mined->last_seen;
+        fault->fixed_commit = record_copy(&fixed_commit_schema, mined->fixed_commit);
+        fault->mined = record_copy(&mined_schema, mined->mined);
+        strings_add_all(fault->notes, mined->notes);
+    }
     fault->failure_build = fault->failing_build = filler.triple.buggy;
     g_ptr_array_add(fault->triples, record_copy(&triple_schema, &filler.triple));
     store_save_fault(store, fault, error);

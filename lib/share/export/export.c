@@ -84,8 +84,7 @@ static bool write_file(const Draft *draft, TempBundle *bundle, const ExportOptio
     g_autoptr(Origin) origin =
         is_public && !options->anonymizes ? find_origin(draft->plan, bundle, error) : NULL;
     if (origin)
-        g_free(
-            bundle_write_with_origin(draft->checker->context.home_path, path, origin, path, error));
+        bundle_file_add_origin(draft->checker->context.home_path, path, origin, error);
     return !*error;
 }
 

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "analysis/reduce/reducer.h"
+#include "faults/faults.h"
 #include "faults/prove/rebuild_plan.h"
 #include "share/check/checker.h"
 
@@ -100,3 +101,10 @@ ExportResult *export_fault(FaultJob *job, const ExportOptions *options, Case **s
                            GError **error);
 void export_result_free(ExportResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExportResult, export_result_free)
+
+/* finished.c: gives a mined fault's bundle, with its origin if the project is public. */
+ExportResult *export_mined(const Faults *faults, const Fault *fault, const ExportOptions *options,
+                           GError **error);
+/* Lists and searches a bundle that was not made on the spot. */
+Inventory *inventory_of_finished(const Bundle *bundle, const ExportOptions *options,
+                                 GError **error);

@@ -83,16 +83,15 @@ bool origin_find_test_patch(Origin *origin, const char *root, const Bundle *bund
     return true;
 }
 
-char *bundle_write_with_origin(const char *home_path, const char *from, const Origin *origin,
-                               const char *to, GError **error) {
-    g_autoptr(TempBundle) bundle = temp_bundle_open(home_path, from, error);
-    if (!bundle)
-        return NULL;
+GBytes *bundle_with_origin(Bundle *bundle, const Origin *origin, GError **error) {
     g_auto(Fd) fd = openat(bundle->folder, "repacked", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return FAIL_ERRNO_WITH(NULL, error, "cannot write into %s", bundle->path);
-    g_autoptr(GBytes) bytes = bundle_repack(bundle, origin, fd, error) ? file_map(fd) : NULL;
-    if (!bytes)
-        return FAIL_ERRNO_WITH(NULL, error, "cannot read %s", bundle->path);
-    return file_save(to, bytes, 0666, error) ? g_strdup(bundle->uid) : NULL;
+    GBytes *bytes = fd >= 0 && bundle_repack(bundle, origin, fd, error) ? file_map(fd) : NULL;
+    return bytes ? bytes : FAIL_ERRNO_WITH(NULL, error, "cannot write into %s", bundle->path);
+}
+
+bool bundle_file_add_origin(const char *home_path, const char *file, const Origin *origin,
+                            GError **error) {
+    g_autoptr(TempBundle) bundle = temp_bundle_open(home_path, file, error);
+    g_autoptr(GBytes) bytes = bundle ? bundle_with_origin(bundle, origin, error) : NULL;
+    return bytes && file_save(file, bytes, 0666, error);
 }

@@ -12,7 +12,8 @@ Origin *origin_of_commits(const char *root, const char *base_commit, const char 
  * AFID_ERROR_NO_RESULT if the repository lacks the base commit or one of its files. */
 bool origin_find_test_patch(Origin *origin, const char *root, const Bundle *bundle, GError **error);
 
-/* Writes the bundle file `from` to `to`, which may be the same, with that origin in place of any
- * that it has. `origin` may be NULL. Returns the new uid. `home_path` is AFID_HOME. */
-char *bundle_write_with_origin(const char *home_path, const char *from, const Origin *origin,
-                               const char *to, GError **error);
+/* Packs an unpacked bundle again with that origin, which may be NULL, and sets its new uid. */
+GBytes *bundle_with_origin(Bundle *bundle, const Origin *origin, GError **error);
+/* The same for a file, which is replaced. `home_path` is AFID_HOME. */
+bool bundle_file_add_origin(const char *home_path, const char *file, const Origin *origin,
+                            GError **error);

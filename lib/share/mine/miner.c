@@ -2,6 +2,7 @@
 #include "share/mine/mine_parts.h"
 
 #include "faults/task.h"
+#include "project/vcs_origin.h"
 #include "share/check/checker.h"
 #include "store/blobs.h"
 
@@ -72,7 +73,7 @@ static Fault *fault_of_bundle(const Miner *miner, const Job *job, GBytes *bytes,
         return NULL;
     const Manifest *manifest = bundle->manifest;
     g_autofree char *test_patch = blobs_put(miner->home->fd, job->test_patch, error);
-    g_autofree char *message = vcs_message(root, job->result->commit);
+    g_autofree char *message = vcs_commit_message(root, job->result->commit);
     Fault *fault = fault_new();
     fault->state = STATE_FIXED;
     fault->occurrences = 1;
@@ -86,7 +87,7 @@ static Fault *fault_of_bundle(const Miner *miner, const Job *job, GBytes *bytes,
     fault->mined =
         record_copy(&mined_schema, &(Mined){.bundle = blob,
                                             .parent = parents->len ? parents->pdata[0] : "",
-                                            .message = message,
+                                            .message = message ? message : "",
                                             .test_patch = test_patch,
                                             .buggy = manifest->buggy,
                                             .fixed = manifest->fixed,

@@ -37,7 +37,7 @@ GPtrArray *transfer_unsent_faults(const Faults *faults, const Remote *remote, GP
             g_ptr_array_add(held_back, g_strdup_printf("fault %" PRId64
                                                        " stays here, as it does not replay; %s",
                                                        fault->number, stand_ins));
-        if (fault->state != STATE_FIXED || !resolution_is_fix(fault->resolution))
+        if (fault->state != STATE_FIXED || !resolution_is_fix(fault->resolution) || fault->mined)
             continue;
         g_autofree char *uid = transfer_sent_uid(faults, fault, remote, error);
         g_autoptr(Proof) proof = faults_proof(faults, fault, error);

@@ -2,17 +2,12 @@
 #include "share/score/score.h"
 
 #include "faults/task.h"
+#include "share/bundle/instance.h"
 #include "share/check/checker.h"
 
 enum {
     INSTANCE_UID_LENGTH = 16
 };
-
-static char *instance_id_of(const Bundle *bundle) {
-    g_autofree char *name = g_strcanon(g_strdup(bundle->manifest->project),
-                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
-    return g_strdup_printf("%s__%.*s", name, INSTANCE_UID_LENGTH, bundle->uid);
-}
 
 static void instance_free(Instance *instance) {
     g_free(instance->id);
@@ -42,7 +37,7 @@ static bool add_instance(GHashTable *instances, const char *file, const char *ho
         return !error_pass_storage(error, cause);
     }
     Instance *instance = g_new(Instance, 1);
-    *instance = (Instance){instance_id_of(bundle), g_strdup(bundle->uid), g_strdup(file)};
+    *instance = (Instance){bundle_instance_id(bundle), g_strdup(bundle->uid), g_strdup(file)};
     g_hash_table_insert(instances, g_strdup(instance->id), instance);
     return true;
 }
