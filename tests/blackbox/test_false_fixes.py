@@ -138,3 +138,12 @@ def test_an_isolated_patch_frees_what_it_allocates(project):
     project.sh("afid ./prog; afid wait; sed -i 's/strcpy(0, /strdup(/; s/unused = 1/unused = 2/;"
                " s/puts(s);/& free(s);/' prog.c; afid gcc -w -g -o prog prog.c")
     assert project.proven(1)["isolation"]["kept"] == 2
+
+
+def test_an_isolated_patch_removes_the_source_that_it_replaces(project):
+    project.write("main.c", "int main() { return get(); }\n")
+    project.write("old.c", "int get() { return *(int *)0; }\n")
+    project.commit()
+    project.sh("afid gcc -w -g -o prog *.c; afid ./prog; afid wait; rm old.c;"
+               " echo 'int get() { return 0; }' >new.c; afid gcc -w -g -o prog *.c")
+    assert project.proven(1)["verified"] and "-int get() { return *(int *)0; }" in project.patch()

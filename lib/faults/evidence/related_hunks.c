@@ -4,11 +4,13 @@
  * Each hunk gets two sets of tags, from its text. If a hunk that is kept `needs` a tag, every hunk
  * that `has` it is kept too:
  *
- *     "state .count"  needed and had by hunks that assign to that field or global variable
- *     "name logging"  needed by a hunk that uses the name, had by one that newly defines it
- *     "call parse"    needed by one that changes what the function takes or returns, had by a
- * caller "release"       needed by one that newly allocates, opens or locks, had by one that
- * releases */
+ *     tag             needed by a hunk that                  had by one that
+ *     state .count    assigns to that field or global        does so too
+ *     name logging    uses the name                          newly defines it
+ *     call parse      changes what that takes or returns     adapts a call of it
+ *     release         newly allocates, opens or locks        newly releases
+ *     removal         adds a source                          removes a source
+ */
 #include "faults/evidence/evidence_parts.h"
 
 #include "lang/report.h"
@@ -154,6 +156,8 @@ static Tags *tags_of(const Edit *edit, const Hunk *hunk) {
         add_state(tags, &text);
         add_calls(tags, &text);
         add_resources(tags, &text);
+    } else if (!before != !now) {
+        set_add(now ? tags->needs : tags->has, "removal");
     }
     return tags;
 }

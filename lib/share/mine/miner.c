@@ -8,31 +8,6 @@
 
 #include <poll.h>
 
-const char *const mine_outcome_names[] = {"mined",
-                                          "known",
-                                          "merge",
-                                          "no-parent",
-                                          "no-tests",
-                                          "no-code",
-                                          "passes-before",
-                                          "feature",
-                                          "flaky",
-                                          "not-verified",
-                                          "still-fails",
-                                          "unreproduced",
-                                          "missing-dependency",
-                                          "build-failed",
-                                          "missing-objects",
-                                          "timeout",
-                                          "error",
-                                          NULL};
-
-DEFINE_RECORD(MineResult, mine_result, FIELD(MineResult, commit, NAME),
-              FIELD(MineResult, subject, TEXT),
-              FIELD_OF(MineResult, outcome, CHOICE, mine_outcome_names),
-              FIELD(MineResult, detail, TEXT), FIELD(MineResult, faults, NUMBERS),
-              FIELD(MineResult, duration, NUMBER));
-
 typedef struct {
     Workshop *workshop; /* NULL until it is needed */
     MineResult *result; /* of the commit that it is at, or NULL */
@@ -99,6 +74,10 @@ static Fault *fault_of_bundle(const Miner *miner, const Job *job, GBytes *bytes,
 
 static void store_bundles(const Miner *miner, const Job *job, int64_t count, GError **error) {
     const char *root = miner->repository->settings->root;
+    /* The daemon makes the store. Blobs without one would look like what is left of a lost store.
+     */
+    if (!faults_wait(WAIT_FOR_SPOOL, 0, miner->error))
+        return;
     g_auto(Fd) hold = blobs_hold(miner->home->fd);
     g_autoptr(StoreUpdate) update = store_update_new();
     update->kind = UPDATE_MINED;

@@ -21,13 +21,6 @@ enum {
     MAX_BUNDLE = 1 << 30,
 };
 
-DEFINE_RECORD(WorkOrder, work_order, FIELD(WorkOrder, build, TEXT), FIELD(WorkOrder, test, NAME),
-              FIELD(WorkOrder, buggy, NAME), FIELD(WorkOrder, fixed, NAME),
-              FIELD(WorkOrder, new_names, TEXTS), FIELD(WorkOrder, is_compiled, FLAG),
-              FIELD(WorkOrder, time_limit, NUMBER));
-DEFINE_RECORD(WorkAnswer, work_answer, FIELD_OF(WorkAnswer, outcome, CHOICE, mine_outcome_names),
-              FIELD(WorkAnswer, detail, TEXT), FIELD(WorkAnswer, bundles, NUMBER));
-
 /* A manager's folder may hold its user's login, as ~/.cargo does. */
 static void add_installed(GStrvBuilder *command, const char *root) {
     g_autoptr(GPtrArray) folders = environment_installed_folders(root);
