@@ -91,7 +91,17 @@ def test_a_history_in_python_in_shards(project, repository):  # noqa: F811
     commits = shards[0] | shards[1]
     assert results(commits) == {"start": "no-parent", "fix": "mined", "feature": "feature"}
     assert "first does not exist yet" in commits["feature"]["detail"]
-    assert "test_calc.T.test_sandbox" in str(project.export().suite["guards"])
+
+    project.sh("afid export --all -o ../set")
+    instance = json.loads((project.root.parent / "set/instances.jsonl").read_text())
+    project.write("../set/gold", json.dumps({
+        "instance_id": instance["instance_id"], "model_name_or_path": "m",
+        "model_patch": instance["patch"]}))
+    project.sh("cd ../set && afid evaluate gold --bundles . -o logs")
+    scored, = (project.root.parent / "set/logs").glob("m/*/report.json")
+    assert [one["tests_status"] for one in json.loads(scored.read_text()).values()] == [{
+        "FAIL_TO_PASS": {"success": ["test_calc.T.test_last"], "failure": []},
+        "PASS_TO_PASS": {"success": ["test_calc.T.test_sandbox"], "failure": []}}]
 
     project.sh(f"echo {repository.tokens['uploader']} | afid login {repository.url}")
     project.sh("afid push --yes")

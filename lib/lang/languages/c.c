@@ -179,8 +179,9 @@ static bool has_sanitizer(const GPtrArray *words) {
 const Language c_language = {
     .name = "c",
     .names = &names,
-    .missing_dependency = PATTERN("", "(?|fatal error: (\\S+): No such file|fatal error: '(\\S+)' "
-                                      "file not found|cannot find (-l[^\\s:]+))"),
+    .missing_dependency =
+        PATTERN("", "(?|\\d: fatal error: (\\S+): No such file|fatal error: '(\\S+)' "
+                    "file not found|cannot find (-l[^\\s:]+))"),
     .extensions = "c ",
     .compiled_extensions = "c m ",
     .unit_extensions = "c ",

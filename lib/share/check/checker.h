@@ -109,6 +109,8 @@ typedef struct {
     char *command; /* printable */
     char *outcome;
     bool is_right;
+    GPtrArray *passed; /* these two have the tests that a candidate's run is judged by, if any */
+    GPtrArray *failed;
 } ReportLine;
 DECLARE_RECORD(ReportLine, report_line)
 

@@ -13,7 +13,8 @@ const char *const report_result_names[] = {
 
 DEFINE_RECORD(ReportLine, report_line, FIELD(ReportLine, name, NAME),
               FIELD(ReportLine, command, NAME), FIELD(ReportLine, outcome, NAME),
-              FIELD(ReportLine, is_right, FLAG));
+              FIELD(ReportLine, is_right, FLAG), FIELD(ReportLine, passed, TEXTS),
+              FIELD(ReportLine, failed, TEXTS));
 
 DEFINE_RECORD(Report, report, FIELD_OF(Report, result, CHOICE, report_result_names),
               FIELD(Report, reason, TEXT), FIELD(Report, missing, TEXTS),
@@ -30,7 +31,8 @@ void report_conclude(Report *report, ReportResult result, const char *format, ..
 
 void report_add(Report *report, char *name, const Case *test_case, char *outcome, bool is_right) {
     ReportLine *line = report_line_new();
-    *line = (ReportLine){name, text_command(test_case->argv), outcome, is_right};
+    *line = (ReportLine){
+        name, text_command(test_case->argv), outcome, is_right, line->passed, line->failed};
     g_ptr_array_add(report->lines, line);
 }
 

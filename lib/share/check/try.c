@@ -19,6 +19,15 @@ static void note_added_files(const BundleChecker *checker, const CheckResult *re
 }
 
 /* Adds the new files that a run reads to `used`. */
+/* A suite may name only the tests that fail. */
+static void note_tests(ReportLine *line, const Case *test_case, const TestReport *results) {
+    FOR_EACH (const char, name, test_case->failure->tests) {
+        const TestResult *test = results ? test_report_find(results, name) : NULL;
+        bool has_passed = test ? test->status == TEST_PASSED : line->is_right;
+        g_ptr_array_add(has_passed ? line->passed : line->failed, g_strdup(name));
+    }
+}
+
 static void run_suite(const BundleChecker *checker, const Runner *runner, Report *report,
                       GHashTable *used, GError **error) {
     const Suite *suite = checker->bundle->suite;
@@ -42,6 +51,8 @@ static void run_suite(const BundleChecker *checker, const Runner *runner, Report
         }
         report_add(report, g_steal_pointer(&name), bundle_case->test_case,
                    difference ? difference : g_strdup("passes"), !difference);
+        note_tests(report->lines->pdata[report->lines->len - 1], bundle_case->test_case,
+                   result->outcome ? result->outcome->tests : NULL);
         /* After a timeout or a syntax error, the other runs would only repeat that. */
         if (result_if_wrong(result) != REPORT_FAIL)
             return;

@@ -72,15 +72,20 @@ static bool save_log(const Score *score, const Report *report, const char *folde
 }
 
 /* `sort` is the first word of the names of the report's lines. */
+/* The tests have the names that they have in a data set. */
 static json_t *status_of_tests(const Report *report, const char *sort) {
-    json_t *status = json_pack("{s[]s[]}", "success", "failure");
+    g_autoptr(GPtrArray) passed = strings_new();
+    g_autoptr(GPtrArray) failed = strings_new();
     FOR_EACH (const ReportLine, line, report->lines) {
-        g_autofree char *name = g_strdup_printf("%s: %s", line->name, line->command);
-        if (g_str_has_prefix(line->name, sort))
-            json_array_append_new(json_object_get(status, line->is_right ? "success" : "failure"),
-                                  shown_text(name));
+        if (!g_str_has_prefix(line->name, sort))
+            continue;
+        strings_add_missing(passed, line->passed);
+        strings_add_missing(failed, line->failed);
+        if (line->passed->len + line->failed->len == 0)
+            g_ptr_array_add(line->is_right ? passed : failed,
+                            g_strdup_printf("%s: %s", line->name, line->command));
     }
-    return status;
+    return json_pack("{soso}", "success", shown_words(passed), "failure", shown_words(failed));
 }
 
 static bool save_result(const Score *score, const Report *report, const char *path,
