@@ -95,7 +95,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Behaviour, behaviour_free)
 
 /* Builds the tree unless the runner has it. Returns false if it does not build. */
 bool evidence_build(Runner *runner, Tree *tree, GError **error);
-/* These two return NULL if the run, which may be NULL, has no results of tests that can be trusted. */
+/* These two return NULL if the run, which may be NULL, has no results of tests that can be trusted.
+ */
 const TestReport *run_test_report(const RunResult *run);
 TestNames *run_test_names(const RunResult *run);
 /* A test in which the suite has ended counts as failed. run_test_names has added those. */
