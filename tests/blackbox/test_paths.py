@@ -160,10 +160,12 @@ def test_scripts_know_their_path_and_may_have_the_projects_interpreter(project):
 
 
 def test_a_signal_interrupts_no_call_that_it_would_not_outside(project):
+    """One signal for each round. A steady timer could keep a busy machine from ever answering."""
     project.build(f"""void ring(int s) {{}}
         int main() {{ char b[999]; struct stat s;
-        sigaction(SIGALRM, &(struct sigaction){{ring}}, 0); ualarm(200, 200);
-        for (int i = 0; i < 3000; i++) if (!getcwd(b, 999) || stat(b, &s) || kill(getpid(), 0) ||
+        sigaction(SIGALRM, &(struct sigaction){{ring}}, 0);
+        for (int i = 0; i < 3000; i++) if (ualarm(1 + i % 99, 0), !getcwd(b, 999) ||
+            stat(b, &s) || kill(getpid(), 0) ||
             (i % 50 == 0 && (fork() ?: (_exit(0), 0)) < 0)) return 3;
         {CRASH} }}""")
     project.sh("afid ./prog; exit", 139)

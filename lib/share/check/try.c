@@ -52,7 +52,7 @@ static void run_suite(const BundleChecker *checker, const Runner *runner, Report
         report_add(report, g_steal_pointer(&name), bundle_case->test_case,
                    difference ? difference : g_strdup("passes"), !difference);
         note_tests(report->lines->pdata[report->lines->len - 1], bundle_case->test_case,
-                   result->outcome ? result->outcome->tests : NULL);
+                   result->build_failure ? NULL : result->outcome->tests);
         /* After a timeout or a syntax error, the other runs would only repeat that. */
         if (result_if_wrong(result) != REPORT_FAIL)
             return;

@@ -78,7 +78,7 @@ static void store_bundles(const Miner *miner, const Job *job, int64_t count, GEr
      */
     if (!faults_wait(WAIT_FOR_SPOOL, 0, miner->error))
         return;
-    g_auto(Fd) hold = blobs_hold(miner->home->fd);
+    G_GNUC_UNUSED g_auto(Fd) hold = blobs_hold(miner->home->fd);
     g_autoptr(StoreUpdate) update = store_update_new();
     update->kind = UPDATE_MINED;
     update->text = g_strdup(root);
@@ -175,10 +175,11 @@ static void wait_for_jobs(Miner *miner) {
     poll(waits, count + 1, 1000);
     for (guint i = 0; i < count && !*miner->error; i++) {
         Job *job = &miner->jobs[i];
+        if (!job->result)
+            continue;
         if (waits[i].revents)
             take_answer(miner, job);
-        else if (job->result &&
-                 clock_now(CLOCK_MONOTONIC) - job->start > miner->options->effort.time_limit)
+        else if (clock_now(CLOCK_MONOTONIC) - job->start > miner->options->effort.time_limit)
             give_up(miner, job, MINE_TIMEOUT, "it took longer than --timeout allows");
     }
 }

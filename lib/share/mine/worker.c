@@ -277,12 +277,11 @@ static void mine_commit(Work *work) {
     if (buggy == SIDE_PASSES && !last)
         return;
     SideEnding fixed = try_side(work, work->order->fixed);
-    if (fixed == SIDE_DOES_NOT_BUILD) {
+    /* A test command that fails without a fault has not come as far as its tests. */
+    if (fixed == SIDE_DOES_NOT_BUILD || (!last && buggy == SIDE_FAILS && fixed == SIDE_FAILS)) {
         blame_fixed_side(work, MINE_BUILD_FAILED, NULL);
-    } else if (!last && (fixed == SIDE_PASSES || buggy == SIDE_DOES_NOT_BUILD)) {
-        conclude(work, MINE_FEATURE, "its tests do not build or load with the parent's code");
     } else if (!last) {
-        blame_fixed_side(work, MINE_BUILD_FAILED, NULL);
+        conclude(work, MINE_FEATURE, "its tests do not build or load with the parent's code");
     } else {
         choose_faults(work, last);
         export_fixes(work, last);

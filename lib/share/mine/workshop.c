@@ -16,6 +16,8 @@
 #define WORK_ERRORS "errors"
 #define WORK_CONFIG WORK_FOLDER "/config"
 
+static const char settings_folder[] = WORK_CONFIG "/afid";
+
 enum {
     MAX_ANSWER = 1 << 20,
     MAX_BUNDLE = 1 << 30,
@@ -77,7 +79,7 @@ static bool write_settings(const Workshop *workshop, const Settings *settings, G
             word_list_has("capture replay tests ", parts[0], strlen(parts[0])))
             g_string_append_printf(text, "[%s]\n%s = %s\n", parts[0], parts[1], value);
     }
-    g_autofree char *path = g_strconcat(workshop->path, WORK_CONFIG "/afid/config", NULL);
+    g_autofree char *path = g_strconcat(workshop->path, settings_folder, "/config", NULL);
     return file_save_text(path, text->str, 0600, error);
 }
 
@@ -103,7 +105,7 @@ Workshop *workshop_new(const char *home_path, const SideRepository *repository, 
     Workshop *workshop = g_new(Workshop, 1);
     *workshop =
         (Workshop){replay_new_folder(home_path), .variables = make_variables(), .pid_fd = -1};
-    const char *folders[] = {"/tmp", "/var/tmp", WORK_CONFIG "/afid", g_get_home_dir(),
+    const char *folders[] = {"/tmp", "/var/tmp", settings_folder, g_get_home_dir(),
                              repository->settings->root};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_strconcat(workshop->path, folders[i], NULL);
