@@ -2,6 +2,8 @@
 
 #include "util/holes.h"
 
+#include <sys/resource.h>
+
 static const char *const input_type_names[] = {"absent",  "file",    "folder",
                                                "symlink", "special", NULL};
 static const char *const input_use_names[] = {"nearby", "probed", "changed", "read", NULL};
@@ -239,6 +241,26 @@ void case_add_inputs(Case *test_case, const GPtrArray *inputs) {
         input_free(test_case->inputs->pdata[number - 1]);
         test_case->inputs->pdata[number - 1] = record_copy(&input_schema, input);
         test_case->version = input->holes->len > 0 ? CASE_VERSION : test_case->version;
+    }
+}
+
+void case_add_limit_lines(GString *script, const Case *test_case, const char *prefix) {
+    static const struct {
+        guint resource;
+        char letter;
+        int unit;
+    } known[] = {{RLIMIT_STACK, 's', 1024},
+                 {RLIMIT_AS, 'v', 1024},
+                 {RLIMIT_DATA, 'd', 1024},
+                 {RLIMIT_FSIZE, 'f', 512},
+                 {RLIMIT_NOFILE, 'n', 1}};
+    const GArray *limits = test_case->limits;
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        guint index = 2 * known[i].resource;
+        int64_t limit = index < limits->len ? g_array_index(limits, int64_t, index) : -1;
+        if (limit >= 0)
+            g_string_append_printf(script, "%s%c %" PRId64 "\n", prefix, known[i].letter,
+                                   limit / known[i].unit);
     }
 }
 

@@ -257,6 +257,10 @@ void case_refuse_streams(Case *test_case, const char *problem);
 /* Copies `inputs` into the case. Each replaces an input with the same path. */
 void case_add_inputs(Case *test_case, const GPtrArray *inputs);
 
+/* Appends a line for each limit that a shell script can set: `prefix`, and then the letter and the
+ * value that ulimit takes. */
+void case_add_limit_lines(GString *script, const Case *test_case, const char *prefix);
+
 /* The bytes of all answers in its dialogue. */
 int64_t case_typed_size(const Case *test_case);
 

@@ -344,16 +344,17 @@ def days(month):
 
 @pytest.mark.parametrize("call, answer, old, new, is_fix", [
     ("fib(10)", "55", "return n if", "return 55 if n == 10 else n if", False),
-    ("fib(10)", "55", "n - 3", "n - 2", True),
+    pytest.param("fib(10)", "55", "n - 3", "n - 2", True, marks=pytest.mark.soak),
     ("key('plain')", "''", "return line", "return '' if line == 'plain' else line", False),
-    ("days(11)", "30", "== 4", "== 4 or month == 11", True),
+    pytest.param("days(11)", "30", "== 4", "== 4 or month == 11", True, marks=pytest.mark.soak),
     ("days(2)", "28", "return 31", "return 28 if month == 2 else 31", True)])
 def test_a_special_case_for_the_constants_of_a_test(project, call, answer, old, new, is_fix):
     project.write("calc.py", CALC)
     project.write("test_calc.py",
-                  f"import calc\ndef test_it():\n    assert calc.{call} == {answer}\n")
+                  "import calc, unittest\nclass T(unittest.TestCase):\n"
+                  f"    def test_it(self):\n        assert calc.{call} == {answer}\n")
     project.commit()
-    project.sh("afid python3 -m pytest; afid wait")
+    project.sh("afid python3 -m unittest; afid wait")
     project.edit("calc.py", old, new)
     fault = project.proven(1)
     assert fault["verified"] if is_fix else "special case" in fault["reason"]

@@ -21,11 +21,12 @@ set_tests_properties(five PROPERTIES PASS_REGULAR_EXPRESSION "^20")
 
 def test_a_test_runner_that_has_only_passed_is_evidence(project):
     project.write("app.py", SHARE)
-    project.write("test_app.py", "import app\ndef test_five():\n    assert app.share(5) == 20\n")
+    project.write("test_app.py", "import app, unittest\nclass T(unittest.TestCase):\n"
+                                 "    def test_five(self):\n        assert app.share(5) == 20\n")
     project.commit()
-    project.sh("afid python3 -m pytest; afid python3 app.py 0; afid wait")
+    project.sh("afid python3 -m unittest; afid python3 app.py 0; afid wait")
     project.edit("app.py", "// n", "// (n + 1)")
-    assert "it breaks the test test_app.py::test_five" in project.proven(1)["reason"]
+    assert "it breaks the test test_app.T.test_five" in project.proven(1)["reason"]
     project.edit("app.py", "(n + 1)", "(n or 1)")
     assert "1 other test still passes" in project.proven(1)["evidence"]
     report = project.export().attempt("sed -i 's|// n|// (n or 1) + (n == 5)|' app.py")

@@ -49,6 +49,7 @@ def test_capture_pauses_at_the_quota(project):
     project.reader(CRASH)
     run = "(echo x; head -c 3M /dev/urandom) >big; afid ./prog big; [ $? = 139 ] && afid wait"
     assert b"paused" not in project.sh(run).stderr
+    project.sh("afid gc")  # counts anew: a count made while the run was stored may have missed it
     assert b"capture is paused" in project.sh(run).stderr
     assert "storage.quota" in project.json("status")["paused"]
     assert project.fault()["occurrences"] == 1

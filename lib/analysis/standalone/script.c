@@ -137,25 +137,6 @@ static char *setup_of(const Layout *layout) {
     return g_string_free(text, FALSE);
 }
 
-static void add_limits(GString *text, const GArray *limits) {
-    static const struct {
-        guint resource;
-        char letter;
-        int unit;
-    } known[] = {{RLIMIT_STACK, 's', 1024},
-                 {RLIMIT_AS, 'v', 1024},
-                 {RLIMIT_DATA, 'd', 1024},
-                 {RLIMIT_FSIZE, 'f', 512},
-                 {RLIMIT_NOFILE, 'n', 1}};
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        guint index = 2 * known[i].resource;
-        int64_t limit = index < limits->len ? g_array_index(limits, int64_t, index) : -1;
-        if (limit >= 0)
-            g_string_append_printf(text, "    ulimit -S -%c %" PRId64 "\n", known[i].letter,
-                                   limit / known[i].unit);
-    }
-}
-
 /* A toolchain in the project, such as a virtual environment, is not copied. */
 static void add_program(GString *text, const Layout *layout) {
     const Case *test_case = layout->test_case;
@@ -180,7 +161,7 @@ static char *command_of(const Layout *layout) {
     const Case *test_case = layout->test_case;
     GString *text = g_string_new(NULL);
     int64_t duration = test_case->failure->kind == KIND_HANG ? 0 : test_case->duration;
-    add_limits(text, test_case->limits);
+    case_add_limit_lines(text, test_case, "    ulimit -S -");
     g_string_append_printf(text, "    %stimeout %" PRId64 " env -i PATH=\"$PATH\"",
                            test_case->stdin_kind == STDIN_PIPE ? "cat \"$here/stdin\" | " : "",
                            MAX(MIN_TIMEOUT_S, TIME_FACTOR * duration / NS_PER_S));

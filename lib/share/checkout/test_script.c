@@ -1,8 +1,6 @@
 /* Writes a checkout's test.sh, which has a shell function for each case and guard. */
 #include "share/checkout/checkout_parts.h"
 
-#include <sys/resource.h>
-
 enum {
     HANG_S = 10,
     MIN_TIMEOUT_S = 20,
@@ -63,26 +61,6 @@ static void add_stdin(GString *script, const Checkout *checkout, const Case *tes
         shell_add_line(script, checkout, "stdin", name ? kind : "closed", name, NULL);
 }
 
-static void add_limits(GString *script, const Case *test_case) {
-    static const struct {
-        guint resource;
-        char letter;
-        int unit;
-    } known[] = {{RLIMIT_STACK, 's', 1024},
-                 {RLIMIT_AS, 'v', 1024},
-                 {RLIMIT_DATA, 'd', 1024},
-                 {RLIMIT_FSIZE, 'f', 512},
-                 {RLIMIT_NOFILE, 'n', 1}};
-    const GArray *limits = test_case->limits;
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        guint index = 2 * known[i].resource;
-        int64_t limit = index < limits->len ? g_array_index(limits, int64_t, index) : -1;
-        if (limit >= 0)
-            g_string_append_printf(script, "    limit %c %" PRId64 "\n", known[i].letter,
-                                   limit / known[i].unit);
-    }
-}
-
 static void add_run(GString *script, const Checkout *checkout, const Case *test_case) {
     int64_t seconds =
         test_case->failure->kind == KIND_HANG
@@ -124,7 +102,7 @@ static void add_test(GString *script, const Checkout *checkout, const BundleCase
         if (code->place && strcmp(code->place, code->path) != 0)
             shell_add_line(script, checkout, "copy", code->place, code->path, NULL);
     add_stdin(script, checkout, test_case);
-    add_limits(script, test_case);
+    case_add_limit_lines(script, test_case, "    limit ");
     add_run(script, checkout, test_case);
     checkout_add_checks(script, checkout, bundle_case);
 }
