@@ -100,3 +100,8 @@ GBytes *vcs_committed_file(const char *root, const char *commit, const char *pat
     g_autofree char *name = g_strdup_printf("%s:./%s", commit, path);
     return vcs_ask(root, (const char *[]){"cat-file", "blob", name, NULL}, NULL);
 }
+
+char *vcs_ask_text(const char *root, const char *const *arguments) {
+    g_autoptr(GBytes) output = vcs_ask(root, arguments, NULL);
+    return output ? g_strchomp(bytes_as_string(output)) : NULL;
+}

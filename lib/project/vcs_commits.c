@@ -1,25 +1,19 @@
 /* The developer's commits: what they hold, and how they are related. */
 #include "project/vcs_parts.h"
 
-/* What git printed, as text without the last newline. NULL if it failed. */
-static char *ask_text(const char *root, const char *const *arguments) {
-    g_autoptr(GBytes) output = vcs_ask(root, arguments, NULL);
-    return output ? g_strchomp(bytes_as_string(output)) : NULL;
-}
-
 static GStrv ask_lines(const char *root, const char *const *arguments) {
-    g_autofree char *text = ask_text(root, arguments);
+    g_autofree char *text = vcs_ask_text(root, arguments);
     return g_strsplit(text ? text : "", "\n", -1);
 }
 
 char *vcs_hooks_folder(const char *folder) {
     g_autofree char *path =
-        ask_text(folder, (const char *[]){"rev-parse", "--git-path", "hooks", NULL});
+        vcs_ask_text(folder, (const char *[]){"rev-parse", "--git-path", "hooks", NULL});
     return path ? g_canonicalize_filename(path, folder) : NULL;
 }
 
 char *vcs_top_folder(const char *folder) {
-    return ask_text(folder, (const char *[]){"rev-parse", "--show-toplevel", NULL});
+    return vcs_ask_text(folder, (const char *[]){"rev-parse", "--show-toplevel", NULL});
 }
 
 typedef struct {
@@ -70,8 +64,8 @@ static bool index_vouches_for(const VcsFile *file, const char *path, GBytes *byt
     Stamp stamp = stamp_of_path(AT_FDCWD, path, 0);
     g_autoptr(GBytes) live = file_read_steady(AT_FDCWD, path, &stamp);
     g_autofree char *entry =
-        ask_text(file->folder, (const char *[]){"--literal-pathspecs", "ls-files", "--stage",
-                                                "--debug", path, NULL});
+        vcs_ask_text(file->folder, (const char *[]){"--literal-pathspecs", "ls-files", "--stage",
+                                                    "--debug", path, NULL});
     g_autofree char *time = g_strdup_printf("mtime: %" PRId64 ":%" PRId64 "\n",
                                             stamp.mtime / NS_PER_S, stamp.mtime % NS_PER_S);
     return live && g_bytes_equal(live, bytes) && entry && strstr(entry, file->id) &&
@@ -81,7 +75,7 @@ static bool index_vouches_for(const VcsFile *file, const char *path, GBytes *byt
 /* A filter is a program of the repository's choice, which may write into it. So none is started. */
 bool vcs_checks_out_as(const VcsFile *file, const char *path, GBytes *bytes) {
     g_autofree char *filter =
-        ask_text(file->folder, (const char *[]){"check-attr", "filter", "--", path, NULL});
+        vcs_ask_text(file->folder, (const char *[]){"check-attr", "filter", "--", path, NULL});
     if (!filter || !g_str_has_suffix(filter, ": unspecified"))
         return index_vouches_for(file, path, bytes);
     g_autoptr(GString) input =
@@ -132,7 +126,7 @@ GPtrArray *vcs_first_parents(const char *root, const char *commit, const char *s
         return commits;
     g_autofree char *limit = g_strdup_printf("--max-count=%d", most);
     g_autofree char *range = g_strconcat(since ? since : commit, since ? ".." : NULL, commit, NULL);
-    g_autofree char *text = ask_text(
+    g_autofree char *text = vcs_ask_text(
         root, (const char *[]){"rev-list", "--first-parent", limit, range, "--", ".", NULL});
     g_auto(GStrv) lines = text ? g_strsplit(text, "\n", -1)
                                : ask_lines(root, (const char *[]){"rev-list", "--first-parent",
@@ -172,7 +166,7 @@ int64_t vcs_commit_time(const char *root, const char *commit) {
 }
 
 static char *merge_base(const char *root, const char *a, const char *b) {
-    return ask_text(root, (const char *[]){"merge-base", a, b, NULL});
+    return vcs_ask_text(root, (const char *[]){"merge-base", a, b, NULL});
 }
 
 static bool is_same_branch(Checkout a, Checkout b) {
@@ -213,7 +207,7 @@ bool vcs_carries_edits(const char *root, Checkout earlier, Checkout later) {
         return true;
     g_autofree char *name = g_strconcat("refs/heads/", earlier.branch, NULL);
     g_autofree char *tip =
-        ask_text(root, (const char *[]){"rev-parse", "--verify", "-q", name, NULL});
+        vcs_ask_text(root, (const char *[]){"rev-parse", "--verify", "-q", name, NULL});
     /* If the earlier branch has no new commit, the edits were still uncommitted and came along. If
      * it is gone, it is assumed to have been merged. */
     if (!tip || strcmp(tip, earlier.head) == 0)

@@ -35,20 +35,15 @@ GPtrArray *vcs_changes(const char *root, const char *range, int most) {
     return changes;
 }
 
-static char *ask_text(const char *root, const char *const *arguments) {
-    g_autoptr(GBytes) output = vcs_ask(root, arguments, NULL);
-    return output ? g_strchomp(bytes_as_string(output)) : NULL;
-}
-
 char *vcs_object_format(const char *root) {
-    char *format = ask_text(root, (const char *[]){"rev-parse", "--show-object-format", NULL});
+    char *format = vcs_ask_text(root, (const char *[]){"rev-parse", "--show-object-format", NULL});
     return format ? format : g_strdup("sha1");
 }
 
 static void add_own_object_folders(const char *checkout, GPtrArray *folders) {
     g_autofree char *own =
-        ask_text(checkout, (const char *[]){"rev-parse", "--git-path", "objects", NULL});
-    g_autofree char *counts = ask_text(
+        vcs_ask_text(checkout, (const char *[]){"rev-parse", "--git-path", "objects", NULL});
+    g_autofree char *counts = vcs_ask_text(
         checkout, (const char *[]){"-c", "core.quotePath=false", "count-objects", "-v", NULL});
     g_autofree char *absolute = own ? g_canonicalize_filename(own, checkout) : NULL;
     if (absolute)

@@ -2,12 +2,6 @@
 
 #include "project/vcs_parts.h"
 
-static char *ask(const char *root, const char *const *arguments) {
-    g_autoptr(GBytes) output = vcs_ask(root, arguments, NULL);
-    g_autofree char *text = bytes_as_string(output);
-    return text && *g_strchomp(text) ? g_steal_pointer(&text) : NULL;
-}
-
 /* The result is put together from the parts that are known to be harmless, so a credential in an
  * unusual place gives no URL at all. */
 char *vcs_public_url(const char *root) {
@@ -35,10 +29,11 @@ char *vcs_subfolder(const char *root) {
 char *vcs_commit_message(const char *root, const char *commit) {
     const char *arguments[] = {
         "log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%B", commit, "--", NULL};
-    return vcs_is_commit_id(commit) ? ask(root, arguments) : NULL;
+    g_autofree char *message = vcs_is_commit_id(commit) ? vcs_ask_text(root, arguments) : NULL;
+    return message && *message ? g_steal_pointer(&message) : NULL;
 }
 
 char *vcs_last_tag(const char *root, const char *commit) {
     const char *arguments[] = {"describe", "--tags", "--abbrev=0", commit, NULL};
-    return vcs_is_commit_id(commit) ? ask(root, arguments) : NULL;
+    return vcs_is_commit_id(commit) ? vcs_ask_text(root, arguments) : NULL;
 }

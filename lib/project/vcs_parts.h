@@ -12,6 +12,9 @@ GBytes *vcs_ask(const char *root, const char *const *arguments, const GString *i
 GBytes *vcs_run(const char *root, const char *const *arguments, const GString *input,
                 int highest_status);
 
+/* vcs_ask as text, without the last newline. */
+char *vcs_ask_text(const char *root, const char *const *arguments);
+
 /* Visits each entry of what git printed with -z. `output` may be NULL. */
 void vcs_each_entry(GBytes *output, VcsVisit visit, void *context);
 

@@ -44,6 +44,15 @@ Case *case_of_command(const Case *test_case, const GPtrArray *argv) {
     return blank;
 }
 
+Case *case_of_other_test(const Case *like, const GPtrArray *argv) {
+    Case *test_case = case_of_command(like, argv);
+    string_replace(&test_case->framework, NULL);
+    test_case->runs_only_its_tests = false;
+    test_case->by_test_runner = true;
+    test_case->role = ROLE_TEST;
+    return test_case;
+}
+
 static GPtrArray *words_of(const Pass *pass) {
     GPtrArray *argv = strings_new();
     for (const char *word = pass->arguments; *word; word += strlen(word) + 1)
@@ -111,16 +120,12 @@ static Case *case_of_test_command(const Case *like, GPtrArray *argv, const char 
                        .variables = like->variables};
     if (!framework_is_test_run(&process) || !framework_builds_nothing(&process))
         return NULL;
-    Case *test_case = case_of_command(like, argv);
+    Case *test_case = case_of_other_test(like, argv);
     string_replace(&test_case->program, g_strdup(program));
     string_replace(&test_case->name, g_path_get_basename(typed));
     string_replace(&test_case->cwd, g_strdup(folder));
     string_replace(&test_case->config_files, g_strdup(framework_config_files(&process)));
-    string_replace(&test_case->framework, NULL);
     g_clear_pointer(&test_case->ambient, ambient_free);
-    test_case->runs_only_its_tests = false;
-    test_case->by_test_runner = true;
-    test_case->role = ROLE_TEST;
     return test_case;
 }
 

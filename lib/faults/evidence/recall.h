@@ -14,6 +14,9 @@ Case *case_blank(const Case *test_case);
 /* The same with other arguments, and without the case's stdin and input files. */
 Case *case_of_command(const Case *test_case, const GPtrArray *argv);
 
+/* The same for a command that runs tests, but not those of the case's suite. */
+Case *case_of_other_test(const Case *like, const GPtrArray *argv);
+
 /* Returns a Case for each recent passing command of the same program that was quick, the newest
  * first. Only their words were recorded, so they have to get the files that are there now. */
 GPtrArray *recall_passes(int home, const Case *test_case);

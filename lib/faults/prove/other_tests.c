@@ -39,7 +39,7 @@ static bool has_edited_test(const StoredFix *fix, const Artifact *artifact) {
 static Case *case_of_program(const Case *like, const char *place) {
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_ptr_array_add(argv, (char *)place);
-    Case *test_case = case_of_command(like, argv);
+    Case *test_case = case_of_other_test(like, argv);
     Code *main = test_case->code->pdata[0];
     g_autofree char *folder = g_path_get_dirname(main->path);
     if (strcmp(folder, like->cwd) == 0)
@@ -47,11 +47,7 @@ static Case *case_of_program(const Case *like, const char *place) {
     string_replace(&main->path, g_strdup(place));
     string_replace(&main->place, g_strdup(place));
     string_replace(&test_case->program, g_strdup(place));
-    string_replace(&test_case->framework, NULL);
     test_case->version = CASE_VERSION_OF_PROCESS;
-    test_case->runs_only_its_tests = false;
-    test_case->by_test_runner = true;
-    test_case->role = ROLE_TEST;
     return test_case;
 }
 
